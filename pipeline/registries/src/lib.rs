@@ -15,6 +15,9 @@ mod sources;
 mod target;
 mod text;
 
+use std::any::Any;
+use std::sync::OnceLock;
+
 use serde_json::Value as Json;
 
 pub use digest::contradict;
@@ -23,27 +26,29 @@ pub use http::{Body, Traffic};
 pub use network::Network;
 pub use queries::Queries;
 pub use records::*;
-pub use settings::{Endpoint, HttpSettings, Overrides, SERVICES, Service, Settings};
+pub use settings::{Endpoint, HttpSettings, Overrides, Service, Settings};
+pub use sources::Source;
 pub use sources::official::package_of_entries;
 pub use target::Target;
 pub use text::repository_url;
 
-use sources::{cargo, github, nuget, oci, pypi};
+use sources::github;
 
 pub struct Registries {
     client: http::Client,
     queries: Queries,
-    /// Documents that a run reads once.
-    cargo: cargo::Cache,
-    nuget: nuget::Cache,
-    oci: oci::Cache,
-    pypi: pypi::Cache,
+    caches: [OnceLock<Box<dyn Any + Send + Sync>>; Source::ALL.len()],
 }
 
 impl Registries {
     pub fn new(settings: Settings, queries: Queries) -> Self {
-        let (cargo, nuget, oci, pypi) = Default::default();
-        Self { client: http::Client::new(settings), queries, cargo, nuget, oci, pypi }
+        Self { client: http::Client::new(settings), queries, caches: Default::default() }
+    }
+
+    /// What a source keeps for the length of a run, in a type of its own choosing.
+    fn cache<T: Any + Default + Send + Sync>(&self, source: Source) -> &T {
+        let cache = self.caches[source as usize].get_or_init(|| Box::new(T::default()));
+        cache.downcast_ref().expect("a source has one type of cache")
     }
 
     pub fn settings(&self) -> &Settings {
@@ -61,33 +66,33 @@ impl Registries {
     /// A source's listings, in the order to read them. A feed that starts at its head comes first, so that no change
     /// falls between it and the others.
     pub fn listings(&self, source: Source) -> Vec<Listing> {
-        sources::of(source).listings(&self.queries)
+        source.registry().listings(&self.queries)
     }
 
     /// One page of a listing. The first cursor is null.
     pub async fn page(&self, source: Source, listing: &Listing, cursor: &Json) -> Result<Page> {
-        sources::of(source).page(self, listing, cursor).await
+        source.registry().page(self, listing, cursor).await
     }
 
     /// Settles a candidate whose signal is `Unscreened` or `Inside`: the package worth describing, if there is one.
     pub async fn screen(&self, id: &PackageId) -> Result<Option<PackageId>> {
-        sources::of(id.source).settle(self, id).await
+        id.source.registry().settle(self, id).await
     }
 
     /// A package and all its releases, unless `validator` shows that it has not changed.
     pub async fn describe(&self, id: &PackageId, validator: Option<&str>, hints: &Hints) -> Result<Lookup> {
-        let lookup = sources::of(id.source).describe(self, &id.name, validator, hints).await;
+        let lookup = id.source.registry().describe(self, &id.name, validator, hints).await;
         Ok(error::optional(lookup)?.unwrap_or_else(|| Lookup::Gone("the registry does not have it".into())))
     }
 
     /// The digests that the registry states now for a release, at the cost of a request where its listing has none.
     pub async fn stated_digests(&self, id: &PackageId, release: &Release) -> Result<Vec<String>> {
-        sources::of(id.source).stated_digests(self, &id.name, release).await
+        id.source.registry().stated_digests(self, &id.name, release).await
     }
 
     /// A release's archive, checked against every digest that the registry states.
     pub async fn download(&self, id: &PackageId, release: &Release) -> Result<Download> {
-        sources::of(id.source).download(self, &id.name, release).await
+        id.source.registry().download(self, &id.name, release).await
     }
 
     /// The tree at the commit that a release names as its source.

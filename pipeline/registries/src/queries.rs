@@ -1,11 +1,12 @@
 //! The discovery queries of `data/discovery.toml`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 
 use crate::settings::read_toml;
-use crate::{Listing, Result, Signal};
+use crate::{Listing, Result, Signal, Source};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -13,14 +14,7 @@ pub struct Queries {
     pub words: Vec<String>,
     pub phrases: Vec<String>,
     pub backlog_per_run: usize,
-    pub npm: SourceQueries,
-    pub pypi: SourceQueries,
-    pub cargo: SourceQueries,
-    pub maven: SourceQueries,
-    pub nuget: SourceQueries,
-    pub go: SourceQueries,
-    pub github: SourceQueries,
-    pub docker: SourceQueries,
+    source: BTreeMap<Source, SourceQueries>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -42,6 +36,12 @@ impl Queries {
         if path.exists() { read_toml(path) } else { Ok(Self::built_in()) }
     }
 
+    pub(crate) fn of(&self, source: Source) -> &SourceQueries {
+        static NONE: SourceQueries =
+            SourceQueries { searches: Vec::new(), sdks: Vec::new(), catalogs: Vec::new(), since: None };
+        self.source.get(&source).unwrap_or(&NONE)
+    }
+
     /// Whether a name, keyword or description speaks of MCP.
     pub fn mentions(&self, text: &str) -> bool {
         let text = text.to_lowercase();
@@ -57,8 +57,8 @@ impl Queries {
     }
 
     /// A source's own searches, then the phrases.
-    pub(crate) fn searches(&self, source: &SourceQueries) -> Vec<Listing> {
-        source.searches.iter().chain(&self.phrases).cloned().map(Listing::Search).collect()
+    pub(crate) fn searches(&self, source: Source) -> Vec<Listing> {
+        self.of(source).searches.iter().chain(&self.phrases).cloned().map(Listing::Search).collect()
     }
 
     pub(crate) fn signal(&self, text: &str, otherwise: Signal) -> Signal {

@@ -8,81 +8,8 @@ pub use mcp_passport_model::origin::{Code, Image, Provenance, Remote};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::Source;
 use crate::http::Body;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Source {
-    Npm,
-    Pypi,
-    Cargo,
-    Maven,
-    Nuget,
-    Go,
-    Github,
-    Docker,
-    Official,
-}
-
-impl Source {
-    pub const ALL: [Self; 9] = [
-        Self::Npm,
-        Self::Pypi,
-        Self::Cargo,
-        Self::Maven,
-        Self::Nuget,
-        Self::Go,
-        Self::Github,
-        Self::Docker,
-        Self::Official,
-    ];
-
-    /// Its name in `--source`, which is also the name of its main endpoint.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Npm => "npm",
-            Self::Pypi => "pypi",
-            Self::Cargo => "cargo",
-            Self::Maven => "maven",
-            Self::Nuget => "nuget",
-            Self::Go => "go",
-            Self::Github => "github",
-            Self::Docker => "docker",
-            Self::Official => "official",
-        }
-    }
-
-    /// The purl type of its packages.
-    pub fn ecosystem(self) -> &'static str {
-        match self {
-            Self::Go => "golang",
-            Self::Official => "generic",
-            other => other.name(),
-        }
-    }
-}
-
-impl std::str::FromStr for Source {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let name = match text.trim().to_ascii_lowercase().as_str() {
-            "crates" => return Ok(Self::Cargo),
-            "oci" | "dockerhub" | "docker-hub" => return Ok(Self::Docker),
-            "mcp-registry" | "registry" => return Ok(Self::Official),
-            other => other.to_owned(),
-        };
-        Self::ALL.into_iter().find(|source| source.name() == name || source.ecosystem() == name).ok_or_else(|| {
-            format!("no source is named {text:?}; the sources are {}", Self::ALL.map(Self::name).join(", "))
-        })
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.name())
-    }
-}
 
 /// A package's identity. Spellings that its registry takes for one package make equal ids.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -101,22 +28,9 @@ impl PackageId {
         if name.len() > 512 || !name.chars().all(is_plain) || !name.split(['/', ':']).all(is_segment) {
             return None;
         }
-        let slashes = name.matches('/').count();
-        let name = match source {
-            Source::Npm if slashes == usize::from(name.starts_with('@')) => name.to_owned(),
-            Source::Pypi if slashes == 0 => crate::sources::pypi::normalize(name),
-            Source::Cargo | Source::Nuget if slashes == 0 => name.to_ascii_lowercase(),
-            Source::Maven if slashes + name.matches(':').count() == 1 => name.replace('/', ":"),
-            Source::Github if slashes == 1 => name.trim_end_matches(".git").to_ascii_lowercase(),
-            Source::Docker => crate::sources::oci::normalize(name),
-            Source::Go | Source::Official => name.to_owned(),
-            _ => return None,
-        };
-        Some(Self { source, name })
+        Some(Self { source, name: (source.profile().package_name)(name)? })
     }
-}
 
-impl PackageId {
     /// The package that may meet a dependency. A path or a URL is not for a registry to meet.
     pub fn of_dependency(ecosystem: &str, name: &str, requirement: &str) -> Option<Self> {
         Self::new(ecosystem.parse().ok()?, name).filter(|_| !requirement.contains([':', '/']))

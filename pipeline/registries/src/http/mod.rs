@@ -3,6 +3,7 @@
 mod gate;
 mod guard;
 mod hints;
+mod reply;
 mod request;
 
 use std::collections::HashMap;
@@ -13,9 +14,10 @@ use std::time::Duration;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::Url;
 
-pub(crate) use request::{Reply, Request};
+pub(crate) use reply::Reply;
+pub(crate) use request::Request;
 
-use crate::settings::{SERVICES, Settings};
+use crate::settings::{Service, Settings};
 use crate::{Error, Result};
 use gate::Gate;
 
@@ -152,7 +154,7 @@ impl Client {
         let key = format!("{origin} {} {}", service.unwrap_or(""), lane.map_or("", |lane| lane.name));
         let mut gates = self.gates.lock().expect("no holder panics");
         let gate = gates.entry(key).or_insert_with(|| {
-            let usual = SERVICES.iter().find(|known| Some(known.name) == service);
+            let usual = service.and_then(Service::named);
             let (rate, concurrency) = match (lane, usual) {
                 _ if guard::is_loopback(url) => (f64::INFINITY, LOOPBACK_CONCURRENCY),
                 (Some(lane), _) => (lane.rate, 1),

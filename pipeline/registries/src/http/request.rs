@@ -6,15 +6,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use flate2::read::MultiGzDecoder;
-use reqwest::header::{self, HeaderMap, HeaderValue};
+use reqwest::header::{self, HeaderValue};
 use reqwest::{Method, Response};
-use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::gate::Gate;
-use super::{Body, Client, Lane, hints, root_cause, shown};
+use super::{Body, Client, Lane, Reply, hints, root_cause, shown};
 use crate::settings::{Credential, Endpoint};
 use crate::{Error, Result, digest, text};
 
@@ -41,15 +40,6 @@ pub(crate) struct Request<'a> {
     takes_challenge: bool,
     /// Digests cover the stored bytes, so no content coding may be applied or undone.
     is_verbatim: bool,
-}
-
-pub(crate) struct Reply {
-    pub status: u16,
-    pub url: Url,
-    pub body: Body,
-    headers: HeaderMap,
-    /// Only the closing of the connection marked its end.
-    may_be_cut_off: bool,
 }
 
 /// How one attempt ended, short of an answer.
@@ -379,56 +369,4 @@ fn is_whole_archive(bytes: &[u8]) -> bool {
 fn jitter() -> f64 {
     use std::hash::BuildHasher;
     1.0 + (std::hash::RandomState::new().hash_one(0) % 256) as f64 / 1024.0
-}
-
-impl Reply {
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
-    }
-
-    pub fn is_unchanged(&self) -> bool {
-        self.status == 304
-    }
-
-    pub fn validator(&self) -> Option<String> {
-        self.header("etag").map(str::to_owned)
-    }
-
-    pub fn text(&self) -> String {
-        String::from_utf8_lossy(self.without_mark()).into_owned()
-    }
-
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(self.without_mark())
-            .map_err(|error| self.unreadable(&format!("{:?} error", error.classify())))
-    }
-
-    /// The reply as JSON, provided that `field` holds a list. Anything else is not an empty listing but no answer.
-    pub fn listing(&self, field: &str) -> Result<Json> {
-        let document: Json = self.json()?;
-        let has_list = document.pointer(field).is_some_and(Json::is_array);
-        if has_list { Ok(document) } else { Err(self.unreadable(&format!("no list at {field:?}"))) }
-    }
-
-    pub fn unreadable(&self, why: &str) -> Error {
-        Error::Unavailable(format!("{} gave an unreadable reply ({why})", shown(&self.url)))
-    }
-
-    fn without_mark(&self) -> &[u8] {
-        self.body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.body)
-    }
-
-    /// A link in the reply as an absolute URL, without credentials.
-    pub fn resolve(&self, link: &str) -> Option<String> {
-        let mut url = self.url.join(link).ok()?;
-        url.set_username("").and(url.set_password(None)).ok();
-        url.set_fragment(None);
-        Some(url.into())
-    }
-
-    /// The `rel="next"` target of the `Link` header.
-    pub fn next_link(&self) -> Option<String> {
-        let link = self.header("link")?.split('<').find(|link| link.contains("rel=\"next\""))?;
-        self.resolve(link.split_once('>')?.0)
-    }
 }

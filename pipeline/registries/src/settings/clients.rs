@@ -10,9 +10,9 @@ use serde_json::Value as Json;
 
 use crate::text::{child_text, children};
 
-pub(super) type Environment = BTreeMap<String, String>;
+pub(crate) type Environment = BTreeMap<String, String>;
 /// An endpoint's name, its address, and where that was found.
-pub(super) type Found = (String, String, String);
+pub(crate) type Found = (String, String, String);
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -46,7 +46,7 @@ fn home(environment: &Environment) -> Option<PathBuf> {
     environment.get("HOME").or_else(|| environment.get("USERPROFILE")).map(PathBuf::from)
 }
 
-pub(super) fn npm(environment: &Environment) -> Vec<Found> {
+pub(crate) fn npm(environment: &Environment) -> Vec<Found> {
     let config = output("npm", &["config", "list", "--json"], environment);
     let config: BTreeMap<String, Json> = config.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     let registry = |(key, url): (&String, &Json)| {
@@ -56,7 +56,7 @@ pub(super) fn npm(environment: &Environment) -> Vec<Found> {
     config.iter().filter_map(registry).collect()
 }
 
-pub(super) fn pip(environment: &Environment) -> Vec<Found> {
+pub(crate) fn pip(environment: &Environment) -> Vec<Found> {
     if let Some(url) = environment.get("PIP_INDEX_URL") {
         return found("pypi", Some(url.clone()), "PIP_INDEX_URL");
     }
@@ -80,7 +80,7 @@ fn pip_default_index(help: &str) -> Option<String> {
     Some(default.split_once(')')?.0.split_whitespace().collect::<String>().trim_start_matches(':').to_owned())
 }
 
-pub(super) fn cargo(environment: &Environment) -> Vec<Found> {
+pub(crate) fn cargo(environment: &Environment) -> Vec<Found> {
     let here = std::env::current_dir().unwrap_or_default();
     let cargo_home =
         environment.get("CARGO_HOME").map(PathBuf::from).or_else(|| Some(home(environment)?.join(".cargo")));
@@ -115,7 +115,7 @@ fn cargo_index(configs: &[toml::Table], default: impl FnOnce() -> Option<String>
     index.strip_prefix("sparse+").map(str::to_owned)
 }
 
-pub(super) fn go(environment: &Environment) -> Vec<Found> {
+pub(crate) fn go(environment: &Environment) -> Vec<Found> {
     let Some(text) = output("go", &["env", "GOPROXY", "GOSUMDB", "GONOSUMDB"], environment) else { return Vec::new() };
     let mut lines = text.lines();
     let proxy = lines.next().and_then(|list| list.split([',', '|']).find(|entry| entry.starts_with("http")));
@@ -129,7 +129,7 @@ pub(super) fn go(environment: &Environment) -> Vec<Found> {
     [found("go", proxy.map(str::to_owned), "go env"), found("go-sumdb", database, "go env")].concat()
 }
 
-pub(super) fn maven(environment: &Environment) -> Vec<Found> {
+pub(crate) fn maven(environment: &Environment) -> Vec<Found> {
     let mirror_in = |path: PathBuf| maven_mirror(&std::fs::read_to_string(path).ok()?);
     if let Some(url) = home(environment).and_then(|home| mirror_in(home.join(".m2/settings.xml"))) {
         return found("maven", Some(url), "Maven's settings.xml");

@@ -4,23 +4,24 @@ use async_trait::async_trait;
 use serde_json::{Value as Json, json};
 use tokio::sync::OnceCell;
 
-use super::{Registry, each, extra, found, no_such, service_error};
+use super::{Profile, Registry, each, extra, flat_name, found, no_such, service_error};
 use crate::http::{Reply, Request};
+use crate::settings::clients;
 use crate::text::{date, encode, items, repository_url, string, words};
 use crate::{
     Candidate, Download, Error, Hints, Listing, Lookup, Measure, Package, Page, Provenance, Queries, Registries,
-    Release, Result, Signal, Source, Usage, Withdrawal, digest,
+    Release, Result, Service, Signal, Source, Usage, Withdrawal, digest,
 };
 
 const PAGE_SIZE: u64 = 100;
 const LAST_PAGE: u64 = 200;
 
 /// The index's `config.json`.
-pub(crate) type Cache = OnceCell<Json>;
+type Cache = OnceCell<Json>;
 
 async fn config(registries: &Registries) -> Result<&Json> {
     let load = async || registries.client.get("cargo", "/config.json")?.json().await.map_err(service_error);
-    registries.cargo.get_or_try_init(load).await
+    registries.cache::<Cache>(Source::Cargo).get_or_try_init(load).await
 }
 
 async fn api<'a>(registries: &'a Registries, path: &str) -> Result<Request<'a>> {
@@ -33,12 +34,28 @@ async fn api<'a>(registries: &'a Registries, path: &str) -> Result<Request<'a>> 
     Ok(registries.client.follow("cargo-api", &format!("{}{path}", base.trim_end_matches('/'))).paced_as_service())
 }
 
-pub(crate) struct Cargo;
+pub(super) static PROFILE: Profile = Profile {
+    name: "cargo",
+    ecosystem: "cargo",
+    aliases: &["crates"],
+    services: &[
+        Service::new("cargo", Source::Cargo, "the sparse index")
+            .paced(20.0, 8)
+            .found_by(clients::cargo)
+            .also_named(&["cargo-index", "crates"]),
+        Service::new("cargo-api", Source::Cargo, "search and dependents, if not where the index says").paced(1.0, 1),
+        Service::new("cargo-static", Source::Cargo, "crate files, if not where the index says").paced(20.0, 8),
+    ],
+    package_name: flat_name,
+    registry: &Cargo,
+};
+
+struct Cargo;
 
 #[async_trait]
 impl Registry for Cargo {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        [each(&queries.cargo.sdks, Listing::Dependents), queries.searches(&queries.cargo)].concat()
+        [each(&queries.of(Source::Cargo).sdks, Listing::Dependents), queries.searches(Source::Cargo)].concat()
     }
 
     async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {

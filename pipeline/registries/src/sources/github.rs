@@ -6,12 +6,12 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{OVERLAP_SECONDS, Registry, found, no_such};
+use super::{OVERLAP_SECONDS, Profile, Registry, found, no_such};
 use crate::http::{Lane, Reply, Request};
 use crate::text::{self, encode, items, repository_url, seconds, spell_time, string};
 use crate::{
     Archive, Candidate, Code, Download, Error, Hints, Listing, Lookup, Measure, Package, PackageId, Page, Queries,
-    Registries, Release, Result, Signal, Source, Usage, Withdrawal,
+    Registries, Release, Result, Service, Signal, Source, Usage, Withdrawal,
 };
 
 const SEARCH_CAP: u64 = 1000;
@@ -39,12 +39,23 @@ struct Search {
     passes: u64,
 }
 
-pub(crate) struct Github;
+pub(super) static PROFILE: Profile = Profile {
+    name: "github",
+    ecosystem: "github",
+    aliases: &[],
+    services: &[Service::new("github", Source::Github, "the REST API")
+        .paced(5.0, 2)
+        .built_in("https://api.github.com")],
+    package_name: |name| (name.matches('/').count() == 1).then(|| name.trim_end_matches(".git").to_ascii_lowercase()),
+    registry: &Github,
+};
+
+struct Github;
 
 #[async_trait]
 impl Registry for Github {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        queries.searches(&queries.github)
+        queries.searches(Source::Github)
     }
 
     async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {

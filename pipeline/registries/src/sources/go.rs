@@ -4,13 +4,14 @@ use async_trait::async_trait;
 use semver::Version;
 use serde_json::{Value as Json, json};
 
-use super::{Registry, each, found, no_such, url_of};
+use super::{Profile, Registry, each, found, no_such, url_of};
 use crate::error::optional;
 use crate::http::Reply;
+use crate::settings::clients;
 use crate::text::{date, encode, items, repository_url, string};
 use crate::{
     Archive, Candidate, Code, Download, Error, Hints, Listing, Lookup, Package, PackageId, Page, Queries, Registries,
-    Release, Result, Signal, Source, Withdrawal,
+    Release, Result, Service, Signal, Source, Withdrawal,
 };
 
 const FEED_PAGE: usize = 2000;
@@ -21,12 +22,29 @@ fn escape(text: &str) -> String {
     text.chars().map(spell).collect()
 }
 
-pub(crate) struct Go;
+pub(super) static PROFILE: Profile = Profile {
+    name: "go",
+    ecosystem: "golang",
+    aliases: &[],
+    services: &[
+        Service::new("go", Source::Go, "the module proxy")
+            .paced(10.0, 4)
+            .found_by(clients::go)
+            .also_named(&["goproxy", "golang"]),
+        Service::new("go-sumdb", Source::Go, "the checksum database").paced(10.0, 4).found_by(clients::go),
+        Service::new("go-index", Source::Go, "the module feed").paced(2.0, 1).also_named(&["goindex"]),
+        Service::new("go-pkgsite", Source::Go, "dependents").paced(5.0, 1).also_named(&["pkgsite"]),
+    ],
+    package_name: |name| Some(name.to_owned()),
+    registry: &Go,
+};
+
+struct Go;
 
 #[async_trait]
 impl Registry for Go {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        [each(&queries.go.sdks, Listing::Dependents), vec![Listing::Changes]].concat()
+        [each(&queries.of(Source::Go).sdks, Listing::Dependents), vec![Listing::Changes]].concat()
     }
 
     async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
@@ -103,7 +121,10 @@ impl Registry for Go {
 }
 
 async fn changes(registries: &Registries, cursor: &Json) -> Result<Page> {
-    let since = cursor["since"].as_str().or(registries.queries.go.since.as_deref()).unwrap_or("2019-04-10T00:00:00Z");
+    let since = cursor["since"]
+        .as_str()
+        .or(registries.queries.of(Source::Go).since.as_deref())
+        .unwrap_or("2019-04-10T00:00:00Z");
     let read = |reply: Reply| {
         let rows = serde_json::Deserializer::from_slice(&reply.body).into_iter::<Json>();
         rows.collect::<std::result::Result<Vec<_>, _>>().map_err(|_| reply.unreadable("not lines of JSON"))

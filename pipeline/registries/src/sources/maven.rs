@@ -3,23 +3,36 @@
 use async_trait::async_trait;
 use serde_json::{Value as Json, json};
 
-use super::{Registry, each, found, no_such, url_of};
+use super::{Profile, Registry, each, found, no_such, url_of};
 use crate::error::optional;
 use crate::http::Reply;
+use crate::settings::clients;
 use crate::text::{child_text, children, date, encode, items, repository_url};
 use crate::{
     Archive, Candidate, Code, Download, Error, Hints, Listing, Lookup, Package, Page, Queries, Registries, Release,
-    Result, Signal, Source, digest,
+    Result, Service, Signal, Source, digest,
 };
 
 const ROWS: u64 = 200;
 
-pub(crate) struct Maven;
+pub(super) static PROFILE: Profile = Profile {
+    name: "maven",
+    ecosystem: "maven",
+    aliases: &[],
+    services: &[
+        Service::new("maven", Source::Maven, "the repository").paced(2.0, 1).found_by(clients::maven),
+        Service::new("maven-search", Source::Maven, "search").paced(0.5, 1),
+    ],
+    package_name: |name| (name.matches(['/', ':']).count() == 1).then(|| name.replace('/', ":")),
+    registry: &Maven,
+};
+
+struct Maven;
 
 #[async_trait]
 impl Registry for Maven {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        each(&queries.maven.searches, Listing::Search)
+        each(&queries.of(Source::Maven).searches, Listing::Search)
     }
 
     async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {

@@ -1,24 +1,60 @@
 //! One module per source, and what several of them share.
 
-pub(crate) mod cargo;
+mod cargo;
 pub(crate) mod github;
-pub(crate) mod go;
-pub(crate) mod maven;
-pub(crate) mod npm;
-pub(crate) mod nuget;
-pub(crate) mod oci;
+mod go;
+mod maven;
+mod npm;
+mod nuget;
+mod oci;
 pub(crate) mod official;
-pub(crate) mod pypi;
+mod profile;
+mod pypi;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::error::optional;
 use crate::http::Request;
 use crate::{
     Archive, Download, Error, Hints, Listing, Lookup, Package, PackageId, Page, Provenance, Queries, Registries,
-    Release, Result, Source,
+    Release, Result,
 };
+use profile::Profile;
+
+macro_rules! sources {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Source {
+            $($variant),*
+        }
+
+        impl Source {
+            pub const ALL: [Self; [$(Self::$variant),*].len()] = [$(Self::$variant),*];
+
+            pub(crate) fn profile(self) -> &'static Profile {
+                match self {
+                    $(Self::$variant => &$module::PROFILE),*
+                }
+            }
+        }
+    };
+}
+
+// Each source, and the module that holds its `PROFILE`.
+sources! {
+    Npm => npm,
+    Pypi => pypi,
+    Cargo => cargo,
+    Maven => maven,
+    Nuget => nuget,
+    Go => go,
+    Github => github,
+    Docker => oci,
+    Official => official,
+}
 
 /// How far before a stored time the next run starts, to allow for clocks and late arrivals.
 const OVERLAP_SECONDS: i64 = 3600;
@@ -55,18 +91,9 @@ pub(crate) trait Registry: Sync {
     async fn download(&self, registries: &Registries, name: &str, release: &Release) -> Result<Download>;
 }
 
-pub(crate) fn of(source: Source) -> &'static dyn Registry {
-    match source {
-        Source::Npm => &npm::Npm,
-        Source::Pypi => &pypi::Pypi,
-        Source::Cargo => &cargo::Cargo,
-        Source::Maven => &maven::Maven,
-        Source::Nuget => &nuget::Nuget,
-        Source::Go => &go::Go,
-        Source::Github => &github::Github,
-        Source::Docker => &oci::Oci,
-        Source::Official => &official::Official,
-    }
+/// A name that has no slash, in lower case.
+fn flat_name(name: &str) -> Option<String> {
+    (!name.contains('/')).then(|| name.to_ascii_lowercase())
 }
 
 fn each(texts: &[String], listing: fn(String) -> Listing) -> Vec<Listing> {

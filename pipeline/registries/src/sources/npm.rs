@@ -7,12 +7,13 @@ use base64::Engine;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{Registry, attestation, download_plain, extra, found, no_such};
+use super::{Profile, Registry, attestation, download_plain, extra, found, no_such};
 use crate::error::optional;
+use crate::settings::clients;
 use crate::text::{date, encode, items, repository_url, string, words};
 use crate::{
     Candidate, Download, Error, Hints, Listing, Lookup, Measure, Package, Page, Provenance, Queries, Registries,
-    Release, Result, Signal, Source, Usage, Withdrawal, digest,
+    Release, Result, Service, Signal, Source, Usage, Withdrawal, digest,
 };
 
 const SEARCH_PAGE: usize = 250;
@@ -21,12 +22,25 @@ const SEARCH_DEPTH: usize = 5000;
 const FEED_PAGE: usize = 10_000;
 const BACKLOG_PAGE: usize = 1000;
 
-pub(crate) struct Npm;
+pub(super) static PROFILE: Profile = Profile {
+    name: "npm",
+    ecosystem: "npm",
+    aliases: &[],
+    services: &[
+        Service::new("npm", Source::Npm, "documents, tarballs and search").paced(20.0, 8).found_by(clients::npm),
+        Service::new("npm-replicate", Source::Npm, "all names, and the change feed").paced(2.0, 1),
+        Service::new("npm-downloads", Source::Npm, "download counts").paced(2.0, 2),
+    ],
+    package_name: |name| (name.matches('/').count() == usize::from(name.starts_with('@'))).then(|| name.to_owned()),
+    registry: &Npm,
+};
+
+struct Npm;
 
 #[async_trait]
 impl Registry for Npm {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        [vec![Listing::Changes], queries.searches(&queries.npm), vec![Listing::Names, Listing::Backlog]].concat()
+        [vec![Listing::Changes], queries.searches(Source::Npm), vec![Listing::Names, Listing::Backlog]].concat()
     }
 
     async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
@@ -46,7 +60,7 @@ impl Registry for Npm {
         let kinds = ["dependencies", "peerDependencies", "optionalDependencies", "devDependencies"];
         let mut dependencies = kinds.iter().filter_map(|kind| manifest[kind].as_object()).flat_map(|map| map.keys());
         Ok(manifest["mcpName"].is_string()
-            || dependencies.any(|dependency| registries.queries.npm.is_sdk(dependency))
+            || dependencies.any(|dependency| registries.queries.of(Source::Npm).is_sdk(dependency))
             || registries.queries.mentions(&words(&manifest, &["description", "keywords"])))
     }
 

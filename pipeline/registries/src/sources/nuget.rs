@@ -7,20 +7,20 @@ use jiff::Timestamp;
 use serde_json::{Value as Json, json};
 use tokio::sync::OnceCell;
 
-use super::{Registry, download_plain, found, no_such, service_error};
+use super::{Profile, Registry, download_plain, flat_name, found, no_such, service_error};
 use crate::error::optional;
 use crate::http::{Reply, Request};
 use crate::text::{date, encode, instant, items, repository_url, string, words};
 use crate::{
     Candidate, Code, Download, Error, Hints, Listing, Lookup, Measure, Package, Page, Queries, Registries, Release,
-    Result, Signal, Source, Withdrawal, digest,
+    Result, Service, Signal, Source, Withdrawal, digest,
 };
 
 const TAKE: u64 = 1000;
 const LAST_SKIP: u64 = 3000;
 
 #[derive(Default)]
-pub(crate) struct Cache {
+struct Cache {
     services: OnceCell<Json>,
     catalog: OnceCell<Json>,
 }
@@ -36,7 +36,7 @@ async fn resource<'a>(registries: &'a Registries, kind: &str) -> Result<&'a str>
         let request = registries.client.get("nuget", if is_whole { "" } else { "/v3/index.json" })?;
         request.listing("/resources").await.map_err(service_error)
     };
-    let index = registries.nuget.services.get_or_try_init(load).await?;
+    let index = registries.cache::<Cache>(Source::Nuget).services.get_or_try_init(load).await?;
     let version = |resource: &'a Json| {
         let version = resource["@type"].as_str()?.strip_prefix(kind)?;
         Some((version.starts_with("/3"), version, resource["@id"].as_str()?))
@@ -51,12 +51,23 @@ async fn resource<'a>(registries: &'a Registries, kind: &str) -> Result<&'a str>
         .ok_or_else(|| Error::NotCovered(format!("the feed has no {kind}")))
 }
 
-pub(crate) struct Nuget;
+pub(super) static PROFILE: Profile = Profile {
+    name: "nuget",
+    ecosystem: "nuget",
+    aliases: &[],
+    services: &[Service::new("nuget", Source::Nuget, "the service index")
+        .paced(10.0, 4)
+        .built_in("https://api.nuget.org/v3/index.json")],
+    package_name: flat_name,
+    registry: &Nuget,
+};
+
+struct Nuget;
 
 #[async_trait]
 impl Registry for Nuget {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        [vec![Listing::Changes], queries.searches(&queries.nuget)].concat()
+        [vec![Listing::Changes], queries.searches(Source::Nuget)].concat()
     }
 
     async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
@@ -73,7 +84,7 @@ impl Registry for Nuget {
         let dependencies = items(&entry["dependencyGroups"]).iter().flat_map(|group| items(&group["dependencies"]));
         Ok(dependencies
             .filter_map(|dependency| dependency["id"].as_str())
-            .any(|id| registries.queries.nuget.is_sdk(id))
+            .any(|id| registries.queries.of(Source::Nuget).is_sdk(id))
             || registries.queries.mentions(&words(entry, &["description", "tags"])))
     }
 
@@ -175,7 +186,7 @@ async fn search(registries: &Registries, query: &str, cursor: &Json) -> Result<P
 
 async fn changes(registries: &Registries, cursor: &Json) -> Result<Page> {
     let load = async || request(registries, resource(registries, "Catalog").await?).listing("/items").await;
-    let pages = items(&registries.nuget.catalog.get_or_try_init(load).await?["items"]);
+    let pages = items(&registries.cache::<Cache>(Source::Nuget).catalog.get_or_try_init(load).await?["items"]);
     let time = |item: &Json| instant(item["commitTimeStamp"].as_str()?);
     let at = |time: Timestamp| json!({"commitTimeStamp": time.to_string()});
     let Some(since) = time(cursor) else {

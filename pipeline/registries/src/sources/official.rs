@@ -3,16 +3,28 @@
 use async_trait::async_trait;
 use serde_json::{Value as Json, json};
 
-use super::{OVERLAP_SECONDS, Registry, found, github, oci};
+use super::{OVERLAP_SECONDS, Profile, Registry, found, github, oci};
 use crate::text::{self, date, encode, items, repository_url, seconds, spell_time, string};
 use crate::{
     Candidate, Download, Hints, Listing, Lookup, OfficialEntry, Package, PackageId, Page, Queries, Registries, Release,
-    Remote, Result, Signal, Source, Withdrawal, digest,
+    Remote, Result, Service, Signal, Source, Withdrawal, digest,
 };
 
 const META: &str = "io.modelcontextprotocol.registry/official";
 
-pub(crate) struct Official;
+pub(super) static PROFILE: Profile = Profile {
+    name: "official",
+    ecosystem: "generic",
+    aliases: &["mcp-registry", "registry"],
+    services: &[Service::new("official", Source::Official, "the MCP registry")
+        .paced(0.25, 1)
+        .built_in("https://registry.modelcontextprotocol.io")
+        .also_named(&["mcp-registry", "registry"])],
+    package_name: |name| Some(name.to_owned()),
+    registry: &Official,
+};
+
+struct Official;
 
 #[async_trait]
 impl Registry for Official {

@@ -7,29 +7,30 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use tokio::sync::OnceCell;
 
-use super::{Registry, attestation, download_plain, found, no_such};
+use super::{Profile, Registry, attestation, download_plain, flat_name, found, no_such};
 use crate::error::optional;
 use crate::http::{Reply, Request};
+use crate::settings::clients;
 use crate::text::{date, items, repository_url, string, words};
 use crate::{
     Candidate, Download, Hints, Listing, Lookup, Package, Page, Provenance, Queries, Registries, Release, Result,
-    Signal, Source, Withdrawal, digest,
+    Service, Signal, Source, Withdrawal, digest,
 };
 
 const SIMPLE: &str = "application/vnd.pypi.simple.v1+json, text/html;q=0.1";
 const BACKLOG_PAGE: usize = 1000;
 
 /// Every project, by normalised name.
-pub(crate) type Cache = OnceCell<Vec<Project>>;
+type Cache = OnceCell<Vec<Project>>;
 
 #[derive(Deserialize)]
-pub(crate) struct Project {
+struct Project {
     name: String,
     #[serde(rename = "_last-serial")]
     serial: Option<u64>,
 }
 
-pub(crate) fn normalize(name: &str) -> String {
+fn normalize(name: &str) -> String {
     let parts = name.split(['-', '_', '.']).filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("-").to_ascii_lowercase()
 }
@@ -66,10 +67,21 @@ async fn projects(registries: &Registries) -> Result<&[Project]> {
         projects.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(projects)
     };
-    registries.pypi.get_or_try_init(load).await.map(Vec::as_slice)
+    registries.cache::<Cache>(Source::Pypi).get_or_try_init(load).await.map(Vec::as_slice)
 }
 
-pub(crate) struct Pypi;
+pub(super) static PROFILE: Profile = Profile {
+    name: "pypi",
+    ecosystem: "pypi",
+    aliases: &[],
+    services: &[Service::new("pypi", Source::Pypi, "the simple index and the JSON API")
+        .paced(10.0, 2)
+        .found_by(clients::pip)],
+    package_name: |name| flat_name(&normalize(name)),
+    registry: &Pypi,
+};
+
+struct Pypi;
 
 #[async_trait]
 impl Registry for Pypi {
@@ -126,7 +138,7 @@ impl Registry for Pypi {
     async fn screen(&self, registries: &Registries, name: &str) -> Result<bool> {
         let is_sdk = |requirement: &str| {
             let name = requirement.trim().split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next();
-            registries.queries.pypi.is_sdk(&normalize(name.unwrap_or("")))
+            registries.queries.of(Source::Pypi).is_sdk(&normalize(name.unwrap_or("")))
         };
         let url = format!("{}/pypi/{name}/json", addresses(registries)?.1);
         if let Some(project) = optional(registries.client.follow("pypi", &url).accept("application/json").json().await)?

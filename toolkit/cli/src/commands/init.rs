@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use mcp_passport_model::text::visible;
-use mcp_passport_registries::{Overrides, SERVICES, Settings};
+use mcp_passport_registries::{Overrides, Service, Settings};
 use mcp_passport_store::durable;
 use serde::Serialize;
 
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     };
     let further = settings.given_names().filter(|name| name.contains(':')).map(|name| row(name, "a further registry"));
-    let endpoints = SERVICES.iter().map(|service| row(service.name, service.purpose)).chain(further).collect();
+    let endpoints = Service::all().map(|service| row(service.name, service.purpose)).chain(further).collect();
     let found = Found { endpoints, config, written };
     if written {
         durable::write(&found.config, config_text(&found.endpoints, settings.only_endpoints)?.as_bytes())?;

@@ -9,14 +9,13 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use serde_json::Value as Json;
 
-pub(crate) use session::Cache;
-
-use super::{Registry, each, found, is_exact_version};
+use super::{Profile, Registry, each, found, is_exact_version};
 use crate::error::optional;
 use crate::http::{Lane, Reply};
 use crate::text::{date, items, repository_url, string};
 use crate::{
-    Code, Download, Error, Hints, Image, Listing, Lookup, Package, Page, Queries, Registries, Release, Result, digest,
+    Code, Download, Error, Hints, Image, Listing, Lookup, Package, Page, Queries, Registries, Release, Result, Service,
+    Source, digest,
 };
 use session::{Repository, hub};
 
@@ -28,7 +27,7 @@ const TAG_LIMIT: usize = 1000;
 const PULLS: Lane = Lane { name: "pulls", rate: 5.0 };
 
 /// An image's name with Docker Hub's host left out and its `library/` written.
-pub(crate) fn normalize(name: &str) -> String {
+fn normalize(name: &str) -> String {
     let name = name.to_ascii_lowercase();
     let hosts = ["docker.io/", "index.docker.io/", "registry-1.docker.io/"];
     let path = hosts.iter().find_map(|host| name.strip_prefix(host)).unwrap_or(&name);
@@ -47,13 +46,38 @@ struct Tag {
     pushed: Option<String>,
 }
 
-pub(crate) struct Oci;
+pub(super) static PROFILE: Profile = Profile {
+    name: "docker",
+    ecosystem: "docker",
+    aliases: &["oci", "dockerhub", "docker-hub"],
+    services: &[
+        Service::new("docker", Source::Docker, "manifests and configs")
+            .paced(5.0, 2)
+            .built_in("https://registry-1.docker.io")
+            .also_named(&["oci"]),
+        Service::new("docker-hub", Source::Docker, "search, tags and pull counts")
+            .paced(2.0, 2)
+            .built_in("https://hub.docker.com")
+            .also_named(&["dockerhub"]),
+        Service::new("docker-auth", Source::Docker, "the token service")
+            .paced(5.0, 2)
+            .built_in("https://auth.docker.io"),
+    ],
+    package_name: |name| Some(normalize(name)),
+    registry: &Oci,
+};
+
+struct Oci;
 
 #[async_trait]
 impl Registry for Oci {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        [each(&queries.docker.catalogs, Listing::Catalog), queries.searches(&queries.docker), vec![Listing::Names]]
-            .concat()
+        [
+            each(&queries.of(Source::Docker).catalogs, Listing::Catalog),
+            queries.searches(Source::Docker),
+            vec![Listing::Names],
+        ]
+        .concat()
     }
 
     async fn describe(&self, registries: &Registries, name: &str, _: Option<&str>, hints: &Hints) -> Result<Lookup> {

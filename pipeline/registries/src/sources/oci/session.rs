@@ -9,14 +9,14 @@ use serde_json::json;
 use crate::http::{Reply, Request};
 use crate::settings::Credential;
 use crate::text::{encode, string};
-use crate::{Error, Registries, Result};
+use crate::{Error, Registries, Result, Source};
 
 const TOKENS_KEPT: usize = 256;
 /// Hub's access tokens last ten minutes.
 const HUB_TOKEN_LIFE: Duration = Duration::from_secs(480);
 
 #[derive(Default)]
-pub(crate) struct Cache {
+struct Cache {
     /// By repository address.
     tokens: Mutex<HashMap<String, Credential>>,
     hub_token: tokio::sync::Mutex<Option<(Instant, Credential)>>,
@@ -64,7 +64,7 @@ impl<'a> Repository<'a> {
         if !request.has_origin_of(&self.address) {
             return request.read(read).await;
         }
-        let tokens = || self.registries.oci.tokens.lock().expect("no holder panics");
+        let tokens = || self.registries.cache::<Cache>(Source::Docker).tokens.lock().expect("no holder panics");
         let token = tokens().get(&self.address).cloned();
         let answer_or_challenge = |reply: Reply| match reply.status {
             401 => Ok(Err(reply.header("www-authenticate").unwrap_or("").to_owned())),
@@ -113,7 +113,7 @@ pub(super) async fn hub<'a>(registries: &'a Registries, url: &str) -> Result<Req
     if !request.has_origin_of(endpoint.base()) {
         return Ok(request);
     }
-    let mut token = registries.oci.hub_token.lock().await;
+    let mut token = registries.cache::<Cache>(Source::Docker).hub_token.lock().await;
     if token.as_ref().is_none_or(|(since, _)| since.elapsed() > HUB_TOKEN_LIFE) {
         let sign_in = registries.client.get("docker-hub", "/v2/auth/token")?;
         let reply = sign_in.post(&json!({"identifier": user, "secret": password})).json().await;
