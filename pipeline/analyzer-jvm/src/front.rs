@@ -1,5 +1,6 @@
 //! Finds a JVM package's entry points and runs them.
 
+use crate::runtime::overloads;
 use mcp_passport_analyzer_core::engine::{Run, Scenario, Sources};
 use mcp_passport_analyzer_core::front_end::{Entry, FrontEnd, Registration};
 use mcp_passport_analyzer_core::{Library, Need, Package};
@@ -9,7 +10,8 @@ use crate::models::quarkus;
 use crate::prelude::*;
 use crate::program::{Program, SourceFile};
 use crate::registrations;
-use crate::runtime::calls::{self, Candidate};
+use crate::runtime::calls;
+use crate::runtime::overloads::Candidate;
 use crate::runtime::{Context, Jvm, classes};
 use crate::syntax::CONSTRUCTOR;
 
@@ -179,7 +181,7 @@ fn start(m: &mut Machine, entry: &Entry) -> Flow {
     let result = match name {
         CONSTRUCTOR => Ok(Value::Null),
         "<clinit>" => classes::initialized(m, &class),
-        _ => calls::run(
+        _ => overloads::run(
             m,
             &Candidate::new(&class, method, &this),
             method.receiver.as_ref().map(|_| &given),

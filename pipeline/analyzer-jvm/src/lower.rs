@@ -7,8 +7,8 @@ use mcp_passport_analyzer_core::engine::{self, Code, Frame, Function, Label, Slo
 use crate::library::lists;
 use crate::prelude::*;
 use crate::runtime::{Context, Jvm, calls, classes, names, operators, types};
+use crate::syntax::kotlin::IMPLICIT;
 use crate::syntax::kotlin::PROPERTY;
-use crate::syntax::kotlin_code::IMPLICIT;
 use crate::syntax::{Call, Catch, Expr, Loop, NEAREST, Target, TypeName, last_segment};
 
 type Node = engine::Node<Jvm>;

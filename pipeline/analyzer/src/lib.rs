@@ -15,7 +15,7 @@ pub use mcp_passport_analyzer_core::{
 };
 
 /// Changes whenever the same package may give a different report, so that stored results are redone.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 const READERS: &[Reader] = &[
     Reader {

@@ -2,6 +2,7 @@
 //!
 //! A front end lowers source into [`Node`]s and supplies its semantics through [`Language`].
 
+pub mod arithmetic;
 mod branch;
 mod eval;
 mod heap;

@@ -4,6 +4,7 @@ use super::conversions::enum_value;
 use super::{
     Invocation, Machine, Special, concatenate, default_of, doubtful, enum_number, special, throw, type_info, type_of,
 };
+use crate::engine::arithmetic::{holds, integers, reals};
 use crate::engine::{Flow, Hint, Type, Value, cause};
 use crate::model::Category;
 
@@ -88,12 +89,13 @@ pub fn binary(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
         }
         _ if a.doubt().is_some() || b.doubt().is_some() => None,
         _ if a.is_nullish() || b.is_nullish() => Some(if is_comparison { false.into() } else { Value::Null }),
-        _ if is_comparison => number(m, &a).zip(number(m, &b)).map(|(x, y)| {
-            (if sign.starts_with('<') { x < y } else { x > y } || (sign.ends_with('=') && x == y)).into()
-        }),
+        _ if is_comparison => {
+            let numbers = number(m, &a).zip(number(m, &b));
+            numbers.map(|(x, y)| x.partial_cmp(&y).is_some_and(|order| holds(sign, order)).into())
+        }
         ("/" | "%", Value::Int(_), Value::Int(0)) => return Err(throw(m, "DivideByZeroException", "division by zero")),
         (_, Value::Float(_), _) | (_, _, Value::Float(_)) => {
-            number(m, &a).zip(number(m, &b)).and_then(|(x, y)| reals(sign, x, y))
+            number(m, &a).zip(number(m, &b)).and_then(|(x, y)| reals(sign, x, y)).map(Value::Float)
         }
         _ => {
             let whole = |value: &Value| enum_number(m, value).or_else(|| number(m, value).map(|number| number as i64));
@@ -105,32 +107,6 @@ pub fn binary(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
     };
     Ok(known
         .unwrap_or_else(|| doubtful(m, &[&a, &b], if is_comparison { Type::Bool } else { Type::Any }, "this operator")))
-}
-
-fn integers(sign: &str, x: i64, y: i64) -> Option<i64> {
-    match sign {
-        "+" => x.checked_add(y),
-        "-" => x.checked_sub(y),
-        "*" => x.checked_mul(y),
-        "/" => x.checked_div(y),
-        "%" => x.checked_rem(y),
-        "&" => Some(x & y),
-        "|" => Some(x | y),
-        "^" => Some(x ^ y),
-        "<<" => x.checked_shl(y.try_into().ok()?),
-        ">>" => x.checked_shr(y.try_into().ok()?),
-        _ => None,
-    }
-}
-
-fn reals(sign: &str, x: f64, y: f64) -> Option<Value> {
-    Some(Value::Float(match sign {
-        "+" => x + y,
-        "-" => x - y,
-        "*" => x * y,
-        "/" => x / y,
-        _ => return None,
-    }))
 }
 
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {

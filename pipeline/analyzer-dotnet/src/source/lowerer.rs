@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::declarations::Reader;
+use super::members::Reader;
 use super::names::Scope;
 use super::syntax::Syntax;
 use crate::engine::{self, Flow, Frame, Function, Label, Place, Slot, Value, cause, limits};

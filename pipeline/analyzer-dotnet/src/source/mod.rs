@@ -6,6 +6,7 @@ mod documentation;
 mod expressions;
 mod literals;
 mod lowerer;
+mod members;
 mod names;
 mod patterns;
 mod statements;

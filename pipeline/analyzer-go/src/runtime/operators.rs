@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::values::{self, is_struct, plain};
 use super::{NIL, access};
 use crate::Machine;
-use crate::engine::{Flow, HOLE, Type, Unknown, Value, cause};
+use crate::engine::{Flow, HOLE, Type, Unknown, Value, arithmetic, cause};
 use crate::types::{MOST_NESTING, UINT, UINTPTR};
 
 /// Whether this is a text that the user supplies, which is taken to equal none of the program's keywords.
@@ -140,11 +140,8 @@ pub fn binary(m: &mut Machine, operator: &str, left: Value, right: Value) -> Flo
             Some(result) => Value::Int(result),
             None => values::unmodelled(m, "arithmetic beyond 63 bits"),
         },
-        _ => match (number(&a), number(&b), operator) {
-            (Some(x), Some(y), "+") => Value::Float(x + y),
-            (Some(x), Some(y), "-") => Value::Float(x - y),
-            (Some(x), Some(y), "*") => Value::Float(x * y),
-            (Some(x), Some(y), "/") => Value::Float(x / y),
+        _ => match number(&a).zip(number(&b)).and_then(|(x, y)| arithmetic::reals(operator, x, y)) {
+            Some(result) => Value::Float(result),
             _ => a.doubt().or(b.doubt()).map_or_else(|| values::unmodelled(m, "this arithmetic"), values::unknown),
         },
     };
@@ -160,19 +157,7 @@ pub fn number(value: &Value) -> Option<f64> {
 }
 
 fn integer(operator: &str, x: i64, y: i64) -> Option<i64> {
-    match operator {
-        "+" => x.checked_add(y),
-        "-" => x.checked_sub(y),
-        "*" => x.checked_mul(y),
-        "/" => x.checked_div(y),
-        "%" => x.checked_rem(y),
-        "&" => Some(x & y),
-        "|" => Some(x | y),
-        "^" => Some(x ^ y),
-        "&^" => Some(x & !y),
-        "<<" => x.checked_mul(2_i64.checked_pow(y.try_into().ok()?)?),
-        _ => x.checked_shr(y.try_into().ok()?),
-    }
+    if operator == "&^" { Some(x & !y) } else { arithmetic::integers(operator, x, y) }
 }
 
 fn compare(m: &Machine, operator: &str, a: &Value, b: &Value) -> Value {
@@ -186,8 +171,7 @@ fn compare(m: &Machine, operator: &str, a: &Value, b: &Value) -> Value {
         _ => number(a).zip(number(b)).and_then(|(x, y)| x.partial_cmp(&y)),
     };
     match (order, a.as_unknown().or(b.as_unknown())) {
-        (Some(Ordering::Equal), _) => operator.ends_with('=').into(),
-        (Some(order), _) => (order.is_lt() == operator.starts_with('<')).into(),
+        (Some(order), _) => arithmetic::holds(operator, order).into(),
         (None, Some(unknown)) => unknown.derive(Type::Bool),
         (None, None) => values::unmodelled(m, "this comparison"),
     }

@@ -2,10 +2,12 @@
 //!
 //! Each module answers the calls that it knows, and says [`Miss::Absent`] to the rest.
 
+mod formats;
 pub mod json;
 mod kotlin;
 pub mod lists;
 pub mod maps;
+mod patterns;
 pub mod platform;
 pub mod reflection;
 pub mod serialization;
@@ -15,6 +17,7 @@ pub mod text;
 
 use crate::models;
 use crate::prelude::*;
+use crate::runtime::opaque;
 use crate::runtime::types::is_among;
 use crate::runtime::{Context, calls, classes};
 
@@ -142,8 +145,8 @@ pub fn settle(m: &mut Machine, answer: Answer, receiver: &Value, name: &str, arg
     let inherited =
         m.class_of(receiver).and_then(|class| Some(m.runtime.program.lineage(&class).1.first()?.name.clone()));
     let result = match (path.clone().or(inherited), receiver) {
-        (Some(path), _) if is_absent => calls::opaque_call(m, &format!("{path}.{name}"), args),
-        (_, Value::Unknown(unknown)) => calls::unknown_call(m, unknown, name, args),
+        (Some(path), _) if is_absent => opaque::opaque_call(m, &format!("{path}.{name}"), args),
+        (_, Value::Unknown(unknown)) => opaque::unknown_call(m, unknown, name, args),
         _ => m.unsure(
             path.is_none().then_some(receiver).into_iter().chain(args.all()),
             Sort::Any,

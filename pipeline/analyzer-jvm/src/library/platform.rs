@@ -2,6 +2,7 @@
 
 use super::{Answer, Miss, lists, maps};
 use crate::prelude::*;
+use crate::runtime::opaque;
 use crate::runtime::{calls, operators, types};
 
 /// A server that has slept so often is only waiting.
@@ -154,7 +155,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             }
             this.clone()
         }
-        ("Thread", "start") => calls::defer(m, &m.get(this, "task")),
+        ("Thread", "start") => opaque::defer(m, &m.get(this, "task")),
         ("Thread", "isInterrupted") => false.into(),
         ("Thread", "getContextClassLoader") => m.special(Special::Type(Type::library("ClassLoader"))),
         ("Cache", "build") => m.model("Cache", &[("loader", a.last())]),

@@ -3,7 +3,9 @@
 use super::lists::flagged;
 use super::{Answer, Miss, UNORDERED, stdio};
 use crate::prelude::*;
-use crate::runtime::calls::{self, Candidate};
+use crate::runtime::opaque;
+use crate::runtime::overloads;
+use crate::runtime::overloads::Candidate;
 use crate::runtime::types::{self, Fit};
 use crate::runtime::{Context, classes};
 use crate::syntax::{self, CONSTRUCTOR, Modifiers, TypeName, last_segment};
@@ -188,7 +190,7 @@ fn call_member(m: &mut Machine, class: &Rc<Class>, method: &Rc<Method>, name: &s
         }
         "invoke" => {
             let values = a.spread(m, 1)?;
-            calls::run(m, &Candidate::new(class, method, &a.get(0)), None, Args::of(&values))?
+            overloads::run(m, &Candidate::new(class, method, &a.get(0)), None, Args::of(&values))?
         }
         _ => return declared_annotations(m, class, &method.modifiers, name, a),
     })
@@ -387,7 +389,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             }
             // An annotation processor may write the file, and other modules may add to it.
             if found.is_empty() || !program.build.missing_modules.is_empty() {
-                found.push(Value::any_entries(&calls::missing_library(m, last_segment(&ty.name))));
+                found.push(Value::any_entries(&opaque::missing_library(m, last_segment(&ty.name))));
             }
             m.list("Services", found)
         }

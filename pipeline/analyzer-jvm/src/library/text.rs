@@ -1,10 +1,12 @@
-//! Strings, string builders, numbers as text, and regular expressions.
+//! Strings, string builders, and numbers as text.
 
-use mcp_passport_analyzer_core::engine::{HOLE, Match};
+use mcp_passport_analyzer_core::engine::HOLE;
 
+use super::formats::{format, message};
+use super::patterns::{matches, replace, split};
 use super::{Answer, Miss, OrAsk, UNORDERED, lists, maps, serialization};
 use crate::prelude::*;
-use crate::runtime::{calls, classes, names, operators};
+use crate::runtime::{classes, names, operators};
 use crate::syntax::Dialect;
 use crate::syntax::literals::{self, character};
 
@@ -81,142 +83,6 @@ pub fn join(m: &mut Machine, values: &[Value], separator: &str) -> Flow {
         .iter()
         .find_map(Value::doubt)
         .map_or_else(|| text.as_str().into(), |cause| Unknown::sketched(cause.clone(), &text)))
-}
-
-fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
-    let (mut pieces, mut rest, mut next) = (Vec::new(), pattern, 0);
-    while let Some((before, specifier)) = rest.split_once('%') {
-        let end = specifier.find(|c: char| c.is_ascii_alphabetic() || c == '%').ok_or(Miss::Unsure)?;
-        let (position, layout) = specifier[..end]
-            .split_once('$')
-            .map_or((None, &specifier[..end]), |(position, layout)| (position.parse::<usize>().ok(), layout));
-        let (width, precision) = layout
-            .split_once('.')
-            .map_or((layout, None), |(width, precision)| (width, precision.parse::<usize>().ok()));
-        let conversion = &specifier[end..=end];
-        let value =
-            values.get(position.map_or(next, |position| position.saturating_sub(1))).cloned().unwrap_or_default();
-        next += usize::from(position.is_none() && !matches!(conversion, "%" | "n"));
-        let piece = match (conversion, &value, precision.unwrap_or(6)) {
-            ("%", ..) => "%".into(),
-            ("n", ..) => "\n".into(),
-            (_, Value::Undefined, _) => return Err(Miss::Unsure),
-            ("s" | "d" | "c", ..) | ("b", Value::Bool(_), _) if precision.is_none() => to_text(m, &value)?,
-            // Java rounds the shortest decimal half up.
-            ("f", Value::Float(number), digits @ 0..10) if number.abs() < 1e6 => {
-                format!("{:.digits$}", number * (1.0 + 4.0 * f64::EPSILON)).into()
-            }
-            _ => m.unsure([&value], Sort::Text, "this format is not modelled"),
-        };
-        let size = width
-            .trim_start_matches('-')
-            .parse::<usize>()
-            .ok()
-            .filter(|size| *size < 1000 && !width.starts_with(['0', '+']));
-        pieces.extend([
-            before.into(),
-            match (piece.as_str(), size) {
-                _ if width.is_empty() => piece,
-                (Some(text), Some(size)) if width.starts_with('-') => format!("{:<size$}", text.as_str()).into(),
-                (Some(text), Some(size)) => format!("{:>size$}", text.as_str()).into(),
-                _ => m.unsure([&piece], Sort::Text, "this format is not modelled"),
-            },
-        ]);
-        rest = &specifier[end + 1..];
-    }
-    pieces.push(rest.into());
-    Ok(join(m, &pieces, "")?)
-}
-
-/// `MessageFormat` writes numbers as the locale has them, so only texts are filled in.
-fn message(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
-    let (mut pieces, mut rest, mut is_quoted) = (Vec::<Value>::new(), pattern, false);
-    while let Some(at) = rest.find(|c| c == '\'' || (c == '{' && !is_quoted)) {
-        pieces.push(rest[..at].into());
-        rest = if let Some(after) = rest[at..].strip_prefix("''") {
-            pieces.push("'".into());
-            after
-        } else if let Some(after) = rest[at..].strip_prefix('\'') {
-            is_quoted = !is_quoted;
-            after
-        } else {
-            let (position, after) = rest[at + 1..].split_once('}').ok_or(Miss::Unsure)?;
-            let value = position
-                .parse()
-                .ok()
-                .and_then(|position: usize| values.get(position))
-                .filter(|value| operators::real(value).is_none());
-            pieces.push(value.ok_or(Miss::Unsure)?.clone());
-            after
-        };
-    }
-    pieces.push(rest.into());
-    Ok(join(m, &pieces, "")?)
-}
-
-/// Only patterns that Java and ECMAScript read alike are run.
-fn matches(m: &mut Machine, pattern: &str, text: &str) -> Answer<Vec<Match>> {
-    let differs =
-        ["\\p", "\\P", "\\Q", "\\A", "\\z", "\\Z", "\\R", "\\h", "&&"].iter().any(|part| pattern.contains(part));
-    let regex = m
-        .runtime
-        .program
-        .patterns
-        .compile(&pattern.into(), &"".into())
-        .filter(|regex| !differs && regex.can_search(text))
-        .ok_or(Miss::Unsure)?;
-    let (mut found, mut start) = (Vec::new(), 0);
-    while start <= text.len()
-        && let Some(next) = m.find_match(&regex, text, start)?
-    {
-        let whole = next.groups[0].clone().ok_or(Miss::Unsure)?;
-        start = if whole.is_empty() {
-            whole.end + text[whole.end..].chars().next().map_or(1, char::len_utf8)
-        } else {
-            whole.end
-        };
-        found.push(next);
-    }
-    Ok(found)
-}
-
-fn replace(m: &mut Machine, text: &str, pattern: &str, with: &Value, most: usize) -> Answer {
-    let (mut pieces, mut end) = (Vec::<Value>::new(), 0);
-    for found in matches(m, pattern, text)?.into_iter().take(most) {
-        let group =
-            |number: usize| Value::from(found.groups.get(number).cloned().flatten().map_or("", |range| &text[range]));
-        let whole = found.groups[0].clone().unwrap_or_default();
-        pieces.push(text[end..whole.start].into());
-        end = whole.end;
-        if calls::is_callable(m, with) {
-            let groups = m.list("List", (0..found.groups.len()).map(group).collect());
-            let result = m.model("Holder", &[("value", group(0)), ("groupValues", groups)]);
-            pieces.push(m.apply(with, &[result])?);
-            continue;
-        }
-        let mut letters = with.as_str().ok_or(Miss::Unsure)?.chars();
-        while let Some(letter) = letters.next() {
-            pieces.push(match letter {
-                '\\' => letters.next().ok_or(Miss::Unsure)?.to_string().into(),
-                '$' => group(letters.next().and_then(|digit| digit.to_digit(10)).ok_or(Miss::Unsure)? as usize),
-                _ => letter.to_string().into(),
-            });
-        }
-    }
-    pieces.push(text[end..].into());
-    Ok(join(m, &pieces, "")?)
-}
-
-fn split(m: &mut Machine, text: &str, pattern: &str) -> Answer<Vec<Value>> {
-    let (mut pieces, mut end) = (Vec::new(), 0);
-    for range in
-        matches(m, pattern, text)?.into_iter().filter_map(|found| found.groups[0].clone()).filter(|range| range.end > 0)
-    {
-        pieces.push(text[end..range.start].into());
-        end = range.end;
-    }
-    pieces.push(text[end..].into());
-    Ok(pieces)
 }
 
 pub fn hash(text: &str) -> i32 {

@@ -1,5 +1,7 @@
 //! Spring's container: which beans there are, and building them.
 
+use crate::runtime::opaque;
+use crate::runtime::overloads;
 use std::cell::RefCell;
 
 use mcp_passport_analyzer_core::engine::limits;
@@ -8,7 +10,7 @@ use super::configuration::{Configuration, convert};
 use crate::library::reflection::Annotations;
 use crate::library::{lists, streams};
 use crate::prelude::*;
-use crate::runtime::calls::{self, Candidate};
+use crate::runtime::overloads::Candidate;
 use crate::runtime::types::{self, Fit, basic, is_among};
 use crate::runtime::{Context, classes, names, operators};
 use crate::syntax::{CONSTRUCTOR, Modifiers, Parameter, TypeName};
@@ -101,7 +103,7 @@ impl Container {
                 && (file.mentions("springframework") || file.mentions("inject") || file.mentions("Mcp"))
         }) {
             let file = program.read(source);
-            container.doubts.extend(file.damage.map(|place| calls::damaged(m, place)));
+            container.doubts.extend(file.damage.map(|place| opaque::damaged(m, place)));
             for class in file.classes.iter().filter(|class| {
                 !matches!(class.kind, ClassKind::Interface | ClassKind::Annotation)
                     && !class.modifiers.has("abstract")
@@ -112,7 +114,7 @@ impl Container {
                 }
             }
         }
-        container.doubts.extend(program.build.missing_modules.iter().map(|module| calls::missing_module(m, module)));
+        container.doubts.extend(program.build.missing_modules.iter().map(|module| opaque::missing_module(m, module)));
         Ok(container)
     }
 
@@ -271,7 +273,7 @@ impl Container {
 
     pub fn run(&self, m: &mut Machine, bean: &Bean, class: &Rc<Class>, method: &Rc<Method>, this: &Value) -> Flow {
         let args = self.arguments(m, bean, class, &method.parameters)?;
-        calls::run(m, &Candidate::new(class, method, this), None, args)
+        overloads::run(m, &Candidate::new(class, method, this), None, args)
     }
 
     fn build(&self, m: &mut Machine, bean: &Bean, object: &Value) -> Flow {
@@ -290,7 +292,7 @@ impl Container {
         match chosen {
             Some(method) if let Some(prefix) = prefix(m, &bean.class, &bean.class.modifiers)? => {
                 let args = self.configuration.arguments(m, &prefix, &bean.class, method)?;
-                calls::run(m, &Candidate::new(&bean.class, method, object), None, args)?;
+                overloads::run(m, &Candidate::new(&bean.class, method, object), None, args)?;
             }
             Some(method) => drop(self.run(m, bean, &bean.class, method, object)?),
             None => {}
@@ -449,7 +451,7 @@ impl Container {
                 &[("custom", if self.configuration.has_prefix("spring.jackson") { true.into() } else { Value::Null })],
             ),
             (_, server) if server.starts_with("Mcp") && server.ends_with("Server") => self.server.clone(),
-            _ => Unknown::new(calls::missing_library(m, &ty.name), Sort::Any).into(),
+            _ => Unknown::new(opaque::missing_library(m, &ty.name), Sort::Any).into(),
         })
     }
 }

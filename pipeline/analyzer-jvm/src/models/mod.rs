@@ -12,6 +12,8 @@ pub mod quarkus;
 pub mod server;
 mod spring;
 mod spring_ai;
+mod spring_annotations;
+mod spring_starters;
 mod victools;
 
 use mcp_passport_analyzer_core::Library;

@@ -219,7 +219,7 @@ pub fn start(m: &mut Machine) -> Flow {
     for source in program.files.iter().filter(|file| file.mentions("quarkiverse") || file.mentions("langchain4j.agent"))
     {
         let file = program.read(source);
-        m.seen.escapes.extend(file.damage.map(|place| crate::runtime::calls::damaged(m, place)));
+        m.seen.escapes.extend(file.damage.map(|place| crate::runtime::opaque::damaged(m, place)));
         for (class, method) in
             file.classes.iter().flat_map(|class| class.methods.iter().map(move |method| (class, method)))
         {
@@ -254,7 +254,7 @@ pub fn start(m: &mut Machine) -> Flow {
             .build
             .missing_modules
             .iter()
-            .map(|module| crate::runtime::calls::missing_module(m, module))
+            .map(|module| crate::runtime::opaque::missing_module(m, module))
             .collect::<Vec<_>>(),
     );
     let is_stdio = program.build.has("mcp-server-stdio") || !program.build.has("mcp-server-");

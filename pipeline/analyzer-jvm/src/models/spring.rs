@@ -2,8 +2,9 @@
 
 use super::configuration::{Configuration, suggest_profile};
 use super::container::Container;
-use super::{server, spring_ai};
+use super::server;
 use crate::library::{Answer, Miss, maps};
+use crate::models::spring_starters;
 use crate::prelude::*;
 use crate::runtime::types::is_among;
 
@@ -57,7 +58,7 @@ fn run(m: &mut Machine, application: &Value, arguments: &[Value]) -> Answer {
     for bean in &container.beans {
         container.value(m, bean)?;
     }
-    spring_ai::configure(m, &container)?;
+    spring_starters::configure(m, &container)?;
     run_hooks(m, &container)?;
     Ok(m.singleton("ApplicationContext"))
 }

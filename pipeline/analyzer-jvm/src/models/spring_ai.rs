@@ -1,19 +1,17 @@
-//! Spring AI's tool callbacks, its MCP annotations and the server that its starters configure.
+//! Spring AI's tool callbacks and their schemas.
 
-use super::container::Container;
 use super::victools::{self, Options, has_text};
-use super::{by_version, data, java_sdk, server, uses};
+use super::{by_version, data, java_sdk, uses};
 use crate::build::Version;
 use crate::library::reflection::Annotations;
 use crate::library::{self, Answer, Miss, json, maps, streams};
 use crate::prelude::*;
-use crate::runtime::types::{basic, is_among};
+use crate::runtime::types::is_among;
 use crate::syntax::Dialect;
 
-const NAME: &str = "org.springframework.ai:spring-ai";
-const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
-const SETTINGS: &str = "spring.ai.mcp.server";
-const INJECTED: &str = "McpSyncRequestContext McpAsyncRequestContext McpSyncServerExchange McpAsyncServerExchange McpTransportContext McpMeta CallToolRequest";
+pub const NAME: &str = "org.springframework.ai:spring-ai";
+pub const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
+pub const INJECTED: &str = "McpSyncRequestContext McpAsyncRequestContext McpSyncServerExchange McpAsyncServerExchange McpTransportContext McpMeta CallToolRequest";
 
 /// Runs a model for the declared version or, without one, for each that differs.
 fn for_version(m: &mut Machine, work: &mut dyn FnMut(&mut Machine, Version) -> Flow) -> Flow {
@@ -22,7 +20,7 @@ fn for_version(m: &mut Machine, work: &mut dyn FnMut(&mut Machine, Version) -> F
     by_version(m, NAME, &declared.map_or(vec![[1, 0, 0], [1, 1, 0], [2, 0, 1]], |version| vec![version]), work)
 }
 
-fn options(parameter: &'static str, version: Version) -> Options {
+pub fn options(parameter: &'static str, version: Version) -> Options {
     Options { parameter: Some(parameter), is_recent: version[0] >= 2, has_other_modules: false }
 }
 
@@ -34,11 +32,17 @@ fn close(m: &mut Machine, schema: &Value) -> Flow<()> {
     if m.is_list(&inner) { m.items(&inner)?.iter().try_for_each(|inner| close(m, inner)) } else { Ok(()) }
 }
 
-fn keeps_names(m: &Machine, class: &Class) -> bool {
+pub fn keeps_names(m: &Machine, class: &Class) -> bool {
     class.unit.dialect != Dialect::Java || m.runtime.program.build.keeps_parameter_names()
 }
 
-fn method_schema(m: &mut Machine, class: &Class, method: &Method, parameter: &'static str, version: Version) -> Flow {
+pub fn method_schema(
+    m: &mut Machine,
+    class: &Class,
+    method: &Method,
+    parameter: &'static str,
+    version: Version,
+) -> Flow {
     let (options, is_callback) = (options(parameter, version), parameter == "ToolParam");
     let (properties, required, definitions) =
         (m.map("Map", Vec::new()), m.list("List", Vec::new()), m.map("Map", Vec::new()));
@@ -117,7 +121,7 @@ fn type_schema(m: &mut Machine, ty: &Type, version: Version) -> Flow {
     Ok(schema)
 }
 
-fn text_or(m: &Machine, annotation: &Value, element: &str, default: Value) -> Value {
+pub fn text_or(m: &Machine, annotation: &Value, element: &str, default: Value) -> Value {
     Some(m.get(annotation, element)).filter(has_text).unwrap_or(default)
 }
 
@@ -252,262 +256,4 @@ pub fn tool_of(m: &mut Machine, callback: &Value) -> Flow {
     let description =
         Some(description).filter(has_text).unwrap_or_else(|| m.unmodelled("a description made from a name"));
     Ok(m.model("Tool", &[("name", name), ("description", description), ("inputSchema", schema)]))
-}
-
-fn annotated_tool(m: &mut Machine, class: &Class, method: &Method, tool: &Value, version: Version) -> Flow {
-    let (name, given) = (text_or(m, tool, "name", method.name.clone().into()), m.get(tool, "annotations"));
-    let defaults = [
-        ("title", "".into()),
-        ("readOnlyHint", false.into()),
-        ("destructiveHint", true.into()),
-        ("idempotentHint", false.into()),
-        ("openWorldHint", true.into()),
-    ];
-    let hints = m.model(
-        "ToolAnnotations",
-        &defaults.map(|(hint, default)| {
-            (hint, Some(m.get(&given, hint)).filter(|value| !value.is_nullish()).unwrap_or(default))
-        }),
-    );
-    let title = text_or(m, tool, "title", text_or(m, &hints, "title", name.clone()));
-    let result =
-        method.result.as_ref().map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
-    let is_milestone = m
-        .runtime
-        .program
-        .build
-        .version(&["org.springframework.ai:"])
-        .is_some_and(|(text, _)| text.starts_with("1.1.0-M"));
-    let output = match m.get(tool, "generateOutputSchema") {
-        Value::Null if is_milestone && basic(result.short()) != "String" => {
-            m.unmodelled("a milestone release's default for output schemas")
-        }
-        Value::Null | Value::Bool(false) => Value::Null,
-        _ if is_among(basic(result.short()), "String int long double float boolean")
-            || is_among(result.simple(), "void Void Unit CallToolResult") =>
-        {
-            Value::Null
-        }
-        _ if result.class.as_ref().is_none_or(|class| class.kind == ClassKind::Enum) => {
-            m.unmodelled("the output schema of this type")
-        }
-        _ => {
-            let schema = victools::generate(
-                m,
-                &result,
-                options(if version[0] >= 2 { "ToolParam" } else { "McpToolParam" }, version),
-            )?;
-            m.put(&schema, "$schema", DIALECT.into());
-            schema
-        }
-    };
-    let (input, description) = (
-        method_schema(m, class, method, "McpToolParam", version)?,
-        Some(m.get(tool, "description")).filter(|text| !text.is_nullish()).unwrap_or("".into()),
-    );
-    Ok(m.model(
-        "Tool",
-        &[
-            ("name", name),
-            ("title", title),
-            ("description", description),
-            ("inputSchema", input),
-            ("outputSchema", output),
-            ("annotations", hints),
-        ],
-    ))
-}
-
-fn prompt(m: &mut Machine, class: &Class, method: &Method, prompt: &Value, version: Version) -> Flow {
-    let mut arguments = Vec::new();
-    for parameter in &method.parameters {
-        let (annotations, ty) = (
-            Annotations::of(m, class, &parameter.modifiers)?,
-            parameter.ty.as_ref().map_or("", |ty| crate::syntax::last_segment(&ty.name)),
-        );
-        if is_among(ty, "GetPromptRequest Map")
-            || (version[0] >= 2 && (is_among(ty, INJECTED) || parameter.modifiers.is_marked("McpProgressToken")))
-        {
-            continue;
-        }
-        let own = if keeps_names(m, class) {
-            parameter.name.clone().into()
-        } else {
-            m.unmodelled("a parameter's name that the build may not keep")
-        };
-        let fields = match annotations.find("McpArg") {
-            Some(given) => [
-                text_or(m, given, "name", own),
-                text_or(m, given, "description", "".into()),
-                matches!(m.get(given, "required"), Value::Bool(true)).into(),
-            ],
-            None => [own, format!("Parameter of type {ty}").into(), false.into()],
-        };
-        arguments.push(
-            m.model("PromptArgument", &["name", "description", "required"].into_iter().zip(fields).collect::<Vec<_>>()),
-        );
-    }
-    let (arguments, text) = (m.list("List", arguments), |m: &Machine, element| text_or(m, prompt, element, "".into()));
-    Ok(m.model(
-        "Prompt",
-        &[
-            ("name", text_or(m, prompt, "name", method.name.clone().into())),
-            ("title", text(m, "title")),
-            ("description", text(m, "description")),
-            ("arguments", arguments),
-        ],
-    ))
-}
-
-fn add_annotated(m: &mut Machine, server: &Value, class: &Class, is_async: bool, is_stateless: bool) -> Flow {
-    for method in class
-        .methods
-        .iter()
-        .filter(|method| ["McpTool", "McpPrompt", "McpResource"].iter().any(|name| method.modifiers.is_marked(name)))
-    {
-        let is_reactive = method
-            .result
-            .as_ref()
-            .is_some_and(|ty| is_among(crate::syntax::last_segment(&ty.name), "Mono Flux Publisher"));
-        let needs_session = method
-            .parameters
-            .iter()
-            .filter_map(|parameter| parameter.ty.as_ref())
-            .any(|ty| ty.name.ends_with("RequestContext") || ty.name.ends_with("ServerExchange"));
-        let annotations = Annotations::of(m, class, &method.modifiers)?;
-        m.place = method.place;
-        for (ty, annotation) in annotations.0.iter().filter(|(ty, _)| {
-            ty.name.starts_with("org.spring") && is_reactive == is_async && !(is_stateless && needs_session)
-        }) {
-            // The annotations moved into Spring AI with its version 2.
-            let version = if ty.name.starts_with("org.springframework.") { [2, 0, 1] } else { [1, 1, 0] };
-            let (kind, definition) = match ty.simple() {
-                "McpTool" => ("tools", annotated_tool(m, class, method, annotation, version)?),
-                "McpPrompt" => ("prompts", prompt(m, class, method, annotation, version)?),
-                "McpResource" => {
-                    let uri = m.get(annotation, "uri");
-                    let (tag, key) = if uri.as_str().is_some_and(|uri| uri.contains('{')) {
-                        ("ResourceTemplate", "uriTemplate")
-                    } else {
-                        ("Resource", "uri")
-                    };
-                    let texts = [("name", method.name.as_str()), ("description", ""), ("mimeType", "text/plain")]
-                        .map(|(name, default)| (name, text_or(m, annotation, name, default.into())));
-                    ("resources", m.model(tag, &[&[(key, uri)], &texts[..]].concat()))
-                }
-                _ => continue,
-            };
-            if !m.get(annotation, "metaProvider").is_nullish() {
-                m.set(&definition, "meta", m.unmodelled("a provider of metadata"));
-            }
-            server::add(m, server, kind, &definition)?;
-        }
-    }
-    Ok(Value::Null)
-}
-
-/// Adds what a bean offers, going by its declared type or, failing that, by its value.
-fn add_offered(
-    m: &mut Machine,
-    server: &Value,
-    value: &Value,
-    declared: &Type,
-    is_listed: bool,
-    converts: bool,
-) -> Flow {
-    let implements = |m: &Machine, name: &str| {
-        declared.simple().ends_with(name)
-            || m.tag(value) == name
-            || m.class_of(value)
-                .is_some_and(|class| m.runtime.program.lineage(&class).1.iter().any(|ty| ty.simple() == name))
-    };
-    if converts && implements(m, "ToolCallbackProvider") {
-        let callbacks = m.send(value, "getToolCallbacks", &[])?;
-        m.for_each(&callbacks, &mut |m, callback| {
-            add_offered(m, server, &callback, &Type::library("ToolCallback"), true, true)
-        })?;
-    } else if converts && implements(m, "ToolCallback") {
-        tool_of(m, value).and_then(|tool| server::add(m, server, "tools", &tool))?;
-    } else if is_listed && implements(m, "Specification") {
-        let own = m.tag(&m.get(value, "definition"));
-        let kind = ["Tool", "Prompt", "ResourceTemplate", "Resource"]
-            .into_iter()
-            .find(|noun| own == *noun || declared.simple().contains(noun))
-            .and_then(server::kind_of);
-        kind.map_or(Ok(Value::Null), |kind| server::add(m, server, kind, value))?;
-    } else if !is_listed && (declared.simple() == "List" || (declared.simple() == "?" && m.tag(value) == "List")) {
-        m.for_each(value, &mut |m, item| add_offered(m, server, &item, &declared.argument(0), true, converts))?;
-    }
-    Ok(Value::Null)
-}
-
-/// What the starter's auto-configuration does.
-pub fn configure(m: &mut Machine, container: &Container) -> Flow<()> {
-    let (program, server) = (m.runtime.program.clone(), &container.server);
-    let setting = |m: &mut Machine, name: &str| container.configuration.get(m, &format!("{SETTINGS}.{name}"));
-    let says = |m: &mut Machine, name: &str, word: &str| {
-        setting(m, name).map(|value| value.as_str().is_some_and(|text| text.eq_ignore_ascii_case(word)))
-    };
-    let has_starter = program.build.has("spring-ai-starter-mcp-server")
-        || program.build.has("spring-ai-mcp-server")
-        || program.build.has("spring-ai-autoconfigure-mcp-server")
-        || container.configuration.has_prefix(SETTINGS);
-    m.seen.connects_as_client |= !has_starter && program.build.has("starter-mcp-client");
-    if !has_starter || m.seen.is_serving() || says(m, "enabled", "false")? {
-        return Ok(());
-    }
-    uses(m, NAME, "sdk", &["org.springframework.ai:spring-ai-bom", "org.springframework.ai:", ":spring-ai-"]);
-    let [name, version] = [("name", "mcp-server"), ("version", "1.0.0")]
-        .map(|(name, default)| setting(m, name).ok().filter(has_text).unwrap_or(default.into()));
-    let (info, instructions) =
-        (m.model("Implementation", &[("name", name), ("version", version)]), setting(m, "instructions")?);
-    m.set(server, "serverInfo", info);
-    m.set(server, "instructions", instructions);
-    let capabilities = m.model("ServerCapabilities", &[]);
-    for kind in ["tool", "prompt", "resource"] {
-        let is_offered = !says(m, &format!("capabilities.{kind}"), "false")?;
-        m.set(&capabilities, &format!("{kind}s"), if is_offered { true.into() } else { Value::Null });
-    }
-    m.set(server, "capabilities", capabilities);
-    let (is_async, is_stateless) = (says(m, "type", "async")?, says(m, "protocol", "stateless")?);
-    let (scans, converts) =
-        (!says(m, "annotation-scanner.enabled", "false")?, !says(m, "tool-callback-converter", "false")?);
-    // Before version 1.1 nothing looks for the annotations.
-    let scans =
-        scans && program.build.version(&["org.springframework.ai:"]).is_none_or(|(_, version)| version >= [1, 1, 0]);
-    for bean in container.beans.iter().rev() {
-        let value = container.value(m, bean)?;
-        let add = &mut |m: &mut Machine| {
-            if let Some(class) = m.class_of(&value).or(bean.ty.class.clone()).filter(|_| scans) {
-                add_annotated(m, server, &class, is_async, is_stateless)?;
-            }
-            add_offered(m, server, &value, &bean.ty, false, converts)
-        };
-        match &bean.guard {
-            Some(guard) => m.perhaps(guard, add)?,
-            None => add(m)?,
-        };
-    }
-    let relays = program.build.has("starter-mcp-client")
-        && ["stdio", "sse", "streamable"]
-            .iter()
-            .any(|kind| container.configuration.has_prefix(&format!("spring.ai.mcp.client.{kind}")));
-    let relays =
-        relays.then(|| m.cause(cause::RUN_TIME_INPUT, "it may pass on the tools of the servers that it connects to"));
-    m.seen.escapes.extend(container.doubts.iter().cloned().chain(relays).chain(container.configuration.doubt.clone()));
-    let is_web = program.build.has("mcp-server-web") && !says(m, "stdio", "true")?;
-    let is_streamable = is_stateless || says(m, "protocol", "streamable")?;
-    server::serve(
-        m,
-        server,
-        if !is_web {
-            "stdio"
-        } else if is_streamable {
-            "streamable-http"
-        } else {
-            "sse"
-        }
-        .into(),
-    )
-    .map(drop)
 }

@@ -256,7 +256,7 @@ impl Generator {
         match answer {
             Err(Miss::Signal(signal)) => Err(signal),
             Err(_) if ty.class.is_none() => {
-                Ok(Unknown::new(crate::runtime::calls::missing_library(m, &ty.name), Sort::Any).into())
+                Ok(Unknown::new(crate::runtime::opaque::missing_library(m, &ty.name), Sort::Any).into())
             }
             answer => Ok(answer.unwrap_or_else(|_| m.unmodelled(&format!("the schema of `{}`", ty.simple())))),
         }

@@ -1,9 +1,11 @@
 //! Initialises classes, makes their objects, and supplies the members that compilers generate.
 
-use super::calls::{self, Candidate};
+use super::overloads::Candidate;
 use super::{Context, names, operators};
 use crate::library::{self, Answer, Miss};
 use crate::prelude::*;
+use crate::runtime::opaque;
+use crate::runtime::overloads;
 use crate::syntax::kotlin::{DELEGATE, PROPERTY};
 use crate::syntax::{CONSTRUCTOR, Dialect, Field};
 
@@ -64,12 +66,12 @@ pub fn initialized(m: &mut Machine, class: &Rc<Class>) -> Flow {
         return Ok(holder);
     }
     if let Some(place) = m.runtime.program.damage(class) {
-        m.seen.skipped_code = m.seen.skipped_code.clone().or(Some(calls::damaged(m, place)));
+        m.seen.skipped_code = m.seen.skipped_code.clone().or(Some(opaque::damaged(m, place)));
     }
     fill_once(m, &holder, |m| {
         m.set(&holder, STARTED, true.into());
         let Some(initializer) = &class.initializer else { return Ok(Value::Null) };
-        calls::run(m, &Candidate::new(class, initializer, &Value::Null), None, Args::default())
+        overloads::run(m, &Candidate::new(class, initializer, &Value::Null), None, Args::default())
     })
 }
 
@@ -111,7 +113,7 @@ pub fn construct(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Args)
         return m.send(object, &format!("<fields of {}>", class.name), &[]);
     }
     let candidates = class.methods_named(CONSTRUCTOR).map(|method| Candidate::new(class, method, object)).collect();
-    if calls::call_best(m, candidates, None, &args)?.is_none() {
+    if overloads::call_best(m, candidates, None, &args)?.is_none() {
         leave_unfinished(m, object);
     }
     Ok(Value::Null)
@@ -129,7 +131,7 @@ fn construct_super(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Arg
         (None, _) => match library::construct(m, &parent.name, &args) {
             Ok(inner) => m.set(object, DELEGATE, inner),
             Err(Miss::Signal(signal)) => return Err(signal),
-            Err(_) => drop(calls::opaque_call(m, &parent.name, &args)),
+            Err(_) => drop(opaque::opaque_call(m, &parent.name, &args)),
         },
     }
     Ok(Value::Null)
@@ -144,7 +146,7 @@ pub fn chain_constructor(m: &mut Machine, context: &Context, is_own: bool, args:
 pub fn new(m: &mut Machine, context: &Context, ty: &Type, args: Args) -> Flow {
     let Some(class) = &ty.class else {
         return match library::construct(m, &ty.name, &args) {
-            Err(Miss::Absent) => Ok(calls::opaque_call(m, &ty.name, &args)
+            Err(Miss::Absent) => Ok(opaque::opaque_call(m, &ty.name, &args)
                 .as_unknown()
                 .map_or(Value::Null, |unknown| super::types::defined(unknown))),
             answer => library::settle(m, answer, &Value::Null, ty.simple(), &args),
@@ -273,7 +275,7 @@ pub fn generated(
             object.clone()
         }
         ("start", 0) if m.runtime.program.lineage(class).1.iter().any(|ty| ty.short() == "Thread") => {
-            calls::defer(m, object)
+            opaque::defer(m, object)
         }
         (_, 0) if is_data(class) && name.starts_with("component") => {
             let field =

@@ -4,7 +4,9 @@ pub mod calls;
 pub mod classes;
 pub mod names;
 mod objects;
+pub mod opaque;
 pub mod operators;
+pub mod overloads;
 pub mod types;
 
 use mcp_passport_analyzer_core::engine::{self, Arguments, Frame, Language, View};

@@ -1,9 +1,11 @@
 //! Finds and assigns what is not a local variable: fields, properties, classes and packages.
 
-use super::calls::{self, Candidate};
+use super::calls;
+use super::overloads::Candidate;
 use super::{Context, classes, types};
 use crate::library::{self, Miss};
 use crate::prelude::*;
+use crate::runtime::overloads;
 use crate::syntax::kotlin::{DELEGATE, PROPERTY};
 use crate::syntax::{Field, qualified};
 
@@ -85,7 +87,7 @@ pub fn delegated_value(m: &mut Machine, delegate: Value) -> Flow {
 
 fn read(m: &mut Machine, Home(object, class, field): Home) -> Flow {
     if let Some(getter) = &field.getter {
-        return calls::run(m, &Candidate::new(&class, getter, &object), None, Args::default());
+        return overloads::run(m, &Candidate::new(&class, getter, &object), None, Args::default());
     }
     let mut value = stored(m, &object, &field);
     if field.is_delegated {
@@ -252,7 +254,7 @@ pub fn assign(m: &mut Machine, context: &Context, object: Option<&Value>, name: 
     }
     match (home, objects.first()) {
         (Some(Home(object, class, field)), _) => match &field.setter {
-            Some(setter) => calls::run(m, &Candidate::new(&class, setter, &object), None, Args::of(&[value])),
+            Some(setter) => overloads::run(m, &Candidate::new(&class, setter, &object), None, Args::of(&[value])),
             None => store(m, &object, &class, &field, value),
         },
         (None, Some(object)) => {

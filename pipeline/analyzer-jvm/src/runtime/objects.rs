@@ -1,5 +1,6 @@
 //! Short ways to make and read objects. A library's object has a tag that names its type.
 
+use crate::runtime::opaque;
 use mcp_passport_analyzer_core::engine::Key;
 
 use super::{Context, calls};
@@ -191,7 +192,7 @@ impl Objects for Machine {
 
     fn doubt(&self, value: &Value) -> Option<Rc<Cause>> {
         match self.path_in(value) {
-            Some(path) => Some(calls::missing_library(self, &path)),
+            Some(path) => Some(opaque::missing_library(self, &path)),
             None if self.tag(value) == "Inferred" => {
                 Some(self.cause(cause::UNMODELLED_FEATURE, "its type would have to be inferred"))
             }

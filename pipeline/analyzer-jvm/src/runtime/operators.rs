@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use mcp_passport_analyzer_core::engine::arithmetic::{holds, integers, reals};
+
 use super::{Context, calls, classes, names, types};
 use crate::library::{self, text};
 use crate::prelude::*;
@@ -60,10 +62,7 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
             if is_own { send(m, "plusAssign").map(|_| true.into())? } else { false.into() }
         }
         ("<" | ">" | "<=" | ">=", [a, b]) => match compare(m, a, b) {
-            Some(order) => {
-                (if order.is_eq() { operator.ends_with('=') } else { order.is_lt() == operator.starts_with('<') })
-                    .into()
-            }
+            Some(order) => holds(operator, order).into(),
             None => m.unsure(values, Sort::Bool, "a comparison is not modelled"),
         },
         ("compare", [a, b]) => compare(m, a, b).map_or_else(
@@ -117,24 +116,14 @@ pub fn arithmetic(m: &mut Machine, operator: &str, a: &Value, b: &Value) -> Flow
     let result = match (whole(a).zip(whole(b)), real(a).zip(real(b)), operator) {
         (Some((_, 0)), _, "/" | "%") => return Err(m.fail("ArithmeticException", "division by zero".into())),
         (Some((x, y)), ..) => match operator {
-            "+" => x.checked_add(y),
-            "-" => x.checked_sub(y),
-            "*" => x.checked_mul(y),
-            "/" => x.checked_div(y),
-            "%" => x.checked_rem(y),
-            "&" => Some(x & y),
-            "|" => Some(x | y),
-            "^" => Some(x ^ y),
             // Where the result would differ between `int` and `long`, it is unknown.
             "<<" if (0..31).contains(&y) => x.checked_mul(1 << y),
             ">>" | ">>>" if (0..32).contains(&y) && x >= 0 => Some(x >> y),
-            _ => None,
+            "<<" | ">>" | ">>>" => None,
+            _ => integers(operator, x, y),
         }
         .map(|number| if matches!(a, Value::Bool(_)) { (number != 0).into() } else { Value::Int(number) }),
-        (_, Some((x, y)), _) => [x + y, x - y, x * y, x / y, x % y]
-            .get("+-*/%".find(operator).unwrap_or(usize::MAX))
-            .copied()
-            .map(Value::Float),
+        (_, Some((x, y)), _) => reals(operator, x, y).map(Value::Float),
         _ => None,
     };
     Ok(result.unwrap_or_else(|| m.unsure([a, b], Sort::Defined, &format!("this use of `{operator}` is not modelled"))))

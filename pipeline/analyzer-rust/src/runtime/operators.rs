@@ -6,7 +6,7 @@ use super::methods::Call;
 use super::values::{Class, Outcome, Truth, Values, beside, from_truth, inner};
 use super::{call_method, calls, places, text};
 use crate::Machine;
-use crate::engine::{Flow, Hint, Kind, Type, Value, cause};
+use crate::engine::{Flow, Hint, Kind, Type, Value, arithmetic, cause};
 use crate::source::literal;
 use crate::source::types::Ty;
 
@@ -95,40 +95,19 @@ pub fn binary(m: &mut Machine, operator: &str, a: Value, b: Value) -> Flow {
         ("==", ..) => return equals(m, a, b),
         ("!=", ..) => return equals(m, a, b).and_then(|equal| m.negate(equal)),
         ("<" | "<=" | ">" | ">=", ..) => {
-            let holds = compare(m, &a, &b).map(|order| match order {
-                Ordering::Less => operator.starts_with('<'),
-                Ordering::Equal => operator.ends_with('='),
-                Ordering::Greater => operator.starts_with('>'),
-            });
+            let holds = compare(m, &a, &b).map(|order| arithmetic::holds(operator, order));
             return Ok(holds.map_or_else(|| m.unknown_from(doubtful, Type::Bool, "this comparison"), Value::Bool));
         }
         ("+", ..) if m.type_of(&a).builtin() == "String" => return text::concatenate(m, &[a, b]),
         ("+", ..) if m.instance(&a).is_some() => return call_method(m, a, "add", vec![b], &[]),
-        (_, Value::Int(a), Value::Int(b)) => integer(operator, *a, *b).map(Value::Int),
-        ("+", Value::Float(a), Value::Float(b)) => Some(Value::Float(a + b)),
-        ("-", Value::Float(a), Value::Float(b)) => Some(Value::Float(a - b)),
-        ("*", Value::Float(a), Value::Float(b)) => Some(Value::Float(a * b)),
-        ("/", Value::Float(a), Value::Float(b)) => Some(Value::Float(a / b)),
-        (_, Value::Bool(a), Value::Bool(b)) => integer(operator, (*a).into(), (*b).into()).map(|bit| (bit != 0).into()),
+        (_, Value::Int(a), Value::Int(b)) => arithmetic::integers(operator, *a, *b).map(Value::Int),
+        (_, Value::Float(a), Value::Float(b)) => arithmetic::reals(operator, *a, *b).map(Value::Float),
+        (_, Value::Bool(a), Value::Bool(b)) => {
+            arithmetic::integers(operator, (*a).into(), (*b).into()).map(|bit| (bit != 0).into())
+        }
         _ => None,
     };
     Ok(known.unwrap_or_else(|| m.unknown_from(doubtful, Type::Any, &format!("`{operator}` on these values"))))
-}
-
-fn integer(operator: &str, a: i64, b: i64) -> Option<i64> {
-    match operator {
-        "+" => a.checked_add(b),
-        "-" => a.checked_sub(b),
-        "*" => a.checked_mul(b),
-        "/" => a.checked_div(b),
-        "%" => a.checked_rem(b),
-        "&" => Some(a & b),
-        "|" => Some(a | b),
-        "^" => Some(a ^ b),
-        "<<" => a.checked_mul(2_i64.checked_pow(b.try_into().ok()?)?),
-        ">>" => a.checked_shr(b.try_into().ok()?),
-        _ => None,
-    }
 }
 
 pub fn unary(m: &mut Machine, operator: &str, value: Value) -> Flow {

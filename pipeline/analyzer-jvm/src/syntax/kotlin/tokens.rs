@@ -1,6 +1,6 @@
 //! Splits Kotlin source into tokens.
 
-use super::literals;
+use crate::syntax::literals;
 
 const OPERATORS: [&str; 22] = [
     "===", "!==", "..<", "?.", "?:", "::", "->", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "+=", "-=", "*=",
