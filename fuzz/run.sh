@@ -20,11 +20,12 @@ declare -A sources=(
 )
 [ $# -gt 0 ] || set -- archive config schema protocol "${!sources[@]}"
 
+# Fuzz the versions of the dependencies that are shipped.
+cp Cargo.lock fuzz/
 # The project has no unsafe code, and without a sanitizer stable Rust is enough.
-cargo fuzz build --sanitizer none --release --debug-assertions
+cargo fuzz build --sanitizer none --release --debug-assertions --codegen-units 16
 programs=${CARGO_TARGET_DIR:-fuzz/target}/$(rustc --print host-tuple)/release
 
-failed=0
 for target in "$@"; do
   corpus=fuzz/corpus/$target
   program=$target
@@ -38,7 +39,9 @@ for target in "$@"; do
     python3 fuzz/seeds.py "$corpus" "$target"
   fi
   echo "== $target"
-  "$programs/$program" "$corpus" -max_total_time="$seconds" -max_len=65536 -timeout=60 -rss_limit_mb=3072 \
-    -artifact_prefix="fuzz/artifacts/$target/" -verbosity=0 -print_final_stats=1 || failed=1
+  # A finding does not end the run. The exit code is the last child's, so the saved findings are what counts.
+  "$programs/$program" "$corpus" -fork=1 -ignore_crashes=1 -max_total_time="$seconds" -max_len=65536 -timeout=30 \
+    -rss_limit_mb=3072 -artifact_prefix="fuzz/artifacts/$target/" || true
 done
-exit $failed
+findings=$(find fuzz/artifacts -type f ! -name 'slow-unit-*')
+[ -z "$findings" ] || { printf 'Findings:\n%s\n' "$findings"; exit 1; }

@@ -3,6 +3,7 @@
 pub mod cases;
 pub mod conformance;
 pub mod folder;
+pub mod idioms;
 
 mod compare;
 mod inspect;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_passport_analyzer_core::{Outcome, Package, Report, needs_content};
 use mcp_passport_analyzer_dotnet::READER;
-use mcp_passport_analyzer_testkit::{cases, conformance, folder};
+use mcp_passport_analyzer_testkit::{cases, conformance, folder, idioms};
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
     mcp_passport_analyzer_core::analyze(&[READER], package, dependencies)
@@ -31,6 +31,11 @@ fn unpack(folder: &str) -> Vec<Package> {
 fn program(source: String) -> Package {
     let files = [("Program.cs".to_owned(), source.into_bytes().into())].into();
     Package { ecosystem: "nuget".to_owned(), name: "case-mcp".to_owned(), files, ..Package::default() }
+}
+
+#[test]
+fn idioms_give_what_the_toolchain_gives() {
+    idioms::check_file(analyze, &data("idioms/csharp.txt"));
 }
 
 #[test]

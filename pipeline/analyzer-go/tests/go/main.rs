@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_passport_analyzer_core::{Package, Report};
 use mcp_passport_analyzer_go::READER;
-use mcp_passport_analyzer_testkit::{cases, conformance};
+use mcp_passport_analyzer_testkit::{cases, conformance, idioms};
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
     mcp_passport_analyzer_core::analyze(&[READER], package, dependencies)
@@ -15,6 +15,11 @@ fn analyze(package: &Package, dependencies: &[Package]) -> Report {
 
 fn data(folder: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder)
+}
+
+#[test]
+fn idioms_give_what_the_toolchain_gives() {
+    idioms::check_file(analyze, &data("idioms/go.txt"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use mcp_passport_analyzer_core::{Outcome, Package, Report};
 use mcp_passport_analyzer_jvm::READER;
 use mcp_passport_analyzer_testkit::folder::read_package;
-use mcp_passport_analyzer_testkit::{cases, conformance};
+use mcp_passport_analyzer_testkit::{cases, conformance, idioms};
 use serde_json::Value as Json;
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
@@ -39,6 +39,11 @@ fn compiled(name: &str, source: &Package) -> Package {
 
 fn assert_none(faults: Vec<String>) {
     assert!(faults.is_empty(), "{} differences:\n{}", faults.len(), faults.join("\n"));
+}
+
+#[test]
+fn idioms_give_what_the_toolchain_gives() {
+    idioms::check_file(analyze, &data("idioms/java.txt"));
 }
 
 #[test]

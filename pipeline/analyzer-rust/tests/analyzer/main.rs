@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_passport_analyzer_core::{Outcome, Package, Report};
 use mcp_passport_analyzer_rust::READER;
-use mcp_passport_analyzer_testkit::{cases, conformance, folder};
+use mcp_passport_analyzer_testkit::{cases, conformance, folder, idioms};
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
     mcp_passport_analyzer_core::analyze(&[READER], package, dependencies)
@@ -12,6 +12,11 @@ fn analyze(package: &Package, dependencies: &[Package]) -> Report {
 
 fn data(folder: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)
+}
+
+#[test]
+fn idioms_give_what_the_toolchain_gives() {
+    idioms::check_file(analyze, &data("tests/idioms/rust.txt"));
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! The analyzer's tests are data: packages in, reports out.
 
+mod damaged_source;
 mod python_language;
 mod python_releases;
 
 use std::path::{Path, PathBuf};
 
 use mcp_passport_analyzer::analyze;
-use mcp_passport_analyzer_testkit::{cases, conformance};
+use mcp_passport_analyzer_testkit::{cases, conformance, idioms};
 
 fn data(folder: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder)
@@ -15,6 +16,16 @@ fn data(folder: &str) -> PathBuf {
 #[test]
 fn reports_say_what_the_cases_expect() {
     cases::check_folder(analyze, &data("cases"));
+}
+
+#[test]
+fn javascript_idioms_give_what_node_gives() {
+    idioms::check_file(analyze, &data("idioms/javascript.txt"));
+}
+
+#[test]
+fn python_idioms_give_what_cpython_gives() {
+    idioms::check_file(analyze, &data("idioms/python.txt"));
 }
 
 #[test]
