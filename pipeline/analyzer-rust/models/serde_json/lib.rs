@@ -30,7 +30,7 @@ pub fn from_slice<T>(text: _) -> _ {
 impl Value {
     const Null: _ = None;
 
-    fn String(text: String) -> _ {
+    fn String(text: String) -> Value {
         text
     }
     fn Bool(flag: bool) -> _ {
@@ -65,7 +65,7 @@ impl Value {
         matches!(self, Value::Object(_))
     }
     fn as_str(&self) -> _ {
-        self.is_string().then_some(self)
+        self.is_string().then_some(host::plain_text(self))
     }
     fn as_bool(&self) -> _ {
         self.is_boolean().then_some(self)
@@ -106,10 +106,18 @@ impl Value {
         Value::get(self, key)
     }
     fn pointer(&self, path: &str) -> _ {
-        path.split("/").skip(1).fold(Some(self), |outer, key| outer?.get(key))
+        path.split("/").skip(1).fold(Some(self), |outer, step| outer?.get(key_in(outer?, step)))
     }
     fn pointer_mut(&mut self, path: &str) -> _ {
-        path.split("/").skip(1).fold(Some(self), |outer, key| outer?.get_mut(key))
+        path.split("/").skip(1).fold(Some(self), |outer, step| outer?.get_mut(key_in(outer?, step)))
+    }
+}
+
+/// What a step of a JSON pointer names.
+fn key_in(outer: _, step: &str) -> _ {
+    match step.parse::<usize>() {
+        Ok(position) if outer.is_array() => position,
+        _ => step.replace("~1", "/").replace("~0", "~"),
     }
 }
 

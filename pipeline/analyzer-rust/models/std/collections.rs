@@ -73,16 +73,26 @@ impl Vec {
     fn any(self, holds: _) -> bool {
         for item in self {
             if holds(item) {
+                host::use_up(self);
                 return true;
             }
         }
+        self.clear();
         false
     }
     fn all(self, holds: _) -> bool {
         !self.any(|item| !holds(item))
     }
     fn contains(&self, wanted: _) -> bool {
-        self.any(|item| item == wanted)
+        for item in self {
+            if item == wanted {
+                return true;
+            }
+        }
+        false
+    }
+    fn by_ref(self) -> _ {
+        host::use_up(self)
     }
     fn take_while(self, holds: _) -> _ {
         let mut out = vec![];
@@ -139,7 +149,38 @@ impl HashMap {
     }
 }
 
+/// Also stands for the vacant and the occupied entry.
 impl Entry {
+    fn is_occupied(&self) -> bool {
+        self.map.contains_key(self.key)
+    }
+    fn is_vacant(&self) -> bool {
+        !self.is_occupied()
+    }
+    fn key(&self) -> _ {
+        self.key
+    }
+    fn get(&self) -> _ {
+        self.map[self.key]
+    }
+    fn get_mut(&self) -> _ {
+        &mut self.map[self.key]
+    }
+    fn into_mut(self) -> _ {
+        self.get_mut()
+    }
+    fn insert(self, value: _) -> _ {
+        match self.map.insert(self.key, value) {
+            Some(old) => old,
+            _ => self.get_mut(),
+        }
+    }
+    fn and_modify(self, change: _) -> Self {
+        if self.is_occupied() {
+            change(self.get_mut());
+        }
+        self
+    }
     fn or_insert(self, value: _) -> _ {
         self.or_insert_with(|| value)
     }

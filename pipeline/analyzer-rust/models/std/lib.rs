@@ -10,12 +10,15 @@ mod io;
 mod outcome;
 mod shared;
 
+pub use collections::Entry;
 pub use shared::*;
 
 #[builtin]
 pub struct String;
 #[builtin]
 pub struct PathBuf;
+#[builtin]
+pub struct OsString;
 #[builtin]
 pub struct char;
 #[builtin]
@@ -97,7 +100,6 @@ pub struct Schema;
 
 pub type str = String;
 pub type Path = PathBuf;
-pub type OsString = String;
 pub type VecDeque<T> = Vec<T>;
 pub type AHashMap<K, V> = HashMap<K, V>;
 
@@ -150,6 +152,9 @@ pub mod mem {
         let old = *place;
         *place = value;
         old
+    }
+    pub fn swap(place: &mut _, other: &mut _) {
+        *place = replace(other, *place);
     }
     pub fn take(place: &mut _) -> _ {
         let old = *place;
@@ -257,22 +262,25 @@ pub mod panic {
 }
 
 pub mod cmp {
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Debug, PartialOrd)]
     pub enum Ordering {
         Less,
         Equal,
         Greater,
     }
 
-    impl String {
-        fn cmp(&self, other: _) -> Ordering {
-            if self < other {
-                Ordering::Less
-            } else if self == other {
-                Ordering::Equal
-            } else {
-                Ordering::Greater
-            }
+    #[derive(Clone, Copy, PartialOrd)]
+    pub struct Reverse(_);
+
+    impl Ordering {
+        fn reverse(self) -> Self {
+            Self::Equal.cmp(self)
+        }
+        fn then(self, next: _) -> _ {
+            self.then_with(|| next)
+        }
+        fn then_with(self, next: _) -> _ {
+            if self == Self::Equal { next() } else { self }
         }
     }
 }

@@ -4,8 +4,9 @@
 
 use super::json_rpc;
 use crate::engine::{Flow, Hint, Str, Type, Unknown, Value};
+use crate::runtime::text_types::{self, TextType};
 use crate::runtime::values::{Class, Instance, Outcome, Values, beside, by_position, inner};
-use crate::runtime::{calls, coerce, maps, operators};
+use crate::runtime::{calls, coerce, floats, maps, operators};
 use crate::source::attributes::Attributes;
 use crate::source::item::{Field, Item, Style, Variant};
 use crate::source::types::Ty;
@@ -98,7 +99,13 @@ pub fn default_value(m: &mut Machine, given: &Attributes, owner: &Ty, ty: &Ty) -
 /// The value as plain JSON data. A struct's fields go into a map of this class.
 pub fn serialize(m: &mut Machine, value: &Value, class: Class) -> Flow {
     let value = m.read(value.clone());
-    let Some(id) = value.as_object() else { return Ok(if value.is_nullish() { Value::Null } else { value }) };
+    let leaf = |m: &mut Machine, json| if class.is_json() { coerce::json_leaf(m, json) } else { json };
+    let id = match value {
+        Value::Object(id) => id,
+        Value::Undefined => return Ok(Value::Null),
+        _ if text_types::of(m, &value) == Some(TextType::Bytes) => return Ok(m.unmodelled("bytes as JSON")),
+        _ => return Ok(leaf(m, value)),
+    };
     let entry = |m: &mut Machine, entry: &Value| Ok(beside(entry, serialize(m, inner(entry), class)?));
     let json = m.deeper(|m| match (m.class(&value), m.instance(&value)) {
         (_, Some(instance)) => serialize_instance(m, &instance, class),
@@ -127,7 +134,7 @@ pub fn serialize(m: &mut Machine, value: &Value, class: Class) -> Flow {
     if let Some(copy) = json.as_object() {
         m.heap.edit(copy).place = m.heap[id].place;
     }
-    Ok(json)
+    Ok(leaf(m, json))
 }
 
 fn serialize_instance(m: &mut Machine, own: &Instance, class: Class) -> Flow {
@@ -208,8 +215,11 @@ pub fn to_text(m: &mut Machine, value: &Value, is_pretty: bool) -> Flow {
             let unknown = Unknown::new(holes[0].cause.clone(), Type::Text);
             Unknown { truthy: Some(true), hint: Hint::Serialized(json), ..unknown }.into()
         }
-        (known, _) if is_pretty => format!("{:#}", known.unwrap_or_default()).into(),
-        (known, _) => known.unwrap_or_default().to_string().into(),
+        (known, _) => {
+            let mut known = known.unwrap_or_default();
+            floats::shorten(m, &mut known);
+            if is_pretty { format!("{known:#}") } else { known.to_string() }.into()
+        }
     })
 }
 
@@ -276,7 +286,10 @@ fn deserialize_at(m: &mut Machine, json: &Value, ty: &Ty) -> Flow<Read> {
             map.as_object().into_iter().for_each(|map| m.heap.edit(map).open = m.heap[*id].open.clone());
             map
         }
-        ("f64", Value::Int(number)) => Value::Float(*number as f64),
+        ("f64", Value::Int(_) | Value::Float(_)) | ("String", Value::Str(_)) => coerce::coerce(m, json.clone(), ty)?,
+        ("i64", Value::Int(number)) if !ty.holds(*number) => {
+            return Ok(Err(format!("a number does not fit `{}`", ty.builtin())));
+        }
         ("", _) => return deserialize_declared(m, json, ty),
         (family, _) if family == own.family() => json.clone(),
         _ => return Ok(Err(format!("JSON does not fit `{}`", ty.builtin()))),

@@ -3,8 +3,8 @@
 use super::Lowering;
 use crate::Node;
 use crate::engine::{Label, Loop, RETURN, Signal, Slot, Type, Unknown, Value, cause};
+use crate::runtime::calls;
 use crate::runtime::values::{Outcome, Values};
-use crate::runtime::{calls, operators};
 use crate::source::syntax::Syntax;
 
 /// A loop that has called code without a model in so many turns is taken to be background work that never ends.
@@ -41,7 +41,8 @@ impl Lowering {
             "block" => self.scoped(|own| own.block(syntax)),
             "unsafe_block" | "const_block" | "else_clause" => self.expression(operand?),
             "async_block" => {
-                let function = self.function_value(Vec::new(), operand?, None);
+                let body = operand?;
+                let function = self.capturing(syntax, |own| own.function_value(Vec::new(), body, None));
                 let run = |m: &mut crate::Machine, function| {
                     let result = calls::call(m, &function, Vec::new());
                     calls::as_future(m, result)
@@ -104,11 +105,7 @@ impl Lowering {
     fn let_declaration(&mut self, syntax: &Syntax) -> Option<Node> {
         let pattern = syntax.field("pattern")?;
         let Some(source) = syntax.field("value") else { return Some(self.bind(pattern, Node::NOTHING)) };
-        let mut value = self.subject(source, pattern);
-        if matches!(source.kind(), "identifier" | "self" | "field_expression" | "unary_expression" | "index_expression")
-        {
-            value = Node::unary(operators::copy, value);
-        }
+        let mut value = if pattern.contains(&["ref"]) { self.place(source, false) } else { self.operand(source) };
         if let Some(ty) = syntax.field("type") {
             value = self.typed(value, ty);
         }

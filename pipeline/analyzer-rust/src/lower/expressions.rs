@@ -4,12 +4,16 @@ use super::{Lowering, evaluate_all, read};
 use crate::Node;
 use crate::engine::{Code, Function, Kind, Language, Str, Type, Value, cause, limits};
 use crate::runtime::places::{self, Location};
-use crate::runtime::values::Values;
-use crate::runtime::{Rust, Signature, Special, call_method, calls, coerce, operators, paths};
+use crate::runtime::text_types::{self, TextType};
+use crate::runtime::values::{Class, Values};
+use crate::runtime::{Rust, Signature, Special, call_method, calls, coerce, copies, floats, operators, paths};
 use crate::source::literal;
 use crate::source::names::Path;
 use crate::source::syntax::{ERROR, Syntax, TOO_DEEP};
 use crate::source::types::Ty;
+
+/// How the methods start that change what they are called on, where that may be an entry or a slice.
+const WRITING: [&str; 9] = ["take", "sort", "reverse", "swap", "fill", "rotate", "copy_", "clone_from", "make_ascii"];
 
 impl Lowering {
     /// May give a `&mut` reference.
@@ -37,21 +41,35 @@ impl Lowering {
         read(self.expression(syntax))
     }
 
+    /// A value that is handed on, and so copied unless it is new or borrowed.
+    pub(super) fn operand(&mut self, syntax: &Syntax) -> Node {
+        let value = self.expression(syntax);
+        match syntax.kind() {
+            "reference_expression" | "struct_expression" | "tuple_expression" | "array_expression" => value,
+            kind if kind.ends_with("_literal") || matches!(kind, "closure_expression" | "macro_invocation") => value,
+            _ => self.copied(value),
+        }
+    }
+
     fn values(&mut self, list: &Syntax) -> Vec<Node> {
-        self.members(list).iter().map(|(_, item)| self.expression(item)).collect()
+        self.members(list).iter().map(|(_, item)| self.operand(item)).collect()
     }
 
     fn by_kind(&mut self, syntax: &Syntax) -> Option<Node> {
         let operand = || syntax.named().next_back();
         let node = match syntax.kind() {
-            kind if kind.ends_with("_literal") => Node::Constant(literal::value(syntax.text())?),
+            kind if kind.ends_with("_literal") => literal_value(syntax)?,
             "unit_expression" => Node::NOTHING,
             "identifier" | "self" if self.variable(syntax.name()).is_some() => {
                 Node::Load(self.variable(syntax.name())?)
             }
             "identifier" | "scoped_identifier" | "generic_function" => self.path(syntax),
             "parenthesized_expression" => self.expression(operand()?),
-            "reference_expression" if syntax.child("mutable_specifier").is_some() => self.place(operand()?, true),
+            "reference_expression" if syntax.child("mutable_specifier").is_some() => Node::unary(
+                // A copy of the bare value would not be written through.
+                |m, place| Ok(if copies::is_copied(m, &place) { places::temporary(m, place) } else { place }),
+                self.place(operand()?, true),
+            ),
             "reference_expression" => self.value(operand()?),
             "field_expression" => {
                 Node::member(self.expression(syntax.field("value")?), syntax.field_name("field").into())
@@ -134,7 +152,7 @@ impl Lowering {
     }
 
     fn assignment(&mut self, syntax: &Syntax) -> Option<Node> {
-        let (left, value) = (syntax.field("left")?, self.expression(syntax.field("right")?));
+        let (left, value) = (syntax.field("left")?, self.operand(syntax.field("right")?));
         let operator = syntax.field("operator").map(|operator| operator.kind().trim_end_matches('='));
         match (operator, self.variable(left.name())) {
             (None, Some(slot)) => return Some(Node::sequence(vec![Node::store(slot, value), Node::NOTHING])),
@@ -164,7 +182,9 @@ impl Lowering {
         let callee = syntax.field("function")?;
         let method = callee.field("function").filter(|_| callee.kind() == "generic_function").unwrap_or(callee);
         let is_method = method.kind() == "field_expression";
-        let target = if is_method { self.place(method.field("value")?, false) } else { self.expression(callee) };
+        let word = method.field_name("field");
+        let is_writing = word.ends_with("_mut") || WRITING.iter().any(|start| word.starts_with(start));
+        let target = if is_method { self.place(method.field("value")?, is_writing) } else { self.expression(callee) };
         let (site, types, arguments) = (self.site(), callee.type_arguments(), self.values(syntax.field("arguments")?));
         let name = method.field("field").filter(|_| is_method).cloned();
         let place = name.as_ref().unwrap_or(syntax).place();
@@ -183,7 +203,27 @@ impl Lowering {
         let parameters = syntax.field("parameters")?.children().iter();
         let parameters: Vec<Syntax> =
             parameters.filter(|node| !matches!(node.kind(), "|" | ",") && !node.is_comment()).cloned().collect();
-        Some(self.function_value(parameters, syntax.field("body")?, syntax.field("return_type")))
+        let body = syntax.field("body")?;
+        Some(self.capturing(syntax, |own| own.function_value(parameters, body, syntax.field("return_type"))))
+    }
+
+    /// With `move`, a closure or block has its own copy of each variable that it names.
+    pub(super) fn capturing(&mut self, syntax: &Syntax, lower: impl FnOnce(&mut Self) -> Node) -> Node {
+        if syntax.child("move").is_none() {
+            return lower(self);
+        }
+        let words = syntax.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+        let names: std::collections::BTreeSet<&str> = words.collect();
+        let (slots, body) = self.framed(|own| {
+            let mut steps = Vec::new();
+            for name in names {
+                let Some(outer) = own.variable(name) else { continue };
+                steps.push(Node::store(own.declare(name), own.copied(Node::Load(outer))));
+            }
+            steps.push(lower(own));
+            Node::sequence(steps)
+        });
+        Node::Scope(slots, Box::new(body))
     }
 
     pub(super) fn function_value(&mut self, parameters: Vec<Syntax>, body: &Syntax, result: Option<&Syntax>) -> Node {
@@ -198,7 +238,7 @@ impl Lowering {
         let (site, path, place) = (self.site(), Path::read(syntax.field("name")?), syntax.place());
         let (mut names, mut nodes, mut base) = (Vec::new(), Vec::new(), None);
         for (_, field) in self.members(syntax.field("body")?) {
-            let value = self.expression(field.named().next_back()?);
+            let value = self.operand(field.named().next_back()?);
             match field.kind() {
                 "base_field_initializer" => base = Some(read(value)),
                 _ => {
@@ -218,7 +258,7 @@ impl Lowering {
                 let base = m.eval(base, frame).and_then(|base| coerce::coerce(m, base, &ty))?;
                 for field in &item.variants[position].fields {
                     if !names.iter().any(|name| name.as_str() == field.name) {
-                        fields.push((field.name.as_str().into(), m.get(&base, &field.name)));
+                        fields.push((field.name.as_str().into(), copies::copy(m, m.get(&base, &field.name))?));
                     }
                 }
             }
@@ -236,11 +276,11 @@ impl Lowering {
             let items = match &items[..] {
                 _ if !is_repeated => items,
                 [item, Value::Int(count @ 0..=1024)] => {
-                    (0..*count).map(|_| operators::clone(m, item)).collect::<Result<_, _>>()?
+                    (0..*count).map(|_| copies::clone(m, item)).collect::<Result<_, _>>()?
                 }
                 _ => return Ok(m.unmodelled("an array of this length")),
             };
-            Ok(m.list(items))
+            Ok(m.allocate(Class::Array.parent(), Kind::List(items)).into())
         }))
     }
 
@@ -261,4 +301,17 @@ impl Lowering {
             })
         }))
     }
+}
+
+fn literal_value(syntax: &Syntax) -> Option<Node> {
+    let value = literal::value(syntax.text())?;
+    let ty = match value {
+        Value::Float(number) if syntax.text().ends_with("f32") => {
+            return Some(Node::custom(move |m, _| Ok(floats::single(m, number))));
+        }
+        Value::Str(_) if syntax.kind() == "char_literal" => TextType::Character,
+        Value::Str(_) if syntax.text().starts_with('b') => TextType::Bytes,
+        _ => return Some(Node::Constant(value)),
+    };
+    Some(Node::custom(move |m, _| Ok(text_types::typed(m, value.clone(), ty))))
 }

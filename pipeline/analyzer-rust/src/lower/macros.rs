@@ -6,7 +6,7 @@ use crate::engine::{Place, RETURN, Value, cause, limits};
 use crate::libraries::serde;
 use crate::runtime::text::{self, Piece};
 use crate::runtime::values::Values;
-use crate::runtime::{call_method, maps, places};
+use crate::runtime::{call_method, copies, maps, places};
 use crate::source::attributes::Attributes;
 use crate::source::manifest::normalize;
 use crate::source::syntax::{Snippet, Syntax};
@@ -82,7 +82,8 @@ impl Lowering {
             _ if SILENT.split_whitespace().any(|known| known == name) => Node::NOTHING,
             "vec" => {
                 let place = Place { offset: whole.place.offset.saturating_sub(1), ..whole.place };
-                self.expression(&Snippet { text: format!("[{}]", whole.text), place, ..whole }.as_expression()?)
+                let items = Snippet { text: format!("[{}]", whole.text), place, ..whole }.as_expression()?;
+                Node::unary(|m, array| Ok(copies::to_vector(m, array)), self.expression(&items))
             }
             "json" | "json_schema" | "object" => self.json(&tree.tokens(), 0)?,
             "format" | "format_args" | "formatcp" | "println" | "print" => self.format(&arguments)?,
@@ -163,6 +164,9 @@ impl Lowering {
         match tokens {
             [only] if matches!(only.kind(), "integer_literal" | "boolean_literal") => {
                 Some(only.text().to_owned()).filter(|text| text.parse::<u64>().is_ok() || text.parse::<bool>().is_ok())
+            }
+            [only] if only.kind() == "float_literal" => {
+                Some(only.text().replace('_', "").trim_end_matches("f32").trim_end_matches("f64").to_owned())
             }
             [only] => literal::string(only.text()),
             [.., name, bang, tree] if bang.text() == "!" => self.constant_text(name.text(), tree),

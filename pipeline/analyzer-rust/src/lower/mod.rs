@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use crate::engine::{Code, Flow, Frame, Function, Label, RETURN, Slot, Value, cause};
 use crate::runtime::values::Values;
-use crate::runtime::{Rust, Signature, Special, calls, coerce, operators};
+use crate::runtime::{Rust, Signature, Special, calls, coerce, copies};
 use crate::source::attributes::Attributes;
 use crate::source::item::Item;
 use crate::source::program::{ModuleId, Program};
@@ -160,14 +160,12 @@ impl Lowering {
                 ("self_parameter", ..) if parameter.child("&").is_some() => {
                     Node::store(self.declare("self"), read(argument))
                 }
-                ("self_parameter", ..) => {
-                    Node::store(self.declare("self"), Node::unary(operators::copy, read(argument)))
-                }
+                ("self_parameter", ..) => Node::store(self.declare("self"), self.copied(read(argument))),
                 ("parameter", Some(pattern), Some(ty)) => {
-                    let value = match ty.kind() {
+                    let value = match parameter.child("mutable_specifier") {
                         _ if is_lent_mutably(ty) => argument,
-                        "reference_type" => self.typed(read(argument), ty),
-                        _ => Node::unary(operators::copy, self.typed(read(argument), ty)),
+                        Some(_) => self.copied(self.typed(read(argument), ty)),
+                        None => self.typed(read(argument), ty),
                     };
                     self.bind(pattern, value)
                 }
@@ -183,6 +181,15 @@ impl Lowering {
             None => value,
         });
         Node::sequence(steps)
+    }
+
+    /// Models are written to need no copies.
+    fn copied(&self, value: Node) -> Node {
+        if self.is_in_model() { value } else { Node::unary(copies::copy, value) }
+    }
+
+    fn is_in_model(&self) -> bool {
+        self.program.module(self.module).owner.manifest.is_none()
     }
 
     fn typed(&self, value: Node, ty: &Syntax) -> Node {

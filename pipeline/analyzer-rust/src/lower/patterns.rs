@@ -6,7 +6,7 @@ use super::{Lowering, Site};
 use crate::engine::{Flow, Frame, Slot, Type, Value};
 use crate::runtime::places::{self, Location};
 use crate::runtime::values::{Class, Outcome, Truth, Values, from_truth};
-use crate::runtime::{operators, paths};
+use crate::runtime::{call_method, copies, maps, operators, paths};
 use crate::source::literal;
 use crate::source::names::Path;
 use crate::source::syntax::Syntax;
@@ -17,6 +17,8 @@ enum Pattern {
     /// `..`
     Rest,
     Bind(Slot, Box<Pattern>),
+    /// `mut`, whose changes must not reach the value that was matched.
+    Copied(Box<Pattern>),
     Equal(Node),
     /// Each bound, with the operator that must hold between the value and it.
     Within(Vec<(&'static str, Node)>),
@@ -77,7 +79,8 @@ impl Lowering {
             (kind, _) if kind.ends_with("_literal") => {
                 literal::value(syntax.text()).map_or(Pattern::Unmodelled, |value| Pattern::Equal(Node::Constant(value)))
             }
-            ("ref_pattern" | "mut_pattern" | "reference_pattern", [.., only]) => self.pattern(only, first),
+            ("mut_pattern", [.., only]) => Pattern::Copied(Box::new(self.pattern(only, first))),
+            ("ref_pattern" | "reference_pattern", [.., only]) => self.pattern(only, first),
             ("tuple_pattern", [only]) if syntax.child(",").is_none() => self.pattern(only, first),
             ("captured_pattern", [name, pattern]) => {
                 let pattern = self.pattern(pattern, first);
@@ -102,6 +105,9 @@ impl Lowering {
                     let name = field.field_name("name");
                     let pattern = match field.field("pattern") {
                         Some(pattern) => self.pattern(pattern, first),
+                        None if field.child("mutable_specifier").is_some() => {
+                            Pattern::Copied(Box::new(self.binding(name, first, Pattern::Any)))
+                        }
                         None => self.binding(name, first, Pattern::Any),
                     };
                     named.push((Some(name.to_owned()), pattern));
@@ -137,6 +143,7 @@ impl Pattern {
                 m.store(frame, *slot, subject.clone());
                 inner.matches(m, frame, subject)
             }
+            Pattern::Copied(inner) => copies::copy(m, subject.clone()).and_then(|copy| inner.matches(m, frame, &copy)),
             Pattern::Equal(other) => {
                 let equal = m.eval(other, frame).and_then(|other| operators::equals(m, value, other))?;
                 operators::truth_of(m, &equal)
@@ -238,7 +245,16 @@ fn match_fields(
                 "HashMap" => "Object",
                 _ => "",
             };
-            return if path.names().last() == Some(&held) { only.matches(m, frame, subject) } else { Ok(Ok(false)) };
+            if path.names().last() != Some(&held) {
+                return Ok(Ok(false));
+            }
+            let content = if held == "String" { places::json_text(m, subject) } else { subject.clone() };
+            return only.matches(m, frame, &content);
+        }
+        if let (Some(_), [(_, only)]) = (maps::of_entry(m, &value), fields) {
+            let test = if path.names().last() == Some(&"Vacant") { "is_vacant" } else { "is_occupied" };
+            let holds = call_method(m, value, test, Vec::new(), &[])?;
+            return Ok(both(operators::truth_of(m, &holds)?, only.matches(m, frame, subject)?));
         }
         truth = match (m.instance(&value), ty.declared(), position) {
             (_, Some(item), _) if item.variants.len() == 1 => Ok(true),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::values::{Values, by_position};
-use super::{Rust, Special, call_method, coerce, intrinsics, operators, paths, places};
+use super::{Rust, Special, call_method, coerce, copies, intrinsics, operators, paths, places, text_types};
 use crate::engine::{Arguments, Flow, Function, Hint, Kind, Signal, Str, Type, Value};
 use crate::source::item::Item;
 use crate::source::syntax::Syntax;
@@ -239,15 +239,16 @@ pub fn call_associated(
         }
         ("new", _) if ty.builtin().starts_with("Lazy") => call(m, &first, Vec::new()),
         ("make_mut", _) if ty.is_pointer() && !values.is_empty() => {
-            let copy = operators::clone(m, &first)?;
+            let copy = copies::clone(m, &first)?;
             places::assign(m, &values[0], copy).map(|()| values[0].clone())
         }
-        ("unwrap_or_clone", _) if ty.is_pointer() => operators::clone(m, &first),
+        ("unwrap_or_clone", _) if ty.is_pointer() => copies::clone(m, &first),
         ("get_mut", _) if ty.is_pointer() && !values.is_empty() => Ok(m.some(values.swap_remove(0))),
         ("new" | "from" | "pin" | "clone" | "leak" | "force" | "Borrowed" | "Owned", _) if ty.is_pointer() => Ok(first),
-        ("new", _) if ty.builtin() == "PathBuf" && !values.is_empty() => Ok(first),
-        ("from_utf8", _) if first.as_str().is_some() => Ok(m.some(first)),
-        ("from_utf8_lossy", _) if first.as_str().is_some() => Ok(first),
+        ("new", _) if ty.builtin() == "PathBuf" && !values.is_empty() => coerce::coerce(m, first, ty),
+        ("from_utf8", _) if first.as_str().is_some() => Ok(m.some(text_types::plain(m, first))),
+        ("from_utf8_lossy", _) if first.as_str().is_some() => Ok(text_types::plain(m, first)),
+        ("from", _) if ty.builtin() == "f64" => operators::cast(m, first, ty),
         ("default", _) => coerce::default_of(m, ty),
         ("new" | "with_capacity", _) if !ty.builtin().is_empty() => coerce::default_of(m, ty),
         ("from" | "from_iter", _) if ty.declared().is_none() || m.instance(&first).is_some() => {

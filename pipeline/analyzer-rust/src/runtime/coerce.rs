@@ -1,7 +1,8 @@
 //! Fits a value to the type that the source writes for it. This stands in for type inference.
 
+use super::text_types::{self, TextType, is_same};
 use super::values::{Class, Outcome, Values, beside, inner};
-use super::{Special, calls, maps, places, text};
+use super::{Special, calls, copies, floats, maps, places, text};
 use crate::Machine;
 use crate::engine::{Flow, Hint, ObjectId, Str, Value};
 use crate::libraries::{serde, strum};
@@ -28,6 +29,9 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     if ty.family() == "Option" {
         return if is_collected { collect_outcomes(m, &value, ty) } else { to_outcome(m, value, ty.argument(0)) };
     }
+    if ty.builtin() == "Value" && m.class(&value) == Some(Class::Present) {
+        return m.deeper(|m| coerce(m, m.get(&value, "0"), ty));
+    }
     if let Some(instance) = m.instance(&value) {
         if ty.declared().is_some_and(|item| std::rc::Rc::ptr_eq(item, &instance.item)) {
             let unknowns = |ty: &Ty| ty.bindings().iter().filter(|(_, ty)| matches!(ty, Ty::Unknown)).count();
@@ -52,11 +56,32 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         });
     }
     let is_list = m.as_list(&value).is_some();
+    let value = if is_list && !matches!(ty, Ty::Array(..)) { copies::to_vector(m, value) } else { value };
     match (&value, ty.family()) {
-        (Value::Float(number), "f64") if ty.builtin() == "f32" => Ok(Value::Float(f64::from(*number as f32))),
-        (Value::Int(number), "f64") => Ok(Value::Float(*number as f64)),
+        (Value::Float(number), "f64") if ty.builtin() == "f32" => Ok(floats::single(m, *number)),
+        (Value::Int(number), "f64") => coerce(m, Value::Float(*number as f64), ty),
+        (Value::Bool(flag), "i64" | "f64") => coerce(m, Value::Int((*flag).into()), ty),
+        // `parse` without a type has guessed wrongly.
+        (Value::Int(number), "i64") if !ty.holds(*number) => Ok(m.unmodelled("a number outside its type")),
+        (Value::Int(_) | Value::Bool(_), "String") => Ok(m.unmodelled("this conversion to a text")),
+        (Value::Str(_), "String") => Ok(text_types::typed(m, value, text_type(ty))),
+        (Value::Str(_), "Vec") if ty.argument(0).builtin() == "u8" => Ok(text_types::typed(m, value, TextType::Bytes)),
+        (Value::Object(id), "Value") if is_list => {
+            for (at, entry) in m.items(&value)?.iter().enumerate() {
+                let item = json_leaf(m, inner(entry).clone());
+                if !is_same(&item, inner(entry)) {
+                    places::Location::Item(*id, at).write(m, item)?;
+                }
+            }
+            Ok(value)
+        }
+        (_, "Value") => Ok(json_leaf(m, value)),
+        (Value::Object(_), _) if is_list && ty.builtin() == "PathBuf" => Ok(m.unmodelled("a path from its parts")),
         (Value::Object(_), "String") if is_list => m.items(&value).and_then(|parts| text::concatenate(m, &parts)),
-        (Value::Object(_), "HashMap" | "HashSet") if is_list => {
+        (Value::Object(id), "HashMap" | "HashSet") if is_list => {
+            if ty.family() == "HashSet" {
+                coerce_items(m, *id, ty.argument(0))?;
+            }
             let map = default_of(m, ty)?;
             maps::extend(m, &map, &value)?;
             coerce(m, map, ty)
@@ -69,9 +94,14 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             Ok(value)
         }
         (Value::Object(id), "HashMap") if m.is_map(&value) => {
+            let holds_json = matches!(ty.argument(1), Ty::Unknown) || ty.argument(1).builtin() == "Value";
+            if let Some(class) = m.class(&value).filter(|class| class.is_json() && !holds_json) {
+                let plain = if class.is_sorted() || ty.builtin() == "BTreeMap" { Class::SortedMap } else { Class::Map };
+                m.heap.edit(*id).parent = plain.parent();
+            }
             for (key, entry) in maps::entries(m, *id) {
                 let fitted = coerce(m, inner(&entry).clone(), ty.argument(1))?;
-                if !fitted.is(inner(&entry)) {
+                if !is_same(&fitted, inner(&entry)) {
                     maps::insert(m, *id, key, beside(&entry, fitted));
                 }
             }
@@ -87,10 +117,31 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     }
 }
 
+fn text_type(ty: &Ty) -> Option<TextType> {
+    match ty.builtin() {
+        "PathBuf" => Some(TextType::Path),
+        "OsString" => Some(TextType::OsString),
+        "char" => Some(TextType::Character),
+        _ => None,
+    }
+}
+
+/// A text or number as JSON holds it. Any other value is left as it is.
+pub fn json_leaf(m: &mut Machine, value: Value) -> Value {
+    match &value {
+        Value::Maybe(maybe) if maybe.value.as_str().is_some() => beside(&value, json_leaf(m, maybe.value.clone())),
+        Value::Float(number) => {
+            floats::widen(m, *number, floats::Single::InJson);
+            value
+        }
+        _ => text_types::typed(m, value, TextType::Json),
+    }
+}
+
 fn coerce_part(m: &mut Machine, id: ObjectId, name: &str, ty: &Ty) -> Flow<()> {
     let part = m.get(&id.into(), name);
     let fitted = coerce(m, part.clone(), ty)?;
-    if !fitted.is(&part) {
+    if !is_same(&fitted, &part) {
         m.heap.edit(id).properties.set(&name.into(), fitted);
     }
     Ok(())
@@ -102,7 +153,7 @@ fn coerce_items(m: &mut Machine, id: ObjectId, ty: &Ty) -> Flow<()> {
     }
     for (at, entry) in m.items(&id.into())?.iter().enumerate() {
         let fitted = coerce(m, inner(entry).clone(), ty)?;
-        if !fitted.is(inner(entry)) {
+        if !is_same(&fitted, inner(entry)) {
             places::Location::Item(id, at).write(m, fitted)?;
         }
     }
@@ -194,12 +245,22 @@ pub fn default_of(m: &mut Machine, ty: &Ty) -> Flow {
         (_, "HashMap") => map(m, Class::Map),
         (_, "HashSet") => map(m, Class::Set),
         ("Vec", _) => Ok(m.list(Vec::new())),
-        (_, "String") => Ok("".into()),
+        (_, "String") => Ok(text_types::typed(m, "".into(), text_type(ty))),
         (_, "Option" | "Value") => Ok(Value::Null),
         (_, "bool") => Ok(false.into()),
         (_, "i64") => Ok(Value::Int(0)),
         (_, "f64") => Ok(Value::Float(0.0)),
         _ => m.deeper(|m| default_of_composite(m, ty)),
+    }
+}
+
+/// The default of the type that a value has.
+pub fn default_like(m: &mut Machine, value: &Value) -> Flow {
+    match (m.class(value), text_types::of(m, value)) {
+        (Some(class), _) if m.is_map(value) => Ok(maps::new(m, class, [])),
+        (_, Some(TextType::Json)) => Ok(Value::Null),
+        (_, ty @ Some(_)) => Ok(text_types::typed(m, "".into(), ty)),
+        _ => default_of(m, &m.type_of(value)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The `host::` functions, through which models reach the analyzer.
 
 use super::values::{Class, Outcome, Values};
-use super::{Special, coerce, places};
+use super::{Special, coerce, places, text_types};
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Halt, INSTALL_ROOT, Kind, Setting, Signal, Value, cause, host};
 use crate::libraries::{json_rpc, schemars, serde};
@@ -36,9 +36,12 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
         "is_integer" => matches!(first, Value::Int(_)).into(),
         "use_up" => {
             let items = m.items(&first)?;
-            places::spoil(m, &first, &m.unmodelled("what is left of this iterator"));
+            if !items.is_empty() {
+                places::spoil(m, &first, &m.unmodelled("what is left of this iterator"));
+            }
             m.list(items)
         }
+        "plain_text" => text_types::plain(m, first),
         "is_tuple" => (m.class(&first) == Some(Class::Tuple)).into(),
         "is_function" => {
             first.as_object().is_some_and(|id| matches!(m.heap[id].kind, Kind::Closure(..) | Kind::Special(_))).into()
@@ -70,13 +73,14 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
             _ => m.error(m.unknown_from(&first, crate::engine::Type::Any, "this error")),
         },
         "untyped_default" => m.new_special(Special::Default),
-        "default_like" => coerce::default_of(m, &m.type_of(&first))?,
+        "default_like" => coerce::default_like(m, &first)?,
         "overwrite" => places::assign(m, &first, second).map(|()| Value::Undefined)?,
         "to_json" => serde::serialize(m, &first, super::maps::json_class(m))?,
         "to_text" => serde::to_text(m, &first, second.is(&true.into()))?,
         "from_text" => serde::from_text(m, &first)?,
         "from_json" => match serde::deserialize(m, &first, ty)? {
             Ok(unknown @ Value::Unknown(_)) => unknown,
+            Ok(value) if matches!(ty, Ty::Unknown) => m.some(text_types::plain(m, value)),
             Ok(value) => m.some(value),
             Err(message) => m.error(message.into()),
         },

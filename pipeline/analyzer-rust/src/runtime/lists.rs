@@ -4,8 +4,9 @@
 
 use super::methods::Call;
 use super::places::{self, Location};
+use super::text_types::{self, TextType};
 use super::values::{Class, Outcome, Values, beside, inner};
-use super::{Special, call_method, calls, coerce, maps, operators, text};
+use super::{Special, call_method, coerce, maps, order, text};
 use crate::Machine;
 use crate::engine::{Flow, Kind, ObjectId, Value};
 use crate::source::types::Ty;
@@ -25,6 +26,10 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
             (from..to).map(Value::Int).collect()
         }
         _ if m.is_untyped_default(&value) => Vec::new(),
+        None if let (Some(TextType::Bytes), Some(text)) = (text_types::of(m, &value), value.as_str()) => {
+            m.reserve_items(text.len())?;
+            text.bytes().map(|byte| Value::Int(byte.into())).collect()
+        }
         _ if m.instance(&value).is_some() => {
             let list = m.deeper(|m| call_method(m, value.clone(), "into_iter", Vec::new(), &[]))?;
             if m.instance(&list).is_some() {
@@ -51,7 +56,7 @@ fn items_of(m: &mut Machine, value: &Value) -> Flow<Vec<Value>> {
     if matches!(m.outcome(value), Outcome::Absent(_)) { Ok(Vec::new()) } else { m.items(value) }
 }
 
-fn store(m: &mut Machine, list: &Value, items: Vec<Value>) -> Value {
+pub fn store(m: &mut Machine, list: &Value, items: Vec<Value>) -> Value {
     if let Some(stored) = list.as_object().and_then(|id| m.heap.edit(id).list_mut()) {
         *stored = items;
     }
@@ -91,6 +96,7 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
             }
             m.list(flat)
         }
+        "join" if items.iter().any(|item| m.as_list(item).is_some()) => m.unmodelled("joining lists"),
         "join" | "concat" => {
             let mut parts = Vec::new();
             for (at, item) in items.into_iter().enumerate() {
@@ -99,11 +105,15 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
             }
             text::concatenate(m, &parts)?
         }
+        // The rest of `chars()`. A JSON array holds no characters.
+        "as_str" if items.first().is_some_and(|item| text_types::of(m, item) == Some(TextType::Character)) => {
+            text::concatenate(m, &items)?
+        }
         "rev" => m.list(items.into_iter().rev().collect()),
         "reverse" => store(m, this, items.into_iter().rev().collect()),
         "clear" => store(m, this, Vec::new()),
         "reserve" | "shrink_to_fit" => Value::Undefined,
-        name if name.starts_with("sort") && !name.starts_with("sorted") => return sort(m, call, items),
+        name if name.starts_with("sort") && !name.starts_with("sorted") => return order::sort(m, call, items),
         _ => match items.iter().find(|item| matches!(item, Value::Maybe(_))) {
             None => return by_position(m, call, items),
             Some(entry) if matches!(call.name, "len" | "count" | "is_empty" | "first" | "last") => {
@@ -124,6 +134,16 @@ fn by_position(m: &mut Machine, call: &Call, mut items: Vec<Value>) -> Flow<Opti
         ("first" | "peek" | "front", _) => return Ok(Some(m.option(items.first().cloned()))),
         ("last", _) => return Ok(Some(m.option(items.pop()))),
         ("get", Some(at)) => return Ok(Some(m.option(items.get(at).cloned()))),
+        ("get_mut" | "first_mut" | "last_mut", _) if let Some(id) = m.as_list(this).and(this.as_object()) => {
+            let at = match (call.name, count) {
+                ("first_mut", _) => 0,
+                ("last_mut", _) => items.len().saturating_sub(1),
+                (_, Some(at)) => at,
+                _ => return Ok(None),
+            };
+            let item = (at < items.len()).then(|| Location::Item(id, at).into_value(m));
+            return Ok(Some(m.option(item)));
+        }
         ("get", _) if call.get(0).as_str().is_some() && m.class(this).is_none() => return Ok(Some(Value::Null)),
         ("take", Some(count)) => return Ok(Some(m.list(items.into_iter().take(count).collect()))),
         ("skip", Some(count)) => return Ok(Some(m.list(items.into_iter().skip(count).collect()))),
@@ -149,7 +169,7 @@ fn by_position(m: &mut Machine, call: &Call, mut items: Vec<Value>) -> Flow<Opti
             m.list(std::mem::take(&mut items))
         }
         ("pop", _) => m.option(items.pop()),
-        ("next" | "pop_front" | "nth", _) if m.as_list(this).is_some() => {
+        ("next" | "pop_front", _) | ("nth", Some(_)) if m.as_list(this).is_some() => {
             let taken = count.unwrap_or(0) + 1;
             let found = items.get(taken - 1).cloned();
             items.drain(..taken.min(items.len()));
@@ -168,39 +188,4 @@ fn by_position(m: &mut Machine, call: &Call, mut items: Vec<Value>) -> Flow<Opti
     };
     store(m, this, items);
     Ok(Some(removed))
-}
-
-/// Where the order is not known, a list of definitions stays as it is: their order is no part of an answer.
-fn sort(m: &mut Machine, call: &Call, items: Vec<Value>) -> Flow<Option<Value>> {
-    let mut keyed = Vec::new();
-    for entry in &items {
-        let key = match call.name.ends_with("key") {
-            true => calls::call(m, &call.get(0), vec![inner(entry).clone()])?,
-            false => inner(entry).clone(),
-        };
-        keyed.push((key, entry.clone()));
-    }
-    let mut sorted: Vec<(Value, Value)> = Vec::new();
-    for (key, entry) in keyed {
-        let (mut low, mut high) = (0, sorted.len());
-        while low < high {
-            let middle = (low + high) / 2;
-            let is_less = if call.name.ends_with("by") {
-                let order = calls::call(m, &call.get(0), vec![key.clone(), sorted[middle].0.clone()])?;
-                m.instance(&order).map(|order| order.variant().name == "Less")
-            } else {
-                operators::compare(m, &key, &sorted[middle].0).map(std::cmp::Ordering::is_lt)
-            };
-            match is_less {
-                Some(true) => high = middle,
-                Some(false) => low = middle + 1,
-                None => {
-                    return Ok(items.iter().all(|item| inner(item).as_object().is_some()).then_some(Value::Undefined));
-                }
-            }
-        }
-        m.spend(sorted.len() / 32)?;
-        sorted.insert(low, (key, entry));
-    }
-    Ok(Some(store(m, &call.this, sorted.into_iter().map(|(_, entry)| entry).collect())))
 }

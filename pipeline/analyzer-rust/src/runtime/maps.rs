@@ -1,21 +1,23 @@
 //! Maps and sets. A hash map is walked in the order it was filled.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::methods::Call;
 use super::places::Location;
 use super::values::{Class, Values, beside, from_truth, inner};
-use super::{call_method, operators};
+use super::{call_method, coerce, order, text_types};
 use crate::Machine;
 use crate::engine::{Cause, Flow, Key, Kind, ObjectId, Type, Value, View};
 
 /// A JSON object keeps its order only if some crate asks `serde_json` for that.
 pub fn json_class(m: &Machine) -> Class {
-    if m.runtime.program.keeps_json_order { Class::Map } else { Class::SortedMap }
+    if m.runtime.program.keeps_json_order { Class::JsonObject } else { Class::SortedJsonObject }
 }
 
 fn key_of(m: &Machine, value: &Value, depth: u32) -> Key {
+    if let Some(items) = m.as_list(value).filter(|_| depth < 2) {
+        return Key::Tuple(items.iter().map(|item| key_of(m, item, depth + 1)).collect());
+    }
     match value.as_object().filter(|id| depth < 8 && matches!(m.heap[*id].kind, Kind::Plain)) {
         Some(id) => {
             let variant = Key::Int(m.instance(value).map_or(0, |own| own.position as i64));
@@ -26,8 +28,21 @@ fn key_of(m: &Machine, value: &Value, depth: u32) -> Key {
     }
 }
 
+fn stored(m: &mut Machine, class: Option<Class>, key: Value, value: Value) -> (Value, Value) {
+    match class.is_some_and(Class::is_json) {
+        true => (text_types::plain(m, key), coerce::json_leaf(m, value)),
+        false => (key, value),
+    }
+}
+
+/// The map that the model's `Entry` is of.
+pub fn of_entry(m: &Machine, value: &Value) -> Option<Value> {
+    m.instance(value).filter(|own| own.item.is_model && own.item.name == "Entry").map(|_| m.get(value, "map"))
+}
+
 pub fn new(m: &mut Machine, class: Class, entries: impl IntoIterator<Item = (Value, Value)>) -> Value {
-    let map = entries.into_iter().map(|(key, value)| (key_of(m, &key, 0), (key, value))).collect();
+    let map =
+        entries.into_iter().map(|(key, value)| (key_of(m, &key, 0), stored(m, Some(class), key, value))).collect();
     m.allocate(class.parent(), Kind::Map(Box::new(map))).into()
 }
 
@@ -38,7 +53,8 @@ pub fn get(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
 
 pub fn insert(m: &mut Machine, id: ObjectId, key: Value, value: Value) -> Option<Value> {
     let hashed = key_of(m, &key, 0);
-    m.heap.edit(id).map_mut()?.insert(hashed, (key, value)).map(|(_, old)| old)
+    let entry = stored(m, m.class(&id.into()), key, value);
+    m.heap.edit(id).map_mut()?.insert(hashed, entry).map(|(_, old)| old)
 }
 
 /// Why there may be keys beyond those that are known.
@@ -55,13 +71,28 @@ pub fn look_up(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
     })
 }
 
-pub fn entries(m: &Machine, id: ObjectId) -> Vec<(Value, Value)> {
-    let mut entries: Vec<_> = m.heap[id].map().into_iter().flat_map(|map| map.values().cloned()).collect();
-    let is_sorted = matches!(m.class(&id.into()), Some(Class::SortedMap | Class::SortedSet));
-    if is_sorted && entries.iter().all(|(key, _)| operators::compare(m, key, &entries[0].0).is_some()) {
-        entries.sort_by(|(a, _), (b, _)| operators::compare(m, a, b).unwrap_or(Ordering::Equal));
+pub fn entries(m: &Machine, id: ObjectId) -> Entries {
+    in_order(m, id).unwrap_or_else(|as_filled| as_filled)
+}
+
+type Entries = Vec<(Value, Value)>;
+
+/// Fails, with the entries as they were filled in, where a sorted map's order is not known.
+fn in_order(m: &Machine, id: ObjectId) -> Result<Entries, Entries> {
+    let mut entries: Entries = m.heap[id].map().into_iter().flat_map(|map| map.values().cloned()).collect();
+    if !m.class(&id.into()).is_some_and(Class::is_sorted) {
+        return Ok(entries);
     }
-    entries
+    if entries.iter().all(|(key, _)| matches!(key, Value::Str(_)))
+        || entries.iter().all(|(key, _)| matches!(key, Value::Int(_)))
+    {
+        entries.sort_by(|(a, _), (b, _)| order::compare(m, a, b).unwrap_or(std::cmp::Ordering::Equal));
+        return Ok(entries);
+    }
+    match order::sorted(&entries, |(a, _), (b, _)| order::compare(m, a, b).ok_or(())) {
+        Ok(sorted) => Ok(sorted.into_iter().cloned().collect()),
+        Err(()) => Err(entries),
+    }
 }
 
 pub fn view(m: &Machine, id: ObjectId) -> View {
@@ -78,7 +109,15 @@ pub fn view(m: &Machine, id: ObjectId) -> View {
 
 fn listed(m: &mut Machine, id: ObjectId, is_lent: bool, part: fn(&mut Machine, Value, Value) -> Value) -> Vec<Value> {
     let mut items = Vec::new();
-    for (key, entry) in entries(m, id) {
+    let entries = in_order(m, id).unwrap_or_else(|entries| {
+        // An unknown name is a gap of its own, which need not put the other definitions in doubt.
+        if entries.iter().any(|(key, _)| key.doubt().is_some()) {
+            return entries;
+        }
+        let cause = m.cause_from(&Value::Null, "the order of these keys");
+        entries.into_iter().map(|(key, entry)| (key, entry.maybe(&cause))).collect()
+    });
+    for (key, entry) in entries {
         let is_lent = is_lent && !matches!(entry, Value::Maybe(_));
         let value = if is_lent { Location::Entry(id, key.clone()).into_value(m) } else { inner(&entry).clone() };
         items.push(beside(&entry, part(m, key, value)));
@@ -131,7 +170,11 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
                 _ => m.option(found),
             }));
         }
-        "extend" | "append" => return extend(m, &call.this, &key).map(|()| Some(Value::Undefined)),
+        "extend" => return extend(m, &call.this, &key).map(|()| Some(Value::Undefined)),
+        "append" => {
+            extend(m, &call.this, &key)?;
+            return call_method(m, key, "clear", Vec::new(), &[]).map(Some);
+        }
         "len" | "is_empty" => {
             let keys = listed(m, id, false, |_, key, _| key);
             let is_filled = keys.iter().any(|key| !matches!(key, Value::Maybe(_)));

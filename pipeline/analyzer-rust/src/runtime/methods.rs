@@ -1,8 +1,9 @@
 //! Finds the method that a call means, from the value that it is called on.
 
 use super::calls::{self, call_member};
+use super::text_types::{self, TextType};
 use super::values::{Class, Outcome, Values};
-use super::{Rust, Special, coerce, lists, maps, operators, places, strings, text};
+use super::{Rust, Special, coerce, copies, lists, maps, operators, places, strings, text};
 use crate::Machine;
 use crate::engine::{Flow, Hint, Kind, Language, Type, Value};
 use crate::libraries::strum;
@@ -10,8 +11,8 @@ use crate::source::item::Item;
 use crate::source::types::Ty;
 
 /// Methods that give what they are called on, as far as evaluation can tell.
-const TRANSPARENT: &str = "as_ref as_deref borrow into_owned to_path_buf as_path as_slice as_bytes into_bytes \
-    into_boxed_str into_boxed_slice boxed fuse peekable by_ref instrument in_current_span copied leak into_future";
+const TRANSPARENT: &str = "as_ref as_deref borrow into_owned as_slice \
+    into_boxed_str into_boxed_slice boxed fuse peekable instrument in_current_span copied leak into_future";
 /// Methods of `Option` and `Result` that change nothing, and so can be tried on any unknown.
 const OF_ANY_OUTCOME: &str = "unwrap expect unwrap_or unwrap_or_else unwrap_or_default map and_then ok ok_or \
     ok_or_else or or_else map_err map_or map_or_else context with_context wrap_err wrap_err_with inspect_err \
@@ -131,9 +132,17 @@ fn universal(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     let this = call.this.clone();
     let is_declared = m.instance(&this).is_some();
     Ok(Some(match (call.name, call.values.len()) {
-        ("clone" | "to_owned" | "to_vec" | "cloned", 0) => operators::clone(m, &this)?,
+        ("clone" | "to_owned" | "cloned", 0) => copies::clone(m, &this)?,
+        ("to_vec", 0) => copies::clone(m, &this).map(|copy| copies::to_vector(m, copy))?,
+        ("clone_from", 1) => {
+            let copy = copies::clone(m, &call.get(0))?;
+            places::assign(m, &call.place, copy).map(|()| Value::Undefined)?
+        }
+        ("by_ref", 0) if m.as_list(&this).is_none() => this,
+        ("to_path_buf" | "as_path", 0) => text_types::typed(m, this, TextType::Path),
+        ("as_bytes" | "into_bytes", 0) => text_types::typed(m, this, TextType::Bytes),
         ("into", 0) if coerce::has_conversions(m, &this) => m.new_special(Special::Converting(this)),
-        ("into", 0) => this,
+        ("into", 0) => copies::to_vector(m, this),
         ("deref", 0) if !is_declared => this,
         ("to_string", 0) => text::display(m, &this)?,
         ("as_mut" | "to_mut" | "as_mut_slice", 0) if m.class(&this) != Some(Class::Present) => call.place.clone(),
@@ -142,7 +151,7 @@ fn universal(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         ("block_on" | "run_until", 1..) => Rust::settle(m, call.get(call.values.len() - 1))?,
         ("iter" | "into_iter", 0) if !is_declared => m.items(&this).map(|items| m.list(items))?,
         (name, _) if is_among(name, TRANSPARENT) => this,
-        _ => return operators::numeric_method(m, call),
+        _ => return Ok(operators::numeric_method(m, call)),
     }))
 }
 
@@ -157,7 +166,9 @@ fn without_model(m: &mut Machine, place: &Value, name: &str, values: &[Value]) -
     let only_reads = ["to_", "as_", "is_", "into_", "get"].iter().any(|start| name.starts_with(start));
     let only_reads = only_reads && !name.contains("mut") && !name.contains("insert");
     let is_text = this.as_unknown().is_some_and(|unknown| unknown.ty == Type::Text) || this.as_str().is_some();
-    if is_text && is_among(name, strings::MUTATING)
+    let is_replaced = name.ends_with("_assign") || m.class(&this) == Some(Class::Present) && name.starts_with("take");
+    if is_replaced
+        || is_text && (is_among(name, strings::MUTATING) || name.starts_with("sort") || name.ends_with("_mut"))
         || (matches!(this, Value::Null) || m.special(&this).is_some()) && !only_reads
     {
         places::assign(m, place, unknown.clone())?;

@@ -5,15 +5,20 @@
 
 pub mod calls;
 pub mod coerce;
+pub mod copies;
+mod file_paths;
+pub mod floats;
 mod intrinsics;
 mod lists;
 pub mod maps;
 mod methods;
 pub mod operators;
+mod order;
 pub mod paths;
 pub mod places;
 pub mod strings;
 pub mod text;
+pub mod text_types;
 pub mod values;
 
 use std::cell::RefCell;
@@ -36,6 +41,8 @@ pub struct Rust {
     pub program: Rc<Program>,
     shapes: FxHashMap<(String, usize), ObjectId>,
     statics: FxHashMap<*const Item, Value>,
+    typed_texts: text_types::TypedTexts,
+    singles: floats::Singles,
     /// How many calls went into code without a model.
     pub opaque_calls: u64,
     /// Whether the user's files may exist. On a fresh machine they do not.
@@ -72,9 +79,18 @@ pub struct Signature {
 }
 
 pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenario) -> Machine {
-    let (shapes, statics, conversation) = Default::default();
-    let runtime =
-        Rust { program, shapes, statics, opaque_calls: 0, may_have_files: false, has_missed_file: false, conversation };
+    let (shapes, statics, typed_texts, singles, conversation) = Default::default();
+    let runtime = Rust {
+        program,
+        shapes,
+        statics,
+        typed_texts,
+        singles,
+        opaque_calls: 0,
+        may_have_files: false,
+        has_missed_file: false,
+        conversation,
+    };
     let mut machine = Machine::new(runtime, sources, scenario);
     for _ in Class::ALL {
         machine.allocate(None, Kind::Plain);
@@ -126,12 +142,13 @@ impl Language for Rust {
     fn view(m: &mut Machine, object: ObjectId) -> Flow<View> {
         Ok(match &m.heap[object].kind {
             Kind::List(items) => View::List(items.clone()),
-            Kind::Map(_) if m.class(&object.into()) != Some(Class::Set) => maps::view(m, object),
+            Kind::Map(_) if !m.class(&object.into()).is_some_and(Class::is_set) => maps::view(m, object),
             _ => View::Other(serde::serialize(m, &object.into(), Class::Map)?),
         })
     }
 
     fn new_list(m: &mut Machine, items: Vec<Value>) -> Value {
+        let items = items.into_iter().map(|item| coerce::json_leaf(m, item)).collect();
         m.list(items)
     }
 

@@ -1,10 +1,8 @@
-//! Equality, order, arithmetic, casts and copies.
-
-use std::cmp::Ordering;
+//! Equality, arithmetic and casts.
 
 use super::methods::Call;
-use super::values::{Class, Outcome, Truth, Values, beside, from_truth, inner};
-use super::{call_method, calls, places, text};
+use super::values::{Class, Outcome, Truth, Values, from_truth};
+use super::{call_method, calls, floats, order, places, text};
 use crate::Machine;
 use crate::engine::{Flow, Hint, Kind, Type, Value, arithmetic, cause};
 use crate::source::literal;
@@ -73,35 +71,23 @@ fn equality(m: &mut Machine, a: Value, b: Value) -> Flow {
     Ok(from_truth(truth))
 }
 
-/// The order of two values, where it is known.
-pub fn compare(m: &Machine, a: &Value, b: &Value) -> Option<Ordering> {
-    match (a, b) {
-        (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
-        (Value::Float(a), Value::Float(b)) => a.partial_cmp(b),
-        (Value::Str(a), Value::Str(b)) => Some(a.as_str().cmp(b)),
-        (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(b)),
-        _ => {
-            let (a, b) = (m.instance(a)?, m.instance(b)?);
-            let is_plain =
-                a.item.variants.iter().all(|variant| variant.fields.is_empty() && variant.discriminant.is_none());
-            (is_plain && a.item.attributes.derives("PartialOrd")).then(|| a.position.cmp(&b.position))
-        }
-    }
-}
-
 pub fn binary(m: &mut Machine, operator: &str, a: Value, b: Value) -> Flow {
+    let (a, b) = match (a, b) {
+        (Value::Float(a), Value::Float(b)) => <[f64; 2]>::from(floats::align(m, a, b)).map(Value::Float).into(),
+        operands => operands,
+    };
     let doubtful = if a.doubt().is_some() { &a } else { &b };
     let known = match (operator, &a, &b) {
         ("==", ..) => return equals(m, a, b),
         ("!=", ..) => return equals(m, a, b).and_then(|equal| m.negate(equal)),
         ("<" | "<=" | ">" | ">=", ..) => {
-            let holds = compare(m, &a, &b).map(|order| arithmetic::holds(operator, order));
+            let holds = order::compare(m, &a, &b).map(|order| arithmetic::holds(operator, order));
             return Ok(holds.map_or_else(|| m.unknown_from(doubtful, Type::Bool, "this comparison"), Value::Bool));
         }
         ("+", ..) if m.type_of(&a).builtin() == "String" => return text::concatenate(m, &[a, b]),
         ("+", ..) if m.instance(&a).is_some() => return call_method(m, a, "add", vec![b], &[]),
         (_, Value::Int(a), Value::Int(b)) => arithmetic::integers(operator, *a, *b).map(Value::Int),
-        (_, Value::Float(a), Value::Float(b)) => arithmetic::reals(operator, *a, *b).map(Value::Float),
+        (_, Value::Float(a), Value::Float(b)) => floats::calculate(m, operator, *a, *b),
         (_, Value::Bool(a), Value::Bool(b)) => {
             arithmetic::integers(operator, (*a).into(), (*b).into()).map(|bit| (bit != 0).into())
         }
@@ -120,29 +106,11 @@ pub fn unary(m: &mut Machine, operator: &str, value: Value) -> Flow {
     })
 }
 
-pub fn numeric_method(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
-    let (this, other) = (call.this.clone(), call.get(0));
-    Ok(Some(match (call.name, compare(m, &this, &other), &this, &other) {
-        ("min", Some(order), ..) => {
-            if order.is_le() {
-                this
-            } else {
-                other
-            }
-        }
-        ("max", Some(order), ..) => {
-            if order.is_ge() {
-                this
-            } else {
-                other
-            }
-        }
-        ("pow", _, Value::Int(base), Value::Int(power)) => {
-            let result = u32::try_from(*power).ok().and_then(|power| base.checked_pow(power));
-            return Ok(result.map(Value::Int));
-        }
-        _ => return Ok(None),
-    }))
+pub fn numeric_method(m: &mut Machine, call: &Call) -> Option<Value> {
+    match (call.name, &call.this, call.get(0)) {
+        ("pow", Value::Int(base), Value::Int(power)) => base.checked_pow(power.try_into().ok()?).map(Value::Int),
+        _ => order::call(m, call),
+    }
 }
 
 /// An enum's discriminant, where each one that is written is a literal.
@@ -162,57 +130,12 @@ pub fn cast(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         (Value::Bool(flag), "i64") => Some((*flag).into()),
         (_, "i64") => m.instance(&value).and_then(|own| discriminant(&own.item, own.position)),
         (Value::Int(_), "String") => None,
+        (Value::Float(number), _) if ty.builtin() == "f64" => {
+            floats::widen(m, *number, floats::Single::Widened);
+            return Ok(value);
+        }
         _ => return super::coerce::coerce(m, value, ty),
     };
-    let bits: u32 = ty.builtin().get(1..).and_then(|bits| bits.parse().ok()).unwrap_or(64).min(64);
-    let range = if ty.builtin().starts_with('u') { 0..1_i128 << bits } else { -(1 << (bits - 1))..1 << (bits - 1) };
-    let fitting = number.filter(|number| range.contains(&i128::from(*number)));
+    let fitting = number.filter(|number| ty.holds(*number));
     Ok(fitting.map_or_else(|| m.unknown_from(&value, Type::Any, "this cast"), Value::Int))
-}
-
-/// A copy, if the value is a tuple or of a `Copy` type.
-pub fn copy(m: &mut Machine, value: Value) -> Flow {
-    if let (Some(id), Some(Class::Tuple)) = (value.as_object(), m.class(&value)) {
-        let parts = m.heap[id].properties.iter().map(|part| part.value.clone()).collect();
-        return Ok(m.tuple(parts));
-    }
-    let is_copy = m.instance(&value).is_some_and(|instance| instance.item.attributes.derives("Copy"));
-    if is_copy { clone(m, &value) } else { Ok(value) }
-}
-
-/// A deep copy. A value that is not `Clone` can only have been reached through a pointer, and so is shared.
-pub fn clone(m: &mut Machine, value: &Value) -> Flow {
-    if let Some(unknown) = value.as_unknown()
-        && let Hint::Candidate(id) = unknown.hint
-    {
-        return Ok(clone(m, &id.into())?.maybe(&unknown.cause).present());
-    }
-    let value = m.read(value.clone());
-    let Some(id) = value.as_object() else { return Ok(value) };
-    let is_shared = match m.instance(&value) {
-        Some(own) => own.variant().fields.is_empty() || !own.item.attributes.derives("Clone"),
-        None => {
-            m.class(&value) == Some(Class::SharedMap) || matches!(m.heap[id].kind, Kind::Special(_) | Kind::Closure(..))
-        }
-    };
-    if is_shared {
-        return Ok(value);
-    }
-    m.deeper(|m| {
-        let mut object = m.heap[id].clone();
-        for field in object.properties.iter().cloned().collect::<Vec<_>>() {
-            object.properties.set(&field.key, clone(m, &field.value)?);
-        }
-        for entry in object.list_mut().into_iter().flatten() {
-            *entry = beside(entry, clone(m, inner(entry))?);
-        }
-        for (_, entry) in object.map_mut().into_iter().flat_map(|map| map.values_mut()) {
-            *entry = beside(entry, clone(m, inner(entry))?);
-        }
-        m.spend(object.list().map_or(0, Vec::len) + object.map().map_or(0, |map| map.len()))?;
-        let copy = m.allocate(object.parent, object.kind);
-        let made = m.heap.edit(copy);
-        (made.properties, made.open, made.place) = (object.properties, object.open, object.place);
-        Ok(copy.into())
-    })
 }

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::values::{Values, beside, inner};
+use super::text_types::{self, TextType};
+use super::values::{Class, Values, beside, inner};
 use super::{Special, calls, coerce, maps};
 use crate::Machine;
 use crate::engine::{Flow, Frame, ObjectId, Str, Type, Value};
@@ -16,6 +17,8 @@ pub enum Location {
     Field(ObjectId, Str),
     Item(ObjectId, usize),
     Entry(ObjectId, Value),
+    /// The text inside a JSON value.
+    JsonText(Box<Location>),
 }
 
 impl Location {
@@ -29,6 +32,7 @@ impl Location {
             Location::Entry(id, key) => {
                 maps::get(m, *id, key).as_ref().map_or(Value::Null, |entry| inner(entry).clone())
             }
+            Location::JsonText(json) => text_types::plain(m, json.read(m)),
         }
     }
 
@@ -52,6 +56,10 @@ impl Location {
                 }
             }
             Location::Entry(id, key) => drop(maps::insert(m, *id, key.clone(), value)),
+            Location::JsonText(json) => {
+                let value = text_types::typed(m, value, TextType::Json);
+                json.write(m, value)?;
+            }
         }
         Ok(())
     }
@@ -63,7 +71,7 @@ pub fn location(m: &Machine, value: &Value) -> Option<Location> {
 
 /// Writes behind any number of references. A plain object stands for a reference to itself.
 pub fn assign(m: &mut Machine, target: &Value, value: Value) -> Flow<()> {
-    let Some(mut place) = location(m, target) else {
+    let Some(place) = last_location(m, target) else {
         if let (Some(id), Some(source)) = (target.as_object(), value.as_object()) {
             let source = m.heap[source].clone();
             let object = m.heap.edit(id);
@@ -72,11 +80,25 @@ pub fn assign(m: &mut Machine, target: &Value, value: Value) -> Flow<()> {
         }
         return Ok(());
     };
-    for _ in 0..MOST_DEREFS {
-        let Some(further) = location(m, &place.read(m)) else { break };
-        place = further;
-    }
     place.write(m, value)
+}
+
+fn last_location(m: &Machine, target: &Value) -> Option<Location> {
+    std::iter::successors(location(m, target), |place| location(m, &place.read(m))).take(MOST_DEREFS + 1).last()
+}
+
+/// What the pattern `Value::String` binds: a reference, if the JSON value is given by one.
+pub fn json_text(m: &mut Machine, json: &Value) -> Value {
+    match last_location(m, json) {
+        Some(text @ Location::JsonText(_)) => text.into_value(m),
+        Some(json) => Location::JsonText(Box::new(json)).into_value(m),
+        None => text_types::plain(m, json.clone()),
+    }
+}
+
+/// A reference to a value that has no place of its own.
+pub fn temporary(m: &mut Machine, value: Value) -> Value {
+    Location::Variable(m.heap.frame(None, vec![value], 1), 0).into_value(m)
 }
 
 /// What a type's `Deref` gives.
@@ -114,6 +136,10 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
     if let (Some(id), true) = (container.as_object(), m.is_map(&container)) {
         let is_certain = maps::get(m, id, &key).is_none_or(|entry| !matches!(entry, Value::Maybe(_)));
         if is_certain && is_for_writing {
+            if m.class(&container).is_some_and(Class::is_json) && maps::get(m, id, &key).is_none() {
+                let entry = maps::look_up(m, id, &key).map_or(Value::Null, Value::present);
+                maps::insert(m, id, key.clone(), entry);
+            }
             return Ok(Location::Entry(id, key).into_value(m));
         }
         return Ok(maps::look_up(m, id, &key).map_or(Value::Null, Value::present));
@@ -124,7 +150,10 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
     };
     let items = m.as_list(&container).filter(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))));
     let found = match (&container, &key, range, items) {
+        (.., Some((0, None)), _) if is_for_writing => Some(place.clone()),
         (.., Some((0, None)), _) => Some(container.clone()),
+        // A slice is a copy, so what is written through it is not known.
+        (.., Some(_), _) if is_for_writing => None,
         (Value::Object(id), Value::Int(at), _, Some(items)) if (*at as usize) < items.len() => {
             Some(Location::Item(*id, *at as usize).into_value(m))
         }
@@ -132,22 +161,31 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
         (.., Some((from, to)), Some(items)) => {
             items.get(from..to.unwrap_or(items.len())).map(<[Value]>::to_vec).map(|items| m.list(items))
         }
-        (Value::Str(text), _, Some((from, to)), _) => text.get(from..to.unwrap_or(text.len())).map(Value::from),
+        (Value::Str(text), _, Some((from, to)), _) => {
+            let ty = text_types::of(m, &container);
+            text.get(from..to.unwrap_or(text.len())).map(|part| text_types::typed(m, part.into(), ty))
+        }
         (Value::Null | Value::Str(_) | Value::Int(_) | Value::Bool(_), Value::Str(_), ..) => Some(Value::Null),
         _ => None,
     };
-    Ok(found.unwrap_or_else(|| {
-        let unknown = m.unknown_from(if key.doubt().is_some() { &key } else { &container }, Type::Any, "this index");
-        if is_for_writing {
-            spoil(m, &container, &unknown);
-        }
-        unknown
-    }))
+    if let Some(found) = found {
+        return Ok(found);
+    }
+    let unknown = m.unknown_from(if key.doubt().is_some() { &key } else { &container }, Type::Any, "this index");
+    match container {
+        Value::Str(_) if is_for_writing => assign(m, &place, unknown.clone())?,
+        _ if is_for_writing => spoil(m, &container, &unknown),
+        _ => {}
+    }
+    Ok(unknown)
 }
 
 /// Makes an object's contents unknown, because code that is not modelled may have changed them.
 pub fn spoil(m: &mut Machine, value: &Value, unknown: &Value) {
     let (Some(id), Some(cause)) = (value.as_object(), unknown.doubt()) else { return };
+    if let Some(map) = maps::of_entry(m, value).filter(|map| m.is_map(map)) {
+        spoil(m, &map, unknown);
+    }
     let object = m.heap.edit(id);
     let names: Vec<Str> = object.properties.iter().map(|field| field.key.clone()).collect();
     names.iter().for_each(|name| object.properties.set(name, unknown.clone()));

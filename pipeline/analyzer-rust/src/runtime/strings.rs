@@ -3,8 +3,9 @@
 use heck::{ToKebabCase, ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 
 use super::methods::Call;
+use super::text_types::{self, TextType};
 use super::values::Values;
-use super::{calls, places, text};
+use super::{calls, coerce, file_paths, places, text};
 use crate::Machine;
 use crate::engine::{Flow, Hint, Type, Unknown, Value, cause};
 use crate::source::types::Ty;
@@ -12,29 +13,49 @@ use crate::source::types::Ty;
 /// Methods that change a text in place.
 pub const MUTATING: &str = "push push_str pop clear truncate insert insert_str remove retain drain extend split_off \
     replace_range make_ascii_lowercase make_ascii_uppercase set_extension set_file_name write_fmt write_all take \
-    clone_from debug_struct debug_tuple debug_list";
+    append reverse swap fill dedup resize add_extension debug_struct debug_tuple debug_list";
 
 pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     let (this, first) = (call.this.clone(), call.get(0));
-    let is_character = first.as_str().is_some_and(|text| text.chars().count() == 1);
+    let own = text_types::of(m, &this);
+    if let (Some(TextType::Path), Some(path)) = (own, this.as_str())
+        && let Some(result) = file_paths::call(m, call, path)?
+    {
+        return Ok(Some(result));
+    }
     // A byte pushed onto the bytes of a text is its character.
     let first = match first {
-        Value::Int(byte @ 0..128) if call.name == "push" => return push_byte(m, call, byte as u8),
+        Value::Int(byte @ 0..128) if call.name == "push" => char::from(byte as u8).to_string().into(),
         other => other,
     };
+    let is_character = first.as_str().is_some_and(|text| text.chars().count() == 1);
     Ok(Some(match (call.name, &this) {
-        ("as_str" | "display" | "to_string_lossy" | "as_os_str" | "into_os_string", _) => this,
-        ("to_str" | "into_string", _) => m.some(this),
+        ("as_str", _) if own == Some(TextType::Json) => m.some(text_types::plain(m, this)),
+        ("as_str" | "display" | "to_string_lossy", _) => text_types::plain(m, this),
+        ("as_os_str" | "into_os_string" | "to_os_string", _) => text_types::typed(m, this, TextType::OsString),
+        ("to_str" | "into_string", _) => m.some(text_types::plain(m, this)),
+        // A path that has met no written type shows itself by taking more than a character.
+        ("push", _) if own.is_none() && !is_character => {
+            let longer = file_paths::join(m, this, first)?;
+            places::assign(m, &call.place, longer).map(|()| Value::Undefined)?
+        }
         ("push_str" | "push" | "write_str" | "write_char" | "pad", _) => {
-            let separator = if call.name == "push" && !is_character { "/" } else { "" };
-            let longer = text::concatenate(m, &[this, separator.into(), first])?;
+            let longer = text::concatenate(m, &[this, first])?;
+            let longer = text_types::typed(m, longer, own);
             places::assign(m, &call.place, longer)?;
             m.some(Value::Undefined)
         }
-        ("clear", _) => places::assign(m, &call.place, "".into()).map(|()| Value::Undefined)?,
+        ("clear", _) => {
+            let empty = text_types::typed(m, "".into(), own);
+            places::assign(m, &call.place, empty).map(|()| Value::Undefined)?
+        }
+        ("to_ascii_lowercase" | "to_ascii_uppercase", Value::Str(known)) if own.is_some() => {
+            return Ok(without_arguments(m, call.name, known).map(|changed| text_types::typed(m, changed, own)));
+        }
+        ("pop" | "contains" | "split", _) if own == Some(TextType::Bytes) => return Ok(None),
         ("pop", Value::Str(known)) => {
             let mut shorter = known.to_string();
-            let last = shorter.pop().map(|last| last.to_string().into());
+            let last = shorter.pop().map(|last| character(m, last));
             places::assign(m, &call.place, shorter.into())?;
             m.option(last)
         }
@@ -44,8 +65,7 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
                 &Call { name: "push_str", this, place: call.place.clone(), values: vec![first], types: &[] },
             );
         }
-        ("join", _) if first.as_str().is_some_and(|path| path.starts_with('/')) => first,
-        ("join", _) => text::concatenate(m, &[this, "/".into(), first])?,
+        ("join", _) => file_paths::join(m, this, first)?,
         ("parse", _) => parse(m, &this, call.types.first().unwrap_or(&Ty::Unknown))?,
         ("is_empty", Value::Unknown(unknown)) => {
             unknown.truthy.map_or(unknown.derive(Type::Bool), |full| (!full).into())
@@ -79,9 +99,8 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     }))
 }
 
-fn push_byte(m: &mut Machine, call: &Call, byte: u8) -> Flow<Option<Value>> {
-    let longer = text::concatenate(m, &[call.this.clone(), char::from(byte).to_string().into()])?;
-    places::assign(m, &call.place, longer).map(|()| Some(Value::Undefined))
+fn character(m: &mut Machine, character: char) -> Value {
+    text_types::typed(m, character.to_string().into(), TextType::Character)
 }
 
 fn texts<'a>(m: &mut Machine, parts: impl Iterator<Item = &'a str>) -> Value {
@@ -114,7 +133,10 @@ fn without_arguments(m: &mut Machine, name: &str, text: &str) -> Option<Value> {
         "is_ascii_alphanumeric" => is(|c| c.is_ascii_alphanumeric()),
         "lines" => texts(m, text.lines()),
         "split_whitespace" => texts(m, text.split_whitespace()),
-        "chars" => texts(m, text.split_inclusive(|_| true)),
+        "chars" => {
+            let characters = text.chars().map(|each| character(m, each)).collect();
+            m.list(characters)
+        }
         _ => return None,
     })
 }
@@ -181,13 +203,15 @@ pub fn parse(m: &mut Machine, value: &Value, ty: &Ty) -> Flow {
         return calls::call_associated(m, ty, "from_str", None, vec![value.clone()], &[]);
     }
     let parsed = match (ty.family(), value.as_str()) {
-        ("String", _) => Some(value.clone()),
-        ("i64", Some(text)) => {
-            let number =
-                text.parse().ok().map(|number| super::operators::cast(m, Value::Int(number), ty)).transpose()?;
-            number.filter(|number| number.doubt().is_none())
+        ("String", Some(text)) if ty.builtin() == "char" => text.parse().ok().map(|only| character(m, only)),
+        ("String", _) => Some(coerce::coerce(m, value.clone(), ty)?),
+        ("i64", Some(text)) if text.parse::<i64>().is_err() && text.parse::<u128>().is_ok() => {
+            return Ok(m.unmodelled("an integer past 63 bits"));
         }
-        ("f64", Some(text)) => text.parse().ok().map(Value::Float),
+        ("i64", Some(text)) => text.parse().ok().filter(|number| ty.holds(*number)).map(Value::Int),
+        ("f64", Some(text)) => {
+            text.parse().ok().map(|number| coerce::coerce(m, Value::Float(number), ty)).transpose()?
+        }
         ("bool", Some(text)) => text.parse().ok().map(Value::Bool),
         (_, Some(text)) if matches!(ty, Ty::Unknown) && text.is_empty() => None,
         (_, Some(text)) if matches!(ty, Ty::Unknown) => {

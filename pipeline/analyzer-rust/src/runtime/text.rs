@@ -1,7 +1,8 @@
 //! `Display`, `Debug` and format strings.
 
+use super::text_types::{self, TextType};
 use super::values::{Class, Values};
-use super::{calls, places};
+use super::{calls, floats, places};
 use crate::Machine;
 use crate::engine::{Flow, HOLE, Type, Unknown, Value};
 use crate::libraries::{serde, strum};
@@ -65,14 +66,16 @@ pub fn format(m: &mut Machine, value: &Value, style: &str) -> Flow {
 pub fn display(m: &mut Machine, value: &Value) -> Flow {
     let value = m.read(value.clone());
     Ok(match &value {
-        Value::Str(_) => value,
+        Value::Str(text) if text_types::of(m, &value) == Some(TextType::Json) => {
+            m.reserve_text(text.len())?;
+            serde_json::Value::from(text.as_str()).to_string().into()
+        }
+        Value::Str(_) => text_types::plain(m, value),
         Value::Unknown(unknown) if unknown.ty == Type::Text => value,
         Value::Bool(flag) => flag.to_string().into(),
         Value::Int(number) => number.to_string().into(),
-        Value::Float(number) if number.fract() != 0.0 && f64::from(*number as f32) == *number => {
-            (*number as f32).to_string().into()
-        }
-        Value::Float(number) => number.to_string().into(),
+        Value::Float(number) => floats::display(m, *number)
+            .map_or_else(|| m.unknown_from(&value, Type::Text, "an `f32` that is also an `f64`"), Value::from),
         _ if m.is_map(&value) || m.as_list(&value).is_some() => serde::to_text(m, &value, false)?,
         _ => match (written_by(m, &value, "Display")?, places::dereference(m, &value)?) {
             (Some(text), _) => text,
@@ -89,10 +92,21 @@ fn debug(m: &mut Machine, value: &Value) -> Flow {
         return Ok(text);
     }
     Ok(match (value, m.instance(value), m.as_list(value).cloned()) {
-        (Value::Str(text), ..) => format!("{:?}", text.as_str()).into(),
+        (Value::Str(text), ..) => match (text_types::of(m, value), text.chars().next()) {
+            (Some(TextType::Json), _) => format!("String({text:?})").into(),
+            (Some(TextType::Bytes), _) => format!("{:?}", text.as_bytes()).into(),
+            (Some(TextType::Character), Some(character)) => format!("{character:?}").into(),
+            _ => format!("{text:?}").into(),
+        },
         (Value::Int(_) | Value::Bool(_), ..) => display(m, value)?,
-        (_, Some(instance), _) if instance.variant().fields.is_empty() => instance.variant().name.as_str().into(),
-        (.., Some(items)) if m.class(value) != Some(Class::Collected) => {
+        (_, Some(instance), _) if instance.variant().fields.is_empty() && instance.item.attributes.derives("Debug") => {
+            instance.variant().name.as_str().into()
+        }
+        // A JSON array is written otherwise than a vector of JSON values, and the two look alike.
+        (.., Some(items))
+            if m.class(value) != Some(Class::Collected)
+                && !items.iter().any(|item| text_types::of(m, item) == Some(TextType::Json)) =>
+        {
             let mut parts = vec!["[".into()];
             for (at, item) in items.into_iter().enumerate() {
                 parts.extend([if at > 0 { ", " } else { "" }.into(), format(m, &item.present(), "?")?]);
@@ -108,7 +122,7 @@ fn debug(m: &mut Machine, value: &Value) -> Flow {
 fn written_by(m: &mut Machine, value: &Value, trait_name: &str) -> Flow<Option<Value>> {
     let member = m.instance(value).and_then(|own| m.program().find_member(&own.ty, "fmt", Some(trait_name), &|_| true));
     let Some(member) = member else { return Ok(None) };
-    let buffer = places::Location::Variable(m.heap.frame(None, vec!["".into()], 1), 0).into_value(m);
+    let buffer = places::temporary(m, "".into());
     calls::call_member(m, &member, vec![value.clone(), buffer.clone()], &[])?;
     Ok(Some(m.read(buffer)))
 }

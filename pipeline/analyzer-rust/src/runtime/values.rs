@@ -2,7 +2,7 @@
 //!
 //! `Some(x)` and `Ok(x)` are one kind of object. `None` is null, and `Err(e)` is an unknown that is certainly false.
 //! So where paths meet, the evaluator keeps "this value or a failure", and `?` can go on with the value.
-//! A `serde_json::Value` is the text, number, list or map that it holds.
+//! A `serde_json::Value` is the text, number, list or map that it holds. [`super::text_types`] knows its texts.
 
 use std::rc::Rc;
 
@@ -20,8 +20,12 @@ pub enum Class {
     Tuple,
     /// A list that `collect` made, and that may yet turn out to be another collection.
     Collected,
+    /// A list that is copied where a vector is moved.
+    Array,
     Map,
     SortedMap,
+    JsonObject,
+    SortedJsonObject,
     /// A map that is changed through shared references, so that a clone of a pointer to it is no copy.
     SharedMap,
     Set,
@@ -29,13 +33,21 @@ pub enum Class {
 }
 
 impl Class {
-    pub const ALL: [Class; 8] = {
+    pub const ALL: [Class; 11] = {
         use Class::*;
-        [Present, Tuple, Collected, Map, SortedMap, SharedMap, Set, SortedSet]
+        [Present, Tuple, Collected, Array, Map, SortedMap, JsonObject, SortedJsonObject, SharedMap, Set, SortedSet]
     };
 
     pub fn parent(self) -> Option<ObjectId> {
         Some(ObjectId(self as u32))
+    }
+
+    pub fn is_json(self) -> bool {
+        matches!(self, Class::JsonObject | Class::SortedJsonObject)
+    }
+
+    pub fn is_sorted(self) -> bool {
+        matches!(self, Class::SortedMap | Class::SortedJsonObject | Class::SortedSet)
     }
 
     pub fn is_set(self) -> bool {

@@ -75,7 +75,7 @@ impl Ty {
     /// The built-in type that stands for all whose values look alike at run time.
     pub fn family(&self) -> &str {
         match self.builtin() {
-            "PathBuf" | "char" => "String",
+            "PathBuf" | "OsString" | "char" => "String",
             "Result" => "Option",
             "BTreeMap" | "IndexMap" | "DashMap" | "Map" | "Schema" => "HashMap",
             "BTreeSet" | "IndexSet" => "HashSet",
@@ -84,6 +84,14 @@ impl Ty {
             _ if matches!(self, Ty::Array(..)) => "Vec",
             name => name,
         }
+    }
+
+    /// Whether the number is in the range of this integer type.
+    pub fn holds(&self, number: i64) -> bool {
+        let name = self.builtin();
+        let bits: u32 = name.get(1..).and_then(|bits| bits.parse().ok()).unwrap_or(64).min(64);
+        let range = if name.starts_with('u') { 0..1_i128 << bits } else { -(1 << (bits - 1))..1 << (bits - 1) };
+        range.contains(&number.into())
     }
 
     /// `Self` and the declaration's type parameters.
