@@ -52,6 +52,15 @@ static class Analyzer
     public static extern string ConvertName(string policy, string name);
     public static extern bool IsIn(string character, string category);
     public static extern object ParseNumber(string text);
+    public static extern object ParseInteger(string text);
+
+    public static extern object Compare(object a, object b, object comparer);
+    public static extern object Sort(object source, object keySelector, object comparer, bool isDescending = false, bool breaksTies = false, bool isStable = true);
+    // Gives a list the entries of another.
+    public static extern object Refill(object list, object source);
+    // Null when a collection's order is known.
+    public static extern object OrderDoubt(object source);
+    public static extern object DefaultElement(object source);
 
     public static extern object ParseJson(object text);
     public static extern object ToJson(object value, string naming, bool omitsNull);

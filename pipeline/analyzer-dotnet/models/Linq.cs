@@ -6,13 +6,13 @@ static class Enumerable
 
     public static object[] Select(this IEnumerable<object> source, Delegate selector)
     {
-        var index = 0;
+        var index = FirstIndex(source);
         foreach (var item in source) yield return selector(item, index++);
     }
 
     public static object[] Where(this IEnumerable<object> source, Delegate predicate)
     {
-        var index = 0;
+        var index = FirstIndex(source);
         foreach (var item in source) if (predicate(item, index++)) yield return item;
     }
 
@@ -26,20 +26,20 @@ static class Enumerable
     public static object[] Cast<T>(this IEnumerable<object> source) => source;
     public static object[] FindAll(this IEnumerable<object> source, Delegate match) => source.Where(match);
     public static object[] Skip(this IEnumerable<object> source, int count) => source.Where((item, index) => index >= count);
-    public static object[] Take(this IEnumerable<object> source, int count) => OrderDoubt ?? source.Where((item, index) => index < count);
+    public static object[] Take(this IEnumerable<object> source, int count) => source.Where((item, index) => index < count);
     public static object[] Concat(this IEnumerable<object> first, IEnumerable<object> second) => [.. first, .. second];
     public static object[] Append(this IEnumerable<object> source, object element) => [.. source, element];
     public static object[] Prepend(this IEnumerable<object> source, object element) => [element, .. source];
     public static object[] Distinct(this IEnumerable<object> source, StringComparer? comparer = null) => [.. source.ToHashSet(comparer)];
     public static object[] Union(this IEnumerable<object> first, IEnumerable<object> second) => first.Concat(second).Distinct();
-    public static object[] Except(this IEnumerable<object> first, IEnumerable<object> second) => first.Distinct().Where(item => !second.Contains(item));
+    public static object[] Except(this IEnumerable<object> first, IEnumerable<object> second) => first.Distinct().Where(item => !Contains(second, item));
     public static object[] ToArray(this IEnumerable<object> source) => [.. source];
     public static List<object> ToList(this IEnumerable<object> source) => [.. source];
     public static ImmutableArray<object> ToImmutableArray(this IEnumerable<object> source) => [.. source];
     public static ImmutableList<object> ToImmutableList(this IEnumerable<object> source) => [.. source];
     public static HashSet<object> ToHashSet(this IEnumerable<object> source, StringComparer? comparer = null) => new(source, comparer);
-    public static HashSet<object> ToFrozenSet(this IEnumerable<object> source, StringComparer? comparer = null) => new(source, comparer);
-    public static object ToFrozenDictionary(this IDictionary<object, object> source, StringComparer? comparer = null) => new Dictionary<object, object>(source, comparer);
+    public static FrozenSet<object> ToFrozenSet(this IEnumerable<object> source, StringComparer? comparer = null) => new(source, comparer);
+    public static object ToFrozenDictionary(this IDictionary<object, object> source, StringComparer? comparer = null) => new FrozenDictionary<object, object>(source, comparer);
     public static object ToDictionary(this IEnumerable<object> source, Delegate keySelector, StringComparer? comparer = null) =>
         source.ToDictionary(keySelector, item => item, comparer);
 
@@ -50,20 +50,28 @@ static class Enumerable
         return dictionary;
     }
 
-    // The entries are all there, in an order that is not worked out.
-    public static object[] OrderBy(this IEnumerable<object> source, Delegate keySelector, object comparer = null) => Unordered(source);
-    public static object[] OrderByDescending(this IEnumerable<object> source, Delegate keySelector, object comparer = null) => Unordered(source);
-    public static object[] ThenBy(this IEnumerable<object> source, Delegate keySelector, object comparer = null) => Unordered(source);
-    public static object[] Order(this IEnumerable<object> source, object comparer = null) => Unordered(source);
+    public static object[] OrderBy(this IEnumerable<object> source, Delegate keySelector, object comparer = null) => Analyzer.Sort(source, keySelector, comparer);
+    public static object[] OrderByDescending(this IEnumerable<object> source, Delegate keySelector, object comparer = null) => Analyzer.Sort(source, keySelector, comparer, true);
+    public static object[] ThenBy(this IEnumerable<object> source, Delegate keySelector, object comparer = null) => Analyzer.Sort(source, keySelector, comparer, false, true);
+    public static object[] ThenByDescending(this IEnumerable<object> source, Delegate keySelector, object comparer = null) => Analyzer.Sort(source, keySelector, comparer, true, true);
+    public static object[] Order(this IEnumerable<object> source, object comparer = null) => Analyzer.Sort(source, null, comparer);
+    public static object[] OrderDescending(this IEnumerable<object> source, object comparer = null) => Analyzer.Sort(source, null, comparer, true);
 
-    // Set once anything has been sorted. From then on, what depends on a sequence's order is unknown.
-    public static object OrderDoubt;
-
-    static object[] Unordered(IEnumerable<object> source)
+    public static object Sort(this List<object> list, object comparer = null)
     {
-        OrderDoubt = Analyzer.NotModelled("the order of a sorted sequence");
-        return [.. source];
+        var sorted = Analyzer.Sort(list, null, comparer, false, false, false);
+        if (!Analyzer.IsUnknown(list) && list.GetType().Name.StartsWith("Immutable")) return sorted.ToImmutableList();
+        return Analyzer.Refill(list, sorted);
     }
+
+    public static object[] Reverse(this IEnumerable<object> source)
+    {
+        var copy = source.ToList();
+        copy.Reverse();
+        return copy;
+    }
+
+    static object FirstIndex(IEnumerable<object> source) => Analyzer.OrderDoubt(source) ?? 0;
 
     public static bool Any(this IEnumerable<object> source, Delegate predicate = null)
     {
@@ -79,7 +87,7 @@ static class Enumerable
 
     public static int FindIndex(this IEnumerable<object> source, Delegate match)
     {
-        var index = 0;
+        var index = FirstIndex(source);
         foreach (var item in source)
         {
             if (match(item)) return index;
@@ -88,25 +96,20 @@ static class Enumerable
         return -1;
     }
 
-    public static object FirstOrDefault(this IEnumerable<object> source, Delegate predicate = null)
+    static object Earliest(IEnumerable<object> source, Delegate predicate, Delegate otherwise)
     {
-        if (predicate == null && OrderDoubt != null && source.Count() > 1) return OrderDoubt;
+        if (Analyzer.OrderDoubt(source) is { } doubt && source.Count(predicate) > 1) return doubt;
         foreach (var item in source) if (predicate == null || predicate(item)) return item;
-        return null;
+        return otherwise();
     }
 
-    public static object LastOrDefault(this IEnumerable<object> source, Delegate predicate = null)
-    {
-        object last = null;
-        foreach (var item in source) if (predicate == null || predicate(item)) last = item;
-        return last;
-    }
-
+    public static object FirstOrDefault(this IEnumerable<object> source, Delegate predicate = null) => Earliest(source, predicate, () => Analyzer.DefaultElement(source));
+    public static object LastOrDefault(this IEnumerable<object> source, Delegate predicate = null) => Earliest(source.Reverse(), predicate, () => Analyzer.DefaultElement(source));
     public static object Find(this IEnumerable<object> source, Delegate match) => source.FirstOrDefault(match);
     public static object SingleOrDefault(this IEnumerable<object> source, Delegate predicate = null) => source.FirstOrDefault(predicate);
-    public static object First(this IEnumerable<object> source, Delegate predicate = null) => source.FirstOrDefault(predicate) ?? throw Nothing();
+    public static object First(this IEnumerable<object> source, Delegate predicate = null) => Earliest(source, predicate, () => throw Nothing());
     public static object Single(this IEnumerable<object> source, Delegate predicate = null) => source.First(predicate);
-    public static object Last(this IEnumerable<object> source, Delegate predicate = null) => source.LastOrDefault(predicate) ?? throw Nothing();
+    public static object Last(this IEnumerable<object> source, Delegate predicate = null) => source.Reverse().First(predicate);
     static Exception Nothing() => new InvalidOperationException("a sequence has no matching element");
 
     public static void ForEach(this IEnumerable<object> source, Delegate action)

@@ -11,12 +11,14 @@ static class String
     public static bool IsNullOrWhiteSpace(string value) => IsNullOrEmpty(value) || (!Analyzer.IsUnknown(value) && value.Trim() == "");
     public static bool Equals(string a, string b, StringComparison comparisonType = StringComparison.Ordinal) =>
         a == null ? b == null : a.Equals(b, comparisonType);
+    public static int Compare(string strA, string strB, StringComparison comparisonType = StringComparison.CurrentCulture) => Analyzer.Compare(strA, strB, comparisonType);
+    public static int CompareOrdinal(string strA, string strB) => Compare(strA, strB, StringComparison.Ordinal);
+    public static int CompareTo(this object value, object other) => Analyzer.Compare(value, other, null);
     public static string Concat(params object[] values) => Analyzer.Concatenate(values);
     public static string Format(string format, params object[] args) => Analyzer.Format(format, args);
 
     public static string Join(string separator, params object[] values)
     {
-        if (Enumerable.OrderDoubt != null && values.Length > 1) return Enumerable.OrderDoubt;
         var (text, between) = ("", "");
         foreach (var value in values)
         {
@@ -55,11 +57,19 @@ static class Boolean
 static class Int32
 {
     public const int MaxValue = 2147483647, MinValue = -2147483648;
-    public static int Parse(string s) => TryParse(s, out var result) ? result : throw new FormatException("a text is not a number");
+
+    public static int Parse(string s)
+    {
+        if (TryParse(s, out var result)) return result;
+        if (s == null) throw new ArgumentNullException("a text is missing");
+        if (Analyzer.ParseInteger(s) != null) throw new OverflowException("a number is too large");
+        throw new FormatException("a text is not a number");
+    }
 
     public static bool TryParse(string s, out int result)
     {
-        var number = s == null ? null : Analyzer.ParseNumber(s);
+        var number = s == null ? null : Analyzer.ParseInteger(s);
+        if (!Analyzer.IsUnknown(number) && (number < MinValue || number > MaxValue)) number = null;
         result = number ?? 0;
         return number != null;
     }
@@ -91,14 +101,19 @@ static class Enum
         return found != null;
     }
 
-    public static object Named(Type type, string name, bool ignoresCase) =>
-        GetValues(type).FirstOrDefault(value => value.ToString().Equals(name, ignoresCase ? StringComparison.OrdinalIgnoreCase : StringComparison.Ordinal));
+    public static object Named(Type type, string name, bool ignoresCase)
+    {
+        if (!Analyzer.IsUnknown(name) && (name.Contains(",") || Analyzer.ParseInteger(name) != null)) return Analyzer.NotModelled("parsing a number or flags as an enum");
+        foreach (var value in GetValues(type))
+            if (value.ToString().Equals(name.Trim(), ignoresCase ? StringComparison.OrdinalIgnoreCase : StringComparison.Ordinal)) return value;
+        return null;
+    }
 }
 
 class StringBuilder
 {
     string text = "";
-    public StringBuilder(string value) { text = value; }
+    public StringBuilder(string value, int capacity = 0) { text = value; }
     public StringBuilder(int capacity = 0) { }
     public int Length { get => text.Length; set => text = text.Substring(0, value); }
     public StringBuilder Append(object value) => Set($"{text}{value}");
@@ -174,6 +189,10 @@ static class Array
     public static bool Exists(object[] array, Delegate match) => array.Any(match);
     public static int IndexOf(object[] array, object value) => array.IndexOf(value);
     public static int FindIndex(object[] array, Delegate match) => array.FindIndex(match);
+    public static void Sort(object[] array) => array.Sort();
+    public static void Sort(object[] array, Delegate comparison) => array.Sort(comparison);
+    public static void Sort(object[] array, StringComparer comparer) => array.Sort(comparer);
+    public static void Reverse(object[] array) => Analyzer.Refill(array, Enumerable.Reverse(array));
 }
 
 static class ImmutableArray

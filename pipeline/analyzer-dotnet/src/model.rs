@@ -213,6 +213,8 @@ pub struct Members {
     pub is_record: bool,
     /// Only with `where T : struct` does `T?` make a value type nullable.
     pub has_struct_constraint: bool,
+    /// Metadata has one for field initializers too, which need not run before a field is read.
+    pub has_written_static_constructor: bool,
     /// Set when some members could not be read.
     pub damage: Option<Place>,
 }

@@ -9,6 +9,8 @@ use crate::model::{CONSTRUCTOR, Form, Method, Node, Ty};
 use crate::runtime::{self, Bindings, Invocation, Machine, Reference, Special, dereference};
 
 const ARITHMETIC: [&str; 13] = ["+", "-", "*", "/", "/", "%", "%", "&", "|", "^", "<<", ">>", ">>"];
+const NARROWING: [(u16, &str); 5] =
+    [(0x67, "SByte"), (0x68, "Int16"), (0x69, "Int32"), (0xd1, "UInt16"), (0xd2, "Byte")];
 
 type Run = Box<dyn Fn(&mut Machine, &Bindings, Vec<Value>) -> Flow>;
 
@@ -70,13 +72,17 @@ pub fn of(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
             } else {
                 ["+", "*", "-"][usize::from(code - 0xd6) / 2]
             };
-            producing(2, move |m, _, v| runtime::binary(m, sign, v[0].clone(), v[1].clone()))
+            producing(2, move |m, _, v| {
+                let (a, b) = (runtime::character_code(m, v[0].clone())?, runtime::character_code(m, v[1].clone())?);
+                runtime::binary(m, sign, a, b)
+            })
         }
         0x65 => producing(1, |m, _, v| runtime::binary(m, "-", Value::Int(0), v[0].clone())),
         0x66 => producing(1, |m, _, v| runtime::binary(m, "^", v[0].clone(), Value::Int(-1))),
         0x6b | 0x6c | 0x76 => producing(1, |m, _, v| runtime::cast(m, v[0].clone(), &Ty::external("Double"))),
         0x67..=0x6e | 0x82..=0x8b | 0xb3..=0xba | 0xd1..=0xd5 | 0xe0 => {
-            producing(1, |m, _, v| runtime::cast(m, v[0].clone(), &Ty::external("Int64")))
+            let name = NARROWING.iter().find(|(narrowing, _)| *narrowing == code).map_or("Int64", |(_, name)| *name);
+            producing(1, move |m, _, v| runtime::cast(m, v[0].clone(), &Ty::external(name)))
         }
         0x74 | 0x79 | 0x8c | 0xa5 => typed(1, runtime::convert)?,
         0x75 => typed(1, |m, value, ty| match runtime::is_instance(m, value.clone(), ty)? {
@@ -124,7 +130,14 @@ fn field(Member { owner, name, .. }: Member, code: u16) -> Operation {
     let (operands, is_store) = ([1, 1, 2, 0, 0, 1][usize::from(code - 0x7b)], matches!(code, 0x7d | 0x80));
     let access = producing(operands, move |m, bindings, v| {
         let reference = match code {
-            0x7b..=0x7d => Reference::Field(dereference(m, v[0].clone())?, name.clone()),
+            0x7b..=0x7d => {
+                let mut object = dereference(m, v[0].clone())?;
+                if is_store && runtime::is_tuple(m, &object) {
+                    let copy = runtime::copy(m, object)?;
+                    object = runtime::write_through(m, v[0].clone(), copy)?;
+                }
+                Reference::Field(object, name.clone())
+            }
             _ => Reference::Static(owner.substitute(bindings), name.clone()),
         };
         let reference = runtime::make(m, Special::Reference(reference));
@@ -180,7 +193,7 @@ fn call(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
             .map(|(value, ty)| runtime::convert(m, value, &ty.substitute(&callee)));
         let values = values.collect::<Flow<Vec<_>>>()?;
         let arguments = Arguments::new(dereference(m, address.clone())?, values);
-        let mut call = Invocation { name: member.name.clone(), types, arguments };
+        let mut call = Invocation::of(member.name.clone(), types, arguments);
         if *member.name == *CONSTRUCTOR {
             // A struct is made in place, through its address.
             let is_in_place = matches!(runtime::special(m, &address), Some(Special::Reference(_)));
@@ -302,6 +315,7 @@ fn call_library(m: &mut Machine, owner: &Ty, call: Invocation, has_receiver: boo
             runtime::binary(m, if *name == *"Equality" { "==" } else { "!=" }, first, second)
         }
         (Some(("op", name)), 1) if name.ends_with("plicit") => Ok(first),
+        (None, 2) if owner.is("Delegate") && *call.name == *"Combine" => runtime::binary(m, "+", first, second),
         _ if has_receiver
             && (is_virtual || !matches!(owner.form, Form::Model(_)) || is_task || owner.is_primitive()) =>
         {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{
-    Machine, Special, call_delegate, concatenate, construct, default_of, doubtful, enum_members, json, list,
-    reflection, special, strings, type_of,
+    Machine, Special, call_delegate, collections, concatenate, construct, default_of, doubtful, enum_members, json,
+    list, ordering, reflection, sorting, special, strings, type_of,
 };
 use crate::engine::{Arguments, Cause, Flow, Halt, Hint, Place, Signal, Type, Unknown, Value, cause, host};
 use crate::model::Category;
@@ -118,8 +118,22 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         }
         ("Concatenate", ..) => {
             let parts = m.items(&first)?;
-            concatenate(m, &parts)?
+            ordering::doubt(m, &first).map_or_else(|| concatenate(m, &parts), Ok)?
         }
+        ("Sort", ..) => {
+            let [is_descending, breaks_ties, is_stable] =
+                [3, 4, 5].map(|at| matches!(arguments.get(at), Value::Bool(true)));
+            sorting::Sort { key: second, comparer: arguments.get(2), is_descending, breaks_ties, is_stable }
+                .run(m, &first)?
+        }
+        ("Compare", ..) => match sorting::compare(m, &first, &second, &arguments.get(2))? {
+            Some(order) => Value::Int(order as i64),
+            None => doubtful(m, &[&first, &second], Type::Number, "this comparison"),
+        },
+        ("Refill", ..) => sorting::refill(m, &first, &second)?,
+        ("OrderDoubt", ..) => ordering::doubt(m, &first).unwrap_or(Value::Null),
+        ("DefaultElement", ..) => collections::default_element(m, &first),
+        ("ParseInteger", Some(digits), ..) => digits.trim().parse().map_or(Value::Null, Value::Int),
         ("Format", ..) => {
             let values = m.items(&second)?;
             strings::format(m, &first, &values)?

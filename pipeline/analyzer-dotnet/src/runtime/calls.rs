@@ -1,12 +1,13 @@
-//! Chooses among overloads by the arguments' values, and calls methods and constructors.
+//! Calls methods and constructors.
 
 use std::rc::Rc;
 
 use super::conversions::fit;
+use super::overloads::{Bound, Written, choose, infer, methods_seen_from};
 use super::{
-    Bindings, Machine, Special, analyzer, collections, convert, default_of, external, get_member, get_static, list,
-    make, narrow, operators, record, reflection, set_field, special, strings, type_info, type_object, type_of,
-    write_through,
+    Bindings, Machine, Special, analyzer, collection_methods, collections, convert, default_of, external, get_member,
+    get_static, list, make, members, narrow, operators, record, reflection, set_field, special, statics, strings,
+    type_info, type_object, type_of, write_through,
 };
 use crate::engine::{Arguments, Flow, Frame, Kind, Str, Type, Unknown, Value, cause};
 use crate::model::{CONSTRUCTOR, Category, Code, Form, Method, Ty};
@@ -15,121 +16,17 @@ pub struct Invocation {
     pub name: Str,
     pub types: Vec<Ty>,
     pub arguments: Arguments,
+    pub written: Option<Rc<Written>>,
 }
 
 impl Invocation {
     pub fn new(name: &str, this: Value, positional: impl IntoIterator<Item = Value>) -> Self {
-        Invocation { name: name.into(), types: Vec::new(), arguments: Arguments::new(this, positional) }
+        Invocation::of(name.into(), Vec::new(), Arguments::new(this, positional))
     }
-}
 
-/// A default that is used costs one point, so it only breaks ties.
-const POINTS_PER_GRADE: i64 = 16;
-const EXACT_POINTS: i64 = 5 * POINTS_PER_GRADE;
-const PARAMS_PENALTY: i64 = 3 * POINTS_PER_GRADE;
-const ERASURE_PENALTY: i64 = 64 * POINTS_PER_GRADE;
-
-/// Each parameter's argument, if it has one.
-type Bound = Vec<Option<Value>>;
-
-/// A type's methods of a name with their declaring types, less those that are overridden.
-pub fn methods_named(m: &Machine, ty: &Ty, name: &str) -> Vec<(Rc<Method>, Ty)> {
-    let (program, mut found) = (m.runtime.program(), Vec::<(Rc<Method>, Ty)>::new());
-    for owner in program.ancestry(ty) {
-        let (Some(id), inherited) = (owner.id(), found.len()) else { continue };
-        for method in program.members(id).methods.iter().filter(|method| *method.name == *name) {
-            if !found[..inherited].iter().any(|(other, _)| other.matches(method)) {
-                found.push((method.clone(), owner.clone()));
-            }
-        }
-        if name == CONSTRUCTOR {
-            break;
-        }
+    pub fn of(name: Str, types: Vec<Ty>, arguments: Arguments) -> Self {
+        Invocation { name, types, arguments, written: None }
     }
-    found
-}
-
-/// Matches arguments to parameters. The score is None when some argument's value does not suit.
-fn bind(m: &mut Machine, method: &Method, arguments: &Arguments) -> Option<(Bound, Option<i64>)> {
-    let parameters = &method.parameters;
-    let mut bound: Bound = arguments.positional.iter().cloned().map(Some).collect();
-    if let Some(rest) = parameters.last().filter(|last| last.is_params && bound.len() + 1 >= parameters.len()) {
-        let extra = &arguments.positional[parameters.len() - 1..];
-        let is_passed_whole = matches!(extra, [only] if only.as_str().is_none() && fit(m, only, &rest.ty).is_some());
-        if !is_passed_whole && !arguments.named.iter().any(|(name, _)| *name == rest.name) {
-            bound.truncate(parameters.len() - 1);
-            bound.push(Some(list(m, extra.to_vec())));
-        }
-    }
-    if bound.len() > parameters.len() {
-        return None;
-    }
-    bound.resize(parameters.len(), None);
-    for (name, value) in &arguments.named {
-        // A named argument may stand in its own position, before positional ones.
-        let at = parameters.iter().position(|parameter| parameter.name == *name)?;
-        if bound[at].is_some() {
-            bound.pop_if(|last| last.is_none())?;
-            bound.insert(at, None);
-        }
-        bound[at] = Some(value.clone());
-    }
-    let mut score = Some(0);
-    for (parameter, value) in parameters.iter().zip(&bound) {
-        let is_reference = value.as_ref().is_some_and(|value| matches!(special(m, value), Some(Special::Reference(_))));
-        let points = match value {
-            Some(_) if parameter.is_reference => is_reference.then_some(EXACT_POINTS),
-            Some(value) => fit(m, value, &parameter.ty)
-                .map(|points| i64::from(points) * POINTS_PER_GRADE - i64::from(parameter.is_params) * PARAMS_PENALTY),
-            None if parameter.default.is_some() || parameter.is_params => Some(-1),
-            None => return None,
-        };
-        score = score.zip(points).map(|(score, points)| score + points);
-    }
-    Some((bound, score))
-}
-
-/// The best candidate's position. Values that suit none still pick one where the program must mean it.
-fn choose(m: &mut Machine, candidates: &[Rc<Method>], call: &Invocation, is_meant: bool) -> Option<(usize, Bound)> {
-    let mut best: Option<((Option<i64>, bool), usize, Bound)> = None;
-    for (at, method) in candidates.iter().enumerate() {
-        // A model leaves out the type parameters that it has no use for.
-        let is_erased = !call.types.is_empty() && method.type_parameters.len() != call.types.len();
-        if is_erased && (method.place.is_some() || !method.type_parameters.is_empty()) {
-            continue;
-        }
-        let Some((bound, score)) = bind(m, method, &call.arguments) else { continue };
-        let score = score.map(|score| if is_erased { score - ERASURE_PENALTY } else { score });
-        let mentions =
-            |name: &Str| method.parameters.iter().any(|parameter| parameter.ty.key().contains(&format!("{name}#")));
-        if call.types.is_empty() && !method.type_parameters.iter().all(mentions) {
-            continue;
-        }
-        // A method that wraps another of its name seldom calls itself.
-        let rank = (score, !m.runtime.active.last().is_some_and(|active| Rc::ptr_eq(active, method)));
-        if (score.is_some() || is_meant) && best.as_ref().is_none_or(|(best, ..)| rank > *best) {
-            best = Some((rank, at, bound));
-        }
-    }
-    best.map(|(_, at, bound)| (at, bound))
-}
-
-fn infer(m: &Machine, method: &Method, bound: &Bound) -> Vec<Ty> {
-    let infer_one = |name: &Str| {
-        method.parameters.iter().zip(bound).find_map(|(parameter, value)| {
-            let (value, is_it) = (value.as_ref()?, |ty: &Ty| ty.form == Form::Parameter && ty.name == *name);
-            match special(m, value) {
-                _ if is_it(&parameter.ty) => type_of(m, value),
-                Some(Special::Delegate(delegate))
-                    if parameter.ty.is("Func") && parameter.ty.arguments.last().is_some_and(is_it) =>
-                {
-                    Some(delegate.methods[0].returns.substitute(&delegate.bindings))
-                }
-                _ => type_of(m, value)?.arguments.get(parameter.ty.arguments.iter().position(is_it)?).cloned(),
-            }
-        })
-    };
-    method.type_parameters.iter().map(|name| infer_one(name).unwrap_or_else(Ty::inferred)).collect()
 }
 
 fn enter(m: &mut Machine, code: &Code, mut slots: Vec<Value>, bindings: Bindings, outer: Option<Rc<Frame>>) -> Flow {
@@ -184,7 +81,8 @@ pub fn invoke(m: &mut Machine, method: &Rc<Method>, owner: &Ty, call: Invocation
 
 /// Gives the call back when the type has no such method.
 fn call_declared(m: &mut Machine, ty: &Ty, call: Invocation, is_meant: bool) -> Result<Flow, Box<Invocation>> {
-    let (methods, owners): (Vec<_>, Vec<_>) = methods_named(m, ty, &call.name).into_iter().unzip();
+    let receiver = call.written.as_ref().and_then(|written| written.receiver.as_ref());
+    let (methods, owners): (Vec<_>, Vec<_>) = methods_seen_from(m, ty, &call.name, receiver).into_iter().unzip();
     let Some((at, bound)) = choose(m, &methods, &call, is_meant) else { return Err(Box::new(call)) };
     let bindings = m.runtime.program().bindings(&owners[at]);
     Ok(invoke_bound(m, &methods[at], call, bound, bindings, None))
@@ -201,6 +99,7 @@ fn has_field(m: &Machine, ty: &Ty, name: &str) -> bool {
 
 /// Calls a static method or, with `this`, a base class's.
 pub fn call_static(m: &mut Machine, ty: &Ty, call: Invocation) -> Flow {
+    statics::run_written_constructor(m, ty)?;
     let call = match call_declared(m, ty, call, ty.is_own()) {
         Ok(result) => return result,
         Err(call) => *call,
@@ -216,15 +115,15 @@ pub fn call_static(m: &mut Machine, ty: &Ty, call: Invocation) -> Flow {
     let holds_extensions = ty.library_name().ends_with("Extensions")
         || ty.is("Enumerable ConfigurationBinder ImmutableArray FrozenSet FrozenDictionary");
     if holds_extensions && !call.arguments.positional.is_empty() && !call.name.starts_with("Create") {
-        let Invocation { name, types, mut arguments } = call;
+        let Invocation { name, types, mut arguments, .. } = call;
         arguments.this = arguments.positional.remove(0);
-        return call_instance(m, Invocation { name, types, arguments });
+        return call_instance(m, Invocation::of(name, types, arguments));
     }
     call_unknown(m, &call, &ty.name)
 }
 
 fn call_built_in(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
-    for family in [strings::call, collections::call, reflection::call, operators::call] {
+    for family in [strings::call, collection_methods::call, reflection::call, operators::call] {
         if let Some(result) = family(m, call)? {
             return Ok(Some(result));
         }
@@ -251,7 +150,7 @@ pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
             return call_delegate(m, &callee, call.arguments);
         }
     }
-    let stored = this.as_object().and_then(|id| m.heap[id].properties.get(&call.name)).map(|field| field.value.clone());
+    let stored = members::stored(m, &this, &call.name);
     if let Some(callee) = stored.filter(|value| matches!(special(m, value), Some(Special::Delegate(_)))) {
         return call_delegate(m, &callee, call.arguments);
     }
@@ -259,8 +158,12 @@ pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
         return Ok(result);
     }
     let extensions = m.runtime.program().extensions(&call.name);
-    let mut extended =
-        Invocation { name: call.name.clone(), types: call.types.clone(), arguments: call.arguments.clone() };
+    let mut extended = Invocation {
+        name: call.name.clone(),
+        types: call.types.clone(),
+        arguments: call.arguments.clone(),
+        written: call.written.clone(),
+    };
     extended.arguments.positional.insert(0, receiver);
     extended.arguments.this = Value::Null;
     if let Some((at, bound)) = choose(m, &extensions, &extended, false) {
@@ -315,7 +218,7 @@ fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
             return answer;
         }
     }
-    collections::spoil(m, this, &call.name, &result);
+    collection_methods::spoil_touched(m, call, owner, &result);
     Ok(result)
 }
 
@@ -328,8 +231,10 @@ fn call_generic_delegate(m: &mut Machine, callee: &Value, types: Vec<Ty>, argume
     let Some(Special::Delegate(delegate)) = special(m, &narrow(callee.clone())) else {
         return call_unknown(m, &Invocation::new("Invoke", callee.clone(), arguments.positional), "Delegate");
     };
-    let mut call =
-        Invocation { name: "Invoke".into(), types, arguments: Arguments { this: delegate.this.clone(), ..arguments } };
+    for earlier in &delegate.earlier {
+        m.deeper(|m| call_delegate(m, earlier, arguments.clone()))?;
+    }
+    let mut call = Invocation::of("Invoke".into(), types, Arguments { this: delegate.this.clone(), ..arguments });
     // A model passes all that any overload of a callback could take.
     let most = delegate.methods.iter().map(|method| method.parameters.len()).max().unwrap_or(0);
     if !delegate.methods.iter().any(|method| method.parameters.last().is_some_and(|last| last.is_params)) {
@@ -361,6 +266,9 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
                 &ty.arguments.first().filter(|_| ty.is("ValueTask")).cloned().unwrap_or_else(Ty::inferred),
             );
         }
+        None if ty.is("ReadOnlyCollection ReadOnlyDictionary") && arguments.positional.len() == 1 => {
+            return Ok(arguments.get(0));
+        }
         None if ty.is("KeyValuePair") => return Ok(collections::pair(m, arguments.get(0), arguments.get(1))),
         None if ty.is("ValueTuple Tuple") => {
             let items =
@@ -368,19 +276,19 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
             return Ok(record(m, "ValueTuple", items.collect()));
         }
         _ if ty.is("String") || (category.is_none() && storage.is_none() && !ty.name.ends_with("Exception")) => {
-            let result =
-                call_unknown(m, &Invocation { name: "new".into(), types: ty.arguments.to_vec(), arguments }, &ty.name)?;
+            let result = call_unknown(m, &Invocation::of("new".into(), ty.arguments.to_vec(), arguments), &ty.name)?;
             return Ok(result.as_unknown().map_or(result.clone(), |unknown| unknown.derive(Type::Defined)));
         }
         _ => {}
     }
+    statics::run_written_constructor(m, ty)?;
     let object = allocate(m, ty);
     arguments.this = object.clone();
     m.deeper(|m| run_constructor(m, ty, arguments)).map(|_| object)
 }
 
 pub fn run_constructor(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
-    let call = Invocation { name: CONSTRUCTOR.into(), types: Vec::new(), arguments };
+    let call = Invocation::of(CONSTRUCTOR.into(), Vec::new(), arguments);
     let arguments = match call_declared(m, ty, call, true) {
         Ok(result) => return result,
         Err(call) => call.arguments,

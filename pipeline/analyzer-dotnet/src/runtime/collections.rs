@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::Net;
-use super::operators::equals;
+use super::operators::{compares_by_value, equals};
 use super::strings::ignores_case;
 use super::{
-    Invocation, Machine, binary, call_instance, convert, default_of, doubtful, get_member, narrow, record, throw,
-    type_object, type_of, write_through,
+    Invocation, Machine, call_instance, convert, default_of, doubtful, get_member, narrow, ordering, record, throw,
+    type_object, type_of,
 };
 use crate::engine::{Arguments, Cause, Flow, Key, Kind, Map, ObjectId, Str, Type, Unknown, Value, limits};
-use crate::model::{Ty, is_among};
+use crate::model::Ty;
 
 const IGNORES_CASE: &str = "<ignores case>";
 
@@ -52,9 +52,16 @@ pub fn empty(m: &mut Machine, ty: &Ty, name: &str) -> Option<Value> {
     Some(m.allocate(Some(parent), kind).into())
 }
 
-fn element_type(m: &Machine, collection: &Value) -> Ty {
+pub fn element_type(m: &Machine, collection: &Value) -> Ty {
     let ty = type_of(m, collection).and_then(|ty| collection_type(m, &ty));
     ty.and_then(|ty| ty.arguments.last().cloned()).unwrap_or_else(Ty::inferred)
+}
+
+/// What `FirstOrDefault` gives for nothing. A query's result has lost its type, so an entry may stand for it.
+pub fn default_element(m: &mut Machine, collection: &Value) -> Value {
+    let Some(items) = collection.as_object().and_then(|id| m.heap[id].list()) else { return Value::Null };
+    let declared = Some(element_type(m, collection)).filter(|ty| !ty.is_open() && !ty.is("Object"));
+    declared.or_else(|| type_of(m, items.first()?)).map_or(Value::Null, |ty| default_of(m, &ty))
 }
 
 pub fn new_array(m: &mut Machine, length: Value, ty: &Ty) -> Flow {
@@ -78,15 +85,17 @@ pub fn fill(m: &mut Machine, arguments: &Arguments) -> Flow {
     }
     let is_json = type_of(m, &arguments.this).is_some_and(|ty| ty.is("JsonArray"));
     for value in values {
-        if size(m, &value).is_some() || value.as_unknown().is_some_and(|unknown| !is_json && unknown.ty != Type::Number)
-        {
+        let may_be_sequence =
+            value.as_str().is_some() || value.as_unknown().is_some_and(|unknown| unknown.ty != Type::Number);
+        if size(m, &value).is_some() || (may_be_sequence && !is_json) {
+            ordering::inherit(m, &arguments.this, &value);
             m.for_each(&value, &mut |m, item| add(m, id, item))?;
         } else if is_json || matches!(super::special(m, &value), Some(super::Special::Reference(_))) {
             // A span is made of one variable by its address.
             let item = super::dereference(m, value)?;
             add(m, id, item)?;
         } else if value.as_object().is_some() && super::enum_number(m, &value).is_none() {
-            spoil(m, &id.into(), "Add", &super::unmodelled(m, "this argument of a collection's constructor"));
+            spoil(m, &id.into(), &super::unmodelled(m, "this argument of a collection's constructor"));
         }
     }
     Ok(Value::Null)
@@ -107,14 +116,9 @@ pub fn doubt_entries_after(m: &mut Machine, collection: &Value, kept: usize, gua
     }
 }
 
-/// After a method without a model that may change a collection, nothing in it is certain.
-pub fn spoil(m: &mut Machine, collection: &Value, method: &str, result: &Value) {
-    let changes = ["Add", "Insert", "Remove", "Try", "GetOr", "Sort", "Reverse", "Set"]
-        .iter()
-        .any(|start| method.starts_with(start))
-        || method.ends_with("With");
-    if let (true, Some(id), Some(cause)) =
-        (changes && size(m, collection).is_some(), collection.as_object(), result.doubt())
+/// After a change that is not modelled, nothing in a collection is certain.
+pub fn spoil(m: &mut Machine, collection: &Value, unknown: &Value) {
+    if let (Some(id), Some(cause)) = (collection.as_object().filter(|_| size(m, collection).is_some()), unknown.doubt())
     {
         doubt_entries_after(m, collection, 0, cause);
         let object = m.heap.edit(id);
@@ -125,7 +129,9 @@ pub fn spoil(m: &mut Machine, collection: &Value, method: &str, result: &Value) 
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     if let Value::Str(text) = iterable {
-        return Ok(text.chars().map(|c| c.to_string().into()).collect());
+        let half = || doubtful(m, &[], Type::Text, "half of a surrogate pair");
+        let unit = |unit: u16| char::from_u32(unit.into()).map_or_else(half, |c| c.to_string().into());
+        return Ok(text.encode_utf16().map(unit).collect());
     }
     if let Some(id) = iterable.as_object() {
         if let Some(items) = m.heap[id].list() {
@@ -170,17 +176,27 @@ fn entries(m: &mut Machine, id: ObjectId, make: fn(&mut Machine, Value, Value) -
     made.chain(open.as_ref().map(Value::any_entries)).collect()
 }
 
-fn folded(m: &Machine, id: ObjectId, value: &Value) -> Value {
+pub fn folded(m: &Machine, id: ObjectId, value: &Value) -> Value {
     match value {
         Value::Str(text) if m.heap[id].properties.named(IGNORES_CASE).is_some() => text.to_lowercase().into(),
         _ => value.clone(),
     }
 }
 
+/// The key that an entry is under, or would go under. None when keys compare in a way that is not known.
+pub fn entry_key(m: &Machine, id: ObjectId, key: &Value) -> Option<Key> {
+    let own = Key::of(&folded(m, id, key));
+    if key.as_object().is_none() || !compares_by_value(m, key) {
+        return Some(own);
+    }
+    let rival = m.heap[id].map()?.iter().find(|(_, (other, _))| equals(m, other, key) != Some(false));
+    rival.map_or(Some(own), |(found, (other, _))| equals(m, other, key).map(|_| found.clone()))
+}
+
 /// The entry under a key: None when it is surely absent, and a `Maybe` when it may be.
-fn look_up(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
-    let (object, key) = (&m.heap[id], folded(m, id, key));
-    if let Some((_, value)) = object.map()?.get(&Key::of(&key)) {
+pub fn look_up(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
+    let (object, found, key) = (&m.heap[id], entry_key(m, id, key), folded(m, id, key));
+    if let Some((_, value)) = found.and_then(|found| object.map()?.get(&found)) {
         return Some(value.clone());
     }
     let rival = object.map()?.values().map(|(other, _)| other).find(|other| equals(m, other, &key) != Some(false));
@@ -189,14 +205,14 @@ fn look_up(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
     cause.or(object.open.clone()).as_ref().map(Value::any_entries)
 }
 
-fn presence(entry: Option<&Value>) -> Value {
+pub fn presence(entry: Option<&Value>) -> Value {
     match entry {
         Some(Value::Maybe(maybe)) => Unknown::new(maybe.guard.clone(), Type::Bool).into(),
         entry => entry.is_some().into(),
     }
 }
 
-fn contains(m: &mut Machine, id: ObjectId, wanted: &Value) -> Flow {
+pub fn contains(m: &mut Machine, id: ObjectId, wanted: &Value) -> Flow {
     let (mut answer, wanted) = (Value::Bool(false), folded(m, id, wanted));
     for item in m.items(&id.into())? {
         let inner = if let Value::Maybe(maybe) = &item { &maybe.value } else { &item };
@@ -213,18 +229,22 @@ pub fn append(m: &mut Machine, list: Value, item: Value) -> Flow {
     if let Some(length) = size(m, &list).filter(|length| *length >= limits::LIST_ITEMS) {
         m.reserve_items(length + 1)?;
     }
+    list.as_object().into_iter().for_each(|id| ordering::note_addition(m, id));
     list.as_object().and_then(|id| m.heap.edit(id).list_mut()).into_iter().for_each(|items| items.push(item.clone()));
     Ok(Value::Null)
 }
 
-fn add(m: &mut Machine, id: ObjectId, item: Value) -> Flow {
+pub fn is_set(m: &Machine, id: ObjectId) -> bool {
+    type_of(m, &id.into()).and_then(|ty| collection_type(m, &ty)).is_some_and(|ty| ty.is_set())
+}
+
+pub fn add(m: &mut Machine, id: ObjectId, item: Value) -> Flow {
     if m.heap[id].map().is_some() {
         let (key, value) = (get_member(m, item.clone(), &"Key".into())?, get_member(m, item, &"Value".into())?);
         return set_item(m, id.into(), key, value);
     }
     let item = convert(m, item, &element_type(m, &id.into()))?;
-    let is_set = type_of(m, &id.into()).and_then(|ty| collection_type(m, &ty)).is_some_and(|ty| ty.is_set());
-    let is_present = if is_set { contains(m, id, &item)? } else { false.into() };
+    let is_present = if is_set(m, id) { contains(m, id, &item)? } else { false.into() };
     match is_present.doubt() {
         _ if matches!(is_present, Value::Bool(true)) => {}
         Some(cause) => drop(append(m, id.into(), item.maybe(cause))?),
@@ -255,6 +275,9 @@ pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
     if object.as_str().is_none() && (size(m, &object).is_none() || index.as_str().is_some()) {
         return call_instance(m, Invocation::new("get_Item", object, [index]));
     }
+    if let Some(doubt) = ordering::doubt(m, &object) {
+        return Ok(doubt);
+    }
     let items = m.items(&object)?;
     let unsure = items.iter().position(|item| matches!(item, Value::Maybe(_)));
     let bounds = index
@@ -281,15 +304,18 @@ pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> F
         return call_instance(m, Invocation::new("set_Item", object, [index, value.clone()])).map(|_| value);
     };
     let value = convert(m, value, &element_type(m, &object))?;
-    let (key, at) = (Key::of(&folded(m, id, &index)), position(m, &index, length));
-    match (&mut m.heap.edit(id).kind, at) {
-        (Kind::Map(entries), _) => entries.entry(key).or_insert((index, Value::Null)).1 = value.clone(),
-        (Kind::List(items), Some(at))
+    let (key, at) = (entry_key(m, id, &index), position(m, &index, length));
+    if m.heap[id].map().zip(key.as_ref()).is_some_and(|(entries, key)| !entries.contains_key(key)) {
+        ordering::note_addition(m, id);
+    }
+    match (&mut m.heap.edit(id).kind, key, at) {
+        (Kind::Map(entries), Some(key), _) => entries.entry(key).or_insert((index, Value::Null)).1 = value.clone(),
+        (Kind::List(items), _, Some(at))
             if at < length && !items[..=at].iter().any(|item| matches!(item, Value::Maybe(_))) =>
         {
             items[at] = value.clone()
         }
-        _ => spoil(m, &object, "Set", &doubtful(m, &[&index], Type::Any, "this index")),
+        _ => spoil(m, &object, &doubtful(m, &[&index], Type::Any, "this index")),
     }
     Ok(value)
 }
@@ -303,87 +329,12 @@ pub fn member(m: &mut Machine, object: &Value, name: &str) -> Option<Value> {
         "Count" | "Length" | "IsEmpty" if unsure.is_some() => doubtful(m, &[unsure?], Type::Defined, ""),
         "Count" | "Length" => Value::Int(values.len() as i64),
         "IsEmpty" => values.is_empty().into(),
-        "Values" => list(m, values),
-        "Keys" if is_map => {
-            let keys = entries(m, id, |_, key, _| key);
-            list(m, keys)
+        "Keys" | "Values" if is_map || name == "Values" => {
+            let items = if name == "Keys" { entries(m, id, |_, key, _| key) } else { values };
+            let view = list(m, items);
+            ordering::inherit(m, &view, object);
+            view
         }
         _ => return None,
     })
-}
-
-pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
-    let (name, mut this) = (call.name.as_str(), call.arguments.this.clone());
-    if size(m, &this).is_none() {
-        return Ok(None);
-    }
-    let is_immutable = type_of(m, &this).is_some_and(|ty| ty.library_name().contains("Immutable"));
-    if is_immutable && is_among(name, "Add AddRange Remove Clear Insert") {
-        this = super::copy(m, this)?;
-    }
-    let Value::Object(id) = this else { return Ok(None) };
-    let (is_map, first, second) = (m.heap[id].map().is_some(), call.arguments.get(0), call.arguments.get(1));
-    let result = match (name, call.arguments.positional.len(), is_map) {
-        ("Add", 1, _) => add(m, id, first)?,
-        ("Add" | "set_Item", 2, _) => set_item(m, this.clone(), first, second)?,
-        ("get_Item", 1, _) if is_map || first.as_str().is_none() => return get_item(m, this, first).map(Some),
-        ("AddRange" | "UnionWith", 1, _) => {
-            m.for_each(&first, &mut |m, item| add(m, id, item)).map(|()| Value::Null)?
-        }
-        ("Contains", 1, false) => return contains(m, id, &first).map(Some),
-        ("ContainsKey", 1, true) => return Ok(Some(presence(look_up(m, id, &first).as_ref()))),
-        ("TryGetValue" | "TryGetProperty" | "TryGetPropertyValue", 2, true) => {
-            let entry = look_up(m, id, &first);
-            let value = entry.clone().map_or_else(|| default_of(m, &element_type(m, &this)), Value::present);
-            write_through(m, second, value)?;
-            return Ok(Some(presence(entry.as_ref())));
-        }
-        ("Remove", 1, true) if first.doubt().is_none() => {
-            let key = Key::of(&folded(m, id, &first));
-            presence(
-                m.heap
-                    .edit(id)
-                    .map_mut()
-                    .and_then(|entries| entries.shift_remove(&key))
-                    .map(|(_, value)| value)
-                    .as_ref(),
-            )
-        }
-        ("Remove", 1, false) => remove(m, id, &first)?,
-        ("Insert", 2, false) if matches!(first, Value::Int(0)) => {
-            let item = convert(m, second, &element_type(m, &this))?;
-            m.heap.edit(id).list_mut().into_iter().for_each(|items| items.insert(0, item.clone()));
-            Value::Null
-        }
-        ("Clear", 0, _) => {
-            let object = m.heap.edit(id);
-            (object.kind, object.open) =
-                (if is_map { Kind::Map(Box::default()) } else { Kind::List(Vec::new()) }, None);
-            Value::Null
-        }
-        ("Clone" | "DeepClone", 0, _) => return super::json::deep_copy(m, &this).map(Some),
-        ("AsObject" | "AsArray" | "AsReadOnly" | "AsSpan" | "AsEnumerable" | "EnumerateArray", 0, _) => {
-            return Ok(Some(this));
-        }
-        _ => return Ok(None),
-    };
-    Ok(Some(if is_immutable { this } else { result }))
-}
-
-fn remove(m: &mut Machine, id: ObjectId, unwanted: &Value) -> Flow {
-    let (was_present, unwanted) = (contains(m, id, unwanted)?, folded(m, id, unwanted));
-    let mut items = m.items(&id.into())?;
-    for at in 0..items.len() {
-        let inner = if let Value::Maybe(maybe) = &items[at] { &maybe.value } else { &items[at] };
-        match binary(m, "==", folded(m, id, inner), unwanted.clone())? {
-            Value::Bool(true) => {
-                items.remove(at);
-                break;
-            }
-            Value::Unknown(unknown) => items[at] = items[at].clone().maybe(&unknown.cause),
-            _ => {}
-        }
-    }
-    m.heap.edit(id).kind = Kind::List(items);
-    Ok(was_present)
 }

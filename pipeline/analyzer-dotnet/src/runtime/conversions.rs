@@ -51,7 +51,7 @@ pub fn default_of(m: &mut Machine, ty: &Ty) -> Value {
 /// What a value becomes in a variable, field or parameter of a type. Undefined is the literal `default`.
 pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     if ty.form == Form::Parameter {
-        return Ok(if value.is_nullish() { Value::Null } else { value });
+        return if value.is_nullish() { Ok(Value::Null) } else { copy_struct(m, value) };
     }
     let category = m.runtime.program().category(ty);
     Ok(match &value {
@@ -67,18 +67,45 @@ pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             Some(Special::Enum(_, number)) if ty.is_integer() => Value::Int(number),
             Some(Special::Enum(_, number)) if category == Some(Category::Enum) => enum_value(m, ty, number),
             _ if is_untyped(m, *id) => return m.deeper(|m| convert_list(m, value, ty)),
-            _ if ty.is("ValueTuple") => {
-                for (at, element) in ty.arguments.iter().enumerate().filter(|(_, element)| element.arguments.len() == 1)
-                {
-                    let item = m.heap[*id].properties.named(&format!("Item{}", at + 1)).cloned();
-                    item.into_iter().for_each(|item| m.heap.edit(*id).properties.set(&element.name, item));
-                }
-                value
-            }
+            _ if ty.is("ValueTuple") => convert_tuple(m, value, ty)?,
+            _ if category == Some(Category::Struct) => copy_struct(m, value)?,
             _ => value,
         },
         _ => value,
     })
+}
+
+/// The compiler's own structs, such as state machines, are never meant to be copied.
+fn copy_struct(m: &mut Machine, value: Value) -> Flow {
+    let parent = value.as_object().and_then(|id| m.heap[id].parent);
+    let is_struct = parent.is_some_and(|parent| {
+        matches!(&m.heap[parent].kind, Kind::Special(Special::Type(ty))
+            if ty.is_own() && !ty.name.starts_with('<') && m.runtime.program().category(ty) == Some(Category::Struct))
+    });
+    if is_struct { super::copy(m, value) } else { Ok(value) }
+}
+
+/// Gives a tuple its type's names for the elements, and their types.
+fn convert_tuple(m: &mut Machine, tuple: Value, ty: &Ty) -> Flow {
+    let mut converted = tuple.clone();
+    for (at, named) in ty.arguments.iter().enumerate().filter(|(_, named)| named.form == Form::External) {
+        let (key, [element]) = (Str::from(format!("Item{}", at + 1)), &named.arguments[..]) else { continue };
+        let Some(item) = super::members::stored(m, &tuple, &key) else { continue };
+        let item = m.deeper(|m| convert(m, item, element))?;
+        let alias =
+            (!named.name.is_empty() && named.name != key).then(|| (named.name.clone(), Value::Symbol(key.clone())));
+        for (name, value) in alias.into_iter().chain([(key, item)]) {
+            let old =
+                converted.as_object().and_then(|id| m.heap[id].properties.get(&name)).map(|old| old.value.is(&value));
+            if old == Some(false) && converted.is(&tuple) {
+                converted = super::copy(m, converted)?;
+            }
+            if let Some(id) = converted.as_object().filter(|_| old != Some(true)) {
+                m.heap.edit(id).properties.set(&name, value);
+            }
+        }
+    }
+    Ok(converted)
 }
 
 /// Gives a collection expression its type.
@@ -96,13 +123,36 @@ fn convert_list(m: &mut Machine, list: Value, ty: &Ty) -> Flow {
         return Ok(list);
     }
     let collection = construct(m, ty, Arguments::default())?;
+    super::ordering::inherit(m, &collection, &list);
     m.for_each(&list, &mut |m, item| call_instance(m, Invocation::new("Add", collection.clone(), [item])))?;
     Ok(collection)
 }
 
+fn wrapped(number: i64, ty: &Ty) -> Option<i64> {
+    Some(match ty.library_name() {
+        "SByte" => (number as i8).into(),
+        "Byte" => (number as u8).into(),
+        "Int16" => (number as i16).into(),
+        "UInt16" => (number as u16).into(),
+        "Int32" => (number as i32).into(),
+        "UInt32" => (number as u32).into(),
+        "UInt64" if number < 0 => return None,
+        _ => number,
+    })
+}
+
 pub fn cast(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     match &value {
-        Value::Float(number) if ty.is_integer() => Ok(Value::Int(*number as i64)),
+        Value::Float(number) if ty.is_integer() && wrapped(*number as i64, ty) == Some(*number as i64) => {
+            Ok(Value::Int(*number as i64))
+        }
+        Value::Float(_) if ty.is_integer() => Ok(unmodelled(m, "a cast of a number that is out of range")),
+        Value::Int(number) if ty.is_integer() => {
+            Ok(wrapped(*number, ty).map_or_else(|| unmodelled(m, "a number this large"), Value::Int))
+        }
+        Value::Int(_) | Value::Float(_) | Value::Bool(_) if ty.is("String") => {
+            Err(super::throw(m, "InvalidCastException", "a value is not a text"))
+        }
         Value::Str(text) if ty.is_integer() => Ok(Value::Int(text.chars().next().map_or(0, |c| c as i64))),
         _ => convert(m, value, ty),
     }

@@ -36,7 +36,11 @@ pub fn view(m: &mut Machine, id: ObjectId) -> Flow<View> {
     let is_wire =
         type_of(m, &id.into()).is_some_and(|ty| program.ancestry(&ty).iter().any(|base| base.is("WireObject")));
     Ok(match object.kind {
-        Kind::List(items) => View::List(items),
+        // A list of tools may be in any order, but not a list of values in a schema.
+        Kind::List(items) => match super::ordering::doubt(m, &id.into()) {
+            Some(doubt) if items.iter().any(|item| matches!(item, Value::Str(_) | Value::Int(_))) => View::Other(doubt),
+            _ => View::List(items),
+        },
         Kind::Map(entries) => {
             let open = object.open.or_else(|| entries.values().find_map(|(key, _)| key.doubt().cloned()));
             let fields = entries.into_values().filter_map(|(key, value)| Some((key.as_str()?.clone(), value)));

@@ -2,23 +2,16 @@
 
 use std::rc::Rc;
 
-use super::calls::methods_named;
+use super::overloads::methods_named;
 use super::{
     Invocation, Machine, Reference, Special, call_instance, collections, convert, default_of, delegate, doubtful,
-    external, get_item, narrow, reflection, run, set_item, special, strings, type_of,
+    external, get_item, get_static, narrow, ordering, reflection, run, set_item, set_static, special, strings, type_of,
 };
-use crate::engine::{self, Flow, Function, Place, Signal, Str, Type, Value, cause};
-use crate::model::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, STATIC_CONSTRUCTOR, Ty, is_among};
-
-/// What a static field holds until it is written. It is worked out once, whichever branch asks first.
-pub struct Initial {
-    value: Value,
-    /// For a collection made inside a branch: its size, and the count of undone branches, at that time.
-    made_in_branch: Option<(usize, u32)>,
-}
+use crate::engine::{self, Flow, Function, Place, Str, Type, Value};
+use crate::model::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, Ty, is_among};
 
 /// The field, and the type that declares it.
-fn find_field(m: &Machine, ty: &Ty, name: &str) -> Option<(Rc<Field>, Ty)> {
+pub fn find_field(m: &Machine, ty: &Ty, name: &str) -> Option<(Rc<Field>, Ty)> {
     let program = m.runtime.program();
     program.ancestry(ty).into_iter().find_map(|owner| {
         let field = program.members(owner.id()?).fields.iter().find(|field| *field.name == *name)?.clone();
@@ -26,8 +19,17 @@ fn find_field(m: &Machine, ty: &Ty, name: &str) -> Option<(Rc<Field>, Ty)> {
     })
 }
 
-fn field_type(m: &Machine, field: &Field, owner: &Ty) -> Ty {
+pub fn field_type(m: &Machine, field: &Field, owner: &Ty) -> Ty {
     field.ty.substitute(&m.runtime.program().bindings(owner))
+}
+
+/// What an object holds under a name. A tuple's own name for an element holds the element's name, as a symbol.
+pub fn stored(m: &Machine, object: &Value, name: &Str) -> Option<Value> {
+    let properties = &m.heap[object.as_object()?].properties;
+    match &properties.get(name)?.value {
+        Value::Symbol(element) => properties.get(element).map(|field| field.value.clone()),
+        value => Some(value.clone()),
+    }
 }
 
 pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
@@ -40,8 +42,8 @@ pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
             Some(_) => return get_field(m, object, name),
             None => {}
         }
-        if let Some(stored) = object.as_object().and_then(|id| m.heap[id].properties.get(name)) {
-            return Ok(stored.value.clone().present());
+        if let Some(stored) = stored(m, &object, name) {
+            return Ok(stored.present());
         }
         if let Some(group) = method_group(m, ty, name, &object) {
             return Ok(group);
@@ -80,7 +82,7 @@ fn built_in_group(m: &mut Machine, this: Value, name: &str) -> Value {
     delegate(m, vec![Rc::new(method)], this, Vec::new(), None)
 }
 
-fn method_group(m: &mut Machine, ty: &Ty, name: &str, this: &Value) -> Option<Value> {
+pub fn method_group(m: &mut Machine, ty: &Ty, name: &str, this: &Value) -> Option<Value> {
     let (methods, owners): (Vec<_>, Vec<_>) = methods_named(m, ty, name).into_iter().unzip();
     let bindings = m.runtime.program().bindings(owners.first()?);
     Some(delegate(m, methods, this.clone(), bindings, None))
@@ -123,97 +125,13 @@ pub fn set_field(m: &mut Machine, object: Value, name: &Str, value: Value) -> Fl
         None => value,
     };
     if let Value::Object(id) = object {
-        m.heap.edit(id).properties.set(name, value.clone());
+        let (name, kept) = match m.heap[id].properties.get(name).map(|field| &field.value) {
+            Some(Value::Symbol(element)) => (element.clone(), value.clone()),
+            Some(old) => (name.clone(), ordering::field_update(m, id, old, &value)),
+            None => (name.clone(), value.clone()),
+        };
+        m.heap.edit(id).properties.set(&name, kept);
     }
-    Ok(value)
-}
-
-fn static_key(owner: &Ty, name: &str) -> Str {
-    format!("{}.{name}", owner.id().unwrap_or_default()).into()
-}
-
-pub fn get_static(m: &mut Machine, ty: &Ty, name: &Str) -> Flow {
-    let Some((field, owner)) = find_field(m, ty, name) else {
-        let group = method_group(m, ty, name, &Value::Null).or_else(|| collections::empty(m, ty, name));
-        return Ok(group.unwrap_or_else(|| external(m, &format!("{}.{name}", ty.name))));
-    };
-    if field.getter.is_some() {
-        return run(m, field.getter.as_ref(), Value::Null, &owner, []);
-    }
-    if !field.modifiers.is_constant {
-        run_static_constructor(m, &owner)?;
-    }
-    let key = static_key(&owner, name);
-    match m.heap[m.runtime.statics].properties.get(&key).map(|field| field.value.clone()) {
-        Some(Value::Maybe(maybe)) => {
-            let initial = initial_value(m, &field, &owner, &key)?;
-            Ok(m.merge_values(&maybe.value, &initial, &maybe.guard))
-        }
-        Some(value) => Ok(value),
-        None => initial_value(m, &field, &owner, &key),
-    }
-}
-
-fn initial_value(m: &mut Machine, field: &Field, owner: &Ty, key: &Str) -> Flow {
-    let undo_count = m.undo_count();
-    if let Some(initial) = m.runtime.initial_statics.get_mut(key) {
-        let (value, settled) =
-            (initial.value.clone(), initial.made_in_branch.take_if(|(_, then)| undo_count != Some(*then)));
-        // The evaluator does not undo changes to objects that a branch made, so what it added is put in doubt here.
-        if let Some((size, _)) = settled {
-            let guard =
-                m.cause(cause::UNMODELLED_FEATURE, "a static collection was first filled under an unknown condition");
-            collections::doubt_entries_after(m, &value, size, &guard);
-        }
-        return Ok(value);
-    }
-    // A field that is read while it is being initialized has its default.
-    let value = default_of(m, &field.ty);
-    m.runtime.initial_statics.insert(key.clone(), Initial { value, made_in_branch: None });
-    let result = run(m, field.initial.as_ref(), Value::Null, owner, [])
-        .and_then(|value| convert(m, value, &field_type(m, field, owner)));
-    match &result {
-        Ok(value) => set_initial(m, key.clone(), value.clone()),
-        Err(_) => drop(m.runtime.initial_statics.remove(key)),
-    }
-    result
-}
-
-fn set_initial(m: &mut Machine, key: Str, value: Value) {
-    let made_in_branch = collections::size(m, &value).zip(m.undo_count());
-    m.runtime.initial_statics.insert(key, Initial { value, made_in_branch });
-}
-
-fn run_static_constructor(m: &mut Machine, owner: &Ty) -> Flow<()> {
-    let Some(id) = owner.id().filter(|id| m.runtime.initialized.insert(*id)) else { return Ok(()) };
-    let members = m.runtime.program().members(id);
-    let Some(constructor) = members.methods.iter().find(|method| *method.name == *STATIC_CONSTRUCTOR) else {
-        return Ok(());
-    };
-    let result = run(m, constructor.body.as_ref(), Value::Null, owner, []);
-    // What it wrote becomes the initial state, which no branch undoes.
-    for field in members.fields.iter().filter(|field| field.modifiers.is_static && !field.modifiers.is_constant) {
-        let (key, statics) = (static_key(owner, &field.name), m.runtime.statics);
-        let written = m.heap.edit(statics).properties.remove(&key).map(Value::present);
-        let failed =
-            matches!(result, Err(Signal::Throw(_))).then(|| m.unknown(cause::ERROR, "a static constructor fails"));
-        let kept = || m.runtime.initial_statics.get(&key).map(|initial| initial.value.clone());
-        if let Some(value) = written.or(failed).or_else(kept) {
-            set_initial(m, key, value);
-        }
-    }
-    result.map(drop)
-}
-
-pub fn set_static(m: &mut Machine, ty: &Ty, name: &Str, value: Value) -> Flow {
-    let Some((field, owner)) = find_field(m, ty, name) else { return Ok(value) };
-    let value = convert(m, value, &field_type(m, &field, &owner))?;
-    if field.setter.is_some() {
-        return run(m, field.setter.as_ref(), Value::Null, &owner, [value.clone()]).map(|_| value);
-    }
-    run_static_constructor(m, &owner)?;
-    let statics = m.runtime.statics;
-    m.heap.edit(statics).properties.set(&static_key(&owner, name), value.clone());
     Ok(value)
 }
 
@@ -260,6 +178,19 @@ pub fn copy(m: &mut Machine, value: Value) -> Flow {
     let Value::Object(id) = narrow(value.clone()) else { return Ok(value) };
     let original = m.heap[id].clone();
     let copy = m.allocate(original.parent, original.kind);
-    m.heap.edit(copy).properties = original.properties;
+    let object = m.heap.edit(copy);
+    (object.properties, object.open) = (original.properties, original.open);
     Ok(copy.into())
+}
+
+/// A tuple is shared until it is written to, and copied then.
+pub fn is_tuple(m: &Machine, value: &Value) -> bool {
+    type_of(m, value).is_some_and(|ty| ty.is("ValueTuple"))
+}
+
+/// The end of a `using`. Only the package's own types do anything there.
+pub fn dispose(m: &mut Machine, value: Value) -> Flow {
+    let Some(ty) = type_of(m, &value).filter(Ty::is_own) else { return Ok(Value::Null) };
+    let name = ["Dispose", "DisposeAsync"].into_iter().find(|name| !methods_named(m, &ty, name).is_empty());
+    name.map_or(Ok(Value::Null), |name| call_instance(m, Invocation::new(name, value, [])))
 }

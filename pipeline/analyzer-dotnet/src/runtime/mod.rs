@@ -1,15 +1,20 @@
 //! .NET's semantics on the shared evaluator.
 //!
-//! A task is its result, a character is a text, and a struct is shared like a class. An object's parent is its type.
+//! A task is its result, and a character is a text. An object's parent is its type.
 
 mod analyzer;
 mod calls;
+mod collection_methods;
 mod collections;
 mod conversions;
 mod json;
 mod members;
 mod operators;
+pub mod ordering;
+mod overloads;
 mod reflection;
+mod sorting;
+mod statics;
 mod strings;
 
 use std::rc::Rc;
@@ -32,11 +37,11 @@ pub use calls::{
 pub use collections::{append, get_item, list, map, new_array, set_item};
 pub use conversions::{cast, convert, default_of, enum_members, enum_number, is_instance};
 pub use json::apply_naming;
-pub use members::{
-    component, copy, dereference, get_member, get_static, set_field, set_member, set_static, write_through,
-};
-pub use operators::binary;
+pub use members::{component, copy, dereference, dispose, get_member, is_tuple, set_field, set_member, write_through};
+pub use operators::{Operand, binary, character_code, typed_binary};
+pub use overloads::Written;
 pub use reflection::{attribute, method_info, parameter_attributes, type_attributes};
+pub use statics::{get_static, set_static};
 pub use strings::concatenate;
 
 pub type Machine = engine::Machine<Net>;
@@ -49,21 +54,25 @@ pub struct Net {
     interned: FxHashMap<String, ObjectId>,
     /// Holds the static fields that have been written.
     statics: ObjectId,
-    initial_statics: FxHashMap<Str, members::Initial>,
-    initialized: FxHashSet<TypeId>,
+    initial_statics: FxHashMap<Str, statics::Initial>,
+    initialized: FxHashSet<(TypeId, String)>,
     /// Types that were handed to code without a model, which may have made or registered them.
     exposed: FxHashSet<String>,
     constructed: FxHashSet<TypeId>,
     /// The methods that are running.
     active: Vec<Rc<Method>>,
+    walk: Option<ordering::Walk>,
 }
 
+#[derive(Clone)]
 pub struct Delegate {
     /// More than one for a method group with overloads.
     pub methods: Vec<Rc<Method>>,
     pub this: Value,
     pub bindings: Bindings,
     pub frame: Option<Rc<Frame>>,
+    /// Those that it was added to, which run first.
+    pub earlier: Vec<Value>,
 }
 
 #[derive(Clone)]
@@ -101,6 +110,7 @@ impl Net {
             exposed: FxHashSet::default(),
             constructed: FxHashSet::default(),
             active: Vec::new(),
+            walk: None,
         };
         let mut m = Machine::new(runtime, sources, scenario);
         m.runtime.statics = m.allocate(None, Kind::Plain);
@@ -130,7 +140,7 @@ impl Language for Net {
     }
 
     fn call_method(m: &mut Machine, name: &Str, arguments: Arguments) -> Flow {
-        call_instance(m, Invocation { name: name.clone(), types: Vec::new(), arguments })
+        call_instance(m, Invocation::of(name.clone(), Vec::new(), arguments))
     }
 
     fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
@@ -235,7 +245,7 @@ pub fn delegate(
     bindings: Bindings,
     frame: Option<Rc<Frame>>,
 ) -> Value {
-    make(m, Special::Delegate(Rc::new(Delegate { methods, this, bindings, frame })))
+    make(m, Special::Delegate(Rc::new(Delegate { methods, this, bindings, frame, earlier: Vec::new() })))
 }
 
 pub fn awaiting_type(m: &mut Machine, create: Creation, frame: Rc<Frame>) -> Value {

@@ -1,6 +1,6 @@
 //! Values as text, and the methods of strings.
 
-use super::calls::methods_named;
+use super::overloads::methods_named;
 use super::{
     Invocation, Machine, Special, call_instance, doubtful, enum_members, enum_number, list, special, throw, type_of,
 };
@@ -8,6 +8,17 @@ use crate::engine::{Flow, HOLE, Type, Unknown, Value, cause};
 
 pub fn length(text: &str) -> i64 {
     text.encode_utf16().count() as i64
+}
+
+/// .NET maps one character to one, so `ß` stays as it is.
+fn map_case<I: ExactSizeIterator<Item = char>>(text: &str, map: fn(char) -> I) -> String {
+    let one =
+        |c: char| Some(map(c)).filter(|mapped| mapped.len() == 1 && c != 'ı').and_then(|mut mapped| mapped.next());
+    text.chars().map(|c| one(c).unwrap_or(c)).collect()
+}
+
+pub fn upper_case(text: &str) -> String {
+    map_case(text, char::to_uppercase)
 }
 
 fn to_text(m: &mut Machine, value: &Value) -> Flow {
@@ -18,7 +29,7 @@ fn to_text(m: &mut Machine, value: &Value) -> Flow {
         (Value::Bool(flag), _) => Some(if *flag { "True" } else { "False" }.to_owned()),
         (Value::Int(number), _) => Some(number.to_string()),
         // Short numbers read the same whether they are floats or doubles.
-        (Value::Float(number), _) => Some(number.to_string()).filter(|text| text.len() <= 6),
+        (Value::Float(number), _) => Some(number.to_string()).filter(|text| text.len() <= 6 && number.is_finite()),
         (_, Some(Special::Enum(ty, _))) => {
             enum_members(m, &ty)?.into_iter().find(|(_, member)| member.is(value)).map(|(name, _)| name.to_string())
         }
@@ -57,7 +68,7 @@ pub fn ignores_case(m: &Machine, arguments: &[Value]) -> bool {
 }
 
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
-    let (this, name, arguments) = (&call.arguments.this, call.name.as_str(), &call.arguments.positional[..]);
+    let (this, name) = (&call.arguments.this, call.name.as_str());
     if let Some(unknown) = this.as_unknown().filter(|unknown| unknown.ty == Type::Text) {
         let is_users = *unknown.cause.kind == *cause::CONFIGURATION && unknown.sketch() == HOLE;
         return Ok(match name {
@@ -72,6 +83,13 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     }
     let Value::Str(text) = this else { return Ok(None) };
     m.spend(text.len() / 32)?;
+    // Only the last argument can be named without its place being in question.
+    let named = call.arguments.named.iter().map(|(_, value)| value);
+    let arguments: &[Value] = &call.arguments.positional.iter().chain(named).cloned().collect::<Vec<_>>();
+    let is_unread = |value: &Value| matches!(value, Value::Bool(_)) && name != "Equals";
+    if call.arguments.named.len() > 1 || arguments.iter().any(is_unread) {
+        return Ok(None);
+    }
     let mut words: Vec<String> = Vec::new();
     for argument in arguments {
         let items =
@@ -86,7 +104,7 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         words.extend(items.iter().filter_map(Value::as_str).map(ToString::to_string));
     }
     let is_folded = ignores_case(m, arguments);
-    let fold = |text: &str| if is_folded { text.to_lowercase() } else { text.to_owned() };
+    let fold = |text: &str| if is_folded { upper_case(text) } else { text.to_owned() };
     let (folded, word) = (fold(text), words.first().map(|word| fold(word)));
     let numbers: Vec<usize> = arguments
         .iter()
@@ -96,9 +114,10 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         |c: char| if words.is_empty() { c.is_whitespace() } else { words.iter().any(|word| word.contains(c)) };
     let index = |found: Option<usize>| Value::Int(found.map_or(-1, |at| length(&folded[..at])));
     Ok(Some(match (name, word.as_deref(), &numbers[..]) {
-        ("ToString" | "AsSpan" | "Normalize", None, []) => this.clone(),
-        ("ToLower" | "ToLowerInvariant", ..) => text.to_lowercase().into(),
-        ("ToUpper" | "ToUpperInvariant", ..) => text.to_uppercase().into(),
+        ("ToString" | "AsSpan", None, []) => this.clone(),
+        ("Normalize", None, []) if text.is_ascii() => this.clone(),
+        ("ToLower" | "ToLowerInvariant", ..) => map_case(text, char::to_lowercase).into(),
+        ("ToUpper" | "ToUpperInvariant", ..) => upper_case(text).into(),
         ("Trim", ..) => text.trim_matches(is_trimmed).into(),
         ("TrimStart", ..) => text.trim_start_matches(is_trimmed).into(),
         ("TrimEnd", ..) => text.trim_end_matches(is_trimmed).into(),
@@ -122,14 +141,17 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
                 None => return Err(throw(m, "ArgumentOutOfRangeException", "a substring is out of range")),
             }
         }
-        ("Split", Some(separator), [] | [_]) if !words.iter().any(String::is_empty) => {
+        ("Split", Some(_), [] | [_]) if !words.iter().any(String::is_empty) => {
             let options = arguments
                 .iter()
                 .filter(|value| value.as_object().is_some())
                 .find_map(|value| enum_number(m, value))
                 .unwrap_or(0);
-            let unified = words[1..].iter().fold(text.to_string(), |text, other| text.replace(other, separator));
-            let parts = unified.splitn(numbers.first().copied().unwrap_or(usize::MAX), separator);
+            if !numbers.is_empty() && options & 1 != 0 {
+                return Ok(None);
+            }
+            m.spend(text.len() / 32 * words.len())?;
+            let parts = split(text, &words, numbers.first().copied().unwrap_or(usize::MAX)).into_iter();
             let parts = parts.map(|part| if options & 2 == 0 { part } else { part.trim() });
             let parts: Vec<Value> =
                 parts.filter(|part| options & 1 == 0 || !part.is_empty()).map(Value::from).collect();
@@ -138,6 +160,22 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         }
         _ => return Ok(None),
     }))
+}
+
+/// At each position, the first separator that matches counts.
+fn split<'a>(text: &'a str, separators: &[String], most: usize) -> Vec<&'a str> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (at, _) in text.char_indices() {
+        if at >= start
+            && parts.len() + 1 < most
+            && let Some(separator) = separators.iter().find(|separator| text[at..].starts_with(separator.as_str()))
+        {
+            parts.push(&text[start..at]);
+            start = at + separator.len();
+        }
+    }
+    parts.extend((most > 0).then(|| &text[start..]));
+    parts
 }
 
 /// `string.Format`, for plain placeholders.

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use super::expressions::{Holder, set_item, set_member};
+use super::assignments::{set_item, set_member};
+use super::expressions::Holder;
 use super::lowerer::{LateType, Lowerer, load};
 use super::names::{Path, simple_name};
 use super::syntax::Syntax;
 use crate::engine::{Argument, Arguments, Flow, Frame, Place, Slot, Str, Value};
 use crate::model::{Node, Ty};
-use crate::runtime::{self, Invocation, Machine, Net};
+use crate::runtime::{self, Invocation, Machine, Net, Written, ordering};
 
 #[derive(Default)]
 struct ArgumentList {
@@ -36,6 +37,23 @@ impl ArgumentList {
     }
 }
 
+/// A collection expression's list, which is as unordered as what is spread into it.
+fn collect(m: &mut Machine, frame: &Rc<Frame>, elements: &[Argument<Net>]) -> Flow {
+    let (mut items, mut doubt) = (Vec::new(), None);
+    for element in elements {
+        if let Argument::Spread(source) = element {
+            let source = m.eval(source, frame)?;
+            doubt = doubt.or(ordering::doubt(m, &source));
+            items.extend(m.items(&source)?);
+        } else if let Argument::Plain(item) = element {
+            items.push(m.eval(item, frame)?);
+        }
+    }
+    let list = runtime::list(m, items);
+    ordering::mark(m, &list, doubt);
+    Ok(list)
+}
+
 impl Lowerer {
     fn arguments(&mut self, list: Option<Syntax>) -> ArgumentList {
         let mut lowered = ArgumentList::default();
@@ -60,7 +78,7 @@ impl Lowerer {
         lowered
     }
 
-    pub fn invocation(&mut self, node: &Syntax) -> Node {
+    pub fn invocation(&mut self, node: &Syntax, is_result_used: bool) -> Node {
         let Some(function) = node.field("function") else { return self.unsupported(node) };
         let is_access =
             matches!(function.kind(), "member_access_expression" | "member_binding_expression" | "qualified_name");
@@ -102,17 +120,34 @@ impl Lowerer {
         };
         // From a static method, a name with static and instance overloads has no `this` to go by.
         let enclosing = self.scope.owner.filter(|_| is_name && *name != *"Invoke").map(|id| self.program.open_type(id));
+        let receiver_type = if is_access {
+            function.field("expression").and_then(|before| self.evident_type(&before))
+        } else {
+            enclosing.clone()
+        };
+        let positional = node
+            .field("arguments")
+            .into_iter()
+            .flat_map(|list| list.children())
+            .filter(|argument| argument.field("name").is_none());
+        let argument_types = positional.map(|argument| self.evident_type(&argument)).collect();
+        let written = Rc::new(Written { receiver: receiver_type, arguments: argument_types, is_result_used });
+        let (base, enclosing) = (base.map(|ty| self.late(ty)), enclosing.map(|ty| self.late(ty)));
         let arguments = self.arguments(node.field("arguments"));
         Node::custom(move |m, frame| {
             let this = m.eval(&receiver, frame)?;
             arguments.call(m, frame, place, |m, arguments| {
                 let types = types.iter().map(|ty| ty.get(m, frame)).collect();
                 let enclosing = enclosing.as_ref().filter(|_| this.is_nullish());
-                let call = Invocation { name: name.clone(), types, arguments: Arguments { this, ..arguments } };
-                match (&owner, base.as_ref().or(enclosing)) {
-                    (Some(owner), _) => runtime::call_static(m, &owner.get(m, frame), call),
-                    (_, Some(ty)) => runtime::call_static(m, ty, call),
-                    _ => runtime::call_instance(m, call),
+                let call = Invocation {
+                    name: name.clone(),
+                    types,
+                    arguments: Arguments { this, ..arguments },
+                    written: Some(written.clone()),
+                };
+                match owner.as_ref().or(base.as_ref()).or(enclosing) {
+                    Some(ty) => runtime::call_static(m, &ty.get(m, frame), call),
+                    None => runtime::call_instance(m, call),
                 }
             })
         })
@@ -170,10 +205,8 @@ impl Lowerer {
                     ),
                     None => Argument::Plain(self.expression(&element)),
                 };
-                let items = ArgumentList { values: node.children().map(element).collect(), afterwards: Vec::new() };
-                Node::custom(move |m, frame| {
-                    items.call(m, frame, Place::NONE, |m, items| Ok(runtime::list(m, items.positional.into_vec())))
-                })
+                let elements: Vec<_> = node.children().map(element).collect();
+                Node::custom(move |m, frame| collect(m, frame, &elements))
             }
             "anonymous_object_creation_expression" => {
                 let (mut fields, mut name) = (Vec::new(), None);
@@ -194,22 +227,19 @@ impl Lowerer {
                 self.record("Anonymous", fields)
             }
             "tuple_expression" => {
-                let (mut fields, tuple) = (Vec::new(), self.temporary());
-                let mut aliases = Vec::new();
+                let mut fields = Vec::new();
                 for (at, part) in node.children().enumerate() {
                     let key = Str::from(format!("Item{}", at + 1));
                     let alias = part
                         .field("name")
                         .map(|name| name.word().to_owned())
                         .or_else(|| Path::of(&part.first()?)?.names.pop());
-                    aliases
-                        .extend(alias.map(|alias| {
-                            set_member(tuple, alias.into(), Node::member(Node::Load(tuple), key.clone()))
-                        }));
-                    fields.push((key, self.expression(&part)));
+                    let alias = alias
+                        .filter(|alias| !alias.strip_prefix("Item").is_some_and(|rest| rest.parse::<u8>().is_ok()));
+                    fields.push((key.clone(), self.expression(&part)));
+                    fields.extend(alias.map(|alias| (alias.into(), Node::Constant(Value::Symbol(key)))));
                 }
-                let start = Node::store(tuple, self.record("ValueTuple", fields));
-                Node::sequence(std::iter::once(start).chain(aliases).chain([Node::Load(tuple)]).collect())
+                self.record("ValueTuple", fields)
             }
             "with_expression" => {
                 let copy = self.temporary();

@@ -1,4 +1,4 @@
-//! Lowers expressions, except calls and construction.
+//! Lowers expressions, except calls, construction and assignments.
 
 use super::literals;
 use super::lowerer::Lowerer;
@@ -6,7 +6,7 @@ use super::names::{Path, simple_name};
 use super::syntax::Syntax;
 use crate::engine::{Place, Slot, Str, Value, cause};
 use crate::model::{Form, Node, Ty};
-use crate::runtime::{self, Machine};
+use crate::runtime::{self, Machine, Operand};
 
 pub fn is_null(value: Node) -> Node {
     operator("==", value, Node::Constant(Value::Null))
@@ -19,20 +19,17 @@ pub fn operator(sign: &'static str, left: Node, right: Node) -> Node {
     })
 }
 
+pub fn typed_operator(sign: &'static str, left: Node, right: Node, operands: [Operand; 2]) -> Node {
+    Node::custom(move |m, frame| {
+        let (left, right) = (m.eval(&left, frame)?, m.eval(&right, frame)?);
+        runtime::typed_binary(m, sign, left, right, operands)
+    })
+}
+
 /// What a member is looked up in.
 pub enum Holder {
     Type(Ty),
     Value(Node),
-}
-
-/// A place that can be read and written, whose operands have been evaluated.
-enum Location {
-    Variable(Slot, Ty),
-    Reference(Slot),
-    Static(Ty, Str),
-    Member(Slot, Str),
-    Item(Slot, Slot),
-    Nowhere,
 }
 
 impl Lowerer {
@@ -72,7 +69,6 @@ impl Lowerer {
             "parenthesized_expression"
             | "checked_expression"
             | "await_expression"
-            | "ref_expression"
             | "argument"
             | "expression_element"
             | "collection_element" => self.operand(node.children().last()),
@@ -89,7 +85,7 @@ impl Lowerer {
                 let rest = node.children().last();
                 self.unless_null(node, |lowerer| lowerer.operand(rest))
             }
-            "invocation_expression" => self.invocation(node),
+            "invocation_expression" => self.invocation(node, true),
             "assignment_expression" => self.assignment(node),
             "binary_expression" => {
                 let (left, mut right) = (self.operand(node.field("left")), self.operand(node.field("right")));
@@ -102,13 +98,20 @@ impl Lowerer {
                         self.ty(method.and_then(|name| name.child("type_argument_list")?.first())),
                     );
                 }
-                self.combine(node.field("operator").map_or("", |sign| sign.kind()), left, right)
+                match node.field("operator").map_or("", |sign| sign.kind()) {
+                    sign @ ("+" | "-" | "*" | "<<" | ">>") => self.arithmetic(node, sign, left, right),
+                    sign => self.combine(sign, left, right),
+                }
             }
             "prefix_unary_expression" | "postfix_unary_expression" => self.unary(node),
             "conditional_expression" => {
                 let [test, then, otherwise] =
                     ["condition", "consequence", "alternative"].map(|role| self.operand(node.field(role)));
-                Node::branch(test, then, otherwise)
+                let choice = Node::branch(test, then, otherwise);
+                match self.evident_type(node).filter(Ty::is_real) {
+                    Some(ty) => self.typed(runtime::convert, choice, ty),
+                    None => choice,
+                }
             }
             "cast_expression" => {
                 let value = self.operand(node.field("value"));
@@ -142,7 +145,7 @@ impl Lowerer {
         }
     }
 
-    fn unless_null(&mut self, access: &Syntax, lower: impl FnOnce(&mut Self) -> Node) -> Node {
+    pub fn unless_null(&mut self, access: &Syntax, lower: impl FnOnce(&mut Self) -> Node) -> Node {
         let (slot, value) = (self.temporary(), self.operand(access.field("condition")));
         let outer = self.receiver.replace(slot);
         let rest = lower(self);
@@ -150,7 +153,15 @@ impl Lowerer {
         Node::branch(is_null(Node::store(slot, value)), Node::Constant(Value::Null), rest)
     }
 
-    fn combine(&mut self, sign: &'static str, left: Node, right: Node) -> Node {
+    fn arithmetic(&self, node: &Syntax, sign: &'static str, left: Node, right: Node) -> Node {
+        let types = ["left", "right"].map(|side| self.evident_type(&node.field(side)?));
+        let is_text = types.iter().flatten().any(|ty| ty.is("String"));
+        let operand = |value, ty: &Option<Ty>| if is_text { literals::printed(value, ty.as_ref()) } else { value };
+        let operands = types.each_ref().map(|ty| Operand::of(ty.as_ref()));
+        typed_operator(sign, operand(left, &types[0]), operand(right, &types[1]), operands)
+    }
+
+    pub fn combine(&mut self, sign: &'static str, left: Node, right: Node) -> Node {
         match sign {
             "&&" => Node::And(Box::new([left, right])),
             "||" => Node::Or(Box::new([left, right])),
@@ -167,16 +178,12 @@ impl Lowerer {
         let sign = if is_prefix { node.tokens().next() } else { node.tokens().last() }.map_or("", |sign| sign.kind());
         let number = |number| Node::Constant(Value::Int(number));
         if let ("++" | "--", Some(target)) = (sign, node.first()) {
-            let (mut steps, old) = (Vec::new(), self.temporary());
-            let location = self.location(&target, &mut steps);
-            steps.push(self.write(&location, operator(&sign[..1], Node::store(old, self.read(&location)), number(1))));
-            steps.extend((!is_prefix).then_some(Node::Load(old)));
-            return Node::sequence(steps);
+            return self.step(&target, &sign[..1], is_prefix);
         }
         let value = self.operand(node.first());
         match sign {
             "!" if is_prefix => Node::unary(Machine::negate, value),
-            "-" => operator("-", number(0), value),
+            "-" => typed_operator("-", number(0), value, [Operand::Long; 2]),
             "~" => operator("^", value, number(-1)),
             "^" => self.record("Index", vec![("FromEnd".into(), value)]),
             _ => value,
@@ -302,7 +309,7 @@ impl Lowerer {
         }
     }
 
-    fn member(&self, holder: Holder, name: Str) -> Node {
+    pub fn member(&self, holder: Holder, name: Str) -> Node {
         match holder {
             Holder::Value(object) => Node::member(object, name),
             Holder::Type(ty) => {
@@ -312,120 +319,11 @@ impl Lowerer {
         }
     }
 
-    fn indexed(&mut self, node: &Syntax) -> (Node, Node) {
+    pub fn indexed(&mut self, node: &Syntax) -> (Node, Node) {
         let object = match node.field("expression") {
             Some(object) => self.expression(&object),
             None => self.receiver.map_or(Node::NOTHING, Node::Load),
         };
         (object, self.operand(node.field("subscript").as_ref().unwrap_or(node).first()))
     }
-
-    fn location(&mut self, node: &Syntax, steps: &mut Vec<Node>) -> Location {
-        let mut keep = |lowerer: &mut Self, value: Node| {
-            let slot = lowerer.temporary();
-            steps.push(Node::store(slot, value));
-            slot
-        };
-        let (holder, name) = match (node.kind(), self.variable(node.word())) {
-            ("identifier", Some(variable)) if variable.is_reference => return Location::Reference(variable.slot),
-            ("identifier", Some(variable)) => return Location::Variable(variable.slot, variable.ty),
-            ("identifier", None) if node.word() == "_" => return Location::Nowhere,
-            ("identifier", None) => {
-                self.implicit_holder(node.word()).unwrap_or((Holder::Value(self.this()), node.word().into()))
-            }
-            ("member_access_expression" | "member_binding_expression", _) => {
-                (self.holder(node, &node.name()), node.name().into())
-            }
-            ("element_access_expression" | "element_binding_expression", _) => {
-                let (object, index) = self.indexed(node);
-                return Location::Item(keep(self, object), keep(self, index));
-            }
-            _ => {
-                let skipped = self.unsupported(node);
-                keep(self, skipped);
-                return Location::Nowhere;
-            }
-        };
-        match holder {
-            Holder::Type(ty) => Location::Static(ty, name),
-            Holder::Value(object) => Location::Member(keep(self, object), name),
-        }
-    }
-
-    fn read(&self, location: &Location) -> Node {
-        match location {
-            Location::Variable(slot, _) => Node::Load(*slot),
-            Location::Reference(slot) => Node::unary(runtime::dereference, Node::Load(*slot)),
-            Location::Static(ty, name) => self.member(Holder::Type(ty.clone()), name.clone()),
-            Location::Member(object, name) => Node::member(Node::Load(*object), name.clone()),
-            Location::Item(object, index) => Node::binary(runtime::get_item, Node::Load(*object), Node::Load(*index)),
-            Location::Nowhere => Node::NOTHING,
-        }
-    }
-
-    fn write(&self, location: &Location, value: Node) -> Node {
-        match location {
-            Location::Variable(slot, ty) => Node::store(*slot, self.typed(runtime::convert, value, ty.clone())),
-            Location::Reference(slot) => Node::binary(runtime::write_through, Node::Load(*slot), value),
-            Location::Static(ty, name) => {
-                let (ty, name) = (self.late(ty.clone()), name.clone());
-                Node::custom(move |m, frame| {
-                    let value = m.eval(&value, frame)?;
-                    runtime::set_static(m, &ty.get(m, frame), &name, value)
-                })
-            }
-            Location::Member(object, name) => set_member(*object, name.clone(), value),
-            Location::Item(object, index) => set_item(*object, Node::Load(*index), value),
-            Location::Nowhere => value,
-        }
-    }
-
-    pub fn assign(&mut self, target: &Syntax, value: Node) -> Node {
-        if matches!(target.kind(), "tuple_expression" | "declaration_expression") {
-            return self.deconstruct(target, value);
-        }
-        let mut steps = Vec::new();
-        let location = self.location(target, &mut steps);
-        steps.push(self.write(&location, value));
-        Node::sequence(steps)
-    }
-
-    fn assignment(&mut self, node: &Syntax) -> Node {
-        let Some(target) = node.field("left") else { return self.unsupported(node) };
-        if let ("conditional_access_expression", Some(inner)) = (target.kind(), target.children().last()) {
-            return self.unless_null(&target, |lowerer| lowerer.assignment_to(&inner, node));
-        }
-        self.assignment_to(&target, node)
-    }
-
-    fn assignment_to(&mut self, target: &Syntax, node: &Syntax) -> Node {
-        let sign = node.field("operator").and_then(|sign| sign.kind().strip_suffix('=')).unwrap_or("");
-        let value = self.operand(node.field("right"));
-        if sign.is_empty() {
-            return self.assign(target, value);
-        }
-        let mut steps = Vec::new();
-        let location = self.location(target, &mut steps);
-        let old = self.read(&location);
-        let step = match sign {
-            "??" => self.combine(sign, old, self.write(&location, value)),
-            _ => self.write(&location, operator(sign, old, value)),
-        };
-        steps.push(step);
-        Node::sequence(steps)
-    }
-}
-
-pub fn set_member(object: Slot, name: Str, value: Node) -> Node {
-    Node::custom(move |m, frame| {
-        let value = m.eval(&value, frame)?;
-        runtime::set_member(m, super::lowerer::load(frame, object), &name, value)
-    })
-}
-
-pub fn set_item(object: Slot, index: Node, value: Node) -> Node {
-    Node::custom(move |m, frame| {
-        let (index, value) = (m.eval(&index, frame)?, m.eval(&value, frame)?);
-        runtime::set_item(m, super::lowerer::load(frame, object), index, value)
-    })
 }

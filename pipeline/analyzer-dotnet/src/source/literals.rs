@@ -62,6 +62,14 @@ fn unescape(text: &str) -> Option<String> {
     String::from_utf16(&units).ok()
 }
 
+/// A value on its way into a text. A decimal prints the zeros that it was written with, which are not kept.
+pub fn printed(value: model::Node, ty: Option<&model::Ty>) -> model::Node {
+    match ty {
+        Some(ty) if ty.is("Decimal") => Node::unary(|m, _| Ok(runtime::unmodelled(m, "the text of a decimal")), value),
+        _ => value,
+    }
+}
+
 impl Lowerer {
     pub fn interpolated(&mut self, node: &Syntax) -> model::Node {
         let (mut template, mut holes, mut done) = (String::new(), Vec::new(), node.bytes().start);
@@ -74,7 +82,7 @@ impl Lowerer {
             template.extend([node.source().get(done..start).unwrap_or(""), MARK.encode_utf8(&mut [0; 4])]);
             done = last.bytes().end + node.source()[last.bytes().end..].find('}').unwrap_or(0) + braces;
             holes.push(match inner.len() {
-                1 => self.expression(first),
+                1 => printed(self.expression(first), self.evident_type(first).as_ref()),
                 _ => Node::unknown(cause::UNMODELLED_FEATURE, "format specifiers are not modelled", hole.place()),
             });
         }

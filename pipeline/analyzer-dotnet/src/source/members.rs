@@ -149,7 +149,9 @@ impl Reader<'_> {
         modifiers.is_public |= category == Category::Interface;
         let is_damaged = node.kind() == "ERROR" || (node.has_error() && node.kind() != "method_declaration");
         match node.kind() {
-            "field_declaration" => {
+            "field_declaration" | "event_field_declaration" => {
+                // The field behind an event is private.
+                modifiers.is_public &= node.kind() == "field_declaration";
                 for declaration in node.all("variable_declaration") {
                     for variable in declaration.all("variable_declarator") {
                         let ty = self.ty(declaration.field("type"));
@@ -196,6 +198,7 @@ impl Reader<'_> {
             "constructor_declaration" => {
                 let mut method = self.signature(node);
                 method.name = if modifiers.is_static { STATIC_CONSTRUCTOR } else { CONSTRUCTOR }.into();
+                members.has_written_static_constructor |= modifiers.is_static;
                 let node = node.clone();
                 let lower = move |lowerer: &mut Lowerer| {
                     let initializer = node.child("constructor_initializer");

@@ -1,5 +1,6 @@
 //! Reads C# source: declarations at once, bodies when they are first called.
 
+mod assignments;
 mod calls;
 mod declarations;
 mod documentation;
@@ -12,6 +13,7 @@ mod patterns;
 mod statements;
 mod syntax;
 mod text;
+mod typing;
 
 pub use declarations::{Parsed, Part, declare_file, members, top_level};
 pub use names::Using;

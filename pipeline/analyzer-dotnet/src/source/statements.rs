@@ -2,11 +2,19 @@
 
 use super::lowerer::{Lowerer, YIELDED};
 use super::syntax::Syntax;
+use super::typing::element_type;
 use crate::engine::{Loop, RETURN, Slot, Try, Value};
 use crate::model::{Node, Ty};
-use crate::runtime;
+use crate::runtime::{self, ordering};
 
 const CAUGHT: &str = "<caught>";
+/// Each `using` declaration nests the rest of its block.
+const MOST_RESOURCES: usize = 16;
+
+fn disposing(body: Node, resources: Vec<Slot>) -> Node {
+    let disposals = resources.into_iter().rev().map(|slot| Node::unary(runtime::dispose, Node::Load(slot)));
+    Node::Try(Box::new(Try { body, handler: None, finally: Some(Node::sequence(disposals.collect())) }))
+}
 
 impl Lowerer {
     /// Local functions can be called before they are declared.
@@ -16,14 +24,24 @@ impl Lowerer {
             for function in statements.iter().filter(|node| is_function(node)) {
                 lowerer.declare(&function.name(), Ty::inferred());
             }
-            let (mut functions, mut rest) = (Vec::new(), Vec::new());
+            let (mut functions, mut rest, mut resources) = (Vec::new(), Vec::new(), Vec::new());
             for node in statements {
                 if is_function(node) {
                     let closure = lowerer.nested(node, |lowerer| lowerer.closure(node));
                     functions.push(Node::store(lowerer.slot_of(&node.name()), closure));
                 } else {
                     rest.push(lowerer.statement(node));
+                    if node.kind() == "local_declaration_statement"
+                        && node.has("using")
+                        && resources.len() < MOST_RESOURCES
+                    {
+                        resources.push((rest.len(), lowerer.declared_slots(node)));
+                    }
                 }
+            }
+            for (start, slots) in resources.into_iter().rev() {
+                let body = Node::sequence(rest.split_off(start));
+                rest.push(disposing(body, slots));
             }
             functions.extend(rest);
             Node::sequence(functions)
@@ -44,9 +62,12 @@ impl Lowerer {
             "block" => self.block(&node.children().collect::<Vec<_>>()),
             _ if node.has_error() && node.tokens().any(is_damaged) => self.unsupported(node),
             "empty_statement" => Node::NOTHING,
-            "expression_statement" => self.operand(node.first()),
+            "expression_statement" => match node.child("invocation_expression").filter(|call| !call.has_error()) {
+                Some(call) => self.invocation(&call, false),
+                None => self.operand(node.first()),
+            },
+            "using_statement" => self.using(node),
             "local_declaration_statement"
-            | "using_statement"
             | "lock_statement"
             | "checked_statement"
             | "unsafe_statement"
@@ -91,6 +112,18 @@ impl Lowerer {
         }
     }
 
+    fn declared_slots(&self, node: &Syntax) -> Vec<Slot> {
+        let variables = node.all("variable_declaration").flat_map(|declaration| declaration.all("variable_declarator"));
+        variables.filter_map(|variable| Some(self.variable(&variable.name())?.slot)).collect()
+    }
+
+    fn using(&mut self, node: &Syntax) -> Node {
+        let (Some(resource), held) = (node.first(), self.temporary()) else { return self.unsupported(node) };
+        let start = Node::store(held, self.statement(&resource));
+        let slots = if resource.kind() == "variable_declaration" { self.declared_slots(node) } else { vec![held] };
+        Node::sequence(vec![start, disposing(self.part(node, "body"), slots)])
+    }
+
     fn declarator(&mut self, node: &Syntax, ty: &Ty) -> Node {
         let value = node.after("=");
         match (node.first().filter(|first| first.kind() != "identifier"), value) {
@@ -99,7 +132,8 @@ impl Lowerer {
                 self.deconstruct(&pattern, value)
             }
             (None, value) => {
-                let slot = self.declare(&node.name(), ty.clone());
+                let evident = value.as_ref().filter(|_| *ty.name == *"?").and_then(|value| self.evident_type(value));
+                let slot = self.declare(&node.name(), evident.unwrap_or_else(|| ty.clone()));
                 let value = self.operand(value);
                 Node::store(slot, self.typed(runtime::convert, value, ty.clone()))
             }
@@ -122,17 +156,38 @@ impl Lowerer {
             let start = node
                 .field("left")
                 .zip(item)
-                .map(|(target, item)| lowerer.deconstruct(&target, Node::Load(Slot { depth: 1, ..item })));
+                .map(|(target, item)| lowerer.loop_variable(node, &target, Node::Load(Slot { depth: 1, ..item })));
             Node::sequence(start.into_iter().chain([lowerer.part(node, "body")]).collect())
         });
         self.continue_label = outer;
         Node::labeled(label, Node::Scope(slots, Box::new(body)))
     }
 
+    fn loop_variable(&mut self, node: &Syntax, target: &Syntax, item: Node) -> Node {
+        if target.kind() != "identifier" {
+            return self.deconstruct(target, item);
+        }
+        let declared = self.ty(node.field("type"));
+        let item = if declared.is_integer() || declared.is_real() {
+            self.typed(runtime::cast, item, declared.clone())
+        } else {
+            item
+        };
+        let element = || element_type(&self.evident_type(&node.field("right")?)?);
+        let ty = if *declared.name == *"?" { element().unwrap_or(declared) } else { declared };
+        Node::store(self.declare(target.word(), ty), item)
+    }
+
     fn repeat(&mut self, node: &Syntax) -> Node {
         if node.kind() == "foreach_statement" {
             let (item, items) = (self.temporary(), self.operand(node.field("right")));
-            return Node::Each(item, Box::new([items, self.turn(node, Some(item))]));
+            let (source, depth) = (self.temporary(), self.frame_count());
+            let each = Node::Each(item, Box::new([Node::Load(source), self.turn(node, Some(item))]));
+            let items = Node::store(source, items);
+            return Node::custom(move |m, frame| {
+                let source = m.eval(&items, frame)?;
+                ordering::walk(m, &source, frame, depth, |m| m.eval(&each, frame))
+            });
         }
         let clauses = |role: &'static str| node.children().filter(move |child| child.role() == role);
         let mut steps: Vec<Node> = clauses("initializer").map(|clause| self.statement(&clause)).collect();
