@@ -17,6 +17,18 @@ from pathlib import Path
 
 SEPARATOR = "<end>"
 JACKSON = [f"com.fasterxml.jackson.core:jackson-{part}:2.18.2" for part in ("core", "databind", "annotations")]
+KOTLIN_PROJECT = """<project><modelVersion>4.0.0</modelVersion>
+<groupId>org.idioms</groupId><artifactId>idioms</artifactId><version>1</version>
+<dependencies>
+<dependency><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId>
+<version>2.4.21</version></dependency>
+<dependency><groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-serialization-json-jvm</artifactId>
+<version>1.9.0</version></dependency>
+</dependencies>
+<build><sourceDirectory>src</sourceDirectory><plugins>
+<plugin><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-maven-plugin</artifactId>
+<version>2.4.21</version></plugin>
+</plugins></build></project>"""
 
 
 def output(folder: Path, *command: str | Path) -> str:
@@ -53,6 +65,17 @@ def java(folder: Path, source: str, names: list[str]) -> str:
     return output(folder, "java", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-cp", "*:.", "Main")
 
 
+def kotlin(folder: Path, source: str, names: list[str]) -> str:
+    calls = "".join(f'print({name}() + "{SEPARATOR}");' for name in names)
+    (folder / "pom.xml").write_text(KOTLIN_PROJECT)
+    (folder / "src").mkdir()
+    (folder / "src/Idiom.kt").write_text(f"{source}\nfun main() {{ {calls} }}")
+    output(folder, "mvn", "--quiet", "kotlin:compile", "dependency:copy-dependencies", "-DoutputDirectory=.")
+    return output(
+        folder, "java", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-cp", "*:target/classes", "IdiomKt"
+    )
+
+
 def csharp(folder: Path, source: str, names: list[str]) -> str:
     calls = "".join(f'Console.Write(Idiom.{name}() + "{SEPARATOR}");' for name in names)
     (folder / "Idiom.cs").write_text(f"{source}\nclass Program {{ static void Main() {{ {calls} }} }}")
@@ -75,7 +98,7 @@ def python(folder: Path, source: str, names: list[str]) -> str:
 
 
 RUNNERS: dict[str, Callable[[Path, str, list[str]], str]] = {
-    run.__name__: run for run in (rust, go, java, csharp, javascript, python)
+    run.__name__: run for run in (rust, go, java, kotlin, csharp, javascript, python)
 }
 
 

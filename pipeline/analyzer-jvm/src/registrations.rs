@@ -21,7 +21,7 @@ pub fn may_be_in(file: &SourceFile) -> bool {
 }
 
 fn literal(expr: &Expr) -> Option<String> {
-    match expr {
+    match expr.without_type() {
         Expr::Constant(Value::Str(text)) => Some(text.to_string()),
         Expr::Operator(sign, operands) if sign.as_str() == "+" => operands.iter().map(literal).collect(),
         _ => None,
@@ -60,6 +60,8 @@ fn walk(expr: &Expr, found: &mut Vec<Registration>) {
         Expr::Function(method) => method.body.iter().collect(),
         Expr::Operator(_, all) | Expr::Block(all) | Expr::Run(all) => all.iter().collect(),
         Expr::Declare(_, _, one)
+        | Expr::Cast(one, _)
+        | Expr::Typed(one, _)
         | Expr::Labeled(_, one)
         | Expr::Break(_, one)
         | Expr::Return(_, one)

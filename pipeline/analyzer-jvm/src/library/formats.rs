@@ -3,7 +3,7 @@
 use super::text::{join, to_text};
 use super::{Answer, Miss};
 use crate::prelude::*;
-use crate::runtime::operators;
+use crate::runtime::numbers;
 
 pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
     let (mut pieces, mut rest, mut next) = (Vec::new(), pattern, 0);
@@ -23,7 +23,9 @@ pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
             ("%", ..) => "%".into(),
             ("n", ..) => "\n".into(),
             (_, Value::Undefined, _) => return Err(Miss::Unsure),
-            ("s" | "d" | "c", ..) | ("b", Value::Bool(_), _) if precision.is_none() => to_text(m, &value)?,
+            ("s" | "d", ..) | ("c", Value::Symbol(_), _) | ("b", Value::Bool(_), _) if precision.is_none() => {
+                to_text(m, &value)?
+            }
             // Java rounds the shortest decimal half up.
             ("f", Value::Float(number), digits @ 0..10) if number.abs() < 1e6 => {
                 format!("{:.digits$}", number * (1.0 + 4.0 * f64::EPSILON)).into()
@@ -67,7 +69,7 @@ pub fn message(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
                 .parse()
                 .ok()
                 .and_then(|position: usize| values.get(position))
-                .filter(|value| operators::real(value).is_none());
+                .filter(|value| numbers::real(value).is_none());
             pieces.push(value.ok_or(Miss::Unsure)?.clone());
             after
         };

@@ -4,9 +4,12 @@
 
 use serde_json::Value as Json;
 
-use super::{Answer, Miss, lists, maps, serialization, with_receiver};
+use super::{Answer, Miss, edits, lists, maps, serialization, views, with_receiver};
 use crate::prelude::*;
 use crate::runtime::types::is_among;
+
+/// Set on the nodes of org.json.
+pub const DROPS_NULL: &str = "<drops null>";
 
 fn import(m: &mut Machine, json: &Json, as_tree: bool) -> Flow {
     Ok(match json {
@@ -74,7 +77,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
                 _ => maps::copy(m, "JsonObject", &first)?,
             };
             if class.starts_with("JSON") {
-                node = lists::flagged(m, node, "<drops null>", true);
+                node = lists::flagged(m, node, DROPS_NULL, true);
             }
             node
         }
@@ -206,6 +209,7 @@ pub fn call_leaf(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
             a.find("", 0).unwrap_or(if tag == "JsonNull" { "null" } else { "" }.into())
         }
         ("contentOrNull" | "textValue" | "get", _) if is_void => Value::Null,
+        ("textValue", Value::Int(_) | Value::Float(_) | Value::Bool(_)) => Value::Null,
         ("path", _) if is_void => m.singleton("JsonMissing"),
         ("has", _) if is_void => false.into(),
         ("asText" | "asString" | "getAsString" | "content" | "contentOrNull" | "textValue", _) if tag.is_empty() => {
@@ -227,7 +231,7 @@ pub fn call_leaf(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let (key, is_array) = (a.get(0), name.ends_with("Array"));
     match (m.tag(this), name, a.len()) {
-        ("JsonObject", "put", 2) if a.get(1).is_nullish() && !m.get(this, "<drops null>").is_nullish() => {
+        ("JsonObject", "put", 2) if a.get(1).is_nullish() && !m.get(this, DROPS_NULL).is_nullish() => {
             drop(m.remove(this, key))
         }
         ("JsonObject", "put" | "set" | "replace" | "putPOJO" | "add" | "addProperty", 2)
@@ -247,6 +251,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             m.send(this, "putIfAbsent", &[key.into(), node])?;
             return Ok(m.send(this, "get", &[key.into()])?);
         }
+        ("JsonObject", "hasNonNull", 1)
+            if m.entry(this, key.clone()).is_some_and(|value| m.tag(&value) == "JsonNull") =>
+        {
+            return Ok(false.into());
+        }
         ("JsonObject", "has" | "hasNonNull", 1) => return Ok(maps::lookup(m, this, &key).1),
         ("JsonObject", "path", 1) => return Ok(maps::get_or(m, this, &key, &mut |m| Ok(m.singleton("JsonMissing")))?),
         ("JsonObject", _, 1..)
@@ -259,8 +268,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 Ok(a.find("", 1).unwrap_or(if name == "optString" { "".into() } else { Value::Null }))
             })?);
         }
-        ("JsonObject", "fields" | "properties", 0) => return Ok(m.send(this, "entrySet", &[])?),
-        ("JsonObject", "fieldNames", 0) => return Ok(m.send(this, "keySet", &[])?),
+        ("JsonObject", "properties", 0) => return Ok(views::of_map(m, this, "entries")),
+        ("JsonObject", "fields" | "fieldNames", 0) => {
+            let view = views::of_map(m, this, if name == "fields" { "entries" } else { "keys" });
+            return Ok(edits::iterator(m, &view)?);
+        }
         ("JsonArray", "add" | "put" | "addPOJO", 1) => {
             let value = leaf(m, key);
             m.push(this, value);

@@ -1,6 +1,6 @@
 //! What every object offers, and Kotlin's top-level functions. Coroutines run at once, to their end.
 
-use super::{Answer, Miss, READ_ONLY, lists, reflection, text};
+use super::{Answer, Miss, READ_ONLY, lists, reflection, scalars, text};
 use crate::prelude::*;
 use crate::runtime::{Context, calls, classes, operators, types};
 
@@ -56,11 +56,7 @@ pub fn call_universal(m: &mut Machine, context: &Context, this: &Value, name: &s
         ("toString", Some(class)) if classes::is_data(&class) => text::describe(m, this, &class)?,
         ("toString", None) if a.len() == 0 && m.path_in(this).is_none() => text::to_text(m, this)?,
         ("equals", None) if a.len() == 1 => operators::equal(m, this, &function)?,
-        ("compareTo", _) => Value::Int(
-            operators::compare(m, this, &function)
-                .filter(|order| order.is_eq() || this.as_str().is_none())
-                .ok_or(Miss::Unsure)? as i64,
-        ),
+        ("compareTo", _) if a.len() == 1 && a.named.is_empty() => scalars::compare_to(m, this, &function)?,
         _ if a.len() == 0 => return reflection::of_any(m, this, name),
         _ => return Err(Miss::Absent),
     })

@@ -1,44 +1,28 @@
 //! Lists, arrays and sets. Optionals, pairs, iterators and streams are lists too, under their own tags.
 
-use super::{Answer, Miss, READ_ONLY, UNORDERED, maps, text};
+use super::order::{arrange, is_filled_in_any_order, is_unordered};
+use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, views};
 use crate::prelude::*;
 use crate::runtime::{classes, operators, types};
 use crate::syntax::literals::character;
 
-pub fn unordered(m: &Machine) -> Value {
-    m.unknown(cause::MACHINE_STATE, "depends on the order of a set or map, which is not defined")
+/// Set on a Kotlin range, whose text names its ends.
+pub const RANGE: &str = "<range>";
+
+/// An entry's value, whether or not it may be absent.
+pub fn inner(entry: &Value) -> &Value {
+    if let Value::Maybe(maybe) = entry { &maybe.value } else { entry }
 }
 
-/// Puts keys in the order in which a hash table, or a tree, would walk them.
-pub fn arrange<T>(m: &Machine, tag: &str, items: &mut [T], key: impl Fn(&T) -> &Value) {
-    let inner = |item: &T| if let Value::Maybe(maybe) = key(item) { maybe.value.clone() } else { key(item).clone() };
-    if tag.starts_with("Tree")
-        && items.iter().all(|item| operators::compare(m, &inner(item), &inner(&items[0])).is_some())
-    {
-        items.sort_by(|a, b| operators::compare(m, &inner(a), &inner(b)).unwrap_or(std::cmp::Ordering::Equal));
-    } else if tag.starts_with("Hash") {
-        let buckets = (items.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
-        items.sort_by_cached_key(|item| {
-            inner(item).as_str().map(|key| text::hash(key) as u32).map(|hash| (hash ^ (hash >> 16)) % buckets)
-        });
-    }
-}
-
-/// Whether a collection's order is unknown: only a plainly made hash table of texts has one that is modelled.
-pub fn is_unordered(m: &Machine, collection: &Value) -> bool {
-    let Some(object) = collection.as_object().map(|id| &m.heap[id]) else { return false };
-    let keys: Vec<&Value> = object
-        .list()
-        .into_iter()
-        .flatten()
-        .chain(object.map().into_iter().flat_map(|map| map.values().map(|(key, _)| key)))
-        .collect();
-    keys.len() > 1
-        && (!m.get(collection, UNORDERED).is_nullish()
-            || (m.tag(collection).starts_with("Hash") && keys.iter().any(|key| key.as_str().is_none())))
+/// Whether Kotlin's `+` and `-` take the operand for several items.
+pub fn is_several(m: &Machine, operand: &Value) -> bool {
+    m.is_list(operand) && !matches!(m.tag(operand), "Pair" | "Entry" | "JsonArray")
 }
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
+    if let Some(source) = views::source(m, iterable) {
+        return views::items(m, iterable, &source);
+    }
     if let Some(mut items) = iterable.as_object().and_then(|id| m.heap[id].list().cloned()) {
         arrange(m, m.tag(iterable), &mut items, |item| item);
         return Ok(items);
@@ -51,27 +35,6 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
         _ => m.unsure([iterable], Sort::Any, "walking this object is not modelled"),
     };
     m.items(&inner)
-}
-
-/// The items, for a use in which their order shows.
-pub fn ordered_items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
-    if is_unordered(m, iterable) { m.items(&unordered(m)) } else { m.items(iterable) }
-}
-
-/// Runs a loop over a collection whose order is not known. A text that grows in it becomes unknown.
-pub fn in_any_order(m: &mut Machine, collection: &Value, run: impl FnOnce(&mut Machine) -> Flow) -> Flow {
-    if !is_unordered(m, collection) {
-        return run(m);
-    }
-    m.runtime.unordered_loops.push(m.heap.len());
-    let result = run(m);
-    m.runtime.unordered_loops.pop();
-    result
-}
-
-/// Whether the object is older than a running loop whose order is not known.
-pub fn is_filled_in_any_order(m: &Machine, object: &Value) -> bool {
-    m.runtime.unordered_loops.last().zip(object.as_object()).is_some_and(|(start, id)| (id.0 as usize) < *start)
 }
 
 pub fn certain_items(m: &mut Machine, iterable: &Value) -> Answer<Vec<Value>> {
@@ -88,18 +51,32 @@ pub fn range(m: &mut Machine, start: i64, end: &Value, is_closed: bool) -> Answe
     Ok(m.list("List", (0..length).map(|offset| Value::Int(start + offset)).collect()))
 }
 
-fn replace_items(m: &mut Machine, list: &Value, items: Vec<Value>) {
+pub fn replace_items(m: &mut Machine, list: &Value, items: Vec<Value>) -> Flow<()> {
+    if let Some(source) = views::source(m, list) {
+        return views::replace_items(m, list, &source, items);
+    }
     if let Some(list) = list.as_object().and_then(|id| m.heap.edit(id).list_mut()) {
         *list = items;
     }
+    Ok(())
 }
 
 /// Gives whether the collection has changed.
 pub fn add(m: &mut Machine, list: &Value, item: Value) -> Flow {
+    if views::source(m, list).is_some() {
+        let items = [m.items(list)?, vec![item]].concat();
+        return replace_items(m, list, items).map(|()| true.into());
+    }
     let known = list.as_object().and_then(|id| m.heap[id].list()).filter(|_| m.tag(list).ends_with("Set"));
-    let (length, key) = (known.map_or(0, Vec::len), m.key(&item));
-    let is_new =
-        !known.is_some_and(|items| items.iter().any(|known| !matches!(known, Value::Maybe(_)) && m.key(known) == key));
+    let length = known.map_or(0, Vec::len);
+    let is_new = match known {
+        Some(known) if classes::has_own_equality(m, &item) => !contains(m, &known.clone(), &item)?.is(&true.into()),
+        Some(known) => {
+            let key = m.key(&item);
+            !known.iter().any(|known| !matches!(known, Value::Maybe(_)) && m.key(known) == key)
+        }
+        None => true,
+    };
     m.spend(length / 8 + 1)?;
     if is_new {
         m.push(list, item);
@@ -157,6 +134,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let tag = match name {
+        "Arrays.asList" if a.len() == 1 && m.tag(&a.get(0)) == "Array" => return Ok(views::of_array(m, &a.get(0))),
         "List.of"
         | "Arrays.asList"
         | "Collections.singletonList"
@@ -197,14 +175,14 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
     Ok(match name {
         "List.copyOf" | "ImmutableList.copyOf" => copy(m, "List", &first)?,
         "Set.copyOf" => copy(m, "Set", &first).map(|set| flagged(m, set, UNORDERED, true))?,
-        "Arrays.stream" | "StreamSupport.stream" | "Stream.ofNullable"
-            if first.as_str().is_none() && a.len() < 3 && !first.is_nullish() =>
-        {
+        "Stream.ofNullable" => m.list("Stream", Vec::from_iter(super::streams::non_null(first))),
+        "Arrays.stream" | "StreamSupport.stream" if first.as_str().is_none() && a.len() < 3 && !first.is_nullish() => {
             copy(m, "Stream", &first)?
         }
         "Stream.concat" => {
             let items = [m.items(&first)?, m.items(&a.get(1))?].concat();
-            m.list("Stream", items)
+            let stream = m.list("Stream", items);
+            flagged(m, stream, UNORDERED, is_unordered(m, &first) || is_unordered(m, &a.get(1)))
         }
         "IntStream.range" | "IntStream.rangeClosed" => {
             range(m, a.index(0)? as i64, &a.get(1), name.ends_with("Closed"))?
@@ -217,7 +195,8 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "Optional.empty" | "Optional.ofNullable" => optional(m, first),
         "Optional.of" => m.list("Optional", vec![first]),
         "Collections.addAll" => a.spread(m, 1)?.into_iter().try_fold(Value::Null, |_, item| add(m, &first, item))?,
-        "Collections.sort" | "Arrays.sort" => m.send(&first, "sort", &[a.get(1)])?,
+        "Collections.sort" | "Arrays.sort" if a.len() < 3 => m.send(&first, "sort", &[a.get(1)])?,
+        "Collections.reverse" => m.send(&first, "reverse", &[])?,
         _ if name.starts_with("Collections.unmodifiable") || name.starts_with("Collections.synchronized") => first,
         _ => return Err(Miss::Absent),
     })
@@ -226,8 +205,7 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
 pub fn contains(m: &mut Machine, items: &[Value], wanted: &Value) -> Flow {
     let mut result = Value::Bool(false);
     for item in items {
-        let inner = if let Value::Maybe(maybe) = item { &maybe.value } else { item };
-        match operators::equal(m, wanted, inner)? {
+        match operators::equal(m, wanted, inner(item))? {
             Value::Bool(true) if item.doubt().is_none() => return Ok(true.into()),
             Value::Bool(false) => {}
             _ => result = m.unsure([wanted, item], Sort::Bool, "equality is not known"),
@@ -267,11 +245,10 @@ fn call_optional(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (tag, is_indexed) = (m.tag(this), matches!(a.get(0), Value::Int(_)));
+    let tag = m.tag(this);
     let at = |m: &mut Machine, position: Option<usize>| {
-        let items = this
-            .as_object()
-            .and_then(|id| m.heap[id].list())
+        let shown = views::source(m, this).map(|_| m.items(this)).transpose()?;
+        let items = (shown.as_ref().or_else(|| m.heap[this.as_object()?].list()))
             .filter(|_| tag == "Array" || !is_unordered(m, this))
             .ok_or(Miss::Unsure)?;
         let item = position.or(items.len().checked_sub(1)).and_then(|at| Some((at, items.get(at)?)));
@@ -293,6 +270,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             certain_items(m, this).and_then(|items| range(m, 0, &Value::Int(items.len() as i64), false))?
         }
         ("isEmpty" | "isNullOrEmpty" | "isNotEmpty" | "hasNext" | "hasMoreElements", 0) => {
+            flagged(m, this.clone(), edits::IS_LOOPING, name.starts_with("has") && is_unordered(m, this));
             let items = m.items(this)?;
             let is_doubtful = !items.is_empty() && items.iter().all(|item| matches!(item, Value::Maybe(_)));
             if is_doubtful {
@@ -317,17 +295,12 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("component4", 0) => at(m, Some(3))?,
         ("last" | "lastOrNull" | "getLast", 0) => at(m, None)?,
         ("contains", 1) => m.items(this).and_then(|items| contains(m, &items, &a.get(0)))?,
-        ("add" | "addLast" | "offer", 1) => add(m, this, a.get(0))?,
-        ("addAll", 1) => m.items(&a.get(0))?.into_iter().try_fold(Value::Bool(false), |_, item| add(m, this, item))?,
-        ("set" | "add", 2) | ("remove" | "removeAt", 1) | ("next" | "nextElement" | "removeFirst", 0)
-            if is_indexed || a.len() == 0 =>
-        {
-            let (mut items, position) = (certain_items(m, this)?, a.index(0).unwrap_or(0));
-            let end = position + usize::from(name != "add");
-            items.get(position..end).ok_or(Miss::Unsure)?;
-            let old = items.splice(position..end, a.values.get(1).cloned()).next();
-            replace_items(m, this, items);
-            old.unwrap_or(Value::Null)
+        ("setValue", 1) if tag == "Entry" => maps::set_value(m, this, a.get(0))?,
+        ("subList", 2) => {
+            certain_items(m, this)?.get(a.index(0)?..a.index(1)?).ok_or(Miss::Unsure)?;
+            let is_of_map = views::source(m, this).is_some_and(|source| m.is_map(&source));
+            (!is_of_map).then_some(()).ok_or(Miss::Unsure)?;
+            views::of_range(m, this, a.index(0)?, a.index(1)?)
         }
         ("stream", 0) if tag == "Services" => {
             let providers = super::streams::gather(m, this, |m, item| Ok(vec![m.model("Holder", &[("value", item)])]))?;
@@ -349,34 +322,26 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 a,
             )?
         }
-        ("remove", 0) => return Err(Miss::Unsure),
-        ("clear", 0)
-        | ("remove" | "removeAll" | "removeIf" | "retainAll" | "sort" | "sortBy" | "sortWith", 1)
-        | ("sort", 0) => {
-            let is_test = crate::runtime::calls::is_callable(m, &a.get(0));
-            let changed = match name {
-                "clear" => m.list("List", Vec::new()),
-                "retainAll" if !is_test => return Err(Miss::Unsure),
-                "retainAll" => m.send(this, "filter", &a.values)?,
-                _ if name.starts_with("sort") => {
-                    m.send(this, if name == "sortBy" { "sortedBy" } else { "sorted" }, &a.values)?
-                }
-                _ => m.send(this, if is_test { "filterNot" } else { "minus" }, &a.values)?,
-            };
-            m.is_list(&changed).then_some(()).ok_or(Miss::Unsure)?;
-            m.items(&changed).map(|items| replace_items(m, this, items))?;
-            m.unmodelled("whether a collection has changed")
-        }
         ("orEmpty" | "asIterable" | "parallel" | "sequential" | "boxed", 0) => this.clone(),
-        ("stream" | "parallelStream" | "asSequence" | "iterator" | "spliterator", 0) => copy(m, "Stream", this)?,
+        ("stream" | "parallelStream" | "asSequence" | "spliterator", 0) => copy(m, "Stream", this)?,
+        ("iterator", 0) => edits::iterator(m, this)?,
+        ("asList", 0) if tag == "Array" => {
+            let list = views::of_array(m, this);
+            flagged(m, list, READ_ONLY, true)
+        }
         ("toList" | "asList" | "toMutableList", 0) => {
             copy(m, "List", this).map(|list| flagged(m, list, READ_ONLY, name != "toMutableList"))?
         }
-        ("toSet" | "toMutableSet" | "distinct", 0) => {
+        ("distinct", 0) => {
+            let set = copy(m, "Set", this)?;
+            copy(m, if tag == "Stream" { tag } else { "List" }, &set).map(|list| flagged(m, list, READ_ONLY, true))?
+        }
+        ("toSet" | "toMutableSet", 0) => {
             copy(m, "Set", this).map(|set| flagged(m, set, READ_ONLY, name != "toMutableSet"))?
         }
         ("toSortedSet", 0) => copy(m, "TreeSet", this)?,
-        ("toArray" | "toTypedArray" | "clone", _) => copy(m, "Array", this)?,
+        ("clone", 0) => copy(m, tag, this)?,
+        ("toArray" | "toTypedArray", _) => copy(m, "Array", this)?,
         _ => return Err(Miss::Absent),
     })
 }

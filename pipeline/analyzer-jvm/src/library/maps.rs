@@ -1,25 +1,75 @@
 //! Maps and `Properties`.
 
 use super::lists::{self, flagged};
-use super::{Answer, Miss, READ_ONLY, UNORDERED, streams};
+use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, json, order, sorting, streams, views};
 use crate::prelude::*;
+use crate::runtime::{classes, operators};
 use crate::syntax::literals::unescape;
 
 /// Gives what an entry, with its key and value, turns into.
 type Give<'a> = &'a mut dyn FnMut(&mut Machine, Value, [Value; 2]) -> Flow<Vec<Value>>;
 
-/// The entries as pairs, in the map's order.
+/// Set on an entry: the map that `setValue` changes.
+const OWNER: &str = "<owner>";
+
+/// The keys and stored values in the map's order, and why there may be more.
+pub fn pairs(m: &Machine, map: &Value) -> (Vec<(Value, Value)>, Option<Rc<Cause>>) {
+    let Some(object) = map.as_object().map(|id| &m.heap[id]) else { return (Vec::new(), map.doubt().cloned()) };
+    let mut pairs = Vec::from_iter(object.map().into_iter().flat_map(|map| map.values().cloned()));
+    order::arrange(m, m.tag(map), &mut pairs, |(key, _)| key);
+    (pairs, object.open.clone())
+}
+
 pub fn entries(m: &mut Machine, map: &Value) -> Flow<Vec<Value>> {
-    let Some(object) = map.as_object().map(|id| &m.heap[id]) else { return m.items(map) };
-    let (mut pairs, open) =
-        (Vec::from_iter(object.map().into_iter().flat_map(|map| map.values().cloned())), object.open.clone());
-    lists::arrange(m, m.tag(map), &mut pairs, |(key, _)| key);
+    let ((pairs, open), owner) = (pairs(m, map), Str::from(OWNER));
     m.reserve_items(pairs.len())?;
-    let entry = |(key, value)| match value {
-        Value::Maybe(maybe) => m.list("Entry", vec![key, maybe.value.clone()]).maybe(&maybe.guard),
-        value => m.list("Entry", vec![key, value]),
+    let entry = |(key, value): (Value, Value)| {
+        let entry = m.list("Entry", vec![key, lists::inner(&value).clone()]);
+        if let Some(id) = entry.as_object() {
+            m.heap.edit(id).properties.set(&owner, map.clone());
+        }
+        if let Value::Maybe(maybe) = value { entry.maybe(&maybe.guard) } else { entry }
     };
     Ok(pairs.into_iter().map(entry).chain(open.as_ref().map(Value::any_entries)).collect())
+}
+
+pub fn set_value(m: &mut Machine, entry: &Value, value: Value) -> Flow {
+    let [key, old] = halves(m, entry);
+    m.put(&m.get(entry, OWNER), key.clone(), value.clone());
+    lists::replace_items(m, entry, vec![key, value]).map(|()| old)
+}
+
+/// The map's own key that equals this one, where the key's class says what is equal.
+fn stored_key(m: &mut Machine, map: &Value, key: Value) -> Answer {
+    if !classes::has_own_equality(m, &key) || m.entry(map, key.clone()).is_some() {
+        return Ok(key);
+    }
+    for (known, _) in pairs(m, map).0 {
+        m.spend(1)?;
+        if operators::equal(m, &key, &known)?.is(&true.into()) {
+            return Ok(known);
+        }
+    }
+    Ok(key)
+}
+
+/// As [`get_or`], for the methods that take a null value for none.
+fn get_non_null_or(m: &mut Machine, map: &Value, key: &Value, otherwise: &mut dyn FnMut(&mut Machine) -> Flow) -> Flow {
+    if m.entry(map, key.clone()).is_some_and(|value| value.is_nullish()) {
+        otherwise(m)
+    } else {
+        get_or(m, map, key, otherwise)
+    }
+}
+
+/// Stores what a function of `compute` or `merge` gave. Null removes the entry.
+fn put_result(m: &mut Machine, map: &Value, key: &Value, value: Value) -> Value {
+    if value.is_nullish() {
+        m.remove(map, key.clone());
+    } else {
+        m.put(map, key.clone(), value.clone());
+    }
+    value
 }
 
 /// The key and value of a pair or entry.
@@ -37,7 +87,7 @@ pub fn put_all(m: &mut Machine, map: &Value, source: &Value) -> Flow {
         m.put(map, key, value);
         Ok(Value::Null)
     })?;
-    Ok(flagged(m, map.clone(), UNORDERED, lists::is_unordered(m, source) && !m.tag(map).starts_with("Tree")))
+    Ok(flagged(m, map.clone(), UNORDERED, order::is_unordered(m, source) && !m.tag(map).starts_with("Tree")))
 }
 
 pub fn copy(m: &mut Machine, tag: &'static str, source: &Value) -> Flow {
@@ -95,6 +145,10 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     };
     let is_copy = m.is_map(&a.get(0)) || a.get(0).doubt().is_some();
     let map = if is_copy { copy(m, tag, &a.get(0))? } else { m.map(tag, Vec::new()) };
+    // Keys that differ may be one key here.
+    if sorting::ignores_case(m, &a.get(0)) {
+        super::spoil(m, &map, &m.cause(cause::UNMODELLED_FEATURE, "a map that ignores case is not modelled"));
+    }
     let has_own_order = (tag == "Map" && class != "LinkedHashMap")
         || (matches!(class, "HashMap" | "TreeMap") && a.len() > 0 && !(is_copy && tag == "TreeMap"));
     Ok(flagged(m, map, UNORDERED, has_own_order))
@@ -118,34 +172,68 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (key, function) = (a.get(0), a.last());
+    let (key, function) = (stored_key(m, this, a.get(0))?, a.last());
     let rebuilt = |m: &mut Machine, give: Give, is_map: bool| -> Flow {
         let found = streams::gather(m, this, |m, entry| give(m, entry.clone(), halves(m, &entry)))
             .map(|found| m.list("List", found))?;
-        let found = flagged(m, found, UNORDERED, lists::is_unordered(m, this));
-        if is_map { copy(m, "Map", &found).map(|map| flagged(m, map, READ_ONLY, true)) } else { Ok(found) }
+        let found = flagged(m, found, UNORDERED, order::is_unordered(m, this));
+        let result = if is_map { copy(m, "Map", &found)? } else { found };
+        Ok(flagged(m, result, READ_ONLY, true))
     };
     Ok(match (name, a.len()) {
+        ("getValue", 1) if m.tag(this) != "JsonObject" => {
+            get_or(m, this, &key, &mut |m| Err(m.fail("NoSuchElementException", "a map lacks a key".into())))?
+        }
         ("get" | "getValue", 1) | ("getOrDefault", 2) | ("getProperty", 1 | 2) => {
             get_or(m, this, &key, &mut |_| Ok(a.get(1)))?
         }
-        ("getOrElse", 2) => get_or(m, this, &key, &mut |m| m.apply(&function, &[]))?,
+        ("getOrElse", 2) => get_non_null_or(m, this, &key, &mut |m| m.apply(&function, &[]))?,
         ("containsKey" | "contains", 1) => lookup(m, this, &key).1,
         ("put" | "set" | "setProperty", 2) => {
             let old = m.entry(this, key.clone());
             m.put(this, key, a.get(1));
-            flagged(m, this.clone(), UNORDERED, lists::is_filled_in_any_order(m, this) && m.tag(this) == "Map");
+            flagged(m, this.clone(), UNORDERED, order::is_filled_in_any_order(m, this) && m.tag(this) == "Map");
             old.map_or(Value::Null, Value::present)
         }
-        ("putIfAbsent" | "computeIfAbsent" | "getOrPut", 2) => get_or(m, this, &key, &mut |m| {
+        ("putIfAbsent" | "computeIfAbsent" | "getOrPut", 2) => get_non_null_or(m, this, &key, &mut |m| {
             let value = if name == "putIfAbsent" {
                 a.get(1)
             } else {
                 m.apply(&function, &a.values[..usize::from(name != "getOrPut")])?
             };
-            m.put(this, key.clone(), value.clone());
+            if name != "computeIfAbsent" || !value.is_nullish() {
+                m.put(this, key.clone(), value.clone());
+            }
             Ok(if name == "putIfAbsent" { Value::Null } else { value })
         })?,
+        ("compute" | "computeIfPresent", 2) | ("merge", 3) => {
+            let old = get_or(m, this, &key, &mut |_| Ok(Value::Null))?;
+            let is_absent = operators::same(m, &old, &Value::Null);
+            let mut combine = |m: &mut Machine| {
+                let values = if name == "merge" { [old.clone(), a.get(1)] } else { [key.clone(), old.clone()] };
+                m.apply(&function, &values).map(|value| put_result(m, this, &key, value))
+            };
+            match name {
+                "compute" => combine(m)?,
+                "merge" => m.choose(&is_absent, &mut |m| Ok(put_result(m, this, &key, a.get(1))), &mut combine)?,
+                _ => m.choose(&is_absent, &mut |_| Ok(Value::Null), &mut combine)?,
+            }
+        }
+        ("replaceAll", 1) => {
+            m.for_each(this, &mut |m, entry| {
+                m.apply(&function, &halves(m, &entry)).and_then(|value| set_value(m, &entry, value))
+            })?;
+            Value::Null
+        }
+        ("removeAll", 1) => {
+            let keys = views::of_map(m, this, "keys");
+            m.send(&keys, name, &[key])?
+        }
+        ("minus", 1) => {
+            let map = copy(m, "Map", this)?;
+            m.send(&map, if lists::is_several(m, &key) { "removeAll" } else { "remove" }, &[key])?;
+            flagged(m, map, READ_ONLY, true)
+        }
         ("add", 1) => {
             let [key, value] = halves(m, &key);
             m.send(this, "put", &[key, value])?
@@ -185,11 +273,18 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let visit = &mut |m: &mut Machine, entry: Value| {
                 if takes_two { m.apply(&function, &halves(m, &entry)) } else { m.apply(&function, &[entry]) }
             };
-            lists::in_any_order(m, this, |m| m.for_each(this, visit).map(|()| Value::Null))?
+            order::in_any_order(m, this, |m| m.for_each(this, visit).map(|()| Value::Null))?
         }
-        ("keySet" | "keys" | "stringPropertyNames", 0) => rebuilt(m, &mut |_, _, [key, _]| Ok(vec![key]), false)?,
-        ("values", 0) => rebuilt(m, &mut |_, _, [_, value]| Ok(vec![value]), false)?,
-        ("entrySet" | "entries" | "toList", 0) => rebuilt(m, &mut |_, entry, _| Ok(vec![entry]), false)?,
+        // Outside Kotlin's maps, `keys` gives an iterator.
+        ("keys", 0) if !m.runtime.program.is_kotlin_at(m.place) || !m.get(this, json::DROPS_NULL).is_nullish() => {
+            let keys = views::of_map(m, this, "keys");
+            edits::iterator(m, &keys)?
+        }
+        ("keySet" | "keys", 0) => views::of_map(m, this, "keys"),
+        ("values", 0) => views::of_map(m, this, "values"),
+        ("entrySet" | "entries", 0) => views::of_map(m, this, "entries"),
+        ("stringPropertyNames", 0) => rebuilt(m, &mut |_, _, [key, _]| Ok(vec![key]), false)?,
+        ("toList", 0) => rebuilt(m, &mut |m, _, halves| Ok(vec![m.list("Pair", halves.into())]), false)?,
         ("mapValues" | "mapKeys", 1) => rebuilt(
             m,
             &mut |m, entry, [key, value]| {
@@ -213,7 +308,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             },
             true,
         )?,
-        ("toMap" | "toMutableMap" | "orEmpty", 0) => copy(m, "Map", this)?,
+        ("orEmpty", 0) => this.clone(),
+        ("toMap" | "toMutableMap", 0) => copy(m, "Map", this).map(|map| flagged(m, map, READ_ONLY, name == "toMap"))?,
+        ("toSortedMap", 0) => copy(m, "TreeMap", this)?,
         ("plus", 1) => {
             let map = copy(m, "Map", this)?;
             m.send(&map, if m.tag(&key) == "Pair" { "add" } else { "putAll" }, &[key])?;

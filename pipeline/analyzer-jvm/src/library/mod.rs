@@ -2,26 +2,32 @@
 //!
 //! Each module answers the calls that it knows, and says [`Miss::Absent`] to the rest.
 
+mod edits;
 mod formats;
 pub mod json;
 mod kotlin;
 pub mod lists;
 pub mod maps;
+mod misses;
+pub mod order;
 mod patterns;
 pub mod platform;
 pub mod reflection;
+mod scalars;
 pub mod serialization;
+pub mod sorting;
 pub mod stdio;
 pub mod streams;
 pub mod text;
+pub mod views;
 
 use crate::models;
 use crate::prelude::*;
-use crate::runtime::opaque;
 use crate::runtime::types::is_among;
 use crate::runtime::{Context, calls, classes};
 
 pub use kotlin::{call_universal, is_universal, with_receiver};
+pub use misses::{is_mutator, settle, spoil, spoil_by};
 
 /// Set on a collection that Kotlin's `+=` must copy.
 pub const READ_ONLY: &str = "<read-only>";
@@ -50,33 +56,6 @@ const MODELLED: &[&str] = &[
     "io.github.smiley4.schemakenerator.",
     "picocli.",
     "com.github.benmanes.caffeine.",
-];
-const CHANGING: &[&str] = &[
-    "add",
-    "put",
-    "remove",
-    "set",
-    "retain",
-    "replace",
-    "clear",
-    "insert",
-    "append",
-    "merge",
-    "compute",
-    "reverse",
-    "shuffle",
-    "swap",
-    "fill",
-    "load",
-    "push",
-    "pop",
-    "poll",
-    "offer",
-    "delete",
-    "with",
-    "sort",
-    "next",
-    "arraycopy",
 ];
 
 pub enum Miss {
@@ -134,47 +113,6 @@ pub fn short_name(path: &str) -> &str {
     if rest.len() == path.len() || MODELLED.iter().any(|prefix| path.starts_with(prefix)) { rest } else { "" }
 }
 
-/// Turns a miss into an unknown. A collection that the call may have changed is in doubt from then on.
-pub fn settle(m: &mut Machine, answer: Answer, receiver: &Value, name: &str, args: &Args) -> Flow {
-    let is_absent = match answer {
-        Ok(value) => return Ok(value),
-        Err(Miss::Signal(signal)) => return Err(signal),
-        Err(miss) => matches!(miss, Miss::Absent),
-    };
-    let path = m.path_in(receiver);
-    let inherited =
-        m.class_of(receiver).and_then(|class| Some(m.runtime.program.lineage(&class).1.first()?.name.clone()));
-    let result = match (path.clone().or(inherited), receiver) {
-        (Some(path), _) if is_absent => opaque::opaque_call(m, &format!("{path}.{name}"), args),
-        (_, Value::Unknown(unknown)) => opaque::unknown_call(m, unknown, name, args),
-        _ => m.unsure(
-            path.is_none().then_some(receiver).into_iter().chain(args.all()),
-            Sort::Any,
-            &format!("this use of `{name}` is not modelled"),
-        ),
-    };
-    let target = if path.is_some() { args.get(if name == "arraycopy" { 2 } else { 0 }) } else { receiver.clone() };
-    if let Some(cause) =
-        result.doubt().filter(|_| CHANGING.iter().any(|start| name.starts_with(start)) && !name.starts_with("sorted"))
-    {
-        spoil(m, &target, cause);
-    }
-    Ok(result)
-}
-
-pub fn spoil(m: &mut Machine, target: &Value, cause: &Rc<Cause>) {
-    let unknown = Value::from(Unknown::new(cause.clone(), Sort::Any));
-    if m.tag(target) == "StringBuilder" {
-        m.set(target, "text", unknown.clone());
-    }
-    let Some(id) = target.as_object().filter(|_| m.is_list(target) || m.is_map(target)) else { return };
-    let object = m.heap.edit(id);
-    match &mut object.kind {
-        Kind::List(items) => *items = items.drain(..).chain([unknown]).map(|item| item.maybe(cause)).collect(),
-        _ => object.open = Some(cause.clone()),
-    }
-}
-
 pub fn constant(m: &mut Machine, path: &str) -> Option<Value> {
     Some(match short_name(path) {
         "System.in" => m.singleton("Stdin"),
@@ -219,7 +157,9 @@ pub fn construct(m: &mut Machine, path: &str, a: &Args) -> Answer {
 pub fn call_static(m: &mut Machine, context: &Context, path: &str, a: &Args) -> Answer {
     let name = short_name(path);
     (lists::call_static(m, name, a).or_ask(|| maps::call_static(m, name, a)).or_ask(|| text::call_static(m, name, a)))
+        .or_ask(|| scalars::call_static(m, name, a))
         .or_ask(|| streams::call_static(m, name, a))
+        .or_ask(|| sorting::call_static(m, name, a))
         .or_ask(|| kotlin::call_static(m, name, a))
         .or_ask(|| json::call_static(m, name, a))
         .or_ask(|| stdio::call_static(m, name, a))
@@ -238,6 +178,7 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
         Value::Str(string) => text::call(m, string, name, a).or_ask(|| json::call_leaf(m, receiver, name, a)),
         Value::Object(_) if m.is_list(receiver) => json::call(m, receiver, name, a)
             .or_ask(|| lists::call(m, receiver, name, a))
+            .or_ask(|| edits::call(m, receiver, name, a))
             .or_ask(|| streams::call(m, receiver, name, a)),
         Value::Object(_) if m.is_map(receiver) => {
             json::call(m, receiver, name, a).or_ask(|| maps::call(m, receiver, name, a))
@@ -246,15 +187,30 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
             "" => reflection::call(m, receiver, name, a),
             "Annotation" | "Variable" => reflection::call(m, receiver, name, a),
             "StringBuilder" | "Regex" => text::call_object(m, receiver, name, a),
+            "Comparator" => sorting::call(m, receiver, name, a),
             "Mapper" => json::call_mapper(m, receiver, name, a),
             "JsonNull" | "JsonMissing" => json::call_leaf(m, receiver, name, a),
             "Stdin" | "Stdout" | "Stderr" | "Resource" => stdio::call(m, receiver, name, a),
             "LombokBuilder" => classes::lombok_builder(m, receiver, name, a),
             _ => platform::call(m, receiver, name, a).or_ask(|| models::call(m, receiver, name, a, is_property)),
         },
-        _ => text::call_scalar(m, receiver, name, a).or_ask(|| json::call_leaf(m, receiver, name, a)),
+        _ => scalars::call(m, receiver, name, a).or_ask(|| json::call_leaf(m, receiver, name, a)),
     };
+    let is_basic = receiver.as_str().is_some() || m.is_list(receiver) || m.is_map(receiver);
+    if answer.is_ok() && is_basic && !a.named.iter().all(|(argument, _)| reads_named(name, argument)) {
+        return Err(Miss::Unsure);
+    }
     answer.or_ask(|| reflection::of_any(m, receiver, name))
+}
+
+/// The named arguments that the models of texts and collections read. Any other would be ignored.
+fn reads_named(method: &str, argument: &str) -> bool {
+    match method {
+        "contains" | "equals" | "contentEquals" | "startsWith" | "endsWith" => argument == "ignoreCase",
+        "split" => argument == "limit",
+        "joinToString" => is_among(argument, "separator prefix postfix transform"),
+        _ => method.starts_with("substring") && argument == "missingDelimiterValue",
+    }
 }
 
 fn call_unknown(m: &mut Machine, unknown: &Unknown, receiver: &Value, name: &str, a: &Args) -> Answer {
@@ -270,19 +226,10 @@ fn call_unknown(m: &mut Machine, unknown: &Unknown, receiver: &Value, name: &str
         {
             Unknown { hint: Hint::None, ..unknown.clone() }.into()
         }
-        // What such a function does to the program's own objects may happen any number of times.
         _ if is_among(name, "forEach forEachIndexed forEachRemaining ifPresent onEach map mapNotNull flatMap")
             && calls::is_callable(m, &a.last()) =>
         {
-            let item = unknown.derive(Sort::Any);
-            let count = a.last().as_object().map_or(1, |id| {
-                if let Kind::Closure(function, _) = &m.heap[id].kind {
-                    function.signature.0.parameters.len()
-                } else {
-                    1
-                }
-            });
-            m.perhaps(&unknown.cause, &mut |m| m.apply(&a.last(), &vec![item.clone(); count]))?;
+            misses::visit_unknown_items(m, &a.last(), &unknown.cause)?;
             unknown.derive(Sort::Any)
         }
         _ => return models::kotlin_sdk::route(m, name, a),

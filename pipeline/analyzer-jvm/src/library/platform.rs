@@ -2,6 +2,7 @@
 
 use super::{Answer, Miss, lists, maps};
 use crate::prelude::*;
+use crate::runtime::numbers::{self, Width};
 use crate::runtime::opaque;
 use crate::runtime::{calls, operators, types};
 
@@ -41,7 +42,9 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
             let task = a.all().find(|value| value.as_object().is_some()).cloned().unwrap_or(Value::Null);
             m.model("Thread", &[("task", task)])
         }
-        "Runnable" | "Supplier" | "Function" | "BiFunction" | "Consumer" if calls::is_callable(m, &a.last()) => {
+        "Runnable" | "Supplier" | "Function" | "BiFunction" | "Consumer" | "Comparator"
+            if calls::is_callable(m, &a.last()) =>
+        {
             a.last()
         }
         "CommandLine" => m.model("CommandLine", &[("command", a.get(0))]),
@@ -131,7 +134,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             &mut |_| Ok(false.into()),
         )?,
         ("Holder", "incrementAndGet" | "getAndIncrement") => {
-            let next = operators::arithmetic(m, "+", &value, &Value::Int(1)).map(|next| store(m, next))?;
+            let next = numbers::arithmetic(m, "+", [&value, &Value::Int(1)], [Width::Unstated; 2])
+                .map(|next| store(m, next))?;
             if name == "incrementAndGet" { next } else { value }
         }
         ("Holder", _) if name.contains("And") => store(m, m.unmodelled(name)),

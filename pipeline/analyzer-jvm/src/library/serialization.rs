@@ -1,8 +1,10 @@
 //! Between the program's objects and JSON, as Jackson, Gson and kotlinx.serialization go about it.
 
 use mcp_passport_analyzer_core::engine::View;
+use serde_json::Value as Json;
 
 use super::reflection::Annotations;
+use super::scalars::decimal;
 use super::{Answer, Miss, json, maps, streams};
 use crate::models::data;
 use crate::prelude::*;
@@ -223,10 +225,20 @@ fn is_left_at_default(m: &mut Machine, object: &Value, class: &Class, field: &Fi
         .flat_map(|method| &method.parameters)
         .find(|parameter| parameter.name == field.name);
     let value = names::stored(m, object, field);
-    match parameter.and_then(|parameter| parameter.default.as_ref()) {
+    match parameter.and_then(|parameter| parameter.default.as_ref()).map(Expr::without_type) {
         Some(Expr::Constant(default)) => Ok(matches!(operators::same(m, default, &value), Value::Bool(true))),
         Some(Expr::Call(call)) if call.name.starts_with("empty") => Ok(m.items(&value)?.is_empty()),
         _ => Err(Miss::Unsure),
+    }
+}
+
+/// Whether Java writes one of the numbers as `1.0E10`.
+fn has_exponent(json: &Json) -> bool {
+    match json {
+        Json::Number(number) => number.is_f64() && number.as_f64().is_some_and(|number| decimal(number).contains('E')),
+        Json::Array(items) => items.iter().any(has_exponent),
+        Json::Object(fields) => fields.values().any(has_exponent),
+        _ => false,
     }
 }
 
@@ -236,7 +248,8 @@ pub fn write(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
     let (json, holes) = m.export_json(&tree)?;
     let is_pretty = matches!(m.get(mapper, "pretty"), Value::Bool(true));
     let cause = match (json, holes.first()) {
-        (Some(json), None) if !is_pretty => return Ok(json.to_string().into()),
+        (Some(json), None) if !is_pretty && !has_exponent(&json) => return Ok(json.to_string().into()),
+        (_, None) if !is_pretty => m.cause(cause::UNMODELLED_FEATURE, "the JSON text of an exponent is not modelled"),
         (_, hole) => hole.map_or_else(
             || m.cause(cause::UNMODELLED_FEATURE, "the layout of indented JSON is not modelled"),
             |hole| hole.cause.clone(),

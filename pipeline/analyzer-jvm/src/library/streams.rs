@@ -1,9 +1,9 @@
 //! Java's streams and Kotlin's functions on collections. Both run eagerly.
 
 use super::lists::{self, certain_items, flagged};
-use super::{Answer, Miss, READ_ONLY, UNORDERED, maps, text};
+use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, order, sorting, text};
 use crate::prelude::*;
-use crate::runtime::{calls, operators, types};
+use crate::runtime::{calls, types};
 
 pub fn non_null(item: Value) -> Option<Value> {
     match &item {
@@ -40,26 +40,13 @@ fn filter(m: &mut Machine, source: &Value, test: &Value, wanted: bool) -> Flow<V
     })
 }
 
-/// Where the order cannot be worked out, the items are kept and the result is marked as unordered.
-fn sort(m: &mut Machine, items: Vec<Value>, key: &Value, is_descending: bool) -> Flow<(Vec<Value>, bool)> {
-    let mut keyed = Vec::new();
-    for item in items {
-        let inner = if let Value::Maybe(maybe) = &item { maybe.value.clone() } else { item.clone() };
-        keyed.push((if key.is_nullish() { inner } else { m.apply(key, &[inner])? }, item));
-    }
-    let is_known = keyed.iter().all(|(key, _)| operators::compare(m, key, &keyed[0].0).is_some());
-    if is_known {
-        keyed.sort_by(|a, b| {
-            operators::compare(m, &a.0, &b.0)
-                .map_or(std::cmp::Ordering::Equal, |order| if is_descending { order.reverse() } else { order })
-        });
-    }
-    Ok((keyed.into_iter().map(|(_, item)| item).collect(), is_known))
+/// The items, for a use that goes by their positions.
+fn placed(m: &mut Machine, this: &Value) -> Answer<Vec<Value>> {
+    if order::is_unordered(m, this) { Err(Miss::Unsure) } else { certain_items(m, this) }
 }
 
 fn indexed(m: &mut Machine, this: &Value) -> Answer<Vec<[Value; 2]>> {
-    let items = if lists::is_unordered(m, this) { return Err(Miss::Unsure) } else { certain_items(m, this)? };
-    Ok(items.into_iter().enumerate().map(|(at, item)| [Value::Int(at as i64), item]).collect())
+    Ok(placed(m, this)?.into_iter().enumerate().map(|(at, item)| [Value::Int(at as i64), item]).collect())
 }
 
 fn joined(m: &mut Machine, items: &[Value], separator: &Value, prefix: Value, suffix: Value) -> Answer {
@@ -78,7 +65,7 @@ fn to_map(
         m.put(&map, key, value);
         Ok(Value::Null)
     })?;
-    Ok(flagged(m, map, UNORDERED, lists::is_unordered(m, this)))
+    Ok(flagged(m, map, UNORDERED, order::is_unordered(m, this)))
 }
 
 fn collect(m: &mut Machine, this: &Value, collector: &Value) -> Answer {
@@ -92,11 +79,12 @@ fn collect(m: &mut Machine, this: &Value, collector: &Value) -> Answer {
             let target = m.apply(&a.get(0), &[])?;
             m.send(&target, "addAll", std::slice::from_ref(this)).map(|_| target)?
         }
-        "joining" => lists::ordered_items(m, this)
+        "joining" => order::ordered_items(m, this)
             .map_err(Miss::from)
             .and_then(|items| joined(m, &items, &text_at(0), text_at(1), text_at(2)))?,
         "toMap" | "toUnmodifiableMap" => {
             let map = if a.len() > 3 { m.apply(&a.get(3), &[])? } else { m.map("HashMap", Vec::new()) };
+            let map = flagged(m, map, UNORDERED, kind.is(&"toUnmodifiableMap".into()));
             to_map(m, this, map, |m, map, item| {
                 let (key, value) = (m.apply(&a.get(0), std::slice::from_ref(&item))?, m.apply(&a.get(1), &[item])?);
                 let old = m.entry(map, key.clone()).filter(|_| a.len() > 2);
@@ -108,38 +96,15 @@ fn collect(m: &mut Machine, this: &Value, collector: &Value) -> Answer {
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
-    Ok(match name {
-        "Comparator.comparing" | "Comparator.comparingInt" | "Comparator.naturalOrder" | "compareBy" if a.len() < 2 => {
-            m.model("Comparator", &[("key", a.get(0))])
-        }
-        "Function.identity" => {
-            let objects = m.special(Special::Path("Objects".into()));
-            m.special(Special::Reference(
-                Rc::new(crate::runtime::Context::outside()),
-                Some(objects),
-                "requireNonNull".into(),
-            ))
-        }
-        _ => {
-            let (kind, arguments) =
-                (name.strip_prefix("Collectors.").ok_or(Miss::Absent)?, m.list("List", a.values.clone()));
-            m.model("Collector", &[("kind", kind.into()), ("arguments", arguments)])
-        }
-    })
+    let (kind, arguments) = (name.strip_prefix("Collectors.").ok_or(Miss::Absent)?, m.list("List", a.values.clone()));
+    Ok(m.model("Collector", &[("kind", kind.into()), ("arguments", arguments)]))
 }
 
 /// The functions that give another collection of the same sort.
 fn transform(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer<Vec<Value>> {
     let function = a.last();
-    let operand = |m: &mut Machine| {
-        if (m.is_list(&function) && !matches!(m.tag(&function), "Pair" | "JsonArray"))
-            || function.doubt().is_some_and(|_| function.as_unknown().is_some_and(|unknown| unknown.ty != Sort::Text))
-        {
-            m.items(&function)
-        } else {
-            Ok(vec![function.clone()])
-        }
-    };
+    let is_several =
+        lists::is_several(m, &function) || function.as_unknown().is_some_and(|unknown| unknown.ty != Sort::Text);
     Ok(match (name, a.len()) {
         ("map" | "mapToObj" | "mapToInt" | "mapNotNull", 1) => {
             let drops_null = name == "mapNotNull" || m.tag(this) == "Optional";
@@ -170,45 +135,73 @@ fn transform(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer<Vec<
         }
         ("mapIndexed", 1) => indexed(m, this)?.iter().map(|pair| m.apply(&function, pair)).collect::<Flow<_>>()?,
         ("withIndex", 0) => indexed(m, this)?.into_iter().map(|pair| m.list("Pair", pair.into())).collect(),
-        ("plus", 1) => [m.items(this)?, operand(m)?].concat(),
+        ("plus", 1) => [m.items(this)?, if is_several { m.items(&function)? } else { vec![function] }].concat(),
         ("minus", 1) => {
-            let removed = operand(m)?;
-            gather(m, this, |m, item| {
-                lists::contains(m, &removed, &item).and_then(|is_removed| keep_if(m, item, &is_removed, false))
-            })?
+            let items = m.items(this)?;
+            let verdicts = match is_several {
+                true => m.items(&function).and_then(|removed| edits::among(m, &items, &removed))?,
+                false => edits::matching(m, this, &items, &function)?,
+            };
+            edits::select(m, items, &verdicts, false)?
         }
         ("reversed" | "asReversed", 0) => m.items(this)?.into_iter().rev().collect(),
-        ("take" | "limit", 1) => certain_items(m, this)?.into_iter().take(a.index(0)?).collect(),
-        ("drop" | "skip", 1) => certain_items(m, this)?.into_iter().skip(a.index(0)?).collect(),
-        ("subList", 2) => certain_items(m, this)?.get(a.index(0)?..a.index(1)?).ok_or(Miss::Unsure)?.to_vec(),
+        ("take" | "limit", 1) if a.index(0)? >= m.items(this)?.len() => certain_items(m, this)?,
+        ("take" | "limit", 1) => placed(m, this)?.into_iter().take(a.index(0)?).collect(),
+        ("drop" | "skip", 1) => placed(m, this)?.into_iter().skip(a.index(0)?).collect(),
         _ => return Err(Miss::Absent),
     })
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let (function, tag) = (a.last(), m.tag(this));
-    let derive = |m: &mut Machine, items: Vec<Value>, is_unordered: bool| {
-        let keeps_tag = matches!(tag, "Stream" | "Optional") || (tag == "Set" && matches!(name, "plus" | "minus"));
-        let list = lists::collect(m, if keeps_tag { tag } else { "List" }, items)?;
+    let derive = |m: &mut Machine, items: Vec<Value>, is_unordered: bool| -> Answer {
+        let tag = match tag {
+            "Stream" | "Optional" => tag,
+            _ if tag.ends_with("Set") && matches!(name, "plus" | "minus") => "Set",
+            _ => "List",
+        };
+        let list = lists::collect(m, tag, items)?;
         let list = flagged(m, list, UNORDERED, is_unordered);
         Ok(flagged(m, list, READ_ONLY, true))
     };
     match transform(m, this, name, a) {
         Err(Miss::Absent) => {}
-        items => return derive(m, items?, lists::is_unordered(m, this)),
+        items => {
+            let is_unordered = order::is_unordered(m, this) || (name == "plus" && order::is_unordered(m, &function));
+            return derive(m, items?, is_unordered);
+        }
     }
     Ok(match (name, a.len()) {
-        ("forEach" | "forEachOrdered" | "forEachRemaining", 1) => lists::in_any_order(m, this, |m| {
+        ("forEach" | "forEachOrdered" | "forEachRemaining", 1) => order::in_any_order(m, this, |m| {
             m.for_each(this, &mut |m, item| m.apply(&function, &[item])).map(|()| Value::Null)
         })?,
         ("forEachIndexed", 1) => indexed(m, this)?.iter().try_fold(Value::Null, |_, pair| m.apply(&function, pair))?,
         ("sorted" | "sortedWith" | "sortedBy" | "sortedByDescending" | "sortedDescending", _) => {
-            let is_modelled = name.contains("By") || function.is_nullish() || m.tag(&function) == "Comparator";
-            let (items, key) =
-                (m.items(this)?, if name.contains("By") { function.clone() } else { m.get(&function, "key") });
-            let (items, is_known) =
-                if is_modelled { sort(m, items, &key, name.ends_with("Descending"))? } else { (items, false) };
+            let (items, is_known) = sorting::sorted(m, this, name, &function)?;
             derive(m, items, !is_known)?
+        }
+        ("maxBy" | "minBy" | "maxByOrNull" | "minByOrNull" | "max" | "min", 1) => {
+            let (items, is_known) = sorting::sorted(m, this, name, &function)?;
+            let sorted = derive(m, items, !is_known)?;
+            let first = if name.ends_with("OrNull") {
+                "firstOrNull"
+            } else if name.ends_with("By") {
+                "first"
+            } else {
+                "findFirst"
+            };
+            m.send(&sorted, first, &[])?
+        }
+        ("partition", 1) => {
+            let items = m.items(this)?;
+            let verdicts = edits::ask(m, &items, |m, item| m.apply(&function, &[item]))?;
+            let mut half = |wanted| {
+                edits::select(m, items.clone(), &verdicts, wanted)
+                    .map_err(Miss::from)
+                    .and_then(|half| derive(m, half, order::is_unordered(m, this)))
+            };
+            let halves = vec![half(true)?, half(false)?];
+            m.list("Pair", halves)
         }
         ("mapTo" | "filterTo", 2) => {
             let items = m.send(this, name.trim_end_matches("To"), &[function])?;
@@ -216,6 +209,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         ("groupBy", 1) => {
             let groups = m.map("Map", Vec::new());
+            let groups = flagged(m, groups, READ_ONLY, true);
             to_map(m, this, groups, |m, groups, item| {
                 let key = m.apply(&function, std::slice::from_ref(&item))?;
                 let group = maps::get_or(m, groups, &key, &mut |m| Ok(m.list("List", Vec::new())))?;
@@ -231,7 +225,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 if let Some(transform) = transform { m.send(this, "map", &[transform])? } else { this.clone() };
             let [separator, prefix, suffix] = [("separator", 0, ", "), ("prefix", 1, ""), ("postfix", 2, "")]
                 .map(|(name, at, default)| a.find(name, at).unwrap_or(default.into()));
-            lists::ordered_items(m, &source)
+            order::ordered_items(m, &source)
                 .map_err(Miss::from)
                 .and_then(|items| joined(m, &items, &separator, prefix, suffix))?
         }
@@ -248,7 +242,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             lists::optional(m, first)
         }
         ("fold", 2) => {
-            certain_items(m, this)?.into_iter().try_fold(a.get(0), |total, item| m.apply(&function, &[total, item]))?
+            let items = if a.get(0).as_str().is_some() { placed(m, this)? } else { certain_items(m, this)? };
+            items.into_iter().try_fold(a.get(0), |total, item| m.apply(&function, &[total, item]))?
         }
         ("toMap", 0) | ("associate" | "associateBy" | "associateWith", 1) => {
             let map = m.map("Map", Vec::new());

@@ -1,22 +1,15 @@
-//! Strings, string builders, and numbers as text.
+//! Strings, string builders, and the text of other values.
 
 use mcp_passport_analyzer_core::engine::HOLE;
 
 use super::formats::{format, message};
 use super::patterns::{matches, replace, split};
-use super::{Answer, Miss, OrAsk, UNORDERED, lists, maps, serialization};
+use super::scalars::{compare_to, decimal, is_space, parse};
+use super::{Answer, Miss, READ_ONLY, lists, maps, order, serialization};
 use crate::prelude::*;
 use crate::runtime::{classes, names, operators};
 use crate::syntax::Dialect;
 use crate::syntax::literals::{self, character};
-
-fn decimal(number: f64) -> String {
-    if number == 0.0 || (1e-3..1e7).contains(&number.abs()) {
-        return format!("{number:?}");
-    }
-    let text = format!("{number:E}").replace("inf", "Infinity");
-    if text.contains('.') { text } else { text.replace('E', ".0E") }
-}
 
 fn wrapped(m: &mut Machine, open: &str, items: &[Value], close: &str) -> Flow {
     let inner = join(m, items, ", ")?;
@@ -36,7 +29,12 @@ pub fn to_text(m: &mut Machine, value: &Value) -> Flow {
         _ if m.class_of(value).is_some() => m.deeper(|m| m.send(value, "toString", &[]))?,
         _ if tag.starts_with("Json") => serialization::write(m, value, &Value::Null)?,
         _ if tag == "StringBuilder" => m.get(value, "text"),
-        _ if !m.get(value, UNORDERED).is_nullish() => lists::unordered(m),
+        _ if order::is_unordered(m, value) => order::unordered(m),
+        _ if !m.get(value, lists::RANGE).is_nullish() => match &m.items(value)?[..] {
+            [first, .., last] => join(m, &[first.clone(), last.clone()], "..")?,
+            _ => m.unmodelled("the text of this range"),
+        },
+        _ if tag == "Pair" => m.deeper(|m| m.items(value).and_then(|items| wrapped(m, "(", &items, ")")))?,
         _ if tag == "List" || tag.ends_with("Set") => {
             m.deeper(|m| m.items(value).and_then(|items| wrapped(m, "[", &items, "]")))?
         }
@@ -55,6 +53,9 @@ pub fn to_text(m: &mut Machine, value: &Value) -> Flow {
 
 /// The generated `toString()` of a record or data class.
 pub fn describe(m: &mut Machine, object: &Value, class: &Class) -> Flow {
+    if class.kind == ClassKind::Singleton {
+        return Ok(class.simple_name().into());
+    }
     let parts = classes::components(class)
         .iter()
         .map(|field| join(m, &[field.name.clone().into(), names::stored(m, object, field)], "="))
@@ -89,11 +90,6 @@ pub fn hash(text: &str) -> i32 {
     text.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
 }
 
-fn parse(m: &mut Machine, text: &str, is_whole: bool, may_be_null: bool) -> Answer {
-    let number = if is_whole { text.parse().ok().map(Value::Int) } else { text.trim().parse().ok().map(Value::Float) };
-    Ok(number.or(may_be_null.then_some(Value::Null)).ok_or_else(|| m.fail("NumberFormatException", text.into()))?)
-}
-
 /// Kotlin's `split`, which takes plain delimiters.
 pub fn split_plainly(m: &mut Machine, text: &str, a: &Args) -> Answer {
     let pieces = match (m.get(&a.get(0), "pattern"), a.find("limit", usize::MAX / 2)) {
@@ -106,7 +102,12 @@ pub fn split_plainly(m: &mut Machine, text: &str, a: &Args) -> Answer {
         }
         _ => return Err(Miss::Unsure),
     };
-    Ok(m.list("List", pieces))
+    Ok(read_only(m, pieces))
+}
+
+fn read_only(m: &mut Machine, items: Vec<Value>) -> Value {
+    let list = m.list("List", items);
+    lists::flagged(m, list, READ_ONLY, true)
 }
 
 pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
@@ -119,8 +120,13 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
     let length = if string.is_ascii() { text.len() } else { units().len() };
     let position = |found: Option<usize>| Value::Int(found.map_or(-1, |at| text[..at].encode_utf16().count() as i64));
     let pattern = m.get(&a.get(0), "pattern");
-    let ignores_case = matches!(a.find("ignoreCase", 1), Some(Value::Bool(true)));
-    let folded = |text: &str| if ignores_case { text.to_lowercase() } else { text.to_owned() };
+    let folded = |text: &str| match a.find("ignoreCase", 1) {
+        Some(Value::Bool(true)) => Ok(text.to_lowercase()),
+        None | Some(Value::Bool(false)) => Ok(text.to_owned()),
+        _ => Err(Miss::Unsure),
+    };
+    let is_kotlin = m.runtime.program.is_kotlin_at(m.place);
+    let is_space = |letter| is_space(letter, is_kotlin);
     Ok(match (name, a.len()) {
         (
             "toString" | "intern" | "orEmpty" | "getBytes" | "toByteArray" | "encodeToByteArray" | "decodeToString",
@@ -129,7 +135,7 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
         ("length", 0) => Value::Int(length as i64),
         ("hashCode", 0) => Value::Int(hash(text).into()),
         ("isEmpty" | "isNullOrEmpty" | "isNotEmpty", 0) => (text.is_empty() != name.contains("Not")).into(),
-        ("isBlank" | "isNullOrBlank" | "isNotBlank", 0) => (text.trim().is_empty() != name.contains("Not")).into(),
+        ("isBlank" | "isNullOrBlank" | "isNotBlank", 0) => (text.chars().all(is_space) != name.contains("Not")).into(),
         ("ifEmpty" | "ifBlank", 1) => {
             if (if name == "ifBlank" { text.trim() } else { text }).is_empty() {
                 m.apply(&a.get(0), &[])?
@@ -138,11 +144,11 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
             }
         }
         ("equals" | "equalsIgnoreCase", _) if a.get(0).as_str().is_none() => operators::same(m, &this, &a.get(0)),
-        ("equals" | "contentEquals", _) => (folded(text) == folded(&a.text(0)?)).into(),
+        ("equals" | "contentEquals", _) => (folded(text)? == folded(&a.text(0)?)?).into(),
         ("equalsIgnoreCase", 1) => (text.to_lowercase() == a.text(0)?.to_lowercase()).into(),
-        ("contains", _) => folded(text).contains(&folded(&a.text(0)?)).into(),
-        ("startsWith", 1) => folded(text).starts_with(&folded(&a.text(0)?)).into(),
-        ("endsWith", 1) => folded(text).ends_with(&folded(&a.text(0)?)).into(),
+        ("contains", _) => folded(text)?.contains(&folded(&a.text(0)?)?).into(),
+        ("startsWith", 1) => folded(text)?.starts_with(&folded(&a.text(0)?)?).into(),
+        ("endsWith", 1) => folded(text)?.ends_with(&folded(&a.text(0)?)?).into(),
         ("indexOf", 1) => position(text.find(a.text(0)?.as_str())),
         ("indexOf", 2) => position(
             text.get(a.index(1)?..)
@@ -158,9 +164,11 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
         ("take", 1) => slice(0, a.index(0)?.min(length))?.into(),
         ("drop", 1) => slice(a.index(0)?.min(length), length)?.into(),
         ("dropLast", 1) => slice(0, length.saturating_sub(a.index(0)?))?.into(),
-        ("trim" | "strip", 0) => text.trim().into(),
-        ("trimStart" | "stripLeading", 0) => text.trim_start().into(),
-        ("trimEnd" | "stripTrailing", 0) => text.trim_end().into(),
+        ("trim", 0) if !is_kotlin => text.trim_matches(|letter| letter <= ' ').into(),
+        ("trim" | "strip", 0) => text.trim_matches(is_space).into(),
+        ("trimStart" | "stripLeading", 0) => text.trim_start_matches(is_space).into(),
+        ("trimEnd" | "stripTrailing", 0) => text.trim_end_matches(is_space).into(),
+        ("compareToIgnoreCase", 1) => compare_to(m, &text.to_lowercase().into(), &a.text(0)?.to_lowercase().into())?,
         ("trimEnd", 1) => text.trim_end_matches(a.text(0)?.as_str()).into(),
         ("trimIndent", 0) => literals::trim_indent(text).into(),
         ("stripIndent", 0) if !text.ends_with('\n') => literals::strip_indent(text).into(),
@@ -176,13 +184,14 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
         }
         ("removePrefix", 1) => text.strip_prefix(a.text(0)?.as_str()).unwrap_or(text).into(),
         ("removeSuffix", 1) => text.strip_suffix(a.text(0)?.as_str()).unwrap_or(text).into(),
-        ("substringBefore" | "substringAfter" | "substringBeforeLast" | "substringAfterLast", 1) => {
+        ("substringBefore" | "substringAfter" | "substringBeforeLast" | "substringAfterLast", 1 | 2) => {
             let halves = if name.ends_with("Last") {
                 text.rsplit_once(a.text(0)?.as_str())
             } else {
                 text.split_once(a.text(0)?.as_str())
             };
-            halves.map_or(text, |(before, after)| if name.contains("Before") { before } else { after }).into()
+            let half = halves.map(|(before, after)| if name.contains("Before") { before } else { after });
+            half.map(Value::from).or(a.find("missingDelimiterValue", 1)).unwrap_or(this)
         }
         ("concat" | "plus", 1) => join(m, &[this, a.get(0)], "")?,
         ("repeat", 1) => m
@@ -206,7 +215,7 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
                 .is_empty())
             .into()
         }
-        ("split", _) if m.runtime.program.is_kotlin_at(m.place) => split_plainly(m, text, a)?,
+        ("split", _) if is_kotlin => split_plainly(m, text, a)?,
         ("split", 1) => {
             let mut pieces = split(m, text, &a.text(0)?)?;
             while !text.is_empty() && pieces.last().and_then(Value::as_str).is_some_and(|last| last.is_empty()) {
@@ -214,43 +223,20 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
             }
             m.list("Array", pieces)
         }
-        ("lines", 0) if m.runtime.program.is_kotlin_at(m.place) => {
-            m.list("List", text.split('\n').map(Value::from).collect())
+        ("lines", 0) => {
+            let text = text.replace("\r\n", "\n").replace('\r', "\n");
+            if is_kotlin {
+                read_only(m, text.split('\n').map(Value::from).collect())
+            } else {
+                m.list("Stream", text.lines().map(Value::from).collect())
+            }
         }
-        ("lines", 0) => m.list("Stream", text.lines().map(Value::from).collect()),
         ("toCharArray", 0) => m.list("Array", text.chars().map(|c| character(&c.to_string())).collect()),
         ("toRegex", 0) => m.model("Regex", &[("pattern", this)]),
         ("toBoolean", 0) => text.eq_ignore_ascii_case("true").into(),
         ("toInt" | "toLong" | "toIntOrNull" | "toLongOrNull" | "toDouble" | "toDoubleOrNull", 0) => {
-            parse(m, text, !name.contains("Double"), name.ends_with("Null"))?
+            parse(m, text, &name["to".len()..].trim_end_matches("OrNull").to_lowercase(), name.ends_with("Null"))?
         }
-        _ => return Err(Miss::Absent),
-    })
-}
-
-/// Methods of numbers, booleans, characters and null.
-pub fn call_scalar(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let letter = if let Value::Symbol(text) = this { text.chars().next() } else { None };
-    Ok(match (name, this, letter) {
-        ("isNullOrEmpty" | "isNullOrBlank", Value::Null, _) => true.into(),
-        ("toBoolean", Value::Null, _) => false.into(),
-        ("orEmpty", Value::Null, _) => "".into(),
-        (_, Value::Null, _) => return Err(Miss::Absent),
-        ("intValue" | "longValue" | "toInt" | "toLong", Value::Int(_), _) | ("booleanValue" | "charValue", ..) => {
-            this.clone()
-        }
-        ("intValue" | "longValue" | "toInt" | "toLong", Value::Float(number), _) => Value::Int(*number as i64),
-        ("doubleValue" | "toDouble", ..) => Value::Float(operators::real(this).ok_or(Miss::Unsure)?),
-        ("not", Value::Bool(flag), _) => (!flag).into(),
-        ("rangeTo" | "until", Value::Int(start), _) => lists::range(m, *start, &a.get(0), name == "rangeTo")?,
-        ("uppercase" | "titlecase", _, Some(letter)) => letter.to_uppercase().to_string().into(),
-        ("lowercase", _, Some(letter)) => letter.to_lowercase().to_string().into(),
-        ("uppercaseChar" | "toUpperCase", _, Some(letter)) => character(&letter.to_uppercase().to_string()),
-        ("lowercaseChar" | "toLowerCase", _, Some(letter)) => character(&letter.to_lowercase().to_string()),
-        ("isUpperCase", _, Some(letter)) => letter.is_uppercase().into(),
-        ("isLowerCase", _, Some(letter)) => letter.is_lowercase().into(),
-        ("isLetterOrDigit", _, Some(letter)) => letter.is_alphanumeric().into(),
-        ("isWhitespace", _, Some(letter)) => letter.is_whitespace().into(),
         _ => return Err(Miss::Absent),
     })
 }
@@ -278,10 +264,14 @@ pub fn call_object(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
         };
     }
     let changed = match (name, a.len()) {
-        ("append" | "appendLine", _) if lists::is_filled_in_any_order(m, this) => {
-            join(m, &[text, lists::unordered(m)], "")?
+        ("append" | "appendLine", _) if order::is_filled_in_any_order(m, this) => {
+            join(m, &[text, order::unordered(m)], "")?
         }
         ("append", 1) => join(m, &[text, a.get(0)], "")?,
+        // In Java, further arguments give a range.
+        ("append", 2..) if a.values.iter().all(|value| value.as_str().is_some()) => {
+            join(m, &[&[text], &a.values[..]].concat(), "")?
+        }
         ("appendLine", 0 | 1) => join(m, &[&[text], &a.values[..], &["\n".into()]].concat(), "")?,
         ("setLength", 1) => m.send(&text, "substring", &[Value::Int(0), a.get(0)])?,
         ("toString" | "length" | "isEmpty" | "isNotEmpty" | "charAt" | "substring" | "indexOf" | "endsWith", _) => {
@@ -304,6 +294,12 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "String.format" => {
             let first = usize::from(m.path_in(&a.get(0)).is_some());
             let values = a.spread(m, first + 1)?;
+            let is_foreign = |locale: Str| !["ROOT", "US", "ENGLISH"].contains(&crate::syntax::last_segment(&locale));
+            if m.path_in(&a.get(0)).is_some_and(is_foreign)
+                && values.iter().any(|value| matches!(value, Value::Float(_)))
+            {
+                return Err(Miss::Unsure);
+            }
             format(m, &a.text(first)?, &values)?
         }
         "MessageFormat.format" => {
@@ -311,31 +307,18 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         }
         "String.join" => {
             let items = if a.len() == 2 && a.get(1).as_str().is_none() {
-                lists::ordered_items(m, &a.get(1))?
+                order::ordered_items(m, &a.get(1))?
             } else {
                 a.spread(m, 1)?
             };
             join(m, &items, &a.text(0)?)?
         }
-        "Arrays.toString" => m.items(&a.get(0)).and_then(|items| wrapped(m, "[", &items, "]"))?,
+        "Arrays.toString" => order::ordered_items(m, &a.get(0)).and_then(|items| wrapped(m, "[", &items, "]"))?,
         "System.lineSeparator" => "\n".into(),
         "Boolean.parseBoolean" | "Boolean.valueOf" => match a.get(0) {
             flag @ Value::Bool(_) => flag,
             other => m.send(&other, "toBoolean", &[])?,
         },
-        "Integer.valueOf" | "Long.valueOf" | "Double.valueOf" | "Character.valueOf"
-            if a.get(0).as_str().is_none() && a.get(0).doubt().is_none() =>
-        {
-            a.get(0)
-        }
-        "Integer.parseInt" | "Integer.valueOf" | "Long.parseLong" | "Long.valueOf" | "Double.parseDouble"
-            if a.len() == 1 =>
-        {
-            parse(m, &a.text(0)?, !name.starts_with('D'), false)?
-        }
-        "Math.min" | "Math.max" | "minOf" | "maxOf" if a.len() == 2 => a.get(usize::from(
-            operators::compare(m, &a.get(0), &a.get(1)).ok_or(Miss::Unsure)?.is_lt() != name.contains("min"),
-        )),
         "StringUtils.hasText" => {
             if a.get(0).is_nullish() {
                 false.into()
@@ -343,9 +326,6 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
                 m.send(&a.get(0), "isNotBlank", &[])?
             }
         }
-        _ => {
-            return call_scalar(m, &a.get(0), name.strip_prefix("Character.").ok_or(Miss::Absent)?, a)
-                .or_ask(|| Err(Miss::Unsure));
-        }
+        _ => return Err(Miss::Absent),
     })
 }

@@ -24,6 +24,8 @@ pub fn takes_receiver(m: &Machine, function: &Value) -> bool {
 }
 
 pub fn call_value(m: &mut Machine, function: &Value, mut receiver: Option<Value>, mut args: Args) -> Flow {
+    // The function's own types decide which overload a reference means, and its arguments may shift.
+    args.declared = None;
     let Some(id) = function.as_object() else {
         return call_method(m, &Context::outside(), function, &"invoke".into(), args);
     };
@@ -237,7 +239,10 @@ pub fn call_member(
         }
         Some(Special::Path(path)) => call_path(m, context, &qualified(&path, name), args),
         _ if is_callable(m, receiver) && !is_property && !library::is_universal(name) => match name.as_str() {
-            "andThen" | "compose" | "negate" | "reversed" | "thenComparing" => Err(Miss::Unsure),
+            "andThen" | "compose" | "negate" => Err(Miss::Unsure),
+            _ if name.as_str() == "reversed" || name.starts_with("thenComparing") || name.starts_with("thenBy") => {
+                library::sorting::call(m, receiver, name, args)
+            }
             _ => Ok(call_value(m, receiver, None, args.clone())?),
         },
         _ => library::call(m, receiver, name, args, is_property),
@@ -365,5 +370,12 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
             answer => return library::settle(m, answer, &Value::Null, name, &args),
         }
     }
-    Ok(opaque_call(m, &ty.name, &args))
+    let result = opaque_call(m, &ty.name, &args);
+    // It may be a method of a collection or text that is being built.
+    if let (Some((_, receiver)), Some(cause)) = (context.receivers.first(), result.doubt())
+        && library::is_mutator(name)
+    {
+        library::spoil_by(m, receiver, name, cause);
+    }
+    Ok(result)
 }

@@ -26,6 +26,16 @@ pub fn is_data(class: &Class) -> bool {
     class.kind == ClassKind::Record || class.modifiers.has("data") || class.modifiers.has("value")
 }
 
+/// Whether the object's class, or Lombok, says when two are equal.
+pub fn has_own_equality(m: &Machine, object: &Value) -> bool {
+    let defines = |class: &Rc<Class>| {
+        class.methods_named("equals").any(|method| method.body.is_some())
+            || (class.uses_lombok()
+                && ["Data", "Value", "EqualsAndHashCode"].iter().any(|name| class.modifiers.is_marked(name)))
+    };
+    m.class_of(object).is_some_and(|class| m.runtime.program.lineage(&class).0.iter().any(defines))
+}
+
 /// The fields that a record or data class is made of.
 pub fn components(class: &Class) -> Vec<Rc<Field>> {
     let is_component = |field: &&Rc<Field>| {
@@ -254,6 +264,9 @@ pub fn generated(
         ("name" | "toString", 0) if !constant.is_nullish() => constant,
         ("ordinal", 0) if !constant.is_nullish() => m.get(object, "<ordinal>"),
         ("equals", 1) if is_data(class) => operators::equal_parts(m, object, &a.get(0))?,
+        ("equals", 1) if has_own_equality(m, object) && !object.is(&a.get(0)) && m.class_of(&a.get(0)).is_some() => {
+            return Err(Miss::Unsure);
+        }
         ("equals", 1) if m.delegate(object).is_none() => operators::same(m, object, &a.get(0)),
         ("copy", _) if is_data(class) => {
             let values: Vec<Value> = parts

@@ -1,8 +1,10 @@
-//! The JVM's semantics on the shared evaluator. Types are not inferred: each choice goes by the values at hand.
+//! The JVM's semantics on the shared evaluator. Where the source states no type, a choice goes by the values at hand.
 
 pub mod calls;
 pub mod classes;
+pub mod declared;
 pub mod names;
+pub mod numbers;
 mod objects;
 pub mod opaque;
 pub mod operators;
@@ -87,6 +89,7 @@ pub struct Args {
     pub types: Vec<Type>,
     /// Whether the last value goes to the last parameter.
     pub has_trailing_lambda: bool,
+    pub declared: Option<Rc<declared::Declared>>,
 }
 
 impl Args {
@@ -164,6 +167,7 @@ impl Language for Jvm {
 
     fn is_data(m: &Machine, object: ObjectId) -> bool {
         matches!(m.heap[object].kind, Kind::List(_) | Kind::Map(_))
+            && library::views::source(m, &object.into()).is_none()
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {

@@ -7,7 +7,7 @@ use crate::library::{self, Miss};
 use crate::prelude::*;
 use crate::runtime::overloads;
 use crate::syntax::kotlin::{DELEGATE, PROPERTY};
-use crate::syntax::{Field, qualified};
+use crate::syntax::{Field, TypeName, qualified};
 
 /// A field, with the object that keeps it and the class that declares it.
 struct Home(Value, Rc<Class>, Rc<Field>);
@@ -27,6 +27,18 @@ pub fn type_as_value(m: &mut Machine, ty: &Type) -> Flow {
         Some(class) if class.kind == ClassKind::Singleton => classes::singleton(m, class),
         Some(class) => Ok(classes::holder(m, class)),
         None => Ok(library::constant(m, &ty.name).unwrap_or_else(|| m.special(Special::Path(ty.name.clone())))),
+    }
+}
+
+/// The context in which an object's fields are those of its declared class, not those of a subclass that hide them.
+pub fn seen_as(m: &Machine, context: Context, object: &Value, declared: Option<&TypeName>) -> Context {
+    let declared = declared.zip(m.class_of(object)).and_then(|(ty, class)| {
+        let declared = m.runtime.program.meaning(&context.site, &ty.name).class?;
+        m.runtime.program.inherits(&class, &declared).then(|| Site::of(&declared))
+    });
+    match declared.filter(|site| !site.is_kotlin()) {
+        Some(site) => Context { site, ..context },
+        None => context,
     }
 }
 

@@ -4,6 +4,7 @@ use crate::runtime::opaque;
 use mcp_passport_analyzer_core::engine::Key;
 
 use super::{Context, calls};
+use crate::library::views;
 use crate::prelude::*;
 use crate::syntax::kotlin::DELEGATE;
 
@@ -63,14 +64,13 @@ fn key_at(m: &Machine, value: &Value, depth: u32) -> Key {
             Key::Tuple([Key::Str(name.clone())].into())
         }
         Kind::Special(Special::Instance(class)) if super::classes::is_data(class) => Key::Tuple(
-            object
-                .properties
+            super::classes::components(class)
                 .iter()
-                .map(|field| key_at(m, &field.value, depth + 1))
+                .map(|field| key_at(m, &super::names::stored(m, value, field), depth + 1))
                 .chain([Key::Str(class.name.clone())])
                 .collect(),
         ),
-        Kind::List(items) if matches!(m.tag(value), "List" | "Pair") => {
+        Kind::List(items) if matches!(m.tag(value), "List" | "Pair" | "Entry") && views::source(m, value).is_none() => {
             Key::Tuple(items.iter().map(|item| key_at(m, item, depth + 1)).collect())
         }
         _ => Key::of(value),

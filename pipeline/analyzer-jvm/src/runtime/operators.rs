@@ -2,13 +2,16 @@
 
 use std::cmp::Ordering;
 
-use mcp_passport_analyzer_core::engine::arithmetic::{holds, integers, reals};
+use mcp_passport_analyzer_core::engine::arithmetic::holds;
 
+use super::numbers::{Width, arithmetic, real, whole};
 use super::{Context, calls, classes, names, types};
-use crate::library::{self, text};
+use crate::library;
 use crate::prelude::*;
 
-pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value]) -> Flow {
+/// `widths` has an entry for each operand of an arithmetic operator.
+pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value], widths: &[Width]) -> Flow {
+    let width = |at: usize| widths.get(at).copied().unwrap_or(Width::Unstated);
     let send =
         |m: &mut Machine, name: &str| calls::call_method(m, context, &values[0], &name.into(), Args::of(&values[1..]));
     Ok(match (operator, values) {
@@ -21,7 +24,8 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
                 Value::Null
             };
             let zero = types::coerce(m, zero, &crate::syntax::TypeName::plain(element), &context.site)?;
-            m.list("Array", vec![zero; *size as usize])
+            let array = m.list("Array", vec![zero; *size as usize]);
+            types::coerce(m, array, &crate::syntax::TypeName::plain(element).array(), &context.site)?
         }
         ("partial", [function, given @ ..]) => {
             let given = m.list("List", given.to_vec());
@@ -33,8 +37,8 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
         ("!", [value]) => m.negate(value.clone())?,
         ("!!", [Value::Null]) => return Err(m.fail("NullPointerException", "a value is null".into())),
         ("!!", [value]) => value.as_unknown().map_or(value.clone(), |unknown| types::defined(unknown)),
-        ("-", [value]) => arithmetic(m, "*", value, &Value::Int(-1))?,
-        ("~", [value]) => arithmetic(m, "^", value, &Value::Int(-1))?,
+        ("-", [value]) => arithmetic(m, "*", [value, &Value::Int(-1)], [width(0), Width::Int])?,
+        ("~", [value]) => arithmetic(m, "^", [value, &Value::Int(-1)], [width(0), Width::Int])?,
         ("+", [value]) if m.class_of(value).is_some() || !context.receivers.is_empty() && value.as_str().is_some() => {
             send(m, "unaryPlus")?
         }
@@ -51,8 +55,7 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
                 && m.get(target, library::READ_ONLY).is_nullish()
                 && m.tag(target) != "Array" =>
         {
-            let is_several = (m.is_list(operand) && !matches!(m.tag(operand), "Pair" | "JsonArray"))
-                || (m.is_map(target) && m.is_map(operand));
+            let is_several = library::lists::is_several(m, operand) || (m.is_map(target) && m.is_map(operand));
             let names = if operator == "+=" { ["add", "addAll"] } else { ["remove", "removeAll"] };
             send(m, names[usize::from(is_several)]).map(|_| true.into())?
         }
@@ -70,8 +73,8 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
             |order| Value::Int(order as i64),
         ),
         (_, [first, rest @ ..]) => {
-            let mut total = first.clone();
-            for value in rest {
+            let (mut total, mut so_far) = (first.clone(), width(0));
+            for (at, value) in rest.iter().enumerate() {
                 let name = ["plus", "minus", "times", "div", "rem"].get("+-*/%".find(operator).unwrap_or(usize::MAX));
                 total = match name
                     .filter(|_| context.site.is_kotlin() && total.as_object().is_some() && m.doubt(&total).is_none())
@@ -84,49 +87,22 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
                     {
                         m.unmodelled("arithmetic on characters")
                     }
-                    None => arithmetic(m, operator, &total, value)?,
+                    // `orEmpty()` gives a text where its receiver's type is not stated.
+                    None if context.site.is_kotlin()
+                        && so_far != Width::Text
+                        && total.as_str().is_some_and(|text| text.is_empty())
+                        && (m.is_list(value) || m.is_map(value)) =>
+                    {
+                        m.unmodelled("a sum of an empty value and a collection")
+                    }
+                    None => arithmetic(m, operator, [&total, value], [so_far, width(at + 1)])?,
                 };
+                so_far = Width::of_result(operator, so_far, width(at + 1));
             }
             total
         }
         _ => m.unmodelled(operator),
     })
-}
-
-fn whole(value: &Value) -> Option<i64> {
-    match value {
-        Value::Int(number) => Some(*number),
-        Value::Symbol(text) => text.chars().next().map(|c| c as i64),
-        // Class files have no booleans.
-        Value::Bool(flag) => Some((*flag).into()),
-        _ => None,
-    }
-}
-
-pub fn real(value: &Value) -> Option<f64> {
-    if let Value::Float(number) = value { Some(*number) } else { whole(value).map(|number| number as f64) }
-}
-
-pub fn arithmetic(m: &mut Machine, operator: &str, a: &Value, b: &Value) -> Flow {
-    let is_text =
-        |value: &Value| value.as_str().is_some() || value.as_unknown().is_some_and(|unknown| unknown.ty == Sort::Text);
-    if operator == "+" && (is_text(a) || is_text(b)) {
-        return text::join(m, &[a.clone(), b.clone()], "");
-    }
-    let result = match (whole(a).zip(whole(b)), real(a).zip(real(b)), operator) {
-        (Some((_, 0)), _, "/" | "%") => return Err(m.fail("ArithmeticException", "division by zero".into())),
-        (Some((x, y)), ..) => match operator {
-            // Where the result would differ between `int` and `long`, it is unknown.
-            "<<" if (0..31).contains(&y) => x.checked_mul(1 << y),
-            ">>" | ">>>" if (0..32).contains(&y) && x >= 0 => Some(x >> y),
-            "<<" | ">>" | ">>>" => None,
-            _ => integers(operator, x, y),
-        }
-        .map(|number| if matches!(a, Value::Bool(_)) { (number != 0).into() } else { Value::Int(number) }),
-        (_, Some((x, y)), _) => reals(operator, x, y).map(Value::Float),
-        _ => None,
-    };
-    Ok(result.unwrap_or_else(|| m.unsure([a, b], Sort::Defined, &format!("this use of `{operator}` is not modelled"))))
 }
 
 pub fn compare(m: &Machine, a: &Value, b: &Value) -> Option<Ordering> {

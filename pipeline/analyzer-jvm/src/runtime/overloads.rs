@@ -1,5 +1,6 @@
 //! Chooses among methods of one name, binds the arguments and runs the one chosen.
 
+use super::declared::Declared;
 use super::types::{self, Fit};
 use super::{Jvm, classes};
 use crate::lower::{self, Scope};
@@ -98,6 +99,20 @@ fn score(m: &Machine, candidate: &Candidate, receiver: Option<&Value>, args: &Ar
     Some(total)
 }
 
+/// Each class is taken by itself, because an overriding method may narrow a generic parameter.
+fn keep_nearest(m: &Machine, rated: &mut Vec<(i32, Candidate)>, declared: &Declared) {
+    let mut nearest = Vec::new();
+    for overloads in rated.chunk_by(|(_, a), (_, b)| Rc::ptr_eq(&a.class, &b.class)) {
+        let distance = |(_, candidate): &(i32, Candidate)| match overloads.len() {
+            1 => 0,
+            _ => declared.distance(m, &candidate.class, &candidate.method),
+        };
+        let least = overloads.iter().map(distance).min();
+        nearest.extend(overloads.iter().filter(|overload| Some(distance(overload)) == least).cloned());
+    }
+    *rated = nearest;
+}
+
 /// Candidates come in order of precedence: overriding methods first.
 pub fn call_best(
     m: &mut Machine,
@@ -114,6 +129,9 @@ pub fn call_best(
         .into_iter()
         .filter_map(|candidate| Some((score(m, &candidate, receiver, args, is_alone)?, candidate)))
         .collect();
+    if let Some(declared) = args.declared.as_ref().filter(|_| rated.len() > 1) {
+        keep_nearest(m, &mut rated, declared);
+    }
     rated.sort_by_key(|(score, _)| -score);
     let Some((top, best)) = rated.first() else { return Ok(None) };
     let rival = rated.get(1).filter(|(score, rival)| score == top && Rc::ptr_eq(&rival.class, &best.class));
@@ -146,7 +164,7 @@ pub fn run(
         }
     };
     let captured = scope.as_ref().and_then(|_| kept().or_else(|| m.runtime.captured.get(&class.name).cloned()));
-    let lower = || lower::function(method, scope.clone().unwrap_or_else(|| Scope::new(Site::of(class))));
+    let lower = || lower::function(method, scope.clone().unwrap_or_else(|| Scope::of(class)));
     let function = program.functions.borrow_mut().entry(Rc::as_ptr(method) as usize).or_insert_with(lower).clone();
     if scope.is_some() && captured.is_none() {
         return Ok(m.unmodelled("a local class outside its method"));

@@ -1,8 +1,11 @@
 //! Which values belong to which types, and the conversions that a declared type brings about.
 
+use super::numbers;
 use crate::prelude::*;
 use crate::syntax::{ARRAY, FUNCTION, TypeName};
 
+/// Set on an array of numbers: the type of its elements.
+const ELEMENT: &str = "<element>";
 const FUNCTIONAL: &str = "-> Runnable Callable Function BiFunction Supplier Consumer BiConsumer Predicate BiPredicate UnaryOperator BinaryOperator Comparator";
 const CHECKED: &str =
     "Exception IOException FileNotFoundException InterruptedException ClassNotFoundException JsonProcessingException";
@@ -122,6 +125,7 @@ pub fn fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
         _ if is_variable(ty) => Fit::Unsure,
         Value::Str(_) => among("String", "-"),
         Value::Bool(_) => among("boolean", "-"),
+        Value::Int(number) if !numbers::fits_int(*number) => among("long Number", "double float"),
         Value::Int(_) => among("int Number", "long short byte double float"),
         Value::Float(_) => among("double Number", "float"),
         Value::Symbol(_) => among("char", "int long"),
@@ -206,11 +210,24 @@ pub fn test(m: &Machine, value: &Value, ty: &Type) -> Value {
 pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow {
     let program = m.runtime.program.clone();
     Ok(match (&value, ty.name.as_str()) {
-        (Value::Int(number), "double" | "float") => Value::Float(*number as f64),
+        (Value::Int(_) | Value::Float(_) | Value::Symbol(_), name)
+            if let Some(number) = numbers::convert(&value, name) =>
+        {
+            number
+        }
         (Value::Int(number), "boolean") => (*number != 0).into(),
-        (Value::Int(number), "char") => char::from_u32(*number as u32)
+        (Value::Int(number), "char") => char::from_u32((*number as u16).into())
             .map_or_else(|| m.unmodelled("a lone surrogate"), |c| Value::Symbol(c.to_string().into())),
-        (Value::Symbol(text), "int" | "long") => Value::Int(text.chars().next().map_or(0, |c| c as i64)),
+        (Value::Object(_), ARRAY)
+            if let [element] = &ty.arguments[..]
+                && is_among(&element.name, "double float long int short byte")
+                && m.tag(&value) == "Array"
+                && m.get(&value, ELEMENT).is_nullish() =>
+        {
+            m.set(&value, ELEMENT, element.name.clone().into());
+            let items = m.items(&value)?.into_iter().map(|item| as_element(m, &value, item)).collect();
+            crate::library::lists::replace_items(m, &value, items).map(|()| value)?
+        }
         (Value::Unknown(unknown), "boolean") if unknown.ty == Sort::Number => unknown.derive(Sort::Bool),
         (Value::Unknown(unknown), name)
             if unknown.ty == Sort::Any && site.is_kotlin() && !ty.is_nullable && name.len() > 1 =>
@@ -242,6 +259,11 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
     })
 }
 
+/// What storing a value in this array or list does to it.
+pub fn as_element(m: &Machine, array: &Value, value: Value) -> Value {
+    m.get(array, ELEMENT).as_str().and_then(|ty| numbers::convert(&value, ty)).unwrap_or(value)
+}
+
 /// The same unknown, where it cannot be null.
 pub fn defined(unknown: &Unknown) -> Value {
     match unknown.hint {
@@ -253,16 +275,4 @@ pub fn defined(unknown: &Unknown) -> Value {
         }
         .into(),
     }
-}
-
-pub fn cast(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow {
-    let value = match (&value, ty.name.as_str()) {
-        (Value::Float(number), "int") => Value::Int((*number as i32).into()),
-        (Value::Float(number), "long") => Value::Int(*number as i64),
-        (Value::Int(number), "int") => Value::Int((*number as i32).into()),
-        (Value::Int(number), "short") => Value::Int((*number as i16).into()),
-        (Value::Int(number), "byte") => Value::Int((*number as i8).into()),
-        _ => value,
-    };
-    coerce(m, value, ty, site)
 }

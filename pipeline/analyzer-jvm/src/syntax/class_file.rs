@@ -88,10 +88,6 @@ fn described_type(descriptor: impl ToString) -> TypeName {
     next_type(&mut descriptor.to_string().as_str(), 0).unwrap_or_else(|| TypeName::plain("?"))
 }
 
-pub fn single(number: f32) -> Value {
-    Value::Float(number.to_string().parse().unwrap_or(f64::NAN))
-}
-
 fn element(value: &Element) -> Expr {
     match value {
         Element::ByteConstant(number) | Element::IntConstant(number) | Element::ShortConstant(number) => {
@@ -102,7 +98,7 @@ fn element(value: &Element) -> Expr {
         }
         Element::LongConstant(number) => Expr::Constant(Value::Int(*number)),
         Element::DoubleConstant(number) => Expr::Constant(Value::Float(*number)),
-        Element::FloatConstant(number) => Expr::Constant(single(*number)),
+        Element::FloatConstant(number) => Expr::Constant(literals::single(*number)),
         Element::BooleanConstant(flag) => Expr::constant(*flag != 0),
         Element::StringConstant(text) => Expr::constant(&**text),
         Element::EnumConstant { type_name, const_name } => {

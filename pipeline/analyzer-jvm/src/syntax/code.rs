@@ -77,6 +77,8 @@ pub enum Expr {
     Operator(Str, Vec<Expr>),
     Is(Box<Expr>, TypeName),
     Cast(Box<Expr>, TypeName),
+    /// Has this type without a conversion: a literal's suffix, a pattern or an instruction says so.
+    Typed(Box<Expr>, TypeName),
     Declare(Str, Option<TypeName>, Box<Expr>),
     DeclareDelegated(Str, Box<Expr>),
     Assign(Box<[Expr; 2]>),
@@ -103,6 +105,27 @@ impl Expr {
 
     pub(super) fn constant(value: impl Into<Value>) -> Self {
         Expr::Constant(value.into())
+    }
+
+    pub(super) fn typed(self, ty: TypeName) -> Self {
+        Expr::Typed(Box::new(self), ty)
+    }
+
+    /// A number, with the type that its suffix gives it.
+    pub(super) fn number(text: &str) -> Option<Self> {
+        let (value, suffix) = (literals::number(text)?, text.chars().last()?.to_ascii_lowercase());
+        Some(match (value, suffix) {
+            (value, _) if text.contains(['u', 'U']) => Expr::Constant(value).typed(TypeName::plain("ULong")),
+            (value, 'l') => Expr::Constant(value).typed(TypeName::plain("long")),
+            (Value::Float(number), 'f') => {
+                Expr::Constant(literals::single(number as f32)).typed(TypeName::plain("float"))
+            }
+            (value, _) => Expr::Constant(value),
+        })
+    }
+
+    pub fn without_type(&self) -> &Self {
+        if let Expr::Typed(inner, _) = self { inner } else { self }
     }
 
     pub(super) fn operator(name: &str, operands: impl Into<Vec<Expr>>) -> Self {
@@ -148,10 +171,10 @@ impl Expr {
     }
 
     /// Whether evaluating it twice does no harm.
-    pub(super) fn is_repeatable(&self) -> bool {
+    pub fn is_repeatable(&self) -> bool {
         match self {
             Expr::Constant(_) | Expr::Name(_) | Expr::This(_) => true,
-            Expr::Member(object, _) => object.is_repeatable(),
+            Expr::Member(object, _) | Expr::Typed(object, _) => object.is_repeatable(),
             Expr::Operator(_, operands) => operands.iter().all(Expr::is_repeatable),
             _ => false,
         }

@@ -52,9 +52,11 @@ impl Java<'_> {
             "character_literal" => {
                 Expr::Constant(literals::character(&literals::unescape(text.get(1..text.len() - 1)?)))
             }
-            kind if kind.ends_with("integer_literal") || kind.ends_with("point_literal") => {
-                Expr::Constant(literals::number(text)?)
-            }
+            kind if kind.ends_with("integer_literal") || kind.ends_with("point_literal") => match Expr::number(text)? {
+                // `0xFFFFFFFF` is -1.
+                Expr::Constant(Value::Int(number)) => Expr::constant(Value::Int((number as i32).into())),
+                other => other,
+            },
             "class_literal" => Expr::ClassLiteral(self.type_name(*parts(node).first()?)),
             "type_identifier" | "scoped_type_identifier" | "generic_type" | "array_type" => {
                 Expr::Type(self.type_name(node))
@@ -68,12 +70,14 @@ impl Java<'_> {
             "array_access" => Expr::operator("[]", [self.child(node, "array"), self.child(node, "index")]),
             "array_initializer" | "element_value_array_initializer" => Expr::operator("array", self.all(parts(node))),
             "array_creation_expression" => match field(node, "value") {
-                Some(items) => self.expr(items),
+                Some(items) => Expr::Cast(Box::new(self.expr(items)), self.declared_type(node, node)?),
                 None => {
                     let sizes: Vec<Node> =
                         parts(node).into_iter().filter(|part| part.kind() == "dimensions_expr").collect();
                     let [size] = sizes[..] else { return None };
-                    Expr::operator("new array", [self.inner(size), Expr::constant(self.0.text(field(node, "type")?))])
+                    let element =
+                        if field(node, "dimensions").is_some() { ARRAY } else { self.0.text(field(node, "type")?) };
+                    Expr::operator("new array", [self.inner(size), Expr::constant(element)])
                 }
             },
             "method_invocation" => {
@@ -152,7 +156,7 @@ impl Java<'_> {
             "instanceof_expression" => {
                 let (value, ty) = (self.child(node, "left"), self.type_name(field(node, "right")?));
                 let value = match field(node, "name") {
-                    Some(name) => Expr::declare(&self.0.name(Some(name)), value),
+                    Some(name) => Expr::declare(&self.0.name(Some(name)), value.typed(ty.clone())),
                     None => value,
                 };
                 Expr::Is(Box::new(value), ty)
@@ -201,13 +205,18 @@ impl Java<'_> {
                 ));
                 Expr::Block(code)
             }
-            "enhanced_for_statement" => Expr::repeat(
-                label(),
-                Some(self.0.name(field(node, "name"))),
-                self.child(node, "value"),
-                self.child(node, "body"),
-                Expr::NULL,
-            ),
+            "enhanced_for_statement" => {
+                let (label, name, items) = (label(), self.0.name(field(node, "name")), self.child(node, "value"));
+                let item = Box::new(Expr::Name(name.clone()));
+                let declaration = Expr::Declare(name.clone(), self.declared_type(node, node), item);
+                Expr::repeat(
+                    label,
+                    Some(name),
+                    items,
+                    Expr::Block(vec![declaration, self.child(node, "body")]),
+                    Expr::NULL,
+                )
+            }
             "try_statement" | "try_with_resources_statement" => {
                 let mut body = self.all(parts_of(node, "resource_specification"));
                 body.push(self.child(node, "body"));
@@ -282,7 +291,8 @@ impl Java<'_> {
         Some(match case.kind() {
             "pattern" => {
                 let [ty, name] = parts_of(case, "type_pattern")[..] else { return None };
-                Expr::Is(Box::new(Expr::declare(&self.0.name(Some(name)), subject)), self.type_name(ty))
+                let ty = self.type_name(ty);
+                Expr::Is(Box::new(Expr::declare(&self.0.name(Some(name)), subject.typed(ty.clone()))), ty)
             }
             // A bare name may be a constant of the subject's enum.
             "identifier" => Expr::operator("case", [subject, self.expr(case), Expr::constant(self.0.text(case))]),

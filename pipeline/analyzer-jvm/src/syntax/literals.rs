@@ -16,6 +16,11 @@ pub fn number(text: &str) -> Option<Value> {
     }
 }
 
+/// A `float` is held as the `double` that has the same digits.
+pub fn single(number: f32) -> Value {
+    Value::Float(number.to_string().parse().unwrap_or(f64::NAN))
+}
+
 /// Characters are symbols, which keeps them apart from both texts and numbers.
 pub fn character(text: &str) -> Value {
     Value::Symbol(text.into())

@@ -42,8 +42,13 @@ fn assert_none(faults: Vec<String>) {
 }
 
 #[test]
-fn idioms_give_what_the_toolchain_gives() {
+fn java_idioms_give_what_the_toolchain_gives() {
     idioms::check_file(analyze, &data("idioms/java.txt"));
+}
+
+#[test]
+fn kotlin_idioms_give_what_the_toolchain_gives() {
+    idioms::check_file(analyze, &data("idioms/kotlin.txt"));
 }
 
 #[test]

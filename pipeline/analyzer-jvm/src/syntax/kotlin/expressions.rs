@@ -239,7 +239,7 @@ impl Kotlin<'_> {
         let is_name = self.is_name(0);
         self.at += 1;
         Some(match (word, token.lexeme) {
-            (_, Lexeme::Number) => Expr::Constant(literals::number(token.text)?),
+            (_, Lexeme::Number) => Expr::number(token.text)?,
             (_, Lexeme::Character(text)) => Expr::Constant(literals::character(&text)),
             ("\"", _) => self.string()?,
             ("true" | "false", _) => Expr::constant(word == "true"),

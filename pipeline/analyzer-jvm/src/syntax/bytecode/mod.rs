@@ -2,15 +2,17 @@
 //!
 //! Exception handlers are left out, so an error that the method would catch ends it.
 
+mod instructions;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use cafebabe::ClassFile;
 use cafebabe::attributes::{AttributeData, CodeData};
-use cafebabe::bytecode::{Opcode, PrimitiveArrayType};
-use cafebabe::constant_pool::{BootstrapArgument, InvokeDynamic, LiteralConstant, Loadable, MemberRef};
+use cafebabe::bytecode::Opcode;
+use cafebabe::constant_pool::{BootstrapArgument, InvokeDynamic, LiteralConstant, MemberRef};
 use mcp_passport_analyzer_core::engine::cause;
 
-use super::class_file::{dotted, method_type, single};
+use super::class_file::{dotted, method_type};
 use super::*;
 
 const MOST_TARGETS: usize = 2_000;
@@ -52,17 +54,6 @@ fn width(ty: &str) -> Entry {
 
 fn class_named(binary_name: &str) -> TypeName {
     TypeName::plain(&if binary_name.starts_with('[') { ARRAY.to_owned() } else { dotted(binary_name) })
-}
-
-fn literal(constant: &LiteralConstant) -> Option<Expr> {
-    Some(match constant {
-        LiteralConstant::Integer(number) => whole(*number),
-        LiteralConstant::Long(number) => whole(*number),
-        LiteralConstant::Float(number) => Expr::Constant(single(*number)),
-        LiteralConstant::Double(number) => Expr::Constant(Value::Float(*number)),
-        LiteralConstant::String(text) => Expr::constant(&**text),
-        LiteralConstant::StringBytes(_) => return None,
-    })
 }
 
 pub fn read(file: &ClassFile, code: &CodeData, method: &Method) -> Expr {
@@ -196,14 +187,14 @@ impl Reader<'_, '_> {
     }
 
     /// Applies an operator to the top of the stack. The result is as wide as the first operand, unless `entry` says.
-    fn operate(&mut self, operator: &str, count: usize, entry: Option<Entry>) -> Option<()> {
+    fn operate(&mut self, operator: &str, count: usize, ty: &str, entry: Option<Entry>) -> Option<()> {
         let entry = entry.unwrap_or(*self.stack.get(self.stack.len().checked_sub(count)?)?);
-        let operands = self.take(count)?;
+        let operands: Vec<Expr> = self.take(count)?.into_iter().map(|value| value.typed(TypeName::plain(ty))).collect();
         self.push(Expr::operator(operator, operands), entry)
     }
 
-    fn convert(&mut self, ty: &str) -> Option<()> {
-        let value = self.pop()?;
+    fn convert(&mut self, from: &str, ty: &str) -> Option<()> {
+        let value = self.pop()?.typed(TypeName::plain(from));
         self.push(Expr::Cast(Box::new(value), TypeName::plain(ty)), width(ty))
     }
 
@@ -233,7 +224,11 @@ impl Reader<'_, '_> {
         Some((
             typed
                 .map(|(value, ty)| {
-                    if matches!(ty.name.as_str(), "boolean" | "char") { Expr::Cast(Box::new(value), ty) } else { value }
+                    if matches!(ty.name.as_str(), "boolean" | "char") {
+                        Expr::Cast(Box::new(value), ty)
+                    } else {
+                        value.typed(ty)
+                    }
                 })
                 .collect(),
             result,
@@ -255,7 +250,7 @@ impl Reader<'_, '_> {
                 }
             }
             Opcode::Invokespecial(_) if !is_own => Target::Super,
-            _ => Target::Value(receiver),
+            _ => Target::Value(receiver.typed(class)),
         };
         let call = Expr::call(target, name, arguments.into_iter().map(Into::into).collect(), self.place);
         match result.name.as_str() {
@@ -289,137 +284,5 @@ impl Reader<'_, '_> {
             _ => return None,
         };
         self.push(value, Entry::Narrow)
-    }
-
-    fn instruction(&mut self, opcode: &Opcode) -> Option<()> {
-        use Entry::{Narrow, Wide};
-        use Opcode::*;
-        let real = |number: f64| Expr::Constant(Value::Float(number));
-        let member =
-            |object: Expr, field: &MemberRef| Expr::Member(Box::new(object), (*field.name_and_type.name).into());
-        let holder = |field: &MemberRef| Expr::Type(class_named(&field.class_name));
-        match opcode {
-            Nop | Checkcast(_) => Some(()),
-            AconstNull => self.push(Expr::NULL, Narrow),
-            IconstM1 | Iconst0 | Iconst1 | Iconst2 | Iconst3 | Iconst4 | Iconst5 => {
-                let position = [IconstM1, Iconst0, Iconst1, Iconst2, Iconst3, Iconst4, Iconst5]
-                    .iter()
-                    .position(|known| std::mem::discriminant(known) == std::mem::discriminant(opcode))?;
-                self.push(whole(position as i64 - 1), Narrow)
-            }
-            Lconst0 | Lconst1 => self.push(whole(matches!(opcode, Lconst1)), Wide),
-            Dconst0 | Dconst1 => self.push(real(matches!(opcode, Dconst1).into()), Wide),
-            Fconst0 | Fconst1 => self.push(real(matches!(opcode, Fconst1).into()), Narrow),
-            Fconst2 => self.push(real(2.0), Narrow),
-            Bipush(number) => self.push(whole(*number), Narrow),
-            Sipush(number) => self.push(whole(*number), Narrow),
-            Ldc(Loadable::LiteralConstant(constant)) | LdcW(Loadable::LiteralConstant(constant)) => {
-                self.push(literal(constant)?, Narrow)
-            }
-            Ldc2W(Loadable::LiteralConstant(constant)) => self.push(literal(constant)?, Wide),
-            Ldc(Loadable::ClassInfo(name)) | LdcW(Loadable::ClassInfo(name)) => {
-                self.push(Expr::ClassLiteral(class_named(name)), Narrow)
-            }
-            Aload(index) | Iload(index) | Fload(index) => self.push(variable('l', (*index).into()), Narrow),
-            Lload(index) | Dload(index) => self.push(variable('l', (*index).into()), Wide),
-            Astore(index) | Istore(index) | Fstore(index) | Lstore(index) | Dstore(index) => {
-                self.pop().and_then(|value| self.emit(Expr::assign(variable('l', (*index).into()), value)))
-            }
-            Iinc(index, step) => self.emit(Expr::assign(
-                variable('l', (*index).into()),
-                Expr::operator("+", [variable('l', (*index).into()), whole(*step)]),
-            )),
-            Aaload | Baload | Caload | Faload | Iaload | Saload => self.operate("[]", 2, Some(Narrow)),
-            Laload | Daload => self.operate("[]", 2, Some(Wide)),
-            Aastore | Bastore | Castore | Dastore | Fastore | Iastore | Lastore | Sastore => {
-                self.take(3).and_then(|operands| self.emit(Expr::operator("[]=", operands)))
-            }
-            Anewarray(_) | Newarray(PrimitiveArrayType::Int | PrimitiveArrayType::Long | PrimitiveArrayType::Byte) => {
-                let size = self.pop()?;
-                self.push(
-                    Expr::operator(
-                        "new array",
-                        [size, Expr::constant(if matches!(opcode, Anewarray(_)) { "Object" } else { "int" })],
-                    ),
-                    Narrow,
-                )
-            }
-            Arraylength => {
-                self.pop().and_then(|array| self.push(Expr::Member(Box::new(array), "length".into()), Narrow))
-            }
-            Pop | Monitorenter | Monitorexit => self.pop().map(drop),
-            Pop2 => self.take(if self.stack.last() == Some(&Wide) { 1 } else { 2 }).map(drop),
-            Dup => self.duplicate(1, 0),
-            DupX1 => self.duplicate(1, 1),
-            DupX2 => self.duplicate(1, 2),
-            Dup2 => self.duplicate(2, 0),
-            Dup2X1 => self.duplicate(2, 1),
-            Dup2X2 => self.duplicate(2, 2),
-            Swap => self.duplicate(1, 1).and_then(|()| self.pop().map(drop)),
-            Iadd | Ladd | Fadd | Dadd => self.operate("+", 2, None),
-            Isub | Lsub | Fsub | Dsub => self.operate("-", 2, None),
-            Imul | Lmul | Fmul | Dmul => self.operate("*", 2, None),
-            Idiv | Ldiv | Fdiv | Ddiv => self.operate("/", 2, None),
-            Irem | Lrem | Frem | Drem => self.operate("%", 2, None),
-            Ineg | Lneg | Fneg | Dneg => self.operate("-", 1, None),
-            Iand | Land => self.operate("&", 2, None),
-            Ior | Lor => self.operate("|", 2, None),
-            Ixor | Lxor => self.operate("^", 2, None),
-            Ishl | Lshl => self.operate("<<", 2, None),
-            Ishr | Lshr | Iushr | Lushr => self.operate(">>", 2, None),
-            Lcmp | Fcmpl | Fcmpg | Dcmpl | Dcmpg => self.operate("compare", 2, Some(Narrow)),
-            I2l | F2l | D2l => self.convert("long"),
-            L2i | F2i | D2i => self.convert("int"),
-            I2d | L2d | F2d => self.convert("double"),
-            I2f | L2f | D2f => self.convert("float"),
-            I2c => self.convert("char"),
-            I2b => self.convert("byte"),
-            I2s => self.convert("short"),
-            Ifeq(to) => self.jump_if("==", Some(whole(0)), *to),
-            Ifne(to) => self.jump_if("!=", Some(whole(0)), *to),
-            Iflt(to) => self.jump_if("<", Some(whole(0)), *to),
-            Ifle(to) => self.jump_if("<=", Some(whole(0)), *to),
-            Ifgt(to) => self.jump_if(">", Some(whole(0)), *to),
-            Ifge(to) => self.jump_if(">=", Some(whole(0)), *to),
-            Ifnull(to) => self.jump_if("==", Some(Expr::NULL), *to),
-            Ifnonnull(to) => self.jump_if("!=", Some(Expr::NULL), *to),
-            IfAcmpeq(to) | IfIcmpeq(to) => self.jump_if("==", None, *to),
-            IfAcmpne(to) | IfIcmpne(to) => self.jump_if("!=", None, *to),
-            IfIcmplt(to) => self.jump_if("<", None, *to),
-            IfIcmple(to) => self.jump_if("<=", None, *to),
-            IfIcmpgt(to) => self.jump_if(">", None, *to),
-            IfIcmpge(to) => self.jump_if(">=", None, *to),
-            Goto(to) => self.jump(*to).and_then(|jump| self.end(jump)),
-            Tableswitch(table) => {
-                self.switch((table.low.into()..).zip(table.jumps.iter().copied()).collect(), table.default)
-            }
-            Lookupswitch(table) => self
-                .switch(table.match_offsets.iter().map(|(value, to)| ((*value).into(), *to)).collect(), table.default),
-            Return => self.end(Expr::Return(None, Box::new(Expr::NULL))),
-            Areturn | Ireturn | Lreturn | Freturn | Dreturn => {
-                self.pop().and_then(|value| self.end(Expr::Return(None, Box::new(value))))
-            }
-            Athrow => self.pop().and_then(|error| self.end(Expr::Throw(Box::new(error)))),
-            Getstatic(field) => self.push(member(holder(field), field), width(&field.name_and_type.descriptor)),
-            Getfield(field) => {
-                self.pop().and_then(|object| self.push(member(object, field), width(&field.name_and_type.descriptor)))
-            }
-            Putstatic(field) => {
-                self.pop().and_then(|value| self.emit(Expr::assign(member(holder(field), field), value)))
-            }
-            Putfield(field) => self
-                .pop()
-                .zip(self.pop())
-                .and_then(|(value, object)| self.emit(Expr::assign(member(object, field), value))),
-            New(_) => self.push(Expr::NULL, Entry::New),
-            Instanceof(cafebabe::constant_pool::ObjectArrayType::BinaryName(name)) => {
-                self.pop().and_then(|value| self.push(Expr::Is(Box::new(value), class_named(name)), Narrow))
-            }
-            Invokestatic(method) | Invokevirtual(method) | Invokespecial(method) | Invokeinterface(method, _) => {
-                self.invoke(method, opcode)
-            }
-            Invokedynamic(site) => self.invoke_dynamic(site),
-            _ => None,
-        }
     }
 }
