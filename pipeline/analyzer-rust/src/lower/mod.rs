@@ -14,7 +14,7 @@ use crate::source::attributes::Attributes;
 use crate::source::item::Item;
 use crate::source::program::{ModuleId, Program};
 use crate::source::syntax::{Snippet, Syntax};
-use crate::source::types::{Bindings, Ty};
+use crate::source::types::{Bindings, Ty, bound};
 use crate::{Machine, Node};
 
 struct Lowering {
@@ -164,8 +164,8 @@ impl Lowering {
                 ("parameter", Some(pattern), Some(ty)) => {
                     let value = match parameter.child("mutable_specifier") {
                         _ if is_lent_mutably(ty) => argument,
-                        Some(_) => self.copied(self.typed(read(argument), ty)),
-                        None => self.typed(read(argument), ty),
+                        Some(_) => self.copied(self.argument(argument, ty)),
+                        None => self.argument(argument, ty),
                     };
                     self.bind(pattern, value)
                 }
@@ -181,6 +181,20 @@ impl Lowering {
             None => value,
         });
         Node::sequence(steps)
+    }
+
+    /// A `&mut` stays one where the parameter's type may stand for it: a type parameter, `impl Trait` or a guard.
+    fn argument(&self, value: Node, ty: &Syntax) -> Node {
+        if self.is_in_model() || ty.kind() == "reference_type" {
+            return self.typed(read(value), ty);
+        }
+        let (site, written) = (self.site(), ty.clone());
+        Node::custom(move |m, frame| {
+            let (value, ty) = (m.eval(&value, frame)?, site.ty(m, frame, &written));
+            let may_be_lent =
+                matches!(ty, Ty::Unknown | Ty::Opaque(..)) || bound(&site.bindings(m, frame), written.text()).is_some();
+            coerce::coerce(m, if may_be_lent { value } else { m.read(value) }, &ty)
+        })
     }
 
     /// Models are written to need no copies.

@@ -186,7 +186,7 @@ impl Pattern {
                     Ok(both(Err(cause), inner.matches(m, frame, &error)?))
                 }
             },
-            Pattern::Slice(patterns) => match_slice(m, frame, patterns, &value),
+            Pattern::Slice(patterns) => match_slice(m, frame, patterns, subject),
             Pattern::Fields(path, fields) => match_fields(m, frame, path.as_ref(), fields, subject),
         }
     }
@@ -203,8 +203,10 @@ fn part_of(m: &mut Machine, subject: &Value, name: &str) -> Value {
     }
 }
 
-fn match_slice(m: &mut Machine, frame: &Rc<Frame>, patterns: &[Pattern], value: &Value) -> Flow<Truth> {
-    let known = m.as_list(value).filter(|items| items.iter().all(|item| !matches!(item, Value::Maybe(_)))).cloned();
+fn match_slice(m: &mut Machine, frame: &Rc<Frame>, patterns: &[Pattern], subject: &Value) -> Flow<Truth> {
+    let value = &m.read(subject.clone());
+    let is_known = m.as_list(value).is_some_and(|items| items.iter().all(|item| !matches!(item, Value::Maybe(_))));
+    let known = is_known.then(|| m.items(subject)).transpose()?;
     let rest = patterns.iter().position(Pattern::is_rest);
     let (mut truth, items) = match (known, rest) {
         (None, _) => {

@@ -29,7 +29,7 @@ fn shortest(number: f64) -> f64 {
     (number as f32).to_string().parse().unwrap_or(number)
 }
 
-/// A number such as 0.5 may be of either type. No `f64` is written as 0.1 in an `f32` is.
+/// A number such as 0.5 may be of either type. One such as 0.1 has other bits in each.
 fn is_surely_single(m: &Machine, number: f64) -> bool {
     seen(m, number).is_some_and(|single| single != Single::Widened) && shortest(number) != number
 }

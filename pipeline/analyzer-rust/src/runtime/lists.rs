@@ -6,7 +6,7 @@ use super::methods::Call;
 use super::places::{self, Location};
 use super::text_types::{self, TextType};
 use super::values::{Class, Outcome, Values, beside, inner};
-use super::{Special, call_method, coerce, maps, order, text};
+use super::{Special, call_method, coerce, maps, order, strings, text};
 use crate::Machine;
 use crate::engine::{Flow, Kind, ObjectId, Value};
 use crate::source::types::Ty;
@@ -26,6 +26,12 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
             (from..to).map(Value::Int).collect()
         }
         _ if m.is_untyped_default(&value) => Vec::new(),
+        Some((id, _)) if is_lent && m.class(&value) == Some(Class::Present) => {
+            vec![Location::Field(id, "0".into()).into_value(m)]
+        }
+        None if let (Some(TextType::Characters), Some(text)) = (text_types::of(m, &value), value.as_str()) => {
+            text.chars().map(|each| strings::character(m, each)).collect()
+        }
         None if let (Some(TextType::Bytes), Some(text)) = (text_types::of(m, &value), value.as_str()) => {
             m.reserve_items(text.len())?;
             text.bytes().map(|byte| Value::Int(byte.into())).collect()

@@ -9,13 +9,16 @@ use super::{call_method, coerce, order, text_types};
 use crate::Machine;
 use crate::engine::{Cause, Flow, Key, Kind, ObjectId, Type, Value, View};
 
+/// A longer list inside a key is told by its identity, so that making a key stays cheap.
+const SHORT_LIST: usize = 32;
+
 /// A JSON object keeps its order only if some crate asks `serde_json` for that.
 pub fn json_class(m: &Machine) -> Class {
     if m.runtime.program.keeps_json_order { Class::JsonObject } else { Class::SortedJsonObject }
 }
 
 fn key_of(m: &Machine, value: &Value, depth: u32) -> Key {
-    if let Some(items) = m.as_list(value).filter(|_| depth < 2) {
+    if let Some(items) = m.as_list(value).filter(|items| depth == 0 || depth == 1 && items.len() <= SHORT_LIST) {
         return Key::Tuple(items.iter().map(|item| key_of(m, item, depth + 1)).collect());
     }
     match value.as_object().filter(|id| depth < 8 && matches!(m.heap[*id].kind, Kind::Plain)) {
@@ -79,17 +82,11 @@ type Entries = Vec<(Value, Value)>;
 
 /// Fails, with the entries as they were filled in, where a sorted map's order is not known.
 fn in_order(m: &Machine, id: ObjectId) -> Result<Entries, Entries> {
-    let mut entries: Entries = m.heap[id].map().into_iter().flat_map(|map| map.values().cloned()).collect();
+    let entries: Entries = m.heap[id].map().into_iter().flat_map(|map| map.values().cloned()).collect();
     if !m.class(&id.into()).is_some_and(Class::is_sorted) {
         return Ok(entries);
     }
-    if entries.iter().all(|(key, _)| matches!(key, Value::Str(_)))
-        || entries.iter().all(|(key, _)| matches!(key, Value::Int(_)))
-    {
-        entries.sort_by(|(a, _), (b, _)| order::compare(m, a, b).unwrap_or(std::cmp::Ordering::Equal));
-        return Ok(entries);
-    }
-    match order::sorted(&entries, |(a, _), (b, _)| order::compare(m, a, b).ok_or(())) {
+    match order::sorted(&entries, &mut |(a, _), (b, _)| order::compare(m, a, b).ok_or(())) {
         Ok(sorted) => Ok(sorted.into_iter().cloned().collect()),
         Err(()) => Err(entries),
     }

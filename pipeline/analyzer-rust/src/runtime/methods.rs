@@ -21,7 +21,7 @@ const OF_ANY_OUTCOME: &str = "unwrap expect unwrap_or unwrap_or_else unwrap_or_d
 const VISITING: &str = "for_each try_for_each filter_map flat_map fold try_fold inspect then scan with with_borrow_mut \
     scope in_scope and_modify tap tap_mut pipe rcu update modify send_modify get_or_init par_for_each";
 
-/// One call of a built-in method. Nothing here is a reference but `place`.
+/// One call of a built-in method. Nothing here is a reference but `place`, and what is pushed onto a list.
 pub struct Call<'a> {
     pub name: &'a str,
     pub this: Value,
@@ -90,7 +90,9 @@ fn dispatch(
             _ => return Ok(None),
         };
     }
-    let read = values.iter().map(|value| m.read(value.clone())).collect();
+    let keeps_references = name == "push" && m.as_list(&this).is_some();
+    let read =
+        values.iter().map(|value| if keeps_references { value.clone() } else { m.read(value.clone()) }).collect();
     let call = Call { name, this: this.clone(), place: place.clone(), values: read, types };
     let builtin = match this.as_object().map(|id| &m.heap[id].kind) {
         Some(Kind::List(_) | Kind::Special(Special::Range(..))) => lists::call(m, &call)?,

@@ -81,27 +81,31 @@ pub fn call(m: &mut Machine, call: &Call) -> Option<Value> {
     })
 }
 
-/// A stable sort that gives up at the first order that is not known.
-pub fn sorted<T, E>(items: &[T], mut order: impl FnMut(&T, &T) -> Result<Ordering, E>) -> Result<Vec<&T>, E> {
-    let mut sorted: Vec<&T> = Vec::with_capacity(items.len());
-    for item in items {
-        let (mut low, mut high) = (0, sorted.len());
-        while low < high {
-            let middle = (low + high) / 2;
-            if order(item, sorted[middle])?.is_lt() {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
-        }
-        sorted.insert(low, item);
+/// A stable merge sort that gives up at the first order that is not known.
+pub fn sorted<'a, T, E>(
+    items: &'a [T],
+    order: &mut impl FnMut(&T, &T) -> Result<Ordering, E>,
+) -> Result<Vec<&'a T>, E> {
+    if items.len() < 2 {
+        return Ok(items.iter().collect());
     }
-    Ok(sorted)
+    let (front, back) = items.split_at(items.len() / 2);
+    let (front, mut back) = (sorted(front, order)?, sorted(back, order)?.into_iter().peekable());
+    let mut merged = Vec::with_capacity(items.len());
+    for item in front {
+        while let Some(next) = back.peek()
+            && order(next, item)?.is_lt()
+        {
+            merged.extend(back.next());
+        }
+        merged.push(item);
+    }
+    merged.extend(back);
+    Ok(merged)
 }
 
 /// Where the order is not known, a list of definitions stays as it is: their order is no part of an answer.
 pub fn sort(m: &mut Machine, call: &Call, items: Vec<Value>) -> Flow<Option<Value>> {
-    m.spend(items.len().saturating_mul(items.len()) / 64)?;
     let mut keyed = Vec::new();
     for entry in &items {
         let key = match call.name.ends_with("key") {
@@ -110,7 +114,8 @@ pub fn sort(m: &mut Machine, call: &Call, items: Vec<Value>) -> Flow<Option<Valu
         };
         keyed.push((key, entry.clone()));
     }
-    let result = sorted(&keyed, |(a, _), (b, _)| {
+    let result = sorted(&keyed, &mut |(a, _), (b, _)| {
+        m.spend(1)?;
         let ordering = match call.name.ends_with("by") {
             true => calls::call(m, &call.get(0), vec![a.clone(), b.clone()])?,
             false if let Some(order) = compare(m, a, b) => return Ok(order),

@@ -52,6 +52,12 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         ("to_ascii_lowercase" | "to_ascii_uppercase", Value::Str(known)) if own.is_some() => {
             return Ok(without_arguments(m, call.name, known).map(|changed| text_types::typed(m, changed, own)));
         }
+        ("to_lowercase" | "to_uppercase", Value::Str(known)) if own == Some(TextType::Character) => {
+            let changed = without_arguments(m, call.name, known);
+            return Ok(changed.map(|changed| text_types::typed(m, changed, TextType::Characters)));
+        }
+        // `concat` of no lists gives an empty text.
+        ("join", Value::Str(known)) if known.is_empty() && own.is_none() => return Ok(None),
         ("pop" | "contains" | "split", _) if own == Some(TextType::Bytes) => return Ok(None),
         ("pop", Value::Str(known)) => {
             let mut shorter = known.to_string();
@@ -99,7 +105,7 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     }))
 }
 
-fn character(m: &mut Machine, character: char) -> Value {
+pub fn character(m: &mut Machine, character: char) -> Value {
     text_types::typed(m, character.to_string().into(), TextType::Character)
 }
 

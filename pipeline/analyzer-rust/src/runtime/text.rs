@@ -34,6 +34,7 @@ pub fn pieces(template: &str) -> Vec<Piece> {
 pub fn concatenate(m: &mut Machine, parts: &[Value]) -> Flow {
     let (mut text, mut doubt) = (String::new(), None);
     for part in parts {
+        let part = &m.read(part.clone());
         let piece = match part {
             Value::Str(piece) => piece.as_str(),
             _ => {
@@ -109,7 +110,7 @@ fn debug(m: &mut Machine, value: &Value) -> Flow {
         {
             let mut parts = vec!["[".into()];
             for (at, item) in items.into_iter().enumerate() {
-                parts.extend([if at > 0 { ", " } else { "" }.into(), format(m, &item.present(), "?")?]);
+                parts.extend([if at > 0 { ", " } else { "" }.into(), format(m, &m.read(item.present()), "?")?]);
             }
             parts.push("]".into());
             concatenate(m, &parts)?

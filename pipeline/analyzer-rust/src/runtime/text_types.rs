@@ -15,10 +15,15 @@ pub enum TextType {
     Path,
     OsString,
     Character,
+    /// What `char::to_uppercase` gives: shown as a text, and walked by its characters.
+    Characters,
     Bytes,
 }
 
-const ALL: [TextType; 5] = [TextType::Json, TextType::Path, TextType::OsString, TextType::Character, TextType::Bytes];
+const ALL: [TextType; 6] = {
+    use TextType::*;
+    [Json, Path, OsString, Character, Characters, Bytes]
+};
 
 /// By the plain text, its copy for each type.
 pub type TypedTexts = FxHashMap<Str, [Option<Str>; ALL.len()]>;

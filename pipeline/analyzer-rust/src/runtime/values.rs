@@ -206,7 +206,7 @@ impl Values for Machine {
         Unknown { cause, ty: Type::Any, truthy: Some(false), hint: Hint::Serialized(error) }.into()
     }
 
-    /// Any other value counts as present: `as_str` of a JSON text gives the bare text.
+    /// Any other value counts as present: `as_str` of a text not known to be JSON gives the bare text.
     fn outcome(&self, value: &Value) -> Outcome {
         let value = self.read(value.clone());
         let is_wrapper = |value: &Value| self.class(value) == Some(Class::Present);
