@@ -9,7 +9,7 @@ use crate::prelude::*;
 use crate::runtime::types::is_among;
 
 /// Set on the nodes of org.json.
-pub const DROPS_NULL: &str = "<drops null>";
+const DROPS_NULL: &str = "<drops null>";
 
 fn import(m: &mut Machine, json: &Json, as_tree: bool) -> Flow {
     Ok(match json {
@@ -228,6 +228,10 @@ pub fn call_leaf(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
     })
 }
 
+fn is_past_end(m: &Machine, array: &Value, position: usize) -> bool {
+    array.as_object().and_then(|id| m.heap[id].list()).is_some_and(|items| position >= items.len())
+}
+
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let (key, is_array) = (a.get(0), name.ends_with("Array"));
     match (m.tag(this), name, a.len()) {
@@ -239,6 +243,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let value = leaf(m, a.get(1));
             m.put(this, key, value);
         }
+        ("JsonObject", "remove", 1) if m.is_list(&key) => drop(m.send(this, "removeAll", &[key])?),
+        // Past the end, some libraries give null and others throw.
+        ("JsonArray", "get", 1) if is_past_end(m, this, a.index(0)?) => return Err(Miss::Unsure),
         ("JsonObject", "setAll" | "putAll", 1) => drop(maps::put_all(m, this, &key)?),
         ("JsonObject", "putObject" | "putArray" | "putJsonObject" | "putJsonArray", _) => {
             let node = built(m, is_array, a)?;
@@ -268,9 +275,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 Ok(a.find("", 1).unwrap_or(if name == "optString" { "".into() } else { Value::Null }))
             })?);
         }
-        ("JsonObject", "properties", 0) => return Ok(views::of_map(m, this, "entries")),
+        ("JsonObject", "properties", 0) => return Ok(views::of_part(m, this, "entries")),
         ("JsonObject", "fields" | "fieldNames", 0) => {
-            let view = views::of_map(m, this, if name == "fields" { "entries" } else { "keys" });
+            let view = views::of_part(m, this, if name == "fields" { "entries" } else { "keys" });
             return Ok(edits::iterator(m, &view)?);
         }
         ("JsonArray", "add" | "put" | "addPOJO", 1) => {

@@ -1,7 +1,7 @@
 //! Lists, arrays and sets. Optionals, pairs, iterators and streams are lists too, under their own tags.
 
 use super::order::{arrange, is_filled_in_any_order, is_unordered};
-use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, views};
+use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, optionals, views};
 use crate::prelude::*;
 use crate::runtime::{classes, operators, types};
 use crate::syntax::literals::character;
@@ -103,15 +103,6 @@ pub fn copy(m: &mut Machine, tag: &'static str, source: &Value) -> Flow {
     Ok(flagged(m, copy, UNORDERED, is_unordered(m, source) && !tag.starts_with("Tree")))
 }
 
-pub fn optional(m: &mut Machine, value: Value) -> Value {
-    let items = match &value {
-        Value::Null | Value::Undefined => Vec::new(),
-        Value::Unknown(unknown) if unknown.ty == Sort::Any => vec![types::defined(unknown).maybe(&unknown.cause)],
-        _ => vec![value],
-    };
-    m.list("Optional", items)
-}
-
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let tag = match class {
         "ArrayList" | "LinkedList" | "ArrayDeque" | "CopyOnWriteArrayList" | "Vector" | "ConcurrentLinkedQueue" => {
@@ -129,7 +120,10 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     } else {
         copy(m, tag, &a.get(0))?
     };
-    Ok(flagged(m, list, UNORDERED, tag == "HashSet" && a.len() > 0))
+    // A copy of few items gets a table of the usual size.
+    const FEW: usize = 11;
+    let has_own_size = tag == "HashSet" && (matches!(a.get(0), Value::Int(_)) || m.items(&list)?.len() > FEW);
+    Ok(flagged(m, list, UNORDERED, has_own_size))
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
@@ -192,7 +186,7 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
             let class = m.type_in(&first).or(a.types.first().cloned()).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
             classes::constants(m, &class).map(|constants| m.list("TreeSet", constants))?
         }
-        "Optional.empty" | "Optional.ofNullable" => optional(m, first),
+        "Optional.empty" | "Optional.ofNullable" => optionals::of(m, first),
         "Optional.of" => m.list("Optional", vec![first]),
         "Collections.addAll" => a.spread(m, 1)?.into_iter().try_fold(Value::Null, |_, item| add(m, &first, item))?,
         "Collections.sort" | "Arrays.sort" if a.len() < 3 => m.send(&first, "sort", &[a.get(1)])?,
@@ -214,36 +208,6 @@ pub fn contains(m: &mut Machine, items: &[Value], wanted: &Value) -> Flow {
     Ok(result)
 }
 
-fn call_optional(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let items = m.items(this)?;
-    let (value, is_present) = match &items[..] {
-        [] => (Value::Null, false.into()),
-        [Value::Maybe(maybe)] => (maybe.value.clone(), Unknown::new(maybe.guard.clone(), Sort::Bool).into()),
-        [Value::Maybe(maybe), ..] => {
-            (Unknown::new(maybe.guard.clone(), Sort::Any).into(), Unknown::new(maybe.guard.clone(), Sort::Bool).into())
-        }
-        [value, ..] => (value.clone(), true.into()),
-    };
-    Ok(match name {
-        "isPresent" => is_present,
-        "ifPresent" | "ifPresentOrElse" => {
-            m.choose(&is_present, &mut |m| m.apply(&a.get(0), std::slice::from_ref(&value)), &mut |m| {
-                if a.len() > 1 { m.apply(&a.get(1), &[]) } else { Ok(Value::Null) }
-            })?
-        }
-        "or" => m.choose(&is_present, &mut |_| Ok(this.clone()), &mut |m| m.apply(&a.get(0), &[]))?,
-        "get" | "orElse" | "orElseGet" | "orElseThrow" | "getOrNull" => {
-            m.choose(&is_present, &mut |_| Ok(value.clone()), &mut |m| match name {
-                "orElse" | "getOrNull" => Ok(a.get(0)),
-                "orElseGet" => m.apply(&a.get(0), &[]),
-                _ if a.len() == 0 => Err(m.fail("NoSuchElementException", "no value is present".into())),
-                _ => m.apply(&a.get(0), &[]).and_then(|error| Err(m.throw(error))),
-            })?
-        }
-        _ => return Err(Miss::Absent),
-    })
-}
-
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let tag = m.tag(this);
     let at = |m: &mut Machine, position: Option<usize>| {
@@ -263,7 +227,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
     };
     Ok(match (name, a.len()) {
-        _ if tag == "Optional" && !matches!(name, "isEmpty" | "stream") => return call_optional(m, this, name, a),
+        _ if tag == "Optional" && !matches!(name, "isEmpty" | "stream") => return optionals::call(m, this, name, a),
         ("size" | "length" | "count", 0) => Value::Int(certain_items(m, this)?.len() as i64),
         ("lastIndex", 0) => Value::Int(certain_items(m, this)?.len() as i64 - 1),
         ("indices", 0) => {
@@ -298,9 +262,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("setValue", 1) if tag == "Entry" => maps::set_value(m, this, a.get(0))?,
         ("subList", 2) => {
             certain_items(m, this)?.get(a.index(0)?..a.index(1)?).ok_or(Miss::Unsure)?;
-            let is_of_map = views::source(m, this).is_some_and(|source| m.is_map(&source));
-            (!is_of_map).then_some(()).ok_or(Miss::Unsure)?;
-            views::of_range(m, this, a.index(0)?, a.index(1)?)
+            views::of_range(m, this, a.index(0)?, a.index(1)?).ok_or(Miss::Unsure)?
         }
         ("stream", 0) if tag == "Services" => {
             let providers = super::streams::gather(m, this, |m, item| Ok(vec![m.model("Holder", &[("value", item)])]))?;
@@ -309,7 +271,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("orderedStream", 0) => copy(m, "Stream", this)?,
         ("getIfAvailable" | "getObject", _) | ("ifAvailable", 1) => {
             let bean = copy(m, "Optional", this)?;
-            call_optional(
+            optionals::call(
                 m,
                 &bean,
                 if name == "ifAvailable" {
@@ -324,6 +286,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         ("orEmpty" | "asIterable" | "parallel" | "sequential" | "boxed", 0) => this.clone(),
         ("stream" | "parallelStream" | "asSequence" | "spliterator", 0) => copy(m, "Stream", this)?,
+        ("asReversed", 0) if views::source(m, this).is_none() => views::of_part(m, this, "reversed"),
         ("iterator", 0) => edits::iterator(m, this)?,
         ("asList", 0) if tag == "Array" => {
             let list = views::of_array(m, this);
@@ -341,6 +304,17 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         ("toSortedSet", 0) => copy(m, "TreeSet", this)?,
         ("clone", 0) => copy(m, tag, this)?,
+        ("toArray", 1) if m.tag(&a.get(0)) == "Array" => {
+            let (copy, mut given) = (copy(m, "Array", this)?, m.items(&a.get(0))?);
+            let items = m.items(&copy)?;
+            if given.len() < items.len() {
+                return Ok(copy);
+            }
+            let filled = given.len().min(items.len() + 1);
+            given.splice(..filled, items.into_iter().chain([Value::Null]).take(filled));
+            replace_items(m, &a.get(0), given)?;
+            flagged(m, a.get(0), UNORDERED, is_unordered(m, &copy))
+        }
         ("toArray" | "toTypedArray", _) => copy(m, "Array", this)?,
         _ => return Err(Miss::Absent),
     })

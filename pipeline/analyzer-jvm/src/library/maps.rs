@@ -1,7 +1,7 @@
 //! Maps and `Properties`.
 
 use super::lists::{self, flagged};
-use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, json, order, sorting, streams, views};
+use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, order, sorting, streams, views};
 use crate::prelude::*;
 use crate::runtime::{classes, operators};
 use crate::syntax::literals::unescape;
@@ -11,6 +11,8 @@ type Give<'a> = &'a mut dyn FnMut(&mut Machine, Value, [Value; 2]) -> Flow<Vec<V
 
 /// Set on an entry: the map that `setValue` changes.
 const OWNER: &str = "<owner>";
+/// Set on `Properties`: where `getProperty` looks next.
+const DEFAULTS: &str = "<defaults>";
 
 /// The keys and stored values in the map's order, and why there may be more.
 pub fn pairs(m: &Machine, map: &Value) -> (Vec<(Value, Value)>, Option<Rc<Cause>>) {
@@ -143,13 +145,18 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
         "TreeMap" | "EnumMap" | "ConcurrentSkipListMap" => "TreeMap",
         _ => return Err(Miss::Absent),
     };
+    if class == "Properties" && m.is_map(&a.get(0)) {
+        let map = m.map(tag, Vec::new());
+        m.set(&map, DEFAULTS, a.get(0));
+        return Ok(flagged(m, map, UNORDERED, true));
+    }
     let is_copy = m.is_map(&a.get(0)) || a.get(0).doubt().is_some();
     let map = if is_copy { copy(m, tag, &a.get(0))? } else { m.map(tag, Vec::new()) };
     // Keys that differ may be one key here.
     if sorting::ignores_case(m, &a.get(0)) {
         super::spoil(m, &map, &m.cause(cause::UNMODELLED_FEATURE, "a map that ignores case is not modelled"));
     }
-    let has_own_order = (tag == "Map" && class != "LinkedHashMap")
+    let has_own_order = (tag == "Map" && (class != "LinkedHashMap" || a.get(2).is(&true.into())))
         || (matches!(class, "HashMap" | "TreeMap") && a.len() > 0 && !(is_copy && tag == "TreeMap"));
     Ok(flagged(m, map, UNORDERED, has_own_order))
 }
@@ -181,6 +188,13 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         Ok(flagged(m, result, READ_ONLY, true))
     };
     Ok(match (name, a.len()) {
+        ("getProperty", 1 | 2) if let defaults @ Value::Object(_) = m.get(this, DEFAULTS) => {
+            get_or(m, this, &key, &mut |m| m.deeper(|m| m.send(&defaults, name, &a.values)))?
+        }
+        ("stringPropertyNames", 0) if let defaults @ Value::Object(_) = m.get(this, DEFAULTS) => {
+            let (inherited, own) = (m.deeper(|m| m.send(&defaults, name, &[]))?, views::of_part(m, this, "keys"));
+            m.send(&own, "plus", &[inherited]).map(|names| flagged(m, names, UNORDERED, true))?
+        }
         ("getValue", 1) if m.tag(this) != "JsonObject" => {
             get_or(m, this, &key, &mut |m| Err(m.fail("NoSuchElementException", "a map lacks a key".into())))?
         }
@@ -226,7 +240,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             Value::Null
         }
         ("removeAll", 1) => {
-            let keys = views::of_map(m, this, "keys");
+            let keys = views::of_part(m, this, "keys");
             m.send(&keys, name, &[key])?
         }
         ("minus", 1) => {
@@ -275,14 +289,13 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             };
             order::in_any_order(m, this, |m| m.for_each(this, visit).map(|()| Value::Null))?
         }
-        // Outside Kotlin's maps, `keys` gives an iterator.
-        ("keys", 0) if !m.runtime.program.is_kotlin_at(m.place) || !m.get(this, json::DROPS_NULL).is_nullish() => {
-            let keys = views::of_map(m, this, "keys");
+        ("keys", 0) => {
+            let keys = views::of_part(m, this, "keys");
             edits::iterator(m, &keys)?
         }
-        ("keySet" | "keys", 0) => views::of_map(m, this, "keys"),
-        ("values", 0) => views::of_map(m, this, "values"),
-        ("entrySet" | "entries", 0) => views::of_map(m, this, "entries"),
+        ("keySet", 0) => views::of_part(m, this, "keys"),
+        ("values", 0) => views::of_part(m, this, "values"),
+        ("entrySet" | "entries", 0) => views::of_part(m, this, "entries"),
         ("stringPropertyNames", 0) => rebuilt(m, &mut |_, _, [key, _]| Ok(vec![key]), false)?,
         ("toList", 0) => rebuilt(m, &mut |m, _, halves| Ok(vec![m.list("Pair", halves.into())]), false)?,
         ("mapValues" | "mapKeys", 1) => rebuilt(

@@ -6,7 +6,7 @@ use crate::runtime::{calls, opaque};
 
 /// The starts of the names of methods that keep what they are given.
 const STORING: &[&str] = &["add", "put", "push", "offer", "insert", "append", "accumulate", "plusAssign", "set"];
-const REMOVING: &[&str] = &["remove", "retain", "clear", "pop", "poll", "delete", "drain", "minusAssign"];
+const REMOVING: &[&str] = &["remove", "retain", "clear", "pop", "poll", "delete", "drain", "without", "minusAssign"];
 const REPLACING: &[&str] = &["replace", "merge", "compute", "fill", "lazySet", "complete"];
 const REORDERING: &[&str] = &["reverse", "shuffle", "swap", "rotate", "sort"];
 /// These change their receiver, but many free functions start so too.
@@ -18,7 +18,7 @@ fn starts_with_any(name: &str, starts: &[&str]) -> bool {
 
 pub fn is_mutator(name: &str) -> bool {
     [STORING, REMOVING, REPLACING, REORDERING].iter().any(|starts| starts_with_any(name, starts))
-        && !starts_with_any(name, &["sorted", "reversed", "shuffled"])
+        && !starts_with_any(name, &["sorted", "reversed", "shuffled", "setOf"])
 }
 
 /// Turns a miss into an unknown. A collection that the call may have changed is in doubt from then on.

@@ -9,6 +9,7 @@ mod kotlin;
 pub mod lists;
 pub mod maps;
 mod misses;
+mod optionals;
 pub mod order;
 mod patterns;
 pub mod platform;
@@ -173,6 +174,8 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
     if is_property && name == "getValue" && tag.is_empty() {
         return Err(Miss::Absent);
     }
+    // Kotlin's property is a view, and the methods of that name give iterators.
+    let name = if is_property && name == "keys" && m.is_map(receiver) { "keySet" } else { name };
     let answer = match receiver {
         Value::Unknown(unknown) => call_unknown(m, unknown, receiver, name, a),
         Value::Str(string) => text::call(m, string, name, a).or_ask(|| json::call_leaf(m, receiver, name, a)),

@@ -8,8 +8,12 @@ use mcp_passport_analyzer_core::engine::Match;
 
 /// Only patterns that Java and ECMAScript read alike are run.
 pub fn matches(m: &mut Machine, pattern: &str, text: &str) -> Answer<Vec<Match>> {
-    let differs =
-        ["\\p", "\\P", "\\Q", "\\A", "\\z", "\\Z", "\\R", "\\h", "&&"].iter().any(|part| pattern.contains(part));
+    let has = |parts: &[&str]| parts.iter().any(|part| pattern.contains(part));
+    // Java's `$` also matches before a last line break, and it draws spaces and words differently beyond ASCII.
+    let differs = has(&["\\p", "\\P", "\\Q", "\\A", "\\z", "\\Z", "\\R", "\\h", "&&"])
+        || (has(&["$"]) && text.ends_with(['\n', '\r']))
+        || (has(&["\\s", "\\S", "."]) && text.chars().any(|c| !c.is_ascii() && (c.is_whitespace() || c == '\u{feff}')))
+        || (has(&["\\b", "\\B"]) && text.chars().any(|c| !c.is_ascii() && c.is_alphanumeric()));
     let regex = m
         .runtime
         .program
@@ -59,10 +63,13 @@ pub fn replace(m: &mut Machine, text: &str, pattern: &str, with: &Value, most: u
     Ok(join(m, &pieces, "")?)
 }
 
-pub fn split(m: &mut Machine, text: &str, pattern: &str) -> Answer<Vec<Value>> {
+/// Only Java ignores an empty match at the start.
+pub fn split(m: &mut Machine, text: &str, pattern: &str, is_kotlin: bool) -> Answer<Vec<Value>> {
     let (mut pieces, mut end) = (Vec::new(), 0);
-    for range in
-        matches(m, pattern, text)?.into_iter().filter_map(|found| found.groups[0].clone()).filter(|range| range.end > 0)
+    for range in matches(m, pattern, text)?
+        .into_iter()
+        .filter_map(|found| found.groups[0].clone())
+        .filter(|range| is_kotlin || range.end > 0)
     {
         pieces.push(text[end..range.start].into());
         end = range.end;

@@ -1,6 +1,6 @@
 //! The environment, threads, exceptions and small holders of a value.
 
-use super::{Answer, Miss, lists, maps};
+use super::{Answer, Miss, maps, optionals};
 use crate::prelude::*;
 use crate::runtime::numbers::{self, Width};
 use crate::runtime::opaque;
@@ -76,7 +76,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "Objects.nonNull" => m.negate(operators::same(m, &a.get(0), &Value::Null))?,
         "Objects.equals" => operators::equal(m, &a.get(0), &a.get(1))?,
         "Objects.requireNonNullElse" => {
-            let value = lists::optional(m, a.get(0));
+            let value = optionals::of(m, a.get(0));
             m.send(&value, "orElse", &[a.get(1)])?
         }
         "CompletableFuture.completedFuture" => m.model("Holder", &[("value", a.get(0))]),

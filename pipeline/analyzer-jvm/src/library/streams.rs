@@ -1,7 +1,7 @@
 //! Java's streams and Kotlin's functions on collections. Both run eagerly.
 
 use super::lists::{self, certain_items, flagged};
-use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, order, sorting, text};
+use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, optionals, order, sorting, text};
 use crate::prelude::*;
 use crate::runtime::{calls, types};
 
@@ -239,7 +239,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         ("findFirst" | "findAny", 0) => {
             let first = m.send(this, "firstOrNull", &[])?;
-            lists::optional(m, first)
+            optionals::of(m, first)
         }
         ("fold", 2) => {
             let items = if a.get(0).as_str().is_some() { placed(m, this)? } else { certain_items(m, this)? };

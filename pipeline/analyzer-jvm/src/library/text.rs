@@ -93,7 +93,7 @@ pub fn hash(text: &str) -> i32 {
 /// Kotlin's `split`, which takes plain delimiters.
 pub fn split_plainly(m: &mut Machine, text: &str, a: &Args) -> Answer {
     let pieces = match (m.get(&a.get(0), "pattern"), a.find("limit", usize::MAX / 2)) {
-        (Value::Str(pattern), None) if a.len() == 1 => split(m, text, &pattern)?,
+        (Value::Str(pattern), None) if a.len() == 1 => split(m, text, &pattern, true)?,
         (_, None) if a.len() == 1 && !a.text(0)?.is_empty() => {
             text.split(a.text(0)?.as_str()).map(Value::from).collect()
         }
@@ -217,7 +217,7 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
         }
         ("split", _) if is_kotlin => split_plainly(m, text, a)?,
         ("split", 1) => {
-            let mut pieces = split(m, text, &a.text(0)?)?;
+            let mut pieces = split(m, text, &a.text(0)?, false)?;
             while !text.is_empty() && pieces.last().and_then(Value::as_str).is_some_and(|last| last.is_empty()) {
                 pieces.pop();
             }

@@ -1,4 +1,4 @@
-//! Collections that show another one: a map's keys, values and entries, a part of a list, and an array as a list.
+//! Collections that show another one: a map's keys, values and entries, a list cut or reversed, an array as a list.
 //!
 //! A view holds no items. It reads its source each time, and changes to it go there.
 
@@ -22,9 +22,9 @@ fn view(m: &mut Machine, tag: &'static str, source: &Value) -> Value {
     flagged(m, view, READ_ONLY, !m.get(source, READ_ONLY).is_nullish())
 }
 
-/// The part is `keys`, `values` or `entries`.
-pub fn of_map(m: &mut Machine, map: &Value, part: &str) -> Value {
-    let view = view(m, if part == "values" { "List" } else { "Set" }, map);
+/// The part is a map's `keys`, `values` or `entries`, or a list `reversed`.
+pub fn of_part(m: &mut Machine, source: &Value, part: &str) -> Value {
+    let view = view(m, if matches!(part, "keys" | "entries") { "Set" } else { "List" }, source);
     m.set(&view, PART, part.into());
     view
 }
@@ -34,17 +34,17 @@ pub fn of_array(m: &mut Machine, array: &Value) -> Value {
 }
 
 /// A part of a part shows the first list, so that views do not nest.
-pub fn of_range(m: &mut Machine, list: &Value, start: usize, end: usize) -> Value {
-    let source = source(m, list).filter(|source| m.is_list(source));
-    let offset = range(m, list, 0).map_or(0, |range| range.start);
+pub fn of_range(m: &mut Machine, list: &Value, start: usize, end: usize) -> Option<Value> {
+    let (source, offset) = (source(m, list), range(m, list, 0)?.start);
     let view = view(m, "List", source.as_ref().unwrap_or(list));
     m.set(&view, START, Value::Int((offset + start) as i64));
     m.set(&view, END, Value::Int((offset + end) as i64));
-    view
+    Some(view)
 }
 
 fn range(m: &Machine, view: &Value, length: usize) -> Option<std::ops::Range<usize>> {
     match (m.get(view, START), m.get(view, END)) {
+        _ if !m.get(view, PART).is_nullish() => None,
         (Value::Null, _) => Some(0..length),
         (Value::Int(start), Value::Int(end)) => Some(start as usize..end as usize),
         _ => None,
@@ -69,8 +69,10 @@ pub fn items(m: &mut Machine, view: &Value, source: &Value) -> Flow<Vec<Value>> 
             None => m.items(&m.unsure(&all, Sort::Any, "a part of a list is not known")),
         };
     };
-    if part.as_str() == "entries" {
-        return maps::entries(m, source);
+    match part.as_str() {
+        "entries" => return maps::entries(m, source),
+        "reversed" => return Ok(m.items(source)?.into_iter().rev().collect()),
+        _ => {}
     }
     let (pairs, open) = maps::pairs(m, source);
     let half = |(key, value): (Value, Value)| match value {
@@ -84,7 +86,7 @@ pub fn items(m: &mut Machine, view: &Value, source: &Value) -> Flow<Vec<Value>> 
 /// Writes a view's new items to its source.
 pub fn replace_items(m: &mut Machine, view: &Value, source: &Value, items: Vec<Value>) -> Flow<()> {
     let mut all = m.items(source)?;
-    let Some(range) = position(m, view, &all).filter(|_| m.is_list(source)) else {
+    let Some(range) = position(m, view, &all) else {
         super::spoil(m, source, &m.cause(cause::UNMODELLED_FEATURE, "this change through a view is not modelled"));
         return Ok(());
     };

@@ -153,6 +153,10 @@ impl Scope {
 
     fn code(mut self, method: &Method) -> Code<Jvm> {
         let is_inner = method.modifiers.has("lambda") || self.labels.iter().any(|(name, _)| name.as_str() == RETURN);
+        // A receiver's members may hide those of the class.
+        if self.site.is_kotlin() && (is_inner || method.receiver.is_some()) {
+            self.class = None;
+        }
         self.sizes.push(0);
         let class: Str = last_segment(self.site.owner.as_deref().unwrap_or_default()).into();
         self.declare(
@@ -262,8 +266,13 @@ impl Scope {
             .map(|operand| self.width_of(operand))
             .collect();
         let is_text = operator.as_str() == "+" && (!self.site.is_kotlin() || widths.first() == Some(&Width::Text));
-        let operands =
-            operands.iter().map(|operand| if is_text { self.shown(operand) } else { self.lower(operand) }).collect();
+        let operands = match operands {
+            _ if is_text => operands.iter().map(|operand| self.shown(operand)).collect(),
+            [target, value] if matches!(operator.as_str(), "+" | "+=") => {
+                vec![self.lower(target), self.addend(target, value)]
+            }
+            _ => self.all(operands),
+        };
         self.with_nodes(operands, move |m, around, frame, values| {
             match values.iter().any(|value| value.as_object().is_some()) {
                 true => operators::apply(m, &around.context(m, frame), &operator, &values, &widths),

@@ -105,9 +105,14 @@ impl Scope {
             | (Target::Value(_), "parseToJsonElement") => Some(TypeName::plain("JsonElement")),
             (Target::Value(_), "readTree" | "createObjectNode") => Some(TypeName::plain("JsonNode")),
             (Target::Value(Expr::Name(class)), "valueOf") if !basic(class).is_empty() => Some(TypeName::plain(class)),
-            (Target::Value(receiver), "get" | "getValue" | "path") => element(self.type_of(receiver)?),
+            (Target::Value(receiver), "get" | "getValue" | "path" | "first" | "last") => {
+                element(self.type_of(receiver)?)
+            }
             (Target::Value(_), "toLong" | "toFloat" | "toDouble") if self.site.is_kotlin() => {
                 Some(TypeName::plain(&call.name["to".len()..]))
+            }
+            (Target::Implicit, "mutableListOf" | "arrayListOf") => {
+                Some(TypeName::new("MutableList", call.types.clone()))
             }
             (Target::Implicit, name) if self.local(&call.name).is_none() => {
                 let mut results = self.class.as_ref()?.methods_named(name).map(|method| method.result.as_ref());
@@ -140,8 +145,7 @@ impl Scope {
         // Kotlin narrows a variable's type after a test, and a literal's to fit.
         let stated = |value: &Expr| match (self.site.is_kotlin(), self.type_of(value)?) {
             (false, ty) => Some(ty),
-            (true, ty) if width(&ty) == Width::Long => Some(TypeName::plain("Long")),
-            (true, ty) => (width(&ty) == Width::Float).then(|| TypeName::plain("Float")),
+            (true, ty) => primitive(width(&ty)).filter(|_| matches!(width(&ty), Width::Long | Width::Float)),
         };
         let plain = call.arguments.iter().take_while(|argument| argument.name.is_none() && !argument.is_spread);
         let types: Vec<_> = plain.map(|argument| stated(&argument.value)).collect();
@@ -153,13 +157,32 @@ impl Scope {
         self.type_of(target).is_some_and(|ty| is_among(&ty.name, "List Set Map Collection Iterable"))
     }
 
-    /// Lowers a value that is about to be turned into text. A JSON leaf is held bare, and gets its quotes here.
-    pub(super) fn shown(&mut self, value: &Expr) -> Node {
+    /// Lowers the operand of Kotlin's `+` or `+=`. To a list of lists, a list of other things is one item.
+    pub(super) fn addend(&mut self, target: &Expr, value: &Expr) -> Node {
+        let is_list = |ty: &TypeName| basic(&ty.name) == "List";
+        if !self.type_of(target).is_some_and(|ty| is_list(&ty) && ty.arguments.first().is_some_and(is_list)) {
+            return self.lower(value);
+        }
+        let nest = |m: &mut Machine, value: Value| {
+            let is_flat =
+                m.is_list(&value) && m.items(&value)?.iter().any(|item| item.doubt().is_none() && !m.is_list(item));
+            Ok(if is_flat { m.list("List", vec![value]) } else { value })
+        };
+        Node::unary(nest, self.lower(value))
+    }
+
+    /// Lowers a value that may be a JSON node. A text leaf is held as a bare text, so `convert` is applied to it.
+    fn json_leaf(&mut self, value: &Expr, convert: fn(&mut Machine, &Value) -> Flow) -> Node {
         let Some(root) = self.type_of(value).and_then(json_root) else { return self.lower(value) };
         self.with(&[value], move |m, around, frame, values| {
             let is_leaf = values[0].as_str().is_some() && !around.resolve(m, frame, &root).short().is_empty();
-            if is_leaf { serialization::write(m, &values[0], &Value::Null) } else { Ok(values[0].clone()) }
+            if is_leaf { convert(m, &values[0]) } else { Ok(values[0].clone()) }
         })
+    }
+
+    /// Lowers a value that is about to be turned into text.
+    pub(super) fn shown(&mut self, value: &Expr) -> Node {
+        self.json_leaf(value, |m, leaf| serialization::write(m, leaf, &Value::Null))
     }
 
     /// Lowers the receiver of a call, where its type decides what the call does.
@@ -168,6 +191,9 @@ impl Scope {
         let convert: fn(&mut Machine, Value) -> Flow = match (method, stated.as_ref().map_or("", |ty| basic(&ty.name)))
         {
             ("toString", _) => return self.shown(receiver),
+            ("equals" | "isEmpty" | "hashCode", _) => {
+                return self.json_leaf(receiver, |m, _| Ok(m.unmodelled("this use of a JSON leaf")));
+            }
             ("orEmpty", "List" | "Collection") => |m, value| Ok(or_else(value, || m.list("List", Vec::new()))),
             ("orEmpty", "Set") => |m, value| Ok(or_else(value, || m.list("Set", Vec::new()))),
             ("orEmpty", "Map") => |m, value| Ok(or_else(value, || m.map("Map", Vec::new()))),

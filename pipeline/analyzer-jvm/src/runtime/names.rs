@@ -189,6 +189,10 @@ pub fn member(m: &mut Machine, context: &Context, object: &Value, name: &Str) ->
         Value::Unknown(unknown) if matches!(unknown.hint, Hint::Candidate(_)) => {
             return member(m, context, &types::defined(unknown), name);
         }
+        // A text stands for its bytes too, and only an array has this field.
+        Value::Str(text) if !context.site.is_kotlin() && !text.is_ascii() => {
+            return Ok(m.unmodelled("the length of a text in bytes"));
+        }
         Value::Null if !context.site.is_kotlin() => {
             return Err(m.fail("NullPointerException", format!("`{name}` is read from null").into()));
         }

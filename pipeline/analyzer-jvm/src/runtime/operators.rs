@@ -156,6 +156,7 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value) -> Flow {
         (Value::Object(x), Value::Object(y)) if x != y && m.class_of(a).is_some() => {
             m.deeper(|m| m.send(a, "equals", std::slice::from_ref(b)))
         }
+        _ if m.tag(a) == "Array" => Ok(same(m, a, b)),
         (Value::Object(x), Value::Object(y)) if x != y && !m.tag(a).is_empty() && !m.tag(b).is_empty() => {
             match m.is_list(a) && m.tag(a) == m.tag(b) && !m.tag(a).ends_with("Set") {
                 true => m.deeper(|m| equal_parts(m, a, b)),
