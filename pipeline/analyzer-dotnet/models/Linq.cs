@@ -23,7 +23,7 @@ static class Enumerable
     }
 
     public static object[] OfType<T>(this IEnumerable<object> source) => source.Where(item => item is T);
-    public static object[] Cast<T>(this IEnumerable<object> source) => source;
+    public static T[] Cast<T>(this IEnumerable<object> source) => [.. source];
     public static object[] FindAll(this IEnumerable<object> source, Delegate match) => source.Where(match);
     public static object[] Skip(this IEnumerable<object> source, int count) => source.Where((item, index) => index >= count);
     public static object[] Take(this IEnumerable<object> source, int count) => source.Where((item, index) => index < count);

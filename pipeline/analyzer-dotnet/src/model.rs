@@ -236,6 +236,8 @@ pub struct Modifiers {
     pub is_constant: bool,
     pub is_required: bool,
     pub is_override: bool,
+    /// Named with the interface that it implements.
+    pub is_explicit: bool,
 }
 
 /// A field or a property.

@@ -261,8 +261,10 @@ impl Reader<'_> {
         let (image, this) = (&self.assembly.image, (METHOD, row));
         let (flags, signature) = (image.number(this, 2)?, self.decoder.signature(image.blob(this, 4)?)?);
         let context = self.decoder.nullability(this, "NullableContextAttribute").unwrap_or(self.context);
-        let mut method = Method::new(member_name(image.text(this, 3)?), Some(self.id), self.assembly.place);
-        method.modifiers = Modifiers { is_override: flags & 0x140 == 0x40, ..modifiers(flags) };
+        let name = image.text(this, 3)?;
+        let mut method = Method::new(member_name(name), Some(self.id), self.assembly.place);
+        method.modifiers =
+            Modifiers { is_override: flags & 0x140 == 0x40, is_explicit: *method.name != *name, ..modifiers(flags) };
         method.attributes = self.decoder.attributes(this);
         method.type_parameters = parameter_names("!!", self.assembly.rows_about(GENERIC_PARAM, this).len() as u32);
         method.returns = signature.returns;

@@ -6,7 +6,7 @@ use super::image::{FIELD, Token};
 use super::signatures::{Decoder, Member};
 use crate::engine::{Arguments, Flow, Str, Type, Value};
 use crate::model::{CONSTRUCTOR, Form, Method, Node, Ty};
-use crate::runtime::{self, Bindings, Invocation, Machine, Reference, Special, dereference};
+use crate::runtime::{self, Bindings, Invocation, Machine, Reference, Special, View, dereference};
 
 const ARITHMETIC: [&str; 13] = ["+", "-", "*", "/", "/", "%", "%", "&", "|", "^", "<<", ">>", ">>"];
 const NARROWING: [(u16, &str); 5] =
@@ -128,6 +128,7 @@ pub fn of(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
 
 fn field(Member { owner, name, .. }: Member, code: u16) -> Operation {
     let (operands, is_store) = ([1, 1, 2, 0, 0, 1][usize::from(code - 0x7b)], matches!(code, 0x7d | 0x80));
+    let view = View { class: owner.clone(), is_base: true };
     let access = producing(operands, move |m, bindings, v| {
         let reference = match code {
             0x7b..=0x7d => {
@@ -136,7 +137,8 @@ fn field(Member { owner, name, .. }: Member, code: u16) -> Operation {
                     let copy = runtime::copy(m, object)?;
                     object = runtime::write_through(m, v[0].clone(), copy)?;
                 }
-                Reference::Field(object, name.clone())
+                let name = view.name(m, &object, &name);
+                Reference::Field(object, name)
             }
             _ => Reference::Static(owner.substitute(bindings), name.clone()),
         };
@@ -220,7 +222,14 @@ fn call(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
                     (owner.is_annotated() && call.types.is_empty())
                         .then(|| owner.with(crate::model::Nullability::NotNull)),
                 );
-                call_library(m, &owner, call, has_receiver, is_virtual)
+                let result = call_library(m, &owner, call, has_receiver, is_virtual)?;
+                // The models do not know the element type of a search that finds nothing.
+                let is_default = result.is_nullish() && member.name.ends_with("OrDefault");
+                Ok(if is_default {
+                    runtime::default_of(m, &member.signature.returns.substitute(&callee))
+                } else {
+                    result
+                })
             }
         }
     };
@@ -289,7 +298,10 @@ fn overriding(m: &Machine, method: &Rc<Method>, owner: &Ty, this: &Value) -> (Rc
     let is_interface = program.is_interface(owner);
     let overrides = |other: &&Rc<Method>| (is_interface || other.modifiers.is_override) && other.matches(method);
     let mut derived = ancestry.into_iter().take_while(|ty| !ty.shares_definition(owner));
-    let found = derived.find_map(|ty| Some((program.members(ty.id()?).methods.iter().find(overrides)?.clone(), ty)));
+    let found = derived.find_map(|ty| {
+        let members = program.members(ty.id()?);
+        Some((members.methods.iter().filter(overrides).min_by_key(|other| !other.modifiers.is_explicit)?.clone(), ty))
+    });
     found.unwrap_or((method.clone(), owner.clone()))
 }
 

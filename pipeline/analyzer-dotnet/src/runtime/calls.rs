@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::conversions::fit;
 use super::overloads::{Bound, Written, choose, infer, methods_seen_from};
 use super::{
-    Bindings, Machine, Special, analyzer, collection_methods, collections, convert, default_of, external, get_member,
-    get_static, list, make, members, narrow, operators, record, reflection, set_field, special, statics, strings,
-    type_info, type_object, type_of, write_through,
+    Bindings, Machine, Special, View, analyzer, collection_methods, collections, convert, default_of, external,
+    get_member, get_static, list, make, members, narrow, operators, record, reflection, set_field, special, statics,
+    strings, type_info, type_object, type_of, write_through,
 };
 use crate::engine::{Arguments, Flow, Frame, Kind, Str, Type, Unknown, Value, cause};
 use crate::model::{CONSTRUCTOR, Category, Code, Form, Method, Ty};
@@ -133,7 +133,7 @@ fn call_built_in(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
 
 pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
     let receiver = call.arguments.this.clone();
-    let this = narrow(receiver.clone());
+    let this = narrow(m, receiver.clone());
     call.arguments.this = this.clone();
     if *call.name == *"Invoke" && matches!(special(m, &this), Some(Special::Delegate(_))) {
         return call_generic_delegate(m, &this, call.types, call.arguments);
@@ -192,9 +192,7 @@ fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
     let this = &call.arguments.this;
     let result = match this.doubt() {
         Some(cause) => Unknown::new(cause.clone(), Type::Any).into(),
-        None if matches!(special(m, this), Some(Special::AwaitingType(..))) => {
-            super::unmodelled(m, "the type of this `new()`")
-        }
+        None if matches!(special(m, this), Some(Special::AwaitingType(..))) => super::abandon(m, this),
         None => external(m, &format!("{owner}.{}", call.name)),
     };
     let named = call.arguments.named.iter().map(|(_, value)| value);
@@ -228,7 +226,7 @@ pub fn call_delegate(m: &mut Machine, callee: &Value, arguments: Arguments) -> F
 
 /// A local function may have type parameters.
 fn call_generic_delegate(m: &mut Machine, callee: &Value, types: Vec<Ty>, arguments: Arguments) -> Flow {
-    let Some(Special::Delegate(delegate)) = special(m, &narrow(callee.clone())) else {
+    let Some(Special::Delegate(delegate)) = special(m, &narrow(m, callee.clone())) else {
         return call_unknown(m, &Invocation::new("Invoke", callee.clone(), arguments.positional), "Delegate");
     };
     for earlier in &delegate.earlier {
@@ -313,7 +311,8 @@ pub fn initialize(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
     let fields = ty.id().map(|id| program.members(id).fields.clone()).unwrap_or_default();
     for field in fields.iter().filter(|field| !field.modifiers.is_static && field.initial.is_some()) {
         let value = run(m, field.initial.as_ref(), arguments.this.clone(), ty, [])?;
-        set_field(m, arguments.this.clone(), &field.name, value)?;
+        let name = View { class: ty.clone(), is_base: true }.name(m, &arguments.this, &field.name);
+        set_field(m, arguments.this.clone(), &name, value)?;
     }
     program.base_class(ty).map_or(Ok(Value::Null), |base| m.deeper(|m| run_constructor(m, &base, arguments)))
 }

@@ -1,6 +1,8 @@
 //! The collections' own methods.
 
-use super::collections::{add, contains, element_type, entry_key, folded, is_set, look_up, presence, size, spoil};
+use super::collections::{
+    add, contains, element_type, entry_key, folded, is_set, look_up, pay_for_scan, presence, size, spoil,
+};
 use super::{
     Invocation, Machine, binary, convert, default_of, get_item, ordering, set_item, throw, type_of, write_through,
 };
@@ -37,7 +39,7 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         ("Add", 1, _) => add(m, id, first)?,
         // Elsewhere the error would end start-up, so the key cannot have been there.
         ("Add", 2, true)
-            if m.is_closely_guarded() && look_up(m, id, &first).is_some_and(|entry| entry.doubt().is_none()) =>
+            if m.is_closely_guarded() && look_up(m, id, &first)?.is_some_and(|entry| entry.doubt().is_none()) =>
         {
             return Err(throw(m, "ArgumentException", "a key is already in the dictionary"));
         }
@@ -48,14 +50,15 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
             m.for_each(&first, &mut |m, item| add(m, id, item)).map(|()| Value::Null)?
         }
         ("Contains", 1, false) => return contains(m, id, &first).map(Some),
-        ("ContainsKey", 1, true) => return Ok(Some(presence(look_up(m, id, &first).as_ref()))),
+        ("ContainsKey", 1, true) => return Ok(Some(presence(look_up(m, id, &first)?.as_ref()))),
         ("TryGetValue" | "TryGetProperty" | "TryGetPropertyValue", 2, true) => {
-            let entry = look_up(m, id, &first);
+            let entry = look_up(m, id, &first)?;
             let value = entry.clone().map_or_else(|| default_of(m, &element_type(m, &this)), Value::present);
             write_through(m, second, value)?;
             return Ok(Some(presence(entry.as_ref())));
         }
         ("Remove", 1, true) if first.doubt().is_none() => {
+            pay_for_scan(m, id, &first)?;
             let Some(key) = entry_key(m, id, &first) else { return Ok(None) };
             ordering::note_removal(m, id);
             presence(

@@ -13,6 +13,7 @@ use crate::engine::{Arguments, Cause, Flow, Key, Kind, Map, ObjectId, Str, Type,
 use crate::model::Ty;
 
 const IGNORES_CASE: &str = "<ignores case>";
+const PLAIN_KEYS_PER_STEP: usize = 16;
 
 /// A list that has no type yet.
 pub fn list(m: &mut Machine, items: Vec<Value>) -> Value {
@@ -186,7 +187,7 @@ pub fn folded(m: &Machine, id: ObjectId, value: &Value) -> Value {
 /// The key that an entry is under, or would go under. None when keys compare in a way that is not known.
 pub fn entry_key(m: &Machine, id: ObjectId, key: &Value) -> Option<Key> {
     let own = Key::of(&folded(m, id, key));
-    if key.as_object().is_none() || !compares_by_value(m, key) {
+    if !is_value_key(m, key) {
         return Some(own);
     }
     let rival = m.heap[id].map()?.iter().find(|(_, (other, _))| equals(m, other, key) != Some(false));
@@ -194,7 +195,24 @@ pub fn entry_key(m: &Machine, id: ObjectId, key: &Value) -> Option<Key> {
 }
 
 /// The entry under a key: None when it is surely absent, and a `Maybe` when it may be.
-pub fn look_up(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
+pub fn look_up(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<Option<Value>> {
+    let entry = find_entry(m, id, key);
+    if entry.as_ref().is_none_or(|entry| entry.doubt().is_some()) || is_value_key(m, key) {
+        pay_for_scan(m, id, key)?;
+    }
+    Ok(entry)
+}
+
+fn is_value_key(m: &Machine, key: &Value) -> bool {
+    key.as_object().is_some() && compares_by_value(m, key)
+}
+
+pub fn pay_for_scan(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<()> {
+    let keys = m.heap[id].map().map_or(0, Map::len);
+    m.spend(if is_value_key(m, key) { keys } else { keys / PLAIN_KEYS_PER_STEP })
+}
+
+fn find_entry(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
     let (object, found, key) = (&m.heap[id], entry_key(m, id, key), folded(m, id, key));
     if let Some((_, value)) = found.and_then(|found| object.map()?.get(&found)) {
         return Some(value.clone());
@@ -263,9 +281,9 @@ fn position(m: &Machine, index: &Value, length: usize) -> Option<usize> {
 }
 
 pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
-    let object = narrow(object);
+    let object = narrow(m, object);
     if let Some(id) = object.as_object().filter(|&id| m.heap[id].map().is_some()) {
-        return match look_up(m, id, &index) {
+        return match look_up(m, id, &index)? {
             Some(Value::Maybe(maybe)) => Ok(maybe.value.clone()),
             Some(value) => Ok(value),
             None if type_of(m, &object).is_some_and(|ty| ty.is("JsonObject")) => Ok(Value::Null),
@@ -299,11 +317,14 @@ pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
 }
 
 pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> Flow {
-    let object = narrow(object);
+    let object = narrow(m, object);
     let (Some(id), Some(length)) = (object.as_object(), size(m, &object)) else {
         return call_instance(m, Invocation::new("set_Item", object, [index, value.clone()])).map(|_| value);
     };
     let value = convert(m, value, &element_type(m, &object))?;
+    if is_value_key(m, &index) {
+        pay_for_scan(m, id, &index)?;
+    }
     let (key, at) = (entry_key(m, id, &index), position(m, &index, length));
     if m.heap[id].map().zip(key.as_ref()).is_some_and(|(entries, key)| !entries.contains_key(key)) {
         ordering::note_addition(m, id);

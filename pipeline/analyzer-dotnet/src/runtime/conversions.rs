@@ -57,13 +57,18 @@ pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     Ok(match &value {
         Value::Undefined => default_of(m, ty),
         Value::Int(number) if ty.is_real() => Value::Float(*number as f64),
+        // IL does not tell signed from unsigned.
+        Value::Int(..0) if ty.is("UInt32 UInt64") => unmodelled(m, "an unsigned number this large"),
         Value::Int(number) if ty.is("Boolean") => Value::Bool(*number != 0),
         Value::Int(number) if ty.is("Char") => char::from_u32(*number as u32).unwrap_or_default().to_string().into(),
         Value::Int(number) if category == Some(Category::Enum) => enum_value(m, ty, *number),
         Value::Int(_) | Value::Str(_) if ty.is_own() => unmodelled(m, "a conversion operator"),
         Value::Maybe(maybe) => convert(m, maybe.value.clone(), ty)?.maybe(&maybe.guard),
         Value::Object(id) => match special(m, &value) {
-            Some(Special::AwaitingType(create, frame)) => create(m, &frame, &ty.with(Nullability::NotNull))?,
+            Some(Special::AwaitingType(create, frame)) => match super::made(m, *id) {
+                Some(made) => made,
+                None => create(m, &frame, &ty.with(Nullability::NotNull)).map(|made| super::settle(m, &value, made))?,
+            },
             Some(Special::Enum(_, number)) if ty.is_integer() => Value::Int(number),
             Some(Special::Enum(_, number)) if category == Some(Category::Enum) => enum_value(m, ty, number),
             _ if is_untyped(m, *id) => return m.deeper(|m| convert_list(m, value, ty)),
@@ -159,7 +164,7 @@ pub fn cast(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
 }
 
 pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
-    if let Some(object) = value.as_unknown().and(super::narrow(value.clone()).as_object()) {
+    if let Some(object) = value.as_unknown().and(super::narrow(m, value.clone()).as_object()) {
         let is_match = is_instance(m, object.into(), ty)?;
         return Ok(if matches!(is_match, Value::Bool(false)) {
             is_match

@@ -7,13 +7,14 @@ use super::{
     Invocation, Machine, Reference, Special, call_instance, collections, convert, default_of, delegate, doubtful,
     external, get_item, get_static, narrow, ordering, reflection, run, set_item, set_static, special, strings, type_of,
 };
-use crate::engine::{self, Flow, Function, Place, Str, Type, Value};
+use crate::engine::{self, Flow, Function, Kind, Place, Str, Type, Value};
 use crate::model::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, Ty, is_among};
 
 /// The field, and the type that declares it.
 pub fn find_field(m: &Machine, ty: &Ty, name: &str) -> Option<(Rc<Field>, Ty)> {
     let program = m.runtime.program();
-    program.ancestry(ty).into_iter().find_map(|owner| {
+    let (name, class) = super::hiding::split(name);
+    program.ancestry(ty).into_iter().filter(|owner| class.is_none() || owner.id() == class).find_map(|owner| {
         let field = program.members(owner.id()?).fields.iter().find(|field| *field.name == *name)?.clone();
         Some((field, owner))
     })
@@ -33,7 +34,7 @@ pub fn stored(m: &Machine, object: &Value, name: &Str) -> Option<Value> {
 }
 
 pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
-    let object = narrow(object);
+    let object = narrow(m, object);
     let ty = type_of(m, &object);
     if let (Value::Object(_), Some(ty)) = (&object, &ty) {
         match find_field(m, ty, name) {
@@ -90,7 +91,7 @@ pub fn method_group(m: &mut Machine, ty: &Ty, name: &str, this: &Value) -> Optio
 
 /// An object's stored value, whatever accessors there are.
 pub fn get_field(m: &mut Machine, object: Value, name: &Str) -> Flow {
-    let object = narrow(object);
+    let object = narrow(m, object);
     let stored = object.as_object().and_then(|id| m.heap[id].properties.get(name)).map(|field| field.value.clone());
     if let Some(value) = stored.as_ref().filter(|value| !matches!(value, Value::Maybe(_))) {
         return Ok(value.clone());
@@ -107,7 +108,7 @@ pub fn get_field(m: &mut Machine, object: Value, name: &Str) -> Flow {
 }
 
 pub fn set_member(m: &mut Machine, object: Value, name: &Str, value: Value) -> Flow {
-    let object = narrow(object);
+    let object = narrow(m, object);
     match type_of(m, &object).and_then(|ty| find_field(m, &ty, name)) {
         Some((field, owner)) if field.modifiers.is_static => set_static(m, &owner, name, value),
         Some((field, owner)) if field.setter.is_some() => {
@@ -119,12 +120,15 @@ pub fn set_member(m: &mut Machine, object: Value, name: &Str, value: Value) -> F
 }
 
 pub fn set_field(m: &mut Machine, object: Value, name: &Str, value: Value) -> Flow {
-    let object = narrow(object);
+    let object = narrow(m, object);
     let value = match type_of(m, &object).and_then(|ty| find_field(m, &ty, name)) {
         Some((field, owner)) => convert(m, value, &field_type(m, &field, &owner))?,
         None => value,
     };
     if let Value::Object(id) = object {
+        if matches!(m.heap[id].kind, Kind::Special(Special::AwaitingType(..))) {
+            super::abandon(m, &object);
+        }
         let (name, kept) = match m.heap[id].properties.get(name).map(|field| &field.value) {
             Some(Value::Symbol(element)) => (element.clone(), value.clone()),
             Some(old) => (name.clone(), ordering::field_update(m, id, old, &value)),
@@ -175,7 +179,7 @@ pub fn component(m: &mut Machine, whole: Value, position: Value) -> Flow {
 
 /// A shallow copy, as `with` makes.
 pub fn copy(m: &mut Machine, value: Value) -> Flow {
-    let Value::Object(id) = narrow(value.clone()) else { return Ok(value) };
+    let Value::Object(id) = narrow(m, value.clone()) else { return Ok(value) };
     let original = m.heap[id].clone();
     let copy = m.allocate(original.parent, original.kind);
     let object = m.heap.edit(copy);

@@ -7,6 +7,7 @@ mod calls;
 mod collection_methods;
 mod collections;
 mod conversions;
+mod hiding;
 mod json;
 mod members;
 mod operators;
@@ -22,8 +23,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{
-    self, Arguments, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario, Signal, Str, Type, Unknown, Value, View,
-    cause,
+    self, Arguments, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario, Signal, Str, Type, Unknown, Value, cause,
 };
 use crate::front::Context;
 use crate::model::{Field, Method, Ty, TypeId};
@@ -36,8 +36,11 @@ pub use calls::{
 };
 pub use collections::{append, get_item, list, map, new_array, set_item};
 pub use conversions::{cast, convert, default_of, enum_members, enum_number, is_instance};
+pub use hiding::View;
 pub use json::apply_naming;
-pub use members::{component, copy, dereference, dispose, get_member, is_tuple, set_field, set_member, write_through};
+pub use members::{
+    component, copy, dereference, dispose, get_field, get_member, is_tuple, set_field, set_member, write_through,
+};
 pub use operators::{Operand, binary, character_code, typed_binary};
 pub use overloads::Written;
 pub use reflection::{attribute, method_info, parameter_attributes, type_attributes};
@@ -151,7 +154,7 @@ impl Language for Net {
         Ok(value)
     }
 
-    fn view(m: &mut Machine, object: ObjectId) -> Flow<View> {
+    fn view(m: &mut Machine, object: ObjectId) -> Flow<engine::View> {
         json::view(m, object)
     }
 
@@ -285,10 +288,37 @@ fn doubtful(m: &Machine, values: &[&Value], ty: Type, what: &str) -> Value {
         .into()
 }
 
+/// What a `new()` that was kept in a variable of an inferred type has since become.
+const MADE: &str = "<made>";
+
+fn made(m: &Machine, id: ObjectId) -> Option<Value> {
+    let object = &m.heap[id];
+    let is_awaiting = matches!(object.kind, Kind::Special(Special::AwaitingType(..)));
+    is_awaiting.then(|| object.properties.named(MADE).cloned().map(Value::present)).flatten()
+}
+
+fn settle(m: &mut Machine, awaiting: &Value, made: Value) -> Value {
+    awaiting.as_object().into_iter().for_each(|id| m.heap.edit(id).properties.set(&MADE.into(), made.clone()));
+    made
+}
+
+/// A `new()` that is used before it has a type stays unknown.
+fn abandon(m: &mut Machine, awaiting: &Value) -> Value {
+    let unknown = unmodelled(m, "the type of this `new()`");
+    settle(m, awaiting, unknown)
+}
+
 /// Using null would throw, so a value that is one object or null is that object.
-fn narrow(value: Value) -> Value {
-    match value.as_unknown().map(|unknown| &unknown.hint) {
-        Some(Hint::Candidate(id)) => Value::Object(*id),
+fn narrow(m: &Machine, value: Value) -> Value {
+    match &value {
+        Value::Unknown(unknown) => {
+            if let Hint::Candidate(id) = unknown.hint {
+                Value::Object(id)
+            } else {
+                value
+            }
+        }
+        Value::Object(id) => made(m, *id).unwrap_or(value),
         _ => value,
     }
 }

@@ -70,8 +70,9 @@ pub fn walk(
 /// A text or count that outlives the loop's turns depends on their order.
 fn update(m: &Machine, old: &Value, new: &Value, outlives: impl Fn(&Walk) -> bool) -> Value {
     let Some(walk) = m.runtime.walk.as_ref().filter(|walk| !old.is(new) && outlives(walk)) else { return new.clone() };
+    let is_text = |value: &Value| type_of(m, value).is_some_and(|ty| ty.is("String"));
     match (old, new) {
-        (Value::Str(_), Value::Str(_)) => doubtful(m, &[&walk.doubt], Type::Text, ""),
+        _ if is_text(old) && is_text(new) => doubtful(m, &[&walk.doubt], Type::Text, ""),
         (Value::Int(_), Value::Int(_)) => doubtful(m, &[&walk.doubt], Type::Number, ""),
         _ => new.clone(),
     }

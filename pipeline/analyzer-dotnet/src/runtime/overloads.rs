@@ -38,7 +38,17 @@ pub fn methods_seen_from(m: &Machine, ty: &Ty, name: &str, written: Option<&Ty>)
         let (Some(id), inherited) = (owner.id(), found.len()) else { continue };
         let is_seen =
             |method: &&Rc<Method>| *method.name == *name && (level >= subclasses || method.modifiers.is_override);
-        for method in program.members(id).methods.iter().filter(is_seen) {
+        let members = program.members(id);
+        // Of an explicit implementation and its public twin, an interface shows the first and a class the second.
+        let gives_way = |method: &Method| {
+            let is_twin = |other: &Rc<Method>| {
+                other.modifiers.is_explicit != method.modifiers.is_explicit && other.matches(method)
+            };
+            owner.is_own()
+                && members.methods.iter().any(is_twin)
+                && method.modifiers.is_explicit != written.is_some_and(|written| program.is_interface(written))
+        };
+        for method in members.methods.iter().filter(is_seen).filter(|method| !gives_way(method)) {
             if !found[..inherited].iter().any(|(other, _)| other.matches(method)) {
                 found.push((method.clone(), owner.clone()));
             }

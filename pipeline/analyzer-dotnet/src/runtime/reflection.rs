@@ -129,6 +129,9 @@ fn type_member(m: &mut Machine, program: &Program, ty: &Ty, name: &str) -> Optio
     let category = program.category(ty);
     let definition = ty.id().filter(|_| ty.is_own()).map(|id| (program.definition(id), program.members(id)));
     Some(match (name, definition) {
+        ("Name", _) if ty.is("Array") && !ty.arguments.is_empty() => {
+            format!("{}[]", type_member(m, program, &ty.arguments[0], name)?.as_str()?).into()
+        }
         ("Name", _) if ty.arguments.is_empty() => ty.name.clone().into(),
         ("Name", _) => format!("{}`{}", ty.name, ty.arguments.len()).into(),
         ("IsEnum", _) if category.is_some() || ty.is_primitive() || ty.is_list() || ty.is_map() => {
@@ -176,6 +179,7 @@ fn types_of(m: &mut Machine, unit: usize, only_public: bool) -> Value {
 /// The methods, properties or fields that binding flags select.
 fn select(m: &mut Machine, ty: &Ty, what: &str, flags: i64, name: Option<&str>) -> Vec<Value> {
     let (mut found, mut methods) = (Vec::new(), Vec::<Rc<Method>>::new());
+    let mut properties = Vec::new();
     let is_declared_only = flags & DECLARED_ONLY != 0 || what == "Constructor";
     for (level, (owner, members)) in classes(&m.runtime.program(), ty).into_iter().enumerate() {
         let is_selected = |own_name: &str, modifiers: Modifiers| {
@@ -206,7 +210,11 @@ fn select(m: &mut Machine, ty: &Ty, what: &str, flags: i64, name: Option<&str>) 
         }
         let fields = members.fields.iter().filter(|field| what == if field.is_property { "Property" } else { "Field" });
         for field in fields.filter(|field| is_selected(&field.name, field.modifiers)) {
-            found.push(make(m, Special::Field(field.clone(), owner.clone())));
+            let signature = (field.name.clone(), field.ty.key());
+            if !field.is_property || !properties.contains(&signature) {
+                properties.push(signature);
+                found.push(make(m, Special::Field(field.clone(), owner.clone())));
+            }
         }
         if let Some(place) = members.damage {
             let reason = format!("the members of {} cannot all be read", owner.name);

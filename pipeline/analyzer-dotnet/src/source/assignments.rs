@@ -1,18 +1,20 @@
 //! Lowers assignments, `++` and `--`.
 
 use super::expressions::{Holder, typed_operator};
-use super::lowerer::Lowerer;
+use super::lowerer::{Lowerer, load};
 use super::syntax::Syntax;
 use crate::engine::{Slot, Str, Value};
 use crate::model::{Node, Ty};
-use crate::runtime::{self, Operand, ordering};
+use crate::runtime::{self, Operand, View, ordering};
 
 /// A place that can be read and written, whose operands have been evaluated.
 enum Location {
     Variable(Slot, Ty),
     Reference(Slot),
     Static(Ty, Str),
-    Member(Slot, Str),
+    Member(Slot, Str, Option<View>),
+    /// What the keyword `field` stands for.
+    Backing(Str),
     Item(Slot, Slot),
     Nowhere,
 }
@@ -28,12 +30,19 @@ impl Lowerer {
             ("identifier", Some(variable)) if variable.is_reference => return Location::Reference(variable.slot),
             ("identifier", Some(variable)) => return Location::Variable(variable.slot, variable.ty),
             ("identifier", None) if node.word() == "_" => return Location::Nowhere,
+            ("identifier", None) if self.is_backing_field(node.word()) => {
+                if let Some((property, false)) = self.property.clone() {
+                    return Location::Backing(property);
+                }
+                steps.push(self.unsupported(node));
+                return Location::Nowhere;
+            }
             ("identifier", None) => {
                 self.implicit_holder(node.word()).unwrap_or((Holder::Value(self.this()), node.word().into()))
             }
             ("member_access_expression" | "member_binding_expression", _) => {
                 if let Some(owner) = node.field("expression").filter(|owner| self.may_hold_tuple(owner)) {
-                    return Location::Member(self.unshared(&owner, steps), node.name().into());
+                    return Location::Member(self.unshared(&owner, steps), node.name().into(), None);
                 }
                 (self.holder(node, &node.name()), node.name().into())
             }
@@ -49,8 +58,17 @@ impl Lowerer {
         };
         match holder {
             Holder::Type(ty) => Location::Static(ty, name),
-            Holder::Value(object) => Location::Member(keep(self, object), name),
+            Holder::Value(object) => Location::Member(keep(self, object), name, self.view(node)),
         }
+    }
+
+    pub fn is_backing_field(&self, name: &str) -> bool {
+        name == "field" && self.property.is_some() && self.variable(name).is_none() && self.find_member(name).is_none()
+    }
+
+    pub fn backing_field(&self, property: &Str) -> Node {
+        let (this, property) = (self.slot_of("this"), property.clone());
+        Node::custom(move |m, frame| runtime::get_field(m, load(frame, this), &property))
     }
 
     fn may_hold_tuple(&self, node: &Syntax) -> bool {
@@ -66,8 +84,11 @@ impl Lowerer {
         match location {
             Location::Variable(slot, _) => Node::Load(*slot),
             Location::Reference(slot) => Node::unary(runtime::dereference, Node::Load(*slot)),
-            Location::Static(ty, name) => self.member(Holder::Type(ty.clone()), name.clone()),
-            Location::Member(object, name) => Node::member(Node::Load(*object), name.clone()),
+            Location::Static(ty, name) => self.member(Holder::Type(ty.clone()), name.clone(), None),
+            Location::Member(object, name, view) => {
+                self.member(Holder::Value(Node::Load(*object)), name.clone(), view.clone())
+            }
+            Location::Backing(property) => self.backing_field(property),
             Location::Item(object, index) => Node::binary(runtime::get_item, Node::Load(*object), Node::Load(*index)),
             Location::Nowhere => Node::NOTHING,
         }
@@ -94,7 +115,14 @@ impl Lowerer {
                     runtime::set_static(m, &ty.get(m, frame), &name, value)
                 })
             }
-            Location::Member(object, name) => set_member(*object, name.clone(), value),
+            Location::Member(object, name, view) => set_member(*object, name.clone(), view.clone(), value),
+            Location::Backing(property) => {
+                let (this, property) = (self.slot_of("this"), property.clone());
+                Node::custom(move |m, frame| {
+                    let value = m.eval(&value, frame)?;
+                    runtime::set_field(m, load(frame, this), &property, value)
+                })
+            }
             Location::Item(object, index) => set_item(*object, Node::Load(*index), value),
             Location::Nowhere => value,
         }
@@ -177,16 +205,18 @@ impl Lowerer {
     }
 }
 
-pub fn set_member(object: Slot, name: Str, value: Node) -> Node {
+pub fn set_member(object: Slot, name: Str, view: Option<View>, value: Node) -> Node {
     Node::custom(move |m, frame| {
         let value = m.eval(&value, frame)?;
-        runtime::set_member(m, super::lowerer::load(frame, object), &name, value)
+        let object = load(frame, object);
+        let name = view.as_ref().map_or_else(|| name.clone(), |view| view.name(m, &object, &name));
+        runtime::set_member(m, object, &name, value)
     })
 }
 
 pub fn set_item(object: Slot, index: Node, value: Node) -> Node {
     Node::custom(move |m, frame| {
         let (index, value) = (m.eval(&index, frame)?, m.eval(&value, frame)?);
-        runtime::set_item(m, super::lowerer::load(frame, object), index, value)
+        runtime::set_item(m, load(frame, object), index, value)
     })
 }

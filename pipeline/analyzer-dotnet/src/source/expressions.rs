@@ -6,7 +6,7 @@ use super::names::{Path, simple_name};
 use super::syntax::Syntax;
 use crate::engine::{Place, Slot, Str, Value, cause};
 use crate::model::{Form, Node, Ty};
-use crate::runtime::{self, Machine, Operand};
+use crate::runtime::{self, Machine, Operand, View};
 
 pub fn is_null(value: Node) -> Node {
     operator("==", value, Node::Constant(Value::Null))
@@ -75,7 +75,7 @@ impl Lowerer {
             "member_access_expression" | "member_binding_expression" | "qualified_name" => {
                 let name = node.field("name").map(|name| simple_name(&name)).unwrap_or_default();
                 let holder = self.holder(node, &name);
-                Node::at(node.place(), self.member(holder, name.into()))
+                Node::at(node.place(), self.member(holder, name.into(), self.view(node)))
             }
             "element_access_expression" | "element_binding_expression" => {
                 let (object, index) = self.indexed(node);
@@ -100,6 +100,9 @@ impl Lowerer {
                 }
                 match node.field("operator").map_or("", |sign| sign.kind()) {
                     sign @ ("+" | "-" | "*" | "<<" | ">>") => self.arithmetic(node, sign, left, right),
+                    sign @ ("==" | "!=") if self.compares_nullable_with_default(node) => {
+                        operator(sign, left, Node::Constant(Value::Null))
+                    }
                     sign => self.combine(sign, left, right),
                 }
             }
@@ -151,6 +154,11 @@ impl Lowerer {
         let rest = lower(self);
         self.receiver = outer;
         Node::branch(is_null(Node::store(slot, value)), Node::Constant(Value::Null), rest)
+    }
+
+    fn compares_nullable_with_default(&self, node: &Syntax) -> bool {
+        node.field("right").is_some_and(|right| right.text() == "default")
+            && node.field("left").and_then(|left| self.evident_type(&left)).is_some_and(|ty| ty.is_annotated())
     }
 
     fn arithmetic(&self, node: &Syntax, sign: &'static str, left: Node, right: Node) -> Node {
@@ -266,8 +274,11 @@ impl Lowerer {
         match self.variable(name) {
             Some(variable) if variable.is_reference => Node::unary(runtime::dereference, Node::Load(variable.slot)),
             Some(variable) => Node::Load(variable.slot),
+            None if self.is_backing_field(name) => {
+                self.property.as_ref().map_or(Node::NOTHING, |(property, _)| self.backing_field(property))
+            }
             None => match self.implicit_holder(name) {
-                Some((holder, name)) => self.member(holder, name),
+                Some((holder, name)) => self.member(holder, name, self.own_view()),
                 None => self.unknown_name(name, place),
             },
         }
@@ -309,10 +320,15 @@ impl Lowerer {
         }
     }
 
-    pub fn member(&self, holder: Holder, name: Str) -> Node {
-        match holder {
-            Holder::Value(object) => Node::member(object, name),
-            Holder::Type(ty) => {
+    pub fn member(&self, holder: Holder, name: Str, view: Option<View>) -> Node {
+        match (holder, view) {
+            (Holder::Value(object), None) => Node::member(object, name),
+            (Holder::Value(object), Some(view)) => Node::custom(move |m, frame| {
+                let object = m.eval(&object, frame)?;
+                let name = view.name(m, &object, &name);
+                runtime::get_member(m, object, &name)
+            }),
+            (Holder::Type(ty), _) => {
                 let ty = self.late(ty);
                 Node::custom(move |m, frame| runtime::get_static(m, &ty.get(m, frame), &name))
             }

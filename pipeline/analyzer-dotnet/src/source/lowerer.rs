@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::assignments::set_member;
 use super::members::Reader;
 use super::names::Scope;
 use super::syntax::Syntax;
-use crate::engine::{self, Flow, Frame, Function, Label, Place, Slot, Value, cause, limits};
+use crate::engine::{self, Flow, Frame, Function, Label, Place, Slot, Str, Value, cause, limits};
 use crate::model::{Code, FIRST_PARAMETER, Form, Method, Node, Parameter, Ty};
 use crate::program::Program;
 use crate::runtime::{self, Machine, Net};
@@ -37,6 +38,8 @@ pub struct Lowerer {
     pub continue_label: Option<Label>,
     /// The value before the `?.` whose chain is being lowered.
     pub receiver: Option<Slot>,
+    /// The property whose accessor this is, and whether it is static.
+    pub property: Option<(Str, bool)>,
     depth: u32,
 }
 
@@ -78,6 +81,7 @@ pub fn defer(
             break_label: None,
             continue_label: None,
             receiver: None,
+            property: None,
             depth: 0,
         };
         lowerer.function("this", &parameters, &lower)
@@ -265,8 +269,7 @@ impl Lowerer {
 
     /// Keeps a primary constructor's parameter in the object.
     pub fn capture(&mut self, name: &str) -> Node {
-        let (this, value, key) = (self.slot_of("this"), self.slot_of(name), runtime::captured_name(name));
-        Node::custom(move |m, frame| runtime::set_member(m, load(frame, this), &key, load(frame, value)))
+        set_member(self.slot_of("this"), runtime::captured_name(name), self.own_view(), Node::Load(self.slot_of(name)))
     }
 
     pub fn unknown_name(&self, name: &str, place: Place) -> Node {

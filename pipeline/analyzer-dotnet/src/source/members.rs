@@ -27,6 +27,7 @@ pub fn modifiers(node: &Syntax) -> Modifiers {
         is_constant: node.has("const"),
         is_required: node.has("required"),
         is_override: node.has("override"),
+        is_explicit: node.child("explicit_interface_specifier").is_some(),
     }
 }
 
@@ -227,9 +228,17 @@ impl Reader<'_> {
         field.is_property = true;
         field.can_write = accessors().any(|accessor| accessor.name() != "get");
         field.initial = node.after("=").map(|value| self.value(value));
-        field.getter = accessor(node, "get").map(|body| self.body(body, &[], &ty));
+        let name = field.name.clone();
+        let lower = |body: Syntax, parameters: &[Parameter], returns: Ty| {
+            let name = name.clone();
+            defer(self.program, &self.scope, parameters, move |lowerer| {
+                lowerer.property = Some((name.clone(), modifiers.is_static));
+                lowerer.body(&body, &returns)
+            })
+        };
+        field.getter = accessor(node, "get").map(|body| lower(body, &[], ty.clone()));
         let setter = accessor(node, "set").or_else(|| accessor(node, "init"));
-        field.setter = setter.map(|body| self.body(body, &[Parameter::new("value", ty.clone())], &Ty::inferred()));
+        field.setter = setter.map(|body| lower(body, &[Parameter::new("value", ty.clone())], Ty::inferred()));
         field
     }
 

@@ -2,6 +2,7 @@
 
 mod assignments;
 mod calls;
+mod creation;
 mod declarations;
 mod documentation;
 mod expressions;

@@ -5,13 +5,16 @@ use super::lowerer::Lowerer;
 use super::names::simple_name;
 use super::syntax::Syntax;
 use crate::engine::Value;
-use crate::model::{Form, Ty};
+use crate::model::{Category, Form, Ty, is_among};
 use crate::program::MODELS;
+use crate::runtime::View;
 
 /// Each link of a chain asks about those before it, so the search is cut short.
 const DEEPEST_SEARCH: u32 = 5;
 /// An operator gives the first of these that either operand has.
 const PROMOTIONS: [&str; 7] = ["String", "Decimal", "Double", "Single", "UInt64", "Int64", "UInt32"];
+const KEEP_ELEMENTS: &str =
+    "Where Distinct Skip Take Order OrderDescending OrderBy OrderByDescending ThenBy ThenByDescending";
 
 fn number_type(literal: &str) -> &'static str {
     let has = |letter: char| literal.contains([letter, letter.to_ascii_uppercase()]);
@@ -33,6 +36,14 @@ fn promoted(left: Option<Ty>, right: Option<Ty>) -> Option<Ty> {
     (name == "String" || (is_plain(&left) && is_plain(&right))).then(|| Ty::external(name))
 }
 
+fn common_type(a: Ty, b: Ty) -> Option<Ty> {
+    if a.key() == b.key() {
+        Some(if b.is_annotated() { b } else { a })
+    } else {
+        promoted(Some(a), Some(b)).filter(|ty| !ty.is("String"))
+    }
+}
+
 /// What a `foreach` over a type gives.
 pub fn element_type(sequence: &Ty) -> Option<Ty> {
     if sequence.is("String") {
@@ -48,6 +59,29 @@ impl Lowerer {
         if self.scope.unit == MODELS { None } else { self.search_type(Some(node.clone()), 0) }
     }
 
+    /// None for a class that no subclass can hide a member of.
+    fn view_through(&self, class: Ty, is_base: bool) -> Option<View> {
+        let is_open = class.is_own()
+            && self.program.category(&class) == Some(Category::Class)
+            && !self.program.members(class.id()?).is_sealed;
+        is_open.then_some(View { class, is_base })
+    }
+
+    pub fn own_view(&self) -> Option<View> {
+        self.view_through(self.program.open_type(self.scope.owner?), false)
+    }
+
+    /// The class through which a simple name or a member access reaches its member.
+    pub fn view(&self, access: &Syntax) -> Option<View> {
+        match access.field("expression") {
+            _ if access.kind() == "identifier" => self.own_view(),
+            Some(before) if before.text() == "base" => {
+                self.view_through(self.program.base_class(&self.program.open_type(self.scope.owner?))?, true)
+            }
+            before => self.view_through(self.evident_type(&before?)?, false),
+        }
+    }
+
     fn search_type(&self, node: Option<Syntax>, depth: u32) -> Option<Ty> {
         let node = node.filter(|_| depth < DEEPEST_SEARCH)?;
         let inner = |node: Option<Syntax>| self.search_type(node, depth + 1);
@@ -61,6 +95,14 @@ impl Lowerer {
             }
             "cast_expression" | "object_creation_expression" | "array_creation_expression" => {
                 self.ty(node.field("type"))
+            }
+            "implicit_array_creation_expression" => {
+                let mut types = node
+                    .child("initializer_expression")?
+                    .children()
+                    .map(|item| inner(Some(item)).filter(Ty::is_primitive));
+                let first = types.next()??;
+                Ty::array(types.try_fold(first, |common, next| common_type(common, next?))?)
             }
             "this" => self.program.open_type(self.scope.owner?),
             "identifier" => match self.variable(node.word()) {
@@ -79,12 +121,7 @@ impl Lowerer {
                 _ => return None,
             },
             "conditional_expression" => {
-                let (then, otherwise) = (inner(node.field("consequence"))?, inner(node.field("alternative"))?);
-                if then.key() == otherwise.key() {
-                    then
-                } else {
-                    promoted(Some(then), Some(otherwise)).filter(|ty| !ty.is("String"))?
-                }
+                common_type(inner(node.field("consequence"))?, inner(node.field("alternative"))?)?
             }
             _ => return None,
         };
@@ -110,7 +147,7 @@ impl Lowerer {
         fields.next().filter(|ty| !ty.is_open())
     }
 
-    /// That of the package's own methods, when all the overloads agree.
+    /// That of a query, or of the package's own methods when all the overloads agree.
     fn result_type(&self, function: &Syntax, depth: u32) -> Option<Ty> {
         let (owner, name) = match function.kind() {
             "identifier" if self.variable(function.word()).is_none() => {
@@ -119,6 +156,9 @@ impl Lowerer {
             "member_access_expression" => (self.owner_type(function, depth)?, simple_name(&function.field("name")?)),
             _ => return None,
         };
+        if owner.is_list() && is_among(&name, KEEP_ELEMENTS) {
+            return Some(Ty::new("IEnumerable", Form::External, vec![element_type(&owner)?]));
+        }
         let mut results = Vec::new();
         for id in self.program.ancestry(&owner).iter().filter(|owner| owner.is_own()).filter_map(Ty::id) {
             let members = self.program.members(id);
