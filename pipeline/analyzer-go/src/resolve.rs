@@ -39,6 +39,7 @@ pub enum Meaning {
         level: u32,
         index: u32,
         declared_at: u32,
+        nature: Nature,
     },
     Type(TypeId),
     Member(Member),
@@ -46,6 +47,15 @@ pub enum Meaning {
     Import(String, Option<Rc<Package>>),
     /// An import path and a name that has no model.
     Foreign(String, String),
+}
+
+/// What a local name's declaration says that its value does not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nature {
+    Variable,
+    Constant,
+    /// A variable that is declared with an interface type.
+    Interface,
 }
 
 impl Scope {

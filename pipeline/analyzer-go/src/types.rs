@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::engine::Str;
-use crate::program::{Declared, Program};
+use crate::program::{Declared, Package, Program};
 use crate::resolve::Scope;
 use crate::syntax::Syntax;
 
@@ -39,6 +39,7 @@ pub const INT: TypeId = 2;
 pub const RUNE: TypeId = 5;
 pub const UINT: TypeId = 7;
 pub const BYTE: TypeId = 8;
+pub const UINT64: TypeId = 11;
 pub const UINTPTR: TypeId = 12;
 pub const FLOAT32: TypeId = 13;
 pub const FLOAT64: TypeId = 14;
@@ -261,9 +262,19 @@ impl Program {
         self.types.shape(self.underlying(ty))
     }
 
+    pub fn is_interface(&self, ty: TypeId) -> bool {
+        matches!(*self.structure(ty), Shape::Interface { .. })
+    }
+
     /// Whether a model declares the type, so that it may have more fields and methods than are listed.
     pub fn is_modelled(&self, ty: TypeId) -> bool {
         matches!(&*self.types.shape(ty), Shape::Named(number, _) if self.types.declaration(*number).scope.file.id == 0)
+    }
+
+    /// The model that declares a type, if one does.
+    pub fn modelling_package(&self, ty: TypeId) -> Option<Rc<Package>> {
+        let Shape::Named(number, _) = &*self.types.shape(ty) else { return None };
+        self.is_modelled(ty).then(|| self.package(self.types.declaration(*number).scope.file.package))
     }
 
     pub fn has_methods(&self, ty: TypeId) -> bool {

@@ -105,9 +105,18 @@ func ParseFloat(text string) any { panic(native) }
 func Matches(pattern, text string) [][]int                 { panic(native) }
 func ReplaceMatches(pattern, text, template string) string { panic(native) }
 
-// Order.
+// Slices and their order.
 
-func Sort(slice any, less func(i, j int) bool) { panic(native) }
+// Sort orders by less, or by < if that is nil.
+func Sort(slice any, less func(i, j int) bool)       { panic(native) }
+func SortStable(slice any, less func(i, j int) bool) { panic(native) }
+func Reverse(slice any)                              { panic(native) }
+
+// Rewrite moves new into old's array if it fits, and zeroes the rest of old. A model's append never writes in place.
+func Rewrite[S any](old, new S) S { panic(native) }
+
+// Clip gives a slice without spare capacity.
+func Clip[S any](slice S) S { panic(native) }
 
 // Shuffle says that a slice, or what is given to a yield function, is in a map's order.
 func Shuffle(sequence any) { panic(native) }

@@ -164,6 +164,10 @@ impl Decoder {
                 m.heap.edit(id).open = open;
                 for (key, entry) in entries {
                     let entry = self.entry(m, &entry, shape.element().unwrap_or(ANY))?;
+                    let key = match &*shape {
+                        Shape::Map(key_type, _) => self.key(m, key, *key_type),
+                        _ => key,
+                    };
                     collections::insert(m, id, key, entry);
                 }
                 id.into()
@@ -188,6 +192,18 @@ impl Decoder {
             }
         };
         Ok(values::coerce(m, value, ty))
+    }
+
+    /// A map's key, which is a text in the tree.
+    fn key(&self, m: &Machine, key: Value, ty: TypeId) -> Value {
+        let program = &m.runtime.program;
+        let reads_itself = program.own_method(ty, "UnmarshalText").is_some();
+        let key = match *program.structure(ty) {
+            _ if reads_itself => None,
+            Shape::Basic(INT..=UINTPTR) => key.as_str().and_then(|text| text.parse().ok()).map(Value::Int),
+            _ => Some(key),
+        };
+        key.unwrap_or_else(|| values::unmodelled(m, "decoding this key"))
     }
 
     fn yaml_fields(&mut self, m: &mut Machine, tree: &Value, ty: TypeId, target: ObjectId) -> Flow<()> {
@@ -230,7 +246,9 @@ impl Decoder {
                 location = access::field(m, owner, name)?;
             }
             let pointer = access::typed_pointer(m, location, field.ty);
-            self.through(m, &entry.clone().present(), &pointer)?;
+            let is_quoted = field.options.iter().any(|option| option == "string");
+            let entry = if is_quoted { values::unmodelled(m, "the option `string`") } else { entry.clone().present() };
+            self.through(m, &entry, &pointer)?;
         }
         Ok(())
     }

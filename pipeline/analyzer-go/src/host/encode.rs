@@ -23,13 +23,15 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "Marshal" => |m, a| {
             let tree = tree(m, &a.get(0), 0)?;
             let text = match m.export_json(&tree)? {
-                (Some(json), holes) if holes.is_empty() => {
+                (Some(json), holes) if holes.is_empty() && !has_exponent_of_its_own(&json) => {
                     text(&json, a.get(1).as_str().map_or("", Str::as_str)).into()
                 }
-                (_, holes) => {
-                    let cause = holes
-                        .first()
-                        .map_or_else(|| m.cause(cause::ERROR, "it is not JSON"), |hole| hole.cause.clone());
+                (json, holes) => {
+                    let cause = match (holes.first(), json) {
+                        (Some(hole), _) => hole.cause.clone(),
+                        (_, Some(_)) => m.cause(cause::UNMODELLED_FEATURE, "the text of this number is not modelled"),
+                        _ => m.cause(cause::ERROR, "it is not JSON"),
+                    };
                     Unknown { cause, ty: Type::Text, truthy: Some(true), hint: Hint::Serialized(tree) }.into()
                 }
             };
@@ -37,6 +39,18 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         },
         _ => return None,
     })
+}
+
+/// Whether it holds a number that Go writes out in full and `serde_json` with an exponent.
+fn has_exponent_of_its_own(json: &Json) -> bool {
+    match json {
+        Json::Number(number) if number.is_f64() => number
+            .as_f64()
+            .is_some_and(|number| (1e-6..1e-5).contains(&number.abs()) || (1e16..1e21).contains(&number.abs())),
+        Json::Array(items) => items.iter().any(has_exponent_of_its_own),
+        Json::Object(fields) => fields.values().any(has_exponent_of_its_own),
+        _ => false,
+    }
 }
 
 fn text(json: &Json, indent: &str) -> String {
@@ -139,8 +153,23 @@ pub fn tree(m: &mut Machine, value: &Value, depth: usize) -> Flow {
             Value::Bool(true) => Ok(Value::Null),
             _ if m.heap[id].map().is_some() => map_tree(m, id, depth),
             _ => {
-                let items =
-                    collections::elements(m, value).iter().map(|item| tree(m, item, depth + 1)).collect::<Flow<_>>()?;
+                // A slice's items have addresses, so their pointer methods count.
+                let item_type = program.structure(ty).element().filter(|item| {
+                    let pointer = || program.types.intern(Shape::Pointer(*item));
+                    program.has_methods(*item)
+                        && !values::is_array(m, id)
+                        && ["MarshalJSON", "MarshalText"]
+                            .iter()
+                            .any(|name| program.has_method(pointer(), name) == Some(true))
+                });
+                let mut items = collections::elements(m, value);
+                for item in &mut items {
+                    if let Some(item_type) = item_type.filter(|_| item.doubt().is_none()) {
+                        let own = values::copy(m, item.clone());
+                        *item = access::pointer_to(m, own, item_type);
+                    }
+                    *item = tree(m, item, depth + 1)?;
+                }
                 Ok(Go::new_list(m, items))
             }
         },
@@ -185,7 +214,14 @@ fn map_tree(m: &mut Machine, id: crate::engine::ObjectId, depth: usize) -> Flow 
     let (entries, mut open) = (m.heap[id].map().cloned().unwrap_or_default(), m.heap[id].open.clone());
     let mut fields = Vec::with_capacity(entries.len());
     for (key, value) in entries.into_values() {
-        match plain(m, &key) {
+        let writes_itself =
+            values::type_of(m, &key).is_some_and(|ty| m.runtime.program.own_method(ty, "MarshalText").is_some());
+        let mut name = plain(m, &key);
+        if writes_itself && name.as_str().is_none() {
+            let written = call::method(m, &"MarshalText".into(), Arguments::new(key, []))?;
+            name = plain(m, &values::spread(m, written, 2)[0]);
+        }
+        match name {
             Value::Str(name) => fields.push((name, tree(m, &value, depth + 1)?)),
             Value::Int(number) => fields.push((number.to_string().into(), tree(m, &value, depth + 1)?)),
             other => open = other.doubt().or(values::unmodelled(m, "such a key").doubt()).cloned(),

@@ -1,10 +1,10 @@
 //! `fmt`'s verbs.
 
 use crate::Machine;
-use crate::engine::{Arguments, Flow, Native, Value};
+use crate::engine::{Arguments, Flow, Native, ObjectId, Value};
 use crate::runtime::values::{self, plain};
-use crate::runtime::{Go, call, collections, operators};
-use crate::types::{FLOAT32, STRING};
+use crate::runtime::{Go, access, call, collections, operators};
+use crate::types::{BYTE, FLOAT32, STRING, Shape};
 
 const MOST_WIDTH: usize = 10_000;
 const MOST_MESSAGE_BYTES: usize = 600;
@@ -32,12 +32,16 @@ pub fn describe(m: &mut Machine, error: &Value) -> String {
     })
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Verb {
     letter: char,
     flags: String,
     width: usize,
     precision: Option<usize>,
+    /// Inside another value, a pointer is printed as an address.
+    is_nested: bool,
+    /// No method is called on what an unexported field holds.
+    is_hidden: bool,
 }
 
 fn take_number(rest: &mut &str) -> Option<usize> {
@@ -80,8 +84,19 @@ fn render(m: &mut Machine, verb: &Verb, operand: &Value) -> Flow {
     let program = m.runtime.program.clone();
     let ty = values::type_of(m, operand);
     let prints_itself = |name: &&str| ty.is_some_and(|ty| program.has_method(ty, name) != Some(false));
-    if operand.as_object().is_some()
-        && "vswq".contains(verb.letter)
+    let has_methods = operand.as_object().is_some() && !verb.is_hidden;
+    if has_methods
+        && verb.letter != 'T'
+        && ty.is_some_and(|ty| {
+            program.has_methods(program.types.shape(ty).element().unwrap_or(ty))
+                && !program.is_modelled(ty)
+                && program.has_method(ty, "Format") == Some(true)
+        })
+    {
+        return Ok(values::unmodelled(m, "a value that has a method `Format`"));
+    }
+    if has_methods
+        && "vswqxX".contains(verb.letter)
         && !verb.flags.contains('#')
         && let Some(method) = ["Error", "String"].into_iter().find(prints_itself)
     {
@@ -97,6 +112,7 @@ fn render(m: &mut Machine, verb: &Verb, operand: &Value) -> Flow {
         _ if verb.flags.contains(['#', ' ']) => None,
         ('v' | 'd', Value::Str(_)) if values::is_bytes(m, operand) => None,
         ('v' | 's' | 'w', Value::Str(text)) => Some(text.chars().take(verb.precision.unwrap_or(usize::MAX)).collect()),
+        ('q' | 'x' | 'X' | 'o', Value::Str(_) | Value::Int(_)) if verb.precision.is_some() => None,
         ('q', Value::Str(text)) if !verb.flags.contains('+') => quote(&text),
         ('x', Value::Str(text)) => Some(text.bytes().map(|byte| format!("{byte:02x}")).collect()),
         ('s', Value::Null) if values::is_bytes(m, operand) => Some(String::new()),
@@ -114,18 +130,10 @@ fn render(m: &mut Machine, verb: &Verb, operand: &Value) -> Flow {
         {
             Some(if is_narrow { (number as f32).to_string() } else { number.to_string() })
         }
-        (_, Value::Object(id)) if m.heap[id].list().is_some() => {
-            if collections::is_shuffled(m, operand) {
-                return Ok(values::unknown(&collections::shuffled_cause(m)));
-            }
-            let mut pieces = vec!["[".into()];
-            for (at, item) in collections::elements(m, operand).into_iter().enumerate() {
-                pieces.extend((at > 0).then(|| " ".into()));
-                pieces.push(m.deeper(|m| render(m, verb, &item.present()))?);
-            }
-            pieces.push("]".into());
-            return operators::concatenate(m, &pieces);
-        }
+        (_, Value::Object(id)) => match composite(m, verb, id)? {
+            Some(pieces) => return operators::concatenate(m, &pieces),
+            None => None,
+        },
         _ => None,
     };
     let Some(text) = text else {
@@ -138,6 +146,65 @@ fn render(m: &mut Machine, verb: &Verb, operand: &Value) -> Flow {
         _ => (if verb.flags.contains('0') { "0" } else { " " }).repeat(missing) + &text,
     }
     .into())
+}
+
+/// The pieces of a slice, array, map or struct. None for what is printed in another way.
+fn composite(m: &mut Machine, verb: &Verb, id: ObjectId) -> Flow<Option<Vec<Value>>> {
+    let (program, ty, value) = (m.runtime.program.clone(), values::object_type(m, id), Value::from(id));
+    if let Some(cause) = &m.heap[id].open {
+        return Ok(Some(vec![values::unknown(cause)]));
+    }
+    let inner = Verb { is_nested: true, ..verb.clone() };
+    let show = |m: &mut Machine, verb: &Verb, part: Value| m.deeper(|m| render(m, verb, &part.clone().present()));
+    let mut parts: Vec<Vec<Value>> = Vec::new();
+    let (open, close) = match &*program.structure(ty) {
+        _ if verb.letter == 'p' => return Ok(None),
+        Shape::Array(_, BYTE) if !"vd".contains(verb.letter) => return Ok(None),
+        Shape::Slice(_) | Shape::Array(..) => {
+            if collections::is_shuffled(m, &value) {
+                return Ok(Some(vec![values::unknown(&collections::shuffled_cause(m))]));
+            }
+            for item in collections::elements(m, &value) {
+                parts.push(vec![show(m, &inner, item)?]);
+            }
+            ("[", "]")
+        }
+        Shape::Map(key_type, _) if matches!(*program.structure(*key_type), Shape::Basic(_)) => {
+            let mut entries = Vec::new();
+            for (key, entry) in m.heap[id].map().into_iter().flat_map(|map| map.values()) {
+                let rank = match plain(m, key) {
+                    Value::Int(number) => (number, String::new()),
+                    Value::Str(text) => (0, text.to_string()),
+                    _ => return Ok(None),
+                };
+                entries.push((rank, key.clone(), entry.clone()));
+            }
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            for (_, key, entry) in entries {
+                parts.push(vec![show(m, &inner, key)?, ":".into(), show(m, &inner, entry)?]);
+            }
+            ("map[", "]")
+        }
+        // A model's struct does not have the fields of the real one.
+        Shape::Struct(fields) if !program.is_modelled(ty) => {
+            for field in fields {
+                let verb = Verb { is_hidden: verb.is_hidden || !field.is_exported(), ..inner.clone() };
+                let is_labelled = verb.letter == 'v' && verb.flags.contains('+');
+                let label = if is_labelled { format!("{}:", &*field.name) } else { String::new() };
+                let held = access::read(m, &access::Location::Field(id, field.name.clone()));
+                parts.push(vec![label.into(), show(m, &verb, held)?]);
+            }
+            ("{", "}")
+        }
+        Shape::Pointer(target) if !verb.is_nested && matches!(*program.structure(*target), Shape::Struct(_)) => {
+            let target = access::dereference(m, value)?;
+            parts.push(vec![show(m, &inner, target)?]);
+            ("&", "")
+        }
+        _ => return Ok(None),
+    };
+    m.spend(parts.len())?;
+    Ok(Some([vec![open.into()], parts.join(&Value::from(" ")), vec![close.into()]].concat()))
 }
 
 /// None for a character that Go might escape and Rust might not.

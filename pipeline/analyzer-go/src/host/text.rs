@@ -50,11 +50,16 @@ pub fn function(name: &str) -> Option<Native<Go>> {
             let (Value::Int(code), Value::Str(class)) = (plain(m, &a.get(0)), a.get(1)) else {
                 return Ok(values::unmodelled(m, "the class of an unknown character"));
             };
+            // Rust counts more numerals among the letters and digits than Go does.
+            let is_unclear = |c: char| !c.is_ascii() && c.is_numeric() && &*class != "number" && &*class != "space";
+            if char::from_u32(code as u32).is_some_and(is_unclear) {
+                return Ok(values::unmodelled(m, "the class of this character"));
+            }
             let test = match &*class {
                 "upper" => char::is_uppercase,
                 "lower" => char::is_lowercase,
                 "space" => char::is_whitespace,
-                "number" => char::is_numeric,
+                "number" | "digit" => char::is_numeric,
                 _ => char::is_alphabetic,
             };
             Ok(char::from_u32(code as u32).is_some_and(test).into())

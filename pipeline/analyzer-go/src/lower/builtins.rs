@@ -2,7 +2,7 @@
 
 use super::{Lowerer, eval_all};
 use crate::engine::{Arguments, Flow, Hint, Kind, Native, Value};
-use crate::runtime::{CLOSED, Go, access, collections, operators, values};
+use crate::runtime::{CLOSED, Go, access, collections, constants, operators, sharing, slices, values};
 use crate::syntax::Syntax;
 use crate::types::{BYTES, Shape, TypeId, UNRESOLVED};
 use crate::{Machine, Node};
@@ -12,26 +12,28 @@ pub fn native(name: &str) -> Option<Native<Go>> {
     Some(match name {
         "len" => |m, a| collections::length(m, a.get(0)),
         "cap" => |m, _| Ok(values::unmodelled(m, "a slice's capacity")),
-        "append" => |m, a| collections::extend(m, a.get(0), a.positional.iter().skip(1).cloned().collect()),
-        "copy" => |m, a| collections::copy_into(m, &a.get(0), &Value::Int(0), &a.get(1)),
+        "copy" => |m, a| slices::copy_into(m, &a.get(0), &Value::Int(0), &a.get(1)),
         "delete" => |m, a| {
             collections::delete(m, &a.get(0), a.get(1));
             Ok(Value::Undefined)
         },
         "clear" => |m, a| {
-            let Some(id) = values::plain(m, &a.get(0)).as_object() else { return Ok(Value::Undefined) };
-            let cleared = values::unmodelled(m, "an item of a cleared slice");
-            let object = m.heap.edit(id);
-            object.map_mut().into_iter().for_each(|map| map.clear());
-            object.list_mut().into_iter().for_each(|items| items.fill(cleared.clone()));
+            match (values::plain(m, &a.get(0)), a.get(0)) {
+                (Value::Object(id), _) if m.heap[id].list().is_some() => slices::clear_from(m, id, 0),
+                (Value::Object(id), _) => {
+                    let object = m.heap.edit(id);
+                    object.map_mut().into_iter().for_each(|map| map.clear());
+                    object.open = None;
+                }
+                (Value::Str(bytes), Value::Object(id)) => sharing::write_bytes(m, id, "\0".repeat(bytes.len()).into()),
+                _ => {}
+            }
             Ok(Value::Undefined)
         },
         "close" => |m, a| {
             values::mark(m, &a.get(0), CLOSED);
             Ok(Value::Undefined)
         },
-        "min" => |m, a| extreme(m, &a, "<"),
-        "max" => |m, a| extreme(m, &a, ">"),
         "panic" => |m, a| Err(m.throw(a.get(0))),
         "recover" => |m, _| Ok(m.runtime.panic.take().unwrap_or(Value::Null)),
         "print" | "println" => |_, _| Ok(Value::Undefined),
@@ -39,16 +41,20 @@ pub fn native(name: &str) -> Option<Native<Go>> {
     })
 }
 
-fn extreme(m: &mut Machine, arguments: &Arguments, operator: &str) -> Flow {
-    let mut best = arguments.get(0);
-    for other in &arguments.positional {
+/// `min` or `max`. The result has the type of the first operand that is no constant.
+fn extreme(m: &mut Machine, operands: &[Value], operator: &str, variable: Option<usize>) -> Flow {
+    let mut best = operands.first().cloned().unwrap_or_default();
+    for other in operands {
         match operators::binary(m, operator, other.clone(), best.clone())? {
             Value::Bool(true) => best = other.clone(),
             Value::Unknown(unknown) => return Ok(values::unknown(&unknown.cause)),
             _ => {}
         }
     }
-    Ok(best)
+    let widest = || operands.iter().find(|operand| matches!(operand, Value::Float(_) | Value::Object(_)));
+    let Some(model) = variable.map(|at| &operands[at]).or_else(widest) else { return Ok(best) };
+    let best = constants::beside(m, best, model);
+    Ok(values::adopt(m, model, best))
 }
 
 fn make(m: &mut Machine, ty: TypeId, length: &Value) -> Flow {
@@ -85,13 +91,41 @@ fn make(m: &mut Machine, ty: TypeId, length: &Value) -> Flow {
 }
 
 impl Lowerer {
+    /// A model's `append` always makes a new array. The package's own may write to its base's.
+    fn append(&mut self, base: &Syntax, rest: &[Syntax]) -> Node {
+        let (is_model, replaces_base) = (self.scope.file.id == 0, self.replaced_base == Some(base.start));
+        let base = self.expression(base);
+        let spread = rest.last().filter(|last| last.kind == "variadic_argument").and_then(|last| last.children.first());
+        let spread = spread.map(|other| self.expression(other));
+        let items: Vec<Node> = rest.iter().filter(|_| spread.is_none()).map(|item| self.value(item)).collect();
+        Node::custom(move |m, frame| {
+            let base = m.eval(&base, frame)?;
+            let result = match &spread {
+                Some(other) => m.eval(other, frame).and_then(|other| slices::append_all(m, base.clone(), &other)),
+                None => eval_all(m, &items, frame).and_then(|items| slices::extend(m, base.clone(), items)),
+            }?;
+            if !is_model {
+                slices::share_appended(m, &base, &result, replaces_base);
+            }
+            Ok(result)
+        })
+    }
+
     pub(super) fn builtin(&mut self, name: &str, arguments: &[Syntax]) -> Option<Node> {
         Some(match (name, arguments) {
             ("make", [ty, rest @ ..]) => {
-                let (ty, length) =
-                    (self.resolve(Some(ty)), rest.first().map_or(Node::NOTHING, |length| self.expression(length)));
+                let ty = self.resolve(Some(ty));
+                let [length, capacity] =
+                    [0, 1].map(|at| rest.get(at).map_or(Node::NOTHING, |size| self.expression(size)));
                 Node::custom(move |m, frame| {
-                    m.eval(&length, frame).and_then(|length| make(m, ty.get(m, frame), &length))
+                    let (length, capacity) = (m.eval(&length, frame)?, m.eval(&capacity, frame)?);
+                    let made = make(m, ty.get(m, frame), &length)?;
+                    match (slices::list_of(m, &made), values::plain(m, &capacity)) {
+                        (None, _) | (_, Value::Undefined) => {}
+                        (Some(id), Value::Int(capacity)) => sharing::note_made(m, id, usize::try_from(capacity).ok()),
+                        (Some(id), _) => sharing::note_made(m, id, None),
+                    }
+                    Ok(made)
                 })
             }
             ("new", [operand]) => match self.program.as_type(&self.scope, operand).map(|ty| self.typed(ty)) {
@@ -102,20 +136,28 @@ impl Lowerer {
                 }),
                 None => Node::unary(|m, value| Ok(access::pointer_to(m, value, UNRESOLVED)), self.value(operand)),
             },
-            ("append", [base, rest]) if rest.kind == "variadic_argument" => {
-                let (base, rest) = (self.expression(base), self.expression(rest.children.first()?));
-                Node::binary(|m, base, rest| collections::append_all(m, base, &rest), base, rest)
+            ("append", [base, rest @ ..]) => self.append(base, rest),
+            ("min" | "max", _) => {
+                let operator = if name == "min" { "<" } else { ">" };
+                let variable = arguments.iter().position(|argument| !self.is_constant(argument));
+                let nodes: Vec<Node> = arguments.iter().map(|argument| self.expression(argument)).collect();
+                Node::custom(move |m, frame| {
+                    eval_all(m, &nodes, frame).and_then(|all| extreme(m, &all, operator, variable))
+                })
             }
             ("copy", [part, source]) if part.kind == "slice_expression" && part.child("end").is_none() => {
                 let offset = part.child("start").map_or(Node::Constant(Value::Int(0)), |start| self.expression(start));
                 let nodes = [self.part(part, "operand"), offset, self.expression(source)];
                 Node::custom(move |m, frame| {
-                    eval_all(m, &nodes, frame).and_then(|all| collections::copy_into(m, &all[0], &all[1], &all[2]))
+                    eval_all(m, &nodes, frame).and_then(|all| slices::copy_into(m, &all[0], &all[1], &all[2]))
                 })
             }
             _ => {
                 let native = native(name)?;
-                let nodes: Vec<Node> = arguments.iter().map(|argument| self.value(argument)).collect();
+                let nodes: Vec<Node> = arguments
+                    .iter()
+                    .map(|argument| if name == "len" { self.expression(argument) } else { self.value(argument) })
+                    .collect();
                 Node::custom(move |m, frame| {
                     eval_all(m, &nodes, frame).and_then(|all| native(m, Arguments::new(Value::Undefined, all)))
                 })

@@ -5,11 +5,12 @@ use super::failure::{Stakes, nil_test};
 use super::statements::{assign, store_all};
 use super::{Exit, Lowerer, eval_all};
 use crate::Node;
-use crate::engine::{Flow, Label, Loop, Slot, Type, Value};
+use crate::engine::{Flow, Label, Loop, ObjectId, Slot, Type, Value};
 use crate::host::system;
 use crate::resolve::Meaning;
-use crate::runtime::{collections, operators, values};
+use crate::runtime::{collections, constants, operators, sharing, slices, values};
 use crate::syntax::{Syntax, Tree, unparenthesized};
+use crate::types::Shape;
 
 /// Since this release each turn of a loop has its own variables.
 const VARIABLES_PER_TURN: [u32; 3] = [1, 22, 0];
@@ -187,11 +188,16 @@ impl Lowerer {
         self.ranges.pop();
         Node::custom(move |m, frame| {
             let source = m.eval(&source, frame)?;
+            sharing::note_copy(m, &values::plain(m, &source));
             let (turns, shuffled) = collections::turns(m, &source)?;
             m.store(frame, is_shuffled, shuffled.into());
-            let outer = m.runtime.shuffled_since;
+            let (outer, first_object, count) = (m.runtime.earlier_turns.clone(), m.heap.len(), turns.len());
+            let is_slice =
+                |id: &ObjectId| matches!(*m.runtime.program.structure(values::object_type(m, *id)), Shape::Slice(_));
+            let slice = slices::list_of(m, &source).filter(is_slice);
             let result: Flow<()> = turns.into_iter().try_for_each(|(index, value, guard)| {
-                m.runtime.shuffled_since = if shuffled { m.heap.len() } else { outer };
+                m.runtime.earlier_turns = if shuffled { first_object..m.heap.len() } else { outer.clone() };
+                let value = slice.and_then(|id| collections::item_now(m, id, &index, count)).unwrap_or(value);
                 m.store(frame, key, index);
                 m.store(frame, item, value);
                 match guard {
@@ -200,7 +206,7 @@ impl Lowerer {
                 }
                 .map(drop)
             });
-            m.runtime.shuffled_since = outer;
+            m.runtime.earlier_turns = outer;
             result.map(|()| Value::Undefined)
         })
     }
@@ -234,11 +240,12 @@ impl Lowerer {
         let value = node.child("value").map_or(Node::constant(true), |value| self.expression(value));
         let cases = self.cases(node, |this, case| {
             let tests = case.list("value").iter().map(|value| {
-                Node::binary(
-                    |m, a, b| operators::equal(m, &a, &b, false, 0),
-                    Node::Load(subject),
-                    this.expression(value),
-                )
+                let (is_constant, value) = (this.is_constant(value), this.expression(value));
+                Node::custom(move |m, frame| {
+                    let (subject, value) = (frame.get(subject.index), m.eval(&value, frame)?);
+                    let value = if is_constant { constants::beside(m, value, &subject) } else { value };
+                    operators::equal(m, &subject, &value, false, 0)
+                })
             });
             (any_of(tests.collect()), Node::NOTHING)
         });
@@ -254,6 +261,7 @@ impl Lowerer {
                     let value = frame.get(subject.index);
                     Ok(match ty {
                         Some(ty) => values::has_type(m, &value, ty.get(m, frame)),
+                        None if value.as_object().is_some() => false.into(),
                         None => operators::is_nil(m, &value),
                     })
                 })

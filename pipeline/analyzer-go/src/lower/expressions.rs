@@ -1,22 +1,23 @@
-//! Names, operators and literals.
+//! Names and operators.
 
 use std::rc::Rc;
 
 use super::failure::Stakes;
+use super::literals::{number, rune};
 use super::{Lowerer, Typed, function};
 use crate::engine::{Flow, Frame, Kind, Slot, Str, Type, Unknown, Value};
 use crate::program::{Declared, Globals, Member};
-use crate::resolve::{Meaning, instantiation};
+use crate::resolve::{Meaning, Nature, instantiation};
 use crate::runtime::access::{self, Location};
-use crate::runtime::{Special, collections, operators, packages, values};
-use crate::syntax::{self, Syntax, unparenthesized};
-use crate::types::{BYTES, RUNE, Shape, TypeId, UNRESOLVED};
+use crate::runtime::{Special, collections, operators, packages, slices, values};
+use crate::syntax::{Syntax, unparenthesized};
+use crate::types::{RUNE, Shape, UNRESOLVED};
 use crate::{Machine, Node, catalog, host};
 
 /// An expression that is assigned to, or whose address is taken.
 pub enum Target {
     Blank,
-    /// A variable that is being declared.
+    /// A variable whose old value says nothing of the new one: one being declared, or an interface.
     Fresh(Slot),
     Local(Slot),
     Global(Rc<Globals>, u32),
@@ -46,20 +47,6 @@ impl Target {
     fn load(self) -> Node {
         Node::custom(move |m, frame| self.locate(m, frame).map(|location| access::read(m, &location)))
     }
-}
-
-enum Element {
-    Value(Node),
-    /// A composite literal whose type is left out.
-    Elided(Vec<Entry>),
-}
-
-/// One element of a composite literal. Whether a key names a field shows only once the type is known.
-struct Entry {
-    name: Option<Str>,
-    key: Option<Element>,
-    value: Element,
-    place: crate::engine::Place,
 }
 
 impl Lowerer {
@@ -124,31 +111,18 @@ impl Lowerer {
             }
             ("index_expression" | "generic_type" | "type_instantiation_expression", _) => self.index(node).load(),
             ("slice_expression", _) => {
-                let [whole, low, high] = ["operand", "start", "end"]
+                let [whole, low, high, limit] = ["operand", "start", "end", "capacity"]
                     .map(|role| node.child(role).map_or(Node::NOTHING, |part| self.expression(part)));
                 Node::custom(move |m, frame| {
-                    let (whole, low, high) = (m.eval(&whole, frame)?, m.eval(&low, frame)?, m.eval(&high, frame)?);
-                    collections::slice(m, whole, low, high)
+                    let whole = m.eval(&whole, frame)?;
+                    let bounds = [m.eval(&low, frame)?, m.eval(&high, frame)?, m.eval(&limit, frame)?];
+                    slices::slice(m, whole, bounds)
                 })
             }
             ("unary_expression", [operand]) => self.unary(node.token, operand),
-            ("binary_expression", [left, right]) => {
-                let (operator, sides) = (node.token, Box::new([self.expression(left), self.expression(right)]));
-                match operator {
-                    "&&" => Node::And(sides),
-                    "||" => Node::Or(sides),
-                    _ => Node::custom(move |m, frame| {
-                        let (left, right) = (m.eval(&sides[0], frame)?, m.eval(&sides[1], frame)?);
-                        operators::binary(m, operator, left, right)
-                    }),
-                }
-            }
+            ("binary_expression", [left, right]) => self.binary(node.token, left, right),
             ("type_assertion_expression", _) => self.assertion(node, false),
-            ("composite_literal", _) => {
-                let (ty, entries) =
-                    (self.resolve(node.child("type")), self.entries(node.child("body").unwrap_or(node)));
-                Node::at(self.place(node), Node::custom(move |m, frame| build(m, frame, ty.get(m, frame), &entries)))
-            }
+            ("composite_literal", _) => self.composite(node),
             ("func_literal", _) => {
                 let function = function(&self.program, self.scope.clone(), node, self.level + 1, Vec::new());
                 let ty = self.typed(function.signature.ty);
@@ -219,6 +193,9 @@ impl Lowerer {
         let node = unparenthesized(node);
         match (self.program.meaning(&self.scope, node), node.kind, &node.children[..]) {
             _ if node.text() == "_" => Target::Blank,
+            (Some(Meaning::Local { level, index, nature: Nature::Interface, .. }), ..) => {
+                Target::Fresh(self.slot(level, index))
+            }
             (Some(Meaning::Local { level, index, .. }), ..) => Target::Local(self.slot(level, index)),
             (Some(Meaning::Member(Member::Global(globals, slot))), ..) => Target::Global(globals, slot),
             (None, "selector_expression", [owner, name]) => Target::Field(self.expression(owner), name.text().into()),
@@ -290,131 +267,8 @@ impl Lowerer {
             Ok(if is_checked { values::tuple(m, vec![value, holds]) } else { value })
         })
     }
-
-    fn entries(&mut self, body: &Syntax) -> Vec<Entry> {
-        let mut entries = Vec::with_capacity(body.children.len());
-        for node in if body.kind == "literal_value" { &body.children[..] } else { std::slice::from_ref(body) } {
-            let (key, place) = (node.child("key").map(unparenthesized), self.place(node));
-            let name = key.filter(|key| key.kind == "identifier").map(|key| key.text().into());
-            let value = if key.is_some() { node.child("value").unwrap_or(node) } else { node };
-            let value =
-                if body.kind == "literal_value" { self.element(value) } else { Element::Value(self.skipped(body)) };
-            entries.push(Entry { name, key: key.map(|key| self.element(key)), value, place });
-        }
-        entries
-    }
-
-    fn element(&mut self, node: &Syntax) -> Element {
-        match unparenthesized(node) {
-            body if body.kind == "literal_value" => Element::Elided(self.entries(body)),
-            other => Element::Value(self.value(other)),
-        }
-    }
 }
 
 pub(super) fn function_value(function: Rc<Declared>, arguments: Typed) -> Node {
     Node::custom(move |m, frame| Ok(access::bind(m, &function, arguments.get(m, frame), Value::Undefined)))
-}
-
-fn element(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, element: &Element) -> Flow {
-    let value = match (element, &*m.runtime.program.structure(ty)) {
-        (Element::Value(node), _) => m.eval(node, frame)?,
-        (Element::Elided(entries), Shape::Pointer(target)) => {
-            build(m, frame, *target, entries).map(|value| access::pointer_to(m, value, *target))?
-        }
-        (Element::Elided(entries), _) => build(m, frame, ty, entries)?,
-    };
-    Ok(values::coerce(m, value, ty))
-}
-
-fn build(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, entries: &[Entry]) -> Flow {
-    m.spend(entries.len() + 1)?;
-    let underlying = m.runtime.program.underlying(ty);
-    let shape = m.runtime.program.types.shape(underlying);
-    let item_type = shape.element().unwrap_or(UNRESOLVED);
-    let value = match &*shape {
-        Shape::Struct(fields) => {
-            let value = values::zero(m, ty);
-            let Some(id) = value.as_object() else { return Ok(value) };
-            for (at, entry) in entries.iter().enumerate() {
-                let field =
-                    entry.name.as_ref().map_or(fields.get(at), |name| fields.iter().find(|field| field.name == *name));
-                let value = element(m, frame, field.map_or(UNRESOLVED, |field| field.ty), &entry.value)?;
-                access::set_field(
-                    m,
-                    id,
-                    entry.name.as_ref().or(field.map(|field| &field.name)).unwrap_or(&"_".into()),
-                    value,
-                );
-            }
-            value
-        }
-        Shape::Map(key_type, _) => {
-            let id = values::allocate(m, underlying, Kind::Map(Box::default()));
-            for Entry { key, value, place, .. } in entries {
-                m.place = if place.is_some() { *place } else { m.place };
-                let key = element(m, frame, *key_type, key.as_ref().unwrap_or(value))?;
-                let value = element(m, frame, item_type, value)?;
-                collections::insert(m, id, key, value);
-            }
-            id.into()
-        }
-        Shape::Slice(_) | Shape::Array(..) => {
-            let zero = values::zero(m, underlying);
-            let (mut items, mut at) = (collections::elements(m, &zero), 0);
-            for entry in entries {
-                m.place = if entry.place.is_some() { entry.place } else { m.place };
-                match entry.key.as_ref().map(|key| element(m, frame, crate::types::INT, key)).transpose()? {
-                    Some(Value::Int(index)) => at = index as usize,
-                    Some(_) => return Ok(values::unmodelled(m, "a list with an unknown index")),
-                    None => {}
-                }
-                m.reserve_items(at.saturating_sub(items.len()))?;
-                while items.len() <= at {
-                    items.push(if items.len() == at { Value::Null } else { values::zero(m, item_type) });
-                }
-                items[at] = element(m, frame, item_type, &entry.value)?;
-                at += 1;
-            }
-            match underlying {
-                BYTES => {
-                    let empty = values::boxed(m, BYTES, "".into());
-                    collections::extend(m, empty, items)?
-                }
-                _ => values::list(m, underlying, items),
-            }
-        }
-        other => {
-            let mut arguments = crate::engine::Arguments::default();
-            for entry in entries {
-                arguments.positional.push(element(m, frame, UNRESOLVED, &entry.value)?);
-            }
-            let Shape::Opaque(path, name) = other else { return Ok(values::unmodelled(m, "a literal of this type")) };
-            let made = values::foreign(m, path, name);
-            if let Some(callee) = made.as_unknown() {
-                crate::runtime::foreign::call(m, callee, Some(""), &arguments)?;
-            }
-            return Ok(made);
-        }
-    };
-    Ok(values::coerce(m, value, ty))
-}
-
-fn number(text: &str, is_integer: bool) -> Option<Value> {
-    let digits = text.replace('_', "").to_lowercase();
-    let (radix, digits) = match digits.split_at_checked(2) {
-        _ if !is_integer => return digits.parse().ok().map(Value::Float),
-        Some(("0x", rest)) => (16, rest),
-        Some(("0b", rest)) => (2, rest),
-        Some(("0o", rest)) => (8, rest),
-        _ => (if digits.starts_with('0') { 8 } else { 10 }, digits.as_str()),
-    };
-    i64::from_str_radix(digits, radix).ok().map(Value::Int)
-}
-
-fn rune(text: &str) -> Option<i64> {
-    match syntax::unescape(text.get(1..text.len().checked_sub(1)?)?)?[..] {
-        [byte] => Some(byte.into()),
-        ref bytes => str::from_utf8(bytes).ok()?.chars().next().map(|rune| rune as i64),
-    }
 }

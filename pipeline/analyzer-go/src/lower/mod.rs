@@ -6,13 +6,15 @@ mod control;
 mod embed;
 mod expressions;
 mod failure;
+mod literals;
+mod operators;
 mod statements;
 
 use std::rc::Rc;
 
 use crate::engine::{Code, Frame, Label, Place, Slot, Value, cause};
-use crate::program::{Globals, Program};
-use crate::resolve::{Meaning, Scope, parameters};
+use crate::program::{Globals, Member, Program};
+use crate::resolve::{Meaning, Nature, Scope, parameters};
 use crate::runtime::call::{FIRST_PARAMETER, RECEIVER, TYPE_ARGUMENTS};
 use crate::runtime::{Go, Signature};
 use crate::syntax::{self, Syntax, unparenthesized};
@@ -44,6 +46,8 @@ struct Lowerer {
     stakes: Stakes,
     /// Each enclosing `range` loop: where it starts, and the level and slot that say whether its order is random.
     ranges: Vec<(u32, u32, u32)>,
+    /// Where the second `s` of the latest `s = append(s, …)` starts.
+    replaced_base: Option<u32>,
 }
 
 /// Where `break` and `continue` lead.
@@ -124,23 +128,38 @@ impl Lowerer {
             iota: None,
             stakes: Stakes::None,
             ranges: Vec::new(),
+            replaced_base: None,
         }
     }
 
     fn function_body(mut self, node: &Syntax, ty: TypeId, has_named_results: bool) -> Code<Go> {
         (self.block_start, self.body_start) = (node.start, node.child("body").map_or(0, |body| body.start));
-        if let Shape::Function { results, .. } = &*self.program.types.shape(ty) {
+        let mut types = Vec::new();
+        if let Shape::Function { parameters, results, .. } = &*self.program.types.shape(ty) {
             self.results.clone_from(results);
+            types = [&parameters[..], results].concat();
         }
+        let mut types = types.into_iter();
+        let mut declare = |this: &mut Self, list: &str| {
+            for (name, ..) in parameters(node.child(list)) {
+                this.declare_as(name, types.next().map_or(Nature::Variable, |ty| this.nature_for(ty)));
+            }
+        };
         if let Some(name) = node.list("receiver").first().and_then(|receiver| receiver.child("name")) {
-            self.scope.bind(name, Meaning::Local { level: self.level, index: RECEIVER, declared_at: name.start });
+            self.scope.bind(
+                name,
+                Meaning::Local {
+                    level: self.level,
+                    index: RECEIVER,
+                    declared_at: name.start,
+                    nature: Nature::Variable,
+                },
+            );
         }
-        for (name, ..) in parameters(node.child("parameters")) {
-            self.declare(name);
-        }
+        declare(&mut self, "parameters");
         if has_named_results {
             self.named_results = Some(self.slots);
-            parameters(node.child("result")).into_iter().for_each(|(name, ..)| _ = self.declare(name));
+            declare(&mut self, "result");
         }
         let body = match node.child("body") {
             Some(body) if !node.children.iter().any(|part| part.has_error && part.role != "body") => {
@@ -158,12 +177,28 @@ impl Lowerer {
 
     /// Takes a slot in the current frame, for a variable or for the lowerer's own use.
     fn declare(&mut self, name: Option<&Syntax>) -> Slot {
+        self.declare_as(name, Nature::Variable)
+    }
+
+    fn declare_as(&mut self, name: Option<&Syntax>, nature: Nature) -> Slot {
         let index = self.slots;
         self.slots += 1;
         if let Some(name) = name.filter(|name| name.text() != "_") {
-            self.scope.bind(name, Meaning::Local { level: self.level, index, declared_at: name.start });
+            self.scope.bind(name, Meaning::Local { level: self.level, index, declared_at: name.start, nature });
         }
         Slot { depth: 0, index }
+    }
+
+    fn nature_for(&self, ty: TypeId) -> Nature {
+        if self.program.is_interface(ty) { Nature::Interface } else { Nature::Variable }
+    }
+
+    fn nature(&self, node: &Syntax) -> Nature {
+        match self.program.meaning(&self.scope, unparenthesized(node)) {
+            Some(Meaning::Local { nature, .. }) => nature,
+            Some(Meaning::Member(Member::Global(globals, _))) if globals.iota.is_some() => Nature::Constant,
+            _ => Nature::Variable,
+        }
     }
 
     fn slot(&self, level: u32, index: u32) -> Slot {
@@ -172,7 +207,7 @@ impl Lowerer {
 
     fn local(&self, node: &Syntax) -> Option<(Slot, u32)> {
         match self.program.meaning(&self.scope, Some(node).filter(|node| node.kind == "identifier")?)? {
-            Meaning::Local { level, index, declared_at } => Some((self.slot(level, index), declared_at)),
+            Meaning::Local { level, index, declared_at, .. } => Some((self.slot(level, index), declared_at)),
             _ => None,
         }
     }

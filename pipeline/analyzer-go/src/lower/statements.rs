@@ -5,8 +5,8 @@ use super::failure::Stakes;
 use super::{Lowerer, eval_all};
 use crate::engine::{HOLE, Slot, Unknown, Value, cause};
 use crate::program::value_specs;
-use crate::resolve::Meaning;
-use crate::runtime::{SHUFFLED, access, call, collections, operators, values};
+use crate::resolve::{Meaning, Nature};
+use crate::runtime::{SHUFFLED, access, call, collections, constants, operators, values};
 use crate::syntax::{self, Syntax, unparenthesized};
 use crate::types::{ANY, STRING, Shape};
 use crate::{Machine, Node};
@@ -122,7 +122,11 @@ impl Lowerer {
         for (spec, source, iota) in value_specs(node) {
             self.iota = iota;
             let values = self.spec_values(&spec, &source);
-            let targets = spec.all("name").map(|name| Target::Fresh(self.declare(Some(name)))).collect();
+            let nature = match (iota, spec.child("type")) {
+                (Some(_), _) => Nature::Constant,
+                (_, ty) => self.nature_for(self.resolve(ty).ty),
+            };
+            let targets = spec.all("name").map(|name| Target::Fresh(self.declare_as(Some(name), nature))).collect();
             nodes.push(assign(targets, values));
         }
         Node::sequence(nodes)
@@ -132,7 +136,7 @@ impl Lowerer {
     pub(super) fn targets(&mut self, node: &Syntax) -> Vec<Target> {
         let target = |left: &Syntax| match self.local(left) {
             _ if node.token != ":=" => self.target(left),
-            Some((slot, declared_at)) if declared_at >= self.block_start => Target::Local(slot),
+            Some((_, declared_at)) if declared_at >= self.block_start => self.target(left),
             _ => Target::Fresh(self.declare(Some(left))),
         };
         node.list("left").iter().map(target).collect()
@@ -140,6 +144,9 @@ impl Lowerer {
 
     fn assignment(&mut self, node: &Syntax) -> Node {
         let (left, right) = (node.list("left"), node.list("right"));
+        let base = right.first().and_then(|call| call.list("arguments").first());
+        self.replaced_base =
+            base.filter(|base| left.first().is_some_and(|target| target.text() == base.text())).map(|base| base.start);
         let values = self.several(right, left.len());
         self.stakes = Stakes::None;
         let accumulated = left.first().filter(|target| {
@@ -149,18 +156,32 @@ impl Lowerer {
                     && (first.starts_with("append(") || first.starts_with(&format!("{} +", target.text()))))
         });
         let assignment = match (node.token, left) {
+            ("=", [target]) if target.kind == "identifier" && right.iter().all(|value| self.is_constant(value)) => {
+                assign_constant(self.target(target), values)
+            }
             (":=" | "=", _) => assign(self.targets(node), values),
             (operator, [target]) => self.update(target, operator.trim_end_matches('='), values),
             _ => self.skipped(node),
         };
-        let taint = accumulated.and_then(|target| self.taint_order(target));
+        let taint = match (accumulated, left) {
+            (Some(target), _) => self.taint_order(target, None),
+            (None, [item]) if item.kind == "index_expression" => self.taint_filled(item),
+            _ => None,
+        };
         Node::sequence([assignment].into_iter().chain(taint).collect())
     }
 
+    /// Marks the slice of `keys[next] = key`, where `next` is counted up from outside the loop.
+    fn taint_filled(&mut self, item: &Syntax) -> Option<Node> {
+        let (_, declared_at) = self.local(item.child("index").filter(|index| !self.is_counter(index))?)?;
+        self.taint_order(item.child("operand")?, Some(declared_at))
+    }
+
     /// Marks a slice or text that outlives the loop it grows in, if that loop's order is random.
-    fn taint_order(&mut self, target: &Syntax) -> Option<Node> {
+    fn taint_order(&mut self, target: &Syntax, index_declared_at: Option<u32>) -> Option<Node> {
         let root = std::iter::successors(Some(target), |node| node.child("operand")).last()?;
-        let declared_at = self.local(root).map_or(0, |(_, declared_at)| declared_at);
+        let declared_at =
+            self.local(root).map_or(0, |(_, declared_at)| declared_at).max(index_declared_at.unwrap_or(0));
         let loops = self.ranges.iter().filter(|(start, ..)| declared_at < *start);
         let flags: Vec<Slot> = loops.map(|(_, level, index)| self.slot(*level, *index)).collect();
         let target = (!flags.is_empty() && !target.contains(&|node| node.kind == "call_expression"))
@@ -170,7 +191,7 @@ impl Lowerer {
                 let location = target.locate(m, frame)?;
                 let held = access::read(m, &location);
                 match values::plain(m, &held) {
-                    list @ Value::Object(_) => values::mark(m, &list, SHUFFLED),
+                    Value::Object(id) if m.heap[id].list().is_some() => values::mark(m, &id.into(), SHUFFLED),
                     text if values::type_of(m, &text) == Some(STRING) => {
                         access::write(m, &location, Unknown::sketched(collections::shuffled_cause(m), HOLE));
                     }
@@ -187,6 +208,7 @@ impl Lowerer {
             let operand = m.eval(&operand, frame)?;
             let location = target.locate(m, frame)?;
             let old = access::read(m, &location);
+            let operand = if matches!(operator, "<<" | ">>") { operand } else { constants::beside(m, operand, &old) };
             let new = operators::binary(m, operator, old, operand)?;
             access::write(m, &location, new);
             Ok(Value::Undefined)
@@ -229,6 +251,20 @@ pub(super) fn assign(targets: Vec<Target>, values: Node) -> Node {
     Node::custom(move |m, frame| {
         let all = m.eval(&values, frame).map(|given| values::spread(m, given, targets.len()))?;
         store_all(m, frame, &targets, all)
+    })
+}
+
+/// `limit = 1e3` leaves an integer variable one.
+fn assign_constant(target: Target, constant: Node) -> Node {
+    if let Target::Fresh(slot) = target {
+        return Node::store(slot, constant);
+    }
+    Node::custom(move |m, frame| {
+        let (constant, location) = (m.eval(&constant, frame)?, target.locate(m, frame)?);
+        let old = access::read(m, &location);
+        let value = constants::beside(m, constant, &old);
+        access::write(m, &location, value);
+        Ok(Value::Undefined)
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::values::{self, assumed, coerce, is_struct, object_type, plain, special};
-use super::{Special, collections, foreign};
+use super::{Special, collections, foreign, sharing, slices};
 use crate::Machine;
 use crate::engine::{Flow, Frame, Kind, ObjectId, Str, Value};
 use crate::program::Declared;
@@ -16,6 +16,10 @@ pub enum Location {
     Slot(Rc<Frame>, u32),
     Field(ObjectId, Str),
     Item(ObjectId, usize),
+    /// Some item from a position on, and the unknown that reading it gives.
+    AnyItem(ObjectId, usize, Value),
+    /// An item of a slice that is in a map's order.
+    ShuffledItem(ObjectId, usize),
     /// A map and a key.
     Entry(ObjectId, Value),
     /// A whole struct.
@@ -57,13 +61,13 @@ pub fn target(m: &Machine, pointer: &Value) -> Option<Location> {
 }
 
 /// The type that a location is declared with, where that is known.
-fn declared_type(m: &Machine, location: &Location) -> Option<TypeId> {
+pub fn declared_type(m: &Machine, location: &Location) -> Option<TypeId> {
     let structure = |id: &ObjectId| m.runtime.program.structure(object_type(m, *id));
     match location {
         Location::Field(id, name) => structure(id).fields().iter().find(|field| field.name == *name).map(|f| f.ty),
-        Location::Item(id, _) | Location::Entry(id, _) => structure(id).element(),
+        Location::Item(id, _) | Location::ShuffledItem(id, _) | Location::Entry(id, _) => structure(id).element(),
         Location::Whole(id) => Some(object_type(m, *id)),
-        Location::Slot(..) | Location::Nowhere(_) => None,
+        Location::Slot(..) | Location::AnyItem(..) | Location::Nowhere(_) => None,
     }
 }
 
@@ -77,7 +81,8 @@ pub fn read(m: &mut Machine, location: &Location) -> Value {
         Location::Item(id, at) => collections::item(m, *id, *at),
         Location::Entry(id, key) => collections::lookup(m, *id, key.clone()).0,
         Location::Whole(id) => (*id).into(),
-        Location::Nowhere(value) => value.clone(),
+        Location::ShuffledItem(..) => values::unknown(&collections::shuffled_cause(m)),
+        Location::AnyItem(.., value) | Location::Nowhere(value) => value.clone(),
     }
 }
 
@@ -92,10 +97,21 @@ pub fn write(m: &mut Machine, location: &Location, value: Value) {
     {
         return overwrite(m, id, &value);
     }
+    // Slices of an array see what is assigned to it.
+    if let Value::Object(id) = old
+        && sharing::is_shared(m, id)
+        && values::is_array(m, id)
+    {
+        slices::copy_into(m, &old, &Value::Int(0), &value).ok();
+        return;
+    }
     match location {
         Location::Slot(frame, index) => m.heap.store(frame, *index, value),
         Location::Field(id, name) => set_field(m, *id, name, value),
-        Location::Item(id, at) => collections::set_item(m, *id, *at, value),
+        Location::Item(id, at) | Location::ShuffledItem(id, at) => collections::set_item(m, *id, *at, value),
+        Location::AnyItem(id, from, item) => {
+            item.doubt().into_iter().for_each(|cause| slices::forget_from(m, *id, *from, cause));
+        }
         Location::Entry(id, key) => collections::insert(m, *id, key.clone(), value),
         Location::Whole(_) | Location::Nowhere(_) => {}
     }
@@ -131,7 +147,7 @@ fn overwrite(m: &mut Machine, id: ObjectId, value: &Value) {
 /// `&location`.
 pub fn address(m: &mut Machine, location: Location) -> Value {
     let value = read(m, &location);
-    if let Location::Nowhere(value) = location {
+    if let Location::Nowhere(_) | Location::AnyItem(..) | Location::ShuffledItem(..) = location {
         return value;
     }
     let declared = declared_type(m, &location);

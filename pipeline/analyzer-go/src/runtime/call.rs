@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::access::{self, Location, Selected};
 use super::values::{self, coerce, plain, special};
-use super::{Special, collections, foreign};
+use super::{Special, collections, foreign, slices};
 use crate::engine::{Arguments, Flow, Frame, Hint, Kind, Signal, Str, Value};
 use crate::types::{ANY_LIST, ERROR, NO_ARGUMENTS, Shape, TypeId, UNRESOLVED};
 use crate::{Function, Machine};
@@ -80,7 +80,10 @@ pub fn method(m: &mut Machine, name: &Str, mut arguments: Arguments) -> Flow {
             call(m, &callee, arguments)
         }
         _ => match access::member(m, arguments.this.clone(), name)? {
-            Value::Unknown(unknown) => foreign::call(m, &unknown, Some(name), &arguments),
+            Value::Unknown(unknown) => {
+                foreign::forget_container(m, &arguments.this, &unknown.cause);
+                foreign::call(m, &unknown, Some(name), &arguments)
+            }
             callee => call(m, &callee, arguments),
         },
     }
@@ -148,7 +151,7 @@ fn run(
     for (at, ty) in parameters.iter().enumerate() {
         let value = if *is_variadic && at + 1 == parameters.len() && arguments.named.is_empty() {
             let nil = values::zero(m, *ty);
-            collections::extend(m, nil, arguments.positional.get(at..).unwrap_or_default().to_vec())?
+            slices::extend(m, nil, arguments.positional.get(at..).unwrap_or_default().to_vec())?
         } else {
             // One unknown result of a call may stand for several.
             arguments.positional.get(at).or(arguments.positional.last()).cloned().unwrap_or(Value::Null)

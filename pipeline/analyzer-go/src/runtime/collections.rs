@@ -1,15 +1,13 @@
-//! Slices, maps, strings as sequences, and channels.
-//!
-//! A slice owns its items: slicing and appending make a new list, which shares structs but not cells.
+//! The items of slices, maps, strings and channels.
 
 use std::rc::Rc;
 
 use super::access::Location;
 use super::values::{self, coerce, is_bytes, like, marked, object_type, plain, unmodelled};
-use super::{CLOSED, NIL, SHUFFLED, Special, call, operators};
+use super::{CLOSED, NIL, SHUFFLED, Special, call, operators, sharing};
 use crate::Machine;
 use crate::engine::{Cause, Flow, Hint, Key, Kind, ObjectId, Signal, Type, Unknown, Value, cause};
-use crate::types::{ANY_LIST, BYTE, RUNE, Shape, UNRESOLVED};
+use crate::types::{ANY_LIST, BYTE, MOST_NESTING, RUNE, Shape, UNRESOLVED};
 
 /// A slice's items, which may include some that may be absent.
 pub fn elements(m: &mut Machine, value: &Value) -> Vec<Value> {
@@ -21,12 +19,12 @@ pub fn elements(m: &mut Machine, value: &Value) -> Vec<Value> {
     }
 }
 
-fn first_maybe(items: &[Value]) -> Option<&Rc<Cause>> {
+pub fn first_maybe(items: &[Value]) -> Option<&Rc<Cause>> {
     items.iter().find(|item| matches!(item, Value::Maybe(_))).and_then(Value::doubt)
 }
 
 pub fn shuffled_cause(m: &Machine) -> Rc<Cause> {
-    m.cause(cause::MACHINE_STATE, "depends on the order of a map, which differs from run to run")
+    m.cause(cause::MACHINE_STATE, "depends on the order of a map, or of items that tie in a sort")
 }
 
 pub fn is_shuffled(m: &Machine, value: &Value) -> bool {
@@ -76,14 +74,15 @@ pub fn set_item(m: &mut Machine, id: ObjectId, at: usize, value: Value) {
         let mut bytes = text.as_bytes().to_vec();
         let changed = byte_of(m, &value).zip(bytes.get_mut(at)).map(|(byte, cell)| *cell = byte);
         let text = text_of(m, changed.map(|()| bytes));
-        return values::refill(m, id, text);
+        return sharing::write_bytes(m, id, text);
     }
     if let Some(cell) = m.heap.edit(id).list_mut().and_then(|items| items.get_mut(at)) {
         *cell = if let Value::Maybe(old) = cell { value.maybe(&old.guard) } else { value };
+        sharing::publish(m, id, at..at + 1, true);
     }
 }
 
-fn byte_of(m: &Machine, value: &Value) -> Option<u8> {
+pub fn byte_of(m: &Machine, value: &Value) -> Option<u8> {
     if let Value::Int(byte) = plain(m, value) { Some(byte as u8) } else { None }
 }
 
@@ -106,7 +105,11 @@ pub fn locate(m: &mut Machine, container: Value, index: Value, is_counter: bool)
         (_, Some(cause)) => return Ok(Location::Nowhere(values::unknown(cause))),
         (Value::Int(at), _) => usize::try_from(at).unwrap_or(usize::MAX),
         (other, _) => {
-            return Ok(Location::Nowhere(other.doubt().map_or_else(|| unmodelled(m, "this index"), values::unknown)));
+            let item = other.doubt().map_or_else(|| unmodelled(m, "this index"), values::unknown);
+            return Ok(match inner.as_object() {
+                Some(id) => Location::AnyItem(id, 0, item),
+                None => Location::Nowhere(item),
+            });
         }
     };
     match (&inner, inner.as_object().and_then(|id| Some((id, m.heap[id].list()?)))) {
@@ -117,11 +120,12 @@ pub fn locate(m: &mut Machine, container: Value, index: Value, is_counter: bool)
         (_, Some((id, items))) => {
             let is_reached = is_counter && at < items.len();
             match first_maybe(&items[..items.len().min(at.saturating_add(1))]) {
-                Some(cause) if !is_reached => Ok(Location::Nowhere(values::unknown(cause))),
-                _ if at >= items.len() => Err(values::panic(m, "index out of range")),
-                _ if !is_counter && is_shuffled(m, &inner) => {
-                    Ok(Location::Nowhere(values::unknown(&shuffled_cause(m))))
+                Some(cause) if !is_reached => {
+                    let certain = items.iter().take_while(|item| !matches!(item, Value::Maybe(_))).count();
+                    Ok(Location::AnyItem(id, certain, values::unknown(cause)))
                 }
+                _ if at >= items.len() => Err(values::panic(m, "index out of range")),
+                _ if !is_counter && is_shuffled(m, &inner) => Ok(Location::ShuffledItem(id, at)),
                 _ => Ok(Location::Item(id, at)),
             }
         }
@@ -131,14 +135,21 @@ pub fn locate(m: &mut Machine, container: Value, index: Value, is_counter: bool)
 
 /// A key as the map compares it, and why it is unknown if it is.
 fn key_of(m: &Machine, value: &Value) -> (Key, Option<Rc<Cause>>) {
+    key_within(m, value, 0)
+}
+
+fn key_within(m: &Machine, value: &Value, depth: u32) -> (Key, Option<Rc<Cause>>) {
+    if depth > MOST_NESTING {
+        return (Key::of(value), Some(m.cause(cause::LIMIT, "a map's key nests too deep")));
+    }
     let inner = plain(m, value);
-    let Some(id) = inner.as_object().filter(|_| values::is_struct(m, &inner)) else {
+    let Some(id) = inner.as_object().filter(|id| values::is_struct(m, &inner) || values::is_array(m, *id)) else {
         let key = Key::of(&inner);
         let key = values::box_type(m, value).map_or(key.clone(), |ty| Key::Tuple([Key::Int(ty.into()), key].into()));
         return (key, inner.doubt().cloned());
     };
-    let (mut keys, doubts): (Vec<_>, Vec<_>) =
-        m.heap[id].properties.iter().map(|field| key_of(m, &field.value)).unzip();
+    let parts = m.heap[id].properties.iter().map(|field| &field.value).chain(m.heap[id].list().into_iter().flatten());
+    let (mut keys, doubts): (Vec<_>, Vec<_>) = parts.map(|part| key_within(m, part, depth + 1)).unzip();
     keys.push(Key::Int(object_type(m, id).into()));
     (Key::Tuple(keys.into()), doubts.into_iter().flatten().next())
 }
@@ -193,122 +204,6 @@ pub fn delete(m: &mut Machine, map: &Value, key: Value) {
     if let (None, Some(cause)) = (map.shift_remove(&hashed), doubt) {
         map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(&cause));
     }
-}
-
-/// `container[low:high]`, where an absent bound is undefined.
-pub fn slice(m: &mut Machine, container: Value, low: Value, high: Value) -> Flow {
-    let (inner, low, high) = (plain(m, &container), plain(m, &low), plain(m, &high));
-    let items = inner.as_object().and_then(|id| m.heap[id].list()).map_or(&[][..], Vec::as_slice);
-    let is_whole = matches!(low, Value::Undefined | Value::Int(0)) && high.is_nullish();
-    let is_emptied = matches!(high, Value::Int(0));
-    let doubt =
-        inner.doubt().or(low.doubt()).or(high.doubt()).or(first_maybe(items).filter(|_| !is_whole && !is_emptied));
-    if let Some(cause) = doubt {
-        let result = if is_whole { inner.clone() } else { values::unknown(cause) };
-        return Ok(like(m, &container, result));
-    }
-    let length = inner.as_str().map_or(items.len(), |text| text.len());
-    let bound = |value: &Value, absent| if let Value::Int(at) = value { *at as usize } else { absent };
-    let range = bound(&low, 0)..bound(&high, length);
-    let result = match &inner {
-        Value::Str(text) if range.start <= range.end && range.end <= length => {
-            text_of(m, Some(text.as_bytes()[range].to_vec()))
-        }
-        Value::Object(id) if range.start <= range.end && range.end <= length && m.heap[*id].list().is_some() => {
-            let (items, program) = (items[range].to_vec(), &m.runtime.program);
-            let ty = program
-                .types
-                .intern(Shape::Slice(program.structure(object_type(m, *id)).element().unwrap_or(UNRESOLVED)));
-            if is_whole && ty == object_type(m, *id) {
-                return Ok(container);
-            }
-            m.reserve_items(items.len())?;
-            match is_shuffled(m, &inner) && !is_emptied {
-                true => values::unknown(&shuffled_cause(m)),
-                false if ty == crate::types::BYTES => unmodelled(m, "an array of bytes"),
-                false => values::list(m, ty, items),
-            }
-        }
-        Value::Null => inner,
-        Value::Object(_) if range.start <= range.end => unmodelled(m, "a slice's spare capacity"),
-        _ => return Err(values::panic(m, "slice bounds out of range")),
-    };
-    Ok(like(m, &container, result))
-}
-
-/// `append(base, items...)`.
-pub fn extend(m: &mut Machine, base: Value, items: Vec<Value>) -> Flow {
-    if items.is_empty() {
-        return Ok(base);
-    }
-    let inner = plain(m, &base);
-    if is_bytes(m, &base) {
-        let added = text_of(m, items.iter().map(|item| byte_of(m, item)).collect());
-        return operators::concatenate(m, &[inner, added]).map(|text| like(m, &base, text));
-    }
-    let ty = inner.as_object().map_or(ANY_LIST, |id| object_type(m, id));
-    let item_type = m.runtime.program.structure(ty).element().unwrap_or(UNRESOLVED);
-    let mut all = elements(m, &inner);
-    m.reserve_items(all.len() / 8 + items.len())?;
-    items.into_iter().for_each(|item| all.push(coerce(m, item, item_type)));
-    let result = values::list(m, ty, all);
-    if is_shuffled(m, &inner) {
-        values::mark(m, &result, SHUFFLED);
-    }
-    Ok(like(m, &base, result))
-}
-
-/// `append(base, other...)`.
-pub fn append_all(m: &mut Machine, base: Value, other: &Value) -> Flow {
-    if is_bytes(m, &base) {
-        return operators::concatenate(m, &[plain(m, &base), plain(m, other)]).map(|text| like(m, &base, text));
-    }
-    let items: Vec<Value> = elements(m, other).into_iter().map(|item| values::copy(m, item)).collect();
-    let is_mixed = !items.is_empty() && is_shuffled(m, other);
-    let result = extend(m, base, items)?;
-    if is_mixed {
-        values::mark(m, &plain(m, &result), SHUFFLED);
-    }
-    Ok(result)
-}
-
-/// `copy(target[offset:], source)`.
-pub fn copy_into(m: &mut Machine, target: &Value, offset: &Value, source: &Value) -> Flow {
-    let items = elements(m, source);
-    m.reserve_items(items.len())?;
-    let Some(id) = (if is_bytes(m, target) { target.clone() } else { plain(m, target) }).as_object() else {
-        return Ok(unmodelled(m, "a copy into an unknown slice"));
-    };
-    let guards = |items: &[Value]| items.iter().map(|item| matches!(item, Value::Maybe(_))).collect::<Vec<_>>();
-    let is_parallel = m.heap[id].list().is_some_and(|cells| guards(cells) == guards(&items));
-    let (room, doubt) = if is_parallel && matches!(offset, Value::Int(0)) {
-        (Value::Int(items.len() as i64), None)
-    } else {
-        (length(m, target.clone())?, first_maybe(&items))
-    };
-    let (Value::Int(offset @ 0..), Value::Int(room), None) = (plain(m, offset), room, doubt) else {
-        let cause = first_maybe(&items)
-            .cloned()
-            .unwrap_or_else(|| m.cause(cause::UNMODELLED_FEATURE, "a copy has unknown bounds"));
-        m.heap.edit(id).list_mut().into_iter().for_each(|cells| *cells = vec![Value::any_entries(&cause)]);
-        return Ok(values::unknown(&cause));
-    };
-    let count = items.len().min((room - offset).max(0) as usize);
-    if let Value::Str(old) = plain(m, target) {
-        let (mut bytes, added) = (old.as_bytes().to_vec(), items.iter().filter_map(|item| byte_of(m, item)));
-        bytes.iter_mut().skip(offset as usize).zip(added).for_each(|(cell, byte)| *cell = byte);
-        let text = text_of(m, Some(bytes));
-        values::refill(m, id, text);
-    } else {
-        for (at, item) in items.into_iter().take(count).enumerate() {
-            let item = values::copy(m, item);
-            set_item(m, id, offset as usize + at, item);
-        }
-    }
-    if is_shuffled(m, source) {
-        values::mark(m, &id.into(), SHUFFLED);
-    }
-    Ok(Value::Int(count as i64))
 }
 
 /// One turn of a `range` loop: the key, the value, and the guard if the turn may not happen.
@@ -370,6 +265,16 @@ pub fn turns(m: &mut Machine, value: &Value) -> Flow<(Vec<Turn>, bool)> {
     };
     m.reserve_items(turns.len())?;
     Ok((turns, shuffled))
+}
+
+/// What a slice holds by the time that a loop over its `count` items reaches one.
+pub fn item_now(m: &Machine, id: ObjectId, index: &Value, count: usize) -> Option<Value> {
+    let (Value::Int(at), Some(items)) = (index, m.heap[id].list()) else { return None };
+    // Merging branches may have moved the items.
+    match items.get(*at as usize).filter(|_| items.len() == count)? {
+        Value::Maybe(maybe) => Some(maybe.value.clone()),
+        item => Some(item.clone()),
+    }
 }
 
 pub fn send(m: &mut Machine, channel: Value, value: Value) -> Flow {

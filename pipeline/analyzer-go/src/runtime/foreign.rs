@@ -33,6 +33,23 @@ const FILLING_WORDS: &[&str] = &[
     "Map",
     "Struct",
 ];
+/// Packages whose functions exist to change what they are given, whatever their names.
+const FILLING_PACKAGES: &[&str] = &["sort.", "slices.", "maps.", "container/heap."];
+/// Packages whose functions call those that they are given, before they return.
+const CALLING_PACKAGES: &[&str] = &[
+    "bytes.",
+    "strings.",
+    "sort.",
+    "slices.",
+    "maps.",
+    "math/rand",
+    "io/fs.",
+    "path/filepath.",
+    "golang.org/x/exp/",
+    "github.com/samber/lo.",
+];
+/// Packages whose types are containers. A method that a model of one lacks may change the contents.
+const CONTAINER_PACKAGES: &[&str] = &["bytes", "strings", "sync", "atomic", "json", "orderedmap"];
 const LOGGING_WORDS: &[&str] = &["Error", "Warn", "Print", "Fatal", "Panic", "Msg", "Err"];
 /// A server, or a struct or list that holds one.
 const STEPS_TO_SERVER: u32 = 3;
@@ -79,15 +96,27 @@ pub fn call(m: &mut Machine, callee: &Unknown, name: Option<&str>, arguments: &A
             forget_fields(m, id, cause, true);
         }
     }
+    let is_from = |packages: &[&str]| matches!(&callee.hint, Hint::Member(path) if packages.iter().any(|known| path.starts_with(known)));
+    if is_from(CALLING_PACKAGES) {
+        for function in &arguments.positional {
+            if function
+                .as_object()
+                .is_some_and(|id| matches!(m.heap[id].kind, Kind::Closure(..) | Kind::Special(Special::Bound(..))))
+            {
+                m.perhaps(cause, &mut |m| super::call::with(m, function, [values::unknown(cause)]))?;
+            }
+        }
+    }
+    let is_filling = name.is_none() || is_named(FILLING_WORDS) || is_from(FILLING_PACKAGES);
     for argument in &arguments.positional {
         if let Some(bytes) = argument.as_object().filter(|_| is_named(&["Read"]) && values::is_bytes(m, argument)) {
-            values::refill(m, bytes, values::unknown(cause));
+            super::sharing::write_bytes(m, bytes, values::unknown(cause));
         }
         if !m.seen.servers.is_empty() && !is_standard && registers(m, argument) {
             m.seen.escapes.push(cause.clone());
         }
         if !holds_server(m, argument, 0) {
-            forget(m, argument, cause, name.is_none() || is_named(FILLING_WORDS));
+            forget(m, argument, cause, is_filling);
         }
     }
     let hint = if let Hint::Member(_) = callee.hint { callee.hint.clone() } else { Hint::None };
@@ -95,6 +124,35 @@ pub fn call(m: &mut Machine, callee: &Unknown, name: Option<&str>, arguments: &A
     let ty = if is_made { Type::Defined } else { Type::Any };
     // A constructor gives nil only with an error, and this one would end the program.
     Ok(Unknown { cause: cause.clone(), ty, truthy: (is_made && is_vital).then_some(true), hint }.into())
+}
+
+/// Makes the receiver of a method without a model unknown, if it is or embeds a model's container.
+pub fn forget_container(m: &mut Machine, receiver: &Value, cause: &Rc<Cause>) {
+    let program = m.runtime.program.clone();
+    let (mut pending, mut seen) = (vec![receiver.clone()], Vec::new());
+    while let Some(value) = pending.pop() {
+        let id = match access::target(m, &value) {
+            Some(Location::Whole(id)) => Some(id),
+            _ => value.as_object().filter(|_| is_struct(m, &value)),
+        };
+        let Some(id) = id.filter(|id| !seen.contains(id)) else { continue };
+        seen.push(id);
+        let ty = values::object_type(m, id);
+        match program.modelling_package(ty) {
+            Some(package) if CONTAINER_PACKAGES.contains(&package.name.as_str()) => forget_fields(m, id, cause, true),
+            Some(_) => {}
+            None => {
+                let structure = program.structure(ty);
+                let embedded = structure.fields().iter().filter(|field| field.is_embedded);
+                let fields = embedded.filter_map(|field| m.heap[id].properties.get(&field.name));
+                let parts: Vec<Value> = fields.map(|field| field.value.clone()).collect();
+                // The method may as well belong to an embedded type of another library.
+                if parts.iter().all(|part| part.doubt().is_none()) {
+                    pending.extend(parts);
+                }
+            }
+        }
+    }
 }
 
 /// A model's writer, such as `strings.Builder`. Whoever gets one writes to it.
@@ -158,6 +216,8 @@ pub fn forget(m: &mut Machine, value: &Value, cause: &Rc<Cause>, is_filled: bool
                 map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(cause));
                 object.open = Some(cause.clone());
             }
+            let count = object.list().map_or(0, Vec::len);
+            super::sharing::publish(m, id, 0..count, false);
         }
         _ => {}
     }

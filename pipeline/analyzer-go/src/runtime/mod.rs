@@ -12,11 +12,15 @@
 pub mod access;
 pub mod call;
 pub mod collections;
+pub mod constants;
 pub mod foreign;
 pub mod operators;
 pub mod packages;
+pub mod sharing;
+pub mod slices;
 pub mod values;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -56,8 +60,9 @@ pub struct Go {
     pub panic: Option<Value>,
     pub goroutines: u32,
     pub foreign_calls: u64,
-    /// How many objects there were when the innermost loop in a map's order began.
-    pub shuffled_since: usize,
+    /// The objects that the earlier turns of the innermost loop in a map's order made.
+    pub earlier_turns: Range<usize>,
+    sharing: sharing::Sharing,
     /// The latest errors and log lines, with their steps. They explain a failing exit.
     pub last_words: Vec<(u64, String)>,
 }
@@ -108,7 +113,8 @@ impl Go {
             panic: None,
             goroutines: 0,
             foreign_calls: 0,
-            shuffled_since: 0,
+            earlier_turns: 0..0,
+            sharing: sharing::Sharing::default(),
             last_words: Vec::new(),
         }
     }

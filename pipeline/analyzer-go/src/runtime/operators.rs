@@ -6,7 +6,7 @@ use super::values::{self, is_struct, plain};
 use super::{NIL, access};
 use crate::Machine;
 use crate::engine::{Flow, HOLE, Type, Unknown, Value, arithmetic, cause};
-use crate::types::{MOST_NESTING, UINT, UINTPTR};
+use crate::types::MOST_NESTING;
 
 /// Whether this is a text that the user supplies, which is taken to equal none of the program's keywords.
 pub fn is_user_text(unknown: &Unknown) -> bool {
@@ -51,6 +51,9 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value, is_deep: bool, depth: u32) -
             let pairs: Vec<(Value, Value)> = match (access::target(m, &a), access::target(m, &b)) {
                 (Some(x), Some(y)) if is_deep => vec![(access::read(m, &x), access::read(m, &y))],
                 (Some(x), Some(y)) => return Ok(x.is(&y).into()),
+                _ if matches!((is_nil(m, &a), is_nil(m, &b)), (Value::Bool(x), Value::Bool(y)) if x != y) => {
+                    return Ok(false.into());
+                }
                 _ if is_struct(m, &a) => first
                     .properties
                     .iter()
@@ -129,17 +132,14 @@ pub fn binary(m: &mut Machine, operator: &str, left: Value, right: Value) -> Flo
     let is_text = |value: &Value| values::type_of(m, value) == Some(crate::types::STRING);
     let is_shift = matches!(operator, "<<" | ">>");
     let model = if is_shift || values::box_type(m, &left).is_some() { &left } else { &right };
-    let is_unsigned =
-        values::box_type(m, model).is_some_and(|ty| (UINT..=UINTPTR).contains(&m.runtime.program.underlying(ty)));
     let result = match (&a, &b) {
         _ if operator == "+" && (is_text(&a) || is_text(&b)) => concatenate(m, &[a, b])?,
         (Value::Int(_), Value::Int(0)) if matches!(operator, "/" | "%") => {
             return Err(values::panic(m, "division by zero"));
         }
-        (Value::Int(x), Value::Int(y)) => match integer(operator, *x, *y).filter(|_| !is_unsigned || *x >= 0) {
-            Some(result) => Value::Int(result),
-            None => values::unmodelled(m, "arithmetic beyond 63 bits"),
-        },
+        (Value::Int(x), Value::Int(y)) => {
+            integer(operator, *x, *y).map_or_else(|| values::beyond_63_bits(m), Value::Int)
+        }
         _ => match number(&a).zip(number(&b)).and_then(|(x, y)| arithmetic::reals(operator, x, y)) {
             Some(result) => Value::Float(result),
             _ => a.doubt().or(b.doubt()).map_or_else(|| values::unmodelled(m, "this arithmetic"), values::unknown),

@@ -1,12 +1,22 @@
 package bytes
 
-import "strings"
+import (
+	"strings"
+
+	"models/host"
+)
 
 func Equal(a, b []byte) bool           { return string(a) == string(b) }
 func Contains(data, part []byte) bool  { return strings.Contains(string(data), string(part)) }
 func HasPrefix(data, part []byte) bool { return strings.HasPrefix(string(data), string(part)) }
 func TrimSpace(data []byte) []byte     { return []byte(strings.TrimSpace(string(data))) }
-func Clone(data []byte) []byte         { return data[:] }
+
+func Clone(data []byte) []byte {
+	if !host.IsUnknown(data) && data == nil {
+		return nil
+	}
+	return []byte(string(data))
+}
 
 func NewReader(data []byte) *Buffer { return NewBufferString(string(data)) }
 func NewBuffer(data []byte) *Buffer { return NewBufferString(string(data)) }
@@ -21,3 +31,9 @@ type Buffer struct{ strings.Builder }
 
 func (b *Buffer) Bytes() []byte { return []byte(b.String()) }
 func (b *Buffer) Rest() string  { return b.String() }
+
+func (b *Buffer) Truncate(count int) {
+	kept := b.String()[:count]
+	b.Reset()
+	b.WriteString(kept)
+}

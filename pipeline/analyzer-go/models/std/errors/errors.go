@@ -40,7 +40,11 @@ func Join(all ...error) error {
 
 func Unwrap(err error) error {
 	if wrapper, ok := err.(interface{ Unwrap() error }); ok {
-		return wrapper.Unwrap()
+		// Methods are matched by name, so this may be the Unwrap that gives several.
+		inner := wrapper.Unwrap()
+		if _, isList := any(inner).([]error); host.IsUnknown(inner) || !isList {
+			return inner
+		}
 	}
 	return nil
 }

@@ -10,10 +10,16 @@ type Stringer interface{ String() string }
 
 func Sprintf(format string, operands ...any) string { return host.Sprintf(format, operands) }
 
+// stringKind is reflect.String.
+const stringKind = 24
+
 func Sprint(operands ...any) string {
 	text, wasText := "", true
 	for _, operand := range operands {
 		_, isText := operand.(string)
+		if !host.IsUnknown(operand) && !isText && host.TypeOf(operand) >= 0 {
+			isText = host.Kind(host.TypeOf(operand)) == stringKind
+		}
 		if !isText && !wasText {
 			text += " "
 		}
@@ -38,19 +44,37 @@ type wrapper struct {
 func (w *wrapper) Error() string { return w.message }
 func (w *wrapper) Unwrap() error { return w.inner }
 
+type wrappers struct {
+	message string
+	inner   []error
+}
+
+func (w *wrappers) Error() string   { return w.message }
+func (w *wrappers) Unwrap() []error { return w.inner }
+
 func Errorf(format string, operands ...any) error {
-	made := &wrapper{message: host.Sprintf(format, operands)}
-	host.Say(made.message)
-	if host.Index(format, "%w") >= 0 {
-		for _, operand := range operands {
-			if host.IsUnknown(operand) {
-				made.inner = host.As[error](operand)
-			} else if inner, ok := operand.(error); ok {
-				made.inner = inner
-			}
+	message := host.Sprintf(format, operands)
+	host.Say(message)
+	if host.IsUnknown(format) {
+		return &wrapper{message, host.Like[error](format)}
+	} else if host.Index(format, "%w") < 0 && host.Index(format, "]w") < 0 {
+		return &wrapper{message: message}
+	} else if len(operands) == 1 {
+		return &wrapper{message, host.As[error](operands[0])}
+	} else if host.Index(format, "%[") >= 0 {
+		return &wrapper{message, host.Unknown[error](host.Unmodelled, "wrapping an indexed operand is not modelled")}
+	}
+	var inner []error
+	verbs := host.Split(host.ReplaceAll(format, "%%", ""), "%")
+	for at, operand := range operands {
+		if at+1 < len(verbs) && host.HasPrefix(verbs[at+1], "w") {
+			inner = append(inner, host.As[error](operand))
 		}
 	}
-	return made
+	if len(inner) == 1 {
+		return &wrapper{message, inner[0]}
+	}
+	return &wrappers{message, inner}
 }
 
 func say(text string) (int, error) {

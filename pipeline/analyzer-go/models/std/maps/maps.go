@@ -42,3 +42,12 @@ func Values[K comparable, V any](entries map[K]V) func(func(V) bool) {
 		}
 	}
 }
+
+func All[K comparable, V any](entries map[K]V) func(func(K, V) bool) {
+	return func(yield func(K, V) bool) {
+		host.Shuffle(yield)
+		for key, value := range entries {
+			yield(key, value)
+		}
+	}
+}

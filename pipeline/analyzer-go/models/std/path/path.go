@@ -43,8 +43,12 @@ func IsAbs(name string) bool { return strings.HasPrefix(name, "/") }
 func Dir(name string) string { return Clean(name[:strings.LastIndex(name, "/")+1]) }
 
 func Base(name string) string {
-	if name = Clean(name); name == "/" {
-		return name
+	if host.IsUnknown(name) {
+		return host.Like[string](name)
+	} else if name == "" {
+		return "."
+	} else if name = strings.TrimRight(name, "/"); name == "" {
+		return "/"
 	}
 	return name[strings.LastIndex(name, "/")+1:]
 }

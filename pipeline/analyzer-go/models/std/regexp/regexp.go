@@ -14,8 +14,20 @@ func MatchString(pattern, text string) (bool, error) {
 func (r *Regexp) String() string               { return r.pattern }
 func (r *Regexp) MatchString(text string) bool { return len(host.Matches(r.pattern, text)) > 0 }
 
+func (r *Regexp) Longest() {
+	r.pattern = host.UnknownText(host.Unmodelled, "longest matches are not modelled")
+}
+
 func (r *Regexp) ReplaceAllString(text, template string) string {
 	return host.ReplaceMatches(r.pattern, text, template)
+}
+
+func (r *Regexp) ReplaceAllStringFunc(text string, change func(string) string) string {
+	done, from := "", 0
+	for _, bounds := range host.Matches(r.pattern, text) {
+		done, from = done+text[from:bounds[0]]+change(text[bounds[0]:bounds[1]]), bounds[1]
+	}
+	return done + text[from:]
 }
 
 func (r *Regexp) FindAllStringSubmatch(text string, most int) (all [][]string) {

@@ -2,6 +2,7 @@ package slices
 
 import (
 	"cmp"
+	"sort"
 
 	"models/host"
 )
@@ -34,7 +35,33 @@ func IndexFunc[E any](items []E, test func(E) bool) int {
 	return -1
 }
 
-func Equal[E comparable](a, b []E) bool { return host.DeepEqual(a[:len(a)], b[:len(b)]) }
+func Equal[E comparable](a, b []E) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for at := 0; at < len(a); at++ {
+		if a[at] != b[at] {
+			return false
+		}
+	}
+	return true
+}
+
+func Min[E cmp.Ordered](items []E) E { return extreme(items, func(a, b E) E { return min(a, b) }) }
+func Max[E cmp.Ordered](items []E) E { return extreme(items, func(a, b E) E { return max(a, b) }) }
+
+func extreme[E any](items []E, pick func(a, b E) E) E {
+	best := items[0]
+	for _, item := range items {
+		best = pick(best, item)
+	}
+	return best
+}
+
+func BinarySearch[E cmp.Ordered](items []E, wanted E) (int, bool) {
+	at := sort.Search(len(items), func(at int) bool { return items[at] >= wanted })
+	return at, at < len(items) && items[at] == wanted
+}
 
 func Clone[S ~[]E, E any](items S) S {
 	if items == nil {
@@ -43,7 +70,7 @@ func Clone[S ~[]E, E any](items S) S {
 	return append(items[:0], items...)
 }
 
-func Clip[S ~[]E, E any](items S) S        { return items }
+func Clip[S ~[]E, E any](items S) S        { return host.Clip(items) }
 func Grow[S ~[]E, E any](items S, _ int) S { return items }
 
 func Concat[S ~[]E, E any](parts ...S) (whole S) {
@@ -53,11 +80,12 @@ func Concat[S ~[]E, E any](parts ...S) (whole S) {
 	return whole
 }
 
-func Insert[S ~[]E, E any](items S, at int, added ...E) S {
-	return append(append(items[:at], added...), items[at:]...)
-}
+func Insert[S ~[]E, E any](items S, at int, added ...E) S { return Replace(items, at, at, added...) }
+func Delete[S ~[]E, E any](items S, from, to int) S       { return Replace(items, from, to) }
 
-func Delete[S ~[]E, E any](items S, from, to int) S { return append(items[:from], items[to:]...) }
+func Replace[S ~[]E, E any](items S, from, to int, added ...E) S {
+	return host.Rewrite(items, append(append(items[:from], added...), items[to:]...))
+}
 
 func DeleteFunc[S ~[]E, E any](items S, test func(E) bool) S {
 	kept := items[:0]
@@ -66,7 +94,7 @@ func DeleteFunc[S ~[]E, E any](items S, test func(E) bool) S {
 			kept = append(kept, items[at])
 		}
 	}
-	return kept
+	return host.Rewrite(items, kept)
 }
 
 func Compact[S ~[]E, E comparable](items S) S {
@@ -77,16 +105,16 @@ func Compact[S ~[]E, E comparable](items S) S {
 			kept, last = append(kept, item), item
 		}
 	}
-	return kept
+	return host.Rewrite(items, kept)
 }
 
-func Reverse[E any](items []E) { host.Sort(items, func(i, j int) bool { return i > j }) }
+func Reverse[E any](items []E) { host.Reverse(items) }
 
-func Sort[E cmp.Ordered](items []E) {
-	host.Sort(items, func(i, j int) bool { return items[i] < items[j] })
+func Sort[E cmp.Ordered](items []E) { host.Sort(items, nil) }
+
+func SortStableFunc[E any](items []E, compare func(a, b E) int) {
+	host.SortStable(items, func(i, j int) bool { return compare(items[i], items[j]) < 0 })
 }
-
-func SortStableFunc[E any](items []E, compare func(a, b E) int) { SortFunc(items, compare) }
 
 func SortFunc[E any](items []E, compare func(a, b E) int) {
 	host.Sort(items, func(i, j int) bool { return compare(items[i], items[j]) < 0 })
@@ -117,6 +145,14 @@ func Values[E any](items []E) func(func(E) bool) {
 	return func(yield func(E) bool) {
 		for _, item := range items {
 			yield(item)
+		}
+	}
+}
+
+func All[E any](items []E) func(func(int, E) bool) {
+	return func(yield func(int, E) bool) {
+		for at, item := range items {
+			yield(at, item)
 		}
 	}
 }

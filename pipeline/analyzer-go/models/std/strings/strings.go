@@ -91,6 +91,8 @@ func SplitN(text, separator string, most int) []string {
 func Replace(text, old, new string, most int) string {
 	if most < 0 {
 		return ReplaceAll(text, old, new)
+	} else if old == "" {
+		return host.UnknownText(host.Unmodelled, "replacing some of the empty texts is not modelled")
 	}
 	return Join(SplitN(text, old, most+1), new)
 }
@@ -162,12 +164,16 @@ func (r *Replacer) Replace(text string) string {
 	}
 }
 
-type Builder struct{ text string }
+type Builder struct {
+	text string
+	// Code without a model leaves this unknown. It may have kept the builder, and may write again.
+	kept string
+}
 
 func (b *Builder) String() string                 { return b.text }
 func (b *Builder) Len() int                       { return len(b.text) }
 func (b *Builder) Grow(int)                       {}
-func (b *Builder) Reset()                         { b.text = "" }
+func (b *Builder) Reset()                         { b.text = b.kept }
 func (b *Builder) Write(data []byte) (int, error) { return b.WriteString(string(data)) }
 func (b *Builder) WriteRune(r rune) (int, error)  { return b.WriteString(string(r)) }
 

@@ -58,6 +58,9 @@ func (d Duration) String() string {
 	return fmt.Sprintf("%dh%dm%vs", int(d/Hour), int(d%Hour/Minute), (d % Minute).Seconds())
 }
 
+// roundingSlack keeps a product such as 0.29 * 1e9 from falling just short of a whole number.
+const roundingSlack = 0.01
+
 var units = map[string]Duration{"ns": Nanosecond, "us": Microsecond, "µs": Microsecond, "ms": Millisecond, "s": Second, "m": Minute, "h": Hour}
 
 func ParseDuration(text string) (total Duration, err error) {
@@ -72,9 +75,10 @@ func ParseDuration(text string) (total Duration, err error) {
 		afterUnit := strings.TrimLeft(afterNumber, "nuµmsh")
 		number, unit := host.ParseFloat(strings.TrimSuffix(rest, afterNumber)), units[strings.TrimSuffix(afterNumber, afterUnit)]
 		if number == nil || unit == 0 {
-			return 0, errors.New("time: invalid duration " + text)
+			host.Say("invalid duration", text)
+			return 0, errors.New(host.UnknownText(host.Unmodelled, "the text of this error is not modelled"))
 		}
-		total, rest = total+Duration(number.(float64)*float64(unit)), afterUnit
+		total, rest = total+Duration(number.(float64)*float64(unit)+roundingSlack), afterUnit
 	}
 	if isNegative {
 		total = -total

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"strconv"
+	"strings"
 
 	"models/host"
 )
@@ -40,6 +41,9 @@ func (n *Number) FromWire(tree any) error {
 func Marshal(value any) ([]byte, error) { return host.Marshal(value, ""), nil }
 
 func MarshalIndent(value any, prefix, indent string) ([]byte, error) {
+	if indent == "" {
+		return host.Unknown[[]byte](host.Unmodelled, "an empty indent is not modelled"), nil
+	}
 	return []byte(host.ReplaceAll(string(host.Marshal(value, indent)), "\n", "\n"+prefix)), nil
 }
 
@@ -51,32 +55,83 @@ func Valid(data []byte) bool {
 func Unmarshal(data []byte, target any) error {
 	tree, ok := host.Parse(data)
 	if !ok || !host.Decode(tree, target) {
-		return errors.New("json: the text does not suit its type")
+		return unsuited()
 	}
 	return nil
 }
 
-type Decoder struct{ source io.Reader }
+func unsuited() error {
+	host.Say("a JSON text does not suit its type")
+	return errors.New(host.UnknownText(host.Unmodelled, "the text of this error is not modelled"))
+}
 
-func NewDecoder(source io.Reader) *Decoder { return &Decoder{source} }
-func (*Decoder) DisallowUnknownFields()    {}
-func (*Decoder) UseNumber()                {}
+type Decoder struct {
+	source                 io.Reader
+	isStrict, keepsNumbers bool
+}
+
+func NewDecoder(source io.Reader) *Decoder { return &Decoder{source: source} }
+func (d *Decoder) DisallowUnknownFields()  { d.isStrict = true }
+func (d *Decoder) UseNumber()              { d.keepsNumbers = true }
 
 func (d *Decoder) Decode(target any) error {
 	data, _ := io.ReadAll(d.source)
 	d.source = nil
-	return Unmarshal(data, target)
+	tree, isOneValue := host.Parse(data)
+	if !isOneValue && len(data) > 0 {
+		tree = host.Unknown[any](host.Unmodelled, "a stream of JSON values is not modelled")
+	} else if !isOneValue {
+		return io.EOF
+	} else if d.keepsNumbers {
+		tree = withoutNumbers(tree)
+	}
+	if !host.Decode(tree, target) {
+		return unsuited()
+	} else if d.isStrict {
+		return host.Unknown[error](host.Unmodelled, "the check for unknown fields is not modelled")
+	}
+	return nil
+}
+
+// withoutNumbers makes a tree's numbers unknown, since it has lost their spelling.
+func withoutNumbers(tree any) any {
+	if host.IsUnknown(tree) {
+		return tree
+	}
+	switch node := tree.(type) {
+	case int, float64:
+		return host.Unknown[any](host.Unmodelled, "a number as json.Number is not modelled")
+	case []any:
+		for at, item := range node {
+			node[at] = withoutNumbers(item)
+		}
+	case map[string]any:
+		for key, item := range node {
+			node[key] = withoutNumbers(item)
+		}
+	}
+	return tree
 }
 
 type Encoder struct {
-	target io.Writer
-	indent string
+	target         io.Writer
+	prefix, indent string
+	keepsHTML      bool
 }
 
-func NewEncoder(target io.Writer) *Encoder    { return &Encoder{target: target} }
-func (e *Encoder) SetIndent(_, indent string) { e.indent = indent }
+func NewEncoder(target io.Writer) *Encoder         { return &Encoder{target: target} }
+func (e *Encoder) SetIndent(prefix, indent string) { e.prefix, e.indent = prefix, indent }
+func (e *Encoder) SetEscapeHTML(escapes bool)      { e.keepsHTML = !escapes }
 
 func (e *Encoder) Encode(value any) error {
-	_, err := io.WriteString(e.target, string(host.Marshal(value, e.indent))+"\n")
+	data := host.Marshal(value, e.indent)
+	if e.prefix != "" {
+		data, _ = MarshalIndent(value, e.prefix, e.indent)
+	}
+	text := string(data)
+	if e.keepsHTML && !host.IsUnknown(text) {
+		text = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(text)
+	}
+	_, err := io.WriteString(e.target, text+"\n")
 	return err
 }

@@ -47,8 +47,11 @@ func (u *URL) Port() string {
 func (u *URL) String() string {
 	if host.IsUnknown(u.Host) {
 		return u.Host
-	} else if u.Scheme == "" || u.User != nil || u.RawQuery+u.Fragment != "" || strings.ContainsAny(u.Path, "%?#{ ") {
+	} else if u.Scheme == "" || u.User != nil || u.RawQuery+u.Fragment != "" || !isPlain(u.Path) {
 		return host.Unknown[string](host.Unmodelled, "the text of this address is not modelled")
 	}
 	return u.Scheme + "://" + u.Host + u.Path
 }
+
+// isPlain tells whether a path is written as it stands.
+func isPlain(path string) bool { return len(host.Matches(`^(/[\w/.~:@&=+$,;-]*)?$`, path)) > 0 }
