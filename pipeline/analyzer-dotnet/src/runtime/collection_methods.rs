@@ -1,7 +1,7 @@
 //! The collections' own methods.
 
 use super::collections::{
-    add, contains, element_type, entry_key, folded, is_set, look_up, pay_for_scan, presence, size, spoil,
+    add, contains, element_type, entry_key, folded, is_set, look_up, pay_for_scan, presence, size, spoil, typed_key,
 };
 use super::{
     Invocation, Machine, binary, convert, default_of, get_item, ordering, set_item, throw, type_of, write_through,
@@ -35,6 +35,7 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     }
     let Value::Object(id) = this else { return Ok(None) };
     let (is_map, first, second) = (m.heap[id].map().is_some(), call.arguments.get(0), call.arguments.get(1));
+    let first = if name == "Remove" { typed_key(m, id, &first)? } else { first };
     let result = match (name, call.arguments.positional.len(), is_map) {
         ("Add", 1, _) => add(m, id, first)?,
         // Elsewhere the error would end start-up, so the key cannot have been there.

@@ -58,6 +58,20 @@ pub fn element_type(m: &Machine, collection: &Value) -> Ty {
     ty.and_then(|ty| ty.arguments.last().cloned()).unwrap_or_else(Ty::inferred)
 }
 
+/// A `new()` that is a key, or is searched for, takes the collection's type for it.
+pub fn typed_key(m: &mut Machine, id: ObjectId, key: &Value) -> Flow {
+    if !matches!(super::special(m, key), Some(super::Special::AwaitingType(..))) {
+        return Ok(key.clone());
+    }
+    match type_of(m, &id.into())
+        .and_then(|ty| collection_type(m, &ty)?.arguments.first().cloned())
+        .filter(|ty| !ty.is("Object") && !ty.is_open())
+    {
+        Some(ty) => convert(m, key.clone(), &ty),
+        None => Ok(super::abandon(m, key)),
+    }
+}
+
 /// What `FirstOrDefault` gives for nothing. A query's result has lost its type, so an entry may stand for it.
 pub fn default_element(m: &mut Machine, collection: &Value) -> Value {
     let Some(items) = collection.as_object().and_then(|id| m.heap[id].list()) else { return Value::Null };
@@ -196,6 +210,7 @@ pub fn entry_key(m: &Machine, id: ObjectId, key: &Value) -> Option<Key> {
 
 /// The entry under a key: None when it is surely absent, and a `Maybe` when it may be.
 pub fn look_up(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<Option<Value>> {
+    let key = &typed_key(m, id, key)?;
     let entry = find_entry(m, id, key);
     if entry.as_ref().is_none_or(|entry| entry.doubt().is_some()) || is_value_key(m, key) {
         pay_for_scan(m, id, key)?;
@@ -231,6 +246,7 @@ pub fn presence(entry: Option<&Value>) -> Value {
 }
 
 pub fn contains(m: &mut Machine, id: ObjectId, wanted: &Value) -> Flow {
+    let wanted = &typed_key(m, id, wanted)?;
     let (mut answer, wanted) = (Value::Bool(false), folded(m, id, wanted));
     for item in m.items(&id.into())? {
         let inner = if let Value::Maybe(maybe) = &item { &maybe.value } else { &item };
@@ -322,6 +338,7 @@ pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> F
         return call_instance(m, Invocation::new("set_Item", object, [index, value.clone()])).map(|_| value);
     };
     let value = convert(m, value, &element_type(m, &object))?;
+    let index = typed_key(m, id, &index)?;
     if is_value_key(m, &index) {
         pay_for_scan(m, id, &index)?;
     }
