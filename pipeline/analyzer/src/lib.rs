@@ -6,6 +6,7 @@ mod dify;
 mod javascript;
 mod models;
 mod python;
+mod walk;
 
 use mcp_passport_analyzer_core::front_end::Reader;
 use mcp_passport_analyzer_core::{engine, front_end};

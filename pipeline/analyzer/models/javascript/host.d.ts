@@ -64,6 +64,8 @@ declare module "passport:host" {
   export function parseYaml(text: string): Anything;
   /** Copies methods and accessors onto a built-in, hidden from enumeration. */
   export function install(target: object, source: object): void;
+  /** Gives `made`, whose order is as well known as that of `source`. */
+  export function orderedLike<T>(made: T[], source: unknown[]): T[];
   export function markHandled(promise: object): void;
   export function construct(constructor: unknown, values: unknown[], newTarget: unknown): Anything;
   export function getWithReceiver(target: unknown, key: unknown, receiver: unknown): Anything;

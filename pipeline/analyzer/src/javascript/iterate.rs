@@ -5,8 +5,10 @@
 
 use std::rc::Rc;
 
+use super::builtins::collections;
 use super::{JavaScript, Machine, SPECIAL_KEY, call, object, promise, type_error, well_known_symbol};
 use crate::engine::{Arguments, Flags, Flow, Frame, Function, Kind, ObjectId, Signal, Value, cause};
+use crate::walk::{self, Visit};
 
 /// An endless generator is left after this many values.
 const MOST_YIELDS: usize = 10_000;
@@ -16,6 +18,19 @@ pub fn new_iterator(m: &mut Machine, items: Vec<Value>) -> ObjectId {
     m.allocate(Some(m.runtime.prototypes.iterator), Kind::List(items))
 }
 
+fn is_iterator(m: &Machine, id: ObjectId) -> bool {
+    m.heap[id].parent == Some(m.runtime.prototypes.iterator)
+}
+
+/// `for…of`, which sees what its body does to an array, map or set.
+pub fn each(m: &mut Machine, iterable: &Value, visit: Visit<JavaScript>) -> Flow<()> {
+    match iterable.as_object().map(|id| (id, &m.heap[id].kind)) {
+        Some((id, Kind::List(_))) if !is_iterator(m, id) => walk::list(m, id, visit),
+        Some((id, Kind::Map(_))) => collections::each(m, id, visit),
+        _ => m.for_each(iterable, visit),
+    }
+}
+
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     let id = match iterable {
         Value::Object(id) => *id,
@@ -23,8 +38,11 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
         _ => return not_iterable(m),
     };
     match &m.heap[id].kind {
+        Kind::List(_) if is_iterator(m, id) => {
+            return Ok(m.heap.edit(id).list_mut().map(std::mem::take).unwrap_or_default());
+        }
         Kind::List(items) => return Ok(items.clone()),
-        Kind::Map(_) => return Ok(super::builtins::collections::default_items(m, id)),
+        Kind::Map(_) => return Ok(collections::default_items(m, id)),
         _ => {}
     }
     let names = [m.runtime.keys.iterator.clone(), well_known_symbol("asyncIterator")];
@@ -80,6 +98,7 @@ pub fn awaited_items(m: &mut Machine, iterable: Value) -> Flow {
 
 /// What `for…in` visits.
 pub fn inherited_keys(m: &mut Machine, target: Value) -> Flow {
+    let target = if target.as_str().is_some() { to_array(m, target)? } else { target };
     let Value::Object(id) = target else {
         return Ok(if target.doubt().is_some() { target } else { object::new_array(m, Vec::new()).into() });
     };

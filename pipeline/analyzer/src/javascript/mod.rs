@@ -3,12 +3,14 @@
 //! The hot and primitive parts of the language are here. The rest of the standard library, Node's modules
 //! and every SDK are TypeScript under `models/javascript`, evaluated like a package's own code.
 
+mod bigint;
 mod builtins;
 mod call;
 mod catalog;
 mod convert;
 mod front;
 mod globals;
+mod integrity;
 mod iterate;
 mod lazy;
 mod lower;
@@ -61,6 +63,9 @@ pub struct JavaScript {
     /// Rejected promises that nothing has looked at.
     unhandled: Vec<ObjectId>,
     symbols_made: u32,
+    /// Arrays of objects whose order is not known, and why.
+    unordered: FxHashMap<ObjectId, Rc<engine::Cause>>,
+    integrity: FxHashMap<ObjectId, integrity::Level>,
     /// Functions that have been seen to return a zod schema.
     schema_makers: FxHashSet<ObjectId>,
     /// The value of each stand-in that has been read, and the undo count if that was inside a branch.
@@ -74,6 +79,8 @@ struct Prototypes {
     array: ObjectId,
     string: ObjectId,
     number: ObjectId,
+    boolean: ObjectId,
+    symbol: ObjectId,
     regexp: ObjectId,
     iterator: ObjectId,
     promise: ObjectId,
@@ -145,6 +152,7 @@ impl Language for JavaScript {
         Ok(Value::Bool(match value {
             Value::Undefined | Value::Null => false,
             Value::Float(number) => *number != 0.0 && !number.is_nan(),
+            Value::Int(number) => *number != 0,
             Value::Str(text) => !text.is_empty(),
             _ => true,
         }))

@@ -5,8 +5,10 @@ use std::cmp::Ordering;
 use oxc_ast::ast::{BinaryOperator, UnaryOperator};
 
 use super::convert::{self, to_int32};
-use super::{Machine, call, object};
+use super::{Machine, bigint, call, object};
 use crate::engine::{Arguments, Flow, HOLE, Hint, Type, Unknown, Value, cause};
+
+type OnBigInts = fn(i64, i64) -> Option<i64>;
 
 pub fn for_operator(operator: BinaryOperator) -> fn(&mut Machine, Value, Value) -> Flow {
     match operator {
@@ -20,18 +22,20 @@ pub fn for_operator(operator: BinaryOperator) -> fn(&mut Machine, Value, Value) 
         BinaryOperator::GreaterEqualThan => |m, a, b| compare(m, a, b, Ordering::is_ge),
         BinaryOperator::Addition => add,
         BinaryOperator::Subtraction => subtract,
-        BinaryOperator::Multiplication => |m, a, b| numeric(m, &a, &b, |x, y| x * y),
-        BinaryOperator::Division => |m, a, b| numeric(m, &a, &b, |x, y| x / y),
-        BinaryOperator::Remainder => |m, a, b| numeric(m, &a, &b, |x, y| x % y),
-        BinaryOperator::Exponential => |m, a, b| numeric(m, &a, &b, f64::powf),
-        BinaryOperator::ShiftLeft => |m, a, b| bitwise(m, &a, &b, |x, y| x.wrapping_shl(y as u32)),
-        BinaryOperator::ShiftRight => |m, a, b| bitwise(m, &a, &b, |x, y| x.wrapping_shr(y as u32)),
+        BinaryOperator::Multiplication => |m, a, b| arithmetic(m, &a, &b, |x, y| x * y, i64::checked_mul),
+        BinaryOperator::Division => |m, a, b| arithmetic(m, &a, &b, |x, y| x / y, i64::checked_div),
+        BinaryOperator::Remainder => |m, a, b| arithmetic(m, &a, &b, |x, y| x % y, i64::checked_rem),
+        BinaryOperator::Exponential => |m, a, b| arithmetic(m, &a, &b, f64::powf, bigint::power),
+        BinaryOperator::ShiftLeft => |m, a, b| bitwise(m, &a, &b, |x, y| x.wrapping_shl(y as u32), bigint::shift_left),
+        BinaryOperator::ShiftRight => |m, a, b| {
+            bitwise(m, &a, &b, |x, y| x.wrapping_shr(y as u32), |x, y| bigint::shift_left(x, y.checked_neg()?))
+        },
         BinaryOperator::ShiftRightZeroFill => {
             |m, a, b| numeric(m, &a, &b, |x, y| (to_int32(x) as u32).wrapping_shr(to_int32(y) as u32).into())
         }
-        BinaryOperator::BitwiseOR => |m, a, b| bitwise(m, &a, &b, |x, y| x | y),
-        BinaryOperator::BitwiseXOR => |m, a, b| bitwise(m, &a, &b, |x, y| x ^ y),
-        BinaryOperator::BitwiseAnd => |m, a, b| bitwise(m, &a, &b, |x, y| x & y),
+        BinaryOperator::BitwiseOR => |m, a, b| bitwise(m, &a, &b, |x, y| x | y, |x, y| Some(x | y)),
+        BinaryOperator::BitwiseXOR => |m, a, b| bitwise(m, &a, &b, |x, y| x ^ y, |x, y| Some(x ^ y)),
+        BinaryOperator::BitwiseAnd => |m, a, b| bitwise(m, &a, &b, |x, y| x & y, |x, y| Some(x & y)),
         BinaryOperator::In => contains,
         BinaryOperator::Instanceof => instance_of,
     }
@@ -41,8 +45,8 @@ pub fn for_unary_operator(operator: UnaryOperator) -> fn(&mut Machine, Value) ->
     const ZERO: Value = Value::Float(0.0);
     match operator {
         UnaryOperator::UnaryPlus => |m, a| numeric(m, &a, &ZERO, |x, _| x),
-        UnaryOperator::UnaryNegation => |m, a| numeric(m, &a, &ZERO, |x, _| -x),
-        UnaryOperator::BitwiseNot => |m, a| bitwise(m, &a, &ZERO, |x, _| !x),
+        UnaryOperator::UnaryNegation => |m, a| arithmetic(m, &a, &ZERO, |x, _| -x, |x, _| x.checked_neg()),
+        UnaryOperator::BitwiseNot => |m, a| bitwise(m, &a, &ZERO, |x, _| !x, |x, _| Some(!x)),
         UnaryOperator::LogicalNot => Machine::negate,
         UnaryOperator::Typeof => type_of,
         UnaryOperator::Void | UnaryOperator::Delete => |_, _| Ok(Value::Undefined),
@@ -60,12 +64,31 @@ pub fn numeric(m: &mut Machine, a: &Value, b: &Value, operation: impl Fn(f64, f6
     })
 }
 
-fn bitwise(m: &mut Machine, a: &Value, b: &Value, operation: fn(i32, i32) -> i32) -> Flow {
-    numeric(m, a, b, |x, y| operation(to_int32(x), to_int32(y)).into())
+/// An operator that takes two numbers or two `BigInt`s. Only `++`, `--` and the unary operators mix them.
+#[inline]
+fn arithmetic(
+    m: &mut Machine,
+    a: &Value,
+    b: &Value,
+    on_numbers: impl Fn(f64, f64) -> f64,
+    on_bigints: OnBigInts,
+) -> Flow {
+    match (a, b) {
+        (Value::Int(x), Value::Int(y)) => Ok(bigint::or_too_large(m, on_bigints(*x, *y))),
+        (Value::Int(x), Value::Float(y)) => Ok(bigint::or_too_large(m, on_bigints(*x, *y as i64))),
+        (Value::Int(_), Value::Unknown(other)) | (Value::Unknown(other), Value::Int(_)) => {
+            Ok(other.derive(Type::Defined))
+        }
+        _ => numeric(m, a, b, on_numbers),
+    }
+}
+
+fn bitwise(m: &mut Machine, a: &Value, b: &Value, on_numbers: fn(i32, i32) -> i32, on_bigints: OnBigInts) -> Flow {
+    arithmetic(m, a, b, |x, y| on_numbers(to_int32(x), to_int32(y)).into(), on_bigints)
 }
 
 pub fn subtract(m: &mut Machine, a: Value, b: Value) -> Flow {
-    numeric(m, &a, &b, |x, y| x - y)
+    arithmetic(m, &a, &b, |x, y| x - y, i64::checked_sub)
 }
 
 pub fn add(m: &mut Machine, a: Value, b: Value) -> Flow {
@@ -79,7 +102,7 @@ pub fn add(m: &mut Machine, a: Value, b: Value) -> Flow {
     }
     match terms.iter().filter_map(Value::as_unknown).find(|unknown| unknown.ty != Type::Number) {
         Some(unknown) => Ok(unknown.derive(Type::Defined)),
-        None => numeric(m, &terms[0], &terms[1], |x, y| x + y),
+        None => arithmetic(m, &terms[0], &terms[1], |x, y| x + y, i64::checked_add),
     }
 }
 
@@ -90,6 +113,9 @@ fn compare(m: &mut Machine, a: Value, b: Value, holds: fn(Ordering) -> bool) -> 
     let (a, b) = (convert::to_primitive(m, &a, false)?, convert::to_primitive(m, &b, false)?);
     if let (Value::Str(x), Value::Str(y)) = (&a, &b) {
         return Ok(holds(x.encode_utf16().cmp(y.encode_utf16())).into());
+    }
+    if let (Value::Int(x), Value::Int(y)) = (&a, &b) {
+        return Ok(holds(x.cmp(y)).into());
     }
     // An unknown number that is known not to be zero is a length.
     let is_positive = |unknown: &Unknown| unknown.ty == Type::Number && unknown.truthy == Some(true);
@@ -117,6 +143,7 @@ fn may_equal(unknown: &Unknown, other: &Value) -> bool {
         Value::Undefined | Value::Null => return unknown.ty == Type::Any && unknown.truthy != Some(true),
         Value::Bool(flag) => (Type::Bool, *flag),
         Value::Float(number) => (Type::Number, *number != 0.0),
+        Value::Int(number) => (Type::Number, *number != 0),
         Value::Str(text) => (Type::Text, !text.is_empty()),
         Value::Unknown(_) => return true,
         _ => (Type::Defined, true),
@@ -177,7 +204,8 @@ pub fn type_of(m: &mut Machine, value: Value) -> Flow {
     let name = match &value {
         Value::Undefined => "undefined",
         Value::Bool(_) => "boolean",
-        Value::Int(_) | Value::Float(_) => "number",
+        Value::Int(_) => "bigint",
+        Value::Float(_) => "number",
         Value::Str(_) => "string",
         Value::Symbol(_) => "symbol",
         Value::Object(_) if call::is_callable(m, &value) => "function",

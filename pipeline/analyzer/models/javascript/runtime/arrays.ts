@@ -1,9 +1,14 @@
 // Written with `for…of`, which copes with entries that may be absent and with unknown conditions.
-import { isUnknown } from "passport:host";
+import { isUnknown, orderedLike } from "passport:host";
 import type { Callback, Dynamic } from "./types.ts";
 
 function bound(callback: Callback, self: unknown): Callback {
   return self === undefined ? callback : callback.bind(self);
+}
+
+/** Where a position that may count from the end falls. */
+function within(items: unknown[], position: number): number {
+  return position < 0 ? Math.max(items.length + position, 0) : Math.min(position, items.length);
 }
 
 function flatten(items: Dynamic[], depth: number, into: Dynamic[]): Dynamic[] {
@@ -25,14 +30,14 @@ export const arrayMethods = {
     const result = [];
     let position = 0;
     for (const item of this) result.push(convert(item, position++, this));
-    return result;
+    return orderedLike(result, this);
   },
   filter(this: Dynamic[], callback: Callback, self?: unknown): Dynamic[] {
     const keeps = bound(callback, self);
     const result = [];
     let position = 0;
     for (const item of this) if (keeps(item, position++, this)) result.push(item);
-    return result;
+    return orderedLike(result, this);
   },
   find(this: Dynamic[], callback: Callback, self?: unknown): Dynamic {
     const matches = bound(callback, self);
@@ -46,16 +51,21 @@ export const arrayMethods = {
     for (const item of this) if (matches(item, position++, this)) return position - 1;
     return -1;
   },
-  findLast(this: Dynamic[], matches: Callback): Dynamic {
-    return [...this].reverse().find(matches);
+  findLast(this: Dynamic[], callback: Callback, self?: unknown): Dynamic {
+    const matches = bound(callback, self);
+    let position = this.length;
+    for (const item of [...this].reverse()) if (matches(item, --position, this)) return item;
+    return undefined;
   },
-  findLastIndex(this: Dynamic[], matches: Callback): number {
-    let found = -1;
-    this.forEach((item, position) => (found = matches(item, position, this) ? position : found));
-    return found;
+  findLastIndex(this: Dynamic[], callback: Callback, self?: unknown): number {
+    const matches = bound(callback, self);
+    let position = this.length;
+    for (const item of [...this].reverse()) if (matches(item, --position, this)) return position;
+    return -1;
   },
-  lastIndexOf(this: Dynamic[], wanted: unknown): number {
-    return arrayMethods.findLastIndex.call(this, (item) => item === wanted);
+  lastIndexOf(this: Dynamic[], wanted: unknown, from = Infinity): number {
+    const last = from < 0 ? this.length + from : from;
+    return arrayMethods.findLastIndex.call(this, (item, position) => item === wanted && position <= last);
   },
   some(this: Dynamic[], callback: Callback, self?: unknown): boolean {
     const matches = bound(callback, self);
@@ -71,8 +81,9 @@ export const arrayMethods = {
   },
   reduce(this: Dynamic[], combine: Callback, ...start: Dynamic[]): Dynamic {
     let position = 1 - start.length;
-    let total = position === 0 ? start[0] : [...this][0];
-    for (const item of [...this].slice(position)) total = combine(total, item, position++, this);
+    const items = [...this];
+    let total = position === 0 ? start[0] : items[0];
+    for (const item of items.slice(position)) total = combine(total, item, position++, this);
     return total;
   },
   reduceRight(this: Dynamic[], combine: Callback, ...start: [Dynamic]): Dynamic {
@@ -82,7 +93,7 @@ export const arrayMethods = {
     return flatten(this, depth, []);
   },
   flatMap(this: Dynamic[], convert: Callback, self?: unknown): Dynamic[] {
-    return flatten(this.map(convert, self), 1, []);
+    return orderedLike(flatten(this.map(convert, self), 1, []), this);
   },
   concat(this: Dynamic[], ...more: Dynamic[]): Dynamic[] {
     const result = [...this];
@@ -96,7 +107,14 @@ export const arrayMethods = {
     return this[position < 0 ? this.length + position : position];
   },
   fill(this: Dynamic[], value: unknown, start = 0, end = this.length): Dynamic[] {
-    for (let position = start; position < end; position++) this[position] = value;
+    const stop = within(this, end);
+    for (let position = within(this, start); position < stop; position++) this[position] = value;
+    return this;
+  },
+  copyWithin(this: Dynamic[], target: number, start?: number, end?: number): Dynamic[] {
+    const first = within(this, target);
+    const copied = this.slice(start, end).slice(0, this.length - first);
+    this.splice(first, copied.length, ...copied);
     return this;
   },
   keys(this: Dynamic[]): Iterable<number> {
@@ -123,9 +141,9 @@ export const arrayMethods = {
 
 export const arrayStatics = {
   of: (...items: Dynamic[]): Dynamic[] => items,
-  from(source: Dynamic, convert?: Callback): Dynamic[] {
+  from(source: Dynamic, convert?: Callback, self?: unknown): Dynamic[] {
     const isCounted = !isUnknown(source) && typeof source === "object" && source[Symbol.iterator] === undefined;
     const items = isCounted ? new Array(source.length ?? 0).map((_, position) => source[position]) : [...source];
-    return convert ? items.map((item, position) => convert(item, position)) : items;
+    return convert ? items.map((item, position) => convert.call(self, item, position)) : items;
   },
 };

@@ -2,7 +2,8 @@ import type { Callback, Dynamic } from "./types.ts";
 
 export const collectionMethods = {
   forEach(this: Map<Dynamic, Dynamic>, visit: Callback, self?: unknown): void {
-    for (const [key, value] of this.entries()) visit.call(self, value, key, this);
+    if (this instanceof Set) for (const item of this) visit.call(self, item, item, this);
+    else for (const [key, value] of this) visit.call(self, value, key, this);
   },
   [Symbol.iterator](this: Map<Dynamic, Dynamic>): Iterable<Dynamic> {
     return [...this].values();

@@ -38,4 +38,10 @@ export const SyntaxError = kind("SyntaxError");
 export const ReferenceError = kind("ReferenceError");
 export const EvalError = kind("EvalError");
 export const URIError = kind("URIError");
-export const AggregateError = kind("AggregateError");
+
+export class AggregateError extends kind("AggregateError") {
+  constructor(errors: Iterable<unknown>, message?: unknown, options?: { cause?: unknown }) {
+    super(message, options);
+    install(this, { errors: [...errors] });
+  }
+}

@@ -25,14 +25,12 @@ export const objectStatics = {
     return descriptors;
   },
   groupBy(items: Iterable<Dynamic>, keyOf: Callback): Fields {
-    const groups: Fields = {};
-    for (const item of items) (groups[keyOf(item)] ??= []).push(item);
+    const groups: Fields = Object.create(null);
+    let position = 0;
+    for (const item of items) (groups[keyOf(item, position++)] ??= []).push(item);
     return groups;
   },
-  is: (a: Dynamic, b: Dynamic): boolean => a === b || (Number.isNaN(a) && Number.isNaN(b)),
-  isFrozen: (): boolean => false,
-  isSealed: (): boolean => false,
-  isExtensible: (): boolean => true,
+  is: (a: Dynamic, b: Dynamic): boolean => (a === b ? isUnknown(a) || a !== 0 || 1 / a === 1 / b : Number.isNaN(a) && Number.isNaN(b)),
 };
 
 export const objectMethods = {

@@ -12,6 +12,10 @@ function variable(assigned: Fields, name: string | symbol): string | undefined {
 
 const env: Fields = new Proxy({} as Fields, {
   get: variable,
+  set(assigned, name, value: unknown): boolean {
+    assigned[name] = isUnknown(value) ? value : `${value}`;
+    return true;
+  },
   has: (assigned, name) => variable(assigned, name) !== undefined,
   ownKeys: (assigned) => [...new Set([...variableNames(), ...Object.keys(assigned)])],
 });

@@ -96,8 +96,9 @@ export class ModelPromise {
     return first;
   }
 
-  static any(promises: Iterable<unknown>): Dynamic {
-    return ModelPromise.race(promises);
+  static async any(promises: Iterable<unknown>): Promise<Dynamic> {
+    for (const outcome of await ModelPromise.allSettled(promises)) if (outcome.status === "fulfilled") return outcome.value;
+    throw new AggregateError([], "All promises were rejected");
   }
 
   static withResolvers(): Dynamic {

@@ -11,6 +11,7 @@ let rounds = 0;
 
 class Timer {
   action: Callback | undefined;
+  delay = 0;
 
   ref(): this { return this; }
   unref(): this { return this; }
@@ -23,13 +24,14 @@ clock.advance = (): boolean => {
   if (isUnknown(rounds) || rounds >= MOST_ROUNDS || (!isUnknown(due.length) && due.length === 0)) return false;
   rounds++;
   queue = [];
-  for (const timer of due) attempt(() => timer.action?.());
+  for (const timer of due.sort((a, b) => a.delay - b.delay)) attempt(() => timer.action?.());
   return true;
 };
 
 export function setTimeout(callback: Callback, delay = 0, ...values: unknown[]): Timer {
   const timer = new Timer();
   timer.action = () => callback(...values);
+  timer.delay = delay;
   if (!isUnknown(delay) && delay <= LONGEST_DELAY) queue.push(timer);
   return timer;
 }

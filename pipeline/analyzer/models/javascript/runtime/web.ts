@@ -2,7 +2,7 @@
 import { isUnknown, unknown } from "passport:host";
 import { Buffer } from "./node/buffer.ts";
 import { standardOutput } from "./node/stdio.ts";
-import type { Dynamic, Fields } from "./types.ts";
+import type { Dynamic } from "./types.ts";
 
 function ignore(): void {}
 
@@ -12,14 +12,23 @@ export const console = {
   assert: ignore, group: ignore, groupEnd: ignore, time: ignore, timeEnd: ignore,
 };
 
-export function structuredClone(value: Dynamic): Dynamic {
+function cloned(value: Dynamic, copies: Map<object, Dynamic>): Dynamic {
   if (isUnknown(value) || typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => structuredClone(item));
-  if (value instanceof Map) return new Map(structuredClone([...value]));
-  if (value instanceof Set) return new Set(structuredClone([...value]));
-  const copy: Fields = {};
-  for (const [key, field] of Object.entries(value)) copy[key] = structuredClone(field);
+  const earlier = copies.get(value);
+  if (!isUnknown(earlier) && earlier !== undefined) return earlier;
+  if (value instanceof RegExp) return new RegExp(value);
+  if (value[Symbol.toStringTag] === "Date") return new Date(value);
+  const copy: Dynamic = Array.isArray(value) ? [] : value instanceof Map ? new Map() : value instanceof Set ? new Set() : {};
+  copies.set(value, copy);
+  if (Array.isArray(value)) for (const item of value) copy.push(cloned(item, copies));
+  else if (value instanceof Map) for (const [key, item] of value) copy.set(cloned(key, copies), cloned(item, copies));
+  else if (value instanceof Set) for (const item of value) copy.add(cloned(item, copies));
+  else for (const [key, field] of Object.entries(value)) copy[key] = cloned(field, copies);
   return copy;
+}
+
+export function structuredClone(value: unknown): Dynamic {
+  return cloned(value, new Map());
 }
 
 export async function fetch(): Promise<Dynamic> {

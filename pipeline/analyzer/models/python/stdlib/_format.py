@@ -22,17 +22,17 @@ def _in_base(number: int, base: int) -> str:
     return digit if number < base else _in_base(number // base, base) + digit
 
 
-def _general(number: float, precision: int, is_plain: bool) -> str:
+def _general(number: float, precision: int, is_plain: bool, keeps_zeros: bool) -> str:
     digits, _, exponent = _runtime.float_digits(number, precision - 1, True).partition("e")
     if exponent and -4 <= int(exponent) < precision - is_plain:
         digits, exponent = _runtime.float_digits(number, precision - 1 - int(exponent), False), ""
-    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    digits = digits.rstrip("0").rstrip(".") if "." in digits and not keeps_zeros else digits
     if exponent:
         return digits + "e" + exponent
     return digits + ".0" if is_plain and digits.isdigit() else digits
 
 
-def _digits(number: Any, kind: str, precision: int | None) -> str:
+def _digits(number: Any, kind: str, precision: int | None, keeps_zeros: bool) -> str:
     places = 6 if precision is None else precision
     if kind in _BASES:
         return _in_base(number, _BASES[kind])
@@ -41,14 +41,16 @@ def _digits(number: Any, kind: str, precision: int | None) -> str:
     if kind == "%":
         return _runtime.float_digits(number * 100, places, False) + "%"
     if kind in ("g", "G") or precision is not None:
-        return _general(number, places or 1, not kind)
+        return _general(number, places or 1, not kind, keeps_zeros)
     return chr(number) if kind == "c" else str(number + 0)
 
 
-def _grouped(digits: str, separator: str) -> str:
-    rest = digits.lstrip("0123456789")
+def _grouped(digits: str, separator: str, is_decimal: bool, width: int) -> str:
+    """Zeros in front bring it to the width, and are grouped too."""
+    rest, size = (digits.lstrip("0123456789"), 3) if is_decimal else ("", 4)
     whole = digits[: len(digits) - len(rest)]
-    return separator.join([whole[max(end - 3, 0) : end] for end in range(len(whole), 0, -3)][::-1]) + rest
+    grouped = separator.join([whole[max(end - size, 0) : end] for end in range(len(whole), 0, -size)][::-1]) + rest
+    return grouped if len(grouped) >= width else _grouped("0" + digits, separator, is_decimal, width)
 
 
 def apply_specification(value: Any, specification: str) -> Any:
@@ -66,9 +68,12 @@ def apply_specification(value: Any, specification: str) -> Any:
     if isinstance(value, str):
         prefix, body, align = "", value[:precision], align or "<"
     else:
-        prefix = ("-" if value < 0 else sign.strip("-")) + ("0" + kind if alternate and kind in _BASES else "")
-        body, align = _digits(abs(value), kind, precision), align or ("=" if zero else ">")
-        body = _grouped(body, separator) if separator else body
+        is_negative = value < 0 or repr(value) == "-0.0"
+        prefix = ("-" if is_negative else sign.strip("-")) + ("0" + kind if alternate and kind in _BASES else "")
+        body, align = _digits(abs(value), kind, precision, alternate != ""), align or ("=" if zero else ">")
+        if separator:
+            zeros_to = (width or 0) - len(prefix) if zero and align == "=" else 0
+            body = _grouped(body, separator, kind not in _BASES, zeros_to)
         body = body.upper() if kind.isupper() else body
     padding = (fill or zero or " ") * ((width or 0) - len(prefix + body))
     if align == "=":
@@ -120,11 +125,17 @@ def braces_from_mapping(template: str, names: Any) -> str:
 
 def _converted(value: Any, flags: str, size: str, kind: str) -> str:
     align = "<" if "-" in flags else "" if "0" in flags else ">"
+    if kind == "c":
+        value, kind = value if isinstance(value, str) else chr(value), "s"
     if kind in "sra":
         return format({"r": repr, "s": str, "a": ascii}[kind](value), (align or ">") + size if size else "")
     options = "".join([flag for flag in "+ #0" if flag in flags])
+    if kind in "diuxXo" and "." in size:
+        width, _, least = size.partition(".")
+        sign = "-" if value < 0 else "+" if "+" in flags else ""
+        return format(sign + _converted(abs(value), "0", least, kind), (align or "0>") + width)
     if kind in "diu":
-        return format(int(value), align + options + size.partition(".")[0] + "d")
+        return format(int(value), align + options + size + "d")
     return format(value, align + options + size + kind)
 
 
@@ -139,10 +150,12 @@ def percent(template: str, values: Any) -> Any:
         if template.startswith("("):
             name, _, template = template[1:].partition(")")
         sized = template.lstrip("-+ #0")
-        rest = sized.lstrip("0123456789.")
+        rest = sized.lstrip("0123456789.*")
         if not rest or rest[0] != "%" and name is None and not waiting:
             raise TypeError("not enough arguments for format string")
         flags, size = template[: len(template) - len(sized)], sized[: len(sized) - len(rest)]
+        for _ in range(size.count("*")):
+            size = size.replace("*", str(waiting.pop(0)), 1)
         if rest[0] == "%":
             pieces.append(before + "%")
         else:

@@ -55,7 +55,7 @@ def str_translate(text: str, table: Any) -> str:
 
 
 def str_swapcase(text: str) -> str:
-    return "".join([letter.lower() if letter.isupper() else letter.upper() for letter in text])
+    return "".join([it.lower() if it.isupper() else it.upper() if it.islower() else it for it in text])
 
 
 def str_istitle(text: str) -> bool:
@@ -149,6 +149,10 @@ def hex(number: int) -> str:
 
 def oct(number: int) -> str:
     return f"{number:#o}"
+
+
+def print_to(file: Any, /, *values: Any, sep: Any = None, end: Any = None, **options: Any) -> None:
+    file.write((" " if sep is None else sep).join([str(value) for value in values]) + ("\n" if end is None else end))
 
 
 def round(number: Any, ndigits: int | None = None) -> Any:

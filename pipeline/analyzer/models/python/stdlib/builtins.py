@@ -241,9 +241,9 @@ class _Bytes:
 
 @_extends(list, tuple, range)
 class _Sequence:
-    def index(self: "Any", wanted: object, start: int = 0) -> int:
-        for position, item in enumerate(self):
-            if position >= start and item == wanted:
+    def index(self: "Any", wanted: object, start: int = 0, stop: "Any" = None) -> int:
+        for position, item in enumerate(self) if start == 0 and stop is None else list(enumerate(self))[start:stop]:
+            if item == wanted:
                 return position
         raise ValueError("the value is not in the sequence")
 
@@ -255,6 +255,10 @@ class _Sequence:
 class _List:
     def clear(self: "Any") -> None:
         del self[:]
+
+    def __imul__(self: "Any", times: int) -> "Any":
+        self[:] = self * times
+        return self
 
 
 @_extends(dict)
@@ -363,6 +367,10 @@ class _Set:
         self.intersection_update(other)
         return self
 
+    def __ixor__(self: "Any", other: "Any") -> "Any":
+        self.symmetric_difference_update(other)
+        return self
+
 
 def map(function: "Any", first: "Any", *others: "Any") -> "Any":
     return (function(*row) for row in zip(first, *others, strict=False)) if others else (function(it) for it in first)
@@ -399,7 +407,7 @@ def sum(items: "Any", start: "Any" = 0) -> "Any":
 
 
 def abs(number: "Any") -> "Any":
-    return -number if number < 0 else number
+    return -number if number < 0 else 0.0 if type(number) is float and number == 0 else number
 
 
 def divmod(dividend: "Any", divisor: "Any") -> "Any":

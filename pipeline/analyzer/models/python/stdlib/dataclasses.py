@@ -1,6 +1,6 @@
 from typing import Any, ClassVar, get_origin
 
-from _host import is_unknown
+from _host import is_unknown, unknown
 
 
 class _Marker:
@@ -147,7 +147,10 @@ def dataclass(cls: Any = None, /, **options: Any) -> Any:
     if cls is None:
         return lambda cls: dataclass(cls, **options)
     cls.__dataclass_fields__ = _collect(cls, options.get("kw_only", False))
-    cls.__dataclass_params__ = _Options(options)
+    is_undocumented = not is_unknown(cls.__doc__) and not cls.__doc__
+    cls.__dataclass_params__ = _Options({**options, "_generates_doc": is_undocumented})
+    if is_undocumented:
+        cls.__doc__ = unknown("unmodelled_feature", "the docstring that a dataclass is given is not modelled")
     entries = [entry for entry in cls.__dataclass_fields__.values() if entry._role != "ClassVar"]
     methods: dict[str, Any] = {"__match_args__": tuple([it.name for it in entries if it.init and not it.kw_only])}
     if options.get("init", True):

@@ -125,6 +125,11 @@ def _from_names(base: Any, name: str, names: Any, options: dict[str, Any]) -> An
     if isinstance(names, str):
         names = names.replace(",", " ").split()
     pairs = names.items() if isinstance(names, dict) else [(it, auto()) if isinstance(it, str) else it for it in names]
+    if options.get("start", 1) != 1 and isinstance(names, (list, tuple)) and isinstance(names[0], str):
+        values: list[Any] = []
+        for it in names:
+            values.append(base._generate_next_value_(it, options["start"], len(values), values))
+        pairs = list(zip(names, values, strict=True))
     bases = (options["type"], base) if options.get("type") else (base,)
     return EnumType(name, bases, {"__module__": options.get("module") or "__main__", **dict(pairs)})
 

@@ -37,6 +37,7 @@ class JSONEncoder:
     def __init__(
         self,
         *,
+        skipkeys: bool = False,
         ensure_ascii: bool = True,
         sort_keys: bool = False,
         indent: Any = None,
@@ -45,6 +46,7 @@ class JSONEncoder:
         **options: Any,
     ) -> None:
         self.ensure_ascii, self.sort_keys, self._default = ensure_ascii, sort_keys, default
+        self.skipkeys = skipkeys
         self.indent = " " * indent if isinstance(indent, int) else indent
         self.item_separator: str = separators[0] if separators else ", " if indent is None else ","
         self.key_separator: str = separators[1] if separators else ": "
@@ -77,6 +79,8 @@ class JSONEncoder:
         inner = margin + (self.indent or "")
         if isinstance(value, dict):
             keys = sorted(value) if self.sort_keys else value
+            if self.skipkeys:
+                keys = [key for key in keys if key is None or isinstance(key, (str, int, float))]
             brackets, parts = (
                 "{}",
                 [self._key(key) + self.key_separator + self._encoded(value[key], inner) for key in keys],

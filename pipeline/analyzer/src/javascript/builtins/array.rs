@@ -1,8 +1,8 @@
 //! The array methods that change or cut a list. Those that take a callback are in `runtime/arrays.ts`.
 
-use super::{clamp, class, known, methods, number_or};
+use super::{clamp, class, known, methods, number_or, sorting};
 use crate::engine::{Arguments, Flow, ObjectId, Type, Unknown, Value};
-use crate::javascript::{Machine, call, convert, iterate, object, operators};
+use crate::javascript::{Machine, convert, integrity, iterate, object, operators};
 
 pub fn install(m: &mut Machine) {
     let (prototype, iterators) = (m.runtime.prototypes.array, m.runtime.prototypes.iterator);
@@ -21,7 +21,7 @@ pub fn install(m: &mut Machine) {
             ("toString", |m, a| join(m, Arguments::new(a.this, []))),
             ("includes", |m, a| search(m, &a, false)),
             ("indexOf", |m, a| search(m, &a, true)),
-            ("sort", sort),
+            ("sort", sorting::sort),
             ("reverse", |m, a| {
                 let items = m.items(&a.this)?;
                 replace(m, &a.this, items.into_iter().rev().collect())
@@ -33,7 +33,7 @@ pub fn install(m: &mut Machine) {
 }
 
 /// An array's own items; a subclass instance or an array-like is turned into a list on first use.
-fn list_of(m: &mut Machine, value: &Value) -> Option<ObjectId> {
+pub fn list_of(m: &mut Machine, value: &Value) -> Option<ObjectId> {
     let id = value.as_object()?;
     let id = object::proxy(m, id).map_or(id, |(target, _)| target);
     if matches!(m.heap[id].kind, crate::engine::Kind::Plain) {
@@ -77,6 +77,7 @@ fn is_array(m: &mut Machine, a: Arguments) -> Flow {
 }
 
 fn insert(m: &mut Machine, a: Arguments, position: usize) -> Flow {
+    integrity::check_write(m, &a.this, None)?;
     let Some(items) = list_of(m, &a.this).and_then(|id| m.heap.edit(id).list_mut()) else { return Ok(a.this) };
     let (position, added) = (position.min(items.len()), a.positional.len());
     let moved = items.len() - position;
@@ -133,7 +134,8 @@ fn slice(m: &mut Machine, a: Arguments) -> Flow {
 fn splice(m: &mut Machine, a: Arguments) -> Flow {
     let mut items = m.items(&a.this)?;
     let added = a.positional.iter().skip(2).cloned();
-    let doubt = match (number_or(m, a.get(0), 0.0)?, number_or(m, a.get(1), f64::INFINITY)?) {
+    let default_count = if a.positional.len() == 1 { f64::INFINITY } else { 0.0 };
+    let doubt = match (number_or(m, a.get(0), 0.0)?, number_or(m, a.get(1), default_count)?) {
         (Ok(start), Ok(count)) => {
             let from = clamp(start, items.len());
             let to = from + (count.max(0.0) as usize).min(items.len() - from);
@@ -171,7 +173,10 @@ fn search(m: &mut Machine, a: &Arguments, wants_position: bool) -> Flow {
         let (value, guard) =
             if let Value::Maybe(maybe) = item { (&maybe.value, Some(&maybe.guard)) } else { (item, None) };
         shifted = shifted.or(guard);
-        match (operators::strict_equal(m, value.clone(), wanted.clone())?, guard) {
+        // `includes` finds NaN, which equals nothing.
+        let is_found = !wants_position && value.is(&wanted);
+        let same = if is_found { true.into() } else { operators::strict_equal(m, value.clone(), wanted.clone())? };
+        match (same, guard) {
             (Value::Bool(true), None) if !wants_position => return Ok(true.into()),
             (Value::Bool(true), None) if doubt.is_none() && shifted.is_none() => {
                 return Ok(Value::Float(position as f64));
@@ -186,38 +191,4 @@ fn search(m: &mut Machine, a: &Arguments, wants_position: bool) -> Flow {
         (None, true) => Value::Float(-1.0),
         (None, false) => false.into(),
     })
-}
-
-fn sort(m: &mut Machine, a: Arguments) -> Flow {
-    let (items, comparator, mut doubt) = (m.items(&a.this)?, a.get(0), None);
-    let mut sorted: Vec<Value> = Vec::with_capacity(items.len());
-    let inner = |entry: &Value| if let Value::Maybe(maybe) = entry { maybe.value.clone() } else { entry.clone() };
-    // Binary insertion is stable, and does not mind a comparator that contradicts itself.
-    for item in items {
-        let (mut low, mut high) = (0, sorted.len());
-        while low < high {
-            let middle = (low + high) / 2;
-            match precedes(m, &comparator, inner(&item), inner(&sorted[middle]))? {
-                Ok(true) => high = middle,
-                Ok(false) => low = middle + 1,
-                Err(unknown) => (low, doubt) = (high, Some(unknown.cause.clone())),
-            }
-        }
-        m.spend(1 + (sorted.len() - low) / 16)?;
-        sorted.insert(low, item);
-    }
-    // An unknown order matters where the items end up in a text; a list of tools is a set.
-    if let Some(cause) = doubt.filter(|_| sorted.iter().all(|item| inner(item).as_object().is_none())) {
-        sorted = sorted.into_iter().map(|item| item.maybe(&cause)).collect();
-    }
-    replace(m, &a.this, sorted)
-}
-
-fn precedes(m: &mut Machine, comparator: &Value, a: Value, b: Value) -> convert::Known<bool> {
-    if comparator.is_nullish() {
-        let (a, b) = (convert::to_text(m, &a)?, convert::to_text(m, &b)?);
-        return Ok(a.and_then(|a| Ok(a.encode_utf16().lt(b?.encode_utf16()))));
-    }
-    let order = call::call(m, comparator, Arguments::new(Value::Undefined, [a, b]))?;
-    Ok(convert::to_number(m, &order)?.map(|order| order < 0.0))
 }

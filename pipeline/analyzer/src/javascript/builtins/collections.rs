@@ -1,8 +1,11 @@
 //! `Map` and `Set`. The weak kinds are the same, since nothing is ever collected.
 
+use rustc_hash::FxHashSet;
+
 use super::{class, constants, function, methods};
 use crate::engine::{Arguments, Flow, Key, Kind, Map, ObjectId, Type, Unknown, Value};
-use crate::javascript::{Machine, Special, iterate, object, operators};
+use crate::javascript::{JavaScript, Machine, Special, iterate, object, operators};
+use crate::walk::{self, Visit};
 
 pub fn install(m: &mut Machine) {
     let (maps, sets) = (m.runtime.prototypes.map, m.runtime.prototypes.set);
@@ -126,13 +129,16 @@ fn pair(m: &mut Machine, key: Value, value: Value) -> Value {
     object::new_array(m, vec![key, value]).into()
 }
 
-fn list(m: &mut Machine, this: &Value, make: Make) -> Vec<Value> {
-    let entries: Vec<(Value, Value)> = map_of(m, this).into_iter().flat_map(Map::values).cloned().collect();
-    let items = entries.into_iter().map(|(key, value)| match value {
+fn item(m: &mut Machine, (key, value): (Value, Value), make: Make) -> Value {
+    match value {
         Value::Maybe(maybe) => make(m, key, maybe.value.clone()).maybe(&maybe.guard),
         value => make(m, key, value),
-    });
-    items.collect()
+    }
+}
+
+fn list(m: &mut Machine, this: &Value, make: Make) -> Vec<Value> {
+    let entries: Vec<(Value, Value)> = map_of(m, this).into_iter().flat_map(Map::values).cloned().collect();
+    entries.into_iter().map(|entry| item(m, entry, make)).collect()
 }
 
 fn iterator(m: &mut Machine, this: &Value, make: Make) -> Flow {
@@ -141,7 +147,30 @@ fn iterator(m: &mut Machine, this: &Value, make: Make) -> Flow {
     Ok(iterate::new_iterator(m, items).into())
 }
 
-/// What a loop over the collection visits.
+fn default_form(m: &Machine, id: ObjectId) -> Make {
+    if is_set(m, id) { |_, key, _| key } else { pair }
+}
+
+/// What spreading the collection gives.
 pub fn default_items(m: &mut Machine, id: ObjectId) -> Vec<Value> {
-    list(m, &id.into(), if is_set(m, id) { |_, key, _| key } else { pair })
+    list(m, &id.into(), default_form(m, id))
+}
+
+/// A loop passes over the entries that its body deletes, and reaches those that it adds.
+pub fn each(m: &mut Machine, id: ObjectId, visit: Visit<JavaScript>) -> Flow<()> {
+    let (make, mut seen) = (default_form(m, id), FxHashSet::default());
+    loop {
+        let all = m.heap[id].map().into_iter().flat_map(Map::keys);
+        let keys: Vec<Key> = all.filter(|key| seen.insert((*key).clone())).cloned().collect();
+        if keys.is_empty() {
+            return Ok(());
+        }
+        m.spend(seen.len() / 4)?;
+        for key in keys {
+            if let Some(entry) = m.heap[id].map().and_then(|map| map.get(&key)).cloned() {
+                let item = item(m, entry, make);
+                walk::entry(m, item, visit)?;
+            }
+        }
+    }
 }

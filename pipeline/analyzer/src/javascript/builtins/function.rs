@@ -42,13 +42,24 @@ pub fn install(m: &mut Machine) {
         ],
     );
 
-    let [symbols, proxies, booleans] = [(); 3].map(|()| object::new_object(m));
+    let (symbols, booleans, proxies) =
+        (m.runtime.prototypes.symbol, m.runtime.prototypes.boolean, object::new_object(m));
+    for prototype in [symbols, booleans] {
+        methods(m, prototype, &[("toString", primitive_text)]);
+    }
     let symbol = class(m, "Symbol", symbols, new_symbol, &[("for", |m, a| symbol_named(m, &a, 0))]);
     for name in WELL_KNOWN_SYMBOLS {
         constants(m, symbol, [(name, Value::Symbol(well_known_symbol(name)))]);
     }
     class(m, "Proxy", proxies, new_proxy, &[]);
     class(m, "Boolean", booleans, |m, a| m.negate(a.get(0)).and_then(|opposite| m.negate(opposite)), &[]);
+}
+
+fn primitive_text(m: &mut Machine, a: Arguments) -> Flow {
+    if a.this.as_object().is_some() {
+        return Ok(m.unknown_text(cause::UNMODELLED_FEATURE, "an object that wraps a primitive is not modelled"));
+    }
+    convert::concatenate(m, &[a.this])
 }
 
 /// The first argument becomes `this`.

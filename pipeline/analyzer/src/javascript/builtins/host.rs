@@ -42,6 +42,7 @@ const FUNCTIONS: &[(&str, Native)] = &[
     ("createRequire", |m, a| Ok(modules::create_require(m, a.get(0)))),
     ("parseYaml", parse_yaml),
     ("install", install),
+    ("orderedLike", super::sorting::ordered_like),
     ("markHandled", |m, a| {
         m.runtime.unhandled.retain(|id| Some(*id) != a.get(0).as_object());
         Ok(Value::Undefined)

@@ -8,6 +8,7 @@ pub mod json;
 mod number;
 mod object;
 pub mod regexp;
+mod sorting;
 pub mod string;
 
 use std::rc::Rc;
@@ -29,8 +30,8 @@ use known;
 
 pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
     // The first objects of a heap are numbered in order: `Object.prototype`, those that inherit from it, the globals.
-    const FIRST_OBJECTS: u32 = 11;
-    let [object, function, array, string, number, regexp, iterator, promise, map, set, global] =
+    const FIRST_OBJECTS: u32 = 13;
+    let [object, function, array, string, number, boolean, symbol, regexp, iterator, promise, map, set, global] =
         std::array::from_fn(|at| ObjectId(at as u32));
     let name = |text: &str| program.names.intern(text);
     let keys = Keys {
@@ -49,7 +50,20 @@ pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
     let sources = program.sources.clone();
     let runtime = JavaScript {
         program,
-        prototypes: Prototypes { object, function, array, string, number, regexp, iterator, promise, map, set },
+        prototypes: Prototypes {
+            object,
+            function,
+            array,
+            string,
+            number,
+            boolean,
+            symbol,
+            regexp,
+            iterator,
+            promise,
+            map,
+            set,
+        },
         keys,
         global,
         entry: "".into(),
@@ -57,6 +71,8 @@ pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
         yields: Vec::new(),
         unhandled: Vec::new(),
         symbols_made: 0,
+        unordered: Default::default(),
+        integrity: Default::default(),
         schema_makers: Default::default(),
         forced: Default::default(),
     };

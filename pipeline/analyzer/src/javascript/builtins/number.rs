@@ -1,11 +1,15 @@
 //! `Number`, `Math` and the global functions on numbers and addresses.
 
+use std::f64::consts;
+
 use super::{class, constants, known, methods, namespace, number_or};
 use crate::engine::{Arguments, Flow, Type, Value, cause};
 use crate::javascript::operators::numeric;
-use crate::javascript::{Machine, Native, convert};
+use crate::javascript::{Machine, Native, bigint, convert};
 
 const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+/// The characters that give an address its structure.
+const RESERVED: &str = ";/?:@&=+$,#";
 
 pub fn install(m: &mut Machine) {
     let (prototype, global) = (m.runtime.prototypes.number, m.runtime.global);
@@ -29,13 +33,13 @@ pub fn install(m: &mut Machine) {
         m,
         global,
         &[
-            ("BigInt", construct),
+            ("BigInt", bigint::convert),
             ("isNaN", |m, a| unary(m, &a, |x| x).map(|number| test(number, f64::is_nan))),
             ("isFinite", |m, a| unary(m, &a, |x| x).map(|number| test(number, f64::is_finite))),
             ("encodeURIComponent", |m, a| encode(m, &a, "")),
-            ("encodeURI", |m, a| encode(m, &a, ";/?:@&=+$,#")),
-            ("decodeURIComponent", decode),
-            ("decodeURI", decode),
+            ("encodeURI", |m, a| encode(m, &a, RESERVED)),
+            ("decodeURIComponent", |m, a| decode(m, &a, "")),
+            ("decodeURI", |m, a| decode(m, &a, RESERVED)),
         ],
     );
     methods(m, prototype, &[("toString", to_radix), ("toFixed", to_fixed), ("toLocaleString", to_locale)]);
@@ -70,7 +74,12 @@ pub fn install(m: &mut Machine) {
             }),
         ],
     );
-    constants(m, math, [("PI", Value::Float(std::f64::consts::PI)), ("E", Value::Float(std::f64::consts::E))]);
+    let logarithms =
+        [("LN2", consts::LN_2), ("LN10", consts::LN_10), ("LOG2E", consts::LOG2_E), ("LOG10E", consts::LOG10_E)];
+    let others = [("PI", consts::PI), ("E", consts::E), ("SQRT2", consts::SQRT_2), ("SQRT1_2", consts::FRAC_1_SQRT_2)];
+    for group in [logarithms, others] {
+        constants(m, math, group.map(|(name, value)| (name, Value::Float(value))));
+    }
 }
 
 fn unary(m: &mut Machine, a: &Arguments, operation: fn(f64) -> f64) -> Flow {
@@ -115,7 +124,7 @@ fn to_radix(m: &mut Machine, a: Arguments) -> Flow {
     let (number, radix) =
         (known!(convert::to_number(m, &a.this), Text), known!(number_or(m, a.get(0), 10.0), Text) as u64);
     if radix == 10 || !(2..=36).contains(&radix) {
-        return Ok(convert::number_text(number).into());
+        return convert::concatenate(m, &[if let Value::Int(_) = a.this { a.this } else { Value::Float(number) }]);
     }
     if number.fract() != 0.0 || number.abs() > SAFE_INTEGER {
         return Ok(m.unknown_text(cause::UNMODELLED_FEATURE, "a fraction in another base is not modelled"));
@@ -137,7 +146,7 @@ fn to_locale(m: &mut Machine, a: Arguments) -> Flow {
     let number = known!(convert::to_number(m, &a.this), Text);
     let is_english =
         a.get(0).is_nullish() || a.get(0).as_str().is_some_and(|locale| matches!(locale.as_str(), "en" | "en-US"));
-    if !is_english || a.positional.len() > 1 || number.fract() != 0.0 || number < 0.0 {
+    if !is_english || a.positional.len() > 1 || number.fract() != 0.0 || !(0.0..=SAFE_INTEGER).contains(&number) {
         return Ok(m.unknown_text(cause::UNMODELLED_FEATURE, "this number format is not modelled"));
     }
     let digits = format!("{number:.0}");
@@ -154,16 +163,19 @@ fn encode(m: &mut Machine, a: &Arguments, also_kept: &str) -> Flow {
     Ok(text.bytes().map(piece).collect::<String>().into())
 }
 
-fn decode(m: &mut Machine, a: Arguments) -> Flow {
+fn decode(m: &mut Machine, a: &Arguments, kept_escaped: &str) -> Flow {
     let text = known!(convert::to_text(m, &a.get(0)), Text);
     m.reserve_text(text.len())?;
     let mut pieces = text.split('%');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
         match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) if kept_escaped.as_bytes().contains(&byte) => bytes.extend(b"%".iter().chain(piece.as_bytes())),
             Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
             None => return Err(crate::javascript::throw(m, "URIError", "URI malformed".to_owned())),
         }
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned().into())
+    String::from_utf8(bytes)
+        .map(Value::from)
+        .map_err(|_| crate::javascript::throw(m, "URIError", "URI malformed".to_owned()))
 }

@@ -2,6 +2,7 @@
 
 use super::{class, known, methods};
 use crate::engine::{Arguments, Flags, Flow, Hint, Kind, ObjectId, Str, Type, Value};
+use crate::javascript::integrity::{self, Level};
 use crate::javascript::{Machine, SPECIAL_KEY, Special, call, convert, object, well_known_symbol};
 
 pub fn install(m: &mut Machine) {
@@ -30,9 +31,12 @@ pub fn install(m: &mut Machine) {
                 Ok(a.get(0))
             }),
             ("hasOwn", |m, a| object::has(m, &a.get(0), &a.get(1), false)),
-            ("freeze", |_, a| Ok(a.get(0))),
-            ("seal", |_, a| Ok(a.get(0))),
-            ("preventExtensions", |_, a| Ok(a.get(0))),
+            ("freeze", |m, a| integrity::raise(m, a.get(0), Level::Frozen)),
+            ("seal", |m, a| integrity::raise(m, a.get(0), Level::Sealed)),
+            ("preventExtensions", |m, a| integrity::raise(m, a.get(0), Level::Closed)),
+            ("isFrozen", |m, a| integrity::reaches(m, a.get(0), Level::Frozen)),
+            ("isSealed", |m, a| integrity::reaches(m, a.get(0), Level::Sealed)),
+            ("isExtensible", |m, a| integrity::reaches(m, a.get(0), Level::Closed).and_then(|it| m.negate(it))),
         ],
     );
     methods(
@@ -154,17 +158,20 @@ fn prototype_of(m: &mut Machine, a: Arguments) -> Flow {
         Value::Unknown(unknown) => unknown.assuming(true),
         Value::Str(_) => prototypes.string.into(),
         Value::Float(_) => prototypes.number.into(),
+        Value::Bool(_) => prototypes.boolean.into(),
+        Value::Symbol(_) => prototypes.symbol.into(),
         _ => prototypes.object.into(),
     })
 }
 
-/// `Object.prototype.toString`, which also serves booleans and symbols.
+/// `Object.prototype.toString`.
 fn tag(m: &mut Machine, a: Arguments) -> Flow {
     let name = match &a.this {
         Value::Undefined => "Undefined",
         Value::Null => "Null",
         Value::Bool(_) => "Boolean",
         Value::Symbol(_) => "Symbol",
+        Value::Int(_) => "BigInt",
         Value::Str(_) => "String",
         Value::Unknown(unknown) => return Ok(unknown.derive(Type::Text)),
         Value::Object(_) if call::is_callable(m, &a.this) => "Function",

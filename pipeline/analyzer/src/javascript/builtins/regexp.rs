@@ -47,11 +47,17 @@ fn parts(m: &Machine, value: &Value) -> Option<(Value, Value)> {
 
 fn construct(m: &mut Machine, a: Arguments) -> Flow {
     let (source, flags) = parts(m, &a.get(0)).unwrap_or((a.get(0), "".into()));
+    let source = if matches!(source, Value::Undefined) { "".into() } else { source };
     let source = match convert::concatenate(m, &[source])? {
         Value::Str(text) => escape_source(&text).into(),
         unknown => unknown,
     };
-    new(m, source, if a.get(1).is_nullish() { flags } else { a.get(1) })
+    let flags = match a.get(1) {
+        Value::Undefined | Value::Null => flags,
+        Value::Str(given) => "dgimsuvy".chars().filter(|flag| given.contains(*flag)).collect::<String>().into(),
+        other => other,
+    };
+    new(m, source, flags)
 }
 
 /// `source` is spelled so that it could stand between slashes.
@@ -196,7 +202,8 @@ fn replace(m: &mut Machine, a: &Arguments, all: bool) -> Flow {
             function if call::is_callable(m, function) => {
                 let captured = groups(&text, &found).map(|group| group.map_or(Value::Undefined, Value::from));
                 let position = Value::Float(string::unit_offset(&text, span(&found).start) as f64);
-                let context = [position, text.clone().into(), named_groups(m, &text, &found)];
+                let names = Some(named_groups(m, &text, &found)).filter(|names| !names.is_nullish());
+                let context = [position, text.clone().into()].into_iter().chain(names);
                 call::call(m, function, Arguments::new(Value::Undefined, captured.chain(context)))?
             }
             other => other.clone(),

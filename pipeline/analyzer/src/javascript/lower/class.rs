@@ -125,7 +125,10 @@ impl<'a> Lowerer<'a, '_> {
                 continue;
             }
             let flags = if key.is_private_identifier() { Flags::HIDDEN } else { Flags::PLAIN };
-            let (this, key, value) = (self.hidden_variable(THIS), self.key(key), self.optional(value));
+            let name = self.fixed_key(key);
+            let (this, key) = (self.hidden_variable(THIS), self.key(key));
+            let value =
+                value.map_or(Node::NOTHING, |value| self.named_expression(value, name.as_deref().unwrap_or("")));
             out.push(Node::custom(move |m, frame| {
                 let (this, key, value) = (m.eval(&this, frame)?, m.eval(&key, frame)?, m.eval(&value, frame)?);
                 if let Value::Object(this) = this {

@@ -1,9 +1,8 @@
 //! Expressions.
 
 use oxc_ast::ast::{
-    self, ArrayExpression, ArrayExpressionElement, BinaryOperator, CallExpression, ChainElement, Expression,
-    LogicalOperator, MemberExpression, ObjectExpression, ObjectPropertyKind, PropertyKind, TaggedTemplateExpression,
-    TemplateLiteral, UnaryExpression, UnaryOperator,
+    self, BinaryOperator, CallExpression, ChainElement, Expression, LogicalOperator, MemberExpression,
+    TaggedTemplateExpression, TemplateLiteral, UnaryExpression, UnaryOperator,
 };
 use oxc_span::{GetSpan, Span};
 
@@ -14,15 +13,8 @@ use super::module::{FILE, IMPORT_META};
 use crate::engine::{Argument, Arguments, Callee, Flags, Str, Value};
 use crate::javascript::builtins::regexp;
 use crate::javascript::{
-    JavaScript, Node, call, convert, globals, iterate, modules, object, operators, private_key, promise,
+    JavaScript, Node, bigint, call, convert, globals, iterate, modules, object, operators, private_key, promise,
 };
-
-enum Field {
-    Fixed(Str, Node),
-    Computed(Node, Node),
-    Accessor(Node, Node, bool),
-    Spread(Node),
-}
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn expression(&mut self, expression: &'a Expression<'a>) -> Node {
@@ -44,7 +36,10 @@ impl<'a> Lowerer<'a, '_> {
             Expression::BooleanLiteral(flag) => Node::constant(flag.value),
             Expression::NullLiteral(_) => Node::Constant(Value::Null),
             Expression::NumericLiteral(number) => Node::Constant(Value::Float(number.value)),
-            Expression::BigIntLiteral(number) => Node::Constant(Value::Float(convert::parse_number(&number.value))),
+            Expression::BigIntLiteral(number) => {
+                let number = number.value.parse().ok();
+                Node::at(place, Node::custom(move |m, _| Ok(bigint::or_too_large(m, number))))
+            }
             Expression::StringLiteral(text) => Node::constant(text.value.as_str()),
             Expression::RegExpLiteral(literal) => {
                 let source = Node::constant(literal.regex.pattern.text.as_str());
@@ -217,73 +212,6 @@ impl<'a> Lowerer<'a, '_> {
         let values = tagged.quasi.expressions.iter().map(|value| self.expression(value));
         let arguments = [strings].into_iter().chain(values).map(Argument::Plain).collect();
         Node::call(callee, arguments, self.place(tagged.span))
-    }
-
-    fn array(&mut self, array: &'a ArrayExpression<'a>) -> Node {
-        let elements: Vec<(Node, bool)> = (array.elements.iter())
-            .map(|element| match element {
-                ArrayExpressionElement::SpreadElement(spread) => (self.expression(&spread.argument), true),
-                element => (self.optional(element.as_expression()), false),
-            })
-            .collect();
-        Node::custom(move |m, frame| {
-            m.reserve_items(elements.len() / 4)?;
-            let mut items = Vec::with_capacity(elements.len());
-            for (element, is_spread) in &elements {
-                let value = m.eval(element, frame)?;
-                if *is_spread { items.extend(m.items(&value)?) } else { items.push(value) }
-            }
-            Ok(object::new_array(m, items).into())
-        })
-    }
-
-    fn field(&mut self, field: &'a ObjectPropertyKind<'a>) -> Field {
-        match field {
-            ObjectPropertyKind::SpreadProperty(spread) => Field::Spread(self.expression(&spread.argument)),
-            ObjectPropertyKind::ObjectProperty(field) => match (field.kind, self.fixed_key(&field.key)) {
-                (PropertyKind::Init, Some(key)) => {
-                    let value = self.named_expression(&field.value, &key);
-                    Field::Fixed(key, value)
-                }
-                (PropertyKind::Init, None) => Field::Computed(self.key(&field.key), self.expression(&field.value)),
-                (kind, _) => {
-                    Field::Accessor(self.key(&field.key), self.expression(&field.value), kind == PropertyKind::Get)
-                }
-            },
-        }
-    }
-
-    fn object(&mut self, literal: &'a ObjectExpression<'a>) -> Node {
-        let fields: Vec<Field> = literal.properties.iter().map(|field| self.field(field)).collect();
-        let place = self.place(literal.span);
-        Node::custom(move |m, frame| {
-            if place.is_some() {
-                m.place = place;
-            }
-            m.spend(fields.len())?;
-            let id = m.allocate_record(Some(m.runtime.prototypes.object), fields.len());
-            for field in &fields {
-                match field {
-                    Field::Fixed(key, value) => match m.eval(value, frame)? {
-                        parent if key.as_str() == "__proto__" => object::set_parent(m, id, &parent),
-                        value => m.heap.edit(id).properties.define(key, value, Flags::PLAIN),
-                    },
-                    Field::Computed(key, value) => {
-                        let (key, value) = (m.eval(key, frame)?, m.eval(value, frame)?);
-                        object::define_computed(m, id, &key, value, Flags::PLAIN)?;
-                    }
-                    Field::Accessor(key, function, is_getter) => {
-                        let (key, function) = (m.eval(key, frame)?, m.eval(function, frame)?);
-                        object::define_half_accessor(m, id, &key, function, *is_getter, false)?;
-                    }
-                    Field::Spread(source) => {
-                        let source = m.eval(source, frame)?;
-                        object::copy_fields(m, id, &source, false)?;
-                    }
-                }
-            }
-            Ok(id.into())
-        })
     }
 
     fn chain(&mut self, element: &'a ChainElement<'a>) -> Node {

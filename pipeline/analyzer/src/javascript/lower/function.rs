@@ -8,6 +8,7 @@ use oxc_ast::ast::{
     ArrowFunctionBody, ArrowFunctionExpression, BindingPattern, FormalParameters, Function, FunctionType, Statement,
 };
 
+use super::pattern::bound_name;
 use super::{Deferred, Lowerer};
 use crate::engine::{self, Code, Kind, Slot};
 use crate::javascript::{JavaScript, Node, Role, Signature};
@@ -129,7 +130,7 @@ impl<'a> Lowerer<'a, '_> {
                 pattern => self.declare_pattern(pattern),
             }
             if default.is_some() || !pattern.is_binding_identifier() {
-                let value = self.or_default(Node::Load(Slot { depth: 0, index }), default);
+                let value = self.or_default(Node::Load(Slot { depth: 0, index }), default, bound_name(pattern));
                 self.bind_pattern(pattern, value, out);
             }
         }

@@ -4,6 +4,7 @@ mod class;
 mod expression;
 mod function;
 mod lazy;
+mod literal;
 mod module;
 mod pattern;
 mod scope;

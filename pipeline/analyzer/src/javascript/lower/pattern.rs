@@ -135,7 +135,11 @@ impl<'a> Lowerer<'a, '_> {
                         AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(field) => {
                             let key = self.name(&field.binding.name);
                             taken.push(Node::constant(key.clone()));
-                            let value = self.or_default(Node::member(Node::Load(source), key), field.init.as_ref());
+                            let value = self.or_default(
+                                Node::member(Node::Load(source), key),
+                                field.init.as_ref(),
+                                &field.binding.name,
+                            );
                             self.assign_name(&field.binding.name, value)
                         }
                         AssignmentTargetProperty::AssignmentTargetPropertyProperty(field) => {
@@ -158,18 +162,23 @@ impl<'a> Lowerer<'a, '_> {
     fn assign_or_default(&mut self, target: &'a AssignmentTargetMaybeDefault<'a>, value: Node) -> Node {
         match target {
             AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(target) => {
-                let value = self.or_default(value, Some(&target.init));
+                let value =
+                    self.or_default(value, Some(&target.init), target.binding.get_identifier_name().unwrap_or(""));
                 self.assign(&target.binding, value)
             }
             target => self.assign(target.to_assignment_target(), value),
         }
     }
 
-    pub(super) fn or_default(&mut self, value: Node, default: Option<&'a Expression<'a>>) -> Node {
+    pub(super) fn or_default(&mut self, value: Node, default: Option<&'a Expression<'a>>, name: &str) -> Node {
         let Some(default) = default else { return value };
         let slot = self.temporary();
         let is_missing = Node::binary(operators::strict_equal, Node::store(slot, value), Node::NOTHING);
-        Node::branch(is_missing, self.expression(default), Node::unary(operators::assume_defined, Node::Load(slot)))
+        Node::branch(
+            is_missing,
+            self.named_expression(default, name),
+            Node::unary(operators::assume_defined, Node::Load(slot)),
+        )
     }
 
     fn take_field(&mut self, source: Slot, key: &'a PropertyKey<'a>, taken: &mut Vec<Node>) -> Node {
@@ -191,7 +200,7 @@ impl<'a> Lowerer<'a, '_> {
         match pattern {
             BindingPattern::BindingIdentifier(identifier) => out.push(self.assign_name(&identifier.name, value)),
             BindingPattern::AssignmentPattern(pattern) => {
-                let value = self.or_default(value, Some(&pattern.right));
+                let value = self.or_default(value, Some(&pattern.right), bound_name(&pattern.left));
                 self.bind_pattern(&pattern.left, value, out);
             }
             BindingPattern::ArrayPattern(array) => {
@@ -217,6 +226,11 @@ impl<'a> Lowerer<'a, '_> {
             }
         }
     }
+}
+
+/// The name that an anonymous function takes when it is bound to the pattern.
+pub(super) fn bound_name<'a>(pattern: &BindingPattern<'a>) -> &'a str {
+    pattern.get_identifier_name().map_or("", |name| name.as_str())
 }
 
 /// The variable or the member that a target names, under any type assertions.

@@ -8,6 +8,7 @@ use oxc_ast::ast::{
 use oxc_span::GetSpan;
 
 use super::module::declared_names;
+use super::pattern::bound_name;
 use super::scope::declaration_in;
 use super::{Lowerer, Target};
 use crate::engine::{Argument, Callee, Loop, RETURN, Slot, Try, Value};
@@ -163,8 +164,7 @@ impl<'a> Lowerer<'a, '_> {
         let mut out = Vec::with_capacity(variables.declarations.len());
         for declarator in &variables.declarations {
             if let Some(init) = &declarator.init {
-                let name = declarator.id.get_identifier_name().map_or("", |name| name.as_str());
-                let value = self.initial_value(name, init);
+                let value = self.initial_value(bound_name(&declarator.id), init);
                 self.bind_pattern(&declarator.id, value, &mut out);
             }
         }
@@ -252,7 +252,14 @@ impl<'a> Lowerer<'a, '_> {
                 out.push(this.turn(body));
                 Node::sequence(out)
             });
-            Node::Each(slot, Box::new([items, turn]))
+            Node::custom(move |m, frame| {
+                let iterable = m.eval(&items, frame)?;
+                iterate::each(m, &iterable, &mut |m, item| {
+                    m.store(frame, slot, item);
+                    m.eval(&turn, frame)
+                })?;
+                Ok(Value::Undefined)
+            })
         })
     }
 

@@ -1,29 +1,16 @@
 //! Expressions.
 
-use std::rc::Rc;
-
 use ruff_python_ast::{self as ast, CmpOp, Expr};
 
-use super::scope::{Scope, ScopeKind};
+use super::comprehensions::Comprehension;
+use super::scope::ScopeKind;
 use super::{Lowerer, NAMESPACE, NONE, and, balanced, or};
-use crate::engine::{Argument, Arguments, Callee, Flow, Slot, Str, Value};
+use crate::engine::{Argument, Callee, Flow, Slot, Str, Value};
 use crate::python::runtime::format::{self, TextBuilder};
 use crate::python::runtime::objects::{self, ELLIPSIS, LIST, SET, TUPLE};
 use crate::python::runtime::operators::{self, Operator};
 use crate::python::runtime::{calls, compare, dicts, iteration, lists, subscripts, variables};
 use crate::python::{M, Node, Python};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Comprehension {
-    List,
-    Set,
-    Dict,
-    Generator,
-}
-
-/// The slots of a comprehension's frame.
-const SOURCE: Slot = Slot { depth: 0, index: 0 };
-const RESULT: Slot = Slot { depth: 0, index: 1 };
 
 enum Piece {
     Text(Str),
@@ -217,13 +204,26 @@ impl Lowerer<'_> {
     }
 
     fn collection(&mut self, elements: &[Expr], build: fn(&mut M, Vec<Value>) -> Flow) -> Node {
-        let elements: Vec<_> = elements.iter().map(|element| self.positional(element)).collect();
+        let lower = |element: &Expr| match element {
+            Expr::Starred(starred) => (self.expression(&starred.value), true),
+            _ => (self.expression(element), false),
+        };
+        let elements: Vec<_> = elements.iter().map(lower).collect();
         Node::custom(move |m, frame| {
-            let mut items = Arguments::default();
-            items.positional.reserve_exact(elements.len());
-            m.eval_arguments(&elements, frame, &mut items)?;
-            m.reserve_items(items.positional.len())?;
-            build(m, items.positional.into_vec())
+            let (mut items, mut spread) = (Vec::with_capacity(elements.len()), Vec::new());
+            for (element, is_starred) in &elements {
+                let value = m.eval(element, frame)?;
+                if *is_starred {
+                    items.extend(m.items(&value)?);
+                    spread.push(value);
+                } else {
+                    items.push(value);
+                }
+            }
+            m.reserve_items(items.len())?;
+            let collection = build(m, items)?;
+            spread.iter().for_each(|source| lists::inherit_order(m, &collection, source));
+            Ok(collection)
         })
     }
 
@@ -276,61 +276,6 @@ impl Lowerer<'_> {
         }
         balanced(tests, and)
     }
-
-    fn comprehension(
-        &mut self,
-        kind: Comprehension,
-        generators: &[ast::Comprehension],
-        key: Option<&Expr>,
-        element: &Expr,
-    ) -> Node {
-        let source = self.optional(generators.first().map(walked));
-        let mut scope = Scope::new(ScopeKind::Function, Some(&self.scope));
-        let _reserved = [SOURCE, RESULT].map(|_| scope.temporary());
-        generators.iter().for_each(|generator| scope.bind_target(&generator.target, true));
-        let mut inner = self.inner(scope);
-        let (key, element) = (inner.optional(key), inner.expression(element));
-        let add = match kind {
-            Comprehension::List | Comprehension::Generator => Node::binary(lists::append, Node::Load(RESULT), element),
-            Comprehension::Set => Node::binary(dicts::add_member, Node::Load(RESULT), element),
-            Comprehension::Dict => Node::custom(move |m, frame| {
-                let (key, value) = (m.eval(&key, frame)?, m.eval(&element, frame)?);
-                subscripts::set(m, frame.get(RESULT.index), key, value)
-            }),
-        };
-        let body = inner.clauses(generators, true, add);
-        let code = inner.finish(body);
-        Node::custom(move |m, frame| {
-            let source = m.eval(&source, frame)?;
-            let result = match kind {
-                Comprehension::List | Comprehension::Generator => lists::ordered_like(m, LIST, Vec::new(), &source),
-                Comprehension::Set => dicts::new_set(m, SET, Vec::new())?,
-                Comprehension::Dict => objects::new_dict(m, 0).into(),
-            };
-            let frame = m.heap.frame(Some(Rc::clone(frame)), vec![source, result.clone()], code.slots);
-            let outcome = m.eval(&code.body, &frame);
-            if kind == Comprehension::Generator {
-                iteration::replay(m, result, outcome)
-            } else {
-                outcome.map(|_| result)
-            }
-        })
-    }
-
-    fn clauses(&mut self, generators: &[ast::Comprehension], is_first: bool, add: Node) -> Node {
-        let Some((generator, rest)) = generators.split_first() else { return add };
-        let iterable = if is_first { Node::Load(SOURCE) } else { self.expression(walked(generator)) };
-        let mut body = self.nested(generator, |l| l.clauses(rest, false, add));
-        if !generator.ifs.is_empty() {
-            let tests = generator.ifs.iter().map(|test| self.expression(test)).collect();
-            body = Node::branch(balanced(tests, and), body, NONE);
-        }
-        self.walk(&generator.target, &generator.iter, iterable)(body)
-    }
-}
-
-fn walked(generator: &ast::Comprehension) -> &Expr {
-    super::statements::dictionary_walked(&generator.target, &generator.iter).unwrap_or(&generator.iter)
 }
 
 fn formatted(pieces: Vec<Piece>) -> Node {

@@ -1,10 +1,12 @@
 //! From Python's syntax to the evaluator's nodes.
 
+mod comprehensions;
 mod definitions;
 mod expressions;
 mod patterns;
 mod scope;
 mod statements;
+mod walks;
 
 use std::cell::Cell;
 use std::rc::Rc;

@@ -48,7 +48,8 @@ impl Lowerer<'_> {
             Stmt::Return(result) if self.is_function => Node::jump(RETURN, self.optional(result.value.as_deref())),
             Stmt::If(choice) => self.if_statement(choice),
             Stmt::For(each) => {
-                let iterable = self.expression(dictionary_walked(&each.target, &each.iter).unwrap_or(&each.iter));
+                let iterable =
+                    self.expression(super::walks::dictionary_walked(&each.target, &each.iter).unwrap_or(&each.iter));
                 let mut gathered = Vec::new();
                 if self.unit.file != 0 {
                     find_gathered(&each.body, &mut gathered);
@@ -224,30 +225,6 @@ impl Lowerer<'_> {
         arms.into_iter().rev().fold(otherwise, |otherwise, (test, then)| Node::branch(test, then, otherwise))
     }
 
-    /// Makes a loop of its body. `iterable` is the dictionary itself where [`dictionary_walked`] finds one.
-    pub(super) fn walk(&mut self, target: &Expr, source: &Expr, iterable: Node) -> Box<dyn FnOnce(Node) -> Node> {
-        let item = self.scope.temporary();
-        let (Some(_), Expr::Tuple(pair)) = (dictionary_walked(target, source), target) else {
-            let assignment = self.assign(target, Node::Load(item));
-            return Box::new(move |body| {
-                Node::Each(item, Box::new([iterable, Node::sequence(vec![assignment, body])]))
-            });
-        };
-        let stores = [0, 1].map(|at| self.assign(&pair.elts[at], Node::Load(item)));
-        Box::new(move |body| {
-            Node::custom(move |m, frame| {
-                let mapping = m.eval(&iterable, frame)?;
-                iteration::each_entry(m, mapping, &mut |m, entry| {
-                    for (part, store) in entry.into_iter().zip(&stores) {
-                        m.store(frame, item, part);
-                        m.eval(store, frame)?;
-                    }
-                    m.eval(&body, frame)
-                })
-            })
-        })
-    }
-
     fn looping(&mut self, body: &[Stmt], orelse: &[Stmt], repeat: impl FnOnce(Node) -> Node) -> Node {
         self.last_label += 2;
         let (exit, next) = (self.last_label - 1, self.last_label);
@@ -361,14 +338,6 @@ impl Lowerer<'_> {
         }
         Node::sequence(nodes)
     }
-}
-
-/// The `table` of `for key, value in table.items()`: a loop so common that it is worth making no pairs for.
-pub(super) fn dictionary_walked<'e>(target: &Expr, source: &'e Expr) -> Option<&'e Expr> {
-    let call = source.as_call_expr().filter(|call| call.arguments.is_empty())?;
-    let method = call.func.as_attribute_expr().filter(|method| method.attr.as_str() == "items")?;
-    let pair = target.as_tuple_expr()?;
-    (pair.len() == 2 && !pair.iter().any(Expr::is_starred_expr)).then_some(&method.value)
 }
 
 /// The variables that a block adds to with `+=`, `append` or `extend`.

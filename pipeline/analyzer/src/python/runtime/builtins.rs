@@ -205,20 +205,15 @@ fn named_attribute(m: &mut M, arguments: &Arguments) -> Flow<Option<Value>> {
     }
 }
 
-/// `any`, or with `wanted` false the opposite of `all`.
-fn has_item(m: &mut M, iterable: Value, wanted: bool) -> Flow {
-    let iterator = if is_core(class_of(m, &iterable)) { iterable } else { iteration::iterator(m, iterable)? };
-    let mut answer = Value::Bool(false);
-    let (items, failure) = iteration::items_until_failure(m, &iterator)?;
-    for item in items {
-        match (m.decide(&certain(item.clone()))?, &item) {
-            (Ok(truth), _) if truth != wanted => {}
-            (Ok(_), Value::Maybe(maybe)) => answer = unknowns::of(&maybe.guard, Type::Bool),
-            (Ok(_), _) => return Ok(true.into()),
-            (Err(unknown), _) => answer = unknown.derive(Type::Bool),
-        }
+/// Only what is printed to a text in memory can be read again.
+fn print(m: &mut M, mut arguments: Arguments) -> Flow {
+    let file = calls::option(&arguments, usize::MAX, "file");
+    if attributes::lookup_named(m, class_of(m, &file), "getvalue").is_none() {
+        return Ok(Value::Null);
     }
-    failure.map_or(Ok(answer), Err)
+    arguments.positional.insert(0, file);
+    let print_to = imports::helper(m, "_methods", "print_to")?;
+    calls::call(m, print_to, arguments)
 }
 
 const FUNCTIONS: Table = &[
@@ -238,9 +233,9 @@ const FUNCTIONS: Table = &[
     ("next", |m, a| iteration::next(m, a.get(0), a.positional.get(1).cloned().map(Value::present))),
     ("enumerate", iteration::enumerate),
     ("zip", iteration::zip),
-    ("any", |m, a| has_item(m, a.get(0), true)),
-    ("all", |m, a| has_item(m, a.get(0), false).and_then(|answer| m.negate(answer))),
-    ("print", |_, _| Ok(Value::Null)),
+    ("any", |m, a| iteration::has_item(m, a.get(0), &mut |_, item| Ok(item))),
+    ("all", |m, a| iteration::has_item(m, a.get(0), &mut M::negate).and_then(|answer| m.negate(answer))),
+    ("print", print),
     ("id", |m, a| a.get(0).as_object().map_or_else(|| dicts::hash(m, &a.get(0)), |id| Ok(Value::Int(id.0.into())))),
     ("getattr", |m, a| match (named_attribute(m, &a)?, a.positional.len()) {
         (found, 3) => Ok(dicts::or_default(m, found, a.get(2))),
@@ -278,7 +273,7 @@ const FUNCTIONS: Table = &[
     }),
     ("sorted", |m, mut a| {
         let items = m.items(&a.get(0))?;
-        a.this = new_sequence(m, LIST, items);
+        a.this = lists::ordered_like(m, LIST, items, &a.get(0));
         let list = a.this.clone();
         a.positional.clear();
         calls::call_method(m, &m.runtime.project.names.intern("sort"), a).map(|_| list)

@@ -140,6 +140,10 @@ fn equal_contents(m: &mut M, a: Value, b: Value) -> Flow {
         if x.len() != y.len() {
             return Ok(false.into());
         }
+        // Two lists in no known order are taken to have it from the same set.
+        if let (Some(order), None) | (None, Some(order)) = (lists::order_doubt(m, &a), lists::order_doubt(m, &b)) {
+            return Ok(unknowns::of(&order, Type::Bool));
+        }
         x.iter().cloned().zip(y.iter().cloned()).collect()
     } else if let (Some(x), Some(y)) = (as_map(m, &a), as_map(m, &b)) {
         match (dicts::length(m, x), dicts::length(m, y)) {
@@ -278,6 +282,9 @@ fn contains_stored(m: &mut M, container: Value, item: Value) -> Flow {
         (objects::special(m, &container), special(m, &item))
     {
         return Ok(whole.contains(part.as_str()).into());
+    }
+    if matches!(class_of(m, &container), ITERATOR | GENERATOR) {
+        return iteration::has_item(m, container, &mut |m, entry| equal(m, entry, item.clone()));
     }
     let entries = iteration::items(m, &container)?;
     is_among(m, &item, entries)

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::objects::*;
 use super::{Table, attributes, calls, deeper, errors, iteration, lists, subscripts, unknowns};
-use crate::engine::{Arguments, Cause, Flow, Key, Kind, ObjectId, Str, Type, Value};
+use crate::engine::{Arguments, Cause, Flow, Key, Kind, ObjectId, Str, Type, Value, cause};
 use crate::python::M;
 
 /// Sets `doubt` if the key is not wholly known.
@@ -101,6 +101,7 @@ pub fn lookup(m: &mut M, dict: ObjectId, key: &Value) -> Flow<Option<Value>> {
 
 /// The value may be a [`Value::Maybe`], for a store that may not happen.
 pub fn store(m: &mut M, dict: ObjectId, key: Value, mut value: Value) -> Flow<()> {
+    outdate_views(m, dict);
     if let Value::Maybe(maybe) = &value
         && let Some(old) = lookup(m, dict, &key)?
     {
@@ -126,6 +127,7 @@ pub fn store(m: &mut M, dict: ObjectId, key: Value, mut value: Value) -> Flow<()
 /// Gives what [`lookup`] would have.
 pub fn remove(m: &mut M, dict: ObjectId, key: &Value) -> Flow<Option<Value>> {
     let Some(found) = lookup(m, dict, key)? else { return Ok(None) };
+    outdate_views(m, dict);
     let mut key_doubt = None;
     let key = key_of(m, key, &mut key_doubt)?;
     m.spend(m.heap[dict].map().map_or(0, |map| map.len() / 16))?;
@@ -188,6 +190,7 @@ pub fn length(m: &M, dict: ObjectId) -> Value {
 
 pub fn update(m: &mut M, dict: ObjectId, other: Value) -> Flow<()> {
     let holder = owner(m, dict).unwrap_or(dict);
+    lists::inherit_order(m, &dict.into(), &other);
     if let Some(source) = as_map(m, &other).filter(|_| is_instance(m, &other, DICT)) {
         let entries = listed(m, source);
         m.spend(entries.len())?;
@@ -273,11 +276,25 @@ fn update_with(m: &mut M, dict: ObjectId, arguments: Arguments) -> Flow {
     Ok(Value::Null)
 }
 
-fn new_view(m: &mut M, items: Vec<Value>) -> Flow {
-    m.spend(items.len()).map(|()| new_sequence(m, DICT_VIEW, items))
+/// A view holds the entries as they are now, until the dictionary changes.
+fn new_view(m: &mut M, dict: ObjectId, items: Vec<Value>) -> Flow {
+    m.spend(items.len())?;
+    let view = lists::ordered_like(m, DICT_VIEW, items, &dict.into());
+    m.runtime.views.entry(dict).or_default().extend(view.as_object());
+    Ok(view)
+}
+
+#[inline]
+fn outdate_views(m: &mut M, dict: ObjectId) {
+    let Some(views) = m.runtime.views.remove(&dict) else { return };
+    let cause = m.cause(cause::UNMODELLED_FEATURE, "a view of a dictionary that has since changed is not modelled");
+    for view in views {
+        m.heap.edit(view).kind = Kind::List(vec![Value::any_entries(&cause)]);
+    }
 }
 
 fn clear(m: &mut M, map: ObjectId, _: Arguments) -> Flow {
+    outdate_views(m, map);
     let holder = owner(m, map).unwrap_or(map);
     let object = m.heap.edit(holder);
     match object.map_mut() {
@@ -293,15 +310,17 @@ pub const DICT_METHODS: Table = &[
     ("update", |m, a| on_map(m, a, update_with)),
     ("clear", |m, a| on_map(m, a, clear)),
     ("get", |m, a| on_map(m, a, |m, dict, a| lookup(m, dict, &a.get(0)).map(|it| or_default(m, it, default_of(&a))))),
-    ("keys", |m, a| on_map(m, a, |m, dict, _| new_view(m, keys(m, dict)))),
-    ("values", |m, a| on_map(m, a, |m, dict, _| new_view(m, entries(m, dict).into_iter().map(|(_, it)| it).collect()))),
+    ("keys", |m, a| on_map(m, a, |m, dict, _| new_view(m, dict, keys(m, dict)))),
+    ("values", |m, a| {
+        on_map(m, a, |m, dict, _| new_view(m, dict, entries(m, dict).into_iter().map(|(_, it)| it).collect()))
+    }),
     ("items", |m, a| {
         on_map(m, a, |m, dict, _| {
             let entries = entries(m, dict).into_iter();
             let pairs =
                 entries.map(|(key, it)| as_certain_as(new_sequence(m, TUPLE, vec![key, certain(it.clone())]), &it));
             let pairs = pairs.collect();
-            new_view(m, pairs)
+            new_view(m, dict, pairs)
         })
     }),
     ("pop", |m, a| {

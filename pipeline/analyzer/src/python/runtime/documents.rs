@@ -1,8 +1,10 @@
 //! JSON, YAML and TOML texts as Python values.
 
+use serde_json::Value as Json;
 use serde_yaml_ng::Value as Yaml;
 
-use super::objects::{LIST, new_dict, new_sequence, unboxed};
+use super::objects::{LIST, new_dict, new_record, new_sequence, unboxed};
+use super::operators::large_integer;
 use super::{dicts, errors, unknowns, unmodelled};
 use crate::engine::{Arguments, Flow, Type, Value};
 use crate::python::M;
@@ -27,12 +29,40 @@ pub fn parse(m: &mut M, arguments: Arguments) -> Flow {
         }
     };
     match parsed {
+        Ok(json) if has_long_integer(&text) => without_large_numbers(m, &json),
         Ok(json) => m.import_json(&json),
-        Err(problem) if problem.contains("recursion") || problem.contains("surrogate") || text.contains("NaN") => {
+        Err(problem)
+            if ["recursion", "surrogate", "out of range"].iter().any(|it| problem.contains(it))
+                || ["NaN", "Infinity"].iter().any(|it| text.contains(it)) =>
+        {
             Ok(unmodelled(m, "this document"))
         }
         Err(problem) => Err(errors::fail(m, "ValueError", problem)),
     }
+}
+
+fn has_long_integer(text: &str) -> bool {
+    let mut numbers = text.as_bytes().split(|byte| !byte.is_ascii_digit() && *byte != b'.');
+    numbers.any(|number| number.len() >= 19 && !number.contains(&b'.'))
+}
+
+/// The parser turns an integer beyond 64 bits into a float.
+fn without_large_numbers(m: &mut M, json: &Json) -> Flow {
+    Ok(match json {
+        Json::Number(number) if !number.is_i64() && number.as_f64().is_some_and(|it| it.abs() > 9e18) => {
+            large_integer(m)
+        }
+        Json::Array(items) => {
+            let items = items.iter().map(|item| without_large_numbers(m, item)).collect::<Flow<_>>()?;
+            new_sequence(m, LIST, items)
+        }
+        Json::Object(fields) => {
+            let fields = fields.iter().map(|(key, field)| Ok((key.as_str().into(), without_large_numbers(m, field)?)));
+            let fields = fields.collect::<Flow<Vec<_>>>()?;
+            new_record(m, fields)
+        }
+        _ => m.import_json(json)?,
+    })
 }
 
 fn from_yaml(m: &mut M, node: &Yaml, source: &str) -> Flow {
@@ -40,6 +70,7 @@ fn from_yaml(m: &mut M, node: &Yaml, source: &str) -> Flow {
     Ok(match node {
         Yaml::Null => Value::Null,
         Yaml::Bool(truth) => (*truth).into(),
+        Yaml::Number(number) if number.is_u64() && !number.is_i64() => large_integer(m),
         Yaml::Number(number) => number.as_i64().map_or(Value::Float(number.as_f64().unwrap_or(f64::NAN)), Value::Int),
         Yaml::String(text) => yaml_text(m, text, source)?,
         Yaml::Sequence(items) => {

@@ -153,18 +153,22 @@ fn container_repr(m: &mut M, value: &Value) -> Flow {
     Ok(text.finish())
 }
 
+pub fn is_unprintable(letter: char) -> bool {
+    let is_invisible = matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}');
+    let is_blank = letter.is_whitespace() && letter != ' ';
+    letter.is_control() || is_invisible || is_blank
+}
+
 fn quoted(text: &str, is_bytes: bool) -> String {
     let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     let mut quoted = String::from(quote);
     for letter in text.chars() {
-        let is_invisible = matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}');
-        let is_blank = letter.is_whitespace() && letter != ' ';
         match letter {
             '\n' => quoted.push_str("\\n"),
             '\r' => quoted.push_str("\\r"),
             '\t' => quoted.push_str("\\t"),
             _ if letter == '\\' || letter == quote => quoted.extend(['\\', letter]),
-            _ if letter.is_control() || is_invisible || is_blank || (is_bytes && !letter.is_ascii()) => {
+            _ if is_unprintable(letter) || (is_bytes && !letter.is_ascii()) => {
                 let code = letter as u32;
                 if code < 0x100 { write!(quoted, "\\x{code:02x}") } else { write!(quoted, "\\u{code:04x}") }.ok();
             }

@@ -3,7 +3,8 @@
 use super::objects::*;
 use super::{Table, calls, deeper, dicts, errors, lists, unknowns};
 use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Signal, Type, Value, cause};
-use crate::python::M;
+use crate::python::{M, Python};
+use crate::walk::{self, Visit};
 
 /// An endless generator is left after so many items, and the rest are unknown.
 const MOST_YIELDS: usize = 20_000;
@@ -20,7 +21,7 @@ pub fn items(m: &mut M, iterable: &Value) -> Flow<Vec<Value>> {
 }
 
 /// What an iterator has left, and the error that it then raises. A reader that stops early never meets the error.
-pub fn items_until_failure(m: &mut M, iterator: &Value) -> Flow<(Vec<Value>, Option<Signal>)> {
+fn items_until_failure(m: &mut M, iterator: &Value) -> Flow<(Vec<Value>, Option<Signal>)> {
     let id = match iterator {
         Value::Object(id) if matches!(class_of(m, iterator), ITERATOR | GENERATOR) => *id,
         _ if iterator.doubt().is_some() || is_core(class_of(m, iterator)) => return Ok((m.items(iterator)?, None)),
@@ -30,6 +31,44 @@ pub fn items_until_failure(m: &mut M, iterator: &Value) -> Flow<(Vec<Value>, Opt
     let mut items = m.heap.edit(id).list_mut().map(std::mem::take).unwrap_or_default();
     items.reverse();
     Ok((items, take_failure(m, id)))
+}
+
+/// A `for` loop. An iterator that other code may hold gives up its items one by one.
+pub fn each(m: &mut M, iterable: &Value, is_shared: bool, visit: Visit<Python>) -> Flow {
+    match (class_of(m, iterable), iterable) {
+        (LIST, Value::Object(list)) => walk::list(m, *list, visit)?,
+        (ITERATOR | GENERATOR, &Value::Object(id)) if is_shared => {
+            start(m, id)?;
+            while let Some(item) = m.heap.edit(id).list_mut().and_then(Vec::pop) {
+                walk::entry(m, item, visit)?;
+            }
+            take_failure(m, id).map_or(Ok(()), Err)?;
+        }
+        _ => m.for_each(iterable, visit)?,
+    }
+    Ok(Value::Null)
+}
+
+/// Whether some item passes a test. An iterator keeps the items after the first that does.
+pub fn has_item(m: &mut M, iterable: Value, test: &mut dyn FnMut(&mut M, Value) -> Flow) -> Flow {
+    let source = if is_core(class_of(m, &iterable)) { iterable } else { iterator(m, iterable)? };
+    let (items, failure) = items_until_failure(m, &source)?;
+    let (mut items, mut answer) = (items.into_iter(), Value::Bool(false));
+    while let Some(item) = items.next() {
+        let passes = test(m, certain(item.clone()))?;
+        match (m.decide(&passes)?, &item) {
+            (Ok(false), _) => {}
+            (Ok(true), Value::Maybe(maybe)) => answer = unknowns::of(&maybe.guard, Type::Bool),
+            (Ok(true), _) => {
+                if let (ITERATOR | GENERATOR, Some(id)) = (class_of(m, &source), source.as_object()) {
+                    m.heap.edit(id).kind = Kind::List(items.rev().collect());
+                }
+                return Ok(true.into());
+            }
+            (Err(unknown), _) => answer = unknown.derive(Type::Bool),
+        }
+    }
+    failure.map_or(Ok(answer), Err)
 }
 
 /// Visits the keys and values of `mapping.items()`.
@@ -229,6 +268,9 @@ pub fn next(m: &mut M, iterator: Value, default: Option<Value>) -> Flow {
 /// The values for so many targets of an assignment, one of which may be starred.
 pub fn unpack(m: &mut M, value: &Value, count: usize, star: Option<usize>) -> Flow<Vec<Value>> {
     let mut items = m.items(&unknowns::used(value.clone()))?;
+    if let Some(order) = lists::order_doubt(m, value).filter(|_| items.len() > 1) {
+        items = vec![Value::any_entries(&order)];
+    }
     if let Some(gap) = lists::gap(&items).cloned() {
         let known =
             items.iter().take(star.unwrap_or(count)).take_while(|item| !matches!(item, Value::Maybe(_))).count();
@@ -268,7 +310,28 @@ pub fn enumerate(m: &mut M, arguments: Arguments) -> Flow {
 }
 
 pub fn zip(m: &mut M, arguments: Arguments) -> Flow {
-    let columns = arguments.positional.iter().map(|it| m.items(&it.clone().present())).collect::<Flow<Vec<_>>>()?;
+    let sources: Vec<Value> = arguments.positional.iter().map(|it| it.clone().present()).collect();
+    let unordered = sources.iter().find(|source| lists::order_doubt(m, source).is_some()).unwrap_or(&Value::Null);
+    if let (SET | FROZENSET, Some(order)) = (class_of(m, unordered), lists::order_doubt(m, unordered)) {
+        return Ok(new_iterator(m, vec![Value::any_entries(&order)], &Value::Null));
+    }
+    let mut columns = sources.iter().map(|source| m.items(source)).collect::<Flow<Vec<_>>>()?;
+    m.spend(sources.len() * sources.len() / 16)?;
+    // An iterator that is given several times deals out its items in turn.
+    for (first, source) in sources.iter().enumerate().filter(|(_, it)| matches!(class_of(m, it), ITERATOR | GENERATOR))
+    {
+        let turns: Vec<usize> = (0..sources.len()).filter(|at| sources[*at].is(source)).collect();
+        if turns.len() > 1 && turns[0] == first {
+            for (item, column) in std::mem::take(&mut columns[first]).into_iter().zip(turns.iter().cycle()) {
+                columns[*column].push(item);
+            }
+        }
+    }
+    let is_uneven = columns.iter().any(|column| column.len() != columns[0].len())
+        && columns.iter().all(|column| lists::gap(column).is_none());
+    if is_uneven && calls::option(&arguments, usize::MAX, "strict").is(&true.into()) {
+        return Err(errors::fail(m, "ValueError", "the arguments of zip() differ in length"));
+    }
     let mut rows = Vec::new();
     for at in 0..columns.iter().map(Vec::len).min().unwrap_or(0) {
         let row: Vec<Value> = columns.iter().map(|column| column[at].clone()).collect();
@@ -278,7 +341,7 @@ pub fn zip(m: &mut M, arguments: Arguments) -> Flow {
         }
         rows.push(new_sequence(m, TUPLE, row));
     }
-    Ok(new_iterator(m, rows, &Value::Null))
+    Ok(new_iterator(m, rows, unordered))
 }
 
 pub const ITERABLE: Table = &[("__iter__", |m, a| {

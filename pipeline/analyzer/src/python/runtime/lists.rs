@@ -6,11 +6,13 @@ use std::rc::Rc;
 use super::compare::{self, Order};
 use super::objects::*;
 use super::{Table, calls, dicts, errors, numbers, subscripts, unknowns};
-use crate::engine::{Arguments, Cause, Flow, ObjectId, Type, Unknown, Value, cause};
+use crate::engine::{Arguments, Cause, Flags, Flow, ObjectId, Type, Unknown, Value, cause};
 use crate::python::M;
 
 /// A longer range is not worth spelling out.
 const RANGE_ITEMS: i128 = 200_000;
+/// The field that says why the order of a dictionary's entries is not known.
+const DICT_ORDER: &str = "\0order";
 
 /// Why one of the entries may be absent.
 pub fn gap(items: &[Value]) -> Option<&Rc<Cause>> {
@@ -24,16 +26,25 @@ pub fn order_doubt(m: &M, iterable: &Value) -> Option<Rc<Cause>> {
         Some(set) if set.len() > 1 && !is_instance(m, iterable, DICT) => {
             Some(m.cause(cause::MACHINE_STATE, "depends on the order of a set"))
         }
-        _ => object.list().and(object.open.clone()),
+        Some(_) => object.properties.named(DICT_ORDER)?.doubt().cloned(),
+        None => object.list().and(object.open.clone()),
+    }
+}
+
+/// Notes that a sequence or dictionary is in no known order if `source` is in none.
+pub fn inherit_order(m: &mut M, target: &Value, source: &Value) {
+    let (Some(doubt), Some(id)) = (order_doubt(m, source), target.as_object()) else { return };
+    if m.heap[id].list().is_some() {
+        m.heap.edit(id).open = Some(doubt);
+    } else if m.heap[id].map().is_some() && is_instance(m, target, DICT) {
+        m.heap.edit(id).properties.define(&DICT_ORDER.into(), unknowns::of(&doubt, Type::Any), Flags::HIDDEN);
     }
 }
 
 /// A sequence whose order is as well known as that of `source`.
 pub fn ordered_like(m: &mut M, class: ObjectId, items: Vec<Value>, source: &Value) -> Value {
     let list = new_sequence(m, class, items);
-    if let (Some(id), Some(doubt)) = (list.as_object(), order_doubt(m, source)) {
-        m.heap.edit(id).open = Some(doubt);
-    }
+    inherit_order(m, &list, source);
     list
 }
 
@@ -156,7 +167,8 @@ fn sort(m: &mut M, arguments: Arguments) -> Flow {
         let value = certain(item.clone());
         keyed.push((if key.is_nullish() { value } else { calls::apply(m, key.clone(), [value])? }, item));
     }
-    let sorted = merge_sort(keyed, &mut |a, b| {
+    let tie_doubt = order_doubt(m, &arguments.this).filter(|_| !key.is_nullish());
+    let mut is_less = |a: &Value, b: &Value| {
         m.spend(1)?;
         if let Some(order) = compare::primitive_order(m, a, b) {
             return Ok(order == Some(Ordering::Less));
@@ -166,7 +178,14 @@ fn sort(m: &mut M, arguments: Arguments) -> Flow {
             doubt = Some(unknown.cause.clone());
             false
         }))
-    })?;
+    };
+    let sorted = merge_sort(keyed, &mut is_less)?;
+    // Items with equal keys stay in the order they had.
+    let mut has_tie = false;
+    for pair in sorted.windows(2).filter(|_| tie_doubt.is_some()) {
+        has_tie |= !is_less(&pair[0].0, &pair[1].0)?;
+    }
+    let doubt = doubt.or(tie_doubt.filter(|_| has_tie));
     let mut items: Vec<Value> = sorted.into_iter().map(|(_, item)| item).collect();
     if is_reversed {
         items.reverse();

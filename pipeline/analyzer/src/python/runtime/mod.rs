@@ -28,6 +28,7 @@ use std::rc::Rc;
 
 pub use builtins::boot;
 use objects::{DICT, LIST, Special, TUPLE};
+use rustc_hash::FxHashMap;
 
 use super::M;
 use super::lower::Definition;
@@ -48,11 +49,20 @@ pub struct Python {
     /// What the `try` statements now running would catch.
     catches: errors::Catches,
     depth: u32,
+    /// The views of each dictionary that still show what it holds.
+    views: FxHashMap<ObjectId, Vec<ObjectId>>,
 }
 
 impl Python {
     pub fn new(project: Rc<Project>) -> Self {
-        Python { project, absence: None, descriptors: Default::default(), catches: Default::default(), depth: 0 }
+        Python {
+            project,
+            absence: None,
+            descriptors: Default::default(),
+            catches: Default::default(),
+            depth: 0,
+            views: Default::default(),
+        }
     }
 }
 

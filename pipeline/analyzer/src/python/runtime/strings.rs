@@ -67,21 +67,20 @@ pub fn position(text: &Str, offset: usize) -> Value {
     Value::Int(if text.is_ascii() { offset } else { text[..offset].chars().count() } as i64)
 }
 
-/// The part that the optional `start` and `end` arguments select, and its byte offset.
-fn window<'t>(text: &'t Str, arguments: &Arguments) -> (&'t str, usize) {
-    let offset = |at: usize| {
-        let index = numbers::integer(&arguments.get(at))?;
-        let index = if index < 0 { (index + text.chars().count() as i64).max(0) } else { index };
-        Some(byte_offset(text, index as usize))
-    };
-    let start = offset(1).unwrap_or(0);
-    (&text[start..offset(2).unwrap_or(text.len()).max(start)], start)
+/// The part that the optional `start` and `end` arguments select, and its byte offset. None if it starts past its end.
+fn window<'t>(text: &'t Str, arguments: &Arguments) -> Option<(&'t str, usize)> {
+    let length = || text.chars().count() as i64;
+    let index =
+        |at: usize| numbers::integer(&arguments.get(at)).map(|it| if it < 0 { (it + length()).max(0) } else { it });
+    let start = index(1).map_or(Some(0), |start| (start <= length()).then(|| byte_offset(text, start as usize)))?;
+    let end = index(2).map_or(text.len(), |end| byte_offset(text, end as usize));
+    Some((text.get(start..end)?, start))
 }
 
 fn has_affix(m: &mut M, text: &Str, arguments: &Arguments, test: fn(&str, &str) -> bool) -> Flow {
     let affixes = sequence(m, &arguments.get(0)).cloned().unwrap_or_else(|| vec![arguments.get(0)]);
     m.spend(affixes.len())?;
-    let (part, _) = window(text, arguments);
+    let Some((part, _)) = window(text, arguments) else { return Ok(false.into()) };
     let is_found =
         affixes.iter().any(|affix| unboxed(m, affix.clone()).as_str().is_some_and(|affix| test(part, affix)));
     let doubt = affixes.iter().find_map(Value::doubt).filter(|_| !is_found);
@@ -89,8 +88,16 @@ fn has_affix(m: &mut M, text: &Str, arguments: &Arguments, test: fn(&str, &str) 
 }
 
 fn find(m: &mut M, text: &Str, arguments: &Arguments, search: fn(&str, &str) -> Option<usize>) -> Flow {
-    let (part, start) = window(text, arguments);
-    Ok(search(part, &text_at(m, arguments, 0)?).map_or(Value::Int(-1), |at| position(text, start + at)))
+    let wanted = text_at(m, arguments, 0)?;
+    let found = window(text, arguments).and_then(|(part, start)| Some(start + search(part, &wanted)?));
+    Ok(found.map_or(Value::Int(-1), |at| position(text, at)))
+}
+
+fn is_digit(m: &mut M, text: &Str, _: &Arguments) -> Flow {
+    if !text.is_ascii() && text.chars().all(char::is_numeric) {
+        return Ok(unmodelled(m, "a digit beyond ASCII"));
+    }
+    all(text, |letter| letter.is_ascii_digit())
 }
 
 fn split(m: &mut M, text: &Str, arguments: &Arguments, from_end: bool) -> Flow {
@@ -223,8 +230,14 @@ fn is_single_byte(arguments: &Arguments) -> Option<bool> {
     }
 }
 
+/// Whether the encoding is `utf-8-sig`, which starts with a byte order mark.
+fn is_marked(arguments: &Arguments) -> bool {
+    format::sketch(&calls::option(arguments, 0, "encoding")).to_lowercase().ends_with("sig")
+}
+
 fn encode(m: &mut M, text: &Str, arguments: &Arguments) -> Flow {
     Ok(match is_single_byte(arguments) {
+        _ if is_marked(arguments) => unmodelled(m, "this encoding"),
         _ if text.is_ascii() && !format::sketch(&arguments.get(0)).contains(['6', '3']) => new_bytes(m, text.clone()),
         Some(false) => new_bytes(m, text.bytes().map(char::from).collect::<String>().into()),
         Some(true) => new_bytes(m, text.clone()),
@@ -243,7 +256,8 @@ fn decode(m: &mut M, arguments: Arguments) -> Flow {
         Some(false) => String::from_utf8(bytes.chars().map(|byte| byte as u8).collect()).ok(),
         None => None,
     };
-    Ok(decoded.map_or_else(|| unmodelled(m, "this decoding"), |text| text.trim_start_matches('\u{feff}').into()))
+    let Some(text) = decoded else { return Ok(unmodelled(m, "this decoding")) };
+    Ok(text.strip_prefix('\u{feff}').filter(|_| is_marked(&arguments)).unwrap_or(&text).into())
 }
 
 pub const BYTES_METHODS: Table = &[("decode", decode)];
@@ -280,11 +294,11 @@ pub const METHODS: Table = &[
     ("endswith", |m, a| tested(m, a, |m, text, a| has_affix(m, text, a, |text, affix| text.ends_with(affix)))),
     ("isalpha", |m, a| tested(m, a, |_, text, _| all(text, char::is_alphabetic))),
     ("isalnum", |m, a| tested(m, a, |_, text, _| all(text, char::is_alphanumeric))),
-    ("isdigit", |m, a| tested(m, a, |_, text, _| all(text, |letter| letter.is_ascii_digit()))),
+    ("isdigit", |m, a| tested(m, a, is_digit)),
     ("isnumeric", |m, a| tested(m, a, |_, text, _| all(text, char::is_numeric))),
     ("isspace", |m, a| tested(m, a, |_, text, _| all(text, is_space))),
     ("isascii", |m, a| tested(m, a, |_, text, _| Ok(text.is_ascii().into()))),
-    ("isprintable", |m, a| tested(m, a, |_, text, _| Ok((!text.contains(char::is_control)).into()))),
+    ("isprintable", |m, a| tested(m, a, |_, text, _| Ok((!text.contains(format::is_unprintable)).into()))),
     ("islower", |m, a| {
         tested(m, a, |_, it, _| Ok((it.contains(char::is_lowercase) && !it.contains(char::is_uppercase)).into()))
     }),
@@ -295,7 +309,8 @@ pub const METHODS: Table = &[
     ("rfind", |m, a| on_text(m, a, Type::Number, |m, text, a| find(m, text, a, |text, part| text.rfind(part)))),
     ("count", |m, a| {
         on_text(m, a, Type::Number, |m, text, a| {
-            Ok(Value::Int(window(text, a).0.matches(&*text_at(m, a, 0)?).count() as i64))
+            let wanted = text_at(m, a, 0)?;
+            Ok(Value::Int(window(text, a).map_or(0, |(part, _)| part.matches(&*wanted).count()) as i64))
         })
     }),
     ("split", |m, a| on_text(m, a, Type::Defined, |m, text, a| split(m, text, a, false))),

@@ -222,6 +222,8 @@ def _with_class_details(schema: Any, cls: Any, config: dict[str, Any], extra: An
         schema.setdefault("title", config["model_title_generator"](cls))
     schema.setdefault("title", name_of(cls))
     doc = cls.__doc__
+    if is_unknown(doc) and getattr(vars(cls).get("__dataclass_params__"), "_generates_doc", False):
+        doc = None
     if dataclasses.is_dataclass(cls) and is_a(doc, str):
         shown = SHOWS_DATACLASS_DOCSTRINGS or hasattr(cls, "__pydantic_dataclass__")
         doc = doc if shown and not doc.startswith(name_of(cls) + "(") else None

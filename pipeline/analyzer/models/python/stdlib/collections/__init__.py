@@ -52,6 +52,25 @@ class Counter(dict[Any, Any]):
         for key, count in [*pairs, *counts.items()]:
             self[key] += count
 
+    def subtract(self, source: Any = (), /, **counts: Any) -> None:
+        self.update({key: -count for key, count in Counter(source, **counts).items()})
+
+    def copy(self) -> Any:
+        return type(self)(self)
+
+    def _combined(self, other: Any, combine: Any) -> Any:
+        counts = {key: combine(self[key], other[key]) for key in [*self, *other]}
+        return Counter({key: count for key, count in counts.items() if count > 0})
+
+    def __or__(self, other: Any) -> Any:
+        return self._combined(other, max) if isinstance(other, Counter) else {**self, **other}
+
+    def __ior__(self, other: Any) -> Any:
+        counts = self._combined(Counter(other), max)
+        self.clear()
+        self.update(counts)
+        return self
+
     def __missing__(self, key: Any) -> int:
         return 0
 
@@ -85,14 +104,20 @@ class deque(list[Any]):
     def popleft(self) -> Any:
         return self.pop(0)
 
+    def extendleft(self, items: Any) -> None:
+        for item in items:
+            self.appendleft(item)
 
-class ChainMap(dict[Any, Any]):
-    __repr__ = _unshown
+    def rotate(self, n: int = 1) -> None:
+        if self:
+            cut = -n % len(self)
+            self[:] = self[cut:] + self[:cut]
 
-    def __init__(self, *maps: Any) -> None:
-        self.maps = list(maps)
-        for entries in reversed(maps):
-            self.update(entries)
+
+def __getattr__(name: str) -> Any:
+    if name == "ChainMap":
+        return _runtime.import_module("collections._chain").ChainMap
+    return _runtime.opaque("collections." + name)
 
 
 class _NamedTuple(tuple[Any, ...]):

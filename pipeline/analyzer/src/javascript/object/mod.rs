@@ -1,9 +1,13 @@
-//! Reading, writing and listing the properties of objects.
+//! Reading and writing the properties of objects.
+
+mod listing;
 
 use std::rc::Rc;
 
+pub use listing::{copy_fields, describe, entries, has, own_keys};
+
 use super::builtins::string;
-use super::{JavaScript, Machine, Role, SPECIAL_KEY, Special, call, convert, opaque, type_error};
+use super::{JavaScript, Machine, Role, SPECIAL_KEY, Special, call, convert, integrity, opaque, type_error};
 use crate::engine::{
     Arguments, Cause, Flags, Flow, Hint, Kind, Language, ObjectId, Property, Str, Type, Unknown, Value,
 };
@@ -85,8 +89,10 @@ fn get_of_primitive(m: &mut Machine, target: &Value, key: &Str) -> Flow {
             Some(index) => Ok(string::unit_at(text, index)),
             None => get_from(m, prototypes.string, key, target),
         },
-        Value::Float(_) => get_from(m, prototypes.number, key, target),
+        Value::Float(_) | Value::Int(_) => get_from(m, prototypes.number, key, target),
+        Value::Bool(_) => get_from(m, prototypes.boolean, key, target),
         Value::Symbol(text) if key.as_str() == "description" => Ok(convert::symbol_description(text).into()),
+        Value::Symbol(_) => get_from(m, prototypes.symbol, key, target),
         Value::Unknown(unknown) => opaque::member(m, unknown, key),
         Value::Undefined | Value::Null => {
             if key.starts_with(SPECIAL_KEY) {
@@ -142,6 +148,11 @@ fn get_absent(m: &mut Machine, id: ObjectId, key: &Str, receiver: &Value) -> Flo
             m.heap.edit(prototype).properties.define(&constructor, id.into(), Flags::HIDDEN);
             m.heap.edit_on_all_paths(id, |function| function.properties.define(key, prototype.into(), Flags::HIDDEN));
             return Ok(prototype.into());
+        }
+        Kind::Special(Special::Bound(bound)) if *key == keys.name => {
+            let target = bound.0.clone();
+            let name = m.deeper(|m| get(m, &target, key))?;
+            return convert::concatenate(m, &["bound ".into(), name]);
         }
         _ if *key == keys.proto => return Ok(m.heap[id].parent.map_or(Value::Null, Value::from)),
         _ => {}
@@ -228,6 +239,7 @@ pub fn set(m: &mut Machine, target: &Value, key: &Str, value: Value) -> Flow {
         Value::Unknown(unknown) if let Hint::Candidate(id) = unknown.hint => id,
         _ => return Ok(value),
     };
+    integrity::check_write(m, target, Some(key))?;
     match &m.heap[id].kind {
         Kind::List(_) if *key == m.runtime.keys.length => return resize(m, id, value),
         Kind::List(_) if let Some(index) = array_index(key) => return set_item(m, id, index, value),
@@ -351,7 +363,12 @@ pub fn delete(m: &mut Machine, target: Value, key: Value) -> Flow {
             m.spend(m.heap[id].properties.len() / 4)?;
             m.heap.edit(id).properties.remove(&key);
         }
-        (Ok(_), None) => {}
+        (Ok(key), None) => {
+            let length = m.heap[id].list().map_or(0, Vec::len);
+            if let Some(index) = array_index(&key).filter(|index| *index < length) {
+                set_item(m, id, index, Value::Undefined)?;
+            }
+        }
         (Err(unknown), _) => {
             for property in m.heap[id].properties.clone().iter() {
                 m.heap.edit(id).properties.set(&property.key, property.value.clone().maybe(&unknown.cause));
@@ -359,117 +376,4 @@ pub fn delete(m: &mut Machine, target: Value, key: Value) -> Flow {
         }
     }
     Ok(true.into())
-}
-
-/// Whether a property exists: a boolean, or an unknown.
-pub fn has(m: &mut Machine, target: &Value, key: &Value, inherits: bool) -> Flow {
-    let (id, key) = match (target, convert::to_key(m, key)?) {
-        (Value::Unknown(unknown), _) => return Ok(unknown.derive(Type::Bool)),
-        (Value::Object(id), Err(unknown)) => {
-            let is_empty =
-                JavaScript::is_data(m, *id) && m.heap[*id].properties.is_empty() && m.heap[*id].list().is_none();
-            return Ok(if is_empty && m.heap[*id].open.is_none() { false.into() } else { unknown.derive(Type::Bool) });
-        }
-        (Value::Object(id), Ok(key)) => (*id, key),
-        _ => return Ok(false.into()),
-    };
-    if let Some((inner, handler)) = proxy(m, id) {
-        let trapped = trap(m, handler, "has", [inner.into(), key_value(&key)]);
-        return trapped.unwrap_or_else(|| has(m, &inner.into(), &key_value(&key), inherits));
-    }
-    let links = || chain(m, id).take(if inherits { usize::MAX } else { 1 });
-    let doubt = match links().find_map(|link| m.heap[link].properties.get(&key)).map(|property| &property.value) {
-        Some(Value::Maybe(maybe)) => Some(&maybe.guard),
-        Some(_) => return Ok(true.into()),
-        None if let Some(items) = m.heap[id].list() => {
-            return Ok(
-                (key == m.runtime.keys.length || array_index(&key).is_some_and(|index| index < items.len())).into()
-            );
-        }
-        None => links().find_map(|link| m.heap[link].open.as_ref()).filter(|_| !key.starts_with(SPECIAL_KEY)),
-    };
-    Ok(doubt.map_or(false.into(), |cause| Unknown::new(cause.clone(), Type::Bool).into()))
-}
-
-/// An object's own keys in JavaScript's order, each with the guard on its presence if it has one.
-pub fn own_keys(m: &mut Machine, id: ObjectId, hidden_too: bool) -> Flow<Vec<(Str, Option<Rc<Cause>>)>> {
-    if let Some((inner, handler)) = proxy(m, id) {
-        let Some(listed) = trap(m, handler, "ownKeys", [inner.into()]).transpose()? else {
-            return own_keys(m, inner, hidden_too);
-        };
-        return Ok(m.items(&listed)?.iter().filter_map(|key| Some((key.as_str()?.clone(), None))).collect());
-    }
-    let object = &m.heap[id];
-    let guard = |value: &Value| if let Value::Maybe(maybe) = value { Some(maybe.guard.clone()) } else { None };
-    let items = object.list().into_iter().flatten().enumerate().map(|(at, item)| (at.to_string().into(), guard(item)));
-    let fields = object.properties.iter().filter(|property| hidden_too || !property.flags.hidden);
-    let mut keys: Vec<(Str, _)> = items.chain(fields.map(|field| (field.key.clone(), guard(&field.value)))).collect();
-    if keys.iter().any(|(key, _)| array_index(key).is_some()) {
-        keys.sort_by_key(|(key, _)| array_index(key).unwrap_or(usize::MAX));
-    }
-    m.spend(keys.len())?;
-    Ok(keys)
-}
-
-/// The enumerable own fields with their values. One that may be absent is a [`Value::Maybe`].
-pub fn entries(m: &mut Machine, id: ObjectId, symbols_too: bool) -> Flow<Vec<(Str, Value)>> {
-    let keys = own_keys(m, id, false)?;
-    let mut entries = Vec::with_capacity(keys.len());
-    for (key, _) in keys.into_iter().filter(|(key, _)| symbols_too || !key.starts_with(SPECIAL_KEY)) {
-        let value = match m.heap[id].properties.get(&key) {
-            Some(property) if !property.flags.accessor => property.value.clone(),
-            None if let Some(item) = m.heap[id].list().and_then(|items| items.get(array_index(&key)?)) => item.clone(),
-            _ => get_from(m, id, &key, &id.into())?,
-        };
-        entries.push((key, value));
-    }
-    Ok(entries)
-}
-
-/// `{ ...source }` or, with `assigns`, `Object.assign`.
-pub fn copy_fields(m: &mut Machine, target: ObjectId, source: &Value, assigns: bool) -> Flow<()> {
-    let (fields, open) = match source {
-        Value::Object(id) => (entries(m, *id, true)?, m.heap[*id].open.clone()),
-        Value::Unknown(unknown) => match unknown.hint {
-            Hint::Candidate(id) => {
-                let fields = entries(m, id, true)?.into_iter().map(|(key, value)| (key, value.maybe(&unknown.cause)));
-                (fields.collect(), m.heap[id].open.clone())
-            }
-            _ if unknown.truthy == Some(false) => return Ok(()),
-            _ => (Vec::new(), Some(unknown.cause.clone())),
-        },
-        _ => return Ok(()),
-    };
-    if open.is_some() {
-        m.heap.edit(target).open = open;
-    }
-    for (key, value) in fields {
-        let value = match (&value, m.heap[target].properties.get(&key)) {
-            (Value::Maybe(maybe), Some(earlier)) => m.merge_values(&earlier.value.clone(), &maybe.value, &maybe.guard),
-            _ => value,
-        };
-        if assigns && !matches!(value, Value::Maybe(_)) {
-            set(m, &target.into(), &key, value)?;
-        } else {
-            define(m, target, &key, value, Flags::PLAIN);
-        }
-    }
-    Ok(())
-}
-
-/// `Object.getOwnPropertyDescriptor`.
-pub fn describe(m: &mut Machine, target: Value, key: Value) -> Flow {
-    let exists = has(m, &target, &key, false)?;
-    let (Value::Object(id), Ok(key), Value::Bool(true)) = (&target, convert::to_key(m, &key)?, &exists) else {
-        return Ok(exists.as_unknown().map_or(Value::Undefined, |unknown| unknown.derive(Type::Any)));
-    };
-    let enumerable = ("enumerable", m.heap[*id].properties.get(&key).is_none_or(|field| !field.flags.hidden).into());
-    let configurable = ("configurable", true.into());
-    Ok(match accessor_pair(m, *id, &key) {
-        Some((get, set)) => record(m, [("get", get), ("set", set), enumerable, configurable]),
-        None => {
-            let value = get(m, &target, &key)?;
-            record(m, [("value", value), ("writable", true.into()), enumerable, configurable])
-        }
-    })
 }
