@@ -95,3 +95,24 @@ fn an_edit_of_any_value_changes_the_contract() {
         }
     }
 }
+
+#[test]
+fn a_value_of_the_wrong_shape_anywhere_does_not_panic() {
+    let odd = json!([null, -1, 1e300, "", "#", "#/properties/a", [], [[]], {}, { "$ref": "#" }, { "anyOf": [{}] }]);
+    let keys = ["$ref", "$defs", "allOf", "anyOf", "type", "enum", "items", "properties", "required", "nullable"];
+    for seed in 0..SEEDS * 4 {
+        let random = &mut Rng::with_seed(seed);
+        let mut tool = tool(random);
+        for _ in 0..4 {
+            let leaf = random.choice(leaves(&tool, "")).unwrap();
+            let (parent, _) = leaf.rsplit_once('/').unwrap();
+            let value = random.choice(odd.as_array().unwrap()).unwrap().clone();
+            match tool.pointer_mut(parent).unwrap() {
+                Json::Object(fields) => drop(fields.insert(random.choice(keys).unwrap().to_owned(), value)),
+                list => *list = value,
+            }
+        }
+        let [one, other] = [shuffled(&tool, random, false), tool].map(|tool| json!(ToolHashes::of(&tool)));
+        assert_eq!(one, other, "seed {seed}");
+    }
+}

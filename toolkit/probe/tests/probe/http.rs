@@ -149,3 +149,26 @@ async fn a_stream_that_stays_silent_times_out() {
     let outcome = identify_http(mock.remote(), &Options::within(Duration::from_millis(300))).await;
     assert!(matches!(outcome, Err(Error::Timeout { .. })), "{outcome:?}");
 }
+
+#[tokio::test]
+async fn replies_that_lose_a_piece_do_not_panic_or_pass_for_a_longer_list() {
+    let mut refused = 0;
+    for seed in 0..40 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mock = Mock::start(move |request, _| {
+            let Some(mut reply) = request.legacy_reply().map(|reply| reply.to_string()) else {
+                return response(202, "", "");
+            };
+            if random.bool() {
+                let start = random.usize(..reply.len());
+                reply.drain(start..reply.len().min(start + random.usize(1..8)));
+            }
+            if random.bool() { response(200, "", reply) } else { events(format!("data: {reply}\n\n")) }
+        });
+        match probe(&mock).await.ok().and_then(|found| Some(found.tools.complete().ok()?.len())) {
+            Some(count) => assert!(count <= 1, "seed {seed}"),
+            None => refused += 1,
+        }
+    }
+    assert!((1..40).contains(&refused), "{refused}");
+}

@@ -1,4 +1,5 @@
 mod clients;
+mod damage;
 mod runners;
 mod secrets;
 
