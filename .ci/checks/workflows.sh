@@ -17,4 +17,4 @@ fi
 
 PATH=$tools/python/bin:$tools/actionlint/bin:$PATH
 actionlint
-shellcheck --external-sources .ci/run .ci/checks/*.sh scripts/*.sh fuzz/*.sh
+shellcheck --external-sources .ci/run .ci/checks/*.sh .github/action/*.sh {fuzz,scripts,toolkit/grader}/*.sh
