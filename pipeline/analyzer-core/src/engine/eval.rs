@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{
-    Argument, Arguments, Call, Callee, Flow, Frame, Function, Hint, Language, Loop, Machine, Node, RETURN, Signal,
-    Slot, Try, Type, Unknown, Value, View, cause, limits,
+    Argument, Arguments, Call, Callee, Flow, Frame, Function, Halt, Hint, Language, Loop, Machine, Node, RETURN,
+    Signal, Slot, Try, Type, Unknown, Value, View, cause, limits,
 };
 
 /// A loop whose end is unknown is left after so many turns that might each have been the last.
@@ -173,7 +173,7 @@ impl<L: Language> Machine<L> {
         self.spend(2)?;
         let (address, doubt) = (Rc::as_ptr(function) as usize, self.heap.open_marks);
         if self.calls.len() >= limits::CALL_DEPTH {
-            return Ok(self.unknown(cause::LIMIT, format!("calls nest deeper than {}", limits::CALL_DEPTH)));
+            return self.cut_call();
         }
         if doubt > 1 && self.recurses_in_doubt(address, doubt) {
             return Ok(self.unknown(cause::LIMIT, "recursion depends on an unknown value"));
@@ -201,12 +201,22 @@ impl<L: Language> Machine<L> {
     pub fn deeper(&mut self, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.spend(1)?;
         if self.calls.len() >= limits::CALL_DEPTH {
-            return Ok(self.unknown(cause::LIMIT, format!("calls nest deeper than {}", limits::CALL_DEPTH)));
+            return self.cut_call();
         }
         self.calls.push((0, 0));
         let result = run(self);
         self.calls.pop();
         result
+    }
+
+    /// Endless recursion that branches meets the limit again and again, and would use up every step.
+    #[cold]
+    fn cut_call(&mut self) -> Flow {
+        self.cut_calls += 1;
+        if self.cut_calls > limits::CUT_CALLS {
+            return Err(Signal::Halt(Halt::Limit("calls that nest too deeply")));
+        }
+        Ok(self.unknown(cause::LIMIT, format!("calls nest deeper than {}", limits::CALL_DEPTH)))
     }
 
     /// Recursion that passes an unknown condition each time round might never end.

@@ -10,6 +10,8 @@ pub const TEXT_BYTES: usize = 32 << 20;
 pub const LIST_ITEMS: usize = 1_000_000;
 pub const LOOP_TURNS: u32 = 500_000;
 pub const CALL_DEPTH: usize = 400;
+/// Calls past that depth in one run.
+pub const CUT_CALLS: u32 = 10_000;
 /// Nesting of expressions and statements; deeper code is unknown.
 pub const SYNTAX_DEPTH: u32 = 600;
 /// Nesting of branches on unknown conditions.

@@ -55,6 +55,8 @@ pub struct Machine<L: Language> {
     pub(super) guards: Vec<Rc<Cause>>,
     /// Each active function's address, and how uncertain its path was on entry.
     pub(super) calls: Vec<(usize, usize)>,
+    /// How many calls were not made, because they would have nested too deeply.
+    pub(super) cut_calls: u32,
     /// How many calls were active at the innermost `try` that has a handler.
     pub(super) handler_depth: Option<usize>,
     /// Whether this path has started a server.
@@ -77,6 +79,7 @@ impl<L: Language> Machine<L> {
             waiting: Vec::new(),
             guards: Vec::new(),
             calls: Vec::new(),
+            cut_calls: 0,
             handler_depth: None,
             serving: false,
         }

@@ -32,8 +32,6 @@ pub struct Jvm {
     /// Models' objects of which a run has one.
     pub singletons: FxHashMap<&'static str, Value>,
     pub sleeps: u32,
-    /// How many calls a limit has cut off, and the cause that the last one left.
-    pub cut_calls: (u32, Option<Rc<Cause>>),
     /// For each running loop whose order is not known, how many objects there were when it began.
     pub unordered_loops: Vec<usize>,
     pub container: Option<Rc<crate::models::container::Container>>,
@@ -42,18 +40,8 @@ pub struct Jvm {
 
 impl Jvm {
     pub fn new(program: Rc<Program>) -> Self {
-        let (statics, captured, singletons, cut_calls, tags) = Default::default();
-        Jvm {
-            program,
-            statics,
-            captured,
-            singletons,
-            sleeps: 0,
-            cut_calls,
-            unordered_loops: Vec::new(),
-            container: None,
-            tags,
-        }
+        let (statics, captured, singletons, tags) = Default::default();
+        Jvm { program, statics, captured, singletons, sleeps: 0, unordered_loops: Vec::new(), container: None, tags }
     }
 }
 

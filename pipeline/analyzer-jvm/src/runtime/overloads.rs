@@ -7,7 +7,7 @@ use crate::lower::{self, Scope};
 use crate::prelude::*;
 use crate::syntax::kotlin::IMPLICIT;
 use crate::syntax::{CONSTRUCTOR, FUNCTION, TypeName};
-use mcp_passport_analyzer_core::engine::{Frame, Function, Halt};
+use mcp_passport_analyzer_core::engine::{Frame, Function};
 
 /// A method, and the object that it would run on.
 #[derive(Clone)]
@@ -208,20 +208,10 @@ pub fn enter(
     }
     let frame = m.heap.frame(outer, slots, function.code().slots);
     let result = lower::defined(m.invoke(function, &frame)?);
-    count_cut_call(m, &result)?;
     match &method.result {
         Some(ty) => types::coerce(m, result, ty, site),
         None => Ok(result),
     }
-}
-
-/// Endless recursion that branches reaches the limit on nesting again and again, and would use up every step.
-fn count_cut_call(m: &mut Machine, result: &Value) -> Flow<()> {
-    const MOST_CUT_CALLS: u32 = 10_000;
-    let Some(cause) = result.doubt().filter(|cause| cause.kind.as_str() == cause::LIMIT) else { return Ok(()) };
-    let (count, last) = &mut m.runtime.cut_calls;
-    *count += u32::from(last.replace(cause.clone()).is_none_or(|last| !Rc::ptr_eq(&last, cause)));
-    if *count > MOST_CUT_CALLS { Err(Signal::Halt(Halt::Limit("calls that nest too deeply"))) } else { Ok(()) }
 }
 
 /// What one argument says of a type parameter.

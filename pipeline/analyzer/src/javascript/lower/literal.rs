@@ -1,8 +1,11 @@
 //! Array and object literals.
 
-use oxc_ast::ast::{ArrayExpression, ArrayExpressionElement, ObjectExpression, ObjectPropertyKind, PropertyKind};
+use oxc_ast::ast::{
+    ArrayExpression, ArrayExpressionElement, ObjectExpression, ObjectProperty, ObjectPropertyKind, PropertyKind,
+};
 
 use super::Lowerer;
+use super::class::HOME;
 use crate::engine::{Flags, Str, Value};
 use crate::javascript::{Node, convert, object};
 
@@ -38,18 +41,29 @@ impl<'a> Lowerer<'a, '_> {
             ObjectPropertyKind::SpreadProperty(spread) => Field::Spread(self.expression(&spread.argument)),
             ObjectPropertyKind::ObjectProperty(field) => match (field.kind, self.fixed_key(&field.key)) {
                 (PropertyKind::Init, Some(key)) => {
-                    let value = self.named_expression(&field.value, &key);
+                    let value = self.field_value(field, &key);
                     Field::Fixed(key, value)
                 }
                 (PropertyKind::Init, None) => {
                     let is_named_by_key = field.value.get_inner_expression().is_anonymous_function_definition();
-                    Field::Computed(self.key(&field.key), self.expression(&field.value), is_named_by_key)
+                    Field::Computed(self.key(&field.key), self.field_value(field, ""), is_named_by_key)
                 }
                 (kind, _) => {
-                    Field::Accessor(self.key(&field.key), self.expression(&field.value), kind == PropertyKind::Get)
+                    Field::Accessor(self.key(&field.key), self.field_value(field, ""), kind == PropertyKind::Get)
                 }
             },
         }
+    }
+
+    /// In a literal's own method, `super` is not that of a class around it. It is left unknown.
+    fn field_value(&mut self, field: &'a ObjectProperty<'a>, name: &str) -> Node {
+        if (field.method || field.kind != PropertyKind::Init) && self.scope.resolve(HOME).is_some() {
+            return self.in_block(|this| {
+                this.declare(HOME);
+                this.named_expression(&field.value, name)
+            });
+        }
+        self.named_expression(&field.value, name)
     }
 
     pub(super) fn object(&mut self, literal: &'a ObjectExpression<'a>) -> Node {
