@@ -3,6 +3,7 @@
 //! It folds whatever varies between SDK versions for the same source, so it is an identity and not a defence.
 //! docs/hashes.md states the rules.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -44,7 +45,7 @@ pub fn contract_form(tool: &Json) -> Result<Json, TooLarge> {
     input.entry("type").or_insert_with(|| "object".into());
     Ok(Json::Object(Object::from_iter([
         ("name".to_owned(), tool["name"].clone()),
-        ("title".to_owned(), title_of(title, &python_str(&tool["name"])).into()),
+        ("title".to_owned(), title_of(title, &as_text(&tool["name"])).into()),
         ("description".to_owned(), prose(&tool["description"]).into()),
         ("hints".to_owned(), hints.into()),
         ("input".to_owned(), input.into()),
@@ -61,12 +62,22 @@ pub fn depends_on(pointer: &str) -> bool {
     !matches!(pointer.split('/').nth(1), Some("outputSchema" | "_meta" | "icons" | "execution"))
 }
 
+/// What stands where a text belongs, spelt so that the order of its keys does not show.
+fn as_text(value: &Json) -> Cow<'_, str> {
+    if let Json::String(text) = value {
+        return text.into();
+    }
+    let mut sorted = value.clone();
+    sorted.sort_all_objects();
+    python_str(&sorted).into_owned().into()
+}
+
 /// Text with each run of ASCII white space as one space.
 fn prose(value: &Json) -> String {
     if !is_truthy(value) {
         return String::new();
     }
-    let text = python_str(value);
+    let text = as_text(value);
     let mut out = String::with_capacity(text.len());
     for word in text.split([' ', '\t', '\r', '\n', '\x0c', '\x0b']).filter(|word| !word.is_empty()) {
         if !out.is_empty() {
@@ -113,6 +124,9 @@ impl<'a> Expansion<'a> {
                 "$schema" | "$id" | "$defs" | "definitions" | "nullable" | "discriminator" | "$ref" => continue,
                 word if value.is_null() && word != "const" => continue,
                 "oneOf" if !words.contains_key("anyOf") => "anyOf",
+                // Where two spellings meet, the order of the keys must not choose between them.
+                "enum" if words.contains_key("const") => continue,
+                "items" if value.is_array() && words.get("prefixItems").is_some_and(|own| !own.is_null()) => continue,
                 "items" if value.is_array() => "prefixItems",
                 word => word,
             };

@@ -9,7 +9,7 @@ use mcp_passport_store::work::{CANONICALIZE, Contract, Definition, EXTRACT, Extr
 use mcp_passport_store::{JsonText, Run, Step, Tally, stamp};
 
 /// Changes whenever the same raw contract may give another record.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub fn run(run: &Run) -> Result<Tally> {
     let (extract, own) = (Checkpoint::require(&run.layout, EXTRACT)?, Checkpoint::open(&run.layout, CANONICALIZE)?);

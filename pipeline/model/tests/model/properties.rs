@@ -116,3 +116,19 @@ fn a_value_of_the_wrong_shape_anywhere_does_not_panic() {
         assert_eq!(one, other, "seed {seed}");
     }
 }
+
+#[test]
+fn the_order_of_keys_settles_nothing_in_an_odd_schema() {
+    for schema in [
+        json!({ "description": { "a": 1, "b": 2 } }),
+        json!({ "title": [{ "a": 1, "b": 2 }] }),
+        json!({ "const": "a", "enum": ["a", "b"] }),
+        json!({ "items": [{ "type": "string" }], "prefixItems": [{ "type": "number" }] }),
+    ] {
+        let hash = |schema: &Json| contract_hash(&json!({ "name": "t", "inputSchema": schema }));
+        assert!(
+            (0..8).all(|seed| hash(&shuffled(&schema, &mut Rng::with_seed(seed), false)) == hash(&schema)),
+            "{schema}"
+        );
+    }
+}
