@@ -124,6 +124,7 @@ def cases() -> Iterator[tuple[str, str, Callable[[], Arguments]]]:
 
     yield "steps", "evaluation steps", lambda: server("for (let a = 0; a < 1e5; a++) for (let b = 0; b < 1e5; b++);")
     yield "objects", "limit on", lambda: server("for (let a = 0; a < 16; a++) for (let b = 0; b < 1e5; b++) ({});")
+    yield "servers", "limit on servers", lambda: server("for (let a = 0; a < 1000; a++) new Server({}, {});")
     yield "one text", "limit on", lambda: server(f"tool.description = 'a'.repeat({32 * MIB + 1});")
     yield "all text", "limit on", lambda: server(f"const t = [...'abcdefg'].map((c) => c.repeat({30 * MIB}));")
     yield "one list", "limit on", lambda: server("tool.list = Array.from({ length: 1000001 });")

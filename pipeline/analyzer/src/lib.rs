@@ -16,7 +16,7 @@ pub use mcp_passport_analyzer_core::{
 };
 
 /// Changes whenever the same package may give a different report, so that stored results are redone.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 const READERS: &[Reader] = &[
     Reader {

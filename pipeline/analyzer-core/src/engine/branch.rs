@@ -140,6 +140,7 @@ impl<L: Language> Machine<L> {
     }
 
     fn assume(&mut self, guard: &Rc<Cause>) {
+        self.count_search(self.seen.assumed.len());
         if !self.seen.assumed.iter().any(|earlier| Rc::ptr_eq(earlier, guard)) {
             self.seen.assumed.push(guard.clone());
         }

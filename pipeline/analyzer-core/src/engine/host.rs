@@ -1,7 +1,7 @@
 //! The functions through which library models talk to the analyzer, in any language.
 
 use super::world::Server;
-use super::{Arguments, Flow, Language, Machine, Native, Value, cause};
+use super::{Arguments, Flow, Halt, Language, Machine, Native, Signal, Value, cause, limits};
 
 /// The host functions by their snake_case names. A front end adds those that concern its own modules.
 pub fn functions<L: Language>() -> [(&'static str, Native<L>); 9] {
@@ -9,10 +9,7 @@ pub fn functions<L: Language>() -> [(&'static str, Native<L>); 9] {
         ("unknown", |m, a| Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))),
         ("unknown_text", |m, a| Ok(m.unknown_text(&text(&a, 0).unwrap_or(cause::MACHINE_STATE.into()), reason(&a)))),
         ("is_unknown", |_, a| Ok(a.get(0).doubt().is_some().into())),
-        ("register_server", |m, a| {
-            server(m, a.get(0));
-            Ok(Value::Null)
-        }),
+        ("register_server", |m, a| server(m, a.get(0)).map(|_| Value::Null)),
         ("note_transport", |m, a| {
             m.seen.transports.extend(text(&a, 0));
             Ok(Value::Null)
@@ -43,7 +40,7 @@ pub fn serve<L: Language>(m: &mut Machine<L>, arguments: Arguments) -> Flow {
     let transport = text(&arguments, 1);
     m.serving = true;
     m.seen.transports.extend(transport.clone());
-    let server = server(m, arguments.get(0));
+    let server = server(m, arguments.get(0))?;
     server.is_served = true;
     server.transport = server.transport.take().or(transport);
     Ok(Value::Null)
@@ -55,13 +52,18 @@ pub fn listen<L: Language>(m: &mut Machine<L>, _: Arguments) -> Flow {
     Ok(Value::Null)
 }
 
-fn server<L: Language>(m: &mut Machine<L>, handle: Value) -> &mut Server {
+fn server<L: Language>(m: &mut Machine<L>, handle: Value) -> Flow<&mut Server> {
+    m.count_search(m.seen.servers.len());
     let servers = &mut m.seen.servers;
-    let at = servers.iter().position(|server| server.handle.is(&handle)).unwrap_or_else(|| {
-        servers.push(Server { handle, is_served: false, transport: None });
-        servers.len() - 1
-    });
-    &mut servers[at]
+    let at = match servers.iter().position(|server| server.handle.is(&handle)) {
+        Some(at) => at,
+        None if servers.len() == limits::SERVERS => return Err(Signal::Halt(Halt::Limit("servers"))),
+        None => {
+            servers.push(Server { handle, is_served: false, transport: None });
+            servers.len() - 1
+        }
+    };
+    Ok(&mut servers[at])
 }
 
 fn text(arguments: &Arguments, position: usize) -> Option<String> {

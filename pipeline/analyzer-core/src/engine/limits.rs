@@ -12,6 +12,8 @@ pub const LOOP_TURNS: u32 = 500_000;
 pub const CALL_DEPTH: usize = 400;
 /// Calls past that depth in one run.
 pub const CUT_CALLS: u32 = 10_000;
+/// Servers built in one run.
+pub const SERVERS: usize = 1_000;
 /// Nesting of expressions and statements; deeper code is unknown.
 pub const SYNTAX_DEPTH: u32 = 600;
 /// Nesting of branches on unknown conditions.

@@ -101,6 +101,11 @@ impl<L: Language> Machine<L> {
         self.steps += 1;
     }
 
+    /// Counts a search through so many entries, where the run cannot end. The next `spend` checks the limit.
+    pub fn count_search(&mut self, entries: usize) {
+        self.steps = self.steps.saturating_add(entries as u64 / 8);
+    }
+
     /// Pays for work. A built-in pays a step for each entry that it visits or makes.
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Flow<()> {

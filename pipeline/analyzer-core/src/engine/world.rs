@@ -151,17 +151,20 @@ impl<L: Language> Machine<L> {
         }
         let values = arguments.positional.iter().chain(arguments.named.iter().map(|(_, value)| value));
         let may_take_server = matches!(callee.hint, Hint::Member(_)) && !self.seen.servers.is_empty();
-        if may_take_server && values.into_iter().any(|value| self.is_server(value, STEPS_TO_HANDLE)) {
+        let mut compared = 0;
+        if may_take_server && values.into_iter().any(|value| self.is_server(value, STEPS_TO_HANDLE, &mut compared)) {
             self.seen.escapes.push(callee.cause.clone());
         }
+        self.count_search(compared);
     }
 
     /// Whether the value is a server: a handle, or an object that leads to one in a few steps.
-    fn is_server(&self, value: &Value, steps: u32) -> bool {
+    fn is_server(&self, value: &Value, steps: u32, compared: &mut usize) -> bool {
         const MOST_FIELDS: usize = 40;
         let Some(id) = value.as_object() else { return false };
         let mut fields = self.heap[id].properties.iter().take(MOST_FIELDS);
+        *compared += self.seen.servers.len();
         self.seen.servers.iter().any(|server| server.handle.is(value))
-            || (steps > 0 && fields.any(|field| self.is_server(&field.value, steps - 1)))
+            || (steps > 0 && fields.any(|field| self.is_server(&field.value, steps - 1, compared)))
     }
 }

@@ -177,10 +177,18 @@ fn registers(m: &Machine, value: &Value) -> bool {
     function.signature.syntax.contains(&|node| node.kind.ends_with("identifier") && adds(node.text()))
 }
 
-fn holds_server(m: &Machine, value: &Value, steps: u32) -> bool {
+fn holds_server(m: &mut Machine, value: &Value, steps: u32) -> bool {
+    let mut compared = 0;
+    let is_found = leads_to_server(m, value, steps, &mut compared);
+    m.count_search(compared);
+    is_found
+}
+
+fn leads_to_server(m: &Machine, value: &Value, steps: u32, compared: &mut usize) -> bool {
     const MOST_PARTS: usize = 40;
     let value = values::assumed(plain(m, value));
     let Some(mut id) = value.as_object().filter(|_| !m.seen.servers.is_empty()) else { return false };
+    *compared += m.seen.servers.len();
     if m.seen.servers.iter().any(|server| server.handle.is(&value)) {
         return true;
     }
@@ -192,7 +200,7 @@ fn holds_server(m: &Machine, value: &Value, steps: u32) -> bool {
     // A model's wrapper, such as an HTTP handler, offers no way to register anything.
     steps > 0
         && !m.runtime.program.is_modelled(values::object_type(m, id))
-        && parts.take(MOST_PARTS).any(|part| holds_server(m, part, steps - 1))
+        && parts.take(MOST_PARTS).any(|part| leads_to_server(m, part, steps - 1, compared))
 }
 
 /// Makes unknown what a callee may write through a value. A pointer to a plain variable is always written.

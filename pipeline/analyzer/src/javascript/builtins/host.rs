@@ -56,6 +56,7 @@ const FUNCTIONS: &[(&str, Native)] = &[
         (target, key) => object::get_computed(m, target, key),
     }),
     ("objectsWith", |m, a| {
+        m.count_search(m.heap.len());
         let key = text(&a, 0);
         let found = m
             .heap

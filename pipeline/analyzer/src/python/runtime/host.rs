@@ -138,6 +138,7 @@ const RUNTIME: Table = &[
     ("user_host", |m, a| {
         if let Some(address) = a.get(0).doubt() {
             let reason = format!("{}, whose host is taken to be none that the source names", address.reason);
+            m.count_search(m.seen.assumed.len());
             if !m.seen.assumed.iter().any(|earlier| earlier.reason == reason) {
                 m.seen.assumed.push(m.cause(&address.kind, reason));
             }
