@@ -31,7 +31,7 @@ pub struct Report {
     pub launch: Option<Launch>,
     /// What evaluation had to assume to reach a server, in words.
     pub assumptions: Vec<String>,
-    /// Dependencies whose source would close a gap. Pass them to the next `analyze` call.
+    /// Dependencies whose source may close a gap. Pass them to the next `analyze` call.
     pub needs: Vec<Need>,
     /// Evaluation steps spent. Equal input gives an equal count.
     pub steps: u64,

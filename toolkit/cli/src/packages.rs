@@ -16,7 +16,7 @@ use mcp_passport_unpack::{self as unpack, Unpacked};
 /// A passport with one release.
 pub struct Analysed {
     pub passport: Passport,
-    /// Dependencies whose source would close a gap.
+    /// Dependencies whose source may close a gap.
     pub needs: Vec<Need>,
 }
 

@@ -64,7 +64,7 @@ fn page(Analysed { passport, needs }: &Analysed, explain: bool) -> String {
     let mut page = describe::release(passport, &passport.versions[0], explain);
     for Need { name, requirement, .. } in needs {
         page += &format!(
-            "\nThe source of {} would close a gap; pass it with --with.",
+            "\nThe source of {} may close a gap; pass it with --with.",
             visible(format!("{name} {requirement}").trim())
         );
     }
