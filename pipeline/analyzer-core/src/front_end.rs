@@ -59,6 +59,11 @@ pub trait FrontEnd {
 
     /// Whether the manifest depends on an MCP SDK.
     fn declares_sdk(&self) -> bool;
+
+    /// Its language's [`STEP_COST`](crate::engine::Language::STEP_COST).
+    fn step_cost(&self) -> u64 {
+        1
+    }
 }
 
 const NOT_SHIPPED: &[&str] = &[

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use mcp_passport_analyzer_core::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
 use mcp_passport_analyzer_core::{Library, Need, Package};
 
-use crate::engine::{Arguments, Flow, Run, Scenario, Signal, Sources, Value};
+use crate::engine::{Arguments, Flow, Language, Run, Scenario, Signal, Sources, Value};
 use crate::model::{Method, Ty};
 use crate::program::{MODELS, Program};
 use crate::project::{self, SDK, Version, add_package};
@@ -32,8 +32,6 @@ const SCHEMA_VERSIONS: [(&str, &str); 13] = [
     ("0.1.0.14", "9.5.0"),
     ("0", "9.4.0"),
 ];
-/// Lower than the shared limit, because a step that resolves overloads costs more. Real start-ups take under a tenth of it.
-const RUN_STEPS: u64 = 5_000_000;
 const MAIN: usize = MODELS + 1;
 
 /// What every run of one package shares.
@@ -152,9 +150,7 @@ impl Front {
     }
 
     fn machine(&self, scenario: &Scenario) -> Machine {
-        let mut m = Net::machine(self.context.clone(), scenario.clone());
-        m.refuel(RUN_STEPS);
-        m
+        Net::machine(self.context.clone(), scenario.clone())
     }
 }
 
@@ -221,6 +217,10 @@ impl FrontEnd for Front {
         let is_tool = |ty: &Ty| ty.is("McpServerToolAttribute KernelFunctionAttribute");
         let tools = methods.filter(|method| method.attributes.iter().any(|attribute| is_tool(&attribute.ty)));
         tools.filter_map(|method| registration(&mut m, method).ok().flatten()).collect()
+    }
+
+    fn step_cost(&self) -> u64 {
+        Net::STEP_COST
     }
 
     fn declares_sdk(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Finds a JVM package's entry points and runs them.
 
 use crate::runtime::overloads;
-use mcp_passport_analyzer_core::engine::{Run, Scenario, Sources};
+use mcp_passport_analyzer_core::engine::{Language, Run, Scenario, Sources};
 use mcp_passport_analyzer_core::front_end::{Entry, FrontEnd, Registration};
 use mcp_passport_analyzer_core::{Library, Need, Package};
 
@@ -143,6 +143,10 @@ impl FrontEnd for JvmPackage {
     fn registrations(&self, everywhere: bool) -> Vec<Registration> {
         let files = self.own_files().filter(|file| (everywhere || file.is_read()) && registrations::may_be_in(file));
         files.flat_map(|file| registrations::find(&self.0, self.0.read(file))).collect()
+    }
+
+    fn step_cost(&self) -> u64 {
+        Jvm::STEP_COST
     }
 
     fn declares_sdk(&self) -> bool {

@@ -54,6 +54,8 @@ pub trait Language: Sized + 'static {
     type Signature;
     /// Whether integers and floats are different types.
     const HAS_INTEGERS: bool;
+    /// Divides the limits on steps. A step takes longer where names and overloads are resolved as it runs.
+    const STEP_COST: u64 = 1;
 
     /// A boolean, or an unknown when the truth is not known. Never handed a boolean or an unknown.
     fn truth(m: &mut Machine<Self>, value: &Value) -> Flow;

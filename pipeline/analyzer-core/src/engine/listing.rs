@@ -47,7 +47,7 @@ impl<L: Language> Machine<L> {
     /// Lists the served server, or failing that the one with most tools, as things now stand.
     pub fn capture_listing(&mut self) {
         const MOST_SERVERS: usize = 8;
-        self.refuel(limits::LISTING_STEPS);
+        self.refuel(limits::LISTING_STEPS / L::STEP_COST);
         self.assume_open_branches();
         let is_serving = self.seen.is_serving();
         let mut candidates: Vec<_> = (self.seen.servers.iter())

@@ -64,6 +64,8 @@ pub struct Machine<L: Language> {
 }
 
 impl<L: Language> Machine<L> {
+    pub const RUN_STEPS: u64 = limits::RUN_STEPS / L::STEP_COST;
+
     pub fn new(runtime: L, sources: Rc<Sources>, scenario: Scenario) -> Self {
         Machine {
             runtime,
@@ -74,7 +76,7 @@ impl<L: Language> Machine<L> {
             place: Place::NONE,
             throw_place: Place::NONE,
             steps: 0,
-            step_limit: limits::RUN_STEPS,
+            step_limit: Self::RUN_STEPS,
             next_check: 0,
             waiting: Vec::new(),
             guards: Vec::new(),

@@ -78,14 +78,15 @@ impl Search<'_> {
         let run = self.front_end.run(entry, &scenario);
         self.steps += run.steps;
         if !run.seen.servers.is_empty() {
-            self.step_limit = SEARCH_STEPS;
+            self.step_limit = SEARCH_STEPS / self.front_end.step_cost();
         }
         Some(Attempt { entry: entry.clone(), scenario, run })
     }
 }
 
 pub fn report(package: &Package, front_end: &dyn FrontEnd, sources: &Sources) -> Report {
-    let step_limit = if claims_mcp(package, front_end) { SEARCH_STEPS } else { UNLIKELY_SEARCH_STEPS };
+    let step_limit =
+        if claims_mcp(package, front_end) { SEARCH_STEPS / front_end.step_cost() } else { UNLIKELY_SEARCH_STEPS };
     let mut search = Search { front_end, sources, fruitless: BTreeSet::new(), runs: 0, step_limit, steps: 0 };
     let mut best: Option<startup::Started> = None;
     for entry in front_end.entries().iter().take(MOST_ENTRIES) {

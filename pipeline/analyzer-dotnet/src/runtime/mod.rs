@@ -129,6 +129,7 @@ impl Language for Net {
     type Special = Special;
     type Signature = ();
     const HAS_INTEGERS: bool = true;
+    const STEP_COST: u64 = 6;
 
     fn truth(m: &mut Machine, value: &Value) -> Flow {
         Ok((!value.is_nullish() && enum_number(m, value) != Some(0)).into())

@@ -66,7 +66,7 @@ impl Configuration {
         let overrides = given.map(|(name, value)| (relaxed(name), value.to_owned())).collect();
         let settings = defaults.iter().map(|(name, value)| (relaxed(name), value.clone())).collect();
         let mut configuration = Configuration { settings, overrides, profiles, doubt: None };
-        configuration.load(m, "application");
+        configuration.load(m, "application")?;
         for name in [ACTIVE_PROFILES, "spring.profiles.include", "spring.profiles.default"] {
             let value =
                 if name == ACTIVE_PROFILES { configuration.switch(m, name)? } else { configuration.get(m, name)? };
@@ -85,16 +85,18 @@ impl Configuration {
         if configuration.profiles.is_empty() {
             configuration.profiles.push("default".to_owned());
         }
-        configuration.load(m, "application");
+        configuration.load(m, "application")?;
         for profile in configuration.profiles.clone() {
-            configuration.load(m, &format!("application-{profile}"));
+            configuration.load(m, &format!("application-{profile}"))?;
         }
         Ok(configuration)
     }
 
-    fn load(&mut self, m: &Machine, stem: &str) {
+    fn load(&mut self, m: &mut Machine, stem: &str) -> Flow<()> {
+        let program = m.runtime.program.clone();
         for extension in ["yaml", "yml", "properties"] {
-            let Some(text) = m.runtime.program.resource(&format!("{stem}.{extension}")) else { continue };
+            let Some(text) = program.resource(&format!("{stem}.{extension}")) else { continue };
+            m.spend(text.len() / 8)?;
             for document in text.split(if extension == "properties" { "\n#---" } else { "\n---" }) {
                 let mut settings = if extension == "properties" { maps::properties(document) } else { Vec::new() };
                 // Maven's `@name@` is no YAML until the build has replaced it.
@@ -124,6 +126,7 @@ impl Configuration {
                 }
             }
         }
+        Ok(())
     }
 
     /// None for an expression that is not modelled.

@@ -4,8 +4,6 @@ use crate::runtime::opaque;
 use crate::runtime::overloads;
 use std::cell::RefCell;
 
-use mcp_passport_analyzer_core::engine::limits;
-
 use super::configuration::{Configuration, convert};
 use crate::library::reflection::Annotations;
 use crate::library::{lists, streams};
@@ -241,9 +239,9 @@ impl Container {
             classes::allocate(m, &Context::outside(), &bean.class)
         };
         bean.value.replace(Some(early.clone()));
-        m.refuel(STEPS_PER_BEAN.min(limits::RUN_STEPS.saturating_sub(m.steps())));
+        m.refuel(STEPS_PER_BEAN.min(Machine::RUN_STEPS.saturating_sub(m.steps())));
         let result = m.on_all_paths(|m| m.deeper(|m| self.build(m, bean, &early)));
-        m.refuel(limits::RUN_STEPS.saturating_sub(m.steps()));
+        m.refuel(Machine::RUN_STEPS.saturating_sub(m.steps()));
         let value = result.unwrap_or_else(|signal| {
             classes::leave_unfinished(m, &early);
             m.place = place;

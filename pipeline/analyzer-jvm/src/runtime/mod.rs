@@ -124,6 +124,7 @@ impl Language for Jvm {
     type Special = Special;
     type Signature = (Rc<Method>, Site);
     const HAS_INTEGERS: bool = true;
+    const STEP_COST: u64 = 6;
 
     fn truth(m: &mut Machine, value: &Value) -> Flow {
         Ok(match value {
