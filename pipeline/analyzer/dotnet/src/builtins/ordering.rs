@@ -1,0 +1,87 @@
+//! Collections whose entries are known while their order is not, and the doubt that spreads from walking one.
+
+use std::rc::Rc;
+
+use super::collections::size;
+use crate::runtime::{Machine, doubtful, type_of};
+use crate::engine::{Flow, Frame, ObjectId, Type, Unknown, Value};
+
+const UNORDERED: &str = "<unordered>";
+const HAS_HOLE: &str = "<has hole>";
+const HASHED: &str =
+    "ConcurrentDictionary ConcurrentBag ImmutableDictionary ImmutableHashSet FrozenDictionary FrozenSet";
+
+/// A running loop over an unordered collection, and what existed when it began.
+pub struct Walk {
+    doubt: Value,
+    objects: usize,
+    frames: Vec<Rc<Frame>>,
+}
+
+/// Why a collection's order is not known.
+pub fn doubt(m: &Machine, collection: &Value) -> Option<Value> {
+    let id = collection.as_object().filter(|_| size(m, collection) > Some(1))?;
+    if let Some(cause) = m.heap[id].properties.named(UNORDERED).and_then(Value::doubt) {
+        return Some(Unknown::new(cause.clone(), Type::Defined).into());
+    }
+    type_of(m, collection)?.is(HASHED).then(|| doubtful(m, &[], Type::Defined, "the order of a hashed collection"))
+}
+
+pub fn mark(m: &mut Machine, collection: &Value, doubt: Option<Value>) {
+    if let Some((id, doubt)) = collection.as_object().zip(doubt) {
+        m.heap.edit(id).properties.set(&UNORDERED.into(), doubt);
+    }
+}
+
+pub fn inherit(m: &mut Machine, collection: &Value, source: &Value) {
+    mark(m, collection, doubt(m, source));
+}
+
+/// A dictionary or set puts its next entry where the removed one was.
+pub fn note_removal(m: &mut Machine, id: ObjectId) {
+    m.heap.edit(id).properties.set(&HAS_HOLE.into(), true.into());
+}
+
+pub fn note_addition(m: &mut Machine, id: ObjectId) {
+    let walk = m.runtime.walk.as_ref().filter(|walk| (id.0 as usize) < walk.objects);
+    let properties = &m.heap[id].properties;
+    let has_hole = !properties.is_empty() && properties.named(HAS_HOLE).is_some();
+    let hole = || has_hole.then(|| doubtful(m, &[], Type::Defined, "the order of entries after a removal"));
+    let doubt = walk.map(|walk| walk.doubt.clone()).or_else(hole);
+    mark(m, &id.into(), doubt);
+}
+
+/// Runs a loop that stands in `frame`, which is one of `depth` nested frames.
+pub fn walk(
+    m: &mut Machine,
+    source: &Value,
+    frame: &Rc<Frame>,
+    depth: u32,
+    run: impl FnOnce(&mut Machine) -> Flow,
+) -> Flow {
+    let Some(doubt) = doubt(m, source) else { return run(m) };
+    let frames = (0..depth).map(|depth| frame.outer(depth).clone()).collect();
+    let outer = m.runtime.walk.replace(Walk { doubt, objects: m.heap.len(), frames });
+    let result = run(m);
+    m.runtime.walk = outer;
+    result
+}
+
+/// A text or count that outlives the loop's turns depends on their order.
+fn update(m: &Machine, old: &Value, new: &Value, outlives: impl Fn(&Walk) -> bool) -> Value {
+    let Some(walk) = m.runtime.walk.as_ref().filter(|walk| !old.is(new) && outlives(walk)) else { return new.clone() };
+    let is_text = |value: &Value| type_of(m, value).is_some_and(|ty| ty.is("String"));
+    match (old, new) {
+        _ if is_text(old) && is_text(new) => doubtful(m, &[&walk.doubt], Type::Text, ""),
+        (Value::Int(_), Value::Int(_)) => doubtful(m, &[&walk.doubt], Type::Number, ""),
+        _ => new.clone(),
+    }
+}
+
+pub fn field_update(m: &Machine, id: ObjectId, old: &Value, new: &Value) -> Value {
+    update(m, old, new, |walk| (id.0 as usize) < walk.objects)
+}
+
+pub fn variable_update(m: &Machine, frame: &Rc<Frame>, index: u32, new: &Value) -> Value {
+    update(m, &frame.get(index), new, |walk| walk.frames.iter().any(|other| Rc::ptr_eq(other, frame)))
+}

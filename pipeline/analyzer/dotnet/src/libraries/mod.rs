@@ -1,0 +1,3 @@
+//! The parts of libraries that are native. The SDKs themselves are in `models/`.
+
+pub mod schema;

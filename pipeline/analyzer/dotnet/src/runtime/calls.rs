@@ -1,0 +1,315 @@
+//! Calls methods and constructors.
+
+use std::rc::Rc;
+
+use super::conversions::fit;
+use super::overloads::{Bound, Written, choose, infer, methods_seen_from};
+use super::{Bindings, Machine, Special, View, convert, default_of, external, get_member, get_static, list, make, members, narrow, operators, record, set_field, special, statics, type_info, type_object, type_of, write_through};
+use crate::builtins::{host, collection_methods, collections, reflection, strings};
+use crate::engine::{Arguments, Flow, Frame, Kind, Str, Type, Unknown, Value, cause};
+use crate::project::types::{CONSTRUCTOR, Category, Code, Form, Method, Ty};
+
+pub struct Invocation {
+    pub name: Str,
+    pub types: Vec<Ty>,
+    pub arguments: Arguments,
+    pub written: Option<Rc<Written>>,
+}
+
+impl Invocation {
+    pub fn new(name: &str, this: Value, positional: impl IntoIterator<Item = Value>) -> Self {
+        Invocation::of(name.into(), Vec::new(), Arguments::new(this, positional))
+    }
+
+    pub fn of(name: Str, types: Vec<Ty>, arguments: Arguments) -> Self {
+        Invocation { name, types, arguments, written: None }
+    }
+}
+
+fn enter(m: &mut Machine, code: &Code, mut slots: Vec<Value>, bindings: Bindings, outer: Option<Rc<Frame>>) -> Flow {
+    slots.insert(1, if bindings.is_empty() { Value::Null } else { make(m, Special::Bindings(Rc::new(bindings))) });
+    let frame = m.heap.frame(outer, slots, code.code().slots);
+    m.invoke(code, &frame)
+}
+
+/// Runs an accessor or initializer. Where there is none, the result is `default`.
+pub fn run<const N: usize>(m: &mut Machine, code: Option<&Code>, this: Value, owner: &Ty, values: [Value; N]) -> Flow {
+    let (Some(code), bindings) = (code, m.runtime.program().bindings(owner)) else { return Ok(Value::Undefined) };
+    enter(m, code, std::iter::once(this).chain(values).collect(), bindings, None)
+}
+
+fn invoke_bound(
+    m: &mut Machine,
+    method: &Rc<Method>,
+    call: Invocation,
+    bound: Bound,
+    outer: Bindings,
+    frame: Option<Rc<Frame>>,
+) -> Flow {
+    let types = if call.types.is_empty() { infer(m, method, &bound) } else { call.types };
+    let bindings: Bindings = method.type_parameters.iter().cloned().zip(types).chain(outer).collect();
+    let mut slots = vec![call.arguments.this];
+    for (parameter, value) in method.parameters.iter().zip(bound) {
+        let value = match (value, &parameter.default) {
+            (Some(value), _) => value.present(),
+            (None, Some(default)) => enter(m, default, vec![Value::Null], Vec::new(), None)?,
+            (None, None) => list(m, Vec::new()),
+        };
+        slots.push(convert(m, value, &parameter.ty.substitute(&bindings))?);
+    }
+    let Some(body) = &method.body else {
+        return match method.place.is_some() {
+            true => Ok(m.unknown(cause::UNMODELLED_FEATURE, format!("`{}` has no body in the package", method.name))),
+            false => host::call(m, &method.name, Arguments::new(Value::Null, slots.into_iter().skip(1))),
+        };
+    };
+    m.runtime.active.push(method.clone());
+    let result = enter(m, body, slots, bindings, frame);
+    m.runtime.active.pop();
+    result
+}
+
+/// Calls a method that is already chosen, with an argument for each parameter.
+pub fn invoke(m: &mut Machine, method: &Rc<Method>, owner: &Ty, call: Invocation) -> Flow {
+    let (bound, bindings) =
+        (call.arguments.positional.iter().cloned().map(Some).collect(), m.runtime.program().bindings(owner));
+    invoke_bound(m, method, call, bound, bindings, None)
+}
+
+/// Gives the call back when the type has no such method.
+fn call_declared(m: &mut Machine, ty: &Ty, call: Invocation, is_meant: bool) -> Result<Flow, Box<Invocation>> {
+    let receiver = call.written.as_ref().and_then(|written| written.receiver.as_ref());
+    let (methods, owners): (Vec<_>, Vec<_>) = methods_seen_from(m, ty, &call.name, receiver).into_iter().unzip();
+    let Some((at, bound)) = choose(m, &methods, &call, is_meant) else { return Err(Box::new(call)) };
+    let bindings = m.runtime.program().bindings(&owners[at]);
+    Ok(invoke_bound(m, &methods[at], call, bound, bindings, None))
+}
+
+fn has_field(m: &Machine, ty: &Ty, name: &str) -> bool {
+    let program = m.runtime.program();
+    program
+        .ancestry(ty)
+        .iter()
+        .filter_map(Ty::id)
+        .any(|id| program.members(id).fields.iter().any(|field| *field.name == *name))
+}
+
+/// Calls a static method or, with `this`, a base class's.
+pub fn call_static(m: &mut Machine, ty: &Ty, call: Invocation) -> Flow {
+    statics::run_written_constructor(m, ty)?;
+    let call = match call_declared(m, ty, call, ty.is_own()) {
+        Ok(result) => return result,
+        Err(call) => *call,
+    };
+    if has_field(m, ty, &call.name) {
+        let callee = get_static(m, ty, &call.name)?;
+        return call_delegate(m, &callee, call.arguments);
+    }
+    if !call.arguments.this.is_nullish() {
+        return call_built_in(m, &call)?.map_or_else(|| call_unknown(m, &call, &ty.name), Ok);
+    }
+    // A library's extension method, called as the static method that it is.
+    let holds_extensions = ty.library_name().ends_with("Extensions")
+        || ty.is("Enumerable ConfigurationBinder ImmutableArray FrozenSet FrozenDictionary");
+    if holds_extensions && !call.arguments.positional.is_empty() && !call.name.starts_with("Create") {
+        let Invocation { name, types, mut arguments, .. } = call;
+        arguments.this = arguments.positional.remove(0);
+        return call_instance(m, Invocation::of(name, types, arguments));
+    }
+    call_unknown(m, &call, &ty.name)
+}
+
+fn call_built_in(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
+    for family in [strings::call, collection_methods::call, reflection::call, operators::call] {
+        if let Some(result) = family(m, call)? {
+            return Ok(Some(result));
+        }
+    }
+    Ok(None)
+}
+
+pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
+    let receiver = call.arguments.this.clone();
+    let this = narrow(m, receiver.clone());
+    call.arguments.this = this.clone();
+    if *call.name == *"Invoke" && matches!(special(m, &this), Some(Special::Delegate(_))) {
+        return call_generic_delegate(m, &this, call.types, call.arguments);
+    }
+    let ty = type_of(m, &this);
+    let declaring = ty.as_ref().filter(|ty| ty.id().is_some());
+    if let Some(ty) = declaring {
+        call = match call_declared(m, ty, call, false) {
+            Ok(result) => return result,
+            Err(call) => *call,
+        };
+        if has_field(m, ty, &call.name) && m.runtime.program().extensions(&call.name).is_empty() {
+            let callee = get_member(m, this, &call.name)?;
+            return call_delegate(m, &callee, call.arguments);
+        }
+    }
+    let stored = members::stored(m, &this, &call.name);
+    if let Some(callee) = stored.filter(|value| matches!(special(m, value), Some(Special::Delegate(_)))) {
+        return call_delegate(m, &callee, call.arguments);
+    }
+    if let Some(result) = call_built_in(m, &call)? {
+        return Ok(result);
+    }
+    let extensions = m.runtime.program().extensions(&call.name);
+    let mut extended = Invocation {
+        name: call.name.clone(),
+        types: call.types.clone(),
+        arguments: call.arguments.clone(),
+        written: call.written.clone(),
+    };
+    extended.arguments.positional.insert(0, receiver);
+    extended.arguments.this = Value::Null;
+    if let Some((at, bound)) = choose(m, &extensions, &extended, false) {
+        return invoke_bound(m, &extensions[at], extended, bound, Vec::new(), None);
+    }
+    if let Some(ty) = declaring.filter(|ty| ty.is_own()) {
+        call = match call_declared(m, ty, call, true) {
+            Ok(result) => return result,
+            Err(call) => *call,
+        };
+    }
+    if let Some(own) = extensions.iter().find(|method| {
+        method.place.is_some() && method.parameters.first().is_some_and(|first| fit(m, &this, &first.ty) > Some(1))
+    }) {
+        m.seen
+            .escapes
+            .extend(host::is_plumbing(m, &this).then(|| {
+                m.cause(cause::UNMODELLED_FEATURE, format!("no overload of `{}` was found to fit", own.name))
+            }));
+    }
+    call_unknown(m, &call, &ty.map_or_else(|| "an unknown".into(), |ty| ty.name))
+}
+
+/// A call into code without a model. A model can say what it means for its own object, in `Unmodelled`.
+fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
+    let this = &call.arguments.this;
+    let result = match this.doubt() {
+        Some(cause) => Unknown::new(cause.clone(), Type::Any).into(),
+        None if matches!(special(m, this), Some(Special::AwaitingType(..))) => super::abandon(m, this),
+        None => external(m, &format!("{owner}.{}", call.name)),
+    };
+    let named = call.arguments.named.iter().map(|(_, value)| value);
+    let values: Vec<Value> = call.arguments.positional.iter().chain(named).cloned().collect();
+    m.runtime.exposed.extend(call.types.iter().map(Ty::key));
+    for value in &values {
+        match special(m, value) {
+            Some(Special::Reference(_)) => drop(write_through(m, value.clone(), result.clone())?),
+            Some(Special::Delegate(_)) => m.seen.deferred.push(value.clone()),
+            Some(Special::Type(ty)) => drop(m.runtime.exposed.insert(ty.key())),
+            _ if host::is_server_part(m, value) && !call.name.starts_with("ThrowIf") => {
+                m.seen.escapes.extend(result.doubt().cloned())
+            }
+            _ => {}
+        }
+    }
+    if let Some(ty) = type_of(m, this).filter(|ty| matches!(ty.form, Form::Model(_))) {
+        let types = call.types.iter().map(|ty| type_info(m, ty)).collect();
+        let details = [call.name.clone().into(), list(m, types), list(m, values), result.clone()];
+        if let Ok(answer) = call_declared(m, &ty, Invocation::new("Unmodelled", this.clone(), details), true) {
+            return answer;
+        }
+    }
+    collection_methods::spoil_touched(m, call, owner, &result);
+    Ok(result)
+}
+
+pub fn call_delegate(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
+    call_generic_delegate(m, callee, Vec::new(), arguments)
+}
+
+/// A local function may have type parameters.
+fn call_generic_delegate(m: &mut Machine, callee: &Value, types: Vec<Ty>, arguments: Arguments) -> Flow {
+    let Some(Special::Delegate(delegate)) = special(m, &narrow(m, callee.clone())) else {
+        return call_unknown(m, &Invocation::new("Invoke", callee.clone(), arguments.positional), "Delegate");
+    };
+    for earlier in &delegate.earlier {
+        m.deeper(|m| call_delegate(m, earlier, arguments.clone()))?;
+    }
+    let mut call = Invocation::of("Invoke".into(), types, Arguments { this: delegate.this.clone(), ..arguments });
+    // A model passes all that any overload of a callback could take.
+    let most = delegate.methods.iter().map(|method| method.parameters.len()).max().unwrap_or(0);
+    if !delegate.methods.iter().any(|method| method.parameters.last().is_some_and(|last| last.is_params)) {
+        call.arguments.positional.truncate(most);
+    }
+    match choose(m, &delegate.methods, &call, true) {
+        Some((at, bound)) => {
+            invoke_bound(m, &delegate.methods[at], call, bound, delegate.bindings.clone(), delegate.frame.clone())
+        }
+        None => Ok(m.skip(cause::UNMODELLED_FEATURE, "a delegate's parameters do not match its arguments".to_owned())),
+    }
+}
+
+pub fn allocate(m: &mut Machine, ty: &Ty) -> Value {
+    m.runtime.constructed.extend(ty.id());
+    let (parent, kind) = (type_object(m, ty), collections::storage(m, ty).unwrap_or(Kind::Plain));
+    m.allocate(Some(parent), kind).into()
+}
+
+pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
+    let (storage, category) = (collections::storage(m, ty), m.runtime.program().category(ty));
+    match category {
+        Some(Category::Delegate) => return Ok(arguments.get(0)),
+        Some(Category::Enum) => return Ok(default_of(m, ty)),
+        _ if ty.is("ValueTask Func Action") => {
+            return convert(
+                m,
+                arguments.get(0),
+                &ty.arguments.first().filter(|_| ty.is("ValueTask")).cloned().unwrap_or_else(Ty::inferred),
+            );
+        }
+        None if ty.is("ReadOnlyCollection ReadOnlyDictionary") && arguments.positional.len() == 1 => {
+            return Ok(arguments.get(0));
+        }
+        None if ty.is("KeyValuePair") => return Ok(collections::pair(m, arguments.get(0), arguments.get(1))),
+        None if ty.is("ValueTuple Tuple") => {
+            let items =
+                arguments.positional.into_iter().enumerate().map(|(at, item)| (format!("Item{}", at + 1).into(), item));
+            return Ok(record(m, "ValueTuple", items.collect()));
+        }
+        _ if ty.is("String") || (category.is_none() && storage.is_none() && !ty.name.ends_with("Exception")) => {
+            let result = call_unknown(m, &Invocation::of("new".into(), ty.arguments.to_vec(), arguments), &ty.name)?;
+            return Ok(result.as_unknown().map_or(result.clone(), |unknown| unknown.derive(Type::Defined)));
+        }
+        _ => {}
+    }
+    statics::run_written_constructor(m, ty)?;
+    let object = allocate(m, ty);
+    arguments.this = object.clone();
+    m.deeper(|m| run_constructor(m, ty, arguments)).map(|_| object)
+}
+
+pub fn run_constructor(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
+    let call = Invocation::of(CONSTRUCTOR.into(), Vec::new(), arguments);
+    let arguments = match call_declared(m, ty, call, true) {
+        Ok(result) => return result,
+        Err(call) => call.arguments,
+    };
+    if ty.id().is_some() {
+        return initialize(m, ty, arguments);
+    }
+    if ty.name.ends_with("Exception") {
+        return set_field(
+            m,
+            arguments.this.clone(),
+            &"Message".into(),
+            arguments.positional.first().cloned().unwrap_or("".into()),
+        );
+    }
+    collections::fill(m, &arguments)
+}
+
+/// Runs a type's field initializers, then its base class's constructor.
+pub fn initialize(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
+    let program = m.runtime.program();
+    let fields = ty.id().map(|id| program.members(id).fields.clone()).unwrap_or_default();
+    for field in fields.iter().filter(|field| !field.modifiers.is_static && field.initial.is_some()) {
+        let value = run(m, field.initial.as_ref(), arguments.this.clone(), ty, [])?;
+        let name = View { class: ty.clone(), is_base: true }.name(m, &arguments.this, &field.name);
+        set_field(m, arguments.this.clone(), &name, value)?;
+    }
+    program.base_class(ty).map_or(Ok(Value::Null), |base| m.deeper(|m| run_constructor(m, &base, arguments)))
+}

@@ -1,0 +1,14 @@
+//! Reads C# source: declarations at once, bodies when they are first called.
+
+pub mod assembly;
+mod declarations;
+mod documentation;
+pub mod literals;
+pub mod members;
+pub mod names;
+mod text;
+pub mod tree;
+
+pub use declarations::{Parsed, Part, declare_file, members, top_level};
+pub use names::Using;
+pub use text::{declared_names, decode};

@@ -1,0 +1,35 @@
+//! The evaluator that every language shares: values, heap, fuel and branching.
+//!
+//! A front end lowers source into [`Node`]s and supplies its semantics through [`Language`].
+
+pub mod arithmetic;
+mod branch;
+mod eval;
+mod heap;
+pub mod host;
+mod ir;
+mod json;
+mod language;
+pub mod limits;
+mod listing;
+mod machine;
+mod merge;
+mod properties;
+mod regex;
+mod sources;
+mod text;
+mod value;
+pub mod walk;
+mod world;
+
+pub use heap::{Frame, Key, Kind, Map, Native, Object, ObjectId};
+pub use ir::{Argument, Call, Callee, Code, Function, Label, Loop, Node, RETURN, Slot, Try};
+pub use language::{Arguments, Language, View};
+pub use listing::{LIST_KINDS, Listed, Listing};
+pub use machine::{Flow, Halt, Machine, Signal};
+pub use properties::{Flags, Property};
+pub use regex::{Match, Patterns, Regex};
+pub use sources::{INSTALL_ROOT, Place, Sources};
+pub use text::{Interner, Str};
+pub use value::{Cause, HOLE, Hint, Maybe, Type, Unknown, Value, cause};
+pub use world::{Ending, Observations, Run, Scenario, Setting};

@@ -1,0 +1,128 @@
+//! Finds the entry point and settings under which a package serves, and reports what it serves.
+
+mod assemble;
+mod fallback;
+mod readme;
+mod startup;
+mod switches;
+
+use std::collections::BTreeSet;
+
+use crate::evaluator::{Ending, Run, Scenario, Sources};
+use crate::front_end::{Entry, FrontEnd};
+use crate::{Package, Report};
+
+/// Entry points tried, of those that a package offers.
+const MOST_ENTRIES: usize = 6;
+/// No further run starts once all runs together have spent this many steps.
+const SEARCH_STEPS: u64 = 60_000_000;
+/// The same for a package whose name and manifest do not speak of MCP, until a run builds a server.
+const UNLIKELY_SEARCH_STEPS: u64 = 1_500_000;
+const MOST_RUNS: usize = 96;
+
+/// One run, with what it was run on.
+struct Attempt {
+    entry: Entry,
+    scenario: Scenario,
+    run: Run,
+}
+
+impl Attempt {
+    fn is_served(&self) -> bool {
+        self.run.seen.listing.as_ref().is_some_and(|listing| listing.is_served)
+    }
+
+    fn tool_names(&self) -> BTreeSet<&str> {
+        self.run.seen.listing.iter().flat_map(|listing| listing.tools()).map(|tool| tool.identity.as_str()).collect()
+    }
+
+    /// A started server with tools: nothing better is to be had.
+    fn is_good(&self) -> bool {
+        self.is_served() && !self.tool_names().is_empty() && !matches!(self.run.ending, Ending::Failed(..))
+    }
+
+    fn rank(&self) -> (bool, usize, bool, bool) {
+        (self.is_good(), self.tool_names().len(), self.is_served(), !self.run.seen.servers.is_empty())
+    }
+}
+
+struct Search<'a> {
+    front_end: &'a dyn FrontEnd,
+    sources: &'a Sources,
+    /// What has been tried and gave no server with tools.
+    fruitless: BTreeSet<(Entry, Scenario)>,
+    runs: usize,
+    step_limit: u64,
+    steps: u64,
+}
+
+impl Search<'_> {
+    /// None when this has been tried in vain, or the search has spent its budget.
+    fn attempt(&mut self, entry: &Entry, scenario: Scenario) -> Option<Attempt> {
+        let attempt = if self.is_fruitless(entry, &scenario) { None } else { self.run(entry, scenario) }?;
+        if !attempt.is_good() {
+            self.fruitless.insert((entry.clone(), attempt.scenario.clone()));
+        }
+        Some(attempt)
+    }
+
+    fn is_fruitless(&self, entry: &Entry, scenario: &Scenario) -> bool {
+        self.fruitless.contains(&(entry.clone(), scenario.clone()))
+    }
+
+    fn run(&mut self, entry: &Entry, scenario: Scenario) -> Option<Attempt> {
+        if self.steps >= self.step_limit || self.runs >= MOST_RUNS {
+            return None;
+        }
+        self.runs += 1;
+        let run = self.front_end.run(entry, &scenario);
+        self.steps += run.steps;
+        if !run.seen.servers.is_empty() {
+            self.step_limit = SEARCH_STEPS / self.front_end.step_cost();
+        }
+        Some(Attempt { entry: entry.clone(), scenario, run })
+    }
+}
+
+pub fn report(package: &Package, front_end: &dyn FrontEnd, sources: &Sources) -> Report {
+    let step_limit =
+        if claims_mcp(package, front_end) { SEARCH_STEPS / front_end.step_cost() } else { UNLIKELY_SEARCH_STEPS };
+    let mut search = Search { front_end, sources, fruitless: BTreeSet::new(), runs: 0, step_limit, steps: 0 };
+    let mut best: Option<startup::Started> = None;
+    for entry in front_end.entries().iter().take(MOST_ENTRIES) {
+        let has_server = best.as_ref().is_some_and(|best| best.attempt.is_served());
+        if has_server && !entry.is_declared {
+            break;
+        }
+        let Some(started) = search.start(entry) else { break };
+        let is_good = started.attempt.is_good();
+        if best.as_ref().is_none_or(|best| started.attempt.rank() > best.attempt.rank()) {
+            best = Some(started);
+        }
+        if is_good {
+            break;
+        }
+    }
+    let mut report = match &best {
+        Some(started) if started.attempt.run.seen.listing.is_some() => {
+            let switched = search.flip_switches(&started.attempt);
+            assemble::server(&search, started, &switched)
+        }
+        _ => fallback::without_server(&search, package, best.as_ref().map(|started| &started.attempt)),
+    };
+    let withdrawn = best.as_ref().map(|started| started.attempt.run.unlisted_tools.clone()).unwrap_or_default();
+    fallback::add_weaker_evidence(&search, package, withdrawn, &mut report);
+    report.language = best.map(|started| front_end.language(&started.attempt.entry).to_owned());
+    report.libraries = front_end.libraries();
+    report.steps = search.steps;
+    report
+}
+
+fn claims_mcp(package: &Package, front_end: &dyn FrontEnd) -> bool {
+    front_end.declares_sdk() || package.name.to_lowercase().contains("mcp")
+}
+
+/// Whether one of the `_`- or `-`-separated words of a name is in the list.
+fn has_word(name: &str, words: &[&str]) -> bool {
+    name.split(['_', '-']).any(|word| words.iter().any(|known| known.eq_ignore_ascii_case(word)))
+}

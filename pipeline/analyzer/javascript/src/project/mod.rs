@@ -1,0 +1,113 @@
+//! The packages under analysis, with everything that stays the same from run to run.
+
+pub mod manifest;
+pub mod resolve;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use manifest::{Installed};
+use resolve::{Resolved};
+use crate::syntax::{Unit};
+use crate::runtime::{JavaScript};
+use crate::{libraries, lower};
+use crate::engine::{Code, Interner, Patterns, Sources, limits};
+use crate::engine::{Library, Models, Package};
+use crate::libraries::ModelFiles;
+
+/// Models are files too, under this folder.
+pub const MODELS: &str = "/mcp-passport-models/";
+
+pub struct Program {
+    /// The package itself, then the dependencies that were supplied.
+    pub installed: Vec<Installed>,
+    pub sources: Rc<Sources>,
+    pub names: Rc<Interner>,
+    pub patterns: Patterns,
+    pub files: RefCell<BTreeMap<String, Rc<File>>>,
+    pub resolved: RefCell<FxHashMap<(String, String), Resolved>>,
+    pub libraries: RefCell<BTreeMap<String, Library>>,
+    /// SDKs that were found inside the package's own code.
+    pub bundled: RefCell<BTreeMap<String, Library>>,
+    parsed_bytes: Cell<usize>,
+}
+
+pub struct File {
+    pub unit: Rc<Unit>,
+    code: OnceCell<Code<JavaScript>>,
+}
+
+impl File {
+    pub fn code(&self) -> &Code<JavaScript> {
+        self.code.get_or_init(|| lower::lower_module(&self.unit))
+    }
+}
+
+impl Program {
+    pub fn new(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Self {
+        Program {
+            installed: [package].into_iter().chain(dependencies).cloned().map(Installed::new).collect(),
+            sources,
+            names: Rc::default(),
+            patterns: Patterns::default(),
+            files: RefCell::default(),
+            resolved: RefCell::default(),
+            libraries: RefCell::default(),
+            bundled: RefCell::default(),
+            parsed_bytes: Cell::new(0),
+        }
+    }
+
+    pub fn main(&self) -> &Installed {
+        &self.installed[0]
+    }
+
+    /// The package that an absolute path lies in, and the path within it.
+    pub fn owner<'p>(&self, path: &'p str) -> Option<(&Installed, &'p str)> {
+        self.installed.iter().find_map(|installed| {
+            let rest = path.strip_prefix(&installed.root)?;
+            Some((installed, if rest.is_empty() { rest } else { rest.strip_prefix('/')? }))
+        })
+    }
+
+    pub fn contents(&self, path: &str) -> Option<&Arc<[u8]>> {
+        let (installed, inner) = self.owner(path)?;
+        installed.package.files.get(inner)
+    }
+
+    /// A script or model, parsed. None if it is missing or would pass the limit on parsed source.
+    pub fn file(&self, path: &str) -> Option<Rc<File>> {
+        if let Some(file) = self.files.borrow().get(path) {
+            return Some(file.clone());
+        }
+        let (text, number) = match path.strip_prefix(MODELS) {
+            Some(model) => (ModelFiles::source(model)?.into_owned(), 0),
+            None => {
+                let ((installed, inner), contents) = (self.owner(path)?, self.contents(path)?);
+                let parsed = self.parsed_bytes.get() + contents.len();
+                self.parsed_bytes.set(Some(parsed).filter(|bytes| *bytes <= limits::PARSED_BYTES)?);
+                let is_main = std::ptr::eq(installed, self.main());
+                let shown =
+                    if is_main { inner.to_owned() } else { format!("node_modules/{}/{inner}", installed.package.name) };
+                let text = std::str::from_utf8(contents).map_or_else(|_| String::from_utf8_lossy(contents), Into::into);
+                (text.into_owned(), self.sources.add(&shown, contents.clone()))
+            }
+        };
+        let file = Rc::new(File { unit: Unit::parse(path, text, number, self.names.clone()), code: OnceCell::new() });
+        self.files.borrow_mut().insert(path.to_owned(), file.clone());
+        Some(file)
+    }
+
+    /// The version of a modelled library. One is chosen for the whole program, by the first package that declares it.
+    pub fn library(&self, name: &str) -> Option<Library> {
+        if let Some(library) = self.libraries.borrow().get(name) {
+            return Some(library.clone());
+        }
+        let user = self.installed.iter().find(|installed| installed.declared_range(name).is_some());
+        Some(libraries::find(name)?.choose(user.unwrap_or(self.main())))
+    }
+}

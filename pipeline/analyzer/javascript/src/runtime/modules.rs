@@ -1,0 +1,277 @@
+//! Loads ES modules, CommonJS modules and JSON.
+
+use std::rc::Rc;
+
+use crate::lower::{MODULE_VARIABLES};
+use crate::project::{MODELS};
+use crate::project::resolve::{Resolved, folder_of};
+use super::{Special, call, convert, object, promise, throw};
+use crate::{Machine};
+use crate::{builtins};
+use crate::engine::{Arguments, Flags, Flow, Frame, Kind, ObjectId, Place, Signal, Str, Value, cause, limits};
+
+/// Marks a module's namespace object.
+const NAMESPACE_MARK: &str = "\u{1}#namespace";
+
+/// An export of one of the models under `runtime/`.
+pub fn runtime_export(m: &mut Machine, file: &str, name: &str) -> Flow {
+    let module = load(m, &format!("{MODELS}runtime/{file}"), false)?;
+    object::get(m, &module, &name.into())
+}
+
+/// A file's exports. It runs once, and a cycle sees what has been exported so far.
+pub fn load(m: &mut Machine, path: &str, is_entry: bool) -> Flow {
+    let module = match m.runtime.modules.get(path) {
+        Some(module) => *module,
+        None => {
+            let exports = object::new_object(m);
+            let module =
+                object::record(m, [("exports", exports.into()), ("filename", path.into()), ("id", path.into())]);
+            let module = module.as_object().unwrap_or(exports);
+            m.runtime.modules.insert(path.to_owned(), module);
+            if is_entry {
+                m.runtime.modules.insert(String::new(), module);
+            }
+            let place = m.place;
+            if path.starts_with(MODELS) {
+                m.on_all_paths(|m| run_file(m, path, module, exports))?;
+            } else {
+                m.deeper(|m| run_file(m, path, module, exports))?;
+            }
+            m.place = place;
+            module
+        }
+    };
+    Ok(m.heap[module].properties.named("exports").cloned().unwrap_or_default().present())
+}
+
+fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) -> Flow {
+    let program = m.runtime.program.clone();
+    let exports_key = Str::from("exports");
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if matches!(extension, "json" | "node" | "wasm" | "md" | "txt" | "html" | "yaml" | "yml") {
+        let text = program.contents(path).map(|bytes| String::from_utf8_lossy(bytes)).unwrap_or_default();
+        let value = match extension {
+            "json" => builtins::json::parse_text(m, text.trim_start_matches('\u{feff}'))?,
+            "node" | "wasm" => m.opaque("a native module", None),
+            _ => text.as_ref().into(),
+        };
+        return object::set(m, &module.into(), &exports_key, value);
+    }
+    let Some(file) = program.file(path) else {
+        let skipped = m.skip(cause::LIMIT, format!("its source is over {} MiB", limits::PARSED_BYTES >> 20));
+        return object::set(m, &module.into(), &exports_key, skipped);
+    };
+    if let Some((message, offset)) = &file.unit.fault {
+        m.place = Place { file: file.unit.file, offset: *offset };
+        m.skip(cause::SYNTAX, format!("a statement cannot be parsed: {message}"));
+    }
+    if file.unit.is_module {
+        mark_namespace(m, exports);
+    }
+    let mut slots = vec![exports.into()];
+    if file.unit.file != 0 {
+        slots.extend(node_variables(m, path, module, exports));
+    } else {
+        slots.push(path.into());
+    }
+    debug_assert!(slots.len() <= MODULE_VARIABLES.len());
+    let frame = m.heap.frame(None, slots, file.code().slots);
+    m.run_body(&file.code().body, &frame)
+}
+
+/// `__filename` to `import.meta`, in the order of [`MODULE_VARIABLES`].
+fn node_variables(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) -> [Value; 7] {
+    let (file, folder) = (Value::from(path), Value::from(folder_of(path)));
+    let is_main = m.runtime.modules.get("") == Some(&module);
+    let (require, resolve) = (create_require(m, file.clone()), bind(m, resolve_path, &file));
+    let url = format!("file://{path}").into();
+    let fields = [
+        ("url", url),
+        ("filename", file.clone()),
+        ("dirname", folder.clone()),
+        ("main", is_main.into()),
+        ("resolve", resolve),
+    ];
+    let meta = object::record(m, fields);
+    let parent =
+        if is_main { Value::Null } else { m.runtime.modules.get("").map_or(Value::Null, |main| (*main).into()) };
+    object::define(m, module, &"parent".into(), parent, Flags::HIDDEN);
+    [file, folder, module.into(), exports.into(), require, exports.into(), meta]
+}
+
+fn bind(m: &mut Machine, native: crate::Native, importer: &Value) -> Value {
+    let target = builtins::function(m, native);
+    let bound = Special::Bound(Rc::new((target, Arguments::new(importer.clone(), []))));
+    m.allocate(Some(m.runtime.prototypes.function), Kind::Special(bound)).into()
+}
+
+pub fn create_require(m: &mut Machine, importer: Value) -> Value {
+    let (require, resolve) = (bind(m, require, &importer), bind(m, resolve_path, &importer));
+    let main = m.runtime.modules.get("").map_or(Value::Undefined, |main| (*main).into());
+    for (key, value) in [("resolve", resolve), ("main", main)] {
+        require.as_object().into_iter().for_each(|id| object::define(m, id, &key.into(), value.clone(), Flags::PLAIN));
+    }
+    require
+}
+
+pub fn mark_namespace(m: &mut Machine, id: ObjectId) {
+    for key in [NAMESPACE_MARK, "__esModule"] {
+        let key = m.runtime.program.names.intern(key);
+        object::define(m, id, &key, true.into(), Flags::HIDDEN);
+    }
+}
+
+fn is_namespace(m: &Machine, value: &Value) -> bool {
+    value.as_object().is_some_and(|id| m.heap[id].properties.named(NAMESPACE_MARK).is_some())
+}
+
+fn resolve_path(m: &mut Machine, arguments: Arguments) -> Flow {
+    let (Value::Str(importer), Value::Str(specifier)) = (&arguments.this, arguments.get(0)) else {
+        return Ok(m.unknown_text(cause::MACHINE_STATE, "depends on where a module is installed"));
+    };
+    match m.runtime.program.resolve(importer, &specifier) {
+        Resolved::File(path) if !path.starts_with(MODELS) => Ok(path.into()),
+        Resolved::Missing | Resolved::Undeclared(_) if m.is_closely_guarded() => Err(not_found(m, &specifier)),
+        _ => Ok(m.unknown_text(cause::MACHINE_STATE, format!("depends on where `{specifier}` is installed"))),
+    }
+}
+
+fn not_found(m: &mut Machine, specifier: &str) -> Signal {
+    let signal = throw(m, "Error", format!("Cannot find module '{specifier}'"));
+    if let Signal::Throw(Value::Object(error)) = signal {
+        object::define(m, error, &"code".into(), "MODULE_NOT_FOUND".into(), Flags::PLAIN);
+    }
+    signal
+}
+
+/// What a specifier exports, and whether a model stands in for it.
+fn exports_of(m: &mut Machine, importer: &Value, specifier: &Value, may_fail: bool) -> Flow<(Value, bool)> {
+    let (importer, specifier) = match (convert::to_text(m, importer)?, convert::to_text(m, specifier)?) {
+        (Ok(importer), Ok(specifier)) => (importer, specifier),
+        (Err(unknown), _) | (_, Err(unknown)) => return Ok((unknown.derive(crate::engine::Type::Defined), false)),
+    };
+    let importer = importer.strip_prefix("file://").unwrap_or(&importer);
+    let value = match m.runtime.program.resolve(importer, &specifier) {
+        Resolved::Host => builtins::host::module(m),
+        Resolved::File(path) if path.starts_with(MODELS) && !importer.starts_with(MODELS) => {
+            let is_new = !m.runtime.modules.contains_key(&format!("{path}#public"));
+            let exports = load(m, &path, false)?;
+            if let (Value::Object(id), true) = (&exports, is_new) {
+                m.runtime.modules.insert(format!("{path}#public"), *id);
+                m.on_all_paths(|m| publish_model(m, *id, &specifier))?;
+            }
+            return Ok((exports, true));
+        }
+        Resolved::File(path) => load(m, &path, false)?,
+        Resolved::Missing | Resolved::Undeclared(_) if may_fail && m.is_closely_guarded() => {
+            return Err(not_found(m, &specifier));
+        }
+        Resolved::Missing => {
+            m.unknown(cause::UNMODELLED_FEATURE, format!("the imported file `{specifier}` is not in the package"))
+        }
+        Resolved::Opaque(None) => m.opaque(&specifier, None),
+        Resolved::Opaque(Some(name)) | Resolved::Undeclared(name) => {
+            m.seen.imported_dependencies.insert(name.clone());
+            m.opaque(&specifier, Some(&name))
+        }
+    };
+    Ok((value, false))
+}
+
+/// A model stands for a whole library: what it leaves out is unknown, not missing.
+fn publish_model(m: &mut Machine, namespace: ObjectId, specifier: &str) -> Flow {
+    let rest = m.opaque(specifier, None);
+    object::set_parent(m, namespace, &rest);
+    let default = Str::from("default");
+    let has_default = m.heap[namespace].properties.get(&default).is_some();
+    match has_default.then(|| object::get(m, &namespace.into(), &default)).transpose()? {
+        None => object::define(m, namespace, &default, namespace.into(), Flags::HIDDEN),
+        // `require` gives the default function itself, with the named exports on it.
+        Some(Value::Object(function)) if call::is_callable(m, &function.into()) => {
+            for property in m.heap[namespace].properties.clone().iter().filter(|property| !property.flags.hidden) {
+                if m.heap[function].properties.get(&property.key).is_none() {
+                    object::define(m, function, &property.key, property.value.clone(), property.flags);
+                }
+            }
+        }
+        Some(_) => {}
+    }
+    Ok(Value::Undefined)
+}
+
+fn require(m: &mut Machine, arguments: Arguments) -> Flow {
+    let (exports, is_model) = exports_of(m, &arguments.this, &arguments.get(0), true)?;
+    if is_model {
+        let default = object::get(m, &exports, &"default".into())?;
+        let is_process = arguments.get(0).as_str().is_some_and(|name| name.ends_with("process") && !name.contains('_'));
+        if call::is_callable(m, &default) || is_process {
+            return Ok(default);
+        }
+    }
+    Ok(exports)
+}
+
+/// A static `import`: the namespace of any kind of module.
+pub fn import(m: &mut Machine, importer: Value, specifier: Value) -> Flow {
+    let (exports, _) = exports_of(m, &importer, &specifier, false)?;
+    namespace_of(m, exports, &importer)
+}
+
+pub fn import_later(m: &mut Machine, importer: Value, specifier: Value) -> Flow {
+    let result =
+        exports_of(m, &importer, &specifier, true).and_then(|(exports, _)| namespace_of(m, exports, &importer));
+    promise::from_result(m, result)
+}
+
+fn namespace_of(m: &mut Machine, exports: Value, importer: &Value) -> Flow {
+    if exports.doubt().is_some() || is_namespace(m, &exports) {
+        return Ok(exports);
+    }
+    let namespace = m.allocate(exports.as_object(), Kind::Plain);
+    if let Value::Object(id) = exports {
+        m.heap.edit(namespace).properties = m.heap[id].properties.clone();
+    }
+    // Node's default is the whole of `module.exports`; TypeScript honours `__esModule`.
+    let is_typescript = importer.as_str().is_some_and(|path| path.ends_with("ts"));
+    if !(is_typescript && m.heap[namespace].properties.named("__esModule").is_some()) {
+        object::define(m, namespace, &"default".into(), exports, Flags::PLAIN);
+    }
+    Ok(namespace.into())
+}
+
+pub fn export_binding(
+    m: &mut Machine,
+    namespace: &Value,
+    name: &Str,
+    frame: &Rc<Frame>,
+    index: u32,
+    export: Option<Str>,
+) {
+    if let Value::Object(id) = namespace {
+        object::define_accessor(m, *id, name, Special::Binding(frame.clone(), index, export), false);
+    }
+}
+
+/// `export * from source`.
+pub fn export_all(m: &mut Machine, namespace: Value, source: Value) -> Flow {
+    let Value::Object(id) = namespace else { return Ok(Value::Undefined) };
+    match &source {
+        Value::Object(other) => {
+            let properties = m.heap[*other].properties.clone();
+            m.spend(properties.len())?;
+            for property in
+                properties.iter().filter(|property| !property.flags.hidden && property.key.as_str() != "default")
+            {
+                if m.heap[id].properties.get(&property.key).is_none() {
+                    object::define(m, id, &property.key, property.value.clone(), property.flags);
+                }
+            }
+            if let Some(rest) = m.heap[*other].parent.filter(|parent| m.heap[*parent].open.is_some()) {
+                object::set_parent(m, id, &rest.into());
+            }
+        }
+        unknown => object::set_parent(m, id, unknown),
+    }
+    Ok(Value::Undefined)
+}

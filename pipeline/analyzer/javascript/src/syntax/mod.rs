@@ -1,0 +1,108 @@
+//! One parsed file. Its syntax tree is kept, so that functions can be lowered when they are reached.
+
+pub mod registrations;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::Program;
+use oxc_parser::{ParseOptions, Parser};
+use oxc_span::SourceType;
+use self_cell::self_cell;
+
+use crate::lower::{Deferred};
+use crate::engine::Interner;
+
+/// Broken statements that are blanked out of one file before the rest of it is given up.
+const MOST_REPAIRS: usize = 8;
+
+struct Source {
+    allocator: Allocator,
+    text: String,
+}
+
+struct Tree<'a> {
+    program: &'a Program<'a>,
+    deferred: RefCell<Vec<Deferred<'a>>>,
+}
+
+self_cell!(
+    struct Parsed {
+        owner: Source,
+        #[not_covariant]
+        dependent: Tree,
+    }
+);
+
+pub struct Unit {
+    parsed: Parsed,
+    /// The file's number in `Sources`; 0 for a model.
+    pub file: u32,
+    pub names: Rc<Interner>,
+    /// In bytes.
+    pub length: usize,
+    pub is_typescript: bool,
+    /// An ES module, not CommonJS.
+    pub is_module: bool,
+    /// The first syntax error and its offset, if code had to be left out.
+    pub fault: Option<(String, u32)>,
+}
+
+impl Unit {
+    pub fn parse(path: &str, mut text: String, file: u32, names: Rc<Interner>) -> Rc<Unit> {
+        let is_typescript = [".ts", ".mts", ".cts", ".tsx"].iter().any(|ending| path.ends_with(ending));
+        let source_type = SourceType::unambiguous().with_typescript(is_typescript).with_jsx(path.ends_with('x'));
+        let (length, mut fault) = (text.len(), None);
+        let mut repairs = 0;
+        let parsed = loop {
+            let (parsed, error) = parse_once(text, source_type);
+            let Some((message, offset)) = error else { break parsed };
+            fault.get_or_insert((message, offset));
+            if repairs == MOST_REPAIRS {
+                break parsed;
+            }
+            repairs += 1;
+            text = blank_statement(parsed.into_owner().text, offset as usize);
+        };
+        let is_module = parsed.with_dependent(|_, tree| {
+            tree.program.body.iter().any(|statement| {
+                statement.is_module_declaration()
+                    && !matches!(statement, oxc_ast::ast::Statement::TSExportAssignment(_))
+            })
+        });
+        Rc::new(Unit { parsed, file, names, length, is_typescript, is_module, fault })
+    }
+
+    pub fn with_tree<T>(&self, read: impl for<'a> FnOnce(&'a Program<'a>, &RefCell<Vec<Deferred<'a>>>) -> T) -> T {
+        self.parsed.with_dependent(|_, tree| read(tree.program, &tree.deferred))
+    }
+}
+
+/// The tree, and the error that stopped the parser if one did.
+fn parse_once(text: String, source_type: SourceType) -> (Parsed, Option<(String, u32)>) {
+    let mut error = None;
+    let parsed = Parsed::new(Source { allocator: Allocator::default(), text }, |source| {
+        let options =
+            ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
+        let result = Parser::new(&source.allocator, &source.text, source_type).with_options(options).parse();
+        error = result.diagnostics.iter().last().filter(|_| result.panicked).map(|diagnostic| {
+            let offset = diagnostic.labels.iter().next().map_or(0, |label| label.offset());
+            (diagnostic.message.to_string(), offset)
+        });
+        Tree { program: source.allocator.alloc(result.program), deferred: RefCell::default() }
+    });
+    (parsed, error)
+}
+
+/// Replaces the top-level statement around an offset with spaces, so that every other place stays as it is.
+/// A statement is taken to start on a line that starts with a letter.
+fn blank_statement(text: String, offset: usize) -> String {
+    let mut bytes = text.into_bytes();
+    let starts_statement = |at: &usize| (*at == 0 || bytes[at - 1] == b'\n') && bytes[*at].is_ascii_alphabetic();
+    let offset = offset.min(bytes.len().saturating_sub(1));
+    let start = (0..bytes.len().min(offset + 1)).rev().find(starts_statement).unwrap_or(0);
+    let end = (offset + 1..bytes.len()).find(starts_statement).unwrap_or(bytes.len());
+    bytes[start..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    String::from_utf8(bytes).unwrap_or_default()
+}

@@ -1,0 +1,278 @@
+//! Which values belong to which types, and the conversions that a declared type brings about.
+
+use super::numbers;
+use crate::prelude::*;
+use crate::syntax::{ARRAY, FUNCTION, TypeName};
+
+/// Set on an array of numbers: the type of its elements.
+const ELEMENT: &str = "<element>";
+const FUNCTIONAL: &str = "-> Runnable Callable Function BiFunction Supplier Consumer BiConsumer Predicate BiPredicate UnaryOperator BinaryOperator Comparator";
+const CHECKED: &str =
+    "Exception IOException FileNotFoundException InterruptedException ClassNotFoundException JsonProcessingException";
+
+/// How well a value suits a type. Overloads are chosen by it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    No,
+    Unsure,
+    /// It can be converted, but is no instance of the type.
+    Converts,
+    Anything,
+    Inherits,
+    Exact,
+}
+
+pub fn is_among(name: &str, names: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+/// One name for the Java and Kotlin spellings of a basic type; empty for other types.
+pub fn basic(name: &str) -> &'static str {
+    match name {
+        "String" | "CharSequence" => "String",
+        "int" | "Integer" | "Int" | "UInt" => "int",
+        "long" | "Long" | "ULong" => "long",
+        "short" | "Short" => "short",
+        "byte" | "Byte" => "byte",
+        "double" | "Double" => "double",
+        "float" | "Float" => "float",
+        "boolean" | "Boolean" => "boolean",
+        "char" | "Character" | "Char" => "char",
+        "Number" => "Number",
+        "Object" | "Any" => "Object",
+        ARRAY | "Array" | "IntArray" | "LongArray" | "DoubleArray" | "ByteArray" | "BooleanArray" => ARRAY,
+        "List" | "MutableList" | "ArrayList" | "LinkedList" | "Deque" | "Queue" => "List",
+        "Set" | "MutableSet" | "HashSet" | "LinkedHashSet" | "TreeSet" | "SortedSet" | "EnumSet" => "Set",
+        "Collection" | "MutableCollection" | "Iterable" => "Collection",
+        "Map" | "MutableMap" | "HashMap" | "LinkedHashMap" | "TreeMap" | "SortedMap" | "ConcurrentMap"
+        | "ConcurrentHashMap" => "Map",
+        _ => "",
+    }
+}
+
+pub fn type_of(m: &Machine, value: &Value) -> Type {
+    m.class_of(value).as_ref().map(Type::of).unwrap_or_else(|| match value {
+        Value::Str(_) => Type::library("String"),
+        Value::Bool(_) => Type::library("Boolean"),
+        _ => Type::library(m.get(value, "class").as_str().map_or("?", Str::as_str)),
+    })
+}
+
+fn exception_fit(thrown: &str, wanted: &str) -> Fit {
+    let thrown = crate::syntax::last_segment(thrown);
+    let is_caught = thrown == wanted
+        || wanted == "Throwable"
+        || (wanted == "Exception" && !thrown.ends_with("Error"))
+        || (wanted == "RuntimeException" && !is_among(thrown, CHECKED))
+        || matches!(
+            (thrown, wanted),
+            ("NumberFormatException", "IllegalArgumentException")
+                | ("FileNotFoundException" | "JsonProcessingException", "IOException")
+        );
+    if is_caught { Fit::Inherits } else { Fit::No }
+}
+
+pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
+    let lineage = m.runtime.program.lineage(class);
+    let is_error = |foreign: &&Type| foreign.name.ends_with("Exception") || foreign.name.ends_with("Error");
+    match (&ty.class, lineage.1.iter().find(is_error)) {
+        _ if class.name == ty.name => Fit::Exact,
+        (Some(wanted), _) => {
+            if m.runtime.program.inherits(class, wanted) {
+                Fit::Inherits
+            } else {
+                Fit::No
+            }
+        }
+        _ if basic(ty.short()) == "Object" => Fit::Anything,
+        _ if lineage.1.iter().any(|foreign| foreign.simple() == ty.simple()) => Fit::Inherits,
+        _ if ty.short() == "Enum" && lineage.0.iter().any(|class| class.kind == ClassKind::Enum) => Fit::Inherits,
+        (_, Some(error)) => exception_fit(&error.name, ty.simple()),
+        _ if lineage.1.is_empty() && !is_variable(ty) => Fit::No,
+        _ => Fit::Unsure,
+    }
+}
+
+fn is_variable(ty: &Type) -> bool {
+    ty.class.is_none() && ty.name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '?')
+}
+
+pub fn fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
+    if let Some(class) = m.class_of(value) {
+        let own = class_fit(m, &class, ty);
+        let inherited = m.delegate(value).filter(|inner| own == Fit::Unsure && m.class_of(inner).is_none());
+        return inherited.map_or(own, |inner| fit(m, &inner, ty));
+    }
+    let (short, tag) = (ty.short(), m.tag(value));
+    let wanted = basic(short);
+    let is_leaf = is_among(short, "JsonNode JsonElement JsonPrimitive Comparable Serializable");
+    let among = |exact: &str, converted: &str| match wanted {
+        _ if is_leaf => Fit::Inherits,
+        "" => Fit::No,
+        _ if is_among(wanted, exact) => Fit::Exact,
+        _ if is_among(wanted, converted) => Fit::Converts,
+        _ => Fit::No,
+    };
+    match value {
+        Value::Null | Value::Undefined => {
+            if matches!(short, "int" | "long" | "double" | "boolean" | "char") {
+                Fit::No
+            } else {
+                Fit::Converts
+            }
+        }
+        _ if wanted == "Object" => Fit::Anything,
+        _ if is_variable(ty) => Fit::Unsure,
+        Value::Str(_) => among("String", "-"),
+        Value::Bool(_) => among("boolean", "-"),
+        Value::Int(number) if !numbers::fits_int(*number) => among("long Number", "double float"),
+        Value::Int(_) => among("int Number", "long short byte double float"),
+        Value::Float(_) => among("double Number", "float"),
+        Value::Symbol(_) => among("char", "int long"),
+        Value::Unknown(unknown) if unknown.ty == Sort::Text => among("String", "-"),
+        Value::Unknown(unknown) if unknown.ty == Sort::Bool => among("boolean", "-"),
+        Value::Unknown(_) | Value::Maybe(_) => Fit::Unsure,
+        _ if m.doubt(value).is_some() => path_fit(m, value, ty),
+        _ if super::calls::is_callable(m, value) => match &ty.class {
+            Some(class) if class.kind != ClassKind::Interface => Fit::No,
+            _ if !wanted.is_empty() => Fit::No,
+            _ if is_among(short, FUNCTIONAL) => Fit::Inherits,
+            _ => Fit::Converts,
+        },
+        _ if ty.class.is_some() || ty.name.as_str() == FUNCTION => Fit::No,
+        _ if tag == "Throwable" => exception_fit(&type_of(m, value).name, ty.simple()),
+        _ if let Some(held) = m.type_in(value) => {
+            let is_generic = !held.arguments.is_empty() && *held.name != *ARRAY;
+            match short {
+                "KClass" | "KType" | "Type" => Fit::Exact,
+                "Class" | "ParameterizedType" if is_variable(&held) => Fit::Unsure,
+                "Class" | "ParameterizedType" if is_generic == (short != "Class") => Fit::Exact,
+                _ => Fit::No,
+            }
+        }
+        _ => library_fit(m, value, ty),
+    }
+}
+
+/// `PrimitiveKind.INT` is a `PrimitiveKind`.
+fn path_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
+    let path = m.path_in(value).unwrap_or("".into());
+    let short = crate::builtins::short_name(&path);
+    match short.rsplit_once('.') {
+        Some((class, _)) if class == ty.short() || short == ty.short() => Fit::Exact,
+        Some((class, _)) if class.ends_with("Kind") && ty.short().contains("Kind") && ty.short() != "SerialKind" => {
+            Fit::No
+        }
+        _ => Fit::Unsure,
+    }
+}
+
+fn library_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
+    let (tag, short) = (m.tag(value), ty.short());
+    let own = match tag {
+        _ if let Value::Str(class) = m.get(value, "node class") => {
+            return if ty.simple() == class.as_str() || ty.simple() == "JsonNode" { Fit::Exact } else { Fit::No };
+        }
+        _ if tag == ty.simple() => return Fit::Exact,
+        "Array" => ARRAY,
+        "JsonObject" => "Map JsonElement JsonNode ObjectNode JSONObject JsonObjectBuilder",
+        "JsonArray" => "List Collection JsonElement JsonNode ArrayNode JSONArray JsonArrayBuilder",
+        "JsonNull" => "JsonElement JsonNode JsonPrimitive",
+        "StringBuilder" => "CharSequence Appendable",
+        "Stream" => "Sequence IntStream",
+        _ if m.is_map(value) || tag == "Environment" => "Map Properties",
+        _ if tag.ends_with("Set") => "Set Collection",
+        "List" => "List Collection",
+        _ if basic(short).is_empty() && !crate::libraries::is_distinct(tag, ty) => return Fit::Unsure,
+        _ => "-",
+    };
+    if is_among(if short == "CharSequence" || basic(short).is_empty() { short } else { basic(short) }, own) {
+        Fit::Inherits
+    } else {
+        Fit::No
+    }
+}
+
+/// `instanceof` and `is`.
+pub fn test(m: &Machine, value: &Value, ty: &Type) -> Value {
+    let is_whole = matches!(value, Value::Int(_)) && is_among(basic(ty.short()), "long");
+    match fit(m, value, ty) {
+        _ if value.is_nullish() => ty.is_nullable.into(),
+        Fit::No => false.into(),
+        Fit::Converts if !is_whole => false.into(),
+        Fit::Exact | Fit::Inherits => true.into(),
+        Fit::Anything if value.doubt().is_none() => true.into(),
+        _ => m.unsure([value], Sort::Bool, &format!("whether a value is a `{}` is not known", ty.simple())),
+    }
+}
+
+/// What storing a value in a variable of this type does to it.
+pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow {
+    let program = m.runtime.program.clone();
+    Ok(match (&value, ty.name.as_str()) {
+        (Value::Int(_) | Value::Float(_) | Value::Symbol(_), name)
+            if let Some(number) = numbers::convert(&value, name) =>
+        {
+            number
+        }
+        (Value::Int(number), "boolean") => (*number != 0).into(),
+        (Value::Int(number), "char") => char::from_u32((*number as u16).into())
+            .map_or_else(|| m.unmodelled("a lone surrogate"), |c| Value::Symbol(c.to_string().into())),
+        (Value::Object(_), ARRAY)
+            if let [element] = &ty.arguments[..]
+                && is_among(&element.name, "double float long int short byte")
+                && m.tag(&value) == "Array"
+                && m.get(&value, ELEMENT).is_nullish() =>
+        {
+            m.set(&value, ELEMENT, element.name.clone().into());
+            let items = m.items(&value)?.into_iter().map(|item| as_element(m, &value, item)).collect();
+            crate::builtins::lists::replace_items(m, &value, items).map(|()| value)?
+        }
+        (Value::Unknown(unknown), "boolean") if unknown.ty == Sort::Number => unknown.derive(Sort::Bool),
+        (Value::Unknown(unknown), name)
+            if unknown.ty == Sort::Any && site.is_kotlin() && !ty.is_nullable && name.len() > 1 =>
+        {
+            defined(unknown)
+        }
+        (Value::Object(_), _) if m.tag(&value) == "Inferred" => {
+            crate::libraries::infer(m, &value, program.resolve(site, ty))?
+        }
+        (Value::Object(id), _)
+            if matches!(m.heap[*id].kind, Kind::Closure(..) | Kind::Special(Special::Reference(..))) =>
+        {
+            let ty = program.resolve(site, ty);
+            let has_defaults = |class: &&Rc<Class>| {
+                class.kind == ClassKind::Interface
+                    && class.methods.iter().any(|method| method.body.is_some() && !method.name.starts_with('<'))
+            };
+            if let Some(class) = ty.class.as_ref().filter(has_defaults) {
+                let object = m.special(Special::Instance(class.clone()));
+                m.set(&object, crate::syntax::kotlin::DELEGATE, value);
+                object
+            } else if ty.has_receiver {
+                m.special(Special::Receiving(value, ty))
+            } else {
+                value
+            }
+        }
+        _ => value,
+    })
+}
+
+/// What storing a value in this array or list does to it.
+pub fn as_element(m: &Machine, array: &Value, value: Value) -> Value {
+    m.get(array, ELEMENT).as_str().and_then(|ty| numbers::convert(&value, ty)).unwrap_or(value)
+}
+
+/// The same unknown, where it cannot be null.
+pub fn defined(unknown: &Unknown) -> Value {
+    match unknown.hint {
+        Hint::Candidate(object) => object.into(),
+        _ => Unknown {
+            ty: if unknown.ty == Sort::Any { Sort::Defined } else { unknown.ty },
+            truthy: unknown.truthy.filter(|_| unknown.ty != Sort::Any),
+            ..unknown.clone()
+        }
+        .into(),
+    }
+}

@@ -1,0 +1,357 @@
+//! Dictionaries and sets. A set is a map whose values say only whether each member is certain.
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::runtime::objects::{*};
+use crate::runtime::{Table, attributes, calls, deeper, errors, iteration, subscripts, unknowns};
+use super::{lists};
+use crate::engine::{Arguments, Cause, Flow, Key, Kind, ObjectId, Str, Type, Value, cause};
+use crate::{M};
+
+/// Sets `doubt` if the key is not wholly known.
+fn key_of(m: &mut M, value: &Value, doubt: &mut Option<Rc<Cause>>) -> Flow<Key> {
+    let Value::Object(id) = value else {
+        *doubt = doubt.take().or_else(|| value.doubt().cloned());
+        return Ok(if let Value::Bool(truth) = value { Key::Int(i64::from(*truth)) } else { Key::of(value) });
+    };
+    let class = class_of(m, value);
+    let hash = if is_core(class) || class == TYPE { None } else { attributes::overriding(m, class, "__hash__") };
+    match hash.filter(|hash| class_of(m, hash) == FUNCTION && !matches!(special(m, value), Some(Special::Boxed(_)))) {
+        Some(hash) => {
+            let hash = deeper(m, |m| calls::apply(m, hash, [value.clone()]))?;
+            Ok(Key::Tuple([Key::Undefined, Key::of(&hash)].into()))
+        }
+        None => stored_key(m, *id, doubt),
+    }
+}
+
+fn stored_key(m: &mut M, id: ObjectId, doubt: &mut Option<Rc<Cause>>) -> Flow<Key> {
+    let value = Value::from(id);
+    let (parts, is_set) = match &m.heap[id].kind {
+        Kind::Special(Special::Boxed(inner)) => return Ok(Key::of(inner)),
+        Kind::Special(Special::Bytes(bytes)) => {
+            return Ok(Key::Tuple([Key::Undefined, Key::Str(bytes.clone())].into()));
+        }
+        Kind::Special(Special::Method(parts)) => return Ok(Key::Tuple([Key::of(&parts.0), Key::of(&parts.1)].into())),
+        Kind::List(items) if is_instance(m, &value, TUPLE) => (items.clone(), false),
+        Kind::Map(_) if is_instance(m, &value, FROZENSET) => (keys(m, id), true),
+        _ if matches!(class_of(m, &value), LIST | DICT | SET) => {
+            return Err(errors::fail(m, "TypeError", format!("unhashable type: '{}'", class_name(m, &value))));
+        }
+        _ => return Ok(Key::Object(id)),
+    };
+    let mut keys = Vec::with_capacity(parts.len());
+    deeper(m, |m| {
+        m.spend(parts.len())?;
+        parts.iter().try_for_each(|part| key_of(m, part, doubt).map(|key| keys.push(key))).map(|()| Value::Null)
+    })?;
+    if is_set {
+        keys.sort_by_key(|key| FxBuildHasher.hash_one(key));
+    }
+    Ok(Key::Tuple(keys.into()))
+}
+
+fn hash_of(key: &Key, doubt: Option<Rc<Cause>>) -> Value {
+    match (key, doubt) {
+        (_, Some(cause)) => unknowns::of(&cause, Type::Number),
+        (Key::Int(number), _) => Value::Int(*number),
+        _ => Value::Int((FxBuildHasher.hash_one(key) >> 8) as i64),
+    }
+}
+
+pub fn hash(m: &mut M, value: &Value) -> Flow {
+    let mut doubt = None;
+    key_of(m, value, &mut doubt).map(|key| hash_of(&key, doubt))
+}
+
+/// The hash that takes no notice of `__hash__`.
+pub fn stored_hash(m: &mut M, value: &Value) -> Flow {
+    let (Some(id), mut doubt) = (value.as_object(), None) else { return hash(m, value) };
+    stored_key(m, id, &mut doubt).map(|key| hash_of(&key, doubt))
+}
+
+/// The object whose fields a dictionary shows.
+fn owner(m: &M, dict: ObjectId) -> Option<ObjectId> {
+    if let Kind::Special(Special::Namespace(owner)) = m.heap[dict].kind { Some(owner) } else { None }
+}
+
+/// Why there may be entries beyond those listed.
+pub fn doubt(m: &M, dict: ObjectId) -> Option<Rc<Cause>> {
+    let holder = owner(m, dict).unwrap_or(dict);
+    m.heap[holder].open.clone().filter(|_| m.heap[holder].parent != Some(FUNCTION))
+}
+
+/// The value under a key. It is a [`Value::Maybe`] if it is not known whether the key is there.
+pub fn lookup(m: &mut M, dict: ObjectId, key: &Value) -> Flow<Option<Value>> {
+    let mut key_doubt = None;
+    let found = match (key_of(m, key, &mut key_doubt)?, owner(m, dict)) {
+        (Key::Str(name), Some(owner)) => {
+            m.heap[owner].properties.get(&name).filter(|field| !field.flags.hidden).map(|field| field.value.clone())
+        }
+        (key, _) => m.heap[dict].map().and_then(|map| map.get(&key)).map(|(_, value)| value.clone()),
+    };
+    let is_hopeless = || {
+        key.as_unknown().is_some_and(|key| unknowns::is_user_value(key))
+            || m.heap[dict].map().is_some_and(|it| it.is_empty())
+    };
+    Ok(found.or_else(|| doubt(m, dict).or(key_doubt.filter(|_| !is_hopeless())).as_ref().map(Value::any_entries)))
+}
+
+/// The value may be a [`Value::Maybe`], for a store that may not happen.
+pub fn store(m: &mut M, dict: ObjectId, key: Value, mut value: Value) -> Flow<()> {
+    outdate_views(m, dict);
+    if let Value::Maybe(maybe) = &value
+        && let Some(old) = lookup(m, dict, &key)?
+    {
+        let guard = maybe.guard.clone();
+        value = m.merge_values(&maybe.value.clone(), &old, &guard);
+    }
+    let mut key_doubt = None;
+    match (key_of(m, &key, &mut key_doubt)?, owner(m, dict)) {
+        (Key::Str(name), Some(owner)) => m.heap.edit(owner).properties.set(&name, value),
+        (hashed, _) => {
+            if let Some(map) = m.heap.edit(dict).map_mut() {
+                map.entry(hashed).or_insert((key, Value::Null)).1 = value;
+            }
+        }
+    }
+    if key_doubt.is_some() {
+        let holder = owner(m, dict).unwrap_or(dict);
+        m.heap.edit(holder).open = key_doubt;
+    }
+    Ok(())
+}
+
+/// Gives what [`lookup`] would have.
+pub fn remove(m: &mut M, dict: ObjectId, key: &Value) -> Flow<Option<Value>> {
+    let Some(found) = lookup(m, dict, key)? else { return Ok(None) };
+    outdate_views(m, dict);
+    let mut key_doubt = None;
+    let key = key_of(m, key, &mut key_doubt)?;
+    m.spend(m.heap[dict].map().map_or(0, |map| map.len() / 16))?;
+    if let (Key::Str(name), Some(owner)) = (&key, owner(m, dict)) {
+        m.heap.edit(owner).properties.remove(name);
+    } else if let Some(map) = m.heap.edit(dict).map_mut()
+        && let (None, Some(cause)) = (map.shift_remove(&key), key_doubt)
+    {
+        map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(&cause));
+    }
+    Ok(Some(found))
+}
+
+fn listed(m: &M, dict: ObjectId) -> Vec<(Value, Value)> {
+    match owner(m, dict) {
+        Some(owner) => (m.heap[owner].properties.iter().filter(|field| !field.flags.hidden))
+            .map(|field| (field.key.clone().into(), field.value.clone()))
+            .collect(),
+        None => m.heap[dict].map().map(|map| map.values().cloned().collect()).unwrap_or_default(),
+    }
+}
+
+/// Keys and values. The value of an entry that may be absent is a [`Value::Maybe`].
+pub fn entries(m: &M, dict: ObjectId) -> Vec<(Value, Value)> {
+    let mut entries = listed(m, dict);
+    entries.extend(doubt(m, dict).map(|cause| (unknowns::of(&cause, Type::Any), Value::any_entries(&cause))));
+    entries
+}
+
+/// The entries whose keys are known, with the keys as JSON spells them.
+pub fn fields(m: &M, dict: ObjectId) -> Vec<(Str, Value)> {
+    let name = |key: Value| match unboxed(m, key) {
+        Value::Str(name) => Some(name),
+        Value::Int(number) => Some(number.to_string().into()),
+        Value::Bool(truth) => Some(truth.to_string().into()),
+        Value::Float(number) => Some(super::numbers::float_text(number).into()),
+        _ => None,
+    };
+    listed(m, dict).into_iter().filter_map(|(key, value)| Some((name(key)?, value))).collect()
+}
+
+/// `item`, as certain as the entry that has this value.
+fn as_certain_as(item: Value, value: &Value) -> Value {
+    if let Value::Maybe(maybe) = value { item.maybe(&maybe.guard) } else { item }
+}
+
+pub fn keys(m: &M, dict: ObjectId) -> Vec<Value> {
+    if let (Some(map), None) = (m.heap[dict].map(), &m.heap[dict].open) {
+        return map.values().map(|(key, value)| as_certain_as(key.clone(), value)).collect();
+    }
+    entries(m, dict).into_iter().map(|(key, value)| as_certain_as(key, &value)).collect()
+}
+
+pub fn length(m: &M, dict: ObjectId) -> Value {
+    match m.heap[dict].map() {
+        Some(map) => lists::count(map.values().map(|(_, value)| value), doubt(m, dict)),
+        None => lists::count(listed(m, dict).iter().map(|(_, value)| value), doubt(m, dict)),
+    }
+}
+
+pub fn update(m: &mut M, dict: ObjectId, other: Value) -> Flow<()> {
+    let holder = owner(m, dict).unwrap_or(dict);
+    lists::inherit_order(m, &dict.into(), &other);
+    if let Some(source) = as_map(m, &other).filter(|_| is_instance(m, &other, DICT)) {
+        let entries = listed(m, source);
+        m.spend(entries.len())?;
+        entries.into_iter().try_for_each(|(key, value)| store(m, dict, key, value))?;
+        if let Some(cause) = doubt(m, source) {
+            m.heap.edit(holder).open = Some(cause);
+        }
+    } else if let Value::Unknown(unknown) = &other {
+        if let source @ Value::Object(_) = unknowns::used(other.clone()) {
+            return m.perhaps(&unknown.cause, &mut |m| update(m, dict, source.clone()).map(|()| Value::Null)).map(drop);
+        }
+        // Unknown settings laid over defaults may flip any switch.
+        for (key, value) in listed(m, dict) {
+            if !matches!(value, Value::Object(_) | Value::Str(_)) {
+                store(m, dict, key, unknown.derive(Type::Any))?;
+            }
+        }
+        m.heap.edit(holder).open = Some(unknown.cause.clone());
+    } else {
+        let keys = calls::special(m, &other, "keys", [])?;
+        m.for_each(keys.as_ref().unwrap_or(&other), &mut |m, item| {
+            let pair = match keys {
+                Some(_) => vec![item.clone(), subscripts::get(m, other.clone(), item)?],
+                None => iteration::unpack(m, &item, 2, None)?,
+            };
+            store(m, dict, pair[0].clone(), pair[1].clone()).map(|()| Value::Null)
+        })?;
+    }
+    Ok(())
+}
+
+/// Makes any mapping ready to be spread with `**`.
+pub fn as_keywords(m: &mut M, mapping: Value) -> Flow {
+    let dict = match as_map(m, &mapping) {
+        Some(dict) => dict,
+        None => {
+            let dict = new_dict(m, 0);
+            update(m, dict, mapping).map(|()| dict)?
+        }
+    };
+    Ok(new_special(m, OBJECT, Special::Keywords(dict)))
+}
+
+pub fn add_member(m: &mut M, set: Value, item: Value) -> Flow {
+    let Some(set) = set.as_object() else { return Ok(Value::Null) };
+    m.spend(1)?;
+    store(m, set, certain(item.clone()), as_certain_as(Value::Null, &item)).map(|()| Value::Null)
+}
+
+pub fn new_set(m: &mut M, class: ObjectId, items: Vec<Value>) -> Flow {
+    let set = Value::from(m.allocate(Some(class), Kind::Map(Box::default())));
+    items.into_iter().try_for_each(|item| add_member(m, set.clone(), item).map(drop)).map(|()| set)
+}
+
+fn on_map(m: &mut M, arguments: Arguments, run: fn(&mut M, ObjectId, Arguments) -> Flow) -> Flow {
+    match (as_map(m, &arguments.this), arguments.this.doubt()) {
+        (Some(map), _) => run(m, map, arguments),
+        (None, Some(cause)) => Ok(unknowns::of(cause, Type::Any)),
+        (None, None) => Err(errors::fail(m, "TypeError", "the method needs a dictionary or set")),
+    }
+}
+
+/// A value that was found, or else the default.
+pub fn or_default(m: &mut M, found: Option<Value>, default: Value) -> Value {
+    match found {
+        Some(Value::Maybe(maybe)) => m.merge_values(&maybe.value, &default, &maybe.guard),
+        found => found.unwrap_or(default),
+    }
+}
+
+fn default_of(arguments: &Arguments) -> Value {
+    if arguments.positional.len() > 1 { arguments.get(1) } else { Value::Null }
+}
+
+fn update_with(m: &mut M, dict: ObjectId, arguments: Arguments) -> Flow {
+    if !arguments.positional.is_empty() {
+        update(m, dict, arguments.get(0))?;
+    }
+    arguments.named.into_iter().try_for_each(|(key, value)| store(m, dict, key.into(), value))?;
+    if arguments.open.is_some() {
+        m.heap.edit(dict).open = arguments.open;
+    }
+    Ok(Value::Null)
+}
+
+/// A view holds the entries as they are now, until the dictionary changes.
+fn new_view(m: &mut M, dict: ObjectId, items: Vec<Value>) -> Flow {
+    m.spend(items.len())?;
+    let view = lists::ordered_like(m, DICT_VIEW, items, &dict.into());
+    m.runtime.views.entry(dict).or_default().extend(view.as_object());
+    Ok(view)
+}
+
+#[inline]
+fn outdate_views(m: &mut M, dict: ObjectId) {
+    let Some(views) = m.runtime.views.remove(&dict) else { return };
+    let cause = m.cause(cause::UNMODELLED_FEATURE, "a view of a dictionary that has since changed is not modelled");
+    for view in views {
+        m.heap.edit(view).kind = Kind::List(vec![Value::any_entries(&cause)]);
+    }
+}
+
+fn clear(m: &mut M, map: ObjectId, _: Arguments) -> Flow {
+    outdate_views(m, map);
+    let holder = owner(m, map).unwrap_or(map);
+    let object = m.heap.edit(holder);
+    match object.map_mut() {
+        Some(entries) if holder == map => entries.clear(),
+        _ => object.properties = Default::default(),
+    }
+    object.open = None;
+    Ok(Value::Null)
+}
+
+pub const DICT_METHODS: Table = &[
+    ("__init__", |m, a| on_map(m, a, update_with)),
+    ("update", |m, a| on_map(m, a, update_with)),
+    ("clear", |m, a| on_map(m, a, clear)),
+    ("get", |m, a| on_map(m, a, |m, dict, a| lookup(m, dict, &a.get(0)).map(|it| or_default(m, it, default_of(&a))))),
+    ("keys", |m, a| on_map(m, a, |m, dict, _| new_view(m, dict, keys(m, dict)))),
+    ("values", |m, a| {
+        on_map(m, a, |m, dict, _| new_view(m, dict, entries(m, dict).into_iter().map(|(_, it)| it).collect()))
+    }),
+    ("items", |m, a| {
+        on_map(m, a, |m, dict, _| {
+            let entries = entries(m, dict).into_iter();
+            let pairs =
+                entries.map(|(key, it)| as_certain_as(new_sequence(m, TUPLE, vec![key, certain(it.clone())]), &it));
+            let pairs = pairs.collect();
+            new_view(m, dict, pairs)
+        })
+    }),
+    ("pop", |m, a| {
+        on_map(m, a, |m, dict, a| match remove(m, dict, &a.get(0))? {
+            found if a.positional.len() > 1 => Ok(or_default(m, found, a.get(1))),
+            found => found.map(certain).ok_or_else(|| errors::fail(m, "KeyError", a.get(0))),
+        })
+    }),
+    ("setdefault", |m, a| {
+        on_map(m, a, |m, dict, a| {
+            let value = match lookup(m, dict, &a.get(0))? {
+                found @ (None | Some(Value::Maybe(_))) => or_default(m, found, default_of(&a)),
+                Some(value) => return Ok(value),
+            };
+            store(m, dict, a.get(0), value.clone()).map(|()| value)
+        })
+    }),
+];
+
+pub const SET_METHODS: Table = &[
+    ("__init__", |m, a| {
+        let items = if a.positional.is_empty() { Vec::new() } else { m.items(&a.get(0))? };
+        items.into_iter().try_for_each(|item| add_member(m, a.this.clone(), item).map(drop)).map(|()| Value::Null)
+    }),
+    ("add", |m, a| add_member(m, a.this.clone(), a.get(0))),
+    ("clear", |m, a| on_map(m, a, clear)),
+    ("discard", |m, a| on_map(m, a, |m, set, a| remove(m, set, &a.get(0)).map(|_| Value::Null))),
+];
+
+pub const FROZENSET_METHODS: Table = &[("__new__", |m, a| {
+    let items = if a.positional.len() > 1 { m.items(&a.get(1))? } else { Vec::new() };
+    new_set(m, as_class(m, &a.get(0)).unwrap_or(FROZENSET), items)
+})];

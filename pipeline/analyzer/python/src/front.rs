@@ -1,0 +1,127 @@
+//! Starts a Python package and drives it until it would answer requests.
+
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use crate::project::{Absence, Project};
+use crate::runtime::{Python};
+use crate::runtime::{objects};
+use crate::runtime::objects::{COROUTINE};
+use crate::runtime::{attributes, calls, errors, functions, imports};
+
+use crate::M;
+use crate::engine::{Ending, Flow, Machine, Run, Scenario, Signal, Sources, Value};
+use crate::engine::front_end::{Entry, FrontEnd, Registration};
+use crate::engine::{Library, Need, Package};
+use crate::project::entries;
+use crate::syntax::registrations;
+use crate::runtime;
+
+
+/// Functions handed to unknown code that are tried as the program's real start.
+const MOST_DEFERRED: usize = 8;
+
+pub fn front_end(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Box<dyn FrontEnd> {
+    Box::new(PythonFrontEnd {
+        project: Rc::new(Project::new(package, dependencies, sources)),
+        has_served: Cell::new(false),
+    })
+}
+
+struct PythonFrontEnd {
+    project: Rc<Project>,
+    /// From then on, the libraries' versions stay as they are.
+    has_served: Cell<bool>,
+}
+
+impl PythonFrontEnd {
+    /// Many packages set no upper bound on a library, yet only start with an older version of it.
+    fn with_fitting_version(&self, failed: Run, absence: Absence, entry: &Entry, scenario: &Scenario) -> Run {
+        let (earlier, version) = (self.project.absences(), self.project.model_version(&absence.distribution));
+        self.project.choose_with([&earlier[..], std::slice::from_ref(&absence)].concat());
+        let mut steps = failed.steps;
+        if self.project.model_version(&absence.distribution) != version {
+            let again = self.run(entry, scenario);
+            steps += again.steps;
+            let was_fatal = matches!(&failed.ending, Ending::Failed(message, _) if message.contains(&absence.name));
+            if was_fatal || again.seen.is_serving() {
+                return Run { steps, ..again };
+            }
+        }
+        self.project.choose_with(earlier);
+        Run { steps, ..failed }
+    }
+}
+
+impl FrontEnd for PythonFrontEnd {
+    fn language(&self, _: &Entry) -> &'static str {
+        "python"
+    }
+
+    fn entries(&self) -> Vec<Entry> {
+        entries::find(&self.project)
+    }
+
+    fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
+        let mut m = Machine::new(Python::new(self.project.clone()), self.project.sources.clone(), scenario.clone());
+        let result = start(&mut m, entry).and_then(|_| run_deferred(&mut m));
+        let absence = m.runtime.absence.take();
+        let run = m.finish(result);
+        self.has_served.set(self.has_served.get() || run.seen.is_serving());
+        match absence {
+            Some(absence) if !self.has_served.get() => self.with_fitting_version(run, absence, entry, scenario),
+            _ => run,
+        }
+    }
+
+    fn libraries(&self) -> Vec<Library> {
+        self.project.libraries()
+    }
+
+    fn need(&self, dependency: &str) -> Option<Need> {
+        self.project.need(dependency)
+    }
+
+    fn registrations(&self, everywhere: bool) -> Vec<Registration> {
+        registrations::find(&self.project, everywhere)
+    }
+
+    fn declares_sdk(&self) -> bool {
+        self.project.declares_sdk()
+    }
+}
+
+/// Does what a console script, `python -m` or `python FILE` would.
+fn start(m: &mut M, entry: &Entry) -> Flow {
+    let project = m.runtime.project.clone();
+    let launch = project.launch(&entry.file);
+    runtime::boot(m, launch.search_path)?;
+    let Some(function) = &entry.function else {
+        if !launch.package.is_empty() {
+            imports::import(m, &launch.package.as_str().into(), false)?;
+        }
+        return imports::run_main(m, &launch.package, &launch.found);
+    };
+    let mut target = imports::import(m, &launch.module.as_str().into(), false)?;
+    for name in function.split('.') {
+        target = attributes::get(m, target, &name.into())?;
+    }
+    match calls::apply(m, target, [])? {
+        result if objects::class_of(m, &result) == COROUTINE => calls::settle(m, result),
+        status @ Value::Int(1..) => Err(errors::exit(&status)),
+        result => Ok(result),
+    }
+}
+
+/// A program that ended without serving may have left its `main` to a launcher that has no model.
+fn run_deferred(m: &mut M) -> Flow {
+    let mut deferred = std::mem::take(&mut m.seen.deferred);
+    deferred.retain(|function| functions::may_be_main(m, function));
+    for function in deferred.into_iter().rev().take(MOST_DEFERRED) {
+        if let Err(halt @ Signal::Halt(_)) = calls::apply(m, function, []).and_then(|result| calls::settle(m, result)) {
+            return Err(halt);
+        }
+    }
+    Ok(Value::Null)
+}

@@ -1,0 +1,139 @@
+//! Arithmetic and the other operators.
+
+use crate::builtins::format::{TextBuilder};
+use super::objects::*;
+use super::{attributes, calls, classes, errors, imports, unknowns};
+use crate::builtins::{lists, numbers};
+use crate::engine::{Flow, Type, Unknown, Value, cause};
+use crate::{M};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    MatrixMultiply,
+    Divide,
+    FloorDivide,
+    Remainder,
+    Power,
+    ShiftLeft,
+    ShiftRight,
+    Or,
+    Xor,
+    And,
+}
+
+impl Operator {
+    /// The method, its mirror image, and its form that works in place.
+    fn methods(self) -> [&'static str; 3] {
+        match self {
+            Operator::Add => ["__add__", "__radd__", "__iadd__"],
+            Operator::Subtract => ["__sub__", "__rsub__", "__isub__"],
+            Operator::Multiply => ["__mul__", "__rmul__", "__imul__"],
+            Operator::MatrixMultiply => ["__matmul__", "__rmatmul__", "__imatmul__"],
+            Operator::Divide => ["__truediv__", "__rtruediv__", "__itruediv__"],
+            Operator::FloorDivide => ["__floordiv__", "__rfloordiv__", "__ifloordiv__"],
+            Operator::Remainder => ["__mod__", "__rmod__", "__imod__"],
+            Operator::Power => ["__pow__", "__rpow__", "__ipow__"],
+            Operator::ShiftLeft => ["__lshift__", "__rlshift__", "__ilshift__"],
+            Operator::ShiftRight => ["__rshift__", "__rrshift__", "__irshift__"],
+            Operator::Or => ["__or__", "__ror__", "__ior__"],
+            Operator::Xor => ["__xor__", "__rxor__", "__ixor__"],
+            Operator::And => ["__and__", "__rand__", "__iand__"],
+        }
+    }
+}
+
+pub fn large_integer(m: &M) -> Value {
+    let cause = m.cause(cause::UNMODELLED_FEATURE, "integers beyond 64 bits are not modelled");
+    Unknown { truthy: Some(true), ..Unknown::new(cause, Type::Number) }.into()
+}
+
+pub fn binary(m: &mut M, operator: Operator, a: Value, b: Value) -> Flow {
+    if let Some(result) = on_primitives(m, operator, &a, &b)? {
+        return Ok(result);
+    }
+    let (a, b) = (unknowns::used(a), unknowns::used(b));
+    let is_type = |value: &Value| matches!(class_of(m, value), TYPE | UNION | GENERIC_ALIAS | NONE_TYPE);
+    if operator == Operator::Or && is_type(&a) && is_type(&b) {
+        return classes::union(m, [a, b]);
+    }
+    for (name, (receiver, other)) in operator.methods().into_iter().zip([(&a, &b), (&b, &a)]) {
+        if receiver.doubt().is_none()
+            && let Some(result) = calls::special(m, receiver, name, [other.clone()])?
+            && !result.is(&NOT_IMPLEMENTED.into())
+        {
+            return Ok(result);
+        }
+    }
+    let (a, b) = (unboxed(m, a), unboxed(m, b));
+    if let Some(result) = on_primitives(m, operator, &a, &b)? {
+        return Ok(result);
+    }
+    if let Some(doubt) = a.as_unknown().or(b.as_unknown()) {
+        return Ok(doubt.derive(Type::Defined));
+    }
+    if let Some(model) = [&a, &b].into_iter().find_map(|value| class_info(m, class_of(m, value))?.model.as_ref()) {
+        return Ok(super::unmodelled(m, &format!("this operator on `{model}`")));
+    }
+    let (a, b) = (class_name(m, &a), class_name(m, &b));
+    Err(errors::fail(m, "TypeError", format!("unsupported operand types: '{a}' and '{b}'")))
+}
+
+fn on_primitives(m: &mut M, operator: Operator, a: &Value, b: &Value) -> Flow<Option<Value>> {
+    let is_text = |value: &Value| value.as_str().is_some() || value.as_unknown().is_some_and(|it| it.ty == Type::Text);
+    let is_number = |value: &Value| {
+        numbers::float(value).is_some()
+            || value.as_unknown().is_some_and(|it| matches!(it.ty, Type::Number | Type::Bool))
+    };
+    let is_plain = |value: &Value| is_text(value) || value.doubt().is_some();
+    Ok(Some(match (operator, a, b) {
+        (Operator::Add, ..) if (is_text(a) && is_plain(b)) || (is_plain(a) && is_text(b)) => {
+            let mut text = TextBuilder::default();
+            text.push(m, a)?;
+            text.push(m, b)?;
+            text.finish()
+        }
+        (Operator::Multiply, Value::Str(text), Value::Int(times))
+        | (Operator::Multiply, Value::Int(times), Value::Str(text)) => {
+            let times = usize::try_from(*times).unwrap_or(0);
+            m.reserve_text(text.len().saturating_mul(times))?;
+            text.repeat(times).into()
+        }
+        (Operator::Remainder, Value::Str(_), _) => {
+            let percent = imports::helper(m, "_format", "percent")?;
+            calls::apply(m, percent, [a.clone(), b.clone()])?
+        }
+        _ if is_number(a) && is_number(b) => match a.as_unknown().or(b.as_unknown()) {
+            Some(doubt) => doubt.derive(Type::Number),
+            None => return numbers::arithmetic(m, operator, a, b),
+        },
+        _ => return Ok(None),
+    }))
+}
+
+pub fn in_place(m: &mut M, operator: Operator, a: Value, b: Value) -> Flow {
+    let a = unknowns::used(a);
+    match class_of(m, &a) {
+        LIST if operator == Operator::Add => lists::extend(m, a.clone(), b).map(|_| a),
+        class => match a.as_object().and_then(|_| attributes::lookup_named(m, class, operator.methods()[2])) {
+            Some(method) => calls::apply(m, method, [a, b]),
+            None => binary(m, operator, a, b),
+        },
+    }
+}
+
+pub fn unary(m: &mut M, method: &str, value: Value) -> Flow {
+    if value.as_object().is_some()
+        && let Some(result) = calls::special(m, &value, method, [])?
+    {
+        return Ok(result);
+    }
+    match (method, unboxed(m, value)) {
+        ("__neg__", Value::Float(number)) => Ok(Value::Float(-number)),
+        ("__neg__", value) => binary(m, Operator::Subtract, Value::Int(0), value),
+        ("__invert__", value) => binary(m, Operator::Subtract, Value::Int(-1), value),
+        (_, value) => binary(m, Operator::Add, Value::Int(0), value),
+    }
+}

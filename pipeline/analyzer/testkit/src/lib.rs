@@ -1,0 +1,16 @@
+//! The analyzer's tests are data: packages in, reports out. This crate runs them for each front end.
+
+pub mod cases;
+pub mod conformance;
+pub mod folder;
+pub mod idioms;
+
+mod compare;
+mod inspect;
+
+use mcp_passport_analyzer_engine::{Package, Report};
+
+pub use inspect::inspect;
+
+/// A package and its dependencies in, a report out.
+pub type Analyze = fn(&Package, &[Package]) -> Report;
