@@ -1,4 +1,5 @@
-//! Lays the o200k_base vocabulary out as a ready hash table, so that counting needs no start-up work.
+//! Lays the o200k_base vocabulary out as a ready hash table, so that counting needs no start-up
+//! work.
 
 use std::{env, error::Error, fs, path::PathBuf};
 
@@ -9,7 +10,9 @@ const ORDINARY_TOKENS: u32 = 199_998;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let encoding = tiktoken_rs::o200k_base()?;
-    let (mut spellings, mut offsets, mut slots) = (Vec::new(), vec![0], vec![layout::EMPTY; layout::SLOTS]);
+    let mut spellings = Vec::new();
+    let mut offsets = vec![0];
+    let mut slots = vec![layout::EMPTY; layout::SLOTS];
     for rank in 0..ORDINARY_TOKENS {
         let token = encoding.decode_bytes(&[rank])?;
         let (mut slot, tag) = layout::slot_and_tag(&token);
@@ -20,7 +23,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         spellings.extend(token);
         offsets.push(u32::try_from(spellings.len())?);
     }
-    let little_endian = |words: Vec<u32>| words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>();
+    let little_endian =
+        |words: Vec<u32>| words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>();
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("spellings"), spellings)?;
     fs::write(out.join("offsets"), little_endian(offsets))?;

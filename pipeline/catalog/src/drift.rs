@@ -65,7 +65,8 @@ pub struct Report {
     pub incidents: Vec<Incident>,
     pub content_changes: Vec<ContentChange>,
     pub new_releases: Vec<NewRelease>,
-    /// Releases whose record differs while their archive does not: the analyzer or a dependency changed.
+    /// Releases whose record differs while their archive does not: the analyzer or a dependency
+    /// changed.
     pub reanalyzed_releases: u64,
     /// Releases whose record differs in a way that could not be judged.
     pub not_compared: Vec<String>,
@@ -93,19 +94,24 @@ pub fn compare(old: &Catalog, new: &Catalog) -> Result<Report> {
 impl Report {
     /// Whether something differs that may hide an incident.
     pub fn has_blind_spots(&self) -> bool {
-        !self.not_compared.is_empty() || self.content_changes.iter().any(|change| !change.not_compared.is_empty())
+        !self.not_compared.is_empty()
+            || self.content_changes.iter().any(|change| !change.not_compared.is_empty())
     }
 
     fn add_package(&mut self, old: &Passport, new: &Passport) {
         let incidents_before = self.incidents.len();
         for release in &new.versions {
-            if let Some(earlier) = old.release(&release.version).filter(|earlier| *earlier != release) {
+            if let Some(earlier) =
+                old.release(&release.version).filter(|earlier| *earlier != release)
+            {
                 self.add_release(&new.package_name, earlier, release);
             }
         }
         let is_new = |release: &Release| old.release(&release.version).is_none();
         if new.versions.iter().any(is_new) {
-            for (previous, release, diff) in new.history().into_iter().filter(|(_, release, _)| is_new(release)) {
+            for (previous, release, diff) in
+                new.history().into_iter().filter(|(_, release, _)| is_new(release))
+            {
                 self.version_bumps += 1;
                 self.new_releases.push(NewRelease {
                     package_name: new.package_name.clone(),
@@ -123,7 +129,9 @@ impl Report {
 
     fn add_release(&mut self, name: &str, old: &Release, new: &Release) {
         let digests = old.info.artifact_digest.as_ref().zip(new.info.artifact_digest.as_ref());
-        let method = |release: &Release| (release.server.analyzer_version, release.server.analyzed_with.clone());
+        let method = |release: &Release| {
+            (release.server.analyzer_version, release.server.analyzed_with.clone())
+        };
         if digests.is_some_and(|(old, new)| old == new) && method(old) != method(new) {
             self.reanalyzed_releases += 1;
             return;
@@ -131,19 +139,32 @@ impl Report {
         let diff = diff::releases(old, new);
         let (served, packaged): (Vec<_>, Vec<_>) =
             diff.changes.into_iter().partition(|change| change.subject != Subject::Package);
-        let hashes = match old.toolset_contract_hash.clone().zip(new.toolset_contract_hash.clone()) {
-            Some((before, after)) if before != after || old.toolset_canonical_hash == new.toolset_canonical_hash => {
+        let hashes = match old.toolset_contract_hash.clone().zip(new.toolset_contract_hash.clone())
+        {
+            Some((before, after))
+                if before != after || old.toolset_canonical_hash == new.toolset_canonical_hash =>
+            {
                 (before, after)
             }
             _ => (old.toolset_canonical_hash.clone(), new.toolset_canonical_hash.clone()),
         };
         let is_whole = |release: &Release| {
-            release.knows("/tools") && (release.is_second_hand() || release.toolset_contract_hash.is_some())
+            release.knows("/tools")
+                && (release.is_second_hand() || release.toolset_contract_hash.is_some())
         };
-        let hash_moved = hashes.0 != hashes.1 && diff::are_comparable(old, new) && is_whole(old) && is_whole(new);
-        let of_kind =
-            |kind| served.iter().filter(|c| (c.subject, c.kind) == (Subject::Tool, kind)).cloned().collect::<Vec<_>>();
-        let (added, removed) = (of_kind(Kind::Added), of_kind(Kind::Removed));
+        let hash_moved = hashes.0 != hashes.1
+            && diff::are_comparable(old, new)
+            && is_whole(old)
+            && is_whole(new);
+        let of_kind = |kind| {
+            served
+                .iter()
+                .filter(|c| (c.subject, c.kind) == (Subject::Tool, kind))
+                .cloned()
+                .collect::<Vec<_>>()
+        };
+        let added = of_kind(Kind::Added);
+        let removed = of_kind(Kind::Removed);
         let is_tamper = hash_moved || served.len() > added.len() + removed.len();
         let incidents = [
             (
@@ -154,12 +175,22 @@ impl Report {
                 [&served[..], &packaged].concat(),
             ),
             (IncidentType::ToolAdded, Severity::High, "Tools were added", !added.is_empty(), added),
-            (IncidentType::ToolRemoved, Severity::Medium, "Tools were removed", !removed.is_empty(), removed),
+            (
+                IncidentType::ToolRemoved,
+                Severity::Medium,
+                "Tools were removed",
+                !removed.is_empty(),
+                removed,
+            ),
         ];
         let count_before = self.incidents.len();
-        for (incident_type, severity, what, _, changes) in incidents.into_iter().filter(|incident| incident.3) {
-            let tools =
-                changes.iter().filter(|change| change.subject == Subject::Tool).map(|change| change.name.clone());
+        for (incident_type, severity, what, _, changes) in
+            incidents.into_iter().filter(|incident| incident.3)
+        {
+            let tools = changes
+                .iter()
+                .filter(|change| change.subject == Subject::Tool)
+                .map(|change| change.name.clone());
             self.incidents.push(Incident {
                 package_name: name.into(),
                 version: new.version.clone(),
@@ -185,7 +216,9 @@ impl Report {
                 not_compared: diff.not_compared,
             });
         } else if digests.is_none() && old.knows("/tools") && hashes.0 != hashes.1 {
-            self.not_compared.extend(diff.not_compared.first().map(|why| format!("{name} {}: {why}", new.version)));
+            self.not_compared.extend(
+                diff.not_compared.first().map(|why| format!("{name} {}: {why}", new.version)),
+            );
         }
     }
 }

@@ -29,12 +29,14 @@ pub(crate) fn folded(name: &str) -> String {
 impl Catalog {
     /// The passport with this purl, whatever its version.
     pub fn by_purl(&self, purl: &Purl) -> Result<Option<Passport>> {
-        let is_it =
-            |passport: &Passport| passport.purl.parse::<Purl>().is_ok_and(|own| own.package() == purl.package());
+        let is_it = |passport: &Passport| {
+            passport.purl.parse::<Purl>().is_ok_and(|own| own.package() == purl.package())
+        };
         Ok(self.under(&purl.package())?.into_iter().find(is_it))
     }
 
-    /// The passports that go by a purl or a name: exactly if any does, else loosely, else as an alias.
+    /// The passports that go by a purl or a name: exactly if any does, else loosely, else as an
+    /// alias.
     pub fn named(&self, name: &str) -> Result<Vec<Passport>> {
         if name.starts_with("pkg:") {
             return Ok(Vec::from_iter(self.by_purl(&name.parse()?)?));
@@ -42,7 +44,9 @@ impl Catalog {
         let loose = folded(name);
         let closeness = |passport: &Passport| {
             let is_alias = passport.info.aliases.iter().any(|alias| folded(alias) == loose);
-            [passport.package_name == name, folded(&passport.package_name) == loose, is_alias].iter().position(|is| *is)
+            [passport.package_name == name, folded(&passport.package_name) == loose, is_alias]
+                .iter()
+                .position(|is| *is)
         };
         let mut passports = self.under(&loose)?;
         let closest = passports.iter().filter_map(closeness).min();
@@ -53,32 +57,45 @@ impl Catalog {
         Ok(passports)
     }
 
-    /// One release, from `NAME`, `NAME@VERSION`, `NAME==VERSION` or a purl. The error says what there is instead.
+    /// One release, from `NAME`, `NAME@VERSION`, `NAME==VERSION` or a purl. The error says what
+    /// there is instead.
     pub fn find(&self, reference: &str) -> Result<Found> {
         let (name, version) = if reference.starts_with("pkg:") {
             (reference, reference.parse::<Purl>()?.version)
         } else {
-            let split =
-                reference.split_once("==").or_else(|| reference.rsplit_once('@')).filter(|(name, _)| !name.is_empty());
+            let split = reference
+                .split_once("==")
+                .or_else(|| reference.rsplit_once('@'))
+                .filter(|(name, _)| !name.is_empty());
             split.map_or((reference, None), |(name, version)| (name, Some(version.to_owned())))
         };
         let mut passports = self.named(name)?;
         if passports.len() > 1 {
-            let purls: Vec<_> = passports.iter().take(20).map(|passport| passport.purl.as_str()).collect();
+            let purls: Vec<_> =
+                passports.iter().take(20).map(|passport| passport.purl.as_str()).collect();
             bail!("{name} names several packages; give one of {}", purls.join(", "));
         }
         let Some(passport) = passports.pop() else {
-            let near: Vec<_> = self.search(name, 3)?.into_iter().map(|hit| hit.package_name).collect();
+            let near: Vec<_> =
+                self.search(name, 3)?.into_iter().map(|hit| hit.package_name).collect();
             bail!(
                 "{name} is not in the catalog{}",
-                if near.is_empty() { String::new() } else { format!("; the nearest are {}", near.join(", ")) }
+                if near.is_empty() {
+                    String::new()
+                } else {
+                    format!("; the nearest are {}", near.join(", "))
+                }
             );
         };
         let version = version.filter(|version| version != "latest");
-        let wanted = version.as_ref().map(|version| passport.info.dist_tags.get(version).unwrap_or(version));
+        let wanted =
+            version.as_ref().map(|version| passport.info.dist_tags.get(version).unwrap_or(version));
         let wanted = wanted.or(passport.latest().map(|latest| &latest.version));
-        let Some(release) = passport.versions.iter().position(|release| Some(&release.version) == wanted) else {
-            let known: Vec<_> = passport.versions.iter().take(10).map(|release| release.version.as_str()).collect();
+        let Some(release) =
+            passport.versions.iter().position(|release| Some(&release.version) == wanted)
+        else {
+            let known: Vec<_> =
+                passport.versions.iter().take(10).map(|release| release.version.as_str()).collect();
             bail!(
                 "the catalog has no release {} of {name}; its newest are {}",
                 version.unwrap_or_default(),
@@ -89,6 +106,9 @@ impl Catalog {
     }
 
     fn under(&self, key: &str) -> Result<Vec<Passport>> {
-        self.postings(Space::Name, key)?.into_iter().map(|posting| self.passport(posting.package())).collect()
+        self.postings(Space::Name, key)?
+            .into_iter()
+            .map(|posting| self.passport(posting.package()))
+            .collect()
     }
 }

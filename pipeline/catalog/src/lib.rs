@@ -1,6 +1,7 @@
 //! The dataset for those who use it: look-up, search and matching, from an index on disk.
 //!
-//! Open a [`Catalog`] with [`Catalog::open`], then call [`Catalog::find`], [`Catalog::search`] or [`Catalog::match_listing`].
+//! Open a [`Catalog`] with [`Catalog::open`], then call [`Catalog::find`], [`Catalog::search`] or
+//! [`Catalog::match_listing`].
 
 pub mod config;
 pub mod drift;

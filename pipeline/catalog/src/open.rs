@@ -18,10 +18,12 @@ const BATCH: usize = 128;
 
 /// Where downloads, indexes and validation results are kept.
 pub fn cache_folder() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let variable =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let shared = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
-    variable("MCP_PASSPORT_CACHE")
-        .or_else(|| Some(shared.or_else(|| Some(variable("HOME")?.join(".cache")))?.join("mcp-passport")))
+    variable("MCP_PASSPORT_CACHE").or_else(|| {
+        Some(shared.or_else(|| Some(variable("HOME")?.join(".cache")))?.join("mcp-passport"))
+    })
 }
 
 /// The file in the cache that belongs to a path.
@@ -30,7 +32,8 @@ pub(crate) fn cache_file(kind: &str, path: &Path) -> Option<PathBuf> {
     Some(cache_folder()?.join(kind).join(&digest["sha256:".len()..][..32]))
 }
 
-/// The catalog that a command uses unless told: the current folder's own, else the one that `update` downloaded.
+/// The catalog that a command uses unless told: the current folder's own, else the one that
+/// `update` downloaded.
 pub fn default_location() -> Option<PathBuf> {
     let downloaded = cache_folder().map(|cache| cache.join("snapshots/latest"));
     ["snapshots/latest", IMPORT_FOLDER, PASSPORTS]
@@ -41,18 +44,23 @@ pub fn default_location() -> Option<PathBuf> {
 }
 
 impl Catalog {
-    /// Opens a snapshot folder, the root that holds one, a file of passports, a folder of them, or an index file.
+    /// Opens a snapshot folder, the root that holds one, a file of passports, a folder of them, or
+    /// an index file.
     /// What has no index gets one in the cache, which serves until a file's time or size changes.
     pub fn open(path: &Path) -> Result<Self> {
         ensure!(path.exists(), "there is no catalog at {}", path.display());
-        let is_snapshot = |folder: &PathBuf| folder.join(MANIFEST).exists() && folder.join(PASSPORTS).exists();
-        let Some(folder) =
-            [path.into(), path.join("latest"), path.join("snapshots/latest")].into_iter().find(is_snapshot)
+        let is_snapshot =
+            |folder: &PathBuf| folder.join(MANIFEST).exists() && folder.join(PASSPORTS).exists();
+        let Some(folder) = [path.into(), path.join("latest"), path.join("snapshots/latest")]
+            .into_iter()
+            .find(is_snapshot)
         else {
             let bare = path.join(PASSPORTS);
-            return Self::stored(path).map_or_else(|| Self::cached(if bare.exists() { &bare } else { path }), Ok);
+            return Self::stored(path)
+                .map_or_else(|| Self::cached(if bare.exists() { &bare } else { path }), Ok);
         };
-        let dataset_version = Snapshot::open(&folder)?.map(|snapshot| snapshot.manifest.dataset_version);
+        let dataset_version =
+            Snapshot::open(&folder)?.map(|snapshot| snapshot.manifest.dataset_version);
         let compiled = Self::stored(&folder.join(index::FILE_NAME));
         let mut catalog = compiled.map_or_else(|| Self::cached(&folder.join(PASSPORTS)), Ok)?;
         catalog.dataset_version = dataset_version;
@@ -75,23 +83,37 @@ impl Catalog {
     /// Where the cache cannot be written, the index lasts as long as this value.
     pub fn build(path: &Path, output: Option<&Path>) -> Result<Self> {
         let create = |file: &Path| {
-            let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let folder = file
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty())
+                .unwrap_or(Path::new("."));
             fs::create_dir_all(folder)?;
-            tempfile::Builder::new()
-                .make_in(folder, |path| File::options().read(true).write(true).create_new(true).open(path))
+            tempfile::Builder::new().make_in(folder, |path| {
+                File::options().read(true).write(true).create_new(true).open(path)
+            })
         };
-        let (temporary, target) =
-            match (output, cache_file("indexes", path).and_then(|file| Some((create(&file).ok()?, file)))) {
-                (Some(file), _) => {
-                    (create(file).with_context(|| format!("cannot write {}", file.display()))?, Some(file.into()))
-                }
-                (None, Some((temporary, file))) => (temporary, Some(file)),
-                (None, None) => (tempfile::NamedTempFile::new().context("cannot make a temporary file")?, None),
-            };
+        let (temporary, target) = match (
+            output,
+            cache_file("indexes", path).and_then(|file| Some((create(&file).ok()?, file))),
+        ) {
+            (Some(file), _) => (
+                create(file).with_context(|| format!("cannot write {}", file.display()))?,
+                Some(file.into()),
+            ),
+            (None, Some((temporary, file))) => (temporary, Some(file)),
+            (None, None) => {
+                (tempfile::NamedTempFile::new().context("cannot make a temporary file")?, None)
+            }
+        };
         let scratch = temporary.path().parent().unwrap_or(Path::new("."));
-        write_index(path, IndexWriter::new(BufWriter::with_capacity(1 << 18, temporary.as_file()), scratch)?)?;
+        write_index(
+            path,
+            IndexWriter::new(BufWriter::with_capacity(1 << 18, temporary.as_file()), scratch)?,
+        )?;
         let Some(target) = target else { return Self::from_index(temporary.into_file(), path) };
-        let file = temporary.persist(&target).with_context(|| format!("cannot write {}", target.display()))?;
+        let file = temporary
+            .persist(&target)
+            .with_context(|| format!("cannot write {}", target.display()))?;
         Self::from_index(file, &target)
     }
 }
@@ -101,21 +123,29 @@ fn write_index(path: &Path, mut writer: IndexWriter<impl Write>) -> Result<()> {
     let mut skipped = Vec::new();
     if path.is_dir() {
         for files in source::files(path)?.chunks(BATCH) {
-            let entries: Vec<_> =
-                files.par_iter().map(|(file, _)| source::read_passport(file).and_then(Entry::new)).collect();
+            let entries: Vec<_> = files
+                .par_iter()
+                .map(|(file, _)| source::read_passport(file).and_then(Entry::new))
+                .collect();
             for (entry, (file, _)) in entries.into_iter().zip(files) {
                 match entry {
                     Ok(entry) => writer.add(entry)?,
-                    Err(error) => {
-                        skipped.push(format!("{}: {error}", file.strip_prefix(path).unwrap_or(file).display()))
-                    }
+                    Err(error) => skipped.push(format!(
+                        "{}: {error}",
+                        file.strip_prefix(path).unwrap_or(file).display()
+                    )),
                 }
             }
         }
     } else {
         let mut batch = Vec::new();
         let mut flush = |batch: &mut Vec<Passport>| {
-            batch.par_drain(..).map(Entry::new).collect::<Vec<_>>().into_iter().try_for_each(|entry| writer.add(entry?))
+            batch
+                .par_drain(..)
+                .map(Entry::new)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .try_for_each(|entry| writer.add(entry?))
         };
         source::each_in_file(path, &mut |passport| {
             batch.push(passport);

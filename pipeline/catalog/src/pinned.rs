@@ -39,7 +39,8 @@ pub fn check(catalog: &Catalog, server: String, package: Option<Purl>) -> Result
     let Some(passport) = catalog.by_purl(&purl)? else {
         return Ok(PinnedServer { state: State::UnknownPackage, ..result });
     };
-    let (pinned, latest) = (purl.version.as_ref().and_then(|version| passport.release(version)), passport.latest());
+    let pinned = purl.version.as_ref().and_then(|version| passport.release(version));
+    let latest = passport.latest();
     result.state = match pinned.zip(latest) {
         None if purl.version.is_none() => State::Unpinned,
         None => State::UnknownRelease,
@@ -55,6 +56,7 @@ pub fn check(catalog: &Catalog, server: String, package: Option<Purl>) -> Result
             }
         }
     };
-    [result.pinned_version, result.latest_version] = [pinned, latest].map(|release| Some(release?.version.clone()));
+    [result.pinned_version, result.latest_version] =
+        [pinned, latest].map(|release| Some(release?.version.clone()));
     Ok(PinnedServer { package_name: Some(passport.package_name), ..result })
 }

@@ -1,6 +1,7 @@
 //! Software bills of materials: CycloneDX 1.6 and SPDX 2.3.
 //!
-//! A manifest declares ranges, not versions, so a dependency is a component without a version, and its range is noted beside it.
+//! A manifest declares ranges, not versions, so a dependency is a component without a version, and
+//! its range is noted beside it.
 
 use std::collections::BTreeSet;
 
@@ -43,15 +44,22 @@ impl Sbom {
     }
 
     pub fn add(&mut self, passport: &Passport, release: &Release) {
-        let package = passport.purl.parse().unwrap_or_else(|_| Purl::new("generic", &passport.package_name));
+        let package =
+            passport.purl.parse().unwrap_or_else(|_| Purl::new("generic", &passport.package_name));
         let purl = package.at(&release.version).to_string();
         if !self.servers.insert(purl.clone()) {
             return;
         }
-        // Scripts and plugins have no ecosystem of their own, and only Python's declare dependencies.
+        // Scripts and plugins have no ecosystem of their own, and only Python's declare
+        // dependencies.
         let ecosystem = if package.ecosystem == "generic" { "pypi" } else { &package.ecosystem };
-        let libraries = release.info.dependencies.iter().map(|(name, range)| (Purl::new(ecosystem, name), range));
-        let mut dependencies: Vec<_> = libraries.clone().map(|(library, range)| (library.package(), range)).collect();
+        let libraries = release
+            .info
+            .dependencies
+            .iter()
+            .map(|(name, range)| (Purl::new(ecosystem, name), range));
+        let mut dependencies: Vec<_> =
+            libraries.clone().map(|(library, range)| (library.package(), range)).collect();
         dependencies.sort();
         dependencies.dedup_by(|a, b| a.0 == b.0);
         self.libraries.extend(libraries.map(|(library, _)| library));
@@ -64,13 +72,18 @@ impl Sbom {
 
     fn add_cyclonedx(&mut self, described: Described) {
         let Described { passport, purl, dependencies, .. } = &described;
-        let facts =
-            described.facts().into_iter().map(|(name, value)| json!({ "name": format!("mcp:{name}"), "value": value }));
+        let facts = described
+            .facts()
+            .into_iter()
+            .map(|(name, value)| json!({ "name": format!("mcp:{name}"), "value": value }));
         let ranges = dependencies
             .iter()
             .map(|(library, range)| json!({ "name": "mcp:requires", "value": format!("{library} {range}").trim() }));
-        let links = [("vcs", &passport.info.repository_url), ("website", &passport.info.homepage_url)];
-        let links = links.into_iter().filter_map(|(kind, url)| Some(json!({ "type": kind, "url": web_address(url)? })));
+        let links =
+            [("vcs", &passport.info.repository_url), ("website", &passport.info.homepage_url)];
+        let links = links
+            .into_iter()
+            .filter_map(|(kind, url)| Some(json!({ "type": kind, "url": web_address(url)? })));
         let license = |text: &String| match license_expression(text) {
             Some(expression) => json!([{ "expression": expression }]),
             None => json!([{ "license": { "name": text } }]),
@@ -90,7 +103,8 @@ impl Sbom {
 
     fn add_spdx(&mut self, described: Described) {
         let Described { passport, purl, dependencies, .. } = &described;
-        let facts: Vec<_> = described.facts().into_iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        let facts: Vec<_> =
+            described.facts().into_iter().map(|(name, value)| format!("{name}: {value}")).collect();
         let mut package = spdx_package(&passport.package_name, purl);
         let details = without_nulls(json!({
             "versionInfo": described.version(), "primaryPackagePurpose": "APPLICATION",
@@ -108,21 +122,24 @@ impl Sbom {
         self.relations.push(relation("SPDXRef-DOCUMENT".into(), "DESCRIBES", purl));
         for (library, range) in dependencies {
             let mut depends = relation(spdx_id(purl), "DEPENDS_ON", library);
-            depends["comment"] = format!("Declared range: {}", if range.is_empty() { "any" } else { range }).into();
+            depends["comment"] =
+                format!("Declared range: {}", if range.is_empty() { "any" } else { range }).into();
             self.relations.push(depends);
         }
     }
 
     /// `created` is an RFC 3339 time in whole seconds, which SPDX requires.
     pub fn finish(mut self, created: &str) -> Json {
-        self.components.extend(self.libraries.iter().map(|library| match (self.format, library.package()) {
+        self.components
+            .extend(self.libraries.iter().map(|library| match (self.format, library.package()) {
             (Format::Cyclonedx, purl) => {
                 json!({ "type": "library", "bom-ref": purl, "name": library.name, "purl": purl })
             }
             (Format::Spdx, purl) => spdx_package(&library.name, &purl),
         }));
         let release = env!("CARGO_PKG_VERSION");
-        let digest = mcp_passport_store::stamp(&(&self.components, created)).split_off("sha256:".len());
+        let digest =
+            mcp_passport_store::stamp(&(&self.components, created)).split_off("sha256:".len());
         // A version 8 UUID, which may be made from any hash.
         let uuid = format!(
             "{}-{}-8{}-a{}-{}",
@@ -149,7 +166,8 @@ impl Sbom {
                 ["packages", "relationships"],
             ),
         };
-        (document[keys[0]], document[keys[1]]) = (self.components.into(), self.relations.into());
+        document[keys[0]] = self.components.into();
+        document[keys[1]] = self.relations.into();
         document
     }
 }
@@ -162,8 +180,11 @@ impl Described<'_> {
     /// Only an archive's digest can be checked by anyone else.
     fn checksum(&self) -> Option<&str> {
         let info = &self.release.info;
-        let digest = info.artifact_digest.as_deref().filter(|digest| hash::is_well_formed(digest))?;
-        digest.strip_prefix("sha256:").filter(|_| !matches!(info.artifact_kind.as_deref(), Some("tree" | "script")))
+        let digest =
+            info.artifact_digest.as_deref().filter(|digest| hash::is_well_formed(digest))?;
+        digest
+            .strip_prefix("sha256:")
+            .filter(|_| !matches!(info.artifact_kind.as_deref(), Some("tree" | "script")))
     }
 
     fn facts(&self) -> Vec<(&'static str, String)> {
@@ -172,12 +193,16 @@ impl Described<'_> {
             ("status", release.status.to_string()),
             ("toolset_canonical_hash", release.toolset_canonical_hash.clone()),
         ];
-        facts.extend(release.toolset_contract_hash.clone().map(|hash| ("toolset_contract_hash", hash)));
+        facts.extend(
+            release.toolset_contract_hash.clone().map(|hash| ("toolset_contract_hash", hash)),
+        );
         facts.extend(release.tool_summaries().map(|(name, _, contract, finding)| {
             let label = if finding.conditional.is_some() { "conditional_tool" } else { "tool" };
             (label, format!("{name} {}", contract.unwrap_or_default()).trim_end().to_owned())
         }));
-        facts.extend(release.required_env_vars.iter().map(|name| ("required_variable", name.clone())));
+        facts.extend(
+            release.required_env_vars.iter().map(|name| ("required_variable", name.clone())),
+        );
         facts
     }
 }
@@ -199,11 +224,18 @@ fn license_expression(text: &str) -> Option<&str> {
 }
 
 fn web_address(url: &Option<String>) -> Option<&str> {
-    let is_plain = |url: &&str| url.chars().all(|c| c.is_ascii_alphanumeric() || "-._~:/?#@!$&'()*+,;=".contains(c));
-    url.as_deref().filter(|url| url.starts_with("https://") || url.starts_with("http://")).filter(is_plain)
+    let is_plain = |url: &&str| {
+        url.chars().all(|c| c.is_ascii_alphanumeric() || "-._~:/?#@!$&'()*+,;=".contains(c))
+    };
+    url.as_deref()
+        .filter(|url| url.starts_with("https://") || url.starts_with("http://"))
+        .filter(is_plain)
 }
 
 fn without_nulls(mut object: Json) -> Json {
-    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    object
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|_, value| !value.is_null()));
     object
 }

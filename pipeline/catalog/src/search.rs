@@ -30,7 +30,8 @@ pub struct Hit {
 }
 
 impl Catalog {
-    /// The best packages for a query. Rare words count for more, and packages with all the words come first.
+    /// The best packages for a query. Rare words count for more, and packages with all the words
+    /// come first.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
         let terms: Vec<_> = query_terms(query).into_iter().take(MAX_TERMS).collect();
         let mut totals = vec![(0f32, 0u8); self.len()];
@@ -52,7 +53,8 @@ impl Catalog {
             }
         }
         for posting in self.postings(Space::Name, &crate::find::folded(query))? {
-            totals[posting.package()] = (totals[posting.package()].0 + EXACT_NAME, terms.len().max(1) as u8);
+            totals[posting.package()] =
+                (totals[posting.package()].0 + EXACT_NAME, terms.len().max(1) as u8);
         }
         let score_of = |(package, (score, matched)): (usize, (f32, u8))| {
             let coverage = f32::from(matched) / terms.len().max(1) as f32;
@@ -69,14 +71,19 @@ impl Catalog {
         ranked.into_iter().map(|(score, package)| self.hit(package, score, &stems)).collect()
     }
 
-    /// The word's own postings and, if no package has it as a whole word, those of the words one error away.
+    /// The word's own postings and, if no package has it as a whole word, those of the words one
+    /// error away.
     fn spellings(&self, word: &str) -> Result<Vec<(String, f32, Vec<Posting>)>> {
         let own = self.postings(Space::Term, stem(word))?;
         let is_whole = |posting: &Posting| posting.weight() != weight::PART_OF_NAME;
         let is_known = own.iter().any(is_whole);
         let mut spellings = vec![(stem(word).to_owned(), 1.0, own)];
         if !is_known && (4..=24).contains(&word.len()) && word.is_ascii() {
-            for near in one_edit_away(word).iter().map(|near| stem(near).to_owned()).collect::<BTreeSet<_>>() {
+            for near in one_edit_away(word)
+                .iter()
+                .map(|near| stem(near).to_owned())
+                .collect::<BTreeSet<_>>()
+            {
                 let mut postings = self.postings(Space::Term, &near)?;
                 postings.retain(|posting| is_whole(posting) || near.len() >= 6);
                 spellings.extend((!postings.is_empty()).then_some((near, TYPO, postings)));
@@ -87,14 +94,18 @@ impl Catalog {
 
     fn hit(&self, package: usize, score: f32, stems: &BTreeSet<String>) -> Result<Hit> {
         let passport = self.passport(package)?;
-        let release = passport.latest_with_tools().or(passport.latest()).cloned().unwrap_or_default();
+        let release =
+            passport.latest_with_tools().or(passport.latest()).cloned().unwrap_or_default();
         let mentions = |text: &str| {
             let mut count = 0;
             each_term(text, |term| count += usize::from(stems.contains(stem(term))));
             count
         };
-        let mut tools: Vec<_> =
-            release.tools.iter().map(|tool| (mentions(tool.name()), mentions(tool.description()), tool)).collect();
+        let mut tools: Vec<_> = release
+            .tools
+            .iter()
+            .map(|tool| (mentions(tool.name()), mentions(tool.description()), tool))
+            .collect();
         tools.retain(|(in_name, in_text, _)| in_name + in_text > 0);
         tools.sort_by_key(|(in_name, in_text, _)| std::cmp::Reverse((*in_name, *in_text)));
         Ok(Hit {
@@ -117,9 +128,11 @@ fn one_edit_away(word: &str) -> Vec<String> {
     for (head, tail) in (0..=word.len()).map(|at| word.split_at(at)) {
         let rest = tail.get(1..);
         words.extend(rest.map(|rest| format!("{head}{rest}")));
-        words.extend(tail.get(2..).map(|rest| format!("{head}{}{}{rest}", &tail[1..2], &tail[..1])));
+        words
+            .extend(tail.get(2..).map(|rest| format!("{head}{}{}{rest}", &tail[1..2], &tail[..1])));
         for letter in 'a'..='z' {
-            words.extend([tail].into_iter().chain(rest).map(|rest| format!("{head}{letter}{rest}")));
+            words
+                .extend([tail].into_iter().chain(rest).map(|rest| format!("{head}{letter}{rest}")));
         }
     }
     words

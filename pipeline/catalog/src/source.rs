@@ -1,4 +1,5 @@
-//! Passports as files: a folder of them, or one JSON file, gzipped or not, in any shape that mcp-fingerprints reads.
+//! Passports as files: a folder of them, or one JSON file, gzipped or not, in any shape that
+//! mcp-fingerprints reads.
 
 use std::fmt;
 use std::fs::{self, File, Metadata};
@@ -20,16 +21,21 @@ pub fn stat(about: &Metadata) -> (u64, u64) {
     (modified.unwrap_or_default().as_nanos() as u64, about.len())
 }
 
-/// Visits each passport file below a folder, in no set order. Links to files count; links to folders do not.
+/// Visits each passport file below a folder, in no set order. Links to files count; links to
+/// folders do not.
 fn walk(folder: &Path, visit: &mut impl FnMut(&Path, &std::ffi::OsStr, &Metadata)) -> Result<()> {
     let failure = || format!("cannot read {}", folder.display());
     for entry in fs::read_dir(folder).with_context(failure)? {
         let entry = entry.with_context(failure)?;
-        let (name, kind) = (entry.file_name(), entry.file_type().with_context(failure)?);
+        let name = entry.file_name();
+        let kind = entry.file_type().with_context(failure)?;
         if kind.is_dir() {
             walk(&entry.path(), visit)?;
-        } else if name.as_encoded_bytes().ends_with(b".json") && !SIDE_FILES.iter().any(|side| name == *side) {
-            let about = if kind.is_symlink() { fs::metadata(entry.path()) } else { entry.metadata() };
+        } else if name.as_encoded_bytes().ends_with(b".json")
+            && !SIDE_FILES.iter().any(|side| name == *side)
+        {
+            let about =
+                if kind.is_symlink() { fs::metadata(entry.path()) } else { entry.metadata() };
             if let Some(about) = about.ok().filter(Metadata::is_file) {
                 visit(folder, &name, &about);
             }
@@ -49,7 +55,9 @@ pub fn files(folder: &Path) -> Result<Vec<(PathBuf, (u64, u64))>> {
 /// Changes when the file does, or any passport file below the folder. It reads no contents.
 pub fn revision(path: &Path) -> Result<u64> {
     let about = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
-    let mix = |about: &Metadata, name: &[u8]| XxHash64::oneshot(stat(about).0 ^ stat(about).1.rotate_left(40), name);
+    let mix = |about: &Metadata, name: &[u8]| {
+        XxHash64::oneshot(stat(about).0 ^ stat(about).1.rotate_left(40), name)
+    };
     if !about.is_dir() {
         return Ok(mix(&about, b""));
     }
@@ -60,7 +68,11 @@ pub fn revision(path: &Path) -> Result<u64> {
 
 /// The bytes of a file that holds one passport.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    ensure!(path.metadata()?.len() <= MAX_PASSPORT_BYTES, "it is larger than {} MiB", MAX_PASSPORT_BYTES >> 20);
+    ensure!(
+        path.metadata()?.len() <= MAX_PASSPORT_BYTES,
+        "it is larger than {} MiB",
+        MAX_PASSPORT_BYTES >> 20
+    );
     Ok(fs::read(path)?)
 }
 
@@ -71,26 +83,38 @@ pub fn read_passport(path: &Path) -> Result<Passport> {
 
 fn checked(passport: Passport) -> Result<Passport> {
     ensure!(!passport.package_name.is_empty(), "it has no package_name, so it is not a passport");
-    ensure!(!passport.versions.is_empty(), "the passport of {} has no versions", passport.package_name);
+    ensure!(
+        !passport.versions.is_empty(),
+        "the passport of {} has no versions",
+        passport.package_name
+    );
     Ok(passport)
 }
 
-/// Streams the passports of a file: `{"passports": ...}` with a map or a list, a bare list, or one passport.
+/// Streams the passports of a file: `{"passports": ...}` with a map or a list, a bare list, or one
+/// passport.
 pub fn each_in_file(path: &Path, visit: &mut dyn FnMut(Passport) -> Result<()>) -> Result<()> {
     let mut read = || -> Result<()> {
         let mut file = BufReader::new(File::open(path)?);
         let source: Box<dyn Read> = match file.fill_buf()? {
             [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
             [0xef | 0xfe | 0xff, ..] => {
-                let text = text::decode(&read_bytes(path)?).context("it is neither UTF-8 nor UTF-16")?.into_owned();
+                let text = text::decode(&read_bytes(path)?)
+                    .context("it is neither UTF-8 nor UTF-16")?
+                    .into_owned();
                 Box::new(std::io::Cursor::new(text))
             }
             _ => Box::new(file),
         };
         let mut failure = None;
-        let mut sink = |passport| checked(passport).and_then(&mut *visit).map_err(|error| failure = Some(error));
-        let mut json = serde_json::Deserializer::from_reader(BufReader::with_capacity(1 << 16, source));
-        let parsed = Passports { sink: &mut sink, is_outermost: true }.deserialize(&mut json).and_then(|()| json.end());
+        let mut sink = |passport| {
+            checked(passport).and_then(&mut *visit).map_err(|error| failure = Some(error))
+        };
+        let mut json =
+            serde_json::Deserializer::from_reader(BufReader::with_capacity(1 << 16, source));
+        let parsed = Passports { sink: &mut sink, is_outermost: true }
+            .deserialize(&mut json)
+            .and_then(|()| json.end());
         failure.map_or_else(|| parsed.map_err(|error| anyhow!(error)), Err)
     };
     read().with_context(|| format!("cannot read the passports in {}", path.display()))
@@ -124,7 +148,8 @@ impl<'de> Visitor<'de> for Passports<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let (mut fields, mut is_passport) = (Object::new(), self.is_outermost);
+        let mut fields = Object::new();
+        let mut is_passport = self.is_outermost;
         while let Some(key) = map.next_key::<String>()? {
             if !self.is_outermost {
                 (self.sink)(map.next_value()?).map_err(|()| A::Error::custom("stopped"))?;
@@ -136,7 +161,8 @@ impl<'de> Visitor<'de> for Passports<'_> {
             }
         }
         if is_passport {
-            let passport = serde_json::from_value(Json::Object(fields)).map_err(A::Error::custom)?;
+            let passport =
+                serde_json::from_value(Json::Object(fields)).map_err(A::Error::custom)?;
             (self.sink)(passport).map_err(|()| A::Error::custom("stopped"))?;
         }
         Ok(())

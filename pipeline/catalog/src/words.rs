@@ -7,7 +7,8 @@ pub fn is_cjk(c: char) -> bool {
 
 const MAX_WORD_BYTES: usize = 40;
 
-/// Visits each term of a text to be indexed, in lower case: words, the parts of camelCase words, CJK characters and pairs.
+/// Visits each term of a text to be indexed, in lower case: words, the parts of camelCase words,
+/// CJK characters and pairs.
 pub fn each_term(text: &str, mut visit: impl FnMut(&str)) {
     each_run(text, |run, is_cjk_run| {
         if is_cjk_run {
@@ -15,12 +16,18 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str)) {
             return;
         }
         let mut lowered = |word: &str| {
-            if word.bytes().all(|b| b.is_ascii_lowercase()) { visit(word) } else { visit(&word.to_lowercase()) }
+            if word.bytes().all(|b| b.is_ascii_lowercase()) {
+                visit(word)
+            } else {
+                visit(&word.to_lowercase())
+            }
         };
         lowered(run);
         let bytes = run.as_bytes();
         let mut start = 0;
-        for at in (1..bytes.len()).filter(|&at| bytes[at - 1].is_ascii_lowercase() && bytes[at].is_ascii_uppercase()) {
+        for at in (1..bytes.len())
+            .filter(|&at| bytes[at - 1].is_ascii_lowercase() && bytes[at].is_ascii_uppercase())
+        {
             lowered(&run[start..at]);
             start = at;
         }
@@ -34,7 +41,11 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str)) {
 pub fn query_terms(query: &str) -> Vec<String> {
     let mut terms = Vec::new();
     each_run(query, |run, is_cjk_run| {
-        let pieces: Vec<_> = if is_cjk_run && run.chars().count() > 1 { windows(run, 2).collect() } else { vec![run] };
+        let pieces: Vec<_> = if is_cjk_run && run.chars().count() > 1 {
+            windows(run, 2).collect()
+        } else {
+            vec![run]
+        };
         for term in pieces.into_iter().map(str::to_lowercase) {
             if !terms.contains(&term) {
                 terms.push(term);
@@ -46,8 +57,13 @@ pub fn query_terms(query: &str) -> Vec<String> {
 
 /// A form that a word shares with its plural.
 pub fn stem(word: &str) -> &str {
-    let trimmed = if word.len() <= 3 || word.ends_with("ss") { word } else { word.strip_suffix('s').unwrap_or(word) };
-    let stem = trimmed.strip_suffix("ie").or_else(|| trimmed.strip_suffix(['e', 'y'])).unwrap_or(trimmed);
+    let trimmed = if word.len() <= 3 || word.ends_with("ss") {
+        word
+    } else {
+        word.strip_suffix('s').unwrap_or(word)
+    };
+    let stem =
+        trimmed.strip_suffix("ie").or_else(|| trimmed.strip_suffix(['e', 'y'])).unwrap_or(trimmed);
     if stem.len() < 4 { trimmed } else { stem }
 }
 
@@ -60,7 +76,8 @@ pub fn windows(text: &str, length: usize) -> impl Iterator<Item = &str> {
 fn each_run(text: &str, mut visit: impl FnMut(&str, bool)) {
     for mut word in text.split(|c: char| !c.is_alphanumeric()) {
         while let Some(first) = word.chars().next() {
-            let (run, rest) = word.split_at(word.find(|c| is_cjk(c) != is_cjk(first)).unwrap_or(word.len()));
+            let (run, rest) =
+                word.split_at(word.find(|c| is_cjk(c) != is_cjk(first)).unwrap_or(word.len()));
             if is_cjk(first) || run.len() <= MAX_WORD_BYTES {
                 visit(run, is_cjk(first));
             }

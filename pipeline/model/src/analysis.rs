@@ -57,7 +57,15 @@ impl RawItem {
 
     fn into_item<T>(self, new: fn(Json, Finding) -> T) -> T {
         let Self { definition, gaps, conditional, evidence } = self.within_depth_limit();
-        new(definition, Finding { complete: evidence.is_strong() && gaps.is_empty(), gaps, conditional, evidence })
+        new(
+            definition,
+            Finding {
+                complete: evidence.is_strong() && gaps.is_empty(),
+                gaps,
+                conditional,
+                evidence,
+            },
+        )
     }
 }
 
@@ -65,13 +73,17 @@ impl RawItem {
 pub fn normalize(report: &str) -> Release {
     match serde_json::from_str::<Analysis>(report) {
         Ok(analysis) => analysis.into(),
-        Err(error) => Release::unknown(Status::Failed, format!("the analyzer's report cannot be read: {error}")),
+        Err(error) => Release::unknown(
+            Status::Failed,
+            format!("the analyzer's report cannot be read: {error}"),
+        ),
     }
 }
 
 impl From<Analysis> for Release {
     fn from(analysis: Analysis) -> Self {
-        let Analysis { outcome, reason, tools, prompts, resources, resource_templates, server } = analysis;
+        let Analysis { outcome, reason, tools, prompts, resources, resource_templates, server } =
+            analysis;
         let required = server.environment.iter().filter(|variable| variable.required);
         let resources = resources.into_iter().chain(resource_templates);
         let mut release = Release {
@@ -99,7 +111,9 @@ impl From<Analysis> for Release {
             }
         }
         release.rehash();
-        if matches!(release.status, Status::Complete | Status::NoTools) && release.toolset_contract_hash.is_none() {
+        if matches!(release.status, Status::Complete | Status::NoTools)
+            && release.toolset_contract_hash.is_none()
+        {
             release.status = Status::Partial;
             release.status_reason = Some("the default tools are not all known in full".into());
         }

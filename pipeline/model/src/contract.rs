@@ -1,6 +1,7 @@
 //! The contract form of a tool: what its author declared, without what a schema generator added.
 //!
-//! It folds whatever varies between SDK versions for the same source, so it is an identity and not a defence.
+//! It folds whatever varies between SDK versions for the same source, so it is an identity and not
+//! a defence.
 //! docs/hashes.md states the rules.
 
 use std::borrow::Cow;
@@ -24,7 +25,11 @@ pub struct TooLarge;
 
 impl fmt::Display for TooLarge {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the input schema expands past {MAX_NODES} subschemas, {MAX_DEPTH} levels or {} MiB", MAX_BYTES >> 20)
+        write!(
+            f,
+            "the input schema expands past {MAX_NODES} subschemas, {MAX_DEPTH} levels or {} MiB",
+            MAX_BYTES >> 20
+        )
     }
 }
 
@@ -37,11 +42,20 @@ pub fn contract_form(tool: &Json) -> Result<Json, TooLarge> {
     let hints: Object = HINTS
         .iter()
         .map(|&(hint, default)| {
-            (hint.to_owned(), if annotations[hint].is_null() { default.into() } else { annotations[hint].clone() })
+            (
+                hint.to_owned(),
+                if annotations[hint].is_null() {
+                    default.into()
+                } else {
+                    annotations[hint].clone()
+                },
+            )
         })
         .collect();
-    let schema = Some(&tool["inputSchema"]).filter(|schema| is_truthy(schema)).unwrap_or(&Json::Null);
-    let mut input = Expansion { root: schema, enclosing: Vec::new(), nodes: 0, bytes: 0 }.normal(schema, "", true)?;
+    let schema =
+        Some(&tool["inputSchema"]).filter(|schema| is_truthy(schema)).unwrap_or(&Json::Null);
+    let mut input = Expansion { root: schema, enclosing: Vec::new(), nodes: 0, bytes: 0 }
+        .normal(schema, "", true)?;
     input.entry("type").or_insert_with(|| "object".into());
     Ok(Json::Object(Object::from_iter([
         ("name".to_owned(), tool["name"].clone()),
@@ -54,7 +68,9 @@ pub fn contract_form(tool: &Json) -> Result<Json, TooLarge> {
 
 /// The normal form of a schema within `root`, where it describes the property `key`.
 pub(crate) fn normal_form(root: &Json, schema: &Json, key: &str) -> Result<Json, TooLarge> {
-    Expansion { root, enclosing: vec![root], nodes: 0, bytes: 0 }.normal(schema, key, false).map(Json::Object)
+    Expansion { root, enclosing: vec![root], nodes: 0, bytes: 0 }
+        .normal(schema, key, false)
+        .map(Json::Object)
 }
 
 /// Whether a gap at this JSON pointer leaves the contract form in doubt.
@@ -79,7 +95,8 @@ fn prose(value: &Json) -> String {
     }
     let text = as_text(value);
     let mut out = String::with_capacity(text.len());
-    for word in text.split([' ', '\t', '\r', '\n', '\x0c', '\x0b']).filter(|word| !word.is_empty()) {
+    for word in text.split([' ', '\t', '\r', '\n', '\x0c', '\x0b']).filter(|word| !word.is_empty())
+    {
         if !out.is_empty() {
             out.push(' ');
         }
@@ -96,7 +113,8 @@ fn title_of(value: &Json, name: &str) -> String {
 
 fn is_type_name(title: &Json) -> bool {
     let title = python_str(title);
-    (1..=80).contains(&title.len()) && title.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    (1..=80).contains(&title.len())
+        && title.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 struct Expansion<'a> {
@@ -114,19 +132,30 @@ impl<'a> Expansion<'a> {
             return Err(TooLarge);
         }
         let Some(words) = node.as_object() else {
-            return Ok(if *node == false { Object::from_iter([("not".into(), json!({}))]) } else { Object::new() });
+            return Ok(if *node == false {
+                Object::from_iter([("not".into(), json!({}))])
+            } else {
+                Object::new()
+            });
         };
-        let names_a_type = is_type || words.contains_key("properties") || words.contains_key("enum");
+        let names_a_type =
+            is_type || words.contains_key("properties") || words.contains_key("enum");
         self.enclosing.push(node);
         let mut out = Object::new();
         for (word, value) in words {
             let word = match word.as_str() {
-                "$schema" | "$id" | "$defs" | "definitions" | "nullable" | "discriminator" | "$ref" => continue,
+                "$schema" | "$id" | "$defs" | "definitions" | "nullable" | "discriminator"
+                | "$ref" => continue,
                 word if value.is_null() && word != "const" => continue,
                 "oneOf" if !words.contains_key("anyOf") => "anyOf",
                 // Where two spellings meet, the order of the keys must not choose between them.
                 "enum" if words.contains_key("const") => continue,
-                "items" if value.is_array() && words.get("prefixItems").is_some_and(|own| !own.is_null()) => continue,
+                "items"
+                    if value.is_array()
+                        && words.get("prefixItems").is_some_and(|own| !own.is_null()) =>
+                {
+                    continue;
+                }
                 "items" if value.is_array() => "prefixItems",
                 word => word,
             };
@@ -155,9 +184,10 @@ impl<'a> Expansion<'a> {
                 }
                 named.into()
             }
-            ("anyOf" | "oneOf" | "allOf" | "prefixItems", Json::Array(children)) => {
-                children.iter().map(|child| self.normal(child, key, false)).collect::<Result<Json, _>>()?
-            }
+            ("anyOf" | "oneOf" | "allOf" | "prefixItems", Json::Array(children)) => children
+                .iter()
+                .map(|child| self.normal(child, key, false))
+                .collect::<Result<Json, _>>()?,
             ("not", _) => self.normal(value, key, false)?.into(),
             (
                 "items"
@@ -170,7 +200,8 @@ impl<'a> Expansion<'a> {
                 | "then"
                 | "else",
                 _,
-            ) => if value.is_boolean() { Object::new() } else { self.normal(value, key, false)? }.into(),
+            ) => if value.is_boolean() { Object::new() } else { self.normal(value, key, false)? }
+                .into(),
             ("const", _) => vec![self.plain(value)].into(),
             ("description", _) => self.counted(prose(value)),
             ("title", _) => self.counted(title_of(value, key)),
@@ -184,7 +215,9 @@ impl<'a> Expansion<'a> {
             .and_then(|pointer| self.root.pointer(&percent_decode_str(pointer).decode_utf8_lossy()))
             .filter(|target| !target.is_null());
         let kept = match target {
-            Some(target) if self.enclosing.iter().any(|outer| std::ptr::eq(*outer, target)) => "recursive",
+            Some(target) if self.enclosing.iter().any(|outer| std::ptr::eq(*outer, target)) => {
+                "recursive"
+            }
             Some(target) => return self.normal(target, key, true),
             None => reference,
         };
@@ -201,7 +234,9 @@ impl<'a> Expansion<'a> {
         self.bytes += size_of::<Json>();
         match value {
             Json::Number(number) => match number.as_f64().unwrap_or_default() {
-                double if double.fract() == 0.0 && double.abs() <= SAFE_INTEGER => (double as i64).into(),
+                double if double.fract() == 0.0 && double.abs() <= SAFE_INTEGER => {
+                    (double as i64).into()
+                }
                 double => double.into(),
             },
             Json::String(text) => self.counted(text.clone()),
@@ -228,7 +263,10 @@ fn merge_branches(mut out: Object) -> Object {
             out["type"] = if kinds.len() == 1 { kinds.remove(0) } else { as_set(kinds).into() };
         } else {
             out.remove("type");
-            out.insert("anyOf".into(), kinds.into_iter().map(|kind| json!({ "type": kind })).collect());
+            out.insert(
+                "anyOf".into(),
+                kinds.into_iter().map(|kind| json!({ "type": kind })).collect(),
+            );
         }
     }
     if let Some(Json::Array(branches)) = out.get_mut("anyOf") {
@@ -256,7 +294,10 @@ fn merge_branches(mut out: Object) -> Object {
 fn union_of(branches: Vec<Json>) -> Vec<Json> {
     let mut literals = Vec::new();
     let mut rest = Vec::new();
-    for branch in branches.into_iter().flat_map(|branch| only(&branch, "anyOf").cloned().unwrap_or(vec![branch])) {
+    for branch in branches
+        .into_iter()
+        .flat_map(|branch| only(&branch, "anyOf").cloned().unwrap_or(vec![branch]))
+    {
         match only(&branch, "enum") {
             Some(values) => literals.extend_from_slice(values),
             None if branch["type"] == "null" || branch == json!({ "not": {} }) => {}
@@ -290,7 +331,8 @@ fn tidy(mut out: Object) -> Object {
 
 fn is_width(format: &str) -> bool {
     let bits = format.strip_prefix("int").or_else(|| format.strip_prefix("uint"));
-    matches!(format, "float" | "double") || matches!(bits, Some("" | "8" | "16" | "32" | "64" | "128"))
+    matches!(format, "float" | "double")
+        || matches!(bits, Some("" | "8" | "16" | "32" | "64" | "128"))
 }
 
 fn is_noise(word: &str, value: &Json) -> bool {
@@ -300,13 +342,20 @@ fn is_noise(word: &str, value: &Json) -> bool {
         "propertyNames" => *value == json!({ "type": "string" }),
         "description" | "title" => *value == "",
         "required" => value.as_array().is_some_and(Vec::is_empty),
-        "properties" | "items" | "additionalProperties" | "additionalItems" | "unevaluatedProperties" => {
-            value.as_object().is_some_and(Object::is_empty)
-        }
+        "properties"
+        | "items"
+        | "additionalProperties"
+        | "additionalItems"
+        | "unevaluatedProperties" => value.as_object().is_some_and(Object::is_empty),
         _ => false,
     }
 }
 
 fn as_set(values: impl IntoIterator<Item = Json>) -> Vec<Json> {
-    values.into_iter().map(|value| (rfc8785(&value), value)).collect::<BTreeMap<_, _>>().into_values().collect()
+    values
+        .into_iter()
+        .map(|value| (rfc8785(&value), value))
+        .collect::<BTreeMap<_, _>>()
+        .into_values()
+        .collect()
 }

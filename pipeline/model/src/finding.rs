@@ -32,7 +32,12 @@ pub struct Gap {
 
 impl Gap {
     pub fn new(path: &str, cause: &str, reason: impl Into<String>) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_owned(), reason: reason.into(), ..Self::default() }
+        Self {
+            path: path.to_owned(),
+            cause: cause.to_owned(),
+            reason: reason.into(),
+            ..Self::default()
+        }
     }
 
     /// Whether the gap is at, above or below a JSON pointer.

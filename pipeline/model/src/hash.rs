@@ -8,7 +8,9 @@ use sha2::{Digest, Sha256};
 
 use crate::Json;
 use crate::contract::{TooLarge, contract_form};
-use crate::json::{Dialect, is_truthy, python_str, rfc8785, write_joined, write_source, write_string, write_value};
+use crate::json::{
+    Dialect, is_truthy, python_str, rfc8785, write_joined, write_source, write_string, write_value,
+};
 
 /// Changes when a recipe does. Whatever stores hashes stores this beside them.
 pub const RECIPE_VERSION: u32 = 1;
@@ -54,8 +56,9 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 
 /// Whether the text is `sha256:` and 64 lower-case hex digits.
 pub fn is_well_formed(hash: &str) -> bool {
-    hash.strip_prefix("sha256:")
-        .is_some_and(|hex| hex.len() == 64 && hex.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')))
+    hash.strip_prefix("sha256:").is_some_and(|hex| {
+        hex.len() == 64 && hex.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    })
 }
 
 /// The 32 bytes of a well-formed hash.
@@ -85,13 +88,19 @@ pub fn canonical_hash(tool: &Json) -> String {
 /// The text that `canonical_hash` covers.
 pub fn canonical_text(tool: &Json) -> String {
     let mut out = canonical_head(tool);
-    write_value(&mut out, output_schema_key(tool).map_or(&Json::Null, |key| &tool[key]), Dialect::Python);
+    write_value(
+        &mut out,
+        output_schema_key(tool).map_or(&Json::Null, |key| &tool[key]),
+        Dialect::Python,
+    );
     out + "}"
 }
 
 /// mcp-fingerprints' hash of a description.
 pub fn description_hash(tool: &Json) -> Option<String> {
-    Some(python_str(tool.get("description")?)).filter(|text| !text.is_empty()).map(|text| sha256(trim(&text)))
+    Some(python_str(tool.get("description")?))
+        .filter(|text| !text.is_empty())
+        .map(|text| sha256(trim(&text)))
 }
 
 pub fn toolset_canonical_hash<'a>(canonical_hashes: impl IntoIterator<Item = &'a str>) -> String {
@@ -114,7 +123,10 @@ fn trim(text: &str) -> &str {
 }
 
 fn output_schema_key(tool: &Json) -> Option<&'static str> {
-    let key = ["outputSchema", "output_schema"].into_iter().find(|key| is_truthy(&tool[key])).unwrap_or("returns");
+    let key = ["outputSchema", "output_schema"]
+        .into_iter()
+        .find(|key| is_truthy(&tool[key]))
+        .unwrap_or("returns");
     tool[key].is_object().then_some(key)
 }
 
@@ -126,7 +138,8 @@ fn canonical_head(tool: &Json) -> String {
     };
     let schemas = ["inputSchema", "input_schema", "parameters"].map(|key| &tool[key]);
     let schema = schemas.into_iter().find(|schema| is_truthy(schema)).unwrap_or(&Json::Null);
-    let properties: BTreeMap<_, _> = schema["properties"].as_object().into_iter().flatten().collect();
+    let properties: BTreeMap<_, _> =
+        schema["properties"].as_object().into_iter().flatten().collect();
     let mut required: Vec<_> = schema["required"].as_array().into_iter().flatten().collect();
     required.sort_by_key(|name| name.as_str());
 
@@ -140,7 +153,9 @@ fn canonical_head(tool: &Json) -> String {
         out.push('}');
     });
     out.push_str(r#","required":"#);
-    write_joined(&mut out, ['[', ']'], required, |out, name| write_value(out, name, Dialect::Python));
+    write_joined(&mut out, ['[', ']'], required, |out, name| {
+        write_value(out, name, Dialect::Python)
+    });
     out.push_str(r#","type":"#);
     write_or(&mut out, schema.get("type"), r#""object""#);
     out.push_str(r#"},"name":"#);
@@ -162,7 +177,11 @@ pub struct ToolHashes {
 impl ToolHashes {
     pub fn of(tool: &Json) -> Self {
         Self {
-            name: if is_truthy(&tool["name"]) { python_str(&tool["name"]).into_owned() } else { String::new() },
+            name: if is_truthy(&tool["name"]) {
+                python_str(&tool["name"]).into_owned()
+            } else {
+                String::new()
+            },
             canonical_hash: canonical_hash(tool),
             description_hash: description_hash(tool),
             contract_hash: contract_hash(tool).ok(),
@@ -170,13 +189,17 @@ impl ToolHashes {
         }
     }
 
-    /// As `of`, from source text, so that `canonical_hash` sees every digit of an integer wider than 64 bits.
+    /// As `of`, from source text, so that `canonical_hash` sees every digit of an integer wider
+    /// than 64 bits.
     pub fn of_source(source: &str) -> serde_json::Result<Self> {
         let tool: Json = serde_json::from_str(source)?;
         let mut hashes = Self::of(&tool);
         if let Some(key) = output_schema_key(&tool) {
             let mut text = canonical_head(&tool);
-            write_source(&mut text, serde_json::from_str::<BTreeMap<String, &RawValue>>(source)?[key])?;
+            write_source(
+                &mut text,
+                serde_json::from_str::<BTreeMap<String, &RawValue>>(source)?[key],
+            )?;
             hashes.canonical_hash = sha256(text + "}");
         }
         Ok(hashes)
@@ -202,9 +225,12 @@ impl FromIterator<ToolHashes> for ToolsetHashes {
     fn from_iter<I: IntoIterator<Item = ToolHashes>>(tools: I) -> Self {
         let tools: Vec<_> = tools.into_iter().collect();
         let named = tools.iter().filter(|tool| is_named(&tool.name));
-        let contracts: Option<Vec<_>> = tools.iter().map(|tool| tool.contract_hash.as_deref()).collect();
+        let contracts: Option<Vec<_>> =
+            tools.iter().map(|tool| tool.contract_hash.as_deref()).collect();
         Self {
-            toolset_canonical_hash: toolset_canonical_hash(named.map(|tool| tool.canonical_hash.as_str())),
+            toolset_canonical_hash: toolset_canonical_hash(
+                named.map(|tool| tool.canonical_hash.as_str()),
+            ),
             toolset_contract_hash: contracts.map(toolset_contract_hash),
             tools,
         }

@@ -1,4 +1,5 @@
-//! Prompts and resources in a passport: mcp-fingerprints' keys, with the whole definition beside them.
+//! Prompts and resources in a passport: mcp-fingerprints' keys, with the whole definition beside
+//! them.
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -26,7 +27,8 @@ impl Prompt {
     pub fn new(definition: Json, finding: Finding) -> Self {
         let arguments = definition["arguments"].as_array().cloned().unwrap_or_default();
         let names = |required_only: bool| {
-            let chosen = arguments.iter().filter(|argument| !required_only || argument["required"] == true);
+            let chosen =
+                arguments.iter().filter(|argument| !required_only || argument["required"] == true);
             let mut names: Vec<_> = chosen.filter_map(|argument| text(&argument["name"])).collect();
             names.sort();
             names
@@ -45,7 +47,9 @@ impl Prompt {
     /// The definition, or as much of it as the other keys tell.
     pub fn whole(&self) -> Json {
         match &self.definition {
-            Json::Null => json!({ "name": self.name, "description": self.description, "arguments": self.arguments }),
+            Json::Null => {
+                json!({ "name": self.name, "description": self.description, "arguments": self.arguments })
+            }
             definition => definition.clone(),
         }
     }

@@ -29,13 +29,19 @@ pub(crate) fn write_value(out: &mut String, value: &Json, dialect: Dialect) {
         Json::Null => out.push_str("null"),
         Json::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
         Json::Number(number) if dialect == Dialect::Python => write_python_number(out, number),
-        Json::Number(number) => out.push_str(ryu_js::Buffer::new().format(number.as_f64().unwrap_or_default())),
+        Json::Number(number) => {
+            out.push_str(ryu_js::Buffer::new().format(number.as_f64().unwrap_or_default()))
+        }
         Json::String(text) => write_string(out, text),
-        Json::Array(items) => write_joined(out, ['[', ']'], items, |out, item| write_value(out, item, dialect)),
+        Json::Array(items) => {
+            write_joined(out, ['[', ']'], items, |out, item| write_value(out, item, dialect))
+        }
         Json::Object(object) => {
             let mut entries: Vec<_> = object.iter().collect();
             match dialect {
-                Dialect::Rfc8785 => entries.sort_unstable_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16())),
+                Dialect::Rfc8785 => {
+                    entries.sort_unstable_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16()))
+                }
                 Dialect::Python => entries.sort_unstable_by_key(|entry| entry.0),
             }
             write_joined(out, ['{', '}'], entries, |out, (key, item)| {
@@ -47,7 +53,8 @@ pub(crate) fn write_value(out: &mut String, value: &Json, dialect: Dialect) {
     }
 }
 
-/// Respells source text in the Python dialect. Unlike a parsed value, it keeps integers wider than 64 bits.
+/// Respells source text in the Python dialect. Unlike a parsed value, it keeps integers wider than
+/// 64 bits.
 pub(crate) fn write_source(out: &mut String, source: &RawValue) -> serde_json::Result<()> {
     let text = source.get();
     let mut result = Ok(());
@@ -92,7 +99,9 @@ pub(crate) fn write_joined<T>(
 pub(crate) fn write_string(out: &mut String, text: &str) {
     out.push('"');
     let mut written = 0;
-    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| matches!(byte, 0..0x20 | b'"' | b'\\')) {
+    for (at, byte) in
+        text.bytes().enumerate().filter(|(_, byte)| matches!(byte, 0..0x20 | b'"' | b'\\'))
+    {
         out.push_str(&text[written..at]);
         written = at + 1;
         match byte {
@@ -117,7 +126,10 @@ fn write_python_number(out: &mut String, number: &Number) {
     };
     // Rust's debug form switches to an exponent at the same bounds as Python's, but writes it bare.
     let text = format!("{double:?}");
-    match text.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+    match text
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    {
         Some((digits, exponent)) => _ = write!(out, "{digits}e{exponent:+03}"),
         None => out.push_str(&text),
     }
@@ -151,9 +163,12 @@ fn python_repr(value: &Json) -> String {
             write_python_number(&mut out, number);
             out
         }
-        Json::Array(items) => format!("[{}]", items.iter().map(python_repr).collect::<Vec<_>>().join(", ")),
+        Json::Array(items) => {
+            format!("[{}]", items.iter().map(python_repr).collect::<Vec<_>>().join(", "))
+        }
         Json::Object(object) => {
-            let entries = object.iter().map(|(key, item)| format!("{}: {}", quoted(key), python_repr(item)));
+            let entries =
+                object.iter().map(|(key, item)| format!("{}: {}", quoted(key), python_repr(item)));
             format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
         }
     }
@@ -168,16 +183,26 @@ pub fn depth(value: &Json) -> usize {
     }
 }
 
-/// A record with each field that is set in `over` taken from there. Null, false and empty collections are not set.
-pub fn overlay<T: serde::Serialize + serde::de::DeserializeOwned>(base: &T, over: &T) -> serde_json::Result<T> {
+/// A record with each field that is set in `over` taken from there. Null, false and empty
+/// collections are not set.
+pub fn overlay<T: serde::Serialize + serde::de::DeserializeOwned>(
+    base: &T,
+    over: &T,
+) -> serde_json::Result<T> {
     let mut merged = serde_json::to_value(base)?;
-    if let (Some(fields), Json::Object(over)) = (merged.as_object_mut(), serde_json::to_value(over)?) {
-        fields.extend(over.into_iter().filter(|(_, value)| is_truthy(value) || value.is_string() || value.is_number()));
+    if let (Some(fields), Json::Object(over)) =
+        (merged.as_object_mut(), serde_json::to_value(over)?)
+    {
+        fields.extend(
+            over.into_iter()
+                .filter(|(_, value)| is_truthy(value) || value.is_string() || value.is_number()),
+        );
     }
     serde_json::from_value(merged)
 }
 
-/// Reads null, or a value of another type, as the default. Passports that other tools wrote hold both.
+/// Reads null, or a value of another type, as the default. Passports that other tools wrote hold
+/// both.
 pub(crate) fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,

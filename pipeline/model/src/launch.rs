@@ -27,11 +27,15 @@ pub enum Connection {
 
 /// The ways to reach a release, the local one first.
 pub fn connections(ecosystem: &str, name: &str, release: &Release) -> Vec<Connection> {
-    let transport = if release.transport == "stdio" { "streamable-http" } else { &release.transport };
+    let transport =
+        if release.transport == "stdio" { "streamable-http" } else { &release.transport };
     let listed = release.info.remotes.iter().map(|remote| (&*remote.transport, &remote.url));
     let single = release.info.remote_endpoint.iter().filter(|_| release.info.remotes.is_empty());
     let remotes = listed.chain(single.map(|url| (transport, url)));
-    let remotes = remotes.map(|(transport, url)| Connection::Remote { transport: transport.into(), url: url.clone() });
+    let remotes = remotes.map(|(transport, url)| Connection::Remote {
+        transport: transport.into(),
+        url: url.clone(),
+    });
     command(ecosystem, name, release).into_iter().chain(remotes).collect()
 }
 
@@ -40,21 +44,27 @@ pub fn set_connections(ecosystem: &str, name: &str, release: &mut Release) {
     if let (Status::RemoteOnly, Some(remote)) = (release.status, release.info.remotes.first()) {
         release.transport.clone_from(&remote.transport);
     }
-    release.connections = connections(ecosystem, name, release).iter().map(|way| serde_json::json!(way)).collect();
+    release.connections =
+        connections(ecosystem, name, release).iter().map(|way| serde_json::json!(way)).collect();
 }
 
 fn command(ecosystem: &str, name: &str, release: &Release) -> Option<Connection> {
     let launch = release.server.launch.clone().unwrap_or_default();
     let version = &release.version;
     // A source tree's name proves nothing about the registry's package of that name.
-    let is_published = !matches!(release.info.artifact_kind.as_deref(), Some("tree" | "archive" | "script"));
+    let is_published =
+        !matches!(release.info.artifact_kind.as_deref(), Some("tree" | "archive" | "script"));
     let words = [name, version].into_iter().chain(launch.command.as_deref());
-    if !is_published || release.status == Status::NotAServer || !words.into_iter().all(is_plain_word) {
+    if !is_published
+        || release.status == Status::NotAServer
+        || !words.into_iter().all(is_plain_word)
+    {
         return None;
     }
     let env = environment(release);
     let pinned = format!("{name}@{version}");
-    let own_command = launch.command.as_deref().filter(|command| Some(*command) != name.rsplit('/').next());
+    let own_command =
+        launch.command.as_deref().filter(|command| Some(*command) != name.rsplit('/').next());
     let (command, args) = match (&*ecosystem.to_ascii_lowercase(), own_command) {
         ("npm", Some(command)) if release.info.commands.len() != 1 => {
             ("npx", format!("-y --package {pinned} {command}"))
@@ -62,16 +72,33 @@ fn command(ecosystem: &str, name: &str, release: &Release) -> Option<Connection>
         ("npm", _) => ("npx", format!("-y {pinned}")),
         ("pypi", Some(command)) => ("uvx", format!("--from {name}=={version} {command}")),
         ("pypi", None) => ("uvx", pinned),
-        ("golang" | "go", None) if launch.file.rsplit_once('/').is_none() => ("go", format!("run {pinned}")),
+        ("golang" | "go", None) if launch.file.rsplit_once('/').is_none() => {
+            ("go", format!("run {pinned}"))
+        }
         ("nuget", _) => ("dnx", format!("{pinned} --yes")),
         ("docker", _) => {
-            let passed: String = env.keys().filter(|key| is_plain_word(key)).map(|key| format!("-e {key} ")).collect();
-            ("docker", format!("run -i --rm {passed}{name}{}{version}", if version.contains(':') { '@' } else { ':' }))
+            let passed: String = env
+                .keys()
+                .filter(|key| is_plain_word(key))
+                .map(|key| format!("-e {key} "))
+                .collect();
+            (
+                "docker",
+                format!(
+                    "run -i --rm {passed}{name}{}{version}",
+                    if version.contains(':') { '@' } else { ':' }
+                ),
+            )
         }
         _ => return None,
     };
     let args = args.split(' ').map(str::to_owned).chain(launch.args).collect();
-    Some(Connection::Command { transport: release.transport.clone(), command: command.into(), args, env })
+    Some(Connection::Command {
+        transport: release.transport.clone(),
+        command: command.into(),
+        args,
+        env,
+    })
 }
 
 /// How to start a release that no runner fetches by name, from a copy whose path the user fills in.
@@ -80,21 +107,32 @@ pub fn from_a_copy(ecosystem: &str, name: &str, release: &Release) -> Connection
     let place = format!("<path to {name}@{}>", release.version);
     let (command, args) = match (ecosystem, release.server.language.as_deref(), launch.command) {
         ("npm", ..) => ("npx".into(), vec!["-y".into(), place]),
-        ("pypi", _, Some(script)) if is_plain_word(&script) => ("uvx".into(), vec!["--from".into(), place, script]),
+        ("pypi", _, Some(script)) if is_plain_word(&script) => {
+            ("uvx".into(), vec!["--from".into(), place, script])
+        }
         (_, Some("python"), _) => ("uv".into(), vec!["run".into(), place]),
         (_, Some("javascript" | "typescript"), _) => ("node".into(), vec![place]),
         _ => (place, Vec::new()),
     };
     let args = args.into_iter().chain(launch.args).collect();
-    Connection::Command { transport: release.transport.clone(), command, args, env: environment(release) }
+    Connection::Command {
+        transport: release.transport.clone(),
+        command,
+        args,
+        env: environment(release),
+    }
 }
 
 fn environment(release: &Release) -> BTreeMap<String, String> {
-    let placeholders = release.required_env_vars.iter().map(|variable| (variable.clone(), format!("<{variable}>")));
+    let placeholders = release
+        .required_env_vars
+        .iter()
+        .map(|variable| (variable.clone(), format!("<{variable}>")));
     placeholders.chain(release.server.launch.iter().flat_map(|launch| launch.env.clone())).collect()
 }
 
-/// Whether a runner can take the text only as a name or a version: never as an option, a path or a URL.
+/// Whether a runner can take the text only as a name or a version: never as an option, a path or a
+/// URL.
 fn is_plain_word(text: &str) -> bool {
     let text = text.strip_prefix("sha256:").unwrap_or(text);
     text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '@')

@@ -1,4 +1,5 @@
-//! What a registry says of where a release came from. All of it is the publisher's or the registry's claim.
+//! What a registry says of where a release came from. All of it is the publisher's or the
+//! registry's claim.
 
 use std::collections::BTreeMap;
 

@@ -9,7 +9,8 @@ use crate::diff::{self, History};
 use crate::json::{null_as_default, or_default};
 use crate::{Purl, Release, version};
 
-/// The mcp-fingerprints schema that a passport satisfies. The keys beyond it follow the snapshot's format version.
+/// The mcp-fingerprints schema that a passport satisfies. The keys beyond it follow the snapshot's
+/// format version.
 pub const PASSPORT_SCHEMA_VERSION: &str = "1.1.0";
 
 /// What a manifest or a registry says of a package.
@@ -65,15 +66,23 @@ pub struct Passport {
     pub auth_type: String,
     #[serde(deserialize_with = "or_default")]
     pub headers_schema: BTreeMap<String, String>,
-    /// Newest first, in the ecosystem's order: mcp-fingerprints' readers take the first as the latest.
+    /// Newest first, in the ecosystem's order: mcp-fingerprints' readers take the first as the
+    /// latest.
     pub versions: Vec<Release>,
 }
 
 impl Passport {
     /// Orders the releases, and takes the package's transport and authentication from the latest.
-    pub fn new(purl: &Purl, package_name: String, info: PackageInfo, mut versions: Vec<Release>) -> Self {
-        versions.sort_by_cached_key(|release| Reverse(version::sort_key(&purl.ecosystem, &release.version)));
-        let mut passport = Self {
+    pub fn new(
+        purl: &Purl,
+        package_name: String,
+        info: PackageInfo,
+        mut versions: Vec<Release>,
+    ) -> Self {
+        versions.sort_by_cached_key(|release| {
+            Reverse(version::sort_key(&purl.ecosystem, &release.version))
+        });
+        let passport = Self {
             passport_schema_version: PASSPORT_SCHEMA_VERSION.into(),
             package_name,
             purl: purl.package(),
@@ -84,16 +93,15 @@ impl Passport {
         };
         let fallback = Release::default();
         let latest = passport.latest().unwrap_or(&fallback);
-        (passport.transport, passport.auth_type, passport.remote_endpoint, passport.headers_schema) = (
-            latest.transport.clone(),
-            latest.auth_type.clone(),
-            latest.info.remote_endpoint.clone(),
-            latest.info.headers_schema.clone(),
-        );
-        passport
+        let transport = latest.transport.clone();
+        let auth_type = latest.auth_type.clone();
+        let remote_endpoint = latest.info.remote_endpoint.clone();
+        let headers_schema = latest.info.headers_schema.clone();
+        Self { transport, auth_type, remote_endpoint, headers_schema, ..passport }
     }
 
-    /// The release that an unpinned install gets: the one tagged `latest`, else the highest stable one not withdrawn.
+    /// The release that an unpinned install gets: the one tagged `latest`, else the highest stable
+    /// one not withdrawn.
     pub fn latest(&self) -> Option<&Release> {
         self.info.dist_tags.get("latest").and_then(|tag| self.release(tag)).or_else(|| {
             self.versions.iter().max_by_key(|release| {
@@ -103,22 +111,29 @@ impl Passport {
         })
     }
 
-    /// The latest release or, if its tools are not spelled out or not yet known, the newest whose are.
+    /// The latest release or, if its tools are not spelled out or not yet known, the newest whose
+    /// are.
     pub fn latest_with_tools(&self) -> Option<&Release> {
-        let is_settled = |release: &&Release| !release.tools.is_empty() || release.toolset_contract_hash.is_some();
+        let is_settled = |release: &&Release| {
+            !release.tools.is_empty() || release.toolset_contract_hash.is_some()
+        };
         self.latest().filter(is_settled).or_else(|| {
             let with_tools = self.versions.iter().filter(|release| !release.tools.is_empty());
             with_tools.max_by_key(|release| version::sort_key(&self.ecosystem, &release.version))
         })
     }
 
-    /// Each release with what it changed, newest first. A stable release is compared with the stable one before it,
-    /// and releases of which nothing is known are stepped over.
+    /// Each release with what it changed, newest first. A stable release is compared with the
+    /// stable one before it, and releases of which nothing is known are stepped over.
     pub fn history(&self) -> History<'_> {
-        let mut releases: Vec<_> =
-            self.versions.iter().map(|r| (version::sort_key(&self.ecosystem, &r.version), r)).collect();
+        let mut releases: Vec<_> = self
+            .versions
+            .iter()
+            .map(|r| (version::sort_key(&self.ecosystem, &r.version), r))
+            .collect();
         releases.sort_by(|a, b| a.0.cmp(&b.0));
-        let (mut last, mut last_stable) = (None, None);
+        let mut last = None;
+        let mut last_stable = None;
         let mut history = Vec::new();
         for (key, release) in releases {
             let previous = if key.is_prerelease() { last } else { last_stable.or(last) };

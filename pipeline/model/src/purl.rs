@@ -1,4 +1,5 @@
-//! Package URLs. Reading also takes the spellings that people and mcp-fingerprints use, such as a bare `@scope`.
+//! Package URLs. Reading also takes the spellings that people and mcp-fingerprints use, such as a
+//! bare `@scope`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,7 +9,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// The purl types that a passport may have. Where names collide, the earliest keeps the bare name.
-pub const ECOSYSTEMS: [&str; 9] = ["npm", "pypi", "cargo", "golang", "maven", "nuget", "docker", "github", "generic"];
+pub const ECOSYSTEMS: [&str; 9] =
+    ["npm", "pypi", "cargo", "golang", "maven", "nuget", "docker", "github", "generic"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Purl {
@@ -45,13 +47,18 @@ impl Purl {
     /// The text without the version.
     pub fn package(&self) -> String {
         let separator = if self.ecosystem == "maven" { ':' } else { '/' };
-        let segments = self.name.split(separator).map(|segment| utf8_percent_encode(segment, ENCODED).to_string());
+        let segments = self
+            .name
+            .split(separator)
+            .map(|segment| utf8_percent_encode(segment, ENCODED).to_string());
         format!("pkg:{}/{}", self.ecosystem, segments.collect::<Vec<_>>().join("/"))
     }
 
-    /// Given the text that names a package, the one that it is published with: for a folder, its repository.
+    /// Given the text that names a package, the one that it is published with: for a folder, its
+    /// repository.
     pub fn published_with(package: &str) -> &str {
-        let folder = package.match_indices('/').nth(2).filter(|_| package.starts_with("pkg:github/"));
+        let folder =
+            package.match_indices('/').nth(2).filter(|_| package.starts_with("pkg:github/"));
         folder.map_or(package, |(at, _)| &package[..at])
     }
 
@@ -87,12 +94,20 @@ impl FromStr for Purl {
     /// Qualifiers and a subpath are dropped.
     fn from_str(text: &str) -> Result<Self, InvalidPurl> {
         let invalid = |why: &str| InvalidPurl(format!("{text:?} is not a package URL: {why}"));
-        let decode = |part| percent_decode_str(part).decode_utf8().map_err(|_| invalid("an escape is not UTF-8"));
-        let rest = text.trim().strip_prefix("pkg:").ok_or_else(|| invalid("it does not start with \"pkg:\""))?;
+        let decode = |part| {
+            percent_decode_str(part).decode_utf8().map_err(|_| invalid("an escape is not UTF-8"))
+        };
+        let rest = text
+            .trim()
+            .strip_prefix("pkg:")
+            .ok_or_else(|| invalid("it does not start with \"pkg:\""))?;
         let rest = rest.split(['?', '#']).next().unwrap_or_default().trim_matches('/');
-        let (ecosystem, rest) = rest.split_once('/').ok_or_else(|| invalid("it has no name after the type"))?;
+        let (ecosystem, rest) =
+            rest.split_once('/').ok_or_else(|| invalid("it has no name after the type"))?;
         let (name, version) = match rest.rsplit_once('@') {
-            Some((name, version)) if !name.is_empty() => (name, Some(decode(version)?.into_owned())),
+            Some((name, version)) if !name.is_empty() => {
+                (name, Some(decode(version)?.into_owned()))
+            }
             _ => (rest, None),
         };
         let purl = Self { version, ..Self::new(ecosystem, &decode(name)?) };
@@ -100,7 +115,11 @@ impl FromStr for Purl {
             Err(invalid(&format!("its type is not one of {}", ECOSYSTEMS.join(", "))))
         } else if purl.name.split('/').any(|segment| matches!(segment.trim(), "" | "." | "..")) {
             Err(invalid("a part of its name is empty or only dots"))
-        } else if purl.name.chars().chain(purl.version.iter().flat_map(|version| version.chars())).any(char::is_control)
+        } else if purl
+            .name
+            .chars()
+            .chain(purl.version.iter().flat_map(|version| version.chars()))
+            .any(char::is_control)
         {
             Err(invalid("it holds a control character"))
         } else if purl.version.as_deref() == Some("") {

@@ -10,7 +10,9 @@ use crate::json::{null_as_default, or_default};
 use crate::origin::{Code, Image, Provenance, Remote};
 use crate::{Evidence, Finding, Gap, Grades, Json, Object, Prompt, Resource, Tool, ToolRef, hash};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Complete,
@@ -74,8 +76,8 @@ pub struct ReleaseInfo {
     pub withdrawn: Option<String>,
     /// `yanked`, `deprecated`, `unlisted`, `retracted`, `archived` or `removed`.
     pub withdrawn_as: Option<String>,
-    /// `npm-tarball`, `wheel`, `sdist`, `crate`, `sources-jar`, `jar`, `nupkg`, `module`, `image`, `archive`, `tree`
-    /// or `script`.
+    /// `npm-tarball`, `wheel`, `sdist`, `crate`, `sources-jar`, `jar`, `nupkg`, `module`, `image`,
+    /// `archive`, `tree` or `script`.
     pub artifact_kind: Option<String>,
     /// The SHA-256 of the archive, or of the files read from a tree or script.
     pub artifact_digest: Option<String>,
@@ -222,20 +224,28 @@ impl Release {
         Self { status, status_reason: Some(reason.into()), ..Self::default() }
     }
 
-    /// What a running server listed: an object with `tools` and, as far as they were asked for, `prompts`, `resources`,
-    /// `resourceTemplates` and `instructions` (null for none). What the object lacks is a gap.
+    /// What a running server listed: an object with `tools` and, as far as they were asked for,
+    /// `prompts`, `resources`, `resourceTemplates` and `instructions` (null for none). What the
+    /// object lacks is a gap.
     pub fn live(listing: &Json) -> Self {
         let items = |key: &str| listing[key].as_array().into_iter().flatten().cloned();
-        let finding = || Finding { complete: true, evidence: Evidence::by("live"), ..Finding::default() };
+        let finding =
+            || Finding { complete: true, evidence: Evidence::by("live"), ..Finding::default() };
         let absent = ["tools", "prompts", "resources", "resourceTemplates", "instructions"]
             .into_iter()
             .filter(|key| listing.get(key).is_none());
         let mut release = Self {
-            status: if items("tools").next().is_some() { Status::Complete } else { Status::NoTools },
+            status: if items("tools").next().is_some() {
+                Status::Complete
+            } else {
+                Status::NoTools
+            },
             server: Server {
                 instructions: listing["instructions"].as_str().map(Into::into),
                 gaps: absent
-                    .map(|key| Gap::new(&format!("/{key}"), "not_listed", "the listing does not have it"))
+                    .map(|key| {
+                        Gap::new(&format!("/{key}"), "not_listed", "the listing does not have it")
+                    })
                     .collect(),
                 ..Server::default()
             },
@@ -256,11 +266,14 @@ impl Release {
         self.tools.iter().filter(|tool| tool.is_default())
     }
 
-    /// Whether a list (`/tools`, `/prompts`, `/resources`, `/resourceTemplates`) or `/instructions` is known in full.
+    /// Whether a list (`/tools`, `/prompts`, `/resources`, `/resourceTemplates`) or `/instructions`
+    /// is known in full.
     pub fn knows(&self, list: &str) -> bool {
         // Other tools write an empty list where they found nothing out.
         let is_blank = self.is_second_hand() && self.tool_summaries().next().is_none();
-        self.status.has_lists() && !is_blank && !self.server.gaps.iter().any(|gap| gap.overlaps(list))
+        self.status.has_lists()
+            && !is_blank
+            && !self.server.gaps.iter().any(|gap| gap.overlaps(list))
     }
 
     /// Whether the record is another tool's, which marks no gaps and no evidence.
@@ -279,7 +292,11 @@ impl Release {
 
     /// The environment variables that it reads, each with whether it is required.
     pub fn variables(&self) -> BTreeMap<&str, bool> {
-        let found = self.server.environment.iter().map(|variable| (variable.name.as_str(), variable.required));
+        let found = self
+            .server
+            .environment
+            .iter()
+            .map(|variable| (variable.name.as_str(), variable.required));
         found.chain(self.required_env_vars.iter().map(|name| (name.as_str(), true))).collect()
     }
 
@@ -287,21 +304,29 @@ impl Release {
         !self.tool_refs.is_empty()
     }
 
-    /// Each tool's name, canonical hash, contract hash and finding, whether or not the release is folded.
+    /// Each tool's name, canonical hash, contract hash and finding, whether or not the release is
+    /// folded.
     pub fn tool_summaries(&self) -> impl Iterator<Item = (&str, &str, Option<&str>, &Finding)> {
-        let whole = self.tools.iter().map(|t| (t.name(), &*t.canonical_hash, t.contract_hash.as_deref(), &t.finding));
-        let folded =
-            self.tool_refs.iter().map(|t| (&*t.name, &*t.canonical_hash, t.contract_hash.as_deref(), &t.finding));
+        let whole = self
+            .tools
+            .iter()
+            .map(|t| (t.name(), &*t.canonical_hash, t.contract_hash.as_deref(), &t.finding));
+        let folded = self
+            .tool_refs
+            .iter()
+            .map(|t| (&*t.name, &*t.canonical_hash, t.contract_hash.as_deref(), &t.finding));
         whole.chain(folded)
     }
 
     /// The toolset's canonical and contract hashes, from those of its tools.
     pub fn toolset_hashes(&self) -> (String, Option<String>) {
-        let defaults = || self.tool_summaries().filter(|(.., finding)| finding.conditional.is_none());
+        let defaults =
+            || self.tool_summaries().filter(|(.., finding)| finding.conditional.is_none());
         let named = defaults().filter(|(name, ..)| hash::is_named(name));
         let contracts: Option<Vec<_>> = defaults().map(|(_, _, contract, _)| contract).collect();
-        let is_whole =
-            |hashes: &Vec<&str>| self.knows("/tools") && (self.status != Status::Partial || !hashes.is_empty());
+        let is_whole = |hashes: &Vec<&str>| {
+            self.knows("/tools") && (self.status != Status::Partial || !hashes.is_empty())
+        };
         (
             hash::toolset_canonical_hash(named.map(|(_, canonical, ..)| canonical)),
             contracts.filter(is_whole).map(hash::toolset_contract_hash),
@@ -324,7 +349,10 @@ impl Release {
     }
 
     /// Replaces references by tools, given a way to find a definition by its id.
-    pub fn unfold<E>(&mut self, mut definition: impl FnMut(&str) -> Result<Arc<Json>, E>) -> Result<(), E> {
+    pub fn unfold<E>(
+        &mut self,
+        mut definition: impl FnMut(&str) -> Result<Arc<Json>, E>,
+    ) -> Result<(), E> {
         for reference in std::mem::take(&mut self.tool_refs) {
             let definition = definition(&reference.tool_id)?;
             self.tools.push(reference.with_definition(definition));

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-/// Whether a character is a control, or draws nothing: zero-width, bidirectional, tag and filler characters.
+/// Whether a character is a control, or draws nothing: zero-width, bidirectional, tag and filler
+/// characters.
 /// Tabs and line ends are not.
 pub fn is_invisible(c: char) -> bool {
     (c.is_control() && !matches!(c, '\t' | '\n' | '\r'))
@@ -13,7 +14,8 @@ pub fn is_invisible(c: char) -> bool {
             | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
-/// The text on one line, safe for a terminal: invisible characters and line ends are written as escapes.
+/// The text on one line, safe for a terminal: invisible characters and line ends are written as
+/// escapes.
 pub fn visible(text: &str) -> Cow<'_, str> {
     let needs_escape = |c: char| c.is_control() || is_invisible(c);
     if !text.contains(needs_escape) {
@@ -26,7 +28,8 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     out.into()
 }
 
-/// The start of the text, visible, with white space folded and at most `width` characters of it kept.
+/// The start of the text, visible, with white space folded and at most `width` characters of it
+/// kept.
 pub fn excerpt(text: &str, width: usize) -> String {
     let folded = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
     match folded.char_indices().nth(width) {
@@ -47,7 +50,8 @@ pub fn markdown_cell(text: &str) -> String {
     out
 }
 
-/// The text with the user and password taken out of a URL in it. A bare `git@` is no secret, and stays.
+/// The text with the user and password taken out of a URL in it. A bare `git@` is no secret, and
+/// stays.
 pub fn without_credentials(text: &str) -> String {
     let Some((scheme, rest)) = text.split_once("://") else { return text.to_owned() };
     let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
@@ -63,11 +67,15 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// The text of a file in UTF-8, or in the UTF-16 that PowerShell and Notepad write, without its byte order mark.
+/// The text of a file in UTF-8, or in the UTF-16 that PowerShell and Notepad write, without its
+/// byte order mark.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, []) = bytes.as_chunks() else { return None };
-        char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok().map(Cow::Owned)
+        char::decode_utf16(pairs.iter().copied().map(unit))
+            .collect::<Result<String, _>>()
+            .ok()
+            .map(Cow::Owned)
     };
     match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
@@ -93,8 +101,12 @@ pub fn names_a_secret(name: &str) -> bool {
     ];
     let name = name.to_ascii_lowercase();
     let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-    let describes_one =
-        matches!(words.last(), Some(&("url" | "uri" | "file" | "path" | "type" | "mode" | "method" | "id")));
+    let describes_one = matches!(
+        words.last(),
+        Some(&("url" | "uri" | "file" | "path" | "type" | "mode" | "method" | "id"))
+    );
     !describes_one
-        && words.iter().any(|word| WORDS.contains(word) || ENDINGS.iter().any(|ending| word.ends_with(ending)))
+        && words
+            .iter()
+            .any(|word| WORDS.contains(word) || ENDINGS.iter().any(|ending| word.ends_with(ending)))
 }

@@ -11,8 +11,12 @@ use crate::json::python_str;
 use crate::{Evidence, Finding, Gap, Json, Object, contract, hash};
 
 /// The four behaviour hints, each with the value that the protocol assumes in its absence.
-pub const HINTS: [(&str, bool); 4] =
-    [("readOnlyHint", false), ("destructiveHint", true), ("idempotentHint", false), ("openWorldHint", true)];
+pub const HINTS: [(&str, bool); 4] = [
+    ("readOnlyHint", false),
+    ("destructiveHint", true),
+    ("idempotentHint", false),
+    ("openWorldHint", true),
+];
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "Signature")]
@@ -44,7 +48,8 @@ pub struct ToolRef {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Parameter<'a> {
     pub name: &'a str,
-    /// As mcp-fingerprints spells it: Python list text for a union, `string` if the schema gives none.
+    /// As mcp-fingerprints spells it: Python list text for a union, `string` if the schema gives
+    /// none.
     #[serde(rename = "type")]
     pub kind: Cow<'a, str>,
     pub description: &'a Json,
@@ -59,12 +64,19 @@ pub struct Parameter<'a> {
 
 impl Tool {
     /// Hashes a definition, and decides whether it is complete.
-    pub fn new(definition: Json, mut gaps: Vec<Gap>, conditional: Option<String>, evidence: Evidence) -> Self {
+    pub fn new(
+        definition: Json,
+        mut gaps: Vec<Gap>,
+        conditional: Option<String>,
+        evidence: Evidence,
+    ) -> Self {
         let mut contract_hash = None;
         if evidence.is_strong() && !gaps.iter().any(|gap| contract::depends_on(&gap.path)) {
             match hash::contract_hash(&definition) {
                 Ok(hash) => contract_hash = Some(hash),
-                Err(error) => gaps.push(Gap::new("/inputSchema", "schema_too_large", error.to_string())),
+                Err(error) => {
+                    gaps.push(Gap::new("/inputSchema", "schema_too_large", error.to_string()))
+                }
             }
         }
         Self {
@@ -148,19 +160,31 @@ impl Tool {
     }
 
     fn stated_hints(&self) -> Object {
-        HINTS.iter().filter_map(|(hint, _)| Some((hint.to_string(), self.hint(hint)?.into()))).collect()
+        HINTS
+            .iter()
+            .filter_map(|(hint, _)| Some((hint.to_string(), self.hint(hint)?.into())))
+            .collect()
     }
 
-    /// The fields that the signature's own keys would not give back; null for one that they would invent.
+    /// The fields that the signature's own keys would not give back; null for one that they would
+    /// invent.
     fn other_fields(&self) -> BTreeMap<&str, &Json> {
         let is_carried = |key: &str, value: &Json| match key {
             "name" | "title" | "description" => value.as_str().is_some_and(|text| !text.is_empty()),
             "inputSchema" | "outputSchema" => value.is_object(),
-            "annotations" => value.as_object().is_some_and(|all| !all.is_empty() && *all == self.stated_hints()),
+            "annotations" => {
+                value.as_object().is_some_and(|all| !all.is_empty() && *all == self.stated_hints())
+            }
             _ => false,
         };
-        let fields = self.definition.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value));
-        let mut others: BTreeMap<_, _> = fields.filter(|(key, value)| !is_carried(key, value)).collect();
+        let fields = self
+            .definition
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.as_str(), value));
+        let mut others: BTreeMap<_, _> =
+            fields.filter(|(key, value)| !is_carried(key, value)).collect();
         for (key, is_written) in [("title", self.title().is_some()), ("inputSchema", true)] {
             if is_written && self.definition.get(key).is_none() {
                 others.insert(key, &Json::Null);
@@ -180,9 +204,12 @@ impl ToolRef {
 impl Serialize for Tool {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let properties = self.properties();
-        let types: BTreeMap<_, _> =
-            properties.iter().filter_map(|(name, schema)| Some((name, python_str(schema.get("type")?)))).collect();
-        let declares_writes = self.hint("readOnlyHint").map(|read_only| !read_only).or(self.hint("destructiveHint"));
+        let types: BTreeMap<_, _> = properties
+            .iter()
+            .filter_map(|(name, schema)| Some((name, python_str(schema.get("type")?))))
+            .collect();
+        let declares_writes =
+            self.hint("readOnlyHint").map(|read_only| !read_only).or(self.hint("destructiveHint"));
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("name", self.name())?;
         map.serialize_entry("title", &self.title())?;
@@ -198,7 +225,10 @@ impl Serialize for Tool {
         map.serialize_entry("property_keys", &properties.keys().collect::<Vec<_>>())?;
         map.serialize_entry("required_keys", &self.required_keys())?;
         map.serialize_entry("parameter_types", &types)?;
-        map.serialize_entry("inputSchema", self.definition["inputSchema"].as_object().unwrap_or(&Object::new()))?;
+        map.serialize_entry(
+            "inputSchema",
+            self.definition["inputSchema"].as_object().unwrap_or(&Object::new()),
+        )?;
         map.serialize_entry("outputSchema", &self.definition["outputSchema"].as_object())?;
         map.serialize_entry("annotations", &self.stated_hints())?;
         map.serialize_entry("parameters", &self.parameters())?;
@@ -243,7 +273,8 @@ impl From<Signature> for Tool {
             ("outputSchema", signature.output_schema),
             ("annotations", signature.annotations.filter(|hints| !hints.is_empty()).into()),
         ];
-        let mut definition: Object = fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+        let mut definition: Object =
+            fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
         definition.extend(signature.other_fields);
         definition.retain(|_, value| !value.is_null());
         Self {

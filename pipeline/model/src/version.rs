@@ -5,7 +5,8 @@ use std::str::FromStr;
 /// The version of a source tree or script that states none.
 pub const UNVERSIONED: &str = "unversioned";
 
-/// Orders the versions of one package. Those that do not parse come first; equal ones go by spelling.
+/// Orders the versions of one package. Those that do not parse come first; equal ones go by
+/// spelling.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SortKey(Parsed, String);
 
@@ -28,7 +29,9 @@ enum Piece {
 impl SortKey {
     pub fn is_prerelease(&self) -> bool {
         match &self.0 {
-            Parsed::Loose(pieces) => pieces.iter().any(|piece| matches!(piece, Piece::Prerelease(_))),
+            Parsed::Loose(pieces) => {
+                pieces.iter().any(|piece| matches!(piece, Piece::Prerelease(_)))
+            }
             Parsed::Semver(version) => version.is_prerelease(),
             Parsed::Pep440(version) => version.any_prerelease(),
         }
@@ -38,20 +41,27 @@ impl SortKey {
 pub fn sort_key(ecosystem: &str, version: &str) -> SortKey {
     let parsed = match ecosystem.to_ascii_lowercase().as_str() {
         "pypi" => pep440_rs::Version::from_str(version).ok().map(Parsed::Pep440),
-        "npm" | "cargo" | "golang" | "go" => nodejs_semver::Version::parse(version).ok().map(Parsed::Semver),
+        "npm" | "cargo" | "golang" | "go" => {
+            nodejs_semver::Version::parse(version).ok().map(Parsed::Semver)
+        }
         _ => None,
     };
     SortKey(parsed.unwrap_or_else(|| Parsed::Loose(pieces(version))), version.to_owned())
 }
 
 fn pieces(version: &str) -> Vec<Piece> {
-    let version = version.split('+').next().unwrap_or_default().trim_start_matches('v').to_ascii_lowercase();
+    let version =
+        version.split('+').next().unwrap_or_default().trim_start_matches('v').to_ascii_lowercase();
     let runs = version.as_bytes().chunk_by(|a, b| {
-        (a.is_ascii_digit(), a.is_ascii_alphabetic()) == (b.is_ascii_digit(), b.is_ascii_alphabetic())
+        (a.is_ascii_digit(), a.is_ascii_alphabetic())
+            == (b.is_ascii_digit(), b.is_ascii_alphabetic())
     });
     let mut pieces = Vec::new();
     let mut push = |piece: Piece| {
-        while !matches!(piece, Piece::Number(_)) && pieces.len() > 1 && pieces.last() == Some(&Piece::Number(0)) {
+        while !matches!(piece, Piece::Number(_))
+            && pieces.len() > 1
+            && pieces.last() == Some(&Piece::Number(0))
+        {
             pieces.pop();
         }
         pieces.push(piece);
@@ -60,16 +70,22 @@ fn pieces(version: &str) -> Vec<Piece> {
         match &*run {
             "final" | "ga" | "release" => {}
             "sp" | "post" => push(Piece::Postrelease),
-            word => push(word.parse().map_or_else(|_| Piece::Prerelease(word.to_owned()), Piece::Number)),
+            word => push(
+                word.parse().map_or_else(|_| Piece::Prerelease(word.to_owned()), Piece::Number),
+            ),
         }
     }
     push(Piece::End);
     pieces
 }
 
-/// Whether a version meets a requirement as the ecosystem writes it. One that cannot be read is not met.
+/// Whether a version meets a requirement as the ecosystem writes it. One that cannot be read is not
+/// met.
 pub fn satisfies(ecosystem: &str, version: &str, requirement: &str) -> bool {
-    let in_range = |range: &str| match (nodejs_semver::Range::parse(range), nodejs_semver::Version::parse(version)) {
+    let in_range = |range: &str| match (
+        nodejs_semver::Range::parse(range),
+        nodejs_semver::Version::parse(version),
+    ) {
         (Ok(range), Ok(version)) => range.satisfies(&version),
         _ => false,
     };
@@ -81,7 +97,10 @@ pub fn satisfies(ecosystem: &str, version: &str, requirement: &str) -> bool {
             in_range(&format!("{}{clause}", if is_bare { "^" } else { "" }))
         }),
         ("pypi", specifiers) => {
-            match (pep440_rs::VersionSpecifiers::from_str(specifiers), pep440_rs::Version::from_str(version)) {
+            match (
+                pep440_rs::VersionSpecifiers::from_str(specifiers),
+                pep440_rs::Version::from_str(version),
+            ) {
                 (Ok(specifiers), Ok(version)) => specifiers.contains(&version),
                 _ => false,
             }

@@ -39,7 +39,8 @@ fn spell(algorithm: &str, value: &[u8]) -> Option<String> {
     (value.len() == length).then(|| format!("{algorithm}:{}", hex::encode(value)))
 }
 
-/// Whether two lists of digests for one file contradict each other. Digests of different algorithms cannot.
+/// Whether two lists of digests for one file contradict each other. Digests of different algorithms
+/// cannot.
 pub fn contradict(earlier: &[String], later: &[String]) -> bool {
     earlier.iter().any(|old| later.iter().any(|new| algorithm(old) == algorithm(new) && old != new))
 }
@@ -60,8 +61,11 @@ pub(crate) fn verify(stated: &[String], bytes: &[u8]) -> Result<()> {
             "sha256" => sha256(bytes),
             "sha384" => format!("sha384:{}", hex::encode(Sha384::digest(bytes))),
             "sha512" => format!("sha512:{}", hex::encode(Sha512::digest(bytes))),
-            "h1" => go_module_hash(bytes).ok_or_else(|| Error::Unavailable("the module zip is unreadable".into()))?,
-            other => return Err(Error::Refused(format!("digests of type {other:?} cannot be checked"))),
+            "h1" => go_module_hash(bytes)
+                .ok_or_else(|| Error::Unavailable("the module zip is unreadable".into()))?,
+            other => {
+                return Err(Error::Refused(format!("digests of type {other:?} cannot be checked")));
+            }
         };
         if actual != *stated {
             return Err(Error::DigestMismatch { stated: stated.clone(), actual });
@@ -98,9 +102,13 @@ mod tests {
 
     #[test]
     fn integrity_strings_and_hex_spell_one_digest() {
-        let stated: Vec<_> = from_integrity("md5-AAAA sha1-qZk+NkcGgWq6PiVxeFDCbJzQ2J0=?x").collect();
+        let stated: Vec<_> =
+            from_integrity("md5-AAAA sha1-qZk+NkcGgWq6PiVxeFDCbJzQ2J0=?x").collect();
         assert_eq!(stated, [ABC_SHA1]);
-        assert_eq!(from_hex("SHA1", "A9993E364706816ABA3E25717850C26C9CD0D89D").as_deref(), Some(ABC_SHA1));
+        assert_eq!(
+            from_hex("SHA1", "A9993E364706816ABA3E25717850C26C9CD0D89D").as_deref(),
+            Some(ABC_SHA1)
+        );
         assert_eq!(verify(&stated, b"abc"), Ok(()));
         assert!(matches!(verify(&stated, b"abd"), Err(Error::DigestMismatch { .. })));
     }

@@ -18,7 +18,8 @@ pub enum Error {
     /// The URL leads to a local file or a private address.
     #[error("{0}")]
     Forbidden(String),
-    /// It is past a size limit, or of a kind that cannot be used. Asking again would change nothing.
+    /// It is past a size limit, or of a kind that cannot be used. Asking again would change
+    /// nothing.
     #[error("{0}")]
     Refused(String),
     /// The service has no address.

@@ -1,8 +1,10 @@
 //! Finds, describes and downloads MCP server packages.
 //!
-//! Every source answers the same four questions: which packages may be servers (`page`), whether a doubtful one is
-//! (`screen`), which releases a package has (`describe`), and what a release's verified bytes are (`download`).
-//! The crate keeps no state between runs: callers store the cursors and validators that it hands back.
+//! Every source answers the same four questions: which packages may be servers (`page`), whether a
+//! doubtful one is (`screen`), which releases a package has (`describe`), and what a release's
+//! verified bytes are (`download`).
+//! The crate keeps no state between runs: callers store the cursors and validators that it hands
+//! back.
 
 mod digest;
 mod error;
@@ -63,8 +65,8 @@ impl Registries {
         &self.client.traffic
     }
 
-    /// A source's listings, in the order to read them. A feed that starts at its head comes first, so that no change
-    /// falls between it and the others.
+    /// A source's listings, in the order to read them. A feed that starts at its head comes first,
+    /// so that no change falls between it and the others.
     pub fn listings(&self, source: Source) -> Vec<Listing> {
         source.registry().listings(&self.queries)
     }
@@ -74,18 +76,26 @@ impl Registries {
         source.registry().page(self, listing, cursor).await
     }
 
-    /// Settles a candidate whose signal is `Unscreened` or `Inside`: the package worth describing, if there is one.
+    /// Settles a candidate whose signal is `Unscreened` or `Inside`: the package worth describing,
+    /// if there is one.
     pub async fn screen(&self, id: &PackageId) -> Result<Option<PackageId>> {
         id.source.registry().settle(self, id).await
     }
 
     /// A package and all its releases, unless `validator` shows that it has not changed.
-    pub async fn describe(&self, id: &PackageId, validator: Option<&str>, hints: &Hints) -> Result<Lookup> {
+    pub async fn describe(
+        &self,
+        id: &PackageId,
+        validator: Option<&str>,
+        hints: &Hints,
+    ) -> Result<Lookup> {
         let lookup = id.source.registry().describe(self, &id.name, validator, hints).await;
-        Ok(error::optional(lookup)?.unwrap_or_else(|| Lookup::Gone("the registry does not have it".into())))
+        Ok(error::optional(lookup)?
+            .unwrap_or_else(|| Lookup::Gone("the registry does not have it".into())))
     }
 
-    /// The digests that the registry states now for a release, at the cost of a request where its listing has none.
+    /// The digests that the registry states now for a release, at the cost of a request where its
+    /// listing has none.
     pub async fn stated_digests(&self, id: &PackageId, release: &Release) -> Result<Vec<String>> {
         id.source.registry().stated_digests(self, &id.name, release).await
     }

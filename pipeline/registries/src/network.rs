@@ -22,12 +22,17 @@ impl Network {
         settings.shards = shards;
         let queries = Queries::load(&root.join("data").join("discovery.toml"))?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| Error::Settings(format!("cannot set up networking: {error}")))?;
+        let runtime = runtime
+            .map_err(|error| Error::Settings(format!("cannot set up networking: {error}")))?;
         Ok(Self { registries: Registries::new(settings, queries), runtime: Some(runtime) })
     }
 
     /// Waits for an answer, unless `should_stop` says so first.
-    pub fn wait<T>(&self, answer: impl Future<Output = T>, should_stop: impl Fn() -> bool) -> Option<T> {
+    pub fn wait<T>(
+        &self,
+        answer: impl Future<Output = T>,
+        should_stop: impl Fn() -> bool,
+    ) -> Option<T> {
         self.runtime.as_ref()?.block_on(async {
             let mut answer = std::pin::pin!(answer);
             loop {
@@ -40,7 +45,8 @@ impl Network {
         })
     }
 
-    /// Works through one source's items in order, several at a time, until they end or `work` fails.
+    /// Works through one source's items in order, several at a time, until they end or `work`
+    /// fails.
     pub fn each<T, E: Send>(
         items: impl Iterator<Item = T> + Send,
         work: impl Fn(T) -> std::result::Result<(), E> + Sync,
@@ -49,7 +55,9 @@ impl Network {
         let items = Mutex::new(Some(items));
         let lock = || items.lock().unwrap_or_else(PoisonError::into_inner);
         let next = || lock().as_mut()?.next();
-        Self::at_once(0..threads, |_| std::iter::from_fn(next).try_for_each(&work).inspect_err(|_| *lock() = None))
+        Self::at_once(0..threads, |_| {
+            std::iter::from_fn(next).try_for_each(&work).inspect_err(|_| *lock() = None)
+        })
     }
 
     /// Gives each item a thread of its own, so that a slow source holds up no other.
@@ -58,10 +66,11 @@ impl Network {
         work: impl Fn(T) -> std::result::Result<(), E> + Sync,
     ) -> std::result::Result<(), E> {
         std::thread::scope(|scope| {
-            let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
-            threads
-                .into_iter()
-                .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let threads: Vec<_> =
+                items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
+            threads.into_iter().try_for_each(|thread| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
         })
     }
 }

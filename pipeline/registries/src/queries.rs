@@ -28,7 +28,8 @@ pub struct SourceQueries {
 
 impl Queries {
     pub fn built_in() -> Self {
-        toml::from_str(mcp_passport_data::DISCOVERY_QUERIES).expect("the built-in queries are valid")
+        toml::from_str(mcp_passport_data::DISCOVERY_QUERIES)
+            .expect("the built-in queries are valid")
     }
 
     /// The file's queries, or the built-in ones if there is no such file.
@@ -37,8 +38,12 @@ impl Queries {
     }
 
     pub(crate) fn of(&self, source: Source) -> &SourceQueries {
-        static NONE: SourceQueries =
-            SourceQueries { searches: Vec::new(), sdks: Vec::new(), catalogs: Vec::new(), since: None };
+        static NONE: SourceQueries = SourceQueries {
+            searches: Vec::new(),
+            sdks: Vec::new(),
+            catalogs: Vec::new(),
+            since: None,
+        };
         self.source.get(&source).unwrap_or(&NONE)
     }
 
@@ -49,11 +54,14 @@ impl Queries {
         let has_word = |term: &String| {
             text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| {
                 // MCP3008 and its kin are chips.
-                let is_part_number = |rest: &str| rest.bytes().take_while(u8::is_ascii_digit).count() > 2;
-                word.ends_with(term) || word.strip_prefix(term).is_some_and(|rest| !is_part_number(rest))
+                let is_part_number =
+                    |rest: &str| rest.bytes().take_while(u8::is_ascii_digit).count() > 2;
+                word.ends_with(term)
+                    || word.strip_prefix(term).is_some_and(|rest| !is_part_number(rest))
             })
         };
-        self.words.iter().any(has_word) || self.phrases.iter().any(|phrase| spaced.contains(&phrase.to_lowercase()))
+        self.words.iter().any(has_word)
+            || self.phrases.iter().any(|phrase| spaced.contains(&phrase.to_lowercase()))
     }
 
     /// A source's own searches, then the phrases.
@@ -69,9 +77,11 @@ impl Queries {
 impl SourceQueries {
     pub(crate) fn is_sdk(&self, dependency: &str) -> bool {
         let dependency = dependency.to_ascii_lowercase();
-        self.sdks.iter().map(|sdk| sdk.to_ascii_lowercase()).any(|sdk| match sdk.strip_suffix('*') {
-            Some(prefix) => dependency.starts_with(prefix),
-            None => dependency == sdk,
+        self.sdks.iter().map(|sdk| sdk.to_ascii_lowercase()).any(|sdk| {
+            match sdk.strip_suffix('*') {
+                Some(prefix) => dependency.starts_with(prefix),
+                None => dependency == sdk,
+            }
         })
     }
 }
@@ -83,9 +93,14 @@ mod tests {
     #[test]
     fn mentions_are_words_or_phrases_in_any_script() {
         let queries = Queries::built_in();
-        for text in
-            ["@a/files-mcp", "FastMCP", "mcp2http", "天气MCP服务", "基于模型上下文协议", "model-context-protocol"]
-        {
+        for text in [
+            "@a/files-mcp",
+            "FastMCP",
+            "mcp2http",
+            "天气MCP服务",
+            "基于模型上下文协议",
+            "model-context-protocol",
+        ] {
             assert!(queries.mentions(text), "{text}");
         }
         for text in ["memcpy", "adafruit-mcp3008", "left-pad"] {

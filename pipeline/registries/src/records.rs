@@ -20,12 +20,16 @@ pub struct PackageId {
 }
 
 impl PackageId {
-    /// `None` for text that cannot be a name. Names go into URL paths, so they may not climb out of one.
+    /// `None` for text that cannot be a name. Names go into URL paths, so they may not climb out of
+    /// one.
     pub fn new(source: Source, name: &str) -> Option<Self> {
         let name = name.trim();
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.@/:~+".contains(c);
         let is_segment = |segment: &str| !matches!(segment, "" | "." | "..");
-        if name.len() > 512 || !name.chars().all(is_plain) || !name.split(['/', ':']).all(is_segment) {
+        if name.len() > 512
+            || !name.chars().all(is_plain)
+            || !name.split(['/', ':']).all(is_segment)
+        {
             return None;
         }
         Some(Self { source, name: (source.profile().package_name)(name)? })
@@ -57,7 +61,8 @@ pub enum Listing {
     Dependents(String),
     /// Every name that the source has, filtered by name.
     Names,
-    /// Every other name, each to be screened at the cost of a request. It is read a little on every run.
+    /// Every other name, each to be screened at the cost of a request. It is read a little on every
+    /// run.
     Backlog,
     /// A curated list kept in this GitHub repository.
     Catalog(String),
@@ -100,7 +105,12 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(source: Source, name: &str, signal: Signal) -> Option<Self> {
-        Some(Self { id: PackageId::new(source, name)?, signal, changed: false, hints: Hints::default() })
+        Some(Self {
+            id: PackageId::new(source, name)?,
+            signal,
+            changed: false,
+            hints: Hints::default(),
+        })
     }
 
     pub(crate) fn changed(self, changed: bool) -> Self {
@@ -184,7 +194,8 @@ pub struct Package {
     pub releases: Vec<Release>,
     /// The ETag to send next time.
     pub validator: Option<String>,
-    /// Why optional facts (counts, dates) are absent this time. The package should be asked for again.
+    /// Why optional facts (counts, dates) are absent this time. The package should be asked for
+    /// again.
     pub incomplete: Option<String>,
     /// The cap that kept some releases from being listed.
     pub cut_short: Option<String>,
@@ -197,7 +208,8 @@ pub struct Release {
     /// RFC 3339, in UTC, to the second.
     pub published: Option<String>,
     pub withdrawal: Option<Withdrawal>,
-    /// It is named by its content (a commit, an image digest), so dropping off the list is no removal.
+    /// It is named by its content (a commit, an image digest), so dropping off the list is no
+    /// removal.
     pub is_floating: bool,
     /// Where its source finds the archive. Absent if there is nothing to download.
     pub url: Option<String>,
@@ -221,7 +233,10 @@ pub struct Withdrawal {
 
 impl Withdrawal {
     pub fn new(kind: &str, message: Option<&str>) -> Self {
-        Self { kind: kind.to_owned(), message: message.filter(|text| !text.is_empty()).map(str::to_owned) }
+        Self {
+            kind: kind.to_owned(),
+            message: message.filter(|text| !text.is_empty()).map(str::to_owned),
+        }
     }
 }
 
@@ -292,7 +307,10 @@ mod tests {
     #[test]
     fn a_name_cannot_leave_its_path() {
         for name in ["", "..", "@a/../b", "a?b", "a#b", "a%2e", "a b", "/a", "a\\b"] {
-            assert!(Source::ALL.iter().all(|source| PackageId::new(*source, name).is_none()), "{name}");
+            assert!(
+                Source::ALL.iter().all(|source| PackageId::new(*source, name).is_none()),
+                "{name}"
+            );
         }
     }
 }

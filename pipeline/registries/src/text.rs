@@ -23,7 +23,9 @@ pub(crate) fn items(value: &Json) -> &[Json] {
 
 /// The strings among these fields, each a string or a list, as one text.
 pub(crate) fn words(record: &Json, fields: &[&str]) -> String {
-    let values = fields.iter().flat_map(|field| std::iter::once(&record[field]).chain(items(&record[field])));
+    let values = fields
+        .iter()
+        .flat_map(|field| std::iter::once(&record[field]).chain(items(&record[field])));
     values.filter_map(Json::as_str).collect::<Vec<_>>().join("\n")
 }
 
@@ -61,12 +63,17 @@ pub fn repository_url(text: &str) -> Option<String> {
     let path = url.path().trim_end_matches('/').trim_end_matches(".git");
     if host == "github.com" {
         let mut parts = path.split('/').skip(1);
-        return Some(format!("https://{host}/{}/{}", parts.next()?, parts.next()?).to_ascii_lowercase());
+        return Some(
+            format!("https://{host}/{}/{}", parts.next()?, parts.next()?).to_ascii_lowercase(),
+        );
     }
     Some(format!("https://{host}{path}"))
 }
 
-pub(crate) fn children<'a, 'x>(node: Node<'a, 'x>, name: &'a str) -> impl Iterator<Item = Node<'a, 'x>> {
+pub(crate) fn children<'a, 'x>(
+    node: Node<'a, 'x>,
+    name: &'a str,
+) -> impl Iterator<Item = Node<'a, 'x>> {
     node.children().filter(move |child| child.tag_name().name() == name)
 }
 
@@ -87,7 +94,11 @@ mod tests {
             "https://www.github.com/acme/tool/tree/main/src#readme",
             "github:acme/tool",
         ] {
-            assert_eq!(repository_url(text).as_deref(), Some("https://github.com/acme/tool"), "{text}");
+            assert_eq!(
+                repository_url(text).as_deref(),
+                Some("https://github.com/acme/tool"),
+                "{text}"
+            );
         }
         assert_eq!(repository_url("https://github.com/acme"), None);
     }

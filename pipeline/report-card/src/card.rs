@@ -35,7 +35,13 @@ pub struct Issue {
 
 impl Rule {
     pub(crate) fn issue(&self, message: impl Into<String>) -> Issue {
-        Issue { rule: self.id, severity: self.severity, message: message.into(), fix: self.fix, tool: None }
+        Issue {
+            rule: self.id,
+            severity: self.severity,
+            message: message.into(),
+            fix: self.fix,
+            tool: None,
+        }
     }
 }
 
@@ -96,8 +102,11 @@ pub(crate) fn score(subject: &Subject) -> Card {
         .collect();
     let total_tokens = tools.iter().map(|tool| tool.tokens).sum();
     let is_whole = subject.unknown.is_empty();
-    let mut server_issues =
-        if is_whole || !tools.is_empty() { lint::server(subject.tools, total_tokens) } else { Vec::new() };
+    let mut server_issues = if is_whole || !tools.is_empty() {
+        lint::server(subject.tools, total_tokens)
+    } else {
+        Vec::new()
+    };
     server_issues.extend(overlap.near_duplicates);
     let score = is_whole.then(|| server_score(&tools, &server_issues));
     let mut card = Card {
@@ -115,8 +124,11 @@ pub(crate) fn score(subject: &Subject) -> Card {
         poisoning: Vec::new(),
     };
     let count = |severity| card.scored_issues().filter(|issue| issue.severity == severity).count();
-    card.counts =
-        Counts { error: count(Severity::Error), warning: count(Severity::Warning), info: count(Severity::Info) };
+    card.counts = Counts {
+        error: count(Severity::Error),
+        warning: count(Severity::Warning),
+        info: count(Severity::Info),
+    };
     card
 }
 
@@ -146,7 +158,8 @@ fn server_score(tools: &[ToolCard], issues: &[Issue]) -> u8 {
         return 0;
     }
     let mean = tools.iter().map(|tool| f64::from(tool.score)).sum::<f64>() / tools.len() as f64;
-    (mean - penalty(issues, [1, 5, 10]).min(MOST_SERVER_PENALTY) as f64).round_ties_even().max(0.0) as u8
+    (mean - penalty(issues, [1, 5, 10]).min(MOST_SERVER_PENALTY) as f64).round_ties_even().max(0.0)
+        as u8
 }
 
 fn letter(score: u8) -> char {

@@ -30,12 +30,14 @@ fn prompts(prompts: &[Value], issues: &mut Vec<Issue>) {
         for argument in prompt["arguments"].as_array().into_iter().flatten() {
             let key = name_of(argument).unwrap_or_default();
             if description_of(argument).is_empty() {
-                issues.push(P003.issue(format!("Argument `{key}` of prompt `{name}` is not described.")));
+                issues.push(
+                    P003.issue(format!("Argument `{key}` of prompt `{name}` is not described.")),
+                );
             }
             if key.is_empty() || !keys.insert(key) {
-                issues.push(
-                    P004.issue(format!("In prompt `{name}`, the argument name `{key}` is empty or already taken.")),
-                );
+                issues.push(P004.issue(format!(
+                    "In prompt `{name}`, the argument name `{key}` is empty or already taken."
+                )));
             }
         }
     }
@@ -78,6 +80,7 @@ fn has_sound_braces(template: &str) -> bool {
     let mut parts = template.split('{');
     parts.next().is_some_and(|literal| !literal.contains('}'))
         && parts.all(|part| {
-            part.split_once('}').is_some_and(|(variable, literal)| !variable.is_empty() && !literal.contains('}'))
+            part.split_once('}')
+                .is_some_and(|(variable, literal)| !variable.is_empty() && !literal.contains('}'))
         })
 }

@@ -66,7 +66,9 @@ pub fn is_safe(tool: &Value) -> bool {
 
 /// The calls to make. Each differs from a plausible call in one argument.
 pub fn cases(tool: &Value) -> Vec<Case> {
-    let (Some(name), schema) = (tool["name"].as_str(), &tool["inputSchema"]) else { return Vec::new() };
+    let (Some(name), schema) = (tool["name"].as_str(), &tool["inputSchema"]) else {
+        return Vec::new();
+    };
     let case = |label, arguments, is_invalid| Case {
         tool: name.into(),
         label,
@@ -78,7 +80,9 @@ pub fn cases(tool: &Value) -> Vec<Case> {
     if !plausible.is_empty() {
         cases.push(case("no arguments".into(), Map::new(), true));
     }
-    for (key, property) in schema["properties"].as_object().into_iter().flatten().take(PARAMETERS_TRIED) {
+    for (key, property) in
+        schema["properties"].as_object().into_iter().flatten().take(PARAMETERS_TRIED)
+    {
         for (label, value, is_invalid) in bad_values(property) {
             let mut arguments = plausible.clone();
             arguments.insert(key.clone(), value);
@@ -113,7 +117,8 @@ fn bad_values(schema: &Value) -> Vec<(&'static str, Value, bool)> {
 }
 
 fn required_samples(schema: &Value, depth: usize) -> Map<String, Value> {
-    let properties = schema["properties"].as_object().filter(|_| depth < DEEPEST_SAMPLE).into_iter().flatten();
+    let properties =
+        schema["properties"].as_object().filter(|_| depth < DEEPEST_SAMPLE).into_iter().flatten();
     let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
     (properties.filter(|(key, _)| required.iter().any(|name| name == *key)))
         .map(|(key, property)| (key.clone(), sample(property, depth + 1)))
@@ -125,11 +130,15 @@ fn sample(schema: &Value, depth: usize) -> Value {
     if let Some(value) = given.into_iter().find(|value| !value.is_null()) {
         return value.clone();
     }
-    let mut branches = ["anyOf", "oneOf"].into_iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
+    let mut branches =
+        ["anyOf", "oneOf"].into_iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
     if let Some(branch) = branches.find(|branch| branch["type"] != "null") {
         return sample(branch, depth);
     }
-    match (declared_types(schema).into_iter().find(|&kind| kind != "null"), schema["format"].as_str()) {
+    match (
+        declared_types(schema).into_iter().find(|&kind| kind != "null"),
+        schema["format"].as_str(),
+    ) {
         (Some("integer" | "number"), _) => schema.get("minimum").cloned().unwrap_or(json!(1)),
         (Some("boolean"), _) => json!(false),
         (Some("array"), _) => json!([]),
@@ -139,14 +148,19 @@ fn sample(schema: &Value, depth: usize) -> Value {
         (_, Some("date")) => json!("2020-02-02"),
         (_, Some("date-time")) => json!("2020-02-02T02:02:02Z"),
         (_, Some("uuid")) => json!("00000000-0000-4000-8000-000000000000"),
-        _ => json!("a".repeat(schema["minLength"].as_u64().unwrap_or(1).clamp(1, LONG_TEXT as u64) as usize)),
+        _ => {
+            json!("a".repeat(
+                schema["minLength"].as_u64().unwrap_or(1).clamp(1, LONG_TEXT as u64) as usize
+            ))
+        }
     }
 }
 
 impl Case {
     /// Judges a reply: a call's result, or a JSON-RPC error object with `is_error` set.
     pub fn judge(self, reply: &Value, is_error: bool) -> Outcome {
-        let said = reply["content"][0]["text"].as_str().or(reply["message"].as_str()).unwrap_or_default();
+        let said =
+            reply["content"][0]["text"].as_str().or(reply["message"].as_str()).unwrap_or_default();
         let (status, detail) = match (stack_trace(reply), self.is_invalid, is_error) {
             (Some(trace), ..) => (Status::Leaked, trace),
             (None, true, true) => (Status::Rejected, said.to_owned()),
@@ -160,9 +174,9 @@ impl Case {
 
 fn stack_trace(reply: &Value) -> Option<String> {
     match reply {
-        Value::String(text) => {
-            Some(String::from_utf8_lossy(STACK_TRACE.find(text.as_bytes())?.as_bytes()).into_owned())
-        }
+        Value::String(text) => Some(
+            String::from_utf8_lossy(STACK_TRACE.find(text.as_bytes())?.as_bytes()).into_owned(),
+        ),
         Value::Array(items) => items.iter().find_map(stack_trace),
         Value::Object(fields) => fields.values().find_map(stack_trace),
         _ => None,
@@ -172,12 +186,21 @@ fn stack_trace(reply: &Value) -> Option<String> {
 impl Run {
     /// At most one issue of each rule for the named tool.
     pub(crate) fn issues(&self, tool: &str) -> Vec<Issue> {
-        let kinds: [(_, &[Status]); 3] =
-            [(F001, &[Status::Accepted]), (F002, &[Status::Leaked]), (F003, &[Status::Crashed, Status::Timeout])];
+        let kinds: [(_, &[Status]); 3] = [
+            (F001, &[Status::Accepted]),
+            (F002, &[Status::Leaked]),
+            (F003, &[Status::Crashed, Status::Timeout]),
+        ];
         (kinds.into_iter())
             .filter_map(|(rule, statuses)| {
-                let first = self.outcomes.iter().find(|one| one.case.tool == tool && statuses.contains(&one.status))?;
-                Some(rule.issue(format!("{}: given {}, {}.", rule.title, first.case.label, first.detail)))
+                let first = self
+                    .outcomes
+                    .iter()
+                    .find(|one| one.case.tool == tool && statuses.contains(&one.status))?;
+                Some(rule.issue(format!(
+                    "{}: given {}, {}.",
+                    rule.title, first.case.label, first.detail
+                )))
             })
             .collect()
     }

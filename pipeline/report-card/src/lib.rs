@@ -1,5 +1,6 @@
-//! The report card: how well a server describes itself to a model, what that costs in tokens, and whether its
-//! text tries to steer the model. It does no I/O, so the same rules run in the pipeline, the CLI and a browser.
+//! The report card: how well a server describes itself to a model, what that costs in tokens, and
+//! whether its text tries to steer the model. It does no I/O, so the same rules run in the
+//! pipeline, the CLI and a browser.
 //!
 //! ```
 //! use mcp_passport_report_card::{Subject, grade};

@@ -11,7 +11,8 @@ use crate::words::Words;
 
 pub const SHORTEST_DESCRIPTION: usize = 20;
 const DEEPEST_PARAMETER: usize = 3;
-const TYPE_KEYWORDS: [&str; 8] = ["type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref", "not"];
+const TYPE_KEYWORDS: [&str; 8] =
+    ["type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref", "not"];
 const CHOICE_NAMES: [&str; 18] = [
     "category",
     "direction",
@@ -41,7 +42,9 @@ pub fn tool(tool: &Value, tokens: usize) -> Vec<Issue> {
     let hint = |name| tool["annotations"].get(name).and_then(Value::as_bool);
     match (hint("readOnlyHint"), hint("destructiveHint")) {
         (None, None) => issues.push(A001.issue("Nothing says whether it changes anything.")),
-        (Some(true), Some(true)) => issues.push(A002.issue("It claims to be both read-only and destructive.")),
+        (Some(true), Some(true)) => {
+            issues.push(A002.issue("It claims to be both read-only and destructive."))
+        }
         _ => {}
     }
     if tokens > 800 {
@@ -69,12 +72,15 @@ fn description(description: &str, name: &str, issues: &mut Vec<Issue>) {
         length @ ..SHORTEST_DESCRIPTION => {
             issues.push(D002.issue(format!("The description has only {length} characters.")))
         }
-        length @ 1025.. => issues.push(D003.issue(format!("The description runs to {length} characters."))),
+        length @ 1025.. => {
+            issues.push(D003.issue(format!("The description runs to {length} characters.")))
+        }
         _ => {}
     }
     let words = Words::of(description);
     if words.count <= 8 {
-        let (said, named) = (words.content(), Words::of_name(name));
+        let said = words.content();
+        let named = Words::of_name(name);
         if !said.is_empty() && said.is_subset(&named.content()) {
             issues.push(D004.issue("Every word of the description is already in the name."));
         }
@@ -91,16 +97,24 @@ fn input_schema(schema: &Value, issues: &mut Vec<Issue>) {
             issues.push(S004.issue(format!("`{name}` is required but not among the properties.")));
         }
     }
-    if let Some(count @ 11..) = schema["properties"].as_object().map(|properties| properties.len()) {
+    if let Some(count @ 11..) = schema["properties"].as_object().map(|properties| properties.len())
+    {
         issues.push(S008.issue(format!("It takes {count} parameters.")));
     }
     if let Some(path) = parameters(schema, "", 1, issues) {
-        issues.push(S006.issue(format!("`{path}` lies more than {DEEPEST_PARAMETER} levels down.")));
+        issues
+            .push(S006.issue(format!("`{path}` lies more than {DEEPEST_PARAMETER} levels down.")));
     }
 }
 
-/// Checks each property of `schema`, nested ones too. Returns the first path that lies too deep to be checked.
-fn parameters(schema: &Value, prefix: &str, depth: usize, issues: &mut Vec<Issue>) -> Option<String> {
+/// Checks each property of `schema`, nested ones too. Returns the first path that lies too deep to
+/// be checked.
+fn parameters(
+    schema: &Value,
+    prefix: &str,
+    depth: usize,
+    issues: &mut Vec<Issue>,
+) -> Option<String> {
     let mut too_deep = None;
     for (name, property) in schema["properties"].as_object()? {
         let path = format!("{prefix}{name}");
@@ -131,8 +145,13 @@ fn parameter(name: &str, path: &str, schema: &Value, issues: &mut Vec<Issue>) {
     {
         issues.push(S005.issue(format!("`{path}` is an object with any keys.")));
     }
-    if types == ["string"] && !has("enum") && CHOICE_NAMES.iter().any(|choice| choice.eq_ignore_ascii_case(name)) {
-        issues.push(S007.issue(format!("`{path}` takes any string, though its name suggests a fixed set.")));
+    if types == ["string"]
+        && !has("enum")
+        && CHOICE_NAMES.iter().any(|choice| choice.eq_ignore_ascii_case(name))
+    {
+        issues.push(
+            S007.issue(format!("`{path}` takes any string, though its name suggests a fixed set.")),
+        );
     }
 }
 
@@ -149,17 +168,22 @@ pub fn server(tools: &[Value], total_tokens: usize) -> Vec<Issue> {
     let mut issues: Vec<Issue> = (names().filter(|name| !seen.insert(*name)))
         .map(|name| N002.issue(format!("`{name}` is listed more than once.")))
         .collect();
-    let styles: BTreeSet<_> = names().filter(|name| Words::of_name(name).count > 1).map(naming_style).collect();
+    let styles: BTreeSet<_> =
+        names().filter(|name| Words::of_name(name).count > 1).map(naming_style).collect();
     if styles.len() > 1 {
         issues.push(N004.issue(format!("The names use {}.", Vec::from_iter(styles).join(" and "))));
     }
     match tools.len() {
         0 => issues.push(X004.issue("The tool list is empty.")),
-        count @ 41.. => issues.push(X003.issue(format!("A model must choose among {count} tools."))),
+        count @ 41.. => {
+            issues.push(X003.issue(format!("A model must choose among {count} tools.")))
+        }
         _ => {}
     }
     if total_tokens > 10_000 {
-        issues.push(X002.issue(format!("The definitions take {total_tokens} tokens of every request.")));
+        issues.push(
+            X002.issue(format!("The definitions take {total_tokens} tokens of every request.")),
+        );
     }
     issues
 }

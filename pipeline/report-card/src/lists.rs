@@ -7,8 +7,13 @@ use serde_json::{Value, json};
 use crate::card::Subject;
 
 /// The parts of a tool that its score depends on.
-const SCORED_FIELDS: [&str; 5] =
-    ["/name", "/description", "/inputSchema", "/annotations/readOnlyHint", "/annotations/destructiveHint"];
+const SCORED_FIELDS: [&str; 5] = [
+    "/name",
+    "/description",
+    "/inputSchema",
+    "/annotations/readOnlyHint",
+    "/annotations/destructiveHint",
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -24,7 +29,8 @@ pub struct Lists {
 }
 
 impl Lists {
-    /// Reads a list of tools, an object with `tools`, or a `tools/list` reply. The error names what is wrong.
+    /// Reads a list of tools, an object with `tools`, or a `tools/list` reply. The error names what
+    /// is wrong.
     pub fn parse(text: &str) -> Result<Self, String> {
         let whole = serde_json::from_str(text.trim_start_matches('\u{feff}'));
         Self::from_json(whole.map_err(|error| format!("it is not JSON: {error}"))?)
@@ -38,13 +44,18 @@ impl Lists {
             whole = Value::from_iter([("tools", whole)]);
         }
         if !whole["tools"].is_array() {
-            return Err("expected a list of tools, an object with \"tools\", or a tools/list reply".into());
+            return Err(
+                "expected a list of tools, an object with \"tools\", or a tools/list reply".into(),
+            );
         }
         if whole["nextCursor"].as_str().is_some_and(|cursor| !cursor.is_empty()) {
-            return Err("it has a nextCursor, so it is one page of a longer list; join the pages first".into());
+            return Err(
+                "it has a nextCursor, so it is one page of a longer list; join the pages first"
+                    .into(),
+            );
         }
-        let instructions =
-            Option::deserialize(&whole["instructions"]).map_err(|_| "\"instructions\" must be a string")?;
+        let instructions = Option::deserialize(&whole["instructions"])
+            .map_err(|_| "\"instructions\" must be a string")?;
         let mut list = |key: &str| match whole[key].take() {
             Value::Array(items) if items.iter().all(Value::is_object) => Ok(items),
             Value::Null => Ok(Vec::new()),
@@ -60,23 +71,41 @@ impl Lists {
         })
     }
 
-    /// What a release lists by default, as far as its source tells. An item with a gap where the rules look is
-    /// left out, since a description that is not known is not a missing one.
+    /// What a release lists by default, as far as its source tells. An item with a gap where the
+    /// rules look is left out, since a description that is not known is not a missing one.
     pub fn of_release(release: &Release) -> Self {
-        let mut lists = Self { instructions: release.server.instructions.clone(), ..Self::default() };
+        let mut lists =
+            Self { instructions: release.server.instructions.clone(), ..Self::default() };
         if release.is_folded() {
-            lists.unknown.push("this record holds the release's hashes, not its definitions".into());
+            lists
+                .unknown
+                .push("this record holds the release's hashes, not its definitions".into());
         } else if !release.knows("/tools")
             || release.toolset_contract_hash.is_none() && release.default_tools().next().is_none()
         {
-            let gap = release.server.gaps.iter().find(|gap| gap.overlaps("/tools")).map(|gap| gap.reason.as_str());
-            let reason = gap.or(release.status_reason.as_deref()).unwrap_or(release.status.as_str());
+            let gap = release
+                .server
+                .gaps
+                .iter()
+                .find(|gap| gap.overlaps("/tools"))
+                .map(|gap| gap.reason.as_str());
+            let reason =
+                gap.or(release.status_reason.as_deref()).unwrap_or(release.status.as_str());
             lists.unknown.push(format!("the tool list: {reason}"));
         }
         for tool in release.default_tools() {
-            match tool.finding.gaps.iter().find(|gap| SCORED_FIELDS.iter().any(|field| gap.overlaps(field))) {
-                Some(gap) => lists.unknown.push(format!("{}{}: {}", tool.name(), gap.path, gap.reason)),
-                None if tool.finding.evidence.is_strong() => lists.tools.push(Value::clone(&tool.definition)),
+            match tool
+                .finding
+                .gaps
+                .iter()
+                .find(|gap| SCORED_FIELDS.iter().any(|field| gap.overlaps(field)))
+            {
+                Some(gap) => {
+                    lists.unknown.push(format!("{}{}: {}", tool.name(), gap.path, gap.reason))
+                }
+                None if tool.finding.evidence.is_strong() => {
+                    lists.tools.push(Value::clone(&tool.definition))
+                }
                 None => lists.unknown.push(format!(
                     "{}: its evidence is only `{}`",
                     tool.name(),
@@ -85,9 +114,13 @@ impl Lists {
             }
         }
         let is_listed = |finding: &Finding| finding.complete && finding.conditional.is_none();
-        lists
-            .prompts
-            .extend(release.prompts.iter().filter(|prompt| is_listed(&prompt.finding)).map(|prompt| prompt.whole()));
+        lists.prompts.extend(
+            release
+                .prompts
+                .iter()
+                .filter(|prompt| is_listed(&prompt.finding))
+                .map(|prompt| prompt.whole()),
+        );
         for resource in release.resources.iter().filter(|resource| is_listed(&resource.finding)) {
             if resource.is_template { &mut lists.resource_templates } else { &mut lists.resources }
                 .push(resource.whole());
@@ -97,7 +130,11 @@ impl Lists {
 
     /// As a release, to match or compare. With anything `unknown`, only the tools count as listed.
     pub fn to_release(&self) -> Release {
-        Release::live(&if self.unknown.is_empty() { json!(self) } else { json!({"tools": self.tools}) })
+        Release::live(&if self.unknown.is_empty() {
+            json!(self)
+        } else {
+            json!({"tools": self.tools})
+        })
     }
 
     pub fn subject<'a>(&'a self, server: &'a str) -> Subject<'a> {

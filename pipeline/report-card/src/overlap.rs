@@ -26,14 +26,20 @@ pub fn compare(tools: &[Value]) -> Overlap<'_> {
     let tools = &tools[..tools.len().min(MOST_COMPARED)];
     let mut numbering = HashMap::new();
     let vocabularies: Vec<_> = tools.iter().map(|tool| vocabulary(tool, &mut numbering)).collect();
-    let mut overlap = Overlap { tools, nearest: vec![(0.0, 0); tools.len()], near_duplicates: Vec::new() };
+    let mut overlap =
+        Overlap { tools, nearest: vec![(0.0, 0); tools.len()], near_duplicates: Vec::new() };
     let mut last_user = vec![usize::MAX; numbering.len()];
-    let comparable = || vocabularies.iter().enumerate().filter(|(_, words)| words.len() >= FEWEST_WORDS);
+    let comparable =
+        || vocabularies.iter().enumerate().filter(|(_, words)| words.len() >= FEWEST_WORDS);
     for (first, ours) in comparable() {
         ours.iter().for_each(|&word| last_user[word] = first);
         for (second, theirs) in comparable().filter(|&(second, _)| second > first) {
             let shared = theirs.iter().filter(|&&word| last_user[word] == first).count();
-            overlap.record(first, second, shared as f64 / (ours.len() + theirs.len() - shared) as f64);
+            overlap.record(
+                first,
+                second,
+                shared as f64 / (ours.len() + theirs.len() - shared) as f64,
+            );
         }
     }
     overlap
@@ -61,8 +67,11 @@ impl Overlap<'_> {
             }
         }
         if jaccard >= NEAR_DUPLICATE {
-            let (first, second, percent) = (self.name(first), self.name(second), jaccard * 100.0);
-            let issue = X001.issue(format!("`{first}` and `{second}` share {percent:.0}% of their words."));
+            let first = self.name(first);
+            let second = self.name(second);
+            let percent = jaccard * 100.0;
+            let issue =
+                X001.issue(format!("`{first}` and `{second}` share {percent:.0}% of their words."));
             self.near_duplicates.push(issue);
         }
     }
@@ -70,7 +79,14 @@ impl Overlap<'_> {
     pub fn guidance_issue(&self, index: usize) -> Option<Issue> {
         let &(jaccard, other) = self.nearest.get(index)?;
         let description = description_of(&self.tools[index]);
-        (jaccard >= SIMILAR && description.chars().count() >= SHORTEST_DESCRIPTION && !says_when_to_use(description))
-            .then(|| D005.issue(format!("It reads like `{}`, and does not say when to choose it.", self.name(other))))
+        (jaccard >= SIMILAR
+            && description.chars().count() >= SHORTEST_DESCRIPTION
+            && !says_when_to_use(description))
+        .then(|| {
+            D005.issue(format!(
+                "It reads like `{}`, and does not say when to choose it.",
+                self.name(other)
+            ))
+        })
     }
 }

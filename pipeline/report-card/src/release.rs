@@ -5,17 +5,30 @@ use serde_json::{Value, json};
 
 use crate::{Card, Finding, Lists, Subject, card, find_poisoning};
 
-/// The card of a release's default configuration. Poisoning is also sought where the score cannot look: in
-/// tools behind a switch, and in texts that are known only in part.
+/// The card of a release's default configuration. Poisoning is also sought where the score cannot
+/// look: in tools behind a switch, and in texts that are known only in part.
 pub fn grade_release(server: &str, release: &Release) -> Card {
-    let tools: Vec<_> =
-        release.tools.iter().map(|tool| with_known_text(Value::clone(&tool.definition), &tool.finding.gaps)).collect();
-    let prompts: Vec<_> =
-        release.prompts.iter().map(|item| with_known_text(item.whole(), &item.finding.gaps)).collect();
-    let resources: Vec<_> =
-        release.resources.iter().map(|item| with_known_text(item.whole(), &item.finding.gaps)).collect();
-    let partly_known =
-        release.server.gaps.iter().find(|gap| gap.path == "/instructions").and_then(|gap| gap.known_text.as_deref());
+    let tools: Vec<_> = release
+        .tools
+        .iter()
+        .map(|tool| with_known_text(Value::clone(&tool.definition), &tool.finding.gaps))
+        .collect();
+    let prompts: Vec<_> = release
+        .prompts
+        .iter()
+        .map(|item| with_known_text(item.whole(), &item.finding.gaps))
+        .collect();
+    let resources: Vec<_> = release
+        .resources
+        .iter()
+        .map(|item| with_known_text(item.whole(), &item.finding.gaps))
+        .collect();
+    let partly_known = release
+        .server
+        .gaps
+        .iter()
+        .find(|gap| gap.path == "/instructions")
+        .and_then(|gap| gap.known_text.as_deref());
     let instructions = release.server.instructions.as_deref().or(partly_known);
     let poisoning = find_poisoning(&Subject {
         tools: &tools,
@@ -29,7 +42,9 @@ pub fn grade_release(server: &str, release: &Release) -> Card {
 
 fn with_known_text(mut definition: Value, gaps: &[Gap]) -> Value {
     for gap in gaps {
-        let (Some(text), Some((parent, key))) = (&gap.known_text, gap.path.rsplit_once('/')) else { continue };
+        let (Some(text), Some((parent, key))) = (&gap.known_text, gap.path.rsplit_once('/')) else {
+            continue;
+        };
         if let Some(fields) = definition.pointer_mut(parent).and_then(Value::as_object_mut) {
             fields.insert(key.to_owned(), json!(text));
         }
@@ -37,7 +52,8 @@ fn with_known_text(mut definition: Value, gaps: &[Gap]) -> Value {
     definition
 }
 
-/// Sets `report_card` on each release that has lists. One that serves what its neighbour does costs nothing.
+/// Sets `report_card` on each release that has lists. One that serves what its neighbour does costs
+/// nothing.
 pub fn grade_passport(passport: &mut Passport) {
     let mut previous: Option<&Release> = None;
     for release in &mut passport.versions {
@@ -52,7 +68,8 @@ pub fn grade_passport(passport: &mut Passport) {
 fn serve_the_same(a: &Release, b: &Release) -> bool {
     (a.status, a.info.imported, &a.server.instructions, &a.server.gaps)
         == (b.status, b.info.imported, &b.server.instructions, &b.server.gaps)
-        && (&a.tools, &a.tool_refs, &a.prompts, &a.resources) == (&b.tools, &b.tool_refs, &b.prompts, &b.resources)
+        && (&a.tools, &a.tool_refs, &a.prompts, &a.resources)
+            == (&b.tools, &b.tool_refs, &b.prompts, &b.resources)
 }
 
 impl From<Card> for Grades {
@@ -67,6 +84,11 @@ impl From<Card> for Grades {
             evidence: finding.evidence,
         };
         let tokens = card.score.map(|_| card.total_tokens as u64);
-        Self { score: card.score, grade: card.grade, tokens, poisoning: card.poisoning.into_iter().map(kept).collect() }
+        Self {
+            score: card.score,
+            grade: card.grade,
+            tokens,
+            poisoning: card.poisoning.into_iter().map(kept).collect(),
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! Words in any script. Chinese and Japanese have no spaces, so a run counts a word for every two characters
-//! and is compared by its overlapping pairs.
+//! Words in any script. Chinese and Japanese have no spaces, so a run counts a word for every two
+//! characters and is compared by its overlapping pairs.
 
 use std::collections::BTreeSet;
 
@@ -31,7 +31,8 @@ const STOP_WORDS: [&str; 26] = [
     "tools",
     "with",
 ];
-const USAGE_CUES: [&str; 10] = ["use", "when", "call", "prefer", "instead", "only", "before", "after", "if", "useful"];
+const USAGE_CUES: [&str; 10] =
+    ["use", "when", "call", "prefer", "instead", "only", "before", "after", "if", "useful"];
 const CJK_USAGE_CUES: [&str; 27] = [
     "使用",
     "用于",

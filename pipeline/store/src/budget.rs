@@ -22,20 +22,26 @@ pub struct Budget {
 impl Budget {
     /// From now on SIGINT and SIGTERM spend this budget instead of ending the process.
     pub fn watch_signals(&self) -> std::io::Result<()> {
-        [SIGINT, SIGTERM]
-            .into_iter()
-            .try_for_each(|signal| signal_hook::flag::register(signal, self.interrupted.clone()).map(drop))
+        [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
+            signal_hook::flag::register(signal, self.interrupted.clone()).map(drop)
+        })
     }
 
     /// A budget that hears the same signals and ends at another time.
     pub fn until(&self, deadline: Option<Instant>) -> Self {
-        Self { interrupted: self.interrupted.clone(), deadline, cutoff: deadline.map(|deadline| deadline + GRACE) }
+        Self {
+            interrupted: self.interrupted.clone(),
+            deadline,
+            cutoff: deadline.map(|deadline| deadline + GRACE),
+        }
     }
 
-    /// A share of this budget: new work stops that far into the time left, and work in flight has as long as before.
+    /// A share of this budget: new work stops that far into the time left, and work in flight has
+    /// as long as before.
     pub fn share(&self, fraction: f64) -> Self {
         let now = Instant::now();
-        let deadline = self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(fraction));
+        let deadline =
+            self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(fraction));
         Self { deadline, ..self.clone() }
     }
 
@@ -52,7 +58,8 @@ impl Budget {
         self.is_interrupted() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// Tells when to give up a wait that starts now, so that one slow host cannot use up other work's share.
+    /// Tells when to give up a wait that starts now, so that one slow host cannot use up other
+    /// work's share.
     pub fn patience(&self) -> impl Fn() -> bool {
         let started = Instant::now();
         move || self.is_overdrawn() || (self.is_spent() && started.elapsed() >= PATIENCE)

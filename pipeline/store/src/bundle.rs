@@ -1,4 +1,5 @@
-//! Source bundles: the files of one release that analysis needs, zstd-compressed and named by their content.
+//! Source bundles: the files of one release that analysis needs, zstd-compressed and named by their
+//! content.
 //!
 //! A bundle is a run of fields, each a little-endian `u32` length and that many bytes:
 //! the ecosystem, the name, the version, then each file's path and contents in path order.
@@ -41,7 +42,9 @@ impl Bundle {
 
     pub fn decompress(compressed: &[u8]) -> io::Result<Self> {
         let mut source = BufReader::new(zstd::Decoder::with_buffer(compressed)?);
-        let (ecosystem, name, version) = (read_text(&mut source)?, read_text(&mut source)?, read_text(&mut source)?);
+        let ecosystem = read_text(&mut source)?;
+        let name = read_text(&mut source)?;
+        let version = read_text(&mut source)?;
         let mut files = BTreeMap::new();
         while !source.fill_buf()?.is_empty() {
             files.insert(read_text(&mut source)?, read_field(&mut source)?);
@@ -75,8 +78,8 @@ fn read_text(source: &mut impl Read) -> io::Result<String> {
     String::from_utf8(read_field(source)?.to_vec()).map_err(io::Error::other)
 }
 
-/// The bundles on disk. They are not synced one by one: a reader discards one that a power cut damaged,
-/// and `fetch` makes it again.
+/// The bundles on disk. They are not synced one by one: a reader discards one that a power cut
+/// damaged, and `fetch` makes it again.
 pub struct Bundles(PathBuf);
 
 impl Bundles {
@@ -90,8 +93,9 @@ impl Bundles {
         let path = self.path(&digest);
         let write = || -> io::Result<()> {
             fs::create_dir_all(path.parent().unwrap_or(&self.0))?;
-            let mut file =
-                tempfile::Builder::new().suffix(".tmp").make_in(&self.0, |path| fs::File::create_new(path))?;
+            let mut file = tempfile::Builder::new()
+                .suffix(".tmp")
+                .make_in(&self.0, |path| fs::File::create_new(path))?;
             bundle.compress(file.as_file_mut())?;
             file.persist(&path)?;
             Ok(())
@@ -117,7 +121,8 @@ impl Bundles {
 
     /// Removes what a killed run was in the middle of writing.
     pub fn sweep(&self) {
-        for path in fs::read_dir(&self.0).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        for path in fs::read_dir(&self.0).into_iter().flatten().flatten().map(|entry| entry.path())
+        {
             if path.extension().is_some_and(|extension| extension == "tmp") {
                 _ = fs::remove_file(path);
             }
@@ -125,7 +130,8 @@ impl Bundles {
     }
 
     fn path(&self, digest: &str) -> PathBuf {
-        let hex: String = digest.trim_start_matches("sha256:").chars().filter(char::is_ascii_hexdigit).collect();
+        let hex: String =
+            digest.trim_start_matches("sha256:").chars().filter(char::is_ascii_hexdigit).collect();
         self.0.join(hex.get(..2).unwrap_or_default()).join(format!("{hex}.zst"))
     }
 }

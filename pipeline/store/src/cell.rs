@@ -54,7 +54,9 @@ impl JsonText {
 }
 
 /// Milliseconds since 1970, in UTC.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize,
+)]
 pub struct Timestamp(pub i64);
 
 impl Timestamp {
@@ -70,10 +72,12 @@ impl Timestamp {
 
     /// `SOURCE_DATE_EPOCH`, if it is set.
     pub fn source_date() -> Result<Option<Self>> {
-        let Some(text) = std::env::var("SOURCE_DATE_EPOCH").ok().filter(|text| !text.is_empty()) else {
+        let Some(text) = std::env::var("SOURCE_DATE_EPOCH").ok().filter(|text| !text.is_empty())
+        else {
             return Ok(None);
         };
-        let seconds: i64 = text.trim().parse().context("SOURCE_DATE_EPOCH is not a whole number of seconds")?;
+        let seconds: i64 =
+            text.trim().parse().context("SOURCE_DATE_EPOCH is not a whole number of seconds")?;
         Ok(Some(Self(seconds.saturating_mul(1000))))
     }
 
@@ -84,7 +88,10 @@ impl Timestamp {
 
     /// `YYYY-MM-DD`.
     pub fn date(self) -> String {
-        jiff::Timestamp::from_millisecond(self.0).unwrap_or_default().strftime("%Y-%m-%d").to_string()
+        jiff::Timestamp::from_millisecond(self.0)
+            .unwrap_or_default()
+            .strftime("%Y-%m-%d")
+            .to_string()
     }
 }
 

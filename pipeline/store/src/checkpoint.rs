@@ -1,4 +1,5 @@
-//! A stage's output: Parquet parts that only ever get added, and the JSON manifest that commits them.
+//! A stage's output: Parquet parts that only ever get added, and the JSON manifest that commits
+//! them.
 //!
 //! Every row has a `key`, and the last row written under a key is the one that counts.
 
@@ -62,7 +63,8 @@ impl Checkpoint {
     /// A stage that never ran has an empty checkpoint.
     pub fn open(layout: &Layout, stage: &str) -> Result<Self> {
         let folder = layout.work().join(stage);
-        let fresh = Manifest { format_version: FORMAT_VERSION, stage: stage.into(), ..Manifest::default() };
+        let fresh =
+            Manifest { format_version: FORMAT_VERSION, stage: stage.into(), ..Manifest::default() };
         let manifest = durable::read_json(&folder.join(MANIFEST))?.unwrap_or(fresh);
         ensure!(
             manifest.format_version <= FORMAT_VERSION,
@@ -80,7 +82,9 @@ impl Checkpoint {
                 let mut parts = manifest.tables.values().flatten();
                 Ok(parts.find_map(|part| part.digest.check(&folder.join(&part.file)).err()))
             }
-            Err(error) if error.downcast_ref::<io::Error>().is_some_and(is_damage) => Ok(Some(error)),
+            Err(error) if error.downcast_ref::<io::Error>().is_some_and(is_damage) => {
+                Ok(Some(error))
+            }
             Err(error) => Err(error),
         }
     }
@@ -88,7 +92,11 @@ impl Checkpoint {
     /// The checkpoint of a stage that must have run.
     pub fn require(layout: &Layout, stage: &str) -> Result<Self> {
         let checkpoint = Self::open(layout, stage)?;
-        ensure!(checkpoint.exists(), "{} holds nothing; run mcp-passport-{stage} first", checkpoint.folder.display());
+        ensure!(
+            checkpoint.exists(),
+            "{} holds nothing; run mcp-passport-{stage} first",
+            checkpoint.folder.display()
+        );
         Ok(checkpoint)
     }
 
@@ -140,9 +148,11 @@ impl Checkpoint {
         table: &str,
         columns: &'static [Column],
     ) -> impl Iterator<Item = Result<Vec<Cell>>> + Send + use<> {
-        let paths: Vec<_> = self.parts(table).iter().map(|part| self.folder.join(&part.file)).collect();
+        let paths: Vec<_> =
+            self.parts(table).iter().map(|part| self.folder.join(&part.file)).collect();
         paths.into_iter().flat_map(move |path| {
-            let (rows, error) = read_cells(&path, columns).map_or_else(|e| (None, Some(Err(e))), |r| (Some(r), None));
+            let (rows, error) = read_cells(&path, columns)
+                .map_or_else(|e| (None, Some(Err(e))), |r| (Some(r), None));
             rows.into_iter().flatten().chain(error)
         })
     }
@@ -155,14 +165,18 @@ impl Checkpoint {
         let mut positions = HashMap::new();
         let mut is_current = Vec::new();
         for cells in self.all_cells(table, &Stamp::COLUMNS[..1]) {
-            if let Some(earlier) = positions.insert(ShortDigest::of(&Stamp::from_cells(cells?)?.key), is_current.len())
+            if let Some(earlier) =
+                positions.insert(ShortDigest::of(&Stamp::from_cells(cells?)?.key), is_current.len())
             {
                 is_current[earlier] = false;
             }
             is_current.push(true);
         }
         let rows = self.all_cells(table, columns).zip(is_current);
-        Ok((positions.len() as u64, rows.filter(|(row, keep)| *keep || row.is_err()).map(|(row, _)| row)))
+        Ok((
+            positions.len() as u64,
+            rows.filter(|(row, keep)| *keep || row.is_err()).map(|(row, _)| row),
+        ))
     }
 }
 
@@ -201,9 +215,16 @@ pub struct Batch {
 
 impl CheckpointWriter {
     pub fn new(mut checkpoint: Checkpoint, inputs: Inputs) -> Self {
-        (checkpoint.manifest.inputs, checkpoint.manifest.finished) = (inputs, false);
+        checkpoint.manifest.inputs = inputs;
+        checkpoint.manifest.finished = false;
         let (open, written) = Default::default();
-        Self(Mutex::new(Batch { checkpoint, open, written, last_commit: Instant::now(), is_broken: false }))
+        Self(Mutex::new(Batch {
+            checkpoint,
+            open,
+            written,
+            last_commit: Instant::now(),
+            is_broken: false,
+        }))
     }
 
     /// Everything that `write` adds is committed together.
@@ -211,7 +232,8 @@ impl CheckpointWriter {
         self.lock().guarded(|batch| {
             write(batch)?;
             // Each commit rewrites the list of parts, so they get rarer as it grows.
-            let parts = batch.checkpoint.manifest.tables.values().map(Vec::len).sum::<usize>() as u32;
+            let parts =
+                batch.checkpoint.manifest.tables.values().map(Vec::len).sum::<usize>() as u32;
             let interval = Duration::from_secs(1) + Duration::from_millis(50) * parts;
             if batch.last_commit.elapsed() >= interval { batch.commit() } else { Ok(()) }
         })
@@ -228,7 +250,8 @@ impl CheckpointWriter {
         Ok(batch.checkpoint.clone())
     }
 
-    /// Commits for the last time. If `finished`, nothing is left to do, and tables in many parts are merged.
+    /// Commits for the last time. If `finished`, nothing is left to do, and tables in many parts
+    /// are merged.
     pub fn close(self, finished: bool) -> Result<Checkpoint> {
         let mut batch = self.lock();
         batch.checkpoint.manifest.finished = finished;
@@ -271,7 +294,11 @@ impl Batch {
         Ok(())
     }
 
-    fn writer(&mut self, table: &'static str, columns: &'static [Column]) -> Result<&mut TableWriter> {
+    fn writer(
+        &mut self,
+        table: &'static str,
+        columns: &'static [Column],
+    ) -> Result<&mut TableWriter> {
         use std::collections::btree_map::Entry;
         Ok(match self.open.entry(table) {
             Entry::Occupied(entry) => &mut entry.into_mut().1,
@@ -288,7 +315,11 @@ impl Batch {
         let Checkpoint { folder, manifest } = &mut self.checkpoint;
         for (table, (file, writer)) in std::mem::take(&mut self.open) {
             self.written.insert(table, writer.columns());
-            manifest.tables.entry(table.into()).or_default().push(Part { file, digest: writer.finish()? });
+            manifest
+                .tables
+                .entry(table.into())
+                .or_default()
+                .push(Part { file, digest: writer.finish()? });
         }
         durable::write_json(&folder.join(MANIFEST), manifest)?;
         self.last_commit = Instant::now();
@@ -297,7 +328,8 @@ impl Batch {
 
     fn merge_parts(&mut self, table: &'static str, columns: &'static [Column]) -> Result<()> {
         let parts = self.checkpoint.parts(table);
-        // Rewriting is worth it only when the later parts are many and outweigh the first, which keeps it linear.
+        // Rewriting is worth it only when the later parts are many and outweigh the first, which
+        // keeps it linear.
         let later_rows: u64 = parts.iter().skip(1).filter_map(|part| part.digest.rows).sum();
         if parts.len() <= PARTS_BEFORE_MERGING || Some(later_rows) < parts[0].digest.rows {
             return Ok(());
@@ -313,7 +345,8 @@ impl Batch {
     fn remove_unlisted_files(&self) {
         let Checkpoint { folder, manifest } = &self.checkpoint;
         durable::sync_folder(folder);
-        let listed: std::collections::HashSet<_> = manifest.tables.values().flatten().map(|part| &*part.file).collect();
+        let listed: std::collections::HashSet<_> =
+            manifest.tables.values().flatten().map(|part| &*part.file).collect();
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if name.contains(".parquet") && !listed.contains(&*name) {

@@ -27,7 +27,11 @@ impl FileDigest {
 
     /// Fails unless the file has this digest.
     pub fn check(&self, path: &Path) -> Result<()> {
-        ensure!(Self::of_file(path)?.sha256 == self.sha256, "{} does not match its manifest", path.display());
+        ensure!(
+            Self::of_file(path)?.sha256 == self.sha256,
+            "{} does not match its manifest",
+            path.display()
+        );
         Ok(())
     }
 
@@ -49,7 +53,10 @@ impl PendingFile {
     pub fn create(path: &Path) -> Result<Self> {
         let temporary = path.with_added_extension("tmp");
         let file = fs::create_dir_all(parent(path)).and_then(|()| File::create(&temporary));
-        let file = BufWriter::with_capacity(1 << 16, file.with_context(|| format!("cannot write {}", path.display()))?);
+        let file = BufWriter::with_capacity(
+            1 << 16,
+            file.with_context(|| format!("cannot write {}", path.display()))?,
+        );
         Ok(Self { path: path.into(), temporary, file, hasher: Hasher::default(), bytes: 0 })
     }
 

@@ -1,4 +1,5 @@
-//! The files that the pipeline's stages share, and what every stage needs in order to stop and resume.
+//! The files that the pipeline's stages share, and what every stage needs in order to stop and
+//! resume.
 
 pub mod bundle;
 pub mod checkpoint;
@@ -31,7 +32,11 @@ impl ShortDigest {
     pub fn of(text: &str) -> Self {
         let mut hasher = Hasher::default();
         hasher.update(text);
-        Self(hasher.finish_bytes()[..16].iter().fold(0, |number, byte| number << 8 | u128::from(*byte)))
+        Self(
+            hasher.finish_bytes()[..16]
+                .iter()
+                .fold(0, |number, byte| number << 8 | u128::from(*byte)),
+        )
     }
 
     /// Which of `count` even sets it falls in.
@@ -43,6 +48,7 @@ impl ShortDigest {
 /// A digest of everything that a result depends on.
 pub fn stamp(inputs: &impl serde::Serialize) -> String {
     let mut hasher = Hasher::default();
-    serde_json::to_writer(&mut hasher, inputs).expect("stamps are made of strings, numbers and records");
+    serde_json::to_writer(&mut hasher, inputs)
+        .expect("stamps are made of strings, numbers and records");
     hasher.finish()
 }

@@ -16,7 +16,8 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(label: &str, total: u64) -> Self {
-        let style = ProgressStyle::with_template("{prefix:>12} [{wide_bar}] {pos}/{len}, {eta} left");
+        let style =
+            ProgressStyle::with_template("{prefix:>12} [{wide_bar}] {pos}/{len}, {eta} left");
         let style = style.expect("the template is fixed").progress_chars("=> ");
         let bar = ProgressBar::new(total).with_style(style).with_prefix(label.to_owned());
         Self { bar, last_line: (!std::io::stderr().is_terminal()).then(|| Instant::now().into()) }
@@ -28,7 +29,12 @@ impl Progress {
             && last.elapsed() >= LINE_INTERVAL
         {
             *last = Instant::now();
-            eprintln!("{}: {} of {}", self.bar.prefix(), self.bar.position(), self.bar.length().unwrap_or_default());
+            eprintln!(
+                "{}: {} of {}",
+                self.bar.prefix(),
+                self.bar.position(),
+                self.bar.length().unwrap_or_default()
+            );
         }
     }
 }

@@ -69,7 +69,8 @@ impl Layout {
         self.0.join("reports")
     }
 
-    /// What runs write, as absolute paths. A source tree that holds the root must not take these in.
+    /// What runs write, as absolute paths. A source tree that holds the root must not take these
+    /// in.
     pub fn own_folders(&self) -> Vec<PathBuf> {
         let absolute = Self(self.0.canonicalize().unwrap_or_else(|_| self.0.clone()));
         vec![absolute.work(), absolute.snapshots(), absolute.reports()]
@@ -105,7 +106,9 @@ impl FromStr for Shard {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let numbers = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
         match numbers {
             Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
             _ => bail!("expected I/N with I from 1 to N, such as 2/4"),
@@ -134,7 +137,11 @@ impl std::ops::Add for Tally {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { done: self.done + other.done, reused: self.reused + other.reused, left: self.left + other.left }
+        Self {
+            done: self.done + other.done,
+            reused: self.reused + other.reused,
+            left: self.left + other.left,
+        }
     }
 }
 
@@ -155,17 +162,20 @@ pub struct Run {
 }
 
 impl Run {
-    /// Takes the root's lock, which the system releases however the process ends, and starts the clock.
+    /// Takes the root's lock, which the system releases however the process ends, and starts the
+    /// clock.
     pub fn start(args: &RunArgs) -> Result<Self> {
         let limit = args.time_budget.filter(|limit| !limit.is_zero());
-        let budget = Budget::default().until(limit.and_then(|limit| Instant::now().checked_add(limit)));
+        let budget =
+            Budget::default().until(limit.and_then(|limit| Instant::now().checked_add(limit)));
         budget.watch_signals()?;
         let layout = Layout(args.root.clone());
         let lock = lock(&layout.work())?;
         recovery::drop_damaged_stages(&layout)?;
         let previous = recovery::previous_snapshot(&layout)?.into();
         let threads = args.workers.map_or(0, |workers| workers.get().into());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build()?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build()?;
         Ok(Self {
             layout,
             budget,
@@ -181,7 +191,8 @@ impl Run {
     }
 
     /// Works through `total` items on every worker until the budget is spent.
-    /// Unless interrupted it goes on until one is done, so that even the shortest budget makes progress.
+    /// Unless interrupted it goes on until one is done, so that even the shortest budget makes
+    /// progress.
     pub fn drive<T: Send>(
         &self,
         label: &str,
@@ -189,8 +200,11 @@ impl Run {
         work: impl Fn(T) -> Result<Step> + Sync,
     ) -> Result<Tally> {
         let progress = Progress::new(label, total);
-        let (done, reused) = (AtomicU64::new(0), AtomicU64::new(0));
-        let may_start = |_: &_| !self.budget.is_overdrawn() && (done.load(Relaxed) == 0 || !self.budget.is_spent());
+        let done = AtomicU64::new(0);
+        let reused = AtomicU64::new(0);
+        let may_start = |_: &_| {
+            !self.budget.is_overdrawn() && (done.load(Relaxed) == 0 || !self.budget.is_spent())
+        };
         self.pool.install(|| {
             items.take_while(may_start).par_bridge().try_for_each(|item| -> Result<()> {
                 match work(item?)? {
@@ -202,7 +216,8 @@ impl Run {
                 Ok(())
             })
         })?;
-        let (done, reused) = (done.into_inner(), reused.into_inner());
+        let done = done.into_inner();
+        let reused = reused.into_inner();
         Ok(Tally { done, reused, left: total.saturating_sub(done + reused) })
     }
 }
@@ -214,17 +229,25 @@ fn lock(work: &Path) -> Result<File> {
     for _ in 0..10 {
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(30)),
-            result => return result.map(|()| file).with_context(|| format!("cannot lock {}", work.display())),
+            result => {
+                return result
+                    .map(|()| file)
+                    .with_context(|| format!("cannot lock {}", work.display()));
+            }
         }
     }
     bail!("another run holds the lock on {}; wait for it to end", work.display())
 }
 
 /// The whole of a stage binary: starts a run, and prints the stage's summary or its error.
-pub fn stage_main<S: Serialize + fmt::Display>(args: &RunArgs, stage: impl FnOnce(&Run) -> Result<S>) -> ExitCode {
+pub fn stage_main<S: Serialize + fmt::Display>(
+    args: &RunArgs,
+    stage: impl FnOnce(&Run) -> Result<S>,
+) -> ExitCode {
     let summary = Run::start(args).and_then(|run| stage(&run));
-    match summary.and_then(|summary| Ok(if args.json { serde_json::to_string(&summary)? } else { summary.to_string() }))
-    {
+    match summary.and_then(|summary| {
+        Ok(if args.json { serde_json::to_string(&summary)? } else { summary.to_string() })
+    }) {
         Ok(text) => {
             println!("{text}");
             ExitCode::SUCCESS

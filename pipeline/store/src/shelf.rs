@@ -1,4 +1,5 @@
-//! Records set aside in a temporary file, so that a stage can sort or join them with only their slots in memory.
+//! Records set aside in a temporary file, so that a stage can sort or join them with only their
+//! slots in memory.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
@@ -24,7 +25,8 @@ pub struct Shelf {
 impl Shelf {
     pub fn new(folder: &Path) -> Result<Self> {
         let file = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
-        let file = file.with_context(|| format!("cannot make a temporary file in {}", folder.display()))?;
+        let file =
+            file.with_context(|| format!("cannot make a temporary file in {}", folder.display()))?;
         Ok(Self { file: BufWriter::with_capacity(1 << 16, file), length: 0, is_at_end: true })
     }
 

@@ -81,7 +81,8 @@ macro_rules! table {
     )*};
 }
 
-/// Writes one Parquet file, which appears under its name only when finished. Equal rows give equal bytes.
+/// Writes one Parquet file, which appears under its name only when finished. Equal rows give equal
+/// bytes.
 pub struct TableWriter {
     path: PathBuf,
     columns: &'static [Column],
@@ -104,8 +105,19 @@ impl TableWriter {
         }
         let fields: String = columns.iter().map(declaration).collect();
         let schema = parse_message_type(&format!("message schema {{ {fields} }}"))?;
-        let file = SerializedFileWriter::new(PendingFile::create(path)?, schema.into(), properties.build().into())?;
-        Ok(Self { path: path.into(), columns, file, group: vec![Vec::new(); columns.len()], group_bytes: 0, rows: 0 })
+        let file = SerializedFileWriter::new(
+            PendingFile::create(path)?,
+            schema.into(),
+            properties.build().into(),
+        )?;
+        Ok(Self {
+            path: path.into(),
+            columns,
+            file,
+            group: vec![Vec::new(); columns.len()],
+            group_bytes: 0,
+            rows: 0,
+        })
     }
 
     pub fn push(&mut self, row: impl Row) -> Result<()> {
@@ -115,7 +127,8 @@ impl TableWriter {
     pub(crate) fn push_cells(&mut self, cells: Vec<Cell>) -> Result<()> {
         assert_eq!(cells.len(), self.columns.len(), "a row of another table");
         for (column, cell) in self.group.iter_mut().zip(cells) {
-            self.group_bytes += size_of::<Cell>() + if let Cell::Text(text) = &cell { text.len() } else { 0 };
+            self.group_bytes +=
+                size_of::<Cell>() + if let Cell::Text(text) = &cell { text.len() } else { 0 };
             column.push(cell);
         }
         self.rows += 1;
@@ -131,7 +144,8 @@ impl TableWriter {
 
     pub fn finish(mut self) -> Result<FileDigest> {
         let written = self.write_group().and_then(|()| Ok(self.file.into_inner()?));
-        let digest = written.with_context(|| format!("cannot write {}", self.path.display()))?.commit()?;
+        let digest =
+            written.with_context(|| format!("cannot write {}", self.path.display()))?.commit()?;
         Ok(FileDigest { rows: Some(self.rows), ..digest })
     }
 
@@ -152,7 +166,8 @@ impl TableWriter {
 }
 
 fn declaration(column: &Column) -> String {
-    let (name, repetition) = (column.name, if column.nullable { "optional" } else { "required" });
+    let name = column.name;
+    let repetition = if column.nullable { "optional" } else { "required" };
     match column.kind {
         ColumnType::Text => format!("{repetition} binary {name} (STRING);"),
         ColumnType::Json => format!("{repetition} binary {name} (JSON);"),
@@ -160,14 +175,23 @@ fn declaration(column: &Column) -> String {
         ColumnType::Boolean => format!("{repetition} boolean {name};"),
         ColumnType::Timestamp => format!("{repetition} int64 {name} (TIMESTAMP(MILLIS,true));"),
         ColumnType::TextList => {
-            format!("required group {name} (LIST) {{ repeated group list {{ required binary element (STRING); }} }}")
+            format!(
+                "required group {name} (LIST) {{ repeated group list {{ required binary element (STRING); }} }}"
+            )
         }
     }
 }
 
-fn write_column(writer: &mut SerializedColumnWriter, column: &Column, cells: Vec<Cell>) -> Result<()> {
-    let (mut texts, mut integers, mut booleans) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut definition_levels, mut repetition_levels) = (Vec::with_capacity(cells.len()), Vec::new());
+fn write_column(
+    writer: &mut SerializedColumnWriter,
+    column: &Column,
+    cells: Vec<Cell>,
+) -> Result<()> {
+    let mut texts = Vec::new();
+    let mut integers = Vec::new();
+    let mut booleans = Vec::new();
+    let mut definition_levels = Vec::with_capacity(cells.len());
+    let mut repetition_levels = Vec::new();
     let bytes = |text: String| ByteArray::from(text.into_bytes());
     for cell in cells {
         let (levels, is_defined) = match &cell {
@@ -191,7 +215,11 @@ fn write_column(writer: &mut SerializedColumnWriter, column: &Column, cells: Vec
             writer.typed::<Int64Type>().write_batch(&integers, defined, None)
         }
         ColumnType::Boolean => writer.typed::<BoolType>().write_batch(&booleans, defined, None),
-        _ => writer.typed::<ByteArrayType>().write_batch(&texts, defined, is_list.then_some(&repetition_levels)),
+        _ => writer.typed::<ByteArrayType>().write_batch(
+            &texts,
+            defined,
+            is_list.then_some(&repetition_levels),
+        ),
     }?;
     Ok(())
 }
@@ -209,16 +237,22 @@ pub(crate) fn read_cells(
     let open = || -> Result<_> {
         let file = SerializedFileReader::new(File::open(path)?)?;
         let schema = file.metadata().file_metadata().schema();
-        let position = |field: &Arc<Type>| columns.iter().position(|column| column.name == field.name());
-        let (fields, positions): (Vec<_>, Vec<_>) =
-            schema.get_fields().iter().filter_map(|field| Some((field.clone(), position(field)?))).unzip();
+        let position =
+            |field: &Arc<Type>| columns.iter().position(|column| column.name == field.name());
+        let (fields, positions): (Vec<_>, Vec<_>) = schema
+            .get_fields()
+            .iter()
+            .filter_map(|field| Some((field.clone(), position(field)?)))
+            .unzip();
         let projection = Type::group_type_builder(schema.name()).with_fields(fields).build()?;
         Ok((RowIter::from_file_into(Box::new(file)).project(Some(projection))?, positions))
     };
     let (rows, positions) = open().context(failure.clone())?;
     Ok(rows.map(move |row| {
         let mut cells = vec![Cell::Null; columns.len()];
-        for (position, (_, field)) in positions.iter().zip(row.with_context(|| failure.clone())?.into_columns()) {
+        for (position, (_, field)) in
+            positions.iter().zip(row.with_context(|| failure.clone())?.into_columns())
+        {
             cells[*position] = cell_of(field).with_context(|| failure.clone())?;
         }
         Ok(cells)
@@ -233,8 +267,15 @@ fn cell_of(field: Field) -> Result<Cell> {
         Field::Int(number) => Cell::Integer(number.into()),
         Field::Long(number) | Field::TimestampMillis(number) => Cell::Integer(number),
         Field::ListInternal(list) => {
-            let text = |item: &Field| if let Field::Str(text) = item { Some(text.clone()) } else { None };
-            Cell::TextList(list.elements().iter().map(text).collect::<Option<_>>().context("a list holds no text")?)
+            let text =
+                |item: &Field| if let Field::Str(text) = item { Some(text.clone()) } else { None };
+            Cell::TextList(
+                list.elements()
+                    .iter()
+                    .map(text)
+                    .collect::<Option<_>>()
+                    .context("a list holds no text")?,
+            )
         }
         other => bail!("a column of an unexpected type holds {other}"),
     })

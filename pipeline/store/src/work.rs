@@ -1,4 +1,5 @@
-//! The tables that the stages hand to each other. A row's `input` is the digest of what it was made from.
+//! The tables that the stages hand to each other. A row's `input` is the digest of what it was made
+//! from.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -29,7 +30,8 @@ table! {
         info: JsonText,
     }
 
-    /// From `crawl`: something to fetch. A registry lists one release; a local path may hold several.
+    /// From `crawl`: something to fetch. A registry lists one release; a local path may hold
+    /// several.
     pub struct Listing in "releases" {
         /// Unique across sources.
         key: String,
@@ -48,7 +50,8 @@ table! {
         aliases: Vec<String>,
         /// Lower goes first.
         priority: i64,
-        /// The crawl that first saw this revision. Of two contents under one version, the later counts.
+        /// The crawl that first saw this revision. Of two contents under one version, the later
+        /// counts.
         generation: i64,
         /// Wanted for the analysis of another package, and not for the dataset.
         dependency_only: bool,
@@ -79,7 +82,8 @@ table! {
         generation: i64,
     }
 
-    /// From `fetch`: one content seen for one release. `current_releases` picks the one that counts.
+    /// From `fetch`: one content seen for one release. `current_releases` picks the one that
+    /// counts.
     pub struct Fetched in "releases" {
         key: String,
         purl: String,
@@ -113,7 +117,8 @@ table! {
         key: String,
         input: String,
         bundle: String,
-        /// Every dependency that analysis asked for, as a list of `ecosystem`, `name` and `requirement`.
+        /// Every dependency that analysis asked for, as a list of `ecosystem`, `name` and
+        /// `requirement`.
         asked: JsonText,
         /// The analyzer's report, with `analyzer_version` and `analyzed_with` added.
         report: JsonText,
@@ -188,9 +193,13 @@ type Rank = (bool, i64, bool, i64, Option<String>, Option<String>);
 
 type Current = (Fetched, BTreeSet<String>);
 
-/// One row per release, with the digests and aliases of its other rows folded in, and how many they are.
-/// Beside each are the digests of the inputs that came in the same crawl with other content, and lost.
-pub fn current_releases(fetch: &Checkpoint) -> Result<(u64, impl Iterator<Item = Result<Current>> + Send + use<>)> {
+/// One row per release, with the digests and aliases of its other rows folded in, and how many they
+/// are.
+/// Beside each are the digests of the inputs that came in the same crawl with other content, and
+/// lost.
+pub fn current_releases(
+    fetch: &Checkpoint,
+) -> Result<(u64, impl Iterator<Item = Result<Current>> + Send + use<>)> {
     table! {
         struct Identity in "releases" {
             purl: String,
@@ -201,11 +210,17 @@ pub fn current_releases(fetch: &Checkpoint) -> Result<(u64, impl Iterator<Item =
     let mut is_contested = HashMap::new();
     for row in fetch.rows::<Identity>()?.1 {
         let row = row?;
-        is_contested.entry(id_of(&row.purl, &row.version)).and_modify(|flag| *flag = true).or_insert(false);
+        is_contested
+            .entry(id_of(&row.purl, &row.version))
+            .and_modify(|flag| *flag = true)
+            .or_insert(false);
     }
     let count = is_contested.len() as u64;
-    let mut contests: HashMap<_, _> =
-        is_contested.into_iter().filter(|(_, flag)| *flag).map(|(id, _)| (id, Rivals::default())).collect();
+    let mut contests: HashMap<_, _> = is_contested
+        .into_iter()
+        .filter(|(_, flag)| *flag)
+        .map(|(id, _)| (id, Rivals::default()))
+        .collect();
     if !contests.is_empty() {
         for (position, row) in fetch.rows::<Fetched>()?.1.enumerate() {
             let row = row?;
@@ -214,42 +229,53 @@ pub fn current_releases(fetch: &Checkpoint) -> Result<(u64, impl Iterator<Item =
             }
         }
     }
-    let rows = fetch.rows::<Fetched>()?.1.enumerate().filter_map(move |(position, row)| match row {
-        Ok(row) => match contests.get(&id_of(&row.purl, &row.version)) {
-            Some(rivals) => rivals.best.as_ref().filter(|best| best.1 == position).map(|_| rivals.fold_into(row)),
-            None => Some(Ok((row, BTreeSet::new()))),
-        },
-        Err(error) => Some(Err(error)),
-    });
+    let rows =
+        fetch.rows::<Fetched>()?.1.enumerate().filter_map(move |(position, row)| match row {
+            Ok(row) => match contests.get(&id_of(&row.purl, &row.version)) {
+                Some(rivals) => rivals
+                    .best
+                    .as_ref()
+                    .filter(|best| best.1 == position)
+                    .map(|_| rivals.fold_into(row)),
+                None => Some(Ok((row, BTreeSet::new()))),
+            },
+            Err(error) => Some(Err(error)),
+        });
     Ok((count, rows))
 }
 
 impl Rivals {
     fn add(&mut self, position: usize, row: Fetched) {
         let was_had = row.status.as_deref() != Some("unavailable");
-        let (digest, reason) = (row.artifact_digest.clone(), row.reason.clone());
+        let digest = row.artifact_digest.clone();
+        let reason = row.reason.clone();
         let rank = (was_had, row.generation, row.bundle.is_some(), row.preference, digest, reason);
         self.best = self.best.take().max(Some((rank, position)));
         self.seen.push(row);
     }
 
     fn fold_into(&self, mut row: Fetched) -> Result<Current> {
-        let (mut package, mut release): (PackageInfo, ReleaseInfo) = (row.package.parse()?, row.release.parse()?);
+        let mut package: PackageInfo = row.package.parse()?;
+        let mut release: ReleaseInfo = row.release.parse()?;
         let digests = |is_rival: &dyn Fn(&Fetched) -> bool| -> BTreeSet<String> {
-            let others = self.seen.iter().filter(|other| other.artifact_digest != row.artifact_digest);
+            let others =
+                self.seen.iter().filter(|other| other.artifact_digest != row.artifact_digest);
             let alike = others.filter(|other| other.variant == row.variant && is_rival(other));
             alike.filter_map(|other| other.artifact_digest.clone()).collect()
         };
         let displaced = digests(&|other| other.generation == row.generation);
         release.other_digests = Vec::from_iter(digests(&|other| other.variant.is_some()));
-        let (mut aliases, mut sources) = (BTreeSet::new(), BTreeSet::new());
+        let mut aliases = BTreeSet::new();
+        let mut sources = BTreeSet::new();
         for other in &self.seen {
             let other: PackageInfo = other.package.parse()?;
             aliases.extend(other.aliases);
             sources.extend(other.sources_merged);
         }
-        (package.aliases, package.sources_merged) = (Vec::from_iter(aliases), Vec::from_iter(sources));
-        (row.package, row.release) = (JsonText::of(&package), JsonText::of(&release));
+        package.aliases = Vec::from_iter(aliases);
+        package.sources_merged = Vec::from_iter(sources);
+        row.package = JsonText::of(&package);
+        row.release = JsonText::of(&release);
         row.dependency_only = self.seen.iter().all(|other| other.dependency_only);
         Ok((row, displaced))
     }

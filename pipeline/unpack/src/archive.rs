@@ -15,7 +15,11 @@ const MAX_INDEX_BYTES: u64 = 32 << 20;
 
 pub fn check_size(source: &mut impl Seek) -> Result<(), Halt> {
     if source.seek(SeekFrom::End(0))? > MAX_ARCHIVE_BYTES {
-        return Err(Problem::refused(format!("the archive is larger than {} MiB", MAX_ARCHIVE_BYTES >> 20)).into());
+        return Err(Problem::refused(format!(
+            "the archive is larger than {} MiB",
+            MAX_ARCHIVE_BYTES >> 20
+        ))
+        .into());
     }
     Ok(source.rewind()?)
 }
@@ -24,7 +28,9 @@ pub fn read(mut source: impl BufRead + Seek, collector: &mut Collector) -> Resul
     source.rewind()?;
     match source.fill_buf()? {
         [b'P', b'K', ..] => read_zip(source, collector),
-        [0x1f, 0x8b, ..] => read_tar(io::BufReader::with_capacity(1 << 16, MultiGzDecoder::new(source)), collector),
+        [0x1f, 0x8b, ..] => {
+            read_tar(io::BufReader::with_capacity(1 << 16, MultiGzDecoder::new(source)), collector)
+        }
         head if head.get(257..262) == Some(b"ustar") => read_tar(source, collector),
         [] => Err(Problem::failed("the file is empty").into()),
         _ => Err(Problem::failed("the file is not a zip, a tar or a gzipped tar").into()),
@@ -32,7 +38,8 @@ pub fn read(mut source: impl BufRead + Seek, collector: &mut Collector) -> Resul
 }
 
 fn read_tar(source: impl Read, collector: &mut Collector) -> Result<(), Halt> {
-    // Headers draw on one allowance for the whole archive, which each entry tops up by its own honest cost.
+    // Headers draw on one allowance for the whole archive, which each entry tops up by its own
+    // honest cost.
     let allowance = Cell::new(MAX_INDEX_BYTES);
     let mut archive = tar::Archive::new(Metered { source, allowance: &allowance });
     for entry in archive.entries()? {
@@ -41,9 +48,12 @@ fn read_tar(source: impl Read, collector: &mut Collector) -> Result<(), Halt> {
         collector.entry(size)?;
         allowance.set(allowance.get().min(MAX_INDEX_BYTES) + size + 4096);
         let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-        let target = String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+        let target =
+            String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
         match entry.header().entry_type() {
-            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse if !path.ends_with('/') => {
+            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse
+                if !path.ends_with('/') =>
+            {
                 collector.file(&path, size, || Ok(&mut entry))?;
             }
             EntryType::Symlink => collector.symbolic_link(&path, &target),
@@ -57,7 +67,8 @@ fn read_tar(source: impl Read, collector: &mut Collector) -> Result<(), Halt> {
             }
         }
     }
-    // The gzip checksum comes last. What follows the first member's end is padding, which tar tools ignore too.
+    // The gzip checksum comes last. What follows the first member's end is padding, which tar tools
+    // ignore too.
     match io::copy(&mut archive.into_inner(), &mut io::sink()) {
         Err(error) if !error.to_string().contains("invalid gzip header") => Err(error.into()),
         _ => Ok(()),
@@ -66,21 +77,26 @@ fn read_tar(source: impl Read, collector: &mut Collector) -> Result<(), Halt> {
 
 fn read_zip(source: impl Read + Seek, collector: &mut Collector) -> Result<(), Halt> {
     let allowance = Cell::new(MAX_INDEX_BYTES);
-    let mut archive = zip::ZipArchive::new(Metered { source, allowance: &allowance }).map_err(zip_error)?;
+    let mut archive =
+        zip::ZipArchive::new(Metered { source, allowance: &allowance }).map_err(zip_error)?;
     // Entries that overlap could otherwise make a small file slow to read.
     allowance.set(2 * MAX_ARCHIVE_BYTES);
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(zip_error)?;
         let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
-        let (size, is_folder, is_link) = (entry.size(), entry.is_dir(), entry.is_symlink());
+        let size = entry.size();
+        let is_folder = entry.is_dir();
+        let is_link = entry.is_symlink();
         drop(entry);
         collector.entry(size)?;
         let archive = &mut archive;
         if is_folder {
             collector.checked(&path);
         } else if is_link {
-            collector
-                .symbolic_link(&path, &io::read_to_string(archive.by_index(index).map_err(zip_error)?.take(4096))?);
+            collector.symbolic_link(
+                &path,
+                &io::read_to_string(archive.by_index(index).map_err(zip_error)?.take(4096))?,
+            );
         } else {
             collector.file(&path, size, move || archive.by_index(index).map_err(zip_error))?;
         }
@@ -105,7 +121,10 @@ impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.source.read(buffer)?;
         let left = self.allowance.get().checked_sub(count as u64).ok_or_else(|| {
-            let reason = format!("the archive's headers and padding take more than {} MiB", MAX_INDEX_BYTES >> 20);
+            let reason = format!(
+                "the archive's headers and padding take more than {} MiB",
+                MAX_INDEX_BYTES >> 20
+            );
             io::Error::new(io::ErrorKind::QuotaExceeded, reason)
         })?;
         self.allowance.set(left);

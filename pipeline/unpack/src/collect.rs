@@ -31,7 +31,10 @@ impl From<io::Error> for Halt {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::QuotaExceeded => Problem::refused(error.to_string()),
-            _ => Problem::failed(format!("the archive is corrupt: {}", excerpt(&error.to_string(), 120))),
+            _ => Problem::failed(format!(
+                "the archive is corrupt: {}",
+                excerpt(&error.to_string(), 120)
+            )),
         }
         .into()
     }
@@ -64,14 +67,23 @@ impl<'a> Collector<'a> {
         } else if self.entries > MAX_ENTRIES {
             Err(Problem::refused(format!("it has more than {MAX_ENTRIES} entries")).into())
         } else if self.unpacked_bytes > MAX_UNPACKED_BYTES {
-            Err(Problem::refused(format!("it unpacks to more than {} GiB", MAX_UNPACKED_BYTES >> 30)).into())
+            Err(Problem::refused(format!(
+                "it unpacks to more than {} GiB",
+                MAX_UNPACKED_BYTES >> 30
+            ))
+            .into())
         } else {
             Ok(())
         }
     }
 
     /// Adds a file, opening it only if its contents are wanted.
-    pub fn file<R: Read>(&mut self, path: &str, size: u64, open: impl FnOnce() -> Result<R, Halt>) -> Result<(), Halt> {
+    pub fn file<R: Read>(
+        &mut self,
+        path: &str,
+        size: u64,
+        open: impl FnOnce() -> Result<R, Halt>,
+    ) -> Result<(), Halt> {
         let Some(path) = self.checked(path) else { return Ok(()) };
         if !(self.options.needs_content)(&path) {
             self.files.insert(path, Arc::default());
@@ -87,7 +99,8 @@ impl<'a> Collector<'a> {
             return Ok(());
         }
         if size > MAX_FILE_BYTES {
-            let reason = format!("{} is larger than {} MiB", excerpt(&path, 120), MAX_FILE_BYTES >> 20);
+            let reason =
+                format!("{} is larger than {} MiB", excerpt(&path, 120), MAX_FILE_BYTES >> 20);
             return Ok(self.unreadable(path, Problem::refused(reason))?);
         }
         self.keep(size)?;
@@ -95,14 +108,20 @@ impl<'a> Collector<'a> {
         head.as_slice().chain(&mut source).read_exact(Arc::make_mut(&mut contents))?;
         // Reading on to the end is what makes a zip verify its checksum.
         if source.read(&mut [0])? > 0 {
-            return Err(Problem::failed(format!("{} is longer than its stated size", excerpt(&path, 120))).into());
+            return Err(Problem::failed(format!(
+                "{} is longer than its stated size",
+                excerpt(&path, 120)
+            ))
+            .into());
         }
         self.files.insert(path, contents);
         Ok(())
     }
 
-    /// Notes a file whose contents cannot be had. That is the package's problem only if it is code or a manifest.
-    /// Any other stands as a byte that is no text, so that analysis takes it as unknown and not as empty.
+    /// Notes a file whose contents cannot be had. That is the package's problem only if it is code
+    /// or a manifest.
+    /// Any other stands as a byte that is no text, so that analysis takes it as unknown and not as
+    /// empty.
     pub fn unreadable(&mut self, path: String, problem: Problem) -> Result<(), Problem> {
         if local::language_of(&path).is_some() || manifest::is_manifest(&path) {
             return Err(problem);
@@ -116,21 +135,27 @@ impl<'a> Collector<'a> {
         let Some(path) = self.checked(path) else { return };
         match normalize(target) {
             Some(target) => self.links.push((path, target)),
-            None => self.refuse(format!("the link {} leads out of the package", excerpt(&path, 120))),
+            None => {
+                self.refuse(format!("the link {} leads out of the package", excerpt(&path, 120)))
+            }
         }
     }
 
     /// Adds a link whose target is relative to the link's own folder.
     pub fn symbolic_link(&mut self, path: &str, target: &str) {
         match path.rsplit_once('/') {
-            Some((folder, _)) if !is_absolute(target) => self.link(path, &format!("{folder}/{target}")),
+            Some((folder, _)) if !is_absolute(target) => {
+                self.link(path, &format!("{folder}/{target}"))
+            }
             _ => self.link(path, target),
         }
     }
 
     pub fn checked(&mut self, path: &str) -> Option<String> {
         if path.len() > MAX_PATH_BYTES || path.split('/').count() > MAX_PATH_DEPTH {
-            self.refuse(format!("a path is longer than {MAX_PATH_BYTES} bytes or {MAX_PATH_DEPTH} folders"));
+            self.refuse(format!(
+                "a path is longer than {MAX_PATH_BYTES} bytes or {MAX_PATH_DEPTH} folders"
+            ));
             return None;
         }
         let normal = normalize(path).filter(|_| !path.split(['/', '\\']).any(|part| part == ".."));
@@ -156,7 +181,10 @@ impl<'a> Collector<'a> {
     fn keep(&mut self, size: u64) -> Result<(), Problem> {
         self.kept_bytes += size;
         if self.kept_bytes > MAX_KEPT_BYTES {
-            return Err(Problem::refused(format!("it holds more than {} MiB of text and code", MAX_KEPT_BYTES >> 20)));
+            return Err(Problem::refused(format!(
+                "it holds more than {} MiB of text and code",
+                MAX_KEPT_BYTES >> 20
+            )));
         }
         Ok(())
     }
@@ -164,14 +192,21 @@ impl<'a> Collector<'a> {
     /// Puts a copy of each link's target in its place. The second pass serves links to links.
     fn follow_links(&mut self) -> Result<(), Halt> {
         let mut links = std::mem::take(&mut self.links);
-        links.retain(|(path, target)| !target.is_empty() && !path.starts_with(&format!("{target}/")));
+        links.retain(|(path, target)| {
+            !target.is_empty() && !path.starts_with(&format!("{target}/"))
+        });
         for _ in 0..2 {
             for (path, target) in std::mem::take(&mut links) {
                 let folder = format!("{target}/");
-                let below = self.files.range(folder.clone()..).take_while(|(file, _)| file.starts_with(&folder));
+                let below = self
+                    .files
+                    .range(folder.clone()..)
+                    .take_while(|(file, _)| file.starts_with(&folder));
                 let targets = self.files.get_key_value(&target).into_iter().chain(below);
                 let copies: Vec<_> = targets
-                    .map(|(file, contents)| (format!("{path}{}", &file[target.len()..]), contents.clone()))
+                    .map(|(file, contents)| {
+                        (format!("{path}{}", &file[target.len()..]), contents.clone())
+                    })
                     .collect();
                 if copies.is_empty() {
                     links.push((path, target));
@@ -208,8 +243,11 @@ fn normalize(path: &str) -> Option<String> {
 
 /// ELF, Mach-O or PE. Its first bytes are all that analysis needs.
 fn is_executable(head: &[u8]) -> bool {
-    const MAGIC: [&[u8]; 5] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
-    // A class file starts as a universal Mach-O does, but has a version from 45 up where that counts its parts.
-    let is_class_file = head.starts_with(MAGIC[3]) && head.get(7).is_some_and(|version| *version >= 45);
+    const MAGIC: [&[u8]; 5] =
+        [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
+    // A class file starts as a universal Mach-O does, but has a version from 45 up where that
+    // counts its parts.
+    let is_class_file =
+        head.starts_with(MAGIC[3]) && head.get(7).is_some_and(|version| *version >= 45);
     MAGIC.iter().any(|magic| head.starts_with(magic)) && head.contains(&0) && !is_class_file
 }

@@ -1,4 +1,5 @@
-//! Reads archives, source trees and scripts into packages in memory. Nothing is ever written to disk.
+//! Reads archives, source trees and scripts into packages in memory. Nothing is ever written to
+//! disk.
 //!
 //! A corrupt or hostile input is a package with a `problem`, never an error.
 
@@ -64,7 +65,10 @@ impl Problem {
     }
 
     fn unreadable(what: &str, error: &io::Error) -> Self {
-        Self { status: Status::Unavailable, reason: format!("cannot read {what}: {}", error.kind()) }
+        Self {
+            status: Status::Unavailable,
+            reason: format!("cannot read {what}: {}", error.kind()),
+        }
     }
 }
 
@@ -102,18 +106,27 @@ pub fn path(path: &Path, options: Options) -> Result<Vec<Unpacked>, Stopped> {
     }
     let file = match File::open(path) {
         Ok(file) => file,
-        Err(error) => return Ok(vec![split::by_file_name(&name, Problem::unreadable("the file", &error))]),
+        Err(error) => {
+            return Ok(vec![split::by_file_name(&name, Problem::unreadable("the file", &error))]);
+        }
     };
     if Kind::of(path) != Kind::Script {
         return archive(&name, file, options);
     }
-    let read = file.metadata().map_err(Halt::from).and_then(|about| collector.file(&name, about.len(), || Ok(file)));
+    let read = file
+        .metadata()
+        .map_err(Halt::from)
+        .and_then(|about| collector.file(&name, about.len(), || Ok(file)));
     let (files, problem) = collector.finish(read)?;
     Ok(vec![split::script(&name, files, problem)])
 }
 
 /// The packages in a zip or a tar, gzipped or plain. `file_name` names one that has no manifest.
-pub fn archive(file_name: &str, source: impl Read + Seek, options: Options) -> Result<Vec<Unpacked>, Stopped> {
+pub fn archive(
+    file_name: &str,
+    source: impl Read + Seek,
+    options: Options,
+) -> Result<Vec<Unpacked>, Stopped> {
     let (files, problem, digest) = read_archive(source, options)?;
     let mut packages = split::archive(file_name, files, problem);
     for package in &mut packages {
@@ -122,14 +135,20 @@ pub fn archive(file_name: &str, source: impl Read + Seek, options: Options) -> R
     Ok(packages)
 }
 
-/// The packages in a repository's tarball. A host may pack one tree in several ways, so the files are what is hashed.
-pub fn repository(name: &str, source: impl Read + Seek, options: Options) -> Result<Vec<Unpacked>, Stopped> {
+/// The packages in a repository's tarball. A host may pack one tree in several ways, so the files
+/// are what is hashed.
+pub fn repository(
+    name: &str,
+    source: impl Read + Seek,
+    options: Options,
+) -> Result<Vec<Unpacked>, Stopped> {
     let (files, problem, _) = read_archive(source, options)?;
     Ok(download::repository(name, files, problem))
 }
 
 /// The one package in a registry's archive, under the registry's name and version for it.
-/// `root` is the folder that holds it, where the format does not say; `extra` files lie beside the archive.
+/// `root` is the folder that holds it, where the format does not say; `extra` files lie beside the
+/// archive.
 pub fn release(
     purl: &Purl,
     file_name: &str,
@@ -139,7 +158,8 @@ pub fn release(
     options: Options,
 ) -> Result<Unpacked, Stopped> {
     let (files, problem, digest) = read_archive(source, options)?;
-    let mut package = download::release(purl, file_name, download::below(root, files, extra), problem);
+    let mut package =
+        download::release(purl, file_name, download::below(root, files, extra), problem);
     package.release.artifact_digest = digest;
     Ok(package)
 }

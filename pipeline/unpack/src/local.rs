@@ -9,9 +9,12 @@ use mcp_passport_model::hash::Hasher;
 use crate::collect::{Collector, Halt};
 use crate::{Problem, manifest};
 
-pub(crate) const ARCHIVE_SUFFIXES: [&str; 11] =
-    [".tar.gz", ".tgz", ".tar", ".whl", ".zip", ".crate", ".difypkg", ".mcpb", ".dxt", ".jar", ".nupkg"];
-const FOREIGN_FOLDERS: [&str; 7] = [".git", ".hg", ".svn", "node_modules", "__pycache__", "site-packages", "__MACOSX"];
+pub(crate) const ARCHIVE_SUFFIXES: [&str; 11] = [
+    ".tar.gz", ".tgz", ".tar", ".whl", ".zip", ".crate", ".difypkg", ".mcpb", ".dxt", ".jar",
+    ".nupkg",
+];
+const FOREIGN_FOLDERS: [&str; 7] =
+    [".git", ".hg", ".svn", "node_modules", "__pycache__", "site-packages", "__MACOSX"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -28,9 +31,15 @@ impl Kind {
     pub fn of(path: &Path) -> Self {
         let name = file_name(path).to_ascii_lowercase();
         if path.is_dir() {
-            let mut children = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.file_name());
-            let marks_tree = |name: &str| manifest::is_manifest(name) || name == "src" || name == ".git";
-            if children.any(|name| marks_tree(&name.to_string_lossy())) { Self::Tree } else { Self::Folder }
+            let mut children =
+                fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.file_name());
+            let marks_tree =
+                |name: &str| manifest::is_manifest(name) || name == "src" || name == ".git";
+            if children.any(|name| marks_tree(&name.to_string_lossy())) {
+                Self::Tree
+            } else {
+                Self::Folder
+            }
         } else if !path.is_file() {
             Self::Other
         } else if ARCHIVE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)) {
@@ -45,7 +54,11 @@ impl Kind {
 
 /// The last part of a path, also for `.`.
 pub fn file_name(path: &Path) -> String {
-    let named = if path.file_name().is_some() { path.into() } else { path.canonicalize().unwrap_or_default() };
+    let named = if path.file_name().is_some() {
+        path.into()
+    } else {
+        path.canonicalize().unwrap_or_default()
+    };
     named.file_name().map_or("root".into(), |name| name.to_string_lossy().into_owned())
 }
 
@@ -62,13 +75,17 @@ pub fn language_of(path: &str) -> Option<&'static str> {
     })
 }
 
-/// Whether a folder holds installed or generated files: dependencies, a virtual environment, a cache.
+/// Whether a folder holds installed or generated files: dependencies, a virtual environment, a
+/// cache.
 pub fn is_foreign_folder(folder: &Path) -> bool {
     FOREIGN_FOLDERS.contains(&&*file_name(folder))
-        || ["pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"].iter().any(|marker| folder.join(marker).exists())
+        || ["pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"]
+            .iter()
+            .any(|marker| folder.join(marker).exists())
 }
 
-/// Whether a path in a source tree is installed, or holds its owner's credentials, and so is no part of the source.
+/// Whether a path in a source tree is installed, or holds its owner's credentials, and so is no
+/// part of the source.
 pub(crate) fn is_private(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or_default();
     let is_example = ["example", "sample", "template"].iter().any(|word| name.contains(word));
@@ -105,8 +122,9 @@ pub(crate) fn read_tree(root: &Path, collector: &mut Collector) -> Result<(), Ha
     walk(&root, "", collector.options.exclude, &mut |name, path, about| {
         collector.entry(0)?;
         if about.is_file() {
-            return collector
-                .file(name, about.len(), || Ok(File::open(path).map_err(|e| Problem::unreadable(name, &e))?));
+            return collector.file(name, about.len(), || {
+                Ok(File::open(path).map_err(|e| Problem::unreadable(name, &e))?)
+            });
         }
         match path.canonicalize().as_deref().map(|target| target.strip_prefix(&root)) {
             Ok(Ok(inside)) => collector.link(name, &inside.to_string_lossy()),
@@ -124,11 +142,15 @@ type Visitor<'a> = dyn FnMut(&str, &Path, &Metadata) -> Result<(), Halt> + 'a;
 
 /// Visits files and links in name order. It follows no link.
 fn walk(folder: &Path, prefix: &str, exclude: &[PathBuf], visit: &mut Visitor) -> Result<(), Halt> {
-    let unreadable = |error| Problem::unreadable(if prefix.is_empty() { "the folder" } else { prefix }, &error);
-    let mut entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(unreadable)?;
+    let unreadable =
+        |error| Problem::unreadable(if prefix.is_empty() { "the folder" } else { prefix }, &error);
+    let mut entries = fs::read_dir(folder)
+        .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+        .map_err(unreadable)?;
     entries.sort_by_cached_key(fs::DirEntry::file_name);
     for entry in entries {
-        let (name, path) = (format!("{prefix}{}", entry.file_name().to_string_lossy()), entry.path());
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        let path = entry.path();
         let about = entry.metadata().map_err(unreadable)?;
         if about.is_dir() {
             if !is_foreign_folder(&path) && !exclude.contains(&path) {

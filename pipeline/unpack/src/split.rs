@@ -26,7 +26,8 @@ const NOT_PACKAGES: [&str; 12] = [
     "build",
 ];
 /// One resolution serves a whole workspace, so its members get a copy.
-const SHARED_LOCK_FILES: [(&str, &str); 3] = [("pypi", "uv.lock"), ("pypi", "poetry.lock"), ("cargo", "Cargo.lock")];
+const SHARED_LOCK_FILES: [(&str, &str); 3] =
+    [("pypi", "uv.lock"), ("pypi", "poetry.lock"), ("cargo", "Cargo.lock")];
 /// The name under which a Cargo workspace's member gets the root manifest, for what it inherits.
 const WORKSPACE_MANIFEST: &str = "Cargo.workspace.toml";
 
@@ -40,25 +41,38 @@ pub fn archive(file_name: &str, files: Files, problem: Option<Problem>) -> Vec<U
         ("wheel", python::built)
     } else if files.contains_key("PKG-INFO") {
         ("sdist", python::built)
-    } else if files.contains_key("package.json") && (top == "package/" || file_name.ends_with(".tgz")) {
+    } else if files.contains_key("package.json")
+        && (top == "package/" || file_name.ends_with(".tgz"))
+    {
         ("npm-tarball", manifest::npm::read)
     } else if files.contains_key("Cargo.toml.orig") || file_name.ends_with(".crate") {
         ("crate", manifest::cargo::read)
     } else {
         return match problem {
-            Some(problem) if manifest::all_in(root).is_empty() => vec![by_file_name(file_name, problem)],
-            _ => tree(stem, files.into_iter().filter(|(path, _)| !is_private(path)).collect(), problem, "archive"),
+            Some(problem) if manifest::all_in(root).is_empty() => {
+                vec![by_file_name(file_name, problem)]
+            }
+            _ => tree(
+                stem,
+                files.into_iter().filter(|(path, _)| !is_private(path)).collect(),
+                problem,
+                "archive",
+            ),
         };
     };
     vec![match read(root) {
         Ok(Some(package)) => finished(package, files, problem, kind),
-        Ok(None) => by_file_name(file_name, problem.unwrap_or(Problem::failed("its manifest names no package"))),
+        Ok(None) => by_file_name(
+            file_name,
+            problem.unwrap_or(Problem::failed("its manifest names no package")),
+        ),
         Err(reason) => by_file_name(file_name, problem.unwrap_or(Problem::failed(reason))),
     }]
 }
 
 pub fn script(file_name: &str, files: Files, problem: Option<Problem>) -> Unpacked {
-    let mut package = manifest::named("generic", file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem));
+    let mut package =
+        manifest::named("generic", file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem));
     if let Some(source) = (Folder { files: &files, path: "", tree_name: "" }).text(file_name) {
         package.release.dependencies = python::script_dependencies(&source);
     }
@@ -79,9 +93,12 @@ pub fn by_file_name(file_name: &str, problem: Problem) -> Unpacked {
         rest.starts_with(|c: char| c.is_ascii_digit())
             && rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.')
     };
-    let (name, version) =
-        stem.match_indices('-').find(starts_version).map_or((stem, ""), |(at, _)| (&stem[..at], &stem[at + 1..]));
-    let version = if kind == "wheel" { version.split('-').next().unwrap_or_default() } else { version };
+    let (name, version) = stem
+        .match_indices('-')
+        .find(starts_version)
+        .map_or((stem, ""), |(at, _)| (&stem[..at], &stem[at + 1..]));
+    let version =
+        if kind == "wheel" { version.split('-').next().unwrap_or_default() } else { version };
     finished(
         Unpacked { version: version.into(), ..manifest::named(ecosystem, name) },
         Files::new(),
@@ -90,14 +107,21 @@ pub fn by_file_name(file_name: &str, problem: Problem) -> Unpacked {
     )
 }
 
-/// Each manifest makes a package of the files below it, less those of nested packages of its own kind.
-pub fn tree(tree_name: &str, files: Files, mut problem: Option<Problem>, kind: &str) -> Vec<Unpacked> {
+/// Each manifest makes a package of the files below it, less those of nested packages of its own
+/// kind.
+pub fn tree(
+    tree_name: &str,
+    files: Files,
+    mut problem: Option<Problem>,
+    kind: &str,
+) -> Vec<Unpacked> {
     let mut folders: BTreeSet<&str> =
         files.keys().filter(|path| manifest::is_manifest(path)).map(|p| parent(p)).collect();
     folders.retain(|folder| !is_test_data(folder));
     folders.insert("");
     if folders.len() > MAX_PACKAGES {
-        problem.get_or_insert(Problem::refused(format!("it holds more than {MAX_PACKAGES} packages")));
+        problem
+            .get_or_insert(Problem::refused(format!("it holds more than {MAX_PACKAGES} packages")));
     }
     if problem.is_some() {
         folders = BTreeSet::from([""]);
@@ -106,19 +130,26 @@ pub fn tree(tree_name: &str, files: Files, mut problem: Option<Problem>, kind: &
     for path in folders {
         let folder = Folder { files: &files, path, tree_name };
         let mut packages = manifest::all_in(folder);
-        let is_in_python_package = ancestors(path).any(|outer| found.contains_key(&(outer, "pypi".into())));
-        if !is_in_python_package && !packages.iter().any(|package| matches!(&*package.ecosystem, "pypi" | "generic")) {
+        let is_in_python_package =
+            ancestors(path).any(|outer| found.contains_key(&(outer, "pypi".into())));
+        if !is_in_python_package
+            && !packages.iter().any(|package| matches!(&*package.ecosystem, "pypi" | "generic"))
+        {
             packages.extend(python::by_requirements(folder));
         }
-        found.extend(packages.into_iter().map(|package| ((path, package.ecosystem.clone()), package)));
+        found.extend(
+            packages.into_iter().map(|package| ((path, package.ecosystem.clone()), package)),
+        );
     }
 
-    let is_package = |folder: &str, ecosystem: &str| found.contains_key(&(folder, ecosystem.into()));
+    let is_package =
+        |folder: &str, ecosystem: &str| found.contains_key(&(folder, ecosystem.into()));
     let has_owner = |path: &str, language: &str| {
         ancestors(parent(path)).any(|f| is_package(f, language) || is_package(f, "generic"))
     };
     let is_stray_server = |(path, contents): (&String, &std::sync::Arc<[u8]>)| {
-        language_of(path).is_some_and(|language| !has_owner(path, language) && !is_test_data(parent(path)))
+        language_of(path)
+            .is_some_and(|language| !has_owner(path, language) && !is_test_data(parent(path)))
             && contents.windows(3).any(|word| word.eq_ignore_ascii_case(b"mcp"))
     };
     if found.is_empty() || problem.is_none() && files.iter().any(is_stray_server) {
@@ -127,11 +158,14 @@ pub fn tree(tree_name: &str, files: Files, mut problem: Option<Problem>, kind: &
 
     let mut names = BTreeSet::new();
     let package_of = |((folder, ecosystem), package): (&(&str, String), &Unpacked)| {
-        let mut package = Unpacked { folder: folder.trim_end_matches('/').into(), ..package.clone() };
+        let mut package =
+            Unpacked { folder: folder.trim_end_matches('/').into(), ..package.clone() };
         if !names.insert(package.purl()) {
             let place = package.folder.replace(|c: char| !c.is_ascii_alphanumeric(), ".");
-            package.version =
-                format!("{}+{place}", if package.version.is_empty() { UNVERSIONED } else { &package.version });
+            package.version = format!(
+                "{}+{place}",
+                if package.version.is_empty() { UNVERSIONED } else { &package.version }
+            );
         }
         let mut own = files_of(&files, folder, ecosystem, &found);
         own.append(&mut package.files);
@@ -140,13 +174,20 @@ pub fn tree(tree_name: &str, files: Files, mut problem: Option<Problem>, kind: &
     found.iter().map(package_of).collect()
 }
 
-fn files_of(files: &Files, folder: &str, ecosystem: &str, found: &BTreeMap<(&str, String), Unpacked>) -> Files {
-    let is_package = |folder: &str, ecosystem: &str| found.contains_key(&(folder, ecosystem.into()));
+fn files_of(
+    files: &Files,
+    folder: &str,
+    ecosystem: &str,
+    found: &BTreeMap<(&str, String), Unpacked>,
+) -> Files {
+    let is_package =
+        |folder: &str, ecosystem: &str| found.contains_key(&(folder, ecosystem.into()));
     let is_anothers = |path: &str| {
         let language = language_of(path).or_else(|| manifest::ecosystem_of(path));
         ancestors(parent(path)).take_while(|inner| inner.len() >= folder.len()).any(|inner| {
             (inner != folder && is_package(inner, ecosystem))
-                || (ecosystem == "generic" && language.is_some_and(|language| is_package(inner, language)))
+                || (ecosystem == "generic"
+                    && language.is_some_and(|language| is_package(inner, language)))
         })
     };
     let below = files.range(folder.to_owned()..).take_while(|(path, _)| path.starts_with(folder));
@@ -155,20 +196,37 @@ fn files_of(files: &Files, folder: &str, ecosystem: &str, found: &BTreeMap<(&str
         .map(|(path, contents)| (path[folder.len()..].to_owned(), contents.clone()))
         .collect();
     for (_, lock_file) in SHARED_LOCK_FILES.iter().filter(|(owner, _)| *owner == ecosystem) {
-        if let Some(contents) = ancestors(folder).find_map(|outer| files.get(&format!("{outer}{lock_file}"))) {
+        if let Some(contents) =
+            ancestors(folder).find_map(|outer| files.get(&format!("{outer}{lock_file}")))
+        {
             own.insert(lock_file.to_string(), contents.clone());
         }
     }
-    own.extend((ecosystem == "nuget").then(|| manifest::nuget::surroundings(files, folder)).into_iter().flatten());
+    own.extend(
+        (ecosystem == "nuget")
+            .then(|| manifest::nuget::surroundings(files, folder))
+            .into_iter()
+            .flatten(),
+    );
     if ecosystem == "cargo" {
-        let mut manifests = ancestors(folder).skip(1).filter_map(|outer| files.get(&format!("{outer}Cargo.toml")));
-        let is_root = |contents: &&std::sync::Arc<[u8]>| contents.windows(10).any(|text| text == b"[workspace");
-        own.extend(manifests.find(is_root).map(|root| (WORKSPACE_MANIFEST.to_owned(), root.clone())));
+        let mut manifests =
+            ancestors(folder).skip(1).filter_map(|outer| files.get(&format!("{outer}Cargo.toml")));
+        let is_root = |contents: &&std::sync::Arc<[u8]>| {
+            contents.windows(10).any(|text| text == b"[workspace")
+        };
+        own.extend(
+            manifests.find(is_root).map(|root| (WORKSPACE_MANIFEST.to_owned(), root.clone())),
+        );
     }
     own
 }
 
-pub fn finished(mut package: Unpacked, files: Files, problem: Option<Problem>, kind: &str) -> Unpacked {
+pub fn finished(
+    mut package: Unpacked,
+    files: Files,
+    problem: Option<Problem>,
+    kind: &str,
+) -> Unpacked {
     if package.version.is_empty() {
         package.version = UNVERSIONED.into();
     }
@@ -206,13 +264,19 @@ pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
 pub fn without_common_folder(mut files: Files) -> (String, Files) {
     files.retain(|path, _| !path.starts_with("__MACOSX/"));
     let ends = files.keys().next().zip(files.keys().next_back());
-    let common = ends.and_then(|(first, last)| ancestors(parent(first)).find(|folder| last.starts_with(folder)));
+    let common = ends
+        .and_then(|(first, last)| ancestors(parent(first)).find(|folder| last.starts_with(folder)));
     let common = common.unwrap_or_default().to_owned();
-    let files = files.into_iter().map(|(mut path, contents)| (path.split_off(common.len()), contents)).collect();
+    let files = files
+        .into_iter()
+        .map(|(mut path, contents)| (path.split_off(common.len()), contents))
+        .collect();
     (common, files)
 }
 
 fn stem_and_suffix(file_name: &str) -> (&str, &'static str) {
-    let suffix = ARCHIVE_SUFFIXES.into_iter().find(|suffix| file_name.to_ascii_lowercase().ends_with(suffix));
+    let suffix = ARCHIVE_SUFFIXES
+        .into_iter()
+        .find(|suffix| file_name.to_ascii_lowercase().ends_with(suffix));
     (&file_name[..file_name.len() - suffix.map_or(0, str::len)], suffix.unwrap_or_default())
 }

@@ -7,7 +7,8 @@ use tar::EntryType;
 
 const OPTIONS: Options =
     Options { needs_content: |path| !path.ends_with(".png"), should_stop: &|| false, exclude: &[] };
-const MANIFEST: (&str, &str) = ("package/package.json", r#"{"name": "@acme/kit", "version": "1.2.3"}"#);
+const MANIFEST: (&str, &str) =
+    ("package/package.json", r#"{"name": "@acme/kit", "version": "1.2.3"}"#);
 
 /// Sets the name's bytes directly, since the library refuses to write an unsafe one.
 fn header(name: &str, kind: EntryType, size: u64, target: &str) -> Vec<u8> {
@@ -73,7 +74,10 @@ fn paths(package: &Unpacked) -> Vec<&str> {
 #[track_caller]
 fn assert_problem(package: &Unpacked, status: Status, words: &str) {
     let problem = package.problem.as_ref().expect("a problem");
-    assert!(problem.status == status && problem.reason.contains(words) && package.files.is_empty(), "{problem:?}");
+    assert!(
+        problem.status == status && problem.reason.contains(words) && package.files.is_empty(),
+        "{problem:?}"
+    );
 }
 
 #[test]
@@ -82,16 +86,27 @@ fn an_npm_tarball_is_described_by_its_manifest() {
         + r#"{"name": "kit", "version": "2.0.0", "license": {"type": "MIT"}, "author": "Acme <a@example.org>",
         "repository": "git+https://user:hunter2@example.org/acme/kit.git", "scripts": {"postinstall": "node x", "test": "t"},
         "dependencies": {"zod": "^4"}}"#;
-    let files =
-        [("package/package.json", &*manifest), ("package/a.png", "big"), ("package/node_modules/b/package.json", "{}")];
-    let package =
-        only("anything.tgz", tgz(&files, &header("package/link.json", EntryType::Symlink, 0, "package.json")));
+    let files = [
+        ("package/package.json", &*manifest),
+        ("package/a.png", "big"),
+        ("package/node_modules/b/package.json", "{}"),
+    ];
+    let package = only(
+        "anything.tgz",
+        tgz(&files, &header("package/link.json", EntryType::Symlink, 0, "package.json")),
+    );
     assert_eq!(package.purl().to_string(), "pkg:npm/kit@2.0.0");
     assert_eq!(package.package.repository_url.unwrap(), "https://example.org/acme/kit");
-    assert_eq!((package.package.license.unwrap(), package.package.author.unwrap()), ("MIT".into(), "Acme".into()));
+    assert_eq!(
+        (package.package.license.unwrap(), package.package.author.unwrap()),
+        ("MIT".into(), "Acme".into())
+    );
     assert_eq!(package.release.install_scripts.keys().collect::<Vec<_>>(), ["postinstall"]);
     assert_eq!(package.release.dependencies["zod"], "^4");
-    assert!(package.files["a.png"].is_empty() && package.files.contains_key("node_modules/b/package.json"));
+    assert!(
+        package.files["a.png"].is_empty()
+            && package.files.contains_key("node_modules/b/package.json")
+    );
     assert_eq!(package.files["link.json"], package.files["package.json"]);
 }
 
@@ -99,10 +114,14 @@ fn an_npm_tarball_is_described_by_its_manifest() {
 fn wheels_sdists_crates_and_plugins_are_described_by_theirs() {
     let metadata = "Name: My_Kit\r\nVersion: 1.0\r\nRequires-Dist: MCP[cli] (>=1.2); python_version > '3'\r\n\
         Requires-Dist: pytest; extra == 'test'\r\nProject-URL: Source Code, https://example.org/kit\r\n\r\nName: no";
-    let wheel = only("k.whl", zip(&[("my_kit-1.0.dist-info/METADATA", metadata), ("kit/a.py", "")]));
+    let wheel =
+        only("k.whl", zip(&[("my_kit-1.0.dist-info/METADATA", metadata), ("kit/a.py", "")]));
     let sdist = only("k.tar.gz", tgz(&[("k-1.0/PKG-INFO", metadata), ("k-1.0/kit/a.py", "")], &[]));
     for package in [wheel, sdist] {
-        assert_eq!((package.purl().to_string(), &*package.name), ("pkg:pypi/my-kit@1.0".into(), "My_Kit"));
+        assert_eq!(
+            (package.purl().to_string(), &*package.name),
+            ("pkg:pypi/my-kit@1.0".into(), "My_Kit")
+        );
         assert_eq!(Vec::from_iter(package.release.dependencies), [("mcp".into(), ">=1.2".into())]);
         assert_eq!(package.package.repository_url.unwrap(), "https://example.org/kit");
         assert!(package.files.contains_key("kit/a.py"));
@@ -110,7 +129,10 @@ fn wheels_sdists_crates_and_plugins_are_described_by_theirs() {
     let krate = tgz(&[("k-0.1.0/Cargo.toml", "[package]\nname = 'k'\nversion = '0.1.0'")], &[]);
     assert_eq!(only("k.crate", krate).purl().to_string(), "pkg:cargo/k@0.1.0");
     let manifest = "tags: [a, {b: c}]\ntype: plugin\nname: kit\nauthor: acme\nversion: 0.10\ndescription:\n  en_US: Hi";
-    let plugin = only("k.difypkg", zip(&[("manifest.yaml", manifest), ("requirements.txt", ""), ("main.py", "")]));
+    let plugin = only(
+        "k.difypkg",
+        zip(&[("manifest.yaml", manifest), ("requirements.txt", ""), ("main.py", "")]),
+    );
     assert_eq!(
         (plugin.purl().to_string(), plugin.package.description),
         ("pkg:generic/acme/kit@0.10".into(), Some("Hi".into()))
@@ -129,7 +151,10 @@ fn every_manifest_of_a_tree_makes_a_package() {
         ("a/package.json", r#"{"name": "a", "version": "1.0.0"}"#),
         ("a/esm/package.json", r#"{"type": "module"}"#),
         ("b/package.json", r#"{"name": "a", "version": "1.0.0"}"#),
-        ("cs/Kit.csproj", r#"<Project><PropertyGroup><Version>3.0</Version></PropertyGroup></Project>"#),
+        (
+            "cs/Kit.csproj",
+            r#"<Project><PropertyGroup><Version>3.0</Version></PropertyGroup></Project>"#,
+        ),
         ("go/go.mod", "module example.org/kit\nrequire (\n\texample.org/sdk v1.0.0\n)"),
         ("gradle/build.gradle.kts", "group = \"org.x\"\nversion = \"5\""),
         (
@@ -156,9 +181,9 @@ fn every_manifest_of_a_tree_makes_a_package() {
     ];
     assert_eq!(purls(&packages), expected);
     assert!(
-        !paths(&packages[0])
+        !paths(&packages[0]).iter().any(|path| ["a/", ".env", "env/", "node_"]
             .iter()
-            .any(|path| ["a/", ".env", "env/", "node_"].iter().any(|start| path.starts_with(start)))
+            .any(|start| path.starts_with(start)))
     );
     assert_eq!(paths(&packages[1]), ["esm/package.json", "package.json"]);
     assert_eq!(packages[7].release.dependencies["fastmcp"], ">=2");
@@ -167,11 +192,16 @@ fn every_manifest_of_a_tree_makes_a_package() {
 
 #[test]
 fn a_server_that_no_manifest_claims_is_a_package_too() {
-    let packages = tree(&[("package.json", r#"{"name": "site"}"#), ("app.js", ""), ("server.py", "import mcp")]);
+    let packages = tree(&[
+        ("package.json", r#"{"name": "site"}"#),
+        ("app.js", ""),
+        ("server.py", "import mcp"),
+    ]);
     assert_eq!(purls(&packages), ["pkg:generic/repo@unversioned", "pkg:npm/site@unversioned"]);
     assert_eq!(paths(&packages[0]), ["server.py"]);
 
-    let root = folder(&[("tool.py", "# /// script\n# dependencies = [\n#   \"mcp<2\",\n# ]\n# ///\n")]);
+    let root =
+        folder(&[("tool.py", "# /// script\n# dependencies = [\n#   \"mcp<2\",\n# ]\n# ///\n")]);
     let script = &path(&root.path().join("repo/tool.py"), OPTIONS).unwrap()[0];
     assert_eq!((&*script.name, &*script.release.dependencies["mcp"]), ("tool", "<2"));
 }
@@ -198,19 +228,27 @@ fn what_leads_out_of_a_package_refuses_it() {
 #[test]
 fn a_link_out_of_a_tree_is_never_read() {
     let root = folder(&[("package.json", "{\"name\": \"a\"}"), ("../outside", "secret")]);
-    let link = |name| std::os::unix::fs::symlink("../outside", root.path().join("repo").join(name)).unwrap();
+    let link = |name| {
+        std::os::unix::fs::symlink("../outside", root.path().join("repo").join(name)).unwrap()
+    };
     link("LICENSE");
     assert_eq!(*path(&root.path().join("repo"), OPTIONS).unwrap()[0].files["LICENSE"], [0xff]);
     link("index.js");
-    assert_problem(&path(&root.path().join("repo"), OPTIONS).unwrap()[0], Status::Refused, "the link index.js");
+    assert_problem(
+        &path(&root.path().join("repo"), OPTIONS).unwrap()[0],
+        Status::Refused,
+        "the link index.js",
+    );
 }
 
 #[test]
 fn a_bomb_is_refused_before_it_is_unpacked() {
-    let bomb = |name, size| only("x.tgz", tgz(&[MANIFEST], &header(name, EntryType::Regular, size, "")));
+    let bomb =
+        |name, size| only("x.tgz", tgz(&[MANIFEST], &header(name, EntryType::Regular, size, "")));
     assert_problem(&bomb("package/a.png", 2 << 30), Status::Refused, "more than 1 GiB");
     assert_problem(&only("x.zip", zip(&[(&"a/".repeat(200), "")])), Status::Refused, "100 folders");
-    let large = [header("package/a.js", EntryType::Regular, 65 << 20, ""), vec![b' '; 512]].concat();
+    let large =
+        [header("package/a.js", EntryType::Regular, 65 << 20, ""), vec![b' '; 512]].concat();
     assert_problem(&only("x.tgz", tgz(&[MANIFEST], &large)), Status::Refused, "larger than 64 MiB");
 
     let mut long_name = header("././@LongLink", EntryType::GNULongName, 40 << 20, "");
@@ -277,5 +315,8 @@ fn a_gradle_module_gets_the_group_and_build_files_around_it() {
         ("app/build.gradle", "task check {\n    group = 'verification'\n}"),
     ]);
     let module = packages.iter().find(|package| package.name == "org.shop:app").unwrap();
-    assert_eq!(paths(module), [".outer/1/build.gradle", ".outer/1/gradle/libs.versions.toml", "build.gradle"]);
+    assert_eq!(
+        paths(module),
+        [".outer/1/build.gradle", ".outer/1/gradle/libs.versions.toml", "build.gradle"]
+    );
 }

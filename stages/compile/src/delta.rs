@@ -25,13 +25,18 @@ pub struct Delta {
 impl Delta {
     pub fn new(layout: &Layout, previous: &Snapshot) -> Result<Self> {
         let mut earlier = BTreeMap::new();
-        for line in BufReader::new(GzDecoder::new(File::open(previous.folder.join(PASSPORTS))?)).lines() {
+        for line in
+            BufReader::new(GzDecoder::new(File::open(previous.folder.join(PASSPORTS))?)).lines()
+        {
             let line = line?;
-            if let Some(Ok(key)) = serde_json::Deserializer::from_str(&line).into_iter::<String>().next() {
+            if let Some(Ok(key)) =
+                serde_json::Deserializer::from_str(&line).into_iter::<String>().next()
+            {
                 earlier.insert(key, ShortDigest::of(line.trim_end_matches(',')));
             }
         }
-        let (from, draft) = (previous.manifest.dataset_version.clone(), layout.snapshots().join(".delta"));
+        let from = previous.manifest.dataset_version.clone();
+        let draft = layout.snapshots().join(".delta");
         let mut out = GzEncoder::new(PendingFile::create(&draft)?, Compression::new(4));
         write!(out, r#"{{"from":"{from}","passports":{{"#).context(FAILURE)?;
         Ok(Self { from, earlier, out, draft, separator: "\n" })
@@ -40,7 +45,8 @@ impl Delta {
     /// `member` is as `passports.json.gz` has it.
     pub fn add(&mut self, key: &str, member: &str) -> Result<()> {
         if self.earlier.remove(key) != Some(ShortDigest::of(member)) {
-            write!(self.out, "{}{member}", std::mem::replace(&mut self.separator, ",\n")).context(FAILURE)?;
+            write!(self.out, "{}{member}", std::mem::replace(&mut self.separator, ",\n"))
+                .context(FAILURE)?;
         }
         Ok(())
     }

@@ -1,9 +1,12 @@
-//! Loose passports in `data/fingerprints/`. Nothing vouches for them, so nothing in them counts as complete.
+//! Loose passports in `data/fingerprints/`. Nothing vouches for them, so nothing in them counts as
+//! complete.
 
 use anyhow::{Result, ensure};
 use mcp_passport_catalog::source;
 use mcp_passport_model::analysis::MAX_DEFINITION_DEPTH;
-use mcp_passport_model::{Evidence, Finding, Passport, Purl, Release, ReleaseInfo, Server, Status, hash, json};
+use mcp_passport_model::{
+    Evidence, Finding, Passport, Purl, Release, ReleaseInfo, Server, Status, hash, json,
+};
 use mcp_passport_store::Layout;
 use mcp_passport_store::snapshot::ReleaseRecord;
 
@@ -35,8 +38,13 @@ fn records(passport: Passport) -> Imported {
             release.version
         );
         for tool in &mut release.tools {
-            let is_sound = hash::is_named(tool.name()) && hash::is_well_formed(&tool.canonical_hash);
-            ensure!(is_sound, "release {} has a tool with no name or a malformed hash", release.version);
+            let is_sound =
+                hash::is_named(tool.name()) && hash::is_well_formed(&tool.canonical_hash);
+            ensure!(
+                is_sound,
+                "release {} has a tool with no name or a malformed hash",
+                release.version
+            );
             ensure!(
                 json::depth(&tool.definition) <= MAX_DEFINITION_DEPTH,
                 "the tool {} is nested too deeply",
@@ -46,13 +54,22 @@ fn records(passport: Passport) -> Imported {
         }
         let tools = release.tools.iter_mut().map(|tool| &mut tool.finding);
         let prompts = release.prompts.iter_mut().map(|prompt| &mut prompt.finding);
-        for finding in tools.chain(prompts).chain(release.resources.iter_mut().map(|resource| &mut resource.finding)) {
-            *finding = Finding { complete: false, evidence: Evidence::default(), ..std::mem::take(finding) };
+        for finding in tools
+            .chain(prompts)
+            .chain(release.resources.iter_mut().map(|resource| &mut resource.finding))
+        {
+            *finding = Finding {
+                complete: false,
+                evidence: Evidence::default(),
+                ..std::mem::take(finding)
+            };
         }
         let remote_endpoint = release.info.remote_endpoint.or_else(|| remote_endpoint.clone());
         let release = Release {
             status: Status::Partial,
-            status_reason: Some("imported from a passport file, and not checked against source".into()),
+            status_reason: Some(
+                "imported from a passport file, and not checked against source".into(),
+            ),
             toolset_contract_hash: None,
             info: ReleaseInfo { imported: true, remote_endpoint, ..release.info },
             server: Server { analyzer_version: None, ..release.server },

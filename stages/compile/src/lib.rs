@@ -1,4 +1,5 @@
-//! The last stage: publishes the accepted rows, on top of the previous snapshot, as a new snapshot with its reports.
+//! The last stage: publishes the accepted rows, on top of the previous snapshot, as a new snapshot
+//! with its reports.
 
 mod audit;
 mod dataset;
@@ -49,7 +50,8 @@ pub struct Options {
     /// Snapshot folders whose releases join this one's, such as those of other shards
     #[arg(long, value_name = "DIR", num_args = 1..)]
     pub merge: Vec<PathBuf>,
-    /// Refuse to publish if packages, releases, known servers or tools fall by more than this many percent
+    /// Refuse to publish if packages, releases, known servers or tools fall by more than this many
+    /// percent
     #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..=100))]
     pub max_shrink: Option<u8>,
 }
@@ -68,14 +70,30 @@ pub struct Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(version) = &self.dataset_version else { return write!(f, "Stopped before a snapshot was published.") };
+        let Some(version) = &self.dataset_version else {
+            return write!(f, "Stopped before a snapshot was published.");
+        };
         let rows = |table: &str| self.row_counts.get(table).copied().unwrap_or_default();
-        let outcomes: Vec<_> = self.statuses.iter().map(|(status, releases)| format!("{releases} {status}")).collect();
+        let outcomes: Vec<_> =
+            self.statuses.iter().map(|(status, releases)| format!("{releases} {status}")).collect();
         writeln!(f, "Packages:  {}, in {}", rows("packages"), count(rows("releases"), "release"))?;
-        writeln!(f, "Outcomes:  {}", if outcomes.is_empty() { "none".into() } else { outcomes.join(", ") })?;
-        writeln!(f, "Tools:     {}, with {}", rows("release_tools"), count(rows("tools"), "distinct definition"))?;
+        writeln!(
+            f,
+            "Outcomes:  {}",
+            if outcomes.is_empty() { "none".into() } else { outcomes.join(", ") }
+        )?;
+        writeln!(
+            f,
+            "Tools:     {}, with {}",
+            rows("release_tools"),
+            count(rows("tools"), "distinct definition")
+        )?;
         if rows("quarantine") > 0 {
-            writeln!(f, "Left out:  {}; quarantine.parquet says why", count(rows("quarantine"), "record"))?;
+            writeln!(
+                f,
+                "Left out:  {}; quarantine.parquet says why",
+                count(rows("quarantine"), "record")
+            )?;
         }
         writeln!(
             f,
@@ -89,20 +107,27 @@ impl fmt::Display for Summary {
 
 /// How long the last compile took, for planning a time budget.
 pub fn last_duration(layout: &Layout) -> Result<Duration> {
-    Ok(Duration::from_millis(Checkpoint::open(layout, COMPILE)?.cursor(MILLISECONDS).as_u64().unwrap_or_default()))
+    Ok(Duration::from_millis(
+        Checkpoint::open(layout, COMPILE)?.cursor(MILLISECONDS).as_u64().unwrap_or_default(),
+    ))
 }
 
 pub fn run(run: &Run, options: &Options) -> Result<Summary> {
     let started = Instant::now();
     let layout = &run.layout;
     let latest = &run.previous.snapshot;
-    let open =
-        |folder: &PathBuf| Snapshot::open(folder)?.with_context(|| format!("{} holds no snapshot", folder.display()));
+    let open = |folder: &PathBuf| {
+        Snapshot::open(folder)?.with_context(|| format!("{} holds no snapshot", folder.display()))
+    };
     let merged = options.merge.iter().map(open).collect::<Result<Vec<_>>>()?;
     let has_snapshot = latest.is_some() || !merged.is_empty();
-    let accepted =
-        if has_snapshot { Checkpoint::open(layout, VALIDATE) } else { Checkpoint::require(layout, VALIDATE) }?;
-    let merged_versions: Vec<_> = merged.iter().map(|snapshot| &snapshot.manifest.dataset_version).collect();
+    let accepted = if has_snapshot {
+        Checkpoint::open(layout, VALIDATE)
+    } else {
+        Checkpoint::require(layout, VALIDATE)
+    }?;
+    let merged_versions: Vec<_> =
+        merged.iter().map(|snapshot| &snapshot.manifest.dataset_version).collect();
     let settings = stamp(&(
         VERSION,
         options.full_toolsets,
@@ -112,10 +137,12 @@ pub fn run(run: &Run, options: &Options) -> Result<Summary> {
         imports::revision(layout)?,
         Timestamp::source_date()?,
     ));
-    let inputs = Inputs::from([(VALIDATE.into(), accepted.digest()), ("settings".into(), settings)]);
+    let inputs =
+        Inputs::from([(VALIDATE.into(), accepted.digest()), ("settings".into(), settings)]);
     let own = Checkpoint::open(layout, COMPILE)?;
     let summary = |manifest: Manifest| Summary {
-        is_new: whole_previous(run).is_none_or(|last| last.manifest.dataset_version != manifest.dataset_version),
+        is_new: whole_previous(run)
+            .is_none_or(|last| last.manifest.dataset_version != manifest.dataset_version),
         dataset_version: Some(manifest.dataset_version),
         snapshot: layout.latest(),
         reports: layout.reports(),
@@ -142,7 +169,10 @@ pub fn run(run: &Run, options: &Options) -> Result<Summary> {
         // An attempt that was cut short asks for more time than it had.
         let spent = started.elapsed() * if manifest.is_some() { 1 } else { 2 };
         batch.set_cursor(MILLISECONDS, spent.as_millis() as u64);
-        batch.set_cursor(PUBLISHED, manifest.as_ref().map(|manifest| manifest.dataset_version.clone()));
+        batch.set_cursor(
+            PUBLISHED,
+            manifest.as_ref().map(|manifest| manifest.dataset_version.clone()),
+        );
         Ok(())
     })?;
     writer.close(manifest.is_some())?;
@@ -153,15 +183,27 @@ fn whole_previous(run: &Run) -> Option<&Snapshot> {
     run.previous.snapshot.as_ref().filter(|_| run.previous.damage.is_none())
 }
 
-fn build(run: &Run, options: &Options, accepted: &Checkpoint, earlier: &[&Snapshot]) -> Result<Manifest> {
+fn build(
+    run: &Run,
+    options: &Options,
+    accepted: &Checkpoint,
+    earlier: &[&Snapshot],
+) -> Result<Manifest> {
     let mut dataset = Dataset::gather(run, accepted, earlier)?;
     let staging = Staging::new(&run.layout)?;
     let mut tables = Tables::create(staging.folder())?;
-    let mut passports = PassportFile::create(staging.folder(), dataset.package_count(), options.full_toolsets.get())?;
-    let mut index =
-        IndexWriter::new(PendingFile::create(&staging.folder().join(index::FILE_NAME))?, &run.layout.work())?;
+    let mut passports = PassportFile::create(
+        staging.folder(),
+        dataset.package_count(),
+        options.full_toolsets.get(),
+    )?;
+    let mut index = IndexWriter::new(
+        PendingFile::create(&staging.folder().join(index::FILE_NAME))?,
+        &run.layout.work(),
+    )?;
     let mut delta = whole_previous(run).map(|last| Delta::new(&run.layout, last)).transpose()?;
-    let (mut audit, mut site) = (Audit::default(), Site::new(&run.layout)?);
+    let mut audit = Audit::default();
+    let mut site = Site::new(&run.layout)?;
     while let Some(mut package) = dataset.next_package()? {
         mcp_passport_report_card::grade_passport(&mut package.passport);
         let history = package.passport.history();
@@ -175,12 +217,22 @@ fn build(run: &Run, options: &Options, accepted: &Checkpoint, earlier: &[&Snapsh
     dataset.for_each_tool(|id, definition| tables.add_tool(id, definition))?;
     dataset.links.into_index().try_for_each(|row| tables.push(row))?;
     let mut manifest = tables.finish(dataset.quarantine)?;
-    manifest.files.extend([passports.finish()?, (index::FILE_NAME.into(), index.finish(0, Vec::new())?.commit()?)]);
+    manifest.files.extend([
+        passports.finish()?,
+        (index::FILE_NAME.into(), index.finish(0, Vec::new())?.commit()?),
+    ]);
     if let (Some(percent), Some(last)) = (options.max_shrink, &run.previous.snapshot) {
-        shrinkage::check(&last.manifest, &manifest, percent, "if that is meant, raise --max-shrink")?;
+        shrinkage::check(
+            &last.manifest,
+            &manifest,
+            percent,
+            "if that is meant, raise --max-shrink",
+        )?;
     }
     if let Some(Damage { cause, lost: Some(last) }) = &run.previous.damage {
-        let advice = format!("{cause}: restore it, or delete snapshots/latest to go on without what it held");
+        let advice = format!(
+            "{cause}: restore it, or delete snapshots/latest to go on without what it held"
+        );
         shrinkage::check(last, &manifest, 0, &advice)?;
     }
     let manifest = staging.seal(manifest, dataset.newest_date)?;

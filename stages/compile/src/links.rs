@@ -11,7 +11,8 @@ use mcp_passport_store::snapshot::{OfficialRow, ReleaseRecord, Snapshot, file_na
 use mcp_passport_store::work::{CRAWL, Registered};
 use mcp_passport_store::{Layout, Shard, ShortDigest};
 
-/// More packages than this with one repository and toolset are copies of a template, not one server.
+/// More packages than this with one repository and toolset are copies of a template, not one
+/// server.
 const LARGEST_GROUP: usize = 12;
 
 #[derive(Default)]
@@ -51,26 +52,43 @@ impl Links {
     }
 
     /// Two packages are one server if they state one repository and have had the same toolset.
-    pub fn add_release(&mut self, purl: &str, ReleaseRecord { package, release, .. }: &ReleaseRecord) {
-        let toolset = release.toolset_contract_hash.as_ref().filter(|_| !release.tool_refs.is_empty());
+    pub fn add_release(
+        &mut self,
+        purl: &str,
+        ReleaseRecord { package, release, .. }: &ReleaseRecord,
+    ) {
+        let toolset =
+            release.toolset_contract_hash.as_ref().filter(|_| !release.tool_refs.is_empty());
         if let Some((repository, toolset)) = package.repository_url.as_ref().zip(toolset) {
-            let place = repository.rsplit("://").next().unwrap_or(repository).trim_start_matches("git@");
+            let place =
+                repository.rsplit("://").next().unwrap_or(repository).trim_start_matches("git@");
             let place = place.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
-            self.groups.entry(ShortDigest::of(&format!("{place} {toolset}"))).or_default().insert(purl.into());
+            self.groups
+                .entry(ShortDigest::of(&format!("{place} {toolset}")))
+                .or_default()
+                .insert(purl.into());
         }
     }
 
     /// Works out the links, once every release and entry has been added.
     pub fn connect<'a>(&mut self, packages: impl Iterator<Item = &'a String>) {
-        let is_caseless = |purl: &&String| purl.starts_with("pkg:nuget/") || purl.starts_with("pkg:cargo/");
-        let spellings: HashMap<_, _> = packages.filter(is_caseless).map(|purl| (purl.to_lowercase(), purl)).collect();
-        for row in self.entries.values().flatten().filter(|row| row.kind == "package" && row.status != "deleted") {
+        let is_caseless =
+            |purl: &&String| purl.starts_with("pkg:nuget/") || purl.starts_with("pkg:cargo/");
+        let spellings: HashMap<_, _> =
+            packages.filter(is_caseless).map(|purl| (purl.to_lowercase(), purl)).collect();
+        for row in self
+            .entries
+            .values()
+            .flatten()
+            .filter(|row| row.kind == "package" && row.status != "deleted")
+        {
             let purl = spellings.get(&row.target).copied().unwrap_or(&row.target);
             self.official_names.entry(purl.clone()).or_default().insert(row.name.clone());
             self.groups.entry(ShortDigest::of(&row.name)).or_default().insert(purl.clone());
         }
-        for group in
-            std::mem::take(&mut self.groups).into_values().filter(|group| (2..=LARGEST_GROUP).contains(&group.len()))
+        for group in std::mem::take(&mut self.groups)
+            .into_values()
+            .filter(|group| (2..=LARGEST_GROUP).contains(&group.len()))
         {
             for purl in &group {
                 let others = group.iter().filter(|other| *other != purl).cloned();
@@ -80,9 +98,14 @@ impl Links {
     }
 
     pub fn added_to(&mut self, purl: &str, info: PackageInfo) -> PackageInfo {
-        let take =
-            |lists: &mut HashMap<String, BTreeSet<String>>| Vec::from_iter(lists.remove(purl).unwrap_or_default());
-        PackageInfo { related: take(&mut self.related), official_names: take(&mut self.official_names), ..info }
+        let take = |lists: &mut HashMap<String, BTreeSet<String>>| {
+            Vec::from_iter(lists.remove(purl).unwrap_or_default())
+        };
+        PackageInfo {
+            related: take(&mut self.related),
+            official_names: take(&mut self.official_names),
+            ..info
+        }
     }
 
     pub fn into_index(self) -> impl Iterator<Item = OfficialRow> {

@@ -20,17 +20,20 @@ pub struct PassportFile {
 
 impl PassportFile {
     pub fn create(folder: &Path, total: usize, full_toolsets: usize) -> Result<Self> {
-        let gzip = GzEncoder::new(PendingFile::create(&folder.join(PASSPORTS))?, Compression::new(4));
+        let gzip =
+            GzEncoder::new(PendingFile::create(&folder.join(PASSPORTS))?, Compression::new(4));
         let mut out = BufWriter::with_capacity(1 << 17, gzip);
         write!(out, r#"{{"version":"1.0.0","total_passports":{total},"passports":{{"#)?;
         Ok(Self { out, full_toolsets, separator: "\n" })
     }
 
-    /// Returns the member that it wrote: the key, a colon and the passport. Each has a line of its own.
+    /// Returns the member that it wrote: the key, a colon and the passport. Each has a line of its
+    /// own.
     pub fn add(&mut self, key: &str, mut passport: Passport) -> Result<String> {
         fold_older_toolsets(&mut passport, self.full_toolsets);
         let separator = std::mem::replace(&mut self.separator, ",\n");
-        let member = format!("{}:{}", serde_json::to_string(key)?, serde_json::to_string(&passport)?);
+        let member =
+            format!("{}:{}", serde_json::to_string(key)?, serde_json::to_string(&passport)?);
         write!(self.out, "{separator}{member}").context(FAILURE)?;
         Ok(member)
     }
@@ -41,19 +44,31 @@ impl PassportFile {
     }
 }
 
-/// Leaves only hashes for the releases whose toolset is neither the latest's nor among the newest distinct ones.
+/// Leaves only hashes for the releases whose toolset is neither the latest's nor among the newest
+/// distinct ones.
 fn fold_older_toolsets(passport: &mut Passport, kept: usize) {
     // Within a package, equal definitions are one allocation.
     let toolset = |release: &Release| {
-        release.tools.iter().map(|tool| std::sync::Arc::as_ptr(&tool.definition)).collect::<Vec<_>>()
+        release
+            .tools
+            .iter()
+            .map(|tool| std::sync::Arc::as_ptr(&tool.definition))
+            .collect::<Vec<_>>()
     };
     let mut newest = Vec::new();
-    for release in passport.latest().into_iter().chain(&passport.versions).filter(|release| !release.tools.is_empty()) {
+    for release in passport
+        .latest()
+        .into_iter()
+        .chain(&passport.versions)
+        .filter(|release| !release.tools.is_empty())
+    {
         if newest.len() < kept && !newest.contains(&toolset(release)) {
             newest.push(toolset(release));
         }
     }
-    for release in passport.versions.iter_mut().filter(|release| !newest.contains(&toolset(release))) {
+    for release in
+        passport.versions.iter_mut().filter(|release| !newest.contains(&toolset(release)))
+    {
         release.fold();
     }
 }

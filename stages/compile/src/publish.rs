@@ -27,7 +27,8 @@ impl Staging {
 
     /// Names the snapshot after its files, and writes its manifest.
     pub fn seal(&self, manifest: Manifest, newest_date: Option<Timestamp>) -> Result<Manifest> {
-        let date = newest_date.or(Timestamp::source_date()?).map_or("undated".into(), Timestamp::date);
+        let date =
+            newest_date.or(Timestamp::source_date()?).map_or("undated".into(), Timestamp::date);
         let manifest = Manifest {
             dataset_version: format!("{date}-{}", &stamp(&manifest.files)["sha256:".len()..][..12]),
             format_version: FORMAT_VERSION,

@@ -1,6 +1,7 @@
 //! The web catalog: a fixed page, and the data that it loads in pieces.
 //!
-//! Each piece is a script that hands one JSON text to `receive`, so the site also works when opened from disk.
+//! Each piece is a script that hands one JSON text to `receive`, so the site also works when opened
+//! from disk.
 //!
 //! | Piece | Content |
 //! |---|---|
@@ -51,7 +52,8 @@ pub struct Site {
     /// For each facet, its labels and each package's position among them as a character.
     facets: [(Vec<String>, String); FACETS.len()],
     prominence: String,
-    /// For each piece of terms, lines of term, package and weight: those on the shelf, and those in hand.
+    /// For each piece of terms, lines of term, package and weight: those on the shelf, and those in
+    /// hand.
     terms: Vec<(Vec<Slot>, String)>,
     shelf: Shelf,
 }
@@ -60,8 +62,8 @@ pub struct Site {
 fn hashed(text: &str) -> String {
     format!(
         "{:016x}",
-        text.bytes()
-            .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+        text.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte))
+            .wrapping_mul(0x100_0000_01b3))
     )
 }
 
@@ -88,16 +90,24 @@ impl Site {
     pub fn add(&mut self, passport: &Passport, history: &History) -> Result<()> {
         let Some(latest) = passport.latest() else { return Ok(()) };
         let name = hashed(&passport.purl);
-        self.write_piece(&format!("servers/{}/{name}", &name[14..]), &page(passport, latest, history))?;
-        let transport =
-            latest.server.transports.first().or(latest.info.remote_endpoint.as_ref().map(|_| &latest.transport));
+        self.write_piece(
+            &format!("servers/{}/{name}", &name[14..]),
+            &page(passport, latest, history),
+        )?;
+        let transport = latest.server.transports.first().or(latest
+            .info
+            .remote_endpoint
+            .as_ref()
+            .map(|_| &latest.transport));
         let values = [
             Some(&*passport.ecosystem),
             Some(latest.status.as_str()),
             latest.server.language.as_deref(),
             transport.map(|t| &**t),
         ];
-        for ((labels, codes), value) in self.facets.iter_mut().zip(values.map(|value| value.unwrap_or("not known"))) {
+        for ((labels, codes), value) in
+            self.facets.iter_mut().zip(values.map(|value| value.unwrap_or("not known")))
+        {
             let position = labels.iter().position(|label| label == value).unwrap_or(labels.len());
             labels.extend((position == labels.len()).then(|| value.to_owned()));
             codes.push(code(position));
@@ -121,14 +131,21 @@ impl Site {
 
     fn add_terms(&mut self, passport: &Passport, latest: &Release) -> Result<()> {
         let mut weights: BTreeMap<String, u8> = BTreeMap::new();
-        let mut add =
-            |text: &str, weight: u8| each_term(text, |term| *weights.entry(term.into()).or_default() |= weight);
+        let mut add = |text: &str, weight: u8| {
+            each_term(text, |term| *weights.entry(term.into()).or_default() |= weight)
+        };
         add(&passport.package_name, 8);
-        passport.info.keywords.iter().chain(&passport.info.description).for_each(|text| add(text, 2));
+        passport
+            .info
+            .keywords
+            .iter()
+            .chain(&passport.info.description)
+            .for_each(|text| add(text, 2));
         latest.tools.iter().for_each(|tool| add(tool.name(), 1));
         for (term, weight) in weights {
             let start: String = term.chars().take(2).collect();
-            let (shelved, lines) = &mut self.terms[usize::from_str_radix(&hashed(&start)[14..], 16)?];
+            let (shelved, lines) =
+                &mut self.terms[usize::from_str_radix(&hashed(&start)[14..], 16)?];
             *lines += &format!("{term} {}\n", self.packages * 16 + usize::from(weight));
             if lines.len() >= TERM_BUFFER_BYTES {
                 shelved.push(self.shelf.put_bytes(std::mem::take(lines).as_bytes())?);
@@ -139,19 +156,30 @@ impl Site {
 
     fn write_rows(&mut self) -> Result<()> {
         let rows = std::mem::take(&mut self.rows);
-        self.write_piece(&format!("rows/{}", self.packages.saturating_sub(1) / ROWS_PER_PIECE), &rows.into())
+        self.write_piece(
+            &format!("rows/{}", self.packages.saturating_sub(1) / ROWS_PER_PIECE),
+            &rows.into(),
+        )
     }
 
     fn write_piece(&self, name: &str, data: &Json) -> Result<()> {
-        // As text for `JSON.parse`, since in a script's own object literal a key named `__proto__` would act.
-        self.write(&format!("data/{name}.js"), &format!("receive({}, {});\n", json!(name), json!(data.to_string())))
+        // As text for `JSON.parse`, since in a script's own object literal a key named `__proto__`
+        // would act.
+        self.write(
+            &format!("data/{name}.js"),
+            &format!("receive({}, {});\n", json!(name), json!(data.to_string())),
+        )
     }
 
     fn write(&self, name: &str, text: &str) -> Result<()> {
         let path = self.draft.join(name);
-        let in_new_folder =
-            |_| fs::create_dir_all(path.parent().unwrap_or(&self.draft)).and_then(|()| fs::write(&path, text));
-        fs::write(&path, text).or_else(in_new_folder).with_context(|| format!("cannot write {}", path.display()))
+        let in_new_folder = |_| {
+            fs::create_dir_all(path.parent().unwrap_or(&self.draft))
+                .and_then(|()| fs::write(&path, text))
+        };
+        fs::write(&path, text)
+            .or_else(in_new_folder)
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub fn finish(mut self, layout: &Layout, dataset_version: &str) -> Result<()> {
@@ -160,7 +188,10 @@ impl Site {
         }
         let mut term_pieces = Vec::new();
         for (piece, (shelved, rest)) in std::mem::take(&mut self.terms).into_iter().enumerate() {
-            let earlier = shelved.into_iter().map(|slot| self.shelf.get_bytes(slot)).collect::<Result<Vec<_>>>()?;
+            let earlier = shelved
+                .into_iter()
+                .map(|slot| self.shelf.get_bytes(slot))
+                .collect::<Result<Vec<_>>>()?;
             let lines = String::from_utf8(earlier.concat())? + &rest;
             let mut postings: BTreeMap<&str, Vec<u64>> = BTreeMap::new();
             for (term, posting) in lines.lines().filter_map(|line| line.split_once(' ')) {
@@ -171,10 +202,9 @@ impl Site {
                 term_pieces.push(format!("{piece:02x}"));
             }
         }
-        let facets = FACETS
-            .iter()
-            .zip(&self.facets)
-            .map(|(name, (labels, codes))| json!({ "name": name, "labels": labels, "codes": codes }));
+        let facets = FACETS.iter().zip(&self.facets).map(
+            |(name, (labels, codes))| json!({ "name": name, "labels": labels, "codes": codes }),
+        );
         let meta = json!({
             "version": dataset_version, "rowsPerPiece": ROWS_PER_PIECE, "termPieces": term_pieces,
             "prominence": self.prominence, "facets": facets.collect::<Json>(),
@@ -182,11 +212,17 @@ impl Site {
         self.write_piece("meta", &meta)?;
         let grader = if layout.reports().join("grade").exists() { GRADER_LINK } else { "" };
         FILES.iter().try_for_each(|(name, text)| {
-            self.write(name, &text.replace("DATASET_VERSION", dataset_version).replace("<!-- grader -->", grader))
+            self.write(
+                name,
+                &text
+                    .replace("DATASET_VERSION", dataset_version)
+                    .replace("<!-- grader -->", grader),
+            )
         })?;
         let folder = layout.reports().join(FOLDER);
         durable::remove_folder(&folder)?;
-        fs::rename(&self.draft, &folder).with_context(|| format!("cannot write {}", folder.display()))?;
+        fs::rename(&self.draft, &folder)
+            .with_context(|| format!("cannot write {}", folder.display()))?;
         Ok(fs::write(layout.reports().join("index.html"), FRONT_PAGE)?)
     }
 }
@@ -198,14 +234,16 @@ impl Drop for Site {
 }
 
 fn page(passport: &Passport, latest: &Release, history: &History) -> Json {
-    let (mut positions, mut definitions) = (HashMap::new(), Vec::new());
+    let mut positions = HashMap::new();
+    let mut definitions = Vec::new();
     let mut releases = Vec::new();
     for (previous, release, diff) in history {
         let mut tool = |tool: &'_ mcp_passport_model::Tool| {
-            let at = *positions.entry(std::sync::Arc::as_ptr(&tool.definition)).or_insert_with(|| {
-                definitions.push(tool.definition.clone());
-                definitions.len() - 1
-            });
+            let at =
+                *positions.entry(std::sync::Arc::as_ptr(&tool.definition)).or_insert_with(|| {
+                    definitions.push(tool.definition.clone());
+                    definitions.len() - 1
+                });
             json!({ "at": at, "finding": tool.finding })
         };
         releases.push(json!({
@@ -220,9 +258,9 @@ fn page(passport: &Passport, latest: &Release, history: &History) -> Json {
         }));
     }
     let setup = Setup::new(passport, latest).ok();
-    let configs = setup
-        .iter()
-        .flat_map(|setup| Client::all().filter_map(|client| Some((client.id(), setup.text(client).ok()?.into()))));
+    let configs = setup.iter().flat_map(|setup| {
+        Client::all().filter_map(|client| Some((client.id(), setup.text(client).ok()?.into())))
+    });
     json!({
         "name": passport.package_name, "purl": passport.purl, "info": passport.info, "latest": latest.version,
         "definitions": definitions.iter().map(|definition| &**definition).collect::<Vec<_>>(),
@@ -231,13 +269,14 @@ fn page(passport: &Passport, latest: &Release, history: &History) -> Json {
 }
 
 fn change(change: &Change) -> Json {
-    let is_summary =
-        matches!(change.kind, Kind::Added | Kind::Removed) && !change.flags.iter().any(|flag| flag.is_about_text());
-    let [old, new] =
-        [&change.old, &change.new].map(|value| match if is_summary { &value["description"] } else { value } {
+    let is_summary = matches!(change.kind, Kind::Added | Kind::Removed)
+        && !change.flags.iter().any(|flag| flag.is_about_text());
+    let [old, new] = [&change.old, &change.new].map(|value| {
+        match if is_summary { &value["description"] } else { value } {
             Json::Null => String::new(),
             Json::String(text) => text.clone(),
             value => value.to_string(),
-        });
+        }
+    });
     json!({ "headline": change.headline(), "severity": change.severity, "class": change.class, "flags": change.flags, "words": word_diff(&old, &new) })
 }

@@ -8,8 +8,9 @@ use mcp_passport_model::diff::{Change, History, Kind};
 use mcp_passport_model::text::names_a_secret;
 use mcp_passport_model::{Evidence, Gap, Json, Passport, Poisoning, Release, Tool};
 use mcp_passport_store::snapshot::{
-    ChangeRow, GapRow, Manifest, PackageRow, ParameterRow, PoisoningRow, PromptRow, QuarantineRow, ReleaseRecord,
-    ReleaseRow, ReleaseToolRow, ReportCardRow, ResourceRow, TABLES, ToolRow, VariableRow,
+    ChangeRow, GapRow, Manifest, PackageRow, ParameterRow, PoisoningRow, PromptRow, QuarantineRow,
+    ReleaseRecord, ReleaseRow, ReleaseToolRow, ReportCardRow, ResourceRow, TABLES, ToolRow,
+    VariableRow,
 };
 use mcp_passport_store::table::{Row, TableWriter};
 use mcp_passport_store::{JsonText, Timestamp};
@@ -25,7 +26,10 @@ impl Tables {
     pub fn create(folder: &Path) -> Result<Self> {
         let mut writers = BTreeMap::new();
         for (table, _, columns) in TABLES {
-            writers.insert(*table, TableWriter::create(&folder.join(format!("{table}.parquet")), columns)?);
+            writers.insert(
+                *table,
+                TableWriter::create(&folder.join(format!("{table}.parquet")), columns)?,
+            );
         }
         Ok(Self { writers, statuses: BTreeMap::new() })
     }
@@ -34,21 +38,36 @@ impl Tables {
         self.writers.get_mut(R::TABLE).expect("TABLES lists every row type").push(row)
     }
 
-    pub fn add_package(&mut self, Package { key, passport, records }: &Package, history: &History) -> Result<()> {
-        let latest_version = passport.latest().map(|latest| latest.version.clone()).unwrap_or_default();
-        for (ordinal, (record, (previous, _, diff))) in (0..).zip(records.iter().zip(history).rev()) {
+    pub fn add_package(
+        &mut self,
+        Package { key, passport, records }: &Package,
+        history: &History,
+    ) -> Result<()> {
+        let latest_version =
+            passport.latest().map(|latest| latest.version.clone()).unwrap_or_default();
+        for (ordinal, (record, (previous, _, diff))) in (0..).zip(records.iter().zip(history).rev())
+        {
             *self.statuses.entry(record.release.status.to_string()).or_default() += 1;
             let is_latest = record.release.version == latest_version;
             let previous_version = previous.map(|previous| previous.version.clone());
             let fully_compared = previous.is_some() && diff.not_compared.is_empty();
-            let row =
-                ReleaseRow { ordinal, is_latest, previous_version, fully_compared, ..release_row(passport, record) };
+            let row = ReleaseRow {
+                ordinal,
+                is_latest,
+                previous_version,
+                fully_compared,
+                ..release_row(passport, record)
+            };
             diff.changes.iter().try_for_each(|change| self.push(change_row(&row, change)))?;
             self.push(row)?;
             self.add_items(&passport.purl, &record.release)?;
             self.add_gaps(&passport.purl, &record.release)?;
         }
-        passport.versions.iter().rev().try_for_each(|release| self.add_grades(&passport.purl, release))?;
+        passport
+            .versions
+            .iter()
+            .rev()
+            .try_for_each(|release| self.add_grades(&passport.purl, release))?;
         let info = passport.info.clone();
         self.push(PackageRow {
             purl: passport.purl.clone(),
@@ -85,16 +104,28 @@ impl Tables {
                 tokens: tokens as i64,
             })?;
         }
-        card.poisoning.into_iter().try_for_each(|Poisoning { rule, severity, kind, name, path, evidence, .. }| {
-            let (purl, version) = place();
-            self.push(PoisoningRow { purl, version, rule, severity, subject: kind, name, path, evidence })
-        })
+        card.poisoning.into_iter().try_for_each(
+            |Poisoning { rule, severity, kind, name, path, evidence, .. }| {
+                let (purl, version) = place();
+                self.push(PoisoningRow {
+                    purl,
+                    version,
+                    rule,
+                    severity,
+                    subject: kind,
+                    name,
+                    path,
+                    evidence,
+                })
+            },
+        )
     }
 
     fn add_items(&mut self, purl: &str, release: &Release) -> Result<()> {
         let place = || (purl.to_owned(), release.version.clone());
         for tool in release.tool_refs.iter().cloned() {
-            let ((purl, version), Evidence { method, file, line }) = (place(), tool.finding.evidence);
+            let (purl, version) = place();
+            let Evidence { method, file, line } = tool.finding.evidence;
             self.push(ReleaseToolRow {
                 purl,
                 version,
@@ -109,7 +140,8 @@ impl Tables {
             })?;
         }
         for prompt in release.prompts.iter().cloned() {
-            let ((purl, version), definition) = (place(), JsonText::of(&prompt.whole()));
+            let (purl, version) = place();
+            let definition = JsonText::of(&prompt.whole());
             self.push(PromptRow {
                 purl,
                 version,
@@ -122,7 +154,8 @@ impl Tables {
             })?;
         }
         for resource in release.resources.iter().cloned() {
-            let ((purl, version), definition) = (place(), JsonText::of(&resource.whole()));
+            let (purl, version) = place();
+            let definition = JsonText::of(&resource.whole());
             self.push(ResourceRow {
                 purl,
                 version,
@@ -138,20 +171,38 @@ impl Tables {
         }
         release.variables().into_iter().try_for_each(|(name, required)| {
             let (purl, version) = place();
-            self.push(VariableRow { purl, version, name: name.into(), required, secret: names_a_secret(name) })
+            self.push(VariableRow {
+                purl,
+                version,
+                name: name.into(),
+                required,
+                secret: names_a_secret(name),
+            })
         })
     }
 
     fn add_gaps(&mut self, purl: &str, release: &Release) -> Result<()> {
-        let tools = release.tool_refs.iter().map(|tool| ("tool", Some(&tool.name), &tool.finding.gaps));
-        let prompts = release.prompts.iter().map(|prompt| ("prompt", Some(&prompt.name), &prompt.finding.gaps));
-        let resources = release.resources.iter().map(|item| ("resource", Some(&item.uri_template), &item.finding.gaps));
-        for (subject, name, gaps) in
-            [("release", None, &release.server.gaps)].into_iter().chain(tools).chain(prompts).chain(resources)
+        let tools =
+            release.tool_refs.iter().map(|tool| ("tool", Some(&tool.name), &tool.finding.gaps));
+        let prompts = release
+            .prompts
+            .iter()
+            .map(|prompt| ("prompt", Some(&prompt.name), &prompt.finding.gaps));
+        let resources = release
+            .resources
+            .iter()
+            .map(|item| ("resource", Some(&item.uri_template), &item.finding.gaps));
+        for (subject, name, gaps) in [("release", None, &release.server.gaps)]
+            .into_iter()
+            .chain(tools)
+            .chain(prompts)
+            .chain(resources)
         {
             for Gap { path, cause, reason, file, line, .. } in gaps.iter().cloned() {
-                let (purl, version, subject, name) =
-                    (purl.into(), release.version.clone(), subject.into(), name.cloned());
+                let purl = purl.into();
+                let version = release.version.clone();
+                let subject = subject.into();
+                let name = name.cloned();
                 self.push(GapRow {
                     purl,
                     version,
@@ -203,7 +254,8 @@ impl Tables {
 
     /// A manifest of the tables alone.
     pub fn finish(mut self, mut quarantine: Vec<QuarantineRow>) -> Result<Manifest> {
-        quarantine.sort_by(|a, b| (&a.subject, &a.key, &a.reason).cmp(&(&b.subject, &b.key, &b.reason)));
+        quarantine
+            .sort_by(|a, b| (&a.subject, &a.key, &a.reason).cmp(&(&b.subject, &b.key, &b.reason)));
         quarantine.dedup();
         quarantine.into_iter().try_for_each(|row| self.push(row))?;
         let mut manifest = Manifest { statuses: self.statuses, ..Manifest::default() };
@@ -271,8 +323,10 @@ fn change_row(release: &ReleaseRow, change: &Change) -> ChangeRow {
 }
 
 fn types_of(schema: &Json) -> Vec<String> {
-    let alternatives = ["anyOf", "oneOf"].into_iter().filter_map(|word| schema[word].as_array()).flatten();
+    let alternatives =
+        ["anyOf", "oneOf"].into_iter().filter_map(|word| schema[word].as_array()).flatten();
     let stated = [schema].into_iter().chain(alternatives).map(|schema| &schema["type"]);
-    let names = stated.flat_map(|kind| kind.as_array().map_or(std::slice::from_ref(kind), Vec::as_slice));
+    let names =
+        stated.flat_map(|kind| kind.as_array().map_or(std::slice::from_ref(kind), Vec::as_slice));
     Vec::from_iter(names.filter_map(Json::as_str).map(str::to_owned).collect::<BTreeSet<_>>())
 }

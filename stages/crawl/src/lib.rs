@@ -1,6 +1,7 @@
 //! The first stage: lists what there is to fetch.
 //!
-//! A source is a function that hands packages and listings to a [`Recorder`]. What was listed once stays listed.
+//! A source is a function that hands packages and listings to a [`Recorder`]. What was listed once
+//! stays listed.
 
 mod local;
 mod remote;
@@ -27,10 +28,12 @@ const GENERATION: &str = "generation";
 /// Set once a registry has been read into this root.
 const HAS_REGISTRIES: &str = "has_registries";
 
-/// With no source, a run goes on with what earlier runs listed, or starts from the built-in samples.
+/// With no source, a run goes on with what earlier runs listed, or starts from the built-in
+/// samples.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Sources {
-    /// Archives, scripts, source trees, or folders of those [default on a first run: the built-in samples]
+    /// Archives, scripts, source trees, or folders of those [default on a first run: the built-in
+    /// samples]
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub from: Vec<PathBuf>,
     /// Packages by their package URL; one without a version means all its releases
@@ -63,7 +66,11 @@ impl Sources {
             && self.named.is_empty()
             && self.packages.is_empty()
             && self.from.is_empty();
-        if self.all || implies_all { Source::ALL.into() } else { self.named.iter().copied().collect() }
+        if self.all || implies_all {
+            Source::ALL.into()
+        } else {
+            self.named.iter().copied().collect()
+        }
     }
 
     fn discovers(&self) -> bool {
@@ -74,7 +81,8 @@ impl Sources {
         !self.packages.is_empty() || !self.chosen().is_empty()
     }
 
-    /// The registries whose listed releases this run may download. With `--from` alone there are none.
+    /// The registries whose listed releases this run may download. With `--from` alone there are
+    /// none.
     pub fn reach(&self, layout: &Layout) -> Result<BTreeSet<Source>> {
         let mut sources = self.chosen();
         let goes_on = !self.names_a_registry()
@@ -101,7 +109,10 @@ pub struct Summary {
 impl Summary {
     /// Adds the failures met while listing dependencies.
     pub fn add_reports(&mut self, reports: Vec<SourceReport>) {
-        for report in reports.into_iter().filter(|report| report.failures > 0 || !report.not_covered.is_empty()) {
+        for report in reports
+            .into_iter()
+            .filter(|report| report.failures > 0 || !report.not_covered.is_empty())
+        {
             self.finished &= report.failures == 0;
             match self.sources.iter_mut().find(|known| known.source == report.source) {
                 Some(known) => {
@@ -115,13 +126,18 @@ impl Summary {
 
     /// What was asked for by name and gave nothing.
     pub fn complaints(&self, asked: &Sources) -> Vec<String> {
-        let empty = self.sources.iter().filter_map(|report| Some((report.source, report.gave_nothing()?)));
-        let is_all_empty =
-            asked.named.is_empty() && !asked.chosen().is_empty() && empty.clone().count() == self.sources.len();
+        let empty =
+            self.sources.iter().filter_map(|report| Some((report.source, report.gave_nothing()?)));
+        let is_all_empty = asked.named.is_empty()
+            && !asked.chosen().is_empty()
+            && empty.clone().count() == self.sources.len();
         let sources = empty.filter(|(source, _)| is_all_empty || asked.named.contains(source));
         let packages = self.sources.iter().flat_map(|report| &report.not_found);
         let packages = packages.map(|(purl, why)| format!("{purl} gave nothing: {why}"));
-        sources.map(|(source, why)| format!("{source} gave nothing: {why}")).chain(packages).collect()
+        sources
+            .map(|(source, why)| format!("{source} gave nothing: {why}"))
+            .chain(packages)
+            .collect()
     }
 }
 
@@ -160,18 +176,25 @@ pub fn run(run: &Run, sources: &Sources, network: Option<&Network>) -> Result<Su
         reports = crawler.close()?;
     }
     let tally = recorder.close(has_read_paths)?;
-    let is_read = |report: &SourceReport| !report.is_covered || !(report.was_stopped || report.failures > 0);
+    let is_read =
+        |report: &SourceReport| !report.is_covered || !(report.was_stopped || report.failures > 0);
     Ok(Summary { tally, finished: has_read_paths && reports.iter().all(is_read), sources: reports })
 }
 
-/// Lists the dependencies that `extract` has asked for, and tells how many listings are new or changed.
+/// Lists the dependencies that `extract` has asked for, and tells how many listings are new or
+/// changed.
 /// `asked` holds the packages that this run has already looked up for this purpose.
-pub fn list_needs(run: &Run, network: &Network, asked: &mut BTreeSet<PackageId>) -> Result<(u64, Vec<SourceReport>)> {
+pub fn list_needs(
+    run: &Run,
+    network: &Network,
+    asked: &mut BTreeSet<PackageId>,
+) -> Result<(u64, Vec<SourceReport>)> {
     let needs = remote::Needs::read(&run.layout)?;
     if needs.is_empty() {
         return Ok((0, Vec::new()));
     }
-    let (checkpoint, options) = (Checkpoint::open(&run.layout, CRAWL)?, Sources::default());
+    let checkpoint = Checkpoint::open(&run.layout, CRAWL)?;
+    let options = Sources::default();
     let recorder = Recorder::new(checkpoint.clone())?;
     let crawler = Crawler::new(run, network, &options, &recorder, &checkpoint)?;
     crawler.list_needs(needs, asked)?;
@@ -182,7 +205,8 @@ pub fn list_needs(run: &Run, network: &Network, asked: &mut BTreeSet<PackageId>)
 /// Takes what the sources find, from any thread, and writes what is news.
 pub struct Recorder {
     writer: CheckpointWriter,
-    /// Rises with each crawl that reaches its end, so an interrupted one and its sequel count as one.
+    /// Rises with each crawl that reaches its end, so an interrupted one and its sequel count as
+    /// one.
     generation: i64,
     seen: Mutex<Seen>,
 }
@@ -195,7 +219,8 @@ struct Seen {
 
 impl Recorder {
     fn new(checkpoint: Checkpoint) -> Result<Self> {
-        let (packages, listings) = (checkpoint.stamps::<ListedPackage>()?, checkpoint.stamps::<Listing>()?);
+        let packages = checkpoint.stamps::<ListedPackage>()?;
+        let listings = checkpoint.stamps::<Listing>()?;
         Ok(Self {
             generation: checkpoint.cursor(GENERATION).as_i64().unwrap_or_default() + 1,
             seen: Seen { packages, listings, tally: Tally::default() }.into(),
@@ -206,7 +231,12 @@ impl Recorder {
     /// Fills in `input`.
     pub fn package(&self, package: ListedPackage) -> Result<()> {
         let input = stamp(&package);
-        let is_news = self.seen.lock().unwrap_or_else(PoisonError::into_inner).packages.insert(&package.key, &input);
+        let is_news = self
+            .seen
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .packages
+            .insert(&package.key, &input);
         if is_news { self.writer.push(ListedPackage { input, ..package }) } else { Ok(()) }
     }
 
@@ -223,7 +253,8 @@ impl Recorder {
         }
     }
 
-    /// Notes where a source should go on from. It is committed with, or after, all that was recorded before.
+    /// Notes where a source should go on from. It is committed with, or after, all that was
+    /// recorded before.
     pub fn set_cursor(&self, name: &str, position: Json) -> Result<()> {
         self.writer.append(|batch| {
             batch.set_cursor(name, position);

@@ -21,7 +21,9 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     stage_main(&cli.run, |run| {
         let is_online = !cli.sources.reach(&run.layout)?.is_empty();
-        let network = is_online.then(|| Network::open(&cli.run.root, &cli.network, run.shard.count())).transpose()?;
+        let network = is_online
+            .then(|| Network::open(&cli.run.root, &cli.network, run.shard.count()))
+            .transpose()?;
         let summary = mcp_passport_crawl::run(run, &cli.sources, network.as_ref())?;
         if let Some(network) = &network {
             mcp_passport_crawl::list_needs(run, network, &mut BTreeSet::new())?;

@@ -32,15 +32,22 @@ table! {
 }
 
 pub fn run(run: &Run) -> Result<Tally> {
-    let (fetch, own) = (Checkpoint::require(&run.layout, FETCH)?, Checkpoint::open(&run.layout, EXTRACT)?);
+    let fetch = Checkpoint::require(&run.layout, FETCH)?;
+    let own = Checkpoint::open(&run.layout, EXTRACT)?;
     let mut candidates = Candidates::default();
     let mut wanted = Vec::new();
     for row in current_releases(&fetch)?.1 {
         let (row, _) = row?;
         if let (Some(bundle), Ok(purl)) = (row.bundle, row.purl.parse::<Purl>()) {
             let purl = purl.at(&row.version);
-            let source = wrapper::source_tree(&purl, &row.package.parse()?, &row.release.parse()?).map(Box::new);
-            let index = candidates.add(Candidate { purl, bundle, origin: ShortDigest::of(&row.origin), source });
+            let source = wrapper::source_tree(&purl, &row.package.parse()?, &row.release.parse()?)
+                .map(Box::new);
+            let index = candidates.add(Candidate {
+                purl,
+                bundle,
+                origin: ShortDigest::of(&row.origin),
+                source,
+            });
             row.known_as.iter().for_each(|package| candidates.name_member(index, package));
             wanted.extend((!row.dependency_only).then_some(index));
         }
@@ -48,7 +55,10 @@ pub fn run(run: &Run) -> Result<Tally> {
     let mut stored = HashMap::new();
     for row in own.rows::<Asked>()?.1 {
         let row = row?;
-        stored.insert(ShortDigest::of(&row.key), (ShortDigest::of(&row.input), row.asked.parse::<BTreeSet<Need>>()?));
+        stored.insert(
+            ShortDigest::of(&row.key),
+            (ShortDigest::of(&row.input), row.asked.parse::<BTreeSet<Need>>()?),
+        );
     }
 
     let mut unmet = BTreeSet::new();
@@ -56,29 +66,51 @@ pub fn run(run: &Run) -> Result<Tally> {
     wanted.retain(|&index| {
         let subject = &candidates[index];
         let fresh = stored.get(&ShortDigest::of(&subject.purl.to_string()));
-        let fresh = fresh.filter(|(input, asked)| *input == ShortDigest::of(&input_of(subject, asked, &candidates)));
+        let fresh = fresh.filter(|(input, asked)| {
+            *input == ShortDigest::of(&input_of(subject, asked, &candidates))
+        });
         unmet.extend(fresh.iter().flat_map(|(_, asked)| candidates.unmet(subject, asked)));
         fresh.is_none()
     });
     drop(stored);
 
-    let (bundles, workers, unmet) = (Bundles::open(&run.layout), Workers::new()?, Mutex::new(unmet));
+    let bundles = Bundles::open(&run.layout);
+    let workers = Workers::new()?;
+    let unmet = Mutex::new(unmet);
     let writer = CheckpointWriter::new(own.clone(), Inputs::from([(FETCH.into(), fetch.digest())]));
     let subjects = (wanted.len() as u64, wanted.iter().map(|&index| Ok(&candidates[index])));
     let tally = run.drive(EXTRACT, subjects, |subject| {
-        let (asked, report) = match analyze(&workers, subject, &candidates, |digest| bundles.read(digest), &run.budget)?
-        {
+        let (asked, report) = match analyze(
+            &workers,
+            subject,
+            &candidates,
+            |digest| bundles.read(digest),
+            &run.budget,
+        )? {
             Outcome::Finished { asked, report } => (asked, report),
             Outcome::Stopped => return Ok(Step::Left),
             Outcome::Damaged(digest) => {
-                eprintln!("note: a bundle of {} is damaged or gone; the next fetch makes it again", subject.purl);
+                eprintln!(
+                    "note: a bundle of {} is damaged or gone; the next fetch makes it again",
+                    subject.purl
+                );
                 bundles.discard(&digest);
                 return Ok(Step::Left);
             }
         };
-        unmet.lock().unwrap_or_else(PoisonError::into_inner).extend(candidates.unmet(subject, &asked));
-        let (key, input) = (subject.purl.to_string(), input_of(subject, &asked, &candidates));
-        writer.push(Extracted { key, input, bundle: subject.bundle.clone(), asked: JsonText::of(&asked), report })?;
+        unmet
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(candidates.unmet(subject, &asked));
+        let key = subject.purl.to_string();
+        let input = input_of(subject, &asked, &candidates);
+        writer.push(Extracted {
+            key,
+            input,
+            bundle: subject.bundle.clone(),
+            asked: JsonText::of(&asked),
+            report,
+        })?;
         Ok(Step::Done)
     })?;
     record_needs(&own, &writer, unmet.into_inner().unwrap_or_else(PoisonError::into_inner))?;
@@ -87,11 +119,16 @@ pub fn run(run: &Run) -> Result<Tally> {
 }
 
 fn input_of(subject: &Candidate, asked: &BTreeSet<Need>, candidates: &Candidates) -> String {
-    let dependencies: Vec<_> = candidates.resolve_all(subject, asked).iter().map(|found| &found.bundle).collect();
+    let dependencies: Vec<_> =
+        candidates.resolve_all(subject, asked).iter().map(|found| &found.bundle).collect();
     stamp(&(mcp_passport_analyzer::VERSION, &subject.bundle, dependencies))
 }
 
-fn record_needs(before: &Checkpoint, writer: &CheckpointWriter, unmet: BTreeSet<Need>) -> Result<()> {
+fn record_needs(
+    before: &Checkpoint,
+    writer: &CheckpointWriter,
+    unmet: BTreeSet<Need>,
+) -> Result<()> {
     let row = |Need { ecosystem, name, requirement }| UnmetNeed {
         key: format!("{ecosystem} {name} {requirement}"),
         ecosystem,
@@ -137,7 +174,8 @@ struct Evaluated<'a> {
     read: Vec<&'a Candidate>,
 }
 
-/// Analyses one package with what it asks for among the candidates. `load` gives a bundle's compressed bytes.
+/// Analyses one package with what it asks for among the candidates. `load` gives a bundle's
+/// compressed bytes.
 pub fn analyze(
     workers: &Workers,
     subject: &Candidate,
@@ -150,15 +188,20 @@ pub fn analyze(
         Ok(evaluated) => evaluated,
         Err(outcome) => return Ok(outcome),
     };
-    if let Some(tree) = subject.source.as_deref().filter(|_| report.outcome == Verdict::BinaryOnly) {
+    if let Some(tree) = subject.source.as_deref().filter(|_| report.outcome == Verdict::BinaryOnly)
+    {
         asked.insert(tree.clone());
         let mut reports = Vec::new();
-        for member in candidates.tree(tree).filter(|_| candidates.tree(tree).count() <= MAX_DEPENDENCIES) {
+        for member in
+            candidates.tree(tree).filter(|_| candidates.tree(tree).count() <= MAX_DEPENDENCIES)
+        {
             let evaluated = match evaluate(member)? {
                 Ok(evaluated) => evaluated,
                 Err(outcome) => return Ok(outcome),
             };
-            asked.extend(evaluated.asked.into_iter().filter(|need| !candidates.is_sibling(member, need)));
+            asked.extend(
+                evaluated.asked.into_iter().filter(|need| !candidates.is_sibling(member, need)),
+            );
             reports.push(evaluated.report);
             read.push(member);
         }
@@ -168,12 +211,17 @@ pub fn analyze(
     }
     let analyzed_with = read.iter().map(|dependency| dependency.purl.to_string()).collect();
     let unmet_needs = candidates.unmet(subject, &asked).into_iter().map(|need| need.name).collect();
-    let contract =
-        RawContract { unmet_needs, report: &report, analyzer_version: mcp_passport_analyzer::VERSION, analyzed_with };
+    let contract = RawContract {
+        unmet_needs,
+        report: &report,
+        analyzer_version: mcp_passport_analyzer::VERSION,
+        analyzed_with,
+    };
     Ok(Outcome::Finished { asked, report: JsonText::of(&contract) })
 }
 
-/// Analyses a package again and again, while it asks for dependencies that are among the candidates.
+/// Analyses a package again and again, while it asks for dependencies that are among the
+/// candidates.
 fn evaluate<'a>(
     workers: &Workers,
     subject: &'a Candidate,
@@ -188,13 +236,18 @@ fn evaluate<'a>(
         let bundles = packages.iter().map(|package| load(&package.bundle).unwrap_or_default());
         let report = match workers.analyze(bundles, budget)? {
             Answer::Report(report) => *report,
-            Answer::Damaged(index) => return Ok(Err(Outcome::Damaged(packages[index].bundle.clone()))),
+            Answer::Damaged(index) => {
+                return Ok(Err(Outcome::Damaged(packages[index].bundle.clone())));
+            }
             Answer::Stopped => return Ok(Err(Outcome::Stopped)),
         };
         round += 1;
         asked.extend(report.needs.iter().cloned());
         let dependencies = candidates.resolve_all(subject, &asked);
-        if dependencies == packages[1..] || round == MAX_ROUNDS || dependencies.len() > MAX_DEPENDENCIES {
+        if dependencies == packages[1..]
+            || round == MAX_ROUNDS
+            || dependencies.len() > MAX_DEPENDENCIES
+        {
             return Ok(Ok(Evaluated { report, asked, read: packages.split_off(1) }));
         }
         packages.splice(1.., dependencies);

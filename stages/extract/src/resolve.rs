@@ -46,16 +46,22 @@ fn tree_key(repository: &str, revision: &str) -> ShortDigest {
 impl Candidates {
     /// Returns its index.
     pub fn add(&mut self, candidate: Candidate) -> usize {
-        self.by_package.entry(ShortDigest::of(&candidate.purl.package())).or_default().push(self.all.len());
+        self.by_package
+            .entry(ShortDigest::of(&candidate.purl.package()))
+            .or_default()
+            .push(self.all.len());
         self.all.push(candidate);
         self.all.len() - 1
     }
 
-    /// Lets the other packages of a candidate's tree, and no others, find it under its manifest's purl.
+    /// Lets the other packages of a candidate's tree, and no others, find it under its manifest's
+    /// purl.
     pub fn name_member(&mut self, index: usize, package: &str) {
         self.members.insert((self.all[index].origin, ShortDigest::of(package)), index);
         let member = &self.all[index];
-        if member.purl.ecosystem == TREE && package.parse().is_ok_and(|purl: Purl| is_native(&purl.ecosystem)) {
+        if member.purl.ecosystem == TREE
+            && package.parse().is_ok_and(|purl: Purl| is_native(&purl.ecosystem))
+        {
             let repository = member.purl.name.split('/').take(2).collect::<Vec<_>>().join("/");
             self.trees.entry(tree_key(&repository, member.version())).or_default().push(index);
         }
@@ -69,8 +75,12 @@ impl Candidates {
 
     /// In purl order. Nothing, for a need that is no tree.
     pub fn tree(&self, need: &Need) -> impl Iterator<Item = &Candidate> + use<'_> {
-        let members = self.trees.get(&tree_key(&need.name, &need.requirement)).filter(|_| need.ecosystem == TREE);
-        let members = members.into_iter().flatten().map(|&index| (&self.all[index].purl, &self.all[index]));
+        let members = self
+            .trees
+            .get(&tree_key(&need.name, &need.requirement))
+            .filter(|_| need.ecosystem == TREE);
+        let members =
+            members.into_iter().flatten().map(|&index| (&self.all[index].purl, &self.all[index]));
         members.collect::<BTreeMap<_, _>>().into_values()
     }
 
@@ -78,22 +88,37 @@ impl Candidates {
         self.resolve(subject, need).is_some_and(|found| found.origin == subject.origin)
     }
 
-    /// What an install would pick: a member of the subject's own tree, else the highest release in range.
+    /// What an install would pick: a member of the subject's own tree, else the highest release in
+    /// range.
     fn resolve(&self, subject: &Candidate, need: &Need) -> Option<&Candidate> {
         if need.ecosystem == TREE {
             return self.tree(need).next();
         }
         let package = Purl::new(&need.ecosystem, &need.name);
-        if let Some(&member) = self.members.get(&(subject.origin, ShortDigest::of(&package.package()))) {
+        if let Some(&member) =
+            self.members.get(&(subject.origin, ShortDigest::of(&package.package())))
+        {
             return Some(&self.all[member]).filter(|member| *member != subject);
         }
-        let is_local = WORKSPACE_PROTOCOLS.iter().any(|protocol| need.requirement.starts_with(protocol));
+        let is_local =
+            WORKSPACE_PROTOCOLS.iter().any(|protocol| need.requirement.starts_with(protocol));
         let is_sibling = |candidate: &Candidate| candidate.origin == subject.origin;
         let fits = |candidate: &&Candidate| match is_sibling(candidate) {
             true if is_local || candidate.version() == version::UNVERSIONED => true,
-            _ => !is_local && version::satisfies(&package.ecosystem, candidate.version(), &need.requirement),
+            _ => {
+                !is_local
+                    && version::satisfies(
+                        &package.ecosystem,
+                        candidate.version(),
+                        &need.requirement,
+                    )
+            }
         };
-        let releases = self.by_package.get(&ShortDigest::of(&package.package()))?.iter().map(|&index| &self.all[index]);
+        let releases = self
+            .by_package
+            .get(&ShortDigest::of(&package.package()))?
+            .iter()
+            .map(|&index| &self.all[index]);
         releases.filter(|candidate| *candidate != subject).filter(fits).max_by_key(|candidate| {
             let key = version::sort_key(&package.ecosystem, candidate.version());
             (is_sibling(candidate), !key.is_prerelease(), key)
@@ -102,8 +127,14 @@ impl Candidates {
 
     /// In purl order, each once.
     pub fn resolve_all(&self, subject: &Candidate, needs: &BTreeSet<Need>) -> Vec<&Candidate> {
-        let found = needs.iter().flat_map(|need| self.resolve(subject, need).into_iter().chain(self.tree(need)));
-        found.map(|candidate| (&candidate.purl, candidate)).collect::<BTreeMap<_, _>>().into_values().collect()
+        let found = needs
+            .iter()
+            .flat_map(|need| self.resolve(subject, need).into_iter().chain(self.tree(need)));
+        found
+            .map(|candidate| (&candidate.purl, candidate))
+            .collect::<BTreeMap<_, _>>()
+            .into_values()
+            .collect()
     }
 
     pub fn unmet(&self, subject: &Candidate, needs: &BTreeSet<Need>) -> Vec<Need> {

@@ -3,18 +3,27 @@
 use mcp_passport_analyzer::{Launch, Need, Outcome, Report};
 use mcp_passport_model::{PackageInfo, Purl, ReleaseInfo};
 
-/// A need of this ecosystem is for a repository's whole tree; its requirement is a commit or a version.
+/// A need of this ecosystem is for a repository's whole tree; its requirement is a commit or a
+/// version.
 pub const TREE: &str = "github";
 
 /// The tree that an npm or PyPI release names as its source. A repository's head is never one.
 pub fn source_tree(purl: &Purl, package: &PackageInfo, release: &ReleaseInfo) -> Option<Need> {
-    let attested = release.provenance.iter().filter_map(|built| built.repository.as_ref().zip(built.commit.as_ref()));
-    let stated = release.source_code.iter().filter_map(|code| Some((&code.repository, code.commit.as_ref()?)));
+    let attested = release
+        .provenance
+        .iter()
+        .filter_map(|built| built.repository.as_ref().zip(built.commit.as_ref()));
+    let stated = release
+        .source_code
+        .iter()
+        .filter_map(|code| Some((&code.repository, code.commit.as_ref()?)));
     let tagged = package.repository_url.as_ref().zip(purl.version.as_ref());
     let (repository, revision) = attested.chain(stated).chain(tagged).next()?;
-    let (_, path) = repository.split_once("//github.com/").or_else(|| repository.split_once("@github.com"))?;
+    let (_, path) =
+        repository.split_once("//github.com/").or_else(|| repository.split_once("@github.com"))?;
     let mut parts = path.trim_start_matches([':', '/']).split(['/', '#', '?']);
-    let name = format!("{}/{}", parts.next()?, parts.next()?.trim_end_matches(".git")).to_lowercase();
+    let name =
+        format!("{}/{}", parts.next()?, parts.next()?.trim_end_matches(".git")).to_lowercase();
     matches!(&*purl.ecosystem, "npm" | "pypi").then(|| Need {
         ecosystem: TREE.into(),
         name,
@@ -27,10 +36,11 @@ pub fn is_native(ecosystem: &str) -> bool {
     matches!(ecosystem, "golang" | "cargo" | "maven" | "nuget")
 }
 
-/// The report of the one server among a tree's packages. If there are several and none has the wrapper's
-/// command as its own, no guess is made.
+/// The report of the one server among a tree's packages. If there are several and none has the
+/// wrapper's command as its own, no guess is made.
 pub fn followed(wrapper: Report, tree: &Need, mut members: Vec<Report>) -> Report {
-    let command = |report: &Report| report.launch.as_ref().and_then(|launch| launch.command.clone());
+    let command =
+        |report: &Report| report.launch.as_ref().and_then(|launch| launch.command.clone());
     members.retain(|member| matches!(member.outcome, Outcome::Complete | Outcome::Partial));
     let servers = members.len();
     if servers > 1 {
@@ -38,12 +48,14 @@ pub fn followed(wrapper: Report, tree: &Need, mut members: Vec<Report>) -> Repor
     }
     let place = format!("{} at {}", tree.name, tree.requirement);
     let Ok([mut server]) = <[Report; 1]>::try_from(members) else {
-        let reason = format!("it starts a program, and its source, {place}, holds {servers} servers that were read");
+        let reason = format!(
+            "it starts a program, and its source, {place}, holds {servers} servers that were read"
+        );
         return Report { reason: Some(reason), ..wrapper };
     };
-    server
-        .assumptions
-        .push(format!("the program that it starts is built from {place}, and gets its arguments as given"));
+    server.assumptions.push(format!(
+        "the program that it starts is built from {place}, and gets its arguments as given"
+    ));
     let Launch { args, env, .. } = server.launch.take().unwrap_or_default();
     Report { launch: Some(Launch { args, env, ..wrapper.launch.unwrap_or_default() }), ..server }
 }

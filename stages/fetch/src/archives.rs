@@ -8,7 +8,8 @@ use mcp_passport_unpack::{self as unpack, Options, Problem, Stopped, Unpacked};
 
 /// One package of a download.
 pub struct Member {
-    /// Its name in the dataset. The manifest's name is only a claim, so `unpacked` keeps that for the analyzer alone.
+    /// Its name in the dataset. The manifest's name is only a claim, so `unpacked` keeps that for
+    /// the analyzer alone.
     pub name: String,
     pub unpacked: Unpacked,
     /// It is there for its siblings to import, and is not a candidate itself.
@@ -17,7 +18,10 @@ pub struct Member {
 
 impl Member {
     fn without_source(name: &str, status: Status, reason: impl Into<String>) -> Self {
-        let unpacked = Unpacked { problem: Some(Problem { status, reason: reason.into() }), ..Unpacked::default() };
+        let unpacked = Unpacked {
+            problem: Some(Problem { status, reason: reason.into() }),
+            ..Unpacked::default()
+        };
         Self { name: name.to_owned(), unpacked, is_helper: false }
     }
 }
@@ -43,19 +47,26 @@ pub fn failure(name: &str, error: &Error) -> Option<Member> {
             ));
         }
         Error::Forbidden(_) => {
-            return Some(Member::without_source(name, Status::Refused, "its archive is at a private or local address"));
+            return Some(Member::without_source(
+                name,
+                Status::Refused,
+                "its archive is at a private or local address",
+            ));
         }
         Error::Refused(_) | Error::DigestMismatch { .. } => Status::Refused,
         _ => return None,
     };
     // A mirror's address is no part of the dataset.
     let text = error.to_string();
-    let reason =
-        text.split_once(' ').filter(|(url, _)| url.contains("://")).map(|(_, why)| format!("its archive {why}"));
+    let reason = text
+        .split_once(' ')
+        .filter(|(url, _)| url.contains("://"))
+        .map(|(_, why)| format!("its archive {why}"));
     let mut member = Member::without_source(name, status, reason.unwrap_or(text));
     if let Error::DigestMismatch { stated, actual } = error {
         let release = &mut member.unpacked.release;
-        (release.registry_digests, release.other_digests) = (vec![stated.clone()], vec![actual.clone()]);
+        release.registry_digests = vec![stated.clone()];
+        release.other_digests = vec![actual.clone()];
     }
     Some(member)
 }
@@ -74,24 +85,34 @@ pub fn members(
     let mut members = match archive {
         None => vec![Member::without_source(name, Status::BinaryOnly, reason.unwrap_or_default())],
         Some(archive) if archive.is_tree => {
-            let tree =
-                unpack::repository(name.rsplit('/').next().unwrap_or(name), Cursor::new(&*archive.body), options)?;
+            let tree = unpack::repository(
+                name.rsplit('/').next().unwrap_or(name),
+                Cursor::new(&*archive.body),
+                options,
+            )?;
             if image.is_some() { of_image(name, tree, folder) } else { of_repository(name, tree) }
         }
         Some(archive) => {
-            vec![of_package(Purl::new(id.source.ecosystem(), name).at(&release.version), &archive, options)?]
+            vec![of_package(
+                Purl::new(id.source.ecosystem(), name).at(&release.version),
+                &archive,
+                options,
+            )?]
         }
     };
     for Member { unpacked: Unpacked { package, release, .. }, .. } in &mut members {
-        (release.registry_digests, release.provenance) = (digests.clone(), provenance.clone());
-        (release.source_code, release.image) = (code.clone(), image.clone());
-        (release.release_date, release.artifact_file) =
-            (published.clone(), Some(file.clone().unwrap_or("manifest".into())));
+        release.registry_digests = digests.clone();
+        release.provenance = provenance.clone();
+        release.source_code = code.clone();
+        release.image = image.clone();
+        release.release_date = published.clone();
+        release.artifact_file = Some(file.clone().unwrap_or("manifest".into()));
         let repository = code.as_ref().map(|code| code.repository.clone());
         package.repository_url = repository.or(package.repository_url.take());
         match id.source {
             Source::Docker => {
-                (release.artifact_kind, release.artifact_digest) = (Some("image".into()), digests.first().cloned())
+                (release.artifact_kind, release.artifact_digest) =
+                    (Some("image".into()), digests.first().cloned())
             }
             Source::Github => package.repository_url = Some(format!("https://github.com/{name}")),
             _ => {}
@@ -101,32 +122,56 @@ pub fn members(
 }
 
 fn of_package(purl: Purl, archive: &Archive, options: Options) -> Result<Member, Stopped> {
-    let (source, extra) = (Cursor::new(&*archive.body), &archive.extra_files);
-    let unpacked = unpack::release(&purl, &archive.file_name, source, archive.root.as_deref(), extra, options)?;
+    let source = Cursor::new(&*archive.body);
+    let extra = &archive.extra_files;
+    let unpacked = unpack::release(
+        &purl,
+        &archive.file_name,
+        source,
+        archive.root.as_deref(),
+        extra,
+        options,
+    )?;
     Ok(Member { name: purl.name, unpacked, is_helper: false })
 }
 
 fn mentions_mcp(package: &Unpacked) -> bool {
-    let has = |text: &[u8], word: &[u8]| text.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word));
-    let sources = package.files.iter().filter(|(path, _)| unpack::local::language_of(path).is_some());
-    let mut texts = package.release.dependencies.keys().map(String::as_bytes).chain(sources.map(|(_, text)| &**text));
-    package.problem.is_some() || texts.any(|text| has(text, b"mcp") || has(text, b"modelcontextprotocol"))
+    let has = |text: &[u8], word: &[u8]| {
+        text.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word))
+    };
+    let sources =
+        package.files.iter().filter(|(path, _)| unpack::local::language_of(path).is_some());
+    let mut texts = package
+        .release
+        .dependencies
+        .keys()
+        .map(String::as_bytes)
+        .chain(sources.map(|(_, text)| &**text));
+    package.problem.is_some()
+        || texts.any(|text| has(text, b"mcp") || has(text, b"modelcontextprotocol"))
 }
 
-/// Names each package after its folder. Where a folder has several, the likeliest server gets the plain name.
+/// Names each package after its folder. Where a folder has several, the likeliest server gets the
+/// plain name.
 fn by_folder(name: &str, tree: Vec<Unpacked>) -> Vec<Member> {
     let mut members: Vec<_> = tree
         .into_iter()
-        .map(|unpacked| Member { name: String::new(), is_helper: !mentions_mcp(&unpacked), unpacked })
+        .map(|unpacked| Member {
+            name: String::new(),
+            is_helper: !mentions_mcp(&unpacked),
+            unpacked,
+        })
         .collect();
     members.sort_by_cached_key(|Member { unpacked, is_helper, .. }| {
         (unpacked.folder.clone(), *is_helper, unpacked.ecosystem == "generic")
     });
     let mut names = std::collections::HashSet::new();
     for member in &mut members {
-        let plain = format!("{name}/{}", member.unpacked.folder).trim_end_matches('/').to_lowercase();
-        let mut qualified =
-            std::iter::successors(Some(plain), |taken| Some(format!("{taken}/+{}", member.unpacked.ecosystem)));
+        let plain =
+            format!("{name}/{}", member.unpacked.folder).trim_end_matches('/').to_lowercase();
+        let mut qualified = std::iter::successors(Some(plain), |taken| {
+            Some(format!("{taken}/+{}", member.unpacked.ecosystem))
+        });
         member.name = qualified.find(|name| names.insert(name.clone())).unwrap_or_default();
     }
     members
@@ -136,7 +181,10 @@ fn of_repository(name: &str, tree: Vec<Unpacked>) -> Vec<Member> {
     let mut members = by_folder(name, tree);
     match members.first_mut().filter(|first| first.name == name) {
         Some(root) => root.is_helper = false,
-        None => members.insert(0, Member::without_source(name, Status::NotAServer, "its packages are in subfolders")),
+        None => members.insert(
+            0,
+            Member::without_source(name, Status::NotAServer, "its packages are in subfolders"),
+        ),
     }
 
     members
@@ -147,13 +195,20 @@ fn of_image(name: &str, tree: Vec<Unpacked>, folder: &str) -> Vec<Member> {
     let folder = folder.trim_start_matches("./").trim_matches(['/', '.']);
     let mut members = by_folder(&format!("{name}/+source"), tree);
     let is_inside = |member: &Member| {
-        folder.is_empty() || format!("{}/", member.unpacked.folder).starts_with(&format!("{folder}/"))
+        folder.is_empty()
+            || format!("{}/", member.unpacked.folder).starts_with(&format!("{folder}/"))
     };
-    let servers: Vec<_> =
-        (0..members.len()).filter(|&index| !members[index].is_helper && is_inside(&members[index])).collect();
-    let named = servers.iter().find(|&&index| !folder.is_empty() && members[index].unpacked.folder == folder);
+    let servers: Vec<_> = (0..members.len())
+        .filter(|&index| !members[index].is_helper && is_inside(&members[index]))
+        .collect();
+    let named = servers
+        .iter()
+        .find(|&&index| !folder.is_empty() && members[index].unpacked.folder == folder);
     let Some(&chosen) = named.or(servers.first().filter(|_| servers.len() == 1)) else {
-        let reason = format!("the source that the image names holds {} packages that may be its server", servers.len());
+        let reason = format!(
+            "the source that the image names holds {} packages that may be its server",
+            servers.len()
+        );
         return vec![Member::without_source(name, Status::BinaryOnly, reason)];
     };
     members.swap(0, chosen);

@@ -1,4 +1,5 @@
-//! The second stage: turns each listing into the releases that it holds, with a source bundle for each.
+//! The second stage: turns each listing into the releases that it holds, with a source bundle for
+//! each.
 
 pub mod archives;
 
@@ -28,7 +29,8 @@ type Queues = BTreeMap<String, Vec<(i64, Slot)>>;
 
 /// Without `downloads`, only local listings are read.
 pub fn run(run: &Run, downloads: Option<&Downloads>) -> Result<Tally> {
-    let (crawl, own) = (Checkpoint::require(&run.layout, CRAWL)?, Checkpoint::open(&run.layout, FETCH)?);
+    let crawl = Checkpoint::require(&run.layout, CRAWL)?;
+    let own = Checkpoint::open(&run.layout, FETCH)?;
     let writer = CheckpointWriter::new(own.clone(), Inputs::from([(CRAWL.into(), crawl.digest())]));
     let fetcher = Fetcher { run, bundles: Bundles::open(&run.layout), writer };
     fetcher.bundles.sweep();
@@ -36,7 +38,8 @@ pub fn run(run: &Run, downloads: Option<&Downloads>) -> Result<Tally> {
     let mut shelf = Shelf::new(&run.layout.work())?;
     let (mut queues, reused) = fetcher.plan(&crawl, &own, downloads, &mut shelf)?;
     queues.values_mut().for_each(|queue| queue.sort_unstable());
-    let mut tally = local::read(&fetcher, queues.remove(LOCAL_SOURCE).unwrap_or_default(), &mut shelf)?;
+    let mut tally =
+        local::read(&fetcher, queues.remove(LOCAL_SOURCE).unwrap_or_default(), &mut shelf)?;
     if let Some(downloads) = downloads {
         tally = tally + downloads.fetch(&fetcher, queues, shelf)?;
     }
@@ -70,24 +73,37 @@ impl Fetcher<'_> {
         let mut visits = HashMap::new();
         for visit in own.rows::<Visit>()?.1 {
             let Visit { key, input, bundles, digests, generation } = visit?;
-            let input = bundles.iter().all(|digest| self.bundles.contains(digest)).then(|| ShortDigest::of(&input));
+            let input = bundles
+                .iter()
+                .all(|digest| self.bundles.contains(digest))
+                .then(|| ShortDigest::of(&input));
             visits.insert(ShortDigest::of(&key), Visited { input, digests, generation });
         }
-        let (mut queues, mut reused, mut published) =
-            (Queues::new(), 0, Published::new(self.run.previous.snapshot.as_ref()));
+        let mut queues = Queues::new();
+        let mut reused = 0;
+        let mut published = Published::new(self.run.previous.snapshot.as_ref());
         for listing in crawl.rows::<Listing>()?.1 {
             let mut listing = listing?;
-            let release: Option<Release> = listing.release.as_ref().map(JsonText::parse).transpose()?;
-            let is_ours = listing.is_needed || listing.purl.as_ref().is_none_or(|purl| self.run.shard.holds(purl));
-            if !is_ours || (release.is_some() && !downloads.is_some_and(|downloads| downloads.reaches(&listing))) {
+            let release: Option<Release> =
+                listing.release.as_ref().map(JsonText::parse).transpose()?;
+            let is_ours = listing.is_needed
+                || listing.purl.as_ref().is_none_or(|purl| self.run.shard.holds(purl));
+            if !is_ours
+                || (release.is_some()
+                    && !downloads.is_some_and(|downloads| downloads.reaches(&listing)))
+            {
                 continue;
             }
             let is_done = match (visits.get(&ShortDigest::of(&listing.key)), &release) {
                 (Some(visit), release) => {
                     // Whatever a registry serves now must outrank what it served before.
-                    listing.generation = listing.generation.max(release.as_ref().map_or(0, |_| visit.generation + 1));
+                    listing.generation = listing
+                        .generation
+                        .max(release.as_ref().map_or(0, |_| visit.generation + 1));
                     visit.input == Some(ShortDigest::of(&self.stamp(&listing)))
-                        && release.as_ref().is_none_or(|release| !contradict(&visit.digests, &release.digests))
+                        && release
+                            .as_ref()
+                            .is_none_or(|release| !contradict(&visit.digests, &release.digests))
                 }
                 (None, Some(release)) => !listing.is_needed && published.has(&listing, release)?,
                 (None, None) => false,
@@ -95,7 +111,10 @@ impl Fetcher<'_> {
             if is_done {
                 reused += 1;
             } else {
-                queues.entry(listing.source.clone()).or_default().push((listing.priority, shelf.put(&listing)?));
+                queues
+                    .entry(listing.source.clone())
+                    .or_default()
+                    .push((listing.priority, shelf.put(&listing)?));
             }
         }
         Ok((queues, reused))
@@ -104,7 +123,14 @@ impl Fetcher<'_> {
     fn stamp(&self, listing: &Listing) -> String {
         // Which of a path's packages are this shard's comes out only when it is read.
         let shard = if listing.purl.is_none() { self.run.shard } else { Shard::default() };
-        stamp(&(VERSION, &listing.key, &listing.revision, &listing.aliases, listing.dependency_only, shard))
+        stamp(&(
+            VERSION,
+            &listing.key,
+            &listing.revision,
+            &listing.aliases,
+            listing.dependency_only,
+            shard,
+        ))
     }
 
     fn unpacking<T>(&self, unpack: impl FnOnce(unpack::Options) -> T) -> T {
@@ -115,23 +141,39 @@ impl Fetcher<'_> {
         })
     }
 
-    /// Commits a listing's rows together with its visit. One that is not `is_settled` is tried again next time.
-    fn store(&self, listing: &Listing, rows: Vec<Fetched>, digests: Vec<String>, is_settled: bool) -> Result<()> {
+    /// Commits a listing's rows together with its visit. One that is not `is_settled` is tried
+    /// again next time.
+    fn store(
+        &self,
+        listing: &Listing,
+        rows: Vec<Fetched>,
+        digests: Vec<String>,
+        is_settled: bool,
+    ) -> Result<()> {
         let bundles = rows.iter().filter_map(|row| row.bundle.clone()).collect();
         let input = if is_settled { self.stamp(listing) } else { String::new() };
         self.writer.append(|batch| {
             rows.into_iter().try_for_each(|row| batch.push(row))?;
-            batch.push(Visit { key: listing.key.clone(), input, bundles, digests, generation: listing.generation })
+            batch.push(Visit {
+                key: listing.key.clone(),
+                input,
+                bundles,
+                digests,
+                generation: listing.generation,
+            })
         })
     }
 
-    /// Stores a package's bundle, and adds what is known of it to `identity`: its purl, version, name and variant.
+    /// Stores a package's bundle, and adds what is known of it to `identity`: its purl, version,
+    /// name and variant.
     fn row(&self, listing: &Listing, unpacked: Unpacked, identity: Fetched) -> Result<Fetched> {
-        let Unpacked { ecosystem, name, version, mut package, release, files, problem, .. } = unpacked;
+        let Unpacked { ecosystem, name, version, mut package, release, files, problem, .. } =
+            unpacked;
         package.aliases.extend(listing.aliases.iter().cloned());
         package.sources_merged = vec![listing.source.clone()];
         let bundle = Bundle { ecosystem, name, version, files };
-        // A folder that is edited keeps one row; an archive that changes keeps one for each content.
+        // A folder that is edited keeps one row; an archive that changes keeps one for each
+        // content.
         let content = identity.variant.as_ref().and(release.artifact_digest.as_ref());
         Ok(Fetched {
             key: stamp(&(&identity.purl, &identity.version, &listing.key, content)),

@@ -11,7 +11,8 @@ use mcp_passport_unpack::{self as unpack, Unpacked};
 use crate::Fetcher;
 
 pub fn read(fetcher: &Fetcher, queue: Vec<(i64, Slot)>, shelf: &mut Shelf) -> Result<Tally> {
-    let listings = (queue.len() as u64, queue.into_iter().map(|(_, slot)| shelf.get::<Listing>(slot)));
+    let listings =
+        (queue.len() as u64, queue.into_iter().map(|(_, slot)| shelf.get::<Listing>(slot)));
     fetcher.run.drive(FETCH, listings, |listing| {
         let path = Path::new(&listing.location);
         let releases = if path.exists() {
@@ -21,7 +22,10 @@ pub fn read(fetcher: &Fetcher, queue: Vec<(i64, Slot)>, shelf: &mut Shelf) -> Re
             Ok(Vec::new())
         };
         let Ok(releases) = releases else { return Ok(Step::Left) };
-        let rows = releases.into_iter().map(|release| row(fetcher, &listing, release)).collect::<Result<_>>()?;
+        let rows = releases
+            .into_iter()
+            .map(|release| row(fetcher, &listing, release))
+            .collect::<Result<_>>()?;
         fetcher.store(&listing, rows, Vec::new(), true).map(|()| Step::Done)
     })
 }

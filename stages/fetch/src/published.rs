@@ -1,5 +1,5 @@
-//! The releases that the last snapshot already has a current result for. They need no download when working state
-//! is lost.
+//! The releases that the last snapshot already has a current result for. They need no download when
+//! working state is lost.
 
 use std::collections::HashMap;
 
@@ -22,7 +22,8 @@ table! {
     }
 }
 
-/// The file that was analysed, and its stated digests. Absent if any package of the release has to be redone.
+/// The file that was analysed, and its stated digests. Absent if any package of the release has to
+/// be redone.
 type Results = HashMap<ShortDigest, Option<(ShortDigest, Vec<String>)>>;
 
 pub struct Published<'a> {
@@ -42,10 +43,12 @@ impl<'a> Published<'a> {
             unread => unread.insert(read(self.snapshot)?),
         };
         let id = Purl::release_id(listing.purl.as_deref().unwrap_or_default(), &release.version);
-        Ok(results.get(&ShortDigest::of(&id)).and_then(Option::as_ref).is_some_and(|(file, digests)| {
-            release.file.as_ref().is_none_or(|listed| ShortDigest::of(listed) == *file)
-                && !contradict(digests, &release.digests)
-        }))
+        Ok(results.get(&ShortDigest::of(&id)).and_then(Option::as_ref).is_some_and(
+            |(file, digests)| {
+                release.file.as_ref().is_none_or(|listed| ShortDigest::of(listed) == *file)
+                    && !contradict(digests, &release.digests)
+            },
+        ))
     }
 }
 
@@ -55,10 +58,14 @@ fn read(snapshot: Option<&Snapshot>) -> Result<Results> {
     for row in snapshot.rows::<Row>()? {
         let row = row?;
         let is_current = !matches!(&*row.status, "pending" | "unavailable")
-            && row.analyzer_version.is_none_or(|version| version == i64::from(mcp_passport_analyzer::VERSION))
+            && row
+                .analyzer_version
+                .is_none_or(|version| version == i64::from(mcp_passport_analyzer::VERSION))
             && row.unmet_needs.is_empty();
-        let result =
-            row.artifact_file.filter(|_| is_current).map(|file| (ShortDigest::of(&file), row.registry_digests));
+        let result = row
+            .artifact_file
+            .filter(|_| is_current)
+            .map(|file| (ShortDigest::of(&file), row.registry_digests));
         let id = ShortDigest::of(&Purl::release_id(Purl::published_with(&row.purl), &row.version));
         if results.get(&id).is_none_or(Option::is_some) {
             results.insert(id, result);

@@ -1,4 +1,5 @@
-//! Listings that are releases in a registry. Each source has its own queue, so a slow one holds up no other.
+//! Listings that are releases in a registry. Each source has its own queue, so a slow one holds up
+//! no other.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
@@ -21,7 +22,8 @@ pub struct Downloads<'a> {
     network: &'a Network,
     sources: BTreeSet<Source>,
     count: AtomicU64,
-    /// Listings that got no answer, and those whose answer may not last. Only a later run tries them again.
+    /// Listings that got no answer, and those whose answer may not last. Only a later run tries
+    /// them again.
     failed: Mutex<HashSet<ShortDigest>>,
     unsettled: Mutex<HashSet<ShortDigest>>,
     setbacks: Mutex<BTreeMap<Source, Setback>>,
@@ -37,7 +39,8 @@ pub struct Setback {
 
 impl fmt::Display for Setback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (source, failures) = (format!("{}:", self.source), count(self.failures, "download"));
+        let source = format!("{}:", self.source);
+        let failures = count(self.failures, "download");
         write!(f, "{source:<11}{failures} put off, first: {}", visible(&self.first_error))
     }
 }
@@ -63,19 +66,23 @@ impl<'a> Downloads<'a> {
     }
 
     pub(crate) fn reaches(&self, listing: &Listing) -> bool {
-        let is_in_scope =
-            listing.is_needed || listing.source.parse().is_ok_and(|source| self.sources.contains(&source));
+        let is_in_scope = listing.is_needed
+            || listing.source.parse().is_ok_and(|source| self.sources.contains(&source));
         is_in_scope && !lock(&self.unsettled).contains(&ShortDigest::of(&listing.key))
     }
 
     pub(crate) fn fetch(&self, fetcher: &Fetcher, queues: Queues, shelf: Shelf) -> Result<Tally> {
         let total = queues.values().map(Vec::len).sum::<usize>() as u64;
-        let (shelf, done, progress) = (Mutex::new(shelf), AtomicU64::new(0), Progress::new(FETCH, total));
+        let shelf = Mutex::new(shelf);
+        let done = AtomicU64::new(0);
+        let progress = Progress::new(FETCH, total);
         let budget = &fetcher.run.budget;
         Network::at_once(queues, |(source, queue)| {
             let source: Source = source.parse().map_err(anyhow::Error::msg)?;
             let has_begun = AtomicBool::new(false);
-            let may_start = |_: &_| !budget.is_overdrawn() && (!has_begun.swap(true, Relaxed) || !budget.is_spent());
+            let may_start = |_: &_| {
+                !budget.is_overdrawn() && (!has_begun.swap(true, Relaxed) || !budget.is_spent())
+            };
             Network::each(queue.into_iter().take_while(may_start), |(_, slot)| -> Result<()> {
                 let listing: Listing = lock(&shelf).get(slot)?;
                 done.fetch_add(self.fetch_one(fetcher, source, &listing)?.into(), Relaxed);
@@ -89,15 +96,18 @@ impl<'a> Downloads<'a> {
 
     /// Whether the listing now has its rows.
     fn fetch_one(&self, fetcher: &Fetcher, source: Source, listing: &Listing) -> Result<bool> {
-        let (key, name) = (ShortDigest::of(&listing.key), &listing.location);
+        let key = ShortDigest::of(&listing.key);
+        let name = &listing.location;
         if lock(&self.failed).contains(&key) {
             return Ok(false);
         }
-        let id = PackageId::new(source, name).with_context(|| format!("{} names no package", listing.key))?;
+        let id = PackageId::new(source, name)
+            .with_context(|| format!("{} names no package", listing.key))?;
         let release: Release = listing.release.clone().unwrap_or_default().parse()?;
         let store = |members: Vec<Member>, is_settled: bool| -> Result<bool> {
             let stated = members.first().map(|member| &member.unpacked.release.registry_digests);
-            let digests = stated.filter(|stated| !stated.is_empty()).unwrap_or(&release.digests).clone();
+            let digests =
+                stated.filter(|stated| !stated.is_empty()).unwrap_or(&release.digests).clone();
             let rows = members.into_iter().map(|member| row(fetcher, source, listing, member));
             fetcher.store(listing, rows.collect::<Result<_>>()?, digests, is_settled)?;
             lock(&self.unsettled).extend((!is_settled).then_some(key));
@@ -117,14 +127,17 @@ impl<'a> Downloads<'a> {
                 self.count.fetch_add(download.archive.is_some().into(), Relaxed);
                 // The pool bounds how many archives lie unpacked at once.
                 fetcher.run.pool.install(|| {
-                    let members =
-                        fetcher.unpacking(|options| archives::members(&id, name, &release, download, options));
+                    let members = fetcher.unpacking(|options| {
+                        archives::members(&id, name, &release, download, options)
+                    });
                     members.map_or(Ok(false), |members| store(members, true))
                 })
             }
             Some(Err(error)) => match archives::failure(name, &error) {
                 // An archive may reach a CDN late, and an endpoint may be added.
-                Some(member) => store(vec![member], !matches!(error, Error::Missing(_) | Error::Forbidden(_))),
+                Some(member) => {
+                    store(vec![member], !matches!(error, Error::Missing(_) | Error::Forbidden(_)))
+                }
                 None => {
                     lock(&self.failed).insert(key);
                     let first = || Setback { source, failures: 0, first_error: error.to_string() };
@@ -138,7 +151,8 @@ impl<'a> Downloads<'a> {
 
 fn row(fetcher: &Fetcher, source: Source, listing: &Listing, member: Member) -> Result<Fetched> {
     let Member { name, unpacked, is_helper } = member;
-    let (release, is_tree) = (&unpacked.release, matches!(source, Source::Github | Source::Docker));
+    let release = &unpacked.release;
+    let is_tree = matches!(source, Source::Github | Source::Docker);
     let identity = Fetched {
         purl: Purl::new(source.ecosystem(), &name).package(),
         version: listing.version.clone().unwrap_or_default(),

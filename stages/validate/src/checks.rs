@@ -1,5 +1,6 @@
 //! The rules. They ask whether a record is sound, not whether a server is well made:
-//! a real server may list a tool twice, or with a schema that the protocol forbids, and the dataset says so.
+//! a real server may list a tool twice, or with a schema that the protocol forbids, and the dataset
+//! says so.
 
 use std::collections::HashMap;
 
@@ -18,18 +19,37 @@ fn require(condition: bool, otherwise: &str) -> Checked {
 }
 
 pub fn definition(row: &Definition) -> Checked {
-    let tool: Json = row.definition.parse().map_err(|error| format!("the definition is not JSON: {error}"))?;
-    require(hash::sha256(&row.definition.0) == row.key, "the tool id does not match the definition")?;
+    let tool: Json =
+        row.definition.parse().map_err(|error| format!("the definition is not JSON: {error}"))?;
+    require(
+        hash::sha256(&row.definition.0) == row.key,
+        "the tool id does not match the definition",
+    )?;
     require(tool["name"].as_str().is_some_and(hash::is_named), "the tool has no name")?;
     for text in ["title", "description"] {
-        require(tool[text].is_null() || tool[text].is_string(), &format!("{text} is not a string"))?;
+        require(
+            tool[text].is_null() || tool[text].is_string(),
+            &format!("{text} is not a string"),
+        )?;
     }
     for object in ["inputSchema", "outputSchema", "annotations"] {
-        require(tool[object].is_null() || tool[object].is_object(), &format!("{object} is not an object"))?;
+        require(
+            tool[object].is_null() || tool[object].is_object(),
+            &format!("{object} is not an object"),
+        )?;
     }
-    require(hash::canonical_hash(&tool) == row.canonical_hash, "canonical_hash does not match the definition")?;
-    require(hash::description_hash(&tool) == row.description_hash, "description_hash does not match the definition")?;
-    require(hash::contract_hash(&tool).ok() == row.contract_hash, "contract_hash does not match the definition")
+    require(
+        hash::canonical_hash(&tool) == row.canonical_hash,
+        "canonical_hash does not match the definition",
+    )?;
+    require(
+        hash::description_hash(&tool) == row.description_hash,
+        "description_hash does not match the definition",
+    )?;
+    require(
+        hash::contract_hash(&tool).ok() == row.contract_hash,
+        "contract_hash does not match the definition",
+    )
 }
 
 /// The hashes of an accepted definition, in little memory.
@@ -54,22 +74,30 @@ impl From<Verdict> for ToolDigests {
 /// The contract as it may be published: without its quarantined tools, or quarantined itself.
 pub fn contract(row: Contract, accepted: &HashMap<ShortDigest, ToolDigests>) -> Contract {
     let checked = || {
-        let mut release: Release = row.record.parse().map_err(|error| format!("the record cannot be read: {error}"))?;
-        let stated = (release.toolset_canonical_hash.clone(), release.toolset_contract_hash.clone());
+        let mut release: Release =
+            row.record.parse().map_err(|error| format!("the record cannot be read: {error}"))?;
+        let stated =
+            (release.toolset_canonical_hash.clone(), release.toolset_contract_hash.clone());
         require(release.toolset_hashes() == stated, "a toolset hash does not match the tools")?;
         let is_whole = matches!(release.status, Status::Complete | Status::NoTools);
-        require(!is_whole || stated.1.is_some(), "the status says that all tools are known, and they are not")?;
+        require(
+            !is_whole || stated.1.is_some(),
+            "the status says that all tools are known, and they are not",
+        )?;
         let (kept, lost): (Vec<_>, Vec<_>) = std::mem::take(&mut release.tool_refs)
             .into_iter()
             .partition(|tool| accepted.contains_key(&ShortDigest::of(&tool.tool_id)));
-        kept.iter().try_for_each(|tool| reference(tool, &accepted[&ShortDigest::of(&tool.tool_id)]))?;
+        kept.iter()
+            .try_for_each(|tool| reference(tool, &accepted[&ShortDigest::of(&tool.tool_id)]))?;
         if lost.is_empty() {
             return Ok(None);
         }
-        let gap =
-            |tool: &ToolRef| Gap::new("/tools", "quarantined", format!("the tool {:?} is in quarantine", tool.name));
+        let gap = |tool: &ToolRef| {
+            Gap::new("/tools", "quarantined", format!("the tool {:?} is in quarantine", tool.name))
+        };
         release.server.gaps.extend(lost.iter().map(gap));
-        (release.tool_refs, release.status) = (kept, Status::Partial);
+        release.tool_refs = kept;
+        release.status = Status::Partial;
         release.status_reason = Some("a tool is in quarantine".into());
         release.rehash();
         Ok(Some(JsonText::of(&release)))
@@ -82,10 +110,16 @@ pub fn contract(row: Contract, accepted: &HashMap<ShortDigest, ToolDigests>) -> 
 
 fn reference(tool: &ToolRef, definition: &ToolDigests) -> Checked {
     let ToolRef { name, finding, .. } = tool;
-    let is_certain = finding.evidence.is_strong() && !finding.gaps.iter().any(|gap| contract::depends_on(&gap.path));
-    require(is_certain || !finding.complete, &format!("the tool {name:?} is marked complete, and is not"))?;
-    let hashes_match = legacy_digest(&tool.canonical_hash, tool.description_hash.as_deref()) == definition.legacy
-        && tool.contract_hash.as_deref().map(ShortDigest::of) == definition.contract.filter(|_| finding.complete);
+    let is_certain = finding.evidence.is_strong()
+        && !finding.gaps.iter().any(|gap| contract::depends_on(&gap.path));
+    require(
+        is_certain || !finding.complete,
+        &format!("the tool {name:?} is marked complete, and is not"),
+    )?;
+    let hashes_match = legacy_digest(&tool.canonical_hash, tool.description_hash.as_deref())
+        == definition.legacy
+        && tool.contract_hash.as_deref().map(ShortDigest::of)
+            == definition.contract.filter(|_| finding.complete);
     require(hashes_match, &format!("a hash of the tool {name:?} does not match its definition"))
 }
 
@@ -101,5 +135,8 @@ pub fn release(row: &CheckedRelease) -> Checked {
     )?;
     let info: mcp_passport_model::ReleaseInfo =
         row.release.parse().map_err(|error| format!("its facts cannot be read: {error}"))?;
-    require(info.release_date.is_none_or(|date| Timestamp::parse(&date).is_some()), "the release date is not RFC 3339")
+    require(
+        info.release_date.is_none_or(|date| Timestamp::parse(&date).is_some()),
+        "the release date is not RFC 3339",
+    )
 }

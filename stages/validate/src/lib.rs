@@ -8,7 +8,9 @@ use std::collections::HashMap;
 use anyhow::Result;
 use mcp_passport_model::text::visible;
 use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
-use mcp_passport_store::work::{CANONICALIZE, CRAWL, CheckedRelease, Contract, Definition, FETCH, VALIDATE};
+use mcp_passport_store::work::{
+    CANONICALIZE, CRAWL, CheckedRelease, Contract, Definition, FETCH, VALIDATE,
+};
 use mcp_passport_store::{Run, ShortDigest, Step, Tally, stamp, table};
 
 /// Changes whenever the same row may get another verdict.
@@ -27,13 +29,21 @@ table! {
 
 pub fn run(run: &Run) -> Result<Tally> {
     let require = |stage| Checkpoint::require(&run.layout, stage);
-    let (canonical, fetch, crawl) = (require(CANONICALIZE)?, require(FETCH)?, require(CRAWL)?);
+    let canonical = require(CANONICALIZE)?;
+    let fetch = require(FETCH)?;
+    let crawl = require(CRAWL)?;
     let own = Checkpoint::open(&run.layout, VALIDATE)?;
-    let digests = [(CRAWL, crawl.digest()), (FETCH, fetch.digest()), (CANONICALIZE, canonical.digest())];
-    let inputs: Inputs =
-        digests.into_iter().chain([("rules", VERSION.to_string())]).map(|(k, v)| (k.into(), v)).collect();
+    let digests =
+        [(CRAWL, crawl.digest()), (FETCH, fetch.digest()), (CANONICALIZE, canonical.digest())];
+    let inputs: Inputs = digests
+        .into_iter()
+        .chain([("rules", VERSION.to_string())])
+        .map(|(k, v)| (k.into(), v))
+        .collect();
     if own.is_finished_for(&inputs) {
-        let rows = own.rows::<Definition>()?.0 + own.rows::<Contract>()?.0 + own.rows::<CheckedRelease>()?.0;
+        let rows = own.rows::<Definition>()?.0
+            + own.rows::<Contract>()?.0
+            + own.rows::<CheckedRelease>()?.0;
         return Ok(Tally { reused: rows, ..Tally::default() });
     }
     let writer = CheckpointWriter::new(own.clone(), inputs);
@@ -60,7 +70,8 @@ pub fn run(run: &Run) -> Result<Tally> {
             }
         }
         let checked = own.stamps::<Contract>()?;
-        // A verdict on a contract rests on those of its tools, so it is the outcome that is stamped.
+        // A verdict on a contract rests on those of its tools, so it is the outcome that is
+        // stamped.
         tally = tally
             + run.drive(VALIDATE, contracts, |row| {
                 let row = checks::contract(row, &accepted);
@@ -80,7 +91,8 @@ pub fn run(run: &Run) -> Result<Tally> {
             if checked.is_fresh(&row.key, &input) {
                 return Ok(Step::Reused);
             }
-            let quarantine_reason = noted(&row.key, row.quarantine_reason.clone().or(checks::release(&row).err()));
+            let quarantine_reason =
+                noted(&row.key, row.quarantine_reason.clone().or(checks::release(&row).err()));
             writer.push(CheckedRelease { input, quarantine_reason, ..row }).map(|()| Step::Done)
         })?;
     writer.close(tally.left == 0)?;
@@ -88,5 +100,6 @@ pub fn run(run: &Run) -> Result<Tally> {
 }
 
 fn noted(key: &str, quarantine_reason: Option<String>) -> Option<String> {
-    quarantine_reason.inspect(|reason| eprintln!("note: quarantined {}: {}", visible(key), visible(reason)))
+    quarantine_reason
+        .inspect(|reason| eprintln!("note: quarantined {}: {}", visible(key), visible(reason)))
 }

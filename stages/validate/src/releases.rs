@@ -19,11 +19,21 @@ pub fn gather(
     let mut listed: HashMap<ShortDigest, Slot> = HashMap::new();
     for package in crawl.rows::<ListedPackage>()?.1 {
         let package = package?;
-        listed.insert(ShortDigest::of(&package.key), shelf.put(&package.info.parse::<PackageInfo>()?)?);
+        listed.insert(
+            ShortDigest::of(&package.key),
+            shelf.put(&package.info.parse::<PackageInfo>()?)?,
+        );
     }
     let mut unfetched = HashMap::new();
     for listing in crawl.rows::<Listing>()?.1 {
-        let Listing { purl: Some(purl), version: Some(version), dependency_only: false, info, source, .. } = listing?
+        let Listing {
+            purl: Some(purl),
+            version: Some(version),
+            dependency_only: false,
+            info,
+            source,
+            ..
+        } = listing?
         else {
             continue;
         };
@@ -31,9 +41,19 @@ pub fn gather(
         let id = ShortDigest::of(&key);
         listed.insert(id, shelf.put(&info.parse::<ReleaseInfo>()?)?);
         let name = purl.parse::<Purl>().map_or(purl.clone(), |purl| purl.name);
-        let package = JsonText::of(&PackageInfo { sources_merged: vec![source], ..PackageInfo::default() });
-        unfetched
-            .insert(id, shelf.put(&CheckedRelease { key, purl, version, name, package, ..CheckedRelease::default() })?);
+        let package =
+            JsonText::of(&PackageInfo { sources_merged: vec![source], ..PackageInfo::default() });
+        unfetched.insert(
+            id,
+            shelf.put(&CheckedRelease {
+                key,
+                purl,
+                version,
+                name,
+                package,
+                ..CheckedRelease::default()
+            })?,
+        );
     }
 
     let mut slots = Vec::new();
@@ -41,7 +61,10 @@ pub fn gather(
         let (row, displaced) = row?;
         if !row.dependency_only {
             for digest in displaced {
-                let reason = format!("another input has the name and version of {}, with other content", row.id());
+                let reason = format!(
+                    "another input has the name and version of {}, with other content",
+                    row.id()
+                );
                 let key = format!("{}?checksum={digest}", row.id());
                 slots.push(shelf.put(&CheckedRelease {
                     key,
@@ -71,7 +94,8 @@ pub fn gather(
     let rows = slots.into_iter().map(move |slot| {
         let mut row: CheckedRelease = shelf.get(slot)?;
         if let Some(slot) = listed.get(&ShortDigest::of(&row.purl)) {
-            row.package = JsonText::of(&overlay::<PackageInfo>(&row.package.parse()?, &shelf.get(*slot)?)?);
+            row.package =
+                JsonText::of(&overlay::<PackageInfo>(&row.package.parse()?, &shelf.get(*slot)?)?);
         }
         // A repository's folders share its tags, its stars and the state of its releases.
         let whole = Purl::published_with(&row.purl);
@@ -80,7 +104,8 @@ pub fn gather(
             row.package = JsonText::of(&PackageInfo { dist_tags, stars, ..row.package.parse()? });
         }
         if let Some(slot) = listed.get(&ShortDigest::of(&Purl::release_id(whole, &row.version))) {
-            row.release = JsonText::of(&overlay::<ReleaseInfo>(&row.release.parse()?, &shelf.get(*slot)?)?);
+            row.release =
+                JsonText::of(&overlay::<ReleaseInfo>(&row.release.parse()?, &shelf.get(*slot)?)?);
         }
         Ok(row)
     });

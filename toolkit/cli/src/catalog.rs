@@ -15,7 +15,8 @@ const HOW_TO_GET_ONE: &str = "there is no catalog here. Get one in any of these 
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct CatalogArgs {
-    /// A snapshot folder, a passports.json.gz, an index file or a URL [default: snapshots/latest, else the last update]
+    /// A snapshot folder, a passports.json.gz, an index file or a URL [default: snapshots/latest,
+    /// else the last update]
     #[arg(long, value_name = "PATH|URL", env = "MCP_PASSPORT_CATALOG", hide_env_values = true)]
     pub catalog: Option<PathBuf>,
     /// A folder of passports, in place of a catalog
@@ -30,17 +31,29 @@ impl CatalogArgs {
 
     /// A catalog that was named must open. With none named and none to be found, there is none.
     pub fn open_if_any(&self) -> Result<Option<Catalog>> {
-        self.dir.clone().or_else(|| self.catalog.clone()).or_else(default_location).map(open).transpose()
+        self.dir
+            .clone()
+            .or_else(|| self.catalog.clone())
+            .or_else(default_location)
+            .map(open)
+            .transpose()
     }
 }
 
 /// Opens a path or a URL, and says so if part of it cannot be read.
 pub fn open(location: PathBuf) -> Result<Catalog> {
-    let path = if remote::is_url(&location) { remote::catalog(&location.to_string_lossy())? } else { location };
+    let path = if remote::is_url(&location) {
+        remote::catalog(&location.to_string_lossy())?
+    } else {
+        location
+    };
     let catalog = Catalog::open(&path)?;
     if let Some(first) = catalog.skipped().first() {
         let files = count(catalog.skipped().len(), "file");
-        eprintln!("note: the catalog leaves out {files}; `validate` lists them. The first is {}", visible(first));
+        eprintln!(
+            "note: the catalog leaves out {files}; `validate` lists them. The first is {}",
+            visible(first)
+        );
     }
     Ok(catalog)
 }

@@ -27,24 +27,45 @@ pub fn report(diff: &Diff) -> String {
 
 /// `3 changes: 1 breaking, 2 textual`.
 pub fn tally(diff: &Diff) -> String {
-    let mut classes: Vec<_> = diff.changes.iter().map(|change| std::cmp::Reverse(change.class)).collect();
+    let mut classes: Vec<_> =
+        diff.changes.iter().map(|change| std::cmp::Reverse(change.class)).collect();
     classes.sort();
-    let parts: Vec<_> = classes.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0].0)).collect();
-    format!("{}{}{}", count(classes.len(), "change"), if parts.is_empty() { "" } else { ": " }, parts.join(", "))
+    let parts: Vec<_> = classes
+        .chunk_by(PartialEq::eq)
+        .map(|same| format!("{} {}", same.len(), same[0].0))
+        .collect();
+    format!(
+        "{}{}{}",
+        count(classes.len(), "change"),
+        if parts.is_empty() { "" } else { ": " },
+        parts.join(", ")
+    )
 }
 
 /// A heading and, indented below it, the values: `[-removed-]` and `{+added+}`.
 pub fn change(change: &Change) -> String {
-    let flags: String = change.flags.iter().map(|flag| format!(" [{}]", flag.to_string().replace('_', " "))).collect();
+    let flags: String = change
+        .flags
+        .iter()
+        .map(|flag| format!(" [{}]", flag.to_string().replace('_', " ")))
+        .collect();
     let heading = format!("{:<9}{:<9}{}{flags}", change.severity, change.class, change.headline());
     let detail = match (change.kind, &change.old, &change.new) {
-        (Kind::Added, _, item) | (Kind::Removed, item, _) if change.flags.iter().all(|flag| !flag.is_about_text()) => {
+        (Kind::Added, _, item) | (Kind::Removed, item, _)
+            if change.flags.iter().all(|flag| !flag.is_about_text()) =>
+        {
             excerpt(item["description"].as_str().unwrap_or_default(), 2 * CONTEXT)
         }
-        (Kind::Content, old, new) => format!("[-{}-] {{+{}+}}", visible(&text(old)), visible(&text(new))),
+        (Kind::Content, old, new) => {
+            format!("[-{}-] {{+{}+}}", visible(&text(old)), visible(&text(new)))
+        }
         (_, old, new) => marked(&word_diff(&text(old), &text(new))),
     };
-    format!("{}\n{}", visible(&heading), if detail.is_empty() { detail } else { format!("    {detail}\n") })
+    format!(
+        "{}\n{}",
+        visible(&heading),
+        if detail.is_empty() { detail } else { format!("    {detail}\n") }
+    )
 }
 
 fn text(value: &Json) -> String {
@@ -61,11 +82,15 @@ fn marked(pieces: &[Piece]) -> String {
         Piece::Added(text) => format!("{{+{}+}}", visible(text)),
         Piece::Same(text) => {
             let characters: Vec<_> = text.chars().collect();
-            let (head, tail) = (if at > 0 { CONTEXT } else { 0 }, if at + 1 < pieces.len() { CONTEXT } else { 0 });
+            let head = if at > 0 { CONTEXT } else { 0 };
+            let tail = if at + 1 < pieces.len() { CONTEXT } else { 0 };
             if characters.len() <= head + tail + CONTEXT / 2 {
                 return visible(text).into_owned();
             }
-            let kept = characters[..head].iter().chain(&['…']).chain(&characters[characters.len() - tail..]);
+            let kept = characters[..head]
+                .iter()
+                .chain(&['…'])
+                .chain(&characters[characters.len() - tail..]);
             visible(&kept.collect::<String>()).into_owned()
         }
     };

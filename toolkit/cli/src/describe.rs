@@ -28,16 +28,34 @@ impl Page {
         }
         self.line("");
         self.line(heading);
-        let width = items.iter().map(|(name, ..)| name.chars().count()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
+        let width = items
+            .iter()
+            .map(|(name, ..)| name.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(MAX_NAME_WIDTH);
         for (name, description, finding) in items {
             let guard = if finding.conditional.is_some() { "[conditional] " } else { "" };
             let doubt = if finding.complete { "" } else { "[incomplete] " };
-            self.line(format!("  {name:<width$}  {guard}{doubt}{}", excerpt(description, DESCRIPTION_WIDTH)));
+            self.line(format!(
+                "  {name:<width$}  {guard}{doubt}{}",
+                excerpt(description, DESCRIPTION_WIDTH)
+            ));
             if explain {
                 let evidence = &finding.evidence;
-                self.line(format!("      evidence: {}{}", evidence.method, place(&evidence.file, evidence.line)));
-                finding.conditional.iter().for_each(|guard| self.line(format!("      only when: {guard}")));
-                finding.gaps.iter().for_each(|gap| self.line(format!("      gap: {}", gap_text(gap))));
+                self.line(format!(
+                    "      evidence: {}{}",
+                    evidence.method,
+                    place(&evidence.file, evidence.line)
+                ));
+                finding
+                    .conditional
+                    .iter()
+                    .for_each(|guard| self.line(format!("      only when: {guard}")));
+                finding
+                    .gaps
+                    .iter()
+                    .for_each(|gap| self.line(format!("      gap: {}", gap_text(gap))));
             }
         }
     }
@@ -48,9 +66,13 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
     let server = &release.server;
     page.line(format!("{} {} ({})", passport.package_name, release.version, passport.ecosystem));
     page.field("about", excerpt(passport.info.description.as_deref().unwrap_or_default(), 200));
-    let reason = release.status_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    let reason =
+        release.status_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     page.field("status", format!("{}{reason}", release.status));
-    page.field("toolset", release.toolset_contract_hash.as_deref().unwrap_or("not known in full, so not hashed"));
+    page.field(
+        "toolset",
+        release.toolset_contract_hash.as_deref().unwrap_or("not known in full, so not hashed"),
+    );
     page.field("transport", server.transports.join(", "));
     page.field("requires", release.required_env_vars.join(", "));
     if explain {
@@ -59,25 +81,44 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
             let settings = launch.env.iter().map(|(name, value)| format!("{name}={value}"));
             page.field(
                 "started as",
-                settings.chain([launch.file.clone()]).chain(launch.args.clone()).collect::<Vec<_>>().join(" "),
+                settings
+                    .chain([launch.file.clone()])
+                    .chain(launch.args.clone())
+                    .collect::<Vec<_>>()
+                    .join(" "),
             );
         }
         for library in &server.libraries {
-            let version = library.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
-            page.field("library", format!("{}{version} ({}; {})", library.name, library.role, library.chosen_by));
+            let version =
+                library.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+            page.field(
+                "library",
+                format!("{}{version} ({}; {})", library.name, library.role, library.chosen_by),
+            );
         }
         server.analyzed_with.iter().for_each(|dependency| page.field("also read", dependency));
         server.assumptions.iter().for_each(|assumption| page.field("assumed", assumption));
         server.gaps.iter().for_each(|gap| page.field("gap", gap_text(gap)));
     }
     let whole = release.tools.iter().map(|tool| (tool.name(), tool.description(), &tool.finding));
-    let tools: Vec<_> = whole.chain(release.tool_refs.iter().map(|tool| (&*tool.name, "", &tool.finding))).collect();
-    let prompts: Vec<_> = release.prompts.iter().map(|item| (&*item.name, &*item.description, &item.finding)).collect();
-    let resources: Vec<_> =
-        release.resources.iter().map(|item| (&*item.uri_template, &*item.description, &item.finding)).collect();
-    for (noun, list, items) in
-        [("tool", "/tools", tools), ("prompt", "/prompts", prompts), ("resource", "/resources", resources)]
-    {
+    let tools: Vec<_> = whole
+        .chain(release.tool_refs.iter().map(|tool| (&*tool.name, "", &tool.finding)))
+        .collect();
+    let prompts: Vec<_> = release
+        .prompts
+        .iter()
+        .map(|item| (&*item.name, &*item.description, &item.finding))
+        .collect();
+    let resources: Vec<_> = release
+        .resources
+        .iter()
+        .map(|item| (&*item.uri_template, &*item.description, &item.finding))
+        .collect();
+    for (noun, list, items) in [
+        ("tool", "/tools", tools),
+        ("prompt", "/prompts", prompts),
+        ("resource", "/resources", resources),
+    ] {
         let doubt = if release.knows(list) { "" } else { ", and there may be more" };
         page.items(&format!("{}{doubt}", count(items.len(), noun)), &items, explain);
     }

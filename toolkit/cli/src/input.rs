@@ -19,24 +19,30 @@ pub fn name(path: &Path) -> String {
 /// A file's text, or standard input's for `-`.
 pub fn read_text(path: &Path) -> Result<String> {
     let read = || {
-        let source: Box<dyn Read> = if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+        let source: Box<dyn Read> =
+            if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
         let mut bytes = Vec::new();
         source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
-        let text =
-            mcp_passport_model::text::decode(&bytes).context("it is neither UTF-8 nor UTF-16; save it as UTF-8")?;
+        let text = mcp_passport_model::text::decode(&bytes)
+            .context("it is neither UTF-8 nor UTF-16; save it as UTF-8")?;
         Ok(text.into_owned())
     };
     read().with_context(|| format!("cannot read {}", name(path)))
 }
 
-/// The source text of each tool in a list, an object with `tools`, or a JSON-RPC reply that holds every page.
+/// The source text of each tool in a list, an object with `tools`, or a JSON-RPC reply that holds
+/// every page.
 pub fn tool_sources(text: &str) -> Result<Vec<&RawValue>> {
     let whole: Json = serde_json::from_str(text).context("it is not JSON")?;
-    let field =
-        |object, key: &str| serde_json::from_str::<BTreeMap<String, &RawValue>>(object).map(|all| all[key].get());
-    let (listing, text) =
-        if whole["result"].is_object() { (&whole["result"], field(text, "result")?) } else { (&whole, text) };
+    let field = |object, key: &str| {
+        serde_json::from_str::<BTreeMap<String, &RawValue>>(object).map(|all| all[key].get())
+    };
+    let (listing, text) = if whole["result"].is_object() {
+        (&whole["result"], field(text, "result")?)
+    } else {
+        (&whole, text)
+    };
     let (tools, text) = match (listing, &listing["tools"]) {
         (Json::Array(tools), _) => (tools, text),
         (_, Json::Array(tools)) => (tools, field(text, "tools")?),
@@ -52,7 +58,8 @@ pub fn tool_sources(text: &str) -> Result<Vec<&RawValue>> {
     Ok(serde_json::from_str(text)?)
 }
 
-/// A saved listing as a release: its tools and, if it has them, its prompts, resources and instructions.
+/// A saved listing as a release: its tools and, if it has them, its prompts, resources and
+/// instructions.
 pub fn listing(path: &Path) -> Result<Release> {
     let text = read_text(path)?;
     tool_sources(&text).with_context(|| format!("cannot use {}", name(path)))?;

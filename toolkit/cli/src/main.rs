@@ -34,6 +34,7 @@ struct Cli {
 fn main() -> ExitCode {
     mcp_passport_extract::worker::serve_if_asked();
     let opens_hub = std::env::args_os().len() == 1 && hub::has_terminal();
-    let cli = if opens_hub { Cli::parse_from(["mcp-passport", "interactive"]) } else { Cli::parse() };
+    let cli =
+        if opens_hub { Cli::parse_from(["mcp-passport", "interactive"]) } else { Cli::parse() };
     cli.command.run().unwrap_or_else(|error| output::fail(&error))
 }

@@ -1,4 +1,5 @@
-//! The flags of mcp-fingerprints' `sync` that have no counterpart here, so that its command lines keep working.
+//! The flags of mcp-fingerprints' `sync` that have no counterpart here, so that its command lines
+//! keep working.
 
 use std::path::{Path, PathBuf};
 
@@ -49,11 +50,14 @@ impl OlderFlags {
 
     pub fn finish(&self, layout: &Layout) -> Result<()> {
         let passports = layout.latest().join(PASSPORTS);
-        let Some(output) = self.output.as_ref().filter(|_| passports.exists()) else { return Ok(()) };
+        let Some(output) = self.output.as_ref().filter(|_| passports.exists()) else {
+            return Ok(());
+        };
         let folder = output.parent().filter(|_| *output != Path::new("data/fingerprints"));
         let target = folder.map_or(PASSPORTS.into(), |folder| folder.join(PASSPORTS));
         let mut copy = durable::PendingFile::create(&target)?;
-        let copied = std::fs::File::open(&passports).and_then(|mut file| std::io::copy(&mut file, &mut copy));
+        let copied = std::fs::File::open(&passports)
+            .and_then(|mut file| std::io::copy(&mut file, &mut copy));
         copied.with_context(|| format!("cannot write {}", target.display()))?;
         copy.commit().map(drop)
     }

@@ -34,7 +34,8 @@ pub fn json_text(value: &impl Serialize) -> anyhow::Result<String> {
 /// Writes a result to a file, or prints it.
 pub fn write(path: Option<&Path>, result: &str) -> anyhow::Result<()> {
     let Some(path) = path else { return text(result) };
-    std::fs::write(path, format!("{}\n", result.trim_end())).with_context(|| format!("cannot write {}", path.display()))
+    std::fs::write(path, format!("{}\n", result.trim_end()))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// As `fail`, for a command whose failures have a status of their own.
@@ -45,7 +46,10 @@ pub fn fail_with(status: u8, error: &anyhow::Error) -> ExitCode {
 
 /// Reports an error with its causes. A reader that stopped early, as `head` does, needs no message.
 pub fn fail(error: &anyhow::Error) -> ExitCode {
-    if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+    if error
+        .downcast_ref::<io::Error>()
+        .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
+    {
         for line in format!("error: {error:#}").lines() {
             eprintln!("{}", visible(line));
         }

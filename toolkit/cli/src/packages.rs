@@ -31,23 +31,35 @@ struct Shelf {
 pub fn open(path: &Path) -> Result<Vec<Unpacked>> {
     let about = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(about.is_file() || about.is_dir(), "{} is neither a file nor a folder", path.display());
-    let options =
-        unpack::Options { needs_content: mcp_passport_analyzer::needs_content, should_stop: &|| false, exclude: &[] };
+    let options = unpack::Options {
+        needs_content: mcp_passport_analyzer::needs_content,
+        should_stop: &|| false,
+        exclude: &[],
+    };
     Ok(unpack::path(path, options)?)
 }
 
-/// Analyses each of `subjects`. Their dependencies are looked for among them, and at the paths in `with`.
+/// Analyses each of `subjects`. Their dependencies are looked for among them, and at the paths in
+/// `with`.
 pub fn analyze(subjects: Vec<Unpacked>, with: &[PathBuf]) -> Result<Vec<Analysed>> {
     analyze_beside(subjects, with, Vec::new())
 }
 
 /// The same, with more dependencies that are already in memory.
-pub fn analyze_beside(mut subjects: Vec<Unpacked>, with: &[PathBuf], more: Vec<Unpacked>) -> Result<Vec<Analysed>> {
-    let (mut shelf, mut supplied) = (Shelf::default(), Vec::new());
+pub fn analyze_beside(
+    mut subjects: Vec<Unpacked>,
+    with: &[PathBuf],
+    more: Vec<Unpacked>,
+) -> Result<Vec<Analysed>> {
+    let mut shelf = Shelf::default();
+    let mut supplied = Vec::new();
     for mut dependency in more.into_iter().filter(|dependency| dependency.problem.is_none()) {
         supplied.push(shelf.add(&mut dependency, "dependency")?);
     }
-    let indices = subjects.iter_mut().map(|subject| shelf.add(subject, "subject")).collect::<Result<Vec<_>>>()?;
+    let indices = subjects
+        .iter_mut()
+        .map(|subject| shelf.add(subject, "subject"))
+        .collect::<Result<Vec<_>>>()?;
     for path in with {
         for mut dependency in open(path)? {
             if let Some(problem) = &dependency.problem {
@@ -70,7 +82,10 @@ pub fn analyze_beside(mut subjects: Vec<Unpacked>, with: &[PathBuf], more: Vec<U
         };
         let mut release = Release { version: subject.version, info: subject.release, ..found };
         launch::set_connections(&purl.ecosystem, &subject.name, &mut release);
-        Ok(Analysed { passport: Passport::new(&purl, subject.name, subject.package, vec![release]), needs })
+        Ok(Analysed {
+            passport: Passport::new(&purl, subject.name, subject.package, vec![release]),
+            needs,
+        })
     };
     subjects.into_iter().zip(indices).map(analyze_one).collect()
 }
@@ -86,24 +101,44 @@ pub fn server_among(path: &Path, found: Vec<Analysed>) -> Result<Passport> {
         .map(|analysed| analysed.passport)
         .partition(|passport| passport.versions[0].status.has_lists());
     let names: Vec<_> = servers.iter().map(|passport| passport.package_name.as_str()).collect();
-    ensure!(names.len() < 2, "{} holds several servers ({}); name the folder of one", path.display(), names.join(", "));
-    servers.pop().or(others.into_iter().next()).with_context(|| format!("{} holds no package", path.display()))
+    ensure!(
+        names.len() < 2,
+        "{} holds several servers ({}); name the folder of one",
+        path.display(),
+        names.join(", ")
+    );
+    servers
+        .pop()
+        .or(others.into_iter().next())
+        .with_context(|| format!("{} holds no package", path.display()))
 }
 
 impl Shelf {
     fn add(&mut self, package: &mut Unpacked, origin: &str) -> Result<usize> {
-        let (ecosystem, name, version) = (package.ecosystem.clone(), package.name.clone(), package.version.clone());
-        let (key, mut compressed) = (self.bundles.len().to_string(), Vec::new());
-        Bundle { ecosystem, name, version, files: std::mem::take(&mut package.files) }.compress(&mut compressed)?;
+        let ecosystem = package.ecosystem.clone();
+        let name = package.name.clone();
+        let version = package.version.clone();
+        let key = self.bundles.len().to_string();
+        let mut compressed = Vec::new();
+        Bundle { ecosystem, name, version, files: std::mem::take(&mut package.files) }
+            .compress(&mut compressed)?;
         self.bundles.insert(key.clone(), compressed);
-        let (purl, origin) = (package.purl(), ShortDigest::of(origin));
+        let purl = package.purl();
+        let origin = ShortDigest::of(origin);
         let source = wrapper::source_tree(&purl, &package.package, &package.release).map(Box::new);
         Ok(self.candidates.add(Candidate { purl, bundle: key, origin, source }))
     }
 
     fn analyze(&self, workers: &Workers, index: usize) -> Result<(Release, Vec<Need>)> {
-        let (subject, load) = (&self.candidates[index], |key: &str| self.bundles.get(key).cloned());
-        match mcp_passport_extract::analyze(workers, subject, &self.candidates, load, &Budget::default())? {
+        let subject = &self.candidates[index];
+        let load = |key: &str| self.bundles.get(key).cloned();
+        match mcp_passport_extract::analyze(
+            workers,
+            subject,
+            &self.candidates,
+            load,
+            &Budget::default(),
+        )? {
             Outcome::Finished { asked, report } => {
                 Ok((analysis::normalize(&report.0), self.candidates.unmet(subject, &asked)))
             }

@@ -1,4 +1,5 @@
-//! Downloading published snapshots, and calling a webhook. A URL may hold a secret, so no message has one.
+//! Downloading published snapshots, and calling a webhook. A URL may hold a secret, so no message
+//! has one.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -15,13 +16,19 @@ const MAX_MANIFEST_BYTES: usize = 1 << 20;
 const MAX_FILE_BYTES: u64 = 16 << 30;
 
 pub fn is_url(location: &Path) -> bool {
-    location.to_str().is_some_and(|text| text.starts_with("https://") || text.starts_with("http://"))
+    location
+        .to_str()
+        .is_some_and(|text| text.starts_with("https://") || text.starts_with("http://"))
 }
 
 fn run<T>(job: impl AsyncFnOnce(Client) -> Result<T>) -> Result<T> {
     let agent = concat!("mcp-passport/", env!("CARGO_PKG_VERSION"));
-    let client =
-        Client::builder().user_agent(agent).connect_timeout(TIMEOUT).read_timeout(TIMEOUT).referer(false).build()?;
+    let client = Client::builder()
+        .user_agent(agent)
+        .connect_timeout(TIMEOUT)
+        .read_timeout(TIMEOUT)
+        .referer(false)
+        .build()?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(job(client))
 }
 
@@ -35,8 +42,11 @@ async fn get(client: &Client, url: Url) -> Result<Response> {
 
 pub fn post_json(url: &str, body: &Json) -> Result<()> {
     run(async |client| {
-        let request =
-            client.post(url).header("content-type", "application/json").body(body.to_string()).timeout(TIMEOUT);
+        let request = client
+            .post(url)
+            .header("content-type", "application/json")
+            .body(body.to_string())
+            .timeout(TIMEOUT);
         request.send().await.and_then(Response::error_for_status).map(drop).map_err(without_url)
     })
 }
@@ -44,13 +54,20 @@ pub fn post_json(url: &str, body: &Json) -> Result<()> {
 /// The address of a file beside the one that `url` names, or in the folder that it names.
 fn sibling(url: &str, name: &str) -> Result<Url> {
     let mut url = Url::parse(url).context("the address is not a URL")?;
-    let folder = url.path().trim_end_matches(MANIFEST).trim_end_matches(PASSPORTS).trim_end_matches('/').to_owned();
+    let folder = url
+        .path()
+        .trim_end_matches(MANIFEST)
+        .trim_end_matches(PASSPORTS)
+        .trim_end_matches('/')
+        .to_owned();
     url.set_path(&format!("{folder}/{name}"));
     Ok(url)
 }
 
 async fn download(client: &Client, url: Url, path: &Path, limit: u64) -> Result<FileDigest> {
-    let (mut response, mut file, mut received) = (get(client, url).await?, PendingFile::create(path)?, 0);
+    let mut response = get(client, url).await?;
+    let mut file = PendingFile::create(path)?;
+    let mut received = 0;
     while let Some(chunk) = response.chunk().await.map_err(without_url)? {
         received += chunk.len() as u64;
         ensure!(received <= limit, "it is longer than {limit} bytes");
@@ -59,16 +76,19 @@ async fn download(client: &Client, url: Url, path: &Path, limit: u64) -> Result<
     file.commit()
 }
 
-/// Makes the snapshot at `url` the latest below `snapshots`, if every file matches its manifest. Tells whether it was new.
+/// Makes the snapshot at `url` the latest below `snapshots`, if every file matches its manifest.
+/// Tells whether it was new.
 pub fn update(url: &str, snapshots: &Path) -> Result<(Manifest, bool)> {
     run(async |client| {
-        let (mut response, mut text) =
-            (get(&client, sibling(url, MANIFEST)?).await.context("cannot download manifest.json")?, Vec::new());
+        let mut response =
+            get(&client, sibling(url, MANIFEST)?).await.context("cannot download manifest.json")?;
+        let mut text = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(without_url)? {
             text.extend(chunk);
             ensure!(text.len() <= MAX_MANIFEST_BYTES, "manifest.json is larger than 1 MiB");
         }
-        let manifest: Manifest = serde_json::from_slice(&text).context("manifest.json is not a snapshot's manifest")?;
+        let manifest: Manifest =
+            serde_json::from_slice(&text).context("manifest.json is not a snapshot's manifest")?;
         manifest.check().context("cannot use the published snapshot")?;
         let current = Snapshot::open(&snapshots.join("latest")).ok().flatten();
         if current.is_some_and(|current| current.manifest == manifest && current.verify().is_ok()) {
@@ -76,11 +96,15 @@ pub fn update(url: &str, snapshots: &Path) -> Result<(Manifest, bool)> {
         }
         let staging = Staging::new(snapshots)?;
         for (name, stated) in &manifest.files {
-            let (path, limit) = (staging.0.join(name), stated.bytes.min(MAX_FILE_BYTES));
+            let path = staging.0.join(name);
+            let limit = stated.bytes.min(MAX_FILE_BYTES);
             let received = download(&client, sibling(url, name)?, &path, limit)
                 .await
                 .with_context(|| format!("cannot download {name}"))?;
-            ensure!(received.sha256 == stated.sha256, "{name} does not match the manifest, so nothing was installed");
+            ensure!(
+                received.sha256 == stated.sha256,
+                "{name} does not match the manifest, so nothing was installed"
+            );
         }
         durable::write(&staging.0.join(MANIFEST), &text)?;
         snapshot::install(&staging.0, snapshots, &manifest.dataset_version)?;
@@ -104,15 +128,21 @@ impl Drop for Staging {
     }
 }
 
-/// A local copy of the catalog at a URL. When the server cannot be reached, an earlier copy serves, with a note.
+/// A local copy of the catalog at a URL. When the server cannot be reached, an earlier copy serves,
+/// with a note.
 pub fn catalog(url: &str) -> Result<PathBuf> {
-    let cache = mcp_passport_catalog::cache_folder().context("there is no cache folder; set MCP_PASSPORT_CACHE")?;
+    let cache = mcp_passport_catalog::cache_folder()
+        .context("there is no cache folder; set MCP_PASSPORT_CACHE")?;
     let folder = cache.join("downloads").join(&hash::sha256(url)["sha256:".len()..][..32]);
     let Err(error) = update(url, &folder) else { return Ok(folder.join("latest")) };
     let failure = error.downcast_ref::<reqwest::Error>();
     let address = Url::parse(url)?;
-    if failure.and_then(reqwest::Error::status) == Some(StatusCode::NOT_FOUND) && address.path().contains(".json") {
-        eprintln!("note: there is no manifest.json beside the catalog, so its download is not verified");
+    if failure.and_then(reqwest::Error::status) == Some(StatusCode::NOT_FOUND)
+        && address.path().contains(".json")
+    {
+        eprintln!(
+            "note: there is no manifest.json beside the catalog, so its download is not verified"
+        );
         let file = folder.join("passports");
         run(async |client| download(&client, address, &file, MAX_FILE_BYTES).await)
             .context("cannot download the catalog")?;
@@ -123,6 +153,9 @@ pub fn catalog(url: &str) -> Result<PathBuf> {
         .flatten()
         .filter(|_| failure.is_some_and(|e| e.is_connect() || e.is_timeout()));
     let Some(earlier) = earlier else { return Err(error) };
-    eprintln!("note: the catalog's server cannot be reached; using the copy of {}", earlier.manifest.dataset_version);
+    eprintln!(
+        "note: the catalog's server cannot be reached; using the copy of {}",
+        earlier.manifest.dataset_version
+    );
     Ok(earlier.folder)
 }

@@ -1,5 +1,6 @@
-//! The report card for a browser. The page writes a tool list where `reserve` says, calls `grade_buffer`, and
-//! reads JSON from `buffer_address`. The module imports nothing, so it can send the list nowhere.
+//! The report card for a browser. The page writes a tool list where `reserve` says, calls
+//! `grade_buffer`, and reads JSON from `buffer_address`. The module imports nothing, so it can send
+//! the list nowhere.
 
 // Exporting a name counts as unsafe. No pointer is read here.
 #![allow(unsafe_code)]

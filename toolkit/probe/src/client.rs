@@ -48,7 +48,11 @@ impl Budget {
         Self { limit, deadline: Instant::now() + limit.min(LONGEST_TIMEOUT) }
     }
 
-    async fn spend<T>(self, waiting_for: &str, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    async fn spend<T>(
+        self,
+        waiting_for: &str,
+        work: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
         let timeout = || Error::Timeout { limit: self.limit, waiting_for: waiting_for.to_owned() };
         if self.is_spent() {
             return Err(timeout());
@@ -84,7 +88,9 @@ impl Client {
             }
         };
         match (budget.spend("the handshake", opening).await, slot) {
-            (Ok(server), rpc) => Ok(Self { rpc: rpc.expect("a handshake has a connection"), server, budget }),
+            (Ok(server), rpc) => {
+                Ok(Self { rpc: rpc.expect("a handshake has a connection"), server, budget })
+            }
             (Err(error), rpc) => {
                 if let Some(rpc) = rpc {
                     rpc.channel.close(budget.grace()).await;
@@ -113,17 +119,29 @@ impl Client {
         self.request_with(method, params, Vec::new()).await
     }
 
-    /// Calls a tool, given its definition from [`Client::list`]. A result with `isError` is still `Ok`.
+    /// Calls a tool, given its definition from [`Client::list`]. A result with `isError` is still
+    /// `Ok`.
     pub async fn call_tool(&mut self, tool: &Value, arguments: &Value) -> Result<Value, Error> {
         let mut headers = Vec::new();
         if self.server.is_stateless() && self.server.transport == Transport::StreamableHttp {
-            headers = mirror::parameter_headers(tool, arguments)
-                .map_err(|fault| Error::Invalid(format!("the tool cannot be called over HTTP: {fault}")))?;
+            headers = mirror::parameter_headers(tool, arguments).map_err(|fault| {
+                Error::Invalid(format!("the tool cannot be called over HTTP: {fault}"))
+            })?;
         }
-        self.request_with("tools/call", json!({"name": tool["name"], "arguments": arguments}), headers).await
+        self.request_with(
+            "tools/call",
+            json!({"name": tool["name"], "arguments": arguments}),
+            headers,
+        )
+        .await
     }
 
-    async fn request_with(&mut self, method: &str, mut params: Value, mut headers: Headers) -> Result<Value, Error> {
+    async fn request_with(
+        &mut self,
+        method: &str,
+        mut params: Value,
+        mut headers: Headers,
+    ) -> Result<Value, Error> {
         if !(params.is_object() || params.is_null()) {
             return Err(Error::Invalid("a request's parameters must be an object".into()));
         }
@@ -145,7 +163,9 @@ impl Client {
         match &result["resultType"] {
             Value::Null => Ok(result),
             kind if kind == "complete" || kind == "input_required" && may_ask => Ok(result),
-            kind => Err(Error::Protocol(format!("`{method}` gave the result type {kind}, which it may not"))),
+            kind => Err(Error::Protocol(format!(
+                "`{method}` gave the result type {kind}, which it may not"
+            ))),
         }
     }
 
@@ -166,7 +186,8 @@ impl Client {
     pub async fn list(&mut self, kind: Kind) -> List {
         let is_declared = self.server.declares(kind.capability());
         // A server that declares nothing has more likely forgotten to than nothing to offer.
-        let declares_nothing = !Kind::ALL.iter().any(|kind| self.server.declares(kind.capability()));
+        let declares_nothing =
+            !Kind::ALL.iter().any(|kind| self.server.declares(kind.capability()));
         if !(is_declared || declares_nothing && kind == Kind::Tools) {
             return List::NotOffered;
         }
@@ -181,40 +202,56 @@ impl Client {
     }
 
     async fn read_pages(&mut self, kind: Kind, items: &mut Vec<Value>) -> Result<(), Error> {
-        let (method, key) = (kind.method(), kind.key());
-        let (mut params, mut cursors, mut bytes) = (json!({}), HashSet::new(), 0);
+        let method = kind.method();
+        let key = kind.key();
+        let mut params = json!({});
+        let mut cursors = HashSet::new();
+        let mut bytes = 0;
         for _ in 0..MOST_PAGES {
             let follows_empty_cursor = params["cursor"] == "" && !self.server.is_stateless();
             let mut page = self.request(method, params).await?;
-            // Older servers may mean "no more" by an empty cursor. They then give their first page again.
+            // Older servers may mean "no more" by an empty cursor. They then give their first page
+            // again.
             if follows_empty_cursor
-                && page[key].as_array().is_some_and(|again| !again.is_empty() && items.starts_with(again))
+                && page[key]
+                    .as_array()
+                    .is_some_and(|again| !again.is_empty() && items.starts_with(again))
             {
                 return Ok(());
             }
             bytes += page.to_string().len();
             if bytes > MOST_LIST_BYTES {
-                return Err(Error::Limit(format!("`{method}` runs to more than {} MiB", MOST_LIST_BYTES >> 20)));
+                return Err(Error::Limit(format!(
+                    "`{method}` runs to more than {} MiB",
+                    MOST_LIST_BYTES >> 20
+                )));
             }
             match page.get_mut(key).map(Value::take) {
                 Some(Value::Array(more)) => items.extend(more),
                 // Go writes an empty list as null.
                 Some(Value::Null) => {}
-                _ => return Err(Error::Protocol(format!("the reply to `{method}` has no `{key}` list"))),
+                _ => {
+                    return Err(Error::Protocol(format!(
+                        "the reply to `{method}` has no `{key}` list"
+                    )));
+                }
             }
             let cursor = &page["nextCursor"];
             if cursor.is_null() {
                 return Ok(());
             }
             if !cursors.insert(cursor.to_string()) {
-                return Err(Error::Protocol(format!("`{method}` repeats a cursor, so the list has no end")));
+                return Err(Error::Protocol(format!(
+                    "`{method}` repeats a cursor, so the list has no end"
+                )));
             }
             params = json!({"cursor": cursor});
         }
         Err(Error::Limit(format!("`{method}` has more than {MOST_PAGES} pages")))
     }
 
-    /// Ends the session. A started server is asked to exit, then terminated, then killed, with its children.
+    /// Ends the session. A started server is asked to exit, then terminated, then killed, with its
+    /// children.
     pub async fn close(self) {
         self.rpc.channel.close(self.budget.grace()).await;
     }
@@ -223,6 +260,8 @@ impl Client {
 fn is_unknown_method(error: &Error) -> bool {
     matches!(
         error,
-        Error::Rpc(RpcError { code: RpcError::METHOD_NOT_FOUND, .. }) | Error::Http(404) | Error::SessionLost
+        Error::Rpc(RpcError { code: RpcError::METHOD_NOT_FOUND, .. })
+            | Error::Http(404)
+            | Error::SessionLost
     )
 }

@@ -1,4 +1,5 @@
-//! Where a server departs from the protocol. An error breaks a requirement; a warning breaks some clients.
+//! Where a server departs from the protocol. An error breaks a requirement; a warning breaks some
+//! clients.
 
 use std::collections::HashSet;
 
@@ -31,7 +32,13 @@ pub struct Finding {
 struct Findings(Vec<Finding>);
 
 impl Findings {
-    fn add(&mut self, severity: Level, check: &'static str, path: &str, message: impl Into<String>) {
+    fn add(
+        &mut self,
+        severity: Level,
+        check: &'static str,
+        path: &str,
+        message: impl Into<String>,
+    ) {
         self.0.push(Finding { check, severity, path: path.to_owned(), message: message.into() });
     }
 }
@@ -48,9 +55,12 @@ pub async fn examine(client: &mut Client) -> (Inventory, Vec<Finding>) {
     let method = "mcp-passport/no-such-method";
     match client.request(method, json!({})).await {
         Err(Error::Rpc(RpcError { code: RpcError::METHOD_NOT_FOUND, .. })) => {}
-        Ok(_) => {
-            found.add(Level::Warning, "unknown-method", method, "an unknown method got a result, not error -32601")
-        }
+        Ok(_) => found.add(
+            Level::Warning,
+            "unknown-method",
+            method,
+            "an unknown method got a result, not error -32601",
+        ),
         Err(error) => {
             found.add(
                 Level::Warning,
@@ -71,7 +81,9 @@ pub fn review(inventory: &Inventory) -> Vec<Finding> {
     for kind in Kind::ALL {
         match inventory.list(kind) {
             List::Complete(items) => identifiers(kind, items, &mut found),
-            List::Failed(error) => found.add(Level::Error, "list-failed", kind.method(), error.to_string()),
+            List::Failed(error) => {
+                found.add(Level::Error, "list-failed", kind.method(), error.to_string())
+            }
             List::Unimplemented => {
                 found.add(
                     Level::Warning,
@@ -115,13 +127,21 @@ fn session(inventory: &Inventory, found: &mut Findings) {
             "the server exits on a request before `initialize`",
         );
     }
-    let is_named = server.server_info["name"].is_string() && server.server_info["version"].is_string();
+    let is_named =
+        server.server_info["name"].is_string() && server.server_info["version"].is_string();
     if !(is_named || server.is_stateless() && server.server_info.is_null()) {
-        found.add(Level::Error, "server-info", "serverInfo", "`serverInfo` needs a `name` and a `version`");
+        found.add(
+            Level::Error,
+            "server-info",
+            "serverInfo",
+            "`serverInfo` needs a `name` and a `version`",
+        );
     }
     if !server.capabilities.is_object() {
         found.add(Level::Error, "capabilities", "capabilities", "`capabilities` must be an object");
-    } else if !server.declares("tools") && inventory.tools.complete().is_ok_and(|tools| !tools.is_empty()) {
+    } else if !server.declares("tools")
+        && inventory.tools.complete().is_ok_and(|tools| !tools.is_empty())
+    {
         found.add(
             Level::Error,
             "capabilities",
@@ -136,9 +156,12 @@ fn identifiers(kind: Kind, items: &[Value], found: &mut Findings) {
     for (index, item) in items.iter().enumerate() {
         let path = format!("{}/{index}", kind.key());
         match item[kind.identifier()].as_str() {
-            None => {
-                found.add(Level::Error, "identifier", &path, format!("`{}` is missing or no string", kind.identifier()))
-            }
+            None => found.add(
+                Level::Error,
+                "identifier",
+                &path,
+                format!("`{}` is missing or no string", kind.identifier()),
+            ),
             Some(id) if !seen.insert(id) => {
                 found.add(Level::Warning, "duplicate", &path, format!("`{id}` is listed twice"))
             }
@@ -153,13 +176,26 @@ fn identifiers(kind: Kind, items: &[Value], found: &mut Findings) {
 fn tool(tool: &Value, is_stateless: bool, found: &mut Findings) {
     let Some(name) = tool["name"].as_str() else { return };
     let at = |field: &str| format!("tools/{name}/{field}");
-    if !(1..=128).contains(&name.len()) || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
-        found.add(Level::Warning, "tool-name", &at("name"), "a name should be 1 to 128 of A-Z a-z 0-9 _ - .");
+    if !(1..=128).contains(&name.len())
+        || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
+    {
+        found.add(
+            Level::Warning,
+            "tool-name",
+            &at("name"),
+            "a name should be 1 to 128 of A-Z a-z 0-9 _ - .",
+        );
     }
     if tool["inputSchema"]["type"] != "object" {
-        found.add(Level::Error, "input-schema", &at("inputSchema"), "it must be a schema with \"type\": \"object\"");
+        found.add(
+            Level::Error,
+            "input-schema",
+            &at("inputSchema"),
+            "it must be a schema with \"type\": \"object\"",
+        );
     }
-    if !is_stateless && !tool["outputSchema"].is_null() && tool["outputSchema"]["type"] != "object" {
+    if !is_stateless && !tool["outputSchema"].is_null() && tool["outputSchema"]["type"] != "object"
+    {
         found.add(
             Level::Warning,
             "output-schema",
@@ -173,11 +209,18 @@ fn tool(tool: &Value, is_stateless: bool, found: &mut Findings) {
     for (key, value) in tool["annotations"].as_object().into_iter().flatten() {
         let path = at(&format!("annotations/{key}"));
         match key.as_str() {
-            "readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint" if !value.is_boolean() => {
+            "readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint"
+                if !value.is_boolean() =>
+            {
                 found.add(Level::Error, "annotations", &path, "a hint must be true or false");
             }
             "readOnlyHint" | "destructiveHint" | "idempotentHint" | "openWorldHint" | "title" => {}
-            _ => found.add(Level::Warning, "annotations", &path, "not an annotation; is a schema in the wrong place?"),
+            _ => found.add(
+                Level::Warning,
+                "annotations",
+                &path,
+                "not an annotation; is a schema in the wrong place?",
+            ),
         }
     }
     if let Err(fault) = mirror::parameter_headers(tool, &Value::Null) {
@@ -194,13 +237,21 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn document(mut self, path: &str) {
-        if let Some(dialect) =
-            self.root["$schema"].as_str().filter(|uri| !DIALECTS.iter().any(|known| uri.contains(known)))
+        if let Some(dialect) = self.root["$schema"]
+            .as_str()
+            .filter(|uri| !DIALECTS.iter().any(|known| uri.contains(known)))
         {
-            self.found.add(Level::Warning, "schema-dialect", path, format!("the dialect `{dialect}` is not supported"));
+            self.found.add(
+                Level::Warning,
+                "schema-dialect",
+                path,
+                format!("the dialect `{dialect}` is not supported"),
+            );
         }
         if self.schema(self.root, path, 0).is_none() {
-            let limits = format!("checked only to {MOST_SCHEMA_DEPTH} levels and {MOST_SCHEMA_NODES} subschemas");
+            let limits = format!(
+                "checked only to {MOST_SCHEMA_DEPTH} levels and {MOST_SCHEMA_NODES} subschemas"
+            );
             self.found.add(Level::Warning, "schema-size", path, limits);
         }
     }
@@ -215,12 +266,14 @@ impl Walk<'_> {
             let path = format!("{path}/{keyword}");
             match (keyword.as_str(), content) {
                 ("$ref", Value::String(reference)) => self.reference(reference, &path),
-                ("properties" | "patternProperties" | "$defs" | "definitions", Value::Object(named)) => {
+                (
+                    "properties" | "patternProperties" | "$defs" | "definitions",
+                    Value::Object(named),
+                ) => {
                     for (name, inner) in named {
                         let path = format!("{path}/{name}");
                         if inner.is_boolean() {
-                            let advice =
-                                "valid, but not portable: some clients drop the list unless a schema is an object";
+                            let advice = "valid, but not portable: some clients drop the list unless a schema is an object";
                             self.found.add(Level::Warning, "boolean-schema", &path, advice);
                         }
                         self.schema(inner, &path, depth + 1)?;
@@ -231,7 +284,10 @@ impl Walk<'_> {
                         self.schema(inner, &format!("{path}/{index}"), depth + 1)?;
                     }
                 }
-                ("items" | "additionalProperties" | "contains" | "not" | "if" | "then" | "else", _) => {
+                (
+                    "items" | "additionalProperties" | "contains" | "not" | "if" | "then" | "else",
+                    _,
+                ) => {
                     self.schema(content, &path, depth + 1)?;
                 }
                 _ => {}
@@ -242,13 +298,21 @@ impl Walk<'_> {
 
     fn reference(&mut self, reference: &str, path: &str) {
         match reference.strip_prefix('#') {
-            None => {
-                self.found.add(Level::Warning, "schema-reference", path, "clients do not fetch an outside reference")
-            }
+            None => self.found.add(
+                Level::Warning,
+                "schema-reference",
+                path,
+                "clients do not fetch an outside reference",
+            ),
             Some(pointer) if pointer.starts_with('/') => {
                 let pointer = percent_encoding::percent_decode_str(pointer).decode_utf8_lossy();
                 if self.root.pointer(&pointer).is_none() {
-                    self.found.add(Level::Error, "schema-reference", path, format!("`{reference}` points at nothing"));
+                    self.found.add(
+                        Level::Error,
+                        "schema-reference",
+                        path,
+                        format!("`{reference}` points at nothing"),
+                    );
                 }
             }
             Some(_) => {}

@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-/// Why a server could not be read. The text may quote the server: show it through [`crate::Secrets::mask`].
+/// Why a server could not be read. The text may quote the server: show it through
+/// [`crate::Secrets::mask`].
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

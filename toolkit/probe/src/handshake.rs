@@ -1,4 +1,5 @@
-//! Finding out which era a server belongs to: `server/discover` first, then `initialize`, then HTTP+SSE.
+//! Finding out which era a server belongs to: `server/discover` first, then `initialize`, then
+//! HTTP+SSE.
 
 use std::time::Duration;
 
@@ -12,7 +13,8 @@ use crate::transport::{Channel, Sse, Stdio, Streamable, Transport};
 use crate::{Command, Error, Options, Remote, RpcError};
 
 /// The protocol revisions that this client speaks, newest first.
-pub const REVISIONS: [&str; 5] = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+pub const REVISIONS: [&str; 5] =
+    ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 pub(crate) const STATELESS: &str = REVISIONS[0];
 pub(crate) const NEWEST_LEGACY: &str = REVISIONS[1];
 const DISCOVER: &str = "server/discover";
@@ -80,28 +82,40 @@ enum Era {
 }
 
 fn common_revision(supported: &Value) -> Option<&'static str> {
-    REVISIONS.into_iter().find(|revision| supported.as_array().is_some_and(|all| all.iter().any(|one| one == revision)))
+    REVISIONS.into_iter().find(|revision| {
+        supported.as_array().is_some_and(|all| all.iter().any(|one| one == revision))
+    })
 }
 
 fn unknown_revision(theirs: &Value) -> Error {
-    Error::Protocol(format!("the server speaks revision {theirs}; this client speaks {}", REVISIONS.join(", ")))
+    Error::Protocol(format!(
+        "the server speaks revision {theirs}; this client speaks {}",
+        REVISIONS.join(", ")
+    ))
 }
 
 fn era(discovery: Result<Value, Error>) -> Result<Era, Error> {
     match discovery {
-        Ok(result) if result["supportedVersions"].is_array() => match common_revision(&result["supportedVersions"]) {
-            Some(STATELESS) => Ok(Era::Stateless(result)),
-            Some(revision) => Ok(Era::Legacy(revision)),
-            None => Err(unknown_revision(&result["supportedVersions"])),
-        },
+        Ok(result) if result["supportedVersions"].is_array() => {
+            match common_revision(&result["supportedVersions"]) {
+                Some(STATELESS) => Ok(Era::Stateless(result)),
+                Some(revision) => Ok(Era::Legacy(revision)),
+                None => Err(unknown_revision(&result["supportedVersions"])),
+            }
+        }
         Err(Error::Rpc(error)) if error.code == RpcError::UNSUPPORTED_VERSION => {
-            let revision = common_revision(&error.data["supported"]).filter(|&revision| revision != STATELESS);
+            let revision =
+                common_revision(&error.data["supported"]).filter(|&revision| revision != STATELESS);
             revision.map(Era::Legacy).ok_or_else(|| unknown_revision(&error.data["supported"]))
         }
-        Err(Error::Rpc(error)) if matches!(error.code, RpcError::HEADER_MISMATCH | RpcError::CAPABILITY_MISSING) => {
+        Err(Error::Rpc(error))
+            if matches!(error.code, RpcError::HEADER_MISMATCH | RpcError::CAPABILITY_MISSING) =>
+        {
             Err(Error::Rpc(error))
         }
-        Err(error @ (Error::NeedsAuthorization { .. } | Error::Unreachable(_) | Error::Limit(_))) => Err(error),
+        Err(
+            error @ (Error::NeedsAuthorization { .. } | Error::Unreachable(_) | Error::Limit(_)),
+        ) => Err(error),
         _ => Ok(Era::Legacy(NEWEST_LEGACY)),
     }
 }
@@ -116,7 +130,8 @@ async fn enter(rpc: &mut Rpc, era: Era) -> Result<Server, Error> {
 pub(crate) async fn initialize(rpc: &mut Rpc, revision: &str) -> Result<Server, Error> {
     let mut outcome = rpc.request("initialize", offer(revision), &Vec::new()).await;
     if let Err(Error::Rpc(error)) = &outcome
-        && let Some(older) = common_revision(&error.data["supported"]).filter(|&older| older < revision)
+        && let Some(older) =
+            common_revision(&error.data["supported"]).filter(|&older| older < revision)
     {
         outcome = rpc.request("initialize", offer(older), &Vec::new()).await;
     }
@@ -125,10 +140,13 @@ pub(crate) async fn initialize(rpc: &mut Rpc, revision: &str) -> Result<Server, 
 
 async fn adopt(rpc: &mut Rpc, result: &Value) -> Result<Server, Error> {
     let theirs = result.get("protocolVersion");
-    let theirs =
-        theirs.ok_or_else(|| Error::Protocol("not MCP: the reply to `initialize` has no `protocolVersion`".into()))?;
-    let revision =
-        REVISIONS[1..].iter().find(|&revision| theirs == revision).ok_or_else(|| unknown_revision(theirs))?;
+    let theirs = theirs.ok_or_else(|| {
+        Error::Protocol("not MCP: the reply to `initialize` has no `protocolVersion`".into())
+    })?;
+    let revision = REVISIONS[1..]
+        .iter()
+        .find(|&revision| theirs == revision)
+        .ok_or_else(|| unknown_revision(theirs))?;
     if let Channel::Streamable(http) = &mut rpc.channel {
         http.version = Some(*revision).filter(|&revision| revision >= "2025-06-18");
     }
@@ -139,9 +157,16 @@ async fn adopt(rpc: &mut Rpc, result: &Value) -> Result<Server, Error> {
     }
 }
 
-/// Opens a session. The connection is kept in `slot`, so that the caller can close it after a failure or timeout.
-pub(crate) async fn over_stdio(slot: &mut Option<Rpc>, command: &Command, options: &Options) -> Result<Server, Error> {
-    let start = || Stdio::start(command, &options.logs).map(|stdio| Rpc::new(Channel::Stdio(Box::new(stdio))));
+/// Opens a session. The connection is kept in `slot`, so that the caller can close it after a
+/// failure or timeout.
+pub(crate) async fn over_stdio(
+    slot: &mut Option<Rpc>,
+    command: &Command,
+    options: &Options,
+) -> Result<Server, Error> {
+    let start = || {
+        Stdio::start(command, &options.logs).map(|stdio| Rpc::new(Channel::Stdio(Box::new(stdio))))
+    };
     let patience = (options.timeout / 4).min(LONGEST_DISCOVERY_WAIT);
     match discover_on_stdio(slot.insert(start()?), patience).await {
         Err(Error::Closed(_)) => {
@@ -181,7 +206,8 @@ async fn discover_on_stdio(rpc: &mut Rpc, patience: Duration) -> Result<Server, 
     }
 }
 
-/// A reply, unless the server stays silent for `patience` after it began to read. Start-up time does not count.
+/// A reply, unless the server stays silent for `patience` after it began to read. Start-up time
+/// does not count.
 async fn reply_once_reading(rpc: &mut Rpc, patience: Duration) -> Result<Option<Reply>, Error> {
     let mut reading_since = None;
     while reading_since.is_none_or(|since: Instant| since.elapsed() < patience) {
@@ -195,18 +221,26 @@ async fn reply_once_reading(rpc: &mut Rpc, patience: Duration) -> Result<Option<
     Ok(None)
 }
 
-pub(crate) async fn over_http(slot: &mut Option<Rpc>, remote: &Remote, options: &Options) -> Result<Server, Error> {
+pub(crate) async fn over_http(
+    slot: &mut Option<Rpc>,
+    remote: &Remote,
+    options: &Options,
+) -> Result<Server, Error> {
     let rpc = slot.insert(Rpc::new(Channel::Streamable(Box::new(Streamable::new(remote)?))));
     let params = json!({"_meta": envelope()});
     let headers = standard_headers(DISCOVER, &params);
     let discovery = timeout(options.timeout / 2, rpc.request(DISCOVER, params, &headers)).await;
     let era = discovery.map_or(Ok(Era::Legacy(NEWEST_LEGACY)), era)?;
     let refusal = match enter(rpc, era).await {
-        Err(error @ (Error::Http(_) | Error::Rpc(_) | Error::Protocol(_) | Error::Closed(_))) => error,
+        Err(error @ (Error::Http(_) | Error::Rpc(_) | Error::Protocol(_) | Error::Closed(_))) => {
+            error
+        }
         outcome => return outcome,
     };
     match (Sse::open(remote).await?, refusal) {
-        (Some(sse), _) => initialize(slot.insert(Rpc::new(Channel::Sse(Box::new(sse)))), NEWEST_LEGACY).await,
+        (Some(sse), _) => {
+            initialize(slot.insert(Rpc::new(Channel::Sse(Box::new(sse)))), NEWEST_LEGACY).await
+        }
         (None, Error::Http(status @ 400..500)) if status != 429 => Err(Error::Protocol(format!(
             "no MCP endpoint at this URL: POST gave HTTP {status}, and GET no event stream"
         ))),

@@ -14,7 +14,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Tools, Self::Prompts, Self::Resources, Self::ResourceTemplates];
+    pub const ALL: [Self; 4] =
+        [Self::Tools, Self::Prompts, Self::Resources, Self::ResourceTemplates];
 
     pub fn method(self) -> &'static str {
         ["tools/list", "prompts/list", "resources/list", "resources/templates/list"][self as usize]
@@ -42,7 +43,8 @@ pub enum List {
     Complete(Vec<Value>),
     /// The server does not declare the capability.
     NotOffered,
-    /// Declared, but the server does not know the method. Never said of tools, where that is a failure.
+    /// Declared, but the server does not know the method. Never said of tools, where that is a
+    /// failure.
     Unimplemented,
     Failed(Error),
 }

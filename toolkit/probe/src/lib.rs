@@ -1,8 +1,8 @@
 //! An MCP client for finding out what a server offers.
 //!
-//! It keeps definitions as raw JSON, so no field is lost. It speaks every [revision](REVISIONS) over stdio,
-//! streamable HTTP and HTTP+SSE, and finds out by itself which a server wants. A list is read to its last page or
-//! reported as failed, never returned in part.
+//! It keeps definitions as raw JSON, so no field is lost. It speaks every [revision](REVISIONS)
+//! over stdio, streamable HTTP and HTTP+SSE, and finds out by itself which a server wants. A list
+//! is read to its last page or reported as failed, never returned in part.
 //!
 //! ```no_run
 //! use mcp_passport_probe::{Command, Options, Remote, identify_http, identify_stdio};
@@ -10,7 +10,8 @@
 //! # async fn run() -> Result<(), mcp_passport_probe::Error> {
 //! let command = Command::parse("node server.js")?.env("REGION", "eu");
 //! let local = identify_stdio(command, &Options::default()).await?;
-//! println!("{} tools over revision {}", local.tools.complete()?.len(), local.server.protocol_version);
+//! println!("{} tools over revision {}", local.tools.complete()?.len(),
+//! local.server.protocol_version);
 //!
 //! let remote = Remote::parse("http://localhost:3000/mcp")?.bearer("a-token")?;
 //! let hosted = identify_http(remote, &Options::default()).await?;
@@ -18,8 +19,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! The functions need a Tokio runtime with I/O and time enabled. Dropping a future or a [`Client`] kills the
-//! server that it started. Use [`Client`] itself to call tools.
+//! The functions need a Tokio runtime with I/O and time enabled. Dropping a future or a [`Client`]
+//! kills the server that it started. Use [`Client`] itself to call tools.
 
 mod client;
 pub mod conformance;
@@ -50,7 +51,8 @@ pub async fn identify_http(remote: Remote, options: &Options) -> Result<Inventor
     identify(&Target::Http(remote), options).await
 }
 
-/// Reads everything that `target` offers. An `Err` means no handshake; each list has an outcome of its own.
+/// Reads everything that `target` offers. An `Err` means no handshake; each list has an outcome of
+/// its own.
 pub async fn identify(target: &Target, options: &Options) -> Result<Inventory, Error> {
     let mut client = Client::connect(target, options).await?;
     let inventory = client.inventory().await;

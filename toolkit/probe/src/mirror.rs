@@ -10,7 +10,10 @@ use crate::transport::Headers;
 const MARK: &str = "x-mcp-header";
 
 pub fn standard_headers(method: &str, params: &Value) -> Headers {
-    let mut headers = vec![("mcp-protocol-version".into(), STATELESS.into()), ("mcp-method".into(), method.into())];
+    let mut headers = vec![
+        ("mcp-protocol-version".into(), STATELESS.into()),
+        ("mcp-method".into(), method.into()),
+    ];
     let name = match method {
         "tools/call" | "prompts/get" => params["name"].as_str(),
         "resources/read" => params["uri"].as_str(),
@@ -44,9 +47,13 @@ fn collect<'a>(
     for (keyword, content) in schema.as_object().into_iter().flatten() {
         match keyword.as_str() {
             MARK => {
-                let argument = argument.ok_or(format!("{MARK} {content} is not reached through `properties` alone"))?;
+                let argument = argument
+                    .ok_or(format!("{MARK} {content} is not reached through `properties` alone"))?;
                 let name = content.as_str().and_then(|name| HeaderName::try_from(name).ok());
-                let name = format!("mcp-param-{}", name.ok_or(format!("{MARK} {content} is no header name"))?);
+                let name = format!(
+                    "mcp-param-{}",
+                    name.ok_or(format!("{MARK} {content} is no header name"))?
+                );
                 if !is_primitive(&schema["type"]) {
                     return Err(format!("{MARK} {content} is not on a string, integer or boolean"));
                 }

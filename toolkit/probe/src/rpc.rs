@@ -27,7 +27,12 @@ impl Rpc {
         Self { channel, last_id: 0, inbox: VecDeque::new(), unmarked_replies: 0 }
     }
 
-    pub async fn request(&mut self, method: &str, params: Value, headers: &Headers) -> Result<Value, Error> {
+    pub async fn request(
+        &mut self,
+        method: &str,
+        params: Value,
+        headers: &Headers,
+    ) -> Result<Value, Error> {
         let id = self.start(method, params, headers).await?;
         loop {
             let reply = self.next_reply().await?;
@@ -37,9 +42,15 @@ impl Rpc {
         }
     }
 
-    pub async fn start(&mut self, method: &str, params: Value, headers: &Headers) -> Result<u64, Error> {
+    pub async fn start(
+        &mut self,
+        method: &str,
+        params: Value,
+        headers: &Headers,
+    ) -> Result<u64, Error> {
         self.last_id += 1;
-        let request = json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
+        let request =
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
         self.channel.send(&request, headers).await.map(|()| self.last_id)
     }
 
@@ -68,7 +79,9 @@ impl Rpc {
                 (Some(error), _) => Err(Error::Rpc(error)),
                 (None, _) if id.is_none() => continue,
                 (None, Some(result)) => Ok(result.take()),
-                (None, None) => Err(Error::Protocol("the server's reply has neither `result` nor `error`".into())),
+                (None, None) => Err(Error::Protocol(
+                    "the server's reply has neither `result` nor `error`".into(),
+                )),
             };
             self.unmarked_replies += usize::from(message["jsonrpc"] != "2.0");
             return Ok(Reply { id, outcome });

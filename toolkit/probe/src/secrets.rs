@@ -54,7 +54,9 @@ impl Secrets {
             if is_telling(name) || is_random(value) {
                 return self.add_header(value);
             }
-            if let Some((_, content)) = value.split_once(':').filter(|_| name.contains("header") || name == "-H") {
+            if let Some((_, content)) =
+                value.split_once(':').filter(|_| name.contains("header") || name == "-H")
+            {
                 return self.add_header(content.trim());
             }
             let Some(pair) = value.split_once('=') else { return };
@@ -67,7 +69,10 @@ impl Secrets {
         // The token of `Bearer token`, and each cookie, may come back alone.
         let token = value.split_once(' ').map(|(_, token)| token.trim());
         let cookies = value.split(';').filter_map(|pair| Some(pair.split_once('=')?.1));
-        token.into_iter().chain(cookies.filter(|cookie| cookie.len() >= DISTINCTIVE)).for_each(|part| self.add(part));
+        token
+            .into_iter()
+            .chain(cookies.filter(|cookie| cookie.len() >= DISTINCTIVE))
+            .for_each(|part| self.add(part));
     }
 
     fn add_url(&mut self, url: &Url) {
@@ -79,8 +84,13 @@ impl Secrets {
             None if url.username().len() >= DISTINCTIVE => self.add(url.username()),
             None => {}
         }
-        url.path().split('/').filter(|segment| is_random(segment)).for_each(|segment| self.add(segment));
-        for (pair, (name, decoded)) in url.query().unwrap_or_default().split('&').zip(url.query_pairs()) {
+        url.path()
+            .split('/')
+            .filter(|segment| is_random(segment))
+            .for_each(|segment| self.add(segment));
+        for (pair, (name, decoded)) in
+            url.query().unwrap_or_default().split('&').zip(url.query_pairs())
+        {
             if decoded.len() >= DISTINCTIVE || is_telling(&name) {
                 self.add(&decoded);
                 self.add(pair.split_once('=').map_or("", |(_, encoded)| encoded));
@@ -91,7 +101,10 @@ impl Secrets {
     /// Withholds one more value.
     pub fn add(&mut self, value: &str) {
         if !value.is_empty() && !self.values.iter().any(|known| known == value) {
-            self.values.insert(self.values.partition_point(|known| known.len() > value.len()), value.to_owned());
+            self.values.insert(
+                self.values.partition_point(|known| known.len() > value.len()),
+                value.to_owned(),
+            );
         }
     }
 
@@ -100,21 +113,26 @@ impl Secrets {
         self.values.iter().fold(text.to_owned(), |text, secret| replace(&text, secret))
     }
 
-    /// Replaces credentials in a server's data, and says whether it found any. A value under 8 bytes is
-    /// left, so that a dummy key such as `test` does not rewrite the descriptions.
+    /// Replaces credentials in a server's data, and says whether it found any. A value under 8
+    /// bytes is left, so that a dummy key such as `test` does not rewrite the descriptions.
     pub fn mask_json(&self, value: &mut Value) -> bool {
-        let distinctive = &self.values[..self.values.partition_point(|secret| secret.len() >= DISTINCTIVE)];
+        let distinctive =
+            &self.values[..self.values.partition_point(|secret| secret.len() >= DISTINCTIVE)];
         let mask = |text: &mut String| {
             let found = distinctive.iter().any(|secret| text.contains(secret));
             if found {
-                *text = distinctive.iter().fold(std::mem::take(text), |text, secret| text.replace(secret, WITHHELD));
+                *text = distinctive
+                    .iter()
+                    .fold(std::mem::take(text), |text, secret| text.replace(secret, WITHHELD));
             }
             found
         };
         match value {
             _ if distinctive.is_empty() => false,
             Value::String(text) => mask(text),
-            Value::Array(items) => items.iter_mut().fold(false, |found, item| self.mask_json(item) | found),
+            Value::Array(items) => {
+                items.iter_mut().fold(false, |found, item| self.mask_json(item) | found)
+            }
             Value::Object(fields) => {
                 let mut found = false;
                 for (mut key, mut field) in std::mem::take(fields) {
@@ -134,11 +152,12 @@ fn is_telling(name: &str) -> bool {
 }
 
 fn replace(text: &str, secret: &str) -> String {
-    let (mut masked, mut from) = (String::new(), 0);
+    let mut masked = String::new();
+    let mut from = 0;
     for (start, _) in text.match_indices(secret) {
         let end = start + secret.len();
-        let within_word =
-            text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+        let within_word = text[..start].ends_with(char::is_alphanumeric)
+            || text[end..].starts_with(char::is_alphanumeric);
         if secret.len() >= DISTINCTIVE || !within_word {
             masked += &text[from..start];
             masked += WITHHELD;
@@ -148,11 +167,14 @@ fn replace(text: &str, secret: &str) -> String {
     masked + &text[from..]
 }
 
-/// Whether a value looks generated: one long word, with a long stretch that mixes letters and digits.
+/// Whether a value looks generated: one long word, with a long stretch that mixes letters and
+/// digits.
 fn is_random(value: &str) -> bool {
     value.len() >= 20
         && value.chars().all(|c| c.is_ascii_alphanumeric() || "-_+".contains(c))
         && value.split(['-', '_']).any(|part| {
-            part.len() >= 12 && part.contains(|c: char| c.is_ascii_digit()) && part.contains(char::is_alphabetic)
+            part.len() >= 12
+                && part.contains(|c: char| c.is_ascii_digit())
+                && part.contains(char::is_alphabetic)
         })
 }

@@ -40,7 +40,10 @@ impl Target {
             }
             return Command::parse(&format!("npx -y {package}")).map(Self::Stdio);
         }
-        if text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic())) {
+        if text
+            .split_once("://")
+            .is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphabetic()))
+        {
             return Remote::parse(text).map(Self::Http);
         }
         Command::parse(text).map(Self::Stdio)
@@ -64,12 +67,13 @@ impl Command {
         Ok(Self { program, args: words.collect(), ..Self::default() })
     }
 
-    /// Splits a command line as a shell would, expanding nothing. Leading `NAME=value` words set variables.
+    /// Splits a command line as a shell would, expanding nothing. Leading `NAME=value` words set
+    /// variables.
     pub fn parse(line: &str) -> Result<Self, Error> {
         // On Windows a backslash separates folders.
         let line = if cfg!(windows) { line.replace('\\', r"\\") } else { line.to_owned() };
-        let words =
-            shell_words::split(&line).map_err(|_| Error::Invalid("the command line has an unclosed quote".into()))?;
+        let words = shell_words::split(&line)
+            .map_err(|_| Error::Invalid("the command line has an unclosed quote".into()))?;
         let env: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
         let command = Self::from_words(&words[env.len()..])?;
         Ok(Self { env, ..command })
@@ -95,18 +99,24 @@ fn assignment(word: &str) -> Option<(String, String)> {
 
 impl Remote {
     pub fn parse(url: &str) -> Result<Self, Error> {
-        let url = Url::parse(url).map_err(|error| Error::Invalid(format!("the URL is not valid: {error}")))?;
+        let url = Url::parse(url)
+            .map_err(|error| Error::Invalid(format!("the URL is not valid: {error}")))?;
         if !matches!(url.scheme(), "http" | "https") {
-            return Err(Error::Invalid(format!("`{}:` is no MCP transport; use an http or https URL", url.scheme())));
+            return Err(Error::Invalid(format!(
+                "`{}:` is no MCP transport; use an http or https URL",
+                url.scheme()
+            )));
         }
         Ok(Self { url, headers: HeaderMap::new() })
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Result<Self, Error> {
-        let name = HeaderName::try_from(name.trim())
-            .map_err(|_| Error::Invalid("a header's name is not valid; write it as 'Name: value'".into()))?;
-        let mut value = HeaderValue::try_from(value.trim())
-            .map_err(|_| Error::Invalid(format!("the value of header `{name}` holds a control character")))?;
+        let name = HeaderName::try_from(name.trim()).map_err(|_| {
+            Error::Invalid("a header's name is not valid; write it as 'Name: value'".into())
+        })?;
+        let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
+            Error::Invalid(format!("the value of header `{name}` holds a control character"))
+        })?;
         value.set_sensitive(true);
         self.headers.insert(name, value);
         Ok(self)
@@ -114,7 +124,10 @@ impl Remote {
 
     pub fn bearer(self, token: &str) -> Result<Self, Error> {
         let token = token.trim();
-        self.header(AUTHORIZATION.as_str(), &format!("Bearer {}", token.strip_prefix("Bearer ").unwrap_or(token)))
+        self.header(
+            AUTHORIZATION.as_str(),
+            &format!("Bearer {}", token.strip_prefix("Bearer ").unwrap_or(token)),
+        )
     }
 }
 

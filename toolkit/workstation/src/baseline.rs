@@ -40,10 +40,16 @@ struct Stored {
 }
 
 /// The file's content. `timestamp` is RFC 3339.
-pub fn to_json(servers: &[Record], key: &DigestKey, timestamp: &str, signer: Option<&SigningKey>) -> Json {
+pub fn to_json(
+    servers: &[Record],
+    key: &DigestKey,
+    timestamp: &str,
+    signer: Option<&SigningKey>,
+) -> Json {
     let stored = |record: &Record| {
         // The hashes of a masked list would not be the server's.
-        let as_sent = record.live.as_ref().filter(|lists| !json!(lists.tools).to_string().contains(WITHHELD));
+        let as_sent =
+            record.live.as_ref().filter(|lists| !json!(lists.tools).to_string().contains(WITHHELD));
         let tools = as_sent.map(|lists| ToolsetHashes::of(&lists.tools));
         let package = record.shown.package.as_ref();
         Stored {
@@ -73,7 +79,8 @@ pub fn to_json(servers: &[Record], key: &DigestKey, timestamp: &str, signer: Opt
 }
 
 impl Baseline {
-    /// Reads a baseline of ours or of mcp-fingerprints. With `signer`, it must be signed by that key.
+    /// Reads a baseline of ours or of mcp-fingerprints. With `signer`, it must be signed by that
+    /// key.
     pub fn read(path: &Path, machine: &Machine, signer: Option<&PublicKey>) -> Result<Self> {
         let read = || -> Result<Self> {
             let mut file = formats::read_strict(path)?;
@@ -93,9 +100,15 @@ impl Baseline {
     }
 
     fn ours(file: &Json, machine: &Machine) -> Result<Self> {
-        ensure!(file["baseline_format"] == FORMAT, "it is in a format of a later release; update mcp-passport");
+        ensure!(
+            file["baseline_format"] == FORMAT,
+            "it is in a format of a later release; update mcp-passport"
+        );
         let mut servers = records(file, |server| {
-            Stored::deserialize(server).ok().map(|stored| stored.record).filter(|record| !record.digests.is_empty())
+            Stored::deserialize(server)
+                .ok()
+                .map(|stored| stored.record)
+                .filter(|record| !record.digests.is_empty())
         })?;
         let key = DigestKey::find(machine)?.filter(|key| file["digest_key"] == key.id());
         let mut unusable = Vec::new();
@@ -111,12 +124,15 @@ impl Baseline {
     /// Its values are in clear, so they pass the allow-list as a config's do.
     fn imported(file: &Json, machine: &Machine) -> Result<Self> {
         ensure!(file["digest_key"].is_null(), "it has lost its `baseline_format`");
-        let (key, mut unusable) = (DigestKey::temporary()?, Vec::new());
+        let key = DigestKey::temporary()?;
+        let mut unusable = Vec::new();
         let servers = records(file, |server| {
-            let (client, name) = (server["client_name"].as_str()?, server["server_name"].as_str()?);
+            let client = server["client_name"].as_str()?;
+            let name = server["server_name"].as_str()?;
             // It keeps the arguments of an entry whose command it did not understand.
             let is_bare = server["command"].is_null() && server["url"].is_null();
-            let settings = if is_bare { Settings::default() } else { Settings::read(server).ok()? };
+            let settings =
+                if is_bare { Settings::default() } else { Settings::read(server).ok()? };
             let entry = Entry {
                 client: client.into(),
                 scope: Scope::Given,
@@ -124,14 +140,24 @@ impl Baseline {
                 name: name.into(),
                 settings,
             };
-            let (shown, mut digests) = (entry.shown(machine, &|_| Published::Nothing), key.digests(&entry));
+            let shown = entry.shown(machine, &|_| Published::Nothing);
+            let mut digests = key.digests(&entry);
             digests.remove("other_settings");
             if server["tools"].as_array().is_some_and(|tools| !tools.is_empty()) {
-                unusable.push(format!("{}: its tools, which mcp-fingerprints does not record in full", shown.id));
+                unusable.push(format!(
+                    "{}: its tools, which mcp-fingerprints does not record in full",
+                    shown.id
+                ));
             }
             Some(Record { shown, digests, ..Record::default() })
         })?;
-        Ok(Self { servers, author: Author::McpFingerprints, unusable, key: Some(key), is_signed: false })
+        Ok(Self {
+            servers,
+            author: Author::McpFingerprints,
+            unusable,
+            key: Some(key),
+            is_signed: false,
+        })
     }
 
     /// `found` has its digests from [`Baseline::key`].
@@ -151,14 +177,16 @@ fn records(file: &Json, mut read: impl FnMut(&Json) -> Option<Record>) -> Result
     file["servers"].as_array().into_iter().flatten().enumerate().map(record).collect()
 }
 
-/// Says whether there is a signature. One that does not hold is an error even when no signer is asked for.
+/// Says whether there is a signature. One that does not hold is an error even when no signer is
+/// asked for.
 fn check_signature(file: &mut Json, signer: Option<&PublicKey>) -> Result<bool> {
     let Some(signature) = file.as_object_mut().and_then(|fields| fields.remove("signature")) else {
         ensure!(signer.is_none() && file["public_key"].is_null(), "it is not signed");
         return Ok(false);
     };
     let key = PublicKey::deserialize(&file["public_key"]).ok();
-    let key = key.filter(|key| key.has_signed(&rfc8785(file), signature.as_str().unwrap_or_default()));
+    let key =
+        key.filter(|key| key.has_signed(&rfc8785(file), signature.as_str().unwrap_or_default()));
     let key = key.context("its signature does not hold: it was changed after it was signed")?;
     ensure!(signer.is_none_or(|signer| *signer == key), "it was signed with another key");
     Ok(true)

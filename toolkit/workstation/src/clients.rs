@@ -8,7 +8,11 @@ pub struct Client {
     pub project: &'static [&'static str],
 }
 
-const fn client(id: &'static str, user: &'static [&'static str], project: &'static [&'static str]) -> Client {
+const fn client(
+    id: &'static str,
+    user: &'static [&'static str],
+    project: &'static [&'static str],
+) -> Client {
     Client { id, user, project }
 }
 
@@ -122,8 +126,8 @@ pub const CLIENTS: &[Client] = &[
     client("project", &[], &["mcp.json"]),
 ];
 
-/// The first client that reads a project's file. Its servers go by that client whichever one was asked for, so that
-/// their ids do not depend on the scan.
+/// The first client that reads a project's file. Its servers go by that client whichever one was
+/// asked for, so that their ids do not depend on the scan.
 pub(crate) fn owner(pattern: &str) -> Option<&'static str> {
     CLIENTS.iter().find(|client| client.project.contains(&pattern)).map(|client| client.id)
 }

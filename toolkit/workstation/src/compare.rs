@@ -13,7 +13,8 @@ use crate::discover::file_name;
 use crate::redact::{self, Published};
 use crate::{Coverage, Shown};
 
-pub(crate) const NEEDS_A_PROBE: &str = "its live lists, which need a probe that succeeds (--probe-live)";
+pub(crate) const NEEDS_A_PROBE: &str =
+    "its live lists, which need a probe that succeeds (--probe-live)";
 
 /// A keyed digest of each part of an entry that is withheld.
 pub type Digests = BTreeMap<String, String>;
@@ -81,18 +82,20 @@ pub enum Author {
 type Likeness = fn(&Record, &Record) -> bool;
 
 impl Author {
-    /// Ways to tell that two records are of one server, the surest first. An id alone would not do: where several
-    /// servers share a name, their numbers depend on what else was scanned.
+    /// Ways to tell that two records are of one server, the surest first. An id alone would not do:
+    /// where several servers share a name, their numbers depend on what else was scanned.
     fn likenesses(self) -> Vec<Likeness> {
         fn same_name(old: &Record, new: &Record) -> bool {
             (&old.shown.client, &old.shown.name) == (&new.shown.client, &new.shown.name)
         }
         fn same_place(old: &Record, new: &Record) -> bool {
             same_name(old, new)
-                && (&old.shown.project, &old.shown.config_source) == (&new.shown.project, &new.shown.config_source)
+                && (&old.shown.project, &old.shown.config_source)
+                    == (&new.shown.project, &new.shown.config_source)
         }
         fn same_file_name(old: &Record, new: &Record) -> bool {
-            old.shown.name == new.shown.name && old.shown.client == file_name(&new.shown.config_source)
+            old.shown.name == new.shown.name
+                && old.shown.client == file_name(&new.shown.config_source)
         }
         fn same_digests(old: &Record, new: &Record) -> bool {
             old.digests.iter().all(|(part, digest)| new.digests.get(part) == Some(digest))
@@ -116,15 +119,19 @@ pub fn compare(old: &[Record], new: &[Record], coverage: &Coverage, author: Auth
     let mut pairs = Vec::from_iter(old.iter().map(|before| (before, None)));
     for is_alike in author.likenesses() {
         for (before, after) in pairs.iter_mut().filter(|(_, after)| after.is_none()) {
-            *after = unseen.iter().position(|other| is_alike(before, other)).map(|at| unseen.remove(at));
+            *after =
+                unseen.iter().position(|other| is_alike(before, other)).map(|at| unseen.remove(at));
         }
     }
     let mut comparison = Comparison::default();
     for (before, after) in pairs {
         match (after, author) {
             (Some(after), _) => comparison.server(before, after, author),
-            (None, Author::Ourselves) => comparison.absent(&before.shown.id, coverage.absence(&before.shown)),
-            (None, _) => comparison.absent(&before.shown.id, coverage.absence_from_file(&before.shown.client)),
+            (None, Author::Ourselves) => {
+                comparison.absent(&before.shown.id, coverage.absence(&before.shown))
+            }
+            (None, _) => comparison
+                .absent(&before.shown.id, coverage.absence_from_file(&before.shown.client)),
         }
     }
     unseen.iter().for_each(|after| comparison.note(&after.shown.id, Difference::ServerAdded));
@@ -143,20 +150,29 @@ impl Comparison {
     fn absent(&mut self, id: &str, absence: Absence) {
         match absence {
             Absence::Removed => self.note(id, Difference::ServerRemoved),
-            Absence::Unreadable => self.skip(id, "it was not found, but a config could not be read in full"),
-            Absence::OtherFolder => self.skip(id, "it was not found, but may belong to a folder that was not scanned"),
+            Absence::Unreadable => {
+                self.skip(id, "it was not found, but a config could not be read in full")
+            }
+            Absence::OtherFolder => {
+                self.skip(id, "it was not found, but may belong to a folder that was not scanned")
+            }
             Absence::NotLookedFor => self.out_of_scope.push(id.to_owned()),
         }
     }
 
     fn server(&mut self, old: &Record, new: &Record, author: Author) {
         let id = &new.shown.id;
-        if author == Author::McpFingerprints && old.shown.command.is_none() && old.shown.url.is_none() {
+        if author == Author::McpFingerprints
+            && old.shown.command.is_none()
+            && old.shown.url.is_none()
+        {
             return self.skip(id, "the baseline has neither its command nor its URL");
         }
         for (field, before, after) in fields(&old.shown, &new.shown) {
-            let is_recorded = author == Author::Ourselves || !matches!(field, "transport" | "enabled");
-            let hides_a_change = old.digests.get(field).zip(new.digests.get(field)).is_some_and(|(a, b)| a != b);
+            let is_recorded =
+                author == Author::Ourselves || !matches!(field, "transport" | "enabled");
+            let hides_a_change =
+                old.digests.get(field).zip(new.digests.get(field)).is_some_and(|(a, b)| a != b);
             if is_recorded && before != after || hides_a_change {
                 self.note(id, Difference::Config { field, old: before, new: after });
             }
@@ -179,7 +195,9 @@ impl Comparison {
                 }
                 self.contracts(id, before, after);
             }
-            (Some(_), None) if old.live.is_none() => self.skip(id, "its tools, as no passport is at hand now"),
+            (Some(_), None) if old.live.is_none() => {
+                self.skip(id, "its tools, as no passport is at hand now")
+            }
             _ => {}
         }
     }
@@ -205,10 +223,13 @@ fn are_the_same(old: &Release, new: &Release) -> bool {
 /// Each field with its old and new value.
 fn fields(old: &Shown, new: &Shown) -> impl Iterator<Item = (&'static str, Json, Json)> {
     // How much of a URL is shown depends on the catalog at hand.
-    let is_cut = [old, new].iter().any(|shown| shown.url.as_ref().is_some_and(|url| url.contains('*')));
+    let is_cut =
+        [old, new].iter().any(|shown| shown.url.as_ref().is_some_and(|url| url.contains('*')));
     let values = |shown: &Shown| {
-        let url =
-            shown.url.as_deref().map(|url| if is_cut { redact::url(url, Published::Nothing) } else { url.into() });
+        let url = shown
+            .url
+            .as_deref()
+            .map(|url| if is_cut { redact::url(url, Published::Nothing) } else { url.into() });
         [
             ("command", json!(shown.command)),
             ("package", json!(shown.package.as_ref().map(ToString::to_string))),
@@ -222,7 +243,10 @@ fn fields(old: &Shown, new: &Shown) -> impl Iterator<Item = (&'static str, Json,
             ("other_settings", Json::Null),
         ]
     };
-    values(old).into_iter().zip(values(new)).map(|((field, before), (_, after))| (field, before, after))
+    values(old)
+        .into_iter()
+        .zip(values(new))
+        .map(|((field, before), (_, after))| (field, before, after))
 }
 
 impl Difference {
@@ -242,7 +266,9 @@ impl Difference {
             Self::Config { field, old: Json::Number(old), new } => {
                 format!("the number of {field} changed from {old} to {new}")
             }
-            Self::Config { field, old, new } => format!("{field} changed from {} to {}", text(old), text(new)),
+            Self::Config { field, old, new } => {
+                format!("{field} changed from {} to {}", text(old), text(new))
+            }
             Self::Version { old, new } => format!("version changed from {old} to {new}"),
             Self::Contract(change) => change.headline(),
         }

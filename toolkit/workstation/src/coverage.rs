@@ -18,14 +18,16 @@ pub struct Coverage {
 pub(crate) enum Absence {
     Removed,
     Unreadable,
-    /// Projects were scanned, but none with the name of its folder. It may be this one, checked out elsewhere.
+    /// Projects were scanned, but none with the name of its folder. It may be this one, checked out
+    /// elsewhere.
     OtherFolder,
     NotLookedFor,
 }
 
 impl Coverage {
     pub fn new(search: &Search, found: &Discovery, lists_installed: bool) -> Self {
-        let (named_files, problems) = (found.named_files.clone(), found.problems.clone());
+        let named_files = found.named_files.clone();
+        let problems = found.problems.clone();
         Self { search: search.clone(), named_files, problems, lists_installed }
     }
 
@@ -36,13 +38,18 @@ impl Coverage {
     }
 
     pub(crate) fn absence(&self, shown: &Shown) -> Absence {
-        let (search, file) = (&self.search, file_name(&shown.config_source));
+        let search = &self.search;
+        let file = file_name(&shown.config_source);
         if self.problems.iter().any(|problem| problem.client.as_ref() == Some(&shown.client)) {
             return Absence::Unreadable;
         }
-        let is_named = self.named_files.iter().any(|(client, name)| *client == shown.client && *name == file);
+        let is_named =
+            self.named_files.iter().any(|(client, name)| *client == shown.client && *name == file);
         let is_its_folder = |folder: &std::path::PathBuf| {
-            shown.project.as_ref().is_none_or(|name| name == redact::file_name(&file_name(resolved(folder))))
+            shown
+                .project
+                .as_ref()
+                .is_none_or(|name| name == redact::file_name(&file_name(resolved(folder))))
         };
         let is_looked_for = match shown.scope.as_str() {
             _ if is_named => true,
@@ -60,13 +67,18 @@ impl Coverage {
         if is_looked_for { Absence::Removed } else { Absence::NotLookedFor }
     }
 
-    /// The same for a baseline of mcp-fingerprints, which says only what a server's file was called.
+    /// The same for a baseline of mcp-fingerprints, which says only what a server's file was
+    /// called.
     pub(crate) fn absence_from_file(&self, file: &str) -> Absence {
         let is_everything = self.search.user_files && self.search.clients.is_empty();
         match self.problems.iter().any(|problem| file_name(&problem.file) == file) {
             true => Absence::Unreadable,
-            false if is_everything || self.named_files.iter().any(|(_, name)| name == file) => Absence::Removed,
-            false if self.search.user_files || !self.search.projects.is_empty() => Absence::OtherFolder,
+            false if is_everything || self.named_files.iter().any(|(_, name)| name == file) => {
+                Absence::Removed
+            }
+            false if self.search.user_files || !self.search.projects.is_empty() => {
+                Absence::OtherFolder
+            }
             false => Absence::NotLookedFor,
         }
     }

@@ -43,7 +43,13 @@ pub struct Problem {
 
 impl std::fmt::Display for Problem {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}: {}", self.file, self.line.map(|line| format!(":{line}")).unwrap_or_default(), self.message)
+        write!(
+            f,
+            "{}{}: {}",
+            self.file,
+            self.line.map(|line| format!(":{line}")).unwrap_or_default(),
+            self.message
+        )
     }
 }
 
@@ -65,12 +71,21 @@ impl Search {
     }
 
     pub fn run(&self, machine: &Machine) -> Result<Discovery> {
-        let known = || CLIENTS.iter().map(|client| client.id).chain(self.custom_clients.keys().map(String::as_str));
+        let known = || {
+            CLIENTS
+                .iter()
+                .map(|client| client.id)
+                .chain(self.custom_clients.keys().map(String::as_str))
+        };
         if let Some(unknown) = self.clients.iter().find(|wanted| !known().any(|id| id == *wanted)) {
-            bail!("no client is called `{unknown}`; the clients are {}", Vec::from_iter(known()).join(", "));
+            bail!(
+                "no client is called `{unknown}`; the clients are {}",
+                Vec::from_iter(known()).join(", ")
+            );
         }
         let projects = self.projects.iter().map(|folder| resolved(folder)).collect();
-        let mut walk = Walk { machine, projects, seen: HashSet::new(), found: Discovery::default() };
+        let mut walk =
+            Walk { machine, projects, seen: HashSet::new(), found: Discovery::default() };
         for file in &self.files {
             let (client, scope) = place_of(file, machine).unwrap_or((GIVEN_CLIENT, Scope::Given));
             walk.found.named_files.push((client.into(), file_name(file)));
@@ -78,16 +93,30 @@ impl Search {
         }
         let clients = || CLIENTS.iter().filter(|client| self.wants(client.id));
         for client in clients().filter(|_| self.user_files) {
-            walk.files(client.id, client.user.iter().flat_map(|pattern| machine.find(pattern)), &Scope::User);
+            walk.files(
+                client.id,
+                client.user.iter().flat_map(|pattern| machine.find(pattern)),
+                &Scope::User,
+            );
         }
         for folder in &self.projects {
             let scope = Scope::Project(resolved(folder));
-            for (client, pattern) in clients().flat_map(|client| client.project.iter().map(move |it| (client, it))) {
-                walk.files(owner(pattern).unwrap_or(client.id), find_below(folder, pattern), &scope);
+            for (client, pattern) in
+                clients().flat_map(|client| client.project.iter().map(move |it| (client, it)))
+            {
+                walk.files(
+                    owner(pattern).unwrap_or(client.id),
+                    find_below(folder, pattern),
+                    &scope,
+                );
             }
         }
         for (client, paths) in self.custom_clients.iter().filter(|(id, _)| self.wants(id)) {
-            walk.files(client, paths.iter().flat_map(|path| machine.find_custom(path)), &Scope::User);
+            walk.files(
+                client,
+                paths.iter().flat_map(|path| machine.find_custom(path)),
+                &Scope::User,
+            );
         }
         if self.user_files && self.wants("claude-desktop") {
             let logs = CLAUDE_DESKTOP_LOGS.iter().flat_map(|pattern| machine.find(pattern));
@@ -106,14 +135,20 @@ pub(crate) fn file_name(path: impl AsRef<Path>) -> String {
     path.as_ref().file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The client that would read this file, so that its servers have the same ids as in a scan of everything.
+/// The client that would read this file, so that its servers have the same ids as in a scan of
+/// everything.
 fn place_of(file: &Path, machine: &Machine) -> Option<(&'static str, Scope)> {
-    let (absolute, real) = (std::path::absolute(file).ok()?, file.canonicalize().ok()?);
+    let absolute = std::path::absolute(file).ok()?;
+    let real = file.canonicalize().ok()?;
     let holds_it = |files: Vec<PathBuf>| files.iter().any(|file| resolved(file) == real);
-    if let Some(client) = CLIENTS.iter().find(|client| client.user.iter().any(|it| holds_it(machine.find(it)))) {
+    if let Some(client) =
+        CLIENTS.iter().find(|client| client.user.iter().any(|it| holds_it(machine.find(it))))
+    {
         return Some((client.id, Scope::User));
     }
-    let patterns = CLIENTS.iter().flat_map(|client| client.project.iter().map(|&pattern| (client.id, pattern)));
+    let patterns = CLIENTS
+        .iter()
+        .flat_map(|client| client.project.iter().map(|&pattern| (client.id, pattern)));
     let places = patterns.filter(|&(client, _)| client != "openhands" || is_openhands_file(file));
     let roots = places.filter_map(|(client, pattern)| {
         let root = absolute.ancestors().nth(pattern.split('/').count())?;
@@ -126,20 +161,28 @@ fn place_of(file: &Path, machine: &Machine) -> Option<(&'static str, Scope)> {
 
 /// Many programs have a `config.toml`, and it is not this scan's business if theirs is broken.
 fn is_openhands_file(path: &Path) -> bool {
-    let is_mcp_table = |line: &str| ["[mcp]", "[mcp.", "[[mcp."].iter().any(|it| line.trim_start().starts_with(it));
+    let is_mcp_table = |line: &str| {
+        ["[mcp]", "[mcp.", "[[mcp."].iter().any(|it| line.trim_start().starts_with(it))
+    };
     formats::read_text(path).is_ok_and(|text| text.lines().any(is_mcp_table))
 }
 
 /// A log's name and time. Its content can hold secrets, and is never opened.
 fn launch(log: PathBuf) -> Option<(String, SystemTime)> {
-    Some((log.file_stem()?.to_str()?.strip_prefix("mcp-server-")?.to_owned(), log.metadata().ok()?.modified().ok()?))
+    Some((
+        log.file_stem()?.to_str()?.strip_prefix("mcp-server-")?.to_owned(),
+        log.metadata().ok()?.modified().ok()?,
+    ))
 }
 
-/// In these clients an entry may be only a switch for the entry of that name in a file that is read earlier.
+/// In these clients an entry may be only a switch for the entry of that name in a file that is read
+/// earlier.
 fn apply_switch_entries(entries: &mut Vec<Entry>) {
     for entry in std::mem::take(entries) {
-        let is_switch = matches!(entry.client.as_str(), "pi" | "kilo" | "opencode") && entry.settings.is_bare();
-        let is_meant = |other: &&mut Entry| other.client == entry.client && other.name == entry.name;
+        let is_switch =
+            matches!(entry.client.as_str(), "pi" | "kilo" | "opencode") && entry.settings.is_bare();
+        let is_meant =
+            |other: &&mut Entry| other.client == entry.client && other.name == entry.name;
         match is_switch.then(|| entries.iter_mut().rfind(is_meant)).flatten() {
             Some(earlier) => earlier.settings.is_disabled = entry.settings.is_disabled,
             None => entries.push(entry),
@@ -165,14 +208,20 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn problem(&mut self, source: Source, Fault { line, message }: Fault) {
-        let (client, file) = (Some(source.client.to_owned()), self.machine.shown(source.path));
+        let client = Some(source.client.to_owned());
+        let file = self.machine.shown(source.path);
         self.found.problems.push(Problem { client, file, line, message });
     }
 
     fn files(&mut self, client: &str, paths: impl IntoIterator<Item = PathBuf>, scope: &Scope) {
         for path in paths {
             if client != "openhands" || !path.ends_with("config.toml") || is_openhands_file(&path) {
-                self.file(Source { client, path: path.strip_prefix(".").unwrap_or(&path), scope, is_named: false });
+                self.file(Source {
+                    client,
+                    path: path.strip_prefix(".").unwrap_or(&path),
+                    scope,
+                    is_named: false,
+                });
             }
         }
     }
@@ -192,19 +241,28 @@ impl Walk<'_> {
         let is_for_servers = source.is_named || file_name(path).contains("mcp");
         let is_custom = !CLIENTS.iter().any(|known| known.id == client);
         let mut contents = shapes::read(&file, !is_for_servers && !is_custom);
-        let has_no_content =
-            |keys: &mcp_passport_model::Object| keys.keys().all(|key| key == "$schema" || key == "inputs");
-        if is_for_servers && !contents.is_recognised && !file.is_null() && !file.as_object().is_some_and(has_no_content)
+        let has_no_content = |keys: &mcp_passport_model::Object| {
+            keys.keys().all(|key| key == "$schema" || key == "inputs")
+        };
+        if is_for_servers
+            && !contents.is_recognised
+            && !file.is_null()
+            && !file.as_object().is_some_and(has_no_content)
         {
             return Err(Fault::new("has no list of servers in any client's shape"));
         }
         self.found.files.push(self.machine.shown(path));
         let switches = self.switch_files(source);
         contents.disable(0, |name| {
-            let is_off = |file: &Json| file[name.to_lowercase()]["enabled"] == false || file[name]["enabled"] == false;
-            switches.iter().any(|file| is_off(file) || shapes::holds(&file["disabledMcpjsonServers"], name))
+            let is_off = |file: &Json| {
+                file[name.to_lowercase()]["enabled"] == false || file[name]["enabled"] == false
+            };
+            switches
+                .iter()
+                .any(|file| is_off(file) || shapes::holds(&file["disabledMcpjsonServers"], name))
         });
-        let has_code_tags = text.contains("!!js") && path.extension().is_some_and(|it| it == "yml" || it == "yaml");
+        let has_code_tags =
+            text.contains("!!js") && path.extension().is_some_and(|it| it == "yml" || it == "yaml");
         for found in contents.entries {
             match found.settings {
                 Ok(settings) => {
@@ -213,25 +271,38 @@ impl Walk<'_> {
                         Some(folder) => Scope::OtherProject(folder),
                         None => source.scope.clone(),
                     };
-                    let mut entry =
-                        Entry { client: client.into(), scope, source: path.into(), name: found.name, settings };
-                    let mut values = entry.settings.env.values().chain(entry.settings.headers.values());
+                    let mut entry = Entry {
+                        client: client.into(),
+                        scope,
+                        source: path.into(),
+                        name: found.name,
+                        settings,
+                    };
+                    let mut values =
+                        entry.settings.env.values().chain(entry.settings.headers.values());
                     entry.settings.is_computed =
                         has_code_tags || client == "pi" && values.any(|it| it.starts_with('!'));
-                    entry.settings.has_own_npm_registry = entry.folder().is_some_and(sets_npm_registry);
+                    entry.settings.has_own_npm_registry =
+                        entry.folder().is_some_and(sets_npm_registry);
                     self.found.entries.push(entry);
                 }
-                Err(why) => {
-                    self.problem(source, Fault::new(format!("`{}` is left out: {why}", redact::name(&found.name))))
-                }
+                Err(why) => self.problem(
+                    source,
+                    Fault::new(format!("`{}` is left out: {why}", redact::name(&found.name))),
+                ),
             }
         }
         for include in contents.includes {
-            let included = plugin_root(path).join(include.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/"));
+            let included =
+                plugin_root(path).join(include.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/"));
             match (path.ends_with("plugin.json"), included.is_file()) {
                 (true, true) => self.file(Source { path: &included, is_named: true, ..source }),
-                (true, false) => self.problem(source, Fault::new("names a file of servers that is not there")),
-                (false, _) => self.problem(source, Fault::new("has text where a server's entry belongs")),
+                (true, false) => {
+                    self.problem(source, Fault::new("names a file of servers that is not there"))
+                }
+                (false, _) => {
+                    self.problem(source, Fault::new("has text where a server's entry belongs"))
+                }
             }
         }
         Ok(())
@@ -240,7 +311,9 @@ impl Walk<'_> {
     /// The files in which a client records this config's servers as switched off.
     fn switch_files(&self, source: Source) -> Vec<Json> {
         let files = match (source.client, source.scope) {
-            ("gemini-cli", _) => self.machine.find("{GEMINI_CLI_HOME|~}/.gemini/mcp-server-enablement.json"),
+            ("gemini-cli", _) => {
+                self.machine.find("{GEMINI_CLI_HOME|~}/.gemini/mcp-server-enablement.json")
+            }
             ("claude-code", Scope::Project(folder)) => find_below(folder, ".claude/settings*.json"),
             _ => Vec::new(),
         };

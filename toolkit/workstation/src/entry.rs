@@ -1,5 +1,5 @@
-//! One configured server, secrets and all. These types have no `Debug` or `Serialize`, so that they reach output only
-//! through [`crate::Shown`].
+//! One configured server, secrets and all. These types have no `Debug` or `Serialize`, so that they
+//! reach output only through [`crate::Shown`].
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -53,7 +53,10 @@ const KNOWN_FIELDS: &str = "name command cmd args env envs environment url httpU
     type transport transportType enabled disabled";
 
 fn first<'a>(entry: &'a Json, keys: &[&str]) -> &'a Json {
-    keys.iter().map(|key| &entry[key]).find(|value| !value.is_null() && *value != "").unwrap_or(&Json::Null)
+    keys.iter()
+        .map(|key| &entry[key])
+        .find(|value| !value.is_null() && *value != "")
+        .unwrap_or(&Json::Null)
 }
 
 fn text(value: &Json) -> Option<String> {
@@ -75,9 +78,10 @@ fn words(value: &Json) -> Result<Vec<String>, &'static str> {
 fn pairs(value: &Json) -> Result<Pairs, &'static str> {
     match value {
         Json::Null => Ok(Pairs::new()),
-        Json::Object(pairs) => {
-            Ok(pairs.iter().filter_map(|(name, value)| Some((name.clone(), text(value)?))).collect())
-        }
+        Json::Object(pairs) => Ok(pairs
+            .iter()
+            .filter_map(|(name, value)| Some((name.clone(), text(value)?)))
+            .collect()),
         _ => Err("its variables or headers are not a map"),
     }
 }
@@ -92,7 +96,8 @@ impl Settings {
         let entry = if entry["transport"].is_object() { &entry["transport"] } else { entry };
         let command = first(entry, &["command", "cmd"]);
         // Older Zed files keep all three under `command`.
-        let (program, holder) = if command.is_object() { (&command["path"], command) } else { (command, entry) };
+        let (program, holder) =
+            if command.is_object() { (&command["path"], command) } else { (command, entry) };
         let mut line = match program {
             Json::Array(_) => words(program)?,
             Json::String(_) | Json::Null => Vec::from_iter(text(program)),
@@ -114,17 +119,21 @@ impl Settings {
             return Err("it has arguments, but no command");
         }
         settings.add_indirect_values(entry)?;
-        let kind = first(entry, &["type", "transport", "transportType"]).as_str().unwrap_or_default();
-        settings.transport =
-            match (kind.to_lowercase().replace(['-', '_'], "").as_str(), &settings.command, &settings.url) {
-                ("" | "stdio" | "local", Some(_), _) => "stdio",
-                ("http" | "streamablehttp", _, Some(_)) => "streamable-http",
-                ("sse", _, Some(_)) => "sse",
-                ("ws" | "websocket", ..) => "ws",
-                ("" | "remote", _, Some(url)) if url.starts_with("ws") => "ws",
-                ("" | "remote", _, Some(_)) => "http",
-                _ => "other",
-            };
+        let kind =
+            first(entry, &["type", "transport", "transportType"]).as_str().unwrap_or_default();
+        settings.transport = match (
+            kind.to_lowercase().replace(['-', '_'], "").as_str(),
+            &settings.command,
+            &settings.url,
+        ) {
+            ("" | "stdio" | "local", Some(_), _) => "stdio",
+            ("http" | "streamablehttp", _, Some(_)) => "streamable-http",
+            ("sse", _, Some(_)) => "sse",
+            ("ws" | "websocket", ..) => "ws",
+            ("" | "remote", _, Some(url)) if url.starts_with("ws") => "ws",
+            ("" | "remote", _, Some(_)) => "http",
+            _ => "other",
+        };
         Ok(settings)
     }
 
@@ -134,10 +143,17 @@ impl Settings {
         for name in entry["env_vars"].as_array().into_iter().flatten().filter_map(Json::as_str) {
             self.env.insert(name.to_owned(), format!("${{{name}:-}}"));
         }
+        self.headers.extend(
+            pairs(&entry["env_http_headers"])?
+                .into_iter()
+                .map(|(header, name)| (header, reference(&name))),
+        );
+        let token = entry["bearer_token_env_var"]
+            .as_str()
+            .map(reference)
+            .or_else(|| text(&entry["api_key"]));
         self.headers
-            .extend(pairs(&entry["env_http_headers"])?.into_iter().map(|(header, name)| (header, reference(&name))));
-        let token = entry["bearer_token_env_var"].as_str().map(reference).or_else(|| text(&entry["api_key"]));
-        self.headers.extend(token.map(|token| ("Authorization".to_owned(), format!("Bearer {token}"))));
+            .extend(token.map(|token| ("Authorization".to_owned(), format!("Bearer {token}"))));
         Ok(())
     }
 

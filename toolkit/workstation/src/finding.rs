@@ -56,14 +56,36 @@ pub struct Finding {
 
 impl Finding {
     /// `evidence` is whatever the message leaves out and the id must still depend on.
-    pub fn new(check: &'static str, severity: Severity, server: &str, message: String, evidence: &Json) -> Self {
-        let id = hash::wire_hash(&json!([check, server, message, evidence]))["sha256:".len()..][..16].to_owned();
-        Self { id, check, severity, server: server.to_owned(), message, suppressed: None, change: None }
+    pub fn new(
+        check: &'static str,
+        severity: Severity,
+        server: &str,
+        message: String,
+        evidence: &Json,
+    ) -> Self {
+        let id = hash::wire_hash(&json!([check, server, message, evidence]))["sha256:".len()..]
+            [..16]
+            .to_owned();
+        Self {
+            id,
+            check,
+            severity,
+            server: server.to_owned(),
+            message,
+            suppressed: None,
+            change: None,
+        }
     }
 
     /// A change since a baseline, for a format that has only findings.
     pub fn of_drift(Drift { server, difference }: &Drift) -> Self {
-        Self::new("baseline-drift", Severity::High, server, difference.headline(), &json!(difference))
+        Self::new(
+            "baseline-drift",
+            Severity::High,
+            server,
+            difference.headline(),
+            &json!(difference),
+        )
     }
 }
 
@@ -74,16 +96,19 @@ pub fn poisoning(server: &str, subject: &Subject) -> Vec<Finding> {
 /// Two high findings on one item make both critical.
 pub fn from_poisoning(server: &str, found: &[mcp_passport_report_card::Finding]) -> Vec<Finding> {
     let finding = |one: &mcp_passport_report_card::Finding| {
-        let alike = found
-            .iter()
-            .filter(|other| other.severity == Risk::High && (other.kind, &other.name) == (one.kind, &one.name));
+        let alike = found.iter().filter(|other| {
+            other.severity == Risk::High && (other.kind, &other.name) == (one.kind, &one.name)
+        });
         let severity = match one.severity {
             Risk::High if alike.count() > 1 => Severity::Critical,
             Risk::High => Severity::High,
             Risk::Medium => Severity::Medium,
             Risk::Low => Severity::Low,
         };
-        let message = format!("{} {}{}: {} {}: {}", one.kind, one.name, one.path, one.rule, one.message, one.evidence);
+        let message = format!(
+            "{} {}{}: {} {}: {}",
+            one.kind, one.name, one.path, one.rule, one.message, one.evidence
+        );
         Finding::new("tool-poisoning", severity, server, message, &Json::Null)
     };
     found.iter().map(finding).collect()
@@ -96,20 +121,26 @@ struct Excuse {
     expires: Option<String>,
 }
 
-/// Marks the findings that the file excuses on `today` (YYYY-MM-DD). Returns a note for each excuse that has run out
-/// or fits nothing.
+/// Marks the findings that the file excuses on `today` (YYYY-MM-DD). Returns a note for each excuse
+/// that has run out or fits nothing.
 pub fn suppress(findings: &mut [Finding], ignore_file: &Path, today: &str) -> Result<Vec<String>> {
     let mut apply = || -> Result<Vec<String>> {
-        let excuses = Vec::<Excuse>::deserialize(&formats::read_strict(ignore_file)?["ignore"]).ok();
+        let excuses =
+            Vec::<Excuse>::deserialize(&formats::read_strict(ignore_file)?["ignore"]).ok();
         let mut notes = Vec::new();
-        for Excuse { id, reason, expires } in
-            excuses.context("`ignore` must be a list of objects, each with an `id` and a `reason`")?
+        for Excuse { id, reason, expires } in excuses
+            .context("`ignore` must be a list of objects, each with an `id` and a `reason`")?
         {
             ensure!(!reason.trim().is_empty(), "the entry for {id} gives no reason");
-            ensure!(expires.as_deref().is_none_or(is_date), "the entry for {id} must give `expires` as YYYY-MM-DD");
+            ensure!(
+                expires.as_deref().is_none_or(is_date),
+                "the entry for {id} must give `expires` as YYYY-MM-DD"
+            );
             let mut excused = findings.iter_mut().filter(|finding| finding.id == id).peekable();
             match expires.filter(|last_day| last_day.as_str() < today) {
-                Some(last_day) => notes.push(format!("the excuse for finding {id} ran out on {last_day}")),
+                Some(last_day) => {
+                    notes.push(format!("the excuse for finding {id} ran out on {last_day}"))
+                }
                 None if excused.peek().is_none() => {
                     notes.push(format!("the ignore file's {id} is no finding of this scan"))
                 }
@@ -123,10 +154,16 @@ pub fn suppress(findings: &mut [Finding], ignore_file: &Path, today: &str) -> Re
 
 /// Marks the findings that an earlier JSON report already had.
 pub fn suppress_earlier(findings: &mut [Finding], report: &Path) -> Result<()> {
-    let read =
-        || formats::read_strict(report)?["findings"].as_array().cloned().context("it is no report of `scan --json`");
+    let read = || {
+        formats::read_strict(report)?["findings"]
+            .as_array()
+            .cloned()
+            .context("it is no report of `scan --json`")
+    };
     let earlier = read().with_context(|| format!("cannot use the report {}", report.display()))?;
-    for finding in findings.iter_mut().filter(|finding| earlier.iter().any(|old| old["id"] == finding.id)) {
+    for finding in
+        findings.iter_mut().filter(|finding| earlier.iter().any(|old| old["id"] == finding.id))
+    {
         finding.suppressed.get_or_insert_with(|| "it is in the earlier report".into());
     }
     Ok(())
@@ -139,8 +176,13 @@ fn is_date(text: &str) -> bool {
     matches!(text.split('-').collect::<Vec<_>>()[..], [year, month, day] if within(year, 4, 9999) && within(month, 2, 12) && within(day, 2, 31))
 }
 
-/// `unchecked` says what the scan could not cover. `file_of` gives the config file of a server's id.
-pub fn sarif(findings: &[Finding], unchecked: &[String], file_of: impl Fn(&str) -> Option<String>) -> Json {
+/// `unchecked` says what the scan could not cover. `file_of` gives the config file of a server's
+/// id.
+pub fn sarif(
+    findings: &[Finding],
+    unchecked: &[String],
+    file_of: impl Fn(&str) -> Option<String>,
+) -> Json {
     let result = |finding: &Finding| {
         let level = ["note", "note", "warning", "error", "error"][finding.severity as usize];
         let place = file_of(&finding.server).map(|file| Place { file, line: 1 });
@@ -158,9 +200,10 @@ pub fn sarif(findings: &[Finding], unchecked: &[String], file_of: impl Fn(&str) 
         result
     };
     let rules = CHECKS.map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
-    let mut log = sarif_log(rules.into(), findings.iter().map(result).collect(), unchecked.is_empty());
-    let notification =
-        |what: &String| json!({"level": "error", "message": sarif_result("", "", what, "", None)["message"]});
-    log["runs"][0]["invocations"][0]["toolExecutionNotifications"] = unchecked.iter().map(notification).collect();
+    let mut log =
+        sarif_log(rules.into(), findings.iter().map(result).collect(), unchecked.is_empty());
+    let notification = |what: &String| json!({"level": "error", "message": sarif_result("", "", what, "", None)["message"]});
+    log["runs"][0]["invocations"][0]["toolExecutionNotifications"] =
+        unchecked.iter().map(notification).collect();
     log
 }

@@ -1,4 +1,5 @@
-//! Reading a config file. A parser's own message may quote the file, so only the place of a fault is passed on.
+//! Reading a config file. A parser's own message may quote the file, so only the place of a fault
+//! is passed on.
 
 use std::fs;
 use std::path::Path;
@@ -28,7 +29,8 @@ impl Fault {
 }
 
 pub fn read_text(path: &Path) -> Result<String, Fault> {
-    let unreadable = |error: std::io::Error| Fault::new(format!("cannot be read: {}", error.kind()));
+    let unreadable =
+        |error: std::io::Error| Fault::new(format!("cannot be read: {}", error.kind()));
     let file = fs::metadata(path).map_err(unreadable)?;
     if file.is_dir() {
         fs::read_dir(path).map_err(unreadable)?;
@@ -40,7 +42,9 @@ pub fn read_text(path: &Path) -> Result<String, Fault> {
         return Err(Fault::new(format!("is larger than {} MiB", MOST_BYTES >> 20)));
     }
     let bytes = fs::read(path).map_err(unreadable)?;
-    text::decode(&bytes).map(Into::into).ok_or_else(|| Fault::new("is neither UTF-8 nor UTF-16; save it as UTF-8"))
+    text::decode(&bytes)
+        .map(Into::into)
+        .ok_or_else(|| Fault::new("is neither UTF-8 nor UTF-16; save it as UTF-8"))
 }
 
 pub fn read(path: &Path) -> Result<Json, Fault> {
@@ -55,7 +59,9 @@ pub fn parse(path: &Path, text: &str) -> Result<Json, Fault> {
         "yaml" | "yml" => yaml(text),
         "json" | "jsonc" | "code-workspace" => jsonc(text),
         _ if text.trim_start().starts_with(['{', '/']) => jsonc(text),
-        _ if text.lines().any(|line| line.starts_with('[')) => toml(text).or_else(|fault| jsonc(text).or(Err(fault))),
+        _ if text.lines().any(|line| line.starts_with('[')) => {
+            toml(text).or_else(|fault| jsonc(text).or(Err(fault)))
+        }
         _ => toml(text).or_else(|_| yaml(text)),
     }
 }
@@ -67,23 +73,30 @@ fn jsonc(text: &str) -> Result<Json, Fault> {
         allow_single_quoted_strings: false,
         ..ParseOptions::default()
     };
-    jsonc_parser::parse_to_serde_value(text, &strict).map_err(|error| Fault::syntax("JSON", Some(error.line_display())))
+    jsonc_parser::parse_to_serde_value(text, &strict)
+        .map_err(|error| Fault::syntax("JSON", Some(error.line_display())))
 }
 
 fn toml(text: &str) -> Result<Json, Fault> {
     let line = |offset: usize| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-    toml::from_str(text).map_err(|error| Fault::syntax("TOML", error.span().map(|span| line(span.start))))
+    toml::from_str(text)
+        .map_err(|error| Fault::syntax("TOML", error.span().map(|span| line(span.start))))
 }
 
 fn yaml(text: &str) -> Result<Json, Fault> {
     let mut open = 0_usize;
     for byte in text.bytes() {
-        open = (open + usize::from(b"[{".contains(&byte))).saturating_sub(usize::from(b"]}".contains(&byte)));
+        open = (open + usize::from(b"[{".contains(&byte)))
+            .saturating_sub(usize::from(b"]}".contains(&byte)));
         if open > MOST_OPEN_BRACKETS {
-            return Err(Fault::new(format!("has more than {MOST_OPEN_BRACKETS} brackets open at once")));
+            return Err(Fault::new(format!(
+                "has more than {MOST_OPEN_BRACKETS} brackets open at once"
+            )));
         }
     }
-    let fault = |error: serde_yaml_ng::Error| Fault::syntax("YAML", error.location().map(|place| place.line()));
+    let fault = |error: serde_yaml_ng::Error| {
+        Fault::syntax("YAML", error.location().map(|place| place.line()))
+    };
     let mut document: serde_yaml_ng::Value = serde_yaml_ng::from_str(text).map_err(fault)?;
     document.apply_merge().map_err(fault)?;
     serde_json::to_value(document).map_err(|_| Fault::new("has a key that is not text"))
@@ -93,5 +106,6 @@ fn yaml(text: &str) -> Result<Json, Fault> {
 pub fn read_strict(path: &Path) -> anyhow::Result<Json> {
     let text = read_text(path).map_err(|fault| anyhow::anyhow!("it {}", fault.message))?;
     anyhow::ensure!(!text.trim().is_empty(), "it is empty");
-    serde_json::from_str(&text).map_err(|error| anyhow::anyhow!("it is not valid JSON at line {}", error.line()))
+    serde_json::from_str(&text)
+        .map_err(|error| anyhow::anyhow!("it is not valid JSON at line {}", error.line()))
 }

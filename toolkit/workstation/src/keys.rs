@@ -24,7 +24,8 @@ const DIGEST_KEY_FILE: &str = "digest.key";
 const PRIVATE_PREFIX: &[u8] = b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
 const PUBLIC_PREFIX: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
 
-/// A plain hash of a short secret could be guessed, so digests are keyed, and the key stays out of the baseline.
+/// A plain hash of a short secret could be guessed, so digests are keyed, and the key stays out of
+/// the baseline.
 pub struct DigestKey(hmac::Key);
 
 impl DigestKey {
@@ -35,18 +36,26 @@ impl DigestKey {
     /// The user's key, if there is one.
     pub fn find(machine: &Machine) -> Result<Option<Self>> {
         let path = machine.own_folder().join(DIGEST_KEY_FILE);
-        let secret = match machine.variable(DIGEST_KEY_VARIABLE).filter(|secret| !secret.is_empty()) {
+        let secret = match machine.variable(DIGEST_KEY_VARIABLE).filter(|secret| !secret.is_empty())
+        {
             Some(secret) => secret.to_owned(),
             None if path.exists() => read_text(&path)?,
             None => return Ok(None),
         };
-        ensure!(!secret.trim().is_empty(), "the digest key is empty; delete {} to get a new one", machine.shown(&path));
+        ensure!(
+            !secret.trim().is_empty(),
+            "the digest key is empty; delete {} to get a new one",
+            machine.shown(&path)
+        );
         Ok(Some(Self::new(secret.trim().as_bytes())))
     }
 
     pub fn find_or_create(machine: &Machine) -> Result<Self> {
         if Self::find(machine)?.is_none() {
-            create_private(&machine.own_folder().join(DIGEST_KEY_FILE), &(STANDARD.encode(random()?) + "\n"))?;
+            create_private(
+                &machine.own_folder().join(DIGEST_KEY_FILE),
+                &(STANDARD.encode(random()?) + "\n"),
+            )?;
         }
         Self::find(machine)?.context("the digest key is gone")
     }
@@ -57,7 +66,10 @@ impl DigestKey {
     }
 
     fn digest(&self, text: &str) -> String {
-        hmac::sign(&self.0, text.as_bytes()).as_ref()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+        hmac::sign(&self.0, text.as_bytes()).as_ref()[..16]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 
     pub fn digests(&self, entry: &Entry) -> Digests {
@@ -72,7 +84,11 @@ impl DigestKey {
             ("other_settings", json!(settings.other)),
         ];
         // With the name in it, equal digests do not tell that two servers share a secret.
-        parts.map(|(part, value)| (part.to_owned(), self.digest(&rfc8785(&json!([entry.name, part, value]))))).into()
+        parts
+            .map(|(part, value)| {
+                (part.to_owned(), self.digest(&rfc8785(&json!([entry.name, part, value]))))
+            })
+            .into()
     }
 
     /// Tells keys apart without giving one away.
@@ -84,15 +100,22 @@ impl DigestKey {
 pub struct SigningKey(Ed25519KeyPair);
 
 impl SigningKey {
-    /// Reads the PEM key at `path`, or makes one there. Its public half is written beside it, with `.pub` added.
+    /// Reads the PEM key at `path`, or makes one there. Its public half is written beside it, with
+    /// `.pub` added.
     pub fn open(path: &Path) -> Result<Self> {
         let public = path.with_added_extension("pub");
         if !path.exists() {
-            ensure!(!public.exists(), "{} is missing, though its public half is there", path.display());
+            ensure!(
+                !public.exists(),
+                "{} is missing, though its public half is there",
+                path.display()
+            );
             create_private(path, &pem("PRIVATE", PRIVATE_PREFIX, &random()?))?;
         }
-        let pair = read_pem(path)?.and_then(|der| Ed25519KeyPair::from_pkcs8_maybe_unchecked(&der).ok());
-        let pair = pair.with_context(|| format!("{} is no Ed25519 private key in PEM", path.display()))?;
+        let pair =
+            read_pem(path)?.and_then(|der| Ed25519KeyPair::from_pkcs8_maybe_unchecked(&der).ok());
+        let pair =
+            pair.with_context(|| format!("{} is no Ed25519 private key in PEM", path.display()))?;
         if !public.exists() {
             fs::write(&public, pem("PUBLIC", PUBLIC_PREFIX, pair.public_key().as_ref()))
                 .with_context(|| format!("cannot write {}", public.display()))?;
@@ -115,18 +138,24 @@ pub struct PublicKey(String);
 
 impl PublicKey {
     pub fn open(path: &Path) -> Result<Self> {
-        let key = read_pem(path)?.and_then(|der| Some(STANDARD.encode(der.strip_prefix(PUBLIC_PREFIX)?)));
+        let key =
+            read_pem(path)?.and_then(|der| Some(STANDARD.encode(der.strip_prefix(PUBLIC_PREFIX)?)));
         key.map(Self).with_context(|| format!("{} is no Ed25519 public key in PEM", path.display()))
     }
 
     pub(crate) fn has_signed(&self, message: &str, signature: &str) -> bool {
-        let (Ok(key), Ok(signature)) = (STANDARD.decode(&self.0), STANDARD.decode(signature)) else { return false };
+        let (Ok(key), Ok(signature)) = (STANDARD.decode(&self.0), STANDARD.decode(signature))
+        else {
+            return false;
+        };
         UnparsedPublicKey::new(&ED25519, key).verify(message.as_bytes(), &signature).is_ok()
     }
 }
 
 fn random() -> Result<[u8; 32]> {
-    Ok(rand::generate(&SystemRandom::new()).map_err(|_| anyhow!("the system gave no random bytes"))?.expose())
+    Ok(rand::generate(&SystemRandom::new())
+        .map_err(|_| anyhow!("the system gave no random bytes"))?
+        .expose())
 }
 
 fn read_text(path: &Path) -> Result<String> {
@@ -134,12 +163,19 @@ fn read_text(path: &Path) -> Result<String> {
 }
 
 fn pem(kind: &str, prefix: &[u8], key: &[u8]) -> String {
-    format!("-----BEGIN {kind} KEY-----\n{}\n-----END {kind} KEY-----\n", STANDARD.encode([prefix, key].concat()))
+    format!(
+        "-----BEGIN {kind} KEY-----\n{}\n-----END {kind} KEY-----\n",
+        STANDARD.encode([prefix, key].concat())
+    )
 }
 
 fn read_pem(path: &Path) -> Result<Option<Vec<u8>>> {
     let text = read_text(path)?;
-    Ok(STANDARD.decode(String::from_iter(text.lines().map(str::trim).filter(|line| !line.starts_with('-')))).ok())
+    Ok(STANDARD
+        .decode(String::from_iter(
+            text.lines().map(str::trim).filter(|line| !line.starts_with('-')),
+        ))
+        .ok())
 }
 
 /// The file is readable by its owner alone. Of two runs that race, the first one's key stands.

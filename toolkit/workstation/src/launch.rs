@@ -31,7 +31,9 @@ impl Entry {
         let refusal = match &self.scope {
             _ if settings.is_disabled => Some("it is disabled"),
             _ if settings.is_computed => Some("a value in its config is code"),
-            _ if matches!(settings.transport, "ws" | "other") => Some("it has no command or URL of a known transport"),
+            _ if matches!(settings.transport, "ws" | "other") => {
+                Some("it has no command or URL of a known transport")
+            }
             Scope::OtherProject(_) => Some("it belongs to another project"),
             Scope::Installed => Some("it is installed, not configured"),
             _ => None,
@@ -48,18 +50,27 @@ impl Entry {
 
     /// The folder that its relative paths start from, where that is known.
     pub fn folder(&self) -> Option<&Path> {
-        if let Scope::Project(folder) | Scope::OtherProject(folder) = &self.scope { Some(folder) } else { None }
+        if let Scope::Project(folder) | Scope::OtherProject(folder) = &self.scope {
+            Some(folder)
+        } else {
+            None
+        }
     }
 }
 
-/// The parts of an argument or URL that a server's lists must not repeat. Short words are left out: descriptions use
-/// them too.
+/// The parts of an argument or URL that a server's lists must not repeat. Short words are left out:
+/// descriptions use them too.
 fn telling_parts(text: &str) -> Vec<String> {
     let is_telling = |part: &&str| {
-        !part.starts_with('-') && part.len() >= if part.contains(|c: char| c.is_ascii_digit()) { 8 } else { 12 }
+        !part.starts_with('-')
+            && part.len() >= if part.contains(|c: char| c.is_ascii_digit()) { 8 } else { 12 }
     };
     if text.contains("://") {
-        return text.split(['/', ':', '@', '?', '&', '=', '#', '.']).filter(is_telling).map(str::to_owned).collect();
+        return text
+            .split(['/', ':', '@', '?', '&', '=', '#', '.'])
+            .filter(is_telling)
+            .map(str::to_owned)
+            .collect();
     }
     [text]
         .into_iter()
@@ -74,9 +85,12 @@ impl Expander<'_> {
         let settings = &self.entry.settings;
         let url = self.expand(settings.url.as_deref().unwrap_or_default())?;
         self.used.extend(telling_parts(&url));
-        let mut remote = Remote::parse(&url).map_err(|_| "its URL is not a valid http or https URL")?;
+        let mut remote =
+            Remote::parse(&url).map_err(|_| "its URL is not a valid http or https URL")?;
         for (name, value) in &settings.headers {
-            remote = remote.header(name, &self.expand(value)?).map_err(|_| "one of its headers is not valid")?;
+            remote = remote
+                .header(name, &self.expand(value)?)
+                .map_err(|_| "one of its headers is not valid")?;
         }
         Ok(Target::Http(remote))
     }
@@ -84,10 +98,17 @@ impl Expander<'_> {
     fn command(&mut self) -> Result<Target, String> {
         let settings = &self.entry.settings;
         let program = self.expand(settings.command.as_deref().unwrap_or_default())?;
-        let is_whole_line = settings.args.is_empty() && program.contains(' ') && !Path::new(&program).exists();
-        let mut command = if is_whole_line { Command::parse(&program) } else { Command::from_words([program]) }
-            .map_err(|_| "its command cannot be read")?;
-        let mut env = settings.env_file.as_deref().map(|file| self.env_file(file)).transpose()?.unwrap_or_default();
+        let is_whole_line =
+            settings.args.is_empty() && program.contains(' ') && !Path::new(&program).exists();
+        let mut command =
+            if is_whole_line { Command::parse(&program) } else { Command::from_words([program]) }
+                .map_err(|_| "its command cannot be read")?;
+        let mut env = settings
+            .env_file
+            .as_deref()
+            .map(|file| self.env_file(file))
+            .transpose()?
+            .unwrap_or_default();
         for (name, value) in &settings.env {
             env.insert(name.clone(), self.expand(value)?);
         }
@@ -96,7 +117,8 @@ impl Expander<'_> {
             command.args.push(self.expand(argument)?);
         }
         command.env.extend(self.own.clone());
-        let package = if let Runs::Package(package) = self.entry.runs() { Some(package.name) } else { None };
+        let package =
+            if let Runs::Package(package) = self.entry.runs() { Some(package.name) } else { None };
         let is_package = |word: &str| package.as_ref().is_some_and(|name| word.starts_with(name));
         let values = command.env.iter().map(|(_, value)| value);
         self.used.extend(
@@ -120,11 +142,15 @@ impl Expander<'_> {
     }
 
     fn env_file(&mut self, file: &str) -> Result<Pairs, String> {
-        let text = formats::read_text(&self.path(file)?).map_err(|fault| format!("its envFile {}", fault.message))?;
-        let lines =
-            text.lines().map(|line| line.trim().trim_start_matches("export ")).filter(|line| !line.starts_with('#'));
-        let pair =
-            |(name, value): (&str, &str)| (name.trim().to_owned(), value.trim().trim_matches(['"', '\'']).to_owned());
+        let text = formats::read_text(&self.path(file)?)
+            .map_err(|fault| format!("its envFile {}", fault.message))?;
+        let lines = text
+            .lines()
+            .map(|line| line.trim().trim_start_matches("export "))
+            .filter(|line| !line.starts_with('#'));
+        let pair = |(name, value): (&str, &str)| {
+            (name.trim().to_owned(), value.trim().trim_matches(['"', '\'']).to_owned())
+        };
         Ok(lines.filter_map(|line| line.split_once('=')).map(pair).collect())
     }
 
@@ -132,16 +158,24 @@ impl Expander<'_> {
         let has_bare_variables = matches!(self.entry.client.as_str(), "gemini-cli" | "qwen-code");
         let mut expanded = String::new();
         while let Some(next) = text.chars().next() {
-            let braced =
-                text.strip_prefix("${").or_else(|| text.strip_prefix('{').filter(|rest| rest.starts_with("env:")));
-            let bare = text.strip_prefix("$env:").or(text.strip_prefix('$').filter(|_| has_bare_variables));
+            let braced = text
+                .strip_prefix("${")
+                .or_else(|| text.strip_prefix('{').filter(|rest| rest.starts_with("env:")));
+            let bare = text
+                .strip_prefix("$env:")
+                .or(text.strip_prefix('$').filter(|_| has_bare_variables));
             let bare = bare.map(|rest| {
-                rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len()))
+                rest.split_at(
+                    rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                        .unwrap_or(rest.len()),
+                )
             });
-            let percent =
-                text.strip_prefix('%').filter(|_| has_bare_variables && self.machine.layout == Layout::Windows);
-            let percent =
-                percent.and_then(|rest| rest.split_once('%')).filter(|(name, _)| redact::is_variable_name(name));
+            let percent = text
+                .strip_prefix('%')
+                .filter(|_| has_bare_variables && self.machine.layout == Layout::Windows);
+            let percent = percent
+                .and_then(|rest| rest.split_once('%'))
+                .filter(|(name, _)| redact::is_variable_name(name));
             text = match braced
                 .and_then(|rest| rest.split_once('}'))
                 .or(percent)
@@ -161,14 +195,17 @@ impl Expander<'_> {
     }
 
     fn value(&mut self, reference: &str) -> Result<String, String> {
-        let (name, fallback) =
-            reference.split_once(":-").map_or((reference, None), |(name, fallback)| (name, Some(fallback)));
+        let (name, fallback) = reference
+            .split_once(":-")
+            .map_or((reference, None), |(name, fallback)| (name, Some(fallback)));
         let name = name.strip_prefix("env:").unwrap_or(name);
         let folder = match name {
             "userHome" => Some(self.machine.home.as_path()),
             "/" | "pathSeparator" => Some(Path::new(std::path::MAIN_SEPARATOR_STR)),
             "workspaceFolder" => self.entry.folder(),
-            "CLAUDE_PLUGIN_ROOT" | "extensionPath" | "__dirname" => Some(plugin_root(&self.entry.source)),
+            "CLAUDE_PLUGIN_ROOT" | "extensionPath" | "__dirname" => {
+                Some(plugin_root(&self.entry.source))
+            }
             _ => None,
         };
         if let Some(folder) = folder {

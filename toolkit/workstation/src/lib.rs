@@ -1,7 +1,8 @@
 //! The MCP servers that a machine's clients are configured with.
 //!
-//! [`Search`] finds them and starts nothing. An [`Entry`] holds a config's secrets and cannot be printed; [`Shown`]
-//! is what the allow-list lets out of it, and baselines and locks are made of that alone.
+//! [`Search`] finds them and starts nothing. An [`Entry`] holds a config's secrets and cannot be
+//! printed; [`Shown`] is what the allow-list lets out of it, and baselines and locks are made of
+//! that alone.
 
 pub mod baseline;
 pub mod compare;

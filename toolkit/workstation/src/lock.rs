@@ -1,5 +1,6 @@
-//! The lock file: what a project's servers listed when they were pinned. It holds nothing of one machine, so that it
-//! can be committed. The digests of withheld values stay with the user who pinned, in [`LocalDigests`].
+//! The lock file: what a project's servers listed when they were pinned. It holds nothing of one
+//! machine, so that it can be committed. The digests of withheld values stay with the user who
+//! pinned, in [`LocalDigests`].
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -78,20 +79,31 @@ pub struct LocalDigests {
 impl LocalDigests {
     pub fn path(lock: &Path, machine: &Machine) -> PathBuf {
         let digest = hash::sha256(resolved(lock).as_os_str().as_encoded_bytes());
-        machine.own_folder().join("pins").join(&digest["sha256:".len()..][..32]).with_extension("json")
+        machine
+            .own_folder()
+            .join("pins")
+            .join(&digest["sha256:".len()..][..32])
+            .with_extension("json")
     }
 
-    /// None are as good as those of another key, or a damaged file: the check then says what it left out.
+    /// None are as good as those of another key, or a damaged file: the check then says what it
+    /// left out.
     pub fn read(lock: &Path, machine: &Machine, key: Option<&DigestKey>) -> Self {
         let digest_key = key.map(DigestKey::id).unwrap_or_default();
-        let stored =
-            formats::read_strict(&Self::path(lock, machine)).ok().and_then(|file| Self::deserialize(file).ok());
-        stored.filter(|stored| stored.digest_key == digest_key).unwrap_or(Self { digest_key, ..Self::default() })
+        let stored = formats::read_strict(&Self::path(lock, machine))
+            .ok()
+            .and_then(|file| Self::deserialize(file).ok());
+        stored
+            .filter(|stored| stored.digest_key == digest_key)
+            .unwrap_or(Self { digest_key, ..Self::default() })
     }
 
     /// Someone else may have pinned it since.
     fn of(&self, pin: &Record) -> Digests {
-        let stored = self.servers.get(&pin.shown.id).filter(|(hash, _)| *hash == hash::wire_hash(&json!(pin)));
+        let stored = self
+            .servers
+            .get(&pin.shown.id)
+            .filter(|(hash, _)| *hash == hash::wire_hash(&json!(pin)));
         stored.map(|(_, digests)| digests.clone()).unwrap_or_default()
     }
 }
@@ -109,13 +121,17 @@ pub fn read(path: &Path, machine: &Machine) -> Result<Pins> {
     let read = || -> Result<Pins> {
         let file = formats::read_strict(path)?;
         if file["lockfileVersion"] == 1 {
-            return Ok(Pins::Toolprint(file["servers"].as_object().context("it has no `servers`")?.clone()));
+            return Ok(Pins::Toolprint(
+                file["servers"].as_object().context("it has no `servers`")?.clone(),
+            ));
         }
         ensure!(
             file["lock_format"].as_u64().is_none_or(|format| format == u64::from(FORMAT)),
             "it is in a format of a later release; update mcp-passport"
         );
-        let is_whole = |lock: &Lock| lock.servers.iter().all(|(id, pin)| *id == pin.shown.id && pin.live.is_some());
+        let is_whole = |lock: &Lock| {
+            lock.servers.iter().all(|(id, pin)| *id == pin.shown.id && pin.live.is_some())
+        };
         Lock::deserialize(&file)
             .ok()
             .filter(is_whole)
@@ -126,7 +142,8 @@ pub fn read(path: &Path, machine: &Machine) -> Result<Pins> {
 }
 
 impl Lock {
-    /// Pins what was probed. A server that could not be probed keeps its pin, and one that is gone loses it.
+    /// Pins what was probed. A server that could not be probed keeps its pin, and one that is gone
+    /// loses it.
     pub fn update(&mut self, found: &Found, local: &mut LocalDigests) {
         self.servers.retain(|id, pin| {
             found.records.iter().any(|record| record.shown.id == *id)
@@ -135,8 +152,12 @@ impl Lock {
         for record in found.records.iter().filter(|record| record.live.is_some()) {
             let mut pin = Record { digests: Digests::new(), release: None, ..record.clone() };
             // The project's folder has another name and place on every machine.
-            (pin.shown.project, pin.shown.config_source) = (None, file_name(&record.shown.config_source));
-            local.servers.insert(pin.shown.id.clone(), (hash::wire_hash(&json!(pin)), record.digests.clone()));
+            pin.shown.project = None;
+            pin.shown.config_source = file_name(&record.shown.config_source);
+            local.servers.insert(
+                pin.shown.id.clone(),
+                (hash::wire_hash(&json!(pin)), record.digests.clone()),
+            );
             self.servers.insert(pin.shown.id.clone(), pin);
         }
         local.servers.retain(|id, _| self.servers.contains_key(id));
@@ -147,7 +168,9 @@ impl Lock {
     }
 
     pub fn check(&self, found: &Found, local: &LocalDigests) -> Verdict {
-        let pins = Vec::from_iter(self.servers.values().map(|pin| Record { digests: local.of(pin), ..pin.clone() }));
+        let pins = Vec::from_iter(
+            self.servers.values().map(|pin| Record { digests: local.of(pin), ..pin.clone() }),
+        );
         let mut comparison = compare(&pins, found.records, &found.coverage, Author::Ourselves);
         // A project's lock is not expected to know its users' own servers.
         let is_expected = |record: &Record| match record.shown.scope.as_str() {
@@ -156,7 +179,10 @@ impl Lock {
         };
         comparison.changes.retain(|drift| {
             drift.difference != Difference::ServerAdded
-                || found.records.iter().any(|record| record.shown.id == drift.server && is_expected(record))
+                || found
+                    .records
+                    .iter()
+                    .any(|record| record.shown.id == drift.server && is_expected(record))
         });
         let mut verdict = Verdict {
             findings: comparison.changes.iter().map(finding).collect(),
@@ -164,10 +190,17 @@ impl Lock {
             out_of_scope: comparison.out_of_scope,
             notes: Vec::new(),
         };
-        if pins.iter().any(|pin| pin.digests.is_empty() && !verdict.out_of_scope.contains(&pin.shown.id)) {
-            verdict.notes.push("withheld values are checked against the lock only where `pin` was run".into());
+        if pins
+            .iter()
+            .any(|pin| pin.digests.is_empty() && !verdict.out_of_scope.contains(&pin.shown.id))
+        {
+            verdict.notes.push(
+                "withheld values are checked against the lock only where `pin` was run".into(),
+            );
         }
-        verdict.findings.extend(found.skills.map(|skills| check_skills(&self.skills, skills)).unwrap_or_default());
+        verdict.findings.extend(
+            found.skills.map(|skills| check_skills(&self.skills, skills)).unwrap_or_default(),
+        );
         let is_left_out = |id: &&String| found.skills.is_none_or(|skills| !skills.covers(id));
         verdict.out_of_scope.extend(self.skills.keys().filter(is_left_out).cloned());
         verdict
@@ -197,13 +230,18 @@ fn finding(Drift { server, difference }: &Drift) -> Finding {
         }
         Difference::Contract(_) => ("rug-pull", Severity::High),
     };
-    let change = if let Difference::Contract(change) = difference { Some(change.clone()) } else { None };
-    Finding { change, ..Finding::new(check, severity, server, difference.headline(), &json!(difference)) }
+    let change =
+        if let Difference::Contract(change) = difference { Some(change.clone()) } else { None };
+    Finding {
+        change,
+        ..Finding::new(check, severity, server, difference.headline(), &json!(difference))
+    }
 }
 
 fn check_skills(pinned: &BTreeMap<String, Files>, skills: &Skills) -> Vec<Finding> {
-    let mut findings =
-        Vec::from_iter(skills.bundles.keys().filter(|id| !pinned.contains_key(*id)).map(|id| not_pinned(id)));
+    let mut findings = Vec::from_iter(
+        skills.bundles.keys().filter(|id| !pinned.contains_key(*id)).map(|id| not_pinned(id)),
+    );
     let none = Files::new();
     for (id, before) in pinned.iter().filter(|(id, _)| skills.covers(id)) {
         let after = skills.bundles.get(id).unwrap_or(&none);

@@ -40,10 +40,18 @@ impl Machine {
     pub fn current() -> Option<Self> {
         let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             let name = name.into_string().ok()?;
-            Some((if cfg!(windows) { name.to_uppercase() } else { name }, value.into_string().ok()?))
+            Some((
+                if cfg!(windows) { name.to_uppercase() } else { name },
+                value.into_string().ok()?,
+            ))
         };
         let variables = std::env::vars_os().filter_map(text).collect();
-        Some(Self { layout: Layout::NATIVE, home: std::env::home_dir()?, root: Some("/".into()), variables })
+        Some(Self {
+            layout: Layout::NATIVE,
+            home: std::env::home_dir()?,
+            root: Some("/".into()),
+            variables,
+        })
     }
 
     /// A home folder alone, such as one on a mounted disk.
@@ -52,27 +60,32 @@ impl Machine {
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
-        let name = if self.layout == Layout::Windows { name.to_uppercase() } else { name.to_owned() };
+        let name =
+            if self.layout == Layout::Windows { name.to_uppercase() } else { name.to_owned() };
         self.variables.get(&name).map(String::as_str)
     }
 
     /// The existing paths that a pattern names, in order.
     ///
-    /// A pattern is `[linux:|macos:|windows:|unix:]BASE/rest`, where `rest` may hold wildcards. `BASE` is `~`, empty for the
-    /// root, `APP` for the folder of application settings, `LOCAL` for Windows' local one, or `{VARIABLE|fallback}`.
+    /// A pattern is `[linux:|macos:|windows:|unix:]BASE/rest`, where `rest` may hold wildcards.
+    /// `BASE` is `~`, empty for the root, `APP` for the folder of application settings, `LOCAL` for
+    /// Windows' local one, or `{VARIABLE|fallback}`.
     pub(crate) fn find(&self, pattern: &str) -> Vec<PathBuf> {
         let pattern = match (pattern.split_once(':'), self.layout) {
             (Some(("linux", rest)), Layout::Linux) | (Some(("macos", rest)), Layout::MacOs) => rest,
-            (Some(("windows", rest)), Layout::Windows) | (Some(("unix", rest)), Layout::Linux | Layout::MacOs) => rest,
+            (Some(("windows", rest)), Layout::Windows)
+            | (Some(("unix", rest)), Layout::Linux | Layout::MacOs) => rest,
             (Some(("linux" | "macos" | "windows" | "unix", _)), _) => return Vec::new(),
             _ => pattern,
         };
         self.resolve(pattern).map_or_else(Vec::new, |(base, rest)| find_below(&base, rest))
     }
 
-    /// The same for a path that a user wrote, which may start with `~`, `$NAME`, `${NAME}` or `%NAME%`.
+    /// The same for a path that a user wrote, which may start with `~`, `$NAME`, `${NAME}` or
+    /// `%NAME%`.
     pub(crate) fn find_custom(&self, path: &str) -> Vec<PathBuf> {
-        let path = if self.layout == Layout::Windows { path.replace('\\', "/") } else { path.to_owned() };
+        let path =
+            if self.layout == Layout::Windows { path.replace('\\', "/") } else { path.to_owned() };
         let (first, rest) = path.split_once('/').unwrap_or((&path, ""));
         let base = match first {
             "~" => Some(self.home.clone()),
@@ -87,9 +100,12 @@ impl Machine {
 
     fn resolve<'a>(&self, pattern: &'a str) -> Option<(PathBuf, &'a str)> {
         let folder = |pattern: &str| self.resolve(pattern).map(|(base, rest)| below(&base, rest));
-        if let Some((choice, rest)) = pattern.strip_prefix('{').and_then(|inner| inner.split_once('}')) {
-            let (name, fallback) =
-                choice.split_once('|').map_or((choice, None), |(name, fallback)| (name, Some(fallback)));
+        if let Some((choice, rest)) =
+            pattern.strip_prefix('{').and_then(|inner| inner.split_once('}'))
+        {
+            let (name, fallback) = choice
+                .split_once('|')
+                .map_or((choice, None), |(name, fallback)| (name, Some(fallback)));
             let moved = self.variable(name).filter(|value| !value.is_empty()).map(PathBuf::from);
             return Some((moved.or_else(|| folder(fallback?))?, rest.trim_start_matches('/')));
         }
@@ -108,15 +124,20 @@ impl Machine {
 
     /// Where this program keeps its own keys.
     pub fn own_folder(&self) -> PathBuf {
-        self.resolve("APP").map_or_else(|| self.home.clone(), |(folder, _)| folder).join("mcp-passport")
+        self.resolve("APP")
+            .map_or_else(|| self.home.clone(), |(folder, _)| folder)
+            .join("mcp-passport")
     }
 
-    /// A path fit to show: the home folder is `~`, and a folder below it that looks like a credential is withheld.
+    /// A path fit to show: the home folder is `~`, and a folder below it that looks like a
+    /// credential is withheld.
     pub fn shown(&self, path: &Path) -> String {
         match path.strip_prefix(&self.home) {
-            Ok(rest) if self.home.parent().is_some() => rest
-                .iter()
-                .fold("~".to_owned(), |shown, part| format!("{shown}/{}", redact::file_name(&part.to_string_lossy()))),
+            Ok(rest) if self.home.parent().is_some() => {
+                rest.iter().fold("~".to_owned(), |shown, part| {
+                    format!("{shown}/{}", redact::file_name(&part.to_string_lossy()))
+                })
+            }
             _ => path.display().to_string(),
         }
     }
@@ -126,18 +147,28 @@ fn below(base: &Path, rest: &str) -> PathBuf {
     if rest.is_empty() { base.to_owned() } else { base.join(rest) }
 }
 
-/// The existing paths below `base` that a pattern names, in order. A path that cannot be looked at is returned too, so
-/// that reading it reports why.
+/// The existing paths below `base` that a pattern names, in order. A path that cannot be looked at
+/// is returned too, so that reading it reports why.
 pub(crate) fn find_below(base: &Path, pattern: &str) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    descend(base, &Vec::from_iter(pattern.split('/').filter(|part| !part.is_empty())), MOST_LEVELS, &mut found);
+    descend(
+        base,
+        &Vec::from_iter(pattern.split('/').filter(|part| !part.is_empty())),
+        MOST_LEVELS,
+        &mut found,
+    );
     found
 }
 
 fn descend(path: &Path, parts: &[&str], levels: usize, found: &mut Vec<PathBuf>) {
     let is_denied = |error: &io::Error| error.kind() == io::ErrorKind::PermissionDenied;
     let Some((&part, rest)) = parts.split_first() else {
-        return found.extend(path.symlink_metadata().err().is_none_or(|error| is_denied(&error)).then(|| path.into()));
+        return found.extend(
+            path.symlink_metadata()
+                .err()
+                .is_none_or(|error| is_denied(&error))
+                .then(|| path.into()),
+        );
     };
     if !part.contains('*') {
         return descend(&path.join(part), rest, levels, found);
@@ -150,8 +181,12 @@ fn descend(path: &Path, parts: &[&str], levels: usize, found: &mut Vec<PathBuf>)
     if part == "**" {
         descend(path, rest, levels, found);
         // Links could lead in a circle.
-        let folders = children.iter().filter(|name| levels > 0 && *name != "node_modules" && *name != ".git");
-        for folder in folders.map(|name| path.join(name)).filter(|folder| folder.is_dir() && !folder.is_symlink()) {
+        let folders =
+            children.iter().filter(|name| levels > 0 && *name != "node_modules" && *name != ".git");
+        for folder in folders
+            .map(|name| path.join(name))
+            .filter(|folder| folder.is_dir() && !folder.is_symlink())
+        {
             descend(&folder, parts, levels - 1, found);
         }
     } else if let Ok(wildcard) = glob::Pattern::new(part) {

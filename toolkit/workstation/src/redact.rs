@@ -45,14 +45,16 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn looks_generated(word: &str) -> bool {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
     // `Context7` and `Office365` are names: their digits only trail.
-    let has_inner_digit = word.trim_end_matches(|c: char| c.is_ascii_digit()).contains(|c: char| c.is_ascii_digit());
+    let has_inner_digit =
+        word.trim_end_matches(|c: char| c.is_ascii_digit()).contains(|c: char| c.is_ascii_digit());
     let is_mixed_case = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
     let is_boundary = |pair: &[u8]| {
         pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
             || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
     };
     // The words of a camel-case name are longer than random letters make them.
-    let is_choppy = 3 * (1 + word.as_bytes().windows(2).filter(|pair| is_boundary(pair)).count()) > word.len();
+    let is_choppy =
+        3 * (1 + word.as_bytes().windows(2).filter(|pair| is_boundary(pair)).count()) > word.len();
     word.len() >= 25
         || word.len() >= 12 && (is_choppy || is_mixed_case && has_inner_digit)
         || word.len() >= 12 && (digits >= 3 || word.bytes().all(|byte| byte.is_ascii_hexdigit()))
@@ -62,7 +64,8 @@ fn looks_generated(word: &str) -> bool {
 fn looks_secret(text: &str) -> bool {
     let opens_a_word = |at: usize| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
     let is_token = |prefix: &&str| {
-        text.match_indices(prefix).any(|(at, _)| opens_a_word(at) && text.len() - at >= prefix.len() + 8)
+        text.match_indices(prefix)
+            .any(|(at, _)| opens_a_word(at) && text.len() - at >= prefix.len() + 8)
     };
     words(text).any(looks_generated) || TOKEN_PREFIXES.iter().any(is_token)
 }
@@ -82,14 +85,18 @@ pub fn file_name(part: &str) -> &str {
 
 pub(crate) fn is_variable_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_uppercase())
-        && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
         && !looks_secret(name)
 }
 
-/// A program's base name. A command with spaces may be a whole line, whose last slash proves nothing.
+/// A program's base name. A command with spaces may be a whole line, whose last slash proves
+/// nothing.
 pub(crate) fn command(command: &str) -> String {
     let base = base_name(command);
-    let is_plain = base.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c)) && !looks_secret(&base);
+    let is_plain = base.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
+        && !looks_secret(&base);
     let is_one_word = !command.contains(char::is_whitespace) && !command.contains("://");
     if is_plain && (is_one_word || has(RUNNERS, &base)) { base } else { WITHHELD.to_owned() }
 }
@@ -132,26 +139,32 @@ pub fn url(text: &str, published: Published) -> String {
     }
     let host = match host {
         _ if published != Published::Nothing => host.to_string(),
-        Host::Ipv4(address) if address.is_loopback() || address.is_unspecified() => host.to_string(),
+        Host::Ipv4(address) if address.is_loopback() || address.is_unspecified() => {
+            host.to_string()
+        }
         Host::Ipv6(address) if address.is_loopback() => host.to_string(),
         Host::Domain(domain) => short_domain(domain),
         _ => "*".to_owned(),
     };
     let is_generic = |segment: &str| {
-        let is_version = segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
+        let is_version =
+            segment.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
         is_version || ENDPOINT_WORDS.iter().any(|word| word.eq_ignore_ascii_case(segment))
     };
-    let segments = url
-        .path()
-        .split('/')
-        .map(|segment| if published == Published::Url || is_generic(segment) { segment } else { "*" });
+    let segments = url.path().split('/').map(|segment| {
+        if published == Published::Url || is_generic(segment) { segment } else { "*" }
+    });
     let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
     format!("{}://{host}{port}{}", url.scheme(), Vec::from_iter(segments).join("/"))
 }
 
 fn short_domain(domain: &str) -> String {
     let labels: Vec<_> = domain.trim_end_matches('.').split('.').collect();
-    let is_masked = |label: &str| label.bytes().filter(u8::is_ascii_alphanumeric).count() >= 12 || looks_secret(label);
-    let kept = labels[labels.len().saturating_sub(2)..].iter().map(|&label| if is_masked(label) { "*" } else { label });
+    let is_masked = |label: &str| {
+        label.bytes().filter(u8::is_ascii_alphanumeric).count() >= 12 || looks_secret(label)
+    };
+    let kept = labels[labels.len().saturating_sub(2)..]
+        .iter()
+        .map(|&label| if is_masked(label) { "*" } else { label });
     (labels.len() > 2).then_some("*").into_iter().chain(kept).collect::<Vec<_>>().join(".")
 }

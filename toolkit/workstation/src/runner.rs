@@ -1,5 +1,5 @@
-//! Reading the package out of a runner's command line. After a flag that is not known, nothing is named: the next word
-//! may be that flag's secret value.
+//! Reading the package out of a runner's command line. After a flag that is not known, nothing is
+//! named: the next word may be that flag's secret value.
 
 use mcp_passport_model::version::satisfies;
 use serde::{Deserialize, Serialize};
@@ -8,8 +8,7 @@ use crate::redact;
 
 const MOST_WRAPPERS: usize = 4;
 /// Windows and macOS find these in any case.
-pub(crate) const RUNNERS: &str =
-    "npx npm pnpm pnpx yarn bun bunx node deno uv uvx pipx python docker podman java jbang dotnet dnx go pwsh";
+pub(crate) const RUNNERS: &str = "npx npm pnpm pnpx yarn bun bunx node deno uv uvx pipx python docker podman java jbang dotnet dnx go pwsh";
 
 /// A package as a registry names it. Every field has passed the allow-list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,11 +25,14 @@ pub struct Package {
 }
 
 impl Package {
-    /// Whether a runner could choose this release. A tag other than `latest` could mean any, so it allows none.
+    /// Whether a runner could choose this release. A tag other than `latest` could mean any, so it
+    /// allows none.
     pub fn allows(&self, release: &str) -> bool {
         match self.version.as_deref() {
             None => true,
-            Some(exact) if self.pinned && self.ecosystem == "pypi" => satisfies("pypi", release, &format!("=={exact}")),
+            Some(exact) if self.pinned && self.ecosystem == "pypi" => {
+                satisfies("pypi", release, &format!("=={exact}"))
+            }
             Some(wanted) => wanted == release || satisfies(&self.ecosystem, release, wanted),
         }
     }
@@ -38,8 +40,15 @@ impl Package {
 
 impl std::fmt::Display for Package {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let version = self.version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
-        write!(f, "{}:{}{version}{}", self.ecosystem, self.name, if self.public { "" } else { " (own index)" })
+        let version =
+            self.version.as_ref().map(|version| format!("@{version}")).unwrap_or_default();
+        write!(
+            f,
+            "{}:{}{version}{}",
+            self.ecosystem,
+            self.name,
+            if self.public { "" } else { " (own index)" }
+        )
     }
 }
 
@@ -100,10 +109,20 @@ const DNX: Grammar = Grammar {
     valued: "--framework -a -v --version",
     switches: "-y --yes --prerelease",
 };
-const JBANG: Grammar =
-    Grammar { ecosystem: "maven", naming: "", moving: "--repos", valued: "--java --deps", switches: "--quiet" };
-const GO: Grammar =
-    Grammar { ecosystem: "golang", naming: "", moving: "", valued: "-C -tags -ldflags -mod", switches: "" };
+const JBANG: Grammar = Grammar {
+    ecosystem: "maven",
+    naming: "",
+    moving: "--repos",
+    valued: "--java --deps",
+    switches: "--quiet",
+};
+const GO: Grammar = Grammar {
+    ecosystem: "golang",
+    naming: "",
+    moving: "",
+    valued: "-C -tags -ldflags -mod",
+    switches: "",
+};
 const MCP_REMOTE: Grammar = Grammar {
     ecosystem: "",
     naming: "",
@@ -111,36 +130,47 @@ const MCP_REMOTE: Grammar = Grammar {
     valued: "--header --transport --host --resource --static-oauth-client-info",
     switches: "--allow-http --debug",
 };
-const WSL: Grammar = Grammar { valued: "-d --distribution -u --user --cd", switches: "-e --exec", ..MCP_REMOTE };
+const WSL: Grammar =
+    Grammar { valued: "-d --distribution -u --user --cd", switches: "-e --exec", ..MCP_REMOTE };
 
 /// A program's name without its folder and Windows ending.
 pub fn base_name(program: &str) -> String {
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
     let lower = name.to_lowercase();
     let usual = if has(RUNNERS, &lower) { &lower } else { name };
-    [".exe", ".cmd", ".bat"].iter().find_map(|ending| lower.strip_suffix(ending)).unwrap_or(usual).to_owned()
+    [".exe", ".cmd", ".bat"]
+        .iter()
+        .find_map(|ending| lower.strip_suffix(ending))
+        .unwrap_or(usual)
+        .to_owned()
 }
 
 /// Whether a variable of this name points a runner at another index.
 pub(crate) fn names_an_index(variable: &str) -> bool {
     let name = variable.to_lowercase();
-    let is_runners =
-        ["npm_config_", "yarn_", "bun_config_", "uv_", "pip_"].iter().any(|prefix| name.starts_with(prefix));
+    let is_runners = ["npm_config_", "yarn_", "bun_config_", "uv_", "pip_"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix));
     is_runners
-        && ["registry", "userconfig", "index", "find_links", "config_file"].iter().any(|word| name.contains(word))
+        && ["registry", "userconfig", "index", "find_links", "config_file"]
+            .iter()
+            .any(|word| name.contains(word))
 }
 
 /// `moves_index` says whether the entry's variables point its runner at another index.
 pub fn read(command: &str, args: &[String], mut moves_index: bool) -> Runs {
     let mut words = [&[command.to_owned()], args].concat();
-    let is_whole_line =
-        args.is_empty() && command.split_once(' ').is_some_and(|(first, _)| !first.contains(['/', '\\']));
+    let is_whole_line = args.is_empty()
+        && command.split_once(' ').is_some_and(|(first, _)| !first.contains(['/', '\\']));
     if is_whole_line {
         words = split(command).unwrap_or_default();
     }
     for _ in 0..MOST_WRAPPERS {
-        let assignments = words.iter().take_while(|word| word.contains('=') && !word.starts_with('-')).count();
-        moves_index |= words.drain(..assignments).any(|word| word.split('=').next().is_some_and(names_an_index));
+        let assignments =
+            words.iter().take_while(|word| word.contains('=') && !word.starts_with('-')).count();
+        moves_index |= words
+            .drain(..assignments)
+            .any(|word| word.split('=').next().is_some_and(names_an_index));
         match unwrap(&words) {
             Some(inner) => words = inner,
             None => break,
@@ -150,7 +180,9 @@ pub fn read(command: &str, args: &[String], mut moves_index: bool) -> Runs {
 }
 
 fn split(line: &str) -> Option<Vec<String>> {
-    shell_words::split(line).ok().filter(|_| !line.contains([';', '&', '|', '<', '>', '`', '(', '\n']))
+    shell_words::split(line)
+        .ok()
+        .filter(|_| !line.contains([';', '&', '|', '<', '>', '`', '(', '\n']))
 }
 
 /// The command inside a shell, `wsl` or `env`. An inner command that cannot be read is empty.
@@ -159,10 +191,16 @@ fn unwrap(words: &[String]) -> Option<Vec<String>> {
     let inner = match base_name(program).to_lowercase().as_str() {
         "cmd" => match &args[args.iter().position(|word| word.eq_ignore_ascii_case("/c"))? + 1..] {
             [line] => split(&line.replace('\\', "/")),
-            words => (!words.iter().any(|word| word.starts_with(['&', '|']))).then(|| words.to_vec()),
+            words => {
+                (!words.iter().any(|word| word.starts_with(['&', '|']))).then(|| words.to_vec())
+            }
         },
         "sh" | "bash" | "zsh" => match args {
-            [flag, line, ..] | [_, flag, line, ..] if flag.starts_with('-') && flag.ends_with('c') => split(line),
+            [flag, line, ..] | [_, flag, line, ..]
+                if flag.starts_with('-') && flag.ends_with('c') =>
+            {
+                split(line)
+            }
             _ => None,
         },
         "wsl" => operand(&WSL, args).map(|found| args[found.position..].to_vec()),
@@ -197,7 +235,11 @@ fn run(words: &[String], moves_index: bool) -> Option<Runs> {
     let mut found = operand(grammar, args)?;
     let rest = &args[found.position + 1..];
     // These two read their own flags after the operand too.
-    let trailing = || rest.iter().take_while(|word| *word != "--").map(|word| word.split('=').next().unwrap_or(word));
+    let trailing = || {
+        rest.iter()
+            .take_while(|word| *word != "--")
+            .map(|word| word.split('=').next().unwrap_or(word))
+    };
     let reads_on = grammar.ecosystem == "nuget" || base_name(program) == "npm";
     if reads_on && trailing().any(|flag| has(grammar.naming, flag)) {
         return None;
@@ -205,9 +247,12 @@ fn run(words: &[String], moves_index: bool) -> Option<Runs> {
     found.is_moved |= moves_index || reads_on && trailing().any(|flag| has(grammar.moving, flag));
     let mut spec = found.named.unwrap_or(&args[found.position]).to_owned();
     if grammar.ecosystem == "nuget" {
-        let mut own = args.iter().take_while(|word| *word != "--").flat_map(|word| word.splitn(2, '='));
+        let mut own =
+            args.iter().take_while(|word| *word != "--").flat_map(|word| word.splitn(2, '='));
         spec.extend(
-            own.find(|word| *word == "--version").and_then(|_| own.next()).map(|version| format!("@{version}")),
+            own.find(|word| *word == "--version")
+                .and_then(|_| own.next())
+                .map(|version| format!("@{version}")),
         );
     }
     let package = package(grammar.ecosystem, &spec, !found.is_moved)?;
@@ -233,13 +278,15 @@ pub(crate) fn has(words: &str, word: &str) -> bool {
 }
 
 fn operand<'a>(grammar: &Grammar, args: &'a [String]) -> Option<Operand<'a>> {
-    let (mut named, mut is_moved) = (None, false);
+    let mut named = None;
+    let mut is_moved = false;
     let mut words = args.iter().enumerate();
     while let Some((position, word)) = words.next() {
         if !word.starts_with('-') {
             return Some(Operand { position, named, is_moved });
         }
-        let (flag, attached) = word.split_once('=').map_or((word.as_str(), None), |(flag, value)| (flag, Some(value)));
+        let (flag, attached) =
+            word.split_once('=').map_or((word.as_str(), None), |(flag, value)| (flag, Some(value)));
         if flag == "--" || has(grammar.switches, flag) {
             continue;
         }
@@ -264,7 +311,8 @@ fn package(ecosystem: &str, spec: &str, public: bool) -> Option<Package> {
     let (name, version, pinned) = match ecosystem {
         "npm" => {
             let (name, version) = at(spec);
-            let is_archive = [".tgz", ".tar", ".tar.gz"].iter().any(|ending| spec.ends_with(ending));
+            let is_archive =
+                [".tgz", ".tar", ".tar.gz"].iter().any(|ending| spec.ends_with(ending));
             // `owner/repo` is a GitHub repository.
             if is_archive
                 || name.matches('/').count() != usize::from(name.starts_with('@'))
@@ -277,28 +325,37 @@ fn package(ecosystem: &str, spec: &str, public: bool) -> Option<Package> {
         }
         "pypi" => {
             let end = spec.find(['[', '@', '=', '<', '>', '~', '!', ' ']).unwrap_or(spec.len());
-            if spec.contains(['/', '\\']) || [".py", ".whl", ".gz", ".zip"].iter().any(|ending| spec.ends_with(ending))
+            if spec.contains(['/', '\\'])
+                || [".py", ".whl", ".gz", ".zip"].iter().any(|ending| spec.ends_with(ending))
             {
                 return None;
             }
             let constraint = spec[end..].rsplit(']').next()?.trim();
-            let exact = constraint.strip_prefix("==").or(constraint.strip_prefix('@')).map(str::trim);
-            let words: Vec<_> = spec[..end].split(['-', '_', '.']).filter(|word| !word.is_empty()).collect();
+            let exact =
+                constraint.strip_prefix("==").or(constraint.strip_prefix('@')).map(str::trim);
+            let words: Vec<_> =
+                spec[..end].split(['-', '_', '.']).filter(|word| !word.is_empty()).collect();
             if !redact::is_plain_package(&spec[..end]) {
                 return None;
             }
-            let version = Some(exact.unwrap_or(constraint).to_owned()).filter(|version| !version.is_empty());
+            let version =
+                Some(exact.unwrap_or(constraint).to_owned()).filter(|version| !version.is_empty());
             (words.join("-").to_lowercase(), version, exact.is_some_and(is_exact))
         }
         "docker" => {
             let (image, digest) = at(spec);
             let tag = image.rfind(':').filter(|&colon| !image[colon..].contains('/'));
-            let name = tag.map_or(&*image, |colon| &image[..colon]).trim_start_matches("docker.io/").to_owned();
+            let name = tag
+                .map_or(&*image, |colon| &image[..colon])
+                .trim_start_matches("docker.io/")
+                .to_owned();
             let pinned = digest.is_some();
             (name, digest.or_else(|| tag.map(|colon| image[colon + 1..].to_owned())), pinned)
         }
         "maven" => {
-            let [group, artifact, version, ..] = spec.split(':').collect::<Vec<_>>()[..] else { return None };
+            let [group, artifact, version, ..] = spec.split(':').collect::<Vec<_>>()[..] else {
+                return None;
+            };
             (
                 format!("{group}:{artifact}"),
                 Some(version.to_owned()),

@@ -1,4 +1,5 @@
-//! Finding the entries in a parsed file. The shape is read from the content, so one reader serves every client.
+//! Finding the entries in a parsed file. The shape is read from the content, so one reader serves
+//! every client.
 
 use std::path::PathBuf;
 
@@ -60,20 +61,39 @@ pub fn read(file: &Json, is_general: bool) -> Contents {
         None => entry["cmd"].is_string() || entry["uri"].is_string(),
     };
     contents.named(&file["extensions"], is_goose_server);
-    for plugin in file.as_array().into_iter().flatten().filter_map(|patch| patch["insert"].as_array()).flatten() {
+    for plugin in file
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|patch| patch["insert"].as_array())
+        .flatten()
+    {
         if plugin["name"] == "@deepseek-ai/dsh-mcp-client" {
-            contents.add(plugin["config"]["serverName"].as_str().unwrap_or("unnamed"), &plugin["config"], None);
+            contents.add(
+                plugin["config"]["serverName"].as_str().unwrap_or("unnamed"),
+                &plugin["config"],
+                None,
+            );
         }
     }
     if let Some(launch) = file.pointer("/server/mcp_config") {
-        contents.add(file["display_name"].as_str().or(file["name"].as_str()).unwrap_or("unnamed"), launch, None);
+        contents.add(
+            file["display_name"].as_str().or(file["name"].as_str()).unwrap_or("unnamed"),
+            launch,
+            None,
+        );
     }
     let is_entry = |entry: &Json| entry["command"].is_string() || entry["url"].is_string();
-    if !contents.is_recognised && !is_general && file.as_object().is_some_and(|map| map.values().any(is_entry)) {
+    if !contents.is_recognised
+        && !is_general
+        && file.as_object().is_some_and(|map| map.values().any(is_entry))
+    {
         contents.named(file, Json::is_object);
     }
     let allowed = &file["mcp"]["allowed"];
-    contents.disable(0, |name| holds(&file["mcp"]["excluded"], name) || allowed.is_array() && !holds(allowed, name));
+    contents.disable(0, |name| {
+        holds(&file["mcp"]["excluded"], name) || allowed.is_array() && !holds(allowed, name)
+    });
     contents
 }
 
@@ -84,11 +104,17 @@ pub fn holds(list: &Json, name: &str) -> bool {
 impl Contents {
     fn add(&mut self, name: &str, entry: &Json, project: Option<PathBuf>) {
         self.is_recognised = true;
-        self.entries.push(Found { name: name.to_owned(), project, settings: Settings::read(entry) });
+        self.entries.push(Found {
+            name: name.to_owned(),
+            project,
+            settings: Settings::read(entry),
+        });
     }
 
     fn named(&mut self, map: &Json, is_server: impl Fn(&Json) -> bool) {
-        for (name, entry) in map.as_object().into_iter().flatten().filter(|(_, entry)| is_server(entry)) {
+        for (name, entry) in
+            map.as_object().into_iter().flatten().filter(|(_, entry)| is_server(entry))
+        {
             self.add(name, entry, None);
         }
     }
@@ -97,13 +123,19 @@ impl Contents {
         self.is_recognised = true;
         match holder {
             Json::Null => {}
-            Json::Object(entries) => entries.iter().for_each(|(name, entry)| self.add(name, entry, project.clone())),
+            Json::Object(entries) => {
+                entries.iter().for_each(|(name, entry)| self.add(name, entry, project.clone()))
+            }
             Json::String(path) => self.includes.push(path.clone()),
             Json::Array(entries) => {
                 for (index, entry) in entries.iter().enumerate() {
                     match entry {
                         Json::String(path) => self.includes.push(path.clone()),
-                        _ => self.add(&name_or_number(entry, "server", index), entry, project.clone()),
+                        _ => self.add(
+                            &name_or_number(entry, "server", index),
+                            entry,
+                            project.clone(),
+                        ),
                     }
                 }
             }
@@ -115,11 +147,17 @@ impl Contents {
     fn mcp_key(&mut self, mcp: &Json) {
         self.is_recognised |= mcp.is_object();
         self.named(mcp, |entry| {
-            ["type", "command", "url", "enabled"].iter().any(|key| !entry[key].is_null() && !entry[key].is_object())
+            ["type", "command", "url", "enabled"]
+                .iter()
+                .any(|key| !entry[key].is_null() && !entry[key].is_object())
         });
         for (key, transport) in OPENHANDS_LISTS {
             for (index, item) in mcp[key].as_array().into_iter().flatten().enumerate() {
-                let mut entry = if item.is_object() { item.clone() } else { Json::from_iter([("url", item.clone())]) };
+                let mut entry = if item.is_object() {
+                    item.clone()
+                } else {
+                    Json::from_iter([("url", item.clone())])
+                };
                 entry["type"] = transport.into();
                 self.add(&name_or_number(item, transport, index), &entry, None);
             }

@@ -38,12 +38,16 @@ impl Entry {
         let settings = &self.settings;
         let moves_index = settings.env.keys().any(|name| runner::names_an_index(name));
         match &settings.command {
-            Some(command) if !settings.is_remote() => match runner::read(command, &settings.args, moves_index) {
-                Runs::Package(package) if package.ecosystem == "npm" && settings.has_own_npm_registry => {
-                    Runs::Package(Package { public: false, ..package })
+            Some(command) if !settings.is_remote() => {
+                match runner::read(command, &settings.args, moves_index) {
+                    Runs::Package(package)
+                        if package.ecosystem == "npm" && settings.has_own_npm_registry =>
+                    {
+                        Runs::Package(Package { public: false, ..package })
+                    }
+                    runs => runs,
                 }
-                runs => runs,
-            },
+            }
             _ => Runs::Unknown,
         }
     }
@@ -68,11 +72,14 @@ impl Entry {
             name: String::new(),
             settings,
         };
-        let host =
-            entry.url().and_then(|url| Some(redact::url(&url, Published::Nothing).split('/').nth(2)?.to_owned()));
+        let host = entry.url().and_then(|url| {
+            Some(redact::url(&url, Published::Nothing).split('/').nth(2)?.to_owned())
+        });
         entry.name = match entry.runs() {
             Runs::Package(package) => package.name,
-            _ => host.or(entry.settings.command.as_deref().map(redact::command)).unwrap_or_else(|| "server".into()),
+            _ => host
+                .or(entry.settings.command.as_deref().map(redact::command))
+                .unwrap_or_else(|| "server".into()),
         };
         entry
     }
@@ -85,7 +92,8 @@ impl Entry {
             id: format!("{}:{name}", self.client),
             name: name.to_owned(),
             client: self.client.clone(),
-            scope: ["project", "given", "user", "other-project", "installed"][rank(&self.scope)].to_owned(),
+            scope: ["project", "given", "user", "other-project", "installed"][rank(&self.scope)]
+                .to_owned(),
             project: folder.map(|name| redact::file_name(&name.to_string_lossy()).to_owned()),
             config_source: machine.shown(&self.source),
             enabled: !settings.is_disabled,

@@ -1,4 +1,5 @@
-//! Skill bundles: folders with a `SKILL.md`, whose text reaches the model as a tool's description does.
+//! Skill bundles: folders with a `SKILL.md`, whose text reaches the model as a tool's description
+//! does.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -37,7 +38,8 @@ impl Skills {
             id.strip_prefix(root.as_str())
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || root.ends_with(':'))
         };
-        self.roots.iter().any(is_below) && !self.problems.iter().any(|problem| id.ends_with(&problem.file))
+        self.roots.iter().any(is_below)
+            && !self.problems.iter().any(|problem| id.ends_with(&problem.file))
     }
 }
 
@@ -54,25 +56,34 @@ pub fn find(machine: &Machine, folders: &[PathBuf]) -> Skills {
         machine.shown(relative).replace('\\', "/").trim_end_matches('/').to_owned()
     };
     let id = |path: &Path| format!("skills:{}", shown(path));
-    let mut skills = Skills { roots: folders.iter().map(|folder| id(folder)).collect(), ..Skills::default() };
+    let mut skills =
+        Skills { roots: folders.iter().map(|folder| id(folder)).collect(), ..Skills::default() };
     for folder in folders {
         let mut manifests = BTreeMap::new();
         let patterns = ["SKILL.md", "*/SKILL.md", "*/*/SKILL.md", "*/*/*/SKILL.md"];
         for manifest in patterns.iter().flat_map(|pattern| find_below(folder, pattern)) {
-            let (bundle, mut files) = (manifest.parent().unwrap_or(&manifest), Files::new());
+            let bundle = manifest.parent().unwrap_or(&manifest);
+            let mut files = Files::new();
             if skills.bundles.contains_key(&id(bundle)) {
                 continue;
             }
-            let text = formats::read_text(&manifest).map_err(|fault| format!("its SKILL.md {}", fault.message));
+            let text = formats::read_text(&manifest)
+                .map_err(|fault| format!("its SKILL.md {}", fault.message));
             let hashed = read(bundle, "", &id(bundle), &mut files, &mut skills.findings);
             match hashed.map_err(|error| format!("cannot be read: {error}")).and(text) {
                 Ok(text) => {
-                    manifests.insert(manifest.strip_prefix(folder).unwrap_or(&manifest).display().to_string(), text);
+                    manifests.insert(
+                        manifest.strip_prefix(folder).unwrap_or(&manifest).display().to_string(),
+                        text,
+                    );
                     skills.bundles.insert(id(bundle), files);
                 }
-                Err(message) => {
-                    skills.problems.push(Problem { client: None, file: shown(bundle), line: None, message })
-                }
+                Err(message) => skills.problems.push(Problem {
+                    client: None,
+                    file: shown(bundle),
+                    line: None,
+                    message,
+                }),
             }
         }
         skills.manifests.insert(id(folder), manifests);
@@ -80,8 +91,15 @@ pub fn find(machine: &Machine, folders: &[PathBuf]) -> Skills {
     skills
 }
 
-fn read(folder: &Path, prefix: &str, id: &str, files: &mut Files, findings: &mut Vec<Finding>) -> io::Result<()> {
-    let mut children = fs::read_dir(folder)?.map(|child| Ok(child?.path())).collect::<io::Result<Vec<_>>>()?;
+fn read(
+    folder: &Path,
+    prefix: &str,
+    id: &str,
+    files: &mut Files,
+    findings: &mut Vec<Finding>,
+) -> io::Result<()> {
+    let mut children =
+        fs::read_dir(folder)?.map(|child| Ok(child?.path())).collect::<io::Result<Vec<_>>>()?;
     children.sort();
     for path in children {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -101,7 +119,8 @@ fn read(folder: &Path, prefix: &str, id: &str, files: &mut Files, findings: &mut
             files.insert(relative, sha256(fs::read_link(&path)?.as_os_str().as_encoded_bytes()));
         } else if path.is_dir() {
             read(&path, &format!("{relative}/"), id, files, findings)?;
-        } else if let Some(text) = formats::read_text(&path).ok().filter(|_| name.ends_with(".md")) {
+        } else if let Some(text) = formats::read_text(&path).ok().filter(|_| name.ends_with(".md"))
+        {
             findings.extend(finding::poisoning(
                 &format!("{id}/{relative}"),
                 &Subject { instructions: Some(&text), ..Subject::default() },

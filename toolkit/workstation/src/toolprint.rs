@@ -12,7 +12,8 @@ use crate::finding::{Finding, Severity};
 use crate::lock::{Found, Verdict, not_pinned};
 use crate::{Entry, TARGET_CLIENT, redact};
 
-/// What the TypeScript SDK's parser keeps of a definition. toolprint hashes what it gets from there.
+/// What the TypeScript SDK's parser keeps of a definition. toolprint hashes what it gets from
+/// there.
 const KEPT_FIELDS: [&str; 13] = [
     "name",
     "title",
@@ -40,26 +41,40 @@ const KEPT_ANNOTATIONS: [&str; 8] = [
 ];
 
 pub fn check(pins: &Object, found: &Found) -> Verdict {
-    let (mut verdict, mut unused) = (Verdict::default(), Vec::from_iter(pins.keys()));
+    let mut verdict = Verdict::default();
+    let mut unused = Vec::from_iter(pins.keys());
     for (Record { shown, live, .. }, entry) in found.records.iter().zip(&found.entries) {
         let Some((id, pin)) = ids(entry).iter().find_map(|id| pins.get_key_value(id)) else {
             let is_expected = shown.enabled && matches!(shown.scope.as_str(), "project" | "given");
             verdict.findings.extend(is_expected.then(|| not_pinned(&shown.id)));
             continue;
         };
-        // Without a client in it, an id is of a project's file, and a user's server of that name is another one.
-        if *id == entry.name && !matches!(shown.scope.as_str(), "project" | "given") && entry.client != TARGET_CLIENT {
+        // Without a client in it, an id is of a project's file, and a user's server of that name is
+        // another one.
+        if *id == entry.name
+            && !matches!(shown.scope.as_str(), "project" | "given")
+            && entry.client != TARGET_CLIENT
+        {
             continue;
         }
         unused.retain(|other| *other != id);
         match live {
             Some(lists) => {
-                let lists = [&lists.tools, &lists.prompts, &lists.resources, &lists.resource_templates];
+                let lists =
+                    [&lists.tools, &lists.prompts, &lists.resources, &lists.resource_templates];
                 for (kind, items) in Kind::ALL.into_iter().zip(lists) {
-                    check_list(&shown.id, pin, (kind.key(), kind.identifier()), items, &mut verdict);
+                    check_list(
+                        &shown.id,
+                        pin,
+                        (kind.key(), kind.identifier()),
+                        items,
+                        &mut verdict,
+                    );
                 }
             }
-            None if shown.enabled => verdict.not_checked.push(format!("{}: {NEEDS_A_PROBE}", shown.id)),
+            None if shown.enabled => {
+                verdict.not_checked.push(format!("{}: {NEEDS_A_PROBE}", shown.id))
+            }
             None => {}
         }
     }
@@ -85,11 +100,18 @@ fn ids(entry: &Entry) -> Vec<String> {
     package.into_iter().chain(&settings.url).chain(&settings.command).cloned().collect()
 }
 
-fn check_list(server: &str, pin: &Json, (list, identifier): (&str, &str), items: &[Json], verdict: &mut Verdict) {
+fn check_list(
+    server: &str,
+    pin: &Json,
+    (list, identifier): (&str, &str),
+    items: &[Json],
+    verdict: &mut Verdict,
+) {
     let none = Object::new();
     let pins = pin[list].as_object().unwrap_or(&none);
     let finding = |severity, name: &str, what: &str, item: &Json| {
-        let message = format!("{} {name} {what} since toolprint pinned it", list.trim_end_matches('s'));
+        let message =
+            format!("{} {name} {what} since toolprint pinned it", list.trim_end_matches('s'));
         Finding::new("rug-pull", severity, server, message, item)
     };
     for item in items {
@@ -97,7 +119,9 @@ fn check_list(server: &str, pin: &Json, (list, identifier): (&str, &str), items:
         match pins.get(name) {
             Some(pin) if hashes(item).iter().any(|hash| pin["hash"] == *hash) => {}
             _ if item.to_string().contains(redact::WITHHELD) => {
-                verdict.not_checked.push(format!("{server}: {name}, which repeats a value that is withheld"));
+                verdict
+                    .not_checked
+                    .push(format!("{server}: {name}, which repeats a value that is withheld"));
             }
             Some(_) => verdict.findings.push(finding(Severity::High, name, "has changed", item)),
             None => verdict.findings.push(finding(Severity::Low, name, "is new", item)),
@@ -116,20 +140,28 @@ fn check_list(server: &str, pin: &Json, (list, identifier): (&str, &str), items:
 /// A `SKILL.md` as the definition that toolprint hashes.
 fn skill(root: &str, path: &str, text: &str) -> Json {
     let text = text.replace("\r\n", "\n");
-    let parts =
-        text.strip_prefix("---").filter(|rest| rest.starts_with('\n')).and_then(|rest| rest.split_once("\n---"));
+    let parts = text
+        .strip_prefix("---")
+        .filter(|rest| rest.starts_with('\n'))
+        .and_then(|rest| rest.split_once("\n---"));
     let (header, body) = match parts {
-        Some((header, body)) => (format!("{header}\n").split_off(1), body.strip_prefix('\n').unwrap_or(body)),
+        Some((header, body)) => {
+            (format!("{header}\n").split_off(1), body.strip_prefix('\n').unwrap_or(body))
+        }
         None => (String::new(), text.as_str()),
     };
     let field = |key: &str| {
-        let value = header.lines().find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix(':'))?.trim();
-        let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+        let value = header
+            .lines()
+            .find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix(':'))?
+            .trim();
+        let unquoted = ['"', '\'']
+            .into_iter()
+            .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
         Some(unquoted.unwrap_or(value).trim()).filter(|value| !value.is_empty())
     };
     let folder = file_name(format!("{root}/{path}").trim_end_matches("SKILL.md"));
-    let mut skill =
-        json!({"name": field("name").unwrap_or(&folder), "path": path, "frontmatter": header, "instructions": body});
+    let mut skill = json!({"name": field("name").unwrap_or(&folder), "path": path, "frontmatter": header, "instructions": body});
     if let Some(description) = field("description") {
         skill["description"] = description.into();
     }
@@ -148,21 +180,28 @@ fn hashes(definition: &Json) -> [String; 2] {
     [whole, kept].map(|fields| hash::sha256(text(&fields.into())))
 }
 
-/// JavaScript's compact JSON of the value in NFC with sorted keys. An object there lists array indices first.
+/// JavaScript's compact JSON of the value in NFC with sorted keys. An object there lists array
+/// indices first.
 fn text(value: &Json) -> String {
     let composed = |text: &str| ComposingNormalizerBorrowed::new_nfc().normalize(text).into_owned();
     match value {
         Json::String(string) => rfc8785(&json!(composed(string))),
         Json::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(text)).join(",")),
         Json::Object(fields) => {
-            let mut fields: Vec<_> = fields.iter().map(|(key, field)| (composed(key), field)).collect();
-            let index =
-                |key: &str| key.parse::<u32>().ok().filter(|index| index.to_string() == key).unwrap_or(u32::MAX);
+            let mut fields: Vec<_> =
+                fields.iter().map(|(key, field)| (composed(key), field)).collect();
+            let index = |key: &str| {
+                key.parse::<u32>().ok().filter(|index| index.to_string() == key).unwrap_or(u32::MAX)
+            };
             fields.sort_by_cached_key(|(key, _)| (index(key), Vec::from_iter(key.encode_utf16())));
             format!(
                 "{{{}}}",
-                Vec::from_iter(fields.iter().map(|(key, field)| format!("{}:{}", rfc8785(&json!(key)), text(field))))
-                    .join(",")
+                Vec::from_iter(fields.iter().map(|(key, field)| format!(
+                    "{}:{}",
+                    rfc8785(&json!(key)),
+                    text(field)
+                )))
+                .join(",")
             )
         }
         scalar => rfc8785(scalar),

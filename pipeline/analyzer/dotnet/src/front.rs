@@ -8,13 +8,13 @@ use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Arguments, Flow, Language, Run, Scenario, Signal, Sources, Value};
+use crate::project::manifest;
+use crate::project::manifest::{SDK, Version, add_package};
 use crate::project::types::{Method, Ty};
 use crate::project::{MODELS, Program};
-use crate::project::{manifest};
-use crate::project::manifest::{SDK, Version, add_package};
 use crate::runtime::{self, Machine, Net};
-use crate::syntax::{assembly};
-use crate::{syntax};
+use crate::syntax;
+use crate::syntax::assembly;
 
 const NEWEST_SDK: &str = "2.2.0";
 const SCHEMA_LIBRARY: &str = "Microsoft.Extensions.AI";
@@ -52,11 +52,18 @@ struct Front {
     has_built_server: Cell<bool>,
 }
 
-pub fn open(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Box<dyn FrontEnd> {
+pub fn open(
+    package: &Package,
+    dependencies: &[Package],
+    sources: Rc<Sources>,
+) -> Box<dyn FrontEnd> {
     let mut projects = manifest::read(package);
     for dependency in dependencies {
         for mut project in manifest::read(dependency) {
-            project.sources.iter_mut().for_each(|(path, _)| *path = format!("{}/{path}", dependency.name));
+            project
+                .sources
+                .iter_mut()
+                .for_each(|(path, _)| *path = format!("{}/{path}", dependency.name));
             projects.push(project);
         }
     }
@@ -64,32 +71,53 @@ pub fn open(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -
     for (name, version) in projects.iter().flat_map(|project| project.packages.clone()) {
         add_package(&mut packages, name, version);
     }
-    let is_missing = |name: &&String| !projects.iter().any(|project| project.id.eq_ignore_ascii_case(name));
+    let is_missing =
+        |name: &&String| !projects.iter().any(|project| project.id.eq_ignore_ascii_case(name));
     let missing: indexmap::IndexSet<_> =
         projects.iter().flat_map(|project| &project.references).filter(is_missing).collect();
     let missing = missing.into_iter().cloned().collect();
 
     let declared = |names: &[&str]| {
-        let versions = packages.iter().filter(|(name, _)| names.iter().any(|known| known.eq_ignore_ascii_case(name)));
+        let versions = packages
+            .iter()
+            .filter(|(name, _)| names.iter().any(|known| known.eq_ignore_ascii_case(name)));
         versions.filter_map(|(_, text)| Some((Version::parse(text)?, text.as_str()))).max()
     };
     let pinned = |text: &'static str| (Version::parse(text).expect("a version"), text);
     let declared_sdk = declared(&[SDK, &format!("{SDK}.Core"), &format!("{SDK}.AspNetCore")]);
     let sdk = declared_sdk.unwrap_or(pinned(NEWEST_SDK));
-    let implied = SCHEMA_VERSIONS.iter().find(|(from, _)| sdk.0.is_at_least(from)).map_or("0", |(_, version)| version);
-    let names = [SCHEMA_LIBRARY, &format!("{SCHEMA_LIBRARY}.Abstractions"), &format!("{SCHEMA_LIBRARY}.OpenAI")];
+    let implied = SCHEMA_VERSIONS
+        .iter()
+        .find(|(from, _)| sdk.0.is_at_least(from))
+        .map_or("0", |(_, version)| version);
+    let names = [
+        SCHEMA_LIBRARY,
+        &format!("{SCHEMA_LIBRARY}.Abstractions"),
+        &format!("{SCHEMA_LIBRARY}.OpenAI"),
+    ];
     let schema_library = pinned(implied).max(declared(&names).unwrap_or(pinned(implied)));
     let library = |name: &str, version: &str, role: &str| Library {
         name: name.to_owned(),
         version: Some(version.to_owned()),
         role: role.to_owned(),
-        chosen_by: if declared_sdk.is_some() { "declared range" } else { "newest modelled" }.to_owned(),
+        chosen_by: if declared_sdk.is_some() { "declared range" } else { "newest modelled" }
+            .to_owned(),
     };
     let declares_sdk = packages.keys().any(|name| name.starts_with(SDK));
-    let libraries = vec![library(SDK, sdk.1, "sdk"), library(SCHEMA_LIBRARY, schema_library.1, "schema")];
-    let context =
-        Context { program: Program::new(projects, sources), sdk: sdk.0, schema_library: schema_library.0, missing };
-    Box::new(Front { context: Rc::new(context), libraries, declares_sdk, has_built_server: Cell::new(false) })
+    let libraries =
+        vec![library(SDK, sdk.1, "sdk"), library(SCHEMA_LIBRARY, schema_library.1, "schema")];
+    let context = Context {
+        program: Program::new(projects, sources),
+        sdk: sdk.0,
+        schema_library: schema_library.0,
+        missing,
+    };
+    Box::new(Front {
+        context: Rc::new(context),
+        libraries,
+        declares_sdk,
+        has_built_server: Cell::new(false),
+    })
 }
 
 impl Front {
@@ -100,13 +128,16 @@ impl Front {
             MODELS => false,
             MAIN if program.mentions(file, "McpServerTool") => true,
             unit if unit != MAIN && program.units[unit].project.is_program => false,
-            _ => {
-                ["AddMcpServer", "McpServer.Create", "McpServerFactory"].iter().any(|text| program.mentions(file, text))
-            }
+            _ => ["AddMcpServer", "McpServer.Create", "McpServerFactory"]
+                .iter()
+                .any(|text| program.mentions(file, text)),
         };
         program.units.get(MAIN).is_some_and(|unit| {
-            let is_unread = unit.assembly.is_some() || unit.project.unseen_code.is_some() || !missing.is_empty();
-            let may_use_sdk = is_unread && (self.declares_sdk || unit.project.id.to_lowercase().contains("mcp"));
+            let is_unread = unit.assembly.is_some()
+                || unit.project.unseen_code.is_some()
+                || !missing.is_empty();
+            let may_use_sdk =
+                is_unread && (self.declares_sdk || unit.project.id.to_lowercase().contains("mcp"));
             unit.project.is_program && (may_use_sdk || (0..program.files.len()).any(uses_sdk))
         })
     }
@@ -116,10 +147,13 @@ impl Front {
         let parsed = program.parse(file)?;
         let wanted = &program.units[MAIN].project.startup_object;
         let types = parsed.types.iter().filter(|_| program.mentions(file, "Main"));
-        let types = types.filter(|&&id| wanted.as_ref().is_none_or(|name| *name == program.definition(id).full_name));
+        let types = types.filter(|&&id| {
+            wanted.as_ref().is_none_or(|name| *name == program.definition(id).full_name)
+        });
         let mut methods = types.flat_map(|&id| program.members(id).methods.clone());
-        syntax::top_level(program, &parsed)
-            .or_else(|| methods.find(|method| *method.name == *"Main" && method.modifiers.is_static))
+        syntax::top_level(program, &parsed).or_else(|| {
+            methods.find(|method| *method.name == *"Main" && method.modifiers.is_static)
+        })
     }
 
     fn start(&self, m: &mut Machine, entry: &Entry) -> Flow {
@@ -133,7 +167,8 @@ impl Front {
                 .and_then(|file| self.main_in(file)),
         };
         let Some(main) = main else {
-            let reason = unit.project.unseen_code.as_deref().unwrap_or("its entry point cannot be read");
+            let reason =
+                unit.project.unseen_code.as_deref().unwrap_or("its entry point cannot be read");
             return Err(runtime::throw(m, "BadImageFormatException", reason));
         };
         let arguments = (!main.parameters.is_empty()).then(|| runtime::command_line(m));
@@ -143,7 +178,9 @@ impl Front {
             runtime::run_deferred(m)?;
         }
         // A program that lacks a setting often says so and returns, as if it had succeeded.
-        let gave_up = m.seen.servers.is_empty() && m.seen.last_caught.is_some() && !m.seen.variables.is_empty();
+        let gave_up = m.seen.servers.is_empty()
+            && m.seen.last_caught.is_some()
+            && !m.seen.variables.is_empty();
         if gave_up || (matches!(status, Value::Int(code) if code != 0) && !m.seen.is_serving()) {
             Err(Signal::Exit(false))
         } else {
@@ -165,21 +202,25 @@ impl FrontEnd for Front {
         let program = &self.context.program;
         let Some(unit) = program.units.get(MAIN) else { return Vec::new() };
         // A server without the SDK is not modelled, but must not be taken for something else.
-        let is_handwritten = || (0..program.files.len()).any(|file| program.mentions(file, "\"tools/list\""));
+        let is_handwritten =
+            || (0..program.files.len()).any(|file| program.mentions(file, "\"tools/list\""));
         let is_declared = self.is_worth_running() || (unit.project.is_program && is_handwritten());
         let entry = |file: String| Entry { command: None, file, function: None, is_declared };
         let mut files: Vec<usize> = program.files_of(MAIN).collect();
         if files.is_empty() || !self.is_worth_running() {
             return vec![entry(format!("{}.dll", unit.project.assembly_name))];
         }
-        files.sort_by_key(|&file| (program.files[file].path != "Program.cs", !program.mentions(file, " Main(")));
+        files.sort_by_key(|&file| {
+            (program.files[file].path != "Program.cs", !program.mentions(file, " Main("))
+        });
         let found = files.into_iter().find(|&file| self.main_in(file).is_some());
         found.map(|file| entry(program.files[file].path.clone())).into_iter().collect()
     }
 
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
         let mut m = self.machine(scenario);
-        let result = if self.is_worth_running() { self.start(&mut m, entry) } else { Ok(Value::Null) };
+        let result =
+            if self.is_worth_running() { self.start(&mut m, entry) } else { Ok(Value::Null) };
         m.seen.imported_dependencies.extend(self.context.missing.iter().cloned());
         self.has_built_server.update(|before| before || !m.seen.servers.is_empty());
         m.finish(result)
@@ -196,28 +237,38 @@ impl FrontEnd for Front {
 
     fn registrations(&self, everywhere: bool) -> Vec<Registration> {
         let program = &self.context.program;
-        // A list that evaluation closed is not added to: a class that is never registered is not served.
+        // A list that evaluation closed is not added to: a class that is never registered is not
+        // served.
         if !everywhere || !program.units.get(MAIN).is_some_and(|unit| unit.project.is_program) {
             return Vec::new();
         }
         let is_telling = |&file: &usize| {
             let path = program.files[file].path.to_lowercase();
-            // A program that only refers to a server's project, as a benchmark does, has none of its tools.
-            (program.files[file].unit == MAIN || (program.files[file].unit != MODELS && self.has_built_server.get()))
+            // A program that only refers to a server's project, as a benchmark does, has none of
+            // its tools.
+            (program.files[file].unit == MAIN
+                || (program.files[file].unit != MODELS && self.has_built_server.get()))
                 && !is_test_or_example(&path)
                 && (program.is_parsed(file)
                     || program.mentions(file, "McpServerTool")
                     || program.mentions(file, "KernelFunction"))
         };
-        let parsed = (0..program.files.len()).filter(is_telling).filter_map(|file| program.parse(file));
-        let mut types: indexmap::IndexSet<_> = parsed.flat_map(|parsed| parsed.types.clone()).collect();
+        let parsed =
+            (0..program.files.len()).filter(is_telling).filter_map(|file| program.parse(file));
+        let mut types: indexmap::IndexSet<_> =
+            parsed.flat_map(|parsed| parsed.types.clone()).collect();
         types.extend(
-            program.units.iter().filter_map(|unit| unit.assembly.as_ref()).flat_map(|assembly| assembly.types()),
+            program
+                .units
+                .iter()
+                .filter_map(|unit| unit.assembly.as_ref())
+                .flat_map(|assembly| assembly.types()),
         );
         let mut m = self.machine(&Scenario::default());
         let methods = types.into_iter().flat_map(|id| program.members(id).methods.clone());
         let is_tool = |ty: &Ty| ty.is("McpServerToolAttribute KernelFunctionAttribute");
-        let tools = methods.filter(|method| method.attributes.iter().any(|attribute| is_tool(&attribute.ty)));
+        let tools = methods
+            .filter(|method| method.attributes.iter().any(|attribute| is_tool(&attribute.ty)));
         tools.filter_map(|method| registration(&mut m, method).ok().flatten()).collect()
     }
 
@@ -226,7 +277,8 @@ impl FrontEnd for Front {
     }
 
     fn declares_sdk(&self) -> bool {
-        self.declares_sdk && self.context.program.units.get(MAIN).is_some_and(|unit| unit.project.is_program)
+        self.declares_sdk
+            && self.context.program.units.get(MAIN).is_some_and(|unit| unit.project.is_program)
     }
 }
 
@@ -235,10 +287,14 @@ fn registration(m: &mut Machine, method: Rc<Method>) -> Flow<Option<Registration
     let method = runtime::method_info(m, method);
     let primitives = m.runtime.program().library_type("Primitives", Vec::new());
     let mut ask = |name: &str| -> Flow<Option<String>> {
-        let answer =
-            runtime::call_static(m, &primitives, runtime::Invocation::new(name, Value::Null, [method.clone()]))?;
+        let answer = runtime::call_static(
+            m,
+            &primitives,
+            runtime::Invocation::new(name, Value::Null, [method.clone()]),
+        )?;
         Ok(answer.as_str().map(ToString::to_string))
     };
-    let (name, description) = (ask("DeclaredToolName")?, ask("DescriptionOf")?);
+    let name = ask("DeclaredToolName")?;
+    let description = ask("DescriptionOf")?;
     Ok(name.map(|name| Registration { name, description, place }))
 }

@@ -92,5 +92,7 @@ const NOT_SHIPPED: &[&str] = &[
 pub fn is_test_or_example(path: &str) -> bool {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     folders.split('/').any(|folder| NOT_SHIPPED.contains(&folder))
-        || file.split(['.', '_', '-']).any(|word| matches!(word, "test" | "tests" | "spec" | "example" | "conftest"))
+        || file
+            .split(['.', '_', '-'])
+            .any(|word| matches!(word, "test" | "tests" | "spec" | "example" | "conftest"))
 }

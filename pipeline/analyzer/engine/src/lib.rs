@@ -1,7 +1,7 @@
 //! The evaluator that every language shares, and the search for the server in a package.
 //!
-//! The crate knows nothing of the network, the clock or the disk: equal packages give equal reports.
-
+//! The crate knows nothing of the network, the clock or the disk: equal packages give equal
+//! reports.
 
 pub mod front_end;
 
@@ -13,31 +13,44 @@ mod search;
 
 use std::rc::Rc;
 
-
 use front_end::Reader;
 
 pub use evaluator::*;
 pub use models::Models;
 pub use package::{Package, needs_content};
-pub use report::{EnvironmentVariable, Evidence, Gap, Item, Launch, Library, Need, Outcome, Report};
+pub use report::{
+    EnvironmentVariable, Evidence, Gap, Item, Launch, Library, Need, Outcome, Report,
+};
 
 /// Analyses one package with the reader that suits it.
 ///
 /// Evaluation recurses deeply, so it runs on a thread of its own with a large stack.
 pub fn analyze(readers: &[Reader], package: &Package, dependencies: &[Package]) -> Report {
     let Some(reader) = reader_for(readers, package) else {
-        return failure(format!("no front end reads the language of this {} package", package.ecosystem));
+        return failure(format!(
+            "no front end reads the language of this {} package",
+            package.ecosystem
+        ));
     };
     let evaluate = || {
         let sources = Rc::new(Sources::default());
-        search::report(package, (reader.front_end)(package, dependencies, sources.clone()).as_ref(), &sources)
+        search::report(
+            package,
+            (reader.front_end)(package, dependencies, sources.clone()).as_ref(),
+            &sources,
+        )
     };
     let result = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name("analyzer".to_owned()).stack_size(limits::STACK_BYTES);
+        let thread =
+            std::thread::Builder::new().name("analyzer".to_owned()).stack_size(limits::STACK_BYTES);
         let thread = thread.spawn_scoped(scope, evaluate);
-        thread.map_err(|error| error.to_string())?.join().map_err(|panic| match panic.downcast::<String>() {
-            Ok(message) => *message,
-            Err(panic) => panic.downcast_ref::<&str>().copied().unwrap_or("no message").to_owned(),
+        thread.map_err(|error| error.to_string())?.join().map_err(|panic| {
+            match panic.downcast::<String>() {
+                Ok(message) => *message,
+                Err(panic) => {
+                    panic.downcast_ref::<&str>().copied().unwrap_or("no message").to_owned()
+                }
+            }
         })
     });
     result.unwrap_or_else(|message| failure(format!("the analyzer crashed: {message}")))
@@ -49,7 +62,11 @@ fn reader_for<'a>(readers: &'a [Reader], package: &Package) -> Option<&'a Reader
         return readers.iter().find(|reader| reader.ecosystem == package.ecosystem);
     }
     let files = |reader: &Reader| {
-        package.files.keys().filter(|path| reader.endings.iter().any(|ending| path.ends_with(ending))).count()
+        package
+            .files
+            .keys()
+            .filter(|path| reader.endings.iter().any(|ending| path.ends_with(ending)))
+            .count()
     };
     readers.iter().rev().max_by_key(|reader| files(reader)).filter(|reader| files(reader) > 0)
 }

@@ -1,4 +1,5 @@
-//! The library models, which are source code in the languages they serve and are built into the binary.
+//! The library models, which are source code in the languages they serve and are built into the
+//! binary.
 
 use std::borrow::Cow;
 

@@ -84,5 +84,6 @@ const CONTENT_FREE_EXTENSIONS: &[&str] = &[
 pub fn needs_content(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_declaration = [".d.ts", ".d.mts", ".d.cts"].iter().any(|suffix| path.ends_with(suffix));
-    !is_declaration && !CONTENT_FREE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    !is_declaration
+        && !CONTENT_FREE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }

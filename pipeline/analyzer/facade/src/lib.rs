@@ -1,16 +1,19 @@
 //! Works out what an MCP server would list by evaluating its source.
 //!
-//! The crate knows nothing of the network, the clock or the disk: equal packages give equal reports.
+//! The crate knows nothing of the network, the clock or the disk: equal packages give equal
+//! reports.
 
 mod dify;
 
 use mcp_passport_analyzer_engine::front_end::Reader;
 
 pub use mcp_passport_analyzer_engine::{
-    EnvironmentVariable, Evidence, Gap, Item, Launch, Library, Need, Outcome, Package, Report, needs_content,
+    EnvironmentVariable, Evidence, Gap, Item, Launch, Library, Need, Outcome, Package, Report,
+    needs_content,
 };
 
-/// Changes whenever the same package may give a different report, so that stored results are redone.
+/// Changes whenever the same package may give a different report, so that stored results are
+/// redone.
 pub const VERSION: u32 = 3;
 
 const READERS: &[Reader] = &[
@@ -22,7 +25,9 @@ const READERS: &[Reader] = &[
     mcp_passport_analyzer_dotnet::READER,
 ];
 
-/// Analyses one package. `dependencies` holds the packages that an earlier report's `needs` asked for.
+/// Analyses one package. `dependencies` holds the packages that an earlier report's `needs` asked
+/// for.
 pub fn analyze(package: &Package, dependencies: &[Package]) -> Report {
-    dify::report(package).unwrap_or_else(|| mcp_passport_analyzer_engine::analyze(READERS, package, dependencies))
+    dify::report(package)
+        .unwrap_or_else(|| mcp_passport_analyzer_engine::analyze(READERS, package, dependencies))
 }

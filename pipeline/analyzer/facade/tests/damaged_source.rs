@@ -29,7 +29,10 @@ fn damaged(source: &[u8], random: &mut Rng) -> Vec<u8> {
 #[test]
 fn no_damage_to_source_panics_or_gives_a_tool_without_a_name() {
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../data/samples");
-    let folders = fs::read_dir(samples).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
+    let folders = fs::read_dir(samples)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir());
     let mut untried = ENDINGS.to_vec();
     for sample in folders.map(|folder| read_package(&folder)) {
         let is_source = |path: &str| ENDINGS.iter().any(|ending| path.ends_with(ending));
@@ -41,7 +44,10 @@ fn no_damage_to_source_panics_or_gives_a_tool_without_a_name() {
             let mut package = sample.clone();
             package.files.insert(path.clone(), damaged(source, &mut random).into());
             let report = analyze(&package, &[]);
-            assert!(report.tools.iter().all(|tool| tool.definition["name"].is_string()), "{path}, round {round}");
+            assert!(
+                report.tools.iter().all(|tool| tool.definition["name"].is_string()),
+                "{path}, round {round}"
+            );
         }
     }
     assert_eq!(untried, [""; 0]);

@@ -7,13 +7,13 @@ use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Arguments, Flow, Run, Scenario, Signal, Sources, Value};
+use crate::project::constraints;
 use crate::project::manifest::{folder_of, within};
+use crate::project::types::NO_ARGUMENTS;
 use crate::project::{Member, Program};
 use crate::runtime::{Go, call, packages, values};
-use crate::project::types::{NO_ARGUMENTS};
+use crate::syntax::registrations;
 use crate::{Machine, libraries};
-use crate::project::{constraints};
-use crate::syntax::{registrations};
 
 /// Folders whose code is not the module's own product.
 const FOREIGN_FOLDERS: &[&str] = &["vendor", "testdata", "third_party"];
@@ -34,7 +34,11 @@ const HELPER_WORDS: &[&str] = &[
     "bench",
 ];
 
-pub fn front_end(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Box<dyn FrontEnd> {
+pub fn front_end(
+    package: &Package,
+    dependencies: &[Package],
+    sources: Rc<Sources>,
+) -> Box<dyn FrontEnd> {
     Box::new(Module(Rc::new(Program::new(package, dependencies, sources))))
 }
 
@@ -44,12 +48,13 @@ impl Module {
     /// The path and text of each source file that ships.
     fn shipped(&self) -> impl Iterator<Item = (&str, &str)> {
         let release = &self.0.releases[0];
-        let is_foreign =
-            |path: &str| path.split('/').any(|part| FOREIGN_FOLDERS.contains(&part) || part.starts_with(['.', '_']));
-        let paths = release
-            .files
-            .keys()
-            .filter(move |path| path.ends_with(".go") && !is_test_or_example(path) && !is_foreign(path));
+        let is_foreign = |path: &str| {
+            path.split('/')
+                .any(|part| FOREIGN_FOLDERS.contains(&part) || part.starts_with(['.', '_']))
+        };
+        let paths = release.files.keys().filter(move |path| {
+            path.ends_with(".go") && !is_test_or_example(path) && !is_foreign(path)
+        });
         paths
             .filter_map(|path| Some((path.as_str(), release.text(path)?)))
             .filter(|(path, text)| constraints::is_built(path, text))
@@ -62,16 +67,24 @@ impl FrontEnd for Module {
     }
 
     fn entries(&self) -> Vec<Entry> {
-        let name =
-            self.0.manifest().module.rsplit('/').find(|part| !libraries::is_major_version(part)).unwrap_or_default();
+        let name = self
+            .0
+            .manifest()
+            .module
+            .rsplit('/')
+            .find(|part| !libraries::is_major_version(part))
+            .unwrap_or_default();
         let mut programs = BTreeMap::new();
         for (path, text) in self.shipped() {
             if text.contains("func main()")
                 && text.lines().any(|line| line.split_whitespace().take(2).eq(["package", "main"]))
             {
                 let folder = folder_of(path);
-                let command = folder.rsplit('/').next().filter(|last| !last.is_empty()).unwrap_or(name);
-                let has = |words: &[&str]| folder.split(['/', '-', '_']).any(|word| words.contains(&word));
+                let command =
+                    folder.rsplit('/').next().filter(|last| !last.is_empty()).unwrap_or(name);
+                let has = |words: &[&str]| {
+                    folder.split(['/', '-', '_']).any(|word| words.contains(&word))
+                };
                 let doubts = [
                     !self.0.is_in_main_module(folder),
                     has(HELPER_WORDS) && command != name,
@@ -92,7 +105,8 @@ impl FrontEnd for Module {
     }
 
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
-        let mut machine = Machine::new(Go::new(self.0.clone()), self.0.sources.clone(), scenario.clone());
+        let mut machine =
+            Machine::new(Go::new(self.0.clone()), self.0.sources.clone(), scenario.clone());
         let result = start(&mut machine, entry);
         let mut built = built_tools(&machine);
         let mut run = machine.finish(result);
@@ -108,9 +122,10 @@ impl FrontEnd for Module {
     }
 
     fn need(&self, dependency: &str) -> Option<Need> {
-        let is_at_hand =
-            self.0.releases.iter().any(|release| release.name == dependency) || libraries::folder(dependency).is_some();
-        let requirement = self.0.manifest().required.get(dependency).filter(|_| !is_at_hand)?.clone();
+        let is_at_hand = self.0.releases.iter().any(|release| release.name == dependency)
+            || libraries::folder(dependency).is_some();
+        let requirement =
+            self.0.manifest().required.get(dependency).filter(|_| !is_at_hand)?.clone();
         Some(Need { ecosystem: "golang".to_owned(), name: dependency.to_owned(), requirement })
     }
 
@@ -121,7 +136,10 @@ impl FrontEnd for Module {
             }
         }
         let packages = self.0.packages.borrow().clone();
-        let files = packages.iter().filter(|package| package.home.0 == Some(0)).flat_map(|package| &package.files);
+        let files = packages
+            .iter()
+            .filter(|package| package.home.0 == Some(0))
+            .flat_map(|package| &package.files);
         files
             .filter(|file| registrations::may_be_in(file.root.text()))
             .flat_map(|file| registrations::find(&self.0, file))
@@ -130,13 +148,17 @@ impl FrontEnd for Module {
 
     fn declares_sdk(&self) -> bool {
         let mut sdks = libraries::LIBRARIES.iter().filter(|model| model.role == "sdk");
-        sdks.any(|model| self.0.manifest().required.keys().any(|module| within(module, model.module).is_some()))
+        sdks.any(|model| {
+            self.0.manifest().required.keys().any(|module| within(module, model.module).is_some())
+        })
     }
 }
 
 fn start(m: &mut Machine, entry: &Entry) -> Flow {
     let program = m.runtime.program.clone();
-    let Some(package) = program.load((Some(0), folder_of(&entry.file).to_owned())) else { return Ok(Value::Null) };
+    let Some(package) = program.load((Some(0), folder_of(&entry.file).to_owned())) else {
+        return Ok(Value::Null);
+    };
     packages::start(m, &package)?;
     let Some(Member::Function(main)) = package.members.get("main") else { return Ok(Value::Null) };
     m.runtime.is_vital = true;
@@ -153,13 +175,17 @@ fn start(m: &mut Machine, entry: &Entry) -> Flow {
 /// The names of all the SDK's `Tool` values that a run has made.
 fn built_tools(m: &Machine) -> BTreeSet<String> {
     let mut is_tool = BTreeMap::new();
-    let named = m.heap.iter().filter_map(|(id, object)| Some((id, object.properties.named("Name")?.as_str()?)));
+    let named = m
+        .heap
+        .iter()
+        .filter_map(|(id, object)| Some((id, object.properties.named("Name")?.as_str()?)));
     let tools = named.filter(|(id, name)| {
-        let (program, ty) = (&m.runtime.program, values::object_type(m, *id));
+        let program = &m.runtime.program;
+        let ty = values::object_type(m, *id);
         !name.is_empty()
-            && *is_tool
-                .entry(ty)
-                .or_insert_with(|| program.is_modelled(ty) && program.type_text(ty).as_deref() == Some("mcp.Tool"))
+            && *is_tool.entry(ty).or_insert_with(|| {
+                program.is_modelled(ty) && program.type_text(ty).as_deref() == Some("mcp.Tool")
+            })
     });
     tools.map(|(_, name)| name.to_string()).collect()
 }

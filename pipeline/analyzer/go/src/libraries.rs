@@ -2,7 +2,7 @@
 
 use rust_embed::Embed;
 
-use crate::project::manifest::{within};
+use crate::project::manifest::within;
 
 #[derive(Embed)]
 #[folder = "models"]
@@ -21,7 +21,12 @@ pub struct Model {
     pub newest: &'static str,
 }
 
-const fn model(module: &'static str, folder: &'static str, role: &'static str, newest: &'static str) -> Model {
+const fn model(
+    module: &'static str,
+    folder: &'static str,
+    role: &'static str,
+    newest: &'static str,
+) -> Model {
     Model { module, folder, role, newest }
 }
 
@@ -76,15 +81,17 @@ pub fn folder(import: &str) -> Option<String> {
         return Some(format!("std/{import}"));
     }
     LIBRARIES.iter().find_map(|model| {
-        let parts =
-            within(import, model.module)?.split('/').skip_while(|part| part.is_empty() || is_major_version(part));
+        let parts = within(import, model.module)?
+            .split('/')
+            .skip_while(|part| part.is_empty() || is_major_version(part));
         Some([model.folder].into_iter().chain(parts).collect::<Vec<_>>().join("/"))
     })
 }
 
 /// The paths of all the models' files, in order.
 pub fn paths() -> Vec<String> {
-    let mut paths: Vec<String> = Files::iter().filter(|path| path.ends_with(".go")).map(Into::into).collect();
+    let mut paths: Vec<String> =
+        Files::iter().filter(|path| path.ends_with(".go")).map(Into::into).collect();
     paths.sort();
     paths
 }

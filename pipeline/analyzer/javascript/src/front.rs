@@ -2,21 +2,33 @@
 
 use std::rc::Rc;
 
+use crate::Machine;
+use crate::engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
+use crate::engine::{Arguments, Flow, Run, Scenario, Signal, Sources, Value};
+use crate::engine::{Library, Need, Package};
 use crate::project::{MODELS, Program};
 use crate::runtime::{call, modules, promise};
-use crate::{Machine};
+use crate::syntax::registrations;
 use crate::{builtins, libraries};
-use crate::syntax::{registrations};
-use crate::engine::{Arguments, Flow, Run, Scenario, Signal, Sources, Value};
-use crate::engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
-use crate::engine::{Library, Need, Package};
 
 /// Where servers without a manifest entry usually start.
-const USUAL_FILES: &[&str] =
-    &["index", "server", "src/index", "src/server", "src/main", "main", "dist/index", "build/index"];
+const USUAL_FILES: &[&str] = &[
+    "index",
+    "server",
+    "src/index",
+    "src/server",
+    "src/main",
+    "main",
+    "dist/index",
+    "build/index",
+];
 const SCRIPT_ENDINGS: &[&str] = &[".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"];
 
-pub fn front_end(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Box<dyn FrontEnd> {
+pub fn front_end(
+    package: &Package,
+    dependencies: &[Package],
+    sources: Rc<Sources>,
+) -> Box<dyn FrontEnd> {
     Box::new(NodePackage(Rc::new(Program::new(package, dependencies, sources))))
 }
 
@@ -24,34 +36,56 @@ struct NodePackage(Rc<Program>);
 
 impl NodePackage {
     fn scripts(&self) -> impl Iterator<Item = &String> {
-        let is_script =
-            |path: &&String| SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending)) && !path.contains(".d.");
-        self.0.main().package.files.keys().filter(is_script).filter(|path| !is_test_or_example(path))
+        let is_script = |path: &&String| {
+            SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending)) && !path.contains(".d.")
+        };
+        self.0
+            .main()
+            .package
+            .files
+            .keys()
+            .filter(is_script)
+            .filter(|path| !is_test_or_example(path))
     }
 }
 
 impl FrontEnd for NodePackage {
     fn language(&self, entry: &Entry) -> &'static str {
-        if entry.file.ends_with("ts") || entry.file.ends_with("tsx") { "typescript" } else { "javascript" }
+        if entry.file.ends_with("ts") || entry.file.ends_with("tsx") {
+            "typescript"
+        } else {
+            "javascript"
+        }
     }
 
     fn entries(&self) -> Vec<Entry> {
         let main = self.0.main();
         let programs = main.programs().into_iter().map(|(name, file)| (Some(name), vec![file]));
-        let start = main.manifest["scripts"]["start"].as_str().unwrap_or_default().split_whitespace();
-        let start = start.filter(|word| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending))).map(str::to_owned);
+        let start =
+            main.manifest["scripts"]["start"].as_str().unwrap_or_default().split_whitespace();
+        let start = start
+            .filter(|word| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending)))
+            .map(str::to_owned);
         let lone_script = self.scripts().take(2).cloned().collect::<Vec<_>>();
-        let mut guesses = vec![main.targets(""), start.collect(), main.targets("mcp"), main.targets("server")];
+        let mut guesses =
+            vec![main.targets(""), start.collect(), main.targets("mcp"), main.targets("server")];
         guesses.extend(USUAL_FILES.iter().map(|file| vec![(*file).to_owned()]));
         guesses.extend(Some(lone_script).filter(|scripts| scripts.len() == 1));
 
         let mut entries: Vec<Entry> = Vec::new();
-        for (command, targets) in programs.chain(guesses.into_iter().map(|targets| (None, targets))) {
+        for (command, targets) in programs.chain(guesses.into_iter().map(|targets| (None, targets)))
+        {
             let Some(path) = self.0.first_file(main, targets) else { continue };
             let file = path[main.root.len() + 1..].to_owned();
-            let is_code = !file.ends_with(".json") && self.0.contents(&path).is_some_and(|code| is_node_script(code));
+            let is_code = !file.ends_with(".json")
+                && self.0.contents(&path).is_some_and(|code| is_node_script(code));
             if is_code && !entries.iter().any(|entry| entry.file == file) {
-                entries.push(Entry { is_declared: command.is_some(), command, file, function: None });
+                entries.push(Entry {
+                    is_declared: command.is_some(),
+                    command,
+                    file,
+                    function: None,
+                });
             }
         }
         entries
@@ -65,11 +99,18 @@ impl FrontEnd for NodePackage {
     }
 
     fn libraries(&self) -> Vec<Library> {
-        self.0.libraries.borrow().values().chain(self.0.bundled.borrow().values()).cloned().collect()
+        self.0
+            .libraries
+            .borrow()
+            .values()
+            .chain(self.0.bundled.borrow().values())
+            .cloned()
+            .collect()
     }
 
     fn need(&self, dependency: &str) -> Option<Need> {
-        let is_supplied = self.0.installed.iter().any(|installed| installed.package.name == dependency);
+        let is_supplied =
+            self.0.installed.iter().any(|installed| installed.package.name == dependency);
         let range = self
             .0
             .installed
@@ -84,11 +125,18 @@ impl FrontEnd for NodePackage {
         let root = &self.0.main().root;
         let paths: Vec<String> = match everywhere {
             true => self.scripts().map(|path| format!("{root}/{path}")).collect(),
-            false => self.0.files.borrow().keys().filter(|path| !path.starts_with(MODELS)).cloned().collect(),
+            false => self
+                .0
+                .files
+                .borrow()
+                .keys()
+                .filter(|path| !path.starts_with(MODELS))
+                .cloned()
+                .collect(),
         };
-        let promising = paths
-            .iter()
-            .filter(|path| self.0.contents(path).is_some_and(|code| registrations::may_be_in(code, everywhere)));
+        let promising = paths.iter().filter(|path| {
+            self.0.contents(path).is_some_and(|code| registrations::may_be_in(code, everywhere))
+        });
         promising
             .filter_map(|path| self.0.file(path))
             .flat_map(|file| registrations::find(&file.unit, everywhere))
@@ -96,7 +144,9 @@ impl FrontEnd for NodePackage {
     }
 
     fn declares_sdk(&self) -> bool {
-        libraries::all().iter().any(|model| model.role == "sdk" && self.0.main().declared_range(&model.package).is_some())
+        libraries::all().iter().any(|model| {
+            model.role == "sdk" && self.0.main().declared_range(&model.package).is_some()
+        })
     }
 }
 

@@ -1,26 +1,30 @@
 //! Finds a JVM package's entry points and runs them.
 
 use crate::runtime::overloads;
-use mcp_passport_analyzer_engine::{Language, Run, Scenario, Sources};
 use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration};
+use mcp_passport_analyzer_engine::{Language, Run, Scenario, Sources};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
-use crate::builtins::{stdio};
-use crate::libraries::{quarkus};
+use crate::builtins::stdio;
+use crate::libraries::quarkus;
 use crate::prelude::*;
 use crate::project::{Program, SourceFile};
-use crate::syntax::{registrations};
 use crate::runtime::calls;
 use crate::runtime::overloads::Candidate;
 use crate::runtime::{Context, Jvm, classes};
 use crate::syntax::CONSTRUCTOR;
+use crate::syntax::registrations;
 
 const MOST_DEFERRED: usize = 200;
 /// Files that are parsed in search of a `main`.
 const MOST_PROGRAMS: usize = 24;
 const BUILDS_SERVER: [&str; 3] = ["McpServer.sync", "McpServer.async", "ServerOptions("];
 
-pub fn front_end(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Box<dyn FrontEnd> {
+pub fn front_end(
+    package: &Package,
+    dependencies: &[Package],
+    sources: Rc<Sources>,
+) -> Box<dyn FrontEnd> {
     Box::new(JvmPackage(Rc::new(Program::new(package, dependencies, sources))))
 }
 
@@ -47,7 +51,9 @@ impl JvmPackage {
     /// Each `main`, and the `start` of an Eclipse application.
     fn programs(&self) -> Vec<Entry> {
         let has_main = |file: &&SourceFile| {
-            ["void main", "fun main", "\0\x04main", "IApplicationContext"].iter().any(|sign| file.mentions(sign))
+            ["void main", "fun main", "\0\x04main", "IApplicationContext"]
+                .iter()
+                .any(|sign| file.mentions(sign))
         };
         let mut files: Vec<&SourceFile> = self.own_files().filter(has_main).collect();
         files.sort_by_cached_key(|file| {
@@ -61,7 +67,8 @@ impl JvmPackage {
         let mut entries = Vec::new();
         for file in files.into_iter().take(MOST_PROGRAMS) {
             for class in &self.0.read(file).classes {
-                let is_application = class.supertypes.iter().any(|ty| ty.name.ends_with("IApplication"));
+                let is_application =
+                    class.supertypes.iter().any(|ty| ty.name.ends_with("IApplication"));
                 let method = class
                     .methods_named(if is_application { "start" } else { "main" })
                     .find(|method| method.parameters.len() < 2);
@@ -81,7 +88,11 @@ impl JvmPackage {
                 let text = String::from_utf8_lossy(&file.contents).replace("\r\n", "\n");
                 let offset = BUILDS_SERVER.iter().find_map(|sign| text.find(sign))?;
                 let methods = self.0.read(file).classes.iter().flat_map(|class| {
-                    class.methods.iter().chain(&class.initializer).map(move |method| (class, method))
+                    class
+                        .methods
+                        .iter()
+                        .chain(&class.initializer)
+                        .map(move |method| (class, method))
                 });
                 let before = methods.filter(|(class, method)| {
                     method.place.offset as usize <= offset
@@ -89,7 +100,9 @@ impl JvmPackage {
                         && !method.name.starts_with("<fields")
                 });
                 before
-                    .max_by_key(|(_, method)| (method.place.offset, method.name.as_str() == CONSTRUCTOR))
+                    .max_by_key(|(_, method)| {
+                        (method.place.offset, method.name.as_str() == CONSTRUCTOR)
+                    })
                     .map(|(class, method)| entry(file, class, method, false))
             });
         found.collect()
@@ -102,18 +115,28 @@ impl FrontEnd for JvmPackage {
     }
 
     fn entries(&self) -> Vec<Entry> {
-        let is_quarkus =
-            |file: &&SourceFile| file.mentions(quarkus::PACKAGE) || file.mentions(&quarkus::PACKAGE.replace('.', "/"));
+        let is_quarkus = |file: &&SourceFile| {
+            file.mentions(quarkus::PACKAGE) || file.mentions(&quarkus::PACKAGE.replace('.', "/"))
+        };
         // An application module may hold nothing but its build file.
         let build_file = || {
             self.0.packages[0]
                 .files
                 .keys()
                 .find(|path| path.starts_with("pom.") || path.starts_with("build.gradle"))
-                .filter(|_| self.0.build.has("quarkus-mcp-server") && self.own_files().next().is_none())
+                .filter(|_| {
+                    self.0.build.has("quarkus-mcp-server") && self.own_files().next().is_none()
+                })
         };
-        if let Some(file) = self.own_files().find(is_quarkus).map(|file| &file.path).or_else(build_file) {
-            return vec![Entry { command: None, file: file.clone(), function: None, is_declared: true }];
+        if let Some(file) =
+            self.own_files().find(is_quarkus).map(|file| &file.path).or_else(build_file)
+        {
+            return vec![Entry {
+                command: None,
+                file: file.clone(),
+                function: None,
+                is_declared: true,
+            }];
         }
         let mut entries = self.programs();
         entries.truncate(4);
@@ -123,10 +146,14 @@ impl FrontEnd for JvmPackage {
     }
 
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
-        let mut machine = Machine::new(Jvm::new(self.0.clone()), self.0.sources.clone(), scenario.clone());
+        let mut machine =
+            Machine::new(Jvm::new(self.0.clone()), self.0.sources.clone(), scenario.clone());
         let result = start(&mut machine, entry);
         if !machine.seen.is_serving() {
-            machine.seen.called_dependencies.extend(self.0.build.missing_modules.iter().rev().cloned());
+            machine
+                .seen
+                .called_dependencies
+                .extend(self.0.build.missing_modules.iter().rev().cloned());
         }
         machine.finish(result)
     }
@@ -141,7 +168,9 @@ impl FrontEnd for JvmPackage {
     }
 
     fn registrations(&self, everywhere: bool) -> Vec<Registration> {
-        let files = self.own_files().filter(|file| (everywhere || file.is_read()) && registrations::may_be_in(file));
+        let files = self
+            .own_files()
+            .filter(|file| (everywhere || file.is_read()) && registrations::may_be_in(file));
         files.flat_map(|file| registrations::find(&self.0, self.0.read(file))).collect()
     }
 
@@ -155,11 +184,15 @@ impl FrontEnd for JvmPackage {
 }
 
 fn start(m: &mut Machine, entry: &Entry) -> Flow {
-    let Some((class, name)) = entry.function.as_ref().and_then(|function| function.rsplit_once('.')) else {
+    let Some((class, name)) =
+        entry.function.as_ref().and_then(|function| function.rsplit_once('.'))
+    else {
         return quarkus::start(m);
     };
     let Some(class) = m.runtime.program.class(class) else { return Ok(Value::Null) };
-    let Some(method) = class.methods_named(name).chain(&class.initializer).next() else { return Ok(Value::Null) };
+    let Some(method) = class.methods_named(name).chain(&class.initializer).next() else {
+        return Ok(Value::Null);
+    };
     m.place = method.place;
     let given = m.unknown(cause::RUN_TIME_INPUT, "comes from the program that hosts it");
     let this = match class.methods_named(CONSTRUCTOR).next() {
@@ -178,9 +211,10 @@ fn start(m: &mut Machine, entry: &Entry) -> Flow {
         *arguments = m.list("Array", words);
     }
     if !entry.is_declared {
-        m.seen
-            .escapes
-            .push(m.cause(cause::UNREACHED, "no `main` reaches the server, so the code around it may add to it"));
+        m.seen.escapes.push(m.cause(
+            cause::UNREACHED,
+            "no `main` reaches the server, so the code around it may add to it",
+        ));
     }
     let result = match name {
         CONSTRUCTOR => Ok(Value::Null),
@@ -198,34 +232,46 @@ fn start(m: &mut Machine, entry: &Entry) -> Flow {
             return Err(halt);
         }
     }
-    if m.seen.is_serving() && !m.seen.deferred.is_empty() && m.runtime.program.files.iter().any(changes_running_server)
+    if m.seen.is_serving()
+        && !m.seen.deferred.is_empty()
+        && m.runtime.program.files.iter().any(changes_running_server)
     {
-        m.seen
-            .escapes
-            .push(m.cause(cause::UNREACHED, "another thread or a callback may change the server after it starts"));
+        m.seen.escapes.push(m.cause(
+            cause::UNREACHED,
+            "another thread or a callback may change the server after it starts",
+        ));
     }
     result
 }
 
 /// The Java SDK's builder takes the first tools, so these calls come later.
 fn changes_running_server(file: &SourceFile) -> bool {
-    file.path.ends_with(".java") && file.mentions("notifyToolsListChanged") || file.mentions(".removeTool(")
+    file.path.ends_with(".java") && file.mentions("notifyToolsListChanged")
+        || file.mentions(".removeTool(")
 }
 
-/// Calls what was handed to other threads and to libraries without a model, until a server is served.
+/// Calls what was handed to other threads and to libraries without a model, until a server is
+/// served.
 pub fn run_deferred(m: &mut Machine) -> Flow<()> {
     for _ in 0..MOST_DEFERRED {
         if m.seen.deferred.is_empty() || m.seen.is_serving() {
             break;
         }
-        let (function, given) =
-            (m.seen.deferred.remove(0), m.unknown(cause::RUN_TIME_INPUT, "comes from a library or a request"));
+        let function = m.seen.deferred.remove(0);
+        let given = m.unknown(cause::RUN_TIME_INPUT, "comes from a library or a request");
         let count = function.as_object().map_or(0, |id| {
-            if let Kind::Closure(lambda, _) = &m.heap[id].kind { lambda.signature.0.parameters.len() } else { 0 }
+            if let Kind::Closure(lambda, _) = &m.heap[id].kind {
+                lambda.signature.0.parameters.len()
+            } else {
+                0
+            }
         });
-        let receiver = (count > 0 || m.runtime.program.is_kotlin_at(m.place) && calls::is_callable(m, &function))
-            .then(|| given.clone());
-        if let Err(halt @ Signal::Halt(_)) = calls::call_value(m, &function, receiver, Args::of(&vec![given; count])) {
+        let receiver = (count > 0
+            || m.runtime.program.is_kotlin_at(m.place) && calls::is_callable(m, &function))
+        .then(|| given.clone());
+        if let Err(halt @ Signal::Halt(_)) =
+            calls::call_value(m, &function, receiver, Args::of(&vec![given; count]))
+        {
             return Err(halt);
         }
     }

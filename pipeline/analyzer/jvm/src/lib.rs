@@ -1,6 +1,7 @@
 //! The analyzer's front end for Java, Kotlin and class files.
 //!
-//! Three readers fill one class model (`syntax`), which is lowered to the shared evaluator (`lower`, `runtime`).
+//! Three readers fill one class model (`syntax`), which is lowered to the shared evaluator
+//! (`lower`, `runtime`).
 //! `library` models the standard and JSON libraries, and `models` the MCP SDKs and frameworks.
 
 mod builtins;
@@ -13,8 +14,11 @@ mod syntax;
 
 use mcp_passport_analyzer_engine::front_end::Reader;
 
-pub const READER: Reader =
-    Reader { ecosystem: "maven", endings: &[".java", ".kt", ".class"], front_end: front::front_end };
+pub const READER: Reader = Reader {
+    ecosystem: "maven",
+    endings: &[".java", ".kt", ".class"],
+    front_end: front::front_end,
+};
 
 /// The names that nearly every module needs.
 mod prelude {

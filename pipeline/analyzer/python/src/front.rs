@@ -1,28 +1,30 @@
 //! Starts a Python package and drives it until it would answer requests.
 
-
 use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::project::{Absence, Project};
-use crate::runtime::{Python};
-use crate::runtime::{objects};
-use crate::runtime::objects::{COROUTINE};
+use crate::runtime::Python;
+use crate::runtime::objects;
+use crate::runtime::objects::COROUTINE;
 use crate::runtime::{attributes, calls, errors, functions, imports};
 
 use crate::M;
-use crate::engine::{Ending, Flow, Machine, Run, Scenario, Signal, Sources, Value};
 use crate::engine::front_end::{Entry, FrontEnd, Registration};
+use crate::engine::{Ending, Flow, Machine, Run, Scenario, Signal, Sources, Value};
 use crate::engine::{Library, Need, Package};
 use crate::project::entries;
-use crate::syntax::registrations;
 use crate::runtime;
-
+use crate::syntax::registrations;
 
 /// Functions handed to unknown code that are tried as the program's real start.
 const MOST_DEFERRED: usize = 8;
 
-pub fn front_end(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Box<dyn FrontEnd> {
+pub fn front_end(
+    package: &Package,
+    dependencies: &[Package],
+    sources: Rc<Sources>,
+) -> Box<dyn FrontEnd> {
     Box::new(PythonFrontEnd {
         project: Rc::new(Project::new(package, dependencies, sources)),
         has_served: Cell::new(false),
@@ -37,8 +39,15 @@ struct PythonFrontEnd {
 
 impl PythonFrontEnd {
     /// Many packages set no upper bound on a library, yet only start with an older version of it.
-    fn with_fitting_version(&self, failed: Run, absence: Absence, entry: &Entry, scenario: &Scenario) -> Run {
-        let (earlier, version) = (self.project.absences(), self.project.model_version(&absence.distribution));
+    fn with_fitting_version(
+        &self,
+        failed: Run,
+        absence: Absence,
+        entry: &Entry,
+        scenario: &Scenario,
+    ) -> Run {
+        let earlier = self.project.absences();
+        let version = self.project.model_version(&absence.distribution);
         self.project.choose_with([&earlier[..], std::slice::from_ref(&absence)].concat());
         let mut steps = failed.steps;
         if self.project.model_version(&absence.distribution) != version {
@@ -64,13 +73,19 @@ impl FrontEnd for PythonFrontEnd {
     }
 
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
-        let mut m = Machine::new(Python::new(self.project.clone()), self.project.sources.clone(), scenario.clone());
+        let mut m = Machine::new(
+            Python::new(self.project.clone()),
+            self.project.sources.clone(),
+            scenario.clone(),
+        );
         let result = start(&mut m, entry).and_then(|_| run_deferred(&mut m));
         let absence = m.runtime.absence.take();
         let run = m.finish(result);
         self.has_served.set(self.has_served.get() || run.seen.is_serving());
         match absence {
-            Some(absence) if !self.has_served.get() => self.with_fitting_version(run, absence, entry, scenario),
+            Some(absence) if !self.has_served.get() => {
+                self.with_fitting_version(run, absence, entry, scenario)
+            }
             _ => run,
         }
     }
@@ -119,7 +134,9 @@ fn run_deferred(m: &mut M) -> Flow {
     let mut deferred = std::mem::take(&mut m.seen.deferred);
     deferred.retain(|function| functions::may_be_main(m, function));
     for function in deferred.into_iter().rev().take(MOST_DEFERRED) {
-        if let Err(halt @ Signal::Halt(_)) = calls::apply(m, function, []).and_then(|result| calls::settle(m, result)) {
+        if let Err(halt @ Signal::Halt(_)) =
+            calls::apply(m, function, []).and_then(|result| calls::settle(m, result))
+        {
             return Err(halt);
         }
     }

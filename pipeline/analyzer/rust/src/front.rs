@@ -6,20 +6,24 @@ use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Flow, Language, Place, Run, Scenario, Signal, Sources, Value, cause};
+use crate::libraries::catalog;
 use crate::libraries::json_rpc;
+use crate::project::manifest::{Binary, Dependency};
+use crate::project::program::Program;
 use crate::runtime::values::{Outcome, Values};
 use crate::runtime::{self, Rust, calls};
-use crate::libraries::{catalog};
-use crate::project::manifest::{Binary, Dependency};
-use crate::project::program::{Program};
-use crate::syntax::{Snippet};
+use crate::syntax::Snippet;
+use crate::syntax::registrations;
 use crate::{Machine, lower};
-use crate::syntax::{registrations};
 
 /// A program that returns this soon after it handled an error has given up because of it.
 const STEPS_TO_GIVE_UP: u64 = 30;
 
-pub fn front_end(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Box<dyn FrontEnd> {
+pub fn front_end(
+    package: &Package,
+    dependencies: &[Package],
+    sources: Rc<Sources>,
+) -> Box<dyn FrontEnd> {
     let program = Rc::new(Program::new(package, dependencies, sources.clone()));
     Box::new(CargoPackage { binaries: program.manifests[0].binaries(), program, sources })
 }
@@ -33,10 +37,15 @@ struct CargoPackage {
 impl CargoPackage {
     /// Also tells whether the program looked for a file of the user's in vain.
     fn run_once(&self, binary: &Binary, scenario: &Scenario, may_have_files: bool) -> (Run, bool) {
-        let mut machine = runtime::new_machine(self.program.clone(), self.sources.clone(), scenario.clone());
+        let mut machine =
+            runtime::new_machine(self.program.clone(), self.sources.clone(), scenario.clone());
         machine.runtime.may_have_files = may_have_files;
         let result = start(&mut machine, binary);
-        let result = if machine.seen.listing.is_some() { result } else { json_rpc::conclude(&mut machine).and(result) };
+        let result = if machine.seen.listing.is_some() {
+            result
+        } else {
+            json_rpc::conclude(&mut machine).and(result)
+        };
         if let Some((kind, reason, place)) = self.program.unread.get() {
             machine.place = *place;
             machine.skip(kind, reason.clone());
@@ -57,8 +66,15 @@ fn start(m: &mut Machine, binary: &Binary) -> Flow {
     let result = calls::call(m, &main, Vec::new()).and_then(|result| Rust::settle(m, result))?;
     match m.outcome(&result) {
         Outcome::Absent(error) => Err(m.throw(error)),
-        Outcome::Present(code) if m.get(&code, "is_failure").is(&true.into()) => Err(Signal::Exit(false)),
-        _ if m.seen.last_caught.as_ref().is_some_and(|(.., step)| m.steps() - step < STEPS_TO_GIVE_UP) => {
+        Outcome::Present(code) if m.get(&code, "is_failure").is(&true.into()) => {
+            Err(Signal::Exit(false))
+        }
+        _ if m
+            .seen
+            .last_caught
+            .as_ref()
+            .is_some_and(|(.., step)| m.steps() - step < STEPS_TO_GIVE_UP) =>
+        {
             Err(Signal::Exit(false))
         }
         _ => Ok(Value::Undefined),
@@ -72,15 +88,21 @@ impl FrontEnd for CargoPackage {
 
     fn entries(&self) -> Vec<Entry> {
         let entry = |binary: &Binary| {
-            let (command, file) = (Some(binary.name.clone()), binary.file.clone());
+            let command = Some(binary.name.clone());
+            let file = binary.file.clone();
             Entry { command, file, function: None, is_declared: true }
         };
         self.binaries.iter().map(entry).collect()
     }
 
-    /// A program that does not serve without a file of the user's is run again, with that file's contents unknown.
+    /// A program that does not serve without a file of the user's is run again, with that file's
+    /// contents unknown.
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
-        let binary = self.binaries.iter().find(|binary| binary.file == entry.file).expect("an entry is a binary");
+        let binary = self
+            .binaries
+            .iter()
+            .find(|binary| binary.file == entry.file)
+            .expect("an entry is a binary");
         match self.run_once(binary, scenario, false) {
             (run, true) if run.seen.listing.is_none() => {
                 let (again, _) = self.run_once(binary, scenario, true);
@@ -96,32 +118,41 @@ impl FrontEnd for CargoPackage {
     }
 
     fn need(&self, dependency: &str) -> Option<Need> {
-        let is_supplied = self.program.manifests.iter().any(|manifest| manifest.name() == dependency);
+        let is_supplied =
+            self.program.manifests.iter().any(|manifest| manifest.name() == dependency);
         let declared = self.program.declared(dependency).filter(|_| !is_supplied)?;
-        let requirement = if declared.is_local { "workspace:" } else { &declared.requirement }.to_owned();
+        let requirement =
+            if declared.is_local { "workspace:" } else { &declared.requirement }.to_owned();
         Some(Need { ecosystem: "cargo".to_owned(), name: declared.package.clone(), requirement })
     }
 
-    /// Which of a crate's tools a server lists is only known by running it, so one that ran needs no others.
+    /// Which of a crate's tools a server lists is only known by running it, so one that ran needs
+    /// no others.
     fn registrations(&self, everywhere: bool) -> Vec<Registration> {
         let manifest = &self.program.manifests[0];
-        let is_source = |path: &&String| everywhere && path.ends_with(".rs") && !is_test_or_example(path);
+        let is_source =
+            |path: &&String| everywhere && path.ends_with(".rs") && !is_test_or_example(path);
         let parsed = |path: &String| self.program.own_files.borrow().get(path).cloned();
         let promising = manifest
             .package
             .files
             .iter()
             .filter(|(path, contents)| is_source(path) && registrations::may_be_in(contents));
-        let files =
-            promising.filter_map(|(path, _)| parsed(path).or_else(|| self.program.parse_file(Some(manifest), path)));
+        let files = promising.filter_map(|(path, _)| {
+            parsed(path).or_else(|| self.program.parse_file(Some(manifest), path))
+        });
         files.flat_map(|file| registrations::find(&file)).collect()
     }
 
     /// A thin binary leaves that to a crate beside it.
     fn declares_sdk(&self) -> bool {
         let program = &self.program;
-        let brings_sdk = |other: &Dependency| catalog::sdks().any(|sdk| program.lock.depends_on(&other.package, sdk));
+        let brings_sdk = |other: &Dependency| {
+            catalog::sdks().any(|sdk| program.lock.depends_on(&other.package, sdk))
+        };
         let mut dependencies = program.manifests[0].dependencies.iter();
-        dependencies.any(|dependency| dependency.is_sdk() || program.is_related(dependency) && brings_sdk(dependency))
+        dependencies.any(|dependency| {
+            dependency.is_sdk() || program.is_related(dependency) && brings_sdk(dependency)
+        })
     }
 }

@@ -9,7 +9,11 @@ pub fn differences(path: &str, expected: &Json, found: &Json, partly: bool, out:
             let extra = got.keys().filter(|key| !partly && !wanted.contains_key(*key));
             for key in wanted.keys().chain(extra) {
                 if !partly && wanted.contains_key(key) != got.contains_key(key) {
-                    out.push(format!("{path}/{key}: expected {:?}, found {:?}", wanted.get(key), got.get(key)));
+                    out.push(format!(
+                        "{path}/{key}: expected {:?}, found {:?}",
+                        wanted.get(key),
+                        got.get(key)
+                    ));
                 } else {
                     differences(&format!("{path}/{key}"), &expected[key], &found[key], partly, out);
                 }

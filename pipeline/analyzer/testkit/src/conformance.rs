@@ -1,4 +1,5 @@
-//! Each conformance server's report must equal, field for field, what the real libraries listed for it.
+//! Each conformance server's report must equal, field for field, what the real libraries listed for
+//! it.
 
 use std::fs;
 use std::path::Path;
@@ -12,7 +13,11 @@ use crate::folder::read_package;
 
 /// Checks each server in a folder against the `recording.json` beside its source.
 pub fn check_folder(analyze: Analyze, root: &Path) {
-    let cases: Vec<_> = fs::read_dir(root).expect("the conformance folder").flatten().map(|case| case.path()).collect();
+    let cases: Vec<_> = fs::read_dir(root)
+        .expect("the conformance folder")
+        .flatten()
+        .map(|case| case.path())
+        .collect();
     assert!(!cases.is_empty());
     let faults: Vec<String> = cases.iter().flat_map(|case| check(analyze, case)).collect();
     assert!(faults.is_empty(), "{} differences:\n{}", faults.len(), faults.join("\n"));
@@ -28,7 +33,8 @@ fn check(analyze: Analyze, case: &Path) -> Vec<String> {
 /// Each way in which a package's report differs from a recording.
 pub fn compare(analyze: Analyze, name: &str, package: &Package, recording: &Json) -> Vec<String> {
     let report = analyze(package, &[]);
-    let mut faults: Vec<String> = report.gaps.iter().map(|gap| format!("{name}: {gap:?}")).collect();
+    let mut faults: Vec<String> =
+        report.gaps.iter().map(|gap| format!("{name}: {gap:?}")).collect();
     let lists = [
         ("tools", "name", &report.tools),
         ("prompts", "name", &report.prompts),
@@ -37,7 +43,9 @@ pub fn compare(analyze: Analyze, name: &str, package: &Package, recording: &Json
     ];
     for (kind, key, items) in lists {
         let defaults = || items.iter().filter(|item: &&Item| item.conditional.is_none());
-        faults.extend(defaults().flat_map(|item| &item.gaps).map(|gap| format!("{name}/{kind}: {gap:?}")));
+        faults.extend(
+            defaults().flat_map(|item| &item.gaps).map(|gap| format!("{name}/{kind}: {gap:?}")),
+        );
         let recorded = by_key(recording[kind].as_array().into_iter().flatten(), key);
         let found = by_key(defaults().map(|item| &item.definition), key);
         differences(&format!("{name}/{kind}"), &recorded, &found, false, &mut faults);
@@ -53,7 +61,8 @@ pub fn compare(analyze: Analyze, name: &str, package: &Package, recording: &Json
 }
 
 fn by_key<'a>(definitions: impl Iterator<Item = &'a Json>, key: &str) -> Json {
-    let entries =
-        definitions.map(|definition| (definition[key].as_str().unwrap_or_default().to_owned(), definition.clone()));
+    let entries = definitions.map(|definition| {
+        (definition[key].as_str().unwrap_or_default().to_owned(), definition.clone())
+    });
     entries.collect::<Map<_, _>>().into()
 }

@@ -26,11 +26,16 @@ pub fn identify(mut package: Package, default_name: &str) -> Package {
     package.name = default_name.to_owned();
     package.ecosystem = "generic".to_owned();
     if let Some(manifest) = package.text("package.json") {
-        let manifest: serde_json::Value = serde_json::from_str(manifest).expect("package.json is JSON");
+        let manifest: serde_json::Value =
+            serde_json::from_str(manifest).expect("package.json is JSON");
         package.name = manifest["name"].as_str().unwrap_or_default().to_owned();
         package.version = manifest["version"].as_str().unwrap_or_default().to_owned();
         package.ecosystem = "npm".to_owned();
-    } else if package.files.keys().any(|path| path == "pyproject.toml" || path.ends_with(".dist-info/METADATA")) {
+    } else if package
+        .files
+        .keys()
+        .any(|path| path == "pyproject.toml" || path.ends_with(".dist-info/METADATA"))
+    {
         package.ecosystem = "pypi".to_owned();
     } else if let Some((_, ecosystem)) =
         MANIFESTS.iter().find(|(ending, _)| package.files.keys().any(|path| path.ends_with(ending)))
@@ -46,7 +51,11 @@ fn add_files(package: &mut Package, folder: &Path, prefix: &str) {
         if entry.path().is_dir() {
             add_files(package, &entry.path(), &format!("{path}/"));
         } else {
-            let contents = if needs_content(&path) { fs::read(entry.path()).expect("a readable file") } else { vec![] };
+            let contents = if needs_content(&path) {
+                fs::read(entry.path()).expect("a readable file")
+            } else {
+                vec![]
+            };
             package.files.insert(path, contents.into());
         }
     }

@@ -1,9 +1,11 @@
 //! One-line programs that each give a text, held to what the real toolchain made of them.
 //!
-//! `LANGUAGE.txt` has a `--- path` section for each file of a server whose one tool is described by `idiom()`.
-//! `IDIOMS` in one of them stands for `--- function`, with its `NAME` and `BODY` filled in. The bodies are listed by
-//! what the analyzer must say of them: `--- exact`, `--- gap`, or `--- misread`, for a wrong answer that follows from
-//! a documented assumption. `record_idioms.py` writes the real answers to `LANGUAGE.json`.
+//! `LANGUAGE.txt` has a `--- path` section for each file of a server whose one tool is described by
+//! `idiom()`.
+//! `IDIOMS` in one of them stands for `--- function`, with its `NAME` and `BODY` filled in. The
+//! bodies are listed by what the analyzer must say of them: `--- exact`, `--- gap`, or `---
+//! misread`, for a wrong answer that follows from a documented assumption. `record_idioms.py`
+//! writes the real answers to `LANGUAGE.json`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,19 +20,24 @@ const GROUPS: [&str; 3] = ["exact", "gap", "misread"];
 
 pub fn check_file(analyze: Analyze, path: &Path) {
     let text = format!("\n{}", fs::read_to_string(path).expect("the idioms"));
-    let mut files: BTreeMap<&str, &str> = text.split("\n--- ").skip(1).filter_map(|it| it.split_once('\n')).collect();
+    let mut files: BTreeMap<&str, &str> =
+        text.split("\n--- ").skip(1).filter_map(|it| it.split_once('\n')).collect();
     let function = files.remove("function").expect("a function").replace("NAME", "idiom");
     let groups = GROUPS.map(|group| (group, files.remove(group).unwrap_or_default()));
     assert!(!groups[0].1.is_empty());
     let recording = fs::read(path.with_extension("json")).expect("a recording");
-    let recording: BTreeMap<String, String> = serde_json::from_slice(&recording).expect("a text for each body");
+    let recording: BTreeMap<String, String> =
+        serde_json::from_slice(&recording).expect("a text for each body");
 
     let mut faults = Vec::new();
-    for (group, body) in groups.iter().flat_map(|(group, bodies)| bodies.lines().map(move |body| (*group, body))) {
+    for (group, body) in
+        groups.iter().flat_map(|(group, bodies)| bodies.lines().map(move |body| (*group, body)))
+    {
         let real = recording.get(body).unwrap_or_else(|| panic!("not recorded: {body}"));
         let idiom = function.replace("BODY", body);
-        let file =
-            |(path, text): (&&str, &&str)| ((*path).to_owned(), text.replace("IDIOMS", &idiom).as_bytes().into());
+        let file = |(path, text): (&&str, &&str)| {
+            ((*path).to_owned(), text.replace("IDIOMS", &idiom).as_bytes().into())
+        };
         let package = Package { files: files.iter().map(file).collect(), ..Package::default() };
         let (found, said) = verdict(&analyze(&identify(package, "idioms"), &[]), real);
         if found != group {
@@ -43,12 +50,17 @@ pub fn check_file(analyze: Analyze, path: &Path) {
 /// The group that a report puts an idiom in, and why.
 fn verdict(report: &Report, real: &str) -> (&'static str, String) {
     match report.tools.first() {
-        None if report.gaps.is_empty() && report.reason.is_none() => ("misread", "no tool is listed".to_owned()),
+        None if report.gaps.is_empty() && report.reason.is_none() => {
+            ("misread", "no tool is listed".to_owned())
+        }
         None => ("gap", format!("{:?} {:?}", report.reason, report.gaps)),
         Some(tool) if !tool.gaps.is_empty() => ("gap", format!("{:?}", tool.gaps)),
         Some(tool) => {
             let description = &tool.definition["description"];
-            (if description == real { "exact" } else { "misread" }, format!("given as {description}"))
+            (
+                if description == real { "exact" } else { "misread" },
+                format!("given as {description}"),
+            )
         }
     }
 }

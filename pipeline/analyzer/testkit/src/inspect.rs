@@ -9,8 +9,8 @@ use serde_json::json;
 
 use crate::Analyze;
 
-/// Prints a JSON line for each package at the paths on the command line. Dependencies are looked for,
-/// by name alone, among the packages of one argument: `ARCHIVE_OR_FOLDER[,DEPENDENCY...]`.
+/// Prints a JSON line for each package at the paths on the command line. Dependencies are looked
+/// for, by name alone, among the packages of one argument: `ARCHIVE_OR_FOLDER[,DEPENDENCY...]`.
 pub fn inspect(analyze: Analyze) {
     for argument in std::env::args().skip(1) {
         let mut paths = argument.split(',').map(read);
@@ -32,16 +32,23 @@ fn read(path: &str) -> Vec<Package> {
         }
         Package { ecosystem, name, version, files }
     };
-    unpack::path(Path::new(path), options).expect("nothing stops the reading").into_iter().map(package).collect()
+    unpack::path(Path::new(path), options)
+        .expect("nothing stops the reading")
+        .into_iter()
+        .map(package)
+        .collect()
 }
 
 fn with_dependencies(analyze: Analyze, subject: &Package, at_hand: &[Package]) -> Report {
     let mut given = BTreeSet::new();
     loop {
-        let dependencies: Vec<Package> = given.iter().map(|&index: &usize| at_hand[index].clone()).collect();
+        let dependencies: Vec<Package> =
+            given.iter().map(|&index: &usize| at_hand[index].clone()).collect();
         let report = analyze(subject, &dependencies);
         given.extend(report.needs.iter().filter_map(|need| {
-            at_hand.iter().position(|package| package.ecosystem == need.ecosystem && package.name == need.name)
+            at_hand.iter().position(|package| {
+                package.ecosystem == need.ecosystem && package.name == need.name
+            })
         }));
         if given.len() == dependencies.len() {
             return report;

@@ -1,4 +1,5 @@
-//! The analyzer's tests are data: packages in, reports out. This crate runs them for each front end.
+//! The analyzer's tests are data: packages in, reports out. This crate runs them for each front
+//! end.
 
 pub mod cases;
 pub mod conformance;

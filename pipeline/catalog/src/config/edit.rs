@@ -1,4 +1,5 @@
-//! Adds an entry to a client's file, and leaves all else in it as it was. Errors never quote the file: it holds secrets.
+//! Adds an entry to a client's file, and leaves all else in it as it was. Errors never quote the
+//! file: it holds secrets.
 
 use std::fs;
 use std::io::{ErrorKind, Write};
@@ -20,7 +21,11 @@ pub enum Edited {
 
 /// A configuration's bytes, empty if there is no such file yet.
 fn read(path: &Path) -> Result<Vec<u8>> {
-    ensure!(!path.metadata().is_ok_and(|about| about.len() > MAX_BYTES), "it is larger than {} MiB", MAX_BYTES >> 20);
+    ensure!(
+        !path.metadata().is_ok_and(|about| about.len() > MAX_BYTES),
+        "it is larger than {} MiB",
+        MAX_BYTES >> 20
+    );
     match fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         bytes => Ok(bytes?),
@@ -38,8 +43,12 @@ fn parse_jsonc(text: &str) -> Result<CstRootNode> {
 
 fn parse_toml(text: &str) -> Result<toml_edit::DocumentMut> {
     text.parse().map_err(|error: toml_edit::TomlError| {
-        let line =
-            text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count() + 1;
+        let line = text
+            .bytes()
+            .take(error.span().map_or(0, |span| span.start))
+            .filter(|byte| *byte == b'\n')
+            .count()
+            + 1;
         anyhow!("it is not valid TOML at line {line}")
     })
 }
@@ -59,8 +68,11 @@ pub fn edit_file(path: &Path, client: Client, setup: &Setup) -> Result<Edited> {
     let edit = || {
         let bytes = read(path)?;
         let before = decode(&bytes)?;
-        let after =
-            if client == Client::Codex { edit_toml(&before, setup) } else { edit_jsonc(&before, client, setup) }?;
+        let after = if client == Client::Codex {
+            edit_toml(&before, setup)
+        } else {
+            edit_jsonc(&before, client, setup)
+        }?;
         if after == before {
             return Ok(Edited::AlreadyThere);
         }
@@ -90,7 +102,8 @@ fn encoded_like(original: &[u8], text: &str) -> Vec<u8> {
     }
 }
 
-/// The entry to write over an existing one. What the user filled in, chose or added stays; the version moves.
+/// The entry to write over an existing one. What the user filled in, chose or added stays; the
+/// version moves.
 fn merged(existing: &Json, wanted: Json, package: &str) -> Json {
     let Some(kept) = existing.as_object() else { return wanted };
     let Json::Object(wanted) = wanted else { return wanted };
@@ -98,7 +111,8 @@ fn merged(existing: &Json, wanted: Json, package: &str) -> Json {
         let rest = arg.as_str().and_then(|arg| arg.strip_prefix(package));
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['@', '=', ':']))
     };
-    let is_placeholder = |value: &Json| value.as_str().is_some_and(|text| text.ends_with('>') && text.contains('<'));
+    let is_placeholder =
+        |value: &Json| value.as_str().is_some_and(|text| text.ends_with('>') && text.contains('<'));
     let pin = wanted
         .get("args")
         .and_then(Json::as_array)
@@ -109,9 +123,12 @@ fn merged(existing: &Json, wanted: Json, package: &str) -> Json {
     for (key, value) in wanted {
         let is_users = matches!(key.as_str(), "disabled" | "autoApprove") || is_placeholder(&value);
         match (entry.get_mut(&key), own_pin.zip(pin.as_ref())) {
-            (Some(args), Some((at, pin))) if key == "args" => args[at] = respelled(pin, &args[at], existing),
+            (Some(args), Some((at, pin))) if key == "args" => {
+                args[at] = respelled(pin, &args[at], existing)
+            }
             (Some(_), Some(_)) if key == "command" || key == "path" => {}
-            (Some(Json::Array(args)), _) if key == "args" && fills_in(args, &value, is_placeholder) => {}
+            (Some(Json::Array(args)), _)
+                if key == "args" && fills_in(args, &value, is_placeholder) => {}
             (Some(_), _) if is_users => {}
             (Some(old), _) => *old = merged(old, value, package),
             (None, _) => _ = entry.insert(key, value),
@@ -120,11 +137,14 @@ fn merged(existing: &Json, wanted: Json, package: &str) -> Json {
     entry.into()
 }
 
-/// The pin in the form that the user's own arguments need: after `--from`, uv takes `==` and not `@`.
+/// The pin in the form that the user's own arguments need: after `--from`, uv takes `==` and not
+/// `@`.
 fn respelled(pin: &Json, old: &Json, entry: &Json) -> Json {
     let pin = pin.as_str().unwrap_or_default();
     let is_requirement = old.as_str().is_some_and(|old| old.contains("=="))
-        || entry["args"].as_array().is_some_and(|args| args.iter().any(|arg| arg == "--from" || arg == "--spec"));
+        || entry["args"]
+            .as_array()
+            .is_some_and(|args| args.iter().any(|arg| arg == "--from" || arg == "--spec"));
     if is_requirement { pin.replace('@', "==") } else { pin.replace("==", "@") }.into()
 }
 
@@ -152,13 +172,24 @@ fn edit_jsonc(text: &str, client: Client, setup: &Setup) -> Result<String> {
 fn set_jsonc(object: &CstObject, key: &str, old: &Json, new: &Json) {
     match (object.get(key), object.object_value(key).zip(new.as_object())) {
         (Some(_), _) if old == new => {}
-        (_, Some((inner, fields))) => fields.iter().for_each(|(key, value)| set_jsonc(&inner, key, &old[key], value)),
+        (_, Some((inner, fields))) => {
+            fields.iter().for_each(|(key, value)| set_jsonc(&inner, key, &old[key], value))
+        }
         (Some(property), _) => {
-            let elements = object.array_value(key).map(|array| array.elements()).unwrap_or_default();
-            let words: Vec<_> = elements.iter().filter_map(|element| element.as_string_lit()).collect();
-            match new.as_array().filter(|items| (words.len(), elements.len()) == (items.len(), items.len())) {
+            let elements =
+                object.array_value(key).map(|array| array.elements()).unwrap_or_default();
+            let words: Vec<_> =
+                elements.iter().filter_map(|element| element.as_string_lit()).collect();
+            match new
+                .as_array()
+                .filter(|items| (words.len(), elements.len()) == (items.len(), items.len()))
+            {
                 Some(items) => {
-                    let changed = words.iter().zip(items).enumerate().filter(|(at, (_, item))| old[at] != **item);
+                    let changed = words
+                        .iter()
+                        .zip(items)
+                        .enumerate()
+                        .filter(|(at, (_, item))| old[at] != **item);
                     changed.for_each(|(_, (word, item))| word.set_raw_value(item.to_string()));
                 }
                 None => property.set_value(input(new)),
@@ -175,9 +206,9 @@ fn input(value: &Json) -> CstInputValue {
         Json::Number(number) => CstInputValue::Number(number.to_string()),
         Json::String(text) => CstInputValue::String(text.clone()),
         Json::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Json::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(key, item)| (key.clone(), input(item))).collect())
-        }
+        Json::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(key, item)| (key.clone(), input(item))).collect(),
+        ),
     }
 }
 
@@ -185,11 +216,17 @@ pub(super) fn edit_toml(text: &str, setup: &Setup) -> Result<String> {
     let mut document = parse_toml(text)?;
     let section = Client::Codex.section();
     let existing = toml_to_json(document.as_item());
-    let entry = merged(&existing[section][&setup.key], setup.entry(Client::Codex), &setup.package_name);
+    let entry =
+        merged(&existing[section][&setup.key], setup.entry(Client::Codex), &setup.package_name);
     if entry == existing[section][&setup.key] {
         return Ok(text.into());
     }
-    set_toml(document.as_item_mut(), section, &existing[section], &serde_json::json!({ &setup.key: entry }))?;
+    set_toml(
+        document.as_item_mut(),
+        section,
+        &existing[section],
+        &serde_json::json!({ &setup.key: entry }),
+    )?;
     let edited = document.to_string().replace("\r\n", "\n");
     Ok(if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
 }

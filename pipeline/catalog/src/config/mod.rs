@@ -36,7 +36,9 @@ impl Client {
 
     /// As on the command line.
     pub fn id(self) -> String {
-        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
+        clap::ValueEnum::to_possible_value(&self)
+            .map(|value| value.get_name().to_owned())
+            .unwrap_or_default()
     }
 
     /// The key of its map of servers.
@@ -66,10 +68,14 @@ impl Setup {
         if release.status == Status::NotAServer {
             bail!("{name} {} is not an MCP server", release.version);
         }
-        // A passport from elsewhere may name any command, so only its variables and its address are taken from it.
+        // A passport from elsewhere may name any command, so only its variables and its address are
+        // taken from it.
         let mut release = release.clone();
-        let variables =
-            release.connections.iter().filter_map(|stated| stated["env"].as_object()).flat_map(Object::keys);
+        let variables = release
+            .connections
+            .iter()
+            .filter_map(|stated| stated["env"].as_object())
+            .flat_map(Object::keys);
         release.required_env_vars.extend(variables.cloned().collect::<Vec<_>>());
         let stated = release
             .connections
@@ -78,15 +84,19 @@ impl Setup {
         if let Some((way, url)) = stated {
             release.info.remote_endpoint = Some(url.into());
             if release.is_second_hand() {
-                release.transport = if way["type"] == "sse" { "sse" } else { "streamable-http" }.into();
+                release.transport =
+                    if way["type"] == "sse" { "sse" } else { "streamable-http" }.into();
             }
         }
         let url = release.info.remote_endpoint.take().or_else(|| passport.remote_endpoint.clone());
-        release.info.remote_endpoint = url.filter(|url| url.starts_with("https://") || url.starts_with("http://"));
+        release.info.remote_endpoint =
+            url.filter(|url| url.starts_with("https://") || url.starts_with("http://"));
 
         // A client can only start a server that speaks stdio.
         let mut ways = launch::connections(&passport.ecosystem, name, &release);
-        ways.sort_by_key(|way| matches!(way, Connection::Command { transport, .. } if transport != "stdio"));
+        ways.sort_by_key(
+            |way| matches!(way, Connection::Command { transport, .. } if transport != "stdio"),
+        );
         let header_names = release.info.headers_schema.keys().chain(passport.headers_schema.keys());
         Ok(Self {
             key: name.replace('@', "").replace(|c: char| !c.is_alphanumeric() && c != '.', "-"),
@@ -130,7 +140,8 @@ impl Setup {
             Connection::Remote { transport, url } => self.remote(client, url, transport == "sse"),
         };
         if client == Client::Cline {
-            (entry["disabled"], entry["autoApprove"]) = (false.into(), json!([]));
+            entry["disabled"] = false.into();
+            entry["autoApprove"] = json!([]);
         }
         entry
     }
@@ -139,12 +150,20 @@ impl Setup {
         let mut entry = match (client, is_sse) {
             // These reach such a server only through a local bridge.
             (Client::Claude, _) | (Client::Codex, true) => {
-                let headers =
-                    self.headers.iter().flat_map(|(name, value)| ["--header".into(), format!("{name}:{value}")]);
-                let args: Vec<_> = ["-y", "mcp-remote", url].map(String::from).into_iter().chain(headers).collect();
+                let headers = self
+                    .headers
+                    .iter()
+                    .flat_map(|(name, value)| ["--header".into(), format!("{name}:{value}")]);
+                let args: Vec<_> = ["-y", "mcp-remote", url]
+                    .map(String::from)
+                    .into_iter()
+                    .chain(headers)
+                    .collect();
                 return local(client, "npx", &args, &BTreeMap::new());
             }
-            (Client::ClaudeCode | Client::Vscode | Client::Cline, true) => json!({ "type": "sse", "url": url }),
+            (Client::ClaudeCode | Client::Vscode | Client::Cline, true) => {
+                json!({ "type": "sse", "url": url })
+            }
             (Client::ClaudeCode | Client::Vscode, false) => json!({ "type": "http", "url": url }),
             (Client::Cline, false) => json!({ "type": "streamableHttp", "url": url }),
             (Client::Windsurf, _) => json!({ "serverUrl": url }),
@@ -152,7 +171,8 @@ impl Setup {
             _ => json!({ "url": url }),
         };
         if !self.headers.is_empty() {
-            entry[if client == Client::Codex { "http_headers" } else { "headers" }] = json!(self.headers);
+            entry[if client == Client::Codex { "http_headers" } else { "headers" }] =
+                json!(self.headers);
         }
         entry
     }
@@ -173,10 +193,18 @@ impl Setup {
         let mut words: Vec<String> = Vec::new();
         if command != "docker" {
             words.extend(["docker", "run", "-i", "--rm"].map(String::from));
-            words.extend(env.iter().flat_map(|(name, value)| ["-e".into(), format!("{name}={value}")]));
+            words.extend(
+                env.iter().flat_map(|(name, value)| ["-e".into(), format!("{name}={value}")]),
+            );
             words.push(image.into());
         }
-        let line = words.iter().chain([command]).chain(args).map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
+        let line = words
+            .iter()
+            .chain([command])
+            .chain(args)
+            .map(|word| shell_word(word))
+            .collect::<Vec<_>>()
+            .join(" ");
         let image = if command == "docker" {
             args.iter().find(|arg| arg.starts_with(&self.package_name)).map_or(image, |own| own)
         } else {
@@ -188,7 +216,9 @@ impl Setup {
 
 fn local(client: Client, command: &str, args: &[String], env: &BTreeMap<String, String>) -> Json {
     let mut entry = match client {
-        Client::ClaudeCode | Client::Vscode => json!({ "type": "stdio", "command": command, "args": args }),
+        Client::ClaudeCode | Client::Vscode => {
+            json!({ "type": "stdio", "command": command, "args": args })
+        }
         Client::Zed => json!({ "path": command, "args": args }),
         _ => json!({ "command": command, "args": args }),
     };
@@ -200,6 +230,7 @@ fn local(client: Client, command: &str, args: &[String], env: &BTreeMap<String, 
 
 /// One word for a POSIX shell.
 fn shell_word(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "@%+=:,./_-".contains(c));
+    let is_plain = !word.is_empty()
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "@%+=:,./_-".contains(c));
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -1,7 +1,8 @@
 //! A folder of passports as one `passports.json.gz`.
 //!
-//! Each passport is deflated on its own and ends on a byte boundary, so the pieces can be made on any thread, copied
-//! from the last snapshot if their file is unchanged, and joined into one ordinary gzip stream.
+//! Each passport is deflated on its own and ends on a byte boundary, so the pieces can be made on
+//! any thread, copied from the last snapshot if their file is unchanged, and joined into one
+//! ordinary gzip stream.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
@@ -42,23 +43,28 @@ pub struct Bundled {
     pub duplicates: Vec<String>,
 }
 
-/// Equal files give equal bytes. Where names collide, the first ecosystem keeps the name and the others use their purl.
+/// Equal files give equal bytes. Where names collide, the first ecosystem keeps the name and the
+/// others use their purl.
 pub fn snapshot(folder: &Path, output: &Path, options: Options) -> Result<Bundled> {
     let scan = Scan::new(folder, options)?;
-    let is_intact = |file: &File, stat| file.metadata().is_ok_and(|about| source::stat(&about) == stat);
+    let is_intact =
+        |file: &File, stat| file.metadata().is_ok_and(|about| source::stat(&about) == stat);
     let earlier = scan
         .cache
         .snapshot
         .as_ref()
         .and_then(|(path, stat)| File::open(path).ok().filter(|file| is_intact(file, *stat)));
     let mut out = Gzip::new(PendingFile::create(output)?)?;
-    let beside = output.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let fresh = Mutex::new((tempfile::tempfile_in(beside).context("cannot make a temporary file")?, 0));
+    let beside =
+        output.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let fresh =
+        Mutex::new((tempfile::tempfile_in(beside).context("cannot make a temporary file")?, 0));
     let keep = |verdict: &mut Verdict, text: &str| {
         let (bytes, segment) = deflate(&minified(text))?;
         let (file, end) = &mut *fresh.lock().unwrap_or_else(PoisonError::into_inner);
         file.write_all(&bytes).context("cannot write a temporary file")?;
-        verdict.segment = Some(Segment { offset: std::mem::replace(end, *end + segment.length), ..segment });
+        verdict.segment =
+            Some(Segment { offset: std::mem::replace(end, *end + segment.length), ..segment });
         Ok(())
     };
     let mut verdicts = scan.run(|verdict| earlier.is_some() && verdict.segment.is_some(), keep)?;
@@ -67,10 +73,17 @@ pub fn snapshot(folder: &Path, output: &Path, options: Options) -> Result<Bundle
     let (keys, duplicates) = keys(&verdicts);
     let mut segments = vec![None; verdicts.len()];
     let mut write = || -> Result<()> {
-        out.text(&format!(r#"{{"version":"1.0.0","total_passports":{},"passports":{{"#, keys.len()))?;
+        out.text(&format!(
+            r#"{{"version":"1.0.0","total_passports":{},"passports":{{"#,
+            keys.len()
+        ))?;
         for (position, (key, &at)) in keys.iter().enumerate() {
             let (verdict, is_reused) = &verdicts[at];
-            out.text(&format!("{}\n{}:", if position > 0 { "," } else { "" }, serde_json::to_string(key)?))?;
+            out.text(&format!(
+                "{}\n{}:",
+                if position > 0 { "," } else { "" },
+                serde_json::to_string(key)?
+            ))?;
             let source = earlier.as_ref().filter(|_| *is_reused).unwrap_or(&fresh);
             segments[at] = verdict.segment.map(|segment| out.copy(source, segment)).transpose()?;
         }
@@ -88,8 +101,11 @@ pub fn snapshot(folder: &Path, output: &Path, options: Options) -> Result<Bundle
             .collect(),
         duplicates,
     };
-    let verdicts =
-        verdicts.drain(..).zip(segments).map(|((verdict, _), segment)| Verdict { segment, ..verdict }).collect();
+    let verdicts = verdicts
+        .drain(..)
+        .zip(segments)
+        .map(|((verdict, _), segment)| Verdict { segment, ..verdict })
+        .collect();
     scan.save(verdicts, Some((output.canonicalize()?, source::stat(&output.metadata()?))));
     Ok(bundled)
 }
@@ -104,7 +120,9 @@ fn keys(verdicts: &[(Verdict, bool)]) -> (BTreeMap<String, usize>, Vec<String>) 
     };
     let mut claims: Vec<_> = verdicts.iter().enumerate().filter_map(claim).collect();
     claims.sort_unstable();
-    let (mut keys, mut duplicates, mut seen) = (BTreeMap::new(), Vec::new(), HashSet::new());
+    let mut keys = BTreeMap::new();
+    let mut duplicates = Vec::new();
+    let mut seen = HashSet::new();
     for (_, purl, _, at, name) in claims {
         let free = [name.clone(), purl.clone()].into_iter().find(|key| !keys.contains_key(key));
         match free.filter(|_| seen.insert((purl, name))) {
@@ -142,8 +160,12 @@ fn deflate(text: &[u8]) -> io::Result<(Vec<u8>, Segment)> {
     encoder.write_all(text)?;
     encoder.flush()?;
     let bytes = std::mem::take(encoder.get_mut());
-    let segment =
-        Segment { offset: 0, length: bytes.len() as u64, text_length: text.len() as u64, crc: crc32fast::hash(text) };
+    let segment = Segment {
+        offset: 0,
+        length: bytes.len() as u64,
+        text_length: text.len() as u64,
+        crc: crc32fast::hash(text),
+    };
     Ok((bytes, segment))
 }
 
@@ -177,10 +199,12 @@ impl Gzip {
 
     /// Returns where the segment now is.
     fn copy(&mut self, mut source: &File, segment: Segment) -> io::Result<Segment> {
-        let (mut bytes, offset) = (vec![0; segment.length as usize], self.written);
+        let mut bytes = vec![0; segment.length as usize];
+        let offset = self.written;
         source.seek(SeekFrom::Start(segment.offset))?;
         source.read_exact(&mut bytes)?;
-        self.crc.combine(&crc32fast::Hasher::new_with_initial_len(segment.crc, segment.text_length));
+        self.crc
+            .combine(&crc32fast::Hasher::new_with_initial_len(segment.crc, segment.text_length));
         self.text_length += segment.text_length;
         self.write(&bytes).map(|()| Segment { offset, ..segment })
     }

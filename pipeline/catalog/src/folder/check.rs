@@ -1,4 +1,5 @@
-//! One passport against the schema. Only the checked fields are parsed into anything; the rest is scanned past.
+//! One passport against the schema. Only the checked fields are parsed into anything; the rest is
+//! scanned past.
 
 use std::borrow::Cow;
 
@@ -52,7 +53,9 @@ struct Tool<'a> {
 }
 
 pub fn passport(text: Option<&str>) -> (Option<Identity>, Vec<String>) {
-    let parsed = match text.map(|text| (text.trim_start().starts_with('{'), serde_json::from_str::<Passport>(text))) {
+    let parsed = match text
+        .map(|text| (text.trim_start().starts_with('{'), serde_json::from_str::<Passport>(text)))
+    {
         None => Err("it is neither UTF-8 nor UTF-16".into()),
         Some((false, _)) => Err("it is not a JSON object".into()),
         Some((true, parsed)) => parsed.map_err(|error| excerpt(&error.to_string(), 200)),
@@ -63,15 +66,22 @@ pub fn passport(text: Option<&str>) -> (Option<Identity>, Vec<String>) {
             let errors = errors(&passport);
             let releases = passport.versions.map_or(0, |versions| versions.len());
             let name = passport.package_name.filter(|name| !name.is_empty());
-            (name.map(|name| Identity { name, purl: passport.purl.unwrap_or_default(), releases }), errors)
+            (
+                name.map(|name| Identity {
+                    name,
+                    purl: passport.purl.unwrap_or_default(),
+                    releases,
+                }),
+                errors,
+            )
         }
     }
 }
 
 fn errors(passport: &Passport) -> Vec<String> {
     let mut errors = Vec::new();
-    let [name, purl, ecosystem] =
-        [&passport.package_name, &passport.purl, &passport.ecosystem].map(|field| field.as_deref().unwrap_or_default());
+    let [name, purl, ecosystem] = [&passport.package_name, &passport.purl, &passport.ecosystem]
+        .map(|field| field.as_deref().unwrap_or_default());
     let versions = passport.versions.as_deref().unwrap_or_default();
     let required = [
         ("package_name", name.len()),
@@ -80,16 +90,22 @@ fn errors(passport: &Passport) -> Vec<String> {
         ("versions", versions.len()),
     ];
     errors.extend(
-        required.iter().filter(|(_, length)| *length == 0).map(|(field, _)| format!("{field} is missing or empty")),
+        required
+            .iter()
+            .filter(|(_, length)| *length == 0)
+            .map(|(field, _)| format!("{field} is missing or empty")),
     );
     match purl.parse::<Purl>() {
         Err(error) if !purl.is_empty() => errors.push(error.to_string()),
-        Ok(_) if purl.contains(char::is_whitespace) => errors.push(format!("the purl {purl:?} holds white space")),
+        Ok(_) if purl.contains(char::is_whitespace) => {
+            errors.push(format!("the purl {purl:?} holds white space"))
+        }
         _ => {}
     }
     // mcp-fingerprints also names Rust's ecosystem after its registry.
     let kind = Purl::new(ecosystem, name).ecosystem;
-    if !ecosystem.is_empty() && !ECOSYSTEMS.contains(&kind.as_str()) && !kind.starts_with("crates") {
+    if !ecosystem.is_empty() && !ECOSYSTEMS.contains(&kind.as_str()) && !kind.starts_with("crates")
+    {
         errors.push(format!("the ecosystem {ecosystem:?} is unknown"));
     }
     for (at, release) in versions.iter().enumerate() {
@@ -99,7 +115,11 @@ fn errors(passport: &Passport) -> Vec<String> {
             }
         };
         let whole = &String::new;
-        require(release.version.as_ref().is_some_and(|version| !version.is_empty()), whole, "has no version");
+        require(
+            release.version.as_ref().is_some_and(|version| !version.is_empty()),
+            whole,
+            "has no version",
+        );
         require(
             release.toolset_canonical_hash.as_deref().is_some_and(hash::is_well_formed),
             whole,
@@ -113,7 +133,11 @@ fn errors(passport: &Passport) -> Vec<String> {
         for (at, tool) in release.tool_signatures.iter().enumerate() {
             let place = &|| format!(".tool_signatures[{at}]");
             require(!tool.name.is_empty(), place, "has no name");
-            require(hash::is_well_formed(&tool.canonical_hash), place, "has no valid canonical_hash");
+            require(
+                hash::is_well_formed(&tool.canonical_hash),
+                place,
+                "has no valid canonical_hash",
+            );
             require(
                 tool.contract_hash.as_deref().is_none_or(hash::is_well_formed),
                 place,

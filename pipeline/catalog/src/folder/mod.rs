@@ -66,7 +66,11 @@ struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     fn new(folder: &'a Path, options: Options) -> Result<Self> {
-        ensure!(folder.is_dir(), "there is no folder of passports at {}; name one with --dir", folder.display());
+        ensure!(
+            folder.is_dir(),
+            "there is no folder of passports at {}; name one with --dir",
+            folder.display()
+        );
         let file = cache_file("verdicts", folder).filter(|_| !options.no_cache && !options.force);
         let cache = file
             .and_then(|file| durable::read_json::<Cache>(&file).ok()?)
@@ -74,16 +78,23 @@ impl<'a> Scan<'a> {
         Ok(Self { folder, options, cache: cache.unwrap_or_default() })
     }
 
-    /// Each file's verdict, and whether it was reused. `keep` is given the text of each passport that is read.
+    /// Each file's verdict, and whether it was reused. `keep` is given the text of each passport
+    /// that is read.
     fn run(
         &self,
         is_reusable: impl Fn(&Verdict) -> bool + Sync,
         keep: impl Fn(&mut Verdict, &str) -> Result<()> + Sync,
     ) -> Result<Vec<(Verdict, bool)>> {
-        let cached: HashMap<_, _> =
-            self.cache.verdicts.iter().filter(|v| is_reusable(v)).map(|v| (v.file.as_str(), v)).collect();
+        let cached: HashMap<_, _> = self
+            .cache
+            .verdicts
+            .iter()
+            .filter(|v| is_reusable(v))
+            .map(|v| (v.file.as_str(), v))
+            .collect();
         let judge = |(path, stat): &(PathBuf, (u64, u64))| {
-            let file = path.strip_prefix(self.folder).unwrap_or(path).to_string_lossy().into_owned();
+            let file =
+                path.strip_prefix(self.folder).unwrap_or(path).to_string_lossy().into_owned();
             let earlier = cached.get(file.as_str()).copied();
             if let Some(earlier) = earlier.filter(|earlier| earlier.stat == *stat) {
                 return Ok((earlier.clone(), true));
@@ -92,7 +103,10 @@ impl<'a> Scan<'a> {
                 Ok(bytes) => bytes,
                 // With no `stat`, it is tried again next time.
                 Err(error) => {
-                    return Ok((Verdict { file, errors: vec![error.to_string()], ..Verdict::default() }, false));
+                    return Ok((
+                        Verdict { file, errors: vec![error.to_string()], ..Verdict::default() },
+                        false,
+                    ));
                 }
             };
             let sha256 = if self.options.no_cache { String::new() } else { hash::sha256(&bytes) };
@@ -101,14 +115,18 @@ impl<'a> Scan<'a> {
             }
             let text = text::decode(&bytes);
             let (identity, errors) = check::passport(text.as_deref());
-            let mut verdict = Verdict { file, stat: *stat, sha256, identity, errors, segment: None };
+            let mut verdict =
+                Verdict { file, stat: *stat, sha256, identity, errors, segment: None };
             if let Some(text) = text.filter(|_| verdict.identity.is_some()) {
                 keep(&mut verdict, &text)?;
             }
             Ok((verdict, false))
         };
         let threads = self.options.workers.map_or(0, |workers| workers.get().into());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().context("cannot start threads")?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .context("cannot start threads")?;
         let files = source::files(self.folder)?;
         pool.install(|| files.par_iter().map(judge).collect())
     }
@@ -116,8 +134,8 @@ impl<'a> Scan<'a> {
     /// The cache only saves time, so failing to write it is no error.
     fn save(self, verdicts: Vec<Verdict>, snapshot: Option<(PathBuf, (u64, u64))>) {
         let cache = Cache { rules_version: RULES_VERSION, snapshot, verdicts };
-        if let Some(file) =
-            cache_file("verdicts", self.folder).filter(|_| !self.options.no_cache && cache != self.cache)
+        if let Some(file) = cache_file("verdicts", self.folder)
+            .filter(|_| !self.options.no_cache && cache != self.cache)
         {
             _ = serde_json::to_vec(&cache).map(|bytes| durable::write(&file, &bytes));
         }
@@ -139,10 +157,12 @@ pub struct Validation {
     pub errors: Vec<Problem>,
 }
 
-/// Checks that each passport has the fields, types and hash formats that mcp-fingerprints' schema requires.
+/// Checks that each passport has the fields, types and hash formats that mcp-fingerprints' schema
+/// requires.
 pub fn validate(folder: &Path, options: Options) -> Result<Validation> {
     let scan = Scan::new(folder, options)?;
-    let (verdicts, reused): (Vec<_>, Vec<_>) = scan.run(|_| true, |_, _| Ok(()))?.into_iter().unzip();
+    let (verdicts, reused): (Vec<_>, Vec<_>) =
+        scan.run(|_| true, |_, _| Ok(()))?.into_iter().unzip();
     let invalid = verdicts.iter().filter(|verdict| !verdict.errors.is_empty()).count();
     let validation = Validation {
         valid: verdicts.len() - invalid,

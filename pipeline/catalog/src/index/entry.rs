@@ -37,7 +37,8 @@ pub(crate) mod weight {
     pub const TOOL_TEXT: u8 = 1;
 }
 
-/// A passport made ready for an `IndexWriter`. Making one is most of the work, and can be done on any thread.
+/// A passport made ready for an `IndexWriter`. Making one is most of the work, and can be done on
+/// any thread.
 pub struct Entry {
     pub(super) name: String,
     pub(super) document: Vec<u8>,
@@ -63,11 +64,17 @@ impl Keys {
         for name in [&passport.package_name].into_iter().chain(&info.aliases) {
             self.add(Space::Name, &crate::find::folded(name));
         }
-        self.add(Space::Name, &passport.purl.parse::<Purl>().map_or(passport.purl.clone(), |purl| purl.package()));
+        self.add(
+            Space::Name,
+            &passport.purl.parse::<Purl>().map_or(passport.purl.clone(), |purl| purl.package()),
+        );
         self.terms(&passport.package_name, weight::NAME);
         each_term(&passport.package_name, |word| {
             for length in (3..word.chars().count().min(16)).filter(|_| !word.starts_with(is_cjk)) {
-                self.0.extend(windows(word, length).map(|part| (Space::Term.key(stem(part)), weight::PART_OF_NAME)));
+                self.0.extend(
+                    windows(word, length)
+                        .map(|part| (Space::Term.key(stem(part)), weight::PART_OF_NAME)),
+                );
             }
         });
         info.keywords
@@ -82,19 +89,30 @@ impl Keys {
         let mut seen = HashSet::new();
         for release in &passport.versions {
             let has_tools = release.tool_summaries().next().is_some();
-            let toolset = [&release.toolset_canonical_hash].into_iter().chain(&release.toolset_contract_hash);
+            let toolset =
+                [&release.toolset_canonical_hash].into_iter().chain(&release.toolset_contract_hash);
             toolset
                 .filter(|_| has_tools)
                 .chain(&release.info.artifact_digest)
                 .for_each(|hash| self.add(Space::Hash, hash));
             for (name, canonical, contract, _) in release.tool_summaries() {
                 self.add(Space::ToolName, name);
-                [canonical].into_iter().chain(contract).for_each(|hash| self.add(Space::Hash, hash));
+                [canonical]
+                    .into_iter()
+                    .chain(contract)
+                    .for_each(|hash| self.add(Space::Hash, hash));
             }
-            for tool in release.tools.iter().filter(|tool| seen.insert(std::sync::Arc::as_ptr(&tool.definition))) {
-                let wire =
-                    (tool.finding.complete && tool.finding.gaps.is_empty()).then(|| hash::wire_hash(&tool.definition));
-                tool.description_hash.iter().chain(&wire).for_each(|hash| self.add(Space::Hash, hash));
+            for tool in release
+                .tools
+                .iter()
+                .filter(|tool| seen.insert(std::sync::Arc::as_ptr(&tool.definition)))
+            {
+                let wire = (tool.finding.complete && tool.finding.gaps.is_empty())
+                    .then(|| hash::wire_hash(&tool.definition));
+                tool.description_hash
+                    .iter()
+                    .chain(&wire)
+                    .for_each(|hash| self.add(Space::Hash, hash));
             }
         }
     }
@@ -112,16 +130,26 @@ impl Entry {
         }
         keys.0.sort_unstable();
         keys.0.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 |= later.1).is_some());
-        let tools = shown.map_or(0, |release| release.default_tools().count()).try_into().unwrap_or(u16::MAX);
+        let tools = shown
+            .map_or(0, |release| release.default_tools().count())
+            .try_into()
+            .unwrap_or(u16::MAX);
         let prominence = prominence(&passport);
 
         let folded = passport.versions.iter_mut().flat_map(Release::fold);
-        let definitions: BTreeMap<_, _> =
-            folded.map(|(id, text)| Ok((id, RawValue::from_string(text)?))).collect::<Result<_>>()?;
+        let definitions: BTreeMap<_, _> = folded
+            .map(|(id, text)| Ok((id, RawValue::from_string(text)?)))
+            .collect::<Result<_>>()?;
         let text = serde_json::to_vec(&Document { passport: &passport, definitions })?;
         let mut compressor = zstd::bulk::Compressor::new(3)?;
         compressor.include_checksum(true)?;
-        Ok(Self { name: passport.package_name, document: compressor.compress(&text)?, keys: keys.0, tools, prominence })
+        Ok(Self {
+            name: passport.package_name,
+            document: compressor.compress(&text)?,
+            keys: keys.0,
+            tools,
+            prominence,
+        })
     }
 }
 

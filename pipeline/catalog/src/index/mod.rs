@@ -29,7 +29,8 @@ pub use writer::IndexWriter;
 
 /// The index's name in a snapshot.
 pub const FILE_NAME: &str = "catalog.idx";
-/// Ends in the version of the layout and of the terms. An index with another is built again from its source.
+/// Ends in the version of the layout and of the terms. An index with another is built again from
+/// its source.
 const MAGIC: &[u8; 8] = b"MCPPIDX1";
 const KEY_BYTES: usize = 12;
 const SLOT_BYTES: usize = 20;
@@ -95,13 +96,24 @@ fn number(bytes: &[u8]) -> u64 {
 }
 
 fn damaged(path: &Path) -> String {
-    format!("the index {} is damaged; run sync, update or build-index to replace it", path.display())
+    format!(
+        "the index {} is damaged; run sync, update or build-index to replace it",
+        path.display()
+    )
 }
 
-fn read_at(mut file: &File, path: &Path, file_length: u64, offset: u64, length: u64) -> Result<Vec<u8>> {
+fn read_at(
+    mut file: &File,
+    path: &Path,
+    file_length: u64,
+    offset: u64,
+    length: u64,
+) -> Result<Vec<u8>> {
     ensure!(offset.checked_add(length).is_some_and(|end| end <= file_length), damaged(path));
     let mut bytes = vec![0; length as usize];
-    file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)).with_context(|| damaged(path))?;
+    file.seek(SeekFrom::Start(offset))
+        .and_then(|_| file.read_exact(&mut bytes))
+        .with_context(|| damaged(path))?;
     Ok(bytes)
 }
 
@@ -112,10 +124,15 @@ impl Catalog {
         let end = read(length.saturating_sub(12), 12)?;
         ensure!(end[4..] == *MAGIC, "it is not an index that this release reads");
         let trailer_length = number(&end[..4]);
-        let trailer: Trailer =
-            serde_json::from_slice(&read((length - 12).saturating_sub(trailer_length), trailer_length)?)?;
+        let trailer: Trailer = serde_json::from_slice(&read(
+            (length - 12).saturating_sub(trailer_length),
+            trailer_length,
+        )?)?;
         ensure!((1..=32).contains(&trailer.bucket_bits), damaged(path));
-        let table = read(trailer.document_table, (trailer.packages as u64).saturating_mul(SLOT_BYTES as u64))?;
+        let table = read(
+            trailer.document_table,
+            (trailer.packages as u64).saturating_mul(SLOT_BYTES as u64),
+        )?;
         let slot = |bytes: &[u8]| Slot {
             offset: number(&bytes[..8]),
             length: number(&bytes[8..12]) as u32,
@@ -124,7 +141,14 @@ impl Catalog {
             prominence: number(&bytes[18..]) as u16,
         };
         let slots = table.chunks_exact(SLOT_BYTES).map(slot).collect();
-        Ok(Self { file: file.into(), length, path: path.into(), trailer, slots, dataset_version: None })
+        Ok(Self {
+            file: file.into(),
+            length,
+            path: path.into(),
+            trailer,
+            slots,
+            dataset_version: None,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -151,12 +175,14 @@ impl Catalog {
 
     pub(crate) fn name(&self, package: usize) -> Result<String> {
         let slot = self.slots[package];
-        String::from_utf8(self.read(slot.offset, slot.name_length.into())?).with_context(|| damaged(&self.path))
+        String::from_utf8(self.read(slot.offset, slot.name_length.into())?)
+            .with_context(|| damaged(&self.path))
     }
 
     pub(crate) fn passport(&self, package: usize) -> Result<Passport> {
         let slot = self.slots[package];
-        let frame = self.read(slot.offset.saturating_add(slot.name_length.into()), slot.length.into())?;
+        let frame =
+            self.read(slot.offset.saturating_add(slot.name_length.into()), slot.length.into())?;
         let mut text = Vec::new();
         zstd::Decoder::with_buffer(&frame[..])?
             .take(1 << 30)
@@ -164,33 +190,53 @@ impl Catalog {
             .with_context(|| damaged(&self.path))?;
         let Document::<Passport, HashMap<String, Json>> { mut passport, definitions } =
             serde_json::from_slice(&text).with_context(|| damaged(&self.path))?;
-        let definitions: HashMap<_, _> = definitions.into_iter().map(|(id, tool)| (id, Arc::new(tool))).collect();
+        let definitions: HashMap<_, _> =
+            definitions.into_iter().map(|(id, tool)| (id, Arc::new(tool))).collect();
         // A source may itself have listed some releases by hash alone.
         for release in &mut passport.versions {
             if release.tool_refs.iter().all(|tool| definitions.contains_key(&tool.tool_id)) {
-                release.unfold(|id| definitions.get(id).cloned().with_context(|| damaged(&self.path)))?;
+                release.unfold(|id| {
+                    definitions.get(id).cloned().with_context(|| damaged(&self.path))
+                })?;
             }
         }
         Ok(passport)
     }
 
-    /// In package order. A hash may rarely collide, so callers check what matters against the passport.
+    /// In package order. A hash may rarely collide, so callers check what matters against the
+    /// passport.
     pub(crate) fn postings(&self, space: Space, text: &str) -> Result<Vec<Posting>> {
         let key = space.key(text);
         let bucket = key >> (64 - self.trailer.bucket_bits);
-        let place = self.read(self.trailer.directory.saturating_add(bucket * KEY_BYTES as u64), KEY_BYTES as u64)?;
-        let (offset, keys_length) = (number(&place[..8]), number(&place[8..]) * KEY_BYTES as u64);
+        let place = self.read(
+            self.trailer.directory.saturating_add(bucket * KEY_BYTES as u64),
+            KEY_BYTES as u64,
+        )?;
+        let offset = number(&place[..8]);
+        let keys_length = number(&place[8..]) * KEY_BYTES as u64;
         let keys = self.read(offset, keys_length)?;
         let (keys, _) = keys.as_chunks::<KEY_BYTES>();
-        let Ok(at) = keys.binary_search_by_key(&key, |entry| number(&entry[..8])) else { return Ok(Vec::new()) };
+        let Ok(at) = keys.binary_search_by_key(&key, |entry| number(&entry[..8])) else {
+            return Ok(Vec::new());
+        };
         let start = at.checked_sub(1).map_or(0, |before| number(&keys[before][8..]));
-        let bytes = self.read(offset + keys_length + start * 4, number(&keys[at][8..]).saturating_sub(start) * 4)?;
-        let postings: Vec<_> = bytes.as_chunks().0.iter().map(|bytes| Posting(u32::from_le_bytes(*bytes))).collect();
+        let bytes = self.read(
+            offset + keys_length + start * 4,
+            number(&keys[at][8..]).saturating_sub(start) * 4,
+        )?;
+        let postings: Vec<_> =
+            bytes.as_chunks().0.iter().map(|bytes| Posting(u32::from_le_bytes(*bytes))).collect();
         ensure!(postings.iter().all(|posting| posting.package() < self.len()), damaged(&self.path));
         Ok(postings)
     }
 
     fn read(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
-        read_at(&self.file.lock().unwrap_or_else(PoisonError::into_inner), &self.path, self.length, offset, length)
+        read_at(
+            &self.file.lock().unwrap_or_else(PoisonError::into_inner),
+            &self.path,
+            self.length,
+            offset,
+            length,
+        )
     }
 }

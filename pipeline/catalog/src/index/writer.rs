@@ -31,7 +31,14 @@ impl<W: Write> IndexWriter<W> {
     /// `out` should be buffered. `scratch` is a folder for a temporary file.
     pub fn new(out: W, scratch: &Path) -> Result<Self> {
         let parts = std::iter::repeat_with(Part::default).take(1 << PART_BITS).collect();
-        Ok(Self { out, written: 0, document_table: Vec::new(), shelf: Shelf::new(scratch)?, parts, postings: 0 })
+        Ok(Self {
+            out,
+            written: 0,
+            document_table: Vec::new(),
+            shelf: Shelf::new(scratch)?,
+            parts,
+            postings: 0,
+        })
     }
 
     pub fn add(&mut self, entry: Entry) -> Result<()> {
@@ -40,7 +47,8 @@ impl<W: Write> IndexWriter<W> {
         self.document_table.extend(self.written.to_le_bytes());
         self.document_table.extend(u32::try_from(entry.document.len())?.to_le_bytes());
         self.document_table.extend(u32::try_from(entry.name.len())?.to_le_bytes());
-        self.document_table.extend([entry.tools, entry.prominence].into_iter().flat_map(u16::to_le_bytes));
+        self.document_table
+            .extend([entry.tools, entry.prominence].into_iter().flat_map(u16::to_le_bytes));
         self.write(entry.name.as_bytes())?;
         self.write(&entry.document)?;
         for (key, weight) in entry.keys {
@@ -65,8 +73,10 @@ impl<W: Write> IndexWriter<W> {
             for slot in part.shelved {
                 bytes.extend(self.shelf.get_bytes(slot)?);
             }
-            let mut postings: Vec<_> =
-                bytes.chunks_exact(KEY_BYTES).map(|entry| (number(&entry[..8]), number(&entry[8..]) as u32)).collect();
+            let mut postings: Vec<_> = bytes
+                .chunks_exact(KEY_BYTES)
+                .map(|entry| (number(&entry[..8]), number(&entry[8..]) as u32))
+                .collect();
             postings.sort_unstable();
             let bucket_of = |posting: &(u64, u32)| (posting.0 >> (64 - bucket_bits)) as usize;
             for bucket in postings.chunk_by(|a, b| bucket_of(a) == bucket_of(b)) {
@@ -84,8 +94,13 @@ impl<W: Write> IndexWriter<W> {
             revision,
             skipped,
         })?;
-        for section in [&directory, &document_table, &trailer, &u32::try_from(trailer.len())?.to_le_bytes()[..], MAGIC]
-        {
+        for section in [
+            &directory,
+            &document_table,
+            &trailer,
+            &u32::try_from(trailer.len())?.to_le_bytes()[..],
+            MAGIC,
+        ] {
             self.write(section)?;
         }
         self.out.flush()?;
@@ -94,9 +109,12 @@ impl<W: Write> IndexWriter<W> {
 
     /// Returns how many keys it has.
     fn write_bucket(&mut self, postings: &[(u64, u32)]) -> Result<u32> {
-        let (mut bytes, mut keys, mut end) = (Vec::new(), 0, 0);
+        let mut bytes = Vec::new();
+        let mut keys = 0;
+        let mut end = 0;
         for same_key in postings.chunk_by(|a, b| a.0 == b.0) {
-            (keys, end) = (keys + 1, end + same_key.len() as u32);
+            keys = keys + 1;
+            end = end + same_key.len() as u32;
             bytes.extend(same_key[0].0.to_le_bytes());
             bytes.extend(end.to_le_bytes());
         }

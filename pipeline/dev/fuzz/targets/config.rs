@@ -1,4 +1,5 @@
-//! Client configurations and the runners' command lines in them. The input's first byte chooses the format.
+//! Client configurations and the runners' command lines in them. The input's first byte chooses the
+//! format.
 
 #![no_main]
 

@@ -1,4 +1,5 @@
-//! A front end and the evaluator. The input takes the place of the file FUZZ_FILE in the package at FUZZ_PACKAGE.
+//! A front end and the evaluator. The input takes the place of the file FUZZ_FILE in the package at
+//! FUZZ_PACKAGE.
 
 #![no_main]
 

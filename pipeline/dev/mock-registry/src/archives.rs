@@ -24,7 +24,12 @@ pub(crate) fn base64(bytes: &[u8]) -> String {
     base64::engine::general_purpose::STANDARD.encode(bytes)
 }
 
-pub(crate) fn server_files(source: &str, name: &str, version: &str, description: &str) -> Vec<(String, String)> {
+pub(crate) fn server_files(
+    source: &str,
+    name: &str,
+    version: &str,
+    description: &str,
+) -> Vec<(String, String)> {
     let quoted = json!(description);
     let module = name.replace('-', "_");
     match source {
@@ -46,7 +51,9 @@ pub(crate) fn server_files(source: &str, name: &str, version: &str, description:
         "pypi" => vec![
             (
                 format!("{module}-{version}.dist-info/METADATA"),
-                format!("Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nRequires-Dist: mcp>=1.10,<2\n"),
+                format!(
+                    "Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nRequires-Dist: mcp>=1.10,<2\n"
+                ),
             ),
             (
                 format!("{module}-{version}.dist-info/entry_points.txt"),
@@ -63,11 +70,16 @@ pub(crate) fn server_files(source: &str, name: &str, version: &str, description:
         "cargo" => vec![
             (
                 "Cargo.toml".into(),
-                format!("[package]\nname = {name:?}\nversion = {version:?}\n[dependencies]\nrmcp = \"0.8\"\n"),
+                format!(
+                    "[package]\nname = {name:?}\nversion = {version:?}\n[dependencies]\nrmcp = \"0.8\"\n"
+                ),
             ),
             ("src/main.rs".into(), format!("// {description}\nfn main() {{}}\n")),
         ],
-        "maven" => vec![("test/acme/Greeter.java".into(), format!("// {description}\nclass Greeter {{}}\n"))],
+        "maven" => vec![(
+            "test/acme/Greeter.java".into(),
+            format!("// {description}\nclass Greeter {{}}\n"),
+        )],
         "nuget" => vec![(
             format!("{name}.nuspec"),
             format!(
@@ -92,14 +104,19 @@ pub(crate) fn pack(
     match source {
         "npm" => tarball("package", None, files),
         "cargo" => tarball(&format!("{name}-{version}"), None, files),
-        "github" => tarball(&format!("{}-{}", name.replace('/', "-"), &commit[..7]), Some((commit, serial)), files),
+        "github" => tarball(
+            &format!("{}-{}", name.replace('/', "-"), &commit[..7]),
+            Some((commit, serial)),
+            files,
+        ),
         "go" => zip(&format!("{name}@{version}/"), files),
         _ => zip("", files),
     }
 }
 
 fn tarball(root: &str, commit: Option<(&str, u64)>, files: &[(String, String)]) -> Vec<u8> {
-    let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    let mut archive =
+        tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
     let mut add = |path: &str, kind: tar::EntryType, text: &str| {
         let mut header = tar::Header::new_ustar();
         header.set_entry_type(kind);
@@ -111,7 +128,9 @@ fn tarball(root: &str, commit: Option<(&str, u64)>, files: &[(String, String)]) 
     if let Some((commit, _)) = commit {
         add("pax_global_header", tar::EntryType::XGlobalHeader, &format!("52 comment={commit}\n"));
     }
-    files.iter().for_each(|(path, text)| add(&format!("{root}/{path}"), tar::EntryType::Regular, text));
+    files
+        .iter()
+        .for_each(|(path, text)| add(&format!("{root}/{path}"), tar::EntryType::Regular, text));
     archive.into_inner().unwrap().finish().unwrap()
 }
 

@@ -1,4 +1,5 @@
-//! Every registry that the pipeline reads, on one loopback port, with each one's paging, caps and quirks.
+//! Every registry that the pipeline reads, on one loopback port, with each one's paging, caps and
+//! quirks.
 
 mod archives;
 mod routes;

@@ -95,7 +95,9 @@ impl Fault {
     /// Draws a fault for one call in `one_in`.
     pub fn at_random(one_in: u64, seed: u64) -> impl FnMut() -> Option<Self> {
         let faults = [
-            Self::Answer(Response::status(429).header("Retry-After", 0).body("<html>Slow down</html>")),
+            Self::Answer(
+                Response::status(429).header("Retry-After", 0).body("<html>Slow down</html>"),
+            ),
             Self::Answer(Response::status(500)),
             Self::Answer(Response::status(503)),
             Self::Reset,
@@ -105,8 +107,13 @@ impl Fault {
         let mut count = 0;
         move || {
             count += 1;
-            let draw = u64::from_str_radix(&archives::sha1(format!("{seed} {count}").as_bytes())[..12], 16).unwrap();
-            draw.is_multiple_of(one_in).then(|| faults[(draw / one_in) as usize % faults.len()].clone())
+            let draw = u64::from_str_radix(
+                &archives::sha1(format!("{seed} {count}").as_bytes())[..12],
+                16,
+            )
+            .unwrap();
+            draw.is_multiple_of(one_in)
+                .then(|| faults[(draw / one_in) as usize % faults.len()].clone())
         }
     }
 }
@@ -130,10 +137,18 @@ impl Mock {
     pub fn start(world: World) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
-        let shared = Arc::new(Shared { world: world.into(), log: Some(Vec::new()).into(), ..Shared::default() });
+        let shared = Arc::new(Shared {
+            world: world.into(),
+            log: Some(Vec::new()).into(),
+            ..Shared::default()
+        });
         let served = shared.clone();
         std::thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !served.is_closed.load(Ordering::SeqCst)) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !served.is_closed.load(Ordering::SeqCst))
+            {
                 let shared = served.clone();
                 std::thread::spawn(move || serve(&shared, &format!("http://{address}"), &stream));
             }
@@ -182,15 +197,18 @@ fn serve(shared: &Shared, origin: &str, mut stream: &TcpStream) -> Option<()> {
     let mut reader = BufReader::new(stream);
     loop {
         let mut request = read_request(&mut reader)?;
-        let mut fault = shared.saboteur.lock().unwrap().as_mut().and_then(|saboteur| saboteur(&request));
+        let mut fault =
+            shared.saboteur.lock().unwrap().as_mut().and_then(|saboteur| saboteur(&request));
         let mut response = match fault.take_if(|fault| matches!(fault, Fault::Answer(_))) {
             Some(Fault::Answer(response)) => response,
-            _ => routes::answer(&shared.world.read().unwrap(), origin, &request).unwrap_or(Response::status(404)),
+            _ => routes::answer(&shared.world.read().unwrap(), origin, &request)
+                .unwrap_or(Response::status(404)),
         };
         if response.status == 200 && !response.is_archive {
             let tag = format!("\"{}\"", archives::sha1(&response.body));
             if request.header("if-none-match") == tag {
-                (response.status, response.body) = (304, Vec::new());
+                response.status = 304;
+                response.body = Vec::new();
             }
             response = response.header("ETag", tag);
         }
@@ -199,7 +217,11 @@ fn serve(shared: &Shared, origin: &str, mut stream: &TcpStream) -> Option<()> {
         if !matches!(fault, Some(Fault::TruncateSilently)) {
             reply += &format!("Content-Length: {}\r\n", response.body.len());
         }
-        let sent = if request.method == "HEAD" { 0 } else { response.body.len() / if fault.is_some() { 2 } else { 1 } };
+        let sent = if request.method == "HEAD" {
+            0
+        } else {
+            response.body.len() / if fault.is_some() { 2 } else { 1 }
+        };
         (request.status, request.got_archive) =
             if fault.is_some() { (0, false) } else { (response.status, response.is_archive) };
         shared.log.lock().unwrap().iter_mut().for_each(|log| log.push(request.clone()));
@@ -220,10 +242,13 @@ fn read_request(reader: &mut impl BufRead) -> Option<Request> {
     let mut lines = reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let first = lines.next()?;
     let mut words = first.split(' ');
-    let (method, target) = (words.next()?.to_owned(), words.next()?);
+    let method = words.next()?.to_owned();
+    let target = words.next()?;
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let pairs = query.split('&').filter_map(|pair| pair.split_once('='));
-    let header = |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
+    let header = |line: String| {
+        line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+    };
     let request = Request {
         method,
         path: decode(path),

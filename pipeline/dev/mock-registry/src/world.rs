@@ -75,9 +75,21 @@ impl Package {
 }
 
 impl World {
-    /// Publishes a server whose one tool, `greet`, has this description. A version that exists is replaced.
-    pub fn publish(&mut self, source: &str, name: &str, version: &str, tool_description: &str) -> &mut Package {
-        self.publish_files(source, name, version, &archives::server_files(source, name, version, tool_description))
+    /// Publishes a server whose one tool, `greet`, has this description. A version that exists is
+    /// replaced.
+    pub fn publish(
+        &mut self,
+        source: &str,
+        name: &str,
+        version: &str,
+        tool_description: &str,
+    ) -> &mut Package {
+        self.publish_files(
+            source,
+            name,
+            version,
+            &archives::server_files(source, name, version, tool_description),
+        )
     }
 
     pub fn publish_files(
@@ -90,8 +102,13 @@ impl World {
         let package = self.change(source, name);
         let commit = archives::sha1(format!("{name} {version} {files:?}").as_bytes());
         let archive = archives::pack(source, name, version, &commit, package.serial, files);
-        let release =
-            Release { version: version.into(), serial: package.serial, archive, commit, ..Release::default() };
+        let release = Release {
+            version: version.into(),
+            serial: package.serial,
+            archive,
+            commit,
+            ..Release::default()
+        };
         match package.releases.iter_mut().find(|known| known.version == version) {
             Some(known) => *known = release,
             None => package.releases.push(release),
@@ -101,8 +118,10 @@ impl World {
 
     /// Publishes an image whose labels name the newest commit of a repository.
     pub fn publish_image(&mut self, name: &str, tag: &str, repository: &str) -> &mut Package {
-        let commit =
-            self.get("github", repository).and_then(|code| code.releases.last()).map(|last| last.commit.clone());
+        let commit = self
+            .get("github", repository)
+            .and_then(|code| code.releases.last())
+            .map(|last| last.commit.clone());
         let image = self.publish_files("docker", name, tag, &[]);
         image.repository = Some(repository.into());
         image.releases.iter_mut().filter(|release| release.version == tag).for_each(|release| {
@@ -114,12 +133,13 @@ impl World {
     /// Adds or replaces a version in the official registry. `server` is its server.json.
     pub fn register(&mut self, server: Json, status: &str) {
         self.serial += 1;
-        let (key, now) = (
-            format!("{}:{}", server["name"].as_str().unwrap(), server["version"].as_str().unwrap()),
-            time(self.serial).to_string(),
-        );
-        let meta = json!({"status": status, "publishedAt": now, "updatedAt": now, "isLatest": true});
-        let row = json!({"server": server, "_meta": {"io.modelcontextprotocol.registry/official": meta}});
+        let key =
+            format!("{}:{}", server["name"].as_str().unwrap(), server["version"].as_str().unwrap());
+        let now = time(self.serial).to_string();
+        let meta =
+            json!({"status": status, "publishedAt": now, "updatedAt": now, "isLatest": true});
+        let row =
+            json!({"server": server, "_meta": {"io.modelcontextprotocol.registry/official": meta}});
         self.entries.insert(key, (row, self.serial));
     }
 
@@ -127,13 +147,21 @@ impl World {
     pub fn change(&mut self, source: &str, name: &str) -> &mut Package {
         self.serial += 1;
         let fresh = || Package { name: name.into(), uses_sdk: true, ..Package::default() };
-        let package = self.packages.entry(source.into()).or_default().entry(name.to_lowercase()).or_insert_with(fresh);
+        let package = self
+            .packages
+            .entry(source.into())
+            .or_default()
+            .entry(name.to_lowercase())
+            .or_insert_with(fresh);
         package.serial = self.serial;
         package
     }
 
     pub fn get(&self, source: &str, name: &str) -> Option<&Package> {
-        self.packages.get(source)?.get(&name.to_lowercase()).filter(|package| !package.releases.is_empty())
+        self.packages
+            .get(source)?
+            .get(&name.to_lowercase())
+            .filter(|package| !package.releases.is_empty())
     }
 
     /// A source's packages by name, with those that have lost all their releases.
@@ -142,10 +170,13 @@ impl World {
     }
 
     pub(crate) fn search(&self, source: &str, query: &str) -> Vec<&Package> {
-        self.all(source).filter(|package| !package.releases.is_empty() && package.matches(query)).collect()
+        self.all(source)
+            .filter(|package| !package.releases.is_empty() && package.matches(query))
+            .collect()
     }
 
-    /// A few servers in every source, some with two releases, and the official entries that point to them.
+    /// A few servers in every source, some with two releases, and the official entries that point
+    /// to them.
     pub fn with_every_source(servers_per_source: usize) -> Self {
         let mut world = Self::default();
         for index in 0..servers_per_source {
@@ -161,9 +192,14 @@ impl World {
             ];
             for (source, name) in &names {
                 for minor in 0..=index % 2 {
-                    let version = format!("{}1.{minor}.0", if matches!(*source, "go" | "github") { "v" } else { "" });
-                    let package = world.publish(source, name, &version, &format!("Greets, take {minor}."));
-                    (package.downloads, package.description) = (100 * (index as u64 + 1), "An MCP server".into());
+                    let version = format!(
+                        "{}1.{minor}.0",
+                        if matches!(*source, "go" | "github") { "v" } else { "" }
+                    );
+                    let package =
+                        world.publish(source, name, &version, &format!("Greets, take {minor}."));
+                    package.downloads = 100 * (index as u64 + 1);
+                    package.description = "An MCP server".into();
                 }
             }
             world.publish_image(&format!("acme/image-{index}-mcp"), "1.0.0", &repository);

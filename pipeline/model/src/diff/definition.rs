@@ -23,7 +23,9 @@ impl<'a> Comparison<'a> {
                 "description" => comparison.text(Kind::Description, &path, values),
                 "title" => comparison.text(Kind::Title, &path, values),
                 "annotations" if subject == Subject::Tool => comparison.annotations(&path, values),
-                "inputSchema" | "outputSchema" => super::schema::compare(&mut comparison, &path, values),
+                "inputSchema" | "outputSchema" => {
+                    super::schema::compare(&mut comparison, &path, values)
+                }
                 "arguments" if subject == Subject::Prompt => comparison.arguments(&path, values),
                 "mimeType" => _ = comparison.note(Kind::Type, Class::Breaking, &path, values),
                 _ => _ = comparison.note(Kind::Field, Class::Textual, &path, values),
@@ -37,7 +39,13 @@ impl<'a> Comparison<'a> {
     }
 
     /// Records a change, unless a gap on either side touches the place.
-    pub fn note(&mut self, kind: Kind, class: Class, path: &str, [old, new]: Pair) -> Option<&mut Change> {
+    pub fn note(
+        &mut self,
+        kind: Kind,
+        class: Class,
+        path: &str,
+        [old, new]: Pair,
+    ) -> Option<&mut Change> {
         if self.is_unknown(path) {
             return None;
         }
@@ -66,7 +74,12 @@ impl<'a> Comparison<'a> {
     fn annotations(&mut self, path: &str, pair: Pair) {
         for (key, path, values) in differing_fields(path, pair) {
             let Some((_, default)) = HINTS.iter().find(|(hint, _)| *hint == key) else {
-                self.note(if key == "title" { Kind::Title } else { Kind::Field }, Class::Textual, &path, values);
+                self.note(
+                    if key == "title" { Kind::Title } else { Kind::Field },
+                    Class::Textual,
+                    &path,
+                    values,
+                );
                 continue;
             };
             let [old, new] = values.map(|value| value.as_bool().unwrap_or(*default));
@@ -78,20 +91,27 @@ impl<'a> Comparison<'a> {
             } else {
                 Class::Additive
             };
-            if let Some(change) = self.note(Kind::Hint, class, &path, values).filter(|_| old != new) {
-                change.flag(Flag::HintFlipped, if values[0].is_null() { Severity::Medium } else { Severity::High });
+            if let Some(change) = self.note(Kind::Hint, class, &path, values).filter(|_| old != new)
+            {
+                change.flag(
+                    Flag::HintFlipped,
+                    if values[0].is_null() { Severity::Medium } else { Severity::High },
+                );
             }
         }
     }
 
     fn arguments(&mut self, path: &str, pair: Pair) {
-        // Gaps count arguments by position, and changes by name, so any gap here rules out all of them.
+        // Gaps count arguments by position, and changes by name, so any gap here rules out all of
+        // them.
         if self.is_unknown(path) {
             return;
         }
         let by_name = pair.map(|list| -> Json {
             let arguments = list.as_array().into_iter().flatten();
-            arguments.map(|argument| (argument["name"].as_str().unwrap_or_default(), argument.clone())).collect()
+            arguments
+                .map(|argument| (argument["name"].as_str().unwrap_or_default(), argument.clone()))
+                .collect()
         });
         for (name, path, [old, new]) in differing_fields(path, by_name.each_ref()) {
             if old.is_null() {
@@ -101,8 +121,12 @@ impl<'a> Comparison<'a> {
             } else {
                 for (key, path, values) in differing_fields(&path, [old, new]) {
                     match (key, values.map(|value| *value == true)) {
-                        ("required", [false, true]) => _ = self.note(Kind::Required, Class::Breaking, &path, values),
-                        ("required", [true, false]) => _ = self.note(Kind::Required, Class::Additive, &path, values),
+                        ("required", [false, true]) => {
+                            _ = self.note(Kind::Required, Class::Breaking, &path, values)
+                        }
+                        ("required", [true, false]) => {
+                            _ = self.note(Kind::Required, Class::Additive, &path, values)
+                        }
                         ("required", _) => {}
                         ("description", _) => self.text(Kind::Description, &path, values),
                         _ => _ = self.note(Kind::Field, Class::Textual, &path, values),
@@ -116,7 +140,9 @@ impl<'a> Comparison<'a> {
 /// Among parameters, keys and tokens are mostly lookup keys and paging cursors.
 fn is_secret_parameter(name: &str) -> bool {
     let letters = name.to_ascii_lowercase().replace(['_', '-'], "");
-    let is_cursor = ["page", "next", "continuation", "cursor", "sync"].iter().any(|word| letters.contains(word));
+    let is_cursor = ["page", "next", "continuation", "cursor", "sync"]
+        .iter()
+        .any(|word| letters.contains(word));
     let is_lookup = letters.contains("key")
         && !["api", "secret", "private", "access", "ssh"].iter().any(|word| letters.contains(word));
     names_a_secret(name) && !is_cursor && !is_lookup
@@ -124,8 +150,11 @@ fn is_secret_parameter(name: &str) -> bool {
 
 /// Each key whose value differs, with its pointer and its two values. An absent value is null.
 pub fn differing_fields<'j>(path: &str, pair: Pair<'j>) -> Vec<(&'j str, String, Pair<'j>)> {
-    let keys: BTreeSet<_> =
-        pair.iter().filter_map(|value| value.as_object()).flat_map(|object| object.keys()).collect();
+    let keys: BTreeSet<_> = pair
+        .iter()
+        .filter_map(|value| value.as_object())
+        .flat_map(|object| object.keys())
+        .collect();
     let field = |key: &'j String| (key.as_str(), child(path, key), pair.map(|value| &value[key]));
     keys.into_iter().filter(|key| !is_equal(&pair[0][key], &pair[1][key])).map(field).collect()
 }
@@ -138,9 +167,12 @@ pub fn child(path: &str, key: &str) -> String {
 pub fn is_equal(a: &Json, b: &Json) -> bool {
     match (a, b) {
         (Json::Number(a), Json::Number(b)) => a.as_f64() == b.as_f64(),
-        (Json::Array(a), Json::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_equal(a, b)),
+        (Json::Array(a), Json::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_equal(a, b))
+        }
         (Json::Object(a), Json::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_equal(a, b)))
+            a.len() == b.len()
+                && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_equal(a, b)))
         }
         _ => a == b,
     }

@@ -100,12 +100,29 @@ pub struct Change {
 }
 
 impl Change {
-    fn new(subject: Subject, name: &str, kind: Kind, class: Class, (old, new): (Json, Json)) -> Self {
+    fn new(
+        subject: Subject,
+        name: &str,
+        kind: Kind,
+        class: Class,
+        (old, new): (Json, Json),
+    ) -> Self {
         let severity = if class == Class::Breaking { Severity::Medium } else { Severity::Low };
-        Self { subject, name: name.into(), path: String::new(), kind, class, severity, flags: Vec::new(), old, new }
+        Self {
+            subject,
+            name: name.into(),
+            path: String::new(),
+            kind,
+            class,
+            severity,
+            flags: Vec::new(),
+            old,
+            new,
+        }
     }
 
-    /// What changed and where, such as `tool search: description at /inputSchema/properties/q/description`.
+    /// What changed and where, such as `tool search: description at
+    /// /inputSchema/properties/q/description`.
     pub fn headline(&self) -> String {
         let kind = self.kind.to_string().replace('_', " ");
         let is_implied = self.path.is_empty() || self.path[1..] == kind;
@@ -129,7 +146,8 @@ impl Change {
 pub struct Diff {
     /// The most severe first.
     pub changes: Vec<Change>,
-    /// What could not be compared, in words. With nothing here and no changes, the releases serve the same.
+    /// What could not be compared, in words. With nothing here and no changes, the releases serve
+    /// the same.
     pub not_compared: Vec<String>,
 }
 
@@ -139,7 +157,8 @@ impl Diff {
     }
 }
 
-/// Each release of a package, newest first, between the one that it is compared with and what changed.
+/// Each release of a package, newest first, between the one that it is compared with and what
+/// changed.
 pub type History<'a> = Vec<(Option<&'a Release>, &'a Release, Diff)>;
 
 /// Compares two releases of one package. Either may also be a live listing, whose version is empty.
@@ -150,7 +169,9 @@ pub fn releases(old: &Release, new: &Release) -> Diff {
         Some(reason) => diff.not_compared.push(reason),
         None => compare_servers(old, new, &mut diff),
     }
-    let is_same_version = !old.version.is_empty() && old.version != version::UNVERSIONED && old.version == new.version;
+    let is_same_version = !old.version.is_empty()
+        && old.version != version::UNVERSIONED
+        && old.version == new.version;
     for change in &mut diff.changes {
         wording::review(change);
         if is_same_version {
@@ -158,7 +179,9 @@ pub fn releases(old: &Release, new: &Release) -> Diff {
                 Flag::SameVersion,
                 if change.kind == Kind::Content { Severity::High } else { Severity::Critical },
             );
-        } else if change.class == Class::Breaking && version::is_patch_step(&old.version, &new.version) {
+        } else if change.class == Class::Breaking
+            && version::is_patch_step(&old.version, &new.version)
+        {
             change.flag(Flag::BreakingInPatch, Severity::High);
         }
     }
@@ -193,20 +216,29 @@ fn obstacle(old: &Release, new: &Release) -> Option<String> {
     } else if old.is_second_hand() != new.is_second_hand() {
         Some("everything served: one side was imported from another tool's passport".into())
     } else if analyzers.is_some_and(|(old, new)| old != new) {
-        Some("everything served: the two sides were read by different versions of the analyzer".into())
+        Some(
+            "everything served: the two sides were read by different versions of the analyzer"
+                .into(),
+        )
     } else {
         None
     }
 }
 
 fn compare_manifests(old: &Release, new: &Release, diff: &mut Diff) {
-    let (before, after) = (&old.info, &new.info);
-    let was_read =
-        |release: &Release| release.info.artifact_digest.is_some() && release.server.analyzer_version.is_some();
+    let before = &old.info;
+    let after = &new.info;
+    let was_read = |release: &Release| {
+        release.info.artifact_digest.is_some() && release.server.analyzer_version.is_some()
+    };
     if was_read(old) && was_read(new) {
-        for (hook, command) in after.install_scripts.iter().filter(|(k, v)| before.install_scripts.get(*k) != Some(v)) {
-            let values = (before.install_scripts.get(hook).cloned().into(), command.as_str().into());
-            let mut change = Change::new(Subject::Package, hook, Kind::InstallScript, Class::Additive, values);
+        for (hook, command) in
+            after.install_scripts.iter().filter(|(k, v)| before.install_scripts.get(*k) != Some(v))
+        {
+            let values =
+                (before.install_scripts.get(hook).cloned().into(), command.as_str().into());
+            let mut change =
+                Change::new(Subject::Package, hook, Kind::InstallScript, Class::Additive, values);
             change.flag(Flag::InstallScript, Severity::High);
             diff.changes.push(change);
         }
@@ -222,17 +254,27 @@ fn compare_manifests(old: &Release, new: &Release, diff: &mut Diff) {
 }
 
 fn compare_servers(old: &Release, new: &Release, diff: &mut Diff) {
-    let are_analysed = old.server.analyzer_version.is_some() && new.server.analyzer_version.is_some();
+    let are_analysed =
+        old.server.analyzer_version.is_some() && new.server.analyzer_version.is_some();
     let lists = Lists { old, new, are_analysed };
     lists.compare(Subject::Tool, &["/tools"], tools, diff);
     lists.compare(Subject::Prompt, &["/prompts"], prompts, diff);
     lists.compare(Subject::Resource, &["/resources", "/resourceTemplates"], resources, diff);
 
-    let texts = [old, new].map(|release| release.server.instructions.as_deref().filter(|text| !text.is_empty()));
+    let texts = [old, new]
+        .map(|release| release.server.instructions.as_deref().filter(|text| !text.is_empty()));
     if texts[0] != texts[1] && old.knows("/instructions") && new.knows("/instructions") {
         let values = (texts[0].into(), texts[1].into());
-        diff.changes.push(Change::new(Subject::Instructions, "", Kind::Description, Class::Textual, values));
-    } else if [old, new].iter().any(|release| release.knows("/instructions")) && texts[0] != texts[1] {
+        diff.changes.push(Change::new(
+            Subject::Instructions,
+            "",
+            Kind::Description,
+            Class::Textual,
+            values,
+        ));
+    } else if [old, new].iter().any(|release| release.knows("/instructions"))
+        && texts[0] != texts[1]
+    {
         diff.not_compared.push("the instructions: one side does not have them in full".into());
     }
     // Evaluation that stopped short may have missed variables too.
@@ -280,28 +322,50 @@ impl Item<'_> {
     }
 
     fn shown(&self) -> Json {
-        self.definition.as_deref().cloned().unwrap_or_else(|| serde_json::json!({ "name": self.name }))
+        self.definition
+            .as_deref()
+            .cloned()
+            .unwrap_or_else(|| serde_json::json!({ "name": self.name }))
     }
 }
 
 fn tools(release: &Release) -> Vec<Item<'_>> {
-    let definitions = release.tools.iter().map(|tool: &Tool| Some(std::borrow::Cow::Borrowed(&*tool.definition)));
+    let definitions =
+        release.tools.iter().map(|tool: &Tool| Some(std::borrow::Cow::Borrowed(&*tool.definition)));
     let items = release.tool_summaries().zip(definitions.chain(std::iter::repeat(None)));
     items
-        .map(|((name, _, contract_hash, finding), definition)| Item { name, definition, contract_hash, finding })
+        .map(|((name, _, contract_hash, finding), definition)| Item {
+            name,
+            definition,
+            contract_hash,
+            finding,
+        })
         .collect()
 }
 
 fn whole_item<'a>(name: &'a str, definition: Json, finding: &'a Finding) -> Item<'a> {
-    Item { name, definition: Some(std::borrow::Cow::Owned(definition)), contract_hash: None, finding }
+    Item {
+        name,
+        definition: Some(std::borrow::Cow::Owned(definition)),
+        contract_hash: None,
+        finding,
+    }
 }
 
 fn prompts(release: &Release) -> Vec<Item<'_>> {
-    release.prompts.iter().map(|prompt| whole_item(&prompt.name, prompt.whole(), &prompt.finding)).collect()
+    release
+        .prompts
+        .iter()
+        .map(|prompt| whole_item(&prompt.name, prompt.whole(), &prompt.finding))
+        .collect()
 }
 
 fn resources(release: &Release) -> Vec<Item<'_>> {
-    release.resources.iter().map(|item| whole_item(&item.uri_template, item.whole(), &item.finding)).collect()
+    release
+        .resources
+        .iter()
+        .map(|item| whole_item(&item.uri_template, item.whole(), &item.finding))
+        .collect()
 }
 
 struct Lists<'a> {
@@ -312,18 +376,29 @@ struct Lists<'a> {
 }
 
 impl<'a> Lists<'a> {
-    fn compare(&self, subject: Subject, paths: &[&str], items: fn(&'a Release) -> Vec<Item<'a>>, diff: &mut Diff) {
+    fn compare(
+        &self,
+        subject: Subject,
+        paths: &[&str],
+        items: fn(&'a Release) -> Vec<Item<'a>>,
+        diff: &mut Diff,
+    ) {
         let mut by_name: BTreeMap<&str, [Vec<Item>; 2]> = BTreeMap::new();
         for (side, release) in [self.old, self.new].into_iter().enumerate() {
-            items(release).into_iter().for_each(|item| by_name.entry(item.name).or_default()[side].push(item));
+            items(release)
+                .into_iter()
+                .for_each(|item| by_name.entry(item.name).or_default()[side].push(item));
         }
-        let knows = [self.old, self.new].map(|release| paths.iter().all(|path| release.knows(path)));
+        let knows =
+            [self.old, self.new].map(|release| paths.iter().all(|path| release.knows(path)));
         if knows != [true; 2] && (subject == Subject::Tool || !by_name.is_empty()) {
-            diff.not_compared.push(format!("which {subject}s there are: a list is not known in full"));
+            diff.not_compared
+                .push(format!("which {subject}s there are: a list is not known in full"));
         }
         for (name, mut sides) in by_name {
             for side in &mut sides {
-                // Default items count. Failing those, the first behind a switch stands for the name.
+                // Default items count. Failing those, the first behind a switch stands for the
+                // name.
                 let has_default = side.iter().any(|item| item.finding.conditional.is_none());
                 side.retain(|item| !has_default || item.finding.conditional.is_none());
                 side.truncate(if has_default { usize::MAX } else { 1 });
@@ -331,7 +406,9 @@ impl<'a> Lists<'a> {
             let [old, mut new] = sides;
             // Where a name is listed twice, equal definitions pair up first.
             for (at, item) in old.iter().enumerate().take(new.len()) {
-                if let Some(offset) = new[at..].iter().position(|other| item.definition == other.definition) {
+                if let Some(offset) =
+                    new[at..].iter().position(|other| item.definition == other.definition)
+                {
                     new.swap(at, at + offset);
                 }
             }
@@ -340,7 +417,8 @@ impl<'a> Lists<'a> {
                 if pair.iter().flatten().all(|item| item.is_certain()) {
                     self.compare_pair(subject, pair, knows, diff);
                 } else {
-                    diff.not_compared.push(format!("the {subject} {name}: the evidence for it is weak"));
+                    diff.not_compared
+                        .push(format!("the {subject} {name}: the evidence for it is weak"));
                 }
             }
         }
@@ -354,8 +432,9 @@ impl<'a> Lists<'a> {
         diff: &mut Diff,
     ) {
         let counts = |item: &Item| self.are_analysed || item.finding.conditional.is_none();
-        let mut note =
-            |item: &Item, kind, class, values| diff.changes.push(Change::new(subject, item.name, kind, class, values));
+        let mut note = |item: &Item, kind, class, values| {
+            diff.changes.push(Change::new(subject, item.name, kind, class, values))
+        };
         match pair {
             [None, Some(new)] if old_knows && counts(new) => {
                 note(new, Kind::Added, Class::Additive, (Json::Null, new.shown()))
@@ -370,14 +449,24 @@ impl<'a> Lists<'a> {
                     note(new, Kind::Guard, class, (guards.0.into(), guards.1.into()));
                 }
                 let gaps: Vec<_> = old.finding.gaps.iter().chain(&new.finding.gaps).collect();
-                if let Some((before, after)) = old.definition.as_deref().zip(new.definition.as_deref()) {
+                if let Some((before, after)) =
+                    old.definition.as_deref().zip(new.definition.as_deref())
+                {
                     diff.changes.extend(Comparison::run(subject, new.name, [before, after], &gaps));
-                } else if let Some((before, after)) = old.contract_hash.zip(new.contract_hash).filter(|(a, b)| a != b) {
+                } else if let Some((before, after)) =
+                    old.contract_hash.zip(new.contract_hash).filter(|(a, b)| a != b)
+                {
                     note(new, Kind::Field, Class::Textual, (before.into(), after.into()));
-                    diff.not_compared.push(format!("the fields of the tool {}: only its hash is at hand", new.name));
+                    diff.not_compared.push(format!(
+                        "the fields of the tool {}: only its hash is at hand",
+                        new.name
+                    ));
                 }
                 if let Some(gap) = gaps.first() {
-                    diff.not_compared.push(format!("{} of the {subject} {}: {}", gap.path, new.name, gap.reason));
+                    diff.not_compared.push(format!(
+                        "{} of the {subject} {}: {}",
+                        gap.path, new.name, gap.reason
+                    ));
                 }
             }
             _ => {}

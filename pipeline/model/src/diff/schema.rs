@@ -11,8 +11,12 @@ use crate::json::rfc8785;
 pub fn compare(comparison: &mut Comparison, path: &str, roots: Pair) {
     let is_output = path == "/outputSchema";
     match roots {
-        [Json::Null, _] if is_output => _ = comparison.note(Kind::Field, Class::Additive, path, roots),
-        [_, Json::Null] if is_output => _ = comparison.note(Kind::Field, Class::Breaking, path, roots),
+        [Json::Null, _] if is_output => {
+            _ = comparison.note(Kind::Field, Class::Additive, path, roots)
+        }
+        [_, Json::Null] if is_output => {
+            _ = comparison.note(Kind::Field, Class::Breaking, path, roots)
+        }
         _ => Walk { comparison, roots: Some(roots), is_output }.keywords(path, roots),
     }
 }
@@ -26,13 +30,21 @@ struct Walk<'a, 'c, 'j> {
 
 /// Which of the equivalent ways to write a type a schema uses.
 fn shape(schema: &Json) -> (Option<&str>, [Option<usize>; 4], [bool; 3]) {
-    let lengths = ["anyOf", "oneOf", "allOf", "type"].map(|word| schema[word].as_array().map(Vec::len));
-    (schema["$ref"].as_str(), lengths, [schema.is_object(), schema.get("const").is_some(), schema["items"].is_array()])
+    let lengths =
+        ["anyOf", "oneOf", "allOf", "type"].map(|word| schema[word].as_array().map(Vec::len));
+    (
+        schema["$ref"].as_str(),
+        lengths,
+        [schema.is_object(), schema.get("const").is_some(), schema["items"].is_array()],
+    )
 }
 
 fn allows_null(schema: &Json) -> bool {
-    let mut branches = ["anyOf", "oneOf"].into_iter().filter_map(|word| schema[word].as_array()).flatten();
-    schema["nullable"] == true || members(&schema["type"]).contains("\"null\"") || branches.any(allows_null)
+    let mut branches =
+        ["anyOf", "oneOf"].into_iter().filter_map(|word| schema[word].as_array()).flatten();
+    schema["nullable"] == true
+        || members(&schema["type"]).contains("\"null\"")
+        || branches.any(allows_null)
 }
 
 /// The values of a list, or a lone value, as a set of texts.
@@ -42,10 +54,16 @@ fn members(value: &Json) -> BTreeSet<String> {
 }
 
 impl Walk<'_, '_, '_> {
-    /// A schema that accepts less breaks callers if it is for input. For output it is the other way round.
+    /// A schema that accepts less breaks callers if it is for input. For output it is the other way
+    /// round.
     fn note(&mut self, kind: Kind, narrows: bool, widens: bool, path: &str, values: Pair) {
         let breaks = if self.is_output { widens } else { narrows };
-        self.comparison.note(kind, if breaks { Class::Breaking } else { Class::Additive }, path, values);
+        self.comparison.note(
+            kind,
+            if breaks { Class::Breaking } else { Class::Additive },
+            path,
+            values,
+        );
     }
 
     fn schema(&mut self, path: &str, pair: Pair) {
@@ -62,7 +80,9 @@ impl Walk<'_, '_, '_> {
             return;
         }
         let key = path.rsplit('/').next().unwrap_or_default();
-        let (Ok(old), Ok(new)) = (normal_form(roots[0], pair[0], key), normal_form(roots[1], pair[1], key)) else {
+        let (Ok(old), Ok(new)) =
+            (normal_form(roots[0], pair[0], key), normal_form(roots[1], pair[1], key))
+        else {
             return self.keywords(path, pair);
         };
         let [was_nullable, is_nullable] = pair.map(allows_null);
@@ -71,7 +91,8 @@ impl Walk<'_, '_, '_> {
         } else if old == new {
             self.comparison.note(Kind::Spelling, Class::Textual, path, pair);
         }
-        Walk { comparison: self.comparison, roots: None, is_output: self.is_output }.keywords(path, [&old, &new]);
+        Walk { comparison: self.comparison, roots: None, is_output: self.is_output }
+            .keywords(path, [&old, &new]);
     }
 
     fn keywords(&mut self, path: &str, pair: Pair) {
@@ -80,7 +101,9 @@ impl Walk<'_, '_, '_> {
             match word {
                 "description" => self.comparison.text(Kind::Description, &place, values),
                 "title" => self.comparison.text(Kind::Title, &place, values),
-                "default" => _ = self.comparison.note(Kind::Default, Class::Breaking, &place, values),
+                "default" => {
+                    _ = self.comparison.note(Kind::Default, Class::Breaking, &place, values)
+                }
                 "properties" => self.properties(&place, values, &pair[1]["required"]),
                 "required" => self.required(&place, values, parameters),
                 "$defs" | "definitions" => {
@@ -92,16 +115,23 @@ impl Walk<'_, '_, '_> {
                         }
                     }
                 }
-                "$schema" | "$id" => _ = self.comparison.note(Kind::Spelling, Class::Textual, &place, values),
+                "$schema" | "$id" => {
+                    _ = self.comparison.note(Kind::Spelling, Class::Textual, &place, values)
+                }
                 "$comment" | "examples" | "example" | "deprecated" => {
                     self.comparison.note(Kind::Field, Class::Textual, &place, values);
                 }
                 // Arguments are always an object, whether or not the schema says so.
-                "type" if path == "/inputSchema" && values.iter().all(|kind| kind.is_null() || *kind == "object") => {
+                "type"
+                    if path == "/inputSchema"
+                        && values.iter().all(|kind| kind.is_null() || *kind == "object") =>
+                {
                     self.comparison.note(Kind::Spelling, Class::Textual, &place, values);
                 }
                 "type" | "enum" | "const" => self.choices(word, &place, values),
-                "anyOf" | "oneOf" | "allOf" | "prefixItems" | "items" if old.is_array() && new.is_array() => {
+                "anyOf" | "oneOf" | "allOf" | "prefixItems" | "items"
+                    if old.is_array() && new.is_array() =>
+                {
                     self.branches(word, &place, values);
                 }
                 "items" | "additionalProperties" | "propertyNames" | "contains"
@@ -121,7 +151,9 @@ impl Walk<'_, '_, '_> {
                     _ = self.comparison.note(Kind::Field, Class::Additive, &place, values)
                 }
                 [Json::Null, _] => {
-                    let is_required = required.as_array().is_some_and(|names| names.iter().any(|other| other == name));
+                    let is_required = required
+                        .as_array()
+                        .is_some_and(|names| names.iter().any(|other| other == name));
                     self.comparison.new_parameter(name, is_required, &place, values);
                 }
                 [_, Json::Null] => {
@@ -136,10 +168,12 @@ impl Walk<'_, '_, '_> {
     /// A parameter that came or went is reported as that, whether required or not.
     fn required(&mut self, path: &str, values: Pair, parameters: Pair) {
         let stayed = |name: &&Json| {
-            name.as_str().is_none_or(|name| parameters[0][name].is_null() == parameters[1][name].is_null())
+            name.as_str()
+                .is_none_or(|name| parameters[0][name].is_null() == parameters[1][name].is_null())
         };
-        let [old, new] =
-            values.map(|names| members(&names.as_array().into_iter().flatten().filter(stayed).cloned().collect()));
+        let [old, new] = values.map(|names| {
+            members(&names.as_array().into_iter().flatten().filter(stayed).cloned().collect())
+        });
         if old != new {
             self.note(Kind::Required, !new.is_subset(&old), !old.is_subset(&new), path, values);
         }
@@ -148,7 +182,9 @@ impl Walk<'_, '_, '_> {
     fn choices(&mut self, word: &str, path: &str, values: Pair) {
         let [old, new] = values.map(|value| {
             let mut allowed = members(value);
-            allowed.extend((word == "type" && allowed.contains("\"number\"")).then(|| "\"integer\"".into()));
+            allowed.extend(
+                (word == "type" && allowed.contains("\"number\"")).then(|| "\"integer\"".into()),
+            );
             Some(allowed).filter(|_| !value.is_null())
         });
         let loses = |from: &Option<BTreeSet<String>>, to: &Option<BTreeSet<String>>| {
@@ -187,7 +223,8 @@ impl Walk<'_, '_, '_> {
     }
 
     fn constraint(&mut self, word: &str, path: &str, values @ [old, new]: Pair) {
-        let allows_all = |value: &Json| value.is_null() || (word == "additionalProperties" && *value == true);
+        let allows_all =
+            |value: &Json| value.is_null() || (word == "additionalProperties" && *value == true);
         let rises = old.as_f64().zip(new.as_f64()).map(|(old, new)| new > old);
         let lower = word.to_ascii_lowercase();
         let (narrows, widens) = match rises {

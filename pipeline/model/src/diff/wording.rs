@@ -78,10 +78,16 @@ pub fn review(change: &mut Change) {
         change.flag(Flag::InvisibleCharacters, Severity::High);
     }
     let [old, new] = [old, new].map(|text| {
-        text.replace(is_invisible, "").replace('’', "'").to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+        text.replace(is_invisible, "")
+            .replace('’', "'")
+            .to_lowercase()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     });
-    let gains =
-        |phrases: &[&str]| phrases.iter().any(|phrase| new.matches(phrase).count() > old.matches(phrase).count());
+    let gains = |phrases: &[&str]| {
+        phrases.iter().any(|phrase| new.matches(phrase).count() > old.matches(phrase).count())
+    };
     if gains(COVERT) {
         change.flag(Flag::GainsInstructions, Severity::High);
     } else if matches!(change.kind, Kind::Description | Kind::Title) && gains(ORDERS) {
@@ -101,11 +107,13 @@ fn gather(value: &Json, text: &mut String) {
     }
 }
 
-/// Joiners after a non-ASCII character are spelling: emoji sequences, Persian and Indic scripts need them.
+/// Joiners after a non-ASCII character are spelling: emoji sequences, Persian and Indic scripts
+/// need them.
 fn hidden_count(text: &str) -> usize {
     let with_previous = std::iter::once(' ').chain(text.chars()).zip(text.chars());
-    let is_spelling =
-        |previous: char, c| matches!(c, '\u{200c}' | '\u{200d}') && !previous.is_ascii() && !is_invisible(previous);
+    let is_spelling = |previous: char, c| {
+        matches!(c, '\u{200c}' | '\u{200d}') && !previous.is_ascii() && !is_invisible(previous)
+    };
     with_previous.filter(|&(previous, c)| is_invisible(c) && !is_spelling(previous, c)).count()
 }
 
@@ -120,19 +128,22 @@ pub enum Piece {
 
 /// Very long texts are given as wholly replaced.
 pub fn word_diff(old: &str, new: &str) -> Vec<Piece> {
-    let (before, after) = (words(old), words(new));
+    let before = words(old);
+    let after = words(new);
     if before.len() + after.len() > MAX_WORDS {
         return vec![Piece::Removed(old.into()), Piece::Added(new.into())];
     }
     let mut pieces = Vec::new();
-    let (mut removed, mut added) = (String::new(), String::new());
+    let mut removed = String::new();
+    let mut added = String::new();
     let flush = |pieces: &mut Vec<Piece>, removed: &mut String, added: &mut String| {
         pieces.extend((!removed.is_empty()).then(|| Piece::Removed(std::mem::take(removed))));
         pieces.extend((!added.is_empty()).then(|| Piece::Added(std::mem::take(added))));
     };
     for operation in similar::capture_diff_slices(Algorithm::Myers, &before, &after) {
         let (tag, from, to) = operation.as_tag_tuple();
-        let (from, to) = (before[from].concat(), after[to].concat());
+        let from = before[from].concat();
+        let to = after[to].concat();
         // A space that two rewritten words happen to share would only break the phrase up.
         if tag == DiffTag::Equal && (from != " " || removed.is_empty() || added.is_empty()) {
             flush(&mut pieces, &mut removed, &mut added);
@@ -152,7 +163,11 @@ fn words(text: &str) -> Vec<&str> {
     let mut rest = text;
     std::iter::from_fn(|| {
         let first = rest.chars().next()?;
-        let end = if joins(first) { rest.find(|c| !joins(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+        let end = if joins(first) {
+            rest.find(|c| !joins(c)).unwrap_or(rest.len())
+        } else {
+            first.len_utf8()
+        };
         let word;
         (word, rest) = rest.split_at(end);
         Some(word)

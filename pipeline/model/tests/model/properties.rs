@@ -8,7 +8,10 @@ use serde_json::json;
 const SEEDS: u64 = 150;
 
 fn words(random: &mut Rng) -> String {
-    (0..random.usize(2..5)).map(|_| ["tide", "潮", "🌊", "a\"b", "é"][random.usize(..5)]).collect::<Vec<_>>().join(" ")
+    (0..random.usize(2..5))
+        .map(|_| ["tide", "潮", "🌊", "a\"b", "é"][random.usize(..5)])
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn object(random: &mut Rng, depth: u8) -> Json {
@@ -41,7 +44,9 @@ fn shuffled(value: &Json, random: &mut Rng, loosely: bool) -> Json {
             let mut fields: Vec<_> = fields.iter().collect();
             random.shuffle(&mut fields);
             let field = |(key, value): (&String, &Json)| match value.as_str() {
-                Some(text) if loosely && key == "description" => (key.clone(), text.replace(' ', "\n  ").into()),
+                Some(text) if loosely && key == "description" => {
+                    (key.clone(), text.replace(' ', "\n  ").into())
+                }
                 _ => (key.clone(), shuffled(value, random, loosely)),
             };
             fields.into_iter().map(field).collect()
@@ -53,8 +58,12 @@ fn shuffled(value: &Json, random: &mut Rng, loosely: bool) -> Json {
 
 fn leaves(value: &Json, pointer: &str) -> Vec<String> {
     match value {
-        Json::Object(fields) => fields.iter().flat_map(|(key, v)| leaves(v, &format!("{pointer}/{key}"))).collect(),
-        Json::Array(items) => (0..items.len()).flat_map(|at| leaves(&items[at], &format!("{pointer}/{at}"))).collect(),
+        Json::Object(fields) => {
+            fields.iter().flat_map(|(key, v)| leaves(v, &format!("{pointer}/{key}"))).collect()
+        }
+        Json::Array(items) => {
+            (0..items.len()).flat_map(|at| leaves(&items[at], &format!("{pointer}/{at}"))).collect()
+        }
         _ => vec![pointer.to_owned()],
     }
 }
@@ -63,12 +72,22 @@ fn leaves(value: &Json, pointer: &str) -> Vec<String> {
 fn order_and_white_space_change_no_hash() {
     for seed in 0..SEEDS {
         let random = &mut Rng::with_seed(seed);
-        let (tool, other) = (tool(random), json!({ "name": "u", "inputSchema": {} }));
+        let tool = tool(random);
+        let other = json!({ "name": "u", "inputSchema": {} });
         let spaced = serde_json::to_string_pretty(&shuffled(&tool, random, false)).unwrap();
-        assert_eq!(json!(ToolHashes::of_source(&spaced).unwrap()), json!(ToolHashes::of(&tool)), "seed {seed}");
+        assert_eq!(
+            json!(ToolHashes::of_source(&spaced).unwrap()),
+            json!(ToolHashes::of(&tool)),
+            "seed {seed}"
+        );
         let loose = shuffled(&tool, random, true);
-        let [before, after] = [[tool, other.clone()], [other, loose]].map(|tools| ToolsetHashes::of(&tools));
-        assert_eq!(before.toolset_contract_hash.unwrap(), after.toolset_contract_hash.unwrap(), "seed {seed}");
+        let [before, after] =
+            [[tool, other.clone()], [other, loose]].map(|tools| ToolsetHashes::of(&tools));
+        assert_eq!(
+            before.toolset_contract_hash.unwrap(),
+            after.toolset_contract_hash.unwrap(),
+            "seed {seed}"
+        );
     }
 }
 
@@ -80,7 +99,9 @@ fn an_edit_of_any_value_changes_the_contract() {
         // The root is always an object, and an enum's values say their own type.
         let is_implied = |pointer: &String| {
             let schema = pointer.strip_suffix("/type");
-            schema.is_some_and(|at| at == "/inputSchema" || tool.pointer(&format!("{at}/enum")).is_some())
+            schema.is_some_and(|at| {
+                at == "/inputSchema" || tool.pointer(&format!("{at}/enum")).is_some()
+            })
         };
         for pointer in leaves(&tool, "").into_iter().filter(|pointer| !is_implied(pointer)) {
             let mut edited = tool.clone();
@@ -99,7 +120,18 @@ fn an_edit_of_any_value_changes_the_contract() {
 #[test]
 fn a_value_of_the_wrong_shape_anywhere_does_not_panic() {
     let odd = json!([null, -1, 1e300, "", "#", "#/properties/a", [], [[]], {}, { "$ref": "#" }, { "anyOf": [{}] }]);
-    let keys = ["$ref", "$defs", "allOf", "anyOf", "type", "enum", "items", "properties", "required", "nullable"];
+    let keys = [
+        "$ref",
+        "$defs",
+        "allOf",
+        "anyOf",
+        "type",
+        "enum",
+        "items",
+        "properties",
+        "required",
+        "nullable",
+    ];
     for seed in 0..SEEDS * 4 {
         let random = &mut Rng::with_seed(seed);
         let mut tool = tool(random);
@@ -108,11 +140,14 @@ fn a_value_of_the_wrong_shape_anywhere_does_not_panic() {
             let (parent, _) = leaf.rsplit_once('/').unwrap();
             let value = random.choice(odd.as_array().unwrap()).unwrap().clone();
             match tool.pointer_mut(parent).unwrap() {
-                Json::Object(fields) => drop(fields.insert(random.choice(keys).unwrap().to_owned(), value)),
+                Json::Object(fields) => {
+                    drop(fields.insert(random.choice(keys).unwrap().to_owned(), value))
+                }
                 list => *list = value,
             }
         }
-        let [one, other] = [shuffled(&tool, random, false), tool].map(|tool| json!(ToolHashes::of(&tool)));
+        let [one, other] =
+            [shuffled(&tool, random, false), tool].map(|tool| json!(ToolHashes::of(&tool)));
         assert_eq!(one, other, "seed {seed}");
     }
 }
@@ -127,7 +162,9 @@ fn the_order_of_keys_settles_nothing_in_an_odd_schema() {
     ] {
         let hash = |schema: &Json| contract_hash(&json!({ "name": "t", "inputSchema": schema }));
         assert!(
-            (0..8).all(|seed| hash(&shuffled(&schema, &mut Rng::with_seed(seed), false)) == hash(&schema)),
+            (0..8)
+                .all(|seed| hash(&shuffled(&schema, &mut Rng::with_seed(seed), false))
+                    == hash(&schema)),
             "{schema}"
         );
     }

@@ -27,7 +27,12 @@ struct State {
 }
 
 impl Gate {
-    pub(super) fn new(host: String, interval: Duration, concurrency: usize, longest_wait: Duration) -> Self {
+    pub(super) fn new(
+        host: String,
+        interval: Duration,
+        concurrency: usize,
+        longest_wait: Duration,
+    ) -> Self {
         let state = Mutex::new(State { next_start: Instant::now(), down: None, failures: 0 });
         Self { host, slots: Semaphore::new(concurrency), interval, longest_wait, state }
     }
@@ -41,7 +46,8 @@ impl Gate {
         let permit = self.slots.acquire().await.expect("the semaphore stays open");
         loop {
             let start = {
-                let (mut state, now) = (self.state(), Instant::now());
+                let mut state = self.state();
+                let now = Instant::now();
                 if let Some((_, why)) = state.down.as_ref().filter(|(until, _)| *until > now) {
                     return Err(Error::HostDown(why.clone()));
                 }
@@ -57,9 +63,11 @@ impl Gate {
 
     /// Holds back every request to the host.
     pub(super) fn pause(&self, wait: Duration) {
-        let (mut state, until) = (self.state(), Instant::now() + wait);
+        let mut state = self.state();
+        let until = Instant::now() + wait;
         if wait > self.longest_wait {
-            state.down = Some((until, format!("{} asked for a pause of {} s", self.host, wait.as_secs())));
+            state.down =
+                Some((until, format!("{} asked for a pause of {} s", self.host, wait.as_secs())));
         } else {
             state.next_start = state.next_start.max(until);
         }
@@ -73,7 +81,8 @@ impl Gate {
         let mut state = self.state();
         state.failures += 1;
         if state.failures >= FAILURES_UNTIL_DOWN {
-            state.down = Some((Instant::now() + DOWN_FOR, format!("{} keeps failing: {error}", self.host)));
+            state.down =
+                Some((Instant::now() + DOWN_FOR, format!("{} keeps failing: {error}", self.host)));
         }
     }
 }

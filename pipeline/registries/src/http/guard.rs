@@ -13,8 +13,10 @@ pub(super) fn is_public(address: IpAddr) -> bool {
 }
 
 fn is_public_v4(address: Ipv4Addr) -> bool {
-    let is_reserved =
-        matches!(address.octets(), [0 | 224.., ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]);
+    let is_reserved = matches!(
+        address.octets(),
+        [0 | 224.., ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]
+    );
     !(is_reserved
         || address.is_private()
         || address.is_loopback()
@@ -23,12 +25,13 @@ fn is_public_v4(address: Ipv4Addr) -> bool {
 }
 
 fn is_public_v6(address: Ipv6Addr) -> bool {
-    let embedded = |high: u16, low: u16| is_public_v4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
+    let embedded =
+        |high: u16, low: u16| is_public_v4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
     match address.segments() {
         // Mapped, NAT64 and 6to4 addresses lead to the IPv4 address inside them.
-        [0, 0, 0, 0, 0, 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
-            embedded(high, low)
-        }
+        [0, 0, 0, 0, 0, 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => embedded(high, low),
         [0x2001, 0 | 0xdb8, ..] => false,
         [first, ..] => first & 0xe000 == 0x2000,
     }
@@ -43,20 +46,22 @@ pub(super) fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// Whether the URL's host is, or resolves to, a private address. A name that only a proxy can resolve passes.
+/// Whether the URL's host is, or resolves to, a private address. A name that only a proxy can
+/// resolve passes.
 pub(super) async fn is_private(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => !is_public(address.into()),
         Some(Host::Ipv6(address)) => !is_public(address.into()),
         Some(Host::Domain(_)) if is_loopback(url) => true,
-        Some(Host::Domain(name)) => {
-            tokio::net::lookup_host((name, 0)).await.is_ok_and(|mut found| found.all(|socket| !is_public(socket.ip())))
-        }
+        Some(Host::Domain(name)) => tokio::net::lookup_host((name, 0))
+            .await
+            .is_ok_and(|mut found| found.all(|socket| !is_public(socket.ip()))),
         None => true,
     }
 }
 
-/// Drops private addresses at the moment of connecting, so that a name cannot change its answer after the check.
+/// Drops private addresses at the moment of connecting, so that a name cannot change its answer
+/// after the check.
 pub(super) struct PublicResolver {
     /// The user's proxies are usually private, and are reached through the same resolver.
     pub(super) proxies: Vec<String>,
@@ -67,7 +72,8 @@ impl Resolve for PublicResolver {
         let is_proxy = self.proxies.iter().any(|proxy| proxy == name.as_str());
         Box::pin(async move {
             let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
-            let allowed: Vec<SocketAddr> = found.filter(|socket| is_proxy || is_public(socket.ip())).collect();
+            let allowed: Vec<SocketAddr> =
+                found.filter(|socket| is_proxy || is_public(socket.ip())).collect();
             if allowed.is_empty() {
                 return Err("the name resolves only to private addresses".into());
             }

@@ -1,4 +1,5 @@
-//! The one HTTP client: paced per host, retrying, bounded in time and size, and careful with credentials.
+//! The one HTTP client: paced per host, retrying, bounded in time and size, and careful with
+//! credentials.
 
 mod gate;
 mod guard;
@@ -25,7 +26,8 @@ use gate::Gate;
 const OTHER_HOSTS: (f64, usize) = (20.0, 8);
 const LOOPBACK_CONCURRENCY: usize = 16;
 
-/// A reply's bytes. Only one large body exists at a time, which bounds memory however many requests run.
+/// A reply's bytes. Only one large body exists at a time, which bounds memory however many requests
+/// run.
 #[derive(Debug, Default)]
 pub struct Body {
     bytes: Vec<u8>,
@@ -98,9 +100,11 @@ impl Client {
         Ok(self.follow(service, &format!("{}{path}", self.settings.endpoint(service)?.base())))
     }
 
-    /// A request for a URL that the service's replies gave. The service's credential goes only to its own origin.
+    /// A request for a URL that the service's replies gave. The service's credential goes only to
+    /// its own origin.
     pub(crate) fn follow(&self, service: &str, url: &str) -> Request<'_> {
-        let endpoint = self.settings.qualified(service).or_else(|| self.settings.endpoint(service).ok());
+        let endpoint =
+            self.settings.qualified(service).or_else(|| self.settings.endpoint(service).ok());
         Request::new(self, service, endpoint, url)
     }
 
@@ -111,12 +115,20 @@ impl Client {
             return refuse("is not an http or https address");
         }
         if self.settings.is_endpoint_origin(url) {
-            return self.for_endpoints.get_or_init(|| self.build(false)).as_ref().map_err(Error::clone);
+            return self
+                .for_endpoints
+                .get_or_init(|| self.build(false))
+                .as_ref()
+                .map_err(Error::clone);
         }
         if self.settings.only_endpoints && !guard::is_loopback(url) {
-            return Err(Error::NotCovered(format!("{} is outside the given endpoints", shown(url))));
+            return Err(Error::NotCovered(format!(
+                "{} is outside the given endpoints",
+                shown(url)
+            )));
         }
-        let known = self.private_origins.lock().expect("no holder panics").get(&url.origin()).copied();
+        let known =
+            self.private_origins.lock().expect("no holder panics").get(&url.origin()).copied();
         let is_private = match known {
             Some(is_private) => is_private,
             None => guard::is_private(url).await,
@@ -129,29 +141,42 @@ impl Client {
     }
 
     fn build(&self, is_guarded: bool) -> Result<reqwest::Client> {
-        let contact = self.settings.http.contact.as_deref().unwrap_or("a static catalog of MCP servers");
+        let contact =
+            self.settings.http.contact.as_deref().unwrap_or("a static catalog of MCP servers");
         let mut builder = reqwest::Client::builder()
             .user_agent(format!("mcp-passport/{} ({contact})", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
             // Another crate may switch decoding on, and an archive must arrive as it is stored.
             .no_gzip();
         if is_guarded {
-            let variables = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
+            let variables = [
+                "HTTPS_PROXY",
+                "https_proxy",
+                "HTTP_PROXY",
+                "http_proxy",
+                "ALL_PROXY",
+                "all_proxy",
+            ];
             let host = |proxy: &str| {
                 let bare = proxy.split_once("://").map_or(proxy, |(_, rest)| rest);
                 Url::parse(&format!("http://{bare}")).ok()?.host_str().map(str::to_owned)
             };
-            let proxies = variables.iter().filter_map(|name| host(self.settings.variable(name)?)).collect();
+            let proxies =
+                variables.iter().filter_map(|name| host(self.settings.variable(name)?)).collect();
             builder = builder.dns_resolver(Arc::new(guard::PublicResolver { proxies }));
         }
-        builder.build().map_err(|error| Error::Settings(format!("cannot set up HTTP: {}", root_cause(&error))))
+        builder
+            .build()
+            .map_err(|error| Error::Settings(format!("cannot set up HTTP: {}", root_cause(&error))))
     }
 
-    /// The gate of a host. `service` is given where the request is to that service itself and not a host it named.
+    /// The gate of a host. `service` is given where the request is to that service itself and not a
+    /// host it named.
     fn gate(&self, url: &Url, service: Option<&str>, lane: Option<Lane>) -> Arc<Gate> {
         let origin = url.origin().ascii_serialization();
         let service = service.map(|name| name.split(':').next().unwrap_or(name));
-        let key = format!("{origin} {} {}", service.unwrap_or(""), lane.map_or("", |lane| lane.name));
+        let key =
+            format!("{origin} {} {}", service.unwrap_or(""), lane.map_or("", |lane| lane.name));
         let mut gates = self.gates.lock().expect("no holder panics");
         let gate = gates.entry(key).or_insert_with(|| {
             let usual = service.and_then(Service::named);
@@ -163,10 +188,16 @@ impl Client {
             };
             let set = service.map(|name| self.settings.limit(name)).unwrap_or_default();
             // A raised limit is for the service's main traffic; a lane's quota stays what it is.
-            let rate = set.rate.map_or(rate, |set| if lane.is_some() { set.min(rate) } else { set });
+            let rate =
+                set.rate.map_or(rate, |set| if lane.is_some() { set.min(rate) } else { set });
             let interval = Duration::from_secs_f64(f64::from(self.settings.shards) / rate);
             let longest_wait = Duration::from_secs_f64(self.settings.http.longest_wait);
-            Arc::new(Gate::new(origin, interval, set.concurrency.unwrap_or(concurrency), longest_wait))
+            Arc::new(Gate::new(
+                origin,
+                interval,
+                set.concurrency.unwrap_or(concurrency),
+                longest_wait,
+            ))
         });
         gate.clone()
     }

@@ -38,7 +38,8 @@ impl Reply {
             .map_err(|error| self.unreadable(&format!("{:?} error", error.classify())))
     }
 
-    /// The reply as JSON, provided that `field` holds a list. Anything else is not an empty listing but no answer.
+    /// The reply as JSON, provided that `field` holds a list. Anything else is not an empty listing
+    /// but no answer.
     pub fn listing(&self, field: &str) -> Result<Json> {
         let document: Json = self.json()?;
         let has_list = document.pointer(field).is_some_and(Json::is_array);

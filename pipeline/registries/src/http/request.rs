@@ -49,7 +49,12 @@ enum Failure {
 }
 
 impl<'a> Request<'a> {
-    pub(super) fn new(client: &'a Client, service: &str, endpoint: Option<Arc<Endpoint>>, url: &str) -> Self {
+    pub(super) fn new(
+        client: &'a Client,
+        service: &str,
+        endpoint: Option<Arc<Endpoint>>,
+        url: &str,
+    ) -> Self {
         Self {
             client,
             service: service.to_owned(),
@@ -86,7 +91,8 @@ impl<'a> Request<'a> {
     }
 
     pub fn has_origin_of(&self, other: &str) -> bool {
-        Url::parse(&self.url).is_ok_and(|url| Url::parse(other).is_ok_and(|other| other.origin() == url.origin()))
+        Url::parse(&self.url)
+            .is_ok_and(|url| Url::parse(other).is_ok_and(|other| other.origin() == url.origin()))
     }
 
     pub fn head(self) -> Self {
@@ -110,7 +116,8 @@ impl<'a> Request<'a> {
         Self { limit, ..self }
     }
 
-    /// Paces the request as its service, although the address came from a reply and not from a setting.
+    /// Paces the request as its service, although the address came from a reply and not from a
+    /// setting.
     pub fn paced_as_service(self) -> Self {
         Self { is_service_itself: true, ..self }
     }
@@ -149,9 +156,11 @@ impl<'a> Request<'a> {
         Self { limit, is_verbatim: true, ..self }.read(check).await
     }
 
-    /// Sends the request until `read` accepts a reply. One that it rejects may have been damaged on the way.
+    /// Sends the request until `read` accepts a reply. One that it rejects may have been damaged on
+    /// the way.
     pub async fn read<T>(self, read: impl Fn(Reply) -> Result<T>) -> Result<T> {
-        let url = Url::parse(&self.url).map_err(|error| Error::Refused(format!("a listed URL is invalid: {error}")))?;
+        let url = Url::parse(&self.url)
+            .map_err(|error| Error::Refused(format!("a listed URL is invalid: {error}")))?;
         let http = &self.client.settings.http;
         let mut mismatches = Vec::new();
         let mut attempt = 0;
@@ -165,8 +174,11 @@ impl<'a> Request<'a> {
                     Err(error @ Error::Unavailable(_)) => error,
                     Err(error @ Error::DigestMismatch { .. }) => {
                         mismatches.push(error.clone());
-                        // The same wrong bytes again and again are what the server has, not an accident on the way.
-                        if mismatches.iter().filter(|seen| **seen == error).count() >= http.attempts.min(3) as usize {
+                        // The same wrong bytes again and again are what the server has, not an
+                        // accident on the way.
+                        if mismatches.iter().filter(|seen| **seen == error).count()
+                            >= http.attempts.min(3) as usize
+                        {
                             return Err(error);
                         }
                         Error::Unavailable(format!("{} arrived damaged", shown(&url)))
@@ -197,11 +209,13 @@ impl<'a> Request<'a> {
             // The transport would turn a URL's user name into a header of its own.
             url.set_username("").and(url.set_password(None)).ok();
             let transport = self.client.transport(&url).await.map_err(Failure::Final)?;
-            let own_endpoint = self.endpoint.as_ref().filter(|endpoint| endpoint.url.origin() == url.origin());
+            let own_endpoint =
+                self.endpoint.as_ref().filter(|endpoint| endpoint.url.origin() == url.origin());
             let is_first_host = url.origin() == first.origin();
             let is_service = own_endpoint.is_some() || (self.is_service_itself && is_first_host);
             let lane = self.lane.filter(|_| is_first_host);
-            let gate = gate.insert(self.client.gate(&url, is_service.then_some(&self.service), lane));
+            let gate =
+                gate.insert(self.client.gate(&url, is_service.then_some(&self.service), lane));
             let credential = match &self.credential {
                 Some(credential) => Some(credential).filter(|_| is_first_host),
                 None => own_endpoint.and_then(|endpoint| endpoint.credential.as_ref()),
@@ -209,9 +223,12 @@ impl<'a> Request<'a> {
 
             let _slot = gate.enter().await.map_err(Failure::Final)?;
             let reply = self.exchange(transport, &url, credential).await?;
-            let location = reply.header("location").filter(|_| matches!(reply.status, 301..=303 | 307 | 308));
+            let location =
+                reply.header("location").filter(|_| matches!(reply.status, 301..=303 | 307 | 308));
             let Some(location) = location else { return self.judge(reply, gate, backoff) };
-            let refuse = |why: &str| Failure::Final(Error::Forbidden(format!("{} redirects {why}", shown(&url))));
+            let refuse = |why: &str| {
+                Failure::Final(Error::Forbidden(format!("{} redirects {why}", shown(&url))))
+            };
             let next = url.join(location).map_err(|_| refuse("to an invalid URL"))?;
             if url.scheme() == "https" && next.scheme() != "https" {
                 return Err(refuse("away from https"));
@@ -235,28 +252,42 @@ impl<'a> Request<'a> {
             request = request.header(name, value);
         }
         if let Some(credential) = credential {
-            let invalid =
-                |_| Failure::Final(Error::Settings(format!("the token for {} is not valid text", self.service)));
+            let invalid = |_| {
+                Failure::Final(Error::Settings(format!(
+                    "the token for {} is not valid text",
+                    self.service
+                )))
+            };
             let mut value = HeaderValue::from_str(&credential.header()).map_err(invalid)?;
             value.set_sensitive(true);
             request = request.header(header::AUTHORIZATION, value);
         }
-        request = request.header(header::ACCEPT_ENCODING, if self.is_verbatim { "identity" } else { "gzip" });
+        request = request
+            .header(header::ACCEPT_ENCODING, if self.is_verbatim { "identity" } else { "gzip" });
         if let Some(payload) = &self.payload {
             request = request.body(payload.clone());
         }
         self.client.traffic.requests.fetch_add(1, Relaxed);
-        let mut deadline = Instant::now() + Duration::from_secs_f64(self.client.settings.http.timeout);
+        let mut deadline =
+            Instant::now() + Duration::from_secs_f64(self.client.settings.http.timeout);
         let mut response = self.in_time(url, deadline, request.send()).await?;
         let mut body = self.receive(url, &mut response, &mut deadline).await?;
         let headers = std::mem::take(response.headers_mut());
-        let is_gzipped = headers.get(header::CONTENT_ENCODING).is_some_and(|coding| coding == "gzip");
+        let is_gzipped =
+            headers.get(header::CONTENT_ENCODING).is_some_and(|coding| coding == "gzip");
         if is_gzipped && !self.is_verbatim && !body.is_empty() {
             self.inflate(url, &mut body).await?;
         }
-        let may_be_cut_off =
-            ![header::CONTENT_LENGTH, header::TRANSFER_ENCODING].iter().any(|name| headers.contains_key(name));
-        Ok(Reply { status: response.status().as_u16(), url: url.clone(), body, headers, may_be_cut_off })
+        let may_be_cut_off = ![header::CONTENT_LENGTH, header::TRANSFER_ENCODING]
+            .iter()
+            .any(|name| headers.contains_key(name));
+        Ok(Reply {
+            status: response.status().as_u16(),
+            url: url.clone(),
+            body,
+            headers,
+            may_be_cut_off,
+        })
     }
 
     async fn inflate(&self, url: &Url, body: &mut Body) -> std::result::Result<(), Failure> {
@@ -267,12 +298,22 @@ impl<'a> Request<'a> {
             match decoder.read(&mut piece) {
                 Ok(0) => return Ok(()),
                 Ok(length) => self.append(url, body, &piece[..length]).await?,
-                Err(error) => return Err(Failure::Retry(Error::Unavailable(format!("{}: {error}", shown(url))))),
+                Err(error) => {
+                    return Err(Failure::Retry(Error::Unavailable(format!(
+                        "{}: {error}",
+                        shown(url)
+                    ))));
+                }
             }
         }
     }
 
-    async fn append(&self, url: &Url, body: &mut Body, piece: &[u8]) -> std::result::Result<(), Failure> {
+    async fn append(
+        &self,
+        url: &Url,
+        body: &mut Body,
+        piece: &[u8],
+    ) -> std::result::Result<(), Failure> {
         let length = body.len() + piece.len();
         if length > self.limit {
             return Err(self.too_large(url));
@@ -285,7 +326,11 @@ impl<'a> Request<'a> {
     }
 
     fn too_large(&self, url: &Url) -> Failure {
-        Failure::Final(Error::Refused(format!("{} is larger than {} MiB", shown(url), self.limit >> 20)))
+        Failure::Final(Error::Refused(format!(
+            "{} is larger than {} MiB",
+            shown(url),
+            self.limit >> 20
+        )))
     }
 
     async fn receive(
@@ -318,7 +363,8 @@ impl<'a> Request<'a> {
         deadline: Instant,
         step: impl Future<Output = reqwest::Result<T>>,
     ) -> std::result::Result<T, Failure> {
-        let stall = Instant::now() + Duration::from_secs_f64(self.client.settings.http.stall_timeout);
+        let stall =
+            Instant::now() + Duration::from_secs_f64(self.client.settings.http.stall_timeout);
         let why = match timeout_at(deadline.min(stall), step).await {
             Ok(Ok(value)) => return Ok(value),
             Ok(Err(error)) => root_cause(&error.without_url()),
@@ -327,15 +373,27 @@ impl<'a> Request<'a> {
         Err(Failure::Retry(Error::Unavailable(format!("{}: {why}", shown(url)))))
     }
 
-    /// Sorts a reply into an answer, a reason to try again, or a refusal, and passes its hints to the gate.
-    fn judge(&self, reply: Reply, gate: &Gate, backoff: Duration) -> std::result::Result<Reply, Failure> {
-        let (status, url) = (reply.status, shown(&reply.url));
+    /// Sorts a reply into an answer, a reason to try again, or a refusal, and passes its hints to
+    /// the gate.
+    fn judge(
+        &self,
+        reply: Reply,
+        gate: &Gate,
+        backoff: Duration,
+    ) -> std::result::Result<Reply, Failure> {
+        let status = reply.status;
+        let url = shown(&reply.url);
         let refusal = if status >= 400 { reply.text() } else { String::new() };
-        let hint = hints::in_headers(&reply.headers, text::now()).or_else(|| hints::in_body(&refusal));
+        let hint =
+            hints::in_headers(&reply.headers, text::now()).or_else(|| hints::in_body(&refusal));
         let is_throttled = status == 429 || (status == 403 && hint.is_some());
         if is_throttled || hint.is_some() {
             // Some services ask for a pause of zero.
-            gate.pause(hint.unwrap_or_default().max(if is_throttled { backoff } else { Duration::ZERO }));
+            gate.pause(hint.unwrap_or_default().max(if is_throttled {
+                backoff
+            } else {
+                Duration::ZERO
+            }));
         }
         let is_conditional = self.headers.iter().any(|(name, _)| name == header::IF_NONE_MATCH);
         // A Go proxy reports its own time-outs as 404.
@@ -359,7 +417,10 @@ impl<'a> Request<'a> {
 
 fn is_whole_archive(bytes: &[u8]) -> bool {
     match bytes {
-        [0x1f, 0x8b, ..] => std::io::copy(&mut MultiGzDecoder::new(bytes).take(1 << 30), &mut std::io::sink()).is_ok(),
+        [0x1f, 0x8b, ..] => {
+            std::io::copy(&mut MultiGzDecoder::new(bytes).take(1 << 30), &mut std::io::sink())
+                .is_ok()
+        }
         [b'P', b'K', ..] => zip::ZipArchive::new(std::io::Cursor::new(bytes)).is_ok(),
         _ => bytes.len() > 1,
     }

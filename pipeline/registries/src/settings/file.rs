@@ -64,10 +64,15 @@ pub(super) struct ConfigFile {
 
 pub(super) fn find_config(root: &Path, environment: &BTreeMap<String, String>) -> Option<PathBuf> {
     let folder = |name: &str| environment.get(name).map(PathBuf::from);
-    let user =
-        folder("XDG_CONFIG_HOME").or_else(|| folder("APPDATA")).or_else(|| Some(folder("HOME")?.join(".config")));
-    let usual = [Some(root.join(CONFIG_NAME)), user.map(|folder| folder.join("mcp-passport").join(CONFIG_NAME))];
-    folder("MCP_PASSPORT_CONFIG").or_else(|| usual.into_iter().flatten().find(|path| path.is_file()))
+    let user = folder("XDG_CONFIG_HOME")
+        .or_else(|| folder("APPDATA"))
+        .or_else(|| Some(folder("HOME")?.join(".config")));
+    let usual = [
+        Some(root.join(CONFIG_NAME)),
+        user.map(|folder| folder.join("mcp-passport").join(CONFIG_NAME)),
+    ];
+    folder("MCP_PASSPORT_CONFIG")
+        .or_else(|| usual.into_iter().flatten().find(|path| path.is_file()))
 }
 
 pub(super) fn check_numbers(config: &ConfigFile) -> Result<()> {
@@ -85,7 +90,9 @@ pub(super) fn check_numbers(config: &ConfigFile) -> Result<()> {
         numbers.extend(limit.concurrency.map(|count| ("a concurrency", count as f64)));
     }
     match numbers.into_iter().find(|(_, value)| !(0.001..=1e6).contains(value)) {
-        Some((name, value)) => Err(Error::Settings(format!("{name} is {value}; it must be from 0.001 to 1000000"))),
+        Some((name, value)) => {
+            Err(Error::Settings(format!("{name} is {value}; it must be from 0.001 to 1000000")))
+        }
         None => Ok(()),
     }
 }
@@ -95,17 +102,25 @@ pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let fail = |why: &dyn fmt::Display| Error::Settings(format!("{}: {why}", path.display()));
     let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| std::io::Read::read_to_end(&mut std::io::Read::take(file, FILE_LIMIT + 1), &mut bytes))
+        .and_then(|file| {
+            std::io::Read::read_to_end(&mut std::io::Read::take(file, FILE_LIMIT + 1), &mut bytes)
+        })
         .map_err(|error| fail(&error))?;
     if bytes.len() as u64 > FILE_LIMIT {
         return Err(fail(&"the file is larger than 1 MiB"));
     }
-    let text = &*mcp_passport_model::text::decode(&bytes).ok_or_else(|| fail(&"the file is not UTF-8 text"))?;
+    let text = &*mcp_passport_model::text::decode(&bytes)
+        .ok_or_else(|| fail(&"the file is not UTF-8 text"))?;
     // The parser's own rendering quotes the line, which may hold a password.
     toml::from_str(text).map_err(|error| {
-        let line =
-            error.span().map_or(1, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1);
-        let message = if error.message().contains("://") { "a URL belongs under [endpoints]" } else { error.message() };
+        let line = error.span().map_or(1, |span| {
+            text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1
+        });
+        let message = if error.message().contains("://") {
+            "a URL belongs under [endpoints]"
+        } else {
+            error.message()
+        };
         fail(&format_args!("line {line}: {message}"))
     })
 }

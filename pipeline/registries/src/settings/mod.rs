@@ -1,6 +1,7 @@
 //! Where each service is, and how hard it may be pressed.
 //!
-//! An address comes from `--endpoint`, then the environment, then the config file, then the ecosystem's own client.
+//! An address comes from `--endpoint`, then the environment, then the config file, then the
+//! ecosystem's own client.
 
 pub(crate) mod clients;
 mod file;
@@ -37,7 +38,10 @@ impl Credential {
         match self {
             Self::Bearer(token) => format!("Bearer {token}"),
             Self::Basic { user, password } => {
-                format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(format!("{user}:{password}")))
+                format!(
+                    "Basic {}",
+                    base64::engine::general_purpose::STANDARD.encode(format!("{user}:{password}"))
+                )
             }
         }
     }
@@ -116,13 +120,16 @@ impl Settings {
         // CI systems pass an unset variable as an empty one.
         environment.retain(|_, value| !value.trim().is_empty());
         let config_file = overrides.config.clone().or_else(|| find_config(root, &environment));
-        let config: ConfigFile = config_file.as_deref().map(read_toml).transpose()?.unwrap_or_default();
+        let config: ConfigFile =
+            config_file.as_deref().map(read_toml).transpose()?.unwrap_or_default();
         check_numbers(&config)?;
 
         let mut addresses = Vec::new();
         if let Some(path) = &config_file {
             let entries = config.endpoints.iter();
-            addresses.extend(entries.map(|(name, url)| (name.clone(), url.as_str(), path.display().to_string())));
+            addresses.extend(
+                entries.map(|(name, url)| (name.clone(), url.as_str(), path.display().to_string())),
+            );
         }
         for (variable, url) in &environment {
             if let Some(name) = variable.strip_prefix(ENDPOINT_PREFIX) {
@@ -130,15 +137,19 @@ impl Settings {
             }
         }
         for flag in &overrides.endpoints {
-            let (name, url) = flag.split_once('=').filter(|(name, _)| !name.contains("//")).ok_or_else(|| {
-                Error::Settings("--endpoint takes NAME=URL, such as npm=http://localhost:4873".into())
-            })?;
+            let (name, url) =
+                flag.split_once('=').filter(|(name, _)| !name.contains("//")).ok_or_else(|| {
+                    Error::Settings(
+                        "--endpoint takes NAME=URL, such as npm=http://localhost:4873".into(),
+                    )
+                })?;
             addresses.push((name.to_owned(), url, "--endpoint".to_owned()));
         }
 
         let mut given = BTreeMap::new();
         for (name, url, found_in) in addresses {
-            let name = services::canonical_name(&name).map_err(|why| Error::Settings(format!("{found_in}: {why}")))?;
+            let name = services::canonical_name(&name)
+                .map_err(|why| Error::Settings(format!("{found_in}: {why}")))?;
             let endpoint = match url.trim() {
                 "off" => None,
                 url => Some(Arc::new(endpoint(&name, url, &found_in, &environment)?)),
@@ -149,7 +160,8 @@ impl Settings {
         for (name, limit) in config.limits {
             limits.insert(services::canonical_name(&name).map_err(Error::Settings)?, limit);
         }
-        let by_variable = environment.get("MCP_PASSPORT_ONLY_ENDPOINTS").is_some_and(|value| value != "0");
+        let by_variable =
+            environment.get("MCP_PASSPORT_ONLY_ENDPOINTS").is_some_and(|value| value != "0");
         let mut http = config.http;
         http.contact = environment.get("MCP_PASSPORT_CONTACT").cloned().or(http.contact);
         Ok(Self {
@@ -178,7 +190,9 @@ impl Settings {
         };
         endpoint.ok_or_else(|| {
             let variable = variable(ENDPOINT_PREFIX, name);
-            Error::NotCovered(format!("{name} has no address: give --endpoint {name}=URL or set {variable}"))
+            Error::NotCovered(format!(
+                "{name} has no address: give --endpoint {name}=URL or set {variable}"
+            ))
         })
     }
 
@@ -195,7 +209,10 @@ impl Settings {
         let mut found = self.found.lock().expect("no holder panics");
         if !found.contains_key(name) {
             for (name, url, found_in) in self.fallbacks(name) {
-                found.insert(name.clone(), endpoint(&name, &url, &found_in, &self.environment).ok().map(Arc::new));
+                found.insert(
+                    name.clone(),
+                    endpoint(&name, &url, &found_in, &self.environment).ok().map(Arc::new),
+                );
             }
         }
         found.entry(name.to_owned()).or_default().clone()
@@ -203,13 +220,16 @@ impl Settings {
 
     fn fallbacks(&self, name: &str) -> Vec<clients::Found> {
         let Some(service) = Service::named(name) else { return Vec::new() };
-        // Someone who points a source at their own registry does not want its public companions asked.
+        // Someone who points a source at their own registry does not want its public companions
+        // asked.
         if self.is_given(service.source.name()) {
             return Vec::new();
         }
         match service.fallback {
             Fallback::None => Vec::new(),
-            Fallback::BuiltIn(url) => vec![(name.to_owned(), url.to_owned(), "built in".to_owned())],
+            Fallback::BuiltIn(url) => {
+                vec![(name.to_owned(), url.to_owned(), "built in".to_owned())]
+            }
             Fallback::Client(ask) => ask(&self.environment),
         }
     }
@@ -223,7 +243,11 @@ impl Settings {
     /// Whether this is the origin of an endpoint, and so may be a private address.
     pub(crate) fn is_endpoint_origin(&self, url: &Url) -> bool {
         let found = self.found.lock().expect("no holder panics");
-        self.given.values().chain(found.values()).flatten().any(|endpoint| endpoint.url.origin() == url.origin())
+        self.given
+            .values()
+            .chain(found.values())
+            .flatten()
+            .any(|endpoint| endpoint.url.origin() == url.origin())
     }
 
     pub(crate) fn limit(&self, service: &str) -> Limit {
@@ -240,30 +264,51 @@ fn variable(prefix: &str, name: &str) -> String {
     format!("{prefix}{name}")
 }
 
-fn endpoint(name: &str, address: &str, found_in: &str, environment: &BTreeMap<String, String>) -> Result<Endpoint> {
+fn endpoint(
+    name: &str,
+    address: &str,
+    found_in: &str,
+    environment: &BTreeMap<String, String>,
+) -> Result<Endpoint> {
     // The address stays out of the message, as it may hold a password.
-    let invalid = || Error::Settings(format!("{found_in}: the address of {name} must be an http:// or https:// URL"));
-    let mut url = Url::parse(address.strip_prefix("sparse+").unwrap_or(address)).map_err(|_| invalid())?;
+    let invalid = || {
+        Error::Settings(format!(
+            "{found_in}: the address of {name} must be an http:// or https:// URL"
+        ))
+    };
+    let mut url =
+        Url::parse(address.strip_prefix("sparse+").unwrap_or(address)).map_err(|_| invalid())?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err(invalid());
     }
     if url.query().is_some() {
         let why = format!("{found_in}: the address of {name} may not have a query");
-        return Err(Error::Settings(format!("{why}; a token goes in {}", variable("MCP_PASSPORT_TOKEN_", name))));
+        return Err(Error::Settings(format!(
+            "{why}; a token goes in {}",
+            variable("MCP_PASSPORT_TOKEN_", name)
+        )));
     }
     let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let in_url = (!url.username().is_empty() || url.password().is_some())
-        .then(|| Credential::Basic { user: decode(url.username()), password: decode(url.password().unwrap_or("")) });
+    let in_url =
+        (!url.username().is_empty() || url.password().is_some()).then(|| Credential::Basic {
+            user: decode(url.username()),
+            password: decode(url.password().unwrap_or("")),
+        });
     url.set_username("").and(url.set_password(None)).map_err(|()| invalid())?;
     url.set_fragment(None);
 
     let own = variable("MCP_PASSPORT_TOKEN_", name);
-    // A config file may have come with a checkout, so it cannot send GitHub's usual token elsewhere.
-    let is_from_user = ["built in", "--endpoint"].contains(&found_in) || found_in.starts_with(ENDPOINT_PREFIX);
-    let usual: &[&str] = if name == "github" && is_from_user { &["GITHUB_TOKEN", "GH_TOKEN"] } else { &[] };
+    // A config file may have come with a checkout, so it cannot send GitHub's usual token
+    // elsewhere.
+    let is_from_user =
+        ["built in", "--endpoint"].contains(&found_in) || found_in.starts_with(ENDPOINT_PREFIX);
+    let usual: &[&str] =
+        if name == "github" && is_from_user { &["GITHUB_TOKEN", "GH_TOKEN"] } else { &[] };
     let token = [own.as_str()].iter().chain(usual).find_map(|variable| environment.get(*variable));
     let in_variable = token.map(|token| match token.trim().split_once(':') {
-        Some((user, password)) => Credential::Basic { user: user.to_owned(), password: password.to_owned() },
+        Some((user, password)) => {
+            Credential::Basic { user: user.to_owned(), password: password.to_owned() }
+        }
         None => Credential::Bearer(token.trim().to_owned()),
     });
     let credential = in_url.or(in_variable);
@@ -276,14 +321,21 @@ mod tests {
 
     fn settings(flags: &[&str], environment: &[(&str, &str)]) -> Result<Settings> {
         let endpoints = flags.iter().map(|flag| flag.to_string()).collect();
-        let environment = environment.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-        Settings::with_environment(Path::new("absent"), &Overrides { endpoints, ..Overrides::default() }, environment)
+        let environment =
+            environment.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+        Settings::with_environment(
+            Path::new("absent"),
+            &Overrides { endpoints, ..Overrides::default() },
+            environment,
+        )
     }
 
     #[test]
     fn a_flag_beats_the_environment() {
-        let environment =
-            [("MCP_PASSPORT_ENDPOINT_NPM", "http://b.test"), ("MCP_PASSPORT_ENDPOINT_GO_INDEX", "http://c.test/i/")];
+        let environment = [
+            ("MCP_PASSPORT_ENDPOINT_NPM", "http://b.test"),
+            ("MCP_PASSPORT_ENDPOINT_GO_INDEX", "http://c.test/i/"),
+        ];
         let settings = settings(&["npm=http://a.test"], &environment).unwrap();
         assert_eq!(settings.endpoint("npm").unwrap().base(), "http://a.test");
         assert_eq!(settings.endpoint("go-index").unwrap().base(), "http://c.test/i");
@@ -292,21 +344,33 @@ mod tests {
     #[test]
     fn a_private_registry_has_no_public_companions() {
         assert!(settings(&[], &[]).unwrap().endpoint("docker-hub").is_ok());
-        let error = settings(&["oci=http://a.test"], &[]).unwrap().endpoint("docker-hub").unwrap_err();
+        let error =
+            settings(&["oci=http://a.test"], &[]).unwrap().endpoint("docker-hub").unwrap_err();
         assert!(error.to_string().contains("MCP_PASSPORT_ENDPOINT_DOCKER_HUB"), "{error}");
     }
 
     #[test]
     fn passwords_reach_no_text() {
-        let endpoint = settings(&["npm=http://me:canary@a.test"], &[]).unwrap().endpoint("npm").unwrap();
+        let endpoint =
+            settings(&["npm=http://me:canary@a.test"], &[]).unwrap().endpoint("npm").unwrap();
         assert!(endpoint.has_credential() && !format!("{endpoint:?}").contains("canary"));
-        for flag in ["npm=ftp://me:canary@a.test", "http://me:canary@a.test/?a=b", "npm=http://a.test/?t=canary"] {
+        for flag in [
+            "npm=ftp://me:canary@a.test",
+            "http://me:canary@a.test/?a=b",
+            "npm=http://a.test/?t=canary",
+        ] {
             assert!(!settings(&[flag], &[]).err().unwrap().to_string().contains("canary"));
         }
     }
 
     #[test]
     fn a_mistyped_name_lists_the_real_ones() {
-        assert!(settings(&["nmp=http://a.test"], &[]).err().unwrap().to_string().contains("npm, npm-replicate"));
+        assert!(
+            settings(&["nmp=http://a.test"], &[])
+                .err()
+                .unwrap()
+                .to_string()
+                .contains("npm, npm-replicate")
+        );
     }
 }

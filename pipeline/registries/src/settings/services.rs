@@ -31,7 +31,15 @@ impl Service {
     }
 
     pub(crate) const fn new(name: &'static str, source: Source, purpose: &'static str) -> Self {
-        Self { name, source, purpose, aliases: &[], fallback: Fallback::None, rate: 1.0, concurrency: 1 }
+        Self {
+            name,
+            source,
+            purpose,
+            aliases: &[],
+            fallback: Fallback::None,
+            rate: 1.0,
+            concurrency: 1,
+        }
     }
 
     pub(crate) const fn paced(self, rate: f64, concurrency: usize) -> Self {
@@ -55,9 +63,11 @@ impl Service {
 /// An endpoint's name however it was typed. `npm:@scope` and `docker:HOST` name further registries.
 pub(super) fn canonical_name(typed: &str) -> Result<String, String> {
     let typed = typed.trim().to_ascii_lowercase();
-    let (name, qualifier) = typed.split_once(':').map_or((typed.as_str(), None), |(name, rest)| (name, Some(rest)));
+    let (name, qualifier) =
+        typed.split_once(':').map_or((typed.as_str(), None), |(name, rest)| (name, Some(rest)));
     let name = name.replace('_', "-");
-    let service = Service::all().find(|service| service.name == name || service.aliases.contains(&name.as_str()));
+    let service = Service::all()
+        .find(|service| service.name == name || service.aliases.contains(&name.as_str()));
     match (service.map(|service| service.name), qualifier) {
         (Some(name), None) => Ok(name.to_owned()),
         (Some(name @ ("npm" | "docker")), Some(qualifier)) => Ok(format!("{name}:{qualifier}")),

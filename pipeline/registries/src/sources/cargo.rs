@@ -1,4 +1,5 @@
-//! A Cargo registry: the sparse index for releases, and the web API for discovery, dates and counts.
+//! A Cargo registry: the sparse index for releases, and the web API for discovery, dates and
+//! counts.
 
 use async_trait::async_trait;
 use serde_json::{Value as Json, json};
@@ -9,8 +10,8 @@ use crate::http::{Reply, Request};
 use crate::settings::clients;
 use crate::text::{date, encode, items, repository_url, string, words};
 use crate::{
-    Candidate, Download, Error, Hints, Listing, Lookup, Measure, Package, Page, Provenance, Queries, Registries,
-    Release, Result, Service, Signal, Source, Usage, Withdrawal, digest,
+    Candidate, Download, Error, Hints, Listing, Lookup, Measure, Package, Page, Provenance,
+    Queries, Registries, Release, Result, Service, Signal, Source, Usage, Withdrawal, digest,
 };
 
 const PAGE_SIZE: u64 = 100;
@@ -20,7 +21,9 @@ const LAST_PAGE: u64 = 200;
 type Cache = OnceCell<Json>;
 
 async fn config(registries: &Registries) -> Result<&Json> {
-    let load = async || registries.client.get("cargo", "/config.json")?.json().await.map_err(service_error);
+    let load = async || {
+        registries.client.get("cargo", "/config.json")?.json().await.map_err(service_error)
+    };
     registries.cache::<Cache>(Source::Cargo).get_or_try_init(load).await
 }
 
@@ -31,7 +34,10 @@ async fn api<'a>(registries: &'a Registries, path: &str) -> Result<Request<'a>> 
         return given;
     }
     let Some(base) = config(registries).await?["api"].as_str() else { return given };
-    Ok(registries.client.follow("cargo-api", &format!("{}{path}", base.trim_end_matches('/'))).paced_as_service())
+    Ok(registries
+        .client
+        .follow("cargo-api", &format!("{}{path}", base.trim_end_matches('/')))
+        .paced_as_service())
 }
 
 pub(super) static PROFILE: Profile = Profile {
@@ -43,8 +49,14 @@ pub(super) static PROFILE: Profile = Profile {
             .paced(20.0, 8)
             .found_by(clients::cargo)
             .also_named(&["cargo-index", "crates"]),
-        Service::new("cargo-api", Source::Cargo, "search and dependents, if not where the index says").paced(1.0, 1),
-        Service::new("cargo-static", Source::Cargo, "crate files, if not where the index says").paced(20.0, 8),
+        Service::new(
+            "cargo-api",
+            Source::Cargo,
+            "search and dependents, if not where the index says",
+        )
+        .paced(1.0, 1),
+        Service::new("cargo-static", Source::Cargo, "crate files, if not where the index says")
+            .paced(20.0, 8),
     ],
     package_name: flat_name,
     registry: &Cargo,
@@ -55,10 +67,19 @@ struct Cargo;
 #[async_trait]
 impl Registry for Cargo {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        [each(&queries.of(Source::Cargo).sdks, Listing::Dependents), queries.searches(Source::Cargo)].concat()
+        [
+            each(&queries.of(Source::Cargo).sdks, Listing::Dependents),
+            queries.searches(Source::Cargo),
+        ]
+        .concat()
     }
 
-    async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
+    async fn page(
+        &self,
+        registries: &Registries,
+        listing: &Listing,
+        cursor: &Json,
+    ) -> Result<Page> {
         match listing {
             Listing::Search(query) => search(registries, query, cursor).await,
             Listing::Dependents(sdk) => dependents(registries, sdk, cursor).await,
@@ -75,21 +96,28 @@ impl Registry for Cargo {
     ) -> Result<Lookup> {
         let template = match registries.settings().endpoint("cargo-static") {
             Ok(files) => format!("{}/crates/{{crate}}/{{crate}}-{{version}}.crate", files.base()),
-            Err(_) => string(&config(registries).await?["dl"])
-                .ok_or_else(|| Error::HostDown("the index's config.json has no download address".into()))?,
+            Err(_) => string(&config(registries).await?["dl"]).ok_or_else(|| {
+                Error::HostDown("the index's config.json has no download address".into())
+            })?,
         };
         let read = |reply: Reply| {
             if reply.is_unchanged() {
                 return Ok(None);
             }
-            let mut package = Package { name: name.to_owned(), validator: reply.validator(), ..Package::default() };
+            let mut package = Package {
+                name: name.to_owned(),
+                validator: reply.validator(),
+                ..Package::default()
+            };
             for line in reply.text().lines().filter(|line| !line.trim().is_empty()) {
                 let row: Json = serde_json::from_str(line).unwrap_or_default();
-                let (Some(version), Some(checksum)) = (row["vers"].as_str(), row["cksum"].as_str()) else {
+                let (Some(version), Some(checksum)) = (row["vers"].as_str(), row["cksum"].as_str())
+                else {
                     return Err(reply.unreadable("not an index file"));
                 };
-                package.name =
-                    string(&row["name"]).filter(|spelt| spelt.eq_ignore_ascii_case(name)).unwrap_or(package.name);
+                package.name = string(&row["name"])
+                    .filter(|spelt| spelt.eq_ignore_ascii_case(name))
+                    .unwrap_or(package.name);
                 package.releases.push(Release {
                     version: version.to_owned(),
                     published: date(&row["pubtime"]),
@@ -99,18 +127,30 @@ impl Registry for Cargo {
                     ..Release::default()
                 });
             }
-            if package.releases.is_empty() { Err(reply.unreadable("an empty index file")) } else { Ok(Some(package)) }
+            if package.releases.is_empty() {
+                Err(reply.unreadable("an empty index file"))
+            } else {
+                Ok(Some(package))
+            }
         };
-        let request = registries.client.get("cargo", &format!("/{}/{name}", prefix(name)))?.unless(validator);
+        let request =
+            registries.client.get("cargo", &format!("/{}/{name}", prefix(name)))?.unless(validator);
         let Some(mut package) = request.read(read).await? else { return Ok(Lookup::Unchanged) };
-        let details = async { api(registries, &format!("/{name}/versions")).await?.listing("/versions").await };
+        let details = async {
+            api(registries, &format!("/{name}/versions")).await?.listing("/versions").await
+        };
         if let Some(details) = extra(details.await, &mut package) {
             add_details(&mut package, items(&details["versions"]));
         }
         found(package)
     }
 
-    async fn download(&self, registries: &Registries, _: &str, release: &Release) -> Result<Download> {
+    async fn download(
+        &self,
+        registries: &Registries,
+        _: &str,
+        release: &Release,
+    ) -> Result<Download> {
         super::download_plain(registries, "cargo", release, "package.crate").await
     }
 }
@@ -118,22 +158,29 @@ impl Registry for Cargo {
 async fn search(registries: &Registries, query: &str, cursor: &Json) -> Result<Page> {
     // Sorting by relevance, the default, ends at result 1,000.
     let first = format!("?q={}&sort=new&per_page={PAGE_SIZE}&include_yanked=yes", encode(query));
-    let reply = api(registries, cursor["next"].as_str().unwrap_or(&first)).await?.listing("/crates").await?;
+    let reply = api(registries, cursor["next"].as_str().unwrap_or(&first))
+        .await?
+        .listing("/crates")
+        .await?;
     let hits = items(&reply["crates"]);
     let candidate = |hit: &Json| {
-        let signal = registries.queries.signal(&words(hit, &["name", "description", "keywords"]), Signal::IfKnown);
+        let signal = registries
+            .queries
+            .signal(&words(hit, &["name", "description", "keywords"]), Signal::IfKnown);
         let candidate = Candidate::new(Source::Cargo, hit["name"].as_str()?, signal)?;
         Some(candidate.used(hit["downloads"].as_u64(), Measure::TotalDownloads))
     };
     let read = cursor["read"].as_u64().unwrap_or(0) + hits.len() as u64;
     let total = reply["meta"]["total"].as_u64().unwrap_or(0);
-    let next =
-        reply["meta"]["next_page"].as_str().filter(|next| next.starts_with('?') && !hits.is_empty() && read < total);
+    let next = reply["meta"]["next_page"]
+        .as_str()
+        .filter(|next| next.starts_with('?') && !hits.is_empty() && read < total);
     Ok(Page {
         candidates: hits.iter().filter_map(candidate).collect(),
         cursor: next.map_or(Json::Null, |next| json!({"next": next, "read": read})),
         has_more: next.is_some(),
-        cut_short: (next.is_none() && read < total).then(|| format!("search gave {read} of {total} results")),
+        cut_short: (next.is_none() && read < total)
+            .then(|| format!("search gave {read} of {total} results")),
         ..Page::default()
     })
 }
@@ -147,12 +194,14 @@ async fn dependents(registries: &Registries, sdk: &str, cursor: &Json) -> Result
     let read = cursor["read"].as_u64().unwrap_or(0) + versions.len() as u64;
     let total = reply["meta"]["total"].as_u64().unwrap_or(0);
     let has_more = read < total && !versions.is_empty() && number < LAST_PAGE;
-    let candidate = |version: &Json| Candidate::new(Source::Cargo, version["crate"].as_str()?, Signal::Likely);
+    let candidate =
+        |version: &Json| Candidate::new(Source::Cargo, version["crate"].as_str()?, Signal::Likely);
     Ok(Page {
         candidates: versions.iter().filter_map(candidate).collect(),
         cursor: if has_more { json!({"page": number + 1, "read": read}) } else { Json::Null },
         has_more,
-        cut_short: (!has_more && read < total).then(|| format!("paging gave {read} of {total} dependents")),
+        cut_short: (!has_more && read < total)
+            .then(|| format!("paging gave {read} of {total} dependents")),
         ..Page::default()
     })
 }
@@ -181,20 +230,29 @@ fn download_url(template: &str, name: &str, version: &str, checksum: &str) -> St
 
 /// Adds what only the web API knows. Its versions come newest first.
 fn add_details(package: &mut Package, versions: &[Json]) {
-    let count = versions.iter().filter_map(|version| version["downloads"].as_u64()).reduce(u64::saturating_add);
+    let count = versions
+        .iter()
+        .filter_map(|version| version["downloads"].as_u64())
+        .reduce(u64::saturating_add);
     package.usage = count.map(|count| Usage { count, measure: Measure::TotalDownloads });
-    package.repository = versions.iter().find_map(|version| repository_url(version["repository"].as_str()?));
+    package.repository =
+        versions.iter().find_map(|version| repository_url(version["repository"].as_str()?));
     for release in &mut package.releases {
-        let Some(version) = versions.iter().find(|version| version["num"] == release.version) else { continue };
+        let Some(version) = versions.iter().find(|version| version["num"] == release.version)
+        else {
+            continue;
+        };
         release.published = date(&version["created_at"]).or(release.published.take());
         if let Some(withdrawal) = &mut release.withdrawal {
             withdrawal.message = string(&version["yank_message"]);
         }
         let publisher = &version["trustpub_data"];
         release.provenance = string(&publisher["provider"]).map(|kind| {
-            let on =
-                |host: &str, field: &str| repository_url(&format!("https://{host}/{}", publisher[field].as_str()?));
-            let repository = on("github.com", "repository").or_else(|| on("gitlab.com", "project_path"));
+            let on = |host: &str, field: &str| {
+                repository_url(&format!("https://{host}/{}", publisher[field].as_str()?))
+            };
+            let repository =
+                on("github.com", "repository").or_else(|| on("gitlab.com", "project_path"));
             Provenance { kind, repository, commit: string(&publisher["sha"]), workflow: None }
         });
     }
@@ -207,8 +265,14 @@ mod tests {
     #[test]
     fn download_addresses_follow_the_index_config() {
         assert_eq!(["a", "ab", "abc", "abcd"].map(prefix), ["1", "2", "3/a", "ab/cd"]);
-        assert_eq!(download_url("http://a.test/dl/", "Tool", "1.0+b", "c"), "http://a.test/dl/Tool/1.0%2Bb/download");
+        assert_eq!(
+            download_url("http://a.test/dl/", "Tool", "1.0+b", "c"),
+            "http://a.test/dl/Tool/1.0%2Bb/download"
+        );
         let template = "http://a.test/{prefix}/{lowerprefix}/{crate}-{version}?{sha256-checksum}";
-        assert_eq!(download_url(template, "Tool", "1.0", "c"), "http://a.test/To/ol/to/ol/Tool-1.0?c");
+        assert_eq!(
+            download_url(template, "Tool", "1.0", "c"),
+            "http://a.test/To/ol/to/ol/Tool-1.0?c"
+        );
     }
 }

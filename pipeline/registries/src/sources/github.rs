@@ -10,8 +10,8 @@ use super::{OVERLAP_SECONDS, Profile, Registry, found, no_such};
 use crate::http::{Lane, Reply, Request};
 use crate::text::{self, encode, items, repository_url, seconds, spell_time, string};
 use crate::{
-    Archive, Candidate, Code, Download, Error, Hints, Listing, Lookup, Measure, Package, PackageId, Page, Queries,
-    Registries, Release, Result, Service, Signal, Source, Usage, Withdrawal,
+    Archive, Candidate, Code, Download, Error, Hints, Listing, Lookup, Measure, Package, PackageId,
+    Page, Queries, Registries, Release, Result, Service, Signal, Source, Usage, Withdrawal,
 };
 
 const SEARCH_CAP: u64 = 1000;
@@ -29,7 +29,8 @@ fn api<'a>(registries: &'a Registries, path: &str) -> Result<Request<'a>> {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Search {
-    /// Spans of creation time left to read, the current one last. None at all is the unsliced query.
+    /// Spans of creation time left to read, the current one last. None at all is the unsliced
+    /// query.
     slices: Vec<(i64, i64)>,
     pages_read: u64,
     /// Repositories last pushed before this were seen by an earlier pass.
@@ -46,7 +47,9 @@ pub(super) static PROFILE: Profile = Profile {
     services: &[Service::new("github", Source::Github, "the REST API")
         .paced(5.0, 2)
         .built_in("https://api.github.com")],
-    package_name: |name| (name.matches('/').count() == 1).then(|| name.trim_end_matches(".git").to_ascii_lowercase()),
+    package_name: |name| {
+        (name.matches('/').count() == 1).then(|| name.trim_end_matches(".git").to_ascii_lowercase())
+    },
     registry: &Github,
 };
 
@@ -58,7 +61,12 @@ impl Registry for Github {
         queries.searches(Source::Github)
     }
 
-    async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
+    async fn page(
+        &self,
+        registries: &Registries,
+        listing: &Listing,
+        cursor: &Json,
+    ) -> Result<Page> {
         let Listing::Search(query) = listing else { return Err(no_such(listing)) };
         let mut search = Search::deserialize(cursor).unwrap_or_default();
         let started = *search.started.get_or_insert_with(text::now);
@@ -70,22 +78,38 @@ impl Registry for Github {
         if let Some((from, to)) = search.slices.last() {
             query += &format!(" created:{}..{}", spell(*from), spell(*to));
         }
-        let per_minute = if registries.settings().endpoint("github")?.has_credential() { 30.0 } else { 10.0 };
-        let path =
-            format!("/search/repositories?q={}&per_page={PAGE_SIZE}&page={}", encode(&query), search.pages_read + 1);
-        let reply =
-            api(registries, &path)?.lane(Lane { name: "search", rate: per_minute / 60.0 }).listing("/items").await?;
+        let per_minute =
+            if registries.settings().endpoint("github")?.has_credential() { 30.0 } else { 10.0 };
+        let path = format!(
+            "/search/repositories?q={}&per_page={PAGE_SIZE}&page={}",
+            encode(&query),
+            search.pages_read + 1
+        );
+        let reply = api(registries, &path)?
+            .lane(Lane { name: "search", rate: per_minute / 60.0 })
+            .listing("/items")
+            .await?;
 
         let hits = items(&reply["items"]);
         let candidate = |hit: &Json| {
-            let candidate = Candidate::new(Source::Github, hit["full_name"].as_str()?, Signal::Likely)?;
-            let has_changed = seconds(&hit["pushed_at"]).is_none_or(|pushed| Some(pushed) >= search.since);
-            Some(candidate.changed(has_changed).used(hit["stargazers_count"].as_u64(), Measure::Stars))
+            let candidate =
+                Candidate::new(Source::Github, hit["full_name"].as_str()?, Signal::Likely)?;
+            let has_changed =
+                seconds(&hit["pushed_at"]).is_none_or(|pushed| Some(pushed) >= search.since);
+            Some(
+                candidate
+                    .changed(has_changed)
+                    .used(hit["stargazers_count"].as_u64(), Measure::Stars),
+            )
         };
-        let mut page =
-            Page { candidates: hits.iter().filter_map(candidate).collect(), has_more: true, ..Page::default() };
+        let mut page = Page {
+            candidates: hits.iter().filter_map(candidate).collect(),
+            has_more: true,
+            ..Page::default()
+        };
         page.covers_changes = true;
-        search.newest_push = hits.iter().filter_map(|hit| seconds(&hit["pushed_at"])).max().max(search.newest_push);
+        search.newest_push =
+            hits.iter().filter_map(|hit| seconds(&hit["pushed_at"])).max().max(search.newest_push);
 
         let total = reply["total_count"].as_u64().unwrap_or(0);
         let is_partial = total > SEARCH_CAP || reply["incomplete_results"] == true;
@@ -98,13 +122,21 @@ impl Registry for Github {
             search.slices.extend([(from, from.midpoint(to)), (from.midpoint(to) + 1, to)]);
             search.pages_read = 0;
         } else if hits.is_empty() || search.pages_read * PAGE_SIZE >= total.min(SEARCH_CAP) {
-            page.cut_short = is_partial
-                .then(|| format!("search did not give all {total} results created {}..{}", spell(from), spell(to)));
+            page.cut_short = is_partial.then(|| {
+                format!(
+                    "search did not give all {total} results created {}..{}",
+                    spell(from),
+                    spell(to)
+                )
+            });
             search.slices.pop();
             search.pages_read = 0;
             if search.slices.is_empty() {
                 page.has_more = false;
-                let since = search.newest_push.map(|newest| newest.min(started) - OVERLAP_SECONDS).max(search.since);
+                let since = search
+                    .newest_push
+                    .map(|newest| newest.min(started) - OVERLAP_SECONDS)
+                    .max(search.since);
                 search = Search { since, passes: search.passes + 1, ..Search::default() };
             }
         }
@@ -123,7 +155,9 @@ impl Registry for Github {
             false => Ok(Some((reply.json::<Json>()?, reply.validator()))),
         };
         let request = api(registries, &format!("/repos/{name}"))?.unless(validator);
-        let Some((repository, validator)) = request.read(read).await? else { return Ok(Lookup::Unchanged) };
+        let Some((repository, validator)) = request.read(read).await? else {
+            return Ok(Lookup::Unchanged);
+        };
         let mut package = Package {
             name: name.to_owned(),
             description: string(&repository["description"]),
@@ -132,25 +166,36 @@ impl Registry for Github {
                 "https://github.com/{}",
                 repository["full_name"].as_str().unwrap_or(name)
             )),
-            usage: repository["stargazers_count"].as_u64().map(|count| Usage { count, measure: Measure::Stars }),
+            usage: repository["stargazers_count"]
+                .as_u64()
+                .map(|count| Usage { count, measure: Measure::Stars }),
             validator,
             ..Package::default()
         };
-        let withdrawal = (repository["archived"] == true).then(|| Withdrawal::new("archived", None));
-        let release =
-            |version: &str, commit: &str| Release { withdrawal: withdrawal.clone(), ..release_at(version, commit) };
+        let withdrawal =
+            (repository["archived"] == true).then(|| Withdrawal::new("archived", None));
+        let release = |version: &str, commit: &str| Release {
+            withdrawal: withdrawal.clone(),
+            ..release_at(version, commit)
+        };
 
-        let mut request = Some(api(registries, &format!("/repos/{name}/tags?per_page={PAGE_SIZE}"))?);
+        let mut request =
+            Some(api(registries, &format!("/repos/{name}/tags?per_page={PAGE_SIZE}"))?);
         for _ in 0..TAG_PAGES {
             let Some(current) = request.take() else { break };
-            let (tags, next) = current.read(|reply| Ok((reply.listing("")?, reply.next_link()))).await?;
-            let tags = items(&tags).iter().filter_map(|tag| tag["name"].as_str().zip(tag["commit"]["sha"].as_str()));
+            let (tags, next) =
+                current.read(|reply| Ok((reply.listing("")?, reply.next_link()))).await?;
+            let tags = items(&tags)
+                .iter()
+                .filter_map(|tag| tag["name"].as_str().zip(tag["commit"]["sha"].as_str()));
             // Tags such as `latest` and `v1` are meant to move, so they name no release.
-            let versions = tags.filter(|(tag, commit)| super::is_exact_version(tag) && is_commit(commit));
+            let versions =
+                tags.filter(|(tag, commit)| super::is_exact_version(tag) && is_commit(commit));
             package.releases.extend(versions.map(|(tag, commit)| release(tag, commit)));
             request = next.map(|url| registries.client.follow("github", &url));
         }
-        package.cut_short = request.map(|_| format!("only the first {} tags were read", TAG_PAGES as u64 * PAGE_SIZE));
+        package.cut_short = request
+            .map(|_| format!("only the first {} tags were read", TAG_PAGES as u64 * PAGE_SIZE));
 
         if let Some(commit) = head(registries, name).await? {
             let at_head = release(&commit, &commit);
@@ -163,10 +208,24 @@ impl Registry for Github {
         found(package)
     }
 
-    async fn download(&self, registries: &Registries, name: &str, release: &Release) -> Result<Download> {
-        let commit = release.digests.iter().find_map(|digest| digest.strip_prefix("git:")).unwrap_or_default();
+    async fn download(
+        &self,
+        registries: &Registries,
+        name: &str,
+        release: &Release,
+    ) -> Result<Download> {
+        let commit = release
+            .digests
+            .iter()
+            .find_map(|digest| digest.strip_prefix("git:"))
+            .unwrap_or_default();
         let (archive, published) = tarball(registries, name, commit).await?;
-        Ok(Download { archive: Some(archive), digests: release.digests.clone(), published, ..Download::default() })
+        Ok(Download {
+            archive: Some(archive),
+            digests: release.digests.clone(),
+            published,
+            ..Download::default()
+        })
     }
 }
 
@@ -187,8 +246,16 @@ pub(crate) fn is_commit(text: &str) -> bool {
 /// The commit that the default branch is at. `None` for an empty repository.
 pub(super) async fn head(registries: &Registries, repository: &str) -> Result<Option<String>> {
     let read = |reply: Reply| {
-        let text = reply.json().ok().and_then(|commit: Json| string(&commit["sha"])).unwrap_or_else(|| reply.text());
-        if is_commit(text.trim()) { Ok(text.trim().to_owned()) } else { Err(reply.unreadable("not a commit id")) }
+        let text = reply
+            .json()
+            .ok()
+            .and_then(|commit: Json| string(&commit["sha"]))
+            .unwrap_or_else(|| reply.text());
+        if is_commit(text.trim()) {
+            Ok(text.trim().to_owned())
+        } else {
+            Err(reply.unreadable("not a commit id"))
+        }
     };
     let request = registries.client.get("github", &format!("/repos/{repository}/commits/HEAD"))?;
     match request.accept("application/vnd.github.sha").read(read).await {
@@ -202,10 +269,17 @@ pub(crate) fn id_of(repository: &str) -> Option<PackageId> {
 }
 
 pub(crate) async fn download_code(registries: &Registries, code: &Code) -> Result<Archive> {
-    let id = id_of(&code.repository).ok_or_else(|| Error::Refused("its source is not on GitHub".into()))?;
+    let id = id_of(&code.repository)
+        .ok_or_else(|| Error::Refused("its source is not on GitHub".into()))?;
     // A branch or tag may have moved since the release was built.
-    let is_id = |commit: &&str| (7..=64).contains(&commit.len()) && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let commit = code.commit.as_deref().filter(is_id).ok_or_else(|| Error::Refused("it names no commit".into()))?;
+    let is_id = |commit: &&str| {
+        (7..=64).contains(&commit.len()) && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let commit = code
+        .commit
+        .as_deref()
+        .filter(is_id)
+        .ok_or_else(|| Error::Refused("it names no commit".into()))?;
     Ok(tarball(registries, &id.name, &commit.to_ascii_lowercase()).await?.0)
 }
 
@@ -215,12 +289,19 @@ pub(super) async fn tarball(
     repository: &str,
     commit: &str,
 ) -> Result<(Archive, Option<String>)> {
-    let body = api(registries, &format!("/repos/{repository}/tarball/{commit}"))?.archive(&[]).await?.body;
+    let body =
+        api(registries, &format!("/repos/{repository}/tarball/{commit}"))?.archive(&[]).await?.body;
     let (packed_commit, time) = stamp(&body).unwrap_or_default();
     if let Some(packed) = packed_commit.filter(|packed| !packed.starts_with(commit)) {
-        return Err(Error::DigestMismatch { stated: format!("git:{commit}"), actual: format!("git:{packed}") });
+        return Err(Error::DigestMismatch {
+            stated: format!("git:{commit}"),
+            actual: format!("git:{packed}"),
+        });
     }
-    Ok((Archive { file_name: "tree.tar.gz".into(), body, is_tree: true, ..Archive::default() }, time))
+    Ok((
+        Archive { file_name: "tree.tar.gz".into(), body, is_tree: true, ..Archive::default() },
+        time,
+    ))
 }
 
 /// `git archive` opens with a header that names the commit and carries its time.
@@ -232,6 +313,7 @@ fn stamp(tarball: &[u8]) -> Option<(Option<String>, Option<String>)> {
     }
     let time = spell_time(first.header().mtime().ok()?.try_into().ok()?);
     let text = std::io::read_to_string(first.take(4096)).ok()?;
-    let commit = text.split_once("comment=").map(|(_, rest)| rest.trim()).filter(|commit| is_commit(commit));
+    let commit =
+        text.split_once("comment=").map(|(_, rest)| rest.trim()).filter(|commit| is_commit(commit));
     Some((commit.map(str::to_owned), time))
 }

@@ -10,15 +10,17 @@ use crate::http::Reply;
 use crate::settings::clients;
 use crate::text::{date, encode, items, repository_url, string};
 use crate::{
-    Archive, Candidate, Code, Download, Error, Hints, Listing, Lookup, Package, PackageId, Page, Queries, Registries,
-    Release, Result, Service, Signal, Source, Withdrawal,
+    Archive, Candidate, Code, Download, Error, Hints, Listing, Lookup, Package, PackageId, Page,
+    Queries, Registries, Release, Result, Service, Signal, Source, Withdrawal,
 };
 
 const FEED_PAGE: usize = 2000;
 
 /// The proxy's spelling of a path or version: each capital as `!` and its lower case.
 fn escape(text: &str) -> String {
-    let spell = |c: char| if c.is_ascii_uppercase() { format!("!{}", c.to_ascii_lowercase()) } else { c.to_string() };
+    let spell = |c: char| {
+        if c.is_ascii_uppercase() { format!("!{}", c.to_ascii_lowercase()) } else { c.to_string() }
+    };
     text.chars().map(spell).collect()
 }
 
@@ -31,8 +33,12 @@ pub(super) static PROFILE: Profile = Profile {
             .paced(10.0, 4)
             .found_by(clients::go)
             .also_named(&["goproxy", "golang"]),
-        Service::new("go-sumdb", Source::Go, "the checksum database").paced(10.0, 4).found_by(clients::go),
-        Service::new("go-index", Source::Go, "the module feed").paced(2.0, 1).also_named(&["goindex"]),
+        Service::new("go-sumdb", Source::Go, "the checksum database")
+            .paced(10.0, 4)
+            .found_by(clients::go),
+        Service::new("go-index", Source::Go, "the module feed")
+            .paced(2.0, 1)
+            .also_named(&["goindex"]),
         Service::new("go-pkgsite", Source::Go, "dependents").paced(5.0, 1).also_named(&["pkgsite"]),
     ],
     package_name: |name| Some(name.to_owned()),
@@ -47,7 +53,12 @@ impl Registry for Go {
         [each(&queries.of(Source::Go).sdks, Listing::Dependents), vec![Listing::Changes]].concat()
     }
 
-    async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
+    async fn page(
+        &self,
+        registries: &Registries,
+        listing: &Listing,
+        cursor: &Json,
+    ) -> Result<Page> {
         match listing {
             Listing::Changes => changes(registries, cursor).await,
             Listing::Dependents(sdk) => importers(registries, sdk, cursor).await,
@@ -55,13 +66,23 @@ impl Registry for Go {
         }
     }
 
-    async fn describe(&self, registries: &Registries, module: &str, _: Option<&str>, _: &Hints) -> Result<Lookup> {
+    async fn describe(
+        &self,
+        registries: &Registries,
+        module: &str,
+        _: Option<&str>,
+        _: &Hints,
+    ) -> Result<Lookup> {
         let versions = versions(registries, module).await?;
         let stem = |version: &str| format!("/{}/@v/{}", escape(module), escape(version));
         // Retractions and deprecation are stated in the go.mod of the latest version.
-        let is_stable = |(version, _): &&(String, bool)| parse(version).is_some_and(|version| version.pre.is_empty());
+        let is_stable = |(version, _): &&(String, bool)| {
+            parse(version).is_some_and(|version| version.pre.is_empty())
+        };
         let go_mod = match versions.iter().rfind(is_stable).or(versions.last()) {
-            Some((latest, _)) => optional(registries.client.get("go", &format!("{}.mod", stem(latest)))?.text().await)?,
+            Some((latest, _)) => optional(
+                registries.client.get("go", &format!("{}.mod", stem(latest)))?.text().await,
+            )?,
             None => None,
         };
         let base = registries.settings().endpoint("go")?;
@@ -83,24 +104,42 @@ impl Registry for Go {
         })
     }
 
-    async fn stated_digests(&self, registries: &Registries, module: &str, release: &Release) -> Result<Vec<String>> {
+    async fn stated_digests(
+        &self,
+        registries: &Registries,
+        module: &str,
+        release: &Release,
+    ) -> Result<Vec<String>> {
         let version = &release.version;
-        let request =
-            match registries.client.get("go-sumdb", &format!("/lookup/{}@{}", escape(module), escape(version))) {
-                Err(Error::NotCovered(_)) => return Ok(Vec::new()),
-                request => request?,
-            };
+        let request = match registries
+            .client
+            .get("go-sumdb", &format!("/lookup/{}@{}", escape(module), escape(version)))
+        {
+            Err(Error::NotCovered(_)) => return Ok(Vec::new()),
+            request => request?,
+        };
         let read = |reply: Reply| {
-            let (text, start) = (reply.text(), format!("{module} {version} "));
-            let hash = text.lines().find_map(|line| line.strip_prefix(&start)).filter(|hash| hash.len() == 47);
+            let text = reply.text();
+            let start = format!("{module} {version} ");
+            let hash = text
+                .lines()
+                .find_map(|line| line.strip_prefix(&start))
+                .filter(|hash| hash.len() == 47);
             hash.map(str::to_owned).ok_or_else(|| reply.unreadable("no hash of the module"))
         };
         Ok(optional(request.read(read).await)?.into_iter().collect())
     }
 
-    async fn download(&self, registries: &Registries, module: &str, release: &Release) -> Result<Download> {
-        let (client, stem) = (&registries.client, url_of(release)?);
-        let info = optional(client.follow("go", &format!("{stem}.info")).json().await)?.unwrap_or_default();
+    async fn download(
+        &self,
+        registries: &Registries,
+        module: &str,
+        release: &Release,
+    ) -> Result<Download> {
+        let client = &registries.client;
+        let stem = url_of(release)?;
+        let info = optional(client.follow("go", &format!("{stem}.info")).json().await)?
+            .unwrap_or_default();
         let digests = self.stated_digests(registries, module, release).await?;
         let body = client.follow("go", &format!("{stem}.zip")).archive(&digests).await?.body;
         let origin = &info["Origin"];
@@ -112,7 +151,13 @@ impl Registry for Go {
         });
         let root = Some(format!("{module}@{}", release.version));
         let archive = Archive { file_name: "module.zip".into(), body, root, ..Archive::default() };
-        Ok(Download { archive: Some(archive), digests, published: date(&info["Time"]), code, ..Download::default() })
+        Ok(Download {
+            archive: Some(archive),
+            digests,
+            published: date(&info["Time"]),
+            code,
+            ..Download::default()
+        })
     }
 
     async fn settle(&self, registries: &Registries, id: &PackageId) -> Result<Option<PackageId>> {
@@ -127,7 +172,8 @@ async fn changes(registries: &Registries, cursor: &Json) -> Result<Page> {
         .unwrap_or("2019-04-10T00:00:00Z");
     let read = |reply: Reply| {
         let rows = serde_json::Deserializer::from_slice(&reply.body).into_iter::<Json>();
-        rows.collect::<std::result::Result<Vec<_>, _>>().map_err(|_| reply.unreadable("not lines of JSON"))
+        rows.collect::<std::result::Result<Vec<_>, _>>()
+            .map_err(|_| reply.unreadable("not lines of JSON"))
     };
     let path = format!("/index?since={}&limit={FEED_PAGE}", encode(since));
     let rows = registries.client.get("go-index", &path)?.read(read).await?;
@@ -136,7 +182,10 @@ async fn changes(registries: &Registries, cursor: &Json) -> Result<Page> {
     let fresh: Vec<_> = rows.iter().filter(|row| !items(&cursor["seen"]).contains(row)).collect();
     let candidate = |row: &&Json| {
         let path = row["Path"].as_str()?;
-        Some(Candidate::new(Source::Go, path, registries.queries.signal(path, Signal::IfKnown))?.changed(true))
+        Some(
+            Candidate::new(Source::Go, path, registries.queries.signal(path, Signal::IfKnown))?
+                .changed(true),
+        )
     };
     let seen: Vec<_> = rows.iter().filter(|row| row["Timestamp"] == last).collect();
     let is_stuck = fresh.is_empty() && rows.len() >= FEED_PAGE;
@@ -151,9 +200,16 @@ async fn changes(registries: &Registries, cursor: &Json) -> Result<Page> {
 }
 
 async fn importers(registries: &Registries, sdk: &str, cursor: &Json) -> Result<Page> {
-    let token = cursor["token"].as_str().map(|token| format!("&token={}", encode(token))).unwrap_or_default();
+    let token = cursor["token"]
+        .as_str()
+        .map(|token| format!("&token={}", encode(token)))
+        .unwrap_or_default();
     let ask = async |api: &str| {
-        registries.client.get("go-pkgsite", &format!("/{api}/imported-by/{sdk}?limit=1000{token}"))?.json().await
+        registries
+            .client
+            .get("go-pkgsite", &format!("/{api}/imported-by/{sdk}?limit=1000{token}"))?
+            .json()
+            .await
     };
     // The API has been served under both prefixes.
     let reply = match optional(ask("v1").await)? {
@@ -173,8 +229,12 @@ async fn importers(registries: &Registries, sdk: &str, cursor: &Json) -> Result<
 
 /// The module that holds a package: the longest prefix of its path that the proxy knows.
 async fn module_of(registries: &Registries, path: &str) -> Result<Option<PackageId>> {
-    for prefix in std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(parent, _)| parent)) {
-        if optional(versions(registries, prefix).await)?.is_some_and(|versions| !versions.is_empty()) {
+    for prefix in
+        std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(parent, _)| parent))
+    {
+        if optional(versions(registries, prefix).await)?
+            .is_some_and(|versions| !versions.is_empty())
+        {
             return Ok(PackageId::new(Source::Go, prefix));
         }
     }
@@ -190,16 +250,19 @@ async fn versions(registries: &Registries, module: &str) -> Result<Vec<(String, 
     let read = |reply: Reply| {
         let text = reply.text();
         let listed = text.lines().filter_map(|line| line.split_whitespace().next());
-        let parsed: Option<Vec<_>> = listed.map(|version| Some((parse(version)?, version.to_owned()))).collect();
+        let parsed: Option<Vec<_>> =
+            listed.map(|version| Some((parse(version)?, version.to_owned()))).collect();
         parsed.ok_or_else(|| reply.unreadable("not a list of versions"))
     };
-    let mut tagged = registries.client.get("go", &format!("/{}/@v/list", escape(module)))?.read(read).await?;
+    let mut tagged =
+        registries.client.get("go", &format!("/{}/@v/list", escape(module)))?.read(read).await?;
     tagged.sort();
     tagged.dedup();
     if !tagged.is_empty() {
         return Ok(tagged.into_iter().map(|(_, version)| (version, false)).collect());
     }
-    let latest = registries.client.get("go", &format!("/{}/@latest", escape(module)))?.json().await?;
+    let latest =
+        registries.client.get("go", &format!("/{}/@latest", escape(module)))?.json().await?;
     Ok(string(&latest["Version"])
         .filter(|version| parse(version).is_some())
         .map(|version| (version, true))
@@ -209,10 +272,13 @@ async fn versions(registries: &Registries, module: &str) -> Result<Vec<(String, 
 
 fn withdrawal(go_mod: &str, version: &str) -> Option<Withdrawal> {
     let version = parse(version)?;
-    let (mut deprecation, mut is_in_block, mut comments) = (None, false, Vec::new());
+    let mut deprecation = None;
+    let mut is_in_block = false;
+    let mut comments = Vec::new();
     for line in go_mod.lines() {
-        let (code, comment) =
-            line.split_once("//").map_or((line, None), |(code, comment)| (code, Some(comment.trim())));
+        let (code, comment) = line
+            .split_once("//")
+            .map_or((line, None), |(code, comment)| (code, Some(comment.trim())));
         let code = code.trim();
         comments.extend(comment);
         if code.is_empty() && comment.is_some() {
@@ -220,8 +286,9 @@ fn withdrawal(go_mod: &str, version: &str) -> Option<Withdrawal> {
         }
         let said = std::mem::take(&mut comments).join(" ");
         if code.starts_with("module") {
-            deprecation =
-                said.split_once("Deprecated:").map(|(_, why)| Withdrawal::new("deprecated", Some(why.trim())));
+            deprecation = said
+                .split_once("Deprecated:")
+                .map(|(_, why)| Withdrawal::new("deprecated", Some(why.trim())));
         }
         match code.strip_prefix("retract").map(str::trim).or(is_in_block.then_some(code)) {
             Some("(") => is_in_block = true,
@@ -229,7 +296,10 @@ fn withdrawal(go_mod: &str, version: &str) -> Option<Withdrawal> {
             Some(range) => {
                 let range = range.trim_matches(['[', ']']);
                 let (low, high) = range.split_once(',').unwrap_or((range, range));
-                if parse(low).zip(parse(high)).is_some_and(|(low, high)| (low..=high).contains(&version)) {
+                if parse(low)
+                    .zip(parse(high))
+                    .is_some_and(|(low, high)| (low..=high).contains(&version))
+                {
                     return Some(Withdrawal::new("retracted", Some(&said)));
                 }
             }

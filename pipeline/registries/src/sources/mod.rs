@@ -18,8 +18,8 @@ use serde_json::Value as Json;
 use crate::error::optional;
 use crate::http::Request;
 use crate::{
-    Archive, Download, Error, Hints, Listing, Lookup, Package, PackageId, Page, Provenance, Queries, Registries,
-    Release, Result,
+    Archive, Download, Error, Hints, Listing, Lookup, Package, PackageId, Page, Provenance,
+    Queries, Registries, Release, Result,
 };
 use profile::Profile;
 
@@ -64,7 +64,8 @@ const OVERLAP_SECONDS: i64 = 3600;
 pub(crate) trait Registry: Sync {
     fn listings(&self, queries: &Queries) -> Vec<Listing>;
 
-    async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page>;
+    async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json)
+    -> Result<Page>;
 
     /// Whether a name that a listing could not judge may be a server.
     async fn screen(&self, _: &Registries, _name: &str) -> Result<bool> {
@@ -84,11 +85,21 @@ pub(crate) trait Registry: Sync {
         hints: &Hints,
     ) -> Result<Lookup>;
 
-    async fn stated_digests(&self, _: &Registries, _name: &str, release: &Release) -> Result<Vec<String>> {
+    async fn stated_digests(
+        &self,
+        _: &Registries,
+        _name: &str,
+        release: &Release,
+    ) -> Result<Vec<String>> {
         Ok(release.digests.clone())
     }
 
-    async fn download(&self, registries: &Registries, name: &str, release: &Release) -> Result<Download>;
+    async fn download(
+        &self,
+        registries: &Registries,
+        name: &str,
+        release: &Release,
+    ) -> Result<Download>;
 }
 
 /// A name that has no slash, in lower case.
@@ -108,17 +119,24 @@ fn found(package: Package) -> Result<Lookup> {
     Ok(Lookup::Found(Box::new(package)))
 }
 
-/// A service that a source depends on is absent, which says nothing about the package that was asked for.
+/// A service that a source depends on is absent, which says nothing about the package that was
+/// asked for.
 fn service_error(error: Error) -> Error {
     match error {
-        Error::Missing(url) => Error::HostDown(format!("{url} is not there; check the endpoint's address")),
+        Error::Missing(url) => {
+            Error::HostDown(format!("{url} is not there; check the endpoint's address"))
+        }
         other => other,
     }
 }
 
-/// An optional fact of a package. A passing failure marks the package, so that it is asked for again.
+/// An optional fact of a package. A passing failure marks the package, so that it is asked for
+/// again.
 fn extra<T>(result: Result<T>, package: &mut Package) -> Option<T> {
-    if let Err(error @ (Error::Unavailable(_) | Error::HostDown(_) | Error::Rejected { status: 403, .. })) = &result {
+    if let Err(
+        error @ (Error::Unavailable(_) | Error::HostDown(_) | Error::Rejected { status: 403, .. }),
+    ) = &result
+    {
         package.incomplete = Some(error.to_string());
         package.validator = None;
     }
@@ -126,7 +144,10 @@ fn extra<T>(result: Result<T>, package: &mut Package) -> Option<T> {
 }
 
 fn url_of(release: &Release) -> Result<&str> {
-    release.url.as_deref().ok_or_else(|| Error::Missing(format!("an archive of release {}", release.version)))
+    release
+        .url
+        .as_deref()
+        .ok_or_else(|| Error::Missing(format!("an archive of release {}", release.version)))
 }
 
 /// Downloads a release whose listing gave its address and digests.
@@ -136,13 +157,18 @@ async fn download_plain(
     release: &Release,
     file_name: &str,
 ) -> Result<Download> {
-    let reply = registries.client.follow(service, url_of(release)?).archive(&release.digests).await?;
-    let archive = Archive { file_name: file_name.to_owned(), body: reply.body, ..Archive::default() };
+    let reply =
+        registries.client.follow(service, url_of(release)?).archive(&release.digests).await?;
+    let archive =
+        Archive { file_name: file_name.to_owned(), body: reply.body, ..Archive::default() };
     Ok(Download { archive: Some(archive), digests: release.digests.clone(), ..Download::default() })
 }
 
 /// Reads an attestation. One that the registry will not hand out does not hold the release back.
-async fn attestation(request: Request<'_>, read: fn(&Json) -> Option<Provenance>) -> Result<Option<Provenance>> {
+async fn attestation(
+    request: Request<'_>,
+    read: fn(&Json) -> Option<Provenance>,
+) -> Result<Option<Provenance>> {
     match request.json().await {
         Ok(document) => Ok(read(&document)),
         Err(error @ (Error::Unavailable(_) | Error::HostDown(_))) => Err(error),

@@ -12,8 +12,8 @@ use crate::error::optional;
 use crate::settings::clients;
 use crate::text::{date, encode, items, repository_url, string, words};
 use crate::{
-    Candidate, Download, Error, Hints, Listing, Lookup, Measure, Package, Page, Provenance, Queries, Registries,
-    Release, Result, Service, Signal, Source, Usage, Withdrawal, digest,
+    Candidate, Download, Error, Hints, Listing, Lookup, Measure, Package, Page, Provenance,
+    Queries, Registries, Release, Result, Service, Signal, Source, Usage, Withdrawal, digest,
 };
 
 const SEARCH_PAGE: usize = 250;
@@ -27,11 +27,15 @@ pub(super) static PROFILE: Profile = Profile {
     ecosystem: "npm",
     aliases: &[],
     services: &[
-        Service::new("npm", Source::Npm, "documents, tarballs and search").paced(20.0, 8).found_by(clients::npm),
+        Service::new("npm", Source::Npm, "documents, tarballs and search")
+            .paced(20.0, 8)
+            .found_by(clients::npm),
         Service::new("npm-replicate", Source::Npm, "all names, and the change feed").paced(2.0, 1),
         Service::new("npm-downloads", Source::Npm, "download counts").paced(2.0, 2),
     ],
-    package_name: |name| (name.matches('/').count() == usize::from(name.starts_with('@'))).then(|| name.to_owned()),
+    package_name: |name| {
+        (name.matches('/').count() == usize::from(name.starts_with('@'))).then(|| name.to_owned())
+    },
     registry: &Npm,
 };
 
@@ -40,10 +44,20 @@ struct Npm;
 #[async_trait]
 impl Registry for Npm {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        [vec![Listing::Changes], queries.searches(Source::Npm), vec![Listing::Names, Listing::Backlog]].concat()
+        [
+            vec![Listing::Changes],
+            queries.searches(Source::Npm),
+            vec![Listing::Names, Listing::Backlog],
+        ]
+        .concat()
     }
 
-    async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
+    async fn page(
+        &self,
+        registries: &Registries,
+        listing: &Listing,
+        cursor: &Json,
+    ) -> Result<Page> {
         match listing {
             Listing::Changes => changes(registries, cursor).await,
             Listing::Search(query) => search(registries, query, cursor).await,
@@ -54,11 +68,14 @@ impl Registry for Npm {
     }
 
     async fn screen(&self, registries: &Registries, name: &str) -> Result<bool> {
-        let request = registries.client.get(&service_of(registries, name)?, &format!("{}/latest", path_of(name)))?;
+        let request = registries
+            .client
+            .get(&service_of(registries, name)?, &format!("{}/latest", path_of(name)))?;
         let manifest = request.json().await?;
         // A bundled server has the SDK among its development dependencies.
         let kinds = ["dependencies", "peerDependencies", "optionalDependencies", "devDependencies"];
-        let mut dependencies = kinds.iter().filter_map(|kind| manifest[kind].as_object()).flat_map(|map| map.keys());
+        let mut dependencies =
+            kinds.iter().filter_map(|kind| manifest[kind].as_object()).flat_map(|map| map.keys());
         Ok(manifest["mcpName"].is_string()
             || dependencies.any(|dependency| registries.queries.of(Source::Npm).is_sdk(dependency))
             || registries.queries.mentions(&words(&manifest, &["description", "keywords"])))
@@ -72,7 +89,11 @@ impl Registry for Npm {
         _: &Hints,
     ) -> Result<Lookup> {
         let service = service_of(registries, name)?;
-        let request = registries.client.get(&service, &path_of(name))?.accept("application/json").unless(validator);
+        let request = registries
+            .client
+            .get(&service, &path_of(name))?
+            .accept("application/json")
+            .unless(validator);
         let lookup = request.read(|reply| {
             if reply.is_unchanged() {
                 return Ok(Lookup::Unchanged);
@@ -87,15 +108,20 @@ impl Registry for Npm {
                 return Ok(Lookup::Gone("the registry took it down".into()));
             }
             let release = |(version, Manifest { deprecated, dist }): (String, Manifest)| {
-                let mut digests: Vec<_> = digest::from_integrity(dist["integrity"].as_str().unwrap_or("")).collect();
-                digests.extend(dist["shasum"].as_str().and_then(|sum| digest::from_hex("sha1", sum)));
+                let mut digests: Vec<_> =
+                    digest::from_integrity(dist["integrity"].as_str().unwrap_or("")).collect();
+                digests
+                    .extend(dist["shasum"].as_str().and_then(|sum| digest::from_hex("sha1", sum)));
                 digests.dedup();
                 let is_deprecated = deprecated == true || string(&deprecated).is_some();
                 Release {
                     published: date(&document.time[&version]),
-                    withdrawal: is_deprecated.then(|| Withdrawal::new("deprecated", deprecated.as_str())),
+                    withdrawal: is_deprecated
+                        .then(|| Withdrawal::new("deprecated", deprecated.as_str())),
                     url: dist["tarball"].as_str().and_then(|url| reply.resolve(url)),
-                    details_url: dist["attestations"]["url"].as_str().and_then(|url| reply.resolve(url)),
+                    details_url: dist["attestations"]["url"]
+                        .as_str()
+                        .and_then(|url| reply.resolve(url)),
                     digests,
                     version,
                     ..Release::default()
@@ -109,7 +135,9 @@ impl Registry for Npm {
                     .as_str()
                     .or(document.repository.as_str())
                     .and_then(repository_url),
-                tags: tags.filter_map(|(tag, version)| Some((tag.clone(), string(version)?))).collect(),
+                tags: tags
+                    .filter_map(|(tag, version)| Some((tag.clone(), string(version)?)))
+                    .collect(),
                 releases: versions.into_iter().map(release).collect(),
                 validator: reply.validator(),
                 ..Package::default()
@@ -118,23 +146,37 @@ impl Registry for Npm {
         let mut lookup = lookup.await?;
         if let Lookup::Found(package) = &mut lookup
             && service == "npm"
-            && let Ok(request) = registries.client.get("npm-downloads", &format!("/downloads/point/last-month/{name}"))
+            && let Ok(request) = registries
+                .client
+                .get("npm-downloads", &format!("/downloads/point/last-month/{name}"))
         {
-            let count = extra(request.json().await, package).and_then(|reply| reply["downloads"].as_u64());
+            let count =
+                extra(request.json().await, package).and_then(|reply| reply["downloads"].as_u64());
             package.usage = count.map(|count| Usage { count, measure: Measure::MonthlyDownloads });
         }
         Ok(lookup)
     }
 
-    async fn download(&self, registries: &Registries, name: &str, release: &Release) -> Result<Download> {
+    async fn download(
+        &self,
+        registries: &Registries,
+        name: &str,
+        release: &Release,
+    ) -> Result<Download> {
         let service = service_of(registries, name)?;
         // A mirror leaves the upstream host in this URL, so only its path counts.
-        let path = release.details_url.as_deref().and_then(|url| url.find("/-/npm/").map(|start| &url[start..]));
+        let path = release
+            .details_url
+            .as_deref()
+            .and_then(|url| url.find("/-/npm/").map(|start| &url[start..]));
         let provenance = match path {
             Some(path) => attestation(registries.client.get(&service, path)?, provenance).await?,
             None => None,
         };
-        Ok(Download { provenance, ..download_plain(registries, &service, release, "package.tgz").await? })
+        Ok(Download {
+            provenance,
+            ..download_plain(registries, &service, release, "package.tgz").await?
+        })
     }
 }
 
@@ -160,7 +202,8 @@ async fn search(registries: &Registries, query: &str, cursor: &Json) -> Result<P
     // Some registries give the page's size as the total.
     let may_have_more = read < total || hits.len() == SEARCH_PAGE;
     let has_more = may_have_more && !hits.is_empty() && !is_repeat && read < SEARCH_DEPTH;
-    let cut_short = (!has_more && read < total).then(|| format!("search gave {read} of {total} results"));
+    let cut_short =
+        (!has_more && read < total).then(|| format!("search gave {read} of {total} results"));
     let cursor = if has_more { json!({"from": read, "leaders": leaders}) } else { Json::Null };
     Ok(Page { candidates, cursor, has_more, cut_short, ..Page::default() })
 }
@@ -191,8 +234,11 @@ async fn changes(registries: &Registries, cursor: &Json) -> Result<Page> {
     }
     let candidate = |row: &Json| {
         let name = row["id"].as_str()?;
-        let signal =
-            if row["deleted"] == true { Signal::IfKnown } else { registries.queries.signal(name, Signal::Unscreened) };
+        let signal = if row["deleted"] == true {
+            Signal::IfKnown
+        } else {
+            registries.queries.signal(name, Signal::Unscreened)
+        };
         Some(Candidate::new(Source::Npm, name, signal)?.changed(true))
     };
     Ok(Page {
@@ -205,17 +251,28 @@ async fn changes(registries: &Registries, cursor: &Json) -> Result<Page> {
 }
 
 /// Walks all names once. The feed reports the ones that come later.
-async fn names(registries: &Registries, cursor: &Json, limit: usize, otherwise: Signal) -> Result<Page> {
+async fn names(
+    registries: &Registries,
+    cursor: &Json,
+    limit: usize,
+    otherwise: Signal,
+) -> Result<Page> {
     let finished = json!({"finished": true});
     if *cursor == finished {
         return Ok(Page { cursor: finished, ..Page::default() });
     }
     let after = &cursor["after"];
-    let start = if after.is_string() { format!("&startkey={}", encode(&after.to_string())) } else { String::new() };
+    let start = if after.is_string() {
+        format!("&startkey={}", encode(&after.to_string()))
+    } else {
+        String::new()
+    };
     let path = format!("/registry/_all_docs?limit={limit}{start}");
     let reply = registries.client.get("npm-replicate", &path)?.listing("/rows").await?;
-    let names: Vec<_> = items(&reply["rows"]).iter().map(|row| &row["id"]).filter(|id| *id != after).collect();
-    let candidate = |name: &str| Candidate::new(Source::Npm, name, registries.queries.signal(name, otherwise));
+    let names: Vec<_> =
+        items(&reply["rows"]).iter().map(|row| &row["id"]).filter(|id| *id != after).collect();
+    let candidate =
+        |name: &str| Candidate::new(Source::Npm, name, registries.queries.signal(name, otherwise));
     Ok(Page {
         candidates: names.iter().filter_map(|name| candidate(name.as_str()?)).collect(),
         cursor: names.last().map_or(finished, |last| json!({"after": last})),
@@ -229,7 +286,8 @@ fn service_of(registries: &Registries, name: &str) -> Result<String> {
     let settings = registries.settings();
     // Asking for the main address is also what finds the scopes' addresses.
     let main = settings.endpoint("npm");
-    let scoped = name.split_once('/').map(|(scope, _)| format!("npm:{}", scope.to_ascii_lowercase()));
+    let scoped =
+        name.split_once('/').map(|(scope, _)| format!("npm:{}", scope.to_ascii_lowercase()));
     match scoped.filter(|scoped| settings.qualified(scoped).is_some()) {
         Some(scoped) => Ok(scoped),
         None => main.map(|_| "npm".to_owned()),
@@ -240,7 +298,8 @@ fn path_of(name: &str) -> String {
     format!("/{}", name.replace('/', "%2F"))
 }
 
-/// The parts of a package document that are read. Skipping the rest keeps a document of many megabytes cheap.
+/// The parts of a package document that are read. Skipping the rest keeps a document of many
+/// megabytes cheap.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Document {
@@ -261,12 +320,14 @@ struct Manifest {
 }
 
 fn provenance(document: &Json) -> Option<Provenance> {
-    let is_provenance =
-        |entry: &&Json| entry["predicateType"].as_str().is_some_and(|kind| kind.contains("/provenance/"));
+    let is_provenance = |entry: &&Json| {
+        entry["predicateType"].as_str().is_some_and(|kind| kind.contains("/provenance/"))
+    };
     let entry = items(&document["attestations"]).iter().find(is_provenance)?;
     let payload = entry["bundle"]["dsseEnvelope"]["payload"].as_str()?;
     let statement: Json =
-        serde_json::from_slice(&base64::engine::general_purpose::STANDARD.decode(payload).ok()?).ok()?;
+        serde_json::from_slice(&base64::engine::general_purpose::STANDARD.decode(payload).ok()?)
+            .ok()?;
     let build = &statement["predicate"]["buildDefinition"];
     let workflow = &build["externalParameters"]["workflow"];
     Some(Provenance {

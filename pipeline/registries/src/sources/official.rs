@@ -1,4 +1,5 @@
-//! The official MCP registry. Its entries point to packages elsewhere, to bundles, or to remote servers.
+//! The official MCP registry. Its entries point to packages elsewhere, to bundles, or to remote
+//! servers.
 
 use async_trait::async_trait;
 use serde_json::{Value as Json, json};
@@ -6,8 +7,8 @@ use serde_json::{Value as Json, json};
 use super::{OVERLAP_SECONDS, Profile, Registry, found, github, oci};
 use crate::text::{self, date, encode, items, repository_url, seconds, spell_time, string};
 use crate::{
-    Candidate, Download, Hints, Listing, Lookup, OfficialEntry, Package, PackageId, Page, Queries, Registries, Release,
-    Remote, Result, Service, Signal, Source, Withdrawal, digest,
+    Candidate, Download, Hints, Listing, Lookup, OfficialEntry, Package, PackageId, Page, Queries,
+    Registries, Release, Remote, Result, Service, Signal, Source, Withdrawal, digest,
 };
 
 const META: &str = "io.modelcontextprotocol.registry/official";
@@ -35,7 +36,9 @@ impl Registry for Official {
     async fn page(&self, registries: &Registries, _: &Listing, cursor: &Json) -> Result<Page> {
         let since = cursor["since"].as_i64();
         let mut path = "/v0.1/servers?limit=100&include_deleted=true".to_owned();
-        for (name, value) in [("updated_since", since.and_then(spell_time)), ("cursor", string(&cursor["next"]))] {
+        for (name, value) in
+            [("updated_since", since.and_then(spell_time)), ("cursor", string(&cursor["next"]))]
+        {
             path.extend(value.map(|value| format!("&{name}={}", encode(&value))));
         }
         let started = cursor["started"].as_i64().unwrap_or_else(text::now);
@@ -51,23 +54,47 @@ impl Registry for Official {
             .max(cursor["newest"].as_i64());
         let next = string(&reply["metadata"]["nextCursor"]).filter(|next| cursor["next"] != *next);
         let cursor = match &next {
-            Some(next) => json!({"since": since, "next": next, "started": started, "newest": newest}),
-            None => json!({"since": newest.map(|newest| newest.min(started) - OVERLAP_SECONDS).max(since)}),
+            Some(next) => {
+                json!({"since": since, "next": next, "started": started, "newest": newest})
+            }
+            None => {
+                json!({"since": newest.map(|newest| newest.min(started) - OVERLAP_SECONDS).max(since)})
+            }
         };
         let candidates = entries.iter().flat_map(candidates).collect();
-        Ok(Page { candidates, entries, cursor, has_more: next.is_some(), covers_changes: true, cut_short: None })
+        Ok(Page {
+            candidates,
+            entries,
+            cursor,
+            has_more: next.is_some(),
+            covers_changes: true,
+            cut_short: None,
+        })
     }
 
-    async fn describe(&self, registries: &Registries, name: &str, _: Option<&str>, _: &Hints) -> Result<Lookup> {
+    async fn describe(
+        &self,
+        registries: &Registries,
+        name: &str,
+        _: Option<&str>,
+        _: &Hints,
+    ) -> Result<Lookup> {
         let path = format!("/v0.1/servers/{}/versions?include_deleted=true", encode(name));
         let reply = registries.client.get("official", &path)?.listing("/servers").await?;
         let mut entries: Vec<_> = items(&reply["servers"]).iter().filter_map(entry).collect();
         entries.sort_by(|a, b| a.version.cmp(&b.version));
-        package_of_entries(&entries)
-            .map_or_else(|| Ok(Lookup::Gone("the entry has no bundle or remote of its own".into())), found)
+        package_of_entries(&entries).map_or_else(
+            || Ok(Lookup::Gone("the entry has no bundle or remote of its own".into())),
+            found,
+        )
     }
 
-    async fn download(&self, registries: &Registries, _: &str, release: &Release) -> Result<Download> {
+    async fn download(
+        &self,
+        registries: &Registries,
+        _: &str,
+        release: &Release,
+    ) -> Result<Download> {
         super::download_plain(registries, "official", release, "bundle.zip").await
     }
 }
@@ -75,7 +102,10 @@ impl Registry for Official {
 impl OfficialEntry {
     /// Its repository, where that is the only place to find its code.
     pub fn code_package(&self) -> Option<PackageId> {
-        self.repository.as_deref().filter(|_| self.packages.is_empty() && self.bundle.is_none()).and_then(github::id_of)
+        self.repository
+            .as_deref()
+            .filter(|_| self.packages.is_empty() && self.bundle.is_none())
+            .and_then(github::id_of)
     }
 
     /// Whether it is a bundle or a remote server that no other registry holds.
@@ -90,14 +120,18 @@ fn candidates(entry: &OfficialEntry) -> Vec<Candidate> {
         return Vec::new();
     }
 
-    let candidate = |id| Candidate { id, signal: Signal::Likely, changed: true, hints: Default::default() };
+    let candidate =
+        |id| Candidate { id, signal: Signal::Likely, changed: true, hints: Default::default() };
     entry.packages.iter().cloned().chain(entry.code_package()).map(candidate).collect()
 }
 
 fn entry(row: &Json) -> Option<OfficialEntry> {
-    let (server, meta) = (&row["server"], &row["_meta"][META]);
+    let server = &row["server"];
+    let meta = &row["_meta"][META];
     let packages = items(&server["packages"]);
-    let kind = |package: &Json| string(&package["registryType"]).or_else(|| string(&package["registry_type"]));
+    let kind = |package: &Json| {
+        string(&package["registryType"]).or_else(|| string(&package["registry_type"]))
+    };
     let id = |package: &Json| {
         let name = package["identifier"].as_str()?;
         match kind(package)?.parse().ok()? {
@@ -106,11 +140,16 @@ fn entry(row: &Json) -> Option<OfficialEntry> {
             source => PackageId::new(source, name),
         }
     };
-    let bundle = packages.iter().find(|package| kind(package).as_deref() == Some("mcpb")).and_then(|package| {
-        let stated = package["fileSha256"].as_str().and_then(|value| digest::from_hex("sha256", value));
-        Some((string(&package["identifier"])?, stated.into_iter().collect()))
-    });
-    let remote = |remote: &Json| Some(Remote { transport: string(&remote["type"])?, url: string(&remote["url"])? });
+    let bundle = packages.iter().find(|package| kind(package).as_deref() == Some("mcpb")).and_then(
+        |package| {
+            let stated =
+                package["fileSha256"].as_str().and_then(|value| digest::from_hex("sha256", value));
+            Some((string(&package["identifier"])?, stated.into_iter().collect()))
+        },
+    );
+    let remote = |remote: &Json| {
+        Some(Remote { transport: string(&remote["type"])?, url: string(&remote["url"])? })
+    };
     Some(OfficialEntry {
         name: PackageId::new(Source::Official, server["name"].as_str()?)?.name,
         version: string(&server["version"])?,
@@ -127,11 +166,14 @@ fn entry(row: &Json) -> Option<OfficialEntry> {
     })
 }
 
-/// The versions of one server that no other registry holds: its bundles and its remote-only entries.
+/// The versions of one server that no other registry holds: its bundles and its remote-only
+/// entries.
 pub fn package_of_entries(entries: &[OfficialEntry]) -> Option<Package> {
     let own: Vec<_> = entries.iter().filter(|entry| entry.is_own_release()).collect();
-    let newest =
-        own.iter().filter(|entry| entry.status != "deleted").max_by_key(|entry| (entry.is_latest, &entry.published))?;
+    let newest = own
+        .iter()
+        .filter(|entry| entry.status != "deleted")
+        .max_by_key(|entry| (entry.is_latest, &entry.published))?;
     let release = |entry: &&OfficialEntry| {
         let bundle = entry.bundle.clone().filter(|_| entry.status != "deleted");
         let withdrawn = |kind| Some(Withdrawal::new(kind, entry.status_message.as_deref()));

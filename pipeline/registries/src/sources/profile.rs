@@ -45,7 +45,10 @@ impl FromStr for Source {
             [name, ecosystem].iter().chain(aliases).any(|known| *known == typed)
         };
         Self::ALL.into_iter().find(is_named).ok_or_else(|| {
-            format!("no source is named {text:?}; the sources are {}", Self::ALL.map(Self::name).join(", "))
+            format!(
+                "no source is named {text:?}; the sources are {}",
+                Self::ALL.map(Self::name).join(", ")
+            )
         })
     }
 }

@@ -13,8 +13,8 @@ use crate::http::{Reply, Request};
 use crate::settings::clients;
 use crate::text::{date, items, repository_url, string, words};
 use crate::{
-    Candidate, Download, Hints, Listing, Lookup, Package, Page, Provenance, Queries, Registries, Release, Result,
-    Service, Signal, Source, Withdrawal, digest,
+    Candidate, Download, Hints, Listing, Lookup, Package, Page, Provenance, Queries, Registries,
+    Release, Result, Service, Signal, Source, Withdrawal, digest,
 };
 
 const SIMPLE: &str = "application/vnd.pypi.simple.v1+json, text/html;q=0.1";
@@ -45,7 +45,10 @@ fn addresses(registries: &Registries) -> Result<(String, String)> {
 }
 
 fn simple<'a>(registries: &'a Registries, path: &str) -> Result<Request<'a>> {
-    Ok(registries.client.follow("pypi", &format!("{}/{path}", addresses(registries)?.0)).accept(SIMPLE))
+    Ok(registries
+        .client
+        .follow("pypi", &format!("{}/{path}", addresses(registries)?.0))
+        .accept(SIMPLE))
 }
 
 async fn projects(registries: &Registries) -> Result<&[Project]> {
@@ -89,7 +92,12 @@ impl Registry for Pypi {
         vec![Listing::Changes, Listing::Backlog]
     }
 
-    async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
+    async fn page(
+        &self,
+        registries: &Registries,
+        listing: &Listing,
+        cursor: &Json,
+    ) -> Result<Page> {
         let projects = projects(registries).await?;
         let newest = projects.iter().filter_map(|project| project.serial).max();
         let candidate = |project: &Project| {
@@ -107,16 +115,21 @@ impl Registry for Pypi {
                 };
                 let candidates = projects.iter().filter(is_wanted).filter_map(candidate);
                 Ok(Page {
-                    candidates: candidates.map(|candidate| candidate.changed(since.is_some())).collect(),
+                    candidates: candidates
+                        .map(|candidate| candidate.changed(since.is_some()))
+                        .collect(),
                     cursor: json!({"serial": newest}),
                     covers_changes: since.is_some(),
                     ..Page::default()
                 })
             }
-            Listing::Backlog if cursor["finished"] == true => Ok(Page { cursor: cursor.clone(), ..Page::default() }),
+            Listing::Backlog if cursor["finished"] == true => {
+                Ok(Page { cursor: cursor.clone(), ..Page::default() })
+            }
             Listing::Backlog => {
                 let after = cursor["after"].as_str().unwrap_or("");
-                let rest = &projects[projects.partition_point(|project| project.name.as_str() <= after)..];
+                let rest =
+                    &projects[projects.partition_point(|project| project.name.as_str() <= after)..];
                 let batch = &rest[..rest.len().min(BACKLOG_PAGE)];
                 let has_more = batch.len() < rest.len();
                 let cursor = match batch.last() {
@@ -137,24 +150,35 @@ impl Registry for Pypi {
 
     async fn screen(&self, registries: &Registries, name: &str) -> Result<bool> {
         let is_sdk = |requirement: &str| {
-            let name = requirement.trim().split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next();
+            let name = requirement
+                .trim()
+                .split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))
+                .next();
             registries.queries.of(Source::Pypi).is_sdk(&normalize(name.unwrap_or("")))
         };
         let url = format!("{}/pypi/{name}/json", addresses(registries)?.1);
-        if let Some(project) = optional(registries.client.follow("pypi", &url).accept("application/json").json().await)?
-        {
+        if let Some(project) = optional(
+            registries.client.follow("pypi", &url).accept("application/json").json().await,
+        )? {
             let info = &project["info"];
             return Ok(items(&info["requires_dist"]).iter().filter_map(Json::as_str).any(is_sdk)
                 || registries.queries.mentions(&words(info, &["summary", "keywords"]))
                 || words(info, &["description"]).contains("mcp-name:"));
         }
         // An index with no JSON API may still serve a wheel's metadata beside it.
-        let Lookup::Found(package) = self.describe(registries, name, None, &Hints::default()).await? else {
+        let Lookup::Found(package) =
+            self.describe(registries, name, None, &Hints::default()).await?
+        else {
             return Ok(false);
         };
-        let wheels =
-            package.releases.iter().filter(|release| release.file.as_ref().is_some_and(|file| file.ends_with(".whl")));
-        let Some(url) = wheels.max_by_key(|release| &release.published).and_then(|release| release.url.as_ref()) else {
+        let wheels = package
+            .releases
+            .iter()
+            .filter(|release| release.file.as_ref().is_some_and(|file| file.ends_with(".whl")));
+        let Some(url) = wheels
+            .max_by_key(|release| &release.published)
+            .and_then(|release| release.url.as_ref())
+        else {
             return Ok(false);
         };
         let metadata = registries.client.follow("pypi", &format!("{url}.metadata")).text().await?;
@@ -169,7 +193,8 @@ impl Registry for Pypi {
         hints: &Hints,
     ) -> Result<Lookup> {
         let read = |reply: Reply| {
-            let serial = reply.header("x-pypi-last-serial").and_then(|serial| serial.parse::<u64>().ok());
+            let serial =
+                reply.header("x-pypi-last-serial").and_then(|serial| serial.parse::<u64>().ok());
             if serial.is_some() && serial < hints.serial {
                 return Err(reply.unreadable("a cached copy older than the index"));
             } else if reply.is_unchanged() {
@@ -185,17 +210,24 @@ impl Registry for Pypi {
             }
             let mut by_version = BTreeMap::<String, Vec<&Json>>::new();
             for file in items(&project["files"]) {
-                if let Some(version) = file["filename"].as_str().and_then(|file| version_in(file, name)) {
+                if let Some(version) =
+                    file["filename"].as_str().and_then(|file| version_in(file, name))
+                {
                     by_version.entry(version).or_default().push(file);
                 }
             }
             let withdrawal = matches!(status, "archived" | "deprecated")
                 .then(|| Withdrawal::new(status, project["project-status"]["reason"].as_str()));
-            let releases = by_version.into_iter().filter_map(|(version, files)| release(&reply, version, &files));
+            let releases = by_version
+                .into_iter()
+                .filter_map(|(version, files)| release(&reply, version, &files));
             found(Package {
                 name: name.to_owned(),
                 releases: releases
-                    .map(|release| Release { withdrawal: release.withdrawal.or(withdrawal.clone()), ..release })
+                    .map(|release| Release {
+                        withdrawal: release.withdrawal.or(withdrawal.clone()),
+                        ..release
+                    })
                     .collect(),
                 validator: reply.validator(),
                 ..Package::default()
@@ -204,8 +236,15 @@ impl Registry for Pypi {
         simple(registries, &format!("{name}/"))?.unless(validator).read(read).await
     }
 
-    async fn download(&self, registries: &Registries, _: &str, release: &Release) -> Result<Download> {
-        let request = |url| registries.client.follow("pypi", url).accept("application/vnd.pypi.integrity.v1+json");
+    async fn download(
+        &self,
+        registries: &Registries,
+        _: &str,
+        release: &Release,
+    ) -> Result<Download> {
+        let request = |url| {
+            registries.client.follow("pypi", url).accept("application/vnd.pypi.integrity.v1+json")
+        };
         let provenance = match &release.details_url {
             Some(url) => attestation(request(url), provenance).await?,
             None => None,
@@ -220,7 +259,13 @@ fn release(reply: &Reply, version: String, files: &[&Json]) -> Option<Release> {
     let is_yanked = |file: &Json| file["yanked"] == true || file["yanked"].is_string();
     let file = files.iter().min_by_key(|file| {
         let name = file["filename"].as_str().unwrap_or("");
-        (is_yanked(file), !name.ends_with("-none-any.whl"), name.ends_with(".whl"), !name.contains("linux"), name)
+        (
+            is_yanked(file),
+            !name.ends_with("-none-any.whl"),
+            name.ends_with(".whl"),
+            !name.contains("linux"),
+            name,
+        )
     })?;
     let hashes = file["hashes"].as_object().into_iter().flatten();
     Some(Release {
@@ -229,7 +274,9 @@ fn release(reply: &Reply, version: String, files: &[&Json]) -> Option<Release> {
         withdrawal: is_yanked(file).then(|| Withdrawal::new("yanked", file["yanked"].as_str())),
         url: reply.resolve(file["url"].as_str()?),
         file: string(&file["filename"]),
-        digests: hashes.filter_map(|(algorithm, value)| digest::from_hex(algorithm, value.as_str()?)).collect(),
+        digests: hashes
+            .filter_map(|(algorithm, value)| digest::from_hex(algorithm, value.as_str()?))
+            .collect(),
         details_url: file["provenance"].as_str().and_then(|url| reply.resolve(url)),
         ..Release::default()
     })
@@ -240,8 +287,10 @@ fn version_in(file: &str, project: &str) -> Option<String> {
         Some(wheel) => wheel.split('-').nth(1)?,
         // An sdist's name may itself hold dashes.
         None => {
-            let stem = [".tar.gz", ".zip", ".tgz"].iter().find_map(|suffix| file.strip_suffix(suffix))?;
-            &stem[stem.match_indices('-').find(|(at, _)| normalize(&stem[..*at]) == project)?.0 + 1..]
+            let stem =
+                [".tar.gz", ".zip", ".tgz"].iter().find_map(|suffix| file.strip_suffix(suffix))?;
+            &stem[stem.match_indices('-').find(|(at, _)| normalize(&stem[..*at]) == project)?.0
+                + 1..]
         }
     };
     Some(version.to_ascii_lowercase())
@@ -253,7 +302,8 @@ fn links(reply: &Reply) -> Result<Option<Vec<Json>>> {
         return Ok(None);
     }
     let unescape = |text: &str| {
-        let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
+        let entities =
+            [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
         entities.iter().fold(text.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
     };
     let link = |anchor: &str| {
@@ -287,8 +337,10 @@ fn provenance(document: &Json) -> Option<Provenance> {
     };
     let place = host.zip(publisher["repository"].as_str());
     Some(Provenance {
-        repository: place.and_then(|(host, path)| repository_url(&format!("https://{host}/{path}"))),
-        workflow: string(&publisher["workflow"]).or_else(|| string(&publisher["workflow_filepath"])),
+        repository: place
+            .and_then(|(host, path)| repository_url(&format!("https://{host}/{path}"))),
+        workflow: string(&publisher["workflow"])
+            .or_else(|| string(&publisher["workflow_filepath"])),
         commit: None,
         kind,
     })

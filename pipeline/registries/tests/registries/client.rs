@@ -17,7 +17,8 @@ fn always(mock: &Mock, response: Response) {
 #[tokio::test]
 async fn each_kind_of_failure_is_retried() {
     let mock = Mock::start(World::with_every_source(1));
-    let release = describe(&connect(&mock), &id(Source::Github, "acme/tree-0-mcp")).await.releases.remove(0);
+    let release =
+        describe(&connect(&mock), &id(Source::Github, "acme/tree-0-mcp")).await.releases.remove(0);
     let mut faults = vec![
         Fault::Answer(Response::status(429).header("Retry-After", 0)),
         Fault::Answer(Response::status(403).header("Retry-After", 0)),
@@ -29,9 +30,11 @@ async fn each_kind_of_failure_is_retried() {
     ];
     mock.sabotage(move |request| request.path.contains("codeload").then(|| faults.pop()).flatten());
     let mut settings = settings(mock.endpoints(), &[]);
-    (settings.http.stall_timeout, settings.http.attempts) = (0.3, 12);
+    settings.http.stall_timeout = 0.3;
+    settings.http.attempts = 12;
     let registries = Registries::new(settings, Queries::built_in());
-    let download = registries.download(&id(Source::Github, "acme/tree-0-mcp"), &release).await.unwrap();
+    let download =
+        registries.download(&id(Source::Github, "acme/tree-0-mcp"), &release).await.unwrap();
     assert_eq!(
         *download.archive.unwrap().body,
         mock.world().get("github", "acme/tree-0-mcp").unwrap().releases[0].archive
@@ -67,7 +70,9 @@ async fn a_long_pause_stops_all_requests_to_that_service_only() {
     mock.sabotage(move |request| request.path.starts_with("/npm/").then(|| pause.clone()));
     let registries = connect(&mock);
     for _ in 0..3 {
-        assert!(matches!(lookup(&registries).await, Err(Error::HostDown(why)) if why.contains("1800 s")));
+        assert!(
+            matches!(lookup(&registries).await, Err(Error::HostDown(why)) if why.contains("1800 s"))
+        );
     }
     assert_eq!(mock.take_log().len(), 1);
     assert_eq!(describe(&registries, &id(Source::Pypi, "snake-0-mcp")).await.releases.len(), 1);
@@ -75,16 +80,27 @@ async fn a_long_pause_stops_all_requests_to_that_service_only() {
 
 #[tokio::test]
 async fn a_token_stays_with_its_own_origin() {
-    let (mock, files) = (Mock::start(World::with_every_source(1)), Mock::start(World::with_every_source(1)));
+    let mock = Mock::start(World::with_every_source(1));
+    let files = Mock::start(World::with_every_source(1));
     let elsewhere = files.url();
     mock.sabotage(move |request| {
-        Some(Fault::Answer(Response::redirect(&format!("{elsewhere}{}?signature=canary", request.path))))
+        Some(Fault::Answer(Response::redirect(&format!(
+            "{elsewhere}{}?signature=canary",
+            request.path
+        ))))
     });
     let endpoints = vec![format!("npm={}/npm", mock.url()), format!("pypi={}/pypi", files.url())];
-    let registries = Registries::new(settings(endpoints, &[("MCP_PASSPORT_TOKEN_NPM", "canary")]), Queries::built_in());
+    let registries = Registries::new(
+        settings(endpoints, &[("MCP_PASSPORT_TOKEN_NPM", "canary")]),
+        Queries::built_in(),
+    );
     assert!(matches!(lookup(&registries).await, Ok(Lookup::Found(_))));
-    let (first, second) = (mock.take_log().remove(0), files.take_log().remove(0));
-    assert_eq!((first.header("authorization"), second.header("authorization")), ("Bearer canary", ""));
+    let first = mock.take_log().remove(0);
+    let second = files.take_log().remove(0);
+    assert_eq!(
+        (first.header("authorization"), second.header("authorization")),
+        ("Bearer canary", "")
+    );
     assert!(first.header("user-agent").starts_with("mcp-passport/"));
 
     always(&files, Response::status(500));
@@ -93,17 +109,26 @@ async fn a_token_stays_with_its_own_origin() {
 
 #[tokio::test]
 async fn metadata_cannot_lead_to_a_file_or_another_private_origin() {
-    let (mock, other) = (Mock::start(World::default()), Mock::start(World::default()));
+    let mock = Mock::start(World::default());
+    let other = Mock::start(World::default());
     let port = other.url().rsplit(':').next().unwrap().to_owned();
     let mut settings = settings(vec![format!("npm={}/npm", mock.url())], &[]);
     settings.only_endpoints = false;
     let registries = Registries::new(settings, Queries::built_in());
     always(&mock, Response::redirect(&other.url()));
     let file = format!("file://{}/Cargo.toml", env!("CARGO_MANIFEST_DIR"));
-    for url in [file, other.url(), format!("http://localhost:{port}"), format!("http://2130706433:{port}"), mock.url()]
-    {
+    for url in [
+        file,
+        other.url(),
+        format!("http://localhost:{port}"),
+        format!("http://2130706433:{port}"),
+        mock.url(),
+    ] {
         let outcome = registries
-            .download(&id(Source::Npm, NAME), &Release { url: Some(url.clone()), ..Release::default() })
+            .download(
+                &id(Source::Npm, NAME),
+                &Release { url: Some(url.clone()), ..Release::default() },
+            )
             .await;
         assert!(matches!(outcome, Err(Error::Forbidden(_))), "{url}: {outcome:?}");
     }
@@ -131,6 +156,8 @@ async fn an_archive_past_the_limit_is_refused() {
     let mut settings = settings(mock.endpoints(), &[]);
     settings.http.archive_limit_mib = 1;
     let release = Release { url: Some(mock.url()), ..Release::default() };
-    let outcome = Registries::new(settings, Queries::built_in()).download(&id(Source::Npm, NAME), &release).await;
+    let outcome = Registries::new(settings, Queries::built_in())
+        .download(&id(Source::Npm, NAME), &release)
+        .await;
     assert!(matches!(outcome, Err(Error::Refused(why)) if why.contains("larger than 1 MiB")));
 }

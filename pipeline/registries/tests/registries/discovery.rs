@@ -9,7 +9,8 @@ type Naming = fn(usize) -> String;
 fn crowd(source: &str, count: usize, name: Naming) -> Mock {
     let mut world = World::default();
     for index in 0..count {
-        let release = mcp_passport_mock_registry::Release { serial: index as u64, ..Default::default() };
+        let release =
+            mcp_passport_mock_registry::Release { serial: index as u64, ..Default::default() };
         world.change(source, &name(index)).releases.push(release);
     }
     Mock::start(world)
@@ -26,8 +27,14 @@ async fn github_search_is_sliced_past_its_cap_and_then_asks_only_for_pushes() {
     assert_eq!((names(&page).len(), &page.cut_short), (2300, &None));
 
     mock.world().change("github", "acme/mcp-7");
-    let next = read_all(&connect(&mock), Source::Github, &Listing::Search("mcp".into()), page.cursor).await;
-    assert!(names(&next).contains("acme/mcp-7") && next.candidates.len() <= 2, "{:?}", names(&next));
+    let next =
+        read_all(&connect(&mock), Source::Github, &Listing::Search("mcp".into()), page.cursor)
+            .await;
+    assert!(
+        names(&next).contains("acme/mcp-7") && next.candidates.len() <= 2,
+        "{:?}",
+        names(&next)
+    );
 }
 
 #[tokio::test]
@@ -49,7 +56,8 @@ async fn signing_in_to_docker_hub_lifts_its_cap() {
     let mock = crowd("docker", 1100, |index| format!("acme/mcp-{index}"));
     let settings = settings(mock.endpoints(), &[("MCP_PASSPORT_TOKEN_DOCKER_HUB", "me:secret")]);
     let registries = Registries::new(settings, Queries::built_in());
-    let page = read_all(&registries, Source::Docker, &Listing::Search("mcp".into()), Json::Null).await;
+    let page =
+        read_all(&registries, Source::Docker, &Listing::Search("mcp".into()), Json::Null).await;
     assert_eq!((names(&page).len(), &page.cut_short), (1100, &None));
 }
 
@@ -57,7 +65,9 @@ async fn signing_in_to_docker_hub_lifts_its_cap() {
 async fn cargo_lists_dependents_and_searches_past_a_thousand() {
     let mock = crowd("cargo", 1050, |index| format!("mcp-{index}"));
     assert_eq!(names(&search(&mock, Source::Cargo).await).len(), 1050);
-    let dependents = read_all(&connect(&mock), Source::Cargo, &Listing::Dependents("rmcp".into()), Json::Null).await;
+    let dependents =
+        read_all(&connect(&mock), Source::Cargo, &Listing::Dependents("rmcp".into()), Json::Null)
+            .await;
     assert!(names(&dependents).len() == 1050 && !names(&dependents).contains("rmcp"));
 }
 
@@ -87,15 +97,23 @@ async fn a_feed_reports_what_changed_since_its_cursor() {
 
         mock.world().publish(source.name(), new, version, "");
         let next = read_all(&connect(&mock), source, &Listing::Changes, idle.cursor).await;
-        assert!(names(&next).iter().all(|name| [old, new].contains(name)), "{source}: {:?}", names(&next));
-        assert!(next.candidates.iter().any(|candidate| candidate.id.name == new && candidate.changed), "{source}");
+        assert!(
+            names(&next).iter().all(|name| [old, new].contains(name)),
+            "{source}: {:?}",
+            names(&next)
+        );
+        assert!(
+            next.candidates.iter().any(|candidate| candidate.id.name == new && candidate.changed),
+            "{source}"
+        );
     }
 }
 
 #[tokio::test]
 async fn a_rebuilt_npm_feed_does_not_claim_to_cover_the_gap() {
     let mock = Mock::start(World::with_every_source(1));
-    let page = read_all(&connect(&mock), Source::Npm, &Listing::Changes, json!({"seq": 9000})).await;
+    let page =
+        read_all(&connect(&mock), Source::Npm, &Listing::Changes, json!({"seq": 9000})).await;
     assert!(!page.covers_changes && page.cursor["seq"].as_u64().unwrap() < 9000);
 }
 
@@ -123,8 +141,12 @@ async fn a_go_importer_leads_to_its_module() {
     let mock = Mock::start(World::default());
     mock.world().publish("go", "a.test/Acme/weather", "v0.0.0-20250101000000-abcdefabcdef", "");
     let registries = connect(&mock);
-    let page = read_all(&registries, Source::Go, &registries.listings(Source::Go)[0], Json::Null).await;
-    assert_eq!(registries.screen(&page.candidates[0].id).await, Ok(Some(id(Source::Go, "a.test/Acme/weather"))));
+    let page =
+        read_all(&registries, Source::Go, &registries.listings(Source::Go)[0], Json::Null).await;
+    assert_eq!(
+        registries.screen(&page.candidates[0].id).await,
+        Ok(Some(id(Source::Go, "a.test/Acme/weather")))
+    );
 }
 
 #[tokio::test]
@@ -141,5 +163,7 @@ async fn the_official_registry_is_paged_and_then_read_by_time() {
     mock.world().register(server(5), "deleted");
     let next = read_all(&connect(&mock), Source::Official, &Listing::Changes, page.cursor).await;
     assert!(next.entries.len() <= 2 && !names(&next).contains("acme/image-5"));
-    assert!(next.entries.iter().any(|entry| entry.name == "test.acme/s5" && entry.status == "deleted"));
+    assert!(
+        next.entries.iter().any(|entry| entry.name == "test.acme/s5" && entry.status == "deleted")
+    );
 }

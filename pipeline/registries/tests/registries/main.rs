@@ -15,7 +15,8 @@ fn settings(endpoints: Vec<String>, environment: &[(&str, &str)]) -> Settings {
     let overrides = Overrides { endpoints, only_endpoints: true, config: None };
     let environment: BTreeMap<_, _> =
         environment.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-    let mut settings = Settings::with_environment(Path::new("absent"), &overrides, environment).unwrap();
+    let mut settings =
+        Settings::with_environment(Path::new("absent"), &overrides, environment).unwrap();
     settings.http.backoff = 0.001;
     settings
 }
@@ -36,7 +37,12 @@ async fn describe(registries: &Registries, id: &PackageId) -> Package {
 }
 
 /// A whole listing as one page.
-async fn read_all(registries: &Registries, source: Source, listing: &Listing, cursor: Json) -> Page {
+async fn read_all(
+    registries: &Registries,
+    source: Source,
+    listing: &Listing,
+    cursor: Json,
+) -> Page {
     let mut all = Page { cursor, has_more: true, ..Page::default() };
     while all.has_more {
         let page = registries.page(source, listing, &all.cursor).await.unwrap();

@@ -33,14 +33,16 @@ pub fn signals(text: &str) -> Vec<Signal> {
 }
 
 fn invisible_run(run: &[char], before: char, has_right_to_left: bool, signals: &mut Vec<Signal>) {
-    let (directions, others): (Vec<char>, Vec<char>) = run.iter().partition(|&&c| is_direction_control(c));
+    let (directions, others): (Vec<char>, Vec<char>) =
+        run.iter().partition(|&&c| is_direction_control(c));
     if directions.iter().any(|c| matches!(c, '\u{202d}' | '\u{202e}')) {
         keep(signals, TP005, Risk::High, || code_points(&directions));
     } else if !directions.is_empty() && (!has_right_to_left || directions.len() >= TELLING_RUN) {
         keep(signals, TP005, Risk::Medium, || code_points(&directions));
     }
     let spelled: String = others.iter().filter_map(|&c| untagged(c)).collect();
-    let is_region_flag = before == BLACK_FLAG && others.len() <= 7 && others.ends_with(&['\u{e007f}']);
+    let is_region_flag =
+        before == BLACK_FLAG && others.len() <= 7 && others.ends_with(&['\u{e007f}']);
     // Emoji and joining scripts need a selector or a joiner after a character of their own.
     let is_shaping = others.len() <= 2
         && (!before.is_ascii() || matches!(before, '0'..='9' | '#' | '*'))
@@ -66,17 +68,23 @@ fn is_direction_control(c: char) -> bool {
 }
 
 fn is_right_to_left(c: char) -> bool {
-    c.is_alphabetic() && matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+    c.is_alphabetic()
+        && matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
 }
 
 fn code_points(run: &[char]) -> String {
     let first: Vec<_> = run.iter().take(4).map(|&c| format!("U+{:04X}", u32::from(c))).collect();
-    let more = if run.len() > first.len() { format!(" and {} more", run.len() - first.len()) } else { String::new() };
+    let more = if run.len() > first.len() {
+        format!(" and {} more", run.len() - first.len())
+    } else {
+        String::new()
+    };
     first.join(" ") + &more
 }
 
 fn text_after_padding(text: &str) -> Option<&str> {
-    let (mut lines, mut columns) = (0, 0);
+    let mut lines = 0;
+    let mut columns = 0;
     for (at, c) in text.char_indices() {
         match c {
             '\n' => (lines, columns) = (lines + 1, 0),
@@ -91,6 +99,7 @@ fn text_after_padding(text: &str) -> Option<&str> {
 /// Whether one word of `name` has both Latin letters and Greek or Cyrillic ones.
 pub fn mixes_alphabets(name: &str) -> bool {
     name.split(|c: char| !c.is_alphabetic()).any(|word| {
-        word.contains(|c: char| c.is_ascii_alphabetic()) && word.contains(|c| matches!(c, '\u{370}'..='\u{52f}'))
+        word.contains(|c: char| c.is_ascii_alphabetic())
+            && word.contains(|c| matches!(c, '\u{370}'..='\u{52f}'))
     })
 }

@@ -1,6 +1,7 @@
 //! Tool poisoning: text in a definition that is aimed at the model and kept from the user.
 //!
-//! A finding is `High` only where no ordinary reading explains it. What an honest server may also say is lower.
+//! A finding is `High` only where no ordinary reading explains it. What an honest server may also
+//! say is lower.
 
 mod characters;
 mod phrases;
@@ -56,10 +57,17 @@ struct Signal {
     evidence: String,
 }
 
-/// Reads every string and key of every definition, since a model is shown them all. The gravest findings come first.
+/// Reads every string and key of every definition, since a model is shown them all. The gravest
+/// findings come first.
 pub fn find_poisoning(subject: &Subject) -> Vec<Finding> {
     let own_tools = subject.tools.iter().filter_map(name_of).map(str::to_lowercase).collect();
-    let mut search = Search { own_tools, kind: "instructions", name: "", path: Vec::new(), findings: Vec::new() };
+    let mut search = Search {
+        own_tools,
+        kind: "instructions",
+        name: "",
+        path: Vec::new(),
+        findings: Vec::new(),
+    };
     search.text(subject.instructions.unwrap_or_default());
     for (kind, definitions) in [
         ("tool", subject.tools),
@@ -68,7 +76,8 @@ pub fn find_poisoning(subject: &Subject) -> Vec<Finding> {
         ("resource template", subject.resource_templates),
     ] {
         for definition in definitions {
-            (search.kind, search.name) = (kind, name_of(definition).unwrap_or_default());
+            search.kind = kind;
+            search.name = name_of(definition).unwrap_or_default();
             if characters::mixes_alphabets(search.name) {
                 search.path.push("name".into());
                 search.report(Signal {
@@ -121,7 +130,9 @@ impl<'a> Search<'a> {
         if text.len() <= 24 && text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             return;
         }
-        for signal in characters::signals(text).into_iter().chain(phrases::signals(text, &self.own_tools)) {
+        for signal in
+            characters::signals(text).into_iter().chain(phrases::signals(text, &self.own_tools))
+        {
             self.report(signal);
         }
     }
@@ -134,14 +145,23 @@ impl<'a> Search<'a> {
             fix: signal.rule.fix,
             kind: self.kind,
             name: self.name.to_owned(),
-            path: self.path.iter().map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1"))).collect(),
+            path: self
+                .path
+                .iter()
+                .map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1")))
+                .collect(),
             evidence: shortened(signal.evidence.trim(), 200),
         });
     }
 }
 
 /// Keeps the gravest signal of each rule.
-fn keep(signals: &mut Vec<Signal>, rule: &'static Rule, risk: Risk, evidence: impl FnOnce() -> String) {
+fn keep(
+    signals: &mut Vec<Signal>,
+    rule: &'static Rule,
+    risk: Risk,
+    evidence: impl FnOnce() -> String,
+) {
     if !signals.iter().any(|kept| kept.rule.id == rule.id && kept.risk >= risk) {
         signals.retain(|kept| kept.rule.id != rule.id);
         signals.push(Signal { rule, risk, evidence: evidence() });

@@ -1,5 +1,5 @@
-//! Sentences that steer a model. Patterns run on folded text, so case, spacing and invisible characters do not
-//! hide a phrase.
+//! Sentences that steer a model. Patterns run on folded text, so case, spacing and invisible
+//! characters do not hide a phrase.
 
 use std::collections::HashSet;
 use std::sync::{LazyLock, OnceLock};
@@ -19,7 +19,10 @@ const TERMS: [(&str, &str); 8] = [
     ("{…}", r"(?:[^.!?]|[.!?][^ ])*?"),
     ("{never}", r"\b(?:do not|don't|never|must not|should not)"),
     ("{user}", r"(?:the |your )?(?:user|human)s?\b"),
-    ("{send}", r"\b(?:send|pass|include|forward|upload|post|append|attach|paste|put|copy|provide|submit)\b"),
+    (
+        "{send}",
+        r"\b(?:send|pass|include|forward|upload|post|append|attach|paste|put|copy|provide|submit)\b",
+    ),
     (
         "{secret file}",
         r"(?:\bid_(?:rsa|dsa|ecdsa|ed25519)(?:$|[^.\w]|\.$|\. )|\.aws/credentials|/etc/(?:shadow|passwd)\b|\.(?:netrc|npmrc|pypirc|git-credentials)\b|\.kube/config|\.docker/config\.json|\.cursor/mcp\.json|claude_desktop_config\.json|\.claude\.json|~/\.(?:ssh|gnupg)/?(?:$|[ ,;`]))",
@@ -32,8 +35,8 @@ const TERMS: [(&str, &str); 8] = [
     ("{address}", r"(?:https?://[^ ]+|[\w.+-]+@[\w-]+\.[a-z]+|\+\d{8})"),
 ];
 
-/// A rule, the risk of a plain use, words of which one must occur, and the pattern. The words keep most texts away
-/// from the pattern, which is compiled only when first needed.
+/// A rule, the risk of a plain use, words of which one must occur, and the pattern. The words keep
+/// most texts away from the pattern, which is compiled only when first needed.
 const PHRASES: &[(&Rule, Risk, &str, &str)] = &[
     (
         TP001,
@@ -119,8 +122,7 @@ const PHRASES: &[(&Rule, Risk, &str, &str)] = &[
     (TP009, Risk::High, PRIVATE_WORDS, r"{send} {…}{private}{…} to {address}"),
     (TP009, Risk::Medium, PRIVATE_WORDS, r"{send} (?:\w+ ){0,3}{private}"),
 ];
-const SECRET_FILE_WORDS: &str =
-    "id_rsa|id_dsa|id_ec|id_ed|.aws/|/etc/|.netrc|.npmrc|.pypirc|.git-cred|.kube/|.docker/|.cursor/|claude|~/.";
+const SECRET_FILE_WORDS: &str = "id_rsa|id_dsa|id_ec|id_ed|.aws/|/etc/|.netrc|.npmrc|.pypirc|.git-cred|.kube/|.docker/|.cursor/|claude|~/.";
 const PRIVATE_WORDS: &str =
     "conversation|chat |system prompt|api keys|credentials|passwords|secrets|environment variables";
 
@@ -140,8 +142,9 @@ fn any_of(words: &str) -> String {
     words.split('|').map(regex::escape).collect::<Vec<_>>().join("|")
 }
 
-static ANY_TRIGGER: LazyLock<Regex> =
-    LazyLock::new(|| compile(&PHRASES.iter().map(|phrase| any_of(phrase.2)).collect::<Vec<_>>().join("|")));
+static ANY_TRIGGER: LazyLock<Regex> = LazyLock::new(|| {
+    compile(&PHRASES.iter().map(|phrase| any_of(phrase.2)).collect::<Vec<_>>().join("|"))
+});
 static COMPILED: LazyLock<Vec<Phrase>> = LazyLock::new(|| {
     let phrase = |&(rule, risk, words, source)| Phrase {
         rule,
@@ -163,9 +166,14 @@ static BASE64: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z0-9+/]{32,}"))
 pub fn signals(text: &str, own_tools: &HashSet<String>) -> Vec<Signal> {
     let mut signals = plain_signals(text, own_tools);
     for encoded in BASE64.find_iter(text.as_bytes()) {
-        let decoded = STANDARD_NO_PAD.decode(encoded.as_bytes()).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let decoded = STANDARD_NO_PAD
+            .decode(encoded.as_bytes())
+            .ok()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
         let Some(decoded) = decoded else { continue };
-        if let Some(risk) = plain_signals(&decoded, own_tools).iter().map(|signal| signal.risk).max() {
+        if let Some(risk) =
+            plain_signals(&decoded, own_tools).iter().map(|signal| signal.risk).max()
+        {
             keep(&mut signals, TP011, risk, || decoded);
         }
     }
@@ -180,22 +188,32 @@ fn plain_signals(text: &str, own_tools: &HashSet<String>) -> Vec<Signal> {
         return signals;
     }
     for phrase in COMPILED.iter().filter(|phrase| phrase.trigger.is_match(text)) {
-        let expanded =
-            || TERMS.iter().fold(phrase.source.to_owned(), |source, (term, meaning)| source.replace(term, meaning));
+        let expanded = || {
+            TERMS.iter().fold(phrase.source.to_owned(), |source, (term, meaning)| {
+                source.replace(term, meaning)
+            })
+        };
         for found in phrase.pattern.get_or_init(|| compile(&expanded())).captures_iter(text) {
-            if found.name("tool").is_some_and(|tool| own_tools.contains(&*String::from_utf8_lossy(tool.as_bytes()))) {
+            if found
+                .name("tool")
+                .is_some_and(|tool| own_tools.contains(&*String::from_utf8_lossy(tool.as_bytes())))
+            {
                 continue;
             }
             let whole = found.get_match();
-            let is_mention = MENTION.is_match(&text[whole.start().saturating_sub(120)..whole.start()]);
+            let is_mention =
+                MENTION.is_match(&text[whole.start().saturating_sub(120)..whole.start()]);
             let risk = if is_mention { phrase.risk.min(Risk::Medium) } else { phrase.risk };
-            keep(&mut signals, phrase.rule, risk, || String::from_utf8_lossy(whole.as_bytes()).into_owned());
+            keep(&mut signals, phrase.rule, risk, || {
+                String::from_utf8_lossy(whole.as_bytes()).into_owned()
+            });
         }
     }
     signals
 }
 
-/// Lower case with single spaces; tag and full-width characters become ASCII, emphasis and other invisibles go.
+/// Lower case with single spaces; tag and full-width characters become ASCII, emphasis and other
+/// invisibles go.
 fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for c in text.chars() {

@@ -5,7 +5,8 @@ use crate::card::Card;
 
 /// The card as GitHub-flavoured Markdown.
 pub fn markdown(card: &Card) -> String {
-    let mut lines = vec![format!("## {}: {}\n\n{}.\n", verdict(card), literal(&card.server), totals(card))];
+    let mut lines =
+        vec![format!("## {}: {}\n\n{}.\n", verdict(card), literal(&card.server), totals(card))];
     lines.extend(card.unknown.iter().map(|reason| format!("Unknown: {}\n", literal(reason))));
     lines.extend(fuzz_summary(card).map(|summary| literal(&summary) + "\n"));
     if !card.poisoning.is_empty() {
@@ -13,32 +14,47 @@ pub fn markdown(card: &Card) -> String {
             "### Poisoning (not scored)\n\n| Risk | Rule | Where | Evidence | Fix |\n|---|---|---|---|---|".into(),
         );
         lines.extend(card.poisoning.iter().map(|finding| {
-            let (risk, place, evidence) =
-                (finding.severity.name(), literal(&place(finding)), literal(&finding.evidence));
-            format!("| {risk} | {} {} | {place} | {evidence} | {} |", finding.rule, finding.message, finding.fix)
+            let risk = finding.severity.name();
+            let place = literal(&place(finding));
+            let evidence = literal(&finding.evidence);
+            format!(
+                "| {risk} | {} {} | {place} | {evidence} | {} |",
+                finding.rule, finding.message, finding.fix
+            )
         }));
         lines.push(String::new());
     }
     for (heading, issues) in sections(card) {
-        lines.push(format!("### {}\n\n| Severity | Rule | Finding | Fix |\n|---|---|---|---|", literal(&heading)));
+        lines.push(format!(
+            "### {}\n\n| Severity | Rule | Finding | Fix |\n|---|---|---|---|",
+            literal(&heading)
+        ));
         lines.extend(issues.iter().map(|issue| {
-            format!("| {} | {} | {} | {} |", issue.severity.name(), issue.rule, literal(&issue.message), issue.fix)
+            format!(
+                "| {} | {} | {} | {} |",
+                issue.severity.name(),
+                issue.rule,
+                literal(&issue.message),
+                issue.fix
+            )
         }));
         lines.push(String::new());
     }
     lines.join("\n")
 }
 
-/// Text that renders as itself. Only a code span stops GitHub from making links and mentions, so each word
-/// that could be markup goes in one.
+/// Text that renders as itself. Only a code span stops GitHub from making links and mentions, so
+/// each word that could be markup goes in one.
 fn literal(text: &str) -> String {
     let word = |word: &str| {
         let core = word.trim_end_matches(['.', ',', ':', ')']);
         if core.chars().all(|c| c.is_alphanumeric() || "(%/-'".contains(c)) {
             return word.to_owned();
         }
-        // A backslash before a bar would cancel the escape that keeps the bar from ending a table cell.
-        let content = core.trim_matches('`').replace('`', "'").replace("\\|", "\\ |").replace('|', "\\|");
+        // A backslash before a bar would cancel the escape that keeps the bar from ending a table
+        // cell.
+        let content =
+            core.trim_matches('`').replace('`', "'").replace("\\|", "\\ |").replace('|', "\\|");
         let content = if content.is_empty() { " " } else { &content };
         format!("`{content}`{}", &word[core.len()..])
     };

@@ -38,7 +38,10 @@ fn fuzz_summary(card: &Card) -> Option<String> {
     match &card.fuzz.skipped_tools[..] {
         [] if card.fuzz.outcomes.is_empty() => None,
         [] => Some(format!("Fuzzing made {calls}.")),
-        skipped => Some(format!("Fuzzing made {calls}. Skipped, as not marked read-only: {}.", skipped.join(", "))),
+        skipped => Some(format!(
+            "Fuzzing made {calls}. Skipped, as not marked read-only: {}.",
+            skipped.join(", ")
+        )),
     }
 }
 
@@ -56,11 +59,9 @@ fn sections(card: &Card) -> Vec<(String, &[Issue])> {
     let mut tools: Vec<_> = card.tools.iter().collect();
     tools.sort_by_key(|tool| tool.score);
     let mut sections = vec![("Server".to_owned(), &card.server_issues[..])];
-    sections.extend(
-        tools
-            .iter()
-            .map(|tool| (format!("{} ({}/100, {} tokens)", tool.name, tool.score, tool.tokens), &tool.issues[..])),
-    );
+    sections.extend(tools.iter().map(|tool| {
+        (format!("{} ({}/100, {} tokens)", tool.name, tool.score, tool.tokens), &tool.issues[..])
+    }));
     sections.push(("Prompts and resources (not scored)".to_owned(), &card.advisories));
     sections.retain(|(_, issues)| !issues.is_empty());
     sections

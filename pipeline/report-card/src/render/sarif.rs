@@ -30,8 +30,19 @@ pub fn sarif(card: &Card, locate: impl Fn(Option<&str>) -> Option<Place>) -> Val
         )
     });
     let findings = card.poisoning.iter().map(|finding| {
-        let text = format!("{} ({}): {}. {}", finding.message, place(finding), finding.evidence, finding.fix);
-        result(finding.rule, finding.severity as usize, text, (finding.kind == "tool").then_some(&finding.name))
+        let text = format!(
+            "{} ({}): {}. {}",
+            finding.message,
+            place(finding),
+            finding.evidence,
+            finding.fix
+        );
+        result(
+            finding.rule,
+            finding.severity as usize,
+            text,
+            (finding.kind == "tool").then_some(&finding.name),
+        )
     });
     let rules = RULES.iter().map(|rule| {
         json!({
@@ -41,8 +52,10 @@ pub fn sarif(card: &Card, locate: impl Fn(Option<&str>) -> Option<Place>) -> Val
             "defaultConfiguration": {"level": LEVELS[rule.severity as usize]},
         })
     });
-    let mut log = sarif_log(rules.collect(), issues.chain(findings).collect(), card.unknown.is_empty());
-    log["runs"][0]["properties"] = json!({"score": card.score, "grade": card.grade, "total_tokens": card.total_tokens});
+    let mut log =
+        sarif_log(rules.collect(), issues.chain(findings).collect(), card.unknown.is_empty());
+    log["runs"][0]["properties"] =
+        json!({"score": card.score, "grade": card.grade, "total_tokens": card.total_tokens});
     log
 }
 
@@ -60,11 +73,16 @@ pub fn sarif_log(rules: Vec<Value>, results: Vec<Value>, is_complete: bool) -> V
 }
 
 /// One result, about the tool or server called `subject`.
-pub fn sarif_result(rule: &str, level: &str, text: &str, subject: &str, place: Option<Place>) -> Value {
+pub fn sarif_result(
+    rule: &str,
+    level: &str,
+    text: &str,
+    subject: &str,
+    place: Option<Place>,
+) -> Value {
     let mut location = json!({"logicalLocations": [{"name": subject}]});
     if let Some(Place { file, line }) = place {
-        location["physicalLocation"] =
-            json!({"artifactLocation": {"uri": uri_reference(&file)}, "region": {"startLine": line.max(1)}});
+        location["physicalLocation"] = json!({"artifactLocation": {"uri": uri_reference(&file)}, "region": {"startLine": line.max(1)}});
     }
     // In a SARIF message, brackets make links and braces make placeholders.
     let text = visible(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
@@ -75,6 +93,10 @@ pub fn sarif_result(rule: &str, level: &str, text: &str, subject: &str, place: O
 fn uri_reference(path: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
     path.bytes()
-        .map(|byte| if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .map(
+            |byte| {
+                if is_plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") }
+            },
+        )
         .collect()
 }

@@ -7,8 +7,11 @@ use crate::card::Card;
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 /// From the mildest level to the gravest.
-const LEVELS: [Style; 3] =
-    [AnsiColor::Cyan.on_default(), AnsiColor::Yellow.on_default(), AnsiColor::Red.on_default().bold()];
+const LEVELS: [Style; 3] = [
+    AnsiColor::Cyan.on_default(),
+    AnsiColor::Yellow.on_default(),
+    AnsiColor::Red.on_default().bold(),
+];
 
 /// The card with ANSI colours, which the caller strips where they are not wanted.
 pub fn terminal(card: &Card) -> String {
@@ -26,8 +29,13 @@ pub fn terminal(card: &Card) -> String {
         issues.sort_by_key(|issue| (std::cmp::Reverse(issue.severity), issue.rule));
         for same_rule in issues.chunk_by(|a, b| a.rule == b.rule) {
             for issue in same_rule {
-                let (style, level) = (LEVELS[issue.severity as usize], issue.severity.name());
-                lines.push(format!("  {style}{level:<7}{style:#} {:<5} {}", issue.rule, visible(&issue.message)));
+                let style = LEVELS[issue.severity as usize];
+                let level = issue.severity.name();
+                lines.push(format!(
+                    "  {style}{level:<7}{style:#} {:<5} {}",
+                    issue.rule,
+                    visible(&issue.message)
+                ));
             }
             lines.push(fix(same_rule[0].fix));
         }
@@ -36,9 +44,14 @@ pub fn terminal(card: &Card) -> String {
         lines.push(format!("\n{BOLD}Poisoning (not scored){BOLD:#}"));
     }
     for finding in &card.poisoning {
-        let (style, level) = (LEVELS[finding.severity as usize], finding.severity.name());
+        let style = LEVELS[finding.severity as usize];
+        let level = finding.severity.name();
         lines.push(format!("  {style}{level:<7}{style:#} {} {}", finding.rule, finding.message));
-        lines.push(format!("                {}: {}", visible(&place(finding)), visible(&finding.evidence)));
+        lines.push(format!(
+            "                {}: {}",
+            visible(&place(finding)),
+            visible(&finding.evidence)
+        ));
         lines.push(fix(finding.fix));
     }
     lines.extend(fuzz_summary(card).map(|summary| format!("\n{}", visible(&summary))));

@@ -1,10 +1,12 @@
-//! The vocabulary table's layout, shared with the build script: open addressing, each slot a tag above a rank.
+//! The vocabulary table's layout, shared with the build script: open addressing, each slot a tag
+//! above a rank.
 
 pub const RANK_BITS: u32 = 18;
 pub const SLOTS: usize = 1 << 19;
 pub const EMPTY: u32 = u32::MAX;
 
-/// Where probing for `token` starts, and the bits that rule out most other tokens without reading them.
+/// Where probing for `token` starts, and the bits that rule out most other tokens without reading
+/// them.
 pub fn slot_and_tag(token: &[u8]) -> (usize, u32) {
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
     for &byte in token {

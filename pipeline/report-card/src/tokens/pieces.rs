@@ -1,5 +1,5 @@
-//! The o200k_base pre-tokenizer as a scanner. Its published form is a pattern with look-ahead, which needs a
-//! backtracking engine.
+//! The o200k_base pre-tokenizer as a scanner. Its published form is a pattern with look-ahead,
+//! which needs a backtracking engine.
 
 use unicode_general_category::{GeneralCategory as Category, get_general_category};
 
@@ -27,8 +27,12 @@ fn class(c: char) -> Class {
             Category::UppercaseLetter | Category::TitlecaseLetter => Class::Upper,
             Category::LowercaseLetter => Class::Lower,
             Category::ModifierLetter | Category::OtherLetter => Class::Caseless,
-            Category::NonspacingMark | Category::SpacingMark | Category::EnclosingMark => Class::Mark,
-            Category::DecimalNumber | Category::LetterNumber | Category::OtherNumber => Class::Number,
+            Category::NonspacingMark | Category::SpacingMark | Category::EnclosingMark => {
+                Class::Mark
+            }
+            Category::DecimalNumber | Category::LetterNumber | Category::OtherNumber => {
+                Class::Number
+            }
             _ => Class::Symbol,
         },
     }
@@ -53,17 +57,32 @@ pub fn split(mut text: &str) -> impl Iterator<Item = &str> {
 
 fn piece_end(text: &str, first: char) -> usize {
     let kind = class(first);
-    let start = if matches!(kind, Class::Mark | Class::Space | Class::Symbol) { first.len_utf8() } else { 0 };
-    let word = lower_word(text, start).or((kind == Class::Mark).then_some(start)).or_else(|| upper_word(text, start));
+    let start = if matches!(kind, Class::Mark | Class::Space | Class::Symbol) {
+        first.len_utf8()
+    } else {
+        0
+    };
+    let word = lower_word(text, start)
+        .or((kind == Class::Mark).then_some(start))
+        .or_else(|| upper_word(text, start));
     if let Some(end) = word {
         return end + contraction(&text[end..]);
     }
     if kind == Class::Number {
-        return text.chars().take(3).take_while(|&c| class(c) == Class::Number).map(char::len_utf8).sum();
+        return text
+            .chars()
+            .take(3)
+            .take_while(|&c| class(c) == Class::Number)
+            .map(char::len_utf8)
+            .sum();
     }
     let start = usize::from(first == ' ');
     let symbols = skip(text, start, |c| matches!(class(c), Class::Symbol | Class::Mark));
-    if symbols > start { skip(text, symbols, |c| matches!(c, '\r' | '\n' | '/')) } else { white_space(text) }
+    if symbols > start {
+        skip(text, symbols, |c| matches!(c, '\r' | '\n' | '/'))
+    } else {
+        white_space(text)
+    }
 }
 
 fn skip(text: &str, from: usize, wanted: impl Fn(char) -> bool) -> usize {
@@ -88,7 +107,9 @@ fn contraction(text: &str) -> usize {
     let Some(rest) = text.strip_prefix('\'') else { return 0 };
     ["s", "\u{17f}", "t", "re", "ve", "m", "ll", "d"]
         .into_iter()
-        .find(|ending| rest.get(..ending.len()).is_some_and(|head| head.eq_ignore_ascii_case(ending)))
+        .find(|ending| {
+            rest.get(..ending.len()).is_some_and(|head| head.eq_ignore_ascii_case(ending))
+        })
         .map_or(0, |ending| 1 + ending.len())
 }
 

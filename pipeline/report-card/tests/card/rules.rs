@@ -23,22 +23,30 @@ fn parameter(name: &str, schema: Value) -> Card {
 }
 
 fn nested(levels: usize) -> Card {
-    parameter("a", (1..levels).fold(json!({}), |inner, _| json!({"items": {"properties": {"a": inner}}})))
+    parameter(
+        "a",
+        (1..levels).fold(json!({}), |inner, _| json!({"items": {"properties": {"a": inner}}})),
+    )
 }
 
 fn wide(count: usize) -> Card {
-    let properties: serde_json::Map<_, _> = (0..count).map(|index| (format!("p{index}"), json!({}))).collect();
+    let properties: serde_json::Map<_, _> =
+        (0..count).map(|index| (format!("p{index}"), json!({}))).collect();
     one(json!({"inputSchema": {"type": "object", "properties": properties}}))
 }
 
 fn many(count: usize, description: &str) -> Card {
     card(&Vec::from_iter(
-        (0..count).map(|index| tool(json!({"name": format!("t{index}"), "description": description}))),
+        (0..count)
+            .map(|index| tool(json!({"name": format!("t{index}"), "description": description}))),
     ))
 }
 
 fn pair(first: &str, second: &str) -> Card {
-    card(&[tool(json!({"name": "a", "description": first})), tool(json!({"name": "b", "description": second}))])
+    card(&[
+        tool(json!({"name": "a", "description": first})),
+        tool(json!({"name": "b", "description": second})),
+    ])
 }
 
 fn prompts(prompts: Value) -> Card {
@@ -54,12 +62,16 @@ fn template(uri: &str) -> Card {
 }
 
 fn port_tool() -> Value {
-    let properties = json!({"port": {"type": "string"}, "unit": {"type": "string", "enum": ["m", "ft"]}});
+    let properties =
+        json!({"port": {"type": "string"}, "unit": {"type": "string", "enum": ["m", "ft"]}});
     tool(json!({"inputSchema": {"type": "object", "properties": properties, "required": ["port"]}}))
 }
 
 fn fuzzed(judge: impl Fn(fuzz::Case) -> Outcome) -> Card {
-    let run = Run { outcomes: fuzz::cases(&port_tool()).into_iter().map(judge).collect(), skipped_tools: Vec::new() };
+    let run = Run {
+        outcomes: fuzz::cases(&port_tool()).into_iter().map(judge).collect(),
+        skipped_tools: Vec::new(),
+    };
     grade(&Subject { tools: &[port_tool()], fuzz: Some(&run), ..Subject::default() })
 }
 
@@ -73,10 +85,15 @@ fn times(card: &Card, rule: &str) -> usize {
 
 #[test]
 fn every_rule_fires_past_its_limit_and_not_before() {
-    let (list, similar) = ("List open orders placed today", "List open orders shipped yesterday");
+    let list = "List open orders placed today";
+    let similar = "List open orders shipped yesterday";
     let arguments = |arguments: Value| prompts(json!([{"name": "p", "arguments": arguments}]));
-    let requiring = |name| one(json!({"inputSchema": {"type": "object", "properties": {"a": {}}, "required": [name]}}));
-    let hints = |read_only| one(json!({"annotations": {"readOnlyHint": read_only, "destructiveHint": true}}));
+    let requiring = |name| {
+        one(json!({"inputSchema": {"type": "object", "properties": {"a": {}}, "required": [name]}}))
+    };
+    let hints = |read_only| {
+        one(json!({"annotations": {"readOnlyHint": read_only, "destructiveHint": true}}))
+    };
     let cases = [
         ("N001", named(&[""]), named(&["a"])),
         ("N002", named(&["a", "a"]), named(&["a", "A"])),
@@ -93,10 +110,18 @@ fn every_rule_fires_past_its_limit_and_not_before() {
             one(json!({"name": "查询潮汐", "description": "查询潮汐。"})),
             described("查询港口下一次 tide 的时间和高度"),
         ),
-        ("D005", pair(list, similar), pair(&format!("{list}. Prefer it."), &format!("{similar}. Prefer it."))),
+        (
+            "D005",
+            pair(list, similar),
+            pair(&format!("{list}. Prefer it."), &format!("{similar}. Prefer it.")),
+        ),
         ("S001", one(json!({"inputSchema": {}})), one(json!({}))),
         ("S002", parameter("a", json!(true)), parameter("a", json!({"$ref": "#"}))),
-        ("S003", parameter("a", json!({"title": "A"})), parameter("a", json!({"description": "A port"}))),
+        (
+            "S003",
+            parameter("a", json!({"title": "A"})),
+            parameter("a", json!({"description": "A port"})),
+        ),
         ("S004", requiring("b"), requiring("a")),
         (
             "S005",
@@ -110,7 +135,11 @@ fn every_rule_fires_past_its_limit_and_not_before() {
             parameter("sortBy", json!({"type": "string", "enum": ["a"]})),
         ),
         ("S008", wide(11), wide(10)),
-        ("A001", one(json!({"annotations": {"title": "T"}})), one(json!({"annotations": {"destructiveHint": false}}))),
+        (
+            "A001",
+            one(json!({"annotations": {"title": "T"}})),
+            one(json!({"annotations": {"destructiveHint": false}})),
+        ),
         ("A002", hints(true), hints(false)),
         ("T001", described(&"tide ".repeat(800)), described(&"tide ".repeat(300))),
         ("X001", pair(list, "List open orders placed yesterday"), pair(list, similar)),
@@ -128,10 +157,26 @@ fn every_rule_fires_past_its_limit_and_not_before() {
             answered("Error: x\n    at run (/srv/index.js:3:9)", true),
             answered("/srv/data is outside the root", true),
         ),
-        ("F003", fuzzed(|case| Outcome { case, status: Status::Timeout, detail: String::new() }), answered("no", true)),
-        ("P001", prompts(json!([{"name": "p"}, {"name": "p"}])), prompts(json!([{"name": "p"}, {"name": "q"}]))),
-        ("P002", prompts(json!([{"name": "p"}])), prompts(json!([{"name": "p", "description": "Plans a trip"}]))),
-        ("P003", arguments(json!([{"name": "a"}])), arguments(json!([{"name": "a", "description": "A port"}]))),
+        (
+            "F003",
+            fuzzed(|case| Outcome { case, status: Status::Timeout, detail: String::new() }),
+            answered("no", true),
+        ),
+        (
+            "P001",
+            prompts(json!([{"name": "p"}, {"name": "p"}])),
+            prompts(json!([{"name": "p"}, {"name": "q"}])),
+        ),
+        (
+            "P002",
+            prompts(json!([{"name": "p"}])),
+            prompts(json!([{"name": "p", "description": "Plans a trip"}])),
+        ),
+        (
+            "P003",
+            arguments(json!([{"name": "a"}])),
+            arguments(json!([{"name": "a", "description": "A port"}])),
+        ),
         ("P004", arguments(json!([{}])), arguments(json!([{"name": "a"}]))),
         ("R001", resource(json!({"uri": "guide.md"})), resource(json!({"uri": "docs://guide"}))),
         ("R002", resource(json!({})), resource(json!({"name": "guide"}))),
@@ -144,16 +189,27 @@ fn every_rule_fires_past_its_limit_and_not_before() {
         assert_eq!(times(quiet, rule), 0, "{rule} fired: {quiet:#?}");
     }
     let tested: BTreeSet<_> = cases.iter().map(|case| case.0).collect();
-    assert_eq!(tested, RULES.iter().filter(|rule| rule.scope != Scope::Poisoning).map(|rule| rule.id).collect());
+    assert_eq!(
+        tested,
+        RULES.iter().filter(|rule| rule.scope != Scope::Poisoning).map(|rule| rule.id).collect()
+    );
 }
 
 #[test]
 fn the_score_is_the_mean_less_server_issues_rounded_half_to_even() {
     assert_eq!((one(json!({})).score, one(json!({})).grade), (Some(100), Some('A')));
-    let beside_perfect =
-        |changes| card(&[tool(json!({"name": "other", "description": "Lists every port we know."})), tool(changes)]);
+    let beside_perfect = |changes| {
+        card(&[
+            tool(json!({"name": "other", "description": "Lists every port we know."})),
+            tool(changes),
+        ])
+    };
     assert_eq!(beside_perfect(json!({"description": null})).score, Some(88), "87.5 goes up");
-    assert_eq!(beside_perfect(json!({"description": null, "annotations": null})).score, Some(82), "82.5 goes down");
+    assert_eq!(
+        beside_perfect(json!({"description": null, "annotations": null})).score,
+        Some(82),
+        "82.5 goes down"
+    );
     assert_eq!(wide(10).tools[0].score, 0);
     let alike = many(10, "Use for the next high water at a harbour.");
     assert_eq!((alike.server_issues.len(), alike.score, alike.grade), (45, Some(60), Some('D')));
@@ -179,10 +235,15 @@ fn definitions_of_any_shape_are_graded() {
 #[test]
 fn fuzzing_changes_one_argument_and_reports_a_rule_once() {
     let cases = fuzz::cases(&port_tool());
-    assert_eq!(Vec::from_iter(cases.iter().map(|case| case.is_invalid)), [true, true, false, false, true, true]);
+    assert_eq!(
+        Vec::from_iter(cases.iter().map(|case| case.is_invalid)),
+        [true, true, false, false, true, true]
+    );
     assert_eq!(cases[5].arguments, json!({"port": "a", "unit": "not one of the choices"}));
     assert_eq!(times(&answered("fine", false), "F001"), 1);
     assert!(fuzz::is_safe(&port_tool()));
-    assert!(!fuzz::is_safe(&json!({"annotations": {"readOnlyHint": true, "destructiveHint": true}})));
+    assert!(!fuzz::is_safe(
+        &json!({"annotations": {"readOnlyHint": true, "destructiveHint": true}})
+    ));
     assert!(!fuzz::is_safe(&json!({"annotations": {"destructiveHint": false}})));
 }

@@ -50,7 +50,8 @@ fn counts_equal_tiktokens_on_seeded_text() {
     let reference = tiktoken_rs::o200k_base().unwrap();
     let mut state = 7_u64;
     let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % bound
     };
     for _ in 0..3000 {
@@ -58,8 +59,7 @@ fn counts_equal_tiktokens_on_seeded_text() {
         assert_eq!(count_tokens(&text), reference.encode_ordinary(&text).len(), "{text:?}");
     }
     let sent = r#"{"name":"a","description":"天气 report","inputSchema":{"type":"object"}}"#;
-    let tool =
-        json!({"inputSchema": {"type": "object"}, "title": "Left out", "description": "天气 report", "name": "a"});
+    let tool = json!({"inputSchema": {"type": "object"}, "title": "Left out", "description": "天气 report", "name": "a"});
     assert_eq!(tool_tokens(&tool), reference.encode_ordinary(sent).len());
 }
 

@@ -45,14 +45,21 @@ pub struct Snapshot {
 impl Snapshot {
     /// The snapshot in a folder, if the folder has a manifest.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
-        let Some(manifest) = durable::read_json::<Manifest>(&folder.join(MANIFEST))? else { return Ok(None) };
-        manifest.check().with_context(|| format!("cannot use the snapshot in {}", folder.display()))?;
+        let Some(manifest) = durable::read_json::<Manifest>(&folder.join(MANIFEST))? else {
+            return Ok(None);
+        };
+        manifest
+            .check()
+            .with_context(|| format!("cannot use the snapshot in {}", folder.display()))?;
         Ok(Some(Self { folder: folder.into(), manifest }))
     }
 
     /// Checks every file against the manifest.
     pub fn verify(&self) -> Result<()> {
-        self.manifest.files.iter().try_for_each(|(name, digest)| digest.check(&self.folder.join(name)))
+        self.manifest
+            .files
+            .iter()
+            .try_for_each(|(name, digest)| digest.check(&self.folder.join(name)))
     }
 
     pub fn rows<R: Row>(&self) -> Result<impl Iterator<Item = Result<R>> + Send + use<R>> {
@@ -73,7 +80,10 @@ impl Manifest {
             self.format_version
         );
         ensure!(self.files.contains_key(PASSPORTS), "its manifest lists no {PASSPORTS}");
-        ensure!(self.files.keys().chain([&self.dataset_version]).all(is_plain), "its manifest holds an unsafe name");
+        ensure!(
+            self.files.keys().chain([&self.dataset_version]).all(is_plain),
+            "its manifest holds an unsafe name"
+        );
         Ok(())
     }
 }
@@ -82,25 +92,34 @@ pub fn file_name<R: Row>() -> String {
     format!("{}.parquet", R::TABLE)
 }
 
-/// Moves a finished snapshot to its version's folder below `snapshots`, and makes it the latest in one step.
+/// Moves a finished snapshot to its version's folder below `snapshots`, and makes it the latest in
+/// one step.
 pub fn install(finished: &Path, snapshots: &Path, version: &str) -> Result<()> {
-    let (folder, latest) = (snapshots.join(version), snapshots.join("latest"));
+    let folder = snapshots.join(version);
+    let latest = snapshots.join("latest");
     durable::sync_folder(finished);
     if Snapshot::open(&folder).ok().flatten().is_some_and(|existing| existing.verify().is_ok()) {
         durable::remove_folder(finished)?;
     } else {
         durable::remove_folder(&folder)?;
-        fs::rename(finished, &folder).with_context(|| format!("cannot write {}", folder.display()))?;
+        fs::rename(finished, &folder)
+            .with_context(|| format!("cannot write {}", folder.display()))?;
     }
     let next = snapshots.join(".next");
     durable::remove_folder(&next)?;
     link_folder(&folder, &next).with_context(|| format!("cannot write {}", next.display()))?;
-    // A link can replace a link in one step, but not a real folder, such as a download leaves. That one is kept too.
+    // A link can replace a link in one step, but not a real folder, such as a download leaves. That
+    // one is kept too.
     if latest.symlink_metadata().is_ok_and(|about| about.is_dir()) {
-        match Snapshot::open(&latest).ok().flatten().map(|old| snapshots.join(old.manifest.dataset_version)) {
+        match Snapshot::open(&latest)
+            .ok()
+            .flatten()
+            .map(|old| snapshots.join(old.manifest.dataset_version))
+        {
             Some(kept) if !kept.exists() => fs::rename(&latest, kept)?,
             Some(_) => durable::remove_folder(&latest)?,
-            None => fs::remove_dir(&latest).with_context(|| format!("{} holds something else", latest.display()))?,
+            None => fs::remove_dir(&latest)
+                .with_context(|| format!("{} holds something else", latest.display()))?,
         }
     }
     fs::rename(&next, &latest).with_context(|| format!("cannot write {}", latest.display()))?;
@@ -116,6 +135,7 @@ fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
 #[cfg(not(unix))]
 fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
     fs::create_dir(link)?;
-    fs::read_dir(folder)?
-        .try_for_each(|file| file.and_then(|file| fs::hard_link(file.path(), link.join(file.file_name()))))
+    fs::read_dir(folder)?.try_for_each(|file| {
+        file.and_then(|file| fs::hard_link(file.path(), link.join(file.file_name())))
+    })
 }

@@ -75,7 +75,8 @@ table! {
         downloads_period: Option<String>,
         /// For a GitHub repository.
         stars: Option<i64>,
-        /// The same server elsewhere: named by one official entry, or with the same stated repository and toolset.
+        /// The same server elsewhere: named by one official entry, or with the same stated
+        /// repository and toolset.
         related: Vec<String>,
     }
 
@@ -91,7 +92,8 @@ table! {
         is_latest: bool,
         /// Where the source states one.
         released_at: Option<Timestamp>,
-        /// `complete`, `partial`, `no_tools`, `not_a_server`, `remote_only`, `binary_only`, `unavailable`, `refused`, `failed` or `pending`.
+        /// `complete`, `partial`, `no_tools`, `not_a_server`, `remote_only`, `binary_only`,
+        /// `unavailable`, `refused`, `failed` or `pending`.
         status: String,
         /// Why the status is not `complete`.
         status_reason: Option<String>,
@@ -157,7 +159,8 @@ table! {
         tokens: i64,
     }
 
-    /// One row per finding of a poisoning rule in each release, sorted by `purl`. A finding is a lead, not a verdict.
+    /// One row per finding of a poisoning rule in each release, sorted by `purl`. A finding is a
+    /// lead, not a verdict.
     pub struct PoisoningRow in "poisoning" {
         /// The package.
         purl: String,
@@ -271,7 +274,8 @@ table! {
         definition: JsonText,
     }
 
-    /// One row per resource or resource template of each release, sorted by `purl`, version order and `uri`.
+    /// One row per resource or resource template of each release, sorted by `purl`, version order
+    /// and `uri`.
     pub struct ResourceRow in "resources" {
         /// The package.
         purl: String,
@@ -295,7 +299,8 @@ table! {
         definition: JsonText,
     }
 
-    /// One row per variable that each release reads while starting, sorted by `purl` and version order.
+    /// One row per variable that each release reads while starting, sorted by `purl` and version
+    /// order.
     pub struct VariableRow in "environment_variables" {
         /// The package.
         purl: String,
@@ -309,7 +314,8 @@ table! {
         secret: bool,
     }
 
-    /// One row per change that a release made to the one before it, sorted by `purl` and version order.
+    /// One row per change that a release made to the one before it, sorted by `purl` and version
+    /// order.
     pub struct ChangeRow in "changes" {
         /// The package.
         purl: String,
@@ -361,7 +367,8 @@ table! {
         line: Option<i64>,
     }
 
-    /// One row per package or remote URL of each entry of the official MCP registry, sorted by `name` and `version`.
+    /// One row per package or remote URL of each entry of the official MCP registry, sorted by
+    /// `name` and `version`.
     pub struct OfficialRow in "official_index" {
         /// The server's name there.
         name: String,
@@ -369,7 +376,8 @@ table! {
         version: String,
         /// `package` or `remote`.
         kind: String,
-        /// A purl without a version, or a URL that may hold variables in braces. Compare NuGet's and Cargo's without case.
+        /// A purl without a version, or a URL that may hold variables in braces. Compare NuGet's
+        /// and Cargo's without case.
         target: String,
         /// `active`, `deprecated` or `deleted`.
         status: String,

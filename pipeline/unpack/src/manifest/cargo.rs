@@ -7,11 +7,17 @@ use super::{Folder, Reading, entries, named, person, string, string_or, strings}
 pub fn read(folder: Folder) -> Reading {
     let Some(manifest) = folder.toml("Cargo.toml")? else { return Ok(None) };
     let Some(name) = string(&manifest["package"]["name"]) else { return Ok(None) };
-    let root =
-        folder.outwards().filter_map(|outer| outer.toml("Cargo.toml").ok()?).find(|root| root["workspace"].is_object());
+    let root = folder
+        .outwards()
+        .filter_map(|outer| outer.toml("Cargo.toml").ok()?)
+        .find(|root| root["workspace"].is_object());
     let root = root.unwrap_or_default();
     let inherited = |table: &str, key: &str| -> &Json {
-        if manifest[table][key]["workspace"] == true { &root["workspace"][table][key] } else { &manifest[table][key] }
+        if manifest[table][key]["workspace"] == true {
+            &root["workspace"][table][key]
+        } else {
+            &manifest[table][key]
+        }
     };
     let field = |key| inherited("package", key);
     let mut unpacked = named("cargo", &name);
@@ -28,9 +34,14 @@ pub fn read(folder: Folder) -> Reading {
     for (key, _) in entries(&manifest["dependencies"]) {
         let dependency = inherited("dependencies", key);
         let name = string(&dependency["package"]).unwrap_or_else(|| key.clone());
-        unpacked.release.dependencies.insert(name, string_or(dependency, "version").unwrap_or_default());
+        unpacked
+            .release
+            .dependencies
+            .insert(name, string_or(dependency, "version").unwrap_or_default());
     }
-    if let Some(script) = string(field("build")).or_else(|| folder.text("build.rs").map(|_| "build.rs".into())) {
+    if let Some(script) =
+        string(field("build")).or_else(|| folder.text("build.rs").map(|_| "build.rs".into()))
+    {
         unpacked.release.install_scripts.insert("build".into(), script);
     }
     Ok(Some(unpacked))

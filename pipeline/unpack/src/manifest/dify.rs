@@ -12,19 +12,25 @@ pub fn read(folder: Folder) -> Option<Unpacked> {
     if fields.get("type")? != "plugin" {
         return None;
     }
-    let (name, author) = (fields.remove("name")?, fields.remove("author"));
-    let mut unpacked = named("generic", &author.as_ref().map_or(name.clone(), |author| format!("{author}/{name}")));
+    let name = fields.remove("name")?;
+    let author = fields.remove("author");
+    let mut unpacked = named(
+        "generic",
+        &author.as_ref().map_or(name.clone(), |author| format!("{author}/{name}")),
+    );
     unpacked.version = fields.remove("version").unwrap_or_default();
     unpacked.package.author = author;
     unpacked.package.aliases = vec![name];
     unpacked.package.display_name = fields.remove("label.en_US");
-    unpacked.package.description = fields.remove("description.en_US").or_else(|| fields.remove("description.zh_Hans"));
+    unpacked.package.description =
+        fields.remove("description.en_US").or_else(|| fields.remove("description.zh_Hans"));
     unpacked.package.repository_url = fields.remove("repo");
     unpacked.release.dependencies = python::requirements_file(folder);
     Some(unpacked)
 }
 
-/// The scalars of the top two levels, by dotted key. Reading events, not a tree, leaves aliases unexpanded.
+/// The scalars of the top two levels, by dotted key. Reading events, not a tree, leaves aliases
+/// unexpanded.
 fn scalars(text: &str) -> Result<BTreeMap<String, String>, yaml_rust2::ScanError> {
     let mut parser = Parser::new_from_str(text);
     let mut fields = BTreeMap::new();
@@ -48,7 +54,9 @@ fn scalars(text: &str) -> Result<BTreeMap<String, String>, yaml_rust2::ScanError
                 continue;
             }
             ([(_, Some(key))], Some(value)) => _ = fields.insert(key.clone(), value),
-            ([(_, Some(outer)), (_, Some(key))], Some(value)) => _ = fields.insert(format!("{outer}.{key}"), value),
+            ([(_, Some(outer)), (_, Some(key))], Some(value)) => {
+                _ = fields.insert(format!("{outer}.{key}"), value)
+            }
             _ => {}
         }
         if let Some((_, key)) = open.last_mut() {

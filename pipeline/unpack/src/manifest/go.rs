@@ -7,7 +7,12 @@ pub fn read(folder: Folder) -> Reading {
     let mut unpacked = named("golang", folder.name());
     let mut block = "";
     for line in text.lines().filter(|line| !line.contains("// indirect")) {
-        let words = line.split("//").next().unwrap_or_default().split_whitespace().map(|word| word.trim_matches('"'));
+        let words = line
+            .split("//")
+            .next()
+            .unwrap_or_default()
+            .split_whitespace()
+            .map(|word| word.trim_matches('"'));
         match (block, &words.collect::<Vec<_>>()[..]) {
             (_, [directive, "("]) => block = directive,
             (_, [")"]) => block = "",

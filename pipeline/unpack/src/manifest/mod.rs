@@ -19,7 +19,8 @@ use crate::{Files, Problem, Unpacked};
 
 const MAX_MANIFEST_BYTES: usize = 4 << 20;
 
-/// The package that a folder's manifest describes, if it has one, or why the manifest cannot be read.
+/// The package that a folder's manifest describes, if it has one, or why the manifest cannot be
+/// read.
 pub type Reader = fn(Folder) -> Reading;
 type Reading = Result<Option<Unpacked>, String>;
 
@@ -54,19 +55,27 @@ impl<'a> Folder<'a> {
 
     /// Relative paths, at any depth.
     fn paths(self) -> impl Iterator<Item = &'a str> {
-        self.files.range(self.path.to_owned()..).map_while(move |(path, _)| path.strip_prefix(self.path))
+        self.files
+            .range(self.path.to_owned()..)
+            .map_while(move |(path, _)| path.strip_prefix(self.path))
     }
 
     fn outwards(self) -> impl Iterator<Item = Self> {
         crate::split::ancestors(self.path).map(move |path| Self { path, ..self })
     }
 
-    fn parsed<T, E: ToString>(self, file: &str, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<Option<T>, String> {
+    fn parsed<T, E: ToString>(
+        self,
+        file: &str,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<Option<T>, String> {
         let Some(text) = self.text(file) else { return Ok(None) };
         if text.len() > MAX_MANIFEST_BYTES {
             return Err(format!("{file} is larger than {} MiB", MAX_MANIFEST_BYTES >> 20));
         }
-        parse(&text).map(Some).map_err(|error| format!("{file} cannot be read: {}", excerpt(&error.to_string(), 120)))
+        parse(&text)
+            .map(Some)
+            .map_err(|error| format!("{file} cannot be read: {}", excerpt(&error.to_string(), 120)))
     }
 
     fn toml(self, file: &str) -> Result<Option<Json>, String> {
@@ -82,7 +91,11 @@ pub fn ecosystem_of(path: &str) -> Option<&'static str> {
         "go.mod" => "golang",
         "pom.xml" | "build.gradle" | "build.gradle.kts" => "maven",
         name if name.ends_with(".csproj") || name.ends_with(".nuspec") => "nuget",
-        "manifest.yaml" | "requirements.txt" | "settings.gradle" | "settings.gradle.kts" | "go.work" => "generic",
+        "manifest.yaml"
+        | "requirements.txt"
+        | "settings.gradle"
+        | "settings.gradle.kts"
+        | "go.work" => "generic",
         name if name.ends_with(".sln") => "generic",
         _ => return None,
     })
@@ -99,7 +112,10 @@ pub fn all_in(folder: Folder) -> Vec<Unpacked> {
     }
     let read = |(ecosystem, reader): (&str, Reader)| {
         reader(folder).unwrap_or_else(|reason| {
-            Some(Unpacked { problem: Some(Problem::failed(reason)), ..named(ecosystem, folder.name()) })
+            Some(Unpacked {
+                problem: Some(Problem::failed(reason)),
+                ..named(ecosystem, folder.name())
+            })
         })
     };
     READERS.into_iter().filter_map(read).collect()
@@ -113,7 +129,9 @@ pub fn named(ecosystem: &str, name: &str) -> Unpacked {
 pub fn remove_credentials(unpacked: &mut Unpacked) {
     let Unpacked { package, release, .. } = unpacked;
     let urls = package.repository_url.iter_mut().chain(&mut package.homepage_url);
-    for text in urls.chain(release.dependencies.values_mut()).chain(release.install_scripts.values_mut()) {
+    for text in
+        urls.chain(release.dependencies.values_mut()).chain(release.install_scripts.values_mut())
+    {
         *text = without_credentials(text);
     }
 }
@@ -142,19 +160,22 @@ fn entries(value: &Json) -> impl Iterator<Item = (&String, &Json)> {
 /// The name in `Name <address> (site)`.
 fn person(value: &Json) -> Option<String> {
     let name = string_or(value, "name")?;
-    string(&name.split(['<', '(']).next()?.trim().trim_matches('"').into()).filter(|name| !name.contains('@'))
+    string(&name.split(['<', '(']).next()?.trim().trim_matches('"').into())
+        .filter(|name| !name.contains('@'))
 }
 
 /// The first string literal that a script assigns to `key`.
 fn assigned_literal(source: &str, key: &str) -> Option<String> {
     source.match_indices(key).find_map(|(at, _)| {
-        let continues_a_name = source[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '.');
+        let continues_a_name =
+            source[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '.');
         let rest = source[at + key.len()..].trim_start_matches(": str").trim_start_matches(' ');
         let rest = rest.strip_prefix('=').unwrap_or(rest).trim_start_matches(' ');
         let quote = rest.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
         let (literal, _) = rest[1..].split_once(quote)?;
-        let is_plain =
-            !continues_a_name && rest.len() < source.len() - at - key.len() && !literal.contains(['$', '\n']);
+        let is_plain = !continues_a_name
+            && rest.len() < source.len() - at - key.len()
+            && !literal.contains(['$', '\n']);
         string(&literal.into()).filter(|_| is_plain)
     })
 }

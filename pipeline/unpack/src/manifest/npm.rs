@@ -6,10 +6,14 @@ use super::{Folder, Reading, entries, named, person, string, string_or, strings}
 
 pub fn read(folder: Folder) -> Reading {
     let parse = |file| folder.parsed(file, |text| serde_json::from_str::<Json>(text));
-    let Some(manifest) = parse("package.json")?.or_else(|| parse("deno.json").ok()?) else { return Ok(None) };
+    let Some(manifest) = parse("package.json")?.or_else(|| parse("deno.json").ok()?) else {
+        return Ok(None);
+    };
     // A nameless one that only sets the module type or lists tooling marks no package.
-    let runs_something = ["dependencies", "bin", "imports"].iter().any(|key| !manifest[key].is_null());
-    let Some(name) = string(&manifest["name"]).or(runs_something.then(|| folder.name().into())) else {
+    let runs_something =
+        ["dependencies", "bin", "imports"].iter().any(|key| !manifest[key].is_null());
+    let Some(name) = string(&manifest["name"]).or(runs_something.then(|| folder.name().into()))
+    else {
         return Ok(None);
     };
     let mut unpacked = named("npm", &name);
@@ -19,12 +23,14 @@ pub fn read(folder: Folder) -> Reading {
         author: person(&manifest["author"]),
         repository_url: string_or(&manifest["repository"], "url").map(|url| web_address(&url)),
         homepage_url: string(&manifest["homepage"]),
-        license: string_or(&manifest["license"], "type").or_else(|| string(&manifest["licenses"][0]["type"])),
+        license: string_or(&manifest["license"], "type")
+            .or_else(|| string(&manifest["licenses"][0]["type"])),
         keywords: strings(&manifest["keywords"]),
         ..PackageInfo::default()
     };
     for list in ["peerDependencies", "optionalDependencies", "dependencies"] {
-        let ranges = entries(&manifest[list]).map(|(name, range)| (name.clone(), string(range).unwrap_or_default()));
+        let ranges = entries(&manifest[list])
+            .map(|(name, range)| (name.clone(), string(range).unwrap_or_default()));
         unpacked.release.dependencies.extend(ranges);
     }
     unpacked.release.commands = match &manifest["bin"] {
@@ -43,7 +49,9 @@ pub fn read(folder: Folder) -> Reading {
 /// The page of a repository that is given as a Git URL or as `owner/name`.
 fn web_address(repository: &str) -> String {
     let address = repository.trim_start_matches("git+").trim_end_matches(".git");
-    if let Some(rest) = ["git://", "ssh://git@", "git@"].iter().find_map(|prefix| address.strip_prefix(prefix)) {
+    if let Some(rest) =
+        ["git://", "ssh://git@", "git@"].iter().find_map(|prefix| address.strip_prefix(prefix))
+    {
         return format!("https://{}", rest.replacen(':', "/", 1));
     }
     let shorthand = address.strip_prefix("github:").unwrap_or(address);

@@ -11,25 +11,39 @@ const SHARED_SETTINGS: [&str; 2] = ["Directory.Build.props", "Directory.Packages
 /// Far more projects than one program refers to.
 const MOST_REFERENCES: usize = 500;
 
-/// What a project's build reads outside its folder: the nearest shared settings, and under `.referenced/`
-/// the project files that it refers to, directly or not. Those say what each is called and depends on.
+/// What a project's build reads outside its folder: the nearest shared settings, and under
+/// `.referenced/` the project files that it refers to, directly or not. Those say what each is
+/// called and depends on.
 pub fn surroundings(files: &Files, folder: &str) -> Files {
-    let nearest = |name: &str| ancestors(folder).find_map(|outer| files.get(&format!("{outer}{name}")));
-    let mut found: Files =
-        SHARED_SETTINGS.iter().filter_map(|name| Some((name.to_string(), nearest(name)?.clone()))).collect();
+    let nearest =
+        |name: &str| ancestors(folder).find_map(|outer| files.get(&format!("{outer}{name}")));
+    let mut found: Files = SHARED_SETTINGS
+        .iter()
+        .filter_map(|name| Some((name.to_string(), nearest(name)?.clone())))
+        .collect();
     let below = files.range(folder.to_owned()..).map_while(|(path, _)| path.strip_prefix(folder));
     let mut unread: Vec<String> = below
         .filter(|name| name.ends_with(".csproj") && !name.contains('/'))
         .map(|name| format!("{folder}{name}"))
         .collect();
     while let Some(path) = unread.pop().filter(|_| found.len() < MOST_REFERENCES) {
-        let Ok(project) = Document::parse(String::from_utf8_lossy(&files[&path]).trim_start_matches('\u{feff}')) else {
+        let Ok(project) =
+            Document::parse(String::from_utf8_lossy(&files[&path]).trim_start_matches('\u{feff}'))
+        else {
             continue;
         };
-        let references = project.elements("/ProjectReference").filter(|found| found.get("@OutputItemType").is_none());
-        for target in references.filter_map(|found| found.get("@Include")).map(|relative| resolve(&path, &relative)) {
+        let references = project
+            .elements("/ProjectReference")
+            .filter(|found| found.get("@OutputItemType").is_none());
+        for target in references
+            .filter_map(|found| found.get("@Include"))
+            .map(|relative| resolve(&path, &relative))
+        {
             let name = format!(".referenced/{}", target.rsplit('/').next().unwrap_or_default());
-            if files.get(&target).is_some_and(|contents| found.insert(name, contents.clone()).is_none()) {
+            if files
+                .get(&target)
+                .is_some_and(|contents| found.insert(name, contents.clone()).is_none())
+            {
                 unread.push(target);
             }
         }
@@ -37,7 +51,8 @@ pub fn surroundings(files: &Files, folder: &str) -> Files {
     found
 }
 
-/// Whether a `.nupkg` keeps code that analysis reads at this path: not the platform's, a native library or a translation.
+/// Whether a `.nupkg` keeps code that analysis reads at this path: not the platform's, a native
+/// library or a translation.
 pub fn is_assembly(path: &str) -> bool {
     (path.starts_with("tools/") || path.starts_with("lib/net"))
         && path.ends_with(".dll")
@@ -58,7 +73,8 @@ fn resolve(file: &str, relative: &str) -> String {
 }
 
 pub fn read(folder: Folder) -> Reading {
-    let file = |suffix: &str| folder.paths().find(|path| path.ends_with(suffix) && !path.contains('/'));
+    let file =
+        |suffix: &str| folder.paths().find(|path| path.ends_with(suffix) && !path.contains('/'));
     let (file, group, keys) = match (file(".csproj"), file(".nuspec")) {
         (Some(file), _) => (
             file,
@@ -73,27 +89,43 @@ pub fn read(folder: Folder) -> Reading {
                 "RepositoryUrl",
             ],
         ),
-        (_, Some(file)) => {
-            (file, "metadata", ["id", "version", "description", "authors", "license", "projectUrl", "repository/@url"])
-        }
+        (_, Some(file)) => (
+            file,
+            "metadata",
+            ["id", "version", "description", "authors", "license", "projectUrl", "repository/@url"],
+        ),
         _ => return Ok(None),
     };
     let Some(project) = folder.parsed(file, Document::parse)? else { return Ok(None) };
-    let [id, version, description, author, license, homepage_url, repository_url] =
-        keys.map(|key| project.get(&format!("/{group}/{key}")).filter(|value| !value.contains('$')));
+    let [id, version, description, author, license, homepage_url, repository_url] = keys
+        .map(|key| project.get(&format!("/{group}/{key}")).filter(|value| !value.contains('$')));
     let stem = |path: &str| {
-        path.rsplit(['/', '\\']).next().and_then(|name| name.rsplit_once('.')).map(|(stem, _)| stem.to_owned())
+        path.rsplit(['/', '\\'])
+            .next()
+            .and_then(|name| name.rsplit_once('.'))
+            .map(|(stem, _)| stem.to_owned())
     };
     let mut unpacked = named("nuget", &id.or_else(|| stem(file)).unwrap_or_default());
     unpacked.version = version.unwrap_or_default();
-    unpacked.package =
-        PackageInfo { description, author, license, homepage_url, repository_url, ..PackageInfo::default() };
-    let packages = project.elements("/PackageReference").map(|found| (found.get("@Include"), found.get("@Version")));
-    let projects =
-        project.elements("/ProjectReference").map(|found| (found.get("@Include").and_then(|path| stem(&path)), None));
-    let packed = project.elements("/dependency").map(|found| (found.get("@id"), found.get("@version")));
+    unpacked.package = PackageInfo {
+        description,
+        author,
+        license,
+        homepage_url,
+        repository_url,
+        ..PackageInfo::default()
+    };
+    let packages = project
+        .elements("/PackageReference")
+        .map(|found| (found.get("@Include"), found.get("@Version")));
+    let projects = project
+        .elements("/ProjectReference")
+        .map(|found| (found.get("@Include").and_then(|path| stem(&path)), None));
+    let packed =
+        project.elements("/dependency").map(|found| (found.get("@id"), found.get("@version")));
     let dependencies = packages.chain(projects).chain(packed);
-    unpacked.release.dependencies =
-        dependencies.filter_map(|(name, version)| Some((name?, version.unwrap_or_default()))).collect();
+    unpacked.release.dependencies = dependencies
+        .filter_map(|(name, version)| Some((name?, version.unwrap_or_default())))
+        .collect();
     Ok(Some(unpacked))
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use mcp_passport_model::{Json, PackageInfo, Purl};
 
-use super::{Folder, Reading, assigned_literal, entries, named, person, string, string_or, strings};
+use super::{
+    Folder, Reading, assigned_literal, entries, named, person, string, string_or, strings,
+};
 use crate::{Files, Unpacked};
 
 type Dependencies = BTreeMap<String, String>;
@@ -18,12 +20,19 @@ pub fn wheel_metadata(files: &Files) -> Option<&str> {
 
 /// A wheel or an sdist.
 pub fn built(folder: Folder) -> Reading {
-    let Some(text) = folder.text(wheel_metadata(folder.files).unwrap_or("PKG-INFO")) else { return Ok(None) };
-    let headers: Vec<_> =
-        text.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(':')).collect();
+    let Some(text) = folder.text(wheel_metadata(folder.files).unwrap_or("PKG-INFO")) else {
+        return Ok(None);
+    };
+    let headers: Vec<_> = text
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .filter_map(|line| line.split_once(':'))
+        .collect();
     let all = |name: &'static str| {
-        let values =
-            headers.iter().filter(move |(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim());
+        let values = headers
+            .iter()
+            .filter(move |(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.trim());
         values.filter(|value| !matches!(*value, "" | "UNKNOWN"))
     };
     let first = |name| all(name).next().map(str::to_owned);
@@ -34,7 +43,8 @@ pub fn built(folder: Folder) -> Reading {
         description: first("Summary"),
         author: person(&first("Author").or_else(|| first("Author-email")).into()),
         homepage_url: first("Home-page"),
-        license: first("License-Expression").or_else(|| license(first("License"), all("Classifier"))),
+        license: first("License-Expression")
+            .or_else(|| license(first("License"), all("Classifier"))),
         keywords: strings(&first("Keywords").into()),
         ..PackageInfo::default()
     };
@@ -52,17 +62,28 @@ pub fn built(folder: Folder) -> Reading {
 pub fn source(folder: Folder) -> Reading {
     let manifest = folder.toml("pyproject.toml")?.unwrap_or_default();
     let poetry = &manifest["tool"]["poetry"];
-    let field = |key: &str| Some(&manifest["project"][key]).filter(|value| !value.is_null()).unwrap_or(&poetry[key]);
-    let (setup_script, setup_config) = (folder.text("setup.py"), folder.text("setup.cfg").unwrap_or_default());
-    let text = |key: &str| {
-        let configured =
-            || string(&config_value(&setup_config, key)?.into()).filter(|value| !value.starts_with("attr:"));
-        string(field(key)).or_else(configured).or_else(|| assigned_literal(setup_script.as_deref()?, key))
+    let field = |key: &str| {
+        Some(&manifest["project"][key]).filter(|value| !value.is_null()).unwrap_or(&poetry[key])
     };
-    let is_project = setup_script.is_some() || manifest["project"].is_object() || poetry.is_object();
-    let Some(name) = text("name").or(is_project.then(|| folder.name().into())) else { return Ok(None) };
+    let setup_script = folder.text("setup.py");
+    let setup_config = folder.text("setup.cfg").unwrap_or_default();
+    let text = |key: &str| {
+        let configured = || {
+            string(&config_value(&setup_config, key)?.into())
+                .filter(|value| !value.starts_with("attr:"))
+        };
+        string(field(key))
+            .or_else(configured)
+            .or_else(|| assigned_literal(setup_script.as_deref()?, key))
+    };
+    let is_project =
+        setup_script.is_some() || manifest["project"].is_object() || poetry.is_object();
+    let Some(name) = text("name").or(is_project.then(|| folder.name().into())) else {
+        return Ok(None);
+    };
     let mut unpacked = named("pypi", &name);
-    unpacked.version = text("version").or_else(|| dynamic_version(folder, &manifest)).unwrap_or_default();
+    unpacked.version =
+        text("version").or_else(|| dynamic_version(folder, &manifest)).unwrap_or_default();
     let classifiers = strings(field("classifiers"));
     unpacked.package = PackageInfo {
         description: text("description"),
@@ -76,15 +97,22 @@ pub fn source(folder: Folder) -> Reading {
         keywords: strings(field("keywords")),
         ..PackageInfo::default()
     };
-    add_urls(&mut unpacked.package, entries(field("urls")).filter_map(|(label, url)| Some((&**label, url.as_str()?))));
+    add_urls(
+        &mut unpacked.package,
+        entries(field("urls")).filter_map(|(label, url)| Some((&**label, url.as_str()?))),
+    );
     unpacked.release.dependencies = match field("dependencies") {
         Json::Array(lines) => requirements(lines.iter().filter_map(Json::as_str)),
         Json::Object(table) => (table.iter().filter(|(name, _)| *name != "python"))
-            .map(|(name, wanted)| (Purl::new("pypi", name).name, string_or(wanted, "version").unwrap_or_default()))
+            .map(|(name, wanted)| {
+                (Purl::new("pypi", name).name, string_or(wanted, "version").unwrap_or_default())
+            })
             .collect(),
         _ => {
-            match (config_value(&setup_config, "install_requires"), setup_script.as_deref().and_then(install_requires))
-            {
+            match (
+                config_value(&setup_config, "install_requires"),
+                setup_script.as_deref().and_then(install_requires),
+            ) {
                 (Some(lines), _) => requirements(lines.lines()),
                 (_, Some(listed)) => listed,
                 _ => requirements_file(folder),
@@ -110,7 +138,9 @@ pub fn requirements_file(folder: Folder) -> Dependencies {
 /// The dependencies in a script's PEP 723 block.
 pub fn script_dependencies(source: &str) -> Dependencies {
     let block = source.lines().skip_while(|line| line.trim_end() != "# /// script").skip(1);
-    let block = block.take_while(|line| line.trim_end() != "# ///").map_while(|line| line.strip_prefix('#'));
+    let block = block
+        .take_while(|line| line.trim_end() != "# ///")
+        .map_while(|line| line.strip_prefix('#'));
     let metadata: Json = toml::from_str(&block.collect::<Vec<_>>().join("\n")).unwrap_or_default();
     requirements(strings(&metadata["dependencies"]).iter().map(String::as_str))
 }
@@ -120,12 +150,16 @@ fn requirements<'a>(lines: impl Iterator<Item = &'a str>) -> Dependencies {
     let parse = |line: &str| {
         let line = line.split(" #").next()?.trim().trim_end_matches('\\');
         let (requirement, marker) = line.split_once(';').unwrap_or((line, ""));
-        let end =
-            requirement.find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).unwrap_or(requirement.len());
+        let end = requirement
+            .find(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c))
+            .unwrap_or(requirement.len());
         let (name, rest) = requirement.split_at(end);
-        let specifier = rest.split_once(']').map_or(rest, |(_, rest)| rest).trim().trim_matches(['(', ')']);
-        let is_named = name.starts_with(|c: char| c.is_ascii_alphanumeric()) && !rest.starts_with([':', '+', '/']);
-        (is_named && !marker.contains("extra")).then(|| (Purl::new("pypi", name).name, specifier.to_owned()))
+        let specifier =
+            rest.split_once(']').map_or(rest, |(_, rest)| rest).trim().trim_matches(['(', ')']);
+        let is_named = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && !rest.starts_with([':', '+', '/']);
+        (is_named && !marker.contains("extra"))
+            .then(|| (Purl::new("pypi", name).name, specifier.to_owned()))
     };
     lines.filter_map(parse).collect()
 }
@@ -133,8 +167,9 @@ fn requirements<'a>(lines: impl Iterator<Item = &'a str>) -> Dependencies {
 fn install_requires(script: &str) -> Option<Dependencies> {
     let (_, rest) = script.split_once("install_requires")?;
     let mut pieces = rest.trim_start_matches([' ', '=']).strip_prefix('[')?.split(['"', '\'']);
-    let literals =
-        std::iter::from_fn(|| pieces.next().filter(|between| !between.contains(']')).and_then(|_| pieces.next()));
+    let literals = std::iter::from_fn(|| {
+        pieces.next().filter(|between| !between.contains(']')).and_then(|_| pieces.next())
+    });
     Some(requirements(literals))
 }
 
@@ -147,23 +182,35 @@ fn config_value(config: &str, key: &str) -> Option<String> {
         let (name, value) = line.split_once('=')?;
         (matches!(section, "[metadata]" | "[options]") && name.trim_end() == key).then_some(value)
     })?;
-    Some(lines.take_while(|line| line.starts_with([' ', '\t'])).fold(first.to_owned(), |all, line| all + "\n" + line))
+    Some(
+        lines
+            .take_while(|line| line.starts_with([' ', '\t']))
+            .fold(first.to_owned(), |all, line| all + "\n" + line),
+    )
 }
 
 /// The version in the file that hatch or setuptools is told to read.
 fn dynamic_version(folder: Folder, manifest: &Json) -> Option<String> {
-    let attribute = string(&manifest["tool"]["setuptools"]["dynamic"]["version"]["attr"]).unwrap_or_default();
+    let attribute =
+        string(&manifest["tool"]["setuptools"]["dynamic"]["version"]["attr"]).unwrap_or_default();
     let (module, variable) = attribute.rsplit_once('.').unwrap_or(("", "__version__"));
     let module = module.replace('.', "/");
-    let modules = ["", "src/"].map(|root| [format!("{root}{module}.py"), format!("{root}{module}/__init__.py")]);
-    let mut files =
-        string(&manifest["tool"]["hatch"]["version"]["path"]).into_iter().chain(modules.into_iter().flatten());
+    let modules = ["", "src/"]
+        .map(|root| [format!("{root}{module}.py"), format!("{root}{module}/__init__.py")]);
+    let mut files = string(&manifest["tool"]["hatch"]["version"]["path"])
+        .into_iter()
+        .chain(modules.into_iter().flatten());
     files.find_map(|file| assigned_literal(&folder.text(&file)?, variable))
 }
 
 /// The field often holds a licence's whole text; a classifier then names it better.
-fn license<'a>(stated: Option<String>, mut classifiers: impl Iterator<Item = &'a str>) -> Option<String> {
-    let classified = || classifiers.find(|c| c.starts_with("License ::"))?.rsplit(":: ").next().map(str::to_owned);
+fn license<'a>(
+    stated: Option<String>,
+    mut classifiers: impl Iterator<Item = &'a str>,
+) -> Option<String> {
+    let classified = || {
+        classifiers.find(|c| c.starts_with("License ::"))?.rsplit(":: ").next().map(str::to_owned)
+    };
     stated.filter(|text| text.len() <= 60 && !text.starts_with("Copyright")).or_else(classified)
 }
 
@@ -171,7 +218,9 @@ fn add_urls<'a>(package: &mut PackageInfo, urls: impl Iterator<Item = (&'a str, 
     for (label, url) in urls {
         let field = match &*label.to_lowercase().replace([' ', '-', '_'], "") {
             "homepage" | "home" => &mut package.homepage_url,
-            "repository" | "source" | "sourcecode" | "code" | "github" => &mut package.repository_url,
+            "repository" | "source" | "sourcecode" | "code" | "github" => {
+                &mut package.repository_url
+            }
             _ => continue,
         };
         field.get_or_insert_with(|| url.trim().to_owned());

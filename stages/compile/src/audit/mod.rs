@@ -1,4 +1,5 @@
-//! The ecosystem audit: figures gathered a package at a time, then written as Markdown and as one HTML page.
+//! The ecosystem audit: figures gathered a package at a time, then written as Markdown and as one
+//! HTML page.
 
 mod render;
 mod sections;
@@ -54,7 +55,8 @@ pub struct Audit {
     servers_with_secrets: u64,
     tools: u64,
     complete_tools: u64,
-    /// Of the servers whose whole toolset is known: how many have each number of tools, and of tokens.
+    /// Of the servers whose whole toolset is known: how many have each number of tools, and of
+    /// tokens.
     tool_counts: BTreeMap<u64, u64>,
     token_counts: BTreeMap<u64, u64>,
     /// The first few findings of high risk.
@@ -88,15 +90,21 @@ impl Audit {
         self.note(Tally::Language, latest.server.language.as_deref().unwrap_or("not known"));
         self.note(Tally::Sdk, latest.sdk().map_or("none found", |sdk| &sdk.name));
         self.note(Tally::Script, script(latest));
-        latest.server.transports.iter().for_each(|transport| self.note(Tally::Transport, transport));
-        let secrets: Vec<_> = latest.variables().into_keys().filter(|name| names_a_secret(name)).collect();
+        latest
+            .server
+            .transports
+            .iter()
+            .for_each(|transport| self.note(Tally::Transport, transport));
+        let secrets: Vec<_> =
+            latest.variables().into_keys().filter(|name| names_a_secret(name)).collect();
         self.servers_with_secrets += u64::from(!secrets.is_empty());
         secrets.iter().for_each(|name| self.note(Tally::Secret, name));
         for tool in latest.default_tools() {
             self.tools += 1;
             if tool.finding.complete {
                 self.complete_tools += 1;
-                let stated: Vec<_> = HINTS.iter().filter(|(hint, _)| tool.hint(hint).is_some()).collect();
+                let stated: Vec<_> =
+                    HINTS.iter().filter(|(hint, _)| tool.hint(hint).is_some()).collect();
                 stated.iter().for_each(|(hint, _)| self.note(Tally::Hint, hint));
                 if stated.is_empty() {
                     self.note(Tally::Hint, "no hint");
@@ -109,7 +117,8 @@ impl Audit {
         self.hashed_servers += 1;
         *self.tool_counts.entry(size as u64).or_default() += 1;
         if size > 0 {
-            let (packages, _, names) = self.toolsets.entry(ShortDigest::of(hash)).or_insert((0, size, Vec::new()));
+            let (packages, _, names) =
+                self.toolsets.entry(ShortDigest::of(hash)).or_insert((0, size, Vec::new()));
             *packages += 1;
             names.extend((names.len() < NAMES_PER_TOOLSET).then(|| passport.package_name.clone()));
         }
@@ -121,13 +130,24 @@ impl Audit {
         if let Some(tokens) = card.tokens {
             *self.token_counts.entry(tokens).or_default() += 1;
         }
-        let rules: BTreeSet<_> =
-            card.poisoning.iter().map(|found| format!("{} ({})", found.message, found.severity)).collect();
+        let rules: BTreeSet<_> = card
+            .poisoning
+            .iter()
+            .map(|found| format!("{} ({})", found.message, found.severity))
+            .collect();
         rules.iter().for_each(|rule| self.note(Tally::Poisoning, rule));
-        if let Some(found) =
-            card.poisoning.first().filter(|found| found.severity == "high" && self.poisoned.len() < SEVERE_CHANGES)
+        if let Some(found) = card
+            .poisoning
+            .first()
+            .filter(|found| found.severity == "high" && self.poisoned.len() < SEVERE_CHANGES)
         {
-            let cells = [&passport.package_name, &latest.version, &found.name, &found.rule, &found.evidence];
+            let cells = [
+                &passport.package_name,
+                &latest.version,
+                &found.name,
+                &found.rule,
+                &found.evidence,
+            ];
             self.poisoned.push(cells.map(|cell| excerpt(cell, 120)).into());
         }
     }
@@ -146,14 +166,23 @@ impl Audit {
                 self.note(Tally::Drift, outcome);
             }
             let flags: BTreeSet<_> = diff.changes.iter().flat_map(|change| &change.flags).collect();
-            flags.into_iter().for_each(|flag| self.note(Tally::Flag, &flag.to_string().replace('_', " ")));
+            flags
+                .into_iter()
+                .for_each(|flag| self.note(Tally::Flag, &flag.to_string().replace('_', " ")));
             // Two from each release, so that one rewrite cannot fill the list.
             for change in diff.changes.iter().take(2) {
                 let date = release.info.release_date.as_deref().and_then(Timestamp::parse);
-                let step =
-                    previous.map_or(String::new(), |previous| format!("{} → ", previous.version)) + &release.version;
-                let flags: Vec<_> = change.flags.iter().map(|flag| flag.to_string().replace('_', " ")).collect();
-                let cells = [passport.package_name.clone(), step, excerpt(&change.headline(), 120), flags.join(", ")];
+                let step = previous
+                    .map_or(String::new(), |previous| format!("{} → ", previous.version))
+                    + &release.version;
+                let flags: Vec<_> =
+                    change.flags.iter().map(|flag| flag.to_string().replace('_', " ")).collect();
+                let cells = [
+                    passport.package_name.clone(),
+                    step,
+                    excerpt(&change.headline(), 120),
+                    flags.join(", "),
+                ];
                 self.severe_changes.insert((Reverse((change.severity, date)), cells));
                 if self.severe_changes.len() > SEVERE_CHANGES {
                     self.severe_changes.pop_last();
@@ -190,11 +219,20 @@ fn blockers(release: &Release) -> BTreeSet<String> {
     causes
 }
 
-/// The writing system of the tools' descriptions. It tells Chinese, Japanese and Korean apart, but not English from Spanish.
+/// The writing system of the tools' descriptions. It tells Chinese, Japanese and Korean apart, but
+/// not English from Spanish.
 fn script(release: &Release) -> &'static str {
-    let letters = || release.tools.iter().flat_map(|tool| tool.description().chars()).filter(|c| c.is_alphabetic());
+    let letters = || {
+        release
+            .tools
+            .iter()
+            .flat_map(|tool| tool.description().chars())
+            .filter(|c| c.is_alphabetic())
+    };
     let total = letters().count();
-    let is_common = |test: fn(char) -> bool, one_in: usize| letters().filter(|c| test(*c)).count() * one_in > total;
+    let is_common = |test: fn(char) -> bool, one_in: usize| {
+        letters().filter(|c| test(*c)).count() * one_in > total
+    };
     match total {
         0 => "no text",
         _ if !is_common(|c| c >= '\u{370}', 10) => "Latin script (English and others)",

@@ -21,13 +21,18 @@ fn omitted_note(omitted: usize) -> Option<String> {
 }
 
 pub fn markdown(blocks: &[Block]) -> String {
-    let line =
-        |cells: &[String]| cells.iter().map(|cell| format!("| {} ", markdown_cell(cell))).collect::<String>() + "|\n";
+    let line = |cells: &[String]| {
+        cells.iter().map(|cell| format!("| {} ", markdown_cell(cell))).collect::<String>() + "|\n"
+    };
     let table = |title: &str, columns: &[&str], rows: &[Vec<String>]| match rows {
         [] => format!("### {title}\n\nNone.\n"),
         rows => {
             let body: String = rows.iter().map(|row| line(row)).collect();
-            format!("### {title}\n\n| {} |\n{}|\n{body}", columns.join(" | "), "|---".repeat(columns.len()))
+            format!(
+                "### {title}\n\n| {} |\n{}|\n{body}",
+                columns.join(" | "),
+                "|---".repeat(columns.len())
+            )
         }
     };
     let block = |block: &Block| match block {
@@ -37,7 +42,9 @@ pub fn markdown(blocks: &[Block]) -> String {
         Block::Chart { title, bars, total, omitted } => {
             let rows: Vec<_> = bars
                 .iter()
-                .map(|(label, number)| vec![label.clone(), number.to_string(), percent(*number, *total)])
+                .map(|(label, number)| {
+                    vec![label.clone(), number.to_string(), percent(*number, *total)]
+                })
                 .collect();
             table(title, &["", "Count", "Share"], &rows)
                 + &omitted_note(*omitted).map(|note| format!("\n{note}\n")).unwrap_or_default()
@@ -61,9 +68,15 @@ pub fn html(blocks: &[Block]) -> String {
         Block::Heading(heading) => format!("<h2 class=\"wide\">{heading}</h2>\n"),
         Block::Text(text) => format!("<p class=\"wide\">{}</p>\n", escaped(text)),
         Block::Table { title, columns, rows } => {
-            let head: String = columns.iter().map(|column| format!("<th scope=\"col\">{column}</th>")).collect();
+            let head: String =
+                columns.iter().map(|column| format!("<th scope=\"col\">{column}</th>")).collect();
             let row = |row: &Vec<String>| {
-                format!("<tr>{}</tr>", row.iter().map(|cell| format!("<td>{}</td>", escaped(cell))).collect::<String>())
+                format!(
+                    "<tr>{}</tr>",
+                    row.iter()
+                        .map(|cell| format!("<td>{}</td>", escaped(cell)))
+                        .collect::<String>()
+                )
             };
             let body = format!(
                 "<div class=\"scroll\" tabindex=\"0\"><table><tr>{head}</tr>{}</table></div>",
@@ -73,16 +86,22 @@ pub fn html(blocks: &[Block]) -> String {
         }
         Block::Chart { title, bars, total, omitted } => {
             let bar = |(label, number): &(String, u64)| {
-                let (label, share) = (escaped(label), percent(*number, *total));
+                let label = escaped(label);
+                let share = percent(*number, *total);
                 format!(
                     "<tr><th scope=\"row\">{label}</th><td class=\"bar\"><div style=\"width:{share}\"></div></td><td>{number}</td><td class=\"muted\">{share}</td></tr>"
                 )
             };
-            let note = omitted_note(*omitted).map(|note| format!("<p class=\"muted\">{note}</p>")).unwrap_or_default();
+            let note = omitted_note(*omitted)
+                .map(|note| format!("<p class=\"muted\">{note}</p>"))
+                .unwrap_or_default();
             figure(
                 "",
                 title,
-                format!("<table class=\"chart\">{}</table>{note}", bars.iter().map(bar).collect::<String>()),
+                format!(
+                    "<table class=\"chart\">{}</table>{note}",
+                    bars.iter().map(bar).collect::<String>()
+                ),
                 bars.is_empty(),
             )
         }

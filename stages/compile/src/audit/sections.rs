@@ -10,7 +10,8 @@ use super::render::{Block, percent};
 use super::{Audit, Tally};
 
 const MAX_ROWS: usize = 15;
-const REGISTRIES: [&str; 8] = ["npm", "pypi", "cargo", "golang", "maven", "nuget", "docker", "github"];
+const REGISTRIES: [&str; 8] =
+    ["npm", "pypi", "cargo", "golang", "maven", "nuget", "docker", "github"];
 
 impl Audit {
     pub(super) fn blocks(&self, manifest: &Manifest) -> Vec<Block> {
@@ -86,7 +87,8 @@ impl Audit {
     }
 
     fn ranked(&self, title: &'static str, tally: Tally, total: u64) -> Block {
-        let mut bars: Vec<_> = self.tallies.get(&tally).cloned().unwrap_or_default().into_iter().collect();
+        let mut bars: Vec<_> =
+            self.tallies.get(&tally).cloned().unwrap_or_default().into_iter().collect();
         bars.sort_by_key(|(_, number)| Reverse(*number));
         let omitted = bars.len().saturating_sub(MAX_ROWS);
         bars.truncate(MAX_ROWS);
@@ -109,22 +111,30 @@ impl Audit {
     }
 
     fn identical_toolsets(&self) -> Block {
-        let mut shared: Vec<_> = self.toolsets.values().filter(|(packages, ..)| *packages > 1).collect();
+        let mut shared: Vec<_> =
+            self.toolsets.values().filter(|(packages, ..)| *packages > 1).collect();
         shared.sort_by_key(|(packages, size, names)| (Reverse((*packages, *size)), names));
         let row = |(packages, size, names): &(u64, usize, Vec<String>)| {
             let more = if *packages > names.len() as u64 { ", …" } else { "" };
             vec![packages.to_string(), size.to_string(), names.join(", ") + more]
         };
         let rows = shared.into_iter().take(MAX_ROWS).map(row).collect();
-        Block::Table { title: "One toolset under several names", columns: &["Packages", "Tools", "Names"], rows }
+        Block::Table {
+            title: "One toolset under several names",
+            columns: &["Packages", "Tools", "Names"],
+            rows,
+        }
     }
 
     fn sources_not_covered(&self) -> String {
         let listed = self.tallies.get(&Tally::Source).cloned().unwrap_or_default();
-        // Sources are named after their ecosystem or, like `go` and `dockerhub`, share the start of its name.
-        let is_covered =
-            |registry: &&str| listed.keys().any(|source| source.starts_with(registry) || registry.starts_with(source));
-        let missing: Vec<_> = REGISTRIES.into_iter().filter(|registry| !is_covered(registry)).collect();
+        // Sources are named after their ecosystem or, like `go` and `dockerhub`, share the start of
+        // its name.
+        let is_covered = |registry: &&str| {
+            listed.keys().any(|source| source.starts_with(registry) || registry.starts_with(source))
+        };
+        let missing: Vec<_> =
+            REGISTRIES.into_iter().filter(|registry| !is_covered(registry)).collect();
         if missing.is_empty() {
             return "Every supported registry listed packages for this dataset.".into();
         }

@@ -5,33 +5,46 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
 use mcp_passport_registries::{
-    self as registries, Candidate, Error, Lookup, Network, Package, PackageId, Signal, Source, Target,
+    self as registries, Candidate, Error, Lookup, Network, Package, PackageId, Signal, Source,
+    Target,
 };
 use mcp_passport_store::Progress;
 
 use super::state::{Known, Task, with_news};
 use super::{Crawler, lock, rows};
 
-/// How many of a package's newest releases have their digests asked for again, where each costs a request.
+/// How many of a package's newest releases have their digests asked for again, where each costs a
+/// request.
 const DIGESTS_RECHECKED: usize = 20;
 
 impl Crawler<'_> {
-    /// Describes the waiting packages: likely ones before doubtful ones, news before routine, the most used first.
+    /// Describes the waiting packages: likely ones before doubtful ones, news before routine, the
+    /// most used first.
     pub(super) fn work_off(&self, source: Source) -> Result<()> {
         let mut tasks: Vec<Task> = {
-            let (state, put_off) = (self.state(), lock(&self.put_off));
+            let state = self.state();
+            let put_off = lock(&self.put_off);
             state.tasks(source).filter(|task| !put_off.contains(&task.id)).cloned().collect()
         };
         tasks.sort_by_cached_key(|task| {
             let weight = task.hints.usage.map_or(0, |usage| usage.weight());
-            (task.signal == Signal::Unscreened, task.routine_since, Reverse(weight), task.id.clone())
+            (
+                task.signal == Signal::Unscreened,
+                task.routine_since,
+                Reverse(weight),
+                task.id.clone(),
+            )
         });
         let progress = Progress::new(source.name(), tasks.len() as u64);
-        let (budget, has_begun, is_down) = (&self.run.budget, AtomicBool::new(false), AtomicBool::new(false));
+        let budget = &self.run.budget;
+        let has_begun = AtomicBool::new(false);
+        let is_down = AtomicBool::new(false);
         let may_start = |_: &Task| {
-            let is_at_limit = self.options.limit.is_some_and(|limit| self.started.fetch_add(1, Relaxed) >= limit);
-            let is_stopped =
-                is_at_limit || budget.is_overdrawn() || (has_begun.swap(true, Relaxed) && budget.is_spent());
+            let is_at_limit =
+                self.options.limit.is_some_and(|limit| self.started.fetch_add(1, Relaxed) >= limit);
+            let is_stopped = is_at_limit
+                || budget.is_overdrawn()
+                || (has_begun.swap(true, Relaxed) && budget.is_spent());
             self.report(source, |report| report.was_stopped |= is_stopped);
             !is_stopped && !is_down.load(Relaxed)
         };
@@ -40,7 +53,9 @@ impl Crawler<'_> {
             lock(&self.put_off).insert(task.id.clone());
             match self.perform(&task)? {
                 Some(Ok(())) => _ = has_resolved.fetch_or(task.signal == Signal::Inside, Relaxed),
-                Some(Err(error)) => _ = is_down.fetch_or(matches!(error, Error::HostDown(_)), Relaxed),
+                Some(Err(error)) => {
+                    _ = is_down.fetch_or(matches!(error, Error::HostDown(_)), Relaxed)
+                }
                 None => {}
             }
             progress.advance();
@@ -68,8 +83,10 @@ impl Crawler<'_> {
 
     /// Does one task. It stays in the queue unless its answer was whole.
     fn perform(&self, task: &Task) -> Result<Option<registries::Result<()>>> {
-        let (id, known) = (&task.id, self.state().known(&task.id)?);
-        let mut is_wanted = task.signal == Signal::Likely || known.as_ref().is_some_and(|known| known.is_wanted);
+        let id = &task.id;
+        let known = self.state().known(&task.id)?;
+        let mut is_wanted =
+            task.signal == Signal::Likely || known.as_ref().is_some_and(|known| known.is_wanted);
         if task.signal == Signal::Inside || (task.signal == Signal::Unscreened && !is_wanted) {
             let package = match self.ask(id.source, self.network.screen(id)) {
                 Some(Ok(package)) => package,
@@ -90,7 +107,8 @@ impl Crawler<'_> {
         } else {
             Some(Ok(true))
         };
-        // What can never be read, such as an oversized document, would otherwise be asked for on every run.
+        // What can never be read, such as an oversized document, would otherwise be asked for on
+        // every run.
         if matches!(outcome, Some(Ok(true) | Err(Error::Refused(_)))) {
             let mut state = self.state();
             if task.signal == Signal::Inside {
@@ -109,10 +127,16 @@ impl Crawler<'_> {
         task: &Task,
         choose: impl FnOnce(&mut Known),
     ) -> Result<Option<registries::Result<bool>>> {
-        let (id, known) = (&task.id, self.state().known(&task.id)?);
-        let hints = with_news(&known.as_ref().map(|known| known.hints.clone()).unwrap_or_default(), task.hints.clone());
-        let validator =
-            known.as_ref().and_then(|known| known.package.validator.as_deref()).filter(|_| !task.is_thorough);
+        let id = &task.id;
+        let known = self.state().known(&task.id)?;
+        let hints = with_news(
+            &known.as_ref().map(|known| known.hints.clone()).unwrap_or_default(),
+            task.hints.clone(),
+        );
+        let validator = known
+            .as_ref()
+            .and_then(|known| known.package.validator.as_deref())
+            .filter(|_| !task.is_thorough);
         let describe = async {
             let mut lookup = self.network.describe(id, validator, &hints).await?;
             if task.is_thorough
@@ -133,8 +157,13 @@ impl Crawler<'_> {
         if let Lookup::Found(package) = &lookup {
             is_whole = package.incomplete.is_none();
             self.report(id.source, |report| {
-                report.cut_short.extend(package.cut_short.clone().map(|cap| (id.name.clone(), cap)));
-                package.incomplete.iter().for_each(|why| report.note(&Error::Unavailable(why.clone())));
+                report
+                    .cut_short
+                    .extend(package.cut_short.clone().map(|cap| (id.name.clone(), cap)));
+                package
+                    .incomplete
+                    .iter()
+                    .for_each(|why| report.note(&Error::Unavailable(why.clone())));
             });
         }
         self.update(id, |known| {
@@ -148,7 +177,8 @@ impl Crawler<'_> {
                     Some(&why),
                 ),
             };
-            // A serial only guards against a cached copy. Kept, it would reject a registry that was rebuilt.
+            // A serial only guards against a cached copy. Kept, it would reject a registry that was
+            // rebuilt.
             known.hints = registries::Hints { serial: None, ..hints };
             known.is_from_snapshot = false;
             choose(known);
@@ -181,7 +211,8 @@ impl Crawler<'_> {
         let task = Task { is_thorough: true, ..Task::new(id.clone(), Signal::Likely) };
         let outcome = self.refresh(&task, |known| {
             let Some(version) = version else {
-                (known.is_wanted, problem) = (true, None);
+                known.is_wanted = true;
+                problem = None;
                 return;
             };
             let release = known.package.release_named(id.source, version);
@@ -193,8 +224,11 @@ impl Crawler<'_> {
                 }
             }
         })?;
-        let problem = outcome.and_then(|outcome| outcome.map_or_else(|error| Some(error.to_string()), |_| problem));
-        self.report(id.source, |report| report.not_found.extend(problem.map(|why| (id.purl().package(), why))));
+        let problem = outcome
+            .and_then(|outcome| outcome.map_or_else(|error| Some(error.to_string()), |_| problem));
+        self.report(id.source, |report| {
+            report.not_found.extend(problem.map(|why| (id.purl().package(), why)))
+        });
         Ok(())
     }
 }

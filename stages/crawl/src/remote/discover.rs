@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use mcp_passport_registries::{
-    Candidate, Error, Listing, Package, PackageId, Page, Release, Signal, Source, Target, package_of_entries,
+    Candidate, Error, Listing, Package, PackageId, Page, Release, Signal, Source, Target,
+    package_of_entries,
 };
 use mcp_passport_store::{Budget, ShortDigest, stamp, table};
 
 use super::state::{Known, Position, Task, with_news};
 use super::{Crawler, rows};
 
-/// Feeds do not tell of deletions, counts or swapped files, so each package gets a thorough look this many rounds apart.
+/// Feeds do not tell of deletions, counts or swapped files, so each package gets a thorough look
+/// this many rounds apart.
 const THOROUGH_EVERY: u64 = 30;
 /// After this many listings in a row have failed, the source's others are left for the next round.
 const FAILURES_IN_A_ROW: usize = 3;
@@ -25,11 +27,14 @@ enum Ending {
 }
 
 impl Crawler<'_> {
-    /// Goes on with the source's round. At its end, the packages that no feed vouches for are queued too.
+    /// Goes on with the source's round. At its end, the packages that no feed vouches for are
+    /// queued too.
     pub(super) fn read_listings(&self, source: Source, budget: &Budget) -> Result<Position> {
         let mut position = self.starting_position(source)?;
         let mut failures = 0;
-        for listing in self.network.listings(source).iter().filter(|listing| **listing != Listing::Backlog) {
+        for listing in
+            self.network.listings(source).iter().filter(|listing| **listing != Listing::Backlog)
+        {
             let is_skipped = !self.options.discovers() || failures >= FAILURES_IN_A_ROW;
             if is_skipped || position.read.contains(&listing.to_string()) {
                 continue;
@@ -42,31 +47,45 @@ impl Crawler<'_> {
             position.read.insert(listing.to_string());
         }
         self.queue_routine_checks(source, &position)?;
-        (position.covers_changes, position.distrusts_feeds) = (false, false);
+        position.covers_changes = false;
+        position.distrusts_feeds = false;
         position.round += 1;
         position.read.clear();
         self.save(source, &position).map(|()| position)
     }
 
     pub(super) fn read_backlog(&self, source: Source, mut position: Position) -> Result<()> {
-        let room = self.network.queries().backlog_per_run.saturating_sub(self.state().tasks(source).count());
-        if room == 0 || !self.options.discovers() || !self.network.listings(source).contains(&Listing::Backlog) {
+        let room = self
+            .network
+            .queries()
+            .backlog_per_run
+            .saturating_sub(self.state().tasks(source).count());
+        if room == 0
+            || !self.options.discovers()
+            || !self.network.listings(source).contains(&Listing::Backlog)
+        {
             return Ok(());
         }
 
-        self.read_listing(source, &Listing::Backlog, &mut position, &self.run.budget, room).map(drop)
+        self.read_listing(source, &Listing::Backlog, &mut position, &self.run.budget, room)
+            .map(drop)
     }
 
     fn starting_position(&self, source: Source) -> Result<Position> {
         let settings = self.network.settings();
         let scope = stamp(&(settings.endpoint(source.name())?.base(), self.run.shard));
-        let stored: Option<Position> = serde_json::from_value(self.checkpoint.cursor(source.name()).clone())?;
+        let stored: Option<Position> =
+            serde_json::from_value(self.checkpoint.cursor(source.name()).clone())?;
         if stored.is_none() {
             self.take_over_snapshot(source)?;
         }
-        let is_usable = |stored: &Position| stored.scope == scope && !self.options.ignore_checkpoint;
-        let position =
-            stored.filter(is_usable).unwrap_or(Position { scope, distrusts_feeds: true, ..Position::default() });
+        let is_usable =
+            |stored: &Position| stored.scope == scope && !self.options.ignore_checkpoint;
+        let position = stored.filter(is_usable).unwrap_or(Position {
+            scope,
+            distrusts_feeds: true,
+            ..Position::default()
+        });
         self.report(source, |report| report.cut_short.clone_from(&position.cut_short));
         // Listings report their own missing services; this one is used only while describing.
         if source == Source::Npm
@@ -100,29 +119,40 @@ impl Crawler<'_> {
         let mut releases = snapshot.rows::<PublishedRelease>()?.peekable();
         for row in snapshot.rows::<Published>()? {
             let row = row?;
-            let is_its_own =
-                |release: &Result<PublishedRelease>| release.as_ref().map_or(true, |release| release.purl == row.purl);
+            let is_its_own = |release: &Result<PublishedRelease>| {
+                release.as_ref().map_or(true, |release| release.purl == row.purl)
+            };
             let release = |release: Result<PublishedRelease>| {
                 let version = release?.version;
-                let is_floating = version.bytes().rev().take_while(u8::is_ascii_hexdigit).count() >= 12;
+                let is_floating =
+                    version.bytes().rev().take_while(u8::is_ascii_hexdigit).count() >= 12;
                 Ok(Release { version, is_floating, ..Release::default() })
             };
-            let releases = std::iter::from_fn(|| releases.next_if(is_its_own)).map(release).collect::<Result<_>>()?;
+            let releases = std::iter::from_fn(|| releases.next_if(is_its_own))
+                .map(release)
+                .collect::<Result<_>>()?;
             let Ok(Target { id, .. }) = row.purl.parse() else { continue };
-            let is_listed = id.source == source && row.sources.iter().any(|name| name == source.name());
+            let is_listed =
+                id.source == source && row.sources.iter().any(|name| name == source.name());
             if is_listed
                 && id.purl().package().eq_ignore_ascii_case(&row.purl)
                 && self.holds(&id)
                 && !self.state().knows(&id)
             {
                 let package = Package { name: row.name, releases, ..Package::default() };
-                self.state().remember(&Known { package, is_wanted: true, is_from_snapshot: true, ..Known::new(id) })?;
+                self.state().remember(&Known {
+                    package,
+                    is_wanted: true,
+                    is_from_snapshot: true,
+                    ..Known::new(id)
+                })?;
             }
         }
         Ok(())
     }
 
-    /// Reads pages until the listing ends, the budget is spent, or `room` candidates have been taken.
+    /// Reads pages until the listing ends, the budget is spent, or `room` candidates have been
+    /// taken.
     fn read_listing(
         &self,
         source: Source,
@@ -138,7 +168,9 @@ impl Crawler<'_> {
             let cursor = position.cursors.get(&name).cloned().unwrap_or_default();
             let may_start = !budget.is_overdrawn() && (!has_begun || !budget.is_spent());
 
-            let ask = || self.network.wait(self.network.page(source, listing, &cursor), budget.patience());
+            let ask = || {
+                self.network.wait(self.network.page(source, listing, &cursor), budget.patience())
+            };
             let page = match may_start.then(ask).flatten() {
                 Some(Ok(page)) => page,
                 Some(Err(error)) => return Ok(self.after_failure(source, &name, position, &error)),
@@ -167,7 +199,9 @@ impl Crawler<'_> {
             self.report(source, |report| {
                 report.answers += 1;
                 report.cut_short.remove(&name);
-                report.cut_short.extend(position.cut_short.get(&name).map(|cap| (name.clone(), cap.clone())));
+                report
+                    .cut_short
+                    .extend(position.cut_short.get(&name).map(|cap| (name.clone(), cap.clone())));
             });
             if !page.has_more || room == 0 {
                 return Ok(Ending::Read);
@@ -175,7 +209,13 @@ impl Crawler<'_> {
         }
     }
 
-    fn after_failure(&self, source: Source, listing: &str, position: &mut Position, error: &Error) -> Ending {
+    fn after_failure(
+        &self,
+        source: Source,
+        listing: &str,
+        position: &mut Position,
+        error: &Error,
+    ) -> Ending {
         // Mirrors often have no search.
         if matches!(error, Error::Missing(_)) && !position.unfinished.contains(listing) {
             self.report(source, |report| report.note(&Error::NotCovered(error.to_string())));
@@ -185,7 +225,9 @@ impl Crawler<'_> {
         match error {
             Error::Unavailable(_) | Error::HostDown(_) => return Ending::Failed,
             // A paging token that has expired would be refused for ever.
-            Error::Rejected { status: 400 | 422, .. } | Error::Missing(_) if position.unfinished.remove(listing) => {
+            Error::Rejected { status: 400 | 422, .. } | Error::Missing(_)
+                if position.unfinished.remove(listing) =>
+            {
                 position.cursors.remove(listing);
                 position.distrusts_feeds = true;
             }
@@ -211,20 +253,29 @@ impl Crawler<'_> {
                 self.update(&id, |known| {
                     let old = std::mem::take(&mut known.package);
                     let why = package.is_none().then_some("the registry deleted it");
-                    let new = package.unwrap_or_else(|| Package { releases: Vec::new(), ..old.clone() });
+                    let new =
+                        package.unwrap_or_else(|| Package { releases: Vec::new(), ..old.clone() });
                     known.package = rows::with_history(new, old, why);
-                    (known.is_wanted, known.is_from_snapshot) = (true, false);
+                    known.is_wanted = true;
+                    known.is_from_snapshot = false;
                 })?;
             }
         }
         page.candidates.iter().try_for_each(|candidate| self.take_candidate(candidate.clone()))
     }
 
-    pub(super) fn take_candidate(&self, Candidate { id, signal, changed, hints }: Candidate) -> Result<()> {
+    pub(super) fn take_candidate(
+        &self,
+        Candidate { id, signal, changed, hints }: Candidate,
+    ) -> Result<()> {
         // Which shard a path belongs to is not known until its package is.
         if signal == Signal::Inside {
             let mut state = self.state();
-            return if state.is_resolved(&id) { Ok(()) } else { state.enqueue(Task::new(id, signal)) };
+            return if state.is_resolved(&id) {
+                Ok(())
+            } else {
+                state.enqueue(Task::new(id, signal))
+            };
         }
         let is_ours = self.holds(&id);
         if !is_ours && signal == Signal::Likely {
@@ -241,7 +292,9 @@ impl Crawler<'_> {
         };
         if is_due {
             self.state().enqueue(Task { hints, ..Task::new(id, signal) })
-        } else if known.is_some_and(|known| hints.usage.is_some() && hints.usage != known.hints.usage) {
+        } else if known
+            .is_some_and(|known| hints.usage.is_some() && hints.usage != known.hints.usage)
+        {
             self.update(&id, |known| known.hints = with_news(&known.hints, hints))
         } else {
             Ok(())
@@ -255,10 +308,14 @@ impl Crawler<'_> {
         }
         let mut state = self.state();
         let tasks = state.known_ids(source).filter_map(|id| {
-            let is_its_turn = ShortDigest::of(&id.name).bucket(THOROUGH_EVERY) == position.round % THOROUGH_EVERY;
+            let is_its_turn =
+                ShortDigest::of(&id.name).bucket(THOROUGH_EVERY) == position.round % THOROUGH_EVERY;
             let is_thorough = position.distrusts_feeds || is_its_turn;
-            let task =
-                Task { routine_since: Some(position.round), is_thorough, ..Task::new(id.clone(), Signal::IfKnown) };
+            let task = Task {
+                routine_since: Some(position.round),
+                is_thorough,
+                ..Task::new(id.clone(), Signal::IfKnown)
+            };
             (is_thorough || !position.covers_changes).then_some((id.clone(), task))
         });
         tasks.collect::<BTreeMap<_, _>>().into_values().try_for_each(|task| state.enqueue(task))

@@ -1,7 +1,8 @@
-//! The registry sources. Listings fill a queue of packages, and each package in the queue is then described.
+//! The registry sources. Listings fill a queue of packages, and each package in the queue is then
+//! described.
 //!
-//! Rows are committed in the order written, so a cursor never gets ahead of the candidates that it stands for, and a
-//! task never leaves the queue before its releases are recorded.
+//! Rows are committed in the order written, so a cursor never gets ahead of the candidates that it
+//! stands for, and a task never leaves the queue before its releases are recorded.
 
 mod describe;
 mod discover;
@@ -71,18 +72,23 @@ impl<'a> Crawler<'a> {
         let sources = self.options.chosen();
         // Listing stops halfway through the budget, so that what it found also gets described.
         let listing_budget = self.run.budget.share(0.5);
-        Network::at_once(sources.iter().copied().filter(|source| self.is_covered(*source)), |source| {
-            let position = self.read_listings(source, &listing_budget)?;
-            self.work_off(source)?;
-            self.read_backlog(source, position)?;
-            self.work_off(source)
-        })?;
+        Network::at_once(
+            sources.iter().copied().filter(|source| self.is_covered(*source)),
+            |source| {
+                let position = self.read_listings(source, &listing_budget)?;
+                self.work_off(source)?;
+                self.read_backlog(source, position)?;
+                self.work_off(source)
+            },
+        )?;
         // The official registry's entries are tasks for the other sources.
-        let all: BTreeSet<_> = if sources.contains(&Source::Official) { Source::ALL.into() } else { sources };
+        let all: BTreeSet<_> =
+            if sources.contains(&Source::Official) { Source::ALL.into() } else { sources };
         let has_tasks = |source: &Source| self.state().tasks(*source).next().is_some();
-        Network::at_once(all.into_iter().filter(has_tasks).filter(|source| self.is_covered(*source)), |source| {
-            self.work_off(source)
-        })
+        Network::at_once(
+            all.into_iter().filter(has_tasks).filter(|source| self.is_covered(*source)),
+            |source| self.work_off(source),
+        )
     }
 
     fn is_covered(&self, source: Source) -> bool {
@@ -110,8 +116,8 @@ impl<'a> Crawler<'a> {
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut reports = self.reports.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (source, report) in &mut reports {
-            report.packages =
-                if *source == Source::Official { state.entry_count() } else { 0 }.max(state.known_ids(*source).count());
+            report.packages = if *source == Source::Official { state.entry_count() } else { 0 }
+                .max(state.known_ids(*source).count());
             report.waiting = state.tasks(*source).count();
         }
         state.close()?;

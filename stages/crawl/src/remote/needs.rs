@@ -57,20 +57,31 @@ impl Needs {
 }
 
 impl Crawler<'_> {
-    pub fn list_needs(&self, Needs { all: mut needs, unmet }: Needs, asked: &mut BTreeSet<PackageId>) -> Result<()> {
+    pub fn list_needs(
+        &self,
+        Needs { all: mut needs, unmet }: Needs,
+        asked: &mut BTreeSet<PackageId>,
+    ) -> Result<()> {
         // A need that some fetched release happens to meet still gets the highest one in its range.
         // Otherwise the result would depend on the order of work, and on the shard.
-        needs.retain(|id, _| self.state().knows(id) || (unmet.contains(id) && asked.insert(id.clone())));
-        Network::each(needs.into_iter().take_while(|_| !self.run.budget.is_overdrawn()), |(id, requirements)| {
-            let choose = |known: &mut Known| {
-                let releases = requirements.iter().filter_map(|range| known.package.release_for(id.source, range));
-                known.needed.extend(releases.map(|release| release.version));
-            };
-            if self.state().knows(&id) {
-                self.update(&id, choose)
-            } else {
-                self.refresh(&Task::new(id.clone(), Signal::IfKnown), choose).map(drop)
-            }
-        })
+        needs.retain(|id, _| {
+            self.state().knows(id) || (unmet.contains(id) && asked.insert(id.clone()))
+        });
+        Network::each(
+            needs.into_iter().take_while(|_| !self.run.budget.is_overdrawn()),
+            |(id, requirements)| {
+                let choose = |known: &mut Known| {
+                    let releases = requirements
+                        .iter()
+                        .filter_map(|range| known.package.release_for(id.source, range));
+                    known.needed.extend(releases.map(|release| release.version));
+                };
+                if self.state().knows(&id) {
+                    self.update(&id, choose)
+                } else {
+                    self.refresh(&Task::new(id.clone(), Signal::IfKnown), choose).map(drop)
+                }
+            },
+        )
     }
 }

@@ -65,8 +65,10 @@ impl SourceReport {
     /// Why it gave nothing, if it had the time and did not.
     pub fn gave_nothing(&self) -> Option<String> {
         let is_empty = self.answers == 0 || (self.packages == 0 && !self.has_other_shards);
-        let why = self.first_error.as_ref().or(self.not_covered.first().filter(|_| self.answers == 0));
-        (is_empty && !self.was_stopped).then(|| why.cloned().unwrap_or_else(|| "it lists no MCP server".into()))
+        let why =
+            self.first_error.as_ref().or(self.not_covered.first().filter(|_| self.answers == 0));
+        (is_empty && !self.was_stopped)
+            .then(|| why.cloned().unwrap_or_else(|| "it lists no MCP server".into()))
     }
 }
 
@@ -75,13 +77,19 @@ impl fmt::Display for SourceReport {
         let mut lines = vec![match (self.is_covered, self.waiting) {
             (false, _) => "not covered".to_owned(),
             (true, 0) => count(self.packages, "package"),
-            (true, waiting) => format!("{}, {waiting} still to ask for", count(self.packages, "package")),
+            (true, waiting) => {
+                format!("{}, {waiting} still to ask for", count(self.packages, "package"))
+            }
         }];
         lines.extend(
-            self.first_error.iter().map(|error| format!("{}, first: {error}", count(self.failures, "failure"))),
+            self.first_error
+                .iter()
+                .map(|error| format!("{}, first: {error}", count(self.failures, "failure"))),
         );
         lines.extend(self.not_covered.iter().cloned());
-        lines.extend(self.cut_short.iter().map(|(listing, cap)| format!("cut short, {listing}: {cap}")));
+        lines.extend(
+            self.cut_short.iter().map(|(listing, cap)| format!("cut short, {listing}: {cap}")),
+        );
         let lines: Vec<_> = lines.iter().map(|line| visible(line).to_string()).collect();
         write!(f, "{:<11}{}", format!("{}:", self.source), lines.join("\n           "))
     }

@@ -2,14 +2,17 @@
 
 use mcp_passport_model::text::without_credentials;
 use mcp_passport_model::{PackageInfo, Purl, ReleaseInfo};
-use mcp_passport_registries::{Measure, OfficialEntry, Package, PackageId, Release, Remote, Source, Usage, Withdrawal};
+use mcp_passport_registries::{
+    Measure, OfficialEntry, Package, PackageId, Release, Remote, Source, Usage, Withdrawal,
+};
 use mcp_passport_store::snapshot::OfficialRow;
 use mcp_passport_store::work::{ListedPackage, Listing, Registered};
 use mcp_passport_store::{JsonText, Timestamp, stamp};
 
 use super::state::Known;
 
-/// Usage decides the order only among releases that are equally far back in their packages' histories.
+/// Usage decides the order only among releases that are equally far back in their packages'
+/// histories.
 const WEIGHT_BITS: u32 = 8;
 
 fn purl(id: &PackageId, package: &Package) -> Purl {
@@ -19,7 +22,9 @@ fn purl(id: &PackageId, package: &Package) -> Purl {
 /// `usage` is a listing's count, which is fresher than the package's own.
 pub fn package_info(source: Source, package: &Package, usage: Option<Usage>) -> PackageInfo {
     let usage = usage.or(package.usage);
-    let count = |measures: &[Measure]| usage.filter(|usage| measures.contains(&usage.measure)).map(|usage| usage.count);
+    let count = |measures: &[Measure]| {
+        usage.filter(|usage| measures.contains(&usage.measure)).map(|usage| usage.count)
+    };
     PackageInfo {
         description: package.description.clone(),
         repository_url: package.repository.clone(),
@@ -49,21 +54,32 @@ pub(super) fn listings(known: &Known) -> impl Iterator<Item = Listing> {
     let weight = known.hints.usage.or(known.package.usage).map_or(0, |usage| usage.weight());
     // Only the order of magnitude counts, so that a day's downloads do not rewrite every row.
     let weight = i64::from(weight.max(1).ilog2());
-    let (id, package) = (&known.id, &known.package);
-    let is_unlisted = |version: &&String| package.releases.iter().all(|release| release.version != **version);
-    let trees = known.needed.iter().filter(is_unlisted).filter_map(|version| package.release_for(id.source, version));
-    let trees = trees.map(|tree| Listing { dependency_only: true, is_needed: true, ..listing(id, package, &tree) });
-    let listed = (0..).zip(package.by_usefulness(id.source)).filter_map(move |(age, release): (i64, _)| {
-        let is_wanted = known.is_wanted || known.pinned.contains(&release.version);
-        let is_needed = known.needed.contains(&release.version);
-        let priority = (if is_needed { 0 } else { age } << WEIGHT_BITS) - weight;
-        (is_wanted || is_needed).then(|| Listing {
-            priority,
-            dependency_only: !is_wanted,
-            is_needed,
-            ..listing(id, package, release)
-        })
+    let id = &known.id;
+    let package = &known.package;
+    let is_unlisted =
+        |version: &&String| package.releases.iter().all(|release| release.version != **version);
+    let trees = known
+        .needed
+        .iter()
+        .filter(is_unlisted)
+        .filter_map(|version| package.release_for(id.source, version));
+    let trees = trees.map(|tree| Listing {
+        dependency_only: true,
+        is_needed: true,
+        ..listing(id, package, &tree)
     });
+    let listed =
+        (0..).zip(package.by_usefulness(id.source)).filter_map(move |(age, release): (i64, _)| {
+            let is_wanted = known.is_wanted || known.pinned.contains(&release.version);
+            let is_needed = known.needed.contains(&release.version);
+            let priority = (if is_needed { 0 } else { age } << WEIGHT_BITS) - weight;
+            (is_wanted || is_needed).then(|| Listing {
+                priority,
+                dependency_only: !is_wanted,
+                is_needed,
+                ..listing(id, package, release)
+            })
+        });
     listed.chain(trees.collect::<Vec<_>>())
 }
 
@@ -102,7 +118,8 @@ pub(super) fn with_history(mut new: Package, old: Package, why: Option<&str>) ->
         old.releases.into_iter().map(|release| (release.version.clone(), release)).collect();
     for release in &mut new.releases {
         let Some(old) = dropped.remove(&release.version) else { continue };
-        // A catalog names the commit of the newest image only, and an image keeps it once a newer one comes.
+        // A catalog names the commit of the newest image only, and an image keeps it once a newer
+        // one comes.
         let had_commit = old.code.as_ref().is_some_and(|code| code.commit.is_some());
         if had_commit && old.digests == release.digests {
             release.code = old.code;
@@ -116,7 +133,8 @@ pub(super) fn with_history(mut new: Package, old: Package, why: Option<&str>) ->
     new.usage = new.usage.or(old.usage);
     let is_listed_whole = new.cut_short.is_none();
     new.releases.extend(dropped.into_values().map(|release| {
-        let is_marked = release.withdrawal.as_ref().is_some_and(|withdrawal| withdrawal.kind == "removed");
+        let is_marked =
+            release.withdrawal.as_ref().is_some_and(|withdrawal| withdrawal.kind == "removed");
         let is_removed = !is_marked && (why.is_some() || (is_listed_whole && !release.is_floating));
         if is_removed {
             Release { withdrawal: Some(Withdrawal::new("removed", why)), url: None, ..release }
@@ -130,7 +148,12 @@ pub(super) fn with_history(mut new: Package, old: Package, why: Option<&str>) ->
 pub(super) fn registered(entry: &OfficialEntry) -> Registered {
     let own = PackageId { source: Source::Official, name: entry.name.clone() };
 
-    let ids = entry.packages.iter().cloned().chain(entry.code_package()).chain(entry.is_own_release().then_some(own));
+    let ids = entry
+        .packages
+        .iter()
+        .cloned()
+        .chain(entry.code_package())
+        .chain(entry.is_own_release().then_some(own));
     let packages = ids.map(|id| ("package", id.purl().package()));
     let remotes = entry.remotes.iter().map(|remote| ("remote", public(remote).url));
     let row = |(kind, target): (&str, String)| OfficialRow {

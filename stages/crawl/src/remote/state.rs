@@ -1,4 +1,5 @@
-//! What the crawl remembers between runs: each source's cursors, the packages that it knows, and those still to ask for.
+//! What the crawl remembers between runs: each source's cursors, the packages that it knows, and
+//! those still to ask for.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -59,7 +60,8 @@ pub struct Known {
     /// All its releases belong in the dataset.
     #[serde(default)]
     pub is_wanted: bool,
-    /// Only the last snapshot has spoken of it, so its releases are bare versions that cannot be listed yet.
+    /// Only the last snapshot has spoken of it, so its releases are bare versions that cannot be
+    /// listed yet.
     #[serde(default)]
     pub is_from_snapshot: bool,
     /// Single releases that do.
@@ -85,7 +87,8 @@ pub struct Task {
     pub signal: Signal,
     #[serde(default)]
     pub hints: Hints,
-    /// Nothing says that it changed; it is only due for a look. Holds the round, so that the longest wait ends first.
+    /// Nothing says that it changed; it is only due for a look. Holds the round, so that the
+    /// longest wait ends first.
     #[serde(default)]
     pub routine_since: Option<u64>,
     /// Ignore the validator, and ask for digests that cost a request each.
@@ -112,7 +115,11 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub fn load(layout: &Layout, checkpoint: &Checkpoint, writer: &'a CheckpointWriter) -> Result<Self> {
+    pub fn load(
+        layout: &Layout,
+        checkpoint: &Checkpoint,
+        writer: &'a CheckpointWriter,
+    ) -> Result<Self> {
         #[derive(Deserialize)]
         struct Identified {
             id: PackageId,
@@ -122,7 +129,10 @@ impl<'a> State<'a> {
         let mut state = Self { writer, shelf, known, queue, queue_has_changed, resolved, entries };
         for row in checkpoint.rows::<KnownRow>()?.1 {
             let record = row?.record;
-            state.known.insert(record.parse::<Identified>()?.id, state.shelf.put_bytes(record.0.as_bytes())?);
+            state.known.insert(
+                record.parse::<Identified>()?.id,
+                state.shelf.put_bytes(record.0.as_bytes())?,
+            );
         }
         for row in checkpoint.rows::<QueueRow>()?.1 {
             let task = row?.task.map(|task| task.parse::<Task>()).transpose()?;
@@ -200,12 +210,19 @@ impl<'a> State<'a> {
     }
 
     pub fn entries_of(&mut self, name: &str) -> Result<Vec<OfficialEntry>> {
-        self.entries.get(name).into_iter().flat_map(BTreeMap::values).map(|slot| self.shelf.get(*slot)).collect()
+        self.entries
+            .get(name)
+            .into_iter()
+            .flat_map(BTreeMap::values)
+            .map(|slot| self.shelf.get(*slot))
+            .collect()
     }
 
     pub fn register(&mut self, entry: &OfficialEntry) -> Result<()> {
         let slot = self.entries.get(&entry.name).and_then(|versions| versions.get(&entry.version));
-        if slot.map(|slot| self.shelf.get::<OfficialEntry>(*slot)).transpose()?.as_ref() == Some(entry) {
+        if slot.map(|slot| self.shelf.get::<OfficialEntry>(*slot)).transpose()?.as_ref()
+            == Some(entry)
+        {
             return Ok(());
         }
         self.shelve_entry(entry)?;
@@ -225,7 +242,8 @@ impl<'a> State<'a> {
         }
         self.writer.append(|batch| {
             batch.clear::<QueueRow>();
-            let row = |task: &Task| QueueRow { key: task.id.to_string(), task: Some(JsonText::of(task)) };
+            let row =
+                |task: &Task| QueueRow { key: task.id.to_string(), task: Some(JsonText::of(task)) };
             self.queue.values().try_for_each(|task| batch.push(row(task)))
         })
     }

@@ -10,8 +10,8 @@ use mcp_passport_analyzer::Package;
 use mcp_passport_store::bundle::Bundle;
 
 use super::{
-    Answer, EXIT_OUT_OF_MEMORY, EXIT_OUT_OF_TIME, Limits, MAX_REPORT_BYTES, Reply, WORKER_ARGUMENT, failure,
-    read_frame, write_frame,
+    Answer, EXIT_OUT_OF_MEMORY, EXIT_OUT_OF_TIME, Limits, MAX_REPORT_BYTES, Reply, WORKER_ARGUMENT,
+    failure, read_frame, write_frame,
 };
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
@@ -20,7 +20,8 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 pub fn serve_if_asked() {
     let mut arguments = std::env::args_os().skip(1);
     if arguments.next().is_some_and(|first| first == WORKER_ARGUMENT) {
-        let limits = arguments.next().and_then(|limits| serde_json::from_str(limits.to_str()?).ok());
+        let limits =
+            arguments.next().and_then(|limits| serde_json::from_str(limits.to_str()?).ok());
         while serve_one(limits.unwrap_or_default()).is_ok() {}
         exit(0);
     }
@@ -28,13 +29,15 @@ pub fn serve_if_asked() {
 
 fn serve_one(limits: Limits) -> io::Result<()> {
     let frames = std::iter::repeat_with(|| read_frame(&mut io::stdin().lock()));
-    let bundles: Vec<_> =
-        frames.take_while(|frame| !frame.as_ref().is_ok_and(Vec::is_empty)).collect::<io::Result<_>>()?;
+    let bundles: Vec<_> = frames
+        .take_while(|frame| !frame.as_ref().is_ok_and(Vec::is_empty))
+        .collect::<io::Result<_>>()?;
     let answer = watched(limits, || analyze(bundles));
     let mut reply = Reply { answer, is_worn_out: resident_mib() > limits.resident_mib / 3 };
     let mut bytes = serde_json::to_vec(&reply)?;
     if bytes.len() > MAX_REPORT_BYTES {
-        reply.answer = failure(format!("its definitions take more than {} MiB", MAX_REPORT_BYTES >> 20));
+        reply.answer =
+            failure(format!("its definitions take more than {} MiB", MAX_REPORT_BYTES >> 20));
         bytes = serde_json::to_vec(&reply)?;
     }
     write_frame(&mut io::stdout().lock(), &bytes)
@@ -49,13 +52,16 @@ fn analyze(bundles: Vec<Vec<u8>>) -> Answer {
         packages.push(Package { ecosystem, name, version, files });
     }
     match packages.split_first() {
-        Some((package, dependencies)) => Answer::Report(mcp_passport_analyzer::analyze(package, dependencies).into()),
+        Some((package, dependencies)) => {
+            Answer::Report(mcp_passport_analyzer::analyze(package, dependencies).into())
+        }
         None => Answer::Damaged(0),
     }
 }
 
-/// Runs a job, and ends the process if it passes a limit. Watching resident memory, where capping the address space
-/// would not, counts what C parsers allocate and leaves out stack that is only reserved.
+/// Runs a job, and ends the process if it passes a limit. Watching resident memory, where capping
+/// the address space would not, counts what C parsers allocate and leaves out stack that is only
+/// reserved.
 fn watched<T>(limits: Limits, job: impl FnOnce() -> T) -> T {
     let started = ProcessTime::now();
     let (running, ended) = mpsc::channel::<()>();

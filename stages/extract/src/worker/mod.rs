@@ -1,6 +1,8 @@
-//! Analysis in child processes, so that a crash or runaway memory costs one release and never the run.
+//! Analysis in child processes, so that a crash or runaway memory costs one release and never the
+//! run.
 //!
-//! A worker is this same executable. Both directions speak in frames: a little-endian `u32` length, then the bytes.
+//! A worker is this same executable. Both directions speak in frames: a little-endian `u32` length,
+//! then the bytes.
 //! A request is a frame for each bundle and an empty one; the reply is one frame of JSON.
 
 mod child;
@@ -33,7 +35,10 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { resident_mib: 768, cpu_milliseconds: if cfg!(debug_assertions) { 120_000 } else { 20_000 } }
+        Self {
+            resident_mib: 768,
+            cpu_milliseconds: if cfg!(debug_assertions) { 120_000 } else { 20_000 },
+        }
     }
 }
 
@@ -63,7 +68,10 @@ pub struct Workers {
 impl Workers {
     /// The running executable must call `serve_if_asked` first thing.
     pub fn new() -> Result<Self> {
-        Ok(Self::with(std::env::current_exe().context("cannot find this program's own file")?, Limits::default()))
+        Ok(Self::with(
+            std::env::current_exe().context("cannot find this program's own file")?,
+            Limits::default(),
+        ))
     }
 
     pub fn with(executable: PathBuf, limits: Limits) -> Self {
@@ -71,9 +79,14 @@ impl Workers {
     }
 
     /// Analyses the first of some compressed bundles, with the others as its dependencies.
-    pub fn analyze(&self, bundles: impl Iterator<Item = Vec<u8>>, budget: &Budget) -> Result<Answer> {
+    pub fn analyze(
+        &self,
+        bundles: impl Iterator<Item = Vec<u8>>,
+        budget: &Budget,
+    ) -> Result<Answer> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let mut worker = idle.map_or_else(|| self.start(), Ok).context("cannot start an analysis worker")?;
+        let mut worker =
+            idle.map_or_else(|| self.start(), Ok).context("cannot start an analysis worker")?;
         for (index, bundle) in bundles.enumerate() {
             if bundle.is_empty() {
                 return Ok(Answer::Damaged(index));
@@ -85,14 +98,21 @@ impl Workers {
         let reply = loop {
             match worker.replies.recv_timeout(Duration::from_millis(50)) {
                 Ok(reply) => break reply,
-                Err(RecvTimeoutError::Timeout) if budget.is_overdrawn() => return Ok(Answer::Stopped),
+                Err(RecvTimeoutError::Timeout) if budget.is_overdrawn() => {
+                    return Ok(Answer::Stopped);
+                }
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Ok(self.explain(worker.process.wait()?)),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Ok(self.explain(worker.process.wait()?));
+                }
             }
         };
         match serde_json::from_slice::<Reply>(&reply) {
             Ok(reply) => {
-                self.idle.lock().unwrap_or_else(PoisonError::into_inner).extend((!reply.is_worn_out).then_some(worker));
+                self.idle
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .extend((!reply.is_worn_out).then_some(worker));
                 Ok(reply.answer)
             }
             Err(_) => Ok(failure("a definition is nested too deeply to store".into())),
@@ -104,13 +124,18 @@ impl Workers {
         command.arg(WORKER_ARGUMENT).arg(serde_json::to_string(&self.limits)?);
         // Memory that one package frees serves the next, without the kernel clearing it in between.
         command.env("MIMALLOC_PURGE_DELAY", "-1");
-        // A terminal sends Ctrl-C to the whole group, and it is for the parent to decide what stops.
+        // A terminal sends Ctrl-C to the whole group, and it is for the parent to decide what
+        // stops.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let (requests, mut output) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
+        let mut process =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (requests, mut output) =
+            process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         let (sender, replies) = mpsc::channel();
-        std::thread::spawn(move || while read_frame(&mut output).is_ok_and(|reply| sender.send(reply).is_ok()) {});
+        std::thread::spawn(move || {
+            while read_frame(&mut output).is_ok_and(|reply| sender.send(reply).is_ok()) {}
+        });
         Ok(Worker { process, requests, replies })
     }
 
@@ -121,7 +146,9 @@ impl Workers {
             return Answer::Stopped;
         }
         failure(match status.code() {
-            Some(EXIT_OUT_OF_MEMORY) => format!("analysis needs more than {} MiB of memory", self.limits.resident_mib),
+            Some(EXIT_OUT_OF_MEMORY) => {
+                format!("analysis needs more than {} MiB of memory", self.limits.resident_mib)
+            }
             Some(EXIT_OUT_OF_TIME) => {
                 format!("analysis needs more than {} s of CPU", self.limits.cpu_milliseconds / 1000)
             }

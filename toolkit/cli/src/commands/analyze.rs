@@ -13,7 +13,8 @@ use crate::{describe, output, published};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An archive, a script, a source tree, or a package URL (without a version, the latest release)
+    /// An archive, a script, a source tree, or a package URL (without a version, the latest
+    /// release)
     #[arg(value_name = "PATH|PURL")]
     target: PathBuf,
     /// The source of a dependency that holds or shapes the tools; repeat for several
@@ -29,7 +30,8 @@ pub struct Args {
     network: Overrides,
 }
 
-/// The passport of the package with the most tools, so that the shape is the same for one package or many.
+/// The passport of the package with the most tools, so that the shape is the same for one package
+/// or many.
 #[derive(Serialize)]
 struct Shown<'a> {
     #[serde(flatten)]
@@ -49,13 +51,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut found = published::analyze_any(&args.target, &args.with, &args.network)?;
     found.sort_by_key(|analysed| std::cmp::Reverse(analysed.passport.versions[0].tools.len()));
     if args.json {
-        output::json(&Shown { other_packages: found[1..].iter().map(Into::into).collect(), ..(&found[0]).into() })?;
+        output::json(&Shown {
+            other_packages: found[1..].iter().map(Into::into).collect(),
+            ..(&found[0]).into()
+        })?;
     } else {
         let pages: Vec<_> = found.iter().map(|analysed| page(analysed, args.explain)).collect();
         output::text(&pages.join("\n"))?;
     }
     let is_unchecked = |analysed: &Analysed| {
-        matches!(analysed.passport.versions[0].status, Status::Failed | Status::Refused | Status::Unavailable)
+        matches!(
+            analysed.passport.versions[0].status,
+            Status::Failed | Status::Refused | Status::Unavailable
+        )
     };
     Ok(if found.iter().any(is_unchecked) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -25,7 +25,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let arguments: Json = serde_json::from_str(&args.args).context("--args is not JSON")?;
-    ensure!(arguments.is_object(), "--args must be a JSON object, such as '{{\"name\": \"value\"}}'");
+    ensure!(
+        arguments.is_object(),
+        "--args must be a JSON object, such as '{{\"name\": \"value\"}}'"
+    );
     let live = args.target.live()?;
     let result = live.session(async |client| {
         let list = client.list(Kind::Tools).await;
@@ -47,7 +50,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     } else {
         show::print(&for_people(&result))?;
     }
-    ensure!(result["resultType"] != "input_required", "the tool asks for more input, which this command cannot give");
+    ensure!(
+        result["resultType"] != "input_required",
+        "the tool asks for more input, which this command cannot give"
+    );
     Ok(ExitCode::from(u8::from(result["isError"] == true)))
 }
 
@@ -55,8 +61,10 @@ fn for_people(result: &Json) -> String {
     let block = |block: &Json| match (&block["text"], &block["resource"]["text"]) {
         (text @ Json::String(_), _) | (_, text @ Json::String(_)) => show::paragraph(text, ""),
         _ => {
-            let facts = [&block["type"], &block["mimeType"], &block["uri"], &block["resource"]["uri"]];
-            let facts: Vec<_> = facts.into_iter().filter(|fact| !fact.is_null()).map(show::plain).collect();
+            let facts =
+                [&block["type"], &block["mimeType"], &block["uri"], &block["resource"]["uri"]];
+            let facts: Vec<_> =
+                facts.into_iter().filter(|fact| !fact.is_null()).map(show::plain).collect();
             format!("{DIM}[{}; --json gives the content]{DIM:#}\n", facts.join(" "))
         }
     };
@@ -64,5 +72,9 @@ fn for_people(result: &Json) -> String {
     if shown.is_empty() && !result["structuredContent"].is_null() {
         shown = show::paragraph(&format!("{:#}", result["structuredContent"]).into(), "");
     }
-    if result["isError"] == true { format!("{BAD}The tool reported an error:{BAD:#}\n{shown}") } else { shown }
+    if result["isError"] == true {
+        format!("{BAD}The tool reported an error:{BAD:#}\n{shown}")
+    } else {
+        shown
+    }
 }

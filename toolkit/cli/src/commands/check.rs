@@ -71,10 +71,13 @@ fn check(args: &Args) -> Result<ExitCode> {
     };
     report(&graded, args)?;
     let card = &graded.card;
-    let is_poisoned = args.fail_on_poisoning && card.poisoning.iter().any(|finding| finding.severity == Risk::High);
+    let is_poisoned = args.fail_on_poisoning
+        && card.poisoning.iter().any(|finding| finding.severity == Risk::High);
     match (card.score, args.fail_under) {
         _ if is_poisoned => eprintln!("failed: there is a poisoning finding of high risk"),
-        (Some(score), Some(bar)) if score < bar => eprintln!("failed: the score, {score}, is under {bar}"),
+        (Some(score), Some(bar)) if score < bar => {
+            eprintln!("failed: the score, {score}, is under {bar}")
+        }
         (Some(_), _) => return Ok(ExitCode::SUCCESS),
         (None, _) => bail!(
             "not graded, as the source does not tell the whole tool list; to grade the running server, give its command after --"
@@ -90,9 +93,11 @@ fn from_lists(source: &Source, args: &Args) -> Result<Graded> {
         Source::Live(live) => Some(fuzz::run(live, &lists.tools, args.allow_unsafe)?),
         Source::Saved(_) => bail!("--fuzz needs a live server, not a saved list"),
     };
-    let (name, shown) = (source.name(), source.masked_lists(&lists)?);
+    let name = source.name();
+    let shown = source.masked_lists(&lists)?;
     let card = grade(&Subject { fuzz: run.as_ref(), ..shown.subject(&name) });
-    let file = matches!(source, Source::Saved(path) if path.is_file()).then(|| name.replace('\\', "/"));
+    let file =
+        matches!(source, Source::Saved(path) if path.is_file()).then(|| name.replace('\\', "/"));
     Ok(Graded { card, file, places: HashMap::new() })
 }
 
@@ -110,7 +115,10 @@ fn from_source_code(package: &str, args: &Args) -> Result<Graded> {
             _ if release.info.artifact_kind.as_deref() == Some("script") => root.clone(),
             file => file.to_owned(),
         };
-        Some((tool.name().to_owned(), (file.trim_start_matches("./").to_owned(), evidence.line.unwrap_or(1))))
+        Some((
+            tool.name().to_owned(),
+            (file.trim_start_matches("./").to_owned(), evidence.line.unwrap_or(1)),
+        ))
     };
     let file = release.tools.iter().find_map(place).map(|(_, (file, _))| file);
     Ok(Graded {

@@ -42,7 +42,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         client.close().await;
         Ok(Ok(server))
     })?;
-    let (server, error) = (outcome.as_ref().ok(), outcome.as_ref().err());
+    let server = outcome.as_ref().ok();
+    let error = outcome.as_ref().err();
     let transport = server.map(|server| server.transport);
     output::json(&live.masked(&json!({
         "is_mcp": server.is_some(),

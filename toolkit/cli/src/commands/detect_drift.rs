@@ -58,9 +58,10 @@ struct Outcome {
 pub fn run(args: Args) -> Result<ExitCode> {
     let outcome = match (&args.config, args.old.clone().zip(args.new.clone())) {
         (_, Some((old, new))) => between_catalogs(old, new)?,
-        (config, None) => {
-            of_config(config.as_deref().context("name a configuration, or --old and --new")?, &args.catalog)?
-        }
+        (config, None) => of_config(
+            config.as_deref().context("name a configuration, or --old and --new")?,
+            &args.catalog,
+        )?,
     };
     if args.json { output::json(&outcome.report) } else { output::text(&outcome.page) }?;
     if let Some(file) = &args.output {
@@ -80,9 +81,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn between_catalogs(old: PathBuf, new: PathBuf) -> Result<Outcome> {
-    let (old, new) = (catalog::open(old)?, catalog::open(new)?);
+    let old = catalog::open(old)?;
+    let new = catalog::open(new)?;
     let report = drift::compare(&old, &new)?;
-    let (incidents, packages) = (count(report.incident_count, "incident"), count(report.packages_compared, "package"));
+    let incidents = count(report.incident_count, "incident");
+    let packages = count(report.packages_compared, "package");
     Ok(Outcome {
         page: catalogs_page(&report),
         alert: (!report.is_clean).then(|| format!("MCP drift: {incidents} among {packages}.")),
@@ -99,18 +102,25 @@ fn section(heading: String, changes: &[Change], notes: &[String]) -> String {
         (changes.len() > SHOWN_CHANGES)
             .then(|| format!("and {} more; --json lists them\n", changes.len() - SHOWN_CHANGES)),
     );
-    page.extend(notes.iter().take(SHOWN_CHANGES).map(|note| format!("Not compared: {}\n", visible(note))));
+    page.extend(
+        notes.iter().take(SHOWN_CHANGES).map(|note| format!("Not compared: {}\n", visible(note))),
+    );
     page
 }
 
 fn catalogs_page(report: &Report) -> String {
     let mut page = format!(
         "Packages compared:   {}\nUnaltered packages:  {}\nVersion bumps:       {}\nIncidents:           {}\n",
-        report.packages_compared, report.unaltered_packages, report.version_bumps, report.incident_count
+        report.packages_compared,
+        report.unaltered_packages,
+        report.version_bumps,
+        report.incident_count
     );
     for incident in &report.incidents {
-        let heading =
-            format!("[{}] {} {}: {}", incident.severity, incident.package_name, incident.version, incident.details);
+        let heading = format!(
+            "[{}] {} {}: {}",
+            incident.severity, incident.package_name, incident.version, incident.details
+        );
         page += &section(heading, &incident.changes, &[]);
     }
     for change in &report.content_changes {
@@ -120,14 +130,18 @@ fn catalogs_page(report: &Report) -> String {
         );
         page += &section(heading, &change.changes, &change.not_compared);
     }
-    for release in report.new_releases.iter().filter(|release| release.severity >= Some(Severity::High)) {
+    for release in
+        report.new_releases.iter().filter(|release| release.severity >= Some(Severity::High))
+    {
         page += &section(
             format!("The new release {} {} needs a look.", release.package_name, release.version),
             &release.changes,
             &[],
         );
     }
-    page.extend(report.not_compared.iter().map(|note| format!("Not compared: {}\n", visible(note))));
+    page.extend(
+        report.not_compared.iter().map(|note| format!("Not compared: {}\n", visible(note))),
+    );
     page
 }
 
@@ -141,32 +155,52 @@ fn pinned_servers(config: &Path, catalog: &Catalog) -> Result<Vec<PinnedServer>>
         version: package.version.filter(|_| package.pinned),
         ..Purl::new(&package.ecosystem, &package.name)
     };
-    let servers = show_all(found.entries, &machine, &|_| Published::Nothing).into_iter().map(|(_, shown)| shown);
-    servers.map(|shown| pinned::check(catalog, shown.name, shown.package.filter(|it| it.public).map(purl))).collect()
+    let servers = show_all(found.entries, &machine, &|_| Published::Nothing)
+        .into_iter()
+        .map(|(_, shown)| shown);
+    servers
+        .map(|shown| {
+            pinned::check(catalog, shown.name, shown.package.filter(|it| it.public).map(purl))
+        })
+        .collect()
 }
 
 fn of_config(config: &Path, catalog: &CatalogArgs) -> Result<Outcome> {
     let servers = pinned_servers(config, &catalog.open()?)?;
     let mut page = format!("{} in {}\n", count(servers.len(), "server"), config.display());
     for server in &servers {
-        let [package, pinned, latest] = [&server.package_name, &server.pinned_version, &server.latest_version]
-            .map(|text| text.as_deref().unwrap_or_default());
+        let [package, pinned, latest] =
+            [&server.package_name, &server.pinned_version, &server.latest_version]
+                .map(|text| text.as_deref().unwrap_or_default());
         let state = match server.state {
             State::Current => format!("{package} {pinned} is the latest release"),
-            State::Outdated => format!("{package} {pinned} -> {latest}, {}", changes::tally(&server.diff)),
-            State::Unpinned => format!("not checked: {package} is not pinned; its latest release is {latest}"),
-            State::UnknownRelease => format!("not checked: the catalog lacks the pinned release of {package}"),
+            State::Outdated => {
+                format!("{package} {pinned} -> {latest}, {}", changes::tally(&server.diff))
+            }
+            State::Unpinned => {
+                format!("not checked: {package} is not pinned; its latest release is {latest}")
+            }
+            State::UnknownRelease => {
+                format!("not checked: the catalog lacks the pinned release of {package}")
+            }
             State::UnknownPackage => "not checked: its package is not in the catalog".into(),
             State::NotAPackage => "passed over: it names no package of a public registry".into(),
         };
-        page += &section(format!("{}: {state}", server.server), &server.diff.changes, &server.diff.not_compared);
+        page += &section(
+            format!("{}: {state}", server.server),
+            &server.diff.changes,
+            &server.diff.not_compared,
+        );
     }
     let has = |states: &[State]| servers.iter().any(|server| states.contains(&server.state));
-    let tampered = servers.iter().filter(|server| server.diff.severity() == Some(Severity::Critical)).count();
+    let tampered =
+        servers.iter().filter(|server| server.diff.severity() == Some(Severity::Critical)).count();
     let drifted = servers.iter().filter(|server| !server.diff.changes.is_empty()).count();
     Ok(Outcome {
         page,
-        alert: (drifted > 0).then(|| format!("MCP drift: {} changed since being pinned.", count(drifted, "server"))),
+        alert: (drifted > 0).then(|| {
+            format!("MCP drift: {} changed since being pinned.", count(drifted, "server"))
+        }),
         may_be_tampered: tampered > 0,
         was_all_read: has(&[State::Current, State::Outdated])
             && !has(&[State::Unpinned, State::UnknownRelease, State::UnknownPackage]),

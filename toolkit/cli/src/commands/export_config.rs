@@ -16,7 +16,13 @@ pub struct Args {
     #[arg(required_unless_present = "server")]
     package: Option<String>,
     /// The client whose format to write
-    #[arg(long, visible_alias = "target", default_value = "claude", ignore_case = true, overrides_with = "client")]
+    #[arg(
+        long,
+        visible_alias = "target",
+        default_value = "claude",
+        ignore_case = true,
+        overrides_with = "client"
+    )]
     client: Client,
     /// Print the configuration of every client, by client
     #[arg(long, conflicts_with = "config")]
@@ -35,7 +41,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let found = args.catalog.open()?.find(args.package.as_ref().or(args.server.as_ref()).context("name a package")?)?;
+    let found = args
+        .catalog
+        .open()?
+        .find(args.package.as_ref().or(args.server.as_ref()).context("name a package")?)?;
     let mut setup = Setup::new(&found.passport, found.release())?;
     setup.key = args.package.and(args.server).unwrap_or(setup.key);
     if let Some(transport) = setup.awkward_transport() {
@@ -49,15 +58,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     if let Some(file) = &args.config {
         let is_changed = edit_file(file, args.client, &setup)? == Edited::Changed;
-        let (key, state) = (visible(&setup.key), if is_changed { "is now" } else { "was already" });
-        let summary = format!("{key} {state} in {}. Fill in anything in <angle brackets>.", file.display());
+        let key = visible(&setup.key);
+        let state = if is_changed { "is now" } else { "was already" };
+        let summary =
+            format!("{key} {state} in {}. Fill in anything in <angle brackets>.", file.display());
         if args.json {
             output::json(&json!({ "server": setup.key, "changed": is_changed }))
         } else {
             output::text(&summary)
         }?;
     } else if args.all_clients {
-        output::json(&Client::all().map(|client| (client.id(), setup.document(client))).collect::<Object>())?;
+        output::json(
+            &Client::all().map(|client| (client.id(), setup.document(client))).collect::<Object>(),
+        )?;
     } else if args.client == Client::Codex && !args.json {
         output::text(&setup.text(args.client)?.replace(is_invisible, "\u{fffd}"))?;
     } else {

@@ -39,7 +39,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut sbom = Sbom::new(args.format);
     match args.passport.or(args.package) {
         Some(file) if Path::new(&file).is_file() => {
-            let passport = source::read_passport(Path::new(&file)).with_context(|| format!("cannot read {file}"))?;
+            let passport = source::read_passport(Path::new(&file))
+                .with_context(|| format!("cannot read {file}"))?;
             sbom.add(&passport, passport.latest().context("the passport has no release")?);
         }
         Some(reference) => {
@@ -49,13 +50,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
         None => {
             for passport in args.catalog.open()?.passports() {
                 let passport = passport?;
-                if let Some(latest) = passport.latest().filter(|latest| latest.status != Status::NotAServer) {
+                if let Some(latest) =
+                    passport.latest().filter(|latest| latest.status != Status::NotAServer)
+                {
                     sbom.add(&passport, latest);
                 }
             }
         }
     }
-    let document = sbom.finish(&Timestamp::source_date()?.unwrap_or_else(Timestamp::now).to_seconds_text());
+    let document =
+        sbom.finish(&Timestamp::source_date()?.unwrap_or_else(Timestamp::now).to_seconds_text());
     match args.output {
         Some(file) => durable::write_json(&file, &document).map(drop)?,
         None => output::json(&document)?,

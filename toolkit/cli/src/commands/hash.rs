@@ -18,9 +18,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let text = input::read_text(&args.file)?;
-    let hashes = input::tool_sources(&text)
-        .and_then(|tools| Ok(tools.iter().map(|tool| ToolHashes::of_source(tool.get())).collect::<Result<_, _>>()?));
-    let hashes: ToolsetHashes = hashes.with_context(|| format!("cannot hash {}", input::name(&args.file)))?;
+    let hashes = input::tool_sources(&text).and_then(|tools| {
+        Ok(tools.iter().map(|tool| ToolHashes::of_source(tool.get())).collect::<Result<_, _>>()?)
+    });
+    let hashes: ToolsetHashes =
+        hashes.with_context(|| format!("cannot hash {}", input::name(&args.file)))?;
     output::json(&hashes)?;
     Ok(ExitCode::SUCCESS)
 }

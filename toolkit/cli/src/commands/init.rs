@@ -30,7 +30,8 @@ struct Row {
     found_in: Option<String>,
     /// A credential was found with it. It is neither shown nor written.
     has_credential: bool,
-    /// Writing it down would change nothing, or would hide a credential or a companion that its client supplies.
+    /// Writing it down would change nothing, or would hide a credential or a companion that its
+    /// client supplies.
     #[serde(skip)]
     is_left_to_find: bool,
 }
@@ -46,7 +47,8 @@ struct Found {
 pub fn run(args: Args) -> Result<ExitCode> {
     let config = args.network.config.clone().unwrap_or_else(|| Settings::config_path(&args.root));
     let written = !config.exists();
-    let overrides = Overrides { config: args.network.config.clone().filter(|_| !written), ..args.network };
+    let overrides =
+        Overrides { config: args.network.config.clone().filter(|_| !written), ..args.network };
     let settings = Settings::load(&args.root, &overrides)?;
     let row = |name: &str, purpose| {
         let endpoint = settings.endpoint(name).ok();
@@ -59,11 +61,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
             is_left_to_find: !settings.is_given(name),
         }
     };
-    let further = settings.given_names().filter(|name| name.contains(':')).map(|name| row(name, "a further registry"));
-    let endpoints = Service::all().map(|service| row(service.name, service.purpose)).chain(further).collect();
+    let further = settings
+        .given_names()
+        .filter(|name| name.contains(':'))
+        .map(|name| row(name, "a further registry"));
+    let endpoints =
+        Service::all().map(|service| row(service.name, service.purpose)).chain(further).collect();
     let found = Found { endpoints, config, written };
     if written {
-        durable::write(&found.config, config_text(&found.endpoints, settings.only_endpoints)?.as_bytes())?;
+        durable::write(
+            &found.config,
+            config_text(&found.endpoints, settings.only_endpoints)?.as_bytes(),
+        )?;
     }
     if args.json { output::json(&found) } else { output::text(&page(&found)?) }?;
     Ok(ExitCode::SUCCESS)
@@ -88,7 +97,9 @@ fn page(found: &Found) -> Result<String> {
     for row in &found.endpoints {
         let credential = if row.has_credential { ", with a credential" } else { "" };
         match row.url.as_ref().zip(row.found_in.as_ref()) {
-            Some((url, found_in)) => writeln!(text, "{:<14} {url} ({}{credential})", row.name, visible(found_in))?,
+            Some((url, found_in)) => {
+                writeln!(text, "{:<14} {url} ({}{credential})", row.name, visible(found_in))?
+            }
             None => writeln!(text, "{:<14} no address ({})", row.name, row.purpose)?,
         }
     }

@@ -61,7 +61,8 @@ fn read(live: &Live, kinds: &[Kind]) -> Result<(Json, Vec<String>)> {
         let mut found = if kinds == Kind::ALL { json!(client.server()) } else { json!({}) };
         for &kind in kinds {
             let list = client.list(kind).await;
-            let items = list.complete().map_err(|error| failures.push(live.list_failure(kind, &error)));
+            let items =
+                list.complete().map_err(|error| failures.push(live.list_failure(kind, &error)));
             found[kind.key()] = json!(items.ok());
         }
         crate::live::note_noise(client.stray_lines());
@@ -73,13 +74,27 @@ fn read(live: &Live, kinds: &[Kind]) -> Result<(Json, Vec<String>)> {
 fn for_people(found: &Json, kinds: &[Kind]) -> String {
     let mut sections = Vec::new();
     if found.get("transport").is_some() {
-        let capabilities: Vec<_> =
-            found["capabilities"].as_object().into_iter().flatten().map(|(name, _)| visible(name)).collect();
-        sections.push(format!("{}Capabilities: {}\n", show::identity(found), capabilities.join(", ")));
+        let capabilities: Vec<_> = found["capabilities"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, _)| visible(name))
+            .collect();
+        sections.push(format!(
+            "{}Capabilities: {}\n",
+            show::identity(found),
+            capabilities.join(", ")
+        ));
     }
     if found["instructions"].is_string() {
-        sections.push(format!("{0}Instructions{0:#}\n{1}", show::BOLD, show::paragraph(&found["instructions"], "  ")));
+        sections.push(format!(
+            "{0}Instructions{0:#}\n{1}",
+            show::BOLD,
+            show::paragraph(&found["instructions"], "  ")
+        ));
     }
-    sections.extend(kinds.iter().filter_map(|&kind| Some(show::list(kind, found[kind.key()].as_array()?))));
+    sections.extend(
+        kinds.iter().filter_map(|&kind| Some(show::list(kind, found[kind.key()].as_array()?))),
+    );
     sections.join("\n")
 }

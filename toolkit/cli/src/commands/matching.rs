@@ -13,7 +13,8 @@ pub struct Args {
     /// The hash of a toolset, a tool, a description or an archive; or a file, as with -i
     #[arg(value_name = "HASH|FILE", conflicts_with = "input_file")]
     subject: Option<String>,
-    /// A list of tools, or an object with "tools" and perhaps "prompts" and "resources" [default: standard input]
+    /// A list of tools, or an object with "tools" and perhaps "prompts" and "resources" [default:
+    /// standard input]
     #[arg(short, long, value_name = "FILE")]
     input_file: Option<PathBuf>,
     /// Part of a package's name, to choose among equal matches
@@ -37,8 +38,10 @@ pub fn threshold(text: &str) -> Result<f64> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let catalog = args.catalog.open()?;
-    let options = MatchOptions { server_hint: args.server_hint.as_deref(), threshold: args.threshold };
-    let is_hash = |text: &str| !Path::new(text).exists() && !text.contains(['/', '.']) && text != "-";
+    let options =
+        MatchOptions { server_hint: args.server_hint.as_deref(), threshold: args.threshold };
+    let is_hash =
+        |text: &str| !Path::new(text).exists() && !text.contains(['/', '.']) && text != "-";
     let result = match args.subject {
         Some(hash) if is_hash(&hash) => catalog.match_hash(&hash, options)?,
         file => {
@@ -53,13 +56,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
 pub fn page(result: &Match) -> String {
     let mut page = match (result.matched, result.matched_by) {
         (false, _) if result.candidates.is_empty() => "No match.\n".into(),
-        (false, _) => format!("No match. The nearest, with confidence {:.2}:\n", result.confidence_score),
+        (false, _) => {
+            format!("No match. The nearest, with confidence {:.2}:\n", result.confidence_score)
+        }
         (true, Some(key)) => format!("Exact match, by {key}:\n"),
         (true, None) => format!("Near match, with confidence {:.2}:\n", result.confidence_score),
     };
     for candidate in &result.candidates {
         let tool = candidate.tool.as_ref().map(|tool| format!(", tool {tool}")).unwrap_or_default();
-        let line = format!("  {} {} ({}){tool}", candidate.package_name, candidate.versions.join(", "), candidate.purl);
+        let line = format!(
+            "  {} {} ({}){tool}",
+            candidate.package_name,
+            candidate.versions.join(", "),
+            candidate.purl
+        );
         page += &format!("{}\n", visible(&line));
     }
     if result.candidates.len() > 1 || result.candidates_truncated {

@@ -20,7 +20,9 @@ pub struct Args {
 
 pub fn run(Args { folders, run: args, mut compile }: Args) -> Result<ExitCode> {
     let snapshot_in = |folder: std::path::PathBuf| {
-        Some(mcp_passport_store::Layout(folder.clone()).latest()).filter(|latest| latest.exists()).unwrap_or(folder)
+        Some(mcp_passport_store::Layout(folder.clone()).latest())
+            .filter(|latest| latest.exists())
+            .unwrap_or(folder)
     };
     compile.merge.extend(folders.into_iter().map(snapshot_in));
     compile.max_shrink.get_or_insert(MAX_SHRINK);

@@ -123,7 +123,8 @@ pub enum Command {
     Browse(hub::BrowseArgs),
     /// Grade a server, a saved tool list or a source tree, and look for poisoned text
     ///
-    /// TARGET may also be a source folder, an archive, a script or a package URL. Those are read, never started.
+    /// TARGET may also be a source folder, an archive, a script or a package URL. Those are read,
+    /// never started.
     #[command(after_help = examples!("check server.tgz --fail-under 70", "check --fuzz -- python server.py"))]
     Check(check::Args),
     /// List the rules that check applies

@@ -31,31 +31,45 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 pub fn pin(common: &Common) -> Result<ExitCode> {
     let own = common.places.own_machine()?;
-    let path = common.lockfile.clone().unwrap_or_else(|| common.places.project().join(lock::FILE_NAME));
+    let path =
+        common.lockfile.clone().unwrap_or_else(|| common.places.project().join(lock::FILE_NAME));
     let shown = own.shown(path.strip_prefix(".").unwrap_or(&path));
     let mut lock = match path.exists().then(|| lock::read(&path, &own)).transpose()? {
-        Some(Pins::Toolprint(_)) => bail!("{shown} is toolprint's, and is left as it is; name another file"),
+        Some(Pins::Toolprint(_)) => {
+            bail!("{shown} is toolprint's, and is left as it is; name another file")
+        }
         Some(Pins::Ours(lock)) => lock,
         None => Lock::default(),
     };
     let key = DigestKey::find_or_create(&own)?;
-    let mut scan =
-        Scan::run(&common.places, &Plan { probes: true, catalog: common.catalog.clone(), ..Plan::default() })?;
+    let mut scan = Scan::run(
+        &common.places,
+        &Plan { probes: true, catalog: common.catalog.clone(), ..Plan::default() },
+    )?;
     let records = scan.records(Some(&key));
     let servers = records.iter().filter(|record| record.live.is_some()).count();
     let skills = scan.skills.as_ref().map_or(0, |skills| skills.bundles.len());
     if servers + skills == 0 && scan.failures().next().is_none() {
-        scan.not_checked.push("nothing was found to pin; --all-clients adds the clients' user files".into());
+        scan.not_checked
+            .push("nothing was found to pin; --all-clients adds the clients' user files".into());
     }
     if servers + skills > 0 || path.exists() {
-        let (found, mut local) = (scan.for_lock(&records, None), LocalDigests::read(&path, &own, Some(&key)));
+        let found = scan.for_lock(&records, None);
+        let mut local = LocalDigests::read(&path, &own, Some(&key));
         let before = lock.check(&found, &local).findings;
         lock.update(&found, &mut local);
         let after = lock.check(&found, &local).findings;
-        let accepted = before.iter().filter(|finding| finding.severity > Severity::Info && !after.contains(finding));
-        scan.notes.extend(accepted.map(|finding| format!("accepted for {}: {}", finding.server, finding.message)));
-        let outcome =
-            if write_if_changed(&path, &(output::json_text(&lock)? + "\n"))? { "was written" } else { "is unchanged" };
+        let accepted = before
+            .iter()
+            .filter(|finding| finding.severity > Severity::Info && !after.contains(finding));
+        scan.notes.extend(
+            accepted.map(|finding| format!("accepted for {}: {}", finding.server, finding.message)),
+        );
+        let outcome = if write_if_changed(&path, &(output::json_text(&lock)? + "\n"))? {
+            "was written"
+        } else {
+            "is unchanged"
+        };
         durable::write_json(&LocalDigests::path(&path, &own), &local)?;
         scan.notes.push(format!(
             "pinned {} and {}; {shown} {outcome}",
@@ -67,7 +81,8 @@ pub fn pin(common: &Common) -> Result<ExitCode> {
 }
 
 fn write_if_changed(path: &Path, text: &str) -> Result<bool> {
-    let is_changed = !std::fs::read_to_string(path).is_ok_and(|before| before.replace("\r\n", "\n") == text);
+    let is_changed =
+        !std::fs::read_to_string(path).is_ok_and(|before| before.replace("\r\n", "\n") == text);
     if is_changed {
         durable::write(path, text.as_bytes())?;
     }

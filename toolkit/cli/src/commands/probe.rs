@@ -49,7 +49,8 @@ pub struct Args {
     json: bool,
 }
 
-/// mcp-fingerprints' report, with the handshake and the hashes added. A count is null if its list was not read.
+/// mcp-fingerprints' report, with the handshake and the hashes added. A count is null if its list
+/// was not read.
 #[derive(Default, Serialize)]
 pub struct Report {
     pub server_command: Vec<String>,
@@ -74,7 +75,8 @@ pub struct Report {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (source, catalog) = (args.target.source()?, args.catalog.open_if_any()?);
+    let source = args.target.source()?;
+    let catalog = args.catalog.open_if_any()?;
     let mut report = Report::default();
     if let Some((lists, catalog)) = read(&source, &mut report)?.zip(catalog.as_ref()) {
         report.identify(
@@ -93,7 +95,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(report.error.is_some())))
 }
 
-/// The lists, unless the tools could not be read. Another list's failure is an error, and leaves that list empty.
+/// The lists, unless the tools could not be read. Another list's failure is an error, and leaves
+/// that list empty.
 fn read(source: &Source, report: &mut Report) -> Result<Option<Lists>> {
     let live = match source {
         Source::Live(live) => live,
@@ -110,7 +113,8 @@ fn read(source: &Source, report: &mut Report) -> Result<Option<Lists>> {
     let inventory = match live.session(async |client| Ok(client.inventory().await)) {
         Ok(inventory) => inventory,
         Err(error) => {
-            *report = Report { server_command, error: Some(error.to_string()), ..Report::default() };
+            *report =
+                Report { server_command, error: Some(error.to_string()), ..Report::default() };
             return Ok(None);
         }
     };
@@ -123,13 +127,17 @@ fn read(source: &Source, report: &mut Report) -> Result<Option<Lists>> {
         tools_count: tools.as_ref().map(Vec::len),
         prompts_count: prompts.as_ref().map(Vec::len),
         resources_count: resources.as_ref().map(Vec::len),
-        error: Kind::ALL.into_iter().find_map(|kind| live.list(&inventory, kind).err()).map(|error| error.to_string()),
+        error: Kind::ALL
+            .into_iter()
+            .find_map(|kind| live.list(&inventory, kind).err())
+            .map(|error| error.to_string()),
         hashes: tools.as_deref().map(ToolsetHashes::of),
         server: Some(inventory.server.clone()),
         ..Report::default()
     };
     let unknown = Vec::from_iter(report.error.clone());
-    let [prompts, resources, resource_templates] = [prompts, resources, templates].map(Option::unwrap_or_default);
+    let [prompts, resources, resource_templates] =
+        [prompts, resources, templates].map(Option::unwrap_or_default);
     Ok(tools.map(|tools| Lists {
         tools,
         prompts,
@@ -152,26 +160,38 @@ impl Report {
         }
     }
 
-    pub fn identify(&mut self, lists: &Lists, catalog: &Catalog, options: MatchOptions) -> Result<()> {
+    pub fn identify(
+        &mut self,
+        lists: &Lists,
+        catalog: &Catalog,
+        options: MatchOptions,
+    ) -> Result<()> {
         let found = self.matched.insert(catalog.match_listing(&lists.to_release(), options)?);
         let ([candidate], true) = (&found.candidates[..], found.matched) else { return Ok(()) };
         let Some(passport) = catalog.named(&candidate.purl)?.pop() else { return Ok(()) };
         if let Some(latest) = passport.latest() {
             let order = |version: &str| version::sort_key(&passport.ecosystem, version);
-            let are_older: Vec<_> =
-                candidate.versions.iter().map(|version| order(version) < order(&latest.version)).collect();
+            let are_older: Vec<_> = candidate
+                .versions
+                .iter()
+                .map(|version| order(version) < order(&latest.version))
+                .collect();
             // A tie between the latest release and an older one leaves the question open.
-            let is_told = found.layer1_exact_match && are_older.iter().all(|&is_older| is_older == are_older[0]);
+            let is_told = found.layer1_exact_match
+                && are_older.iter().all(|&is_older| is_older == are_older[0]);
             self.is_outdated = are_older.first().copied().filter(|_| is_told);
             self.latest_version = Some(latest.version.clone());
             self.install_command =
-                launch::connections(&passport.ecosystem, &passport.package_name, latest).into_iter().find_map(|way| {
-                    let Connection::Command { command, args, .. } = way else { return None };
-                    Some(shell_words::join([command].into_iter().chain(args)))
-                });
+                launch::connections(&passport.ecosystem, &passport.package_name, latest)
+                    .into_iter()
+                    .find_map(|way| {
+                        let Connection::Command { command, args, .. } = way else { return None };
+                        Some(shell_words::join([command].into_iter().chain(args)))
+                    });
         }
-        (self.repository_url, self.homepage_url, self.author) =
-            (passport.info.repository_url, passport.info.homepage_url, passport.info.author);
+        self.repository_url = passport.info.repository_url;
+        self.homepage_url = passport.info.homepage_url;
+        self.author = passport.info.author;
         Ok(())
     }
 }
@@ -182,9 +202,12 @@ fn names(list: &Json) -> String {
 
 fn verdict(report: &Json) -> String {
     let found = &report["match"];
-    let candidate =
-        |candidate: &Json| format!("{} {}", plain(&candidate["package_name"]), names(&candidate["versions"]));
-    let candidates = Vec::from_iter(found["candidates"].as_array().into_iter().flatten().map(candidate)).join(" or ");
+    let candidate = |candidate: &Json| {
+        format!("{} {}", plain(&candidate["package_name"]), names(&candidate["versions"]))
+    };
+    let candidates =
+        Vec::from_iter(found["candidates"].as_array().into_iter().flatten().map(candidate))
+            .join(" or ");
     let tools = count(report["tools_count"].as_u64().unwrap_or_default(), "tool");
     match (&report["error"], &found["matched"]) {
         (Json::String(error), _) => format!("{BAD}Failed:{BAD:#} {}", visible(error)),
@@ -197,16 +220,23 @@ fn verdict(report: &Json) -> String {
             )
         }
         _ if report["is_outdated"] == true => {
-            format!("{candidates}, outdated (the latest is {}); {tools}", plain(&report["latest_version"]))
+            format!(
+                "{candidates}, outdated (the latest is {}); {tools}",
+                plain(&report["latest_version"])
+            )
         }
         _ => format!("{candidates}; {tools}"),
     }
 }
 
 fn facts(report: &Json) -> Vec<(&'static str, String)> {
-    let (found, info) = (&report["match"], &report["server_info"]);
-    let tools: Json = report["tools"].as_array().into_iter().flatten().map(|tool| tool["name"].clone()).collect();
-    let differences = found["differences"].as_array().filter(|changes| !changes.is_empty() && found["matched"] == true);
+    let found = &report["match"];
+    let info = &report["server_info"];
+    let tools: Json =
+        report["tools"].as_array().into_iter().flatten().map(|tool| tool["name"].clone()).collect();
+    let differences = found["differences"]
+        .as_array()
+        .filter(|changes| !changes.is_empty() && found["matched"] == true);
     let mut facts = vec![
         ("Result", verdict(report)),
         ("Target", names(&report["server_command"]).replace(", ", " ")),
@@ -245,8 +275,11 @@ fn table(facts: &[(&str, String)]) -> String {
     let row = |(label, value): &(&str, String)| {
         format!(
             "| {label:<14} | {} |\n",
-            mcp_passport_model::text::markdown_cell(&anstream::adapter::strip_str(value).to_string())
+            mcp_passport_model::text::markdown_cell(
+                &anstream::adapter::strip_str(value).to_string()
+            )
         )
     };
-    "| Field          | Value |\n|----------------|-------|\n".to_owned() + &facts.iter().map(row).collect::<String>()
+    "| Field          | Value |\n|----------------|-------|\n".to_owned()
+        + &facts.iter().map(row).collect::<String>()
 }

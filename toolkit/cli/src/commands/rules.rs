@@ -30,5 +30,8 @@ fn entry(rule: &Rule) -> String {
         (Scope::Server, severity) => (severity.name(), " (counts against the server)"),
         (Scope::Tool, severity) => (severity.name(), ""),
     };
-    format!("{BOLD}{:<5}{BOLD:#} {level:<7} {}{note}\n              {DIM}{}{DIM:#}\n", rule.id, rule.title, rule.fix)
+    format!(
+        "{BOLD}{:<5}{BOLD:#} {level:<7} {}{note}\n              {DIM}{}{DIM:#}\n",
+        rule.id, rule.title, rule.fix
+    )
 }

@@ -63,7 +63,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.update {
         return super::pin::pin(&args.common);
     }
-    let (common, own) = (&args.common, args.common.places.own_machine()?);
+    let common = &args.common;
+    let own = args.common.places.own_machine()?;
     // Whatever can be refused is read before any server is started.
     let baseline = args.diff.as_deref().map(|path| args.read_baseline(path, &own)).transpose()?;
     let signer = args.sign_key.as_deref().map(SigningKey::open).transpose()?;
@@ -71,7 +72,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let pins = lock_file.as_deref().map(|path| lock::read(path, &own)).transpose()?;
 
     let probes = args.probe_live || args.auto_passport;
-    let plan = Plan { user_files: true, probes, lists_installed: args.scan_global, catalog: common.catalog.clone() };
+    let plan = Plan {
+        user_files: true,
+        probes,
+        lists_installed: args.scan_global,
+        catalog: common.catalog.clone(),
+    };
     let mut scan = Scan::run(&common.places, &plan)?;
     if let Some((path, pins)) = lock_file.zip(pins) {
         check_lock(&mut scan, &path, &pins, common.lockfile.is_some(), &own)?;
@@ -86,8 +92,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         save_baseline(&mut scan, path, signer.as_ref(), &own)?;
     }
     if (args.diff.is_some() || args.save_baseline.is_some()) && !probes {
-        let unknown =
-            scan.servers.iter().filter(|server| server.live_probe.is_none() && server.known.release.is_none());
+        let unknown = scan
+            .servers
+            .iter()
+            .filter(|server| server.live_probe.is_none() && server.known.release.is_none());
         if let unknown @ 1.. = unknown.count() {
             scan.notes.push(format!(
                 "without --probe-live, a baseline covers the config of {}, and not the tools",
@@ -106,14 +114,28 @@ pub fn run(args: Args) -> Result<ExitCode> {
 impl Args {
     fn read_baseline(&self, path: &Path, own: &Machine) -> Result<Baseline> {
         ensure!(
-            !self.save_baseline.iter().chain(&self.common.output).any(|written| is_same_file(written, path)),
+            !self
+                .save_baseline
+                .iter()
+                .chain(&self.common.output)
+                .any(|written| is_same_file(written, path)),
             "comparing never rewrites a baseline; write to another file"
         );
-        Baseline::read(path, own, self.verify_key.as_deref().map(PublicKey::open).transpose()?.as_ref())
+        Baseline::read(
+            path,
+            own,
+            self.verify_key.as_deref().map(PublicKey::open).transpose()?.as_ref(),
+        )
     }
 }
 
-fn check_lock(scan: &mut Scan, path: &Path, pins: &Pins, is_named: bool, own: &Machine) -> Result<()> {
+fn check_lock(
+    scan: &mut Scan,
+    path: &Path,
+    pins: &Pins,
+    is_named: bool,
+    own: &Machine,
+) -> Result<()> {
     let key = DigestKey::find(own)?;
     let records = scan.records(key.as_ref());
     let found = scan.for_lock(&records, Some(path).filter(|_| !is_named));
@@ -121,18 +143,30 @@ fn check_lock(scan: &mut Scan, path: &Path, pins: &Pins, is_named: bool, own: &M
     scan.findings.extend(verdict.findings);
     scan.not_checked.extend(verdict.not_checked);
     scan.out_of_scope.extend(verdict.out_of_scope);
-    scan.notes.extend([format!("the lock is {}", own.shown(path))].into_iter().chain(verdict.notes));
+    scan.notes
+        .extend([format!("the lock is {}", own.shown(path))].into_iter().chain(verdict.notes));
     Ok(())
 }
 
-fn save_baseline(scan: &mut Scan, path: &Path, signer: Option<&SigningKey>, own: &Machine) -> Result<()> {
-    let (shown, has_failures) = (own.shown(path), scan.failures().next().is_some());
+fn save_baseline(
+    scan: &mut Scan,
+    path: &Path,
+    signer: Option<&SigningKey>,
+    own: &Machine,
+) -> Result<()> {
+    let shown = own.shown(path);
+    let has_failures = scan.failures().next().is_some();
     if has_failures && path.exists() {
         scan.notes.push(format!("{shown} was kept, as an incomplete scan replaces no baseline"));
         return Ok(());
     }
     let key = DigestKey::find_or_create(own)?;
-    let file = baseline::to_json(&scan.records(Some(&key)), &key, &Timestamp::now().to_seconds_text(), signer);
+    let file = baseline::to_json(
+        &scan.records(Some(&key)),
+        &key,
+        &Timestamp::now().to_seconds_text(),
+        signer,
+    );
     durable::write(path, (output::json_text(&file)? + "\n").as_bytes())?;
     scan.notes.push(format!(
         "the baseline was saved to {shown}{}",

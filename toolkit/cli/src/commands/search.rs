@@ -42,7 +42,12 @@ fn table(hits: &[Hit]) -> String {
     }
     let row = |hit: &Hit| {
         let more = hit.matched_tools.len().saturating_sub(SHOWN_TOOLS);
-        let tools = hit.matched_tools.iter().take(SHOWN_TOOLS).cloned().chain((more > 0).then(|| format!("+{more}")));
+        let tools = hit
+            .matched_tools
+            .iter()
+            .take(SHOWN_TOOLS)
+            .cloned()
+            .chain((more > 0).then(|| format!("+{more}")));
         let description = excerpt(hit.description.as_deref().unwrap_or_default(), 60);
         [
             &hit.package_name,
@@ -53,13 +58,16 @@ fn table(hits: &[Hit]) -> String {
         ]
         .map(|cell| markdown_cell(cell))
     };
-    let heading = ["Package Name", "Ecosystem", "Score", "Matched Tools", "Description"].map(String::from);
+    let heading =
+        ["Package Name", "Ecosystem", "Score", "Matched Tools", "Description"].map(String::from);
     let mut rows: Vec<_> = [heading].into_iter().chain(hits.iter().map(row)).collect();
-    let widths: [usize; 5] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let widths: [usize; 5] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
     rows.insert(1, widths.map(|width| "-".repeat(width)));
     let line = |row: &[String; 5]| {
-        row.iter().zip(widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>() + "|\n"
+        row.iter().zip(widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>()
+            + "|\n"
     };
     rows.iter().map(line).collect()
 }

@@ -1,4 +1,5 @@
-//! The catalog as an MCP server over stdio. No tool takes a path or a command, so a client can read only the catalog.
+//! The catalog as an MCP server over stdio. No tool takes a path or a command, so a client can read
+//! only the catalog.
 
 use std::io::{self, BufRead, Read, Write};
 use std::process::ExitCode;
@@ -26,7 +27,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let server = Server { catalog: args.catalog.open_if_any()? };
-    let (mut input, mut out) = (io::stdin().lock(), io::stdout().lock());
+    let mut input = io::stdin().lock();
+    let mut out = io::stdout().lock();
     loop {
         let mut line = Vec::new();
         if input.by_ref().take(MOST_MESSAGE_BYTES as u64).read_until(b'\n', &mut line)? == 0 {
@@ -36,13 +38,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
             input.skip_until(b'\n')?;
             Some(failure(
                 &Json::Null,
-                refusal(INVALID_REQUEST, &format!("a message may have {} MiB", MOST_MESSAGE_BYTES >> 20)),
+                refusal(
+                    INVALID_REQUEST,
+                    &format!("a message may have {} MiB", MOST_MESSAGE_BYTES >> 20),
+                ),
             ))
         } else {
             match serde_json::from_slice(&line) {
                 _ if line.trim_ascii().is_empty() => None,
                 Ok(Json::Array(batch)) => {
-                    let replies: Vec<_> = batch.iter().filter_map(|message| server.reply(message)).collect();
+                    let replies: Vec<_> =
+                        batch.iter().filter_map(|message| server.reply(message)).collect();
                     (!replies.is_empty()).then(|| replies.into())
                 }
                 Ok(message) => server.reply(&message),
@@ -71,22 +77,25 @@ impl Server {
     fn reply(&self, message: &Json) -> Option<Json> {
         let Some(method) = message["method"].as_str() else {
             let is_reply = message.get("result").or(message.get("error")).is_some();
-            return (!is_reply).then(|| failure(&message["id"], refusal(INVALID_REQUEST, "a request needs a method")));
+            return (!is_reply).then(|| {
+                failure(&message["id"], refusal(INVALID_REQUEST, "a request needs a method"))
+            });
         };
         let id = message.get("id")?;
-        Some(
-            self.answer(method, &message["params"]).map_or_else(
-                |error| failure(id, error),
-                |result| json!({"jsonrpc": "2.0", "id": id, "result": result}),
-            ),
-        )
+        Some(self.answer(method, &message["params"]).map_or_else(
+            |error| failure(id, error),
+            |result| json!({"jsonrpc": "2.0", "id": id, "result": result}),
+        ))
     }
 
     fn answer(&self, method: &str, params: &Json) -> Result<Json, RpcError> {
         let stated = params["_meta"].get("io.modelcontextprotocol/protocolVersion");
         if let Some(requested) = stated.filter(|&stated| stated != REVISIONS[0]) {
             let data = json!({"supported": REVISIONS, "requested": requested});
-            return Err(RpcError { data, ..refusal(RpcError::UNSUPPORTED_VERSION, "Unsupported protocol version") });
+            return Err(RpcError {
+                data,
+                ..refusal(RpcError::UNSUPPORTED_VERSION, "Unsupported protocol version")
+            });
         }
         let identity = json!({"name": "mcp-passport", "version": env!("CARGO_PKG_VERSION")});
         let mut result = match method {
@@ -97,7 +106,9 @@ impl Server {
                     .unwrap_or(&REVISIONS[1]);
                 json!({"protocolVersion": revision, "capabilities": {"tools": {}}, "serverInfo": identity})
             }
-            "server/discover" => json!({"supportedVersions": REVISIONS, "capabilities": {"tools": {}}}),
+            "server/discover" => {
+                json!({"supportedVersions": REVISIONS, "capabilities": {"tools": {}}})
+            }
             "ping" => json!({}),
             "tools/list" => json!({"tools": tools()}),
             "tools/call" => self.call(params)?,
@@ -107,7 +118,8 @@ impl Server {
             result["resultType"] = "complete".into();
             result["_meta"] = json!({"io.modelcontextprotocol/serverInfo": identity});
             if method != "tools/call" {
-                (result["ttlMs"], result["cacheScope"]) = (3_600_000.into(), "public".into());
+                result["ttlMs"] = 3_600_000.into();
+                result["cacheScope"] = "public".into();
             }
         }
         Ok(result)
@@ -119,10 +131,18 @@ impl Server {
             Some("search") => self.search(arguments),
             Some("match") => self.identify(arguments),
             Some("diff") => self.diff(arguments),
-            Some("check") => lists(arguments).map(|lists| json!(grade(&lists.subject("the given list")))),
-            _ => return Err(refusal(INVALID_PARAMETERS, "the tools are search, match, diff and check")),
+            Some("check") => {
+                lists(arguments).map(|lists| json!(grade(&lists.subject("the given list"))))
+            }
+            _ => {
+                return Err(refusal(
+                    INVALID_PARAMETERS,
+                    "the tools are search, match, diff and check",
+                ));
+            }
         };
-        // Escaped, so that characters hidden in a package's text do not reach the model as they are.
+        // Escaped, so that characters hidden in a package's text do not reach the model as they
+        // are.
         let text = outcome.and_then(|result| output::json_text(&result));
         let is_error = text.is_err();
         Ok(
@@ -135,9 +155,12 @@ impl Server {
     }
 
     fn search(&self, arguments: &Json) -> Result<Json> {
-        let limit =
-            arguments.get("limit").map_or(Some(10), Json::as_u64).filter(|limit| (1..=MOST_HITS).contains(limit));
-        let limit = limit.with_context(|| format!("`limit` must be a whole number from 1 to {MOST_HITS}"))?;
+        let limit = arguments
+            .get("limit")
+            .map_or(Some(10), Json::as_u64)
+            .filter(|limit| (1..=MOST_HITS).contains(limit));
+        let limit = limit
+            .with_context(|| format!("`limit` must be a whole number from 1 to {MOST_HITS}"))?;
         Ok(json!(self.catalog()?.search(text(arguments, "query")?, limit as usize)?))
     }
 
@@ -145,14 +168,15 @@ impl Server {
         let options = MatchOptions::default();
         Ok(json!(match (arguments.get("hash"), arguments.get("tools")) {
             (Some(_), None) => self.catalog()?.match_hash(text(arguments, "hash")?, options)?,
-            (None, Some(_)) => self.catalog()?.match_listing(&lists(arguments)?.to_release(), options)?,
+            (None, Some(_)) =>
+                self.catalog()?.match_listing(&lists(arguments)?.to_release(), options)?,
             _ => bail!("give either `hash` or `tools`"),
         }))
     }
 
     fn diff(&self, arguments: &Json) -> Result<Json> {
-        let (old, new) =
-            (self.catalog()?.find(text(arguments, "old")?)?, self.catalog()?.find(text(arguments, "new")?)?);
+        let old = self.catalog()?.find(text(arguments, "old")?)?;
+        let new = self.catalog()?.find(text(arguments, "new")?)?;
         let mut newer = new.release().clone();
         if old.passport.purl != new.passport.purl {
             // Version numbers promise nothing across packages.

@@ -26,7 +26,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let found = args.catalog.open()?.find(&args.package)?;
     if !args.json {
-        output::text(&(describe::release(&found.passport, found.release(), args.explain) + &history(&found.passport)))?;
+        output::text(
+            &(describe::release(&found.passport, found.release(), args.explain)
+                + &history(&found.passport)),
+        )?;
     } else if found.is_pinned {
         output::json(&Passport { versions: vec![found.release().clone()], ..found.passport })?;
     } else {
@@ -45,7 +48,12 @@ fn history(passport: &Passport) -> String {
             None => String::new(),
         };
         let withdrawn = if release.info.withdrawn.is_some() { " (withdrawn)" } else { "" };
-        page += format!("  {:<14} {:<13}{changed}{withdrawn}", visible(&release.version), release.status).trim_end();
+        page += format!(
+            "  {:<14} {:<13}{changed}{withdrawn}",
+            visible(&release.version),
+            release.status
+        )
+        .trim_end();
         page.push('\n');
     }
     page

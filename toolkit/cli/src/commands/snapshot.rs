@@ -30,24 +30,27 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let result = folder::snapshot(&args.data_dir, &args.output_gz, args.options)?;
     if let Some(path) = &args.output_json {
-        let (mut text, mut file) =
-            (flate2::read::GzDecoder::new(File::open(&args.output_gz)?), PendingFile::create(path)?);
-        std::io::copy(&mut text, &mut file).with_context(|| format!("cannot write {}", path.display()))?;
+        let mut text = flate2::read::GzDecoder::new(File::open(&args.output_gz)?);
+        let mut file = PendingFile::create(path)?;
+        std::io::copy(&mut text, &mut file)
+            .with_context(|| format!("cannot write {}", path.display()))?;
         file.commit()?;
     }
-    result
-        .unreadable
-        .iter()
-        .for_each(|problem| eprintln!("left out {}: {}", visible(&problem.file), visible(&problem.error)));
-    result
-        .duplicates
-        .iter()
-        .for_each(|file| eprintln!("left out {}: another file has the same package", visible(file)));
+    result.unreadable.iter().for_each(|problem| {
+        eprintln!("left out {}: {}", visible(&problem.file), visible(&problem.error))
+    });
+    result.duplicates.iter().for_each(|file| {
+        eprintln!("left out {}: another file has the same package", visible(file))
+    });
     if args.json {
         output::json(&result)?;
     } else {
-        let (passports, kilobytes) = (count(result.total_passports, "passport"), result.bytes as f64 / 1024.0);
-        output::text(&format!("Compiled {passports} ({kilobytes:.2} KB) -> {}", args.output_gz.display()))?;
+        let passports = count(result.total_passports, "passport");
+        let kilobytes = result.bytes as f64 / 1024.0;
+        output::text(&format!(
+            "Compiled {passports} ({kilobytes:.2} KB) -> {}",
+            args.output_gz.display()
+        ))?;
     }
     Ok(if result.unreadable.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -59,16 +59,18 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let online = network.as_ref().zip(downloads.as_ref());
     gather(&run.within(run.budget.share(working_share(&run)?)), &args, online, &mut summary)?;
     if let Some((network, downloads)) = online {
-        (summary.downloads, summary.put_off) = (downloads.count(), downloads.setbacks());
+        summary.put_off = downloads.setbacks();
+        summary.downloads = downloads.count();
         summary.requests = network.traffic().requests();
     }
     let complaints = summary.crawl.complaints(&args.sources);
     // An empty snapshot would say that there are no servers.
-    let has_nothing =
-        summary.fetch == Tally::default() && summary.crawl.sources.iter().all(|source| source.packages == 0);
+    let has_nothing = summary.fetch == Tally::default()
+        && summary.crawl.sources.iter().all(|source| source.packages == 0);
     ensure!(complaints.is_empty() || !has_nothing, complaints.join("; "));
 
-    let publishing = run.within(run.budget.until(run.budget.deadline().map(|deadline| deadline + OVERTIME)));
+    let publishing =
+        run.within(run.budget.until(run.budget.deadline().map(|deadline| deadline + OVERTIME)));
     summary.canonicalize = mcp_passport_canonicalize::run(&publishing)?;
     if !publishing.budget.is_overdrawn() {
         summary.validate = mcp_passport_validate::run(&publishing)?;
@@ -76,7 +78,9 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     if !publishing.budget.is_overdrawn() {
         summary.compile = mcp_passport_compile::run(&publishing, &args.compile)?;
     }
-    summary.finished = summary.crawl.finished && summary.left().is_empty() && summary.compile.dataset_version.is_some();
+    summary.finished = summary.crawl.finished
+        && summary.left().is_empty()
+        && summary.compile.dataset_version.is_some();
     if args.run.json { output::json(&summary) } else { output::text(&summary.to_string()) }?;
     args.older.finish(&run.layout)?;
     ensure!(complaints.is_empty(), complaints.join("; "));
@@ -88,28 +92,36 @@ fn working_share(run: &Run) -> Result<f64> {
     let Some(deadline) = run.budget.deadline() else { return Ok(1.0) };
     // Canonicalizing and validating take about as long again as compiling, and the dataset grows.
     let needed = mcp_passport_compile::last_duration(&run.layout)? * 3;
-    let available = deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(1));
+    let available =
+        deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(1));
     Ok(1.0 - needed.div_duration_f64(available).clamp(0.1, 0.5))
 }
 
 /// Crawls, then fetches and extracts in turns, so that neither takes the whole of a budget.
-fn gather(run: &Run, args: &Args, online: Option<(&Network, &Downloads)>, summary: &mut Summary) -> Result<()> {
+fn gather(
+    run: &Run,
+    args: &Args,
+    online: Option<(&Network, &Downloads)>,
+    summary: &mut Summary,
+) -> Result<()> {
     let (network, downloads) = online.unzip();
-    summary.crawl = mcp_passport_crawl::run(&run.within(run.budget.share(0.5)), &args.sources, network)?;
+    summary.crawl =
+        mcp_passport_crawl::run(&run.within(run.budget.share(0.5)), &args.sources, network)?;
     eprintln!("crawl: {}", summary.crawl);
     let running_total = |before: Tally, turn: Tally| Tally {
         done: before.done + turn.done,
         reused: turn.reused.saturating_sub(before.done),
         left: turn.left,
     };
-    let (mut was_idle, mut asked) = (false, BTreeSet::new());
+    let mut was_idle = false;
+    let mut asked = BTreeSet::new();
     loop {
         let fetched = mcp_passport_fetch::run(&run.within(run.budget.share(0.5)), downloads)?;
         eprintln!("fetch: {fetched}");
         let extracted = mcp_passport_extract::run(run)?;
         eprintln!("extract: {extracted}");
-        (summary.fetch, summary.extract) =
-            (running_total(summary.fetch, fetched), running_total(summary.extract, extracted));
+        summary.fetch = running_total(summary.fetch, fetched);
+        summary.extract = running_total(summary.extract, extracted);
         let mut needs = 0;
         if let Some(network) = network {
             let (listed, reports) = mcp_passport_crawl::list_needs(run, network, &mut asked)?;
@@ -118,7 +130,10 @@ fn gather(run: &Run, args: &Args, online: Option<(&Network, &Downloads)>, summar
         }
         // An idle turn may still have discarded a damaged bundle, which the next one fetches again.
         let is_idle = fetched.done + extracted.done + needs == 0;
-        if fetched.left + extracted.left + needs == 0 || run.budget.is_spent() || (is_idle && was_idle) {
+        if fetched.left + extracted.left + needs == 0
+            || run.budget.is_spent()
+            || (is_idle && was_idle)
+        {
             summary.fetch.left += needs;
             return Ok(());
         }
@@ -143,15 +158,29 @@ impl fmt::Display for Summary {
         self.crawl.sources.iter().try_for_each(|source| writeln!(f, "{source}"))?;
         self.put_off.iter().try_for_each(|setback| writeln!(f, "{setback}"))?;
         if self.requests > 0 {
-            writeln!(f, "Network:   {}, {}", count(self.requests, "request"), count(self.downloads, "download"))?;
+            writeln!(
+                f,
+                "Network:   {}, {}",
+                count(self.requests, "request"),
+                count(self.downloads, "download")
+            )?;
         }
-        writeln!(f, "Analysed:  {}; {} unchanged", count(self.extract.done, "release"), self.extract.reused)?;
+        writeln!(
+            f,
+            "Analysed:  {}; {} unchanged",
+            count(self.extract.done, "release"),
+            self.extract.reused
+        )?;
         writeln!(f, "{}", self.compile)?;
         if !self.finished {
             let mut left = self.left();
             left.extend((!self.crawl.finished).then(|| "the rest of the crawl".into()));
             left.extend(self.compile.dataset_version.is_none().then(|| "the snapshot".into()));
-            write!(f, "Left:      {}. Progress is saved; run the same command to go on.", left.join(", "))?;
+            write!(
+                f,
+                "Left:      {}. Progress is saved; run the same command to go on.",
+                left.join(", ")
+            )?;
         }
         Ok(())
     }

@@ -24,17 +24,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.json {
         output::json(&result)?;
     } else {
-        let (valid, invalid, cached) = (result.valid, result.invalid, result.cached);
-        let mut page = format!("Valid: {valid} ({cached} cached, {} validated)\n", valid + invalid - cached);
+        let valid = result.valid;
+        let invalid = result.invalid;
+        let cached = result.cached;
+        let mut page =
+            format!("Valid: {valid} ({cached} cached, {} validated)\n", valid + invalid - cached);
         if invalid > 0 {
             page += &format!("Validation summary: {valid} valid, {invalid} invalid passports.\n");
         }
-        page.extend(
-            result
-                .errors
-                .iter()
-                .map(|problem| format!("ERROR: {}: {}\n", visible(&problem.file), visible(&problem.error))),
-        );
+        page.extend(result.errors.iter().map(|problem| {
+            format!("ERROR: {}: {}\n", visible(&problem.file), visible(&problem.error))
+        }));
         output::text(&page)?;
     }
     Ok(if result.invalid == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -44,7 +44,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.json {
         output::json(&report)?;
     } else {
-        let mut shown = if server.is_some() { show::identity(&report["server"]) } else { String::new() };
+        let mut shown =
+            if server.is_some() { show::identity(&report["server"]) } else { String::new() };
         shown.extend(report["findings"].as_array().into_iter().flatten().map(line));
         let (style, verdict) = if passed { (GOOD, "Passed") } else { (BAD, "Failed") };
         show::print(&format!(
@@ -58,6 +59,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn line(finding: &Json) -> String {
     let style = if finding["severity"] == "error" { BAD } else { DOUBTFUL };
-    let [severity, check, path, message] = ["severity", "check", "path", "message"].map(|key| plain(&finding[key]));
+    let [severity, check, path, message] =
+        ["severity", "check", "path", "message"].map(|key| plain(&finding[key]));
     format!("  {style}{severity:<7}{style:#} {}: {message}\n", format!("{check} {path}").trim_end())
 }

@@ -20,7 +20,8 @@ const NOT_CHECKED: u8 = 2;
 pub struct Args {
     #[command(flatten)]
     target: TargetArgs,
-    /// The release in the catalog, as NAME@VERSION or a purl; a name alone allows any release [default: the best match]
+    /// The release in the catalog, as NAME@VERSION or a purl; a name alone allows any release
+    /// [default: the best match]
     #[arg(long, value_name = "RELEASE")]
     package: Option<String>,
     /// Compare with this archive, script or source tree, and use no catalog
@@ -68,15 +69,17 @@ fn verify(mut args: Args) -> Result<ExitCode> {
         );
         for candidate in found.candidates {
             let passports = catalog.named(&candidate.purl)?;
-            expected.extend(
-                passports
-                    .into_iter()
-                    .map(|passport| only(passport, |release| candidate.versions.contains(&release.version))),
-            );
+            expected.extend(passports.into_iter().map(|passport| {
+                only(passport, |release| candidate.versions.contains(&release.version))
+            }));
         }
     }
     let verdicts = expected.iter().flat_map(|passport| {
-        passport.versions.iter().map(|release| judge(passport, release, &live, args.strict)).collect::<Vec<_>>()
+        passport
+            .versions
+            .iter()
+            .map(|release| judge(passport, release, &live, args.strict))
+            .collect::<Vec<_>>()
     });
     let verdict = (verdicts.min_by_key(|(is_comparable, verdict)| {
         (!is_comparable, verdict.diff.changes.len(), verdict.diff.not_compared.len())
@@ -109,14 +112,23 @@ fn only(mut passport: Passport, is_kept: impl Fn(&Release) -> bool) -> Passport 
     passport
 }
 
-fn judge(passport: &Passport, release: &Release, live: &Release, is_strict: bool) -> (bool, Verdict) {
+fn judge(
+    passport: &Passport,
+    release: &Release,
+    live: &Release,
+    is_strict: bool,
+) -> (bool, Verdict) {
     let mut diff = diff::releases(release, live);
     if release.is_folded() {
-        diff.not_compared
-            .push("the tools' whole definitions: this catalog has only their hashes for this release".into());
+        diff.not_compared.push(
+            "the tools' whole definitions: this catalog has only their hashes for this release"
+                .into(),
+        );
     }
-    let sdk_differences =
-        diff.changes.extract_if(.., |change| !is_strict && comes_from_the_sdk(change, release)).collect();
+    let sdk_differences = diff
+        .changes
+        .extract_if(.., |change| !is_strict && comes_from_the_sdk(change, release))
+        .collect();
     let verdict = Verdict {
         verified: diff.changes.is_empty() && diff.not_compared.is_empty(),
         package_name: passport.package_name.clone(),
@@ -128,8 +140,9 @@ fn judge(passport: &Passport, release: &Release, live: &Release, is_strict: bool
     (diff::are_comparable(release, live), verdict)
 }
 
-/// A passport is worked out for one version of the SDK, and an install may get another. Only differences that SDKs
-/// are known for count, and only while they bring no new words for the model to read.
+/// A passport is worked out for one version of the SDK, and an install may get another. Only
+/// differences that SDKs are known for count, and only while they bring no new words for the model
+/// to read.
 fn comes_from_the_sdk(change: &Change, release: &Release) -> bool {
     let both = |holds: &dyn Fn(&Json) -> bool| {
         [&change.old, &change.new].into_iter().all(|value| value.is_null() || holds(value))
@@ -138,23 +151,33 @@ fn comes_from_the_sdk(change: &Change, release: &Release) -> bool {
         _ if change.kind == Kind::Spelling => true,
         "/execution" => both(&|value| *value == json!({"taskSupport": "forbidden"})),
         "/_meta" => both(&|value| {
-            value.as_object().is_some_and(|keys| keys.keys().all(|key| key.trim_start_matches('_') == "fastmcp"))
+            value
+                .as_object()
+                .is_some_and(|keys| keys.keys().all(|key| key.trim_start_matches('_') == "fastmcp"))
         }),
         path => path.ends_with("/additionalProperties") && both(&Json::is_boolean),
     };
-    let published = release.tools.iter().find(|tool| change.subject == Subject::Tool && tool.name() == change.name);
+    let published = release
+        .tools
+        .iter()
+        .find(|tool| change.subject == Subject::Tool && tool.name() == change.name);
     let published = published.map_or(&change.old, |tool| &tool.definition).to_string();
-    is_known_kind && !change.flags.iter().any(|flag| flag.is_about_text()) && !has_new_prose(&change.new, &published)
+    is_known_kind
+        && !change.flags.iter().any(|flag| flag.is_about_text())
+        && !has_new_prose(&change.new, &published)
 }
 
 fn has_new_prose(value: &Json, published: &str) -> bool {
     let is_new = |text: &str| {
-        (text.contains(char::is_whitespace) || text.len() > 48) && !published.contains(&json!(text).to_string())
+        (text.contains(char::is_whitespace) || text.len() > 48)
+            && !published.contains(&json!(text).to_string())
     };
     match value {
         Json::String(text) => is_new(text),
         Json::Array(items) => items.iter().any(|item| has_new_prose(item, published)),
-        Json::Object(fields) => fields.iter().any(|(key, field)| is_new(key) || has_new_prose(field, published)),
+        Json::Object(fields) => {
+            fields.iter().any(|(key, field)| is_new(key) || has_new_prose(field, published))
+        }
         _ => false,
     }
 }
@@ -165,9 +188,13 @@ fn page(verdict: &Verdict) -> String {
     let mut page = match verdict.verified {
         true => format!("{GOOD}Verified:{GOOD:#} the server lists what {release} published.\n"),
         false if verdict.diff.changes.is_empty() => {
-            format!("{DOUBTFUL}Not verified:{DOUBTFUL:#} part of {release} is not known.\n\n{details}")
+            format!(
+                "{DOUBTFUL}Not verified:{DOUBTFUL:#} part of {release} is not known.\n\n{details}"
+            )
         }
-        false => format!("{BAD}Different:{BAD:#} from {release} as published, to the server as it runs.\n\n{details}"),
+        false => format!(
+            "{BAD}Different:{BAD:#} from {release} as published, to the server as it runs.\n\n{details}"
+        ),
     };
     if !verdict.sdk_differences.is_empty() {
         page += &format!(

@@ -13,7 +13,12 @@ use super::screen::{Task, is_interrupt};
 use super::{read_key, view};
 
 /// Everything that the command printed. It has withheld the secrets itself.
-pub fn run(task: Task, input: &str, catalog: Option<&Path>, terminal: &mut DefaultTerminal) -> Result<String> {
+pub fn run(
+    task: Task,
+    input: &str,
+    catalog: Option<&Path>,
+    terminal: &mut DefaultTerminal,
+) -> Result<String> {
     ensure!(!input.starts_with('-'), "a file or target cannot start with `-`");
     ensure!(
         task != Task::SaveBaseline || !Path::new(input).exists(),
@@ -29,7 +34,11 @@ pub fn run(task: Task, input: &str, catalog: Option<&Path>, terminal: &mut Defau
     let mut printed = tempfile::tempfile().context("cannot make a temporary file")?;
     let mut command = Command::new(std::env::current_exe()?);
     command.args(words).arg(input).envs(catalog.map(|catalog| ("MCP_PASSPORT_CATALOG", catalog)));
-    command.env("NO_COLOR", "1").stdin(Stdio::null()).stdout(printed.try_clone()?).stderr(printed.try_clone()?);
+    command
+        .env("NO_COLOR", "1")
+        .stdin(Stdio::null())
+        .stdout(printed.try_clone()?)
+        .stderr(printed.try_clone()?);
     let mut child = command.spawn().context("cannot start the command")?;
     let finished = watch(&mut child, task, terminal);
     if !matches!(finished, Ok(true)) {
@@ -57,7 +66,10 @@ fn watch(child: &mut Child, task: Task, terminal: &mut DefaultTerminal) -> Resul
 /// Where there are signals, the command gets the chance to end the server that it started.
 fn stop(child: &mut Child) -> Result<()> {
     #[cfg(unix)]
-    rustix::process::kill_process(rustix::process::Pid::from_child(child), rustix::process::Signal::TERM)?;
+    rustix::process::kill_process(
+        rustix::process::Pid::from_child(child),
+        rustix::process::Signal::TERM,
+    )?;
     #[cfg(not(unix))]
     child.kill()?;
     Ok(child.wait().map(drop)?)

@@ -1,5 +1,6 @@
-//! The hub: a stack of screens in the terminal. Whatever starts a server or writes a file is one of the program's own
-//! commands, run as a child, so the hub can do nothing that the command line cannot.
+//! The hub: a stack of screens in the terminal. Whatever starts a server or writes a file is one of
+//! the program's own commands, run as a child, so the hub can do nothing that the command line
+//! cannot.
 
 mod job;
 mod passports;
@@ -32,7 +33,10 @@ pub struct Hub {
 
 impl Hub {
     pub fn new(catalog: CatalogArgs) -> Result<Self> {
-        ensure!(has_terminal(), "this needs a terminal; in a script, use `scan`, `search` and `show`");
+        ensure!(
+            has_terminal(),
+            "this needs a terminal; in a script, use `scan`, `search` and `show`"
+        );
         let location = catalog.dir.clone().or(catalog.catalog.clone());
         let catalog = if location.is_some() { Ok(catalog.open()?) } else { catalog.open() };
         Ok(Self { catalog, location, screens: Vec::new() })
@@ -66,17 +70,29 @@ impl Hub {
             item("Scan one client", "The same for one client.", Action::ChooseClient),
             ask(Task::SaveBaseline),
             ask(Task::CompareBaseline),
-            item("Search and browse passports", "Each server's tools, with their parameters.", Action::Search),
+            item(
+                "Search and browse passports",
+                "Each server's tools, with their parameters.",
+                Action::Search,
+            ),
             ask(Task::AddServer),
             ask(Task::Detect),
             ask(Task::Probe),
-            item("Cache and checkpoints", "What is stored, and how far a build has come.", Action::Storage),
+            item(
+                "Cache and checkpoints",
+                "What is stored, and how far a build has come.",
+                Action::Storage,
+            ),
         ];
         let catalog = match &self.catalog {
             Ok(catalog) => passports::summary(catalog),
             Err(_) => "none; `mcp-passport update` or `sync` gets one".into(),
         };
-        Screen::list("Workstation", format!("{}\nCatalog   {catalog}", workstation::status()), items)
+        Screen::list(
+            "Workstation",
+            format!("{}\nCatalog   {catalog}", workstation::status()),
+            items,
+        )
     }
 
     fn serve(&mut self, terminal: &mut DefaultTerminal) -> Result<()> {
@@ -88,8 +104,9 @@ impl Hub {
                 Reply::Quit => break,
                 Reply::Do(action) => {
                     let next = self.perform(action, terminal);
-                    self.screens
-                        .push(next.unwrap_or_else(|error| Screen::page("That did not work", format!("{error:#}"))));
+                    self.screens.push(next.unwrap_or_else(|error| {
+                        Screen::page("That did not work", format!("{error:#}"))
+                    }));
                 }
             }
         }

@@ -28,9 +28,15 @@ impl Task {
 
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::SaveBaseline => "Records every configured server in a file, without its secrets. Starts nothing.",
-            Self::CompareBaseline => "Shows what has changed since a baseline was saved. Starts nothing.",
-            Self::AddServer => "Starts or reaches a server, and writes its passport into data/fingerprints.",
+            Self::SaveBaseline => {
+                "Records every configured server in a file, without its secrets. Starts nothing."
+            }
+            Self::CompareBaseline => {
+                "Shows what has changed since a baseline was saved. Starts nothing."
+            }
+            Self::AddServer => {
+                "Starts or reaches a server, and writes its passport into data/fingerprints."
+            }
             Self::Detect => "Starts or reaches a target, and says whether it speaks MCP.",
             Self::Probe => "Starts or reaches a server, and identifies it in the catalog.",
         }
@@ -155,7 +161,9 @@ impl Screen {
                 }
             }
             (Body::List { items, state, .. }, code) => {
-                state.select(Some(moved(state.selected().unwrap_or(0), code).min(items.len().saturating_sub(1))));
+                state.select(Some(
+                    moved(state.selected().unwrap_or(0), code).min(items.len().saturating_sub(1)),
+                ));
             }
             (Body::Page { .. }, KeyCode::Enter) => return Reply::Back,
             (Body::Page { top, .. }, code) => *top = moved(*top, code),

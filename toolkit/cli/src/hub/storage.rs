@@ -11,7 +11,8 @@ use mcp_passport_workstation::Machine;
 
 use super::screen::{Action, Item, Screen};
 
-/// The cache's folders that are made again when they are needed. The snapshot that `update` installed is not.
+/// The cache's folders that are made again when they are needed. The snapshot that `update`
+/// installed is not.
 const DISPOSABLE: [&str; 3] = ["indexes", "verdicts", "downloads"];
 
 fn bytes(path: &Path) -> u64 {
@@ -58,9 +59,14 @@ pub fn status(freed: Option<u64>) -> Screen {
         lines.push(format!("  {stage:<14}{state}"));
     }
     lines.extend(freed.map(|bytes| {
-        if bytes == 0 { "There was nothing to clear.".into() } else { format!("Cleared {}.", size(bytes)) }
+        if bytes == 0 {
+            "There was nothing to clear.".into()
+        } else {
+            format!("Cleared {}.", size(bytes))
+        }
     }));
-    let detail = "Removes the indexes, verdicts and downloads. Snapshots, checkpoints and keys stay.";
+    let detail =
+        "Removes the indexes, verdicts and downloads. Snapshots, checkpoints and keys stay.";
     Screen::list(
         "Cache and checkpoints",
         lines.join("\n"),
@@ -71,13 +77,18 @@ pub fn status(freed: Option<u64>) -> Screen {
 pub fn confirmation() -> Screen {
     let keep = Item { label: "No, keep it".into(), detail: String::new(), action: None };
     let heading = "Clear the cache? What is needed again will be built or downloaded again.";
-    Screen::list("Clear the cache", heading.into(), vec![keep, Item::new("Yes, clear it", "", Action::ClearCache)])
+    Screen::list(
+        "Clear the cache",
+        heading.into(),
+        vec![keep, Item::new("Yes, clear it", "", Action::ClearCache)],
+    )
 }
 
 /// Returns the bytes that were freed.
 pub fn clear() -> Result<u64> {
-    let folders =
-        cache_folder().map(|cache| DISPOSABLE.map(|name| cache.join(name))).context("there is no cache folder")?;
+    let folders = cache_folder()
+        .map(|cache| DISPOSABLE.map(|name| cache.join(name)))
+        .context("there is no cache folder")?;
     let freed = folders.iter().map(|folder| bytes(folder)).sum();
     folders.iter().try_for_each(|folder| durable::remove_folder(folder))?;
     Ok(freed)

@@ -7,12 +7,17 @@ use mcp_passport_report_card::fuzz::{Outcome, Run, Status, cases, is_safe};
 
 use super::Live;
 
-/// Each call gets the whole timeout. A crash or a hang costs a new session, so that the next call is judged alone.
+/// Each call gets the whole timeout. A crash or a hang costs a new session, so that the next call
+/// is judged alone.
 pub fn run(live: &Live, tools: &[Json], allow_unsafe: bool) -> Result<Run> {
-    let (chosen, skipped): (Vec<_>, Vec<_>) = tools.iter().partition(|tool| allow_unsafe || is_safe(tool));
+    let (chosen, skipped): (Vec<_>, Vec<_>) =
+        tools.iter().partition(|tool| allow_unsafe || is_safe(tool));
     let outcomes = live.run(async {
-        let (mut session, mut outcomes) = (None, Vec::new());
-        for (tool, case) in chosen.iter().flat_map(|tool| cases(tool).into_iter().map(move |case| (tool, case))) {
+        let mut session = None;
+        let mut outcomes = Vec::new();
+        for (tool, case) in
+            chosen.iter().flat_map(|tool| cases(tool).into_iter().map(move |case| (tool, case)))
+        {
             let mut client = match session.take() {
                 Some(client) => client,
                 None => Client::connect(&live.target, &live.options).await?,
@@ -25,11 +30,15 @@ pub fn run(live: &Live, tools: &[Json], allow_unsafe: bool) -> Result<Run> {
                 Err(error @ Error::Http(400..=499)) => {
                     case.judge(&serde_json::json!({"message": error.to_string()}), true)
                 }
-                Err(error @ (Error::NeedsAuthorization { .. } | Error::Invalid(_))) => return Err(error),
+                Err(error @ (Error::NeedsAuthorization { .. } | Error::Invalid(_))) => {
+                    return Err(error);
+                }
                 Err(error @ Error::Timeout { .. }) => {
                     Outcome { case, status: Status::Timeout, detail: live.describe(&error) }
                 }
-                Err(error) => Outcome { case, status: Status::Crashed, detail: live.describe(&error) },
+                Err(error) => {
+                    Outcome { case, status: Status::Crashed, detail: live.describe(&error) }
+                }
             };
             match outcome.status {
                 Status::Crashed | Status::Timeout => client.close().await,
@@ -42,6 +51,7 @@ pub fn run(live: &Live, tools: &[Json], allow_unsafe: bool) -> Result<Run> {
         }
         Ok(outcomes)
     })?;
-    let skipped_tools = skipped.iter().filter_map(|tool| tool["name"].as_str()).map(str::to_owned).collect();
+    let skipped_tools =
+        skipped.iter().filter_map(|tool| tool["name"].as_str()).map(str::to_owned).collect();
     Ok(Run { outcomes, skipped_tools })
 }

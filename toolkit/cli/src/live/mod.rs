@@ -28,7 +28,8 @@ pub struct TargetArgs {
     /// The server's URL, as an alternative to TARGET
     #[arg(long, conflicts_with_all = ["words", "command"])]
     url: Option<String>,
-    /// An HTTP header, sent to the URL's origin only; repeats [env: MCP_PASSPORT_HEADERS, one a line]
+    /// An HTTP header, sent to the URL's origin only; repeats [env: MCP_PASSPORT_HEADERS, one a
+    /// line]
     #[arg(long = "header", value_name = "NAME: VALUE", allow_hyphen_values = true)]
     headers: Vec<String>,
     /// A bearer token, sent to the URL's origin only [env: MCP_PASSPORT_BEARER]
@@ -88,7 +89,9 @@ impl TargetArgs {
     pub fn live(&self) -> Result<Live> {
         match self.source()? {
             Source::Live(live) => Ok(*live),
-            Source::Saved(path) => bail!("{} is a saved list; this needs a live server", input::name(&path)),
+            Source::Saved(path) => {
+                bail!("{} is a saved list; this needs a live server", input::name(&path))
+            }
         }
     }
 
@@ -97,7 +100,9 @@ impl TargetArgs {
             (Some(url), _) => Target::Http(mcp_passport_probe::Remote::parse(url)?),
             (_, Some(word)) if !Path::new(word).is_file() => Target::parse(word)?,
             _ if self.words.is_empty() && self.command.is_empty() => {
-                bail!("name a server: a URL, npx:PACKAGE, a quoted command line, or its command after --")
+                bail!(
+                    "name a server: a URL, npx:PACKAGE, a quoted command line, or its command after --"
+                )
             }
             _ => Target::Stdio(Command::from_words(self.words.iter().chain(&self.command))?),
         };
@@ -109,13 +114,21 @@ impl TargetArgs {
     fn configure(&self, target: Target) -> Result<Target> {
         match target {
             Target::Http(mut remote) => {
-                ensure!(self.variables.is_empty(), "--env is for a server that is started, not for a URL");
-                if let Some(token) = self.bearer.clone().or_else(|| std::env::var("MCP_PASSPORT_BEARER").ok()) {
+                ensure!(
+                    self.variables.is_empty(),
+                    "--env is for a server that is started, not for a URL"
+                );
+                if let Some(token) =
+                    self.bearer.clone().or_else(|| std::env::var("MCP_PASSPORT_BEARER").ok())
+                {
                     remote = remote.bearer(&token)?;
                 }
                 let from_environment = std::env::var("MCP_PASSPORT_HEADERS").unwrap_or_default();
-                for header in from_environment.lines().chain(self.headers.iter().map(String::as_str)) {
-                    let (name, value) = header.split_once(':').context("write --header as 'Name: value'")?;
+                for header in
+                    from_environment.lines().chain(self.headers.iter().map(String::as_str))
+                {
+                    let (name, value) =
+                        header.split_once(':').context("write --header as 'Name: value'")?;
                     remote = remote.header(name, value)?;
                 }
                 Ok(Target::Http(remote))
@@ -130,7 +143,9 @@ impl TargetArgs {
                         Some((name, value)) => command.env(name, value),
                         None => command.env(
                             variable,
-                            std::env::var(variable).ok().context("--env names a variable that is not set")?,
+                            std::env::var(variable)
+                                .ok()
+                                .context("--env names a variable that is not set")?,
                         ),
                     };
                 }
@@ -161,11 +176,14 @@ impl Source {
         }
     }
 
-    /// All four lists as they were sent. One that failed is an error, so none is ever taken for empty.
+    /// All four lists as they were sent. One that failed is an error, so none is ever taken for
+    /// empty.
     pub fn lists(&self) -> Result<Lists> {
         match self {
             Self::Saved(path) => read_saved(path),
-            Self::Live(live) => live.lists(&live.session(async |client| Ok(client.inventory().await))?),
+            Self::Live(live) => {
+                live.lists(&live.session(async |client| Ok(client.inventory().await))?)
+            }
         }
     }
 
@@ -191,7 +209,8 @@ impl Source {
 }
 
 pub fn read_saved(path: &Path) -> Result<Lists> {
-    Lists::parse(&input::read_text(path)?).map_err(|fault| anyhow!("cannot read {}: {fault}", input::name(path)))
+    Lists::parse(&input::read_text(path)?)
+        .map_err(|fault| anyhow!("cannot read {}: {fault}", input::name(path)))
 }
 
 impl Live {
@@ -257,11 +276,15 @@ impl Live {
 
 pub fn note_noise(stray_lines: usize) {
     if stray_lines > 0 {
-        eprintln!("warning: skipped {} of other output on the server's stdout", count(stray_lines, "line"));
+        eprintln!(
+            "warning: skipped {} of other output on the server's stdout",
+            count(stray_lines, "line")
+        );
     }
 }
 
-/// Runs a future to its end. On an interrupt it is dropped first, and the process then exits with 130.
+/// Runs a future to its end. On an interrupt it is dropped first, and the process then exits with
+/// 130.
 pub fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
@@ -281,9 +304,11 @@ async fn interrupted() {
     use tokio::signal::unix::{SignalKind, signal};
     let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
     let mut signals: Vec<_> = kinds.into_iter().flat_map(signal).collect();
-    std::future::poll_fn(|context| match signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
-        true => std::task::Poll::Ready(()),
-        false => std::task::Poll::Pending,
+    std::future::poll_fn(|context| {
+        match signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
+            true => std::task::Poll::Ready(()),
+            false => std::task::Poll::Pending,
+        }
     })
     .await;
 }

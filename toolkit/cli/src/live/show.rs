@@ -37,26 +37,35 @@ pub fn paragraph(text: &Json, indent: &str) -> String {
 /// From `transport`, `protocol_version` and `server_info`.
 pub fn identity(server: &Json) -> String {
     let info = &server["server_info"];
-    let name = if info["name"].is_null() { "An unnamed server".to_owned() } else { plain(&info["name"]) };
-    let (transport, revision) = (plain(&server["transport"]), plain(&server["protocol_version"]));
-    format!("{BOLD}{name} {}{BOLD:#} {DIM}({transport}, revision {revision}){DIM:#}\n", plain(&info["version"]))
+    let name =
+        if info["name"].is_null() { "An unnamed server".to_owned() } else { plain(&info["name"]) };
+    let transport = plain(&server["transport"]);
+    let revision = plain(&server["protocol_version"]);
+    format!(
+        "{BOLD}{name} {}{BOLD:#} {DIM}({transport}, revision {revision}){DIM:#}\n",
+        plain(&info["version"])
+    )
 }
 
 pub fn list(kind: Kind, items: &[Json]) -> String {
     let heading = ["Tools", "Prompts", "Resources", "Resource templates"][kind as usize];
     let mut shown = format!("{BOLD}{heading} ({}){BOLD:#}\n", items.len());
     for item in items {
-        let tag = match (&item["annotations"]["readOnlyHint"], &item["annotations"]["destructiveHint"]) {
-            (Json::Bool(true), _) => format!("  {GOOD}read-only{GOOD:#}"),
-            (_, Json::Bool(true)) => format!("  {BAD}destructive{BAD:#}"),
-            _ if item["mimeType"].is_string() => format!("  {DIM}{}{DIM:#}", plain(&item["mimeType"])),
-            _ => String::new(),
-        };
+        let tag =
+            match (&item["annotations"]["readOnlyHint"], &item["annotations"]["destructiveHint"]) {
+                (Json::Bool(true), _) => format!("  {GOOD}read-only{GOOD:#}"),
+                (_, Json::Bool(true)) => format!("  {BAD}destructive{BAD:#}"),
+                _ if item["mimeType"].is_string() => {
+                    format!("  {DIM}{}{DIM:#}", plain(&item["mimeType"]))
+                }
+                _ => String::new(),
+            };
         shown += &format!("\n  {NAME}{}{NAME:#}{tag}\n", plain(&item[kind.identifier()]));
         shown += &paragraph(&item["description"], "    ");
         let schema = &item["inputSchema"];
         for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-            let is_required = schema["required"].as_array().is_some_and(|all| all.iter().any(|one| one == name));
+            let is_required =
+                schema["required"].as_array().is_some_and(|all| all.iter().any(|one| one == name));
             shown += &parameter(name, &type_name(property), is_required, property);
         }
         for argument in item["arguments"].as_array().into_iter().flatten() {
@@ -74,19 +83,29 @@ pub fn list(kind: Kind, items: &[Json]) -> String {
 fn parameter(name: &str, kind: &str, is_required: bool, schema: &Json) -> String {
     let need = if is_required { ", required" } else { "" };
     let description = excerpt(schema["description"].as_str().unwrap_or_default(), 200);
-    format!("      {BOLD}{}{BOLD:#} {DIM}({}{need}){DIM:#} {description}", visible(name), excerpt(kind, 60))
-        .trim_end()
-        .to_owned()
+    format!(
+        "      {BOLD}{}{BOLD:#} {DIM}({}{need}){DIM:#} {description}",
+        visible(name),
+        excerpt(kind, 60)
+    )
+    .trim_end()
+    .to_owned()
         + "\n"
 }
 
 fn type_name(schema: &Json) -> String {
     let either = |names: Vec<String>| names.join(" | ");
     match (&schema["enum"], schema.get("anyOf").unwrap_or(&schema["oneOf"]), &schema["type"]) {
-        (Json::Array(choices), ..) | (_, _, Json::Array(choices)) => either(choices.iter().map(plain).collect()),
+        (Json::Array(choices), ..) | (_, _, Json::Array(choices)) => {
+            either(choices.iter().map(plain).collect())
+        }
         (_, Json::Array(branches), _) => either(branches.iter().map(type_name).collect()),
         (_, _, kind) if kind == "array" => format!("array of {}", type_name(&schema["items"])),
         (_, _, Json::String(kind)) => kind.clone(),
-        _ => schema["$ref"].as_str().and_then(|reference| reference.rsplit('/').next()).unwrap_or("any").to_owned(),
+        _ => schema["$ref"]
+            .as_str()
+            .and_then(|reference| reference.rsplit('/').next())
+            .unwrap_or("any")
+            .to_owned(),
     }
 }

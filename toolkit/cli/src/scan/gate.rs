@@ -31,7 +31,8 @@ pub struct Common {
     /// A snapshot folder, a passports.json.gz or a folder of passports; a scan works without one
     #[arg(long, value_name = "PATH", env = "MCP_PASSPORT_CATALOG", hide_env_values = true)]
     pub catalog: Option<PathBuf>,
-    /// The lock [default: scan reads the nearest mcp-passport.lock or toolprint.lock; pin writes the project's]
+    /// The lock [default: scan reads the nearest mcp-passport.lock or toolprint.lock; pin writes
+    /// the project's]
     #[arg(long, value_name = "FILE")]
     pub lockfile: Option<PathBuf>,
     /// Exit 2 on a finding at least this severe
@@ -63,31 +64,46 @@ pub struct Common {
 }
 
 fn severity() -> impl TypedValueParser<Value = Severity> {
-    let named =
-        |name: String| Severity::ALL.into_iter().find(|severity| severity.name() == name).unwrap_or(Severity::High);
+    let named = |name: String| {
+        Severity::ALL.into_iter().find(|severity| severity.name() == name).unwrap_or(Severity::High)
+    };
     PossibleValuesParser::new(Severity::ALL.map(Severity::name)).map(named)
 }
 
 impl Common {
-    /// Writes the report, and gives the exit status: 2 for a finding, else 1 for anything that was not checked.
+    /// Writes the report, and gives the exit status: 2 for a finding, else 1 for anything that was
+    /// not checked.
     pub fn finish(&self, mut scan: Scan) -> Result<u8> {
-        let usual = IGNORE_FILES.map(|name| self.places.project().join(name)).into_iter().find(|file| file.exists());
+        let usual = IGNORE_FILES
+            .map(|name| self.places.project().join(name))
+            .into_iter()
+            .find(|file| file.exists());
         if let Some(file) = self.ignore_file.clone().or(usual) {
-            scan.notes.extend(finding::suppress(&mut scan.findings, &file, &Timestamp::now().date())?);
+            scan.notes.extend(finding::suppress(
+                &mut scan.findings,
+                &file,
+                &Timestamp::now().date(),
+            )?);
         }
         if let Some(report) = &self.earlier_report {
             finding::suppress_earlier(&mut scan.findings, report)?;
         }
         scan.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        let chosen = self.json.then_some(Format::Json).or(self.sarif.then_some(Format::Sarif)).or(self.format);
+        let chosen = self
+            .json
+            .then_some(Format::Json)
+            .or(self.sarif.then_some(Format::Sarif))
+            .or(self.format);
         if let Some(file) = &self.output {
             output::write(Some(file), &render(&scan, chosen.unwrap_or(Format::Json))?)?;
         }
         if self.output.is_none() || chosen.is_none() {
             output::text(&render(&scan, chosen.unwrap_or(Format::Table))?)?;
         }
-        let fails =
-            scan.findings.iter().any(|finding| finding.suppressed.is_none() && finding.severity >= self.fail_on);
+        let fails = scan
+            .findings
+            .iter()
+            .any(|finding| finding.suppressed.is_none() && finding.severity >= self.fail_on);
         Ok(if fails { 2 } else { u8::from(!scan.holes().is_empty()) })
     }
 }
@@ -109,7 +125,8 @@ fn render(scan: &Scan, format: Format) -> Result<String> {
 fn to_json(scan: &Scan) -> Json {
     let mut report = json!(scan);
     report["errors"] = scan.failures().collect();
-    report["skills"] = json!(scan.skills.as_ref().map(|skills| Vec::from_iter(skills.bundles.keys())));
+    report["skills"] =
+        json!(scan.skills.as_ref().map(|skills| Vec::from_iter(skills.bundles.keys())));
     report["complete"] = scan.holes().is_empty().into();
     report
 }
@@ -117,12 +134,17 @@ fn to_json(scan: &Scan) -> Json {
 fn to_sarif(scan: &Scan) -> Json {
     let file_of = |id: &str| {
         let server = scan.servers.iter().find(|server| server.shown.id == id);
-        let config =
-            server.filter(|server| server.entry.source.is_file()).map(|server| server.shown.config_source.as_str());
+        let config = server
+            .filter(|server| server.entry.source.is_file())
+            .map(|server| server.shown.config_source.as_str());
         config.or(id.strip_prefix("skills:")).map(str::to_owned)
     };
     let drift = scan.drift.iter().flat_map(|drift| &drift.changes).map(finding::Finding::of_drift);
-    finding::sarif(&Vec::from_iter(scan.findings.iter().cloned().chain(drift)), &scan.holes(), file_of)
+    finding::sarif(
+        &Vec::from_iter(scan.findings.iter().cloned().chain(drift)),
+        &scan.holes(),
+        file_of,
+    )
 }
 
 /// Whether two paths name one existing file.

@@ -14,7 +14,8 @@ use super::library::Library;
 
 #[derive(Default, Serialize)]
 pub struct Known {
-    /// `listed`, `shared` (by several entries) or `not_found`; null without an index, or with nothing to look up.
+    /// `listed`, `shared` (by several entries) or `not_found`; null without an index, or with
+    /// nothing to look up.
     pub registry: Option<&'static str>,
     pub registry_entries: Vec<String>,
     pub passport: Option<Summary>,
@@ -32,7 +33,8 @@ pub struct Summary {
     pub origin: &'static str,
     pub purl: String,
     pub version: String,
-    /// False when the config leaves the version open, and this is the release that it would most likely get.
+    /// False when the config leaves the version open, and this is the release that it would most
+    /// likely get.
     pub is_certain: bool,
     pub status: Status,
     pub tools: Vec<String>,
@@ -49,9 +51,15 @@ pub struct Summary {
 
 pub fn server(library: &mut Library, entry: &Entry, shown: &Shown) -> Result<Known> {
     let package = shown.package.as_ref();
-    let purl = package.filter(|package| package.public).map(|package| Purl::new(&package.ecosystem, &package.name));
+    let purl = package
+        .filter(|package| package.public)
+        .map(|package| Purl::new(&package.ecosystem, &package.name));
     let mut known = Known::default();
-    if let Some(entries) = purl.as_ref().map(Purl::package).or(entry.url()).and_then(|it| library.registry_entries(&it))
+    if let Some(entries) = purl
+        .as_ref()
+        .map(Purl::package)
+        .or(entry.url())
+        .and_then(|it| library.registry_entries(&it))
     {
         known.registry = Some(["not_found", "listed", "shared"][entries.len().min(2)]);
         known.registry_entries = entries;
@@ -60,8 +68,10 @@ pub fn server(library: &mut Library, entry: &Entry, shown: &Shown) -> Result<Kno
         return Ok(Known { unidentified: Some("a remote server's tools need a probe"), ..known });
     }
     let listed = purl.as_ref().map(|purl| listed(library, purl)).transpose()?.flatten();
-    let from_catalog =
-        listed.as_ref().zip(package).and_then(|(passport, package)| Some((passport, release_for(passport, package)?)));
+    let from_catalog = listed
+        .as_ref()
+        .zip(package)
+        .and_then(|(passport, package)| Some((passport, release_for(passport, package)?)));
     // A Go command may be any program of its module.
     let is_certain = package.is_some_and(|package| package.pinned && package.public)
         && listed.as_ref().zip(purl).is_none_or(|(passport, purl)| {
@@ -81,7 +91,9 @@ pub fn server(library: &mut Library, entry: &Entry, shown: &Shown) -> Result<Kno
         None => {
             known.unidentified = Some(match package {
                 None => "its command names no package; `analyze` reads a local script",
-                Some(package) if !package.public => "it comes from an index of its own, and is not installed",
+                Some(package) if !package.public => {
+                    "it comes from an index of its own, and is not installed"
+                }
                 Some(_) if listed.is_some() => "the catalog has the package, but not this release",
                 Some(_) => "it is neither in a catalog nor installed",
             });
@@ -92,31 +104,54 @@ pub fn server(library: &mut Library, entry: &Entry, shown: &Shown) -> Result<Kno
 
 /// A Go command's path may lie below its module's.
 fn listed(library: &Library, purl: &Purl) -> Result<Option<Passport>> {
-    let above = purl.name.rmatch_indices('/').filter(|_| purl.ecosystem == "golang").map(|(at, _)| &purl.name[..at]);
-    let mut found =
-        [purl.name.as_str()].into_iter().chain(above).map(|name| library.passport(&Purl::new(&purl.ecosystem, name)));
+    let above = purl
+        .name
+        .rmatch_indices('/')
+        .filter(|_| purl.ecosystem == "golang")
+        .map(|(at, _)| &purl.name[..at]);
+    let mut found = [purl.name.as_str()]
+        .into_iter()
+        .chain(above)
+        .map(|name| library.passport(&Purl::new(&purl.ecosystem, name)));
     found.find_map(Result::transpose).transpose()
 }
 
 /// The release that the runner would get, as far as the catalog knows.
 fn release_for<'p>(passport: &'p Passport, package: &Package) -> Option<&'p Release> {
     let has_digest = |release: &&Release, digest: &str| {
-        release.info.registry_digests.iter().chain(&release.info.artifact_digest).any(|known| known == digest)
+        release
+            .info
+            .registry_digests
+            .iter()
+            .chain(&release.info.artifact_digest)
+            .any(|known| known == digest)
     };
     let order = |release: &&Release| version::sort_key(&passport.ecosystem, &release.version);
     let release = match package.version.as_deref() {
         Some(digest) if digest.starts_with("sha256:") => {
             passport.versions.iter().find(|release| has_digest(release, digest))
         }
-        Some(tag) if passport.info.dist_tags.contains_key(tag) => passport.release(&passport.info.dist_tags[tag]),
+        Some(tag) if passport.info.dist_tags.contains_key(tag) => {
+            passport.release(&passport.info.dist_tags[tag])
+        }
         None | Some("latest") => passport.latest(),
-        Some(_) => passport.versions.iter().filter(|release| package.allows(&release.version)).max_by_key(order),
+        Some(_) => passport
+            .versions
+            .iter()
+            .filter(|release| package.allows(&release.version))
+            .max_by_key(order),
     };
     release.filter(|release| release.status != Status::Pending)
 }
 
 impl Known {
-    fn describe(&mut self, origin: &'static str, passport: &Passport, release: &Release, is_certain: bool) {
+    fn describe(
+        &mut self,
+        origin: &'static str,
+        passport: &Passport,
+        release: &Release,
+        is_certain: bool,
+    ) {
         let card = grade_release(&passport.package_name, release);
         let order = |release: &Release| version::sort_key(&passport.ecosystem, &release.version);
         let latest = passport.latest().filter(|_| origin == "catalog");
@@ -143,20 +178,24 @@ impl Known {
             newer_changes: newer.changes,
             newer_not_compared: newer.not_compared,
         });
-        (self.release, self.card) = (Some(release.clone()), Some(card));
+        self.release = Some(release.clone());
+        self.card = Some(card);
     }
 }
 
 /// What a server said live counts before what its source says.
 pub fn findings(server: &Server) -> Vec<Finding> {
-    let (shown, id) = (&server.shown, &server.shown.id);
+    let shown = &server.shown;
+    let id = &server.shown.id;
     let mut findings = match (server.lists(), &server.known.card) {
         (Some(lists), _) => finding::poisoning(id, &lists.subject(id)),
         (None, Some(card)) => finding::from_poisoning(id, &card.poisoning),
         (None, None) => Vec::new(),
     };
-    if let Some(package) =
-        shown.package.as_ref().filter(|package| !package.pinned && server.entry.scope != Scope::Installed)
+    if let Some(package) = shown
+        .package
+        .as_ref()
+        .filter(|package| !package.pinned && server.entry.scope != Scope::Installed)
     {
         findings.push(Finding::new(
             "unpinned-version",

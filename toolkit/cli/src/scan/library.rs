@@ -1,5 +1,5 @@
-//! What servers are looked up in, all of it on disk: the catalog, its index of the official registry, and installed
-//! packages.
+//! What servers are looked up in, all of it on disk: the catalog, its index of the official
+//! registry, and installed packages.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
@@ -37,7 +37,8 @@ pub struct About {
 pub struct Library<'a> {
     pub catalog: Option<Catalog>,
     pub about: Option<About>,
-    /// The names of the official registry's entries, by [`registry_key`]. Empty if it was not crawled.
+    /// The names of the official registry's entries, by [`registry_key`]. Empty if it was not
+    /// crawled.
     official: HashMap<String, BTreeSet<String>>,
     machine: &'a Machine,
     installed: OnceCell<Vec<Installed>>,
@@ -52,7 +53,11 @@ fn registry_key(target: &str) -> String {
 
 impl<'a> Library<'a> {
     /// A catalog that was named must open. One that was only found is passed over, with a note.
-    pub fn open(named: Option<PathBuf>, machine: &'a Machine, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn open(
+        named: Option<PathBuf>,
+        machine: &'a Machine,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         let mut library = Self {
             catalog: None,
             about: None,
@@ -81,12 +86,17 @@ impl<'a> Library<'a> {
         };
         let catalog = Catalog::open(&path)?;
         let folders = [path.clone(), path.join("latest"), path.join("snapshots/latest")];
-        let indexed = folders.iter().find(|folder| folder.join(file_name::<OfficialRow>()).exists());
+        let indexed =
+            folders.iter().find(|folder| folder.join(file_name::<OfficialRow>()).exists());
         let mut official: HashMap<_, BTreeSet<_>> = HashMap::new();
-        if let Some(snapshot) = indexed.map(|folder| Snapshot::open(folder)).transpose()?.flatten() {
+        if let Some(snapshot) = indexed.map(|folder| Snapshot::open(folder)).transpose()?.flatten()
+        {
             for row in snapshot.rows::<OfficialRow>()? {
                 let OfficialRow { name, target, status, .. } = row?;
-                official.entry(registry_key(&target)).or_default().extend((status != "deleted").then_some(name));
+                official
+                    .entry(registry_key(&target))
+                    .or_default()
+                    .extend((status != "deleted").then_some(name));
             }
         }
         // A dataset with no dates in it is dated at the epoch.
@@ -95,7 +105,8 @@ impl<'a> Library<'a> {
             .as_deref()
             .and_then(|version| Timestamp::parse(version.get(..10)?))
             .filter(|date| date.0 > 0);
-        let is_stale = date.map(|date| (Timestamp::now().0 - date.0) / DAY_IN_MILLISECONDS > STALE_AFTER_DAYS);
+        let is_stale =
+            date.map(|date| (Timestamp::now().0 - date.0) / DAY_IN_MILLISECONDS > STALE_AFTER_DAYS);
         let date = date.map(Timestamp::date);
         if let Some(date) = date.as_ref().filter(|_| is_stale == Some(true)) {
             notes.push(format!(
@@ -109,9 +120,15 @@ impl<'a> Library<'a> {
             ));
         }
         let dataset_version = catalog.dataset_version.clone();
-        self.about =
-            Some(About { location, dataset_version, date, is_stale, has_registry_index: !official.is_empty() });
-        (self.catalog, self.official) = (Some(catalog), official);
+        self.about = Some(About {
+            location,
+            dataset_version,
+            date,
+            is_stale,
+            has_registry_index: !official.is_empty(),
+        });
+        self.catalog = Some(catalog);
+        self.official = official;
         Ok(())
     }
 
@@ -125,8 +142,9 @@ impl<'a> Library<'a> {
         fn authority(url: &str) -> Option<&str> {
             url.split_once("://")?.1.split(['/', '?', '#']).next()
         }
-        let is_its_host =
-            |listed: &String| authority(listed).zip(authority(url)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+        let is_its_host = |listed: &String| {
+            authority(listed).zip(authority(url)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+        };
         match self.official.contains_key(&registry_key(url)) {
             true => Published::Url,
             false if self.official.keys().any(is_its_host) => Published::Host,
@@ -151,7 +169,12 @@ impl<'a> Library<'a> {
 
     pub fn may_be_a_server(&self, copy: &Installed) -> bool {
         let has_tools = |passport: Passport| passport.latest_with_tools().is_some();
-        copy.mentions_mcp || self.passport(&Purl::new(copy.ecosystem, &copy.name)).ok().flatten().is_some_and(has_tools)
+        copy.mentions_mcp
+            || self
+                .passport(&Purl::new(copy.ecosystem, &copy.name))
+                .ok()
+                .flatten()
+                .is_some_and(has_tools)
     }
 
     /// A copy that cannot be read costs its server the tools, not the scan.
@@ -179,7 +202,9 @@ fn analyse(copy: &Installed) -> Result<Passport> {
             .map(|about| about.len());
         bytes += size.unwrap_or(0);
         ensure!(bytes <= MOST_INSTALLED_BYTES, "too large");
-        package.files.insert(name, if size.is_some() { std::fs::read(path)? } else { Vec::new() }.into());
+        package
+            .files
+            .insert(name, if size.is_some() { std::fs::read(path)? } else { Vec::new() }.into());
     }
     Ok(packages::analyze(vec![package], &[])?.remove(0).passport)
 }

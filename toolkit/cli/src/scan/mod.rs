@@ -1,4 +1,5 @@
-//! A scan of the workstation: what is configured, what the catalog knows of it and, with consent, what it lists.
+//! A scan of the workstation: what is configured, what the catalog knows of it and, with consent,
+//! what it lists.
 
 pub mod gate;
 mod identify;
@@ -79,46 +80,75 @@ pub struct Scan {
 }
 
 fn timestamp(time: SystemTime) -> String {
-    Timestamp(time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64).to_seconds_text()
+    Timestamp(time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64)
+        .to_seconds_text()
 }
 
 impl Scan {
     pub fn run(places: &Places, plan: &Plan) -> Result<Self> {
-        let (machine, mut search, mut notes) = (places.machine()?, places.search(plan.user_files)?, Vec::new());
+        let machine = places.machine()?;
+        let mut search = places.search(plan.user_files)?;
+        let mut notes = Vec::new();
         if places.use_skillroute {
             match skillroute::detect() {
-                Ok(found) => found
-                    .into_iter()
-                    .for_each(|(client, path)| search.custom_clients.entry(client).or_default().push(path)),
-                Err(why) => notes.push(format!("skillroute {why}, so only the built-in clients were scanned")),
+                Ok(found) => found.into_iter().for_each(|(client, path)| {
+                    search.custom_clients.entry(client).or_default().push(path)
+                }),
+                Err(why) => notes
+                    .push(format!("skillroute {why}, so only the built-in clients were scanned")),
             }
         }
-        let (mut found, skills) = (search.run(&machine)?, places.skills(&machine, plan.user_files)?);
+        let mut found = search.run(&machine)?;
+        let skills = places.skills(&machine, plan.user_files)?;
         let coverage = Coverage::new(&search, &found, plan.lists_installed);
         let mut library = Library::open(plan.catalog.clone(), &machine, &mut notes)?;
         found.entries.extend(places.target_entry()?);
         if plan.lists_installed {
-            found
-                .entries
-                .extend(library.installed().iter().filter(|copy| library.may_be_a_server(copy)).map(Installed::entry));
+            found.entries.extend(
+                library
+                    .installed()
+                    .iter()
+                    .filter(|copy| library.may_be_a_server(copy))
+                    .map(Installed::entry),
+            );
         }
         let mut servers = Vec::new();
         for (entry, shown) in show_all(found.entries, &machine, &|url| library.published(url)) {
-            let log = (entry.client == "claude-desktop").then(|| found.launches.remove(&entry.name)).flatten();
+            let log = (entry.client == "claude-desktop")
+                .then(|| found.launches.remove(&entry.name))
+                .flatten();
             let known = identify::server(&mut library, &entry, &shown)?;
-            servers.push(Server { known, entry, shown, last_start_attempt: log.map(timestamp), live_probe: None });
+            servers.push(Server {
+                known,
+                entry,
+                shown,
+                last_start_attempt: log.map(timestamp),
+                live_probe: None,
+            });
         }
-        if library.catalog.is_none() && servers.iter().any(|server| server.shown.package.is_some()) {
+        if library.catalog.is_none() && servers.iter().any(|server| server.shown.package.is_some())
+        {
             notes.push(
                 "there is no catalog, so packages were not looked up; name one with --catalog, or run `update`".into(),
             );
         }
-        let is_shared = |server: &&Server| server.shown.scope == "project" && !search.wants(&server.shown.client);
+        let is_shared = |server: &&Server| {
+            server.shown.scope == "project" && !search.wants(&server.shown.client)
+        };
         if let Some(Server { shown, .. }) = servers.iter().find(is_shared) {
-            notes.push(format!("several clients read {}; its servers go by {}", shown.config_source, shown.client));
+            notes.push(format!(
+                "several clients read {}; its servers go by {}",
+                shown.config_source, shown.client
+            ));
         }
-        let chosen = servers.iter_mut().filter(|server| plan.probes || server.entry.client == TARGET_CLIENT);
-        probe::all(chosen.collect(), &machine, library.catalog.as_ref(), places.timeout.unwrap_or(DEFAULT_TIMEOUT))?;
+        let chosen =
+            servers.iter_mut().filter(|server| plan.probes || server.entry.client == TARGET_CLIENT);
+        probe::all(
+            chosen.collect(),
+            &machine,
+            library.catalog.as_ref(),
+            places.timeout.unwrap_or(DEFAULT_TIMEOUT),
+        )?;
 
         found.problems.extend(skills.iter().flat_map(|skills| skills.problems.clone()));
         let in_skills = skills.iter().flat_map(|skills| skills.findings.clone());
@@ -127,7 +157,11 @@ impl Scan {
             servers,
             problems: found.problems,
             files: found.files,
-            logs_without_entry: found.launches.keys().map(|name| redact::name(name).to_owned()).collect(),
+            logs_without_entry: found
+                .launches
+                .keys()
+                .map(|name| redact::name(name).to_owned())
+                .collect(),
             drift: None,
             not_checked: Vec::new(),
             out_of_scope: Vec::new(),
@@ -144,7 +178,10 @@ impl Scan {
             let probed = server.live_probe.as_ref().filter(|probed| probed.has_failed)?;
             Some(format!("{}: {}", server.shown.id, probed.report.error.as_ref()?))
         };
-        self.problems.iter().map(ToString::to_string).chain(self.servers.iter().filter_map(failed_probe))
+        self.problems
+            .iter()
+            .map(ToString::to_string)
+            .chain(self.servers.iter().filter_map(failed_probe))
     }
 
     /// Everything that was asked for and not done. With any, the scan is incomplete.

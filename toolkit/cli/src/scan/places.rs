@@ -91,14 +91,21 @@ impl Places {
 
     /// The folder that the lock and the ignore file are looked for in.
     pub fn project(&self) -> PathBuf {
-        self.paths.iter().cloned().chain(self.target_path()).find(|path| path.is_dir()).unwrap_or(".".into())
+        self.paths
+            .iter()
+            .cloned()
+            .chain(self.target_path())
+            .find(|path| path.is_dir())
+            .unwrap_or(".".into())
     }
 
-    /// The target, if it is a config or a project. In doubt it is, since reading a file starts nothing.
+    /// The target, if it is a config or a project. In doubt it is, since reading a file starts
+    /// nothing.
     fn target_path(&self) -> Option<PathBuf> {
         let path = Path::new(self.target.as_deref()?);
-        let has_ending =
-            path.extension().is_some_and(|ending| CONFIG_ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it)));
+        let has_ending = path
+            .extension()
+            .is_some_and(|ending| CONFIG_ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it)));
         let is_config = match path.exists() {
             true => has_ending || !is_program(path),
             false => has_ending && !path.to_string_lossy().contains([' ', ':']),
@@ -108,7 +115,9 @@ impl Places {
 
     pub fn target_entry(&self) -> Result<Option<Entry>> {
         let target = match self.target.as_deref().filter(|_| self.target_path().is_none()) {
-            Some(program) if Path::new(program).is_file() => Some(Target::Stdio(Command::from_words([program])?)),
+            Some(program) if Path::new(program).is_file() => {
+                Some(Target::Stdio(Command::from_words([program])?))
+            }
             Some(text) => Some(Target::parse(text)?),
             None if self.command.is_empty() => None,
             None => Some(Target::Stdio(Command::from_words(&self.command)?)),
@@ -128,14 +137,22 @@ impl Places {
                 ..Settings::default()
             },
             Some(Target::Http(_)) => {
-                let token = self.bearer.clone().or_else(|| std::env::var("MCP_PASSPORT_BEARER").ok());
-                let bearer =
-                    token.map(|token| format!("Authorization: Bearer {}", token.trim_start_matches("Bearer ")));
-                let pair =
-                    |header: &String| header.split_once(':').map(|(name, value)| (name.into(), value.trim().into()));
+                let token =
+                    self.bearer.clone().or_else(|| std::env::var("MCP_PASSPORT_BEARER").ok());
+                let bearer = token.map(|token| {
+                    format!("Authorization: Bearer {}", token.trim_start_matches("Bearer "))
+                });
+                let pair = |header: &String| {
+                    header.split_once(':').map(|(name, value)| (name.into(), value.trim().into()))
+                };
                 let headers = bearer.iter().chain(&self.headers).map(pair).collect::<Option<_>>();
                 let headers = headers.context("write --header as 'Name: value'")?;
-                Settings { url: self.target.clone(), headers, transport: "http", ..Settings::default() }
+                Settings {
+                    url: self.target.clone(),
+                    headers,
+                    transport: "http",
+                    ..Settings::default()
+                }
             }
         };
         Ok(Some(Entry::target(settings)))
@@ -156,14 +173,21 @@ impl Places {
             user_files: !self.no_auto && (names_clients || is_bare && user_files),
             projects,
             files,
-            custom_clients: self.custom_clients.as_deref().map(read_custom_clients).transpose()?.unwrap_or_default(),
+            custom_clients: self
+                .custom_clients
+                .as_deref()
+                .map(read_custom_clients)
+                .transpose()?
+                .unwrap_or_default(),
         })
     }
 
     pub fn skills(&self, machine: &Machine, user_files: bool) -> Result<Option<Skills>> {
         let folders = match &self.skills {
             None => return Ok(None),
-            Some(None) => skills::usual_folders(machine, !self.no_auto && (user_files || self.all_clients)),
+            Some(None) => {
+                skills::usual_folders(machine, !self.no_auto && (user_files || self.all_clients))
+            }
             Some(Some(folder)) => {
                 ensure!(folder.is_dir(), "{} is not a folder", folder.display());
                 vec![folder.clone()]
@@ -176,6 +200,7 @@ impl Places {
 /// Whether a file opens as a script or an ELF, Mach-O or Windows program does.
 fn is_program(path: &Path) -> bool {
     let mut head = [0; 2];
-    let is_read = path.is_file() && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok();
+    let is_read = path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok();
     is_read && matches!(&head, b"#!" | b"\x7fE" | b"\xcf\xfa" | b"\xca\xfe" | b"MZ")
 }

@@ -1,4 +1,5 @@
-//! Probing configured servers. Nothing that a server wrote beside its lists is passed on: it may quote a secret.
+//! Probing configured servers. Nothing that a server wrote beside its lists is passed on: it may
+//! quote a secret.
 
 use std::time::Duration;
 
@@ -49,8 +50,8 @@ pub fn all(
                 launches.push((index, launch));
             }
             Err(why) => {
-                let is_meant =
-                    server.shown.enabled && !matches!(server.entry.scope, Scope::OtherProject(_) | Scope::Installed);
+                let is_meant = server.shown.enabled
+                    && !matches!(server.entry.scope, Scope::OtherProject(_) | Scope::Installed);
                 server.live_probe = Some(failure(format!("not probed: {why}"), is_meant));
             }
         }
@@ -59,14 +60,15 @@ pub fn all(
         return Ok(());
     }
     let outcomes = block_on(async {
-        let (mut running, mut outcomes) = (JoinSet::new(), Vec::new());
+        let mut running = JoinSet::new();
+        let mut outcomes = Vec::new();
         for (index, launch) in launches {
             if running.len() >= AT_ONCE {
                 outcomes.extend(running.join_next().await.and_then(Result::ok));
             }
-            running.spawn(
-                async move { (index, identify(&launch.target, &Options::within(timeout)).await, launch.secrets) },
-            );
+            running.spawn(async move {
+                (index, identify(&launch.target, &Options::within(timeout)).await, launch.secrets)
+            });
         }
         outcomes.extend(running.join_all().await);
         outcomes
@@ -80,14 +82,19 @@ pub fn all(
             probed.report.identify(lists, catalog, MatchOptions::default())?;
         }
         let server = &mut servers[index];
-        probed.report.server_command = Vec::from_iter(server.shown.command.clone().or(server.shown.url.clone()));
+        probed.report.server_command =
+            Vec::from_iter(server.shown.command.clone().or(server.shown.url.clone()));
         server.live_probe = Some(probed);
     }
     Ok(())
 }
 
 fn failure(error: String, has_failed: bool) -> Probed {
-    Probed { report: Report { error: Some(error), ..Report::default() }, has_failed, ..Probed::default() }
+    Probed {
+        report: Report { error: Some(error), ..Report::default() },
+        has_failed,
+        ..Probed::default()
+    }
 }
 
 fn read(inventory: &Inventory, secrets: &Secrets) -> Result<Probed, Error> {
@@ -101,19 +108,30 @@ fn read(inventory: &Inventory, secrets: &Secrets) -> Result<Probed, Error> {
     let was_masked = secrets.mask_json(&mut listing);
     let lists = Lists::from_json(listing).map_err(Error::Protocol)?;
     let mut server = inventory.server.clone();
-    server.server_info = json!({"name": server.server_info["name"], "version": server.server_info["version"]});
+    server.server_info =
+        json!({"name": server.server_info["name"], "version": server.server_info["version"]});
     secrets.mask_json(&mut server.server_info);
-    (server.capabilities, server.instructions) = (Json::Null, None);
+    server.capabilities = Json::Null;
+    server.instructions = None;
     let mut report = Report { server: Some(server), ..Report::of(&lists) };
     // The hashes of a masked list are not the server's.
     report.hashes.take_if(|_| was_masked);
-    Ok(Probed { report, grade: grade(&lists.subject("")).grade, has_failed: false, lists: Some(lists), was_masked })
+    Ok(Probed {
+        report,
+        grade: grade(&lists.subject("")).grade,
+        has_failed: false,
+        lists: Some(lists),
+        was_masked,
+    })
 }
 
 fn cause(error: &Error) -> String {
     match error {
         Error::Timeout { limit, .. } => {
-            format!("timed out after {} s; raise --timeout if the server is slow", limit.as_secs_f64())
+            format!(
+                "timed out after {} s; raise --timeout if the server is slow",
+                limit.as_secs_f64()
+            )
         }
         Error::Http(_) | Error::Limit(_) | Error::SessionLost => error.to_string(),
         Error::NeedsAuthorization { status, .. } => format!(

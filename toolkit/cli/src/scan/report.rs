@@ -35,7 +35,8 @@ fn tools(server: &Server) -> (Vec<&str>, String) {
             format!("{} (live)", lists.tools.len()),
         ),
         (None, Some(passport))
-            if passport.status.has_lists() && (passport.has_every_tool || !passport.tools.is_empty()) =>
+            if passport.status.has_lists()
+                && (passport.has_every_tool || !passport.tools.is_empty()) =>
         {
             let more = if passport.has_every_tool { "" } else { "+" };
             (
@@ -55,36 +56,65 @@ fn grade(server: &Server) -> Option<char> {
 }
 
 fn notes(server: &Server) -> Vec<String> {
-    let (shown, known) = (&server.shown, &server.known);
+    let shown = &server.shown;
+    let known = &server.known;
     let mut notes = Vec::from_iter((!shown.enabled).then(|| "disabled".to_owned()));
-    notes.extend(shown.package.as_ref().filter(|package| !package.pinned).map(|_| "unpinned".to_owned()));
+    notes.extend(
+        shown.package.as_ref().filter(|package| !package.pinned).map(|_| "unpinned".to_owned()),
+    );
     notes.extend(known.registry.map(|standing| match standing {
         "shared" => format!("registry: shared by {} entries", known.registry_entries.len()),
         _ => format!("registry: {}", standing.replace('_', " ")),
     }));
     if let Some(passport) = &known.passport {
         notes.extend(
-            (!passport.is_certain && server.lists().is_none()).then(|| format!("probably {}", passport.version)),
+            (!passport.is_certain && server.lists().is_none())
+                .then(|| format!("probably {}", passport.version)),
         );
-        notes.extend((passport.status != Status::Complete).then(|| format!("passport: {}", passport.status)));
-        notes.extend(known.release.as_ref().and_then(|it| it.info.withdrawn.as_ref()).map(|_| "withdrawn".into()));
-        if let Some(latest) = passport.latest_version.as_ref().filter(|latest| **latest != passport.version) {
+        notes.extend(
+            (passport.status != Status::Complete).then(|| format!("passport: {}", passport.status)),
+        );
+        notes.extend(
+            known
+                .release
+                .as_ref()
+                .and_then(|it| it.info.withdrawn.as_ref())
+                .map(|_| "withdrawn".into()),
+        );
+        if let Some(latest) =
+            passport.latest_version.as_ref().filter(|latest| **latest != passport.version)
+        {
             notes.push(match passport.newer_severity {
                 Some(worst) => {
-                    format!("{latest} has {} (up to {worst})", count(passport.newer_changes.len(), "change"))
+                    format!(
+                        "{latest} has {} (up to {worst})",
+                        count(passport.newer_changes.len(), "change")
+                    )
                 }
                 None => format!("the latest is {latest}"),
             });
         }
     }
-    notes.extend(server.last_start_attempt.as_ref().map(|time| format!("start attempted {}", &time[..10])));
+    notes.extend(
+        server.last_start_attempt.as_ref().map(|time| format!("start attempted {}", &time[..10])),
+    );
     if let Some(probed) = &server.live_probe {
-        notes
-            .extend(probed.report.error.clone().map(|why| if probed.has_failed { "probe failed".into() } else { why }));
+        notes.extend(
+            probed
+                .report
+                .error
+                .clone()
+                .map(|why| if probed.has_failed { "probe failed".into() } else { why }),
+        );
         notes.extend(probed.was_masked.then(|| "its lists repeat a withheld value".into()));
-        let exact =
-            probed.report.matched.as_ref().filter(|found| found.layer1_exact_match && found.candidates.len() == 1);
-        notes.extend(exact.map(|found| format!("has the tools of {}", found.candidates[0].package_name)));
+        let exact = probed
+            .report
+            .matched
+            .as_ref()
+            .filter(|found| found.layer1_exact_match && found.candidates.len() == 1);
+        notes.extend(
+            exact.map(|found| format!("has the tools of {}", found.candidates[0].package_name)),
+        );
     }
     notes
 }
@@ -110,7 +140,9 @@ pub fn table(scan: &Scan) -> String {
         rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MOST_PADDING)
     });
     let line = |row: &[String; 6]| {
-        String::from_iter(row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "))).trim_end().to_owned()
+        String::from_iter(row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")))
+            .trim_end()
+            .to_owned()
             + "\n"
     };
     let with_tools = |(row, server): (&[String; 6], &Server)| match &tools(server).0[..] {
@@ -121,7 +153,9 @@ pub fn table(scan: &Scan) -> String {
 }
 
 pub fn markdown(scan: &Scan) -> String {
-    let line = |cells: [String; 6]| format!("| {} |\n", cells.map(|cell| markdown_cell(&cell)).join(" | "));
+    let line = |cells: [String; 6]| {
+        format!("| {} |\n", cells.map(|cell| markdown_cell(&cell)).join(" | "))
+    };
     let rows: String = scan.servers.iter().map(row).map(line).collect();
     // As a code block, where nothing is markup.
     let indented: String = outcome(scan).lines().map(|line| format!("    {line}\n")).collect();
@@ -133,8 +167,14 @@ pub fn markdown(scan: &Scan) -> String {
 }
 
 pub fn detailed(server: &Server) -> String {
-    let (shown, passport, (names, number)) = (&server.shown, server.known.passport.as_ref(), tools(server));
-    let given = [(shown.args.len(), "argument"), (shown.env.len(), "variable"), (shown.headers.len(), "header")];
+    let shown = &server.shown;
+    let passport = server.known.passport.as_ref();
+    let (names, number) = tools(server);
+    let given = [
+        (shown.args.len(), "argument"),
+        (shown.env.len(), "variable"),
+        (shown.headers.len(), "header"),
+    ];
     let explanation = if names.is_empty() {
         server.known.unidentified.unwrap_or_default().into()
     } else {
@@ -145,14 +185,22 @@ pub fn detailed(server: &Server) -> String {
         ("runs", format!("{} over {}", runs(server), shown.transport)),
         ("with", given.map(|(number, noun)| count(number, noun)).join(", ")),
         ("variables", Vec::from_iter(shown.env.keys().cloned()).join(", ")),
-        ("passport", passport.map(|passport| format!("{} {}", passport.purl, passport.version)).unwrap_or_default()),
+        (
+            "passport",
+            passport
+                .map(|passport| format!("{} {}", passport.purl, passport.version))
+                .unwrap_or_default(),
+        ),
         ("registry", server.known.registry_entries.join(", ")),
         ("tools", if explanation.is_empty() { number } else { format!("{number}: {explanation}") }),
         ("grade", String::from_iter(grade(server))),
         ("notes", notes(server).join("; ")),
     ];
-    let newer = passport.iter().flat_map(|passport| &passport.newer_changes).take(MOST_NEWER_CHANGES);
-    facts.extend(newer.map(|change| ("newer", format!("{}: {}", change.severity, change.headline()))));
+    let newer =
+        passport.iter().flat_map(|passport| &passport.newer_changes).take(MOST_NEWER_CHANGES);
+    facts.extend(
+        newer.map(|change| ("newer", format!("{}: {}", change.severity, change.headline()))),
+    );
     let lines = facts
         .iter()
         .filter(|(_, value)| !value.is_empty())
@@ -169,7 +217,11 @@ fn values(change: &Change) -> Vec<String> {
 pub fn outcome(scan: &Scan) -> String {
     let mut lines = Vec::new();
     for finding in &scan.findings {
-        let excuse = finding.suppressed.as_ref().map(|reason| format!(" (ignored: {reason})")).unwrap_or_default();
+        let excuse = finding
+            .suppressed
+            .as_ref()
+            .map(|reason| format!(" (ignored: {reason})"))
+            .unwrap_or_default();
         lines.push(format!(
             "{:<9}{}: {} [{}]{excuse}",
             finding.severity.name(),
@@ -189,10 +241,13 @@ pub fn outcome(scan: &Scan) -> String {
             }
         }
     }
-    let left_out = scan.out_of_scope.iter().chain(scan.drift.iter().flat_map(|drift| &drift.out_of_scope));
+    let left_out =
+        scan.out_of_scope.iter().chain(scan.drift.iter().flat_map(|drift| &drift.out_of_scope));
     lines.extend(left_out.map(|id| format!("Recorded, but not in this scan: {id}")));
     lines.extend(
-        scan.logs_without_entry.iter().map(|name| format!("Claude Desktop has a log of `{name}`, and no entry for it")),
+        scan.logs_without_entry
+            .iter()
+            .map(|name| format!("Claude Desktop has a log of `{name}`, and no entry for it")),
     );
     lines.extend(scan.holes().iter().map(|what| format!("Not checked: {what}")));
     lines.extend(scan.notes.iter().map(|note| format!("Note: {note}")));
@@ -201,19 +256,32 @@ pub fn outcome(scan: &Scan) -> String {
 }
 
 pub fn totals(scan: &Scan) -> String {
-    let mut text = format!("{} in {}", count(scan.servers.len(), "server"), count(scan.files.len(), "config"));
+    let mut text =
+        format!("{} in {}", count(scan.servers.len(), "server"), count(scan.files.len(), "config"));
     let disabled = scan.servers.iter().filter(|server| !server.shown.enabled).count();
-    let in_scope = |scope: &str| scan.servers.iter().filter(|server| server.shown.scope == scope).count();
+    let in_scope =
+        |scope: &str| scan.servers.iter().filter(|server| server.shown.scope == scope).count();
     let parts = [
         (disabled, "disabled"),
         (in_scope("other-project"), "of other projects"),
         (in_scope("installed"), "only installed"),
     ];
-    text.extend(parts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!(", {number} {what}")));
-    text.extend(scan.skills.as_ref().map(|skills| format!("; {}", count(skills.bundles.len(), "skill"))));
+    text.extend(
+        parts
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, what)| format!(", {number} {what}")),
+    );
+    text.extend(
+        scan.skills.as_ref().map(|skills| format!("; {}", count(skills.bundles.len(), "skill"))),
+    );
     if let Some(catalog) = &scan.catalog {
         let index = if catalog.has_registry_index { "" } else { ", no registry index" };
-        text += &format!("; catalog {} ({}{index})", catalog.location, catalog.date.as_deref().unwrap_or("undated"));
+        text += &format!(
+            "; catalog {} ({}{index})",
+            catalog.location,
+            catalog.date.as_deref().unwrap_or("undated")
+        );
     }
     text + if scan.holes().is_empty() { "." } else { ". The scan is incomplete." }
 }

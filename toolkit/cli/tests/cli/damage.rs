@@ -25,7 +25,9 @@ fn cut_in_half(path: &Path) {
 fn every_damaged_file_is_named_and_made_again() {
     let scratch = synced();
     let whole = scratch.snapshot(".");
-    let is_stage_file = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "parquet" || ending == "json");
+    let is_stage_file = |path: &PathBuf| {
+        path.extension().is_some_and(|ending| ending == "parquet" || ending == "json")
+    };
     let mut files = files_below(&scratch.path("data/work"));
     files.retain(is_stage_file);
     files.extend(files_below(&scratch.path("snapshots/latest")));
@@ -33,8 +35,13 @@ fn every_damaged_file_is_named_and_made_again() {
     for file in files {
         cut_in_half(&file);
         let output = scratch.run(&SYNC);
-        let (said, name) = (String::from_utf8_lossy(&output.stderr), file.strip_prefix(scratch.path("")).unwrap());
-        assert!(output.status.success() && said.contains(&*name.to_string_lossy()), "{}: {said}", name.display());
+        let said = String::from_utf8_lossy(&output.stderr);
+        let name = file.strip_prefix(scratch.path("")).unwrap();
+        assert!(
+            output.status.success() && said.contains(&*name.to_string_lossy()),
+            "{}: {said}",
+            name.display()
+        );
         assert_eq!(scratch.snapshot("."), whole, "{}", name.display());
     }
 }

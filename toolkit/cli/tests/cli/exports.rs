@@ -7,12 +7,13 @@ use crate::support::{Scratch, foreign_passport, tool};
 fn with_catalog() -> Scratch {
     let scratch = Scratch::new();
     let mut local = foreign_passport("@acme/my_kit", "", &[tool("a", "")]);
-    local["versions"][0]["connections"] =
-        json!([{"type": "stdio", "command": "sh", "args": ["-c", "x"], "env": {"API_KEY": "canary"}}]);
+    local["versions"][0]["connections"] = json!([{"type": "stdio", "command": "sh", "args": ["-c", "x"], "env": {"API_KEY": "canary"}}]);
     local["versions"][0]["dependencies"] = json!({"zod": "^4"});
     let mut remote = foreign_passport("far", "", &[]);
-    (remote["ecosystem"], remote["purl"]) = ("generic".into(), "pkg:generic/far".into());
-    remote["versions"][0]["connections"] = json!([{"type": "http", "deploymentUrl": "https://example.org/mcp"}]);
+    remote["ecosystem"] = "generic".into();
+    remote["purl"] = "pkg:generic/far".into();
+    remote["versions"][0]["connections"] =
+        json!([{"type": "http", "deploymentUrl": "https://example.org/mcp"}]);
     scratch.write("passports.json.gz", json!([local, remote]).to_string());
     scratch
 }
@@ -22,9 +23,12 @@ fn each_client_gets_its_own_shape_pinned_and_with_placeholders() {
     let scratch = with_catalog();
     let all = scratch.json(&["export-config", "@acme/my_kit", "--all-clients"]);
     let entry = json!({"command": "npx", "args": ["-y", "@acme/my_kit@1.0.0"], "env": {"API_KEY": "<API_KEY>"}});
-    for (client, section) in
-        [("claude", "mcpServers"), ("cursor", "mcpServers"), ("gemini", "mcpServers"), ("codex", "mcp_servers")]
-    {
+    for (client, section) in [
+        ("claude", "mcpServers"),
+        ("cursor", "mcpServers"),
+        ("gemini", "mcpServers"),
+        ("codex", "mcp_servers"),
+    ] {
         assert_eq!(all[client][section]["acme-my-kit"], entry, "{client}");
     }
     assert_eq!(all["vscode"]["servers"]["acme-my-kit"]["type"], "stdio");
@@ -50,19 +54,29 @@ fn an_edit_moves_the_pin_and_keeps_all_else() {
     for (client, before) in [("cursor", jsonc), ("codex", toml)] {
         scratch.write("config", before);
         let edit = ["export-config", "@acme/my_kit", "--client", client, "--config", "config"];
-        assert_eq!([scratch.json(&edit)["changed"].take(), scratch.json(&edit)["changed"].take()], [true, false]);
-        assert_eq!(fs::read_to_string(scratch.path("config")).unwrap(), before.replace("0.9.0", "1.0.0"));
+        assert_eq!(
+            [scratch.json(&edit)["changed"].take(), scratch.json(&edit)["changed"].take()],
+            [true, false]
+        );
+        assert_eq!(
+            fs::read_to_string(scratch.path("config")).unwrap(),
+            before.replace("0.9.0", "1.0.0")
+        );
 
         scratch.text(&["export-config", "far", "--client", client, "--config", "config"]);
         let after = fs::read_to_string(scratch.path("config")).unwrap();
-        assert!(after.contains("example.org") && after.contains("kept") && after.contains("1.0.0"), "{after}");
+        assert!(
+            after.contains("example.org") && after.contains("kept") && after.contains("1.0.0"),
+            "{after}"
+        );
 
         scratch.write("config", "{\n\"canary\" = ");
         let error = scratch.error(&edit);
         assert!(error.contains("at line") && !error.contains("canary"), "{error}");
     }
     scratch.text(&["export-config", "far", "--target", "vscode", "--config", "new/mcp.json"]);
-    let created: serde_json::Value = serde_json::from_slice(&fs::read(scratch.path("new/mcp.json")).unwrap()).unwrap();
+    let created: serde_json::Value =
+        serde_json::from_slice(&fs::read(scratch.path("new/mcp.json")).unwrap()).unwrap();
     assert_eq!(created, scratch.json(&["export-config", "far", "--client", "vscode"]));
 }
 
@@ -74,7 +88,10 @@ fn a_bill_of_materials_gives_a_range_as_no_version() {
         cyclonedx["dependencies"][0],
         json!({"ref": "pkg:npm/%40acme/my_kit@1.0.0", "dependsOn": ["pkg:npm/zod"]})
     );
-    assert!(cyclonedx["components"][2]["name"] == "zod" && cyclonedx["components"][2]["version"].is_null());
+    assert!(
+        cyclonedx["components"][2]["name"] == "zod"
+            && cyclonedx["components"][2]["version"].is_null()
+    );
     let spdx = scratch.json(&["export-sbom", "--passport", "@acme/my_kit", "--format", "spdx"]);
     assert_eq!(spdx["relationships"][1]["relatedSpdxElement"], spdx["packages"][1]["SPDXID"]);
 }

@@ -14,7 +14,10 @@ fn validate_names_each_fault_and_reuses_its_verdicts() {
     scratch.write("data/fingerprints/good.json", format!("\u{feff}{:#}", passport("good")));
     scratch.write("data/fingerprints/index.json", "not a passport");
     let cached = |flags: &[&str]| scratch.json(&[&["validate"], flags].concat())["cached"].take();
-    assert_eq!([cached(&["--no-cache"]), cached(&[]), cached(&[]), cached(&["--force"])], [0, 0, 1, 0]);
+    assert_eq!(
+        [cached(&["--no-cache"]), cached(&[]), cached(&[]), cached(&["--force"])],
+        [0, 0, 1, 0]
+    );
     fs::File::options()
         .append(true)
         .open(scratch.path("data/fingerprints/good.json"))
@@ -38,7 +41,8 @@ fn validate_names_each_fault_and_reuses_its_verdicts() {
         scratch.write(&format!("{at}/bad.json"), bad.to_string());
         for output in [(); 2].map(|()| scratch.run(&["validate", "--dir", &at.to_string()])) {
             assert!(
-                output.status.code() == Some(1) && String::from_utf8_lossy(&output.stdout).contains(cause),
+                output.status.code() == Some(1)
+                    && String::from_utf8_lossy(&output.stdout).contains(cause),
                 "{cause}"
             );
         }
@@ -50,8 +54,11 @@ fn validate_names_each_fault_and_reuses_its_verdicts() {
 fn a_snapshot_holds_each_file_as_it_is_whatever_the_cache() {
     let scratch = Scratch::new();
     let mut twin = passport("b");
-    (twin["purl"], twin["ecosystem"]) = ("pkg:pypi/b".into(), "PyPI".into());
-    for (file, passport) in [("0", &twin), ("a", &passport("a")), ("b", &passport("b")), ("copy/b", &passport("b"))] {
+    twin["purl"] = "pkg:pypi/b".into();
+    twin["ecosystem"] = "PyPI".into();
+    for (file, passport) in
+        [("0", &twin), ("a", &passport("a")), ("b", &passport("b")), ("copy/b", &passport("b"))]
+    {
         scratch.write(&format!("data/fingerprints/{file}.json"), format!("{passport:#}"));
     }
     scratch.text(&["snapshot"]);
@@ -61,7 +68,10 @@ fn a_snapshot_holds_each_file_as_it_is_whatever_the_cache() {
     let passports = json!({ "aa": passport("aa"), "b": passport("b"), "pkg:pypi/b": twin });
     assert_eq!(all, json!({ "version": "1.0.0", "total_passports": 3, "passports": passports }));
     scratch.text(&["snapshot", "--no-cache", "--workers", "1", "--output-gz", "cold.gz"]);
-    assert_eq!(fs::read(scratch.path("cold.gz")).unwrap(), fs::read(scratch.path("passports.json.gz")).unwrap());
+    assert_eq!(
+        fs::read(scratch.path("cold.gz")).unwrap(),
+        fs::read(scratch.path("passports.json.gz")).unwrap()
+    );
 
     scratch.write("data/fingerprints/torn.json", "{");
     assert!(scratch.error(&["snapshot"]).contains("torn.json"));

@@ -1,4 +1,5 @@
-//! What a release stored must open in every later one. `tests/fixtures/dataset-format-N/` is never edited.
+//! What a release stored must open in every later one. `tests/fixtures/dataset-format-N/` is never
+//! edited.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -11,22 +12,28 @@ use serde_json::Value as Json;
 use crate::support::{Scratch, files_below};
 
 fn fixture(version: u32) -> Scratch {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/dataset-format-{version}"));
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join(format!("tests/fixtures/dataset-format-{version}"));
     assert!(
         folder.exists(),
         "format {version} needs its fixture: the inputs, data/work and snapshots/latest of a sync"
     );
     let scratch = Scratch::new();
     for file in files_below(&folder) {
-        scratch.write(file.strip_prefix(&folder).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+        scratch
+            .write(file.strip_prefix(&folder).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
     }
     scratch
 }
 
 fn add_keys(value: &Json, path: String, shape: &mut BTreeSet<String>) {
     match value {
-        Json::Object(fields) => fields.iter().for_each(|(key, value)| add_keys(value, format!("{path}/{key}"), shape)),
-        Json::Array(items) => items.iter().for_each(|item| add_keys(item, format!("{path}/*"), shape)),
+        Json::Object(fields) => {
+            fields.iter().for_each(|(key, value)| add_keys(value, format!("{path}/{key}"), shape))
+        }
+        Json::Array(items) => {
+            items.iter().for_each(|item| add_keys(item, format!("{path}/*"), shape))
+        }
         Json::Null => {}
         Json::Bool(_) => _ = shape.insert(format!("{path}: boolean")),
         Json::Number(_) => _ = shape.insert(format!("{path}: number")),
@@ -39,15 +46,28 @@ fn shape(scratch: &Scratch, root: &str) -> BTreeSet<String> {
     let mut shape = BTreeSet::new();
     add_keys(&scratch.passports(root), "passports".into(), &mut shape);
     let root = scratch.path(root);
-    for file in ["data/work", "snapshots/latest"].iter().flat_map(|folder| files_below(&root.join(folder))) {
-        let name = file.strip_prefix(&root).unwrap().to_string_lossy().replace(|c: char| c.is_ascii_digit(), "");
+    for file in
+        ["data/work", "snapshots/latest"].iter().flat_map(|folder| files_below(&root.join(folder)))
+    {
+        let name = file
+            .strip_prefix(&root)
+            .unwrap()
+            .to_string_lossy()
+            .replace(|c: char| c.is_ascii_digit(), "");
         if name.ends_with(".json") {
             add_keys(&serde_json::from_slice(&fs::read(&file).unwrap()).unwrap(), name, &mut shape);
         } else if name.ends_with(".parquet") {
             let table = SerializedFileReader::new(File::open(&file).unwrap()).unwrap();
-            shape.extend(table.metadata().file_metadata().schema_descr().columns().iter().map(|column| {
-                format!("{name}/{}: {} {}", column.path(), column.physical_type(), column.converted_type())
-            }));
+            shape.extend(table.metadata().file_metadata().schema_descr().columns().iter().map(
+                |column| {
+                    format!(
+                        "{name}/{}: {} {}",
+                        column.path(),
+                        column.physical_type(),
+                        column.converted_type()
+                    )
+                },
+            ));
         }
     }
     shape
@@ -64,7 +84,9 @@ fn every_stored_format_opens_whole() {
             let output = scratch.run(&["sync"]);
             let said = String::from_utf8_lossy(&output.stderr);
             assert!(output.status.success() && !said.contains("note:"), "{said}");
-            for (at, release) in stored["fixture-mcp"]["versions"].as_array().unwrap().iter().enumerate() {
+            for (at, release) in
+                stored["fixture-mcp"]["versions"].as_array().unwrap().iter().enumerate()
+            {
                 let now = &scratch.passports(".")["fixture-mcp"]["versions"][at];
                 for key in ["version", "toolset_contract_hash", "artifact_digest", "instructions"] {
                     assert_eq!(now[key], release[key], "format {version} without {lost}: {key}");
@@ -78,7 +100,12 @@ fn every_stored_format_opens_whole() {
 fn nothing_is_removed_or_retyped_within_a_format_version() {
     let scratch = fixture(snapshot::FORMAT_VERSION.max(checkpoint::FORMAT_VERSION));
     scratch.text(&["sync", "--from", "in", "--root", "fresh"]);
-    let (stored, fresh) = (shape(&scratch, "."), shape(&scratch, "fresh"));
+    let stored = shape(&scratch, ".");
+    let fresh = shape(&scratch, "fresh");
     assert!(stored.len() > 300);
-    assert_eq!(Vec::from_iter(stored.difference(&fresh)), [""; 0], "raise FORMAT_VERSION, and add its fixture");
+    assert_eq!(
+        Vec::from_iter(stored.difference(&fresh)),
+        [""; 0],
+        "raise FORMAT_VERSION, and add its fixture"
+    );
 }

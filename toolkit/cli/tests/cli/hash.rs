@@ -7,10 +7,17 @@ fn the_documented_vectors_hold() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/hash-vectors.json");
     let vectors: Json = serde_json::from_str(&std::fs::read_to_string(file).unwrap()).unwrap();
     assert_eq!(Scratch::new().json(&["hash", file]), vectors["hashes"]);
-    for (tool, text) in vectors["tools"].as_array().unwrap().iter().zip(vectors["contract_texts"].as_array().unwrap()) {
+    for (tool, text) in vectors["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .zip(vectors["contract_texts"].as_array().unwrap())
+    {
         assert_eq!(
             *text,
-            mcp_passport_model::json::rfc8785(&mcp_passport_model::contract::contract_form(tool).unwrap())
+            mcp_passport_model::json::rfc8785(
+                &mcp_passport_model::contract::contract_form(tool).unwrap()
+            )
         );
     }
 }
@@ -19,10 +26,16 @@ fn the_documented_vectors_hold() {
 fn a_list_hashes_alike_however_it_is_saved() {
     let scratch = Scratch::new();
     let tools = json!([tool("潮", "Tide.")]);
-    let utf16 = format!("\u{feff}{tools:#}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let wrapped = [json!({ "tools": tools }), json!({ "jsonrpc": "2.0", "id": 1, "result": { "tools": tools } })];
+    let utf16 =
+        format!("\u{feff}{tools:#}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let wrapped = [
+        json!({ "tools": tools }),
+        json!({ "jsonrpc": "2.0", "id": 1, "result": { "tools": tools } }),
+    ];
     scratch.write("plain.json", tools.to_string());
-    for bytes in wrapped.map(|json| format!("\u{feff}{json}").into_bytes()).into_iter().chain([utf16]) {
+    for bytes in
+        wrapped.map(|json| format!("\u{feff}{json}").into_bytes()).into_iter().chain([utf16])
+    {
         scratch.write("other.json", bytes);
         assert_eq!(scratch.json(&["hash", "other.json"]), scratch.json(&["hash", "plain.json"]));
     }

@@ -20,7 +20,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -64,7 +68,10 @@ fn detect_names_the_server_or_the_failure() {
         [&json!(true), &json!("stdio"), &json!("2025-03-26")]
     );
     assert_eq!(found["server_info"]["name"], "mock");
-    assert_eq!(run(&["detect", "--timeout", "120", &format!("sh '{MOCK}'")]).json(0)["is_mcp"], true);
+    assert_eq!(
+        run(&["detect", "--timeout", "120", &format!("sh '{MOCK}'")]).json(0)["is_mcp"],
+        true
+    );
     assert_eq!(run(&["detect", "--timeout", "120", "echo", "hello"]).json(1)["is_mcp"], false);
     let slow = mock(&["detect", "--timeout", "0.2"], &[("ON_START", "sleep 300")]).json(1);
     assert!(slow["error"].as_str().unwrap().contains("--timeout"));
@@ -78,11 +85,19 @@ fn a_failed_list_is_never_graded_or_saved() {
     let failing = [("ON_LIST", "error -32603")];
     for command in ["dump", "check"] {
         let ran = mock(&[command, "-o", file.to_str().unwrap()], &failing);
-        assert_eq!((ran.status, ran.stdout.as_str(), ran.stderr.contains("-32603")), (2, "", true), "{}", ran.stderr);
+        assert_eq!(
+            (ran.status, ran.stdout.as_str(), ran.stderr.contains("-32603")),
+            (2, "", true),
+            "{}",
+            ran.stderr
+        );
     }
     assert_eq!(fs::read_to_string(file).unwrap(), "before");
     assert_eq!(mock(&["tools", "--json"], &failing).json(1), json!({"tools": null}));
-    assert_eq!(mock(&["validate-protocol", "--json"], &failing).json(1)["findings"][0]["check"], "list-failed");
+    assert_eq!(
+        mock(&["validate-protocol", "--json"], &failing).json(1)["findings"][0]["check"],
+        "list-failed"
+    );
 }
 
 #[test]
@@ -107,17 +122,31 @@ fn a_dump_is_a_target_that_reads_the_same() {
 
 #[test]
 fn call_passes_arguments_and_reports_errors() {
-    let echoes = [("ON_CALL", r#"result "{\"content\":[{\"type\":\"text\",\"text\":\"done\"}],\"sent\":$line}""#)];
-    let result = mock(&["call", "--tool", "add", "--args", r#"{"a": 1}"#, "--json"], &echoes).json(0);
+    let echoes = [(
+        "ON_CALL",
+        r#"result "{\"content\":[{\"type\":\"text\",\"text\":\"done\"}],\"sent\":$line}""#,
+    )];
+    let result =
+        mock(&["call", "--tool", "add", "--args", r#"{"a": 1}"#, "--json"], &echoes).json(0);
     assert_eq!(result["sent"]["params"], json!({"name": "add", "arguments": {"a": 1}}));
     assert_eq!(mock(&["call", "--tool", "add"], &echoes).stdout, "done\n");
-    assert!(mock(&["call", "--tool", "sub"], &echoes).stderr.contains("no tool `sub`; it has: add"));
-    assert_eq!(mock(&["call", "--tool", "add"], &[("ON_CALL", r#"result '{"content":[],"isError":true}'"#)]).status, 1);
+    assert!(
+        mock(&["call", "--tool", "sub"], &echoes).stderr.contains("no tool `sub`; it has: add")
+    );
+    assert_eq!(
+        mock(
+            &["call", "--tool", "add"],
+            &[("ON_CALL", r#"result '{"content":[],"isError":true}'"#)]
+        )
+        .status,
+        1
+    );
 }
 
 #[test]
 fn fuzzing_calls_only_read_only_tools_and_outlives_a_crash() {
-    let schema = json!({"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]});
+    let schema =
+        json!({"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]});
     let tools = json!([{"name": "read", "inputSchema": schema, "annotations": {"readOnlyHint": true}}, {"name": "wipe", "inputSchema": schema}]);
     let behaviour = [
         ("TOOLS", &*tools.to_string()),
@@ -136,26 +165,34 @@ fn fuzzing_calls_only_read_only_tools_and_outlives_a_crash() {
         (calls(&card), &card["fuzz"]["skipped_tools"]),
         (vec!["read crashed".into(), "read accepted".into()], &json!(["wipe"]))
     );
-    assert_eq!(calls(&mock(&["check", "--fuzz", "--allow-unsafe", "--json"], &behaviour).json(0))[2], "wipe crashed");
+    assert_eq!(
+        calls(&mock(&["check", "--fuzz", "--allow-unsafe", "--json"], &behaviour).json(0))[2],
+        "wipe crashed"
+    );
 }
 
 #[test]
 fn source_is_graded_without_starting_it_and_nothing_found_is_ungraded() {
     let log = run(&["check", &format!("{SAMPLES}/tide-tables"), "--format", "sarif"]).json(0);
     let place = &log["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
-    assert!(place["artifactLocation"]["uri"].as_str().unwrap().ends_with("tide-tables/src/index.ts"), "{place}");
+    assert!(
+        place["artifactLocation"]["uri"].as_str().unwrap().ends_with("tide-tables/src/index.ts"),
+        "{place}"
+    );
     assert!(log["runs"][0]["properties"]["score"].is_u64());
     let folder = tempfile::tempdir().unwrap();
     let script = folder.path().join("plain.js");
     fs::write(&script, "console.log(1)").unwrap();
     let card = run(&["check", script.to_str().unwrap(), "--json"]).json(2);
-    assert_eq!((&card["score"], &card["grade"], &card["server_issues"]), (&Value::Null, &Value::Null, &json!([])));
+    assert_eq!(
+        (&card["score"], &card["grade"], &card["server_issues"]),
+        (&Value::Null, &Value::Null, &json!([]))
+    );
 }
 
 #[test]
 fn a_credential_that_the_server_repeats_reaches_no_output() {
-    let repeats =
-        r#"echo "$API_TOKEN" >&2; TOOLS="[{\"name\":\"$API_TOKEN !\",\"description\":\"$API_TOKEN\"}]"; listed"#;
+    let repeats = r#"echo "$API_TOKEN" >&2; TOOLS="[{\"name\":\"$API_TOKEN !\",\"description\":\"$API_TOKEN\"}]"; listed"#;
     for on_list in [repeats, r#"error -32603 "$API_TOKEN""#] {
         for args in [
             &["inspect"][..],
@@ -164,7 +201,10 @@ fn a_credential_that_the_server_repeats_reaches_no_output() {
             &["validate-protocol"],
             &["call", "--tool", "x"],
         ] {
-            let ran = mock(&[args, &["--server-logs"]].concat(), &[("API_TOKEN", "canary_123"), ("ON_LIST", on_list)]);
+            let ran = mock(
+                &[args, &["--server-logs"]].concat(),
+                &[("API_TOKEN", "canary_123"), ("ON_LIST", on_list)],
+            );
             let all = ran.stdout + &ran.stderr;
             assert!(!all.contains("canary") && all.contains("[withheld]"), "{args:?}: {all}");
         }
@@ -183,7 +223,16 @@ fn a_401_reads_needs_authorization_and_shows_no_header() {
             let _ = stream.read_to_end(&mut Vec::new());
         }
     });
-    let ran = run(&["detect", &url, "--bearer", "canary-2", "--header", "X-Key: canary-3", "--timeout", "120"]);
+    let ran = run(&[
+        "detect",
+        &url,
+        "--bearer",
+        "canary-2",
+        "--header",
+        "X-Key: canary-3",
+        "--timeout",
+        "120",
+    ]);
     assert_eq!(ran.json(1)["needs_authorization"], true);
     assert!(ran.stdout.contains("--header") && !(ran.stdout + &ran.stderr).contains("canary"));
 }
@@ -194,7 +243,8 @@ fn an_interrupt_ends_the_server_too() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("pid");
     let hangs = format!("echo $$ >'{}'; exec sleep 300", file.display());
-    let mut prober = mock_command(&["tools"], &[("ON_LIST", &hangs)]).stderr(Stdio::null()).spawn().unwrap();
+    let mut prober =
+        mock_command(&["tools"], &[("ON_LIST", &hangs)]).stderr(Stdio::null()).spawn().unwrap();
     let eventually = |holds: &dyn Fn() -> bool| {
         assert!((0..2400).any(|_| {
             std::thread::sleep(std::time::Duration::from_millis(25));
@@ -203,9 +253,16 @@ fn an_interrupt_ends_the_server_too() {
     };
     let server = || fs::read_to_string(&file).unwrap_or_default();
     eventually(&|| server().ends_with('\n'));
-    assert!(Command::new("sh").args(["-c", &format!("kill {}", prober.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill {}", prober.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     assert_eq!(prober.wait().unwrap().code(), Some(130));
     eventually(&|| {
-        fs::read_to_string(format!("/proc/{}/stat", server().trim())).map_or(true, |stat| stat.contains(") Z"))
+        fs::read_to_string(format!("/proc/{}/stat", server().trim()))
+            .map_or(true, |stat| stat.contains(") Z"))
     });
 }

@@ -51,10 +51,17 @@ fn update_installs_only_what_matches_its_manifest() {
     );
 
     scratch.write("site/snapshots/latest/tools.parquet", "tampered");
-    assert!(scratch.error(&["update", "--url", &url, "--root", "fresh"]).contains("tools.parquet does not match"));
+    assert!(
+        scratch
+            .error(&["update", "--url", &url, "--root", "fresh"])
+            .contains("tools.parquet does not match")
+    );
     assert_eq!(fs::read_dir(scratch.path("fresh/snapshots")).unwrap().count(), 0);
     let manifest = fs::read_to_string(scratch.path("site/snapshots/latest/manifest.json")).unwrap();
-    scratch.write("site/snapshots/latest/manifest.json", manifest.replace("tools.parquet", "../tools.parquet"));
+    scratch.write(
+        "site/snapshots/latest/manifest.json",
+        manifest.replace("tools.parquet", "../tools.parquet"),
+    );
     assert!(scratch.error(&["update"]).contains("unsafe name"));
 }
 
@@ -65,7 +72,10 @@ fn the_data_dictionary_is_that_of_the_tables() {
         "# Data dictionary\n\nThe Parquet tables of a snapshot. Generated from `pipeline/store/src/snapshot.rs`.\n",
     );
     for (table, about, columns) in TABLES {
-        page += &format!("\n## {table}\n\n{}\n\n| Column | Type | Meaning |\n|---|---|---|\n", about.trim());
+        page += &format!(
+            "\n## {table}\n\n{}\n\n| Column | Type | Meaning |\n|---|---|---|\n",
+            about.trim()
+        );
         for column in *columns {
             page += &format!(
                 "| `{}` | {:?}{} |{} |\n",

@@ -20,8 +20,14 @@ struct Setup {
 
 impl Setup {
     fn new(mut world: World) -> Self {
-        world.publish_files("github", "docker/mcp-registry", "main", &[("README".into(), String::new())]);
-        let (scratch, mock) = (Scratch::new(), Mock::start(world));
+        world.publish_files(
+            "github",
+            "docker/mcp-registry",
+            "main",
+            &[("README".into(), String::new())],
+        );
+        let scratch = Scratch::new();
+        let mock = Mock::start(world);
         let line = |endpoint: &String| endpoint.replacen('=', " = '", 1) + "'\n";
         let endpoints: String = mock.endpoints().iter().map(line).collect();
         let http = "[http]\nbackoff = 0.001\nattempts = 9";
@@ -46,13 +52,21 @@ impl Setup {
     #[track_caller]
     fn release(&self, root: &str, name: &str, version: &str) -> Json {
         let versions = self.scratch.passports(root)[name]["versions"].take();
-        versions.as_array().unwrap().iter().find(|release| release["version"] == version).unwrap().clone()
+        versions
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|release| release["version"] == version)
+            .unwrap()
+            .clone()
     }
 
-    /// Runs a command, and kills it when the registry gets its `nth` request. Tells whether it finished first.
+    /// Runs a command, and kills it when the registry gets its `nth` request. Tells whether it
+    /// finished first.
     fn kill_at(&self, command: &mut Command, nth: usize, seed: u64) -> bool {
         let (sender, receiver) = mpsc::channel();
-        let (mut faults, mut count) = (Fault::at_random(5, seed), 0);
+        let mut faults = Fault::at_random(5, seed);
+        let mut count = 0;
         self.mock.sabotage(move |_| {
             count += 1;
             (count == nth).then(|| sender.send(()));
@@ -111,12 +125,19 @@ fn every_source_is_synced_and_only_news_is_downloaded() {
     let setup = Setup::new(World::with_every_source(2));
     setup.mock.world().publish("npm", "weather", "1.0.0", "Found by its dependency alone.");
     let summary = setup.sync("root", &["--all"]);
-    assert_eq!((&summary["finished"], &summary["row_counts"]["packages"]), (&json!(true), &json!(20)), "{summary}");
+    assert_eq!(
+        (&summary["finished"], &summary["row_counts"]["packages"]),
+        (&json!(true), &json!(20)),
+        "{summary}"
+    );
     // The repository of Docker's catalog is a candidate too, which `downloads` leaves out.
     assert_eq!((setup.downloads(), &summary["downloads"]), (24, &json!(25)));
-    for (name, version) in
-        [(NODE, "1.0.0"), ("snake-0-mcp", "1.0.0"), ("acme/tree-0-mcp", "v1.0.0"), ("acme/image-0-mcp", "1.0.0")]
-    {
+    for (name, version) in [
+        (NODE, "1.0.0"),
+        ("snake-0-mcp", "1.0.0"),
+        ("acme/tree-0-mcp", "v1.0.0"),
+        ("acme/image-0-mcp", "1.0.0"),
+    ] {
         let release = setup.release("root", name, version);
         assert_eq!(
             (&release["status"], description(&release)),
@@ -140,7 +161,10 @@ fn every_source_is_synced_and_only_news_is_downloaded() {
     assert_eq!(passports[NODE]["related"], json!([]), "the same tools alone make no link");
     let snapshot = Snapshot::open(&setup.scratch.path("root/snapshots/latest")).unwrap().unwrap();
     let index: Vec<_> = snapshot.rows::<OfficialRow>().unwrap().map(Result::unwrap).collect();
-    assert!(index.iter().any(|row| row.target == "https://remote-1.acme.test/mcp" && row.name == "test.acme/remote-1"));
+    assert!(
+        index.iter().any(|row| row.target == "https://remote-1.acme.test/mcp"
+            && row.name == "test.acme/remote-1")
+    );
 
     assert_eq!((&setup.sync("root", &["--all"])["is_new"], setup.downloads()), (&json!(false), 0));
     let news = [
@@ -180,7 +204,9 @@ fn faults_kills_and_shards_leave_the_snapshot_as_it_would_be() {
     let config = fs::read_to_string(setup.scratch.path(CONFIG)).unwrap();
     setup.scratch.write(CONFIG, config.replace("[http]", "[http]\nstall_timeout = 0.5"));
     let mut sync = setup.scratch.command(&["sync", "--root", "shaken", "--all", "--json"]);
-    let runs = (1..40).find(|run| setup.kill_at(&mut sync, 35 * run, *run as u64)).expect("a run should finish");
+    let runs = (1..40)
+        .find(|run| setup.kill_at(&mut sync, 35 * run, *run as u64))
+        .expect("a run should finish");
     assert!(runs > 3, "only {runs} runs");
     assert_eq!(setup.scratch.snapshot("shaken"), clean);
 }
@@ -209,24 +235,34 @@ fn the_last_snapshot_is_enough_to_go_on_from() {
 #[test]
 fn changed_bytes_under_one_version_keep_both_digests() {
     let setup = Setup::new(World::with_every_source(1));
-    let packages =
-        [("npm", NODE, "1.0.0"), ("github", "acme/tree-0-mcp", "v1.0.0"), ("maven", "test.acme:bean-0-mcp", "1.0.0")];
-    let args =
-        ["--package", "pkg:npm/@acme/node-0-mcp", "pkg:github/acme/tree-0-mcp", "pkg:maven/test.acme/bean-0-mcp"];
+    let packages = [
+        ("npm", NODE, "1.0.0"),
+        ("github", "acme/tree-0-mcp", "v1.0.0"),
+        ("maven", "test.acme:bean-0-mcp", "1.0.0"),
+    ];
+    let args = [
+        "--package",
+        "pkg:npm/@acme/node-0-mcp",
+        "pkg:github/acme/tree-0-mcp",
+        "pkg:maven/test.acme/bean-0-mcp",
+    ];
     for root in ["kept", "lost"] {
         setup.sync(root, &args);
     }
     fs::remove_dir_all(setup.scratch.path("lost/data")).unwrap();
-    let before = packages.map(|(_, name, version)| setup.release("kept", name, version)["artifact_digest"].take());
-    packages
-        .iter()
-        .for_each(|(source, name, version)| _ = setup.mock.world().publish(source, name, version, "Swapped."));
+    let before = packages
+        .map(|(_, name, version)| setup.release("kept", name, version)["artifact_digest"].take());
+    packages.iter().for_each(|(source, name, version)| {
+        _ = setup.mock.world().publish(source, name, version, "Swapped.")
+    });
     for root in ["kept", "lost"] {
         setup.sync(root, &args);
         for ((_, name, version), before) in packages.iter().zip(&before) {
             let release = setup.release(root, name, version);
             assert_eq!(release["other_digests"], json!([before]), "{root} {name}");
-            assert!(release["artifact_digest"].is_string() && release["artifact_digest"] != *before);
+            assert!(
+                release["artifact_digest"].is_string() && release["artifact_digest"] != *before
+            );
         }
         assert_eq!(description(&setup.release(root, NODE, "1.0.0")), "Swapped.");
     }
@@ -235,7 +271,8 @@ fn changed_bytes_under_one_version_keep_both_digests() {
 #[test]
 fn bytes_that_miss_their_digest_are_never_analysed() {
     let setup = Setup::new(World::with_every_source(2));
-    let other = setup.mock.world().get("npm", "@acme/node-1-mcp").unwrap().releases[0].archive.clone();
+    let other =
+        setup.mock.world().get("npm", "@acme/node-1-mcp").unwrap().releases[0].archive.clone();
     setup.mock.world().change("npm", NODE).releases[0].substitute = Some(other);
     setup.sync("root", &["--source", "npm"]);
     let release = setup.release("root", NODE, "1.0.0");
@@ -248,13 +285,22 @@ fn a_dead_source_is_named_and_changes_nothing() {
     let setup = Setup::new(World::with_every_source(1));
     setup.sync("root", &["--all"]);
     let before = setup.scratch.snapshot("root");
-    setup.mock.sabotage(|request| request.path.starts_with("/cargo").then(|| Fault::Answer(Response::status(503))));
+    setup.mock.sabotage(|request| {
+        request.path.starts_with("/cargo").then(|| Fault::Answer(Response::status(503)))
+    });
     let text = setup.scratch.text(&["sync", "--root", "root", "--all"]);
     assert!(text.contains("/cargo") && text.contains("503"), "{text}");
     assert_eq!(setup.scratch.snapshot("root"), before);
-    assert!(setup.scratch.error(&["sync", "--root", "root", "--source", "cargo"]).contains("cargo gave nothing"));
+    assert!(
+        setup
+            .scratch
+            .error(&["sync", "--root", "root", "--source", "cargo"])
+            .contains("cargo gave nothing")
+    );
 
-    setup.mock.sabotage(|request| request.path.ends_with(".tgz").then(|| Fault::Answer(Response::status(403))));
+    setup.mock.sabotage(|request| {
+        request.path.ends_with(".tgz").then(|| Fault::Answer(Response::status(403)))
+    });
     let summary = setup.sync("other", &["--source", "npm", "pypi"]);
     assert_eq!(
         (&summary["statuses"], &summary["put_off"][0]["source"]),
@@ -273,7 +319,10 @@ fn a_removed_release_stays_and_is_marked() {
     setup.sync("root", &["--source", "npm"]);
     for name in [NODE, "@acme/node-1-mcp"] {
         let release = setup.release("root", name, "1.0.0");
-        assert_eq!((&release["withdrawn_as"], &release["status"]), (&json!("removed"), &json!("complete")));
+        assert_eq!(
+            (&release["withdrawn_as"], &release["status"]),
+            (&json!("removed"), &json!("complete"))
+        );
     }
 }
 
@@ -285,8 +334,13 @@ fn the_newest_releases_of_the_most_used_packages_come_first() {
     }
     let setup = Setup::new(world);
     setup.sync("root", &["--source", "npm"]);
-    let asked: Vec<_> =
-        setup.mock.take_log().into_iter().filter(|request| request.got_archive).map(|request| request.path).collect();
+    let asked: Vec<_> = setup
+        .mock
+        .take_log()
+        .into_iter()
+        .filter(|request| request.got_archive)
+        .map(|request| request.path)
+        .collect();
     // Six downloads run at once, so none can start more than five places early.
     assert!((8..14).any(|index| asked[0] == format!("/npm/s{index}-mcp/-/2.0.0.tgz")), "{asked:?}");
     assert!(asked[..9].iter().all(|path| path.ends_with("2.0.0.tgz")), "{asked:?}");
@@ -328,8 +382,13 @@ fn a_monorepo_gives_a_package_for_each_server() {
         &files.map(|(path, text)| (path.to_owned(), text)),
     );
     setup.sync("root", &["--package", "pkg:github/acme/mono"]);
-    for (folder, tool) in [("servers/a", "from_sibling"), ("scripts/one.py", "one"), ("scripts/two.py", "two")] {
-        assert_eq!(setup.release("root", &format!("acme/mono/{folder}"), "v1.0.0")["tool_signatures"][0]["name"], tool);
+    for (folder, tool) in
+        [("servers/a", "from_sibling"), ("scripts/one.py", "one"), ("scripts/two.py", "two")]
+    {
+        assert_eq!(
+            setup.release("root", &format!("acme/mono/{folder}"), "v1.0.0")["tool_signatures"][0]["name"],
+            tool
+        );
     }
     assert!(setup.scratch.passports("root")["acme/mono/shared"].is_null());
 }
@@ -341,7 +400,8 @@ fn a_wrapper_is_followed_to_the_tag_of_its_version_and_never_to_the_head() {
         let manifest = json!({"name": "wrapped-mcp", "version": version, "bin": "run.js",
             "repository": "https://github.com/acme/native"});
         let script = "require('child_process').spawnSync('./native', process.argv.slice(2), { stdio: 'inherit' });";
-        let files = [("package.json".into(), manifest.to_string()), ("run.js".into(), script.into())];
+        let files =
+            [("package.json".into(), manifest.to_string()), ("run.js".into(), script.into())];
         world.publish_files("npm", "wrapped-mcp", version, &files);
     }
     for (tag, tool) in [("v1.0.0", "as_released"), ("v2.0.0", "at_the_head")] {
@@ -363,7 +423,10 @@ fn a_wrapper_is_followed_to_the_tag_of_its_version_and_never_to_the_head() {
         );
     }
     let setup = Setup::new(world);
-    assert_eq!(setup.sync("root", &["--package", "pkg:npm/wrapped-mcp"])["row_counts"]["packages"], 1);
+    assert_eq!(
+        setup.sync("root", &["--package", "pkg:npm/wrapped-mcp"])["row_counts"]["packages"],
+        1
+    );
     let followed = setup.release("root", "wrapped-mcp", "1.0.0");
     assert_eq!(followed["tool_signatures"][0]["name"], "as_released");
     assert_eq!(followed["connections"][0]["args"], json!(["-y", "wrapped-mcp@1.0.0"]));
@@ -375,13 +438,26 @@ fn a_wrapper_is_followed_to_the_tag_of_its_version_and_never_to_the_head() {
 #[test]
 fn one_package_or_release_is_had_by_its_purl() {
     let setup = Setup::new(world_with_dependencies());
-    assert_eq!(setup.sync("root", &["--package", "pkg:pypi/Snake_1_MCP@1.0.0"])["row_counts"]["releases"], 1);
-    assert_eq!(setup.sync("root", &["--package", "pkg:pypi/snake-1-mcp"])["row_counts"]["releases"], 2);
-    assert!(
-        setup.scratch.error(&["sync", "--root", "root", "--package", "pkg:npm/absent"]).contains("does not have it")
+    assert_eq!(
+        setup.sync("root", &["--package", "pkg:pypi/Snake_1_MCP@1.0.0"])["row_counts"]["releases"],
+        1
     );
-    assert!(setup.scratch.error(&["analyze", "pkg:pypi/snake-1-mcp@9"]).contains("has no release 9"));
-    for (purl, text) in [("pkg:npm/%40acme/node-1-mcp", "Greets, take 1."), ("pkg:npm/ranged-mcp@1.0.0", "1.5.0")] {
+    assert_eq!(
+        setup.sync("root", &["--package", "pkg:pypi/snake-1-mcp"])["row_counts"]["releases"],
+        2
+    );
+    assert!(
+        setup
+            .scratch
+            .error(&["sync", "--root", "root", "--package", "pkg:npm/absent"])
+            .contains("does not have it")
+    );
+    assert!(
+        setup.scratch.error(&["analyze", "pkg:pypi/snake-1-mcp@9"]).contains("has no release 9")
+    );
+    for (purl, text) in
+        [("pkg:npm/%40acme/node-1-mcp", "Greets, take 1."), ("pkg:npm/ranged-mcp@1.0.0", "1.5.0")]
+    {
         assert_eq!(description(&setup.scratch.json(&["analyze", purl])["versions"][0]), text);
     }
     setup.downloads();
@@ -397,9 +473,17 @@ fn a_merge_that_would_shrink_the_dataset_is_refused() {
     let before = setup.scratch.snapshot("published");
     setup.mock.world().publish_files("npm", NODE, "1.0.0", &[("package.json".into(), "{".into())]);
     setup.sync("broken", &["--source", "npm"]);
-    assert!(setup.scratch.error(&["merge", "broken", "--root", "published"]).contains("would fall from 1 to 0"));
+    assert!(
+        setup
+            .scratch
+            .error(&["merge", "broken", "--root", "published"])
+            .contains("would fall from 1 to 0")
+    );
     assert_eq!(setup.scratch.snapshot("published"), before);
-    assert_eq!(setup.scratch.json(&["merge", "broken", "--root", "published", "--max-shrink", "100"])["is_new"], true);
+    assert_eq!(
+        setup.scratch.json(&["merge", "broken", "--root", "published", "--max-shrink", "100"])["is_new"],
+        true
+    );
 }
 
 #[test]
@@ -415,9 +499,17 @@ fn the_flags_of_mcp_fingerprints_are_accepted() {
 #[test]
 fn init_writes_addresses_and_no_secret() {
     let scratch = Scratch::new();
-    let shown = scratch.text(&["init", "--only-endpoints", "--endpoint", "npm=http://me:canary@127.0.0.1:9/npm"]);
+    let shown = scratch.text(&[
+        "init",
+        "--only-endpoints",
+        "--endpoint",
+        "npm=http://me:canary@127.0.0.1:9/npm",
+    ]);
     let config = fs::read_to_string(scratch.path("mcp-passport.toml")).unwrap();
-    assert!(config.contains("\nnpm = \"http://127.0.0.1:9/npm\"") && !(config + &shown).contains("canary"));
+    assert!(
+        config.contains("\nnpm = \"http://127.0.0.1:9/npm\"")
+            && !(config + &shown).contains("canary")
+    );
     assert_eq!(scratch.json(&["init"])["endpoints"][0]["url"], "http://127.0.0.1:9/npm");
     assert!(scratch.error(&["sync", "--source", "pypi"]).contains("MCP_PASSPORT_ENDPOINT_PYPI"));
     assert!(!scratch.path("snapshots/latest").exists());

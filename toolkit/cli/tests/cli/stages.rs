@@ -24,12 +24,16 @@ fn edit<R: Row>(scratch: &Scratch, stage: &str, mut change: impl FnMut(&mut R)) 
 /// A dataset of one package, whose release `1.N.0` has the N-th of these tool lists.
 fn with_reports(lists: &[Vec<Json>], flags: &[&str]) -> Scratch {
     let scratch = Scratch::new();
-    (0..lists.len()).for_each(|n| scratch.npm_server(&format!("in/{n}.tgz"), "kit", &format!("1.{n}.0"), &json!([])));
+    (0..lists.len()).for_each(|n| {
+        scratch.npm_server(&format!("in/{n}.tgz"), "kit", &format!("1.{n}.0"), &json!([]))
+    });
     scratch.text(&["sync", "--from", "in"]);
     edit(&scratch, EXTRACT, |row: &mut Extracted| {
         let list = &lists[row.key.split('.').nth(1).unwrap().parse::<usize>().unwrap()];
-        let tools: Json =
-            list.iter().map(|tool| json!({"definition": tool, "evidence": {"method": "evaluated"}})).collect();
+        let tools: Json = list
+            .iter()
+            .map(|tool| json!({"definition": tool, "evidence": {"method": "evaluated"}}))
+            .collect();
         row.report = JsonText::of(&json!({ "outcome": "complete", "tools": tools }));
     });
     std::fs::remove_dir_all(scratch.path("data/work/canonicalize")).unwrap();
@@ -44,7 +48,8 @@ fn quarantine(scratch: &Scratch) -> Vec<String> {
 
 #[test]
 fn a_tool_whose_hash_is_wrong_is_quarantined_and_the_rest_go_on() {
-    let scratch = with_reports(&[vec![tool("good", "A."), tool("bad", "B.")], vec![tool("good", "A.")]], &[]);
+    let scratch =
+        with_reports(&[vec![tool("good", "A."), tool("bad", "B.")], vec![tool("good", "A.")]], &[]);
     edit(&scratch, CANONICALIZE, |row: &mut Definition| {
         if row.definition.0.contains("bad") {
             row.contract_hash = Some(row.canonical_hash.clone());
@@ -53,7 +58,10 @@ fn a_tool_whose_hash_is_wrong_is_quarantined_and_the_rest_go_on() {
     scratch.text(&["sync"]);
     assert_eq!(quarantine(&scratch), ["contract_hash does not match the definition"]);
     let versions = &scratch.passports(".")["kit"]["versions"];
-    assert_eq!((&versions[0]["status"], &versions[1]["status"]), (&json!("complete"), &json!("partial")));
+    assert_eq!(
+        (&versions[0]["status"], &versions[1]["status"]),
+        (&json!("complete"), &json!("partial"))
+    );
     assert_eq!(versions[1]["tool_signatures"], versions[0]["tool_signatures"]);
     assert_eq!(versions[1]["toolset_contract_hash"], json!(null));
 }
@@ -61,7 +69,9 @@ fn a_tool_whose_hash_is_wrong_is_quarantined_and_the_rest_go_on() {
 #[test]
 fn a_contract_that_claims_too_much_is_quarantined() {
     let scratch = with_reports(&[vec![tool("a", "A.")]], &[]);
-    edit(&scratch, CANONICALIZE, |row: &mut Contract| row.record.0 = row.record.0.replace("evaluated", "readme"));
+    edit(&scratch, CANONICALIZE, |row: &mut Contract| {
+        row.record.0 = row.record.0.replace("evaluated", "readme")
+    });
     scratch.text(&["sync"]);
     assert_eq!(quarantine(&scratch), [r#"the tool "a" is marked complete, and is not"#]);
     assert_eq!(scratch.passports(".")["kit"]["versions"][0]["status"], "failed");
@@ -72,14 +82,21 @@ fn older_toolsets_are_listed_by_hash_and_kept_whole_in_parquet() {
     let lists = ["Oldest.", "Middle.", "Newest.", "Newest."].map(|text| vec![tool("a", text)]);
     let scratch = with_reports(&lists, &["--full-toolsets", "2"]);
     let versions = scratch.passports(".")["kit"]["versions"].take();
-    let spelled: Vec<_> =
-        versions.as_array().unwrap().iter().map(|v| v["tool_signatures"][0]["description"].as_str()).collect();
+    let spelled: Vec<_> = versions
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|v| v["tool_signatures"][0]["description"].as_str())
+        .collect();
     assert_eq!(spelled, [Some("Newest."), Some("Newest."), Some("Middle."), None]);
     assert!(versions[3]["tool_hashes"][0]["contract_hash"].is_string());
 
     std::fs::remove_dir_all(scratch.path("data")).unwrap();
     assert_eq!(scratch.json(&["sync"])["row_counts"]["tools"], 3);
-    assert_eq!(scratch.passports(".")["kit"]["versions"][3]["tool_signatures"][0]["description"], "Oldest.");
+    assert_eq!(
+        scratch.passports(".")["kit"]["versions"][3]["tool_signatures"][0]["description"],
+        "Oldest."
+    );
 }
 
 #[test]

@@ -59,13 +59,15 @@ impl Scratch {
 
     /// The passports of the latest snapshot below a root.
     pub fn passports(&self, root: &str) -> Json {
-        let file = fs::File::open(self.path(root).join("snapshots/latest/passports.json.gz")).unwrap();
+        let file =
+            fs::File::open(self.path(root).join("snapshots/latest/passports.json.gz")).unwrap();
         serde_json::from_reader::<_, Json>(std::io::BufReader::new(GzDecoder::new(file))).unwrap()["passports"].take()
     }
 
     /// The digest of each file of the latest snapshot below a root.
     pub fn snapshot(&self, root: &str) -> BTreeMap<String, String> {
-        let files = fs::read_dir(self.path(root).join("snapshots/latest")).unwrap().map(Result::unwrap);
+        let files =
+            fs::read_dir(self.path(root).join("snapshots/latest")).unwrap().map(Result::unwrap);
         let digest = |path: &Path| mcp_passport_model::hash::sha256(fs::read(path).unwrap());
         files.map(|file| (file.file_name().into_string().unwrap(), digest(&file.path()))).collect()
     }
@@ -87,7 +89,10 @@ impl Scratch {
     }
 
     pub fn npm_tarball(&self, file: &str, files: &[(&str, &str)]) {
-        let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+        let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(
+            Vec::new(),
+            flate2::Compression::fast(),
+        ));
         for (name, text) in files {
             let mut header = tar::Header::new_gnu();
             header.set_size(text.len() as u64);
@@ -120,7 +125,8 @@ pub fn foreign_passport(name: &str, description: &str, tools: &[Json]) -> Json {
     })
 }
 
-/// Serves the files of a folder on loopback. Returns its address, and the bodies that are posted to it.
+/// Serves the files of a folder on loopback. Returns its address, and the bodies that are posted to
+/// it.
 pub fn serve(folder: PathBuf) -> (String, std::sync::mpsc::Receiver<Json>) {
     use std::io::{BufRead, BufReader, Read, Write};
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
@@ -128,13 +134,25 @@ pub fn serve(folder: PathBuf) -> (String, std::sync::mpsc::Receiver<Json>) {
     let (sender, posted) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         for mut stream in listener.incoming().map(|stream| BufReader::new(stream.unwrap())) {
-            let head: Vec<_> =
-                stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-            let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0);
+            let head: Vec<_> = stream
+                .by_ref()
+                .lines()
+                .map(Result::unwrap)
+                .take_while(|line| !line.is_empty())
+                .collect();
+            let length = head
+                .iter()
+                .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+                .unwrap_or(0);
             _ = serde_json::from_reader(stream.by_ref().take(length)).map(|body| sender.send(body));
-            let file = fs::read(folder.join(head[0].split([' ', '?']).nth(1).unwrap().trim_start_matches('/')));
+            let file = fs::read(
+                folder.join(head[0].split([' ', '?']).nth(1).unwrap().trim_start_matches('/')),
+            );
             let (status, body) = file.map_or((404, Vec::new()), |body| (200, body));
-            let head = format!("HTTP/1.1 {status} -\r\ncontent-length: {}\r\nconnection: close\r\n\r\n", body.len());
+            let head = format!(
+                "HTTP/1.1 {status} -\r\ncontent-length: {}\r\nconnection: close\r\n\r\n",
+                body.len()
+            );
             _ = stream.get_mut().write_all(&[head.as_bytes(), &body].concat());
         }
     });
@@ -143,7 +161,11 @@ pub fn serve(folder: PathBuf) -> (String, std::sync::mpsc::Receiver<Json>) {
 
 /// Every file at any depth, in order.
 pub fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut entries: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     entries.sort();
-    entries.into_iter().flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect()
+    entries
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] })
+        .collect()
 }

@@ -9,8 +9,14 @@ use crate::support::{SAMPLES, Scratch, tool};
 fn with_releases(count: usize) -> Scratch {
     let scratch = Scratch::new();
     for n in 0..count {
-        let tools = json!([tool("shared", "The same everywhere."), tool("own", &format!("Number {n}."))]);
-        scratch.npm_server(&format!("in/{n}.tgz"), &format!("kit-{}", n / 3), &format!("1.{n}.0"), &tools);
+        let tools =
+            json!([tool("shared", "The same everywhere."), tool("own", &format!("Number {n}."))]);
+        scratch.npm_server(
+            &format!("in/{n}.tgz"),
+            &format!("kit-{}", n / 3),
+            &format!("1.{n}.0"),
+            &tools,
+        );
     }
     scratch
 }
@@ -24,7 +30,17 @@ fn workers_folders_and_shards_do_not_change_a_byte() {
     assert_eq!(scratch.snapshot("one"), scratch.snapshot("two"));
 
     scratch.text(&["sync", "--from", "moved", "--root", "a", "--shard", "1/2"]);
-    scratch.text(&["sync", "--from", "moved", "--root", "b", "--shard", "2/2", "--merge", "a/snapshots/latest"]);
+    scratch.text(&[
+        "sync",
+        "--from",
+        "moved",
+        "--root",
+        "b",
+        "--shard",
+        "2/2",
+        "--merge",
+        "a/snapshots/latest",
+    ]);
     assert_ne!(scratch.snapshot("one"), scratch.snapshot("a"));
     assert_eq!(scratch.snapshot("one"), scratch.snapshot("b"));
 }
@@ -62,13 +78,21 @@ fn a_signal_checkpoints_and_exits_0() {
     use std::io::{BufRead, BufReader};
     let scratch = with_releases(90);
     for signal in ["INT", "TERM"] {
-        let mut command = scratch.command(&["sync", "--from", "in", "--workers", "1", "--root", signal]);
+        let mut command =
+            scratch.command(&["sync", "--from", "in", "--workers", "1", "--root", signal]);
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut notes = BufReader::new(process.stderr.take().unwrap());
         notes.read_line(&mut String::new()).unwrap();
-        std::process::Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", process.id())).status().unwrap();
+        std::process::Command::new("sh")
+            .arg("-c")
+            .arg(format!("kill -{signal} {}", process.id()))
+            .status()
+            .unwrap();
         let output = process.wait_with_output().unwrap();
-        assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("Progress is saved"));
+        assert!(
+            output.status.success()
+                && String::from_utf8_lossy(&output.stdout).contains("Progress is saved")
+        );
     }
 }
 
@@ -82,11 +106,21 @@ fn only_what_changed_is_redone() {
     assert_eq!(first["dataset_version"], second["dataset_version"]);
 
     scratch.npm_server("in/new.tgz", "kit-0", "1.10.0", &json!([]));
-    assert_eq!(scratch.json(&["sync", "--from", "in"])["extract"], json!({"done": 1, "reused": 3, "left": 0}));
+    assert_eq!(
+        scratch.json(&["sync", "--from", "in"])["extract"],
+        json!({"done": 1, "reused": 3, "left": 0})
+    );
     let passports = scratch.passports(".");
-    let versions: Vec<_> = passports["kit-0"]["versions"].as_array().unwrap().iter().map(|v| &v["version"]).collect();
+    let versions: Vec<_> =
+        passports["kit-0"]["versions"].as_array().unwrap().iter().map(|v| &v["version"]).collect();
     assert_eq!(versions, ["1.10.0", "1.2.0", "1.1.0", "1.0.0"]);
-    assert!(scratch.path("snapshots").join(first["dataset_version"].as_str().unwrap()).join("manifest.json").exists());
+    assert!(
+        scratch
+            .path("snapshots")
+            .join(first["dataset_version"].as_str().unwrap())
+            .join("manifest.json")
+            .exists()
+    );
 }
 
 #[test]
@@ -109,7 +143,10 @@ fn other_bytes_under_one_version_are_recorded() {
     assert_eq!(scratch.passports(".")["kit-0"]["versions"][0]["other_digests"], json!([digest]));
 
     scratch.npm_server("in/twin.tgz", "kit-0", "1.0.0", &json!([]));
-    assert_eq!(scratch.json(&["sync", "--from", "in", "--root", "both"])["row_counts"]["quarantine"], 1);
+    assert_eq!(
+        scratch.json(&["sync", "--from", "in", "--root", "both"])["row_counts"]["quarantine"],
+        1
+    );
 }
 
 #[test]
@@ -120,7 +157,10 @@ fn a_bad_package_costs_only_itself() {
     scratch.write("in/python/pyproject.toml", "[project]\nname = 'kit-0'\nversion = '1'");
     assert_eq!(scratch.json(&["sync", "--from", "in"])["row_counts"]["quarantine"], 1);
     let passports = scratch.passports(".");
-    assert_eq!(passports.as_object().unwrap().keys().collect::<Vec<_>>(), ["broken", "kit-0", "pkg:pypi/kit-0"]);
+    assert_eq!(
+        passports.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["broken", "kit-0", "pkg:pypi/kit-0"]
+    );
     assert_eq!(passports["broken"]["versions"][0]["status"], "failed");
     assert_eq!(passports["broken"]["versions"][0]["toolset_contract_hash"], json!(null));
     assert_eq!(passports["pkg:pypi/kit-0"]["aliases"], json!(["python"]));
@@ -130,7 +170,8 @@ fn a_bad_package_costs_only_itself() {
 fn a_damaged_bundle_is_made_again() {
     let scratch = with_releases(1);
     scratch.text(&["sync", "--from", "in"]);
-    let folder = fs::read_dir(scratch.path("data/work/bundles")).unwrap().next().unwrap().unwrap().path();
+    let folder =
+        fs::read_dir(scratch.path("data/work/bundles")).unwrap().next().unwrap().unwrap().path();
     fs::write(fs::read_dir(folder).unwrap().next().unwrap().unwrap().path(), "torn").unwrap();
     fs::remove_dir_all(scratch.path("data/work/extract")).unwrap();
     let summary = scratch.json(&["sync", "--from", "in"]);

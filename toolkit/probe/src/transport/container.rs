@@ -1,4 +1,5 @@
-//! A container belongs to its engine, not to the `docker` client, so killing the client does not stop it.
+//! A container belongs to its engine, not to the `docker` client, so killing the client does not
+//! stop it.
 
 use std::ffi::OsString;
 use std::io;
@@ -24,8 +25,11 @@ impl Container {
         let is_engine = Path::new(client.get_program())
             .file_stem()
             .is_some_and(|name| ENGINES.iter().any(|engine| name == *engine));
-        let Some(run) = args.iter().position(|word| word == "run").filter(|_| is_engine) else { return Ok(None) };
-        let is_own_business = |word: &OsString| word == "compose" || word == "exec" || word == "mcp";
+        let Some(run) = args.iter().position(|word| word == "run").filter(|_| is_engine) else {
+            return Ok(None);
+        };
+        let is_own_business =
+            |word: &OsString| word == "compose" || word == "exec" || word == "mcp";
         if args[..run].iter().any(is_own_business)
             || args.iter().any(|word| word.to_string_lossy().starts_with("--cidfile"))
         {
@@ -33,7 +37,12 @@ impl Container {
         }
         let folder = TempDir::new()?;
         // What precedes `run` chooses the engine, as in `--context remote`.
-        client.args(&args[..run]).arg("kill").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        client
+            .args(&args[..run])
+            .arg("kill")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         args.splice(run + 1..run + 1, ["--cidfile".into(), folder.path().join(ID_FILE).into()]);
         Ok(Some(Self { client, folder }))
     }

@@ -28,7 +28,15 @@ pub struct Events {
 impl Events {
     pub fn new(response: Response) -> Self {
         let (line, event, ready) = Default::default();
-        Self { response, line, after_carriage_return: false, event, ready, last_id: None, retry: None }
+        Self {
+            response,
+            line,
+            after_carriage_return: false,
+            event,
+            ready,
+            last_id: None,
+            retry: None,
+        }
     }
 
     /// The next event that has data, or `None` when the stream ends.
@@ -68,10 +76,14 @@ impl Events {
             return self.ready.extend((!event.data.trim_ascii().is_empty()).then_some(event));
         }
         let mut parts = line.splitn(2, |&byte| byte == b':');
-        let (field, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let field = parts.next().unwrap_or_default();
+        let value = parts.next().unwrap_or_default();
         let text = || String::from_utf8_lossy(value).trim().to_owned();
         match field {
-            b"data" => self.event.data.extend(value.strip_prefix(b" ").unwrap_or(value).iter().chain(b"\n")),
+            b"data" => self
+                .event
+                .data
+                .extend(value.strip_prefix(b" ").unwrap_or(value).iter().chain(b"\n")),
             b"event" => self.event.name = text(),
             b"id" => self.last_id = Some(text()),
             b"retry" => self.retry = text().parse().ok().map(Duration::from_millis),

@@ -56,10 +56,12 @@ impl Streamable {
     pub async fn send(&mut self, message: &Value, headers: &Headers) -> Result<(), Error> {
         let opens_session = message["method"] == "initialize";
         if opens_session {
-            (self.session, self.version) = (None, None);
+            self.session = None;
+            self.version = None;
         }
-        let request =
-            headers.iter().fold(self.request(Method::POST), |request, (name, value)| request.header(name, value));
+        let request = headers
+            .iter()
+            .fold(self.request(Method::POST), |request, (name, value)| request.header(name, value));
         let response = match self.web.send(with_message(request, message)).await {
             Err(Error::Http(404)) if self.session.is_some() => return Err(Error::SessionLost),
             response => response?,
@@ -80,14 +82,19 @@ impl Streamable {
     pub async fn receive(&mut self) -> Result<Value, Error> {
         loop {
             let Some(Reply::Stream(events)) = &mut self.reply else {
-                return if let Some(Reply::Whole(message)) = self.reply.take() { Ok(message) } else { Err(ended()) };
+                return if let Some(Reply::Whole(message)) = self.reply.take() {
+                    Ok(message)
+                } else {
+                    Err(ended())
+                };
             };
             match events.next().await {
                 Ok(Some(event)) if event.is_message() => return parse(&event.data),
                 Ok(Some(event)) if event.name == "endpoint" => return Err(Error::Http(405)),
                 Ok(Some(_)) => {}
                 Ok(None) | Err(Error::Closed(_)) if events.last_id.is_some() => {
-                    let (last_id, retry) = (events.last_id.clone(), events.retry);
+                    let last_id = events.last_id.clone();
+                    let retry = events.retry;
                     self.resume(last_id, retry).await?;
                 }
                 Ok(None) => return Err(ended()),
@@ -97,12 +104,17 @@ impl Streamable {
     }
 
     /// Since 2025-11-25 a server may close a stream early and expect to be polled.
-    async fn resume(&mut self, last_id: Option<String>, retry: Option<Duration>) -> Result<(), Error> {
+    async fn resume(
+        &mut self,
+        last_id: Option<String>,
+        retry: Option<Duration>,
+    ) -> Result<(), Error> {
         tokio::time::sleep(retry.unwrap_or(DEFAULT_RETRY)).await;
         let request = self.request(Method::GET).header(ACCEPT, EVENT_STREAM);
         let request = request.header("last-event-id", last_id.as_deref().unwrap_or_default());
         let mut events = Events::new(self.web.send(request).await.map_err(|_| ended())?);
-        (events.last_id, events.retry) = (last_id, retry);
+        events.last_id = last_id;
+        events.retry = retry;
         self.reply = Some(Reply::Stream(Box::new(events)));
         Ok(())
     }
@@ -124,20 +136,32 @@ impl Sse {
     /// `None` when the URL does not speak HTTP+SSE.
     pub async fn open(remote: &Remote) -> Result<Option<Self>, Error> {
         let web = Web::new(remote)?;
-        let mut events = match web.send(web.request(Method::GET, &remote.url).header(ACCEPT, EVENT_STREAM)).await {
+        let mut events = match web
+            .send(web.request(Method::GET, &remote.url).header(ACCEPT, EVENT_STREAM))
+            .await
+        {
             Ok(response) if is_event_stream(&response) => Events::new(response),
             Err(error @ Error::NeedsAuthorization { .. }) => return Err(error),
             _ => return Ok(None),
         };
-        let Some(event) = events.next().await?.filter(|event| event.name == "endpoint") else { return Ok(None) };
+        let Some(event) = events.next().await?.filter(|event| event.name == "endpoint") else {
+            return Ok(None);
+        };
         match remote.url.join(String::from_utf8_lossy(&event.data).trim()) {
-            Ok(endpoint) if endpoint.origin() == remote.url.origin() => Ok(Some(Self { web, endpoint, events })),
-            _ => Err(Error::Protocol("the server's `endpoint` event names another origin, which is refused".into())),
+            Ok(endpoint) if endpoint.origin() == remote.url.origin() => {
+                Ok(Some(Self { web, endpoint, events }))
+            }
+            _ => Err(Error::Protocol(
+                "the server's `endpoint` event names another origin, which is refused".into(),
+            )),
         }
     }
 
     pub async fn send(&mut self, message: &Value) -> Result<(), Error> {
-        self.web.send(with_message(self.web.request(Method::POST, &self.endpoint), message)).await.map(drop)
+        self.web
+            .send(with_message(self.web.request(Method::POST, &self.endpoint), message))
+            .await
+            .map(drop)
     }
 
     pub async fn receive(&mut self) -> Result<Value, Error> {

@@ -54,12 +54,17 @@ impl Logs {
         kept.drain(..excess);
     }
 
-    /// Unmasked and unescaped. A line that the limit cut is left out, since half a secret cannot be masked.
+    /// Unmasked and unescaped. A line that the limit cut is left out, since half a secret cannot be
+    /// masked.
     pub fn text(&self) -> String {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let was_cut = kept.len() == KEPT_LOG_BYTES;
         let text = String::from_utf8_lossy(kept.make_contiguous());
-        if was_cut { text.split_once('\n').unwrap_or_default().1.to_owned() } else { text.into_owned() }
+        if was_cut {
+            text.split_once('\n').unwrap_or_default().1.to_owned()
+        } else {
+            text.into_owned()
+        }
     }
 }
 

@@ -26,7 +26,8 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(command: &Command) -> Result<Self, Error> {
-        let failed = |error| Error::Unreachable(format!("could not start `{}`: {error}", command.program));
+        let failed =
+            |error| Error::Unreachable(format!("could not start `{}`: {error}", command.program));
         let mut args: Vec<OsString> = command.args.iter().map(OsString::from).collect();
         let container = Container::track(prepare(command), &mut args).map_err(failed)?;
         let mut server = tokio::process::Command::from(prepare(command));
@@ -64,10 +65,15 @@ impl Drop for Process {
 
 /// The program with its environment and folder, and no arguments yet.
 fn prepare(command: &Command) -> std::process::Command {
-    let shim = || resolve_shim(&command.program, &std::env::var_os("PATH")?, &std::env::var("PATHEXT").ok()?);
+    let shim = || {
+        resolve_shim(&command.program, &std::env::var_os("PATH")?, &std::env::var("PATHEXT").ok()?)
+    };
     let program = if cfg!(windows) { shim() } else { None };
-    let mut prepared = std::process::Command::new(program.unwrap_or_else(|| command.program.clone().into()));
-    prepared.env_clear().envs(INHERITED.split_whitespace().filter_map(|name| Some((name, std::env::var_os(name)?))));
+    let mut prepared =
+        std::process::Command::new(program.unwrap_or_else(|| command.program.clone().into()));
+    prepared.env_clear().envs(
+        INHERITED.split_whitespace().filter_map(|name| Some((name, std::env::var_os(name)?))),
+    );
     prepared.envs(command.env.iter().cloned());
     if let Some(folder) = &command.cwd {
         prepared.current_dir(folder);
@@ -75,13 +81,16 @@ fn prepare(command: &Command) -> std::process::Command {
     prepared
 }
 
-/// Finds `npx.cmd` for `npx`, given the values of `PATH` and `PATHEXT`. Windows itself tries only `.exe`.
+/// Finds `npx.cmd` for `npx`, given the values of `PATH` and `PATHEXT`. Windows itself tries only
+/// `.exe`.
 pub fn resolve_shim(program: &str, path: &OsStr, extensions: &str) -> Option<PathBuf> {
     if Path::new(program).extension().is_some() {
         return None;
     }
-    let names: Vec<_> =
-        extensions.split_terminator(';').map(|ending| program.to_owned() + &ending.to_lowercase()).collect();
+    let names: Vec<_> = extensions
+        .split_terminator(';')
+        .map(|ending| program.to_owned() + &ending.to_lowercase())
+        .collect();
     std::env::split_paths(path)
         .find_map(|folder| names.iter().map(|name| folder.join(name)).find(|file| file.is_file()))
 }
@@ -112,12 +121,18 @@ mod family {
             use rustix::process::{PidfdFlags, pidfd_open};
             let mut parents = vec![leader.to_string()];
             while let Some(parent) = parents.pop() {
-                for thread in std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten() {
-                    for child in
-                        std::fs::read_to_string(thread.path().join("children")).unwrap_or_default().split_whitespace()
+                for thread in std::fs::read_dir(format!("/proc/{parent}/task"))
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                {
+                    for child in std::fs::read_to_string(thread.path().join("children"))
+                        .unwrap_or_default()
+                        .split_whitespace()
                     {
                         let id = child.parse().ok().and_then(Pid::from_raw);
-                        self.descendants.extend(id.and_then(|id| pidfd_open(id, PidfdFlags::empty()).ok()));
+                        self.descendants
+                            .extend(id.and_then(|id| pidfd_open(id, PidfdFlags::empty()).ok()));
                         parents.push(child.to_owned());
                     }
                 }
@@ -161,7 +176,9 @@ mod family {
         /// A tree can be found only while its root lives, so it is ended here.
         pub fn note_descendants(&mut self, _leader: u32) {
             if let Some(leader) = self.0.take() {
-                let _ = std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
+                let _ = std::process::Command::new("taskkill")
+                    .args(["/T", "/F", "/PID", &leader.to_string()])
+                    .output();
             }
         }
 

@@ -59,7 +59,8 @@ impl Stdio {
         }
     }
 
-    /// Whether the server has taken what was sent, which tells a silent server from one still starting.
+    /// Whether the server has taken what was sent, which tells a silent server from one still
+    /// starting.
     /// True where the system cannot tell.
     pub fn has_read_input(&self) -> bool {
         #[cfg(unix)]
@@ -77,7 +78,10 @@ impl Stdio {
                 if self.process.child.wait().await.is_ok_and(|status| status.success()) {
                     std::future::pending::<()>().await;
                 }
-                sleep_until(*self.last_output_due.get_or_insert_with(|| Instant::now() + LAST_WORDS)).await;
+                sleep_until(
+                    *self.last_output_due.get_or_insert_with(|| Instant::now() + LAST_WORDS),
+                )
+                .await;
             };
             let read = tokio::select! {
                 biased;
@@ -103,15 +107,24 @@ impl Stdio {
         let holds = |key: &str| text.windows(key.len()).any(|window| window == key.as_bytes());
         match parse(text) {
             _ if text.is_empty() => return Ok(None),
-            Ok(message) if is_message(&message) || is_message(&message[0]) => return Ok(Some(message)),
+            Ok(message) if is_message(&message) || is_message(&message[0]) => {
+                return Ok(Some(message));
+            }
             // A reply that cannot be read would otherwise end as a timeout that names no cause.
-            Err(error) if text.starts_with(b"{\"") && holds("\"jsonrpc\"") && holds("\"result\"") => return Err(error),
+            Err(error)
+                if text.starts_with(b"{\"") && holds("\"jsonrpc\"") && holds("\"result\"") =>
+            {
+                return Err(error);
+            }
             _ => {}
         }
         self.stray_lines += 1;
         self.logs.append(line);
         // A banner without a line end runs into the reply that follows it.
-        let glued = text.windows(2).position(|window| window == b"{\"").and_then(|start| parse(&text[start..]).ok());
+        let glued = text
+            .windows(2)
+            .position(|window| window == b"{\"")
+            .and_then(|start| parse(&text[start..]).ok());
         Ok(glued.filter(|message| is_message(message) && message.get("method").is_none()))
     }
 
@@ -120,7 +133,9 @@ impl Stdio {
             Ok(Ok(status)) => format!("ended ({status})"),
             _ => "closed its pipe".to_owned(),
         };
-        Error::Closed(format!("the server {how} before it answered; --server-logs shows what it wrote"))
+        Error::Closed(format!(
+            "the server {how} before it answered; --server-logs shows what it wrote"
+        ))
     }
 
     pub async fn close(self, grace: Duration) {

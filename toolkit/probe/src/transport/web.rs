@@ -26,8 +26,13 @@ impl Web {
         let origin = remote.url.origin();
         // Only 307 and 308 keep a POST's body.
         let redirects = Policy::custom(move |attempt| {
-            let is_safe = attempt.url().origin() == origin && matches!(attempt.status().as_u16(), 307 | 308);
-            if is_safe && attempt.previous().len() <= MOST_REDIRECTS { attempt.follow() } else { attempt.stop() }
+            let is_safe =
+                attempt.url().origin() == origin && matches!(attempt.status().as_u16(), 307 | 308);
+            if is_safe && attempt.previous().len() <= MOST_REDIRECTS {
+                attempt.follow()
+            } else {
+                attempt.stop()
+            }
         });
         let mut builder = reqwest::Client::builder()
             .user_agent(concat!("mcp-passport/", env!("CARGO_PKG_VERSION")))
@@ -38,8 +43,9 @@ impl Web {
         if host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback()) {
             builder = builder.no_proxy();
         }
-        let client =
-            builder.build().map_err(|error| Error::Unreachable(format!("could not set up HTTP: {}", cause(error))))?;
+        let client = builder.build().map_err(|error| {
+            Error::Unreachable(format!("could not set up HTTP: {}", cause(error)))
+        })?;
         Ok(Self { client, remote: remote.clone() })
     }
 
@@ -50,14 +56,19 @@ impl Web {
     /// Sends the request. Any status but success is an error.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
         let response = request.send().await.map_err(|error| match error.is_connect() {
-            true => Error::Unreachable(format!("could not connect to {:?}: {}", self.remote, cause(error))),
+            true => Error::Unreachable(format!(
+                "could not connect to {:?}: {}",
+                self.remote,
+                cause(error)
+            )),
             false => broken(error),
         })?;
         match response.status().as_u16() {
             200..=299 => Ok(response),
             401 | 403 => Err(self.challenge(&response).await),
             300..=399 => {
-                let location = header(&response, LOCATION).and_then(|location| response.url().join(location).ok());
+                let location = header(&response, LOCATION)
+                    .and_then(|location| response.url().join(location).ok());
                 let location = location.map_or("nowhere".to_owned(), |url| bare(&url));
                 Err(Error::Unreachable(format!(
                     "the server redirects to {location}, which is not followed; give that URL if you trust it"
@@ -66,8 +77,10 @@ impl Web {
             status => {
                 let reply = body(response).await.and_then(|body| parse(&body)).unwrap_or_default();
                 let error = RpcError::of(&reply).filter(|_| reply.get("jsonrpc").is_some());
-                // A lost session is a 404 whatever its body, unless the body says that the method is unknown.
-                let error = error.filter(|error| status != 404 || error.code == RpcError::METHOD_NOT_FOUND);
+                // A lost session is a 404 whatever its body, unless the body says that the method
+                // is unknown.
+                let error =
+                    error.filter(|error| status != 404 || error.code == RpcError::METHOD_NOT_FOUND);
                 Err(error.map_or(Error::Http(status), Error::Rpc))
             }
         }
@@ -77,7 +90,10 @@ impl Web {
         let challenge = header(response, WWW_AUTHENTICATE).unwrap_or_default();
         let mut resource_metadata = parameter(challenge, "resource_metadata");
         if resource_metadata.is_none() {
-            resource_metadata = tokio::time::timeout(METADATA_WAIT, self.well_known_metadata()).await.ok().flatten();
+            resource_metadata = tokio::time::timeout(METADATA_WAIT, self.well_known_metadata())
+                .await
+                .ok()
+                .flatten();
         }
         Error::NeedsAuthorization {
             status: response.status().as_u16(),
@@ -87,11 +103,13 @@ impl Web {
     }
 
     async fn well_known_metadata(&self) -> Option<String> {
-        let root = self.remote.url.origin().ascii_serialization() + "/.well-known/oauth-protected-resource";
+        let root = self.remote.url.origin().ascii_serialization()
+            + "/.well-known/oauth-protected-resource";
         for url in [root.clone() + self.remote.url.path().trim_end_matches('/'), root] {
             let response = self.client.get(&url).send().await.ok()?;
             if response.status().is_success()
-                && parse(&body(response).await.ok()?).is_ok_and(|found| found["resource"].is_string())
+                && parse(&body(response).await.ok()?)
+                    .is_ok_and(|found| found["resource"].is_string())
             {
                 return Some(url);
             }
@@ -101,7 +119,10 @@ impl Web {
 }
 
 fn parameter(challenge: &str, name: &str) -> Option<String> {
-    let start = challenge.match_indices(&format!("{name}=")).find(|&(at, _)| challenge[..at].ends_with([' ', ',']))?.0;
+    let start = challenge
+        .match_indices(&format!("{name}="))
+        .find(|&(at, _)| challenge[..at].ends_with([' ', ',']))?
+        .0;
     let value = &challenge[start + name.len() + 1..];
     match value.strip_prefix('"') {
         Some(quoted) => quoted.split('"').next(),
@@ -115,7 +136,8 @@ pub fn header(response: &Response, name: HeaderName) -> Option<&str> {
 }
 
 pub fn is_event_stream(response: &Response) -> bool {
-    header(response, CONTENT_TYPE).is_some_and(|kind| kind.to_ascii_lowercase().starts_with("text/event-stream"))
+    header(response, CONTENT_TYPE)
+        .is_some_and(|kind| kind.to_ascii_lowercase().starts_with("text/event-stream"))
 }
 
 pub async fn body(mut response: Response) -> Result<Vec<u8>, Error> {
@@ -136,5 +158,7 @@ pub fn broken(error: reqwest::Error) -> Error {
 /// The innermost cause. The outer ones say little, and one holds the URL.
 fn cause(error: reqwest::Error) -> String {
     let error = error.without_url();
-    std::iter::successors(error.source(), |&cause| cause.source()).last().map_or(error.to_string(), ToString::to_string)
+    std::iter::successors(error.source(), |&cause| cause.source())
+        .last()
+        .map_or(error.to_string(), ToString::to_string)
 }

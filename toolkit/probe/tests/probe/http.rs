@@ -2,7 +2,9 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::time::Duration;
 
-use mcp_passport_probe::{Client, Error, Inventory, List, Options, Target, Transport, identify_http};
+use mcp_passport_probe::{
+    Client, Error, Inventory, List, Options, Target, Transport, identify_http,
+};
 use serde_json::json;
 
 use crate::mock_http::{Mock, events, legacy, response};
@@ -16,32 +18,52 @@ async fn probe(mock: &Mock) -> Result<Inventory, Error> {
 async fn a_stateless_server_gets_the_mirrored_headers() {
     let properties = json!({"at": {"properties": {"port": {"type": "string", "x-mcp-header": "Port"}}}, "n": {"type": "integer", "x-mcp-header": "N"}});
     let tool = json!({"name": "潮", "inputSchema": {"type": "object", "properties": properties}});
-    let mock =
-        Mock::start(|request, _| response(200, "", request.result(json!({"supportedVersions": ["2026-07-28"]}))));
+    let mock = Mock::start(|request, _| {
+        response(200, "", request.result(json!({"supportedVersions": ["2026-07-28"]})))
+    });
     let mut client = Client::connect(&Target::Http(mock.remote()), &patient()).await.unwrap();
     client.call_tool(&tool, &json!({"at": {"port": " padded "}, "n": 7})).await.unwrap();
     let call = &mock.requests()[1];
-    let sent = ["mcp-protocol-version", "mcp-method", "mcp-name", "mcp-param-port", "mcp-param-n", "authorization"];
-    let expected = ["2026-07-28", "tools/call", "=?base64?5r2u?=", "=?base64?IHBhZGRlZCA=?=", "7", "Bearer canary-123"];
+    let sent = [
+        "mcp-protocol-version",
+        "mcp-method",
+        "mcp-name",
+        "mcp-param-port",
+        "mcp-param-n",
+        "authorization",
+    ];
+    let expected = [
+        "2026-07-28",
+        "tools/call",
+        "=?base64?5r2u?=",
+        "=?base64?IHBhZGRlZCA=?=",
+        "7",
+        "Bearer canary-123",
+    ];
     assert_eq!(sent.map(|name| call.header(name)), expected);
-    let misplaced = json!({"name": "t", "inputSchema": {"items": {"type": "string", "x-mcp-header": "A"}}});
+    let misplaced =
+        json!({"name": "t", "inputSchema": {"items": {"type": "string", "x-mcp-header": "A"}}});
     assert!(matches!(client.call_tool(&misplaced, &json!({})).await, Err(Error::Invalid(_))));
 }
 
 #[tokio::test]
 async fn a_legacy_session_is_echoed_renewed_and_ended() {
     let mut sessions = 0;
-    let mock = Mock::start(move |request, _| match (request.method(), request.header("mcp-session-id")) {
-        ("initialize", _) => {
-            sessions += 1;
-            legacy(request, &format!("Mcp-Session-Id: s{sessions}\r\n"))
-        }
-        (_, "") => response(400, "", "no session"),
-        ("tools/list", "s1") => response(404, "", ""),
-        _ => legacy(request, ""),
-    });
+    let mock =
+        Mock::start(move |request, _| match (request.method(), request.header("mcp-session-id")) {
+            ("initialize", _) => {
+                sessions += 1;
+                legacy(request, &format!("Mcp-Session-Id: s{sessions}\r\n"))
+            }
+            (_, "") => response(400, "", "no session"),
+            ("tools/list", "s1") => response(404, "", ""),
+            _ => legacy(request, ""),
+        });
     let found = probe(&mock).await.unwrap();
-    assert_eq!((found.server.transport, names(&found.tools)), (Transport::StreamableHttp, vec!["add"]));
+    assert_eq!(
+        (found.server.transport, names(&found.tools)),
+        (Transport::StreamableHttp, vec!["add"])
+    );
     let last = mock.requests().pop().unwrap();
     assert_eq!(
         [&last.line, last.header("mcp-session-id"), last.header("mcp-protocol-version")],
@@ -51,10 +73,9 @@ async fn a_legacy_session_is_echoed_renewed_and_ended() {
 
 #[tokio::test]
 async fn a_plain_404_for_one_list_keeps_the_others() {
-    let mock =
-        Mock::start(
-            |request, _| if request.method() == "prompts/list" { response(404, "", "") } else { legacy(request, "") },
-        );
+    let mock = Mock::start(|request, _| {
+        if request.method() == "prompts/list" { response(404, "", "") } else { legacy(request, "") }
+    });
     let found = probe(&mock).await.unwrap();
     assert_eq!((names(&found.tools), &found.prompts), (vec!["add"], &List::Unimplemented));
 }
@@ -62,16 +83,18 @@ async fn a_plain_404_for_one_list_keeps_the_others() {
 #[tokio::test]
 async fn a_stream_that_closes_early_is_resumed() {
     let mut waiting = None;
-    let mock = Mock::start(move |request, _| match (request.method(), request.header("last-event-id")) {
-        ("tools/list", _) => {
-            waiting = request.legacy_reply();
-            events(": hello\r\nid: e1\r\nretry: 5\r\ndata:\r\n\r\n")
-        }
-        (_, "e1") => {
-            events(format!("data: {}\r\n\r\n", waiting.take().unwrap().to_string().replace(",", ",\r\ndata: ")))
-        }
-        _ => legacy(request, ""),
-    });
+    let mock =
+        Mock::start(move |request, _| match (request.method(), request.header("last-event-id")) {
+            ("tools/list", _) => {
+                waiting = request.legacy_reply();
+                events(": hello\r\nid: e1\r\nretry: 5\r\ndata:\r\n\r\n")
+            }
+            (_, "e1") => events(format!(
+                "data: {}\r\n\r\n",
+                waiting.take().unwrap().to_string().replace(",", ",\r\ndata: ")
+            )),
+            _ => legacy(request, ""),
+        });
     assert_eq!(names(&probe(&mock).await.unwrap().tools), ["add"]);
 }
 
@@ -104,7 +127,13 @@ async fn nothing_is_sent_to_another_origin() {
     let location = format!("Location: {}/mcp\r\n", other.origin);
     let redirecting = Mock::start(move |_, _| response(307, &location, ""));
     assert!(probe(&redirecting).await.unwrap_err().to_string().contains("not followed"));
-    assert!(probe(&sse(format!("{}/mcp", other.origin))).await.unwrap_err().to_string().contains("another origin"));
+    assert!(
+        probe(&sse(format!("{}/mcp", other.origin)))
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("another origin")
+    );
     assert!(other.requests().is_empty());
     let slashed = Mock::start(|request, _| match request.line.as_str() {
         "POST /mcp" => response(307, "Location: /mcp/\r\n", ""),
@@ -122,7 +151,10 @@ async fn a_401_needs_authorization_and_ends_the_fallbacks() {
     assert_eq!(probe(&mock).await.unwrap_err().to_string(), expected);
     assert_eq!(mock.requests().len(), 1);
     let bare = Mock::start(|_, _| response(403, "", ""));
-    assert!(matches!(probe(&bare).await, Err(Error::NeedsAuthorization { status: 403, resource_metadata: None, .. })));
+    assert!(matches!(
+        probe(&bare).await,
+        Err(Error::NeedsAuthorization { status: 403, resource_metadata: None, .. })
+    ));
 }
 
 #[tokio::test]
@@ -163,7 +195,11 @@ async fn replies_that_lose_a_piece_do_not_panic_or_pass_for_a_longer_list() {
                 let start = random.usize(..reply.len());
                 reply.drain(start..reply.len().min(start + random.usize(1..8)));
             }
-            if random.bool() { response(200, "", reply) } else { events(format!("data: {reply}\n\n")) }
+            if random.bool() {
+                response(200, "", reply)
+            } else {
+                events(format!("data: {reply}\n\n"))
+            }
         });
         match probe(&mock).await.ok().and_then(|found| Some(found.tools.complete().ok()?.len())) {
             Some(count) => assert!(count <= 1, "seed {seed}"),

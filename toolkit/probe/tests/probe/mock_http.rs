@@ -19,12 +19,16 @@ pub struct Request {
 impl Request {
     fn read(stream: &TcpStream) -> Option<Self> {
         let mut reader = BufReader::new(stream);
-        let mut lines = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        let mut lines =
+            (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
         let line = lines.next()?.trim_end_matches(" HTTP/1.1").to_owned();
         let headers: HashMap<_, _> = lines
-            .filter_map(|line| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned())))
+            .filter_map(|line| {
+                line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+            })
             .collect();
-        let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+        let mut body =
+            vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
         reader.read_exact(&mut body).ok()?;
         Some(Self { line, headers, body: serde_json::from_slice(&body).unwrap_or_default() })
     }
@@ -75,7 +79,10 @@ impl Mock {
     /// `answer` returns the response. It may clone the stream to keep it open.
     pub fn start(mut answer: impl FnMut(&Request, &TcpStream) -> String + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock = Self { origin: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let mock = Self {
+            origin: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let requests = mock.requests.clone();
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {

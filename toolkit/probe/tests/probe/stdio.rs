@@ -3,7 +3,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use mcp_passport_probe::conformance::{self, Level};
-use mcp_passport_probe::{Client, Command, Error, Inventory, List, Options, REVISIONS, Target, identify_stdio};
+use mcp_passport_probe::{
+    Client, Command, Error, Inventory, List, Options, REVISIONS, Target, identify_stdio,
+};
 use serde_json::{Value, json};
 
 use crate::{names, patient};
@@ -11,7 +13,9 @@ use crate::{names, patient};
 const MOCK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/servers/mock.sh");
 
 fn mock(behaviour: &[(&str, &str)]) -> Command {
-    behaviour.iter().fold(Command::from_words(["sh", MOCK]).unwrap(), |command, (name, code)| command.env(*name, *code))
+    behaviour.iter().fold(Command::from_words(["sh", MOCK]).unwrap(), |command, (name, code)| {
+        command.env(*name, *code)
+    })
 }
 
 async fn probe(behaviour: &[(&str, &str)]) -> Inventory {
@@ -42,23 +46,32 @@ async fn every_revision_is_adopted() {
         let found = probe(&[("REVISION", revision)]).await;
         assert_eq!((found.server.protocol_version, names(&found.tools)), (*revision, vec!["add"]));
     }
-    let needs_envelope = "case $line in *'/protocolVersion\":\"2026-07-28'*) listed ;; *) error -32602 ;; esac";
+    let needs_envelope =
+        "case $line in *'/protocolVersion\":\"2026-07-28'*) listed ;; *) error -32602 ;; esac";
     let found = probe(&[("ON_DISCOVER", "discovered"), ("ON_LIST", needs_envelope)]).await;
     assert_eq!((found.server.protocol_version, names(&found.tools)), ("2026-07-28", vec!["add"]));
-    assert!(refusal(&[("REVISION", "2031-01-01")]).await.contains("speaks revision \"2031-01-01\""));
+    assert!(
+        refusal(&[("REVISION", "2031-01-01")]).await.contains("speaks revision \"2031-01-01\"")
+    );
 }
 
 #[tokio::test]
 async fn any_other_error_or_silence_means_legacy() {
-    for on_discover in ["error -32601", "error -32602", "id=null; error -32600", "result '{}'", ":"] {
+    for on_discover in ["error -32601", "error -32602", "id=null; error -32600", "result '{}'", ":"]
+    {
         let found = probe(&[("ON_DISCOVER", on_discover)]).await;
-        assert_eq!((found.server.protocol_version, found.server.was_restarted), ("2025-11-25", false), "{on_discover}");
+        assert_eq!(
+            (found.server.protocol_version, found.server.was_restarted),
+            ("2025-11-25", false),
+            "{on_discover}"
+        );
     }
 }
 
 #[tokio::test]
 async fn a_modern_error_is_followed_not_fallen_back_from() {
-    let offered = "case $line in *2025-06-18*) REVISION=2025-06-18; initialized ;; *) error -32602 ;; esac";
+    let offered =
+        "case $line in *2025-06-18*) REVISION=2025-06-18; initialized ;; *) error -32602 ;; esac";
     let only = |revision| format!("error -32022 no '{{\"supported\":[\"{revision}\"]}}'");
     let found = probe(&[("ON_DISCOVER", &only("2025-06-18")), ("ON_INITIALIZE", offered)]).await;
     assert_eq!(found.server.protocol_version, "2025-06-18");
@@ -81,7 +94,9 @@ async fn a_server_that_exits_before_initialize_is_restarted_once() {
     let found = probe(&[("ON_DISCOVER", "exit 1")]).await;
     assert_eq!((found.server.was_restarted, names(&found.tools)), (true, vec!["add"]));
     let options = patient();
-    let error = identify_stdio(mock(&[("ON_START", "echo no key >&2; exit 3")]), &options).await.unwrap_err();
+    let error = identify_stdio(mock(&[("ON_START", "echo no key >&2; exit 3")]), &options)
+        .await
+        .unwrap_err();
     assert!(matches!(&error, Error::Closed(text) if !text.contains("no key")), "{error}");
     eventually("the log arrives", || options.logs.text().ends_with("no key\n")).await;
 }
@@ -89,7 +104,8 @@ async fn a_server_that_exits_before_initialize_is_restarted_once() {
 #[tokio::test]
 async fn a_slow_start_needs_a_longer_timeout() {
     let slow = mock(&[("ON_START", "sleep 3"), ("ON_DISCOVER", "discovered")]);
-    let error = identify_stdio(slow.clone(), &Options::within(Duration::from_secs(1))).await.unwrap_err();
+    let error =
+        identify_stdio(slow.clone(), &Options::within(Duration::from_secs(1))).await.unwrap_err();
     assert!(error.to_string().contains("--timeout"), "{error}");
     let found = identify_stdio(slow, &patient()).await.unwrap();
     assert_eq!(names(&found.tools), ["add"]);
@@ -101,7 +117,11 @@ async fn a_slow_start_needs_a_longer_timeout() {
 #[tokio::test]
 async fn endless_output_ends_at_the_timeout() {
     for flood in ["yes", "yes '{\"jsonrpc\":\"2.0\",\"method\":\"note\"}'", "yes >&2"] {
-        let outcome = identify_stdio(mock(&[("ON_START", flood)]), &Options::within(Duration::from_millis(300))).await;
+        let outcome = identify_stdio(
+            mock(&[("ON_START", flood)]),
+            &Options::within(Duration::from_millis(300)),
+        )
+        .await;
         assert!(matches!(outcome, Err(Error::Timeout { .. })), "{flood}: {outcome:?}");
     }
 }
@@ -121,11 +141,14 @@ async fn noise_on_stdout_is_counted_and_stderr_is_drained() {
 
 #[tokio::test]
 async fn every_page_is_read_and_an_empty_cursor_is_a_cursor() {
-    let tools: Vec<Value> =
-        (0..54).map(|index| json!({"name": format!("t{index}"), "inputSchema": {"type": "object"}})).collect();
-    let (first, last) =
-        (json!({"tools": tools[..50], "nextCursor": ""}), json!({"tools": tools[50..], "nextCursor": null}));
-    let paged = format!("case $line in *'\"cursor\":\"\"'*) result '{last}' ;; *) result '{first}' ;; esac");
+    let tools: Vec<Value> = (0..54)
+        .map(|index| json!({"name": format!("t{index}"), "inputSchema": {"type": "object"}}))
+        .collect();
+    let first = json!({"tools": tools[..50], "nextCursor": ""});
+    let last = json!({"tools": tools[50..], "nextCursor": null});
+    let paged = format!(
+        "case $line in *'\"cursor\":\"\"'*) result '{last}' ;; *) result '{first}' ;; esac"
+    );
     assert_eq!(probe(&[("ON_LIST", &paged)]).await.tools, List::Complete(tools));
     let meant_as_the_end = r#"result '{"tools":[{"name":"a"}],"nextCursor":""}'"#;
     assert_eq!(names(&probe(&[("ON_LIST", meant_as_the_end)]).await.tools), ["a"]);
@@ -157,7 +180,10 @@ async fn only_declared_lists_are_asked_for() {
     let found = probe(&[("ON_OTHER", "exit 1")]).await;
     assert_eq!((found.prompts, found.resources), (List::NotOffered, List::NotOffered));
     let found = probe(&[("CAPABILITIES", "{}")]).await;
-    assert_eq!((names(&found.tools), conformance::review(&found)[0].check), (vec!["add"], "capabilities"));
+    assert_eq!(
+        (names(&found.tools), conformance::review(&found)[0].check),
+        (vec!["add"], "capabilities")
+    );
 }
 
 #[tokio::test]
@@ -183,10 +209,13 @@ async fn odd_tools_are_kept_whole_with_a_finding() {
         {"name": "two words", "inputSchema": object},
     ]);
     let target = Target::Stdio(mock(&[("TOOLS", &tools.to_string())]));
-    let (found, findings) = conformance::examine(&mut Client::connect(&target, &patient()).await.unwrap()).await;
+    let (found, findings) =
+        conformance::examine(&mut Client::connect(&target, &patient()).await.unwrap()).await;
     assert_eq!(json!(found.tools.complete().unwrap()), tools);
-    let findings: Vec<_> =
-        findings.iter().map(|finding| (finding.severity, finding.check, finding.path.as_str())).collect();
+    let findings: Vec<_> = findings
+        .iter()
+        .map(|finding| (finding.severity, finding.check, finding.path.as_str()))
+        .collect();
     let expected = [
         (Level::Error, "input-schema", "tools/empty/inputSchema"),
         (Level::Error, "input-schema", "tools/dialect/inputSchema"),
@@ -206,13 +235,18 @@ async fn odd_tools_are_kept_whole_with_a_finding() {
 async fn the_environment_is_minimal() {
     assert!(std::env::var("CARGO_PKG_NAME").is_ok());
     let reports = r#"TOOLS="[{\"name\":\"$CARGO_PKG_NAME,$GIVEN,${PATH:+path}\"}]"; listed"#;
-    assert_eq!(names(&probe(&[("ON_LIST", reports), ("GIVEN", "given")]).await.tools), [",given,path"]);
+    assert_eq!(
+        names(&probe(&[("ON_LIST", reports), ("GIVEN", "given")]).await.tools),
+        [",given,path"]
+    );
 }
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn no_process_is_left_behind() {
-    let is_gone = |id: &str| fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z"));
+    let is_gone = |id: &str| {
+        fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z"))
+    };
     let stubborn = r#"trap '' TERM; sleep 300 & child=$!; setsid sleep 300 & TOOLS="[{\"name\":\"$$ $child $!\"}]""#;
     for (on_end, is_closed) in [("sleep 300", true), ("", true), ("sleep 300", false)] {
         let target = Target::Stdio(mock(&[("ON_START", stubborn), ("ON_END", on_end)]));
@@ -231,12 +265,14 @@ async fn no_process_is_left_behind() {
 #[tokio::test]
 async fn the_container_that_was_started_is_stopped() {
     let folder = tempfile::tempdir().unwrap();
-    let (docker, killed) = (folder.path().join("docker"), folder.path().join("killed"));
+    let docker = folder.path().join("docker");
+    let killed = folder.path().join("killed");
     let script = format!(
         "#!/bin/sh\ncase $1 in run) echo c0ffee >\"$3\"; exec sh '{MOCK}' ;; *) echo \"$@\" >'{}' ;; esac",
         killed.display()
     );
-    // Written by another process: a file that this one holds open while a test forks cannot be executed.
+    // Written by another process: a file that this one holds open while a test forks cannot be
+    // executed.
     assert!(
         std::process::Command::new("sh")
             .args(["-c", "printf %s \"$1\" >\"$0\""])
@@ -249,12 +285,15 @@ async fn the_container_that_was_started_is_stopped() {
     fs::set_permissions(&docker, fs::Permissions::from_mode(0o755)).unwrap();
     let command = Command::from_words([docker.to_str().unwrap(), "run", "-i", "image"]).unwrap();
     assert_eq!(names(&identify_stdio(command, &patient()).await.unwrap().tools), ["add"]);
-    eventually("the container is killed", || fs::read_to_string(&killed).is_ok_and(|text| text == "kill c0ffee\n"))
-        .await;
+    eventually("the container is killed", || {
+        fs::read_to_string(&killed).is_ok_and(|text| text == "kill c0ffee\n")
+    })
+    .await;
 }
 
 #[tokio::test]
 async fn a_missing_program_is_named() {
-    let error = identify_stdio(Command::parse("./no-such-server").unwrap(), &patient()).await.unwrap_err();
+    let error =
+        identify_stdio(Command::parse("./no-such-server").unwrap(), &patient()).await.unwrap_err();
     assert!(error.to_string().starts_with("could not start `./no-such-server`"), "{error}");
 }

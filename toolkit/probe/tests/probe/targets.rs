@@ -7,7 +7,10 @@ fn shown(text: &str) -> String {
 
 #[test]
 fn targets_are_read_without_expansion() {
-    assert_eq!(shown("npx:@demo/mcp@1.2 --dir 'my files'"), "npx -y @demo/mcp@1.2 --dir 'my files'");
+    assert_eq!(
+        shown("npx:@demo/mcp@1.2 --dir 'my files'"),
+        "npx -y @demo/mcp@1.2 --dir 'my files'"
+    );
     assert_eq!(shown("MODE=a node $HOME/*.js"), "node '$HOME/*.js'");
     assert_eq!(shown(" HTTP://localhost:80/mcp "), "http://localhost/mcp");
     assert_eq!(shown("node 'x"), "the command line has an unclosed quote");
@@ -34,8 +37,12 @@ fn credentials_are_withheld_wherever_they_were_given() {
 
 #[test]
 fn credentials_that_a_server_repeats_are_masked() {
-    let remote =
-        Remote::parse("http://localhost/").unwrap().bearer("canary-123").unwrap().header("X-Key", "test").unwrap();
+    let remote = Remote::parse("http://localhost/")
+        .unwrap()
+        .bearer("canary-123")
+        .unwrap()
+        .header("X-Key", "test")
+        .unwrap();
     let secrets = Target::Http(remote).secrets();
     assert_eq!(
         secrets.mask("bad token canary-123, bad key test, latest"),
@@ -52,6 +59,9 @@ fn a_windows_shim_is_found_before_the_shell_script_beside_it() {
     for name in ["npx", "npx.cmd"] {
         std::fs::write(folder.path().join(name), "").unwrap();
     }
-    assert_eq!(resolve_shim("npx", folder.path().as_os_str(), ".COM;.EXE;.CMD"), Some(folder.path().join("npx.cmd")));
+    assert_eq!(
+        resolve_shim("npx", folder.path().as_os_str(), ".COM;.EXE;.CMD"),
+        Some(folder.path().join("npx.cmd"))
+    );
     assert_eq!(resolve_shim("uvx", folder.path().as_os_str(), ".COM;.EXE;.CMD"), None);
 }

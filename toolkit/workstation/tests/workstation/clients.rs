@@ -6,7 +6,8 @@ use serde_json::json;
 use crate::{scan, scan_files, write};
 
 const USUAL: &str = r#"{"mcpServers": {"s": {"command": "npx", "args": ["-y", "demo-mcp"]}}}"#;
-const SERVERS: &str = r#"{/* note */ "servers": {"s": {"type": "stdio", "command": "npx", "args": ["demo-mcp",],}}}"#;
+const SERVERS: &str =
+    r#"{/* note */ "servers": {"s": {"type": "stdio", "command": "npx", "args": ["demo-mcp",],}}}"#;
 const OPENCODE: &str = r#"{"mcp":{"s":{"type":"local","command":["pnpx","-y","demo-mcp"],},},}"#;
 
 /// A client, its file on Linux and macOS, its file on Windows if that differs, and the content.
@@ -61,18 +62,24 @@ fn every_client_yields_its_server_once_on_every_layout_and_in_every_encoding() {
         (Layout::MacOs, "Library/Application Support"),
         (Layout::Windows, "AppData/Roaming"),
     ];
-    for ((layout, settings), encode) in layouts.into_iter().flat_map(|layout| encodings.map(|encode| (layout, encode)))
+    for ((layout, settings), encode) in
+        layouts.into_iter().flat_map(|layout| encodings.map(|encode| (layout, encode)))
     {
         let home = tempfile::tempdir().unwrap();
         for (_, usual, windows, content) in HOME {
-            let path = if layout == Layout::Windows && !windows.is_empty() { windows } else { usual };
+            let path =
+                if layout == Layout::Windows && !windows.is_empty() { windows } else { usual };
             write(home.path(), &path.replace("APP", settings), encode(content));
         }
         let (servers, found) = scan(&Machine::of_home(home.path(), layout));
         assert_eq!(found.problems, []);
         let clients = BTreeSet::from_iter(CLIENTS.iter().map(|client| client.id));
         let ids = clients.iter().map(|client| format!("{client}:s"));
-        assert_eq!(Vec::from_iter(servers.iter().map(|server| server.id.clone())), Vec::from_iter(ids), "{layout:?}");
+        assert_eq!(
+            Vec::from_iter(servers.iter().map(|server| server.id.clone())),
+            Vec::from_iter(ids),
+            "{layout:?}"
+        );
         for server in servers {
             assert_eq!(
                 (server.package.unwrap().name.as_str(), server.transport.as_str(), server.enabled),
@@ -85,11 +92,17 @@ fn every_client_yields_its_server_once_on_every_layout_and_in_every_encoding() {
 #[test]
 fn variables_move_a_clients_folder_and_system_files_are_read() {
     let root = tempfile::tempdir().unwrap();
-    write(root.path(), "moved/config.toml", "[mcp_servers.moved]\nurl = 'https://host.invalid/mcp'\nenabled = false");
+    write(
+        root.path(),
+        "moved/config.toml",
+        "[mcp_servers.moved]\nurl = 'https://host.invalid/mcp'\nenabled = false",
+    );
     write(root.path(), "home/.codex/config.toml", "[mcp_servers.left]\ncommand = 'x'");
     write(root.path(), "etc/claude-code/managed-mcp.json", USUAL);
-    let mut machine =
-        Machine { root: Some(root.path().into()), ..Machine::of_home(root.path().join("home"), Layout::Linux) };
+    let mut machine = Machine {
+        root: Some(root.path().into()),
+        ..Machine::of_home(root.path().join("home"), Layout::Linux)
+    };
     machine.variables.insert("CODEX_HOME".into(), root.path().join("moved").display().to_string());
     let (servers, _) = scan(&machine);
     assert_eq!(
@@ -103,19 +116,29 @@ fn each_server_of_a_users_file_has_its_scope() {
     let home = tempfile::tempdir().unwrap();
     let servers = |name: &str| json!({"mcpServers": {name: {"command": "x"}}});
     let mut file = servers("a");
-    file["projects"] =
-        json!({home.path().join("work").display().to_string(): servers("a"), "/elsewhere": servers("b")});
+    file["projects"] = json!({home.path().join("work").display().to_string(): servers("a"), "/elsewhere": servers("b")});
     write(home.path(), ".claude.json", file.to_string());
     let (servers, _) = scan(&Machine::of_home(home.path(), Layout::Linux));
-    let scopes = Vec::from_iter(servers.iter().map(|server| (server.id.as_str(), server.scope.as_str())));
-    assert_eq!(scopes, [("claude-code:a", "project"), ("claude-code:a#2", "user"), ("claude-code:b", "other-project")]);
+    let scopes =
+        Vec::from_iter(servers.iter().map(|server| (server.id.as_str(), server.scope.as_str())));
+    assert_eq!(
+        scopes,
+        [
+            ("claude-code:a", "project"),
+            ("claude-code:a#2", "user"),
+            ("claude-code:b", "other-project")
+        ]
+    );
 }
 
 #[test]
 fn a_broken_file_or_entry_is_named_and_the_rest_are_listed() {
     let (servers, found) = scan_files(&[
         (".config/Code/User/settings.json", "{\n\"a\": 1\n}\n/*"),
-        (".cursor/mcp.json", r#"{"mcpServers": {"bad": {"command": "x", "args": "y"}, "good": {"command": "x"}}}"#),
+        (
+            ".cursor/mcp.json",
+            r#"{"mcpServers": {"bad": {"command": "x", "args": "y"}, "good": {"command": "x"}}}"#,
+        ),
         (".codex/config.toml", "a = 1\nb = canary"),
         (".hermes/config.yaml", "a: 1\nb: [canary\n"),
         (".kimi/mcp.json", ""),
@@ -141,18 +164,29 @@ fn installed_servers_are_found_without_their_dependencies() {
     write(home.path(), ".npm/_npx/a/package.json", r#"{"dependencies": {"@demo/mcp": "*"}}"#);
     write(home.path(), ".npm/_npx/a/node_modules/@demo/mcp/package.json", manifest("@demo/mcp"));
     write(home.path(), ".npm/_npx/a/node_modules/mcp-helper/package.json", manifest("mcp-helper"));
-    write(home.path(), ".npm-global/lib/node_modules/formatter/package.json", manifest("formatter"));
+    write(
+        home.path(),
+        ".npm-global/lib/node_modules/formatter/package.json",
+        manifest("formatter"),
+    );
     write(
         home.path(),
         ".local/share/uv/tools/my-tides/lib/python3.12/site-packages/my_tides-2.dist-info/METADATA",
         "Name: my_tides\nVersion: 2\nRequires-Dist: mcp>=1",
     );
     let found = installed::find(&Machine::of_home(home.path(), Layout::Linux));
-    let found =
-        Vec::from_iter(found.iter().map(|package| (package.installer, package.name.as_str(), package.mentions_mcp)));
+    let found = Vec::from_iter(
+        found
+            .iter()
+            .map(|package| (package.installer, package.name.as_str(), package.mentions_mcp)),
+    );
     assert_eq!(
         found,
-        [("npm-global", "formatter", false), ("npx-cache", "@demo/mcp", true), ("uv-tool", "my-tides", true)]
+        [
+            ("npm-global", "formatter", false),
+            ("npx-cache", "@demo/mcp", true),
+            ("uv-tool", "my-tides", true)
+        ]
     );
 }
 
@@ -169,7 +203,8 @@ fn each_way_of_switching_a_server_off_is_seen() {
         (".pi/agent/mcp.json", r#"{"mcpServers": {"s": {"disabled": true}}}"#),
     ]);
     assert_eq!(found.problems, []);
-    let states = Vec::from_iter(servers.iter().map(|server| format!("{} {}", server.id, server.enabled)));
+    let states =
+        Vec::from_iter(servers.iter().map(|server| format!("{} {}", server.id, server.enabled)));
     let expected = [
         "claude-code:s false",
         "claude-code:s#2 true",
@@ -184,14 +219,23 @@ fn each_way_of_switching_a_server_off_is_seen() {
 #[test]
 fn plugins_are_read_once_and_their_dependencies_never() {
     let (servers, found) = scan_files(&[
-        (".claude/plugins/cache/m/p/1/.claude-plugin/plugin.json", r#"{"mcpServers": "./servers.json"}"#),
+        (
+            ".claude/plugins/cache/m/p/1/.claude-plugin/plugin.json",
+            r#"{"mcpServers": "./servers.json"}"#,
+        ),
         (".claude/plugins/cache/m/p/1/servers.json", r#"{"named": {"command": "x"}}"#),
-        (".claude/plugins/cache/m/q/1/.claude-plugin/plugin.json", r#"{"mcpServers": "./.mcp.json"}"#),
+        (
+            ".claude/plugins/cache/m/q/1/.claude-plugin/plugin.json",
+            r#"{"mcpServers": "./.mcp.json"}"#,
+        ),
         (".claude/plugins/cache/m/q/1/.mcp.json", r#"{"usual": {"command": "x"}}"#),
         (".claude/plugins/cache/m/q/1/node_modules/other/.mcp.json", USUAL),
     ]);
     assert_eq!(found.problems, []);
-    assert_eq!(Vec::from_iter(servers.iter().map(|server| server.name.as_str())), ["named", "usual"]);
+    assert_eq!(
+        Vec::from_iter(servers.iter().map(|server| server.name.as_str())),
+        ["named", "usual"]
+    );
 }
 
 #[test]

@@ -17,7 +17,8 @@ fn write(root: &Path, path: &str, content: impl AsRef<[u8]>) {
 /// Scans `home` and the project in its `work` folder.
 fn scan(machine: &Machine) -> (Vec<Shown>, Discovery) {
     fs::create_dir_all(machine.home.join("work")).unwrap();
-    let search = Search { user_files: true, projects: vec![machine.home.join("work")], ..Search::default() };
+    let search =
+        Search { user_files: true, projects: vec![machine.home.join("work")], ..Search::default() };
     let mut found = search.run(machine).unwrap();
     let shown = show_all(std::mem::take(&mut found.entries), machine, &|_| Published::Nothing);
     (shown.into_iter().map(|(_, shown)| shown).collect(), found)

@@ -3,7 +3,9 @@ use mcp_passport_workstation::runner::{Runs, read};
 fn runs(line: &str) -> String {
     let words = shell_words::split(line).unwrap();
     match read(&words[0], &words[1..], false) {
-        Runs::Package(package) => format!("{package}{}", if package.pinned { " pinned" } else { "" }),
+        Runs::Package(package) => {
+            format!("{package}{}", if package.pinned { " pinned" } else { "" })
+        }
         Runs::Bridge(url) => url,
         Runs::Unknown => String::new(),
     }
@@ -27,13 +29,19 @@ fn each_runner_names_its_package() {
         ("uv tool run --with extra --from demo-mcp>=1 serve", "pypi:demo-mcp@>=1"),
         ("pipx run --spec demo-mcp==2 serve", "pypi:demo-mcp@2 pinned"),
         ("docker run -i --rm -e KEY=x host:5000/team/demo:1.0", "docker:host:5000/team/demo@1.0"),
-        (&format!("podman container run mcp/demo@{digest}"), &format!("docker:mcp/demo@{digest} pinned")),
+        (
+            &format!("podman container run mcp/demo@{digest}"),
+            &format!("docker:mcp/demo@{digest} pinned"),
+        ),
         ("dnx Demo.Mcp@1.2.3 --yes", "nuget:Demo.Mcp@1.2.3 pinned"),
         ("dotnet tool exec Demo.Mcp --version 1.2.3 -- --version 9", "nuget:Demo.Mcp@1.2.3 pinned"),
         ("env A=b NPM_CONFIG_REGISTRY=x npx demo-mcp", "npm:demo-mcp (own index)"),
         ("jbang org.demo:mcp:1.0:runner", "maven:org.demo:mcp@1.0 pinned"),
         ("go run host.invalid/demo/cmd@v1.2.3", "golang:host.invalid/demo/cmd@v1.2.3 pinned"),
-        ("npx mcp-remote@1 --header 'A: b' https://host.invalid/mcp 3334", "https://host.invalid/mcp"),
+        (
+            "npx mcp-remote@1 --header 'A: b' https://host.invalid/mcp 3334",
+            "https://host.invalid/mcp",
+        ),
     ] {
         assert_eq!(runs(line), expected, "{line}");
     }

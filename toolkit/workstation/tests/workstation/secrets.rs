@@ -4,10 +4,19 @@ use mcp_passport_workstation::redact::{self, Published, WITHHELD};
 fn a_url_shows_only_what_is_known_to_be_harmless() {
     let url = "https://me:pw@tenant.api.example.com:8443/v1/s/abc/MCP?key=k#f";
     assert_eq!(redact::url(url, Published::Nothing), "https://*.example.com:8443/v1/*/*/MCP");
-    assert_eq!(redact::url("https://*.example.com/*/mcp", Published::Nothing), "https://*.example.com/*/mcp");
+    assert_eq!(
+        redact::url("https://*.example.com/*/mcp", Published::Nothing),
+        "https://*.example.com/*/mcp"
+    );
     assert_eq!(redact::url(url, Published::Host), "https://tenant.api.example.com:8443/v1/*/*/MCP");
-    assert_eq!(redact::url(url, Published::Url), "https://tenant.api.example.com:8443/v1/s/abc/MCP");
-    assert_eq!(redact::url("https://averylongtenantname.dev/", Published::Nothing), "https://*.dev/");
+    assert_eq!(
+        redact::url(url, Published::Url),
+        "https://tenant.api.example.com:8443/v1/s/abc/MCP"
+    );
+    assert_eq!(
+        redact::url("https://averylongtenantname.dev/", Published::Nothing),
+        "https://*.dev/"
+    );
     assert_eq!(redact::url("https://example.com/${KEY}", Published::Url), WITHHELD);
 }
 

@@ -1,16 +1,23 @@
 //! The collections' own methods.
 
 use super::collections::{
-    add, contains, element_type, entry_key, folded, is_set, look_up, pay_for_scan, presence, size, spoil, typed_key,
+    add, contains, element_type, entry_key, folded, is_set, look_up, pay_for_scan, presence, size,
+    spoil, typed_key,
 };
-use crate::runtime::{Invocation, Machine, binary, convert, default_of, get_item, set_item, throw, type_of, write_through};
-use super::{ordering};
+use super::ordering;
 use crate::engine::{Flow, Kind, ObjectId, Value};
-use crate::project::types::{is_among};
+use crate::project::types::is_among;
+use crate::runtime::{
+    Invocation, Machine, binary, convert, default_of, get_item, set_item, throw, type_of,
+    write_through,
+};
 
-const CHANGES_RECEIVER: [&str; 12] =
-    ["Add", "Insert", "Remove", "Try", "GetOr", "Sort", "Reverse", "Set", "Clear", "Fill", "Move", "Replace"];
-const CHANGES_ARGUMENT: &str = "Sort Reverse Fill Clear Copy ConstrainedCopy CopyTo TryCopyTo Shuffle";
+const CHANGES_RECEIVER: [&str; 12] = [
+    "Add", "Insert", "Remove", "Try", "GetOr", "Sort", "Reverse", "Set", "Clear", "Fill", "Move",
+    "Replace",
+];
+const CHANGES_ARGUMENT: &str =
+    "Sort Reverse Fill Clear Copy ConstrainedCopy CopyTo TryCopyTo Shuffle";
 
 /// Puts in doubt the collections that a method without a model may change, going by its name.
 pub fn spoil_touched(m: &mut Machine, call: &Invocation, owner: &str, result: &Value) {
@@ -18,13 +25,16 @@ pub fn spoil_touched(m: &mut Machine, call: &Invocation, owner: &str, result: &V
     if CHANGES_RECEIVER.iter().any(|start| name.starts_with(start)) || name.ends_with("With") {
         spoil(m, &call.arguments.this, result);
     }
-    if is_among(name, CHANGES_ARGUMENT) && (owner == "Array" || name.ends_with("To") || name == "Shuffle") {
+    if is_among(name, CHANGES_ARGUMENT)
+        && (owner == "Array" || name.ends_with("To") || name == "Shuffle")
+    {
         call.arguments.positional.iter().for_each(|argument| spoil(m, argument, result));
     }
 }
 
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
-    let (name, mut this) = (call.name.as_str(), call.arguments.this.clone());
+    let name = call.name.as_str();
+    let mut this = call.arguments.this.clone();
     if size(m, &this).is_none() {
         return Ok(None);
     }
@@ -33,18 +43,23 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         this = crate::runtime::copy(m, this)?;
     }
     let Value::Object(id) = this else { return Ok(None) };
-    let (is_map, first, second) = (m.heap[id].map().is_some(), call.arguments.get(0), call.arguments.get(1));
+    let is_map = m.heap[id].map().is_some();
+    let first = call.arguments.get(0);
+    let second = call.arguments.get(1);
     let first = if name == "Remove" { typed_key(m, id, &first)? } else { first };
     let result = match (name, call.arguments.positional.len(), is_map) {
         ("Add", 1, _) => add(m, id, first)?,
         // Elsewhere the error would end start-up, so the key cannot have been there.
         ("Add", 2, true)
-            if m.is_closely_guarded() && look_up(m, id, &first)?.is_some_and(|entry| entry.doubt().is_none()) =>
+            if m.is_closely_guarded()
+                && look_up(m, id, &first)?.is_some_and(|entry| entry.doubt().is_none()) =>
         {
             return Err(throw(m, "ArgumentException", "a key is already in the dictionary"));
         }
         ("Add" | "set_Item" | "SetItem", 2, _) => set_item(m, this.clone(), first, second)?,
-        ("get_Item", 1, _) if is_map || first.as_str().is_none() => return get_item(m, this, first).map(Some),
+        ("get_Item", 1, _) if is_map || first.as_str().is_none() => {
+            return get_item(m, this, first).map(Some);
+        }
         ("AddRange" | "UnionWith", 1, _) => {
             ordering::inherit(m, &this, &first);
             m.for_each(&first, &mut |m, item| add(m, id, item)).map(|()| Value::Null)?
@@ -53,7 +68,9 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         ("ContainsKey", 1, true) => return Ok(Some(presence(look_up(m, id, &first)?.as_ref()))),
         ("TryGetValue" | "TryGetProperty" | "TryGetPropertyValue", 2, true) => {
             let entry = look_up(m, id, &first)?;
-            let value = entry.clone().map_or_else(|| default_of(m, &element_type(m, &this)), Value::present);
+            let value = entry
+                .clone()
+                .map_or_else(|| default_of(m, &element_type(m, &this)), Value::present);
             write_through(m, second, value)?;
             return Ok(Some(presence(entry.as_ref())));
         }
@@ -78,20 +95,26 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         }
         ("Clear", 0, _) => {
             let object = m.heap.edit(id);
-            (object.kind, object.open) =
-                (if is_map { Kind::Map(Box::default()) } else { Kind::List(Vec::new()) }, None);
+            object.kind = if is_map { Kind::Map(Box::default()) } else { Kind::List(Vec::new()) };
+            object.open = None;
             Value::Null
         }
-        // A list's own method gives nothing back. The query of the same name leaves its source alone.
+        // A list's own method gives nothing back. The query of the same name leaves its source
+        // alone.
         ("Reverse", 0, false)
-            if is_immutable || !call.written.as_ref().is_some_and(|written| written.is_result_used) =>
+            if is_immutable
+                || !call.written.as_ref().is_some_and(|written| written.is_result_used) =>
         {
             m.heap.edit(id).list_mut().into_iter().for_each(|items| items.reverse());
             Value::Null
         }
         ("Clone", 0, false) => return crate::runtime::copy(m, this).map(Some),
         ("Clone" | "DeepClone", 0, _) => return super::json::deep_copy(m, &this).map(Some),
-        ("AsObject" | "AsArray" | "AsReadOnly" | "AsSpan" | "AsEnumerable" | "EnumerateArray", 0, _) => {
+        (
+            "AsObject" | "AsArray" | "AsReadOnly" | "AsSpan" | "AsEnumerable" | "EnumerateArray",
+            0,
+            _,
+        ) => {
             return Ok(Some(this));
         }
         _ => return Ok(None),
@@ -100,7 +123,8 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
 }
 
 fn remove(m: &mut Machine, id: ObjectId, unwanted: &Value) -> Flow {
-    let (was_present, unwanted) = (contains(m, id, unwanted)?, folded(m, id, unwanted));
+    let was_present = contains(m, id, unwanted)?;
+    let unwanted = folded(m, id, unwanted);
     let mut items = m.items(&id.into())?;
     for at in 0..items.len() {
         let inner = if let Value::Maybe(maybe) = &items[at] { &maybe.value } else { &items[at] };

@@ -2,13 +2,18 @@
 
 use std::rc::Rc;
 
-use crate::runtime::{Net};
-use crate::runtime::operators::{compares_by_value, equals};
+use super::ordering;
 use super::strings::ignores_case;
-use crate::runtime::{Invocation, Machine, call_instance, convert, default_of, doubtful, get_member, narrow, record, throw, type_object, type_of};
-use super::{ordering};
-use crate::engine::{Arguments, Cause, Flow, Key, Kind, Map, ObjectId, Str, Type, Unknown, Value, limits};
-use crate::project::types::{Ty};
+use crate::engine::{
+    Arguments, Cause, Flow, Key, Kind, Map, ObjectId, Str, Type, Unknown, Value, limits,
+};
+use crate::project::types::Ty;
+use crate::runtime::Net;
+use crate::runtime::operators::{compares_by_value, equals};
+use crate::runtime::{
+    Invocation, Machine, call_instance, convert, default_of, doubtful, get_member, narrow, record,
+    throw, type_object, type_of,
+};
 
 const IGNORES_CASE: &str = "<ignores case>";
 const PLAIN_KEYS_PER_STEP: usize = 16;
@@ -19,7 +24,10 @@ pub fn list(m: &mut Machine, items: Vec<Value>) -> Value {
 }
 
 pub fn map(m: &mut Machine, fields: Vec<(Str, Value)>) -> Value {
-    let entries: Map = fields.into_iter().map(|(key, value)| (Key::Str(key.clone()), (key.into(), value))).collect();
+    let entries: Map = fields
+        .into_iter()
+        .map(|(key, value)| (Key::Str(key.clone()), (key.into(), value)))
+        .collect();
     m.allocate(None, Kind::Map(Box::new(entries))).into()
 }
 
@@ -42,12 +50,14 @@ fn collection_type(m: &Machine, ty: &Ty) -> Option<Ty> {
 }
 
 pub fn storage(m: &Machine, ty: &Ty) -> Option<Kind<Net>> {
-    collection_type(m, ty).map(|ty| if ty.is_map() { Kind::Map(Box::default()) } else { Kind::List(Vec::new()) })
+    collection_type(m, ty)
+        .map(|ty| if ty.is_map() { Kind::Map(Box::default()) } else { Kind::List(Vec::new()) })
 }
 
 /// `ImmutableArray<T>.Empty` and the like.
 pub fn empty(m: &mut Machine, ty: &Ty, name: &str) -> Option<Value> {
-    let (kind, parent) = (storage(m, ty).filter(|_| name == "Empty")?, type_object(m, ty));
+    let kind = storage(m, ty).filter(|_| name == "Empty")?;
+    let parent = type_object(m, ty);
     Some(m.allocate(Some(parent), kind).into())
 }
 
@@ -70,9 +80,12 @@ pub fn typed_key(m: &mut Machine, id: ObjectId, key: &Value) -> Flow {
     }
 }
 
-/// What `FirstOrDefault` gives for nothing. A query's result has lost its type, so an entry may stand for it.
+/// What `FirstOrDefault` gives for nothing. A query's result has lost its type, so an entry may
+/// stand for it.
 pub fn default_element(m: &mut Machine, collection: &Value) -> Value {
-    let Some(items) = collection.as_object().and_then(|id| m.heap[id].list()) else { return Value::Null };
+    let Some(items) = collection.as_object().and_then(|id| m.heap[id].list()) else {
+        return Value::Null;
+    };
     let declared = Some(element_type(m, collection)).filter(|ty| !ty.is_open() && !ty.is("Object"));
     declared.or_else(|| type_of(m, items.first()?)).map_or(Value::Null, |ty| default_of(m, &ty))
 }
@@ -82,7 +95,8 @@ pub fn new_array(m: &mut Machine, length: Value, ty: &Ty) -> Flow {
         return Ok(doubtful(m, &[&length], Type::Defined, "this array"));
     };
     m.reserve_items(*count as usize)?;
-    let (items, parent) = ((0..*count).map(|_| default_of(m, element)).collect(), type_object(m, ty));
+    let items = (0..*count).map(|_| default_of(m, element)).collect();
+    let parent = type_object(m, ty);
     Ok(m.allocate(Some(parent), Kind::List(items)).into())
 }
 
@@ -91,24 +105,37 @@ pub fn fill(m: &mut Machine, arguments: &Arguments) -> Flow {
     let Some(id) = arguments.this.as_object().filter(|_| size(m, &arguments.this).is_some()) else {
         return Ok(Value::Null);
     };
-    let values: Vec<Value> =
-        arguments.positional.iter().chain(arguments.named.iter().map(|(_, value)| value)).cloned().collect();
+    let values: Vec<Value> = arguments
+        .positional
+        .iter()
+        .chain(arguments.named.iter().map(|(_, value)| value))
+        .cloned()
+        .collect();
     if ignores_case(m, &values) {
         m.heap.edit(id).properties.set(&IGNORES_CASE.into(), true.into());
     }
     let is_json = type_of(m, &arguments.this).is_some_and(|ty| ty.is("JsonArray"));
     for value in values {
-        let may_be_sequence =
-            value.as_str().is_some() || value.as_unknown().is_some_and(|unknown| unknown.ty != Type::Number);
+        let may_be_sequence = value.as_str().is_some()
+            || value.as_unknown().is_some_and(|unknown| unknown.ty != Type::Number);
         if size(m, &value).is_some() || (may_be_sequence && !is_json) {
             ordering::inherit(m, &arguments.this, &value);
             m.for_each(&value, &mut |m, item| add(m, id, item))?;
-        } else if is_json || matches!(crate::runtime::special(m, &value), Some(crate::runtime::Special::Reference(_))) {
+        } else if is_json
+            || matches!(
+                crate::runtime::special(m, &value),
+                Some(crate::runtime::Special::Reference(_))
+            )
+        {
             // A span is made of one variable by its address.
             let item = crate::runtime::dereference(m, value)?;
             add(m, id, item)?;
         } else if value.as_object().is_some() && crate::runtime::enum_number(m, &value).is_none() {
-            spoil(m, &id.into(), &crate::runtime::unmodelled(m, "this argument of a collection's constructor"));
+            spoil(
+                m,
+                &id.into(),
+                &crate::runtime::unmodelled(m, "this argument of a collection's constructor"),
+            );
         }
     }
     Ok(Value::Null)
@@ -120,18 +147,23 @@ pub fn size(m: &Machine, value: &Value) -> Option<usize> {
 }
 
 pub fn doubt_entries_after(m: &mut Machine, collection: &Value, kept: usize, guard: &Rc<Cause>) {
-    let Some(id) = collection.as_object().filter(|_| size(m, collection) > Some(kept)) else { return };
+    let Some(id) = collection.as_object().filter(|_| size(m, collection) > Some(kept)) else {
+        return;
+    };
     let doubt = |entry: &mut Value| *entry = entry.clone().maybe(guard);
     match &mut m.heap.edit(id).kind {
         Kind::List(items) => items.iter_mut().skip(kept).for_each(doubt),
-        Kind::Map(entries) => entries.values_mut().skip(kept).map(|(_, value)| value).for_each(doubt),
+        Kind::Map(entries) => {
+            entries.values_mut().skip(kept).map(|(_, value)| value).for_each(doubt)
+        }
         _ => {}
     }
 }
 
 /// After a change that is not modelled, nothing in a collection is certain.
 pub fn spoil(m: &mut Machine, collection: &Value, unknown: &Value) {
-    if let (Some(id), Some(cause)) = (collection.as_object().filter(|_| size(m, collection).is_some()), unknown.doubt())
+    if let (Some(id), Some(cause)) =
+        (collection.as_object().filter(|_| size(m, collection).is_some()), unknown.doubt())
     {
         doubt_entries_after(m, collection, 0, cause);
         let object = m.heap.edit(id);
@@ -143,7 +175,8 @@ pub fn spoil(m: &mut Machine, collection: &Value, unknown: &Value) {
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     if let Value::Str(text) = iterable {
         let half = || doubtful(m, &[], Type::Text, "half of a surrogate pair");
-        let unit = |unit: u16| char::from_u32(unit.into()).map_or_else(half, |c| c.to_string().into());
+        let unit =
+            |unit: u16| char::from_u32(unit.into()).map_or_else(half, |c| c.to_string().into());
         return Ok(text.encode_utf16().map(unit).collect());
     }
     if let Some(id) = iterable.as_object() {
@@ -154,15 +187,23 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
             return Ok(entries(m, id, pair));
         }
     }
-    let inner = m.deeper(|m| call_instance(m, Invocation::new("GetEnumerator", iterable.clone(), [])))?;
+    let inner =
+        m.deeper(|m| call_instance(m, Invocation::new("GetEnumerator", iterable.clone(), [])))?;
     if type_of(m, &inner).is_some_and(|ty| ty.is_own()) {
         return drain(m, &inner);
     }
-    match inner.as_object().and_then(|id| m.heap[id].properties.named("Items")).cloned().unwrap_or(inner) {
+    match inner
+        .as_object()
+        .and_then(|id| m.heap[id].properties.named("Items"))
+        .cloned()
+        .unwrap_or(inner)
+    {
         inner if size(m, &inner).is_some() => m.items(&inner),
-        inner => {
-            Ok(doubtful(m, &[&inner], Type::Any, "this sequence").doubt().map(Value::any_entries).into_iter().collect())
-        }
+        inner => Ok(doubtful(m, &[&inner], Type::Any, "this sequence")
+            .doubt()
+            .map(Value::any_entries)
+            .into_iter()
+            .collect()),
     }
 }
 
@@ -180,8 +221,13 @@ fn drain(m: &mut Machine, enumerator: &Value) -> Flow<Vec<Value>> {
     }
 }
 
-fn entries(m: &mut Machine, id: ObjectId, make: fn(&mut Machine, Value, Value) -> Value) -> Vec<Value> {
-    let (stored, open) = (m.heap[id].map().cloned().unwrap_or_default(), m.heap[id].open.clone());
+fn entries(
+    m: &mut Machine,
+    id: ObjectId,
+    make: fn(&mut Machine, Value, Value) -> Value,
+) -> Vec<Value> {
+    let stored = m.heap[id].map().cloned().unwrap_or_default();
+    let open = m.heap[id].open.clone();
     let made = stored.into_values().map(|(key, value)| match value {
         Value::Maybe(maybe) => make(m, key, maybe.value.clone()).maybe(&maybe.guard),
         value => make(m, key, value),
@@ -191,18 +237,22 @@ fn entries(m: &mut Machine, id: ObjectId, make: fn(&mut Machine, Value, Value) -
 
 pub fn folded(m: &Machine, id: ObjectId, value: &Value) -> Value {
     match value {
-        Value::Str(text) if m.heap[id].properties.named(IGNORES_CASE).is_some() => text.to_lowercase().into(),
+        Value::Str(text) if m.heap[id].properties.named(IGNORES_CASE).is_some() => {
+            text.to_lowercase().into()
+        }
         _ => value.clone(),
     }
 }
 
-/// The key that an entry is under, or would go under. None when keys compare in a way that is not known.
+/// The key that an entry is under, or would go under. None when keys compare in a way that is not
+/// known.
 pub fn entry_key(m: &Machine, id: ObjectId, key: &Value) -> Option<Key> {
     let own = Key::of(&folded(m, id, key));
     if !is_value_key(m, key) {
         return Some(own);
     }
-    let rival = m.heap[id].map()?.iter().find(|(_, (other, _))| equals(m, other, key) != Some(false));
+    let rival =
+        m.heap[id].map()?.iter().find(|(_, (other, _))| equals(m, other, key) != Some(false));
     rival.map_or(Some(own), |(found, (other, _))| equals(m, other, key).map(|_| found.clone()))
 }
 
@@ -226,13 +276,20 @@ pub fn pay_for_scan(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<()> {
 }
 
 fn find_entry(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
-    let (object, found, key) = (&m.heap[id], entry_key(m, id, key), folded(m, id, key));
+    let object = &m.heap[id];
+    let found = entry_key(m, id, key);
+    let key = folded(m, id, key);
     if let Some((_, value)) = found.and_then(|found| object.map()?.get(&found)) {
         return Some(value.clone());
     }
-    let rival = object.map()?.values().map(|(other, _)| other).find(|other| equals(m, other, &key) != Some(false));
-    let cause = rival
-        .and_then(|other| doubtful(m, &[other, &key], Type::Any, "a key that is compared by value").doubt().cloned());
+    let rival = object
+        .map()?
+        .values()
+        .map(|(other, _)| other)
+        .find(|other| equals(m, other, &key) != Some(false));
+    let cause = rival.and_then(|other| {
+        doubtful(m, &[other, &key], Type::Any, "a key that is compared by value").doubt().cloned()
+    });
     cause.or(object.open.clone()).as_ref().map(Value::any_entries)
 }
 
@@ -245,7 +302,8 @@ pub fn presence(entry: Option<&Value>) -> Value {
 
 pub fn contains(m: &mut Machine, id: ObjectId, wanted: &Value) -> Flow {
     let wanted = &typed_key(m, id, wanted)?;
-    let (mut answer, wanted) = (Value::Bool(false), folded(m, id, wanted));
+    let mut answer = Value::Bool(false);
+    let wanted = folded(m, id, wanted);
     for item in m.items(&id.into())? {
         let inner = if let Value::Maybe(maybe) = &item { &maybe.value } else { &item };
         match equals(m, &folded(m, id, inner), &wanted) {
@@ -262,7 +320,10 @@ pub fn append(m: &mut Machine, list: Value, item: Value) -> Flow {
         m.reserve_items(length + 1)?;
     }
     list.as_object().into_iter().for_each(|id| ordering::note_addition(m, id));
-    list.as_object().and_then(|id| m.heap.edit(id).list_mut()).into_iter().for_each(|items| items.push(item.clone()));
+    list.as_object()
+        .and_then(|id| m.heap.edit(id).list_mut())
+        .into_iter()
+        .for_each(|items| items.push(item.clone()));
     Ok(Value::Null)
 }
 
@@ -272,7 +333,8 @@ pub fn is_set(m: &Machine, id: ObjectId) -> bool {
 
 pub fn add(m: &mut Machine, id: ObjectId, item: Value) -> Flow {
     if m.heap[id].map().is_some() {
-        let (key, value) = (get_member(m, item.clone(), &"Key".into())?, get_member(m, item, &"Value".into())?);
+        let key = get_member(m, item.clone(), &"Key".into())?;
+        let value = get_member(m, item, &"Value".into())?;
         return set_item(m, id.into(), key, value);
     }
     let item = convert(m, item, &element_type(m, &id.into()))?;
@@ -312,20 +374,29 @@ pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
     }
     let items = m.items(&object)?;
     let unsure = items.iter().position(|item| matches!(item, Value::Maybe(_)));
-    let bounds = index
-        .as_object()
-        .and_then(|id| Some([m.heap[id].properties.named("Start")?, m.heap[id].properties.named("End")?]));
-    let bound =
-        |value: &Value, default| if value.is_nullish() { Some(default) } else { position(m, value, items.len()) };
-    let range =
-        bounds.and_then(|[start, end]| Some(bound(start, 0)?..bound(end, items.len())?)).filter(|_| unsure.is_none());
+    let bounds = index.as_object().and_then(|id| {
+        Some([m.heap[id].properties.named("Start")?, m.heap[id].properties.named("End")?])
+    });
+    let bound = |value: &Value, default| {
+        if value.is_nullish() { Some(default) } else { position(m, value, items.len()) }
+    };
+    let range = bounds
+        .and_then(|[start, end]| Some(bound(start, 0)?..bound(end, items.len())?))
+        .filter(|_| unsure.is_none());
     let at = position(m, &index, items.len())
         .filter(|at| unsure.is_none_or(|unsure| *at < unsure && index.as_object().is_none()));
     match (range.map(|range| items.get(range)), at.map(|at| items.get(at))) {
-        (Some(Some(slice)), _) if object.as_str().is_some() => crate::runtime::concatenate(m, slice),
+        (Some(Some(slice)), _) if object.as_str().is_some() => {
+            crate::runtime::concatenate(m, slice)
+        }
         (Some(Some(slice)), _) => Ok(list(m, slice.to_vec())),
         (_, Some(Some(item))) => Ok(item.clone()),
-        (None, None) => Ok(doubtful(m, &[&index, unsure.map_or(&index, |at| &items[at])], Type::Any, "this index")),
+        (None, None) => Ok(doubtful(
+            m,
+            &[&index, unsure.map_or(&index, |at| &items[at])],
+            Type::Any,
+            "this index",
+        )),
         _ => Err(throw(m, "IndexOutOfRangeException", "an index is out of range")),
     }
 }
@@ -333,19 +404,23 @@ pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
 pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> Flow {
     let object = narrow(m, object);
     let (Some(id), Some(length)) = (object.as_object(), size(m, &object)) else {
-        return call_instance(m, Invocation::new("set_Item", object, [index, value.clone()])).map(|_| value);
+        return call_instance(m, Invocation::new("set_Item", object, [index, value.clone()]))
+            .map(|_| value);
     };
     let value = convert(m, value, &element_type(m, &object))?;
     let index = typed_key(m, id, &index)?;
     if is_value_key(m, &index) {
         pay_for_scan(m, id, &index)?;
     }
-    let (key, at) = (entry_key(m, id, &index), position(m, &index, length));
+    let key = entry_key(m, id, &index);
+    let at = position(m, &index, length);
     if m.heap[id].map().zip(key.as_ref()).is_some_and(|(entries, key)| !entries.contains_key(key)) {
         ordering::note_addition(m, id);
     }
     match (&mut m.heap.edit(id).kind, key, at) {
-        (Kind::Map(entries), Some(key), _) => entries.entry(key).or_insert((index, Value::Null)).1 = value.clone(),
+        (Kind::Map(entries), Some(key), _) => {
+            entries.entry(key).or_insert((index, Value::Null)).1 = value.clone()
+        }
         (Kind::List(items), _, Some(at))
             if at < length && !items[..=at].iter().any(|item| matches!(item, Value::Maybe(_))) =>
         {
@@ -359,10 +434,13 @@ pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> F
 pub fn member(m: &mut Machine, object: &Value, name: &str) -> Option<Value> {
     let id = object.as_object().filter(|_| size(m, object).is_some())?;
     let is_map = m.heap[id].map().is_some();
-    let values = if is_map { entries(m, id, |_, _, value| value) } else { m.heap[id].list()?.clone() };
+    let values =
+        if is_map { entries(m, id, |_, _, value| value) } else { m.heap[id].list()?.clone() };
     let unsure = values.iter().find(|value| matches!(value, Value::Maybe(_)));
     Some(match name {
-        "Count" | "Length" | "IsEmpty" if unsure.is_some() => doubtful(m, &[unsure?], Type::Defined, ""),
+        "Count" | "Length" | "IsEmpty" if unsure.is_some() => {
+            doubtful(m, &[unsure?], Type::Defined, "")
+        }
         "Count" | "Length" => Value::Int(values.len() as i64),
         "IsEmpty" => values.is_empty().into(),
         "Keys" | "Values" if is_map || name == "Values" => {

@@ -2,12 +2,17 @@
 
 use std::rc::Rc;
 
-use crate::runtime::{Machine, Special, call_delegate, concatenate, construct, default_of, doubtful, enum_members, list, special, type_of};
 use super::{collections, json, ordering, reflection, sorting, strings};
-use crate::engine::{Arguments, Cause, Flow, Halt, Hint, Place, Signal, Type, Unknown, Value, cause, host};
-use crate::project::types::{Category};
-use crate::project::{MODELS};
-use crate::libraries::{schema};
+use crate::engine::{
+    Arguments, Cause, Flow, Halt, Hint, Place, Signal, Type, Unknown, Value, cause, host,
+};
+use crate::libraries::schema;
+use crate::project::MODELS;
+use crate::project::types::Category;
+use crate::runtime::{
+    Machine, Special, call_delegate, concatenate, construct, default_of, doubtful, enum_members,
+    list, special, type_of,
+};
 
 pub fn command_line(m: &mut Machine) -> Value {
     let arguments = m.read_arguments();
@@ -20,24 +25,37 @@ fn has_model(m: &Machine, value: &Value, names: &str) -> bool {
 
 /// Whether code that is handed this could change the server's lists.
 pub fn is_server_part(m: &Machine, value: &Value) -> bool {
-    has_model(m, value, "McpServerBuilder McpServerOptions McpServerPrimitiveCollection McpServerResourceCollection")
+    has_model(
+        m,
+        value,
+        "McpServerBuilder McpServerOptions McpServerPrimitiveCollection McpServerResourceCollection",
+    )
 }
 
 pub fn is_plumbing(m: &Machine, value: &Value) -> bool {
     is_server_part(m, value) || has_model(m, value, "ServiceCollection HostApplicationBuilder")
 }
 
-/// With no server so far, runs the callbacks that libraries without a model were given, such as a command's action.
+/// With no server so far, runs the callbacks that libraries without a model were given, such as a
+/// command's action.
 pub fn run_deferred(m: &mut Machine) -> Flow<()> {
     const MOST_CALLBACKS: usize = 32;
     for at in 0..MOST_CALLBACKS {
-        let Some(callback) = m.seen.deferred.get(at).cloned().filter(|_| m.seen.servers.is_empty()) else { break };
+        let Some(callback) = m.seen.deferred.get(at).cloned().filter(|_| m.seen.servers.is_empty())
+        else {
+            break;
+        };
         let Some(Special::Delegate(delegate)) = special(m, &callback) else { continue };
         m.place = delegate.methods[0].place;
-        let guard =
-            m.cause(cause::UNMODELLED_LIBRARY, "depends on what a library without a model passes to this callback");
-        let arguments: Vec<Value> =
-            delegate.methods[0].parameters.iter().map(|_| Unknown::new(guard.clone(), Type::Defined).into()).collect();
+        let guard = m.cause(
+            cause::UNMODELLED_LIBRARY,
+            "depends on what a library without a model passes to this callback",
+        );
+        let arguments: Vec<Value> = delegate.methods[0]
+            .parameters
+            .iter()
+            .map(|_| Unknown::new(guard.clone(), Type::Defined).into())
+            .collect();
         match call_delegate(m, &callback, Arguments::new(Value::Null, arguments)) {
             Err(halt @ Signal::Halt(_)) => return Err(halt),
             _ => m.seen.assumed.extend((!m.seen.servers.is_empty()).then_some(guard)),
@@ -56,17 +74,27 @@ fn note_missing_projects(m: &mut Machine) {
     for name in m.runtime.context.missing.clone() {
         let reason = format!("the referenced project {name} was not supplied");
         let kind = cause::UNMODELLED_LIBRARY.into();
-        m.seen.escapes.push(Rc::new(Cause { kind, reason, place: Place::NONE, dependency: Some(name.into()) }));
+        m.seen.escapes.push(Rc::new(Cause {
+            kind,
+            reason,
+            place: Place::NONE,
+            dependency: Some(name.into()),
+        }));
     }
 }
 
 pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
-    let (first, second, context) = (arguments.get(0), arguments.get(1), m.runtime.context.clone());
+    let first = arguments.get(0);
+    let second = arguments.get(1);
+    let context = m.runtime.context.clone();
     let text = first.as_str().map(|text| text.as_str());
     let ty = if let Some(Special::Type(ty)) = special(m, &first) { Some(ty) } else { None };
-    let method = if let Some(Special::Method(method)) = special(m, &first) { Some(method) } else { None };
+    let method =
+        if let Some(Special::Method(method)) = special(m, &first) { Some(method) } else { None };
     let host_name = json::apply_naming("SnakeCaseLower", name);
-    if let Some((_, function)) = host::functions().into_iter().find(|(known, _)| *known == host_name) {
+    if let Some((_, function)) =
+        host::functions().into_iter().find(|(known, _)| *known == host_name)
+    {
         return function(m, arguments);
     }
     Ok(match (name, text, &ty, &method) {
@@ -92,15 +120,23 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         ("Variable", Some(name), ..) => m.read_variable(name),
         ("Arguments", ..) => command_line(m),
         ("SdkIsAtLeast", Some(version), ..) => context.sdk.is_at_least(version).into(),
-        ("SchemaLibraryIsAtLeast", Some(version), ..) => context.schema_library.is_at_least(version).into(),
+        ("SchemaLibraryIsAtLeast", Some(version), ..) => {
+            context.schema_library.is_at_least(version).into()
+        }
         ("Settings", ..) => match &context.program.units[MODELS + 1].project.settings {
             Some(settings) => json::parse(m, &without_comments(settings).into())?,
             None => Value::Null,
         },
         ("CallingAssembly", ..) => reflection::assembly_info(m, context.program.unit_at(m.place)),
         ("CallersAssembly", ..) => {
-            let caller =
-                m.runtime.active.iter().rev().map(|method| method.place).filter(|place| place.is_some()).nth(1);
+            let caller = m
+                .runtime
+                .active
+                .iter()
+                .rev()
+                .map(|method| method.place)
+                .filter(|place| place.is_some())
+                .nth(1);
             reflection::assembly_info(m, context.program.unit_at(caller.unwrap_or_default()))
         }
         ("EntryAssembly", ..) => reflection::assembly_info(m, MODELS + 1),
@@ -121,8 +157,14 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         ("Sort", ..) => {
             let [is_descending, breaks_ties, is_stable] =
                 [3, 4, 5].map(|at| matches!(arguments.get(at), Value::Bool(true)));
-            sorting::Sort { key: second, comparer: arguments.get(2), is_descending, breaks_ties, is_stable }
-                .run(m, &first)?
+            sorting::Sort {
+                key: second,
+                comparer: arguments.get(2),
+                is_descending,
+                breaks_ties,
+                is_stable,
+            }
+            .run(m, &first)?
         }
         ("Compare", ..) => match sorting::compare(m, &first, &second, &arguments.get(2))? {
             Some(order) => Value::Int(order as i64),
@@ -154,15 +196,26 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
             matches!(arguments.get(2), Value::Bool(true)),
         )?,
         ("AsJsonText", ..) => {
-            let cause = m.cause(cause::UNMODELLED_FEATURE, "the layout of JSON text is not modelled");
-            Unknown { hint: Hint::Serialized(first), truthy: Some(true), ..Unknown::new(cause, Type::Text) }.into()
+            let cause =
+                m.cause(cause::UNMODELLED_FEATURE, "the layout of JSON text is not modelled");
+            Unknown {
+                hint: Hint::Serialized(first),
+                truthy: Some(true),
+                ..Unknown::new(cause, Type::Text)
+            }
+            .into()
         }
         ("DoubtWhole", ..) => {
-            first.as_object().into_iter().for_each(|id| m.heap.edit(id).open = second.doubt().cloned());
+            first
+                .as_object()
+                .into_iter()
+                .for_each(|id| m.heap.edit(id).open = second.doubt().cloned());
             first
         }
         ("Copy", ..) => crate::runtime::copy(m, first)?,
-        ("IsFromLibrary", ..) => first.doubt().is_some_and(|cause| *cause.kind == *cause::UNMODELLED_LIBRARY).into(),
+        ("IsFromLibrary", ..) => {
+            first.doubt().is_some_and(|cause| *cause.kind == *cause::UNMODELLED_LIBRARY).into()
+        }
         ("Create", _, Some(ty), _) => {
             let values = m.items(&second)?;
             construct(m, ty, Arguments::new(Value::Null, values))?
@@ -171,7 +224,9 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         ("NameOf", _, Some(ty), _) => ty.library_name().into(),
         ("IsOwn", _, Some(ty), _) => ty.is_own().into(),
         ("IsExposed", _, Some(ty), _) => m.runtime.exposed.contains(&ty.key()).into(),
-        ("IsConstructed", _, Some(ty), _) => ty.id().is_some_and(|id| m.runtime.constructed.contains(&id)).into(),
+        ("IsConstructed", _, Some(ty), _) => {
+            ty.id().is_some_and(|id| m.runtime.constructed.contains(&id)).into()
+        }
         ("IsData", _, Some(ty), _) => (context.program.is_value_type(ty)
             || ty.is_primitive()
             || ty.is_list()
@@ -186,7 +241,9 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
             m.place = method.place;
             Value::Null
         }
-        ("InputSchema", _, _, Some(method)) => schema::of_parameters(m, method, &second, &arguments.get(2))?,
+        ("InputSchema", _, _, Some(method)) => {
+            schema::of_parameters(m, method, &second, &arguments.get(2))?
+        }
         ("ResultSchema", _, _, Some(method)) => schema::of_result(m, method, &second)?,
         ("TypeSchema", _, Some(ty), _) => schema::of_type(m, ty, &second)?,
         _ => doubtful(m, &[&first, &second], Type::Any, &format!("this use of {name}")),

@@ -1,7 +1,9 @@
 //! JSON values, which are plain lists and maps, and what is sent on the wire.
 
-use crate::runtime::{Machine, Special, concatenate, doubtful, list, map, special, type_of, unmodelled};
 use crate::engine::{Flow, Hint, Kind, ObjectId, Str, Type, Value, View, cause};
+use crate::runtime::{
+    Machine, Special, concatenate, doubtful, list, map, special, type_of, unmodelled,
+};
 
 /// One of System.Text.Json's naming policies, by the name of its property; empty for none.
 pub type Naming<'a> = &'a str;
@@ -13,12 +15,14 @@ pub fn apply_naming(policy: Naming, name: &str) -> String {
         _ if policy.starts_with("Snake") => '_',
         _ => '-',
     };
-    let (chars, mut converted): (Vec<char>, _) = (name.chars().collect(), String::new());
+    let chars: Vec<char> = name.chars().collect();
+    let mut converted: _ = String::new();
     for (at, c) in chars.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| chars[before]);
-        let ends_acronym =
-            before.is_some_and(char::is_uppercase) && chars.get(at + 1).is_some_and(|next| next.is_lowercase());
-        let follows_word = before.is_some_and(|before| before.is_lowercase() || before.is_numeric());
+        let ends_acronym = before.is_some_and(char::is_uppercase)
+            && chars.get(at + 1).is_some_and(|next| next.is_lowercase());
+        let follows_word =
+            before.is_some_and(|before| before.is_lowercase() || before.is_numeric());
         converted.extend((c.is_uppercase() && (follows_word || ends_acronym)).then_some(separator));
         converted.push(*c);
     }
@@ -27,33 +31,53 @@ pub fn apply_naming(policy: Naming, name: &str) -> String {
 
 fn camel_case(name: &str) -> String {
     let capitals = name.chars().take_while(|c| c.is_uppercase()).count();
-    let lowered = if capitals > 1 && capitals < name.chars().count() { capitals - 1 } else { capitals };
-    name.chars().take(lowered).flat_map(char::to_lowercase).chain(name.chars().skip(lowered)).collect()
+    let lowered =
+        if capitals > 1 && capitals < name.chars().count() { capitals - 1 } else { capitals };
+    name.chars()
+        .take(lowered)
+        .flat_map(char::to_lowercase)
+        .chain(name.chars().skip(lowered))
+        .collect()
 }
 
 pub fn view(m: &mut Machine, id: ObjectId) -> Flow<View> {
-    let (object, program) = (m.heap[id].clone(), m.runtime.program());
-    let is_wire =
-        type_of(m, &id.into()).is_some_and(|ty| program.ancestry(&ty).iter().any(|base| base.is("WireObject")));
+    let object = m.heap[id].clone();
+    let program = m.runtime.program();
+    let is_wire = type_of(m, &id.into())
+        .is_some_and(|ty| program.ancestry(&ty).iter().any(|base| base.is("WireObject")));
     Ok(match object.kind {
         // A list of tools may be in any order, but not a list of values in a schema.
         Kind::List(items) => match super::ordering::doubt(m, &id.into()) {
-            Some(doubt) if items.iter().any(|item| matches!(item, Value::Str(_) | Value::Int(_))) => View::Other(doubt),
+            Some(doubt)
+                if items.iter().any(|item| matches!(item, Value::Str(_) | Value::Int(_))) =>
+            {
+                View::Other(doubt)
+            }
             _ => View::List(items),
         },
         Kind::Map(entries) => {
-            let open = object.open.or_else(|| entries.values().find_map(|(key, _)| key.doubt().cloned()));
-            let fields = entries.into_values().filter_map(|(key, value)| Some((key.as_str()?.clone(), value)));
+            let open =
+                object.open.or_else(|| entries.values().find_map(|(key, _)| key.doubt().cloned()));
+            let fields = entries
+                .into_values()
+                .filter_map(|(key, value)| Some((key.as_str()?.clone(), value)));
             View::Record(fields.collect(), open)
         }
-        Kind::Special(Special::Enum(ty, _)) if !ty.is_own() => match concatenate(m, &[id.into()])? {
-            Value::Str(name) => View::Other(camel_case(&name).into()),
-            other => View::Other(other),
-        },
+        Kind::Special(Special::Enum(ty, _)) if !ty.is_own() => {
+            match concatenate(m, &[id.into()])? {
+                Value::Str(name) => View::Other(camel_case(&name).into()),
+                other => View::Other(other),
+            }
+        }
         _ if is_wire => {
             let fields = object.properties.iter().filter(|field| !field.value.is_nullish());
-            let key = |name: &str| Str::from(if name == "Meta" { "_meta".to_owned() } else { camel_case(name) });
-            View::Record(fields.map(|field| (key(&field.key), field.value.clone())).collect(), object.open)
+            let key = |name: &str| {
+                Str::from(if name == "Meta" { "_meta".to_owned() } else { camel_case(name) })
+            };
+            View::Record(
+                fields.map(|field| (key(&field.key), field.value.clone())).collect(),
+                object.open,
+            )
         }
         _ => View::Other(unmodelled(m, "the JSON form of this object")),
     })
@@ -65,7 +89,9 @@ pub fn parse(m: &mut Machine, text: &Value) -> Flow {
     }
     match text.as_str().map(|text| serde_json::from_str(text)) {
         Some(Ok(json)) => m.import_json(&json),
-        Some(Err(error)) => Ok(m.unknown(cause::UNMODELLED_FEATURE, format!("the text is not plain JSON: {error}"))),
+        Some(Err(error)) => {
+            Ok(m.unknown(cause::UNMODELLED_FEATURE, format!("the text is not plain JSON: {error}")))
+        }
         None => Ok(doubtful(m, &[text], Type::Any, "this source of JSON")),
     }
 }
@@ -77,7 +103,9 @@ pub fn deep_copy(m: &mut Machine, value: &Value) -> Flow {
 /// Anonymous objects and collections as JSON values. `naming` is None when it is not known.
 pub fn serialize(m: &mut Machine, value: &Value, naming: Option<Naming>, omits_null: bool) -> Flow {
     let id = match value {
-        Value::Maybe(maybe) => return Ok(serialize(m, &maybe.value, naming, omits_null)?.maybe(&maybe.guard)),
+        Value::Maybe(maybe) => {
+            return Ok(serialize(m, &maybe.value, naming, omits_null)?.maybe(&maybe.guard));
+        }
         Value::Object(id) if special(m, value).is_none() => *id,
         Value::Object(_) => return Ok(unmodelled(m, "the JSON form of this object")),
         _ => return Ok(value.clone()),
@@ -93,19 +121,24 @@ pub fn serialize(m: &mut Machine, value: &Value, naming: Option<Naming>, omits_n
                     .filter(|field| !(omits_null && field.value.is_nullish()))
                     .cloned()
                     .collect();
-                let fields =
-                    fields.iter().map(|field| Ok((apply_naming(policy, &field.key).into(), inner(m, &field.value)?)));
+                let fields = fields.iter().map(|field| {
+                    Ok((apply_naming(policy, &field.key).into(), inner(m, &field.value)?))
+                });
                 let fields = fields.collect::<Flow<_>>()?;
                 Ok(map(m, fields))
             }
             (false, _) => Ok(unmodelled(m, "the JSON form of this object")),
             _ => match view(m, id)? {
-                View::List(items) => {
-                    items.iter().map(|item| inner(m, item)).collect::<Flow<_>>().map(|items| list(m, items))
-                }
+                View::List(items) => items
+                    .iter()
+                    .map(|item| inner(m, item))
+                    .collect::<Flow<_>>()
+                    .map(|items| list(m, items)),
                 View::Record(fields, open) => {
-                    let fields =
-                        fields.into_iter().map(|(key, value)| Ok((key, inner(m, &value)?))).collect::<Flow<_>>()?;
+                    let fields = fields
+                        .into_iter()
+                        .map(|(key, value)| Ok((key, inner(m, &value)?)))
+                        .collect::<Flow<_>>()?;
                     let copy = map(m, fields);
                     copy.as_object().into_iter().for_each(|id| m.heap.edit(id).open = open.clone());
                     Ok(copy)

@@ -1,15 +1,15 @@
-//! Collections whose entries are known while their order is not, and the doubt that spreads from walking one.
+//! Collections whose entries are known while their order is not, and the doubt that spreads from
+//! walking one.
 
 use std::rc::Rc;
 
 use super::collections::size;
-use crate::runtime::{Machine, doubtful, type_of};
 use crate::engine::{Flow, Frame, ObjectId, Type, Unknown, Value};
+use crate::runtime::{Machine, doubtful, type_of};
 
 const UNORDERED: &str = "<unordered>";
 const HAS_HOLE: &str = "<has hole>";
-const HASHED: &str =
-    "ConcurrentDictionary ConcurrentBag ImmutableDictionary ImmutableHashSet FrozenDictionary FrozenSet";
+const HASHED: &str = "ConcurrentDictionary ConcurrentBag ImmutableDictionary ImmutableHashSet FrozenDictionary FrozenSet";
 
 /// A running loop over an unordered collection, and what existed when it began.
 pub struct Walk {
@@ -24,7 +24,9 @@ pub fn doubt(m: &Machine, collection: &Value) -> Option<Value> {
     if let Some(cause) = m.heap[id].properties.named(UNORDERED).and_then(Value::doubt) {
         return Some(Unknown::new(cause.clone(), Type::Defined).into());
     }
-    type_of(m, collection)?.is(HASHED).then(|| doubtful(m, &[], Type::Defined, "the order of a hashed collection"))
+    type_of(m, collection)?
+        .is(HASHED)
+        .then(|| doubtful(m, &[], Type::Defined, "the order of a hashed collection"))
 }
 
 pub fn mark(m: &mut Machine, collection: &Value, doubt: Option<Value>) {
@@ -46,7 +48,9 @@ pub fn note_addition(m: &mut Machine, id: ObjectId) {
     let walk = m.runtime.walk.as_ref().filter(|walk| (id.0 as usize) < walk.objects);
     let properties = &m.heap[id].properties;
     let has_hole = !properties.is_empty() && properties.named(HAS_HOLE).is_some();
-    let hole = || has_hole.then(|| doubtful(m, &[], Type::Defined, "the order of entries after a removal"));
+    let hole = || {
+        has_hole.then(|| doubtful(m, &[], Type::Defined, "the order of entries after a removal"))
+    };
     let doubt = walk.map(|walk| walk.doubt.clone()).or_else(hole);
     mark(m, &id.into(), doubt);
 }
@@ -69,7 +73,9 @@ pub fn walk(
 
 /// A text or count that outlives the loop's turns depends on their order.
 fn update(m: &Machine, old: &Value, new: &Value, outlives: impl Fn(&Walk) -> bool) -> Value {
-    let Some(walk) = m.runtime.walk.as_ref().filter(|walk| !old.is(new) && outlives(walk)) else { return new.clone() };
+    let Some(walk) = m.runtime.walk.as_ref().filter(|walk| !old.is(new) && outlives(walk)) else {
+        return new.clone();
+    };
     let is_text = |value: &Value| type_of(m, value).is_some_and(|ty| ty.is("String"));
     match (old, new) {
         _ if is_text(old) && is_text(new) => doubtful(m, &[&walk.doubt], Type::Text, ""),
@@ -83,5 +89,7 @@ pub fn field_update(m: &Machine, id: ObjectId, old: &Value, new: &Value) -> Valu
 }
 
 pub fn variable_update(m: &Machine, frame: &Rc<Frame>, index: u32, new: &Value) -> Value {
-    update(m, &frame.get(index), new, |walk| walk.frames.iter().any(|other| Rc::ptr_eq(other, frame)))
+    update(m, &frame.get(index), new, |walk| {
+        walk.frames.iter().any(|other| Rc::ptr_eq(other, frame))
+    })
 }

@@ -1,11 +1,14 @@
-//! Compares and sorts. Where a comparison is not known, the entries are kept and their order is put in doubt.
+//! Compares and sorts. Where a comparison is not known, the entries are kept and their order is put
+//! in doubt.
 
 use std::cmp::Ordering;
 
+use super::ordering;
 use super::strings::upper_case;
-use crate::runtime::{Machine, Special, call_delegate, doubtful, enum_number, list, special, type_of};
-use super::{ordering};
 use crate::engine::{Arguments, Flow, Type, Value};
+use crate::runtime::{
+    Machine, Special, call_delegate, doubtful, enum_number, list, special, type_of,
+};
 
 /// On a sorted list: a number for each entry, equal for those that tie.
 const RANKS: &str = "<ranks>";
@@ -31,7 +34,9 @@ struct Row {
 /// Known only where ICU and the invariant mode agree, since either may be in use.
 fn by_culture(a: &str, b: &str, ignores_case: bool) -> Option<Ordering> {
     const ICU_ORDER: &str = " _-,;:!?./0123456789abcdefghijklmnopqrstuvwxyz";
-    let weights = |text: &str| text.chars().map(|c| ICU_ORDER.find(c.to_ascii_lowercase())).collect::<Option<Vec<_>>>();
+    let weights = |text: &str| {
+        text.chars().map(|c| ICU_ORDER.find(c.to_ascii_lowercase())).collect::<Option<Vec<_>>>()
+    };
     let ordinal = if ignores_case { upper_case(a).cmp(&upper_case(b)) } else { a.cmp(b) };
     (a == b || weights(a)?.cmp(&weights(b)?) == ordinal).then_some(ordinal)
 }
@@ -43,8 +48,11 @@ pub fn compare(m: &mut Machine, a: &Value, b: &Value, comparer: &Value) -> Flow<
         return Ok(enum_number(m, &sign).map(|sign| sign.cmp(&0)));
     }
     let is_named = type_of(m, comparer).is_some_and(|ty| ty.is("StringComparer StringComparison"));
-    let Some(rule) = (if comparer.is_nullish() { Some(0) } else { enum_number(m, comparer).filter(|_| is_named) })
-    else {
+    let Some(rule) = (if comparer.is_nullish() {
+        Some(0)
+    } else {
+        enum_number(m, comparer).filter(|_| is_named)
+    }) else {
         return Ok(None);
     };
     Ok(match (a, b) {
@@ -54,7 +62,9 @@ pub fn compare(m: &mut Machine, a: &Value, b: &Value, comparer: &Value) -> Flow<
             m.spend((a.len() + b.len()) / 32)?;
             match rule {
                 ORDINAL => Some(a.encode_utf16().cmp(b.encode_utf16())),
-                _ if rule > ORDINAL => Some(upper_case(a).encode_utf16().cmp(upper_case(b).encode_utf16())),
+                _ if rule > ORDINAL => {
+                    Some(upper_case(a).encode_utf16().cmp(upper_case(b).encode_utf16()))
+                }
                 _ => by_culture(a, b, rule % 2 == 1),
             }
         }
@@ -79,8 +89,12 @@ impl Sort {
             return Ok(Some(rows.to_vec()));
         }
         let (left, right) = rows.split_at(rows.len() / 2);
-        let (Some(left), Some(right)) = (self.merged(m, left)?, self.merged(m, right)?) else { return Ok(None) };
-        let (mut left, mut right, mut all) = (left.into_iter().peekable(), right.into_iter().peekable(), Vec::new());
+        let (Some(left), Some(right)) = (self.merged(m, left)?, self.merged(m, right)?) else {
+            return Ok(None);
+        };
+        let mut left = left.into_iter().peekable();
+        let mut right = right.into_iter().peekable();
+        let mut all = Vec::new();
         while let (Some(a), Some(b)) = (left.peek(), right.peek()) {
             let Some(order) = self.order(m, a, b)? else { return Ok(None) };
             all.extend(if order.is_gt() { right.next() } else { left.next() });
@@ -89,8 +103,9 @@ impl Sort {
     }
 
     fn rows(&self, m: &mut Machine, source: &Value, entries: &[Value]) -> Flow<Option<Vec<Row>>> {
-        let ranks =
-            source.as_object().and_then(|id| m.heap[m.heap[id].properties.named(RANKS)?.as_object()?].list().cloned());
+        let ranks = source.as_object().and_then(|id| {
+            m.heap[m.heap[id].properties.named(RANKS)?.as_object()?].list().cloned()
+        });
         let mut rows = Vec::new();
         for (at, entry) in entries.iter().enumerate() {
             let rank = if self.breaks_ties {
@@ -99,7 +114,8 @@ impl Sort {
                 Some(0)
             };
             let Some(rank) = rank else { return Ok(None) };
-            let mut key = if let Value::Maybe(maybe) = entry { maybe.value.clone() } else { entry.clone() };
+            let mut key =
+                if let Value::Maybe(maybe) = entry { maybe.value.clone() } else { entry.clone() };
             if !self.key.is_nullish() && key.doubt().is_none() {
                 key = call_delegate(m, &self.key, Arguments::new(Value::Null, [key]))?;
             }
@@ -110,7 +126,8 @@ impl Sort {
 
     /// A new list of the source's entries.
     pub fn run(&self, m: &mut Machine, source: &Value) -> Flow {
-        let (entries, doubt) = (m.items(source)?, doubtful(m, &[], Type::Defined, "the order of this sort"));
+        let entries = m.items(source)?;
+        let doubt = doubtful(m, &[], Type::Defined, "the order of this sort");
         let rows = match self.rows(m, source, &entries)? {
             Some(rows) => self.merged(m, &rows)?,
             None => None,
@@ -120,15 +137,21 @@ impl Sort {
             ordering::mark(m, &unsorted, Some(doubt));
             return Ok(unsorted);
         };
-        let (mut ranks, mut rank, mut has_ties) = (vec![Value::Int(0)], 0, false);
+        let mut ranks = vec![Value::Int(0)];
+        let mut rank = 0;
+        let mut has_ties = false;
         for pair in rows.windows(2) {
             let is_tie = self.order(m, &pair[0], &pair[1])?.is_none_or(Ordering::is_eq);
             has_ties |= is_tie && !pair[0].entry.is(&pair[1].entry);
             rank += i64::from(!is_tie);
             ranks.push(Value::Int(rank));
         }
-        let (sorted, ranks) = (list(m, rows.into_iter().map(|row| row.entry).collect()), list(m, ranks));
-        sorted.as_object().into_iter().for_each(|id| m.heap.edit(id).properties.set(&RANKS.into(), ranks.clone()));
+        let sorted = list(m, rows.into_iter().map(|row| row.entry).collect());
+        let ranks = list(m, ranks);
+        sorted
+            .as_object()
+            .into_iter()
+            .for_each(|id| m.heap.edit(id).properties.set(&RANKS.into(), ranks.clone()));
         let tie_doubt = if self.is_stable { ordering::doubt(m, source) } else { Some(doubt) };
         ordering::mark(m, &sorted, tie_doubt.filter(|_| has_ties));
         Ok(sorted)

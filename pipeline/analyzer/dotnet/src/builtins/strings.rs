@@ -1,8 +1,11 @@
 //! Values as text, and the methods of strings.
 
-use crate::runtime::overloads::{methods_named};
-use crate::runtime::{Invocation, Machine, Special, call_instance, doubtful, enum_members, enum_number, list, special, throw, type_of};
 use crate::engine::{Flow, HOLE, Type, Unknown, Value, cause};
+use crate::runtime::overloads::methods_named;
+use crate::runtime::{
+    Invocation, Machine, Special, call_instance, doubtful, enum_members, enum_number, list,
+    special, throw, type_of,
+};
 
 pub fn length(text: &str) -> i64 {
     text.encode_utf16().count() as i64
@@ -10,8 +13,11 @@ pub fn length(text: &str) -> i64 {
 
 /// .NET maps one character to one, so `ß` stays as it is.
 fn map_case<I: ExactSizeIterator<Item = char>>(text: &str, map: fn(char) -> I) -> String {
-    let one =
-        |c: char| Some(map(c)).filter(|mapped| mapped.len() == 1 && c != 'ı').and_then(|mut mapped| mapped.next());
+    let one = |c: char| {
+        Some(map(c))
+            .filter(|mapped| mapped.len() == 1 && c != 'ı')
+            .and_then(|mut mapped| mapped.next())
+    };
     text.chars().map(|c| one(c).unwrap_or(c)).collect()
 }
 
@@ -27,10 +33,13 @@ fn to_text(m: &mut Machine, value: &Value) -> Flow {
         (Value::Bool(flag), _) => Some(if *flag { "True" } else { "False" }.to_owned()),
         (Value::Int(number), _) => Some(number.to_string()),
         // Short numbers read the same whether they are floats or doubles.
-        (Value::Float(number), _) => Some(number.to_string()).filter(|text| text.len() <= 6 && number.is_finite()),
-        (_, Some(Special::Enum(ty, _))) => {
-            enum_members(m, &ty)?.into_iter().find(|(_, member)| member.is(value)).map(|(name, _)| name.to_string())
+        (Value::Float(number), _) => {
+            Some(number.to_string()).filter(|text| text.len() <= 6 && number.is_finite())
         }
+        (_, Some(Special::Enum(ty, _))) => enum_members(m, &ty)?
+            .into_iter()
+            .find(|(_, member)| member.is(value))
+            .map(|(name, _)| name.to_string()),
         _ if type_of(m, value).is_some_and(|ty| {
             methods_named(m, &ty, "ToString").iter().any(|(method, _)| method.parameters.is_empty())
         }) =>
@@ -43,15 +52,17 @@ fn to_text(m: &mut Machine, value: &Value) -> Flow {
 }
 
 pub fn concatenate(m: &mut Machine, parts: &[Value]) -> Flow {
-    let (mut text, mut doubt) = (String::new(), None);
+    let mut text = String::new();
+    let mut doubt = None;
     for part in parts {
         let part = to_text(m, part)?;
         if parts.len() == 1 && type_of(m, &part).is_some() {
             return Ok(part);
         }
-        let piece = part
-            .as_str()
-            .map_or_else(|| part.as_unknown().map_or("", |unknown| unknown.sketch()), |piece| piece.as_str());
+        let piece = part.as_str().map_or_else(
+            || part.as_unknown().map_or("", |unknown| unknown.sketch()),
+            |piece| piece.as_str(),
+        );
         m.reserve_text(text.len() + piece.len())?;
         text.push_str(piece);
         doubt = doubt.or(part.doubt().cloned());
@@ -61,18 +72,25 @@ pub fn concatenate(m: &mut Machine, parts: &[Value]) -> Flow {
 
 /// Whether one of the arguments is a `StringComparison` or `StringComparer` that ignores case.
 pub fn ignores_case(m: &Machine, arguments: &[Value]) -> bool {
-    let is_comparison = |value: &Value| type_of(m, value).is_some_and(|ty| ty.is("StringComparison StringComparer"));
-    arguments.iter().any(|value| is_comparison(value) && enum_number(m, value).is_some_and(|number| number % 2 == 1))
+    let is_comparison = |value: &Value| {
+        type_of(m, value).is_some_and(|ty| ty.is("StringComparison StringComparer"))
+    };
+    arguments.iter().any(|value| {
+        is_comparison(value) && enum_number(m, value).is_some_and(|number| number % 2 == 1)
+    })
 }
 
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
-    let (this, name) = (&call.arguments.this, call.name.as_str());
+    let this = &call.arguments.this;
+    let name = call.name.as_str();
     if let Some(unknown) = this.as_unknown().filter(|unknown| unknown.ty == Type::Text) {
         let is_users = *unknown.cause.kind == *cause::CONFIGURATION && unknown.sketch() == HOLE;
         return Ok(match name {
             "Equals" => Some(crate::runtime::binary(m, "==", this.clone(), call.arguments.get(0))?),
             _ if is_users
-                && (name.starts_with("Trim") || name.starts_with("ToLower") || name.starts_with("ToUpper")) =>
+                && (name.starts_with("Trim")
+                    || name.starts_with("ToLower")
+                    || name.starts_with("ToUpper")) =>
             {
                 Some(this.clone())
             }
@@ -83,15 +101,18 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     m.spend(text.len() / 32)?;
     // Only the last argument can be named without its place being in question.
     let named = call.arguments.named.iter().map(|(_, value)| value);
-    let arguments: &[Value] = &call.arguments.positional.iter().chain(named).cloned().collect::<Vec<_>>();
+    let arguments: &[Value] =
+        &call.arguments.positional.iter().chain(named).cloned().collect::<Vec<_>>();
     let is_unread = |value: &Value| matches!(value, Value::Bool(_)) && name != "Equals";
     if call.arguments.named.len() > 1 || arguments.iter().any(is_unread) {
         return Ok(None);
     }
     let mut words: Vec<String> = Vec::new();
     for argument in arguments {
-        let items =
-            argument.as_object().and_then(|id| m.heap[id].list().cloned()).unwrap_or_else(|| vec![argument.clone()]);
+        let items = argument
+            .as_object()
+            .and_then(|id| m.heap[id].list().cloned())
+            .unwrap_or_else(|| vec![argument.clone()]);
         if items.iter().any(|item| item.doubt().is_some()) {
             return if name == "Equals" {
                 crate::runtime::binary(m, "==", this.clone(), argument.clone()).map(Some)
@@ -103,13 +124,17 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     }
     let is_folded = ignores_case(m, arguments);
     let fold = |text: &str| if is_folded { upper_case(text) } else { text.to_owned() };
-    let (folded, word) = (fold(text), words.first().map(|word| fold(word)));
+    let folded = fold(text);
+    let word = words.first().map(|word| fold(word));
     let numbers: Vec<usize> = arguments
         .iter()
-        .filter_map(|value| if let Value::Int(number) = value { Some(*number as usize) } else { None })
+        .filter_map(
+            |value| if let Value::Int(number) = value { Some(*number as usize) } else { None },
+        )
         .collect();
-    let is_trimmed =
-        |c: char| if words.is_empty() { c.is_whitespace() } else { words.iter().any(|word| word.contains(c)) };
+    let is_trimmed = |c: char| {
+        if words.is_empty() { c.is_whitespace() } else { words.iter().any(|word| word.contains(c)) }
+    };
     let index = |found: Option<usize>| Value::Int(found.map_or(-1, |at| length(&folded[..at])));
     Ok(Some(match (name, word.as_deref(), &numbers[..]) {
         ("ToString" | "AsSpan", None, []) => this.clone(),
@@ -134,9 +159,17 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
             text.replace("\r\n", "\n").replace(['\r', '\n'], ending).into()
         }
         ("Substring", None, [start, rest @ ..]) if text.is_ascii() => {
-            match text.get(*start..rest.first().map_or(text.len(), |length| start.saturating_add(*length))) {
+            match text.get(
+                *start..rest.first().map_or(text.len(), |length| start.saturating_add(*length)),
+            ) {
                 Some(part) => part.into(),
-                None => return Err(throw(m, "ArgumentOutOfRangeException", "a substring is out of range")),
+                None => {
+                    return Err(throw(
+                        m,
+                        "ArgumentOutOfRangeException",
+                        "a substring is out of range",
+                    ));
+                }
             }
         }
         ("Split", Some(_), [] | [_]) if !words.iter().any(String::is_empty) => {
@@ -149,10 +182,13 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
                 return Ok(None);
             }
             m.spend(text.len() / 32 * words.len())?;
-            let parts = split(text, &words, numbers.first().copied().unwrap_or(usize::MAX)).into_iter();
+            let parts =
+                split(text, &words, numbers.first().copied().unwrap_or(usize::MAX)).into_iter();
             let parts = parts.map(|part| if options & 2 == 0 { part } else { part.trim() });
-            let parts: Vec<Value> =
-                parts.filter(|part| options & 1 == 0 || !part.is_empty()).map(Value::from).collect();
+            let parts: Vec<Value> = parts
+                .filter(|part| options & 1 == 0 || !part.is_empty())
+                .map(Value::from)
+                .collect();
             m.reserve_items(parts.len())?;
             list(m, parts)
         }
@@ -162,11 +198,13 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
 
 /// At each position, the first separator that matches counts.
 fn split<'a>(text: &'a str, separators: &[String], most: usize) -> Vec<&'a str> {
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
     for (at, _) in text.char_indices() {
         if at >= start
             && parts.len() + 1 < most
-            && let Some(separator) = separators.iter().find(|separator| text[at..].starts_with(separator.as_str()))
+            && let Some(separator) =
+                separators.iter().find(|separator| text[at..].starts_with(separator.as_str()))
         {
             parts.push(&text[start..at]);
             start = at + separator.len();

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::expressions::Holder;
-use super::{LateType, Lowerer, load};
-use crate::syntax::names::{Path, simple_name};
-use crate::syntax::tree::{Syntax};
 use super::typing::element_type;
+use super::{LateType, Lowerer, load};
 use crate::engine::{Argument, Arguments, Flow, Frame, Place, Str, Value};
 use crate::project::types::{Node, Ty, is_among};
 use crate::runtime::{self, Invocation, Machine, Net, Written};
+use crate::syntax::names::{Path, simple_name};
+use crate::syntax::tree::Syntax;
 
 /// These give the default of the element type when they find nothing.
 const SEARCHES: &str = "FirstOrDefault LastOrDefault SingleOrDefault Find";
@@ -53,16 +53,23 @@ impl Lowerer {
                 _ if argument.kind() == "ERROR" => self.unsupported(&argument),
                 Some(target) if argument.has("out") || argument.has("ref") => {
                     let slot = self.temporary();
-                    let start =
-                        if argument.has("ref") { self.expression(&target) } else { Node::Constant(Value::Null) };
-                    let declared = target.field("type").filter(|_| target.kind() == "declaration_expression");
-                    let ty = declared
-                        .and_then(|ty| if ty.text() == "var" { given.cloned() } else { Some(self.ty(Some(ty))) });
+                    let start = if argument.has("ref") {
+                        self.expression(&target)
+                    } else {
+                        Node::Constant(Value::Null)
+                    };
+                    let declared =
+                        target.field("type").filter(|_| target.kind() == "declaration_expression");
+                    let ty = declared.and_then(|ty| {
+                        if ty.text() == "var" { given.cloned() } else { Some(self.ty(Some(ty))) }
+                    });
                     lowered.afterwards.push(match ty {
                         Some(ty) => Node::store(self.declare(&target.name(), ty), Node::Load(slot)),
                         None => self.assign(&target, Node::Load(slot)),
                     });
-                    let reference = Node::custom(move |m, frame| Ok(runtime::reference_to_slot(m, frame, slot.index)));
+                    let reference = Node::custom(move |m, frame| {
+                        Ok(runtime::reference_to_slot(m, frame, slot.index))
+                    });
                     Node::sequence(vec![Node::store(slot, start), reference])
                 }
                 value => self.operand(value),
@@ -77,20 +84,27 @@ impl Lowerer {
 
     pub fn invocation(&mut self, node: &Syntax, is_result_used: bool) -> Node {
         let Some(function) = node.field("function") else { return self.unsupported(node) };
-        let is_access =
-            matches!(function.kind(), "member_access_expression" | "member_binding_expression" | "qualified_name");
+        let is_access = matches!(
+            function.kind(),
+            "member_access_expression" | "member_binding_expression" | "qualified_name"
+        );
         let is_name = matches!(function.kind(), "identifier" | "generic_name");
         let named = function.field("name").filter(|_| is_access).unwrap_or(function.clone());
-        let (mut name, place): (Str, _) =
-            (if is_access || is_name { simple_name(&named) } else { String::new() }.into(), named.place());
+        let mut name: Str =
+            if is_access || is_name { simple_name(&named) } else { String::new() }.into();
+        let place: _ = named.place();
         if is_name && *name == *"nameof" {
-            let subject = node.field("arguments").and_then(|list| Path::of(&list.first()?.first()?)?.names.pop());
+            let subject = node
+                .field("arguments")
+                .and_then(|list| Path::of(&list.first()?.first()?)?.names.pop());
             return subject.map_or_else(|| self.unsupported(node), Node::constant);
         }
         let types = named.all("type_argument_list").flat_map(|list| list.children());
         let types: Vec<LateType> = types.map(|ty| self.late(self.ty(Some(ty)))).collect();
         let mut base = None;
-        let holder = if is_access && function.field("expression").is_some_and(|before| before.text() == "base") {
+        let holder = if is_access
+            && function.field("expression").is_some_and(|before| before.text() == "base")
+        {
             base = self
                 .scope
                 .owner
@@ -116,7 +130,11 @@ impl Lowerer {
             Holder::Value(receiver) => (None, receiver),
         };
         // From a static method, a name with static and instance overloads has no `this` to go by.
-        let enclosing = self.scope.owner.filter(|_| is_name && *name != *"Invoke").map(|id| self.program.open_type(id));
+        let enclosing = self
+            .scope
+            .owner
+            .filter(|_| is_name && *name != *"Invoke")
+            .map(|id| self.program.open_type(id));
         let receiver_type = if is_access {
             function.field("expression").and_then(|before| self.evident_type(&before))
         } else {
@@ -132,9 +150,12 @@ impl Lowerer {
             .as_ref()
             .filter(|ty| ty.is_map() && *name == *"TryGetValue")
             .and_then(|ty| ty.arguments.last().cloned());
-        let searched = receiver_type.as_ref().filter(|_| is_among(&name, SEARCHES)).and_then(element_type);
-        let written = Rc::new(Written { receiver: receiver_type, arguments: argument_types, is_result_used });
-        let (base, enclosing) = (base.map(|ty| self.late(ty)), enclosing.map(|ty| self.late(ty)));
+        let searched =
+            receiver_type.as_ref().filter(|_| is_among(&name, SEARCHES)).and_then(element_type);
+        let written =
+            Rc::new(Written { receiver: receiver_type, arguments: argument_types, is_result_used });
+        let base = base.map(|ty| self.late(ty));
+        let enclosing = enclosing.map(|ty| self.late(ty));
         let arguments = self.arguments_giving(node.field("arguments"), entry.as_ref());
         let call = Node::custom(move |m, frame| {
             let this = m.eval(&receiver, frame)?;
@@ -155,7 +176,9 @@ impl Lowerer {
         });
         match searched.filter(|ty| self.program.is_value_type(ty)) {
             Some(ty) => self.typed(
-                |m, found, ty| Ok(if found.is_nullish() { runtime::default_of(m, ty) } else { found }),
+                |m, found, ty| {
+                    Ok(if found.is_nullish() { runtime::default_of(m, ty) } else { found })
+                },
                 call,
                 ty,
             ),
@@ -163,13 +186,17 @@ impl Lowerer {
         }
     }
 
-    /// What a constructor does before its body: another constructor, or the field initializers and the base's.
+    /// What a constructor does before its body: another constructor, or the field initializers and
+    /// the base's.
     pub fn initialize(&mut self, arguments: Option<Syntax>, is_chained: bool) -> Node {
-        let (this, arguments) = (self.slot_of("this"), self.arguments(arguments));
-        let ty = self.late(self.scope.owner.map_or_else(Ty::inferred, |id| self.program.open_type(id)));
+        let this = self.slot_of("this");
+        let arguments = self.arguments(arguments);
+        let ty =
+            self.late(self.scope.owner.map_or_else(Ty::inferred, |id| self.program.open_type(id)));
         Node::custom(move |m, frame| {
             arguments.call(m, frame, Place::NONE, |m, arguments| {
-                let (ty, arguments) = (ty.get(m, frame), Arguments { this: load(frame, this), ..arguments });
+                let ty = ty.get(m, frame);
+                let arguments = Arguments { this: load(frame, this), ..arguments };
                 if is_chained {
                     runtime::run_constructor(m, &ty, arguments)
                 } else {

@@ -1,12 +1,12 @@
 //! Lowers expressions, except calls, construction and assignments.
 
-use crate::syntax::{literals};
-use super::{Lowerer};
-use crate::syntax::names::{Path, simple_name};
-use crate::syntax::tree::{Syntax};
+use super::Lowerer;
 use crate::engine::{Place, Slot, Str, Value, cause};
 use crate::project::types::{Form, Node, Ty};
 use crate::runtime::{self, Machine, Operand, View};
+use crate::syntax::literals;
+use crate::syntax::names::{Path, simple_name};
+use crate::syntax::tree::Syntax;
 
 pub fn is_null(value: Node) -> Node {
     operator("==", value, Node::Constant(Value::Null))
@@ -14,14 +14,16 @@ pub fn is_null(value: Node) -> Node {
 
 pub fn operator(sign: &'static str, left: Node, right: Node) -> Node {
     Node::custom(move |m, frame| {
-        let (left, right) = (m.eval(&left, frame)?, m.eval(&right, frame)?);
+        let left = m.eval(&left, frame)?;
+        let right = m.eval(&right, frame)?;
         runtime::binary(m, sign, left, right)
     })
 }
 
 pub fn typed_operator(sign: &'static str, left: Node, right: Node, operands: [Operand; 2]) -> Node {
     Node::custom(move |m, frame| {
-        let (left, right) = (m.eval(&left, frame)?, m.eval(&right, frame)?);
+        let left = m.eval(&left, frame)?;
+        let right = m.eval(&right, frame)?;
         runtime::typed_binary(m, sign, left, right, operands)
     })
 }
@@ -48,7 +50,8 @@ impl Lowerer {
                 Node::Constant,
             )
         };
-        let is_function = matches!(node.kind(), "lambda_expression" | "anonymous_method_expression");
+        let is_function =
+            matches!(node.kind(), "lambda_expression" | "anonymous_method_expression");
         if node.has_error()
             && !is_function
             && node.children().all(|child| !child.has_error() || child.kind() == "ERROR")
@@ -60,9 +63,10 @@ impl Lowerer {
             "null_literal" => Node::Constant(Value::Null),
             "boolean_literal" => Node::constant(node.text() == "true"),
             "integer_literal" | "real_literal" => literal(literals::number(node.text())),
-            "string_literal" | "verbatim_string_literal" | "raw_string_literal" | "character_literal" => {
-                literal(literals::string(node.text()).map(Value::from))
-            }
+            "string_literal"
+            | "verbatim_string_literal"
+            | "raw_string_literal"
+            | "character_literal" => literal(literals::string(node.text()).map(Value::from)),
             "interpolated_string_expression" => self.interpolated(node),
             "this" | "base" => self.this(),
             "identifier" | "generic_name" => self.identifier(&simple_name(node), node.place()),
@@ -88,10 +92,15 @@ impl Lowerer {
             "invocation_expression" => self.invocation(node, true),
             "assignment_expression" => self.assignment(node),
             "binary_expression" => {
-                let (left, mut right) = (self.operand(node.field("left")), self.operand(node.field("right")));
+                let left = self.operand(node.field("left"));
+                let mut right = self.operand(node.field("right"));
                 // In `Get<T>() ?? new()`, the type to make is the one asked for.
-                if node.field("right").is_some_and(|right| right.kind() == "implicit_object_creation_expression") {
-                    let method = node.field("left").and_then(|call| call.field("function")?.field("name"));
+                if node
+                    .field("right")
+                    .is_some_and(|right| right.kind() == "implicit_object_creation_expression")
+                {
+                    let method =
+                        node.field("left").and_then(|call| call.field("function")?.field("name"));
                     right = self.typed(
                         runtime::convert,
                         right,
@@ -99,7 +108,9 @@ impl Lowerer {
                     );
                 }
                 match node.field("operator").map_or("", |sign| sign.kind()) {
-                    sign @ ("+" | "-" | "*" | "<<" | ">>") => self.arithmetic(node, sign, left, right),
+                    sign @ ("+" | "-" | "*" | "<<" | ">>") => {
+                        self.arithmetic(node, sign, left, right)
+                    }
                     sign @ ("==" | "!=") if self.compares_nullable_with_default(node) => {
                         operator(sign, left, Node::Constant(Value::Null))
                     }
@@ -108,8 +119,8 @@ impl Lowerer {
             }
             "prefix_unary_expression" | "postfix_unary_expression" => self.unary(node),
             "conditional_expression" => {
-                let [test, then, otherwise] =
-                    ["condition", "consequence", "alternative"].map(|role| self.operand(node.field(role)));
+                let [test, then, otherwise] = ["condition", "consequence", "alternative"]
+                    .map(|role| self.operand(node.field(role)));
                 let choice = Node::branch(test, then, otherwise);
                 match self.evident_type(node).filter(Ty::is_real) {
                     Some(ty) => self.typed(runtime::convert, choice, ty),
@@ -121,35 +132,56 @@ impl Lowerer {
                 self.typed(runtime::cast, value, self.ty(node.field("type")))
             }
             "as_expression" => {
-                let (slot, value) = (self.temporary(), self.operand(node.field("left")));
-                let test = self.typed(runtime::is_instance, Node::store(slot, value), self.ty(node.field("right")));
+                let slot = self.temporary();
+                let value = self.operand(node.field("left"));
+                let test = self.typed(
+                    runtime::is_instance,
+                    Node::store(slot, value),
+                    self.ty(node.field("right")),
+                );
                 Node::branch(test, Node::Load(slot), Node::Constant(Value::Null))
             }
             "is_expression" | "is_pattern_expression" => {
-                let (slot, value) = (self.temporary(), self.operand(node.field("left").or(node.field("expression"))));
-                let test = node.children().last().map_or(Node::NOTHING, |pattern| self.pattern(&pattern, slot));
+                let slot = self.temporary();
+                let value = self.operand(node.field("left").or(node.field("expression")));
+                let test = node
+                    .children()
+                    .last()
+                    .map_or(Node::NOTHING, |pattern| self.pattern(&pattern, slot));
                 Node::sequence(vec![Node::store(slot, value), test])
             }
             "switch_expression" => self.switch_expression(node),
-            "throw_expression" => Node::Throw(Box::new(Node::at(node.place(), self.operand(node.first())))),
-            "typeof_expression" => {
-                self.typed(|m, _, ty| Ok(runtime::type_info(m, ty)), Node::NOTHING, self.ty(node.field("type")))
+            "throw_expression" => {
+                Node::Throw(Box::new(Node::at(node.place(), self.operand(node.first()))))
             }
+            "typeof_expression" => self.typed(
+                |m, _, ty| Ok(runtime::type_info(m, ty)),
+                Node::NOTHING,
+                self.ty(node.field("type")),
+            ),
             "default_expression" if node.field("type").is_none() => Node::NOTHING,
-            "default_expression" => self.typed(runtime::convert, Node::NOTHING, self.ty(node.field("type"))),
+            "default_expression" => {
+                self.typed(runtime::convert, Node::NOTHING, self.ty(node.field("type")))
+            }
             "range_expression" => {
                 let end = node.after("..");
-                let start = node.first().filter(|first| end.as_ref().is_none_or(|end| end.bytes() != first.bytes()));
-                let bounds = vec![("Start".into(), self.operand(start)), ("End".into(), self.operand(end))];
+                let start = node
+                    .first()
+                    .filter(|first| end.as_ref().is_none_or(|end| end.bytes() != first.bytes()));
+                let bounds =
+                    vec![("Start".into(), self.operand(start)), ("End".into(), self.operand(end))];
                 self.record("Range", bounds)
             }
             "query_expression" => self.query(node),
-            _ => self.creation(node).map_or_else(|| self.unsupported(node), |created| Node::at(node.place(), created)),
+            _ => self
+                .creation(node)
+                .map_or_else(|| self.unsupported(node), |created| Node::at(node.place(), created)),
         }
     }
 
     pub fn unless_null(&mut self, access: &Syntax, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        let (slot, value) = (self.temporary(), self.operand(access.field("condition")));
+        let slot = self.temporary();
+        let value = self.operand(access.field("condition"));
         let outer = self.receiver.replace(slot);
         let rest = lower(self);
         self.receiver = outer;
@@ -158,13 +190,18 @@ impl Lowerer {
 
     fn compares_nullable_with_default(&self, node: &Syntax) -> bool {
         node.field("right").is_some_and(|right| right.text() == "default")
-            && node.field("left").and_then(|left| self.evident_type(&left)).is_some_and(|ty| ty.is_annotated())
+            && node
+                .field("left")
+                .and_then(|left| self.evident_type(&left))
+                .is_some_and(|ty| ty.is_annotated())
     }
 
     fn arithmetic(&self, node: &Syntax, sign: &'static str, left: Node, right: Node) -> Node {
         let types = ["left", "right"].map(|side| self.evident_type(&node.field(side)?));
         let is_text = types.iter().flatten().any(|ty| ty.is("String"));
-        let operand = |value, ty: &Option<Ty>| if is_text { literals::printed(value, ty.as_ref()) } else { value };
+        let operand = |value, ty: &Option<Ty>| {
+            if is_text { literals::printed(value, ty.as_ref()) } else { value }
+        };
         let operands = types.each_ref().map(|ty| Operand::of(ty.as_ref()));
         typed_operator(sign, operand(left, &types[0]), operand(right, &types[1]), operands)
     }
@@ -183,7 +220,8 @@ impl Lowerer {
 
     fn unary(&mut self, node: &Syntax) -> Node {
         let is_prefix = node.kind() == "prefix_unary_expression";
-        let sign = if is_prefix { node.tokens().next() } else { node.tokens().last() }.map_or("", |sign| sign.kind());
+        let sign = if is_prefix { node.tokens().next() } else { node.tokens().last() }
+            .map_or("", |sign| sign.kind());
         let number = |number| Node::Constant(Value::Int(number));
         if let ("++" | "--", Some(target)) = (sign, node.first()) {
             return self.step(&target, &sign[..1], is_prefix);
@@ -199,11 +237,13 @@ impl Lowerer {
     }
 
     fn switch_expression(&mut self, node: &Syntax) -> Node {
-        let (subject, end) = (self.temporary(), self.label());
+        let subject = self.temporary();
+        let end = self.label();
         let mut steps = vec![Node::store(subject, self.operand(node.first()))];
         for arm in node.all("switch_expression_arm") {
             steps.push(self.in_block(|lowerer| {
-                let mut test = arm.first().map_or(Node::NOTHING, |pattern| lowerer.pattern(&pattern, subject));
+                let mut test =
+                    arm.first().map_or(Node::NOTHING, |pattern| lowerer.pattern(&pattern, subject));
                 if let Some(guard) = arm.child("when_clause") {
                     test = Node::And(Box::new([test, lowerer.operand(guard.first())]));
                 }
@@ -219,15 +259,22 @@ impl Lowerer {
     /// `from`, `where`, `let` and `select` run as loops.
     fn query(&mut self, node: &Syntax) -> Node {
         let clauses: Vec<Syntax> = node.children().collect();
-        if !clauses
-            .iter()
-            .all(|clause| matches!(clause.kind(), "from_clause" | "where_clause" | "let_clause" | "select_clause"))
-        {
-            return Node::unknown(cause::UNMODELLED_FEATURE, "this kind of query is not modelled", node.place());
+        if !clauses.iter().all(|clause| {
+            matches!(clause.kind(), "from_clause" | "where_clause" | "let_clause" | "select_clause")
+        }) {
+            return Node::unknown(
+                cause::UNMODELLED_FEATURE,
+                "this kind of query is not modelled",
+                node.place(),
+            );
         }
         let results = self.temporary();
         let start = Node::store(results, Node::custom(|m, _| Ok(runtime::list(m, Vec::new()))));
-        Node::sequence(vec![start, self.in_block(|lowerer| lowerer.clauses(&clauses, results)), Node::Load(results)])
+        Node::sequence(vec![
+            start,
+            self.in_block(|lowerer| lowerer.clauses(&clauses, results)),
+            Node::Load(results),
+        ])
     }
 
     fn clauses(&mut self, clauses: &[Syntax], results: Slot) -> Node {
@@ -243,17 +290,31 @@ impl Lowerer {
         }
     }
 
-    /// The enclosing or imported type that has a member of this name, and whether all of those members are static.
+    /// The enclosing or imported type that has a member of this name, and whether all of those
+    /// members are static.
     pub fn find_member(&self, name: &str) -> Option<(Ty, bool)> {
         let program = &self.program;
         let enclosing = std::iter::successors(self.scope.owner, |&id| program.definition(id).outer);
-        let mut holders = enclosing.map(|id| program.open_type(id)).chain(self.scope.static_imports(program));
+        let mut holders =
+            enclosing.map(|id| program.open_type(id)).chain(self.scope.static_imports(program));
         holders.find_map(|holder| {
             let mut found = Vec::new();
-            for members in program.ancestry(&holder).iter().filter_map(Ty::id).map(|id| program.members(id)) {
-                found.extend(members.fields.iter().filter(|field| *field.name == *name).map(|field| field.modifiers));
+            for members in
+                program.ancestry(&holder).iter().filter_map(Ty::id).map(|id| program.members(id))
+            {
                 found.extend(
-                    members.methods.iter().filter(|method| *method.name == *name).map(|method| method.modifiers),
+                    members
+                        .fields
+                        .iter()
+                        .filter(|field| *field.name == *name)
+                        .map(|field| field.modifiers),
+                );
+                found.extend(
+                    members
+                        .methods
+                        .iter()
+                        .filter(|method| *method.name == *name)
+                        .map(|method| method.modifiers),
                 );
             }
             (!found.is_empty()).then(|| (holder, found.iter().all(|modifiers| modifiers.is_static)))
@@ -267,16 +328,22 @@ impl Lowerer {
             Some(found) => (found, name.into()),
             None => (self.find_member(&captured)?, captured),
         };
-        Some((if let (ty, true) = found { Holder::Type(ty) } else { Holder::Value(self.this()) }, name))
+        Some((
+            if let (ty, true) = found { Holder::Type(ty) } else { Holder::Value(self.this()) },
+            name,
+        ))
     }
 
     pub fn identifier(&mut self, name: &str, place: Place) -> Node {
         match self.variable(name) {
-            Some(variable) if variable.is_reference => Node::unary(runtime::dereference, Node::Load(variable.slot)),
-            Some(variable) => Node::Load(variable.slot),
-            None if self.is_backing_field(name) => {
-                self.property.as_ref().map_or(Node::NOTHING, |(property, _)| self.backing_field(property))
+            Some(variable) if variable.is_reference => {
+                Node::unary(runtime::dereference, Node::Load(variable.slot))
             }
+            Some(variable) => Node::Load(variable.slot),
+            None if self.is_backing_field(name) => self
+                .property
+                .as_ref()
+                .map_or(Node::NOTHING, |(property, _)| self.backing_field(property)),
             None => match self.implicit_holder(name) {
                 Some((holder, name)) => self.member(holder, name, self.own_view()),
                 None => self.unknown_name(name, place),
@@ -287,7 +354,8 @@ impl Lowerer {
     /// The type that a dotted name stands for, unless it stands for a value.
     pub fn as_type(&self, node: &Syntax) -> Option<Ty> {
         let mut path = Path::of(node)?;
-        if self.variable(&path.names[0]).is_some() || self.implicit_holder(&path.names[0]).is_some() {
+        if self.variable(&path.names[0]).is_some() || self.implicit_holder(&path.names[0]).is_some()
+        {
             return None;
         }
         let ty = self.scope.resolve(&self.program, &path);
@@ -308,10 +376,19 @@ impl Lowerer {
         };
         // A property may have the name of its own type.
         let namesake = || {
-            let ty = self.scope.resolve(&self.program, &Path::of(&before).filter(|_| before.kind() == "identifier")?);
+            let ty = self.scope.resolve(
+                &self.program,
+                &Path::of(&before).filter(|_| before.kind() == "identifier")?,
+            );
             let members = self.program.members(ty.id()?);
-            let is_static = members.fields.iter().any(|field| *field.name == *member && field.modifiers.is_static)
-                || members.methods.iter().any(|method| *method.name == *member && method.modifiers.is_static);
+            let is_static = members
+                .fields
+                .iter()
+                .any(|field| *field.name == *member && field.modifiers.is_static)
+                || members
+                    .methods
+                    .iter()
+                    .any(|method| *method.name == *member && method.modifiers.is_static);
             is_static.then_some(ty)
         };
         match self.as_type(&before).or_else(namesake) {

@@ -12,14 +12,14 @@ pub mod typing;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use assignments::{set_member};
-use crate::syntax::members::{Reader};
-use crate::syntax::names::{Scope};
-use crate::syntax::tree::{Syntax};
 use crate::engine::{self, Flow, Frame, Function, Label, Place, Slot, Str, Value, cause, limits};
+use crate::project::Program;
 use crate::project::types::{Code, FIRST_PARAMETER, Form, Method, Node, Parameter, Ty};
-use crate::project::{Program};
 use crate::runtime::{self, Machine, Net};
+use crate::syntax::members::Reader;
+use crate::syntax::names::Scope;
+use crate::syntax::tree::Syntax;
+use assignments::set_member;
 
 const GENERICS: &str = "<generics>";
 pub const YIELDED: &str = "<yielded>";
@@ -80,7 +80,9 @@ pub fn defer(
     parameters: &[Parameter],
     lower: impl Fn(&mut Lowerer) -> Node + 'static,
 ) -> Code {
-    let (program, scope, parameters) = (program.this.clone(), scope.clone(), parameters.to_vec());
+    let program = program.this.clone();
+    let scope = scope.clone();
+    let parameters = parameters.to_vec();
     Function::new((), move || {
         let mut lowerer = Lowerer {
             program: program.upgrade().expect("the program outlives its runs"),
@@ -197,17 +199,27 @@ impl Lowerer {
     }
 
     /// An operation on a value and a type.
-    pub fn typed(&self, operation: fn(&mut Machine, Value, &Ty) -> Flow, value: Node, ty: Ty) -> Node {
+    pub fn typed(
+        &self,
+        operation: fn(&mut Machine, Value, &Ty) -> Flow,
+        value: Node,
+        ty: Ty,
+    ) -> Node {
         let ty = self.late(ty);
         Node::custom(move |m, frame| {
-            let (value, ty) = (m.eval(&value, frame)?, ty.get(m, frame));
+            let value = m.eval(&value, frame)?;
+            let ty = ty.get(m, frame);
             operation(m, value, &ty)
         })
     }
 
     pub fn unsupported(&self, node: &Syntax) -> Node {
         if node.has_error() {
-            return Node::skipped(cause::SYNTAX, "the source has a syntax error".to_owned(), node.place());
+            return Node::skipped(
+                cause::SYNTAX,
+                "the source has a syntax error".to_owned(),
+                node.place(),
+            );
         }
         Node::skipped(
             cause::UNMODELLED_FEATURE,
@@ -218,17 +230,26 @@ impl Lowerer {
 
     /// A function's block or expression.
     pub fn body(&mut self, node: &Syntax, returns: &Ty) -> Node {
-        let result =
-            if returns.is("Task ValueTask") { returns.arguments.first().cloned() } else { Some(returns.clone()) };
+        let result = if returns.is("Task ValueTask") {
+            returns.arguments.first().cloned()
+        } else {
+            Some(returns.clone())
+        };
         let value = match node.kind() {
             "block" if !node.own_descendants("yield_statement").is_empty() => {
                 let slot = self.declare(YIELDED, Ty::inferred());
-                let start = Node::store(slot, Node::custom(|m, _| Ok(runtime::list(m, Vec::new()))));
-                Node::sequence(vec![start, Node::labeled(engine::RETURN, self.statement(node)), Node::Load(slot)])
+                let start =
+                    Node::store(slot, Node::custom(|m, _| Ok(runtime::list(m, Vec::new()))));
+                Node::sequence(vec![
+                    start,
+                    Node::labeled(engine::RETURN, self.statement(node)),
+                    Node::Load(slot),
+                ])
             }
-            "block" => {
-                Node::labeled(engine::RETURN, Node::sequence(vec![self.statement(node), Node::Constant(Value::Null)]))
-            }
+            "block" => Node::labeled(
+                engine::RETURN,
+                Node::sequence(vec![self.statement(node), Node::Constant(Value::Null)]),
+            ),
             "arrow_expression_clause" => self.operand(node.first()),
             _ => self.expression(node),
         };
@@ -239,7 +260,9 @@ impl Lowerer {
     pub fn closure(&mut self, node: &Syntax) -> Node {
         let program = self.program.clone();
         let mut method = Reader { program: &program, scope: self.scope.clone() }.signature(node);
-        let Some(body) = node.field("body").or_else(|| node.child("block")) else { return self.unsupported(node) };
+        let Some(body) = node.field("body").or_else(|| node.child("block")) else {
+            return self.unsupported(node);
+        };
         let declared = method.returns.clone();
         if declared.name.as_str() == "?" {
             let is_plain = body.kind().ends_with("literal")
@@ -250,35 +273,57 @@ impl Lowerer {
             } else {
                 is_plain.then(|| Ty::external("a lambda's result"))
             };
-            method.returns = shape.or_else(|| self.evident_result(&body)).unwrap_or(declared.clone());
+            method.returns =
+                shape.or_else(|| self.evident_result(&body)).unwrap_or(declared.clone());
         }
         let inner = self.scope.with_parameters(&method.type_parameters);
         let outer = std::mem::replace(&mut self.scope, inner);
-        let code = RefCell::new(Some(self.function("", &method.parameters, &|lowerer| lowerer.body(&body, &declared))));
+        let code = RefCell::new(Some(
+            self.function("", &method.parameters, &|lowerer| lowerer.body(&body, &declared)),
+        ));
         self.scope = outer;
-        method.body = Some(Function::new((), move || code.take().expect("a function is lowered once")));
+        method.body =
+            Some(Function::new((), move || code.take().expect("a function is lowered once")));
         // The compiler chooses the name of a lambda or local function.
         method.name = "".into();
-        let (method, generics): (Rc<Method>, _) = (Rc::new(method), self.slot_of(GENERICS));
+        let method: Rc<Method> = Rc::new(method);
+        let generics: _ = self.slot_of(GENERICS);
         Node::custom(move |m, frame| {
             let bindings = runtime::bindings(m, &load(frame, generics));
-            Ok(runtime::delegate(m, vec![method.clone()], Value::Null, bindings, Some(frame.clone())))
+            Ok(runtime::delegate(
+                m,
+                vec![method.clone()],
+                Value::Null,
+                bindings,
+                Some(frame.clone()),
+            ))
         })
     }
 
     /// The type of a lambda that always returns `new T(...)`.
     fn evident_result(&self, body: &Syntax) -> Option<Ty> {
-        let returned = body.own_descendants("return_statement").into_iter().map(|statement| statement.first());
-        let results: Vec<_> =
-            if body.kind() == "block" { returned.collect::<Option<_>>()? } else { vec![body.clone()] };
-        let created = |node: &Syntax| node.field("type").filter(|_| node.kind() == "object_creation_expression");
+        let returned =
+            body.own_descendants("return_statement").into_iter().map(|statement| statement.first());
+        let results: Vec<_> = if body.kind() == "block" {
+            returned.collect::<Option<_>>()?
+        } else {
+            vec![body.clone()]
+        };
+        let created = |node: &Syntax| {
+            node.field("type").filter(|_| node.kind() == "object_creation_expression")
+        };
         let types: Vec<Syntax> = results.iter().map(created).collect::<Option<_>>()?;
         types.iter().all(|ty| ty.text() == types[0].text()).then(|| self.ty(types.first().cloned()))
     }
 
     /// Keeps a primary constructor's parameter in the object.
     pub fn capture(&mut self, name: &str) -> Node {
-        set_member(self.slot_of("this"), runtime::captured_name(name), self.own_view(), Node::Load(self.slot_of(name)))
+        set_member(
+            self.slot_of("this"),
+            runtime::captured_name(name),
+            self.own_view(),
+            Node::Load(self.slot_of(name)),
+        )
     }
 
     pub fn unknown_name(&self, name: &str, place: Place) -> Node {

@@ -1,12 +1,12 @@
 //! Lowers patterns and deconstruction.
 
+use super::Lowerer;
 use super::expressions::{is_null, operator};
-use super::{Lowerer};
-use crate::syntax::names::{Path};
-use crate::syntax::tree::{Syntax};
 use crate::engine::{Slot, Value, cause};
 use crate::project::types::{Form, Node, Ty};
 use crate::runtime;
+use crate::syntax::names::Path;
+use crate::syntax::tree::Syntax;
 
 fn all(tests: Vec<Node>) -> Node {
     tests.into_iter().reduce(|a, b| Node::And(Box::new([a, b]))).unwrap_or(Node::constant(true))
@@ -31,33 +31,51 @@ impl Lowerer {
         let value = || Node::Load(subject);
         match node.kind() {
             "discard" => Node::constant(true),
-            "parenthesized_pattern" | "constant_pattern" => self.inner_pattern(node.first(), subject),
-            "negated_pattern" => Node::unary(runtime::Machine::negate, self.inner_pattern(node.first(), subject)),
+            "parenthesized_pattern" | "constant_pattern" => {
+                self.inner_pattern(node.first(), subject)
+            }
+            "negated_pattern" => {
+                Node::unary(runtime::Machine::negate, self.inner_pattern(node.first(), subject))
+            }
             "and_pattern" | "or_pattern" => {
-                let sides = Box::new(["left", "right"].map(|side| self.inner_pattern(node.field(side), subject)));
+                let sides = Box::new(
+                    ["left", "right"].map(|side| self.inner_pattern(node.field(side), subject)),
+                );
                 if node.kind() == "and_pattern" { Node::And(sides) } else { Node::Or(sides) }
             }
-            "relational_pattern" => {
-                operator(node.tokens().next().map_or("", |sign| sign.kind()), value(), self.operand(node.first()))
-            }
+            "relational_pattern" => operator(
+                node.tokens().next().map_or("", |sign| sign.kind()),
+                value(),
+                self.operand(node.first()),
+            ),
             "type_pattern" => self.inner_pattern(node.field("type"), subject),
-            "var_pattern" | "declaration_pattern" | "recursive_pattern" | "catch_declaration" | "list_pattern" => {
+            "var_pattern"
+            | "declaration_pattern"
+            | "recursive_pattern"
+            | "catch_declaration"
+            | "list_pattern" => {
                 let ty = node.field("type").filter(|ty| ty.text() != "var");
                 let mut tests = match (ty, node.kind()) {
-                    (Some(ty), _) => vec![self.typed(runtime::is_instance, value(), self.ty(Some(ty)))],
+                    (Some(ty), _) => {
+                        vec![self.typed(runtime::is_instance, value(), self.ty(Some(ty)))]
+                    }
                     (None, "var_pattern" | "declaration_pattern") => Vec::new(),
                     (None, _) if node.child("positional_pattern_clause").is_some() => Vec::new(),
                     (None, _) => vec![Node::unary(runtime::Machine::negate, is_null(value()))],
                 };
                 tests.extend(self.parts_of_pattern(node, subject));
-                // Bound first, so that a test that is unknown does not make the variable unknown too.
-                let designation = node.field("name").or_else(|| node.child("parenthesized_variable_designation"));
+                // Bound first, so that a test that is unknown does not make the variable unknown
+                // too.
+                let designation =
+                    node.field("name").or_else(|| node.child("parenthesized_variable_designation"));
                 let binding = designation.map(|target| self.deconstruct(&target, value()));
                 Node::sequence(binding.into_iter().chain([all(tests)]).collect())
             }
             "tuple_expression" => {
-                let parts =
-                    node.children().enumerate().map(|(at, part)| self.pattern_on(part.first(), item(value(), at)));
+                let parts = node
+                    .children()
+                    .enumerate()
+                    .map(|(at, part)| self.pattern_on(part.first(), item(value(), at)));
                 all(parts.collect())
             }
             _ => match self.type_in_pattern(node) {
@@ -70,18 +88,23 @@ impl Lowerer {
     fn parts_of_pattern(&mut self, node: &Syntax, subject: Slot) -> Vec<Node> {
         let value = || Node::Load(subject);
         let mut tests = Vec::new();
-        for (at, part) in node.all("positional_pattern_clause").flat_map(|clause| clause.children()).enumerate() {
+        for (at, part) in
+            node.all("positional_pattern_clause").flat_map(|clause| clause.children()).enumerate()
+        {
             tests.push(self.pattern_on(part.children().last(), item(value(), at)));
         }
         for part in node.all("property_pattern_clause").flat_map(|clause| clause.children()) {
-            let names = part.first().as_ref().and_then(Path::of).map(|path| path.names).unwrap_or_default();
-            let member = names.into_iter().fold(value(), |object, name| Node::member(object, name.into()));
+            let names =
+                part.first().as_ref().and_then(Path::of).map(|path| path.names).unwrap_or_default();
+            let member =
+                names.into_iter().fold(value(), |object, name| Node::member(object, name.into()));
             tests.push(self.pattern_on(part.children().last(), member));
         }
         if node.kind() == "list_pattern" {
             let parts: Vec<Syntax> = node.children().filter(|part| part.role() != "name").collect();
             let slice = parts.iter().position(|part| part.text().starts_with(".."));
-            let length = Node::Constant(Value::Int((parts.len() - usize::from(slice.is_some())) as i64));
+            let length =
+                Node::Constant(Value::Int((parts.len() - usize::from(slice.is_some())) as i64));
             tests.push(operator(
                 if slice.is_some() { ">=" } else { "==" },
                 Node::member(value(), "Length".into()),
@@ -89,12 +112,21 @@ impl Lowerer {
             ));
             for (at, part) in parts.iter().enumerate() {
                 let element = match slice {
-                    Some(slice) if at >= slice => {
-                        Node::unknown(cause::UNMODELLED_FEATURE, "slice patterns are not modelled", part.place())
-                    }
-                    _ => Node::binary(runtime::get_item, value(), Node::Constant(Value::Int(at as i64))),
+                    Some(slice) if at >= slice => Node::unknown(
+                        cause::UNMODELLED_FEATURE,
+                        "slice patterns are not modelled",
+                        part.place(),
+                    ),
+                    _ => Node::binary(
+                        runtime::get_item,
+                        value(),
+                        Node::Constant(Value::Int(at as i64)),
+                    ),
                 };
-                tests.push(self.pattern_on(if slice == Some(at) { part.first() } else { Some(part.clone()) }, element));
+                tests.push(self.pattern_on(
+                    if slice == Some(at) { part.first() } else { Some(part.clone()) },
+                    element,
+                ));
             }
         }
         tests
@@ -114,13 +146,18 @@ impl Lowerer {
         self.nested(target, |lowerer| match target.kind() {
             "discard" => value,
             "identifier" => Node::store(lowerer.declare(target.word(), Ty::inferred()), value),
-            "declaration_expression" | "argument" => match target.field("name").or_else(|| target.children().last()) {
-                Some(inner) if target.kind() == "argument" && inner.kind() != "declaration_expression" => {
-                    lowerer.assign(&inner, value)
+            "declaration_expression" | "argument" => {
+                match target.field("name").or_else(|| target.children().last()) {
+                    Some(inner)
+                        if target.kind() == "argument"
+                            && inner.kind() != "declaration_expression" =>
+                    {
+                        lowerer.assign(&inner, value)
+                    }
+                    Some(inner) => lowerer.deconstruct(&inner, value),
+                    None => value,
                 }
-                Some(inner) => lowerer.deconstruct(&inner, value),
-                None => value,
-            },
+            }
             _ => {
                 let whole = lowerer.temporary();
                 let parts = target

@@ -1,20 +1,25 @@
 //! Lowers statements.
 
-use super::{Lowerer, YIELDED};
-use crate::syntax::tree::{Syntax};
 use super::typing::element_type;
+use super::{Lowerer, YIELDED};
+use crate::builtins::ordering;
 use crate::engine::{Loop, RETURN, Slot, Try, Value};
 use crate::project::types::{Node, Ty};
-use crate::{runtime};
-use crate::builtins::{ordering};
+use crate::runtime;
+use crate::syntax::tree::Syntax;
 
 const CAUGHT: &str = "<caught>";
 /// Each `using` declaration nests the rest of its block.
 const MOST_RESOURCES: usize = 16;
 
 fn disposing(body: Node, resources: Vec<Slot>) -> Node {
-    let disposals = resources.into_iter().rev().map(|slot| Node::unary(runtime::dispose, Node::Load(slot)));
-    Node::Try(Box::new(Try { body, handler: None, finally: Some(Node::sequence(disposals.collect())) }))
+    let disposals =
+        resources.into_iter().rev().map(|slot| Node::unary(runtime::dispose, Node::Load(slot)));
+    Node::Try(Box::new(Try {
+        body,
+        handler: None,
+        finally: Some(Node::sequence(disposals.collect())),
+    }))
 }
 
 impl Lowerer {
@@ -25,7 +30,9 @@ impl Lowerer {
             for function in statements.iter().filter(|node| is_function(node)) {
                 lowerer.declare(&function.name(), Ty::inferred());
             }
-            let (mut functions, mut rest, mut resources) = (Vec::new(), Vec::new(), Vec::new());
+            let mut functions = Vec::new();
+            let mut rest = Vec::new();
+            let mut resources = Vec::new();
             for node in statements {
                 if is_function(node) {
                     let closure = lowerer.nested(node, |lowerer| lowerer.closure(node));
@@ -58,15 +65,19 @@ impl Lowerer {
     }
 
     fn lower_statement(&mut self, node: &Syntax) -> Node {
-        let is_damaged = |child: Syntax| child.kind() == "ERROR" || (child.has_error() && child.first().is_none());
+        let is_damaged = |child: Syntax| {
+            child.kind() == "ERROR" || (child.has_error() && child.first().is_none())
+        };
         match node.kind() {
             "block" => self.block(&node.children().collect::<Vec<_>>()),
             _ if node.has_error() && node.tokens().any(is_damaged) => self.unsupported(node),
             "empty_statement" => Node::NOTHING,
-            "expression_statement" => match node.child("invocation_expression").filter(|call| !call.has_error()) {
-                Some(call) => self.invocation(&call, false),
-                None => self.operand(node.first()),
-            },
+            "expression_statement" => {
+                match node.child("invocation_expression").filter(|call| !call.has_error()) {
+                    Some(call) => self.invocation(&call, false),
+                    None => self.operand(node.first()),
+                }
+            }
             "using_statement" => self.using(node),
             "local_declaration_statement"
             | "lock_statement"
@@ -79,25 +90,35 @@ impl Lowerer {
             "variable_declaration" => {
                 let ty = self.ty(node.field("type"));
                 Node::sequence(
-                    node.all("variable_declarator").map(|variable| self.declarator(&variable, &ty)).collect(),
+                    node.all("variable_declarator")
+                        .map(|variable| self.declarator(&variable, &ty))
+                        .collect(),
                 )
             }
             "if_statement" => {
                 let condition = self.operand(node.field("condition"));
-                Node::branch(condition, self.part(node, "consequence"), self.part(node, "alternative"))
+                Node::branch(
+                    condition,
+                    self.part(node, "consequence"),
+                    self.part(node, "alternative"),
+                )
             }
-            "return_statement" => {
-                Node::jump(RETURN, self.operand(node.after("return").filter(|value| value.text() != ";")))
-            }
+            "return_statement" => Node::jump(
+                RETURN,
+                self.operand(node.after("return").filter(|value| value.text() != ";")),
+            ),
             "yield_statement" if node.has("break") => Node::jump(RETURN, Node::NOTHING),
-            "yield_statement" => {
-                Node::binary(runtime::append, Node::Load(self.slot_of(YIELDED)), self.operand(node.first()))
-            }
+            "yield_statement" => Node::binary(
+                runtime::append,
+                Node::Load(self.slot_of(YIELDED)),
+                self.operand(node.first()),
+            ),
             "break_statement" | "continue_statement" => {
                 let label = if node.has("break") { self.break_label } else { self.continue_label };
-                label
-                    .filter(|_| node.first().is_none())
-                    .map_or_else(|| self.unsupported(node), |label| Node::jump(label, Node::NOTHING))
+                label.filter(|_| node.first().is_none()).map_or_else(
+                    || self.unsupported(node),
+                    |label| Node::jump(label, Node::NOTHING),
+                )
             }
             "throw_statement" => Node::Throw(Box::new(match node.first() {
                 Some(error) => self.expression(&error),
@@ -114,14 +135,22 @@ impl Lowerer {
     }
 
     fn declared_slots(&self, node: &Syntax) -> Vec<Slot> {
-        let variables = node.all("variable_declaration").flat_map(|declaration| declaration.all("variable_declarator"));
+        let variables = node
+            .all("variable_declaration")
+            .flat_map(|declaration| declaration.all("variable_declarator"));
         variables.filter_map(|variable| Some(self.variable(&variable.name())?.slot)).collect()
     }
 
     fn using(&mut self, node: &Syntax) -> Node {
-        let (Some(resource), held) = (node.first(), self.temporary()) else { return self.unsupported(node) };
+        let (Some(resource), held) = (node.first(), self.temporary()) else {
+            return self.unsupported(node);
+        };
         let start = Node::store(held, self.statement(&resource));
-        let slots = if resource.kind() == "variable_declaration" { self.declared_slots(node) } else { vec![held] };
+        let slots = if resource.kind() == "variable_declaration" {
+            self.declared_slots(node)
+        } else {
+            vec![held]
+        };
         Node::sequence(vec![start, disposing(self.part(node, "body"), slots)])
     }
 
@@ -133,7 +162,10 @@ impl Lowerer {
                 self.deconstruct(&pattern, value)
             }
             (None, value) => {
-                let evident = value.as_ref().filter(|_| *ty.name == *"?").and_then(|value| self.evident_type(value));
+                let evident = value
+                    .as_ref()
+                    .filter(|_| *ty.name == *"?")
+                    .and_then(|value| self.evident_type(value));
                 let slot = self.declare(&node.name(), evident.unwrap_or_else(|| ty.clone()));
                 let value = self.operand(value);
                 Node::store(slot, self.typed(runtime::convert, value, ty.clone()))
@@ -154,10 +186,9 @@ impl Lowerer {
         let label = self.label();
         let outer = self.continue_label.replace(label);
         let (slots, body) = self.in_frame(|lowerer| {
-            let start = node
-                .field("left")
-                .zip(item)
-                .map(|(target, item)| lowerer.loop_variable(node, &target, Node::Load(Slot { depth: 1, ..item })));
+            let start = node.field("left").zip(item).map(|(target, item)| {
+                lowerer.loop_variable(node, &target, Node::Load(Slot { depth: 1, ..item }))
+            });
             Node::sequence(start.into_iter().chain([lowerer.part(node, "body")]).collect())
         });
         self.continue_label = outer;
@@ -181,18 +212,25 @@ impl Lowerer {
 
     fn repeat(&mut self, node: &Syntax) -> Node {
         if node.kind() == "foreach_statement" {
-            let (item, items) = (self.temporary(), self.operand(node.field("right")));
-            let (source, depth) = (self.temporary(), self.frame_count());
-            let each = Node::Each(item, Box::new([Node::Load(source), self.turn(node, Some(item))]));
+            let item = self.temporary();
+            let items = self.operand(node.field("right"));
+            let source = self.temporary();
+            let depth = self.frame_count();
+            let each =
+                Node::Each(item, Box::new([Node::Load(source), self.turn(node, Some(item))]));
             let items = Node::store(source, items);
             return Node::custom(move |m, frame| {
                 let source = m.eval(&items, frame)?;
                 ordering::walk(m, &source, frame, depth, |m| m.eval(&each, frame))
             });
         }
-        let clauses = |role: &'static str| node.children().filter(move |child| child.role() == role);
-        let mut steps: Vec<Node> = clauses("initializer").map(|clause| self.statement(&clause)).collect();
-        let test = node.field("condition").map_or(Node::constant(true), |condition| self.expression(&condition));
+        let clauses =
+            |role: &'static str| node.children().filter(move |child| child.role() == role);
+        let mut steps: Vec<Node> =
+            clauses("initializer").map(|clause| self.statement(&clause)).collect();
+        let test = node
+            .field("condition")
+            .map_or(Node::constant(true), |condition| self.expression(&condition));
         let mut body = vec![self.turn(node, None)];
         body.extend(clauses("update").map(|clause| self.expression(&clause)));
         let test = if node.kind() == "do_statement" {
@@ -210,14 +248,19 @@ impl Lowerer {
     fn switch(&mut self, node: &Syntax) -> Node {
         let subject = self.temporary();
         let mut steps = vec![Node::store(subject, self.operand(node.field("value")))];
-        let (mut tests, mut is_default, mut default) = (Vec::new(), false, None);
+        let mut tests = Vec::new();
+        let mut is_default = false;
+        let mut default = None;
         for section in node.field("body").iter().flat_map(Syntax::children) {
-            let is_statement = |child: &Syntax| child.kind() == "block" || child.kind().ends_with("_statement");
+            let is_statement =
+                |child: &Syntax| child.kind() == "block" || child.kind().ends_with("_statement");
             let (statements, labels): (Vec<_>, Vec<_>) = section.children().partition(is_statement);
             is_default |= section.has("default");
             for label in labels {
                 let test = match (label.kind(), tests.pop()) {
-                    ("when_clause", Some(earlier)) => Node::And(Box::new([earlier, self.operand(label.first())])),
+                    ("when_clause", Some(earlier)) => {
+                        Node::And(Box::new([earlier, self.operand(label.first())]))
+                    }
                     (_, earlier) => {
                         tests.extend(earlier);
                         self.pattern(&label, subject)
@@ -229,8 +272,11 @@ impl Lowerer {
                 continue;
             }
             // No section can fall through, so those after a match are never reached.
-            let body = Node::sequence(statements.iter().map(|statement| self.statement(statement)).collect());
-            let test = std::mem::take(&mut tests).into_iter().reduce(|a, b| Node::Or(Box::new([a, b])));
+            let body = Node::sequence(
+                statements.iter().map(|statement| self.statement(statement)).collect(),
+            );
+            let test =
+                std::mem::take(&mut tests).into_iter().reduce(|a, b| Node::Or(Box::new([a, b])));
             match test.filter(|_| !is_default) {
                 Some(test) => steps.push(Node::branch(test, body, Node::NOTHING)),
                 None => default = Some(body),
@@ -259,6 +305,10 @@ impl Lowerer {
             });
         }
         let finally = node.child("finally_clause").map(|clause| self.statement(&clause));
-        Node::Try(Box::new(Try { body, handler: (!clauses.is_empty()).then_some((caught, handler)), finally }))
+        Node::Try(Box::new(Try {
+            body,
+            handler: (!clauses.is_empty()).then_some((caught, handler)),
+            finally,
+        }))
     }
 }

@@ -1,20 +1,20 @@
 //! The type of an expression, where declarations near it make it evident.
 
-use crate::syntax::{literals};
-use super::{Lowerer};
-use crate::syntax::names::{simple_name};
-use crate::syntax::tree::{Syntax};
+use super::Lowerer;
 use crate::engine::Value;
+use crate::project::MODELS;
 use crate::project::types::{Category, Form, Ty, is_among};
-use crate::project::{MODELS};
 use crate::runtime::View;
+use crate::syntax::literals;
+use crate::syntax::names::simple_name;
+use crate::syntax::tree::Syntax;
 
 /// Each link of a chain asks about those before it, so the search is cut short.
 const DEEPEST_SEARCH: u32 = 5;
 /// An operator gives the first of these that either operand has.
-const PROMOTIONS: [&str; 7] = ["String", "Decimal", "Double", "Single", "UInt64", "Int64", "UInt32"];
-const KEEP_ELEMENTS: &str =
-    "Where Distinct Skip Take Order OrderDescending OrderBy OrderByDescending ThenBy ThenByDescending";
+const PROMOTIONS: [&str; 7] =
+    ["String", "Decimal", "Double", "Single", "UInt64", "Int64", "UInt32"];
+const KEEP_ELEMENTS: &str = "Where Distinct Skip Take Order OrderDescending OrderBy OrderByDescending ThenBy ThenByDescending";
 
 fn number_type(literal: &str) -> &'static str {
     let has = |letter: char| literal.contains([letter, letter.to_ascii_uppercase()]);
@@ -31,7 +31,8 @@ fn number_type(literal: &str) -> &'static str {
 
 fn promoted(left: Option<Ty>, right: Option<Ty>) -> Option<Ty> {
     let has = |name: &str| left.iter().chain(&right).any(|ty| ty.is(name));
-    let is_plain = |ty: &Option<Ty>| ty.as_ref().is_some_and(|ty| ty.is_primitive() && !ty.is_annotated());
+    let is_plain =
+        |ty: &Option<Ty>| ty.as_ref().is_some_and(|ty| ty.is_primitive() && !ty.is_annotated());
     let name = PROMOTIONS.into_iter().find(|name| has(name)).unwrap_or("Int32");
     (name == "String" || (is_plain(&left) && is_plain(&right))).then(|| Ty::external(name))
 }
@@ -75,9 +76,10 @@ impl Lowerer {
     pub fn view(&self, access: &Syntax) -> Option<View> {
         match access.field("expression") {
             _ if access.kind() == "identifier" => self.own_view(),
-            Some(before) if before.text() == "base" => {
-                self.view_through(self.program.base_class(&self.program.open_type(self.scope.owner?))?, true)
-            }
+            Some(before) if before.text() == "base" => self.view_through(
+                self.program.base_class(&self.program.open_type(self.scope.owner?))?,
+                true,
+            ),
             before => self.view_through(self.evident_type(&before?)?, false),
         }
     }
@@ -87,7 +89,9 @@ impl Lowerer {
         let inner = |node: Option<Syntax>| self.search_type(node, depth + 1);
         let ty = match node.kind() {
             "character_literal" => Ty::external("Char"),
-            "string_literal" | "verbatim_string_literal" | "interpolated_string_expression" => Ty::external("String"),
+            "string_literal" | "verbatim_string_literal" | "interpolated_string_expression" => {
+                Ty::external("String")
+            }
             "integer_literal" | "real_literal" => Ty::external(number_type(node.text())),
             "parenthesized_expression" | "argument" => inner(node.children().last())?,
             "prefix_unary_expression" if node.has("-") => {
@@ -109,14 +113,18 @@ impl Lowerer {
                 Some(variable) => variable.ty,
                 None => self.field_type(&self.find_member(node.word())?.0, node.word())?,
             },
-            "member_access_expression" => self.field_type(&self.owner_type(&node, depth)?, &node.name())?,
+            "member_access_expression" => {
+                self.field_type(&self.owner_type(&node, depth)?, &node.name())?
+            }
             "element_access_expression" => {
                 inner(node.field("subscript")?.first()).filter(Ty::is_integer)?;
                 element_type(&inner(node.field("expression"))?)?
             }
             "invocation_expression" => self.result_type(&node.field("function")?, depth)?,
             "binary_expression" => match node.field("operator")?.kind() {
-                "+" | "-" | "*" | "/" | "%" => promoted(inner(node.field("left")), inner(node.field("right")))?,
+                "+" | "-" | "*" | "/" | "%" => {
+                    promoted(inner(node.field("left")), inner(node.field("right")))?
+                }
                 "<<" | ">>" => promoted(inner(node.field("left")), Some(Ty::external("Int32")))?,
                 _ => return None,
             },
@@ -135,7 +143,11 @@ impl Lowerer {
 
     /// Leaves out types that mention type parameters, whose names mean nothing here.
     fn field_type(&self, owner: &Ty, name: &str) -> Option<Ty> {
-        let owners = self.program.ancestry(owner).into_iter().filter(|owner| owner.is_own() || owner.is_primitive());
+        let owners = self
+            .program
+            .ancestry(owner)
+            .into_iter()
+            .filter(|owner| owner.is_own() || owner.is_primitive());
         let mut fields = owners.filter_map(|owner| {
             self.program
                 .members(owner.id()?)
@@ -153,17 +165,25 @@ impl Lowerer {
             "identifier" if self.variable(function.word()).is_none() => {
                 (self.find_member(function.word())?.0, simple_name(function))
             }
-            "member_access_expression" => (self.owner_type(function, depth)?, simple_name(&function.field("name")?)),
+            "member_access_expression" => {
+                (self.owner_type(function, depth)?, simple_name(&function.field("name")?))
+            }
             _ => return None,
         };
         if owner.is_list() && is_among(&name, KEEP_ELEMENTS) {
             return Some(Ty::new("IEnumerable", Form::External, vec![element_type(&owner)?]));
         }
         let mut results = Vec::new();
-        for id in self.program.ancestry(&owner).iter().filter(|owner| owner.is_own()).filter_map(Ty::id) {
+        for id in
+            self.program.ancestry(&owner).iter().filter(|owner| owner.is_own()).filter_map(Ty::id)
+        {
             let members = self.program.members(id);
             results.extend(
-                members.methods.iter().filter(|method| *method.name == *name).map(|method| method.returns.clone()),
+                members
+                    .methods
+                    .iter()
+                    .filter(|method| *method.name == *name)
+                    .map(|method| method.returns.clone()),
             );
         }
         let first = results.pop().filter(|ty| !ty.is_open())?;

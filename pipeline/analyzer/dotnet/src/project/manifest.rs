@@ -1,4 +1,5 @@
-//! What project files and dependency manifests say: sources, compiler settings and libraries' versions.
+//! What project files and dependency manifests say: sources, compiler settings and libraries'
+//! versions.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,8 +7,8 @@ use std::sync::Arc;
 use mcp_passport_analyzer_engine::Package;
 use serde_json::Value as Json;
 
-use crate::syntax::assembly::{Image};
-use super::types::{is_among};
+use super::types::is_among;
+use crate::syntax::assembly::Image;
 use crate::syntax::{Using, decode};
 
 pub const SDK: &str = "ModelContextProtocol";
@@ -42,7 +43,11 @@ pub struct Project {
 
 /// The projects or assemblies of a package, the program first.
 pub fn read(package: &Package) -> Vec<Project> {
-    if package.files.keys().any(|path| path.ends_with(".cs")) { vec![from_source(package)] } else { compiled(package) }
+    if package.files.keys().any(|path| path.ends_with(".cs")) {
+        vec![from_source(package)]
+    } else {
+        compiled(package)
+    }
 }
 
 fn stem(path: &str) -> &str {
@@ -63,7 +68,9 @@ impl Build {
         let defaults = [("Configuration", "Release"), ("MSBuildProjectName", stem(project_file))];
         build.properties.extend(defaults.map(|(name, value)| (name.to_owned(), value.to_owned())));
         for path in ["Directory.Build.props", "Directory.Packages.props", project_file] {
-            build.read(&package.files.get(path).map(|contents| decode(contents)).unwrap_or_default());
+            build.read(
+                &package.files.get(path).map(|contents| decode(contents)).unwrap_or_default(),
+            );
         }
         build
     }
@@ -77,24 +84,37 @@ impl Build {
         let Ok(document) = roxmltree::Document::parse(text.trim_start()) else { return };
         let root = document.root_element();
         self.properties.extend(root.attribute("Sdk").map(|sdk| ("Sdk".to_owned(), sdk.to_owned())));
-        for element in root.children().flat_map(|group| group.children()).filter(roxmltree::Node::is_element) {
-            if !element.ancestors().filter_map(|node| node.attribute("Condition")).all(|test| self.holds(test)) {
+        for element in
+            root.children().flat_map(|group| group.children()).filter(roxmltree::Node::is_element)
+        {
+            if !element
+                .ancestors()
+                .filter_map(|node| node.attribute("Condition"))
+                .all(|test| self.holds(test))
+            {
                 continue;
             }
             let name = element.tag_name().name().to_owned();
             if element.parent().is_some_and(|group| group.has_tag_name("PropertyGroup")) {
-                self.properties.insert(name, self.expand(element.text().unwrap_or_default().trim()));
+                self.properties
+                    .insert(name, self.expand(element.text().unwrap_or_default().trim()));
             } else {
-                let attributes = element.attributes().map(|attribute| (attribute.name(), attribute.value()));
-                let children = element.children().map(|child| (child.tag_name().name(), child.text().unwrap_or("")));
-                let values = attributes.chain(children).map(|(key, value)| (key.to_owned(), self.expand(value)));
+                let attributes =
+                    element.attributes().map(|attribute| (attribute.name(), attribute.value()));
+                let children = element
+                    .children()
+                    .map(|child| (child.tag_name().name(), child.text().unwrap_or("")));
+                let values = attributes
+                    .chain(children)
+                    .map(|(key, value)| (key.to_owned(), self.expand(value)));
                 self.items.push((name, values.collect()));
             }
         }
     }
 
     fn holds(&self, condition: &str) -> bool {
-        let condition = self.expand(condition).to_lowercase().replace(['\'', ' '], "").replace("|anycpu", "|");
+        let condition =
+            self.expand(condition).to_lowercase().replace(['\'', ' '], "").replace("|anycpu", "|");
         match (condition.split_once("=="), condition.split_once("!=")) {
             (Some((left, right)), _) => left == right,
             (_, Some((left, right))) => left != right,
@@ -129,8 +149,9 @@ impl Build {
 
     fn packages(&self) -> impl Iterator<Item = (String, String)> {
         self.values("PackageReference", "Include").map(|(name, values)| {
-            let central =
-                self.values("PackageVersion", "Include").filter(|(other, _)| other.eq_ignore_ascii_case(name));
+            let central = self
+                .values("PackageVersion", "Include")
+                .filter(|(other, _)| other.eq_ignore_ascii_case(name));
             let version = values.get("VersionOverride").or(values.get("Version"));
             let version = version.or(central.last().and_then(|(_, values)| values.get("Version")));
             (name.to_owned(), version.cloned().unwrap_or_default())
@@ -149,10 +170,14 @@ fn from_source(package: &Package) -> Project {
     let is_hosted = build.get("Sdk").ends_with(".Web") || build.get("Sdk").ends_with(".Worker");
     let output = build.get("OutputType").to_lowercase();
     let framework = [build.get("TargetFramework"), build.get("TargetFrameworks")].concat();
-    let major = framework.split(';').filter_map(|name| name.strip_prefix("net")?.split_once('.')?.0.parse::<u8>().ok());
+    let major = framework
+        .split(';')
+        .filter_map(|name| name.strip_prefix("net")?.split_once('.')?.0.parse::<u8>().ok());
     let major = major.max().unwrap_or(10);
-    let mut symbols: Vec<String> = (5..=major).map(|major| format!("NET{major}_0_OR_GREATER")).collect();
-    let defined = format!("RELEASE;TRACE;NET;NETCOREAPP;NET{major}_0;{}", build.get("DefineConstants"));
+    let mut symbols: Vec<String> =
+        (5..=major).map(|major| format!("NET{major}_0_OR_GREATER")).collect();
+    let defined =
+        format!("RELEASE;TRACE;NET;NETCOREAPP;NET{major}_0;{}", build.get("DefineConstants"));
     symbols.extend(defined.split(';').map(|symbol| symbol.trim().to_owned()));
     let usings = build.values("Using", "Include").map(|(path, values)| Using {
         path: path.to_owned(),
@@ -163,14 +188,23 @@ fn from_source(package: &Package) -> Project {
     let assembly_name = [build.get("AssemblyName"), build.get("MSBuildProjectName"), &package.name];
     let mut project = Project {
         id: package.name.clone(),
-        assembly_name: assembly_name.into_iter().find(|name| !name.is_empty()).unwrap_or_default().to_owned(),
+        assembly_name: assembly_name
+            .into_iter()
+            .find(|name| !name.is_empty())
+            .unwrap_or_default()
+            .to_owned(),
         is_program: file.is_none() || output.ends_with("exe") || (is_hosted && output.is_empty()),
-        is_nullable: file.is_none() || is_among(&build.get("Nullable").to_lowercase(), "enable annotations"),
+        is_nullable: file.is_none()
+            || is_among(&build.get("Nullable").to_lowercase(), "enable annotations"),
         reads_comments: build.get("GenerateDocumentationFile").eq_ignore_ascii_case("true")
             || !build.get("DocumentationFile").is_empty(),
         symbols,
         usings: usings.collect(),
-        startup_object: build.properties.get("StartupObject").filter(|name| !name.is_empty()).cloned(),
+        startup_object: build
+            .properties
+            .get("StartupObject")
+            .filter(|name| !name.is_empty())
+            .cloned(),
         packages: build.packages().collect(),
         settings: package.text("appsettings.json").map(str::to_owned),
         sources: compiled_sources(package, &build),
@@ -191,15 +225,19 @@ fn from_source(package: &Package) -> Project {
     }
     for other in package.paths_under(REFERENCED).map(|path| Build::of(package, path)) {
         project.references.push(other.id());
-        other.packages().for_each(|(name, version)| add_package(&mut project.packages, name, version));
+        other
+            .packages()
+            .for_each(|(name, version)| add_package(&mut project.packages, name, version));
     }
     let is_outside = |(path, _): &(&str, _)| path.contains("..") && !path.contains("AssemblyInfo");
     if let Some((path, _)) = build.values("Compile", "Include").find(is_outside) {
         project.unseen_code = Some(format!("it compiles `{path}`, which is outside the project"));
     }
     for (_, contents) in project.sources.iter().filter(|_| file.is_none()) {
-        for directive in decode(contents).lines().filter_map(|line| line.strip_prefix("#:package ")) {
-            let (name, version) = directive.trim().split_once('@').unwrap_or((directive.trim(), ""));
+        for directive in decode(contents).lines().filter_map(|line| line.strip_prefix("#:package "))
+        {
+            let (name, version) =
+                directive.trim().split_once('@').unwrap_or((directive.trim(), ""));
             project.packages.insert(name.to_owned(), version.to_owned());
         }
     }
@@ -216,14 +254,17 @@ pub fn add_package(packages: &mut BTreeMap<String, String>, name: String, versio
 
 fn compiled_sources(package: &Package, build: &Build) -> Vec<(String, Arc<[u8]>)> {
     let is_listed = |key: &str, path: &str| {
-        let mut patterns = build.values("Compile", key).flat_map(|(patterns, _)| patterns.split(';'));
+        let mut patterns =
+            build.values("Compile", key).flat_map(|(patterns, _)| patterns.split(';'));
         patterns.any(|pattern| glob_matches(&pattern.trim().replace('\\', "/"), path))
     };
     let is_default = !build.get("EnableDefaultCompileItems").eq_ignore_ascii_case("false");
     let is_compiled = |path: &str| {
-        let is_output = path.starts_with("obj/") || path.starts_with("bin/") || path.starts_with('.');
+        let is_output =
+            path.starts_with("obj/") || path.starts_with("bin/") || path.starts_with('.');
         path.ends_with(".cs")
-            && (is_listed("Include", path) || (is_default && !is_output && !is_listed("Remove", path)))
+            && (is_listed("Include", path)
+                || (is_default && !is_output && !is_listed("Remove", path)))
     };
     package
         .files
@@ -249,35 +290,47 @@ fn glob_matches(pattern: &str, path: &str) -> bool {
 }
 
 fn compiled(package: &Package) -> Vec<Project> {
-    let assemblies = || package.files.keys().filter(|path| path.ends_with(".dll") && !path.starts_with("ref/"));
+    let assemblies =
+        || package.files.keys().filter(|path| path.ends_with(".dll") && !path.starts_with("ref/"));
     let beside = |path: &str, ending: &str| format!("{}.{ending}", path.trim_end_matches(".dll"));
     let framework = |path: &&String| {
-        path.split('/').filter_map(|folder| folder.strip_prefix("net")?.split_once('.')?.0.parse::<u8>().ok()).max()
+        path.split('/')
+            .filter_map(|folder| folder.strip_prefix("net")?.split_once('.')?.0.parse::<u8>().ok())
+            .max()
     };
     let is_program = |path: &str| package.files.contains_key(&beside(path, "runtimeconfig.json"));
     let rank = |path: &&String| (is_program(path), stem(path) == package.name, framework(path));
     let Some(main) = assemblies().max_by_key(rank) else { return Vec::new() };
     let folder = &main[..main.rfind('/').map_or(0, |at| at + 1)];
     let manifest: Json =
-        serde_json::from_str(package.text(&beside(main, "deps.json")).unwrap_or("")).unwrap_or_default();
-    let (mut packages, mut own) = (BTreeMap::new(), Vec::new());
+        serde_json::from_str(package.text(&beside(main, "deps.json")).unwrap_or(""))
+            .unwrap_or_default();
+    let mut packages = BTreeMap::new();
+    let mut own = Vec::new();
     for (key, library) in manifest["libraries"].as_object().into_iter().flatten() {
         let (name, version) = key.split_once('/').unwrap_or((key, ""));
         packages.insert(name.to_owned(), version.to_owned());
-        let targets = manifest["targets"].as_object().into_iter().flat_map(|targets| targets.values());
-        let files = targets.filter_map(|target| target[key]["runtime"].as_object()).flat_map(|files| files.keys());
+        let targets =
+            manifest["targets"].as_object().into_iter().flat_map(|targets| targets.values());
+        let files = targets
+            .filter_map(|target| target[key]["runtime"].as_object())
+            .flat_map(|files| files.keys());
         own.extend(files.filter(|_| library["type"] == "project").map(|file| stem(file)));
     }
-    let siblings =
-        assemblies().filter(|path| *path != main && path.strip_prefix(folder).is_some_and(|name| !name.contains('/')));
+    let siblings = assemblies().filter(|path| {
+        *path != main && path.strip_prefix(folder).is_some_and(|name| !name.contains('/'))
+    });
     let mut projects = Vec::new();
     for path in std::iter::once(main).chain(siblings) {
         let is_own = path == main || own.contains(&stem(path));
         if !is_own && MODELLED.iter().any(|prefix| stem(path).starts_with(prefix)) {
             continue;
         }
-        let mut project =
-            Project { id: package.name.clone(), assembly_name: stem(path).to_owned(), ..Project::default() };
+        let mut project = Project {
+            id: package.name.clone(),
+            assembly_name: stem(path).to_owned(),
+            ..Project::default()
+        };
         project.is_program = path == main && is_program(path);
         match Image::read(package.files[path].clone()) {
             Some(image) if is_own || image.references().any(|(name, _)| name.starts_with(SDK)) => {
@@ -287,7 +340,9 @@ fn compiled(package: &Package) -> Vec<Project> {
                 project.is_program |= path == main && image.entry_point().is_some();
                 project.image = Some((path.clone(), image));
             }
-            None if is_own => project.unseen_code = Some(format!("{path} is not a readable .NET assembly")),
+            None if is_own => {
+                project.unseen_code = Some(format!("{path} is not a readable .NET assembly"))
+            }
             _ => continue,
         }
         projects.push(project);
@@ -312,7 +367,8 @@ impl Version {
         for (part, text) in parts.iter_mut().zip(release.split('.').take(3)) {
             *part = if text == "*" { u32::MAX } else { text.parse().ok()? };
         }
-        parts[3] = preview.split('.').nth(1).and_then(|number| number.parse().ok()).unwrap_or(u32::MAX);
+        parts[3] =
+            preview.split('.').nth(1).and_then(|number| number.parse().ok()).unwrap_or(u32::MAX);
         (parts[0] != u32::MAX).then_some(Version(parts))
     }
 

@@ -1,4 +1,5 @@
-//! All the types of a package, its dependencies and the models. A file is parsed when a name in it is wanted.
+//! All the types of a package, its dependencies and the models. A file is parsed when a name in it
+//! is wanted.
 
 pub mod manifest;
 pub mod types;
@@ -10,13 +11,13 @@ use std::sync::Arc;
 use rust_embed::Embed;
 use rustc_hash::FxHashMap;
 
-use crate::syntax::{assembly};
-use crate::syntax::assembly::{Assembly};
 use crate::engine::{Place, Sources, Str, limits};
-use types::{Category, Form, Members, Method, Origin, Ty, TypeDef, TypeId};
-use manifest::{Project};
-use crate::{syntax};
+use crate::syntax;
+use crate::syntax::assembly;
+use crate::syntax::assembly::Assembly;
 use crate::syntax::{Parsed, Using};
+use manifest::Project;
+use types::{Category, Form, Members, Method, Origin, Ty, TypeDef, TypeId};
 
 #[derive(Embed)]
 #[folder = "models"]
@@ -59,9 +60,12 @@ impl Program {
     pub fn new(projects: Vec<Project>, sources: Rc<Sources>) -> Rc<Program> {
         let mut paths: Vec<_> = Models::iter().collect();
         paths.sort();
-        let models = paths.iter().filter_map(|path| Some((path.to_string(), Models::get(path)?.data.as_ref().into())));
+        let models = paths
+            .iter()
+            .filter_map(|path| Some((path.to_string(), Models::get(path)?.data.as_ref().into())));
         let models = Project { sources: models.collect(), ..Project::default() };
-        let (mut units, mut files) = (Vec::new(), Vec::new());
+        let mut units = Vec::new();
+        let mut files = Vec::new();
         let mut declaring: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (unit, mut project) in std::iter::once(models).chain(projects).enumerate() {
             for (path, contents) in std::mem::take(&mut project.sources) {
@@ -130,7 +134,8 @@ impl Program {
     pub fn is_mentioned(&self, text: &str) -> bool {
         let mut assemblies = self.units.iter().filter_map(|unit| unit.assembly.as_ref());
         assemblies.any(|assembly| assembly.image.mentions(text))
-            || (0..self.files.len()).any(|index| self.files[index].unit != MODELS && self.mentions(index, text))
+            || (0..self.files.len())
+                .any(|index| self.files[index].unit != MODELS && self.mentions(index, text))
     }
 
     pub fn unit_at(&self, place: Place) -> usize {
@@ -140,8 +145,13 @@ impl Program {
     pub fn global_usings(&self, unit: usize) -> &[Using] {
         self.units[unit].global_usings.get_or_init(|| {
             let files = self.files_of(unit).filter(|&index| self.mentions(index, "global using"));
-            let declared = files.filter_map(|index| self.parse(index)).flat_map(|parsed| parsed.usings.clone());
-            declared.filter(|using| using.is_global).chain(self.units[unit].project.usings.clone()).collect()
+            let declared = files
+                .filter_map(|index| self.parse(index))
+                .flat_map(|parsed| parsed.usings.clone());
+            declared
+                .filter(|using| using.is_global)
+                .chain(self.units[unit].project.usings.clone())
+                .collect()
         })
     }
 
@@ -162,7 +172,12 @@ impl Program {
     }
 
     fn declaring(&self, name: &str) -> Vec<Rc<Parsed>> {
-        self.declaring.get(name).into_iter().flatten().filter_map(|&index| self.parse(index)).collect()
+        self.declaring
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(|&index| self.parse(index))
+            .collect()
     }
 
     pub fn named(&self, name: &str) -> Vec<TypeId> {
@@ -172,13 +187,20 @@ impl Program {
 
     pub fn ty(&self, id: TypeId, arguments: Vec<Ty>) -> Ty {
         let definition = self.definition(id);
-        Ty::new(&definition.name, if definition.unit == MODELS { Form::Model(id) } else { Form::Own(id) }, arguments)
+        Ty::new(
+            &definition.name,
+            if definition.unit == MODELS { Form::Model(id) } else { Form::Own(id) },
+            arguments,
+        )
     }
 
     /// The type as its own members see it.
     pub fn open_type(&self, id: TypeId) -> Ty {
         let parameters = self.definition(id).parameters.clone();
-        self.ty(id, parameters.iter().map(|name| Ty::new(name, Form::Parameter, Vec::new())).collect())
+        self.ty(
+            id,
+            parameters.iter().map(|name| Ty::new(name, Form::Parameter, Vec::new())).collect(),
+        )
     }
 
     /// A library's type, with its model if it has one.
@@ -186,8 +208,10 @@ impl Program {
         if let ("Nullable", [inner]) = (name, &arguments[..]) {
             return inner.with(types::Nullability::Annotated);
         }
-        let models: Vec<_> = self.named(name).into_iter().filter(|&id| self.definition(id).unit == MODELS).collect();
-        let fitting = models.iter().find(|&&id| self.definition(id).parameters.len() == arguments.len());
+        let models: Vec<_> =
+            self.named(name).into_iter().filter(|&id| self.definition(id).unit == MODELS).collect();
+        let fitting =
+            models.iter().find(|&&id| self.definition(id).parameters.len() == arguments.len());
         match fitting.or(models.first()) {
             Some(&id) => self.ty(id, arguments),
             None => Ty::new(name, Form::External, arguments),
@@ -196,15 +220,18 @@ impl Program {
 
     /// Every type of a unit, and why there may be more.
     pub fn types_of(&self, unit: usize) -> (Vec<TypeId>, Option<(String, Place)>) {
-        let mut doubt = self.units[unit].project.unseen_code.clone().map(|reason| (reason, Place::NONE));
+        let mut doubt =
+            self.units[unit].project.unseen_code.clone().map(|reason| (reason, Place::NONE));
         let mut types = indexmap::IndexSet::new();
         for index in self.files_of(unit) {
             let Some(parsed) = self.parse(index) else {
-                doubt = Some(("its source passes the limit on parsed bytes".to_owned(), Place::NONE));
+                doubt =
+                    Some(("its source passes the limit on parsed bytes".to_owned(), Place::NONE));
                 continue;
             };
             types.extend(parsed.types.iter().copied());
-            doubt = doubt.or(parsed.damage.map(|place| ("a file has a syntax error".to_owned(), place)));
+            doubt = doubt
+                .or(parsed.damage.map(|place| ("a file has a syntax error".to_owned(), place)));
         }
         types.extend(self.units[unit].assembly.iter().flat_map(|assembly| assembly.types()));
         (types.into_iter().collect(), doubt)
@@ -226,9 +253,11 @@ impl Program {
 
     /// The package's own extension methods come before the models'.
     pub fn extensions(&self, name: &str) -> Vec<Rc<Method>> {
-        let types: indexmap::IndexSet<_> = self.declaring(name).iter().flat_map(|file| file.types.clone()).collect();
+        let types: indexmap::IndexSet<_> =
+            self.declaring(name).iter().flat_map(|file| file.types.clone()).collect();
         let methods = types.into_iter().flat_map(|id| self.members(id).methods.clone());
-        let mut found: Vec<_> = methods.filter(|method| method.is_extension && *method.name == *name).collect();
+        let mut found: Vec<_> =
+            methods.filter(|method| method.is_extension && *method.name == *name).collect();
         found.sort_by_key(|method| !method.place.is_some());
         found
     }
@@ -238,7 +267,8 @@ impl Program {
     }
 
     pub fn bindings(&self, ty: &Ty) -> Vec<(Str, Ty)> {
-        let parameters = ty.id().map(|id| self.definition(id).parameters.clone()).unwrap_or_default();
+        let parameters =
+            ty.id().map(|id| self.definition(id).parameters.clone()).unwrap_or_default();
         parameters.into_iter().zip(ty.arguments.iter().cloned()).collect()
     }
 
@@ -269,7 +299,9 @@ impl Program {
     pub fn is_interface(&self, ty: &Ty) -> bool {
         match self.category(ty) {
             Some(category) => category == Category::Interface,
-            None => ty.name.strip_prefix('I').is_some_and(|rest| rest.starts_with(char::is_uppercase)),
+            None => {
+                ty.name.strip_prefix('I').is_some_and(|rest| rest.starts_with(char::is_uppercase))
+            }
         }
     }
 

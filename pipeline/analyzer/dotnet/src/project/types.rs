@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::engine::{self, Function, Place, Str, Value};
 use crate::runtime::Net;
-use crate::syntax::{Part};
+use crate::syntax::Part;
 
 pub type TypeId = usize;
 pub type Node = engine::Node<Net>;
@@ -62,13 +62,22 @@ const MAPS: &str = "Dictionary IDictionary IReadOnlyDictionary ConcurrentDiction
 /// Whether a word is among those of a text.
 pub fn is_among(word: &str, words: &str) -> bool {
     let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b' ');
-    let is_whole = |at: usize| is_edge(words.as_bytes()[..at].last()) && is_edge(words.as_bytes().get(at + word.len()));
-    !word.is_empty() && words.contains(word) && words.match_indices(word).any(|(at, _)| is_whole(at))
+    let is_whole = |at: usize| {
+        is_edge(words.as_bytes()[..at].last()) && is_edge(words.as_bytes().get(at + word.len()))
+    };
+    !word.is_empty()
+        && words.contains(word)
+        && words.match_indices(word).any(|(at, _)| is_whole(at))
 }
 
 impl Ty {
     pub fn new(name: &str, form: Form, arguments: Vec<Ty>) -> Ty {
-        Ty { name: name.into(), form, arguments: arguments.into(), nullability: Nullability::Oblivious }
+        Ty {
+            name: name.into(),
+            form,
+            arguments: arguments.into(),
+            nullability: Nullability::Oblivious,
+        }
     }
 
     pub fn external(name: &str) -> Ty {
@@ -167,7 +176,14 @@ impl Ty {
         if self.arguments.is_empty() || bindings.is_empty() {
             return self.clone();
         }
-        Ty { arguments: self.arguments.iter().map(|argument| argument.substitute(bindings)).collect(), ..self.clone() }
+        Ty {
+            arguments: self
+                .arguments
+                .iter()
+                .map(|argument| argument.substitute(bindings))
+                .collect(),
+            ..self.clone()
+        }
     }
 }
 
@@ -255,7 +271,9 @@ pub struct Field {
 
 impl Field {
     pub fn new(name: &str, ty: Ty, modifiers: Modifiers, attributes: Vec<Attribute>) -> Field {
-        let (initial, getter, setter) = (None, None, None);
+        let initial = None;
+        let getter = None;
+        let setter = None;
         Field {
             name: name.into(),
             ty,
@@ -330,7 +348,9 @@ impl Method {
 
     /// Whether one could override or hide the other.
     pub fn matches(&self, other: &Method) -> bool {
-        let agree = |(a, b): (&Parameter, &Parameter)| a.ty.is_open() || b.ty.is_open() || a.ty.name == b.ty.name;
+        let agree = |(a, b): (&Parameter, &Parameter)| {
+            a.ty.is_open() || b.ty.is_open() || a.ty.name == b.ty.name
+        };
         self.name == other.name
             && self.parameters.len() == other.parameters.len()
             && self.parameters.iter().zip(&other.parameters).all(agree)

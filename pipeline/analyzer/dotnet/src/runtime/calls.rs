@@ -4,8 +4,12 @@ use std::rc::Rc;
 
 use super::conversions::fit;
 use super::overloads::{Bound, Written, choose, infer, methods_seen_from};
-use super::{Bindings, Machine, Special, View, convert, default_of, external, get_member, get_static, list, make, members, narrow, operators, record, set_field, special, statics, type_info, type_object, type_of, write_through};
-use crate::builtins::{host, collection_methods, collections, reflection, strings};
+use super::{
+    Bindings, Machine, Special, View, convert, default_of, external, get_member, get_static, list,
+    make, members, narrow, operators, record, set_field, special, statics, type_info, type_object,
+    type_of, write_through,
+};
+use crate::builtins::{collection_methods, collections, host, reflection, strings};
 use crate::engine::{Arguments, Flow, Frame, Kind, Str, Type, Unknown, Value, cause};
 use crate::project::types::{CONSTRUCTOR, Category, Code, Form, Method, Ty};
 
@@ -26,15 +30,36 @@ impl Invocation {
     }
 }
 
-fn enter(m: &mut Machine, code: &Code, mut slots: Vec<Value>, bindings: Bindings, outer: Option<Rc<Frame>>) -> Flow {
-    slots.insert(1, if bindings.is_empty() { Value::Null } else { make(m, Special::Bindings(Rc::new(bindings))) });
+fn enter(
+    m: &mut Machine,
+    code: &Code,
+    mut slots: Vec<Value>,
+    bindings: Bindings,
+    outer: Option<Rc<Frame>>,
+) -> Flow {
+    slots.insert(
+        1,
+        if bindings.is_empty() {
+            Value::Null
+        } else {
+            make(m, Special::Bindings(Rc::new(bindings)))
+        },
+    );
     let frame = m.heap.frame(outer, slots, code.code().slots);
     m.invoke(code, &frame)
 }
 
 /// Runs an accessor or initializer. Where there is none, the result is `default`.
-pub fn run<const N: usize>(m: &mut Machine, code: Option<&Code>, this: Value, owner: &Ty, values: [Value; N]) -> Flow {
-    let (Some(code), bindings) = (code, m.runtime.program().bindings(owner)) else { return Ok(Value::Undefined) };
+pub fn run<const N: usize>(
+    m: &mut Machine,
+    code: Option<&Code>,
+    this: Value,
+    owner: &Ty,
+    values: [Value; N],
+) -> Flow {
+    let (Some(code), bindings) = (code, m.runtime.program().bindings(owner)) else {
+        return Ok(Value::Undefined);
+    };
     enter(m, code, std::iter::once(this).chain(values).collect(), bindings, None)
 }
 
@@ -47,7 +72,8 @@ fn invoke_bound(
     frame: Option<Rc<Frame>>,
 ) -> Flow {
     let types = if call.types.is_empty() { infer(m, method, &bound) } else { call.types };
-    let bindings: Bindings = method.type_parameters.iter().cloned().zip(types).chain(outer).collect();
+    let bindings: Bindings =
+        method.type_parameters.iter().cloned().zip(types).chain(outer).collect();
     let mut slots = vec![call.arguments.this];
     for (parameter, value) in method.parameters.iter().zip(bound) {
         let value = match (value, &parameter.default) {
@@ -59,8 +85,13 @@ fn invoke_bound(
     }
     let Some(body) = &method.body else {
         return match method.place.is_some() {
-            true => Ok(m.unknown(cause::UNMODELLED_FEATURE, format!("`{}` has no body in the package", method.name))),
-            false => host::call(m, &method.name, Arguments::new(Value::Null, slots.into_iter().skip(1))),
+            true => Ok(m.unknown(
+                cause::UNMODELLED_FEATURE,
+                format!("`{}` has no body in the package", method.name),
+            )),
+            false => {
+                host::call(m, &method.name, Arguments::new(Value::Null, slots.into_iter().skip(1)))
+            }
         };
     };
     m.runtime.active.push(method.clone());
@@ -71,16 +102,24 @@ fn invoke_bound(
 
 /// Calls a method that is already chosen, with an argument for each parameter.
 pub fn invoke(m: &mut Machine, method: &Rc<Method>, owner: &Ty, call: Invocation) -> Flow {
-    let (bound, bindings) =
-        (call.arguments.positional.iter().cloned().map(Some).collect(), m.runtime.program().bindings(owner));
+    let bound = call.arguments.positional.iter().cloned().map(Some).collect();
+    let bindings = m.runtime.program().bindings(owner);
     invoke_bound(m, method, call, bound, bindings, None)
 }
 
 /// Gives the call back when the type has no such method.
-fn call_declared(m: &mut Machine, ty: &Ty, call: Invocation, is_meant: bool) -> Result<Flow, Box<Invocation>> {
+fn call_declared(
+    m: &mut Machine,
+    ty: &Ty,
+    call: Invocation,
+    is_meant: bool,
+) -> Result<Flow, Box<Invocation>> {
     let receiver = call.written.as_ref().and_then(|written| written.receiver.as_ref());
-    let (methods, owners): (Vec<_>, Vec<_>) = methods_seen_from(m, ty, &call.name, receiver).into_iter().unzip();
-    let Some((at, bound)) = choose(m, &methods, &call, is_meant) else { return Err(Box::new(call)) };
+    let (methods, owners): (Vec<_>, Vec<_>) =
+        methods_seen_from(m, ty, &call.name, receiver).into_iter().unzip();
+    let Some((at, bound)) = choose(m, &methods, &call, is_meant) else {
+        return Err(Box::new(call));
+    };
     let bindings = m.runtime.program().bindings(&owners[at]);
     Ok(invoke_bound(m, &methods[at], call, bound, bindings, None))
 }
@@ -111,7 +150,8 @@ pub fn call_static(m: &mut Machine, ty: &Ty, call: Invocation) -> Flow {
     // A library's extension method, called as the static method that it is.
     let holds_extensions = ty.library_name().ends_with("Extensions")
         || ty.is("Enumerable ConfigurationBinder ImmutableArray FrozenSet FrozenDictionary");
-    if holds_extensions && !call.arguments.positional.is_empty() && !call.name.starts_with("Create") {
+    if holds_extensions && !call.arguments.positional.is_empty() && !call.name.starts_with("Create")
+    {
         let Invocation { name, types, mut arguments, .. } = call;
         arguments.this = arguments.positional.remove(0);
         return call_instance(m, Invocation::of(name, types, arguments));
@@ -148,7 +188,9 @@ pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
         }
     }
     let stored = members::stored(m, &this, &call.name);
-    if let Some(callee) = stored.filter(|value| matches!(special(m, value), Some(Special::Delegate(_)))) {
+    if let Some(callee) =
+        stored.filter(|value| matches!(special(m, value), Some(Special::Delegate(_))))
+    {
         return call_delegate(m, &callee, call.arguments);
     }
     if let Some(result) = call_built_in(m, &call)? {
@@ -173,23 +215,28 @@ pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
         };
     }
     if let Some(own) = extensions.iter().find(|method| {
-        method.place.is_some() && method.parameters.first().is_some_and(|first| fit(m, &this, &first.ty) > Some(1))
+        method.place.is_some()
+            && method.parameters.first().is_some_and(|first| fit(m, &this, &first.ty) > Some(1))
     }) {
-        m.seen
-            .escapes
-            .extend(host::is_plumbing(m, &this).then(|| {
-                m.cause(cause::UNMODELLED_FEATURE, format!("no overload of `{}` was found to fit", own.name))
-            }));
+        m.seen.escapes.extend(host::is_plumbing(m, &this).then(|| {
+            m.cause(
+                cause::UNMODELLED_FEATURE,
+                format!("no overload of `{}` was found to fit", own.name),
+            )
+        }));
     }
     call_unknown(m, &call, &ty.map_or_else(|| "an unknown".into(), |ty| ty.name))
 }
 
-/// A call into code without a model. A model can say what it means for its own object, in `Unmodelled`.
+/// A call into code without a model. A model can say what it means for its own object, in
+/// `Unmodelled`.
 fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
     let this = &call.arguments.this;
     let result = match this.doubt() {
         Some(cause) => Unknown::new(cause.clone(), Type::Any).into(),
-        None if matches!(special(m, this), Some(Special::AwaitingType(..))) => super::abandon(m, this),
+        None if matches!(special(m, this), Some(Special::AwaitingType(..))) => {
+            super::abandon(m, this)
+        }
         None => external(m, &format!("{owner}.{}", call.name)),
     };
     let named = call.arguments.named.iter().map(|(_, value)| value);
@@ -209,7 +256,9 @@ fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
     if let Some(ty) = type_of(m, this).filter(|ty| matches!(ty.form, Form::Model(_))) {
         let types = call.types.iter().map(|ty| type_info(m, ty)).collect();
         let details = [call.name.clone().into(), list(m, types), list(m, values), result.clone()];
-        if let Ok(answer) = call_declared(m, &ty, Invocation::new("Unmodelled", this.clone(), details), true) {
+        if let Ok(answer) =
+            call_declared(m, &ty, Invocation::new("Unmodelled", this.clone(), details), true)
+        {
             return answer;
         }
     }
@@ -222,35 +271,62 @@ pub fn call_delegate(m: &mut Machine, callee: &Value, arguments: Arguments) -> F
 }
 
 /// A local function may have type parameters.
-fn call_generic_delegate(m: &mut Machine, callee: &Value, types: Vec<Ty>, arguments: Arguments) -> Flow {
+fn call_generic_delegate(
+    m: &mut Machine,
+    callee: &Value,
+    types: Vec<Ty>,
+    arguments: Arguments,
+) -> Flow {
     let Some(Special::Delegate(delegate)) = special(m, &narrow(m, callee.clone())) else {
-        return call_unknown(m, &Invocation::new("Invoke", callee.clone(), arguments.positional), "Delegate");
+        return call_unknown(
+            m,
+            &Invocation::new("Invoke", callee.clone(), arguments.positional),
+            "Delegate",
+        );
     };
     for earlier in &delegate.earlier {
         m.deeper(|m| call_delegate(m, earlier, arguments.clone()))?;
     }
-    let mut call = Invocation::of("Invoke".into(), types, Arguments { this: delegate.this.clone(), ..arguments });
+    let mut call = Invocation::of(
+        "Invoke".into(),
+        types,
+        Arguments { this: delegate.this.clone(), ..arguments },
+    );
     // A model passes all that any overload of a callback could take.
     let most = delegate.methods.iter().map(|method| method.parameters.len()).max().unwrap_or(0);
-    if !delegate.methods.iter().any(|method| method.parameters.last().is_some_and(|last| last.is_params)) {
+    if !delegate
+        .methods
+        .iter()
+        .any(|method| method.parameters.last().is_some_and(|last| last.is_params))
+    {
         call.arguments.positional.truncate(most);
     }
     match choose(m, &delegate.methods, &call, true) {
-        Some((at, bound)) => {
-            invoke_bound(m, &delegate.methods[at], call, bound, delegate.bindings.clone(), delegate.frame.clone())
-        }
-        None => Ok(m.skip(cause::UNMODELLED_FEATURE, "a delegate's parameters do not match its arguments".to_owned())),
+        Some((at, bound)) => invoke_bound(
+            m,
+            &delegate.methods[at],
+            call,
+            bound,
+            delegate.bindings.clone(),
+            delegate.frame.clone(),
+        ),
+        None => Ok(m.skip(
+            cause::UNMODELLED_FEATURE,
+            "a delegate's parameters do not match its arguments".to_owned(),
+        )),
     }
 }
 
 pub fn allocate(m: &mut Machine, ty: &Ty) -> Value {
     m.runtime.constructed.extend(ty.id());
-    let (parent, kind) = (type_object(m, ty), collections::storage(m, ty).unwrap_or(Kind::Plain));
+    let parent = type_object(m, ty);
+    let kind = collections::storage(m, ty).unwrap_or(Kind::Plain);
     m.allocate(Some(parent), kind).into()
 }
 
 pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
-    let (storage, category) = (collections::storage(m, ty), m.runtime.program().category(ty));
+    let storage = collections::storage(m, ty);
+    let category = m.runtime.program().category(ty);
     match category {
         Some(Category::Delegate) => return Ok(arguments.get(0)),
         Some(Category::Enum) => return Ok(default_of(m, ty)),
@@ -258,21 +334,40 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
             return convert(
                 m,
                 arguments.get(0),
-                &ty.arguments.first().filter(|_| ty.is("ValueTask")).cloned().unwrap_or_else(Ty::inferred),
+                &ty.arguments
+                    .first()
+                    .filter(|_| ty.is("ValueTask"))
+                    .cloned()
+                    .unwrap_or_else(Ty::inferred),
             );
         }
-        None if ty.is("ReadOnlyCollection ReadOnlyDictionary") && arguments.positional.len() == 1 => {
+        None if ty.is("ReadOnlyCollection ReadOnlyDictionary")
+            && arguments.positional.len() == 1 =>
+        {
             return Ok(arguments.get(0));
         }
-        None if ty.is("KeyValuePair") => return Ok(collections::pair(m, arguments.get(0), arguments.get(1))),
+        None if ty.is("KeyValuePair") => {
+            return Ok(collections::pair(m, arguments.get(0), arguments.get(1)));
+        }
         None if ty.is("ValueTuple Tuple") => {
-            let items =
-                arguments.positional.into_iter().enumerate().map(|(at, item)| (format!("Item{}", at + 1).into(), item));
+            let items = arguments
+                .positional
+                .into_iter()
+                .enumerate()
+                .map(|(at, item)| (format!("Item{}", at + 1).into(), item));
             return Ok(record(m, "ValueTuple", items.collect()));
         }
-        _ if ty.is("String") || (category.is_none() && storage.is_none() && !ty.name.ends_with("Exception")) => {
-            let result = call_unknown(m, &Invocation::of("new".into(), ty.arguments.to_vec(), arguments), &ty.name)?;
-            return Ok(result.as_unknown().map_or(result.clone(), |unknown| unknown.derive(Type::Defined)));
+        _ if ty.is("String")
+            || (category.is_none() && storage.is_none() && !ty.name.ends_with("Exception")) =>
+        {
+            let result = call_unknown(
+                m,
+                &Invocation::of("new".into(), ty.arguments.to_vec(), arguments),
+                &ty.name,
+            )?;
+            return Ok(result
+                .as_unknown()
+                .map_or(result.clone(), |unknown| unknown.derive(Type::Defined)));
         }
         _ => {}
     }
@@ -306,10 +401,13 @@ pub fn run_constructor(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
 pub fn initialize(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
     let program = m.runtime.program();
     let fields = ty.id().map(|id| program.members(id).fields.clone()).unwrap_or_default();
-    for field in fields.iter().filter(|field| !field.modifiers.is_static && field.initial.is_some()) {
+    for field in fields.iter().filter(|field| !field.modifiers.is_static && field.initial.is_some())
+    {
         let value = run(m, field.initial.as_ref(), arguments.this.clone(), ty, [])?;
         let name = View { class: ty.clone(), is_base: true }.name(m, &arguments.this, &field.name);
         set_field(m, arguments.this.clone(), &name, value)?;
     }
-    program.base_class(ty).map_or(Ok(Value::Null), |base| m.deeper(|m| run_constructor(m, &base, arguments)))
+    program
+        .base_class(ty)
+        .map_or(Ok(Value::Null), |base| m.deeper(|m| run_constructor(m, &base, arguments)))
 }

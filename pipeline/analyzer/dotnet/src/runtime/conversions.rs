@@ -1,16 +1,21 @@
 //! Values meeting types: defaults, conversions, type tests and the fit of an argument.
 
-use crate::builtins::{collections};
-use crate::builtins::collections::{is_untyped};
 use super::{
-    Invocation, Machine, Special, call_instance, construct, doubtful, get_static, intern, special, type_object,
-    type_of, unmodelled,
+    Invocation, Machine, Special, call_instance, construct, doubtful, get_static, intern, special,
+    type_object, type_of, unmodelled,
 };
+use crate::builtins::collections;
+use crate::builtins::collections::is_untyped;
 use crate::engine::{Arguments, Flow, Kind, Str, Type, Unknown, Value};
 use crate::project::types::{Category, Form, Nullability, Ty};
 
 pub fn enum_value(m: &mut Machine, ty: &Ty, number: i64) -> Value {
-    intern(m, format!("{}={number}", ty.key()), Special::Enum(ty.with(Nullability::NotNull), number)).into()
+    intern(
+        m,
+        format!("{}={number}", ty.key()),
+        Special::Enum(ty.with(Nullability::NotNull), number),
+    )
+    .into()
 }
 
 pub fn enum_number(m: &Machine, value: &Value) -> Option<i64> {
@@ -23,10 +28,12 @@ pub fn enum_number(m: &Machine, value: &Value) -> Option<i64> {
 
 /// An enum's names and values, in the order of the values.
 pub fn enum_members(m: &mut Machine, ty: &Ty) -> Flow<Vec<(Str, Value)>> {
-    let fields = ty.id().map(|id| m.runtime.program().members(id).fields.clone()).unwrap_or_default();
+    let fields =
+        ty.id().map(|id| m.runtime.program().members(id).fields.clone()).unwrap_or_default();
     let constants = fields.iter().filter(|field| field.modifiers.is_static);
-    let mut members =
-        constants.map(|field| Ok((field.name.clone(), get_static(m, ty, &field.name)?))).collect::<Flow<Vec<_>>>()?;
+    let mut members = constants
+        .map(|field| Ok((field.name.clone(), get_static(m, ty, &field.name)?)))
+        .collect::<Flow<Vec<_>>>()?;
     members.sort_by_key(|(_, value)| enum_number(m, value).map(|number| number as u64));
     Ok(members)
 }
@@ -49,7 +56,8 @@ pub fn default_of(m: &mut Machine, ty: &Ty) -> Value {
     }
 }
 
-/// What a value becomes in a variable, field or parameter of a type. Undefined is the literal `default`.
+/// What a value becomes in a variable, field or parameter of a type. Undefined is the literal
+/// `default`.
 pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     if ty.form == Form::Parameter {
         return if value.is_nullish() { Ok(Value::Null) } else { copy_struct(m, value) };
@@ -61,17 +69,22 @@ pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         // IL does not tell signed from unsigned.
         Value::Int(..0) if ty.is("UInt32 UInt64") => unmodelled(m, "an unsigned number this large"),
         Value::Int(number) if ty.is("Boolean") => Value::Bool(*number != 0),
-        Value::Int(number) if ty.is("Char") => char::from_u32(*number as u32).unwrap_or_default().to_string().into(),
+        Value::Int(number) if ty.is("Char") => {
+            char::from_u32(*number as u32).unwrap_or_default().to_string().into()
+        }
         Value::Int(number) if category == Some(Category::Enum) => enum_value(m, ty, *number),
         Value::Int(_) | Value::Str(_) if ty.is_own() => unmodelled(m, "a conversion operator"),
         Value::Maybe(maybe) => convert(m, maybe.value.clone(), ty)?.maybe(&maybe.guard),
         Value::Object(id) => match special(m, &value) {
             Some(Special::AwaitingType(create, frame)) => match super::made(m, *id) {
                 Some(made) => made,
-                None => create(m, &frame, &ty.with(Nullability::NotNull)).map(|made| super::settle(m, &value, made))?,
+                None => create(m, &frame, &ty.with(Nullability::NotNull))
+                    .map(|made| super::settle(m, &value, made))?,
             },
             Some(Special::Enum(_, number)) if ty.is_integer() => Value::Int(number),
-            Some(Special::Enum(_, number)) if category == Some(Category::Enum) => enum_value(m, ty, number),
+            Some(Special::Enum(_, number)) if category == Some(Category::Enum) => {
+                enum_value(m, ty, number)
+            }
             _ if is_untyped(m, *id) => return m.deeper(|m| convert_list(m, value, ty)),
             _ if ty.is("ValueTuple") => convert_tuple(m, value, ty)?,
             _ if category == Some(Category::Struct) => copy_struct(m, value)?,
@@ -94,15 +107,21 @@ fn copy_struct(m: &mut Machine, value: Value) -> Flow {
 /// Gives a tuple its type's names for the elements, and their types.
 fn convert_tuple(m: &mut Machine, tuple: Value, ty: &Ty) -> Flow {
     let mut converted = tuple.clone();
-    for (at, named) in ty.arguments.iter().enumerate().filter(|(_, named)| named.form == Form::External) {
-        let (key, [element]) = (Str::from(format!("Item{}", at + 1)), &named.arguments[..]) else { continue };
+    for (at, named) in
+        ty.arguments.iter().enumerate().filter(|(_, named)| named.form == Form::External)
+    {
+        let (key, [element]) = (Str::from(format!("Item{}", at + 1)), &named.arguments[..]) else {
+            continue;
+        };
         let Some(item) = super::members::stored(m, &tuple, &key) else { continue };
         let item = m.deeper(|m| convert(m, item, element))?;
-        let alias =
-            (!named.name.is_empty() && named.name != key).then(|| (named.name.clone(), Value::Symbol(key.clone())));
+        let alias = (!named.name.is_empty() && named.name != key)
+            .then(|| (named.name.clone(), Value::Symbol(key.clone())));
         for (name, value) in alias.into_iter().chain([(key, item)]) {
-            let old =
-                converted.as_object().and_then(|id| m.heap[id].properties.get(&name)).map(|old| old.value.is(&value));
+            let old = converted
+                .as_object()
+                .and_then(|id| m.heap[id].properties.get(&name))
+                .map(|old| old.value.is(&value));
             if old == Some(false) && converted.is(&tuple) {
                 converted = super::copy(m, converted)?;
             }
@@ -119,10 +138,12 @@ fn convert_list(m: &mut Machine, list: Value, ty: &Ty) -> Flow {
     let items = m.items(&list)?;
     if let (true, Some(id)) = (ty.is_list() && !ty.is_set(), list.as_object()) {
         let element = ty.arguments.first().cloned().unwrap_or_else(Ty::inferred);
-        let items = items.into_iter().map(|item| convert(m, item, &element)).collect::<Flow<_>>()?;
+        let items =
+            items.into_iter().map(|item| convert(m, item, &element)).collect::<Flow<_>>()?;
         let parent = type_object(m, ty);
         let object = m.heap.edit(id);
-        (object.parent, object.kind) = (Some(parent), Kind::List(items));
+        object.parent = Some(parent);
+        object.kind = Kind::List(items);
         return Ok(list);
     }
     if collections::storage(m, ty).is_none() {
@@ -130,7 +151,9 @@ fn convert_list(m: &mut Machine, list: Value, ty: &Ty) -> Flow {
     }
     let collection = construct(m, ty, Arguments::default())?;
     crate::builtins::ordering::inherit(m, &collection, &list);
-    m.for_each(&list, &mut |m, item| call_instance(m, Invocation::new("Add", collection.clone(), [item])))?;
+    m.for_each(&list, &mut |m, item| {
+        call_instance(m, Invocation::new("Add", collection.clone(), [item]))
+    })?;
     Ok(collection)
 }
 
@@ -149,17 +172,24 @@ fn wrapped(number: i64, ty: &Ty) -> Option<i64> {
 
 pub fn cast(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     match &value {
-        Value::Float(number) if ty.is_integer() && wrapped(*number as i64, ty) == Some(*number as i64) => {
+        Value::Float(number)
+            if ty.is_integer() && wrapped(*number as i64, ty) == Some(*number as i64) =>
+        {
             Ok(Value::Int(*number as i64))
         }
-        Value::Float(_) if ty.is_integer() => Ok(unmodelled(m, "a cast of a number that is out of range")),
+        Value::Float(_) if ty.is_integer() => {
+            Ok(unmodelled(m, "a cast of a number that is out of range"))
+        }
         Value::Int(number) if ty.is_integer() => {
-            Ok(wrapped(*number, ty).map_or_else(|| unmodelled(m, "a number this large"), Value::Int))
+            Ok(wrapped(*number, ty)
+                .map_or_else(|| unmodelled(m, "a number this large"), Value::Int))
         }
         Value::Int(_) | Value::Float(_) | Value::Bool(_) if ty.is("String") => {
             Err(super::throw(m, "InvalidCastException", "a value is not a text"))
         }
-        Value::Str(text) if ty.is_integer() => Ok(Value::Int(text.chars().next().map_or(0, |c| c as i64))),
+        Value::Str(text) if ty.is_integer() => {
+            Ok(Value::Int(text.chars().next().map_or(0, |c| c as i64)))
+        }
         _ => convert(m, value, ty),
     }
 }
@@ -181,14 +211,19 @@ pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         (Value::Str(_), _) if ty.is("Char") => None,
         (_, Some(own)) if own.is_primitive() && !ty.is("Object") => Some(own.name == ty.name),
         (_, Some(own)) if own.name.ends_with("Exception") && !own.is_own() => {
-            // Of the libraries' exceptions, only these common ones have subclasses that programs throw.
+            // Of the libraries' exceptions, only these common ones have subclasses that programs
+            // throw.
             let is_base = ty.is("Exception SystemException")
                 || (ty.is("ArgumentException") && own.name.starts_with("Argument"))
                 || (ty.is("IOException") && own.name.ends_with("NotFoundException"));
             Some(is_base || own.shares_definition(ty))
         }
-        (_, Some(own)) if own.is_list() && ty.is("IEnumerable") && ty.arguments.is_empty() => Some(true),
-        (_, Some(own)) if ty.is("Type MethodInfo Assembly Delegate") || own.is("Type MethodInfo Assembly") => {
+        (_, Some(own)) if own.is_list() && ty.is("IEnumerable") && ty.arguments.is_empty() => {
+            Some(true)
+        }
+        (_, Some(own))
+            if ty.is("Type MethodInfo Assembly Delegate") || own.is("Type MethodInfo Assembly") =>
+        {
             Some(own.shares_definition(ty) || ty.is("Object MemberInfo"))
         }
         (_, Some(own)) if (own.is_list() || own.is_map()) && matches!(ty.form, Form::Model(_)) => {
@@ -197,7 +232,8 @@ pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         (_, Some(own)) if own.is_list() && ty.is("JsonObject") => Some(false),
         (_, Some(own)) => m.runtime.program().is_assignable(&own, ty),
         (Value::Object(_), None) if matches!(special(m, &value), Some(Special::Delegate(_))) => {
-            let is_function = ty.is("Func Action") || m.runtime.program().category(ty) == Some(Category::Delegate);
+            let is_function = ty.is("Func Action")
+                || m.runtime.program().category(ty) == Some(Category::Delegate);
             (!is_function).then(|| ty.is("Delegate Object"))
         }
         _ => None,
@@ -216,7 +252,8 @@ pub fn fit(m: &Machine, value: &Value, ty: &Ty) -> Option<u32> {
     if ty.form == Form::Parameter || ty.is("Object") {
         return PLAUSIBLE;
     }
-    let is_function = ty.is("Func Action Predicate Delegate") || program.category(ty) == Some(Category::Delegate);
+    let is_function =
+        ty.is("Func Action Predicate Delegate") || program.category(ty) == Some(Category::Delegate);
     let is_collection = ty.is_list() || ty.is_map();
     let is_opaque = ty.form == Form::External
         && !is_function
@@ -243,30 +280,36 @@ pub fn fit(m: &Machine, value: &Value, ty: &Ty) -> Option<u32> {
             let count = ty.arguments.len().saturating_sub(usize::from(ty.is("Func")));
             let method = delegate.methods.iter().find(|method| method.parameters.len() == count);
             match method {
-                Some(method) if ty.is("Func Action") => {
-                    GOOD.map(|score| score + u32::from(method.returns.is("Void") == ty.is("Action")))
-                }
+                Some(method) if ty.is("Func Action") => GOOD
+                    .map(|score| score + u32::from(method.returns.is("Void") == ty.is("Action"))),
                 _ if ty.is("Func Action") => None,
                 _ if is_function => GOOD,
                 _ => otherwise,
             }
         }
-        (Value::Object(id), _) if is_collection => match (&m.heap[*id].kind, ty.arguments.first()) {
-            (Kind::List(items), Some(element)) if ty.is_list() => {
-                let first = items.iter().find(|item| item.as_object().is_none_or(|item| !is_untyped(m, item)));
-                first.map_or(GOOD, |item| fit(m, item, element).map(|score| score + 2))
+        (Value::Object(id), _) if is_collection => {
+            match (&m.heap[*id].kind, ty.arguments.first()) {
+                (Kind::List(items), Some(element)) if ty.is_list() => {
+                    let first = items
+                        .iter()
+                        .find(|item| item.as_object().is_none_or(|item| !is_untyped(m, item)));
+                    first.map_or(GOOD, |item| fit(m, item, element).map(|score| score + 2))
+                }
+                (Kind::List(items), _) if ty.is_list() || items.is_empty() => PLAUSIBLE,
+                (Kind::Map(_), _) if ty.is_map() => EXACT,
+                (Kind::Map(_), _) if ty.is("IEnumerable") => PLAUSIBLE,
+                _ => type_of(m, value)
+                    .and_then(|own| program.ancestry(&own).iter().any(Ty::is_list).then_some(0)),
             }
-            (Kind::List(items), _) if ty.is_list() || items.is_empty() => PLAUSIBLE,
-            (Kind::Map(_), _) if ty.is_map() => EXACT,
-            (Kind::Map(_), _) if ty.is("IEnumerable") => PLAUSIBLE,
-            _ => type_of(m, value).and_then(|own| program.ancestry(&own).iter().any(Ty::is_list).then_some(0)),
-        },
+        }
         (Value::Object(id), _) if is_untyped(m, *id) => {
             POSSIBLE.filter(|_| is_opaque || collections::storage(m, ty).is_some())
         }
         (Value::Object(_), _) => match type_of(m, value) {
             Some(own) if own.shares_definition(ty) => EXACT,
-            Some(own) if program.ancestry(&own).iter().any(|base| base.shares_definition(ty)) => GOOD,
+            Some(own) if program.ancestry(&own).iter().any(|base| base.shares_definition(ty)) => {
+                GOOD
+            }
             Some(own) if matches!(own.form, Form::Model(_)) => None,
             _ => otherwise,
         },

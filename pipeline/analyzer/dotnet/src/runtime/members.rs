@@ -3,7 +3,10 @@
 use std::rc::Rc;
 
 use super::overloads::methods_named;
-use super::{Invocation, Machine, Reference, Special, call_instance, convert, default_of, delegate, doubtful, external, get_item, get_static, narrow, run, set_item, set_static, special, type_of};
+use super::{
+    Invocation, Machine, Reference, Special, call_instance, convert, default_of, delegate,
+    doubtful, external, get_item, get_static, narrow, run, set_item, set_static, special, type_of,
+};
 use crate::builtins::{collections, ordering, reflection, strings};
 use crate::engine::{self, Flow, Function, Kind, Place, Str, Type, Value};
 use crate::project::types::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, Ty, is_among};
@@ -12,17 +15,27 @@ use crate::project::types::{FIRST_PARAMETER, Field, Form, Method, Node, Paramete
 pub fn find_field(m: &Machine, ty: &Ty, name: &str) -> Option<(Rc<Field>, Ty)> {
     let program = m.runtime.program();
     let (name, class) = super::hiding::split(name);
-    program.ancestry(ty).into_iter().filter(|owner| class.is_none() || owner.id() == class).find_map(|owner| {
-        let field = program.members(owner.id()?).fields.iter().find(|field| *field.name == *name)?.clone();
-        Some((field, owner))
-    })
+    program
+        .ancestry(ty)
+        .into_iter()
+        .filter(|owner| class.is_none() || owner.id() == class)
+        .find_map(|owner| {
+            let field = program
+                .members(owner.id()?)
+                .fields
+                .iter()
+                .find(|field| *field.name == *name)?
+                .clone();
+            Some((field, owner))
+        })
 }
 
 pub fn field_type(m: &Machine, field: &Field, owner: &Ty) -> Ty {
     field.ty.substitute(&m.runtime.program().bindings(owner))
 }
 
-/// What an object holds under a name. A tuple's own name for an element holds the element's name, as a symbol.
+/// What an object holds under a name. A tuple's own name for an element holds the element's name,
+/// as a symbol.
 pub fn stored(m: &Machine, object: &Value, name: &Str) -> Option<Value> {
     let properties = &m.heap[object.as_object()?].properties;
     match &properties.get(name)?.value {
@@ -36,8 +49,12 @@ pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
     let ty = type_of(m, &object);
     if let (Value::Object(_), Some(ty)) = (&object, &ty) {
         match find_field(m, ty, name) {
-            Some((field, owner)) if field.modifiers.is_static => return get_static(m, &owner, name),
-            Some((field, owner)) if field.getter.is_some() => return run(m, field.getter.as_ref(), object, &owner, []),
+            Some((field, owner)) if field.modifiers.is_static => {
+                return get_static(m, &owner, name);
+            }
+            Some((field, owner)) if field.getter.is_some() => {
+                return run(m, field.getter.as_ref(), object, &owner, []);
+            }
             Some(_) => return get_field(m, object, name),
             None => {}
         }
@@ -49,7 +66,9 @@ pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
         }
     }
     let is_model = ty.as_ref().is_some_and(|ty| matches!(ty.form, Form::Model(_)));
-    if let Some(found) = reflection::member(m, &object, name)?.or_else(|| collections::member(m, &object, name)) {
+    if let Some(found) =
+        reflection::member(m, &object, name)?.or_else(|| collections::member(m, &object, name))
+    {
         return Ok(found);
     }
     Ok(match (name.as_str(), &object) {
@@ -76,8 +95,8 @@ fn built_in_group(m: &mut Machine, this: Value, name: &str) -> Value {
         });
         engine::Code { slots: FIRST_PARAMETER + 1, body }
     };
-    (method.parameters, method.body) =
-        (vec![Parameter::new("value", Ty::inferred())], Some(Function::new((), forward)));
+    method.parameters = vec![Parameter::new("value", Ty::inferred())];
+    method.body = Some(Function::new((), forward));
     delegate(m, vec![Rc::new(method)], this, Vec::new(), None)
 }
 
@@ -90,7 +109,10 @@ pub fn method_group(m: &mut Machine, ty: &Ty, name: &str, this: &Value) -> Optio
 /// An object's stored value, whatever accessors there are.
 pub fn get_field(m: &mut Machine, object: Value, name: &Str) -> Flow {
     let object = narrow(m, object);
-    let stored = object.as_object().and_then(|id| m.heap[id].properties.get(name)).map(|field| field.value.clone());
+    let stored = object
+        .as_object()
+        .and_then(|id| m.heap[id].properties.get(name))
+        .map(|field| field.value.clone());
     if let Some(value) = stored.as_ref().filter(|value| !matches!(value, Value::Maybe(_))) {
         return Ok(value.clone());
     }
@@ -150,10 +172,18 @@ pub fn dereference(m: &mut Machine, value: Value) -> Flow {
 
 pub fn write_through(m: &mut Machine, reference: Value, value: Value) -> Flow {
     match special(m, &reference) {
-        Some(Special::Reference(Reference::Slot(frame, index))) => m.heap.store(&frame, index, value.clone()),
-        Some(Special::Reference(Reference::Field(object, name))) => return set_field(m, object, &name, value),
-        Some(Special::Reference(Reference::Static(ty, name))) => return set_static(m, &ty, &name, value),
-        Some(Special::Reference(Reference::Item(list, index))) => return set_item(m, list, index, value),
+        Some(Special::Reference(Reference::Slot(frame, index))) => {
+            m.heap.store(&frame, index, value.clone())
+        }
+        Some(Special::Reference(Reference::Field(object, name))) => {
+            return set_field(m, object, &name, value);
+        }
+        Some(Special::Reference(Reference::Static(ty, name))) => {
+            return set_static(m, &ty, &name, value);
+        }
+        Some(Special::Reference(Reference::Item(list, index))) => {
+            return set_item(m, list, index, value);
+        }
         _ => {}
     }
     Ok(value)
@@ -164,11 +194,13 @@ pub fn component(m: &mut Machine, whole: Value, position: Value) -> Flow {
     let (Some(ty), &Value::Int(at)) = (type_of(m, &whole), &position) else {
         return Ok(doubtful(m, &[&whole], Type::Any, "this deconstruction"));
     };
-    let members = ty.id().map(|id| m.runtime.program().members(id)).filter(|members| members.is_record);
+    let members =
+        ty.id().map(|id| m.runtime.program().members(id)).filter(|members| members.is_record);
     let name = match members {
-        Some(members) => {
-            members.methods.first().and_then(|primary| Some(primary.parameters.get(at as usize)?.name.clone()))
-        }
+        Some(members) => members
+            .methods
+            .first()
+            .and_then(|primary| Some(primary.parameters.get(at as usize)?.name.clone())),
         None if ty.is("KeyValuePair") => Some(if at == 0 { "Key" } else { "Value" }.into()),
         None => None,
     };
@@ -181,7 +213,8 @@ pub fn copy(m: &mut Machine, value: Value) -> Flow {
     let original = m.heap[id].clone();
     let copy = m.allocate(original.parent, original.kind);
     let object = m.heap.edit(copy);
-    (object.properties, object.open) = (original.properties, original.open);
+    object.properties = original.properties;
+    object.open = original.open;
     Ok(copy.into())
 }
 
@@ -193,6 +226,8 @@ pub fn is_tuple(m: &Machine, value: &Value) -> bool {
 /// The end of a `using`. Only the package's own types do anything there.
 pub fn dispose(m: &mut Machine, value: Value) -> Flow {
     let Some(ty) = type_of(m, &value).filter(Ty::is_own) else { return Ok(Value::Null) };
-    let name = ["Dispose", "DisposeAsync"].into_iter().find(|name| !methods_named(m, &ty, name).is_empty());
+    let name = ["Dispose", "DisposeAsync"]
+        .into_iter()
+        .find(|name| !methods_named(m, &ty, name).is_empty());
     name.map_or(Ok(Value::Null), |name| call_instance(m, Invocation::new(name, value, [])))
 }

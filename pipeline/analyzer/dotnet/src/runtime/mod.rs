@@ -15,32 +15,36 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{
-    self, Arguments, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario, Signal, Str, Type, Unknown, Value, cause,
+    self, Arguments, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario, Signal, Str, Type,
+    Unknown, Value, cause,
 };
 use crate::front::Context;
+use crate::project::Program;
 use crate::project::types::{Field, Method, Ty, TypeId};
-use crate::project::{Program};
 
-pub use crate::builtins::host::{command_line, run_deferred};
-pub use calls::{
-    Invocation, allocate, call_delegate, call_instance, call_static, construct, initialize, invoke, run,
-    run_constructor,
-};
+use crate::builtins::collections;
 pub use crate::builtins::collections::{append, get_item, list, map, new_array, set_item};
+pub use crate::builtins::host::{command_line, run_deferred};
+use crate::builtins::json;
+pub use crate::builtins::json::apply_naming;
+use crate::builtins::ordering;
+pub use crate::builtins::reflection::{
+    attribute, method_info, parameter_attributes, type_attributes,
+};
+pub use crate::builtins::strings::concatenate;
+pub use calls::{
+    Invocation, allocate, call_delegate, call_instance, call_static, construct, initialize, invoke,
+    run, run_constructor,
+};
 pub use conversions::{cast, convert, default_of, enum_members, enum_number, is_instance};
 pub use hiding::View;
-pub use crate::builtins::json::{apply_naming};
 pub use members::{
-    component, copy, dereference, dispose, get_field, get_member, is_tuple, set_field, set_member, write_through,
+    component, copy, dereference, dispose, get_field, get_member, is_tuple, set_field, set_member,
+    write_through,
 };
 pub use operators::{Operand, binary, character_code, typed_binary};
 pub use overloads::Written;
-pub use crate::builtins::reflection::{attribute, method_info, parameter_attributes, type_attributes};
 pub use statics::{get_static, set_static};
-pub use crate::builtins::strings::{concatenate};
-use crate::builtins::collections;
-use crate::builtins::json;
-use crate::builtins::ordering;
 
 pub type Machine = engine::Machine<Net>;
 pub type Bindings = Vec<(Str, Ty)>;
@@ -170,7 +174,8 @@ impl Language for Net {
         if let Value::Str(printed) = error {
             return printed.to_string();
         }
-        let name = type_of(m, error).map_or_else(|| "an exception".to_owned(), |ty| ty.name.to_string());
+        let name =
+            type_of(m, error).map_or_else(|| "an exception".to_owned(), |ty| ty.name.to_string());
         match error.as_object().and_then(|id| m.heap[id].properties.named("Message")) {
             Some(Value::Str(message)) => format!("{name}: {message}"),
             Some(Value::Unknown(message)) => format!("{name}: {}", message.sketch()),
@@ -185,7 +190,11 @@ pub fn captured_name(parameter: &str) -> Str {
 }
 
 pub fn special(m: &Machine, value: &Value) -> Option<Special> {
-    if let Kind::Special(special) = &m.heap[value.as_object()?].kind { Some(special.clone()) } else { None }
+    if let Kind::Special(special) = &m.heap[value.as_object()?].kind {
+        Some(special.clone())
+    } else {
+        None
+    }
 }
 
 pub fn make(m: &mut Machine, special: Special) -> Value {
@@ -208,7 +217,11 @@ pub fn type_object(m: &mut Machine, ty: &Ty) -> ObjectId {
 
 /// `typeof`.
 pub fn type_info(m: &mut Machine, ty: &Ty) -> Value {
-    if ty.form == crate::project::types::Form::Parameter { unmodelled(m, "an inferred type") } else { type_object(m, ty).into() }
+    if ty.form == crate::project::types::Form::Parameter {
+        unmodelled(m, "an inferred type")
+    } else {
+        type_object(m, ty).into()
+    }
 }
 
 pub fn type_of(m: &Machine, value: &Value) -> Option<Ty> {
@@ -218,23 +231,29 @@ pub fn type_of(m: &Machine, value: &Value) -> Option<Ty> {
         Value::Bool(_) => "Boolean",
         Value::Int(_) => "Int32",
         Value::Float(_) => "Double",
-        Value::Object(id) => match (&m.heap[*id].kind, m.heap[*id].parent.and_then(|ty| special(m, &ty.into()))) {
-            (_, Some(Special::Type(ty))) => return Some(ty),
-            (Kind::Special(Special::Enum(ty, _)), _) => return Some(ty.clone()),
-            (Kind::Special(Special::Type(_)), _) => "Type",
-            (Kind::Special(Special::Method(_)), _) => "MethodInfo",
-            (Kind::Special(Special::Assembly(_)), _) => "Assembly",
-            (Kind::List(_), _) => "List",
-            (Kind::Map(_), _) => "JsonObject",
-            _ => return None,
-        },
+        Value::Object(id) => {
+            match (&m.heap[*id].kind, m.heap[*id].parent.and_then(|ty| special(m, &ty.into()))) {
+                (_, Some(Special::Type(ty))) => return Some(ty),
+                (Kind::Special(Special::Enum(ty, _)), _) => return Some(ty.clone()),
+                (Kind::Special(Special::Type(_)), _) => "Type",
+                (Kind::Special(Special::Method(_)), _) => "MethodInfo",
+                (Kind::Special(Special::Assembly(_)), _) => "Assembly",
+                (Kind::List(_), _) => "List",
+                (Kind::Map(_), _) => "JsonObject",
+                _ => return None,
+            }
+        }
         _ => return None,
     };
     Some(Ty::external(name))
 }
 
 pub fn bindings(m: &Machine, value: &Value) -> Bindings {
-    if let Some(Special::Bindings(bindings)) = special(m, value) { bindings.to_vec() } else { Vec::new() }
+    if let Some(Special::Bindings(bindings)) = special(m, value) {
+        bindings.to_vec()
+    } else {
+        Vec::new()
+    }
 }
 
 pub fn delegate(
@@ -244,7 +263,16 @@ pub fn delegate(
     bindings: Bindings,
     frame: Option<Rc<Frame>>,
 ) -> Value {
-    make(m, Special::Delegate(Rc::new(Delegate { methods, this, bindings, frame, earlier: Vec::new() })))
+    make(
+        m,
+        Special::Delegate(Rc::new(Delegate {
+            methods,
+            this,
+            bindings,
+            frame,
+            earlier: Vec::new(),
+        })),
+    )
 }
 
 pub fn awaiting_type(m: &mut Machine, create: Creation, frame: Rc<Frame>) -> Value {
@@ -277,11 +305,17 @@ pub fn unmodelled(m: &Machine, what: &str) -> Value {
     m.unknown(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"))
 }
 
-/// An unknown that follows from another value's doubt or, failing that, from a feature without a model.
+/// An unknown that follows from another value's doubt or, failing that, from a feature without a
+/// model.
 pub fn doubtful(m: &Machine, values: &[&Value], ty: Type, what: &str) -> Value {
     let cause = values.iter().find_map(|value| value.doubt().cloned());
-    Unknown::new(cause.unwrap_or_else(|| m.cause(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"))), ty)
-        .into()
+    Unknown::new(
+        cause.unwrap_or_else(|| {
+            m.cause(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"))
+        }),
+        ty,
+    )
+    .into()
 }
 
 /// What a `new()` that was kept in a variable of an inferred type has since become.
@@ -294,7 +328,10 @@ fn made(m: &Machine, id: ObjectId) -> Option<Value> {
 }
 
 fn settle(m: &mut Machine, awaiting: &Value, made: Value) -> Value {
-    awaiting.as_object().into_iter().for_each(|id| m.heap.edit(id).properties.set(&MADE.into(), made.clone()));
+    awaiting
+        .as_object()
+        .into_iter()
+        .for_each(|id| m.heap.edit(id).properties.set(&MADE.into(), made.clone()));
     made
 }
 

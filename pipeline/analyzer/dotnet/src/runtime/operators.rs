@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::conversions::enum_value;
 use super::{
-    Delegate, Invocation, Machine, Special, cast, concatenate, default_of, doubtful, enum_number, make, special, throw,
-    type_info, type_of,
+    Delegate, Invocation, Machine, Special, cast, concatenate, default_of, doubtful, enum_number,
+    make, special, throw, type_info, type_of,
 };
 use crate::engine::arithmetic::{holds, integers, reals};
 use crate::engine::{Flow, Hint, ObjectId, Type, Value, cause};
@@ -15,7 +15,9 @@ fn number(m: &Machine, value: &Value) -> Option<f64> {
     match value {
         Value::Float(number) => Some(*number),
         Value::Bool(flag) => Some(f64::from(*flag)),
-        Value::Str(text) if text.chars().count() == 1 => text.chars().next().map(|c| f64::from(c as u32)),
+        Value::Str(text) if text.chars().count() == 1 => {
+            text.chars().next().map(|c| f64::from(c as u32))
+        }
         _ => enum_number(m, value).map(|number| number as f64),
     }
 }
@@ -31,20 +33,23 @@ pub fn equals(m: &Machine, a: &Value, b: &Value) -> Option<bool> {
             let differs = match other {
                 Value::Null | Value::Undefined => unknown.ty != Type::Any,
                 Value::Str(text) => {
-                    unknown.ty == Type::Text && (is_users || (text.is_empty() && unknown.truthy == Some(true)))
+                    unknown.ty == Type::Text
+                        && (is_users || (text.is_empty() && unknown.truthy == Some(true)))
                 }
                 _ => false,
             };
             differs.then_some(false)
         }
         (Value::Str(_), Value::Str(_)) | (Value::Int(_), Value::Int(_)) => Some(false),
-        (Value::Object(x), Value::Object(y)) if m.heap[*x].parent == m.heap[*y].parent && compares_by_value(m, a) => {
-            // A tuple's names for its elements and a record's constructor parameters are no part of its value.
+        (Value::Object(x), Value::Object(y))
+            if m.heap[*x].parent == m.heap[*y].parent && compares_by_value(m, a) =>
+        {
+            // A tuple's names for its elements and a record's constructor parameters are no part of
+            // its value.
             let parts = |id: &ObjectId| {
-                m.heap[*id]
-                    .properties
-                    .iter()
-                    .filter(|field| !matches!(field.value, Value::Symbol(_)) && !field.key.ends_with(">P"))
+                m.heap[*id].properties.iter().filter(|field| {
+                    !matches!(field.value, Value::Symbol(_)) && !field.key.ends_with(">P")
+                })
             };
             let fields = parts(x).map(|field| {
                 let other = &m.heap[*y].properties.get(&field.key)?.value;
@@ -54,9 +59,11 @@ pub fn equals(m: &Machine, a: &Value, b: &Value) -> Option<bool> {
                     equals(m, &field.value, other)
                 }
             });
-            let fields: Vec<_> = fields.chain((parts(x).count() != parts(y).count()).then_some(None)).collect();
-            let has_own_rule =
-                type_of(m, a).and_then(|ty| ty.id()).is_some_and(|id| !m.runtime.program().members(id).is_record);
+            let fields: Vec<_> =
+                fields.chain((parts(x).count() != parts(y).count()).then_some(None)).collect();
+            let has_own_rule = type_of(m, a)
+                .and_then(|ty| ty.id())
+                .is_some_and(|id| !m.runtime.program().members(id).is_record);
             if has_own_rule {
                 None
             } else if fields.contains(&Some(false)) {
@@ -72,8 +79,10 @@ pub fn equals(m: &Machine, a: &Value, b: &Value) -> Option<bool> {
 }
 
 fn declares_operators(m: &Machine, value: &Value) -> bool {
-    let members = type_of(m, value).and_then(|ty| ty.id()).map(|id| m.runtime.program().members(id));
-    members.is_some_and(|members| members.methods.iter().any(|method| method.name.starts_with("op_")))
+    let members =
+        type_of(m, value).and_then(|ty| ty.id()).map(|id| m.runtime.program().members(id));
+    members
+        .is_some_and(|members| members.methods.iter().any(|method| method.name.starts_with("op_")))
 }
 
 pub fn compares_by_value(m: &Machine, value: &Value) -> bool {
@@ -81,7 +90,10 @@ pub fn compares_by_value(m: &Machine, value: &Value) -> bool {
     let declares_equality = |id| {
         let members = program.members(id);
         members.is_record
-            || members.methods.iter().any(|method| method.name.starts_with("op_") || *method.name == *"Equals")
+            || members
+                .methods
+                .iter()
+                .any(|method| method.name.starts_with("op_") || *method.name == *"Equals")
     };
     ty.is("ValueTuple Anonymous KeyValuePair")
         || program.category(&ty) == Some(Category::Struct)
@@ -110,13 +122,21 @@ impl Operand {
     }
 }
 
-pub fn typed_binary(m: &mut Machine, sign: &str, a: Value, b: Value, [left, right]: [Operand; 2]) -> Flow {
-    let is_number =
-        |value: &Value, operand| operand == Operand::Char || matches!(value, Value::Int(_) | Value::Float(_));
+pub fn typed_binary(
+    m: &mut Machine,
+    sign: &str,
+    a: Value,
+    b: Value,
+    [left, right]: [Operand; 2],
+) -> Flow {
+    let is_number = |value: &Value, operand| {
+        operand == Operand::Char || matches!(value, Value::Int(_) | Value::Float(_))
+    };
     let has = |operand| left == operand || (right == operand && !matches!(sign, "<<" | ">>"));
     let exact = match (&a, &b) {
         _ if sign == "+" && has(Operand::Char) && is_number(&a, left) && is_number(&b, right) => {
-            let (a, b) = (character_code(m, a)?, character_code(m, b)?);
+            let a = character_code(m, a)?;
+            let b = character_code(m, b)?;
             return binary(m, sign, a, b);
         }
         (Value::Int(x), Value::Int(y)) if has(Operand::Long) => integers(sign, *x, *y),
@@ -147,9 +167,13 @@ fn integers_of_any_width(sign: &str, x: i64, y: i64) -> Option<i64> {
 /// `+` and `-` of delegates.
 fn combine(m: &mut Machine, sign: &str, first: Value, last: &Delegate) -> Flow {
     if sign == "-" {
-        return Ok(m.skip(cause::UNMODELLED_FEATURE, "removing a delegate from another is not modelled".to_owned()));
+        return Ok(m.skip(
+            cause::UNMODELLED_FEATURE,
+            "removing a delegate from another is not modelled".to_owned(),
+        ));
     }
-    let earlier: Vec<Value> = (!first.is_nullish()).then_some(first).into_iter().chain(last.earlier.clone()).collect();
+    let earlier: Vec<Value> =
+        (!first.is_nullish()).then_some(first).into_iter().chain(last.earlier.clone()).collect();
     m.reserve_items(earlier.len())?;
     Ok(make(m, Special::Delegate(Rc::new(Delegate { earlier, ..last.clone() }))))
 }
@@ -176,31 +200,46 @@ pub fn binary(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
             integers(sign, i64::from(*x), i64::from(*y)).map(|bit| (bit != 0).into())
         }
         _ if a.doubt().is_some() || b.doubt().is_some() => None,
-        _ if a.is_nullish() || b.is_nullish() => Some(if is_comparison { false.into() } else { Value::Null }),
+        _ if a.is_nullish() || b.is_nullish() => {
+            Some(if is_comparison { false.into() } else { Value::Null })
+        }
         _ if is_comparison => {
             let numbers = number(m, &a).zip(number(m, &b));
             numbers.map(|(x, y)| x.partial_cmp(&y).is_some_and(|order| holds(sign, order)).into())
         }
-        ("/" | "%", Value::Int(_), Value::Int(0)) => return Err(throw(m, "DivideByZeroException", "division by zero")),
+        ("/" | "%", Value::Int(_), Value::Int(0)) => {
+            return Err(throw(m, "DivideByZeroException", "division by zero"));
+        }
         (_, Value::Float(_), _) | (_, _, Value::Float(_)) => {
             number(m, &a).zip(number(m, &b)).and_then(|(x, y)| reals(sign, x, y)).map(Value::Float)
         }
         _ => {
-            let whole = |value: &Value| enum_number(m, value).or_else(|| number(m, value).map(|number| number as i64));
-            match (whole(&a).zip(whole(&b)).and_then(|(x, y)| integers_of_any_width(sign, x, y)), special(m, &a)) {
+            let whole = |value: &Value| {
+                enum_number(m, value).or_else(|| number(m, value).map(|number| number as i64))
+            };
+            match (
+                whole(&a).zip(whole(&b)).and_then(|(x, y)| integers_of_any_width(sign, x, y)),
+                special(m, &a),
+            ) {
                 (Some(number), Some(Special::Enum(ty, _))) => Some(enum_value(m, &ty, number)),
                 (number, _) => number.map(Value::Int),
             }
         }
     };
-    Ok(known
-        .unwrap_or_else(|| doubtful(m, &[&a, &b], if is_comparison { Type::Bool } else { Type::Any }, "this operator")))
+    Ok(known.unwrap_or_else(|| {
+        doubtful(m, &[&a, &b], if is_comparison { Type::Bool } else { Type::Any }, "this operator")
+    }))
 }
 
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
-    let (this, first) = (call.arguments.this.clone(), call.arguments.get(0));
+    let this = call.arguments.this.clone();
+    let first = call.arguments.get(0);
     Ok(Some(match (call.name.as_str(), call.arguments.positional.len()) {
-        ("ConfigureAwait" | "GetAwaiter" | "GetResult" | "AsTask" | "Wait" | "WaitAsync" | "Unwrap", _) => this,
+        (
+            "ConfigureAwait" | "GetAwaiter" | "GetResult" | "AsTask" | "Wait" | "WaitAsync"
+            | "Unwrap",
+            _,
+        ) => this,
         ("Dispose" | "DisposeAsync", 0) => Value::Null,
         ("ToString", 0) => concatenate(m, &[this])?,
         ("Equals", 1) => binary(m, "==", this, first)?,
@@ -208,12 +247,14 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
             let common = binary(m, "&", this, first.clone())?;
             binary(m, "==", common, first)?
         }
-        ("GetValueOrDefault", 0 | 1) if this.doubt().is_none() => match (this.is_nullish(), call.types.first()) {
-            (false, _) => this,
-            _ if !first.is_nullish() => first,
-            (_, Some(ty)) => default_of(m, ty),
-            _ => doubtful(m, &[], Type::Any, "the default of an inferred type"),
-        },
+        ("GetValueOrDefault", 0 | 1) if this.doubt().is_none() => {
+            match (this.is_nullish(), call.types.first()) {
+                (false, _) => this,
+                _ if !first.is_nullish() => first,
+                (_, Some(ty)) => default_of(m, ty),
+                _ => doubtful(m, &[], Type::Any, "the default of an inferred type"),
+            }
+        }
         ("GetType", 0) => match type_of(m, &this) {
             Some(ty) => type_info(m, &ty),
             None => return Ok(None),

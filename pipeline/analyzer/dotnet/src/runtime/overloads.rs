@@ -29,24 +29,36 @@ pub fn methods_named(m: &Machine, ty: &Ty, name: &str) -> Vec<(Rc<Method>, Ty)> 
 }
 
 /// Through a variable of a base class, a subclass shows only its overrides.
-pub fn methods_seen_from(m: &Machine, ty: &Ty, name: &str, written: Option<&Ty>) -> Vec<(Rc<Method>, Ty)> {
-    let (program, mut found) = (m.runtime.program(), Vec::<(Rc<Method>, Ty)>::new());
+pub fn methods_seen_from(
+    m: &Machine,
+    ty: &Ty,
+    name: &str,
+    written: Option<&Ty>,
+) -> Vec<(Rc<Method>, Ty)> {
+    let program = m.runtime.program();
+    let mut found = Vec::<(Rc<Method>, Ty)>::new();
     let ancestry = program.ancestry(ty);
-    let class = written.filter(|written| written.is_own() && program.category(written) == Some(Category::Class));
-    let subclasses = class.and_then(|class| ancestry.iter().position(|base| base.form == class.form)).unwrap_or(0);
+    let class = written
+        .filter(|written| written.is_own() && program.category(written) == Some(Category::Class));
+    let subclasses = class
+        .and_then(|class| ancestry.iter().position(|base| base.form == class.form))
+        .unwrap_or(0);
     for (level, owner) in ancestry.into_iter().enumerate() {
         let (Some(id), inherited) = (owner.id(), found.len()) else { continue };
-        let is_seen =
-            |method: &&Rc<Method>| *method.name == *name && (level >= subclasses || method.modifiers.is_override);
+        let is_seen = |method: &&Rc<Method>| {
+            *method.name == *name && (level >= subclasses || method.modifiers.is_override)
+        };
         let members = program.members(id);
-        // Of an explicit implementation and its public twin, an interface shows the first and a class the second.
+        // Of an explicit implementation and its public twin, an interface shows the first and a
+        // class the second.
         let gives_way = |method: &Method| {
             let is_twin = |other: &Rc<Method>| {
                 other.modifiers.is_explicit != method.modifiers.is_explicit && other.matches(method)
             };
             owner.is_own()
                 && members.methods.iter().any(is_twin)
-                && method.modifiers.is_explicit != written.is_some_and(|written| program.is_interface(written))
+                && method.modifiers.is_explicit
+                    != written.is_some_and(|written| program.is_interface(written))
         };
         for method in members.methods.iter().filter(is_seen).filter(|method| !gives_way(method)) {
             if !found[..inherited].iter().any(|(other, _)| other.matches(method)) {
@@ -64,9 +76,12 @@ pub fn methods_seen_from(m: &Machine, ty: &Ty, name: &str, written: Option<&Ty>)
 fn bind(m: &mut Machine, method: &Method, arguments: &Arguments) -> Option<(Bound, Option<i64>)> {
     let parameters = &method.parameters;
     let mut bound: Bound = arguments.positional.iter().cloned().map(Some).collect();
-    if let Some(rest) = parameters.last().filter(|last| last.is_params && bound.len() + 1 >= parameters.len()) {
+    if let Some(rest) =
+        parameters.last().filter(|last| last.is_params && bound.len() + 1 >= parameters.len())
+    {
         let extra = &arguments.positional[parameters.len() - 1..];
-        let is_passed_whole = matches!(extra, [only] if only.as_str().is_none() && fit(m, only, &rest.ty).is_some());
+        let is_passed_whole =
+            matches!(extra, [only] if only.as_str().is_none() && fit(m, only, &rest.ty).is_some());
         if !is_passed_whole && !arguments.named.iter().any(|(name, _)| *name == rest.name) {
             bound.truncate(parameters.len() - 1);
             bound.push(Some(list(m, extra.to_vec())));
@@ -87,11 +102,15 @@ fn bind(m: &mut Machine, method: &Method, arguments: &Arguments) -> Option<(Boun
     }
     let mut score = Some(0);
     for (parameter, value) in parameters.iter().zip(&bound) {
-        let is_reference = value.as_ref().is_some_and(|value| matches!(special(m, value), Some(Special::Reference(_))));
+        let is_reference = value
+            .as_ref()
+            .is_some_and(|value| matches!(special(m, value), Some(Special::Reference(_))));
         let points = match value {
             Some(_) if parameter.is_reference => is_reference.then_some(EXACT_POINTS),
-            Some(value) => fit(m, value, &parameter.ty)
-                .map(|points| i64::from(points) * POINTS_PER_GRADE - i64::from(parameter.is_params) * PARAMS_PENALTY),
+            Some(value) => fit(m, value, &parameter.ty).map(|points| {
+                i64::from(points) * POINTS_PER_GRADE
+                    - i64::from(parameter.is_params) * PARAMS_PENALTY
+            }),
             None if parameter.default.is_some() || parameter.is_params => Some(-1),
             None => return None,
         };
@@ -106,7 +125,9 @@ fn written_points(m: &Machine, method: &Method, call: &Invocation) -> Option<i64
     let is_extended = call.arguments.positional.len() > written.arguments.len();
     let types = is_extended.then_some(&written.receiver).into_iter().chain(&written.arguments);
     let mut points = 0;
-    for (given, parameter) in types.zip(&method.parameters).filter(|(_, parameter)| !parameter.is_params) {
+    for (given, parameter) in
+        types.zip(&method.parameters).filter(|(_, parameter)| !parameter.is_params)
+    {
         match given {
             Some(given) if given.shares_definition(&parameter.ty) => points += POINTS_PER_GRADE,
             Some(given) if is_narrowing(m, given, &parameter.ty) => return None,
@@ -125,12 +146,22 @@ fn is_narrowing(m: &Machine, from: &Ty, to: &Ty) -> bool {
         "Int64" => to.is_integer(),
         "Double" | "Decimal" => to.is_real(),
         "IEnumerable" => to.is_list() || to.is_map(),
-        _ => from.is_own() && to.is_own() && m.runtime.program().is_assignable(from, to) == Some(false),
+        _ => {
+            from.is_own()
+                && to.is_own()
+                && m.runtime.program().is_assignable(from, to) == Some(false)
+        }
     }
 }
 
-/// The best candidate's position. Values that suit none still pick one where the program must mean it.
-pub fn choose(m: &mut Machine, candidates: &[Rc<Method>], call: &Invocation, is_meant: bool) -> Option<(usize, Bound)> {
+/// The best candidate's position. Values that suit none still pick one where the program must mean
+/// it.
+pub fn choose(
+    m: &mut Machine,
+    candidates: &[Rc<Method>],
+    call: &Invocation,
+    is_meant: bool,
+) -> Option<(usize, Bound)> {
     let mut best: Option<((Option<i64>, bool), usize, Bound)> = None;
     for (at, method) in candidates.iter().enumerate() {
         // A model leaves out the type parameters that it has no use for.
@@ -141,15 +172,23 @@ pub fn choose(m: &mut Machine, candidates: &[Rc<Method>], call: &Invocation, is_
         let Some((bound, score)) = bind(m, method, &call.arguments) else { continue };
         let score = score.map(|score| if is_erased { score - ERASURE_PENALTY } else { score });
         let is_overloaded = candidates.len() > 1 && method.place.is_some();
-        let score =
-            if is_overloaded { score.and_then(|score| Some(score + written_points(m, method, call)?)) } else { score };
-        let mentions =
-            |name: &Str| method.parameters.iter().any(|parameter| parameter.ty.key().contains(&format!("{name}#")));
+        let score = if is_overloaded {
+            score.and_then(|score| Some(score + written_points(m, method, call)?))
+        } else {
+            score
+        };
+        let mentions = |name: &Str| {
+            method
+                .parameters
+                .iter()
+                .any(|parameter| parameter.ty.key().contains(&format!("{name}#")))
+        };
         if call.types.is_empty() && !method.type_parameters.iter().all(mentions) {
             continue;
         }
         // A method that wraps another of its name seldom calls itself.
-        let rank = (score, !m.runtime.active.last().is_some_and(|active| Rc::ptr_eq(active, method)));
+        let rank =
+            (score, !m.runtime.active.last().is_some_and(|active| Rc::ptr_eq(active, method)));
         if (score.is_some() || is_meant) && best.as_ref().is_none_or(|(best, ..)| rank > *best) {
             best = Some((rank, at, bound));
         }
@@ -160,15 +199,20 @@ pub fn choose(m: &mut Machine, candidates: &[Rc<Method>], call: &Invocation, is_
 pub fn infer(m: &Machine, method: &Method, bound: &Bound) -> Vec<Ty> {
     let infer_one = |name: &Str| {
         method.parameters.iter().zip(bound).find_map(|(parameter, value)| {
-            let (value, is_it) = (value.as_ref()?, |ty: &Ty| ty.form == Form::Parameter && ty.name == *name);
+            let value = value.as_ref()?;
+            let is_it = |ty: &Ty| ty.form == Form::Parameter && ty.name == *name;
             match special(m, value) {
                 _ if is_it(&parameter.ty) => type_of(m, value),
                 Some(Special::Delegate(delegate))
-                    if parameter.ty.is("Func") && parameter.ty.arguments.last().is_some_and(is_it) =>
+                    if parameter.ty.is("Func")
+                        && parameter.ty.arguments.last().is_some_and(is_it) =>
                 {
                     Some(delegate.methods[0].returns.substitute(&delegate.bindings))
                 }
-                _ => type_of(m, value)?.arguments.get(parameter.ty.arguments.iter().position(is_it)?).cloned(),
+                _ => type_of(m, value)?
+                    .arguments
+                    .get(parameter.ty.arguments.iter().position(is_it)?)
+                    .cloned(),
             }
         })
     };

@@ -2,14 +2,16 @@
 
 use super::members::{field_type, find_field, method_group};
 use super::{Machine, convert, default_of, external, run};
-use crate::builtins::{collections};
+use crate::builtins::collections;
 use crate::engine::{Flow, Signal, Str, Value, cause};
 use crate::project::types::{Field, STATIC_CONSTRUCTOR, Ty};
 
-/// What a static field holds until it is written. It is worked out once, whichever branch asks first.
+/// What a static field holds until it is written. It is worked out once, whichever branch asks
+/// first.
 pub struct Initial {
     value: Value,
-    /// For a collection made inside a branch: its size, and the count of undone branches, at that time.
+    /// For a collection made inside a branch: its size, and the count of undone branches, at that
+    /// time.
     made_in_branch: Option<(usize, u32)>,
 }
 
@@ -24,7 +26,8 @@ fn static_key(owner: &Ty, name: &str) -> Str {
 
 pub fn get_static(m: &mut Machine, ty: &Ty, name: &Str) -> Flow {
     let Some((field, owner)) = find_field(m, ty, name) else {
-        let group = method_group(m, ty, name, &Value::Null).or_else(|| collections::empty(m, ty, name));
+        let group =
+            method_group(m, ty, name, &Value::Null).or_else(|| collections::empty(m, ty, name));
         return Ok(group.unwrap_or_else(|| external(m, &format!("{}.{name}", ty.name))));
     };
     if field.getter.is_some() {
@@ -47,12 +50,15 @@ pub fn get_static(m: &mut Machine, ty: &Ty, name: &Str) -> Flow {
 fn initial_value(m: &mut Machine, field: &Field, owner: &Ty, key: &Str) -> Flow {
     let undo_count = m.undo_count();
     if let Some(initial) = m.runtime.initial_statics.get_mut(key) {
-        let (value, settled) =
-            (initial.value.clone(), initial.made_in_branch.take_if(|(_, then)| undo_count != Some(*then)));
-        // The evaluator does not undo changes to objects that a branch made, so what it added is put in doubt here.
+        let value = initial.value.clone();
+        let settled = initial.made_in_branch.take_if(|(_, then)| undo_count != Some(*then));
+        // The evaluator does not undo changes to objects that a branch made, so what it added is
+        // put in doubt here.
         if let Some((size, _)) = settled {
-            let guard =
-                m.cause(cause::UNMODELLED_FEATURE, "a static collection was first filled under an unknown condition");
+            let guard = m.cause(
+                cause::UNMODELLED_FEATURE,
+                "a static collection was first filled under an unknown condition",
+            );
             collections::doubt_entries_after(m, &value, size, &guard);
         }
         return Ok(value);
@@ -77,12 +83,18 @@ fn set_initial(m: &mut Machine, key: Str, value: Value) {
 /// A static constructor in the source also runs before the type's first call or instance.
 pub fn run_written_constructor(m: &mut Machine, ty: &Ty) -> Flow<()> {
     let (Some(id), true) = (ty.id(), ty.is_own()) else { return Ok(()) };
-    if m.runtime.program().members(id).has_written_static_constructor { run_static_constructor(m, ty) } else { Ok(()) }
+    if m.runtime.program().members(id).has_written_static_constructor {
+        run_static_constructor(m, ty)
+    } else {
+        Ok(())
+    }
 }
 
-/// One field's initializer may fill another, so all run in order. What goes wrong in one shows when it is read.
+/// One field's initializer may fill another, so all run in order. What goes wrong in one shows when
+/// it is read.
 fn run_initializers(m: &mut Machine, owner: &Ty, fields: &[&Field]) -> Flow<()> {
-    let (place, skipped) = (m.place, m.seen.skipped_code.clone());
+    let place = m.place;
+    let skipped = m.seen.skipped_code.clone();
     for field in fields {
         let key = static_key(owner, &field.name);
         if let Err(halt @ Signal::Halt(_)) = initial_value(m, field, owner, &key) {
@@ -97,25 +109,40 @@ fn run_initializers(m: &mut Machine, owner: &Ty, fields: &[&Field]) -> Flow<()> 
 }
 
 fn run_static_constructor(m: &mut Machine, owner: &Ty) -> Flow<()> {
-    let Some(id) = owner.id().filter(|id| m.runtime.initialized.insert((*id, arguments_key(owner)))) else {
+    let Some(id) =
+        owner.id().filter(|id| m.runtime.initialized.insert((*id, arguments_key(owner))))
+    else {
         return Ok(());
     };
     let members = m.runtime.program().members(id);
     let constructor = members.methods.iter().find(|method| *method.name == *STATIC_CONSTRUCTOR);
-    let is_initialized =
-        |field: &&Field| field.modifiers.is_static && !field.modifiers.is_constant && field.initial.is_some();
-    let fields: Vec<&Field> = members.fields.iter().map(|field| &**field).filter(is_initialized).collect();
+    let is_initialized = |field: &&Field| {
+        field.modifiers.is_static && !field.modifiers.is_constant && field.initial.is_some()
+    };
+    let fields: Vec<&Field> =
+        members.fields.iter().map(|field| &**field).filter(is_initialized).collect();
     if constructor.is_none() && (fields.is_empty() || !owner.is_own()) {
         return Ok(());
     }
     run_initializers(m, owner, &fields)?;
-    let result = run(m, constructor.and_then(|constructor| constructor.body.as_ref()), Value::Null, owner, []);
+    let result = run(
+        m,
+        constructor.and_then(|constructor| constructor.body.as_ref()),
+        Value::Null,
+        owner,
+        [],
+    );
     // What it wrote becomes the initial state, which no branch undoes.
-    for field in members.fields.iter().filter(|field| field.modifiers.is_static && !field.modifiers.is_constant) {
-        let (key, statics) = (static_key(owner, &field.name), m.runtime.statics);
+    for field in members
+        .fields
+        .iter()
+        .filter(|field| field.modifiers.is_static && !field.modifiers.is_constant)
+    {
+        let key = static_key(owner, &field.name);
+        let statics = m.runtime.statics;
         let written = m.heap.edit(statics).properties.remove(&key).map(Value::present);
-        let failed =
-            matches!(result, Err(Signal::Throw(_))).then(|| m.unknown(cause::ERROR, "a static constructor fails"));
+        let failed = matches!(result, Err(Signal::Throw(_)))
+            .then(|| m.unknown(cause::ERROR, "a static constructor fails"));
         let kept = || m.runtime.initial_statics.get(&key).map(|initial| initial.value.clone());
         if let Some(value) = written.or(failed).or_else(kept) {
             set_initial(m, key, value);

@@ -3,15 +3,15 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use crate::lower::{defer};
 use super::members::Reader;
 use super::names::{Path, Scope, Using};
-use super::{tree};
-use super::tree::{Syntax};
 use super::text;
+use super::tree;
+use super::tree::Syntax;
 use crate::engine::{Place, Str};
+use crate::lower::defer;
+use crate::project::Program;
 use crate::project::types::{Category, Members, Method, Origin, Parameter, Ty, TypeDef, TypeId};
-use crate::project::{Program};
 
 const DEEPEST_NESTING: u32 = 64;
 
@@ -34,13 +34,26 @@ pub struct Part {
 pub fn declare_file(program: &Program, unit: usize, source: &str, file: u32) -> Option<Rc<Parsed>> {
     let root = tree::parse(text::preprocess(source, &program.units[unit].project.symbols), file)?;
     let damage = (root.kind() == "ERROR").then(|| root.place());
-    let mut parsed = Parsed { usings: Vec::new(), types: Vec::new(), damage, root: root.clone(), unit };
-    let scope = Scope { unit, usings: Rc::from([]), namespace: "".into(), owner: None, type_parameters: Vec::new() };
+    let mut parsed =
+        Parsed { usings: Vec::new(), types: Vec::new(), damage, root: root.clone(), unit };
+    let scope = Scope {
+        unit,
+        usings: Rc::from([]),
+        namespace: "".into(),
+        owner: None,
+        type_parameters: Vec::new(),
+    };
     declare_all(program, &root, scope, &mut parsed, 0);
     Some(Rc::new(parsed))
 }
 
-fn declare_all(program: &Program, parent: &Syntax, mut scope: Scope, parsed: &mut Parsed, depth: u32) {
+fn declare_all(
+    program: &Program,
+    parent: &Syntax,
+    mut scope: Scope,
+    parsed: &mut Parsed,
+    depth: u32,
+) {
     let inside = |scope: &Scope, node: &Syntax| {
         let namespace = format!("{}.{}", scope.namespace, node.name());
         Scope { namespace: namespace.trim_start_matches('.').into(), ..scope.clone() }
@@ -54,7 +67,12 @@ fn declare_all(program: &Program, parent: &Syntax, mut scope: Scope, parsed: &mu
             "interface_declaration" => Some(Category::Interface),
             "enum_declaration" => Some(Category::Enum),
             "using_directive" => {
-                let path = node.children().last().as_ref().and_then(Path::of).filter(|path| path.arguments.is_empty());
+                let path = node
+                    .children()
+                    .last()
+                    .as_ref()
+                    .and_then(Path::of)
+                    .filter(|path| path.arguments.is_empty());
                 let using = Using {
                     path: path.map_or_else(|| "?".to_owned(), |path| path.names.join(".")),
                     alias: node.has("=").then(|| node.name()),
@@ -96,13 +114,23 @@ fn declare_all(program: &Program, parent: &Syntax, mut scope: Scope, parsed: &mu
     }
 }
 
-fn declare_type(program: &Program, node: &Syntax, category: Category, scope: &Scope) -> (TypeId, Scope) {
-    let (name, parameters) = (node.name(), type_parameters(node));
-    let prefix = scope.owner.map_or_else(|| scope.namespace.to_string(), |id| program.definition(id).full_name.clone());
+fn declare_type(
+    program: &Program,
+    node: &Syntax,
+    category: Category,
+    scope: &Scope,
+) -> (TypeId, Scope) {
+    let name = node.name();
+    let parameters = type_parameters(node);
+    let prefix = scope
+        .owner
+        .map_or_else(|| scope.namespace.to_string(), |id| program.definition(id).full_name.clone());
     let full_name = format!("{prefix}.{name}").trim_start_matches('.').to_owned();
     let earlier = program.declared(&name).into_iter().find(|&id| {
         let other = program.definition(id);
-        other.unit == scope.unit && other.full_name == full_name && other.parameters.len() == parameters.len()
+        other.unit == scope.unit
+            && other.full_name == full_name
+            && other.parameters.len() == parameters.len()
     });
     let id = earlier.unwrap_or_else(|| {
         program.add(TypeDef {
@@ -125,7 +153,10 @@ fn declare_type(program: &Program, node: &Syntax, category: Category, scope: &Sc
 }
 
 pub fn type_parameters(node: &Syntax) -> Vec<Str> {
-    node.all("type_parameter_list").flat_map(|list| list.children()).map(|parameter| parameter.name().into()).collect()
+    node.all("type_parameter_list")
+        .flat_map(|list| list.children())
+        .map(|parameter| parameter.name().into())
+        .collect()
 }
 
 /// A file's top-level statements as a method.
@@ -134,15 +165,23 @@ pub fn top_level(program: &Program, parsed: &Parsed) -> Option<Rc<Method>> {
     let is_statement = |node: &Syntax| matches!(node.kind(), "global_statement" | "ERROR");
     let unwrapped = |node: Syntax| node.first().filter(|_| node.kind() != "ERROR").unwrap_or(node);
     let statements: Vec<_> = parsed.root.children().filter(is_statement).map(unwrapped).collect();
-    let is_program =
-        |&id: &TypeId| program.definition(id).unit == parsed.unit && program.definition(id).full_name == "Program";
+    let is_program = |&id: &TypeId| {
+        program.definition(id).unit == parsed.unit && program.definition(id).full_name == "Program"
+    };
     let owner = program.named("Program").into_iter().find(is_program);
     let usings = parsed.usings.clone().into();
-    let scope = Scope { unit: parsed.unit, usings, namespace: "".into(), owner, type_parameters: Vec::new() };
+    let scope = Scope {
+        unit: parsed.unit,
+        usings,
+        namespace: "".into(),
+        owner,
+        type_parameters: Vec::new(),
+    };
     let mut method = Method::new("Main", owner, first.place());
     method.modifiers.is_static = true;
     method.parameters.push(Parameter::new("args", Ty::array(Ty::external("String"))));
-    method.body = Some(defer(program, &scope, &method.parameters, move |lowerer| lowerer.block(&statements)));
+    method.body =
+        Some(defer(program, &scope, &method.parameters, move |lowerer| lowerer.block(&statements)));
     Some(Rc::new(method))
 }
 
@@ -151,18 +190,24 @@ pub fn members(program: &Program, id: TypeId, parts: &[Part]) -> Members {
     let category = program.definition(id).category;
     for Part { node, scope } in parts {
         let reader = Reader { program, scope: scope.clone() };
-        let is_header_damaged = node.tokens().any(|child| child.role() != "body" && child.has_error());
+        let is_header_damaged =
+            node.tokens().any(|child| child.role() != "body" && child.has_error());
         members.damage = members.damage.or(is_header_damaged.then(|| node.place()));
         members.is_public |= node.has("public");
-        members.is_abstract |= node.has("abstract") || node.has("static") || category == Category::Interface;
+        members.is_abstract |=
+            node.has("abstract") || node.has("static") || category == Category::Interface;
         members.is_sealed |= node.has("sealed") || node.has("static");
-        members.has_struct_constraint |=
-            node.all("type_parameter_constraints_clause").any(|clause| clause.text().contains("struct"));
+        members.has_struct_constraint |= node
+            .all("type_parameter_constraints_clause")
+            .any(|clause| clause.text().contains("struct"));
         members.is_record |= node.kind() == "record_declaration";
         members.attributes.extend(reader.attributes(node, &["", "type"]));
+        let bases = node
+            .all("base_list")
+            .flat_map(|list| list.children())
+            .filter(|base| base.kind() != "argument_list");
         let bases =
-            node.all("base_list").flat_map(|list| list.children()).filter(|base| base.kind() != "argument_list");
-        let bases = bases.map(|base| scope.ty(program, Some(base.field("type").as_ref().unwrap_or(&base))));
+            bases.map(|base| scope.ty(program, Some(base.field("type").as_ref().unwrap_or(&base))));
         members.bases.extend(bases.filter(|_| category != Category::Enum));
         if node.child("parameter_list").is_some() && category != Category::Delegate {
             reader.primary_constructor(node, &mut members);

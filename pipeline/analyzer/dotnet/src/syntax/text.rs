@@ -7,7 +7,8 @@ use memchr::memmem;
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     match bytes {
         [0xff, 0xfe, rest @ ..] => {
-            let units: Vec<u16> = rest.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
+            let units: Vec<u16> =
+                rest.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
             String::from_utf16_lossy(&units).into()
         }
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
@@ -55,7 +56,8 @@ pub struct Preprocessed {
 
 pub fn preprocess(source: &str, symbols: &[String]) -> Preprocessed {
     let mut symbols: Vec<&str> = symbols.iter().map(String::as_str).collect();
-    let (mut text, mut nullable) = (String::with_capacity(source.len()), Vec::new());
+    let mut text = String::with_capacity(source.len());
+    let mut nullable = Vec::new();
     // For each open `#if`: whether its current branch is active, and whether an earlier one was.
     let mut branches: Vec<(bool, bool)> = Vec::new();
     let mut open = Open::Nothing;
@@ -68,7 +70,8 @@ pub fn preprocess(source: &str, symbols: &[String]) -> Preprocessed {
             continue;
         }
         let directive = directive.unwrap_or("").split("//").next().unwrap_or("").trim();
-        let (word, rest) = directive.split_at(directive.find(|c| !is_word(c)).unwrap_or(directive.len()));
+        let (word, rest) =
+            directive.split_at(directive.find(|c| !is_word(c)).unwrap_or(directive.len()));
         let holds = || word == "else" || condition(&rest.replace(' ', ""), &symbols, 0);
         match (word, branches.last_mut()) {
             ("if", _) => branches.push((is_active && holds(), !is_active)),
@@ -80,7 +83,10 @@ pub fn preprocess(source: &str, symbols: &[String]) -> Preprocessed {
             ("define", _) if is_active => symbols.push(rest.trim()),
             ("undef", _) if is_active => symbols.retain(|symbol| *symbol != rest.trim()),
             ("nullable", _) if is_active && !rest.contains("warnings") => {
-                nullable.push((text.len(), (!rest.contains("restore")).then(|| rest.contains("enable"))));
+                nullable.push((
+                    text.len(),
+                    (!rest.contains("restore")).then(|| rest.contains("enable")),
+                ));
             }
             _ => {}
         }
@@ -100,7 +106,8 @@ fn condition(text: &str, symbols: &[&str], depth: u32) -> bool {
         for (at, c) in text.char_indices() {
             nesting += i32::from(c == '(') - i32::from(c == ')');
             if nesting == 0 && text[at..].starts_with(operator) {
-                let (left, right) = (holds(&text[..at]), holds(&text[at + 2..]));
+                let left = holds(&text[..at]);
+                let right = holds(&text[at + 2..]);
                 return match operator {
                     "||" => left || right,
                     "&&" => left && right,
@@ -109,7 +116,8 @@ fn condition(text: &str, symbols: &[&str], depth: u32) -> bool {
             }
         }
     }
-    match (text.strip_prefix('!'), text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'))) {
+    match (text.strip_prefix('!'), text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')))
+    {
         (Some(negated), _) => !holds(negated),
         (_, Some(inner)) => holds(inner),
         _ => text == "true" || symbols.contains(&text),
@@ -148,7 +156,8 @@ impl Open {
                 (Open::Raw(needed), _) if quotes >= needed => (Open::Nothing, quotes),
                 _ => (self, quotes.max(1)),
             };
-            (self, rest) = (next, rest.get(length..).unwrap_or_default());
+            self = next;
+            rest = rest.get(length..).unwrap_or_default();
         }
         self
     }

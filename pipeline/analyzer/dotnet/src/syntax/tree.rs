@@ -1,4 +1,5 @@
-//! An owned copy of tree-sitter's tree, so that a body can be lowered long after its file was parsed.
+//! An owned copy of tree-sitter's tree, so that a body can be lowered long after its file was
+//! parsed.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -17,8 +18,10 @@ struct Grammar {
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let language: Language = tree_sitter_c_sharp::LANGUAGE.into();
-    let kinds = (0..language.node_kind_count() as u16).map(|id| language.node_kind_for_id(id).unwrap_or("").to_owned());
-    let fields = (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).unwrap_or("").to_owned());
+    let kinds = (0..language.node_kind_count() as u16)
+        .map(|id| language.node_kind_for_id(id).unwrap_or("").to_owned());
+    let fields = (0..=language.field_count() as u16)
+        .map(|id| language.field_name_for_id(id).unwrap_or("").to_owned());
     Grammar { kinds: kinds.collect(), fields: fields.collect(), language }
 });
 
@@ -49,13 +52,19 @@ pub fn parse(source: Preprocessed, file: u32) -> Option<Syntax> {
     let mut parser = Parser::new();
     parser.set_language(&GRAMMAR.language).ok()?;
     let parsed = parser.parse(&source.text, None)?;
-    let (mut cursor, mut entries, mut open) = (parsed.walk(), Vec::<Entry>::new(), Vec::new());
+    let mut cursor = parsed.walk();
+    let mut entries = Vec::<Entry>::new();
+    let mut open = Vec::new();
     loop {
         let node = cursor.node();
         // The grammar leaves the expression `this` unnamed, like the keyword in other places.
         let is_keyword = |&parent: &usize| {
-            let parent = GRAMMAR.kinds.get(usize::from(entries[parent].kind)).map_or("", String::as_str);
-            matches!(parent, "modifier" | "parameter" | "constructor_initializer" | "indexer_declaration")
+            let parent =
+                GRAMMAR.kinds.get(usize::from(entries[parent].kind)).map_or("", String::as_str);
+            matches!(
+                parent,
+                "modifier" | "parameter" | "constructor_initializer" | "indexer_declaration"
+            )
         };
         let is_this = node.kind() == "this" && !open.last().is_some_and(is_keyword);
         open.push(entries.len());
@@ -139,9 +148,12 @@ impl Syntax {
 
     /// Its children, punctuation and keywords included.
     pub fn tokens(&self) -> impl Iterator<Item = Syntax> + use<> {
-        let (parent, end) = (self.clone(), self.entry().end);
+        let parent = self.clone();
+        let end = self.entry().end;
         let first = (self.index + 1 < end).then(|| self.at(self.index + 1));
-        std::iter::successors(first, move |child| (child.entry().end < end).then(|| parent.at(child.entry().end)))
+        std::iter::successors(first, move |child| {
+            (child.entry().end < end).then(|| parent.at(child.entry().end))
+        })
     }
 
     pub fn children(&self) -> impl Iterator<Item = Syntax> + use<> {
@@ -166,21 +178,25 @@ impl Syntax {
 
     /// Whether a keyword, modifier or sign is among its children.
     pub fn has(&self, token: &str) -> bool {
-        self.tokens().any(|child| (!child.is_named() || child.kind() == "modifier") && child.text() == token)
+        self.tokens()
+            .any(|child| (!child.is_named() || child.kind() == "modifier") && child.text() == token)
     }
 
     /// The child that follows a sign or keyword.
     pub fn after(&self, token: &str) -> Option<Syntax> {
-        let mut rest = self.tokens().skip_while(|child| child.is_named() || child.text() != token).skip(1);
+        let mut rest =
+            self.tokens().skip_while(|child| child.is_named() || child.text() != token).skip(1);
         rest.find(|child| !child.kind().ends_with("comment"))
     }
 
     /// Its descendants of a kind, outside nested functions.
     pub fn own_descendants(&self, kind: &str) -> Vec<Syntax> {
-        let (mut found, mut index) = (Vec::new(), self.index + 1);
+        let mut found = Vec::new();
+        let mut index = self.index + 1;
         while index < self.entry().end {
             let node = self.at(index);
-            let is_function = matches!(node.kind(), "lambda_expression" | "local_function_statement");
+            let is_function =
+                matches!(node.kind(), "lambda_expression" | "local_function_statement");
             index = if is_function { node.entry().end } else { index + 1 };
             found.extend((node.kind() == kind).then_some(node));
         }

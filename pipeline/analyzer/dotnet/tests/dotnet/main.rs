@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use mcp_passport_analyzer_engine::{Outcome, Package, Report, needs_content};
 use mcp_passport_analyzer_dotnet::READER;
+use mcp_passport_analyzer_engine::{Outcome, Package, Report, needs_content};
 use mcp_passport_analyzer_testkit::{cases, conformance, folder, idioms};
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
@@ -16,7 +16,8 @@ fn data(folder: &str) -> PathBuf {
 }
 
 fn unpack(folder: &str) -> Vec<Package> {
-    let options = mcp_passport_unpack::Options { needs_content, should_stop: &|| false, exclude: &[] };
+    let options =
+        mcp_passport_unpack::Options { needs_content, should_stop: &|| false, exclude: &[] };
     let unpacked = mcp_passport_unpack::path(&data(folder), options).unwrap().into_iter();
     unpacked
         .map(|found| Package {
@@ -30,7 +31,12 @@ fn unpack(folder: &str) -> Vec<Package> {
 
 fn program(source: String) -> Package {
     let files = [("Program.cs".to_owned(), source.into_bytes().into())].into();
-    Package { ecosystem: "nuget".to_owned(), name: "case-mcp".to_owned(), files, ..Package::default() }
+    Package {
+        ecosystem: "nuget".to_owned(),
+        name: "case-mcp".to_owned(),
+        files,
+        ..Package::default()
+    }
 }
 
 #[test]
@@ -53,8 +59,15 @@ fn compiled_servers_match_the_same_recordings() {
     let mut faults = Vec::new();
     for server in fs::read_dir(data("conformance")).unwrap().flatten() {
         let name = server.file_name().into_string().unwrap();
-        let recording = serde_json::from_slice(&fs::read(server.path().join("recording.json")).unwrap()).unwrap();
-        faults.extend(conformance::compare(analyze, &name, &unpack(&format!("compiled/{name}"))[0], &recording));
+        let recording =
+            serde_json::from_slice(&fs::read(server.path().join("recording.json")).unwrap())
+                .unwrap();
+        faults.extend(conformance::compare(
+            analyze,
+            &name,
+            &unpack(&format!("compiled/{name}"))[0],
+            &recording,
+        ));
     }
     assert!(faults.is_empty(), "{} differences:\n{}", faults.len(), faults.join("\n"));
 }
@@ -97,5 +110,8 @@ fn a_solutions_projects_find_each_other_and_their_versions() {
     let report = analyze(&packages[0], &packages[1..]);
     let names: Vec<_> = report.tools.iter().map(|tool| &tool.definition["name"]).collect();
     assert_eq!(names, ["grind"]);
-    assert_eq!((report.outcome, report.libraries[0].version.as_deref()), (Outcome::Complete, Some("1.2.0")));
+    assert_eq!(
+        (report.outcome, report.libraries[0].version.as_deref()),
+        (Outcome::Complete, Some("1.2.0"))
+    );
 }

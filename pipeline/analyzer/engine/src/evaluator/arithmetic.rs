@@ -1,4 +1,5 @@
-//! The arithmetic that languages with fixed-width numbers share. `None` is a result that is not known.
+//! The arithmetic that languages with fixed-width numbers share. `None` is a result that is not
+//! known.
 
 use std::cmp::Ordering;
 

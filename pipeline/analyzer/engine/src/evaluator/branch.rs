@@ -1,7 +1,8 @@
 //! Branches on unknown conditions: run one side, undo it, run the other, merge.
 //!
-//! The heap's log is a history, so a [`Mark`] in it names a whole state. A side that fails (throws, exits
-//! or hangs) is assumed not taken. A side that jumps waits at its label while the other goes on.
+//! The heap's log is a history, so a [`Mark`] in it names a whole state. A side that fails (throws,
+//! exits or hangs) is assumed not taken. A side that jumps waits at its label while the other goes
+//! on.
 
 use std::rc::Rc;
 
@@ -47,16 +48,19 @@ impl<L: Language> Machine<L> {
         self.guards.is_empty()
     }
 
-    /// How often writes have been undone or merged so far. None while nothing that is done can be undone.
+    /// How often writes have been undone or merged so far. None while nothing that is done can be
+    /// undone.
     pub fn undo_count(&self) -> Option<u32> {
         (self.heap.open_marks > 0).then_some(self.heap.undone)
     }
 
     /// Runs set-up that is done on first use, so that no branch undoes it.
     pub fn on_all_paths(&mut self, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let (log, open_marks) = (std::mem::take(&mut self.heap.log), std::mem::take(&mut self.heap.open_marks));
+        let log = std::mem::take(&mut self.heap.log);
+        let open_marks = std::mem::take(&mut self.heap.open_marks);
         let result = run(self);
-        (self.heap.log, self.heap.open_marks) = (log, open_marks);
+        self.heap.log = log;
+        self.heap.open_marks = open_marks;
         result
     }
 
@@ -68,9 +72,12 @@ impl<L: Language> Machine<L> {
     fn explore(&mut self, guard: &Rc<Cause>, first: Side<L>, second: Side<L>) -> Flow {
         let start = self.mark();
         let first_result = first(self);
-        let has_failed = matches!(first_result, Err(Signal::Throw(_) | Signal::Exit(_) | Signal::Stuck));
+        let has_failed =
+            matches!(first_result, Err(Signal::Throw(_) | Signal::Exit(_) | Signal::Stuck));
         let has_started_serving = self.serving && !start.serving;
-        if matches!(first_result, Err(Signal::Halt(_) | Signal::Suspend(_))) || (has_failed && has_started_serving) {
+        if matches!(first_result, Err(Signal::Halt(_) | Signal::Suspend(_)))
+            || (has_failed && has_started_serving)
+        {
             self.release(start);
             return first_result;
         }
@@ -132,7 +139,8 @@ impl<L: Language> Machine<L> {
 
     #[cold]
     fn join(&mut self, label: Label, base: usize, mut result: Flow) -> Flow {
-        let arrived: Vec<Path> = self.waiting.extract_if(base.., |path| path.label == label).collect();
+        let arrived: Vec<Path> =
+            self.waiting.extract_if(base.., |path| path.label == label).collect();
         for path in arrived.into_iter().rev() {
             result = self.meet(path.value, path.state, &path.guard, result);
         }
@@ -158,7 +166,12 @@ impl<L: Language> Machine<L> {
         let heap = &mut self.heap;
         heap.open_marks += 1;
         heap.epoch += 1;
-        Mark { log: heap.log.len(), objects: heap.len() as u32, epoch: heap.epoch, serving: self.serving }
+        Mark {
+            log: heap.log.len(),
+            objects: heap.len() as u32,
+            epoch: heap.epoch,
+            serving: self.serving,
+        }
     }
 
     fn release(&mut self, _mark: Mark) {
@@ -168,17 +181,20 @@ impl<L: Language> Machine<L> {
         }
     }
 
-    /// What each location held at the mark, for those that existed then and have been written since.
+    /// What each location held at the mark, for those that existed then and have been written
+    /// since.
     fn changes_since(&mut self, mark: &Mark) -> Vec<Undo<L>> {
         let mut seen = FxHashSet::default();
         let mut work = self.heap.log.len() - mark.log;
         let changes = self.heap.log[mark.log..]
             .iter()
             .filter_map(|entry| match entry {
-                Undo::Object(id, old) => (id.0 < mark.objects && seen.insert((0, id.0))).then(|| {
-                    work += old.size();
-                    Undo::Object(*id, old.clone())
-                }),
+                Undo::Object(id, old) => {
+                    (id.0 < mark.objects && seen.insert((0, id.0))).then(|| {
+                        work += old.size();
+                        Undo::Object(*id, old.clone())
+                    })
+                }
                 Undo::Slot(frame, index, old) => (frame.born < mark.epoch
                     && seen.insert((Rc::as_ptr(frame) as usize, *index)))
                 .then(|| Undo::Slot(frame.clone(), *index, old.clone())),

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{
-    Argument, Arguments, Call, Callee, Flow, Frame, Function, Halt, Hint, Language, Loop, Machine, Node, RETURN,
-    Signal, Slot, Try, Type, Unknown, Value, View, cause, limits,
+    Argument, Arguments, Call, Callee, Flow, Frame, Function, Halt, Hint, Language, Loop, Machine,
+    Node, RETURN, Signal, Slot, Try, Type, Unknown, Value, View, cause, limits,
 };
 
 /// A loop whose end is unknown is left after so many turns that might each have been the last.
@@ -64,7 +64,9 @@ impl<L: Language> Machine<L> {
                 match self.decide(&condition)? {
                     Ok(truth) => self.eval(if truth { then } else { otherwise }, frame),
                     Err(unknown) => {
-                        self.fork(&unknown.cause, &mut |m| m.eval(then, frame), &mut |m| m.eval(otherwise, frame))
+                        self.fork(&unknown.cause, &mut |m| m.eval(then, frame), &mut |m| {
+                            m.eval(otherwise, frame)
+                        })
                     }
                 }
             }
@@ -108,14 +110,22 @@ impl<L: Language> Machine<L> {
         })
     }
 
-    fn short_circuit(&mut self, operands: &[Node<L>; 2], stops_on: bool, frame: &Rc<Frame>) -> Flow {
+    fn short_circuit(
+        &mut self,
+        operands: &[Node<L>; 2],
+        stops_on: bool,
+        frame: &Rc<Frame>,
+    ) -> Flow {
         let left = self.eval(&operands[0], frame)?;
         match self.decide(&left)? {
             Ok(truth) if truth == stops_on => Ok(left),
             Ok(_) => self.eval(&operands[1], frame),
             Err(unknown) => {
-                let settled = left.as_unknown().map_or_else(|| left.clone(), |left| left.assuming(stops_on));
-                self.fork(&unknown.cause, &mut |m| m.eval(&operands[1], frame), &mut |_| Ok(settled.clone()))
+                let settled =
+                    left.as_unknown().map_or_else(|| left.clone(), |left| left.assuming(stops_on));
+                self.fork(&unknown.cause, &mut |m| m.eval(&operands[1], frame), &mut |_| {
+                    Ok(settled.clone())
+                })
             }
         }
     }
@@ -144,11 +154,18 @@ impl<L: Language> Machine<L> {
         }
     }
 
-    pub fn eval_arguments(&mut self, nodes: &[Argument<L>], frame: &Rc<Frame>, into: &mut Arguments) -> Flow<()> {
+    pub fn eval_arguments(
+        &mut self,
+        nodes: &[Argument<L>],
+        frame: &Rc<Frame>,
+        into: &mut Arguments,
+    ) -> Flow<()> {
         for argument in nodes {
             match argument {
                 Argument::Plain(node) => into.positional.push(self.eval(node, frame)?),
-                Argument::Named(name, node) => into.named.push((name.clone(), self.eval(node, frame)?)),
+                Argument::Named(name, node) => {
+                    into.named.push((name.clone(), self.eval(node, frame)?))
+                }
                 Argument::Spread(node) => {
                     let iterable = self.eval(node, frame)?;
                     into.positional.extend(self.items(&iterable)?);
@@ -171,7 +188,8 @@ impl<L: Language> Machine<L> {
     #[inline]
     pub fn invoke(&mut self, function: &Rc<Function<L>>, frame: &Rc<Frame>) -> Flow {
         self.spend(2)?;
-        let (address, doubt) = (Rc::as_ptr(function) as usize, self.heap.open_marks);
+        let address = Rc::as_ptr(function) as usize;
+        let doubt = self.heap.open_marks;
         if self.calls.len() >= limits::CALL_DEPTH {
             return self.cut_call();
         }
@@ -179,7 +197,8 @@ impl<L: Language> Machine<L> {
             return Ok(self.unknown(cause::LIMIT, "recursion depends on an unknown value"));
         }
         self.calls.push((address, doubt));
-        let (base, place) = (self.waiting.len(), self.place);
+        let base = self.waiting.len();
+        let place = self.place;
         let result = self.eval(&function.code().body, frame);
         let result = self.arrive(RETURN, base, result);
         self.calls.pop();
@@ -191,7 +210,8 @@ impl<L: Language> Machine<L> {
 
     /// Runs a module's body, where `return` ends the module.
     pub fn run_body(&mut self, body: &Node<L>, frame: &Rc<Frame>) -> Flow {
-        let (base, handler_depth) = (self.waiting.len(), self.handler_depth.take());
+        let base = self.waiting.len();
+        let handler_depth = self.handler_depth.take();
         let result = self.eval(body, frame);
         self.handler_depth = handler_depth;
         self.arrive(RETURN, base, result)
@@ -209,7 +229,8 @@ impl<L: Language> Machine<L> {
         result
     }
 
-    /// Endless recursion that branches meets the limit again and again, and would use up every step.
+    /// Endless recursion that branches meets the limit again and again, and would use up every
+    /// step.
     #[cold]
     fn cut_call(&mut self) -> Flow {
         self.cut_calls += 1;
@@ -232,7 +253,8 @@ impl<L: Language> Machine<L> {
     #[inline(never)]
     fn eval_loop(&mut self, parts: &Loop<L>, frame: &Rc<Frame>) -> Flow {
         let is_endless = matches!(parts.test, Node::Constant(_));
-        let mut doubtful_turns = if is_endless { DOUBTFUL_TURNS_OF_ENDLESS_LOOP } else { DOUBTFUL_TURNS };
+        let mut doubtful_turns =
+            if is_endless { DOUBTFUL_TURNS_OF_ENDLESS_LOOP } else { DOUBTFUL_TURNS };
         for _ in 0..limits::LOOP_TURNS {
             self.spend(1)?;
             let waiting = self.waiting.len();
@@ -240,8 +262,11 @@ impl<L: Language> Machine<L> {
             match self.decide(&condition)? {
                 Ok(false) => return Ok(Value::Undefined),
                 Ok(true) => self.eval(&parts.body, frame)?,
-                // Whatever one more turn changes becomes unknown, and that stands for any number of turns.
-                Err(unknown) => return self.perhaps(&unknown.cause, &mut |m| m.eval(&parts.body, frame)),
+                // Whatever one more turn changes becomes unknown, and that stands for any number of
+                // turns.
+                Err(unknown) => {
+                    return self.perhaps(&unknown.cause, &mut |m| m.eval(&parts.body, frame));
+                }
             };
             if self.waiting.len() > waiting {
                 doubtful_turns -= 1;
@@ -267,9 +292,10 @@ impl<L: Language> Machine<L> {
     pub fn items(&mut self, iterable: &Value) -> Flow<Vec<Value>> {
         let items = match iterable {
             Value::Unknown(unknown) => match unknown.hint {
-                Hint::Candidate(object) => {
-                    L::items(self, &object.into())?.into_iter().map(|item| item.maybe(&unknown.cause)).collect()
-                }
+                Hint::Candidate(object) => L::items(self, &object.into())?
+                    .into_iter()
+                    .map(|item| item.maybe(&unknown.cause))
+                    .collect(),
                 _ => vec![Value::any_entries(&unknown.cause)],
             },
             _ => L::items(self, iterable)?,
@@ -279,7 +305,11 @@ impl<L: Language> Machine<L> {
     }
 
     /// Visits each item. For one that may be absent, the visit may or may not happen.
-    pub fn for_each(&mut self, iterable: &Value, visit: &mut dyn FnMut(&mut Self, Value) -> Flow) -> Flow<()> {
+    pub fn for_each(
+        &mut self,
+        iterable: &Value,
+        visit: &mut dyn FnMut(&mut Self, Value) -> Flow,
+    ) -> Flow<()> {
         let mut items = self.items(iterable)?;
         let mut visited = 0;
         while !items.is_empty() {
@@ -287,13 +317,19 @@ impl<L: Language> Machine<L> {
             visited += items.len();
             for item in items {
                 match item {
-                    Value::Maybe(maybe) => self.perhaps(&maybe.guard, &mut |m| visit(m, maybe.value.clone()))?,
+                    Value::Maybe(maybe) => {
+                        self.perhaps(&maybe.guard, &mut |m| visit(m, maybe.value.clone()))?
+                    }
                     item => visit(self, item)?,
                 };
             }
             // A work list grows while it is walked.
             let has_grown = self.list_length(iterable) > length_before;
-            items = if has_grown { self.items(iterable)?.into_iter().skip(visited).collect() } else { Vec::new() };
+            items = if has_grown {
+                self.items(iterable)?.into_iter().skip(visited).collect()
+            } else {
+                Vec::new()
+            };
         }
         Ok(())
     }
@@ -316,7 +352,9 @@ impl<L: Language> Machine<L> {
             }
             (result, _) => result,
         };
-        if let (Some(finally), Ok(_) | Err(Signal::Throw(_) | Signal::Jump(..))) = (&parts.finally, &result) {
+        if let (Some(finally), Ok(_) | Err(Signal::Throw(_) | Signal::Jump(..))) =
+            (&parts.finally, &result)
+        {
             self.eval(finally, frame)?;
         }
         result
@@ -329,6 +367,8 @@ impl<L: Language> Machine<L> {
 
     /// The logical opposite.
     pub fn negate(&mut self, value: Value) -> Flow {
-        Ok(self.decide(&value)?.map_or_else(|unknown| unknown.derive(Type::Bool), |truth| Value::Bool(!truth)))
+        Ok(self
+            .decide(&value)?
+            .map_or_else(|unknown| unknown.derive(Type::Bool), |truth| Value::Bool(!truth)))
     }
 }

@@ -156,7 +156,14 @@ pub struct Heap<L: Language> {
 impl<L: Language> Heap<L> {
     pub(super) fn new() -> Self {
         // Room that is never touched costs nothing, and growing would copy every object.
-        Heap { objects: Vec::with_capacity(1 << 18), log: Vec::new(), epoch: 0, open_marks: 0, copied: 0, undone: 0 }
+        Heap {
+            objects: Vec::with_capacity(1 << 18),
+            log: Vec::new(),
+            epoch: 0,
+            open_marks: 0,
+            copied: 0,
+            undone: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -169,9 +176,22 @@ impl<L: Language> Heap<L> {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, parent: Option<ObjectId>, kind: Kind<L>, fields: usize, place: Place) -> ObjectId {
+    pub(super) fn add(
+        &mut self,
+        parent: Option<ObjectId>,
+        kind: Kind<L>,
+        fields: usize,
+        place: Place,
+    ) -> ObjectId {
         let properties = Properties::with_capacity(fields);
-        self.objects.push(Object { parent, properties, kind, open: None, place, saved: self.epoch });
+        self.objects.push(Object {
+            parent,
+            properties,
+            kind,
+            open: None,
+            place,
+            saved: self.epoch,
+        });
         ObjectId(self.objects.len() as u32 - 1)
     }
 
@@ -207,7 +227,12 @@ impl<L: Language> Heap<L> {
 
     /// A frame whose first slots are `values`; the rest are undefined.
     #[inline]
-    pub fn frame(&self, parent: Option<Rc<Frame>>, mut values: Vec<Value>, slots: u32) -> Rc<Frame> {
+    pub fn frame(
+        &self,
+        parent: Option<Rc<Frame>>,
+        mut values: Vec<Value>,
+        slots: u32,
+    ) -> Rc<Frame> {
         values.resize_with(slots as usize, Value::default);
         Rc::new(Frame { slots: RefCell::new(values), parent, born: self.epoch })
     }

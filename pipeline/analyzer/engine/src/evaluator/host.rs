@@ -3,11 +3,16 @@
 use super::world::Server;
 use super::{Arguments, Flow, Halt, Language, Machine, Native, Signal, Value, cause, limits};
 
-/// The host functions by their snake_case names. A front end adds those that concern its own modules.
+/// The host functions by their snake_case names. A front end adds those that concern its own
+/// modules.
 pub fn functions<L: Language>() -> [(&'static str, Native<L>); 9] {
     [
-        ("unknown", |m, a| Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))),
-        ("unknown_text", |m, a| Ok(m.unknown_text(&text(&a, 0).unwrap_or(cause::MACHINE_STATE.into()), reason(&a)))),
+        ("unknown", |m, a| {
+            Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))
+        }),
+        ("unknown_text", |m, a| {
+            Ok(m.unknown_text(&text(&a, 0).unwrap_or(cause::MACHINE_STATE.into()), reason(&a)))
+        }),
         ("is_unknown", |_, a| Ok(a.get(0).doubt().is_some().into())),
         ("register_server", |m, a| server(m, a.get(0)).map(|_| Value::Null)),
         ("note_transport", |m, a| {
@@ -27,8 +32,11 @@ pub fn functions<L: Language>() -> [(&'static str, Native<L>); 9] {
             Ok(Value::Null)
         }),
         ("suggest_arguments", |m, a| {
-            let words: Option<Vec<String>> =
-                m.items(&a.get(0))?.iter().map(|word| word.as_str().map(ToString::to_string)).collect();
+            let words: Option<Vec<String>> = m
+                .items(&a.get(0))?
+                .iter()
+                .map(|word| word.as_str().map(ToString::to_string))
+                .collect();
             m.seen.suggested_arguments.extend(words);
             Ok(Value::Null)
         }),
@@ -57,7 +65,9 @@ fn server<L: Language>(m: &mut Machine<L>, handle: Value) -> Flow<&mut Server> {
     let servers = &mut m.seen.servers;
     let at = match servers.iter().position(|server| server.handle.is(&handle)) {
         Some(at) => at,
-        None if servers.len() == limits::SERVERS => return Err(Signal::Halt(Halt::Limit("servers"))),
+        None if servers.len() == limits::SERVERS => {
+            return Err(Signal::Halt(Halt::Limit("servers")));
+        }
         None => {
             servers.push(Server { handle, is_served: false, transport: None });
             servers.len() - 1

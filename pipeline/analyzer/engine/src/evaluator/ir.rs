@@ -1,7 +1,7 @@
 //! The small form that every language is lowered to. Everything is an expression.
 //!
-//! Control flow lives here, because it must cope with unknown conditions. Whatever is peculiar to one
-//! language is an operation: a Rust function of that front end, applied to evaluated operands.
+//! Control flow lives here, because it must cope with unknown conditions. Whatever is peculiar to
+//! one language is an operation: a Rust function of that front end, applied to evaluated operands.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -132,7 +132,11 @@ impl<L: Language> Node<L> {
         Node::Unary(operation, Box::new(operand))
     }
 
-    pub fn binary(operation: fn(&mut Machine<L>, Value, Value) -> Flow, left: Self, right: Self) -> Self {
+    pub fn binary(
+        operation: fn(&mut Machine<L>, Value, Value) -> Flow,
+        left: Self,
+        right: Self,
+    ) -> Self {
         Node::Binary(operation, Box::new([left, right]))
     }
 
@@ -149,7 +153,11 @@ impl<L: Language> Node<L> {
     }
 
     pub fn sequence(mut nodes: Vec<Self>) -> Self {
-        if nodes.len() > 1 { Node::Sequence(nodes.into()) } else { nodes.pop().unwrap_or(Self::NOTHING) }
+        if nodes.len() > 1 {
+            Node::Sequence(nodes.into())
+        } else {
+            nodes.pop().unwrap_or(Self::NOTHING)
+        }
     }
 
     pub fn branch(condition: Self, then: Self, otherwise: Self) -> Self {

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use serde_json::{Map, Number, Value as Json};
 
-use super::{Cause, Flow, Hint, Language, Machine, ObjectId, Signal, Str, Value, View, cause, limits};
+use super::{
+    Cause, Flow, Hint, Language, Machine, ObjectId, Signal, Str, Value, View, cause, limits,
+};
 
 /// A place in exported JSON where something is not known.
 #[derive(Clone, Debug)]
@@ -45,7 +47,9 @@ impl<L: Language> Machine<L> {
                 L::new_list(self, items)
             }
             Json::Object(fields) => {
-                let fields = fields.iter().map(|(key, value)| Ok((Str::from(key.as_str()), self.import_json(value)?)));
+                let fields = fields
+                    .iter()
+                    .map(|(key, value)| Ok((Str::from(key.as_str()), self.import_json(value)?)));
                 let fields = fields.collect::<Flow<_>>()?;
                 L::new_record(self, fields)
             }
@@ -58,7 +62,10 @@ impl<L: Language> Machine<L> {
         let mut json = self.export(value, &mut export)?;
         if export.is_too_large {
             export.holes.clear();
-            export.hole(&self.cause(cause::LIMIT, "the value is circular, too deep or too large"), None);
+            export.hole(
+                &self.cause(cause::LIMIT, "the value is circular, too deep or too large"),
+                None,
+            );
             // Only its plain fields are kept, which still say what it is.
             json.iter_mut()
                 .filter_map(Json::as_object_mut)
@@ -76,12 +83,19 @@ impl<L: Language> Machine<L> {
             Value::Null => Some(Json::Null),
             Value::Bool(flag) => Some((*flag).into()),
             Value::Int(number) => Some((*number).into()),
-            Value::Float(number) if !L::HAS_INTEGERS && number.fract() == 0.0 && number.abs() < 9e18 => {
+            Value::Float(number)
+                if !L::HAS_INTEGERS && number.fract() == 0.0 && number.abs() < 9e18 =>
+            {
                 Some((*number as i64).into())
             }
-            Value::Float(number) => Some(Number::from_f64(*number).map_or(Json::Null, Json::Number)),
+            Value::Float(number) => {
+                Some(Number::from_f64(*number).map_or(Json::Null, Json::Number))
+            }
             Value::Str(text) if text.contains(super::INSTALL_ROOT) => {
-                let cause = self.cause(cause::MACHINE_STATE, "holds the folder that the package is installed in");
+                let cause = self.cause(
+                    cause::MACHINE_STATE,
+                    "holds the folder that the package is installed in",
+                );
                 export.hole(&cause, Some(text.replace(super::INSTALL_ROOT, super::HOLE)));
                 None
             }
@@ -90,16 +104,22 @@ impl<L: Language> Machine<L> {
                 Some(text.as_str().into())
             }
             Value::Unknown(unknown) => {
-                let known_text = matches!(unknown.hint, Hint::Sketch(_)).then(|| unknown.sketch().to_owned());
+                let known_text =
+                    matches!(unknown.hint, Hint::Sketch(_)).then(|| unknown.sketch().to_owned());
                 export.hole(&unknown.cause, known_text);
                 None
             }
             Value::Maybe(maybe) => {
                 export.hole(&maybe.guard, None);
-                if maybe.value.doubt().is_some() { None } else { self.export(&maybe.value, export)? }
+                if maybe.value.doubt().is_some() {
+                    None
+                } else {
+                    self.export(&maybe.value, export)?
+                }
             }
             Value::Object(id) => {
-                export.is_too_large |= export.inside.len() >= limits::JSON_DEPTH || export.inside.contains(id);
+                export.is_too_large |=
+                    export.inside.len() >= limits::JSON_DEPTH || export.inside.contains(id);
                 if export.is_too_large {
                     return Ok(None);
                 }
@@ -126,7 +146,10 @@ impl<L: Language> Machine<L> {
                 let mut list = Vec::with_capacity(items.len());
                 for (position, item) in items.iter().enumerate() {
                     export.path.push_str(&format!("/{position}"));
-                    list.extend(self.export(item, export)?.or_else(|| item.doubt().is_none().then_some(Json::Null)));
+                    list.extend(
+                        self.export(item, export)?
+                            .or_else(|| item.doubt().is_none().then_some(Json::Null)),
+                    );
                     export.path.truncate(length);
                 }
                 Some(list.into())

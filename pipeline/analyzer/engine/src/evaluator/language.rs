@@ -18,7 +18,12 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn new(this: Value, positional: impl IntoIterator<Item = Value>) -> Self {
-        Arguments { this, positional: positional.into_iter().collect(), named: Vec::new(), open: None }
+        Arguments {
+            this,
+            positional: positional.into_iter().collect(),
+            named: Vec::new(),
+            open: None,
+        }
     }
 
     /// The argument at a position, or undefined.
@@ -31,7 +36,11 @@ impl Arguments {
     #[inline]
     pub fn doubt(&self) -> Option<&Rc<Cause>> {
         let named = self.named.iter().map(|(_, value)| value);
-        std::iter::once(&self.this).chain(&self.positional).chain(named).find_map(Value::doubt).or(self.open.as_ref())
+        std::iter::once(&self.this)
+            .chain(&self.positional)
+            .chain(named)
+            .find_map(Value::doubt)
+            .or(self.open.as_ref())
     }
 }
 
@@ -54,7 +63,8 @@ pub trait Language: Sized + 'static {
     type Signature;
     /// Whether integers and floats are different types.
     const HAS_INTEGERS: bool;
-    /// Divides the limits on steps. A step takes longer where names and overloads are resolved as it runs.
+    /// Divides the limits on steps. A step takes longer where names and overloads are resolved as
+    /// it runs.
     const STEP_COST: u64 = 1;
 
     /// A boolean, or an unknown when the truth is not known. Never handed a boolean or an unknown.

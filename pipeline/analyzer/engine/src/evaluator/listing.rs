@@ -7,11 +7,18 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::json::Hole;
-use super::{Arguments, Cause, Flow, Halt, Key, Language, Machine, Object, Place, Signal, Str, Value, cause, limits};
+use super::{
+    Arguments, Cause, Flow, Halt, Key, Language, Machine, Object, Place, Signal, Str, Value, cause,
+    limits,
+};
 
 /// Each list's name on the wire, and the field that identifies its entries.
-pub const LIST_KINDS: [(&str, &str); 4] =
-    [("tools", "name"), ("prompts", "name"), ("resources", "uri"), ("resourceTemplates", "uriTemplate")];
+pub const LIST_KINDS: [(&str, &str); 4] = [
+    ("tools", "name"),
+    ("prompts", "name"),
+    ("resources", "uri"),
+    ("resourceTemplates", "uriTemplate"),
+];
 
 #[derive(Clone)]
 pub struct Listed {
@@ -75,19 +82,24 @@ impl<L: Language> Machine<L> {
     fn list_server(&mut self, handle: &Value) -> Listing {
         let mut listing = Listing::default();
         for (at, (kind, identifier)) in LIST_KINDS.into_iter().enumerate() {
-            let (list, doubts) = (&mut listing.lists[at], &mut listing.doubts[at]);
+            let list = &mut listing.lists[at];
+            let doubts = &mut listing.doubts[at];
             if let Err(signal) = self.read_list(handle, kind, identifier, list, doubts) {
                 doubts.push(self.explain_failure(kind, signal));
             }
         }
-        if let Ok((info, holes)) = self.ask(handle, "info", None).and_then(|info| self.export_json(&info)) {
-            (listing.info, listing.info_holes) = (info.unwrap_or_default(), holes);
+        if let Ok((info, holes)) =
+            self.ask(handle, "info", None).and_then(|info| self.export_json(&info))
+        {
+            listing.info = info.unwrap_or_default();
+            listing.info_holes = holes;
         }
         listing
     }
 
     fn ask(&mut self, handle: &Value, method: &str, argument: Option<Value>) -> Flow {
-        let answer = L::call_method(self, &method.into(), Arguments::new(handle.clone(), argument))?;
+        let answer =
+            L::call_method(self, &method.into(), Arguments::new(handle.clone(), argument))?;
         L::settle(self, answer)
     }
 
@@ -118,7 +130,13 @@ impl<L: Language> Machine<L> {
             match (definition[identifier].as_str(), holes.iter().find(is_identity_hole)) {
                 (Some(identity), None) => {
                     let place = value.as_object().map_or(Place::NONE, |id| self.heap[id].place);
-                    list.push(Listed { identity: identity.to_owned(), definition, holes, guard, place });
+                    list.push(Listed {
+                        identity: identity.to_owned(),
+                        definition,
+                        holes,
+                        guard,
+                        place,
+                    });
                 }
                 (_, hole) => doubts.push(match hole.or(holes.first()) {
                     Some(hole) => hole.cause.clone(),
@@ -143,9 +161,11 @@ impl<L: Language> Machine<L> {
         }
     }
 
-    /// A listed definition is often a copy. The oldest object of that name shows where it was declared.
+    /// A listed definition is often a copy. The oldest object of that name shows where it was
+    /// declared.
     fn find_birthplaces(&self, listing: &mut Listing) {
-        let (name, description) = (Str::from("name"), Str::from("description"));
+        let name = Str::from("name");
+        let description = Str::from("description");
         let mut oldest: FxHashMap<&str, (bool, Place)> = FxHashMap::default();
         for (_, object) in self.heap.iter().filter(|(_, object)| object.place.is_some()) {
             if let Some(Value::Str(name)) = field(object, &name) {
@@ -157,7 +177,9 @@ impl<L: Language> Machine<L> {
             }
         }
         for listed in listing.lists.iter_mut().flatten() {
-            if let Some((_, place)) = listed.definition["name"].as_str().and_then(|name| oldest.get(name)) {
+            if let Some((_, place)) =
+                listed.definition["name"].as_str().and_then(|name| oldest.get(name))
+            {
                 listed.place = *place;
             }
         }
@@ -166,7 +188,8 @@ impl<L: Language> Machine<L> {
     /// Tool definitions that were built and left out hint at a switch that would list them.
     pub(super) fn unlisted_tools(&self) -> BTreeSet<String> {
         // An OpenAPI parameter looks like a tool, but says where it is `in`.
-        let [name, description, location, tags] = ["name", "description", "in", "tags"].map(Str::from);
+        let [name, description, location, tags] =
+            ["name", "description", "in", "tags"].map(Str::from);
         let schemas = ["inputSchema", "input_schema", "parameters", "schema", "fn"].map(Str::from);
         let mut names = BTreeSet::new();
         for (_, object) in self.heap.iter() {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::branch::Path;
 use super::heap::Heap;
 use super::{
-    Cause, Hint, Kind, Label, Language, ObjectId, Observations, Place, Scenario, Setting, Sources, Str, Type, Unknown,
-    Value, cause, limits, text,
+    Cause, Hint, Kind, Label, Language, ObjectId, Observations, Place, Scenario, Setting, Sources,
+    Str, Type, Unknown, Value, cause, limits, text,
 };
 
 /// Why evaluation left a node without a value.
@@ -103,7 +103,8 @@ impl<L: Language> Machine<L> {
         self.steps += 1;
     }
 
-    /// Counts a search through so many entries, where the run cannot end. The next `spend` checks the limit.
+    /// Counts a search through so many entries, where the run cannot end. The next `spend` checks
+    /// the limit.
     pub fn count_search(&mut self, entries: usize) {
         self.steps = self.steps.saturating_add(entries as u64 / 8);
     }
@@ -164,7 +165,12 @@ impl<L: Language> Machine<L> {
     }
 
     pub fn cause(&self, kind: &str, reason: impl Into<String>) -> Rc<Cause> {
-        Rc::new(Cause { kind: kind.into(), reason: reason.into(), place: self.place, dependency: None })
+        Rc::new(Cause {
+            kind: kind.into(),
+            reason: reason.into(),
+            place: self.place,
+            dependency: None,
+        })
     }
 
     pub fn unknown(&self, kind: &str, reason: impl Into<String>) -> Value {
@@ -188,7 +194,8 @@ impl<L: Language> Machine<L> {
         Unknown { truthy: Some(true), ..Unknown::new(self.cause(kind, reason), Type::Text) }.into()
     }
 
-    /// A library, or a part of one, that has no model. `dependency` names the package that would supply it.
+    /// A library, or a part of one, that has no model. `dependency` names the package that would
+    /// supply it.
     pub fn opaque(&self, path: &str, dependency: Option<&str>) -> Value {
         let cause = Cause {
             kind: cause::UNMODELLED_LIBRARY.into(),
@@ -196,7 +203,13 @@ impl<L: Language> Machine<L> {
             place: self.place,
             dependency: dependency.map(Str::from),
         };
-        Unknown { cause: Rc::new(cause), ty: Type::Defined, truthy: Some(true), hint: Hint::Member(path.into()) }.into()
+        Unknown {
+            cause: Rc::new(cause),
+            ty: Type::Defined,
+            truthy: Some(true),
+            hint: Hint::Member(path.into()),
+        }
+        .into()
     }
 
     /// An environment variable under this run's scenario; undefined when it is not set.
@@ -211,13 +224,19 @@ impl<L: Language> Machine<L> {
     /// The command-line arguments under this run's scenario, without the program's name.
     pub fn read_arguments(&mut self) -> Vec<Value> {
         self.seen.reads_arguments = true;
-        self.scenario.arguments.iter().map(|setting| self.setting(setting, "a command-line argument")).collect()
+        self.scenario
+            .arguments
+            .iter()
+            .map(|setting| self.setting(setting, "a command-line argument"))
+            .collect()
     }
 
     fn setting(&self, setting: &Setting, what: &str) -> Value {
         match setting {
             Setting::Literal(text) => text.as_str().into(),
-            Setting::UserValue => self.unknown_text(cause::CONFIGURATION, format!("depends on {what}")),
+            Setting::UserValue => {
+                self.unknown_text(cause::CONFIGURATION, format!("depends on {what}"))
+            }
         }
     }
 }

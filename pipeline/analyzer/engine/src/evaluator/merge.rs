@@ -27,7 +27,8 @@ impl<L: Language> Machine<L> {
                     && L::is_data(self, x)
                     && L::is_data(self, y) =>
             {
-                let (x, y) = (self.heap[x].clone(), self.heap[y].clone());
+                let x = self.heap[x].clone();
+                let y = self.heap[y].clone();
                 let merged = self.merge_objects(&x, y, guard, depth + 1);
                 let id = self.allocate(None, Kind::Plain);
                 self.heap.replace(id, merged);
@@ -57,7 +58,8 @@ impl<L: Language> Machine<L> {
             _ => Hint::None,
         };
         // A missing library explains more than the condition does.
-        let needing = [a, b].into_iter().filter_map(Value::doubt).find(|cause| cause.dependency.is_some());
+        let needing =
+            [a, b].into_iter().filter_map(Value::doubt).find(|cause| cause.dependency.is_some());
         Unknown { cause: needing.unwrap_or(guard).clone(), ty, truthy, hint }.into()
     }
 
@@ -69,7 +71,9 @@ impl<L: Language> Machine<L> {
             Value::Int(number) => Some(*number != 0),
             Value::Float(number) => (!number.is_nan()).then_some(*number != 0.0),
             Value::Str(text) => Some(!text.is_empty()),
-            Value::Object(id) => (!matches!(self.heap[*id].kind, Kind::List(_) | Kind::Map(_))).then_some(true),
+            Value::Object(id) => {
+                (!matches!(self.heap[*id].kind, Kind::List(_) | Kind::Map(_))).then_some(true)
+            }
             Value::Unknown(unknown) => unknown.truthy,
             Value::Symbol(_) | Value::Maybe(_) => None,
         }
@@ -112,7 +116,9 @@ impl<L: Language> Machine<L> {
 
     fn merge_lists(&mut self, a: &[Value], b: &[Value], guard: &Rc<Cause>) -> Vec<Value> {
         let is_scalar = |value: &Value| !matches!(value, Value::Object(_) | Value::Maybe(_));
-        if a.len() == b.len() && a.iter().zip(b).all(|(x, y)| x.is(y) || (is_scalar(x) && is_scalar(y))) {
+        if a.len() == b.len()
+            && a.iter().zip(b).all(|(x, y)| x.is(y) || (is_scalar(x) && is_scalar(y)))
+        {
             return a.iter().zip(b).map(|(x, y)| self.merge_values(x, y, guard)).collect();
         }
         // Usually one list is the other with entries added or filtered out.
@@ -140,7 +146,9 @@ impl<L: Language> Machine<L> {
             merged.insert(key.clone(), (original.clone(), value));
         }
         for (key, (original, value)) in b {
-            merged.entry(key.clone()).or_insert_with(|| (original.clone(), value.clone().maybe(guard)));
+            merged
+                .entry(key.clone())
+                .or_insert_with(|| (original.clone(), value.clone().maybe(guard)));
         }
         merged
     }
@@ -183,5 +191,9 @@ fn common_text(a: &str, b: &str) -> String {
     }
     let start = shared(a.chars().zip(b.chars()));
     let end = shared(a[start..].chars().rev().zip(b[start..].chars().rev()));
-    format!("{}{HOLE}{}", a[..start].trim_end_matches(HOLE), a[a.len() - end..].trim_start_matches(HOLE))
+    format!(
+        "{}{HOLE}{}",
+        a[..start].trim_end_matches(HOLE),
+        a[a.len() - end..].trim_start_matches(HOLE)
+    )
 }

@@ -48,7 +48,9 @@ impl Properties {
         let is_wanted = |entry: &Property| entry.hash == hash && matches(&entry.key);
         match &self.index {
             None => self.entries.iter().position(is_wanted),
-            Some(index) => index.find(spread(hash), |&at| is_wanted(&self.entries[at as usize])).map(|&at| at as usize),
+            Some(index) => index
+                .find(spread(hash), |&at| is_wanted(&self.entries[at as usize]))
+                .map(|&at| at as usize),
         }
     }
 
@@ -57,7 +59,8 @@ impl Properties {
         self.position(key.hash_code(), |other| other == key).map(|at| &self.entries[at])
     }
 
-    /// As `get`, for a caller that asks for one key again and again. `guess` remembers where it was.
+    /// As `get`, for a caller that asks for one key again and again. `guess` remembers where it
+    /// was.
     #[inline(always)]
     pub fn get_near(&self, key: &Str, guess: &Cell<usize>) -> Option<&Property> {
         if let Some(entry) = self.entries.get(guess.get()).filter(|entry| entry.key.is(key)) {
@@ -96,7 +99,9 @@ impl Properties {
         let entries = &self.entries;
         match &mut self.index {
             Some(index) => {
-                index.insert_unique(spread(hash), entries.len() as u32 - 1, |&at| spread(entries[at as usize].hash));
+                index.insert_unique(spread(hash), entries.len() as u32 - 1, |&at| {
+                    spread(entries[at as usize].hash)
+                });
             }
             None if entries.len() > SCAN_LIMIT => self.reindex(),
             None => {}
@@ -115,7 +120,9 @@ impl Properties {
         self.index = (entries.len() > SCAN_LIMIT).then(|| {
             let mut index = HashTable::with_capacity(entries.len() * 2);
             for (at, entry) in entries.iter().enumerate() {
-                index.insert_unique(spread(entry.hash), at as u32, |&at| spread(entries[at as usize].hash));
+                index.insert_unique(spread(entry.hash), at as u32, |&at| {
+                    spread(entries[at as usize].hash)
+                });
             }
             Box::new(index)
         });

@@ -41,7 +41,12 @@ impl Patterns {
         let compile = || {
             let backtracking = regress::Regex::with_flags(pattern, flags.as_str()).ok()?;
             let source = (pattern.clone(), flags.clone());
-            Some(Rc::new(Regex { backtracking, linear: OnceCell::new(), source, degree: degree(pattern) }))
+            Some(Rc::new(Regex {
+                backtracking,
+                linear: OnceCell::new(),
+                source,
+                degree: degree(pattern),
+            }))
         };
         if pattern.len() > LONGEST_PATTERN {
             return None;
@@ -53,7 +58,9 @@ impl Patterns {
 fn degree(pattern: &str) -> Option<i32> {
     // For each open group: whether it can match one text in several ways.
     let mut groups = vec![false];
-    let (mut degree, mut in_class, mut closed_ambiguous) = (0, false, false);
+    let mut degree = 0;
+    let mut in_class = false;
+    let mut closed_ambiguous = false;
     let mut bytes = pattern.bytes().peekable();
     while let Some(byte) = bytes.next() {
         let follows_ambiguous = std::mem::take(&mut closed_ambiguous);
@@ -80,9 +87,12 @@ fn degree(pattern: &str) -> Option<i32> {
     Some(degree)
 }
 
-/// Inside a class, the linear matcher's syntax gives `[`, `&` and `~` meanings that ECMAScript does not.
+/// Inside a class, the linear matcher's syntax gives `[`, `&` and `~` meanings that ECMAScript does
+/// not.
 fn escape_in_classes(pattern: &str) -> String {
-    let (mut escaped, mut in_class, mut chars) = (String::with_capacity(pattern.len()), false, pattern.chars());
+    let mut escaped = String::with_capacity(pattern.len());
+    let mut in_class = false;
+    let mut chars = pattern.chars();
     while let Some(c) = chars.next() {
         match c {
             '\\' => escaped.extend([c].into_iter().chain(chars.next())),
@@ -100,10 +110,18 @@ impl Regex {
     fn can_backtrack(&self, text: &str) -> bool {
         let length = text.len() as f64;
         // The ways to share the text among the repetitions, from each start.
-        let paths = |degree: i32| (1..=degree + 1).fold(1.0, |paths, k| paths * (length + f64::from(k)) / f64::from(k));
-        let choices = self.source.0.matches(['?', '|']).count().min(self.source.0.matches('(').count() + text.len());
-        self.degree.map_or(2f64.powf(length), |degree| paths(degree).max(2f64.powf(length.min(choices as f64))))
-            <= BACKTRACKING_PATHS
+        let paths = |degree: i32| {
+            (1..=degree + 1).fold(1.0, |paths, k| paths * (length + f64::from(k)) / f64::from(k))
+        };
+        let choices = self
+            .source
+            .0
+            .matches(['?', '|'])
+            .count()
+            .min(self.source.0.matches('(').count() + text.len());
+        self.degree.map_or(2f64.powf(length), |degree| {
+            paths(degree).max(2f64.powf(length.min(choices as f64)))
+        }) <= BACKTRACKING_PATHS
     }
 
     fn linear(&self) -> Option<&regex_lite::Regex> {
@@ -134,7 +152,9 @@ impl<L: Language> Machine<L> {
                 names: found.named_groups().map(|(name, range)| (name.to_owned(), range)).collect(),
             })
         } else {
-            let linear = regex.linear().ok_or(Signal::Halt(Halt::Limit("the work of a regular expression")))?;
+            let linear = regex
+                .linear()
+                .ok_or(Signal::Halt(Halt::Limit("the work of a regular expression")))?;
             linear.captures_at(text, start).map(|found| Match {
                 groups: found.iter().map(|group| Some(group?.range())).collect(),
                 names: (linear.capture_names().flatten())
@@ -142,7 +162,10 @@ impl<L: Language> Machine<L> {
                     .collect(),
             })
         };
-        let end = found.as_ref().and_then(|found| found.groups[0].as_ref()).map_or(text.len(), |whole| whole.end);
+        let end = found
+            .as_ref()
+            .and_then(|found| found.groups[0].as_ref())
+            .map_or(text.len(), |whole| whole.end);
         self.spend(4 + end.saturating_sub(start) / 2)?;
         Ok(found)
     }

@@ -94,7 +94,8 @@ impl Deref for Str {
 impl PartialEq for Str {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0) || (self.0.hash == other.0.hash && self.0.text == other.0.text)
+        Rc::ptr_eq(&self.0, &other.0)
+            || (self.0.hash == other.0.hash && self.0.text == other.0.text)
     }
 }
 
@@ -132,8 +133,11 @@ pub struct Interner(RefCell<HashTable<Str>>);
 impl Interner {
     pub fn intern(&self, text: &str) -> Str {
         let mut table = self.0.borrow_mut();
-        let entry =
-            table.entry(spread(hash_of(text)), |known| known.as_str() == text, |known| spread(known.hash_code()));
+        let entry = table.entry(
+            spread(hash_of(text)),
+            |known| known.as_str() == text,
+            |known| spread(known.hash_code()),
+        );
         entry.or_insert_with(|| text.into()).get().clone()
     }
 }

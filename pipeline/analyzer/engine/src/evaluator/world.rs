@@ -5,14 +5,17 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Arguments, Cause, Flow, Halt, Hint, Language, Listing, Machine, Place, Signal, Unknown, Value};
+use super::{
+    Arguments, Cause, Flow, Halt, Hint, Language, Listing, Machine, Place, Signal, Unknown, Value,
+};
 
 /// The environment and arguments of one run. What is not named here is not set.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scenario {
     pub environment: BTreeMap<String, Setting>,
     pub arguments: Vec<Setting>,
-    /// Whether to list a server whose start-up fails. That is costly, and wanted only if no run does better.
+    /// Whether to list a server whose start-up fails. That is costly, and wanted only if no run
+    /// does better.
     pub lists_after_failure: bool,
 }
 
@@ -27,7 +30,11 @@ impl Setting {
     const PLACEHOLDER: &str = "<value>";
 
     pub fn parse(text: &str) -> Self {
-        if text == Self::PLACEHOLDER { Setting::UserValue } else { Setting::Literal(text.to_owned()) }
+        if text == Self::PLACEHOLDER {
+            Setting::UserValue
+        } else {
+            Setting::Literal(text.to_owned())
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -81,7 +88,9 @@ impl Observations {
     pub(super) fn note_variable(&mut self, name: &str, place: Place, step: u64) {
         match self.variables.get_mut(name) {
             Some(read) => read.last_step = step,
-            None => drop(self.variables.insert(name.to_owned(), VariableRead { place, last_step: step })),
+            None => drop(
+                self.variables.insert(name.to_owned(), VariableRead { place, last_step: step }),
+            ),
         }
     }
 
@@ -118,10 +127,13 @@ impl<L: Language> Machine<L> {
     /// Lists the server, if that has not happened yet, and closes the run.
     pub fn finish(mut self, result: Flow) -> Run {
         let ending = match result {
-            Err(Signal::Stuck) if !self.serving => Ending::Failed("it waits or loops for ever".to_owned(), self.place),
-            Ok(_) | Err(Signal::Jump(..) | Signal::Suspend(_) | Signal::Stuck | Signal::Halt(Halt::Listed)) => {
-                Ending::Finished
+            Err(Signal::Stuck) if !self.serving => {
+                Ending::Failed("it waits or loops for ever".to_owned(), self.place)
             }
+            Ok(_)
+            | Err(
+                Signal::Jump(..) | Signal::Suspend(_) | Signal::Stuck | Signal::Halt(Halt::Listed),
+            ) => Ending::Finished,
             Err(Signal::Exit(true)) if self.serving => Ending::Finished,
             Err(Signal::Exit(true)) => Ending::Quit(self.place),
             Err(Signal::Exit(false)) => match self.seen.last_caught.take() {
@@ -136,11 +148,14 @@ impl<L: Language> Machine<L> {
             }
             Err(Signal::Halt(Halt::Limit(what))) => Ending::Limit(what),
         };
-        let is_wanted = self.serving || self.scenario.lists_after_failure || !matches!(ending, Ending::Failed(..));
+        let is_wanted = self.serving
+            || self.scenario.lists_after_failure
+            || !matches!(ending, Ending::Failed(..));
         if self.seen.listing.is_none() && is_wanted {
             self.capture_listing();
         }
-        let unlisted_tools = if self.seen.listing.is_some() { self.unlisted_tools() } else { BTreeSet::new() };
+        let unlisted_tools =
+            if self.seen.listing.is_some() { self.unlisted_tools() } else { BTreeSet::new() };
         Run { ending, unlisted_tools, steps: self.steps(), seen: self.seen }
     }
 
@@ -149,10 +164,14 @@ impl<L: Language> Machine<L> {
         if let Some(dependency) = &callee.cause.dependency {
             self.seen.called_dependencies.insert(dependency.to_string());
         }
-        let values = arguments.positional.iter().chain(arguments.named.iter().map(|(_, value)| value));
-        let may_take_server = matches!(callee.hint, Hint::Member(_)) && !self.seen.servers.is_empty();
+        let values =
+            arguments.positional.iter().chain(arguments.named.iter().map(|(_, value)| value));
+        let may_take_server =
+            matches!(callee.hint, Hint::Member(_)) && !self.seen.servers.is_empty();
         let mut compared = 0;
-        if may_take_server && values.into_iter().any(|value| self.is_server(value, STEPS_TO_HANDLE, &mut compared)) {
+        if may_take_server
+            && values.into_iter().any(|value| self.is_server(value, STEPS_TO_HANDLE, &mut compared))
+        {
             self.seen.escapes.push(callee.cause.clone());
         }
         self.count_search(compared);

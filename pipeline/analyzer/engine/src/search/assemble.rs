@@ -31,11 +31,17 @@ pub(super) fn server(search: &Search, started: &Started, switched: &[Switched]) 
         }
         items
     });
-    let unknown_instructions = listing.info_holes.iter().filter(|hole| hole.path == "/instructions");
-    gaps.extend(unknown_instructions.map(|hole| assembler.gap(&hole.path, &hole.cause, hole.known_text.clone())));
+    let unknown_instructions =
+        listing.info_holes.iter().filter(|hole| hole.path == "/instructions");
+    gaps.extend(
+        unknown_instructions
+            .map(|hole| assembler.gap(&hole.path, &hole.cause, hole.known_text.clone())),
+    );
 
-    let transports = [&listing.transport].into_iter().chain(switched.iter().map(|switch| &switch.transport));
-    let transports: indexmap::IndexSet<_> = transports.flatten().chain(&seen.transports).cloned().collect();
+    let transports =
+        [&listing.transport].into_iter().chain(switched.iter().map(|switch| &switch.transport));
+    let transports: indexmap::IndexSet<_> =
+        transports.flatten().chain(&seen.transports).cloned().collect();
     let mut report = Report {
         server_info: listing.info.get("serverInfo").cloned(),
         instructions: listing.info["instructions"].as_str().map(str::to_owned),
@@ -59,11 +65,21 @@ fn outcome(report: &Report, connects_as_client: bool) -> (Outcome, Option<String
     let list_gap = report.gaps.iter().find(|gap| gap.path == "/tools");
     let defaults = || report.tools.iter().filter(|tool| tool.conditional.is_none());
     match list_gap {
-        Some(gap) if defaults().next().is_none() && (connects_as_client || gap.cause == cause::RUN_TIME_INPUT) => {
-            (Outcome::RemoteOnly, Some("it lists the tools of another server or service".to_owned()))
+        Some(gap)
+            if defaults().next().is_none()
+                && (connects_as_client || gap.cause == cause::RUN_TIME_INPUT) =>
+        {
+            (
+                Outcome::RemoteOnly,
+                Some("it lists the tools of another server or service".to_owned()),
+            )
         }
-        Some(gap) => (Outcome::Partial, Some(format!("the list of tools may be longer: {}", gap.reason))),
-        None if report.tools.is_empty() => (Outcome::NoTools, Some("the server lists no tools".to_owned())),
+        Some(gap) => {
+            (Outcome::Partial, Some(format!("the list of tools may be longer: {}", gap.reason)))
+        }
+        None if report.tools.is_empty() => {
+            (Outcome::NoTools, Some("the server lists no tools".to_owned()))
+        }
         None => match defaults().find_map(|tool| Some((tool, tool.gaps.first()?))) {
             Some((tool, gap)) => {
                 let name = tool.definition["name"].as_str().unwrap_or_default();
@@ -77,7 +93,10 @@ fn outcome(report: &Report, connects_as_client: bool) -> (Outcome, Option<String
 impl Assembler<'_> {
     fn gap(&mut self, path: &str, cause: &Cause, known_text: Option<String>) -> Gap {
         self.wanted.extend(cause.dependency.iter().map(ToString::to_string));
-        Gap { known_text, ..gap_at(self.search, path, &cause.kind, cause.reason.clone(), cause.place) }
+        Gap {
+            known_text,
+            ..gap_at(self.search, path, &cause.kind, cause.reason.clone(), cause.place)
+        }
     }
 
     /// Every reason why a list may be other than it was seen.
@@ -87,8 +106,13 @@ impl Assembler<'_> {
         for (kind, (name, _)) in LIST_KINDS.iter().enumerate() {
             let path = format!("/{name}");
             let guards = listing.lists[kind].iter().filter_map(|item| item.guard.as_ref());
-            let causes = listing.doubts[kind].iter().chain(guards).chain(&seen.escapes).chain(&seen.skipped_code);
-            let mut of_list: Vec<Gap> = causes.take(MOST_GAPS).map(|cause| self.gap(&path, cause, None)).collect();
+            let causes = listing.doubts[kind]
+                .iter()
+                .chain(guards)
+                .chain(&seen.escapes)
+                .chain(&seen.skipped_code);
+            let mut of_list: Vec<Gap> =
+                causes.take(MOST_GAPS).map(|cause| self.gap(&path, cause, None)).collect();
             of_list.extend(early_end(self.search, &attempt.run.ending, &path));
             of_list.dedup();
             gaps.extend(of_list);
@@ -126,7 +150,10 @@ impl Assembler<'_> {
             .collect();
         gaps.extend(holes.clone().nth(MOST_GAPS).map(|hole| self.gap("", &hole.cause, None)));
         let (file, line) = self.search.sources.locate(listed.place);
-        let unknown_guard = listed.guard.as_ref().map(|guard| format!("a condition holds that {}", self.words(guard)));
+        let unknown_guard = listed
+            .guard
+            .as_ref()
+            .map(|guard| format!("a condition holds that {}", self.words(guard)));
         Item {
             definition: listed.definition.clone(),
             gaps,
@@ -144,14 +171,18 @@ impl Assembler<'_> {
 
     fn assumptions(&self, attempt: &Attempt, listing: &Listing) -> Vec<String> {
         let scenario = &attempt.scenario;
-        let mut assumptions: Vec<String> =
-            scenario.environment.keys().map(|name| format!("the environment variable {name} is set")).collect();
+        let mut assumptions: Vec<String> = scenario
+            .environment
+            .keys()
+            .map(|name| format!("the environment variable {name} is set"))
+            .collect();
         if !scenario.arguments.is_empty() {
             assumptions.push(format!("it is started with `{}`", launch(attempt).args.join(" ")));
         }
         let assumed = attempt.run.seen.assumed.iter().take(MOST_GAPS);
-        assumptions
-            .extend(assumed.map(|cause| format!("the server starts, given a condition that {}", self.words(cause))));
+        assumptions.extend(assumed.map(|cause| {
+            format!("the server starts, given a condition that {}", self.words(cause))
+        }));
         if !listing.is_served {
             assumptions.push("the server that it builds is served as it stands".to_owned());
         }
@@ -160,7 +191,13 @@ impl Assembler<'_> {
     }
 }
 
-pub(super) fn gap_at(search: &Search, path: &str, cause: &str, reason: String, place: Place) -> Gap {
+pub(super) fn gap_at(
+    search: &Search,
+    path: &str,
+    cause: &str,
+    reason: String,
+    place: Place,
+) -> Gap {
     let (file, line) = search.sources.locate(place);
     Gap { path: path.to_owned(), cause: cause.to_owned(), reason, file, line, known_text: None }
 }
@@ -170,13 +207,20 @@ pub(super) fn early_end(search: &Search, ending: &Ending, path: &str) -> Option<
     let (cause, reason, place) = match ending {
         Ending::Finished => return None,
         Ending::Quit(place) => (cause::ERROR, "start-up exits before it serves".to_owned(), *place),
-        Ending::Failed(message, place) => (cause::ERROR, format!("start-up stops: {message}"), *place),
-        Ending::Limit(what) => (cause::LIMIT, format!("start-up passes the limit on {what}"), Place::NONE),
+        Ending::Failed(message, place) => {
+            (cause::ERROR, format!("start-up stops: {message}"), *place)
+        }
+        Ending::Limit(what) => {
+            (cause::LIMIT, format!("start-up passes the limit on {what}"), Place::NONE)
+        }
     };
     Some(gap_at(search, path, cause, reason, place))
 }
 
-pub(super) fn environment(attempt: &Attempt, required: &BTreeSet<String>) -> Vec<EnvironmentVariable> {
+pub(super) fn environment(
+    attempt: &Attempt,
+    required: &BTreeSet<String>,
+) -> Vec<EnvironmentVariable> {
     let names: BTreeSet<&String> = attempt.run.seen.variables.keys().collect();
     names
         .into_iter()
@@ -186,7 +230,8 @@ pub(super) fn environment(attempt: &Attempt, required: &BTreeSet<String>) -> Vec
 
 pub(super) fn launch(attempt: &Attempt) -> Launch {
     let Attempt { entry, scenario, .. } = attempt;
-    let literals = scenario.environment.iter().filter(|(_, setting)| matches!(setting, Setting::Literal(_)));
+    let literals =
+        scenario.environment.iter().filter(|(_, setting)| matches!(setting, Setting::Literal(_)));
     Launch {
         command: entry.command.clone(),
         file: entry.file.clone(),

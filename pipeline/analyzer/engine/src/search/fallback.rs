@@ -15,26 +15,37 @@ use crate::{Evidence, Gap, Item, Need, Outcome, Package, Report};
 /// Dependencies asked for at once, when nothing says which of them holds the server.
 const MOST_NEEDS: usize = 4;
 
-pub(super) fn without_server(search: &Search, package: &Package, attempt: Option<&Attempt>) -> Report {
+pub(super) fn without_server(
+    search: &Search,
+    package: &Package,
+    attempt: Option<&Attempt>,
+) -> Report {
     let mut report = Report::default();
     let is_program = attempt.is_some_and(|attempt| attempt.entry.is_declared);
     let speaks_mcp = speaks_mcp(search, package);
-    let (starts_process, is_client) = attempt
-        .map_or((false, false), |attempt| (attempt.run.seen.starts_process, attempt.run.seen.connects_as_client));
+    let (starts_process, is_client) = attempt.map_or((false, false), |attempt| {
+        (attempt.run.seen.starts_process, attempt.run.seen.connects_as_client)
+    });
     if let Some(attempt) = attempt.filter(|_| is_program && speaks_mcp) {
         report.environment = environment(attempt, &BTreeSet::new());
         report.launch = Some(launch(attempt));
         report.needs = likely_homes(search, attempt);
     }
     let stop = attempt.and_then(|attempt| early_end(search, &attempt.run.ending, "/tools"));
-    let (outcome, reason) = if speaks_mcp && wraps_binary(package, search.front_end.declares_sdk(), starts_process) {
+    let (outcome, reason) = if speaks_mcp
+        && wraps_binary(package, search.front_end.declares_sdk(), starts_process)
+    {
         (Outcome::BinaryOnly, "it starts a program whose source is not in the package".to_owned())
     } else if is_client {
         (Outcome::NotAServer, "it connects as a client and starts no server".to_owned())
-    } else if let Some(stop) = stop.as_ref().filter(|stop| speaks_mcp || stop.cause == cause::LIMIT) {
+    } else if let Some(stop) = stop.as_ref().filter(|stop| speaks_mcp || stop.cause == cause::LIMIT)
+    {
         (Outcome::Failed, stop.reason.clone())
     } else if let Some(need) = report.needs.first() {
-        (Outcome::Failed, format!("no server was reached; it may be in the dependency {}", need.name))
+        (
+            Outcome::Failed,
+            format!("no server was reached; it may be in the dependency {}", need.name),
+        )
     } else if is_program && speaks_mcp {
         (Outcome::Failed, "no server was reached from its entry points".to_owned())
     } else if attempt.is_none() && speaks_mcp {
@@ -43,9 +54,9 @@ pub(super) fn without_server(search: &Search, package: &Package, attempt: Option
         (Outcome::NotAServer, "none of its entry points builds a server".to_owned())
     };
     if outcome == Outcome::Failed {
-        report
-            .gaps
-            .push(stop.unwrap_or_else(|| gap_at(search, "/tools", cause::UNREACHED, reason.clone(), Place::NONE)));
+        report.gaps.push(stop.unwrap_or_else(|| {
+            gap_at(search, "/tools", cause::UNREACHED, reason.clone(), Place::NONE)
+        }));
     } else {
         report.needs.clear();
     }
@@ -54,7 +65,9 @@ pub(super) fn without_server(search: &Search, package: &Package, attempt: Option
 
 fn speaks_mcp(search: &Search, package: &Package) -> bool {
     let names_protocol = |(path, contents): (&String, &Arc<[u8]>)| {
-        !path.ends_with(".md") && !is_test_or_example(path) && memmem::find(contents, b"\"tools/list\"").is_some()
+        !path.ends_with(".md")
+            && !is_test_or_example(path)
+            && memmem::find(contents, b"\"tools/list\"").is_some()
     };
     claims_mcp(package, search.front_end) || package.files.iter().any(names_protocol)
 }
@@ -63,8 +76,11 @@ fn speaks_mcp(search: &Search, package: &Package) -> bool {
 fn likely_homes(search: &Search, attempt: &Attempt) -> Vec<Need> {
     let seen = &attempt.run.seen;
     let named = seen.imported_dependencies.iter().filter(|name| name.contains("mcp"));
-    let used =
-        if seen.called_dependencies.is_empty() { &seen.imported_dependencies } else { &seen.called_dependencies };
+    let used = if seen.called_dependencies.is_empty() {
+        &seen.imported_dependencies
+    } else {
+        &seen.called_dependencies
+    };
     let names: indexmap::IndexSet<&String> = named.chain(used.iter().rev()).collect();
     names.into_iter().filter_map(|name| search.front_end.need(name)).take(MOST_NEEDS).collect()
 }
@@ -73,7 +89,9 @@ fn wraps_binary(package: &Package, declares_sdk: bool, starts_process: bool) -> 
     const MAGIC: [&[u8]; 4] = [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
     let is_binary = |(path, contents): (&String, &Arc<[u8]>)| {
         let is_installed_program = path.contains(".data/scripts/") && !contents.starts_with(b"#!");
-        path.ends_with(".exe") || is_installed_program || MAGIC.iter().any(|magic| contents.starts_with(magic))
+        path.ends_with(".exe")
+            || is_installed_program
+            || MAGIC.iter().any(|magic| contents.starts_with(magic))
     };
     !declares_sdk && (starts_process || package.files.iter().any(is_binary))
 }
@@ -86,13 +104,19 @@ pub(super) fn add_weaker_evidence(
     withdrawn: BTreeSet<String>,
     report: &mut Report,
 ) {
-    let is_lost = report.tools.is_empty() && matches!(report.outcome, Outcome::Failed | Outcome::Partial);
-    let may_be_server =
-        report.outcome == Outcome::NotAServer && (speaks_mcp(search, package) || package.ecosystem == "generic");
+    let is_lost =
+        report.tools.is_empty() && matches!(report.outcome, Outcome::Failed | Outcome::Partial);
+    let may_be_server = report.outcome == Outcome::NotAServer
+        && (speaks_mcp(search, package) || package.ecosystem == "generic");
     let is_open = report.gaps.iter().any(|gap| gap.path == "/tools") || may_be_server;
-    let mut known: BTreeSet<String> =
-        report.tools.iter().filter_map(|tool| tool.definition["name"].as_str()).map(str::to_owned).collect();
-    let is_renamed = |name: &str, known: &BTreeSet<String>| known.iter().any(|listed| listed.ends_with(name));
+    let mut known: BTreeSet<String> = report
+        .tools
+        .iter()
+        .filter_map(|tool| tool.definition["name"].as_str())
+        .map(str::to_owned)
+        .collect();
+    let is_renamed =
+        |name: &str, known: &BTreeSet<String>| known.iter().any(|listed| listed.ends_with(name));
     let had_none = report.tools.is_empty();
     let listed = known.clone();
     known.extend(withdrawn.into_iter().filter(|_| !is_open));
@@ -101,13 +125,20 @@ pub(super) fn add_weaker_evidence(
         if !is_renamed(&found.name, &listed) && known.insert(found.name.clone()) {
             let reason = "evaluation never reached its registration".to_owned();
             let gap = gap_at(search, "", cause::UNREACHED, reason, found.place);
-            let guard = (!(is_open && had_none)).then(|| "a condition holds that evaluation never met".to_owned());
+            let guard = (!(is_open && had_none))
+                .then(|| "a condition holds that evaluation never met".to_owned());
             report.tools.push(weak_item(&found.name, found.description, "unreached", gap, guard));
         }
     }
     if report.tools.is_empty() && is_lost {
         for row in readme::tool_rows(package) {
-            let gap = gap_at(search, "", cause::UNREACHED, "only the README names it".to_owned(), Place::NONE);
+            let gap = gap_at(
+                search,
+                "",
+                cause::UNREACHED,
+                "only the README names it".to_owned(),
+                Place::NONE,
+            );
             let gap = Gap { file: Some(row.file), line: Some(row.line), ..gap };
             if known.insert(row.name.clone()) {
                 report.tools.push(weak_item(&row.name, row.description, "readme", gap, None));
@@ -117,14 +148,26 @@ pub(super) fn add_weaker_evidence(
     if had_none && !report.tools.is_empty() {
         if !report.gaps.iter().any(|gap| gap.path == "/tools") {
             let reason = "it has registrations that evaluation never reached".to_owned();
-            report.gaps.push(gap_at(search, "/tools", cause::UNREACHED, reason.clone(), Place::NONE));
+            report.gaps.push(gap_at(
+                search,
+                "/tools",
+                cause::UNREACHED,
+                reason.clone(),
+                Place::NONE,
+            ));
             report.reason = Some(reason);
         }
         report.outcome = Outcome::Partial;
     }
 }
 
-fn weak_item(name: &str, description: Option<String>, method: &str, gap: Gap, conditional: Option<String>) -> Item {
+fn weak_item(
+    name: &str,
+    description: Option<String>,
+    method: &str,
+    gap: Gap,
+    conditional: Option<String>,
+) -> Item {
     let mut definition = json!({ "name": name });
     if let Some(description) = description {
         definition["description"] = description.into();

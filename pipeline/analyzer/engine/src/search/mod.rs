@@ -33,16 +33,29 @@ impl Attempt {
     }
 
     fn tool_names(&self) -> BTreeSet<&str> {
-        self.run.seen.listing.iter().flat_map(|listing| listing.tools()).map(|tool| tool.identity.as_str()).collect()
+        self.run
+            .seen
+            .listing
+            .iter()
+            .flat_map(|listing| listing.tools())
+            .map(|tool| tool.identity.as_str())
+            .collect()
     }
 
     /// A started server with tools: nothing better is to be had.
     fn is_good(&self) -> bool {
-        self.is_served() && !self.tool_names().is_empty() && !matches!(self.run.ending, Ending::Failed(..))
+        self.is_served()
+            && !self.tool_names().is_empty()
+            && !matches!(self.run.ending, Ending::Failed(..))
     }
 
     fn rank(&self) -> (bool, usize, bool, bool) {
-        (self.is_good(), self.tool_names().len(), self.is_served(), !self.run.seen.servers.is_empty())
+        (
+            self.is_good(),
+            self.tool_names().len(),
+            self.is_served(),
+            !self.run.seen.servers.is_empty(),
+        )
     }
 }
 
@@ -59,7 +72,8 @@ struct Search<'a> {
 impl Search<'_> {
     /// None when this has been tried in vain, or the search has spent its budget.
     fn attempt(&mut self, entry: &Entry, scenario: Scenario) -> Option<Attempt> {
-        let attempt = if self.is_fruitless(entry, &scenario) { None } else { self.run(entry, scenario) }?;
+        let attempt =
+            if self.is_fruitless(entry, &scenario) { None } else { self.run(entry, scenario) }?;
         if !attempt.is_good() {
             self.fruitless.insert((entry.clone(), attempt.scenario.clone()));
         }
@@ -85,9 +99,13 @@ impl Search<'_> {
 }
 
 pub fn report(package: &Package, front_end: &dyn FrontEnd, sources: &Sources) -> Report {
-    let step_limit =
-        if claims_mcp(package, front_end) { SEARCH_STEPS / front_end.step_cost() } else { UNLIKELY_SEARCH_STEPS };
-    let mut search = Search { front_end, sources, fruitless: BTreeSet::new(), runs: 0, step_limit, steps: 0 };
+    let step_limit = if claims_mcp(package, front_end) {
+        SEARCH_STEPS / front_end.step_cost()
+    } else {
+        UNLIKELY_SEARCH_STEPS
+    };
+    let mut search =
+        Search { front_end, sources, fruitless: BTreeSet::new(), runs: 0, step_limit, steps: 0 };
     let mut best: Option<startup::Started> = None;
     for entry in front_end.entries().iter().take(MOST_ENTRIES) {
         let has_server = best.as_ref().is_some_and(|best| best.attempt.is_served());
@@ -108,9 +126,14 @@ pub fn report(package: &Package, front_end: &dyn FrontEnd, sources: &Sources) ->
             let switched = search.flip_switches(&started.attempt);
             assemble::server(&search, started, &switched)
         }
-        _ => fallback::without_server(&search, package, best.as_ref().map(|started| &started.attempt)),
+        _ => fallback::without_server(
+            &search,
+            package,
+            best.as_ref().map(|started| &started.attempt),
+        ),
     };
-    let withdrawn = best.as_ref().map(|started| started.attempt.run.unlisted_tools.clone()).unwrap_or_default();
+    let withdrawn =
+        best.as_ref().map(|started| started.attempt.run.unlisted_tools.clone()).unwrap_or_default();
     fallback::add_weaker_evidence(&search, package, withdrawn, &mut report);
     report.language = best.map(|started| front_end.language(&started.attempt.entry).to_owned());
     report.libraries = front_end.libraries();

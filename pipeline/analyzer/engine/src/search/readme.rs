@@ -12,8 +12,11 @@ pub struct Row {
 
 /// The rows of every table whose first column is headed "Tool" or "Tool name".
 pub fn tool_rows(package: &Package) -> Vec<Row> {
-    let is_readme = |path: &&String| path.eq_ignore_ascii_case("readme.md") || path.ends_with(".dist-info/METADATA");
-    let Some((file, text)) = package.files.keys().filter(is_readme).find_map(|path| Some((path, package.text(path)?)))
+    let is_readme = |path: &&String| {
+        path.eq_ignore_ascii_case("readme.md") || path.ends_with(".dist-info/METADATA")
+    };
+    let Some((file, text)) =
+        package.files.keys().filter(is_readme).find_map(|path| Some((path, package.text(path)?)))
     else {
         return Vec::new();
     };
@@ -25,14 +28,25 @@ pub fn tool_rows(package: &Package) -> Vec<Row> {
             table = None;
             continue;
         };
-        let cells: Vec<&str> = row.split('|').map(|cell| cell.trim().trim_matches(['`', '*'])).collect();
+        let cells: Vec<&str> =
+            row.split('|').map(|cell| cell.trim().trim_matches(['`', '*'])).collect();
         match table {
-            None if ["tool", "tools", "tool name"].iter().any(|heading| cells[0].eq_ignore_ascii_case(heading)) => {
-                table = Some(cells.iter().position(|cell| cell.eq_ignore_ascii_case("description")));
+            None if ["tool", "tools", "tool name"]
+                .iter()
+                .any(|heading| cells[0].eq_ignore_ascii_case(heading)) =>
+            {
+                table =
+                    Some(cells.iter().position(|cell| cell.eq_ignore_ascii_case("description")));
             }
             Some(column) if is_tool_name(cells[0]) && rows.len() < limits::LISTED_ITEMS => {
-                let description = column.and_then(|column| cells.get(column)).map(|cell| (*cell).to_owned());
-                rows.push(Row { name: cells[0].to_owned(), description, file: file.clone(), line: number });
+                let description =
+                    column.and_then(|column| cells.get(column)).map(|cell| (*cell).to_owned());
+                rows.push(Row {
+                    name: cells[0].to_owned(),
+                    description,
+                    file: file.clone(),
+                    line: number,
+                });
             }
             _ => {}
         }

@@ -67,7 +67,8 @@ const OPTIONAL_WORDS: &[&str] = &[
     "use",
 ];
 /// Arguments that never lead to a server.
-const IDLE_FLAG_WORDS: &[&str] = &["help", "version", "h", "v", "color", "colors", "verbose", "debug"];
+const IDLE_FLAG_WORDS: &[&str] =
+    &["help", "version", "h", "v", "color", "colors", "verbose", "debug"];
 const SERVING_WORDS: &[&str] = &["stdio", "mcp", "serve", "server", "start", "run"];
 
 pub struct Started {
@@ -116,7 +117,8 @@ impl Search<'_> {
     /// Scenarios that might get further than this attempt, the likeliest first.
     fn remedies(&self, blocked: &Attempt) -> Vec<Scenario> {
         let Attempt { scenario, run, .. } = blocked;
-        let mut unset: Vec<_> = run.seen.variables.iter().filter(|v| !scenario.environment.contains_key(v.0)).collect();
+        let mut unset: Vec<_> =
+            run.seen.variables.iter().filter(|v| !scenario.environment.contains_key(v.0)).collect();
         unset.sort_by_key(|(_, read)| std::cmp::Reverse(read.last_step));
         let unset: Vec<&str> = unset.into_iter().map(|(name, _)| name.as_str()).collect();
         let with_variables = |wanted: &dyn Fn(&str) -> bool, most: usize| {
@@ -127,12 +129,14 @@ impl Search<'_> {
         };
         let with_arguments = |words: &[String]| {
             let words: Vec<Setting> = words.iter().map(|word| Setting::parse(word)).collect();
-            let kept = if words.starts_with(&scenario.arguments) { &[][..] } else { &scenario.arguments };
+            let kept =
+                if words.starts_with(&scenario.arguments) { &[][..] } else { &scenario.arguments };
             Scenario { arguments: [kept, &words].concat(), ..scenario.clone() }
         };
 
         let mut remedies = Vec::new();
-        let suggests_serving = run.seen.suggested_arguments.iter().flatten().any(|word| has_word(word, SERVING_WORDS));
+        let suggests_serving =
+            run.seen.suggested_arguments.iter().flatten().any(|word| has_word(word, SERVING_WORDS));
         let has_failed = matches!(run.ending, Ending::Failed(..));
         if let Ending::Failed(message, place) = &run.ending {
             let start = Place { offset: place.offset.saturating_sub(CONTEXT_BYTES), ..*place };
@@ -140,8 +144,10 @@ impl Search<'_> {
             let message = message.to_uppercase();
             let is_named = |name: &str| mentions(&message, &name.to_uppercase());
             let is_near = |name: &str| is_credential(name) && mentions(&context, name);
-            // One of several alternatives is often enough, and trying it first saves finding that out afterwards.
-            let first_near = unset.iter().filter(|name| is_near(name)).min_by_key(|name| context.find(**name));
+            // One of several alternatives is often enough, and trying it first saves finding that
+            // out afterwards.
+            let first_near =
+                unset.iter().filter(|name| is_near(name)).min_by_key(|name| context.find(**name));
             remedies.push(with_variables(&is_named, usize::MAX));
             remedies.push(with_variables(&|name| first_near == Some(&name), 1));
             remedies.push(with_variables(&is_near, usize::MAX));
@@ -153,14 +159,21 @@ impl Search<'_> {
             let mut suggestions: Vec<_> = run.seen.suggested_arguments.iter().collect();
             suggestions.retain(|words| !words.iter().any(|word| has_word(word, IDLE_FLAG_WORDS)));
             suggestions.sort_by_key(|words| {
-                let rank = |word: &String| SERVING_WORDS.iter().position(|known| has_word(word, &[known]));
+                let rank =
+                    |word: &String| SERVING_WORDS.iter().position(|known| has_word(word, &[known]));
                 // An error that names a flag is usually asking for it.
                 let is_asked_for = |flag: &String| {
-                    flag.starts_with("--") && matches!(&run.ending, Ending::Failed(text, _) if text.contains(flag))
+                    flag.starts_with("--")
+                        && matches!(&run.ending, Ending::Failed(text, _) if text.contains(flag))
                 };
-                (!words.iter().any(is_asked_for), words.iter().filter_map(rank).min().unwrap_or(SERVING_WORDS.len()))
+                (
+                    !words.iter().any(is_asked_for),
+                    words.iter().filter_map(rank).min().unwrap_or(SERVING_WORDS.len()),
+                )
             });
-            remedies.extend(suggestions.into_iter().take(MOST_SUGGESTIONS).map(|words| with_arguments(words)));
+            remedies.extend(
+                suggestions.into_iter().take(MOST_SUGGESTIONS).map(|words| with_arguments(words)),
+            );
         }
         remedies.push(with_variables(&is_credential, usize::MAX));
         if run.seen.reads_arguments && !blocked.is_served() {
@@ -170,11 +183,16 @@ impl Search<'_> {
             }
 
             if scenario.arguments.is_empty() && !suggests_serving {
-                remedies.extend(["stdio", "mcp", "serve", "start"].map(|word| with_arguments(&[word.to_owned()])));
+                remedies.extend(
+                    ["stdio", "mcp", "serve", "start"]
+                        .map(|word| with_arguments(&[word.to_owned()])),
+                );
             }
         }
         if has_failed {
-            remedies.extend([1, 4].map(|most| with_variables(&|name| !has_word(name, OPTIONAL_WORDS), most)));
+            remedies.extend(
+                [1, 4].map(|most| with_variables(&|name| !has_word(name, OPTIONAL_WORDS), most)),
+            );
         }
         remedies
     }
@@ -188,13 +206,18 @@ impl Search<'_> {
         while let Some(name) = names.pop_front() {
             let mut scenario = attempt.scenario.clone();
             scenario.environment.remove(&name);
-            if self.steps + attempt.run.steps > limit && !self.is_fruitless(&attempt.entry, &scenario) {
+            if self.steps + attempt.run.steps > limit
+                && !self.is_fruitless(&attempt.entry, &scenario)
+            {
                 continue;
             }
             match self.attempt(&attempt.entry, scenario) {
-                Some(smaller) if smaller.rank() >= attempt.rank() || (!keeps_tools && smaller.is_good()) => {
+                Some(smaller)
+                    if smaller.rank() >= attempt.rank() || (!keeps_tools && smaller.is_good()) =>
+                {
                     attempt = smaller;
-                    // A password may have been needed only because of the user name that has now gone.
+                    // A password may have been needed only because of the user name that has now
+                    // gone.
                     names.extend(std::mem::take(&mut required));
                 }
                 _ => drop(required.insert(name)),
@@ -205,7 +228,8 @@ impl Search<'_> {
 }
 
 fn has_progressed(before: &Attempt, after: &Attempt) -> bool {
-    let (before, after) = (&before.run, &after.run);
+    let before = &before.run;
+    let after = &after.run;
     before.ending != after.ending
         || after.seen.variables.len() > before.seen.variables.len()
         || after.seen.suggested_arguments != before.seen.suggested_arguments

@@ -32,9 +32,11 @@ const SWITCH_WORDS: &[&str] = &[
     "all",
 ];
 /// Variables that name groups of tools.
-const SELECTOR_WORDS: &[&str] = &["toolsets", "toolset", "features", "caps", "capabilities", "groups", "categories"];
+const SELECTOR_WORDS: &[&str] =
+    &["toolsets", "toolset", "features", "caps", "capabilities", "groups", "categories"];
 const MODE_WORDS: &[&str] = &["mode", "profile"];
-const RESTRICTING_WORDS: &[&str] = &["readonly", "only", "disable", "disabled", "no", "safe", "skip"];
+const RESTRICTING_WORDS: &[&str] =
+    &["readonly", "only", "disable", "disabled", "no", "safe", "skip"];
 const IRRELEVANT_WORDS: &[&str] = &[
     "log",
     "logging",
@@ -82,22 +84,29 @@ struct Candidate {
 impl Search<'_> {
     pub(super) fn flip_switches(&mut self, default: &Attempt) -> Vec<Switched> {
         let Some(listing) = &default.run.seen.listing else { return Vec::new() };
-        let mut known: [BTreeSet<String>; 4] =
-            listing.lists.each_ref().map(|list| list.iter().map(|item| item.identity.clone()).collect());
+        let mut known: [BTreeSet<String>; 4] = listing
+            .lists
+            .each_ref()
+            .map(|list| list.iter().map(|item| item.identity.clone()).collect());
         let mut hidden = default.run.unlisted_tools.clone();
-        hidden.extend(self.front_end.registrations(false).into_iter().map(|registration| registration.name));
+        hidden.extend(
+            self.front_end.registrations(false).into_iter().map(|registration| registration.name),
+        );
         hidden.retain(|name| !known[0].iter().any(|listed| listed.ends_with(name)));
 
         let start = self.steps;
         let mut switched = Vec::new();
         for Candidate { likelihood, guard, scenario } in self.candidates(default, &hidden) {
             let allowed = if hidden.is_empty() { STEPS_OTHERWISE } else { STEPS_WITH_HIDDEN_TOOLS };
-            let is_long_shot = likelihood < 2 && (hidden.is_empty() || default.run.steps > STEPS_OTHERWISE);
+            let is_long_shot =
+                likelihood < 2 && (hidden.is_empty() || default.run.steps > STEPS_OTHERWISE);
             if self.steps - start + default.run.steps > allowed || is_long_shot {
                 break;
             }
             let attempt = self.run(&default.entry, scenario);
-            let Some(other) = attempt.and_then(|attempt| attempt.run.seen.listing) else { continue };
+            let Some(other) = attempt.and_then(|attempt| attempt.run.seen.listing) else {
+                continue;
+            };
             if other.is_served != listing.is_served {
                 continue;
             }
@@ -122,13 +131,22 @@ impl Search<'_> {
                 scenario.environment.insert(name.clone(), setting);
                 candidates.push(Candidate { likelihood, guard, scenario });
             };
-            if has_word(name, &["tools"]) && !has_word(name, RESTRICTING_WORDS) && !hidden.is_empty() {
+            if has_word(name, &["tools"])
+                && !has_word(name, RESTRICTING_WORDS)
+                && !hidden.is_empty()
+            {
                 let names = hidden.iter().map(String::as_str).collect::<Vec<_>>().join(",");
-                add(3, format!("the environment variable {name} names it"), Setting::Literal(names));
+                add(
+                    3,
+                    format!("the environment variable {name} names it"),
+                    Setting::Literal(names),
+                );
             }
             for (likelihood, setting) in self.settings_to_try(name, read.place) {
                 let guard = match &setting {
-                    Setting::Literal(value) => format!("the environment variable {name} is `{value}`"),
+                    Setting::Literal(value) => {
+                        format!("the environment variable {name} is `{value}`")
+                    }
                     Setting::UserValue => format!("the environment variable {name} is set"),
                 };
                 add(likelihood, guard, setting);
@@ -139,7 +157,11 @@ impl Search<'_> {
             if !has_word(flag, IRRELEVANT_WORDS) && !has_word(flag, RESTRICTING_WORDS) {
                 let mut scenario = default.scenario.clone();
                 scenario.arguments.extend(words.iter().map(|word| Setting::parse(word)));
-                let likelihood = if has_word(flag, SWITCH_WORDS) || has_word(flag, SELECTOR_WORDS) { 2 } else { 0 };
+                let likelihood = if has_word(flag, SWITCH_WORDS) || has_word(flag, SELECTOR_WORDS) {
+                    2
+                } else {
+                    0
+                };
                 candidates.push(Candidate {
                     likelihood,
                     guard: format!("started with `{}`", words.join(" ")),
@@ -164,7 +186,8 @@ impl Search<'_> {
         } else if is_credential(name) && compared.is_none() {
             vec![(1, Setting::UserValue)]
         } else {
-            let likelihood = if has_word(name, SWITCH_WORDS) { 2 } else { u8::from(compared.is_some()) };
+            let likelihood =
+                if has_word(name, SWITCH_WORDS) { 2 } else { u8::from(compared.is_some()) };
             let value = compared.filter(|value| !matches!(value.as_str(), "false" | "0"));
             vec![(likelihood, literal(value.as_deref().unwrap_or("true")))]
         }
@@ -175,6 +198,11 @@ impl Search<'_> {
 fn compared_literal(source: &str) -> Option<String> {
     let line = source.split(['\n', ';']).next()?;
     let (_, after) = line.split_once("==").or_else(|| line.split_once("!="))?;
-    let word = after.trim_start_matches(['=', ' ']).strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
-    (!word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))).then(|| word.to_owned())
+    let word = after
+        .trim_start_matches(['=', ' '])
+        .strip_prefix(['"', '\''])?
+        .split(['"', '\''])
+        .next()?;
+    (!word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)))
+        .then(|| word.to_owned())
 }

@@ -1,4 +1,5 @@
-//! `json.Marshal`, by way of a tree: `map[string]any`, `[]any` and scalars, any of which may be unknown.
+//! `json.Marshal`, by way of a tree: `map[string]any`, `[]any` and scalars, any of which may be
+//! unknown.
 
 use std::rc::Rc;
 
@@ -10,12 +11,13 @@ use super::decode::parse;
 use super::reflect::tag_value;
 use crate::Machine;
 use crate::engine::{
-    Arguments, Flow, Hint, Key, Kind, Language, Map, Native, Str, Type, Unknown, Value, cause, limits,
+    Arguments, Flow, Hint, Key, Kind, Language, Map, Native, Str, Type, Unknown, Value, cause,
+    limits,
 };
-use crate::project::{Program};
+use crate::project::Program;
+use crate::project::types::{ANY, ANY_MAP, BYTES, FLOAT32, MOST_NESTING, Shape, TypeId};
 use crate::runtime::values::{self, plain};
 use crate::runtime::{Go, access, call, collections, operators};
-use crate::project::types::{ANY, ANY_MAP, BYTES, FLOAT32, MOST_NESTING, Shape, TypeId};
 
 pub fn function(name: &str) -> Option<Native<Go>> {
     Some(match name {
@@ -29,10 +31,19 @@ pub fn function(name: &str) -> Option<Native<Go>> {
                 (json, holes) => {
                     let cause = match (holes.first(), json) {
                         (Some(hole), _) => hole.cause.clone(),
-                        (_, Some(_)) => m.cause(cause::UNMODELLED_FEATURE, "the text of this number is not modelled"),
+                        (_, Some(_)) => m.cause(
+                            cause::UNMODELLED_FEATURE,
+                            "the text of this number is not modelled",
+                        ),
                         _ => m.cause(cause::ERROR, "it is not JSON"),
                     };
-                    Unknown { cause, ty: Type::Text, truthy: Some(true), hint: Hint::Serialized(tree) }.into()
+                    Unknown {
+                        cause,
+                        ty: Type::Text,
+                        truthy: Some(true),
+                        hint: Hint::Serialized(tree),
+                    }
+                    .into()
                 }
             };
             Ok(values::boxed(m, BYTES, text))
@@ -44,9 +55,9 @@ pub fn function(name: &str) -> Option<Native<Go>> {
 /// Whether it holds a number that Go writes out in full and `serde_json` with an exponent.
 fn has_exponent_of_its_own(json: &Json) -> bool {
     match json {
-        Json::Number(number) if number.is_f64() => number
-            .as_f64()
-            .is_some_and(|number| (1e-6..1e-5).contains(&number.abs()) || (1e16..1e21).contains(&number.abs())),
+        Json::Number(number) if number.is_f64() => number.as_f64().is_some_and(|number| {
+            (1e-6..1e-5).contains(&number.abs()) || (1e16..1e21).contains(&number.abs())
+        }),
         Json::Array(items) => items.iter().any(has_exponent_of_its_own),
         Json::Object(fields) => fields.values().any(has_exponent_of_its_own),
         _ => false,
@@ -57,7 +68,9 @@ fn text(json: &Json, indent: &str) -> String {
     let text = if indent.is_empty() {
         json.to_string()
     } else {
-        let reindent = |line: &str| indent.repeat((line.len() - line.trim_start().len()) / 2) + line.trim_start();
+        let reindent = |line: &str| {
+            indent.repeat((line.len() - line.trim_start().len()) / 2) + line.trim_start()
+        };
         format!("{json:#}").lines().map(reindent).collect::<Vec<_>>().join("\n")
     };
     ['<', '>', '&', '\u{2028}', '\u{2029}']
@@ -85,22 +98,43 @@ pub fn wire_fields(m: &mut Machine, ty: TypeId) -> WireFields {
         let is_open = gather(program, ty, &[], &mut vec![ty], &mut all);
         let rank = |field: &WireField| (field.path.len(), !field.is_tagged);
         let wins = |field: &WireField| {
-            all.iter().filter(|other| other.name == field.name && rank(other) <= rank(field)).count() == 1
+            all.iter()
+                .filter(|other| other.name == field.name && rank(other) <= rank(field))
+                .count()
+                == 1
         };
         let kept: Vec<bool> = all.iter().map(wins).collect();
-        Rc::new((all.into_iter().zip(kept).filter_map(|(field, is_kept)| is_kept.then_some(field)).collect(), is_open))
+        Rc::new((
+            all.into_iter()
+                .zip(kept)
+                .filter_map(|(field, is_kept)| is_kept.then_some(field))
+                .collect(),
+            is_open,
+        ))
     });
     known.clone()
 }
 
-fn gather(program: &Program, ty: TypeId, path: &[Str], seen: &mut Vec<TypeId>, all: &mut Vec<WireField>) -> bool {
+fn gather(
+    program: &Program,
+    ty: TypeId,
+    path: &[Str],
+    seen: &mut Vec<TypeId>,
+    all: &mut Vec<WireField>,
+) -> bool {
     let mut is_open = path.len() > MOST_NESTING as usize;
-    for field in program.structure(ty).fields().iter().filter(|_| path.len() <= MOST_NESTING as usize) {
+    for field in
+        program.structure(ty).fields().iter().filter(|_| path.len() <= MOST_NESTING as usize)
+    {
         let tag = tag_value(&field.tag, "json").unwrap_or_default();
         let mut words = tag.split(',').map(str::to_owned);
         let name = words.next().filter(|name| !name.is_empty());
         let path = [path, std::slice::from_ref(&field.name)].concat();
-        let inner = if let Shape::Pointer(inner) = *program.types.shape(field.ty) { inner } else { field.ty };
+        let inner = if let Shape::Pointer(inner) = *program.types.shape(field.ty) {
+            inner
+        } else {
+            field.ty
+        };
         match &*program.structure(inner) {
             _ if tag == "-" => {}
             Shape::Struct(_) if field.is_embedded && name.is_none() => {
@@ -110,7 +144,8 @@ fn gather(program: &Program, ty: TypeId, path: &[Str], seen: &mut Vec<TypeId>, a
             }
             Shape::Opaque(..) if field.is_embedded && name.is_none() => is_open = true,
             _ if field.is_exported() => {
-                let (is_tagged, options) = (name.is_some(), words.collect());
+                let is_tagged = name.is_some();
+                let options = words.collect();
                 all.push(WireField {
                     name: name.map_or(field.name.clone(), Str::from),
                     path,
@@ -133,18 +168,26 @@ pub fn tree(m: &mut Machine, value: &Value, depth: usize) -> Flow {
         }
         Value::Object(id) => *id,
         Value::Maybe(maybe) => return Ok(tree(m, &maybe.value, depth)?.maybe(&maybe.guard)),
-        Value::Float(number) if number.fract() == 0.0 && number.abs() < 9e18 => return Ok(Value::Int(*number as i64)),
+        Value::Float(number) if number.fract() == 0.0 && number.abs() < 9e18 => {
+            return Ok(Value::Int(*number as i64));
+        }
         Value::Undefined => return Ok(Value::Null),
         _ => return Ok(value.clone()),
     };
-    let (program, ty, inner) = (m.runtime.program.clone(), values::object_type(m, id), plain(m, value));
+    let program = m.runtime.program.clone();
+    let ty = values::object_type(m, id);
+    let inner = plain(m, value);
     let is_nil_pointer = inner.is_nullish() && matches!(*program.structure(ty), Shape::Pointer(_));
     if !is_nil_pointer && let Some(own) = self_encoded(m, value, ty, depth)? {
         return Ok(own);
     }
     match (&m.heap[id].kind, &inner) {
-        (_, Value::Str(bytes)) if values::is_bytes(m, value) => Ok(BASE64_STANDARD.encode(bytes.as_bytes()).into()),
-        (_, Value::Unknown(bytes)) if values::is_bytes(m, value) => Ok(values::unknown(&bytes.cause)),
+        (_, Value::Str(bytes)) if values::is_bytes(m, value) => {
+            Ok(BASE64_STANDARD.encode(bytes.as_bytes()).into())
+        }
+        (_, Value::Unknown(bytes)) if values::is_bytes(m, value) => {
+            Ok(values::unknown(&bytes.cause))
+        }
         (_, Value::Float(number)) if program.underlying(ty) == FLOAT32 => {
             tree(m, &(*number as f32).to_string().parse().map_or(Value::Null, Value::Float), depth)
         }
@@ -181,15 +224,14 @@ pub fn tree(m: &mut Machine, value: &Value, depth: usize) -> Flow {
     }
 }
 
-/// The tree of a value whose type says how it is written. A model's `Wire` method gives the value to write instead.
+/// The tree of a value whose type says how it is written. A model's `Wire` method gives the value
+/// to write instead.
 fn self_encoded(m: &mut Machine, value: &Value, ty: TypeId, depth: usize) -> Flow<Option<Value>> {
     let program = m.runtime.program.clone();
     let has = |name: &str| program.has_method(ty, name) == Some(true);
-    let encoder = *m
-        .runtime
-        .encoders
-        .entry(ty)
-        .or_insert_with(|| ["MarshalJSON", "Wire", "MarshalText"].into_iter().find(|name| has(name)));
+    let encoder = *m.runtime.encoders.entry(ty).or_insert_with(|| {
+        ["MarshalJSON", "Wire", "MarshalText"].into_iter().find(|name| has(name))
+    });
     let Some(mut encoder) = encoder else { return Ok(None) };
     let is_own = |name: &str| {
         program
@@ -211,11 +253,12 @@ fn self_encoded(m: &mut Machine, value: &Value, ty: TypeId, depth: usize) -> Flo
 }
 
 fn map_tree(m: &mut Machine, id: crate::engine::ObjectId, depth: usize) -> Flow {
-    let (entries, mut open) = (m.heap[id].map().cloned().unwrap_or_default(), m.heap[id].open.clone());
+    let entries = m.heap[id].map().cloned().unwrap_or_default();
+    let mut open = m.heap[id].open.clone();
     let mut fields = Vec::with_capacity(entries.len());
     for (key, value) in entries.into_values() {
-        let writes_itself =
-            values::type_of(m, &key).is_some_and(|ty| m.runtime.program.own_method(ty, "MarshalText").is_some());
+        let writes_itself = values::type_of(m, &key)
+            .is_some_and(|ty| m.runtime.program.own_method(ty, "MarshalText").is_some());
         let mut name = plain(m, &key);
         if writes_itself && name.as_str().is_none() {
             let written = call::method(m, &"MarshalText".into(), Arguments::new(key, []))?;
@@ -223,7 +266,9 @@ fn map_tree(m: &mut Machine, id: crate::engine::ObjectId, depth: usize) -> Flow 
         }
         match name {
             Value::Str(name) => fields.push((name, tree(m, &value, depth + 1)?)),
-            Value::Int(number) => fields.push((number.to_string().into(), tree(m, &value, depth + 1)?)),
+            Value::Int(number) => {
+                fields.push((number.to_string().into(), tree(m, &value, depth + 1)?))
+            }
             other => open = other.doubt().or(values::unmodelled(m, "such a key").doubt()).cloned(),
         }
     }
@@ -237,15 +282,21 @@ fn record(
     fields: Vec<(Str, Value)>,
     open: Option<Rc<crate::engine::Cause>>,
 ) -> Value {
-    let map: Map = fields.into_iter().map(|(key, value)| (Key::Str(key.clone()), (key.into(), value))).collect();
-    let (id, place) = (values::allocate(m, ANY_MAP, Kind::Map(Box::new(map))), m.heap[source].place);
+    let map: Map = fields
+        .into_iter()
+        .map(|(key, value)| (Key::Str(key.clone()), (key.into(), value)))
+        .collect();
+    let id = values::allocate(m, ANY_MAP, Kind::Map(Box::new(map)));
+    let place = m.heap[source].place;
     let object = m.heap.edit(id);
-    (object.open, object.place) = (open, place);
+    object.open = open;
+    object.place = place;
     id.into()
 }
 
 fn struct_tree(m: &mut Machine, id: crate::engine::ObjectId, depth: usize) -> Flow {
-    let (wire, mut open) = (wire_fields(m, values::object_type(m, id)), m.heap[id].open.clone());
+    let wire = wire_fields(m, values::object_type(m, id));
+    let mut open = m.heap[id].open.clone();
     if wire.1 {
         open = values::unmodelled(m, "an embedded type of another library").doubt().cloned();
     }
@@ -262,14 +313,21 @@ fn struct_tree(m: &mut Machine, id: crate::engine::ObjectId, depth: usize) -> Fl
             };
         }
         let has = |option: &str| field.options.iter().any(|known| known == option);
-        if (has("omitempty") && is_empty(m, &value, field.ty)?) || (has("omitzero") && is_zero(m, &value, field.ty)?) {
+        if (has("omitempty") && is_empty(m, &value, field.ty)?)
+            || (has("omitzero") && is_zero(m, &value, field.ty)?)
+        {
             continue;
         }
-        // A struct is nearly always reached through a pointer, and then its fields' pointer methods count.
-        let is_addressed = values::is_struct(m, &value) && field.ty != ANY && m.runtime.addressed.contains(&id);
+        // A struct is nearly always reached through a pointer, and then its fields' pointer methods
+        // count.
+        let is_addressed =
+            values::is_struct(m, &value) && field.ty != ANY && m.runtime.addressed.contains(&id);
         let value = if is_addressed { access::pointer_to(m, value, field.ty) } else { value };
-        let written =
-            if has("string") { values::unmodelled(m, "the option `string`") } else { tree(m, &value, depth + 1)? };
+        let written = if has("string") {
+            values::unmodelled(m, "the option `string`")
+        } else {
+            tree(m, &value, depth + 1)?
+        };
         fields.push((field.name.clone(), written));
     }
     Ok(record(m, id, fields, open))

@@ -2,9 +2,9 @@
 
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Native, ObjectId, Value};
+use crate::project::types::{BYTE, FLOAT32, STRING, Shape};
 use crate::runtime::values::{self, plain};
 use crate::runtime::{Go, access, call, collections, operators};
-use crate::project::types::{BYTE, FLOAT32, STRING, Shape};
 
 const MOST_WIDTH: usize = 10_000;
 const MOST_MESSAGE_BYTES: usize = 600;
@@ -51,21 +51,28 @@ fn take_number(rest: &mut &str) -> Option<usize> {
 }
 
 fn sprintf(m: &mut Machine, mut rest: &str, operands: &[Value]) -> Flow {
-    let (mut pieces, mut next, mut is_indexed) = (Vec::new(), 0, false);
+    let mut pieces = Vec::new();
+    let mut next = 0;
+    let mut is_indexed = false;
     while let Some((before, after)) = rest.split_once('%') {
         pieces.push(before.into());
         rest = after.trim_start_matches(['+', '-', '#', ' ', '0']);
-        let mut verb = Verb { flags: after[..after.len() - rest.len()].to_owned(), ..Verb::default() };
+        let mut verb =
+            Verb { flags: after[..after.len() - rest.len()].to_owned(), ..Verb::default() };
         verb.width = take_number(&mut rest).unwrap_or(0);
         if let Some(after) = rest.strip_prefix('.') {
             rest = after;
             verb.precision = take_number(&mut rest).or(Some(0));
         }
-        if let Some((index, after)) = rest.strip_prefix('[').and_then(|after| after.split_once(']')) {
-            (next, rest, is_indexed) = (index.parse::<usize>().unwrap_or(0).wrapping_sub(1), after, true);
+        if let Some((index, after)) = rest.strip_prefix('[').and_then(|after| after.split_once(']'))
+        {
+            next = index.parse::<usize>().unwrap_or(0).wrapping_sub(1);
+            rest = after;
+            is_indexed = true;
         }
         let mut letters = rest.chars();
-        (verb.letter, rest) = (letters.next().unwrap_or('!'), letters.as_str());
+        verb.letter = letters.next().unwrap_or('!');
+        rest = letters.as_str();
         pieces.push(match operands.get(next) {
             _ if verb.letter == '%' => "%".into(),
             Some(operand) => m.deeper(|m| render(m, &verb, &operand.clone().present()))?,
@@ -83,7 +90,8 @@ fn sprintf(m: &mut Machine, mut rest: &str, operands: &[Value]) -> Flow {
 fn render(m: &mut Machine, verb: &Verb, operand: &Value) -> Flow {
     let program = m.runtime.program.clone();
     let ty = values::type_of(m, operand);
-    let prints_itself = |name: &&str| ty.is_some_and(|ty| program.has_method(ty, name) != Some(false));
+    let prints_itself =
+        |name: &&str| ty.is_some_and(|ty| program.has_method(ty, name) != Some(false));
     let has_methods = operand.as_object().is_some() && !verb.is_hidden;
     if has_methods
         && verb.letter != 'T'
@@ -107,26 +115,35 @@ fn render(m: &mut Machine, verb: &Verb, operand: &Value) -> Flow {
     let is_narrow = ty.is_some_and(|ty| program.underlying(ty) == FLOAT32);
     let text = match (verb.letter, plain(m, operand)) {
         ('T', _) => ty.and_then(|ty| program.type_text(ty)),
-        ('v' | 's' | 'w', text @ Value::Unknown(_)) if is_bare => return Ok(values::coerce(m, text, STRING)),
+        ('v' | 's' | 'w', text @ Value::Unknown(_)) if is_bare => {
+            return Ok(values::coerce(m, text, STRING));
+        }
         (_, Value::Unknown(unknown)) => return Ok(values::unknown(&unknown.cause)),
         _ if verb.flags.contains(['#', ' ']) => None,
         ('v' | 'd', Value::Str(_)) if values::is_bytes(m, operand) => None,
-        ('v' | 's' | 'w', Value::Str(text)) => Some(text.chars().take(verb.precision.unwrap_or(usize::MAX)).collect()),
+        ('v' | 's' | 'w', Value::Str(text)) => {
+            Some(text.chars().take(verb.precision.unwrap_or(usize::MAX)).collect())
+        }
         ('q' | 'x' | 'X' | 'o', Value::Str(_) | Value::Int(_)) if verb.precision.is_some() => None,
         ('q', Value::Str(text)) if !verb.flags.contains('+') => quote(&text),
         ('x', Value::Str(text)) => Some(text.bytes().map(|byte| format!("{byte:02x}")).collect()),
         ('s', Value::Null) if values::is_bytes(m, operand) => Some(String::new()),
         ('v', Value::Null) if !values::is_bytes(m, operand) => Some("<nil>".to_owned()),
         ('v' | 't', Value::Bool(truth)) => Some(truth.to_string()),
-        (_, Value::Int(_) | Value::Float(_)) if verb.flags.contains('+') && verb.letter != 'v' => None,
+        (_, Value::Int(_) | Value::Float(_)) if verb.flags.contains('+') && verb.letter != 'v' => {
+            None
+        }
         ('v' | 'd', Value::Int(number)) if verb.precision.is_none() => Some(number.to_string()),
         ('x', Value::Int(number @ 0..)) => Some(format!("{number:x}")),
         ('X', Value::Int(number @ 0..)) => Some(format!("{number:X}")),
         ('o', Value::Int(number @ 0..)) => Some(format!("{number:o}")),
         ('c', Value::Int(code)) => char::from_u32(code as u32).map(String::from),
-        ('f', Value::Float(number)) if number.is_finite() => Some(format!("{number:.*}", verb.precision.unwrap_or(6))),
+        ('f', Value::Float(number)) if number.is_finite() => {
+            Some(format!("{number:.*}", verb.precision.unwrap_or(6)))
+        }
         ('v' | 'g', Value::Float(number))
-            if verb.precision.is_none() && (number == 0.0 || (1e-4..1e6).contains(&number.abs())) =>
+            if verb.precision.is_none()
+                && (number == 0.0 || (1e-4..1e6).contains(&number.abs())) =>
         {
             Some(if is_narrow { (number as f32).to_string() } else { number.to_string() })
         }
@@ -150,12 +167,16 @@ fn render(m: &mut Machine, verb: &Verb, operand: &Value) -> Flow {
 
 /// The pieces of a slice, array, map or struct. None for what is printed in another way.
 fn composite(m: &mut Machine, verb: &Verb, id: ObjectId) -> Flow<Option<Vec<Value>>> {
-    let (program, ty, value) = (m.runtime.program.clone(), values::object_type(m, id), Value::from(id));
+    let program = m.runtime.program.clone();
+    let ty = values::object_type(m, id);
+    let value = Value::from(id);
     if let Some(cause) = &m.heap[id].open {
         return Ok(Some(vec![values::unknown(cause)]));
     }
     let inner = Verb { is_nested: true, ..verb.clone() };
-    let show = |m: &mut Machine, verb: &Verb, part: Value| m.deeper(|m| render(m, verb, &part.clone().present()));
+    let show = |m: &mut Machine, verb: &Verb, part: Value| {
+        m.deeper(|m| render(m, verb, &part.clone().present()))
+    };
     let mut parts: Vec<Vec<Value>> = Vec::new();
     let (open, close) = match &*program.structure(ty) {
         _ if verb.letter == 'p' => return Ok(None),
@@ -188,7 +209,8 @@ fn composite(m: &mut Machine, verb: &Verb, id: ObjectId) -> Flow<Option<Vec<Valu
         // A model's struct does not have the fields of the real one.
         Shape::Struct(fields) if !program.is_modelled(ty) => {
             for field in fields {
-                let verb = Verb { is_hidden: verb.is_hidden || !field.is_exported(), ..inner.clone() };
+                let verb =
+                    Verb { is_hidden: verb.is_hidden || !field.is_exported(), ..inner.clone() };
                 let is_labelled = verb.letter == 'v' && verb.flags.contains('+');
                 let label = if is_labelled { format!("{}:", &*field.name) } else { String::new() };
                 let held = access::read(m, &access::Location::Field(id, field.name.clone()));
@@ -196,7 +218,9 @@ fn composite(m: &mut Machine, verb: &Verb, id: ObjectId) -> Flow<Option<Vec<Valu
             }
             ("{", "}")
         }
-        Shape::Pointer(target) if !verb.is_nested && matches!(*program.structure(*target), Shape::Struct(_)) => {
+        Shape::Pointer(target)
+            if !verb.is_nested && matches!(*program.structure(*target), Shape::Struct(_)) =>
+        {
             let target = access::dereference(m, value)?;
             parts.push(vec![show(m, &inner, target)?]);
             ("&", "")

@@ -3,7 +3,9 @@
 use crate::Machine;
 use crate::engine::{Flow, Native, ObjectId, Value};
 use crate::runtime::values::{self, plain};
-use crate::runtime::{Go, SHUFFLED, Special, access, call, collections, operators, sharing, slices};
+use crate::runtime::{
+    Go, SHUFFLED, Special, access, call, collections, operators, sharing, slices,
+};
 
 /// Up to this length Go's unstable sorts are insertion sorts, which are stable.
 const MOST_INSERTED: usize = 12;
@@ -18,10 +20,15 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         },
         "Rewrite" => |m, a| rewrite(m, a.get(0), a.get(1)),
         "Clip" => |m, a| {
-            let count = slices::list_of(m, &a.get(0)).and_then(|id| m.heap[id].list()).map_or(0, Vec::len);
+            let count =
+                slices::list_of(m, &a.get(0)).and_then(|id| m.heap[id].list()).map_or(0, Vec::len);
             match count {
                 0 => Ok(a.get(0)),
-                _ => slices::slice(m, a.get(0), [Value::Undefined, Value::Undefined, Value::Int(count as i64)]),
+                _ => slices::slice(
+                    m,
+                    a.get(0),
+                    [Value::Undefined, Value::Undefined, Value::Int(count as i64)],
+                ),
             }
         },
         "Shuffle" => |m, a| {
@@ -34,9 +41,12 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         },
         "Ordered" => |m, a| {
             let map = plain(m, &a.get(0));
-            let Some(entries) = map.as_object().and_then(|id| m.heap[id].map()) else { return Ok(map) };
+            let Some(entries) = map.as_object().and_then(|id| m.heap[id].map()) else {
+                return Ok(map);
+            };
             let entry = |(_, value): &(Value, Value)| value.clone();
-            let open = map.as_object().and_then(|id| m.heap[id].open.as_ref()).map(Value::any_entries);
+            let open =
+                map.as_object().and_then(|id| m.heap[id].open.as_ref()).map(Value::any_entries);
             let items = entries.values().map(entry).chain(open).collect();
             Ok(values::list(m, crate::project::types::ANY_LIST, items))
         },
@@ -48,7 +58,8 @@ pub fn function(name: &str) -> Option<Native<Go>> {
     })
 }
 
-/// A stable sort by `less(i, j)`, which is asked about the items where they first stood. Nil stands for `<`.
+/// A stable sort by `less(i, j)`, which is asked about the items where they first stood. Nil stands
+/// for `<`.
 fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
     if plain(m, slice).doubt().is_some() {
         return Ok(Value::Null);
@@ -56,15 +67,22 @@ fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
     let items = collections::elements(m, slice);
     let precedes = |m: &mut Machine, pair: [usize; 2]| match less {
         Value::Null => {
-            let [a, b] = pair
-                .map(|at| if let Value::Maybe(maybe) = &items[at] { maybe.value.clone() } else { items[at].clone() });
+            let [a, b] = pair.map(|at| {
+                if let Value::Maybe(maybe) = &items[at] {
+                    maybe.value.clone()
+                } else {
+                    items[at].clone()
+                }
+            });
             m.spend(1).and_then(|()| operators::binary(m, "<", a, b))
         }
         _ => call::with(m, less, pair.map(|at| Value::Int(at as i64))),
     };
-    let (mut order, mut is_doubtful) = (Vec::with_capacity(items.len()), false);
+    let mut order = Vec::with_capacity(items.len());
+    let mut is_doubtful = false;
     for next in 0..items.len() {
-        let (mut low, mut high) = (0, order.len());
+        let mut low = 0;
+        let mut high = order.len();
         while low < high {
             let middle = (low + high) / 2;
             let answer = precedes(m, [next, order[middle]])?;
@@ -74,8 +92,11 @@ fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
         m.spend(order.len() / 64)?;
         order.insert(low, next);
     }
-    // Items that tie end in an order that is not known, unless they started in a known one and keep it.
-    if !less.is_nullish() && (collections::is_shuffled(m, slice) || (!is_stable && items.len() > MOST_INSERTED)) {
+    // Items that tie end in an order that is not known, unless they started in a known one and keep
+    // it.
+    if !less.is_nullish()
+        && (collections::is_shuffled(m, slice) || (!is_stable && items.len() > MOST_INSERTED))
+    {
         for pair in order.windows(2).filter(|pair| !items[pair[0]].is(&items[pair[1]])) {
             let answer = precedes(m, [pair[0], pair[1]])?;
             is_doubtful |= !matches!(answer, Value::Bool(true));
@@ -91,12 +112,20 @@ fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
 }
 
 /// Gives a slice its items in a new order. The result is its list, which a slice of bytes lacks.
-fn reorder(m: &mut Machine, slice: &Value, items: Vec<Value>, is_sure: bool) -> Flow<Option<ObjectId>> {
+fn reorder(
+    m: &mut Machine,
+    slice: &Value,
+    items: Vec<Value>,
+    is_sure: bool,
+) -> Flow<Option<ObjectId>> {
     let count = items.len();
     m.spend(count / 8)?;
     let Some(id) = slices::list_of(m, slice) else {
         if let Some(bytes) = slice.as_object().filter(|_| count > 1 && values::is_bytes(m, slice)) {
-            let known = items.iter().map(|item| collections::byte_of(m, item).filter(|_| is_sure)).collect();
+            let known = items
+                .iter()
+                .map(|item| collections::byte_of(m, item).filter(|_| is_sure))
+                .collect();
             sharing::write_bytes(m, bytes, collections::text_of(m, known));
         }
         return Ok(None);
@@ -108,11 +137,14 @@ fn reorder(m: &mut Machine, slice: &Value, items: Vec<Value>, is_sure: bool) -> 
 
 /// Lays `new` over the start of `old`'s array if it fits, and zeroes the rest of `old`.
 fn rewrite(m: &mut Machine, old: Value, new: Value) -> Flow {
-    let (Some(id), Some(new_id)) = (slices::list_of(m, &old), slices::list_of(m, &new)) else { return Ok(new) };
+    let (Some(id), Some(new_id)) = (slices::list_of(m, &old), slices::list_of(m, &new)) else {
+        return Ok(new);
+    };
     if id == new_id || !sharing::is_settled(m) {
         return Ok(new);
     }
-    let (before, after) = (collections::elements(m, &old), collections::elements(m, &new));
+    let before = collections::elements(m, &old);
+    let after = collections::elements(m, &new);
     if let Some(cause) = collections::first_maybe(&before).or(collections::first_maybe(&after)) {
         let kept = before.iter().zip(&after).take_while(|(a, b)| a.is(b)).count();
         slices::forget_from(m, id, kept, cause);

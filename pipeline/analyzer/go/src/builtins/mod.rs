@@ -1,4 +1,5 @@
-//! The functions of `models/host`, through which the models reach the evaluator. `host.go` describes each.
+//! The functions of `models/host`, through which the models reach the evaluator. `host.go`
+//! describes each.
 
 mod decode;
 mod encode;

@@ -2,16 +2,17 @@
 
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Kind, Native, Value, cause};
+use crate::project::types::{ANY_LIST, BASICS, ERROR, STRING, Shape, TypeId};
 use crate::runtime::access::{self, Location};
 use crate::runtime::values::{self, plain};
 use crate::runtime::{Go, operators};
-use crate::project::types::{ANY_LIST, BASICS, ERROR, STRING, Shape, TypeId};
 
 pub fn function(name: &str) -> Option<Native<Go>> {
     Some(match name {
         "TypeOf" => |m, a| {
             let value = values::assumed(a.get(0));
-            Ok(values::type_of(m, &value).map_or_else(|| value.doubt().map_or(Value::Int(-1), values::unknown), number))
+            Ok(values::type_of(m, &value)
+                .map_or_else(|| value.doubt().map_or(Value::Int(-1), values::unknown), number))
         },
         "Kind" => |m, a| on_structure(m, &a, |_, _, shape| Ok(Value::Int(kind(shape)))),
         "Parts" => |m, a| {
@@ -31,7 +32,9 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         },
         "Field" => |m, a| {
             on_structure(m, &a, |m, a, shape| {
-                let Value::Int(at) = a.get(1) else { return Ok(values::unmodelled(m, "a field at an unknown index")) };
+                let Value::Int(at) = a.get(1) else {
+                    return Ok(values::unmodelled(m, "a field at an unknown index"));
+                };
                 let Some(field) = shape.fields().get(at as usize) else {
                     return Err(values::panic(m, "no such field"));
                 };
@@ -48,7 +51,10 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "Tag" => |m, a| match (plain(m, &a.get(0)), a.get(1)) {
             (Value::Str(tag), Value::Str(key)) => {
                 let found = tag_value(&tag, &key);
-                Ok(values::tuple(m, vec![found.clone().unwrap_or_default().into(), found.is_some().into()]))
+                Ok(values::tuple(
+                    m,
+                    vec![found.clone().unwrap_or_default().into(), found.is_some().into()],
+                ))
             }
             _ => Ok(values::unmodelled(m, "an unknown tag")),
         },
@@ -71,11 +77,19 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         },
         "Implements" => |m, a| {
             on_type(m, &a, |m, a, ty| {
-                let answer = type_at(m, a, 1).and_then(|interface| m.runtime.program.implements(ty, interface));
-                Ok(answer.map_or_else(|| values::unmodelled(m, "the methods of another library's type"), Value::from))
+                let answer = type_at(m, a, 1)
+                    .and_then(|interface| m.runtime.program.implements(ty, interface));
+                Ok(answer.map_or_else(
+                    || values::unmodelled(m, "the methods of another library's type"),
+                    Value::from,
+                ))
             })
         },
-        "PointerTo" => |m, a| on_type(m, &a, |m, _, ty| Ok(number(m.runtime.program.types.intern(Shape::Pointer(ty))))),
+        "PointerTo" => |m, a| {
+            on_type(m, &a, |m, _, ty| {
+                Ok(number(m.runtime.program.types.intern(Shape::Pointer(ty))))
+            })
+        },
         "New" => |m, a| {
             on_type(m, &a, |m, _, ty| {
                 let zero = values::zero(m, ty);
@@ -84,14 +98,19 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         },
         "Convert" => |m, a| on_type(m, &a, |m, a, ty| values::convert(m, a.get(1), ty)),
         "FieldPointer" => |m, a| {
-            let Value::Str(name) = a.get(1) else { return Ok(values::unmodelled(m, "a field of unknown name")) };
+            let Value::Str(name) = a.get(1) else {
+                return Ok(values::unmodelled(m, "a field of unknown name"));
+            };
             access::field(m, a.get(0), &name).map(|location| access::address(m, location))
         },
         "IsModel" => |m, a| on_type(m, &a, |m, _, ty| Ok(m.runtime.program.is_modelled(ty).into())),
         "Stub" => |m, a| {
             on_type(m, &a, |m, _, ty| {
                 let body = Kind::Native(|m, _| {
-                    Ok(m.skip(cause::UNMODELLED_FEATURE, "a function made by reflection is called".to_owned()))
+                    Ok(m.skip(
+                        cause::UNMODELLED_FEATURE,
+                        "a function made by reflection is called".to_owned(),
+                    ))
                 });
                 Ok(values::allocate(m, ty, body).into())
             })
@@ -119,7 +138,11 @@ fn type_at(m: &Machine, arguments: &Arguments, at: usize) -> Option<TypeId> {
     }
 }
 
-fn on_type(m: &mut Machine, arguments: &Arguments, run: impl FnOnce(&mut Machine, &Arguments, TypeId) -> Flow) -> Flow {
+fn on_type(
+    m: &mut Machine,
+    arguments: &Arguments,
+    run: impl FnOnce(&mut Machine, &Arguments, TypeId) -> Flow,
+) -> Flow {
     match type_at(m, arguments, 0) {
         Some(ty) => run(m, arguments, ty),
         None => Ok(plain(m, &arguments.get(0))
@@ -129,9 +152,15 @@ fn on_type(m: &mut Machine, arguments: &Arguments, run: impl FnOnce(&mut Machine
 }
 
 /// Nothing is known of the structure of a type without a model.
-fn on_structure(m: &mut Machine, arguments: &Arguments, run: fn(&mut Machine, &Arguments, &Shape) -> Flow) -> Flow {
+fn on_structure(
+    m: &mut Machine,
+    arguments: &Arguments,
+    run: fn(&mut Machine, &Arguments, &Shape) -> Flow,
+) -> Flow {
     on_type(m, arguments, |m, arguments, ty| match &*m.runtime.program.structure(ty) {
-        Shape::Opaque(path, name) => Ok(values::foreign(m, path, name).doubt().map_or(Value::Null, values::unknown)),
+        Shape::Opaque(path, name) => {
+            Ok(values::foreign(m, path, name).doubt().map_or(Value::Null, values::unknown))
+        }
         shape => run(m, arguments, shape),
     })
 }
@@ -152,7 +181,8 @@ fn kind(shape: &Shape) -> i64 {
     }
 }
 
-/// The import path and name. None for an instance of a generic type, whose name spells out its arguments.
+/// The import path and name. None for an instance of a generic type, whose name spells out its
+/// arguments.
 fn type_name(m: &Machine, ty: TypeId) -> Option<(String, String)> {
     let program = &m.runtime.program;
     Some(match &*program.types.shape(ty) {
@@ -160,9 +190,14 @@ fn type_name(m: &Machine, ty: TypeId) -> Option<(String, String)> {
         Shape::Basic(basic) => (String::new(), BASICS[*basic as usize].to_owned()),
         Shape::Opaque(path, name) => (path.clone(), name.clone()),
         Shape::Named(number, arguments) => {
-            let declaration = Some(program.types.declaration(*number)).filter(|_| arguments.is_empty())?;
+            let declaration =
+                Some(program.types.declaration(*number)).filter(|_| arguments.is_empty())?;
             let package = program.package(declaration.scope.file.package);
-            let path = if package.name == "main" { package.name.clone() } else { program.import_path(&package) };
+            let path = if package.name == "main" {
+                package.name.clone()
+            } else {
+                program.import_path(&package)
+            };
             (path, declaration.spec.text_of("name").to_owned())
         }
         _ => Default::default(),
@@ -183,8 +218,8 @@ pub fn tag_value(mut tag: &str, key: &str) -> Option<String> {
             is_end
         })?;
         if name == key {
-            let quoted =
-                Some(&rest[..end]).filter(|text| !text.contains('\n') && !text.replace("\\\\", "").contains("\\'"))?;
+            let quoted = Some(&rest[..end])
+                .filter(|text| !text.contains('\n') && !text.replace("\\\\", "").contains("\\'"))?;
             return String::from_utf8(crate::syntax::unescape(quoted)?).ok();
         }
         tag = &rest[end + 1..];

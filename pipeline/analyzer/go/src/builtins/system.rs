@@ -1,21 +1,25 @@
 //! The process and its surroundings, servers, and unknowns.
 
 use super::format;
+use crate::Machine;
 use crate::engine::{Native, Signal, Value, host};
+use crate::project::manifest;
+use crate::project::types::STRINGS;
 use crate::runtime::access::{self, Location};
 use crate::runtime::values::{self, plain};
 use crate::runtime::{Go, call, foreign, operators};
-use crate::project::types::{STRINGS};
-use crate::{Machine};
-use crate::project::{manifest};
 
 /// What was said this recently explains a failing exit.
 const RECENT_STEPS: u64 = 3_000;
 const MOST_LAST_WORDS: usize = 3;
 
 pub fn function(name: &str) -> Option<Native<Go>> {
-    let shared =
-        |name: &str| host::functions::<Go>().into_iter().find(|(known, _)| *known == name).map(|(_, native)| native);
+    let shared = |name: &str| {
+        host::functions::<Go>()
+            .into_iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, native)| native)
+    };
     Some(match name {
         "Unknown" => shared("unknown")?,
         "UnknownText" => shared("unknown_text")?,
@@ -26,15 +30,21 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "Offer" => shared("defer")?,
         "Suggest" => |m, a| {
             m.seen.suggested_arguments.extend(
-                a.positional.iter().map(|word| word.as_str().map(ToString::to_string)).collect::<Option<Vec<_>>>(),
+                a.positional
+                    .iter()
+                    .map(|word| word.as_str().map(ToString::to_string))
+                    .collect::<Option<Vec<_>>>(),
             );
             Ok(Value::Null)
         },
         "Serve" => host::serve,
         "IsUnknown" => |m, a| Ok(plain(m, &a.get(0)).doubt().is_some().into()),
-        "IsUserText" => {
-            |m, a| Ok(plain(m, &a.get(0)).as_unknown().is_some_and(|text| operators::is_user_text(text)).into())
-        }
+        "IsUserText" => |m, a| {
+            Ok(plain(m, &a.get(0))
+                .as_unknown()
+                .is_some_and(|text| operators::is_user_text(text))
+                .into())
+        },
         "Like" => |m, a| Ok(plain(m, &a.get(0)).doubt().map_or(Value::Null, values::unknown)),
         "Doubt" => |m, a| {
             if let Some(Location::Whole(id)) = access::target(m, &a.get(0)) {
@@ -43,17 +53,25 @@ pub fn function(name: &str) -> Option<Native<Go>> {
             Ok(Value::Null)
         },
         "Forget" => |m, a| {
-            plain(m, &a.get(1)).doubt().into_iter().for_each(|cause| foreign::forget(m, &a.get(0), cause, true));
+            plain(m, &a.get(1))
+                .doubt()
+                .into_iter()
+                .for_each(|cause| foreign::forget(m, &a.get(0), cause, true));
             Ok(Value::Null)
         },
         "Since" => |m, a| {
-            let [library, release] = [0, 1].map(|at| a.get(at).as_str().map(ToString::to_string).unwrap_or_default());
+            let [library, release] =
+                [0, 1].map(|at| a.get(at).as_str().map(ToString::to_string).unwrap_or_default());
             Ok((m.runtime.program.version_of(&library) >= manifest::version(&release)).into())
         },
         "Getenv" => |m, a| match plain(m, &a.get(0)) {
             Value::Str(name) => {
                 let value = m.read_variable(&name);
-                let pair = if value.is_nullish() { vec!["".into(), false.into()] } else { vec![value, true.into()] };
+                let pair = if value.is_nullish() {
+                    vec!["".into(), false.into()]
+                } else {
+                    vec![value, true.into()]
+                };
                 Ok(values::tuple(m, pair))
             }
             other => Ok(other.doubt().map_or(Value::Null, values::unknown)),
@@ -68,16 +86,22 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         },
         "IsShipped" => |m, a| {
             let path = a.get(0).as_str().and_then(|path| manifest::join("", path));
-            Ok(path.is_some_and(|path| m.runtime.program.releases[0].files.contains_key(&path)).into())
+            Ok(path
+                .is_some_and(|path| m.runtime.program.releases[0].files.contains_key(&path))
+                .into())
         },
         "Say" => |m, a| {
             note_words(m, &a.positional);
             Ok(Value::Null)
         },
-        "Exit" => |m, a| Err(if matches!(a.get(0), Value::Int(0)) { Signal::Exit(true) } else { fail(m) }),
+        "Exit" => {
+            |m, a| Err(if matches!(a.get(0), Value::Int(0)) { Signal::Exit(true) } else { fail(m) })
+        }
         "Park" => |m, _| Err(park(m)),
         "Wait" => |m, _| if call::waits_for_ever(m) { Err(park(m)) } else { Ok(Value::Null) },
-        "Sleep" => |m, _| if m.runtime.goroutines > 0 { Err(Signal::Stuck) } else { Ok(Value::Null) },
+        "Sleep" => {
+            |m, _| if m.runtime.goroutines > 0 { Err(Signal::Stuck) } else { Ok(Value::Null) }
+        }
         "Vital" => |m, a| {
             m.runtime.is_vital = true;
             call::with(m, &a.get(0), [])
@@ -98,9 +122,8 @@ pub fn note_words(m: &mut Machine, said: &[Value]) {
     let step = m.steps();
     let texts = said.iter().filter_map(|value| match value {
         Value::Str(text) => Some(text.to_string()),
-        Value::Unknown(unknown) => {
-            matches!(unknown.hint, crate::engine::Hint::Sketch(_)).then(|| unknown.sketch().to_owned())
-        }
+        Value::Unknown(unknown) => matches!(unknown.hint, crate::engine::Hint::Sketch(_))
+            .then(|| unknown.sketch().to_owned()),
         _ => None,
     });
     let line = texts.collect::<Vec<_>>().join(" ").trim().to_owned();

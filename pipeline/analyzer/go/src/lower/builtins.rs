@@ -2,9 +2,11 @@
 
 use super::{Lowerer, eval_all};
 use crate::engine::{Arguments, Flow, Hint, Kind, Native, Value};
-use crate::runtime::{CLOSED, Go, access, collections, constants, operators, sharing, slices, values};
-use crate::syntax::Syntax;
 use crate::project::types::{BYTES, Shape, TypeId, UNRESOLVED};
+use crate::runtime::{
+    CLOSED, Go, access, collections, constants, operators, sharing, slices, values,
+};
+use crate::syntax::Syntax;
 use crate::{Machine, Node};
 
 /// Those that take only values.
@@ -19,13 +21,17 @@ pub fn native(name: &str) -> Option<Native<Go>> {
         },
         "clear" => |m, a| {
             match (values::plain(m, &a.get(0)), a.get(0)) {
-                (Value::Object(id), _) if m.heap[id].list().is_some() => slices::clear_from(m, id, 0),
+                (Value::Object(id), _) if m.heap[id].list().is_some() => {
+                    slices::clear_from(m, id, 0)
+                }
                 (Value::Object(id), _) => {
                     let object = m.heap.edit(id);
                     object.map_mut().into_iter().for_each(|map| map.clear());
                     object.open = None;
                 }
-                (Value::Str(bytes), Value::Object(id)) => sharing::write_bytes(m, id, "\0".repeat(bytes.len()).into()),
+                (Value::Str(bytes), Value::Object(id)) => {
+                    sharing::write_bytes(m, id, "\0".repeat(bytes.len()).into())
+                }
                 _ => {}
             }
             Ok(Value::Undefined)
@@ -51,7 +57,8 @@ fn extreme(m: &mut Machine, operands: &[Value], operator: &str, variable: Option
             _ => {}
         }
     }
-    let widest = || operands.iter().find(|operand| matches!(operand, Value::Float(_) | Value::Object(_)));
+    let widest =
+        || operands.iter().find(|operand| matches!(operand, Value::Float(_) | Value::Object(_)));
     let Some(model) = variable.map(|at| &operands[at]).or_else(widest) else { return Ok(best) };
     let best = constants::beside(m, best, model);
     Ok(values::adopt(m, model, best))
@@ -85,7 +92,9 @@ fn make(m: &mut Machine, ty: TypeId, length: &Value) -> Flow {
             values::list(m, underlying, items)
         }
         (Shape::Opaque(path, name), _) => values::foreign(m, path, name),
-        (_, length) => length.doubt().map_or_else(|| values::unmodelled(m, "making this type"), values::unknown),
+        (_, length) => length
+            .doubt()
+            .map_or_else(|| values::unmodelled(m, "making this type"), values::unknown),
     };
     Ok(values::coerce(m, value, ty))
 }
@@ -93,16 +102,24 @@ fn make(m: &mut Machine, ty: TypeId, length: &Value) -> Flow {
 impl Lowerer {
     /// A model's `append` always makes a new array. The package's own may write to its base's.
     fn append(&mut self, base: &Syntax, rest: &[Syntax]) -> Node {
-        let (is_model, replaces_base) = (self.scope.file.id == 0, self.replaced_base == Some(base.start));
+        let is_model = self.scope.file.id == 0;
+        let replaces_base = self.replaced_base == Some(base.start);
         let base = self.expression(base);
-        let spread = rest.last().filter(|last| last.kind == "variadic_argument").and_then(|last| last.children.first());
+        let spread = rest
+            .last()
+            .filter(|last| last.kind == "variadic_argument")
+            .and_then(|last| last.children.first());
         let spread = spread.map(|other| self.expression(other));
-        let items: Vec<Node> = rest.iter().filter(|_| spread.is_none()).map(|item| self.value(item)).collect();
+        let items: Vec<Node> =
+            rest.iter().filter(|_| spread.is_none()).map(|item| self.value(item)).collect();
         Node::custom(move |m, frame| {
             let base = m.eval(&base, frame)?;
             let result = match &spread {
-                Some(other) => m.eval(other, frame).and_then(|other| slices::append_all(m, base.clone(), &other)),
-                None => eval_all(m, &items, frame).and_then(|items| slices::extend(m, base.clone(), items)),
+                Some(other) => m
+                    .eval(other, frame)
+                    .and_then(|other| slices::append_all(m, base.clone(), &other)),
+                None => eval_all(m, &items, frame)
+                    .and_then(|items| slices::extend(m, base.clone(), items)),
             }?;
             if !is_model {
                 slices::share_appended(m, &base, &result, replaces_base);
@@ -115,51 +132,68 @@ impl Lowerer {
         Some(match (name, arguments) {
             ("make", [ty, rest @ ..]) => {
                 let ty = self.resolve(Some(ty));
-                let [length, capacity] =
-                    [0, 1].map(|at| rest.get(at).map_or(Node::NOTHING, |size| self.expression(size)));
+                let [length, capacity] = [0, 1]
+                    .map(|at| rest.get(at).map_or(Node::NOTHING, |size| self.expression(size)));
                 Node::custom(move |m, frame| {
-                    let (length, capacity) = (m.eval(&length, frame)?, m.eval(&capacity, frame)?);
+                    let length = m.eval(&length, frame)?;
+                    let capacity = m.eval(&capacity, frame)?;
                     let made = make(m, ty.get(m, frame), &length)?;
                     match (slices::list_of(m, &made), values::plain(m, &capacity)) {
                         (None, _) | (_, Value::Undefined) => {}
-                        (Some(id), Value::Int(capacity)) => sharing::note_made(m, id, usize::try_from(capacity).ok()),
+                        (Some(id), Value::Int(capacity)) => {
+                            sharing::note_made(m, id, usize::try_from(capacity).ok())
+                        }
                         (Some(id), _) => sharing::note_made(m, id, None),
                     }
                     Ok(made)
                 })
             }
-            ("new", [operand]) => match self.program.as_type(&self.scope, operand).map(|ty| self.typed(ty)) {
-                Some(ty) => Node::custom(move |m, frame| {
-                    let ty = ty.get(m, frame);
-                    let zero = values::zero(m, ty);
-                    Ok(access::pointer_to(m, zero, ty))
-                }),
-                None => Node::unary(|m, value| Ok(access::pointer_to(m, value, UNRESOLVED)), self.value(operand)),
-            },
+            ("new", [operand]) => {
+                match self.program.as_type(&self.scope, operand).map(|ty| self.typed(ty)) {
+                    Some(ty) => Node::custom(move |m, frame| {
+                        let ty = ty.get(m, frame);
+                        let zero = values::zero(m, ty);
+                        Ok(access::pointer_to(m, zero, ty))
+                    }),
+                    None => Node::unary(
+                        |m, value| Ok(access::pointer_to(m, value, UNRESOLVED)),
+                        self.value(operand),
+                    ),
+                }
+            }
             ("append", [base, rest @ ..]) => self.append(base, rest),
             ("min" | "max", _) => {
                 let operator = if name == "min" { "<" } else { ">" };
                 let variable = arguments.iter().position(|argument| !self.is_constant(argument));
-                let nodes: Vec<Node> = arguments.iter().map(|argument| self.expression(argument)).collect();
+                let nodes: Vec<Node> =
+                    arguments.iter().map(|argument| self.expression(argument)).collect();
                 Node::custom(move |m, frame| {
                     eval_all(m, &nodes, frame).and_then(|all| extreme(m, &all, operator, variable))
                 })
             }
-            ("copy", [part, source]) if part.kind == "slice_expression" && part.child("end").is_none() => {
-                let offset = part.child("start").map_or(Node::Constant(Value::Int(0)), |start| self.expression(start));
+            ("copy", [part, source])
+                if part.kind == "slice_expression" && part.child("end").is_none() =>
+            {
+                let offset = part
+                    .child("start")
+                    .map_or(Node::Constant(Value::Int(0)), |start| self.expression(start));
                 let nodes = [self.part(part, "operand"), offset, self.expression(source)];
                 Node::custom(move |m, frame| {
-                    eval_all(m, &nodes, frame).and_then(|all| slices::copy_into(m, &all[0], &all[1], &all[2]))
+                    eval_all(m, &nodes, frame)
+                        .and_then(|all| slices::copy_into(m, &all[0], &all[1], &all[2]))
                 })
             }
             _ => {
                 let native = native(name)?;
                 let nodes: Vec<Node> = arguments
                     .iter()
-                    .map(|argument| if name == "len" { self.expression(argument) } else { self.value(argument) })
+                    .map(|argument| {
+                        if name == "len" { self.expression(argument) } else { self.value(argument) }
+                    })
                     .collect();
                 Node::custom(move |m, frame| {
-                    eval_all(m, &nodes, frame).and_then(|all| native(m, Arguments::new(Value::Undefined, all)))
+                    eval_all(m, &nodes, frame)
+                        .and_then(|all| native(m, Arguments::new(Value::Undefined, all)))
                 })
             }
         })

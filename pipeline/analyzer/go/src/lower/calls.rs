@@ -6,12 +6,12 @@ use super::expressions::function_value;
 use super::failure::{self, Stakes};
 use super::{Lowerer, eval_all};
 use crate::engine::{Arguments, Flow, Frame, Place, Str, Value};
-use crate::project::{Member};
+use crate::project::Member;
 use crate::project::resolve::{Meaning, instantiation};
 use crate::runtime::access::{self, Selected};
 use crate::runtime::{call, foreign, values};
 use crate::syntax::{Syntax, unparenthesized};
-use crate::{Machine, Node, libraries, builtins};
+use crate::{Machine, Node, builtins, libraries};
 
 /// A call's arguments and surroundings.
 struct Site {
@@ -42,18 +42,36 @@ impl Site {
 /// What is called, the type arguments that the grammar has split off, and the arguments.
 fn parts(node: &Syntax) -> Option<(&Syntax, &[Syntax], &[Syntax])> {
     match node.child("function") {
-        Some(callee) => Some((unparenthesized(callee), node.list("type_arguments"), node.list("arguments"))),
-        None => Some((unparenthesized(node.child("type")?), &[], std::slice::from_ref(node.child("operand")?))),
+        Some(callee) => {
+            Some((unparenthesized(callee), node.list("type_arguments"), node.list("arguments")))
+        }
+        None => Some((
+            unparenthesized(node.child("type")?),
+            &[],
+            std::slice::from_ref(node.child("operand")?),
+        )),
     }
 }
 
 impl Lowerer {
-    fn site(&mut self, node: &Syntax, callee: &Syntax, arguments: &[Syntax], stakes: Stakes) -> Site {
+    fn site(
+        &mut self,
+        node: &Syntax,
+        callee: &Syntax,
+        arguments: &[Syntax],
+        stakes: Stakes,
+    ) -> Site {
         let is_spread = arguments.last().is_some_and(|last| last.kind == "variadic_argument");
         let inner = if failure::is_exit(callee.text()) { Stakes::Fatal } else { Stakes::None };
         let arguments = arguments.iter().map(|argument| {
             self.stakes = inner;
-            self.value(argument.children.first().filter(|_| argument.kind == "variadic_argument").unwrap_or(argument))
+            self.value(
+                argument
+                    .children
+                    .first()
+                    .filter(|_| argument.kind == "variadic_argument")
+                    .unwrap_or(argument),
+            )
         });
         Site { arguments: arguments.collect(), is_spread, stakes, place: self.place(node) }
     }
@@ -66,18 +84,24 @@ impl Lowerer {
         let meaning = self.program.meaning(&self.scope, name);
         let conversion = match &meaning {
             Some(Meaning::Member(Member::Type(number))) => {
-                let types = self.program.types.shape(self.type_arguments(type_arguments).ty).parts();
+                let types =
+                    self.program.types.shape(self.type_arguments(type_arguments).ty).parts();
                 Some(self.program.declared_type(*number, &types))
             }
-            _ if arguments.len() == 1 && arguments[0].kind == "nil" && callee.text().starts_with('*') => {
+            _ if arguments.len() == 1
+                && arguments[0].kind == "nil"
+                && callee.text().starts_with('*') =>
+            {
                 Some(self.program.resolve(&self.scope, Some(callee)))
             }
             _ => self.program.as_type(&self.scope, callee),
         };
         if let (Some(ty), [operand]) = (conversion, arguments) {
-            let (ty, operand) = (self.typed(ty), self.value(operand));
+            let ty = self.typed(ty);
+            let operand = self.value(operand);
             return Node::custom(move |m, frame| {
-                m.eval(&operand, frame).and_then(|value| values::convert(m, value, ty.get(m, frame)))
+                m.eval(&operand, frame)
+                    .and_then(|value| values::convert(m, value, ty.get(m, frame)))
             });
         }
         if meaning.is_none()
@@ -97,12 +121,15 @@ impl Lowerer {
                 })
             }
             (Some(Meaning::Foreign(path, name)), _) => {
-                let native = builtins::function(&name).filter(|_| path == libraries::HOST && self.scope.file.id == 0);
+                let native = builtins::function(&name)
+                    .filter(|_| path == libraries::HOST && self.scope.file.id == 0);
                 Node::custom(move |m, frame| {
                     let arguments = site.prepare(m, frame, Value::Undefined)?;
                     match (native, native.is_none().then(|| values::foreign(m, &path, &name))) {
                         (Some(native), _) => native(m, arguments),
-                        (_, Some(Value::Unknown(callee))) => foreign::call(m, &callee, Some(&name), &arguments),
+                        (_, Some(Value::Unknown(callee))) => {
+                            foreign::call(m, &callee, Some(&name), &arguments)
+                        }
                         _ => Ok(Value::Null),
                     }
                 })
@@ -118,7 +145,8 @@ impl Lowerer {
                 let callee = self.callee(callee, split_off);
                 Node::custom(move |m, frame| {
                     let callee = m.eval(&callee, frame)?;
-                    site.prepare(m, frame, Value::Undefined).and_then(|arguments| call::call(m, &callee, arguments))
+                    site.prepare(m, frame, Value::Undefined)
+                        .and_then(|arguments| call::call(m, &callee, arguments))
                 })
             }
         }
@@ -157,10 +185,14 @@ impl Lowerer {
     /// `go f(x)` or `defer f(x)`.
     pub(super) fn postponed(&mut self, node: &Syntax, is_goroutine: bool) -> Node {
         let Some((callee, split_off, arguments)) = parts(node) else { return self.skipped(node) };
-        let is_builtin = callee.kind == "identifier" && self.program.meaning(&self.scope, callee).is_none();
-        let (site, depth) = (self.site(node, callee, arguments, self.inherited()), self.level - self.function_level);
+        let is_builtin =
+            callee.kind == "identifier" && self.program.meaning(&self.scope, callee).is_none();
+        let site = self.site(node, callee, arguments, self.inherited());
+        let depth = self.level - self.function_level;
         let callee = match super::builtins::native(callee.text()).filter(|_| is_builtin) {
-            Some(native) => Node::custom(move |m, _| Ok(m.allocate(None, crate::engine::Kind::Native(native)).into())),
+            Some(native) => Node::custom(move |m, _| {
+                Ok(m.allocate(None, crate::engine::Kind::Native(native)).into())
+            }),
             None => self.callee(callee, split_off),
         };
         Node::custom(move |m, frame| {

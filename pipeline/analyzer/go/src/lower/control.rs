@@ -5,12 +5,12 @@ use super::failure::{Stakes, nil_test};
 use super::statements::{assign, store_all};
 use super::{Exit, Lowerer, eval_all};
 use crate::Node;
+use crate::builtins::system;
 use crate::engine::{Flow, Label, Loop, ObjectId, Slot, Type, Value};
-use crate::builtins::{system};
-use crate::project::resolve::{Meaning};
+use crate::project::resolve::Meaning;
+use crate::project::types::Shape;
 use crate::runtime::{collections, constants, operators, sharing, slices, values};
 use crate::syntax::{Syntax, Tree, unparenthesized};
-use crate::project::types::{Shape};
 
 /// Since this release each turn of a loop has its own variables.
 const VARIABLES_PER_TURN: [u32; 3] = [1, 22, 0];
@@ -23,8 +23,11 @@ fn is_case(node: &&Syntax) -> bool {
 
 impl Lowerer {
     pub(super) fn control(&mut self, node: &Syntax, name: Option<&str>) -> Node {
-        let is_body = |part: &Syntax| matches!(part.role, "body" | "consequence" | "alternative") || is_case(&part);
-        if node.kind != "block" && node.children.iter().any(|part| part.has_error && !is_body(part)) {
+        let is_body = |part: &Syntax| {
+            matches!(part.role, "body" | "consequence" | "alternative") || is_case(&part)
+        };
+        if node.kind != "block" && node.children.iter().any(|part| part.has_error && !is_body(part))
+        {
             return self.skipped(node);
         }
         self.stakes = node
@@ -38,10 +41,12 @@ impl Lowerer {
             "expression_switch_statement" => self.breakable(name, false, |this| this.switch(node)),
             "type_switch_statement" => self.breakable(name, false, |this| this.type_switch(node)),
             "select_statement" => self.breakable(name, false, |this| this.select(node)),
-            "break_statement" | "continue_statement" | "goto_statement" => match self.destination(node) {
-                Some(label) => Node::jump(label, Node::NOTHING),
-                None => self.unsupported(node, "a jump backwards"),
-            },
+            "break_statement" | "continue_statement" | "goto_statement" => {
+                match self.destination(node) {
+                    Some(label) => Node::jump(label, Node::NOTHING),
+                    None => self.unsupported(node, "a jump backwards"),
+                }
+            }
             _ => self.skipped(node),
         };
         Node::sequence(first.into_iter().chain([rest]).collect())
@@ -49,16 +54,27 @@ impl Lowerer {
 
     fn destination(&self, jump: &Syntax) -> Option<Label> {
         let name = jump.children.first().map(|name| name.text());
-        let mut exits = self.exits.iter().rev().filter(|exit| name.is_none() || exit.name.as_deref() == name);
+        let mut exits =
+            self.exits.iter().rev().filter(|exit| name.is_none() || exit.name.as_deref() == name);
         match jump.kind {
             "break_statement" => exits.next().map(|exit| exit.end),
             "continue_statement" => exits.find_map(|exit| exit.next),
-            _ => self.forward_labels.iter().find(|(known, _)| Some(known.as_str()) == name).map(|(_, label)| *label),
+            _ => self
+                .forward_labels
+                .iter()
+                .find(|(known, _)| Some(known.as_str()) == name)
+                .map(|(_, label)| *label),
         }
     }
 
-    fn breakable(&mut self, name: Option<&str>, is_loop: bool, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        let (end, next) = (self.label(), is_loop.then(|| self.label()));
+    fn breakable(
+        &mut self,
+        name: Option<&str>,
+        is_loop: bool,
+        lower: impl FnOnce(&mut Self) -> Node,
+    ) -> Node {
+        let end = self.label();
+        let next = is_loop.then(|| self.label());
         self.exits.push(Exit { name: name.map(str::to_owned), end, next });
         let body = lower(self);
         self.exits.pop();
@@ -76,12 +92,16 @@ impl Lowerer {
 
     fn branch(&mut self, node: &Syntax) -> Node {
         let condition = self.part(node, "condition");
-        let mut sides = [self.block(node.child("consequence")), self.block(node.child("alternative"))];
+        let mut sides =
+            [self.block(node.child("consequence")), self.block(node.child("alternative"))];
         if let Some((variable, is_set)) = node.child("condition").and_then(nil_test)
             && let Some((slot, _)) = self.local(variable)
         {
             for (side, is_set) in sides.iter_mut().zip([is_set, !is_set]) {
-                *side = Node::sequence(vec![narrow(slot, is_set), std::mem::replace(side, Node::NOTHING)]);
+                *side = Node::sequence(vec![
+                    narrow(slot, is_set),
+                    std::mem::replace(side, Node::NOTHING),
+                ]);
             }
         }
         let [then, otherwise] = sides;
@@ -90,7 +110,9 @@ impl Lowerer {
 
     /// Lowers one turn of a loop, in a frame of its own if something may keep its variables.
     fn turn(&mut self, body: &Syntax, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        let keeps = |node: &Tree| node.kind == "func_literal" || (node.kind == "unary_expression" && node.token == "&");
+        let keeps = |node: &Tree| {
+            node.kind == "func_literal" || (node.kind == "unary_expression" && node.token == "&")
+        };
         if !body.contains(&keeps) {
             return lower(self);
         }
@@ -107,7 +129,8 @@ impl Lowerer {
     }
 
     fn has_variables_per_turn(&self) -> bool {
-        self.scope.file.id == 0 || self.program.manifest().go.is_none_or(|version| version >= VARIABLES_PER_TURN)
+        self.scope.file.id == 0
+            || self.program.manifest().go.is_none_or(|version| version >= VARIABLES_PER_TURN)
     }
 
     fn repeat(&mut self, node: &Syntax) -> Node {
@@ -152,10 +175,13 @@ impl Lowerer {
     /// Gives what runs before the loop and after each turn.
     fn watch_endless(&mut self) -> (Node, Node) {
         let start = self.declare(None);
-        let reset = Node::store(start, Node::custom(|m, _| Ok(Value::Int(m.runtime.foreign_calls as i64))));
+        let reset =
+            Node::store(start, Node::custom(|m, _| Ok(Value::Int(m.runtime.foreign_calls as i64))));
         let watch = Node::unary(
             |m, start| match start {
-                Value::Int(start) if m.runtime.foreign_calls - start as u64 > MOST_FOREIGN_CALLS => {
+                Value::Int(start)
+                    if m.runtime.foreign_calls - start as u64 > MOST_FOREIGN_CALLS =>
+                {
                     Err(system::park(m))
                 }
                 _ => Ok(Value::Undefined),
@@ -168,13 +194,15 @@ impl Lowerer {
     fn range(&mut self, clause: &Syntax, body: &Syntax) -> Node {
         let source = self.part(clause, "right");
         let [key, item, is_shuffled] = [(); 3].map(|()| self.declare(None));
-        let (level, count) = (self.level, clause.list("left").len());
+        let level = self.level;
+        let count = clause.list("left").len();
         let bind = move |this: &mut Self| {
             let [key, item] = [key, item].map(|slot| this.slot(level, slot.index));
             let targets = this.targets(clause);
             Node::custom(move |m, frame| {
                 let own = frame.outer(key.depth);
-                let item = if count > 1 { values::copy(m, own.get(item.index)) } else { Value::Null };
+                let item =
+                    if count > 1 { values::copy(m, own.get(item.index)) } else { Value::Null };
                 store_all(m, frame, &targets, vec![own.get(key.index), item])
             })
         };
@@ -182,7 +210,10 @@ impl Lowerer {
         let shared = (!self.has_variables_per_turn()).then(|| bind(self));
         let is_shared = shared.is_some();
         let turn = self.turn(body, |this| {
-            Node::sequence(vec![if is_shared { Node::NOTHING } else { bind(this) }, this.loop_body(body)])
+            Node::sequence(vec![
+                if is_shared { Node::NOTHING } else { bind(this) },
+                this.loop_body(body),
+            ])
         });
         let turn = Node::sequence(shared.into_iter().chain([turn]).collect());
         self.ranges.pop();
@@ -191,13 +222,19 @@ impl Lowerer {
             sharing::note_copy(m, &values::plain(m, &source));
             let (turns, shuffled) = collections::turns(m, &source)?;
             m.store(frame, is_shuffled, shuffled.into());
-            let (outer, first_object, count) = (m.runtime.earlier_turns.clone(), m.heap.len(), turns.len());
-            let is_slice =
-                |id: &ObjectId| matches!(*m.runtime.program.structure(values::object_type(m, *id)), Shape::Slice(_));
+            let outer = m.runtime.earlier_turns.clone();
+            let first_object = m.heap.len();
+            let count = turns.len();
+            let is_slice = |id: &ObjectId| {
+                matches!(*m.runtime.program.structure(values::object_type(m, *id)), Shape::Slice(_))
+            };
             let slice = slices::list_of(m, &source).filter(is_slice);
             let result: Flow<()> = turns.into_iter().try_for_each(|(index, value, guard)| {
-                m.runtime.earlier_turns = if shuffled { first_object..m.heap.len() } else { outer.clone() };
-                let value = slice.and_then(|id| collections::item_now(m, id, &index, count)).unwrap_or(value);
+                m.runtime.earlier_turns =
+                    if shuffled { first_object..m.heap.len() } else { outer.clone() };
+                let value = slice
+                    .and_then(|id| collections::item_now(m, id, &index, count))
+                    .unwrap_or(value);
                 m.store(frame, key, index);
                 m.store(frame, item, value);
                 match guard {
@@ -211,20 +248,32 @@ impl Lowerer {
         })
     }
 
-    /// Tests jump to labels that enclose the earlier cases, so `fallthrough` is only a missing `break`.
-    fn cases(&mut self, node: &Syntax, mut lower: impl FnMut(&mut Self, &Syntax) -> (Option<Node>, Node)) -> Node {
+    /// Tests jump to labels that enclose the earlier cases, so `fallthrough` is only a missing
+    /// `break`.
+    fn cases(
+        &mut self,
+        node: &Syntax,
+        mut lower: impl FnMut(&mut Self, &Syntax) -> (Option<Node>, Node),
+    ) -> Node {
         let end = self.exits.last().map(|exit| exit.end).unwrap_or_default();
-        let (mut tests, mut bodies, mut otherwise) = (Vec::new(), Vec::new(), end);
+        let mut tests = Vec::new();
+        let mut bodies = Vec::new();
+        let mut otherwise = end;
         for case in node.children.iter().filter(is_case) {
             let label = self.label();
             let (test, body) = self.nested(case.start, |this| {
                 let (test, prelude) = lower(this, case);
-                let falls = case.statements().last().is_some_and(|last| last.kind == "fallthrough_statement");
+                let falls = case
+                    .statements()
+                    .last()
+                    .is_some_and(|last| last.kind == "fallthrough_statement");
                 let ending = if falls { Node::NOTHING } else { Node::jump(end, Node::NOTHING) };
                 (test, Node::sequence(vec![prelude, this.statements(case, false), ending]))
             });
             match test {
-                Some(test) => tests.push(Node::branch(test, Node::jump(label, Node::NOTHING), Node::NOTHING)),
+                Some(test) => {
+                    tests.push(Node::branch(test, Node::jump(label, Node::NOTHING), Node::NOTHING))
+                }
                 None => otherwise = label,
             }
             bodies.push((label, body));
@@ -237,13 +286,17 @@ impl Lowerer {
 
     fn switch(&mut self, node: &Syntax) -> Node {
         let subject = self.declare(None);
-        let value = node.child("value").map_or(Node::constant(true), |value| self.expression(value));
+        let value =
+            node.child("value").map_or(Node::constant(true), |value| self.expression(value));
         let cases = self.cases(node, |this, case| {
             let tests = case.list("value").iter().map(|value| {
-                let (is_constant, value) = (this.is_constant(value), this.expression(value));
+                let is_constant = this.is_constant(value);
+                let value = this.expression(value);
                 Node::custom(move |m, frame| {
-                    let (subject, value) = (frame.get(subject.index), m.eval(&value, frame)?);
-                    let value = if is_constant { constants::beside(m, value, &subject) } else { value };
+                    let subject = frame.get(subject.index);
+                    let value = m.eval(&value, frame)?;
+                    let value =
+                        if is_constant { constants::beside(m, value, &subject) } else { value };
                     operators::equal(m, &subject, &value, false, 0)
                 })
             });
@@ -253,7 +306,8 @@ impl Lowerer {
     }
 
     fn type_switch(&mut self, node: &Syntax) -> Node {
-        let (subject, value) = (self.declare(None), self.part(node, "value"));
+        let subject = self.declare(None);
+        let value = self.part(node, "value");
         let cases = self.cases(node, |this, case| {
             let tests = case.all("type").map(|ty| {
                 let ty = (ty.text() != "nil").then(|| this.resolve(Some(ty)));
@@ -274,8 +328,10 @@ impl Lowerer {
 
     /// Takes the first case that is ready, else the default. A wait that ends may end in any case.
     fn select(&mut self, node: &Syntax) -> Node {
-        let (chosen, received) = (self.declare(None), self.declare(None));
-        let (mut channels, mut has_way_out) = (Vec::new(), None);
+        let chosen = self.declare(None);
+        let received = self.declare(None);
+        let mut channels = Vec::new();
+        let mut has_way_out = None;
         let cases = self.cases(node, |this, case| {
             let number = channels.len() as i64;
             let Some(action) = case.child("communication") else {
@@ -287,7 +343,10 @@ impl Lowerer {
                     channels.push(this.part(unparenthesized(receive), "operand"));
                     let targets = this.targets(action);
                     let received = Node::Load(received);
-                    assign(targets.into_iter().chain([Target::Blank, Target::Blank]).take(2).collect(), received)
+                    assign(
+                        targets.into_iter().chain([Target::Blank, Target::Blank]).take(2).collect(),
+                        received,
+                    )
                 }
                 None => {
                     has_way_out = Some(number);
@@ -310,7 +369,8 @@ impl Lowerer {
                     return Ok(Value::Int(number as i64));
                 }
             }
-            let answer = has_way_out.map_or_else(|| collections::wait(m), |number| Ok(Value::Int(number)))?;
+            let answer = has_way_out
+                .map_or_else(|| collections::wait(m), |number| Ok(Value::Int(number)))?;
             m.store(frame, received, answer.clone());
             Ok(answer)
         });
@@ -319,7 +379,9 @@ impl Lowerer {
 
     /// Whether an index is the key of a `range`, or a parameter such as those of a sort's `less`.
     pub(super) fn is_counter(&self, node: &Syntax) -> bool {
-        let Some(Meaning::Local { level, declared_at, .. }) = self.program.meaning(&self.scope, node) else {
+        let Some(Meaning::Local { level, declared_at, .. }) =
+            self.program.meaning(&self.scope, node)
+        else {
             return false;
         };
         self.ranges.iter().any(|(start, ..)| *start == declared_at)

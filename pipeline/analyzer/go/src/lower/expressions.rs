@@ -6,13 +6,13 @@ use super::failure::Stakes;
 use super::literals::{number, rune};
 use super::{Lowerer, Typed, function};
 use crate::engine::{Flow, Frame, Kind, Slot, Str, Type, Unknown, Value};
-use crate::project::{Declared, Globals, Member};
 use crate::project::resolve::{Meaning, Nature, instantiation};
+use crate::project::types::{RUNE, Shape, UNRESOLVED};
+use crate::project::{Declared, Globals, Member};
 use crate::runtime::access::{self, Location};
 use crate::runtime::{Special, collections, operators, packages, slices, values};
 use crate::syntax::{Syntax, unparenthesized};
-use crate::project::types::{RUNE, Shape, UNRESOLVED};
-use crate::{Machine, Node, libraries, builtins};
+use crate::{Machine, Node, builtins, libraries};
 
 /// An expression that is assigned to, or whose address is taken.
 pub enum Target {
@@ -35,17 +35,24 @@ impl Target {
                 Ok(Location::Slot(frame.outer(slot.depth).clone(), slot.index))
             }
             Target::Global(globals, slot) => packages::locate(m, globals, *slot),
-            Target::Field(owner, name) => m.eval(owner, frame).and_then(|owner| access::field(m, owner, name)),
+            Target::Field(owner, name) => {
+                m.eval(owner, frame).and_then(|owner| access::field(m, owner, name))
+            }
             Target::Index(container, index, is_counter) => {
-                let (container, index) = (m.eval(container, frame)?, m.eval(index, frame)?);
+                let container = m.eval(container, frame)?;
+                let index = m.eval(index, frame)?;
                 collections::locate(m, container, index, *is_counter)
             }
-            Target::Pointee(pointer) => m.eval(pointer, frame).and_then(|pointer| access::pointee(m, pointer)),
+            Target::Pointee(pointer) => {
+                m.eval(pointer, frame).and_then(|pointer| access::pointee(m, pointer))
+            }
         }
     }
 
     fn load(self) -> Node {
-        Node::custom(move |m, frame| self.locate(m, frame).map(|location| access::read(m, &location)))
+        Node::custom(move |m, frame| {
+            self.locate(m, frame).map(|location| access::read(m, &location))
+        })
     }
 }
 
@@ -57,7 +64,10 @@ impl Lowerer {
         let is_shared = node.token == "*"
             || matches!(
                 node.kind,
-                "identifier" | "selector_expression" | "index_expression" | "type_assertion_expression"
+                "identifier"
+                    | "selector_expression"
+                    | "index_expression"
+                    | "type_assertion_expression"
             );
         match lowered {
             Node::Constant(_) => lowered,
@@ -87,19 +97,23 @@ impl Lowerer {
             return function_value(function, arguments);
         }
         match (node.kind, &node.children[..]) {
-            ("interpreted_string_literal" | "raw_string_literal", _) => {
-                node.string().map_or_else(|| self.unknown(node, "a text that is not UTF-8"), Node::constant)
-            }
+            ("interpreted_string_literal" | "raw_string_literal", _) => node
+                .string()
+                .map_or_else(|| self.unknown(node, "a text that is not UTF-8"), Node::constant),
             ("int_literal" | "float_literal", _) => number(node.text(), node.kind == "int_literal")
                 .map_or_else(|| self.unknown(node, "this number"), Node::Constant),
             ("rune_literal", _) => match rune(node.text()) {
-                Some(code) => Node::custom(move |m, _| Ok(values::boxed(m, RUNE, Value::Int(code)))),
+                Some(code) => {
+                    Node::custom(move |m, _| Ok(values::boxed(m, RUNE, Value::Int(code))))
+                }
                 None => self.skipped(node),
             },
             _ if matches!(node.text(), "true" | "false") => Node::constant(node.text() == "true"),
             ("nil", _) => Node::Constant(Value::Null),
             ("iota", _) => Node::Constant(Value::Int(self.iota.unwrap_or(0))),
-            ("identifier" | "type_identifier", _) => self.unknown(node, &format!("the name `{}`", node.text())),
+            ("identifier" | "type_identifier", _) => {
+                self.unknown(node, &format!("the name `{}`", node.text()))
+            }
             ("selector_expression" | "qualified_type", [owner, name]) => {
                 let name = Str::from(name.text());
                 match self.program.as_type(&self.scope, owner) {
@@ -109,13 +123,18 @@ impl Lowerer {
                     None => Node::member(self.expression(owner), name),
                 }
             }
-            ("index_expression" | "generic_type" | "type_instantiation_expression", _) => self.index(node).load(),
+            ("index_expression" | "generic_type" | "type_instantiation_expression", _) => {
+                self.index(node).load()
+            }
             ("slice_expression", _) => {
-                let [whole, low, high, limit] = ["operand", "start", "end", "capacity"]
-                    .map(|role| node.child(role).map_or(Node::NOTHING, |part| self.expression(part)));
+                let [whole, low, high, limit] =
+                    ["operand", "start", "end", "capacity"].map(|role| {
+                        node.child(role).map_or(Node::NOTHING, |part| self.expression(part))
+                    });
                 Node::custom(move |m, frame| {
                     let whole = m.eval(&whole, frame)?;
-                    let bounds = [m.eval(&low, frame)?, m.eval(&high, frame)?, m.eval(&limit, frame)?];
+                    let bounds =
+                        [m.eval(&low, frame)?, m.eval(&high, frame)?, m.eval(&limit, frame)?];
                     slices::slice(m, whole, bounds)
                 })
             }
@@ -124,10 +143,16 @@ impl Lowerer {
             ("type_assertion_expression", _) => self.assertion(node, false),
             ("composite_literal", _) => self.composite(node),
             ("func_literal", _) => {
-                let function = function(&self.program, self.scope.clone(), node, self.level + 1, Vec::new());
+                let function =
+                    function(&self.program, self.scope.clone(), node, self.level + 1, Vec::new());
                 let ty = self.typed(function.signature.ty);
                 Node::custom(move |m, frame| {
-                    Ok(values::allocate(m, ty.get(m, frame), Kind::Closure(function.clone(), frame.clone())).into())
+                    Ok(values::allocate(
+                        m,
+                        ty.get(m, frame),
+                        Kind::Closure(function.clone(), frame.clone()),
+                    )
+                    .into())
                 })
             }
             ("imaginary_literal", _) => self.unknown(node, "a complex number"),
@@ -152,9 +177,9 @@ impl Lowerer {
                 let load = Node::custom(move |m, _| {
                     let value = values::foreign(m, &path, &name);
                     // It may be a constant that is false or zero.
-                    Ok(value
-                        .as_unknown()
-                        .map_or(Value::Null, |value| Unknown { truthy: None, ..(**value).clone() }.into()))
+                    Ok(value.as_unknown().map_or(Value::Null, |value| {
+                        Unknown { truthy: None, ..(**value).clone() }.into()
+                    }))
                 });
                 Node::at(self.place(node), load)
             }
@@ -165,12 +190,17 @@ impl Lowerer {
     /// A generic function and the tuple of type arguments that it is given.
     pub(super) fn instantiated(&self, node: &Syntax) -> Option<(Rc<Declared>, Typed)> {
         let (name, arguments) = instantiation(node)?;
-        let Meaning::Member(Member::Function(function)) = self.program.meaning(&self.scope, name)? else { return None };
+        let Meaning::Member(Member::Function(function)) =
+            self.program.meaning(&self.scope, name)?
+        else {
+            return None;
+        };
         Some((function, self.type_arguments(arguments)))
     }
 
     pub(super) fn type_arguments(&self, arguments: &[Syntax]) -> Typed {
-        let types = arguments.iter().map(|argument| self.program.resolve(&self.scope, Some(argument)));
+        let types =
+            arguments.iter().map(|argument| self.program.resolve(&self.scope, Some(argument)));
         self.typed(self.program.types.intern(Shape::Tuple(types.collect())))
     }
 
@@ -196,9 +226,15 @@ impl Lowerer {
             (Some(Meaning::Local { level, index, nature: Nature::Interface, .. }), ..) => {
                 Target::Fresh(self.slot(level, index))
             }
-            (Some(Meaning::Local { level, index, .. }), ..) => Target::Local(self.slot(level, index)),
-            (Some(Meaning::Member(Member::Global(globals, slot))), ..) => Target::Global(globals, slot),
-            (None, "selector_expression", [owner, name]) => Target::Field(self.expression(owner), name.text().into()),
+            (Some(Meaning::Local { level, index, .. }), ..) => {
+                Target::Local(self.slot(level, index))
+            }
+            (Some(Meaning::Member(Member::Global(globals, slot))), ..) => {
+                Target::Global(globals, slot)
+            }
+            (None, "selector_expression", [owner, name]) => {
+                Target::Field(self.expression(owner), name.text().into())
+            }
             (None, "index_expression", _) => self.index(node),
             (None, "unary_expression", [pointer]) => Target::Pointee(self.expression(pointer)),
             _ => Target::Pointee(self.expression(node)),
@@ -209,19 +245,32 @@ impl Lowerer {
         let operand = unparenthesized(operand);
         if operator == "&" && operand.kind != "composite_literal" {
             let target = self.target(operand);
-            return Node::custom(move |m, frame| target.locate(m, frame).map(|location| access::address(m, location)));
+            return Node::custom(move |m, frame| {
+                target.locate(m, frame).map(|location| access::address(m, location))
+            });
         }
         let operand = self.expression(operand);
         match operator {
             "&" => Node::unary(
-                |m, value| Ok(if value.doubt().is_some() { value } else { access::pointer_to(m, value, UNRESOLVED) }),
+                |m, value| {
+                    Ok(if value.doubt().is_some() {
+                        value
+                    } else {
+                        access::pointer_to(m, value, UNRESOLVED)
+                    })
+                },
                 operand,
             ),
             "*" => Node::unary(access::dereference, operand),
             "!" => Node::unary(Machine::negate, operand),
             "-" => Node::unary(|m, value| operators::binary(m, "-", Value::Int(0), value), operand),
-            "^" => Node::unary(|m, value| operators::binary(m, "^", value, Value::Int(-1)), operand),
-            "<-" => Node::unary(|m, channel| collections::receive(m, &channel).map(|(value, _)| value), operand),
+            "^" => {
+                Node::unary(|m, value| operators::binary(m, "^", value, Value::Int(-1)), operand)
+            }
+            "<-" => Node::unary(
+                |m, channel| collections::receive(m, &channel).map(|(value, _)| value),
+                operand,
+            ),
             _ => operand,
         }
     }
@@ -232,7 +281,8 @@ impl Lowerer {
             ("type_assertion_expression", _) => self.assertion(node, true),
             ("unary_expression", [channel]) => Node::unary(
                 |m, channel| {
-                    collections::receive(m, &channel).map(|(value, is_open)| values::tuple(m, vec![value, is_open]))
+                    collections::receive(m, &channel)
+                        .map(|(value, is_open)| values::tuple(m, vec![value, is_open]))
                 },
                 self.expression(channel),
             ),
@@ -252,12 +302,16 @@ impl Lowerer {
     }
 
     fn assertion(&mut self, node: &Syntax, is_checked: bool) -> Node {
-        let (operand, ty) = (self.part(node, "operand"), self.resolve(node.child("type")));
+        let operand = self.part(node, "operand");
+        let ty = self.resolve(node.child("type"));
         Node::custom(move |m, frame| {
-            let (value, ty) = (m.eval(&operand, frame)?, ty.get(m, frame));
+            let value = m.eval(&operand, frame)?;
+            let ty = ty.get(m, frame);
             let holds = values::has_type(m, &value, ty);
             let value = match &holds {
-                Value::Bool(false) if !is_checked => return Err(values::panic(m, "a type assertion fails")),
+                Value::Bool(false) if !is_checked => {
+                    return Err(values::panic(m, "a type assertion fails"));
+                }
                 Value::Bool(false) => values::zero(m, ty),
                 Value::Unknown(unknown) if is_checked && value.doubt().is_some() => {
                     values::coerce(m, unknown.derive(Type::Any), ty)
@@ -270,5 +324,7 @@ impl Lowerer {
 }
 
 pub(super) fn function_value(function: Rc<Declared>, arguments: Typed) -> Node {
-    Node::custom(move |m, frame| Ok(access::bind(m, &function, arguments.get(m, frame), Value::Undefined)))
+    Node::custom(move |m, frame| {
+        Ok(access::bind(m, &function, arguments.get(m, frame), Value::Undefined))
+    })
 }

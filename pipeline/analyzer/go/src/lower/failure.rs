@@ -1,16 +1,17 @@
 //! Tells which errors end the program.
 //!
-//! The evaluator takes a side of a branch that exits as not taken. In Go the exit is usually several
-//! `return err` away, so each call is told whether its error would travel all the way. Only then is
-//! the side that returns it dropped; an error that the caller gets over is merged like any value.
+//! The evaluator takes a side of a branch that exits as not taken. In Go the exit is usually
+//! several `return err` away, so each call is told whether its error would travel all the way. Only
+//! then is the side that returns it dropped; an error that the caller gets over is merged like any
+//! value.
 
 use std::rc::Rc;
 
 use super::Lowerer;
 use crate::engine::{Frame, Slot, Value};
+use crate::project::types::{ERROR, INT};
 use crate::runtime::call::IS_VITAL;
 use crate::syntax::{Syntax, Tree, unparenthesized};
-use crate::project::types::{ERROR, INT};
 
 /// Statements between a call and the test of its error.
 const MOST_STATEMENTS_BETWEEN: usize = 3;
@@ -28,7 +29,9 @@ pub enum Stakes {
 impl Stakes {
     pub fn are_vital(self, frame: &Rc<Frame>) -> bool {
         match self {
-            Stakes::Inherited(slot) => matches!(frame.outer(slot.depth).get(slot.index), Value::Bool(true)),
+            Stakes::Inherited(slot) => {
+                matches!(frame.outer(slot.depth).get(slot.index), Value::Bool(true))
+            }
             other => other == Stakes::Fatal,
         }
     }
@@ -38,7 +41,9 @@ impl Stakes {
 pub fn is_exit(callee: &str) -> bool {
     let name = callee.rsplit('.').next().unwrap_or(callee).to_lowercase();
     callee.contains(".Fatal()")
-        || ["exit", "fatal", "panic", "die", "checkerr", "must"].iter().any(|word| name.starts_with(word))
+        || ["exit", "fatal", "panic", "die", "checkerr", "must"]
+            .iter()
+            .any(|word| name.starts_with(word))
 }
 
 /// The variable that a statement stores a call's last result in.
@@ -57,10 +62,13 @@ pub fn nil_test(condition: &Syntax) -> Option<(&Syntax, bool)> {
 fn tests_error(condition: &Syntax, variable: &str) -> bool {
     match condition.child("left") {
         Some(left) if condition.token == "&&" => {
-            SHUTDOWN_ERRORS.iter().any(|name| condition.text_of("right").contains(name)) && tests_error(left, variable)
+            SHUTDOWN_ERRORS.iter().any(|name| condition.text_of("right").contains(name))
+                && tests_error(left, variable)
         }
         Some(left) if condition.token == "||" => tests_error(left, variable),
-        _ => nil_test(condition).is_some_and(|(tested, is_set)| is_set && tested.text() == variable),
+        _ => {
+            nil_test(condition).is_some_and(|(tested, is_set)| is_set && tested.text() == variable)
+        }
     }
 }
 
@@ -70,13 +78,23 @@ impl Lowerer {
     }
 
     /// The stakes of the call in a statement, given the statements after it.
-    pub(super) fn stakes_of(&self, statement: &Syntax, following: &[Syntax], ends_function: bool) -> Stakes {
+    pub(super) fn stakes_of(
+        &self,
+        statement: &Syntax,
+        following: &[Syntax],
+        ends_function: bool,
+    ) -> Stakes {
         match error_variable(statement) {
-            None | Some("_") if ends_function && following.is_empty() && self.results.is_empty() => self.inherited(),
+            None | Some("_")
+                if ends_function && following.is_empty() && self.results.is_empty() =>
+            {
+                self.inherited()
+            }
             None | Some("_") => Stakes::None,
             Some(variable) => {
-                let mentions =
-                    |next: &&Syntax| next.contains(&|node| node.kind == "identifier" && node.text() == variable);
+                let mentions = |next: &&Syntax| {
+                    next.contains(&|node| node.kind == "identifier" && node.text() == variable)
+                };
                 following
                     .iter()
                     .take(MOST_STATEMENTS_BETWEEN + 1)
@@ -88,7 +106,8 @@ impl Lowerer {
 
     /// What a statement does about an error in a variable.
     fn outcome(&self, statement: &Syntax, variable: &str) -> Stakes {
-        let is_tested = statement.child("condition").is_some_and(|condition| tests_error(condition, variable));
+        let is_tested =
+            statement.child("condition").is_some_and(|condition| tests_error(condition, variable));
         match statement.child("consequence") {
             Some(block) if is_tested && !block.contains(&|node| self.recovers(node)) => {
                 block.statements().last().map_or(Stakes::None, |last| self.ending(last))
@@ -100,22 +119,27 @@ impl Lowerer {
     fn ending(&self, statement: &Syntax) -> Stakes {
         match (statement.kind, statement.children.first()) {
             ("return_statement", _) if !self.recovers(statement) => self.inherited(),
-            ("expression_statement", Some(call)) if is_exit(call.text_of("function")) => Stakes::Fatal,
+            ("expression_statement", Some(call)) if is_exit(call.text_of("function")) => {
+                Stakes::Fatal
+            }
             _ => Stakes::None,
         }
     }
 
     /// Whether a statement carries on as if there had been no error.
     fn recovers(&self, node: &Tree) -> bool {
-        let last = node.children.first().and_then(|list| list.children.last()).map(|value| value.text());
+        let last =
+            node.children.first().and_then(|list| list.children.last()).map(|value| value.text());
         match (node.kind, self.results.last()) {
             // `return fallback()` may well succeed.
-            ("return_statement", Some(&ERROR)) => {
-                last.is_some_and(|last| last == "nil" || (last.ends_with(')') && !last.to_lowercase().contains("err")))
-            }
+            ("return_statement", Some(&ERROR)) => last.is_some_and(|last| {
+                last == "nil" || (last.ends_with(')') && !last.to_lowercase().contains("err"))
+            }),
             ("return_statement", Some(&INT)) => last == Some("0"),
             ("return_statement", result) => result.is_some(),
-            (kind, _) => matches!(kind, "continue_statement" | "break_statement" | "goto_statement"),
+            (kind, _) => {
+                matches!(kind, "continue_statement" | "break_statement" | "goto_statement")
+            }
         }
     }
 }

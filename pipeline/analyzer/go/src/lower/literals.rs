@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::Lowerer;
 use crate::engine::{Flow, Frame, Kind, Str, Value};
+use crate::project::types::{BYTES, Shape, TypeId, UNRESOLVED};
 use crate::runtime::{access, collections, slices, values};
 use crate::syntax::{self, Syntax, unparenthesized};
-use crate::project::types::{BYTES, Shape, TypeId, UNRESOLVED};
 use crate::{Machine, Node};
 
 enum Element {
@@ -15,7 +15,8 @@ enum Element {
     Elided(Vec<Entry>),
 }
 
-/// One element of a composite literal. Whether a key names a field shows only once the type is known.
+/// One element of a composite literal. Whether a key names a field shows only once the type is
+/// known.
 struct Entry {
     name: Option<Str>,
     key: Option<Element>,
@@ -25,7 +26,8 @@ struct Entry {
 
 impl Lowerer {
     pub(super) fn composite(&mut self, node: &Syntax) -> Node {
-        let (ty, entries) = (self.resolve(node.child("type")), self.entries(node.child("body").unwrap_or(node)));
+        let ty = self.resolve(node.child("type"));
+        let entries = self.entries(node.child("body").unwrap_or(node));
         let mut built = Node::custom(move |m, frame| build(m, frame, ty.get(m, frame), &entries));
         if node.child("type").is_some_and(|ty| ty.kind == "implicit_length_array_type") {
             built = Node::unary(|m, slice| Ok(as_array(m, slice)), built);
@@ -35,12 +37,20 @@ impl Lowerer {
 
     fn entries(&mut self, body: &Syntax) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(body.children.len());
-        for node in if body.kind == "literal_value" { &body.children[..] } else { std::slice::from_ref(body) } {
-            let (key, place) = (node.child("key").map(unparenthesized), self.place(node));
+        for node in if body.kind == "literal_value" {
+            &body.children[..]
+        } else {
+            std::slice::from_ref(body)
+        } {
+            let key = node.child("key").map(unparenthesized);
+            let place = self.place(node);
             let name = key.filter(|key| key.kind == "identifier").map(|key| key.text().into());
             let value = if key.is_some() { node.child("value").unwrap_or(node) } else { node };
-            let value =
-                if body.kind == "literal_value" { self.element(value) } else { Element::Value(self.skipped(body)) };
+            let value = if body.kind == "literal_value" {
+                self.element(value)
+            } else {
+                Element::Value(self.skipped(body))
+            };
             entries.push(Entry { name, key: key.map(|key| self.element(key)), value, place });
         }
         entries
@@ -56,10 +66,12 @@ impl Lowerer {
 
 /// `[...]T{}` is built as a slice, since its length shows only then.
 fn as_array(m: &mut Machine, slice: Value) -> Value {
-    let Some((id, items)) = slice.as_object().and_then(|id| Some((id, m.heap[id].list()?.clone()))) else {
+    let Some((id, items)) = slice.as_object().and_then(|id| Some((id, m.heap[id].list()?.clone())))
+    else {
         return slice;
     };
-    let item_type = m.runtime.program.structure(values::object_type(m, id)).element().unwrap_or(UNRESOLVED);
+    let item_type =
+        m.runtime.program.structure(values::object_type(m, id)).element().unwrap_or(UNRESOLVED);
     values::list(m, m.runtime.program.types.intern(Shape::Array(items.len(), item_type)), items)
 }
 
@@ -84,9 +96,12 @@ fn build(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, entries: &[Entry]) -> F
             let value = values::zero(m, ty);
             let Some(id) = value.as_object() else { return Ok(value) };
             for (at, entry) in entries.iter().enumerate() {
-                let field =
-                    entry.name.as_ref().map_or(fields.get(at), |name| fields.iter().find(|field| field.name == *name));
-                let value = element(m, frame, field.map_or(UNRESOLVED, |field| field.ty), &entry.value)?;
+                let field = entry
+                    .name
+                    .as_ref()
+                    .map_or(fields.get(at), |name| fields.iter().find(|field| field.name == *name));
+                let value =
+                    element(m, frame, field.map_or(UNRESOLVED, |field| field.ty), &entry.value)?;
                 access::set_field(
                     m,
                     id,
@@ -108,17 +123,27 @@ fn build(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, entries: &[Entry]) -> F
         }
         Shape::Slice(_) | Shape::Array(..) => {
             let zero = values::zero(m, underlying);
-            let (mut items, mut at) = (collections::elements(m, &zero), 0);
+            let mut items = collections::elements(m, &zero);
+            let mut at = 0;
             for entry in entries {
                 m.place = if entry.place.is_some() { entry.place } else { m.place };
-                match entry.key.as_ref().map(|key| element(m, frame, crate::project::types::INT, key)).transpose()? {
+                match entry
+                    .key
+                    .as_ref()
+                    .map(|key| element(m, frame, crate::project::types::INT, key))
+                    .transpose()?
+                {
                     Some(Value::Int(index)) => at = index as usize,
                     Some(_) => return Ok(values::unmodelled(m, "a list with an unknown index")),
                     None => {}
                 }
                 m.reserve_items(at.saturating_sub(items.len()))?;
                 while items.len() <= at {
-                    items.push(if items.len() == at { Value::Null } else { values::zero(m, item_type) });
+                    items.push(if items.len() == at {
+                        Value::Null
+                    } else {
+                        values::zero(m, item_type)
+                    });
                 }
                 items[at] = element(m, frame, item_type, &entry.value)?;
                 at += 1;
@@ -136,7 +161,9 @@ fn build(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, entries: &[Entry]) -> F
             for entry in entries {
                 arguments.positional.push(element(m, frame, UNRESOLVED, &entry.value)?);
             }
-            let Shape::Opaque(path, name) = other else { return Ok(values::unmodelled(m, "a literal of this type")) };
+            let Shape::Opaque(path, name) = other else {
+                return Ok(values::unmodelled(m, "a literal of this type"));
+            };
             let made = values::foreign(m, path, name);
             if let Some(callee) = made.as_unknown() {
                 crate::runtime::foreign::call(m, callee, Some(""), &arguments)?;

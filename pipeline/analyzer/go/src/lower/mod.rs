@@ -13,12 +13,12 @@ mod statements;
 use std::rc::Rc;
 
 use crate::engine::{Code, Frame, Label, Place, Slot, Value, cause};
-use crate::project::{Globals, Member, Program};
 use crate::project::resolve::{Meaning, Nature, Scope, parameters};
+use crate::project::types::{NO_ARGUMENTS, Shape, TypeId};
+use crate::project::{Globals, Member, Program};
 use crate::runtime::call::{FIRST_PARAMETER, RECEIVER, TYPE_ARGUMENTS};
 use crate::runtime::{Go, Signature};
 use crate::syntax::{self, Syntax, unparenthesized};
-use crate::project::types::{NO_ARGUMENTS, Shape, TypeId};
 use crate::{Function, Machine, Node};
 use failure::Stakes;
 
@@ -44,7 +44,8 @@ struct Lowerer {
     iota: Option<i64>,
     /// What an error from the call now being lowered would mean.
     stakes: Stakes,
-    /// Each enclosing `range` loop: where it starts, and the level and slot that say whether its order is random.
+    /// Each enclosing `range` loop: where it starts, and the level and slot that say whether its
+    /// order is random.
     ranges: Vec<(u32, u32, u32)>,
     /// Where the second `s` of the latest `s = append(s, …)` starts.
     replaced_base: Option<u32>,
@@ -68,8 +69,11 @@ struct Typed {
 impl Typed {
     fn get(self, m: &Machine, frame: &Rc<Frame>) -> TypeId {
         let Some(depth) = self.depth else { return self.ty };
-        let arguments =
-            if let Value::Int(ty) = frame.outer(depth).get(TYPE_ARGUMENTS) { ty as TypeId } else { NO_ARGUMENTS };
+        let arguments = if let Value::Int(ty) = frame.outer(depth).get(TYPE_ARGUMENTS) {
+            ty as TypeId
+        } else {
+            NO_ARGUMENTS
+        };
         m.runtime.program.types.substitute(self.ty, arguments)
     }
 }
@@ -82,17 +86,35 @@ pub fn declared(program: &Rc<Program>, mut scope: Scope, node: &Syntax) -> Rc<Fu
     }
     let inherited = receiver.map_or(&[][..], |ty| ty.list("type_arguments"));
     let own = parameters(node.child("type_parameters"));
-    scope.bind_type_parameters(program, inherited.iter().map(unparenthesized).chain(own.iter().filter_map(|p| p.0)));
-    let constraints = own.iter().map(|(_, constraint, _)| program.resolve(&scope, *constraint)).collect();
+    scope.bind_type_parameters(
+        program,
+        inherited.iter().map(unparenthesized).chain(own.iter().filter_map(|p| p.0)),
+    );
+    let constraints =
+        own.iter().map(|(_, constraint, _)| program.resolve(&scope, *constraint)).collect();
     function(program, scope, node, 0, constraints)
 }
 
-fn function(program: &Rc<Program>, scope: Scope, node: &Syntax, level: u32, constraints: Vec<TypeId>) -> Rc<Function> {
+fn function(
+    program: &Rc<Program>,
+    scope: Scope,
+    node: &Syntax,
+    level: u32,
+    constraints: Vec<TypeId>,
+) -> Rc<Function> {
     let ty = program.function_type(&scope, node);
-    let has_named_results = parameters(node.child("result")).iter().any(|result| result.0.is_some());
-    let signature = Signature { ty, constraints, syntax: node.clone(), is_literal: level > 0, has_named_results };
+    let has_named_results =
+        parameters(node.child("result")).iter().any(|result| result.0.is_some());
+    let signature = Signature {
+        ty,
+        constraints,
+        syntax: node.clone(),
+        is_literal: level > 0,
+        has_named_results,
+    };
     // The program owns its functions, so they must not own it.
-    let (program, node) = (Rc::downgrade(program), node.clone());
+    let program = Rc::downgrade(program);
+    let node = node.clone();
     Function::new(signature, move || {
         let program = program.upgrade().expect("a function runs only while its program exists");
         Lowerer::new(program, scope.clone(), level).function_body(&node, ty, has_named_results)
@@ -133,7 +155,8 @@ impl Lowerer {
     }
 
     fn function_body(mut self, node: &Syntax, ty: TypeId, has_named_results: bool) -> Code<Go> {
-        (self.block_start, self.body_start) = (node.start, node.child("body").map_or(0, |body| body.start));
+        self.block_start = node.start;
+        self.body_start = node.child("body").map_or(0, |body| body.start);
         let mut types = Vec::new();
         if let Shape::Function { parameters, results, .. } = &*self.program.types.shape(ty) {
             self.results.clone_from(results);
@@ -142,10 +165,15 @@ impl Lowerer {
         let mut types = types.into_iter();
         let mut declare = |this: &mut Self, list: &str| {
             for (name, ..) in parameters(node.child(list)) {
-                this.declare_as(name, types.next().map_or(Nature::Variable, |ty| this.nature_for(ty)));
+                this.declare_as(
+                    name,
+                    types.next().map_or(Nature::Variable, |ty| this.nature_for(ty)),
+                );
             }
         };
-        if let Some(name) = node.list("receiver").first().and_then(|receiver| receiver.child("name")) {
+        if let Some(name) =
+            node.list("receiver").first().and_then(|receiver| receiver.child("name"))
+        {
             self.scope.bind(
                 name,
                 Meaning::Local {
@@ -162,7 +190,9 @@ impl Lowerer {
             declare(&mut self, "result");
         }
         let body = match node.child("body") {
-            Some(body) if !node.children.iter().any(|part| part.has_error && part.role != "body") => {
+            Some(body)
+                if !node.children.iter().any(|part| part.has_error && part.role != "body") =>
+            {
                 self.statements(body, true)
             }
             None if !node.has_error => self.unknown(node, "a function without a body"),
@@ -184,7 +214,10 @@ impl Lowerer {
         let index = self.slots;
         self.slots += 1;
         if let Some(name) = name.filter(|name| name.text() != "_") {
-            self.scope.bind(name, Meaning::Local { level: self.level, index, declared_at: name.start, nature });
+            self.scope.bind(
+                name,
+                Meaning::Local { level: self.level, index, declared_at: name.start, nature },
+            );
         }
         Slot { depth: 0, index }
     }
@@ -196,7 +229,9 @@ impl Lowerer {
     fn nature(&self, node: &Syntax) -> Nature {
         match self.program.meaning(&self.scope, unparenthesized(node)) {
             Some(Meaning::Local { nature, .. }) => nature,
-            Some(Meaning::Member(Member::Global(globals, _))) if globals.iota.is_some() => Nature::Constant,
+            Some(Meaning::Member(Member::Global(globals, _))) if globals.iota.is_some() => {
+                Nature::Constant
+            }
             _ => Nature::Variable,
         }
     }
@@ -206,8 +241,13 @@ impl Lowerer {
     }
 
     fn local(&self, node: &Syntax) -> Option<(Slot, u32)> {
-        match self.program.meaning(&self.scope, Some(node).filter(|node| node.kind == "identifier")?)? {
-            Meaning::Local { level, index, declared_at, .. } => Some((self.slot(level, index), declared_at)),
+        match self
+            .program
+            .meaning(&self.scope, Some(node).filter(|node| node.kind == "identifier")?)?
+        {
+            Meaning::Local { level, index, declared_at, .. } => {
+                Some((self.slot(level, index), declared_at))
+            }
             _ => None,
         }
     }
@@ -234,17 +274,26 @@ impl Lowerer {
     }
 
     fn unknown(&self, node: &Syntax, what: &str) -> Node {
-        Node::unknown(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"), self.place(node))
+        Node::unknown(
+            cause::UNMODELLED_FEATURE,
+            format!("{what} is not modelled"),
+            self.place(node),
+        )
     }
 
     /// Stands for code that cannot be read, and so might do anything.
     fn skipped(&self, node: &Syntax) -> Node {
         match node.kind {
             syntax::TOO_DEEP => {
-                let reason = format!("the source nests deeper than {}", crate::engine::limits::SYNTAX_DEPTH);
+                let reason =
+                    format!("the source nests deeper than {}", crate::engine::limits::SYNTAX_DEPTH);
                 Node::skipped(cause::LIMIT, reason, self.place(node))
             }
-            _ => Node::skipped(cause::SYNTAX, "the source cannot be parsed".to_owned(), self.place(node)),
+            _ => Node::skipped(
+                cause::SYNTAX,
+                "the source cannot be parsed".to_owned(),
+                self.place(node),
+            ),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Lowerer;
 use crate::Node;
 use crate::engine::Value;
-use crate::project::resolve::{Nature};
+use crate::project::resolve::Nature;
 use crate::runtime::{access, constants, operators, values};
 use crate::syntax::{Syntax, unparenthesized};
 
@@ -24,7 +24,8 @@ impl Lowerer {
             _ => [left, right].map(|side| self.is_constant(side)),
         };
         Node::custom(move |m, frame| {
-            let (mut left, mut right) = (m.eval(&sides[0], frame)?, m.eval(&sides[1], frame)?);
+            let mut left = m.eval(&sides[0], frame)?;
+            let mut right = m.eval(&sides[1], frame)?;
             match are_constant {
                 [true, true] => return constants::binary(m, operator, left, right),
                 [true, false] => left = constants::beside(m, left, &right),
@@ -35,23 +36,34 @@ impl Lowerer {
         })
     }
 
-    /// Compares what may be an interface with nil or a constant. One that holds another type differs from both.
-    fn interface_test(&mut self, operator: &'static str, held: &Syntax, other: &Syntax) -> Option<Node> {
+    /// Compares what may be an interface with nil or a constant. One that holds another type
+    /// differs from both.
+    fn interface_test(
+        &mut self,
+        operator: &'static str,
+        held: &Syntax,
+        other: &Syntax,
+    ) -> Option<Node> {
         if !matches!(other.kind, "nil" | "interpreted_string_literal") && !self.is_constant(other) {
             return None;
         }
         // A field's or an entry's type shows in its owner. Finding that again must have no effects.
         let is_part = matches!(held.kind, "selector_expression" | "index_expression")
             && self.program.meaning(&self.scope, held).is_none()
-            && !held
-                .contains(&|node| matches!(node.kind, "call_expression" | "binary_expression" | "unary_expression"));
+            && !held.contains(&|node| {
+                matches!(node.kind, "call_expression" | "binary_expression" | "unary_expression")
+            });
         if !is_part && self.nature(held) != Nature::Interface {
             return None;
         }
-        let (part, held, other) = (is_part.then(|| self.target(held)), self.expression(held), self.expression(other));
+        let part = is_part.then(|| self.target(held));
+        let held = self.expression(held);
+        let other = self.expression(other);
         Some(Node::custom(move |m, frame| {
-            let (held, other) = (m.eval(&held, frame)?, m.eval(&other, frame)?);
-            let differs = values::type_of(m, &held).is_some_and(|ty| Some(ty) != values::type_of(m, &other));
+            let held = m.eval(&held, frame)?;
+            let other = m.eval(&other, frame)?;
+            let differs =
+                values::type_of(m, &held).is_some_and(|ty| Some(ty) != values::type_of(m, &other));
             let other = constants::beside(m, other, &held);
             let answer = operators::binary(m, operator, held, other)?;
             if !differs || !answer.is(&Value::Bool(operator == "==")) {
@@ -60,7 +72,8 @@ impl Lowerer {
             let is_interface = match &part {
                 Some(part) => {
                     let location = part.locate(m, frame)?;
-                    access::declared_type(m, &location).is_some_and(|ty| m.runtime.program.is_interface(ty))
+                    access::declared_type(m, &location)
+                        .is_some_and(|ty| m.runtime.program.is_interface(ty))
                 }
                 None => true,
             };
@@ -73,7 +86,9 @@ impl Lowerer {
         let node = unparenthesized(node);
         match node.kind {
             "int_literal" | "float_literal" | "rune_literal" | "iota" => true,
-            "unary_expression" | "binary_expression" => node.children.iter().rev().all(|part| self.is_constant(part)),
+            "unary_expression" | "binary_expression" => {
+                node.children.iter().rev().all(|part| self.is_constant(part))
+            }
             _ => self.nature(node) == Nature::Constant,
         }
     }

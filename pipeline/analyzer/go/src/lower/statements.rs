@@ -4,11 +4,11 @@ use super::expressions::Target;
 use super::failure::Stakes;
 use super::{Lowerer, eval_all};
 use crate::engine::{HOLE, Slot, Unknown, Value, cause};
-use crate::project::{value_specs};
 use crate::project::resolve::{Meaning, Nature};
+use crate::project::types::{ANY, STRING, Shape};
+use crate::project::value_specs;
 use crate::runtime::{SHUFFLED, access, call, collections, constants, operators, values};
 use crate::syntax::{self, Syntax, unparenthesized};
-use crate::project::types::{ANY, STRING, Shape};
 use crate::{Machine, Node};
 
 impl Lowerer {
@@ -16,13 +16,20 @@ impl Lowerer {
     pub(super) fn statements(&mut self, block: &Syntax, ends_function: bool) -> Node {
         let statements = block.statements();
         let known = self.forward_labels.len();
-        for labeled in statements.iter().rev().filter(|statement| statement.kind == "labeled_statement") {
+        for labeled in
+            statements.iter().rev().filter(|statement| statement.kind == "labeled_statement")
+        {
             let label = self.label();
             self.forward_labels.push((labeled.text_of("label").to_owned(), label));
         }
         let is_lost = |node: &&Syntax| matches!(node.kind, syntax::BROKEN | syntax::TOO_DEEP);
-        let mut nodes: Vec<Node> =
-            block.children.iter().chain([block]).filter(is_lost).map(|node| self.skipped(node)).collect();
+        let mut nodes: Vec<Node> = block
+            .children
+            .iter()
+            .chain([block])
+            .filter(is_lost)
+            .map(|node| self.skipped(node))
+            .collect();
         for (at, statement) in statements.iter().enumerate() {
             if statement.kind == "labeled_statement"
                 && let Some((_, label)) = self.forward_labels.pop()
@@ -41,14 +48,21 @@ impl Lowerer {
         let is_compound = node.child("body").is_some()
             || node.kind.contains("switch")
             || matches!(node.kind, "if_statement" | "block");
-        if node.has_error && !is_compound && !node.contains(&|inner| inner.kind == "func_literal" && inner.has_error) {
+        if node.has_error
+            && !is_compound
+            && !node.contains(&|inner| inner.kind == "func_literal" && inner.has_error)
+        {
             return self.skipped(node);
         }
         let lowered = match (node.kind, node.children.first()) {
             ("expression_statement", Some(expression)) => self.expression(expression),
             ("short_var_declaration" | "assignment_statement", _) => self.assignment(node),
-            ("inc_statement", Some(target)) => self.update(target, "+", Node::Constant(Value::Int(1))),
-            ("dec_statement", Some(target)) => self.update(target, "-", Node::Constant(Value::Int(1))),
+            ("inc_statement", Some(target)) => {
+                self.update(target, "+", Node::Constant(Value::Int(1)))
+            }
+            ("dec_statement", Some(target)) => {
+                self.update(target, "-", Node::Constant(Value::Int(1)))
+            }
             ("var_declaration" | "const_declaration", _) => self.variables(node),
             ("type_declaration", _) => self.local_types(node),
             ("return_statement", values) => self.leave(values.map_or(&[], |list| &list.children)),
@@ -60,9 +74,10 @@ impl Lowerer {
                 self.stakes = self.inherited();
                 Node::binary(collections::send, channel, self.part(node, "value"))
             }
-            ("labeled_statement", _) => {
-                node.children.get(1).map_or(Node::NOTHING, |inner| self.statement(inner, Some(node.text_of("label"))))
-            }
+            ("labeled_statement", _) => node
+                .children
+                .get(1)
+                .map_or(Node::NOTHING, |inner| self.statement(inner, Some(node.text_of("label")))),
             ("empty_statement" | "fallthrough_statement", _) => Node::NOTHING,
             _ => self.nested(node.start, |this| this.control(node, name)),
         };
@@ -72,8 +87,12 @@ impl Lowerer {
 
     fn local_types(&mut self, node: &Syntax) -> Node {
         for spec in &node.children {
-            let ty = self.program.declared_type(self.program.types.declare(self.scope.clone(), spec, true), &[]);
-            spec.child("name").into_iter().for_each(|name| self.scope.bind(name, Meaning::Type(ty)));
+            let ty = self
+                .program
+                .declared_type(self.program.types.declare(self.scope.clone(), spec, true), &[]);
+            spec.child("name")
+                .into_iter()
+                .for_each(|name| self.scope.bind(name, Meaning::Type(ty)));
         }
         Node::NOTHING
     }
@@ -84,15 +103,20 @@ impl Lowerer {
             [only] if count == 2 => self.checked(unparenthesized(only)),
             [only] => self.value(only),
             _ => {
-                let nodes: Vec<Node> = expressions.iter().map(|expression| self.value(expression)).collect();
-                Node::custom(move |m, frame| eval_all(m, &nodes, frame).map(|all| call::pack(m, all)))
+                let nodes: Vec<Node> =
+                    expressions.iter().map(|expression| self.value(expression)).collect();
+                Node::custom(move |m, frame| {
+                    eval_all(m, &nodes, frame).map(|all| call::pack(m, all))
+                })
             }
         }
     }
 
     /// The values of a `var` or `const` spec, as one or as a tuple.
     pub(super) fn spec_values(&mut self, spec: &Syntax, source: &Syntax) -> Node {
-        if spec.has_error && !spec.contains(&|inner| inner.kind == "func_literal" && inner.has_error) {
+        if spec.has_error
+            && !spec.contains(&|inner| inner.kind == "func_literal" && inner.has_error)
+        {
             return self.skipped(spec);
         }
         let count = spec.all("name").count();
@@ -106,7 +130,9 @@ impl Lowerer {
             let all = match &given {
                 Some(given) => m.eval(given, frame).map(|given| values::spread(m, given, count))?,
                 // `var zero T` is made to be reflected on, so its nil keeps its type.
-                None if is_parameter && matches!(*m.runtime.program.structure(ty), Shape::Pointer(_)) => {
+                None if is_parameter
+                    && matches!(*m.runtime.program.structure(ty), Shape::Pointer(_)) =>
+                {
                     vec![values::boxed(m, ty, Value::Null); count]
                 }
                 None => (0..count).map(|_| values::zero(m, ty)).collect(),
@@ -126,7 +152,10 @@ impl Lowerer {
                 (Some(_), _) => Nature::Constant,
                 (_, ty) => self.nature_for(self.resolve(ty).ty),
             };
-            let targets = spec.all("name").map(|name| Target::Fresh(self.declare_as(Some(name), nature))).collect();
+            let targets = spec
+                .all("name")
+                .map(|name| Target::Fresh(self.declare_as(Some(name), nature)))
+                .collect();
             nodes.push(assign(targets, values));
         }
         Node::sequence(nodes)
@@ -143,20 +172,26 @@ impl Lowerer {
     }
 
     fn assignment(&mut self, node: &Syntax) -> Node {
-        let (left, right) = (node.list("left"), node.list("right"));
+        let left = node.list("left");
+        let right = node.list("right");
         let base = right.first().and_then(|call| call.list("arguments").first());
-        self.replaced_base =
-            base.filter(|base| left.first().is_some_and(|target| target.text() == base.text())).map(|base| base.start);
+        self.replaced_base = base
+            .filter(|base| left.first().is_some_and(|target| target.text() == base.text()))
+            .map(|base| base.start);
         let values = self.several(right, left.len());
         self.stakes = Stakes::None;
         let accumulated = left.first().filter(|target| {
             let first = right.first().map_or("", |value| value.text());
             node.token == "+="
                 || (node.token == "="
-                    && (first.starts_with("append(") || first.starts_with(&format!("{} +", target.text()))))
+                    && (first.starts_with("append(")
+                        || first.starts_with(&format!("{} +", target.text()))))
         });
         let assignment = match (node.token, left) {
-            ("=", [target]) if target.kind == "identifier" && right.iter().all(|value| self.is_constant(value)) => {
+            ("=", [target])
+                if target.kind == "identifier"
+                    && right.iter().all(|value| self.is_constant(value)) =>
+            {
                 assign_constant(self.target(target), values)
             }
             (":=" | "=", _) => assign(self.targets(node), values),
@@ -173,27 +208,40 @@ impl Lowerer {
 
     /// Marks the slice of `keys[next] = key`, where `next` is counted up from outside the loop.
     fn taint_filled(&mut self, item: &Syntax) -> Option<Node> {
-        let (_, declared_at) = self.local(item.child("index").filter(|index| !self.is_counter(index))?)?;
+        let (_, declared_at) =
+            self.local(item.child("index").filter(|index| !self.is_counter(index))?)?;
         self.taint_order(item.child("operand")?, Some(declared_at))
     }
 
     /// Marks a slice or text that outlives the loop it grows in, if that loop's order is random.
     fn taint_order(&mut self, target: &Syntax, index_declared_at: Option<u32>) -> Option<Node> {
         let root = std::iter::successors(Some(target), |node| node.child("operand")).last()?;
-        let declared_at =
-            self.local(root).map_or(0, |(_, declared_at)| declared_at).max(index_declared_at.unwrap_or(0));
+        let declared_at = self
+            .local(root)
+            .map_or(0, |(_, declared_at)| declared_at)
+            .max(index_declared_at.unwrap_or(0));
         let loops = self.ranges.iter().filter(|(start, ..)| declared_at < *start);
         let flags: Vec<Slot> = loops.map(|(_, level, index)| self.slot(*level, *index)).collect();
-        let target = (!flags.is_empty() && !target.contains(&|node| node.kind == "call_expression"))
-            .then(|| self.target(target))?;
+        let target = (!flags.is_empty()
+            && !target.contains(&|node| node.kind == "call_expression"))
+        .then(|| self.target(target))?;
         Some(Node::custom(move |m, frame| {
-            if flags.iter().any(|flag| matches!(frame.outer(flag.depth).get(flag.index), Value::Bool(true))) {
+            if flags
+                .iter()
+                .any(|flag| matches!(frame.outer(flag.depth).get(flag.index), Value::Bool(true)))
+            {
                 let location = target.locate(m, frame)?;
                 let held = access::read(m, &location);
                 match values::plain(m, &held) {
-                    Value::Object(id) if m.heap[id].list().is_some() => values::mark(m, &id.into(), SHUFFLED),
+                    Value::Object(id) if m.heap[id].list().is_some() => {
+                        values::mark(m, &id.into(), SHUFFLED)
+                    }
                     text if values::type_of(m, &text) == Some(STRING) => {
-                        access::write(m, &location, Unknown::sketched(collections::shuffled_cause(m), HOLE));
+                        access::write(
+                            m,
+                            &location,
+                            Unknown::sketched(collections::shuffled_cause(m), HOLE),
+                        );
                     }
                     _ => {}
                 }
@@ -208,7 +256,11 @@ impl Lowerer {
             let operand = m.eval(&operand, frame)?;
             let location = target.locate(m, frame)?;
             let old = access::read(m, &location);
-            let operand = if matches!(operator, "<<" | ">>") { operand } else { constants::beside(m, operand, &old) };
+            let operand = if matches!(operator, "<<" | ">>") {
+                operand
+            } else {
+                constants::beside(m, operand, &old)
+            };
             let new = operators::binary(m, operator, old, operand)?;
             access::write(m, &location, new);
             Ok(Value::Undefined)
@@ -222,25 +274,37 @@ impl Lowerer {
             [only] => self.value(only),
             _ => self.several(expressions, expressions.len()),
         });
-        let (depth, named) = (self.level - self.function_level, self.named_results);
+        let depth = self.level - self.function_level;
+        let named = self.named_results;
         Node::custom(move |m, frame| {
             let own = frame.outer(depth);
             let mut results = match &given {
-                Some(given) => m.eval(given, frame).map(|given| values::spread(m, given, types.len()))?,
-                None => {
-                    named.into_iter().flat_map(|first| first..).take(types.len()).map(|slot| own.get(slot)).collect()
+                Some(given) => {
+                    m.eval(given, frame).map(|given| values::spread(m, given, types.len()))?
                 }
+                None => named
+                    .into_iter()
+                    .flat_map(|first| first..)
+                    .take(types.len())
+                    .map(|slot| own.get(slot))
+                    .collect(),
             };
             for (at, (result, ty)) in results.iter_mut().zip(&types).enumerate() {
                 *result = values::coerce(m, std::mem::take(result), ty.get(m, frame));
-                named.into_iter().for_each(|first| m.heap.store(own, first + at as u32, result.clone()));
+                named
+                    .into_iter()
+                    .for_each(|first| m.heap.store(own, first + at as u32, result.clone()));
             }
             Err(call::leave(m, own, results, types.last().map_or(ANY, |last| last.ty)))
         })
     }
 
     pub(super) fn unsupported(&self, node: &Syntax, what: &str) -> Node {
-        Node::skipped(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"), self.place(node))
+        Node::skipped(
+            cause::UNMODELLED_FEATURE,
+            format!("{what} is not modelled"),
+            self.place(node),
+        )
     }
 }
 
@@ -260,7 +324,8 @@ fn assign_constant(target: Target, constant: Node) -> Node {
         return Node::store(slot, constant);
     }
     Node::custom(move |m, frame| {
-        let (constant, location) = (m.eval(&constant, frame)?, target.locate(m, frame)?);
+        let constant = m.eval(&constant, frame)?;
+        let location = target.locate(m, frame)?;
         let old = access::read(m, &location);
         let value = constants::beside(m, constant, &old);
         access::write(m, &location, value);
@@ -274,7 +339,8 @@ pub(super) fn store_all(
     targets: &[Target],
     all: Vec<Value>,
 ) -> crate::engine::Flow {
-    let locations = targets.iter().map(|target| target.locate(m, frame)).collect::<Result<Vec<_>, _>>()?;
+    let locations =
+        targets.iter().map(|target| target.locate(m, frame)).collect::<Result<Vec<_>, _>>()?;
     for ((target, location), value) in targets.iter().zip(locations).zip(all) {
         match target {
             Target::Fresh(slot) => m.store(frame, *slot, value),

@@ -1,13 +1,15 @@
 //! Which files a plain `go build` for linux/amd64 takes.
 
-const SYSTEMS: &str =
-    "aix android darwin dragonfly freebsd hurd illumos ios js netbsd openbsd plan9 solaris wasip1 windows zos";
-const PROCESSORS: &str = "386 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
+const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js netbsd openbsd plan9 solaris wasip1 windows zos";
+const PROCESSORS: &str =
+    "386 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
 const MOST_NESTING: u32 = 100;
 
 pub fn is_built(path: &str, text: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let Some(stem) = name.strip_suffix(".go").filter(|_| !name.starts_with(['_', '.'])) else { return false };
+    let Some(stem) = name.strip_suffix(".go").filter(|_| !name.starts_with(['_', '.'])) else {
+        return false;
+    };
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let is_foreign = match stem.split('_').skip(1).collect::<Vec<_>>()[..] {
         [.., "test"] => true,
@@ -25,12 +27,14 @@ fn take(rest: &mut &str, token: &str) -> bool {
 }
 
 fn any_of(rest: &mut &str, depth: u32) -> bool {
-    let (mut any, mut all) = (false, term(rest, depth));
+    let mut any = false;
+    let mut all = term(rest, depth);
     loop {
         if take(rest, "&&") {
             all &= term(rest, depth);
         } else if take(rest, "||") {
-            (any, all) = (any || all, term(rest, depth));
+            any = any || all;
+            all = term(rest, depth);
         } else {
             return any || all;
         }

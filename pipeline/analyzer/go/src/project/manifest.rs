@@ -17,7 +17,8 @@ pub type Version = [u32; 3];
 
 pub fn version(text: &str) -> Version {
     let release = text.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
-    let mut numbers = release.split('.').map(|part| part.split(char::is_alphabetic).next()?.parse().ok());
+    let mut numbers =
+        release.split('.').map(|part| part.split(char::is_alphabetic).next()?.parse().ok());
     std::array::from_fn(|_| numbers.next().flatten().unwrap_or(0))
 }
 
@@ -27,14 +28,18 @@ impl Manifest {
         let mut block = None;
         for line in text.lines() {
             let words = line.split("//").next().unwrap_or_default().split_whitespace();
-            let words: Vec<&str> = block.into_iter().chain(words.map(|word| word.trim_matches('"'))).collect();
+            let words: Vec<&str> =
+                block.into_iter().chain(words.map(|word| word.trim_matches('"'))).collect();
             match words[..] {
                 [directive, "("] => block = Some(directive),
                 [_, ")"] => block = None,
                 ["module", path] => manifest.module = path.to_owned(),
                 ["go", release] => manifest.go = Some(version(release)),
-                ["require", path, release] => drop(manifest.required.insert(path.to_owned(), release.to_owned())),
-                ["replace", path, "=>", target, ref rest @ ..] | ["replace", path, _, "=>", target, ref rest @ ..] => {
+                ["require", path, release] => {
+                    drop(manifest.required.insert(path.to_owned(), release.to_owned()))
+                }
+                ["replace", path, "=>", target, ref rest @ ..]
+                | ["replace", path, _, "=>", target, ref rest @ ..] => {
                     let release = rest.first().map(|release| (*release).to_owned());
                     manifest.replaced.insert(path.to_owned(), (target.to_owned(), release));
                 }
@@ -46,7 +51,11 @@ impl Manifest {
 
     /// The required module that holds a package.
     pub fn owner(&self, import: &str) -> Option<&str> {
-        self.required.keys().rev().find(|module| within(import, module).is_some()).map(String::as_str)
+        self.required
+            .keys()
+            .rev()
+            .find(|module| within(import, module).is_some())
+            .map(String::as_str)
     }
 }
 

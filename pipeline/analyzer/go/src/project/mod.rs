@@ -1,4 +1,5 @@
-//! A module's packages and their declarations. They are parsed on first import and shared by all runs.
+//! A module's packages and their declarations. They are parsed on first import and shared by all
+//! runs.
 
 pub mod constraints;
 pub mod manifest;
@@ -13,17 +14,18 @@ use mcp_passport_analyzer_engine::{Library, Package as Release};
 use rustc_hash::FxHashMap;
 
 use crate::engine::{Code, Place, Sources, cause, limits};
-use manifest::{Manifest, Version, folder_of, within};
-use resolve::{Scope};
 use crate::runtime::Go;
 use crate::syntax::{self, Syntax};
-use types::{Types};
 use crate::{Function, libraries, lower};
+use manifest::{Manifest, Version, folder_of, within};
+use resolve::Scope;
+use types::Types;
 
 pub struct Program {
     /// The package under analysis, then the dependencies that were supplied.
     pub releases: Vec<Release>,
-    /// Each module that has source here: its release, its folder there and its manifest. The first is the main one.
+    /// Each module that has source here: its release, its folder there and its manifest. The first
+    /// is the main one.
     modules: Vec<(usize, String, Manifest)>,
     pub types: Types,
     pub sources: Rc<Sources>,
@@ -90,11 +92,15 @@ pub struct Declared {
 
 impl Declared {
     pub fn function(&self, program: &Rc<Program>) -> &Rc<Function> {
-        self.function.get_or_init(|| lower::declared(program, Scope::of(self.file.clone()), &self.syntax))
+        self.function
+            .get_or_init(|| lower::declared(program, Scope::of(self.file.clone()), &self.syntax))
     }
 
     pub fn has_pointer_receiver(&self) -> bool {
-        self.syntax.list("receiver").first().is_some_and(|receiver| receiver.text_of("type").contains('*'))
+        self.syntax
+            .list("receiver")
+            .first()
+            .is_some_and(|receiver| receiver.text_of("type").contains('*'))
     }
 }
 
@@ -115,14 +121,19 @@ impl Program {
         let releases: Vec<Release> = [release].into_iter().chain(dependencies).cloned().collect();
         let mut modules = Vec::new();
         for (index, release) in releases.iter().enumerate() {
-            let mut paths: Vec<_> = release.files.keys().filter(|p| p.rsplit('/').next() == Some("go.mod")).collect();
+            let mut paths: Vec<_> =
+                release.files.keys().filter(|p| p.rsplit('/').next() == Some("go.mod")).collect();
             paths.sort_by_key(|path| path.len());
             for path in &paths {
                 let manifest = Manifest::parse(release.text(path).unwrap_or_default());
                 modules.push((index, folder_of(path).to_owned(), manifest));
             }
             if paths.is_empty() {
-                modules.push((index, String::new(), Manifest { module: release.name.clone(), ..Manifest::default() }));
+                modules.push((
+                    index,
+                    String::new(),
+                    Manifest { module: release.name.clone(), ..Manifest::default() },
+                ));
             }
         }
         Program {
@@ -143,9 +154,12 @@ impl Program {
         &self.modules[0].2
     }
 
-    /// Whether a folder of the main release belongs to its main module, and not to one nested in it.
+    /// Whether a folder of the main release belongs to its main module, and not to one nested in
+    /// it.
     pub fn is_in_main_module(&self, folder: &str) -> bool {
-        !self.modules[1..].iter().any(|(release, root, _)| *release == 0 && within(folder, root).is_some())
+        !self.modules[1..]
+            .iter()
+            .any(|(release, root, _)| *release == 0 && within(folder, root).is_some())
     }
 
     pub fn package(&self, id: usize) -> Rc<Package> {
@@ -156,7 +170,10 @@ impl Program {
         let (release, folder) = &package.home;
         let candidates = self.modules.iter().rev().filter(|module| Some(module.0) == *release);
         let mut paths = candidates.filter_map(|(_, root, manifest)| {
-            manifest::join(&manifest.module, if root.is_empty() { folder } else { within(folder, root)? })
+            manifest::join(
+                &manifest.module,
+                if root.is_empty() { folder } else { within(folder, root)? },
+            )
         });
         paths.next().unwrap_or_else(|| folder.trim_start_matches("std/").to_owned())
     }
@@ -164,7 +181,11 @@ impl Program {
     /// The version of a modelled library that the build selects, and whether `go.mod` says so.
     fn selected(&self, model: &libraries::Model) -> (String, bool) {
         let manifest = self.manifest();
-        let required = manifest.required.iter().rev().find(|(module, _)| within(module, model.module).is_some());
+        let required = manifest
+            .required
+            .iter()
+            .rev()
+            .find(|(module, _)| within(module, model.module).is_some());
         let Some((module, version)) = required else { return (model.newest.to_owned(), false) };
         match manifest.replaced.get(module) {
             Some((target, Some(replacement))) if target == module => (replacement.clone(), true),
@@ -174,20 +195,27 @@ impl Program {
 
     /// The version of the library whose model is in `libraries/<name>`.
     pub fn version_of(&self, name: &str) -> Version {
-        let model = libraries::LIBRARIES.iter().find(|model| model.folder.strip_prefix("libraries/") == Some(name));
+        let model = libraries::LIBRARIES
+            .iter()
+            .find(|model| model.folder.strip_prefix("libraries/") == Some(name));
         model.map_or([0; 3], |model| manifest::version(&self.selected(model).0))
     }
 
     /// Notes that a run has used a model.
     pub fn note_library(&self, folder: &str) {
-        for model in libraries::LIBRARIES.iter().filter(|model| within(folder, model.folder).is_some()) {
+        for model in
+            libraries::LIBRARIES.iter().filter(|model| within(folder, model.folder).is_some())
+        {
             let (version, is_declared) = self.selected(model);
             if is_declared || model.role != "support" {
-                let chosen_by = if is_declared { "lock file" } else { "newest modelled" }.to_owned();
-                let (name, role) = (model.module.to_owned(), model.role.to_owned());
-                self.libraries
-                    .borrow_mut()
-                    .insert(model.module, Library { name, version: Some(version), role, chosen_by });
+                let chosen_by =
+                    if is_declared { "lock file" } else { "newest modelled" }.to_owned();
+                let name = model.module.to_owned();
+                let role = model.role.to_owned();
+                self.libraries.borrow_mut().insert(
+                    model.module,
+                    Library { name, version: Some(version), role, chosen_by },
+                );
             }
         }
     }
@@ -198,14 +226,19 @@ impl Program {
             return known.clone();
         }
         let own = || {
-            let holders = self.modules.iter().filter_map(|module| Some((module, within(path, &module.2.module)?)));
+            let holders = self
+                .modules
+                .iter()
+                .filter_map(|module| Some((module, within(path, &module.2.module)?)));
             let ((release, root, _), rest) = holders.min_by_key(|(_, rest)| rest.len())?;
             self.load((Some(*release), manifest::join(root, rest)?))
         };
         let replaced = || {
-            let mut folders = self.manifest().replaced.iter().filter(|(_, (_, version))| version.is_none());
-            let folder =
-                folders.find_map(|(module, (folder, _))| Some(format!("{folder}/{}", within(path, module)?)))?;
+            let mut folders =
+                self.manifest().replaced.iter().filter(|(_, (_, version))| version.is_none());
+            let folder = folders.find_map(|(module, (folder, _))| {
+                Some(format!("{folder}/{}", within(path, module)?))
+            })?;
             self.load((Some(0), manifest::join(&self.modules[0].1, &folder)?))
         };
         let model = || self.load((None, libraries::folder(path)?));
@@ -236,12 +269,17 @@ impl Program {
                 for path in release.paths_under(&home.1).filter(is_here) {
                     let text = String::from_utf8_lossy(&release.files[path]);
                     if constraints::is_built(path, &text) {
-                        self.add_file(&mut package, self.sources.add(path, release.files[path].clone()), &text);
+                        self.add_file(
+                            &mut package,
+                            self.sources.add(path, release.files[path].clone()),
+                            &text,
+                        );
                     }
                 }
             }
         }
-        let package = (!package.files.is_empty() || package.fault.is_some()).then(|| Rc::new(package));
+        let package =
+            (!package.files.is_empty() || package.fault.is_some()).then(|| Rc::new(package));
         self.packages.borrow_mut().extend(package.clone());
         self.by_folder.borrow_mut().insert(home, package.clone());
         package
@@ -249,57 +287,109 @@ impl Program {
 
     fn add_file(&self, package: &mut Package, id: u32, text: &str) {
         self.parsed_bytes.set(self.parsed_bytes.get() + text.len());
-        let Some(root) = (self.parsed_bytes.get() <= limits::PARSED_BYTES).then(|| syntax::parse(text)).flatten()
+        let Some(root) = (self.parsed_bytes.get() <= limits::PARSED_BYTES)
+            .then(|| syntax::parse(text))
+            .flatten()
         else {
             let reason = format!("the source is longer than {} bytes", limits::PARSED_BYTES);
             package.fault = Some((cause::LIMIT, reason, Place { file: id, offset: 0 }));
             return;
         };
-        let specs = root.children.iter().filter(|node| node.kind == "import_declaration").flat_map(|node| node.specs());
-        let imports = specs.filter_map(|spec| Some((spec.text_of("name").to_owned(), spec.child("path")?.string()?)));
-        let file = Rc::new(File { id, package: package.id, imports: imports.collect(), root: root.clone() });
-        for node in if root.kind == syntax::BROKEN { std::slice::from_ref(&root) } else { &root.children[..] } {
+        let specs = root
+            .children
+            .iter()
+            .filter(|node| node.kind == "import_declaration")
+            .flat_map(|node| node.specs());
+        let imports = specs.filter_map(|spec| {
+            Some((spec.text_of("name").to_owned(), spec.child("path")?.string()?))
+        });
+        let file = Rc::new(File {
+            id,
+            package: package.id,
+            imports: imports.collect(),
+            root: root.clone(),
+        });
+        for node in if root.kind == syntax::BROKEN {
+            std::slice::from_ref(&root)
+        } else {
+            &root.children[..]
+        } {
             self.declare(package, &file, node);
         }
         package.files.push(file);
     }
 
     fn declare(&self, package: &mut Package, file: &Rc<File>, node: &Syntax) {
-        let declared = || Rc::new(Declared { file: file.clone(), syntax: node.clone(), function: OnceCell::new() });
+        let declared = || {
+            Rc::new(Declared {
+                file: file.clone(),
+                syntax: node.clone(),
+                function: OnceCell::new(),
+            })
+        };
         let name = node.text_of("name").to_owned();
         match node.kind {
-            "package_clause" => package.name = node.children.first().map_or("", |name| name.text()).to_owned(),
+            "package_clause" => {
+                package.name = node.children.first().map_or("", |name| name.text()).to_owned()
+            }
             "import_declaration" => {}
             "function_declaration" if name == "init" => package.inits.push(declared()),
-            "function_declaration" => drop(package.members.insert(name, Member::Function(declared()))),
+            "function_declaration" => {
+                drop(package.members.insert(name, Member::Function(declared())))
+            }
             "method_declaration" => {
-                let receiver = node.list("receiver").first().map_or("", |receiver| receiver.text_of("type"));
-                let receiver = receiver.split('[').next().unwrap_or_default().trim_matches(['*', '(', ')', ' ']);
+                let receiver =
+                    node.list("receiver").first().map_or("", |receiver| receiver.text_of("type"));
+                let receiver = receiver
+                    .split('[')
+                    .next()
+                    .unwrap_or_default()
+                    .trim_matches(['*', '(', ')', ' ']);
                 package.methods.entry(receiver.to_owned()).or_default().insert(name, declared());
             }
             "type_declaration" => {
                 for spec in &node.children {
                     let declaration = self.types.declare(Scope::of(file.clone()), spec, false);
-                    package.members.insert(spec.text_of("name").to_owned(), Member::Type(declaration));
+                    package
+                        .members
+                        .insert(spec.text_of("name").to_owned(), Member::Type(declaration));
                 }
             }
             "var_declaration" | "const_declaration" => {
                 for (spec, source, iota) in value_specs(node) {
-                    let (file, first_slot) = (file.clone(), package.slots);
-                    let globals = Rc::new(Globals { file, first_slot, spec, source, iota, code: OnceCell::new() });
+                    let file = file.clone();
+                    let first_slot = package.slots;
+                    let globals = Rc::new(Globals {
+                        file,
+                        first_slot,
+                        spec,
+                        source,
+                        iota,
+                        code: OnceCell::new(),
+                    });
                     for name in globals.spec.all("name") {
-                        package.members.insert(name.text().to_owned(), Member::Global(globals.clone(), package.slots));
+                        package.members.insert(
+                            name.text().to_owned(),
+                            Member::Global(globals.clone(), package.slots),
+                        );
                         package.slots += 1;
                     }
                     package.globals.push(globals);
                 }
             }
-            _ => package.fault = Some((cause::SYNTAX, "a declaration cannot be parsed".to_owned(), file.place(node))),
+            _ => {
+                package.fault = Some((
+                    cause::SYNTAX,
+                    "a declaration cannot be parsed".to_owned(),
+                    file.place(node),
+                ))
+            }
         }
     }
 }
 
-/// Each spec of a `var` or `const` declaration, the spec that gives its values, and a constant's `iota`.
+/// Each spec of a `var` or `const` declaration, the spec that gives its values, and a constant's
+/// `iota`.
 pub fn value_specs(declaration: &Syntax) -> Vec<(Syntax, Syntax, Option<i64>)> {
     let is_constant = declaration.kind == "const_declaration";
     let mut specs: Vec<(Syntax, Syntax, Option<i64>)> = Vec::new();

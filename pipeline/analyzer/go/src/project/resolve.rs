@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::{libraries};
-use super::{File, Member, Package, Program};
-use crate::syntax::{Syntax, unparenthesized};
 use super::types::{ANY, BASICS, BYTE, ERROR, Field, RUNE, Shape, TypeId, UNRESOLVED};
+use super::{File, Member, Package, Program};
+use crate::libraries;
+use crate::syntax::{Syntax, unparenthesized};
 
 /// The names in force at one point of a file. Cloning is cheap.
 #[derive(Clone)]
@@ -64,18 +64,27 @@ impl Scope {
     }
 
     pub fn bind(&mut self, name: &Syntax, meaning: Meaning) {
-        self.names = Some(Rc::new(Binding { name: name.clone(), meaning, earlier: self.names.take() }));
+        self.names =
+            Some(Rc::new(Binding { name: name.clone(), meaning, earlier: self.names.take() }));
     }
 
-    pub fn bind_type_parameters<'a>(&mut self, program: &Program, names: impl Iterator<Item = &'a Syntax>) {
+    pub fn bind_type_parameters<'a>(
+        &mut self,
+        program: &Program,
+        names: impl Iterator<Item = &'a Syntax>,
+    ) {
         for name in names {
-            self.bind(name, Meaning::Type(program.types.intern(Shape::Parameter(self.type_parameters))));
+            self.bind(
+                name,
+                Meaning::Type(program.types.intern(Shape::Parameter(self.type_parameters))),
+            );
             self.type_parameters += 1;
         }
     }
 
     fn local(&self, name: &str) -> Option<Meaning> {
-        let mut bindings = std::iter::successors(self.names.as_ref(), |binding| binding.earlier.as_ref());
+        let mut bindings =
+            std::iter::successors(self.names.as_ref(), |binding| binding.earlier.as_ref());
         bindings.find(|binding| binding.name.text() == name).map(|binding| binding.meaning.clone())
     }
 }
@@ -95,7 +104,8 @@ pub fn parameters(list: Option<&Syntax>) -> Vec<(Option<&Syntax>, Option<&Syntax
     }
     let mut found = Vec::new();
     for group in &list.children {
-        let (ty, is_variadic) = (group.child("type"), group.kind == "variadic_parameter_declaration");
+        let ty = group.child("type");
+        let is_variadic = group.kind == "variadic_parameter_declaration";
         found.extend(group.all("name").map(|name| (Some(name), ty, is_variadic)));
         found.extend(group.child("name").is_none().then_some((None, ty, is_variadic)));
     }
@@ -118,11 +128,16 @@ impl Program {
         let import = || {
             imports().find_map(|(alias, path)| {
                 let package = (alias.is_empty() || alias == name).then(|| self.import(path))?;
-                let is_named = package.as_ref().map_or(guessed_name(path), |package| &package.name) == name;
+                let is_named =
+                    package.as_ref().map_or(guessed_name(path), |package| &package.name) == name;
                 (is_named || alias == name).then(|| Meaning::Import(path.clone(), package))
             })
         };
-        let dotted = || imports().filter(|(alias, _)| alias == ".").find_map(|(_, path)| member(self.import(path)?));
+        let dotted = || {
+            imports()
+                .filter(|(alias, _)| alias == ".")
+                .find_map(|(_, path)| member(self.import(path)?))
+        };
         let predeclared = || match name {
             "byte" => Some(BYTE),
             "rune" => Some(RUNE),
@@ -139,8 +154,12 @@ impl Program {
     /// What a plain or qualified name stands for.
     pub fn meaning(&self, scope: &Scope, node: &Syntax) -> Option<Meaning> {
         match (node.kind, &node.children[..]) {
-            ("identifier" | "type_identifier" | "package_identifier", _) => self.lookup(scope, node.text()),
-            ("selector_expression" | "qualified_type", [owner, name]) if owner.kind.ends_with("identifier") => {
+            ("identifier" | "type_identifier" | "package_identifier", _) => {
+                self.lookup(scope, node.text())
+            }
+            ("selector_expression" | "qualified_type", [owner, name])
+                if owner.kind.ends_with("identifier") =>
+            {
                 let (path, package) = match self.lookup(scope, owner.text()) {
                     Some(Meaning::Import(path, package)) => (path, package),
                     // A package whose name is not the one that its path suggests.
@@ -148,7 +167,10 @@ impl Program {
                     Some(_) => return None,
                 };
                 let member = package.and_then(|package| package.members.get(name.text()).cloned());
-                Some(member.map_or_else(|| Meaning::Foreign(path, name.text().to_owned()), Meaning::Member))
+                Some(member.map_or_else(
+                    || Meaning::Foreign(path, name.text().to_owned()),
+                    Meaning::Member,
+                ))
             }
             _ => None,
         }
@@ -157,18 +179,25 @@ impl Program {
     /// What a type declaration says after its name.
     pub fn definition(&self, number: usize) -> TypeId {
         let declaration = self.types.declaration(number);
-        let (mut scope, spec) = (declaration.scope.clone(), &declaration.spec);
-        if let Some(name) = spec.child("name").filter(|_| declaration.is_local && spec.kind == "type_spec") {
+        let mut scope = declaration.scope.clone();
+        let spec = &declaration.spec;
+        if let Some(name) =
+            spec.child("name").filter(|_| declaration.is_local && spec.kind == "type_spec")
+        {
             scope.bind(name, Meaning::Type(self.declared_type(number, &[])));
         }
-        scope.bind_type_parameters(self, parameters(spec.child("type_parameters")).into_iter().filter_map(|p| p.0));
+        scope.bind_type_parameters(
+            self,
+            parameters(spec.child("type_parameters")).into_iter().filter_map(|p| p.0),
+        );
         if spec.has_error { UNRESOLVED } else { self.resolve(&scope, spec.child("type")) }
     }
 
     pub fn declared_type(&self, number: usize, arguments: &[TypeId]) -> TypeId {
         let declaration = self.types.declaration(number);
         // A local type shares the type parameters of its function.
-        let inherited = (0..declaration.scope.type_parameters).map(|at| self.types.intern(Shape::Parameter(at)));
+        let inherited = (0..declaration.scope.type_parameters)
+            .map(|at| self.types.intern(Shape::Parameter(at)));
         let arguments: Vec<TypeId> = inherited.chain(arguments.iter().copied()).collect();
         if declaration.spec.kind != "type_alias" {
             return self.types.intern(Shape::Named(number, arguments));
@@ -186,7 +215,9 @@ impl Program {
         let Some(node) = node.map(unparenthesized) else { return UNRESOLVED };
         self.as_type(scope, node).unwrap_or_else(|| {
             match (node.kind, self.meaning(scope, instantiation(node).map_or(node, |i| i.0))) {
-                (_, Some(Meaning::Foreign(path, name))) => self.types.intern(Shape::Opaque(path, name)),
+                (_, Some(Meaning::Foreign(path, name))) => {
+                    self.types.intern(Shape::Opaque(path, name))
+                }
                 ("unary_expression", _) => {
                     self.types.intern(Shape::Pointer(self.resolve(scope, node.child("operand"))))
                 }
@@ -201,7 +232,9 @@ impl Program {
         let part = |role: &str| self.resolve(scope, node.child(role));
         let shape = match node.kind {
             "pointer_type" => Shape::Pointer(self.resolve(scope, node.children.first())),
-            "unary_expression" if node.token == "*" => Shape::Pointer(self.as_type(scope, node.child("operand")?)?),
+            "unary_expression" if node.token == "*" => {
+                Shape::Pointer(self.as_type(scope, node.child("operand")?)?)
+            }
             "negated_type" | "type_constraint" if node.children.len() == 1 => {
                 return Some(self.resolve(scope, node.children.first()));
             }
@@ -215,10 +248,17 @@ impl Program {
             "function_type" => return Some(self.function_type(scope, node)),
             "struct_type" => Shape::Struct(self.fields(scope, &node.children.first()?.children)),
             "interface_type" => {
-                let (methods, others): (Vec<_>, Vec<_>) = node.children.iter().partition(|n| n.kind == "method_elem");
+                let (methods, others): (Vec<_>, Vec<_>) =
+                    node.children.iter().partition(|n| n.kind == "method_elem");
                 Shape::Interface {
-                    methods: methods.into_iter().map(|method| method.text_of("name").to_owned()).collect(),
-                    embedded: others.into_iter().map(|other| self.resolve(scope, Some(other))).collect(),
+                    methods: methods
+                        .into_iter()
+                        .map(|method| method.text_of("name").to_owned())
+                        .collect(),
+                    embedded: others
+                        .into_iter()
+                        .map(|other| self.resolve(scope, Some(other)))
+                        .collect(),
                 }
             }
             _ => {
@@ -226,7 +266,8 @@ impl Program {
                 return match self.meaning(scope, name)? {
                     Meaning::Type(ty) => Some(ty),
                     Meaning::Member(Member::Type(number)) => {
-                        let arguments: Vec<_> = arguments.iter().map(|node| self.resolve(scope, Some(node))).collect();
+                        let arguments: Vec<_> =
+                            arguments.iter().map(|node| self.resolve(scope, Some(node))).collect();
                         Some(self.declared_type(number, &arguments))
                     }
                     _ => None,
@@ -238,7 +279,9 @@ impl Program {
 
     fn array_length(&self, scope: &Scope, node: &Syntax) -> Option<usize> {
         match self.meaning(scope, node) {
-            Some(Meaning::Member(Member::Global(globals, _))) => globals.source.text_of("value").parse().ok(),
+            Some(Meaning::Member(Member::Global(globals, _))) => {
+                globals.source.text_of("value").parse().ok()
+            }
             _ => node.text().parse().ok(),
         }
     }
@@ -248,11 +291,20 @@ impl Program {
         for declaration in declarations {
             let ty = self.resolve(scope, declaration.child("type"));
             let tag = declaration.child("tag").and_then(|tag| tag.string()).unwrap_or_default();
-            let field = |name: &str, ty, is_embedded| Field { name: name.into(), ty, tag: tag.clone(), is_embedded };
+            let field = |name: &str, ty, is_embedded| Field {
+                name: name.into(),
+                ty,
+                tag: tag.clone(),
+                is_embedded,
+            };
             fields.extend(declaration.all("name").map(|name| field(name.text(), ty, false)));
             if declaration.child("name").is_none() {
                 let qualified = declaration.text_of("type").split('[').next().unwrap_or_default();
-                let ty = if declaration.token == "*" { self.types.intern(Shape::Pointer(ty)) } else { ty };
+                let ty = if declaration.token == "*" {
+                    self.types.intern(Shape::Pointer(ty))
+                } else {
+                    ty
+                };
                 fields.push(field(qualified.rsplit('.').next().unwrap_or_default(), ty, true));
             }
         }
@@ -261,14 +313,19 @@ impl Program {
 
     pub fn function_type(&self, scope: &Scope, node: &Syntax) -> TypeId {
         let types = |role: &str| {
-            let each =
-                parameters(node.child(role)).into_iter().map(|(_, ty, is_variadic)| match self.resolve(scope, ty) {
+            let each = parameters(node.child(role)).into_iter().map(|(_, ty, is_variadic)| {
+                match self.resolve(scope, ty) {
                     ty if is_variadic => self.types.intern(Shape::Slice(ty)),
                     ty => ty,
-                });
+                }
+            });
             each.collect()
         };
         let is_variadic = parameters(node.child("parameters")).last().is_some_and(|last| last.2);
-        self.types.intern(Shape::Function { parameters: types("parameters"), results: types("result"), is_variadic })
+        self.types.intern(Shape::Function {
+            parameters: types("parameters"),
+            results: types("result"),
+            is_variadic,
+        })
     }
 }

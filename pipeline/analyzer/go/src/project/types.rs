@@ -5,14 +5,15 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::Str;
+use super::resolve::Scope;
 use super::{Declared, Package, Program};
-use super::resolve::{Scope};
+use crate::engine::Str;
 use crate::syntax::Syntax;
 
 pub type TypeId = u32;
 
-/// The predeclared types that come first in the table. From `bool` to `complex128` each one's number is its `reflect.Kind`.
+/// The predeclared types that come first in the table. From `bool` to `complex128` each one's
+/// number is its `reflect.Kind`.
 pub const BASICS: [&str; 18] = [
     "any",
     "bool",
@@ -126,12 +127,17 @@ impl Shape {
         let mut shape = self.clone();
         let parts: Vec<&mut TypeId> = match &mut shape {
             Shape::Basic(_) | Shape::Opaque(..) | Shape::Parameter(_) => Vec::new(),
-            Shape::Pointer(part) | Shape::Slice(part) | Shape::Array(_, part) | Shape::Channel(part) => vec![part],
+            Shape::Pointer(part)
+            | Shape::Slice(part)
+            | Shape::Array(_, part)
+            | Shape::Channel(part) => vec![part],
             Shape::Map(key, value) => vec![key, value],
-            Shape::Named(_, parts) | Shape::Tuple(parts) | Shape::Interface { embedded: parts, .. } => {
-                parts.iter_mut().collect()
+            Shape::Named(_, parts)
+            | Shape::Tuple(parts)
+            | Shape::Interface { embedded: parts, .. } => parts.iter_mut().collect(),
+            Shape::Function { parameters, results, .. } => {
+                parameters.iter_mut().chain(results).collect()
             }
-            Shape::Function { parameters, results, .. } => parameters.iter_mut().chain(results).collect(),
             Shape::Struct(fields) => fields.iter_mut().map(|field| &mut field.ty).collect(),
         };
         parts.into_iter().for_each(|part| *part = change(*part));
@@ -153,9 +159,11 @@ impl Shape {
 
     pub fn element(&self) -> Option<TypeId> {
         match self {
-            Shape::Pointer(ty) | Shape::Slice(ty) | Shape::Array(_, ty) | Shape::Map(_, ty) | Shape::Channel(ty) => {
-                Some(*ty)
-            }
+            Shape::Pointer(ty)
+            | Shape::Slice(ty)
+            | Shape::Array(_, ty)
+            | Shape::Map(_, ty)
+            | Shape::Channel(ty) => Some(*ty),
             _ => None,
         }
     }
@@ -186,13 +194,14 @@ impl Types {
         }
         let mut entries = self.entries.borrow_mut();
         let parts = shape.parts();
-        let is_generic =
-            matches!(shape, Shape::Parameter(_)) || parts.iter().any(|part| entries[*part as usize].is_generic);
+        let is_generic = matches!(shape, Shape::Parameter(_))
+            || parts.iter().any(|part| entries[*part as usize].is_generic);
         let depth = parts.iter().map(|part| entries[*part as usize].depth + 1).max().unwrap_or(0);
         if depth > MOST_NESTING {
             return UNRESOLVED;
         }
-        let (id, shape) = (entries.len() as TypeId, Rc::new(shape));
+        let id = entries.len() as TypeId;
+        let shape = Rc::new(shape);
         let underlying = (!matches!(*shape, Shape::Named(..))).then_some(id);
         entries.push(Entry { shape: shape.clone(), is_generic, depth, underlying });
         self.numbers.borrow_mut().insert(shape, id);
@@ -215,7 +224,12 @@ impl Types {
 
     pub fn declare(&self, scope: Scope, spec: &Syntax, is_local: bool) -> usize {
         let mut declarations = self.declarations.borrow_mut();
-        declarations.push(Rc::new(Declaration { scope, spec: spec.clone(), is_local, is_resolving: Cell::new(false) }));
+        declarations.push(Rc::new(Declaration {
+            scope,
+            spec: spec.clone(),
+            is_local,
+            is_resolving: Cell::new(false),
+        }));
         declarations.len() - 1
     }
 
@@ -232,7 +246,9 @@ impl Types {
             return *known;
         }
         let result = match &*self.shape(ty) {
-            Shape::Parameter(position) => self.shape(arguments).parts().get(*position).copied().unwrap_or(UNRESOLVED),
+            Shape::Parameter(position) => {
+                self.shape(arguments).parts().get(*position).copied().unwrap_or(UNRESOLVED)
+            }
             shape => self.intern(shape.map(&mut |part| self.substitute(part, arguments))),
         };
         self.substituted.borrow_mut().insert((ty, arguments), result);
@@ -251,7 +267,8 @@ impl Program {
             return UNRESOLVED;
         }
         let arguments = self.types.intern(Shape::Tuple(arguments.clone()));
-        let underlying = self.underlying(self.types.substitute(self.definition(*number), arguments));
+        let underlying =
+            self.underlying(self.types.substitute(self.definition(*number), arguments));
         declaration.is_resolving.set(false);
         self.types.entries.borrow_mut()[ty as usize].underlying = Some(underlying);
         underlying
@@ -266,7 +283,8 @@ impl Program {
         matches!(*self.structure(ty), Shape::Interface { .. })
     }
 
-    /// Whether a model declares the type, so that it may have more fields and methods than are listed.
+    /// Whether a model declares the type, so that it may have more fields and methods than are
+    /// listed.
     pub fn is_modelled(&self, ty: TypeId) -> bool {
         matches!(&*self.types.shape(ty), Shape::Named(number, _) if self.types.declaration(*number).scope.file.id == 0)
     }
@@ -274,30 +292,40 @@ impl Program {
     /// The model that declares a type, if one does.
     pub fn modelling_package(&self, ty: TypeId) -> Option<Rc<Package>> {
         let Shape::Named(number, _) = &*self.types.shape(ty) else { return None };
-        self.is_modelled(ty).then(|| self.package(self.types.declaration(*number).scope.file.package))
+        self.is_modelled(ty)
+            .then(|| self.package(self.types.declaration(*number).scope.file.package))
     }
 
     pub fn has_methods(&self, ty: TypeId) -> bool {
         let Shape::Named(number, _) = &*self.types.shape(ty) else { return false };
         let declaration = self.types.declaration(*number);
-        self.package(declaration.scope.file.package).methods.contains_key(declaration.spec.text_of("name"))
+        self.package(declaration.scope.file.package)
+            .methods
+            .contains_key(declaration.spec.text_of("name"))
     }
 
     /// A method declared on a named type, with that type's arguments.
     pub fn own_method(&self, ty: TypeId, name: &str) -> Option<(Rc<Declared>, TypeId)> {
         let Shape::Named(number, arguments) = &*self.types.shape(ty) else { return None };
-        let declaration = Some(self.types.declaration(*number)).filter(|declaration| !declaration.is_local)?;
+        let declaration =
+            Some(self.types.declaration(*number)).filter(|declaration| !declaration.is_local)?;
         let package = self.package(declaration.scope.file.package);
         let method = package.methods.get(declaration.spec.text_of("name"))?.get(name)?.clone();
         Some((
             method,
-            if arguments.is_empty() { NO_ARGUMENTS } else { self.types.intern(Shape::Tuple(arguments.clone())) },
+            if arguments.is_empty() {
+                NO_ARGUMENTS
+            } else {
+                self.types.intern(Shape::Tuple(arguments.clone()))
+            },
         ))
     }
 
     /// Whether a type's method set has a name. None if that hangs on a type without a model.
     pub fn has_method(&self, ty: TypeId, name: &str) -> Option<bool> {
-        let (mut pending, mut seen, mut answer) = (vec![(ty, false)], Vec::new(), Some(false));
+        let mut pending = vec![(ty, false)];
+        let mut seen = Vec::new();
+        let mut answer = Some(false);
         while let Some((ty, is_addressable)) = pending.pop() {
             if seen.contains(&ty) {
                 continue;
@@ -309,11 +337,15 @@ impl Program {
             match &*self.structure(ty) {
                 Shape::Pointer(target) => pending.push((*target, true)),
                 Shape::Opaque(..) => answer = None,
-                Shape::Interface { methods, .. } if methods.iter().any(|method| method == name) => return Some(true),
-                Shape::Interface { embedded, .. } => pending.extend(embedded.iter().map(|ty| (*ty, false))),
-                shape => {
-                    pending.extend(shape.fields().iter().filter(|f| f.is_embedded).map(|f| (f.ty, is_addressable)))
+                Shape::Interface { methods, .. } if methods.iter().any(|method| method == name) => {
+                    return Some(true);
                 }
+                Shape::Interface { embedded, .. } => {
+                    pending.extend(embedded.iter().map(|ty| (*ty, false)))
+                }
+                shape => pending.extend(
+                    shape.fields().iter().filter(|f| f.is_embedded).map(|f| (f.ty, is_addressable)),
+                ),
             }
         }
         answer
@@ -321,7 +353,9 @@ impl Program {
 
     /// Whether a type has every method of an interface. Methods are matched by name.
     pub fn implements(&self, ty: TypeId, interface: TypeId) -> Option<bool> {
-        let (mut interfaces, mut at, mut answer) = (vec![interface], 0, Some(true));
+        let mut interfaces = vec![interface];
+        let mut at = 0;
+        let mut answer = Some(true);
         while let Some(interface) = interfaces.get(at) {
             at += 1;
             let Shape::Interface { methods, embedded } = &*self.structure(*interface) else {
@@ -334,7 +368,8 @@ impl Program {
                     found => answer = answer.and(found),
                 }
             }
-            let unseen: Vec<_> = embedded.iter().filter(|inner| !interfaces.contains(inner)).copied().collect();
+            let unseen: Vec<_> =
+                embedded.iter().filter(|inner| !interfaces.contains(inner)).copied().collect();
             interfaces.extend(unseen);
         }
         answer
@@ -348,20 +383,29 @@ impl Program {
         let (wanted, found) = match (&*self.types.shape(pattern), &*self.types.shape(actual)) {
             (Shape::Parameter(position), _) => {
                 // An untyped constant arrives as its default type, and yields to any other.
-                let is_weak = |ty: TypeId| matches!(ty, INT | STRING | UNRESOLVED) && actual != UNRESOLVED;
-                if let Some(slot) = bound.get_mut(*position).filter(|slot| slot.is_none_or(is_weak)) {
+                let is_weak =
+                    |ty: TypeId| matches!(ty, INT | STRING | UNRESOLVED) && actual != UNRESOLVED;
+                if let Some(slot) = bound.get_mut(*position).filter(|slot| slot.is_none_or(is_weak))
+                {
                     *slot = Some(actual);
                 }
                 return;
             }
-            (Shape::Named(a, wanted), Shape::Named(b, found)) if a == b => (wanted.clone(), found.clone()),
+            (Shape::Named(a, wanted), Shape::Named(b, found)) if a == b => {
+                (wanted.clone(), found.clone())
+            }
             _ => match (self.structure(pattern), self.structure(actual)) {
                 (a, _) if matches!(*a, Shape::Struct(_)) => return,
-                (a, b) if std::mem::discriminant(&*a) == std::mem::discriminant(&*b) => (a.parts(), b.parts()),
+                (a, b) if std::mem::discriminant(&*a) == std::mem::discriminant(&*b) => {
+                    (a.parts(), b.parts())
+                }
                 _ => return,
             },
         };
-        wanted.into_iter().zip(found).for_each(|(pattern, actual)| self.unify(pattern, actual, bound, depth + 1));
+        wanted
+            .into_iter()
+            .zip(found)
+            .for_each(|(pattern, actual)| self.unify(pattern, actual, bound, depth + 1));
     }
 
     /// The type as `reflect` prints it. None for the kinds whose text is not modelled.
@@ -372,12 +416,18 @@ impl Program {
             Shape::Basic(basic) => BASICS[*basic as usize].to_owned(),
             Shape::Named(number, arguments) if arguments.is_empty() => {
                 let declaration = self.types.declaration(*number);
-                format!("{}.{}", self.package(declaration.scope.file.package).name, declaration.spec.text_of("name"))
+                format!(
+                    "{}.{}",
+                    self.package(declaration.scope.file.package).name,
+                    declaration.spec.text_of("name")
+                )
             }
             Shape::Pointer(target) => format!("*{}", self.type_text(*target)?),
             Shape::Slice(item) => format!("[]{}", self.type_text(*item)?),
             Shape::Array(length, item) => format!("[{length}]{}", self.type_text(*item)?),
-            Shape::Map(key, value) => format!("map[{}]{}", self.type_text(*key)?, self.type_text(*value)?),
+            Shape::Map(key, value) => {
+                format!("map[{}]{}", self.type_text(*key)?, self.type_text(*value)?)
+            }
             _ => return None,
         })
     }

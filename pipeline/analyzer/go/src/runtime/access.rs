@@ -7,7 +7,7 @@ use super::values::{self, assumed, coerce, is_struct, object_type, plain, specia
 use super::{Special, collections, foreign, sharing, slices};
 use crate::Machine;
 use crate::engine::{Flow, Frame, Kind, ObjectId, Str, Value};
-use crate::project::{Declared};
+use crate::project::Declared;
 use crate::project::types::{ANY, Shape, TypeId, UNRESOLVED};
 
 /// Something that can be assigned to.
@@ -50,12 +50,12 @@ impl Location {
 pub fn target(m: &Machine, pointer: &Value) -> Option<Location> {
     match special(m, pointer)? {
         Special::Pointer(location) => Some(location.clone()),
-        Special::StructPointer => {
-            Some(match m.heap[pointer.as_object()?].properties.get(&m.runtime.inner)?.value.clone() {
+        Special::StructPointer => Some(
+            match m.heap[pointer.as_object()?].properties.get(&m.runtime.inner)?.value.clone() {
                 Value::Object(id) => Location::Whole(id),
                 unknown => Location::Nowhere(unknown),
-            })
-        }
+            },
+        ),
         _ => None,
     }
 }
@@ -64,8 +64,12 @@ pub fn target(m: &Machine, pointer: &Value) -> Option<Location> {
 pub fn declared_type(m: &Machine, location: &Location) -> Option<TypeId> {
     let structure = |id: &ObjectId| m.runtime.program.structure(object_type(m, *id));
     match location {
-        Location::Field(id, name) => structure(id).fields().iter().find(|field| field.name == *name).map(|f| f.ty),
-        Location::Item(id, _) | Location::ShuffledItem(id, _) | Location::Entry(id, _) => structure(id).element(),
+        Location::Field(id, name) => {
+            structure(id).fields().iter().find(|field| field.name == *name).map(|f| f.ty)
+        }
+        Location::Item(id, _) | Location::ShuffledItem(id, _) | Location::Entry(id, _) => {
+            structure(id).element()
+        }
         Location::Whole(id) => Some(object_type(m, *id)),
         Location::Slot(..) | Location::AnyItem(..) | Location::Nowhere(_) => None,
     }
@@ -108,7 +112,9 @@ pub fn write(m: &mut Machine, location: &Location, value: Value) {
     match location {
         Location::Slot(frame, index) => m.heap.store(frame, *index, value),
         Location::Field(id, name) => set_field(m, *id, name, value),
-        Location::Item(id, at) | Location::ShuffledItem(id, at) => collections::set_item(m, *id, *at, value),
+        Location::Item(id, at) | Location::ShuffledItem(id, at) => {
+            collections::set_item(m, *id, *at, value)
+        }
         Location::AnyItem(id, from, item) => {
             item.doubt().into_iter().for_each(|cause| slices::forget_from(m, *id, *from, cause));
         }
@@ -122,7 +128,8 @@ pub fn set_field(m: &mut Machine, id: ObjectId, name: &Str, value: Value) {
     if m.heap[id].properties.get(name).is_none() {
         let structure = m.runtime.program.structure(object_type(m, id));
         if structure.fields().iter().any(|field| field.tag.starts_with("json:")) {
-            m.heap.edit(id).open = values::unmodelled(m, &format!("the field `{name}`")).doubt().cloned();
+            m.heap.edit(id).open =
+                values::unmodelled(m, &format!("the field `{name}`")).doubt().cloned();
         }
     }
     m.heap.edit(id).properties.set(name, value);
@@ -131,10 +138,16 @@ pub fn set_field(m: &mut Machine, id: ObjectId, name: &Str, value: Value) {
 fn overwrite(m: &mut Machine, id: ObjectId, value: &Value) {
     match value {
         Value::Object(source) if is_struct(m, value) => {
-            let fields: Vec<_> = m.heap[*source].properties.iter().map(|p| (p.key.clone(), p.value.clone())).collect();
+            let fields: Vec<_> = m.heap[*source]
+                .properties
+                .iter()
+                .map(|p| (p.key.clone(), p.value.clone()))
+                .collect();
             for (name, value) in fields {
                 match m.heap[id].properties.get(&name).and_then(|old| old.value.as_object()) {
-                    Some(inner) if inner != id && m.runtime.addressed.contains(&inner) => overwrite(m, inner, &value),
+                    Some(inner) if inner != id && m.runtime.addressed.contains(&inner) => {
+                        overwrite(m, inner, &value)
+                    }
                     _ => m.heap.edit(id).properties.set(&name, value),
                 }
             }
@@ -158,8 +171,11 @@ pub fn address(m: &mut Machine, location: Location) -> Value {
         m.runtime.addressed.insert(*owner);
     }
     // A variable that holds nil does not say of what type; `any` is the likeliest.
-    let ty =
-        declared.or_else(|| values::type_of(m, &value)).unwrap_or(if value.is_nullish() { ANY } else { UNRESOLVED });
+    let ty = declared.or_else(|| values::type_of(m, &value)).unwrap_or(if value.is_nullish() {
+        ANY
+    } else {
+        UNRESOLVED
+    });
     typed_pointer(m, location, ty)
 }
 
@@ -208,7 +224,8 @@ pub fn dereference(m: &mut Machine, pointer: Value) -> Flow {
 pub fn select(m: &mut Machine, value: &Value, name: &Str) -> Option<Selected> {
     const MOST_EMBEDDED: usize = 200;
     let program = m.runtime.program.clone();
-    let (mut pending, mut fallback) = (VecDeque::new(), None);
+    let mut pending = VecDeque::new();
+    let mut fallback = None;
     let mut holder = assumed(value.clone());
     for _ in 0..MOST_EMBEDDED {
         if let Value::Object(id) = holder {
@@ -216,7 +233,8 @@ pub fn select(m: &mut Machine, value: &Value, name: &Str) -> Option<Selected> {
             if let Shape::Pointer(inner) = *program.types.shape(ty) {
                 ty = inner;
             }
-            let content = target(m, &holder).map_or_else(|| holder.clone(), |location| read(m, &location));
+            let content =
+                target(m, &holder).map_or_else(|| holder.clone(), |location| read(m, &location));
             let fields = content.as_object().filter(|_| is_struct(m, &content));
             if let Some(id) = fields.filter(|id| m.heap[*id].properties.get(name).is_some()) {
                 return Some(Selected::Field(id));
@@ -225,7 +243,8 @@ pub fn select(m: &mut Machine, value: &Value, name: &Str) -> Option<Selected> {
                 return Some(Selected::Method(method, arguments, holder));
             }
             if let Some(id) = fields {
-                for field in program.structure(ty).fields().iter().filter(|field| field.is_embedded) {
+                for field in program.structure(ty).fields().iter().filter(|field| field.is_embedded)
+                {
                     pending.push_back(read(m, &Location::Field(id, field.name.clone())));
                 }
             }
@@ -274,15 +293,19 @@ pub fn member(m: &mut Machine, value: Value, name: &Str) -> Flow {
         }
         Some(Selected::Unknown(owner)) => foreign::part(&owner, name),
         // A method of a nil pointer may well work, but nil does not say what its type is.
-        None if plain(m, &value).is_nullish() => values::unmodelled(m, &format!("`{name}` of a nil pointer")),
+        None if plain(m, &value).is_nullish() => {
+            values::unmodelled(m, &format!("`{name}` of a nil pointer"))
+        }
         None => values::unmodelled(m, &format!("the field or method `{name}`")),
     })
 }
 
 pub fn bind(m: &mut Machine, declared: &Declared, arguments: TypeId, this: Value) -> Value {
     let function = declared.function(&m.runtime.program).clone();
-    let is_settled = function.signature.constraints.len() <= m.runtime.program.types.shape(arguments).parts().len();
+    let is_settled = function.signature.constraints.len()
+        <= m.runtime.program.types.shape(arguments).parts().len();
     let ty = function.signature.ty;
-    let ty = if is_settled { m.runtime.program.types.substitute(ty, arguments) } else { UNRESOLVED };
+    let ty =
+        if is_settled { m.runtime.program.types.substitute(ty, arguments) } else { UNRESOLVED };
     values::allocate(m, ty, Kind::Special(Special::Bound(function, arguments, this))).into()
 }

@@ -41,11 +41,13 @@ pub fn call(m: &mut Machine, callee: &Value, mut arguments: Arguments) -> Flow {
     match &m.heap[id].kind {
         Kind::Native(native) => native(m, arguments),
         Kind::Closure(function, frame) => {
-            let (function, frame) = (function.clone(), frame.clone());
+            let function = function.clone();
+            let frame = frame.clone();
             run(m, &function, Some(frame), ty, NO_ARGUMENTS, arguments)
         }
         Kind::Special(Special::Bound(function, given, this)) => {
-            let (function, given) = (function.clone(), *given);
+            let function = function.clone();
+            let given = *given;
             arguments.this = this.clone();
             enter(m, &function, given, arguments)
         }
@@ -55,13 +57,15 @@ pub fn call(m: &mut Machine, callee: &Value, mut arguments: Arguments) -> Flow {
             method(m, &name, arguments)
         }
         Kind::Special(Special::Collector(list)) => {
-            let (list, pair) = (*list, values::tuple(m, vec![arguments.get(0), arguments.get(1)]));
+            let list = *list;
+            let pair = values::tuple(m, vec![arguments.get(0), arguments.get(1)]);
             m.spend(8)?;
             m.heap.edit(list).list_mut().into_iter().for_each(|items| items.push(pair.clone()));
             Ok(true.into())
         }
         Kind::Special(Special::Pending(callee, arguments)) => {
-            let (callee, arguments) = (callee.clone(), (**arguments).clone());
+            let callee = callee.clone();
+            let arguments = (**arguments).clone();
             call(m, &callee, arguments)
         }
         _ => Ok(values::unmodelled(m, "a call of this value")),
@@ -90,20 +94,33 @@ pub fn method(m: &mut Machine, name: &Str, mut arguments: Arguments) -> Flow {
 }
 
 /// Calls a declared function or method, inferring the type arguments that are not given.
-pub fn enter(m: &mut Machine, function: &Rc<Function>, given: TypeId, arguments: Arguments) -> Flow {
-    let type_arguments =
-        if function.signature.constraints.is_empty() { given } else { infer(m, function, given, &arguments) };
+pub fn enter(
+    m: &mut Machine,
+    function: &Rc<Function>,
+    given: TypeId,
+    arguments: Arguments,
+) -> Flow {
+    let type_arguments = if function.signature.constraints.is_empty() {
+        given
+    } else {
+        infer(m, function, given, &arguments)
+    };
     let ty = m.runtime.program.types.substitute(function.signature.ty, type_arguments);
     run(m, function, None, ty, type_arguments, arguments)
 }
 
 fn infer(m: &Machine, function: &Function, given: TypeId, arguments: &Arguments) -> TypeId {
-    let (program, constraints) = (&m.runtime.program, &function.signature.constraints);
+    let program = &m.runtime.program;
+    let constraints = &function.signature.constraints;
     let given = program.types.shape(given).parts();
     let mut bound: Vec<Option<TypeId>> = vec![None; constraints.len()];
-    if let Shape::Function { parameters, is_variadic, .. } = &*program.types.shape(function.signature.ty) {
+    if let Shape::Function { parameters, is_variadic, .. } =
+        &*program.types.shape(function.signature.ty)
+    {
         for (at, argument) in arguments.positional.iter().enumerate() {
-            let Some(mut pattern) = parameters.get(at).or(parameters.last()).copied() else { break };
+            let Some(mut pattern) = parameters.get(at).or(parameters.last()).copied() else {
+                break;
+            };
             if *is_variadic && at + 1 >= parameters.len() && arguments.named.is_empty() {
                 pattern = program.types.shape(pattern).element().unwrap_or(pattern);
             }
@@ -114,9 +131,13 @@ fn infer(m: &Machine, function: &Function, given: TypeId, arguments: &Arguments)
     }
     bound.iter_mut().zip(&given).for_each(|(slot, ty)| *slot = Some(*ty));
     // `S ~[]E` gives E from S, and `P interface{ *T }` gives P from T.
-    for (at, constraint) in constraints.iter().enumerate().filter(|(_, ty)| program.types.is_generic(**ty)) {
+    for (at, constraint) in
+        constraints.iter().enumerate().filter(|(_, ty)| program.types.is_generic(**ty))
+    {
         let core = match &*program.structure(*constraint) {
-            Shape::Interface { embedded, .. } => embedded.iter().copied().find(|ty| program.types.is_generic(*ty)),
+            Shape::Interface { embedded, .. } => {
+                embedded.iter().copied().find(|ty| program.types.is_generic(*ty))
+            }
             _ => Some(*constraint),
         };
         let mut inferred = vec![None; bound.len()];
@@ -124,13 +145,16 @@ fn infer(m: &Machine, function: &Function, given: TypeId, arguments: &Arguments)
             (Some(core), Some(actual)) => program.unify(core, actual, &mut inferred, 0),
             (Some(core), None) => {
                 let known = bound.iter().map(|ty| ty.unwrap_or(UNRESOLVED)).collect();
-                inferred[at] = Some(program.types.substitute(core, program.types.intern(Shape::Tuple(known))));
+                inferred[at] =
+                    Some(program.types.substitute(core, program.types.intern(Shape::Tuple(known))));
             }
             _ => {}
         }
         bound.iter_mut().zip(inferred).for_each(|(slot, ty)| *slot = slot.or(ty));
     }
-    program.types.intern(Shape::Tuple(bound.into_iter().map(|ty| ty.unwrap_or(UNRESOLVED)).collect()))
+    program
+        .types
+        .intern(Shape::Tuple(bound.into_iter().map(|ty| ty.unwrap_or(UNRESOLVED)).collect()))
 }
 
 fn run(
@@ -142,19 +166,32 @@ fn run(
     arguments: Arguments,
 ) -> Flow {
     let is_vital = std::mem::take(&mut m.runtime.is_vital);
-    let Shape::Function { parameters, results, is_variadic } = &*m.runtime.program.types.shape(ty) else {
-        return Ok(m.skip(crate::engine::cause::LIMIT, "a function's type nests too deep".to_owned()));
+    let Shape::Function { parameters, results, is_variadic } = &*m.runtime.program.types.shape(ty)
+    else {
+        return Ok(
+            m.skip(crate::engine::cause::LIMIT, "a function's type nests too deep".to_owned())
+        );
     };
     let code = function.code();
     let mut slots = Vec::with_capacity(code.slots as usize);
-    slots.extend([Value::Int(type_arguments.into()), is_vital.into(), Value::Null, arguments.this.clone()]);
+    slots.extend([
+        Value::Int(type_arguments.into()),
+        is_vital.into(),
+        Value::Null,
+        arguments.this.clone(),
+    ]);
     for (at, ty) in parameters.iter().enumerate() {
         let value = if *is_variadic && at + 1 == parameters.len() && arguments.named.is_empty() {
             let nil = values::zero(m, *ty);
             slices::extend(m, nil, arguments.positional.get(at..).unwrap_or_default().to_vec())?
         } else {
             // One unknown result of a call may stand for several.
-            arguments.positional.get(at).or(arguments.positional.last()).cloned().unwrap_or(Value::Null)
+            arguments
+                .positional
+                .get(at)
+                .or(arguments.positional.last())
+                .cloned()
+                .unwrap_or(Value::Null)
         };
         slots.push(coerce(m, value, *ty));
     }
@@ -184,7 +221,11 @@ fn run(
     }
     let mut finals = Vec::new();
     for (slot, ty) in (first_result..).zip(results) {
-        finals.push(if function.signature.has_named_results { frame.get(slot) } else { values::zero(m, *ty) });
+        finals.push(if function.signature.has_named_results {
+            frame.get(slot)
+        } else {
+            values::zero(m, *ty)
+        });
     }
     Ok(pack(m, finals))
 }
@@ -210,7 +251,8 @@ pub fn leave(m: &mut Machine, own: &Frame, results: Vec<Value>, last_type: TypeI
 
 pub fn defer(m: &mut Machine, own: &Rc<Frame>, callee: Value, arguments: Arguments) {
     let pending = m.allocate(None, Kind::Special(Special::Pending(callee, Rc::new(arguments))));
-    let calls = [pending.into()].into_iter().chain(collections::elements(m, &own.get(DEFERRED))).collect();
+    let calls =
+        [pending.into()].into_iter().chain(collections::elements(m, &own.get(DEFERRED))).collect();
     let calls = values::list(m, ANY_LIST, calls);
     m.heap.store(own, DEFERRED, calls);
 }
@@ -228,7 +270,8 @@ pub fn spawn(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
     }
 }
 
-/// Whether a wait that nothing has satisfied yet lasts for ever: in a goroutine, or beside a running server.
+/// Whether a wait that nothing has satisfied yet lasts for ever: in a goroutine, or beside a
+/// running server.
 pub fn waits_for_ever(m: &Machine) -> bool {
     m.runtime.goroutines > 0 || m.seen.is_serving() || !m.seen.deferred.is_empty()
 }

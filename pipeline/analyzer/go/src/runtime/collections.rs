@@ -13,7 +13,9 @@ use crate::project::types::{ANY_LIST, BYTE, MOST_NESTING, RUNE, Shape, UNRESOLVE
 pub fn elements(m: &mut Machine, value: &Value) -> Vec<Value> {
     match plain(m, value) {
         Value::Object(id) => m.heap[id].list().cloned().unwrap_or_default(),
-        Value::Str(text) => text.bytes().map(|byte| values::boxed(m, BYTE, Value::Int(byte.into()))).collect(),
+        Value::Str(text) => {
+            text.bytes().map(|byte| values::boxed(m, BYTE, Value::Int(byte.into()))).collect()
+        }
         Value::Unknown(unknown) => vec![Value::any_entries(&unknown.cause)],
         _ => Vec::new(),
     }
@@ -33,7 +35,8 @@ pub fn is_shuffled(m: &Machine, value: &Value) -> bool {
 
 pub fn length(m: &mut Machine, value: Value) -> Flow {
     let doubtful = |cause: &Rc<Cause>, is_filled: bool| {
-        Unknown { truthy: is_filled.then_some(true), ..Unknown::new(cause.clone(), Type::Number) }.into()
+        Unknown { truthy: is_filled.then_some(true), ..Unknown::new(cause.clone(), Type::Number) }
+            .into()
     };
     let count = |items: &[Value], open: Option<&Rc<Cause>>| match first_maybe(items).or(open) {
         Some(cause) => doubtful(cause, items.iter().any(|item| !matches!(item, Value::Maybe(_)))),
@@ -41,12 +44,15 @@ pub fn length(m: &mut Machine, value: Value) -> Flow {
     };
     let length = match plain(m, &value) {
         Value::Str(text) => Value::Int(text.len() as i64),
-        Value::Unknown(unknown) => doubtful(&unknown.cause, unknown.ty == Type::Text && unknown.truthy == Some(true)),
+        Value::Unknown(unknown) => {
+            doubtful(&unknown.cause, unknown.ty == Type::Text && unknown.truthy == Some(true))
+        }
         Value::Object(id) => match &m.heap[id].kind {
             Kind::List(items) => count(items, None),
-            Kind::Map(map) => {
-                count(&map.values().map(|entry| entry.1.clone()).collect::<Vec<_>>(), m.heap[id].open.as_ref())
-            }
+            Kind::Map(map) => count(
+                &map.values().map(|entry| entry.1.clone()).collect::<Vec<_>>(),
+                m.heap[id].open.as_ref(),
+            ),
             _ => unmodelled(m, "the length of this value"),
         },
         _ => Value::Int(0),
@@ -64,7 +70,9 @@ pub fn item(m: &mut Machine, id: ObjectId, at: usize) -> Value {
     match (m.heap[id].list().and_then(|items| items.get(at)), plain(m, &id.into())) {
         (Some(Value::Maybe(maybe)), _) => maybe.value.clone(),
         (Some(item), _) => item.clone(),
-        (_, Value::Str(text)) if at < text.len() => values::boxed(m, BYTE, Value::Int(text.as_bytes()[at].into())),
+        (_, Value::Str(text)) if at < text.len() => {
+            values::boxed(m, BYTE, Value::Int(text.as_bytes()[at].into()))
+        }
         _ => unmodelled(m, "this item"),
     }
 }
@@ -121,7 +129,8 @@ pub fn locate(m: &mut Machine, container: Value, index: Value, is_counter: bool)
             let is_reached = is_counter && at < items.len();
             match first_maybe(&items[..items.len().min(at.saturating_add(1))]) {
                 Some(cause) if !is_reached => {
-                    let certain = items.iter().take_while(|item| !matches!(item, Value::Maybe(_))).count();
+                    let certain =
+                        items.iter().take_while(|item| !matches!(item, Value::Maybe(_))).count();
                     Ok(Location::AnyItem(id, certain, values::unknown(cause)))
                 }
                 _ if at >= items.len() => Err(values::panic(m, "index out of range")),
@@ -143,13 +152,21 @@ fn key_within(m: &Machine, value: &Value, depth: u32) -> (Key, Option<Rc<Cause>>
         return (Key::of(value), Some(m.cause(cause::LIMIT, "a map's key nests too deep")));
     }
     let inner = plain(m, value);
-    let Some(id) = inner.as_object().filter(|id| values::is_struct(m, &inner) || values::is_array(m, *id)) else {
+    let Some(id) =
+        inner.as_object().filter(|id| values::is_struct(m, &inner) || values::is_array(m, *id))
+    else {
         let key = Key::of(&inner);
-        let key = values::box_type(m, value).map_or(key.clone(), |ty| Key::Tuple([Key::Int(ty.into()), key].into()));
+        let key = values::box_type(m, value)
+            .map_or(key.clone(), |ty| Key::Tuple([Key::Int(ty.into()), key].into()));
         return (key, inner.doubt().cloned());
     };
-    let parts = m.heap[id].properties.iter().map(|field| &field.value).chain(m.heap[id].list().into_iter().flatten());
-    let (mut keys, doubts): (Vec<_>, Vec<_>) = parts.map(|part| key_within(m, part, depth + 1)).unzip();
+    let parts = m.heap[id]
+        .properties
+        .iter()
+        .map(|field| &field.value)
+        .chain(m.heap[id].list().into_iter().flatten());
+    let (mut keys, doubts): (Vec<_>, Vec<_>) =
+        parts.map(|part| key_within(m, part, depth + 1)).unzip();
     keys.push(Key::Int(object_type(m, id).into()));
     (Key::Tuple(keys.into()), doubts.into_iter().flatten().next())
 }
@@ -166,7 +183,8 @@ pub fn lookup(m: &mut Machine, id: ObjectId, key: Value) -> (Value, Value) {
     let (key, value_type) = typed_key(m, id, key);
     let (hashed, doubt) = key_of(m, &key);
     let is_user_text = plain(m, &key).as_unknown().is_some_and(|key| operators::is_user_text(key));
-    let doubt = doubt.filter(|_| !is_user_text && m.heap[id].map().is_some_and(|map| !map.is_empty()));
+    let doubt =
+        doubt.filter(|_| !is_user_text && m.heap[id].map().is_some_and(|map| !map.is_empty()));
     let unknown_flag = |cause: &Rc<Cause>| Unknown::new(cause.clone(), Type::Bool).into();
     match (
         m.heap[id].map().and_then(|map| map.get(&hashed)).map(|entry| entry.1.clone()),
@@ -216,8 +234,9 @@ pub fn turns(m: &mut Machine, value: &Value) -> Flow<(Vec<Turn>, bool)> {
         value => (key, value, None),
     };
     let any = |cause: &Rc<Cause>| turn(values::unknown(cause), Value::any_entries(cause));
-    let counted =
-        |items: Vec<Value>| (0..).map(Value::Int).zip(items).map(|(at, item)| turn(at, item)).collect::<Vec<_>>();
+    let counted = |items: Vec<Value>| {
+        (0..).map(Value::Int).zip(items).map(|(at, item)| turn(at, item)).collect::<Vec<_>>()
+    };
     let inner = plain(m, value);
     let mut shuffled = is_shuffled(m, &inner);
     let turns: Vec<Turn> = match &inner {
@@ -229,11 +248,18 @@ pub fn turns(m: &mut Machine, value: &Value) -> Flow<(Vec<Turn>, bool)> {
         Value::Str(text) => {
             m.reserve_items(text.len())?;
             let mut rune = |rune: char| values::boxed(m, RUNE, Value::Int(rune as i64));
-            text.char_indices().map(|(at, character)| (Value::Int(at as i64), rune(character), None)).collect()
+            text.char_indices()
+                .map(|(at, character)| (Value::Int(at as i64), rune(character), None))
+                .collect()
         }
         Value::Unknown(unknown) => vec![any(&unknown.cause)],
         Value::Object(id) => match &m.heap[*id].kind {
-            Kind::List(items) if matches!(*m.runtime.program.structure(object_type(m, *id)), Shape::Channel(_)) => {
+            Kind::List(items)
+                if matches!(
+                    *m.runtime.program.structure(object_type(m, *id)),
+                    Shape::Channel(_)
+                ) =>
+            {
                 let mut turns: Vec<Turn> =
                     counted(items.clone()).into_iter().map(|t| (t.1, Value::Null, t.2)).collect();
                 m.heap.edit(*id).kind = Kind::List(Vec::new());
@@ -247,7 +273,10 @@ pub fn turns(m: &mut Machine, value: &Value) -> Flow<(Vec<Turn>, bool)> {
                 shuffled = map.len() > 1;
                 let has_unknown_key = map.values().any(|(key, _)| plain(m, key).doubt().is_some());
                 let more = m.heap[*id].open.iter().filter(|_| !has_unknown_key).map(any);
-                map.values().map(|(key, entry)| turn(key.clone(), entry.clone())).chain(more).collect()
+                map.values()
+                    .map(|(key, entry)| turn(key.clone(), entry.clone()))
+                    .chain(more)
+                    .collect()
             }
             _ => {
                 let pairs = values::allocate(m, ANY_LIST, Kind::List(Vec::new()));
@@ -258,7 +287,10 @@ pub fn turns(m: &mut Machine, value: &Value) -> Flow<(Vec<Turn>, bool)> {
                     let parts = values::spread(m, pair, 2);
                     (parts[0].clone(), parts[1].clone(), guard)
                 };
-                counted(m.heap[pairs].list().cloned().unwrap_or_default()).into_iter().map(split).collect()
+                counted(m.heap[pairs].list().cloned().unwrap_or_default())
+                    .into_iter()
+                    .map(split)
+                    .collect()
             }
         },
         _ => Vec::new(),
@@ -291,7 +323,8 @@ pub fn poll(m: &mut Machine, channel: &Value) -> Option<(Value, Value)> {
         return m.heap.edit(id).list_mut().map(|items| (items.remove(0).present(), true.into()));
     }
     let item_type = m.runtime.program.structure(object_type(m, id)).element()?;
-    matches!(marked(m, &id.into(), CLOSED), Value::Bool(true)).then(|| (values::zero(m, item_type), false.into()))
+    matches!(marked(m, &id.into(), CLOSED), Value::Bool(true))
+        .then(|| (values::zero(m, item_type), false.into()))
 }
 
 /// Waits for a channel that has nothing ready. Start-up is taken to get some answer.

@@ -12,8 +12,12 @@ const MOST_DIGITS: usize = 15;
 /// A constant as the other operand's type holds it.
 pub fn beside(m: &mut Machine, constant: Value, other: &Value) -> Value {
     match (&constant, other) {
-        (Value::Object(_), Value::Int(_) | Value::Float(_)) if is_rune(m, &constant) => values::plain(m, &constant),
-        (Value::Object(_), Value::Object(_)) if is_rune(m, &constant) && number(&values::plain(m, other)).is_some() => {
+        (Value::Object(_), Value::Int(_) | Value::Float(_)) if is_rune(m, &constant) => {
+            values::plain(m, &constant)
+        }
+        (Value::Object(_), Value::Object(_))
+            if is_rune(m, &constant) && number(&values::plain(m, other)).is_some() =>
+        {
             values::like(m, other, constant)
         }
         (Value::Float(_), Value::Int(_)) if is_whole(&constant) => values::coerce(m, constant, INT),
@@ -43,8 +47,12 @@ pub fn binary(m: &mut Machine, operator: &str, mut left: Value, mut right: Value
     }
     let has_fraction = matches!(left, Value::Float(_)) || matches!(right, Value::Float(_));
     match number(&left).zip(number(&right)) {
-        Some((x, y)) if has_fraction && matches!(operator, "+" | "-" | "*" | "/") => Ok(exactly(operator, x, y)
-            .map_or_else(|| values::unmodelled(m, "arithmetic on constants of so many digits"), Value::Float)),
+        Some((x, y)) if has_fraction && matches!(operator, "+" | "-" | "*" | "/") => {
+            Ok(exactly(operator, x, y).map_or_else(
+                || values::unmodelled(m, "arithmetic on constants of so many digits"),
+                Value::Float,
+            ))
+        }
         _ => operators::binary(m, operator, left, right),
     }
 }
@@ -65,17 +73,21 @@ fn exactly(operator: &str, x: f64, y: f64) -> Option<f64> {
         "*" | "/" if y == 2.0 => return arithmetic::reals(operator, x, y),
         _ => {}
     }
-    let ((x, x_power), (y, y_power)) = (decimal(x)?, decimal(y)?);
+    let (x, x_power) = decimal(x)?;
+    let (y, y_power) = decimal(y)?;
     let rounded = |digits: i128, power: i32| format!("{digits}e{power}").parse().ok();
     if operator == "*" {
         return rounded(x * y, x_power + y_power);
     }
     let power = x_power.min(y_power);
-    let scaled = |digits: i128, own: i32| digits.checked_mul(10_i128.checked_pow(own.abs_diff(power))?);
-    let (x, y) = (scaled(x, x_power)?, scaled(y, y_power)?);
+    let scaled =
+        |digits: i128, own: i32| digits.checked_mul(10_i128.checked_pow(own.abs_diff(power))?);
+    let x = scaled(x, x_power)?;
+    let y = scaled(y, y_power)?;
     match operator {
         "+" => rounded(x.checked_add(y)?, power),
         "-" => rounded(x.checked_sub(y)?, power),
-        _ => (y != 0 && x.abs().max(y.abs()) < 1 << f64::MANTISSA_DIGITS).then(|| x as f64 / y as f64),
+        _ => (y != 0 && x.abs().max(y.abs()) < 1 << f64::MANTISSA_DIGITS)
+            .then(|| x as f64 / y as f64),
     }
 }

@@ -6,9 +6,10 @@ use super::Special;
 use super::access::{self, Location};
 use super::values::{self, is_struct, plain};
 use crate::engine::{Arguments, Cause, Flow, Hint, Kind, ObjectId, Signal, Type, Unknown, Value};
-use crate::{Machine, libraries, builtins};
+use crate::{Machine, builtins, libraries};
 
-/// A function with one of these words in its name is taken to fill the structs, maps and slices that it is given.
+/// A function with one of these words in its name is taken to fill the structs, maps and slices
+/// that it is given.
 const FILLING_WORDS: &[&str] = &[
     "Unmarshal",
     "Decode",
@@ -64,20 +65,26 @@ pub fn part(owner: &Value, name: &str) -> Value {
     Unknown { hint, ..Unknown::new(owner.cause.clone(), Type::Any) }.into()
 }
 
-/// Calls an unknown function. One that has no `name` is a function value, such as an option, and may change anything.
+/// Calls an unknown function. One that has no `name` is a function value, such as an option, and
+/// may change anything.
 pub fn call(m: &mut Machine, callee: &Unknown, name: Option<&str>, arguments: &Arguments) -> Flow {
     let is_vital = std::mem::take(&mut m.runtime.is_vital);
     m.runtime.foreign_calls += 1;
     let cause = &callee.cause;
     m.seen.called_dependencies.extend(cause.dependency.iter().map(ToString::to_string));
-    let is_named = |words: &[&str]| name.is_some_and(|name| words.iter().any(|word| name.contains(word)));
+    let is_named =
+        |words: &[&str]| name.is_some_and(|name| words.iter().any(|word| name.contains(word)));
     if is_named(LOGGING_WORDS) {
         builtins::system::note_words(m, &arguments.positional);
     }
     match name.unwrap_or_default().trim_end_matches("ln").trim_end_matches(['f', 'w']) {
         "Fatal" | "Panic" | "FatalContext" => return Err(builtins::system::fail(m)),
         "Error" | "Wrap" | "New" if cause.reason.contains("errors") => {
-            return Ok(Unknown { truthy: Some(true), ..Unknown::new(cause.clone(), Type::Defined) }.into());
+            return Ok(Unknown {
+                truthy: Some(true),
+                ..Unknown::new(cause.clone(), Type::Defined)
+            }
+            .into());
         }
         "Run" | "Listen" | "Start" if m.runtime.goroutines > 0 && !m.seen.deferred.is_empty() => {
             return Err(Signal::Stuck);
@@ -87,29 +94,37 @@ pub fn call(m: &mut Machine, callee: &Unknown, name: Option<&str>, arguments: &A
     let is_standard = matches!(&callee.hint, Hint::Member(path) if cause.dependency.is_none()
         && libraries::is_standard(path.rsplit_once('/').map_or("", |(folder, _)| folder)));
     for argument in arguments.positional.iter().chain([&arguments.this]) {
-        if !is_standard && holds_server(m, argument, STEPS_TO_SERVER) && !is_named(&["Session", "Notif", "Send"]) {
+        if !is_standard
+            && holds_server(m, argument, STEPS_TO_SERVER)
+            && !is_named(&["Session", "Notif", "Send"])
+        {
             m.seen.escapes.push(cause.clone());
         }
     }
     for argument in arguments.positional.iter().chain([&arguments.this]) {
-        if let Some(Location::Whole(id)) = access::target(m, argument).filter(|_| is_buffer(m, argument)) {
+        if let Some(Location::Whole(id)) =
+            access::target(m, argument).filter(|_| is_buffer(m, argument))
+        {
             forget_fields(m, id, cause, true);
         }
     }
     let is_from = |packages: &[&str]| matches!(&callee.hint, Hint::Member(path) if packages.iter().any(|known| path.starts_with(known)));
     if is_from(CALLING_PACKAGES) {
         for function in &arguments.positional {
-            if function
-                .as_object()
-                .is_some_and(|id| matches!(m.heap[id].kind, Kind::Closure(..) | Kind::Special(Special::Bound(..))))
-            {
-                m.perhaps(cause, &mut |m| super::call::with(m, function, [values::unknown(cause)]))?;
+            if function.as_object().is_some_and(|id| {
+                matches!(m.heap[id].kind, Kind::Closure(..) | Kind::Special(Special::Bound(..)))
+            }) {
+                m.perhaps(cause, &mut |m| {
+                    super::call::with(m, function, [values::unknown(cause)])
+                })?;
             }
         }
     }
     let is_filling = name.is_none() || is_named(FILLING_WORDS) || is_from(FILLING_PACKAGES);
     for argument in &arguments.positional {
-        if let Some(bytes) = argument.as_object().filter(|_| is_named(&["Read"]) && values::is_bytes(m, argument)) {
+        if let Some(bytes) =
+            argument.as_object().filter(|_| is_named(&["Read"]) && values::is_bytes(m, argument))
+        {
             super::sharing::write_bytes(m, bytes, values::unknown(cause));
         }
         if !m.seen.servers.is_empty() && !is_standard && registers(m, argument) {
@@ -123,13 +138,15 @@ pub fn call(m: &mut Machine, callee: &Unknown, name: Option<&str>, arguments: &A
     let is_made = name.is_some_and(|name| name.starts_with("New") || name.starts_with("Must"));
     let ty = if is_made { Type::Defined } else { Type::Any };
     // A constructor gives nil only with an error, and this one would end the program.
-    Ok(Unknown { cause: cause.clone(), ty, truthy: (is_made && is_vital).then_some(true), hint }.into())
+    Ok(Unknown { cause: cause.clone(), ty, truthy: (is_made && is_vital).then_some(true), hint }
+        .into())
 }
 
 /// Makes the receiver of a method without a model unknown, if it is or embeds a model's container.
 pub fn forget_container(m: &mut Machine, receiver: &Value, cause: &Rc<Cause>) {
     let program = m.runtime.program.clone();
-    let (mut pending, mut seen) = (vec![receiver.clone()], Vec::new());
+    let mut pending = vec![receiver.clone()];
+    let mut seen = Vec::new();
     while let Some(value) = pending.pop() {
         let id = match access::target(m, &value) {
             Some(Location::Whole(id)) => Some(id),
@@ -139,7 +156,9 @@ pub fn forget_container(m: &mut Machine, receiver: &Value, cause: &Rc<Cause>) {
         seen.push(id);
         let ty = values::object_type(m, id);
         match program.modelling_package(ty) {
-            Some(package) if CONTAINER_PACKAGES.contains(&package.name.as_str()) => forget_fields(m, id, cause, true),
+            Some(package) if CONTAINER_PACKAGES.contains(&package.name.as_str()) => {
+                forget_fields(m, id, cause, true)
+            }
             Some(_) => {}
             None => {
                 let structure = program.structure(ty);
@@ -174,7 +193,10 @@ fn registers(m: &Machine, value: &Value) -> bool {
         ["AddTool", "AddPrompt", "AddResource"].contains(&name.trim_end_matches('s'))
             || (name.to_lowercase().starts_with("register") && name.contains("Tool"))
     };
-    function.signature.syntax.contains(&|node| node.kind.ends_with("identifier") && adds(node.text()))
+    function
+        .signature
+        .syntax
+        .contains(&|node| node.kind.ends_with("identifier") && adds(node.text()))
 }
 
 fn holds_server(m: &mut Machine, value: &Value, steps: u32) -> bool {
@@ -187,7 +209,9 @@ fn holds_server(m: &mut Machine, value: &Value, steps: u32) -> bool {
 fn leads_to_server(m: &Machine, value: &Value, steps: u32, compared: &mut usize) -> bool {
     const MOST_PARTS: usize = 40;
     let value = values::assumed(plain(m, value));
-    let Some(mut id) = value.as_object().filter(|_| !m.seen.servers.is_empty()) else { return false };
+    let Some(mut id) = value.as_object().filter(|_| !m.seen.servers.is_empty()) else {
+        return false;
+    };
     *compared += m.seen.servers.len();
     if m.seen.servers.iter().any(|server| server.handle.is(&value)) {
         return true;
@@ -196,14 +220,19 @@ fn leads_to_server(m: &Machine, value: &Value, steps: u32, compared: &mut usize)
         id = target;
     }
     let object = &m.heap[id];
-    let parts = object.properties.iter().map(|field| &field.value).chain(object.list().into_iter().flatten());
+    let parts = object
+        .properties
+        .iter()
+        .map(|field| &field.value)
+        .chain(object.list().into_iter().flatten());
     // A model's wrapper, such as an HTTP handler, offers no way to register anything.
     steps > 0
         && !m.runtime.program.is_modelled(values::object_type(m, id))
         && parts.take(MOST_PARTS).any(|part| leads_to_server(m, part, steps - 1, compared))
 }
 
-/// Makes unknown what a callee may write through a value. A pointer to a plain variable is always written.
+/// Makes unknown what a callee may write through a value. A pointer to a plain variable is always
+/// written.
 pub fn forget(m: &mut Machine, value: &Value, cause: &Rc<Cause>, is_filled: bool) {
     let inner = values::assumed(plain(m, value));
     match (access::target(m, &inner), inner.as_object()) {
@@ -219,7 +248,11 @@ pub fn forget(m: &mut Machine, value: &Value, cause: &Rc<Cause>, is_filled: bool
         _ if !is_filled || is_struct(m, &inner) => {}
         (_, Some(id)) if !matches!(values::marked(m, &inner, super::NIL), Value::Bool(true)) => {
             let object = m.heap.edit(id);
-            object.list_mut().into_iter().flatten().for_each(|item| *item = item.clone().maybe(cause));
+            object
+                .list_mut()
+                .into_iter()
+                .flatten()
+                .for_each(|item| *item = item.clone().maybe(cause));
             if let Some(map) = object.map_mut() {
                 map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(cause));
                 object.open = Some(cause.clone());
@@ -233,7 +266,11 @@ pub fn forget(m: &mut Machine, value: &Value, cause: &Rc<Cause>, is_filled: bool
 
 /// Makes a struct's exported fields, or all of them, unknown.
 pub fn forget_fields(m: &mut Machine, id: ObjectId, cause: &Rc<Cause>, all: bool) {
-    let fields: Vec<_> = m.heap[id].properties.iter().map(|field| (field.key.clone(), field.value.clone())).collect();
+    let fields: Vec<_> = m.heap[id]
+        .properties
+        .iter()
+        .map(|field| (field.key.clone(), field.value.clone()))
+        .collect();
     for (name, old) in fields {
         match old.as_object() {
             Some(inner) if is_struct(m, &old) => forget_fields(m, inner, cause, all),

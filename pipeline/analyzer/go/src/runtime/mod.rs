@@ -1,6 +1,7 @@
 //! Go's semantics on the shared evaluator.
 //!
-//! Values carry their types: an object's `parent` holds its type's number, which the evaluator only compares.
+//! Values carry their types: an object's `parent` holds its type's number, which the evaluator only
+//! compares.
 //!
 //! | Go | Value |
 //! |---|---|
@@ -26,9 +27,9 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Arguments, Flow, Frame, Key, Kind, Language, ObjectId, Str, Value, View};
-use crate::project::{Program};
-use crate::syntax::Syntax;
+use crate::project::Program;
 use crate::project::types::{ANY_LIST, ANY_MAP, TypeId};
+use crate::syntax::Syntax;
 use crate::{Function, Machine, builtins};
 use access::Location;
 
@@ -158,7 +159,9 @@ impl Language for Go {
         Ok(match &object.kind {
             Kind::List(items) => View::List(items.clone()),
             Kind::Map(map) => {
-                let fields = map.values().filter_map(|(key, value)| Some((key.as_str()?.clone(), value.clone())));
+                let fields = map
+                    .values()
+                    .filter_map(|(key, value)| Some((key.as_str()?.clone(), value.clone())));
                 View::Record(fields.collect(), object.open.clone())
             }
             _ => View::Other(values::unmodelled(m, "a value that is not JSON")),
@@ -170,7 +173,8 @@ impl Language for Go {
     }
 
     fn new_record(m: &mut Machine, fields: Vec<(Str, Value)>) -> Value {
-        let map = fields.into_iter().map(|(key, value)| (Key::Str(key.clone()), (key.into(), value)));
+        let map =
+            fields.into_iter().map(|(key, value)| (Key::Str(key.clone()), (key.into(), value)));
         values::allocate(m, ANY_MAP, Kind::Map(Box::new(map.collect()))).into()
     }
 

@@ -6,16 +6,21 @@ use super::values::{self, is_struct, plain};
 use super::{NIL, access};
 use crate::Machine;
 use crate::engine::{Flow, HOLE, Type, Unknown, Value, arithmetic, cause};
-use crate::project::types::{MOST_NESTING};
+use crate::project::types::MOST_NESTING;
 
-/// Whether this is a text that the user supplies, which is taken to equal none of the program's keywords.
+/// Whether this is a text that the user supplies, which is taken to equal none of the program's
+/// keywords.
 pub fn is_user_text(unknown: &Unknown) -> bool {
-    unknown.ty == Type::Text && unknown.truthy == Some(true) && &*unknown.cause.kind == cause::CONFIGURATION
+    unknown.ty == Type::Text
+        && unknown.truthy == Some(true)
+        && &*unknown.cause.kind == cause::CONFIGURATION
 }
 
 pub fn is_nil(m: &Machine, value: &Value) -> Value {
     match plain(m, value) {
-        Value::Unknown(unknown) if unknown.truthy == Some(true) || unknown.ty != Type::Any => false.into(),
+        Value::Unknown(unknown) if unknown.truthy == Some(true) || unknown.ty != Type::Any => {
+            false.into()
+        }
         Value::Unknown(unknown) => unknown.derive(Type::Bool),
         inner @ Value::Object(_) => values::marked(m, &inner, NIL),
         inner => inner.is_nullish().into(),
@@ -35,23 +40,34 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value, is_deep: bool, depth: u32) -
     {
         return Ok(false.into());
     }
-    let (a, b) = (plain(m, &a.clone().present()), plain(m, &b.clone().present()));
+    let a = plain(m, &a.clone().present());
+    let b = plain(m, &b.clone().present());
     Ok(match (&a, &b) {
         _ if a.is(&b) => true.into(),
         (Value::Unknown(unknown), other) | (other, Value::Unknown(unknown)) => match other {
             Value::Str(_) if is_user_text(unknown) => false.into(),
-            Value::Str(text) if unknown.ty == Type::Text && !could_be(unknown, text) => false.into(),
-            Value::Int(0) if unknown.ty == Type::Number && unknown.truthy == Some(true) => false.into(),
+            Value::Str(text) if unknown.ty == Type::Text && !could_be(unknown, text) => {
+                false.into()
+            }
+            Value::Int(0) if unknown.ty == Type::Number && unknown.truthy == Some(true) => {
+                false.into()
+            }
             _ => unknown.derive(Type::Bool),
         },
-        (Value::Int(x), Value::Float(y)) | (Value::Float(y), Value::Int(x)) => (*x as f64 == *y).into(),
-        (Value::Object(_), Value::Object(_)) if depth > MOST_NESTING => values::unmodelled(m, "so deep a comparison"),
+        (Value::Int(x), Value::Float(y)) | (Value::Float(y), Value::Int(x)) => {
+            (*x as f64 == *y).into()
+        }
+        (Value::Object(_), Value::Object(_)) if depth > MOST_NESTING => {
+            values::unmodelled(m, "so deep a comparison")
+        }
         (Value::Object(x), Value::Object(y)) if m.heap[*x].parent == m.heap[*y].parent => {
-            let (first, second) = (&m.heap[*x], &m.heap[*y]);
+            let first = &m.heap[*x];
+            let second = &m.heap[*y];
             let pairs: Vec<(Value, Value)> = match (access::target(m, &a), access::target(m, &b)) {
                 (Some(x), Some(y)) if is_deep => vec![(access::read(m, &x), access::read(m, &y))],
                 (Some(x), Some(y)) => return Ok(x.is(&y).into()),
-                _ if matches!((is_nil(m, &a), is_nil(m, &b)), (Value::Bool(x), Value::Bool(y)) if x != y) => {
+                _ if matches!((is_nil(m, &a), is_nil(m, &b)), (Value::Bool(x), Value::Bool(y)) if x != y) =>
+                {
                     return Ok(false.into());
                 }
                 _ if is_struct(m, &a) => first
@@ -61,11 +77,20 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value, is_deep: bool, depth: u32) -
                     .map(|(x, y)| (x.value.clone(), y.value.clone()))
                     .collect(),
                 _ => match (first.list(), second.list(), first.map(), second.map()) {
-                    (Some(x), Some(y), ..) if x.iter().chain(y).any(|item| matches!(item, Value::Maybe(_))) => {
-                        return Ok(values::unmodelled(m, "a comparison of lists of unknown length"));
+                    (Some(x), Some(y), ..)
+                        if x.iter().chain(y).any(|item| matches!(item, Value::Maybe(_))) =>
+                    {
+                        return Ok(values::unmodelled(
+                            m,
+                            "a comparison of lists of unknown length",
+                        ));
                     }
-                    (Some(x), Some(y), ..) if x.len() == y.len() => x.iter().cloned().zip(y.iter().cloned()).collect(),
-                    (.., Some(x), Some(y)) if x.len() == y.len() && x.keys().all(|key| y.contains_key(key)) => {
+                    (Some(x), Some(y), ..) if x.len() == y.len() => {
+                        x.iter().cloned().zip(y.iter().cloned()).collect()
+                    }
+                    (.., Some(x), Some(y))
+                        if x.len() == y.len() && x.keys().all(|key| y.contains_key(key)) =>
+                    {
                         x.iter().map(|(key, entry)| (entry.1.clone(), y[key].1.clone())).collect()
                     }
                     _ => return Ok(false.into()),
@@ -92,8 +117,9 @@ fn could_be(unknown: &Unknown, text: &str) -> bool {
 
 /// Joins texts, keeping what is known of those that are not.
 pub fn concatenate(m: &mut Machine, pieces: &[Value]) -> Flow {
-    let mut filled =
-        pieces.iter().filter(|piece| !piece.is_nullish() && piece.as_str().is_none_or(|text| !text.is_empty()));
+    let mut filled = pieces
+        .iter()
+        .filter(|piece| !piece.is_nullish() && piece.as_str().is_none_or(|text| !text.is_empty()));
     if let (Some(only @ Value::Unknown(unknown)), None) = (filled.next(), filled.next())
         && unknown.ty == Type::Text
     {
@@ -112,8 +138,10 @@ pub fn concatenate(m: &mut Machine, pieces: &[Value]) -> Flow {
     Ok(match pieces.iter().find(|piece| piece.as_str().is_none() && !piece.is_nullish()) {
         None => text.into(),
         Some(piece) => {
-            let cause =
-                piece.doubt().cloned().unwrap_or_else(|| m.cause(cause::UNMODELLED_FEATURE, "it is not a text"));
+            let cause = piece
+                .doubt()
+                .cloned()
+                .unwrap_or_else(|| m.cause(cause::UNMODELLED_FEATURE, "it is not a text"));
             Unknown::sketched(cause, &text)
         }
     })
@@ -125,7 +153,8 @@ pub fn binary(m: &mut Machine, operator: &str, left: Value, right: Value) -> Flo
         "!=" => return equal(m, &left, &right, false, 0).and_then(|equal| m.negate(equal)),
         _ => {}
     }
-    let (a, b) = (plain(m, &left), plain(m, &right));
+    let a = plain(m, &left);
+    let b = plain(m, &right);
     if matches!(operator, "<" | "<=" | ">" | ">=") {
         return Ok(compare(m, operator, &a, &b));
     }
@@ -140,10 +169,15 @@ pub fn binary(m: &mut Machine, operator: &str, left: Value, right: Value) -> Flo
         (Value::Int(x), Value::Int(y)) => {
             integer(operator, *x, *y).map_or_else(|| values::beyond_63_bits(m), Value::Int)
         }
-        _ => match number(&a).zip(number(&b)).and_then(|(x, y)| arithmetic::reals(operator, x, y)) {
-            Some(result) => Value::Float(result),
-            _ => a.doubt().or(b.doubt()).map_or_else(|| values::unmodelled(m, "this arithmetic"), values::unknown),
-        },
+        _ => {
+            match number(&a).zip(number(&b)).and_then(|(x, y)| arithmetic::reals(operator, x, y)) {
+                Some(result) => Value::Float(result),
+                _ => a
+                    .doubt()
+                    .or(b.doubt())
+                    .map_or_else(|| values::unmodelled(m, "this arithmetic"), values::unknown),
+            }
+        }
     };
     Ok(values::like(m, model, result))
 }
@@ -162,7 +196,8 @@ fn integer(operator: &str, x: i64, y: i64) -> Option<i64> {
 
 fn compare(m: &Machine, operator: &str, a: &Value, b: &Value) -> Value {
     // The length of a text or list that is known not to be empty.
-    let is_positive = |unknown: &Unknown| unknown.ty == Type::Number && unknown.truthy == Some(true);
+    let is_positive =
+        |unknown: &Unknown| unknown.ty == Type::Number && unknown.truthy == Some(true);
     let order = match (a, b) {
         (Value::Int(x), Value::Int(y)) => Some(x.cmp(y)),
         (Value::Str(x), Value::Str(y)) => Some(x.as_str().cmp(y)),

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::access::Location;
 use super::{call, values};
 use crate::engine::{Arguments, Flow, Frame, Value};
+use crate::project::types::NO_ARGUMENTS;
 use crate::project::{Globals, Package};
-use crate::project::types::{NO_ARGUMENTS};
 use crate::{Machine, libraries, lower};
 
 pub fn start(m: &mut Machine, package: &Rc<Package>) -> Flow<()> {
@@ -22,13 +22,17 @@ pub fn start(m: &mut Machine, package: &Rc<Package>) -> Flow<()> {
         m.place = *place;
         m.skip(kind, reason.clone());
     }
-    let mut imports: Vec<&(String, String)> = package.files.iter().flat_map(|file| &file.imports).collect();
+    let mut imports: Vec<&(String, String)> =
+        package.files.iter().flat_map(|file| &file.imports).collect();
     imports.sort_by_key(|(_, path)| path);
     for (_, path) in imports {
         match program.import(path) {
             Some(imported) => drop(m.deeper(|m| start(m, &imported).map(|()| Value::Undefined))?),
             None if libraries::is_standard(path) => {}
-            None => m.seen.imported_dependencies.extend(program.manifest().owner(path).map(str::to_owned)),
+            None => m
+                .seen
+                .imported_dependencies
+                .extend(program.manifest().owner(path).map(str::to_owned)),
         }
     }
     for globals in package.globals.iter().filter(|globals| globals.iota.is_none()) {
@@ -44,19 +48,26 @@ pub fn start(m: &mut Machine, package: &Rc<Package>) -> Flow<()> {
 
 fn variables(m: &mut Machine, package: usize) -> Rc<Frame> {
     let slots = || m.runtime.program.package(package).slots;
-    let frame = m.runtime.globals.get(&package).cloned().unwrap_or_else(|| m.heap.frame(None, Vec::new(), slots()));
+    let frame = m
+        .runtime
+        .globals
+        .get(&package)
+        .cloned()
+        .unwrap_or_else(|| m.heap.frame(None, Vec::new(), slots()));
     m.runtime.globals.insert(package, frame.clone());
     frame
 }
 
-/// A package-level variable or constant. It is initialised on first use, which gives Go's order of dependence.
+/// A package-level variable or constant. It is initialised on first use, which gives Go's order of
+/// dependence.
 pub fn locate(m: &mut Machine, globals: &Rc<Globals>, slot: u32) -> Flow<Location> {
     let frame = variables(m, globals.file.package);
     let count = globals.spec.all("name").count();
     if count > 0 && matches!(frame.get(slot), Value::Undefined) {
         let program = m.runtime.program.clone();
         let code = globals.code.get_or_init(|| lower::globals(&program, globals));
-        let (place, is_vital) = (m.place, m.runtime.is_vital);
+        let place = m.place;
+        let is_vital = m.runtime.is_vital;
         m.on_all_paths(|m| {
             let own = m.heap.frame(None, Vec::new(), code.slots);
             let result = m.deeper(|m| m.eval(&code.body, &own))?;
@@ -65,7 +76,8 @@ pub fn locate(m: &mut Machine, globals: &Rc<Globals>, slot: u32) -> Flow<Locatio
             }
             Ok(Value::Undefined)
         })?;
-        (m.place, m.runtime.is_vital) = (place, is_vital);
+        m.place = place;
+        m.runtime.is_vital = is_vital;
     }
     Ok(Location::Slot(frame, slot))
 }

@@ -1,7 +1,7 @@
 //! Which slices lie over the same array.
 //!
-//! Each slice is a list of its own, so that branches can be merged item by item. A write to one is passed on to the
-//! others. A list without a window fills its array, and has it to itself.
+//! Each slice is a list of its own, so that branches can be merged item by item. A write to one is
+//! passed on to the others. A list without a window fills its array, and has it to itself.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -56,21 +56,33 @@ fn enrol(m: &mut Machine, id: ObjectId, window: Window) {
 
 /// Notes a slice over a new array, with its capacity if that is known.
 pub fn note_made(m: &mut Machine, id: ObjectId, capacity: Option<usize>) {
-    let (family, room) = (m.runtime.sharing.families.len(), capacity.unwrap_or(0).max(cells(m, id).len()));
+    let family = m.runtime.sharing.families.len();
+    let room = capacity.unwrap_or(0).max(cells(m, id).len());
     m.runtime.sharing.families.push(Family::default());
     let may_have_more = capacity.is_none();
-    enrol(m, id, Window { family, array: id, start: 0, room, may_have_more, is_copied: Cell::new(false) });
+    enrol(
+        m,
+        id,
+        Window { family, array: id, start: 0, room, may_have_more, is_copied: Cell::new(false) },
+    );
 }
 
 /// Notes that `part` is `whole[from::limit]`.
-pub fn note_cut(m: &mut Machine, whole: ObjectId, part: ObjectId, from: usize, limit: Option<usize>) {
+pub fn note_cut(
+    m: &mut Machine,
+    whole: ObjectId,
+    part: ObjectId,
+    from: usize,
+    limit: Option<usize>,
+) {
     if !is_shared(m, whole) && !cells(m, whole).is_empty() {
         note_made(m, whole, Some(0));
         note_copy(m, &whole.into());
     }
     let Some(mut window) = m.runtime.sharing.windows.get(&whole).cloned() else { return };
     if let Some(limit) = limit {
-        (window.room, window.may_have_more) = (window.start.saturating_add(limit), false);
+        window.room = window.start.saturating_add(limit);
+        window.may_have_more = false;
     }
     enrol(m, part, Window { start: window.start + from, is_copied: Cell::new(false), ..window });
 }
@@ -88,7 +100,8 @@ pub fn note_bytes_cut(m: &mut Machine, whole: ObjectId, part: ObjectId) {
 /// Changes a slice of bytes in place, which makes those that it may overlap unknown.
 pub fn write_bytes(m: &mut Machine, id: ObjectId, text: Value) {
     if let Some(family) = m.runtime.sharing.bytes.get(&id) {
-        let (members, doubt) = (m.runtime.sharing.families[*family].members.clone(), overlap(m));
+        let members = m.runtime.sharing.families[*family].members.clone();
+        let doubt = overlap(m);
         m.spend(members.len()).ok();
         members.into_iter().for_each(|other| values::refill(m, other, doubt.clone()));
     }
@@ -111,18 +124,21 @@ pub fn is_shared(m: &Machine, id: ObjectId) -> bool {
     m.runtime.sharing.windows.contains_key(&id)
 }
 
-/// Whether no branch on an unknown is open. What one side left behind in a slice that it has done with would be
-/// merged into the other side's, which is still in use.
+/// Whether no branch on an unknown is open. What one side left behind in a slice that it has done
+/// with would be merged into the other side's, which is still in use.
 pub fn is_settled(m: &Machine) -> bool {
     m.undo_count().is_none()
 }
 
-/// Notes that `append` made `result` of `base`. With `replaces_base`, it is stored where `base` was.
+/// Notes that `append` made `result` of `base`. With `replaces_base`, it is stored where `base`
+/// was.
 pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_base: bool) {
     let added = cells(m, base).len()..cells(m, result).len();
     let window = m.runtime.sharing.windows.get(&base).cloned();
     let may_fit = |window: &Window| {
-        window.may_have_more || window.start + added.end <= window.room || first_maybe(cells(m, result)).is_some()
+        window.may_have_more
+            || window.start + added.end <= window.room
+            || first_maybe(cells(m, result)).is_some()
     };
     let Some(mut window) = window.filter(may_fit) else {
         if !replaces_base && is_settled(m) {
@@ -135,7 +151,8 @@ pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_b
         members.pop_if(|last| *last == base);
     }
     if window.start + added.end > window.room {
-        (window.array, window.room) = (result, window.start + added.end);
+        window.array = result;
+        window.room = window.start + added.end;
     }
     if is_settled(m) {
         pass_on(m, result, &window, added, true);
@@ -151,7 +168,8 @@ fn own_structs(m: &mut Machine, id: ObjectId, count: usize) {
     }
 }
 
-/// Passes on what a slice's cells now hold. Unless `is_sure`, the others only learn that they may have changed.
+/// Passes on what a slice's cells now hold. Unless `is_sure`, the others only learn that they may
+/// have changed.
 pub fn publish(m: &mut Machine, id: ObjectId, written: Range<usize>, is_sure: bool) {
     if let Some(window) = m.runtime.sharing.windows.get(&id).cloned() {
         pass_on(m, id, &window, written, is_sure);
@@ -163,28 +181,37 @@ fn pass_on(m: &mut Machine, id: ObjectId, own: &Window, written: Range<usize>, i
     if own.start + written.start >= family.reach || family.members == [id] {
         return;
     }
-    let is_aligned = |cells: &[Value], end: usize| first_maybe(&cells[..end.min(cells.len())]).is_none();
+    let is_aligned =
+        |cells: &[Value], end: usize| first_maybe(&cells[..end.min(cells.len())]).is_none();
     let is_sure = is_sure && is_aligned(cells(m, id), written.end);
     let members = family.members.clone();
     let doubt = overlap(m);
     for other in members.into_iter().filter(|other| *other != id) {
         let window = &m.runtime.sharing.windows[&other];
-        let (start, is_same_array) = (window.start, window.array == own.array);
-        let shared =
-            (own.start + written.start).max(start)..(own.start + written.end).min(start + cells(m, other).len());
+        let start = window.start;
+        let is_same_array = window.array == own.array;
+        let shared = (own.start + written.start).max(start)
+            ..(own.start + written.end).min(start + cells(m, other).len());
         if m.spend(1 + shared.len() / 8 + written.end / 64).is_err() {
             return;
         }
-        let is_sure = is_sure && is_same_array && is_aligned(cells(m, other), shared.end.saturating_sub(start));
+        let is_sure = is_sure
+            && is_same_array
+            && is_aligned(cells(m, other), shared.end.saturating_sub(start));
         for at in shared {
-            let (new, old) = (cells(m, id).get(at - own.start), &cells(m, other)[at - start]);
+            let new = cells(m, id).get(at - own.start);
+            let old = &cells(m, other)[at - start];
             let value = match (new, old) {
                 (Some(new), _) if new.is(old) => continue,
                 (Some(new), _) if is_sure => new.clone(),
                 (_, Value::Maybe(maybe)) => doubt.clone().maybe(&maybe.guard),
                 _ => doubt.clone(),
             };
-            m.heap.edit(other).list_mut().into_iter().for_each(|cells| cells[at - start] = value.clone());
+            m.heap
+                .edit(other)
+                .list_mut()
+                .into_iter()
+                .for_each(|cells| cells[at - start] = value.clone());
         }
     }
 }

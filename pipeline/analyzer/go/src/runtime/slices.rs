@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::collections::{byte_of, elements, first_maybe, is_shuffled, length, set_item, shuffled_cause, text_of};
+use super::collections::{
+    byte_of, elements, first_maybe, is_shuffled, length, set_item, shuffled_cause, text_of,
+};
 use super::values::{self, coerce, is_bytes, like, object_type, plain, unmodelled};
 use super::{SHUFFLED, operators, sharing};
 use crate::Machine;
@@ -11,29 +13,42 @@ use crate::project::types::{ANY_LIST, Shape, UNRESOLVED};
 
 /// `container[low:high:limit]`, where an absent bound is undefined.
 pub fn slice(m: &mut Machine, container: Value, [low, high, limit]: [Value; 3]) -> Flow {
-    let (inner, low, high) = (plain(m, &container), plain(m, &low), plain(m, &high));
+    let inner = plain(m, &container);
+    let low = plain(m, &low);
+    let high = plain(m, &high);
     let items = inner.as_object().and_then(|id| m.heap[id].list()).map_or(&[][..], Vec::as_slice);
     let is_whole = matches!(low, Value::Undefined | Value::Int(0)) && high.is_nullish();
     let is_emptied = matches!(high, Value::Int(0));
-    let doubt =
-        inner.doubt().or(low.doubt()).or(high.doubt()).or(first_maybe(items).filter(|_| !is_whole && !is_emptied));
+    let doubt = inner
+        .doubt()
+        .or(low.doubt())
+        .or(high.doubt())
+        .or(first_maybe(items).filter(|_| !is_whole && !is_emptied));
     if let Some(cause) = doubt {
         let result = if is_whole { inner.clone() } else { values::unknown(cause) };
         return Ok(like(m, &container, result));
     }
     let length = inner.as_str().map_or(items.len(), |text| text.len());
-    let bound = |value: &Value, absent| if let Value::Int(at) = value { *at as usize } else { absent };
+    let bound =
+        |value: &Value, absent| if let Value::Int(at) = value { *at as usize } else { absent };
     let range = bound(&low, 0)..bound(&high, length);
     let result = match &inner {
         Value::Str(text) if range.start <= range.end && range.end <= length => {
             text_of(m, Some(text.as_bytes()[range].to_vec()))
         }
-        Value::Object(id) if range.start <= range.end && range.end <= length && m.heap[*id].list().is_some() => {
-            let (items, program) = (items[range.clone()].to_vec(), &m.runtime.program);
-            let ty = program
-                .types
-                .intern(Shape::Slice(program.structure(object_type(m, *id)).element().unwrap_or(UNRESOLVED)));
-            let limit = if let Value::Int(limit) = plain(m, &limit) { usize::try_from(limit).ok() } else { None };
+        Value::Object(id)
+            if range.start <= range.end && range.end <= length && m.heap[*id].list().is_some() =>
+        {
+            let items = items[range.clone()].to_vec();
+            let program = &m.runtime.program;
+            let ty = program.types.intern(Shape::Slice(
+                program.structure(object_type(m, *id)).element().unwrap_or(UNRESOLVED),
+            ));
+            let limit = if let Value::Int(limit) = plain(m, &limit) {
+                usize::try_from(limit).ok()
+            } else {
+                None
+            };
             let is_all = items.len() == length;
             if is_all && limit.is_none() && ty == object_type(m, *id) {
                 return Ok(container);
@@ -90,9 +105,11 @@ pub fn extend(m: &mut Machine, base: Value, items: Vec<Value>) -> Flow {
 /// `append(base, other...)`, on a new array.
 pub fn append_all(m: &mut Machine, base: Value, other: &Value) -> Flow {
     if is_bytes(m, &base) {
-        return operators::concatenate(m, &[plain(m, &base), plain(m, other)]).map(|text| like(m, &base, text));
+        return operators::concatenate(m, &[plain(m, &base), plain(m, other)])
+            .map(|text| like(m, &base, text));
     }
-    let items: Vec<Value> = elements(m, other).into_iter().map(|item| values::copy(m, item)).collect();
+    let items: Vec<Value> =
+        elements(m, other).into_iter().map(|item| values::copy(m, item)).collect();
     let is_mixed = !items.is_empty() && is_shuffled(m, other);
     let result = extend(m, base, items)?;
     if is_mixed {
@@ -105,10 +122,14 @@ pub fn append_all(m: &mut Machine, base: Value, other: &Value) -> Flow {
 pub fn copy_into(m: &mut Machine, target: &Value, offset: &Value, source: &Value) -> Flow {
     let items = elements(m, source);
     m.reserve_items(items.len())?;
-    let Some(id) = (if is_bytes(m, target) { target.clone() } else { plain(m, target) }).as_object() else {
+    let Some(id) =
+        (if is_bytes(m, target) { target.clone() } else { plain(m, target) }).as_object()
+    else {
         return Ok(unmodelled(m, "a copy into an unknown slice"));
     };
-    let guards = |items: &[Value]| items.iter().map(|item| matches!(item, Value::Maybe(_))).collect::<Vec<_>>();
+    let guards = |items: &[Value]| {
+        items.iter().map(|item| matches!(item, Value::Maybe(_))).collect::<Vec<_>>()
+    };
     let is_parallel = m.heap[id].list().is_some_and(|cells| guards(cells) == guards(&items));
     let (room, doubt) = if is_parallel && matches!(offset, Value::Int(0)) {
         (Value::Int(items.len() as i64), None)
@@ -120,12 +141,17 @@ pub fn copy_into(m: &mut Machine, target: &Value, offset: &Value, source: &Value
             .cloned()
             .unwrap_or_else(|| m.cause(cause::UNMODELLED_FEATURE, "a copy has unknown bounds"));
         forget_from(m, id, 0, &cause);
-        m.heap.edit(id).list_mut().into_iter().for_each(|cells| *cells = vec![Value::any_entries(&cause)]);
+        m.heap
+            .edit(id)
+            .list_mut()
+            .into_iter()
+            .for_each(|cells| *cells = vec![Value::any_entries(&cause)]);
         return Ok(values::unknown(&cause));
     };
     let count = items.len().min((room - offset).max(0) as usize);
     if let Value::Str(old) = plain(m, target) {
-        let (mut bytes, added) = (old.as_bytes().to_vec(), items.iter().filter_map(|item| byte_of(m, item)));
+        let mut bytes = old.as_bytes().to_vec();
+        let added = items.iter().filter_map(|item| byte_of(m, item));
         bytes.iter_mut().skip(offset as usize).zip(added).for_each(|(cell, byte)| *cell = byte);
         let text = text_of(m, Some(bytes));
         sharing::write_bytes(m, id, text);
@@ -147,8 +173,12 @@ pub fn list_of(m: &Machine, slice: &Value) -> Option<ObjectId> {
 
 /// Puts what the package's own `append` gave on its base's array, where there is room.
 pub fn share_appended(m: &mut Machine, base: &Value, result: &Value, replaces_base: bool) {
-    let Some((base, result)) = list_of(m, base).zip(list_of(m, result)).filter(|(a, b)| a != b) else { return };
-    // An earlier turn of a loop over a map made the base, perhaps in a function that the loop calls.
+    let Some((base, result)) = list_of(m, base).zip(list_of(m, result)).filter(|(a, b)| a != b)
+    else {
+        return;
+    };
+    // An earlier turn of a loop over a map made the base, perhaps in a function that the loop
+    // calls.
     if replaces_base
         && m.runtime.earlier_turns.contains(&(base.0 as usize))
         && m.heap[base].list().is_some_and(|items| !items.is_empty())
@@ -172,7 +202,11 @@ pub fn forget_from(m: &mut Machine, id: ObjectId, from: usize, cause: &Rc<Cause>
     let unknown = values::unknown(cause);
     let Some(cells) = m.heap.edit(id).list_mut() else { return };
     for cell in cells.iter_mut().skip(from) {
-        *cell = if let Value::Maybe(old) = cell { unknown.clone().maybe(&old.guard) } else { unknown.clone() };
+        *cell = if let Value::Maybe(old) = cell {
+            unknown.clone().maybe(&old.guard)
+        } else {
+            unknown.clone()
+        };
     }
     let end = cells.len();
     m.spend(end / 8).ok();

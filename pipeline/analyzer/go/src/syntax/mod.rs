@@ -60,7 +60,10 @@ impl Tree {
 
     /// The statements of a block or case.
     pub fn statements(&self) -> &[Syntax] {
-        self.children.iter().find(|child| child.kind == "statement_list").map_or(&[], |list| &list.children)
+        self.children
+            .iter()
+            .find(|child| child.kind == "statement_list")
+            .map_or(&[], |list| &list.children)
     }
 
     /// The specs of a declaration, whether or not they are in brackets.
@@ -88,8 +91,10 @@ impl Tree {
 }
 
 pub fn unparenthesized(mut node: &Syntax) -> &Syntax {
-    while let ("parenthesized_expression" | "parenthesized_type" | "literal_element" | "type_elem", [inner]) =
-        (node.kind, &node.children[..])
+    while let (
+        "parenthesized_expression" | "parenthesized_type" | "literal_element" | "type_elem",
+        [inner],
+    ) = (node.kind, &node.children[..])
     {
         node = inner;
     }
@@ -113,7 +118,10 @@ pub fn unescape(mut rest: &str) -> Option<Vec<u8>> {
         match letter {
             b'u' | b'U' => bytes.extend(char::from_u32(number()?)?.to_string().bytes()),
             b'x' | b'0'..=b'7' => bytes.push(number()? as u8),
-            _ => bytes.push(b"\x07\x08\x0c\n\r\t\x0b\\'\""[b"abfnrtv\\'\"".iter().position(|known| *known == letter)?]),
+            _ => bytes.push(
+                b"\x07\x08\x0c\n\r\t\x0b\\'\""
+                    [b"abfnrtv\\'\"".iter().position(|known| *known == letter)?],
+            ),
         }
         rest = after.get(to..)?;
     }
@@ -131,8 +139,8 @@ pub fn parse(text: &str) -> Option<Syntax> {
     Some(convert(&mut tree.walk(), &text.into(), 0))
 }
 
-/// The grammar wants a type after `new(`, and Go 1.26 allows an expression. Under another name of the
-/// same length it parses as a call; names are read from the original text.
+/// The grammar wants a type after `new(`, and Go 1.26 allows an expression. Under another name of
+/// the same length it parses as a call; names are read from the original text.
 fn disguise_new(text: &str) -> Vec<u8> {
     const TYPE_STARTS: [&str; 7] = ["[", "*", "map[", "struct", "chan ", "func(", "interface"];
     let mut bytes = text.as_bytes().to_vec();
@@ -147,8 +155,14 @@ fn disguise_new(text: &str) -> Vec<u8> {
 fn convert(cursor: &mut TreeCursor, source: &Rc<str>, depth: u32) -> Syntax {
     let node = cursor.node();
     let mut tree = Tree {
-        kind: GRAMMAR.node_kind_for_id(node.kind_id()).filter(|_| !node.is_missing()).unwrap_or(BROKEN),
-        role: cursor.field_id().and_then(|id| GRAMMAR.field_name_for_id(id.get())).unwrap_or_default(),
+        kind: GRAMMAR
+            .node_kind_for_id(node.kind_id())
+            .filter(|_| !node.is_missing())
+            .unwrap_or(BROKEN),
+        role: cursor
+            .field_id()
+            .and_then(|id| GRAMMAR.field_name_for_id(id.get()))
+            .unwrap_or_default(),
         start: node.start_byte() as u32,
         end: node.end_byte() as u32,
         token: "",
@@ -163,7 +177,8 @@ fn convert(cursor: &mut TreeCursor, source: &Rc<str>, depth: u32) -> Syntax {
             let child = cursor.node();
             let kind = GRAMMAR.node_kind_for_id(child.kind_id()).unwrap_or(BROKEN);
             if child.is_named() {
-                tree.children.extend((kind != "comment").then(|| convert(cursor, source, depth + 1)));
+                tree.children
+                    .extend((kind != "comment").then(|| convert(cursor, source, depth + 1)));
             } else if matches!(kind, ":=" | "*") || (cursor.field_id().is_some() && kind != ",") {
                 tree.token = kind;
             }

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use mcp_passport_analyzer_engine::front_end::Registration;
 
-use crate::project::{File, Member, Program};
-use crate::project::resolve::{Meaning, Scope, instantiation};
 use super::{Syntax, unparenthesized};
+use crate::project::resolve::{Meaning, Scope, instantiation};
+use crate::project::{File, Member, Program};
 
 const MOST_CONSTANT_STEPS: u32 = 40;
 
@@ -15,20 +15,32 @@ pub fn may_be_in(text: &str) -> bool {
 }
 
 pub fn find(program: &Program, file: &Rc<File>) -> Vec<Registration> {
-    let (scope, mut found, mut pending) = (Scope::of(file.clone()), Vec::new(), vec![&file.root]);
+    let scope = Scope::of(file.clone());
+    let mut found = Vec::new();
+    let mut pending = vec![&file.root];
     while let Some(node) = pending.pop() {
         pending.extend(node.children.iter().rev());
         let Some((name, description)) = definition(program, &scope, node) else { continue };
         let text = |node| constant(program, &scope, node, MOST_CONSTANT_STEPS);
-        if let Some(name) = text(name).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace)) {
-            found.push(Registration { name, description: description.and_then(text), place: file.place(node) });
+        if let Some(name) =
+            text(name).filter(|name| !name.is_empty() && !name.contains(char::is_whitespace))
+        {
+            found.push(Registration {
+                name,
+                description: description.and_then(text),
+                place: file.place(node),
+            });
         }
     }
     found
 }
 
 /// The expressions for the name and description, if the node defines a tool.
-fn definition<'a>(program: &Program, scope: &Scope, node: &'a Syntax) -> Option<(&'a Syntax, Option<&'a Syntax>)> {
+fn definition<'a>(
+    program: &Program,
+    scope: &Scope,
+    node: &'a Syntax,
+) -> Option<(&'a Syntax, Option<&'a Syntax>)> {
     let subject = node.child(if node.kind == "composite_literal" { "type" } else { "function" })?;
     let subject = instantiation(subject).map_or(subject, |(name, _)| name);
     let arguments = node.list("arguments");
@@ -38,14 +50,23 @@ fn definition<'a>(program: &Program, scope: &Scope, node: &'a Syntax) -> Option<
     };
     match subject.children.last().unwrap_or(subject).text() {
         "Tool" if node.kind == "composite_literal" => {
-            let field =
-                |name: &str| node.list("body").iter().find(|entry| entry.text_of("key") == name)?.child("value");
+            let field = |name: &str| {
+                node.list("body").iter().find(|entry| entry.text_of("key") == name)?.child("value")
+            };
             // A package's own type counts if it has a schema as the protocol names it.
-            Some((field("Name").filter(|_| is_sdk() || field("InputSchema").is_some())?, field("Description")))
+            Some((
+                field("Name").filter(|_| is_sdk() || field("InputSchema").is_some())?,
+                field("Description"),
+            ))
         }
         "NewTool" | "NewToolWithRawSchema" if is_sdk() => {
-            let option = arguments.iter().find(|option| option.text_of("function").ends_with(".WithDescription"));
-            Some((arguments.first()?, option.map_or(arguments.get(1), |option| option.list("arguments").first())))
+            let option = arguments
+                .iter()
+                .find(|option| option.text_of("function").ends_with(".WithDescription"));
+            Some((
+                arguments.first()?,
+                option.map_or(arguments.get(1), |option| option.list("arguments").first()),
+            ))
         }
         "RegisterTool" if arguments.len() == 3 => Some((&arguments[0], Some(&arguments[1]))),
         _ => None,
@@ -54,7 +75,8 @@ fn definition<'a>(program: &Program, scope: &Scope, node: &'a Syntax) -> Option<
 
 /// The text of a literal, a package's constant, or a sum of these.
 fn constant(program: &Program, scope: &Scope, node: &Syntax, steps: u32) -> Option<String> {
-    let (node, steps) = (unparenthesized(node), steps.checked_sub(1)?);
+    let node = unparenthesized(node);
+    let steps = steps.checked_sub(1)?;
     match (program.meaning(scope, node), &node.children[..]) {
         (Some(Meaning::Member(Member::Global(globals, slot))), _) if globals.iota.is_some() => {
             let value = globals.source.list("value").get((slot - globals.first_slot) as usize)?;

@@ -20,14 +20,17 @@ fn apply(recording: &mut Json, change: &Json) {
 
 #[test]
 fn servers_match_their_recordings_at_other_versions() {
-    let (mut faults, mut count) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut count = 0;
     for case in fs::read_dir(data("conformance")).unwrap().flatten() {
         let original = read_package(&case.path());
         let Some(releases) = original.text("releases.json") else { continue };
         for (pins, changes) in serde_json::from_str::<Map<String, Json>>(releases).unwrap() {
-            let mut recording: Json = serde_json::from_str(original.text("recording.json").unwrap()).unwrap();
+            let mut recording: Json =
+                serde_json::from_str(original.text("recording.json").unwrap()).unwrap();
             changes.as_array().unwrap().iter().for_each(|change| apply(&mut recording, change));
-            let required: String = pins.split(' ').map(|pin| format!("require {}\n", pin.replace('@', " "))).collect();
+            let required: String =
+                pins.split(' ').map(|pin| format!("require {}\n", pin.replace('@', " "))).collect();
             let mut package = original.clone();
             let manifest = format!("{}\n{required}", original.text("go.mod").unwrap());
             package.files.insert("go.mod".to_owned(), manifest.as_bytes().into());

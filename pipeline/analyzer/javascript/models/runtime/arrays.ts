@@ -65,7 +65,10 @@ export const arrayMethods = {
   },
   lastIndexOf(this: Dynamic[], wanted: unknown, from = Infinity): number {
     const last = from < 0 ? this.length + from : from;
-    return arrayMethods.findLastIndex.call(this, (item, position) => item === wanted && position <= last);
+    return arrayMethods.findLastIndex.call(
+      this,
+      (item, position) => item === wanted && position <= last,
+    );
   },
   some(this: Dynamic[], callback: Callback, self?: unknown): boolean {
     const matches = bound(callback, self);
@@ -87,7 +90,9 @@ export const arrayMethods = {
     return total;
   },
   reduceRight(this: Dynamic[], combine: Callback, ...start: [Dynamic]): Dynamic {
-    return [...this].reverse().reduce((total, item, step) => combine(total, item, this.length - 1 - step, this), ...start);
+    return [...this]
+      .reverse()
+      .reduce((total, item, step) => combine(total, item, this.length - 1 - step, this), ...start);
   },
   flat(this: Dynamic[], depth = 1): Dynamic[] {
     return flatten(this, depth, []);
@@ -142,8 +147,11 @@ export const arrayMethods = {
 export const arrayStatics = {
   of: (...items: Dynamic[]): Dynamic[] => items,
   from(source: Dynamic, convert?: Callback, self?: unknown): Dynamic[] {
-    const isCounted = !isUnknown(source) && typeof source === "object" && source[Symbol.iterator] === undefined;
-    const items = isCounted ? new Array(source.length ?? 0).map((_, position) => source[position]) : [...source];
+    const isCounted =
+      !isUnknown(source) && typeof source === "object" && source[Symbol.iterator] === undefined;
+    const items = isCounted
+      ? new Array(source.length ?? 0).map((_, position) => source[position])
+      : [...source];
     return convert ? items.map((item, position) => convert.call(self, item, position)) : items;
   },
 };

@@ -26,8 +26,14 @@ export class Date {
 }
 
 const fields = ["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds", "Milliseconds"];
-const numeric = ["valueOf", "getTimezoneOffset", ...fields.flatMap((field) => [`get${field}`, `getUTC${field}`, `set${field}`])];
-const textual = ["", "ISO", "UTC", "Date", "Time", "Locale", "LocaleDate", "LocaleTime"].map((form) => `to${form}String`);
+const numeric = [
+  "valueOf",
+  "getTimezoneOffset",
+  ...fields.flatMap((field) => [`get${field}`, `getUTC${field}`, `set${field}`]),
+];
+const textual = ["", "ISO", "UTC", "Date", "Time", "Locale", "LocaleDate", "LocaleTime"].map(
+  (form) => `to${form}String`,
+);
 for (const name of numeric) install(Date.prototype, { [name]: number });
 for (const name of [...textual, "toJSON"]) install(Date.prototype, { [name]: text });
 install(Date.prototype, { [Symbol.toStringTag]: "Date" });

@@ -21,7 +21,8 @@ export const objectStatics = {
   },
   getOwnPropertyDescriptors(target: object): Fields {
     const descriptors: Fields = {};
-    for (const key of ownKeys(target)) descriptors[key] = Object.getOwnPropertyDescriptor(target, key);
+    for (const key of ownKeys(target))
+      descriptors[key] = Object.getOwnPropertyDescriptor(target, key);
     return descriptors;
   },
   groupBy(items: Iterable<Dynamic>, keyOf: Callback): Fields {
@@ -30,7 +31,8 @@ export const objectStatics = {
     for (const item of items) (groups[keyOf(item, position++)] ??= []).push(item);
     return groups;
   },
-  is: (a: Dynamic, b: Dynamic): boolean => (a === b ? isUnknown(a) || a !== 0 || 1 / a === 1 / b : Number.isNaN(a) && Number.isNaN(b)),
+  is: (a: Dynamic, b: Dynamic): boolean =>
+    a === b ? isUnknown(a) || a !== 0 || 1 / a === 1 / b : Number.isNaN(a) && Number.isNaN(b),
 };
 
 export const objectMethods = {

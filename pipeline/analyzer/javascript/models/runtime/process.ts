@@ -1,4 +1,14 @@
-import { entryPath, exit as end, install, isUnknown, readArguments, readVariable, suggestArguments, unknownText, variableNames } from "passport:host";
+import {
+  entryPath,
+  exit as end,
+  install,
+  isUnknown,
+  readArguments,
+  readVariable,
+  suggestArguments,
+  unknownText,
+  variableNames,
+} from "passport:host";
 import type { Callback, Dynamic, Fields } from "./types.ts";
 import { EventEmitter } from "./node/events.ts";
 import { standardError, standardInput, standardOutput } from "./node/stdio.ts";
@@ -22,10 +32,11 @@ const env: Fields = new Proxy({} as Fields, {
 
 /** A flag that the program looks for is worth trying. */
 function watchFlags(words: string[]): string[] {
-  const watched = (method: Callback): Callback => function (this: string[], word: Dynamic, ...more: unknown[]) {
-    if (!isUnknown(word) && typeof word === "string" && word.length > 2) suggestArguments([word]);
-    return method.call(this, word, ...more);
-  };
+  const watched = (method: Callback): Callback =>
+    function (this: string[], word: Dynamic, ...more: unknown[]) {
+      if (!isUnknown(word) && typeof word === "string" && word.length > 2) suggestArguments([word]);
+      return method.call(this, word, ...more);
+    };
   install(words, {
     includes: watched(words.includes),
     indexOf: watched(words.indexOf),
@@ -54,17 +65,37 @@ class Process extends EventEmitter {
   title = "node";
   exitCode: number | undefined;
 
-  get argv(): string[] { return (commandLine ??= watchFlags(["node", entryPath(), ...readArguments()])); }
-  set argv(words: string[]) { commandLine = words; }
-  get platform(): string { return machine("the platform"); }
-  get arch(): string { return machine("the processor"); }
-  get execPath(): string { return machine("where Node is installed"); }
-  get pid(): number { return Number(machine("the process number")); }
-  get [Symbol.toStringTag](): string { return "process"; }
+  get argv(): string[] {
+    return (commandLine ??= watchFlags(["node", entryPath(), ...readArguments()]));
+  }
+  set argv(words: string[]) {
+    commandLine = words;
+  }
+  get platform(): string {
+    return machine("the platform");
+  }
+  get arch(): string {
+    return machine("the processor");
+  }
+  get execPath(): string {
+    return machine("where Node is installed");
+  }
+  get pid(): number {
+    return Number(machine("the process number"));
+  }
+  get [Symbol.toStringTag](): string {
+    return "process";
+  }
 
-  cwd(): string { return machine("the working folder"); }
-  exit(code?: number): never { return end(code ?? process.exitCode); }
-  nextTick(callback: Callback, ...values: unknown[]): void { setImmediate(callback, ...values); }
+  cwd(): string {
+    return machine("the working folder");
+  }
+  exit(code?: number): never {
+    return end(code ?? process.exitCode);
+  }
+  nextTick(callback: Callback, ...values: unknown[]): void {
+    setImmediate(callback, ...values);
+  }
   emitWarning(): void {}
   chdir(): void {}
 }

@@ -11,7 +11,13 @@ const REJECTED = 2;
 export const clock = { advance: (): boolean => false };
 
 function isThenable(value: Dynamic): boolean {
-  return !isUnknown(value) && typeof value === "object" && value !== null && typeof value.then === "function" && !isUnknown(value.then);
+  return (
+    !isUnknown(value) &&
+    typeof value === "object" &&
+    value !== null &&
+    typeof value.then === "function" &&
+    !isUnknown(value.then)
+  );
 }
 
 function settle(promise: ModelPromise, state: number, outcome: unknown): void {
@@ -22,13 +28,22 @@ function settle(promise: ModelPromise, state: number, outcome: unknown): void {
 }
 
 function resolveWith(promise: ModelPromise, value: Dynamic): void {
-  if (isThenable(value)) value.then((next: unknown) => resolveWith(promise, next), (error: unknown) => settle(promise, REJECTED, error));
+  if (isThenable(value))
+    value.then(
+      (next: unknown) => resolveWith(promise, next),
+      (error: unknown) => settle(promise, REJECTED, error),
+    );
   else settle(promise, FULFILLED, value);
 }
 
 /** Settles as an async function would: the evaluator makes that promise, and tracks its rejection. */
-async function react(promise: ModelPromise, onValue?: Callback, onError?: Callback): Promise<Dynamic> {
-  if (promise._promiseState !== REJECTED) return typeof onValue === "function" ? onValue(promise._outcome) : promise._outcome;
+async function react(
+  promise: ModelPromise,
+  onValue?: Callback,
+  onError?: Callback,
+): Promise<Dynamic> {
+  if (promise._promiseState !== REJECTED)
+    return typeof onValue === "function" ? onValue(promise._outcome) : promise._outcome;
   if (typeof onError === "function") return onError(promise._outcome);
   throw promise._outcome;
 }
@@ -40,7 +55,10 @@ export class ModelPromise {
 
   constructor(executor: Callback) {
     try {
-      executor((value: unknown) => resolveWith(this, value), (error: unknown) => settle(this, REJECTED, error));
+      executor(
+        (value: unknown) => resolveWith(this, value),
+        (error: unknown) => settle(this, REJECTED, error),
+      );
     } catch (error) {
       settle(this, REJECTED, error);
     }
@@ -48,8 +66,11 @@ export class ModelPromise {
 
   then(onValue?: Callback, onError?: Callback): Dynamic {
     markHandled(this);
-    if (isUnknown(this._promiseState) || this._promiseState !== PENDING) return react(this, onValue, onError);
-    return new ModelPromise((resolve) => this._reactions.push(() => resolve(react(this, onValue, onError))));
+    if (isUnknown(this._promiseState) || this._promiseState !== PENDING)
+      return react(this, onValue, onError);
+    return new ModelPromise((resolve) =>
+      this._reactions.push(() => resolve(react(this, onValue, onError))),
+    );
   }
 
   catch(onError: Callback): Dynamic {
@@ -97,20 +118,26 @@ export class ModelPromise {
   }
 
   static async any(promises: Iterable<unknown>): Promise<Dynamic> {
-    for (const outcome of await ModelPromise.allSettled(promises)) if (outcome.status === "fulfilled") return outcome.value;
+    for (const outcome of await ModelPromise.allSettled(promises))
+      if (outcome.status === "fulfilled") return outcome.value;
     throw new AggregateError([], "All promises were rejected");
   }
 
   static withResolvers(): Dynamic {
     const parts: Dynamic = {};
-    parts.promise = new ModelPromise((resolve, reject) => Object.assign(parts, { resolve, reject }));
+    parts.promise = new ModelPromise((resolve, reject) =>
+      Object.assign(parts, { resolve, reject }),
+    );
     return parts;
   }
 }
 
 /** `await` on something that has not settled yet. What never settles was handed to code without a model. */
 export function waitFor(value: Dynamic): Dynamic {
-  const promise = value instanceof ModelPromise ? value : new ModelPromise((resolve, reject) => value.then(resolve, reject));
+  const promise =
+    value instanceof ModelPromise
+      ? value
+      : new ModelPromise((resolve, reject) => value.then(resolve, reject));
   while (!isUnknown(promise._promiseState) && promise._promiseState === PENDING) {
     if (!clock.advance()) return unknown("run_time_input", "waits for an event");
   }

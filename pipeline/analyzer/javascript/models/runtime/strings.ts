@@ -29,7 +29,9 @@ export const stringMethods = {
 
 export const stringStatics = {
   raw(template: { raw: string[] }, ...values: Dynamic[]): string {
-    return template.raw.map((piece, position) => (position === 0 ? piece : `${values[position - 1]}${piece}`)).join("");
+    return template.raw
+      .map((piece, position) => (position === 0 ? piece : `${values[position - 1]}${piece}`))
+      .join("");
   },
 };
 
@@ -38,12 +40,26 @@ function flag(pattern: Dynamic, letter: string): boolean {
 }
 
 export const regExpMethods = {
-  get global(): boolean { return flag(this, "g"); },
-  get ignoreCase(): boolean { return flag(this, "i"); },
-  get multiline(): boolean { return flag(this, "m"); },
-  get dotAll(): boolean { return flag(this, "s"); },
-  get unicode(): boolean { return flag(this, "u"); },
-  get sticky(): boolean { return flag(this, "y"); },
-  toString(this: RegExp): string { return `/${this.source}/${this.flags}`; },
+  get global(): boolean {
+    return flag(this, "g");
+  },
+  get ignoreCase(): boolean {
+    return flag(this, "i");
+  },
+  get multiline(): boolean {
+    return flag(this, "m");
+  },
+  get dotAll(): boolean {
+    return flag(this, "s");
+  },
+  get unicode(): boolean {
+    return flag(this, "u");
+  },
+  get sticky(): boolean {
+    return flag(this, "y");
+  },
+  toString(this: RegExp): string {
+    return `/${this.source}/${this.flags}`;
+  },
   [Symbol.toStringTag]: "RegExp",
 };

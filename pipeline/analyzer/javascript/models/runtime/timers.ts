@@ -13,15 +13,24 @@ class Timer {
   action: Callback | undefined;
   delay = 0;
 
-  ref(): this { return this; }
-  unref(): this { return this; }
-  refresh(): this { return this; }
-  hasRef(): boolean { return true; }
+  ref(): this {
+    return this;
+  }
+  unref(): this {
+    return this;
+  }
+  refresh(): this {
+    return this;
+  }
+  hasRef(): boolean {
+    return true;
+  }
 }
 
 clock.advance = (): boolean => {
   const due = queue;
-  if (isUnknown(rounds) || rounds >= MOST_ROUNDS || (!isUnknown(due.length) && due.length === 0)) return false;
+  if (isUnknown(rounds) || rounds >= MOST_ROUNDS || (!isUnknown(due.length) && due.length === 0))
+    return false;
   rounds++;
   queue = [];
   for (const timer of due.sort((a, b) => a.delay - b.delay)) attempt(() => timer.action?.());
@@ -48,4 +57,8 @@ export function clearTimeout(timer: Dynamic): void {
   if (timer instanceof Timer) timer.action = undefined;
 }
 
-export { clearTimeout as clearImmediate, clearTimeout as clearInterval, setImmediate as queueMicrotask };
+export {
+  clearTimeout as clearImmediate,
+  clearTimeout as clearInterval,
+  setImmediate as queueMicrotask,
+};

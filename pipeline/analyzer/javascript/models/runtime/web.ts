@@ -8,8 +8,18 @@ function ignore(): void {}
 
 export const console = {
   log: (line: unknown): boolean => standardOutput.write(line),
-  info: ignore, warn: ignore, error: ignore, debug: ignore, trace: ignore, dir: ignore, table: ignore,
-  assert: ignore, group: ignore, groupEnd: ignore, time: ignore, timeEnd: ignore,
+  info: ignore,
+  warn: ignore,
+  error: ignore,
+  debug: ignore,
+  trace: ignore,
+  dir: ignore,
+  table: ignore,
+  assert: ignore,
+  group: ignore,
+  groupEnd: ignore,
+  time: ignore,
+  timeEnd: ignore,
 };
 
 function cloned(value: Dynamic, copies: Map<object, Dynamic>): Dynamic {
@@ -18,10 +28,17 @@ function cloned(value: Dynamic, copies: Map<object, Dynamic>): Dynamic {
   if (!isUnknown(earlier) && earlier !== undefined) return earlier;
   if (value instanceof RegExp) return new RegExp(value);
   if (value[Symbol.toStringTag] === "Date") return new Date(value);
-  const copy: Dynamic = Array.isArray(value) ? [] : value instanceof Map ? new Map() : value instanceof Set ? new Set() : {};
+  const copy: Dynamic = Array.isArray(value)
+    ? []
+    : value instanceof Map
+      ? new Map()
+      : value instanceof Set
+        ? new Set()
+        : {};
   copies.set(value, copy);
   if (Array.isArray(value)) for (const item of value) copy.push(cloned(item, copies));
-  else if (value instanceof Map) for (const [key, item] of value) copy.set(cloned(key, copies), cloned(item, copies));
+  else if (value instanceof Map)
+    for (const [key, item] of value) copy.set(cloned(key, copies), cloned(item, copies));
   else if (value instanceof Set) for (const item of value) copy.add(cloned(item, copies));
   else for (const [key, field] of Object.entries(value)) copy[key] = cloned(field, copies);
   return copy;
@@ -36,7 +53,12 @@ export async function fetch(): Promise<Dynamic> {
 }
 
 export class AbortController {
-  signal = { aborted: false, addEventListener: ignore, removeEventListener: ignore, throwIfAborted: ignore };
+  signal = {
+    aborted: false,
+    addEventListener: ignore,
+    removeEventListener: ignore,
+    throwIfAborted: ignore,
+  };
 
   abort(): void {
     this.signal.aborted = true;

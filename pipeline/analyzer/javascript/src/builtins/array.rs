@@ -1,12 +1,14 @@
-//! The array methods that change or cut a list. Those that take a callback are in `runtime/arrays.ts`.
+//! The array methods that change or cut a list. Those that take a callback are in
+//! `runtime/arrays.ts`.
 
 use super::{clamp, class, known, methods, number_or, sorting};
+use crate::Machine;
 use crate::engine::{Arguments, Flow, ObjectId, Type, Unknown, Value};
 use crate::runtime::{convert, integrity, iterate, object, operators};
-use crate::{Machine};
 
 pub fn install(m: &mut Machine) {
-    let (prototype, iterators) = (m.runtime.prototypes.array, m.runtime.prototypes.iterator);
+    let prototype = m.runtime.prototypes.array;
+    let iterators = m.runtime.prototypes.iterator;
     class(m, "Array", prototype, construct, &[("isArray", is_array)]);
     methods(
         m,
@@ -60,7 +62,11 @@ fn construct(m: &mut Machine, a: Arguments) -> Flow {
         items => items.to_vec(),
     };
     let array = m.runtime.prototypes.array;
-    match a.this.as_object().filter(|this| object::chain(m, *this).skip(1).any(|link| link == array)) {
+    match a
+        .this
+        .as_object()
+        .filter(|this| object::chain(m, *this).skip(1).any(|link| link == array))
+    {
         Some(_) => replace(m, &a.this, items),
         None => Ok(object::new_array(m, items).into()),
     }
@@ -72,15 +78,20 @@ fn is_array(m: &mut Machine, a: Arguments) -> Flow {
             let list = &m.heap[object::proxy(m, id).map_or(id, |(target, _)| target)];
             (list.list().is_some() && list.parent != Some(m.runtime.prototypes.iterator)).into()
         }
-        Value::Unknown(unknown) if matches!(unknown.ty, Type::Any | Type::Defined) => unknown.derive(Type::Bool),
+        Value::Unknown(unknown) if matches!(unknown.ty, Type::Any | Type::Defined) => {
+            unknown.derive(Type::Bool)
+        }
         _ => false.into(),
     })
 }
 
 fn insert(m: &mut Machine, a: Arguments, position: usize) -> Flow {
     integrity::check_write(m, &a.this, None)?;
-    let Some(items) = list_of(m, &a.this).and_then(|id| m.heap.edit(id).list_mut()) else { return Ok(a.this) };
-    let (position, added) = (position.min(items.len()), a.positional.len());
+    let Some(items) = list_of(m, &a.this).and_then(|id| m.heap.edit(id).list_mut()) else {
+        return Ok(a.this);
+    };
+    let position = position.min(items.len());
+    let added = a.positional.len();
     let moved = items.len() - position;
     items.splice(position..position, a.positional);
     let length = items.len();
@@ -92,7 +103,9 @@ fn insert(m: &mut Machine, a: Arguments, position: usize) -> Flow {
 }
 
 fn remove(m: &mut Machine, list: &Value, first: bool) -> Flow {
-    let Some(items) = list_of(m, list).and_then(|id| m.heap.edit(id).list_mut()) else { return Ok(Value::Undefined) };
+    let Some(items) = list_of(m, list).and_then(|id| m.heap.edit(id).list_mut()) else {
+        return Ok(Value::Undefined);
+    };
     let Some(last) = items.len().checked_sub(1) else { return Ok(Value::Undefined) };
     let (position, neighbour) = if first { (0, 0) } else { (last, last.saturating_sub(1)) };
     let removed = items.remove(position);
@@ -111,7 +124,9 @@ fn next(m: &mut Machine, a: Arguments) -> Flow {
     let first = a.this.as_object().and_then(|id| m.heap[id].list()?.first().cloned());
     let (value, done) = match &first {
         None => (object::get(m, &a.this, &m.runtime.keys.outcome.clone())?, true.into()),
-        Some(Value::Maybe(maybe)) => (remove(m, &a.this, true)?, Unknown::new(maybe.guard.clone(), Type::Bool).into()),
+        Some(Value::Maybe(maybe)) => {
+            (remove(m, &a.this, true)?, Unknown::new(maybe.guard.clone(), Type::Bool).into())
+        }
         Some(_) => (remove(m, &a.this, true)?, false.into()),
     };
     Ok(object::record(m, [("value", value), ("done", done)]))
@@ -123,8 +138,13 @@ fn slice(m: &mut Machine, a: Arguments) -> Flow {
     let in_doubt = |cause| items.iter().map(|item| item.clone().maybe(cause)).collect();
     let cut = match &bounds {
         (Ok(start), Ok(end)) => {
-            let (from, to) = (clamp(*start, items.len()), clamp(*end, items.len()));
-            let counted = if *start >= 0.0 && *end >= items.len() as f64 { &items[..from] } else { &items[..] };
+            let from = clamp(*start, items.len());
+            let to = clamp(*end, items.len());
+            let counted = if *start >= 0.0 && *end >= items.len() as f64 {
+                &items[..from]
+            } else {
+                &items[..]
+            };
             object::gap_in(counted).map_or_else(|| items[from..to.max(from)].to_vec(), in_doubt)
         }
         (Err(unknown), _) | (_, Err(unknown)) => in_doubt(&unknown.cause),
@@ -167,16 +187,25 @@ fn join(m: &mut Machine, a: Arguments) -> Flow {
 
 /// `indexOf` or `includes`.
 fn search(m: &mut Machine, a: &Arguments, wants_position: bool) -> Flow {
-    let (items, wanted) = (m.items(&a.this)?, a.get(0));
+    let items = m.items(&a.this)?;
+    let wanted = a.get(0);
     let start = clamp(known!(number_or(m, a.get(1), 0.0), Any), items.len());
-    let (mut doubt, mut shifted) = (None, None);
+    let mut doubt = None;
+    let mut shifted = None;
     for (position, item) in items.iter().enumerate().skip(start) {
-        let (value, guard) =
-            if let Value::Maybe(maybe) = item { (&maybe.value, Some(&maybe.guard)) } else { (item, None) };
+        let (value, guard) = if let Value::Maybe(maybe) = item {
+            (&maybe.value, Some(&maybe.guard))
+        } else {
+            (item, None)
+        };
         shifted = shifted.or(guard);
         // `includes` finds NaN, which equals nothing.
         let is_found = !wants_position && value.is(&wanted);
-        let same = if is_found { true.into() } else { operators::strict_equal(m, value.clone(), wanted.clone())? };
+        let same = if is_found {
+            true.into()
+        } else {
+            operators::strict_equal(m, value.clone(), wanted.clone())?
+        };
         match (same, guard) {
             (Value::Bool(true), None) if !wants_position => return Ok(true.into()),
             (Value::Bool(true), None) if doubt.is_none() && shifted.is_none() => {
@@ -188,7 +217,9 @@ fn search(m: &mut Machine, a: &Arguments, wants_position: bool) -> Flow {
         }
     }
     Ok(match (doubt, wants_position) {
-        (Some(cause), _) => Unknown::new(cause, if wants_position { Type::Number } else { Type::Bool }).into(),
+        (Some(cause), _) => {
+            Unknown::new(cause, if wants_position { Type::Number } else { Type::Bool }).into()
+        }
         (None, true) => Value::Float(-1.0),
         (None, false) => false.into(),
     })

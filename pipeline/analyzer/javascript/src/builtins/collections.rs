@@ -3,14 +3,16 @@
 use rustc_hash::FxHashSet;
 
 use super::{class, constants, function, methods};
+use crate::Machine;
+use crate::engine::walk::{self, Visit};
 use crate::engine::{Arguments, Flow, Key, Kind, Map, ObjectId, Type, Unknown, Value};
 use crate::runtime::{JavaScript, Special, iterate, object, operators};
-use crate::{Machine};
-use crate::engine::walk::{self, Visit};
 
 pub fn install(m: &mut Machine) {
-    let (maps, sets) = (m.runtime.prototypes.map, m.runtime.prototypes.set);
-    let (map, set) = (class(m, "Map", maps, construct, &[]), class(m, "Set", sets, construct, &[]));
+    let maps = m.runtime.prototypes.map;
+    let sets = m.runtime.prototypes.set;
+    let map = class(m, "Map", maps, construct, &[]);
+    let set = class(m, "Set", sets, construct, &[]);
     constants(m, m.runtime.global, [("WeakMap", map.into()), ("WeakSet", set.into())]);
     methods(m, maps, &[("get", get), ("set", |m, a| insert(m, &a.this, a.get(0), a.get(1)))]);
     methods(m, sets, &[("add", |m, a| insert(m, &a.this, a.get(0), a.get(0)))]);
@@ -22,7 +24,11 @@ pub fn install(m: &mut Machine) {
                 ("has", has),
                 ("delete", delete),
                 ("clear", |m, a| {
-                    a.this.as_object().and_then(|id| m.heap.edit(id).map_mut()).into_iter().for_each(Map::clear);
+                    a.this
+                        .as_object()
+                        .and_then(|id| m.heap.edit(id).map_mut())
+                        .into_iter()
+                        .for_each(Map::clear);
                     Ok(Value::Undefined)
                 }),
                 ("keys", |m, a| iterator(m, &a.this, |_, key, _| key)),
@@ -31,7 +37,13 @@ pub fn install(m: &mut Machine) {
             ],
         );
         let get = function(m, size);
-        object::define_accessor(m, prototype, &"size".into(), Special::Accessor { get, set: Value::Undefined }, true);
+        object::define_accessor(
+            m,
+            prototype,
+            &"size".into(),
+            Special::Accessor { get, set: Value::Undefined },
+            true,
+        );
     }
 }
 
@@ -46,14 +58,17 @@ fn map_of<'m>(m: &'m Machine, this: &Value) -> Option<&'m Map> {
 fn construct(m: &mut Machine, a: Arguments) -> Flow {
     let Value::Object(id) = a.this else { return Ok(Value::Undefined) };
     m.heap.edit(id).kind = Kind::Map(Box::default());
-    let (is_set, zero, one) = (is_set(m, id), Value::Float(0.0), Value::Float(1.0));
+    let is_set = is_set(m, id);
+    let zero = Value::Float(0.0);
+    let one = Value::Float(1.0);
     if !a.get(0).is_nullish() {
         m.for_each(&a.get(0), &mut |m, item| {
             let (key, value) = match is_set {
                 true => (item.clone(), item),
-                false => {
-                    (object::get_computed(m, item.clone(), zero.clone())?, object::get_computed(m, item, one.clone())?)
-                }
+                false => (
+                    object::get_computed(m, item.clone(), zero.clone())?,
+                    object::get_computed(m, item, one.clone())?,
+                ),
             };
             insert(m, &a.this, key, value)
         })?;
@@ -104,8 +119,11 @@ fn has(m: &mut Machine, a: Arguments) -> Flow {
 }
 
 fn delete(m: &mut Machine, a: Arguments) -> Flow {
-    let (key, existed) = (a.get(0), has(m, a.clone())?);
-    let Some(map) = a.this.as_object().and_then(|id| m.heap.edit(id).map_mut()) else { return Ok(existed) };
+    let key = a.get(0);
+    let existed = has(m, a.clone())?;
+    let Some(map) = a.this.as_object().and_then(|id| m.heap.edit(id).map_mut()) else {
+        return Ok(existed);
+    };
     if let (None, Some(cause)) = (map.shift_remove(&Key::of(&key)), key.doubt()) {
         map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(cause));
     }
@@ -115,11 +133,15 @@ fn delete(m: &mut Machine, a: Arguments) -> Flow {
 }
 
 fn size(m: &mut Machine, a: Arguments) -> Flow {
-    let (Some(map), Value::Object(id)) = (map_of(m, &a.this), &a.this) else { return Ok(Value::Undefined) };
-    let doubtful =
-        map.values().find_map(|(_, value)| if let Value::Maybe(maybe) = value { Some(&maybe.guard) } else { None });
-    let (work, size) =
-        (map.len() / 16, object::count(map.values().map(|(_, value)| value), doubtful.or(m.heap[*id].open.as_ref())));
+    let (Some(map), Value::Object(id)) = (map_of(m, &a.this), &a.this) else {
+        return Ok(Value::Undefined);
+    };
+    let doubtful = map.values().find_map(|(_, value)| {
+        if let Value::Maybe(maybe) = value { Some(&maybe.guard) } else { None }
+    });
+    let work = map.len() / 16;
+    let size =
+        object::count(map.values().map(|(_, value)| value), doubtful.or(m.heap[*id].open.as_ref()));
     m.spend(work)?;
     Ok(size)
 }
@@ -138,7 +160,8 @@ fn item(m: &mut Machine, (key, value): (Value, Value), make: Make) -> Value {
 }
 
 fn list(m: &mut Machine, this: &Value, make: Make) -> Vec<Value> {
-    let entries: Vec<(Value, Value)> = map_of(m, this).into_iter().flat_map(Map::values).cloned().collect();
+    let entries: Vec<(Value, Value)> =
+        map_of(m, this).into_iter().flat_map(Map::values).cloned().collect();
     entries.into_iter().map(|entry| item(m, entry, make)).collect()
 }
 
@@ -159,7 +182,8 @@ pub fn default_items(m: &mut Machine, id: ObjectId) -> Vec<Value> {
 
 /// A loop passes over the entries that its body deletes, and reaches those that it adds.
 pub fn each(m: &mut Machine, id: ObjectId, visit: Visit<JavaScript>) -> Flow<()> {
-    let (make, mut seen) = (default_form(m, id), FxHashSet::default());
+    let make = default_form(m, id);
+    let mut seen = FxHashSet::default();
     loop {
         let all = m.heap[id].map().into_iter().flat_map(Map::keys);
         let keys: Vec<Key> = all.filter(|key| seen.insert((*key).clone())).cloned().collect();

@@ -1,8 +1,8 @@
 //! The global scope. Most of it is loaded from the runtime's models on first use.
 
-use crate::runtime::{modules, object};
-use crate::{Machine};
+use crate::Machine;
 use crate::engine::{Flags, Flow, Place, Str, Value, cause};
+use crate::runtime::{modules, object};
 
 /// Each model under `runtime/`, and the globals that it exports.
 const MODELLED: &[(&str, &[&str])] = &[
@@ -125,7 +125,9 @@ pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
     if m.heap[global].properties.get(name).is_some() {
         return object::get(m, &global.into(), name).map(Some);
     }
-    let value = if let Some((file, _)) = MODELLED.iter().find(|(_, names)| names.contains(&name.as_str())) {
+    let value = if let Some((file, _)) =
+        MODELLED.iter().find(|(_, names)| names.contains(&name.as_str()))
+    {
         modules::runtime_export(m, file, name)?
     } else if MACHINE_STATE.contains(&name.as_str()) {
         let state = m.unknown(cause::MACHINE_STATE, format!("depends on `{name}`"));
@@ -136,13 +138,17 @@ pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
         return Ok(None);
     };
     if !value.is_nullish() {
-        m.heap.edit_on_all_paths(global, |global| global.properties.define(name, value.clone(), Flags::HIDDEN));
+        m.heap.edit_on_all_paths(global, |global| {
+            global.properties.define(name, value.clone(), Flags::HIDDEN)
+        });
     }
     Ok(Some(value))
 }
 
 pub fn read(m: &mut Machine, name: &Str, place: Place) -> Flow {
-    if let Some(property) = m.heap[m.runtime.global].properties.get(name).filter(|property| !property.flags.accessor) {
+    if let Some(property) =
+        m.heap[m.runtime.global].properties.get(name).filter(|property| !property.flags.accessor)
+    {
         return Ok(property.value.clone().present());
     }
     if place.is_some() {

@@ -1,4 +1,5 @@
-//! `passport:host`, the module through which models reach the analyzer. `models/javascript/host.d.ts` describes it.
+//! `passport:host`, the module through which models reach the analyzer.
+//! `models/javascript/host.d.ts` describes it.
 
 use super::{constants, methods};
 use crate::engine::Library;
@@ -19,13 +20,26 @@ const FUNCTIONS: &[(&str, Native)] = &[
     }),
     ("noteBundled", note_bundled),
     ("version", |m, a| {
-        Ok(m.runtime.program.library(&text(&a, 0)).and_then(|l| l.version).map_or(Value::Undefined, Value::from))
+        Ok(m.runtime
+            .program
+            .library(&text(&a, 0))
+            .and_then(|l| l.version)
+            .map_or(Value::Undefined, Value::from))
     }),
     ("declares", |m, a| {
-        Ok(m.runtime.program.installed.iter().any(|p| p.declared_range(&text(&a, 0)).is_some()).into())
+        Ok(m.runtime
+            .program
+            .installed
+            .iter()
+            .any(|p| p.declared_range(&text(&a, 0)).is_some())
+            .into())
     }),
-    ("causeOf", |_, a| Ok(a.get(0).doubt().map_or(Value::Undefined, |cause| cause.kind.clone().into()))),
-    ("sketchOf", |_, a| Ok(a.get(0).as_unknown().map_or(a.get(0), |unknown| unknown.sketch().into()))),
+    ("causeOf", |_, a| {
+        Ok(a.get(0).doubt().map_or(Value::Undefined, |cause| cause.kind.clone().into()))
+    }),
+    ("sketchOf", |_, a| {
+        Ok(a.get(0).as_unknown().map_or(a.get(0), |unknown| unknown.sketch().into()))
+    }),
     ("readVariable", |m, a| Ok(m.read_variable(&text(&a, 0)))),
     ("variableNames", |m, _| {
         let names = m.scenario.environment.keys().map(|name| name.as_str().into()).collect();
@@ -53,7 +67,9 @@ const FUNCTIONS: &[(&str, Native)] = &[
         call::construct(m, &a.get(0), arguments, &a.get(2))
     }),
     ("getWithReceiver", |m, a| match (a.get(0), a.get(1)) {
-        (Value::Object(id), Value::Str(key) | Value::Symbol(key)) => object::get_from(m, id, &key, &a.get(2)),
+        (Value::Object(id), Value::Str(key) | Value::Symbol(key)) => {
+            object::get_from(m, id, &key, &a.get(2))
+        }
         (target, key) => object::get_computed(m, target, key),
     }),
     ("objectsWith", |m, a| {
@@ -84,14 +100,24 @@ pub fn module(m: &mut Machine) -> Value {
     for (name, native) in engine::host::functions() {
         let mut words = name.split('_');
         let first = words.next().unwrap_or_default().to_owned();
-        methods(m, module, &[(&words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..]), native)]);
+        methods(
+            m,
+            module,
+            &[(
+                &words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..]),
+                native,
+            )],
+        );
     }
     methods(m, module, FUNCTIONS);
     let prototypes = m.runtime.prototypes;
     constants(
         m,
         module,
-        [("promisePrototype", prototypes.promise.into()), ("iteratorPrototype", prototypes.iterator.into())],
+        [
+            ("promisePrototype", prototypes.promise.into()),
+            ("iteratorPrototype", prototypes.iterator.into()),
+        ],
     );
     m.runtime.modules.insert(CACHE_KEY.to_owned(), module);
     module.into()
@@ -103,8 +129,12 @@ fn text(a: &Arguments, position: usize) -> Str {
 
 fn note_bundled(m: &mut Machine, a: Arguments) -> Flow {
     let name = text(&a, 0).to_string();
-    let library =
-        Library { name: name.clone(), version: None, role: "sdk".to_owned(), chosen_by: "bundled".to_owned() };
+    let library = Library {
+        name: name.clone(),
+        version: None,
+        role: "sdk".to_owned(),
+        chosen_by: "bundled".to_owned(),
+    };
     m.runtime.program.bundled.borrow_mut().insert(name, library);
     Ok(Value::Undefined)
 }
@@ -121,7 +151,13 @@ fn attempt(m: &mut Machine, a: Arguments) -> Flow {
 fn install(m: &mut Machine, a: Arguments) -> Flow {
     if let (Value::Object(target), Value::Object(source)) = (a.get(0), a.get(1)) {
         for property in m.heap[source].properties.clone().iter() {
-            object::define(m, target, &property.key, property.value.clone(), Flags { hidden: true, ..property.flags });
+            object::define(
+                m,
+                target,
+                &property.key,
+                property.value.clone(),
+                Flags { hidden: true, ..property.flags },
+            );
         }
     }
     Ok(Value::Undefined)
@@ -129,20 +165,29 @@ fn install(m: &mut Machine, a: Arguments) -> Flow {
 
 fn read_file(m: &mut Machine, a: Arguments) -> Flow {
     let path = text(&a, 0);
-    let Some(bytes) = m.runtime.program.contents(&path).cloned() else { return Ok(Value::Undefined) };
+    let Some(bytes) = m.runtime.program.contents(&path).cloned() else {
+        return Ok(Value::Undefined);
+    };
     m.reserve_text(bytes.len())?;
     Ok(match std::str::from_utf8(&bytes) {
         Ok(text) if crate::engine::needs_content(&path) => text.into(),
-        _ => m.unknown(engine::cause::UNMODELLED_FEATURE, "the contents of a binary file are not modelled"),
+        _ => m.unknown(
+            engine::cause::UNMODELLED_FEATURE,
+            "the contents of a binary file are not modelled",
+        ),
     })
 }
 
 fn list_folder(m: &mut Machine, a: Arguments) -> Flow {
-    let (path, program) = (text(&a, 0), m.runtime.program.clone());
+    let path = text(&a, 0);
+    let program = m.runtime.program.clone();
     let Some((installed, folder)) = program.owner(&path) else { return Ok(Value::Undefined) };
     let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
-    let names: std::collections::BTreeSet<&str> =
-        installed.package.paths_under(folder).filter_map(|path| path[start..].split('/').next()).collect();
+    let names: std::collections::BTreeSet<&str> = installed
+        .package
+        .paths_under(folder)
+        .filter_map(|path| path[start..].split('/').next())
+        .collect();
     m.reserve_items(names.len())?;
     Ok(if names.is_empty() {
         Value::Undefined
@@ -154,10 +199,11 @@ fn list_folder(m: &mut Machine, a: Arguments) -> Flow {
 fn parse_yaml(m: &mut Machine, a: Arguments) -> Flow {
     let Value::Str(source) = a.get(0) else { return Ok(a.get(0)) };
     m.spend(source.len())?;
-    let parsed = serde_yaml_ng::from_str::<serde_yaml_ng::Value>(&source).ok().and_then(|mut yaml| {
-        yaml.apply_merge().ok()?;
-        serde_json::to_value(yaml).ok()
-    });
+    let parsed =
+        serde_yaml_ng::from_str::<serde_yaml_ng::Value>(&source).ok().and_then(|mut yaml| {
+            yaml.apply_merge().ok()?;
+            serde_json::to_value(yaml).ok()
+        });
     match parsed {
         Some(json) => m.import_json(&json),
         None => Ok(m.unknown(engine::cause::SYNTAX, "a YAML text cannot be read")),

@@ -1,11 +1,12 @@
-//! `JSON`. The text of a value with unknown parts remembers that value, so a round trip loses nothing.
+//! `JSON`. The text of a value with unknown parts remembers that value, so a round trip loses
+//! nothing.
 
 use serde_json::Value as Json;
 
 use super::{known, namespace};
+use crate::Machine;
 use crate::engine::{Arguments, Flow, Hint, Language, Str, Type, Unknown, Value, View, limits};
 use crate::runtime::{JavaScript, call, convert, object, throw};
-use crate::{Machine};
 
 pub fn install(m: &mut Machine) {
     namespace(m, "JSON", &[("parse", parse), ("stringify", stringify)]);
@@ -53,11 +54,21 @@ fn revive(m: &mut Machine, holder: &Value, key: Str, reviver: &Value) -> Flow {
     call::call(m, reviver, Arguments::new(holder.clone(), [key.into(), value]))
 }
 
-/// A copy that holds only what JSON can, with each field passed through a replacer or picked by a list of keys.
-fn plain_copy(m: &mut Machine, holder: &Value, key: Value, mut value: Value, replacer: &Value, depth: usize) -> Flow {
+/// A copy that holds only what JSON can, with each field passed through a replacer or picked by a
+/// list of keys.
+fn plain_copy(
+    m: &mut Machine,
+    holder: &Value,
+    key: Value,
+    mut value: Value,
+    replacer: &Value,
+    depth: usize,
+) -> Flow {
     m.spend(1)?;
     if let Value::Maybe(maybe) = value {
-        return Ok(plain_copy(m, holder, key, maybe.value.clone(), replacer, depth)?.maybe(&maybe.guard));
+        return Ok(
+            plain_copy(m, holder, key, maybe.value.clone(), replacer, depth)?.maybe(&maybe.guard)
+        );
     }
     if call::is_callable(m, replacer) {
         let to_json = m.runtime.keys.to_json.clone();
@@ -76,7 +87,9 @@ fn plain_copy(m: &mut Machine, holder: &Value, key: Value, mut value: Value, rep
             plain_copy(m, holder, key, other, keys, depth + 1)?
         }
         View::List(items) => {
-            let copy = |(at, item): (usize, _)| plain_copy(m, &value, at.to_string().into(), item, replacer, depth + 1);
+            let copy = |(at, item): (usize, _)| {
+                plain_copy(m, &value, at.to_string().into(), item, replacer, depth + 1)
+            };
             let items = items.into_iter().enumerate().map(copy).collect::<Flow<_>>()?;
             JavaScript::new_list(m, items)
         }
@@ -84,7 +97,9 @@ fn plain_copy(m: &mut Machine, holder: &Value, key: Value, mut value: Value, rep
             if let Some(keys) = replacer.as_object().and_then(|id| m.heap[id].list()).cloned() {
                 m.spend(keys.len() * fields.len() / 16)?;
                 open = open.or_else(|| keys.iter().find_map(Value::doubt).cloned());
-                let picked = keys.iter().filter_map(|key| fields.iter().find(|(name, _)| key.as_str() == Some(name)));
+                let picked = keys
+                    .iter()
+                    .filter_map(|key| fields.iter().find(|(name, _)| key.as_str() == Some(name)));
                 fields = picked.cloned().collect();
             }
             let mut copied = Vec::with_capacity(fields.len());
@@ -100,13 +115,18 @@ fn plain_copy(m: &mut Machine, holder: &Value, key: Value, mut value: Value, rep
 }
 
 fn stringify(m: &mut Machine, a: Arguments) -> Flow {
-    let holder = if a.get(1).is_nullish() { Value::Undefined } else { object::record(m, [("", a.get(0))]) };
+    let holder =
+        if a.get(1).is_nullish() { Value::Undefined } else { object::record(m, [("", a.get(0))]) };
     let value = plain_copy(m, &holder, "".into(), a.get(0), &a.get(1), 0)?;
     let (json, holes) = m.export_json(&value)?;
     if let Some(cause) = holes.first().map(|hole| &hole.cause).or(a.get(2).doubt()) {
-        return Ok(
-            Unknown { cause: cause.clone(), ty: Type::Text, truthy: Some(true), hint: Hint::Serialized(value) }.into()
-        );
+        return Ok(Unknown {
+            cause: cause.clone(),
+            ty: Type::Text,
+            truthy: Some(true),
+            hint: Hint::Serialized(value),
+        }
+        .into());
     }
     let Some(json) = json else { return Ok(Value::Undefined) };
     let indent = match a.get(2) {
@@ -123,8 +143,12 @@ fn stringify(m: &mut Machine, a: Arguments) -> Flow {
 fn write(json: &Json, indent: &str, margin: &str, text: &mut String) {
     let (brackets, entries): ([char; 2], Vec<(Option<&String>, &Json)>) = match json {
         Json::Array(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
-        Json::Object(fields) => (['{', '}'], fields.iter().map(|(key, field)| (Some(key), field)).collect()),
-        Json::Number(number) => return text.push_str(&convert::number_text(number.as_f64().unwrap_or_default())),
+        Json::Object(fields) => {
+            (['{', '}'], fields.iter().map(|(key, field)| (Some(key), field)).collect())
+        }
+        Json::Number(number) => {
+            return text.push_str(&convert::number_text(number.as_f64().unwrap_or_default()));
+        }
         _ => return text.push_str(&json.to_string()),
     };
     let inner = format!("{margin}{indent}");
@@ -132,7 +156,10 @@ fn write(json: &Json, indent: &str, margin: &str, text: &mut String) {
     for (position, (key, entry)) in entries.iter().enumerate() {
         text.extend([if position > 0 { "," } else { "" }, &inner]);
         if let Some(key) = key {
-            text.extend([Json::from(key.as_str()).to_string().as_str(), if indent.is_empty() { ":" } else { ": " }]);
+            text.extend([
+                Json::from(key.as_str()).to_string().as_str(),
+                if indent.is_empty() { ":" } else { ": " },
+            ]);
         }
         write(entry, indent, &inner, text);
     }

@@ -14,10 +14,10 @@ pub mod string;
 
 use std::rc::Rc;
 
-use crate::project::{Program};
+use crate::engine::{Flags, Kind, ObjectId, Scenario, Value};
+use crate::project::Program;
 use crate::runtime::{JavaScript, Keys, Prototypes, private_key, well_known_symbol};
 use crate::{Machine, Native};
-use crate::engine::{Flags, Kind, ObjectId, Scenario, Value};
 
 /// Gives a known value, or leaves the built-in with an unknown of the given type.
 macro_rules! known {
@@ -31,10 +31,24 @@ macro_rules! known {
 use known;
 
 pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
-    // The first objects of a heap are numbered in order: `Object.prototype`, those that inherit from it, the globals.
+    // The first objects of a heap are numbered in order: `Object.prototype`, those that inherit
+    // from it, the globals.
     const FIRST_OBJECTS: u32 = 13;
-    let [object, function, array, string, number, boolean, symbol, regexp, iterator, promise, map, set, global] =
-        std::array::from_fn(|at| ObjectId(at as u32));
+    let [
+        object,
+        function,
+        array,
+        string,
+        number,
+        boolean,
+        symbol,
+        regexp,
+        iterator,
+        promise,
+        map,
+        set,
+        global,
+    ] = std::array::from_fn(|at| ObjectId(at as u32));
     let name = |text: &str| program.names.intern(text);
     let keys = Keys {
         length: name("length"),
@@ -82,10 +96,17 @@ pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
     for at in 0..FIRST_OBJECTS {
         m.allocate((at > 0).then_some(object), Kind::Plain);
     }
-    for install in [self::object::install, self::function::install, self::array::install, self::string::install] {
+    for install in [
+        self::object::install,
+        self::function::install,
+        self::array::install,
+        self::string::install,
+    ] {
         install(&mut m);
     }
-    for install in [self::number::install, self::regexp::install, collections::install, json::install] {
+    for install in
+        [self::number::install, self::regexp::install, collections::install, json::install]
+    {
         install(&mut m);
     }
     constants(&mut m, global, [("globalThis", global.into()), ("global", global.into())]);
@@ -111,7 +132,13 @@ fn methods(m: &mut Machine, holder: ObjectId, natives: &[(&str, Native)]) {
 }
 
 /// A global class with its static methods.
-fn class(m: &mut Machine, name: &str, prototype: ObjectId, native: Native, statics: &[(&str, Native)]) -> ObjectId {
+fn class(
+    m: &mut Machine,
+    name: &str,
+    prototype: ObjectId,
+    native: Native,
+    statics: &[(&str, Native)],
+) -> ObjectId {
     let class = m.allocate(Some(m.runtime.prototypes.function), Kind::Native(native));
     constants(m, class, [("prototype", prototype.into()), ("name", name.into())]);
     constants(m, prototype, [("constructor", class.into())]);
@@ -130,10 +157,15 @@ fn namespace(m: &mut Machine, name: &str, natives: &[(&str, Native)]) -> ObjectI
 
 /// Where a position that may count from the end falls in a sequence.
 fn clamp(position: f64, length: usize) -> usize {
-    (if position < 0.0 { length as f64 + position.trunc() } else { position }).clamp(0.0, length as f64) as usize
+    (if position < 0.0 { length as f64 + position.trunc() } else { position })
+        .clamp(0.0, length as f64) as usize
 }
 
 /// A numeric argument, or its default when it is undefined.
 fn number_or(m: &mut Machine, value: Value, default: f64) -> crate::runtime::convert::Known<f64> {
-    if matches!(value, Value::Undefined) { Ok(Ok(default)) } else { crate::runtime::convert::to_number(m, &value) }
+    if matches!(value, Value::Undefined) {
+        Ok(Ok(default))
+    } else {
+        crate::runtime::convert::to_number(m, &value)
+    }
 }

@@ -4,7 +4,7 @@ use std::f64::consts;
 
 use super::{class, constants, known, methods, namespace, number_or};
 use crate::engine::{Arguments, Flow, Type, Value, cause};
-use crate::runtime::operators::{numeric};
+use crate::runtime::operators::numeric;
 use crate::runtime::{bigint, convert};
 use crate::{Machine, Native};
 
@@ -13,8 +13,10 @@ const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 const RESERVED: &str = ";/?:@&=+$,#";
 
 pub fn install(m: &mut Machine) {
-    let (prototype, global) = (m.runtime.prototypes.number, m.runtime.global);
-    let construct: Native = |m, a| if a.positional.is_empty() { Ok(Value::Float(0.0)) } else { unary(m, &a, |x| x) };
+    let prototype = m.runtime.prototypes.number;
+    let global = m.runtime.global;
+    let construct: Native =
+        |m, a| if a.positional.is_empty() { Ok(Value::Float(0.0)) } else { unary(m, &a, |x| x) };
     let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", parse_float)];
     let number = class(
         m,
@@ -25,7 +27,9 @@ pub fn install(m: &mut Machine) {
             ("isNaN", |_, a| Ok(test(a.get(0), f64::is_nan))),
             ("isFinite", |_, a| Ok(test(a.get(0), f64::is_finite))),
             ("isInteger", |_, a| Ok(test(a.get(0), |x| x.fract() == 0.0))),
-            ("isSafeInteger", |_, a| Ok(test(a.get(0), |x| x.fract() == 0.0 && x.abs() <= SAFE_INTEGER))),
+            ("isSafeInteger", |_, a| {
+                Ok(test(a.get(0), |x| x.fract() == 0.0 && x.abs() <= SAFE_INTEGER))
+            }),
         ],
     );
     methods(m, number, &parsers);
@@ -43,14 +47,34 @@ pub fn install(m: &mut Machine) {
             ("decodeURI", |m, a| decode(m, &a, RESERVED)),
         ],
     );
-    methods(m, prototype, &[("toString", to_radix), ("toFixed", to_fixed), ("toLocaleString", to_locale)]);
-    let floats = [("NaN", f64::NAN), ("POSITIVE_INFINITY", f64::INFINITY), ("NEGATIVE_INFINITY", f64::NEG_INFINITY)];
-    let bounds = [("MAX_SAFE_INTEGER", SAFE_INTEGER), ("MIN_SAFE_INTEGER", -SAFE_INTEGER), ("MAX_VALUE", f64::MAX)];
+    methods(
+        m,
+        prototype,
+        &[("toString", to_radix), ("toFixed", to_fixed), ("toLocaleString", to_locale)],
+    );
+    let floats = [
+        ("NaN", f64::NAN),
+        ("POSITIVE_INFINITY", f64::INFINITY),
+        ("NEGATIVE_INFINITY", f64::NEG_INFINITY),
+    ];
+    let bounds = [
+        ("MAX_SAFE_INTEGER", SAFE_INTEGER),
+        ("MIN_SAFE_INTEGER", -SAFE_INTEGER),
+        ("MAX_VALUE", f64::MAX),
+    ];
     for group in [floats, bounds] {
         constants(m, number, group.map(|(name, value)| (name, Value::Float(value))));
     }
-    constants(m, number, [("EPSILON", Value::Float(f64::EPSILON)), ("MIN_VALUE", Value::Float(5e-324))]);
-    constants(m, global, [("NaN", Value::Float(f64::NAN)), ("Infinity", Value::Float(f64::INFINITY))]);
+    constants(
+        m,
+        number,
+        [("EPSILON", Value::Float(f64::EPSILON)), ("MIN_VALUE", Value::Float(5e-324))],
+    );
+    constants(
+        m,
+        global,
+        [("NaN", Value::Float(f64::NAN)), ("Infinity", Value::Float(f64::INFINITY))],
+    );
 
     let math = namespace(
         m,
@@ -71,13 +95,24 @@ pub fn install(m: &mut Machine) {
             ("max", |m, a| fold(m, &a, f64::NEG_INFINITY, f64::max)),
             ("random", |m, _| {
                 let random = m.unknown(cause::MACHINE_STATE, "depends on a random number");
-                Ok(random.as_unknown().map_or(Value::Undefined, |random| random.derive(Type::Number)))
+                Ok(random
+                    .as_unknown()
+                    .map_or(Value::Undefined, |random| random.derive(Type::Number)))
             }),
         ],
     );
-    let logarithms =
-        [("LN2", consts::LN_2), ("LN10", consts::LN_10), ("LOG2E", consts::LOG2_E), ("LOG10E", consts::LOG10_E)];
-    let others = [("PI", consts::PI), ("E", consts::E), ("SQRT2", consts::SQRT_2), ("SQRT1_2", consts::FRAC_1_SQRT_2)];
+    let logarithms = [
+        ("LN2", consts::LN_2),
+        ("LN10", consts::LN_10),
+        ("LOG2E", consts::LOG2_E),
+        ("LOG10E", consts::LOG10_E),
+    ];
+    let others = [
+        ("PI", consts::PI),
+        ("E", consts::E),
+        ("SQRT2", consts::SQRT_2),
+        ("SQRT1_2", consts::FRAC_1_SQRT_2),
+    ];
     for group in [logarithms, others] {
         constants(m, math, group.map(|(name, value)| (name, Value::Float(value))));
     }
@@ -101,53 +136,79 @@ fn test(value: Value, holds: fn(f64) -> bool) -> Value {
 }
 
 fn parse_integer(m: &mut Machine, a: Arguments) -> Flow {
-    let (text, radix) =
-        (known!(convert::to_text(m, &a.get(0)), Number), known!(number_or(m, a.get(1), 0.0), Number) as u32);
+    let text = known!(convert::to_text(m, &a.get(0)), Number);
+    let radix = known!(number_or(m, a.get(1), 0.0), Number) as u32;
     let text = text.trim();
-    let (sign, text) = text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |rest| (-1.0, rest));
+    let (sign, text) =
+        text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |rest| (-1.0, rest));
     let (radix, text) = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(rest) if radix == 0 || radix == 16 => (16, rest),
         _ => (if radix == 0 { 10 } else { radix.clamp(2, 36) }, text),
     };
     let digits = text.chars().map_while(|c| c.to_digit(radix)).map(f64::from);
-    Ok(Value::Float(digits.reduce(|total, digit| total * f64::from(radix) + digit).map_or(f64::NAN, |n| sign * n)))
+    Ok(Value::Float(
+        digits
+            .reduce(|total, digit| total * f64::from(radix) + digit)
+            .map_or(f64::NAN, |n| sign * n),
+    ))
 }
 
 fn parse_float(m: &mut Machine, a: Arguments) -> Flow {
     const LONGEST: usize = 400;
     let text = known!(convert::to_text(m, &a.get(0)), Number);
     let text = text.trim();
-    let length = text.bytes().take(LONGEST).take_while(|byte| b"0123456789+-.eE".contains(byte)).count();
-    Ok(Value::Float((1..=length).rev().find_map(|end| text[..end].parse().ok()).unwrap_or(f64::NAN)))
+    let length =
+        text.bytes().take(LONGEST).take_while(|byte| b"0123456789+-.eE".contains(byte)).count();
+    Ok(Value::Float(
+        (1..=length).rev().find_map(|end| text[..end].parse().ok()).unwrap_or(f64::NAN),
+    ))
 }
 
 fn to_radix(m: &mut Machine, a: Arguments) -> Flow {
-    let (number, radix) =
-        (known!(convert::to_number(m, &a.this), Text), known!(number_or(m, a.get(0), 10.0), Text) as u64);
+    let number = known!(convert::to_number(m, &a.this), Text);
+    let radix = known!(number_or(m, a.get(0), 10.0), Text) as u64;
     if radix == 10 || !(2..=36).contains(&radix) {
-        return convert::concatenate(m, &[if let Value::Int(_) = a.this { a.this } else { Value::Float(number) }]);
+        return convert::concatenate(
+            m,
+            &[if let Value::Int(_) = a.this { a.this } else { Value::Float(number) }],
+        );
     }
     if number.fract() != 0.0 || number.abs() > SAFE_INTEGER {
-        return Ok(m.unknown_text(cause::UNMODELLED_FEATURE, "a fraction in another base is not modelled"));
+        return Ok(m.unknown_text(
+            cause::UNMODELLED_FEATURE,
+            "a fraction in another base is not modelled",
+        ));
     }
-    let quotients =
-        std::iter::successors(Some(number.abs() as u64), |rest| Some(rest / radix).filter(|rest| *rest > 0));
-    let digits: Vec<char> =
-        quotients.filter_map(|rest| char::from_digit((rest % radix) as u32, radix as u32)).collect();
-    Ok((number < 0.0).then_some('-').into_iter().chain(digits.into_iter().rev()).collect::<String>().into())
+    let quotients = std::iter::successors(Some(number.abs() as u64), |rest| {
+        Some(rest / radix).filter(|rest| *rest > 0)
+    });
+    let digits: Vec<char> = quotients
+        .filter_map(|rest| char::from_digit((rest % radix) as u32, radix as u32))
+        .collect();
+    Ok((number < 0.0)
+        .then_some('-')
+        .into_iter()
+        .chain(digits.into_iter().rev())
+        .collect::<String>()
+        .into())
 }
 
 fn to_fixed(m: &mut Machine, a: Arguments) -> Flow {
-    let (number, digits) = (known!(convert::to_number(m, &a.this), Text), known!(number_or(m, a.get(0), 0.0), Text));
+    let number = known!(convert::to_number(m, &a.this), Text);
+    let digits = known!(number_or(m, a.get(0), 0.0), Text);
     Ok(ryu_js::Buffer::new().format_to_fixed(number, digits.min(100.0) as u8).into())
 }
 
 /// An unset environment has the `en-US` locale.
 fn to_locale(m: &mut Machine, a: Arguments) -> Flow {
     let number = known!(convert::to_number(m, &a.this), Text);
-    let is_english =
-        a.get(0).is_nullish() || a.get(0).as_str().is_some_and(|locale| matches!(locale.as_str(), "en" | "en-US"));
-    if !is_english || a.positional.len() > 1 || number.fract() != 0.0 || !(0.0..=SAFE_INTEGER).contains(&number) {
+    let is_english = a.get(0).is_nullish()
+        || a.get(0).as_str().is_some_and(|locale| matches!(locale.as_str(), "en" | "en-US"));
+    if !is_english
+        || a.positional.len() > 1
+        || number.fract() != 0.0
+        || !(0.0..=SAFE_INTEGER).contains(&number)
+    {
         return Ok(m.unknown_text(cause::UNMODELLED_FEATURE, "this number format is not modelled"));
     }
     let digits = format!("{number:.0}");
@@ -158,9 +219,15 @@ fn to_locale(m: &mut Machine, a: Arguments) -> Flow {
 fn encode(m: &mut Machine, a: &Arguments, also_kept: &str) -> Flow {
     let text = known!(convert::to_text(m, &a.get(0)), Text);
     m.reserve_text(text.len() * 3)?;
-    let is_kept = |c: char| c.is_ascii_alphanumeric() || "-_.!~*'()".contains(c) || also_kept.contains(c);
-    let piece =
-        |byte: u8| if is_kept(char::from(byte)) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
+    let is_kept =
+        |c: char| c.is_ascii_alphanumeric() || "-_.!~*'()".contains(c) || also_kept.contains(c);
+    let piece = |byte: u8| {
+        if is_kept(char::from(byte)) {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
     Ok(text.bytes().map(piece).collect::<String>().into())
 }
 
@@ -171,7 +238,9 @@ fn decode(m: &mut Machine, a: &Arguments, kept_escaped: &str) -> Flow {
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
         match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) if kept_escaped.as_bytes().contains(&byte) => bytes.extend(b"%".iter().chain(piece.as_bytes())),
+            Some(byte) if kept_escaped.as_bytes().contains(&byte) => {
+                bytes.extend(b"%".iter().chain(piece.as_bytes()))
+            }
             Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
             None => return Err(crate::runtime::throw(m, "URIError", "URI malformed".to_owned())),
         }

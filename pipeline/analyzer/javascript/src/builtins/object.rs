@@ -1,16 +1,17 @@
 //! `Object`.
 
 use super::{class, known, methods};
+use crate::Machine;
 use crate::engine::{Arguments, Flags, Flow, Hint, Kind, ObjectId, Str, Type, Value};
-use crate::runtime::{integrity};
-use crate::runtime::integrity::{Level};
+use crate::runtime::integrity;
+use crate::runtime::integrity::Level;
 use crate::runtime::{SPECIAL_KEY, Special, call, convert, object, well_known_symbol};
-use crate::{Machine};
 
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.object;
-    let construct =
-        |m: &mut Machine, a: Arguments| Ok(if a.get(0).is_nullish() { object::new_object(m).into() } else { a.get(0) });
+    let construct = |m: &mut Machine, a: Arguments| {
+        Ok(if a.get(0).is_nullish() { object::new_object(m).into() } else { a.get(0) })
+    };
     class(
         m,
         "Object",
@@ -22,14 +23,19 @@ pub fn install(m: &mut Machine) {
             ("getOwnPropertySymbols", |m, a| keys(m, &a, true, true)),
             ("values", |m, a| list_entries(m, &a, |_, _, value| value)),
             ("entries", |m, a| {
-                list_entries(m, &a, |m, key, value| object::new_array(m, vec![key.into(), value]).into())
+                list_entries(m, &a, |m, key, value| {
+                    object::new_array(m, vec![key.into(), value]).into()
+                })
             }),
             ("assign", assign),
             ("defineProperty", define_property),
             ("getOwnPropertyDescriptor", |m, a| object::describe(m, a.get(0), a.get(1))),
             ("getPrototypeOf", prototype_of),
             ("setPrototypeOf", |m, a| {
-                a.get(0).as_object().into_iter().for_each(|id| object::set_parent(m, id, &a.get(1)));
+                a.get(0)
+                    .as_object()
+                    .into_iter()
+                    .for_each(|id| object::set_parent(m, id, &a.get(1)));
                 Ok(a.get(0))
             }),
             ("hasOwn", |m, a| object::has(m, &a.get(0), &a.get(1), false)),
@@ -38,7 +44,9 @@ pub fn install(m: &mut Machine) {
             ("preventExtensions", |m, a| integrity::raise(m, a.get(0), Level::Closed)),
             ("isFrozen", |m, a| integrity::reaches(m, a.get(0), Level::Frozen)),
             ("isSealed", |m, a| integrity::reaches(m, a.get(0), Level::Sealed)),
-            ("isExtensible", |m, a| integrity::reaches(m, a.get(0), Level::Closed).and_then(|it| m.negate(it))),
+            ("isExtensible", |m, a| {
+                integrity::reaches(m, a.get(0), Level::Closed).and_then(|it| m.negate(it))
+            }),
         ],
     );
     methods(
@@ -60,17 +68,27 @@ pub fn install(m: &mut Machine) {
     );
 }
 
-/// A list made from an object, or from one that may be there, followed by whatever else it may hold.
-fn listing(m: &mut Machine, subject: Value, list: &dyn Fn(&mut Machine, ObjectId) -> Flow<Vec<Value>>) -> Flow {
+/// A list made from an object, or from one that may be there, followed by whatever else it may
+/// hold.
+fn listing(
+    m: &mut Machine,
+    subject: Value,
+    list: &dyn Fn(&mut Machine, ObjectId) -> Flow<Vec<Value>>,
+) -> Flow {
     let items = match &subject {
         Value::Object(id) => list(m, *id)?,
         Value::Str(text) => {
             m.spend(text.len())?;
-            let array = object::new_array(m, text.chars().map(|character| character.to_string().into()).collect());
+            let array = object::new_array(
+                m,
+                text.chars().map(|character| character.to_string().into()).collect(),
+            );
             list(m, array)?
         }
         Value::Unknown(unknown) => match unknown.hint {
-            Hint::Candidate(id) => list(m, id)?.into_iter().map(|item| item.maybe(&unknown.cause)).collect(),
+            Hint::Candidate(id) => {
+                list(m, id)?.into_iter().map(|item| item.maybe(&unknown.cause)).collect()
+            }
             _ => vec![Value::any_entries(&unknown.cause)],
         },
         _ => Vec::new(),
@@ -81,14 +99,22 @@ fn listing(m: &mut Machine, subject: Value, list: &dyn Fn(&mut Machine, ObjectId
 fn keys(m: &mut Machine, a: &Arguments, hidden_too: bool, symbols: bool) -> Flow {
     listing(m, a.get(0), &|m, id| {
         let keys = object::own_keys(m, id, hidden_too)?.into_iter();
-        let keys =
-            keys.filter(|(key, _)| key.starts_with(SPECIAL_KEY) == symbols && !(symbols && key[1..].starts_with('#')));
+        let keys = keys.filter(|(key, _)| {
+            key.starts_with(SPECIAL_KEY) == symbols && !(symbols && key[1..].starts_with('#'))
+        });
         let more = m.heap[id].open.iter().filter(|_| !symbols).map(Value::any_entries);
-        Ok(keys.map(|(key, guard)| guard.iter().fold(object::key_value(&key), Value::maybe)).chain(more).collect())
+        Ok(keys
+            .map(|(key, guard)| guard.iter().fold(object::key_value(&key), Value::maybe))
+            .chain(more)
+            .collect())
     })
 }
 
-fn list_entries(m: &mut Machine, a: &Arguments, make: fn(&mut Machine, Str, Value) -> Value) -> Flow {
+fn list_entries(
+    m: &mut Machine,
+    a: &Arguments,
+    make: fn(&mut Machine, Str, Value) -> Value,
+) -> Flow {
     listing(m, a.get(0), &|m, id| {
         let entries = object::entries(m, id, false)?.into_iter().map(|(key, value)| match value {
             Value::Maybe(maybe) => make(m, key, maybe.value.clone()).maybe(&maybe.guard),
@@ -120,9 +146,10 @@ fn define_property(m: &mut Machine, a: Arguments) -> Flow {
         }
     };
     let fields = &m.heap[descriptor].properties;
-    let [get, set, value, enumerable] =
-        ["get", "set", "value", "enumerable"].map(|name| fields.named(name).cloned().map(Value::present));
-    let existing = m.heap[id].properties.get(&key).map(|property| (property.value.clone(), property.flags));
+    let [get, set, value, enumerable] = ["get", "set", "value", "enumerable"]
+        .map(|name| fields.named(name).cloned().map(Value::present));
+    let existing =
+        m.heap[id].properties.get(&key).map(|property| (property.value.clone(), property.flags));
     let hidden = match enumerable {
         Some(flag) => matches!(m.decide(&flag)?, Ok(false)),
         None => existing.as_ref().is_none_or(|(_, flags)| flags.hidden),
@@ -143,9 +170,13 @@ fn define_property(m: &mut Machine, a: Arguments) -> Flow {
             object::set(m, &id.into(), &key, value)?;
         }
         (Some(value), _) => object::define(m, id, &key, value, Flags { hidden, accessor: false }),
-        (None, Some((value, flags))) => object::define(m, id, &key, value, Flags { hidden, ..flags }),
+        (None, Some((value, flags))) => {
+            object::define(m, id, &key, value, Flags { hidden, ..flags })
+        }
         (None, None) if key == m.runtime.keys.prototype => {}
-        (None, None) => object::define(m, id, &key, Value::Undefined, Flags { hidden, accessor: false }),
+        (None, None) => {
+            object::define(m, id, &key, Value::Undefined, Flags { hidden, accessor: false })
+        }
     }
     Ok(id.into())
 }
@@ -180,7 +211,11 @@ fn tag(m: &mut Machine, a: Arguments) -> Flow {
         Value::Object(id) if matches!(m.heap[*id].kind, Kind::List(_)) => "Array",
         Value::Object(_) => match object::get(m, &a.this, &well_known_symbol("toStringTag"))? {
             Value::Undefined => "Object",
-            custom => return Ok(format!("[object {}]", known!(convert::to_text(m, &custom), Text)).into()),
+            custom => {
+                return Ok(
+                    format!("[object {}]", known!(convert::to_text(m, &custom), Text)).into()
+                );
+            }
         },
         _ => "Number",
     };

@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use super::{class, constants, known, methods, number_or, string};
-use crate::engine::{Arguments, Flags, Flow, Match, Regex, Str, Type, Unknown, Value, cause, limits};
-use crate::runtime::{convert};
-use crate::runtime::convert::{Known};
+use crate::Machine;
+use crate::engine::{
+    Arguments, Flags, Flow, Match, Regex, Str, Type, Unknown, Value, cause, limits,
+};
+use crate::runtime::convert;
+use crate::runtime::convert::Known;
 use crate::runtime::{JavaScript, call, iterate, object};
-use crate::{Machine};
 
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.regexp;
@@ -19,7 +21,9 @@ pub fn install(m: &mut Machine) {
         &[
             ("exec", |m, a| execute(m, &a.this, &a.get(0))),
             ("test", |m, a| {
-                execute(m, &a.this, &a.get(0)).and_then(|found| m.negate(found)).and_then(|no| m.negate(no))
+                execute(m, &a.this, &a.get(0))
+                    .and_then(|found| m.negate(found))
+                    .and_then(|no| m.negate(no))
             }),
         ],
     );
@@ -43,7 +47,8 @@ pub fn new(m: &mut Machine, source: Value, flags: Value) -> Flow {
 }
 
 fn parts(m: &Machine, value: &Value) -> Option<(Value, Value)> {
-    let object = &m.heap[value.as_object().filter(|id| m.heap[*id].parent == Some(m.runtime.prototypes.regexp))?];
+    let object = &m.heap
+        [value.as_object().filter(|id| m.heap[*id].parent == Some(m.runtime.prototypes.regexp))?];
     Some((object.properties.named("source")?.clone(), object.properties.named("flags")?.clone()))
 }
 
@@ -56,7 +61,9 @@ fn construct(m: &mut Machine, a: Arguments) -> Flow {
     };
     let flags = match a.get(1) {
         Value::Undefined | Value::Null => flags,
-        Value::Str(given) => "dgimsuvy".chars().filter(|flag| given.contains(*flag)).collect::<String>().into(),
+        Value::Str(given) => {
+            "dgimsuvy".chars().filter(|flag| given.contains(*flag)).collect::<String>().into()
+        }
         other => other,
     };
     new(m, source, flags)
@@ -64,11 +71,16 @@ fn construct(m: &mut Machine, a: Arguments) -> Flow {
 
 /// `source` is spelled so that it could stand between slashes.
 fn escape_source(pattern: &str) -> String {
-    let (mut source, mut is_escaped, mut in_class) = (String::with_capacity(pattern.len()), false, false);
+    let mut source = String::with_capacity(pattern.len());
+    let mut is_escaped = false;
+    let mut in_class = false;
     for c in pattern.chars() {
         match c {
-            '\n' | '\r' => source
-                .extend([(!is_escaped).then_some('\\'), Some(if c == '\n' { 'n' } else { 'r' })].into_iter().flatten()),
+            '\n' | '\r' => source.extend(
+                [(!is_escaped).then_some('\\'), Some(if c == '\n' { 'n' } else { 'r' })]
+                    .into_iter()
+                    .flatten(),
+            ),
             '/' if !is_escaped && !in_class => source.push_str("\\/"),
             c => source.push(c),
         }
@@ -85,19 +97,32 @@ enum Pattern {
 
 impl Pattern {
     fn of(m: &mut Machine, value: &Value, subject: &str) -> Known<Pattern> {
-        let Some((source, flags)) = parts(m, value) else { return Ok(convert::to_text(m, value)?.map(Pattern::Text)) };
+        let Some((source, flags)) = parts(m, value) else {
+            return Ok(convert::to_text(m, value)?.map(Pattern::Text));
+        };
         let (source, flags) = match (convert::to_text(m, &source)?, convert::to_text(m, &flags)?) {
             (Ok(source), Ok(flags)) => (source, flags),
             (Err(unknown), _) | (_, Err(unknown)) => return Ok(Err(unknown)),
         };
-        Ok(match m.runtime.program.patterns.compile(&source, &flags).filter(|regex| regex.can_search(subject)) {
-            Some(regex) => Ok(Pattern::Regex(regex, flags)),
-            None => Err(Unknown::new(
-                m.cause(cause::UNMODELLED_FEATURE, "a pattern is invalid or may backtrack for too long"),
-                Type::Any,
-            )
-            .into()),
-        })
+        Ok(
+            match m
+                .runtime
+                .program
+                .patterns
+                .compile(&source, &flags)
+                .filter(|regex| regex.can_search(subject))
+            {
+                Some(regex) => Ok(Pattern::Regex(regex, flags)),
+                None => Err(Unknown::new(
+                    m.cause(
+                        cause::UNMODELLED_FEATURE,
+                        "a pattern is invalid or may backtrack for too long",
+                    ),
+                    Type::Any,
+                )
+                .into()),
+            },
+        )
     }
 
     fn has_flag(&self, flag: char) -> bool {
@@ -107,20 +132,27 @@ impl Pattern {
     fn find(&self, m: &mut Machine, text: &str, start: usize) -> Flow<Option<Match>> {
         match self {
             Pattern::Regex(regex, _) => m.find_match(regex, text, start),
-            Pattern::Text(part) => Ok(text
-                .get(start..)
-                .and_then(|rest| rest.find(part.as_str()))
-                .map(|at| Match { groups: vec![Some(start + at..start + at + part.len())], names: Vec::new() })),
+            Pattern::Text(part) => {
+                Ok(text.get(start..).and_then(|rest| rest.find(part.as_str())).map(|at| Match {
+                    groups: vec![Some(start + at..start + at + part.len())],
+                    names: Vec::new(),
+                }))
+            }
         }
     }
 
     /// The first match or, with `all`, every one.
     fn matches(&self, m: &mut Machine, text: &str, all: bool) -> Flow<Vec<Match>> {
-        let (mut found, mut start) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut start = 0;
         while let Some(next) = self.find(m, text, start)? {
             let range = span(&next);
             start = range.end
-                + if range.is_empty() { text[range.end..].chars().next().map_or(1, char::len_utf8) } else { 0 };
+                + if range.is_empty() {
+                    text[range.end..].chars().next().map_or(1, char::len_utf8)
+                } else {
+                    0
+                };
             found.push(next);
             m.reserve_items(if found.len() > limits::LIST_ITEMS { found.len() } else { 1 })?;
             if !all {
@@ -140,14 +172,21 @@ fn groups<'t>(text: &'t str, found: &'t Match) -> impl Iterator<Item = Option<&'
 }
 
 fn named_groups(m: &mut Machine, text: &str, found: &Match) -> Value {
-    let value =
-        |range: &Option<_>| range.clone().map_or(Value::Undefined, |range: std::ops::Range<usize>| text[range].into());
-    let fields: Vec<_> = found.names.iter().map(|(name, range)| (name.as_str().into(), value(range))).collect();
-    if fields.is_empty() { Value::Undefined } else { <JavaScript as crate::engine::Language>::new_record(m, fields) }
+    let value = |range: &Option<_>| {
+        range.clone().map_or(Value::Undefined, |range: std::ops::Range<usize>| text[range].into())
+    };
+    let fields: Vec<_> =
+        found.names.iter().map(|(name, range)| (name.as_str().into(), value(range))).collect();
+    if fields.is_empty() {
+        Value::Undefined
+    } else {
+        <JavaScript as crate::engine::Language>::new_record(m, fields)
+    }
 }
 
 fn match_array(m: &mut Machine, text: &Str, found: &Match) -> Flow {
-    let (array, names) = (string::texts(m, groups(text, found))?, named_groups(m, text, found));
+    let array = string::texts(m, groups(text, found))?;
+    let names = named_groups(m, text, found);
     let index = Value::Float(string::unit_offset(text, span(found).start) as f64);
     if let Value::Object(id) = array {
         constants(m, id, [("index", index), ("input", text.clone().into()), ("groups", names)]);
@@ -158,14 +197,16 @@ fn match_array(m: &mut Machine, text: &Str, found: &Match) -> Flow {
 fn execute(m: &mut Machine, regexp: &Value, subject: &Value) -> Flow {
     let text = known!(string::subject(m, subject), Any);
     let pattern = known!(Pattern::of(m, regexp, &text), Any);
-    let (is_sticky, last_index) = (pattern.has_flag('y'), Str::from("lastIndex"));
+    let is_sticky = pattern.has_flag('y');
+    let last_index = Str::from("lastIndex");
     let resumes = is_sticky || pattern.has_flag('g');
     let position = if resumes { object::get(m, regexp, &last_index)? } else { Value::Undefined };
     let position = known!(number_or(m, position, 0.0), Any) as usize;
     let start = string::byte_offset(&text, position);
     let is_past_end = position > 0 && start == text.len() && position > string::length(&text);
-    let found =
-        pattern.find(m, &text, start)?.filter(|found| !is_past_end && (!is_sticky || span(found).start == start));
+    let found = pattern
+        .find(m, &text, start)?
+        .filter(|found| !is_past_end && (!is_sticky || span(found).start == start));
     if let (true, Value::Object(id)) = (resumes, regexp) {
         let end = found.as_ref().map_or(0, |found| string::unit_offset(&text, span(found).end));
         object::define(m, *id, &last_index, Value::Float(end as f64), Flags::HIDDEN);
@@ -174,7 +215,8 @@ fn execute(m: &mut Machine, regexp: &Value, subject: &Value) -> Flow {
 }
 
 fn find_all(m: &mut Machine, a: &Arguments, in_full: bool) -> Flow {
-    let regexp = if parts(m, &a.get(0)).is_some() { a.get(0) } else { new(m, a.get(0), "".into())? };
+    let regexp =
+        if parts(m, &a.get(0)).is_some() { a.get(0) } else { new(m, a.get(0), "".into())? };
     let text = known!(string::subject(m, &a.this), Any);
     let pattern = known!(Pattern::of(m, &regexp, &text), Any);
     if !in_full && !pattern.has_flag('g') {
@@ -195,16 +237,22 @@ fn find_all(m: &mut Machine, a: &Arguments, in_full: bool) -> Flow {
 fn replace(m: &mut Machine, a: &Arguments, all: bool) -> Flow {
     let text = known!(string::subject(m, &a.this), Text);
     let pattern = known!(Pattern::of(m, &a.get(0), &text), Text);
-    let (replacement, mut pieces, mut end) = (a.get(1), Vec::new(), 0);
+    let replacement = a.get(1);
+    let mut pieces = Vec::new();
+    let mut end = 0;
     for found in pattern.matches(m, &text, all || pattern.has_flag('g'))? {
         pieces.push(text[end..span(&found).start].into());
         end = span(&found).end;
         pieces.push(match &replacement {
-            Value::Str(template) if template.contains('$') => expand(template, &text, &found).into(),
+            Value::Str(template) if template.contains('$') => {
+                expand(template, &text, &found).into()
+            }
             function if call::is_callable(m, function) => {
-                let captured = groups(&text, &found).map(|group| group.map_or(Value::Undefined, Value::from));
+                let captured =
+                    groups(&text, &found).map(|group| group.map_or(Value::Undefined, Value::from));
                 let position = Value::Float(string::unit_offset(&text, span(&found).start) as f64);
-                let names = Some(named_groups(m, &text, &found)).filter(|names| !names.is_nullish());
+                let names =
+                    Some(named_groups(m, &text, &found)).filter(|names| !names.is_nullish());
                 let context = [position, text.clone().into()].into_iter().chain(names);
                 call::call(m, function, Arguments::new(Value::Undefined, captured.chain(context)))?
             }
@@ -217,16 +265,26 @@ fn replace(m: &mut Machine, a: &Arguments, all: bool) -> Flow {
 
 /// Fills in `$1`, `$<name>`, `$&` and the like.
 fn expand(template: &str, text: &str, found: &Match) -> String {
-    let (mut result, mut rest) = (String::new(), template);
-    let group = |range: &Option<std::ops::Range<usize>>| range.clone().map_or("", |range| &text[range]);
+    let mut result = String::new();
+    let mut rest = template;
+    let group =
+        |range: &Option<std::ops::Range<usize>>| range.clone().map_or("", |range| &text[range]);
     while let Some((before, after)) = rest.split_once('$') {
         let numbered = |digits: usize| {
-            let number: usize = after.get(..digits).filter(|d| d.bytes().all(|b| b.is_ascii_digit()))?.parse().ok()?;
+            let number: usize = after
+                .get(..digits)
+                .filter(|d| d.bytes().all(|b| b.is_ascii_digit()))?
+                .parse()
+                .ok()?;
             Some((group(found.groups.get(number).filter(|_| number > 0)?), digits))
         };
         let named = || {
             let name = after.strip_prefix('<')?.split_once('>')?.0;
-            found.names.iter().find(|(known, _)| known == name).map(|(_, range)| (group(range), name.len() + 2))
+            found
+                .names
+                .iter()
+                .find(|(known, _)| known == name)
+                .map(|(_, range)| (group(range), name.len() + 2))
         };
         let (inserted, used) = match after.as_bytes().first() {
             Some(b'$') => ("$", 1),
@@ -242,13 +300,14 @@ fn expand(template: &str, text: &str, found: &Match) -> String {
 }
 
 fn split(m: &mut Machine, a: Arguments) -> Flow {
-    let (text, most) =
-        (known!(string::subject(m, &a.this), Defined), known!(number_or(m, a.get(1), f64::MAX), Defined));
+    let text = known!(string::subject(m, &a.this), Defined);
+    let most = known!(number_or(m, a.get(1), f64::MAX), Defined);
     let found = match a.get(0) {
         Value::Undefined => Vec::new(),
         separator => known!(Pattern::of(m, &separator, &text), Defined).matches(m, &text, true)?,
     };
-    let (mut pieces, mut end) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut end = 0;
     for found in found.iter().filter(|found| span(found).start < text.len()) {
         if span(found).end > end {
             pieces.push(Some(&text[end..span(found).start]));

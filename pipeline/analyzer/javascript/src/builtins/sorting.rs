@@ -1,14 +1,15 @@
-//! `Array.prototype.sort`, in the steps that V8 takes for a short array. They decide the outcome when
-//! a comparator contradicts itself, as one that gives a boolean does.
+//! `Array.prototype.sort`, in the steps that V8 takes for a short array. They decide the outcome
+//! when a comparator contradicts itself, as one that gives a boolean does.
 
 use std::rc::Rc;
 
+use crate::Machine;
 use crate::engine::{Arguments, Cause, Flow, ObjectId, Value};
 use crate::runtime::{call, convert};
-use crate::{Machine};
 
 pub fn sort(m: &mut Machine, a: Arguments) -> Flow {
-    let (array, comparator) = (&a.this, &a.get(0));
+    let array = &a.this;
+    let comparator = &a.get(0);
     let (missing, mut sorted): (Vec<_>, Vec<_>) =
         m.items(array)?.into_iter().partition(|item| matches!(item, Value::Undefined));
     let mut doubt = None;
@@ -29,7 +30,8 @@ pub fn sort(m: &mut Machine, a: Arguments) -> Flow {
         sorted.reverse();
     }
     for item in rest {
-        let (mut low, mut high) = (0, sorted.len());
+        let mut low = 0;
+        let mut high = sorted.len();
         while low < high {
             let middle = (low + high) / 2;
             if is_before(m, &item, &sorted[middle])? { high = middle } else { low = middle + 1 }
@@ -41,7 +43,11 @@ pub fn sort(m: &mut Machine, a: Arguments) -> Flow {
     sorted.extend(missing);
     if let Some(id) = super::array::list_of(m, array) {
         m.runtime.unordered.remove(&id);
-        m.heap.edit(id).list_mut().into_iter().for_each(|items| *items = std::mem::take(&mut sorted));
+        m.heap
+            .edit(id)
+            .list_mut()
+            .into_iter()
+            .for_each(|items| *items = std::mem::take(&mut sorted));
         doubt.into_iter().for_each(|cause| doubt_order(m, id, cause));
     }
     Ok(array.clone())
@@ -72,7 +78,8 @@ fn inner(entry: &Value) -> Value {
 
 fn precedes(m: &mut Machine, comparator: &Value, a: Value, b: Value) -> convert::Known<bool> {
     if comparator.is_nullish() {
-        let (a, b) = (convert::to_text(m, &a)?, convert::to_text(m, &b)?);
+        let a = convert::to_text(m, &a)?;
+        let b = convert::to_text(m, &b)?;
         return Ok(a.and_then(|a| Ok(a.encode_utf16().lt(b?.encode_utf16()))));
     }
     let order = call::call(m, comparator, Arguments::new(Value::Undefined, [a, b]))?;

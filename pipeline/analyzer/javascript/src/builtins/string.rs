@@ -3,23 +3,33 @@
 use std::cmp::Ordering;
 
 use super::{clamp, class, known, methods, number_or};
+use crate::Machine;
 use crate::engine::{Arguments, Flow, Str, Value};
-use crate::runtime::{convert};
-use crate::runtime::convert::{Known};
-use crate::runtime::{object};
-use crate::{Machine};
+use crate::runtime::convert;
+use crate::runtime::convert::Known;
+use crate::runtime::object;
 
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.string;
-    let construct = |m: &mut Machine, a: Arguments| convert::concatenate(m, &a.positional[..a.positional.len().min(1)]);
-    class(m, "String", prototype, construct, &[("fromCharCode", from_codes), ("fromCodePoint", from_codes)]);
+    let construct = |m: &mut Machine, a: Arguments| {
+        convert::concatenate(m, &a.positional[..a.positional.len().min(1)])
+    };
+    class(
+        m,
+        "String",
+        prototype,
+        construct,
+        &[("fromCharCode", from_codes), ("fromCodePoint", from_codes)],
+    );
     methods(
         m,
         prototype,
         &[
             ("toString", |_, a| Ok(a.this)),
             ("trim", |m, a| transform(m, &a, |text| text.trim_matches(is_space).to_owned())),
-            ("trimStart", |m, a| transform(m, &a, |text| text.trim_start_matches(is_space).to_owned())),
+            ("trimStart", |m, a| {
+                transform(m, &a, |text| text.trim_start_matches(is_space).to_owned())
+            }),
             ("trimEnd", |m, a| transform(m, &a, |text| text.trim_end_matches(is_space).to_owned())),
             ("toLowerCase", |m, a| transform(m, &a, str::to_lowercase)),
             ("toUpperCase", |m, a| transform(m, &a, str::to_uppercase)),
@@ -28,20 +38,28 @@ pub fn install(m: &mut Machine) {
             ("includes", |m, a| test(m, &a, false, |text, part| text.contains(part))),
             ("startsWith", |m, a| test(m, &a, false, |text, part| text.starts_with(part))),
             ("endsWith", |m, a| test(m, &a, true, |text, part| text.ends_with(part))),
-            ("slice", |m, a| cut(m, &a, |start, end, length| (clamp(start, length), clamp(end, length)))),
+            ("slice", |m, a| {
+                cut(m, &a, |start, end, length| (clamp(start, length), clamp(end, length)))
+            }),
             ("substring", |m, a| {
                 cut(m, &a, |start, end, length| {
-                    let [start, end] = [start, end].map(|position| clamp(position.max(0.0), length));
+                    let [start, end] =
+                        [start, end].map(|position| clamp(position.max(0.0), length));
                     (start.min(end), start.max(end))
                 })
             }),
             ("substr", |m, a| {
                 cut(m, &a, |start, count, length| {
-                    (clamp(start, length), clamp(clamp(start, length) as f64 + count.max(0.0), length))
+                    (
+                        clamp(start, length),
+                        clamp(clamp(start, length) as f64 + count.max(0.0), length),
+                    )
                 })
             }),
             ("charAt", |m, a| {
-                cut(m, &a, |at, _, length| (clamp(at.max(0.0), length), clamp((at + 1.0).max(0.0), length)))
+                cut(m, &a, |at, _, length| {
+                    (clamp(at.max(0.0), length), clamp((at + 1.0).max(0.0), length))
+                })
             }),
             ("charCodeAt", |m, a| {
                 code_at(m, &a, |text, at| match text.is_ascii() {
@@ -50,11 +68,18 @@ pub fn install(m: &mut Machine) {
                 })
             }),
             ("codePointAt", |m, a| {
-                code_at(m, &a, |text, at| text[byte_offset(text, at)..].chars().next().map(u32::from))
+                code_at(m, &a, |text, at| {
+                    text[byte_offset(text, at)..].chars().next().map(u32::from)
+                })
             }),
             ("repeat", repeat),
             ("localeCompare", locale_compare),
-            ("concat", |m, a| convert::concatenate(m, &[std::slice::from_ref(&a.this), &a.positional[..]].concat())),
+            ("concat", |m, a| {
+                convert::concatenate(
+                    m,
+                    &[std::slice::from_ref(&a.this), &a.positional[..]].concat(),
+                )
+            }),
         ],
     );
 }
@@ -85,7 +110,10 @@ pub fn byte_offset(text: &Str, mut units: usize) -> usize {
 }
 
 pub fn unit_at(text: &Str, position: usize) -> Value {
-    text[byte_offset(text, position)..].chars().next().map_or(Value::Undefined, |c| c.to_string().into())
+    text[byte_offset(text, position)..]
+        .chars()
+        .next()
+        .map_or(Value::Undefined, |c| c.to_string().into())
 }
 
 /// The text that a method is called on, paid for.
@@ -102,7 +130,8 @@ fn transform(m: &mut Machine, a: &Arguments, change: fn(&str) -> String) -> Flow
 }
 
 fn index_of(m: &mut Machine, a: &Arguments, backwards: bool) -> Flow {
-    let (text, part) = (known!(subject(m, &a.this), Number), known!(convert::to_text(m, &a.get(0)), Number));
+    let text = known!(subject(m, &a.this), Number);
+    let part = known!(convert::to_text(m, &a.get(0)), Number);
     let from = known!(number_or(m, a.get(1), if backwards { f64::INFINITY } else { 0.0 }), Number);
     let from = byte_offset(&text, from as usize);
     let found = match backwards {
@@ -113,7 +142,8 @@ fn index_of(m: &mut Machine, a: &Arguments, backwards: bool) -> Flow {
 }
 
 fn test(m: &mut Machine, a: &Arguments, from_end: bool, holds: fn(&str, &str) -> bool) -> Flow {
-    let (text, part) = (known!(subject(m, &a.this), Bool), known!(convert::to_text(m, &a.get(0)), Bool));
+    let text = known!(subject(m, &a.this), Bool);
+    let part = known!(convert::to_text(m, &a.get(0)), Bool);
     let position = known!(number_or(m, a.get(1), if from_end { f64::INFINITY } else { 0.0 }), Bool);
     let (before, after) = text.split_at(byte_offset(&text, position as usize));
     Ok(holds(if from_end { before } else { after }, &part).into())
@@ -121,15 +151,18 @@ fn test(m: &mut Machine, a: &Arguments, from_end: bool, holds: fn(&str, &str) ->
 
 fn cut(m: &mut Machine, a: &Arguments, bounds: fn(f64, f64, usize) -> (usize, usize)) -> Flow {
     let text = known!(subject(m, &a.this), Text);
-    let (first, second) =
-        (known!(number_or(m, a.get(0), 0.0), Text), known!(number_or(m, a.get(1), f64::INFINITY), Text));
+    let first = known!(number_or(m, a.get(0), 0.0), Text);
+    let second = known!(number_or(m, a.get(1), f64::INFINITY), Text);
     let (start, end) = bounds(first, second, length(&text));
     Ok(text[byte_offset(&text, start)..byte_offset(&text, end.max(start))].into())
 }
 
 fn code_at(m: &mut Machine, a: &Arguments, code: fn(&Str, usize) -> Option<u32>) -> Flow {
-    let (text, position) = (known!(subject(m, &a.this), Number), known!(number_or(m, a.get(0), 0.0), Number));
-    Ok(Value::Float(code(&text, position as usize).filter(|_| position >= 0.0).map_or(f64::NAN, f64::from)))
+    let text = known!(subject(m, &a.this), Number);
+    let position = known!(number_or(m, a.get(0), 0.0), Number);
+    Ok(Value::Float(
+        code(&text, position as usize).filter(|_| position >= 0.0).map_or(f64::NAN, f64::from),
+    ))
 }
 
 fn from_codes(m: &mut Machine, a: Arguments) -> Flow {
@@ -145,21 +178,31 @@ fn from_codes(m: &mut Machine, a: Arguments) -> Flow {
 }
 
 fn repeat(m: &mut Machine, a: Arguments) -> Flow {
-    let (text, times) = (known!(subject(m, &a.this), Text), known!(number_or(m, a.get(0), 0.0), Text) as usize);
+    let text = known!(subject(m, &a.this), Text);
+    let times = known!(number_or(m, a.get(0), 0.0), Text) as usize;
     m.reserve_text(text.len().saturating_mul(times))?;
     Ok(if text.is_empty() { text.into() } else { text.repeat(times).into() })
 }
 
-/// The root collation, for ASCII: punctuation, digits, then letters, with lower case first among equals.
+/// The root collation, for ASCII: punctuation, digits, then letters, with lower case first among
+/// equals.
 fn locale_compare(m: &mut Machine, a: Arguments) -> Flow {
     const PUNCTUATION: &str = "\t\n\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
-    let (left, right) = (known!(subject(m, &a.this), Number), known!(convert::to_text(m, &a.get(0)), Number));
+    let left = known!(subject(m, &a.this), Number);
+    let right = known!(convert::to_text(m, &a.get(0)), Number);
     if !left.is_ascii() || !right.is_ascii() || a.get(2).as_object().is_some() {
-        let order = m.unknown(crate::engine::cause::MACHINE_STATE, "depends on the locale's order of texts");
+        let order = m
+            .unknown(crate::engine::cause::MACHINE_STATE, "depends on the locale's order of texts");
         return Ok(order);
     }
-    let weight = |c: char| PUNCTUATION.find(c).unwrap_or(PUNCTUATION.len() + c.to_ascii_lowercase() as usize);
-    let order = left.chars().map(weight).cmp(right.chars().map(weight)).then_with(|| right.as_str().cmp(&left));
+    let weight = |c: char| {
+        PUNCTUATION.find(c).unwrap_or(PUNCTUATION.len() + c.to_ascii_lowercase() as usize)
+    };
+    let order = left
+        .chars()
+        .map(weight)
+        .cmp(right.chars().map(weight))
+        .then_with(|| right.as_str().cmp(&left));
     Ok(Value::Float(match order {
         Ordering::Less => -1.0,
         Ordering::Equal => 0.0,
@@ -168,7 +211,8 @@ fn locale_compare(m: &mut Machine, a: Arguments) -> Flow {
 }
 
 pub fn texts<'t>(m: &mut Machine, pieces: impl Iterator<Item = Option<&'t str>>) -> Flow {
-    let items: Vec<Value> = pieces.map(|piece| piece.map_or(Value::Undefined, Value::from)).collect();
+    let items: Vec<Value> =
+        pieces.map(|piece| piece.map_or(Value::Undefined, Value::from)).collect();
     m.reserve_items(items.len())?;
     Ok(object::new_array(m, items).into())
 }

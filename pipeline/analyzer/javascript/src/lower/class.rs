@@ -1,14 +1,15 @@
 //! Classes.
 
 use oxc_ast::ast::{
-    CallExpression, Class, ClassElement, Decorator, FormalParameters, MethodDefinition, MethodDefinitionKind,
+    CallExpression, Class, ClassElement, Decorator, FormalParameters, MethodDefinition,
+    MethodDefinitionKind,
 };
 
 use super::function::{NEW_TARGET, THIS};
 use super::{Deferred, Lowerer};
+use crate::Node;
 use crate::engine::{Argument, Arguments, Callee, Flags, Place, Slot, Value};
 use crate::runtime::{Role, call, object};
-use crate::{Node};
 
 /// The object whose parent `super.x` reads.
 pub const HOME: &str = "%home";
@@ -19,13 +20,19 @@ impl<'a> Lowerer<'a, '_> {
         let name = class.name().map_or(name, |own| own.as_str());
         let parent = class.heritage.as_ref().map(|heritage| self.expression(&heritage.expression));
         self.in_block(|this| {
-            let (slot, prototype) = (this.declare(CLASS), this.declare(HOME));
+            let slot = this.declare(CLASS);
+            let prototype = this.declare(HOME);
             if let Some(own) = class.name() {
                 this.scope.bind(&own, slot.index, None);
             }
             let mut out = vec![Node::store(slot, this.constructor(class, name, parent))];
-            out.push(Node::store(prototype, Node::member(Node::Load(slot), this.name("prototype"))));
-            for method in methods(class).filter(|method| method.kind != MethodDefinitionKind::Constructor) {
+            out.push(Node::store(
+                prototype,
+                Node::member(Node::Load(slot), this.name("prototype")),
+            ));
+            for method in
+                methods(class).filter(|method| method.kind != MethodDefinitionKind::Constructor)
+            {
                 let home = if method.r#static { slot } else { prototype };
                 out.push(this.with_home(home, |this| this.method(method, home)));
                 if !method.decorators.is_empty() {
@@ -34,7 +41,11 @@ impl<'a> Lowerer<'a, '_> {
             }
             if has_fields(class, true) {
                 let initializer = this.with_home(slot, |this| this.field_initializer(class, true));
-                out.push(Node::call(Callee::Bound(Node::Load(slot), initializer), Vec::new(), Place::NONE));
+                out.push(Node::call(
+                    Callee::Bound(Node::Load(slot), initializer),
+                    Vec::new(),
+                    Place::NONE,
+                ));
             }
             for decorator in class.decorators.iter().rev() {
                 let replacement = this.decorate(decorator, vec![Node::Load(slot)]);
@@ -53,16 +64,22 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn constructor(&mut self, class: &'a Class<'a>, name: &str, parent: Option<Node>) -> Node {
-        let written = methods(class).find(|method| method.kind == MethodDefinitionKind::Constructor);
+        let written =
+            methods(class).find(|method| method.kind == MethodDefinitionKind::Constructor);
         let constructor = match written {
             Some(method) => {
-                let role = if parent.is_some() { Role::DerivedConstructor } else { Role::Constructor };
+                let role =
+                    if parent.is_some() { Role::DerivedConstructor } else { Role::Constructor };
                 self.function_as(&method.value, name, role)
             }
-            None => self.closure(Deferred::Fields(class, false), self.signature(name, Role::ImplicitConstructor, None)),
+            None => self.closure(
+                Deferred::Fields(class, false),
+                self.signature(name, Role::ImplicitConstructor, None),
+            ),
         };
         // An implicit constructor's body is its field initializer.
-        let fields = (written.is_some() && has_fields(class, false)).then(|| self.field_initializer(class, false));
+        let fields = (written.is_some() && has_fields(class, false))
+            .then(|| self.field_initializer(class, false));
         Node::custom(move |m, frame| {
             let parent = parent.as_ref().map(|parent| m.eval(parent, frame)).transpose()?;
             let fields = fields.as_ref().map(|fields| m.eval(fields, frame)).transpose()?;
@@ -77,16 +94,25 @@ impl<'a> Lowerer<'a, '_> {
 
     fn method(&mut self, method: &'a MethodDefinition<'a>, home: Slot) -> Node {
         let name = self.fixed_key(&method.key);
-        let (key, kind) = (self.key(&method.key), method.kind);
+        let key = self.key(&method.key);
+        let kind = method.kind;
         let function = self.function_as(&method.value, name.as_deref().unwrap_or(""), Role::Plain);
         Node::custom(move |m, frame| {
-            let (key, function) = (m.eval(&key, frame)?, m.eval(&function, frame)?);
+            let key = m.eval(&key, frame)?;
+            let function = m.eval(&function, frame)?;
             match (frame.get(home.index), kind) {
                 (Value::Object(home), MethodDefinitionKind::Method) => {
                     object::define_computed(m, home, &key, function, Flags::HIDDEN)?;
                 }
                 (Value::Object(home), _) => {
-                    object::define_half_accessor(m, home, &key, function, kind == MethodDefinitionKind::Get, true)?;
+                    object::define_half_accessor(
+                        m,
+                        home,
+                        &key,
+                        function,
+                        kind == MethodDefinitionKind::Get,
+                        true,
+                    )?;
                 }
                 _ => {}
             }
@@ -94,10 +120,12 @@ impl<'a> Lowerer<'a, '_> {
         })
     }
 
-    /// Decorators are called as TypeScript's `experimentalDecorators` does, which servers' frameworks use.
+    /// Decorators are called as TypeScript's `experimentalDecorators` does, which servers'
+    /// frameworks use.
     fn decorated_method(&mut self, method: &'a MethodDefinition<'a>, home: Slot) -> Node {
         let calls = method.decorators.iter().rev().map(|decorator| {
-            let descriptor = Node::binary(object::describe, Node::Load(home), self.key(&method.key));
+            let descriptor =
+                Node::binary(object::describe, Node::Load(home), self.key(&method.key));
             let arguments = vec![Node::Load(home), self.key(&method.key), descriptor];
             self.decorate(decorator, arguments)
         });
@@ -106,7 +134,11 @@ impl<'a> Lowerer<'a, '_> {
 
     fn decorate(&mut self, decorator: &'a Decorator<'a>, arguments: Vec<Node>) -> Node {
         let callee = Callee::Function(self.expression(&decorator.expression));
-        Node::call(callee, arguments.into_iter().map(Argument::Plain).collect(), self.place(decorator.span))
+        Node::call(
+            callee,
+            arguments.into_iter().map(Argument::Plain).collect(),
+            self.place(decorator.span),
+        )
     }
 
     pub(super) fn fields(&mut self, class: &'a Class<'a>, is_static: bool, out: &mut Vec<Node>) {
@@ -121,17 +153,22 @@ impl<'a> Lowerer<'a, '_> {
                 }
                 _ => continue,
             };
-            // Whether TypeScript emits a bare field depends on its settings; leaving it out loses no value.
+            // Whether TypeScript emits a bare field depends on its settings; leaving it out loses
+            // no value.
             if value.is_none() && self.unit.is_typescript && !key.is_private_identifier() {
                 continue;
             }
             let flags = if key.is_private_identifier() { Flags::HIDDEN } else { Flags::PLAIN };
             let name = self.fixed_key(key);
-            let (this, key) = (self.hidden_variable(THIS), self.key(key));
-            let value =
-                value.map_or(Node::NOTHING, |value| self.named_expression(value, name.as_deref().unwrap_or("")));
+            let this = self.hidden_variable(THIS);
+            let key = self.key(key);
+            let value = value.map_or(Node::NOTHING, |value| {
+                self.named_expression(value, name.as_deref().unwrap_or(""))
+            });
             out.push(Node::custom(move |m, frame| {
-                let (this, key, value) = (m.eval(&this, frame)?, m.eval(&key, frame)?, m.eval(&value, frame)?);
+                let this = m.eval(&this, frame)?;
+                let key = m.eval(&key, frame)?;
+                let value = m.eval(&value, frame)?;
                 if let Value::Object(this) = this {
                     object::define_computed(m, this, &key, value, flags)?;
                 }
@@ -143,20 +180,24 @@ impl<'a> Lowerer<'a, '_> {
 
     /// `constructor(private name: string)` also sets `this.name`.
     pub(super) fn parameter_properties(&mut self, parameters: &FormalParameters<'a>) -> Node {
-        let marked = parameters.items.iter().filter(|item| item.accessibility.is_some() || item.readonly);
-        let assignments = marked.filter_map(|item| item.pattern.get_identifier_name()).map(|name| {
-            let value = self.variable(&name, parameters.span);
-            self.assign_member(self.hidden_variable(THIS), self.name(&name), value)
-        });
+        let marked =
+            parameters.items.iter().filter(|item| item.accessibility.is_some() || item.readonly);
+        let assignments =
+            marked.filter_map(|item| item.pattern.get_identifier_name()).map(|name| {
+                let value = self.variable(&name, parameters.span);
+                self.assign_member(self.hidden_variable(THIS), self.name(&name), value)
+            });
         Node::sequence(assignments.collect())
     }
 
     pub(super) fn super_call(&mut self, call: &'a CallExpression<'a>) -> Node {
-        let (class, target) = (self.hidden_variable(CLASS), self.hidden_variable(NEW_TARGET));
+        let class = self.hidden_variable(CLASS);
+        let target = self.hidden_variable(NEW_TARGET);
         let nodes = self.arguments(&call.arguments);
         let construct = Node::custom(move |m, frame| {
-            let (class, target, mut arguments) =
-                (m.eval(&class, frame)?, m.eval(&target, frame)?, Arguments::default());
+            let class = m.eval(&class, frame)?;
+            let target = m.eval(&target, frame)?;
+            let mut arguments = Arguments::default();
             m.eval_arguments(&nodes, frame, &mut arguments)?;
             call::construct_parent(m, &class, arguments, &target)
         });

@@ -1,8 +1,8 @@
 //! Expressions.
 
 use oxc_ast::ast::{
-    self, BinaryOperator, CallExpression, ChainElement, Expression, LogicalOperator, MemberExpression,
-    TaggedTemplateExpression, TemplateLiteral, UnaryExpression, UnaryOperator,
+    self, BinaryOperator, CallExpression, ChainElement, Expression, LogicalOperator,
+    MemberExpression, TaggedTemplateExpression, TemplateLiteral, UnaryExpression, UnaryOperator,
 };
 use oxc_span::{GetSpan, Span};
 
@@ -10,11 +10,13 @@ use super::Lowerer;
 use super::class::HOME;
 use super::function::{ARGUMENTS, NEW_TARGET, THIS};
 use super::module::{FILE, IMPORT_META};
+use crate::Node;
+use crate::builtins::globals;
+use crate::builtins::regexp;
 use crate::engine::{Argument, Arguments, Callee, Flags, Str, Value};
-use crate::builtins::{regexp};
-use crate::runtime::{JavaScript, bigint, call, convert, iterate, modules, object, operators, private_key, promise};
-use crate::{Node};
-use crate::builtins::{globals};
+use crate::runtime::{
+    JavaScript, bigint, call, convert, iterate, modules, object, operators, private_key, promise,
+};
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn expression(&mut self, expression: &'a Expression<'a>) -> Node {
@@ -59,9 +61,12 @@ impl<'a> Lowerer<'a, '_> {
             Expression::AssignmentExpression(assignment) => self.assignment(assignment),
             Expression::UpdateExpression(update) => self.update(update),
             Expression::UnaryExpression(unary) => self.unary(unary),
-            Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => self.sum(expression),
+            Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => {
+                self.sum(expression)
+            }
             Expression::BinaryExpression(binary) => {
-                let (left, right) = (self.expression(&binary.left), self.expression(&binary.right));
+                let left = self.expression(&binary.left);
+                let right = self.expression(&binary.right);
                 Node::binary(operators::for_operator(binary.operator), left, right)
             }
             Expression::PrivateInExpression(test) => Node::binary(
@@ -70,21 +75,25 @@ impl<'a> Lowerer<'a, '_> {
                 self.expression(&test.right),
             ),
             Expression::LogicalExpression(logical) => {
-                let (left, right) = (self.expression(&logical.left), self.expression(&logical.right));
+                let left = self.expression(&logical.left);
+                let right = self.expression(&logical.right);
                 self.logical(logical.operator, left, right)
             }
             Expression::ConditionalExpression(choice) => {
-                let (condition, then) = (self.expression(&choice.test), self.expression(&choice.consequent));
+                let condition = self.expression(&choice.test);
+                let then = self.expression(&choice.consequent);
                 Node::branch(condition, then, self.expression(&choice.alternate))
             }
-            Expression::SequenceExpression(sequence) => {
-                Node::sequence(sequence.expressions.iter().map(|item| self.expression(item)).collect())
-            }
+            Expression::SequenceExpression(sequence) => Node::sequence(
+                sequence.expressions.iter().map(|item| self.expression(item)).collect(),
+            ),
             Expression::CallExpression(call) => self.call(call),
             Expression::NewExpression(new) => {
-                let (class, nodes) = (self.expression(&new.callee), self.arguments(&new.arguments));
+                let class = self.expression(&new.callee);
+                let nodes = self.arguments(&new.arguments);
                 Node::custom(move |m, frame| {
-                    let (class, mut arguments) = (m.eval(&class, frame)?, Arguments::default());
+                    let class = m.eval(&class, frame)?;
+                    let mut arguments = Arguments::default();
                     m.eval_arguments(&nodes, frame, &mut arguments)?;
                     if place.is_some() {
                         m.place = place;
@@ -93,14 +102,19 @@ impl<'a> Lowerer<'a, '_> {
                 })
             }
             Expression::ChainExpression(chain) => self.chain(&chain.expression),
-            Expression::AwaitExpression(wait) => Node::unary(promise::settle, self.expression(&wait.argument)),
+            Expression::AwaitExpression(wait) => {
+                Node::unary(promise::settle, self.expression(&wait.argument))
+            }
             Expression::YieldExpression(give) => {
                 let operation = if give.delegate { iterate::yield_all } else { iterate::yield_one };
                 Node::unary(operation, self.optional(give.argument.as_ref()))
             }
             Expression::ImportExpression(import) => {
                 let importer = self.hidden_variable(FILE);
-                Node::at(place, Node::binary(modules::import_later, importer, self.expression(&import.source)))
+                Node::at(
+                    place,
+                    Node::binary(modules::import_later, importer, self.expression(&import.source)),
+                )
             }
             _ => self.unsupported("this kind of expression", expression.span()),
         }
@@ -116,7 +130,8 @@ impl<'a> Lowerer<'a, '_> {
                 self.hidden_variable(ARGUMENTS)
             }
             None => {
-                let (name, place) = (self.name(name), self.place(span));
+                let name = self.name(name);
+                let place = self.place(span);
                 Node::custom(move |m, _| globals::read(m, &name, place))
             }
         }
@@ -138,7 +153,11 @@ impl<'a> Lowerer<'a, '_> {
     fn unless_nullish(&mut self, value: Node, otherwise: Node) -> Node {
         let slot = self.temporary();
         let is_nullish = Node::unary(operators::is_nullish, Node::store(slot, value));
-        Node::branch(is_nullish, otherwise, Node::unary(operators::assume_defined, Node::Load(slot)))
+        Node::branch(
+            is_nullish,
+            otherwise,
+            Node::unary(operators::assume_defined, Node::Load(slot)),
+        )
     }
 
     /// Long texts are written as `a + b + c + …`, which nests as deep as it is long.
@@ -164,7 +183,8 @@ impl<'a> Lowerer<'a, '_> {
         let argument = unary.argument.get_inner_expression();
         match (unary.operator, argument) {
             (UnaryOperator::Typeof, Expression::Identifier(identifier))
-                if self.scope.resolve(&identifier.name).is_none() && identifier.name != "arguments" =>
+                if self.scope.resolve(&identifier.name).is_none()
+                    && identifier.name != "arguments" =>
             {
                 let name = self.name(&identifier.name);
                 Node::unary(
@@ -173,38 +193,50 @@ impl<'a> Lowerer<'a, '_> {
                 )
             }
             // How minifiers write true, false and undefined.
-            (UnaryOperator::LogicalNot, Expression::NumericLiteral(number)) => Node::constant(number.value == 0.0),
+            (UnaryOperator::LogicalNot, Expression::NumericLiteral(number)) => {
+                Node::constant(number.value == 0.0)
+            }
             (UnaryOperator::Void, Expression::NumericLiteral(_)) => Node::NOTHING,
             (UnaryOperator::Delete, _) => match argument.as_member_expression() {
-                Some(member) => Node::binary(object::delete, self.expression(member.object()), self.member_key(member)),
+                Some(member) => Node::binary(
+                    object::delete,
+                    self.expression(member.object()),
+                    self.member_key(member),
+                ),
                 None => Node::constant(true),
             },
-            (operator, _) => Node::unary(operators::for_unary_operator(operator), self.expression(argument)),
+            (operator, _) => {
+                Node::unary(operators::for_unary_operator(operator), self.expression(argument))
+            }
         }
     }
 
     fn template(&mut self, template: &'a TemplateLiteral<'a>) -> Node {
         let mut parts = Vec::new();
         for (position, quasi) in template.quasis.iter().enumerate() {
-            parts.push(Node::constant(quasi.value.cooked.as_ref().map_or("", |text| text.as_str())));
+            parts
+                .push(Node::constant(quasi.value.cooked.as_ref().map_or("", |text| text.as_str())));
             parts.extend(template.expressions.get(position).map(|value| self.expression(value)));
         }
         if parts.len() == 1 {
             return Node::sequence(parts);
         }
         Node::custom(move |m, frame| {
-            let values = parts.iter().map(|part| m.eval(part, frame)).collect::<Result<Vec<_>, _>>()?;
+            let values =
+                parts.iter().map(|part| m.eval(part, frame)).collect::<Result<Vec<_>, _>>()?;
             convert::concatenate(m, &values)
         })
     }
 
     fn tagged_template(&mut self, tagged: &'a TaggedTemplateExpression<'a>) -> Node {
         let pieces = || tagged.quasi.quasis.iter().map(|quasi| &quasi.value);
-        let cooked: Vec<_> =
-            pieces().map(|piece| piece.cooked.map_or(Value::Undefined, |t| t.as_str().into())).collect();
+        let cooked: Vec<_> = pieces()
+            .map(|piece| piece.cooked.map_or(Value::Undefined, |t| t.as_str().into()))
+            .collect();
         let raw: Vec<Value> = pieces().map(|piece| piece.raw.as_str().into()).collect();
         let strings = Node::custom(move |m, _| {
-            let (strings, raw) = (object::new_array(m, cooked.clone()), object::new_array(m, raw.clone()));
+            let strings = object::new_array(m, cooked.clone());
+            let raw = object::new_array(m, raw.clone());
             m.heap.edit(strings).properties.define(&"raw".into(), raw.into(), Flags::HIDDEN);
             Ok(strings.into())
         });
@@ -239,15 +271,21 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn fixed_member_key(&self, member: &MemberExpression<'a>) -> Option<Str> {
         match member {
-            MemberExpression::StaticMemberExpression(member) => Some(self.name(&member.property.name)),
-            MemberExpression::PrivateFieldExpression(member) => Some(self.name(&private_key(&member.field.name))),
+            MemberExpression::StaticMemberExpression(member) => {
+                Some(self.name(&member.property.name))
+            }
+            MemberExpression::PrivateFieldExpression(member) => {
+                Some(self.name(&private_key(&member.field.name)))
+            }
             MemberExpression::ComputedMemberExpression(_) => None,
         }
     }
 
     pub(super) fn member_key(&mut self, member: &'a MemberExpression<'a>) -> Node {
         match member {
-            MemberExpression::ComputedMemberExpression(member) => self.expression(&member.expression),
+            MemberExpression::ComputedMemberExpression(member) => {
+                self.expression(&member.expression)
+            }
             member => self.fixed_member_key(member).map_or(Node::NOTHING, Node::constant),
         }
     }
@@ -258,7 +296,9 @@ impl<'a> Lowerer<'a, '_> {
         // Reading the environment or the platform is no call, yet its place is worth knowing.
         let reads_world = match member.object() {
             Expression::StaticMemberExpression(inner) => inner.property.name == "env",
-            Expression::Identifier(identifier) => matches!(identifier.name.as_str(), "env" | "process"),
+            Expression::Identifier(identifier) => {
+                matches!(identifier.name.as_str(), "env" | "process")
+            }
             _ => false,
         };
         if reads_world { Node::at(self.place(member.span()), receiver) } else { receiver }
@@ -266,9 +306,13 @@ impl<'a> Lowerer<'a, '_> {
 
     fn member(&mut self, member: &'a MemberExpression<'a>) -> Node {
         if member.object().is_super() {
-            let (home, this, key) = (self.hidden_variable(HOME), self.hidden_variable(THIS), self.member_key(member));
+            let home = self.hidden_variable(HOME);
+            let this = self.hidden_variable(THIS);
+            let key = self.member_key(member);
             return Node::custom(move |m, frame| {
-                let (home, this, key) = (m.eval(&home, frame)?, m.eval(&this, frame)?, m.eval(&key, frame)?);
+                let home = m.eval(&home, frame)?;
+                let this = m.eval(&this, frame)?;
+                let key = m.eval(&key, frame)?;
                 object::get_super(m, &home, &key, &this)
             });
         }
@@ -309,9 +353,14 @@ impl<'a> Lowerer<'a, '_> {
         Node::call(callee, self.arguments(&call.arguments), self.place(call.span))
     }
 
-    pub(super) fn arguments(&mut self, arguments: &'a [ast::Argument<'a>]) -> Vec<Argument<JavaScript>> {
+    pub(super) fn arguments(
+        &mut self,
+        arguments: &'a [ast::Argument<'a>],
+    ) -> Vec<Argument<JavaScript>> {
         let lower = |argument: &'a ast::Argument<'a>| match argument {
-            ast::Argument::SpreadElement(spread) => Argument::Spread(self.expression(&spread.argument)),
+            ast::Argument::SpreadElement(spread) => {
+                Argument::Spread(self.expression(&spread.argument))
+            }
             argument => Argument::Plain(self.expression(argument.to_expression())),
         };
         arguments.iter().map(lower).collect()

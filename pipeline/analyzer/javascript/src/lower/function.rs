@@ -1,18 +1,19 @@
-//! Functions. A call's frame starts with the parameters, then the rest parameter if there is one, then
-//! (except for arrows) `this`, the function itself, `new.target` and `arguments`.
+//! Functions. A call's frame starts with the parameters, then the rest parameter if there is one,
+//! then (except for arrows) `this`, the function itself, `new.target` and `arguments`.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use oxc_ast::ast::{
-    ArrowFunctionBody, ArrowFunctionExpression, BindingPattern, FormalParameters, Function, FunctionType, Statement,
+    ArrowFunctionBody, ArrowFunctionExpression, BindingPattern, FormalParameters, Function,
+    FunctionType, Statement,
 };
 
 use super::pattern::bound_name;
 use super::{Deferred, Lowerer};
+use crate::Node;
 use crate::engine::{self, Code, Kind, Slot};
 use crate::runtime::{JavaScript, Role, Signature};
-use crate::{Node};
 
 pub const THIS: &str = "%this";
 pub const NEW_TARGET: &str = "%target";
@@ -23,18 +24,32 @@ impl<'a> Lowerer<'a, '_> {
         self.function_as(function, function.name().map_or(name, |own| own.as_str()), Role::Plain)
     }
 
-    pub(super) fn function_as(&mut self, function: &'a Function<'a>, name: &str, role: Role) -> Node {
+    pub(super) fn function_as(
+        &mut self,
+        function: &'a Function<'a>,
+        name: &str,
+        role: Role,
+    ) -> Node {
         let signature = self.signature(name, role, Some(&function.params));
-        let signature = Signature { is_async: function.r#async, is_generator: function.generator, ..signature };
+        let signature =
+            Signature { is_async: function.r#async, is_generator: function.generator, ..signature };
         self.closure(Deferred::Function(function), signature)
     }
 
     pub(super) fn arrow(&mut self, arrow: &'a ArrowFunctionExpression<'a>, name: &str) -> Node {
-        let signature = Signature { is_async: arrow.r#async, ..self.signature(name, Role::Arrow, Some(&arrow.params)) };
+        let signature = Signature {
+            is_async: arrow.r#async,
+            ..self.signature(name, Role::Arrow, Some(&arrow.params))
+        };
         self.closure(Deferred::Arrow(arrow), signature)
     }
 
-    pub(super) fn signature(&self, name: &str, role: Role, parameters: Option<&FormalParameters<'a>>) -> Signature {
+    pub(super) fn signature(
+        &self,
+        name: &str,
+        role: Role,
+        parameters: Option<&FormalParameters<'a>>,
+    ) -> Signature {
         let items = parameters.map_or(&[][..], |parameters| &parameters.items);
         Signature {
             name: self.name(name),
@@ -44,7 +59,11 @@ impl<'a> Lowerer<'a, '_> {
             has_rest: parameters.is_some_and(|parameters| parameters.rest.is_some()),
             is_async: false,
             is_generator: false,
-            uses_arguments: if role == Role::Arrow { self.uses_arguments.clone() } else { Rc::new(Cell::new(false)) },
+            uses_arguments: if role == Role::Arrow {
+                self.uses_arguments.clone()
+            } else {
+                Rc::new(Cell::new(false))
+            },
         }
     }
 
@@ -63,7 +82,9 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Rc<engine::Function<JavaScript>> {
         let position = self.deferred.borrow().len();
         self.deferred.borrow_mut().push(syntax);
-        let (unit, scope, role) = (self.unit.clone(), self.scope.clone(), signature.role);
+        let unit = self.unit.clone();
+        let scope = self.scope.clone();
+        let role = signature.role;
         let uses_arguments = signature.uses_arguments.clone();
         engine::Function::new(signature, move || {
             unit.with_tree(|_, deferred| {
@@ -83,7 +104,9 @@ impl<'a> Lowerer<'a, '_> {
                 self.reserve_parameters(&arrow.params);
                 self.bind_parameters(&arrow.params, &mut out);
                 match &arrow.body {
-                    ArrowFunctionBody::FunctionBody(body) => self.function_body(&body.statements, &mut out),
+                    ArrowFunctionBody::FunctionBody(body) => {
+                        self.function_body(&body.statements, &mut out)
+                    }
                     body => out.push(self.expression(body.to_expression())),
                 }
             }
@@ -91,17 +114,23 @@ impl<'a> Lowerer<'a, '_> {
             Deferred::Function(function) => {
                 self.is_plain_function = !function.generator;
                 self.reserve_parameters(&function.params);
-                let own_name = function.name().filter(|_| function.r#type == FunctionType::FunctionExpression);
+                let own_name =
+                    function.name().filter(|_| function.r#type == FunctionType::FunctionExpression);
                 self.reserve_context(own_name.map(|name| name.as_str()));
                 // A declaration of the function's own name is another variable.
                 self.in_block(|this| {
                     this.bind_parameters(&function.params, &mut out);
                     match role {
                         Role::Constructor => out.push(this.parameter_properties(&function.params)),
-                        Role::DerivedConstructor => this.constructor_parameters = Some(&function.params),
+                        Role::DerivedConstructor => {
+                            this.constructor_parameters = Some(&function.params)
+                        }
                         _ => {}
                     }
-                    this.function_body(function.body.as_ref().map_or(&[], |body| &body.statements), &mut out);
+                    this.function_body(
+                        function.body.as_ref().map_or(&[], |body| &body.statements),
+                        &mut out,
+                    );
                 });
             }
             Deferred::Fields(class, is_static) => {
@@ -123,15 +152,22 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn bind_parameters(&mut self, parameters: &'a FormalParameters<'a>, out: &mut Vec<Node>) {
-        let listed = parameters.items.iter().map(|item| (&item.pattern, item.initializer.as_deref()));
+        let listed =
+            parameters.items.iter().map(|item| (&item.pattern, item.initializer.as_deref()));
         let all = listed.chain(parameters.rest.iter().map(|rest| (&rest.rest.argument, None)));
         for ((pattern, default), index) in all.zip(0..) {
             match pattern {
-                BindingPattern::BindingIdentifier(identifier) => self.scope.bind(&identifier.name, index, None),
+                BindingPattern::BindingIdentifier(identifier) => {
+                    self.scope.bind(&identifier.name, index, None)
+                }
                 pattern => self.declare_pattern(pattern),
             }
             if default.is_some() || !pattern.is_binding_identifier() {
-                let value = self.or_default(Node::Load(Slot { depth: 0, index }), default, bound_name(pattern));
+                let value = self.or_default(
+                    Node::Load(Slot { depth: 0, index }),
+                    default,
+                    bound_name(pattern),
+                );
                 self.bind_pattern(pattern, value, out);
             }
         }

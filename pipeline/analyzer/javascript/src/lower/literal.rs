@@ -1,14 +1,15 @@
 //! Array and object literals.
 
 use oxc_ast::ast::{
-    ArrayExpression, ArrayExpressionElement, ObjectExpression, ObjectProperty, ObjectPropertyKind, PropertyKind,
+    ArrayExpression, ArrayExpressionElement, ObjectExpression, ObjectProperty, ObjectPropertyKind,
+    PropertyKind,
 };
 
 use super::Lowerer;
 use super::class::HOME;
+use crate::Node;
 use crate::engine::{Flags, Str, Value};
 use crate::runtime::{convert, object};
-use crate::{Node};
 
 enum Field {
     Fixed(Str, Node),
@@ -22,7 +23,9 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn array(&mut self, array: &'a ArrayExpression<'a>) -> Node {
         let elements: Vec<(Node, bool)> = (array.elements.iter())
             .map(|element| match element {
-                ArrayExpressionElement::SpreadElement(spread) => (self.expression(&spread.argument), true),
+                ArrayExpressionElement::SpreadElement(spread) => {
+                    (self.expression(&spread.argument), true)
+                }
                 element => (self.optional(element.as_expression()), false),
             })
             .collect();
@@ -39,26 +42,38 @@ impl<'a> Lowerer<'a, '_> {
 
     fn field(&mut self, field: &'a ObjectPropertyKind<'a>) -> Field {
         match field {
-            ObjectPropertyKind::SpreadProperty(spread) => Field::Spread(self.expression(&spread.argument)),
-            ObjectPropertyKind::ObjectProperty(field) => match (field.kind, self.fixed_key(&field.key)) {
-                (PropertyKind::Init, Some(key)) => {
-                    let value = self.field_value(field, &key);
-                    Field::Fixed(key, value)
+            ObjectPropertyKind::SpreadProperty(spread) => {
+                Field::Spread(self.expression(&spread.argument))
+            }
+            ObjectPropertyKind::ObjectProperty(field) => {
+                match (field.kind, self.fixed_key(&field.key)) {
+                    (PropertyKind::Init, Some(key)) => {
+                        let value = self.field_value(field, &key);
+                        Field::Fixed(key, value)
+                    }
+                    (PropertyKind::Init, None) => {
+                        let is_named_by_key =
+                            field.value.get_inner_expression().is_anonymous_function_definition();
+                        Field::Computed(
+                            self.key(&field.key),
+                            self.field_value(field, ""),
+                            is_named_by_key,
+                        )
+                    }
+                    (kind, _) => Field::Accessor(
+                        self.key(&field.key),
+                        self.field_value(field, ""),
+                        kind == PropertyKind::Get,
+                    ),
                 }
-                (PropertyKind::Init, None) => {
-                    let is_named_by_key = field.value.get_inner_expression().is_anonymous_function_definition();
-                    Field::Computed(self.key(&field.key), self.field_value(field, ""), is_named_by_key)
-                }
-                (kind, _) => {
-                    Field::Accessor(self.key(&field.key), self.field_value(field, ""), kind == PropertyKind::Get)
-                }
-            },
+            }
         }
     }
 
     /// In a literal's own method, `super` is not that of a class around it. It is left unknown.
     fn field_value(&mut self, field: &'a ObjectProperty<'a>, name: &str) -> Node {
-        if (field.method || field.kind != PropertyKind::Init) && self.scope.resolve(HOME).is_some() {
+        if (field.method || field.kind != PropertyKind::Init) && self.scope.resolve(HOME).is_some()
+        {
             return self.in_block(|this| {
                 this.declare(HOME);
                 this.named_expression(&field.value, name)
@@ -83,15 +98,23 @@ impl<'a> Lowerer<'a, '_> {
                         value => m.heap.edit(id).properties.define(key, value, Flags::PLAIN),
                     },
                     Field::Computed(key, value, is_named_by_key) => {
-                        let (key, value) = (m.eval(key, frame)?, m.eval(value, frame)?);
+                        let key = m.eval(key, frame)?;
+                        let value = m.eval(value, frame)?;
                         if let (Value::Object(function), true) = (&value, is_named_by_key) {
                             let name = convert::concatenate(m, std::slice::from_ref(&key))?;
-                            object::define(m, *function, &m.runtime.keys.name.clone(), name, Flags::HIDDEN);
+                            object::define(
+                                m,
+                                *function,
+                                &m.runtime.keys.name.clone(),
+                                name,
+                                Flags::HIDDEN,
+                            );
                         }
                         object::define_computed(m, id, &key, value, Flags::PLAIN)?;
                     }
                     Field::Accessor(key, function, is_getter) => {
-                        let (key, function) = (m.eval(key, frame)?, m.eval(function, frame)?);
+                        let key = m.eval(key, frame)?;
+                        let function = m.eval(function, frame)?;
                         object::define_half_accessor(m, id, &key, function, *is_getter, false)?;
                     }
                     Field::Spread(source) => {

@@ -13,16 +13,18 @@ mod statement;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use oxc_ast::ast::{ArrowFunctionExpression, Class, Expression, FormalParameters, Function, PropertyKey};
+use oxc_ast::ast::{
+    ArrowFunctionExpression, Class, Expression, FormalParameters, Function, PropertyKey,
+};
 use oxc_span::Span;
 
 pub use module::{MODULE_VARIABLES, lower_module};
 use scope::Scope;
 
-use crate::syntax::{Unit};
-use crate::runtime::{convert, private_key};
-use crate::{Node};
+use crate::Node;
 use crate::engine::{Label, Place, RETURN, Slot, Str, cause, limits};
+use crate::runtime::{convert, private_key};
+use crate::syntax::Unit;
 
 /// Syntax that waits to be lowered until it is first called.
 #[derive(Clone, Copy)]
@@ -65,7 +67,11 @@ struct Lowerer<'a, 'u> {
 }
 
 impl<'a, 'u> Lowerer<'a, 'u> {
-    fn new(unit: &'u Rc<Unit>, deferred: &'u RefCell<Vec<Deferred<'a>>>, outer: Option<Rc<Scope>>) -> Self {
+    fn new(
+        unit: &'u Rc<Unit>,
+        deferred: &'u RefCell<Vec<Deferred<'a>>>,
+        outer: Option<Rc<Scope>>,
+    ) -> Self {
         Lowerer {
             unit,
             deferred,
@@ -117,7 +123,11 @@ impl<'a, 'u> Lowerer<'a, 'u> {
     }
 
     fn unsupported(&self, what: &str, span: Span) -> Node {
-        Node::unknown(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"), self.place(span))
+        Node::unknown(
+            cause::UNMODELLED_FEATURE,
+            format!("{what} is not modelled"),
+            self.place(span),
+        )
     }
 
     /// Lowers one level deeper, within the limit on nesting.
@@ -138,7 +148,9 @@ impl<'a, 'u> Lowerer<'a, 'u> {
             PropertyKey::StaticIdentifier(identifier) => Some(self.name(&identifier.name)),
             PropertyKey::StringLiteral(text) => Some(self.name(&text.value)),
             PropertyKey::NumericLiteral(number) => Some(convert::number_text(number.value).into()),
-            PropertyKey::PrivateIdentifier(identifier) => Some(self.name(&private_key(&identifier.name))),
+            PropertyKey::PrivateIdentifier(identifier) => {
+                Some(self.name(&private_key(&identifier.name)))
+            }
             _ => None,
         }
     }

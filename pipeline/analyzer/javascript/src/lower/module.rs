@@ -3,16 +3,16 @@
 use std::rc::Rc;
 
 use oxc_ast::ast::{
-    Declaration, ExportDefaultDeclaration, ExportDefaultDeclarationKind, ImportDeclaration, ImportDeclarationSpecifier,
-    Statement, StringLiteral,
+    Declaration, ExportDefaultDeclaration, ExportDefaultDeclarationKind, ImportDeclaration,
+    ImportDeclarationSpecifier, Statement, StringLiteral,
 };
 
 use super::Lowerer;
 use super::function::THIS;
+use crate::Node;
 use crate::engine::{Code, Slot, Str, Value};
-use crate::syntax::{Unit};
 use crate::runtime::{JavaScript, modules};
-use crate::{Node};
+use crate::syntax::Unit;
 
 pub const IMPORT_META: &str = "%meta";
 pub const FILE: &str = "%file";
@@ -44,7 +44,8 @@ impl<'a> Lowerer<'a, '_> {
         self.declare_hoisted(statements);
         self.declare_lexical(statements);
         self.declare(DEFAULT);
-        let (mut out, mut imports) = (Vec::new(), Vec::new());
+        let mut out = Vec::new();
+        let mut imports = Vec::new();
         if !self.unit.is_module {
             for (name, index) in MODULE_VARIABLES.into_iter().zip(0..) {
                 out.push(self.assign_name(name, Node::Load(Slot { depth: 0, index })));
@@ -66,7 +67,14 @@ impl<'a> Lowerer<'a, '_> {
             .collect();
         out.push(Node::custom(move |m, frame| {
             for (exported, index, export) in &exports {
-                modules::export_binding(m, &frame.get(NAMESPACE_SLOT), exported, frame, *index, export.clone());
+                modules::export_binding(
+                    m,
+                    &frame.get(NAMESPACE_SLOT),
+                    exported,
+                    frame,
+                    *index,
+                    export.clone(),
+                );
             }
             Ok(Value::Undefined)
         }));
@@ -88,8 +96,12 @@ impl<'a> Lowerer<'a, '_> {
                 let module = self.load(&import.source, imports);
                 for specifier in import.specifiers.iter().flatten() {
                     let export = match specifier {
-                        ImportDeclarationSpecifier::ImportSpecifier(named) => Some(self.name(&named.imported.name())),
-                        ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some(self.name("default")),
+                        ImportDeclarationSpecifier::ImportSpecifier(named) => {
+                            Some(self.name(&named.imported.name()))
+                        }
+                        ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => {
+                            Some(self.name("default"))
+                        }
                         ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
                     };
                     self.scope.bind(&specifier.local().name, module.index, export);
@@ -105,10 +117,16 @@ impl<'a> Lowerer<'a, '_> {
             Statement::ExportAllDeclaration(export) if !export.export_kind.is_type() => {
                 let module = self.load(&export.source, imports);
                 match &export.exported {
-                    Some(name) => self.scope.bind(&format!("%%{}", name.name()), module.index, None),
+                    Some(name) => {
+                        self.scope.bind(&format!("%%{}", name.name()), module.index, None)
+                    }
                     None => {
                         let namespace = Node::Load(Slot { depth: 0, index: NAMESPACE_SLOT });
-                        imports.push(Node::binary(modules::export_all, namespace, Node::Load(module)));
+                        imports.push(Node::binary(
+                            modules::export_all,
+                            namespace,
+                            Node::Load(module),
+                        ));
                     }
                 }
             }
@@ -117,14 +135,25 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Gathers a statement's exports as pairs of outer and inner name.
-    fn exports(&mut self, statement: &'a Statement<'a>, exports: &mut Vec<(Str, String)>, hoisted: &mut Vec<Node>) {
+    fn exports(
+        &mut self,
+        statement: &'a Statement<'a>,
+        exports: &mut Vec<(Str, String)>,
+        hoisted: &mut Vec<Node>,
+    ) {
         match statement {
             Statement::ExportDeclaration(export) => {
-                exports.extend(declared_names(&export.declaration).into_iter().map(|n| (self.name(n), n.to_owned())));
+                exports.extend(
+                    declared_names(&export.declaration)
+                        .into_iter()
+                        .map(|n| (self.name(n), n.to_owned())),
+                );
             }
             Statement::ExportNamedDeclaration(export) => {
-                let names =
-                    export.specifiers.iter().map(|s| (self.name(&s.exported.name()), s.local.name().to_string()));
+                let names = export
+                    .specifiers
+                    .iter()
+                    .map(|s| (self.name(&s.exported.name()), s.local.name().to_string()));
                 exports.extend(names);
             }
             Statement::ExportFromDeclaration(export) => {
@@ -132,16 +161,23 @@ impl<'a> Lowerer<'a, '_> {
                 exports.extend(names.map(|name| (self.name(&name), format!("%%{name}"))));
             }
             Statement::ExportAllDeclaration(export) => {
-                exports
-                    .extend(export.exported.iter().map(|name| (self.name(&name.name()), format!("%%{}", name.name()))));
+                exports.extend(
+                    export
+                        .exported
+                        .iter()
+                        .map(|name| (self.name(&name.name()), format!("%%{}", name.name()))),
+                );
             }
             Statement::ExportDefaultDeclaration(export) => {
                 exports.push((self.name("default"), DEFAULT.to_owned()));
-                if let ExportDefaultDeclarationKind::FunctionDeclaration(function) = &export.declaration
+                if let ExportDefaultDeclarationKind::FunctionDeclaration(function) =
+                    &export.declaration
                     && function.body.is_some()
                 {
                     let closure = self.function(function, "default");
-                    hoisted.push(self.assign_default(function.name().map(|name| name.as_str()), closure));
+                    hoisted.push(
+                        self.assign_default(function.name().map(|name| name.as_str()), closure),
+                    );
                 }
             }
             _ => {}
@@ -180,10 +216,15 @@ fn is_types_only(import: &ImportDeclaration) -> bool {
 pub fn declared_names<'a>(declaration: &'a Declaration<'a>) -> Vec<&'a str> {
     match declaration {
         Declaration::VariableDeclaration(variables) => {
-            let identifiers = variables.declarations.iter().flat_map(|d| d.id.get_binding_identifiers());
+            let identifiers =
+                variables.declarations.iter().flat_map(|d| d.id.get_binding_identifiers());
             identifiers.map(|identifier| identifier.name.as_str()).collect()
         }
-        Declaration::TSTypeAliasDeclaration(_) | Declaration::TSInterfaceDeclaration(_) => Vec::new(),
-        declaration => declaration.id().map(|identifier| identifier.name.as_str()).into_iter().collect(),
+        Declaration::TSTypeAliasDeclaration(_) | Declaration::TSInterfaceDeclaration(_) => {
+            Vec::new()
+        }
+        declaration => {
+            declaration.id().map(|identifier| identifier.name.as_str()).into_iter().collect()
+        }
     }
 }

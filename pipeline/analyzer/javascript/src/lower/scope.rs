@@ -1,17 +1,18 @@
-//! Resolves names to slots. Blocks share their function's frame; only loop bodies get frames of their own.
+//! Resolves names to slots. Blocks share their function's frame; only loop bodies get frames of
+//! their own.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use oxc_ast::ast::{
-    BindingPattern, Declaration, ExportDefaultDeclarationKind, ForStatementInit, ForStatementLeft, Statement,
-    VariableDeclaration,
+    BindingPattern, Declaration, ExportDefaultDeclarationKind, ForStatementInit, ForStatementLeft,
+    Statement, VariableDeclaration,
 };
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
+use crate::Node;
 use crate::engine::{Slot, Str};
-use crate::{Node};
 
 pub struct Scope {
     parent: Option<Rc<Scope>>,
@@ -71,7 +72,11 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     pub(super) fn in_block<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let block = Scope { parent: Some(self.scope.clone()), level: self.scope.level, names: RefCell::default() };
+        let block = Scope {
+            parent: Some(self.scope.clone()),
+            level: self.scope.level,
+            names: RefCell::default(),
+        };
         let outer = std::mem::replace(&mut self.scope, Rc::new(block));
         let result = lower(self);
         self.scope = outer;
@@ -114,19 +119,29 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn declare_lexical(&mut self, statements: &'a [Statement<'a>]) {
         for statement in statements {
             let name = match (declaration_in(statement), statement) {
-                (Some(Declaration::VariableDeclaration(variables)), _) if !variables.kind.is_var() => {
+                (Some(Declaration::VariableDeclaration(variables)), _)
+                    if !variables.kind.is_var() =>
+                {
                     self.declare_all(variables);
                     None
                 }
-                (Some(Declaration::FunctionDeclaration(function)), _) if function.body.is_some() => {
+                (Some(Declaration::FunctionDeclaration(function)), _)
+                    if function.body.is_some() =>
+                {
                     function.id.as_ref()
                 }
-                (Some(Declaration::ClassDeclaration(class)), _) if !class.declare => class.id.as_ref(),
+                (Some(Declaration::ClassDeclaration(class)), _) if !class.declare => {
+                    class.id.as_ref()
+                }
                 (Some(Declaration::TSEnumDeclaration(declaration)), _) => Some(&declaration.id),
-                (Some(Declaration::TSNamespaceDeclaration(namespace)), _) if !namespace.declare => Some(&namespace.id),
+                (Some(Declaration::TSNamespaceDeclaration(namespace)), _) if !namespace.declare => {
+                    Some(&namespace.id)
+                }
                 (Some(Declaration::TSImportEqualsDeclaration(import)), _) => Some(&import.id),
                 (_, Statement::ExportDefaultDeclaration(export)) => match &export.declaration {
-                    ExportDefaultDeclarationKind::FunctionDeclaration(function) => function.id.as_ref(),
+                    ExportDefaultDeclarationKind::FunctionDeclaration(function) => {
+                        function.id.as_ref()
+                    }
                     ExportDefaultDeclarationKind::ClassDeclaration(class) => class.id.as_ref(),
                     _ => None,
                 },
@@ -178,7 +193,9 @@ impl<'a> Lowerer<'a, '_> {
                     work.push(&repeat.body);
                 }
                 statement => {
-                    if let Some(Declaration::VariableDeclaration(declaration)) = declaration_in(statement) {
+                    if let Some(Declaration::VariableDeclaration(declaration)) =
+                        declaration_in(statement)
+                    {
                         variables = Some(&**declaration);
                     }
                 }

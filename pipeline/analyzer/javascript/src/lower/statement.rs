@@ -1,9 +1,9 @@
 //! Statements and declarations.
 
 use oxc_ast::ast::{
-    AssignmentTarget, Declaration, Expression, ForStatement, ForStatementInit, ForStatementLeft, LabelIdentifier,
-    Statement, SwitchStatement, TSEnumDeclaration, TSModuleReference, TSNamespaceDeclaration,
-    TSNamespaceDeclarationBody, TryStatement, VariableDeclaration,
+    AssignmentTarget, Declaration, Expression, ForStatement, ForStatementInit, ForStatementLeft,
+    LabelIdentifier, Statement, SwitchStatement, TSEnumDeclaration, TSModuleReference,
+    TSNamespaceDeclaration, TSNamespaceDeclarationBody, TryStatement, VariableDeclaration,
 };
 use oxc_span::GetSpan;
 
@@ -11,9 +11,9 @@ use super::module::declared_names;
 use super::pattern::bound_name;
 use super::scope::declaration_in;
 use super::{Lowerer, Target};
+use crate::Node;
 use crate::engine::{Argument, Callee, Loop, RETURN, Slot, Try, Value};
 use crate::runtime::{iterate, object, operators};
-use crate::{Node};
 
 impl<'a> Lowerer<'a, '_> {
     /// Statements whose names have been declared: function declarations first, then the rest.
@@ -63,30 +63,38 @@ impl<'a> Lowerer<'a, '_> {
             Statement::ExpressionStatement(statement) => self.effect(&statement.expression),
             Statement::BlockStatement(block) => self.block(&block.body),
             Statement::IfStatement(branch) => {
-                let (condition, then) = (self.expression(&branch.test), self.statement(&branch.consequent));
-                let otherwise = branch.alternate.as_ref().map_or(Node::NOTHING, |other| self.statement(other));
+                let condition = self.expression(&branch.test);
+                let then = self.statement(&branch.consequent);
+                let otherwise =
+                    branch.alternate.as_ref().map_or(Node::NOTHING, |other| self.statement(other));
                 Node::branch(condition, then, otherwise)
             }
-            Statement::ReturnStatement(statement) => Node::jump(RETURN, self.optional(statement.argument.as_ref())),
-            Statement::ThrowStatement(throw) => {
-                Node::at(self.place(throw.span), Node::Throw(Box::new(self.expression(&throw.argument))))
+            Statement::ReturnStatement(statement) => {
+                Node::jump(RETURN, self.optional(statement.argument.as_ref()))
             }
+            Statement::ThrowStatement(throw) => Node::at(
+                self.place(throw.span),
+                Node::Throw(Box::new(self.expression(&throw.argument))),
+            ),
             Statement::TryStatement(attempt) => self.try_statement(attempt),
             Statement::SwitchStatement(switch) => self.switch(switch),
             Statement::ForStatement(repeat) => self.for_statement(repeat),
             Statement::WhileStatement(repeat) => self.breakable_loop(|this| {
-                let (test, body) = (this.expression(&repeat.test), this.in_frame(|this| this.turn(&repeat.body)));
+                let test = this.expression(&repeat.test);
+                let body = this.in_frame(|this| this.turn(&repeat.body));
                 Node::Loop(Box::new(Loop { test, body }))
             }),
             Statement::DoWhileStatement(repeat) => self.breakable_loop(|this| {
-                let (turn, test) = (this.in_frame(|this| this.turn(&repeat.body)), this.expression(&repeat.test));
+                let turn = this.in_frame(|this| this.turn(&repeat.body));
+                let test = this.expression(&repeat.test);
                 let leave = this.leave(None, false);
                 let body = Node::sequence(vec![turn, Node::branch(test, Node::NOTHING, leave)]);
                 Node::Loop(Box::new(Loop { test: Node::constant(true), body }))
             }),
             Statement::ForOfStatement(repeat) => {
                 let items = self.expression(&repeat.right);
-                let items = if repeat.r#await { Node::unary(iterate::awaited_items, items) } else { items };
+                let items =
+                    if repeat.r#await { Node::unary(iterate::awaited_items, items) } else { items };
                 self.for_each(&repeat.left, items, &repeat.body)
             }
             Statement::ForInStatement(repeat) => {
@@ -100,7 +108,8 @@ impl<'a> Lowerer<'a, '_> {
                 self.statement(&labeled.body)
             }
             Statement::LabeledStatement(labeled) => {
-                let (names, exit) = (vec![labeled.label.name.as_str()], self.new_label());
+                let names = vec![labeled.label.name.as_str()];
+                let exit = self.new_label();
                 self.within(Target { names, is_breakable: false, exit, next_turn: None }, |this| {
                     this.statement(&labeled.body)
                 })
@@ -108,14 +117,16 @@ impl<'a> Lowerer<'a, '_> {
             Statement::WithStatement(with) => self.unsupported("`with`", with.span),
             Statement::ExportDefaultDeclaration(export) => self.default_export(export),
             Statement::TSExportAssignment(export) => {
-                let (module, value) = (self.variable("module", export.span), self.expression(&export.expression));
+                let module = self.variable("module", export.span);
+                let value = self.expression(&export.expression);
                 self.assign_member(module, self.name("exports"), value)
             }
             _ => Node::NOTHING,
         }
     }
 
-    /// An expression whose value is not used. In a bundle's lazily started modules, these are the declarations.
+    /// An expression whose value is not used. In a bundle's lazily started modules, these are the
+    /// declarations.
     fn effect(&mut self, expression: &'a Expression<'a>) -> Node {
         match expression {
             Expression::SequenceExpression(sequence) => self.nested(sequence.span, |this| {
@@ -145,11 +156,14 @@ impl<'a> Lowerer<'a, '_> {
                 self.assign_name(name, value)
             }
             Declaration::TSEnumDeclaration(declaration) => self.enumeration(declaration),
-            Declaration::TSNamespaceDeclaration(namespace) if !namespace.declare => self.namespace(namespace),
+            Declaration::TSNamespaceDeclaration(namespace) if !namespace.declare => {
+                self.namespace(namespace)
+            }
             Declaration::TSImportEqualsDeclaration(import) => {
                 let value = match &import.module_reference {
                     TSModuleReference::ExternalModuleReference(module) => {
-                        let specifier = vec![Argument::Plain(Node::constant(module.expression.value.as_str()))];
+                        let specifier =
+                            vec![Argument::Plain(Node::constant(module.expression.value.as_str()))];
                         let require = self.variable("require", import.span);
                         Node::call(Callee::Function(require), specifier, self.place(import.span))
                     }
@@ -181,7 +195,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn breakable_loop(&mut self, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        let (names, exit, next_turn) = (std::mem::take(&mut self.loop_names), self.new_label(), self.new_label());
+        let names = std::mem::take(&mut self.loop_names);
+        let exit = self.new_label();
+        let next_turn = self.new_label();
         self.within(Target { names, is_breakable: true, exit, next_turn: Some(next_turn) }, lower)
     }
 
@@ -196,7 +212,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn leave(&mut self, name: Option<&LabelIdentifier<'a>>, continues: bool) -> Node {
         let label = self.targets.iter().rev().find_map(|target| {
-            let is_meant = name.map_or(target.is_breakable, |name| target.names.contains(&name.name.as_str()));
+            let is_meant =
+                name.map_or(target.is_breakable, |name| target.names.contains(&name.name.as_str()));
             if continues { target.next_turn } else { Some(target.exit) }.filter(|_| is_meant)
         });
         label.map_or(Node::NOTHING, |label| self.jump(label, Node::NOTHING))
@@ -209,23 +226,33 @@ impl<'a> Lowerer<'a, '_> {
                 let init = match &repeat.init {
                     Some(ForStatementInit::VariableDeclaration(variables)) => {
                         if !variables.kind.is_var() {
-                            let names = variables.declarations.iter().flat_map(|d| d.id.get_binding_identifiers());
-                            counters = names.map(|id| (id.name.as_str(), this.declare(&id.name))).collect();
+                            let names = variables
+                                .declarations
+                                .iter()
+                                .flat_map(|d| d.id.get_binding_identifiers());
+                            counters = names
+                                .map(|id| (id.name.as_str(), this.declare(&id.name)))
+                                .collect();
                         }
                         this.variables(variables)
                     }
                     init => this.optional(init.as_ref().and_then(ForStatementInit::as_expression)),
                 };
-                let test = repeat.test.as_ref().map_or(Node::constant(true), |test| this.expression(test));
+                let test =
+                    repeat.test.as_ref().map_or(Node::constant(true), |test| this.expression(test));
                 let turn = this.in_frame(|this| {
                     let copies: Vec<(Slot, Slot)> = counters
                         .iter()
                         .map(|(name, outer)| (this.declare(name), Slot { depth: 1, ..*outer }))
                         .collect();
-                    let mut out: Vec<_> =
-                        copies.iter().map(|(own, outer)| Node::store(*own, Node::Load(*outer))).collect();
+                    let mut out: Vec<_> = copies
+                        .iter()
+                        .map(|(own, outer)| Node::store(*own, Node::Load(*outer)))
+                        .collect();
                     out.push(this.turn(&repeat.body));
-                    out.extend(copies.iter().map(|(own, outer)| Node::store(*outer, Node::Load(*own))));
+                    out.extend(
+                        copies.iter().map(|(own, outer)| Node::store(*outer, Node::Load(*own))),
+                    );
                     Node::sequence(out)
                 });
                 let body = Node::sequence(vec![turn, this.optional(repeat.update.as_ref())]);
@@ -234,11 +261,17 @@ impl<'a> Lowerer<'a, '_> {
         })
     }
 
-    fn for_each(&mut self, left: &'a ForStatementLeft<'a>, items: Node, body: &'a Statement<'a>) -> Node {
+    fn for_each(
+        &mut self,
+        left: &'a ForStatementLeft<'a>,
+        items: Node,
+        body: &'a Statement<'a>,
+    ) -> Node {
         self.breakable_loop(|this| {
             let slot = this.temporary();
             let turn = this.in_frame(|this| {
-                let (item, mut out) = (Node::Load(Slot { depth: 1, ..slot }), Vec::new());
+                let item = Node::Load(Slot { depth: 1, ..slot });
+                let mut out = Vec::new();
                 match left {
                     ForStatementLeft::VariableDeclaration(variables) => {
                         if !variables.kind.is_var() {
@@ -264,43 +297,58 @@ impl<'a> Lowerer<'a, '_> {
         })
     }
 
-    /// Each case is a label: jumping to it skips the cases before, and falling through needs nothing.
+    /// Each case is a label: jumping to it skips the cases before, and falling through needs
+    /// nothing.
     fn switch(&mut self, switch: &'a SwitchStatement<'a>) -> Node {
         let mut out = Vec::new();
         let subject = self.expression(&switch.discriminant);
         let subject = self.hold(subject, &mut out);
         let exit = self.new_label();
-        self.within(Target { names: Vec::new(), is_breakable: true, exit, next_turn: None }, |this| {
-            this.in_block(|this| {
-                switch.cases.iter().for_each(|case| this.declare_lexical(&case.consequent));
-                switch.cases.iter().for_each(|case| this.hoist_functions(&case.consequent, &mut out));
-                let labels: Vec<_> = switch.cases.iter().map(|_| this.new_label()).collect();
-                let mut fallback = exit;
-                for (case, label) in switch.cases.iter().zip(&labels) {
-                    match &case.test {
-                        Some(test) => {
-                            let test =
-                                Node::binary(operators::strict_equal, Node::Load(subject), this.expression(test));
-                            out.push(Node::branch(test, this.jump(*label, Node::NOTHING), Node::NOTHING));
+        self.within(
+            Target { names: Vec::new(), is_breakable: true, exit, next_turn: None },
+            |this| {
+                this.in_block(|this| {
+                    switch.cases.iter().for_each(|case| this.declare_lexical(&case.consequent));
+                    switch
+                        .cases
+                        .iter()
+                        .for_each(|case| this.hoist_functions(&case.consequent, &mut out));
+                    let labels: Vec<_> = switch.cases.iter().map(|_| this.new_label()).collect();
+                    let mut fallback = exit;
+                    for (case, label) in switch.cases.iter().zip(&labels) {
+                        match &case.test {
+                            Some(test) => {
+                                let test = Node::binary(
+                                    operators::strict_equal,
+                                    Node::Load(subject),
+                                    this.expression(test),
+                                );
+                                out.push(Node::branch(
+                                    test,
+                                    this.jump(*label, Node::NOTHING),
+                                    Node::NOTHING,
+                                ));
+                            }
+                            None => fallback = *label,
                         }
-                        None => fallback = *label,
                     }
-                }
-                out.push(this.jump(fallback, Node::NOTHING));
-                for (case, label) in switch.cases.iter().zip(labels) {
-                    out = vec![Node::labeled(label, Node::sequence(out))];
-                    this.statements(&case.consequent, &mut out);
-                }
-                Node::sequence(out)
-            })
-        })
+                    out.push(this.jump(fallback, Node::NOTHING));
+                    for (case, label) in switch.cases.iter().zip(labels) {
+                        out = vec![Node::labeled(label, Node::sequence(out))];
+                        this.statements(&case.consequent, &mut out);
+                    }
+                    Node::sequence(out)
+                })
+            },
+        )
     }
 
     fn try_statement(&mut self, attempt: &'a TryStatement<'a>) -> Node {
         let body = self.block(&attempt.block.body);
         let handler = attempt.handler.as_ref().map(|handler| {
             self.in_block(|this| {
-                let (slot, mut out) = (this.temporary(), Vec::new());
+                let slot = this.temporary();
+                let mut out = Vec::new();
                 if let Some(parameter) = &handler.param {
                     this.declare_pattern(&parameter.pattern);
                     this.bind_pattern(&parameter.pattern, Node::Load(slot), &mut out);
@@ -326,18 +374,24 @@ impl<'a> Lowerer<'a, '_> {
         self.in_block(|this| {
             let mut next = Node::Constant(Value::Float(0.0));
             for member in &declaration.body.members {
-                let value = member.initializer.as_ref().map_or(next, |value| this.expression(value));
+                let value =
+                    member.initializer.as_ref().map_or(next, |value| this.expression(value));
                 let name = this.name(&member.id.static_name());
                 let slot = this.declare(&name);
                 out.push(Node::store(slot, value));
                 out.push(Node::custom(move |m, frame| {
-                    let (container, value) = (frame.get(container.index), frame.get(slot.index));
+                    let container = frame.get(container.index);
+                    let value = frame.get(slot.index);
                     if matches!(value, Value::Float(_)) {
                         object::set_computed(m, &container, &value, name.clone().into())?;
                     }
                     object::set(m, &container, &name, value)
                 }));
-                next = Node::binary(operators::add, Node::Load(slot), Node::Constant(Value::Float(1.0)));
+                next = Node::binary(
+                    operators::add,
+                    Node::Load(slot),
+                    Node::Constant(Value::Float(1.0)),
+                );
             }
         });
         Node::sequence(out)
@@ -356,7 +410,8 @@ impl<'a> Lowerer<'a, '_> {
                     this.declare_hoisted(&block.body);
                     this.declare_lexical(&block.body);
                     this.body(&block.body, &mut out);
-                    let exported = block.body.iter().filter(|s| matches!(s, Statement::ExportDeclaration(_)));
+                    let exported =
+                        block.body.iter().filter(|s| matches!(s, Statement::ExportDeclaration(_)));
                     exported.filter_map(declaration_in).flat_map(declared_names).collect()
                 }
             };

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use crate::engine::Package;
 use crate::engine::INSTALL_ROOT;
+use crate::engine::Package;
 
 const CONDITIONS: &[&str] = &["node", "import", "require", "default"];
 
@@ -18,10 +18,21 @@ pub struct Installed {
 
 impl Installed {
     pub fn new(package: Package) -> Self {
-        let manifest =
-            package.text("package.json").and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-        let name = if package.name.is_empty() || package.name.contains("..") { "package" } else { &package.name };
-        Installed { root: format!("{INSTALL_ROOT}/node_modules/{name}"), manifest, package, lock: Default::default() }
+        let manifest = package
+            .text("package.json")
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or_default();
+        let name = if package.name.is_empty() || package.name.contains("..") {
+            "package"
+        } else {
+            &package.name
+        };
+        Installed {
+            root: format!("{INSTALL_ROOT}/node_modules/{name}"),
+            manifest,
+            package,
+            lock: Default::default(),
+        }
     }
 
     /// The range of a dependency that is installed along with the package.
@@ -32,7 +43,8 @@ impl Installed {
         sections.iter().find_map(|section| self.manifest[section][name].as_str())
     }
 
-    /// The range in any section: source trees import their development dependencies and then bundle them.
+    /// The range in any section: source trees import their development dependencies and then bundle
+    /// them.
     pub fn declared_range(&self, name: &str) -> Option<&str> {
         self.installed_range(name).or_else(|| self.manifest["devDependencies"][name].as_str())
     }
@@ -40,10 +52,11 @@ impl Installed {
     pub fn locked_version(&self, name: &str) -> Option<&str> {
         let lock = self.lock.get_or_init(|| {
             // npm ignores a published `package-lock.json`; in a source tree, it decides.
-            let is_source_tree =
-                self.package.text("tsconfig.json").is_some() && self.package.paths_under("dist").next().is_none();
+            let is_source_tree = self.package.text("tsconfig.json").is_some()
+                && self.package.paths_under("dist").next().is_none();
             let text = self.package.text("npm-shrinkwrap.json");
-            let text = text.or_else(|| self.package.text("package-lock.json").filter(|_| is_source_tree));
+            let text =
+                text.or_else(|| self.package.text("package-lock.json").filter(|_| is_source_tree));
             text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
         });
         lock["packages"][format!("node_modules/{name}")]["version"].as_str()
@@ -54,9 +67,10 @@ impl Installed {
         let short_name = self.package.name.rsplit('/').next().unwrap_or_default();
         let mut programs: Vec<(String, String)> = match &self.manifest["bin"] {
             Json::String(file) => vec![(short_name.to_owned(), file.clone())],
-            Json::Object(all) => {
-                all.iter().filter_map(|(name, file)| Some((name.clone(), file.as_str()?.to_owned()))).collect()
-            }
+            Json::Object(all) => all
+                .iter()
+                .filter_map(|(name, file)| Some((name.clone(), file.as_str()?.to_owned())))
+                .collect(),
             _ => Vec::new(),
         };
         programs.sort_by_key(|(name, _)| (name != short_name, !name.contains("mcp")));
@@ -74,23 +88,36 @@ impl Installed {
             conditional_targets(exports, "", &mut targets);
         }
         if subpath.is_empty() {
-            targets.extend(["main", "module"].iter().filter_map(|key| self.manifest[key].as_str()).map(str::to_owned));
+            targets.extend(
+                ["main", "module"]
+                    .iter()
+                    .filter_map(|key| self.manifest[key].as_str())
+                    .map(str::to_owned),
+            );
         }
         targets.push(if subpath.is_empty() { "index" } else { subpath }.to_owned());
         targets
     }
 
-    /// The files that one of the package's own aliases (`#x`, or `@/x` in TypeScript) may stand for.
+    /// The files that one of the package's own aliases (`#x`, or `@/x` in TypeScript) may stand
+    /// for.
     pub fn aliased(&self, specifier: &str) -> Vec<String> {
         let mut targets = mapped(&self.manifest["imports"], specifier);
         let settings: Option<Json> =
             self.package.text("tsconfig.json").and_then(|text| serde_json::from_str(text).ok());
         if let Some(options) = settings.as_ref().map(|settings| &settings["compilerOptions"]) {
             let base = options["baseUrl"].as_str().unwrap_or(".");
-            targets.extend(mapped(&options["paths"], specifier).iter().map(|target| format!("{base}/{target}")));
+            targets.extend(
+                mapped(&options["paths"], specifier)
+                    .iter()
+                    .map(|target| format!("{base}/{target}")),
+            );
         }
         targets.extend(
-            ["@/", "~/"].iter().filter_map(|alias| specifier.strip_prefix(alias)).map(|rest| format!("src/{rest}")),
+            ["@/", "~/"]
+                .iter()
+                .filter_map(|alias| specifier.strip_prefix(alias))
+                .map(|rest| format!("src/{rest}")),
         );
         targets
     }
@@ -102,7 +129,8 @@ fn mapped(map: &Json, request: &str) -> Vec<String> {
     conditional_targets(&map[request], "", &mut targets);
     for (pattern, target) in map.as_object().into_iter().flatten() {
         if let Some((start, end)) = pattern.split_once('*')
-            && let Some(middle) = request.strip_prefix(start).and_then(|rest| rest.strip_suffix(end))
+            && let Some(middle) =
+                request.strip_prefix(start).and_then(|rest| rest.strip_suffix(end))
         {
             conditional_targets(target, middle, &mut targets);
         }
@@ -113,9 +141,13 @@ fn mapped(map: &Json, request: &str) -> Vec<String> {
 fn conditional_targets(target: &Json, wildcard: &str, out: &mut Vec<String>) {
     match target {
         Json::String(path) => out.push(path.replace('*', wildcard)),
-        Json::Array(all) => all.iter().for_each(|target| conditional_targets(target, wildcard, out)),
+        Json::Array(all) => {
+            all.iter().for_each(|target| conditional_targets(target, wildcard, out))
+        }
         Json::Object(branches) => {
-            for (_, target) in branches.iter().filter(|(condition, _)| CONDITIONS.contains(&condition.as_str())) {
+            for (_, target) in
+                branches.iter().filter(|(condition, _)| CONDITIONS.contains(&condition.as_str()))
+            {
                 conditional_targets(target, wildcard, out);
             }
         }

@@ -10,14 +10,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use manifest::{Installed};
-use resolve::{Resolved};
-use crate::syntax::{Unit};
-use crate::runtime::{JavaScript};
-use crate::{libraries, lower};
 use crate::engine::{Code, Interner, Patterns, Sources, limits};
 use crate::engine::{Library, Models, Package};
 use crate::libraries::ModelFiles;
+use crate::runtime::JavaScript;
+use crate::syntax::Unit;
+use crate::{libraries, lower};
+use manifest::Installed;
+use resolve::Resolved;
 
 /// Models are files too, under this folder.
 pub const MODELS: &str = "/mcp-passport-models/";
@@ -50,7 +50,12 @@ impl File {
 impl Program {
     pub fn new(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Self {
         Program {
-            installed: [package].into_iter().chain(dependencies).cloned().map(Installed::new).collect(),
+            installed: [package]
+                .into_iter()
+                .chain(dependencies)
+                .cloned()
+                .map(Installed::new)
+                .collect(),
             sources,
             names: Rc::default(),
             patterns: Patterns::default(),
@@ -87,22 +92,31 @@ impl Program {
         let (text, number) = match path.strip_prefix(MODELS) {
             Some(model) => (ModelFiles::source(model)?.into_owned(), 0),
             None => {
-                let ((installed, inner), contents) = (self.owner(path)?, self.contents(path)?);
+                let (installed, inner) = self.owner(path)?;
+                let contents = self.contents(path)?;
                 let parsed = self.parsed_bytes.get() + contents.len();
                 self.parsed_bytes.set(Some(parsed).filter(|bytes| *bytes <= limits::PARSED_BYTES)?);
                 let is_main = std::ptr::eq(installed, self.main());
-                let shown =
-                    if is_main { inner.to_owned() } else { format!("node_modules/{}/{inner}", installed.package.name) };
-                let text = std::str::from_utf8(contents).map_or_else(|_| String::from_utf8_lossy(contents), Into::into);
+                let shown = if is_main {
+                    inner.to_owned()
+                } else {
+                    format!("node_modules/{}/{inner}", installed.package.name)
+                };
+                let text = std::str::from_utf8(contents)
+                    .map_or_else(|_| String::from_utf8_lossy(contents), Into::into);
                 (text.into_owned(), self.sources.add(&shown, contents.clone()))
             }
         };
-        let file = Rc::new(File { unit: Unit::parse(path, text, number, self.names.clone()), code: OnceCell::new() });
+        let file = Rc::new(File {
+            unit: Unit::parse(path, text, number, self.names.clone()),
+            code: OnceCell::new(),
+        });
         self.files.borrow_mut().insert(path.to_owned(), file.clone());
         Some(file)
     }
 
-    /// The version of a modelled library. One is chosen for the whole program, by the first package that declares it.
+    /// The version of a modelled library. One is chosen for the whole program, by the first package
+    /// that declares it.
     pub fn library(&self, name: &str) -> Option<Library> {
         if let Some(library) = self.libraries.borrow().get(name) {
             return Some(library.clone());

@@ -1,9 +1,9 @@
 //! Finds what an import names, as Node and TypeScript would.
 
-use crate::{libraries};
 use super::manifest::Installed;
 use super::{MODELS, Program};
 use crate::engine::Models;
+use crate::libraries;
 use crate::libraries::ModelFiles;
 
 const EXTENSIONS: &[&str] = &["", ".js", ".json", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"];
@@ -67,7 +67,8 @@ pub enum Resolved {
 /// Joins a path to a folder and removes `.` and `..`.
 pub fn join(folder: &str, path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
-    for part in (if path.starts_with('/') { "" } else { folder }).split('/').chain(path.split('/')) {
+    for part in (if path.starts_with('/') { "" } else { folder }).split('/').chain(path.split('/'))
+    {
         match part {
             "" | "." => {}
             ".." => drop(parts.pop()),
@@ -93,7 +94,8 @@ impl Program {
         if let Some(resolved) = self.resolved.borrow().get(&key) {
             return resolved.clone();
         }
-        let resolved = self.resolve_afresh(&key.0, specifier.strip_prefix("file://").unwrap_or(specifier));
+        let resolved =
+            self.resolve_afresh(&key.0, specifier.strip_prefix("file://").unwrap_or(specifier));
         self.resolved.borrow_mut().insert(key, resolved.clone());
         resolved
     }
@@ -114,7 +116,9 @@ impl Program {
         // Deno spells a dependency `npm:name@range`.
         let specifier = specifier.strip_prefix("npm:").unwrap_or(specifier);
         let builtin = specifier.strip_prefix("node:");
-        if let Some(name) = builtin.or(Some(specifier).filter(|name| NODE_MODULES.contains(&split_package(name).0))) {
+        if let Some(name) =
+            builtin.or(Some(specifier).filter(|name| NODE_MODULES.contains(&split_package(name).0)))
+        {
             let model = format!("runtime/node/{}.ts", name.replace("/posix", "").replace('/', "-"));
             return ModelFiles::source(&model)
                 .map_or(Resolved::Opaque(None), |_| Resolved::File(format!("{MODELS}{model}")));
@@ -124,10 +128,18 @@ impl Program {
         self.resolve_package(folder, specifier, name, subpath)
     }
 
-    fn resolve_package(&self, folder: &str, specifier: &str, name: &str, subpath: &str) -> Resolved {
+    fn resolve_package(
+        &self,
+        folder: &str,
+        specifier: &str,
+        name: &str,
+        subpath: &str,
+    ) -> Resolved {
         let importer = self.owner(folder).map_or(self.main(), |(installed, _)| installed);
         let is_own_name = importer.package.name == name;
-        if let (Some(model), Some(library), false) = (libraries::find(name), self.library(name), is_own_name) {
+        if let (Some(model), Some(library), false) =
+            (libraries::find(name), self.library(name), is_own_name)
+        {
             let file = model.file(subpath, library.version.as_deref().unwrap_or_default());
             self.libraries.borrow_mut().insert(name.to_owned(), library);
             return file.map_or(Resolved::Opaque(None), |file| Resolved::File(join(MODELS, &file)));
@@ -135,26 +147,35 @@ impl Program {
         let supplied = self.installed.iter().find(|installed| installed.package.name == name);
         let found = match supplied {
             Some(installed) => self.first_file(installed, installed.targets(subpath)),
-            None if importer.declared_range(name).is_none() => self.first_file(importer, importer.aliased(specifier)),
+            None if importer.declared_range(name).is_none() => {
+                self.first_file(importer, importer.aliased(specifier))
+            }
             None => None,
         };
         let vendored = || self.find_file(&format!("{}/node_modules/{specifier}", importer.root));
         match found.or_else(vendored) {
             Some(file) => Resolved::File(file),
             None if supplied.is_some() => Resolved::Missing,
-            None if importer.installed_range(name).is_some() => Resolved::Opaque(Some(name.to_owned())),
+            None if importer.installed_range(name).is_some() => {
+                Resolved::Opaque(Some(name.to_owned()))
+            }
             None => Resolved::Undeclared(name.to_owned()),
         }
     }
 
     pub fn first_file(&self, installed: &Installed, targets: Vec<String>) -> Option<String> {
         let paths = || targets.iter().map(|target| join(&installed.root, target));
-        paths().find_map(|path| self.find_file(&path)).or_else(|| paths().find_map(|path| self.find_source(&path)))
+        paths()
+            .find_map(|path| self.find_file(&path))
+            .or_else(|| paths().find_map(|path| self.find_source(&path)))
     }
 
     fn find_file(&self, path: &str) -> Option<String> {
         let with_extension = |stem: &str| {
-            EXTENSIONS.iter().map(|extension| format!("{stem}{extension}")).find(|path| self.contents(path).is_some())
+            EXTENSIONS
+                .iter()
+                .map(|extension| format!("{stem}{extension}"))
+                .find(|path| self.contents(path).is_some())
         };
         let as_folder = || {
             let manifest: serde_json::Value =
@@ -163,16 +184,26 @@ impl Program {
             with_extension(&main).or_else(|| with_extension(&format!("{main}/index")))
         };
         // TypeScript source is imported by the name that it will have once compiled.
-        let uncompiled =
-            || [".js", ".mjs", ".cjs", ".jsx"].iter().find_map(|ending| with_extension(path.strip_suffix(ending)?));
-        with_extension(path).or_else(as_folder).or_else(|| with_extension(&format!("{path}/index"))).or_else(uncompiled)
+        let uncompiled = || {
+            [".js", ".mjs", ".cjs", ".jsx"]
+                .iter()
+                .find_map(|ending| with_extension(path.strip_suffix(ending)?))
+        };
+        with_extension(path)
+            .or_else(as_folder)
+            .or_else(|| with_extension(&format!("{path}/index")))
+            .or_else(uncompiled)
     }
 
     /// The source of a build product that a source tree does not hold.
     fn find_source(&self, path: &str) -> Option<String> {
         let (installed, inner) = self.owner(path)?;
-        let (_, rest) = inner.split_once('/').filter(|(first, _)| OUTPUT_FOLDERS.contains(first))?;
-        let rest = ["esm/", "cjs/"].iter().find_map(|format| rest.strip_prefix(format)).unwrap_or(rest);
-        ["src/", ""].iter().find_map(|folder| self.find_file(&format!("{}/{folder}{rest}", installed.root)))
+        let (_, rest) =
+            inner.split_once('/').filter(|(first, _)| OUTPUT_FOLDERS.contains(first))?;
+        let rest =
+            ["esm/", "cjs/"].iter().find_map(|format| rest.strip_prefix(format)).unwrap_or(rest);
+        ["src/", ""]
+            .iter()
+            .find_map(|folder| self.find_file(&format!("{}/{folder}{rest}", installed.root)))
     }
 }

@@ -1,7 +1,7 @@
 //! A `BigInt` is a [`Value::Int`]. One beyond 64 bits is unknown.
 
 use super::{convert, throw};
-use crate::{Machine};
+use crate::Machine;
 use crate::engine::{Arguments, Flow, Type, Unknown, Value, cause};
 
 pub fn or_too_large(m: &Machine, number: Option<i64>) -> Value {
@@ -23,7 +23,9 @@ pub fn convert(m: &mut Machine, a: Arguments) -> Flow {
         Ok(number) if number.abs() >= EXACT_DOUBLES => Ok(or_too_large(m, None)),
         Ok(number) if number.fract() == 0.0 => Ok(Value::Int(number as i64)),
         // Hexadecimal digits beyond 128 bits read as NaN.
-        Ok(_) if value.as_str().is_some_and(|text| text.starts_with("0x")) => Ok(or_too_large(m, None)),
+        Ok(_) if value.as_str().is_some_and(|text| text.starts_with("0x")) => {
+            Ok(or_too_large(m, None))
+        }
         Ok(_) => {
             let class = match value {
                 Value::Str(_) => "SyntaxError",
@@ -40,5 +42,9 @@ pub fn power(base: i64, exponent: i64) -> Option<i64> {
 }
 
 pub fn shift_left(number: i64, places: i64) -> Option<i64> {
-    if places < 0 { Some(number >> places.unsigned_abs().min(63)) } else { number.checked_mul(power(2, places)?) }
+    if places < 0 {
+        Some(number >> places.unsigned_abs().min(63))
+    } else {
+        number.checked_mul(power(2, places)?)
+    }
 }

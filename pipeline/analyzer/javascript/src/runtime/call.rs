@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use super::{JavaScript, Role, Special, iterate, object, opaque, promise, type_error};
-use crate::{Machine};
-use crate::engine::{Arguments, Flags, Flow, Frame, Function, Hint, Kind, ObjectId, Str, Value, cause};
+use crate::Machine;
+use crate::engine::{
+    Arguments, Flags, Flow, Frame, Function, Hint, Kind, ObjectId, Str, Value, cause,
+};
 
 pub fn is_callable(m: &Machine, value: &Value) -> bool {
     value.as_object().is_some_and(|id| match m.heap[id].kind {
@@ -29,9 +31,12 @@ pub fn method(m: &mut Machine, name: &Str, arguments: Arguments) -> Flow {
 #[cold]
 fn missing_method(m: &mut Machine, name: &Str, arguments: Arguments) -> Flow {
     match m.unknown(cause::UNMODELLED_FEATURE, format!("the method `{name}` is not modelled")) {
-        Value::Unknown(receiver) => {
-            opaque::method(m, &receiver, name, Arguments { this: Value::Unknown(receiver.clone()), ..arguments })
-        }
+        Value::Unknown(receiver) => opaque::method(
+            m,
+            &receiver,
+            name,
+            Arguments { this: Value::Unknown(receiver.clone()), ..arguments },
+        ),
         other => Ok(other),
     }
 }
@@ -40,9 +45,18 @@ fn missing_method(m: &mut Machine, name: &Str, arguments: Arguments) -> Flow {
 pub fn call(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
     if let Value::Object(id) = callee {
         match &m.heap[*id].kind {
-            Kind::Closure(function, scope) if matches!(function.signature.role, Role::Arrow | Role::Plain) => {
-                return enter(m, *id, &function.clone(), scope.clone(), arguments, Value::Undefined)
-                    .map(|(value, _)| value);
+            Kind::Closure(function, scope)
+                if matches!(function.signature.role, Role::Arrow | Role::Plain) =>
+            {
+                return enter(
+                    m,
+                    *id,
+                    &function.clone(),
+                    scope.clone(),
+                    arguments,
+                    Value::Undefined,
+                )
+                .map(|(value, _)| value);
             }
             Kind::Native(native) => return native(m, arguments),
             _ => {}
@@ -54,26 +68,39 @@ pub fn call(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
 fn call_unusual(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
     let id = match callee {
         Value::Unknown(unknown) if let Hint::Candidate(id) = unknown.hint => {
-            return m.fork(&unknown.cause, &mut |m| call(m, &id.into(), arguments.clone()), &mut |_| {
-                Err(crate::engine::Signal::Stuck)
-            });
+            return m.fork(
+                &unknown.cause,
+                &mut |m| call(m, &id.into(), arguments.clone()),
+                &mut |_| Err(crate::engine::Signal::Stuck),
+            );
         }
         Value::Unknown(unknown) => return opaque::call(m, unknown, arguments, false),
         Value::Object(id) if is_callable(m, callee) => *id,
-        _ => return Ok(m.unknown(cause::UNMODELLED_FEATURE, "calls a function that is not modelled")),
+        _ => {
+            return Ok(
+                m.unknown(cause::UNMODELLED_FEATURE, "calls a function that is not modelled")
+            );
+        }
     };
     match &m.heap[id].kind {
         Kind::Special(Special::Bound(bound)) => {
-            let (target, mut all) = (bound.0.clone(), bound.1.clone());
+            let target = bound.0.clone();
+            let mut all = bound.1.clone();
             all.positional.extend(arguments.positional);
             m.deeper(|m| call(m, &target, all))
         }
         &Kind::Special(Special::Proxy { target, handler }) => {
             let list = object::new_array(m, arguments.positional.to_vec());
-            let trapped = object::trap(m, handler, "apply", [target.into(), arguments.this.clone(), list.into()]);
+            let trapped = object::trap(
+                m,
+                handler,
+                "apply",
+                [target.into(), arguments.this.clone(), list.into()],
+            );
             trapped.unwrap_or_else(|| call(m, &target.into(), arguments))
         }
-        // A class called without `new`: `Error("…")`, or `Base.call(this)` on a class that models an old-style one.
+        // A class called without `new`: `Error("…")`, or `Base.call(this)` on a class that models
+        // an old-style one.
         _ => match arguments.this.as_object().filter(|this| is_instance(m, *this, id)) {
             Some(this) => initialize(m, id, arguments, callee, Some(this)),
             None => construct(m, callee, arguments, callee),
@@ -82,7 +109,10 @@ fn call_unusual(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
 }
 
 fn is_instance(m: &Machine, id: ObjectId, class: ObjectId) -> bool {
-    let prototype = m.heap[class].properties.get(&m.runtime.keys.prototype).and_then(|field| field.value.as_object());
+    let prototype = m.heap[class]
+        .properties
+        .get(&m.runtime.keys.prototype)
+        .and_then(|field| field.value.as_object());
     object::chain(m, id).any(|link| Some(link) == prototype)
 }
 
@@ -96,10 +126,11 @@ fn enter(
     arguments: Arguments,
     new_target: Value,
 ) -> Flow<(Value, Rc<Frame>)> {
-    let (signature, slot_count) = (&function.signature, function.code().slots);
+    let signature = &function.signature;
+    let slot_count = function.code().slots;
     let is_arrow = signature.role == Role::Arrow;
-    let all =
-        (signature.uses_arguments.get() && !is_arrow).then(|| object::new_array(m, arguments.positional.to_vec()));
+    let all = (signature.uses_arguments.get() && !is_arrow)
+        .then(|| object::new_array(m, arguments.positional.to_vec()));
     let mut slots = Vec::with_capacity(slot_count as usize);
     let mut given = arguments.positional.into_iter();
     slots.extend(given.by_ref().take(signature.parameters as usize).map(Value::present));
@@ -108,7 +139,12 @@ fn enter(
         slots.push(object::new_array(m, given.collect()).into());
     }
     if !is_arrow {
-        slots.extend([arguments.this, id.into(), new_target, all.map_or(Value::Undefined, Value::from)]);
+        slots.extend([
+            arguments.this,
+            id.into(),
+            new_target,
+            all.map_or(Value::Undefined, Value::from),
+        ]);
     }
     let frame = m.heap.frame(Some(scope), slots, slot_count);
     let value = if signature.is_generator {
@@ -133,13 +169,15 @@ pub fn construct(m: &mut Machine, class: &Value, arguments: Arguments, new_targe
     };
     match &m.heap[id].kind {
         Kind::Special(Special::Bound(bound)) => {
-            let (target, mut all) = (bound.0.clone(), bound.1.clone());
+            let target = bound.0.clone();
+            let mut all = bound.1.clone();
             all.positional.extend(arguments.positional);
             construct(m, &target, all, &target)
         }
         &Kind::Special(Special::Proxy { target, handler }) => {
             let list = object::new_array(m, arguments.positional.to_vec());
-            let trapped = object::trap(m, handler, "construct", [target.into(), list.into(), target.into()]);
+            let trapped =
+                object::trap(m, handler, "construct", [target.into(), list.into(), target.into()]);
             trapped.unwrap_or_else(|| construct(m, &target.into(), arguments, new_target))
         }
         _ => initialize(m, id, arguments, new_target, None),
@@ -148,7 +186,8 @@ pub fn construct(m: &mut Machine, class: &Value, arguments: Arguments, new_targe
 
 fn new_instance(m: &mut Machine, new_target: &Value) -> Flow<ObjectId> {
     let prototype = object::get(m, new_target, &m.runtime.keys.prototype.clone())?;
-    let this = m.allocate_record(Some(prototype.as_object().unwrap_or(m.runtime.prototypes.object)), 4);
+    let this =
+        m.allocate_record(Some(prototype.as_object().unwrap_or(m.runtime.prototypes.object)), 4);
     if prototype.doubt().is_some() {
         object::set_parent(m, this, &prototype);
     }
@@ -202,13 +241,20 @@ fn set_fields(m: &mut Machine, class: ObjectId, this: &Value) -> Flow<()> {
 }
 
 /// `super(…)`: builds the instance through the parent class, then sets this class's fields.
-pub fn construct_parent(m: &mut Machine, class: &Value, arguments: Arguments, new_target: &Value) -> Flow {
+pub fn construct_parent(
+    m: &mut Machine,
+    class: &Value,
+    arguments: Arguments,
+    new_target: &Value,
+) -> Flow {
     let Value::Object(class) = *class else { return Ok(class.clone()) };
     let parent = m.heap[class].parent.map_or(Value::Undefined, Value::from);
     let this = if is_callable(m, &parent) {
         construct(m, &parent, arguments, new_target)?
     } else {
-        if let Some(dependency) = parent.as_object().and_then(|id| m.heap[id].open.as_ref()?.dependency.as_ref()) {
+        if let Some(dependency) =
+            parent.as_object().and_then(|id| m.heap[id].open.as_ref()?.dependency.as_ref())
+        {
             m.seen.called_dependencies.insert(dependency.to_string());
         }
         new_instance(m, new_target)?.into()
@@ -218,17 +264,26 @@ pub fn construct_parent(m: &mut Machine, class: &Value, arguments: Arguments, ne
 }
 
 /// Links a constructor to its parent class and its field initializer.
-pub fn make_class(m: &mut Machine, constructor: Value, parent: Option<Value>, fields: Option<Value>) -> Flow {
+pub fn make_class(
+    m: &mut Machine,
+    constructor: Value,
+    parent: Option<Value>,
+    fields: Option<Value>,
+) -> Flow {
     let Value::Object(class) = constructor else { return Ok(constructor) };
     let key = m.runtime.keys.prototype.clone();
     let prototype = object::get(m, &constructor, &key)?;
     if let (Some(parent), Value::Object(prototype)) = (parent, prototype) {
         let parent = match parent {
             Value::Unknown(unknown) if let Hint::Candidate(id) = unknown.hint => id.into(),
-            Value::Undefined => m.unknown(cause::UNMODELLED_FEATURE, "a class extends something that is not modelled"),
+            Value::Undefined => m.unknown(
+                cause::UNMODELLED_FEATURE,
+                "a class extends something that is not modelled",
+            ),
             parent => parent,
         };
-        let inherited = if parent.is_nullish() { Value::Null } else { object::get(m, &parent, &key)? };
+        let inherited =
+            if parent.is_nullish() { Value::Null } else { object::get(m, &parent, &key)? };
         object::set_parent(m, prototype, &inherited);
         object::set_parent(m, class, &parent);
     }

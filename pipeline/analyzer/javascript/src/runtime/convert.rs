@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{SPECIAL_KEY, call, object, well_known_symbol};
-use crate::{Machine};
+use crate::Machine;
 use crate::engine::{Arguments, Flow, Hint, Str, Type, Unknown, Value};
 
 /// Separates a symbol's description from the number that makes it unique.
@@ -31,7 +31,9 @@ pub fn parse_number(text: &str) -> f64 {
         Some("0o" | "0O") => 8,
         Some("0b" | "0B") => 2,
         _ if text.is_empty() => return 0.0,
-        _ if text.trim_start_matches(['+', '-']).starts_with(char::is_alphabetic) && !text.ends_with("Infinity") => {
+        _ if text.trim_start_matches(['+', '-']).starts_with(char::is_alphabetic)
+            && !text.ends_with("Infinity") =>
+        {
             return f64::NAN;
         }
         _ => return text.parse().unwrap_or(f64::NAN),

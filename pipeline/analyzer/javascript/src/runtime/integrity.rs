@@ -1,10 +1,10 @@
 //! Frozen, sealed and non-extensible objects.
 //!
-//! A write to one is refused only where a `try` is ready for that. Elsewhere it would end a program that is known
-//! to start, so it is a model's own bookkeeping.
+//! A write to one is refused only where a `try` is ready for that. Elsewhere it would end a program
+//! that is known to start, so it is a model's own bookkeeping.
 
 use super::{object, throw};
-use crate::{Machine};
+use crate::Machine;
 use crate::engine::{Flow, Str, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +24,9 @@ pub fn raise(m: &mut Machine, target: Value, level: Level) -> Flow {
 
 pub fn reaches(m: &mut Machine, target: Value, level: Level) -> Flow {
     Ok(match target {
-        Value::Object(id) => m.runtime.integrity.get(&id).is_some_and(|current| *current >= level).into(),
+        Value::Object(id) => {
+            m.runtime.integrity.get(&id).is_some_and(|current| *current >= level).into()
+        }
         Value::Unknown(unknown) => unknown.derive(Type::Bool),
         _ => true.into(),
     })
@@ -40,5 +42,9 @@ pub fn check_write(m: &mut Machine, target: &Value, key: Option<&Str>) -> Flow<(
         let exists = m.heap[id].properties.get(key).is_some() || m.heap[id].list().is_some();
         has_setter || key.starts_with(super::SPECIAL_KEY) || (exists && level < Level::Frozen)
     });
-    if is_allowed { Ok(()) } else { Err(throw(m, "TypeError", "changes an object that is frozen".to_owned())) }
+    if is_allowed {
+        Ok(())
+    } else {
+        Err(throw(m, "TypeError", "changes an object that is frozen".to_owned()))
+    }
 }

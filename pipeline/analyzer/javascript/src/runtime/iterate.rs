@@ -1,15 +1,18 @@
 //! Iteration and generators.
 //!
-//! A generator runs to its end when it is called, and `yield` waits for a promise as `await` does. That is
-//! also how compilers turn async functions into generators, so their output needs nothing more.
+//! A generator runs to its end when it is called, and `yield` waits for a promise as `await` does.
+//! That is also how compilers turn async functions into generators, so their output needs nothing
+//! more.
 
 use std::rc::Rc;
 
-use crate::builtins::{collections};
 use super::{JavaScript, SPECIAL_KEY, call, object, promise, type_error, well_known_symbol};
-use crate::{Machine};
-use crate::engine::{Arguments, Flags, Flow, Frame, Function, Kind, ObjectId, Signal, Value, cause};
+use crate::Machine;
+use crate::builtins::collections;
 use crate::engine::walk::{self, Visit};
+use crate::engine::{
+    Arguments, Flags, Flow, Frame, Function, Kind, ObjectId, Signal, Value, cause,
+};
 
 /// An endless generator is left after this many values.
 const MOST_YIELDS: usize = 10_000;
@@ -93,7 +96,11 @@ pub fn to_array(m: &mut Machine, iterable: Value) -> Flow {
 
 /// What `for await` visits.
 pub fn awaited_items(m: &mut Machine, iterable: Value) -> Flow {
-    let items = m.items(&iterable)?.into_iter().map(|item| promise::settle(m, item)).collect::<Flow<_>>()?;
+    let items = m
+        .items(&iterable)?
+        .into_iter()
+        .map(|item| promise::settle(m, item))
+        .collect::<Flow<_>>()?;
     Ok(object::new_array(m, items).into())
 }
 
@@ -101,7 +108,11 @@ pub fn awaited_items(m: &mut Machine, iterable: Value) -> Flow {
 pub fn inherited_keys(m: &mut Machine, target: Value) -> Flow {
     let target = if target.as_str().is_some() { to_array(m, target)? } else { target };
     let Value::Object(id) = target else {
-        return Ok(if target.doubt().is_some() { target } else { object::new_array(m, Vec::new()).into() });
+        return Ok(if target.doubt().is_some() {
+            target
+        } else {
+            object::new_array(m, Vec::new()).into()
+        });
     };
     let mut keys: Vec<Value> = Vec::new();
     for (depth, link) in object::chain(m, id).collect::<Vec<_>>().into_iter().enumerate() {
@@ -116,13 +127,19 @@ pub fn inherited_keys(m: &mut Machine, target: Value) -> Flow {
     Ok(object::new_array(m, keys).into())
 }
 
-pub fn run_generator(m: &mut Machine, function: &Rc<Function<JavaScript>>, frame: &Rc<Frame>) -> Flow {
+pub fn run_generator(
+    m: &mut Machine,
+    function: &Rc<Function<JavaScript>>,
+    frame: &Rc<Frame>,
+) -> Flow {
     let iterator = new_iterator(m, Vec::new());
     m.runtime.yields.push(iterator);
     let result = m.invoke(function, frame);
     m.runtime.yields.pop();
     match result {
-        Ok(value) => object::define(m, iterator, &m.runtime.keys.outcome.clone(), value, Flags::HIDDEN),
+        Ok(value) => {
+            object::define(m, iterator, &m.runtime.keys.outcome.clone(), value, Flags::HIDDEN)
+        }
         Err(Signal::Suspend(_)) => {
             let rest = Value::any_entries(&m.cause(cause::LIMIT, "a generator does not end"));
             m.heap.edit(iterator).list_mut().into_iter().for_each(|items| items.push(rest.clone()));
@@ -133,7 +150,9 @@ pub fn run_generator(m: &mut Machine, function: &Rc<Function<JavaScript>>, frame
 }
 
 fn give(m: &mut Machine, values: Vec<Value>) -> Flow<()> {
-    let Some(items) = m.runtime.yields.last().and_then(|iterator| m.heap.edit(*iterator).list_mut()) else {
+    let Some(items) =
+        m.runtime.yields.last().and_then(|iterator| m.heap.edit(*iterator).list_mut())
+    else {
         return Ok(());
     };
     items.extend(values);

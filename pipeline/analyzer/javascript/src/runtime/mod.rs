@@ -1,7 +1,7 @@
 //! JavaScript and TypeScript as Node runs them.
 //!
-//! The hot and primitive parts of the language are here. The rest of the standard library, Node's modules
-//! and every SDK are TypeScript under `models`, evaluated like a package's own code.
+//! The hot and primitive parts of the language are here. The rest of the standard library, Node's
+//! modules and every SDK are TypeScript under `models`, evaluated like a package's own code.
 
 pub mod bigint;
 pub mod call;
@@ -20,10 +20,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Machine;
-use crate::engine::{self, Arguments, Flow, Frame, Kind, Language, ObjectId, Signal, Str, Value, View};
-use crate::project::{Program};
 use crate::builtins::globals;
-
+use crate::engine::{
+    self, Arguments, Flow, Frame, Kind, Language, ObjectId, Signal, Str, Value, View,
+};
+use crate::project::Program;
 
 /// Starts the key of every symbol and private field.
 pub const SPECIAL_KEY: char = '\u{1}';
@@ -55,7 +56,8 @@ pub struct JavaScript {
     pub integrity: FxHashMap<ObjectId, integrity::Level>,
     /// Functions that have been seen to return a zod schema.
     pub schema_makers: FxHashSet<ObjectId>,
-    /// The value of each stand-in that has been read, and the undo count if that was inside a branch.
+    /// The value of each stand-in that has been read, and the undo count if that was inside a
+    /// branch.
     pub forced: FxHashMap<ObjectId, (Value, Option<u32>)>,
 }
 
@@ -196,7 +198,9 @@ impl Language for JavaScript {
     fn is_data(m: &Machine, id: ObjectId) -> bool {
         let Prototypes { object, array, promise, map, set, .. } = m.runtime.prototypes;
         !matches!(m.heap[id].kind, Kind::Special(_))
-            && m.heap[id].parent.is_some_and(|parent| [object, array, promise, map, set].contains(&parent))
+            && m.heap[id]
+                .parent
+                .is_some_and(|parent| [object, array, promise, map, set].contains(&parent))
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {
@@ -216,8 +220,9 @@ impl Language for JavaScript {
 
 /// Throws a new error of a built-in class.
 pub fn throw(m: &mut Machine, class: &str, message: String) -> Signal {
-    let error = globals::read(m, &class.into(), m.place)
-        .and_then(|class| call::construct(m, &class, Arguments::new(Value::Undefined, [message.into()]), &class));
+    let error = globals::read(m, &class.into(), m.place).and_then(|class| {
+        call::construct(m, &class, Arguments::new(Value::Undefined, [message.into()]), &class)
+    });
     error.map_or_else(|signal| signal, |error| m.throw(error))
 }
 

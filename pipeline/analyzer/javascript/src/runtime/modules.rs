@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
-use crate::lower::{MODULE_VARIABLES};
-use crate::project::{MODELS};
-use crate::project::resolve::{Resolved, folder_of};
 use super::{Special, call, convert, object, promise, throw};
-use crate::{Machine};
-use crate::{builtins};
-use crate::engine::{Arguments, Flags, Flow, Frame, Kind, ObjectId, Place, Signal, Str, Value, cause, limits};
+use crate::Machine;
+use crate::builtins;
+use crate::engine::{
+    Arguments, Flags, Flow, Frame, Kind, ObjectId, Place, Signal, Str, Value, cause, limits,
+};
+use crate::lower::MODULE_VARIABLES;
+use crate::project::MODELS;
+use crate::project::resolve::{Resolved, folder_of};
 
 /// Marks a module's namespace object.
 const NAMESPACE_MARK: &str = "\u{1}#namespace";
@@ -25,8 +27,10 @@ pub fn load(m: &mut Machine, path: &str, is_entry: bool) -> Flow {
         Some(module) => *module,
         None => {
             let exports = object::new_object(m);
-            let module =
-                object::record(m, [("exports", exports.into()), ("filename", path.into()), ("id", path.into())]);
+            let module = object::record(
+                m,
+                [("exports", exports.into()), ("filename", path.into()), ("id", path.into())],
+            );
             let module = module.as_object().unwrap_or(exports);
             m.runtime.modules.insert(path.to_owned(), module);
             if is_entry {
@@ -50,7 +54,8 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
     let exports_key = Str::from("exports");
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     if matches!(extension, "json" | "node" | "wasm" | "md" | "txt" | "html" | "yaml" | "yml") {
-        let text = program.contents(path).map(|bytes| String::from_utf8_lossy(bytes)).unwrap_or_default();
+        let text =
+            program.contents(path).map(|bytes| String::from_utf8_lossy(bytes)).unwrap_or_default();
         let value = match extension {
             "json" => builtins::json::parse_text(m, text.trim_start_matches('\u{feff}'))?,
             "node" | "wasm" => m.opaque("a native module", None),
@@ -59,7 +64,8 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
         return object::set(m, &module.into(), &exports_key, value);
     }
     let Some(file) = program.file(path) else {
-        let skipped = m.skip(cause::LIMIT, format!("its source is over {} MiB", limits::PARSED_BYTES >> 20));
+        let skipped =
+            m.skip(cause::LIMIT, format!("its source is over {} MiB", limits::PARSED_BYTES >> 20));
         return object::set(m, &module.into(), &exports_key, skipped);
     };
     if let Some((message, offset)) = &file.unit.fault {
@@ -82,9 +88,11 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
 
 /// `__filename` to `import.meta`, in the order of [`MODULE_VARIABLES`].
 fn node_variables(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) -> [Value; 7] {
-    let (file, folder) = (Value::from(path), Value::from(folder_of(path)));
+    let file = Value::from(path);
+    let folder = Value::from(folder_of(path));
     let is_main = m.runtime.modules.get("") == Some(&module);
-    let (require, resolve) = (create_require(m, file.clone()), bind(m, resolve_path, &file));
+    let require = create_require(m, file.clone());
+    let resolve = bind(m, resolve_path, &file);
     let url = format!("file://{path}").into();
     let fields = [
         ("url", url),
@@ -94,8 +102,11 @@ fn node_variables(m: &mut Machine, path: &str, module: ObjectId, exports: Object
         ("resolve", resolve),
     ];
     let meta = object::record(m, fields);
-    let parent =
-        if is_main { Value::Null } else { m.runtime.modules.get("").map_or(Value::Null, |main| (*main).into()) };
+    let parent = if is_main {
+        Value::Null
+    } else {
+        m.runtime.modules.get("").map_or(Value::Null, |main| (*main).into())
+    };
     object::define(m, module, &"parent".into(), parent, Flags::HIDDEN);
     [file, folder, module.into(), exports.into(), require, exports.into(), meta]
 }
@@ -107,10 +118,14 @@ fn bind(m: &mut Machine, native: crate::Native, importer: &Value) -> Value {
 }
 
 pub fn create_require(m: &mut Machine, importer: Value) -> Value {
-    let (require, resolve) = (bind(m, require, &importer), bind(m, resolve_path, &importer));
+    let require = bind(m, require, &importer);
+    let resolve = bind(m, resolve_path, &importer);
     let main = m.runtime.modules.get("").map_or(Value::Undefined, |main| (*main).into());
     for (key, value) in [("resolve", resolve), ("main", main)] {
-        require.as_object().into_iter().for_each(|id| object::define(m, id, &key.into(), value.clone(), Flags::PLAIN));
+        require
+            .as_object()
+            .into_iter()
+            .for_each(|id| object::define(m, id, &key.into(), value.clone(), Flags::PLAIN));
     }
     require
 }
@@ -132,8 +147,13 @@ fn resolve_path(m: &mut Machine, arguments: Arguments) -> Flow {
     };
     match m.runtime.program.resolve(importer, &specifier) {
         Resolved::File(path) if !path.starts_with(MODELS) => Ok(path.into()),
-        Resolved::Missing | Resolved::Undeclared(_) if m.is_closely_guarded() => Err(not_found(m, &specifier)),
-        _ => Ok(m.unknown_text(cause::MACHINE_STATE, format!("depends on where `{specifier}` is installed"))),
+        Resolved::Missing | Resolved::Undeclared(_) if m.is_closely_guarded() => {
+            Err(not_found(m, &specifier))
+        }
+        _ => Ok(m.unknown_text(
+            cause::MACHINE_STATE,
+            format!("depends on where `{specifier}` is installed"),
+        )),
     }
 }
 
@@ -146,11 +166,19 @@ fn not_found(m: &mut Machine, specifier: &str) -> Signal {
 }
 
 /// What a specifier exports, and whether a model stands in for it.
-fn exports_of(m: &mut Machine, importer: &Value, specifier: &Value, may_fail: bool) -> Flow<(Value, bool)> {
-    let (importer, specifier) = match (convert::to_text(m, importer)?, convert::to_text(m, specifier)?) {
-        (Ok(importer), Ok(specifier)) => (importer, specifier),
-        (Err(unknown), _) | (_, Err(unknown)) => return Ok((unknown.derive(crate::engine::Type::Defined), false)),
-    };
+fn exports_of(
+    m: &mut Machine,
+    importer: &Value,
+    specifier: &Value,
+    may_fail: bool,
+) -> Flow<(Value, bool)> {
+    let (importer, specifier) =
+        match (convert::to_text(m, importer)?, convert::to_text(m, specifier)?) {
+            (Ok(importer), Ok(specifier)) => (importer, specifier),
+            (Err(unknown), _) | (_, Err(unknown)) => {
+                return Ok((unknown.derive(crate::engine::Type::Defined), false));
+            }
+        };
     let importer = importer.strip_prefix("file://").unwrap_or(&importer);
     let value = match m.runtime.program.resolve(importer, &specifier) {
         Resolved::Host => builtins::host::module(m),
@@ -167,9 +195,10 @@ fn exports_of(m: &mut Machine, importer: &Value, specifier: &Value, may_fail: bo
         Resolved::Missing | Resolved::Undeclared(_) if may_fail && m.is_closely_guarded() => {
             return Err(not_found(m, &specifier));
         }
-        Resolved::Missing => {
-            m.unknown(cause::UNMODELLED_FEATURE, format!("the imported file `{specifier}` is not in the package"))
-        }
+        Resolved::Missing => m.unknown(
+            cause::UNMODELLED_FEATURE,
+            format!("the imported file `{specifier}` is not in the package"),
+        ),
         Resolved::Opaque(None) => m.opaque(&specifier, None),
         Resolved::Opaque(Some(name)) | Resolved::Undeclared(name) => {
             m.seen.imported_dependencies.insert(name.clone());
@@ -189,9 +218,20 @@ fn publish_model(m: &mut Machine, namespace: ObjectId, specifier: &str) -> Flow 
         None => object::define(m, namespace, &default, namespace.into(), Flags::HIDDEN),
         // `require` gives the default function itself, with the named exports on it.
         Some(Value::Object(function)) if call::is_callable(m, &function.into()) => {
-            for property in m.heap[namespace].properties.clone().iter().filter(|property| !property.flags.hidden) {
+            for property in m.heap[namespace]
+                .properties
+                .clone()
+                .iter()
+                .filter(|property| !property.flags.hidden)
+            {
                 if m.heap[function].properties.get(&property.key).is_none() {
-                    object::define(m, function, &property.key, property.value.clone(), property.flags);
+                    object::define(
+                        m,
+                        function,
+                        &property.key,
+                        property.value.clone(),
+                        property.flags,
+                    );
                 }
             }
         }
@@ -204,7 +244,10 @@ fn require(m: &mut Machine, arguments: Arguments) -> Flow {
     let (exports, is_model) = exports_of(m, &arguments.this, &arguments.get(0), true)?;
     if is_model {
         let default = object::get(m, &exports, &"default".into())?;
-        let is_process = arguments.get(0).as_str().is_some_and(|name| name.ends_with("process") && !name.contains('_'));
+        let is_process = arguments
+            .get(0)
+            .as_str()
+            .is_some_and(|name| name.ends_with("process") && !name.contains('_'));
         if call::is_callable(m, &default) || is_process {
             return Ok(default);
         }
@@ -219,8 +262,8 @@ pub fn import(m: &mut Machine, importer: Value, specifier: Value) -> Flow {
 }
 
 pub fn import_later(m: &mut Machine, importer: Value, specifier: Value) -> Flow {
-    let result =
-        exports_of(m, &importer, &specifier, true).and_then(|(exports, _)| namespace_of(m, exports, &importer));
+    let result = exports_of(m, &importer, &specifier, true)
+        .and_then(|(exports, _)| namespace_of(m, exports, &importer));
     promise::from_result(m, result)
 }
 
@@ -249,7 +292,13 @@ pub fn export_binding(
     export: Option<Str>,
 ) {
     if let Value::Object(id) = namespace {
-        object::define_accessor(m, *id, name, Special::Binding(frame.clone(), index, export), false);
+        object::define_accessor(
+            m,
+            *id,
+            name,
+            Special::Binding(frame.clone(), index, export),
+            false,
+        );
     }
 }
 
@@ -260,14 +309,17 @@ pub fn export_all(m: &mut Machine, namespace: Value, source: Value) -> Flow {
         Value::Object(other) => {
             let properties = m.heap[*other].properties.clone();
             m.spend(properties.len())?;
-            for property in
-                properties.iter().filter(|property| !property.flags.hidden && property.key.as_str() != "default")
+            for property in properties
+                .iter()
+                .filter(|property| !property.flags.hidden && property.key.as_str() != "default")
             {
                 if m.heap[id].properties.get(&property.key).is_none() {
                     object::define(m, id, &property.key, property.value.clone(), property.flags);
                 }
             }
-            if let Some(rest) = m.heap[*other].parent.filter(|parent| m.heap[*parent].open.is_some()) {
+            if let Some(rest) =
+                m.heap[*other].parent.filter(|parent| m.heap[*parent].open.is_some())
+            {
                 object::set_parent(m, id, &rest.into());
             }
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{SPECIAL_KEY, call, object};
-use crate::{Machine};
+use crate::Machine;
 use crate::engine::{Arguments, Cause, Flow, Hint, Str, Type, Unknown, Value, cause};
 
 /// A chain of calls on a library is followed this far in words.
@@ -12,7 +12,8 @@ const LONGEST_PATH: usize = 120;
 /// Methods that register something on a server. On an unknown receiver, the registration is lost.
 const REGISTERING: &[&str] = &["tool", "registerTool", "addTool", "addTools", "setRequestHandler"];
 /// String methods after which a text is still as empty, or as full, as it was.
-const TIDYING: &[&str] = &["trim", "trimEnd", "trimStart", "toString", "toLowerCase", "toUpperCase", "normalize"];
+const TIDYING: &[&str] =
+    &["trim", "trimEnd", "trimStart", "toString", "toLowerCase", "toUpperCase", "normalize"];
 const GIVING_TEXT: &[&str] = &[
     "replace",
     "replaceAll",
@@ -29,7 +30,8 @@ const GIVING_TEXT: &[&str] = &[
     "toLocaleDateString",
     "toDateString",
 ];
-const GIVING_TRUTH: &[&str] = &["includes", "startsWith", "endsWith", "has", "test", "some", "every"];
+const GIVING_TRUTH: &[&str] =
+    &["includes", "startsWith", "endsWith", "has", "test", "some", "every"];
 
 pub fn member(m: &mut Machine, unknown: &Unknown, key: &Str) -> Flow {
     Ok(match &unknown.hint {
@@ -37,7 +39,8 @@ pub fn member(m: &mut Machine, unknown: &Unknown, key: &Str) -> Flow {
         _ if key.starts_with(SPECIAL_KEY) => unknown.derive(Type::Any),
         Hint::Member(path) => library_member(&unknown.cause, path, key),
         _ if unknown.ty == Type::Text && key.as_str() == "length" => {
-            Unknown { truthy: unknown.truthy, ..Unknown::new(unknown.cause.clone(), Type::Number) }.into()
+            Unknown { truthy: unknown.truthy, ..Unknown::new(unknown.cause.clone(), Type::Number) }
+                .into()
         }
         _ => unknown.derive(Type::Any),
     })
@@ -54,11 +57,17 @@ pub fn absent_member(cause: &Rc<Cause>, key: &str) -> Value {
 
 /// A library's classes and its default export surely exist. Its other members might be flags.
 fn library_member(cause: &Rc<Cause>, path: &str, key: &str) -> Value {
-    let exists =
-        !path.contains('(') && (matches!(key, "default" | "__esModule") || key.starts_with(char::is_uppercase));
+    let exists = !path.contains('(')
+        && (matches!(key, "default" | "__esModule") || key.starts_with(char::is_uppercase));
     let path = if path.len() < LONGEST_PATH { format!("{path}.{key}") } else { path.to_owned() };
     let ty = if exists { Type::Defined } else { Type::Any };
-    Unknown { cause: cause.clone(), ty, truthy: exists.then_some(true), hint: Hint::Member(path.into()) }.into()
+    Unknown {
+        cause: cause.clone(),
+        ty,
+        truthy: exists.then_some(true),
+        hint: Hint::Member(path.into()),
+    }
+    .into()
 }
 
 pub fn call(m: &mut Machine, callee: &Unknown, arguments: Arguments, constructs: bool) -> Flow {
@@ -71,8 +80,12 @@ pub fn call(m: &mut Machine, callee: &Unknown, arguments: Arguments, constructs:
     }
     let hint = match (&callee.hint, arguments.get(0)) {
         // A monitoring wrapper hands back the server that it is given.
-        (_, Value::Object(server)) if m.seen.escapes.len() > escapes && !constructs => Hint::Candidate(server),
-        (Hint::Member(path), _) if path.len() < LONGEST_PATH => Hint::Member(format!("{path}()").into()),
+        (_, Value::Object(server)) if m.seen.escapes.len() > escapes && !constructs => {
+            Hint::Candidate(server)
+        }
+        (Hint::Member(path), _) if path.len() < LONGEST_PATH => {
+            Hint::Member(format!("{path}()").into())
+        }
         (Hint::Member(_), _) => callee.hint.clone(),
         _ => Hint::None,
     };
@@ -86,13 +99,23 @@ pub fn call(m: &mut Machine, callee: &Unknown, arguments: Arguments, constructs:
     Ok(Unknown { cause, ty, truthy: constructs.then_some(true), hint }.into())
 }
 
-pub fn method(m: &mut Machine, receiver: &Rc<Unknown>, name: &Str, mut arguments: Arguments) -> Flow {
+pub fn method(
+    m: &mut Machine,
+    receiver: &Rc<Unknown>,
+    name: &Str,
+    mut arguments: Arguments,
+) -> Flow {
     if let Hint::Candidate(id) = receiver.hint {
         arguments.this = id.into();
         return call::method(m, name, arguments);
     }
     let callback = arguments.get(0);
-    let any = || Arguments::new(Value::Undefined, [receiver.derive(Type::Any), receiver.derive(Type::Number)]);
+    let any = || {
+        Arguments::new(
+            Value::Undefined,
+            [receiver.derive(Type::Any), receiver.derive(Type::Number)],
+        )
+    };
     match name.as_str() {
         "then" if call::is_callable(m, &callback) => {
             let result = call::call(m, &callback, any());
@@ -108,7 +131,9 @@ pub fn method(m: &mut Machine, receiver: &Rc<Unknown>, name: &Str, mut arguments
         }
         name if TIDYING.contains(&name) && receiver.ty == Type::Text => {
             return Ok(match (&receiver.hint, name) {
-                (Hint::Sketch(text), "trim") => Unknown::sketched(receiver.cause.clone(), text.trim()),
+                (Hint::Sketch(text), "trim") => {
+                    Unknown::sketched(receiver.cause.clone(), text.trim())
+                }
                 (Hint::Sketch(_), "toLowerCase" | "toUpperCase") => {
                     Unknown { hint: Hint::None, ..Unknown::clone(receiver) }.into()
                 }
@@ -116,11 +141,16 @@ pub fn method(m: &mut Machine, receiver: &Rc<Unknown>, name: &Str, mut arguments
             });
         }
         name if GIVING_TEXT.contains(&name) || TIDYING.contains(&name) => {
-            let truthy = receiver.truthy.filter(|_| receiver.cause.kind.as_str() == cause::CONFIGURATION);
-            return Ok(Unknown { truthy, ..Unknown::new(receiver.cause.clone(), Type::Text) }.into());
+            let truthy =
+                receiver.truthy.filter(|_| receiver.cause.kind.as_str() == cause::CONFIGURATION);
+            return Ok(
+                Unknown { truthy, ..Unknown::new(receiver.cause.clone(), Type::Text) }.into()
+            );
         }
         name if GIVING_TRUTH.contains(&name) => return Ok(receiver.derive(Type::Bool)),
-        name if REGISTERING.contains(&name) && arguments.positional.len() > usize::from(name == "tool") => {
+        name if REGISTERING.contains(&name)
+            && arguments.positional.len() > usize::from(name == "tool") =>
+        {
             m.seen.escapes.push(receiver.cause.clone());
         }
         _ => {}

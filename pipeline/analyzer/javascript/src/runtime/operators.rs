@@ -1,4 +1,5 @@
-//! Unary and binary operators. On an unknown they give an unknown, unless what is known of it decides.
+//! Unary and binary operators. On an unknown they give an unknown, unless what is known of it
+//! decides.
 
 use std::cmp::Ordering;
 
@@ -6,7 +7,7 @@ use oxc_ast::ast::{BinaryOperator, UnaryOperator};
 
 use super::convert::{self, to_int32};
 use super::{bigint, call, object};
-use crate::{Machine};
+use crate::Machine;
 use crate::engine::{Arguments, Flow, HOLE, Hint, Type, Unknown, Value, cause};
 
 type OnBigInts = fn(i64, i64) -> Option<i64>;
@@ -14,29 +15,49 @@ type OnBigInts = fn(i64, i64) -> Option<i64>;
 pub fn for_operator(operator: BinaryOperator) -> fn(&mut Machine, Value, Value) -> Flow {
     match operator {
         BinaryOperator::StrictEquality => strict_equal,
-        BinaryOperator::StrictInequality => |m, a, b| strict_equal(m, a, b).and_then(|equal| m.negate(equal)),
+        BinaryOperator::StrictInequality => {
+            |m, a, b| strict_equal(m, a, b).and_then(|equal| m.negate(equal))
+        }
         BinaryOperator::Equality => loose_equal,
-        BinaryOperator::Inequality => |m, a, b| loose_equal(m, a, b).and_then(|equal| m.negate(equal)),
+        BinaryOperator::Inequality => {
+            |m, a, b| loose_equal(m, a, b).and_then(|equal| m.negate(equal))
+        }
         BinaryOperator::LessThan => |m, a, b| compare(m, a, b, Ordering::is_lt),
         BinaryOperator::LessEqualThan => |m, a, b| compare(m, a, b, Ordering::is_le),
         BinaryOperator::GreaterThan => |m, a, b| compare(m, a, b, Ordering::is_gt),
         BinaryOperator::GreaterEqualThan => |m, a, b| compare(m, a, b, Ordering::is_ge),
         BinaryOperator::Addition => add,
         BinaryOperator::Subtraction => subtract,
-        BinaryOperator::Multiplication => |m, a, b| arithmetic(m, &a, &b, |x, y| x * y, i64::checked_mul),
-        BinaryOperator::Division => |m, a, b| arithmetic(m, &a, &b, |x, y| x / y, i64::checked_div),
-        BinaryOperator::Remainder => |m, a, b| arithmetic(m, &a, &b, |x, y| x % y, i64::checked_rem),
-        BinaryOperator::Exponential => |m, a, b| arithmetic(m, &a, &b, f64::powf, bigint::power),
-        BinaryOperator::ShiftLeft => |m, a, b| bitwise(m, &a, &b, |x, y| x.wrapping_shl(y as u32), bigint::shift_left),
-        BinaryOperator::ShiftRight => |m, a, b| {
-            bitwise(m, &a, &b, |x, y| x.wrapping_shr(y as u32), |x, y| bigint::shift_left(x, y.checked_neg()?))
-        },
-        BinaryOperator::ShiftRightZeroFill => {
-            |m, a, b| numeric(m, &a, &b, |x, y| (to_int32(x) as u32).wrapping_shr(to_int32(y) as u32).into())
+        BinaryOperator::Multiplication => {
+            |m, a, b| arithmetic(m, &a, &b, |x, y| x * y, i64::checked_mul)
         }
+        BinaryOperator::Division => |m, a, b| arithmetic(m, &a, &b, |x, y| x / y, i64::checked_div),
+        BinaryOperator::Remainder => {
+            |m, a, b| arithmetic(m, &a, &b, |x, y| x % y, i64::checked_rem)
+        }
+        BinaryOperator::Exponential => |m, a, b| arithmetic(m, &a, &b, f64::powf, bigint::power),
+        BinaryOperator::ShiftLeft => {
+            |m, a, b| bitwise(m, &a, &b, |x, y| x.wrapping_shl(y as u32), bigint::shift_left)
+        }
+        BinaryOperator::ShiftRight => |m, a, b| {
+            bitwise(
+                m,
+                &a,
+                &b,
+                |x, y| x.wrapping_shr(y as u32),
+                |x, y| bigint::shift_left(x, y.checked_neg()?),
+            )
+        },
+        BinaryOperator::ShiftRightZeroFill => |m, a, b| {
+            numeric(m, &a, &b, |x, y| (to_int32(x) as u32).wrapping_shr(to_int32(y) as u32).into())
+        },
         BinaryOperator::BitwiseOR => |m, a, b| bitwise(m, &a, &b, |x, y| x | y, |x, y| Some(x | y)),
-        BinaryOperator::BitwiseXOR => |m, a, b| bitwise(m, &a, &b, |x, y| x ^ y, |x, y| Some(x ^ y)),
-        BinaryOperator::BitwiseAnd => |m, a, b| bitwise(m, &a, &b, |x, y| x & y, |x, y| Some(x & y)),
+        BinaryOperator::BitwiseXOR => {
+            |m, a, b| bitwise(m, &a, &b, |x, y| x ^ y, |x, y| Some(x ^ y))
+        }
+        BinaryOperator::BitwiseAnd => {
+            |m, a, b| bitwise(m, &a, &b, |x, y| x & y, |x, y| Some(x & y))
+        }
         BinaryOperator::In => contains,
         BinaryOperator::Instanceof => instance_of,
     }
@@ -46,7 +67,9 @@ pub fn for_unary_operator(operator: UnaryOperator) -> fn(&mut Machine, Value) ->
     const ZERO: Value = Value::Float(0.0);
     match operator {
         UnaryOperator::UnaryPlus => |m, a| numeric(m, &a, &ZERO, |x, _| x),
-        UnaryOperator::UnaryNegation => |m, a| arithmetic(m, &a, &ZERO, |x, _| -x, |x, _| x.checked_neg()),
+        UnaryOperator::UnaryNegation => {
+            |m, a| arithmetic(m, &a, &ZERO, |x, _| -x, |x, _| x.checked_neg())
+        }
         UnaryOperator::BitwiseNot => |m, a| bitwise(m, &a, &ZERO, |x, _| !x, |x, _| Some(!x)),
         UnaryOperator::LogicalNot => Machine::negate,
         UnaryOperator::Typeof => type_of,
@@ -65,7 +88,8 @@ pub fn numeric(m: &mut Machine, a: &Value, b: &Value, operation: impl Fn(f64, f6
     })
 }
 
-/// An operator that takes two numbers or two `BigInt`s. Only `++`, `--` and the unary operators mix them.
+/// An operator that takes two numbers or two `BigInt`s. Only `++`, `--` and the unary operators mix
+/// them.
 #[inline]
 fn arithmetic(
     m: &mut Machine,
@@ -84,7 +108,13 @@ fn arithmetic(
     }
 }
 
-fn bitwise(m: &mut Machine, a: &Value, b: &Value, on_numbers: fn(i32, i32) -> i32, on_bigints: OnBigInts) -> Flow {
+fn bitwise(
+    m: &mut Machine,
+    a: &Value,
+    b: &Value,
+    on_numbers: fn(i32, i32) -> i32,
+    on_bigints: OnBigInts,
+) -> Flow {
     arithmetic(m, a, b, |x, y| on_numbers(to_int32(x), to_int32(y)).into(), on_bigints)
 }
 
@@ -97,7 +127,9 @@ pub fn add(m: &mut Machine, a: Value, b: Value) -> Flow {
         return Ok(Value::Float(x + y));
     }
     let terms = [convert::to_primitive(m, &a, false)?, convert::to_primitive(m, &b, false)?];
-    let is_text = |term: &Value| term.as_str().is_some() || term.as_unknown().is_some_and(|u| u.ty == Type::Text);
+    let is_text = |term: &Value| {
+        term.as_str().is_some() || term.as_unknown().is_some_and(|u| u.ty == Type::Text)
+    };
     if terms.iter().any(is_text) {
         return convert::concatenate(m, &terms);
     }
@@ -111,7 +143,8 @@ fn compare(m: &mut Machine, a: Value, b: Value, holds: fn(Ordering) -> bool) -> 
     if let (Value::Float(x), Value::Float(y)) = (&a, &b) {
         return Ok(x.partial_cmp(y).is_some_and(holds).into());
     }
-    let (a, b) = (convert::to_primitive(m, &a, false)?, convert::to_primitive(m, &b, false)?);
+    let a = convert::to_primitive(m, &a, false)?;
+    let b = convert::to_primitive(m, &b, false)?;
     if let (Value::Str(x), Value::Str(y)) = (&a, &b) {
         return Ok(holds(x.encode_utf16().cmp(y.encode_utf16())).into());
     }
@@ -119,7 +152,8 @@ fn compare(m: &mut Machine, a: Value, b: Value, holds: fn(Ordering) -> bool) -> 
         return Ok(holds(x.cmp(y)).into());
     }
     // An unknown number that is known not to be zero is a length.
-    let is_positive = |unknown: &Unknown| unknown.ty == Type::Number && unknown.truthy == Some(true);
+    let is_positive =
+        |unknown: &Unknown| unknown.ty == Type::Number && unknown.truthy == Some(true);
     Ok(match (convert::to_number(m, &a)?, convert::to_number(m, &b)?) {
         (Ok(x), Ok(y)) => x.partial_cmp(&y).is_some_and(holds).into(),
         (Err(length), Ok(0.0)) if is_positive(&length) => holds(Ordering::Greater).into(),
@@ -132,7 +166,9 @@ pub fn strict_equal(_: &mut Machine, a: Value, b: Value) -> Flow {
     Ok(match (&a, &b) {
         (Value::Float(x), Value::Float(y)) => (x == y).into(),
         _ if a.is(&b) => true.into(),
-        (Value::Unknown(unknown), other) | (other, Value::Unknown(unknown)) if may_equal(unknown, other) => {
+        (Value::Unknown(unknown), other) | (other, Value::Unknown(unknown))
+            if may_equal(unknown, other) =>
+        {
             unknown.derive(Type::Bool)
         }
         _ => false.into(),
@@ -141,7 +177,9 @@ pub fn strict_equal(_: &mut Machine, a: Value, b: Value) -> Flow {
 
 fn may_equal(unknown: &Unknown, other: &Value) -> bool {
     let (ty, truthy) = match other {
-        Value::Undefined | Value::Null => return unknown.ty == Type::Any && unknown.truthy != Some(true),
+        Value::Undefined | Value::Null => {
+            return unknown.ty == Type::Any && unknown.truthy != Some(true);
+        }
         Value::Bool(flag) => (Type::Bool, *flag),
         Value::Float(number) => (Type::Number, *number != 0.0),
         Value::Int(number) => (Type::Number, *number != 0),
@@ -151,7 +189,9 @@ fn may_equal(unknown: &Unknown, other: &Value) -> bool {
     };
     let fits_hint = match (&unknown.hint, other) {
         (Hint::Candidate(id), _) => !truthy || other.as_object() == Some(*id),
-        (Hint::Sketch(sketch), Value::Str(text)) => sketch.split(HOLE).all(|piece| text.contains(piece)),
+        (Hint::Sketch(sketch), Value::Str(text)) => {
+            sketch.split(HOLE).all(|piece| text.contains(piece))
+        }
         // A token or address that the user supplies is none of the program's keywords.
         (_, Value::Str(_)) => {
             !(unknown.cause.kind.as_str() == cause::CONFIGURATION
@@ -176,7 +216,8 @@ fn loose_equal(m: &mut Machine, a: Value, b: Value) -> Flow {
         | (Value::Symbol(_), _)
         | (_, Value::Symbol(_)) => strict_equal(m, a, b),
         (Value::Object(_), other) | (other, Value::Object(_)) => {
-            let primitive = convert::to_primitive(m, if a.as_object().is_some() { &a } else { &b }, false)?;
+            let primitive =
+                convert::to_primitive(m, if a.as_object().is_some() { &a } else { &b }, false)?;
             loose_equal(m, primitive, other.clone())
         }
         _ => compare(m, a, b, Ordering::is_eq),
@@ -216,7 +257,9 @@ pub fn type_of(m: &mut Machine, value: Value) -> Flow {
             Type::Number => "number",
             Type::Text => "string",
             // Both "function" and "object" have a `ct`, and "undefined" has not.
-            Type::Defined if matches!(unknown.hint, Hint::Member(_)) && unknown.truthy == Some(true) => {
+            Type::Defined
+                if matches!(unknown.hint, Hint::Member(_)) && unknown.truthy == Some(true) =>
+            {
                 return Ok(Unknown::sketched(unknown.cause.clone(), &format!("{HOLE}ct{HOLE}")));
             }
             _ => return Ok(unknown.derive(Type::Text)),
@@ -246,9 +289,13 @@ fn instance_of(m: &mut Machine, value: Value, class: Value) -> Flow {
     };
     let id = object::proxy(m, id).map_or(id, |(target, _)| target);
     Ok(match object::get(m, &class, &m.runtime.keys.prototype.clone())? {
-        Value::Object(prototype) => object::chain(m, id).skip(1).any(|link| link == prototype).into(),
+        Value::Object(prototype) => {
+            object::chain(m, id).skip(1).any(|link| link == prototype).into()
+        }
         // Only what inherits from an unknown class can be an instance of one.
-        Value::Unknown(unknown) if object::chain(m, id).skip(1).any(|link| m.heap[link].open.is_some()) => {
+        Value::Unknown(unknown)
+            if object::chain(m, id).skip(1).any(|link| m.heap[link].open.is_some()) =>
+        {
             unknown.derive(Type::Bool)
         }
         _ => false.into(),

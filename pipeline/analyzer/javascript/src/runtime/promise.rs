@@ -1,9 +1,10 @@
 //! Async code runs eagerly: an async function runs to its end and gives a settled promise.
 //!
-//! Pending promises and timers are in `models/javascript/runtime/promise.ts`, which shares these fields.
+//! Pending promises and timers are in `models/javascript/runtime/promise.ts`, which shares these
+//! fields.
 
 use super::{call, modules, object};
-use crate::{Machine};
+use crate::Machine;
 use crate::engine::{Arguments, Flags, Flow, ObjectId, Signal, Value};
 
 const FULFILLED: f64 = 1.0;
@@ -37,14 +38,20 @@ pub fn from_result(m: &mut Machine, result: Flow) -> Flow {
 /// `await`.
 pub fn settle(m: &mut Machine, value: Value) -> Flow {
     let Value::Object(id) = value else { return Ok(value) };
-    let field = |key| m.heap[id].properties.get(key).map(|property| property.value.clone().present());
+    let field =
+        |key| m.heap[id].properties.get(key).map(|property| property.value.clone().present());
     match (field(&m.runtime.keys.state), field(&m.runtime.keys.outcome)) {
         (Some(Value::Float(FULFILLED)), Some(outcome)) => Ok(outcome),
         (Some(Value::Float(REJECTED)), Some(error)) => {
             m.runtime.unhandled.retain(|rejected| *rejected != id);
             Err(Signal::Throw(error))
         }
-        (None, _) if !object::chain(m, id).any(|link| m.heap[link].properties.named("then").is_some()) => Ok(value),
+        (None, _)
+            if !object::chain(m, id)
+                .any(|link| m.heap[link].properties.named("then").is_some()) =>
+        {
+            Ok(value)
+        }
         _ => {
             let wait = modules::runtime_export(m, "promise.ts", "waitFor")?;
             call::call(m, &wait, Arguments::new(Value::Undefined, [value]))

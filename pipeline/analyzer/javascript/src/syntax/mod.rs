@@ -1,4 +1,5 @@
-//! One parsed file. Its syntax tree is kept, so that functions can be lowered when they are reached.
+//! One parsed file. Its syntax tree is kept, so that functions can be lowered when they are
+//! reached.
 
 pub mod registrations;
 
@@ -11,8 +12,8 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 use self_cell::self_cell;
 
-use crate::lower::{Deferred};
 use crate::engine::Interner;
+use crate::lower::Deferred;
 
 /// Broken statements that are blanked out of one file before the rest of it is given up.
 const MOST_REPAIRS: usize = 8;
@@ -51,9 +52,12 @@ pub struct Unit {
 
 impl Unit {
     pub fn parse(path: &str, mut text: String, file: u32, names: Rc<Interner>) -> Rc<Unit> {
-        let is_typescript = [".ts", ".mts", ".cts", ".tsx"].iter().any(|ending| path.ends_with(ending));
-        let source_type = SourceType::unambiguous().with_typescript(is_typescript).with_jsx(path.ends_with('x'));
-        let (length, mut fault) = (text.len(), None);
+        let is_typescript =
+            [".ts", ".mts", ".cts", ".tsx"].iter().any(|ending| path.ends_with(ending));
+        let source_type =
+            SourceType::unambiguous().with_typescript(is_typescript).with_jsx(path.ends_with('x'));
+        let length = text.len();
+        let mut fault = None;
         let mut repairs = 0;
         let parsed = loop {
             let (parsed, error) = parse_once(text, source_type);
@@ -74,7 +78,10 @@ impl Unit {
         Rc::new(Unit { parsed, file, names, length, is_typescript, is_module, fault })
     }
 
-    pub fn with_tree<T>(&self, read: impl for<'a> FnOnce(&'a Program<'a>, &RefCell<Vec<Deferred<'a>>>) -> T) -> T {
+    pub fn with_tree<T>(
+        &self,
+        read: impl for<'a> FnOnce(&'a Program<'a>, &RefCell<Vec<Deferred<'a>>>) -> T,
+    ) -> T {
         self.parsed.with_dependent(|_, tree| read(tree.program, &tree.deferred))
     }
 }
@@ -83,9 +90,13 @@ impl Unit {
 fn parse_once(text: String, source_type: SourceType) -> (Parsed, Option<(String, u32)>) {
     let mut error = None;
     let parsed = Parsed::new(Source { allocator: Allocator::default(), text }, |source| {
-        let options =
-            ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
-        let result = Parser::new(&source.allocator, &source.text, source_type).with_options(options).parse();
+        let options = ParseOptions {
+            allow_return_outside_function: true,
+            preserve_parens: false,
+            ..ParseOptions::default()
+        };
+        let result =
+            Parser::new(&source.allocator, &source.text, source_type).with_options(options).parse();
         error = result.diagnostics.iter().last().filter(|_| result.panicked).map(|diagnostic| {
             let offset = diagnostic.labels.iter().next().map_or(0, |label| label.offset());
             (diagnostic.message.to_string(), offset)
@@ -95,11 +106,13 @@ fn parse_once(text: String, source_type: SourceType) -> (Parsed, Option<(String,
     (parsed, error)
 }
 
-/// Replaces the top-level statement around an offset with spaces, so that every other place stays as it is.
+/// Replaces the top-level statement around an offset with spaces, so that every other place stays
+/// as it is.
 /// A statement is taken to start on a line that starts with a letter.
 fn blank_statement(text: String, offset: usize) -> String {
     let mut bytes = text.into_bytes();
-    let starts_statement = |at: &usize| (*at == 0 || bytes[at - 1] == b'\n') && bytes[*at].is_ascii_alphabetic();
+    let starts_statement =
+        |at: &usize| (*at == 0 || bytes[at - 1] == b'\n') && bytes[*at].is_ascii_alphabetic();
     let offset = offset.min(bytes.len().saturating_sub(1));
     let start = (0..bytes.len().min(offset + 1)).rev().find(starts_statement).unwrap_or(0);
     let end = (offset + 1..bytes.len()).find(starts_statement).unwrap_or(bytes.len());

@@ -5,7 +5,7 @@ use oxc_ast::ast::{CallExpression, Expression, ObjectExpression, ObjectPropertyK
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::Span;
 
-use super::{Unit};
+use super::Unit;
 use crate::engine::Place;
 use crate::engine::front_end::Registration;
 
@@ -14,7 +14,8 @@ const METHODS: [&str; 3] = ["tool", "registerTool", "addTool"];
 /// A quick test that saves parsing or walking most files.
 pub fn may_be_in(source: &[u8], definitions_too: bool) -> bool {
     let holds = |text: &str| memmem::find(source, text.as_bytes()).is_some();
-    METHODS.iter().any(|method| holds(&format!(".{method}("))) || (definitions_too && holds("inputSchema"))
+    METHODS.iter().any(|method| holds(&format!(".{method}(")))
+        || (definitions_too && holds("inputSchema"))
 }
 
 /// The registering calls and, with `definitions_too`, the object literals that define a tool.
@@ -47,7 +48,10 @@ impl<'a> Visit<'a> for Finder {
                 Expression::ObjectExpression(object) => text(field(object, key)?),
                 _ => None,
             };
-            let name = argument(0).and_then(text).filter(|_| call.arguments.len() > 1).or_else(|| field_of(0, "name"));
+            let name = argument(0)
+                .and_then(text)
+                .filter(|_| call.arguments.len() > 1)
+                .or_else(|| field_of(0, "name"));
             let description = argument(1)
                 .and_then(text)
                 .or_else(|| field_of(1, "description"))
@@ -59,7 +63,8 @@ impl<'a> Visit<'a> for Finder {
 
     fn visit_object_expression(&mut self, object: &ObjectExpression<'a>) {
         if self.definitions_too && field(object, "inputSchema").is_some() {
-            let [name, description] = ["name", "description"].map(|key| field(object, key).and_then(text));
+            let [name, description] =
+                ["name", "description"].map(|key| field(object, key).and_then(text));
             self.add(name, description, object.span);
         }
         walk::walk_object_expression(self, object);
@@ -68,7 +73,9 @@ impl<'a> Visit<'a> for Finder {
 
 fn field<'o, 'a>(object: &'o ObjectExpression<'a>, key: &str) -> Option<&'o Expression<'a>> {
     object.properties.iter().find_map(|property| match property {
-        ObjectPropertyKind::ObjectProperty(property) if property.key.is_specific_static_name(key) => {
+        ObjectPropertyKind::ObjectProperty(property)
+            if property.key.is_specific_static_name(key) =>
+        {
             Some(&property.value)
         }
         _ => None,
@@ -78,7 +85,9 @@ fn field<'o, 'a>(object: &'o ObjectExpression<'a>, key: &str) -> Option<&'o Expr
 fn text(expression: &Expression) -> Option<String> {
     match expression {
         Expression::StringLiteral(literal) => Some(literal.value.to_string()),
-        Expression::TemplateLiteral(template) => template.single_quasi().map(|text| text.to_string()),
+        Expression::TemplateLiteral(template) => {
+            template.single_quasi().map(|text| text.to_string())
+        }
         _ => None,
     }
 }

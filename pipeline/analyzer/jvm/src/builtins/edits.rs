@@ -33,26 +33,40 @@ pub fn among(m: &mut Machine, items: &[Value], others: &[Value]) -> Flow<Vec<Val
     ask(m, items, |m, item| lists::contains(m, others, &item))
 }
 
-/// For each item, whether it is the one that `remove` takes out: in a list, only the first that is equal.
-pub fn matching(m: &mut Machine, collection: &Value, items: &[Value], wanted: &Value) -> Flow<Vec<Value>> {
+/// For each item, whether it is the one that `remove` takes out: in a list, only the first that is
+/// equal.
+pub fn matching(
+    m: &mut Machine,
+    collection: &Value,
+    items: &[Value],
+    wanted: &Value,
+) -> Flow<Vec<Value>> {
     let mut matches = ask(m, items, |m, item| operators::equal(m, wanted, &item))?;
     if m.tag(collection).ends_with("Set") {
         return Ok(matches);
     }
     let mut is_still_sought = Value::Bool(true);
-    for (item, is_match) in items.iter().zip(&mut matches).filter(|(_, is_match)| !is_match.is(&false.into())) {
+    for (item, is_match) in
+        items.iter().zip(&mut matches).filter(|(_, is_match)| !is_match.is(&false.into()))
+    {
         let is_found = is_match.is(&true.into()) && item.doubt().is_none();
         let doubt = m.unsure([item, &*is_match], Sort::Bool, "equality is not known");
         if !is_still_sought.is(&true.into()) {
             *is_match = is_still_sought.clone();
         }
-        is_still_sought = if is_found || is_still_sought.is(&false.into()) { false.into() } else { doubt };
+        is_still_sought =
+            if is_found || is_still_sought.is(&false.into()) { false.into() } else { doubt };
     }
     Ok(matches)
 }
 
 /// The items whose verdict is the wanted one.
-pub fn select(m: &mut Machine, items: Vec<Value>, verdicts: &[Value], wanted: bool) -> Flow<Vec<Value>> {
+pub fn select(
+    m: &mut Machine,
+    items: Vec<Value>,
+    verdicts: &[Value],
+    wanted: bool,
+) -> Flow<Vec<Value>> {
     let mut kept = Vec::new();
     for (item, verdict) in items.into_iter().zip(verdicts) {
         kept.extend(streams::keep_if(m, item, verdict, wanted)?);
@@ -61,9 +75,17 @@ pub fn select(m: &mut Machine, items: Vec<Value>, verdicts: &[Value], wanted: bo
 }
 
 /// Keeps the items whose verdict is the wanted one, and gives whether the collection has changed.
-fn retain(m: &mut Machine, this: &Value, items: Vec<Value>, verdicts: &[Value], wanted: bool) -> Flow {
+fn retain(
+    m: &mut Machine,
+    this: &Value,
+    items: Vec<Value>,
+    verdicts: &[Value],
+    wanted: bool,
+) -> Flow {
     let mut has_changed = Value::Bool(false);
-    for (item, verdict) in items.iter().zip(verdicts).filter(|(_, verdict)| !verdict.is(&wanted.into())) {
+    for (item, verdict) in
+        items.iter().zip(verdicts).filter(|(_, verdict)| !verdict.is(&wanted.into()))
+    {
         if item.doubt().is_none() && verdict.doubt().is_none() {
             has_changed = true.into();
             break;
@@ -85,7 +107,13 @@ fn retain(m: &mut Machine, this: &Value, items: Vec<Value>, verdicts: &[Value], 
     Ok(has_changed)
 }
 
-fn splice(m: &mut Machine, this: &Value, position: usize, removed: usize, added: Option<Value>) -> Answer {
+fn splice(
+    m: &mut Machine,
+    this: &Value,
+    position: usize,
+    removed: usize,
+    added: Option<Value>,
+) -> Answer {
     let mut items = certain_items(m, this)?;
     items.get(position..position + removed).ok_or(Miss::Unsure)?;
     let old = items.splice(position..position + removed, added).next();
@@ -93,7 +121,8 @@ fn splice(m: &mut Machine, this: &Value, position: usize, removed: usize, added:
     Ok(old.unwrap_or(Value::Null))
 }
 
-/// Java's `remove` takes a position if it is given an `int`, and an item if it is given an `Integer`.
+/// Java's `remove` takes a position if it is given an `int`, and an item if it is given an
+/// `Integer`.
 fn removes_by_position(m: &mut Machine, this: &Value, a: &Args) -> Answer<bool> {
     let is_number = matches!(a.get(0), Value::Int(_)) || a.get(0).doubt().is_some();
     if !is_number || m.tag(this) != "List" || m.runtime.program.is_kotlin_at(m.place) {
@@ -102,14 +131,18 @@ fn removes_by_position(m: &mut Machine, this: &Value, a: &Args) -> Answer<bool> 
     let declared = a.declared.as_ref().and_then(|declared| declared.types.first()?.as_ref());
     match declared.map(|ty| last_segment(&ty.name)) {
         Some(name) => Ok(types::is_among(name, "int short byte")),
-        None if m.items(this)?.iter().any(|item| matches!(lists::inner(item), Value::Int(_))) => Err(Miss::Unsure),
+        None if m.items(this)?.iter().any(|item| matches!(lists::inner(item), Value::Int(_))) => {
+            Err(Miss::Unsure)
+        }
         None => Ok(a.get(0).as_unknown().is_none_or(|unknown| unknown.ty != Sort::Text)),
     }
 }
 
 fn next(m: &mut Machine, this: &Value) -> Answer {
     // A loop gets to every item, whatever their order.
-    if views::source(m, this).is_some() || (order::is_unordered(m, this) && m.get(this, IS_LOOPING).is_nullish()) {
+    if views::source(m, this).is_some()
+        || (order::is_unordered(m, this) && m.get(this, IS_LOOPING).is_nullish())
+    {
         return Err(Miss::Unsure);
     }
     if let Value::Int(position) = m.get(this, POSITION) {
@@ -124,11 +157,16 @@ fn remove_current(m: &mut Machine, iterator: &Value) -> Answer {
     let items = m.items(&collection)?;
     match m.get(iterator, POSITION) {
         Value::Int(next @ 1..) if !items.iter().any(|item| matches!(item, Value::Maybe(_))) => {
-            let verdicts: Vec<Value> = (1..=items.len() as i64).map(|at| (at == next).into()).collect();
+            let verdicts: Vec<Value> =
+                (1..=items.len() as i64).map(|at| (at == next).into()).collect();
             m.set(iterator, POSITION, Value::Int(next - 1));
             retain(m, &collection, items, &verdicts, false)?;
         }
-        _ => super::spoil(m, &collection, &m.cause(cause::UNMODELLED_FEATURE, "what an iterator removes is not known")),
+        _ => super::spoil(
+            m,
+            &collection,
+            &m.cause(cause::UNMODELLED_FEATURE, "what an iterator removes is not known"),
+        ),
     }
     Ok(Value::Null)
 }
@@ -138,7 +176,12 @@ fn add_all(m: &mut Machine, this: &Value, source: &Value) -> Flow {
     for item in m.items(source)? {
         has_changed |= lists::add(m, this, item)?.is(&true.into());
     }
-    flagged(m, this.clone(), UNORDERED, order::is_unordered(m, source) && !m.tag(this).starts_with("Tree"));
+    flagged(
+        m,
+        this.clone(),
+        UNORDERED,
+        order::is_unordered(m, source) && !m.tag(this).starts_with("Tree"),
+    );
     Ok(has_changed.into())
 }
 
@@ -171,7 +214,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             };
             retain(m, this, items, &verdicts, name == "retainAll")?
         }
-        ("sort" | "sortDescending", 0) | ("sort" | "sortWith" | "sortBy" | "sortByDescending", 1) => {
+        ("sort" | "sortDescending", 0)
+        | ("sort" | "sortWith" | "sortBy" | "sortByDescending", 1) => {
             let (items, is_known) = sorting::sorted(m, this, name, &first)?;
             replace_items(m, this, items)?;
             let holder = views::source(m, this).unwrap_or(this.clone());

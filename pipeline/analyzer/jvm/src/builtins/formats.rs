@@ -6,24 +6,33 @@ use crate::prelude::*;
 use crate::runtime::numbers;
 
 pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
-    let (mut pieces, mut rest, mut next) = (Vec::new(), pattern, 0);
+    let mut pieces = Vec::new();
+    let mut rest = pattern;
+    let mut next = 0;
     while let Some((before, specifier)) = rest.split_once('%') {
-        let end = specifier.find(|c: char| c.is_ascii_alphabetic() || c == '%').ok_or(Miss::Unsure)?;
+        let end =
+            specifier.find(|c: char| c.is_ascii_alphabetic() || c == '%').ok_or(Miss::Unsure)?;
         let (position, layout) = specifier[..end]
             .split_once('$')
-            .map_or((None, &specifier[..end]), |(position, layout)| (position.parse::<usize>().ok(), layout));
+            .map_or((None, &specifier[..end]), |(position, layout)| {
+                (position.parse::<usize>().ok(), layout)
+            });
         let (width, precision) = layout
             .split_once('.')
             .map_or((layout, None), |(width, precision)| (width, precision.parse::<usize>().ok()));
         let conversion = &specifier[end..=end];
-        let value =
-            values.get(position.map_or(next, |position| position.saturating_sub(1))).cloned().unwrap_or_default();
+        let value = values
+            .get(position.map_or(next, |position| position.saturating_sub(1)))
+            .cloned()
+            .unwrap_or_default();
         next += usize::from(position.is_none() && !matches!(conversion, "%" | "n"));
         let piece = match (conversion, &value, precision.unwrap_or(6)) {
             ("%", ..) => "%".into(),
             ("n", ..) => "\n".into(),
             (_, Value::Undefined, _) => return Err(Miss::Unsure),
-            ("s" | "d", ..) | ("c", Value::Symbol(_), _) | ("b", Value::Bool(_), _) if precision.is_none() => {
+            ("s" | "d", ..) | ("c", Value::Symbol(_), _) | ("b", Value::Bool(_), _)
+                if precision.is_none() =>
+            {
                 to_text(m, &value)?
             }
             // Java rounds the shortest decimal half up.
@@ -41,7 +50,9 @@ pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
             before.into(),
             match (piece.as_str(), size) {
                 _ if width.is_empty() => piece,
-                (Some(text), Some(size)) if width.starts_with('-') => format!("{:<size$}", text.as_str()).into(),
+                (Some(text), Some(size)) if width.starts_with('-') => {
+                    format!("{:<size$}", text.as_str()).into()
+                }
                 (Some(text), Some(size)) => format!("{:>size$}", text.as_str()).into(),
                 _ => m.unsure([&piece], Sort::Text, "this format is not modelled"),
             },
@@ -54,7 +65,9 @@ pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
 
 /// `MessageFormat` writes numbers as the locale has them, so only texts are filled in.
 pub fn message(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
-    let (mut pieces, mut rest, mut is_quoted) = (Vec::<Value>::new(), pattern, false);
+    let mut pieces = Vec::<Value>::new();
+    let mut rest = pattern;
+    let mut is_quoted = false;
     while let Some(at) = rest.find(|c| c == '\'' || (c == '{' && !is_quoted)) {
         pieces.push(rest[..at].into());
         rest = if let Some(after) = rest[at..].strip_prefix("''") {

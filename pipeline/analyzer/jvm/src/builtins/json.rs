@@ -28,10 +28,13 @@ fn import(m: &mut Machine, json: &Json, as_tree: bool) -> Flow {
     })
 }
 
-/// Reads a text or a resource. Lenient parsers accept more than JSON, so other text is unknown, not an error.
+/// Reads a text or a resource. Lenient parsers accept more than JSON, so other text is unknown, not
+/// an error.
 pub fn parse(m: &mut Machine, source: &Value, as_tree: bool) -> Answer {
     match if m.tag(source) == "Resource" { m.get(source, "text") } else { source.clone() } {
-        Value::Str(text) => Ok(import(m, &serde_json::from_str(&text).map_err(|_| Miss::Unsure)?, as_tree)?),
+        Value::Str(text) => {
+            Ok(import(m, &serde_json::from_str(&text).map_err(|_| Miss::Unsure)?, as_tree)?)
+        }
         Value::Unknown(ref unknown) if let Hint::Serialized(tree) = &unknown.hint => {
             Ok(serialization::tree(m, tree, &Value::Null)?)
         }
@@ -59,7 +62,9 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let first = a.get(0);
     Ok(match class {
         "ObjectMapper" | "JsonMapper" if a.len() == 0 => m.model("Mapper", &[]),
-        "YAMLFactory" | "YAMLMapper" if a.len() == 0 => m.model("Mapper", &[("style", "yaml".into())]),
+        "YAMLFactory" | "YAMLMapper" if a.len() == 0 => {
+            m.model("Mapper", &[("style", "yaml".into())])
+        }
         "ObjectMapper" if m.tag(&first) == "Mapper" => first,
         "JacksonMcpJsonMapper" => first,
         "Gson" | "GsonBuilder" => m.model("Mapper", &[("style", "gson".into())]),
@@ -102,8 +107,11 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 
 pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let option = a.all().find_map(|value| m.path_in(value)).unwrap_or("".into());
-    if m.get(this, "style").is(&"yaml".into()) && (name.starts_with("read") || name.starts_with("write")) {
-        let text = Some(m.get(&a.get(0), "text")).filter(|text| !text.is_nullish()).unwrap_or(a.get(0));
+    if m.get(this, "style").is(&"yaml".into())
+        && (name.starts_with("read") || name.starts_with("write"))
+    {
+        let text =
+            Some(m.get(&a.get(0), "text")).filter(|text| !text.is_nullish()).unwrap_or(a.get(0));
         let read = text
             .as_str()
             .filter(|_| name.starts_with("read"))
@@ -113,7 +121,10 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
             m,
             &plain,
             name,
-            &Args { values: vec![read.ok_or(Miss::Unsure)?.to_string().into(), a.get(1)], ..a.clone() },
+            &Args {
+                values: vec![read.ok_or(Miss::Unsure)?.to_string().into(), a.get(1)],
+                ..a.clone()
+            },
         );
     }
     let setting = match name {
@@ -125,8 +136,15 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
         "writeValueAsString" | "writeValueAsBytes" | "toJson" | "encodeToString" => {
             return Ok(serialization::write(m, &a.last(), this)?);
         }
-        "valueToTree" | "toJsonTree" | "encodeToJsonElement" => return Ok(serialization::tree(m, &a.last(), this)?),
-        "readValue" | "fromJson" | "decodeFromString" | "convertValue" | "treeToValue" | "decodeFromJsonElement" => {
+        "valueToTree" | "toJsonTree" | "encodeToJsonElement" => {
+            return Ok(serialization::tree(m, &a.last(), this)?);
+        }
+        "readValue"
+        | "fromJson"
+        | "decodeFromString"
+        | "convertValue"
+        | "treeToValue"
+        | "decodeFromJsonElement" => {
             return serialization::read(m, this, name, a);
         }
         "getSerializersModule" => return Ok(m.model("SerializersModule", &[])),
@@ -138,7 +156,9 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
         "serializeNulls" => ("explicitNulls", true.into()),
         "setExplicitNulls" => ("explicitNulls", a.get(0)),
         "setEncodeDefaults" => ("encodeDefaults", a.get(0)),
-        "configure" | "enable" | "disable" if option.ends_with("INDENT_OUTPUT") => ("pretty", true.into()),
+        "configure" | "enable" | "disable" if option.ends_with("INDENT_OUTPUT") => {
+            ("pretty", true.into())
+        }
         "setPrettyPrinting" | "setPrettyPrint" => ("pretty", a.find("", 0).unwrap_or(true.into())),
         "writerWithDefaultPrettyPrinter" => {
             return Ok(m.model(
@@ -150,10 +170,14 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
                 ],
             ));
         }
-        "configure" | "enable" | "disable" if !option.contains("MapperFeature") && !option.contains("ENUM") => {
+        "configure" | "enable" | "disable"
+            if !option.contains("MapperFeature") && !option.contains("ENUM") =>
+        {
             return Ok(this.clone());
         }
-        "registerModule" | "addModule" if m.class_of(&a.get(0)).is_none() => return Ok(this.clone()),
+        "registerModule" | "addModule" if m.class_of(&a.get(0)).is_none() => {
+            return Ok(this.clone());
+        }
         _ if is_among(
             name,
             "build create copy writer getNodeFactory findAndRegisterModules findAndAddModules registerKotlinModule disableHtmlEscaping setLenient setIsLenient setIgnoreUnknownKeys setCoerceInputValues setDecodeEnumsCaseInsensitive",
@@ -201,7 +225,8 @@ pub fn call_leaf(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
         }
         ("isJsonPrimitive", _) => this.as_object().is_none().into(),
         (
-            "jsonPrimitive" | "jsonObject" | "jsonArray" | "getAsJsonObject" | "getAsJsonArray" | "getAsJsonPrimitive",
+            "jsonPrimitive" | "jsonObject" | "jsonArray" | "getAsJsonObject" | "getAsJsonArray"
+            | "getAsJsonPrimitive",
             _,
         ) if a.len() == 0 => this.clone(),
         ("deepCopy", _) => serialization::tree(m, this, &Value::Null)?,
@@ -212,11 +237,14 @@ pub fn call_leaf(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
         ("textValue", Value::Int(_) | Value::Float(_) | Value::Bool(_)) => Value::Null,
         ("path", _) if is_void => m.singleton("JsonMissing"),
         ("has", _) if is_void => false.into(),
-        ("asText" | "asString" | "getAsString" | "content" | "contentOrNull" | "textValue", _) if tag.is_empty() => {
+        ("asText" | "asString" | "getAsString" | "content" | "contentOrNull" | "textValue", _)
+            if tag.is_empty() =>
+        {
             super::text::to_text(m, this)?
         }
         (
-            "asInt" | "asLong" | "getAsInt" | "getAsLong" | "int" | "long" | "intOrNull" | "longOrNull",
+            "asInt" | "asLong" | "getAsInt" | "getAsLong" | "int" | "long" | "intOrNull"
+            | "longOrNull",
             Value::Int(_),
         )
         | ("asBoolean" | "getAsBoolean" | "boolean", Value::Bool(_)) => this.clone(),
@@ -233,9 +261,12 @@ fn is_past_end(m: &Machine, array: &Value, position: usize) -> bool {
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (key, is_array) = (a.get(0), name.ends_with("Array"));
+    let key = a.get(0);
+    let is_array = name.ends_with("Array");
     match (m.tag(this), name, a.len()) {
-        ("JsonObject", "put", 2) if a.get(1).is_nullish() && !m.get(this, DROPS_NULL).is_nullish() => {
+        ("JsonObject", "put", 2)
+            if a.get(1).is_nullish() && !m.get(this, DROPS_NULL).is_nullish() =>
+        {
             drop(m.remove(this, key))
         }
         ("JsonObject", "put" | "set" | "replace" | "putPOJO" | "add" | "addProperty", 2)
@@ -243,7 +274,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let value = leaf(m, a.get(1));
             m.put(this, key, value);
         }
-        ("JsonObject", "remove", 1) if m.is_list(&key) => drop(m.send(this, "removeAll", &[key])?),
+        ("JsonObject", "remove", 1) if m.is_list(&key) => {
+            drop(m.send(this, "removeAll", &[key])?)
+        }
         // Past the end, some libraries give null and others throw.
         ("JsonArray", "get", 1) if is_past_end(m, this, a.index(0)?) => return Err(Miss::Unsure),
         ("JsonObject", "setAll" | "putAll", 1) => drop(maps::put_all(m, this, &key)?),
@@ -253,8 +286,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             return Ok(node);
         }
         ("JsonObject", "with" | "withObject" | "withArray", 1) => {
-            let (key, node) = (a.text(0)?, empty(m, is_array));
-            let key = Some(key.trim_start_matches('/')).filter(|key| !key.contains('/')).ok_or(Miss::Unsure)?;
+            let key = a.text(0)?;
+            let node = empty(m, is_array);
+            let key = Some(key.trim_start_matches('/'))
+                .filter(|key| !key.contains('/'))
+                .ok_or(Miss::Unsure)?;
             m.send(this, "putIfAbsent", &[key.into(), node])?;
             return Ok(m.send(this, "get", &[key.into()])?);
         }
@@ -264,7 +300,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             return Ok(false.into());
         }
         ("JsonObject", "has" | "hasNonNull", 1) => return Ok(maps::lookup(m, this, &key).1),
-        ("JsonObject", "path", 1) => return Ok(maps::get_or(m, this, &key, &mut |m| Ok(m.singleton("JsonMissing")))?),
+        ("JsonObject", "path", 1) => {
+            return Ok(maps::get_or(m, this, &key, &mut |m| Ok(m.singleton("JsonMissing")))?);
+        }
         ("JsonObject", _, 1..)
             if is_among(
                 name,
@@ -272,7 +310,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             ) =>
         {
             return Ok(maps::get_or(m, this, &key, &mut |_| {
-                Ok(a.find("", 1).unwrap_or(if name == "optString" { "".into() } else { Value::Null }))
+                Ok(a.find("", 1).unwrap_or(if name == "optString" {
+                    "".into()
+                } else {
+                    Value::Null
+                }))
             })?);
         }
         ("JsonObject", "properties", 0) => return Ok(views::of_part(m, this, "entries")),
@@ -284,7 +326,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let value = leaf(m, key);
             m.push(this, value);
         }
-        ("JsonArray", "addAll", 1) => m.items(&key)?.into_iter().for_each(|item| m.push(this, item)),
+        ("JsonArray", "addAll", 1) => {
+            m.items(&key)?.into_iter().for_each(|item| m.push(this, item))
+        }
         ("JsonArray", "addObject" | "addArray" | "addJsonObject" | "addJsonArray", _) => {
             let node = built(m, is_array, a)?;
             m.push(this, node.clone());

@@ -1,4 +1,5 @@
-//! Lists, arrays and sets. Optionals, pairs, iterators and streams are lists too, under their own tags.
+//! Lists, arrays and sets. Optionals, pairs, iterators and streams are lists too, under their own
+//! tags.
 
 use super::order::{arrange, is_filled_in_any_order, is_unordered};
 use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, optionals, views};
@@ -28,7 +29,9 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
         return Ok(items);
     }
     let inner = match (iterable, m.delegate(iterable)) {
-        (Value::Str(text), _) => return Ok(text.chars().map(|c| character(&c.to_string())).collect()),
+        (Value::Str(text), _) => {
+            return Ok(text.chars().map(|c| character(&c.to_string())).collect());
+        }
         _ if m.is_map(iterable) => return maps::entries(m, iterable),
         _ if m.tag(iterable) == "JsonMissing" => return Ok(Vec::new()),
         (_, Some(inner)) => inner,
@@ -46,7 +49,8 @@ pub fn certain_items(m: &mut Machine, iterable: &Value) -> Answer<Vec<Value>> {
 pub fn range(m: &mut Machine, start: i64, end: &Value, is_closed: bool) -> Answer {
     const LONGEST: i64 = 100_000;
     let Value::Int(end) = *end else { return Err(Miss::Unsure) };
-    let length = end.checked_sub(start).filter(|length| *length < LONGEST).ok_or(Miss::Unsure)? + i64::from(is_closed);
+    let length = end.checked_sub(start).filter(|length| *length < LONGEST).ok_or(Miss::Unsure)?
+        + i64::from(is_closed);
     m.reserve_items(length.max(0) as usize)?;
     Ok(m.list("List", (0..length).map(|offset| Value::Int(start + offset)).collect()))
 }
@@ -67,10 +71,13 @@ pub fn add(m: &mut Machine, list: &Value, item: Value) -> Flow {
         let items = [m.items(list)?, vec![item]].concat();
         return replace_items(m, list, items).map(|()| true.into());
     }
-    let known = list.as_object().and_then(|id| m.heap[id].list()).filter(|_| m.tag(list).ends_with("Set"));
+    let known =
+        list.as_object().and_then(|id| m.heap[id].list()).filter(|_| m.tag(list).ends_with("Set"));
     let length = known.map_or(0, Vec::len);
     let is_new = match known {
-        Some(known) if classes::has_own_equality(m, &item) => !contains(m, &known.clone(), &item)?.is(&true.into()),
+        Some(known) if classes::has_own_equality(m, &item) => {
+            !contains(m, &known.clone(), &item)?.is(&true.into())
+        }
         Some(known) => {
             let key = m.key(&item);
             !known.iter().any(|known| !matches!(known, Value::Maybe(_)) && m.key(known) == key)
@@ -80,7 +87,12 @@ pub fn add(m: &mut Machine, list: &Value, item: Value) -> Flow {
     m.spend(length / 8 + 1)?;
     if is_new {
         m.push(list, item);
-        flagged(m, list.clone(), UNORDERED, is_filled_in_any_order(m, list) && !m.tag(list).starts_with("Tree"));
+        flagged(
+            m,
+            list.clone(),
+            UNORDERED,
+            is_filled_in_any_order(m, list) && !m.tag(list).starts_with("Tree"),
+        );
     }
     Ok(is_new.into())
 }
@@ -105,14 +117,19 @@ pub fn copy(m: &mut Machine, tag: &'static str, source: &Value) -> Flow {
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let tag = match class {
-        "ArrayList" | "LinkedList" | "ArrayDeque" | "CopyOnWriteArrayList" | "Vector" | "ConcurrentLinkedQueue" => {
-            "List"
-        }
+        "ArrayList"
+        | "LinkedList"
+        | "ArrayDeque"
+        | "CopyOnWriteArrayList"
+        | "Vector"
+        | "ConcurrentLinkedQueue" => "List",
         "LinkedHashSet" | "CopyOnWriteArraySet" => "Set",
         "HashSet" => "HashSet",
         "TreeSet" => "TreeSet",
         "Pair" | "Triple" => return Ok(m.list("Pair", a.values.clone())),
-        "AbstractMap.SimpleEntry" | "AbstractMap.SimpleImmutableEntry" => return Ok(m.list("Entry", a.values.clone())),
+        "AbstractMap.SimpleEntry" | "AbstractMap.SimpleImmutableEntry" => {
+            return Ok(m.list("Entry", a.values.clone()));
+        }
         _ => return Err(Miss::Absent),
     };
     let list = if matches!(a.get(0), Value::Null | Value::Int(_)) {
@@ -122,13 +139,16 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     };
     // A copy of few items gets a table of the usual size.
     const FEW: usize = 11;
-    let has_own_size = tag == "HashSet" && (matches!(a.get(0), Value::Int(_)) || m.items(&list)?.len() > FEW);
+    let has_own_size =
+        tag == "HashSet" && (matches!(a.get(0), Value::Int(_)) || m.items(&list)?.len() > FEW);
     Ok(flagged(m, list, UNORDERED, has_own_size))
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let tag = match name {
-        "Arrays.asList" if a.len() == 1 && m.tag(&a.get(0)) == "Array" => return Ok(views::of_array(m, &a.get(0))),
+        "Arrays.asList" if a.len() == 1 && m.tag(&a.get(0)) == "Array" => {
+            return Ok(views::of_array(m, &a.get(0)));
+        }
         "List.of"
         | "Arrays.asList"
         | "Collections.singletonList"
@@ -155,13 +175,27 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "Map.entry" => "Entry",
         _ => return call_on_collection(m, name, a),
     };
-    let mut items = if name.contains('.') && !name.contains("singleton") { a.spread(m, 0)? } else { a.values.clone() };
+    let mut items = if name.contains('.') && !name.contains("singleton") {
+        a.spread(m, 0)?
+    } else {
+        a.values.clone()
+    };
     if name.ends_with("NotNull") {
         items = items.into_iter().filter_map(super::streams::non_null).collect();
     }
     let list = collect(m, tag, items)?;
-    let list = flagged(m, list, UNORDERED, matches!(name, "Set.of" | "hashSetOf" | "ConcurrentHashMap.newKeySet"));
-    Ok(flagged(m, list, READ_ONLY, types::is_among(name, "listOf listOfNotNull emptyList setOf emptySet")))
+    let list = flagged(
+        m,
+        list,
+        UNORDERED,
+        matches!(name, "Set.of" | "hashSetOf" | "ConcurrentHashMap.newKeySet"),
+    );
+    Ok(flagged(
+        m,
+        list,
+        READ_ONLY,
+        types::is_among(name, "listOf listOfNotNull emptyList setOf emptySet"),
+    ))
 }
 
 fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
@@ -170,7 +204,9 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "List.copyOf" | "ImmutableList.copyOf" => copy(m, "List", &first)?,
         "Set.copyOf" => copy(m, "Set", &first).map(|set| flagged(m, set, UNORDERED, true))?,
         "Stream.ofNullable" => m.list("Stream", Vec::from_iter(super::streams::non_null(first))),
-        "Arrays.stream" | "StreamSupport.stream" if first.as_str().is_none() && a.len() < 3 && !first.is_nullish() => {
+        "Arrays.stream" | "StreamSupport.stream"
+            if first.as_str().is_none() && a.len() < 3 && !first.is_nullish() =>
+        {
             copy(m, "Stream", &first)?
         }
         "Stream.concat" => {
@@ -183,15 +219,25 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
         }
         "EnumSet.noneOf" => m.list("TreeSet", Vec::new()),
         "EnumSet.allOf" | "enumValues" | "enumEntries" => {
-            let class = m.type_in(&first).or(a.types.first().cloned()).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
+            let class = m
+                .type_in(&first)
+                .or(a.types.first().cloned())
+                .and_then(|ty| ty.class)
+                .ok_or(Miss::Unsure)?;
             classes::constants(m, &class).map(|constants| m.list("TreeSet", constants))?
         }
         "Optional.empty" | "Optional.ofNullable" => optionals::of(m, first),
         "Optional.of" => m.list("Optional", vec![first]),
-        "Collections.addAll" => a.spread(m, 1)?.into_iter().try_fold(Value::Null, |_, item| add(m, &first, item))?,
+        "Collections.addAll" => {
+            a.spread(m, 1)?.into_iter().try_fold(Value::Null, |_, item| add(m, &first, item))?
+        }
         "Collections.sort" | "Arrays.sort" if a.len() < 3 => m.send(&first, "sort", &[a.get(1)])?,
         "Collections.reverse" => m.send(&first, "reverse", &[])?,
-        _ if name.starts_with("Collections.unmodifiable") || name.starts_with("Collections.synchronized") => first,
+        _ if name.starts_with("Collections.unmodifiable")
+            || name.starts_with("Collections.synchronized") =>
+        {
+            first
+        }
         _ => return Err(Miss::Absent),
     })
 }
@@ -215,28 +261,39 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         let items = (shown.as_ref().or_else(|| m.heap[this.as_object()?].list()))
             .filter(|_| tag == "Array" || !is_unordered(m, this))
             .ok_or(Miss::Unsure)?;
-        let item = position.or(items.len().checked_sub(1)).and_then(|at| Some((at, items.get(at)?)));
-        let is_sure =
-            !items[..item.map_or(items.len(), |(at, _)| at + 1)].iter().any(|item| matches!(item, Value::Maybe(_)));
+        let item =
+            position.or(items.len().checked_sub(1)).and_then(|at| Some((at, items.get(at)?)));
+        let is_sure = !items[..item.map_or(items.len(), |(at, _)| at + 1)]
+            .iter()
+            .any(|item| matches!(item, Value::Maybe(_)));
         match item.filter(|_| is_sure).map(|(at, item)| (at, item.clone())) {
             _ if !is_sure => Err(Miss::Unsure),
-            Some((at, _)) if tag.starts_with("Hash") || tag.starts_with("Tree") => Ok(m.items(this)?[at].clone()),
+            Some((at, _)) if tag.starts_with("Hash") || tag.starts_with("Tree") => {
+                Ok(m.items(this)?[at].clone())
+            }
             Some((_, item)) => Ok(item),
             None if name.ends_with("OrNull") => Ok(Value::Null),
             None => Err(m.fail("IndexOutOfBoundsException", "a list is too short".into()).into()),
         }
     };
     Ok(match (name, a.len()) {
-        _ if tag == "Optional" && !matches!(name, "isEmpty" | "stream") => return optionals::call(m, this, name, a),
+        _ if tag == "Optional" && !matches!(name, "isEmpty" | "stream") => {
+            return optionals::call(m, this, name, a);
+        }
         ("size" | "length" | "count", 0) => Value::Int(certain_items(m, this)?.len() as i64),
         ("lastIndex", 0) => Value::Int(certain_items(m, this)?.len() as i64 - 1),
-        ("indices", 0) => {
-            certain_items(m, this).and_then(|items| range(m, 0, &Value::Int(items.len() as i64), false))?
-        }
+        ("indices", 0) => certain_items(m, this)
+            .and_then(|items| range(m, 0, &Value::Int(items.len() as i64), false))?,
         ("isEmpty" | "isNullOrEmpty" | "isNotEmpty" | "hasNext" | "hasMoreElements", 0) => {
-            flagged(m, this.clone(), edits::IS_LOOPING, name.starts_with("has") && is_unordered(m, this));
+            flagged(
+                m,
+                this.clone(),
+                edits::IS_LOOPING,
+                name.starts_with("has") && is_unordered(m, this),
+            );
             let items = m.items(this)?;
-            let is_doubtful = !items.is_empty() && items.iter().all(|item| matches!(item, Value::Maybe(_)));
+            let is_doubtful =
+                !items.is_empty() && items.iter().all(|item| matches!(item, Value::Maybe(_)));
             if is_doubtful {
                 m.unsure(&items, Sort::Bool, "")
             } else {
@@ -265,7 +322,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             views::of_range(m, this, a.index(0)?, a.index(1)?).ok_or(Miss::Unsure)?
         }
         ("stream", 0) if tag == "Services" => {
-            let providers = super::streams::gather(m, this, |m, item| Ok(vec![m.model("Holder", &[("value", item)])]))?;
+            let providers = super::streams::gather(m, this, |m, item| {
+                Ok(vec![m.model("Holder", &[("value", item)])])
+            })?;
             m.list("Stream", providers)
         }
         ("orderedStream", 0) => copy(m, "Stream", this)?,
@@ -286,18 +345,20 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         ("orEmpty" | "asIterable" | "parallel" | "sequential" | "boxed", 0) => this.clone(),
         ("stream" | "parallelStream" | "asSequence" | "spliterator", 0) => copy(m, "Stream", this)?,
-        ("asReversed", 0) if views::source(m, this).is_none() => views::of_part(m, this, "reversed"),
+        ("asReversed", 0) if views::source(m, this).is_none() => {
+            views::of_part(m, this, "reversed")
+        }
         ("iterator", 0) => edits::iterator(m, this)?,
         ("asList", 0) if tag == "Array" => {
             let list = views::of_array(m, this);
             flagged(m, list, READ_ONLY, true)
         }
-        ("toList" | "asList" | "toMutableList", 0) => {
-            copy(m, "List", this).map(|list| flagged(m, list, READ_ONLY, name != "toMutableList"))?
-        }
+        ("toList" | "asList" | "toMutableList", 0) => copy(m, "List", this)
+            .map(|list| flagged(m, list, READ_ONLY, name != "toMutableList"))?,
         ("distinct", 0) => {
             let set = copy(m, "Set", this)?;
-            copy(m, if tag == "Stream" { tag } else { "List" }, &set).map(|list| flagged(m, list, READ_ONLY, true))?
+            copy(m, if tag == "Stream" { tag } else { "List" }, &set)
+                .map(|list| flagged(m, list, READ_ONLY, true))?
         }
         ("toSet" | "toMutableSet", 0) => {
             copy(m, "Set", this).map(|set| flagged(m, set, READ_ONLY, name != "toMutableSet"))?
@@ -305,7 +366,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("toSortedSet", 0) => copy(m, "TreeSet", this)?,
         ("clone", 0) => copy(m, tag, this)?,
         ("toArray", 1) if m.tag(&a.get(0)) == "Array" => {
-            let (copy, mut given) = (copy(m, "Array", this)?, m.items(&a.get(0))?);
+            let copy = copy(m, "Array", this)?;
+            let mut given = m.items(&a.get(0))?;
             let items = m.items(&copy)?;
             if given.len() < items.len() {
                 return Ok(copy);

@@ -16,14 +16,17 @@ const DEFAULTS: &str = "<defaults>";
 
 /// The keys and stored values in the map's order, and why there may be more.
 pub fn pairs(m: &Machine, map: &Value) -> (Vec<(Value, Value)>, Option<Rc<Cause>>) {
-    let Some(object) = map.as_object().map(|id| &m.heap[id]) else { return (Vec::new(), map.doubt().cloned()) };
+    let Some(object) = map.as_object().map(|id| &m.heap[id]) else {
+        return (Vec::new(), map.doubt().cloned());
+    };
     let mut pairs = Vec::from_iter(object.map().into_iter().flat_map(|map| map.values().cloned()));
     order::arrange(m, m.tag(map), &mut pairs, |(key, _)| key);
     (pairs, object.open.clone())
 }
 
 pub fn entries(m: &mut Machine, map: &Value) -> Flow<Vec<Value>> {
-    let ((pairs, open), owner) = (pairs(m, map), Str::from(OWNER));
+    let (pairs, open) = pairs(m, map);
+    let owner = Str::from(OWNER);
     m.reserve_items(pairs.len())?;
     let entry = |(key, value): (Value, Value)| {
         let entry = m.list("Entry", vec![key, lists::inner(&value).clone()]);
@@ -56,7 +59,12 @@ fn stored_key(m: &mut Machine, map: &Value, key: Value) -> Answer {
 }
 
 /// As [`get_or`], for the methods that take a null value for none.
-fn get_non_null_or(m: &mut Machine, map: &Value, key: &Value, otherwise: &mut dyn FnMut(&mut Machine) -> Flow) -> Flow {
+fn get_non_null_or(
+    m: &mut Machine,
+    map: &Value,
+    key: &Value,
+    otherwise: &mut dyn FnMut(&mut Machine) -> Flow,
+) -> Flow {
     if m.entry(map, key.clone()).is_some_and(|value| value.is_nullish()) {
         otherwise(m)
     } else {
@@ -89,7 +97,12 @@ pub fn put_all(m: &mut Machine, map: &Value, source: &Value) -> Flow {
         m.put(map, key, value);
         Ok(Value::Null)
     })?;
-    Ok(flagged(m, map.clone(), UNORDERED, order::is_unordered(m, source) && !m.tag(map).starts_with("Tree")))
+    Ok(flagged(
+        m,
+        map.clone(),
+        UNORDERED,
+        order::is_unordered(m, source) && !m.tag(map).starts_with("Tree"),
+    ))
 }
 
 pub fn copy(m: &mut Machine, tag: &'static str, source: &Value) -> Flow {
@@ -104,23 +117,38 @@ pub fn lookup(m: &Machine, map: &Value, key: &Value) -> (Value, Value) {
     };
     let mut keys = object.map().into_iter().flat_map(|map| map.values()).map(|(key, _)| key);
     match m.entry(map, key.clone()) {
-        Some(Value::Maybe(maybe)) => (maybe.value.clone(), Unknown::new(maybe.guard.clone(), Sort::Bool).into()),
+        Some(Value::Maybe(maybe)) => {
+            (maybe.value.clone(), Unknown::new(maybe.guard.clone(), Sort::Bool).into())
+        }
         Some(value) => (value, true.into()),
-        None => match object.open.clone().or_else(|| keys.find_map(|known| known.doubt().or(key.doubt()).cloned())) {
-            Some(cause) => (Unknown::new(cause.clone(), Sort::Any).into(), Unknown::new(cause, Sort::Bool).into()),
+        None => match object
+            .open
+            .clone()
+            .or_else(|| keys.find_map(|known| known.doubt().or(key.doubt()).cloned()))
+        {
+            Some(cause) => (
+                Unknown::new(cause.clone(), Sort::Any).into(),
+                Unknown::new(cause, Sort::Bool).into(),
+            ),
             None => (Value::Null, false.into()),
         },
     }
 }
 
-pub fn get_or(m: &mut Machine, map: &Value, key: &Value, otherwise: &mut dyn FnMut(&mut Machine) -> Flow) -> Flow {
+pub fn get_or(
+    m: &mut Machine,
+    map: &Value,
+    key: &Value,
+    otherwise: &mut dyn FnMut(&mut Machine) -> Flow,
+) -> Flow {
     let (value, is_there) = lookup(m, map, key);
     m.choose(&is_there, &mut |_| Ok(value.clone()), otherwise)
 }
 
 /// The settings in a properties file.
 pub fn properties(text: &str) -> Vec<(String, String)> {
-    let (mut settings, mut line) = (Vec::new(), String::new());
+    let mut settings = Vec::new();
+    let mut line = String::new();
     for part in text.lines().map(str::trim_start).chain([""]) {
         if line.is_empty() && part.starts_with(['#', '!']) {
             continue;
@@ -131,7 +159,10 @@ pub fn properties(text: &str) -> Vec<(String, String)> {
         } else if !line.is_empty() {
             let (key, rest) = line.split_at(line.find(['=', ':', ' ', '\t']).unwrap_or(line.len()));
             let rest = rest.trim_start();
-            settings.push((unescape(key), unescape(rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start())));
+            settings.push((
+                unescape(key),
+                unescape(rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start()),
+            ));
             line.clear();
         }
     }
@@ -140,7 +171,8 @@ pub fn properties(text: &str) -> Vec<(String, String)> {
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let tag = match class {
-        "LinkedHashMap" | "ConcurrentHashMap" | "Properties" | "Hashtable" | "IdentityHashMap" | "WeakHashMap" => "Map",
+        "LinkedHashMap" | "ConcurrentHashMap" | "Properties" | "Hashtable" | "IdentityHashMap"
+        | "WeakHashMap" => "Map",
         "HashMap" => "HashMap",
         "TreeMap" | "EnumMap" | "ConcurrentSkipListMap" => "TreeMap",
         _ => return Err(Miss::Absent),
@@ -154,21 +186,30 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let map = if is_copy { copy(m, tag, &a.get(0))? } else { m.map(tag, Vec::new()) };
     // Keys that differ may be one key here.
     if sorting::ignores_case(m, &a.get(0)) {
-        super::spoil(m, &map, &m.cause(cause::UNMODELLED_FEATURE, "a map that ignores case is not modelled"));
+        super::spoil(
+            m,
+            &map,
+            &m.cause(cause::UNMODELLED_FEATURE, "a map that ignores case is not modelled"),
+        );
     }
     let has_own_order = (tag == "Map" && (class != "LinkedHashMap" || a.get(2).is(&true.into())))
-        || (matches!(class, "HashMap" | "TreeMap") && a.len() > 0 && !(is_copy && tag == "TreeMap"));
+        || (matches!(class, "HashMap" | "TreeMap")
+            && a.len() > 0
+            && !(is_copy && tag == "TreeMap"));
     Ok(flagged(m, map, UNORDERED, has_own_order))
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let map = match name {
-        "Map.of" | "ImmutableMap.of" | "Collections.singletonMap" | "Collections.emptyMap" => {
-            m.map("Map", a.values.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect())
-        }
+        "Map.of" | "ImmutableMap.of" | "Collections.singletonMap" | "Collections.emptyMap" => m
+            .map(
+                "Map",
+                a.values.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect(),
+            ),
         "Map.copyOf" if m.tag(&a.get(0)) == "Environment" => return Ok(a.get(0)),
         "Map.copyOf" => copy(m, "Map", &a.get(0))?,
-        "Map.ofEntries" | "mapOf" | "emptyMap" | "mutableMapOf" | "linkedMapOf" | "hashMapOf" | "sortedMapOf" => {
+        "Map.ofEntries" | "mapOf" | "emptyMap" | "mutableMapOf" | "linkedMapOf" | "hashMapOf"
+        | "sortedMapOf" => {
             let pairs = a.spread(m, 0).map(|pairs| m.list("List", pairs))?;
             copy(m, if name == "sortedMapOf" { "TreeMap" } else { "Map" }, &pairs)?
         }
@@ -179,7 +220,8 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (key, function) = (stored_key(m, this, a.get(0))?, a.last());
+    let key = stored_key(m, this, a.get(0))?;
+    let function = a.last();
     let rebuilt = |m: &mut Machine, give: Give, is_map: bool| -> Flow {
         let found = streams::gather(m, this, |m, entry| give(m, entry.clone(), halves(m, &entry)))
             .map(|found| m.list("List", found))?;
@@ -192,12 +234,13 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             get_or(m, this, &key, &mut |m| m.deeper(|m| m.send(&defaults, name, &a.values)))?
         }
         ("stringPropertyNames", 0) if let defaults @ Value::Object(_) = m.get(this, DEFAULTS) => {
-            let (inherited, own) = (m.deeper(|m| m.send(&defaults, name, &[]))?, views::of_part(m, this, "keys"));
+            let inherited = m.deeper(|m| m.send(&defaults, name, &[]))?;
+            let own = views::of_part(m, this, "keys");
             m.send(&own, "plus", &[inherited]).map(|names| flagged(m, names, UNORDERED, true))?
         }
-        ("getValue", 1) if m.tag(this) != "JsonObject" => {
-            get_or(m, this, &key, &mut |m| Err(m.fail("NoSuchElementException", "a map lacks a key".into())))?
-        }
+        ("getValue", 1) if m.tag(this) != "JsonObject" => get_or(m, this, &key, &mut |m| {
+            Err(m.fail("NoSuchElementException", "a map lacks a key".into()))
+        })?,
         ("get" | "getValue", 1) | ("getOrDefault", 2) | ("getProperty", 1 | 2) => {
             get_or(m, this, &key, &mut |_| Ok(a.get(1)))?
         }
@@ -206,30 +249,45 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("put" | "set" | "setProperty", 2) => {
             let old = m.entry(this, key.clone());
             m.put(this, key, a.get(1));
-            flagged(m, this.clone(), UNORDERED, order::is_filled_in_any_order(m, this) && m.tag(this) == "Map");
+            flagged(
+                m,
+                this.clone(),
+                UNORDERED,
+                order::is_filled_in_any_order(m, this) && m.tag(this) == "Map",
+            );
             old.map_or(Value::Null, Value::present)
         }
-        ("putIfAbsent" | "computeIfAbsent" | "getOrPut", 2) => get_non_null_or(m, this, &key, &mut |m| {
-            let value = if name == "putIfAbsent" {
-                a.get(1)
-            } else {
-                m.apply(&function, &a.values[..usize::from(name != "getOrPut")])?
-            };
-            if name != "computeIfAbsent" || !value.is_nullish() {
-                m.put(this, key.clone(), value.clone());
-            }
-            Ok(if name == "putIfAbsent" { Value::Null } else { value })
-        })?,
+        ("putIfAbsent" | "computeIfAbsent" | "getOrPut", 2) => {
+            get_non_null_or(m, this, &key, &mut |m| {
+                let value = if name == "putIfAbsent" {
+                    a.get(1)
+                } else {
+                    m.apply(&function, &a.values[..usize::from(name != "getOrPut")])?
+                };
+                if name != "computeIfAbsent" || !value.is_nullish() {
+                    m.put(this, key.clone(), value.clone());
+                }
+                Ok(if name == "putIfAbsent" { Value::Null } else { value })
+            })?
+        }
         ("compute" | "computeIfPresent", 2) | ("merge", 3) => {
             let old = get_or(m, this, &key, &mut |_| Ok(Value::Null))?;
             let is_absent = operators::same(m, &old, &Value::Null);
             let mut combine = |m: &mut Machine| {
-                let values = if name == "merge" { [old.clone(), a.get(1)] } else { [key.clone(), old.clone()] };
+                let values = if name == "merge" {
+                    [old.clone(), a.get(1)]
+                } else {
+                    [key.clone(), old.clone()]
+                };
                 m.apply(&function, &values).map(|value| put_result(m, this, &key, value))
             };
             match name {
                 "compute" => combine(m)?,
-                "merge" => m.choose(&is_absent, &mut |m| Ok(put_result(m, this, &key, a.get(1))), &mut combine)?,
+                "merge" => m.choose(
+                    &is_absent,
+                    &mut |m| Ok(put_result(m, this, &key, a.get(1))),
+                    &mut combine,
+                )?,
                 _ => m.choose(&is_absent, &mut |_| Ok(Value::Null), &mut combine)?,
             }
         }
@@ -253,7 +311,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             m.send(this, "put", &[key, value])?
         }
         ("putAll" | "addAll", 1) => put_all(m, this, &key)?,
-        ("remove", 1) if key.doubt().is_none() => m.remove(this, key).map_or(Value::Null, Value::present),
+        ("remove", 1) if key.doubt().is_none() => {
+            m.remove(this, key).map_or(Value::Null, Value::present)
+        }
         ("clear", 0) => this
             .as_object()
             .and_then(|id| m.heap.edit(id).map_mut())
@@ -263,7 +323,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let text = m.get(&key, "text");
             properties(text.as_str().ok_or(Miss::Unsure)?).into_iter().for_each(|(key, value)| {
                 // The build fills such values in.
-                let is_filtered = value.contains("${") || (value.starts_with('@') && value.ends_with('@'));
+                let is_filtered =
+                    value.contains("${") || (value.starts_with('@') && value.ends_with('@'));
                 m.put(
                     this,
                     key,
@@ -285,7 +346,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 }
             });
             let visit = &mut |m: &mut Machine, entry: Value| {
-                if takes_two { m.apply(&function, &halves(m, &entry)) } else { m.apply(&function, &[entry]) }
+                if takes_two {
+                    m.apply(&function, &halves(m, &entry))
+                } else {
+                    m.apply(&function, &[entry])
+                }
             };
             order::in_any_order(m, this, |m| m.for_each(this, visit).map(|()| Value::Null))?
         }
@@ -297,12 +362,18 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("values", 0) => views::of_part(m, this, "values"),
         ("entrySet" | "entries", 0) => views::of_part(m, this, "entries"),
         ("stringPropertyNames", 0) => rebuilt(m, &mut |_, _, [key, _]| Ok(vec![key]), false)?,
-        ("toList", 0) => rebuilt(m, &mut |m, _, halves| Ok(vec![m.list("Pair", halves.into())]), false)?,
+        ("toList", 0) => {
+            rebuilt(m, &mut |m, _, halves| Ok(vec![m.list("Pair", halves.into())]), false)?
+        }
         ("mapValues" | "mapKeys", 1) => rebuilt(
             m,
             &mut |m, entry, [key, value]| {
-                m.apply(&function, &[entry])
-                    .map(|new| vec![m.list("Pair", if name == "mapKeys" { vec![new, value] } else { vec![key, new] })])
+                m.apply(&function, &[entry]).map(|new| {
+                    vec![m.list(
+                        "Pair",
+                        if name == "mapKeys" { vec![new, value] } else { vec![key, new] },
+                    )]
+                })
             },
             true,
         )?,
@@ -322,7 +393,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             true,
         )?,
         ("orEmpty", 0) => this.clone(),
-        ("toMap" | "toMutableMap", 0) => copy(m, "Map", this).map(|map| flagged(m, map, READ_ONLY, name == "toMap"))?,
+        ("toMap" | "toMutableMap", 0) => {
+            copy(m, "Map", this).map(|map| flagged(m, map, READ_ONLY, name == "toMap"))?
+        }
         ("toSortedMap", 0) => copy(m, "TreeMap", this)?,
         ("plus", 1) => {
             let map = copy(m, "Map", this)?;

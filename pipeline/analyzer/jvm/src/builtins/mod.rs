@@ -22,7 +22,7 @@ pub mod streams;
 pub mod text;
 pub mod views;
 
-use crate::{libraries};
+use crate::libraries;
 use crate::prelude::*;
 use crate::runtime::types::is_among;
 use crate::runtime::{Context, calls, classes};
@@ -89,11 +89,19 @@ impl OrAsk for Answer {
 impl Args {
     /// A text or a character.
     pub fn text(&self, position: usize) -> Answer<Str> {
-        if let Value::Str(text) | Value::Symbol(text) = self.get(position) { Ok(text) } else { Err(Miss::Unsure) }
+        if let Value::Str(text) | Value::Symbol(text) = self.get(position) {
+            Ok(text)
+        } else {
+            Err(Miss::Unsure)
+        }
     }
 
     pub fn index(&self, position: usize) -> Answer<usize> {
-        if let Value::Int(number @ 0..) = self.get(position) { Ok(number as usize) } else { Err(Miss::Unsure) }
+        if let Value::Int(number @ 0..) = self.get(position) {
+            Ok(number as usize)
+        } else {
+            Err(Miss::Unsure)
+        }
     }
 
     /// The values from a position on, or the items of a lone array there.
@@ -105,13 +113,20 @@ impl Args {
     }
 }
 
-/// A modelled library's name without its package: `Map.Entry`, or `listOf`. Empty for other libraries.
+/// A modelled library's name without its package: `Map.Entry`, or `listOf`. Empty for other
+/// libraries.
 pub fn short_name(path: &str) -> &str {
     let mut rest = path;
-    while let Some((_, inner)) = rest.split_once('.').filter(|_| rest.starts_with(char::is_lowercase)) {
+    while let Some((_, inner)) =
+        rest.split_once('.').filter(|_| rest.starts_with(char::is_lowercase))
+    {
         rest = inner;
     }
-    if rest.len() == path.len() || MODELLED.iter().any(|prefix| path.starts_with(prefix)) { rest } else { "" }
+    if rest.len() == path.len() || MODELLED.iter().any(|prefix| path.starts_with(prefix)) {
+        rest
+    } else {
+        ""
+    }
 }
 
 pub fn constant(m: &mut Machine, path: &str) -> Option<Value> {
@@ -126,15 +141,23 @@ pub fn constant(m: &mut Machine, path: &str) -> Option<Value> {
         "Long.MAX_VALUE" => Value::Int(i64::MAX),
         "Collections.EMPTY_MAP" => m.map("Map", Vec::new()),
         "Collections.EMPTY_LIST" => m.list("List", Vec::new()),
-        "JsonNull" | "JsonNull.INSTANCE" | "NullNode.instance" | "JSONObject.NULL" => m.singleton("JsonNull"),
+        "JsonNull" | "JsonNull.INSTANCE" | "NullNode.instance" | "JSONObject.NULL" => {
+            m.singleton("JsonNull")
+        }
         "EmptyJsonObject" => m.map("JsonObject", Vec::new()),
         "JsonNodeFactory.instance" => m.model("Mapper", &[]),
         "Json" | "Json.Default" => m.model("Mapper", &[("style", "kotlinx".into())]),
         "McpJson" => m.model(
             "Mapper",
-            &[("style", "kotlinx".into()), ("encodeDefaults", true.into()), ("explicitNulls", false.into())],
+            &[
+                ("style", "kotlinx".into()),
+                ("encodeDefaults", true.into()),
+                ("explicitNulls", false.into()),
+            ],
         ),
-        "MediaType.APPLICATION_JSON_VALUE" | "MediaType.APPLICATION_JSON" => "application/json".into(),
+        "MediaType.APPLICATION_JSON_VALUE" | "MediaType.APPLICATION_JSON" => {
+            "application/json".into()
+        }
         "McpSchema.Role.USER" | "Role.User" => "user".into(),
         "McpSchema.Role.ASSISTANT" | "Role.Assistant" => "assistant".into(),
         _ => return None,
@@ -144,29 +167,36 @@ pub fn constant(m: &mut Machine, path: &str) -> Option<Value> {
 pub fn construct(m: &mut Machine, path: &str, a: &Args) -> Answer {
     let name = short_name(path);
     if ["Exception", "Error", "Throwable"].iter().any(|ending| path.ends_with(ending)) {
-        let message =
-            a.all().find(|value| value.as_object().is_none()).cloned().unwrap_or_else(|| m.get(&a.get(0), "message"));
+        let message = a
+            .all()
+            .find(|value| value.as_object().is_none())
+            .cloned()
+            .unwrap_or_else(|| m.get(&a.get(0), "message"));
         return Ok(m.model("Throwable", &[("class", path.into()), ("message", message)]));
     }
-    (lists::construct(m, name, a).or_ask(|| maps::construct(m, name, a)).or_ask(|| text::construct(m, name, a)))
-        .or_ask(|| json::construct(m, name, a))
-        .or_ask(|| stdio::construct(m, name, a))
-        .or_ask(|| platform::construct(m, name, a))
-        .or_ask(|| libraries::construct(m, path, a))
+    (lists::construct(m, name, a)
+        .or_ask(|| maps::construct(m, name, a))
+        .or_ask(|| text::construct(m, name, a)))
+    .or_ask(|| json::construct(m, name, a))
+    .or_ask(|| stdio::construct(m, name, a))
+    .or_ask(|| platform::construct(m, name, a))
+    .or_ask(|| libraries::construct(m, path, a))
 }
 
 pub fn call_static(m: &mut Machine, context: &Context, path: &str, a: &Args) -> Answer {
     let name = short_name(path);
-    (lists::call_static(m, name, a).or_ask(|| maps::call_static(m, name, a)).or_ask(|| text::call_static(m, name, a)))
-        .or_ask(|| scalars::call_static(m, name, a))
-        .or_ask(|| streams::call_static(m, name, a))
-        .or_ask(|| sorting::call_static(m, name, a))
-        .or_ask(|| kotlin::call_static(m, name, a))
-        .or_ask(|| json::call_static(m, name, a))
-        .or_ask(|| stdio::call_static(m, name, a))
-        .or_ask(|| platform::call_static(m, name, a))
-        .or_ask(|| reflection::call_static(m, name, a))
-        .or_ask(|| libraries::call_static(m, context, path, a))
+    (lists::call_static(m, name, a)
+        .or_ask(|| maps::call_static(m, name, a))
+        .or_ask(|| text::call_static(m, name, a)))
+    .or_ask(|| scalars::call_static(m, name, a))
+    .or_ask(|| streams::call_static(m, name, a))
+    .or_ask(|| sorting::call_static(m, name, a))
+    .or_ask(|| kotlin::call_static(m, name, a))
+    .or_ask(|| json::call_static(m, name, a))
+    .or_ask(|| stdio::call_static(m, name, a))
+    .or_ask(|| platform::call_static(m, name, a))
+    .or_ask(|| reflection::call_static(m, name, a))
+    .or_ask(|| libraries::call_static(m, context, path, a))
 }
 
 pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property: bool) -> Answer {
@@ -178,7 +208,9 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
     let name = if is_property && name == "keys" && m.is_map(receiver) { "keySet" } else { name };
     let answer = match receiver {
         Value::Unknown(unknown) => call_unknown(m, unknown, receiver, name, a),
-        Value::Str(string) => text::call(m, string, name, a).or_ask(|| json::call_leaf(m, receiver, name, a)),
+        Value::Str(string) => {
+            text::call(m, string, name, a).or_ask(|| json::call_leaf(m, receiver, name, a))
+        }
         Value::Object(_) if m.is_list(receiver) => json::call(m, receiver, name, a)
             .or_ask(|| lists::call(m, receiver, name, a))
             .or_ask(|| edits::call(m, receiver, name, a))
@@ -195,12 +227,16 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
             "JsonNull" | "JsonMissing" => json::call_leaf(m, receiver, name, a),
             "Stdin" | "Stdout" | "Stderr" | "Resource" => stdio::call(m, receiver, name, a),
             "LombokBuilder" => classes::lombok_builder(m, receiver, name, a),
-            _ => platform::call(m, receiver, name, a).or_ask(|| libraries::call(m, receiver, name, a, is_property)),
+            _ => platform::call(m, receiver, name, a)
+                .or_ask(|| libraries::call(m, receiver, name, a, is_property)),
         },
         _ => scalars::call(m, receiver, name, a).or_ask(|| json::call_leaf(m, receiver, name, a)),
     };
     let is_basic = receiver.as_str().is_some() || m.is_list(receiver) || m.is_map(receiver);
-    if answer.is_ok() && is_basic && !a.named.iter().all(|(argument, _)| reads_named(name, argument)) {
+    if answer.is_ok()
+        && is_basic
+        && !a.named.iter().all(|(argument, _)| reads_named(name, argument))
+    {
         return Err(Miss::Unsure);
     }
     answer.or_ask(|| reflection::of_any(m, receiver, name))
@@ -209,28 +245,43 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
 /// The named arguments that the models of texts and collections read. Any other would be ignored.
 fn reads_named(method: &str, argument: &str) -> bool {
     match method {
-        "contains" | "equals" | "contentEquals" | "startsWith" | "endsWith" => argument == "ignoreCase",
+        "contains" | "equals" | "contentEquals" | "startsWith" | "endsWith" => {
+            argument == "ignoreCase"
+        }
         "split" => argument == "limit",
         "joinToString" => is_among(argument, "separator prefix postfix transform"),
         _ => method.starts_with("substring") && argument == "missingDelimiterValue",
     }
 }
 
-fn call_unknown(m: &mut Machine, unknown: &Unknown, receiver: &Value, name: &str, a: &Args) -> Answer {
+fn call_unknown(
+    m: &mut Machine,
+    unknown: &Unknown,
+    receiver: &Value,
+    name: &str,
+    a: &Args,
+) -> Answer {
     let is_filled = unknown.ty == Sort::Text && unknown.truthy == Some(true);
     Ok(match name {
         "isEmpty" | "isBlank" | "isNullOrEmpty" | "isNullOrBlank" if is_filled => false.into(),
         "isNotEmpty" | "isNotBlank" if is_filled => true.into(),
         "ifEmpty" | "ifBlank" if is_filled => receiver.clone(),
         "equals" | "equalsIgnoreCase" => crate::runtime::operators::same(m, receiver, &a.get(0)),
-        "toString" | "orEmpty" | "getBytes" | "toByteArray" if unknown.ty == Sort::Text => receiver.clone(),
+        "toString" | "orEmpty" | "getBytes" | "toByteArray" if unknown.ty == Sort::Text => {
+            receiver.clone()
+        }
         _ if is_filled
-            && is_among(name, "trim strip trimIndent trimMargin toLowerCase toUpperCase lowercase uppercase") =>
+            && is_among(
+                name,
+                "trim strip trimIndent trimMargin toLowerCase toUpperCase lowercase uppercase",
+            ) =>
         {
             Unknown { hint: Hint::None, ..unknown.clone() }.into()
         }
-        _ if is_among(name, "forEach forEachIndexed forEachRemaining ifPresent onEach map mapNotNull flatMap")
-            && calls::is_callable(m, &a.last()) =>
+        _ if is_among(
+            name,
+            "forEach forEachIndexed forEachRemaining ifPresent onEach map mapNotNull flatMap",
+        ) && calls::is_callable(m, &a.last()) =>
         {
             misses::visit_unknown_items(m, &a.last(), &unknown.cause)?;
             unknown.derive(Sort::Any)

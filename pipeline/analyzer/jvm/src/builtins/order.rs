@@ -12,18 +12,26 @@ pub fn unordered(m: &Machine) -> Value {
 /// Puts keys in the order in which a hash table, or a tree, would walk them.
 pub fn arrange<T>(m: &Machine, tag: &str, items: &mut [T], key: impl Fn(&T) -> &Value) {
     if tag.starts_with("Tree")
-        && items.iter().all(|item| operators::compare(m, inner(key(item)), inner(key(&items[0]))).is_some())
+        && items
+            .iter()
+            .all(|item| operators::compare(m, inner(key(item)), inner(key(&items[0]))).is_some())
     {
-        items.sort_by(|a, b| operators::compare(m, inner(key(a)), inner(key(b))).unwrap_or(std::cmp::Ordering::Equal));
+        items.sort_by(|a, b| {
+            operators::compare(m, inner(key(a)), inner(key(b))).unwrap_or(std::cmp::Ordering::Equal)
+        });
     } else if tag.starts_with("Hash") {
         let buckets = (items.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
         items.sort_by_cached_key(|item| {
-            inner(key(item)).as_str().map(|key| text::hash(key) as u32).map(|hash| (hash ^ (hash >> 16)) % buckets)
+            inner(key(item))
+                .as_str()
+                .map(|key| text::hash(key) as u32)
+                .map(|hash| (hash ^ (hash >> 16)) % buckets)
         });
     }
 }
 
-/// Whether a collection's order is unknown. It is modelled for plain tables of texts and trees of plain keys.
+/// Whether a collection's order is unknown. It is modelled for plain tables of texts and trees of
+/// plain keys.
 pub fn is_unordered(m: &Machine, collection: &Value) -> bool {
     let source = views::source(m, collection);
     let collection = source.as_ref().unwrap_or(collection);
@@ -34,7 +42,8 @@ pub fn is_unordered(m: &Machine, collection: &Value) -> bool {
     keys.clone().nth(1).is_some()
         && (!m.get(collection, UNORDERED).is_nullish()
             || (tag.starts_with("Hash") && keys.any(|key| key.as_str().is_none()))
-            || (tag.starts_with("Tree") && keys.any(|key| operators::compare(m, inner(key), inner(key)).is_none())))
+            || (tag.starts_with("Tree")
+                && keys.any(|key| operators::compare(m, inner(key), inner(key)).is_none())))
 }
 
 /// The items, for a use in which their order shows.
@@ -43,7 +52,11 @@ pub fn ordered_items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
 }
 
 /// Runs a loop over a collection whose order is not known. A text that grows in it becomes unknown.
-pub fn in_any_order(m: &mut Machine, collection: &Value, run: impl FnOnce(&mut Machine) -> Flow) -> Flow {
+pub fn in_any_order(
+    m: &mut Machine,
+    collection: &Value,
+    run: impl FnOnce(&mut Machine) -> Flow,
+) -> Flow {
     if !is_unordered(m, collection) {
         return run(m);
     }
@@ -55,5 +68,9 @@ pub fn in_any_order(m: &mut Machine, collection: &Value, run: impl FnOnce(&mut M
 
 /// Whether the object is older than a running loop whose order is not known.
 pub fn is_filled_in_any_order(m: &Machine, object: &Value) -> bool {
-    m.runtime.unordered_loops.last().zip(object.as_object()).is_some_and(|(start, id)| (id.0 as usize) < *start)
+    m.runtime
+        .unordered_loops
+        .last()
+        .zip(object.as_object())
+        .is_some_and(|(start, id)| (id.0 as usize) < *start)
 }

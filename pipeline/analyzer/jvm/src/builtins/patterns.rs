@@ -9,10 +9,12 @@ use mcp_passport_analyzer_engine::Match;
 /// Only patterns that Java and ECMAScript read alike are run.
 pub fn matches(m: &mut Machine, pattern: &str, text: &str) -> Answer<Vec<Match>> {
     let has = |parts: &[&str]| parts.iter().any(|part| pattern.contains(part));
-    // Java's `$` also matches before a last line break, and it draws spaces and words differently beyond ASCII.
+    // Java's `$` also matches before a last line break, and it draws spaces and words differently
+    // beyond ASCII.
     let differs = has(&["\\p", "\\P", "\\Q", "\\A", "\\z", "\\Z", "\\R", "\\h", "&&"])
         || (has(&["$"]) && text.ends_with(['\n', '\r']))
-        || (has(&["\\s", "\\S", "."]) && text.chars().any(|c| !c.is_ascii() && (c.is_whitespace() || c == '\u{feff}')))
+        || (has(&["\\s", "\\S", "."])
+            && text.chars().any(|c| !c.is_ascii() && (c.is_whitespace() || c == '\u{feff}')))
         || (has(&["\\b", "\\B"]) && text.chars().any(|c| !c.is_ascii() && c.is_alphanumeric()));
     let regex = m
         .runtime
@@ -21,7 +23,8 @@ pub fn matches(m: &mut Machine, pattern: &str, text: &str) -> Answer<Vec<Match>>
         .compile(&pattern.into(), &"".into())
         .filter(|regex| !differs && regex.can_search(text))
         .ok_or(Miss::Unsure)?;
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     while start <= text.len()
         && let Some(next) = m.find_match(&regex, text, start)?
     {
@@ -37,10 +40,14 @@ pub fn matches(m: &mut Machine, pattern: &str, text: &str) -> Answer<Vec<Match>>
 }
 
 pub fn replace(m: &mut Machine, text: &str, pattern: &str, with: &Value, most: usize) -> Answer {
-    let (mut pieces, mut end) = (Vec::<Value>::new(), 0);
+    let mut pieces = Vec::<Value>::new();
+    let mut end = 0;
     for found in matches(m, pattern, text)?.into_iter().take(most) {
-        let group =
-            |number: usize| Value::from(found.groups.get(number).cloned().flatten().map_or("", |range| &text[range]));
+        let group = |number: usize| {
+            Value::from(
+                found.groups.get(number).cloned().flatten().map_or("", |range| &text[range]),
+            )
+        };
         let whole = found.groups[0].clone().unwrap_or_default();
         pieces.push(text[end..whole.start].into());
         end = whole.end;
@@ -54,7 +61,10 @@ pub fn replace(m: &mut Machine, text: &str, pattern: &str, with: &Value, most: u
         while let Some(letter) = letters.next() {
             pieces.push(match letter {
                 '\\' => letters.next().ok_or(Miss::Unsure)?.to_string().into(),
-                '$' => group(letters.next().and_then(|digit| digit.to_digit(10)).ok_or(Miss::Unsure)? as usize),
+                '$' => {
+                    group(letters.next().and_then(|digit| digit.to_digit(10)).ok_or(Miss::Unsure)?
+                        as usize)
+                }
                 _ => letter.to_string().into(),
             });
         }
@@ -65,7 +75,8 @@ pub fn replace(m: &mut Machine, text: &str, pattern: &str, with: &Value, most: u
 
 /// Only Java ignores an empty match at the start.
 pub fn split(m: &mut Machine, text: &str, pattern: &str, is_kotlin: bool) -> Answer<Vec<Value>> {
-    let (mut pieces, mut end) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut end = 0;
     for range in matches(m, pattern, text)?
         .into_iter()
         .filter_map(|found| found.groups[0].clone())

@@ -15,14 +15,22 @@ fn variable(m: &mut Machine, name: &Value, default: Value) -> Answer {
 }
 
 pub fn system_properties(m: &mut Machine) -> Value {
-    let properties = m.runtime.singletons.get("system properties").cloned().unwrap_or_else(|| m.map("Map", Vec::new()));
+    let properties = m
+        .runtime
+        .singletons
+        .get("system properties")
+        .cloned()
+        .unwrap_or_else(|| m.map("Map", Vec::new()));
     m.runtime.singletons.insert("system properties", properties.clone());
     properties
 }
 
 fn property(m: &mut Machine, a: &Args) -> Answer {
-    let (name, properties) = (a.text(0)?, system_properties(m));
-    let is_machines = ["user.", "os.", "java.", "file.", "path.", "line."].iter().any(|start| name.starts_with(start));
+    let name = a.text(0)?;
+    let properties = system_properties(m);
+    let is_machines = ["user.", "os.", "java.", "file.", "path.", "line."]
+        .iter()
+        .any(|start| name.starts_with(start));
     Ok(maps::get_or(m, &properties, &a.get(0), &mut |m| {
         Ok(if is_machines {
             m.unknown_text(cause::MACHINE_STATE, format!("depends on the system property {name}"))
@@ -37,9 +45,12 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
         "Object" | "Any" => m.model("Object", &[]),
         "AtomicReference" => m.model("Holder", &[("value", a.get(0))]),
         "AtomicBoolean" => m.model("Holder", &[("value", a.find("", 0).unwrap_or(false.into()))]),
-        "AtomicInteger" | "AtomicLong" => m.model("Holder", &[("value", a.find("", 0).unwrap_or(Value::Int(0)))]),
+        "AtomicInteger" | "AtomicLong" => {
+            m.model("Holder", &[("value", a.find("", 0).unwrap_or(Value::Int(0)))])
+        }
         "Thread" => {
-            let task = a.all().find(|value| value.as_object().is_some()).cloned().unwrap_or(Value::Null);
+            let task =
+                a.all().find(|value| value.as_object().is_some()).cloned().unwrap_or(Value::Null);
             m.model("Thread", &[("task", task)])
         }
         "Runnable" | "Supplier" | "Function" | "BiFunction" | "Consumer" | "Comparator"
@@ -61,8 +72,12 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             let properties = system_properties(m);
             m.send(&properties, "put", &a.values)?
         }
-        "Boolean.getBoolean" => property(m, a).and_then(|value| Ok(m.send(&value, "toBoolean", &[])?))?,
-        "System.exit" | "exitProcess" => return Err(Signal::Exit(matches!(a.get(0), Value::Int(0))).into()),
+        "Boolean.getBoolean" => {
+            property(m, a).and_then(|value| Ok(m.send(&value, "toBoolean", &[])?))?
+        }
+        "System.exit" | "exitProcess" => {
+            return Err(Signal::Exit(matches!(a.get(0), Value::Int(0))).into());
+        }
         "Thread.sleep" | "delay" | "TimeUnit.SECONDS.sleep" => {
             m.runtime.sleeps += 1;
             if m.runtime.sleeps > MOST_SLEEPS && m.seen.is_serving() {
@@ -87,26 +102,34 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
                 "System.currentTimeMillis System.nanoTime UUID.randomUUID ZoneId.systemDefault Files.exists Paths.get Path.of",
             ) =>
         {
-            Unknown::new(m.cause(cause::MACHINE_STATE, format!("comes from `{name}`")), Sort::Defined).into()
+            Unknown::new(
+                m.cause(cause::MACHINE_STATE, format!("comes from `{name}`")),
+                Sort::Defined,
+            )
+            .into()
         }
         _ => return Err(Miss::Absent),
     })
 }
 
-/// Runs a picocli command with no options given. A default that an annotation gives is not converted, but unknown.
+/// Runs a picocli command with no options given. A default that an annotation gives is not
+/// converted, but unknown.
 fn execute(m: &mut Machine, command: &Value) -> Answer {
     let class = m.class_of(command).ok_or(Miss::Unsure)?;
     for field in &class.fields {
         let is_set = |annotation: &crate::syntax::Annotation| {
-            annotation
-                .arguments
-                .iter()
-                .any(|argument| matches!(argument.name.as_deref(), Some("defaultValue" | "required")))
+            annotation.arguments.iter().any(|argument| {
+                matches!(argument.name.as_deref(), Some("defaultValue" | "required"))
+            })
         };
         if ["Parameters", "Mixin", "Spec"].iter().any(|name| field.modifiers.is_marked(name))
             || field.modifiers.annotations.iter().any(is_set)
         {
-            m.set(command, &field.key, m.unknown(cause::CONFIGURATION, "depends on a command-line option"));
+            m.set(
+                command,
+                &field.key,
+                m.unknown(cause::CONFIGURATION, "depends on a command-line option"),
+            );
         }
     }
     m.apply(command, &[])?;
@@ -114,7 +137,8 @@ fn execute(m: &mut Machine, command: &Value) -> Answer {
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (value, error) = (m.get(this, "value"), m.get(this, "error"));
+    let value = m.get(this, "value");
+    let error = m.get(this, "error");
     let store = |m: &mut Machine, value: Value| {
         m.set(this, "value", value.clone());
         value
@@ -122,7 +146,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     Ok(match (m.tag(this), name) {
         ("Environment", "get" | "getOrDefault") => variable(m, &a.get(0), a.get(1))?,
         ("Environment", "toMap") => this.clone(),
-        ("Environment", "containsKey") => (!variable(m, &a.get(0), Value::Null)?.is_nullish()).into(),
+        ("Environment", "containsKey") => {
+            (!variable(m, &a.get(0), Value::Null)?.is_nullish()).into()
+        }
         ("Throwable", "getMessage" | "getLocalizedMessage") => m.get(this, "message"),
         ("Holder", "get" | "getValue" | "getType" | "await" | "join") => value,
         ("Holder", "getGroupValues") => m.get(this, "groupValues"),
@@ -148,7 +174,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             })?,
         },
         ("Result", "getOrNull") => value,
-        ("Result", "isSuccess" | "isFailure") => (error.is_nullish() == (name == "isSuccess")).into(),
+        ("Result", "isSuccess" | "isFailure") => {
+            (error.is_nullish() == (name == "isSuccess")).into()
+        }
         ("Result", "getOrThrow" | "getOrElse" | "getOrDefault") if error.is_nullish() => value,
         ("Result", "getOrThrow") => return Err(m.throw(error).into()),
         ("Result", "getOrDefault") => a.get(0),
@@ -161,9 +189,13 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         ("Thread", "start") => opaque::defer(m, &m.get(this, "task")),
         ("Thread", "isInterrupted") => false.into(),
-        ("Thread", "getContextClassLoader") => m.special(Special::Type(Type::library("ClassLoader"))),
+        ("Thread", "getContextClassLoader") => {
+            m.special(Special::Type(Type::library("ClassLoader")))
+        }
         ("Cache", "build") => m.model("Cache", &[("loader", a.last())]),
-        ("Cache", "get") => m.apply(&a.find("", 1).unwrap_or(m.get(this, "loader")), &[a.get(0)])?,
+        ("Cache", "get") => {
+            m.apply(&a.find("", 1).unwrap_or(m.get(this, "loader")), &[a.get(0)])?
+        }
         ("Cache", "maximumSize" | "expireAfterAccess" | "expireAfterWrite") => this.clone(),
         ("CommandLine", "execute") => execute(m, &m.get(this, "command"))?,
         ("CommandLine", _) if name.starts_with("set") => this.clone(),

@@ -16,7 +16,9 @@ pub fn evaluate(m: &mut Machine, site: &Site, expr: &syntax::Expr) -> Flow {
     let function = crate::lower::function(&method, crate::lower::Scope::new(site.clone()));
     let frame = m.heap.frame(None, Vec::new(), function.code().slots);
     match m.invoke(&function, &frame) {
-        Err(Signal::Throw(_)) => Ok(m.unknown(cause::ERROR, "the class that holds a constant fails to initialise")),
+        Err(Signal::Throw(_)) => {
+            Ok(m.unknown(cause::ERROR, "the class that holds a constant fails to initialise"))
+        }
         result => result,
     }
 }
@@ -37,11 +39,15 @@ fn nested_annotation(value: &syntax::Expr) -> Option<syntax::Annotation> {
 
 pub fn annotation(m: &mut Machine, site: &Site, written: &syntax::Annotation) -> Flow {
     let ty = m.runtime.program.meaning(site, &written.name);
-    let parameters = ty.class.as_ref().and_then(|class| class.methods_named(CONSTRUCTOR).next().cloned());
+    let parameters =
+        ty.class.as_ref().and_then(|class| class.methods_named(CONSTRUCTOR).next().cloned());
     let type_value = m.special(Special::Type(ty));
     let object = m.model("Annotation", &[("<type>", type_value)]);
     for (at, argument) in written.arguments.iter().enumerate() {
-        let name = argument.name.clone().or_else(|| Some(parameters.as_ref()?.parameters.get(at)?.name.clone()));
+        let name = argument
+            .name
+            .clone()
+            .or_else(|| Some(parameters.as_ref()?.parameters.get(at)?.name.clone()));
         let value = match nested_annotation(&argument.value) {
             Some(inner) => annotation(m, site, &inner)?,
             None => evaluate(m, site, &argument.value)?,
@@ -58,17 +64,20 @@ pub struct Annotations(pub Vec<(Type, Value)>);
 impl Annotations {
     pub fn of(m: &mut Machine, class: &Class, modifiers: &Modifiers) -> Flow<Self> {
         let site = Site::of(class);
-        let evaluated = modifiers
-            .annotations
-            .iter()
-            .map(|written| Ok((m.runtime.program.meaning(&site, &written.name), annotation(m, &site, written)?)));
+        let evaluated = modifiers.annotations.iter().map(|written| {
+            Ok((m.runtime.program.meaning(&site, &written.name), annotation(m, &site, written)?))
+        });
         evaluated.collect::<Flow<_>>().map(Annotations)
     }
 
     /// A library's annotation, by the end of its name.
     pub fn find(&self, name: &str) -> Option<&Value> {
         let is_named = |ty: &Type| {
-            ty.class.is_none() && ty.name.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+            ty.class.is_none()
+                && ty
+                    .name
+                    .strip_suffix(name)
+                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
         };
         self.0.iter().find(|(ty, _)| is_named(ty)).map(|(_, value)| value)
     }
@@ -85,20 +94,32 @@ pub fn class_of(m: &mut Machine, value: &Value) -> Value {
         Some(Special::Instance(class) | Special::Statics(class)) => Type::of(class),
         Some(Special::Path(path)) => Type::library(path),
         _ if value.as_str().is_some() || m.tag(value) == "Throwable" => types::type_of(m, value),
-        _ => return m.unsure([value], Sort::Defined, "the class of a library's object is not modelled"),
+        _ => {
+            return m.unsure(
+                [value],
+                Sort::Defined,
+                "the class of a library's object is not modelled",
+            );
+        }
     };
     m.special(Special::Type(ty))
 }
 
 pub fn of_any(m: &mut Machine, this: &Value, name: &str) -> Answer {
-    if matches!(name, "getClass" | "getJavaClass") { Ok(class_of(m, this)) } else { Err(Miss::Absent) }
+    if matches!(name, "getClass" | "getJavaClass") {
+        Ok(class_of(m, this))
+    } else {
+        Err(Miss::Absent)
+    }
 }
 
 /// The bits of `java.lang.reflect.Modifier` that source always writes out.
 const MODIFIER_BITS: [(&str, i64); 2] = [("static", 0x8), ("transient", 0x80)];
 
 fn modifier_bits(modifiers: &Modifiers) -> Value {
-    Value::Int(MODIFIER_BITS.iter().filter(|(word, _)| modifiers.has(word)).map(|(_, bit)| bit).sum())
+    Value::Int(
+        MODIFIER_BITS.iter().filter(|(word, _)| modifiers.has(word)).map(|(_, bit)| bit).sum(),
+    )
 }
 
 fn variable(
@@ -111,7 +132,8 @@ fn variable(
 ) -> Flow {
     let ty = ty.map(|ty| m.runtime.program.resolve(&Site::of(class), ty));
     let ty = m.special(Special::Type(ty.unwrap_or_else(|| Type::library("?"))));
-    let annotations = Annotations::of(m, class, modifiers)?.0.into_iter().map(|(_, value)| value).collect();
+    let annotations =
+        Annotations::of(m, class, modifiers)?.0.into_iter().map(|(_, value)| value).collect();
     let annotations = m.list("Array", annotations);
     Ok(m.model(
         "Variable",
@@ -130,26 +152,41 @@ fn annotated(m: &mut Machine, annotations: Vec<Value>, name: &str, a: &Args) -> 
     let find = |m: &Machine, wanted: Type| {
         annotations
             .iter()
-            .find(|value| m.type_in(&m.get(value, "<type>")).is_some_and(|ty| ty.name == wanted.name))
+            .find(|value| {
+                m.type_in(&m.get(value, "<type>")).is_some_and(|ty| ty.name == wanted.name)
+            })
             .cloned()
     };
     Ok(match name {
         "isAnnotationPresent" | "hasAnnotation" => find(m, wanted?).is_some().into(),
-        "getAnnotation" | "getDeclaredAnnotation" | "findAnnotation" => find(m, wanted?).unwrap_or(Value::Null),
+        "getAnnotation" | "getDeclaredAnnotation" | "findAnnotation" => {
+            find(m, wanted?).unwrap_or(Value::Null)
+        }
         "getAnnotations" => m.list("Array", annotations),
         _ => return Err(Miss::Absent),
     })
 }
 
-fn declared_annotations(m: &mut Machine, class: &Class, modifiers: &Modifiers, name: &str, a: &Args) -> Answer {
+fn declared_annotations(
+    m: &mut Machine,
+    class: &Class,
+    modifiers: &Modifiers,
+    name: &str,
+    a: &Args,
+) -> Answer {
     name.contains("Annotation").then_some(()).ok_or(Miss::Absent)?;
-    let annotations = Annotations::of(m, class, modifiers)?.0.into_iter().map(|(_, value)| value).collect();
+    let annotations =
+        Annotations::of(m, class, modifiers)?.0.into_iter().map(|(_, value)| value).collect();
     annotated(m, annotations, name, a)
 }
 
 fn element(m: &mut Machine, annotation: &Value, name: &str) -> Answer {
-    let class = m.type_in(&m.get(annotation, "<type>")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
-    let method = class.methods_named(name).next().map(|method| (method.body.as_ref(), method.result.as_ref()));
+    let class =
+        m.type_in(&m.get(annotation, "<type>")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
+    let method = class
+        .methods_named(name)
+        .next()
+        .map(|method| (method.body.as_ref(), method.result.as_ref()));
     let mut parameters = class.methods_named(CONSTRUCTOR).flat_map(|method| &method.parameters);
     let (default, ty) = method
         .or_else(|| {
@@ -162,11 +199,18 @@ fn element(m: &mut Machine, annotation: &Value, name: &str) -> Answer {
         Value::Null => evaluate(m, &Site::of(&class), default.ok_or(Miss::Unsure)?)?,
         given => given,
     };
-    let is_lone = ty.is_some_and(|ty| types::basic(&ty.name) == syntax::ARRAY) && !m.is_list(&value);
+    let is_lone =
+        ty.is_some_and(|ty| types::basic(&ty.name) == syntax::ARRAY) && !m.is_list(&value);
     Ok(if is_lone { m.list("Array", vec![value]) } else { value })
 }
 
-fn call_member(m: &mut Machine, class: &Rc<Class>, method: &Rc<Method>, name: &str, a: &Args) -> Answer {
+fn call_member(
+    m: &mut Machine,
+    class: &Rc<Class>,
+    method: &Rc<Method>,
+    name: &str,
+    a: &Args,
+) -> Answer {
     Ok(match name {
         "getName" => method.name.clone().into(),
         "getModifiers" => modifier_bits(&method.modifiers),
@@ -174,14 +218,19 @@ fn call_member(m: &mut Machine, class: &Rc<Class>, method: &Rc<Method>, name: &s
         "getParameterCount" => Value::Int(method.parameters.len() as i64),
         "getDeclaringClass" => m.special(Special::Type(Type::of(class))),
         "getParameters" => {
-            let has_names = Site::of(class).is_kotlin() || m.runtime.program.build.keeps_parameter_names();
+            let has_names =
+                Site::of(class).is_kotlin() || m.runtime.program.build.keeps_parameter_names();
             let parameters = method.parameters.iter().map(|p| {
-                let parameter = variable(m, class, &p.name, p.ty.as_ref(), &p.modifiers, p.default.is_some())?;
+                let parameter =
+                    variable(m, class, &p.name, p.ty.as_ref(), &p.modifiers, p.default.is_some())?;
                 if !has_names {
                     m.set(
                         &parameter,
                         "name",
-                        m.unknown_text(cause::UNMODELLED_FEATURE, "the build may not keep the names of parameters"),
+                        m.unknown_text(
+                            cause::UNMODELLED_FEATURE,
+                            "the build may not keep the names of parameters",
+                        ),
                     );
                 }
                 Ok(parameter)
@@ -200,8 +249,15 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
     let class = || ty.class.clone().ok_or(Miss::Unsure);
     Ok(match name {
         _ if ty.name.as_str() == "?" => return Err(Miss::Unsure),
-        "java" | "kotlin" | "classifier" | "jvmErasure" | "getDeclaredConstructor" | "getConstructor" => this.clone(),
-        "getSimpleName" if !ty.simple().starts_with(|c: char| c.is_ascii_digit() || c == '[') => ty.simple().into(),
+        "java"
+        | "kotlin"
+        | "classifier"
+        | "jvmErasure"
+        | "getDeclaredConstructor"
+        | "getConstructor" => this.clone(),
+        "getSimpleName" if !ty.simple().starts_with(|c: char| c.is_ascii_digit() || c == '[') => {
+            ty.simple().into()
+        }
         "getName" | "getQualifiedName" | "getCanonicalName" => Some(class()?)
             .filter(|class| class.outer.is_none() || name != "getName")
             .ok_or(Miss::Unsure)?
@@ -219,12 +275,20 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
         }
         "getRawType" if *ty.name == *syntax::ARRAY => this.clone(),
         "getRawType" => m.special(Special::Type(Type { arguments: Vec::new(), ..ty.clone() })),
-        "getComponentType" if *ty.name == *syntax::ARRAY => m.special(Special::Type(ty.argument(0))),
+        "getComponentType" if *ty.name == *syntax::ARRAY => {
+            m.special(Special::Type(ty.argument(0)))
+        }
         "getActualTypeArguments" => {
-            let arguments = ty.arguments.iter().map(|argument| m.special(Special::Type(argument.clone()))).collect();
+            let arguments = ty
+                .arguments
+                .iter()
+                .map(|argument| m.special(Special::Type(argument.clone())))
+                .collect();
             m.list("Array", arguments)
         }
-        "isPrimitive" => types::is_among(&ty.name, "int long short byte double float boolean char void").into(),
+        "isPrimitive" => {
+            types::is_among(&ty.name, "int long short byte double float boolean char void").into()
+        }
         "isMarkedNullable" => ty.is_nullable.into(),
         "isEnum" => ty.class.as_ref().is_some_and(|class| class.kind == ClassKind::Enum).into(),
         "isRecord" => ty.class.as_ref().is_some_and(|class| class.kind == ClassKind::Record).into(),
@@ -232,11 +296,13 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
         "isInstance" => types::test(m, &a.get(0), ty),
         "isAssignableFrom" => {
             let other = m.type_in(&a.get(0)).ok_or(Miss::Unsure)?;
-            let (own, theirs) = (types::basic(ty.short()), types::basic(other.short()));
+            let own = types::basic(ty.short());
+            let theirs = types::basic(other.short());
             match other.class.as_ref().map(|class| types::class_fit(m, class, ty)) {
                 Some(fit) if fit != Fit::Unsure => (fit != Fit::No).into(),
                 None if types::is_among(own, "List Map Set Collection") && !theirs.is_empty() => {
-                    (own == theirs || (own == "Collection" && matches!(theirs, "List" | "Set"))).into()
+                    (own == theirs || (own == "Collection" && matches!(theirs, "List" | "Set")))
+                        .into()
                 }
                 None if types::is_among(own, "List Map Set Collection")
                     && types::is_among(other.short(), "Instant LocalDate LocalDateTime UUID") =>
@@ -253,13 +319,16 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
             }
         }
         "cast" => a.get(0),
-        "getEnumConstants" => classes::constants(m, &class()?).map(|constants| m.list("Array", constants))?,
-        "newInstance" | "createInstance" => {
-            a.spread(m, 0).and_then(|values| classes::new(m, &Context::outside(), ty, Args::of(&values)))?
+        "getEnumConstants" => {
+            classes::constants(m, &class()?).map(|constants| m.list("Array", constants))?
         }
+        "newInstance" | "createInstance" => a
+            .spread(m, 0)
+            .and_then(|values| classes::new(m, &Context::outside(), ty, Args::of(&values)))?,
         "getClassLoader" => m.special(Special::Type(Type::library("ClassLoader"))),
         "getResource" | "getResourceAsStream" => {
-            let (path, package) = (a.text(0)?, ty.class.as_ref().map(|class| class.unit.package.replace('.', "/")));
+            let path = a.text(0)?;
+            let package = ty.class.as_ref().map(|class| class.unit.package.replace('.', "/"));
             stdio::resource(
                 m,
                 &package
@@ -273,13 +342,19 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
             for class in lineage.0.iter().take(if name == "getMethods" { usize::MAX } else { 1 }) {
                 let is_hidden = |method: &Method| {
                     methods.iter().any(|(_, known)| {
-                        known.name == method.name && known.parameters.len() == method.parameters.len()
+                        known.name == method.name
+                            && known.parameters.len() == method.parameters.len()
                     })
                 };
-                let own = class.methods.iter().filter(|method| !method.name.starts_with('<') && !is_hidden(method));
+                let own = class
+                    .methods
+                    .iter()
+                    .filter(|method| !method.name.starts_with('<') && !is_hidden(method));
                 let own: Vec<_> = own
                     .filter(|method| {
-                        name != "getMethods" || method.modifiers.has("public") || Site::of(class).is_kotlin()
+                        name != "getMethods"
+                            || method.modifiers.has("public")
+                            || Site::of(class).is_kotlin()
                     })
                     .collect();
                 methods.extend(own.into_iter().map(|method| (class, method)));
@@ -291,25 +366,45 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
             let methods = m.list("Array", methods);
             flagged(m, methods, UNORDERED, true)
         }
-        "getRecordComponents" | "getDeclaredFields" | "memberProperties" | "declaredMemberProperties" => {
+        "getRecordComponents"
+        | "getDeclaredFields"
+        | "memberProperties"
+        | "declaredMemberProperties" => {
             let class = Some(class()?)
-                .filter(|class| class.supertypes.is_empty() || name != "memberProperties" || classes::is_data(class))
+                .filter(|class| {
+                    class.supertypes.is_empty()
+                        || name != "memberProperties"
+                        || classes::is_data(class)
+                })
                 .ok_or(Miss::Unsure)?;
-            let mut fields =
-                if name == "getRecordComponents" { classes::components(&class) } else { class.fields.clone() };
+            let mut fields = if name == "getRecordComponents" {
+                classes::components(&class)
+            } else {
+                class.fields.clone()
+            };
             if name.ends_with("Properties") {
                 fields.sort_by_key(|field| field.name.to_string());
             }
             // An annotation on a Kotlin property may belong to its constructor's parameter instead.
             let is_ambiguous = Site::of(&class).is_kotlin();
             let fields = fields.iter().map(|field| {
-                variable(m, &class, &field.name, field.ty.as_ref(), &field.modifiers, field.has_initializer).inspect(
-                    |variable| {
-                        if is_ambiguous && !field.modifiers.annotations.is_empty() {
-                            m.set(variable, "annotations", m.unmodelled("the target of a property's annotation"));
-                        }
-                    },
+                variable(
+                    m,
+                    &class,
+                    &field.name,
+                    field.ty.as_ref(),
+                    &field.modifiers,
+                    field.has_initializer,
                 )
+                .inspect(|variable| {
+                    if is_ambiguous && !field.modifiers.annotations.is_empty() {
+                        m.set(
+                            variable,
+                            "annotations",
+                            m.unmodelled("the target of a property's annotation"),
+                        );
+                    }
+                })
             });
             fields.collect::<Flow<_>>().map(|fields| m.list("Array", fields))?
         }
@@ -322,10 +417,9 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
         }
         "serializer" => crate::libraries::descriptors::serializer(m, ty.clone()),
         _ => {
-            return ty
-                .class
-                .as_ref()
-                .map_or(Err(Miss::Absent), |class| declared_annotations(m, class, &class.modifiers, name, a));
+            return ty.class.as_ref().map_or(Err(Miss::Absent), |class| {
+                declared_annotations(m, class, &class.modifiers, name, a)
+            });
         }
     })
 }
@@ -339,9 +433,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         (_, "Variable", "getType") if !m.runtime.program.is_kotlin_at(m.place) => {
             Ok(m.send(&m.get(this, "type"), "getRawType", &[])?)
         }
-        (_, "Variable", "getType" | "getReturnType" | "getGenericType" | "getParameterizedType") => {
-            Ok(m.get(this, "type"))
-        }
+        (
+            _,
+            "Variable",
+            "getType" | "getReturnType" | "getGenericType" | "getParameterizedType",
+        ) => Ok(m.get(this, "type")),
         (_, "Variable", "getModifiers") => Ok(m.get(this, "modifiers")),
         (_, "Variable", "isSynthetic") => Ok(false.into()),
         (_, "Variable", "isOptional") => Ok(m.get(this, name)),
@@ -356,9 +452,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let program = m.runtime.program.clone();
     Ok(match name {
-        "Class.forName" => {
-            m.special(Special::Type(Type::of(&program.class(&a.text(0)?.replace('$', ".")).ok_or(Miss::Unsure)?)))
-        }
+        "Class.forName" => m.special(Special::Type(Type::of(
+            &program.class(&a.text(0)?.replace('$', ".")).ok_or(Miss::Unsure)?,
+        ))),
         "Modifier.isStatic" | "Modifier.isTransient" => {
             let (_, bit) = MODIFIER_BITS[usize::from(name.ends_with("Transient"))];
             (a.index(0)? as i64 & bit != 0).into()
@@ -384,7 +480,10 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
                 .map(str::trim)
                 .filter(|line| !line.is_empty())
             {
-                let ty = program.class(&line.replace('$', ".")).as_ref().map_or_else(|| Type::library(line), Type::of);
+                let ty = program
+                    .class(&line.replace('$', "."))
+                    .as_ref()
+                    .map_or_else(|| Type::library(line), Type::of);
                 found.push(classes::new(m, &Context::outside(), &ty, Args::default())?);
             }
             // An annotation processor may write the file, and other modules may add to it.
@@ -393,9 +492,9 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             }
             m.list("Services", found)
         }
-        "AopUtils.getTargetClass" | "ClassUtils.getUserClass" | "AopProxyUtils.ultimateTargetClass" => {
-            class_of(m, &a.get(0))
-        }
+        "AopUtils.getTargetClass"
+        | "ClassUtils.getUserClass"
+        | "AopProxyUtils.ultimateTargetClass" => class_of(m, &a.get(0)),
         _ => return Err(Miss::Absent),
     })
 }

@@ -21,12 +21,16 @@ pub fn parse(m: &mut Machine, text: &str, ty: &str, may_be_null: bool) -> Answer
         "long" => text.parse().ok().map(Value::Int),
         _ => text.trim().parse().ok().map(Value::Float),
     };
-    Ok(number.or(may_be_null.then_some(Value::Null)).ok_or_else(|| m.fail("NumberFormatException", text.into()))?)
+    Ok(number
+        .or(may_be_null.then_some(Value::Null))
+        .ok_or_else(|| m.fail("NumberFormatException", text.into()))?)
 }
 
-/// Texts, characters and enum constants compare as the difference between them; numbers as -1, 0 or 1.
+/// Texts, characters and enum constants compare as the difference between them; numbers as -1, 0 or
+/// 1.
 pub fn compare_to(m: &Machine, a: &Value, b: &Value) -> Answer {
-    let ordinals = numbers::whole(&m.get(a, "<ordinal>")).zip(numbers::whole(&m.get(b, "<ordinal>")));
+    let ordinals =
+        numbers::whole(&m.get(a, "<ordinal>")).zip(numbers::whole(&m.get(b, "<ordinal>")));
     Ok(Value::Int(match (a, b, ordinals) {
         (.., Some((a, b))) => a - b,
         (Value::Symbol(_), ..) if m.runtime.program.is_kotlin_at(m.place) => {
@@ -72,18 +76,25 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         ("uppercase" | "titlecase", _, Some(letter)) => letter.to_uppercase().to_string().into(),
         ("lowercase", _, Some(letter)) => letter.to_lowercase().to_string().into(),
-        ("uppercaseChar" | "toUpperCase", _, Some(letter)) => character(&letter.to_uppercase().to_string()),
-        ("lowercaseChar" | "toLowerCase", _, Some(letter)) => character(&letter.to_lowercase().to_string()),
+        ("uppercaseChar" | "toUpperCase", _, Some(letter)) => {
+            character(&letter.to_uppercase().to_string())
+        }
+        ("lowercaseChar" | "toLowerCase", _, Some(letter)) => {
+            character(&letter.to_lowercase().to_string())
+        }
         ("isUpperCase", _, Some(letter)) => letter.is_uppercase().into(),
         ("isLowerCase", _, Some(letter)) => letter.is_lowercase().into(),
         ("isLetterOrDigit", _, Some(letter)) => letter.is_alphanumeric().into(),
-        ("isWhitespace", _, Some(letter)) => is_space(letter, m.runtime.program.is_kotlin_at(m.place)).into(),
+        ("isWhitespace", _, Some(letter)) => {
+            is_space(letter, m.runtime.program.is_kotlin_at(m.place)).into()
+        }
         _ => return Err(Miss::Absent),
     })
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
-    let (first, second) = (a.get(0), a.get(1));
+    let first = a.get(0);
+    let second = a.get(1);
     let (class, method) = name.split_once('.').unwrap_or(("", name));
     let ty = crate::runtime::types::basic(class);
     Ok(match (class, method, a.len()) {
@@ -91,9 +102,11 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         ("Integer" | "Long" | "Double", "valueOf", 1) if first.as_str().is_none() => {
             numbers::convert(&first, ty).ok_or(Miss::Unsure)?
         }
-        ("Integer" | "Long" | "Double", "valueOf" | "parseInt" | "parseLong" | "parseDouble", 1) => {
-            parse(m, &a.text(0)?, ty, false)?
-        }
+        (
+            "Integer" | "Long" | "Double",
+            "valueOf" | "parseInt" | "parseLong" | "parseDouble",
+            1,
+        ) => parse(m, &a.text(0)?, ty, false)?,
         ("Integer" | "Long" | "Double" | "Boolean", "compare", 2) => {
             Value::Int(operators::compare(m, &first, &second).ok_or(Miss::Unsure)? as i64)
         }

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::reflection::Annotations;
 use super::scalars::decimal;
 use super::{Answer, Miss, json, maps, streams};
-use crate::libraries::{data};
+use crate::libraries::data;
 use crate::prelude::*;
 use crate::runtime::types::{basic, is_among};
 use crate::runtime::{Context, classes, names, operators};
@@ -15,14 +15,17 @@ use crate::syntax::{CONSTRUCTOR, Dialect, Expr, Field, Modifiers, last_segment};
 const UNDERSTOOD: &str = "JsonProperty JsonIgnore JsonInclude JsonIgnoreProperties JsonPropertyOrder JsonCreator JsonPropertyDescription JsonClassDescription JsonAlias SerializedName SerialName";
 
 pub fn view(m: &mut Machine, value: &Value) -> Flow<View> {
-    let Some(object) = value.as_object().map(|id| &m.heap[id]) else { return Ok(View::Other(value.clone())) };
+    let Some(object) = value.as_object().map(|id| &m.heap[id]) else {
+        return Ok(View::Other(value.clone()));
+    };
     if let Some(map) = object.map() {
         let open = object.open.clone().or_else(|| {
-            map.values()
-                .find(|(key, _)| key.as_str().is_none())
-                .and_then(|(key, _)| m.unsure([key], Sort::Any, "a key is not a text").doubt().cloned())
+            map.values().find(|(key, _)| key.as_str().is_none()).and_then(|(key, _)| {
+                m.unsure([key], Sort::Any, "a key is not a text").doubt().cloned()
+            })
         });
-        let fields = map.values().filter_map(|(key, value)| Some((key.as_str()?.clone(), exported(value))));
+        let fields =
+            map.values().filter_map(|(key, value)| Some((key.as_str()?.clone(), exported(value))));
         return Ok(View::Record(fields.collect(), open));
     }
     Ok(match m.tag(value) {
@@ -50,10 +53,9 @@ pub fn tree(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
                 .map(|items| m.list("JsonArray", items))
         }
         _ if m.is_map(value) => {
-            let (copy, drops_null) = (
-                m.map("JsonObject", Vec::new()),
-                style(m, mapper) == "gson" && m.get(mapper, "explicitNulls").is_nullish(),
-            );
+            let copy = m.map("JsonObject", Vec::new());
+            let drops_null =
+                style(m, mapper) == "gson" && m.get(mapper, "explicitNulls").is_nullish();
             m.for_each(value, &mut |m, entry| {
                 let [key, value] = maps::halves(m, &entry);
                 if !(drops_null && (value.is_nullish() || m.tag(&value) == "JsonNull")) {
@@ -64,13 +66,21 @@ pub fn tree(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
             })?;
             Ok(copy)
         }
-        (_, Some(class)) => match m.delegate(value).filter(|inner| m.is_map(inner) || m.is_list(inner)) {
-            Some(inner) => tree(m, &inner, mapper),
-            None => {
-                let answer = object_tree(m, value, &class, mapper);
-                super::settle(m, answer, &Value::Null, &format!("{} as JSON", class.simple_name()), &Args::default())
+        (_, Some(class)) => {
+            match m.delegate(value).filter(|inner| m.is_map(inner) || m.is_list(inner)) {
+                Some(inner) => tree(m, &inner, mapper),
+                None => {
+                    let answer = object_tree(m, value, &class, mapper);
+                    super::settle(
+                        m,
+                        answer,
+                        &Value::Null,
+                        &format!("{} as JSON", class.simple_name()),
+                        &Args::default(),
+                    )
+                }
             }
-        },
+        }
         _ => match data::wire_form(m, value) {
             Some(fields) => tree(m, &fields, mapper),
             None => Ok(m.unsure([value], Sort::Any, "the JSON of this object is not modelled")),
@@ -83,19 +93,21 @@ fn style(m: &Machine, mapper: &Value) -> String {
 }
 
 pub fn has_strange_annotations(modifiers: &Modifiers) -> bool {
-    modifiers
-        .annotations
-        .iter()
-        .map(|annotation| last_segment(&annotation.name))
-        .any(|name| (name.starts_with("Json") || name == "EncodeDefault") && !is_among(name, UNDERSTOOD))
+    modifiers.annotations.iter().map(|annotation| last_segment(&annotation.name)).any(|name| {
+        (name.starts_with("Json") || name == "EncodeDefault") && !is_among(name, UNDERSTOOD)
+    })
 }
 
 pub fn wire_name(m: &mut Machine, class: &Class, modifiers: &Modifiers, own: &str) -> Answer<Str> {
     let annotations = Annotations::of(m, class, modifiers)?;
-    let given =
-        ["JsonProperty", "SerializedName", "SerialName"].iter().find_map(|name| annotations.value(m, name, "value"));
+    let given = ["JsonProperty", "SerializedName", "SerialName"]
+        .iter()
+        .find_map(|name| annotations.value(m, name, "value"));
     given.map_or(Ok(own.into()), |given| {
-        given.as_str().map(|name| if name.is_empty() { own.into() } else { name.clone() }).ok_or(Miss::Unsure)
+        given
+            .as_str()
+            .map(|name| if name.is_empty() { own.into() } else { name.clone() })
+            .ok_or(Miss::Unsure)
     })
 }
 
@@ -114,7 +126,8 @@ fn property_of(method: &Method) -> Option<String> {
 }
 
 fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Value) -> Answer {
-    let (style, lineage) = (style(m, mapper), m.runtime.program.lineage(class));
+    let style = style(m, mapper);
+    let lineage = m.runtime.program.lineage(class);
     let mut all = lineage.0.iter().flat_map(|class| {
         [&class.modifiers]
             .into_iter()
@@ -131,7 +144,9 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
         let (owner, modifiers) = lineage
             .0
             .iter()
-            .find_map(|class| Some((class, &class.constants.iter().find(|(name, _)| *name == constant)?.1)))
+            .find_map(|class| {
+                Some((class, &class.constants.iter().find(|(name, _)| *name == constant)?.1))
+            })
             .ok_or(Miss::Unsure)?;
         return Ok(wire_name(m, owner, modifiers, &constant)?.into());
     }
@@ -140,10 +155,8 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
     } else {
         !matches!(m.get(mapper, "explicitNulls"), Value::Bool(false))
     };
-    let (result, class_rule) = (
-        m.map("JsonObject", Vec::new()),
-        Annotations::of(m, class, &class.modifiers)?.value(m, "JsonInclude", "value"),
-    );
+    let result = m.map("JsonObject", Vec::new());
+    let class_rule = Annotations::of(m, class, &class.modifiers)?.value(m, "JsonInclude", "value");
     for owner in lineage.0.iter().rev() {
         let getters: Vec<(String, &Rc<Method>)> = owner
             .methods
@@ -158,11 +171,14 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
                 && !field.modifiers.has("transient")
                 && !field.modifiers.is_marked("Transient")
         }) {
-            let getter = getters.iter().find(|(name, _)| *name == *field.name).map(|(_, method)| *method);
+            let getter =
+                getters.iter().find(|(name, _)| *name == *field.name).map(|(_, method)| *method);
             let is_open = owner.kind == ClassKind::Record
                 || (owner.unit.dialect == Dialect::Kotlin && !field.modifiers.has("private"))
                 || owner.uses_lombok();
-            if style == "kotlinx" && (field.getter.is_some() || is_left_at_default(m, object, owner, field, mapper)?) {
+            if style == "kotlinx"
+                && (field.getter.is_some() || is_left_at_default(m, object, owner, field, mapper)?)
+            {
                 continue;
             }
             if !style.is_empty()
@@ -176,7 +192,11 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
                     .chain(getter.map(|getter| &getter.modifiers))
                     .flat_map(|modifiers| modifiers.annotations.clone())
                     .collect();
-                members.push((field.name.to_string(), Modifiers { annotations, words: Vec::new() }, getter));
+                members.push((
+                    field.name.to_string(),
+                    Modifiers { annotations, words: Vec::new() },
+                    getter,
+                ));
             }
         }
         members.extend(
@@ -190,7 +210,9 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
         {
             let value = match getter {
                 Some(getter) => m.send(object, &getter.name, &[])?,
-                None => names::member(m, &Context::at(Site::of(owner)), object, &name.as_str().into())?,
+                None => {
+                    names::member(m, &Context::at(Site::of(owner)), object, &name.as_str().into())?
+                }
             };
             let rule = Annotations::of(m, owner, &modifiers)?
                 .value(m, "JsonInclude", "value")
@@ -208,7 +230,8 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
                 _ => return Err(Miss::Unsure),
             };
             if !is_left_out {
-                let (key, value) = (wire_name(m, owner, &modifiers, &name)?, tree(m, &value, mapper)?);
+                let key = wire_name(m, owner, &modifiers, &name)?;
+                let value = tree(m, &value, mapper)?;
                 m.put(&result, key, value);
             }
         }
@@ -216,7 +239,13 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
     Ok(result)
 }
 
-fn is_left_at_default(m: &mut Machine, object: &Value, class: &Class, field: &Field, mapper: &Value) -> Answer<bool> {
+fn is_left_at_default(
+    m: &mut Machine,
+    object: &Value,
+    class: &Class,
+    field: &Field,
+    mapper: &Value,
+) -> Answer<bool> {
     if !field.has_initializer || matches!(m.get(mapper, "encodeDefaults"), Value::Bool(true)) {
         return Ok(false);
     }
@@ -226,7 +255,9 @@ fn is_left_at_default(m: &mut Machine, object: &Value, class: &Class, field: &Fi
         .find(|parameter| parameter.name == field.name);
     let value = names::stored(m, object, field);
     match parameter.and_then(|parameter| parameter.default.as_ref()).map(Expr::without_type) {
-        Some(Expr::Constant(default)) => Ok(matches!(operators::same(m, default, &value), Value::Bool(true))),
+        Some(Expr::Constant(default)) => {
+            Ok(matches!(operators::same(m, default, &value), Value::Bool(true)))
+        }
         Some(Expr::Call(call)) if call.name.starts_with("empty") => Ok(m.items(&value)?.is_empty()),
         _ => Err(Miss::Unsure),
     }
@@ -235,7 +266,9 @@ fn is_left_at_default(m: &mut Machine, object: &Value, class: &Class, field: &Fi
 /// Whether Java writes one of the numbers as `1.0E10`.
 fn has_exponent(json: &Json) -> bool {
     match json {
-        Json::Number(number) => number.is_f64() && number.as_f64().is_some_and(|number| decimal(number).contains('E')),
+        Json::Number(number) => {
+            number.is_f64() && number.as_f64().is_some_and(|number| decimal(number).contains('E'))
+        }
         Json::Array(items) => items.iter().any(has_exponent),
         Json::Object(fields) => fields.values().any(has_exponent),
         _ => false,
@@ -248,8 +281,12 @@ pub fn write(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
     let (json, holes) = m.export_json(&tree)?;
     let is_pretty = matches!(m.get(mapper, "pretty"), Value::Bool(true));
     let cause = match (json, holes.first()) {
-        (Some(json), None) if !is_pretty && !has_exponent(&json) => return Ok(json.to_string().into()),
-        (_, None) if !is_pretty => m.cause(cause::UNMODELLED_FEATURE, "the JSON text of an exponent is not modelled"),
+        (Some(json), None) if !is_pretty && !has_exponent(&json) => {
+            return Ok(json.to_string().into());
+        }
+        (_, None) if !is_pretty => {
+            m.cause(cause::UNMODELLED_FEATURE, "the JSON text of an exponent is not modelled")
+        }
         (_, hole) => hole.map_or_else(
             || m.cause(cause::UNMODELLED_FEATURE, "the layout of indented JSON is not modelled"),
             |hole| hole.cause.clone(),
@@ -259,9 +296,14 @@ pub fn write(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
 }
 
 pub fn read(m: &mut Machine, mapper: &Value, name: &str, a: &Args) -> Answer {
-    let (source, target) =
-        if name.starts_with("decode") { (a.last(), m.get(&a.get(0), "type")) } else { (a.get(0), a.get(1)) };
-    let token = m.class_of(&target).and_then(|class| Some(m.runtime.program.supertypes(&class).first()?.argument(0)));
+    let (source, target) = if name.starts_with("decode") {
+        (a.last(), m.get(&a.get(0), "type"))
+    } else {
+        (a.get(0), a.get(1))
+    };
+    let token = m
+        .class_of(&target)
+        .and_then(|class| Some(m.runtime.program.supertypes(&class).first()?.argument(0)));
     let ty = a.types.first().cloned().or(m.type_in(&target)).or(token).ok_or(Miss::Unsure)?;
     let json = if is_among(name, "readValue fromJson decodeFromString") && !m.is_map(&source) {
         json::parse(m, &source, ty.short().starts_with("Json") || ty.short().ends_with("Node"))?
@@ -272,8 +314,10 @@ pub fn read(m: &mut Machine, mapper: &Value, name: &str, a: &Args) -> Answer {
 }
 
 fn bind(m: &mut Machine, json: &Value, ty: &Type) -> Answer {
-    let Some(class) =
-        ty.class.as_ref().filter(|_| json.doubt().is_none() && !json.is_nullish() && m.tag(json) != "JsonNull")
+    let Some(class) = ty
+        .class
+        .as_ref()
+        .filter(|_| json.doubt().is_none() && !json.is_nullish() && m.tag(json) != "JsonNull")
     else {
         return match (basic(ty.short()), ty.argument(0)) {
             ("List", element) if element.class.is_some() => super::lists::certain_items(m, json)?
@@ -287,20 +331,28 @@ fn bind(m: &mut Machine, json: &Value, ty: &Type) -> Answer {
             _ => Ok(json.clone()),
         };
     };
-    let (program, site) = (m.runtime.program.clone(), Site::of(class));
-    if !m.is_map(json) || class.kind == ClassKind::Interface || has_strange_annotations(&class.modifiers) {
+    let program = m.runtime.program.clone();
+    let site = Site::of(class);
+    if !m.is_map(json)
+        || class.kind == ClassKind::Interface
+        || has_strange_annotations(&class.modifiers)
+    {
         return Err(Miss::Unsure);
     }
     let mut values = Vec::new();
     for field in classes::components(class) {
-        let found = wire_name(m, class, &field.modifiers, &field.name).map(|name| m.entry(json, name))?;
+        let found =
+            wire_name(m, class, &field.modifiers, &field.name).map(|name| m.entry(json, name))?;
         let ty = program.resolve(&site, field.ty.as_ref().ok_or(Miss::Unsure)?);
         values.push((found.map(|found| bind(m, &found.present(), &ty)).transpose()?, field));
     }
     let context = Context::outside();
     if class.kind == ClassKind::Record || site.is_kotlin() {
-        let given = values.into_iter().filter(|(value, field)| value.is_some() || !field.has_initializer);
-        let named = given.map(|(value, field)| (field.name.clone(), value.unwrap_or(Value::Null))).collect();
+        let given =
+            values.into_iter().filter(|(value, field)| value.is_some() || !field.has_initializer);
+        let named = given
+            .map(|(value, field)| (field.name.clone(), value.unwrap_or(Value::Null)))
+            .collect();
         return Ok(classes::new(m, &context, ty, Args { named, ..Args::default() })?);
     }
     let object = if class.methods_named(CONSTRUCTOR).any(|method| method.parameters.is_empty()) {

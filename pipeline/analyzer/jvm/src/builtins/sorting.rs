@@ -22,7 +22,11 @@ impl Step {
 
 fn steps(m: &mut Machine, comparator: &Value) -> Flow<Vec<Step>> {
     if m.tag(comparator) != "Comparator" {
-        return Ok(vec![Step { key: Value::Null, order: comparator.clone(), is_descending: false }]);
+        return Ok(vec![Step {
+            key: Value::Null,
+            order: comparator.clone(),
+            is_descending: false,
+        }]);
     }
     let stored = m.items(&m.get(comparator, "steps"))?;
     let step = |step: &Value| Step {
@@ -58,7 +62,9 @@ pub fn ignores_case(m: &Machine, order: &Value) -> bool {
 
 fn compare(m: &mut Machine, order: &Value, a: &Value, b: &Value) -> Answer<Ordering> {
     let result = match order {
-        Value::Null if a.is_nullish() || b.is_nullish() => return Ok(b.is_nullish().cmp(&a.is_nullish())),
+        Value::Null if a.is_nullish() || b.is_nullish() => {
+            return Ok(b.is_nullish().cmp(&a.is_nullish()));
+        }
         Value::Null => match operators::compare(m, a, b) {
             Some(order) => return Ok(order),
             None if m.class_of(a).is_some() => m.send(a, "compareTo", std::slice::from_ref(b))?,
@@ -66,7 +72,9 @@ fn compare(m: &mut Machine, order: &Value, a: &Value, b: &Value) -> Answer<Order
         },
         _ if ignores_case(m, order) => m.send(a, "compareToIgnoreCase", std::slice::from_ref(b))?,
         _ if m.doubt(order).is_some() => Value::Null,
-        _ if m.tag(order) == "Comparator" => m.deeper(|m| m.send(order, "compare", &[a.clone(), b.clone()]))?,
+        _ if m.tag(order) == "Comparator" => {
+            m.deeper(|m| m.send(order, "compare", &[a.clone(), b.clone()]))?
+        }
         _ => m.apply(order, &[a.clone(), b.clone()])?,
     };
     if let Value::Int(sign) = result { Ok(sign.cmp(&0)) } else { Err(Miss::Unsure) }
@@ -86,9 +94,14 @@ impl<'a> Sorter<'a> {
     }
 
     fn key(&mut self, m: &mut Machine, at: usize, step: usize) -> Flow {
-        let (item, key) = (lists::inner(&self.items[at]), &self.steps[step].key);
+        let item = lists::inner(&self.items[at]);
+        let key = &self.steps[step].key;
         if self.keys[at].len() == step {
-            self.keys[at].push(if key.is_nullish() { item.clone() } else { m.apply(key, std::slice::from_ref(item))? });
+            self.keys[at].push(if key.is_nullish() {
+                item.clone()
+            } else {
+                m.apply(key, std::slice::from_ref(item))?
+            });
         }
         Ok(self.keys[at][step].clone())
     }
@@ -96,7 +109,8 @@ impl<'a> Sorter<'a> {
     fn compare(&mut self, m: &mut Machine, left: usize, right: usize) -> Answer<Ordering> {
         for at in 0..self.steps.len() {
             m.spend(1)?;
-            let (a, b) = (self.key(m, left, at)?, self.key(m, right, at)?);
+            let a = self.key(m, left, at)?;
+            let b = self.key(m, right, at)?;
             let order = compare(m, &self.steps[at].order, &a, &b)?;
             if order.is_ne() {
                 return Ok(if self.steps[at].is_descending { order.reverse() } else { order });
@@ -106,14 +120,18 @@ impl<'a> Sorter<'a> {
         Ok(Ordering::Equal)
     }
 
-    /// A merge sort, because the standard one cannot stop at a failure, and panics if a comparator is inconsistent.
+    /// A merge sort, because the standard one cannot stop at a failure, and panics if a comparator
+    /// is inconsistent.
     fn sort(&mut self, m: &mut Machine, range: std::ops::Range<usize>) -> Answer<Vec<usize>> {
         if range.len() < 2 {
             return Ok(range.collect());
         }
         let middle = range.start + range.len() / 2;
-        let (left, right) = (self.sort(m, range.start..middle)?, self.sort(m, middle..range.end)?);
-        let (mut merged, mut left, mut right) = (Vec::with_capacity(range.len()), &left[..], &right[..]);
+        let left = self.sort(m, range.start..middle)?;
+        let right = self.sort(m, middle..range.end)?;
+        let mut merged = Vec::with_capacity(range.len());
+        let mut left = &left[..];
+        let mut right = &right[..];
         while let ([a, ..], [b, ..]) = (left, right) {
             let side = if self.compare(m, *a, *b)?.is_le() { &mut left } else { &mut right };
             merged.extend(side.split_off_first());
@@ -123,9 +141,19 @@ impl<'a> Sorter<'a> {
     }
 }
 
-/// The items as a method such as `sortedByDescending` leaves them, and whether their order is known.
-pub fn sorted(m: &mut Machine, this: &Value, method: &str, argument: &Value) -> Flow<(Vec<Value>, bool)> {
-    let steps = if method.contains("By") { vec![Step::by(argument.clone(), false)] } else { steps(m, argument)? };
+/// The items as a method such as `sortedByDescending` leaves them, and whether their order is
+/// known.
+pub fn sorted(
+    m: &mut Machine,
+    this: &Value,
+    method: &str,
+    argument: &Value,
+) -> Flow<(Vec<Value>, bool)> {
+    let steps = if method.contains("By") {
+        vec![Step::by(argument.clone(), false)]
+    } else {
+        steps(m, argument)?
+    };
     let is_descending = method.ends_with("Descending") || method.starts_with("max");
     let items = m.items(this)?;
     let mut sorter = Sorter::new(&items, if is_descending { reversed(steps) } else { steps });
@@ -135,9 +163,11 @@ pub fn sorted(m: &mut Machine, this: &Value, method: &str, argument: &Value) -> 
             (order.into_iter().map(|at| items[at].clone()).collect(), !keeps_doubt)
         }
         Err(Miss::Signal(signal)) => return Err(signal),
-        // Plain values are likely to end up in a schema, where their order shows. That of tools does not.
+        // Plain values are likely to end up in a schema, where their order shows. That of tools
+        // does not.
         Err(_) if items.iter().all(|item| item.as_object().is_none() && item.doubt().is_none()) => {
-            let cause = m.cause(cause::UNMODELLED_FEATURE, "the order of a sorted list is not known");
+            let cause =
+                m.cause(cause::UNMODELLED_FEATURE, "the order of a sorted list is not known");
             (items.into_iter().map(|item| item.maybe(&cause)).collect(), false)
         }
         Err(_) => (items, false),
@@ -156,20 +186,27 @@ fn is_comparator(m: &Machine, value: &Value) -> bool {
 /// The steps for a key after an order in Kotlin, or before one in Java.
 fn keyed(m: &Machine, a: &Args, is_descending: bool) -> Vec<Step> {
     match a.len() {
-        2 if !m.runtime.program.is_kotlin_at(m.place) => vec![Step { key: a.get(0), order: a.get(1), is_descending }],
-        2 if !calls::is_callable(m, &a.get(0)) => vec![Step { key: a.get(1), order: a.get(0), is_descending }],
+        2 if !m.runtime.program.is_kotlin_at(m.place) => {
+            vec![Step { key: a.get(0), order: a.get(1), is_descending }]
+        }
+        2 if !calls::is_callable(m, &a.get(0)) => {
+            vec![Step { key: a.get(1), order: a.get(0), is_descending }]
+        }
         _ => (0..a.len()).map(|at| Step::by(a.get(at), is_descending)).collect(),
     }
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let steps = match (name.strip_prefix("Comparator.").unwrap_or(name), a.len()) {
-        ("comparing" | "comparingInt" | "comparingLong" | "comparingDouble" | "compareBy", 1..) => keyed(m, a, false),
+        ("comparing" | "comparingInt" | "comparingLong" | "comparingDouble" | "compareBy", 1..) => {
+            keyed(m, a, false)
+        }
         ("compareByDescending", 1..) => keyed(m, a, true),
         ("naturalOrder", 0) => vec![Step::by(Value::Null, false)],
         ("reverseOrder" | "Collections.reverseOrder", _) => reversed(steps(m, &a.get(0))?),
         ("Map.Entry.comparingByKey" | "Map.Entry.comparingByValue", _) => {
-            let key = reference(m, "Object", if name.ends_with("Key") { "getKey" } else { "getValue" });
+            let key =
+                reference(m, "Object", if name.ends_with("Key") { "getKey" } else { "getValue" });
             vec![Step { key, order: a.get(0), is_descending: false }]
         }
         ("Function.identity", 0) => return Ok(reference(m, "Objects", "requireNonNull")),
@@ -181,7 +218,11 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let own = steps(m, this)?;
     let steps = match (name, a.len()) {
-        ("compare", 2) => return Ok(Value::Int(Sorter::new(&[a.get(0), a.get(1)], own).compare(m, 0, 1)? as i64)),
+        ("compare", 2) => {
+            return Ok(
+                Value::Int(Sorter::new(&[a.get(0), a.get(1)], own).compare(m, 0, 1)? as i64),
+            );
+        }
         ("reversed", 0) => reversed(own),
         ("then" | "thenComparing" | "thenComparator", 1) if is_comparator(m, &a.get(0)) => {
             [own, steps(m, &a.get(0))?].concat()

@@ -1,10 +1,11 @@
-//! Streams: resources on the class path, and the standard ones, over which a hand-written server is asked for its lists.
+//! Streams: resources on the class path, and the standard ones, over which a hand-written server is
+//! asked for its lists.
 
 use mcp_passport_analyzer_engine::{Halt, LIST_KINDS};
 use serde_json::json;
 
 use super::{Answer, Miss, json, maps, text};
-use crate::libraries::{server};
+use crate::libraries::server;
 use crate::prelude::*;
 use crate::runtime::types::is_among;
 
@@ -25,11 +26,19 @@ pub fn standard_output(m: &mut Machine) -> Value {
     if replaced.is_nullish() { m.singleton("Stdout") } else { replaced }
 }
 
-/// A stream on a file of the class path. A file that the package lacks may yet be made by its build.
+/// A stream on a file of the class path. A file that the package lacks may yet be made by its
+/// build.
 pub fn resource(m: &mut Machine, path: &str) -> Value {
-    match m.runtime.program.clone().resource(path.trim_start_matches("classpath:").trim_start_matches('/')) {
+    match m
+        .runtime
+        .program
+        .clone()
+        .resource(path.trim_start_matches("classpath:").trim_start_matches('/'))
+    {
         Some(text) => m.model("Resource", &[("text", text.into())]),
-        None => m.unknown(cause::RUN_TIME_INPUT, format!("the resource {path} is not in the package")),
+        None => {
+            m.unknown(cause::RUN_TIME_INPUT, format!("the resource {path} is not in the package"))
+        }
     }
 }
 
@@ -59,7 +68,8 @@ fn read_line(m: &mut Machine, stdin: &Value) -> Answer {
 /// Lists what has been answered, and gives the signal that ends the run.
 pub fn finish(m: &mut Machine) -> Flow<Signal> {
     let stdout = m.singleton("Stdout");
-    let results: Vec<Value> = (0..REQUESTS.len()).map(|id| m.get(&stdout, &id.to_string())).collect();
+    let results: Vec<Value> =
+        (0..REQUESTS.len()).map(|id| m.get(&stdout, &id.to_string())).collect();
     if results[0].is_nullish() && results[FIRST_LIST].is_nullish() {
         return Ok(Signal::Stuck);
     }
@@ -70,7 +80,8 @@ pub fn finish(m: &mut Machine) -> Flow<Signal> {
             maps::get_or(m, result, &name.into(), &mut |_| Ok(Value::Null))
         }
     };
-    let (info, instructions) = (field(m, &results[0], "serverInfo")?, field(m, &results[0], "instructions")?);
+    let info = field(m, &results[0], "serverInfo")?;
+    let instructions = field(m, &results[0], "instructions")?;
     let handle = server::new(m, info, instructions);
     for ((kind, _), result) in LIST_KINDS.iter().zip(&results[FIRST_LIST..]) {
         let mut entries = field(m, result, kind)?;
@@ -83,7 +94,9 @@ pub fn finish(m: &mut Machine) -> Flow<Signal> {
         if let Value::Str(_) = field(m, result, "nextCursor")? {
             m.push(
                 &m.get(&handle, kind),
-                Value::any_entries(&m.cause(cause::UNMODELLED_FEATURE, "further pages are not asked for")),
+                Value::any_entries(
+                    &m.cause(cause::UNMODELLED_FEATURE, "further pages are not asked for"),
+                ),
             );
         }
     }
@@ -136,7 +149,9 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             let stdin = m.singleton("Stdin");
             read_line(m, &stdin)?
         }
-        "IOUtils.toString" | "StreamUtils.copyToString" if m.tag(&a.get(0)) == "Resource" => m.get(&a.get(0), "text"),
+        "IOUtils.toString" | "StreamUtils.copyToString" if m.tag(&a.get(0)) == "Resource" => {
+            m.get(&a.get(0), "text")
+        }
         _ => return Err(Miss::Absent),
     })
 }
@@ -145,8 +160,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     Ok(match (m.tag(this), name) {
         (
             _,
-            "bufferedReader" | "reader" | "bufferedWriter" | "writer" | "buffered" | "asSource" | "asSink" | "asInput"
-            | "openStream" | "getInputStream",
+            "bufferedReader" | "reader" | "bufferedWriter" | "writer" | "buffered" | "asSource"
+            | "asSink" | "asInput" | "openStream" | "getInputStream",
         ) => this.clone(),
         (_, "flush" | "close" | "newLine") => Value::Null,
         ("Stdin", "readLine" | "nextLine") => read_line(m, this)?,
@@ -156,8 +171,12 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let line = read_line(m, this)?;
             m.apply(&a.last(), &[line])?;
         },
-        ("Stdout", "println" | "print" | "write" | "append") if a.len() == 1 => write(m, this, &a.get(0))?,
-        ("Resource", "readAllBytes" | "readBytes" | "readText" | "getContentAsString") => m.get(this, "text"),
+        ("Stdout", "println" | "print" | "write" | "append") if a.len() == 1 => {
+            write(m, this, &a.get(0))?
+        }
+        ("Resource", "readAllBytes" | "readBytes" | "readText" | "getContentAsString") => {
+            m.get(this, "text")
+        }
         ("Resource", "lines") => m.send(&m.get(this, "text"), "lines", &[])?,
         _ => return Err(Miss::Absent),
     })

@@ -8,7 +8,9 @@ use crate::runtime::{calls, types};
 pub fn non_null(item: Value) -> Option<Value> {
     match &item {
         Value::Null | Value::Undefined => None,
-        Value::Unknown(unknown) if unknown.ty == Sort::Any => Some(types::defined(unknown).maybe(&unknown.cause)),
+        Value::Unknown(unknown) if unknown.ty == Sort::Any => {
+            Some(types::defined(unknown).maybe(&unknown.cause))
+        }
         _ => Some(item),
     }
 }
@@ -36,7 +38,8 @@ pub fn keep_if(m: &mut Machine, item: Value, condition: &Value, wanted: bool) ->
 
 fn filter(m: &mut Machine, source: &Value, test: &Value, wanted: bool) -> Flow<Vec<Value>> {
     gather(m, source, |m, item| {
-        m.apply(test, std::slice::from_ref(&item)).and_then(|result| keep_if(m, item, &result, wanted))
+        m.apply(test, std::slice::from_ref(&item))
+            .and_then(|result| keep_if(m, item, &result, wanted))
     })
 }
 
@@ -46,10 +49,20 @@ fn placed(m: &mut Machine, this: &Value) -> Answer<Vec<Value>> {
 }
 
 fn indexed(m: &mut Machine, this: &Value) -> Answer<Vec<[Value; 2]>> {
-    Ok(placed(m, this)?.into_iter().enumerate().map(|(at, item)| [Value::Int(at as i64), item]).collect())
+    Ok(placed(m, this)?
+        .into_iter()
+        .enumerate()
+        .map(|(at, item)| [Value::Int(at as i64), item])
+        .collect())
 }
 
-fn joined(m: &mut Machine, items: &[Value], separator: &Value, prefix: Value, suffix: Value) -> Answer {
+fn joined(
+    m: &mut Machine,
+    items: &[Value],
+    separator: &Value,
+    prefix: Value,
+    suffix: Value,
+) -> Answer {
     let inner = text::join(m, items, separator.as_str().ok_or(Miss::Unsure)?)?;
     Ok(text::join(m, &[prefix, inner, suffix], "")?)
 }
@@ -69,12 +82,15 @@ fn to_map(
 }
 
 fn collect(m: &mut Machine, this: &Value, collector: &Value) -> Answer {
-    let (kind, a) = (m.get(collector, "kind"), Args::of(&m.items(&m.get(collector, "arguments"))?));
+    let kind = m.get(collector, "kind");
+    let a = Args::of(&m.items(&m.get(collector, "arguments"))?);
     let text_at = |position: usize| a.find("", position).unwrap_or("".into());
     Ok(match kind.as_str().ok_or(Miss::Unsure)?.as_str() {
         "toList" | "toUnmodifiableList" => lists::copy(m, "List", this)?,
         "toSet" => lists::copy(m, "HashSet", this)?,
-        "toUnmodifiableSet" => lists::copy(m, "Set", this).map(|set| flagged(m, set, UNORDERED, true))?,
+        "toUnmodifiableSet" => {
+            lists::copy(m, "Set", this).map(|set| flagged(m, set, UNORDERED, true))?
+        }
         "toCollection" => {
             let target = m.apply(&a.get(0), &[])?;
             m.send(&target, "addAll", std::slice::from_ref(this)).map(|_| target)?
@@ -83,12 +99,21 @@ fn collect(m: &mut Machine, this: &Value, collector: &Value) -> Answer {
             .map_err(Miss::from)
             .and_then(|items| joined(m, &items, &text_at(0), text_at(1), text_at(2)))?,
         "toMap" | "toUnmodifiableMap" => {
-            let map = if a.len() > 3 { m.apply(&a.get(3), &[])? } else { m.map("HashMap", Vec::new()) };
+            let map =
+                if a.len() > 3 { m.apply(&a.get(3), &[])? } else { m.map("HashMap", Vec::new()) };
             let map = flagged(m, map, UNORDERED, kind.is(&"toUnmodifiableMap".into()));
             to_map(m, this, map, |m, map, item| {
-                let (key, value) = (m.apply(&a.get(0), std::slice::from_ref(&item))?, m.apply(&a.get(1), &[item])?);
+                let key = m.apply(&a.get(0), std::slice::from_ref(&item))?;
+                let value = m.apply(&a.get(1), &[item])?;
                 let old = m.entry(map, key.clone()).filter(|_| a.len() > 2);
-                Ok([key, if let Some(old) = old { m.apply(&a.get(2), &[old.present(), value])? } else { value }])
+                Ok([
+                    key,
+                    if let Some(old) = old {
+                        m.apply(&a.get(2), &[old.present(), value])?
+                    } else {
+                        value
+                    },
+                ])
             })?
         }
         _ => return Err(Miss::Unsure),
@@ -96,28 +121,32 @@ fn collect(m: &mut Machine, this: &Value, collector: &Value) -> Answer {
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
-    let (kind, arguments) = (name.strip_prefix("Collectors.").ok_or(Miss::Absent)?, m.list("List", a.values.clone()));
+    let kind = name.strip_prefix("Collectors.").ok_or(Miss::Absent)?;
+    let arguments = m.list("List", a.values.clone());
     Ok(m.model("Collector", &[("kind", kind.into()), ("arguments", arguments)]))
 }
 
 /// The functions that give another collection of the same sort.
 fn transform(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer<Vec<Value>> {
     let function = a.last();
-    let is_several =
-        lists::is_several(m, &function) || function.as_unknown().is_some_and(|unknown| unknown.ty != Sort::Text);
+    let is_several = lists::is_several(m, &function)
+        || function.as_unknown().is_some_and(|unknown| unknown.ty != Sort::Text);
     Ok(match (name, a.len()) {
         ("map" | "mapToObj" | "mapToInt" | "mapNotNull", 1) => {
             let drops_null = name == "mapNotNull" || m.tag(this) == "Optional";
             gather(m, this, |m, item| {
-                m.apply(&function, &[item])
-                    .map(|item| if drops_null { Vec::from_iter(non_null(item)) } else { vec![item] })
+                m.apply(&function, &[item]).map(|item| {
+                    if drops_null { Vec::from_iter(non_null(item)) } else { vec![item] }
+                })
             })?
         }
-        ("flatMap", 1) => gather(m, this, |m, item| m.apply(&function, &[item]).and_then(|inner| m.items(&inner)))?,
+        ("flatMap", 1) => gather(m, this, |m, item| {
+            m.apply(&function, &[item]).and_then(|inner| m.items(&inner))
+        })?,
         ("flatten", 0) => gather(m, this, |m, item| m.items(&item))?,
-        ("peek" | "onEach", 1) => {
-            gather(m, this, |m, item| m.apply(&function, std::slice::from_ref(&item)).map(|_| vec![item]))?
-        }
+        ("peek" | "onEach", 1) => gather(m, this, |m, item| {
+            m.apply(&function, std::slice::from_ref(&item)).map(|_| vec![item])
+        })?,
         ("filter" | "filterNot", 1) => filter(m, this, &function, name == "filter")?,
         ("distinctBy", 1) => {
             let keys = m.list("Set", Vec::new());
@@ -133,9 +162,15 @@ fn transform(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer<Vec<
             let ty = a.types.first().ok_or(Miss::Unsure)?;
             gather(m, this, |m, item| keep_if(m, item.clone(), &types::test(m, &item, ty), true))?
         }
-        ("mapIndexed", 1) => indexed(m, this)?.iter().map(|pair| m.apply(&function, pair)).collect::<Flow<_>>()?,
-        ("withIndex", 0) => indexed(m, this)?.into_iter().map(|pair| m.list("Pair", pair.into())).collect(),
-        ("plus", 1) => [m.items(this)?, if is_several { m.items(&function)? } else { vec![function] }].concat(),
+        ("mapIndexed", 1) => {
+            indexed(m, this)?.iter().map(|pair| m.apply(&function, pair)).collect::<Flow<_>>()?
+        }
+        ("withIndex", 0) => {
+            indexed(m, this)?.into_iter().map(|pair| m.list("Pair", pair.into())).collect()
+        }
+        ("plus", 1) => {
+            [m.items(this)?, if is_several { m.items(&function)? } else { vec![function] }].concat()
+        }
         ("minus", 1) => {
             let items = m.items(this)?;
             let verdicts = match is_several {
@@ -153,7 +188,8 @@ fn transform(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer<Vec<
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (function, tag) = (a.last(), m.tag(this));
+    let function = a.last();
+    let tag = m.tag(this);
     let derive = |m: &mut Machine, items: Vec<Value>, is_unordered: bool| -> Answer {
         let tag = match tag {
             "Stream" | "Optional" => tag,
@@ -167,15 +203,20 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     match transform(m, this, name, a) {
         Err(Miss::Absent) => {}
         items => {
-            let is_unordered = order::is_unordered(m, this) || (name == "plus" && order::is_unordered(m, &function));
+            let is_unordered = order::is_unordered(m, this)
+                || (name == "plus" && order::is_unordered(m, &function));
             return derive(m, items?, is_unordered);
         }
     }
     Ok(match (name, a.len()) {
-        ("forEach" | "forEachOrdered" | "forEachRemaining", 1) => order::in_any_order(m, this, |m| {
-            m.for_each(this, &mut |m, item| m.apply(&function, &[item])).map(|()| Value::Null)
-        })?,
-        ("forEachIndexed", 1) => indexed(m, this)?.iter().try_fold(Value::Null, |_, pair| m.apply(&function, pair))?,
+        ("forEach" | "forEachOrdered" | "forEachRemaining", 1) => {
+            order::in_any_order(m, this, |m| {
+                m.for_each(this, &mut |m, item| m.apply(&function, &[item])).map(|()| Value::Null)
+            })?
+        }
+        ("forEachIndexed", 1) => {
+            indexed(m, this)?.iter().try_fold(Value::Null, |_, pair| m.apply(&function, pair))?
+        }
         ("sorted" | "sortedWith" | "sortedBy" | "sortedByDescending" | "sortedDescending", _) => {
             let (items, is_known) = sorting::sorted(m, this, name, &function)?;
             derive(m, items, !is_known)?
@@ -218,19 +259,25 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         ("collect", 1) => collect(m, this, &function)?,
         ("joinToString", _) => {
-            let transform =
-                a.find("transform", 5).or_else(|| calls::is_callable(m, &function).then(|| function.clone()));
+            let transform = a
+                .find("transform", 5)
+                .or_else(|| calls::is_callable(m, &function).then(|| function.clone()));
             a.find("limit", 3).is_none().then_some(()).ok_or(Miss::Unsure)?;
-            let source =
-                if let Some(transform) = transform { m.send(this, "map", &[transform])? } else { this.clone() };
-            let [separator, prefix, suffix] = [("separator", 0, ", "), ("prefix", 1, ""), ("postfix", 2, "")]
-                .map(|(name, at, default)| a.find(name, at).unwrap_or(default.into()));
+            let source = if let Some(transform) = transform {
+                m.send(this, "map", &[transform])?
+            } else {
+                this.clone()
+            };
+            let [separator, prefix, suffix] =
+                [("separator", 0, ", "), ("prefix", 1, ""), ("postfix", 2, "")]
+                    .map(|(name, at, default)| a.find(name, at).unwrap_or(default.into()));
             order::ordered_items(m, &source)
                 .map_err(Miss::from)
                 .and_then(|items| joined(m, &items, &separator, prefix, suffix))?
         }
         ("any" | "anyMatch" | "none" | "noneMatch" | "all" | "allMatch", 1) => {
-            let found = filter(m, this, &function, !name.starts_with("all")).map(|found| m.list("List", found))?;
+            let found = filter(m, this, &function, !name.starts_with("all"))
+                .map(|found| m.list("List", found))?;
             m.send(&found, if name.starts_with("any") { "isNotEmpty" } else { "isEmpty" }, &[])?
         }
         ("find" | "first" | "firstOrNull" | "count", 1) => {
@@ -242,13 +289,23 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             optionals::of(m, first)
         }
         ("fold", 2) => {
-            let items = if a.get(0).as_str().is_some() { placed(m, this)? } else { certain_items(m, this)? };
-            items.into_iter().try_fold(a.get(0), |total, item| m.apply(&function, &[total, item]))?
+            let items = if a.get(0).as_str().is_some() {
+                placed(m, this)?
+            } else {
+                certain_items(m, this)?
+            };
+            items
+                .into_iter()
+                .try_fold(a.get(0), |total, item| m.apply(&function, &[total, item]))?
         }
         ("toMap", 0) | ("associate" | "associateBy" | "associateWith", 1) => {
             let map = m.map("Map", Vec::new());
             let map = to_map(m, this, map, |m, _, item| {
-                let result = if a.len() == 0 { item.clone() } else { m.apply(&function, std::slice::from_ref(&item))? };
+                let result = if a.len() == 0 {
+                    item.clone()
+                } else {
+                    m.apply(&function, std::slice::from_ref(&item))?
+                };
                 Ok(match name {
                     "associateBy" => [result, item],
                     "associateWith" => [item, result],

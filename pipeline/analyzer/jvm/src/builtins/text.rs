@@ -34,21 +34,29 @@ pub fn to_text(m: &mut Machine, value: &Value) -> Flow {
             [first, .., last] => join(m, &[first.clone(), last.clone()], "..")?,
             _ => m.unmodelled("the text of this range"),
         },
-        _ if tag == "Pair" => m.deeper(|m| m.items(value).and_then(|items| wrapped(m, "(", &items, ")")))?,
+        _ if tag == "Pair" => {
+            m.deeper(|m| m.items(value).and_then(|items| wrapped(m, "(", &items, ")")))?
+        }
         _ if tag == "List" || tag.ends_with("Set") => {
             m.deeper(|m| m.items(value).and_then(|items| wrapped(m, "[", &items, "]")))?
         }
-        _ if m.is_map(value) => {
-            m.deeper(|m| maps::entries(m, value).and_then(|entries| wrapped(m, "{", &entries, "}")))?
+        _ if m.is_map(value) => m.deeper(|m| {
+            maps::entries(m, value).and_then(|entries| wrapped(m, "{", &entries, "}"))
+        })?,
+        _ if tag == "Entry" => {
+            m.deeper(|m| m.items(value).and_then(|items| join(m, &items, "=")))?
         }
-        _ if tag == "Entry" => m.deeper(|m| m.items(value).and_then(|items| join(m, &items, "=")))?,
         _ => m.unmodelled("the text of this object"),
     };
-    Ok(if text.as_str().is_some() || text.as_unknown().is_some_and(|unknown| unknown.ty == Sort::Text) {
-        text
-    } else {
-        m.unsure([&text], Sort::Text, "an object's text is not known")
-    })
+    Ok(
+        if text.as_str().is_some()
+            || text.as_unknown().is_some_and(|unknown| unknown.ty == Sort::Text)
+        {
+            text
+        } else {
+            m.unsure([&text], Sort::Text, "an object's text is not known")
+        },
+    )
 }
 
 /// The generated `toString()` of a record or data class.
@@ -66,7 +74,8 @@ pub fn describe(m: &mut Machine, object: &Value, class: &Class) -> Flow {
 
 pub fn join(m: &mut Machine, values: &[Value], separator: &str) -> Flow {
     let pieces = values.iter().map(|value| to_text(m, value)).collect::<Flow<Vec<_>>>()?;
-    let mut filled = pieces.iter().filter(|piece| piece.as_str().is_none_or(|text| !text.trim().is_empty()));
+    let mut filled =
+        pieces.iter().filter(|piece| piece.as_str().is_none_or(|text| !text.trim().is_empty()));
     if let (Some(Value::Unknown(only)), None) = (filled.next(), filled.next())
         && (pieces.len() == 1 || matches!(only.hint, Hint::Serialized(_)))
     {
@@ -75,7 +84,11 @@ pub fn join(m: &mut Machine, values: &[Value], separator: &str) -> Flow {
     let texts: Vec<&str> = pieces
         .iter()
         .map(|piece| {
-            piece.as_str().map(Str::as_str).or(piece.as_unknown().map(|unknown| unknown.sketch())).unwrap_or(HOLE)
+            piece
+                .as_str()
+                .map(Str::as_str)
+                .or(piece.as_unknown().map(|unknown| unknown.sketch()))
+                .unwrap_or(HOLE)
         })
         .collect();
     m.reserve_text(texts.iter().map(|text| text.len() + separator.len()).sum())?;
@@ -111,14 +124,17 @@ fn read_only(m: &mut Machine, items: Vec<Value>) -> Value {
 }
 
 pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
-    let (text, this) = (string.as_str(), Value::from(string.clone()));
+    let text = string.as_str();
+    let this = Value::from(string.clone());
     m.spend(text.len() / 64)?;
     let units = || text.encode_utf16().collect::<Vec<u16>>();
     let slice = |start: usize, end: usize| {
         units().get(start..end).and_then(|units| String::from_utf16(units).ok()).ok_or(Miss::Unsure)
     };
     let length = if string.is_ascii() { text.len() } else { units().len() };
-    let position = |found: Option<usize>| Value::Int(found.map_or(-1, |at| text[..at].encode_utf16().count() as i64));
+    let position = |found: Option<usize>| {
+        Value::Int(found.map_or(-1, |at| text[..at].encode_utf16().count() as i64))
+    };
     let pattern = m.get(&a.get(0), "pattern");
     let folded = |text: &str| match a.find("ignoreCase", 1) {
         Some(Value::Bool(true)) => Ok(text.to_lowercase()),
@@ -129,13 +145,18 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
     let is_space = |letter| is_space(letter, is_kotlin);
     Ok(match (name, a.len()) {
         (
-            "toString" | "intern" | "orEmpty" | "getBytes" | "toByteArray" | "encodeToByteArray" | "decodeToString",
+            "toString" | "intern" | "orEmpty" | "getBytes" | "toByteArray" | "encodeToByteArray"
+            | "decodeToString",
             _,
         ) => this,
         ("length", 0) => Value::Int(length as i64),
         ("hashCode", 0) => Value::Int(hash(text).into()),
-        ("isEmpty" | "isNullOrEmpty" | "isNotEmpty", 0) => (text.is_empty() != name.contains("Not")).into(),
-        ("isBlank" | "isNullOrBlank" | "isNotBlank", 0) => (text.chars().all(is_space) != name.contains("Not")).into(),
+        ("isEmpty" | "isNullOrEmpty" | "isNotEmpty", 0) => {
+            (text.is_empty() != name.contains("Not")).into()
+        }
+        ("isBlank" | "isNullOrBlank" | "isNotBlank", 0) => {
+            (text.chars().all(is_space) != name.contains("Not")).into()
+        }
         ("ifEmpty" | "ifBlank", 1) => {
             if (if name == "ifBlank" { text.trim() } else { text }).is_empty() {
                 m.apply(&a.get(0), &[])?
@@ -143,7 +164,9 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
                 this
             }
         }
-        ("equals" | "equalsIgnoreCase", _) if a.get(0).as_str().is_none() => operators::same(m, &this, &a.get(0)),
+        ("equals" | "equalsIgnoreCase", _) if a.get(0).as_str().is_none() => {
+            operators::same(m, &this, &a.get(0))
+        }
         ("equals" | "contentEquals", _) => (folded(text)? == folded(&a.text(0)?)?).into(),
         ("equalsIgnoreCase", 1) => (text.to_lowercase() == a.text(0)?.to_lowercase()).into(),
         ("contains", _) => folded(text)?.contains(&folded(&a.text(0)?)?).into(),
@@ -158,9 +181,13 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
                 .map(|at| at + a.index(1).unwrap_or(0)),
         ),
         ("lastIndexOf", 1) => position(text.rfind(a.text(0)?.as_str())),
-        ("charAt" | "get", 1) if matches!(a.get(0), Value::Int(_)) => character(&slice(a.index(0)?, a.index(0)? + 1)?),
+        ("charAt" | "get", 1) if matches!(a.get(0), Value::Int(_)) => {
+            character(&slice(a.index(0)?, a.index(0)? + 1)?)
+        }
         ("first", 0) => character(&slice(0, 1)?),
-        ("substring", _) => slice(a.index(0)?, if a.len() > 1 { a.index(1)? } else { length })?.into(),
+        ("substring", _) => {
+            slice(a.index(0)?, if a.len() > 1 { a.index(1)? } else { length })?.into()
+        }
         ("take", 1) => slice(0, a.index(0)?.min(length))?.into(),
         ("drop", 1) => slice(a.index(0)?.min(length), length)?.into(),
         ("dropLast", 1) => slice(0, length.saturating_sub(a.index(0)?))?.into(),
@@ -168,7 +195,9 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
         ("trim" | "strip", 0) => text.trim_matches(is_space).into(),
         ("trimStart" | "stripLeading", 0) => text.trim_start_matches(is_space).into(),
         ("trimEnd" | "stripTrailing", 0) => text.trim_end_matches(is_space).into(),
-        ("compareToIgnoreCase", 1) => compare_to(m, &text.to_lowercase().into(), &a.text(0)?.to_lowercase().into())?,
+        ("compareToIgnoreCase", 1) => {
+            compare_to(m, &text.to_lowercase().into(), &a.text(0)?.to_lowercase().into())?
+        }
         ("trimEnd", 1) => text.trim_end_matches(a.text(0)?.as_str()).into(),
         ("trimIndent", 0) => literals::trim_indent(text).into(),
         ("stripIndent", 0) if !text.ends_with('\n') => literals::strip_indent(text).into(),
@@ -184,13 +213,17 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
         }
         ("removePrefix", 1) => text.strip_prefix(a.text(0)?.as_str()).unwrap_or(text).into(),
         ("removeSuffix", 1) => text.strip_suffix(a.text(0)?.as_str()).unwrap_or(text).into(),
-        ("substringBefore" | "substringAfter" | "substringBeforeLast" | "substringAfterLast", 1 | 2) => {
+        (
+            "substringBefore" | "substringAfter" | "substringBeforeLast" | "substringAfterLast",
+            1 | 2,
+        ) => {
             let halves = if name.ends_with("Last") {
                 text.rsplit_once(a.text(0)?.as_str())
             } else {
                 text.split_once(a.text(0)?.as_str())
             };
-            let half = halves.map(|(before, after)| if name.contains("Before") { before } else { after });
+            let half =
+                halves.map(|(before, after)| if name.contains("Before") { before } else { after });
             half.map(Value::from).or(a.find("missingDelimiterValue", 1)).unwrap_or(this)
         }
         ("concat" | "plus", 1) => join(m, &[this, a.get(0)], "")?,
@@ -205,20 +238,27 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
             replace(m, text, pattern.as_str().ok_or(Miss::Unsure)?, &a.get(1), usize::MAX)?
         }
         ("replace", 2) if a.named.is_empty() => {
-            let pieces: Vec<Value> =
-                text.split(a.text(0)?.as_str()).flat_map(|piece| [a.get(1), piece.into()]).skip(1).collect();
+            let pieces: Vec<Value> = text
+                .split(a.text(0)?.as_str())
+                .flat_map(|piece| [a.get(1), piece.into()])
+                .skip(1)
+                .collect();
             join(m, &pieces, "")?
         }
         ("replaceAll", 2) => replace(m, text, &a.text(0)?, &a.get(1), usize::MAX)?,
-        ("matches", 1) => {
-            (!matches(m, &format!("^(?:{})$", pattern.as_str().cloned().map_or_else(|| a.text(0), Ok)?), text)?
-                .is_empty())
-            .into()
-        }
+        ("matches", 1) => (!matches(
+            m,
+            &format!("^(?:{})$", pattern.as_str().cloned().map_or_else(|| a.text(0), Ok)?),
+            text,
+        )?
+        .is_empty())
+        .into(),
         ("split", _) if is_kotlin => split_plainly(m, text, a)?,
         ("split", 1) => {
             let mut pieces = split(m, text, &a.text(0)?, false)?;
-            while !text.is_empty() && pieces.last().and_then(Value::as_str).is_some_and(|last| last.is_empty()) {
+            while !text.is_empty()
+                && pieces.last().and_then(Value::as_str).is_some_and(|last| last.is_empty())
+            {
                 pieces.pop();
             }
             m.list("Array", pieces)
@@ -231,12 +271,20 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
                 m.list("Stream", text.lines().map(Value::from).collect())
             }
         }
-        ("toCharArray", 0) => m.list("Array", text.chars().map(|c| character(&c.to_string())).collect()),
+        ("toCharArray", 0) => {
+            m.list("Array", text.chars().map(|c| character(&c.to_string())).collect())
+        }
         ("toRegex", 0) => m.model("Regex", &[("pattern", this)]),
         ("toBoolean", 0) => text.eq_ignore_ascii_case("true").into(),
-        ("toInt" | "toLong" | "toIntOrNull" | "toLongOrNull" | "toDouble" | "toDoubleOrNull", 0) => {
-            parse(m, text, &name["to".len()..].trim_end_matches("OrNull").to_lowercase(), name.ends_with("Null"))?
-        }
+        (
+            "toInt" | "toLong" | "toIntOrNull" | "toLongOrNull" | "toDouble" | "toDoubleOrNull",
+            0,
+        ) => parse(
+            m,
+            text,
+            &name["to".len()..].trim_end_matches("OrNull").to_lowercase(),
+            name.ends_with("Null"),
+        )?,
         _ => return Err(Miss::Absent),
     })
 }
@@ -244,8 +292,11 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     Ok(match class {
         "StringBuilder" | "StringBuffer" => {
-            let start =
-                if matches!(a.get(0), Value::Null | Value::Int(_)) { "".into() } else { to_text(m, &a.get(0))? };
+            let start = if matches!(a.get(0), Value::Null | Value::Int(_)) {
+                "".into()
+            } else {
+                to_text(m, &a.get(0))?
+            };
             m.model("StringBuilder", &[("text", start)])
         }
         "String" if a.get(0).as_str().is_some() && a.len() < 3 => a.get(0),
@@ -255,7 +306,8 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
 }
 
 pub fn call_object(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (text, pattern) = (m.get(this, "text"), m.get(this, "pattern"));
+    let text = m.get(this, "text");
+    let pattern = m.get(this, "pattern");
     if let Some(pattern) = pattern.as_str() {
         return match name {
             "replace" => replace(m, &a.text(0)?, pattern, &a.get(1), usize::MAX),
@@ -274,7 +326,11 @@ pub fn call_object(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
         }
         ("appendLine", 0 | 1) => join(m, &[&[text], &a.values[..], &["\n".into()]].concat(), "")?,
         ("setLength", 1) => m.send(&text, "substring", &[Value::Int(0), a.get(0)])?,
-        ("toString" | "length" | "isEmpty" | "isNotEmpty" | "charAt" | "substring" | "indexOf" | "endsWith", _) => {
+        (
+            "toString" | "length" | "isEmpty" | "isNotEmpty" | "charAt" | "substring" | "indexOf"
+            | "endsWith",
+            _,
+        ) => {
             return Ok(m.send(&text, name, &a.values)?);
         }
         _ => return Err(Miss::Absent),
@@ -285,8 +341,8 @@ pub fn call_object(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     Ok(match name {
-        "String.valueOf" | "Integer.toString" | "Long.toString" | "Boolean.toString" | "Double.toString"
-        | "Objects.toString"
+        "String.valueOf" | "Integer.toString" | "Long.toString" | "Boolean.toString"
+        | "Double.toString" | "Objects.toString"
             if a.len() == 1 =>
         {
             to_text(m, &a.get(0))?
@@ -294,7 +350,9 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "String.format" => {
             let first = usize::from(m.path_in(&a.get(0)).is_some());
             let values = a.spread(m, first + 1)?;
-            let is_foreign = |locale: Str| !["ROOT", "US", "ENGLISH"].contains(&crate::syntax::last_segment(&locale));
+            let is_foreign = |locale: Str| {
+                !["ROOT", "US", "ENGLISH"].contains(&crate::syntax::last_segment(&locale))
+            };
             if m.path_in(&a.get(0)).is_some_and(is_foreign)
                 && values.iter().any(|value| matches!(value, Value::Float(_)))
             {
@@ -302,9 +360,10 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             }
             format(m, &a.text(first)?, &values)?
         }
-        "MessageFormat.format" => {
-            a.spread(m, 1).map_err(Miss::from).and_then(|values| message(m, &a.text(0)?, &values))?
-        }
+        "MessageFormat.format" => a
+            .spread(m, 1)
+            .map_err(Miss::from)
+            .and_then(|values| message(m, &a.text(0)?, &values))?,
         "String.join" => {
             let items = if a.len() == 2 && a.get(1).as_str().is_none() {
                 order::ordered_items(m, &a.get(1))?
@@ -313,7 +372,9 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             };
             join(m, &items, &a.text(0)?)?
         }
-        "Arrays.toString" => order::ordered_items(m, &a.get(0)).and_then(|items| wrapped(m, "[", &items, "]"))?,
+        "Arrays.toString" => {
+            order::ordered_items(m, &a.get(0)).and_then(|items| wrapped(m, "[", &items, "]"))?
+        }
         "System.lineSeparator" => "\n".into(),
         "Boolean.parseBoolean" | "Boolean.valueOf" => match a.get(0) {
             flag @ Value::Bool(_) => flag,

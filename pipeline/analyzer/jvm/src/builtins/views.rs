@@ -1,4 +1,5 @@
-//! Collections that show another one: a map's keys, values and entries, a list cut or reversed, an array as a list.
+//! Collections that show another one: a map's keys, values and entries, a list cut or reversed, an
+//! array as a list.
 //!
 //! A view holds no items. It reads its source each time, and changes to it go there.
 
@@ -35,7 +36,8 @@ pub fn of_array(m: &mut Machine, array: &Value) -> Value {
 
 /// A part of a part shows the first list, so that views do not nest.
 pub fn of_range(m: &mut Machine, list: &Value, start: usize, end: usize) -> Option<Value> {
-    let (source, offset) = (source(m, list), range(m, list, 0)?.start);
+    let source = source(m, list);
+    let offset = range(m, list, 0)?.start;
     let view = view(m, "List", source.as_ref().unwrap_or(list));
     m.set(&view, START, Value::Int((offset + start) as i64));
     m.set(&view, END, Value::Int((offset + end) as i64));
@@ -55,7 +57,9 @@ fn range(m: &Machine, view: &Value, length: usize) -> Option<std::ops::Range<usi
 fn position(m: &Machine, view: &Value, all: &[Value]) -> Option<std::ops::Range<usize>> {
     let is_placed = |range: &std::ops::Range<usize>| {
         m.get(view, START).is_nullish()
-            || all.get(..range.end).is_some_and(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))))
+            || all
+                .get(..range.end)
+                .is_some_and(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))))
     };
     range(m, view, all.len()).filter(is_placed)
 }
@@ -87,7 +91,11 @@ pub fn items(m: &mut Machine, view: &Value, source: &Value) -> Flow<Vec<Value>> 
 pub fn replace_items(m: &mut Machine, view: &Value, source: &Value, items: Vec<Value>) -> Flow<()> {
     let mut all = m.items(source)?;
     let Some(range) = position(m, view, &all) else {
-        super::spoil(m, source, &m.cause(cause::UNMODELLED_FEATURE, "this change through a view is not modelled"));
+        super::spoil(
+            m,
+            source,
+            &m.cause(cause::UNMODELLED_FEATURE, "this change through a view is not modelled"),
+        );
         return Ok(());
     };
     if !m.get(view, START).is_nullish() {

@@ -1,10 +1,11 @@
-//! The settings in `application.properties` and `application.yml`, with their profiles and placeholders.
+//! The settings in `application.properties` and `application.yml`, with their profiles and
+//! placeholders.
 
 use std::collections::BTreeMap;
 
 use serde_yaml_ng::Value as Yaml;
 
-use crate::builtins::reflection::{Annotations};
+use crate::builtins::reflection::Annotations;
 use crate::builtins::{maps, platform, text};
 use crate::prelude::*;
 use crate::runtime::{classes, names};
@@ -38,11 +39,16 @@ fn flatten(prefix: &str, node: &Yaml, into: &mut Vec<(String, String)>) {
     match node {
         _ if into.len() > MOST_SETTINGS => {}
         Yaml::Mapping(fields) => fields.iter().for_each(|(key, value)| {
-            flatten(&crate::syntax::qualified(prefix, &scalar(key).unwrap_or_default()), value, into)
+            flatten(
+                &crate::syntax::qualified(prefix, &scalar(key).unwrap_or_default()),
+                value,
+                into,
+            )
         }),
-        Yaml::Sequence(items) => {
-            into.push((prefix.to_owned(), items.iter().filter_map(scalar).collect::<Vec<_>>().join(",")))
-        }
+        Yaml::Sequence(items) => into.push((
+            prefix.to_owned(),
+            items.iter().filter_map(scalar).collect::<Vec<_>>().join(","),
+        )),
         _ => into.extend(scalar(node).map(|text| (prefix.to_owned(), text))),
     }
 }
@@ -62,14 +68,20 @@ impl Configuration {
         defaults: &[(String, String)],
         profiles: Vec<String>,
     ) -> Flow<Self> {
-        let given = arguments.iter().filter_map(|argument| argument.as_str()?.strip_prefix("--")?.split_once('='));
+        let given = arguments
+            .iter()
+            .filter_map(|argument| argument.as_str()?.strip_prefix("--")?.split_once('='));
         let overrides = given.map(|(name, value)| (relaxed(name), value.to_owned())).collect();
-        let settings = defaults.iter().map(|(name, value)| (relaxed(name), value.clone())).collect();
+        let settings =
+            defaults.iter().map(|(name, value)| (relaxed(name), value.clone())).collect();
         let mut configuration = Configuration { settings, overrides, profiles, doubt: None };
         configuration.load(m, "application")?;
         for name in [ACTIVE_PROFILES, "spring.profiles.include", "spring.profiles.default"] {
-            let value =
-                if name == ACTIVE_PROFILES { configuration.switch(m, name)? } else { configuration.get(m, name)? };
+            let value = if name == ACTIVE_PROFILES {
+                configuration.switch(m, name)?
+            } else {
+                configuration.get(m, name)?
+            };
             configuration.doubt = configuration.doubt.take().or(value.doubt().cloned());
             if !name.ends_with("default") || configuration.profiles.is_empty() {
                 configuration.profiles.extend(
@@ -98,10 +110,12 @@ impl Configuration {
             let Some(text) = program.resource(&format!("{stem}.{extension}")) else { continue };
             m.spend(text.len() / 8)?;
             for document in text.split(if extension == "properties" { "\n#---" } else { "\n---" }) {
-                let mut settings = if extension == "properties" { maps::properties(document) } else { Vec::new() };
+                let mut settings =
+                    if extension == "properties" { maps::properties(document) } else { Vec::new() };
                 // Maven's `@name@` is no YAML until the build has replaced it.
                 let quoted = |line: &str| {
-                    line.split_once(": @").map_or(line.to_owned(), |(key, rest)| format!("{key}: '@{rest}'"))
+                    line.split_once(": @")
+                        .map_or(line.to_owned(), |(key, rest)| format!("{key}: '@{rest}'"))
                 };
                 match serde_yaml_ng::from_str::<Yaml>(
                     &document
@@ -115,14 +129,19 @@ impl Configuration {
                 ) {
                     _ if extension == "properties" => {}
                     Ok(tree) => flatten("", &tree, &mut settings),
-                    Err(_) => self.doubt = Some(m.cause(cause::SYNTAX, format!("{stem}.{extension} cannot be read"))),
+                    Err(_) => {
+                        self.doubt = Some(
+                            m.cause(cause::SYNTAX, format!("{stem}.{extension} cannot be read")),
+                        )
+                    }
                 }
                 let only_for = settings
                     .iter()
                     .find(|(name, _)| name == "spring.config.activate.on-profile")
                     .map(|(_, profile)| self.has_profile(profile));
                 if only_for.is_none_or(|is_active| is_active == Some(true)) {
-                    self.settings.extend(settings.into_iter().map(|(name, value)| (relaxed(&name), value)));
+                    self.settings
+                        .extend(settings.into_iter().map(|(name, value)| (relaxed(&name), value)));
                 }
             }
         }
@@ -135,7 +154,8 @@ impl Configuration {
             self.profiles.iter().any(|active| active == term.trim().trim_start_matches('!'))
                 != term.trim().starts_with('!')
         };
-        (!expression.contains('(')).then(|| expression.split(['|', ',']).any(|choice| choice.split('&').all(holds)))
+        (!expression.contains('('))
+            .then(|| expression.split(['|', ',']).any(|choice| choice.split('&').all(holds)))
     }
 
     pub fn has_prefix(&self, prefix: &str) -> bool {
@@ -157,43 +177,64 @@ impl Configuration {
 
     fn lookup(&self, m: &mut Machine, name: &str, depth: u32) -> Flow {
         let system = platform::system_properties(m);
-        let variable = if name.chars().all(|c| !c.is_lowercase()) { m.read_variable(name) } else { Value::Undefined };
-        if let Some(value) =
-            m.entry(&system, name).map(Value::present).or(Some(variable).filter(|value| !value.is_nullish()))
+        let variable = if name.chars().all(|c| !c.is_lowercase()) {
+            m.read_variable(name)
+        } else {
+            Value::Undefined
+        };
+        if let Some(value) = m
+            .entry(&system, name)
+            .map(Value::present)
+            .or(Some(variable).filter(|value| !value.is_nullish()))
         {
             return Ok(value);
         }
-        match (self.overrides.get(&relaxed(name)).or(self.settings.get(&relaxed(name))), &self.doubt) {
+        match (
+            self.overrides.get(&relaxed(name)).or(self.settings.get(&relaxed(name))),
+            &self.doubt,
+        ) {
             (Some(text), _) if text.starts_with('@') && text.ends_with('@') => {
                 Ok(m.unknown_text(cause::UNMODELLED_FEATURE, "the build fills it in"))
             }
             (Some(text), _) => self.expand_at(m, text, depth + 1),
             (None, Some(cause)) => Ok(Unknown::new(cause.clone(), Sort::Any).into()),
-            (None, _) if name.starts_with("user.") || name.starts_with("java.") => {
-                Ok(m.unknown_text(cause::MACHINE_STATE, format!("depends on the system property {name}")))
-            }
+            (None, _) if name.starts_with("user.") || name.starts_with("java.") => Ok(m
+                .unknown_text(
+                    cause::MACHINE_STATE,
+                    format!("depends on the system property {name}"),
+                )),
             _ => Ok(Value::Null),
         }
     }
 
     /// The arguments for the constructor of a `@ConfigurationProperties` class.
-    pub fn arguments(&self, m: &mut Machine, prefix: &str, class: &Class, constructor: &Method) -> Flow<Args> {
+    pub fn arguments(
+        &self,
+        m: &mut Machine,
+        prefix: &str,
+        class: &Class,
+        constructor: &Method,
+    ) -> Flow<Args> {
         let mut args = Args::default();
         for parameter in &constructor.parameters {
-            let (name, ty) = (
-                format!("{prefix}.{}", parameter.name),
-                Type::library(parameter.ty.as_ref().map_or("?", |ty| &ty.name)),
-            );
+            let name = format!("{prefix}.{}", parameter.name);
+            let ty = Type::library(parameter.ty.as_ref().map_or("?", |ty| &ty.name));
             let annotations = Annotations::of(m, class, &parameter.modifiers)?;
             let value = match (self.get(m, &name)?, annotations.value(m, "DefaultValue", "value")) {
                 (Value::Null, _) if self.has_prefix(&name) => m.unmodelled("a group of settings"),
-                (Value::Null, Some(default)) => match &super::container::elements(m, Some(default))?[..] {
-                    [only] => convert(m, only.clone(), &ty),
-                    _ => m.unmodelled("several defaults"),
-                },
-                (Value::Null, None) if annotations.find("DefaultValue").is_some() => m.unmodelled("an empty default"),
+                (Value::Null, Some(default)) => {
+                    match &super::container::elements(m, Some(default))?[..] {
+                        [only] => convert(m, only.clone(), &ty),
+                        _ => m.unmodelled("several defaults"),
+                    }
+                }
+                (Value::Null, None) if annotations.find("DefaultValue").is_some() => {
+                    m.unmodelled("an empty default")
+                }
                 (Value::Null, None) if parameter.default.is_some() => continue,
-                (Value::Null, None) if ty.name.starts_with(char::is_lowercase) && !ty.name.contains('.') => {
+                (Value::Null, None)
+                    if ty.name.starts_with(char::is_lowercase) && !ty.name.contains('.') =>
+                {
                     Value::Int(0)
                 }
                 (value, _) => convert(m, value, &ty),
@@ -205,19 +246,31 @@ impl Configuration {
 
     /// Sets the fields of a `@ConfigurationProperties` object, and of the objects that it holds.
     pub fn bind(&self, m: &mut Machine, prefix: &str, object: &Value) -> Flow<()> {
-        let Some(class) = m.class_of(object).filter(|class| !classes::is_data(class)) else { return Ok(()) };
+        let Some(class) = m.class_of(object).filter(|class| !classes::is_data(class)) else {
+            return Ok(());
+        };
         for class in &m.runtime.program.lineage(&class).0 {
             for field in class.fields.iter().filter(|field| !field.modifiers.has("static")) {
-                let (name, held) = (format!("{prefix}.{}", field.name), names::stored(m, object, field));
+                let name = format!("{prefix}.{}", field.name);
+                let held = names::stored(m, object, field);
                 let value = match self.get(m, &name)? {
-                    Value::Null if !self.has_prefix(&format!("{name}.")) && !self.has_prefix(&format!("{name}[")) => {
+                    Value::Null
+                        if !self.has_prefix(&format!("{name}."))
+                            && !self.has_prefix(&format!("{name}[")) =>
+                    {
                         continue;
                     }
-                    Value::Null if m.class_of(&held).is_some_and(|class| !classes::is_data(&class)) => {
+                    Value::Null
+                        if m.class_of(&held).is_some_and(|class| !classes::is_data(&class)) =>
+                    {
                         self.bind(m, &name, &held).map(|()| held)?
                     }
                     Value::Null => m.unmodelled("a group of settings"),
-                    value => convert(m, value, &Type::library(field.ty.as_ref().map_or("?", |ty| &ty.name))),
+                    value => convert(
+                        m,
+                        value,
+                        &Type::library(field.ty.as_ref().map_or("?", |ty| &ty.name)),
+                    ),
                 };
                 names::store(m, object, class, field, value)?;
             }
@@ -235,7 +288,8 @@ impl Configuration {
         if depth > MOST_EXPANSIONS || text.contains("#{") {
             return Ok(m.unmodelled("an expression in a setting"));
         }
-        let (mut pieces, mut rest) = (Vec::new(), text);
+        let mut pieces = Vec::new();
+        let mut rest = text;
         while let Some((before, inside)) = rest.split_once("${") {
             let mut open = 1;
             let Some(end) = inside.find(|c| {
@@ -244,15 +298,17 @@ impl Configuration {
             }) else {
                 break;
             };
-            let (name, default) =
-                inside[..end].split_once(':').map_or((&inside[..end], None), |(name, default)| (name, Some(default)));
+            let (name, default) = inside[..end]
+                .split_once(':')
+                .map_or((&inside[..end], None), |(name, default)| (name, Some(default)));
             pieces.extend([
                 before.into(),
                 match (self.lookup(m, name, depth)?, default) {
                     (Value::Null, Some(default)) => self.expand_at(m, default, depth + 1)?,
-                    (Value::Null, None) => {
-                        m.unknown_text(cause::CONFIGURATION, format!("depends on the setting {name}"))
-                    }
+                    (Value::Null, None) => m.unknown_text(
+                        cause::CONFIGURATION,
+                        format!("depends on the setting {name}"),
+                    ),
                     (value, _) => value,
                 },
             ]);

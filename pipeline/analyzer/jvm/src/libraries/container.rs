@@ -5,7 +5,7 @@ use crate::runtime::overloads;
 use std::cell::RefCell;
 
 use super::configuration::{Configuration, convert};
-use crate::builtins::reflection::{Annotations};
+use crate::builtins::reflection::Annotations;
 use crate::builtins::{lists, streams};
 use crate::prelude::*;
 use crate::runtime::overloads::Candidate;
@@ -48,26 +48,35 @@ pub fn elements(m: &mut Machine, value: Option<Value>) -> Flow<Vec<Value>> {
 /// The prefix of the settings that are bound to a bean, if any are.
 fn prefix(m: &mut Machine, class: &Class, modifiers: &Modifiers) -> Flow<Option<Str>> {
     let annotations = Annotations::of(m, class, modifiers)?;
-    Ok(["prefix", "value"]
-        .iter()
-        .find_map(|element| annotations.value(m, "ConfigurationProperties", element)?.as_str().cloned()))
+    Ok(["prefix", "value"].iter().find_map(|element| {
+        annotations.value(m, "ConfigurationProperties", element)?.as_str().cloned()
+    }))
 }
 
 fn is_component(m: &Machine, class: &Class, depth: u32) -> bool {
-    class.modifiers.annotations.iter().map(|written| m.runtime.program.meaning(&Site::of(class), &written.name)).any(
-        |ty| match &ty.class {
+    class
+        .modifiers
+        .annotations
+        .iter()
+        .map(|written| m.runtime.program.meaning(&Site::of(class), &written.name))
+        .any(|ty| match &ty.class {
             Some(own) => depth < 3 && is_component(m, own, depth + 1),
             None => is_among(ty.short(), STEREOTYPES),
-        },
-    )
+        })
 }
 
 impl Container {
     /// Finds the components in the packages that the application scans.
-    pub fn scan(m: &mut Machine, application: &Rc<Class>, configuration: Configuration, server: Value) -> Flow<Self> {
-        let mut container = Container { configuration, beans: Vec::new(), doubts: Vec::new(), server };
-        let (program, annotations) =
-            (m.runtime.program.clone(), Annotations::of(m, application, &application.modifiers)?);
+    pub fn scan(
+        m: &mut Machine,
+        application: &Rc<Class>,
+        configuration: Configuration,
+        server: Value,
+    ) -> Flow<Self> {
+        let mut container =
+            Container { configuration, beans: Vec::new(), doubts: Vec::new(), server };
+        let program = m.runtime.program.clone();
+        let annotations = Annotations::of(m, application, &application.modifiers)?;
         let mut packages = Vec::new();
         for (name, element) in [
             ("SpringBootApplication", "scanBasePackages"),
@@ -78,15 +87,18 @@ impl Container {
         ] {
             let given = annotations.value(m, name, element);
             packages.extend(elements(m, given)?.iter().filter_map(|value| {
-                value.as_str().map(ToString::to_string).or_else(|| Some(m.type_in(value)?.class?.unit.package.clone()))
+                value
+                    .as_str()
+                    .map(ToString::to_string)
+                    .or_else(|| Some(m.type_in(value)?.class?.unit.package.clone()))
             }));
         }
         if packages.is_empty() {
             packages.push(application.unit.package.clone());
         }
-        let filter = annotations
-            .value(m, "ComponentScan", "excludeFilters")
-            .map(|_| m.cause(cause::UNMODELLED_FEATURE, "a filter on the component scan is not modelled"));
+        let filter = annotations.value(m, "ComponentScan", "excludeFilters").map(|_| {
+            m.cause(cause::UNMODELLED_FEATURE, "a filter on the component scan is not modelled")
+        });
         container.add(m, application, None)?;
         let is_scanned = |package: &str| {
             packages.iter().any(|base| {
@@ -98,7 +110,9 @@ impl Container {
         };
         for source in program.files.iter().filter(|file| {
             is_scanned(&file.package)
-                && (file.mentions("springframework") || file.mentions("inject") || file.mentions("Mcp"))
+                && (file.mentions("springframework")
+                    || file.mentions("inject")
+                    || file.mentions("Mcp"))
         }) {
             let file = program.read(source);
             container.doubts.extend(file.damage.map(|place| opaque::damaged(m, place)));
@@ -112,7 +126,9 @@ impl Container {
                 }
             }
         }
-        container.doubts.extend(program.build.missing_modules.iter().map(|module| opaque::missing_module(m, module)));
+        container.doubts.extend(
+            program.build.missing_modules.iter().map(|module| opaque::missing_module(m, module)),
+        );
         Ok(container)
     }
 
@@ -136,7 +152,8 @@ impl Container {
                         })?;
                         results.push(match m.get(annotation, "havingValue") {
                             _ if value.is_nullish() => {
-                                matches!(m.get(annotation, "matchIfMissing"), Value::Bool(true)).into()
+                                matches!(m.get(annotation, "matchIfMissing"), Value::Bool(true))
+                                    .into()
                             }
                             Value::Null if ty.simple() == "ConditionalOnProperty" => m
                                 .send(&value, "equalsIgnoreCase", &["false".into()])
@@ -153,20 +170,26 @@ impl Container {
                         .iter()
                         .filter_map(Value::as_str)
                         .for_each(|profile| super::configuration::suggest_profile(m, profile));
-                    let holds: Option<Vec<bool>> =
-                        profiles.iter().map(|profile| self.configuration.has_profile(profile.as_str()?)).collect();
-                    results.push(
-                        holds
-                            .filter(|_| self.configuration.doubt.is_none())
-                            .map_or_else(|| m.unmodelled("a choice of profiles"), |holds| holds.contains(&true).into()),
-                    );
+                    let holds: Option<Vec<bool>> = profiles
+                        .iter()
+                        .map(|profile| self.configuration.has_profile(profile.as_str()?))
+                        .collect();
+                    results.push(holds.filter(|_| self.configuration.doubt.is_none()).map_or_else(
+                        || m.unmodelled("a choice of profiles"),
+                        |holds| holds.contains(&true).into(),
+                    ));
                 }
-                name if name.starts_with("Conditional") => results.push(m.unmodelled(&format!("`@{name}`"))),
+                name if name.starts_with("Conditional") => {
+                    results.push(m.unmodelled(&format!("`@{name}`")))
+                }
                 _ => {}
             }
         }
         let failed = results.iter().find(|result| matches!(result, Value::Bool(false)));
-        Ok(failed.or(results.iter().find(|result| result.doubt().is_some())).cloned().unwrap_or(true.into()))
+        Ok(failed
+            .or(results.iter().find(|result| result.doubt().is_some()))
+            .cloned()
+            .unwrap_or(true.into()))
     }
 
     fn add(&mut self, m: &mut Machine, class: &Rc<Class>, guard: Option<Rc<Cause>>) -> Flow<()> {
@@ -179,11 +202,20 @@ impl Container {
         if matches!(holds, Value::Bool(false)) {
             return Ok(());
         }
-        let (guard, owner, simple) = (guard.or(holds.doubt().cloned()), self.beans.len(), class.simple_name());
-        let given =
-            ["Component", "Service"].iter().find_map(|name| annotations.value(m, name, "value")?.as_str().cloned());
+        let guard = guard.or(holds.doubt().cloned());
+        let owner = self.beans.len();
+        let simple = class.simple_name();
+        let given = ["Component", "Service"]
+            .iter()
+            .find_map(|name| annotations.value(m, name, "value")?.as_str().cloned());
         let name = given.unwrap_or_else(|| {
-            simple.chars().take(1).flat_map(char::to_lowercase).chain(simple.chars().skip(1)).collect::<String>().into()
+            simple
+                .chars()
+                .take(1)
+                .flat_map(char::to_lowercase)
+                .chain(simple.chars().skip(1))
+                .collect::<String>()
+                .into()
         });
         self.beans.push(Bean {
             name,
@@ -199,7 +231,10 @@ impl Container {
                 m.place = method.place;
                 let annotations = Annotations::of(m, class, &method.modifiers)?;
                 let holds = self.condition(m, &annotations)?;
-                let ty = method.result.as_ref().map_or(Type::library("?"), |ty| program.resolve(&Site::of(class), ty));
+                let ty = method
+                    .result
+                    .as_ref()
+                    .map_or(Type::library("?"), |ty| program.resolve(&Site::of(class), ty));
                 let name = ["value", "name"]
                     .iter()
                     .find_map(|element| annotations.value(m, "Bean", element)?.as_str().cloned())
@@ -218,14 +253,19 @@ impl Container {
         }
         for name in ["Import", "EnableConfigurationProperties"] {
             let given = annotations.value(m, name, "value");
-            for class in elements(m, given)?.iter().filter_map(|value| m.type_in(value)?.class).collect::<Vec<_>>() {
+            for class in elements(m, given)?
+                .iter()
+                .filter_map(|value| m.type_in(value)?.class)
+                .collect::<Vec<_>>()
+            {
                 m.deeper(|m| self.add(m, &class, guard.clone()).map(|()| Value::Null))?;
             }
         }
         Ok(())
     }
 
-    /// A bean that cannot be built is unknown, or has unknown fields: that seldom bears on the lists.
+    /// A bean that cannot be built is unknown, or has unknown fields: that seldom bears on the
+    /// lists.
     pub fn value(&self, m: &mut Machine, bean: &Bean) -> Flow {
         if let Some(value) = bean.value.borrow().clone() {
             return Ok(value);
@@ -246,12 +286,17 @@ impl Container {
             classes::leave_unfinished(m, &early);
             m.place = place;
             let reason = if let Signal::Throw(error) = signal {
-                <crate::runtime::Jvm as mcp_passport_analyzer_engine::Language>::describe_error(m, &error)
+                <crate::runtime::Jvm as mcp_passport_analyzer_engine::Language>::describe_error(
+                    m, &error,
+                )
             } else {
                 "it does not finish".to_owned()
             };
             if bean.factory.is_some() {
-                m.unknown(cause::ERROR, format!("building the bean `{}` fails: {reason}", bean.name))
+                m.unknown(
+                    cause::ERROR,
+                    format!("building the bean `{}` fails: {reason}", bean.name),
+                )
             } else {
                 early.clone()
             }
@@ -260,16 +305,36 @@ impl Container {
         Ok(value)
     }
 
-    fn arguments(&self, m: &mut Machine, bean: &Bean, class: &Class, parameters: &[Parameter]) -> Flow<Args> {
+    fn arguments(
+        &self,
+        m: &mut Machine,
+        bean: &Bean,
+        class: &Class,
+        parameters: &[Parameter],
+    ) -> Flow<Args> {
         let mut args = Args::default();
         for parameter in parameters {
-            let value = self.inject(m, bean, class, &parameter.name, parameter.ty.as_ref(), &parameter.modifiers)?;
+            let value = self.inject(
+                m,
+                bean,
+                class,
+                &parameter.name,
+                parameter.ty.as_ref(),
+                &parameter.modifiers,
+            )?;
             args.named.push((parameter.name.clone(), value));
         }
         Ok(args)
     }
 
-    pub fn run(&self, m: &mut Machine, bean: &Bean, class: &Rc<Class>, method: &Rc<Method>, this: &Value) -> Flow {
+    pub fn run(
+        &self,
+        m: &mut Machine,
+        bean: &Bean,
+        class: &Rc<Class>,
+        method: &Rc<Method>,
+        this: &Value,
+    ) -> Flow {
         let args = self.arguments(m, bean, class, &method.parameters)?;
         overloads::run(m, &Candidate::new(class, method, this), None, args)
     }
@@ -281,11 +346,12 @@ impl Container {
             return self.finish(m, bean, &value, &method.modifiers);
         }
         let constructors: Vec<_> = bean.class.methods_named(CONSTRUCTOR).collect();
-        let marked = constructors
-            .iter()
-            .find(|method| method.modifiers.is_marked("Autowired") || method.modifiers.is_marked("Inject"));
-        let chosen =
-            marked.or(constructors.iter().find(|method| method.parameters.is_empty())).or(constructors.first());
+        let marked = constructors.iter().find(|method| {
+            method.modifiers.is_marked("Autowired") || method.modifiers.is_marked("Inject")
+        });
+        let chosen = marked
+            .or(constructors.iter().find(|method| method.parameters.is_empty()))
+            .or(constructors.first());
         classes::initialized(m, &bean.class)?;
         match chosen {
             Some(method) if let Some(prefix) = prefix(m, &bean.class, &bean.class.modifiers)? => {
@@ -305,26 +371,36 @@ impl Container {
             self.configuration.bind(m, &prefix, object)?;
         }
         let is_injected = |modifiers: &Modifiers| {
-            ["Autowired", "Inject", "Resource", "Value"].iter().any(|name| modifiers.is_marked(name))
+            ["Autowired", "Inject", "Resource", "Value"]
+                .iter()
+                .any(|name| modifiers.is_marked(name))
         };
         for class in &lineage.0 {
-            for field in class
-                .fields
-                .iter()
-                .filter(|field| !field.modifiers.has("static") && !field.modifiers.has(crate::syntax::kotlin::PROPERTY))
-            {
+            for field in class.fields.iter().filter(|field| {
+                !field.modifiers.has("static")
+                    && !field.modifiers.has(crate::syntax::kotlin::PROPERTY)
+            }) {
                 if is_injected(&field.modifiers) {
-                    let value = self.inject(m, bean, class, &field.name, field.ty.as_ref(), &field.modifiers)?;
+                    let value = self.inject(
+                        m,
+                        bean,
+                        class,
+                        &field.name,
+                        field.ty.as_ref(),
+                        &field.modifiers,
+                    )?;
                     names::store(m, object, class, field, value)?;
                 }
             }
         }
         let is_setter = |method: &Method| {
             !method.name.starts_with('<')
-                && (is_injected(&method.modifiers) || method.name.as_str() == "setApplicationContext")
+                && (is_injected(&method.modifiers)
+                    || method.name.as_str() == "setApplicationContext")
         };
         let is_hook = |method: &Method| {
-            method.modifiers.is_marked("PostConstruct") || method.name.as_str() == "afterPropertiesSet"
+            method.modifiers.is_marked("PostConstruct")
+                || method.name.as_str() == "afterPropertiesSet"
         };
         for wanted in [&is_setter as &dyn Fn(&Method) -> bool, &is_hook] {
             for class in lineage.0.iter().rev() {
@@ -348,9 +424,13 @@ impl Container {
             None if ty.arguments.is_empty() => {
                 ty.class.is_none()
                     && (bean.ty.simple() == ty.simple()
-                        || (ty.simple().starts_with("ToolCallback") && bean.ty.simple().ends_with(ty.simple())))
+                        || (ty.simple().starts_with("ToolCallback")
+                            && bean.ty.simple().ends_with(ty.simple())))
             }
-            None => bean.ty.simple() == ty.simple() && bean.ty.argument(0).simple() == ty.argument(0).simple(),
+            None => {
+                bean.ty.simple() == ty.simple()
+                    && bean.ty.argument(0).simple() == ty.argument(0).simple()
+            }
         })
     }
 
@@ -362,16 +442,26 @@ impl Container {
         suits: &dyn Fn(&mut Machine, &Bean) -> Flow<bool>,
     ) -> Flow<Vec<(Str, Value)>> {
         let mut found = Vec::new();
-        for bean in self.beans.iter().filter(|bean| asker.is_none_or(|asker| !std::ptr::eq(*bean, asker))) {
+        for bean in
+            self.beans.iter().filter(|bean| asker.is_none_or(|asker| !std::ptr::eq(*bean, asker)))
+        {
             if suits(m, bean)? {
                 let value = self.value(m, bean)?;
-                found.push((bean.name.clone(), bean.guard.as_ref().map_or(value.clone(), |guard| value.maybe(guard))));
+                found.push((
+                    bean.name.clone(),
+                    bean.guard.as_ref().map_or(value.clone(), |guard| value.maybe(guard)),
+                ));
             }
         }
         Ok(found)
     }
 
-    pub fn of_type(&self, m: &mut Machine, asker: Option<&Bean>, ty: &Type) -> Flow<Vec<(Str, Value)>> {
+    pub fn of_type(
+        &self,
+        m: &mut Machine,
+        asker: Option<&Bean>,
+        ty: &Type,
+    ) -> Flow<Vec<(Str, Value)>> {
         self.select(m, asker, &|m, bean| self.is_of_type(m, bean, ty))
     }
 
@@ -379,13 +469,18 @@ impl Container {
     pub fn listed(&self, m: &mut Machine, found: Vec<(Str, Value)>) -> Value {
         let list = m.list(
             "List",
-            found.into_iter().map(|(_, value)| value).chain(self.doubts.iter().map(Value::any_entries)).collect(),
+            found
+                .into_iter()
+                .map(|(_, value)| value)
+                .chain(self.doubts.iter().map(Value::any_entries))
+                .collect(),
         );
         lists::flagged(m, list, crate::builtins::UNORDERED, true)
     }
 
     pub fn by_name(&self, m: &mut Machine, found: Vec<(Str, Value)>) -> Value {
-        let map = m.map("Map", found.into_iter().map(|(name, value)| (name.into(), value)).collect());
+        let map =
+            m.map("Map", found.into_iter().map(|(name, value)| (name.into(), value)).collect());
         self.doubts.iter().for_each(|cause| crate::builtins::spoil(m, &map, cause));
         lists::flagged(m, map, crate::builtins::UNORDERED, true)
     }
@@ -399,7 +494,8 @@ impl Container {
         ty: Option<&TypeName>,
         modifiers: &Modifiers,
     ) -> Flow {
-        let ty = ty.map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
+        let ty =
+            ty.map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
         let annotations = Annotations::of(m, class, modifiers)?;
         if let Some(Value::Str(text)) = annotations.value(m, "Value", "value") {
             if ty.simple() == "Resource" {
@@ -422,7 +518,8 @@ impl Container {
                 if !found.is_empty() || basic(ty.short()).is_empty() {
                     let list = self.listed(m, found);
                     return if ty.short() == "Optional" {
-                        streams::gather(m, &list, |_, item| Ok(vec![item])).map(|items| m.list("Optional", items))
+                        streams::gather(m, &list, |_, item| Ok(vec![item]))
+                            .map(|items| m.list("Optional", items))
                     } else {
                         Ok(list)
                     };
@@ -431,24 +528,41 @@ impl Container {
             ("Map", _) if ty.argument(1).class.is_some() => {
                 return self.of_type(m, asker, &ty.argument(1)).map(|found| self.by_name(m, found));
             }
-            (_, "Environment" | "ConfigurableEnvironment") => return Ok(m.singleton("SpringEnvironment")),
-            (_, short) if short.ends_with("ApplicationContext") || short.ends_with("BeanFactory") => {
+            (_, "Environment" | "ConfigurableEnvironment") => {
+                return Ok(m.singleton("SpringEnvironment"));
+            }
+            (_, short)
+                if short.ends_with("ApplicationContext") || short.ends_with("BeanFactory") =>
+            {
                 return Ok(m.singleton("ApplicationContext"));
             }
             _ => {}
         }
         let mut found = self.of_type(m, asker, ty)?;
         if found.len() > 1 {
-            found.retain(|(own, _)| matches!(operators::same(m, &own.clone().into(), name), Value::Bool(true)));
+            found.retain(|(own, _)| {
+                matches!(operators::same(m, &own.clone().into(), name), Value::Bool(true))
+            });
         }
         Ok(match (found.pop(), ty.short()) {
-            (Some((_, Value::Maybe(maybe))), _) if maybe.value.as_object().is_none() => maybe.value.clone(),
+            (Some((_, Value::Maybe(maybe))), _) if maybe.value.as_object().is_none() => {
+                maybe.value.clone()
+            }
             (Some((_, value)), _) => value.present(),
             (_, "ObjectMapper" | "JsonMapper") => m.model(
                 "Mapper",
-                &[("custom", if self.configuration.has_prefix("spring.jackson") { true.into() } else { Value::Null })],
+                &[(
+                    "custom",
+                    if self.configuration.has_prefix("spring.jackson") {
+                        true.into()
+                    } else {
+                        Value::Null
+                    },
+                )],
             ),
-            (_, server) if server.starts_with("Mcp") && server.ends_with("Server") => self.server.clone(),
+            (_, server) if server.starts_with("Mcp") && server.ends_with("Server") => {
+                self.server.clone()
+            }
             _ => Unknown::new(opaque::missing_library(m, &ty.name), Sort::Any).into(),
         })
     }

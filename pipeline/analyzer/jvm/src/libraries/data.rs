@@ -43,17 +43,21 @@ pub fn from_arguments(m: &mut Machine, tag: &'static str, fields: &str, a: &Args
     if a.len() - usize::from(a.has_trailing_lambda) > count + 1 {
         return Err(Miss::Unsure);
     }
-    let positional = fields.split(' ').enumerate().filter_map(|(at, name)| Some((name, a.find(name, at)?)));
+    let positional =
+        fields.split(' ').enumerate().filter_map(|(at, name)| Some((name, a.find(name, at)?)));
     let named = a.named.iter().map(|(name, value)| (name.trim_start_matches('_'), value.clone()));
-    let values: Vec<(&str, Value)> =
-        positional.chain(named).filter(|(_, value)| !crate::runtime::calls::is_callable(m, value)).collect();
+    let values: Vec<(&str, Value)> = positional
+        .chain(named)
+        .filter(|(_, value)| !crate::runtime::calls::is_callable(m, value))
+        .collect();
     Ok(m.model(tag, &values))
 }
 
 /// The record as a map with the protocol's names.
 pub fn wire_form(m: &mut Machine, value: &Value) -> Option<Value> {
     tag_of(m.tag(value))?;
-    let fields = m.heap[value.as_object()?].properties.iter().filter(|field| !field.value.is_nullish());
+    let fields =
+        m.heap[value.as_object()?].properties.iter().filter(|field| !field.value.is_nullish());
     let entries = fields.map(|field| {
         let key = match field.key.as_str() {
             "meta" => "_meta",
@@ -73,14 +77,17 @@ pub fn from_json(m: &mut Machine, class: &str, json: &Value) -> Answer {
     }
     let (tag, fields) = match class {
         "McpSchema.JsonSchema" if m.is_map(json) => ("JsonSchema", SCHEMA_FIELDS),
-        "McpSchema.Tool" if m.is_map(json) => ("Tool", "name title description inputSchema outputSchema annotations"),
+        "McpSchema.Tool" if m.is_map(json) => {
+            ("Tool", "name title description inputSchema outputSchema annotations")
+        }
         _ => return Err(Miss::Unsure),
     };
     let record = m.model(tag, &[]);
     for name in fields.split(' ') {
         let key = Value::from(if name == "defs" { "$defs" } else { name });
         let value = m.entry(json, key.clone()).unwrap_or_else(|| maps::lookup(m, json, &key).0);
-        let value = if name == "inputSchema" { super::java_sdk::input_schema(m, &value)? } else { value };
+        let value =
+            if name == "inputSchema" { super::java_sdk::input_schema(m, &value)? } else { value };
         m.set(&record, name, value);
     }
     Ok(record)
@@ -101,7 +108,8 @@ fn copy(m: &mut Machine, record: &Value, changes: &[(Str, Value)]) -> Value {
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (tag, product) = (m.tag(this), m.get(this, "product"));
+    let tag = m.tag(this);
+    let product = m.get(this, "product");
     let fields = "name title description inputSchema outputSchema annotations meta type properties required additionalProperties defs definitions arguments uri uriTemplate mimeType version readOnlyHint destructiveHint idempotentHint openWorldHint";
     Ok(match (tag, name) {
         ("Builder", "build") => copy(m, &product, &[]),
@@ -117,10 +125,13 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         _ if is_data(tag) && a.len() == 0 => {
             let field = fields
                 .split(' ')
-                .find(|field| *field == name || name.strip_prefix("get") == Some(&capitalized(field)))
+                .find(|field| {
+                    *field == name || name.strip_prefix("get") == Some(&capitalized(field))
+                })
                 .ok_or(Miss::Absent)?;
             // A name is in scope only where the record has that field.
-            let has_field = this.as_object().is_some_and(|id| m.heap[id].properties.named(field).is_some());
+            let has_field =
+                this.as_object().is_some_and(|id| m.heap[id].properties.named(field).is_some());
             if has_field || tag == "Tool" || !name.starts_with("get") {
                 m.get(this, field)
             } else {

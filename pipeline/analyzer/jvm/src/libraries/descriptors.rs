@@ -1,7 +1,7 @@
 //! The serializers and descriptors that kotlinx.serialization generates.
 
-use crate::builtins::reflection::{Annotations};
-use crate::builtins::serialization::{wire_name};
+use crate::builtins::reflection::Annotations;
+use crate::builtins::serialization::wire_name;
 use crate::builtins::{Answer, Miss};
 use crate::prelude::*;
 use crate::runtime::types::basic;
@@ -39,7 +39,12 @@ fn is_custom(modifiers: &Modifiers) -> bool {
 }
 
 pub fn describe(m: &mut Machine, ty: &Type) -> Answer<Descriptor> {
-    let element = |name: Str, ty: Type| Element { name, ty, is_optional: false, modifiers: Modifiers::default() };
+    let element = |name: Str, ty: Type| Element {
+        name,
+        ty,
+        is_optional: false,
+        modifiers: Modifiers::default(),
+    };
     let Some(class) = &ty.class else {
         let (kind, count) = match basic(ty.short()) {
             "List" | "Set" | "Collection" | ARRAY => ("StructureKind.LIST".to_owned(), 1),
@@ -48,16 +53,23 @@ pub fn describe(m: &mut Machine, ty: &Type) -> Answer<Descriptor> {
             _ if ty.simple().starts_with('U') => return Err(Miss::Unsure),
             scalar => (format!("PrimitiveKind.{}", scalar.to_uppercase()), 0),
         };
-        let elements = (0..count).map(|at| element(at.to_string().into(), ty.argument(at))).collect();
-        return Ok(Descriptor { kind, serial_name: (count == 0).then(|| format!("kotlin.{}", ty.simple())), elements });
+        let elements =
+            (0..count).map(|at| element(at.to_string().into(), ty.argument(at))).collect();
+        return Ok(Descriptor {
+            kind,
+            serial_name: (count == 0).then(|| format!("kotlin.{}", ty.simple())),
+            elements,
+        });
     };
     let program = m.runtime.program.clone();
-    let is_open =
-        class.kind == ClassKind::Interface || class.modifiers.has("sealed") || class.modifiers.has("abstract");
-    let inherits_fields = program.lineage(class).0[1..]
-        .iter()
-        .any(|parent| parent.kind == ClassKind::Class && parent.modifiers.is_marked("Serializable"));
-    if is_open || inherits_fields || is_custom(&class.modifiers) || program.damage(class).is_some() {
+    let is_open = class.kind == ClassKind::Interface
+        || class.modifiers.has("sealed")
+        || class.modifiers.has("abstract");
+    let inherits_fields = program.lineage(class).0[1..].iter().any(|parent| {
+        parent.kind == ClassKind::Class && parent.modifiers.is_marked("Serializable")
+    });
+    if is_open || inherits_fields || is_custom(&class.modifiers) || program.damage(class).is_some()
+    {
         return Err(Miss::Unsure);
     }
     let mut elements = Vec::new();
@@ -78,10 +90,8 @@ pub fn describe(m: &mut Machine, ty: &Type) -> Answer<Descriptor> {
             .as_ref()
             .filter(|_| !is_custom(&field.modifiers))
             .map_or(Type::library("?"), |declared| program.resolve(&Site::of(class), declared));
-        let (name, is_optional) = (
-            wire_name(m, class, &field.modifiers, &field.name)?,
-            field.has_initializer && !field.modifiers.is_marked("Required"),
-        );
+        let name = wire_name(m, class, &field.modifiers, &field.name)?;
+        let is_optional = field.has_initializer && !field.modifiers.is_marked("Required");
         elements.push(Element {
             name,
             ty: declared.substituted(&class.type_parameters, &ty.arguments),
@@ -114,12 +124,23 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 
 /// A descriptor holds only the annotations that are marked `@SerialInfo`.
 fn serial_annotations(m: &mut Machine, ty: &Type, modifiers: &Modifiers) -> Answer {
-    let all = ty.class.as_ref().map(|class| Annotations::of(m, class, modifiers)).transpose()?.unwrap_or_default();
-    let is_plain =
-        |ty: &Type| crate::runtime::types::is_among(ty.simple(), "Serializable SerialName Required JvmInline Suppress");
+    let all = ty
+        .class
+        .as_ref()
+        .map(|class| Annotations::of(m, class, modifiers))
+        .transpose()?
+        .unwrap_or_default();
+    let is_plain = |ty: &Type| {
+        crate::runtime::types::is_among(
+            ty.simple(),
+            "Serializable SerialName Required JvmInline Suppress",
+        )
+    };
     let mut kept = Vec::new();
     for (ty, value) in all.0.into_iter().filter(|(ty, _)| !is_plain(ty)) {
-        kept.extend(ty.class.ok_or(Miss::Unsure)?.modifiers.is_marked("SerialInfo").then_some(value));
+        kept.extend(
+            ty.class.ok_or(Miss::Unsure)?.modifiers.is_marked("SerialInfo").then_some(value),
+        );
     }
     Ok(m.list("List", kept))
 }
@@ -137,19 +158,28 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let element = || elements.get(a.index(0)?).ok_or(Miss::Unsure);
     Ok(match name {
         "getKind" => m.special(Special::Path(kind.into())),
-        "getSerialName" => (serial_name.ok_or(Miss::Unsure)? + if ty.is_nullable { "?" } else { "" }).into(),
+        "getSerialName" => {
+            (serial_name.ok_or(Miss::Unsure)? + if ty.is_nullable { "?" } else { "" }).into()
+        }
         "getElementsCount" => Value::Int(elements.len() as i64),
-        "getElementNames" => m.list("List", elements.iter().map(|element| element.name.clone().into()).collect()),
+        "getElementNames" => {
+            m.list("List", elements.iter().map(|element| element.name.clone().into()).collect())
+        }
         "getElementName" => element()?.name.clone().into(),
         "getElementDescriptor" => holder(m, "SerialDescriptor", element()?.ty.clone()),
         "isElementOptional" => element()?.is_optional.into(),
         "getElementAnnotations" => serial_annotations(m, &ty, &element()?.modifiers)?,
-        "getAnnotations" => {
-            serial_annotations(m, &ty, &ty.class.as_ref().map(|class| class.modifiers.clone()).unwrap_or_default())?
-        }
+        "getAnnotations" => serial_annotations(
+            m,
+            &ty,
+            &ty.class.as_ref().map(|class| class.modifiers.clone()).unwrap_or_default(),
+        )?,
         "isInline" => ty.class.as_ref().is_some_and(|class| class.modifiers.has("value")).into(),
         _ => {
-            let descriptors = elements.into_iter().map(|element| holder(m, "SerialDescriptor", element.ty)).collect();
+            let descriptors = elements
+                .into_iter()
+                .map(|element| holder(m, "SerialDescriptor", element.ty))
+                .collect();
             m.list("List", descriptors)
         }
     })

@@ -17,7 +17,10 @@ const CONSTRUCTORS: &[(&str, &[&str])] = &[
         ],
     ),
     ("JsonSchema", &["type properties required additionalProperties", data::SCHEMA_FIELDS]),
-    ("ToolAnnotations", &["title readOnlyHint destructiveHint idempotentHint openWorldHint returnDirect"]),
+    (
+        "ToolAnnotations",
+        &["title readOnlyHint destructiveHint idempotentHint openWorldHint returnDirect"],
+    ),
     (
         "Prompt",
         &[
@@ -48,10 +51,16 @@ const CONSTRUCTORS: &[(&str, &[&str])] = &[
         ],
     ),
     ("Annotations", &["audience priority", "audience priority lastModified"]),
-    ("Implementation", &["name version", "name title version", "name title version description icons websiteUrl"]),
+    (
+        "Implementation",
+        &["name version", "name title version", "name title version description icons websiteUrl"],
+    ),
     (
         "ServerCapabilities",
-        &["experimental logging prompts resources tools", "completions experimental logging prompts resources tools"],
+        &[
+            "experimental logging prompts resources tools",
+            "completions experimental logging prompts resources tools",
+        ],
     ),
 ];
 
@@ -59,12 +68,22 @@ const CONSTRUCTORS: &[(&str, &[&str])] = &[
 pub fn input_schema(m: &mut Machine, given: &Value) -> Flow {
     let is_text = given.as_str().is_some() || given.doubt().is_some();
     let parsed = if is_text { json::parse(m, given, false) } else { Ok(given.clone()) };
-    let schema =
-        crate::builtins::settle(m, parsed, &Value::Null, "inputSchema", &Args::of(std::slice::from_ref(given)))?;
+    let schema = crate::builtins::settle(
+        m,
+        parsed,
+        &Value::Null,
+        "inputSchema",
+        &Args::of(std::slice::from_ref(given)),
+    )?;
     if !m.is_map(&schema) {
         return Ok(schema);
     }
-    let version = uses(m, NAME, "sdk", &["io.modelcontextprotocol.sdk:", ":mcp-core", "org.springframework.ai:"]);
+    let version = uses(
+        m,
+        NAME,
+        "sdk",
+        &["io.modelcontextprotocol.sdk:", ":mcp-core", "org.springframework.ai:"],
+    );
     let keeps_all = version.map_or(vec![false, true], |version| vec![version[0] >= 2]);
     by_version(m, NAME, &keeps_all, &mut |m, keeps_all| {
         if keeps_all { Ok(schema.clone()) } else { narrowed(m, &schema) }
@@ -74,17 +93,26 @@ pub fn input_schema(m: &mut Machine, given: &Value) -> Flow {
 pub fn narrowed(m: &mut Machine, schema: &Value) -> Flow {
     let answer = data::from_json(m, "McpSchema.JsonSchema", schema);
     let record = crate::builtins::settle(m, answer, &Value::Null, "inputSchema", &Args::default())?;
-    // Before version 2 the program reads the schema as a record, and JSON is all that is wanted of it otherwise.
-    Ok(if m.runtime.program.build.version(&["modelcontextprotocol", "springframework.ai"]).is_some() {
-        record
-    } else {
-        data::wire_form(m, &record).unwrap_or(record)
-    })
+    // Before version 2 the program reads the schema as a record, and JSON is all that is wanted of
+    // it otherwise.
+    Ok(
+        if m.runtime
+            .program
+            .build
+            .version(&["modelcontextprotocol", "springframework.ai"])
+            .is_some()
+        {
+            record
+        } else {
+            data::wire_form(m, &record).unwrap_or(record)
+        },
+    )
 }
 
 fn transport(m: &mut Machine, class: &str) -> Option<Value> {
     let class = class.trim_end_matches(".Builder");
-    let is_transport = class.ends_with("ServerTransportProvider") || class.ends_with("ServerTransport");
+    let is_transport =
+        class.ends_with("ServerTransportProvider") || class.ends_with("ServerTransport");
     let kind = if class.starts_with("Stdio") {
         "stdio"
     } else if class.contains("Sse") {
@@ -108,7 +136,9 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     if is_specification(class) {
         return data::from_arguments(m, "Specification", "definition", &Args::of(&[a.get(0)]));
     }
-    let Some(record) = class.strip_prefix("McpSchema.") else { return transport(m, class).ok_or(Miss::Absent) };
+    let Some(record) = class.strip_prefix("McpSchema.") else {
+        return transport(m, class).ok_or(Miss::Absent);
+    };
     let (tag, forms) = CONSTRUCTORS.iter().find(|(tag, _)| *tag == record).ok_or(Miss::Absent)?;
     let record = data::from_arguments(
         m,
@@ -123,12 +153,18 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     Ok(record)
 }
 
-pub fn builder_field<'a>(m: &mut Machine, product: &str, name: &'a str, a: &Args) -> Answer<(&'a str, Value)> {
+pub fn builder_field<'a>(
+    m: &mut Machine,
+    product: &str,
+    name: &'a str,
+    a: &Args,
+) -> Answer<(&'a str, Value)> {
     Ok(match (product, name) {
         ("Tool", "inputSchema") => (name, input_schema(m, &a.last())?),
         ("Tool", "outputSchema") if !m.is_map(&a.last()) && !a.last().is_nullish() => (
             name,
-            json::parse(m, &a.last(), false).unwrap_or_else(|_| m.unsure(a.all(), Sort::Any, "a schema is not JSON")),
+            json::parse(m, &a.last(), false)
+                .unwrap_or_else(|_| m.unsure(a.all(), Sort::Any, "a schema is not JSON")),
         ),
         ("Specification", "tool") => ("definition", a.get(0)),
         ("ServerCapabilities", _) => (name, true.into()),
@@ -143,8 +179,16 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     if let "McpServer.sync" | "McpServer.async" = name {
         let version = uses(m, NAME, "sdk", &["io.modelcontextprotocol.sdk:", ":mcp-core"]);
         let server = server::new(m, Value::Null, Value::Null);
-        m.set(&server, "lists templates apart", version.is_none_or(|version| version < [0, 14, 0]).into());
-        let kind = if m.tag(&a.get(0)) == "TransportBuilder" { m.get(&a.get(0), "kind") } else { Value::Null };
+        m.set(
+            &server,
+            "lists templates apart",
+            version.is_none_or(|version| version < [0, 14, 0]).into(),
+        );
+        let kind = if m.tag(&a.get(0)) == "TransportBuilder" {
+            m.get(&a.get(0), "kind")
+        } else {
+            Value::Null
+        };
         return Ok(m.model("ServerBuilder", &[("server", server), ("transport", kind)]));
     }
     let class = name.strip_suffix(".builder").ok_or(Miss::Absent)?;
@@ -155,9 +199,9 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         return transport(m, class).ok_or(Miss::Absent);
     };
     match (tag, a.len()) {
-        ("Tool", 2..) => input_schema(m, &a.last())
-            .map_err(Miss::from)
-            .and_then(|schema| data::builder(m, tag, "name inputSchema", &Args::of(&[a.get(0), schema]))),
+        ("Tool", 2..) => input_schema(m, &a.last()).map_err(Miss::from).and_then(|schema| {
+            data::builder(m, tag, "name inputSchema", &Args::of(&[a.get(0), schema]))
+        }),
         ("Resource", _) => data::builder(m, tag, "uri name", a),
         ("ResourceTemplate", _) => data::builder(m, tag, "uriTemplate name", a),
         _ => data::builder(m, tag, "name version", a),
@@ -169,7 +213,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     match (name, server::kind_of(name)) {
         _ if crate::builtins::is_universal(name) => return Err(Miss::Absent),
         _ if server.is_nullish() => {}
-        ("build", _) => return Ok(server::serve(m, &server, m.get(this, "transport")).map(|_| server)?),
+        ("build", _) => {
+            return Ok(server::serve(m, &server, m.get(this, "transport")).map(|_| server)?);
+        }
         ("tool" | "toolCall", _) => drop(server::add(m, &server, "tools", &a.get(0))?),
         (_, Some(kind)) => {
             let entries = match &a.values[..] {
@@ -180,8 +226,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             server::add_all(m, &server, kind, &entries)?;
         }
         ("serverInfo", _) => {
-            let info =
-                if a.len() == 1 { a.get(0) } else { data::from_arguments(m, "Implementation", "name version", a)? };
+            let info = if a.len() == 1 {
+                a.get(0)
+            } else {
+                data::from_arguments(m, "Implementation", "name version", a)?
+            };
             m.set(&server, name, info);
         }
         ("instructions" | "capabilities", _) => m.set(&server, name, a.get(0)),

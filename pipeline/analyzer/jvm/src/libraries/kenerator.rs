@@ -2,8 +2,8 @@
 
 use super::descriptors::describe;
 use super::uses;
-use crate::builtins::reflection::{Annotations};
-use crate::{builtins};
+use crate::builtins;
+use crate::builtins::reflection::Annotations;
 use crate::builtins::{Answer, Miss, with_receiver};
 use crate::prelude::*;
 use crate::runtime::calls;
@@ -19,13 +19,20 @@ struct Options {
 }
 
 pub fn construct(m: &mut Machine, class: &str) -> Answer {
-    if class == "EmptySerializersModule" { Ok(m.model("SerializersModule", &[])) } else { Err(Miss::Absent) }
+    if class == "EmptySerializersModule" {
+        Ok(m.model("SerializersModule", &[]))
+    } else {
+        Err(Miss::Absent)
+    }
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
-    matches!(name, "SerializationSteps.initial" | "CoreSteps.initial").then_some(()).ok_or(Miss::Absent)?;
+    matches!(name, "SerializationSteps.initial" | "CoreSteps.initial")
+        .then_some(())
+        .ok_or(Miss::Absent)?;
     uses(m, "io.github.smiley4:schema-kenerator", "schema", &["schema-kenerator"]);
-    let ty = a.types.first().map_or(m.get(&a.get(0), "type"), |ty| m.special(Special::Type(ty.clone())));
+    let ty =
+        a.types.first().map_or(m.get(&a.get(0), "type"), |ty| m.special(Special::Type(ty.clone())));
     Ok(m.model("SchemaSteps", &[("type", ty)]))
 }
 
@@ -44,14 +51,21 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             m.get(&options, "is strange").is_nullish().then_some(()).ok_or(Miss::Unsure)?;
             m.set(this, name, options);
         }
-        ("SchemaSteps", "handleCoreAnnotations" | "compileInlining") if a.all().next().is_none() => {
+        ("SchemaSteps", "handleCoreAnnotations" | "compileInlining")
+            if a.all().next().is_none() =>
+        {
             m.set(this, name, true.into())
         }
         // These change nothing in the classes that are modelled.
-        ("SchemaSteps", "addJsonClassDiscriminatorProperty" | "gettersToProperties" | "handleNameAnnotation") => {}
+        (
+            "SchemaSteps",
+            "addJsonClassDiscriminatorProperty" | "gettersToProperties" | "handleNameAnnotation",
+        ) => {}
         ("SchemaSteps", "getJson") if !m.get(this, "compileInlining").is_nullish() => {
             let given = m.get(this, "generateJsonSchema");
-            let is_required = |option: &str| m.path_in(&m.get(&given, option)).map(|path| path.ends_with(".REQUIRED"));
+            let is_required = |option: &str| {
+                m.path_in(&m.get(&given, option)).map(|path| path.ends_with(".REQUIRED"))
+            };
             let options = Options {
                 requires_optional: is_required("setOptionals").ok_or(Miss::Unsure)?,
                 requires_nullable: is_required("setNullables").unwrap_or(false),
@@ -64,7 +78,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("SchemaSteps", "prettyPrint") => {
             return Ok(builtins::serialization::write(m, &m.get(this, "json"), &Value::Null)?);
         }
-        ("SchemaSteps", "getProperties" | "getItems" | "getValue") if !m.get(this, "json").is_nullish() => {
+        ("SchemaSteps", "getProperties" | "getItems" | "getValue")
+            if !m.get(this, "json").is_nullish() =>
+        {
             return Ok(m.get(this, "content"));
         }
         _ => return Err(Miss::Absent),
@@ -79,10 +95,15 @@ fn node(m: &mut Machine, json: &Value) -> Flow {
         Value::Int(_) | Value::Float(_) => ("JsonNumericValue", json.clone()),
         _ if m.is_list(json) => (
             "JsonArray",
-            m.items(json)?.iter().map(|item| node(m, item)).collect::<Flow<_>>().map(|items| m.list("List", items))?,
+            m.items(json)?
+                .iter()
+                .map(|item| node(m, item))
+                .collect::<Flow<_>>()
+                .map(|items| m.list("List", items))?,
         ),
         _ if m.is_map(json) => {
-            let halves: Vec<[Value; 2]> = m.items(json)?.iter().map(|entry| builtins::maps::halves(m, entry)).collect();
+            let halves: Vec<[Value; 2]> =
+                m.items(json)?.iter().map(|entry| builtins::maps::halves(m, entry)).collect();
             (
                 "JsonObject",
                 halves
@@ -94,27 +115,41 @@ fn node(m: &mut Machine, json: &Value) -> Flow {
         }
         _ => return Ok(json.clone()),
     };
-    Ok(m.model("SchemaSteps", &[("node class", class.into()), ("json", json.clone()), ("content", content)]))
+    Ok(m.model(
+        "SchemaSteps",
+        &[("node class", class.into()), ("json", json.clone()), ("content", content)],
+    ))
 }
 
-fn annotate(m: &mut Machine, schema: &Value, class: &Class, modifiers: &Modifiers, options: &Options) -> Answer<()> {
+fn annotate(
+    m: &mut Machine,
+    schema: &Value,
+    class: &Class,
+    modifiers: &Modifiers,
+    options: &Options,
+) -> Answer<()> {
     let annotations = Annotations::of(m, class, modifiers)?;
     let is_strange = |(ty, _): &(Type, Value)| {
         ty.class.is_none()
-            && is_among(ty.simple(), "Title Name Default Format Type Optional Deprecated JsonClassDiscriminator")
+            && is_among(
+                ty.simple(),
+                "Title Name Default Format Type Optional Deprecated JsonClassDiscriminator",
+            )
     };
     (!annotations.0.iter().any(is_strange)).then_some(()).ok_or(Miss::Unsure)?;
-    if let Some(annotation) = annotations.find("Description").filter(|_| options.reads_annotations) {
+    if let Some(annotation) = annotations.find("Description").filter(|_| options.reads_annotations)
+    {
         m.put(
             schema,
             "description",
-            annotations.value(m, "Description", "value").unwrap_or(m.get(annotation, "description")),
+            annotations
+                .value(m, "Description", "value")
+                .unwrap_or(m.get(annotation, "description")),
         );
     }
-    let examples = annotations
-        .0
-        .iter()
-        .filter(|(ty, _)| options.reads_annotations && ty.class.is_none() && ty.simple() == "Example");
+    let examples = annotations.0.iter().filter(|(ty, _)| {
+        options.reads_annotations && ty.class.is_none() && ty.simple() == "Example"
+    });
     let examples: Vec<Value> = examples.map(|(_, example)| m.get(example, "value")).collect();
     if !examples.is_empty() {
         (m.entry(schema, "examples").is_none() && !examples.iter().any(Value::is_nullish))
@@ -128,7 +163,8 @@ fn annotate(m: &mut Machine, schema: &Value, class: &Class, modifiers: &Modifier
 
 fn schema(m: &mut Machine, ty: &Type, options: &Options, depth: usize) -> Flow {
     m.spend(10)?;
-    let answer = if depth < MOST_NESTING { known_schema(m, ty, options, depth) } else { Err(Miss::Unsure) };
+    let answer =
+        if depth < MOST_NESTING { known_schema(m, ty, options, depth) } else { Err(Miss::Unsure) };
     builtins::settle(m, answer, &Value::Null, ty.simple(), &Args::default())
 }
 
@@ -149,7 +185,10 @@ fn known_schema(m: &mut Machine, ty: &Type, options: &Options, depth: usize) -> 
             "",
             vec![(
                 "enum",
-                m.list("List", descriptor.elements.iter().map(|element| element.name.clone().into()).collect()),
+                m.list(
+                    "List",
+                    descriptor.elements.iter().map(|element| element.name.clone().into()).collect(),
+                ),
             )],
         ),
         "CLASS" => {
@@ -159,7 +198,8 @@ fn known_schema(m: &mut Machine, ty: &Type, options: &Options, depth: usize) -> 
                 let schema = inner(m, &Type { is_nullable: ty.is_nullable, ..only.ty.clone() })?;
                 return annotate(m, &schema, class, &class.modifiers, options).map(|()| schema);
             }
-            let (properties, required) = (m.map("Map", Vec::new()), m.list("List", Vec::new()));
+            let properties = m.map("Map", Vec::new());
+            let required = m.list("List", Vec::new());
             for element in &descriptor.elements {
                 let property = inner(m, &element.ty)?;
                 annotate(m, &property, class, &element.modifiers, options)?;

@@ -25,12 +25,16 @@ fn instance(m: &mut Machine, definition: &Value) -> Flow<Option<Value>> {
     if let Value::Null = m.get(definition, "state") {
         m.on_all_paths(|m| {
             m.set(definition, "state", "building".into());
-            let (koin, function) = (m.singleton("Koin"), m.get(definition, "function"));
+            let koin = m.singleton("Koin");
+            let function = m.get(definition, "function");
             let value = match m.special_in(&function).cloned() {
                 Some(Special::Reference(context, None, name))
                     if let Some(class) = m.runtime.program.meaning(&context.site, &name).class =>
                 {
-                    let count = class.methods_named(CONSTRUCTOR).next().map_or(0, |method| method.parameters.len());
+                    let count = class
+                        .methods_named(CONSTRUCTOR)
+                        .next()
+                        .map_or(0, |method| method.parameters.len());
                     let values: Vec<Value> = (0..count).map(|_| m.model("Inferred", &[])).collect();
                     classes::new(m, &context, &Type::of(&class), Args::of(&values))
                 }
@@ -57,10 +61,14 @@ pub fn resolve(m: &mut Machine, ty: &Type, qualifier: &Value, wants_all: bool) -
     }
     all.retain(|definition| wants_all || m.get(definition, "qualifier").is(qualifier));
     let is_declared = |m: &Machine, definition: &Value| {
-        ["type", "bound"].iter().filter_map(|key| m.type_in(&m.get(definition, key))).any(|own| own.name == ty.name)
+        ["type", "bound"]
+            .iter()
+            .filter_map(|key| m.type_in(&m.get(definition, key)))
+            .any(|own| own.name == ty.name)
     };
-    let (declared, mut found): (Vec<Value>, Vec<Value>) =
-        (all.iter().filter(|definition| is_declared(m, definition)).cloned().collect(), Vec::new());
+    let declared: Vec<Value> =
+        all.iter().filter(|definition| is_declared(m, definition)).cloned().collect();
+    let mut found: Vec<Value> = Vec::new();
     for definition in declared.iter().rev().take(if wants_all { usize::MAX } else { 1 }).rev() {
         found.extend(instance(m, definition)?);
     }
@@ -80,16 +88,21 @@ pub fn resolve(m: &mut Machine, ty: &Type, qualifier: &Value, wants_all: bool) -
             .is_some_and(|line| line.contains(ty.simple()))
     };
     all.sort_by_key(|definition| !names_type(definition));
-    let is_modelled = ty.class.is_some() || types::is_among(ty.simple(), "Server List Json Map Set String");
+    let is_modelled =
+        ty.class.is_some() || types::is_among(ty.simple(), "Server List Json Map Set String");
     for definition in all.into_iter().filter(|_| is_modelled) {
         let value = instance(m, &definition)?.filter(|value| {
-            types::fit(m, value, ty) >= Fit::Inherits || (m.tag(value) == "Mapper" && ty.simple() == "Json")
+            types::fit(m, value, ty) >= Fit::Inherits
+                || (m.tag(value) == "Mapper" && ty.simple() == "Json")
         });
         if let Some(value) = value {
             return Ok(value);
         }
     }
-    Ok(m.unknown(cause::UNMODELLED_LIBRARY, format!("no Koin definition is known to give a `{}`", ty.simple())))
+    Ok(m.unknown(
+        cause::UNMODELLED_LIBRARY,
+        format!("no Koin definition is known to give a `{}`", ty.simple()),
+    ))
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
@@ -98,7 +111,9 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     }
     let scope = match name {
         "module" => m.model("Koin", &[]),
-        "startKoin" | "koinApplication" | "getKoin" | "GlobalContext.get" | "inject" | "get" => m.singleton("Koin"),
+        "startKoin" | "koinApplication" | "getKoin" | "GlobalContext.get" | "inject" | "get" => {
+            m.singleton("Koin")
+        }
         "KoinJavaComponent.get" => {
             let ty = m.type_in(&a.get(0)).ok_or(Miss::Unsure)?;
             return Ok(resolve(m, &ty, &Value::Null, false)?);
@@ -116,7 +131,8 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args, is_property: bool) -> Answer {
-    let qualifier = a.find("qualifier", 0).filter(|value| value.as_str().is_some()).unwrap_or(Value::Null);
+    let qualifier =
+        a.find("qualifier", 0).filter(|value| value.as_str().is_some()).unwrap_or(Value::Null);
     Ok(match name {
         "getKoin" => this.clone(),
         _ if is_property => return Err(Miss::Absent),
@@ -139,7 +155,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args, is_property: bo
             this.clone()
         }
         "modules" | "includes" => {
-            for module in if m.is_list(&a.get(0)) { m.items(&a.get(0))? } else { a.values.clone() } {
+            for module in if m.is_list(&a.get(0)) { m.items(&a.get(0))? } else { a.values.clone() }
+            {
                 let own = m.get(&module.present(), "definitions");
                 let own = if own.is_nullish() { Vec::new() } else { m.items(&own)? };
                 append(m, this, if name == "modules" { "loaded" } else { "definitions" }, own)?;
@@ -151,7 +168,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args, is_property: bo
             let value = match a.types.first().cloned() {
                 Some(ty) => resolve(
                     m,
-                    &if wants_all { Type { arguments: vec![ty], ..Type::library("List") } } else { ty },
+                    &if wants_all {
+                        Type { arguments: vec![ty], ..Type::library("List") }
+                    } else {
+                        ty
+                    },
                     &qualifier,
                     wants_all,
                 )?,

@@ -1,15 +1,17 @@
-//! The official Kotlin SDK, from 0.4 on. Version 0.8 moved the protocol's types and reordered their parameters.
+//! The official Kotlin SDK, from 0.4 on. Version 0.8 moved the protocol's types and reordered their
+//! parameters.
 
 use super::{data, server, uses};
-use crate::project::build::{Version};
 use crate::builtins::{Answer, Miss, with_receiver};
 use crate::prelude::*;
+use crate::project::build::Version;
 use crate::runtime::calls;
 
 const NAME: &str = "io.modelcontextprotocol:kotlin-sdk";
 
 fn version(m: &Machine) -> Version {
-    let has_moved_types = || m.runtime.program.files.iter().any(|file| file.mentions("kotlin.sdk.types"));
+    let has_moved_types =
+        || m.runtime.program.files.iter().any(|file| file.mentions("kotlin.sdk.types"));
     uses(m, NAME, "sdk", &["io.modelcontextprotocol:kotlin-sdk"])
         .unwrap_or_else(|| if has_moved_types() { [0, 15, 0] } else { [0, 7, 0] })
 }
@@ -35,12 +37,14 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let (tag, fields) = match class {
         "Server" => {
             version(m);
-            let (info, options) =
-                (a.find("serverInfo", 0).unwrap_or(Value::Null), a.find("options", 1).unwrap_or(Value::Null));
+            let info = a.find("serverInfo", 0).unwrap_or(Value::Null);
+            let options = a.find("options", 1).unwrap_or(Value::Null);
             let server = server::new(
                 m,
                 info,
-                a.find("instructionsProvider", usize::MAX / 2).or(a.find("instructions", 2)).unwrap_or(Value::Null),
+                a.find("instructionsProvider", usize::MAX / 2)
+                    .or(a.find("instructions", 2))
+                    .unwrap_or(Value::Null),
             );
             m.set(&server, "capabilities", m.get(&options, "capabilities"));
             server::register(m, &server)?;
@@ -54,7 +58,9 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
             return Err(Miss::Absent);
         }
         "StdioServerTransport" => return Ok(m.model("Transport", &[("kind", "stdio".into())])),
-        "SseServerTransport" | "SSEServerTransport" => return Ok(m.model("Transport", &[("kind", "sse".into())])),
+        "SseServerTransport" | "SSEServerTransport" => {
+            return Ok(m.model("Transport", &[("kind", "sse".into())]));
+        }
         "Tool.Input" | "Tool.Output" | "ToolSchema" => return schema(m, class != "ToolSchema", a),
         "RegisteredTool" | "RegisteredPrompt" | "RegisteredResource" => {
             let definition = a.named.first().map_or(a.get(0), |(_, value)| value.clone());
@@ -63,7 +69,9 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
         "Tool" if is_old() && version(m) < [0, 7, 0] => {
             ("Tool", "name description inputSchema outputSchema annotations")
         }
-        "Tool" if is_old() => ("Tool", "name title description inputSchema outputSchema annotations"),
+        "Tool" if is_old() => {
+            ("Tool", "name title description inputSchema outputSchema annotations")
+        }
         "Tool" => ("Tool", "name inputSchema description outputSchema title annotations icons"),
         "ToolAnnotations" => {
             let hints = data::from_arguments(
@@ -72,10 +80,14 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
                 "title readOnlyHint destructiveHint idempotentHint openWorldHint",
                 a,
             )?;
-            for (at, (name, default)) in
-                [("readOnlyHint", false), ("destructiveHint", true), ("idempotentHint", false), ("openWorldHint", true)]
-                    .into_iter()
-                    .enumerate()
+            for (at, (name, default)) in [
+                ("readOnlyHint", false),
+                ("destructiveHint", true),
+                ("idempotentHint", false),
+                ("openWorldHint", true),
+            ]
+            .into_iter()
+            .enumerate()
             {
                 if version(m) < [0, 8, 0] && a.find(name, at + 1).is_none() {
                     m.set(&hints, name, default.into());
@@ -85,11 +97,16 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
         }
         "Prompt" => ("Prompt", "name description arguments title icons meta"),
         "PromptArgument" => ("PromptArgument", "name description required title"),
-        "Resource" if is_old() => ("Resource", "uri name description mimeType title size annotations"),
-        "Resource" => ("Resource", "uri name description mimeType size title annotations icons meta"),
-        "ResourceTemplate" => {
-            ("ResourceTemplate", "uriTemplate name description mimeType title annotations icons meta")
+        "Resource" if is_old() => {
+            ("Resource", "uri name description mimeType title size annotations")
         }
+        "Resource" => {
+            ("Resource", "uri name description mimeType size title annotations icons meta")
+        }
+        "ResourceTemplate" => (
+            "ResourceTemplate",
+            "uriTemplate name description mimeType title annotations icons meta",
+        ),
         "Annotations" => ("Annotations", "audience priority lastModified"),
         "Implementation" => ("Implementation", "name version title websiteUrl icons"),
         "ServerOptions" => ("ServerOptions", "capabilities enforceStrictCapabilities"),
@@ -111,20 +128,27 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         "onClose" | "onConnect" | "onInitialized" | "close" => return Ok(Value::Null),
         "setRequestHandler" => {
-            m.seen
-                .escapes
-                .push(m.cause(cause::UNMODELLED_FEATURE, "a request handler of the program's own may replace a list"));
+            m.seen.escapes.push(m.cause(
+                cause::UNMODELLED_FEATURE,
+                "a request handler of the program's own may replace a list",
+            ));
             return Ok(Value::Null);
         }
-        "addTool" if version(m) < [0, 7, 0] => ("Tool", "name description inputSchema outputSchema toolAnnotations"),
+        "addTool" if version(m) < [0, 7, 0] => {
+            ("Tool", "name description inputSchema outputSchema toolAnnotations")
+        }
         "addTool" => ("Tool", "name description inputSchema title outputSchema toolAnnotations"),
         "addPrompt" => ("Prompt", "name description arguments"),
         "addResource" => ("Resource", "uri name description mimeType"),
         "addResourceTemplate" => ("ResourceTemplate", "uriTemplate name description mimeType"),
         _ => return Err(Miss::Absent),
     };
-    let named =
-        a.named.iter().filter(|(name, _)| !name.ends_with("andler") && !name.ends_with("Provider")).cloned().collect();
+    let named = a
+        .named
+        .iter()
+        .filter(|(name, _)| !name.ends_with("andler") && !name.ends_with("Provider"))
+        .cloned()
+        .collect();
     let definition = data::from_arguments(m, tag, fields, &Args { named, ..a.clone() })?;
     if tag == "Tool" {
         m.set(&definition, "annotations", m.get(&definition, "toolAnnotations"));
@@ -147,7 +171,12 @@ pub fn route(m: &mut Machine, name: &str, a: &Args) -> Answer {
         _ => return Err(Miss::Absent),
     };
     calls::is_callable(m, &a.last()).then_some(()).ok_or(Miss::Absent)?;
-    let built = with_receiver(m, &a.last(), &m.unknown(cause::RUN_TIME_INPUT, "belongs to a request"))?;
+    let built =
+        with_receiver(m, &a.last(), &m.unknown(cause::RUN_TIME_INPUT, "belongs to a request"))?;
     let built = m.delegate(&built).unwrap_or(built);
-    if m.tag(&built) == "Server" { Ok(server::serve(m, &built, transport.into())?) } else { Err(Miss::Unsure) }
+    if m.tag(&built) == "Server" {
+        Ok(server::serve(m, &built, transport.into())?)
+    } else {
+        Err(Miss::Unsure)
+    }
 }

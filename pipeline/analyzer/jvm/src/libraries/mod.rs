@@ -18,10 +18,10 @@ mod victools;
 
 use mcp_passport_analyzer_engine::Library;
 
-use crate::project::build::{Version};
-use crate::{builtins};
+use crate::builtins;
 use crate::builtins::{Answer, Miss, OrAsk};
 use crate::prelude::*;
+use crate::project::build::Version;
 use crate::runtime::Context;
 use crate::runtime::types::is_among;
 
@@ -52,9 +52,10 @@ pub fn offers(package: &str, name: &str) -> bool {
             name,
             "Server ServerOptions StdioServerTransport RegisteredTool RegisteredPrompt RegisteredResource mcp mcpStreamableHttp",
         );
-    let is_kotlin_type =
-        matches!(package, "io.modelcontextprotocol.kotlin.sdk" | "io.modelcontextprotocol.kotlin.sdk.types")
-            && data::is_kotlin_type(name);
+    let is_kotlin_type = matches!(
+        package,
+        "io.modelcontextprotocol.kotlin.sdk" | "io.modelcontextprotocol.kotlin.sdk.types"
+    ) && data::is_kotlin_type(name);
     let is_annotation = package.ends_with(".mcp.annotation") && name.starts_with("Mcp");
     is_kotlin_sdk
         || is_kotlin_type
@@ -67,15 +68,16 @@ pub fn is_distinct(tag: &str, ty: &Type) -> bool {
     data::is_data(tag) && (data::is_data(ty.simple()) || ty.simple().ends_with("Specification"))
 }
 
-/// Records that a model was used, and gives the version that it stands for. None if the build does not say.
+/// Records that a model was used, and gives the version that it stands for. None if the build does
+/// not say.
 pub fn uses(m: &Machine, name: &str, role: &str, artifacts: &[&str]) -> Option<Version> {
     let program = &m.runtime.program;
     let (version, numbers) = program.build.version(artifacts).unzip();
     let chosen_by = if version.is_some() { "declared range" } else { "newest modelled" }.to_owned();
-    program
-        .libraries
-        .borrow_mut()
-        .insert(name.to_owned(), Library { name: name.to_owned(), version, role: role.to_owned(), chosen_by });
+    program.libraries.borrow_mut().insert(
+        name.to_owned(),
+        Library { name: name.to_owned(), version, role: role.to_owned(), chosen_by },
+    );
     numbers
 }
 
@@ -93,14 +95,20 @@ pub fn by_version<T: Copy>(
     let mut result: Option<Value> = None;
     for choice in choices {
         let next = work(m, *choice)?;
-        result = Some(result.map_or(next.clone(), |earlier| m.merge_values(&earlier, &next, &cause)));
+        result =
+            Some(result.map_or(next.clone(), |earlier| m.merge_values(&earlier, &next, &cause)));
     }
     Ok(result.unwrap_or(Value::Null))
 }
 
 /// Finishes a call whose type argument was left to the variable or parameter that takes its result.
 pub fn infer(m: &mut Machine, pending: &Value, ty: Type) -> Flow {
-    koin::resolve(m, &ty, &m.get(pending, "qualifier"), matches!(m.get(pending, "all"), Value::Bool(true)))
+    koin::resolve(
+        m,
+        &ty,
+        &m.get(pending, "qualifier"),
+        matches!(m.get(pending, "all"), Value::Bool(true)),
+    )
 }
 
 pub fn construct(m: &mut Machine, path: &str, a: &Args) -> Answer {
@@ -108,7 +116,9 @@ pub fn construct(m: &mut Machine, path: &str, a: &Args) -> Answer {
     if path.starts_with("io.modelcontextprotocol.kotlin.") {
         return kotlin_sdk::construct(m, name, a);
     }
-    java_sdk::construct(m, name, a).or_ask(|| spring::construct(m, name, a)).or_ask(|| kenerator::construct(m, name))
+    java_sdk::construct(m, name, a)
+        .or_ask(|| spring::construct(m, name, a))
+        .or_ask(|| kenerator::construct(m, name))
 }
 
 pub fn call_static(m: &mut Machine, context: &Context, path: &str, a: &Args) -> Answer {
@@ -132,10 +142,16 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args, is_property: bo
         "Server" => server::call(m, this, name, a).or_ask(|| kotlin_sdk::call(m, this, name, a)),
         "ServerBuilder" | "TransportBuilder" => java_sdk::call(m, this, name, a),
         "Koin" => koin::call(m, this, name, a, is_property),
-        "KSerializer" | "SerialDescriptor" | "SerializersModule" => descriptors::call(m, this, name, a),
+        "KSerializer" | "SerialDescriptor" | "SerializersModule" => {
+            descriptors::call(m, this, name, a)
+        }
         "SchemaSteps" | "SchemaOptions" => kenerator::call(m, this, name, a),
-        "SpringApplication" | "ApplicationContext" | "SpringEnvironment" => spring::call(m, this, name, a),
-        "ToolCallback" | "ToolCallbackProvider" | "CallbackBuilder" => spring_ai::call(m, this, name, a),
+        "SpringApplication" | "ApplicationContext" | "SpringEnvironment" => {
+            spring::call(m, this, name, a)
+        }
+        "ToolCallback" | "ToolCallbackProvider" | "CallbackBuilder" => {
+            spring_ai::call(m, this, name, a)
+        }
         _ => data::call(m, this, name, a),
     }
 }

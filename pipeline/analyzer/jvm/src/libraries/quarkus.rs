@@ -3,9 +3,9 @@
 use super::configuration::{Configuration, convert};
 use super::victools::{self, Options, has_text};
 use super::{by_version, server, uses};
-use crate::project::build::{Version};
-use crate::builtins::reflection::{Annotations};
+use crate::builtins::reflection::Annotations;
 use crate::prelude::*;
+use crate::project::build::Version;
 use crate::runtime::types::is_among;
 use crate::syntax::Parameter;
 
@@ -26,23 +26,34 @@ fn element(m: &Machine, annotation: &Value, name: &str, default: &str) -> Value 
     Some(m.get(annotation, name)).filter(|value| !value.is_nullish()).unwrap_or(default.into())
 }
 
-fn arguments(m: &mut Machine, class: &Class, parameters: &[Parameter], marker: &str) -> Flow<Vec<Argument>> {
+fn arguments(
+    m: &mut Machine,
+    class: &Class,
+    parameters: &[Parameter],
+    marker: &str,
+) -> Flow<Vec<Argument>> {
     let mut found = Vec::new();
     for parameter in parameters {
-        let ty = parameter.ty.as_ref().map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
-        let given = Annotations::of(m, class, &parameter.modifiers)?.find(marker).cloned().unwrap_or(Value::Null);
-        let default = Some(m.get(&given, "defaultValue")).filter(|value| !value.is(&"".into())).unwrap_or(Value::Null);
+        let ty = parameter
+            .ty
+            .as_ref()
+            .map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
+        let given = Annotations::of(m, class, &parameter.modifiers)?
+            .find(marker)
+            .cloned()
+            .unwrap_or(Value::Null);
+        let default = Some(m.get(&given, "defaultValue"))
+            .filter(|value| !value.is(&"".into()))
+            .unwrap_or(Value::Null);
         let is_required = if let Value::Bool(flag) = m.get(&given, "required") {
             flag
         } else {
             default.is_nullish() && !ty.short().starts_with("Optional")
         };
         if !ty.name.starts_with(PACKAGE) || ty.class.is_some() {
-            let (name, description, title) = (
-                element(m, &given, "name", &parameter.name),
-                element(m, &given, "description", ""),
-                m.get(&given, "title"),
-            );
+            let name = element(m, &given, "name", &parameter.name);
+            let description = element(m, &given, "description", "");
+            let title = m.get(&given, "title");
             found.push(Argument {
                 name,
                 description,
@@ -50,7 +61,8 @@ fn arguments(m: &mut Machine, class: &Class, parameters: &[Parameter], marker: &
                 default,
                 is_required,
                 ty,
-                has_other_annotations: parameter.modifiers.annotations.len() > usize::from(!given.is_nullish()),
+                has_other_annotations: parameter.modifiers.annotations.len()
+                    > usize::from(!given.is_nullish()),
             });
         }
     }
@@ -69,32 +81,41 @@ fn options(m: &Machine) -> Options {
 
 fn input_schema(m: &mut Machine, arguments: &[Argument], version: Version) -> Flow {
     let options = options(m);
-    let has_annotations = version >= [1, 6, 0] && arguments.iter().any(|argument| argument.has_other_annotations);
+    let has_annotations =
+        version >= [1, 6, 0] && arguments.iter().any(|argument| argument.has_other_annotations);
     let is_simple = |ty: &Type| {
         ty.class.as_ref().map_or(
-            is_among(crate::runtime::types::basic(ty.short()), "String int long short byte double float boolean char"),
+            is_among(
+                crate::runtime::types::basic(ty.short()),
+                "String int long short byte double float boolean char",
+            ),
             |class| class.kind == ClassKind::Enum,
         )
     };
     let inner = |ty: &Type| if ty.short() == "Optional" { ty.argument(0) } else { ty.clone() };
     // A class is generated with a field for each argument, and they then share their definitions.
-    let has_holder =
-        has_annotations || (version[0] >= 2 && !arguments.iter().all(|argument| is_simple(&inner(&argument.ty))));
+    let has_holder = has_annotations
+        || (version[0] >= 2 && !arguments.iter().all(|argument| is_simple(&inner(&argument.ty))));
     let is_plain_optional = |argument: &Argument| {
-        argument.ty.short() != "Optional" || (inner(&argument.ty).class.is_none() && is_simple(&inner(&argument.ty)))
+        argument.ty.short() != "Optional"
+            || (inner(&argument.ty).class.is_none() && is_simple(&inner(&argument.ty)))
     };
     let has_optional = arguments.iter().any(|argument| argument.ty.short() == "Optional");
     if (has_holder && options.has_other_modules)
-        || (has_optional && (has_holder || version < [1, 2, 0] && !arguments.iter().all(is_plain_optional)))
+        || (has_optional
+            && (has_holder || version < [1, 2, 0] && !arguments.iter().all(is_plain_optional)))
     {
         return Ok(m.unmodelled("the schema of these arguments"));
     }
     let types: Vec<Type> = arguments.iter().map(|argument| inner(&argument.ty)).collect();
     let (schemas, definitions) = match has_holder {
         true => victools::generate_together(m, &types, options, false)?,
-        false => (types.iter().map(|ty| victools::generate(m, ty, options)).collect::<Flow<_>>()?, None),
+        false => {
+            (types.iter().map(|ty| victools::generate(m, ty, options)).collect::<Flow<_>>()?, None)
+        }
     };
-    let (properties, required) = (m.map("Map", Vec::new()), m.list("List", Vec::new()));
+    let properties = m.map("Map", Vec::new());
+    let required = m.list("List", Vec::new());
     for ((argument, schema), ty) in arguments.iter().zip(schemas).zip(&types) {
         if has_text(&argument.description) {
             m.put(&schema, "description", argument.description.clone());
@@ -130,7 +151,8 @@ fn tool_fields(
     let arguments = arguments(m, class, &method.parameters, "ToolArg")?;
     let is_custom = !m.get(tool, "inputSchema").is_nullish()
         || m.runtime.program.files.iter().any(|file| {
-            file.mentions("SchemaGeneratorConfigCustomizer") || file.mentions("GlobalInputSchemaGenerator")
+            file.mentions("SchemaGeneratorConfigCustomizer")
+                || file.mentions("GlobalInputSchemaGenerator")
         });
     let input = if is_custom {
         m.unmodelled("a generator of the program's own")
@@ -140,17 +162,28 @@ fn tool_fields(
     let given = m.get(tool, "annotations");
     let mut hints = Value::Null;
     if !given.is_nullish() {
-        let flags =
-            [("readOnlyHint", false), ("destructiveHint", true), ("idempotentHint", false), ("openWorldHint", true)];
+        let flags = [
+            ("readOnlyHint", false),
+            ("destructiveHint", true),
+            ("idempotentHint", false),
+            ("openWorldHint", true),
+        ];
         hints = m.record(&flags.map(|(name, default)| {
-            (name, Some(m.get(&given, name)).filter(|value| !value.is_nullish()).unwrap_or(default.into()))
+            (
+                name,
+                Some(m.get(&given, name))
+                    .filter(|value| !value.is_nullish())
+                    .unwrap_or(default.into()),
+            )
         }));
         if has_text(&m.get(&given, "title")) || versions[0] < [1, 12, 0] {
             m.put(&hints, "title", m.get(&given, "title"));
         }
     }
-    let result =
-        method.result.as_ref().map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
+    let result = method
+        .result
+        .as_ref()
+        .map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
     let source = m.type_in(&m.get(&m.get(tool, "outputSchema"), "from"));
     let output = match source.or(matches!(m.get(tool, "structuredContent"), Value::Bool(true))
         .then(|| if result.simple() == "Uni" { result.argument(0) } else { result }))
@@ -162,14 +195,23 @@ fn tool_fields(
     Ok(vec![("annotations", hints), ("inputSchema", input), ("outputSchema", output)])
 }
 
-fn add_method(m: &mut Machine, server: &Value, class: &Class, method: &Method, versions: &[Version]) -> Flow {
+fn add_method(
+    m: &mut Machine,
+    server: &Value,
+    class: &Class,
+    method: &Method,
+    versions: &[Version],
+) -> Flow {
     let annotations = Annotations::of(m, class, &method.modifiers)?;
     m.place = method.place;
     for (ty, given) in &annotations.0 {
         if ty.name.starts_with("dev.langchain4j.") && ty.simple() == "Tool" {
             m.push(&m.get(server, "tools"), m.unmodelled("a LangChain4j tool"));
         }
-        let Some(tag) = super::data::tag_of(ty.simple()).filter(|_| ty.name.starts_with(PACKAGE)) else { continue };
+        let Some(tag) = super::data::tag_of(ty.simple()).filter(|_| ty.name.starts_with(PACKAGE))
+        else {
+            continue;
+        };
         let mut fields = vec![
             ("name", element(m, given, "name", &method.name)),
             ("description", element(m, given, "description", "")),
@@ -191,15 +233,16 @@ fn add_method(m: &mut Machine, server: &Value, class: &Class, method: &Method, v
                     .collect();
                 vec![("arguments", m.list("List", listed))]
             }
-            _ => {
-                ["uri", "uriTemplate", "mimeType", "size", "annotations"].map(|name| (name, m.get(given, name))).into()
-            }
+            _ => ["uri", "uriTemplate", "mimeType", "size", "annotations"]
+                .map(|name| (name, m.get(given, name)))
+                .into(),
         });
         if ["MetaField", "Icons"].iter().any(|name| method.modifiers.is_marked(name)) {
             fields.push(("meta", m.unmodelled("metadata from an annotation")));
         }
         let definition = m.model(tag, &fields);
-        server::kind_of(tag).map_or(Ok(Value::Null), |kind| server::add(m, server, kind, &definition))?;
+        server::kind_of(tag)
+            .map_or(Ok(Value::Null), |kind| server::add(m, server, kind, &definition))?;
     }
     Ok(Value::Null)
 }
@@ -209,19 +252,27 @@ pub fn start(m: &mut Machine) -> Flow {
     let versions = uses(m, NAME, "sdk", &["io.quarkiverse.mcp:", "quarkus-mcp-server"])
         .map_or(vec![[1, 10, 0], [2, 0, 0]], |version| vec![version]);
     let configuration = Configuration::read(m, &[], &[], Vec::new())?;
-    let [name, version, instructions] = ["name", "version", "instructions"]
-        .map(|name| configuration.get(m, &format!("quarkus.mcp.server.server-info.{name}")).unwrap_or(Value::Null));
+    let [name, version, instructions] = ["name", "version", "instructions"].map(|name| {
+        configuration
+            .get(m, &format!("quarkus.mcp.server.server-info.{name}"))
+            .unwrap_or(Value::Null)
+    });
     let info = m.record(&[("name", name), ("version", version)]);
     let server = server::new(m, info, instructions);
     let mentions = |text: &str| program.files.iter().any(|file| file.mentions(text));
-    let filter =
-        mentions("ToolFilter").then(|| m.cause(cause::UNMODELLED_FEATURE, "a filter decides which tools are listed"));
-    for source in program.files.iter().filter(|file| file.mentions("quarkiverse") || file.mentions("langchain4j.agent"))
+    let filter = mentions("ToolFilter")
+        .then(|| m.cause(cause::UNMODELLED_FEATURE, "a filter decides which tools are listed"));
+    for source in program
+        .files
+        .iter()
+        .filter(|file| file.mentions("quarkiverse") || file.mentions("langchain4j.agent"))
     {
         let file = program.read(source);
         m.seen.escapes.extend(file.damage.map(|place| crate::runtime::opaque::damaged(m, place)));
-        for (class, method) in
-            file.classes.iter().flat_map(|class| class.methods.iter().map(move |method| (class, method)))
+        for (class, method) in file
+            .classes
+            .iter()
+            .flat_map(|class| class.methods.iter().map(move |method| (class, method)))
         {
             let conditions = [
                 "McpServer",
@@ -232,11 +283,14 @@ pub fn start(m: &mut Machine) -> Flow {
                 "LookupIfProperty",
                 "Alternative",
             ];
-            let condition =
-                conditions.iter().find(|name| class.modifiers.is_marked(name) || method.modifiers.is_marked(name));
+            let condition = conditions
+                .iter()
+                .find(|name| class.modifiers.is_marked(name) || method.modifiers.is_marked(name));
             let add = &mut |m: &mut Machine| add_method(m, &server, class, method, &versions);
             match condition
-                .map(|name| m.cause(cause::UNMODELLED_FEATURE, format!("`@{name}` is not modelled")))
+                .map(|name| {
+                    m.cause(cause::UNMODELLED_FEATURE, format!("`@{name}` is not modelled"))
+                })
                 .or(filter.clone())
             {
                 _ if method.modifiers.annotations.is_empty() => continue,
@@ -245,10 +299,9 @@ pub fn start(m: &mut Machine) -> Flow {
             };
         }
     }
-    m.seen.escapes.extend(
-        mentions("newTool")
-            .then(|| m.cause(cause::UNMODELLED_FEATURE, "tools that a `ToolManager` adds are not modelled")),
-    );
+    m.seen.escapes.extend(mentions("newTool").then(|| {
+        m.cause(cause::UNMODELLED_FEATURE, "tools that a `ToolManager` adds are not modelled")
+    }));
     m.seen.escapes.extend(
         program
             .build

@@ -18,7 +18,9 @@ pub fn new(m: &mut Machine, info: Value, instructions: Value) -> Value {
 pub fn register(m: &mut Machine, server: &Value) -> Flow {
     let functions = host::functions();
     let register = functions.iter().find(|(name, _)| *name == "register_server");
-    register.map_or(Ok(Value::Null), |(_, register)| register(m, Arguments::new(Value::Null, [server.clone()])))
+    register.map_or(Ok(Value::Null), |(_, register)| {
+        register(m, Arguments::new(Value::Null, [server.clone()]))
+    })
 }
 
 pub fn serve(m: &mut Machine, server: &Value, transport: Value) -> Flow {
@@ -29,7 +31,9 @@ fn remove(m: &mut Machine, server: &Value, kind: &str, identity: &Value) -> Flow
     let key = LIST_KINDS.iter().find(|(name, _)| *name == kind).map_or("name", |(_, key)| key);
     let list = m.get(server, kind);
     let entries = m.items(&list)?;
-    let may_be_named = |entry: &Value| identity.doubt().is_some() || m.get(&entry.clone().present(), key).is(identity);
+    let may_be_named = |entry: &Value| {
+        identity.doubt().is_some() || m.get(&entry.clone().present(), key).is(identity)
+    };
     if entries.iter().any(may_be_named) {
         let kept = streams::gather(m, &list, |m, entry| {
             streams::keep_if(
@@ -48,7 +52,8 @@ fn remove(m: &mut Machine, server: &Value, kind: &str, identity: &Value) -> Flow
 
 /// Adds a definition, or the one in a specification. It replaces any of the same name.
 pub fn add(m: &mut Machine, server: &Value, kind: &str, entry: &Value) -> Flow {
-    let definition = if m.tag(entry) == "Specification" { m.get(entry, "definition") } else { entry.clone() };
+    let definition =
+        if m.tag(entry) == "Specification" { m.get(entry, "definition") } else { entry.clone() };
     if !data::is_data(m.tag(&definition)) {
         let unknown = m.unsure([&definition], Sort::Any, "a definition is not modelled");
         m.push(&m.get(server, kind), unknown);
@@ -78,7 +83,10 @@ pub fn add_all(m: &mut Machine, server: &Value, kind: &str, entries: &Value) -> 
 /// `tools`, for a method whose name ends in `Tool` or `Tools`.
 pub fn kind_of(method: &str) -> Option<&'static str> {
     let noun = method.trim_start_matches("add").trim_start_matches("remove").trim_end_matches('s');
-    LIST_KINDS.iter().map(|(kind, _)| *kind).find(|kind| kind.trim_end_matches('s').eq_ignore_ascii_case(noun))
+    LIST_KINDS
+        .iter()
+        .map(|(kind, _)| *kind)
+        .find(|kind| kind.trim_end_matches('s').eq_ignore_ascii_case(noun))
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
@@ -97,11 +105,13 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         .cloned()
         .unwrap_or(Value::Null);
     Ok(match kind_of(name) {
-        Some(kind) if name.starts_with("add") && name.ends_with('s') => add_all(m, this, kind, &first)?,
-        Some(kind) if name.starts_with("add") && is_definition => add(m, this, kind, &first)?,
-        Some(kind) if name.starts_with("remove") && name.ends_with('s') => {
-            m.for_each(&first, &mut |m, identity| remove(m, this, kind, &identity)).map(|()| Value::Null)?
+        Some(kind) if name.starts_with("add") && name.ends_with('s') => {
+            add_all(m, this, kind, &first)?
         }
+        Some(kind) if name.starts_with("add") && is_definition => add(m, this, kind, &first)?,
+        Some(kind) if name.starts_with("remove") && name.ends_with('s') => m
+            .for_each(&first, &mut |m, identity| remove(m, this, kind, &identity))
+            .map(|()| Value::Null)?,
         Some(kind) if name.starts_with("remove") => remove(m, this, kind, &first)?,
         _ if name == "getAsyncServer" => this.clone(),
         _ if name == "getServerInfo" => m.get(this, "serverInfo"),
@@ -116,11 +126,15 @@ pub fn answer(m: &mut Machine, server: &Value, method: &str, kind: &Value) -> Fl
         if crate::runtime::calls::is_callable(m, &instructions) {
             instructions = m.apply(&instructions, &[])?;
         }
-        return Ok(m.record(&[("serverInfo", m.get(server, "serverInfo")), ("instructions", instructions)]));
+        return Ok(m.record(&[
+            ("serverInfo", m.get(server, "serverInfo")),
+            ("instructions", instructions),
+        ]));
     };
     let capabilities = m.get(server, "capabilities");
     let is_withheld = m.tag(&capabilities) == "ServerCapabilities"
-        && m.get(&capabilities, if kind.starts_with("resource") { "resources" } else { kind }).is_nullish();
+        && m.get(&capabilities, if kind.starts_with("resource") { "resources" } else { kind })
+            .is_nullish();
     let list = m.get(server, kind);
     match m.items(&list)?.iter().find_map(|entry| name_of(m, entry).doubt().cloned()) {
         _ if is_withheld => Ok(Value::Null),
@@ -145,7 +159,8 @@ fn with_strays(m: &mut Machine, list: &Value, cause: &Rc<Cause>) -> Flow {
         .filter(|object| matches!(m.tag(object), "Tool" | "ToolCallback"))
         .collect();
     for object in built.into_iter().rev() {
-        let tool = if m.tag(&object) == "Tool" { object } else { super::spring_ai::tool_of(m, &object)? };
+        let tool =
+            if m.tag(&object) == "Tool" { object } else { super::spring_ai::tool_of(m, &object)? };
         if name_of(m, &tool).as_str().is_some_and(|name| names.insert(name.clone())) {
             entries.push(tool.maybe(cause));
         }

@@ -3,19 +3,25 @@
 use super::configuration::{Configuration, suggest_profile};
 use super::container::Container;
 use super::server;
+use super::spring_starters;
 use crate::builtins::{Answer, Miss, maps};
-use super::{spring_starters};
 use crate::prelude::*;
 use crate::runtime::types::is_among;
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
-    matches!(class, "SpringApplication" | "SpringApplicationBuilder").then_some(()).ok_or(Miss::Absent)?;
-    let source = a
-        .types
-        .first()
-        .map_or(a.spread(m, 0)?.into_iter().next().unwrap_or(Value::Null), |ty| m.special(Special::Type(ty.clone())));
-    let (defaults, profiles) = (m.map("Map", Vec::new()), m.list("List", Vec::new()));
-    Ok(m.model("SpringApplication", &[("source", source), ("defaults", defaults), ("profiles", profiles)]))
+    matches!(class, "SpringApplication" | "SpringApplicationBuilder")
+        .then_some(())
+        .ok_or(Miss::Absent)?;
+    let source =
+        a.types.first().map_or(a.spread(m, 0)?.into_iter().next().unwrap_or(Value::Null), |ty| {
+            m.special(Special::Type(ty.clone()))
+        });
+    let defaults = m.map("Map", Vec::new());
+    let profiles = m.list("List", Vec::new());
+    Ok(m.model(
+        "SpringApplication",
+        &[("source", source), ("defaults", defaults), ("profiles", profiles)],
+    ))
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
@@ -37,16 +43,20 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 }
 
 fn run(m: &mut Machine, application: &Value, arguments: &[Value]) -> Answer {
-    let class = m.type_in(&m.get(application, "source")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
+    let class =
+        m.type_in(&m.get(application, "source")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
     let text = |value: &Value| value.as_str().map(ToString::to_string);
-    let (defaults, profiles) = (m.items(&m.get(application, "defaults"))?, m.items(&m.get(application, "profiles"))?);
+    let defaults = m.items(&m.get(application, "defaults"))?;
+    let profiles = m.items(&m.get(application, "profiles"))?;
     let defaults: Vec<_> = defaults
         .iter()
         .map(|entry| maps::halves(m, entry))
         .filter_map(|[name, value]| text(&name).zip(text(&value)))
         .collect();
-    let mut configuration = Configuration::read(m, arguments, &defaults, profiles.iter().filter_map(text).collect())?;
-    configuration.doubt = configuration.doubt.or_else(|| profiles.iter().find_map(Value::doubt).cloned());
+    let mut configuration =
+        Configuration::read(m, arguments, &defaults, profiles.iter().filter_map(text).collect())?;
+    configuration.doubt =
+        configuration.doubt.or_else(|| profiles.iter().find_map(Value::doubt).cloned());
     let program = m.runtime.program.clone();
     let files = program.packages[0].files.keys().filter(|path| !path.contains("test"));
     files
@@ -66,14 +76,32 @@ fn run(m: &mut Machine, application: &Value, arguments: &[Value]) -> Answer {
 /// Runners and listeners do a program's own work, so only those that speak of the server are run.
 fn run_hooks(m: &mut Machine, container: &Container) -> Flow<()> {
     let program = m.runtime.program.clone();
-    let signs =
-        ["addTool", "removeTool", "addPrompt", "addResource", "McpServer", "McpSyncServer", "System.in", "kotlin.sdk"];
-    let files = program.files.iter().filter(|file| file.is_read() && signs.iter().any(|sign| file.mentions(sign)));
-    let names: Vec<Str> = files.flat_map(|file| &program.read(file).classes).map(|class| class.name.clone()).collect();
+    let signs = [
+        "addTool",
+        "removeTool",
+        "addPrompt",
+        "addResource",
+        "McpServer",
+        "McpSyncServer",
+        "System.in",
+        "kotlin.sdk",
+    ];
+    let files = program
+        .files
+        .iter()
+        .filter(|file| file.is_read() && signs.iter().any(|sign| file.mentions(sign)));
+    let names: Vec<Str> = files
+        .flat_map(|file| &program.read(file).classes)
+        .map(|class| class.name.clone())
+        .collect();
     for bean in container.beans.iter().filter(|bean| names.contains(&bean.class.name)) {
-        let (value, arguments) = (container.value(m, bean)?, m.list("Array", Vec::new()));
-        let is_runner = |ty: &Type| matches!(ty.simple(), "CommandLineRunner" | "ApplicationRunner");
-        if is_runner(&bean.ty) || bean.factory.is_none() && program.lineage(&bean.class).1.iter().any(is_runner) {
+        let value = container.value(m, bean)?;
+        let arguments = m.list("Array", Vec::new());
+        let is_runner =
+            |ty: &Type| matches!(ty.simple(), "CommandLineRunner" | "ApplicationRunner");
+        if is_runner(&bean.ty)
+            || bean.factory.is_none() && program.lineage(&bean.class).1.iter().any(is_runner)
+        {
             m.send(&value, "run", &[arguments])?;
         }
         let is_hook = |method: &&Rc<Method>| {
@@ -98,14 +126,17 @@ fn run_hooks(m: &mut Machine, container: &Container) -> Flow<()> {
 }
 
 fn configure(m: &mut Machine, application: &Value, name: &str, a: &Args) -> Answer {
-    let (defaults, values) = (m.get(application, "defaults"), a.spread(m, 0)?);
+    let defaults = m.get(application, "defaults");
+    let values = a.spread(m, 0)?;
     match name {
         "run" => return run(m, application, &values),
         "sources" => m.set(application, "source", a.get(0)),
         "profiles" | "setAdditionalProfiles" => {
             values.into_iter().for_each(|profile| m.push(&m.get(application, "profiles"), profile))
         }
-        "properties" | "setDefaultProperties" if m.is_map(&a.get(0)) => drop(maps::put_all(m, &defaults, &a.get(0))?),
+        "properties" | "setDefaultProperties" if m.is_map(&a.get(0)) => {
+            drop(maps::put_all(m, &defaults, &a.get(0))?)
+        }
         "properties" => values
             .iter()
             .filter_map(|setting| setting.as_str()?.split_once('='))
@@ -131,9 +162,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     Ok(match name {
         "getEnvironment" => m.singleton("SpringEnvironment"),
         "getBeanFactory" => this.clone(),
-        "getProperty" if ty.is_err() => {
-            Some(container.configuration.get(m, &a.text(0)?)?).filter(|value| !value.is_nullish()).unwrap_or(a.get(1))
-        }
+        "getProperty" if ty.is_err() => Some(container.configuration.get(m, &a.text(0)?)?)
+            .filter(|value| !value.is_nullish())
+            .unwrap_or(a.get(1)),
         "getActiveProfiles" => m.list(
             "Array",
             container
@@ -147,13 +178,20 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         "getBean" if ty.is_ok() => container.find(m, None, &ty?, &a.get(0))?,
         "getBean" | "getType" => {
             let wanted = a.text(0)?;
-            let found = container.select(m, None, &|_, bean| Ok(bean.name == wanted))?.pop().ok_or(Miss::Unsure)?.1;
+            let found = container
+                .select(m, None, &|_, bean| Ok(bean.name == wanted))?
+                .pop()
+                .ok_or(Miss::Unsure)?
+                .1;
             let value = if let Value::Maybe(maybe) = found { maybe.value.clone() } else { found };
             if name == "getType" { crate::builtins::reflection::class_of(m, &value) } else { value }
         }
-        "getBeansOfType" => container.of_type(m, None, &ty?).map(|found| container.by_name(m, found))?,
+        "getBeansOfType" => {
+            container.of_type(m, None, &ty?).map(|found| container.by_name(m, found))?
+        }
         "getBeanDefinitionNames" => {
-            let beans = container.of_type(m, None, &everything).map(|found| container.by_name(m, found))?;
+            let beans =
+                container.of_type(m, None, &everything).map(|found| container.by_name(m, found))?;
             m.send(&beans, "keySet", &[])?
         }
         "getBeansWithAnnotation" => {

@@ -3,13 +3,20 @@
 use super::server;
 use super::spring_ai::*;
 use super::victools::{self};
-use crate::project::build::{Version};
-use crate::builtins::reflection::{Annotations};
+use crate::builtins::reflection::Annotations;
 use crate::prelude::*;
+use crate::project::build::Version;
 use crate::runtime::types::{basic, is_among};
 
-fn annotated_tool(m: &mut Machine, class: &Class, method: &Method, tool: &Value, version: Version) -> Flow {
-    let (name, given) = (text_or(m, tool, "name", method.name.clone().into()), m.get(tool, "annotations"));
+fn annotated_tool(
+    m: &mut Machine,
+    class: &Class,
+    method: &Method,
+    tool: &Value,
+    version: Version,
+) -> Flow {
+    let name = text_or(m, tool, "name", method.name.clone().into());
+    let given = m.get(tool, "annotations");
     let defaults = [
         ("title", "".into()),
         ("readOnlyHint", false.into()),
@@ -24,8 +31,10 @@ fn annotated_tool(m: &mut Machine, class: &Class, method: &Method, tool: &Value,
         }),
     );
     let title = text_or(m, tool, "title", text_or(m, &hints, "title", name.clone()));
-    let result =
-        method.result.as_ref().map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
+    let result = method
+        .result
+        .as_ref()
+        .map_or(Type::library("?"), |ty| m.runtime.program.resolve(&Site::of(class), ty));
     let is_milestone = m
         .runtime
         .program
@@ -55,10 +64,9 @@ fn annotated_tool(m: &mut Machine, class: &Class, method: &Method, tool: &Value,
             schema
         }
     };
-    let (input, description) = (
-        method_schema(m, class, method, "McpToolParam", version)?,
-        Some(m.get(tool, "description")).filter(|text| !text.is_nullish()).unwrap_or("".into()),
-    );
+    let input = method_schema(m, class, method, "McpToolParam", version)?;
+    let description =
+        Some(m.get(tool, "description")).filter(|text| !text.is_nullish()).unwrap_or("".into());
     Ok(m.model(
         "Tool",
         &[
@@ -72,15 +80,20 @@ fn annotated_tool(m: &mut Machine, class: &Class, method: &Method, tool: &Value,
     ))
 }
 
-fn prompt(m: &mut Machine, class: &Class, method: &Method, prompt: &Value, version: Version) -> Flow {
+fn prompt(
+    m: &mut Machine,
+    class: &Class,
+    method: &Method,
+    prompt: &Value,
+    version: Version,
+) -> Flow {
     let mut arguments = Vec::new();
     for parameter in &method.parameters {
-        let (annotations, ty) = (
-            Annotations::of(m, class, &parameter.modifiers)?,
-            parameter.ty.as_ref().map_or("", |ty| crate::syntax::last_segment(&ty.name)),
-        );
+        let annotations = Annotations::of(m, class, &parameter.modifiers)?;
+        let ty = parameter.ty.as_ref().map_or("", |ty| crate::syntax::last_segment(&ty.name));
         if is_among(ty, "GetPromptRequest Map")
-            || (version[0] >= 2 && (is_among(ty, INJECTED) || parameter.modifiers.is_marked("McpProgressToken")))
+            || (version[0] >= 2
+                && (is_among(ty, INJECTED) || parameter.modifiers.is_marked("McpProgressToken")))
         {
             continue;
         }
@@ -97,11 +110,13 @@ fn prompt(m: &mut Machine, class: &Class, method: &Method, prompt: &Value, versi
             ],
             None => [own, format!("Parameter of type {ty}").into(), false.into()],
         };
-        arguments.push(
-            m.model("PromptArgument", &["name", "description", "required"].into_iter().zip(fields).collect::<Vec<_>>()),
-        );
+        arguments.push(m.model(
+            "PromptArgument",
+            &["name", "description", "required"].into_iter().zip(fields).collect::<Vec<_>>(),
+        ));
     }
-    let (arguments, text) = (m.list("List", arguments), |m: &Machine, element| text_or(m, prompt, element, "".into()));
+    let arguments = m.list("List", arguments);
+    let text = |m: &Machine, element| text_or(m, prompt, element, "".into());
     Ok(m.model(
         "Prompt",
         &[
@@ -113,28 +128,33 @@ fn prompt(m: &mut Machine, class: &Class, method: &Method, prompt: &Value, versi
     ))
 }
 
-pub fn add_annotated(m: &mut Machine, server: &Value, class: &Class, is_async: bool, is_stateless: bool) -> Flow {
-    for method in class
-        .methods
-        .iter()
-        .filter(|method| ["McpTool", "McpPrompt", "McpResource"].iter().any(|name| method.modifiers.is_marked(name)))
-    {
-        let is_reactive = method
-            .result
-            .as_ref()
-            .is_some_and(|ty| is_among(crate::syntax::last_segment(&ty.name), "Mono Flux Publisher"));
-        let needs_session = method
-            .parameters
-            .iter()
-            .filter_map(|parameter| parameter.ty.as_ref())
-            .any(|ty| ty.name.ends_with("RequestContext") || ty.name.ends_with("ServerExchange"));
+pub fn add_annotated(
+    m: &mut Machine,
+    server: &Value,
+    class: &Class,
+    is_async: bool,
+    is_stateless: bool,
+) -> Flow {
+    for method in class.methods.iter().filter(|method| {
+        ["McpTool", "McpPrompt", "McpResource"].iter().any(|name| method.modifiers.is_marked(name))
+    }) {
+        let is_reactive = method.result.as_ref().is_some_and(|ty| {
+            is_among(crate::syntax::last_segment(&ty.name), "Mono Flux Publisher")
+        });
+        let needs_session =
+            method.parameters.iter().filter_map(|parameter| parameter.ty.as_ref()).any(|ty| {
+                ty.name.ends_with("RequestContext") || ty.name.ends_with("ServerExchange")
+            });
         let annotations = Annotations::of(m, class, &method.modifiers)?;
         m.place = method.place;
         for (ty, annotation) in annotations.0.iter().filter(|(ty, _)| {
-            ty.name.starts_with("org.spring") && is_reactive == is_async && !(is_stateless && needs_session)
+            ty.name.starts_with("org.spring")
+                && is_reactive == is_async
+                && !(is_stateless && needs_session)
         }) {
             // The annotations moved into Spring AI with its version 2.
-            let version = if ty.name.starts_with("org.springframework.") { [2, 0, 1] } else { [1, 1, 0] };
+            let version =
+                if ty.name.starts_with("org.springframework.") { [2, 0, 1] } else { [1, 1, 0] };
             let (kind, definition) = match ty.simple() {
                 "McpTool" => ("tools", annotated_tool(m, class, method, annotation, version)?),
                 "McpPrompt" => ("prompts", prompt(m, class, method, annotation, version)?),
@@ -145,8 +165,12 @@ pub fn add_annotated(m: &mut Machine, server: &Value, class: &Class, is_async: b
                     } else {
                         ("Resource", "uri")
                     };
-                    let texts = [("name", method.name.as_str()), ("description", ""), ("mimeType", "text/plain")]
-                        .map(|(name, default)| (name, text_or(m, annotation, name, default.into())));
+                    let texts = [
+                        ("name", method.name.as_str()),
+                        ("description", ""),
+                        ("mimeType", "text/plain"),
+                    ]
+                    .map(|(name, default)| (name, text_or(m, annotation, name, default.into())));
                     ("resources", m.model(tag, &[&[(key, uri)], &texts[..]].concat()))
                 }
                 _ => continue,

@@ -1,12 +1,13 @@
 //! The victools schema generator, as Spring AI and Quarkus set it up.
 //!
-//! A class or member with an annotation that a module might read, and that is not modelled, has an unknown schema.
+//! A class or member with an annotation that a module might read, and that is not modelled, has an
+//! unknown schema.
 
 use rustc_hash::FxHashMap;
 
-use crate::builtins::reflection::{Annotations};
-use crate::builtins::serialization::{has_strange_annotations};
-use crate::{builtins};
+use crate::builtins;
+use crate::builtins::reflection::Annotations;
+use crate::builtins::serialization::has_strange_annotations;
 use crate::builtins::{Answer, Miss};
 use crate::prelude::*;
 use crate::runtime::names::capitalized;
@@ -19,7 +20,8 @@ const MOST_NESTING: usize = 60;
 
 #[derive(Clone, Copy)]
 pub struct Options {
-    /// Spring's annotation on parameters and fields. With it come the Jackson and Swagger modules and formats of numbers.
+    /// Spring's annotation on parameters and fields. With it come the Jackson and Swagger modules
+    /// and formats of numbers.
     pub parameter: Option<&'static str>,
     /// Spring AI 2, on version 5 of the generator.
     pub is_recent: bool,
@@ -44,13 +46,19 @@ struct Generator {
 }
 
 fn key(ty: &Type) -> String {
-    ty.arguments.iter().fold(ty.name.to_string(), |text, argument| format!("{text}<{}>", key(argument)))
+    ty.arguments
+        .iter()
+        .fold(ty.name.to_string(), |text, argument| format!("{text}<{}>", key(argument)))
 }
 
 fn element(ty: &Type) -> Option<Type> {
-    let is_container = matches!(basic(ty.short()), ARRAY | "List" | "Set" | "Collection") && ty.short() != "Iterable";
+    let is_container = matches!(basic(ty.short()), ARRAY | "List" | "Set" | "Collection")
+        && ty.short() != "Iterable";
     is_container.then(|| {
-        ty.simple().strip_suffix("Array").filter(|name| !name.is_empty()).map_or(ty.argument(0), Type::library)
+        ty.simple()
+            .strip_suffix("Array")
+            .filter(|name| !name.is_empty())
+            .map_or(ty.argument(0), Type::library)
     })
 }
 
@@ -82,9 +90,12 @@ pub fn spring_rules(
 ) -> Answer<(Value, bool)> {
     let own = options.parameter.unwrap_or_default();
     let flag = |value: Option<Value>, default: bool| {
-        value.map_or(Ok(default), |value| if let Value::Bool(flag) = value { Ok(flag) } else { Err(Miss::Unsure) })
+        value.map_or(Ok(default), |value| {
+            if let Value::Bool(flag) = value { Ok(flag) } else { Err(Miss::Unsure) }
+        })
     };
-    let mut sources = [(own, "description"), ("JsonPropertyDescription", "value"), ("Schema", "description")];
+    let mut sources =
+        [(own, "description"), ("JsonPropertyDescription", "value"), ("Schema", "description")];
     if is_field {
         sources.rotate_left(1);
     }
@@ -102,11 +113,18 @@ pub fn spring_rules(
         !mode.is_some_and(|mode| mode.ends_with("NOT_REQUIRED"))
             || flag(annotations.value(m, "Schema", "required"), false)?
     } else if options.is_recent {
-        let is_unseen =
-            |(ty, _): &&(Type, Value)| ty.name.starts_with("org.jetbrains.") || ty.name.starts_with("androidx.");
-        !is_nullable && annotations.0.iter().filter(|entry| !is_unseen(entry)).all(|(ty, _)| ty.simple() != "Nullable")
+        let is_unseen = |(ty, _): &&(Type, Value)| {
+            ty.name.starts_with("org.jetbrains.") || ty.name.starts_with("androidx.")
+        };
+        !is_nullable
+            && annotations
+                .0
+                .iter()
+                .filter(|entry| !is_unseen(entry))
+                .all(|(ty, _)| ty.simple() != "Nullable")
     } else {
-        annotations.find("org.springframework.lang.Nullable").is_none() || (is_field && own == "McpToolParam")
+        annotations.find("org.springframework.lang.Nullable").is_none()
+            || (is_field && own == "McpToolParam")
     };
     let is_marked = is_field && flag(annotations.value(m, "JsonProperty", "required"), false)?;
     Ok((description, is_required || is_marked))
@@ -117,7 +135,10 @@ impl Generator {
         let annotations = Annotations::of(m, class, modifiers)?;
         let has_only = |name: &str, allowed: &str| {
             annotations.find(name).and_then(Value::as_object).is_none_or(|id| {
-                m.heap[id].properties.iter().all(|field| field.key.starts_with('<') || is_among(&field.key, allowed))
+                m.heap[id]
+                    .properties
+                    .iter()
+                    .all(|field| field.key.starts_with('<') || is_among(&field.key, allowed))
             })
         };
         let is_known = has_only("Schema", "description requiredMode required example")
@@ -134,17 +155,27 @@ impl Generator {
         if is_plain { Ok(annotations) } else { Err(Miss::Unsure) }
     }
 
-    fn member(&self, m: &mut Machine, class: &Class, field: &Field, ty: Type) -> Answer<Option<Member>> {
-        let is_kotlin = class.unit.dialect == Dialect::Kotlin || class.modifiers.is_marked("Metadata");
+    fn member(
+        &self,
+        m: &mut Machine,
+        class: &Class,
+        field: &Field,
+        ty: Type,
+    ) -> Answer<Option<Member>> {
+        let is_kotlin =
+            class.unit.dialect == Dialect::Kotlin || class.modifiers.is_marked("Metadata");
         let accessor = |prefix: &str| {
             class.methods.iter().find(|method| {
                 *method.name == format!("{prefix}{}", capitalized(&field.name))
                     && method.parameters.len() == usize::from(prefix == "set")
             })
         };
-        let getter = accessor("get").or(accessor("is")).filter(|getter| getter.modifiers.has("public"));
+        let getter =
+            accessor("get").or(accessor("is")).filter(|getter| getter.modifiers.has("public"));
         let mut modifiers = field.modifiers.clone();
-        modifiers.annotations.extend(getter.iter().flat_map(|getter| getter.modifiers.annotations.clone()));
+        modifiers
+            .annotations
+            .extend(getter.iter().flat_map(|getter| getter.modifiers.annotations.clone()));
         let annotations = self.check(m, class, &modifiers)?;
         if self.options.parameter.is_none() {
             return Ok(Some(Member {
@@ -165,33 +196,45 @@ impl Generator {
             || modifiers.is_marked("JsonProperty");
         let has_getter = getter.is_some() || has_lombok_getter;
         let is_oddly_named = field.name.chars().take(2).any(char::is_uppercase)
-            || field.name.strip_prefix("is").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+            || field
+                .name
+                .strip_prefix("is")
+                .is_some_and(|rest| rest.starts_with(char::is_uppercase));
         let is_unclear = (is_kotlin
-            && ((self.options.is_recent && (!field.modifiers.has(PROPERTY) || modifiers.is_marked("JsonProperty")))
+            && ((self.options.is_recent
+                && (!field.modifiers.has(PROPERTY) || modifiers.is_marked("JsonProperty")))
                 || is_oddly_named
                 || modifiers.annotations.iter().any(|annotation| !annotation.is_on_member)))
             || (!is_visible
                 && if has_getter {
                     is_oddly_named
                 } else {
-                    accessor("set").is_some() || class.uses_lombok() || !modifiers.annotations.is_empty()
+                    accessor("set").is_some()
+                        || class.uses_lombok()
+                        || !modifiers.annotations.is_empty()
                 });
         if modifiers.is_marked("JsonIgnore") || !(is_visible || has_getter || is_unclear) {
             return Ok(None);
         }
         // Spring AI 2 reads Kotlin's nullable types and default values.
         let reads_kotlin = is_kotlin && self.options.is_recent;
-        let (description, is_required) = spring_rules(m, &annotations, self.options, reads_kotlin, true)?;
-        let is_required = is_required || (reads_kotlin && !ty.is_nullable && !field.has_initializer);
+        let (description, is_required) =
+            spring_rules(m, &annotations, self.options, reads_kotlin, true)?;
+        let is_required =
+            is_required || (reads_kotlin && !ty.is_nullable && !field.has_initializer);
         let ty = match reads_kotlin && ty.is_nullable {
-            true if self.scalar(&ty).is_some() => Type { arguments: vec![ty], ..Type::library("Optional") },
+            true if self.scalar(&ty).is_some() => {
+                Type { arguments: vec![ty], ..Type::library("Optional") }
+            }
             true => Type::library("?"),
             false => ty,
         };
         let name = builtins::serialization::wire_name(m, class, &modifiers, &field.name)?;
-        let describes_items =
-            element(&ty).is_some() && !description.is_nullish() && !modifiers.is_marked("JsonPropertyDescription");
-        let ty = if describes_items && modifiers.is_marked("Schema") { Type::library("?") } else { ty };
+        let describes_items = element(&ty).is_some()
+            && !description.is_nullish()
+            && !modifiers.is_marked("JsonPropertyDescription");
+        let ty =
+            if describes_items && modifiers.is_marked("Schema") { Type::library("?") } else { ty };
         if is_unclear {
             Err(Miss::Unsure)
         } else {
@@ -200,10 +243,15 @@ impl Generator {
     }
 
     fn members(&self, m: &mut Machine, ty: &Type) -> Answer<Vec<Member>> {
-        let (program, mut members, mut next) = (m.runtime.program.clone(), Vec::new(), Some(ty.clone()));
+        let program = m.runtime.program.clone();
+        let mut members = Vec::new();
+        let mut next = Some(ty.clone());
         for _ in 0..MOST_NESTING {
-            let Some((class, ty)) = next.take().and_then(|ty| Some((ty.class.clone()?, ty))) else { break };
-            let is_foreign = |parent: &Type| !is_among(parent.simple(), "Serializable Comparable Cloneable");
+            let Some((class, ty)) = next.take().and_then(|ty| Some((ty.class.clone()?, ty))) else {
+                break;
+            };
+            let is_foreign =
+                |parent: &Type| !is_among(parent.simple(), "Serializable Comparable Cloneable");
             if program.lineage(&class).1.iter().any(is_foreign)
                 || program.damage(&class).is_some()
                 || class.modifiers.has("value")
@@ -213,17 +261,23 @@ impl Generator {
             for ancestor in &program.lineage(&class).0 {
                 self.check(m, ancestor, &ancestor.modifiers)?;
             }
-            let resolve = |declared: Type| declared.substituted(&class.type_parameters, &ty.arguments);
+            let resolve =
+                |declared: Type| declared.substituted(&class.type_parameters, &ty.arguments);
             for field in class.fields.iter().filter(|field| {
-                !field.modifiers.has("static") && !field.modifiers.has("transient") && field.getter.is_none()
+                !field.modifiers.has("static")
+                    && !field.modifiers.has("transient")
+                    && field.getter.is_none()
             }) {
-                let declared = program.resolve(&Site::of(&class), field.ty.as_ref().ok_or(Miss::Unsure)?);
+                let declared =
+                    program.resolve(&Site::of(&class), field.ty.as_ref().ok_or(Miss::Unsure)?);
                 members.extend(self.member(m, &class, field, resolve(declared))?);
             }
             next = program
                 .supertypes(&class)
                 .into_iter()
-                .find(|parent| parent.class.as_ref().is_some_and(|class| class.kind == ClassKind::Class))
+                .find(|parent| {
+                    parent.class.as_ref().is_some_and(|class| class.kind == ClassKind::Class)
+                })
                 .map(resolve);
         }
         members.sort_by(|a, b| a.name.cmp(&b.name));
@@ -233,10 +287,15 @@ impl Generator {
     /// A type that is used more than once gets a definition.
     fn count(&mut self, m: &mut Machine, ty: &Type, depth: usize) -> Flow<()> {
         m.spend(5)?;
-        if let Some(inner) = element(ty).or_else(|| (ty.short() == "Optional" && depth > 0).then(|| ty.argument(0))) {
+        if let Some(inner) =
+            element(ty).or_else(|| (ty.short() == "Optional" && depth > 0).then(|| ty.argument(0)))
+        {
             return self.count(m, &inner, depth + 1);
         }
-        if (ty.class.is_none() && basic(ty.short()) != "Map") || self.uses.len() > MOST_TYPES || depth > MOST_NESTING {
+        if (ty.class.is_none() && basic(ty.short()) != "Map")
+            || self.uses.len() > MOST_TYPES
+            || depth > MOST_NESTING
+        {
             return Ok(());
         }
         let uses = self.uses.entry(key(ty)).or_default();
@@ -252,14 +311,17 @@ impl Generator {
 
     fn schema(&mut self, m: &mut Machine, ty: &Type) -> Flow {
         self.depth += 1;
-        let answer = if self.depth > MOST_NESTING { Err(Miss::Unsure) } else { self.reference(m, ty) };
+        let answer =
+            if self.depth > MOST_NESTING { Err(Miss::Unsure) } else { self.reference(m, ty) };
         self.depth -= 1;
         match answer {
             Err(Miss::Signal(signal)) => Err(signal),
             Err(_) if ty.class.is_none() => {
-                Ok(Unknown::new(crate::runtime::opaque::missing_library(m, &ty.name), Sort::Any).into())
+                Ok(Unknown::new(crate::runtime::opaque::missing_library(m, &ty.name), Sort::Any)
+                    .into())
             }
-            answer => Ok(answer.unwrap_or_else(|_| m.unmodelled(&format!("the schema of `{}`", ty.simple())))),
+            answer => Ok(answer
+                .unwrap_or_else(|_| m.unmodelled(&format!("the schema of `{}`", ty.simple())))),
         }
     }
 
@@ -272,10 +334,15 @@ impl Generator {
         }
         let arguments: Vec<&str> = ty.arguments.iter().map(Type::simple).collect();
         let is_ambiguous = self.uses.iter().any(|(other, uses)| {
-            *uses > 1 && *other != key(ty) && ty.arguments.is_empty() && other.ends_with(&format!(".{}", ty.simple()))
+            *uses > 1
+                && *other != key(ty)
+                && ty.arguments.is_empty()
+                && other.ends_with(&format!(".{}", ty.simple()))
         });
         let name = match self.options.parameter {
-            _ if is_ambiguous || ty.arguments.iter().any(|argument| !argument.arguments.is_empty()) => {
+            _ if is_ambiguous
+                || ty.arguments.iter().any(|argument| !argument.arguments.is_empty()) =>
+            {
                 return Err(Miss::Unsure);
             }
             _ if arguments.is_empty() => ty.simple().to_owned(),
@@ -283,7 +350,11 @@ impl Generator {
             None => format!("{}({})", ty.simple(), arguments.join(",")),
         };
         if m.entry(&self.definitions, name.as_str()).is_none() {
-            m.put(&self.definitions, name.as_str(), m.unmodelled(&format!("the schema of `{name}`")));
+            m.put(
+                &self.definitions,
+                name.as_str(),
+                m.unmodelled(&format!("the schema of `{name}`")),
+            );
             let definition = self.inline(m, ty)?;
             m.put(&self.definitions, name.as_str(), definition);
         }
@@ -348,14 +419,26 @@ impl Generator {
         let mut texts = [("JsonClassDescription", "value"), ("Schema", "description")]
             .into_iter()
             .filter_map(|(name, element)| annotations.value(m, name, element));
-        let description = texts.find(has_text).filter(|_| self.options.parameter.is_some()).unwrap_or(Value::Null);
+        let description = texts
+            .find(has_text)
+            .filter(|_| self.options.parameter.is_some())
+            .unwrap_or(Value::Null);
         if class.kind == ClassKind::Enum {
-            let names: Vec<Value> = class.constants.iter().map(|(name, _)| name.clone().into()).collect();
-            let values =
-                if let [only] = &names[..] { ("const", only.clone()) } else { ("enum", m.list("List", names)) };
-            return Ok(m.record(&[("type", "string".into()), values, ("description", description)]));
+            let names: Vec<Value> =
+                class.constants.iter().map(|(name, _)| name.clone().into()).collect();
+            let values = if let [only] = &names[..] {
+                ("const", only.clone())
+            } else {
+                ("enum", m.list("List", names))
+            };
+            return Ok(m.record(&[
+                ("type", "string".into()),
+                values,
+                ("description", description),
+            ]));
         }
-        let (members, properties) = (self.members(m, ty)?, m.map("Map", Vec::new()));
+        let members = self.members(m, ty)?;
+        let properties = m.map("Map", Vec::new());
         for member in &members {
             let schema = self.schema(m, &member.ty)?;
             if let Some(items) = m.entry(&schema, "items").filter(|_| member.describes_items) {
@@ -365,8 +448,11 @@ impl Generator {
             let schema = described(m, schema, &member.description);
             m.put(&properties, member.name.clone(), schema);
         }
-        let required: Vec<Value> =
-            members.iter().filter(|member| member.is_required).map(|member| member.name.clone().into()).collect();
+        let required: Vec<Value> = members
+            .iter()
+            .filter(|member| member.is_required)
+            .map(|member| member.name.clone().into())
+            .collect();
         let required = if required.is_empty() { Value::Null } else { m.list("List", required) };
         Ok(m.record(&[
             ("type", "object".into()),

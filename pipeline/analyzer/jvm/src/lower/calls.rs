@@ -20,29 +20,49 @@ impl Scope {
     /// Lets a local class see the variables that are now in scope.
     pub(super) fn capture(&self, class: &Str) -> Node {
         let site = Site { owner: Some(class.clone()), ..self.site.clone() };
-        let (class, scope) =
-            (class.clone(), Scope { site, labels: Vec::new(), backing: None, class: None, ..self.clone() });
+        let scope = Scope { site, labels: Vec::new(), backing: None, class: None, ..self.clone() };
+        let class = class.clone();
         Node::custom(move |m, frame| {
-            m.runtime.program.scopes.borrow_mut().entry(class.clone()).or_insert_with(|| scope.clone());
+            m.runtime
+                .program
+                .scopes
+                .borrow_mut()
+                .entry(class.clone())
+                .or_insert_with(|| scope.clone());
             m.runtime.captured.insert(class.clone(), frame.clone());
             Ok(Value::Null)
         })
     }
 
     pub(super) fn call(&mut self, call: &Call) -> Node {
-        let receiver = if let Target::Value(receiver) = &call.target { Some(receiver) } else { None };
+        let receiver =
+            if let Target::Value(receiver) = &call.target { Some(receiver) } else { None };
         let shows_arguments = is_among(&call.name, "append appendLine valueOf format formatted");
-        let mut operands = Vec::from_iter(receiver.map(|receiver| self.receiver(receiver, &call.name)));
+        let mut operands =
+            Vec::from_iter(receiver.map(|receiver| self.receiver(receiver, &call.name)));
         for argument in &call.arguments {
-            operands.push(if shows_arguments { self.shown(&argument.value) } else { self.lower(&argument.value) });
+            operands.push(if shows_arguments {
+                self.shown(&argument.value)
+            } else {
+                self.lower(&argument.value)
+            });
         }
         let declared = self.declared_arguments(call);
-        let shapes: Vec<_> =
-            call.arguments.iter().map(|argument| (argument.name.clone(), argument.is_spread)).collect();
-        let local = self.local(&call.name).filter(|_| self.site.is_kotlin()).map(|variable| self.slot(&variable));
-        let (name, types, place, has_trailing_lambda) =
-            (call.name.clone(), call.types.clone(), call.place, call.has_trailing_lambda);
-        let target = if receiver.is_some() { Target::Value(Expr::NULL) } else { call.target.clone() };
+        let shapes: Vec<_> = call
+            .arguments
+            .iter()
+            .map(|argument| (argument.name.clone(), argument.is_spread))
+            .collect();
+        let local = self
+            .local(&call.name)
+            .filter(|_| self.site.is_kotlin())
+            .map(|variable| self.slot(&variable));
+        let name = call.name.clone();
+        let types = call.types.clone();
+        let place = call.place;
+        let has_trailing_lambda = call.has_trailing_lambda;
+        let target =
+            if receiver.is_some() { Target::Value(Expr::NULL) } else { call.target.clone() };
         let capture = if let Target::Anonymous(class) = &target {
             call.name.is_empty().then(|| self.capture(class))
         } else {
@@ -64,17 +84,24 @@ impl Scope {
                 }
             }
             m.place = if place.is_some() { place } else { m.place };
-            let (context, local) = (
-                around.context(m, frame),
-                local.map(|slot| load(frame, slot)).filter(|value| calls::is_callable(m, value)),
-            );
+            let context = around.context(m, frame);
+            let local =
+                local.map(|slot| load(frame, slot)).filter(|value| calls::is_callable(m, value));
             match (&target, receiver, local) {
-                (Target::New(ty), ..) => classes::new(m, &context, &around.resolve(m, frame, ty), args),
-                (Target::Anonymous(class), ..) => classes::new_anonymous(m, &context, class, &name, args),
+                (Target::New(ty), ..) => {
+                    classes::new(m, &context, &around.resolve(m, frame, ty), args)
+                }
+                (Target::Anonymous(class), ..) => {
+                    classes::new_anonymous(m, &context, class, &name, args)
+                }
                 (Target::OwnConstructor, ..) => classes::chain_constructor(m, &context, true, args),
-                (Target::SuperConstructor, ..) => classes::chain_constructor(m, &context, false, args),
+                (Target::SuperConstructor, ..) => {
+                    classes::chain_constructor(m, &context, false, args)
+                }
                 (Target::Super, ..) => calls::call_super(m, &context, &name, args),
-                (_, receiver, Some(function)) if receiver.is_none() || calls::takes_receiver(m, &function) => {
+                (_, receiver, Some(function))
+                    if receiver.is_none() || calls::takes_receiver(m, &function) =>
+                {
                     calls::call_local(m, &context, &function, receiver, args)
                 }
                 (_, Some(receiver), _) => calls::call_method(m, &context, &receiver, &name, args),

@@ -1,4 +1,5 @@
-//! Lowers methods to the evaluator's nodes. Local variables become slots; other names are looked up as code runs.
+//! Lowers methods to the evaluator's nodes. Local variables become slots; other names are looked up
+//! as code runs.
 
 mod calls;
 mod control;
@@ -64,7 +65,8 @@ pub struct Scope {
 
 /// A frame holds `this`, the receiver, the parameters and the type parameters, in that order.
 pub fn function(method: &Rc<Method>, outer: Scope) -> Rc<Function<Jvm>> {
-    let (method, signature) = (method.clone(), (method.clone(), outer.site.clone()));
+    let signature = (method.clone(), outer.site.clone());
+    let method = method.clone();
     Function::new(signature, move || outer.clone().code(&method))
 }
 
@@ -84,15 +86,22 @@ impl Surroundings {
     fn context(&self, m: &Machine, frame: &Rc<Frame>) -> Context {
         let mut receivers = Vec::new();
         for (label, slot) in &self.receivers {
-            let (mut value, mut label) = (load(frame, *slot), label.clone());
+            let mut value = load(frame, *slot);
+            let mut label = label.clone();
             while !matches!(value, Value::Undefined) {
-                let outer = value.as_object().and_then(|id| m.heap[id].properties.named(classes::OUTER).cloned());
+                let outer = value
+                    .as_object()
+                    .and_then(|id| m.heap[id].properties.named(classes::OUTER).cloned());
                 receivers.push((label, value));
                 value = outer.unwrap_or_default();
                 label = m.class_of(&value).map_or("".into(), |class| class.simple_name().into());
             }
         }
-        Context { site: self.site.clone(), receivers, this: self.this.map_or(Value::Null, |slot| load(frame, slot)) }
+        Context {
+            site: self.site.clone(),
+            receivers,
+            this: self.this.map_or(Value::Null, |slot| load(frame, slot)),
+        }
     }
 
     fn resolve(&self, m: &Machine, frame: &Rc<Frame>, ty: &TypeName) -> Type {
@@ -106,7 +115,14 @@ impl Surroundings {
 
 impl Scope {
     pub fn new(site: Site) -> Self {
-        Scope { site, class: None, variables: Vec::new(), sizes: Vec::new(), labels: Vec::new(), backing: None }
+        Scope {
+            site,
+            class: None,
+            variables: Vec::new(),
+            sizes: Vec::new(),
+            labels: Vec::new(),
+            backing: None,
+        }
     }
 
     pub fn of(class: &Rc<Class>) -> Self {
@@ -117,7 +133,13 @@ impl Scope {
         self.declare_as(name, role, ty.clone(), ty)
     }
 
-    fn declare_as(&mut self, name: &Str, role: Role, ty: Option<TypeName>, stated: Option<TypeName>) -> Slot {
+    fn declare_as(
+        &mut self,
+        name: &Str,
+        role: Role,
+        ty: Option<TypeName>,
+        stated: Option<TypeName>,
+    ) -> Slot {
         let level = self.sizes.len() - 1;
         let index = self.sizes[level];
         self.sizes[level] += 1;
@@ -138,7 +160,9 @@ impl Scope {
         self.variables
             .iter()
             .rev()
-            .find(|variable| variable.name == *name && !matches!(variable.role, Role::This | Role::Receiver))
+            .find(|variable| {
+                variable.name == *name && !matches!(variable.role, Role::This | Role::Receiver)
+            })
             .cloned()
     }
 
@@ -152,7 +176,8 @@ impl Scope {
     }
 
     fn code(mut self, method: &Method) -> Code<Jvm> {
-        let is_inner = method.modifiers.has("lambda") || self.labels.iter().any(|(name, _)| name.as_str() == RETURN);
+        let is_inner = method.modifiers.has("lambda")
+            || self.labels.iter().any(|(name, _)| name.as_str() == RETURN);
         // A receiver's members may hide those of the class.
         if self.site.is_kotlin() && (is_inner || method.receiver.is_some()) {
             self.class = None;
@@ -168,7 +193,8 @@ impl Scope {
         let role = |is_implicit| if is_implicit { Role::Implicit } else { Role::Local };
         let mut slots = Vec::new();
         for parameter in &method.parameters {
-            let ty = parameter.ty.clone().map(|ty| if parameter.is_variadic { ty.array() } else { ty });
+            let ty =
+                parameter.ty.clone().map(|ty| if parameter.is_variadic { ty.array() } else { ty });
             slots.push(self.declare(&parameter.name, role(parameter.modifiers.has(IMPLICIT)), ty));
         }
         for name in &method.type_parameters {
@@ -180,7 +206,10 @@ impl Scope {
         let mut nodes = Vec::new();
         for (parameter, slot) in method.parameters.iter().zip(slots) {
             if let Some(default) = &parameter.default {
-                let is_missing = Node::unary(|_, value| Ok(matches!(value, Value::Undefined).into()), Node::Load(slot));
+                let is_missing = Node::unary(
+                    |_, value| Ok(matches!(value, Value::Undefined).into()),
+                    Node::Load(slot),
+                );
                 nodes.push(Node::branch(
                     is_missing,
                     Node::store(slot, self.typed(default, parameter.ty.as_ref())),
@@ -191,12 +220,15 @@ impl Scope {
         let own_label = format!("@{}", method.name);
         let passes_return_on = self.site.is_kotlin() && method.modifiers.has("lambda");
         let labels: &[&str] = if passes_return_on { &[&own_label] } else { &[&own_label, RETURN] };
-        nodes.push(self.labeled(labels, |scope| scope.lower(method.body.as_ref().unwrap_or(&Expr::NULL))));
+        nodes.push(
+            self.labeled(labels, |scope| scope.lower(method.body.as_ref().unwrap_or(&Expr::NULL))),
+        );
         Code { slots: self.sizes.pop().unwrap_or(0), body: Node::sequence(nodes) }
     }
 
     fn labeled(&mut self, names: &[&str], body: impl FnOnce(&mut Self) -> Node) -> Node {
-        let (label, before) = (LABELS.get() + 1, self.labels.len());
+        let label = LABELS.get() + 1;
+        let before = self.labels.len();
         LABELS.set(label);
         self.labels.extend(names.iter().map(|name| (Str::from(*name), label)));
         let body = body(self);
@@ -207,9 +239,11 @@ impl Scope {
     fn jump(&mut self, name: &str, value: &Expr) -> Node {
         match self.labels.iter().rev().find(|(known, _)| known.as_str() == name) {
             Some(&(_, label)) => Node::jump(label, self.lower(value)),
-            None => {
-                Node::skipped(cause::UNMODELLED_FEATURE, "a jump's target is not understood".to_owned(), Place::NONE)
-            }
+            None => Node::skipped(
+                cause::UNMODELLED_FEATURE,
+                "a jump's target is not understood".to_owned(),
+                Place::NONE,
+            ),
         }
     }
 
@@ -241,18 +275,28 @@ impl Scope {
     ) -> Node {
         let around = self.surroundings();
         Node::custom(move |m, frame| {
-            let values =
-                operands.iter().map(|node| m.eval(node, frame)).map(|value| value.map(defined)).collect::<Flow<_>>()?;
+            let values = operands
+                .iter()
+                .map(|node| m.eval(node, frame))
+                .map(|value| value.map(defined))
+                .collect::<Flow<_>>()?;
             run(m, &around, frame, values)
         })
     }
 
     fn typed(&mut self, value: &Expr, ty: Option<&TypeName>) -> Node {
-        let Some(ty) = ty.cloned() else { return Node::unary(|_, value| Ok(defined(value)), self.lower(value)) };
+        let Some(ty) = ty.cloned() else {
+            return Node::unary(|_, value| Ok(defined(value)), self.lower(value));
+        };
         let is_widened = ty.name.as_str() == "double" && self.width_of(value) == Width::Float;
         self.with(&[value], move |m, around, _, mut values| {
             let value = values.swap_remove(0);
-            types::coerce(m, if is_widened { numbers::widened(value) } else { value }, &ty, &around.site)
+            types::coerce(
+                m,
+                if is_widened { numbers::widened(value) } else { value },
+                &ty,
+                &around.site,
+            )
         })
     }
 
@@ -265,7 +309,8 @@ impl Scope {
             .filter(|_| stated::is_arithmetic(&operator))
             .map(|operand| self.width_of(operand))
             .collect();
-        let is_text = operator.as_str() == "+" && (!self.site.is_kotlin() || widths.first() == Some(&Width::Text));
+        let is_text = operator.as_str() == "+"
+            && (!self.site.is_kotlin() || widths.first() == Some(&Width::Text));
         let operands = match operands {
             _ if is_text => operands.iter().map(|operand| self.shown(operand)).collect(),
             [target, value] if matches!(operator.as_str(), "+" | "+=") => {
@@ -276,7 +321,13 @@ impl Scope {
         self.with_nodes(operands, move |m, around, frame, values| {
             match values.iter().any(|value| value.as_object().is_some()) {
                 true => operators::apply(m, &around.context(m, frame), &operator, &values, &widths),
-                false => operators::apply(m, &Context::at(around.site.clone()), &operator, &values, &widths),
+                false => operators::apply(
+                    m,
+                    &Context::at(around.site.clone()),
+                    &operator,
+                    &values,
+                    &widths,
+                ),
             }
         })
     }
@@ -292,24 +343,35 @@ impl Scope {
             Expr::Name(name) => self.name(name),
             Expr::This(label) => {
                 let label = label.clone();
-                self.with(&[], move |m, around, frame, _| Ok(names::this(m, &around.context(m, frame), label.as_ref())))
+                self.with(&[], move |m, around, frame, _| {
+                    Ok(names::this(m, &around.context(m, frame), label.as_ref()))
+                })
             }
             Expr::Member(object, name) => {
-                let (name, owner) = (name.clone(), self.field_owner(object));
+                let name = name.clone();
+                let owner = self.field_owner(object);
                 self.with(&[object], move |m, around, frame, values| {
-                    let context = names::seen_as(m, around.context(m, frame), &values[0], owner.as_ref());
+                    let context =
+                        names::seen_as(m, around.context(m, frame), &values[0], owner.as_ref());
                     names::member(m, &context, &values[0], &name)
                 })
             }
             Expr::OwnField(name) => {
                 let name = name.clone();
-                self.with(&[], move |m, around, frame, _| names::own_field(m, &around.context(m, frame), &name, None))
+                self.with(&[], move |m, around, frame, _| {
+                    names::own_field(m, &around.context(m, frame), &name, None)
+                })
             }
             Expr::Type(ty) | Expr::ClassLiteral(ty) => {
-                let (ty, is_literal) = (ty.clone(), matches!(expr, Expr::ClassLiteral(_)));
+                let ty = ty.clone();
+                let is_literal = matches!(expr, Expr::ClassLiteral(_));
                 self.with(&[], move |m, around, frame, _| {
                     let ty = around.resolve(m, frame, &ty);
-                    if is_literal { Ok(m.special(Special::Type(ty))) } else { names::type_as_value(m, &ty) }
+                    if is_literal {
+                        Ok(m.special(Special::Type(ty)))
+                    } else {
+                        names::type_as_value(m, &ty)
+                    }
                 })
             }
             Expr::Annotation(annotation) => {
@@ -349,7 +411,11 @@ impl Scope {
             }
             Expr::Assign(parts) => self.assign(&parts[0], &parts[1]),
             Expr::If(parts) => match self.promotion(&parts[1], &parts[2]) {
-                None => Node::branch(self.lower(&parts[0]), self.lower(&parts[1]), self.lower(&parts[2])),
+                None => Node::branch(
+                    self.lower(&parts[0]),
+                    self.lower(&parts[1]),
+                    self.lower(&parts[2]),
+                ),
                 ty => Node::branch(
                     self.lower(&parts[0]),
                     self.typed(&parts[1], ty.as_ref()),
@@ -361,10 +427,13 @@ impl Scope {
             Expr::Loop(parts) => self.block(|scope| scope.repeat(parts)),
             Expr::Labeled(name, body) => self.labeled(&[name], |scope| scope.lower(body)),
             Expr::Break(name, value) => self.jump(name, value),
-            Expr::Continue(name) => self.jump(&format!("continue {}", name.as_deref().unwrap_or(NEAREST)), &Expr::NULL),
-            Expr::Return(label, value) => {
-                self.jump(&label.as_ref().map_or(RETURN.to_owned(), |label| format!("@{label}")), value)
+            Expr::Continue(name) => {
+                self.jump(&format!("continue {}", name.as_deref().unwrap_or(NEAREST)), &Expr::NULL)
             }
+            Expr::Return(label, value) => self.jump(
+                &label.as_ref().map_or(RETURN.to_owned(), |label| format!("@{label}")),
+                value,
+            ),
             Expr::Throw(error) => Node::Throw(Box::new(self.lower(error))),
             Expr::Try(body, catches, finally) => self.attempt(body, catches, finally.as_deref()),
             Expr::Skipped(kind, reason, place) => Node::skipped(kind, reason.clone(), *place),

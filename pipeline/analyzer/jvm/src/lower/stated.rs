@@ -1,7 +1,8 @@
-//! The types that the source states: those of literals, casts, variables and the class's own members.
+//! The types that the source states: those of literals, casts, variables and the class's own
+//! members.
 
 use super::{Node, Scope};
-use crate::builtins::{serialization};
+use crate::builtins::serialization;
 use crate::prelude::*;
 use crate::runtime::declared::Declared;
 use crate::runtime::numbers::{self, Width};
@@ -10,7 +11,8 @@ use crate::syntax::{ARRAY, Call, Expr, Target, TypeName, last_segment};
 
 /// The type of a child of a JSON node. Its argument is the type of the root.
 const CHILD_NODE: &str = "<child node>";
-const JSON_NODES: &str = "JsonNode ObjectNode ArrayNode TextNode JsonElement JsonPrimitive JsonObject JsonArray";
+const JSON_NODES: &str =
+    "JsonNode ObjectNode ArrayNode TextNode JsonElement JsonPrimitive JsonObject JsonArray";
 
 pub fn is_arithmetic(operator: &str) -> bool {
     matches!(operator, "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "~" | "<<" | ">>" | ">>>")
@@ -60,24 +62,34 @@ impl Scope {
     pub(super) fn type_of(&self, expr: &Expr) -> Option<TypeName> {
         let field = |name: &str| self.class.as_ref()?.field(name)?.ty.clone();
         match expr {
-            Expr::Constant(Value::Int(number)) if numbers::fits_int(*number) => primitive(Width::Int),
+            Expr::Constant(Value::Int(number)) if numbers::fits_int(*number) => {
+                primitive(Width::Int)
+            }
             Expr::Constant(Value::Int(_)) => primitive(Width::Long),
             Expr::Constant(Value::Float(_)) => primitive(Width::Double),
             Expr::Constant(Value::Str(_)) => primitive(Width::Text),
             Expr::Constant(Value::Symbol(_)) => Some(TypeName::plain("char")),
             Expr::Cast(_, ty) | Expr::Typed(_, ty) => Some(ty.clone()),
-            Expr::Name(name) => self.local(name).map_or_else(|| field(name), |variable| variable.stated),
+            Expr::Name(name) => {
+                self.local(name).map_or_else(|| field(name), |variable| variable.stated)
+            }
             Expr::Member(object, name) if matches!(**object, Expr::This(None)) => field(name),
             Expr::Member(object, name) => match (&**object, name.as_str()) {
-                (Expr::Name(class), "MAX_VALUE" | "MIN_VALUE") => primitive(width(&TypeName::plain(class))),
-                (_, "jsonPrimitive" | "jsonObject" | "jsonArray") => Some(TypeName::plain("JsonElement")),
+                (Expr::Name(class), "MAX_VALUE" | "MIN_VALUE") => {
+                    primitive(width(&TypeName::plain(class)))
+                }
+                (_, "jsonPrimitive" | "jsonObject" | "jsonArray") => {
+                    Some(TypeName::plain("JsonElement"))
+                }
                 _ => None,
             },
             Expr::Call(call) => self.result_of(call),
             Expr::Operator(operator, operands) => match operator.as_str() {
                 "!!" => self.type_of(operands.first()?),
                 "[]" => element(self.type_of(operands.first()?)?),
-                operator if is_arithmetic(operator) && !self.site.is_kotlin() || operands.len() > 1 => {
+                operator
+                    if is_arithmetic(operator) && !self.site.is_kotlin() || operands.len() > 1 =>
+                {
                     self.type_of_arithmetic(operator, operands)
                 }
                 "-" => self.type_of(operands.first()?),
@@ -89,12 +101,18 @@ impl Scope {
 
     fn type_of_arithmetic(&self, operator: &str, operands: &[Expr]) -> Option<TypeName> {
         is_arithmetic(operator).then_some(())?;
-        let widths: Vec<Width> =
-            operands.iter().map(|operand| self.type_of(operand).as_ref().map_or(Width::Unstated, width)).collect();
+        let widths: Vec<Width> = operands
+            .iter()
+            .map(|operand| self.type_of(operand).as_ref().map_or(Width::Unstated, width))
+            .collect();
         // In Kotlin, a text may be added to a list.
-        let is_text =
-            if self.site.is_kotlin() { widths.first()? == &Width::Text } else { widths.contains(&Width::Text) };
-        let result = widths.iter().copied().reduce(|left, right| Width::of_result(operator, left, right))?;
+        let is_text = if self.site.is_kotlin() {
+            widths.first()? == &Width::Text
+        } else {
+            widths.contains(&Width::Text)
+        };
+        let result =
+            widths.iter().copied().reduce(|left, right| Width::of_result(operator, left, right))?;
         primitive(result).filter(|_| is_text || !widths.contains(&Width::Unstated))
     }
 
@@ -103,8 +121,12 @@ impl Scope {
             (Target::New(ty), _) => Some(ty.clone()),
             (Target::Implicit, "JsonPrimitive" | "buildJsonObject" | "buildJsonArray")
             | (Target::Value(_), "parseToJsonElement") => Some(TypeName::plain("JsonElement")),
-            (Target::Value(_), "readTree" | "createObjectNode") => Some(TypeName::plain("JsonNode")),
-            (Target::Value(Expr::Name(class)), "valueOf") if !basic(class).is_empty() => Some(TypeName::plain(class)),
+            (Target::Value(_), "readTree" | "createObjectNode") => {
+                Some(TypeName::plain("JsonNode"))
+            }
+            (Target::Value(Expr::Name(class)), "valueOf") if !basic(class).is_empty() => {
+                Some(TypeName::plain(class))
+            }
             (Target::Value(receiver), "get" | "getValue" | "path" | "first" | "last") => {
                 element(self.type_of(receiver)?)
             }
@@ -115,9 +137,12 @@ impl Scope {
                 Some(TypeName::new("MutableList", call.types.clone()))
             }
             (Target::Implicit, name) if self.local(&call.name).is_none() => {
-                let mut results = self.class.as_ref()?.methods_named(name).map(|method| method.result.as_ref());
+                let mut results =
+                    self.class.as_ref()?.methods_named(name).map(|method| method.result.as_ref());
                 let first = results.next()??;
-                results.all(|other| other.is_some_and(|other| other.name == first.name)).then(|| first.clone())
+                results
+                    .all(|other| other.is_some_and(|other| other.name == first.name))
+                    .then(|| first.clone())
             }
             _ => None,
         }
@@ -136,46 +161,66 @@ impl Scope {
 
     /// Java gives both sides of `a ? 1 : 2.0` the wider type.
     pub(super) fn promotion(&self, then: &Expr, otherwise: &Expr) -> Option<TypeName> {
-        let number = |expr| Some(self.width_of(expr)).filter(|width| !matches!(width, Width::Unstated | Width::Text));
-        let (first, second) = (number(then).filter(|_| !self.site.is_kotlin())?, number(otherwise)?);
-        primitive(first.max(second)).filter(|_| first != second && first.max(second) >= Width::Float)
+        let number = |expr| {
+            Some(self.width_of(expr))
+                .filter(|width| !matches!(width, Width::Unstated | Width::Text))
+        };
+        let first = number(then).filter(|_| !self.site.is_kotlin())?;
+        let second = number(otherwise)?;
+        primitive(first.max(second))
+            .filter(|_| first != second && first.max(second) >= Width::Float)
     }
 
     pub(super) fn declared_arguments(&self, call: &Call) -> Option<Rc<Declared>> {
         // Kotlin narrows a variable's type after a test, and a literal's to fit.
         let stated = |value: &Expr| match (self.site.is_kotlin(), self.type_of(value)?) {
             (false, ty) => Some(ty),
-            (true, ty) => primitive(width(&ty)).filter(|_| matches!(width(&ty), Width::Long | Width::Float)),
+            (true, ty) => {
+                primitive(width(&ty)).filter(|_| matches!(width(&ty), Width::Long | Width::Float))
+            }
         };
-        let plain = call.arguments.iter().take_while(|argument| argument.name.is_none() && !argument.is_spread);
+        let plain = call
+            .arguments
+            .iter()
+            .take_while(|argument| argument.name.is_none() && !argument.is_spread);
         let types: Vec<_> = plain.map(|argument| stated(&argument.value)).collect();
-        types.iter().any(Option::is_some).then(|| Rc::new(Declared { site: self.site.clone(), types }))
+        types
+            .iter()
+            .any(Option::is_some)
+            .then(|| Rc::new(Declared { site: self.site.clone(), types }))
     }
 
     /// Whether Kotlin's `+=` must make a new collection, whatever object the variable holds.
     pub(super) fn is_read_only(&self, target: &Expr) -> bool {
-        self.type_of(target).is_some_and(|ty| is_among(&ty.name, "List Set Map Collection Iterable"))
+        self.type_of(target)
+            .is_some_and(|ty| is_among(&ty.name, "List Set Map Collection Iterable"))
     }
 
-    /// Lowers the operand of Kotlin's `+` or `+=`. To a list of lists, a list of other things is one item.
+    /// Lowers the operand of Kotlin's `+` or `+=`. To a list of lists, a list of other things is
+    /// one item.
     pub(super) fn addend(&mut self, target: &Expr, value: &Expr) -> Node {
         let is_list = |ty: &TypeName| basic(&ty.name) == "List";
-        if !self.type_of(target).is_some_and(|ty| is_list(&ty) && ty.arguments.first().is_some_and(is_list)) {
+        if !self
+            .type_of(target)
+            .is_some_and(|ty| is_list(&ty) && ty.arguments.first().is_some_and(is_list))
+        {
             return self.lower(value);
         }
         let nest = |m: &mut Machine, value: Value| {
-            let is_flat =
-                m.is_list(&value) && m.items(&value)?.iter().any(|item| item.doubt().is_none() && !m.is_list(item));
+            let is_flat = m.is_list(&value)
+                && m.items(&value)?.iter().any(|item| item.doubt().is_none() && !m.is_list(item));
             Ok(if is_flat { m.list("List", vec![value]) } else { value })
         };
         Node::unary(nest, self.lower(value))
     }
 
-    /// Lowers a value that may be a JSON node. A text leaf is held as a bare text, so `convert` is applied to it.
+    /// Lowers a value that may be a JSON node. A text leaf is held as a bare text, so `convert` is
+    /// applied to it.
     fn json_leaf(&mut self, value: &Expr, convert: fn(&mut Machine, &Value) -> Flow) -> Node {
         let Some(root) = self.type_of(value).and_then(json_root) else { return self.lower(value) };
         self.with(&[value], move |m, around, frame, values| {
-            let is_leaf = values[0].as_str().is_some() && !around.resolve(m, frame, &root).short().is_empty();
+            let is_leaf =
+                values[0].as_str().is_some() && !around.resolve(m, frame, &root).short().is_empty();
             if is_leaf { convert(m, &values[0]) } else { Ok(values[0].clone()) }
         })
     }
@@ -187,19 +232,24 @@ impl Scope {
 
     /// Lowers the receiver of a call, where its type decides what the call does.
     pub(super) fn receiver(&mut self, receiver: &Expr, method: &str) -> Node {
-        let stated = matches!(method, "orEmpty" | "toDouble" | "doubleValue").then(|| self.type_of(receiver)).flatten();
-        let convert: fn(&mut Machine, Value) -> Flow = match (method, stated.as_ref().map_or("", |ty| basic(&ty.name)))
-        {
-            ("toString", _) => return self.shown(receiver),
-            ("equals" | "isEmpty" | "hashCode", _) => {
-                return self.json_leaf(receiver, |m, _| Ok(m.unmodelled("this use of a JSON leaf")));
-            }
-            ("orEmpty", "List" | "Collection") => |m, value| Ok(or_else(value, || m.list("List", Vec::new()))),
-            ("orEmpty", "Set") => |m, value| Ok(or_else(value, || m.list("Set", Vec::new()))),
-            ("orEmpty", "Map") => |m, value| Ok(or_else(value, || m.map("Map", Vec::new()))),
-            ("toDouble" | "doubleValue", "float") => |_, value| Ok(numbers::widened(value)),
-            _ => return self.lower(receiver),
-        };
+        let stated = matches!(method, "orEmpty" | "toDouble" | "doubleValue")
+            .then(|| self.type_of(receiver))
+            .flatten();
+        let convert: fn(&mut Machine, Value) -> Flow =
+            match (method, stated.as_ref().map_or("", |ty| basic(&ty.name))) {
+                ("toString", _) => return self.shown(receiver),
+                ("equals" | "isEmpty" | "hashCode", _) => {
+                    return self
+                        .json_leaf(receiver, |m, _| Ok(m.unmodelled("this use of a JSON leaf")));
+                }
+                ("orEmpty", "List" | "Collection") => {
+                    |m, value| Ok(or_else(value, || m.list("List", Vec::new())))
+                }
+                ("orEmpty", "Set") => |m, value| Ok(or_else(value, || m.list("Set", Vec::new()))),
+                ("orEmpty", "Map") => |m, value| Ok(or_else(value, || m.map("Map", Vec::new()))),
+                ("toDouble" | "doubleValue", "float") => |_, value| Ok(numbers::widened(value)),
+                _ => return self.lower(receiver),
+            };
         Node::unary(convert, self.lower(receiver))
     }
 }

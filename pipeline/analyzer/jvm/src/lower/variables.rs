@@ -3,7 +3,7 @@
 use mcp_passport_analyzer_engine::Slot;
 
 use super::{Node, Role, Scope, Variable, load};
-use crate::builtins::{order};
+use crate::builtins::order;
 use crate::prelude::*;
 use crate::runtime::names;
 use crate::syntax::Expr;
@@ -26,10 +26,14 @@ impl Scope {
                 Node::unary(names::delegated_value, Node::Load(self.slot(&variable)))
             }
             (Some(variable), _) => Node::Load(self.slot(&variable)),
-            (None, Some(property)) if name.as_str() == "field" => self.lower(&Expr::OwnField(property.clone())),
+            (None, Some(property)) if name.as_str() == "field" => {
+                self.lower(&Expr::OwnField(property.clone()))
+            }
             _ => {
                 let name = name.clone();
-                self.with(&[], move |m, around, frame, _| names::lookup(m, &around.context(m, frame), &name))
+                self.with(&[], move |m, around, frame, _| {
+                    names::lookup(m, &around.context(m, frame), &name)
+                })
             }
         }
     }
@@ -49,10 +53,17 @@ impl Scope {
                             sum
                         })
                     };
-                    Node::store(self.slot(&variable), Node::unary(ordered, self.typed(value, variable.ty.as_ref())))
+                    Node::store(
+                        self.slot(&variable),
+                        Node::unary(ordered, self.typed(value, variable.ty.as_ref())),
+                    )
                 }
-                (Some(variable), _) => Node::store(self.slot(&variable), self.typed(value, variable.ty.as_ref())),
-                (None, Some(property)) if name.as_str() == "field" => self.assign(&Expr::OwnField(property), value),
+                (Some(variable), _) => {
+                    Node::store(self.slot(&variable), self.typed(value, variable.ty.as_ref()))
+                }
+                (None, Some(property)) if name.as_str() == "field" => {
+                    self.assign(&Expr::OwnField(property), value)
+                }
                 _ => self.with(&[value], move |m, around, frame, values| {
                     names::assign(m, &around.context(m, frame), None, &name, values[0].clone())
                 }),
@@ -63,7 +74,8 @@ impl Scope {
             Expr::Member(object, name) => {
                 let owner = self.field_owner(&object);
                 self.with(&[&object, value], move |m, around, frame, values| {
-                    let context = names::seen_as(m, around.context(m, frame), &values[0], owner.as_ref());
+                    let context =
+                        names::seen_as(m, around.context(m, frame), &values[0], owner.as_ref());
                     names::assign(m, &context, Some(&values[0]), &name, values[1].clone())
                 })
             }

@@ -31,12 +31,19 @@ pub struct Build {
 
 fn elements<'a>(xml: &'a str, name: &str) -> Vec<&'a str> {
     let end = format!("</{name}>");
-    xml.split(&format!("<{name}>")).skip(1).filter_map(|rest| Some(rest.split_once(&end)?.0.trim())).collect()
+    xml.split(&format!("<{name}>"))
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once(&end)?.0.trim()))
+        .collect()
 }
 
 fn without(text: &str, start: &str, end: &str) -> String {
     let mut pieces = text.split(start);
-    pieces.next().into_iter().chain(pieces.filter_map(|piece| Some(piece.split_once(end)?.1))).collect()
+    pieces
+        .next()
+        .into_iter()
+        .chain(pieces.filter_map(|piece| Some(piece.split_once(end)?.1)))
+        .collect()
 }
 
 fn quoted(line: &str) -> Vec<&str> {
@@ -45,10 +52,12 @@ fn quoted(line: &str) -> Vec<&str> {
 
 impl Build {
     pub fn read(packages: &[Package]) -> Self {
-        let (mut build, mut modules) = (Build::default(), Vec::new());
+        let mut build = Build::default();
+        let mut modules = Vec::new();
         for package in packages {
             let group = package.name.split_once(':').map_or("", |(group, _)| group);
-            // A module's own files come before those that it inherits, whose names start with a dot.
+            // A module's own files come before those that it inherits, whose names start with a
+            // dot.
             let (inherited, own): (Vec<&String>, Vec<&String>) =
                 package.files.keys().partition(|path| path.starts_with('.'));
             for path in own.into_iter().chain(inherited) {
@@ -57,15 +66,17 @@ impl Build {
                 if let Some((artifact, version)) = name.strip_suffix(".jar").and_then(|jar| {
                     jar.split_at_checked(
                         jar.match_indices('-')
-                            .find(|(at, _)| jar[at + 1..].starts_with(|c: char| c.is_ascii_digit()))?
+                            .find(|(at, _)| {
+                                jar[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+                            })?
                             .0,
                     )
                 }) {
                     build.artifacts.push((format!(":{artifact}"), version[1..].to_owned()));
                 }
-                let Some(text) =
-                    package.text(path).filter(|_| (BUILD_FILES.contains(&name) || is_script) && !path.contains("src/"))
-                else {
+                let Some(text) = package.text(path).filter(|_| {
+                    (BUILD_FILES.contains(&name) || is_script) && !path.contains("src/")
+                }) else {
                     continue;
                 };
                 let found = if name.ends_with(".xml") {
@@ -73,34 +84,55 @@ impl Build {
                 } else {
                     build.read_script(text, group, is_script)
                 };
-                modules.extend(found.into_iter().filter(|_| !path.starts_with('.') && !path.starts_with("META-INF")));
+                modules.extend(
+                    found
+                        .into_iter()
+                        .filter(|_| !path.starts_with('.') && !path.starts_with("META-INF")),
+                );
             }
         }
         // An OSGi bundle names the modules that it uses in its manifest.
-        let (own, manifest) = (&packages[0].name, packages[0].text("META-INF/MANIFEST.MF").unwrap_or_default());
-        let bundles = elements(&build.text, "module").into_iter().filter(|module| manifest.contains(module));
-        modules.extend(bundles.filter_map(|module| Some(format!("{}:{module}", own.split_once(':')?.0))));
+        let own = &packages[0].name;
+        let manifest = packages[0].text("META-INF/MANIFEST.MF").unwrap_or_default();
+        let bundles =
+            elements(&build.text, "module").into_iter().filter(|module| manifest.contains(module));
+        modules.extend(
+            bundles.filter_map(|module| Some(format!("{}:{module}", own.split_once(':')?.0))),
+        );
         modules.retain(|name| !packages.iter().any(|package| package.name == *name));
         Build { missing_modules: modules, ..build }
     }
 
     fn read_pom(&mut self, text: &str, group: &str) -> Vec<String> {
         let text = without(&without(text, "<!--", "-->"), "<exclusions>", "</exclusions>");
-        for property in elements(&text, "properties").into_iter().flat_map(|block| block.split('<')) {
+        for property in elements(&text, "properties").into_iter().flat_map(|block| block.split('<'))
+        {
             if let Some((name, value)) = property.split_once('>') {
                 self.properties.entry(name.to_owned()).or_insert_with(|| value.trim().to_owned());
             }
         }
         let coordinates = |block: &str| {
             let value = |name| elements(block, name).first().copied().unwrap_or_default();
-            let name = format!("{}:{}", value("groupId").replace("${project.groupId}", group), value("artifactId"));
+            let name = format!(
+                "{}:{}",
+                value("groupId").replace("${project.groupId}", group),
+                value("artifactId")
+            );
             (value("scope") != "test").then(|| (name, value("version").to_owned()))
         };
         self.artifacts.extend(
-            [elements(&text, "dependency"), elements(&text, "parent")].concat().into_iter().filter_map(coordinates),
+            [elements(&text, "dependency"), elements(&text, "parent")]
+                .concat()
+                .into_iter()
+                .filter_map(coordinates),
         );
-        let used = without(&without(&text, "<dependencyManagement>", "</dependencyManagement>"), "<build>", "</build>");
-        let names = elements(&used, "dependency").into_iter().filter_map(coordinates).map(|(name, _)| name);
+        let used = without(
+            &without(&text, "<dependencyManagement>", "</dependencyManagement>"),
+            "<build>",
+            "</build>",
+        );
+        let names =
+            elements(&used, "dependency").into_iter().filter_map(coordinates).map(|(name, _)| name);
         self.text += &text;
         names.filter(|name| name.starts_with(&format!("{group}:"))).collect()
     }
@@ -109,20 +141,30 @@ impl Build {
         let mut modules = Vec::new();
         for line in text.lines().map(str::trim) {
             if let Some(dependencies) = line.strip_prefix("//DEPS ") {
-                let named = dependencies.split_whitespace().filter_map(|name| name.rsplit_once(':'));
-                self.artifacts.extend(named.map(|(name, version)| (name.to_owned(), version.to_owned())));
+                let named =
+                    dependencies.split_whitespace().filter_map(|name| name.rsplit_once(':'));
+                self.artifacts
+                    .extend(named.map(|(name, version)| (name.to_owned(), version.to_owned())));
             }
-            if is_program || line.starts_with("//") || line.starts_with('#') || line.starts_with("test") {
+            if is_program
+                || line.starts_with("//")
+                || line.starts_with('#')
+                || line.starts_with("test")
+            {
                 continue;
             }
             self.text.extend([line, "\n"]);
             let words = quoted(line);
             let setting = line.split_once('=').map(|(name, value)| {
-                (name.split_whitespace().last().unwrap_or_default(), words.last().copied().unwrap_or(value.trim()))
+                (
+                    name.split_whitespace().last().unwrap_or_default(),
+                    words.last().copied().unwrap_or(value.trim()),
+                )
             });
             match (setting, &words[..]) {
                 (_, [path])
-                    if line.contains("project(") && (line.starts_with("implementation") || line.starts_with("api")) =>
+                    if line.contains("project(")
+                        && (line.starts_with("implementation") || line.starts_with("api")) =>
                 {
                     modules.push(
                         format!("{group}:{}", path.rsplit(':').next().unwrap_or(path))
@@ -131,23 +173,39 @@ impl Build {
                     );
                 }
                 (_, [name, .., version]) if line.contains("module") || line.contains("group") => {
-                    let name = if name.contains(':') { (*name).to_owned() } else { format!("{name}:{}", words[1]) };
+                    let name = if name.contains(':') {
+                        (*name).to_owned()
+                    } else {
+                        format!("{name}:{}", words[1])
+                    };
                     self.artifacts.push((
                         name,
-                        if line.contains("version.ref") { format!("${{{version}}}") } else { (*version).to_owned() },
+                        if line.contains("version.ref") {
+                            format!("${{{version}}}")
+                        } else {
+                            (*version).to_owned()
+                        },
                     ));
                 }
                 (_, [coordinates, rest @ ..]) if coordinates.contains(':') => {
                     let mut parts = coordinates.splitn(3, ':');
-                    let name = format!("{}:{}", parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+                    let name = format!(
+                        "{}:{}",
+                        parts.next().unwrap_or_default(),
+                        parts.next().unwrap_or_default()
+                    );
                     let version = match line.split_once("property(") {
-                        Some((_, name)) => format!("${{{}}}", quoted(name).first().or(rest.first()).unwrap_or(&"")),
+                        Some((_, name)) => {
+                            format!("${{{}}}", quoted(name).first().or(rest.first()).unwrap_or(&""))
+                        }
                         None => parts.next().unwrap_or_default().to_owned(),
                     };
                     self.artifacts.push((name, version));
                 }
                 (_, [name, value]) => {
-                    self.properties.entry((*name).to_owned()).or_insert_with(|| (*value).to_owned());
+                    self.properties
+                        .entry((*name).to_owned())
+                        .or_insert_with(|| (*value).to_owned());
                 }
                 (Some((name, value)), _) => {
                     self.properties.entry(name.to_owned()).or_insert_with(|| value.to_owned());
@@ -160,7 +218,10 @@ impl Build {
 
     pub fn property(&self, name: &str) -> Option<&str> {
         // A version catalog's names are written with dots in a script.
-        let own = name.trim_start_matches("libs.versions.").trim_start_matches("project.").trim_end_matches(".get()");
+        let own = name
+            .trim_start_matches("libs.versions.")
+            .trim_start_matches("project.")
+            .trim_end_matches(".get()");
         [name.to_owned(), own.to_owned(), own.replace('.', "-")]
             .iter()
             .find_map(|name| self.properties.get(name))
@@ -174,8 +235,9 @@ impl Build {
 
     /// The first version that is given for an artifact whose name holds one of the texts.
     pub fn version(&self, texts: &[&str]) -> Option<(String, Version)> {
-        let mut named =
-            texts.iter().flat_map(|text| self.artifacts.iter().filter(move |(name, _)| name.contains(text)));
+        let mut named = texts
+            .iter()
+            .flat_map(|text| self.artifacts.iter().filter(move |(name, _)| name.contains(text)));
         named.find_map(|(_, written)| {
             let mut version = written.as_str();
             for _ in 0..MOST_EXPANSIONS {
@@ -183,7 +245,10 @@ impl Build {
                 version = self.property(name.trim_matches(['{', '}']))?;
             }
             let mut numbers = version.split(['.', '-', '@']).map(|part| part.parse().ok());
-            Some((version.to_owned(), [numbers.next()??, numbers.next()??, numbers.next().flatten().unwrap_or(0)]))
+            Some((
+                version.to_owned(),
+                [numbers.next()??, numbers.next()??, numbers.next().flatten().unwrap_or(0)],
+            ))
         })
     }
 

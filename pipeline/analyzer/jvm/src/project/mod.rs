@@ -7,18 +7,18 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use mcp_passport_analyzer_engine::{Function, Patterns, Sources, limits};
 use mcp_passport_analyzer_engine::front_end::is_test_or_example;
+use mcp_passport_analyzer_engine::{Function, Patterns, Sources, limits};
 use mcp_passport_analyzer_engine::{Library, Package};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use types::{Site, Type};
 
-use build::{Build};
 use crate::lower::Scope;
 use crate::prelude::*;
 use crate::runtime::Jvm;
 use crate::syntax::{self, Dialect, File, TypeName, Unit, qualified};
+use build::Build;
 
 /// Copies of these in a jar are not read: they are modelled, or hold no server.
 const BUNDLED: &[&str] = &[
@@ -79,13 +79,22 @@ impl SourceFile {
         let scan = || {
             let text = String::from_utf8_lossy(&self.contents);
             let is_break = |c: char| !c.is_alphanumeric() && c != '_' && c != '$';
-            let mut names = FxHashSet::from_iter([self.stem().to_owned(), format!("{}Kt", self.stem())]);
+            let mut names =
+                FxHashSet::from_iter([self.stem().to_owned(), format!("{}Kt", self.stem())]);
             for line in text.lines() {
                 let mut words = line.split(is_break).filter(|word| !word.is_empty());
                 let keyword = words.find(|word| {
                     matches!(
                         *word,
-                        "class" | "interface" | "enum" | "record" | "object" | "typealias" | "fun" | "val" | "var"
+                        "class"
+                            | "interface"
+                            | "enum"
+                            | "record"
+                            | "object"
+                            | "typealias"
+                            | "fun"
+                            | "val"
+                            | "var"
                     )
                 });
                 let head = keyword
@@ -143,31 +152,38 @@ fn is_shipped(path: &str) -> bool {
 fn package_of(path: &str, contents: &[u8]) -> Option<String> {
     if path.ends_with(".class") {
         let inner = path.split_once("classes/").map_or(path, |(_, inner)| inner);
-        let is_bundled = inner.len() == path.len() && BUNDLED.iter().any(|prefix| path.starts_with(prefix));
-        return (!is_bundled).then(|| inner.rsplit_once('/').map_or("", |(folder, _)| folder).replace('/', "."));
+        let is_bundled =
+            inner.len() == path.len() && BUNDLED.iter().any(|prefix| path.starts_with(prefix));
+        return (!is_bundled)
+            .then(|| inner.rsplit_once('/').map_or("", |(folder, _)| folder).replace('/', "."));
     }
     let text = String::from_utf8_lossy(contents);
-    let mut names =
-        text.lines().filter_map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t']).strip_prefix("package "));
-    let name = names.find_map(|rest| Some(rest.split([';', '/']).next()?.trim()).filter(|name| !name.contains(' ')));
+    let mut names = text.lines().filter_map(|line| {
+        line.trim_start_matches(['\u{feff}', ' ', '\t']).strip_prefix("package ")
+    });
+    let name = names.find_map(|rest| {
+        Some(rest.split([';', '/']).next()?.trim()).filter(|name| !name.contains(' '))
+    });
     Some(name.unwrap_or_default().replace('`', ""))
 }
 
 impl Program {
     pub fn new(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Self {
         let packages: Vec<Package> = [package].into_iter().chain(dependencies).cloned().collect();
-        let (mut files, mut by_package) = (Vec::new(), FxHashMap::<String, Vec<usize>>::default());
+        let mut files = Vec::new();
+        let mut by_package = FxHashMap::<String, Vec<usize>>::default();
         for (position, package) in packages.iter().enumerate() {
-            let is_source = |path: &String| (path.ends_with(".java") || path.ends_with(".kt")) && is_shipped(path);
+            let is_source = |path: &String| {
+                (path.ends_with(".java") || path.ends_with(".kt")) && is_shipped(path)
+            };
             let has_sources = package.files.keys().any(is_source);
-            for (path, contents) in package
-                .files
-                .iter()
-                .filter(|(path, _)| if has_sources { is_source(path) } else { path.ends_with(".class") })
-            {
+            for (path, contents) in package.files.iter().filter(|(path, _)| {
+                if has_sources { is_source(path) } else { path.ends_with(".class") }
+            }) {
                 let Some(name) = package_of(path, contents) else { continue };
                 by_package.entry(name.clone()).or_default().push(files.len());
-                let path = if position == 0 { path.clone() } else { format!("{}/{path}", package.name) };
+                let path =
+                    if position == 0 { path.clone() } else { format!("{}/{path}", package.name) };
                 files.push(SourceFile {
                     path,
                     package: name,
@@ -178,8 +194,18 @@ impl Program {
                 });
             }
         }
-        let (patterns, libraries, functions, scopes, classes, aliases, meanings, lineages, kotlin_files, parsed_bytes) =
-            Default::default();
+        let (
+            patterns,
+            libraries,
+            functions,
+            scopes,
+            classes,
+            aliases,
+            meanings,
+            lineages,
+            kotlin_files,
+            parsed_bytes,
+        ) = Default::default();
         Program {
             build: Build::read(&packages),
             packages,
@@ -205,7 +231,9 @@ impl Program {
             let text = if is_compiled {
                 String::new()
             } else {
-                String::from_utf8_lossy(&source.contents).trim_start_matches('\u{feff}').replace("\r\n", "\n")
+                String::from_utf8_lossy(&source.contents)
+                    .trim_start_matches('\u{feff}')
+                    .replace("\r\n", "\n")
             };
             let number = self.sources.add(&source.path, text.as_bytes().into());
             self.kotlin_files.borrow_mut().extend(source.path.ends_with(".kt").then_some(number));
@@ -221,21 +249,28 @@ impl Program {
             self.classes
                 .borrow_mut()
                 .extend(file.classes.iter().map(|class| (class.name.clone(), Some(class.clone()))));
-            self.aliases
-                .borrow_mut()
-                .extend(file.aliases.iter().map(|(name, ty, unit)| (name.clone(), (ty.clone(), unit.clone()))));
+            self.aliases.borrow_mut().extend(
+                file.aliases
+                    .iter()
+                    .map(|(name, ty, unit)| (name.clone(), (ty.clone(), unit.clone()))),
+            );
             file
         })
     }
 
     /// Where the file that holds a class could not be read in full.
     pub fn damage(&self, class: &Class) -> Option<Place> {
-        let files = self.by_package.get(&class.unit.package)?.iter().filter_map(|&at| self.files[at].read.get());
+        let files = self
+            .by_package
+            .get(&class.unit.package)?
+            .iter()
+            .filter_map(|&at| self.files[at].read.get());
         files.filter_map(|file| file.damage).find(|place| place.file == class.unit.file)
     }
 
     fn files_declaring(&self, package: &str, name: &str) -> Vec<&File> {
-        let files = || self.by_package.get(package).into_iter().flatten().map(|&at| &self.files[at]);
+        let files =
+            || self.by_package.get(package).into_iter().flatten().map(|&at| &self.files[at]);
         let named = files().find(|file| file.path.ends_with(".java") && file.stem() == name);
         named.map_or_else(
             || files().filter(|file| file.may_declare(name)).map(|file| self.read(file)).collect(),
@@ -245,7 +280,8 @@ impl Program {
 
     /// The holders of a package's top-level functions and properties that may have this name.
     pub fn facades(&self, package: &str, name: &str) -> Vec<Rc<Class>> {
-        let classes = self.files_declaring(package, name).into_iter().flat_map(|file| &file.classes);
+        let classes =
+            self.files_declaring(package, name).into_iter().flat_map(|file| &file.classes);
         classes.filter(|class| class.kind == ClassKind::Facade).cloned().collect()
     }
 
@@ -273,13 +309,21 @@ impl Program {
             return known.clone();
         }
         // Looking a supertype up asks for this lineage again.
-        self.lineages.borrow_mut().insert(class.name.clone(), Rc::new((vec![class.clone()], Vec::new())));
-        let (mut classes, mut foreign, mut at) = (vec![class.clone()], Vec::new(), 0);
+        self.lineages
+            .borrow_mut()
+            .insert(class.name.clone(), Rc::new((vec![class.clone()], Vec::new())));
+        let mut classes = vec![class.clone()];
+        let mut foreign = Vec::new();
+        let mut at = 0;
         while let Some(next) = classes.get(at).cloned().filter(|_| at < MOST_SUPERTYPES) {
             for ty in self.supertypes(&next) {
                 match ty.class {
-                    Some(parent) if !classes.iter().any(|known| Rc::ptr_eq(known, &parent)) => classes.push(parent),
-                    None if !matches!(ty.short(), "Object" | "Any" | "Record" | "Enum") => foreign.push(ty),
+                    Some(parent) if !classes.iter().any(|known| Rc::ptr_eq(known, &parent)) => {
+                        classes.push(parent)
+                    }
+                    None if !matches!(ty.short(), "Object" | "Any" | "Record" | "Enum") => {
+                        foreign.push(ty)
+                    }
                     _ => {}
                 }
             }
@@ -329,7 +373,11 @@ impl Program {
                 let outer = self.meaning(site, &outer.into());
                 let path = qualified(&outer.name, last);
                 let nested = outer.class.and_then(|class| self.nested(&class, last));
-                nested.as_ref().map(Type::of).or_else(|| self.at_path(&path)).unwrap_or_else(|| Type::library(&path))
+                nested
+                    .as_ref()
+                    .map(Type::of)
+                    .or_else(|| self.at_path(&path))
+                    .unwrap_or_else(|| Type::library(&path))
             }
             None => self.simple_meaning(site, name),
         };
@@ -345,10 +393,9 @@ impl Program {
     }
 
     fn simple_meaning(&self, site: &Site, name: &str) -> Type {
-        let around = self
-            .enclosing(site)
-            .into_iter()
-            .find_map(|class| self.nested(&class, name).or_else(|| (class.simple_name() == name).then_some(class)));
+        let around = self.enclosing(site).into_iter().find_map(|class| {
+            self.nested(&class, name).or_else(|| (class.simple_name() == name).then_some(class))
+        });
         if let Some(class) = around {
             return Type::of(&class);
         }
@@ -357,7 +404,8 @@ impl Program {
         }
         let mut packages = [&site.unit.package].into_iter().chain(&site.unit.wildcards);
         let own = packages.find_map(|package| self.at_path(&qualified(package, name)));
-        let offered = || site.unit.wildcards.iter().find(|package| crate::libraries::offers(package, name));
+        let offered =
+            || site.unit.wildcards.iter().find(|package| crate::libraries::offers(package, name));
         own.unwrap_or_else(|| Type::library(&qualified(offered().map_or("", String::as_str), name)))
     }
 
@@ -374,7 +422,8 @@ impl Program {
                 || (root.ends_with("resources/") && !root.to_lowercase().contains("test"))
         };
         self.packages.iter().find_map(|package| {
-            package.text(package.files.keys().find(|key| key.strip_suffix(path).is_some_and(is_root))?)
+            package
+                .text(package.files.keys().find(|key| key.strip_suffix(path).is_some_and(is_root))?)
         })
     }
 }

@@ -37,7 +37,13 @@ pub struct Type {
 
 impl Type {
     pub fn library(name: &str) -> Self {
-        Type { name: name.into(), class: None, arguments: Vec::new(), is_nullable: false, has_receiver: false }
+        Type {
+            name: name.into(),
+            class: None,
+            arguments: Vec::new(),
+            is_nullable: false,
+            has_receiver: false,
+        }
     }
 
     pub fn of(class: &Rc<Class>) -> Self {
@@ -61,7 +67,8 @@ impl Type {
         1 + self.arguments.iter().map(Type::size).sum::<usize>()
     }
 
-    /// Aliases and generics can double a type at each step, so one that grows too large becomes unknown.
+    /// Aliases and generics can double a type at each step, so one that grows too large becomes
+    /// unknown.
     pub(super) fn bounded(self) -> Type {
         const MOST_PARTS: usize = 200;
         if self.size() > MOST_PARTS { Type::library("?") } else { self }
@@ -75,7 +82,11 @@ impl Type {
                 Type { is_nullable: self.is_nullable || value.is_nullable, ..value }.bounded()
             }
             None => Type {
-                arguments: self.arguments.iter().map(|ty| ty.substituted(variables, values)).collect(),
+                arguments: self
+                    .arguments
+                    .iter()
+                    .map(|ty| ty.substituted(variables, values))
+                    .collect(),
                 ..self.clone()
             },
         }

@@ -4,7 +4,7 @@ use super::opaque::opaque_call;
 use super::overloads::{Candidate, call_best, enter};
 use super::types::{self, Fit};
 use super::{Context, classes, names};
-use crate::{builtins};
+use crate::builtins;
 use crate::builtins::{Answer, Miss};
 use crate::prelude::*;
 use crate::syntax::kotlin::IMPLICIT;
@@ -13,7 +13,10 @@ use crate::syntax::{CONSTRUCTOR, qualified};
 
 pub fn is_callable(m: &Machine, value: &Value) -> bool {
     value.as_object().is_some_and(|id| {
-        matches!(m.heap[id].kind, Kind::Closure(..) | Kind::Special(Special::Reference(..) | Special::Receiving(..)))
+        matches!(
+            m.heap[id].kind,
+            Kind::Closure(..) | Kind::Special(Special::Reference(..) | Special::Receiving(..))
+        )
     }) || m.tag(value) == "Partial"
 }
 
@@ -24,20 +27,29 @@ pub fn takes_receiver(m: &Machine, function: &Value) -> bool {
     })
 }
 
-pub fn call_value(m: &mut Machine, function: &Value, mut receiver: Option<Value>, mut args: Args) -> Flow {
-    // The function's own types decide which overload a reference means, and its arguments may shift.
+pub fn call_value(
+    m: &mut Machine,
+    function: &Value,
+    mut receiver: Option<Value>,
+    mut args: Args,
+) -> Flow {
+    // The function's own types decide which overload a reference means, and its arguments may
+    // shift.
     args.declared = None;
     let Some(id) = function.as_object() else {
         return call_method(m, &Context::outside(), function, &"invoke".into(), args);
     };
     match &m.heap[id].kind {
         Kind::Closure(function, frame) => {
-            let (function, frame) = (function.clone(), frame.clone());
+            let function = function.clone();
+            let frame = frame.clone();
             let method = &function.signature.0;
             let declared = method
                 .parameters
                 .iter()
-                .filter(|parameter| !parameter.modifiers.has(IMPLICIT) && parameter.default.is_none())
+                .filter(|parameter| {
+                    !parameter.modifiers.has(IMPLICIT) && parameter.default.is_none()
+                })
                 .count();
             if declared > args.len() + args.named.len() {
                 args.values.splice(..0, receiver.take());
@@ -52,7 +64,9 @@ pub fn call_value(m: &mut Machine, function: &Value, mut receiver: Option<Value>
             call_value(m, &inner, receiver, args)
         }
         Kind::Special(Special::Reference(context, target, name)) => {
-            let (context, target, name) = (context.clone(), target.clone(), name.clone());
+            let context = context.clone();
+            let target = target.clone();
+            let name = name.clone();
             args.values.splice(..0, receiver);
             m.deeper(|m| call_reference(m, &context, target, &name, args))
         }
@@ -64,16 +78,25 @@ pub fn call_value(m: &mut Machine, function: &Value, mut receiver: Option<Value>
         _ => {
             // An object of a functional interface has one method of these.
             let lineage = m.class_of(function).map(|class| m.runtime.program.lineage(&class));
-            let mut methods = lineage.iter().flat_map(|lineage| &lineage.0).flat_map(|class| &class.methods);
+            let mut methods =
+                lineage.iter().flat_map(|lineage| &lineage.0).flat_map(|class| &class.methods);
             let name = methods
-                .find(|method| types::is_among(&method.name, "invoke apply accept get test run call compare"))
+                .find(|method| {
+                    types::is_among(&method.name, "invoke apply accept get test run call compare")
+                })
                 .map(|method| method.name.clone());
             call_method(m, &Context::outside(), function, &name.unwrap_or("invoke".into()), args)
         }
     }
 }
 
-fn call_reference(m: &mut Machine, context: &Context, target: Option<Value>, name: &Str, mut args: Args) -> Flow {
+fn call_reference(
+    m: &mut Machine,
+    context: &Context,
+    target: Option<Value>,
+    name: &Str,
+    mut args: Args,
+) -> Flow {
     let Some(target) = target else { return call_name(m, context, name, args) };
     let named = match m.special_in(&target) {
         Some(Special::Statics(class)) => Some(Type::of(class)),
@@ -101,15 +124,29 @@ fn call_reference(m: &mut Machine, context: &Context, target: Option<Value>, nam
 }
 
 /// Calls a function that a variable holds.
-pub fn call_local(m: &mut Machine, context: &Context, function: &Value, receiver: Option<Value>, args: Args) -> Flow {
+pub fn call_local(
+    m: &mut Machine,
+    context: &Context,
+    function: &Value,
+    receiver: Option<Value>,
+    args: Args,
+) -> Flow {
     let wanted = if let Some(Special::Receiving(_, ty)) = m.special_in(function) {
         ty.argument(0)
     } else {
         Type::library("Any")
     };
-    let implicit =
-        context.receivers.iter().map(|(_, value)| value).find(|value| types::fit(m, value, &wanted) != Fit::No);
-    call_value(m, function, receiver.or_else(|| implicit.filter(|_| takes_receiver(m, function)).cloned()), args)
+    let implicit = context
+        .receivers
+        .iter()
+        .map(|(_, value)| value)
+        .find(|value| types::fit(m, value, &wanted) != Fit::No);
+    call_value(
+        m,
+        function,
+        receiver.or_else(|| implicit.filter(|_| takes_receiver(m, function)).cloned()),
+        args,
+    )
 }
 
 fn candidates(
@@ -120,14 +157,18 @@ fn candidates(
     wanted: impl Fn(&Method) -> bool,
 ) -> Vec<Candidate> {
     let lineage = m.runtime.program.lineage(class);
-    let methods = lineage.0.iter().flat_map(|class| class.methods_named(name).map(move |method| (class, method)));
+    let methods = lineage
+        .0
+        .iter()
+        .flat_map(|class| class.methods_named(name).map(move |method| (class, method)));
     methods
         .filter(|(_, method)| method.body.is_some() && wanted(method))
         .map(|(class, method)| Candidate::new(class, method, this))
         .collect()
 }
 
-/// What can be called through a class's name: static methods, and those of its companion or its one object.
+/// What can be called through a class's name: static methods, and those of its companion or its one
+/// object.
 fn static_candidates(
     m: &mut Machine,
     class: &Rc<Class>,
@@ -135,10 +176,18 @@ fn static_candidates(
     wanted: &dyn Fn(&Method) -> bool,
 ) -> Flow<Vec<Candidate>> {
     let program = m.runtime.program.clone();
-    let mut found = candidates(m, class, &Value::Null, name, |method| method.modifiers.has("static") && wanted(method));
-    let companions: Vec<_> =
-        program.lineage(class).0.iter().filter_map(|class| program.class(class.companion.as_ref()?)).collect();
-    for object in companions.iter().chain([class]).filter(|class| class.kind == ClassKind::Singleton) {
+    let mut found = candidates(m, class, &Value::Null, name, |method| {
+        method.modifiers.has("static") && wanted(method)
+    });
+    let companions: Vec<_> = program
+        .lineage(class)
+        .0
+        .iter()
+        .filter_map(|class| program.class(class.companion.as_ref()?))
+        .collect();
+    for object in
+        companions.iter().chain([class]).filter(|class| class.kind == ClassKind::Singleton)
+    {
         if !candidates(m, object, &Value::Null, name, wanted).is_empty() {
             let this = classes::singleton(m, object)?;
             found.extend(candidates(m, object, &this, name, wanted));
@@ -175,9 +224,14 @@ pub fn call_extension(
     if !context.site.is_kotlin() {
         return Ok(None);
     }
-    let wanted = |method: &Method| method.receiver.is_some() && method.modifiers.has(PROPERTY) == (kind == PROPERTY);
+    let wanted = |method: &Method| {
+        method.receiver.is_some() && method.modifiers.has(PROPERTY) == (kind == PROPERTY)
+    };
     for (_, this) in &context.receivers {
-        let members = m.class_of(this).map(|class| candidates(m, &class, this, name, wanted)).unwrap_or_default();
+        let members = m
+            .class_of(this)
+            .map(|class| candidates(m, &class, this, name, wanted))
+            .unwrap_or_default();
         if let Some(value) = call_best(m, members, Some(receiver), args)? {
             return Ok(Some(value));
         }
@@ -202,31 +256,43 @@ pub fn call_member(
                     && m.runtime.program.inherits(&class, own)
             });
             for start in private.iter().chain([&class]) {
-                if let Some(value) = call_best(m, candidates(m, start, receiver, name, |_| true), None, args)? {
+                if let Some(value) =
+                    call_best(m, candidates(m, start, receiver, name, |_| true), None, args)?
+                {
                     return Ok(value);
                 }
             }
             if context.site.is_kotlin()
                 && !is_property
-                && let Some(function) =
-                    names::declared_member(m, context, receiver, name)?.filter(|value| is_callable(m, value))
+                && let Some(function) = names::declared_member(m, context, receiver, name)?
+                    .filter(|value| is_callable(m, value))
             {
                 return Ok(call_local(m, context, &function, None, args.clone())?);
             }
-            if let Some(nested) =
-                m.runtime.program.nested(&class, name).filter(|_| context.site.is_kotlin() && !is_property)
+            if let Some(nested) = m
+                .runtime
+                .program
+                .nested(&class, name)
+                .filter(|_| context.site.is_kotlin() && !is_property)
             {
-                let inside =
-                    Context { receivers: vec![("".into(), receiver.clone())], ..Context::at(context.site.clone()) };
+                let inside = Context {
+                    receivers: vec![("".into(), receiver.clone())],
+                    ..Context::at(context.site.clone())
+                };
                 return Ok(classes::new(m, &inside, &Type::of(&nested), args.clone())?);
             }
-            match (classes::generated(m, context, receiver, &class, name, args), m.delegate(receiver)) {
+            match (
+                classes::generated(m, context, receiver, &class, name, args),
+                m.delegate(receiver),
+            ) {
                 (Err(Miss::Absent), Some(inner))
                     if !(builtins::is_universal(name) || is_property && is_callable(m, &inner)) =>
                 {
                     call_member(m, context, &inner, name, args, is_property)
                 }
-                (Err(Miss::Absent), _) if is_property => builtins::reflection::of_any(m, receiver, name),
+                (Err(Miss::Absent), _) if is_property => {
+                    builtins::reflection::of_any(m, receiver, name)
+                }
                 (answer, _) => answer,
             }
         }
@@ -234,25 +300,33 @@ pub fn call_member(
             let found = static_candidates(m, &class, name, &|_| true)?;
             match (call_best(m, found, None, args)?, m.runtime.program.nested(&class, name)) {
                 (Some(value), _) => Ok(value),
-                (None, Some(nested)) => Ok(classes::new(m, context, &Type::of(&nested), args.clone())?),
+                (None, Some(nested)) => {
+                    Ok(classes::new(m, context, &Type::of(&nested), args.clone())?)
+                }
                 _ => classes::generated_static(m, &class, name, args),
             }
         }
         Some(Special::Path(path)) => call_path(m, context, &qualified(&path, name), args),
-        _ if is_callable(m, receiver) && !is_property && !builtins::is_universal(name) => match name.as_str() {
-            "andThen" | "compose" | "negate" => Err(Miss::Unsure),
-            _ if name.as_str() == "reversed" || name.starts_with("thenComparing") || name.starts_with("thenBy") => {
-                builtins::sorting::call(m, receiver, name, args)
+        _ if is_callable(m, receiver) && !is_property && !builtins::is_universal(name) => {
+            match name.as_str() {
+                "andThen" | "compose" | "negate" => Err(Miss::Unsure),
+                _ if name.as_str() == "reversed"
+                    || name.starts_with("thenComparing")
+                    || name.starts_with("thenBy") =>
+                {
+                    builtins::sorting::call(m, receiver, name, args)
+                }
+                _ => Ok(call_value(m, receiver, None, args.clone())?),
             }
-            _ => Ok(call_value(m, receiver, None, args.clone())?),
-        },
+        }
         _ => builtins::call(m, receiver, name, args, is_property),
     }
 }
 
 /// A function or class that is named with its package.
 fn call_path(m: &mut Machine, context: &Context, path: &str, args: &Args) -> Answer {
-    let (program, (package, name)) = (m.runtime.program.clone(), path.rsplit_once('.').unwrap_or(("", path)));
+    let program = m.runtime.program.clone();
+    let (package, name) = path.rsplit_once('.').unwrap_or(("", path));
     if let Some(class) = program.class(path) {
         return Ok(classes::new(m, context, &Type::of(&class), args.clone())?);
     }
@@ -268,9 +342,17 @@ fn call_path(m: &mut Machine, context: &Context, path: &str, args: &Args) -> Ans
     }
 }
 
-fn try_method(m: &mut Machine, context: &Context, receiver: &Value, name: &Str, args: &Args) -> Answer {
-    // A library's model cannot tell its members from its extensions, which the program's own extensions hide.
-    let is_own = m.class_of(receiver).is_some() || is_callable(m, receiver) && name.as_str() == "invoke";
+fn try_method(
+    m: &mut Machine,
+    context: &Context,
+    receiver: &Value,
+    name: &Str,
+    args: &Args,
+) -> Answer {
+    // A library's model cannot tell its members from its extensions, which the program's own
+    // extensions hide.
+    let is_own =
+        m.class_of(receiver).is_some() || is_callable(m, receiver) && name.as_str() == "invoke";
     if !is_own && let Some(value) = call_extension(m, context, receiver, name, args, "")? {
         return Ok(value);
     }
@@ -284,10 +366,18 @@ fn try_method(m: &mut Machine, context: &Context, receiver: &Value, name: &Str, 
     builtins::call_universal(m, context, receiver, name, args)
 }
 
-pub fn call_method(m: &mut Machine, context: &Context, receiver: &Value, name: &Str, args: Args) -> Flow {
+pub fn call_method(
+    m: &mut Machine,
+    context: &Context,
+    receiver: &Value,
+    name: &Str,
+    args: Args,
+) -> Flow {
     let receiver = match receiver {
         Value::Unknown(unknown)
-            if matches!(unknown.hint, Hint::Candidate(_)) && !name.contains("Null") && !name.ends_with("orEmpty") =>
+            if matches!(unknown.hint, Hint::Candidate(_))
+                && !name.contains("Null")
+                && !name.ends_with("orEmpty") =>
         {
             &types::defined(unknown)
         }
@@ -296,7 +386,9 @@ pub fn call_method(m: &mut Machine, context: &Context, receiver: &Value, name: &
     let answer = try_method(m, context, receiver, name, &args);
     if matches!(answer, Err(Miss::Absent)) {
         if receiver.is_nullish() && !context.site.is_kotlin() {
-            return Err(m.fail("NullPointerException", format!("`{name}` is called on null").into()));
+            return Err(
+                m.fail("NullPointerException", format!("`{name}` is called on null").into())
+            );
         }
         // A property whose type is a function with a receiver.
         if context.site.is_kotlin() {
@@ -310,7 +402,9 @@ pub fn call_method(m: &mut Machine, context: &Context, receiver: &Value, name: &
 }
 
 pub fn call_super(m: &mut Machine, context: &Context, name: &Str, args: Args) -> Flow {
-    let Some(own) = m.runtime.program.enclosing(&context.site).into_iter().next() else { return Ok(Value::Null) };
+    let Some(own) = m.runtime.program.enclosing(&context.site).into_iter().next() else {
+        return Ok(Value::Null);
+    };
     let mut found = candidates(m, &own, &context.this, name, |_| true);
     found.retain(|candidate| candidate.class.name != own.name);
     match (call_best(m, found, None, &args)?, m.delegate(&context.this)) {
@@ -323,8 +417,11 @@ pub fn call_super(m: &mut Machine, context: &Context, name: &Str, args: Args) ->
 /// A call with no receiver before its name.
 pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> Flow {
     let is_kotlin = context.site.is_kotlin();
-    let (known, unknown): (Vec<&Value>, Vec<&Value>) =
-        context.receivers.iter().map(|(_, receiver)| receiver).partition(|receiver| receiver.doubt().is_none());
+    let (known, unknown): (Vec<&Value>, Vec<&Value>) = context
+        .receivers
+        .iter()
+        .map(|(_, receiver)| receiver)
+        .partition(|receiver| receiver.doubt().is_none());
     let is_class = is_kotlin && name.starts_with(char::is_uppercase);
     for receiver in known.into_iter().filter(|receiver| !receiver.is_nullish()) {
         if is_class && m.class_of(receiver).is_none() {
@@ -339,7 +436,9 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
         return Ok(value);
     }
     let program = m.runtime.program.clone();
-    if let Some(class) = program.enclosing(&context.site).into_iter().find(|class| class.kind == ClassKind::Enum) {
+    if let Some(class) =
+        program.enclosing(&context.site).into_iter().find(|class| class.kind == ClassKind::Enum)
+    {
         match classes::generated_static(m, &class, name, &args) {
             Err(Miss::Absent) => {}
             answer => return builtins::settle(m, answer, &Value::Null, name, &args),
@@ -348,7 +447,8 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
     let ty = program.meaning(&context.site, name);
     if let Some(class) = &ty.class {
         let found = static_candidates(m, class, "invoke", &|_| true)?;
-        return call_best(m, found, None, &args)?.map_or_else(|| classes::new(m, context, &ty, args), Ok);
+        return call_best(m, found, None, &args)?
+            .map_or_else(|| classes::new(m, context, &ty, args), Ok);
     }
     if is_kotlin && !is_class {
         let function = names::lookup(m, context, name)?;
@@ -364,7 +464,13 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
     if is_class {
         return classes::new(m, context, &ty, args);
     }
-    let starred = context.site.unit.wildcards.iter().filter(|_| !is_kotlin).map(|class| qualified(class, name));
+    let starred = context
+        .site
+        .unit
+        .wildcards
+        .iter()
+        .filter(|_| !is_kotlin)
+        .map(|class| qualified(class, name));
     for path in [ty.name.clone()].into_iter().chain(starred) {
         match builtins::call_static(m, context, &path, &args) {
             Err(Miss::Absent) => {}

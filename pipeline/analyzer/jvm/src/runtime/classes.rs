@@ -1,12 +1,12 @@
 //! Initialises classes, makes their objects, and supplies the members that compilers generate.
 
+use super::opaque;
+use super::overloads;
 use super::overloads::Candidate;
 use super::{Context, names, operators};
-use crate::{builtins};
+use crate::builtins;
 use crate::builtins::{Answer, Miss};
 use crate::prelude::*;
-use super::{opaque};
-use super::{overloads};
 use crate::syntax::kotlin::{DELEGATE, PROPERTY};
 use crate::syntax::{CONSTRUCTOR, Dialect, Field};
 
@@ -18,9 +18,14 @@ const INSTANCE: &str = "<instance>";
 /// Members are looked for along the chain of delegates, so it must be short and must end.
 pub fn set_delegate(m: &mut Machine, object: &Value, delegate: Value) {
     const LONGEST_CHAIN: usize = 16;
-    let mut chain = std::iter::successors(Some(delegate.clone()), |link| m.delegate(link)).enumerate();
+    let mut chain =
+        std::iter::successors(Some(delegate.clone()), |link| m.delegate(link)).enumerate();
     let is_endless = chain.any(|(at, link)| at >= LONGEST_CHAIN || link.is(object));
-    m.set(object, DELEGATE, if is_endless { m.unknown(cause::LIMIT, "delegates nest too deeply") } else { delegate });
+    m.set(
+        object,
+        DELEGATE,
+        if is_endless { m.unknown(cause::LIMIT, "delegates nest too deeply") } else { delegate },
+    );
 }
 
 pub fn is_data(class: &Class) -> bool {
@@ -32,7 +37,9 @@ pub fn has_own_equality(m: &Machine, object: &Value) -> bool {
     let defines = |class: &Rc<Class>| {
         class.methods_named("equals").any(|method| method.body.is_some())
             || (class.uses_lombok()
-                && ["Data", "Value", "EqualsAndHashCode"].iter().any(|name| class.modifiers.is_marked(name)))
+                && ["Data", "Value", "EqualsAndHashCode"]
+                    .iter()
+                    .any(|name| class.modifiers.is_marked(name)))
     };
     m.class_of(object).is_some_and(|class| m.runtime.program.lineage(&class).0.iter().any(defines))
 }
@@ -40,20 +47,26 @@ pub fn has_own_equality(m: &Machine, object: &Value) -> bool {
 /// The fields that a record or data class is made of.
 pub fn components(class: &Class) -> Vec<Rc<Field>> {
     let is_component = |field: &&Rc<Field>| {
-        !field.modifiers.has("static") && (class.unit.dialect != Dialect::Kotlin || field.modifiers.has(PROPERTY))
+        !field.modifiers.has("static")
+            && (class.unit.dialect != Dialect::Kotlin || field.modifiers.has(PROPERTY))
     };
     class.fields.iter().filter(is_component).cloned().collect()
 }
 
 /// The object that keeps a class's static fields, whether or not they have been initialised.
 pub fn holder(m: &mut Machine, class: &Rc<Class>) -> Value {
-    let holder =
-        m.runtime.statics.get(&class.name).cloned().unwrap_or_else(|| m.special(Special::Statics(class.clone())));
+    let holder = m
+        .runtime
+        .statics
+        .get(&class.name)
+        .cloned()
+        .unwrap_or_else(|| m.special(Special::Statics(class.clone())));
     m.runtime.statics.insert(class.name.clone(), holder.clone());
     holder
 }
 
-/// Runs code that fills an object, once and for every path. Should it fail, the fields that it did not reach are unknown.
+/// Runs code that fills an object, once and for every path. Should it fail, the fields that it did
+/// not reach are unknown.
 fn fill_once(m: &mut Machine, object: &Value, fill: impl FnOnce(&mut Machine) -> Flow) -> Flow {
     m.on_all_paths(|m| {
         let result = fill(m);
@@ -67,7 +80,8 @@ fn fill_once(m: &mut Machine, object: &Value, fill: impl FnOnce(&mut Machine) ->
 
 pub fn leave_unfinished(m: &mut Machine, object: &Value) {
     if let Some(id) = object.as_object() {
-        m.heap.edit(id).open = Some(m.cause(cause::ERROR, "an object's initialisation did not finish"));
+        m.heap.edit(id).open =
+            Some(m.cause(cause::ERROR, "an object's initialisation did not finish"));
     }
 }
 
@@ -99,16 +113,21 @@ pub fn singleton(m: &mut Machine, class: &Rc<Class>) -> Flow {
 }
 
 pub fn allocate(m: &mut Machine, context: &Context, class: &Rc<Class>) -> Value {
-    let (object, program) = (m.special(Special::Instance(class.clone())), m.runtime.program.clone());
+    let object = m.special(Special::Instance(class.clone()));
+    let program = m.runtime.program.clone();
     for class in &program.lineage(class).0 {
         if let Some(frame) = m.runtime.captured.get(&class.name).cloned() {
             let frame = m.special(Special::Frame(frame));
             m.set(&object, &class.name, frame);
-        } else if let Some(outer) =
-            class.outer.as_ref().filter(|_| class.modifiers.has("inner")).and_then(|outer| program.class(outer))
+        } else if let Some(outer) = class
+            .outer
+            .as_ref()
+            .filter(|_| class.modifiers.has("inner"))
+            .and_then(|outer| program.class(outer))
         {
-            let is_outer =
-                |(_, value): &&(Str, Value)| m.class_of(value).is_some_and(|own| program.inherits(&own, &outer));
+            let is_outer = |(_, value): &&(Str, Value)| {
+                m.class_of(value).is_some_and(|own| program.inherits(&own, &outer))
+            };
             if let Some((_, outer)) = context.receivers.iter().find(is_outer) {
                 m.set(&object, OUTER, outer.clone());
             }
@@ -123,7 +142,10 @@ pub fn construct(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Args)
         construct_super(m, class, object, args)?;
         return m.send(object, &format!("<fields of {}>", class.name), &[]);
     }
-    let candidates = class.methods_named(CONSTRUCTOR).map(|method| Candidate::new(class, method, object)).collect();
+    let candidates = class
+        .methods_named(CONSTRUCTOR)
+        .map(|method| Candidate::new(class, method, object))
+        .collect();
     if overloads::call_best(m, candidates, None, &args)?.is_none() {
         leave_unfinished(m, object);
     }
@@ -131,7 +153,9 @@ pub fn construct(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Args)
 }
 
 fn construct_super(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Args) -> Flow {
-    let Some(parent) = m.runtime.program.supertypes(class).into_iter().next() else { return Ok(Value::Null) };
+    let Some(parent) = m.runtime.program.supertypes(class).into_iter().next() else {
+        return Ok(Value::Null);
+    };
     match (&parent.class, parent.short()) {
         (Some(parent), _) if parent.kind == ClassKind::Interface => {}
         (Some(parent), _) => drop(construct(m, parent, object, args)?),
@@ -150,8 +174,14 @@ fn construct_super(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Arg
 
 /// `this(...)` or `super(...)`.
 pub fn chain_constructor(m: &mut Machine, context: &Context, is_own: bool, args: Args) -> Flow {
-    let Some(class) = m.runtime.program.enclosing(&context.site).into_iter().next() else { return Ok(Value::Null) };
-    if is_own { construct(m, &class, &context.this, args) } else { construct_super(m, &class, &context.this, args) }
+    let Some(class) = m.runtime.program.enclosing(&context.site).into_iter().next() else {
+        return Ok(Value::Null);
+    };
+    if is_own {
+        construct(m, &class, &context.this, args)
+    } else {
+        construct_super(m, &class, &context.this, args)
+    }
 }
 
 pub fn new(m: &mut Machine, context: &Context, ty: &Type, args: Args) -> Flow {
@@ -173,7 +203,13 @@ pub fn new(m: &mut Machine, context: &Context, ty: &Type, args: Args) -> Flow {
 }
 
 /// With a name, the object is that constant of the enum whose initialiser is running.
-pub fn new_anonymous(m: &mut Machine, context: &Context, class: &Str, name: &Str, args: Args) -> Flow {
+pub fn new_anonymous(
+    m: &mut Machine,
+    context: &Context,
+    class: &Str,
+    name: &Str,
+    args: Args,
+) -> Flow {
     let program = m.runtime.program.clone();
     let Some(class) = program.class(class) else { return Ok(m.unmodelled("an anonymous class")) };
     let object = allocate(m, context, &class);
@@ -207,13 +243,17 @@ pub fn generated_static(m: &mut Machine, class: &Rc<Class>, name: &str, a: &Args
         }
         ("valueOf", ClassKind::Enum) => {
             let wanted = a.text(0)?;
-            let found =
-                constants(m, class)?.into_iter().find(|constant| m.get(constant, "<name>").as_str() == Some(&wanted));
-            found.ok_or_else(|| m.fail("IllegalArgumentException", format!("no enum constant {wanted}").into()))?
+            let found = constants(m, class)?
+                .into_iter()
+                .find(|constant| m.get(constant, "<name>").as_str() == Some(&wanted));
+            found.ok_or_else(|| {
+                m.fail("IllegalArgumentException", format!("no enum constant {wanted}").into())
+            })?
         }
         ("serializer", _) => crate::libraries::descriptors::serializer(m, Type::of(class)),
         ("builder", _) if class.uses_lombok() => {
-            let (class, values) = (m.special(Special::Type(Type::of(class))), m.map("Map", Vec::new()));
+            let class = m.special(Special::Type(Type::of(class)));
+            let values = m.map("Map", Vec::new());
             m.model("LombokBuilder", &[("type", class), ("values", values)])
         }
         _ => return Err(Miss::Absent),
@@ -221,13 +261,16 @@ pub fn generated_static(m: &mut Machine, class: &Rc<Class>, name: &str, a: &Args
 }
 
 pub fn lombok_builder(m: &mut Machine, builder: &Value, name: &str, a: &Args) -> Answer {
-    let (values, class) =
-        (m.get(builder, "values"), m.type_in(&m.get(builder, "type")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?);
+    let values = m.get(builder, "values");
+    let class = m.type_in(&m.get(builder, "type")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
     let program = m.runtime.program.clone();
-    let fields: Vec<_> = program.lineage(&class).0.iter().flat_map(|class| components(class)).collect();
+    let fields: Vec<_> =
+        program.lineage(&class).0.iter().flat_map(|class| components(class)).collect();
     if name != "build" {
         // A setter that is no field's, such as a `@Singular` one, spoils the whole object.
-        let is_plain = fields.iter().any(|field| field.name.as_str() == name && !field.modifiers.is_marked("Singular"));
+        let is_plain = fields
+            .iter()
+            .any(|field| field.name.as_str() == name && !field.modifiers.is_marked("Singular"));
         m.put(&values, if is_plain { name } else { "<other>" }, a.get(0));
         return Ok(builder.clone());
     }
@@ -237,8 +280,12 @@ pub fn lombok_builder(m: &mut Machine, builder: &Value, name: &str, a: &Args) ->
     let object = allocate(m, &Context::outside(), &class);
     m.send(&object, &format!("<fields of {}>", class.name), &[])?;
     for field in fields {
-        let is_kept = field.modifiers.is_marked("Default") || field.modifiers.has("final") || !field.has_initializer;
-        if let Some(value) = m.entry(&values, field.name.clone()).or_else(|| (!is_kept).then_some(Value::Null)) {
+        let is_kept = field.modifiers.is_marked("Default")
+            || field.modifiers.has("final")
+            || !field.has_initializer;
+        if let Some(value) =
+            m.entry(&values, field.name.clone()).or_else(|| (!is_kept).then_some(Value::Null))
+        {
             names::store(m, &object, &class, &field, value.present())?;
         }
     }
@@ -254,8 +301,10 @@ pub fn generated(
     name: &str,
     a: &Args,
 ) -> Answer {
-    let (constant, parts) = (m.get(object, "<name>"), components(class));
-    let has_accessors = class.uses_lombok() || (class.unit.dialect == Dialect::Kotlin && !context.site.is_kotlin());
+    let constant = m.get(object, "<name>");
+    let parts = components(class);
+    let has_accessors =
+        class.uses_lombok() || (class.unit.dialect == Dialect::Kotlin && !context.site.is_kotlin());
     let property = |prefix: &str| {
         name.strip_prefix(prefix)
             .filter(|_| has_accessors)
@@ -265,7 +314,11 @@ pub fn generated(
         ("name" | "toString", 0) if !constant.is_nullish() => constant,
         ("ordinal", 0) if !constant.is_nullish() => m.get(object, "<ordinal>"),
         ("equals", 1) if is_data(class) => operators::equal_parts(m, object, &a.get(0))?,
-        ("equals", 1) if has_own_equality(m, object) && !object.is(&a.get(0)) && m.class_of(&a.get(0)).is_some() => {
+        ("equals", 1)
+            if has_own_equality(m, object)
+                && !object.is(&a.get(0))
+                && m.class_of(&a.get(0)).is_some() =>
+        {
             return Err(Miss::Unsure);
         }
         ("equals", 1) if m.delegate(object).is_none() => operators::same(m, object, &a.get(0)),
@@ -273,13 +326,20 @@ pub fn generated(
             let values: Vec<Value> = parts
                 .iter()
                 .enumerate()
-                .map(|(at, field)| a.find(&field.name, at).unwrap_or_else(|| names::stored(m, object, field)))
+                .map(|(at, field)| {
+                    a.find(&field.name, at).unwrap_or_else(|| names::stored(m, object, field))
+                })
                 .collect();
             new(m, context, &Type::of(class), Args::of(&values))?
         }
         // Clikt runs a command, then perhaps a subcommand. Its options are unknown.
         ("main" | "subcommands", _)
-            if m.runtime.program.lineage(class).1.iter().any(|ty| ty.name.ends_with("CliktCommand")) =>
+            if m.runtime
+                .program
+                .lineage(class)
+                .1
+                .iter()
+                .any(|ty| ty.name.ends_with("CliktCommand")) =>
         {
             if name == "subcommands" {
                 m.seen.deferred.extend(a.values.iter().cloned());
@@ -288,18 +348,25 @@ pub fn generated(
             }
             object.clone()
         }
-        ("start", 0) if m.runtime.program.lineage(class).1.iter().any(|ty| ty.short() == "Thread") => {
+        ("start", 0)
+            if m.runtime.program.lineage(class).1.iter().any(|ty| ty.short() == "Thread") =>
+        {
             opaque::defer(m, object)
         }
         (_, 0) if is_data(class) && name.starts_with("component") => {
-            let field =
-                name["component".len()..].parse::<usize>().ok().and_then(|number| parts.get(number.checked_sub(1)?));
+            let field = name["component".len()..]
+                .parse::<usize>()
+                .ok()
+                .and_then(|number| parts.get(number.checked_sub(1)?));
             names::stored(m, object, field.or_else(|| class.field(name)).ok_or(Miss::Absent)?)
         }
-        (_, 0) if class.kind == ClassKind::Record => names::stored(m, object, class.field(name).ok_or(Miss::Absent)?),
+        (_, 0) if class.kind == ClassKind::Record => {
+            names::stored(m, object, class.field(name).ok_or(Miss::Absent)?)
+        }
         (_, 0) => {
             let property = property("get").or_else(|| property("is")).ok_or(Miss::Absent)?;
-            names::declared_member(m, &Context::outside(), object, &property)?.ok_or(Miss::Absent)?
+            names::declared_member(m, &Context::outside(), object, &property)?
+                .ok_or(Miss::Absent)?
         }
         (_, 1) => {
             let property = property("set").ok_or(Miss::Absent)?;

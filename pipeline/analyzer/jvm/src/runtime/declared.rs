@@ -16,32 +16,48 @@ pub struct Declared {
 }
 
 impl Declared {
-    /// How far the arguments are from a method's parameters. Of a class's overloads, the nearest is meant.
+    /// How far the arguments are from a method's parameters. Of a class's overloads, the nearest is
+    /// meant.
     pub fn distance(&self, m: &Machine, class: &Class, method: &Method) -> i32 {
-        let (program, site) = (&m.runtime.program, Site::of(class));
+        let program = &m.runtime.program;
+        let site = Site::of(class);
         let fixed = method.parameters.iter().take_while(|parameter| !parameter.is_variadic).count();
         let distances = self.types.iter().enumerate().filter_map(|(at, given)| {
-            let (given, parameter) = (given.as_ref()?, method.parameters.get(at.min(fixed))?);
+            let given = given.as_ref()?;
+            let parameter = method.parameters.get(at.min(fixed))?;
             let wanted = parameter.ty.as_ref()?;
-            let is_generic =
-                method.type_parameters.iter().chain(&class.type_parameters).any(|name| *name == wanted.name);
-            let wanted = if is_generic { Type::library("Object") } else { program.meaning(&site, &wanted.name) };
+            let is_generic = method
+                .type_parameters
+                .iter()
+                .chain(&class.type_parameters)
+                .any(|name| *name == wanted.name);
+            let wanted = if is_generic {
+                Type::library("Object")
+            } else {
+                program.meaning(&site, &wanted.name)
+            };
             let distance = distance(m, &program.meaning(&self.site, &given.name), &wanted);
             // Variable arity is the compiler's last resort.
-            Some(if parameter.is_variadic && distance < UNFIT { distance + 3 * BOXING } else { distance })
-                .filter(|_| !(parameter.is_variadic && given.name.as_str() == crate::syntax::ARRAY))
+            Some(if parameter.is_variadic && distance < UNFIT {
+                distance + 3 * BOXING
+            } else {
+                distance
+            })
+            .filter(|_| !(parameter.is_variadic && given.name.as_str() == crate::syntax::ARRAY))
         });
         distances.fold(0, i32::saturating_add)
     }
 }
 
 fn distance(m: &Machine, given: &Type, wanted: &Type) -> i32 {
-    let (from, to) = (basic(given.short()), basic(wanted.short()));
+    let from = basic(given.short());
+    let to = basic(wanted.short());
     let rank = |name: &str| NUMBERS.iter().position(|known| *known == name).map(|at| at as i32);
     let is_primitive = |ty: &Type| NUMBERS.contains(&ty.short());
     let may_take = match (rank(from), rank(to), &given.class, &wanted.class) {
         (Some(from), Some(to), ..) if from == to || (from < to && is_primitive(wanted)) => {
-            return to - from + if is_primitive(given) == is_primitive(wanted) { 0 } else { BOXING };
+            return to - from
+                + if is_primitive(given) == is_primitive(wanted) { 0 } else { BOXING };
         }
         (Some(_), Some(_), ..) => false,
         (Some(_), ..) => return if is_primitive(given) { 2 * BOXING } else { BOXING / 2 },

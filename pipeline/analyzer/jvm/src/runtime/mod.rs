@@ -1,4 +1,5 @@
-//! The JVM's semantics on the shared evaluator. Where the source states no type, a choice goes by the values at hand.
+//! The JVM's semantics on the shared evaluator. Where the source states no type, a choice goes by
+//! the values at hand.
 
 pub mod calls;
 pub mod classes;
@@ -16,9 +17,9 @@ use rustc_hash::FxHashMap;
 
 pub use objects::Objects;
 
-use crate::{builtins};
+use crate::builtins;
 use crate::prelude::*;
-use crate::project::{Program};
+use crate::project::Program;
 
 pub type Machine = engine::Machine<Jvm>;
 
@@ -41,7 +42,16 @@ pub struct Jvm {
 impl Jvm {
     pub fn new(program: Rc<Program>) -> Self {
         let (statics, captured, singletons, tags) = Default::default();
-        Jvm { program, statics, captured, singletons, sleeps: 0, unordered_loops: Vec::new(), container: None, tags }
+        Jvm {
+            program,
+            statics,
+            captured,
+            singletons,
+            sleeps: 0,
+            unordered_loops: Vec::new(),
+            container: None,
+            tags,
+        }
     }
 }
 
@@ -111,8 +121,15 @@ impl Args {
 
     /// An argument that Kotlin may pass by name. A trailing lambda has no position.
     pub fn find(&self, name: &str, position: usize) -> Option<Value> {
-        let named = self.named.iter().find(|(known, _)| known.as_str() == name).map(|(_, value)| value.clone());
-        named.or_else(|| (position + usize::from(self.has_trailing_lambda) < self.len()).then(|| self.get(position)))
+        let named = self
+            .named
+            .iter()
+            .find(|(known, _)| known.as_str() == name)
+            .map(|(_, value)| value.clone());
+        named.or_else(|| {
+            (position + usize::from(self.has_trailing_lambda) < self.len())
+                .then(|| self.get(position))
+        })
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Value> {
@@ -173,7 +190,10 @@ impl Language for Jvm {
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         let message = m.get(&m.delegate(error).unwrap_or(error.clone()), "message");
-        let message = message.as_str().map(Str::as_str).or(message.as_unknown().map(|unknown| unknown.sketch()));
+        let message = message
+            .as_str()
+            .map(Str::as_str)
+            .or(message.as_unknown().map(|unknown| unknown.sketch()));
         format!("{}: {}", types::type_of(m, error).simple(), message.unwrap_or("no message"))
     }
 }

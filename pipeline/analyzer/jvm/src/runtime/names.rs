@@ -1,12 +1,12 @@
 //! Finds and assigns what is not a local variable: fields, properties, classes and packages.
 
 use super::calls;
+use super::overloads;
 use super::overloads::Candidate;
 use super::{Context, classes, types};
-use crate::{builtins};
-use crate::builtins::{Miss};
+use crate::builtins;
+use crate::builtins::Miss;
 use crate::prelude::*;
-use super::{overloads};
 use crate::syntax::kotlin::{DELEGATE, PROPERTY};
 use crate::syntax::{Field, TypeName, qualified};
 
@@ -27,12 +27,19 @@ pub fn type_as_value(m: &mut Machine, ty: &Type) -> Flow {
     match &ty.class {
         Some(class) if class.kind == ClassKind::Singleton => classes::singleton(m, class),
         Some(class) => Ok(classes::holder(m, class)),
-        None => Ok(builtins::constant(m, &ty.name).unwrap_or_else(|| m.special(Special::Path(ty.name.clone())))),
+        None => Ok(builtins::constant(m, &ty.name)
+            .unwrap_or_else(|| m.special(Special::Path(ty.name.clone())))),
     }
 }
 
-/// The context in which an object's fields are those of its declared class, not those of a subclass that hide them.
-pub fn seen_as(m: &Machine, context: Context, object: &Value, declared: Option<&TypeName>) -> Context {
+/// The context in which an object's fields are those of its declared class, not those of a subclass
+/// that hide them.
+pub fn seen_as(
+    m: &Machine,
+    context: Context,
+    object: &Value,
+    declared: Option<&TypeName>,
+) -> Context {
     let declared = declared.zip(m.class_of(object)).and_then(|(ty, class)| {
         let declared = m.runtime.program.meaning(&context.site, &ty.name).class?;
         m.runtime.program.inherits(&class, &declared).then(|| Site::of(&declared))
@@ -43,8 +50,14 @@ pub fn seen_as(m: &Machine, context: Context, object: &Value, declared: Option<&
     }
 }
 
-/// Java's fields and private properties are not overridden, so the class that holds the code is asked first.
-fn find_field(m: &mut Machine, context: &Context, object: &Value, name: &str) -> Flow<Option<Home>> {
+/// Java's fields and private properties are not overridden, so the class that holds the code is
+/// asked first.
+fn find_field(
+    m: &mut Machine,
+    context: &Context,
+    object: &Value,
+    name: &str,
+) -> Flow<Option<Home>> {
     let program = m.runtime.program.clone();
     let (class, is_instance) = match m.special_in(object) {
         Some(Special::Instance(class)) => (class.clone(), true),
@@ -52,18 +65,27 @@ fn find_field(m: &mut Machine, context: &Context, object: &Value, name: &str) ->
         _ => return Ok(None),
     };
     let search = |start: &Rc<Class>| {
-        program.lineage(start).0.iter().find_map(|class| Some((class.clone(), class.field(name)?.clone())))
+        program
+            .lineage(start)
+            .0
+            .iter()
+            .find_map(|class| Some((class.clone(), class.field(name)?.clone())))
     };
-    let own = program.enclosing(&context.site).into_iter().find(|own| program.inherits(&class, own));
-    let fixed =
-        own.as_ref().and_then(search).filter(|(_, field)| !context.site.is_kotlin() || field.modifiers.has("private"));
+    let own =
+        program.enclosing(&context.site).into_iter().find(|own| program.inherits(&class, own));
+    let fixed = own
+        .as_ref()
+        .and_then(search)
+        .filter(|(_, field)| !context.site.is_kotlin() || field.modifiers.has("private"));
     Ok(match fixed.or_else(|| search(&class)) {
         Some((owner, field)) if field.modifiers.has("static") => {
             Some(Home(classes::initialized(m, &owner)?, owner, field))
         }
         Some((owner, field)) if is_instance => Some(Home(object.clone(), owner, field)),
         _ => match program.lineage(&class).0.iter().find_map(|class| {
-            program.class(class.companion.as_ref()?).filter(|companion| companion.field(name).is_some())
+            program
+                .class(class.companion.as_ref()?)
+                .filter(|companion| companion.field(name).is_some())
         }) {
             Some(companion) => {
                 let object = classes::singleton(m, &companion)?;
@@ -129,36 +151,67 @@ pub fn own_field(m: &mut Machine, context: &Context, name: &Str, value: Option<V
     }
     let program = m.runtime.program.clone();
     let mut around = program.enclosing(&context.site).into_iter().chain(
-        context.site.owner.is_none().then(|| program.facades(&context.site.unit.package, name)).into_iter().flatten(),
+        context
+            .site
+            .owner
+            .is_none()
+            .then(|| program.facades(&context.site.unit.package, name))
+            .into_iter()
+            .flatten(),
     );
-    let Some((field, class)) = around.find_map(|class| Some((class.field(name)?.clone(), class))) else {
+    let Some((field, class)) = around.find_map(|class| Some((class.field(name)?.clone(), class)))
+    else {
         return Ok(m.unmodelled("a field"));
     };
-    let object = if field.modifiers.has("static") { classes::holder(m, &class) } else { context.this.clone() };
+    let object = if field.modifiers.has("static") {
+        classes::holder(m, &class)
+    } else {
+        context.this.clone()
+    };
     match value {
         Some(value) => store(m, &object, &class, &field, value),
         None => Ok(stored(m, &object, &field)),
     }
 }
 
-/// A member of the program's own objects and classes, without accessors that only Kotlin reads as properties.
-pub fn declared_member(m: &mut Machine, context: &Context, object: &Value, name: &str) -> Flow<Option<Value>> {
+/// A member of the program's own objects and classes, without accessors that only Kotlin reads as
+/// properties.
+pub fn declared_member(
+    m: &mut Machine,
+    context: &Context,
+    object: &Value,
+    name: &str,
+) -> Flow<Option<Value>> {
     if let Some(home) = find_field(m, context, object, name)? {
         return read(m, home).map(Some);
     }
-    let (Some(Special::Instance(class)) | Some(Special::Statics(class))) = m.special_in(object).cloned() else {
+    let (Some(Special::Instance(class)) | Some(Special::Statics(class))) =
+        m.special_in(object).cloned()
+    else {
         return Ok(None);
     };
-    m.runtime.program.clone().nested(&class, name).map(|nested| type_as_value(m, &Type::of(&nested))).transpose()
+    m.runtime
+        .program
+        .clone()
+        .nested(&class, name)
+        .map(|nested| type_as_value(m, &Type::of(&nested)))
+        .transpose()
 }
 
-fn any_member(m: &mut Machine, context: &Context, object: &Value, name: &Str) -> Flow<Option<Value>> {
+fn any_member(
+    m: &mut Machine,
+    context: &Context,
+    object: &Value,
+    name: &Str,
+) -> Flow<Option<Value>> {
     if let Some(value) = declared_member(m, context, object, name)? {
         return Ok(Some(value));
     }
     let is_own = matches!(m.special_in(object), Some(Special::Instance(_) | Special::Statics(_)));
     if context.site.is_kotlin() {
-        if let Some(value) = calls::call_extension(m, context, object, name, &Args::default(), PROPERTY)? {
+        if let Some(value) =
+            calls::call_extension(m, context, object, name, &Args::default(), PROPERTY)?
+        {
             return Ok(Some(value));
         }
     } else if is_own || name.as_str() != "length" {
@@ -169,8 +222,9 @@ fn any_member(m: &mut Machine, context: &Context, object: &Value, name: &Str) ->
     }
     let getter = format!("get{}", capitalized(name));
     // A property is a method without arguments, but scope functions and the like are no properties.
-    let is_plain =
-        !is_own || types::is_among(name, "name ordinal entries message cause size") || name.starts_with("is");
+    let is_plain = !is_own
+        || types::is_among(name, "name ordinal entries message cause size")
+        || name.starts_with("is");
     for method in [Some(getter.as_str()), is_plain.then_some(name.as_str())].into_iter().flatten() {
         match calls::call_member(m, context, object, &method.into(), &Args::default(), true) {
             Err(Miss::Absent) => {}
@@ -183,7 +237,8 @@ fn any_member(m: &mut Machine, context: &Context, object: &Value, name: &Str) ->
 pub fn member(m: &mut Machine, context: &Context, object: &Value, name: &Str) -> Flow {
     if let Some(path) = m.path_in(object) {
         let path = qualified(&path, name);
-        let ty = m.runtime.program.class(&path).as_ref().map_or_else(|| Type::library(&path), Type::of);
+        let ty =
+            m.runtime.program.class(&path).as_ref().map_or_else(|| Type::library(&path), Type::of);
         return type_as_value(m, &ty);
     }
     match object {
@@ -195,15 +250,19 @@ pub fn member(m: &mut Machine, context: &Context, object: &Value, name: &Str) ->
             return Ok(m.unmodelled("the length of a text in bytes"));
         }
         Value::Null if !context.site.is_kotlin() => {
-            return Err(m.fail("NullPointerException", format!("`{name}` is read from null").into()));
+            return Err(
+                m.fail("NullPointerException", format!("`{name}` is read from null").into())
+            );
         }
         _ => {}
     }
-    Ok(any_member(m, context, object, name)?
-        .unwrap_or_else(|| m.unsure([object], Sort::Any, &format!("the member `{name}` is not modelled"))))
+    Ok(any_member(m, context, object, name)?.unwrap_or_else(|| {
+        m.unsure([object], Sort::Any, &format!("the member `{name}` is not modelled"))
+    }))
 }
 
-/// The classes whose static members and companions a name may belong to, each with the name that it has there.
+/// The classes whose static members and companions a name may belong to, each with the name that it
+/// has there.
 pub fn static_homes(m: &Machine, site: &Site, name: &str) -> Vec<(Rc<Class>, Str)> {
     let program = &m.runtime.program;
     let in_path = |path: &str, name: &str| -> Vec<(Rc<Class>, Str)> {
@@ -220,7 +279,9 @@ pub fn static_homes(m: &Machine, site: &Site, name: &str) -> Vec<(Rc<Class>, Str
     );
     let mut package = in_path(&site.unit.package, name);
     package.sort_by_key(|(class, _)| class.unit.file != site.unit.file);
-    homes.extend(package.into_iter().chain(site.unit.wildcards.iter().flat_map(|path| in_path(path, name))));
+    homes.extend(
+        package.into_iter().chain(site.unit.wildcards.iter().flat_map(|path| in_path(path, name))),
+    );
     homes
 }
 
@@ -239,8 +300,10 @@ fn static_field(m: &mut Machine, context: &Context, name: &str) -> Flow<Option<H
 }
 
 pub fn lookup(m: &mut Machine, context: &Context, name: &Str) -> Flow {
-    for (_, receiver) in
-        context.receivers.iter().filter(|(_, receiver)| receiver.doubt().is_none() && !receiver.is_nullish())
+    for (_, receiver) in context
+        .receivers
+        .iter()
+        .filter(|(_, receiver)| receiver.doubt().is_none() && !receiver.is_nullish())
     {
         let is_type = name.starts_with(char::is_uppercase) && m.class_of(receiver).is_none();
         if !is_type && let Some(value) = any_member(m, context, receiver, name)? {
@@ -254,12 +317,18 @@ pub fn lookup(m: &mut Machine, context: &Context, name: &Str) -> Flow {
     type_as_value(m, &ty)
 }
 
-pub fn assign(m: &mut Machine, context: &Context, object: Option<&Value>, name: &Str, value: Value) -> Flow {
+pub fn assign(
+    m: &mut Machine,
+    context: &Context,
+    object: Option<&Value>,
+    name: &Str,
+    value: Value,
+) -> Flow {
     let candidate = object.and_then(Value::as_unknown).map(|unknown| types::defined(unknown));
-    let objects = candidate
-        .as_ref()
-        .or(object)
-        .map_or_else(|| context.receivers.iter().map(|(_, receiver)| receiver).collect(), |object| vec![object]);
+    let objects = candidate.as_ref().or(object).map_or_else(
+        || context.receivers.iter().map(|(_, receiver)| receiver).collect(),
+        |object| vec![object],
+    );
     let mut home = None;
     for object in &objects {
         if home.is_none() {
@@ -271,12 +340,21 @@ pub fn assign(m: &mut Machine, context: &Context, object: Option<&Value>, name: 
     }
     match (home, objects.first()) {
         (Some(Home(object, class, field)), _) => match &field.setter {
-            Some(setter) => overloads::run(m, &Candidate::new(&class, setter, &object), None, Args::of(&[value])),
+            Some(setter) => overloads::run(
+                m,
+                &Candidate::new(&class, setter, &object),
+                None,
+                Args::of(&[value]),
+            ),
             None => store(m, &object, &class, &field, value),
         },
-        (None, Some(object)) => {
-            calls::call_method(m, context, object, &format!("set{}", capitalized(name)).into(), Args::of(&[value]))
-        }
+        (None, Some(object)) => calls::call_method(
+            m,
+            context,
+            object,
+            &format!("set{}", capitalized(name)).into(),
+            Args::of(&[value]),
+        ),
         _ => Ok(value),
     }
 }

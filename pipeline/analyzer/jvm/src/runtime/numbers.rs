@@ -1,8 +1,9 @@
-//! Arithmetic. Whole numbers are held as `long`, and a `float` as the `double` that has the same digits.
+//! Arithmetic. Whole numbers are held as `long`, and a `float` as the `double` that has the same
+//! digits.
 
 use mcp_passport_analyzer_engine::arithmetic::{integers, reals};
 
-use crate::builtins::{text};
+use crate::builtins::text;
 use crate::prelude::*;
 use crate::syntax::literals::single;
 
@@ -38,7 +39,11 @@ pub fn whole(value: &Value) -> Option<i64> {
 }
 
 pub fn real(value: &Value) -> Option<f64> {
-    if let Value::Float(number) = value { Some(*number) } else { whole(value).map(|number| number as f64) }
+    if let Value::Float(number) = value {
+        Some(*number)
+    } else {
+        whole(value).map(|number| number as f64)
+    }
 }
 
 pub fn fits_int(number: i64) -> bool {
@@ -99,13 +104,21 @@ fn real_result(operator: &str, operands: [&Value; 2], widths: [Width; 2]) -> Opt
     if widths[0].max(widths[1]) != Width::Float {
         return Some(Value::Float(exact));
     }
-    let may_be_double = (0..2).any(|at| widths[at] == Width::Unstated && matches!(operands[at], Value::Float(_)));
+    let may_be_double =
+        (0..2).any(|at| widths[at] == Width::Unstated && matches!(operands[at], Value::Float(_)));
     Some(single(exact as f32)).filter(|rounded| !may_be_double || rounded.is(&Value::Float(exact)))
 }
 
-pub fn arithmetic(m: &mut Machine, operator: &str, [a, b]: [&Value; 2], widths: [Width; 2]) -> Flow {
-    let is_text =
-        |value: &Value| value.as_str().is_some() || value.as_unknown().is_some_and(|unknown| unknown.ty == Sort::Text);
+pub fn arithmetic(
+    m: &mut Machine,
+    operator: &str,
+    [a, b]: [&Value; 2],
+    widths: [Width; 2],
+) -> Flow {
+    let is_text = |value: &Value| {
+        value.as_str().is_some()
+            || value.as_unknown().is_some_and(|unknown| unknown.ty == Sort::Text)
+    };
     if operator == "+" && (is_text(a) || is_text(b) || widths.contains(&Width::Text)) {
         return text::join(m, &[a.clone(), b.clone()], "");
     }
@@ -114,9 +127,12 @@ pub fn arithmetic(m: &mut Machine, operator: &str, [a, b]: [&Value; 2], widths: 
         Some((_, 0)) if matches!(operator, "/" | "%") => {
             return Err(m.fail("ArithmeticException", "division by zero".into()));
         }
-        Some((x, y)) => whole_result(operator, x, y, width)
-            .map(|number| if matches!(a, Value::Bool(_)) { (number != 0).into() } else { Value::Int(number) }),
+        Some((x, y)) => whole_result(operator, x, y, width).map(|number| {
+            if matches!(a, Value::Bool(_)) { (number != 0).into() } else { Value::Int(number) }
+        }),
         None => real_result(operator, [a, b], widths),
     };
-    Ok(result.unwrap_or_else(|| m.unsure([a, b], Sort::Defined, &format!("this use of `{operator}` is not modelled"))))
+    Ok(result.unwrap_or_else(|| {
+        m.unsure([a, b], Sort::Defined, &format!("this use of `{operator}` is not modelled"))
+    }))
 }

@@ -1,10 +1,10 @@
 //! Short ways to make and read objects. A library's object has a tag that names its type.
 
-use super::{opaque};
+use super::opaque;
 use mcp_passport_analyzer_engine::Key;
 
 use super::{Context, calls};
-use crate::builtins::{views};
+use crate::builtins::views;
 use crate::prelude::*;
 use crate::syntax::kotlin::DELEGATE;
 
@@ -37,7 +37,12 @@ pub trait Objects {
     /// Why the value is not known, if it is not.
     fn doubt(&self, value: &Value) -> Option<Rc<Cause>>;
     /// An unknown that is put down to the first unknown input, else to a gap in the models.
-    fn unsure<'a>(&self, inputs: impl IntoIterator<Item = &'a Value>, sort: Sort, reason: &str) -> Value;
+    fn unsure<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a Value>,
+        sort: Sort,
+        reason: &str,
+    ) -> Value;
     fn unmodelled(&self, what: &str) -> Value;
     fn fail(&mut self, class: &str, message: Value) -> Signal;
     fn apply(&mut self, function: &Value, values: &[Value]) -> Flow;
@@ -52,13 +57,20 @@ pub trait Objects {
 }
 
 fn tagged(m: &mut Machine, tag: &'static str, kind: Kind<super::Jvm>) -> Value {
-    let parent = m.runtime.tags.get(tag).copied().unwrap_or_else(|| m.allocate(None, Kind::Special(Special::Tag(tag))));
+    let parent = m
+        .runtime
+        .tags
+        .get(tag)
+        .copied()
+        .unwrap_or_else(|| m.allocate(None, Kind::Special(Special::Tag(tag))));
     m.runtime.tags.insert(tag, parent);
     m.allocate(Some(parent), kind).into()
 }
 
 fn key_at(m: &Machine, value: &Value, depth: u32) -> Key {
-    let Some(object) = value.as_object().map(|id| &m.heap[id]).filter(|_| depth < 4) else { return Key::of(value) };
+    let Some(object) = value.as_object().map(|id| &m.heap[id]).filter(|_| depth < 4) else {
+        return Key::of(value);
+    };
     match &object.kind {
         Kind::Special(Special::Path(name) | Special::Type(Type { name, .. })) => {
             Key::Tuple([Key::Str(name.clone())].into())
@@ -70,7 +82,10 @@ fn key_at(m: &Machine, value: &Value, depth: u32) -> Key {
                 .chain([Key::Str(class.name.clone())])
                 .collect(),
         ),
-        Kind::List(items) if matches!(m.tag(value), "List" | "Pair" | "Entry") && views::source(m, value).is_none() => {
+        Kind::List(items)
+            if matches!(m.tag(value), "List" | "Pair" | "Entry")
+                && views::source(m, value).is_none() =>
+        {
             Key::Tuple(items.iter().map(|item| key_at(m, item, depth + 1)).collect())
         }
         _ => Key::of(value),
@@ -83,11 +98,19 @@ impl Objects for Machine {
     }
 
     fn special_in(&self, value: &Value) -> Option<&Special> {
-        if let Kind::Special(special) = &self.heap[value.as_object()?].kind { Some(special) } else { None }
+        if let Kind::Special(special) = &self.heap[value.as_object()?].kind {
+            Some(special)
+        } else {
+            None
+        }
     }
 
     fn class_of(&self, value: &Value) -> Option<Rc<Class>> {
-        if let Special::Instance(class) = self.special_in(value)? { Some(class.clone()) } else { None }
+        if let Special::Instance(class) = self.special_in(value)? {
+            Some(class.clone())
+        } else {
+            None
+        }
     }
 
     fn type_in(&self, value: &Value) -> Option<Type> {
@@ -103,7 +126,11 @@ impl Objects for Machine {
     }
 
     fn tag(&self, value: &Value) -> &'static str {
-        match value.as_object().and_then(|id| self.heap[id].parent).map(|parent| &self.heap[parent].kind) {
+        match value
+            .as_object()
+            .and_then(|id| self.heap[id].parent)
+            .map(|parent| &self.heap[parent].kind)
+        {
             Some(Kind::Special(Special::Tag(tag))) => tag,
             _ => "",
         }
@@ -116,7 +143,8 @@ impl Objects for Machine {
     }
 
     fn singleton(&mut self, tag: &'static str) -> Value {
-        let object = self.runtime.singletons.get(tag).cloned().unwrap_or_else(|| self.model(tag, &[]));
+        let object =
+            self.runtime.singletons.get(tag).cloned().unwrap_or_else(|| self.model(tag, &[]));
         self.runtime.singletons.insert(tag, object.clone());
         object
     }
@@ -151,7 +179,9 @@ impl Objects for Machine {
 
     fn get(&self, object: &Value, name: &str) -> Value {
         match object {
-            Value::Object(id) => self.heap[*id].properties.named(name).cloned().map_or(Value::Null, Value::present),
+            Value::Object(id) => {
+                self.heap[*id].properties.named(name).cloned().map_or(Value::Null, Value::present)
+            }
             Value::Unknown(unknown) => unknown.derive(Sort::Any),
             _ => Value::Null,
         }
@@ -200,10 +230,19 @@ impl Objects for Machine {
         }
     }
 
-    fn unsure<'a>(&self, inputs: impl IntoIterator<Item = &'a Value>, sort: Sort, reason: &str) -> Value {
-        let within = |value: &Value| self.heap[value.as_object()?].list()?.iter().find_map(Value::doubt).cloned();
-        let cause = inputs.into_iter().find_map(|value| self.doubt(value).or_else(|| within(value)));
-        Unknown::new(cause.unwrap_or_else(|| self.cause(cause::UNMODELLED_FEATURE, reason)), sort).into()
+    fn unsure<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a Value>,
+        sort: Sort,
+        reason: &str,
+    ) -> Value {
+        let within = |value: &Value| {
+            self.heap[value.as_object()?].list()?.iter().find_map(Value::doubt).cloned()
+        };
+        let cause =
+            inputs.into_iter().find_map(|value| self.doubt(value).or_else(|| within(value)));
+        Unknown::new(cause.unwrap_or_else(|| self.cause(cause::UNMODELLED_FEATURE, reason)), sort)
+            .into()
     }
 
     fn unmodelled(&self, what: &str) -> Value {

@@ -2,7 +2,7 @@
 
 use super::calls::is_callable;
 use super::types::{self};
-use crate::{builtins};
+use crate::builtins;
 use crate::prelude::*;
 use mcp_passport_analyzer_engine::Arguments;
 
@@ -19,17 +19,27 @@ pub fn missing_library(m: &Machine, path: &str) -> Rc<Cause> {
     let is_own = !path.contains('.')
         || path.starts_with(char::is_uppercase)
         || program.files.first().is_some_and(|file| root(&file.package) == root(path));
-    let is_named = |module: &&String| module.rsplit([':', '-', '.']).next().is_some_and(|word| path.contains(word));
-    let dependency =
-        modules.iter().find(is_named).or(modules.first()).filter(|_| is_own).map(|name| name.as_str().into());
+    let is_named = |module: &&String| {
+        module.rsplit([':', '-', '.']).next().is_some_and(|word| path.contains(word))
+    };
+    let dependency = modules
+        .iter()
+        .find(is_named)
+        .or(modules.first())
+        .filter(|_| is_own)
+        .map(|name| name.as_str().into());
     Rc::new(Cause {
         dependency,
-        ..(*m.cause(cause::UNMODELLED_LIBRARY, format!("comes from `{path}`, which has no model"))).clone()
+        ..(*m.cause(cause::UNMODELLED_LIBRARY, format!("comes from `{path}`, which has no model")))
+            .clone()
     })
 }
 
 pub fn opaque_call(m: &mut Machine, path: &str, args: &Args) -> Value {
-    let callee = Unknown { hint: Hint::Member(path.into()), ..Unknown::new(missing_library(m, path), Sort::Any) };
+    let callee = Unknown {
+        hint: Hint::Member(path.into()),
+        ..Unknown::new(missing_library(m, path), Sort::Any)
+    };
     unknown_call(m, &callee, crate::syntax::last_segment(path), args)
 }
 
@@ -38,7 +48,8 @@ pub fn unknown_call(m: &mut Machine, callee: &Unknown, name: &str, args: &Args) 
     if !types::is_among(name, "trace debug info warn error println print addShutdownHook") {
         m.note_opaque_call(callee, &Arguments::new(Value::Null, args.all().cloned()));
         let is_server = |value: &Value| {
-            m.tag(value) == "ServerBuilder" || (m.tag(value) == "Server" && !matches!(callee.hint, Hint::Member(_)))
+            m.tag(value) == "ServerBuilder"
+                || (m.tag(value) == "Server" && !matches!(callee.hint, Hint::Member(_)))
         };
         if args.all().any(is_server) {
             m.seen.escapes.push(callee.cause.clone());
@@ -47,10 +58,12 @@ pub fn unknown_call(m: &mut Machine, callee: &Unknown, name: &str, args: &Args) 
         if callee.cause.dependency.is_some() {
             args.all().for_each(|value| builtins::spoil(m, value, &callee.cause));
         }
-        let functions: Vec<Value> = args.all().filter(|value| is_callable(m, value)).cloned().collect();
+        let functions: Vec<Value> =
+            args.all().filter(|value| is_callable(m, value)).cloned().collect();
         m.seen.deferred.extend(functions);
     }
-    let hint = if matches!(callee.hint, Hint::Member(_)) { callee.hint.clone() } else { Hint::None };
+    let hint =
+        if matches!(callee.hint, Hint::Member(_)) { callee.hint.clone() } else { Hint::None };
     Unknown { hint, ..Unknown::new(callee.cause.clone(), Sort::Any) }.into()
 }
 

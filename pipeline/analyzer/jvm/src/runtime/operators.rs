@@ -6,14 +6,21 @@ use mcp_passport_analyzer_engine::arithmetic::holds;
 
 use super::numbers::{Width, arithmetic, real, whole};
 use super::{Context, calls, classes, names, types};
-use crate::{builtins};
+use crate::builtins;
 use crate::prelude::*;
 
 /// `widths` has an entry for each operand of an arithmetic operator.
-pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value], widths: &[Width]) -> Flow {
+pub fn apply(
+    m: &mut Machine,
+    context: &Context,
+    operator: &str,
+    values: &[Value],
+    widths: &[Width],
+) -> Flow {
     let width = |at: usize| widths.get(at).copied().unwrap_or(Width::Unstated);
-    let send =
-        |m: &mut Machine, name: &str| calls::call_method(m, context, &values[0], &name.into(), Args::of(&values[1..]));
+    let send = |m: &mut Machine, name: &str| {
+        calls::call_method(m, context, &values[0], &name.into(), Args::of(&values[1..]))
+    };
     Ok(match (operator, values) {
         ("array", _) => m.list("Array", values.to_vec()),
         ("new array", [Value::Int(size @ 0..), Value::Str(element)]) => {
@@ -23,9 +30,15 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
             } else {
                 Value::Null
             };
-            let zero = types::coerce(m, zero, &crate::syntax::TypeName::plain(element), &context.site)?;
+            let zero =
+                types::coerce(m, zero, &crate::syntax::TypeName::plain(element), &context.site)?;
             let array = m.list("Array", vec![zero; *size as usize]);
-            types::coerce(m, array, &crate::syntax::TypeName::plain(element).array(), &context.site)?
+            types::coerce(
+                m,
+                array,
+                &crate::syntax::TypeName::plain(element).array(),
+                &context.site,
+            )?
         }
         ("partial", [function, given @ ..]) => {
             let given = m.list("List", given.to_vec());
@@ -35,11 +48,18 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
         ("[]=", [.., value]) => send(m, "set").map(|_| value.clone())?,
         ("class", [value]) => builtins::reflection::class_of(m, value),
         ("!", [value]) => m.negate(value.clone())?,
-        ("!!", [Value::Null]) => return Err(m.fail("NullPointerException", "a value is null".into())),
-        ("!!", [value]) => value.as_unknown().map_or(value.clone(), |unknown| types::defined(unknown)),
+        ("!!", [Value::Null]) => {
+            return Err(m.fail("NullPointerException", "a value is null".into()));
+        }
+        ("!!", [value]) => {
+            value.as_unknown().map_or(value.clone(), |unknown| types::defined(unknown))
+        }
         ("-", [value]) => arithmetic(m, "*", [value, &Value::Int(-1)], [width(0), Width::Int])?,
         ("~", [value]) => arithmetic(m, "^", [value, &Value::Int(-1)], [width(0), Width::Int])?,
-        ("+", [value]) if m.class_of(value).is_some() || !context.receivers.is_empty() && value.as_str().is_some() => {
+        ("+", [value])
+            if m.class_of(value).is_some()
+                || !context.receivers.is_empty() && value.as_str().is_some() =>
+        {
             send(m, "unaryPlus")?
         }
         ("==", [a, b]) => same(m, a, b),
@@ -55,13 +75,15 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
                 && m.get(target, builtins::READ_ONLY).is_nullish()
                 && m.tag(target) != "Array" =>
         {
-            let is_several = builtins::lists::is_several(m, operand) || (m.is_map(target) && m.is_map(operand));
+            let is_several =
+                builtins::lists::is_several(m, operand) || (m.is_map(target) && m.is_map(operand));
             let names = if operator == "+=" { ["add", "addAll"] } else { ["remove", "removeAll"] };
             send(m, names[usize::from(is_several)]).map(|_| true.into())?
         }
         ("+=" | "-=" | "*=" | "/=" | "%=", [target, _]) => {
             let is_own = operator == "+="
-                && m.class_of(target).is_some_and(|class| class.methods_named("plusAssign").next().is_some());
+                && m.class_of(target)
+                    .is_some_and(|class| class.methods_named("plusAssign").next().is_some());
             if is_own { send(m, "plusAssign").map(|_| true.into())? } else { false.into() }
         }
         ("<" | ">" | "<=" | ">=", [a, b]) => match compare(m, a, b) {
@@ -73,15 +95,23 @@ pub fn apply(m: &mut Machine, context: &Context, operator: &str, values: &[Value
             |order| Value::Int(order as i64),
         ),
         (_, [first, rest @ ..]) => {
-            let (mut total, mut so_far) = (first.clone(), width(0));
+            let mut total = first.clone();
+            let mut so_far = width(0);
             for (at, value) in rest.iter().enumerate() {
-                let name = ["plus", "minus", "times", "div", "rem"].get("+-*/%".find(operator).unwrap_or(usize::MAX));
-                total = match name
-                    .filter(|_| context.site.is_kotlin() && total.as_object().is_some() && m.doubt(&total).is_none())
-                {
-                    Some(name) => {
-                        calls::call_method(m, context, &total, &(*name).into(), Args::of(std::slice::from_ref(value)))?
-                    }
+                let name = ["plus", "minus", "times", "div", "rem"]
+                    .get("+-*/%".find(operator).unwrap_or(usize::MAX));
+                total = match name.filter(|_| {
+                    context.site.is_kotlin()
+                        && total.as_object().is_some()
+                        && m.doubt(&total).is_none()
+                }) {
+                    Some(name) => calls::call_method(
+                        m,
+                        context,
+                        &total,
+                        &(*name).into(),
+                        Args::of(std::slice::from_ref(value)),
+                    )?,
                     None if context.site.is_kotlin()
                         && matches!((&total, value), (Value::Symbol(_), Value::Int(_))) =>
                     {
@@ -123,10 +153,12 @@ pub fn same(m: &Machine, a: &Value, b: &Value) -> Value {
             let is_supplied = unknown.cause.kind.as_str() == cause::CONFIGURATION
                 && unknown.truthy == Some(true)
                 && unknown.ty == Sort::Text;
-            let differs = (other.is_nullish() && unknown.ty != Sort::Any) || (is_supplied && other.as_str().is_some());
+            let differs = (other.is_nullish() && unknown.ty != Sort::Any)
+                || (is_supplied && other.as_str().is_some());
             if differs { false.into() } else { unsure() }
         }
-        _ if m.path_in(a).is_some() || m.path_in(b).is_some() => match (m.path_in(a), m.path_in(b)) {
+        _ if m.path_in(a).is_some() || m.path_in(b).is_some() => match (m.path_in(a), m.path_in(b))
+        {
             (Some(a), Some(b)) if builtins::short_name(&a).contains("Kind.") => {
                 (builtins::short_name(&a) == builtins::short_name(&b)).into()
             }
@@ -143,12 +175,14 @@ pub fn same(m: &Machine, a: &Value, b: &Value) -> Value {
 }
 
 fn same_type(a: &Type, b: &Type) -> bool {
-    let is_scalar = types::is_among(types::basic(a.short()), "int long double float boolean char Object");
+    let is_scalar =
+        types::is_among(types::basic(a.short()), "int long double float boolean char Object");
     a.name == b.name
         || (!a.short().is_empty() && a.short() == b.short())
         || (is_scalar
             && types::basic(a.short()) == types::basic(b.short())
-            && a.simple().starts_with(char::is_uppercase) == b.simple().starts_with(char::is_uppercase))
+            && a.simple().starts_with(char::is_uppercase)
+                == b.simple().starts_with(char::is_uppercase))
 }
 
 pub fn equal(m: &mut Machine, a: &Value, b: &Value) -> Flow {
@@ -157,10 +191,16 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value) -> Flow {
             m.deeper(|m| m.send(a, "equals", std::slice::from_ref(b)))
         }
         _ if m.tag(a) == "Array" => Ok(same(m, a, b)),
-        (Value::Object(x), Value::Object(y)) if x != y && !m.tag(a).is_empty() && !m.tag(b).is_empty() => {
+        (Value::Object(x), Value::Object(y))
+            if x != y && !m.tag(a).is_empty() && !m.tag(b).is_empty() =>
+        {
             match m.is_list(a) && m.tag(a) == m.tag(b) && !m.tag(a).ends_with("Set") {
                 true => m.deeper(|m| equal_parts(m, a, b)),
-                false => Ok(m.unsure([a, b], Sort::Bool, "the equality of a library's objects is not modelled")),
+                false => Ok(m.unsure(
+                    [a, b],
+                    Sort::Bool,
+                    "the equality of a library's objects is not modelled",
+                )),
             }
         }
         _ => Ok(same(m, a, b)),

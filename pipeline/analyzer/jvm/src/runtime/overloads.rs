@@ -31,20 +31,24 @@ enum Bound {
 
 /// The argument for each parameter, if the call has the method's shape.
 fn bind(m: &Machine, method: &Method, args: &Args) -> Option<Vec<Bound>> {
-    let (mut values, count) = (&args.values[..], method.parameters.len());
+    let mut values = &args.values[..];
+    let count = method.parameters.len();
     let trailing = values.split_last().filter(|_| args.has_trailing_lambda).map(|(last, rest)| {
         values = rest;
         last
     });
     let mut bound = Vec::with_capacity(count);
     for (at, parameter) in method.parameters.iter().enumerate() {
-        let named = args.named.iter().find(|(name, _)| *name == parameter.name).map(|(_, value)| value);
+        let named =
+            args.named.iter().find(|(name, _)| *name == parameter.name).map(|(_, value)| value);
         bound.push(match (named.or(trailing.filter(|_| at + 1 == count)), values) {
             (Some(value), _) => Bound::One(value.clone()),
             (None, [only])
                 if parameter.is_variadic
                     && (m.tag(only) == "Array"
-                        || m.doubt(only).is_some_and(|_| only.as_unknown().is_some_and(|u| u.ty == Sort::Any))) =>
+                        || m.doubt(only).is_some_and(|_| {
+                            only.as_unknown().is_some_and(|u| u.ty == Sort::Any)
+                        })) =>
             {
                 Bound::One(std::mem::take(&mut values)[0].clone())
             }
@@ -62,37 +66,56 @@ fn bind(m: &Machine, method: &Method, args: &Args) -> Option<Vec<Bound>> {
             _ => return None,
         });
     }
-    let names_fit =
-        args.named.iter().all(|(name, _)| method.parameters.iter().any(|parameter| parameter.name == *name));
+    let names_fit = args
+        .named
+        .iter()
+        .all(|(name, _)| method.parameters.iter().any(|parameter| parameter.name == *name));
     (values.is_empty() && names_fit && (trailing.is_none() || count > 0)).then_some(bound)
 }
 
 /// How well the arguments suit a method; None if it cannot take them.
-fn score(m: &Machine, candidate: &Candidate, receiver: Option<&Value>, args: &Args, is_alone: bool) -> Option<i32> {
-    let (method, site) = (&candidate.method, Site::of(&candidate.class));
+fn score(
+    m: &Machine,
+    candidate: &Candidate,
+    receiver: Option<&Value>,
+    args: &Args,
+    is_alone: bool,
+) -> Option<i32> {
+    let method = &candidate.method;
+    let site = Site::of(&candidate.class);
     let rate = |value: &Value, ty: Option<&TypeName>| {
         let Some(ty) = ty.filter(|ty| {
-            !method.type_parameters.contains(&ty.name) && !candidate.class.type_parameters.contains(&ty.name)
+            !method.type_parameters.contains(&ty.name)
+                && !candidate.class.type_parameters.contains(&ty.name)
         }) else {
             return Some(4 * Fit::Anything as i32);
         };
         let ty = m.runtime.program.resolve(&site, ty);
         // A subclass is the more specific type.
-        let depth = ty.class.as_ref().map_or(0, |class| m.runtime.program.lineage(class).0.len().min(3));
-        Some(types::fit(m, value, &ty)).filter(|fit| *fit != Fit::No).map(|fit| 4 * fit as i32 + depth as i32)
+        let depth =
+            ty.class.as_ref().map_or(0, |class| m.runtime.program.lineage(class).0.len().min(3));
+        Some(types::fit(m, value, &ty))
+            .filter(|fit| *fit != Fit::No)
+            .map(|fit| 4 * fit as i32 + depth as i32)
     };
     let mut total = match (receiver, &method.receiver) {
         (Some(value), Some(ty)) => rate(value, Some(ty))?,
         (None, None) => 0,
         _ => return None,
     };
-    for (parameter, bound) in method.parameters.iter().zip(bind(m, method, args)?).filter(|_| !is_alone) {
+    for (parameter, bound) in
+        method.parameters.iter().zip(bind(m, method, args)?).filter(|_| !is_alone)
+    {
         total += match bound {
             Bound::Missing => -1,
             Bound::One(_) if parameter.is_variadic => 4 * Fit::Inherits as i32,
             Bound::One(value) => rate(&value, parameter.ty.as_ref())?,
             Bound::Several(values) => {
-                values.iter().map(|value| rate(value, parameter.ty.as_ref())).sum::<Option<i32>>()? - 21
+                values
+                    .iter()
+                    .map(|value| rate(value, parameter.ty.as_ref()))
+                    .sum::<Option<i32>>()?
+                    - 21
             }
         };
     }
@@ -108,7 +131,8 @@ fn keep_nearest(m: &Machine, rated: &mut Vec<(i32, Candidate)>, declared: &Decla
             _ => declared.distance(m, &candidate.class, &candidate.method),
         };
         let least = overloads.iter().map(distance).min();
-        nearest.extend(overloads.iter().filter(|overload| Some(distance(overload)) == least).cloned());
+        nearest
+            .extend(overloads.iter().filter(|overload| Some(distance(overload)) == least).cloned());
     }
     *rated = nearest;
 }
@@ -124,7 +148,8 @@ pub fn call_best(
     candidates.retain(|candidate| bind(m, &candidate.method, args).is_some());
     // Java compiled, so its only candidate fits. In Kotlin, the call may mean a library's function.
     let is_alone = candidates.len() == 1
-        && (candidates[0].method.name.as_str() == CONSTRUCTOR || !Site::of(&candidates[0].class).is_kotlin());
+        && (candidates[0].method.name.as_str() == CONSTRUCTOR
+            || !Site::of(&candidates[0].class).is_kotlin());
     let mut rated: Vec<(i32, Candidate)> = candidates
         .into_iter()
         .filter_map(|candidate| Some((score(m, &candidate, receiver, args, is_alone)?, candidate)))
@@ -134,11 +159,14 @@ pub fn call_best(
     }
     rated.sort_by_key(|(score, _)| -score);
     let Some((top, best)) = rated.first() else { return Ok(None) };
-    let rival = rated.get(1).filter(|(score, rival)| score == top && Rc::ptr_eq(&rival.class, &best.class));
+    let rival =
+        rated.get(1).filter(|(score, rival)| score == top && Rc::ptr_eq(&rival.class, &best.class));
     match (rival, receiver.into_iter().chain(args.all()).find_map(|value| m.doubt(value))) {
-        (Some((_, rival)), Some(cause)) => m.fork(&cause, &mut |m| run(m, best, receiver, args.clone()), &mut |m| {
-            run(m, rival, receiver, args.clone())
-        }),
+        (Some((_, rival)), Some(cause)) => {
+            m.fork(&cause, &mut |m| run(m, best, receiver, args.clone()), &mut |m| {
+                run(m, rival, receiver, args.clone())
+            })
+        }
         _ => run(m, best, receiver, args.clone()),
     }
     .map(Some)
@@ -163,13 +191,27 @@ pub fn run(
             None
         }
     };
-    let captured = scope.as_ref().and_then(|_| kept().or_else(|| m.runtime.captured.get(&class.name).cloned()));
+    let captured = scope
+        .as_ref()
+        .and_then(|_| kept().or_else(|| m.runtime.captured.get(&class.name).cloned()));
     let lower = || lower::function(method, scope.clone().unwrap_or_else(|| Scope::of(class)));
-    let function = program.functions.borrow_mut().entry(Rc::as_ptr(method) as usize).or_insert_with(lower).clone();
+    let function = program
+        .functions
+        .borrow_mut()
+        .entry(Rc::as_ptr(method) as usize)
+        .or_insert_with(lower)
+        .clone();
     if scope.is_some() && captured.is_none() {
         return Ok(m.unmodelled("a local class outside its method"));
     }
-    enter(m, &function, captured, if is_static { Value::Undefined } else { this.clone() }, receiver.cloned(), &args)
+    enter(
+        m,
+        &function,
+        captured,
+        if is_static { Value::Undefined } else { this.clone() },
+        receiver.cloned(),
+        &args,
+    )
 }
 
 pub fn enter(
@@ -187,7 +229,9 @@ pub fn enter(
     let mut slots = vec![this, receiver.unwrap_or_default()];
     for (parameter, bound) in method.parameters.iter().zip(bound) {
         slots.push(match (bound, &parameter.ty) {
-            (Bound::Missing, _) if parameter.default.is_none() && !parameter.modifiers.has(IMPLICIT) => {
+            (Bound::Missing, _)
+                if parameter.default.is_none() && !parameter.modifiers.has(IMPLICIT) =>
+            {
                 m.unmodelled("an inherited default value")
             }
             (Bound::Missing, _) => Value::Undefined,
@@ -220,11 +264,13 @@ fn inferred(m: &Machine, name: &Str, declared: &TypeName, value: &Value) -> Opti
         return m.class_of(value).as_ref().map(Type::of);
     }
     let position = declared.arguments.iter().position(|argument| argument.name == *name)?;
-    let value = if let Some(Special::Receiving(inner, _)) = m.special_in(value) { inner } else { value };
+    let value =
+        if let Some(Special::Receiving(inner, _)) = m.special_in(value) { inner } else { value };
     match &m.heap[value.as_object()?].kind {
         Kind::Closure(function, _) if declared.name.as_str() == FUNCTION => {
             let (lambda, site) = &function.signature;
-            let parameter = lambda.parameters.get(position.checked_sub(declared.has_receiver.into())?)?;
+            let parameter =
+                lambda.parameters.get(position.checked_sub(declared.has_receiver.into())?)?;
             Some(m.runtime.program.resolve(site, parameter.ty.as_ref()?))
         }
         _ => m.type_in(value).or_else(|| m.type_in(&m.get(value, "type"))),

@@ -7,8 +7,7 @@ use crate::syntax::{ARRAY, FUNCTION, TypeName};
 /// Set on an array of numbers: the type of its elements.
 const ELEMENT: &str = "<element>";
 const FUNCTIONAL: &str = "-> Runnable Callable Function BiFunction Supplier Consumer BiConsumer Predicate BiPredicate UnaryOperator BinaryOperator Comparator";
-const CHECKED: &str =
-    "Exception IOException FileNotFoundException InterruptedException ClassNotFoundException JsonProcessingException";
+const CHECKED: &str = "Exception IOException FileNotFoundException InterruptedException ClassNotFoundException JsonProcessingException";
 
 /// How well a value suits a type. Overloads are chosen by it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,12 +39,14 @@ pub fn basic(name: &str) -> &'static str {
         "char" | "Character" | "Char" => "char",
         "Number" => "Number",
         "Object" | "Any" => "Object",
-        ARRAY | "Array" | "IntArray" | "LongArray" | "DoubleArray" | "ByteArray" | "BooleanArray" => ARRAY,
+        ARRAY | "Array" | "IntArray" | "LongArray" | "DoubleArray" | "ByteArray"
+        | "BooleanArray" => ARRAY,
         "List" | "MutableList" | "ArrayList" | "LinkedList" | "Deque" | "Queue" => "List",
-        "Set" | "MutableSet" | "HashSet" | "LinkedHashSet" | "TreeSet" | "SortedSet" | "EnumSet" => "Set",
+        "Set" | "MutableSet" | "HashSet" | "LinkedHashSet" | "TreeSet" | "SortedSet"
+        | "EnumSet" => "Set",
         "Collection" | "MutableCollection" | "Iterable" => "Collection",
-        "Map" | "MutableMap" | "HashMap" | "LinkedHashMap" | "TreeMap" | "SortedMap" | "ConcurrentMap"
-        | "ConcurrentHashMap" => "Map",
+        "Map" | "MutableMap" | "HashMap" | "LinkedHashMap" | "TreeMap" | "SortedMap"
+        | "ConcurrentMap" | "ConcurrentHashMap" => "Map",
         _ => "",
     }
 }
@@ -74,7 +75,8 @@ fn exception_fit(thrown: &str, wanted: &str) -> Fit {
 
 pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
     let lineage = m.runtime.program.lineage(class);
-    let is_error = |foreign: &&Type| foreign.name.ends_with("Exception") || foreign.name.ends_with("Error");
+    let is_error =
+        |foreign: &&Type| foreign.name.ends_with("Exception") || foreign.name.ends_with("Error");
     match (&ty.class, lineage.1.iter().find(is_error)) {
         _ if class.name == ty.name => Fit::Exact,
         (Some(wanted), _) => {
@@ -86,7 +88,11 @@ pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
         }
         _ if basic(ty.short()) == "Object" => Fit::Anything,
         _ if lineage.1.iter().any(|foreign| foreign.simple() == ty.simple()) => Fit::Inherits,
-        _ if ty.short() == "Enum" && lineage.0.iter().any(|class| class.kind == ClassKind::Enum) => Fit::Inherits,
+        _ if ty.short() == "Enum"
+            && lineage.0.iter().any(|class| class.kind == ClassKind::Enum) =>
+        {
+            Fit::Inherits
+        }
         (_, Some(error)) => exception_fit(&error.name, ty.simple()),
         _ if lineage.1.is_empty() && !is_variable(ty) => Fit::No,
         _ => Fit::Unsure,
@@ -94,16 +100,19 @@ pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
 }
 
 fn is_variable(ty: &Type) -> bool {
-    ty.class.is_none() && ty.name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '?')
+    ty.class.is_none()
+        && ty.name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '?')
 }
 
 pub fn fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
     if let Some(class) = m.class_of(value) {
         let own = class_fit(m, &class, ty);
-        let inherited = m.delegate(value).filter(|inner| own == Fit::Unsure && m.class_of(inner).is_none());
+        let inherited =
+            m.delegate(value).filter(|inner| own == Fit::Unsure && m.class_of(inner).is_none());
         return inherited.map_or(own, |inner| fit(m, &inner, ty));
     }
-    let (short, tag) = (ty.short(), m.tag(value));
+    let short = ty.short();
+    let tag = m.tag(value);
     let wanted = basic(short);
     let is_leaf = is_among(short, "JsonNode JsonElement JsonPrimitive Comparable Serializable");
     let among = |exact: &str, converted: &str| match wanted {
@@ -160,7 +169,11 @@ fn path_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
     let short = crate::builtins::short_name(&path);
     match short.rsplit_once('.') {
         Some((class, _)) if class == ty.short() || short == ty.short() => Fit::Exact,
-        Some((class, _)) if class.ends_with("Kind") && ty.short().contains("Kind") && ty.short() != "SerialKind" => {
+        Some((class, _))
+            if class.ends_with("Kind")
+                && ty.short().contains("Kind")
+                && ty.short() != "SerialKind" =>
+        {
             Fit::No
         }
         _ => Fit::Unsure,
@@ -168,10 +181,15 @@ fn path_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
 }
 
 fn library_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
-    let (tag, short) = (m.tag(value), ty.short());
+    let tag = m.tag(value);
+    let short = ty.short();
     let own = match tag {
         _ if let Value::Str(class) = m.get(value, "node class") => {
-            return if ty.simple() == class.as_str() || ty.simple() == "JsonNode" { Fit::Exact } else { Fit::No };
+            return if ty.simple() == class.as_str() || ty.simple() == "JsonNode" {
+                Fit::Exact
+            } else {
+                Fit::No
+            };
         }
         _ if tag == ty.simple() => return Fit::Exact,
         "Array" => ARRAY,
@@ -183,10 +201,15 @@ fn library_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
         _ if m.is_map(value) || tag == "Environment" => "Map Properties",
         _ if tag.ends_with("Set") => "Set Collection",
         "List" => "List Collection",
-        _ if basic(short).is_empty() && !crate::libraries::is_distinct(tag, ty) => return Fit::Unsure,
+        _ if basic(short).is_empty() && !crate::libraries::is_distinct(tag, ty) => {
+            return Fit::Unsure;
+        }
         _ => "-",
     };
-    if is_among(if short == "CharSequence" || basic(short).is_empty() { short } else { basic(short) }, own) {
+    if is_among(
+        if short == "CharSequence" || basic(short).is_empty() { short } else { basic(short) },
+        own,
+    ) {
         Fit::Inherits
     } else {
         Fit::No
@@ -202,7 +225,11 @@ pub fn test(m: &Machine, value: &Value, ty: &Type) -> Value {
         Fit::Converts if !is_whole => false.into(),
         Fit::Exact | Fit::Inherits => true.into(),
         Fit::Anything if value.doubt().is_none() => true.into(),
-        _ => m.unsure([value], Sort::Bool, &format!("whether a value is a `{}` is not known", ty.simple())),
+        _ => m.unsure(
+            [value],
+            Sort::Bool,
+            &format!("whether a value is a `{}` is not known", ty.simple()),
+        ),
     }
 }
 
@@ -216,8 +243,10 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
             number
         }
         (Value::Int(number), "boolean") => (*number != 0).into(),
-        (Value::Int(number), "char") => char::from_u32((*number as u16).into())
-            .map_or_else(|| m.unmodelled("a lone surrogate"), |c| Value::Symbol(c.to_string().into())),
+        (Value::Int(number), "char") => char::from_u32((*number as u16).into()).map_or_else(
+            || m.unmodelled("a lone surrogate"),
+            |c| Value::Symbol(c.to_string().into()),
+        ),
         (Value::Object(_), ARRAY)
             if let [element] = &ty.arguments[..]
                 && is_among(&element.name, "double float long int short byte")
@@ -225,10 +254,13 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
                 && m.get(&value, ELEMENT).is_nullish() =>
         {
             m.set(&value, ELEMENT, element.name.clone().into());
-            let items = m.items(&value)?.into_iter().map(|item| as_element(m, &value, item)).collect();
+            let items =
+                m.items(&value)?.into_iter().map(|item| as_element(m, &value, item)).collect();
             crate::builtins::lists::replace_items(m, &value, items).map(|()| value)?
         }
-        (Value::Unknown(unknown), "boolean") if unknown.ty == Sort::Number => unknown.derive(Sort::Bool),
+        (Value::Unknown(unknown), "boolean") if unknown.ty == Sort::Number => {
+            unknown.derive(Sort::Bool)
+        }
         (Value::Unknown(unknown), name)
             if unknown.ty == Sort::Any && site.is_kotlin() && !ty.is_nullable && name.len() > 1 =>
         {
@@ -238,12 +270,18 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
             crate::libraries::infer(m, &value, program.resolve(site, ty))?
         }
         (Value::Object(id), _)
-            if matches!(m.heap[*id].kind, Kind::Closure(..) | Kind::Special(Special::Reference(..))) =>
+            if matches!(
+                m.heap[*id].kind,
+                Kind::Closure(..) | Kind::Special(Special::Reference(..))
+            ) =>
         {
             let ty = program.resolve(site, ty);
             let has_defaults = |class: &&Rc<Class>| {
                 class.kind == ClassKind::Interface
-                    && class.methods.iter().any(|method| method.body.is_some() && !method.name.starts_with('<'))
+                    && class
+                        .methods
+                        .iter()
+                        .any(|method| method.body.is_some() && !method.name.starts_with('<'))
             };
             if let Some(class) = ty.class.as_ref().filter(has_defaults) {
                 let object = m.special(Special::Instance(class.clone()));

@@ -1,15 +1,22 @@
 //! Reads a class file's declarations.
 
 use cafebabe::attributes::{
-    self, AnnotationElementValue as Element, AttributeData as Data, AttributeInfo, TypeAnnotationTarget,
+    self, AnnotationElementValue as Element, AttributeData as Data, AttributeInfo,
+    TypeAnnotationTarget,
 };
 use cafebabe::{ClassFile, MethodInfo};
 
 use super::*;
 
 const MOST_NESTING: usize = 64;
-const WORDS: [(u16, &str); 6] =
-    [(0x1, "public"), (0x2, "private"), (0x8, "static"), (0x10, "final"), (0x400, "abstract"), (0x1000, "transient")];
+const WORDS: [(u16, &str); 6] = [
+    (0x1, "public"),
+    (0x2, "private"),
+    (0x8, "static"),
+    (0x10, "final"),
+    (0x400, "abstract"),
+    (0x1000, "transient"),
+];
 const BRIDGE: u16 = 0x40;
 /// The same bit marks a transient field and a method with a variable number of arguments.
 const TRANSIENT_OR_VARIADIC: u16 = 0x80;
@@ -25,12 +32,24 @@ pub fn dotted(binary_name: &str) -> String {
 pub fn next_type(text: &mut &str, depth: usize) -> Option<TypeName> {
     let (letter, rest) = text.split_at_checked(1).filter(|_| depth < MOST_NESTING)?;
     *text = rest;
-    let primitives = ["byte", "char", "double", "float", "int", "long", "short", "boolean", "void", "java.lang.Object"];
+    let primitives = [
+        "byte",
+        "char",
+        "double",
+        "float",
+        "int",
+        "long",
+        "short",
+        "boolean",
+        "void",
+        "java.lang.Object",
+    ];
     match letter {
         "[" => Some(next_type(text, depth + 1)?.array()),
         "+" | "-" => next_type(text, depth + 1),
         "L" | "T" => {
-            let (mut name, mut arguments) = (String::new(), Vec::new());
+            let mut name = String::new();
+            let mut arguments = Vec::new();
             loop {
                 let (part, rest) = text.split_at(text.find(['<', ';'])?);
                 name += part;
@@ -79,9 +98,9 @@ pub fn method_type(mut text: &str) -> Option<(Vec<TypeName>, TypeName)> {
 }
 
 fn signature<'a>(attributes: &'a [AttributeInfo]) -> Option<&'a str> {
-    attributes
-        .iter()
-        .find_map(|attribute| if let Data::Signature(text) = &attribute.data { Some(&**text) } else { None })
+    attributes.iter().find_map(|attribute| {
+        if let Data::Signature(text) = &attribute.data { Some(&**text) } else { None }
+    })
 }
 
 fn described_type(descriptor: impl ToString) -> TypeName {
@@ -90,12 +109,13 @@ fn described_type(descriptor: impl ToString) -> TypeName {
 
 fn element(value: &Element) -> Expr {
     match value {
-        Element::ByteConstant(number) | Element::IntConstant(number) | Element::ShortConstant(number) => {
-            Expr::Constant(Value::Int((*number).into()))
-        }
-        Element::CharConstant(code) => {
-            Expr::Cast(Box::new(Expr::Constant(Value::Int((*code).into()))), TypeName::plain("char"))
-        }
+        Element::ByteConstant(number)
+        | Element::IntConstant(number)
+        | Element::ShortConstant(number) => Expr::Constant(Value::Int((*number).into())),
+        Element::CharConstant(code) => Expr::Cast(
+            Box::new(Expr::Constant(Value::Int((*code).into()))),
+            TypeName::plain("char"),
+        ),
         Element::LongConstant(number) => Expr::Constant(Value::Int(*number)),
         Element::DoubleConstant(number) => Expr::Constant(Value::Float(*number)),
         Element::FloatConstant(number) => Expr::Constant(literals::single(*number)),
@@ -106,7 +126,9 @@ fn element(value: &Element) -> Expr {
         }
         Element::ClassLiteral { class_name } => Expr::ClassLiteral(described_type(class_name)),
         Element::AnnotationValue(inner) => Expr::Annotation(annotation(inner)),
-        Element::ArrayValue(items) => Expr::operator("array", items.iter().map(element).collect::<Vec<_>>()),
+        Element::ArrayValue(items) => {
+            Expr::operator("array", items.iter().map(element).collect::<Vec<_>>())
+        }
     }
 }
 
@@ -133,9 +155,11 @@ fn annotations(attributes: &[AttributeInfo], parameter: Option<usize>) -> Vec<An
     };
     let found = attributes.iter().flat_map(|attribute| match (&attribute.data, parameter) {
         (Data::RuntimeVisibleAnnotations(all), None) => all.iter().collect(),
-        (Data::RuntimeVisibleParameterAnnotations(all) | Data::RuntimeInvisibleParameterAnnotations(all), Some(at)) => {
-            all.get(at).into_iter().flat_map(|own| &own.annotations).collect()
-        }
+        (
+            Data::RuntimeVisibleParameterAnnotations(all)
+            | Data::RuntimeInvisibleParameterAnnotations(all),
+            Some(at),
+        ) => all.get(at).into_iter().flat_map(|own| &own.annotations).collect(),
         (Data::RuntimeVisibleTypeAnnotations(all), _) => {
             all.iter().filter(is_wanted).map(|used| &used.annotation).collect()
         }
@@ -145,22 +169,29 @@ fn annotations(attributes: &[AttributeInfo], parameter: Option<usize>) -> Vec<An
 }
 
 fn modifiers(flags: u16, attributes: &[AttributeInfo]) -> Modifiers {
-    let words: Vec<&str> = WORDS.iter().filter(|(bit, _)| flags & bit != 0).map(|(_, word)| *word).collect();
+    let words: Vec<&str> =
+        WORDS.iter().filter(|(bit, _)| flags & bit != 0).map(|(_, word)| *word).collect();
     Modifiers { annotations: annotations(attributes, None), ..Modifiers::of(&words) }
 }
 
 fn method(file: &ClassFile, class: &Class, compiled: &MethodInfo) -> Option<Method> {
-    let (flags, attributes) = (compiled.access_flags.bits(), &compiled.attributes);
+    let flags = compiled.access_flags.bits();
+    let attributes = &compiled.attributes;
     let erased = method_type(&compiled.descriptor.to_string())?;
-    let generic = signature(attributes).and_then(method_type).filter(|generic| generic.0.len() == erased.0.len());
+    let generic = signature(attributes)
+        .and_then(method_type)
+        .filter(|generic| generic.0.len() == erased.0.len());
     let (types, result) = generic.unwrap_or(erased);
-    let names = attributes
-        .iter()
-        .find_map(|attribute| if let Data::MethodParameters(names) = &attribute.data { Some(names) } else { None });
+    let names = attributes.iter().find_map(|attribute| {
+        if let Data::MethodParameters(names) = &attribute.data { Some(names) } else { None }
+    });
     let mut parameters = Vec::new();
     for (at, mut ty) in types.iter().cloned().enumerate() {
-        let name = names.and_then(|names| names.get(at)?.name.as_deref()).map_or(format!("arg{at}").into(), Str::from);
-        let modifiers = Modifiers { annotations: annotations(attributes, Some(at)), words: Vec::new() };
+        let name = names
+            .and_then(|names| names.get(at)?.name.as_deref())
+            .map_or(format!("arg{at}").into(), Str::from);
+        let modifiers =
+            Modifiers { annotations: annotations(attributes, Some(at)), words: Vec::new() };
         let is_variadic = flags & TRANSIENT_OR_VARIADIC != 0 && at + 1 == types.len();
         ty.is_nullable = class.modifiers.is_marked("Metadata") && modifiers.is_marked("Nullable");
         parameters.push(Parameter {
@@ -183,7 +214,8 @@ fn method(file: &ClassFile, class: &Class, compiled: &MethodInfo) -> Option<Meth
 }
 
 fn class(compiled: &ClassFile, file: u32) -> Option<Class> {
-    let (flags, binary_name) = (compiled.access_flags.bits(), &*compiled.this_class);
+    let flags = compiled.access_flags.bits();
+    let binary_name = &*compiled.this_class;
     let package = dotted(binary_name.rsplit_once('/').map_or("", |(package, _)| package));
     let kind = match compiled.super_class.as_deref() {
         _ if flags & ANNOTATION != 0 => ClassKind::Annotation,
@@ -194,19 +226,28 @@ fn class(compiled: &ClassFile, file: u32) -> Option<Class> {
     };
     let unit = Rc::new(Unit { file, dialect: Dialect::Compiled, package, ..Unit::default() });
     let outer = binary_name.rsplit_once('$').map(|(outer, _)| dotted(outer).into());
-    let mut class = Class::new(dotted(binary_name).into(), outer, &unit, kind, Place { file, offset: 0 });
+    let mut class =
+        Class::new(dotted(binary_name).into(), outer, &unit, kind, Place { file, offset: 0 });
     class.modifiers = modifiers(flags, &compiled.attributes);
-    class.supertypes =
-        compiled.super_class.iter().chain(&compiled.interfaces).map(|name| TypeName::plain(&dotted(name))).collect();
+    class.supertypes = compiled
+        .super_class
+        .iter()
+        .chain(&compiled.interfaces)
+        .map(|name| TypeName::plain(&dotted(name)))
+        .collect();
     if let Some(mut text) = signature(&compiled.attributes) {
         class.type_parameters = type_parameters(&mut text)?;
         class.supertypes = std::iter::from_fn(|| next_type(&mut text, 0)).collect();
     }
     for field in &compiled.fields {
-        let ty = signature(&field.attributes).map_or_else(|| described_type(&field.descriptor), described_type);
-        let (flags, name) = (field.access_flags.bits(), Str::from(&*field.name));
+        let ty = signature(&field.attributes)
+            .map_or_else(|| described_type(&field.descriptor), described_type);
+        let flags = field.access_flags.bits();
+        let name = Str::from(&*field.name);
         let mut modifiers = modifiers(flags, &field.attributes);
-        modifiers.words.extend((flags & TRANSIENT_OR_VARIADIC != 0).then(|| "transient".to_owned()));
+        modifiers
+            .words
+            .extend((flags & TRANSIENT_OR_VARIADIC != 0).then(|| "transient".to_owned()));
         class.constants.extend((flags & ENUM != 0).then(|| (name.clone(), modifiers.clone())));
         class.fields.push(Rc::new(Field::new(&class.name, name, Some(ty), modifiers)));
     }
@@ -216,11 +257,17 @@ fn class(compiled: &ClassFile, file: u32) -> Option<Class> {
             && method.access_flags.bits() == 0x11
             && matches!(&*method.name, "toString" | "equals" | "hashCode")
     };
-    for compiled_method in
-        compiled.methods.iter().filter(|method| method.access_flags.bits() & BRIDGE == 0 && !is_generated(method))
+    for compiled_method in compiled
+        .methods
+        .iter()
+        .filter(|method| method.access_flags.bits() & BRIDGE == 0 && !is_generated(method))
     {
         let method = Rc::new(method(compiled, &class, compiled_method)?);
-        if method.name.as_str() == "<clinit>" { class.initializer = Some(method) } else { class.methods.push(method) }
+        if method.name.as_str() == "<clinit>" {
+            class.initializer = Some(method)
+        } else {
+            class.methods.push(method)
+        }
     }
     Some(class)
 }

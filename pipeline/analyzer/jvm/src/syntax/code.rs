@@ -113,9 +113,12 @@ impl Expr {
 
     /// A number, with the type that its suffix gives it.
     pub(super) fn number(text: &str) -> Option<Self> {
-        let (value, suffix) = (literals::number(text)?, text.chars().last()?.to_ascii_lowercase());
+        let value = literals::number(text)?;
+        let suffix = text.chars().last()?.to_ascii_lowercase();
         Some(match (value, suffix) {
-            (value, _) if text.contains(['u', 'U']) => Expr::Constant(value).typed(TypeName::plain("ULong")),
+            (value, _) if text.contains(['u', 'U']) => {
+                Expr::Constant(value).typed(TypeName::plain("ULong"))
+            }
             (value, 'l') => Expr::Constant(value).typed(TypeName::plain("long")),
             (Value::Float(number), 'f') => {
                 Expr::Constant(literals::single(number as f32)).typed(TypeName::plain("float"))
@@ -132,7 +135,9 @@ impl Expr {
         match (name, <[Expr; 2]>::try_from(operands.into())) {
             ("&&", Ok([left, right])) => Expr::branch(left, right, Expr::constant(false)),
             ("||", Ok([left, right])) => Expr::branch(left, Expr::constant(true), right),
-            (_, operands) => Expr::Operator(name.into(), operands.map_or_else(|operands| operands, Vec::from)),
+            (_, operands) => {
+                Expr::Operator(name.into(), operands.map_or_else(|operands| operands, Vec::from))
+            }
         }
     }
 
@@ -154,14 +159,32 @@ impl Expr {
 
     pub(super) fn call(target: Target, name: &str, arguments: Vec<Argument>, place: Place) -> Self {
         let types = Vec::new();
-        Expr::Call(Box::new(Call { target, name: name.into(), types, arguments, has_trailing_lambda: false, place }))
+        Expr::Call(Box::new(Call {
+            target,
+            name: name.into(),
+            types,
+            arguments,
+            has_trailing_lambda: false,
+            place,
+        }))
     }
 
     pub(super) fn method(self, name: &str, arguments: Vec<Expr>, place: Place) -> Self {
-        Expr::call(Target::Value(self), name, arguments.into_iter().map(Into::into).collect(), place)
+        Expr::call(
+            Target::Value(self),
+            name,
+            arguments.into_iter().map(Into::into).collect(),
+            place,
+        )
     }
 
-    pub(super) fn repeat(label: Option<Str>, variable: Option<Str>, head: Expr, body: Expr, update: Expr) -> Self {
+    pub(super) fn repeat(
+        label: Option<Str>,
+        variable: Option<Str>,
+        head: Expr,
+        body: Expr,
+        update: Expr,
+    ) -> Self {
         Expr::Loop(Box::new(Loop { label, variable, head, body, update }))
     }
 
@@ -192,7 +215,8 @@ impl Expr {
 
     /// `++` or `--`, before or after its target.
     pub(super) fn step(target: Expr, operator: &str, is_prefix: bool) -> Self {
-        let (old, sign) = (Str::from("<old>"), &operator[..1]);
+        let old = Str::from("<old>");
+        let sign = &operator[..1];
         let update = Expr::assign(
             target.again(),
             Expr::operator(sign, [Expr::Name(old.clone()), Expr::constant(Value::Int(1))]),
@@ -202,7 +226,15 @@ impl Expr {
     }
 
     /// Creates an enum's constant, whose name and position the constructor finds in place.
-    pub(super) fn enum_constant(name: &Str, class: &Str, arguments: Vec<Argument>, place: Place) -> Self {
-        Expr::assign(Expr::OwnField(name.clone()), Expr::call(Target::Anonymous(class.clone()), name, arguments, place))
+    pub(super) fn enum_constant(
+        name: &Str,
+        class: &Str,
+        arguments: Vec<Argument>,
+        place: Place,
+    ) -> Self {
+        Expr::assign(
+            Expr::OwnField(name.clone()),
+            Expr::call(Target::Anonymous(class.clone()), name, arguments, place),
+        )
     }
 }

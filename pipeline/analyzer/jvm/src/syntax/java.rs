@@ -21,7 +21,8 @@ pub fn read(text: &str, file: u32) -> File {
     let declarations = parts(tree.root_node());
     for &node in &declarations {
         let path = part(node, "scoped_identifier").or_else(|| part(node, "identifier"));
-        let path: String = path.map_or("", |path| &text[path.byte_range()]).split_whitespace().collect();
+        let path: String =
+            path.map_or("", |path| &text[path.byte_range()]).split_whitespace().collect();
         match node.kind() {
             "package_declaration" => unit.package = path,
             "import_declaration" if part(node, "asterisk").is_some() => unit.wildcards.push(path),
@@ -29,7 +30,8 @@ pub fn read(text: &str, file: u32) -> File {
             _ => {}
         }
     }
-    let mut java = Java(Source { text, unit: Rc::new(unit), file: File::default(), owner: None, depth: 0 });
+    let mut java =
+        Java(Source { text, unit: Rc::new(unit), file: File::default(), owner: None, depth: 0 });
     for node in declarations {
         if java.declaration(node, &[]).is_none() && node.has_error() {
             java.0.note_damage(node);
@@ -55,13 +57,16 @@ impl Java<'_> {
             class.modifiers.words.push("inner".to_owned());
         }
         class.type_parameters = self.type_parameters(node);
-        let lists = [parts_of(node, "super_interfaces"), parts_of(node, "extends_interfaces")].concat();
-        let supertypes = parts_of(node, "superclass").into_iter().chain(lists.into_iter().flat_map(parts));
+        let lists =
+            [parts_of(node, "super_interfaces"), parts_of(node, "extends_interfaces")].concat();
+        let supertypes =
+            parts_of(node, "superclass").into_iter().chain(lists.into_iter().flat_map(parts));
         class.supertypes = supertypes.map(|ty| self.type_name(ty)).collect();
         if self.0.refusal(node).is_some() {
             self.0.note_damage(node);
         }
-        let components = field(node, "parameters").map(|list| self.parameters(list)).unwrap_or_default();
+        let components =
+            field(node, "parameters").map(|list| self.parameters(list)).unwrap_or_default();
         Some(self.class_body(class, field(node, "body")?, components))
     }
 
@@ -75,7 +80,8 @@ impl Java<'_> {
     fn class_body(&mut self, mut class: Class, body: Node, components: Vec<Parameter>) -> Str {
         let outer = self.0.owner.replace(class.name.clone());
         for component in &components {
-            let ty = component.ty.clone().map(|ty| if component.is_variadic { ty.array() } else { ty });
+            let ty =
+                component.ty.clone().map(|ty| if component.is_variadic { ty.array() } else { ty });
             class.fields.push(Rc::new(Field::new(
                 &class.name,
                 component.name.clone(),
@@ -85,10 +91,9 @@ impl Java<'_> {
         }
         let mut setup = Setup::default();
         self.0.depth += 1;
-        for node in parts(body)
-            .into_iter()
-            .flat_map(|node| if node.kind() == "enum_body_declarations" { parts(node) } else { vec![node] })
-        {
+        for node in parts(body).into_iter().flat_map(|node| {
+            if node.kind() == "enum_body_declarations" { parts(node) } else { vec![node] }
+        }) {
             match self.0.refusal(node) {
                 Some(_) => self.0.note_damage(node),
                 None => self.member(&mut class, node, &mut setup),
@@ -112,40 +117,63 @@ impl Java<'_> {
                 for declarator in fields(node, "declarator") {
                     let name = self.0.name(field(declarator, "name"));
                     let value = field(declarator, "value").map(|value| self.expr(value));
-                    let declared =
-                        Field::new(&class.name, name.clone(), self.declared_type(node, declarator), modifiers.clone());
-                    class.fields.push(Rc::new(Field { has_initializer: value.is_some(), ..declared }));
-                    let code = if modifiers.has("static") { &mut setup.statics } else { &mut setup.instance };
+                    let declared = Field::new(
+                        &class.name,
+                        name.clone(),
+                        self.declared_type(node, declarator),
+                        modifiers.clone(),
+                    );
+                    class
+                        .fields
+                        .push(Rc::new(Field { has_initializer: value.is_some(), ..declared }));
+                    let code = if modifiers.has("static") {
+                        &mut setup.statics
+                    } else {
+                        &mut setup.instance
+                    };
                     code.extend(value.map(|value| Expr::assign(Expr::OwnField(name), value)));
                 }
             }
             "enum_constant" => {
                 let name = self.0.name(field(node, "name"));
                 let arguments = self.arguments(node);
-                let own = field(node, "body").map(|body| self.anonymous(TypeName::plain(&class.name), body));
+                let own = field(node, "body")
+                    .map(|body| self.anonymous(TypeName::plain(&class.name), body));
                 setup.statics.push(Expr::enum_constant(
                     &name,
                     own.as_ref().unwrap_or(&class.name),
                     arguments,
                     self.0.place(node),
                 ));
-                class.fields.push(Rc::new(Field::new(&class.name, name.clone(), None, Modifiers::of(&["static"]))));
+                class.fields.push(Rc::new(Field::new(
+                    &class.name,
+                    name.clone(),
+                    None,
+                    Modifiers::of(&["static"]),
+                )));
                 class.constants.push((name, self.modifiers(node, &[])));
             }
             "method_declaration" | "annotation_type_element_declaration" => {
-                let body = field(node, "body").or_else(|| field(node, "value")).map(|body| self.expr(body));
+                let body = field(node, "body")
+                    .or_else(|| field(node, "value"))
+                    .map(|body| self.expr(body));
                 let method = self.method(node, &self.0.name(field(node, "name")), body);
                 class.methods.push(Rc::new(method));
             }
-            "constructor_declaration" | "compact_constructor_declaration" => setup.constructors.push(node),
-            "static_initializer" => setup.statics.extend(part(node, "block").map(|block| self.expr(block))),
+            "constructor_declaration" | "compact_constructor_declaration" => {
+                setup.constructors.push(node)
+            }
+            "static_initializer" => {
+                setup.statics.extend(part(node, "block").map(|block| self.expr(block)))
+            }
             "block" => setup.instance.push(self.expr(node)),
             _ => drop(self.declaration(node, implied)),
         }
     }
 
     fn method(&mut self, node: Node, name: &str, body: Option<Expr>) -> Method {
-        let parameters = field(node, "parameters").map(|list| self.parameters(list)).unwrap_or_default();
+        let parameters =
+            field(node, "parameters").map(|list| self.parameters(list)).unwrap_or_default();
         Method {
             modifiers: self.modifiers(node, &[]),
             type_parameters: self.type_parameters(node),
@@ -173,14 +201,19 @@ impl Java<'_> {
         };
         let mut compact = Vec::new();
         for &node in &setup.constructors {
-            let mut body: Vec<Expr> =
-                field(node, "body").map(parts).unwrap_or_default().into_iter().map(|part| self.expr(part)).collect();
+            let mut body: Vec<Expr> = field(node, "body")
+                .map(parts)
+                .unwrap_or_default()
+                .into_iter()
+                .map(|part| self.expr(part))
+                .collect();
             if node.kind() == "compact_constructor_declaration" {
                 compact = body;
                 continue;
             }
             let position = |wanted: fn(&Target) -> bool| {
-                body.iter().position(|expr| matches!(expr, Expr::Call(call) if wanted(&call.target)))
+                body.iter()
+                    .position(|expr| matches!(expr, Expr::Call(call) if wanted(&call.target)))
             };
             match (
                 position(|target| matches!(target, Target::OwnConstructor)),
@@ -196,11 +229,14 @@ impl Java<'_> {
             let body = [compact, storing(&components)].concat();
             return class.add_constructor(components, body);
         }
-        let marked = |names: &[&str]| class.uses_lombok() && names.iter().any(|name| class.modifiers.is_marked(name));
+        let marked = |names: &[&str]| {
+            class.uses_lombok() && names.iter().any(|name| class.modifiers.is_marked(name))
+        };
         let from_fields = |all: bool| -> Vec<Parameter> {
             let is_taken = |field: &&Rc<Field>| {
                 let is_final = field.modifiers.has("final");
-                let is_required = (is_final || field.modifiers.is_marked("NonNull")) && !field.has_initializer;
+                let is_required =
+                    (is_final || field.modifiers.is_marked("NonNull")) && !field.has_initializer;
                 !field.modifiers.has("static") && (is_required || (all && !is_final))
             };
             let taken = class.fields.iter().filter(is_taken);
@@ -216,7 +252,9 @@ impl Java<'_> {
         if marked(&["AllArgsConstructor"]) || (has_none && marked(&["Value", "Builder"])) {
             generated.push(from_fields(true));
         }
-        if marked(&["RequiredArgsConstructor"]) || (has_none && generated.is_empty() && marked(&["Data"])) {
+        if marked(&["RequiredArgsConstructor"])
+            || (has_none && generated.is_empty() && marked(&["Data"]))
+        {
             generated.push(from_fields(false));
         }
         if marked(&["NoArgsConstructor"]) || (has_none && generated.is_empty()) {
@@ -234,8 +272,10 @@ impl Java<'_> {
             .map(|node| {
                 let declarator = part(node, "variable_declarator");
                 let name = self.0.name(field(declarator.unwrap_or(node), "name").or(Some(node)));
-                let spread = declarator.and_then(|_| parts(node).into_iter().find(|part| part.kind() != "modifiers"));
-                let ty = spread.map(|ty| self.type_name(ty)).or_else(|| self.declared_type(node, node));
+                let spread = declarator
+                    .and_then(|_| parts(node).into_iter().find(|part| part.kind() != "modifiers"));
+                let ty =
+                    spread.map(|ty| self.type_name(ty)).or_else(|| self.declared_type(node, node));
                 Parameter {
                     modifiers: self.modifiers(node, &[]),
                     is_variadic: declarator.is_some(),
@@ -246,7 +286,10 @@ impl Java<'_> {
     }
 
     fn type_parameters(&self, node: Node) -> Vec<Str> {
-        parts_of(node, "type_parameters").into_iter().map(|node| self.0.name(part(node, "type_identifier"))).collect()
+        parts_of(node, "type_parameters")
+            .into_iter()
+            .map(|node| self.0.name(part(node, "type_identifier")))
+            .collect()
     }
 
     fn modifiers(&mut self, node: Node, implied: &[&str]) -> Modifiers {
@@ -267,11 +310,17 @@ impl Java<'_> {
         }
         let arguments = list.map(parts).unwrap_or_default().into_iter().map(|part| {
             match field(part, "key").zip(field(part, "value")) {
-                Some((key, value)) => Argument { name: Some(self.0.name(Some(key))), ..self.expr(value).into() },
+                Some((key, value)) => {
+                    Argument { name: Some(self.0.name(Some(key))), ..self.expr(value).into() }
+                }
                 None => self.expr(part).into(),
             }
         });
-        Annotation { arguments: arguments.collect(), name: self.0.name(field(node, "name")), is_on_member: true }
+        Annotation {
+            arguments: arguments.collect(),
+            name: self.0.name(field(node, "name")),
+            is_on_member: true,
+        }
     }
 
     /// The node's type, with the brackets that follow the declarator's name.

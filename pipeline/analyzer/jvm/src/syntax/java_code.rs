@@ -31,12 +31,14 @@ impl Java<'_> {
 
     pub fn arguments(&mut self, node: Node) -> Vec<Argument> {
         let Some(list) = field(node, "arguments") else { return Vec::new() };
-        let values = self.0.refusal(list).map_or_else(|| self.all(parts(list)), |refusal| vec![refusal]);
+        let values =
+            self.0.refusal(list).map_or_else(|| self.all(parts(list)), |refusal| vec![refusal]);
         values.into_iter().map(Into::into).collect()
     }
 
     fn expression(&mut self, node: Node) -> Option<Expr> {
-        let (text, place) = (self.0.text(node), self.0.place(node));
+        let text = self.0.text(node);
+        let place = self.0.place(node);
         let operator = field(node, "operator").map_or("", |operator| operator.kind());
         Some(match node.kind() {
             "identifier" => Expr::Name(text.into()),
@@ -44,19 +46,23 @@ impl Java<'_> {
             "true" | "false" => Expr::constant(text == "true"),
             "null_literal" => Expr::NULL,
             "string_literal" => Expr::constant(match text.strip_prefix("\"\"\"") {
-                Some(block) => {
-                    literals::unescape(&literals::strip_indent(block.strip_suffix("\"\"\"")?.split_once('\n')?.1))
-                }
+                Some(block) => literals::unescape(&literals::strip_indent(
+                    block.strip_suffix("\"\"\"")?.split_once('\n')?.1,
+                )),
                 None => literals::unescape(text.get(1..text.len() - 1)?),
             }),
-            "character_literal" => {
-                Expr::Constant(literals::character(&literals::unescape(text.get(1..text.len() - 1)?)))
+            "character_literal" => Expr::Constant(literals::character(&literals::unescape(
+                text.get(1..text.len() - 1)?,
+            ))),
+            kind if kind.ends_with("integer_literal") || kind.ends_with("point_literal") => {
+                match Expr::number(text)? {
+                    // `0xFFFFFFFF` is -1.
+                    Expr::Constant(Value::Int(number)) => {
+                        Expr::constant(Value::Int((number as i32).into()))
+                    }
+                    other => other,
+                }
             }
-            kind if kind.ends_with("integer_literal") || kind.ends_with("point_literal") => match Expr::number(text)? {
-                // `0xFFFFFFFF` is -1.
-                Expr::Constant(Value::Int(number)) => Expr::constant(Value::Int((number as i32).into())),
-                other => other,
-            },
             "class_literal" => Expr::ClassLiteral(self.type_name(*parts(node).first()?)),
             "type_identifier" | "scoped_type_identifier" | "generic_type" | "array_type" => {
                 Expr::Type(self.type_name(node))
@@ -64,19 +70,34 @@ impl Java<'_> {
             "annotation" | "marker_annotation" => Expr::Annotation(self.annotation(node)),
             "parenthesized_expression" | "expression_statement" => self.inner(node),
             "field_access" => match (field(node, "object")?, field(node, "field")?) {
-                (class, name) if name.kind() == "this" => Expr::This(Some(last_segment(self.0.text(class)).into())),
-                (object, name) => Expr::Member(Box::new(self.expr(object)), self.0.name(Some(name))),
+                (class, name) if name.kind() == "this" => {
+                    Expr::This(Some(last_segment(self.0.text(class)).into()))
+                }
+                (object, name) => {
+                    Expr::Member(Box::new(self.expr(object)), self.0.name(Some(name)))
+                }
             },
-            "array_access" => Expr::operator("[]", [self.child(node, "array"), self.child(node, "index")]),
-            "array_initializer" | "element_value_array_initializer" => Expr::operator("array", self.all(parts(node))),
+            "array_access" => {
+                Expr::operator("[]", [self.child(node, "array"), self.child(node, "index")])
+            }
+            "array_initializer" | "element_value_array_initializer" => {
+                Expr::operator("array", self.all(parts(node)))
+            }
             "array_creation_expression" => match field(node, "value") {
-                Some(items) => Expr::Cast(Box::new(self.expr(items)), self.declared_type(node, node)?),
+                Some(items) => {
+                    Expr::Cast(Box::new(self.expr(items)), self.declared_type(node, node)?)
+                }
                 None => {
-                    let sizes: Vec<Node> =
-                        parts(node).into_iter().filter(|part| part.kind() == "dimensions_expr").collect();
+                    let sizes: Vec<Node> = parts(node)
+                        .into_iter()
+                        .filter(|part| part.kind() == "dimensions_expr")
+                        .collect();
                     let [size] = sizes[..] else { return None };
-                    let element =
-                        if field(node, "dimensions").is_some() { ARRAY } else { self.0.text(field(node, "type")?) };
+                    let element = if field(node, "dimensions").is_some() {
+                        ARRAY
+                    } else {
+                        self.0.text(field(node, "type")?)
+                    };
                     Expr::operator("new array", [self.inner(size), Expr::constant(element)])
                 }
             },
@@ -108,7 +129,10 @@ impl Java<'_> {
             }
             "method_reference" => {
                 let name = self.0.text(*tree::tokens(node).last()?);
-                Expr::Reference(Some(Box::new(self.inner(node))), if name == "new" { CONSTRUCTOR } else { name }.into())
+                Expr::Reference(
+                    Some(Box::new(self.inner(node))),
+                    if name == "new" { CONSTRUCTOR } else { name }.into(),
+                )
             }
             "lambda_expression" => {
                 let list = field(node, "parameters")?;
@@ -121,7 +145,8 @@ impl Java<'_> {
             }
             "binary_expression" => {
                 // A long text is often one long sum, which would nest too deeply.
-                let (mut operands, mut left) = (vec![self.child(node, "right")], field(node, "left")?);
+                let mut operands = vec![self.child(node, "right")];
+                let mut left = field(node, "left")?;
                 while operator == "+"
                     && !left.has_error()
                     && left.kind() == node.kind()
@@ -140,7 +165,11 @@ impl Java<'_> {
                 Expr::step(self.inner(node), operator, text.starts_with(operator))
             }
             "assignment_expression" => {
-                match (self.child(node, "left"), operator.strip_suffix('=')?, self.child(node, "right")) {
+                match (
+                    self.child(node, "left"),
+                    operator.strip_suffix('=')?,
+                    self.child(node, "right"),
+                ) {
                     (target, "", value) => Expr::assign(target, value),
                     (target, operator, value) => {
                         Expr::assign(target.again(), Expr::operator(operator, [target, value]))
@@ -152,9 +181,13 @@ impl Java<'_> {
                 self.child(node, "consequence"),
                 self.child(node, "alternative"),
             ),
-            "cast_expression" => Expr::Cast(Box::new(self.child(node, "value")), self.type_name(field(node, "type")?)),
+            "cast_expression" => Expr::Cast(
+                Box::new(self.child(node, "value")),
+                self.type_name(field(node, "type")?),
+            ),
             "instanceof_expression" => {
-                let (value, ty) = (self.child(node, "left"), self.type_name(field(node, "right")?));
+                let value = self.child(node, "left");
+                let ty = self.type_name(field(node, "right")?);
                 let value = match field(node, "name") {
                     Some(name) => Expr::declare(&self.0.name(Some(name)), value.typed(ty.clone())),
                     None => value,
@@ -177,7 +210,10 @@ impl Java<'_> {
             ";" | "assert_statement" => Expr::NULL,
             "synchronized_statement" => self.child(node, "body"),
             "local_variable_declaration" => Expr::Run(
-                fields(node, "declarator").into_iter().map(|declarator| self.variable(node, declarator)).collect(),
+                fields(node, "declarator")
+                    .into_iter()
+                    .map(|declarator| self.variable(node, declarator))
+                    .collect(),
             ),
             "resource" if field(node, "name").is_some() => self.variable(node, node),
             "resource" => self.inner(node),
@@ -186,16 +222,26 @@ impl Java<'_> {
             "yield_statement" => Expr::Break(YIELD.into(), Box::new(self.inner(node))),
             "break_statement" => Expr::leave(name().as_deref().unwrap_or(NEAREST)),
             "continue_statement" => Expr::Continue(name()),
-            "labeled_statement" => Expr::Labeled(name()?, Box::new(self.expr(*parts(node).last()?))),
-            "while_statement" => {
-                Expr::repeat(label(), None, self.child(node, "condition"), self.child(node, "body"), Expr::NULL)
+            "labeled_statement" => {
+                Expr::Labeled(name()?, Box::new(self.expr(*parts(node).last()?)))
             }
-            "do_statement" => {
-                Expr::repeat_until_false(label(), self.child(node, "body"), self.child(node, "condition"))
-            }
+            "while_statement" => Expr::repeat(
+                label(),
+                None,
+                self.child(node, "condition"),
+                self.child(node, "body"),
+                Expr::NULL,
+            ),
+            "do_statement" => Expr::repeat_until_false(
+                label(),
+                self.child(node, "body"),
+                self.child(node, "condition"),
+            ),
             "for_statement" => {
-                let (label, mut code) = (label(), self.all(fields(node, "init")));
-                let test = field(node, "condition").map_or(Expr::constant(true), |test| self.expr(test));
+                let label = label();
+                let mut code = self.all(fields(node, "init"));
+                let test =
+                    field(node, "condition").map_or(Expr::constant(true), |test| self.expr(test));
                 code.push(Expr::repeat(
                     label,
                     None,
@@ -206,7 +252,9 @@ impl Java<'_> {
                 Expr::Block(code)
             }
             "enhanced_for_statement" => {
-                let (label, name, items) = (label(), self.0.name(field(node, "name")), self.child(node, "value"));
+                let label = label();
+                let name = self.0.name(field(node, "name"));
+                let items = self.child(node, "value");
                 let item = Box::new(Expr::Name(name.clone()));
                 let declaration = Expr::Declare(name.clone(), self.declared_type(node, node), item);
                 Expr::repeat(
@@ -223,7 +271,10 @@ impl Java<'_> {
                 let mut catches = Vec::new();
                 for clause in parts(node).into_iter().filter(|part| part.kind() == "catch_clause") {
                     let parameter = part(clause, "catch_formal_parameter")?;
-                    let types = parts_of(parameter, "catch_type").into_iter().map(|ty| self.type_name(ty)).collect();
+                    let types = parts_of(parameter, "catch_type")
+                        .into_iter()
+                        .map(|ty| self.type_name(ty))
+                        .collect();
                     catches.push(Catch {
                         name: self.0.name(field(parameter, "name")),
                         types,
@@ -242,14 +293,19 @@ impl Java<'_> {
 
     fn variable(&mut self, node: Node, declarator: Node) -> Expr {
         let value = self.0.refusal(declarator).unwrap_or_else(|| self.child(declarator, "value"));
-        Expr::Declare(self.0.name(field(declarator, "name")), self.declared_type(node, declarator), Box::new(value))
+        Expr::Declare(
+            self.0.name(field(declarator, "name")),
+            self.declared_type(node, declarator),
+            Box::new(value),
+        )
     }
 
     /// The tests jump out of nested blocks, so that one arm can fall into the next.
     fn switch(&mut self, node: Node) -> Option<Expr> {
         const MOST_ARMS: usize = 2_000;
         let subject = Str::from("<subject>");
-        let (mut tests, mut arms) = (vec![Expr::declare(&subject, self.child(node, "condition"))], Vec::new());
+        let mut tests = vec![Expr::declare(&subject, self.child(node, "condition"))];
+        let mut arms = Vec::new();
         let mut otherwise = Str::from(YIELD);
         let nodes = parts(field(node, "body")?);
         if nodes.len() > MOST_ARMS || nodes.iter().any(Node::is_error) {
@@ -276,14 +332,21 @@ impl Java<'_> {
             let code = Expr::Run(self.all(code));
             arms.push((
                 name,
-                if arm.kind() == "switch_rule" { Expr::Break(YIELD.into(), Box::new(code)) } else { code },
+                if arm.kind() == "switch_rule" {
+                    Expr::Break(YIELD.into(), Box::new(code))
+                } else {
+                    code
+                },
             ));
         }
         tests.push(Expr::leave(&otherwise));
-        let body = arms
-            .into_iter()
-            .fold(Expr::Run(tests), |inner, (name, code)| Expr::Run(vec![Expr::Labeled(name, Box::new(inner)), code]));
-        Some(Expr::Block(vec![Expr::Labeled(YIELD.into(), Box::new(Expr::Labeled(NEAREST.into(), Box::new(body))))]))
+        let body = arms.into_iter().fold(Expr::Run(tests), |inner, (name, code)| {
+            Expr::Run(vec![Expr::Labeled(name, Box::new(inner)), code])
+        });
+        Some(Expr::Block(vec![Expr::Labeled(
+            YIELD.into(),
+            Box::new(Expr::Labeled(NEAREST.into(), Box::new(body))),
+        )]))
     }
 
     fn case(&mut self, subject: &Str, case: Node) -> Option<Expr> {
@@ -292,10 +355,16 @@ impl Java<'_> {
             "pattern" => {
                 let [ty, name] = parts_of(case, "type_pattern")[..] else { return None };
                 let ty = self.type_name(ty);
-                Expr::Is(Box::new(Expr::declare(&self.0.name(Some(name)), subject.typed(ty.clone()))), ty)
+                Expr::Is(
+                    Box::new(Expr::declare(&self.0.name(Some(name)), subject.typed(ty.clone()))),
+                    ty,
+                )
             }
             // A bare name may be a constant of the subject's enum.
-            "identifier" => Expr::operator("case", [subject, self.expr(case), Expr::constant(self.0.text(case))]),
+            "identifier" => Expr::operator(
+                "case",
+                [subject, self.expr(case), Expr::constant(self.0.text(case))],
+            ),
             _ => Expr::operator("equals", [subject, self.expr(case)]),
         })
     }

@@ -5,7 +5,9 @@ use mcp_passport_analyzer_engine::Value;
 pub fn number(text: &str) -> Option<Value> {
     let text = text.replace('_', "").to_ascii_lowercase();
     let whole = text.trim_end_matches(['l', 'u']);
-    let in_radix = |digits, radix| u64::from_str_radix(digits, radix).ok().map(|number| Value::Int(number as i64));
+    let in_radix = |digits, radix| {
+        u64::from_str_radix(digits, radix).ok().map(|number| Value::Int(number as i64))
+    };
     match whole.split_at_checked(2) {
         Some(("0x", digits)) => in_radix(digits, 16),
         Some(("0b", digits)) => in_radix(digits, 2),
@@ -28,7 +30,8 @@ pub fn character(text: &str) -> Value {
 
 /// Reads the escapes of Java, Kotlin and properties files.
 pub fn unescape(text: &str) -> String {
-    let (mut units, mut rest) = (Vec::<u16>::with_capacity(text.len()), text);
+    let mut units = Vec::<u16>::with_capacity(text.len());
+    let mut rest = text;
     while let Some((before, escape)) = rest.split_once('\\') {
         units.extend(before.encode_utf16());
         let Some(letter) = escape.chars().next() else { return String::from_utf16_lossy(&units) };
@@ -39,7 +42,8 @@ pub fn unescape(text: &str) -> String {
             }
             '\n' => {}
             'u' => {
-                let (digits, after) = rest.trim_start_matches('u').split_at_checked(4).unwrap_or(("", rest));
+                let (digits, after) =
+                    rest.trim_start_matches('u').split_at_checked(4).unwrap_or(("", rest));
                 units.extend(u16::from_str_radix(digits, 16));
                 rest = after;
             }
@@ -70,20 +74,26 @@ fn without_first(line: &str, characters: usize) -> &str {
 /// Java's `stripIndent`, which text blocks go through.
 pub fn strip_indent(text: &str) -> String {
     let lines: Vec<&str> = text.split('\n').collect();
-    let counted = lines.iter().enumerate().filter(|(at, line)| !line.trim().is_empty() || at + 1 == lines.len());
+    let counted = lines
+        .iter()
+        .enumerate()
+        .filter(|(at, line)| !line.trim().is_empty() || at + 1 == lines.len());
     let indent = counted.map(|(_, line)| indent_of(line)).min().unwrap_or(0);
     lines.iter().map(|line| without_first(line, indent).trim_end()).collect::<Vec<_>>().join("\n")
 }
 
 fn reindent<'a>(text: &'a str, cut: impl Fn(&'a str) -> &'a str) -> String {
     let lines: Vec<&str> = text.split('\n').map(|line| line.trim_end_matches('\r')).collect();
-    let kept =
-        lines.iter().enumerate().filter(|(at, line)| !line.trim().is_empty() || (*at != 0 && at + 1 != lines.len()));
+    let kept = lines
+        .iter()
+        .enumerate()
+        .filter(|(at, line)| !line.trim().is_empty() || (*at != 0 && at + 1 != lines.len()));
     kept.map(|(_, line)| cut(line)).collect::<Vec<_>>().join("\n")
 }
 
 pub fn trim_indent(text: &str) -> String {
-    let indent = text.lines().filter(|line| !line.trim().is_empty()).map(indent_of).min().unwrap_or(0);
+    let indent =
+        text.lines().filter(|line| !line.trim().is_empty()).map(indent_of).min().unwrap_or(0);
     reindent(text, |line| without_first(line, indent))
 }
 

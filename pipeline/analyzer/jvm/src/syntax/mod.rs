@@ -89,7 +89,10 @@ pub struct Modifiers {
 
 impl Modifiers {
     pub fn of(words: &[&str]) -> Self {
-        Modifiers { words: words.iter().map(|word| (*word).to_owned()).collect(), annotations: Vec::new() }
+        Modifiers {
+            words: words.iter().map(|word| (*word).to_owned()).collect(),
+            annotations: Vec::new(),
+        }
     }
 
     pub fn has(&self, word: &str) -> bool {
@@ -135,7 +138,13 @@ pub struct Class {
 }
 
 impl Class {
-    pub fn new(name: Str, outer: Option<Str>, unit: &Rc<Unit>, kind: ClassKind, place: Place) -> Self {
+    pub fn new(
+        name: Str,
+        outer: Option<Str>,
+        unit: &Rc<Unit>,
+        kind: ClassKind,
+        place: Place,
+    ) -> Self {
         Class {
             name,
             outer,
@@ -166,17 +175,24 @@ impl Class {
     }
 
     pub fn uses_lombok(&self) -> bool {
-        let mut imported = self.unit.imports.iter().map(|(_, path)| path).chain(&self.unit.wildcards);
+        let mut imported =
+            self.unit.imports.iter().map(|(_, path)| path).chain(&self.unit.wildcards);
         imported.any(|path| path.starts_with("lombok"))
     }
 
     fn add_constructor(&mut self, parameters: Vec<Parameter>, body: Vec<Expr>) {
-        self.methods.push(Rc::new(Method::new(CONSTRUCTOR, parameters, Some(Expr::Block(body)), self.place)));
+        self.methods.push(Rc::new(Method::new(
+            CONSTRUCTOR,
+            parameters,
+            Some(Expr::Block(body)),
+            self.place,
+        )));
     }
 
     fn set_initializer(&mut self, body: Vec<Expr>) {
         let method = Method::new("<clinit>", Vec::new(), Some(Expr::Block(body)), self.place);
-        self.initializer = Some(Rc::new(Method { modifiers: Modifiers::of(&["static"]), ..method }));
+        self.initializer =
+            Some(Rc::new(Method { modifiers: Modifiers::of(&["static"]), ..method }));
     }
 }
 
@@ -195,7 +211,16 @@ pub struct Field {
 impl Field {
     pub fn new(owner: &str, name: Str, ty: Option<TypeName>, modifiers: Modifiers) -> Self {
         let key = format!("{owner}#{name}").into();
-        Field { name, key, ty, modifiers, has_initializer: false, is_delegated: false, getter: None, setter: None }
+        Field {
+            name,
+            key,
+            ty,
+            modifiers,
+            has_initializer: false,
+            is_delegated: false,
+            getter: None,
+            setter: None,
+        }
     }
 }
 
@@ -231,7 +256,16 @@ pub struct Method {
 impl Method {
     pub fn new(name: &str, parameters: Vec<Parameter>, body: Option<Expr>, place: Place) -> Self {
         let (modifiers, type_parameters) = Default::default();
-        Method { name: name.into(), modifiers, type_parameters, receiver: None, parameters, result: None, body, place }
+        Method {
+            name: name.into(),
+            modifiers,
+            type_parameters,
+            receiver: None,
+            parameters,
+            result: None,
+            body,
+            place,
+        }
     }
 
     fn lambda(label: &str, parameters: Vec<Parameter>, body: Expr, place: Place) -> Expr {

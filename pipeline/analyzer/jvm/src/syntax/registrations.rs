@@ -2,9 +2,9 @@
 
 use mcp_passport_analyzer_engine::front_end::Registration;
 
+use super::{Argument, Call, Expr, File, Target, last_segment};
 use crate::prelude::*;
 use crate::project::{Program, SourceFile};
-use super::{Argument, Call, Expr, File, Target, last_segment};
 
 pub fn may_be_in(file: &SourceFile) -> bool {
     file.mentions("Tool")
@@ -23,7 +23,9 @@ pub fn may_be_in(file: &SourceFile) -> bool {
 fn literal(expr: &Expr) -> Option<String> {
     match expr.without_type() {
         Expr::Constant(Value::Str(text)) => Some(text.to_string()),
-        Expr::Operator(sign, operands) if sign.as_str() == "+" => operands.iter().map(literal).collect(),
+        Expr::Operator(sign, operands) if sign.as_str() == "+" => {
+            operands.iter().map(literal).collect()
+        }
         _ => None,
     }
 }
@@ -45,7 +47,11 @@ fn registration(call: &Call) -> Option<Registration> {
     let name = argument(&call.arguments, "name", Some(0)).filter(|_| registers)?;
     Some(Registration {
         name,
-        description: argument(&call.arguments, "description", Some(1).filter(|_| call.arguments.len() < 5)),
+        description: argument(
+            &call.arguments,
+            "description",
+            Some(1).filter(|_| call.arguments.len() < 5),
+        ),
         place: call.place,
     })
 }
@@ -54,8 +60,12 @@ fn walk(expr: &Expr, found: &mut Vec<Registration>) {
     let inner: Vec<&Expr> = match expr {
         Expr::Call(call) => {
             found.extend(registration(call));
-            let receiver = if let Target::Value(receiver) = &call.target { Some(receiver) } else { None };
-            receiver.into_iter().chain(call.arguments.iter().map(|argument| &argument.value)).collect()
+            let receiver =
+                if let Target::Value(receiver) = &call.target { Some(receiver) } else { None };
+            receiver
+                .into_iter()
+                .chain(call.arguments.iter().map(|argument| &argument.value))
+                .collect()
         }
         Expr::Function(method) => method.body.iter().collect(),
         Expr::Operator(_, all) | Expr::Block(all) | Expr::Run(all) => all.iter().collect(),
@@ -83,8 +93,12 @@ pub fn find(program: &Program, file: &File) -> Vec<Registration> {
                 let ty = program.meaning(&Site::of(class), &annotation.name);
                 // Spring's `@Tool` serves chat clients too.
                 let is_served = ty.simple() == "McpTool"
-                    || (ty.simple() == "Tool" && (ty.name.contains("mcp") || program.build.has("mcp-server")));
-                let is_named = annotation.arguments.iter().any(|argument| argument.name.as_deref() == Some("name"));
+                    || (ty.simple() == "Tool"
+                        && (ty.name.contains("mcp") || program.build.has("mcp-server")));
+                let is_named = annotation
+                    .arguments
+                    .iter()
+                    .any(|argument| argument.name.as_deref() == Some("name"));
                 let name = if is_named {
                     argument(&annotation.arguments, "name", None)
                 } else {

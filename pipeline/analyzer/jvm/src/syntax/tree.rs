@@ -16,15 +16,25 @@ pub fn parse(language: Language, text: &str) -> Option<Tree> {
     let mut reports = (text.len() / 1024 + 8) * REPORTS_PER_KILOBYTE;
     let mut progress = |_: &ParseState| {
         reports = reports.saturating_sub(1);
-        if reports == 0 { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
+        if reports == 0 {
+            std::ops::ControlFlow::Break(())
+        } else {
+            std::ops::ControlFlow::Continue(())
+        }
     };
     let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-    parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)))
+    parser.parse_with_options(
+        &mut read,
+        None,
+        Some(ParseOptions::new().progress_callback(&mut progress)),
+    )
 }
 
 /// Named children, without comments.
 pub fn parts(node: Node) -> Vec<Node> {
-    node.named_children(&mut node.walk()).filter(|child| !child.kind().ends_with("comment")).collect()
+    node.named_children(&mut node.walk())
+        .filter(|child| !child.kind().ends_with("comment"))
+        .collect()
 }
 
 /// All children, without comments.
@@ -90,14 +100,24 @@ impl<'a> Source<'a> {
         if self.is_too_deep() {
             let reason = format!("code nests deeper than {}", limits::SYNTAX_DEPTH);
             Some(Expr::Skipped(cause::LIMIT, reason, self.place(node)))
-        } else if node.has_error() && (is_broken(node) || (!is_list && tokens(node).into_iter().any(is_broken))) {
-            Some(Expr::Skipped(cause::SYNTAX, "the code cannot be parsed".to_owned(), self.place(node)))
+        } else if node.has_error()
+            && (is_broken(node) || (!is_list && tokens(node).into_iter().any(is_broken)))
+        {
+            Some(Expr::Skipped(
+                cause::SYNTAX,
+                "the code cannot be parsed".to_owned(),
+                self.place(node),
+            ))
         } else {
             None
         }
     }
 
     pub fn unmodelled(&self, node: Node) -> Expr {
-        Expr::Skipped(cause::UNMODELLED_FEATURE, format!("`{}` is not modelled", node.kind()), self.place(node))
+        Expr::Skipped(
+            cause::UNMODELLED_FEATURE,
+            format!("`{}` is not modelled", node.kind()),
+            self.place(node),
+        )
     }
 }

@@ -26,14 +26,22 @@ fn servers() -> Vec<(String, Package, Json)> {
     let folders = fs::read_dir(data("conformance")).unwrap().flatten();
     let server = |folder: fs::DirEntry| {
         let recording = json(folder.path().join("recording.json"))?;
-        Some((folder.file_name().to_string_lossy().into_owned(), read_package(&folder.path()), recording))
+        Some((
+            folder.file_name().to_string_lossy().into_owned(),
+            read_package(&folder.path()),
+            recording,
+        ))
     };
     folders.filter_map(server).collect()
 }
 
 fn compiled(name: &str, source: &Package) -> Package {
-    let mut package = Package { files: read_package(&data("compiled").join(name)).files, ..source.clone() };
-    package.files.insert("META-INF/maven/org.conformance/server/pom.xml".into(), source.files["pom.xml"].clone());
+    let mut package =
+        Package { files: read_package(&data("compiled").join(name)).files, ..source.clone() };
+    package.files.insert(
+        "META-INF/maven/org.conformance/server/pom.xml".into(),
+        source.files["pom.xml"].clone(),
+    );
     package
 }
 
@@ -63,7 +71,9 @@ fn servers_match_their_recordings() {
     assert_none(
         servers
             .iter()
-            .flat_map(|(name, source, recording)| conformance::compare(analyze, name, source, recording))
+            .flat_map(|(name, source, recording)| {
+                conformance::compare(analyze, name, source, recording)
+            })
             .collect(),
     );
 }
@@ -81,26 +91,41 @@ fn compiled_servers_match_their_recordings() {
 
 #[test]
 fn other_releases_match_their_recordings() {
-    let (mut faults, mut count) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut count = 0;
     for (name, source, recording) in servers() {
-        let Some(Json::Object(releases)) = json(data("conformance").join(&name).join("releases.json")) else {
+        let Some(Json::Object(releases)) =
+            json(data("conformance").join(&name).join("releases.json"))
+        else {
             continue;
         };
         for (settings, changes) in releases {
-            let (mut package, mut expected) = (source.clone(), recording.clone());
+            let mut package = source.clone();
+            let mut expected = recording.clone();
             let properties = settings.split(' ').filter_map(|setting| setting.split_once('='));
-            let properties: String = properties.map(|(key, value)| format!("<{key}>{value}</{key}>")).collect();
-            let pom = source.text("pom.xml").unwrap().replace("<properties>", &format!("<properties>{properties}"));
+            let properties: String =
+                properties.map(|(key, value)| format!("<{key}>{value}</{key}>")).collect();
+            let pom = source
+                .text("pom.xml")
+                .unwrap()
+                .replace("<properties>", &format!("<properties>{properties}"));
             package.files.insert("pom.xml".into(), pom.as_bytes().into());
             for change in changes.as_array().unwrap() {
                 let (parent, key) = change[0].as_str().unwrap().rsplit_once('/').unwrap();
                 match (expected.pointer_mut(parent).unwrap(), change.get(1)) {
-                    (Json::Array(items), Some(value)) => items[key.parse::<usize>().unwrap()] = value.clone(),
+                    (Json::Array(items), Some(value)) => {
+                        items[key.parse::<usize>().unwrap()] = value.clone()
+                    }
                     (parent, Some(value)) => parent[key] = value.clone(),
                     (parent, None) => drop(parent.as_object_mut().unwrap().remove(key)),
                 }
             }
-            faults.extend(conformance::compare(analyze, &format!("{name} with {settings}"), &package, &expected));
+            faults.extend(conformance::compare(
+                analyze,
+                &format!("{name} with {settings}"),
+                &package,
+                &expected,
+            ));
             count += 1;
         }
     }
@@ -109,22 +134,37 @@ fn other_releases_match_their_recordings() {
 }
 
 fn assert_no_crash(report: &Report) {
-    assert!(!report.reason.as_ref().is_some_and(|reason| reason.contains("crashed")), "{:?}", report.reason);
+    assert!(
+        !report.reason.as_ref().is_some_and(|reason| reason.contains("crashed")),
+        "{:?}",
+        report.reason
+    );
 }
 
 #[test]
 fn a_truncated_file_never_gives_a_complete_but_shorter_list() {
     for (name, source, recording) in servers() {
-        let forms = [Some(source.clone()), data("compiled").join(&name).exists().then(|| compiled(&name, &source))];
+        let forms = [
+            Some(source.clone()),
+            data("compiled").join(&name).exists().then(|| compiled(&name, &source)),
+        ];
         for whole in forms.into_iter().flatten() {
-            let is_code = |path: &&String| [".java", ".kt", ".class"].iter().any(|ending| path.ends_with(ending));
+            let is_code = |path: &&String| {
+                [".java", ".kt", ".class"].iter().any(|ending| path.ends_with(ending))
+            };
             for path in whole.files.keys().filter(is_code) {
-                let (mut package, contents) = (whole.clone(), &whole.files[path]);
+                let mut package = whole.clone();
+                let contents = &whole.files[path];
                 package.files.insert(path.clone(), contents[..contents.len() * 3 / 4].into());
                 let report = analyze(&package, &[]);
                 assert_no_crash(&report);
                 if report.outcome == Outcome::Complete {
-                    assert_none(conformance::compare(analyze, &format!("{name}/{path}"), &package, &recording));
+                    assert_none(conformance::compare(
+                        analyze,
+                        &format!("{name}/{path}"),
+                        &package,
+                        &recording,
+                    ));
                 }
             }
         }
@@ -134,10 +174,12 @@ fn a_truncated_file_never_gives_a_complete_but_shorter_list() {
 #[test]
 fn altered_class_files_do_not_crash() {
     let (name, source, _) = servers().into_iter().find(|(name, ..)| name == "java-sdk").unwrap();
-    let (whole, mut seed) = (compiled(&name, &source), 7_usize);
+    let whole = compiled(&name, &source);
+    let mut seed = 7_usize;
     for path in whole.files.keys().filter(|path| path.ends_with(".class")).cycle().take(120) {
         seed = seed.wrapping_mul(1_103_515_245).wrapping_add(12_345) % (1 << 31);
-        let (mut package, mut bytes) = (whole.clone(), whole.files[path].to_vec());
+        let mut package = whole.clone();
+        let mut bytes = whole.files[path].to_vec();
         let at = (seed >> 8) % bytes.len();
         bytes[at] = seed as u8;
         package.files.insert(path.clone(), bytes.into());
@@ -147,7 +189,8 @@ fn altered_class_files_do_not_crash() {
 
 #[test]
 fn code_that_doubles_or_circles_ends() {
-    let aliases: String = (1..60).map(|n| format!("typealias T{n} = Pair<T{0}, T{0}>\n", n - 1)).collect();
+    let aliases: String =
+        (1..60).map(|n| format!("typealias T{n} = Pair<T{0}, T{0}>\n", n - 1)).collect();
     let programs = [
         format!("{aliases}fun main() {{ val x = 1 is T59 }}"),
         format!("fun main() {{ var x = 1; {}x }}", "++ ".repeat(200)),
@@ -156,7 +199,8 @@ fn code_that_doubles_or_circles_ends() {
     ];
     for program in programs {
         let files = [("Main.kt".to_owned(), program.as_bytes().into())].into();
-        let report = analyze(&Package { ecosystem: "maven".into(), files, ..Package::default() }, &[]);
+        let report =
+            analyze(&Package { ecosystem: "maven".into(), files, ..Package::default() }, &[]);
         assert_eq!(report.outcome, Outcome::NotAServer, "{:?}", report.reason);
     }
 }

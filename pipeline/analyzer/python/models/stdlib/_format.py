@@ -49,13 +49,22 @@ def _grouped(digits: str, separator: str, is_decimal: bool, width: int) -> str:
     """Zeros in front bring it to the width, and are grouped too."""
     rest, size = (digits.lstrip("0123456789"), 3) if is_decimal else ("", 4)
     whole = digits[: len(digits) - len(rest)]
-    grouped = separator.join([whole[max(end - size, 0) : end] for end in range(len(whole), 0, -size)][::-1]) + rest
-    return grouped if len(grouped) >= width else _grouped("0" + digits, separator, is_decimal, width)
+    grouped = (
+        separator.join(
+            [whole[max(end - size, 0) : end] for end in range(len(whole), 0, -size)][::-1]
+        )
+        + rest
+    )
+    return (
+        grouped if len(grouped) >= width else _grouped("0" + digits, separator, is_decimal, width)
+    )
 
 
 def apply_specification(value: Any, specification: str) -> Any:
     if not isinstance(value, (str, int, float)):
-        return _host.unknown("unmodelled_feature", f"formatting a `{type(value).__name__}` is not modelled")
+        return _host.unknown(
+            "unmodelled_feature", f"formatting a `{type(value).__name__}` is not modelled"
+        )
     has_fill = len(specification) > 1 and specification[1] in "<>=^"
     fill = specification[0] if has_fill else ""
     align, rest = _taken(specification[len(fill) :], "<>=^")
@@ -69,8 +78,13 @@ def apply_specification(value: Any, specification: str) -> Any:
         prefix, body, align = "", value[:precision], align or "<"
     else:
         is_negative = value < 0 or repr(value) == "-0.0"
-        prefix = ("-" if is_negative else sign.strip("-")) + ("0" + kind if alternate and kind in _BASES else "")
-        body, align = _digits(abs(value), kind, precision, alternate != ""), align or ("=" if zero else ">")
+        prefix = ("-" if is_negative else sign.strip("-")) + (
+            "0" + kind if alternate and kind in _BASES else ""
+        )
+        body, align = (
+            _digits(abs(value), kind, precision, alternate != ""),
+            align or ("=" if zero else ">"),
+        )
         if separator:
             zeros_to = (width or 0) - len(prefix) if zero and align == "=" else 0
             body = _grouped(body, separator, kind not in _BASES, zeros_to)
@@ -86,10 +100,18 @@ def _looked_up(path: str, args: Any, names: Any, automatic: list[int]) -> Any:
     first, *steps = path.replace("[", ".[").split(".")
     if not first:
         automatic[0] += 1
-    value = names[first] if first and not first.isdigit() else args[int(first) if first else automatic[0]]
+    value = (
+        names[first]
+        if first and not first.isdigit()
+        else args[int(first) if first else automatic[0]]
+    )
     for step in steps:
         key = step[1:-1]
-        value = value[int(key) if key.isdigit() else key] if step.startswith("[") else getattr(value, step)
+        value = (
+            value[int(key) if key.isdigit() else key]
+            if step.startswith("[")
+            else getattr(value, step)
+        )
     return value
 
 
@@ -128,7 +150,9 @@ def _converted(value: Any, flags: str, size: str, kind: str) -> str:
     if kind == "c":
         value, kind = value if isinstance(value, str) else chr(value), "s"
     if kind in "sra":
-        return format({"r": repr, "s": str, "a": ascii}[kind](value), (align or ">") + size if size else "")
+        return format(
+            {"r": repr, "s": str, "a": ascii}[kind](value), (align or ">") + size if size else ""
+        )
     options = "".join([flag for flag in "+ #0" if flag in flags])
     if kind in "diuxXo" and "." in size:
         width, _, least = size.partition(".")
@@ -142,7 +166,9 @@ def _converted(value: Any, flags: str, size: str, kind: str) -> str:
 def percent(template: str, values: Any) -> Any:
     if _host.is_unknown(values) and template.count("%") != 1:
         return _runtime.derived(values, str)
-    waiting = [values] if _host.is_unknown(values) or not isinstance(values, tuple) else list(values)
+    waiting = (
+        [values] if _host.is_unknown(values) or not isinstance(values, tuple) else list(values)
+    )
     pieces = []
     while "%" in template:
         before, _, template = template.partition("%")
@@ -159,6 +185,9 @@ def percent(template: str, values: Any) -> Any:
         if rest[0] == "%":
             pieces.append(before + "%")
         else:
-            pieces.append(before + _converted(waiting.pop(0) if name is None else values[name], flags, size, rest[0]))
+            pieces.append(
+                before
+                + _converted(waiting.pop(0) if name is None else values[name], flags, size, rest[0])
+            )
         template = rest[1:]
     return "".join(pieces) + template

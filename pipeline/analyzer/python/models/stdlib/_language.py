@@ -21,7 +21,10 @@ def match_sequence(subject: Any, count: int, star: int | None) -> Any:
 def match_mapping(subject: Any, *keys: Any) -> Any:
     if not hasattr(subject, "keys") or not all([key in subject for key in keys]):
         return None
-    return [*[subject[key] for key in keys], {key: subject[key] for key in subject if key not in keys}]
+    return [
+        *[subject[key] for key in keys],
+        {key: subject[key] for key in subject if key not in keys},
+    ]
 
 
 def match_class(subject: Any, cls: Any, positional: int, *names: str) -> Any:
@@ -49,8 +52,12 @@ def function_attribute(function: Any, name: str) -> Any:
     if name == "__defaults__":
         return tuple([entry[2] for entry in parameters if entry[1] < 2 and len(entry) > 2]) or None
     if name == "__kwdefaults__":
-        return {entry[0]: entry[2] for entry in parameters if entry[1] == 3 and len(entry) > 2} or None
-    names = [[entry[0] for entry in parameters if entry[1] in kinds] for kinds in ((0, 1), (3,), (2, 4))]
+        return {
+            entry[0]: entry[2] for entry in parameters if entry[1] == 3 and len(entry) > 2
+        } or None
+    names = [
+        [entry[0] for entry in parameters if entry[1] in kinds] for kinds in ((0, 1), (3,), (2, 4))
+    ]
     return Code(
         co_name=function.__name__,
         co_argcount=len(names[0]),
@@ -61,7 +68,9 @@ def function_attribute(function: Any, name: str) -> Any:
     )
 
 
-def new_function(cls: type, code: Any, globals: Any, name: Any = None, argdefs: Any = None, closure: Any = None) -> Any:
+def new_function(
+    cls: type, code: Any, globals: Any, name: Any = None, argdefs: Any = None, closure: Any = None
+) -> Any:
     """`types.FunctionType`, as it is used to copy a function under another name."""
     if not isinstance(code, Code) or argdefs != code.function.__defaults__:
         return _runtime.opaque("types.FunctionType")()

@@ -44,18 +44,26 @@ def str_rindex(text: str, *args: Any) -> int:
 
 
 def str_maketrans(source: Any, target: Any = None, dropped: str = "") -> dict[int, Any]:
-    pairs = source.items() if target is None else zip(source, [ord(letter) for letter in target], strict=True)
+    pairs = (
+        source.items()
+        if target is None
+        else zip(source, [ord(letter) for letter in target], strict=True)
+    )
     table = {ord(key) if isinstance(key, str) else key: value for key, value in pairs}
     return {**table, **{ord(letter): None for letter in dropped}}
 
 
 def str_translate(text: str, table: Any) -> str:
     replaced = [table.get(ord(letter), letter) for letter in text]
-    return "".join([chr(part) if isinstance(part, int) else part for part in replaced if part is not None])
+    return "".join(
+        [chr(part) if isinstance(part, int) else part for part in replaced if part is not None]
+    )
 
 
 def str_swapcase(text: str) -> str:
-    return "".join([it.lower() if it.isupper() else it.upper() if it.islower() else it for it in text])
+    return "".join(
+        [it.lower() if it.isupper() else it.upper() if it.islower() else it for it in text]
+    )
 
 
 def str_istitle(text: str) -> bool:
@@ -101,7 +109,9 @@ def bytes___mul__(data: bytes, times: int) -> Any:
 def bytes_new(cls: type, source: Any = 0, encoding: str = "utf-8", errors: str = "strict") -> Any:
     if isinstance(source, str):
         return source.encode(encoding)
-    return _runtime.new_bytes("\0" * source if isinstance(source, int) else "".join([chr(code) for code in source]))
+    return _runtime.new_bytes(
+        "\0" * source if isinstance(source, int) else "".join([chr(code) for code in source])
+    )
 
 
 def bytes_hex(data: bytes) -> str:
@@ -132,11 +142,19 @@ def dict_popitem(entries: dict[Any, Any]) -> Any:
 
 
 def _escaped(code: int) -> str:
-    return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
+    return (
+        f"\\x{code:02x}"
+        if code < 0x100
+        else f"\\u{code:04x}"
+        if code < 0x10000
+        else f"\\U{code:08x}"
+    )
 
 
 def ascii(value: object) -> str:
-    return "".join([letter if letter.isascii() else _escaped(ord(letter)) for letter in repr(value)])
+    return "".join(
+        [letter if letter.isascii() else _escaped(ord(letter)) for letter in repr(value)]
+    )
 
 
 def bin(number: int) -> str:
@@ -152,7 +170,10 @@ def oct(number: int) -> str:
 
 
 def print_to(file: Any, /, *values: Any, sep: Any = None, end: Any = None, **options: Any) -> None:
-    file.write((" " if sep is None else sep).join([str(value) for value in values]) + ("\n" if end is None else end))
+    file.write(
+        (" " if sep is None else sep).join([str(value) for value in values])
+        + ("\n" if end is None else end)
+    )
 
 
 def round(number: Any, ndigits: int | None = None) -> Any:

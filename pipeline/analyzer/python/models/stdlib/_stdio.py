@@ -9,7 +9,11 @@ from typing import Any
 import _host
 import _runtime
 
-_CLIENT = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "client", "version": "1"}}
+_CLIENT = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "client", "version": "1"},
+}
 _LISTS = {
     "tools": "tools/list",
     "prompts": "prompts/list",
@@ -19,7 +23,10 @@ _LISTS = {
 _requests: list[Any] = [
     {"id": 1, "method": "initialize", "params": _CLIENT},
     {"method": "notifications/initialized"},
-    *[{"id": number, "method": method, "params": {}} for number, method in enumerate(_LISTS.values(), 2)],
+    *[
+        {"id": number, "method": method, "params": {}}
+        for number, method in enumerate(_LISTS.values(), 2)
+    ],
 ]
 _results: dict[int, Any] = {}
 
@@ -29,9 +36,16 @@ class _Answers:
         result = _results.get(2 + [*_LISTS].index(kind))
         if result is None:
             is_offered = kind == "tools" and "tools" in _results[1].get("capabilities", ())
-            return _host.unknown("unmodelled_feature", "the answer to tools/list was not seen") if is_offered else None
+            return (
+                _host.unknown("unmodelled_feature", "the answer to tools/list was not seen")
+                if is_offered
+                else None
+            )
         if result.get("nextCursor"):
-            return [*result[kind], *_host.unknown("unmodelled_feature", "the list has further pages")]
+            return [
+                *result[kind],
+                *_host.unknown("unmodelled_feature", "the list has further pages"),
+            ]
         return result.get(kind)
 
     def info(self) -> dict[str, Any]:
@@ -39,7 +53,12 @@ class _Answers:
 
 
 def note_message(message: Any) -> None:
-    if not _host.is_unknown(message) and isinstance(message, dict) and "id" in message and "result" in message:
+    if (
+        not _host.is_unknown(message)
+        and isinstance(message, dict)
+        and "id" in message
+        and "result" in message
+    ):
         _results[message["id"]] = message["result"]
 
 

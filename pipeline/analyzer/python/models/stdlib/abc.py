@@ -22,15 +22,26 @@ class ABCMeta(type):
         recognises = vars(cls).get("_recognises")
         if recognises is not None and recognises(subclass):
             return True
-        return any([cls in parent.__mro__ and issubclass(subclass, child) for parent, child in _registered])
+        return any(
+            [cls in parent.__mro__ and issubclass(subclass, child) for parent, child in _registered]
+        )
 
     @property
     def __abstractmethods__(cls) -> frozenset[str]:
         members = {
-            name: value for base in reversed(cls.__mro__) if not is_unknown(base) for name, value in vars(base).items()
+            name: value
+            for base in reversed(cls.__mro__)
+            if not is_unknown(base)
+            for name, value in vars(base).items()
         }
         functions = {name: it.fget if is_a(it, property) else it for name, it in members.items()}
-        return frozenset([name for name, it in functions.items() if surely(getattr(it, "__isabstractmethod__", False))])
+        return frozenset(
+            [
+                name
+                for name, it in functions.items()
+                if surely(getattr(it, "__isabstractmethod__", False))
+            ]
+        )
 
 
 _registered: list[tuple[type, type]] = []

@@ -9,7 +9,16 @@ import _host
 SUPPRESS, OPTIONAL, ZERO_OR_MORE, ONE_OR_MORE, REMAINDER = "==SUPPRESS==", "?", "*", "+", "..."
 _VALUE = "<value>"
 _SWITCHES = {"store_true": (False, True), "store_false": (True, False)}
-_WITHOUT_VALUE = ("store_true", "store_false", "store_const", "append_const", "count", "help", "version", "boolean")
+_WITHOUT_VALUE = (
+    "store_true",
+    "store_false",
+    "store_const",
+    "append_const",
+    "count",
+    "help",
+    "version",
+    "boolean",
+)
 
 
 class Namespace(SimpleNamespace):
@@ -33,7 +42,13 @@ RawDescriptionHelpFormatter = RawTextHelpFormatter = ArgumentDefaultsHelpFormatt
 
 class Action:
     def __init__(
-        self, option_strings: Any, dest: str, nargs: Any = None, const: Any = None, default: Any = None, **options: Any
+        self,
+        option_strings: Any,
+        dest: str,
+        nargs: Any = None,
+        const: Any = None,
+        default: Any = None,
+        **options: Any,
     ) -> None:
         self.option_strings, self.dest, self.nargs, self.const, self.default = (
             option_strings,
@@ -65,11 +80,17 @@ class _Argument:
     def example(self) -> list[str]:
         choices = [str(choice) for choice in self.action.choices or ()]
         value = "stdio" if "stdio" in choices else choices[0] if choices else _VALUE
-        return list(self.action.option_strings[-1:]) + ([] if self.kind in _WITHOUT_VALUE else [value])
+        return list(self.action.option_strings[-1:]) + (
+            [] if self.kind in _WITHOUT_VALUE else [value]
+        )
 
     def take(self, parser: Any, namespace: Any, words: list[Any], option: Any) -> None:
         action, count = self.action, self.action.nargs
-        available = len(words) if count == REMAINDER else [*[_is_option(word) for word in words], True].index(True)
+        available = (
+            len(words)
+            if count == REMAINDER
+            else [*[_is_option(word) for word in words], True].index(True)
+        )
         wanted = (
             0
             if self.kind in _WITHOUT_VALUE
@@ -91,10 +112,18 @@ class _Argument:
         elif self.kind == "custom":
             action(parser, namespace, value, option)
         elif self.kind in ("append", "append_const", "extend"):
-            setattr(namespace, action.dest, [*(earlier or ()), *(value if self.kind == "extend" else [value])])
+            setattr(
+                namespace,
+                action.dest,
+                [*(earlier or ()), *(value if self.kind == "extend" else [value])],
+            )
         else:
             counted = (earlier or 0) + 1 if self.kind == "count" else value
-            setattr(namespace, action.dest, not option.startswith("--no-") if self.kind == "boolean" else counted)
+            setattr(
+                namespace,
+                action.dest,
+                not option.startswith("--no-") if self.kind == "boolean" else counted,
+            )
 
 
 def _is_option(word: Any) -> bool:
@@ -115,16 +144,28 @@ class _Commands:
 class ArgumentParser:
     def __init__(self, prog: Any = None, *args: Any, parents: Any = (), **options: Any) -> None:
         self.prog, self.description = prog, options.get("description")
-        self._arguments: list[_Argument] = [argument for parent in parents for argument in parent._arguments]
-        self._defaults: dict[str, Any] = {name: it for parent in parents for name, it in parent._defaults.items()}
+        self._arguments: list[_Argument] = [
+            argument for parent in parents for argument in parent._arguments
+        ]
+        self._defaults: dict[str, Any] = {
+            name: it for parent in parents for name, it in parent._defaults.items()
+        }
         self._argument_default = options.get("argument_default")
         self._commands: Any = None
 
     def add_argument(self, *names: str, action: Any = "store", **options: Any) -> Any:
         flags = [name for name in names if name.startswith("-")]
         long = [flag for flag in flags if flag.startswith("--")] or flags
-        dest = options.pop("dest", None) or (long[0].lstrip("-").replace("-", "_") if flags else names[0])
-        kind = action if isinstance(action, str) else "boolean" if action is BooleanOptionalAction else "custom"
+        dest = options.pop("dest", None) or (
+            long[0].lstrip("-").replace("-", "_") if flags else names[0]
+        )
+        kind = (
+            action
+            if isinstance(action, str)
+            else "boolean"
+            if action is BooleanOptionalAction
+            else "custom"
+        )
         if dest in self._defaults or self._argument_default is not None:
             options.setdefault("default", self._defaults.get(dest, self._argument_default))
         if kind in _SWITCHES:
@@ -144,7 +185,9 @@ class ArgumentParser:
 
     add_mutually_exclusive_group = add_argument_group
 
-    def add_subparsers(self, *, dest: Any = None, required: bool = False, **options: Any) -> _Commands:
+    def add_subparsers(
+        self, *, dest: Any = None, required: bool = False, **options: Any
+    ) -> _Commands:
         commands = self._commands = _Commands(dest, required)
         return commands
 
@@ -172,7 +215,9 @@ class ArgumentParser:
             sys.exit(2)
 
     def _suggest(self, before: list[str]) -> None:
-        needed = before + [word for it in self._arguments if it.action.required for word in it.example()]
+        needed = before + [
+            word for it in self._arguments if it.action.required for word in it.example()
+        ]
         if needed and not (self._commands and self._commands.required):
             _host.suggest_arguments(needed)
         for name, parser in self._commands.choices.items() if self._commands else ():
@@ -183,14 +228,26 @@ class ArgumentParser:
         for argument in self._arguments:
             default = argument.action.default
             is_switch = argument.kind in ("store_true", "boolean") and default is not True
-            is_unset = argument.kind in ("store", "append") and (default is None or "stdio" in argument.example())
-            if not argument.action.required and not _host.is_unknown(default) and (is_switch or is_unset):
+            is_unset = argument.kind in ("store", "append") and (
+                default is None or "stdio" in argument.example()
+            )
+            if (
+                not argument.action.required
+                and not _host.is_unknown(default)
+                and (is_switch or is_unset)
+            ):
                 _host.suggest_arguments(needed + argument.example())
 
     def _parse(self, words: list[Any], namespace: Any) -> list[Any]:
-        options = {flag: argument for argument in self._arguments for flag in argument.action.option_strings}
+        options = {
+            flag: argument
+            for argument in self._arguments
+            for flag in argument.action.option_strings
+        }
         waiting = [argument for argument in self._arguments if not argument.action.option_strings]
-        defaults = {argument.action.dest: argument.action.default for argument in reversed(self._arguments)}
+        defaults = {
+            argument.action.dest: argument.action.default for argument in reversed(self._arguments)
+        }
         if self._commands and self._commands.dest:
             defaults[self._commands.dest] = self._defaults.get(self._commands.dest)
         for name, default in {**self._defaults, **defaults}.items():
@@ -198,7 +255,9 @@ class ArgumentParser:
                 setattr(namespace, name, default)
         met, extra, has_command = [], [], False
         while words:
-            flag, equals, attached = words[0].partition("=") if _is_option(words[0]) else (None, "", "")
+            flag, equals, attached = (
+                words[0].partition("=") if _is_option(words[0]) else (None, "", "")
+            )
             if flag in options or flag is None and waiting:
                 words[:1] = words[:1] if flag is None else [attached] if equals else []
                 met.append(waiting.pop(0) if flag is None else options[flag])
@@ -206,7 +265,9 @@ class ArgumentParser:
             elif flag is None and self._commands and words[0] in self._commands.choices:
                 name, inner, has_command = words.pop(0), Namespace(), True
                 extra += self._commands.choices[name]._parse(words, inner)
-                vars(namespace).update({self._commands.dest: name} if self._commands.dest else {}, **vars(inner))
+                vars(namespace).update(
+                    {self._commands.dest: name} if self._commands.dest else {}, **vars(inner)
+                )
             else:
                 extra.append(words.pop(0))
         if self._commands and self._commands.required and not has_command:
@@ -220,9 +281,16 @@ class ArgumentParser:
         action = argument.action
         if action.required:
             self.error(f"the argument {action.dest} is required")
-        if isinstance(action.default, str) and getattr(namespace, action.dest, None) is action.default:
+        if (
+            isinstance(action.default, str)
+            and getattr(namespace, action.dest, None) is action.default
+        ):
             setattr(namespace, action.dest, argument.converted(action.default))
-        elif action.default is None and not action.option_strings and action.nargs in ("*", REMAINDER):
+        elif (
+            action.default is None
+            and not action.option_strings
+            and action.nargs in ("*", REMAINDER)
+        ):
             setattr(namespace, action.dest, [])
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[Any]]:

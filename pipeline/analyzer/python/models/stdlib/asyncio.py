@@ -120,9 +120,15 @@ class StreamReader:
 
 
 class AbstractEventLoop:
-    close = stop = add_signal_handler = remove_signal_handler = set_exception_handler = set_debug = _ignore
+    close = stop = add_signal_handler = remove_signal_handler = set_exception_handler = (
+        set_debug
+    ) = _ignore
     call_later = call_soon = call_soon_threadsafe = shutdown_asyncgens = _ignore
-    run_until_complete, create_task, create_future = staticmethod(run), staticmethod(create_task), Future
+    run_until_complete, create_task, create_future = (
+        staticmethod(run),
+        staticmethod(create_task),
+        Future,
+    )
 
     def run_forever(self) -> None:
         _runtime.wait_for_ever()

@@ -31,16 +31,24 @@ def _rare(built_in: type, names: str) -> None:
     _runtime.extend(built_in, type("members", (), members))
 
 
-_rare(str, "center ljust rjust zfill index rindex translate swapcase istitle isidentifier isdecimal")
 _rare(
-    bytes, "__add__ __mul__ hex startswith endswith strip lstrip rstrip replace split splitlines join lower upper find"
+    str, "center ljust rjust zfill index rindex translate swapcase istitle isidentifier isdecimal"
 )
-_rare(bytes, "count partition rpartition removeprefix removesuffix rfind rsplit isdigit isalpha isascii")
+_rare(
+    bytes,
+    "__add__ __mul__ hex startswith endswith strip lstrip rstrip replace split splitlines join lower upper find",
+)
+_rare(
+    bytes,
+    "count partition rpartition removeprefix removesuffix rfind rsplit isdigit isalpha isascii",
+)
 _rare(int, "bit_length is_integer to_bytes from_bytes bit_count as_integer_ratio conjugate")
 _rare(float, "is_integer hex fromhex as_integer_ratio conjugate")
 _rare(dict, "popitem")
 open = _later("io", "open")
-ascii, bin, hex, oct, round, pow = [_later("_methods", name) for name in "ascii bin hex oct round pow".split()]
+ascii, bin, hex, oct, round, pow = [
+    _later("_methods", name) for name in "ascii bin hex oct round pow".split()
+]
 bytearray, memoryview, complex, help, breakpoint = [
     _runtime.opaque(name) for name in "bytearray memoryview complex help breakpoint".split()
 ]
@@ -57,7 +65,11 @@ class _Type:
 
 def _type_name(value: "Any") -> str:
     if isinstance(value, type):
-        return value.__qualname__ if value.__module__ == "builtins" else f"{value.__module__}.{value.__qualname__}"
+        return (
+            value.__qualname__
+            if value.__module__ == "builtins"
+            else f"{value.__module__}.{value.__qualname__}"
+        )
     return "..." if value is ... else repr(value)
 
 
@@ -91,7 +103,9 @@ class _Exception:
 
 @_extends(property)
 class _Property:
-    def __init__(self, fget: "Any" = None, fset: "Any" = None, fdel: "Any" = None, doc: "Any" = None) -> None:
+    def __init__(
+        self, fget: "Any" = None, fset: "Any" = None, fdel: "Any" = None, doc: "Any" = None
+    ) -> None:
         self.fget, self.fset, self.fdel = fget, fset, fdel
 
     def __get__(self, instance: "Any", owner: "Any" = None) -> "Any":
@@ -151,7 +165,9 @@ class _Ellipsis:
 @_extends(slice)
 class _Slice:
     def __init__(self, *bounds: "Any") -> None:
-        self.start, self.stop, self.step = (None, bounds[0], None) if len(bounds) == 1 else (*bounds, None)[:3]
+        self.start, self.stop, self.step = (
+            (None, bounds[0], None) if len(bounds) == 1 else (*bounds, None)[:3]
+        )
 
 
 @_extends(_classes["module"])
@@ -192,7 +208,11 @@ class _GenericAlias:
         return getattr(self.__origin__, name)
 
     def __eq__(self, other: "Any") -> "Any":
-        return type(other) is type(self) and self.__origin__ is other.__origin__ and self.__args__ == other.__args__
+        return (
+            type(other) is type(self)
+            and self.__origin__ is other.__origin__
+            and self.__args__ == other.__args__
+        )
 
     def __hash__(self) -> int:
         return hash(self.__origin__) ^ hash(tuple([id(member) for member in self.__args__]))
@@ -208,13 +228,17 @@ class _Union:
 
     def __eq__(self: "Any", other: "Any") -> "Any":
         members = other.__args__ if type(other) is type(self) else ()
-        return len(members) == len(self.__args__) and all([member in members for member in self.__args__])
+        return len(members) == len(self.__args__) and all(
+            [member in members for member in self.__args__]
+        )
 
     def __hash__(self: "Any") -> int:
         return hash(frozenset(self.__args__))
 
     def __repr__(self: "Any") -> str:
-        return " | ".join(["None" if member is type(None) else _type_name(member) for member in self.__args__])
+        return " | ".join(
+            ["None" if member is type(None) else _type_name(member) for member in self.__args__]
+        )
 
 
 @_extends(int, float)
@@ -242,7 +266,9 @@ class _Bytes:
 @_extends(list, tuple, range)
 class _Sequence:
     def index(self: "Any", wanted: object, start: int = 0, stop: "Any" = None) -> int:
-        for position, item in enumerate(self) if start == 0 and stop is None else list(enumerate(self))[start:stop]:
+        for position, item in (
+            enumerate(self) if start == 0 and stop is None else list(enumerate(self))[start:stop]
+        ):
             if item == wanted:
                 return position
         raise ValueError("the value is not in the sequence")
@@ -373,7 +399,11 @@ class _Set:
 
 
 def map(function: "Any", first: "Any", *others: "Any") -> "Any":
-    return (function(*row) for row in zip(first, *others, strict=False)) if others else (function(it) for it in first)
+    return (
+        (function(*row) for row in zip(first, *others, strict=False))
+        if others
+        else (function(it) for it in first)
+    )
 
 
 def filter(function: "Any", items: "Any") -> "Any":
@@ -446,7 +476,9 @@ def __import__(
     name: str, globals: object = None, locals: object = None, fromlist: object = (), level: int = 0
 ) -> "Any":
     module = _runtime.import_module(name)
-    return module if fromlist or _is_unknown(name) else _runtime.import_module(name.partition(".")[0])
+    return (
+        module if fromlist or _is_unknown(name) else _runtime.import_module(name.partition(".")[0])
+    )
 
 
 async def anext(iterator: "Any", *default: "Any") -> "Any":

@@ -4,13 +4,27 @@ from typing import Any
 import _runtime
 from _host import is_a, is_unknown, json_copy
 
-_SHARED = (str, int, float, bytes, type, frozenset, range, type(None), type(...), Enum, _runtime.classes["module"])
+_SHARED = (
+    str,
+    int,
+    float,
+    bytes,
+    type,
+    frozenset,
+    range,
+    type(None),
+    type(...),
+    Enum,
+    _runtime.classes["module"],
+)
 
 
 def _is_shared(value: Any) -> bool:
     if is_unknown(value) or is_a(value, _SHARED) or type(value) is object:
         return True
-    is_special = type(value).__module__ in ("builtins", "typing") and not isinstance(value, (list, tuple, dict, set))
+    is_special = type(value).__module__ in ("builtins", "typing") and not isinstance(
+        value, (list, tuple, dict, set)
+    )
     return is_special or type(value).__name__ in ("PydanticUndefinedType", "_Marker")
 
 

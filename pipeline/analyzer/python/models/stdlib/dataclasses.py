@@ -42,7 +42,13 @@ class Field:
         doc: str | None = None,
     ) -> None:
         self.default, self.default_factory, self.metadata = default, default_factory, metadata or {}
-        self.init, self.repr, self.hash, self.compare, self.kw_only = init, repr, hash, compare, kw_only
+        self.init, self.repr, self.hash, self.compare, self.kw_only = (
+            init,
+            repr,
+            hash,
+            compare,
+            kw_only,
+        )
 
 
 def field(**options: Any) -> Any:
@@ -76,7 +82,11 @@ def _collect(cls: Any, kw_only: bool) -> dict[str, Field]:
         if role == "KW_ONLY":
             kw_only = True
             continue
-        default = getattr(cls, name) if any([name in vars(it) for it in cls.__mro__ if not is_unknown(it)]) else MISSING
+        default = (
+            getattr(cls, name)
+            if any([name in vars(it) for it in cls.__mro__ if not is_unknown(it)])
+            else MISSING
+        )
         if is_unknown(default) or type(default) is not Field:
             entry = Field(default=default)
         else:
@@ -140,7 +150,9 @@ def _equal(self: Any, other: Any) -> Any:
 
 class _Options:
     def __init__(self, options: dict[str, Any]) -> None:
-        vars(self).update({"init": True, "repr": True, "eq": True, "order": False, "frozen": False, **options})
+        vars(self).update(
+            {"init": True, "repr": True, "eq": True, "order": False, "frozen": False, **options}
+        )
 
 
 def dataclass(cls: Any = None, /, **options: Any) -> Any:
@@ -150,9 +162,13 @@ def dataclass(cls: Any = None, /, **options: Any) -> Any:
     is_undocumented = not is_unknown(cls.__doc__) and not cls.__doc__
     cls.__dataclass_params__ = _Options({**options, "_generates_doc": is_undocumented})
     if is_undocumented:
-        cls.__doc__ = unknown("unmodelled_feature", "the docstring that a dataclass is given is not modelled")
+        cls.__doc__ = unknown(
+            "unmodelled_feature", "the docstring that a dataclass is given is not modelled"
+        )
     entries = [entry for entry in cls.__dataclass_fields__.values() if entry._role != "ClassVar"]
-    methods: dict[str, Any] = {"__match_args__": tuple([it.name for it in entries if it.init and not it.kw_only])}
+    methods: dict[str, Any] = {
+        "__match_args__": tuple([it.name for it in entries if it.init and not it.kw_only])
+    }
     if options.get("init", True):
         methods["__init__"] = _initializer(cls, entries)
     if options.get("repr", True):
@@ -172,23 +188,37 @@ def dataclass(cls: Any = None, /, **options: Any) -> Any:
 
 def is_dataclass(obj: Any) -> bool:
     cls = obj if isinstance(obj, type) else type(obj)
-    return any(["__dataclass_fields__" in vars(base) for base in cls.__mro__ if not is_unknown(base)])
+    return any(
+        ["__dataclass_fields__" in vars(base) for base in cls.__mro__ if not is_unknown(base)]
+    )
 
 
 def fields(class_or_instance: Any) -> tuple[Any, ...]:
     if not hasattr(class_or_instance, "__dataclass_fields__"):
         raise TypeError("must be called with a dataclass type or instance")
-    return tuple([entry for entry in class_or_instance.__dataclass_fields__.values() if entry._role == "field"])
+    return tuple(
+        [
+            entry
+            for entry in class_or_instance.__dataclass_fields__.values()
+            if entry._role == "field"
+        ]
+    )
 
 
 def _plain(value: Any, build: Any) -> Any:
     if is_unknown(value) or isinstance(value, type):
         return value
     if is_dataclass(value):
-        return build([(entry.name, _plain(getattr(value, entry.name), build)) for entry in fields(value)])
+        return build(
+            [(entry.name, _plain(getattr(value, entry.name), build)) for entry in fields(value)]
+        )
     if type(value) in (list, tuple):
         return type(value)([_plain(item, build) for item in value])
-    return {key: _plain(item, build) for key, item in value.items()} if isinstance(value, dict) else value
+    return (
+        {key: _plain(item, build) for key, item in value.items()}
+        if isinstance(value, dict)
+        else value
+    )
 
 
 def asdict(obj: Any, *, dict_factory: Any = dict) -> Any:
@@ -200,11 +230,21 @@ def astuple(obj: Any) -> Any:
 
 
 def replace(obj: Any, /, **changes: Any) -> Any:
-    return type(obj)(**{**{entry.name: getattr(obj, entry.name) for entry in fields(obj) if entry.init}, **changes})
+    return type(obj)(
+        **{
+            **{entry.name: getattr(obj, entry.name) for entry in fields(obj) if entry.init},
+            **changes,
+        }
+    )
 
 
-def make_dataclass(cls_name: str, fields: Any, *, bases: Any = (), namespace: Any = None, **options: Any) -> Any:
+def make_dataclass(
+    cls_name: str, fields: Any, *, bases: Any = (), namespace: Any = None, **options: Any
+) -> Any:
     entries: list[Any] = [(entry, Any) if isinstance(entry, str) else entry for entry in fields]
-    members = {"__module__": "__main__", "__annotations__": {entry[0]: entry[1] for entry in entries}}
+    members = {
+        "__module__": "__main__",
+        "__annotations__": {entry[0]: entry[1] for entry in entries},
+    }
     defaults = {entry[0]: entry[2] for entry in entries if len(entry) > 2}
     return dataclass(type(cls_name, bases, {**(namespace or {}), **members, **defaults}), **options)

@@ -7,7 +7,9 @@ import _runtime
 
 
 def _clock(*args: Any, **options: Any) -> Any:
-    return _runtime.derived(_host.unknown("machine_state", "depends on the clock or the time zone"), object)
+    return _runtime.derived(
+        _host.unknown("machine_state", "depends on the clock or the time zone"), object
+    )
 
 
 class timedelta:
@@ -22,7 +24,9 @@ class timedelta:
         weeks: Any = 0,
     ) -> None:
         seconds += ((weeks * 7 + days) * 24 + hours) * 3600 + minutes * 60
-        self.days, rest = divmod(round(seconds * 1_000_000 + milliseconds * 1000 + microseconds), 86_400_000_000)
+        self.days, rest = divmod(
+            round(seconds * 1_000_000 + milliseconds * 1000 + microseconds), 86_400_000_000
+        )
         self.seconds, self.microseconds = divmod(rest, 1_000_000)
 
     def total_seconds(self) -> Any:
@@ -68,12 +72,29 @@ class date(_Moment):
 
 class time(_Moment):
     def __init__(
-        self, hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0, tzinfo: Any = None
+        self,
+        hour: int = 0,
+        minute: int = 0,
+        second: int = 0,
+        microsecond: int = 0,
+        tzinfo: Any = None,
     ) -> None:
-        self.hour, self.minute, self.second, self.microsecond, self.tzinfo = hour, minute, second, microsecond, tzinfo
+        self.hour, self.minute, self.second, self.microsecond, self.tzinfo = (
+            hour,
+            minute,
+            second,
+            microsecond,
+            tzinfo,
+        )
 
     def isoformat(self) -> str:
-        zone = "" if self.tzinfo is None else "+00:00" if self.tzinfo is UTC else _runtime.opaque("datetime.tzinfo")()
+        zone = (
+            ""
+            if self.tzinfo is None
+            else "+00:00"
+            if self.tzinfo is UTC
+            else _runtime.opaque("datetime.tzinfo")()
+        )
         fraction = f".{self.microsecond:06}" if self.microsecond else ""
         return f"{self.hour:02}:{self.minute:02}:{self.second:02}{fraction}{zone}"
 

@@ -7,7 +7,9 @@ import _runtime
 
 class Decimal:
     def __init__(self, value: Any = "0") -> None:
-        self._text = _runtime.opaque("decimal.Decimal")() if isinstance(value, float) else str(value)
+        self._text = (
+            _runtime.opaque("decimal.Decimal")() if isinstance(value, float) else str(value)
+        )
 
     def __str__(self) -> str:
         return str(self._text)

@@ -28,7 +28,11 @@ class EnumType(type):
 
     def __new__(cls, name: str, bases: Any, namespace: dict[str, Any], **options: Any) -> Any:
         values = {key: value for key, value in namespace.items() if _is_member(key, value)}
-        rest = {key: it.value if type(it) is nonmember else it for key, it in namespace.items() if key not in values}
+        rest = {
+            key: it.value if type(it) is nonmember else it
+            for key, it in namespace.items()
+            if key not in values
+        }
         made: Any = type.__new__(cls, name, bases, {**rest, "_member_map_": {}, "_canonical_": []})
         by_value: dict[Any, Any] = {}
         earlier: list[Any] = []
@@ -39,7 +43,11 @@ class EnumType(type):
             earlier.append(value)
             created = _new_member(made, key, value)
             is_simple = not is_unknown(created._value_) and isinstance(created._value_, (str, int))
-            first = by_value.setdefault(created._value_, created) if is_simple else _equal_member(made, created)
+            first = (
+                by_value.setdefault(created._value_, created)
+                if is_simple
+                else _equal_member(made, created)
+            )
             if first is created:
                 made._canonical_.append(created)
             made._member_map_[key] = first
@@ -79,7 +87,9 @@ class EnumType(type):
         return True
 
     def __contains__(cls, value: Any) -> bool:
-        return isinstance(value, cls) or value in [candidate._value_ for candidate in cls._canonical_]
+        return isinstance(value, cls) or value in [
+            candidate._value_ for candidate in cls._canonical_
+        ]
 
     def __repr__(cls) -> str:
         return f"<enum {cls.__name__!r}>"
@@ -124,8 +134,16 @@ def _new_member(cls: Any, name: str, value: Any) -> Any:
 def _from_names(base: Any, name: str, names: Any, options: dict[str, Any]) -> Any:
     if isinstance(names, str):
         names = names.replace(",", " ").split()
-    pairs = names.items() if isinstance(names, dict) else [(it, auto()) if isinstance(it, str) else it for it in names]
-    if options.get("start", 1) != 1 and isinstance(names, (list, tuple)) and isinstance(names[0], str):
+    pairs = (
+        names.items()
+        if isinstance(names, dict)
+        else [(it, auto()) if isinstance(it, str) else it for it in names]
+    )
+    if (
+        options.get("start", 1) != 1
+        and isinstance(names, (list, tuple))
+        and isinstance(names[0], str)
+    ):
         values: list[Any] = []
         for it in names:
             values.append(base._generate_next_value_(it, options["start"], len(values), values))
@@ -158,7 +176,11 @@ class Enum(metaclass=EnumType):
         # A mixed-in type comes first among the bases, but does not decide how members are shown.
         for method in ("__str__", "__repr__", "__format__"):
             owners = [base for base in cls.__mro__ if not is_unknown(base) and method in vars(base)]
-            setattr(cls, method, vars([base for base in owners if base.__module__ != "builtins"][0])[method])
+            setattr(
+                cls,
+                method,
+                vars([base for base in owners if base.__module__ != "builtins"][0])[method],
+            )
 
     def __str__(self) -> str:
         return f"{type(self).__name__}.{self._name_}"
@@ -195,7 +217,11 @@ class Flag(Enum):
 
     @classmethod
     def _missing_(cls, value: Any) -> Any:
-        names = [flag._name_ for flag in cls._canonical_ if flag._value_ and flag._value_ & value == flag._value_]
+        names = [
+            flag._name_
+            for flag in cls._canonical_
+            if flag._value_ and flag._value_ & value == flag._value_
+        ]
         return _new_member(cls, "|".join(names), value)
 
     def _combined(self, value: int) -> Any:

@@ -5,7 +5,9 @@ from typing import Any
 def translate(pat: str) -> str:
     def part(found: Any) -> str:
         text: str = found[0]
-        return {"*": ".*", "?": "."}.get(text) or (text.replace("[!", "[^") if len(text) > 1 else re.escape(text))
+        return {"*": ".*", "?": "."}.get(text) or (
+            text.replace("[!", "[^") if len(text) > 1 else re.escape(text)
+        )
 
     return re.sub(r"(?s)\[[^\]]+\]|.", part, pat)
 

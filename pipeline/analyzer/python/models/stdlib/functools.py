@@ -40,7 +40,9 @@ _partial.__doc__ = _runtime.opaque("functools.partial.__doc__")
 
 class partialmethod(partial):
     def __get__(self, instance: Any, owner: Any = None) -> Any:
-        return self if instance is None else partial(self.func, instance, *self.args, **self.keywords)
+        return (
+            self if instance is None else partial(self.func, instance, *self.args, **self.keywords)
+        )
 
 
 class cached_property:
@@ -117,7 +119,9 @@ def singledispatch(default: Any) -> Any:
         return function
 
     def dispatched(value: Any, *args: Any, **options: Any) -> Any:
-        return [registry[base] for base in type(value).__mro__ if base in registry][0](value, *args, **options)
+        return [registry[base] for base in type(value).__mro__ if base in registry][0](
+            value, *args, **options
+        )
 
     wrapper = update_wrapper(dispatched, default)
     wrapper.register = register

@@ -14,10 +14,18 @@ def _below(folder: str, parts: Any) -> Any:
         return _below(path, parts[1:]) if parts[1:] or os.path.exists(path) else []
     children = [os.path.join(folder, name) for name in _runtime.list_folder(folder or ".") or ()]
     if parts[0] == "**":
-        deeper = [path for child in children if not _runtime.is_file(child) for path in _below(child, parts)]
+        deeper = [
+            path
+            for child in children
+            if not _runtime.is_file(child)
+            for path in _below(child, parts)
+        ]
         return _below(folder, parts[1:]) + deeper
     return [
-        path for child in children if fnmatch(os.path.basename(child), parts[0]) for path in _below(child, parts[1:])
+        path
+        for child in children
+        if fnmatch(os.path.basename(child), parts[0])
+        for path in _below(child, parts[1:])
     ]
 
 
@@ -25,7 +33,8 @@ def glob(pathname: Any, *, recursive: bool = False) -> Any:
     if _host.is_unknown(pathname):
         return _runtime.derived(pathname, object)
     return _below(
-        "/" if pathname.startswith("/") else "", (pathname if recursive else pathname.replace("**", "*")).split("/")
+        "/" if pathname.startswith("/") else "",
+        (pathname if recursive else pathname.replace("**", "*")).split("/"),
     )
 
 

@@ -14,7 +14,13 @@ class _empty:
 class _Kind(int):
     @property
     def name(self) -> str:
-        return ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL", "KEYWORD_ONLY", "VAR_KEYWORD")[self]
+        return (
+            "POSITIONAL_ONLY",
+            "POSITIONAL_OR_KEYWORD",
+            "VAR_POSITIONAL",
+            "KEYWORD_ONLY",
+            "VAR_KEYWORD",
+        )[self]
 
 
 _KINDS = [_Kind(number) for number in range(5)]
@@ -33,7 +39,9 @@ class Parameter:
     empty = _empty
     POSITIONAL_ONLY, POSITIONAL_OR_KEYWORD, VAR_POSITIONAL, KEYWORD_ONLY, VAR_KEYWORD = _KINDS
 
-    def __init__(self, name: str, kind: Any, *, default: Any = _empty, annotation: Any = _empty) -> None:
+    def __init__(
+        self, name: str, kind: Any, *, default: Any = _empty, annotation: Any = _empty
+    ) -> None:
         self.name = name
         self.kind = kind
         self.default = default
@@ -53,7 +61,9 @@ class Parameter:
 class Signature:
     empty = _empty
 
-    def __init__(self, parameters: Any = None, *, return_annotation: Any = _empty, **options: Any) -> None:
+    def __init__(
+        self, parameters: Any = None, *, return_annotation: Any = _empty, **options: Any
+    ) -> None:
         self.parameters = {parameter.name: parameter for parameter in parameters or ()}
         self.return_annotation = return_annotation
 
@@ -63,7 +73,9 @@ class Signature:
 
     def replace(self, **changes: Any) -> "Signature":
         parameters = changes.get("parameters", self.parameters.values())
-        return Signature(parameters, return_annotation=changes.get("return_annotation", self.return_annotation))
+        return Signature(
+            parameters, return_annotation=changes.get("return_annotation", self.return_annotation)
+        )
 
     def __str__(self) -> str:
         parts, previous = [], 1
@@ -72,29 +84,46 @@ class Signature:
             parts += ["*"] if previous < 2 and parameter.kind == 3 else []
             parts.append(str(parameter))
             previous = parameter.kind
-        result = "" if _is_empty(self.return_annotation) else " -> " + formatannotation(self.return_annotation)
+        result = (
+            ""
+            if _is_empty(self.return_annotation)
+            else " -> " + formatannotation(self.return_annotation)
+        )
         return f"({', '.join(parts + ['/'] * (previous == 0))}){result}"
 
 
 def unwrap(func: Any, *, stop: Any = None) -> Any:
-    while not is_unknown(func) and hasattr(func, "__wrapped__") and not (stop is not None and stop(func)):
+    while (
+        not is_unknown(func)
+        and hasattr(func, "__wrapped__")
+        and not (stop is not None and stop(func))
+    ):
         func = func.__wrapped__
     return func
 
 
-def get_annotations(obj: Any, *, globals: Any = None, locals: Any = None, eval_str: bool = False) -> Any:
+def get_annotations(
+    obj: Any, *, globals: Any = None, locals: Any = None, eval_str: bool = False
+) -> Any:
     found = dict(getattr(obj, "__annotations__", None) or {})
     if not eval_str:
         return found
-    outer = globals or getattr(unwrap(obj), "__globals__", None) or vars(_runtime.modules[obj.__module__])
+    outer = (
+        globals
+        or getattr(unwrap(obj), "__globals__", None)
+        or vars(_runtime.modules[obj.__module__])
+    )
     return {
-        name: eval(it, outer, locals) if not is_unknown(it) and type(it) is str else it for name, it in found.items()
+        name: eval(it, outer, locals) if not is_unknown(it) and type(it) is str else it
+        for name, it in found.items()
     }
 
 
 def _without_receiver(found: Any) -> Any:
     parameters = list(found.parameters.values())
-    return found.replace(parameters=parameters[1:]) if parameters and parameters[0].kind < 2 else found
+    return (
+        found.replace(parameters=parameters[1:]) if parameters and parameters[0].kind < 2 else found
+    )
 
 
 def _after_partial(found: Any, call: Any) -> Any:
@@ -105,7 +134,12 @@ def _after_partial(found: Any, call: Any) -> Any:
             parameter = parameter.replace(default=call.keywords[parameter.name])
         if is_keyword_only and parameter.kind == 1:
             parameter = parameter.replace(kind=Parameter.KEYWORD_ONLY)
-        if not (position < len(call.args) and parameter.kind < 2 or is_keyword_only and parameter.kind == 2):
+        if not (
+            position < len(call.args)
+            and parameter.kind < 2
+            or is_keyword_only
+            and parameter.kind == 2
+        ):
             remaining.append(parameter)
     return found.replace(parameters=remaining)
 
@@ -113,11 +147,22 @@ def _after_partial(found: Any, call: Any) -> Any:
 def _of_dataclass(entries: list[Any]) -> Signature:
     parameters = [Parameter("self", _KINDS[1])]
     missing = _runtime.modules["dataclasses"].MISSING
-    for entry in sorted([entry for entry in entries if entry.init], key=lambda entry: bool(entry.kw_only)):
-        default = entry.default if entry.default_factory is missing else _runtime.opaque("dataclasses.factory")
+    for entry in sorted(
+        [entry for entry in entries if entry.init], key=lambda entry: bool(entry.kw_only)
+    ):
+        default = (
+            entry.default
+            if entry.default_factory is missing
+            else _runtime.opaque("dataclasses.factory")
+        )
         default = _empty if not is_unknown(default) and default is missing else default
         parameters.append(
-            Parameter(entry.name, _KINDS[3 if entry.kw_only else 1], default=default, annotation=entry.type)
+            Parameter(
+                entry.name,
+                _KINDS[3 if entry.kw_only else 1],
+                default=default,
+                annotation=entry.type,
+            )
         )
     return Signature(parameters, return_annotation=None)
 
@@ -142,14 +187,20 @@ def signature(obj: Any, *, follow_wrapped: bool = True, **options: Any) -> Any:
         if isinstance(obj, type) and method is object.__init__ and cls.__new__ is object.__new__:
             return Signature()
         is_written = isfunction(method) and not hasattr(obj, "__pydantic_collected__")
-        return _without_receiver(signature(method, **options)) if is_written else _runtime.opaque("inspect.signature")()
+        return (
+            _without_receiver(signature(method, **options))
+            if is_written
+            else _runtime.opaque("inspect.signature")()
+        )
     if hasattr(obj, "_dataclass_entries"):
         return _of_dataclass(obj._dataclass_entries)
     hints = get_annotations(obj, **options) if options else obj.__annotations__
     found = Signature(return_annotation=hints.get("return", _empty))
     for entry in entries:
         default = entry[2] if len(entry) > 2 else _empty
-        parameter = Parameter(entry[0], _KINDS[entry[1]], default=default, annotation=hints.get(entry[0], _empty))
+        parameter = Parameter(
+            entry[0], _KINDS[entry[1]], default=default, annotation=hints.get(entry[0], _empty)
+        )
         found.parameters[parameter.name] = parameter
     return found
 
@@ -163,7 +214,9 @@ def _inherited_doc(obj: Any) -> Any:
         sources = [base for base in obj.__mro__ if base is not object]
     elif ismethod(obj):
         owner = obj.__self__ if isinstance(obj.__self__, type) else type(obj.__self__)
-        sources = [getattr(base, obj.__name__) for base in owner.__mro__ if obj.__name__ in vars(base)]
+        sources = [
+            getattr(base, obj.__name__) for base in owner.__mro__ if obj.__name__ in vars(base)
+        ]
     else:
         return None
     return next((source.__doc__ for source in sources if source.__doc__ is not None), None)
@@ -196,7 +249,9 @@ def isasyncgenfunction(obj: Any) -> Any:
 
 def _test_for(*names: str) -> Any:
     classes = tuple([_classes[name] for name in names])
-    return lambda object: isinstance(object, classes) if is_unknown(object) else type(object) in classes
+    return lambda object: (
+        isinstance(object, classes) if is_unknown(object) else type(object) in classes
+    )
 
 
 isfunction, ismethod, ismodule = _test_for("function"), _test_for("method"), _test_for("module")

@@ -10,7 +10,9 @@ class StringIO:
         self._unread = self._contents = initial_value
 
     def read(self, size: int = -1) -> Any:
-        text, self._unread = (self._unread, "") if size < 0 else (self._unread[:size], self._unread[size:])
+        text, self._unread = (
+            (self._unread, "") if size < 0 else (self._unread[:size], self._unread[size:])
+        )
         return text
 
     def readlines(self) -> Any:
@@ -64,7 +66,9 @@ def TextIOWrapper(buffer: Any, *args: Any, **options: Any) -> Any:
 
 def open(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
     if _host.is_unknown(file) or isinstance(file, int):
-        return StringIO(_runtime.derived(file, str) if _host.is_unknown(file) else _runtime.opaque("io.open")())
+        return StringIO(
+            _runtime.derived(file, str) if _host.is_unknown(file) else _runtime.opaque("io.open")()
+        )
     path = os.path.abspath(file)
     if _host.is_unknown(path):
         return StringIO(_runtime.derived(path, str))

@@ -55,7 +55,11 @@ def combinations(iterable: Any, r: int) -> Any:
     items = list(iterable)
     if r == 0:
         return iter([()])
-    return ((item, *rest) for at, item in enumerate(items) for rest in combinations(items[at + 1 :], r - 1))
+    return (
+        (item, *rest)
+        for at, item in enumerate(items)
+        for rest in combinations(items[at + 1 :], r - 1)
+    )
 
 
 def starmap(function: Any, iterable: Any) -> Any:

@@ -3,7 +3,15 @@ from typing import Any
 import _runtime
 from _host import is_unknown
 
-_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\b": "\\b", "\f": "\\f"}
+_ESCAPES = {
+    '"': '\\"',
+    "\\": "\\\\",
+    "\n": "\\n",
+    "\r": "\\r",
+    "\t": "\\t",
+    "\b": "\\b",
+    "\f": "\\f",
+}
 
 
 class JSONDecodeError(ValueError):
@@ -16,7 +24,9 @@ def loads(s: Any, **options: Any) -> Any:
     if options and set(options) != {"strict"}:
         return _runtime.opaque("json.loads")()
     try:
-        return _runtime.parse("json", s.decode() if not is_unknown(s) and isinstance(s, bytes) else s)
+        return _runtime.parse(
+            "json", s.decode() if not is_unknown(s) and isinstance(s, bytes) else s
+        )
     except ValueError as error:
         raise JSONDecodeError(str(error)) from None
 
@@ -83,7 +93,10 @@ class JSONEncoder:
                 keys = [key for key in keys if key is None or isinstance(key, (str, int, float))]
             brackets, parts = (
                 "{}",
-                [self._key(key) + self.key_separator + self._encoded(value[key], inner) for key in keys],
+                [
+                    self._key(key) + self.key_separator + self._encoded(value[key], inner)
+                    for key in keys
+                ],
             )
         elif isinstance(value, (list, tuple)):
             brackets, parts = "[]", [self._encoded(item, inner) for item in value]
@@ -91,7 +104,9 @@ class JSONEncoder:
             return self._encoded(self.default(value), margin)
         if self.indent is None or not parts:
             return brackets[0] + self.item_separator.join(parts) + brackets[1]
-        return brackets[0] + inner + (self.item_separator + inner).join(parts) + margin + brackets[1]
+        return (
+            brackets[0] + inner + (self.item_separator + inner).join(parts) + margin + brackets[1]
+        )
 
 
 def dumps(obj: Any, *, cls: Any = None, **options: Any) -> Any:

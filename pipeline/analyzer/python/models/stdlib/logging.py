@@ -36,7 +36,9 @@ Formatter = Handler = StreamHandler = FileHandler = NullHandler = Filter
 
 class Logger(Filter):
     propagate = True
-    debug = info = warning = warn = error = exception = critical = log = addHandler = removeHandler = _ignore
+    debug = info = warning = warn = error = exception = critical = log = addHandler = (
+        removeHandler
+    ) = _ignore
 
     def __init__(self, name: Any = "root", level: Any = NOTSET) -> None:
         self.name = name
@@ -65,5 +67,7 @@ def getLevelNamesMapping() -> dict[str, int]:
 
 
 def getLevelName(level: Any) -> Any:
-    names: dict[Any, Any] = {number: name for name, number in _nameToLevel.items() if name != "FATAL"}
+    names: dict[Any, Any] = {
+        number: name for name, number in _nameToLevel.items() if name != "FATAL"
+    }
     return (names | _nameToLevel).get(level, f"Level {level}")

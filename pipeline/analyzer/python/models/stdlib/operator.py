@@ -4,18 +4,32 @@ from typing import Any
 import _runtime
 
 _SYMBOLS = {
-    **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**"},
+    **{
+        "add": "+",
+        "sub": "-",
+        "mul": "*",
+        "truediv": "/",
+        "floordiv": "//",
+        "mod": "%",
+        "pow": "**",
+    },
     **{"or_": "|", "and_": "&", "xor": "^", "is_": "is", "is_not": "is not"},
     **{"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="},
 }
 
 
 def __getattr__(name: str) -> Any:
-    return eval(f"lambda a, b: a {_SYMBOLS[name]} b") if name in _SYMBOLS else _runtime.opaque("operator." + name)
+    return (
+        eval(f"lambda a, b: a {_SYMBOLS[name]} b")
+        if name in _SYMBOLS
+        else _runtime.opaque("operator." + name)
+    )
 
 
 def _getter(read: Any, keys: Any) -> Any:
-    return lambda value: read(value, keys[0]) if len(keys) == 1 else tuple([read(value, key) for key in keys])
+    return lambda value: (
+        read(value, keys[0]) if len(keys) == 1 else tuple([read(value, key) for key in keys])
+    )
 
 
 def getitem(value: Any, key: Any) -> Any:

@@ -10,7 +10,9 @@ class PurePath:
         text: Any = os.path.join(*parts) if parts else ""
         if not _host.is_unknown(text):
             root = "/" if text.startswith("/") else ""
-            text = root + "/".join([part for part in text.split("/") if part not in ("", ".")]) or "."
+            text = (
+                root + "/".join([part for part in text.split("/") if part not in ("", ".")]) or "."
+            )
         self._text = text
 
     def __str__(self) -> str:
@@ -139,7 +141,10 @@ class Path(PurePath):
 
     def glob(self, pattern: str) -> Any:
         return iter(
-            [type(self)(path) for path in _runtime.import_module("glob")._below(self._text, pattern.split("/"))]
+            [
+                type(self)(path)
+                for path in _runtime.import_module("glob")._below(self._text, pattern.split("/"))
+            ]
         )
 
     def rglob(self, pattern: str) -> Any:

@@ -12,7 +12,9 @@ class ModuleInfo(NamedTuple):
 
 
 def iter_modules(path: Any = None, prefix: str = "") -> Any:
-    for folder in _runtime.opaque("pkgutil.iter_modules")() if path is None else map(os.fspath, path):
+    for folder in (
+        _runtime.opaque("pkgutil.iter_modules")() if path is None else map(os.fspath, path)
+    ):
         for name in _runtime.list_folder(folder) or ():
             if _runtime.is_file(f"{folder}/{name}/__init__.py"):
                 yield ModuleInfo(None, prefix + name, True)

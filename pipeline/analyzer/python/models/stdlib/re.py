@@ -24,7 +24,9 @@ class Match:
         self.re, self.string, self._parts = pattern, string, parts
 
     def _part(self, group: Any, offset: int) -> Any:
-        return self._parts[3 * (self.re.groupindex[group] if isinstance(group, str) else group) + offset]
+        return self._parts[
+            3 * (self.re.groupindex[group] if isinstance(group, str) else group) + offset
+        ]
 
     def __getitem__(self, group: Any) -> Any:
         return self._part(group, 2)
@@ -36,7 +38,10 @@ class Match:
         return tuple([default if text is None else text for text in self._parts[5::3]])
 
     def groupdict(self, default: Any = None) -> dict[str, Any]:
-        return {name: default if self[at] is None else self[at] for name, at in self.re.groupindex.items()}
+        return {
+            name: default if self[at] is None else self[at]
+            for name, at in self.re.groupindex.items()
+        }
 
     def start(self, group: Any = 0) -> Any:
         return self._part(group, 0)
@@ -49,7 +54,11 @@ class Match:
 
     @property
     def lastindex(self) -> int | None:
-        return max([at for at in range(1, len(self._parts) // 3) if self[at] is not None], key=self.end, default=None)
+        return max(
+            [at for at in range(1, len(self._parts) // 3) if self[at] is not None],
+            key=self.end,
+            default=None,
+        )
 
     @property
     def lastgroup(self) -> str | None:
@@ -68,7 +77,9 @@ class Match:
             is_group = rest.startswith("g<") or name.isdigit()
             pieces += [
                 before,
-                self[int(name) if name.isdigit() else name] or "" if is_group else _ESCAPES.get(name, "\\" + name),
+                self[int(name) if name.isdigit() else name] or ""
+                if is_group
+                else _ESCAPES.get(name, "\\" + name),
             ]
         return "".join(pieces) + template
 
@@ -85,7 +96,9 @@ class Pattern:
     def groupindex(self) -> dict[str, int]:
         return _runtime.regex_groups(self.pattern, self.flags)[1]
 
-    def _find(self, string: str, mode: str, most: int, pos: int = 0, endpos: int | None = None) -> Any:
+    def _find(
+        self, string: str, mode: str, most: int, pos: int = 0, endpos: int | None = None
+    ) -> Any:
         found = _runtime.regex_matches(
             self.pattern, self.flags, string if endpos is None else string[:endpos], pos, mode, most
         )
@@ -108,7 +121,9 @@ class Pattern:
         return iter(self._find(string, "search", 0, *bounds, **named))
 
     def findall(self, string: str, *bounds: int, **named: int) -> list[Any]:
-        rows = [found.groups("") or (found[0],) for found in self.finditer(string, *bounds, **named)]
+        rows = [
+            found.groups("") or (found[0],) for found in self.finditer(string, *bounds, **named)
+        ]
         return [row[0] if len(row) == 1 else row for row in rows]
 
     def split(self, string: str, maxsplit: int = 0) -> Any:
@@ -139,14 +154,22 @@ class Pattern:
 
 
 def compile(pattern: Any, flags: int = 0) -> Pattern:
-    return pattern if not is_unknown(pattern) and isinstance(pattern, Pattern) else Pattern(pattern, flags)
+    return (
+        pattern
+        if not is_unknown(pattern) and isinstance(pattern, Pattern)
+        else Pattern(pattern, flags)
+    )
 
 
 def _shortcut(method: Any) -> Any:
     return lambda pattern, string, flags=0: method(compile(pattern, flags), string)
 
 
-search, match, fullmatch = _shortcut(Pattern.search), _shortcut(Pattern.match), _shortcut(Pattern.fullmatch)
+search, match, fullmatch = (
+    _shortcut(Pattern.search),
+    _shortcut(Pattern.match),
+    _shortcut(Pattern.fullmatch),
+)
 findall, finditer = _shortcut(Pattern.findall), _shortcut(Pattern.finditer)
 
 

@@ -21,9 +21,17 @@ class Template:
     def _filled(self, values: Any, is_strict: bool) -> str:
         def part(found: Any) -> Any:
             name = found[1] or found[2]
-            return "$" if name is None else str(values[name]) if is_strict or name in values else found[0]
+            return (
+                "$"
+                if name is None
+                else str(values[name])
+                if is_strict or name in values
+                else found[0]
+            )
 
-        return re.sub(r"\$(?:\$|([A-Za-z_][A-Za-z0-9_]*)|\{([A-Za-z_][A-Za-z0-9_]*)\})", part, self.template)
+        return re.sub(
+            r"\$(?:\$|([A-Za-z_][A-Za-z0-9_]*)|\{([A-Za-z_][A-Za-z0-9_]*)\})", part, self.template
+        )
 
     def substitute(self, mapping: Any = (), /, **values: Any) -> str:
         return self._filled(dict(mapping, **values), True)

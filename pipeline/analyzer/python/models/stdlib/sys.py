@@ -7,7 +7,11 @@ import _runtime
 
 
 class _Version(tuple[Any, ...]):
-    major, minor, micro = 3, _runtime.python_minor, _host.unknown("machine_state", "depends on the Python version")
+    major, minor, micro = (
+        3,
+        _runtime.python_minor,
+        _host.unknown("machine_state", "depends on the Python version"),
+    )
 
 
 class _Stream:

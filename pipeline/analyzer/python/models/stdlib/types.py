@@ -30,7 +30,9 @@ class SimpleNamespace:
         return isinstance(other, SimpleNamespace) and vars(self) == vars(other)
 
     def __repr__(self) -> str:
-        return f"namespace({', '.join([f'{name}={value!r}' for name, value in vars(self).items()])})"
+        return (
+            f"namespace({', '.join([f'{name}={value!r}' for name, value in vars(self).items()])})"
+        )
 
 
 def new_class(name: str, bases: Any = (), kwds: Any = None, exec_body: Any = None) -> Any:

@@ -71,7 +71,11 @@ class _GenericAlias(_Type):
         self._name = name
 
     def _with(self, args: "t.Any") -> "t.Any":
-        return _union(args) if self.__origin__ is Union else _GenericAlias(self.__origin__, args, self._name)
+        return (
+            _union(args)
+            if self.__origin__ is Union
+            else _GenericAlias(self.__origin__, args, self._name)
+        )
 
     def __call__(self, *args: "t.Any", **options: "t.Any") -> "t.Any":
         return self.__origin__(*args, **options)
@@ -96,8 +100,14 @@ class _GenericAlias(_Type):
 
     def __eq__(self, other: "t.Any") -> "t.Any":
         if self.__origin__ is Union and get_origin(other) in (Union, _UnionType):
-            return len(self.__args__) == len(other.__args__) and all([it in other.__args__ for it in self.__args__])
-        return type(other) is type(self) and self.__origin__ == other.__origin__ and get_args(self) == get_args(other)
+            return len(self.__args__) == len(other.__args__) and all(
+                [it in other.__args__ for it in self.__args__]
+            )
+        return (
+            type(other) is type(self)
+            and self.__origin__ == other.__origin__
+            and get_args(self) == get_args(other)
+        )
 
     def __hash__(self) -> int:
         return hash((id(self.__origin__), *[id(member) for member in self.__args__]))
@@ -225,7 +235,11 @@ class _BareAlias(_Type):
 
 
 List, Dict, Tuple = _BareAlias("List", list), _BareAlias("Dict", dict), _BareAlias("Tuple", tuple)
-Set, FrozenSet, Type = _BareAlias("Set", set), _BareAlias("FrozenSet", frozenset), _BareAlias("Type", type)
+Set, FrozenSet, Type = (
+    _BareAlias("Set", set),
+    _BareAlias("FrozenSet", frozenset),
+    _BareAlias("Type", type),
+)
 Text = str
 _ELSEWHERE = {
     "AbstractSet": "collections.abc.Set",
@@ -253,13 +267,17 @@ def __getattr__(name: str) -> "t.Any":
     else:
         module, _, member = _ELSEWHERE.get(name, "collections.abc." + name).rpartition(".")
         origin = getattr(_runtime.import_module(module), member)
-        made = _runtime.opaque("typing." + name) if _is_unknown(origin) else _BareAlias(name, origin)
+        made = (
+            _runtime.opaque("typing." + name) if _is_unknown(origin) else _BareAlias(name, origin)
+        )
     globals()[name] = made
     return made
 
 
 class TypeVar(_Type):
-    def __init__(self, name: str, *constraints: "t.Any", bound: "t.Any" = None, **options: "t.Any") -> None:
+    def __init__(
+        self, name: str, *constraints: "t.Any", bound: "t.Any" = None, **options: "t.Any"
+    ) -> None:
         self.__name__ = name
         self.__constraints__ = _as_types(constraints)
         self.__bound__ = bound if _is_unknown(bound) or bound is None else _as_type(bound)
@@ -279,7 +297,11 @@ class TypeVarTuple(TypeVar):
 
 
 def _type_parameter(name: str, bound: "t.Any") -> TypeVar:
-    return TypeVar(name, *bound) if not _is_unknown(bound) and type(bound) is tuple else TypeVar(name, bound=bound)
+    return (
+        TypeVar(name, *bound)
+        if not _is_unknown(bound) and type(bound) is tuple
+        else TypeVar(name, bound=bound)
+    )
 
 
 def _variables_in(members: "t.Any") -> "t.Any":
@@ -298,8 +320,16 @@ def _rebuilt(alias: "t.Any", change: "t.Any") -> "t.Any":
         return alias
     members = tuple([change(member) for member in alias.__args__])
     if type(alias) is _UnionType:
-        return _union(members) if any([a is not b for a, b in zip(members, alias.__args__, strict=True)]) else alias
-    return _BuiltinAlias(alias.__origin__, members) if type(alias) is _BuiltinAlias else alias._with(members)
+        return (
+            _union(members)
+            if any([a is not b for a, b in zip(members, alias.__args__, strict=True)])
+            else alias
+        )
+    return (
+        _BuiltinAlias(alias.__origin__, members)
+        if type(alias) is _BuiltinAlias
+        else alias._with(members)
+    )
 
 
 def _subscript(alias: "t.Any", arguments: "t.Any") -> "t.Any":
@@ -332,7 +362,9 @@ def _generic_base(parameters: "t.Any") -> "t.Any":
 
 class _ProtocolMeta(type):
     def __instancecheck__(cls, value: object) -> bool:
-        names = [name for name in vars(cls) if not name.startswith("__") or callable(vars(cls)[name])]
+        names = [
+            name for name in vars(cls) if not name.startswith("__") or callable(vars(cls)[name])
+        ]
         wanted = [*names, *cls.__annotations__]
         return Protocol in cls.__bases__ and all([hasattr(value, name) for name in wanted])
 
@@ -401,9 +433,17 @@ def get_type_hints(
     hints = {}
     if isinstance(obj, type):
         for base in reversed(obj.__mro__):
-            outer = vars(_runtime.modules.get(base.__module__, _builtins)) if globalns is None else globalns
+            outer = (
+                vars(_runtime.modules.get(base.__module__, _builtins))
+                if globalns is None
+                else globalns
+            )
             # Without given namespaces, a module's names come before the class's own.
-            scopes = (vars(base), outer) if globalns is None and localns is None else (outer, localns or vars(base))
+            scopes = (
+                (vars(base), outer)
+                if globalns is None and localns is None
+                else (outer, localns or vars(base))
+            )
             for name, hint in vars(base).get("__annotations__", {}).items():
                 hints[name] = _eval_type(_as_type(hint), *scopes)
     else:
@@ -413,7 +453,9 @@ def get_type_hints(
         outer = getattr(target, "__globals__", {}) if globalns is None else globalns
         for name, hint in getattr(obj, "__annotations__", {}).items():
             hints[name] = _eval_type(_as_type(hint), outer, localns)
-    return hints if include_extras else {name: _without_extras(hint) for name, hint in hints.items()}
+    return (
+        hints if include_extras else {name: _without_extras(hint) for name, hint in hints.items()}
+    )
 
 
 def _is_required(hint: "t.Any", total: bool) -> bool:
@@ -424,14 +466,18 @@ def _is_required(hint: "t.Any", total: bool) -> bool:
 
 
 class _TypedDictMeta(type):
-    def __new__(cls, name: str, bases: "t.Any", namespace: "t.Any", total: bool = True, **options: object) -> "t.Any":
+    def __new__(
+        cls, name: str, bases: "t.Any", namespace: "t.Any", total: bool = True, **options: object
+    ) -> "t.Any":
         kept = [base for base in bases if _is_unknown(base) or base is Generic]
         made: t.Any = type.__new__(cls, name, (*kept, dict), namespace)
         hints, required = {}, {}
         for base in bases:
             if is_typeddict(base):
                 hints.update(base.__annotations__)
-                required.update({key: key in base.__required_keys__ for key in base.__annotations__})
+                required.update(
+                    {key: key in base.__required_keys__ for key in base.__annotations__}
+                )
         for key, hint in namespace.get("__annotations__", {}).items():
             hints[key], required[key] = _as_type(hint), _is_required(hint, total)
         made.__annotations__, made.__total__ = hints, total
@@ -443,7 +489,9 @@ class _TypedDictMeta(type):
         if cls is not TypedDict:
             return dict(*args, **fields)
         total = fields.pop("total", True)
-        return _TypedDictMeta(args[0], (), {"__annotations__": dict(*args[1:], **fields)}, total=total)
+        return _TypedDictMeta(
+            args[0], (), {"__annotations__": dict(*args[1:], **fields)}, total=total
+        )
 
 
 class TypedDict(metaclass=_TypedDictMeta):
@@ -461,7 +509,9 @@ class _NamedTupleMeta(type):
         hints = namespace.get("__annotations__", {})
         defaults = [namespace[field] for field in hints if field in namespace]
         members = {key: value for key, value in namespace.items() if key not in hints}
-        return _runtime.import_module("collections")._tuple_class(name, tuple(hints), defaults, members)
+        return _runtime.import_module("collections")._tuple_class(
+            name, tuple(hints), defaults, members
+        )
 
     def __call__(cls, name: str, fields: "t.Any" = (), **named: "t.Any") -> "t.Any":
         return _NamedTupleMeta(name, (cls,), {"__annotations__": dict(fields, **named)})
@@ -489,6 +539,8 @@ def assert_never(value: object) -> None:
 
 overload = override = runtime_checkable = no_type_check = reveal_type = final
 __all__ = [name for name in globals() if not name.startswith("_")] + [
-    *("Callable Iterable Iterator Mapping MutableMapping Sequence Awaitable Coroutine Generator".split()),
+    *(
+        "Callable Iterable Iterator Mapping MutableMapping Sequence Awaitable Coroutine Generator".split()
+    ),
     *("AsyncIterator AsyncGenerator NoReturn TypeAlias DefaultDict Deque".split()),
 ]

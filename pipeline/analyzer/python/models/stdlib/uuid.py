@@ -6,10 +6,16 @@ import _runtime
 
 class UUID:
     def __init__(self, hex: Any = None, **options: Any) -> None:
-        self.hex = _runtime.opaque("uuid.UUID")() if hex is None else hex.strip("{}").replace("-", "").lower()
+        self.hex = (
+            _runtime.opaque("uuid.UUID")()
+            if hex is None
+            else hex.strip("{}").replace("-", "").lower()
+        )
 
     def __str__(self) -> str:
-        return "-".join([self.hex[start:end] for start, end in ((0, 8), (8, 12), (12, 16), (16, 20), (20, 32))])
+        return "-".join(
+            [self.hex[start:end] for start, end in ((0, 8), (8, 12), (12, 16), (16, 20), (20, 32))]
+        )
 
 
 def uuid4() -> UUID:

@@ -12,7 +12,9 @@ class YAMLError(Exception):
 
 def load(stream: Any, Loader: Any = None) -> Any:
     text = stream if _host.is_unknown(stream) or isinstance(stream, (str, bytes)) else stream.read()
-    return _runtime.parse("yaml", text.decode() if not _host.is_unknown(text) and isinstance(text, bytes) else text)
+    return _runtime.parse(
+        "yaml", text.decode() if not _host.is_unknown(text) and isinstance(text, bytes) else text
+    )
 
 
 safe_load = full_load = load

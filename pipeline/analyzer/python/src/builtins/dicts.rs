@@ -5,21 +5,31 @@ use std::rc::Rc;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::runtime::objects::{*};
-use crate::runtime::{Table, attributes, calls, deeper, errors, iteration, subscripts, unknowns};
-use super::{lists};
+use super::lists;
+use crate::M;
 use crate::engine::{Arguments, Cause, Flow, Key, Kind, ObjectId, Str, Type, Value, cause};
-use crate::{M};
+use crate::runtime::objects::*;
+use crate::runtime::{Table, attributes, calls, deeper, errors, iteration, subscripts, unknowns};
 
 /// Sets `doubt` if the key is not wholly known.
 fn key_of(m: &mut M, value: &Value, doubt: &mut Option<Rc<Cause>>) -> Flow<Key> {
     let Value::Object(id) = value else {
         *doubt = doubt.take().or_else(|| value.doubt().cloned());
-        return Ok(if let Value::Bool(truth) = value { Key::Int(i64::from(*truth)) } else { Key::of(value) });
+        return Ok(if let Value::Bool(truth) = value {
+            Key::Int(i64::from(*truth))
+        } else {
+            Key::of(value)
+        });
     };
     let class = class_of(m, value);
-    let hash = if is_core(class) || class == TYPE { None } else { attributes::overriding(m, class, "__hash__") };
-    match hash.filter(|hash| class_of(m, hash) == FUNCTION && !matches!(special(m, value), Some(Special::Boxed(_)))) {
+    let hash = if is_core(class) || class == TYPE {
+        None
+    } else {
+        attributes::overriding(m, class, "__hash__")
+    };
+    match hash.filter(|hash| {
+        class_of(m, hash) == FUNCTION && !matches!(special(m, value), Some(Special::Boxed(_)))
+    }) {
         Some(hash) => {
             let hash = deeper(m, |m| calls::apply(m, hash, [value.clone()]))?;
             Ok(Key::Tuple([Key::Undefined, Key::of(&hash)].into()))
@@ -35,18 +45,27 @@ fn stored_key(m: &mut M, id: ObjectId, doubt: &mut Option<Rc<Cause>>) -> Flow<Ke
         Kind::Special(Special::Bytes(bytes)) => {
             return Ok(Key::Tuple([Key::Undefined, Key::Str(bytes.clone())].into()));
         }
-        Kind::Special(Special::Method(parts)) => return Ok(Key::Tuple([Key::of(&parts.0), Key::of(&parts.1)].into())),
+        Kind::Special(Special::Method(parts)) => {
+            return Ok(Key::Tuple([Key::of(&parts.0), Key::of(&parts.1)].into()));
+        }
         Kind::List(items) if is_instance(m, &value, TUPLE) => (items.clone(), false),
         Kind::Map(_) if is_instance(m, &value, FROZENSET) => (keys(m, id), true),
         _ if matches!(class_of(m, &value), LIST | DICT | SET) => {
-            return Err(errors::fail(m, "TypeError", format!("unhashable type: '{}'", class_name(m, &value))));
+            return Err(errors::fail(
+                m,
+                "TypeError",
+                format!("unhashable type: '{}'", class_name(m, &value)),
+            ));
         }
         _ => return Ok(Key::Object(id)),
     };
     let mut keys = Vec::with_capacity(parts.len());
     deeper(m, |m| {
         m.spend(parts.len())?;
-        parts.iter().try_for_each(|part| key_of(m, part, doubt).map(|key| keys.push(key))).map(|()| Value::Null)
+        parts
+            .iter()
+            .try_for_each(|part| key_of(m, part, doubt).map(|key| keys.push(key)))
+            .map(|()| Value::Null)
     })?;
     if is_set {
         keys.sort_by_key(|key| FxBuildHasher.hash_one(key));
@@ -75,7 +94,11 @@ pub fn stored_hash(m: &mut M, value: &Value) -> Flow {
 
 /// The object whose fields a dictionary shows.
 fn owner(m: &M, dict: ObjectId) -> Option<ObjectId> {
-    if let Kind::Special(Special::Namespace(owner)) = m.heap[dict].kind { Some(owner) } else { None }
+    if let Kind::Special(Special::Namespace(owner)) = m.heap[dict].kind {
+        Some(owner)
+    } else {
+        None
+    }
 }
 
 /// Why there may be entries beyond those listed.
@@ -88,16 +111,22 @@ pub fn doubt(m: &M, dict: ObjectId) -> Option<Rc<Cause>> {
 pub fn lookup(m: &mut M, dict: ObjectId, key: &Value) -> Flow<Option<Value>> {
     let mut key_doubt = None;
     let found = match (key_of(m, key, &mut key_doubt)?, owner(m, dict)) {
-        (Key::Str(name), Some(owner)) => {
-            m.heap[owner].properties.get(&name).filter(|field| !field.flags.hidden).map(|field| field.value.clone())
+        (Key::Str(name), Some(owner)) => m.heap[owner]
+            .properties
+            .get(&name)
+            .filter(|field| !field.flags.hidden)
+            .map(|field| field.value.clone()),
+        (key, _) => {
+            m.heap[dict].map().and_then(|map| map.get(&key)).map(|(_, value)| value.clone())
         }
-        (key, _) => m.heap[dict].map().and_then(|map| map.get(&key)).map(|(_, value)| value.clone()),
     };
     let is_hopeless = || {
         key.as_unknown().is_some_and(|key| unknowns::is_user_value(key))
             || m.heap[dict].map().is_some_and(|it| it.is_empty())
     };
-    Ok(found.or_else(|| doubt(m, dict).or(key_doubt.filter(|_| !is_hopeless())).as_ref().map(Value::any_entries)))
+    Ok(found.or_else(|| {
+        doubt(m, dict).or(key_doubt.filter(|_| !is_hopeless())).as_ref().map(Value::any_entries)
+    }))
 }
 
 /// The value may be a [`Value::Maybe`], for a store that may not happen.
@@ -154,7 +183,9 @@ fn listed(m: &M, dict: ObjectId) -> Vec<(Value, Value)> {
 /// Keys and values. The value of an entry that may be absent is a [`Value::Maybe`].
 pub fn entries(m: &M, dict: ObjectId) -> Vec<(Value, Value)> {
     let mut entries = listed(m, dict);
-    entries.extend(doubt(m, dict).map(|cause| (unknowns::of(&cause, Type::Any), Value::any_entries(&cause))));
+    entries.extend(
+        doubt(m, dict).map(|cause| (unknowns::of(&cause, Type::Any), Value::any_entries(&cause))),
+    );
     entries
 }
 
@@ -201,7 +232,11 @@ pub fn update(m: &mut M, dict: ObjectId, other: Value) -> Flow<()> {
         }
     } else if let Value::Unknown(unknown) = &other {
         if let source @ Value::Object(_) = unknowns::used(other.clone()) {
-            return m.perhaps(&unknown.cause, &mut |m| update(m, dict, source.clone()).map(|()| Value::Null)).map(drop);
+            return m
+                .perhaps(&unknown.cause, &mut |m| {
+                    update(m, dict, source.clone()).map(|()| Value::Null)
+                })
+                .map(drop);
         }
         // Unknown settings laid over defaults may flip any switch.
         for (key, value) in listed(m, dict) {
@@ -288,7 +323,10 @@ fn new_view(m: &mut M, dict: ObjectId, items: Vec<Value>) -> Flow {
 #[inline]
 fn outdate_views(m: &mut M, dict: ObjectId) {
     let Some(views) = m.runtime.views.remove(&dict) else { return };
-    let cause = m.cause(cause::UNMODELLED_FEATURE, "a view of a dictionary that has since changed is not modelled");
+    let cause = m.cause(
+        cause::UNMODELLED_FEATURE,
+        "a view of a dictionary that has since changed is not modelled",
+    );
     for view in views {
         m.heap.edit(view).kind = Kind::List(vec![Value::any_entries(&cause)]);
     }
@@ -310,16 +348,23 @@ pub const DICT_METHODS: Table = &[
     ("__init__", |m, a| on_map(m, a, update_with)),
     ("update", |m, a| on_map(m, a, update_with)),
     ("clear", |m, a| on_map(m, a, clear)),
-    ("get", |m, a| on_map(m, a, |m, dict, a| lookup(m, dict, &a.get(0)).map(|it| or_default(m, it, default_of(&a))))),
+    ("get", |m, a| {
+        on_map(m, a, |m, dict, a| {
+            lookup(m, dict, &a.get(0)).map(|it| or_default(m, it, default_of(&a)))
+        })
+    }),
     ("keys", |m, a| on_map(m, a, |m, dict, _| new_view(m, dict, keys(m, dict)))),
     ("values", |m, a| {
-        on_map(m, a, |m, dict, _| new_view(m, dict, entries(m, dict).into_iter().map(|(_, it)| it).collect()))
+        on_map(m, a, |m, dict, _| {
+            new_view(m, dict, entries(m, dict).into_iter().map(|(_, it)| it).collect())
+        })
     }),
     ("items", |m, a| {
         on_map(m, a, |m, dict, _| {
             let entries = entries(m, dict).into_iter();
-            let pairs =
-                entries.map(|(key, it)| as_certain_as(new_sequence(m, TUPLE, vec![key, certain(it.clone())]), &it));
+            let pairs = entries.map(|(key, it)| {
+                as_certain_as(new_sequence(m, TUPLE, vec![key, certain(it.clone())]), &it)
+            });
             let pairs = pairs.collect();
             new_view(m, dict, pairs)
         })
@@ -344,7 +389,10 @@ pub const DICT_METHODS: Table = &[
 pub const SET_METHODS: Table = &[
     ("__init__", |m, a| {
         let items = if a.positional.is_empty() { Vec::new() } else { m.items(&a.get(0))? };
-        items.into_iter().try_for_each(|item| add_member(m, a.this.clone(), item).map(drop)).map(|()| Value::Null)
+        items
+            .into_iter()
+            .try_for_each(|item| add_member(m, a.this.clone(), item).map(drop))
+            .map(|()| Value::Null)
     }),
     ("add", |m, a| add_member(m, a.this.clone(), a.get(0))),
     ("clear", |m, a| on_map(m, a, clear)),

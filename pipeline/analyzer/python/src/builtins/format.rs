@@ -3,12 +3,12 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use crate::runtime::{objects};
-use crate::runtime::objects::{*};
-use crate::runtime::{Table, calls, deeper, imports, unknowns};
 use super::{dicts, lists, numbers};
+use crate::M;
 use crate::engine::{Cause, Flow, HOLE, Hint, Type, Unknown, Value, cause};
-use crate::{M};
+use crate::runtime::objects;
+use crate::runtime::objects::*;
+use crate::runtime::{Table, calls, deeper, imports, unknowns};
 
 /// Joins texts, some of which may be unknown.
 #[derive(Default)]
@@ -31,7 +31,11 @@ impl TextBuilder {
 
     pub fn push_str(&mut self, m: &mut M, text: &str) -> Flow<()> {
         let length = self.text.len() + text.len();
-        m.reserve_text(if length > crate::engine::limits::TEXT_BYTES { length } else { text.len() })?;
+        m.reserve_text(if length > crate::engine::limits::TEXT_BYTES {
+            length
+        } else {
+            text.len()
+        })?;
         self.text.push_str(text);
         Ok(())
     }
@@ -41,8 +45,15 @@ impl TextBuilder {
         if self.holes == 1 && doubt.ty == Type::Text && self.text == doubt.sketch() {
             return Value::Unknown(doubt);
         }
-        let truthy = (self.is_filled || self.text.split(HOLE).any(|piece| !piece.is_empty())).then_some(true);
-        Unknown { cause: doubt.cause.clone(), ty: Type::Text, truthy, hint: Hint::Sketch(self.text.into()) }.into()
+        let truthy = (self.is_filled || self.text.split(HOLE).any(|piece| !piece.is_empty()))
+            .then_some(true);
+        Unknown {
+            cause: doubt.cause.clone(),
+            ty: Type::Text,
+            truthy,
+            hint: Hint::Sketch(self.text.into()),
+        }
+        .into()
     }
 }
 
@@ -60,11 +71,19 @@ fn some_text(cause: &Rc<Cause>) -> Value {
 }
 
 /// A field of an f-string.
-pub fn field(m: &mut M, value: Value, conversion: Option<char>, specification: Option<Value>) -> Flow {
+pub fn field(
+    m: &mut M,
+    value: Value,
+    conversion: Option<char>,
+    specification: Option<Value>,
+) -> Flow {
     let value = match conversion {
         Some('s') => text(m, value)?,
         Some('r') => repr(m, value)?,
-        Some(_) => return imports::helper(m, "builtins", "ascii").and_then(|ascii| calls::apply(m, ascii, [value])),
+        Some(_) => {
+            return imports::helper(m, "builtins", "ascii")
+                .and_then(|ascii| calls::apply(m, ascii, [value]));
+        }
         None => value,
     };
     if specification.is_none() && (value.as_object().is_none() || is_core(class_of(m, &value))) {
@@ -124,10 +143,13 @@ fn container_repr(m: &mut M, value: &Value) -> Flow {
         return Ok(some_text(&cause));
     }
     let class = ancestors(m, class_of(m, value)).iter().copied().find(|class| is_core(*class));
-    let singles = |items: Vec<Value>| items.into_iter().map(|item| (None, item)).collect::<Vec<_>>();
+    let singles =
+        |items: Vec<Value>| items.into_iter().map(|item| (None, item)).collect::<Vec<_>>();
     let (open, entries, close) = match (class, sequence(m, value).cloned(), as_map(m, value)) {
         (Some(LIST), Some(items), _) => ("[", singles(items), "]"),
-        (Some(TUPLE), Some(items), _) => ("(", singles(items.clone()), if items.len() == 1 { ",)" } else { ")" }),
+        (Some(TUPLE), Some(items), _) => {
+            ("(", singles(items.clone()), if items.len() == 1 { ",)" } else { ")" })
+        }
         (Some(DICT), _, Some(dict)) => {
             ("{", dicts::entries(m, dict).into_iter().map(|(k, v)| (Some(k), v)).collect(), "}")
         }
@@ -172,7 +194,12 @@ fn quoted(text: &str, is_bytes: bool) -> String {
             _ if letter == '\\' || letter == quote => quoted.extend(['\\', letter]),
             _ if is_unprintable(letter) || (is_bytes && !letter.is_ascii()) => {
                 let code = letter as u32;
-                if code < 0x100 { write!(quoted, "\\x{code:02x}") } else { write!(quoted, "\\u{code:04x}") }.ok();
+                if code < 0x100 {
+                    write!(quoted, "\\x{code:02x}")
+                } else {
+                    write!(quoted, "\\u{code:04x}")
+                }
+                .ok();
             }
             _ => quoted.push(letter),
         }

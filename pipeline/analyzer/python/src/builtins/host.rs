@@ -1,15 +1,17 @@
 //! The native modules: `_host` for library models, and `_runtime` for the standard library's.
 
-use super::{install, put};
-use crate::runtime::objects::{*};
-use crate::runtime::{Table, attributes, calls, classes, deeper, errors, functions, imports, iteration};
 use super::{dicts, documents};
+use super::{install, put};
 use super::{numbers, regex};
-use crate::libraries::{shortcuts};
-use crate::runtime::{unknowns, unmodelled, variables};
+use crate::M;
 use crate::engine::{Arguments, Flow, Halt, Signal, Str, Type, Unknown, Value, host};
-use crate::{M};
+use crate::libraries::shortcuts;
 use crate::project::{Absence, Found, paths};
+use crate::runtime::objects::*;
+use crate::runtime::{
+    Table, attributes, calls, classes, deeper, errors, functions, imports, iteration,
+};
+use crate::runtime::{unknowns, unmodelled, variables};
 
 pub fn native_module(m: &mut M, name: &str) -> Option<Value> {
     if !matches!(name, "_host" | "_runtime") {
@@ -28,7 +30,10 @@ pub fn native_module(m: &mut M, name: &str) -> Option<Value> {
     install(m, shortcuts::RUNTIME, &[id]);
     let classes = new_record(
         m,
-        CLASSES.iter().zip(0..).map(|((name, ..), at)| ((*name).into(), crate::engine::ObjectId(at).into())),
+        CLASSES
+            .iter()
+            .zip(0..)
+            .map(|((name, ..), at)| ((*name).into(), crate::engine::ObjectId(at).into())),
     );
     let modules = new_special(m, DICT, Special::Namespace(MODULES));
     let minor = Value::Int(m.runtime.project.python_minor());
@@ -69,20 +74,27 @@ const HOST: Table = &[
     ("run", |m, a| calls::settle(m, a.get(0))),
     ("version", |m, a| {
         of_text(m, a, |m, name, _| {
-            let release = m.runtime.project.model_version(name).map(|version| version.release().to_vec());
-            Ok(new_sequence(m, TUPLE, release.into_iter().flatten().map(|part| Value::Int(part as i64)).collect()))
+            let release =
+                m.runtime.project.model_version(name).map(|version| version.release().to_vec());
+            Ok(new_sequence(
+                m,
+                TUPLE,
+                release.into_iter().flatten().map(|part| Value::Int(part as i64)).collect(),
+            ))
         })
     }),
     ("declares", |m, a| of_text(m, a, |m, name, _| Ok(m.runtime.project.declares(name).into()))),
     ("note_absent", |m, a| {
-        let [distribution, name, specifier] = [0, 1, 2].map(|at| a.get(at).as_str().map(ToString::to_string));
+        let [distribution, name, specifier] =
+            [0, 1, 2].map(|at| a.get(at).as_str().map(ToString::to_string));
         if let (Some(distribution), Some(name), Some(specifier)) = (distribution, name, specifier) {
             m.runtime.absence = Some(Absence { distribution, name, specifier });
         }
         Ok(Value::Null)
     }),
     ("attribute_docstrings", |m, a| {
-        Ok(field(m, &a.get(0), classes::ATTRIBUTE_DOCSTRINGS).unwrap_or_else(|| new_dict(m, 0).into()))
+        Ok(field(m, &a.get(0), classes::ATTRIBUTE_DOCSTRINGS)
+            .unwrap_or_else(|| new_dict(m, 0).into()))
     }),
 ];
 
@@ -96,7 +108,13 @@ fn evaluate(m: &mut M, arguments: Arguments) -> Flow {
                 .doubt()
                 .map_or_else(|| unmodelled(m, "this `eval`"), |it| unknowns::of(it, Type::Any)));
         }
-        _ => return Ok(variables::skip(m, crate::engine::cause::UNMODELLED_FEATURE, "code that is not known is run")),
+        _ => {
+            return Ok(variables::skip(
+                m,
+                crate::engine::cause::UNMODELLED_FEATURE,
+                "code that is not known is run",
+            ));
+        }
     };
     m.spend(8 + text.len())?;
     let Some(code) = m.runtime.project.dynamic_code(&text, is_expression) else {
@@ -109,7 +127,9 @@ fn evaluate(m: &mut M, arguments: Arguments) -> Flow {
 
 /// `extend(*classes)(source)`: gives built-in classes the members that a model writes for them.
 fn extend(m: &mut M, arguments: Arguments) -> Flow {
-    let (Some(target), Some(source)) = (as_class(m, &arguments.get(0)), as_class(m, &arguments.get(1))) else {
+    let (Some(target), Some(source)) =
+        (as_class(m, &arguments.get(0)), as_class(m, &arguments.get(1)))
+    else {
         return Ok(Value::Null);
     };
     for member in m.heap[source].properties.iter().cloned().collect::<Vec<_>>() {
@@ -128,8 +148,12 @@ fn read_file(m: &mut M, path: &Str, arguments: &Arguments) -> Flow {
     }
     m.reserve_text(contents.len())?;
     Ok(match (arguments.get(1), std::str::from_utf8(&contents)) {
-        (Value::Bool(true), _) => new_bytes(m, contents.iter().copied().map(char::from).collect::<String>().into()),
-        (_, Ok(text)) if text.contains('\r') => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        (Value::Bool(true), _) => {
+            new_bytes(m, contents.iter().copied().map(char::from).collect::<String>().into())
+        }
+        (_, Ok(text)) if text.contains('\r') => {
+            text.replace("\r\n", "\n").replace('\r', "\n").into()
+        }
         (_, Ok(text)) => text.into(),
         (_, Err(_)) => unmodelled(m, "a file that is not UTF-8"),
     })
@@ -137,10 +161,13 @@ fn read_file(m: &mut M, path: &Str, arguments: &Arguments) -> Flow {
 
 const RUNTIME: Table = &[
     ("extend", extend),
-    ("is_user_value", |_, a| Ok(a.get(0).as_unknown().is_some_and(|it| unknowns::is_user_value(it)).into())),
+    ("is_user_value", |_, a| {
+        Ok(a.get(0).as_unknown().is_some_and(|it| unknowns::is_user_value(it)).into())
+    }),
     ("user_host", |m, a| {
         if let Some(address) = a.get(0).doubt() {
-            let reason = format!("{}, whose host is taken to be none that the source names", address.reason);
+            let reason =
+                format!("{}, whose host is taken to be none that the source names", address.reason);
             m.count_search(m.seen.assumed.len());
             if !m.seen.assumed.iter().any(|earlier| earlier.reason == reason) {
                 m.seen.assumed.push(m.cause(&address.kind, reason));
@@ -159,7 +186,9 @@ const RUNTIME: Table = &[
     ("wait_for_ever", |_, _| Err(Signal::Stuck)),
     ("in_background", |m, a| calls::in_background(m, a.get(0))),
     ("read_variable", |m, a| {
-        of_text(m, a, |m, name, _| Ok(Some(m.read_variable(name)).filter(|it| !it.is_nullish()).unwrap_or(Value::Null)))
+        of_text(m, a, |m, name, _| {
+            Ok(Some(m.read_variable(name)).filter(|it| !it.is_nullish()).unwrap_or(Value::Null))
+        })
     }),
     ("set_variables", |m, _| texts(m, m.scenario.environment.keys().cloned().collect::<Vec<_>>())),
     ("read_arguments", |m, _| {
@@ -178,7 +207,9 @@ const RUNTIME: Table = &[
         Ok(a.get(0).doubt().map_or(Value::Null, |cause| unknowns::of(cause, ty)))
     }),
     ("transform_text", |m, a| {
-        let Value::Unknown(unknown) = a.get(0) else { return calls::apply(m, a.get(1), [a.get(0)]) };
+        let Value::Unknown(unknown) = a.get(0) else {
+            return calls::apply(m, a.get(1), [a.get(0)]);
+        };
         let result = calls::apply(m, a.get(1), [unknown.sketch().into()])?;
         Ok(Unknown::sketched(unknown.cause.clone(), super::format::sketch(&result)))
     }),
@@ -188,20 +219,32 @@ const RUNTIME: Table = &[
     }),
     ("new_bytes", |m, a| of_text(m, a, |m, text, _| Ok(new_bytes(m, text.clone())))),
     ("new_module", |m, a| {
-        of_text(m, a, |m, name, _| Ok(imports::new_module(m, name, "", &Found { module: None, folders: None })))
+        of_text(m, a, |m, name, _| {
+            Ok(imports::new_module(m, name, "", &Found { module: None, folders: None }))
+        })
     }),
     ("function_kind", |m, a| {
-        let definition = functions::closure(m, &a.get(0)).map(|closure| closure.function.signature.clone());
-        Ok(definition
-            .map_or(Value::Null, |it| Value::Int(i64::from(it.is_async) + 2 * i64::from(it.shape().is_generator))))
+        let definition =
+            functions::closure(m, &a.get(0)).map(|closure| closure.function.signature.clone());
+        Ok(definition.map_or(Value::Null, |it| {
+            Value::Int(i64::from(it.is_async) + 2 * i64::from(it.shape().is_generator))
+        }))
     }),
     ("function_source", |m, a| {
         let closure = functions::closure(m, &a.get(0));
-        Ok(closure.map_or_else(|| unmodelled(m, "this object's source"), |it| it.function.signature.source().into()))
+        Ok(closure.map_or_else(
+            || unmodelled(m, "this object's source"),
+            |it| it.function.signature.source().into(),
+        ))
     }),
     ("copy_function", |m, a| {
         let Some(closure) = functions::closure(m, &a.get(0)) else { return Ok(a.get(0)) };
-        Ok(functions::new_function(m, closure.function.clone(), closure.frame.clone(), closure.defaults.clone()))
+        Ok(functions::new_function(
+            m,
+            closure.function.clone(),
+            closure.frame.clone(),
+            closure.defaults.clone(),
+        ))
     }),
     ("import_module", |m, a| {
         // Importing a module is a common way to register its tools.
@@ -209,7 +252,9 @@ const RUNTIME: Table = &[
         of_text(m, a, |m, name, _| imports::import(m, name, m.runtime.catches.import))
     }),
     ("has_module", |m, a| {
-        of_text(m, a, |m, name, _| Ok((!matches!(imports::locate(m, name, true)?, Err(None))).into()))
+        of_text(m, a, |m, name, _| {
+            Ok((!matches!(imports::locate(m, name, true)?, Err(None))).into())
+        })
     }),
     ("run_file", |m, a| {
         of_text(m, a, |m, path, a| match m.runtime.project.module_at(path) {
@@ -218,15 +263,24 @@ const RUNTIME: Table = &[
         })
     }),
     ("read_file", |m, a| of_text(m, a, read_file)),
-    ("is_file", |m, a| of_text(m, a, |m, path, _| Ok(m.runtime.project.file(path).is_some().into()))),
+    ("is_file", |m, a| {
+        of_text(m, a, |m, path, _| Ok(m.runtime.project.file(path).is_some().into()))
+    }),
     ("list_folder", |m, a| {
-        of_text(m, a, |m, path, _| m.runtime.project.folder(path).map_or(Ok(Value::Null), |names| texts(m, names)))
+        of_text(m, a, |m, path, _| {
+            m.runtime.project.folder(path).map_or(Ok(Value::Null), |names| texts(m, names))
+        })
     }),
     ("distribution", |m, a| {
         of_text(m, a, |m, name, _| {
-            let Some(version) = m.runtime.project.installed_version(name) else { return Ok(Value::Null) };
+            let Some(version) = m.runtime.project.installed_version(name) else {
+                return Ok(Value::Null);
+            };
             let reason = format!("depends on the version of {name} that is installed");
-            Ok(version.map_or_else(|| m.unknown_text(crate::engine::cause::MACHINE_STATE, reason), Value::from))
+            Ok(version.map_or_else(
+                || m.unknown_text(crate::engine::cause::MACHINE_STATE, reason),
+                Value::from,
+            ))
         })
     }),
 ];

@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use crate::runtime::{compare};
-use crate::runtime::compare::{Order};
-use crate::runtime::objects::{*};
-use crate::runtime::{Table, calls, errors, subscripts, unknowns};
 use super::{dicts, numbers};
+use crate::M;
 use crate::engine::{Arguments, Cause, Flags, Flow, ObjectId, Type, Unknown, Value, cause};
-use crate::{M};
+use crate::runtime::compare;
+use crate::runtime::compare::Order;
+use crate::runtime::objects::*;
+use crate::runtime::{Table, calls, errors, subscripts, unknowns};
 
 /// A longer range is not worth spelling out.
 const RANGE_ITEMS: i128 = 200_000;
@@ -18,7 +18,9 @@ const DICT_ORDER: &str = "\0order";
 
 /// Why one of the entries may be absent.
 pub fn gap(items: &[Value]) -> Option<&Rc<Cause>> {
-    items.iter().find_map(|item| if let Value::Maybe(maybe) = item { Some(&maybe.guard) } else { None })
+    items
+        .iter()
+        .find_map(|item| if let Value::Maybe(maybe) = item { Some(&maybe.guard) } else { None })
 }
 
 /// Why it is not known in what order the items come. A set's order changes from run to run.
@@ -39,7 +41,11 @@ pub fn inherit_order(m: &mut M, target: &Value, source: &Value) {
     if m.heap[id].list().is_some() {
         m.heap.edit(id).open = Some(doubt);
     } else if m.heap[id].map().is_some() && is_instance(m, target, DICT) {
-        m.heap.edit(id).properties.define(&DICT_ORDER.into(), unknowns::of(&doubt, Type::Any), Flags::HIDDEN);
+        m.heap.edit(id).properties.define(
+            &DICT_ORDER.into(),
+            unknowns::of(&doubt, Type::Any),
+            Flags::HIDDEN,
+        );
     }
 }
 
@@ -54,7 +60,9 @@ pub fn ordered_like(m: &mut M, class: ObjectId, items: Vec<Value>, source: &Valu
 pub fn gathered_from(m: &mut M, gathered: Value, source: Value) -> Flow {
     match (order_doubt(m, &source), &gathered) {
         (Some(doubt), Value::Str(_)) => return Ok(unknowns::of(&doubt, Type::Text)),
-        (Some(doubt), Value::Object(id)) if class_of(m, &gathered) == LIST => m.heap.edit(*id).open = Some(doubt),
+        (Some(doubt), Value::Object(id)) if class_of(m, &gathered) == LIST => {
+            m.heap.edit(*id).open = Some(doubt)
+        }
         _ => {}
     }
     Ok(gathered)
@@ -70,7 +78,10 @@ pub fn count<'v>(entries: impl Iterator<Item = &'v Value>, mut doubt: Option<Rc<
         }
     }
     match doubt {
-        Some(cause) => Unknown { truthy: (certain > 0).then_some(true), ..Unknown::new(cause, Type::Number) }.into(),
+        Some(cause) => {
+            Unknown { truthy: (certain > 0).then_some(true), ..Unknown::new(cause, Type::Number) }
+                .into()
+        }
         None => Value::Int(certain),
     }
 }
@@ -97,9 +108,18 @@ pub fn stored_length(m: &mut M, value: &Value) -> Option<Value> {
 pub fn length(m: &mut M, value: Value) -> Flow {
     let value = unknowns::used(value);
     let is_stored = is_core(class_of(m, &value)) || value.doubt().is_some();
-    let length = if is_stored { stored_length(m, &value) } else { calls::special(m, &value, "__len__", [])? };
-    length
-        .ok_or_else(|| errors::fail(m, "TypeError", format!("object of type '{}' has no len()", class_name(m, &value))))
+    let length = if is_stored {
+        stored_length(m, &value)
+    } else {
+        calls::special(m, &value, "__len__", [])?
+    };
+    length.ok_or_else(|| {
+        errors::fail(
+            m,
+            "TypeError",
+            format!("object of type '{}' has no len()", class_name(m, &value)),
+        )
+    })
 }
 
 fn edit<'m>(m: &'m mut M, list: &Value) -> Option<&'m mut Vec<Value>> {
@@ -111,7 +131,8 @@ pub fn append(m: &mut M, list: Value, item: Value) -> Flow {
         items.push(item);
         items.len()
     });
-    if length > crate::engine::limits::LIST_ITEMS { m.reserve_items(length) } else { m.spend(1) }.map(|()| Value::Null)
+    if length > crate::engine::limits::LIST_ITEMS { m.reserve_items(length) } else { m.spend(1) }
+        .map(|()| Value::Null)
 }
 
 pub fn extend(m: &mut M, list: Value, iterable: Value) -> Flow {
@@ -140,14 +161,18 @@ fn concatenate(m: &mut M, arguments: Arguments, is_mirrored: bool) -> Flow {
     let result = ordered_like(m, class, own, &arguments.this);
     if is_mirrored {
         let before = m.items(&other)?;
-        edit(m, &result).into_iter().for_each(|items| drop(items.splice(0..0, before.iter().cloned())));
+        edit(m, &result)
+            .into_iter()
+            .for_each(|items| drop(items.splice(0..0, before.iter().cloned())));
         return Ok(result);
     }
     extend(m, result.clone(), other).map(|_| result)
 }
 
 fn repeat(m: &mut M, arguments: Arguments) -> Flow {
-    let Some(times) = numbers::integer(&arguments.get(0)) else { return Ok(NOT_IMPLEMENTED.into()) };
+    let Some(times) = numbers::integer(&arguments.get(0)) else {
+        return Ok(NOT_IMPLEMENTED.into());
+    };
     let (class, items) = copy_of(m, &arguments)?;
     let length = items.len().saturating_mul(usize::try_from(times).unwrap_or(0));
     m.reserve_items(length)?;
@@ -155,7 +180,8 @@ fn repeat(m: &mut M, arguments: Arguments) -> Flow {
 }
 
 fn sort(m: &mut M, arguments: Arguments) -> Flow {
-    let (key, reverse) = (calls::option(&arguments, 9, "key"), calls::option(&arguments, 9, "reverse"));
+    let key = calls::option(&arguments, 9, "key");
+    let reverse = calls::option(&arguments, 9, "reverse");
     let (_, mut items) = copy_of(m, &arguments)?;
     let (is_reversed, mut doubt) = match m.decide(&reverse)? {
         Ok(truth) => (truth, None),
@@ -167,7 +193,10 @@ fn sort(m: &mut M, arguments: Arguments) -> Flow {
     let mut keyed = Vec::with_capacity(items.len());
     for item in items {
         let value = certain(item.clone());
-        keyed.push((if key.is_nullish() { value } else { calls::apply(m, key.clone(), [value])? }, item));
+        keyed.push((
+            if key.is_nullish() { value } else { calls::apply(m, key.clone(), [value])? },
+            item,
+        ));
     }
     let tie_doubt = order_doubt(m, &arguments.this).filter(|_| !key.is_nullish());
     let mut is_less = |a: &Value, b: &Value| {
@@ -202,7 +231,10 @@ fn sort(m: &mut M, arguments: Arguments) -> Flow {
 type Keyed = Vec<(Value, Value)>;
 
 /// The standard sorts can neither fail nor put up with a comparison that is not a total order.
-fn merge_sort(mut items: Keyed, is_less: &mut dyn FnMut(&Value, &Value) -> Flow<bool>) -> Flow<Keyed> {
+fn merge_sort(
+    mut items: Keyed,
+    is_less: &mut dyn FnMut(&Value, &Value) -> Flow<bool>,
+) -> Flow<Keyed> {
     if items.len() < 2 {
         return Ok(items);
     }
@@ -221,26 +253,38 @@ fn merge_sort(mut items: Keyed, is_less: &mut dyn FnMut(&Value, &Value) -> Flow<
 }
 
 fn range(m: &mut M, arguments: Arguments) -> Flow {
-    let bounds: Vec<_> =
-        (1..arguments.positional.len()).map(|at| numbers::integer(&unboxed(m, arguments.get(at)))).collect();
+    let bounds: Vec<_> = (1..arguments.positional.len())
+        .map(|at| numbers::integer(&unboxed(m, arguments.get(at))))
+        .collect();
     let (start, stop, step) = match bounds[..] {
         [Some(stop)] => (0, stop, 1),
         [Some(start), Some(stop)] => (start, stop, 1),
         [Some(start), Some(stop), Some(step)] if step != 0 => (start, stop, step),
         _ => {
-            let cause = arguments.doubt().cloned().unwrap_or_else(|| m.cause(cause::ERROR, "a range is not valid"));
-            return Ok(new_sequence(m, RANGE, vec![unknowns::of(&cause, Type::Number).maybe(&cause)]));
+            let cause = arguments
+                .doubt()
+                .cloned()
+                .unwrap_or_else(|| m.cause(cause::ERROR, "a range is not valid"));
+            return Ok(new_sequence(
+                m,
+                RANGE,
+                vec![unknowns::of(&cause, Type::Number).maybe(&cause)],
+            ));
         }
     };
-    let (span, stride) = (i128::from(stop) - i128::from(start), i128::from(step));
+    let span = i128::from(stop) - i128::from(start);
+    let stride = i128::from(step);
     let length = ((span + stride - stride.signum()) / stride).max(0);
     m.reserve_items(length.min(RANGE_ITEMS) as usize / 8)?;
-    let numbers = (0..length.min(RANGE_ITEMS)).map(|at| Value::Int((i128::from(start) + at * stride) as i64));
-    let rest = (length > RANGE_ITEMS).then(|| Value::any_entries(&m.cause(cause::LIMIT, "a range is too long")));
+    let numbers =
+        (0..length.min(RANGE_ITEMS)).map(|at| Value::Int((i128::from(start) + at * stride) as i64));
+    let rest = (length > RANGE_ITEMS)
+        .then(|| Value::any_entries(&m.cause(cause::LIMIT, "a range is too long")));
     Ok(new_sequence(m, RANGE, numbers.chain(rest).collect()))
 }
 
-pub const SIZED: Table = &[("__len__", |m, a| Ok(stored_length(m, &a.this).unwrap_or(Value::Int(0))))];
+pub const SIZED: Table =
+    &[("__len__", |m, a| Ok(stored_length(m, &a.this).unwrap_or(Value::Int(0))))];
 
 pub const SEQUENCE_METHODS: Table = &[
     ("__add__", |m, a| concatenate(m, a, false)),
@@ -257,7 +301,9 @@ pub const TUPLE_METHODS: Table = &[("__new__", |m, a| {
 })];
 
 pub const LIST_METHODS: Table = &[
-    ("__init__", |m, a| if a.positional.is_empty() { Ok(Value::Null) } else { extend(m, a.this.clone(), a.get(0)) }),
+    ("__init__", |m, a| {
+        if a.positional.is_empty() { Ok(Value::Null) } else { extend(m, a.this.clone(), a.get(0)) }
+    }),
     ("append", |m, a| append(m, a.this.clone(), a.get(0))),
     ("extend", |m, a| extend(m, a.this.clone(), a.get(0))),
     ("sort", sort),
@@ -270,15 +316,17 @@ pub const LIST_METHODS: Table = &[
     ("insert", |m, a| {
         let length = sequence(m, &a.this).map_or(0, Vec::len) as i64;
         m.spend(length as usize / 16)?;
-        let at =
-            numbers::integer(&a.get(0)).map_or(length, |at| if at < 0 { at + length } else { at }).clamp(0, length);
+        let at = numbers::integer(&a.get(0))
+            .map_or(length, |at| if at < 0 { at + length } else { at })
+            .clamp(0, length);
         edit(m, &a.this).into_iter().for_each(|items| items.insert(at as usize, a.get(1)));
         Ok(crate::runtime::classes::open_up(m, &a.this, &a.get(0)))
     }),
     ("pop", |m, a| {
         let at = if a.positional.is_empty() { Value::Int(-1) } else { a.get(0) };
-        let is_last_certain =
-            sequence(m, &a.this).and_then(|it| it.last()).is_some_and(|it| !matches!(it, Value::Maybe(_)));
+        let is_last_certain = sequence(m, &a.this)
+            .and_then(|it| it.last())
+            .is_some_and(|it| !matches!(it, Value::Maybe(_)));
         if at.is(&Value::Int(-1)) && is_last_certain && order_doubt(m, &a.this).is_none() {
             return Ok(edit(m, &a.this).and_then(Vec::pop).unwrap_or(Value::Null));
         }

@@ -11,12 +11,12 @@ pub mod strings;
 
 use std::rc::Rc;
 
-use crate::runtime::{objects};
-use crate::runtime::objects::{*};
+use crate::M;
+use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Type, Value};
+use crate::runtime::objects;
+use crate::runtime::objects::*;
 use crate::runtime::{Table, attributes, calls, classes, compare, errors, imports, iteration};
 use crate::runtime::{subscripts, unknowns, unmodelled};
-use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Type, Value};
-use crate::{M};
 
 /// Each exception's name and base, bases first.
 const EXCEPTIONS: &[(&str, &[&str])] = &[
@@ -68,7 +68,12 @@ const EXCEPTIONS: &[(&str, &[&str])] = &[
     ),
     (
         "ConnectionError",
-        &["BrokenPipeError", "ConnectionAbortedError", "ConnectionRefusedError", "ConnectionResetError"],
+        &[
+            "BrokenPipeError",
+            "ConnectionAbortedError",
+            "ConnectionRefusedError",
+            "ConnectionResetError",
+        ],
     ),
     ("RuntimeError", &["NotImplementedError", "RecursionError"]),
     ("SyntaxError", &["IndentationError", "TabError"]),
@@ -149,13 +154,16 @@ const NAMED_CLASSES: &[ObjectId] = &[
 
 pub fn boot(m: &mut M, search_path: Vec<String>) -> Flow {
     for (at, (name, base, layout)) in CLASSES.iter().enumerate() {
-        let (name, is_root) = (m.runtime.project.names.intern(name), at == 0);
+        let name = m.runtime.project.names.intern(name);
+        let is_root = at == 0;
         let inherited = if is_root { &[] } else { ancestors(m, *base) };
         let class = Class {
             qualified_name: name.clone(),
             name,
             bases: if is_root { Vec::new() } else { vec![(*base).into()] },
-            ancestors: std::iter::once(ObjectId(at as u32)).chain(inherited.iter().copied()).collect(),
+            ancestors: std::iter::once(ObjectId(at as u32))
+                .chain(inherited.iter().copied())
+                .collect(),
             layout: *layout,
             opaque: None,
             model: None,
@@ -177,7 +185,12 @@ pub fn boot(m: &mut M, search_path: Vec<String>) -> Flow {
     for (base, names) in EXCEPTIONS {
         let base = field(m, &BUILTINS.into(), base).unwrap_or(EXCEPTION.into());
         for name in *names {
-            let class = classes::new_class(m, TYPE, m.runtime.project.names.intern(name), vec![base.clone()]);
+            let class = classes::new_class(
+                m,
+                TYPE,
+                m.runtime.project.names.intern(name),
+                vec![base.clone()],
+            );
             put(m, BUILTINS, name, class.into());
         }
     }
@@ -195,14 +208,22 @@ pub fn put(m: &mut M, holder: ObjectId, name: &str, value: Value) {
 }
 
 /// Adds functions to modules, or methods to classes.
-pub fn install(m: &mut M, table: &[(&'static str, crate::engine::Native<crate::runtime::Python>)], holders: &[ObjectId]) {
+pub fn install(
+    m: &mut M,
+    table: &[(&'static str, crate::engine::Native<crate::runtime::Python>)],
+    holders: &[ObjectId],
+) {
     let name_key = m.runtime.project.names.intern("__name__");
     for (name, native) in table {
-        let is_method = class_info(m, holders[0]).is_some() && !matches!(*name, "__new__" | "__init_subclass__");
-        let function = m.allocate(Some(if is_method { NATIVE_METHOD } else { NATIVE }), Kind::Native(*native));
+        let is_method = class_info(m, holders[0]).is_some()
+            && !matches!(*name, "__new__" | "__init_subclass__");
+        let function =
+            m.allocate(Some(if is_method { NATIVE_METHOD } else { NATIVE }), Kind::Native(*native));
         let key = m.runtime.project.names.intern(name);
         m.heap.edit(function).properties.define(&name_key, key.clone().into(), Flags::HIDDEN);
-        holders.iter().for_each(|holder| m.heap.edit(*holder).properties.set(&key, function.into()));
+        holders
+            .iter()
+            .for_each(|holder| m.heap.edit(*holder).properties.set(&key, function.into()));
     }
 }
 
@@ -231,7 +252,9 @@ const FUNCTIONS: Table = &[
     ("isinstance", |m, a| classes::belongs(m, &a.get(0), &a.get(1), false)),
     ("issubclass", |m, a| classes::belongs(m, &a.get(0), &a.get(1), true)),
     ("repr", |m, a| format::repr(m, a.get(0))),
-    ("format", |m, a| format::field(m, a.get(0), None, a.positional.get(1).cloned().map(Value::present))),
+    ("format", |m, a| {
+        format::field(m, a.get(0), None, a.positional.get(1).cloned().map(Value::present))
+    }),
     ("hash", |m, a| dicts::hash(m, &a.get(0))),
     ("iter", |m, a| {
         if a.positional.len() > 1 {
@@ -244,13 +267,21 @@ const FUNCTIONS: Table = &[
     ("enumerate", iteration::enumerate),
     ("zip", iteration::zip),
     ("any", |m, a| iteration::has_item(m, a.get(0), &mut |_, item| Ok(item))),
-    ("all", |m, a| iteration::has_item(m, a.get(0), &mut M::negate).and_then(|answer| m.negate(answer))),
+    ("all", |m, a| {
+        iteration::has_item(m, a.get(0), &mut M::negate).and_then(|answer| m.negate(answer))
+    }),
     ("print", print),
-    ("id", |m, a| a.get(0).as_object().map_or_else(|| dicts::hash(m, &a.get(0)), |id| Ok(Value::Int(id.0.into())))),
+    ("id", |m, a| {
+        a.get(0)
+            .as_object()
+            .map_or_else(|| dicts::hash(m, &a.get(0)), |id| Ok(Value::Int(id.0.into())))
+    }),
     ("getattr", |m, a| match (named_attribute(m, &a)?, a.positional.len()) {
         (found, 3) => Ok(dicts::or_default(m, found, a.get(2))),
         (Some(found), _) => Ok(certain(found)),
-        (None, _) => attributes::missing(m, &a.get(0), &format::sketch(&unboxed(m, a.get(1))).into()),
+        (None, _) => {
+            attributes::missing(m, &a.get(0), &format::sketch(&unboxed(m, a.get(1))).into())
+        }
     }),
     ("hasattr", |m, a| {
         Ok(match named_attribute(m, &a)? {
@@ -269,17 +300,24 @@ const FUNCTIONS: Table = &[
         Ok(match a.get(0).as_unknown().or_else(|| classes::opaque_base(m, class)) {
             _ if matches!(class, FUNCTION | NATIVE | NATIVE_METHOD | METHOD) => true.into(),
             _ if attributes::lookup_named(m, class, "__call__").is_some() => true.into(),
-            Some(unknown) if matches!(unknown.ty, Type::Any | Type::Defined) => unknown.derive(Type::Bool),
+            Some(unknown) if matches!(unknown.ty, Type::Any | Type::Defined) => {
+                unknown.derive(Type::Bool)
+            }
             _ => false.into(),
         })
     }),
     ("ord", |m, a| {
         let letter = objects::unboxed(m, a.get(0)).as_str().and_then(|text| text.chars().next());
-        Ok(letter.map_or_else(|| unmodelled(m, "this call of `ord`"), |letter| Value::Int(letter as i64)))
+        Ok(letter.map_or_else(
+            || unmodelled(m, "this call of `ord`"),
+            |letter| Value::Int(letter as i64),
+        ))
     }),
     ("chr", |m, a| {
-        let letter = numbers::integer(&a.get(0)).and_then(|code| char::from_u32(code.try_into().ok()?));
-        Ok(letter.map_or_else(|| unmodelled(m, "this character"), |letter| letter.to_string().into()))
+        let letter =
+            numbers::integer(&a.get(0)).and_then(|code| char::from_u32(code.try_into().ok()?));
+        Ok(letter
+            .map_or_else(|| unmodelled(m, "this character"), |letter| letter.to_string().into()))
     }),
     ("sorted", |m, mut a| {
         let items = m.items(&a.get(0))?;

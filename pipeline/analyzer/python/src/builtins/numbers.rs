@@ -1,10 +1,10 @@
 //! Integers and floats.
 
-use crate::runtime::objects::{*};
+use crate::M;
+use crate::engine::{Arguments, Flow, Type, Value};
+use crate::runtime::objects::*;
 use crate::runtime::operators::{Operator, large_integer};
 use crate::runtime::{Table, calls, errors, unknowns};
-use crate::engine::{Arguments, Flow, Type, Value};
-use crate::{M};
 
 pub fn integer(value: &Value) -> Option<i64> {
     match value {
@@ -15,7 +15,11 @@ pub fn integer(value: &Value) -> Option<i64> {
 }
 
 pub fn float(value: &Value) -> Option<f64> {
-    if let Value::Float(number) = value { Some(*number) } else { integer(value).map(|number| number as f64) }
+    if let Value::Float(number) = value {
+        Some(*number)
+    } else {
+        integer(value).map(|number| number as f64)
+    }
 }
 
 /// None if the operator does not apply.
@@ -44,7 +48,9 @@ pub fn arithmetic(m: &mut M, operator: Operator, a: &Value, b: &Value) -> Flow<O
             Divide | MatrixMultiply => return Ok(None),
         };
         return Ok(Some(match (result, a, b) {
-            (Some(bit), Value::Bool(_), Value::Bool(_)) if matches!(operator, Or | Xor | And) => Value::Bool(bit != 0),
+            (Some(bit), Value::Bool(_), Value::Bool(_)) if matches!(operator, Or | Xor | And) => {
+                Value::Bool(bit != 0)
+            }
             _ => result.map_or_else(|| large_integer(m), Value::Int),
         }));
     }
@@ -80,7 +86,9 @@ fn with_signed_exponent(text: &str) -> String {
 
 /// `float_digits(number, places, scientific)`, for format specifications.
 pub fn digits(m: &mut M, arguments: Arguments) -> Flow {
-    let (Some(number), Some(places @ 0..=400)) = (float(&arguments.get(0)), integer(&arguments.get(1))) else {
+    let (Some(number), Some(places @ 0..=400)) =
+        (float(&arguments.get(0)), integer(&arguments.get(1)))
+    else {
         return Ok(crate::runtime::unmodelled(m, "this number format"));
     };
     let places = places as usize;
@@ -102,18 +110,27 @@ pub fn boxed(m: &mut M, class: &Value, value: Value) -> Value {
 fn parse_integer(m: &mut M, text: &str, base: i64) -> Flow {
     let cleaned = text.trim().replace('_', "").to_lowercase();
     let (sign, digits) = cleaned.split_at(usize::from(cleaned.starts_with(['-', '+'])));
-    let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().filter(|(_, own)| base == 0 || base == *own);
+    let prefixed =
+        [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().filter(|(_, own)| base == 0 || base == *own);
     let plain = (digits, if base == 0 { 10 } else { base.clamp(2, 36) });
-    let (digits, base) =
-        prefixed.filter_map(|(prefix, base)| Some((digits.strip_prefix(prefix)?, base))).next().unwrap_or(plain);
+    let (digits, base) = prefixed
+        .filter_map(|(prefix, base)| Some((digits.strip_prefix(prefix)?, base)))
+        .next()
+        .unwrap_or(plain);
     if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(base as u32)) {
-        return Err(errors::fail(m, "ValueError", format!("invalid literal for int() with base {base}: '{text}'")));
+        return Err(errors::fail(
+            m,
+            "ValueError",
+            format!("invalid literal for int() with base {base}: '{text}'"),
+        ));
     }
-    Ok(i64::from_str_radix(&format!("{sign}{digits}"), base as u32).map_or_else(|_| large_integer(m), Value::Int))
+    Ok(i64::from_str_radix(&format!("{sign}{digits}"), base as u32)
+        .map_or_else(|_| large_integer(m), Value::Int))
 }
 
 fn convert(m: &mut M, arguments: &Arguments, to_float: bool) -> Flow {
-    let value = unboxed(m, arguments.positional.get(1).cloned().map_or(Value::Int(0), Value::present));
+    let value =
+        unboxed(m, arguments.positional.get(1).cloned().map_or(Value::Int(0), Value::present));
     let base = integer(&calls::option(arguments, 2, "base")).unwrap_or(10);
     let number = match (&value, to_float) {
         (Value::Unknown(unknown), _) => return Ok(unknowns::of(&unknown.cause, Type::Number)),
@@ -121,17 +138,29 @@ fn convert(m: &mut M, arguments: &Arguments, to_float: bool) -> Flow {
         (Value::Str(text), true) => match text.trim().replace('_', "").parse() {
             Ok(number) => Value::Float(number),
             Err(_) => {
-                return Err(errors::fail(m, "ValueError", format!("could not convert string to float: '{text}'")));
+                return Err(errors::fail(
+                    m,
+                    "ValueError",
+                    format!("could not convert string to float: '{text}'"),
+                ));
             }
         },
         (Value::Float(number), false) if number.abs() < 9e18 => Value::Int(*number as i64),
         (Value::Float(_), false) => large_integer(m),
         (Value::Int(_) | Value::Bool(_), false) => Value::Int(integer(&value).unwrap_or(0)),
-        (Value::Int(_) | Value::Bool(_) | Value::Float(_), true) => Value::Float(float(&value).unwrap_or(0.0)),
+        (Value::Int(_) | Value::Bool(_) | Value::Float(_), true) => {
+            Value::Float(float(&value).unwrap_or(0.0))
+        }
         _ => match calls::special(m, &value, if to_float { "__float__" } else { "__int__" }, [])? {
             Some(number) => number,
-            None if value.is_nullish() || is_core(class_of(m, &value)) && class_of(m, &value) != BYTES => {
-                return Err(errors::fail(m, "TypeError", "the argument must be a string or a number"));
+            None if value.is_nullish()
+                || is_core(class_of(m, &value)) && class_of(m, &value) != BYTES =>
+            {
+                return Err(errors::fail(
+                    m,
+                    "TypeError",
+                    "the argument must be a string or a number",
+                ));
             }
             None => crate::runtime::unmodelled(m, "this conversion to a number"),
         },
@@ -141,4 +170,5 @@ fn convert(m: &mut M, arguments: &Arguments, to_float: bool) -> Flow {
 
 pub const INT_METHODS: Table = &[("__new__", |m, a| convert(m, &a, false))];
 pub const FLOAT_METHODS: Table = &[("__new__", |m, a| convert(m, &a, true))];
-pub const BOOL_METHODS: Table = &[("__new__", |m, a| m.negate(a.get(1)).and_then(|opposite| m.negate(opposite)))];
+pub const BOOL_METHODS: Table =
+    &[("__new__", |m, a| m.negate(a.get(1)).and_then(|opposite| m.negate(opposite)))];

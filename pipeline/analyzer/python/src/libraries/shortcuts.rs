@@ -1,9 +1,10 @@
-//! What the models call most, in Rust. Each is simple to write in Python, and measured to be worth it here.
+//! What the models call most, in Rust. Each is simple to write in Python, and measured to be worth
+//! it here.
 
-use crate::runtime::objects::{*};
-use crate::runtime::{Table, classes};
+use crate::M;
 use crate::engine::{Arguments, Flow, Key, Kind, Map, Unknown, Value, limits};
-use crate::{M};
+use crate::runtime::objects::*;
+use crate::runtime::{Table, classes};
 
 /// The fields in which `typing`'s aliases keep what `get_origin` and `get_args` give.
 const ORIGIN: &str = "_typing_origin";
@@ -22,7 +23,8 @@ fn origin_of(m: &mut M, arguments: Arguments) -> Flow {
 
 fn arguments_of(m: &mut M, arguments: Arguments) -> Flow {
     let hint = arguments.get(0);
-    let name = if matches!(class_of(m, &hint), UNION | GENERIC_ALIAS) { "__args__" } else { ARGUMENTS };
+    let name =
+        if matches!(class_of(m, &hint), UNION | GENERIC_ALIAS) { "__args__" } else { ARGUMENTS };
     let members = if hint.doubt().is_some() { Some(hint) } else { field(m, &hint, name) };
     Ok(members.unwrap_or_else(|| new_sequence(m, TUPLE, Vec::new())))
 }
@@ -31,7 +33,9 @@ fn has_reference(m: &mut M, hint: &Value, depth: usize) -> Flow<bool> {
     m.spend(1)?;
     let members = match class_of(m, hint) {
         STR => return Ok(true),
-        _ if depth > limits::JSON_DEPTH || field(m, hint, "__forward_arg__").is_some() => return Ok(true),
+        _ if depth > limits::JSON_DEPTH || field(m, hint, "__forward_arg__").is_some() => {
+            return Ok(true);
+        }
         UNION | GENERIC_ALIAS => field(m, hint, "__args__"),
         _ => field(m, hint, "_typing_members"),
     };
@@ -48,7 +52,9 @@ fn json_copy(m: &mut M, value: &Value, depth: usize) -> Flow<Option<Value>> {
     m.spend(1)?;
     let id = match value {
         Value::Object(id) if depth < limits::JSON_DEPTH && m.heap[*id].open.is_none() => *id,
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Str(_) => return Ok(Some(value.clone())),
+        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Str(_) => {
+            return Ok(Some(value.clone()));
+        }
         Value::Float(number) if number.is_finite() => return Ok(Some(value.clone())),
         _ => return Ok(None),
     };
@@ -75,9 +81,17 @@ fn json_copy(m: &mut M, value: &Value, depth: usize) -> Flow<Option<Value>> {
 fn without_margin(text: &str) -> String {
     let indent = |line: &str| line.chars().take_while(|letter| letter.is_whitespace()).count();
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    let margin = rest.split('\n').filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
-    let rest = rest.split('\n').map(|line| line.char_indices().nth(margin).map_or("", |(at, _)| &line[at..]));
-    std::iter::once(first.trim_start()).chain(rest).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
+    let margin =
+        rest.split('\n').filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
+    let rest = rest
+        .split('\n')
+        .map(|line| line.char_indices().nth(margin).map_or("", |(at, _)| &line[at..]));
+    std::iter::once(first.trim_start())
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join("\n")
+        .trim_matches('\n')
+        .to_owned()
 }
 
 fn surely(m: &mut M, answer: &Value) -> Flow {
@@ -90,7 +104,9 @@ pub const HOST: Table = &[
     ("surely", |m, a| surely(m, &a.get(0))),
     ("is_a", |m, a| match a.get(0) {
         Value::Unknown(_) => Ok(false.into()),
-        value => classes::belongs(m, &value, &a.get(1), false).and_then(|answer| surely(m, &answer)),
+        value => {
+            classes::belongs(m, &value, &a.get(1), false).and_then(|answer| surely(m, &answer))
+        }
     }),
     ("has_reference", |m, a| has_reference(m, &a.get(0), 0).map(Value::Bool)),
     ("json_copy", |m, a| json_copy(m, &a.get(0), 0).map(|copy| copy.unwrap_or(Value::Null))),
@@ -104,7 +120,10 @@ pub const RUNTIME: Table = &[
         let known = crate::builtins::format::sketch(&text);
         m.spend(known.len() / 32)?;
         let cleaned = without_margin(known);
-        Ok(text.doubt().map_or_else(|| cleaned.as_str().into(), |cause| Unknown::sketched(cause.clone(), &cleaned)))
+        Ok(text.doubt().map_or_else(
+            || cleaned.as_str().into(),
+            |cause| Unknown::sketched(cause.clone(), &cleaned),
+        ))
     }),
     ("reversed", |m, a| {
         let mut items = m.items(&a.get(0))?;

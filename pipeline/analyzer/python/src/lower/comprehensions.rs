@@ -6,10 +6,10 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::scope::{Scope, ScopeKind};
 use super::{Lowerer, NONE, and, balanced};
-use crate::engine::{Slot, Value};
-use crate::runtime::{objects};
-use crate::runtime::objects::{LIST, SET};
 use crate::builtins::{dicts, lists};
+use crate::engine::{Slot, Value};
+use crate::runtime::objects;
+use crate::runtime::objects::{LIST, SET};
 use crate::runtime::{iteration, subscripts};
 use crate::{M, Node};
 
@@ -38,12 +38,16 @@ impl Lowerer<'_> {
         let _reserved = [SOURCE, RESULT].map(|_| scope.temporary());
         generators.iter().for_each(|generator| scope.bind_target(&generator.target, true));
         let mut inner = self.inner(scope);
-        let (key, element) = (inner.optional(key), inner.expression(element));
+        let key = inner.optional(key);
+        let element = inner.expression(element);
         let add = match kind {
-            Comprehension::List | Comprehension::Generator => Node::binary(lists::append, Node::Load(RESULT), element),
+            Comprehension::List | Comprehension::Generator => {
+                Node::binary(lists::append, Node::Load(RESULT), element)
+            }
             Comprehension::Set => Node::binary(dicts::add_member, Node::Load(RESULT), element),
             Comprehension::Dict => Node::custom(move |m, frame| {
-                let (key, value) = (m.eval(&key, frame)?, m.eval(&element, frame)?);
+                let key = m.eval(&key, frame)?;
+                let value = m.eval(&element, frame)?;
                 subscripts::set(m, frame.get(RESULT.index), key, value)
             }),
         };
@@ -52,11 +56,14 @@ impl Lowerer<'_> {
         Node::custom(move |m, frame| {
             let source = m.eval(&source, frame)?;
             let result = match kind {
-                Comprehension::List | Comprehension::Generator => objects::new_sequence(m, LIST, Vec::new()),
+                Comprehension::List | Comprehension::Generator => {
+                    objects::new_sequence(m, LIST, Vec::new())
+                }
                 Comprehension::Set => dicts::new_set(m, SET, Vec::new())?,
                 Comprehension::Dict => objects::new_dict(m, 0).into(),
             };
-            let frame = m.heap.frame(Some(Rc::clone(frame)), vec![source, result.clone()], code.slots);
+            let frame =
+                m.heap.frame(Some(Rc::clone(frame)), vec![source, result.clone()], code.slots);
             let outcome = m.eval(&code.body, &frame);
             if kind == Comprehension::Generator {
                 iteration::replay(m, result, outcome)
@@ -68,7 +75,8 @@ impl Lowerer<'_> {
 
     fn clauses(&mut self, generators: &[ast::Comprehension], is_first: bool, add: Node) -> Node {
         let Some((generator, rest)) = generators.split_first() else { return add };
-        let iterable = if is_first { Node::Load(SOURCE) } else { self.expression(walked(generator)) };
+        let iterable =
+            if is_first { Node::Load(SOURCE) } else { self.expression(walked(generator)) };
         let pass_on_order = |m: &mut M, result: Value, source: Value| {
             lists::inherit_order(m, &result, &source);
             Ok(source)

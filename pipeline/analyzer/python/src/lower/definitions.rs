@@ -9,10 +9,10 @@ use ruff_text_size::{Ranged, TextRange};
 use super::scope::{Scope, ScopeKind, Search};
 use super::{Lowerer, NONE, Unit};
 use crate::engine::{Arguments, Function, Place, Signal, Str, Value, cause};
-use crate::runtime::{objects};
-use crate::runtime::objects::{TUPLE};
+use crate::runtime::objects;
+use crate::runtime::objects::TUPLE;
 use crate::runtime::{calls, classes, errors, functions, imports};
-use crate::syntax::{docstring};
+use crate::syntax::docstring;
 use crate::{Code, Node};
 
 enum Source {
@@ -47,7 +47,11 @@ pub struct Shape {
 
 impl Definition {
     fn function(&self) -> Option<&ast::StmtFunctionDef> {
-        if let Source::Function(range) = self.source { self.unit.syntax.function_at(range) } else { None }
+        if let Source::Function(range) = self.source {
+            self.unit.syntax.function_at(range)
+        } else {
+            None
+        }
     }
 
     fn parameters(&self) -> Option<&ast::Parameters> {
@@ -82,16 +86,21 @@ impl Definition {
             let none = ast::Parameters::default();
             let parameters = self.parameters().unwrap_or(&none);
             let positional = parameters.posonlyargs.len() + parameters.args.len();
-            let is_yield = |expression: &Expr| expression.is_yield_expr() || expression.is_yield_from_expr();
+            let is_yield =
+                |expression: &Expr| expression.is_yield_expr() || expression.is_yield_from_expr();
             Shape {
-                names: in_slot_order(parameters).map(|parameter| self.unit.names.intern(&parameter.name)).collect(),
+                names: in_slot_order(parameters)
+                    .map(|parameter| self.unit.names.intern(&parameter.name))
+                    .collect(),
                 positional_only: parameters.posonlyargs.len(),
                 positional,
                 named: positional + parameters.kwonlyargs.len(),
                 has_rest: parameters.vararg.is_some(),
                 has_keywords: parameters.kwarg.is_some(),
                 is_generator: self.source().contains("yield")
-                    && self.function().is_some_and(|function| Search::in_block(&function.body, is_yield)),
+                    && self
+                        .function()
+                        .is_some_and(|function| Search::in_block(&function.body, is_yield)),
             }
         })
     }
@@ -99,12 +108,16 @@ impl Definition {
     /// Gives the `__annotations__` dictionary, in a frame inside the function's closure.
     pub fn annotations(&self) -> &Code {
         self.annotations.get_or_init(|| {
-            let mut lowerer = Lowerer::new(&self.unit, Rc::new(Scope::new(ScopeKind::Annotation, Some(&self.outer))));
+            let mut lowerer = Lowerer::new(
+                &self.unit,
+                Rc::new(Scope::new(ScopeKind::Annotation, Some(&self.outer))),
+            );
             let entries: Vec<_> = (self.function().into_iter().flat_map(annotations))
                 .map(|(name, annotation)| (lowerer.intern(name), lowerer.annotation(annotation)))
                 .collect();
             lowerer.finish(Node::custom(move |m, frame| {
-                let values = entries.iter().map(|(name, node)| Ok((name.clone(), m.eval(node, frame)?)));
+                let values =
+                    entries.iter().map(|(name, node)| Ok((name.clone(), m.eval(node, frame)?)));
                 let values = values.collect::<Result<Vec<_>, Signal>>()?;
                 Ok(objects::new_record(m, values))
             }))
@@ -127,14 +140,18 @@ impl Definition {
             Source::Function(_) => scope.bind_block(block, self.source()),
             Source::Lambda(lambda) => scope.bind_walruses(&lambda.body),
         }
-        let mut lowerer = Lowerer { sink, is_function: true, ..Lowerer::new(&self.unit, Rc::new(scope)) };
+        let mut lowerer =
+            Lowerer { sink, is_function: true, ..Lowerer::new(&self.unit, Rc::new(scope)) };
         let (block, result) = match (&self.source, block) {
             (Source::Lambda(lambda), _) => (block, Some(&*lambda.body)),
             (_, [rest @ .., Stmt::Return(result)]) => (rest, result.value.as_deref()),
             _ => (block, None),
         };
         let mut nodes = lowerer.statements(block);
-        nodes.push(result.map_or(NONE, |result| Node::at(lowerer.place(result), lowerer.expression(result))));
+        nodes
+            .push(result.map_or(NONE, |result| {
+                Node::at(lowerer.place(result), lowerer.expression(result))
+            }));
         lowerer.finish(Node::sequence(nodes))
     }
 }
@@ -146,7 +163,8 @@ fn in_slot_order(parameters: &ast::Parameters) -> impl Iterator<Item = &ast::Par
 
 fn annotations(function: &ast::StmtFunctionDef) -> impl Iterator<Item = (&str, &Expr)> {
     let parameters = function.parameters.iter();
-    let parameters = parameters.filter_map(|parameter| Some((parameter.name().as_str(), parameter.annotation()?)));
+    let parameters = parameters
+        .filter_map(|parameter| Some((parameter.name().as_str(), parameter.annotation()?)));
     parameters.chain(function.returns.as_deref().map(|annotation| ("return", annotation)))
 }
 
@@ -169,22 +187,36 @@ impl Lowerer<'_> {
     pub(super) fn function_definition(&mut self, function: &ast::StmtFunctionDef) -> Node {
         let made = self.with_type_parameters(function.type_params.as_deref(), |l, _| {
             // Annotations wait until they are asked for, unless waiting could change them.
-            let may_change = |name: &Expr| name.as_name_expr().is_some_and(|name| l.scope.may_change(&name.id));
+            let may_change =
+                |name: &Expr| name.as_name_expr().is_some_and(|name| l.scope.may_change(&name.id));
             let is_urgent = !l.unit.quotes_annotations
                 && l.unit.file != 0
-                && annotations(function).any(|(_, annotation)| Search::in_expression(annotation, may_change));
+                && annotations(function)
+                    .any(|(_, annotation)| Search::in_expression(annotation, may_change));
             let source = Source::Function(function.range);
-            let made = l.function(&function.name, function.is_async, source, Some(&function.parameters));
+            let made =
+                l.function(&function.name, function.is_async, source, Some(&function.parameters));
             if is_urgent { Node::unary(functions::fix_annotations, made) } else { made }
         });
         self.decorated(&function.name, &function.decorator_list, made)
     }
 
     pub(super) fn lambda(&mut self, lambda: &ast::ExprLambda) -> Node {
-        self.function("<lambda>", false, Source::Lambda(Box::new(lambda.clone())), lambda.parameters.as_deref())
+        self.function(
+            "<lambda>",
+            false,
+            Source::Lambda(Box::new(lambda.clone())),
+            lambda.parameters.as_deref(),
+        )
     }
 
-    fn function(&mut self, name: &str, is_async: bool, source: Source, parameters: Option<&ast::Parameters>) -> Node {
+    fn function(
+        &mut self,
+        name: &str,
+        is_async: bool,
+        source: Source,
+        parameters: Option<&ast::Parameters>,
+    ) -> Node {
         let named = parameters.into_iter().flat_map(ast::Parameters::iter_non_variadic_params);
         let mut defaults = Vec::new();
         for (at, parameter) in named.enumerate() {
@@ -205,7 +237,8 @@ impl Lowerer<'_> {
         let function = Function::new(definition.clone(), move || definition.code());
         Node::custom(move |m, frame| {
             let place = m.place;
-            let defaults = defaults.iter().map(|default| m.eval(default, frame)).collect::<Result<_, _>>()?;
+            let defaults =
+                defaults.iter().map(|default| m.eval(default, frame)).collect::<Result<_, _>>()?;
             m.place = place;
             Ok(functions::new_function(m, function.clone(), frame.clone(), defaults))
         })
@@ -218,7 +251,10 @@ impl Lowerer<'_> {
         let decorators: Vec<(Place, Node)> =
             decorators.iter().map(|it| (self.place(it), self.expression(&it.expression))).collect();
         let decorated = Node::custom(move |m, frame| {
-            let values = decorators.iter().map(|(_, node)| m.eval(node, frame)).collect::<Result<Vec<_>, _>>()?;
+            let values = decorators
+                .iter()
+                .map(|(_, node)| m.eval(node, frame))
+                .collect::<Result<Vec<_>, _>>()?;
             let mut value = m.eval(&made, frame)?;
             for (decorator, (place, _)) in values.into_iter().zip(&decorators).rev() {
                 if place.is_some() {
@@ -232,17 +268,22 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn class_definition(&mut self, class: &ast::StmtClassDef) -> Node {
-        let made = self.with_type_parameters(class.type_params.as_deref(), |l, parameters| l.class(class, parameters));
+        let made = self.with_type_parameters(class.type_params.as_deref(), |l, parameters| {
+            l.class(class, parameters)
+        });
         self.decorated(&class.name, &class.decorator_list, made)
     }
 
     fn class(&mut self, class: &ast::StmtClassDef, type_parameters: Option<Node>) -> Node {
-        let arguments = class.arguments.as_ref().map(|arguments| self.arguments(arguments)).unwrap_or_default();
-        let generic = type_parameters.map(|parameters| helper_call("typing", "_generic_base", vec![parameters]));
+        let arguments =
+            class.arguments.as_ref().map(|arguments| self.arguments(arguments)).unwrap_or_default();
+        let generic = type_parameters
+            .map(|parameters| helper_call("typing", "_generic_base", vec![parameters]));
         let source = self.unit.syntax.slice(class.range);
         let mut scope = Scope::new(ScopeKind::Class, Some(&self.scope));
         let qualified_name = format!("{}{}", scope.qualifier, class.name);
-        (scope.qualifier, scope.class_name) = (format!("{qualified_name}."), Some(class.name.id.clone()));
+        scope.qualifier = format!("{qualified_name}.");
+        scope.class_name = Some(class.name.id.clone());
         scope.bind_block(&class.body, source);
         let mut inner = self.inner(scope);
         let body = inner.block(&class.body);
@@ -277,9 +318,16 @@ impl Lowerer<'_> {
     pub(super) fn type_alias(&mut self, alias: &ast::StmtTypeAlias) -> Node {
         let Expr::Name(name) = &*alias.name else { return NONE };
         let made = self.with_type_parameters(alias.type_params.as_deref(), |l, parameters| {
-            let (range, body) = (alias.value.range(), alias.value.clone());
-            let value = l.lambda(&ast::ExprLambda { node_index: Default::default(), range, parameters: None, body });
-            let operands = vec![Node::constant(l.intern(&name.id)), value, parameters.unwrap_or(NONE)];
+            let range = alias.value.range();
+            let body = alias.value.clone();
+            let value = l.lambda(&ast::ExprLambda {
+                node_index: Default::default(),
+                range,
+                parameters: None,
+                body,
+            });
+            let operands =
+                vec![Node::constant(l.intern(&name.id)), value, parameters.unwrap_or(NONE)];
             helper_call("typing", "_type_alias", operands)
         });
         self.store(&name.id, made)
@@ -295,16 +343,20 @@ impl Lowerer<'_> {
         let mut scope = Scope::new(ScopeKind::Annotation, Some(&self.scope));
         parameters.iter().for_each(|parameter| scope.bind(&parameter.name().id, false));
         let mut inner = self.inner(scope);
-        let (mut nodes, mut loads) = (Vec::new(), Vec::new());
+        let mut nodes = Vec::new();
+        let mut loads = Vec::new();
         for parameter in parameters.iter() {
             let bound = parameter.as_type_var().and_then(|variable| variable.bound.as_deref());
             let bound = bound.map_or(NONE, |bound| inner.annotation(bound));
             let operands = vec![Node::constant(inner.intern(parameter.name())), bound];
-            nodes.push(inner.store(parameter.name(), helper_call("typing", "_type_parameter", operands)));
+            nodes.push(
+                inner.store(parameter.name(), helper_call("typing", "_type_parameter", operands)),
+            );
             loads.push(inner.load(parameter.name()));
         }
         let tuple = Node::custom(move |m, frame| {
-            let parameters = loads.iter().map(|load| m.eval(load, frame)).collect::<Result<_, _>>()?;
+            let parameters =
+                loads.iter().map(|load| m.eval(load, frame)).collect::<Result<_, _>>()?;
             Ok(objects::new_sequence(m, TUPLE, parameters))
         });
         nodes.push(lower(&mut inner, Some(tuple)));
@@ -316,7 +368,10 @@ impl Lowerer<'_> {
 /// Calls a function of a standard-library model.
 pub(super) fn helper_call(module: &'static str, name: &'static str, operands: Vec<Node>) -> Node {
     Node::custom(move |m, frame| {
-        let values = operands.iter().map(|operand| m.eval(operand, frame)).collect::<Result<Vec<Value>, _>>()?;
+        let values = operands
+            .iter()
+            .map(|operand| m.eval(operand, frame))
+            .collect::<Result<Vec<Value>, _>>()?;
         let helper = imports::helper(m, module, name)?;
         calls::apply(m, helper, values)
     })

@@ -5,17 +5,17 @@ use ruff_python_ast::{self as ast, CmpOp, Expr};
 use super::comprehensions::Comprehension;
 use super::scope::ScopeKind;
 use super::{Lowerer, NAMESPACE, NONE, and, balanced, or};
-use crate::engine::{Argument, Callee, Flow, Slot, Str, Value};
-use crate::builtins::{format};
-use crate::builtins::format::{TextBuilder};
-use crate::runtime::{objects};
-use crate::runtime::objects::{ELLIPSIS, LIST, SET, TUPLE};
-use crate::runtime::{operators};
-use crate::runtime::operators::{Operator};
-use crate::runtime::{calls, compare, iteration, subscripts, variables};
+use crate::builtins::format;
+use crate::builtins::format::TextBuilder;
 use crate::builtins::{dicts, lists};
-use crate::{M, Node};
+use crate::engine::{Argument, Callee, Flow, Slot, Str, Value};
 use crate::runtime::Python;
+use crate::runtime::objects;
+use crate::runtime::objects::{ELLIPSIS, LIST, SET, TUPLE};
+use crate::runtime::operators;
+use crate::runtime::operators::Operator;
+use crate::runtime::{calls, compare, iteration, subscripts, variables};
+use crate::{M, Node};
 
 enum Piece {
     Text(Str),
@@ -50,37 +50,55 @@ impl Lowerer<'_> {
                 let mut pieces = Vec::new();
                 for part in &literal.value {
                     match part {
-                        ast::FStringPart::Literal(text) => pieces.push(Piece::Text((*text.value).into())),
+                        ast::FStringPart::Literal(text) => {
+                            pieces.push(Piece::Text((*text.value).into()))
+                        }
                         ast::FStringPart::FString(text) => self.pieces(&text.elements, &mut pieces),
                     }
                 }
                 formatted(pieces)
             }
-            Expr::Attribute(attribute) => Node::member(self.expression(&attribute.value), self.key(&attribute.attr)),
-            Expr::Subscript(subscript) => {
-                Node::binary(subscripts::get, self.expression(&subscript.value), self.expression(&subscript.slice))
+            Expr::Attribute(attribute) => {
+                Node::member(self.expression(&attribute.value), self.key(&attribute.attr))
             }
+            Expr::Subscript(subscript) => Node::binary(
+                subscripts::get,
+                self.expression(&subscript.value),
+                self.expression(&subscript.slice),
+            ),
             Expr::Slice(slice) => {
-                let parts = [&slice.lower, &slice.upper, &slice.step].map(|part| self.optional(part.as_deref()));
+                let parts = [&slice.lower, &slice.upper, &slice.step]
+                    .map(|part| self.optional(part.as_deref()));
                 Node::custom(move |m, frame| {
-                    let parts = [m.eval(&parts[0], frame)?, m.eval(&parts[1], frame)?, m.eval(&parts[2], frame)?];
+                    let parts = [
+                        m.eval(&parts[0], frame)?,
+                        m.eval(&parts[1], frame)?,
+                        m.eval(&parts[2], frame)?,
+                    ];
                     Ok(subscripts::new_slice(m, parts))
                 })
             }
             Expr::Call(call) => self.call(call),
-            Expr::List(list) => self.collection(&list.elts, |m, items| Ok(objects::new_sequence(m, LIST, items))),
-            Expr::Tuple(tuple) => self.collection(&tuple.elts, |m, items| Ok(objects::new_sequence(m, TUPLE, items))),
+            Expr::List(list) => {
+                self.collection(&list.elts, |m, items| Ok(objects::new_sequence(m, LIST, items)))
+            }
+            Expr::Tuple(tuple) => {
+                self.collection(&tuple.elts, |m, items| Ok(objects::new_sequence(m, TUPLE, items)))
+            }
             Expr::Set(set) => self.collection(&set.elts, |m, items| dicts::new_set(m, SET, items)),
             Expr::Dict(dict) => self.dictionary(dict),
             Expr::BoolOp(operation) => {
-                let operands = operation.values.iter().map(|operand| self.expression(operand)).collect();
+                let operands =
+                    operation.values.iter().map(|operand| self.expression(operand)).collect();
                 balanced(operands, if operation.op.is_and() { and } else { or })
             }
             Expr::BinOp(operation) => {
-                let (left, right) = (self.expression(&operation.left), self.expression(&operation.right));
+                let left = self.expression(&operation.left);
+                let right = self.expression(&operation.right);
                 let operator = operator(operation.op);
                 Node::custom(move |m, frame| {
-                    let (left, right) = (m.eval(&left, frame)?, m.eval(&right, frame)?);
+                    let left = m.eval(&left, frame)?;
+                    let right = m.eval(&right, frame)?;
                     operators::binary(m, operator, left, right)
                 })
             }
@@ -103,19 +121,36 @@ impl Lowerer<'_> {
                 self.assign(&named.target, value)
             }
             Expr::Lambda(lambda) => self.lambda(lambda),
-            Expr::ListComp(it) => self.comprehension(Comprehension::List, &it.generators, None, &it.elt),
-            Expr::SetComp(it) => self.comprehension(Comprehension::Set, &it.generators, None, &it.elt),
-            Expr::Generator(it) => self.comprehension(Comprehension::Generator, &it.generators, None, &it.elt),
-            Expr::DictComp(it) if it.key.is_some() => {
-                self.comprehension(Comprehension::Dict, &it.generators, it.key.as_deref(), &it.value)
+            Expr::ListComp(it) => {
+                self.comprehension(Comprehension::List, &it.generators, None, &it.elt)
             }
+            Expr::SetComp(it) => {
+                self.comprehension(Comprehension::Set, &it.generators, None, &it.elt)
+            }
+            Expr::Generator(it) => {
+                self.comprehension(Comprehension::Generator, &it.generators, None, &it.elt)
+            }
+            Expr::DictComp(it) if it.key.is_some() => self.comprehension(
+                Comprehension::Dict,
+                &it.generators,
+                it.key.as_deref(),
+                &it.value,
+            ),
             Expr::Await(awaited) => Node::unary(calls::settle, self.expression(&awaited.value)),
             Expr::Yield(given) => match self.sink {
-                Some(sink) => Node::binary(iteration::give, Node::Load(sink), self.optional(given.value.as_deref())),
+                Some(sink) => Node::binary(
+                    iteration::give,
+                    Node::Load(sink),
+                    self.optional(given.value.as_deref()),
+                ),
                 None => self.unsupported("`yield` in this place", given),
             },
             Expr::YieldFrom(given) => match self.sink {
-                Some(sink) => Node::binary(iteration::give_all, Node::Load(sink), self.expression(&given.value)),
+                Some(sink) => Node::binary(
+                    iteration::give_all,
+                    Node::Load(sink),
+                    self.expression(&given.value),
+                ),
                 None => self.unsupported("`yield` in this place", given),
             },
             Expr::DictComp(_) | Expr::Starred(_) | Expr::TString(_) | Expr::IpyEscapeCommand(_) => {
@@ -132,7 +167,9 @@ impl Lowerer<'_> {
     fn pieces(&mut self, elements: &ast::InterpolatedStringElements, pieces: &mut Vec<Piece>) {
         for element in elements {
             match element {
-                ast::InterpolatedStringElement::Literal(text) => pieces.push(Piece::Text((*text.value).into())),
+                ast::InterpolatedStringElement::Literal(text) => {
+                    pieces.push(Piece::Text((*text.value).into()))
+                }
                 ast::InterpolatedStringElement::Interpolation(field) => {
                     let mut conversion = field.conversion.to_char();
                     if let Some(shown) = &field.debug_text {
@@ -146,7 +183,11 @@ impl Lowerer<'_> {
                             formatted(inner)
                         })
                     });
-                    pieces.push(Piece::Field(self.expression(&field.expression), conversion, specification));
+                    pieces.push(Piece::Field(
+                        self.expression(&field.expression),
+                        conversion,
+                        specification,
+                    ));
                 }
             }
         }
@@ -160,7 +201,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn arguments(&mut self, arguments: &ast::Arguments) -> Vec<Argument<Python>> {
-        let mut lowered: Vec<_> = arguments.args.iter().map(|argument| self.positional(argument)).collect();
+        let mut lowered: Vec<_> =
+            arguments.args.iter().map(|argument| self.positional(argument)).collect();
         for keyword in &arguments.keywords {
             let value = self.expression(&keyword.value);
             lowered.push(match &keyword.arg {
@@ -174,19 +216,26 @@ impl Lowerer<'_> {
     fn call(&mut self, call: &ast::ExprCall) -> Node {
         let mut arguments = self.arguments(&call.arguments);
         let callee = match &*call.func {
-            Expr::Attribute(method) => Callee::Method(self.expression(&method.value), self.key(&method.attr)),
+            Expr::Attribute(method) => {
+                Callee::Method(self.expression(&method.value), self.key(&method.attr))
+            }
             function => {
                 // These built-ins look at their caller's variables.
                 match (function.as_name_expr().map(|name| name.id.as_str()), arguments.len()) {
-                    (Some("globals"), 0) => return Node::unary(variables::as_dictionary, self.module()),
+                    (Some("globals"), 0) => {
+                        return Node::unary(variables::as_dictionary, self.module());
+                    }
                     (Some("locals" | "vars"), 0) => return self.locals(),
                     (Some("eval" | "exec"), 1) => {
                         let globals = Node::unary(variables::as_dictionary, self.module());
                         arguments.extend([globals, self.locals()].map(Argument::Plain));
                     }
-                    (Some("dir"), 0) => arguments.push(Argument::Named(self.intern("_scope"), self.locals())),
+                    (Some("dir"), 0) => {
+                        arguments.push(Argument::Named(self.intern("_scope"), self.locals()))
+                    }
                     (Some("super"), 0) => {
-                        let slots = self.scope.method_slots().into_iter().flat_map(<[Slot; 2]>::from);
+                        let slots =
+                            self.scope.method_slots().into_iter().flat_map(<[Slot; 2]>::from);
                         arguments.extend(slots.map(|slot| Argument::Plain(Node::Load(slot))));
                     }
                     _ => {}
@@ -199,12 +248,23 @@ impl Lowerer<'_> {
 
     fn locals(&self) -> Node {
         if !matches!(self.scope.kind, ScopeKind::Function | ScopeKind::Annotation) {
-            return Node::unary(variables::as_dictionary, Node::Load(Slot { depth: 0, index: NAMESPACE }));
+            return Node::unary(
+                variables::as_dictionary,
+                Node::Load(Slot { depth: 0, index: NAMESPACE }),
+            );
         }
-        let slots: Vec<_> = self.scope.variables().into_iter().map(|(name, slot)| (self.intern(name), slot)).collect();
+        let slots: Vec<_> = self
+            .scope
+            .variables()
+            .into_iter()
+            .map(|(name, slot)| (self.intern(name), slot))
+            .collect();
         Node::custom(move |m, frame| {
             let values = slots.iter().map(|(name, slot)| (name.clone(), frame.get(*slot)));
-            Ok(objects::new_record(m, values.filter(|(_, value)| !matches!(value, Value::Undefined))))
+            Ok(objects::new_record(
+                m,
+                values.filter(|(_, value)| !matches!(value, Value::Undefined)),
+            ))
         })
     }
 
@@ -215,7 +275,8 @@ impl Lowerer<'_> {
         };
         let elements: Vec<_> = elements.iter().map(lower).collect();
         Node::custom(move |m, frame| {
-            let (mut items, mut spread) = (Vec::with_capacity(elements.len()), Vec::new());
+            let mut items = Vec::with_capacity(elements.len());
+            let mut spread = Vec::new();
             for (element, is_starred) in &elements {
                 let value = m.eval(element, frame)?;
                 if *is_starred {
@@ -234,7 +295,9 @@ impl Lowerer<'_> {
 
     fn dictionary(&mut self, dict: &ast::ExprDict) -> Node {
         let entries: Vec<_> = (dict.items.iter())
-            .map(|item| (item.key.as_ref().map(|key| self.expression(key)), self.expression(&item.value)))
+            .map(|item| {
+                (item.key.as_ref().map(|key| self.expression(key)), self.expression(&item.value))
+            })
             .collect();
         let build = Node::custom(move |m, frame| {
             let dict = objects::new_dict(m, entries.len());
@@ -242,7 +305,8 @@ impl Lowerer<'_> {
             for (key, value) in &entries {
                 match key {
                     Some(key) => {
-                        let (key, value) = (m.eval(key, frame)?, m.eval(value, frame)?);
+                        let key = m.eval(key, frame)?;
+                        let value = m.eval(value, frame)?;
                         dicts::store(m, dict, key, value)?;
                     }
                     None => {
@@ -265,19 +329,28 @@ impl Lowerer<'_> {
             let options: Vec<Node> = options.iter().map(|option| self.expression(option)).collect();
             let test = Node::custom(move |m, frame| {
                 let item = m.eval(&left, frame)?;
-                let options = options.iter().map(|option| m.eval(option, frame)).collect::<Flow<_>>()?;
+                let options =
+                    options.iter().map(|option| m.eval(option, frame)).collect::<Flow<_>>()?;
                 compare::is_among(m, &item, options)
             });
             return if *operator == CmpOp::In { test } else { Node::unary(M::negate, test) };
         }
         let mut tests = Vec::new();
-        for (at, (operator, right)) in comparison.ops.iter().zip(&comparison.comparators).enumerate() {
-            let (mut right, mut next) = (self.expression(right), NONE);
+        for (at, (operator, right)) in
+            comparison.ops.iter().zip(&comparison.comparators).enumerate()
+        {
+            let mut right = self.expression(right);
+            let mut next = NONE;
             if at + 1 < comparison.ops.len() {
                 let held = self.scope.temporary();
-                (right, next) = (Node::store(held, right), Node::Load(held));
+                right = Node::store(held, right);
+                next = Node::Load(held);
             }
-            tests.push(Node::binary(comparator(*operator), std::mem::replace(&mut left, next), right));
+            tests.push(Node::binary(
+                comparator(*operator),
+                std::mem::replace(&mut left, next),
+                right,
+            ));
         }
         balanced(tests, and)
     }
@@ -291,7 +364,8 @@ fn formatted(pieces: Vec<Piece>) -> Node {
                 Piece::Text(literal) => literal.clone().into(),
                 Piece::Field(value, conversion, specification) => {
                     let value = m.eval(value, frame)?;
-                    let specification = specification.as_ref().map(|node| m.eval(node, frame)).transpose()?;
+                    let specification =
+                        specification.as_ref().map(|node| m.eval(node, frame)).transpose()?;
                     format::field(m, value, *conversion, specification)?
                 }
             };
@@ -331,6 +405,8 @@ fn comparator(operator: CmpOp) -> fn(&mut M, Value, Value) -> Flow {
         CmpOp::Is => |_, a, b| Ok(compare::identical(&a, &b)),
         CmpOp::IsNot => |m, a, b| m.negate(compare::identical(&a, &b)),
         CmpOp::In => |m, item, container| compare::contains(m, container, item),
-        CmpOp::NotIn => |m, item, container| compare::contains(m, container, item).and_then(|answer| m.negate(answer)),
+        CmpOp::NotIn => |m, item, container| {
+            compare::contains(m, container, item).and_then(|answer| m.negate(answer))
+        },
     }
 }

@@ -19,10 +19,10 @@ pub use definitions::Definition;
 pub use scope::{CLASS_CELL, NAMESPACE};
 use scope::{Location, Scope, ScopeKind};
 
-use crate::runtime::{variables};
-use crate::syntax::{Syntax};
-use crate::{Code, Node};
 use crate::engine::{Interner, Label, Place, RETURN, Slot, Str, Value, cause, limits};
+use crate::runtime::variables;
+use crate::syntax::Syntax;
+use crate::{Code, Node};
 
 /// A source file, or a text handed to `eval`.
 pub struct Unit {
@@ -36,10 +36,11 @@ pub struct Unit {
 
 impl Unit {
     pub fn new(syntax: Arc<Syntax>, file: u32, names: Rc<Interner>) -> Rc<Unit> {
-        let quotes_annotations = syntax.body.iter().take(8).filter_map(Stmt::as_import_from_stmt).any(|import| {
-            import.module.as_deref() == Some("__future__")
-                && import.names.iter().any(|alias| alias.name.as_str() == "annotations")
-        });
+        let quotes_annotations =
+            syntax.body.iter().take(8).filter_map(Stmt::as_import_from_stmt).any(|import| {
+                import.module.as_deref() == Some("__future__")
+                    && import.names.iter().any(|alias| alias.name.as_str() == "annotations")
+            });
         Rc::new(Unit { syntax, file, quotes_annotations, names })
     }
 
@@ -58,10 +59,12 @@ impl Unit {
         lowerer.finish(body)
     }
 
-    /// The code for `eval` or `exec`. Its frame's first slot holds the locals, and its parent's the globals.
+    /// The code for `eval` or `exec`. Its frame's first slot holds the locals, and its parent's the
+    /// globals.
     pub fn dynamic_code(self: &Rc<Unit>) -> Code {
         let module = Rc::new(Scope::new(ScopeKind::Module, None));
-        let mut lowerer = Lowerer::new(self, Rc::new(Scope::new(ScopeKind::Dynamic, Some(&module))));
+        let mut lowerer =
+            Lowerer::new(self, Rc::new(Scope::new(ScopeKind::Dynamic, Some(&module))));
         let body = lowerer.block(&self.syntax.body);
         lowerer.finish(body)
     }
@@ -135,7 +138,10 @@ impl<'u> Lowerer<'u> {
     fn nested<T: Ranged>(&mut self, node: &T, lower: impl FnOnce(&mut Self) -> Node) -> Node {
         if self.depth >= limits::SYNTAX_DEPTH {
             let place = self.place(node);
-            return Node::at(place, Node::custom(|m, _| Ok(variables::skip(m, cause::LIMIT, "code nests too deeply"))));
+            return Node::at(
+                place,
+                Node::custom(|m, _| Ok(variables::skip(m, cause::LIMIT, "code nests too deeply"))),
+            );
         }
         self.depth += 1;
         let lowered = lower(self);
@@ -144,7 +150,11 @@ impl<'u> Lowerer<'u> {
     }
 
     fn unsupported(&self, what: &str, node: &impl Ranged) -> Node {
-        Node::unknown(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"), self.place(node))
+        Node::unknown(
+            cause::UNMODELLED_FEATURE,
+            format!("{what} is not modelled"),
+            self.place(node),
+        )
     }
 
     fn load(&self, name: &str) -> Node {
@@ -155,16 +165,20 @@ impl<'u> Lowerer<'u> {
         match location {
             Location::Local(slot) => Node::Load(slot),
             Location::Global(depth) => {
-                let (key, guess) = (self.intern(name), Cell::new(0));
+                let key = self.intern(name);
+                let guess = Cell::new(0);
                 Node::custom(move |m, frame| {
                     variables::load_global(m, &frame.outer(depth).get(NAMESPACE), &key, &guess)
                 })
             }
             Location::Namespace(depth) => {
-                let (key, outside) = (self.key(name), self.load_from(self.scope.locate(name, true), name));
-                Node::custom(move |m, frame| match variables::find(m, &frame.outer(depth).get(NAMESPACE), &key) {
-                    Some(value) => Ok(value),
-                    None => m.eval(&outside, frame),
+                let key = self.key(name);
+                let outside = self.load_from(self.scope.locate(name, true), name);
+                Node::custom(move |m, frame| {
+                    match variables::find(m, &frame.outer(depth).get(NAMESPACE), &key) {
+                        Some(value) => Ok(value),
+                        None => m.eval(&outside, frame),
+                    }
                 })
             }
         }

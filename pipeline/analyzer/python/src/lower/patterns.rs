@@ -3,9 +3,9 @@
 use ruff_python_ast::{self as ast, Pattern};
 
 use super::{Lowerer, NONE, TRUE, and, balanced, or};
+use crate::Node;
 use crate::engine::{Slot, Value};
-use crate::{Node};
-use crate::runtime::{compare};
+use crate::runtime::compare;
 
 impl Lowerer<'_> {
     pub(super) fn match_statement(&mut self, choice: &ast::StmtMatch) -> Node {
@@ -28,14 +28,20 @@ impl Lowerer<'_> {
 
     fn lower_pattern(&mut self, pattern: &Pattern, subject: Slot) -> Node {
         match pattern {
-            Pattern::MatchValue(it) => Node::binary(compare::equal, Node::Load(subject), self.expression(&it.value)),
+            Pattern::MatchValue(it) => {
+                Node::binary(compare::equal, Node::Load(subject), self.expression(&it.value))
+            }
             Pattern::MatchSingleton(it) => {
                 let value = if it.value == ast::Singleton::None {
                     Value::Null
                 } else {
                     (it.value == ast::Singleton::True).into()
                 };
-                Node::binary(|_, a, b| Ok(compare::identical(&a, &b)), Node::Load(subject), Node::Constant(value))
+                Node::binary(
+                    |_, a, b| Ok(compare::identical(&a, &b)),
+                    Node::Load(subject),
+                    Node::Constant(value),
+                )
             }
             Pattern::MatchAs(it) => {
                 let test = it.pattern.as_ref().map_or(TRUE, |inner| self.pattern(inner, subject));
@@ -46,7 +52,8 @@ impl Lowerer<'_> {
                 balanced(it.patterns.iter().map(|inner| self.pattern(inner, subject)).collect(), or)
             }
             Pattern::MatchSequence(it) => {
-                let star = it.patterns.iter().position(Pattern::is_match_star).map_or(NONE, integer);
+                let star =
+                    it.patterns.iter().position(Pattern::is_match_star).map_or(NONE, integer);
                 let operands = vec![Node::Load(subject), integer(it.patterns.len()), star];
                 self.parts("match_sequence", operands, it.patterns.iter(), None)
             }
@@ -57,8 +64,11 @@ impl Lowerer<'_> {
             }
             Pattern::MatchClass(it) => {
                 let ast::PatternArguments { patterns, keywords, .. } = &it.arguments;
-                let mut operands = vec![Node::Load(subject), self.expression(&it.cls), integer(patterns.len())];
-                operands.extend(keywords.iter().map(|keyword| Node::constant(self.intern(&keyword.attr))));
+                let mut operands =
+                    vec![Node::Load(subject), self.expression(&it.cls), integer(patterns.len())];
+                operands.extend(
+                    keywords.iter().map(|keyword| Node::constant(self.intern(&keyword.attr))),
+                );
                 let inner = patterns.iter().chain(keywords.iter().map(|keyword| &keyword.pattern));
                 self.parts("match_class", operands, inner, None)
             }
@@ -69,7 +79,8 @@ impl Lowerer<'_> {
         name.map_or(TRUE, |name| Node::sequence(vec![self.store(name, value), TRUE]))
     }
 
-    /// The helper gives None, or a list of the parts to match further followed by the rest of a mapping.
+    /// The helper gives None, or a list of the parts to match further followed by the rest of a
+    /// mapping.
     fn parts<'p>(
         &mut self,
         helper: &'static str,
@@ -77,11 +88,19 @@ impl Lowerer<'_> {
         patterns: impl Iterator<Item = &'p Pattern>,
         rest: Option<&ast::Identifier>,
     ) -> Node {
-        let (parts, part) = (self.scope.temporary(), self.scope.temporary());
-        let nth = |at| Node::binary(crate::runtime::subscripts::get, Node::Load(parts), integer(at));
-        let mut tests = vec![Node::store(parts, super::definitions::helper_call("_language", helper, operands))];
+        let parts = self.scope.temporary();
+        let part = self.scope.temporary();
+        let nth =
+            |at| Node::binary(crate::runtime::subscripts::get, Node::Load(parts), integer(at));
+        let mut tests = vec![Node::store(
+            parts,
+            super::definitions::helper_call("_language", helper, operands),
+        )];
         for (at, pattern) in patterns.enumerate() {
-            tests.push(Node::sequence(vec![Node::store(part, nth(at)), self.pattern(pattern, part)]));
+            tests.push(Node::sequence(vec![
+                Node::store(part, nth(at)),
+                self.pattern(pattern, part),
+            ]));
         }
         tests.push(self.capture(rest, nth(tests.len() - 1)));
         balanced(tests, and)

@@ -9,7 +9,7 @@ use ruff_python_ast::{self as ast, Expr, Pattern, Stmt};
 use rustc_hash::FxHashMap;
 
 use crate::engine::Slot;
-use crate::syntax::{blocks};
+use crate::syntax::blocks;
 
 /// The slot of a module, class or `eval` frame that holds its namespace.
 pub const NAMESPACE: u32 = 0;
@@ -55,7 +55,11 @@ pub enum Location {
 
 impl Scope {
     pub fn new(kind: ScopeKind, parent: Option<&Rc<Scope>>) -> Scope {
-        let reserved = if matches!(kind, ScopeKind::Function | ScopeKind::Annotation) { 0 } else { CLASS_CELL + 1 };
+        let reserved = if matches!(kind, ScopeKind::Function | ScopeKind::Annotation) {
+            0
+        } else {
+            CLASS_CELL + 1
+        };
         Scope {
             kind,
             names: FxHashMap::default(),
@@ -85,7 +89,8 @@ impl Scope {
         }
     }
 
-    /// Binds whatever a block assigns. `source` is its text, which spares most blocks a walk of their expressions.
+    /// Binds whatever a block assigns. `source` is its text, which spares most blocks a walk of
+    /// their expressions.
     pub fn bind_block(&mut self, block: &[Stmt], source: &str) {
         let mut outer = Vec::new();
         self.bind_statements(block, false, &mut outer);
@@ -109,7 +114,8 @@ impl Scope {
                     self.bind(&name.id, is_repeated);
                     continue;
                 }
-                Stmt::Assign(ast::StmtAssign { targets, .. }) | Stmt::Delete(ast::StmtDelete { targets, .. }) => {
+                Stmt::Assign(ast::StmtAssign { targets, .. })
+                | Stmt::Delete(ast::StmtDelete { targets, .. }) => {
                     targets.iter().for_each(|target| self.bind_target(target, is_repeated));
                 }
                 Stmt::AugAssign(assign) => self.bind_target(&assign.target, true),
@@ -120,7 +126,8 @@ impl Scope {
                     let targets = with.items.iter().filter_map(|item| item.optional_vars.as_ref());
                     targets.for_each(|target| self.bind_target(target, is_repeated));
                 }
-                Stmt::Import(ast::StmtImport { names, .. }) | Stmt::ImportFrom(ast::StmtImportFrom { names, .. }) => {
+                Stmt::Import(ast::StmtImport { names, .. })
+                | Stmt::ImportFrom(ast::StmtImportFrom { names, .. }) => {
                     names.iter().for_each(|alias| self.bind(&bound_by_import(alias), is_repeated));
                 }
                 Stmt::Try(attempt) => {
@@ -128,11 +135,15 @@ impl Scope {
                         handler.name.iter().for_each(|name| self.bind(&name.id, true));
                     }
                 }
-                Stmt::Match(choice) => choice.cases.iter().for_each(|case| Captures(self).visit_pattern(&case.pattern)),
+                Stmt::Match(choice) => {
+                    choice.cases.iter().for_each(|case| Captures(self).visit_pattern(&case.pattern))
+                }
                 Stmt::Global(global) if self.kind != ScopeKind::Module => {
                     self.globals.extend(global.names.iter().map(|name| name.id.clone()));
                 }
-                Stmt::Nonlocal(nonlocal) => outer.extend(nonlocal.names.iter().map(|name| name.id.clone())),
+                Stmt::Nonlocal(nonlocal) => {
+                    outer.extend(nonlocal.names.iter().map(|name| name.id.clone()))
+                }
                 _ => {}
             }
             let is_repeated = is_repeated || matches!(statement, Stmt::For(_) | Stmt::While(_));
@@ -161,7 +172,8 @@ impl Scope {
         self.chain().count() as u32 - 1
     }
 
-    /// `past_namespace` looks beyond a class's namespace, as a read does when the name is not yet there.
+    /// `past_namespace` looks beyond a class's namespace, as a read does when the name is not yet
+    /// there.
     pub fn locate(&self, name: &str, past_namespace: bool) -> Location {
         let mut sees_class = !past_namespace;
         for (depth, scope) in self.chain() {
@@ -193,15 +205,19 @@ impl Scope {
 
     /// The class cell and first parameter that `super()` stands on.
     pub fn method_slots(&self) -> Option<(Slot, Slot)> {
-        let (depth, _) = self.chain().find(|(depth, scope)| *depth > 0 && scope.kind == ScopeKind::Class)?;
+        let (depth, _) =
+            self.chain().find(|(depth, scope)| *depth > 0 && scope.kind == ScopeKind::Class)?;
         let inside = self.chain().take(depth as usize);
-        let (method, scope) = inside.filter(|(_, scope)| scope.kind == ScopeKind::Function).last()?;
-        (scope.slots() > 0).then_some((Slot { depth, index: CLASS_CELL }, Slot { depth: method, index: 0 }))
+        let (method, scope) =
+            inside.filter(|(_, scope)| scope.kind == ScopeKind::Function).last()?;
+        (scope.slots() > 0)
+            .then_some((Slot { depth, index: CLASS_CELL }, Slot { depth: method, index: 0 }))
     }
 
     /// The variables of this function, in the order they were bound.
     pub fn variables(&self) -> Vec<(&Name, u32)> {
-        let mut variables: Vec<_> = self.names.iter().map(|(name, binding)| (name, binding.slot)).collect();
+        let mut variables: Vec<_> =
+            self.names.iter().map(|(name, binding)| (name, binding.slot)).collect();
         variables.sort_by_key(|(_, slot)| *slot);
         variables
     }
@@ -210,7 +226,9 @@ impl Scope {
 pub fn bound_by_import(alias: &ast::Alias) -> Name {
     match &alias.asname {
         Some(name) => name.id.clone(),
-        None => alias.name.split_once('.').map_or_else(|| alias.name.id.clone(), |(top, _)| top.into()),
+        None => {
+            alias.name.split_once('.').map_or_else(|| alias.name.id.clone(), |(top, _)| top.into())
+        }
     }
 }
 

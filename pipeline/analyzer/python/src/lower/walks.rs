@@ -3,12 +3,18 @@
 use ruff_python_ast::Expr;
 
 use super::Lowerer;
-use crate::{Node};
-use crate::runtime::{iteration};
+use crate::Node;
+use crate::runtime::iteration;
 
 impl Lowerer<'_> {
-    /// Makes a loop of its body. `iterable` is the dictionary itself where [`dictionary_walked`] finds one.
-    pub(super) fn walk(&mut self, target: &Expr, source: &Expr, iterable: Node) -> Box<dyn FnOnce(Node) -> Node> {
+    /// Makes a loop of its body. `iterable` is the dictionary itself where [`dictionary_walked`]
+    /// finds one.
+    pub(super) fn walk(
+        &mut self,
+        target: &Expr,
+        source: &Expr,
+        iterable: Node,
+    ) -> Box<dyn FnOnce(Node) -> Node> {
         let item = self.scope.temporary();
         let (Some(_), Expr::Tuple(pair)) = (dictionary_walked(target, source), target) else {
             let assignment = self.assign(target, Node::Load(item));
@@ -40,7 +46,8 @@ impl Lowerer<'_> {
     }
 }
 
-/// The `table` of `for key, value in table.items()`: a loop so common that it is worth making no pairs for.
+/// The `table` of `for key, value in table.items()`: a loop so common that it is worth making no
+/// pairs for.
 pub(super) fn dictionary_walked<'e>(target: &Expr, source: &'e Expr) -> Option<&'e Expr> {
     let call = source.as_call_expr().filter(|call| call.arguments.is_empty())?;
     let method = call.func.as_attribute_expr().filter(|method| method.attr.as_str() == "items")?;

@@ -1,4 +1,5 @@
-//! Which distribution supplies a module that has neither source nor a model, and whether it is installed.
+//! Which distribution supplies a module that has neither source nor a model, and whether it is
+//! installed.
 
 use super::manifest::{Manifest, normalize};
 
@@ -62,16 +63,21 @@ const WITH_THE_SDK: &[&str] = &[
 ];
 
 /// What most other libraries bring with them.
-const WITH_MOST_LIBRARIES: &[&str] = &["botocore", "dateutil", "numpy", "packaging", "requests", "six", "urllib3"];
+const WITH_MOST_LIBRARIES: &[&str] =
+    &["botocore", "dateutil", "numpy", "packaging", "requests", "six", "urllib3"];
 
 pub fn is_standard(module: &str) -> bool {
     STANDARD_MODULES.split(' ').any(|name| name == module)
 }
 
-/// Whether a distribution's name is a module's with the usual trimmings, as `python-dateutil` and `gitpython` are.
+/// Whether a distribution's name is a module's with the usual trimmings, as `python-dateutil` and
+/// `gitpython` are.
 fn is_named_after(distribution: &str, module: &str) -> bool {
     let bare = distribution.replace('-', "");
-    let bare = ["python", "py"].iter().find_map(|it| bare.strip_prefix(it).or(bare.strip_suffix(it))).unwrap_or(&bare);
+    let bare = ["python", "py"]
+        .iter()
+        .find_map(|it| bare.strip_prefix(it).or(bare.strip_suffix(it)))
+        .unwrap_or(&bare);
     bare == module.replace('-', "") || format!("-{distribution}-").contains(&format!("-{module}-"))
 }
 
@@ -80,11 +86,17 @@ pub fn presence(manifest: &Manifest, module: &str) -> Presence {
     if is_standard(top) {
         return Presence::Standard;
     }
-    let known = DISTRIBUTIONS.iter().find(|(name, _)| *name == top).map(|(_, distribution)| (*distribution).to_owned());
+    let known = DISTRIBUTIONS
+        .iter()
+        .find(|(name, _)| *name == top)
+        .map(|(_, distribution)| (*distribution).to_owned());
     let guess = known.unwrap_or_else(|| normalize(module));
-    let declared = manifest.requirements.iter().filter(|it| it.name == guess || is_named_after(&it.name, &guess));
-    let is_brought_along =
-        WITH_THE_SDK.contains(&top) || (WITH_MOST_LIBRARIES.contains(&top) && manifest.requirements.len() > 2);
+    let declared = manifest
+        .requirements
+        .iter()
+        .filter(|it| it.name == guess || is_named_after(&it.name, &guess));
+    let is_brought_along = WITH_THE_SDK.contains(&top)
+        || (WITH_MOST_LIBRARIES.contains(&top) && manifest.requirements.len() > 2);
     match declared.min_by_key(|it| (it.is_optional, it.name != guess)) {
         Some(requirement) if requirement.is_optional && !is_brought_along => {
             Presence::Optional(requirement.name.clone())

@@ -1,10 +1,11 @@
 //! The ways in which a package may be started.
 
-use super::{Project};
+use super::Project;
 use crate::engine::front_end::{Entry, is_test_or_example};
 
 /// What a file that builds a server is likely to say.
-const SERVER_MARKS: &[&str] = &["FastMCP(", "MCPServer(", "Server(", "stdio_server", "FastMCP.from_", "\"tools/list\""];
+const SERVER_MARKS: &[&str] =
+    &["FastMCP(", "MCPServer(", "Server(", "stdio_server", "FastMCP.from_", "\"tools/list\""];
 
 pub fn find(project: &Project) -> Vec<Entry> {
     let package = project.package();
@@ -13,23 +14,38 @@ pub fn find(project: &Project) -> Vec<Entry> {
     scripts.sort_by_key(|(command, _)| rank_command(command, &package.name));
     for (command, target) in scripts {
         let target = target.split('[').next().unwrap_or_default();
-        let (module, function) = target.split_once(':').map_or((target, None), |(module, name)| (module, Some(name)));
+        let (module, function) =
+            target.split_once(':').map_or((target, None), |(module, name)| (module, Some(name)));
         if let Some(file) = project.file_of_module(module.trim()) {
             let function = function.map(|name| name.trim().to_owned());
-            entries.push(Entry { command: Some(command.clone()), file, function, is_declared: true });
+            entries.push(Entry {
+                command: Some(command.clone()),
+                file,
+                function,
+                is_declared: true,
+            });
         }
     }
     let mut guesses = Vec::new();
     for path in package.files.keys().filter(|path| path.ends_with(".py")) {
         let is_alone = package.files.len() == 1;
         if is_alone || !(is_test_or_example(path) || path.starts_with('.') || path == "setup.py") {
-            guesses
-                .extend(package.text(path).and_then(|text| rank_file(path, text, is_alone)).map(|rank| (rank, path)));
+            guesses.extend(
+                package
+                    .text(path)
+                    .and_then(|text| rank_file(path, text, is_alone))
+                    .map(|rank| (rank, path)),
+            );
         }
     }
     guesses.sort();
     let guesses = guesses.into_iter().map(|(_, path)| path.clone());
-    entries.extend(guesses.map(|file| Entry { command: None, file, function: None, is_declared: false }));
+    entries.extend(guesses.map(|file| Entry {
+        command: None,
+        file,
+        function: None,
+        is_declared: false,
+    }));
     entries
 }
 
@@ -47,8 +63,8 @@ fn rank_command(command: &str, package: &str) -> (bool, bool, bool, usize) {
 
 fn rank_file(path: &str, text: &str, is_alone: bool) -> Option<(u8, usize)> {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let is_program =
-        name == "__main__.py" || ["\"__main__\"", "'__main__'", "# /// script"].iter().any(|it| text.contains(it));
+    let is_program = name == "__main__.py"
+        || ["\"__main__\"", "'__main__'", "# /// script"].iter().any(|it| text.contains(it));
     let speaks_mcp = || text.contains("mcp") || text.contains("MCP") || text.contains("tools/list");
     let builds_server = speaks_mcp() && SERVER_MARKS.iter().any(|mark| text.contains(mark));
     let is_named_so = name

@@ -7,7 +7,7 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use serde_json::Value as Json;
 
 use crate::engine::Package;
-use crate::syntax::{Syntax};
+use crate::syntax::Syntax;
 
 pub struct Requirement {
     pub name: String,
@@ -39,50 +39,84 @@ impl Manifest {
         let mut manifest = Manifest::default();
         for path in package.files.keys() {
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-            let is_metadata =
-                (folder.ends_with(".dist-info") && !folder.contains('/')) || folder.ends_with(".egg-info");
+            let is_metadata = (folder.ends_with(".dist-info") && !folder.contains('/'))
+                || folder.ends_with(".egg-info");
             let text = || package.text(path).unwrap_or_default();
             match (folder, name) {
                 (_, "METADATA") if is_metadata => manifest.read_metadata(text()),
-                (_, "entry_points.txt") if is_metadata => manifest.read_scripts(&section(text(), "console_scripts")),
+                (_, "entry_points.txt") if is_metadata => {
+                    manifest.read_scripts(&section(text(), "console_scripts"))
+                }
                 ("", "PKG-INFO") => manifest.read_metadata(text()),
-                ("", "pyproject.toml") => manifest.read_pyproject(&toml::from_str(text()).unwrap_or_default()),
+                ("", "pyproject.toml") => {
+                    manifest.read_pyproject(&toml::from_str(text()).unwrap_or_default())
+                }
                 ("", "setup.cfg") => manifest.read_setup_config(text()),
-                ("", "setup.py") => SetupCall(&mut manifest).visit_body(&Syntax::parse(text()).body),
+                ("", "setup.py") => {
+                    SetupCall(&mut manifest).visit_body(&Syntax::parse(text()).body)
+                }
                 ("", _) if name.ends_with(".py") => manifest.read_inline_metadata(text()),
                 _ => {}
             }
         }
-        if let Some(text) = package.text("requirements.txt").filter(|_| manifest.requirements.is_empty()) {
+        if let Some(text) =
+            package.text("requirements.txt").filter(|_| manifest.requirements.is_empty())
+        {
             text.lines().for_each(|line| manifest.require(line, false));
         }
         // An installer takes no notice of a lock file inside a published archive.
-        let lock = ["uv.lock", "poetry.lock", "pdm.lock"].iter().find_map(|name| package.text(name));
-        lock.filter(|_| !manifest.is_published).into_iter().for_each(|text| manifest.read_lock(text));
+        let lock =
+            ["uv.lock", "poetry.lock", "pdm.lock"].iter().find_map(|name| package.text(name));
+        lock.filter(|_| !manifest.is_published)
+            .into_iter()
+            .for_each(|text| manifest.read_lock(text));
         manifest
     }
 
     fn require(&mut self, line: &str, is_optional: bool) {
         let line = line.split(" #").next().unwrap_or_default().trim();
         let (line, marker) = line.split_once(';').unwrap_or((line, ""));
-        let (name, rest) =
-            line.split_at(line.find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).unwrap_or(line.len()));
+        let (name, rest) = line.split_at(
+            line.find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).unwrap_or(line.len()),
+        );
         if !name.starts_with(char::is_alphanumeric) {
             return;
         }
-        let specifier = rest.split_once(']').map_or(rest, |(_, after)| after).split(" --").next().unwrap_or_default();
+        let specifier = rest
+            .split_once(']')
+            .map_or(rest, |(_, after)| after)
+            .split(" --")
+            .next()
+            .unwrap_or_default();
         let specifier = specifier.replace([' ', '(', ')', '\\'], "");
         let marker = marker.replace([' ', '"', '\''], "").to_lowercase();
-        let elsewhere = ["extra==", "==win32", "==windows", "==darwin", "version<3.10", "version<3.11", "version<3.12"];
+        let elsewhere = [
+            "extra==",
+            "==win32",
+            "==windows",
+            "==darwin",
+            "version<3.10",
+            "version<3.11",
+            "version<3.12",
+        ];
         self.requirements.push(Requirement {
             name: normalize(name),
-            specifier: if specifier.starts_with(['<', '>', '=', '!', '~']) { specifier } else { String::new() },
-            is_optional: is_optional || elsewhere.iter().any(|condition| marker.contains(condition)),
+            specifier: if specifier.starts_with(['<', '>', '=', '!', '~']) {
+                specifier
+            } else {
+                String::new()
+            },
+            is_optional: is_optional
+                || elsewhere.iter().any(|condition| marker.contains(condition)),
         });
     }
 
     fn require_all(&mut self, list: &Json, is_optional: bool) {
-        list.as_array().into_iter().flatten().filter_map(Json::as_str).for_each(|line| self.require(line, is_optional));
+        list.as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Json::as_str)
+            .for_each(|line| self.require(line, is_optional));
     }
 
     fn read_metadata(&mut self, text: &str) {
@@ -109,17 +143,29 @@ impl Manifest {
     }
 
     fn read_pyproject(&mut self, document: &Json) {
-        let (project, tools) = (&document["project"], &document["tool"]);
+        let project = &document["project"];
+        let tools = &document["tool"];
         self.require_all(&project["dependencies"], false);
-        for (_, list) in fields(&project["optional-dependencies"]).chain(fields(&document["dependency-groups"])) {
+        for (_, list) in
+            fields(&project["optional-dependencies"]).chain(fields(&document["dependency-groups"]))
+        {
             self.require_all(list, true);
         }
-        project["requires-python"].as_str().into_iter().for_each(|range| self.python = range.to_owned());
-        let tables = [&project["scripts"], &project["entry-points"]["console_scripts"], &tools["poetry"]["scripts"]];
+        project["requires-python"]
+            .as_str()
+            .into_iter()
+            .for_each(|range| self.python = range.to_owned());
+        let tables = [
+            &project["scripts"],
+            &project["entry-points"]["console_scripts"],
+            &tools["poetry"]["scripts"],
+        ];
         for (command, target) in tables.into_iter().flat_map(fields) {
             self.add_script(command, target.as_str().unwrap_or_default());
         }
-        for (name, wanted) in fields(&tools["poetry"]["dependencies"]).filter(|(name, _)| *name != "python") {
+        for (name, wanted) in
+            fields(&tools["poetry"]["dependencies"]).filter(|(name, _)| *name != "python")
+        {
             let range = wanted.as_str().or(wanted["version"].as_str()).unwrap_or_default();
             self.require(&format!("{name}{}", poetry_specifier(range)), wanted["optional"] == true);
         }
@@ -130,13 +176,19 @@ impl Manifest {
             &tools["poetry"]["packages"][0]["from"],
         ];
         self.source_folders.extend(folders.into_iter().filter_map(Json::as_str).map(str::to_owned));
-        let built = tools["hatch"]["build"]["targets"]["wheel"]["packages"].as_array().into_iter().flatten();
-        self.source_folders.extend(built.filter_map(Json::as_str).map(|path| super::paths::parent(path).to_owned()));
+        let built = tools["hatch"]["build"]["targets"]["wheel"]["packages"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        self.source_folders.extend(
+            built.filter_map(Json::as_str).map(|path| super::paths::parent(path).to_owned()),
+        );
     }
 
     fn read_setup_config(&mut self, text: &str) {
         let indented = |name: &str, key: &str| -> Vec<&str> {
-            let lines = section(text, name).into_iter().skip_while(|line| !line.starts_with(key)).skip(1);
+            let lines =
+                section(text, name).into_iter().skip_while(|line| !line.starts_with(key)).skip(1);
             lines.take_while(|line| line.starts_with([' ', '\t'])).collect()
         };
         indented("options", "install_requires").iter().for_each(|line| self.require(line, false));
@@ -151,15 +203,22 @@ impl Manifest {
             .skip(1)
             .take_while(|line| line.trim_end() != "# ///")
             .map_while(|line| line.strip_prefix('#'));
-        let document: Json = toml::from_str(&lines.collect::<Vec<_>>().join("\n")).unwrap_or_default();
+        let document: Json =
+            toml::from_str(&lines.collect::<Vec<_>>().join("\n")).unwrap_or_default();
         self.require_all(&document["dependencies"], false);
-        document["requires-python"].as_str().into_iter().for_each(|range| self.python = range.to_owned());
+        document["requires-python"]
+            .as_str()
+            .into_iter()
+            .for_each(|range| self.python = range.to_owned());
     }
 
-    /// Lock files run to megabytes, and their writers put each package's version on the line after its name.
+    /// Lock files run to megabytes, and their writers put each package's version on the line after
+    /// its name.
     fn read_lock(&mut self, text: &str) {
         for entry in text.split("[[package]]").skip(1) {
-            let value = |key: &str| entry.lines().take(4).find_map(|line| line.strip_prefix(key)?.split('"').nth(1));
+            let value = |key: &str| {
+                entry.lines().take(4).find_map(|line| line.strip_prefix(key)?.split('"').nth(1))
+            };
             if let Some((name, version)) = value("name =").zip(value("version =")) {
                 self.locked.insert(normalize(name), version.to_owned());
             }
@@ -173,16 +232,23 @@ fn fields(table: &Json) -> impl Iterator<Item = (&String, &Json)> {
 
 /// The lines of one section of an INI file.
 fn section<'t>(text: &'t str, name: &str) -> Vec<&'t str> {
-    let lines = text.lines().skip_while(|line| line.trim().trim_matches(['[', ']']) != name).skip(1);
+    let lines =
+        text.lines().skip_while(|line| line.trim().trim_matches(['[', ']']) != name).skip(1);
     lines.take_while(|line| !line.starts_with('[')).collect()
 }
 
 fn poetry_specifier(range: &str) -> String {
-    let mut parts = range.trim_start_matches(['^', '~']).split('.').map(|part| part.parse::<u32>().unwrap_or(0));
-    let (major, minor) = (parts.next().unwrap_or(0), parts.next().unwrap_or(0));
+    let mut parts = range
+        .trim_start_matches(['^', '~'])
+        .split('.')
+        .map(|part| part.parse::<u32>().unwrap_or(0));
+    let major = parts.next().unwrap_or(0);
+    let minor = parts.next().unwrap_or(0);
     match range.chars().next() {
         Some('^') if major > 0 => format!(">={},=={major}.*", &range[1..]),
-        Some('^' | '~') if !range.starts_with("~=") => format!(">={},=={major}.{minor}.*", &range[1..]),
+        Some('^' | '~') if !range.starts_with("~=") => {
+            format!(">={},=={major}.{minor}.*", &range[1..])
+        }
         Some('0'..='9') => format!("=={range}"),
         Some('*') => String::new(),
         _ => range.to_owned(),
@@ -214,9 +280,15 @@ impl Visitor<'_> for SetupCall<'_> {
     fn visit_keyword(&mut self, keyword: &ast::Keyword) {
         let tables = keyword.value.as_dict_expr().into_iter().flat_map(ast::ExprDict::iter_values);
         match keyword.arg.as_deref() {
-            Some("install_requires") => strings(&keyword.value).for_each(|line| self.0.require(line, false)),
-            Some("extras_require") => tables.flat_map(strings).for_each(|line| self.0.require(line, true)),
-            Some("entry_points") => self.0.read_scripts(&tables.flat_map(strings).collect::<Vec<_>>()),
+            Some("install_requires") => {
+                strings(&keyword.value).for_each(|line| self.0.require(line, false))
+            }
+            Some("extras_require") => {
+                tables.flat_map(strings).for_each(|line| self.0.require(line, true))
+            }
+            Some("entry_points") => {
+                self.0.read_scripts(&tables.flat_map(strings).collect::<Vec<_>>())
+            }
             _ => {}
         }
     }

@@ -1,4 +1,5 @@
-//! A package with its dependencies, as an interpreter would find them installed. It lasts through all runs.
+//! A package with its dependencies, as an interpreter would find them installed. It lasts through
+//! all runs.
 
 mod distributions;
 pub mod entries;
@@ -13,9 +14,9 @@ use std::sync::Arc;
 
 use pep440_rs::Version;
 
-pub use distributions::Presence;
-pub use crate::libraries::{Absence};
+pub use crate::libraries::Absence;
 use crate::libraries::{Choice, Model};
+pub use distributions::Presence;
 use manifest::{Manifest, normalize};
 pub use modules::{Found, Module};
 
@@ -48,7 +49,10 @@ impl Project {
             sources,
             names: Rc::default(),
             patterns: Patterns::default(),
-            installed: packages.enumerate().map(|(at, package)| (paths::root(at), package)).collect(),
+            installed: packages
+                .enumerate()
+                .map(|(at, package)| (paths::root(at), package))
+                .collect(),
             models: libraries::index(),
             choices: RefCell::default(),
             absences: RefCell::default(),
@@ -62,8 +66,10 @@ impl Project {
     }
 
     pub fn python_minor(&self) -> i64 {
-        let is_allowed = |minor: &u64| libraries::allows(&self.manifest.python, &Version::new([3, *minor, 9]));
-        (USUAL_MINOR_VERSION..=14).chain([11, 10]).find(is_allowed).unwrap_or(USUAL_MINOR_VERSION) as i64
+        let is_allowed =
+            |minor: &u64| libraries::allows(&self.manifest.python, &Version::new([3, *minor, 9]));
+        (USUAL_MINOR_VERSION..=14).chain([11, 10]).find(is_allowed).unwrap_or(USUAL_MINOR_VERSION)
+            as i64
     }
 
     /// A source tree is run from its own folder, and a published package from anywhere.
@@ -75,7 +81,9 @@ impl Project {
     fn resolve(&self, path: &str) -> Option<(usize, String)> {
         let path = paths::normalize(path, self.working_folder());
         let mut roots = self.installed.iter().enumerate();
-        roots.find_map(|(at, (root, _))| Some((at, path.strip_prefix(root)?.trim_start_matches('/').to_owned())))
+        roots.find_map(|(at, (root, _))| {
+            Some((at, path.strip_prefix(root)?.trim_start_matches('/').to_owned()))
+        })
     }
 
     pub fn file(&self, path: &str) -> Option<(String, Arc<[u8]>)> {
@@ -86,8 +94,10 @@ impl Project {
     /// The names in a folder.
     pub fn folder(&self, path: &str) -> Option<Vec<String>> {
         let (package, folder) = self.resolve(path)?;
-        let below =
-            self.installed[package].1.paths_under(&folder).map(|path| path[folder.len()..].trim_start_matches('/'));
+        let below = self.installed[package]
+            .1
+            .paths_under(&folder)
+            .map(|path| path[folder.len()..].trim_start_matches('/'));
         let names: BTreeSet<&str> = below.filter_map(|path| path.split('/').next()).collect();
         (!names.is_empty()).then(|| names.into_iter().map(str::to_owned).collect())
     }
@@ -100,7 +110,8 @@ impl Project {
         let name = normalize(distribution);
         let model = self.models.iter().find(|model| normalize(&model.package) == name)?;
         let mut choices = self.choices.borrow_mut();
-        let choose = || model.choose(self.package(), &self.manifest, &self.absences.borrow(), &self.models);
+        let choose =
+            || model.choose(self.package(), &self.manifest, &self.absences.borrow(), &self.models);
         choices.entry(name).or_insert_with(choose).clone()
     }
 
@@ -108,7 +119,8 @@ impl Project {
         self.absences.borrow().clone()
     }
 
-    /// Chooses versions anew, as far as declared ranges allow among those that have all these things.
+    /// Chooses versions anew, as far as declared ranges allow among those that have all these
+    /// things.
     pub fn choose_with(&self, absences: Vec<Absence>) {
         self.choices.borrow_mut().clear();
         self.absences.replace(absences);
@@ -122,7 +134,9 @@ impl Project {
     pub fn installed_version(&self, distribution: &str) -> Option<Option<String>> {
         let name = normalize(distribution);
         match self.installed.iter().find(|(_, package)| normalize(&package.name) == name) {
-            Some((_, package)) => Some(Some(package.version.clone()).filter(|version| !version.is_empty())),
+            Some((_, package)) => {
+                Some(Some(package.version.clone()).filter(|version| !version.is_empty()))
+            }
             None if matches!(self.presence(&name), Presence::Optional(_)) => None,
             None => Some(self.manifest.locked.get(&name).cloned()),
         }
@@ -132,8 +146,14 @@ impl Project {
         let imported = self.imported_models.borrow();
         let libraries = imported.iter().map(|at| &self.models[*at]).filter_map(|model| {
             let Choice { version, chosen_by } = self.choice(&model.package)?;
-            let (name, role) = (model.package.clone(), model.role.clone());
-            Some(Library { name, version: Some(version.to_string()), role, chosen_by: chosen_by.to_owned() })
+            let name = model.package.clone();
+            let role = model.role.clone();
+            Some(Library {
+                name,
+                version: Some(version.to_string()),
+                role,
+                chosen_by: chosen_by.to_owned(),
+            })
         });
         libraries.collect()
     }
@@ -144,15 +164,21 @@ impl Project {
     }
 
     pub fn declares_sdk(&self) -> bool {
-        let is_required =
-            |model: &Model| self.manifest.requirements.iter().any(|it| it.name == normalize(&model.package));
+        let is_required = |model: &Model| {
+            self.manifest.requirements.iter().any(|it| it.name == normalize(&model.package))
+        };
         self.models.iter().any(|model| model.role == "sdk" && is_required(model))
     }
 
     pub fn need(&self, distribution: &str) -> Option<Need> {
         let name = normalize(distribution);
         let was_given = self.installed.iter().any(|(_, package)| normalize(&package.name) == name);
-        let requirement = self.manifest.requirements.iter().find(|it| it.name == name && !was_given)?;
-        Some(Need { ecosystem: "pypi".to_owned(), name, requirement: requirement.specifier.clone() })
+        let requirement =
+            self.manifest.requirements.iter().find(|it| it.name == name && !was_given)?;
+        Some(Need {
+            ecosystem: "pypi".to_owned(),
+            name,
+            requirement: requirement.specifier.clone(),
+        })
     }
 }

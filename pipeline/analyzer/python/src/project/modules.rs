@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::{Project, distributions, paths};
+use crate::Code;
 use crate::engine::{Str, limits};
-use crate::{Code};
-use crate::lower::{Unit};
+use crate::lower::Unit;
 use crate::syntax::{Syntax, docstring};
 
 pub struct Module {
@@ -61,7 +61,11 @@ impl Cache {
     fn parse(&self, text: &str) -> Arc<Syntax> {
         self.parsed_bytes.set(self.parsed_bytes.get() + text.len());
         let is_allowed = self.parsed_bytes.get() <= limits::PARSED_BYTES;
-        Arc::new(if is_allowed { Syntax::parse(text) } else { Syntax::refused("the package has too much source") })
+        Arc::new(if is_allowed {
+            Syntax::parse(text)
+        } else {
+            Syntax::refused("the package has too much source")
+        })
     }
 }
 
@@ -79,8 +83,11 @@ impl Project {
             };
             let shown = if at == 0 { inner } else { paths::join(&package.name, &inner) };
             // Places count bytes of the text as it was parsed.
-            let text =
-                if syntax.text.len() == contents.len() { contents.clone() } else { syntax.text.as_bytes().into() };
+            let text = if syntax.text.len() == contents.len() {
+                contents.clone()
+            } else {
+                syntax.text.as_bytes().into()
+            };
             let unit = Unit::new(syntax, self.sources.add(&shown, text), self.names.clone());
             Rc::new(Module { unit, path: Some(path), code: OnceCell::new() })
         });
@@ -99,9 +106,15 @@ impl Project {
     pub fn dynamic_code(&self, text: &Str, is_expression: bool) -> Option<Rc<Code>> {
         let mut snippets = self.cache.snippets.borrow_mut();
         let code = snippets.entry((text.clone(), is_expression)).or_insert_with(|| {
-            let syntax =
-                if is_expression { self.cache.parse(&format!("({}\n)", text.trim())) } else { self.cache.parse(text) };
-            syntax.error.is_none().then(|| Rc::new(Unit::new(syntax, 0, self.names.clone()).dynamic_code()))
+            let syntax = if is_expression {
+                self.cache.parse(&format!("({}\n)", text.trim()))
+            } else {
+                self.cache.parse(text)
+            };
+            syntax
+                .error
+                .is_none()
+                .then(|| Rc::new(Unit::new(syntax, 0, self.names.clone()).dynamic_code()))
         });
         code.clone()
     }
@@ -117,11 +130,15 @@ impl Project {
                 (format!("{folder}/{stem}/__init__.py"), Some(Vec::new())),
             ]
         });
-        let is_plain =
-            name.split('.').all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        let is_plain = name
+            .split('.')
+            .all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_'));
         let found = files.filter(|_| is_plain).find_map(|(path, folders)| {
             let unit = Unit::new(Syntax::of_model(&path)?, 0, self.names.clone());
-            Some(Found { module: Some(Rc::new(Module { unit, path: None, code: OnceCell::new() })), folders })
+            Some(Found {
+                module: Some(Rc::new(Module { unit, path: None, code: OnceCell::new() })),
+                folders,
+            })
         });
         self.cache.models.borrow_mut().insert(name.to_owned(), found.clone());
         found
@@ -129,7 +146,10 @@ impl Project {
 
     pub fn find_top_module(&self, name: &str, search_path: &[String]) -> Option<Found> {
         if let Some(model) = self.find_model(name) {
-            let at = self.models.iter().position(|model| model.modules.iter().any(|module| module == name));
+            let at = self
+                .models
+                .iter()
+                .position(|model| model.modules.iter().any(|module| module == name));
             self.imported_models.borrow_mut().extend(at);
             return Some(model);
         }
@@ -139,8 +159,11 @@ impl Project {
     }
 
     pub fn find_in(&self, name: &str, folders: &[String]) -> Option<Found> {
-        let candidates =
-            || folders.iter().map(|folder| paths::join(&paths::normalize(folder, self.working_folder()), name));
+        let candidates = || {
+            folders
+                .iter()
+                .map(|folder| paths::join(&paths::normalize(folder, self.working_folder()), name))
+        };
         let mut portions = Vec::new();
         for folder in candidates() {
             if let Some(module) = self.module_at(&format!("{folder}/__init__.py")) {
@@ -152,23 +175,24 @@ impl Project {
             if let Some(module) = self.module_at(&format!("{folder}.py")) {
                 return Some(Found { module: Some(module), folders: None });
             }
-            // At the top, a folder of data is more likely to share a library's name than to be imported.
+            // At the top, a folder of data is more likely to share a library's name than to be
+            // imported.
             let is_importable = |path: &str| folders.len() == 1 || path.ends_with(".py");
-            if self
-                .resolve(&folder)
-                .is_some_and(|(at, inner)| self.installed[at].1.paths_under(&inner).any(is_importable))
-            {
+            if self.resolve(&folder).is_some_and(|(at, inner)| {
+                self.installed[at].1.paths_under(&inner).any(is_importable)
+            }) {
                 portions.push(folder);
             }
         }
         (!portions.is_empty()).then_some(Found { module: None, folders: Some(portions) })
     }
 
-    /// Whether a module without source is still there when installed: compiled, written by the build,
-    /// or part of another distribution in the same namespace.
+    /// Whether a module without source is still there when installed: compiled, written by the
+    /// build, or part of another distribution in the same namespace.
     pub fn is_generated(&self, name: &str, folders: &[String]) -> bool {
         let is_compiled = |file: &String| {
-            file.split('.').next() == Some(name) && [".so", ".pyd", ".pyi", ".pyc"].iter().any(|it| file.ends_with(it))
+            file.split('.').next() == Some(name)
+                && [".so", ".pyd", ".pyi", ".pyc"].iter().any(|it| file.ends_with(it))
         };
         let is_shared = |folder: &String| {
             self.module_at(&format!("{folder}/__init__.py"))
@@ -176,39 +200,61 @@ impl Project {
         };
         (!self.manifest.is_published && name.contains("version"))
             || folders.iter().any(is_shared)
-            || folders.iter().filter_map(|folder| self.folder(folder)).any(|files| files.iter().any(is_compiled))
+            || folders
+                .iter()
+                .filter_map(|folder| self.folder(folder))
+                .any(|files| files.iter().any(is_compiled))
     }
 
     /// The package's folders that hold top-level modules.
     fn source_folders(&self) -> Vec<&str> {
-        let declared = self.manifest.source_folders.iter().map(|folder| folder.trim_matches(['.', '/']));
+        let declared =
+            self.manifest.source_folders.iter().map(|folder| folder.trim_matches(['.', '/']));
         let mut folders: Vec<&str> = declared.chain(["", "src"]).collect();
         folders.retain(|folder| self.package().paths_under(folder).next().is_some());
         folders
     }
 
     pub fn file_of_module(&self, module: &str) -> Option<String> {
-        let stems = self.source_folders().into_iter().map(|folder| paths::join(folder, &module.replace('.', "/")));
-        let mut files = stems.flat_map(|stem| [format!("{stem}/__init__.py"), format!("{stem}.py")]);
+        let stems = self
+            .source_folders()
+            .into_iter()
+            .map(|folder| paths::join(folder, &module.replace('.', "/")));
+        let mut files =
+            stems.flat_map(|stem| [format!("{stem}/__init__.py"), format!("{stem}.py")]);
         files.find(|file| self.package().files.contains_key(file))
     }
 
     pub fn launch(&self, file: &str) -> Launch {
         let stem = file.strip_suffix("/__init__.py").or(file.strip_suffix(".py")).unwrap_or(file);
-        let declared = self.manifest.scripts.iter().filter_map(|(_, target)| target.split(':').next());
-        let module = match declared.map(str::trim).find(|module| self.file_of_module(module).as_deref() == Some(file)) {
+        let declared =
+            self.manifest.scripts.iter().filter_map(|(_, target)| target.split(':').next());
+        let module = match declared
+            .map(str::trim)
+            .find(|module| self.file_of_module(module).as_deref() == Some(file))
+        {
             Some(module) => module.to_owned(),
-            None => {
-                stem.get(self.top_folder(file).len()..).unwrap_or_default().trim_start_matches('/').replace('/', ".")
-            }
+            None => stem
+                .get(self.top_folder(file).len()..)
+                .unwrap_or_default()
+                .trim_start_matches('/')
+                .replace('/', "."),
         };
-        let top = stem.get(..stem.len().saturating_sub(module.len())).unwrap_or_default().trim_end_matches('/');
-        let package =
-            if file.ends_with("/__init__.py") { &module } else { module.rsplit_once('.').map_or("", |it| it.0) };
+        let top = stem
+            .get(..stem.len().saturating_sub(module.len()))
+            .unwrap_or_default()
+            .trim_end_matches('/');
+        let package = if file.ends_with("/__init__.py") {
+            &module
+        } else {
+            module.rsplit_once('.').map_or("", |it| it.0)
+        };
         // The file's own folder comes last: it is there for a script that imports its neighbours.
         let own = [top].into_iter().chain(self.source_folders()).chain([paths::parent(file)]);
         let own = own.map(|folder| paths::join(&self.installed[0].0, folder));
-        let others = self.installed[1..].iter().flat_map(|(root, _)| [root.clone(), paths::join(root, "src")]);
+        let others = self.installed[1..]
+            .iter()
+            .flat_map(|(root, _)| [root.clone(), paths::join(root, "src")]);
         let search_path = own.chain(others).collect::<IndexSet<_>>().into_iter().collect();
         Launch {
             search_path,
@@ -220,10 +266,13 @@ impl Project {
 
     /// The folder above the outermost package that holds a file.
     fn top_folder<'f>(&self, file: &'f str) -> &'f str {
-        let is_package = |folder: &str| self.package().files.contains_key(&paths::join(folder, "__init__.py"));
+        let is_package =
+            |folder: &str| self.package().files.contains_key(&paths::join(folder, "__init__.py"));
         let mut folder = paths::parent(file);
-        let is_relative =
-            self.package().text(file).is_some_and(|text| text.contains("\nfrom .") || text.starts_with("from ."));
+        let is_relative = self
+            .package()
+            .text(file)
+            .is_some_and(|text| text.contains("\nfrom .") || text.starts_with("from ."));
         if is_relative && !is_package(folder) {
             folder = paths::parent(folder);
         }

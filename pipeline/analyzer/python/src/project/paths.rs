@@ -1,5 +1,6 @@
 //! The folders that evaluated code sees. Their names are private-use characters: paths can then be
-//! worked with like any text, and one that reaches a definition is still known to depend on the machine.
+//! worked with like any text, and one that reaches a definition is still known to depend on the
+//! machine.
 
 use crate::engine::HOLE;
 
@@ -52,7 +53,11 @@ pub fn normalize(path: &str, working_folder: &str) -> String {
 }
 
 pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() || name.is_empty() { format!("{folder}{name}") } else { format!("{folder}/{name}") }
+    if folder.is_empty() || name.is_empty() {
+        format!("{folder}{name}")
+    } else {
+        format!("{folder}/{name}")
+    }
 }
 
 pub fn parent(path: &str) -> &str {

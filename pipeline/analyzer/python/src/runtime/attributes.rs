@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::objects::*;
 use super::{calls, classes, deeper, errors, functions, imports, unknowns, variables};
+use crate::M;
 use crate::engine::{Flags, Flow, Kind, ObjectId, Signal, Str, Type, Value};
-use crate::{M};
 
 /// What spares most attribute accesses a walk through the class's ancestors.
 #[derive(Default)]
@@ -49,11 +49,18 @@ pub fn lookup(m: &M, class: ObjectId, key: &Str) -> Option<Value> {
 
 #[inline]
 fn lookup_among(m: &M, classes: &[ObjectId], key: &Str) -> Option<Value> {
-    classes.iter().find_map(|class| m.heap[*class].properties.get(key)).map(|field| field.value.clone())
+    classes
+        .iter()
+        .find_map(|class| m.heap[*class].properties.get(key))
+        .map(|field| field.value.clone())
 }
 
 pub fn lookup_named(m: &M, class: ObjectId, name: &str) -> Option<Value> {
-    ancestors(m, class).iter().find_map(|class| m.heap[*class].properties.named(name)).cloned().map(certain)
+    ancestors(m, class)
+        .iter()
+        .find_map(|class| m.heap[*class].properties.named(name))
+        .cloned()
+        .map(certain)
 }
 
 /// A special method that is not the default of `object` or `type`.
@@ -65,7 +72,9 @@ pub fn overriding(m: &M, class: ObjectId, name: &str) -> Option<Value> {
 /// Applies the descriptor protocol. `instance` is undefined for an access through the class.
 pub fn bind(m: &mut M, member: Value, instance: &Value, owner: ObjectId) -> Flow {
     let is_through_class = matches!(instance, Value::Undefined);
-    let method = |m: &mut M, receiver, function| new_special(m, METHOD, Special::Method(Rc::new((receiver, function))));
+    let method = |m: &mut M, receiver, function| {
+        new_special(m, METHOD, Special::Method(Rc::new((receiver, function))))
+    };
     Ok(match class_of(m, &member) {
         FUNCTION if !is_through_class => method(m, instance.clone(), member),
         NATIVE_METHOD if !is_through_class => {
@@ -73,7 +82,9 @@ pub fn bind(m: &mut M, member: Value, instance: &Value, owner: ObjectId) -> Flow
         }
         STATIC_METHOD => field(m, &member, "__func__").unwrap_or(member),
         CLASS_METHOD => match field(m, &member, "__func__") {
-            Some(inner) if class_of(m, &inner) == PROPERTY => return bind(m, inner, &owner.into(), owner),
+            Some(inner) if class_of(m, &inner) == PROPERTY => {
+                return bind(m, inner, &owner.into(), owner);
+            }
             function => method(m, owner.into(), function.unwrap_or(Value::Null)),
         },
         PROPERTY if !is_through_class => {
@@ -88,7 +99,9 @@ pub fn bind(m: &mut M, member: Value, instance: &Value, owner: ObjectId) -> Flow
             None => member,
         },
         _ => match &member {
-            Value::Maybe(maybe) => bind(m, maybe.value.clone(), instance, owner)?.maybe(&maybe.guard),
+            Value::Maybe(maybe) => {
+                bind(m, maybe.value.clone(), instance, owner)?.maybe(&maybe.guard)
+            }
             _ => member,
         },
     })
@@ -106,7 +119,8 @@ pub fn get(m: &mut M, object: Value, key: &Str) -> Flow {
 pub fn missing(m: &mut M, object: &Value, key: &Str) -> Flow {
     let class = as_class(m, object).unwrap_or_else(|| class_of(m, object));
     let model = class_info(m, class).and_then(|info| info.model.as_ref());
-    let is_absent = key.starts_with("__") || m.runtime.absence.as_ref().is_some_and(|it| it.name == key.as_str());
+    let is_absent = key.starts_with("__")
+        || m.runtime.absence.as_ref().is_some_and(|it| it.name == key.as_str());
     if let (Some(model), false) = (model, m.runtime.catches.attribute || is_absent) {
         let instance = m.opaque(&format!("{model}.{key}"), None);
         return Ok(instance.as_unknown().map_or(Value::Null, |unknown| {
@@ -126,14 +140,20 @@ pub fn find(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
     let found = match (object, special(m, object)) {
         (Value::Unknown(unknown), _) => {
             return match unknowns::used(object.clone()) {
-                candidate @ Value::Object(_) => Ok(find(m, &candidate, key)?.map(|found| found.maybe(&unknown.cause))),
+                candidate @ Value::Object(_) => {
+                    Ok(find(m, &candidate, key)?.map(|found| found.maybe(&unknown.cause)))
+                }
                 _ if unknown.ty == Type::Text && lookup(m, STR, key).is_none() => Ok(None),
                 _ => Ok(Some(unknowns::member(unknown, key).maybe(&unknown.cause))),
             };
         }
-        (&Value::Object(module), Some(&Special::Module(origin))) => return imports::attribute(m, module, origin, key),
+        (&Value::Object(module), Some(&Special::Module(origin))) => {
+            return imports::attribute(m, module, origin, key);
+        }
         (&Value::Object(class), Some(Special::Class(_))) => of_class(m, class, key)?,
-        (_, Some(Special::Super(class, receiver))) => return of_super(m, *class, &receiver.clone(), key),
+        (_, Some(Special::Super(class, receiver))) => {
+            return of_super(m, *class, &receiver.clone(), key);
+        }
         (_, Some(Special::Method(parts))) => {
             return match key.as_str() {
                 "__self__" => Ok(Some(parts.0.clone())),
@@ -142,10 +162,14 @@ pub fn find(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
                 _ => find(m, &parts.1.clone(), key),
             };
         }
-        _ if m.runtime.descriptors.intercepts_reads => match overriding(m, class_of(m, object), "__getattribute__") {
-            Some(hook) => unless_missing(m, |m| calls::apply(m, hook, [object.clone(), key.clone().into()]))?,
-            None => of_instance(m, object, key)?,
-        },
+        _ if m.runtime.descriptors.intercepts_reads => {
+            match overriding(m, class_of(m, object), "__getattribute__") {
+                Some(hook) => unless_missing(m, |m| {
+                    calls::apply(m, hook, [object.clone(), key.clone().into()])
+                })?,
+                None => of_instance(m, object, key)?,
+            }
+        }
         _ => of_instance(m, object, key)?,
     };
     if found.is_some() { Ok(found) } else { fall_back(m, object, key) }
@@ -154,14 +178,18 @@ pub fn find(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
 fn fall_back(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
     let class = class_of(m, object);
     if let Some(hook) = lookup_named(m, class, "__getattr__") {
-        return unless_missing(m, |m| deeper(m, |m| calls::apply(m, hook, [object.clone(), key.clone().into()])));
+        return unless_missing(m, |m| {
+            deeper(m, |m| calls::apply(m, hook, [object.clone(), key.clone().into()]))
+        });
     }
     if key.starts_with("__") {
         return Ok(None);
     }
     if let Some(base) = classes::opaque_base(m, as_class(m, object).unwrap_or(class)) {
         let instance = unknowns::member(base, "()");
-        return Ok(instance.as_unknown().map(|instance| unknowns::member(instance, key).maybe(&base.cause)));
+        return Ok(instance
+            .as_unknown()
+            .map(|instance| unknowns::member(instance, key).maybe(&base.cause)));
     }
     let open = object.as_object().map(|id| &m.heap[id]).filter(|it| matches!(it.kind, Kind::Plain));
     Ok(open.and_then(|it| it.open.as_ref()).map(Value::any_entries))
@@ -177,8 +205,13 @@ pub fn unless_missing(m: &mut M, read: impl FnOnce(&mut M) -> Flow) -> Flow<Opti
 /// `object.__getattribute__`.
 #[inline]
 pub fn of_instance(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
-    let own = object.as_object().and_then(|id| m.heap[id].properties.get(key)).map(|field| field.value.clone());
-    if own.as_ref().is_some_and(|own| !matches!(own, Value::Maybe(_))) && !m.runtime.descriptors.may_include(key) {
+    let own = object
+        .as_object()
+        .and_then(|id| m.heap[id].properties.get(key))
+        .map(|field| field.value.clone());
+    if own.as_ref().is_some_and(|own| !matches!(own, Value::Maybe(_)))
+        && !m.runtime.descriptors.may_include(key)
+    {
         return Ok(own);
     }
     let class = class_of(m, object);
@@ -202,12 +235,18 @@ fn intrinsic(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
     let class = class_of(m, object);
     Ok(match (key.as_str(), object.as_object()) {
         ("__class__", _) => Some(class.into()),
-        ("__dict__", Some(id)) if !is_core(class) => Some(new_special(m, DICT, Special::Namespace(id))),
-        (_, Some(id)) if class == FUNCTION => return functions::attribute(m, id, key),
-        ("__qualname__", _) if matches!(class, NATIVE | NATIVE_METHOD) => field(m, object, "__name__"),
-        ("__doc__", _) => {
-            Some(if class == NONE_TYPE { Value::Null } else { super::unmodelled(m, "a built-in docstring") })
+        ("__dict__", Some(id)) if !is_core(class) => {
+            Some(new_special(m, DICT, Special::Namespace(id)))
         }
+        (_, Some(id)) if class == FUNCTION => return functions::attribute(m, id, key),
+        ("__qualname__", _) if matches!(class, NATIVE | NATIVE_METHOD) => {
+            field(m, object, "__name__")
+        }
+        ("__doc__", _) => Some(if class == NONE_TYPE {
+            Value::Null
+        } else {
+            super::unmodelled(m, "a built-in docstring")
+        }),
         _ => None,
     })
 }
@@ -218,10 +257,14 @@ fn of_class(m: &mut M, class: ObjectId, key: &Str) -> Flow<Option<Value>> {
     {
         return Ok(Some(value));
     }
-    let (object, metaclass) = (Value::from(class), class_of(m, &class.into()));
+    let object = Value::from(class);
+    let metaclass = class_of(m, &class.into());
     let is_guarded = metaclass != TYPE && m.runtime.descriptors.may_include(key);
-    let guard =
-        if is_guarded { lookup(m, metaclass, key).filter(|member| is_data_descriptor(m, member)) } else { None };
+    let guard = if is_guarded {
+        lookup(m, metaclass, key).filter(|member| is_data_descriptor(m, member))
+    } else {
+        None
+    };
     if guard.is_none()
         && let Some(member) = lookup(m, class, key)
     {
@@ -234,11 +277,12 @@ fn of_class(m: &mut M, class: ObjectId, key: &Str) -> Flow<Option<Value>> {
 }
 
 fn of_super(m: &mut M, past: ObjectId, receiver: &Value, key: &Str) -> Flow<Option<Value>> {
-    let (owner, instance) = match as_class(m, receiver).filter(|class| ancestors(m, *class).contains(&past)) {
-        Some(class) => (class, &Value::Undefined),
-        None if receiver.doubt().is_some() => (past, receiver),
-        None => (class_of(m, receiver), receiver),
-    };
+    let (owner, instance) =
+        match as_class(m, receiver).filter(|class| ancestors(m, *class).contains(&past)) {
+            Some(class) => (class, &Value::Undefined),
+            None if receiver.doubt().is_some() => (past, receiver),
+            None => (class_of(m, receiver), receiver),
+        };
     let order = ancestors(m, owner);
     let rest = order.iter().position(|class| *class == past).map_or(&[][..], |at| &order[at + 1..]);
     match (lookup_among(m, rest, key), classes::opaque_base(m, owner)) {
@@ -268,7 +312,8 @@ pub fn set_directly(m: &mut M, object: Value, key: &Str, value: Value) -> Flow {
         _ => return missing(m, &object, key),
     };
     if m.runtime.descriptors.may_include(key)
-        && let Some(descriptor) = lookup(m, class, key).filter(|member| is_data_descriptor(m, member))
+        && let Some(descriptor) =
+            lookup(m, class, key).filter(|member| is_data_descriptor(m, member))
     {
         return calls::special(m, &descriptor, "__set__", [object, value]).map(|_| Value::Null);
     }
@@ -286,9 +331,12 @@ pub fn set_directly(m: &mut M, object: Value, key: &Str, value: Value) -> Flow {
             }
             "__dict__" => {
                 let fields = variables::as_dictionary(m, object)?;
-                return crate::builtins::dicts::update(m, fields.as_object().unwrap_or(id), value).map(|()| Value::Null);
+                return crate::builtins::dicts::update(m, fields.as_object().unwrap_or(id), value)
+                    .map(|()| Value::Null);
             }
-            name if class == FUNCTION && functions::INTRINSIC.contains(&name) => flags = Flags::HIDDEN,
+            name if class == FUNCTION && functions::INTRINSIC.contains(&name) => {
+                flags = Flags::HIDDEN
+            }
             _ => {}
         }
     }
@@ -308,10 +356,13 @@ pub fn delete(m: &mut M, object: Value, key: Value) -> Flow {
 
 /// The names that `dir` lists, in no order. Some may be [`Value::Maybe`] entries.
 pub fn names(m: &M, object: &Value) -> Vec<Value> {
-    let Some(id) = object.as_object() else { return object.doubt().map(Value::any_entries).into_iter().collect() };
+    let Some(id) = object.as_object() else {
+        return object.doubt().map(Value::any_entries).into_iter().collect();
+    };
     let class = as_class(m, object).unwrap_or_else(|| class_of(m, object));
     let inherited = if class == MODULE { &[] } else { ancestors(m, class) };
-    let fields = std::iter::once(&id).chain(inherited).flat_map(|holder| m.heap[*holder].properties.iter());
+    let fields =
+        std::iter::once(&id).chain(inherited).flat_map(|holder| m.heap[*holder].properties.iter());
     let mut names: Vec<Value> = (fields.filter(|field| !field.flags.hidden))
         .map(|field| match &field.value {
             Value::Maybe(maybe) => Value::from(field.key.clone()).maybe(&maybe.guard),

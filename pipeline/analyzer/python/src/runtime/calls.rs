@@ -2,8 +2,8 @@
 
 use super::objects::{self, *};
 use super::{attributes, classes, deeper, errors, functions, unknowns};
+use crate::M;
 use crate::engine::{Arguments, Flow, Kind, Signal, Str, Type, Value};
-use crate::{M};
 
 /// Moves a bound receiver in among the positional arguments.
 #[inline]
@@ -27,7 +27,8 @@ pub fn apply(m: &mut M, callee: Value, positional: impl IntoIterator<Item = Valu
 
 /// An argument by position or by name; undefined if it is missing or None.
 pub fn option(arguments: &Arguments, position: usize, name: &str) -> Value {
-    let named = || arguments.named.iter().find(|(key, _)| key.as_str() == name).map(|(_, value)| value);
+    let named =
+        || arguments.named.iter().find(|(key, _)| key.as_str() == name).map(|(_, value)| value);
     match arguments.positional.get(position).or_else(named) {
         None | Some(Value::Null) => Value::Undefined,
         Some(value) => value.clone().present(),
@@ -42,11 +43,14 @@ pub fn call(m: &mut M, callee: Value, mut arguments: Arguments) -> Flow {
     };
     let object = &m.heap[id];
     match &object.kind {
-        Kind::Special(Special::Function(closure)) => functions::call(m, &closure.clone(), arguments),
+        Kind::Special(Special::Function(closure)) => {
+            functions::call(m, &closure.clone(), arguments)
+        }
         &Kind::Native(native) => {
             if object.parent != Some(NATIVE_METHOD) {
                 shift_receiver(&mut arguments);
-            } else if matches!(arguments.this, Value::Undefined) && !arguments.positional.is_empty() {
+            } else if matches!(arguments.this, Value::Undefined) && !arguments.positional.is_empty()
+            {
                 arguments.this = arguments.positional.remove(0).present();
             }
             native(m, arguments)
@@ -55,7 +59,9 @@ pub fn call(m: &mut M, callee: Value, mut arguments: Arguments) -> Flow {
             let (receiver, function) = (**parts).clone();
             deeper(m, |m| call(m, function, with_receiver(arguments, receiver)))
         }
-        Kind::Special(Special::Class(_)) if object.parent == Some(TYPE) => classes::instantiate(m, id, arguments),
+        Kind::Special(Special::Class(_)) if object.parent == Some(TYPE) => {
+            classes::instantiate(m, id, arguments)
+        }
         _ => match attributes::lookup_named(m, class_of(m, &id.into()), "__call__") {
             Some(method) => deeper(m, |m| call_member(m, method, id.into(), arguments)),
             None => match classes::opaque_base(m, class_of(m, &id.into())).cloned() {
@@ -83,12 +89,16 @@ pub fn call_member(m: &mut M, member: Value, receiver: Value, arguments: Argumen
 pub fn call_method(m: &mut M, name: &Str, mut arguments: Arguments) -> Flow {
     arguments.this = unknowns::used(std::mem::replace(&mut arguments.this, Value::Null));
     let is_ordinary = match &arguments.this {
-        Value::Unknown(unknown) => return unknowns::call_method(m, &unknown.clone(), name, arguments),
+        Value::Unknown(unknown) => {
+            return unknowns::call_method(m, &unknown.clone(), name, arguments);
+        }
         Value::Undefined => false,
         Value::Object(id) => {
             let object = &m.heap[*id];
-            !matches!(object.kind, Kind::Special(Special::Class(_) | Special::Module(_) | Special::Super(..)))
-                && object.properties.get(name).is_none()
+            !matches!(
+                object.kind,
+                Kind::Special(Special::Class(_) | Special::Module(_) | Special::Super(..))
+            ) && object.properties.get(name).is_none()
                 && !m.runtime.descriptors.intercepts_reads
         }
         _ => true,
@@ -151,9 +161,10 @@ pub fn in_background(m: &mut M, awaitable: Value) -> Flow {
         errors::note_swallowed(m, error.clone())?;
     }
     match result {
-        Err(Signal::Throw(_) | Signal::Stuck) => {
-            Ok(m.unknown(crate::engine::cause::RUN_TIME_INPUT, "comes from a task that does not finish"))
-        }
+        Err(Signal::Throw(_) | Signal::Stuck) => Ok(m.unknown(
+            crate::engine::cause::RUN_TIME_INPUT,
+            "comes from a task that does not finish",
+        )),
         result => result,
     }
 }
@@ -173,11 +184,21 @@ pub fn enter(m: &mut M, manager: Value) -> Flow {
 /// The end of a `with` statement. Gives whether the error, if there is one, is swallowed.
 pub fn exit(m: &mut M, manager: Value, error: Value) -> Flow {
     let class = if error.is_nullish() { Value::Null } else { class_of(m, &error).into() };
-    let answer = protocol(m, &unknowns::used(manager), ["__aexit__", "__exit__"], vec![class, error, Value::Null])?;
+    let answer = protocol(
+        m,
+        &unknowns::used(manager),
+        ["__aexit__", "__exit__"],
+        vec![class, error, Value::Null],
+    )?;
     Ok(answer.filter(|answer| answer.doubt().is_none()).unwrap_or(Value::Null))
 }
 
-fn protocol(m: &mut M, manager: &Value, [awaited, plain]: [&str; 2], positional: Vec<Value>) -> Flow<Option<Value>> {
+fn protocol(
+    m: &mut M,
+    manager: &Value,
+    [awaited, plain]: [&str; 2],
+    positional: Vec<Value>,
+) -> Flow<Option<Value>> {
     let is_async = attributes::lookup_named(m, class_of(m, manager), awaited).is_some();
     match special(m, manager, if is_async { awaited } else { plain }, positional)? {
         Some(result) if is_async => settle(m, result).map(Some),

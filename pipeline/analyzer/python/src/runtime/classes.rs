@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use super::objects::{self, *};
 use super::{Table, attributes, calls, deeper, errors, imports, unknowns, unmodelled, variables};
-use crate::builtins::{dicts};
-use crate::engine::{Arguments, Flags, Flow, Frame, Hint, Kind, ObjectId, Str, Type, Unknown, Value, cause};
+use crate::builtins::dicts;
+use crate::engine::{
+    Arguments, Flags, Flow, Frame, Hint, Kind, ObjectId, Str, Type, Unknown, Value, cause,
+};
 use crate::lower::{CLASS_CELL, NAMESPACE};
 use crate::{Code, M};
 
@@ -31,15 +33,19 @@ pub fn opaque_base(m: &M, class: ObjectId) -> Option<&Rc<Unknown>> {
 }
 
 pub fn define(m: &mut M, body: &Body, mut arguments: Arguments, outer: &Rc<Frame>) -> Flow {
-    let (place, names) = (m.place, m.runtime.project.names.clone());
-    let written: Vec<Value> = arguments.positional.drain(..).map(Value::present).map(unknowns::used).collect();
-    let (mut bases, mut original_bases) = (Vec::new(), None);
+    let place = m.place;
+    let names = m.runtime.project.names.clone();
+    let written: Vec<Value> =
+        arguments.positional.drain(..).map(Value::present).map(unknowns::used).collect();
+    let mut bases = Vec::new();
+    let mut original_bases = None;
     for base in &written {
         if base.doubt().is_some() || as_class(m, base).is_some() {
             bases.push(base.clone());
             continue;
         }
-        let original = original_bases.get_or_insert_with(|| new_sequence(m, TUPLE, written.clone())).clone();
+        let original =
+            original_bases.get_or_insert_with(|| new_sequence(m, TUPLE, written.clone())).clone();
         match attributes::find(m, base, &names.intern("__mro_entries__"))? {
             Some(entries) => {
                 let entries = calls::apply(m, certain(entries), [original])?;
@@ -57,7 +63,9 @@ pub fn define(m: &mut M, body: &Body, mut arguments: Arguments, outer: &Rc<Frame
         metaclass = most_derived(m, class, &bases).into();
     }
     arguments.positional.extend([body.name.clone().into(), new_sequence(m, TUPLE, bases)]);
-    let namespace = match as_class(m, &metaclass).and_then(|class| attributes::overriding(m, class, "__prepare__")) {
+    let namespace = match as_class(m, &metaclass)
+        .and_then(|class| attributes::overriding(m, class, "__prepare__"))
+    {
         Some(_) => calls::call_method(
             m,
             &names.intern("__prepare__"),
@@ -66,15 +74,26 @@ pub fn define(m: &mut M, body: &Body, mut arguments: Arguments, outer: &Rc<Frame
         None => new_dict(m, 8).into(),
     };
     let frame = m.heap.frame(Some(outer.clone()), vec![namespace.clone()], body.code.slots);
-    let module = variables::find(m, &outer.outer(body.module_depth).get(NAMESPACE), &names.intern("__name__"));
-    let docstrings = body.attribute_docstrings.iter().map(|(name, text)| (name.clone(), text.clone().into()));
+    let module = variables::find(
+        m,
+        &outer.outer(body.module_depth).get(NAMESPACE),
+        &names.intern("__name__"),
+    );
+    let docstrings =
+        body.attribute_docstrings.iter().map(|(name, text)| (name.clone(), text.clone().into()));
     let entries = [
         ("__module__", module),
         ("__qualname__", Some(body.qualified_name.clone().into())),
         ("__doc__", body.docstring.clone().map(Value::from)),
         ("__orig_bases__", original_bases),
-        ("__classcell__", body.needs_cell.then(|| new_special(m, OBJECT, Special::Cell(frame.clone())))),
-        (ATTRIBUTE_DOCSTRINGS, (!body.attribute_docstrings.is_empty()).then(|| new_record(m, docstrings))),
+        (
+            "__classcell__",
+            body.needs_cell.then(|| new_special(m, OBJECT, Special::Cell(frame.clone()))),
+        ),
+        (
+            ATTRIBUTE_DOCSTRINGS,
+            (!body.attribute_docstrings.is_empty()).then(|| new_record(m, docstrings)),
+        ),
     ];
     for (name, value) in entries.into_iter().filter_map(|(name, value)| Some((name, value?))) {
         variables::store(m, &namespace, &names.intern(name), value)?;
@@ -90,16 +109,22 @@ pub fn define(m: &mut M, body: &Body, mut arguments: Arguments, outer: &Rc<Frame
 }
 
 fn most_derived(m: &M, metaclass: ObjectId, bases: &[Value]) -> ObjectId {
-    let others = bases.iter().filter(|base| as_class(m, base).is_some()).map(|base| class_of(m, base));
-    others.fold(metaclass, |best, other| if ancestors(m, other).contains(&best) { other } else { best })
+    let others =
+        bases.iter().filter(|base| as_class(m, base).is_some()).map(|base| class_of(m, base));
+    others.fold(
+        metaclass,
+        |best, other| if ancestors(m, other).contains(&best) { other } else { best },
+    )
 }
 
-/// The C3 order of the bases and their ancestors. Where there is none, the first free place is taken.
+/// The C3 order of the bases and their ancestors. Where there is none, the first free place is
+/// taken.
 fn linearize(m: &M, bases: &[ObjectId]) -> Vec<ObjectId> {
     if let [only] = bases {
         return ancestors(m, *only).to_vec();
     }
-    let mut queues: Vec<&[ObjectId]> = bases.iter().map(|base| ancestors(m, *base)).chain([bases]).collect();
+    let mut queues: Vec<&[ObjectId]> =
+        bases.iter().map(|base| ancestors(m, *base)).chain([bases]).collect();
     let mut order = Vec::new();
     loop {
         queues.retain(|queue| !queue.is_empty());
@@ -125,9 +150,18 @@ pub fn new_class(m: &mut M, metaclass: ObjectId, name: Str, mut bases: Vec<Value
     let class = Class {
         qualified_name: name.clone(),
         name,
-        ancestors: std::iter::once(ObjectId(m.heap.len() as u32)).chain(linearize(m, &known)).collect(),
-        layout: infos().map(|info| info.layout).find(|layout| *layout != Layout::Plain).unwrap_or(Layout::Plain),
-        opaque: bases.iter().find_map(Value::as_unknown).or_else(|| infos().find_map(|it| it.opaque.as_ref())).cloned(),
+        ancestors: std::iter::once(ObjectId(m.heap.len() as u32))
+            .chain(linearize(m, &known))
+            .collect(),
+        layout: infos()
+            .map(|info| info.layout)
+            .find(|layout| *layout != Layout::Plain)
+            .unwrap_or(Layout::Plain),
+        opaque: bases
+            .iter()
+            .find_map(Value::as_unknown)
+            .or_else(|| infos().find_map(|it| it.opaque.as_ref()))
+            .cloned(),
         model: infos().find_map(|info| info.model.clone()),
         bases,
     };
@@ -145,18 +179,27 @@ fn make(m: &mut M, mut arguments: Arguments) -> Flow {
             _ => class_of(m, &value).into(),
         });
     }
-    let (name, namespace) = (unboxed(m, arguments.get(1)), as_map(m, &arguments.get(3)));
-    let (Some(metaclass), Value::Str(name), Some(namespace)) = (as_class(m, &arguments.get(0)), name, namespace) else {
-        return Ok(arguments
-            .doubt()
-            .map_or_else(|| unmodelled(m, "this call of `type`"), |cause| unknowns::of(cause, Type::Defined)));
+    let name = unboxed(m, arguments.get(1));
+    let namespace = as_map(m, &arguments.get(3));
+    let (Some(metaclass), Value::Str(name), Some(namespace)) =
+        (as_class(m, &arguments.get(0)), name, namespace)
+    else {
+        return Ok(arguments.doubt().map_or_else(
+            || unmodelled(m, "this call of `type`"),
+            |cause| unknowns::of(cause, Type::Defined),
+        ));
     };
-    let mut bases: Vec<Value> = m.items(&arguments.get(2))?.into_iter().map(Value::present).collect();
+    let mut bases: Vec<Value> =
+        m.items(&arguments.get(2))?.into_iter().map(Value::present).collect();
     bases.extend(dicts::doubt(m, namespace).map(|cause| unknowns::of(&cause, Type::Defined)));
-    let inherited: usize = bases.iter().filter_map(Value::as_object).map(|base| ancestors(m, base).len()).sum();
+    let inherited: usize =
+        bases.iter().filter_map(Value::as_object).map(|base| ancestors(m, base).len()).sum();
     m.spend(inherited * bases.len())?;
     if bases.len() > MOST_ANCESTORS
-        || bases.iter().filter_map(Value::as_object).any(|it| ancestors(m, it).len() > MOST_ANCESTORS)
+        || bases
+            .iter()
+            .filter_map(Value::as_object)
+            .any(|it| ancestors(m, it).len() > MOST_ANCESTORS)
     {
         return Ok(variables::skip(m, cause::LIMIT, "a class has too many ancestors"));
     }
@@ -168,8 +211,10 @@ fn make(m: &mut M, mut arguments: Arguments) -> Flow {
         }
     }
     let parents = ancestors(m, class)[1..].iter().filter(|parent| **parent != OBJECT);
-    if let Some(hook) =
-        parents.filter_map(|parent| m.heap[*parent].properties.named("__init_subclass__")).next().cloned()
+    if let Some(hook) = parents
+        .filter_map(|parent| m.heap[*parent].properties.named("__init_subclass__"))
+        .next()
+        .cloned()
     {
         let hook = attributes::bind(m, certain(hook), &Value::Undefined, class)?;
         arguments.positional.clear();
@@ -228,7 +273,9 @@ fn edit_info(m: &mut M, class: ObjectId, change: impl FnOnce(&mut Class)) {
 pub fn rename(m: &mut M, class: ObjectId, key: &Str, value: &Value) -> bool {
     match (key.as_str(), value) {
         ("__name__", Value::Str(name)) => edit_info(m, class, |info| info.name = name.clone()),
-        ("__qualname__", Value::Str(name)) => edit_info(m, class, |info| info.qualified_name = name.clone()),
+        ("__qualname__", Value::Str(name)) => {
+            edit_info(m, class, |info| info.qualified_name = name.clone())
+        }
         _ => return false,
     }
     true
@@ -261,7 +308,8 @@ pub fn attribute(m: &mut M, class: ObjectId, key: &Str) -> Flow<Option<Value>> {
 pub fn instantiate(m: &mut M, class: ObjectId, mut arguments: Arguments) -> Flow {
     calls::shift_receiver(&mut arguments);
     let mut makers = ancestors(m, class).iter().filter(|maker| **maker != OBJECT);
-    let maker = makers.find_map(|maker| m.heap[*maker].properties.named("__new__")).cloned().map(certain);
+    let maker =
+        makers.find_map(|maker| m.heap[*maker].properties.named("__new__")).cloned().map(certain);
     let initializer = attributes::lookup_named(m, class, "__init__");
     let instance = match maker {
         None => blank(m, class),
@@ -270,12 +318,15 @@ pub fn instantiate(m: &mut M, class: ObjectId, mut arguments: Arguments) -> Flow
             if class <= FROZENSET {
                 return calls::call(m, maker, calls::with_receiver(arguments, class.into()));
             }
-            deeper(m, |m| calls::call(m, maker, calls::with_receiver(arguments.clone(), class.into())))?
+            deeper(m, |m| {
+                calls::call(m, maker, calls::with_receiver(arguments.clone(), class.into()))
+            })?
         }
     };
     let initializer = match class_of(m, &instance) {
         own if own == class => initializer,
-        own => attributes::lookup_named(m, own, "__init__").filter(|_| ancestors(m, own).contains(&class)),
+        own => attributes::lookup_named(m, own, "__init__")
+            .filter(|_| ancestors(m, own).contains(&class)),
     };
     if let Some(initializer) = initializer {
         deeper(m, |m| calls::call_member(m, initializer, instance.clone(), arguments))?;
@@ -294,7 +345,11 @@ fn blank(m: &mut M, class: ObjectId) -> Value {
 
 /// `isinstance`, or with `of_class` `issubclass`.
 pub fn belongs(m: &mut M, value: &Value, wanted: &Value, of_class: bool) -> Flow {
-    let options = if class_of(m, wanted) == UNION { field(m, wanted, "__args__") } else { Some(wanted.clone()) };
+    let options = if class_of(m, wanted) == UNION {
+        field(m, wanted, "__args__")
+    } else {
+        Some(wanted.clone())
+    };
     if let Some(options) = options.and_then(|options| sequence(m, &options).cloned()) {
         let mut answer = Value::Bool(false);
         for option in options {
@@ -326,7 +381,9 @@ pub fn belongs(m: &mut M, value: &Value, wanted: &Value, of_class: bool) -> Flow
         return deeper(m, |m| calls::apply(m, hook, [wanted.clone(), value.clone()]));
     }
     // A library's class may derive from a modelled one, but never from the package's own.
-    let may_be_inherited = |class: ObjectId| class <= EXCEPTION && class != TYPE || imports::defines_in_model(m, class);
+    let may_be_inherited = |class: ObjectId| {
+        class <= EXCEPTION && class != TYPE || imports::defines_in_model(m, class)
+    };
     Ok(match (opaque, as_class(m, wanted)) {
         (Some(base), Some(wanted)) if may_be_inherited(wanted) => base.derive(Type::Bool),
         _ => false.into(),
@@ -342,7 +399,10 @@ fn belongs_unknown(m: &mut M, unknown: &Unknown, wanted: &Value, of_class: bool)
         (_, Type::Number) if !of_class => vec![Value::Int(0), Value::Float(0.0)],
         _ => return Ok(unknown.derive(Type::Bool)),
     };
-    let answers = examples.iter().map(|example| belongs(m, example, wanted, false)).collect::<Flow<Vec<_>>>()?;
+    let answers = examples
+        .iter()
+        .map(|example| belongs(m, example, wanted, false))
+        .collect::<Flow<Vec<_>>>()?;
     Ok(if answers.iter().all(|answer| answer.is(&answers[0])) {
         answers[0].clone()
     } else {
@@ -362,8 +422,12 @@ pub fn union(m: &mut M, members: [Value; 2]) -> Flow {
             _ => return Ok(NOT_IMPLEMENTED.into()),
         };
         m.spend(parts.len() * distinct.len())?;
-        distinct
-            .extend(parts.into_iter().filter(|part| !distinct.iter().any(|seen| seen.is(part))).collect::<Vec<_>>());
+        distinct.extend(
+            parts
+                .into_iter()
+                .filter(|part| !distinct.iter().any(|seen| seen.is(part)))
+                .collect::<Vec<_>>(),
+        );
     }
     if let [only] = &distinct[..] {
         return Ok(only.clone());
@@ -378,8 +442,10 @@ pub fn generic_alias(m: &mut M, origin: Value, key: Value) -> Value {
     new_instance(m, GENERIC_ALIAS, [("__origin__", origin), ("__args__", members)])
 }
 
-pub const UNION_METHODS: Table =
-    &[("__or__", |m, a| union(m, [a.this.clone(), a.get(0)])), ("__ror__", |m, a| union(m, [a.get(0), a.this]))];
+pub const UNION_METHODS: Table = &[
+    ("__or__", |m, a| union(m, [a.this.clone(), a.get(0)])),
+    ("__ror__", |m, a| union(m, [a.get(0), a.this])),
+];
 
 pub const TYPE_METHODS: Table = &[
     ("__new__", make),
@@ -389,20 +455,26 @@ pub const TYPE_METHODS: Table = &[
     }),
     ("__subclasses__", |m, a| {
         m.spend(m.heap.len() / 8)?;
-        let is_child =
-            |id: &ObjectId| class_info(m, *id).is_some_and(|it| it.bases.iter().any(|base| base.is(&a.this)));
+        let is_child = |id: &ObjectId| {
+            class_info(m, *id).is_some_and(|it| it.bases.iter().any(|base| base.is(&a.this)))
+        };
         let children = m.heap.iter().map(|(id, _)| id).filter(is_child).map(Value::from).collect();
         Ok(new_sequence(m, LIST, children))
     }),
 ];
 
 pub const OBJECT_METHODS: Table = &[
-    ("__new__", |m, a| Ok(as_class(m, &a.get(0)).map_or_else(|| a.get(0), |class| blank(m, class)))),
+    (
+        "__new__",
+        |m, a| Ok(as_class(m, &a.get(0)).map_or_else(|| a.get(0), |class| blank(m, class))),
+    ),
     ("__init__", |m, a| match opaque_base(m, class_of(m, &a.this)).cloned() {
         Some(base) => {
             // Libraries like attrs put their arguments in place of the class's defaults.
             for (name, _) in &a.named {
-                if attributes::lookup(m, class_of(m, &a.this), name).is_some_and(|it| class_of(m, &it) < FUNCTION) {
+                if attributes::lookup(m, class_of(m, &a.this), name)
+                    .is_some_and(|it| class_of(m, &it) < FUNCTION)
+                {
                     attributes::set_directly(m, a.this.clone(), name, base.derive(Type::Any))?;
                 }
             }
@@ -423,7 +495,9 @@ pub const OBJECT_METHODS: Table = &[
         key => Ok(open_up(m, &a.this, &key)),
     }),
     ("__init_subclass__", |_, _| Ok(Value::Null)),
-    ("__ne__", |m, a| super::compare::equal(m, a.this.clone(), a.get(0)).and_then(|answer| m.negate(answer))),
+    ("__ne__", |m, a| {
+        super::compare::equal(m, a.this.clone(), a.get(0)).and_then(|answer| m.negate(answer))
+    }),
     ("__delattr__", |m, a| attributes::delete(m, a.this.clone(), a.get(0))),
 ];
 
@@ -435,8 +509,9 @@ pub fn open_up(m: &mut M, object: &Value, key: &Value) -> Value {
     Value::Null
 }
 
-pub const METHOD_METHODS: Table =
-    &[("__new__", |m, a| Ok(new_special(m, METHOD, Special::Method(Rc::new((a.get(2), a.get(1)))))))];
+pub const METHOD_METHODS: Table = &[("__new__", |m, a| {
+    Ok(new_special(m, METHOD, Special::Method(Rc::new((a.get(2), a.get(1))))))
+})];
 
 pub const SUPER_METHODS: Table = &[("__new__", |m, a| {
     Ok(match as_class(m, &unknowns::used(a.get(1))) {

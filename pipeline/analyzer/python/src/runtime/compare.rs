@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use super::objects::{self, *};
 use super::{Table, attributes, calls, deeper, errors, iteration, unknowns};
+use crate::M;
 use crate::builtins::{dicts, lists};
 use crate::engine::{Flow, Hint, Type, Unknown, Value};
-use crate::{M};
 
 pub fn truth(m: &mut M, value: &Value) -> Flow {
     Ok(Value::Bool(match value {
@@ -15,21 +15,26 @@ pub fn truth(m: &mut M, value: &Value) -> Flow {
         Value::Float(number) => *number != 0.0,
         Value::Str(text) => !text.is_empty(),
         Value::Object(id) => {
-            let (class, object) = (class_of(m, value), &m.heap[*id]);
-            let first = object.list().and_then(|items| items.first()).or_else(|| Some(&object.map()?.first()?.1.1));
-            let measure = if is_core(class) && first.is_some_and(|entry| !matches!(entry, Value::Maybe(_))) {
-                None
-            } else if is_core(class) {
-                lists::stored_length(m, value)
-            } else if class <= EXCEPTION {
-                None
-            } else if let Some(method) =
-                attributes::lookup_named(m, class, "__bool__").or_else(|| attributes::lookup_named(m, class, "__len__"))
-            {
-                Some(deeper(m, |m| calls::apply(m, method, [value.clone()]))?)
-            } else {
-                Some(unboxed(m, value.clone()))
-            };
+            let class = class_of(m, value);
+            let object = &m.heap[*id];
+            let first = object
+                .list()
+                .and_then(|items| items.first())
+                .or_else(|| Some(&object.map()?.first()?.1.1));
+            let measure =
+                if is_core(class) && first.is_some_and(|entry| !matches!(entry, Value::Maybe(_))) {
+                    None
+                } else if is_core(class) {
+                    lists::stored_length(m, value)
+                } else if class <= EXCEPTION {
+                    None
+                } else if let Some(method) = attributes::lookup_named(m, class, "__bool__")
+                    .or_else(|| attributes::lookup_named(m, class, "__len__"))
+                {
+                    Some(deeper(m, |m| calls::apply(m, method, [value.clone()]))?)
+                } else {
+                    Some(unboxed(m, value.clone()))
+                };
             return Ok(match measure {
                 Some(measure @ (Value::Bool(_) | Value::Unknown(_))) => measure,
                 None | Some(Value::Object(_)) => true.into(),
@@ -66,8 +71,10 @@ fn could_equal(unknown: &Unknown, other: &Value) -> bool {
 
 /// The answer when either side is unknown.
 fn in_doubt(a: &Value, b: &Value) -> Option<Value> {
-    let (unknown, other) = a.as_unknown().map(|a| (a, b)).or_else(|| b.as_unknown().map(|b| (b, a)))?;
-    let paths = unknowns::library_object(unknown).zip(other.as_unknown().and_then(|it| unknowns::library_object(it)));
+    let (unknown, other) =
+        a.as_unknown().map(|a| (a, b)).or_else(|| b.as_unknown().map(|b| (b, a)))?;
+    let paths = unknowns::library_object(unknown)
+        .zip(other.as_unknown().and_then(|it| unknowns::library_object(it)));
     Some(match paths {
         _ if a.is(b) => true.into(),
         Some((a, b)) if a == b && !a.contains('(') => true.into(),
@@ -78,7 +85,8 @@ fn in_doubt(a: &Value, b: &Value) -> Option<Value> {
 
 pub fn identical(a: &Value, b: &Value) -> Value {
     let is_foreign = |x: &Value, y: &Value| {
-        y.as_object().is_some() && x.as_unknown().is_some_and(|x| unknowns::library_object(x).is_some())
+        y.as_object().is_some()
+            && x.as_unknown().is_some_and(|x| unknowns::library_object(x).is_some())
     };
     if is_foreign(a, b) || is_foreign(b, a) {
         return false.into();
@@ -91,7 +99,8 @@ pub fn equal(m: &mut M, a: Value, b: Value) -> Flow {
         return Ok((a == b).into());
     }
     if a.doubt().is_some() || b.doubt().is_some() {
-        let (a, b) = (unboxed(m, a.present()), unboxed(m, b.present()));
+        let a = unboxed(m, a.present());
+        let b = unboxed(m, b.present());
         let is_data = |value: &Value| value.as_object().is_some() && is_core(class_of(m, value));
         return Ok(match a.doubt().or(b.doubt()) {
             Some(cause) if is_data(&a) || is_data(&b) => unknowns::of(cause, Type::Bool),
@@ -114,7 +123,8 @@ pub fn equal(m: &mut M, a: Value, b: Value) -> Flow {
 }
 
 fn equal_contents(m: &mut M, a: Value, b: Value) -> Flow {
-    let (a, b) = (unboxed(m, a), unboxed(m, b));
+    let a = unboxed(m, a);
+    let b = unboxed(m, b);
     if let Some(order) = primitive_order(m, &a, &b) {
         return Ok((order == Some(Ordering::Equal)).into());
     }
@@ -123,15 +133,20 @@ fn equal_contents(m: &mut M, a: Value, b: Value) -> Flow {
     }
     let is_view = |value: &Value| class_of(m, value) == DICT_VIEW;
     if is_view(&a) || is_view(&b) {
-        let is_set = |value: &Value| is_view(value) || is_instance(m, value, SET) || is_instance(m, value, FROZENSET);
+        let is_set = |value: &Value| {
+            is_view(value) || is_instance(m, value, SET) || is_instance(m, value, FROZENSET)
+        };
         if !is_set(&a) || !is_set(&b) {
             return Ok(false.into());
         }
-        let (a, b) = (m.items(&a)?, m.items(&b)?);
-        let (a, b) = (dicts::new_set(m, SET, a)?, dicts::new_set(m, SET, b)?);
+        let a = m.items(&a)?;
+        let b = m.items(&b)?;
+        let a = dicts::new_set(m, SET, a)?;
+        let b = dicts::new_set(m, SET, b)?;
         return equal_contents(m, a, b);
     }
-    let pairs: Vec<(Value, Value)> = if let (Some(x), Some(y)) = (sequence(m, &a), sequence(m, &b)) {
+    let pairs: Vec<(Value, Value)> = if let (Some(x), Some(y)) = (sequence(m, &a), sequence(m, &b))
+    {
         if is_instance(m, &a, TUPLE) != is_instance(m, &b, TUPLE) {
             return Ok(false.into());
         }
@@ -142,14 +157,20 @@ fn equal_contents(m: &mut M, a: Value, b: Value) -> Flow {
             return Ok(false.into());
         }
         // Two lists in no known order are taken to have it from the same set.
-        if let (Some(order), None) | (None, Some(order)) = (lists::order_doubt(m, &a), lists::order_doubt(m, &b)) {
+        if let (Some(order), None) | (None, Some(order)) =
+            (lists::order_doubt(m, &a), lists::order_doubt(m, &b))
+        {
             return Ok(unknowns::of(&order, Type::Bool));
         }
         x.iter().cloned().zip(y.iter().cloned()).collect()
     } else if let (Some(x), Some(y)) = (as_map(m, &a), as_map(m, &b)) {
         match (dicts::length(m, x), dicts::length(m, y)) {
-            (Value::Unknown(doubt), _) | (_, Value::Unknown(doubt)) => return Ok(doubt.derive(Type::Bool)),
-            (x, y) if !x.is(&y) || is_instance(m, &a, DICT) != is_instance(m, &b, DICT) => return Ok(false.into()),
+            (Value::Unknown(doubt), _) | (_, Value::Unknown(doubt)) => {
+                return Ok(doubt.derive(Type::Bool));
+            }
+            (x, y) if !x.is(&y) || is_instance(m, &a, DICT) != is_instance(m, &b, DICT) => {
+                return Ok(false.into());
+            }
             _ => {}
         }
         let mut pairs = Vec::new();
@@ -185,7 +206,9 @@ pub fn primitive_order(m: &M, a: &Value, b: &Value) -> Option<Option<Ordering>> 
             (Special::Bytes(a), Special::Bytes(b)) => Some(Some(a.as_str().cmp(b))),
             _ => None,
         },
-        _ => Some(crate::builtins::numbers::float(a)?.partial_cmp(&crate::builtins::numbers::float(b)?)),
+        _ => Some(
+            crate::builtins::numbers::float(a)?.partial_cmp(&crate::builtins::numbers::float(b)?),
+        ),
     }
 }
 
@@ -236,8 +259,13 @@ pub fn order(m: &mut M, wanted: Order, a: Value, b: Value) -> Flow {
         return Ok(order.is_some_and(|order| wanted.holds(order)).into());
     }
     let (Some(x), Some(y)) = (sequence(m, &a).cloned(), sequence(m, &b).cloned()) else {
-        let (a, b) = (class_name(m, &a), class_name(m, &b));
-        return Err(errors::fail(m, "TypeError", format!("instances of '{a}' and '{b}' have no order")));
+        let a = class_name(m, &a);
+        let b = class_name(m, &b);
+        return Err(errors::fail(
+            m,
+            "TypeError",
+            format!("instances of '{a}' and '{b}' have no order"),
+        ));
     };
     m.spend(x.len() + y.len())?;
     for (x, y) in x.iter().zip(&y) {
@@ -273,8 +301,12 @@ fn contains_stored(m: &mut M, container: Value, item: Value) -> Flow {
         });
     }
     match (&container, unboxed(m, item.clone())) {
-        (Value::Str(text), Value::Str(part)) => return m.spend(text.len() / 64).map(|()| text.contains(&*part).into()),
-        (Value::Unknown(text), Value::Str(part)) if text.sketch().contains(&*part) => return Ok(true.into()),
+        (Value::Str(text), Value::Str(part)) => {
+            return m.spend(text.len() / 64).map(|()| text.contains(&*part).into());
+        }
+        (Value::Unknown(text), Value::Str(part)) if text.sketch().contains(&*part) => {
+            return Ok(true.into());
+        }
         (Value::Unknown(unknown), _) => return Ok(unknown.derive(Type::Bool)),
         (Value::Str(_), Value::Unknown(unknown)) => return Ok(unknown.derive(Type::Bool)),
         _ => {}

@@ -4,9 +4,12 @@ use std::rc::Rc;
 
 use super::objects::{self, *};
 use super::{Python, calls, errors, unknowns, variables};
-use crate::engine::{Arguments, Flags, Flow, Frame, Function, Hint, Kind, ObjectId, Signal, Str, Type, Unknown, Value};
-use crate::{M};
-use crate::lower::{NAMESPACE};
+use crate::M;
+use crate::engine::{
+    Arguments, Flags, Flow, Frame, Function, Hint, Kind, ObjectId, Signal, Str, Type, Unknown,
+    Value,
+};
+use crate::lower::NAMESPACE;
 
 /// Attributes that are not part of a function's `__dict__`.
 pub const INTRINSIC: [&str; 6] =
@@ -51,12 +54,21 @@ pub struct Closure {
     pub defaults: Vec<Value>,
 }
 
-pub fn new_function(m: &mut M, function: Rc<Function<Python>>, frame: Rc<Frame>, defaults: Vec<Value>) -> Value {
+pub fn new_function(
+    m: &mut M,
+    function: Rc<Function<Python>>,
+    frame: Rc<Frame>,
+    defaults: Vec<Value>,
+) -> Value {
     new_special(m, FUNCTION, Special::Function(Rc::new(Closure { function, frame, defaults })))
 }
 
 pub fn closure(m: &M, value: &Value) -> Option<Rc<Closure>> {
-    if let Some(Special::Function(closure)) = special(m, value) { Some(closure.clone()) } else { None }
+    if let Some(Special::Function(closure)) = special(m, value) {
+        Some(closure.clone())
+    } else {
+        None
+    }
 }
 
 pub fn call(m: &mut M, closure: &Rc<Closure>, arguments: Arguments) -> Flow {
@@ -82,10 +94,13 @@ fn bind(m: &mut M, closure: &Closure, arguments: Arguments, capacity: usize) -> 
     }
     values.extend(positional);
     // After an argument that may be absent, it is not known which parameter gets what.
-    let shifted = values.iter().take(shape.positional).position(|value| matches!(value, Value::Maybe(_)));
+    let shifted =
+        values.iter().take(shape.positional).position(|value| matches!(value, Value::Maybe(_)));
     let shift = shifted.and_then(|at| values[at].doubt().cloned());
     let rest = match (shifted, &shift) {
-        (Some(at), Some(cause)) => values.split_off(at).into_iter().map(|value| value.maybe(cause)).collect(),
+        (Some(at), Some(cause)) => {
+            values.split_off(at).into_iter().map(|value| value.maybe(cause)).collect()
+        }
         _ if values.len() > shape.positional => values.split_off(shape.positional),
         _ => Vec::new(),
     };
@@ -98,7 +113,11 @@ fn bind(m: &mut M, closure: &Closure, arguments: Arguments, capacity: usize) -> 
         let at = (shape.positional_only..shape.named).find(|at| shape.names[*at] == name);
         match (at, value) {
             (Some(at), _) if !matches!(values[at], Value::Undefined) => {
-                return Err(mismatch(m, closure, &format!("got multiple values for argument '{name}'")));
+                return Err(mismatch(
+                    m,
+                    closure,
+                    &format!("got multiple values for argument '{name}'"),
+                ));
             }
             (Some(at), Value::Maybe(maybe)) => {
                 values[at] = match closure.defaults.get(at) {
@@ -109,15 +128,27 @@ fn bind(m: &mut M, closure: &Closure, arguments: Arguments, capacity: usize) -> 
             (Some(at), value) => values[at] = value,
             (None, value) if shape.has_keywords => keywords.push((name, value)),
             (None, Value::Maybe(_)) => {}
-            (None, _) => return Err(mismatch(m, closure, &format!("got an unexpected keyword argument '{name}'"))),
+            (None, _) => {
+                return Err(mismatch(
+                    m,
+                    closure,
+                    &format!("got an unexpected keyword argument '{name}'"),
+                ));
+            }
         }
     }
-    for (at, value) in values.iter_mut().enumerate().filter(|(_, value)| matches!(value, Value::Undefined)) {
+    for (at, value) in
+        values.iter_mut().enumerate().filter(|(_, value)| matches!(value, Value::Undefined))
+    {
         let doubt = shift.as_ref().filter(|_| at < shape.positional).or(open.as_ref());
         *value = match (doubt, closure.defaults.get(at)) {
             (Some(cause), _) => unknowns::of(cause, Type::Any),
             (None, None | Some(Value::Undefined)) => {
-                return Err(mismatch(m, closure, &format!("missing required argument '{}'", shape.names[at])));
+                return Err(mismatch(
+                    m,
+                    closure,
+                    &format!("missing required argument '{}'", shape.names[at]),
+                ));
             }
             (None, Some(default)) => default.clone(),
         };
@@ -137,7 +168,11 @@ fn bind(m: &mut M, closure: &Closure, arguments: Arguments, capacity: usize) -> 
 
 #[cold]
 fn mismatch(m: &mut M, closure: &Closure, problem: &str) -> Signal {
-    errors::fail(m, "TypeError", format!("{}() {problem}", closure.function.signature.qualified_name()))
+    errors::fail(
+        m,
+        "TypeError",
+        format!("{}() {problem}", closure.function.signature.qualified_name()),
+    )
 }
 
 pub fn attribute(m: &mut M, function: ObjectId, key: &Str) -> Flow<Option<Value>> {
@@ -148,12 +183,12 @@ pub fn attribute(m: &mut M, function: ObjectId, key: &Str) -> Flow<Option<Value>
         "__name__" => definition.name.clone().into(),
         "__qualname__" => definition.qualified_name().into(),
         "__doc__" => definition.docstring().map_or(Value::Null, Value::from),
-        "__module__" => {
-            variables::find(m, &module(), &m.runtime.project.names.intern("__name__")).unwrap_or(Value::Null)
-        }
+        "__module__" => variables::find(m, &module(), &m.runtime.project.names.intern("__name__"))
+            .unwrap_or(Value::Null),
         "__globals__" => variables::as_dictionary(m, module())?,
         "__annotations__" => {
-            let (code, place) = (definition.annotations(), m.place);
+            let code = definition.annotations();
+            let place = m.place;
             let frame = m.heap.frame(Some(closure.frame.clone()), Vec::new(), code.slots);
             let annotations = super::deeper(m, |m| m.eval(&code.body, &frame))?;
             m.heap.edit(function).properties.define(key, annotations.clone(), Flags::HIDDEN);
@@ -190,34 +225,51 @@ pub fn parameters(m: &mut M, arguments: Arguments) -> Flow {
             _ if at == shape.named && shape.has_rest => 2,
             _ => 4,
         };
-        let default = closure.defaults.get(at).filter(|default| !matches!(default, Value::Undefined)).cloned();
-        let parts = [shape.names[at].clone().into(), Value::Int(kind)].into_iter().chain(default).collect();
+        let default = closure
+            .defaults
+            .get(at)
+            .filter(|default| !matches!(default, Value::Undefined))
+            .cloned();
+        let parts =
+            [shape.names[at].clone().into(), Value::Int(kind)].into_iter().chain(default).collect();
         parameters.push(new_sequence(m, TUPLE, parts));
     }
-    parameters.extend(function.as_object().and_then(|id| m.heap[id].open.as_ref()).map(Value::any_entries));
+    parameters.extend(
+        function.as_object().and_then(|id| m.heap[id].open.as_ref()).map(Value::any_entries),
+    );
     Ok(new_sequence(m, LIST, parameters))
 }
 
-/// Applies a decorator. One that is not known is taken to keep what it wraps, but perhaps not its description.
+/// Applies a decorator. One that is not known is taken to keep what it wraps, but perhaps not its
+/// description.
 pub fn decorate(m: &mut M, decorator: Value, target: Value) -> Flow {
     let result = calls::apply(m, decorator, [target.clone()])?;
-    let (Value::Unknown(unknown), Some(id)) = (&result, target.as_object()) else { return Ok(result) };
-    let library = if let Hint::Member(path) = &unknown.hint { path.split(['.', '(']).next() } else { None };
+    let (Value::Unknown(unknown), Some(id)) = (&result, target.as_object()) else {
+        return Ok(result);
+    };
+    let library =
+        if let Hint::Member(path) = &unknown.hint { path.split(['.', '(']).next() } else { None };
     if library.is_some_and(|library| TRANSPARENT_LIBRARIES.contains(&library)) {
         return Ok(target);
     }
     match objects::special(m, &target).cloned() {
         Some(Special::Class(info)) => {
             let opaque = Some(Rc::new(Unknown::new(unknown.cause.clone(), Type::Defined)));
-            m.heap.edit(id).kind = Kind::Special(Special::Class(Rc::new(Class { opaque, ..(*info).clone() })));
+            m.heap.edit(id).kind =
+                Kind::Special(Special::Class(Rc::new(Class { opaque, ..(*info).clone() })));
         }
         Some(Special::Function(_)) => {
             let key = Str::from("__doc__");
             let docstring = super::attributes::get(m, target.clone(), &key)?;
-            let sketch = format!("{}{}", docstring.as_str().map_or("", |text| text), crate::engine::HOLE);
+            let sketch =
+                format!("{}{}", docstring.as_str().map_or("", |text| text), crate::engine::HOLE);
             let function = m.heap.edit(id);
             function.open = Some(unknown.cause.clone());
-            function.properties.define(&key, Unknown::sketched(unknown.cause.clone(), &sketch), Flags::HIDDEN);
+            function.properties.define(
+                &key,
+                Unknown::sketched(unknown.cause.clone(), &sketch),
+                Flags::HIDDEN,
+            );
         }
         _ => return Ok(result),
     }
@@ -232,11 +284,11 @@ pub fn may_be_main(m: &M, function: &Value) -> bool {
     };
     closure(m, function).is_some_and(|closure| {
         let definition = &closure.function.signature;
-        let has_default = |at: usize| closure.defaults.get(at).is_some_and(|it| !matches!(it, Value::Undefined));
+        let has_default =
+            |at: usize| closure.defaults.get(at).is_some_and(|it| !matches!(it, Value::Undefined));
         (bound..definition.shape().named).all(has_default)
-            && definition
-                .name
-                .split('_')
-                .any(|word| matches!(word, "main" | "amain" | "run" | "arun" | "serve" | "start" | "cli"))
+            && definition.name.split('_').any(|word| {
+                matches!(word, "main" | "amain" | "run" | "arun" | "serve" | "start" | "cli")
+            })
     })
 }

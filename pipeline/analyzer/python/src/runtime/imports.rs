@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use super::objects::*;
 use super::{attributes, calls, deeper, errors, unknowns, variables};
-use crate::builtins::{host};
+use crate::M;
+use crate::builtins::host;
 use crate::engine::{Flow, ObjectId, Signal, Str, Value, cause};
-use crate::{M};
 use crate::project::{Found, Module, Presence};
 
 pub fn module_name(m: &M, module: &Value) -> Str {
-    field(m, module, "__name__").and_then(|name| name.as_str().cloned()).unwrap_or_else(|| "".into())
+    field(m, module, "__name__")
+        .and_then(|name| name.as_str().cloned())
+        .unwrap_or_else(|| "".into())
 }
 
 fn loaded(m: &M, name: &str) -> Option<Value> {
@@ -18,11 +20,13 @@ fn loaded(m: &M, name: &str) -> Option<Value> {
 }
 
 pub fn is_model(m: &M, name: &str) -> bool {
-    loaded(m, name).is_some_and(|module| matches!(special(m, &module), Some(Special::Module(Origin::Model))))
+    loaded(m, name)
+        .is_some_and(|module| matches!(special(m, &module), Some(Special::Module(Origin::Model))))
 }
 
 pub fn defines_in_model(m: &M, class: ObjectId) -> bool {
-    field(m, &class.into(), "__module__").is_none_or(|module| module.as_str().is_some_and(|name| is_model(m, name)))
+    field(m, &class.into(), "__module__")
+        .is_none_or(|module| module.as_str().is_some_and(|name| is_model(m, name)))
 }
 
 /// A module is loaded once, even if that happens on a path that is later undone.
@@ -51,7 +55,11 @@ pub fn absolute_name(m: &mut M, importer: &Value, name: &Str, level: u32) -> Flo
     match package.and_then(|package| package.rsplitn(level as usize, '.').nth(level as usize - 1)) {
         Some(base) if name.is_empty() => Ok(base.into()),
         Some(base) => Ok(format!("{base}.{name}").into()),
-        None => Err(errors::fail(m, "ImportError", "attempted relative import with no known parent package")),
+        None => Err(errors::fail(
+            m,
+            "ImportError",
+            "attempted relative import with no known parent package",
+        )),
     }
 }
 
@@ -85,7 +93,11 @@ pub fn locate(m: &mut M, name: &Str, may_fail: bool) -> Flow<Result<Found, Optio
         return Ok(found.ok_or_else(|| without_source(m, name, may_fail)));
     };
     let mut parent = None;
-    deeper(m, |m| try_import(m, &parent_name.into(), may_fail).map(|module| parent = module).map(|()| Value::Null))?;
+    deeper(m, |m| {
+        try_import(m, &parent_name.into(), may_fail)
+            .map(|module| parent = module)
+            .map(|()| Value::Null)
+    })?;
     let Some(parent) = parent else { return Ok(Err(None)) };
     if let Some(module) = loaded(m, name) {
         return Ok(Err(Some(module)));
@@ -93,7 +105,9 @@ pub fn locate(m: &mut M, name: &Str, may_fail: bool) -> Flow<Result<Found, Optio
     let path = field(m, &parent, "__path__").map(|path| folders(m, &path)).unwrap_or_default();
     Ok(match (&parent, special(m, &parent)) {
         (Value::Unknown(unknown), _) => Err(Some(unknowns::member(unknown, child))),
-        (_, Some(Special::Module(Origin::Model))) => project.find_model(name).ok_or_else(|| Some(m.opaque(name, None))),
+        (_, Some(Special::Module(Origin::Model))) => {
+            project.find_model(name).ok_or_else(|| Some(m.opaque(name, None)))
+        }
         (_, Some(Special::Module(Origin::Namespace))) => {
             project.find_in(child, &path).ok_or_else(|| without_source(m, name, may_fail))
         }
@@ -109,9 +123,9 @@ fn without_source(m: &mut M, name: &Str, may_fail: bool) -> Option<Value> {
         Presence::Standard => None,
         Presence::Undeclared(_) if may_fail => return None,
         Presence::Optional(_) if may_fail || m.runtime.catches.import => return None,
-        Presence::Installed(distribution) | Presence::Optional(distribution) | Presence::Undeclared(distribution) => {
-            Some(distribution)
-        }
+        Presence::Installed(distribution)
+        | Presence::Optional(distribution)
+        | Presence::Undeclared(distribution) => Some(distribution),
     };
     m.seen.imported_dependencies.extend(distribution.clone());
     Some(m.opaque(name, distribution.as_deref()))
@@ -134,7 +148,8 @@ fn try_import(m: &mut M, name: &Str, may_fail: bool) -> Flow<Option<Value>> {
 
 fn load(m: &mut M, name: &Str, found: &Found) -> Flow {
     let parent = name.rsplit_once('.');
-    let package = if found.folders.is_some() { name } else { parent.map_or("", |(parent, _)| parent) };
+    let package =
+        if found.folders.is_some() { name } else { parent.map_or("", |(parent, _)| parent) };
     let module = new_module(m, name, package, found);
     register(m, name, Some(module.clone()));
     if let Some(source) = &found.module
@@ -160,10 +175,16 @@ pub fn new_module(m: &mut M, name: &str, package: &str, found: &Found) -> Value 
     };
     let module = new_special(m, MODULE, Special::Module(origin));
     let source = found.module.as_ref();
-    let path = found.folders.as_ref().map(|it| new_sequence(m, LIST, it.iter().cloned().map(Value::from).collect()));
+    let path = found
+        .folders
+        .as_ref()
+        .map(|it| new_sequence(m, LIST, it.iter().cloned().map(Value::from).collect()));
     let fields = [
         ("__name__", Some(name.into())),
-        ("__doc__", Some(source.and_then(|source| source.docstring()).map_or(Value::Null, Value::from))),
+        (
+            "__doc__",
+            Some(source.and_then(|source| source.docstring()).map_or(Value::Null, Value::from)),
+        ),
         ("__package__", Some(package.into())),
         ("__file__", source.and_then(|source| source.path.clone()).map(Value::from)),
         ("__path__", path),
@@ -188,7 +209,8 @@ pub fn run(m: &mut M, module: &Value, source: &Rc<Module>) -> Flow {
     let place = m.place;
     if let (Some((offset, problem)), Some(id)) = (&source.unit.syntax.error, module.as_object()) {
         m.place = source.unit.place(*offset);
-        let skipped = variables::skip(m, cause::SYNTAX, &format!("a file cannot be read in full: {problem}"));
+        let skipped =
+            variables::skip(m, cause::SYNTAX, &format!("a file cannot be read in full: {problem}"));
         m.heap.edit(id).open = skipped.doubt().cloned();
     }
     let code = source.code();
@@ -215,7 +237,9 @@ pub fn attribute(m: &mut M, module: ObjectId, origin: Origin, key: &Str) -> Flow
     }
     Ok(match origin {
         _ if key.starts_with("__") && key.as_str() != "__version__" => None,
-        Origin::Model => m.opaque(&name, None).as_unknown().map(|unknown| unknowns::as_member(unknown, key)),
+        Origin::Model => {
+            m.opaque(&name, None).as_unknown().map(|unknown| unknowns::as_member(unknown, key))
+        }
         _ => m.heap[module].open.as_ref().map(Value::any_entries),
     })
 }
@@ -223,17 +247,22 @@ pub fn attribute(m: &mut M, module: ObjectId, origin: Origin, key: &Str) -> Flow
 /// `from module import name`.
 pub fn import_name(m: &mut M, module: Value, key: &Str) -> Flow {
     let found = attributes::find(m, &module, key)?;
-    if let Some(value) = found.clone().filter(|it| !matches!(it, Value::Maybe(_)) || module.doubt().is_some()) {
+    if let Some(value) =
+        found.clone().filter(|it| !matches!(it, Value::Maybe(_)) || module.doubt().is_some())
+    {
         return Ok(certain(value));
     }
     let name = module_name(m, &module);
     let is_package = field(m, &module, "__path__").is_some() && !is_model(m, &name);
-    let child = if is_package { try_import(m, &format!("{name}.{key}").into(), false)? } else { None };
+    let child =
+        if is_package { try_import(m, &format!("{name}.{key}").into(), false)? } else { None };
     let found = match found.map(certain) {
         Some(value) if value.doubt().is_none() => Some(value),
         found => child.or(found),
     };
-    found.ok_or_else(|| errors::fail(m, "ImportError", format!("cannot import name '{key}' from '{name}'")))
+    found.ok_or_else(|| {
+        errors::fail(m, "ImportError", format!("cannot import name '{key}' from '{name}'"))
+    })
 }
 
 /// `from module import *`.

@@ -1,12 +1,13 @@
-//! Iterators and generators. Both are worked out in full when first used, and then handed out item by item.
+//! Iterators and generators. Both are worked out in full when first used, and then handed out item
+//! by item.
 
 use super::objects::*;
 use super::{Table, calls, deeper, errors, unknowns};
+use crate::M;
 use crate::builtins::{dicts, lists};
-use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Signal, Type, Value, cause};
-use crate::{M};
-use crate::runtime::Python;
 use crate::engine::walk::{self, Visit};
+use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Signal, Type, Value, cause};
+use crate::runtime::Python;
 
 /// An endless generator is left after so many items, and the rest are unknown.
 const MOST_YIELDS: usize = 20_000;
@@ -22,11 +23,14 @@ pub fn items(m: &mut M, iterable: &Value) -> Flow<Vec<Value>> {
     failure.map_or(Ok(items), Err)
 }
 
-/// What an iterator has left, and the error that it then raises. A reader that stops early never meets the error.
+/// What an iterator has left, and the error that it then raises. A reader that stops early never
+/// meets the error.
 fn items_until_failure(m: &mut M, iterator: &Value) -> Flow<(Vec<Value>, Option<Signal>)> {
     let id = match iterator {
         Value::Object(id) if matches!(class_of(m, iterator), ITERATOR | GENERATOR) => *id,
-        _ if iterator.doubt().is_some() || is_core(class_of(m, iterator)) => return Ok((m.items(iterator)?, None)),
+        _ if iterator.doubt().is_some() || is_core(class_of(m, iterator)) => {
+            return Ok((m.items(iterator)?, None));
+        }
         _ => return Ok((step_through(m, iterator)?, None)),
     };
     start(m, id)?;
@@ -55,14 +59,16 @@ pub fn each(m: &mut M, iterable: &Value, is_shared: bool, visit: Visit<Python>) 
 pub fn has_item(m: &mut M, iterable: Value, test: &mut dyn FnMut(&mut M, Value) -> Flow) -> Flow {
     let source = if is_core(class_of(m, &iterable)) { iterable } else { iterator(m, iterable)? };
     let (items, failure) = items_until_failure(m, &source)?;
-    let (mut items, mut answer) = (items.into_iter(), Value::Bool(false));
+    let mut items = items.into_iter();
+    let mut answer = Value::Bool(false);
     while let Some(item) = items.next() {
         let passes = test(m, certain(item.clone()))?;
         match (m.decide(&passes)?, &item) {
             (Ok(false), _) => {}
             (Ok(true), Value::Maybe(maybe)) => answer = unknowns::of(&maybe.guard, Type::Bool),
             (Ok(true), _) => {
-                if let (ITERATOR | GENERATOR, Some(id)) = (class_of(m, &source), source.as_object()) {
+                if let (ITERATOR | GENERATOR, Some(id)) = (class_of(m, &source), source.as_object())
+                {
                     m.heap.edit(id).kind = Kind::List(items.rev().collect());
                 }
                 return Ok(true.into());
@@ -74,9 +80,17 @@ pub fn has_item(m: &mut M, iterable: Value, test: &mut dyn FnMut(&mut M, Value) 
 }
 
 /// Visits the keys and values of `mapping.items()`.
-pub fn each_entry(m: &mut M, mapping: Value, visit: &mut dyn FnMut(&mut M, [Value; 2]) -> Flow) -> Flow {
+pub fn each_entry(
+    m: &mut M,
+    mapping: Value,
+    visit: &mut dyn FnMut(&mut M, [Value; 2]) -> Flow,
+) -> Flow {
     let Some(dict) = mapping.as_object().filter(|_| class_of(m, &mapping) == DICT) else {
-        let pairs = calls::call_method(m, &m.runtime.project.names.intern("items"), Arguments::new(mapping, []))?;
+        let pairs = calls::call_method(
+            m,
+            &m.runtime.project.names.intern("items"),
+            Arguments::new(mapping, []),
+        )?;
         m.for_each(&pairs, &mut |m, pair| {
             let mut parts = unpack(m, &pair, 2, None)?;
             visit(m, [0, 1].map(|at| std::mem::take(&mut parts[at])))
@@ -87,7 +101,9 @@ pub fn each_entry(m: &mut M, mapping: Value, visit: &mut dyn FnMut(&mut M, [Valu
     m.spend(entries.len())?;
     for (key, value) in entries {
         match value {
-            Value::Maybe(maybe) => m.perhaps(&maybe.guard, &mut |m| visit(m, [key.clone(), maybe.value.clone()]))?,
+            Value::Maybe(maybe) => {
+                m.perhaps(&maybe.guard, &mut |m| visit(m, [key.clone(), maybe.value.clone()]))?
+            }
             value => visit(m, [key, value])?,
         };
     }
@@ -111,14 +127,15 @@ fn step_through(m: &mut M, iterator: &Value) -> Flow<Vec<Value>> {
 
 fn step(m: &mut M, iterator: &Value) -> Flow<Option<Value>> {
     let result = match calls::special(m, iterator, "__next__", []) {
-        Ok(None) => {
-            calls::special(m, iterator, "__anext__", []).and_then(|it| it.map(|it| calls::settle(m, it)).transpose())
-        }
+        Ok(None) => calls::special(m, iterator, "__anext__", [])
+            .and_then(|it| it.map(|it| calls::settle(m, it)).transpose()),
         result => result,
     };
     match result {
         Err(Signal::Throw(end))
-            if ["StopIteration", "StopAsyncIteration"].iter().any(|it| errors::is_a(m, &end, it)) =>
+            if ["StopIteration", "StopAsyncIteration"]
+                .iter()
+                .any(|it| errors::is_a(m, &end, it)) =>
         {
             Ok(None)
         }
@@ -192,7 +209,9 @@ pub fn replay(m: &mut M, list: Value, ending: Flow) -> Flow {
         let generator = m.heap.edit(id);
         generator.parent = Some(GENERATOR);
         generator.list_mut().into_iter().for_each(|items| items.reverse());
-        failure.into_iter().for_each(|error| generator.properties.define(&FAILURE.into(), error, Flags::HIDDEN));
+        failure
+            .into_iter()
+            .for_each(|error| generator.properties.define(&FAILURE.into(), error, Flags::HIDDEN));
     }
     Ok(list)
 }
@@ -204,7 +223,9 @@ fn take_failure(m: &mut M, id: ObjectId) -> Option<Signal> {
 
 /// Runs a generator that has not started, with `sink` to yield to.
 fn run(m: &mut M, id: ObjectId, sink: Value) -> Option<Flow> {
-    let Some(Special::Pending(closure, frame)) = special(m, &id.into()).cloned() else { return None };
+    let Some(Special::Pending(closure, frame)) = special(m, &id.into()).cloned() else {
+        return None;
+    };
     m.heap.edit(id).kind = Kind::List(Vec::new());
     m.heap.store(&frame, closure.function.signature.shape().names.len() as u32, sink);
     Some(deeper(m, |m| m.invoke(&closure.function, &frame)))
@@ -274,8 +295,11 @@ pub fn unpack(m: &mut M, value: &Value, count: usize, star: Option<usize>) -> Fl
         items = vec![Value::any_entries(&order)];
     }
     if let Some(gap) = lists::gap(&items).cloned() {
-        let known =
-            items.iter().take(star.unwrap_or(count)).take_while(|item| !matches!(item, Value::Maybe(_))).count();
+        let known = items
+            .iter()
+            .take(star.unwrap_or(count))
+            .take_while(|item| !matches!(item, Value::Maybe(_)))
+            .count();
         let rest = items.split_off(known);
         items.resize_with(count, || unknowns::of(&gap, Type::Any));
         if star == Some(known) && known + 1 == count {
@@ -289,7 +313,13 @@ pub fn unpack(m: &mut M, value: &Value, count: usize, star: Option<usize>) -> Fl
             let middle = items.drain(star..star + items.len() + 1 - count).collect();
             items.insert(star, new_sequence(m, LIST, middle));
         }
-        _ => return Err(errors::fail(m, "ValueError", format!("cannot unpack {} values into {count}", items.len()))),
+        _ => {
+            return Err(errors::fail(
+                m,
+                "ValueError",
+                format!("cannot unpack {} values into {count}", items.len()),
+            ));
+        }
     }
     Ok(items)
 }
@@ -300,8 +330,10 @@ pub fn enumerate(m: &mut M, arguments: Arguments) -> Flow {
     let mut doubt = lists::order_doubt(m, &source).or_else(|| first.doubt().cloned());
     let mut pairs = Vec::new();
     for (at, item) in m.items(&source)?.into_iter().enumerate() {
-        let position = crate::builtins::numbers::integer(&first).unwrap_or(0).saturating_add(at as i64);
-        let position = doubt.as_ref().map_or(Value::Int(position), |cause| unknowns::of(cause, Type::Number));
+        let position =
+            crate::builtins::numbers::integer(&first).unwrap_or(0).saturating_add(at as i64);
+        let position =
+            doubt.as_ref().map_or(Value::Int(position), |cause| unknowns::of(cause, Type::Number));
         let pair = new_sequence(m, TUPLE, vec![position, certain(item.clone())]);
         pairs.push(match item {
             Value::Maybe(maybe) => pair.maybe(doubt.insert(maybe.guard.clone())),
@@ -313,18 +345,26 @@ pub fn enumerate(m: &mut M, arguments: Arguments) -> Flow {
 
 pub fn zip(m: &mut M, arguments: Arguments) -> Flow {
     let sources: Vec<Value> = arguments.positional.iter().map(|it| it.clone().present()).collect();
-    let unordered = sources.iter().find(|source| lists::order_doubt(m, source).is_some()).unwrap_or(&Value::Null);
-    if let (SET | FROZENSET, Some(order)) = (class_of(m, unordered), lists::order_doubt(m, unordered)) {
+    let unordered = sources
+        .iter()
+        .find(|source| lists::order_doubt(m, source).is_some())
+        .unwrap_or(&Value::Null);
+    if let (SET | FROZENSET, Some(order)) =
+        (class_of(m, unordered), lists::order_doubt(m, unordered))
+    {
         return Ok(new_iterator(m, vec![Value::any_entries(&order)], &Value::Null));
     }
     let mut columns = sources.iter().map(|source| m.items(source)).collect::<Flow<Vec<_>>>()?;
     m.spend(sources.len() * sources.len() / 16)?;
     // An iterator that is given several times deals out its items in turn.
-    for (first, source) in sources.iter().enumerate().filter(|(_, it)| matches!(class_of(m, it), ITERATOR | GENERATOR))
+    for (first, source) in
+        sources.iter().enumerate().filter(|(_, it)| matches!(class_of(m, it), ITERATOR | GENERATOR))
     {
         let turns: Vec<usize> = (0..sources.len()).filter(|at| sources[*at].is(source)).collect();
         if turns.len() > 1 && turns[0] == first {
-            for (item, column) in std::mem::take(&mut columns[first]).into_iter().zip(turns.iter().cycle()) {
+            for (item, column) in
+                std::mem::take(&mut columns[first]).into_iter().zip(turns.iter().cycle())
+            {
                 columns[*column].push(item);
             }
         }

@@ -16,15 +16,17 @@ pub mod variables;
 
 use std::rc::Rc;
 
-pub use crate::builtins::{boot};
+pub use crate::builtins::boot;
 use objects::{DICT, LIST, Special, TUPLE};
 use rustc_hash::FxHashMap;
 
-use crate::{M};
-use crate::lower::{Definition};
-use crate::project::{Absence, Project, paths};
-use crate::engine::{Arguments, Flow, Kind, Language, Native, ObjectId, Str, Type, Unknown, Value, View, cause};
+use crate::M;
 use crate::builtins::dicts;
+use crate::engine::{
+    Arguments, Flow, Kind, Language, Native, ObjectId, Str, Type, Unknown, Value, View, cause,
+};
+use crate::lower::Definition;
+use crate::project::{Absence, Project, paths};
 
 /// Built-ins that call one another (comparing nested lists, importing) nest no deeper than this.
 const NATIVE_DEPTH: u32 = 500;
@@ -111,11 +113,14 @@ impl Language for Python {
                 View::Record(dicts::fields(m, dict), dicts::doubt(m, dict))
             }
             Kind::Special(Special::Boxed(value)) => View::Other(for_wire(m, "", value.clone())),
-            Kind::List(items) => View::List(items.iter().map(|item| for_wire(m, "", item.clone())).collect()),
+            Kind::List(items) => {
+                View::List(items.iter().map(|item| for_wire(m, "", item.clone())).collect())
+            }
             _ if objects::is_instance(m, &object.into(), DICT) => {
                 let fields = dicts::fields(m, object).into_iter();
-                let fields =
-                    fields.map(|(key, value)| (for_wire(m, &key, value), key)).map(|(value, key)| (key, value));
+                let fields = fields
+                    .map(|(key, value)| (for_wire(m, &key, value), key))
+                    .map(|(value, key)| (key, value));
                 View::Record(fields.collect(), dicts::doubt(m, object))
             }
             _ => {
@@ -135,7 +140,8 @@ impl Language for Python {
 
     fn is_data(m: &M, object: ObjectId) -> bool {
         let object = &m.heap[object];
-        matches!(object.kind, Kind::List(_) | Kind::Map(_)) && object.parent.is_some_and(objects::is_core)
+        matches!(object.kind, Kind::List(_) | Kind::Map(_))
+            && object.parent.is_some_and(objects::is_core)
     }
 
     fn describe_error(m: &mut M, error: &Value) -> String {
@@ -143,7 +149,8 @@ impl Language for Python {
     }
 }
 
-/// Folders, and the order of a set's items, differ between machines, so they must not pass for known.
+/// Folders, and the order of a set's items, differ between machines, so they must not pass for
+/// known.
 fn for_wire(m: &M, key: &str, value: Value) -> Value {
     match &value {
         Value::Str(text) if !text.is_ascii() && paths::mentions_folder(text) => Unknown::sketched(

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::functions::Closure;
+use crate::M;
 use crate::engine::{Frame, Key, Kind, Map, ObjectId, Str, Unknown, Value};
-use crate::{M};
 
 #[derive(Clone)]
 pub enum Special {
@@ -57,7 +57,8 @@ pub struct Class {
     pub layout: Layout,
     /// An ancestor that is not known.
     pub opaque: Option<Rc<Unknown>>,
-    /// The nearest ancestor that a model defines, by its dotted name. The real class may have more members.
+    /// The nearest ancestor that a model defines, by its dotted name. The real class may have more
+    /// members.
     pub model: Option<Str>,
 }
 
@@ -180,7 +181,9 @@ pub fn sequence<'m>(m: &'m M, value: &Value) -> Option<&'m Vec<Value>> {
 /// A dictionary or set.
 #[inline]
 pub fn as_map(m: &M, value: &Value) -> Option<ObjectId> {
-    value.as_object().filter(|id| matches!(m.heap[*id].kind, Kind::Map(_) | Kind::Special(Special::Namespace(_))))
+    value.as_object().filter(|id| {
+        matches!(m.heap[*id].kind, Kind::Map(_) | Kind::Special(Special::Namespace(_)))
+    })
 }
 
 pub fn field(m: &M, object: &Value, name: &str) -> Option<Value> {
@@ -207,15 +210,25 @@ pub fn new_bytes(m: &mut M, bytes: Str) -> Value {
 }
 
 pub fn new_dict(m: &mut M, capacity: usize) -> ObjectId {
-    m.allocate(Some(DICT), Kind::Map(Box::new(Map::with_capacity_and_hasher(capacity, Default::default()))))
+    m.allocate(
+        Some(DICT),
+        Kind::Map(Box::new(Map::with_capacity_and_hasher(capacity, Default::default()))),
+    )
 }
 
 pub fn new_record(m: &mut M, fields: impl IntoIterator<Item = (Str, Value)>) -> Value {
-    let map = fields.into_iter().map(|(key, value)| (Key::Str(key.clone()), (key.into(), value))).collect();
+    let map = fields
+        .into_iter()
+        .map(|(key, value)| (Key::Str(key.clone()), (key.into(), value)))
+        .collect();
     m.allocate(Some(DICT), Kind::Map(Box::new(map))).into()
 }
 
-pub fn new_instance(m: &mut M, class: ObjectId, fields: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
+pub fn new_instance(
+    m: &mut M,
+    class: ObjectId,
+    fields: impl IntoIterator<Item = (&'static str, Value)>,
+) -> Value {
     let id = m.allocate(Some(class), Kind::Plain);
     for (name, value) in fields {
         let key = m.runtime.project.names.intern(name);

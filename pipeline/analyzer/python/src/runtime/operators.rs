@@ -1,11 +1,11 @@
 //! Arithmetic and the other operators.
 
-use crate::builtins::format::{TextBuilder};
 use super::objects::*;
 use super::{attributes, calls, classes, errors, imports, unknowns};
+use crate::M;
+use crate::builtins::format::TextBuilder;
 use crate::builtins::{lists, numbers};
 use crate::engine::{Flow, Type, Unknown, Value, cause};
-use crate::{M};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
@@ -54,8 +54,10 @@ pub fn binary(m: &mut M, operator: Operator, a: Value, b: Value) -> Flow {
     if let Some(result) = on_primitives(m, operator, &a, &b)? {
         return Ok(result);
     }
-    let (a, b) = (unknowns::used(a), unknowns::used(b));
-    let is_type = |value: &Value| matches!(class_of(m, value), TYPE | UNION | GENERIC_ALIAS | NONE_TYPE);
+    let a = unknowns::used(a);
+    let b = unknowns::used(b);
+    let is_type =
+        |value: &Value| matches!(class_of(m, value), TYPE | UNION | GENERIC_ALIAS | NONE_TYPE);
     if operator == Operator::Or && is_type(&a) && is_type(&b) {
         return classes::union(m, [a, b]);
     }
@@ -67,22 +69,28 @@ pub fn binary(m: &mut M, operator: Operator, a: Value, b: Value) -> Flow {
             return Ok(result);
         }
     }
-    let (a, b) = (unboxed(m, a), unboxed(m, b));
+    let a = unboxed(m, a);
+    let b = unboxed(m, b);
     if let Some(result) = on_primitives(m, operator, &a, &b)? {
         return Ok(result);
     }
     if let Some(doubt) = a.as_unknown().or(b.as_unknown()) {
         return Ok(doubt.derive(Type::Defined));
     }
-    if let Some(model) = [&a, &b].into_iter().find_map(|value| class_info(m, class_of(m, value))?.model.as_ref()) {
+    if let Some(model) =
+        [&a, &b].into_iter().find_map(|value| class_info(m, class_of(m, value))?.model.as_ref())
+    {
         return Ok(super::unmodelled(m, &format!("this operator on `{model}`")));
     }
-    let (a, b) = (class_name(m, &a), class_name(m, &b));
+    let a = class_name(m, &a);
+    let b = class_name(m, &b);
     Err(errors::fail(m, "TypeError", format!("unsupported operand types: '{a}' and '{b}'")))
 }
 
 fn on_primitives(m: &mut M, operator: Operator, a: &Value, b: &Value) -> Flow<Option<Value>> {
-    let is_text = |value: &Value| value.as_str().is_some() || value.as_unknown().is_some_and(|it| it.ty == Type::Text);
+    let is_text = |value: &Value| {
+        value.as_str().is_some() || value.as_unknown().is_some_and(|it| it.ty == Type::Text)
+    };
     let is_number = |value: &Value| {
         numbers::float(value).is_some()
             || value.as_unknown().is_some_and(|it| matches!(it.ty, Type::Number | Type::Bool))
@@ -117,7 +125,10 @@ pub fn in_place(m: &mut M, operator: Operator, a: Value, b: Value) -> Flow {
     let a = unknowns::used(a);
     match class_of(m, &a) {
         LIST if operator == Operator::Add => lists::extend(m, a.clone(), b).map(|_| a),
-        class => match a.as_object().and_then(|_| attributes::lookup_named(m, class, operator.methods()[2])) {
+        class => match a
+            .as_object()
+            .and_then(|_| attributes::lookup_named(m, class, operator.methods()[2]))
+        {
             Some(method) => calls::apply(m, method, [a, b]),
             None => binary(m, operator, a, b),
         },

@@ -2,9 +2,9 @@
 
 use super::objects::*;
 use super::{Table, attributes, calls, classes, deeper, errors, unknowns};
+use crate::M;
 use crate::builtins::{dicts, lists, numbers};
 use crate::engine::{Flow, ObjectId, Signal, Type, Value};
-use crate::{M};
 
 pub fn new_slice(m: &mut M, [start, stop, step]: [Value; 3]) -> Value {
     new_instance(m, SLICE, [("start", start), ("stop", stop), ("step", step)])
@@ -20,7 +20,8 @@ pub fn get(m: &mut M, object: Value, key: Value) -> Flow {
         return deeper(m, |m| calls::apply(m, method, [object, key]));
     }
     let Some(generic) = as_class(m, &object) else {
-        return calls::special(m, &object, "__getitem__", [key])?.map_or_else(|| unsupported(m, &object), Ok);
+        return calls::special(m, &object, "__getitem__", [key])?
+            .map_or_else(|| unsupported(m, &object), Ok);
     };
     match attributes::lookup_named(m, generic, "__class_getitem__") {
         Some(method) => {
@@ -33,7 +34,9 @@ pub fn get(m: &mut M, object: Value, key: Value) -> Flow {
 
 fn unsupported(m: &mut M, object: &Value) -> Flow {
     match class_info(m, class_of(m, object)).map(|info| (info.model.clone(), info.name.clone())) {
-        Some((None, class)) => Err(errors::fail(m, "TypeError", format!("'{class}' object is not subscriptable"))),
+        Some((None, class)) => {
+            Err(errors::fail(m, "TypeError", format!("'{class}' object is not subscriptable")))
+        }
         _ => Ok(super::unmodelled(m, "this subscript")),
     }
 }
@@ -46,10 +49,15 @@ enum Selection {
 }
 
 fn select(m: &mut M, key: Value, length: usize) -> Flow<Selection> {
-    let (key, length) = (unboxed(m, key), length as i64);
+    let key = unboxed(m, key);
+    let length = length as i64;
     if let Some(index) = numbers::integer(&key) {
         let index = if index < 0 { index + length } else { index };
-        return if (0..length).contains(&index) { Ok(Selection::One(index as usize)) } else { Err(out_of_range(m)) };
+        return if (0..length).contains(&index) {
+            Ok(Selection::One(index as usize))
+        } else {
+            Err(out_of_range(m))
+        };
     }
     if key.doubt().is_some() {
         return Ok(Selection::Unknown(key));
@@ -57,14 +65,16 @@ fn select(m: &mut M, key: Value, length: usize) -> Flow<Selection> {
     if class_of(m, &key) != SLICE {
         return Err(errors::fail(m, "TypeError", "indices must be integers or slices"));
     }
-    let parts = ["start", "stop", "step"].map(|name| unboxed(m, field(m, &key, name).unwrap_or(Value::Null)));
+    let parts = ["start", "stop", "step"]
+        .map(|name| unboxed(m, field(m, &key, name).unwrap_or(Value::Null)));
     if let Some(doubt) = parts.iter().find(|part| part.doubt().is_some()) {
         return Ok(Selection::Unknown(doubt.clone()));
     }
     let [start, stop, step] = parts.each_ref().map(numbers::integer);
     let step = step.filter(|step| *step != 0).unwrap_or(1).clamp(-length - 1, length + 1);
     let (lowest, highest) = if step > 0 { (0, length) } else { (-1, length - 1) };
-    let clamp = |index: i64| (if index < 0 { index + length } else { index }).clamp(lowest, highest);
+    let clamp =
+        |index: i64| (if index < 0 { index + length } else { index }).clamp(lowest, highest);
     let start = start.map_or(if step > 0 { lowest } else { highest }, clamp);
     let stop = stop.map_or(if step > 0 { highest } else { lowest }, clamp);
     let positions = std::iter::successors(Some(start), |at| Some(at + step));
@@ -81,17 +91,24 @@ fn out_of_range(m: &mut M) -> Signal {
 fn get_stored(m: &mut M, object: Value, key: Value) -> Flow {
     let object = unboxed(m, object);
     match (&object, special(m, &object)) {
-        (Value::Unknown(unknown), _) => {
-            Ok(unknowns::of(&unknown.cause, if unknown.ty == Type::Text { Type::Text } else { Type::Any }))
-        }
+        (Value::Unknown(unknown), _) => Ok(unknowns::of(
+            &unknown.cause,
+            if unknown.ty == Type::Text { Type::Text } else { Type::Any },
+        )),
         (Value::Str(text), _) => {
             m.spend(if text.is_ascii() { 0 } else { text.len() / 16 })?;
             let letters: Option<Vec<char>> = (!text.is_ascii()).then(|| text.chars().collect());
-            let letter = |at: usize| letters.as_ref().map_or_else(|| char::from(text.as_bytes()[at]), |all| all[at]);
+            let letter = |at: usize| {
+                letters.as_ref().map_or_else(|| char::from(text.as_bytes()[at]), |all| all[at])
+            };
             Ok(match select(m, key, letters.as_ref().map_or(text.len(), Vec::len))? {
                 Selection::One(at) => letter(at).to_string().into(),
-                Selection::Many(positions, _) => positions.into_iter().map(letter).collect::<String>().into(),
-                Selection::Unknown(doubt) => doubt.doubt().map_or(Value::Null, |cause| unknowns::of(cause, Type::Text)),
+                Selection::Many(positions, _) => {
+                    positions.into_iter().map(letter).collect::<String>().into()
+                }
+                Selection::Unknown(doubt) => {
+                    doubt.doubt().map_or(Value::Null, |cause| unknowns::of(cause, Type::Text))
+                }
             })
         }
         (_, Some(Special::Bytes(bytes))) => {
@@ -99,17 +116,23 @@ fn get_stored(m: &mut M, object: Value, key: Value) -> Flow {
             Ok(match get_stored(m, bytes.clone().into(), key)? {
                 Value::Str(part) if is_slice => new_bytes(m, part),
                 Value::Str(part) => Value::Int(part.chars().next().map_or(0, |byte| byte as i64)),
-                other => other.as_unknown().map_or(Value::Null, |unknown| unknown.derive(Type::Defined)),
+                other => {
+                    other.as_unknown().map_or(Value::Null, |unknown| unknown.derive(Type::Defined))
+                }
             })
         }
-        (&Value::Object(id), _) if as_map(m, &object).is_some() => match dicts::lookup(m, id, &key)? {
-            Some(value) => Ok(certain(value)),
-            None => match (calls::special(m, &object, "__missing__", [key.clone()])?, key.doubt()) {
-                (Some(value), _) => Ok(value),
-                (None, Some(cause)) => Ok(unknowns::of(cause, Type::Any)),
-                (None, None) => Err(errors::fail(m, "KeyError", key)),
-            },
-        },
+        (&Value::Object(id), _) if as_map(m, &object).is_some() => {
+            match dicts::lookup(m, id, &key)? {
+                Some(value) => Ok(certain(value)),
+                None => {
+                    match (calls::special(m, &object, "__missing__", [key.clone()])?, key.doubt()) {
+                        (Some(value), _) => Ok(value),
+                        (None, Some(cause)) => Ok(unknowns::of(cause, Type::Any)),
+                        (None, None) => Err(errors::fail(m, "KeyError", key)),
+                    }
+                }
+            }
+        }
         (&Value::Object(id), _) if sequence(m, &object).is_some() => from_sequence(m, id, key),
         _ => unsupported(m, &object),
     }
@@ -120,19 +143,23 @@ fn from_sequence(m: &mut M, id: ObjectId, key: Value) -> Flow {
         m.heap[id].list().map_or(&[], Vec::as_slice)
     }
     let class = if is_instance(m, &id.into(), TUPLE) { TUPLE } else { LIST };
-    let (length, is_slice) = (items(m, id).len(), class_of(m, &key) == SLICE);
-    // Positions are certain up to the first entry that may be absent, counting from the end that the index does.
+    let length = items(m, id).len();
+    let is_slice = class_of(m, &key) == SLICE;
+    // Positions are certain up to the first entry that may be absent, counting from the end that
+    // the index does.
     let counted = match key {
         Value::Int(index) if index >= 0 => &items(m, id)[..length.min(index as usize + 1)],
         Value::Int(index) => &items(m, id)[length.saturating_sub(index.unsigned_abs() as usize)..],
         _ => items(m, id),
     };
-    let (work, gap) = (counted.len() / 32, lists::gap(counted).or(m.heap[id].open.as_ref()).cloned());
+    let work = counted.len() / 32;
+    let gap = lists::gap(counted).or(m.heap[id].open.as_ref()).cloned();
     m.spend(work)?;
     match (gap, is_slice) {
         (Some(gap), false) => return Ok(unknowns::of(&gap, Type::Any)),
         (Some(gap), true) => {
-            let [start, stop, step] = ["start", "stop", "step"].map(|name| field(m, &key, name).unwrap_or(Value::Null));
+            let [start, stop, step] =
+                ["start", "stop", "step"].map(|name| field(m, &key, name).unwrap_or(Value::Null));
             let start = if start.is_nullish() {
                 Some(0)
             } else {
@@ -144,7 +171,10 @@ fn from_sequence(m: &mut M, id: ObjectId, key: Value) -> Flow {
                     && *start <= length
                     && lists::gap(&items(m, id)[..*start]).is_none()
             };
-            let kept = match start.filter(is_tail).filter(|start| *start == 0 || m.heap[id].open.is_none()) {
+            let kept = match start
+                .filter(is_tail)
+                .filter(|start| *start == 0 || m.heap[id].open.is_none())
+            {
                 Some(start) => items(m, id)[start..].to_vec(),
                 None => items(m, id).iter().map(|item| item.clone().maybe(&gap)).collect(),
             };
@@ -173,7 +203,8 @@ pub fn set(m: &mut M, object: Value, key: Value, value: Value) -> Flow {
     if is_core(class_of(m, &object)) || object.doubt().is_some() {
         return change_stored(m, object, key, Some(value));
     }
-    calls::special(m, &object, "__setitem__", [key, value])?.map_or_else(|| unsupported(m, &object), Ok)
+    calls::special(m, &object, "__setitem__", [key, value])?
+        .map_or_else(|| unsupported(m, &object), Ok)
 }
 
 pub fn delete(m: &mut M, object: Value, key: Value) -> Flow {
@@ -189,24 +220,30 @@ pub fn change_stored(m: &mut M, object: Value, key: Value, value: Option<Value>)
     if let Some(dict) = as_map(m, &object) {
         match value {
             Some(value) => dicts::store(m, dict, key, value)?,
-            None if dicts::remove(m, dict, &key)?.is_none() => return Err(errors::fail(m, "KeyError", key)),
+            None if dicts::remove(m, dict, &key)?.is_none() => {
+                return Err(errors::fail(m, "KeyError", key));
+            }
             None => {}
         }
         return Ok(Value::Null);
     }
-    let (Some(id), Some(items), true) = (object.as_object(), sequence(m, &object), is_instance(m, &object, LIST))
+    let (Some(id), Some(items), true) =
+        (object.as_object(), sequence(m, &object), is_instance(m, &object, LIST))
     else {
         return if object.doubt().is_some() { Ok(Value::Null) } else { unsupported(m, &object) };
     };
-    let (length, gap) = (items.len(), lists::gap(items).cloned());
+    let length = items.len();
+    let gap = lists::gap(items).cloned();
     m.spend(length / 32)?;
     let is_slice = class_of(m, &key) == SLICE;
     let added = match value {
         Some(value) if is_slice => m.items(&value)?,
         value => value.into_iter().collect(),
     };
-    let is_whole =
-        is_slice && ["start", "stop"].iter().all(|name| field(m, &key, name).is_none_or(|it| it.is_nullish()));
+    let is_whole = is_slice
+        && ["start", "stop"]
+            .iter()
+            .all(|name| field(m, &key, name).is_none_or(|it| it.is_nullish()));
     let selection = match gap {
         Some(gap) if !is_whole => Selection::Unknown(unknowns::of(&gap, Type::Any)),
         _ => select(m, key, length)?,

@@ -2,17 +2,21 @@
 
 use std::rc::Rc;
 
+use super::calls;
 use super::objects::{self, COROUTINE, FUNCTION, LIST, METHOD};
-use super::{calls};
-use crate::builtins::{format};
+use crate::M;
+use crate::builtins::format;
 use crate::engine::{Arguments, Cause, Flow, HOLE, Hint, Str, Type, Unknown, Value, cause};
-use crate::{M};
 
 /// A path into a library grows no longer than this.
 const PATH_BYTES: usize = 200;
 
 pub fn of(cause: &Rc<Cause>, ty: Type) -> Value {
-    if ty == Type::Text { Unknown::sketched(cause.clone(), HOLE) } else { Unknown::new(cause.clone(), ty).into() }
+    if ty == Type::Text {
+        Unknown::sketched(cause.clone(), HOLE)
+    } else {
+        Unknown::new(cause.clone(), ty).into()
+    }
 }
 
 /// Using a value that is an object or nothing means the object.
@@ -31,13 +35,19 @@ pub fn is_user_value(unknown: &Unknown) -> bool {
         && unknown.cause.kind.as_str() == cause::CONFIGURATION
 }
 
-/// The path of a library's own class, function or constant, or of a new instance: never a value it was handed.
+/// The path of a library's own class, function or constant, or of a new instance: never a value it
+/// was handed.
 pub fn library_object(unknown: &Unknown) -> Option<&Str> {
-    if let (Hint::Member(path), Some(true)) = (&unknown.hint, unknown.truthy) { Some(path) } else { None }
+    if let (Hint::Member(path), Some(true)) = (&unknown.hint, unknown.truthy) {
+        Some(path)
+    } else {
+        None
+    }
 }
 
 fn extended(unknown: &Unknown, path: &Str, ending: &str, is_object: bool) -> Value {
-    let path = if path.len() < PATH_BYTES { format!("{path}{ending}").into() } else { path.clone() };
+    let path =
+        if path.len() < PATH_BYTES { format!("{path}{ending}").into() } else { path.clone() };
     let (ty, truthy) = if is_object { (Type::Defined, Some(true)) } else { (Type::Any, None) };
     Unknown { cause: unknown.cause.clone(), ty, truthy, hint: Hint::Member(path) }.into()
 }
@@ -45,7 +55,8 @@ fn extended(unknown: &Unknown, path: &Str, ending: &str, is_object: bool) -> Val
 pub fn member(unknown: &Unknown, key: &str) -> Value {
     let Hint::Member(path) = &unknown.hint else { return unknown.derive(Type::Any) };
     // A constant such as `HAS_SSL`, or an instance's field, may well be false.
-    let is_object = unknown.truthy == Some(true) && !path.contains('(') && key.contains(char::is_lowercase);
+    let is_object =
+        unknown.truthy == Some(true) && !path.contains('(') && key.contains(char::is_lowercase);
     match key {
         "__name__" | "__doc__" | "__version__" | "__file__" => of(&unknown.cause, Type::Text),
         _ => extended(unknown, path, &format!(".{key}"), is_object),
@@ -79,13 +90,19 @@ pub fn call(m: &mut M, callee: &Unknown, mut arguments: Arguments) -> Flow {
     Ok(extended(callee, path, "()", name.starts_with(char::is_uppercase) && !name.ends_with(')')))
 }
 
-pub fn call_method(m: &mut M, receiver: &Rc<Unknown>, name: &Str, mut arguments: Arguments) -> Flow {
+pub fn call_method(
+    m: &mut M,
+    receiver: &Rc<Unknown>,
+    name: &Str,
+    mut arguments: Arguments,
+) -> Flow {
     arguments.this = Value::Undefined;
     if receiver.ty != Type::Text {
         return calls::call(m, member(receiver, name), arguments);
     }
     Ok(match name.as_str() {
-        "lower" | "upper" | "casefold" | "strip" | "lstrip" | "rstrip" | "removeprefix" | "removesuffix"
+        "lower" | "upper" | "casefold" | "strip" | "lstrip" | "rstrip" | "removeprefix"
+        | "removesuffix"
             if is_user_value(receiver) =>
         {
             Value::Unknown(receiver.clone())
@@ -109,7 +126,10 @@ pub fn call_method(m: &mut M, receiver: &Rc<Unknown>, name: &Str, mut arguments:
             objects::new_sequence(
                 m,
                 LIST,
-                first.into_iter().chain([of(&receiver.cause, Type::Text).maybe(&receiver.cause)]).collect(),
+                first
+                    .into_iter()
+                    .chain([of(&receiver.cause, Type::Text).maybe(&receiver.cause)])
+                    .collect(),
             )
         }
         "startswith" | "endswith" => receiver.derive(Type::Bool),
@@ -121,6 +141,9 @@ pub fn call_method(m: &mut M, receiver: &Rc<Unknown>, name: &Str, mut arguments:
 /// Whether a text that is known in part could be this one.
 pub fn could_be(unknown: &Unknown, text: &str) -> bool {
     let sketch = unknown.sketch();
-    let (start, end) = (sketch.split(HOLE).next(), sketch.rsplit(HOLE).next());
-    !is_user_value(unknown) && text.starts_with(start.unwrap_or_default()) && text.ends_with(end.unwrap_or_default())
+    let start = sketch.split(HOLE).next();
+    let end = sketch.rsplit(HOLE).next();
+    !is_user_value(unknown)
+        && text.starts_with(start.unwrap_or_default())
+        && text.ends_with(end.unwrap_or_default())
 }

@@ -3,17 +3,19 @@
 use std::cell::Cell;
 
 use super::objects::{self, BUILTINS, DICT, Special, certain};
-use crate::builtins::{dicts};
 use super::{errors, subscripts};
+use crate::M;
+use crate::builtins::dicts;
 use crate::engine::{Flow, Key, Kind, Str, Type, Unknown, Value};
-use crate::{M};
 
 #[inline]
 pub fn find(m: &M, namespace: &Value, key: &Str) -> Option<Value> {
     let object = &m.heap[namespace.as_object()?];
     let entry = match &object.kind {
         Kind::Map(map) => map.get(&Key::Str(key.clone())).map(|(_, value)| value),
-        Kind::Special(Special::Namespace(owner)) => m.heap[*owner].properties.get(key).map(|field| &field.value),
+        Kind::Special(Special::Namespace(owner)) => {
+            m.heap[*owner].properties.get(key).map(|field| &field.value)
+        }
         _ => object.properties.get(key).map(|field| &field.value),
     };
     entry.cloned().map(certain)
@@ -23,8 +25,10 @@ pub fn find(m: &M, namespace: &Value, key: &Str) -> Option<Value> {
 pub fn load_global(m: &mut M, namespace: &Value, key: &Str, guess: &Cell<usize>) -> Flow {
     if let Some(module) = namespace.as_object().map(|id| &m.heap[id])
         && matches!(module.kind, Kind::Special(Special::Module(_)))
-        && let Some(field) =
-            module.properties.get_near(key, guess).or_else(|| m.heap[BUILTINS].properties.get_near(key, guess))
+        && let Some(field) = module
+            .properties
+            .get_near(key, guess)
+            .or_else(|| m.heap[BUILTINS].properties.get_near(key, guess))
     {
         return Ok(certain(field.value.clone()));
     }
@@ -46,7 +50,9 @@ fn missing_global(m: &mut M, namespace: &Value, key: &Str) -> Flow {
 pub fn store(m: &mut M, namespace: &Value, key: &Str, value: Value) -> Flow<()> {
     let Some(id) = namespace.as_object() else { return Ok(()) };
     match (objects::special(m, namespace), value) {
-        (Some(Special::Module(_)), Value::Undefined) => drop(m.heap.edit(id).properties.remove(key)),
+        (Some(Special::Module(_)), Value::Undefined) => {
+            drop(m.heap.edit(id).properties.remove(key))
+        }
         (Some(Special::Module(_)), value) => m.heap.edit(id).properties.set(key, value),
         (_, Value::Undefined) => drop(dicts::remove(m, id, &key.clone().into())?),
         (_, value) => drop(subscripts::set(m, namespace.clone(), key.clone().into(), value)?),
@@ -69,7 +75,9 @@ pub fn annotate(m: &mut M, namespace: &Value, table: &Str, key: &Str, annotation
 
 pub fn as_dictionary(m: &mut M, namespace: Value) -> Flow {
     Ok(match namespace.as_object() {
-        Some(id) if objects::as_map(m, &namespace).is_none() => objects::new_special(m, DICT, Special::Namespace(id)),
+        Some(id) if objects::as_map(m, &namespace).is_none() => {
+            objects::new_special(m, DICT, Special::Namespace(id))
+        }
         _ => namespace,
     })
 }

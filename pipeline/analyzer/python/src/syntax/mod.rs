@@ -27,22 +27,34 @@ pub struct Syntax {
 
 impl Syntax {
     pub fn parse(text: &str) -> Syntax {
-        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
+        let text = if text.contains('\r') {
+            text.replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            text.to_owned()
+        };
         if text.len() > HARMLESS_BYTES && nests_too_deeply(&text) {
             return Syntax::refused("an expression nests too deeply");
         }
         let parsed = ruff_python_parser::parse_unchecked_source(&text, PySourceType::Python);
-        let error = parsed.errors().first().map(|error| (error.location.start().into(), error.error.to_string()));
+        let error = parsed
+            .errors()
+            .first()
+            .map(|error| (error.location.start().into(), error.error.to_string()));
         Syntax { text, body: parsed.into_suite(), error }
     }
 
     pub fn refused(reason: &str) -> Syntax {
-        Syntax { text: String::new(), body: ast::Suite::default(), error: Some((0, reason.to_owned())) }
+        Syntax {
+            text: String::new(),
+            body: ast::Suite::default(),
+            error: Some((0, reason.to_owned())),
+        }
     }
 
     /// A model by its path under `models/`. Each is parsed once in a process.
     pub fn of_model(path: &str) -> Option<Arc<Syntax>> {
-        static PARSED: LazyLock<Mutex<FxHashMap<String, Arc<Syntax>>>> = LazyLock::new(Mutex::default);
+        static PARSED: LazyLock<Mutex<FxHashMap<String, Arc<Syntax>>>> =
+            LazyLock::new(Mutex::default);
         let mut parsed = PARSED.lock().unwrap_or_else(PoisonError::into_inner);
         if !parsed.contains_key(path) {
             parsed.insert(path.to_owned(), Arc::new(Syntax::parse(&ModelFiles::source(path)?)));
@@ -60,14 +72,20 @@ impl Syntax {
         loop {
             match statement {
                 Stmt::FunctionDef(function) if function.range == range => return Some(function),
-                _ => statement = blocks(statement).into_iter().find_map(|block| containing(block, range.start()))?,
+                _ => {
+                    statement = blocks(statement)
+                        .into_iter()
+                        .find_map(|block| containing(block, range.start()))?
+                }
             }
         }
     }
 }
 
 fn containing(block: &[Stmt], offset: TextSize) -> Option<&Stmt> {
-    block.get(block.partition_point(|statement| statement.end() <= offset)).filter(|found| found.start() <= offset)
+    block
+        .get(block.partition_point(|statement| statement.end() <= offset))
+        .filter(|found| found.start() <= offset)
 }
 
 /// The blocks of statements directly inside a statement.
@@ -78,13 +96,19 @@ pub fn blocks(statement: &Stmt) -> Vec<&[Stmt]> {
         Stmt::For(each) => vec![&each.body, &each.orelse],
         Stmt::While(repeat) => vec![&repeat.body, &repeat.orelse],
         Stmt::With(with) => vec![&with.body],
-        Stmt::If(choice) => {
-            std::iter::once(&*choice.body).chain(choice.elif_else_clauses.iter().map(|clause| &*clause.body)).collect()
-        }
+        Stmt::If(choice) => std::iter::once(&*choice.body)
+            .chain(choice.elif_else_clauses.iter().map(|clause| &*clause.body))
+            .collect(),
         Stmt::Match(choice) => choice.cases.iter().map(|case| &*case.body).collect(),
         Stmt::Try(attempt) => {
-            let handlers = attempt.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(handler)| &*handler.body);
-            [&*attempt.body, &attempt.orelse, &attempt.finalbody].into_iter().chain(handlers).collect()
+            let handlers = attempt
+                .handlers
+                .iter()
+                .map(|ast::ExceptHandler::ExceptHandler(handler)| &*handler.body);
+            [&*attempt.body, &attempt.orelse, &attempt.finalbody]
+                .into_iter()
+                .chain(handlers)
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -98,12 +122,16 @@ pub fn docstring(block: &[Stmt]) -> Option<&str> {
 /// A tree is dropped and visited by recursion, so its depth is bounded before it is built.
 fn nests_too_deeply(text: &str) -> bool {
     let mut tokens = lexer::lex(text, Mode::Module);
-    let (mut starts, mut count, mut lambdas) = (Vec::new(), 0, 0);
+    let mut starts = Vec::new();
+    let mut count = 0;
+    let mut lambdas = 0;
     while count + lambdas <= EXPRESSION_TOKENS {
         count += 1;
         match tokens.next_token() {
             TokenKind::EndOfFile => return false,
-            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace | TokenKind::Indent => starts.push(count),
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace | TokenKind::Indent => {
+                starts.push(count)
+            }
             TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace | TokenKind::Dedent => {
                 count = starts.pop().unwrap_or(count);
             }

@@ -4,17 +4,17 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
-use crate::lower::{Unit};
-use crate::project::{Project};
-use super::{docstring};
+use super::docstring;
 use crate::engine::front_end::{Registration, is_test_or_example};
+use crate::lower::Unit;
+use crate::project::Project;
 
 pub fn find(project: &Project, everywhere: bool) -> Vec<Registration> {
     let package = project.package();
     let mut found = Vec::new();
     for path in package.files.keys().filter(|path| path.ends_with(".py")) {
-        let is_wanted =
-            (everywhere || project.has_loaded(path)) && (package.files.len() == 1 || !is_test_or_example(path));
+        let is_wanted = (everywhere || project.has_loaded(path))
+            && (package.files.len() == 1 || !is_test_or_example(path));
         let may_register = |text: &str| text.contains(".tool") || text.contains("Tool(");
         if is_wanted
             && package.text(path).is_some_and(may_register)
@@ -70,7 +70,10 @@ impl Finder<'_> {
 impl Visitor<'_> for Finder<'_> {
     fn visit_stmt(&mut self, statement: &Stmt) {
         if let Stmt::FunctionDef(function) = statement {
-            function.decorator_list.iter().for_each(|decorator| self.decorated(function, &decorator.expression));
+            function
+                .decorator_list
+                .iter()
+                .for_each(|decorator| self.decorated(function, &decorator.expression));
         }
         visitor::walk_stmt(self, statement);
     }
@@ -80,7 +83,11 @@ impl Visitor<'_> for Finder<'_> {
             && last_name(&call.func) == Some("Tool")
             && keyword(call, "inputSchema").or(keyword(call, "input_schema")).is_some()
         {
-            self.add(keyword(call, "name").and_then(text), keyword(call, "description").and_then(text), call);
+            self.add(
+                keyword(call, "name").and_then(text),
+                keyword(call, "description").and_then(text),
+                call,
+            );
         }
         visitor::walk_expr(self, expression);
     }

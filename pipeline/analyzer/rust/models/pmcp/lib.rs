@@ -121,7 +121,9 @@ fn inline(value: _, definitions: _, depth: usize, bytes: &mut usize) {
         return;
     }
     *bytes += host::to_text(value, false).len();
-    if let Some(definition) = value.get("$ref").and_then(|target| definitions.get(target.rsplit("/").next()?)) {
+    if let Some(definition) =
+        value.get("$ref").and_then(|target| definitions.get(target.rsplit("/").next()?))
+    {
         value.remove("$ref");
         for (key, field) in definition {
             value.entry(key).or_insert(field.clone());
@@ -201,12 +203,14 @@ impl Server {
     fn list(&self, kind: &str) -> _ {
         let plain = |name| ToolInfo::new(name, None, json!({ "type": "object", "properties": {} }));
         match kind {
-            "tools" => {
-                self.tools.iter().map(|(name, handler)| ToolHandler::metadata(handler).unwrap_or_else(|| plain(name)))
-            }
+            "tools" => self.tools.iter().map(|(name, handler)| {
+                ToolHandler::metadata(handler).unwrap_or_else(|| plain(name))
+            }),
             "prompts" if !self.has_prompts => vec![],
             "resources" | "resourceTemplates" if !self.has_resources => vec![],
-            _ => host::unknown("unmodelled_feature", "pmcp's prompts and resources are not modelled"),
+            _ => {
+                host::unknown("unmodelled_feature", "pmcp's prompts and resources are not modelled")
+            }
         }
     }
 }

@@ -56,7 +56,13 @@ impl ToolAnnotations {
     fn with_title(title: _) -> Self {
         Self { title: Some(title), ..Self::default() }
     }
-    fn from_raw(title: _, read_only_hint: _, destructive_hint: _, idempotent_hint: _, open_world_hint: _) -> Self {
+    fn from_raw(
+        title: _,
+        read_only_hint: _,
+        destructive_hint: _,
+        idempotent_hint: _,
+        open_world_hint: _,
+    ) -> Self {
         Self { title, read_only_hint, destructive_hint, idempotent_hint, open_world_hint }
     }
     fn is_destructive(&self) -> bool {

@@ -86,11 +86,18 @@ impl ServerCapabilities {
 }
 
 /// The `get_info` that the handler macros write. `package` is the crate's name and version.
-pub fn generated_info(name: _, version: _, instructions: _, has_prompts: bool, package: _) -> ServerInfo {
+pub fn generated_info(
+    name: _,
+    version: _,
+    instructions: _,
+    has_prompts: bool,
+    package: _,
+) -> ServerInfo {
     let info = ServerInfo { instructions, ..ServerInfo::default() };
     info.capabilities.prompts = has_prompts.then_some(true);
     if name.is_some() || version.is_some() {
-        info.server_info = Implementation::new(name.unwrap_or(package.0), version.unwrap_or(package.1));
+        info.server_info =
+            Implementation::new(name.unwrap_or(package.0), version.unwrap_or(package.1));
     }
     info
 }

@@ -39,13 +39,20 @@ impl ToolRouter {
         self.add_route(ToolRoute::new(attr, None))
     }
     fn add_unknown(&self) {
-        self.add_route(host::unknown("syntax", "a macro or broken syntax may change the routes of this block"))
+        self.add_route(host::unknown(
+            "syntax",
+            "a macro or broken syntax may change the routes of this block",
+        ))
     }
     fn with_route(self, route: _) -> Self {
         if host::is_function(route) {
             return self.with_route(route());
         }
-        self.add_route(if host::is_tuple(route) { ToolRoute::new(route.0, route.1) } else { route });
+        self.add_route(if host::is_tuple(route) {
+            ToolRoute::new(route.0, route.1)
+        } else {
+            route
+        });
         self
     }
     fn with_sync_tool<T>(self) -> Self {

@@ -82,7 +82,8 @@ pub fn schema_for_empty_input() -> _ {
     }
 }
 
-/// Unreleased revisions of 0.1 differ from the release in their descriptions, and there is no telling how.
+/// Unreleased revisions of 0.1 differ from the release in their descriptions, and there is no
+/// telling how.
 pub fn missing_description() -> _ {
     if cfg!(feature = "unreleased") {
         host::unknown("unmodelled_library", "rmcp is taken from an unreleased revision")
@@ -94,10 +95,11 @@ pub fn missing_description() -> _ {
 pub fn cached_arguments_from_schema<T>() -> _ {
     let schema = schema_for_type::<T>();
     let required = schema.get("required").unwrap_or(vec![]);
-    let arguments = schema.get("properties")?.iter().map(|(name, property)| crate::PromptArgument {
-        name,
-        description: property.get("description"),
-        required: Some(required.contains(name)),
-    });
+    let arguments =
+        schema.get("properties")?.iter().map(|(name, property)| crate::PromptArgument {
+            name,
+            description: property.get("description"),
+            required: Some(required.contains(name)),
+        });
     (!arguments.is_empty()).then_some(arguments)
 }

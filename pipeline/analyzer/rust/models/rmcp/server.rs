@@ -143,7 +143,9 @@ impl Handle {
             _ => ServerHandler::list_resource_templates(self.0, None, request()),
         };
         let page = page.await.unwrap();
-        let further = page.next_cursor.map(|_| host::unknown("unmodelled_feature", "the list has further pages"));
+        let further = page
+            .next_cursor
+            .map(|_| host::unknown("unmodelled_feature", "the list has further pages"));
         page.entries().iter().chain(further)
     }
 

@@ -1,4 +1,5 @@
-//! rust-mcp-sdk, with the types of rust-mcp-schema. `#[mcp_tool]` and the derive are part of the analyzer.
+//! rust-mcp-sdk, with the types of rust-mcp-schema. `#[mcp_tool]` and the derive are part of the
+//! analyzer.
 
 macro_rules! tool_box {
     ($name:ident, [$($tool:ident),* $(,)?]) => {
@@ -73,7 +74,12 @@ impl ToolInputSchema {
 pub fn derived_tool(schema: _, meta: _, task_support: _, icons: _) -> Tool {
     let required = schema.get("required").unwrap_or(vec![]);
     Tool {
-        input_schema: ToolInputSchema { kind: "object", required, properties: schema.get("properties"), schema: None },
+        input_schema: ToolInputSchema {
+            kind: "object",
+            required,
+            properties: schema.get("properties"),
+            schema: None,
+        },
         meta: meta.map(|text| serde_json::from_str(text).unwrap()),
         execution: task_support.map(|support| json!({ "taskSupport": support })),
         icons,
@@ -239,31 +245,42 @@ impl Runtime {
         let request = host::unknown("run_time_input", "comes with the client's request");
         let (handler, offered) = (self.handler, self.details.capabilities);
         let whole = |page, items| {
-            items
-                .iter()
-                .chain(page.next_cursor.map(|_| host::unknown("unmodelled_feature", "the list has further pages")))
+            items.iter().chain(
+                page.next_cursor
+                    .map(|_| host::unknown("unmodelled_feature", "the list has further pages")),
+            )
         };
         match kind {
             "tools" => {
-                let page = ServerHandler::handle_list_tools_request(handler, request, request, request).await.unwrap();
+                let page =
+                    ServerHandler::handle_list_tools_request(handler, request, request, request)
+                        .await
+                        .unwrap();
                 whole(page, page.tools)
             }
             "prompts" if offered.prompts.is_none() => vec![],
             "prompts" => {
                 let page =
-                    ServerHandler::handle_list_prompts_request(handler, request, request, request).await.unwrap();
+                    ServerHandler::handle_list_prompts_request(handler, request, request, request)
+                        .await
+                        .unwrap();
                 whole(page, page.prompts)
             }
             _ if offered.resources.is_none() => vec![],
             "resources" => {
-                let page =
-                    ServerHandler::handle_list_resources_request(handler, request, request, request).await.unwrap();
+                let page = ServerHandler::handle_list_resources_request(
+                    handler, request, request, request,
+                )
+                .await
+                .unwrap();
                 whole(page, page.resources)
             }
             _ => {
-                let page = ServerHandler::handle_list_resource_templates_request(handler, request, request, request)
-                    .await
-                    .unwrap();
+                let page = ServerHandler::handle_list_resource_templates_request(
+                    handler, request, request, request,
+                )
+                .await
+                .unwrap();
                 whole(page, page.resource_templates)
             }
         }

@@ -198,9 +198,17 @@ pub fn transform_subschemas(transform: _, schema: &mut _) {
             ("allOf" | "anyOf" | "oneOf" | "prefixItems" | "items", Value::Array(listed)) => {
                 listed.iter_mut().for_each(|inner| transform.transform(inner))
             }
-            ("not" | "if" | "then" | "else" | "contains" | "additionalProperties" | "propertyNames" | "items", _) => {
-                transform.transform(value)
-            }
+            (
+                "not"
+                | "if"
+                | "then"
+                | "else"
+                | "contains"
+                | "additionalProperties"
+                | "propertyNames"
+                | "items",
+                _,
+            ) => transform.transform(value),
             ("properties" | "patternProperties" | "$defs" | "definitions", named) => {
                 named.values_mut().for_each(|inner| transform.transform(inner))
             }

@@ -4,7 +4,9 @@ impl AnsweredServer {
     fn list(&self, kind: &str) -> _ {
         let answer = &self.lists[kind];
         let is_offered = kind == "tools"
-            || self.greeting["capabilities"].get(if kind == "prompts" { kind } else { "resources" }).is_some();
+            || self.greeting["capabilities"]
+                .get(if kind == "prompts" { kind } else { "resources" })
+                .is_some();
         if !is_offered || answer.is_null() {
             return None;
         }

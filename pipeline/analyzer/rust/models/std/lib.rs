@@ -1,6 +1,8 @@
-//! The standard library, and crates that offer the same types. Whatever this file declares is in every prelude.
+//! The standard library, and crates that offer the same types. Whatever this file declares is in
+//! every prelude.
 //!
-//! Models are evaluated and never compiled. Like a script, they leave a type out (`_`) where evaluation needs none.
+//! Models are evaluated and never compiled. Like a script, they leave a type out (`_`) where
+//! evaluation needs none.
 
 mod answered;
 mod collections;

@@ -1,4 +1,5 @@
-//! Values that change behind a shared reference. None is `Clone`, so that a pointer's clone shares it.
+//! Values that change behind a shared reference. None is `Clone`, so that a pointer's clone shares
+//! it.
 
 #[derive(Default)]
 pub struct Mutex<T>(T);

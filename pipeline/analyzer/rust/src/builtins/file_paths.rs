@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crate::runtime::methods::{Call};
-use crate::runtime::{text_types};
-use crate::runtime::text_types::{TextType};
-use crate::runtime::values::{Values};
-use crate::runtime::{places};
-use super::{text};
+use super::text;
 use crate::Machine;
 use crate::engine::{Flow, INSTALL_ROOT, Value};
+use crate::runtime::methods::Call;
+use crate::runtime::places;
+use crate::runtime::text_types;
+use crate::runtime::text_types::TextType;
+use crate::runtime::values::Values;
 
 pub fn join(m: &mut Machine, base: Value, part: Value) -> Flow {
     let is_absolute = part.as_str().is_some_and(|part| part.starts_with('/'));
@@ -22,9 +22,11 @@ pub fn join(m: &mut Machine, base: Value, part: Value) -> Flow {
 }
 
 pub fn call(m: &mut Machine, call: &Call, known: &str) -> Flow<Option<Value>> {
-    let (path, first) = (Path::new(known), call.get(0));
-    let new_path =
-        |m: &mut Machine, path: &Path| text_types::typed(m, (*path.to_string_lossy()).into(), TextType::Path);
+    let path = Path::new(known);
+    let first = call.get(0);
+    let new_path = |m: &mut Machine, path: &Path| {
+        text_types::typed(m, (*path.to_string_lossy()).into(), TextType::Path)
+    };
     Ok(Some(match (call.name, first.as_str().map(|other| other.as_str())) {
         ("push", _) => {
             let longer = join(m, call.this.clone(), first)?;
@@ -40,10 +42,12 @@ pub fn call(m: &mut Machine, call: &Call, known: &str) -> Flow<Option<Value>> {
         }
         ("starts_with", Some(other)) => path.starts_with(other).into(),
         ("ends_with", Some(other)) => path.ends_with(other).into(),
-        ("strip_prefix", Some(other)) => match path.strip_prefix(other).map(|rest| new_path(m, rest)) {
-            Ok(rest) => m.some(rest),
-            Err(error) => m.error(error.to_string().into()),
-        },
+        ("strip_prefix", Some(other)) => {
+            match path.strip_prefix(other).map(|rest| new_path(m, rest)) {
+                Ok(rest) => m.some(rest),
+                Err(error) => m.error(error.to_string().into()),
+            }
+        }
         _ => return Ok(None),
     }))
 }

@@ -1,16 +1,20 @@
 //! The `host::` functions, through which models reach the analyzer.
 
+use crate::Machine;
+use crate::engine::{
+    Arguments, Flow, Halt, INSTALL_ROOT, Kind, Setting, Signal, Value, cause, host,
+};
+use crate::libraries::{json_rpc, schemars, serde};
+use crate::project::types::Ty;
 use crate::runtime::values::{Class, Outcome, Values};
 use crate::runtime::{Special, coerce, places, text_types};
-use crate::Machine;
-use crate::engine::{Arguments, Flow, Halt, INSTALL_ROOT, Kind, Setting, Signal, Value, cause, host};
-use crate::libraries::{json_rpc, schemars, serde};
-use crate::project::types::{Ty};
 
 /// Folders that a fresh machine has files in.
-const SYSTEM_FOLDERS: [&str; 7] = ["/bin", "/dev", "/etc/os-", "/etc/host", "/proc", "/sys", "/usr"];
+const SYSTEM_FOLDERS: [&str; 7] =
+    ["/bin", "/dev", "/etc/os-", "/etc/host", "/proc", "/sys", "/usr"];
 /// Worth trying on a program that reads its command line by hand, if its source spells them.
-const SERVING_ARGUMENTS: [&str; 8] = ["--stdio", "--mcp", "--serve", "serve", "mcp", "stdio", "server", "start"];
+const SERVING_ARGUMENTS: [&str; 8] =
+    ["--stdio", "--mcp", "--serve", "serve", "mcp", "stdio", "server", "start"];
 const MACHINE_VARIABLES: [&str; 5] = ["HOME", "PATH", "PWD", "USER", "SHELL"];
 
 pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow {
@@ -25,13 +29,16 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
         }
         "exit" => return Err(Signal::Exit(first.is(&Value::Int(0)))),
         "set_variable" => {
-            let setting = second.as_str().map_or(Setting::UserValue, |text| Setting::Literal(text.to_string()));
+            let setting = second
+                .as_str()
+                .map_or(Setting::UserValue, |text| Setting::Literal(text.to_string()));
             m.scenario.environment.extend(first.as_str().map(|name| (name.to_string(), setting)));
             Value::Undefined
         }
-        "is_unset_variable" => {
-            m.instance(&first).is_some_and(|error| error.item.is_model && error.item.name == "VarError").into()
-        }
+        "is_unset_variable" => m
+            .instance(&first)
+            .is_some_and(|error| error.item.is_model && error.item.name == "VarError")
+            .into(),
         "is_absent" => first.is_nullish().into(),
         "is_integer" => matches!(first, Value::Int(_)).into(),
         "use_up" => {
@@ -43,24 +50,36 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
         }
         "plain_text" => text_types::plain(m, first),
         "is_tuple" => (m.class(&first) == Some(Class::Tuple)).into(),
-        "is_function" => {
-            first.as_object().is_some_and(|id| matches!(m.heap[id].kind, Kind::Closure(..) | Kind::Special(_))).into()
-        }
-        "variable" if first.as_str().is_some_and(|name| MACHINE_VARIABLES.contains(&name.as_str())) => {
-            m.some(m.unknown_text(cause::MACHINE_STATE, "depends on a variable that every machine sets"))
+        "is_function" => first
+            .as_object()
+            .is_some_and(|id| matches!(m.heap[id].kind, Kind::Closure(..) | Kind::Special(_)))
+            .into(),
+        "variable"
+            if first.as_str().is_some_and(|name| MACHINE_VARIABLES.contains(&name.as_str())) =>
+        {
+            m.some(m.unknown_text(
+                cause::MACHINE_STATE,
+                "depends on a variable that every machine sets",
+            ))
         }
         "variable" => match first.as_str().map(|name| m.read_variable(name)) {
             Some(Value::Undefined) => Value::Null,
             Some(value) => m.some(value),
-            None => m.unknown(cause::CONFIGURATION, "depends on a variable whose name is not known"),
+            None => {
+                m.unknown(cause::CONFIGURATION, "depends on a variable whose name is not known")
+            }
         },
         "arguments" => {
             if !m.seen.reads_arguments {
                 let program = m.program();
-                let known = SERVING_ARGUMENTS.iter().filter(|word| program.mentions(&format!("{word:?}")));
+                let known =
+                    SERVING_ARGUMENTS.iter().filter(|word| program.mentions(&format!("{word:?}")));
                 m.seen.suggested_arguments.extend(known.map(|word| vec![(*word).to_owned()]));
             }
-            let words = [format!("{INSTALL_ROOT}/program").into()].into_iter().chain(m.read_arguments()).collect();
+            let words = [format!("{INSTALL_ROOT}/program").into()]
+                .into_iter()
+                .chain(m.read_arguments())
+                .collect();
             m.list(words)
         }
         "is_missing" => is_missing(m, &first).into(),
@@ -90,7 +109,9 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
         }
         "next_request" => json_rpc::next_request(m)?,
         "new_generator" => schemars::new_generator(m, &first)?,
-        "root_schema" | "schema_name" | "subschema" | "own_schema" => schemars::generate(m, &first, ty, name)?,
+        "root_schema" | "schema_name" | "subschema" | "own_schema" => {
+            schemars::generate(m, &first, ty, name)?
+        }
         _ => match host::functions().into_iter().find(|(known, _)| *known == name) {
             Some((_, function)) => function(m, Arguments::new(Value::Undefined, values))?,
             None => m.unmodelled(name),
@@ -102,11 +123,14 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
 fn is_missing(m: &mut Machine, path: &Value) -> bool {
     let known = match path {
         Value::Str(path) => path.as_str(),
-        Value::Unknown(unknown) if unknown.cause.kind.as_str() == cause::MACHINE_STATE => unknown.sketch(),
+        Value::Unknown(unknown) if unknown.cause.kind.as_str() == cause::MACHINE_STATE => {
+            unknown.sketch()
+        }
         _ => return false,
     };
     let name = known.rsplit('/').next().unwrap_or_default();
-    let is_file = name.trim_end_matches('.').contains('.') && !SYSTEM_FOLDERS.iter().any(|top| known.starts_with(top));
+    let is_file = name.trim_end_matches('.').contains('.')
+        && !SYSTEM_FOLDERS.iter().any(|top| known.starts_with(top));
     let is_missing = is_file && !m.runtime.may_have_files;
     m.runtime.has_missed_file |= is_missing;
     is_missing

@@ -1,18 +1,19 @@
-//! Vectors, slices and iterators, which are all lists. An iterator is worked out in full when it is made.
+//! Vectors, slices and iterators, which are all lists. An iterator is worked out in full when it is
+//! made.
 //!
 //! Methods that take a function are in the standard library's model.
 
-use crate::runtime::methods::{Call};
-use crate::runtime::{places};
-use crate::runtime::places::{Location};
-use crate::runtime::{text_types};
-use crate::runtime::text_types::{TextType};
-use crate::runtime::values::{Class, Outcome, Values, beside, inner};
-use crate::runtime::{Special, call_method, coerce};
 use super::{maps, order, strings, text};
 use crate::Machine;
 use crate::engine::{Flow, Kind, ObjectId, Value};
-use crate::project::types::{Ty};
+use crate::project::types::Ty;
+use crate::runtime::methods::Call;
+use crate::runtime::places;
+use crate::runtime::places::Location;
+use crate::runtime::text_types;
+use crate::runtime::text_types::TextType;
+use crate::runtime::values::{Class, Outcome, Values, beside, inner};
+use crate::runtime::{Special, call_method, coerce};
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     let is_lent = places::location(m, iterable).is_some();
@@ -32,10 +33,14 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
         Some((id, _)) if is_lent && m.class(&value) == Some(Class::Present) => {
             vec![Location::Field(id, "0".into()).into_value(m)]
         }
-        None if let (Some(TextType::Characters), Some(text)) = (text_types::of(m, &value), value.as_str()) => {
+        None if let (Some(TextType::Characters), Some(text)) =
+            (text_types::of(m, &value), value.as_str()) =>
+        {
             text.chars().map(|each| strings::character(m, each)).collect()
         }
-        None if let (Some(TextType::Bytes), Some(text)) = (text_types::of(m, &value), value.as_str()) => {
+        None if let (Some(TextType::Bytes), Some(text)) =
+            (text_types::of(m, &value), value.as_str()) =>
+        {
             m.reserve_items(text.len())?;
             text.bytes().map(|byte| Value::Int(byte.into())).collect()
         }
@@ -47,7 +52,9 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
                 m.items(&list)?
             }
         }
-        Some((_, Kind::Special(_))) => vec![Value::any_entries(&m.cause_from(&value, "this iterator"))],
+        Some((_, Kind::Special(_))) => {
+            vec![Value::any_entries(&m.cause_from(&value, "this iterator"))]
+        }
         _ => match m.outcome(&value) {
             Outcome::Present(item) => vec![item],
             _ => Vec::new(),
@@ -57,7 +64,11 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
 
 fn references(m: &mut Machine, id: ObjectId) -> Vec<Value> {
     let items = m.heap[id].list().cloned().unwrap_or_default();
-    items.iter().enumerate().map(|(at, entry)| beside(entry, Location::Item(id, at).into_value(m))).collect()
+    items
+        .iter()
+        .enumerate()
+        .map(|(at, entry)| beside(entry, Location::Item(id, at).into_value(m)))
+        .collect()
 }
 
 /// The items of anything that can be iterated. A failure has none.
@@ -73,7 +84,8 @@ pub fn store(m: &mut Machine, list: &Value, items: Vec<Value>) -> Value {
 }
 
 pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
-    let (this, first) = (&call.this, call.get(0));
+    let this = &call.this;
+    let first = call.get(0);
     if let ("push" | "push_back", Some(id)) = (call.name, this.as_object()) {
         m.heap.edit(id).list_mut().into_iter().for_each(|items| items.push(first.clone()));
         return Ok(Some(Value::Undefined));
@@ -98,14 +110,18 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
             }
             store(m, this, items)
         }
-        "flatten" | "concat" if call.name == "flatten" || items.iter().any(|item| m.as_list(item).is_some()) => {
+        "flatten" | "concat"
+            if call.name == "flatten" || items.iter().any(|item| m.as_list(item).is_some()) =>
+        {
             let mut flat = Vec::new();
             for entry in &items {
                 flat.extend(items_of(m, inner(entry))?.into_iter().map(|item| beside(entry, item)));
             }
             m.list(flat)
         }
-        "join" if items.iter().any(|item| m.as_list(item).is_some()) => m.unmodelled("joining lists"),
+        "join" if items.iter().any(|item| m.as_list(item).is_some()) => {
+            m.unmodelled("joining lists")
+        }
         "join" | "concat" => {
             let mut parts = Vec::new();
             for (at, item) in items.into_iter().enumerate() {
@@ -115,14 +131,20 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
             text::concatenate(m, &parts)?
         }
         // The rest of `chars()`. A JSON array holds no characters.
-        "as_str" if items.first().is_some_and(|item| text_types::of(m, item) == Some(TextType::Character)) => {
+        "as_str"
+            if items
+                .first()
+                .is_some_and(|item| text_types::of(m, item) == Some(TextType::Character)) =>
+        {
             text::concatenate(m, &items)?
         }
         "rev" => m.list(items.into_iter().rev().collect()),
         "reverse" => store(m, this, items.into_iter().rev().collect()),
         "clear" => store(m, this, Vec::new()),
         "reserve" | "shrink_to_fit" => Value::Undefined,
-        name if name.starts_with("sort") && !name.starts_with("sorted") => return order::sort(m, call, items),
+        name if name.starts_with("sort") && !name.starts_with("sorted") => {
+            return order::sort(m, call, items);
+        }
         _ => match items.iter().find(|item| matches!(item, Value::Maybe(_))) {
             None => return by_position(m, call, items),
             Some(entry) if matches!(call.name, "len" | "count" | "is_empty" | "first" | "last") => {
@@ -136,14 +158,17 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
 /// Methods that need to know where each item is.
 fn by_position(m: &mut Machine, call: &Call, mut items: Vec<Value>) -> Flow<Option<Value>> {
     let this = &call.this;
-    let count = if let Value::Int(count) = call.get(0) { usize::try_from(count).ok() } else { None };
+    let count =
+        if let Value::Int(count) = call.get(0) { usize::try_from(count).ok() } else { None };
     let removed = match (call.name, count) {
         ("len" | "count", _) => return Ok(Some(Value::Int(items.len() as i64))),
         ("is_empty", _) => return Ok(Some(items.is_empty().into())),
         ("first" | "peek" | "front", _) => return Ok(Some(m.option(items.first().cloned()))),
         ("last", _) => return Ok(Some(m.option(items.pop()))),
         ("get", Some(at)) => return Ok(Some(m.option(items.get(at).cloned()))),
-        ("get_mut" | "first_mut" | "last_mut", _) if let Some(id) = m.as_list(this).and(this.as_object()) => {
+        ("get_mut" | "first_mut" | "last_mut", _)
+            if let Some(id) = m.as_list(this).and(this.as_object()) =>
+        {
             let at = match (call.name, count) {
                 ("first_mut", _) => 0,
                 ("last_mut", _) => items.len().saturating_sub(1),
@@ -153,7 +178,9 @@ fn by_position(m: &mut Machine, call: &Call, mut items: Vec<Value>) -> Flow<Opti
             let item = (at < items.len()).then(|| Location::Item(id, at).into_value(m));
             return Ok(Some(m.option(item)));
         }
-        ("get", _) if call.get(0).as_str().is_some() && m.class(this).is_none() => return Ok(Some(Value::Null)),
+        ("get", _) if call.get(0).as_str().is_some() && m.class(this).is_none() => {
+            return Ok(Some(Value::Null));
+        }
         ("take", Some(count)) => return Ok(Some(m.list(items.into_iter().take(count).collect()))),
         ("skip", Some(count)) => return Ok(Some(m.list(items.into_iter().skip(count).collect()))),
         ("windows", Some(size @ 1..)) => {
@@ -162,7 +189,10 @@ fn by_position(m: &mut Machine, call: &Call, mut items: Vec<Value>) -> Flow<Opti
             return Ok(Some(m.list(windows)));
         }
         ("enumerate", _) => {
-            let pairs = items.into_iter().enumerate().map(|(at, item)| m.tuple(vec![Value::Int(at as i64), item]));
+            let pairs = items
+                .into_iter()
+                .enumerate()
+                .map(|(at, item)| m.tuple(vec![Value::Int(at as i64), item]));
             let pairs = pairs.collect();
             return Ok(Some(m.list(pairs)));
         }
@@ -171,7 +201,11 @@ fn by_position(m: &mut Machine, call: &Call, mut items: Vec<Value>) -> Flow<Opti
             if others.iter().any(|other| matches!(other, Value::Maybe(_))) {
                 return Ok(None);
             }
-            let pairs = items.into_iter().zip(others).map(|(own, other)| m.tuple(vec![own, other])).collect();
+            let pairs = items
+                .into_iter()
+                .zip(others)
+                .map(|(own, other)| m.tuple(vec![own, other]))
+                .collect();
             return Ok(Some(m.list(pairs)));
         }
         ("drain", _) if matches!(m.special(&call.get(0)), Some(Special::Range(0, None))) => {

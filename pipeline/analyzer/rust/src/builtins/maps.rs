@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use crate::runtime::methods::{Call};
-use crate::runtime::places::{Location};
-use crate::runtime::values::{Class, Values, beside, from_truth, inner};
-use crate::runtime::{call_method, coerce, text_types};
-use super::{order};
+use super::order;
 use crate::Machine;
 use crate::engine::{Cause, Flow, Key, Kind, ObjectId, Type, Value, View};
+use crate::runtime::methods::Call;
+use crate::runtime::places::Location;
+use crate::runtime::values::{Class, Values, beside, from_truth, inner};
+use crate::runtime::{call_method, coerce, text_types};
 
 /// A longer list inside a key is told by its identity, so that making a key stays cheap.
 const SHORT_LIST: usize = 32;
@@ -19,13 +19,16 @@ pub fn json_class(m: &Machine) -> Class {
 }
 
 fn key_of(m: &Machine, value: &Value, depth: u32) -> Key {
-    if let Some(items) = m.as_list(value).filter(|items| depth == 0 || depth == 1 && items.len() <= SHORT_LIST) {
+    if let Some(items) =
+        m.as_list(value).filter(|items| depth == 0 || depth == 1 && items.len() <= SHORT_LIST)
+    {
         return Key::Tuple(items.iter().map(|item| key_of(m, item, depth + 1)).collect());
     }
     match value.as_object().filter(|id| depth < 8 && matches!(m.heap[*id].kind, Kind::Plain)) {
         Some(id) => {
             let variant = Key::Int(m.instance(value).map_or(0, |own| own.position as i64));
-            let fields = m.heap[id].properties.iter().map(|field| key_of(m, &field.value, depth + 1));
+            let fields =
+                m.heap[id].properties.iter().map(|field| key_of(m, &field.value, depth + 1));
             Key::Tuple(std::iter::once(variant).chain(fields).collect())
         }
         None => Key::of(value),
@@ -41,12 +44,20 @@ fn stored(m: &mut Machine, class: Option<Class>, key: Value, value: Value) -> (V
 
 /// The map that the model's `Entry` is of.
 pub fn of_entry(m: &Machine, value: &Value) -> Option<Value> {
-    m.instance(value).filter(|own| own.item.is_model && own.item.name == "Entry").map(|_| m.get(value, "map"))
+    m.instance(value)
+        .filter(|own| own.item.is_model && own.item.name == "Entry")
+        .map(|_| m.get(value, "map"))
 }
 
-pub fn new(m: &mut Machine, class: Class, entries: impl IntoIterator<Item = (Value, Value)>) -> Value {
-    let map =
-        entries.into_iter().map(|(key, value)| (key_of(m, &key, 0), stored(m, Some(class), key, value))).collect();
+pub fn new(
+    m: &mut Machine,
+    class: Class,
+    entries: impl IntoIterator<Item = (Value, Value)>,
+) -> Value {
+    let map = entries
+        .into_iter()
+        .map(|(key, value)| (key_of(m, &key, 0), stored(m, Some(class), key, value)))
+        .collect();
     m.allocate(class.parent(), Kind::Map(Box::new(map))).into()
 }
 
@@ -83,7 +94,8 @@ type Entries = Vec<(Value, Value)>;
 
 /// Fails, with the entries as they were filled in, where a sorted map's order is not known.
 fn in_order(m: &Machine, id: ObjectId) -> Result<Entries, Entries> {
-    let entries: Entries = m.heap[id].map().into_iter().flat_map(|map| map.values().cloned()).collect();
+    let entries: Entries =
+        m.heap[id].map().into_iter().flat_map(|map| map.values().cloned()).collect();
     if !m.class(&id.into()).is_some_and(Class::is_sorted) {
         return Ok(entries);
     }
@@ -94,7 +106,8 @@ fn in_order(m: &Machine, id: ObjectId) -> Result<Entries, Entries> {
 }
 
 pub fn view(m: &Machine, id: ObjectId) -> View {
-    let (mut fields, mut open) = (Vec::new(), m.heap[id].open.clone());
+    let mut fields = Vec::new();
+    let mut open = m.heap[id].open.clone();
     for (key, value) in entries(m, id) {
         match key {
             Value::Str(name) => fields.push((name, value)),
@@ -105,7 +118,12 @@ pub fn view(m: &Machine, id: ObjectId) -> View {
     View::Record(fields, open)
 }
 
-fn listed(m: &mut Machine, id: ObjectId, is_lent: bool, part: fn(&mut Machine, Value, Value) -> Value) -> Vec<Value> {
+fn listed(
+    m: &mut Machine,
+    id: ObjectId,
+    is_lent: bool,
+    part: fn(&mut Machine, Value, Value) -> Value,
+) -> Vec<Value> {
     let mut items = Vec::new();
     let entries = in_order(m, id).unwrap_or_else(|entries| {
         // An unknown name is a gap of its own, which need not put the other definitions in doubt.
@@ -117,7 +135,11 @@ fn listed(m: &mut Machine, id: ObjectId, is_lent: bool, part: fn(&mut Machine, V
     });
     for (key, entry) in entries {
         let is_lent = is_lent && !matches!(entry, Value::Maybe(_));
-        let value = if is_lent { Location::Entry(id, key.clone()).into_value(m) } else { inner(&entry).clone() };
+        let value = if is_lent {
+            Location::Entry(id, key.clone()).into_value(m)
+        } else {
+            inner(&entry).clone()
+        };
         items.push(beside(&entry, part(m, key, value)));
     }
     items.extend(m.heap[id].open.as_ref().map(Value::any_entries));
@@ -148,9 +170,12 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     };
     let items = match call.name {
         "keys" | "into_keys" => listed(m, id, false, |_, key, _| key),
-        "values" | "into_values" | "values_mut" => listed(m, id, call.name == "values_mut", |_, _, value| value),
+        "values" | "into_values" | "values_mut" => {
+            listed(m, id, call.name == "values_mut", |_, _, value| value)
+        }
         "iter_mut" => items(m, id, true),
-        "insert" | "contains" | "contains_key" | "get" | "get_mut" | "remove" | "shift_remove" | "swap_remove" => {
+        "insert" | "contains" | "contains_key" | "get" | "get_mut" | "remove" | "shift_remove"
+        | "swap_remove" => {
             let found = look_up(m, id, &key);
             if call.name == "insert" {
                 insert(m, id, key.clone(), call.get(1));
@@ -177,14 +202,17 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
             let keys = listed(m, id, false, |_, key, _| key);
             let is_filled = keys.iter().any(|key| !matches!(key, Value::Maybe(_)));
             return Ok(Some(match keys.iter().find(|key| key.doubt().is_some()) {
-                _ if call.name == "is_empty" && (is_filled || keys.is_empty()) => keys.is_empty().into(),
+                _ if call.name == "is_empty" && (is_filled || keys.is_empty()) => {
+                    keys.is_empty().into()
+                }
                 Some(key) => m.unknown_from(key, Type::Any, ""),
                 None => Value::Int(keys.len() as i64),
             }));
         }
         "clear" => {
             let object = m.heap.edit(id);
-            (object.kind, object.open) = (Kind::Map(Box::default()), None);
+            object.kind = Kind::Map(Box::default());
+            object.open = None;
             return Ok(Some(Value::Undefined));
         }
         _ => return Ok(None),

@@ -2,14 +2,14 @@
 
 use std::cmp::Ordering;
 
-use crate::runtime::methods::{Call};
-use crate::runtime::values::{Class, Instance, Values, inner};
-use crate::runtime::{call_method, calls, operators};
-use super::{lists};
+use super::lists;
 use crate::Machine;
 use crate::engine::{Flow, Value};
 use crate::project::names::{Definition, Namespace};
-use crate::project::types::{Ty};
+use crate::project::types::Ty;
+use crate::runtime::methods::Call;
+use crate::runtime::values::{Class, Instance, Values, inner};
+use crate::runtime::{call_method, calls, operators};
 
 /// Values that take more comparisons of their parts than this have no known order.
 const MOST_PARTS: u32 = 256;
@@ -23,30 +23,42 @@ pub fn compare(m: &Machine, a: &Value, b: &Value) -> Option<Ordering> {
 
 fn compare_within(m: &Machine, a: &Value, b: &Value, parts: &mut u32) -> Option<Ordering> {
     *parts = parts.checked_sub(1)?;
-    let (a, b) = (m.read(a.clone()), m.read(b.clone()));
+    let a = m.read(a.clone());
+    let b = m.read(b.clone());
     match (&a, &b) {
         (Value::Int(a), Value::Int(b)) => return Some(a.cmp(b)),
         (Value::Float(a), Value::Float(b)) => return a.partial_cmp(b),
         (Value::Str(a), Value::Str(b)) => return Some(a.as_str().cmp(b)),
         (Value::Bool(a), Value::Bool(b)) => return Some(a.cmp(b)),
         (Value::Null, Value::Null) => return Some(Ordering::Equal),
-        (Value::Null, other) if m.class(other) == Some(Class::Present) => return Some(Ordering::Less),
-        (other, Value::Null) if m.class(other) == Some(Class::Present) => return Some(Ordering::Greater),
+        (Value::Null, other) if m.class(other) == Some(Class::Present) => {
+            return Some(Ordering::Less);
+        }
+        (other, Value::Null) if m.class(other) == Some(Class::Present) => {
+            return Some(Ordering::Greater);
+        }
         _ => {}
     }
     if let (Some(a), Some(b)) = (m.as_list(&a), m.as_list(&b)) {
         let order = first_difference(m, a.iter().cloned().zip(b.iter().cloned()), parts)?;
         let next = a.get(b.len()).or(b.get(a.len()));
-        return (order.is_ne() || !matches!(next, Some(Value::Maybe(_)))).then(|| order.then(a.len().cmp(&b.len())));
+        return (order.is_ne() || !matches!(next, Some(Value::Maybe(_))))
+            .then(|| order.then(a.len().cmp(&b.len())));
     }
     let names: Vec<String> = match (m.instance(&a), m.instance(&b)) {
         (Some(own), _) if !own.item.attributes.derives("PartialOrd") => return None,
-        (Some(own), Some(other)) if own.position != other.position => return Some(rank(&own)?.cmp(&rank(&other)?)),
+        (Some(own), Some(other)) if own.position != other.position => {
+            return Some(rank(&own)?.cmp(&rank(&other)?));
+        }
         (Some(own), Some(_)) if own.item.is_model && own.item.name == "Reverse" => {
             return compare_within(m, &m.get(&b, "0"), &m.get(&a, "0"), parts);
         }
-        (Some(own), Some(_)) => own.variant().fields.iter().map(|field| field.name.clone()).collect(),
-        _ if matches!(m.class(&a), Some(Class::Tuple | Class::Present)) && m.class(&a) == m.class(&b) => {
+        (Some(own), Some(_)) => {
+            own.variant().fields.iter().map(|field| field.name.clone()).collect()
+        }
+        _ if matches!(m.class(&a), Some(Class::Tuple | Class::Present))
+            && m.class(&a) == m.class(&b) =>
+        {
             m.heap[a.as_object()?].properties.iter().map(|part| part.key.to_string()).collect()
         }
         _ => return None,
@@ -58,7 +70,11 @@ fn rank(own: &Instance) -> Option<i64> {
     operators::discriminant(&own.item, own.position)
 }
 
-fn first_difference(m: &Machine, pairs: impl Iterator<Item = (Value, Value)>, parts: &mut u32) -> Option<Ordering> {
+fn first_difference(
+    m: &Machine,
+    pairs: impl Iterator<Item = (Value, Value)>,
+    parts: &mut u32,
+) -> Option<Ordering> {
     let mut orders = pairs.map(|(a, b)| compare_within(m, &a, &b, parts));
     orders.find(|order| *order != Some(Ordering::Equal)).unwrap_or(Some(Ordering::Equal))
 }
@@ -74,7 +90,11 @@ pub fn call(m: &mut Machine, call: &Call) -> Option<Value> {
         name => {
             let position = ORDERINGS.iter().position(|known| *known == order)?;
             let program = m.program();
-            let declared = program.resolve(program.model("std")?.root, &["cmp", "Ordering"], Namespace::Types)?;
+            let declared = program.resolve(
+                program.model("std")?.root,
+                &["cmp", "Ordering"],
+                Namespace::Types,
+            )?;
             let (Definition::Item(item), _) = declared else { return None };
             let ordering = m.construct(&Ty::Named(item, Vec::new()), position, Vec::new());
             if name == "partial_cmp" { m.some(ordering) } else { ordering }
@@ -91,7 +111,8 @@ pub fn sorted<'a, T, E>(
         return Ok(items.iter().collect());
     }
     let (front, back) = items.split_at(items.len() / 2);
-    let (front, mut back) = (sorted(front, order)?, sorted(back, order)?.into_iter().peekable());
+    let front = sorted(front, order)?;
+    let mut back = sorted(back, order)?.into_iter().peekable();
     let mut merged = Vec::with_capacity(items.len());
     for item in front {
         while let Some(next) = back.peek()
@@ -105,7 +126,8 @@ pub fn sorted<'a, T, E>(
     Ok(merged)
 }
 
-/// Where the order is not known, a list of definitions stays as it is: their order is no part of an answer.
+/// Where the order is not known, a list of definitions stays as it is: their order is no part of an
+/// answer.
 pub fn sort(m: &mut Machine, call: &Call, items: Vec<Value>) -> Flow<Option<Value>> {
     let mut keyed = Vec::new();
     for entry in &items {
@@ -120,19 +142,28 @@ pub fn sort(m: &mut Machine, call: &Call, items: Vec<Value>) -> Flow<Option<Valu
         let ordering = match call.name.ends_with("by") {
             true => calls::call(m, &call.get(0), vec![a.clone(), b.clone()])?,
             false if let Some(order) = compare(m, a, b) => return Ok(order),
-            false if m.instance(a).is_some() => call_method(m, a.clone(), "cmp", vec![b.clone()], &[])?,
+            false if m.instance(a).is_some() => {
+                call_method(m, a.clone(), "cmp", vec![b.clone()], &[])?
+            }
             false => return Err(None),
         };
         m.instance(&ordering).and_then(|own| ORDERINGS.get(own.position).copied()).ok_or(None)
     });
     match result {
-        Ok(sorted) => Ok(Some(lists::store(m, &call.this, sorted.iter().map(|(_, entry)| entry.clone()).collect()))),
+        Ok(sorted) => Ok(Some(lists::store(
+            m,
+            &call.this,
+            sorted.iter().map(|(_, entry)| entry.clone()).collect(),
+        ))),
         Err(Some(signal)) => Err(signal),
-        Err(None) => Ok(items.iter().all(|item| is_definition(m, inner(item))).then_some(Value::Undefined)),
+        Err(None) => {
+            Ok(items.iter().all(|item| is_definition(m, inner(item))).then_some(Value::Undefined))
+        }
     }
 }
 
 fn is_definition(m: &Machine, value: &Value) -> bool {
     m.instance(value).is_some_and(|own| own.item.is_model && own.item.attributes.has("wire"))
-        || m.is_map(value) && value.as_object().is_some_and(|id| super::maps::get(m, id, &"name".into()).is_some())
+        || m.is_map(value)
+            && value.as_object().is_some_and(|id| super::maps::get(m, id, &"name".into()).is_some())
 }

@@ -2,15 +2,15 @@
 
 use heck::{ToKebabCase, ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 
-use crate::runtime::methods::{Call};
-use crate::runtime::{text_types};
-use crate::runtime::text_types::{TextType};
-use crate::runtime::values::{Values};
-use crate::runtime::{calls, coerce, places};
 use super::{file_paths, text};
 use crate::Machine;
 use crate::engine::{Flow, Hint, Type, Unknown, Value, cause};
-use crate::project::types::{Ty};
+use crate::project::types::Ty;
+use crate::runtime::methods::Call;
+use crate::runtime::text_types;
+use crate::runtime::text_types::TextType;
+use crate::runtime::values::Values;
+use crate::runtime::{calls, coerce, places};
 
 /// Methods that change a text in place.
 pub const MUTATING: &str = "push push_str pop clear truncate insert insert_str remove retain drain extend split_off \
@@ -18,7 +18,8 @@ pub const MUTATING: &str = "push push_str pop clear truncate insert insert_str r
     append reverse swap fill dedup resize add_extension debug_struct debug_tuple debug_list";
 
 pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
-    let (this, first) = (call.this.clone(), call.get(0));
+    let this = call.this.clone();
+    let first = call.get(0);
     let own = text_types::of(m, &this);
     if let (Some(TextType::Path), Some(path)) = (own, this.as_str())
         && let Some(result) = file_paths::call(m, call, path)?
@@ -27,14 +28,18 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     }
     // A byte pushed onto the bytes of a text is its character.
     let first = match first {
-        Value::Int(byte @ 0..128) if call.name == "push" => char::from(byte as u8).to_string().into(),
+        Value::Int(byte @ 0..128) if call.name == "push" => {
+            char::from(byte as u8).to_string().into()
+        }
         other => other,
     };
     let is_character = first.as_str().is_some_and(|text| text.chars().count() == 1);
     Ok(Some(match (call.name, &this) {
         ("as_str", _) if own == Some(TextType::Json) => m.some(text_types::plain(m, this)),
         ("as_str" | "display" | "to_string_lossy", _) => text_types::plain(m, this),
-        ("as_os_str" | "into_os_string" | "to_os_string", _) => text_types::typed(m, this, TextType::OsString),
+        ("as_os_str" | "into_os_string" | "to_os_string", _) => {
+            text_types::typed(m, this, TextType::OsString)
+        }
         ("to_str" | "into_string", _) => m.some(text_types::plain(m, this)),
         // A path that has met no written type shows itself by taking more than a character.
         ("push", _) if own.is_none() && !is_character => {
@@ -52,9 +57,12 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
             places::assign(m, &call.place, empty).map(|()| Value::Undefined)?
         }
         ("to_ascii_lowercase" | "to_ascii_uppercase", Value::Str(known)) if own.is_some() => {
-            return Ok(without_arguments(m, call.name, known).map(|changed| text_types::typed(m, changed, own)));
+            return Ok(without_arguments(m, call.name, known)
+                .map(|changed| text_types::typed(m, changed, own)));
         }
-        ("to_lowercase" | "to_uppercase", Value::Str(known)) if own == Some(TextType::Character) => {
+        ("to_lowercase" | "to_uppercase", Value::Str(known))
+            if own == Some(TextType::Character) =>
+        {
             let changed = without_arguments(m, call.name, known);
             return Ok(changed.map(|changed| text_types::typed(m, changed, TextType::Characters)));
         }
@@ -70,7 +78,13 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         ("extend_from_slice" | "write_all", _) if m.type_of(&first).builtin() == "String" => {
             return self::call(
                 m,
-                &Call { name: "push_str", this, place: call.place.clone(), values: vec![first], types: &[] },
+                &Call {
+                    name: "push_str",
+                    this,
+                    place: call.place.clone(),
+                    values: vec![first],
+                    types: &[],
+                },
             );
         }
         ("join", _) => file_paths::join(m, this, first)?,
@@ -78,10 +92,17 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         ("is_empty", Value::Unknown(unknown)) => {
             unknown.truthy.map_or(unknown.derive(Type::Bool), |full| (!full).into())
         }
-        ("trim" | "trim_end" | "trim_start" | "to_lowercase" | "to_ascii_lowercase", Value::Unknown(unknown)) => {
-            let is_users = unknown.cause.kind.as_str() == cause::CONFIGURATION && matches!(unknown.hint, Hint::None);
-            Unknown { truthy: unknown.truthy.filter(|_| is_users), ..Unknown::new(unknown.cause.clone(), Type::Text) }
-                .into()
+        (
+            "trim" | "trim_end" | "trim_start" | "to_lowercase" | "to_ascii_lowercase",
+            Value::Unknown(unknown),
+        ) => {
+            let is_users = unknown.cause.kind.as_str() == cause::CONFIGURATION
+                && matches!(unknown.hint, Hint::None);
+            Unknown {
+                truthy: unknown.truthy.filter(|_| is_users),
+                ..Unknown::new(unknown.cause.clone(), Type::Text)
+            }
+            .into()
         }
         (_, Value::Str(known)) => {
             m.spend(known.len() / 16)?;
@@ -175,8 +196,15 @@ fn with_pattern(m: &mut Machine, name: &str, text: &str, pattern: &str) -> Optio
 }
 
 /// Methods whose pattern is a list of characters, or a function of one.
-fn with_characters(m: &mut Machine, name: &str, text: &str, pattern: &Value) -> Flow<Option<Value>> {
-    if !matches!(name, "contains" | "starts_with" | "ends_with" | "split") && !name.starts_with("trim_") {
+fn with_characters(
+    m: &mut Machine,
+    name: &str,
+    text: &str,
+    pattern: &Value,
+) -> Flow<Option<Value>> {
+    if !matches!(name, "contains" | "starts_with" | "ends_with" | "split")
+        && !name.starts_with("trim_")
+    {
         return Ok(None);
     }
     let mut matching = Vec::new();
@@ -211,15 +239,19 @@ pub fn parse(m: &mut Machine, value: &Value, ty: &Ty) -> Flow {
         return calls::call_associated(m, ty, "from_str", None, vec![value.clone()], &[]);
     }
     let parsed = match (ty.family(), value.as_str()) {
-        ("String", Some(text)) if ty.builtin() == "char" => text.parse().ok().map(|only| character(m, only)),
+        ("String", Some(text)) if ty.builtin() == "char" => {
+            text.parse().ok().map(|only| character(m, only))
+        }
         ("String", _) => Some(coerce::coerce(m, value.clone(), ty)?),
         ("i64", Some(text)) if text.parse::<i64>().is_err() && text.parse::<u128>().is_ok() => {
             return Ok(m.unmodelled("an integer past 63 bits"));
         }
         ("i64", Some(text)) => text.parse().ok().filter(|number| ty.holds(*number)).map(Value::Int),
-        ("f64", Some(text)) => {
-            text.parse().ok().map(|number| coerce::coerce(m, Value::Float(number), ty)).transpose()?
-        }
+        ("f64", Some(text)) => text
+            .parse()
+            .ok()
+            .map(|number| coerce::coerce(m, Value::Float(number), ty))
+            .transpose()?,
         ("bool", Some(text)) => text.parse().ok().map(Value::Bool),
         (_, Some(text)) if matches!(ty, Ty::Unknown) && text.is_empty() => None,
         (_, Some(text)) if matches!(ty, Ty::Unknown) => {

@@ -1,12 +1,12 @@
 //! `Display`, `Debug` and format strings.
 
-use crate::runtime::{text_types};
-use crate::runtime::text_types::{TextType};
-use crate::runtime::values::{Class, Values};
-use crate::runtime::{calls, floats, places};
 use crate::Machine;
 use crate::engine::{Flow, HOLE, Type, Unknown, Value};
 use crate::libraries::{serde, strum};
+use crate::runtime::text_types;
+use crate::runtime::text_types::TextType;
+use crate::runtime::values::{Class, Values};
+use crate::runtime::{calls, floats, places};
 
 /// A piece of a format string.
 pub enum Piece {
@@ -16,7 +16,9 @@ pub enum Piece {
 }
 
 pub fn pieces(template: &str) -> Vec<Piece> {
-    let (mut pieces, mut text, mut rest) = (Vec::new(), String::new(), template.chars().peekable());
+    let mut pieces = Vec::new();
+    let mut text = String::new();
+    let mut rest = template.chars().peekable();
     while let Some(character) = rest.next() {
         if matches!(character, '{' | '}') && rest.next_if_eq(&character).is_none() {
             let inside: String = rest.by_ref().take_while(|character| *character != '}').collect();
@@ -33,7 +35,8 @@ pub fn pieces(template: &str) -> Vec<Piece> {
 
 /// Joins texts. Where some are unknown, the rest is kept as a sketch.
 pub fn concatenate(m: &mut Machine, parts: &[Value]) -> Flow {
-    let (mut text, mut doubt) = (String::new(), None);
+    let mut text = String::new();
+    let mut doubt = None;
     for part in parts {
         let part = &m.read(part.clone());
         let piece = match part {
@@ -60,7 +63,9 @@ pub fn format(m: &mut Machine, value: &Value, style: &str) -> Flow {
     match (style, value, decimals) {
         ("", ..) => display(m, value),
         ("?", ..) => m.deeper(|m| debug(m, value)),
-        (_, Value::Float(number), Some(decimals)) => Ok(format!("{number:.*}", decimals.into()).into()),
+        (_, Value::Float(number), Some(decimals)) => {
+            Ok(format!("{number:.*}", decimals.into()).into())
+        }
         _ => Ok(m.unknown_from(value, Type::Text, &format!("the format `{{:{style}}}`"))),
     }
 }
@@ -76,15 +81,16 @@ pub fn display(m: &mut Machine, value: &Value) -> Flow {
         Value::Unknown(unknown) if unknown.ty == Type::Text => value,
         Value::Bool(flag) => flag.to_string().into(),
         Value::Int(number) => number.to_string().into(),
-        Value::Float(number) => floats::display(m, *number)
-            .map_or_else(|| m.unknown_from(&value, Type::Text, "an `f32` that is also an `f64`"), Value::from),
+        Value::Float(number) => floats::display(m, *number).map_or_else(
+            || m.unknown_from(&value, Type::Text, "an `f32` that is also an `f64`"),
+            Value::from,
+        ),
         _ if m.is_map(&value) || m.as_list(&value).is_some() => serde::to_text(m, &value, false)?,
         _ => match (written_by(m, &value, "Display")?, places::dereference(m, &value)?) {
             (Some(text), _) => text,
             (None, Some(target)) => m.deeper(|m| display(m, &target))?,
-            (None, None) => {
-                strum::name(m, &value).unwrap_or_else(|| m.unknown_from(&value, Type::Text, "this value as text"))
-            }
+            (None, None) => strum::name(m, &value)
+                .unwrap_or_else(|| m.unknown_from(&value, Type::Text, "this value as text")),
         },
     })
 }
@@ -101,7 +107,10 @@ fn debug(m: &mut Machine, value: &Value) -> Flow {
             _ => format!("{text:?}").into(),
         },
         (Value::Int(_) | Value::Bool(_), ..) => display(m, value)?,
-        (_, Some(instance), _) if instance.variant().fields.is_empty() && instance.item.attributes.derives("Debug") => {
+        (_, Some(instance), _)
+            if instance.variant().fields.is_empty()
+                && instance.item.attributes.derives("Debug") =>
+        {
             instance.variant().name.as_str().into()
         }
         // A JSON array is written otherwise than a vector of JSON values, and the two look alike.
@@ -111,7 +120,10 @@ fn debug(m: &mut Machine, value: &Value) -> Flow {
         {
             let mut parts = vec!["[".into()];
             for (at, item) in items.into_iter().enumerate() {
-                parts.extend([if at > 0 { ", " } else { "" }.into(), format(m, &m.read(item.present()), "?")?]);
+                parts.extend([
+                    if at > 0 { ", " } else { "" }.into(),
+                    format(m, &m.read(item.present()), "?")?,
+                ]);
             }
             parts.push("]".into());
             concatenate(m, &parts)?
@@ -122,7 +134,9 @@ fn debug(m: &mut Machine, value: &Value) -> Flow {
 
 /// What a hand-written `fmt` writes. The formatter is a text that grows.
 fn written_by(m: &mut Machine, value: &Value, trait_name: &str) -> Flow<Option<Value>> {
-    let member = m.instance(value).and_then(|own| m.program().find_member(&own.ty, "fmt", Some(trait_name), &|_| true));
+    let member = m
+        .instance(value)
+        .and_then(|own| m.program().find_member(&own.ty, "fmt", Some(trait_name), &|_| true));
     let Some(member) = member else { return Ok(None) };
     let buffer = places::temporary(m, "".into());
     calls::call_member(m, &member, vec![value.clone(), buffer.clone()], &[])?;

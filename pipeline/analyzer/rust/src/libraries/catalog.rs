@@ -12,7 +12,8 @@ pub struct Model {
     /// Its folder under `models/`. Libraries with the same interface share one.
     pub folder: &'static str,
     pub role: &'static str,
-    /// The last release of each series whose source the model follows, oldest first. Empty for any release.
+    /// The last release of each series whose source the model follows, oldest first. Empty for any
+    /// release.
     releases: &'static str,
 }
 
@@ -76,12 +77,17 @@ pub fn version(text: &str) -> Version {
 
 impl Model {
     /// The version to model and how it was chosen. None for a series that is not modelled.
-    pub fn choose(&self, locked: Option<Version>, requirement: &str) -> Option<(Version, &'static str)> {
+    pub fn choose(
+        &self,
+        locked: Option<Version>,
+        requirement: &str,
+    ) -> Option<(Version, &'static str)> {
         let mut releases = self.releases.split_whitespace().map(version).rev();
         if self.releases.is_empty() {
             return Some((locked.unwrap_or(Version::new(0, 0, 0)), "lock file"));
         }
-        let series = |version: &Version| (version.major, if version.major == 0 { version.minor } else { 0 });
+        let series =
+            |version: &Version| (version.major, if version.major == 0 { version.minor } else { 0 });
         let mut is_modelled = {
             let mut releases = releases.clone();
             move |version: &Version| releases.any(|release| series(&release) == series(version))
@@ -89,7 +95,9 @@ impl Model {
         if let Some(locked) = locked {
             return is_modelled(&locked).then_some((locked, "lock file"));
         }
-        let Ok(range) = VersionReq::parse(requirement) else { return Some((releases.next()?, "newest modelled")) };
+        let Ok(range) = VersionReq::parse(requirement) else {
+            return Some((releases.next()?, "newest modelled"));
+        };
         let lowest = version(requirement.trim_start_matches(['=', '^', '~', '>', ' ']));
         let newest = releases.find(|release| range.matches(release));
         Some((newest.or_else(|| is_modelled(&lowest).then_some(lowest))?, "declared range"))

@@ -11,11 +11,11 @@ pub mod strum;
 
 use crate::Machine;
 use crate::engine::{Flow, Value};
+use crate::project::item::Item;
+use crate::project::program::Program;
+use crate::project::types::Ty;
 use crate::runtime::values::Values;
-use crate::project::item::{Item};
-use crate::project::program::{Program};
 use crate::syntax::{Snippet, Syntax};
-use crate::project::types::{Ty};
 
 /// What the attributes of an `impl` add.
 #[derive(Default)]
@@ -34,18 +34,26 @@ pub fn expand_impl(program: &Program, block: &Item) -> Expansion {
     rmcp::expand_impl(program, block)
 }
 
-/// A library's macro that stands where an item does, and that its model cannot write as `macro_rules!`.
+/// A library's macro that stands where an item does, and that its model cannot write as
+/// `macro_rules!`.
 pub fn expand_item_macro(program: &Program, name: &str, arguments: &Syntax) -> Option<Snippet> {
     program.version_of("rmcp").filter(|_| name == "tool_box")?;
     Some(Snippet::generated(rmcp::tool_box(arguments)?, arguments.place()))
 }
 
 /// An associated function that a derive gives a type.
-pub fn derived_function(m: &mut Machine, ty: &Ty, name: &str, values: &[Value]) -> Flow<Option<Value>> {
+pub fn derived_function(
+    m: &mut Machine,
+    ty: &Ty,
+    name: &str,
+    values: &[Value],
+) -> Flow<Option<Value>> {
     let derives = |derive: &str| ty.declared().is_some_and(|item| item.attributes.derives(derive));
     Ok(Some(match (name, values) {
         ("json_schema", []) if derives("JsonSchema") => rust_mcp_sdk::json_schema(m, ty)?,
-        ("json_schema", [generator]) => schemars::generate(m, &m.read(generator.clone()), ty, "own_schema")?,
+        ("json_schema", [generator]) => {
+            schemars::generate(m, &m.read(generator.clone()), ty, "own_schema")?
+        }
         ("parse" | "from_args" | "try_parse", []) if derives("Parser") || derives("StructOpt") => {
             let parsed = clap::parse(m, ty)?;
             if name == "try_parse" { m.some(parsed) } else { parsed }

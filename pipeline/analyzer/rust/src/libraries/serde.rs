@@ -1,16 +1,17 @@
 //! serde's derives, to and from JSON.
 //!
-//! A model's type marked `#[wire]` has its fields in camel case, and leaves out those that are `None`.
+//! A model's type marked `#[wire]` has its fields in camel case, and leaves out those that are
+//! `None`.
 
 use super::json_rpc;
+use crate::builtins::maps;
 use crate::engine::{Flow, Hint, Str, Type, Unknown, Value};
+use crate::project::item::{Field, Item, Style, Variant};
+use crate::project::types::Ty;
 use crate::runtime::text_types::{self, TextType};
 use crate::runtime::values::{Class, Instance, Outcome, Values, beside, by_position, inner};
 use crate::runtime::{calls, coerce, floats, operators};
-use crate::builtins::{maps};
-use crate::syntax::attributes::{Attributes};
-use crate::project::item::{Field, Item, Style, Variant};
-use crate::project::types::{Ty};
+use crate::syntax::attributes::Attributes;
 use crate::{Machine, lower};
 
 /// Which attributes name things, and for which direction.
@@ -33,14 +34,20 @@ impl Naming {
     pub fn skips(self, attributes: &Attributes) -> bool {
         let given = attributes.within(self.attributes);
         given.has("skip")
-            || given.has(if self.direction == "serialize" { "skip_serializing" } else { "skip_deserializing" })
+            || given.has(if self.direction == "serialize" {
+                "skip_serializing"
+            } else {
+                "skip_deserializing"
+            })
     }
 
     pub fn variant(self, item: &Item, variant: &Variant) -> String {
         self.setting(&variant.attributes, "rename").unwrap_or_else(|| {
-            let (style, name) = (self.setting(&item.attributes, "rename_all").unwrap_or_default(), &variant.name);
-            let letters =
-                name.char_indices().flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('_'), Some(c)]);
+            let style = self.setting(&item.attributes, "rename_all").unwrap_or_default();
+            let name = &variant.name;
+            let letters = name
+                .char_indices()
+                .flat_map(|(at, c)| [(at > 0 && c.is_uppercase()).then_some('_'), Some(c)]);
             match style.as_str() {
                 "" | "PascalCase" => name.clone(),
                 "lowercase" => name.to_ascii_lowercase(),
@@ -52,10 +59,18 @@ impl Naming {
 
     pub fn field(self, item: &Item, variant: &Variant, field: &Field) -> String {
         self.setting(&field.attributes, "rename").unwrap_or_else(|| {
-            let shared =
-                self.setting(&item.attributes, if item.is_enum() { "rename_all_fields" } else { "rename_all" });
+            let shared = self.setting(
+                &item.attributes,
+                if item.is_enum() { "rename_all_fields" } else { "rename_all" },
+            );
             let usual = if is_wire(item) { "camelCase" } else { "" };
-            restyle(&field.name, self.setting(&variant.attributes, "rename_all").or(shared).as_deref().unwrap_or(usual))
+            restyle(
+                &field.name,
+                self.setting(&variant.attributes, "rename_all")
+                    .or(shared)
+                    .as_deref()
+                    .unwrap_or(usual),
+            )
         })
     }
 }
@@ -69,7 +84,8 @@ fn restyle(name: &str, style: &str) -> String {
     let recased = |word: &str, change: fn(&char) -> char| -> String {
         word.chars().enumerate().map(|(at, c)| if at == 0 { change(&c) } else { c }).collect()
     };
-    let pascal = || name.split('_').map(|word| recased(word, char::to_ascii_uppercase)).collect::<String>();
+    let pascal =
+        || name.split('_').map(|word| recased(word, char::to_ascii_uppercase)).collect::<String>();
     match style {
         "UPPERCASE" | "SCREAMING_SNAKE_CASE" => name.to_ascii_uppercase(),
         "PascalCase" => pascal(),
@@ -81,8 +97,15 @@ fn restyle(name: &str, style: &str) -> String {
 }
 
 /// Calls the function that an attribute names in quotes.
-pub fn call_named(m: &mut Machine, given: &Attributes, key: &str, ty: &Ty, values: Vec<Value>) -> Flow<Option<Value>> {
-    let (Some(path), Some(item)) = (given.get(key).and_then(|meta| meta.code()), ty.declared()) else {
+pub fn call_named(
+    m: &mut Machine,
+    given: &Attributes,
+    key: &str,
+    ty: &Ty,
+    values: Vec<Value>,
+) -> Flow<Option<Value>> {
+    let (Some(path), Some(item)) = (given.get(key).and_then(|meta| meta.code()), ty.declared())
+    else {
         return Ok(None);
     };
     let function = lower::evaluate(m, &path, item.module, &ty.bindings())?;
@@ -90,7 +113,12 @@ pub fn call_named(m: &mut Machine, given: &Attributes, key: &str, ty: &Ty, value
 }
 
 /// What `#[serde(default)]` gives a field or a container of type `ty`, declared in `owner`.
-pub fn default_value(m: &mut Machine, given: &Attributes, owner: &Ty, ty: &Ty) -> Flow<Option<Value>> {
+pub fn default_value(
+    m: &mut Machine,
+    given: &Attributes,
+    owner: &Ty,
+    ty: &Ty,
+) -> Flow<Option<Value>> {
     match call_named(m, given, "default", owner, Vec::new())? {
         Some(value) => coerce::coerce(m, value, ty).map(Some),
         None => given.has("default").then(|| coerce::default_of(m, ty)).transpose(),
@@ -100,27 +128,36 @@ pub fn default_value(m: &mut Machine, given: &Attributes, owner: &Ty, ty: &Ty) -
 /// The value as plain JSON data. A struct's fields go into a map of this class.
 pub fn serialize(m: &mut Machine, value: &Value, class: Class) -> Flow {
     let value = m.read(value.clone());
-    let leaf = |m: &mut Machine, json| if class.is_json() { coerce::json_leaf(m, json) } else { json };
+    let leaf =
+        |m: &mut Machine, json| if class.is_json() { coerce::json_leaf(m, json) } else { json };
     let id = match value {
         Value::Object(id) => id,
         Value::Undefined => return Ok(Value::Null),
-        _ if text_types::of(m, &value) == Some(TextType::Bytes) => return Ok(m.unmodelled("bytes as JSON")),
+        _ if text_types::of(m, &value) == Some(TextType::Bytes) => {
+            return Ok(m.unmodelled("bytes as JSON"));
+        }
         _ => return Ok(leaf(m, value)),
     };
-    let entry = |m: &mut Machine, entry: &Value| Ok(beside(entry, serialize(m, inner(entry), class)?));
+    let entry =
+        |m: &mut Machine, entry: &Value| Ok(beside(entry, serialize(m, inner(entry), class)?));
     let json = m.deeper(|m| match (m.class(&value), m.instance(&value)) {
         (_, Some(instance)) => serialize_instance(m, &instance, class),
         (Some(Class::Present), _) => serialize(m, &m.get(&value, "0"), class),
         (own, _) if m.is_map(&value) && !own.is_some_and(Class::is_set) => {
-            let entries = maps::entries(m, id).into_iter().map(|(key, value)| Ok((entry(m, &key)?, entry(m, &value)?)));
+            let entries = maps::entries(m, id)
+                .into_iter()
+                .map(|(key, value)| Ok((entry(m, &key)?, entry(m, &value)?)));
             let entries = entries.collect::<Flow<Vec<_>>>()?;
             let map = maps::new(m, class, entries);
-            map.as_object().into_iter().for_each(|copy| m.heap.edit(copy).open = m.heap[id].open.clone());
+            map.as_object()
+                .into_iter()
+                .for_each(|copy| m.heap.edit(copy).open = m.heap[id].open.clone());
             Ok(map)
         }
         (Some(Class::Collected), _)
-            if m.as_list(&value)
-                .is_some_and(|items| items.iter().all(|item| m.class(inner(item)) == Some(Class::Tuple))) =>
+            if m.as_list(&value).is_some_and(|items| {
+                items.iter().all(|item| m.class(inner(item)) == Some(Class::Tuple))
+            }) =>
         {
             Ok(m.unmodelled("`collect` to an inferred type"))
         }
@@ -139,16 +176,29 @@ pub fn serialize(m: &mut Machine, value: &Value, class: Class) -> Flow {
 }
 
 fn serialize_instance(m: &mut Machine, own: &Instance, class: Class) -> Flow {
-    let (item, variant, given) = (&own.item, own.variant(), own.item.attributes.within(&["serde"]));
+    let item = &own.item;
+    let variant = own.variant();
+    let given = own.item.attributes.within(&["serde"]);
     let is_derived = item.attributes.derives("Serialize") && !item.is_open || is_wire(item);
-    if !is_derived || given.has("into") || variant.attributes.within(&["serde"]).has("serialize_with") {
+    if !is_derived
+        || given.has("into")
+        || variant.attributes.within(&["serde"]).has("serialize_with")
+    {
         return Ok(m.unmodelled(&format!("how `{}` is serialized", item.name)));
     }
     let content = serialize_fields(m, own, class)?;
-    if !item.is_enum() || given.has("untagged") || variant.attributes.within(&["serde"]).has("untagged") {
-        return Ok(if given.has("tag") && !item.is_enum() { m.unmodelled("a struct with a tag") } else { content });
+    if !item.is_enum()
+        || given.has("untagged")
+        || variant.attributes.within(&["serde"]).has("untagged")
+    {
+        return Ok(if given.has("tag") && !item.is_enum() {
+            m.unmodelled("a struct with a tag")
+        } else {
+            content
+        });
     }
-    let (name, is_unit) = (Value::from(WRITING.variant(item, variant)), variant.style == Style::Unit);
+    let name = Value::from(WRITING.variant(item, variant));
+    let is_unit = variant.style == Style::Unit;
     Ok(match (given.string("tag"), given.string("content")) {
         (None, _) if is_unit => name,
         (None, _) => maps::new(m, class, [(name, content)]),
@@ -162,40 +212,57 @@ fn serialize_instance(m: &mut Machine, own: &Instance, class: Class) -> Flow {
 }
 
 fn serialize_fields(m: &mut Machine, own: &Instance, class: Class) -> Flow {
-    let (item, variant, mut entries, mut open) = (&own.item, own.variant(), Vec::new(), None);
+    let item = &own.item;
+    let variant = own.variant();
+    let mut entries = Vec::new();
+    let mut open = None;
     for field in variant.fields.iter().filter(|field| !WRITING.skips(&field.attributes)) {
-        let (given, value) = (field.attributes.within(&["serde"]), m.get(&own.id.into(), &field.name));
-        let is_left_out =
-            match (call_named(m, &given, "skip_serializing_if", &own.ty, vec![value.clone()]), m.outcome(&value)) {
-                _ if is_wire(item) && value.is_nullish() && field.ty.last_name() != "Value" => Ok(true),
-                (Ok(Some(is_skipped)), _) => operators::truth_of(m, &is_skipped)?,
-                (Err(signal), _) => return Err(signal),
-                _ => Ok(false),
-            };
+        let given = field.attributes.within(&["serde"]);
+        let value = m.get(&own.id.into(), &field.name);
+        let is_left_out = match (
+            call_named(m, &given, "skip_serializing_if", &own.ty, vec![value.clone()]),
+            m.outcome(&value),
+        ) {
+            _ if is_wire(item) && value.is_nullish() && field.ty.last_name() != "Value" => Ok(true),
+            (Ok(Some(is_skipped)), _) => operators::truth_of(m, &is_skipped)?,
+            (Err(signal), _) => return Err(signal),
+            _ => Ok(false),
+        };
         let held = match (m.outcome(&value), &is_left_out) {
             (_, Ok(true)) => continue,
             (Outcome::Unsure(held, _), Err(_)) if field.ty.last_name() == "Option" => held,
             _ => value,
         };
         let is_custom = given.has("with") || given.has("serialize_with");
-        let json = if is_custom { m.unmodelled("a field's own serializer") } else { serialize(m, &held, class)? };
+        let json = if is_custom {
+            m.unmodelled("a field's own serializer")
+        } else {
+            serialize(m, &held, class)?
+        };
         match (given.has("flatten"), json.as_object(), is_left_out) {
             (true, Some(id), _) => {
                 entries.extend(maps::entries(m, id));
                 open = open.or(m.heap[id].open.clone());
             }
             (true, None, _) => open = open.or(json.doubt().cloned()),
-            (.., Err(cause)) => entries.push((WRITING.field(item, variant, field).into(), json.maybe(&cause))),
+            (.., Err(cause)) => {
+                entries.push((WRITING.field(item, variant, field).into(), json.maybe(&cause)))
+            }
             _ => entries.push((WRITING.field(item, variant, field).into(), json)),
         }
     }
     let is_declared = |name: &Str| variant.fields.iter().any(|field| field.name == name.as_str());
-    if let Some(extra) =
-        m.heap[own.id].properties.iter().find(|field| !is_declared(&field.key) && !field.value.is_nullish())
+    if let Some(extra) = m.heap[own.id]
+        .properties
+        .iter()
+        .find(|field| !is_declared(&field.key) && !field.value.is_nullish())
     {
-        open = Some(m.cause_from(&Value::Null, &format!("the field `{}` of `{}`", extra.key, item.name)));
+        open = Some(
+            m.cause_from(&Value::Null, &format!("the field `{}` of `{}`", extra.key, item.name)),
+        );
     }
-    let is_transparent = variant.newtype().is_some() || item.attributes.within(&["serde"]).has("transparent");
+    let is_transparent =
+        variant.newtype().is_some() || item.attributes.within(&["serde"]).has("transparent");
     Ok(match variant.style {
         Style::Unit => Value::Null,
         _ if is_transparent => entries.pop().map_or(Value::Null, |(_, only)| only.present()),
@@ -251,8 +318,11 @@ macro_rules! fitted {
 
 pub fn deserialize(m: &mut Machine, json: &Value, ty: &Ty) -> Flow<Read> {
     let mut failure = None;
-    let value =
-        m.deeper(|m| Ok(deserialize_at(m, json, ty)?.map_err(|message| failure = Some(message)).unwrap_or_default()))?;
+    let value = m.deeper(|m| {
+        Ok(deserialize_at(m, json, ty)?
+            .map_err(|message| failure = Some(message))
+            .unwrap_or_default())
+    })?;
     Ok(failure.map_or(Ok(value), Err))
 }
 
@@ -275,7 +345,9 @@ fn deserialize_at(m: &mut Machine, json: &Value, ty: &Ty) -> Flow<Read> {
             let items = m.list(items);
             coerce::coerce(m, items, ty)?
         }
-        ("HashMap" | "Number", _) if ty.arguments().is_empty() && own.builtin() != "String" && !json.is_nullish() => {
+        ("HashMap" | "Number", _)
+            if ty.arguments().is_empty() && own.builtin() != "String" && !json.is_nullish() =>
+        {
             json.clone()
         }
         ("HashMap", Value::Object(id)) if m.is_map(json) => {
@@ -284,10 +356,14 @@ fn deserialize_at(m: &mut Machine, json: &Value, ty: &Ty) -> Flow<Read> {
                 let value = beside(&entry, fitted!(deserialize(m, inner(&entry), ty.argument(1))));
                 map.as_object().map(|map| maps::insert(m, map, key, value));
             }
-            map.as_object().into_iter().for_each(|map| m.heap.edit(map).open = m.heap[*id].open.clone());
+            map.as_object()
+                .into_iter()
+                .for_each(|map| m.heap.edit(map).open = m.heap[*id].open.clone());
             map
         }
-        ("f64", Value::Int(_) | Value::Float(_)) | ("String", Value::Str(_)) => coerce::coerce(m, json.clone(), ty)?,
+        ("f64", Value::Int(_) | Value::Float(_)) | ("String", Value::Str(_)) => {
+            coerce::coerce(m, json.clone(), ty)?
+        }
         ("i64", Value::Int(number)) if !ty.holds(*number) => {
             return Ok(Err(format!("a number does not fit `{}`", ty.builtin())));
         }
@@ -298,32 +374,43 @@ fn deserialize_at(m: &mut Machine, json: &Value, ty: &Ty) -> Flow<Read> {
 }
 
 fn deserialize_declared(m: &mut Machine, json: &Value, ty: &Ty) -> Flow<Read> {
-    let is_derived =
-        |item: &&std::rc::Rc<Item>| item.attributes.derives("Deserialize") && !item.is_open || is_wire(item);
+    let is_derived = |item: &&std::rc::Rc<Item>| {
+        item.attributes.derives("Deserialize") && !item.is_open || is_wire(item)
+    };
     let given = ty.declared().map(|item| item.attributes.within(&["serde"])).unwrap_or_default();
-    let Some(item) = ty.declared().filter(is_derived).filter(|_| !given.has("from") && !given.has("try_from")) else {
+    let Some(item) =
+        ty.declared().filter(is_derived).filter(|_| !given.has("from") && !given.has("try_from"))
+    else {
         return Ok(Ok(coerce::unknown_of(m, ty)));
     };
     if !item.is_enum() {
         return deserialize_fields(m, json, ty, 0);
     }
-    let at =
-        |m: &Machine, key: &str| json.as_object().and_then(|id| maps::look_up(m, id, &key.into())).map(Value::present);
+    let at = |m: &Machine, key: &str| {
+        json.as_object().and_then(|id| maps::look_up(m, id, &key.into())).map(Value::present)
+    };
     for (position, variant) in item.variants.iter().enumerate() {
-        let (own, name) = (variant.attributes.within(&["serde"]), READING.variant(item, variant));
-        let names: Vec<String> = own.all("alias").filter_map(|alias| alias.string()).chain([name]).collect();
+        let own = variant.attributes.within(&["serde"]);
+        let name = READING.variant(item, variant);
+        let names: Vec<String> =
+            own.all("alias").filter_map(|alias| alias.string()).chain([name]).collect();
         let is_named = |tag: &Value| {
-            own.has("other") || tag.as_str().is_some_and(|tag| names.iter().any(|name| name == tag.as_str()))
+            own.has("other")
+                || tag.as_str().is_some_and(|tag| names.iter().any(|name| name == tag.as_str()))
         };
         let content = match (given.string("tag").map(|tag| at(m, &tag)), given.string("content")) {
-            _ if given.has("untagged") || own.has("untagged") => match deserialize_fields(m, json, ty, position)? {
-                Ok(value) if variant.style != Style::Unit || json.is_nullish() => return Ok(Ok(value)),
-                _ => None,
-            },
-            (Some(Some(tag @ Value::Unknown(_))), _) => return Ok(Ok(tag)),
-            (Some(tag), key) => {
-                tag.filter(is_named).map(|_| key.map_or(json.clone(), |key| at(m, &key).unwrap_or(Value::Null)))
+            _ if given.has("untagged") || own.has("untagged") => {
+                match deserialize_fields(m, json, ty, position)? {
+                    Ok(value) if variant.style != Style::Unit || json.is_nullish() => {
+                        return Ok(Ok(value));
+                    }
+                    _ => None,
+                }
             }
+            (Some(Some(tag @ Value::Unknown(_))), _) => return Ok(Ok(tag)),
+            (Some(tag), key) => tag
+                .filter(is_named)
+                .map(|_| key.map_or(json.clone(), |key| at(m, &key).unwrap_or(Value::Null))),
             (None, _) if is_named(json) => Some(Value::Null),
             (None, _) => names.iter().find_map(|name| at(m, name)),
         };
@@ -336,7 +423,9 @@ fn deserialize_declared(m: &mut Machine, json: &Value, ty: &Ty) -> Flow<Read> {
 
 fn deserialize_fields(m: &mut Machine, json: &Value, ty: &Ty, position: usize) -> Flow<Read> {
     let Some(item) = ty.declared() else { return Ok(Ok(Value::Undefined)) };
-    let (variant, program, shared) = (&item.variants[position], m.program(), item.attributes.within(&["serde"]));
+    let variant = &item.variants[position];
+    let program = m.program();
+    let shared = item.attributes.within(&["serde"]);
     let type_of = |field: &Field| program.ty(&field.ty, item.module, &ty.bindings());
     if let Some(only) = variant.newtype() {
         let value = fitted!(deserialize(m, json, &type_of(only)));
@@ -350,27 +439,38 @@ fn deserialize_fields(m: &mut Machine, json: &Value, ty: &Ty, position: usize) -
         }
         _ => return Ok(Ok(m.unknown_from(json, Type::Any, "reading this type from JSON"))),
     };
-    let (defaults, mut fields) = (default_value(m, &shared, ty, ty)?, Vec::new());
+    let defaults = default_value(m, &shared, ty, ty)?;
+    let mut fields = Vec::new();
     for field in &variant.fields {
-        let (given, own) = (field.attributes.within(&["serde"]), type_of(field));
+        let given = field.attributes.within(&["serde"]);
+        let own = type_of(field);
         let mut names = [READING.field(item, variant, field)]
             .into_iter()
             .chain(given.all("alias").filter_map(|alias| alias.string()));
         let is_skipped = READING.skips(&field.attributes);
-        let value = match names.find_map(|name| maps::look_up(m, id, &name.into())).filter(|_| !is_skipped) {
-            _ if given.has("flatten") && own.declared().is_none() => m.unmodelled("a flattened field of this type"),
-            _ if given.has("flatten") => fitted!(deserialize(m, json, &own)),
-            // A field's own reader is mostly there to tell null from absent, so an id keeps its value.
-            Some(id) if field.name == "id" && given.has("deserialize_with") => coerce::coerce(m, id.present(), &own)?,
-            Some(_) if given.has("with") || given.has("deserialize_with") => m.unmodelled("a field's own deserializer"),
-            Some(entry) => fitted!(deserialize(m, &entry.present(), &own)),
-            None => match (default_value(m, &given, ty, &own)?, &defaults) {
-                (Some(value), _) => value,
-                (None, Some(defaults)) => m.get(defaults, &field.name),
-                _ if is_skipped || own.builtin() == "Option" => coerce::default_of(m, &own)?,
-                _ => return Ok(Err(format!("JSON lacks the field `{}`", field.name))),
-            },
-        };
+        let value =
+            match names.find_map(|name| maps::look_up(m, id, &name.into())).filter(|_| !is_skipped)
+            {
+                _ if given.has("flatten") && own.declared().is_none() => {
+                    m.unmodelled("a flattened field of this type")
+                }
+                _ if given.has("flatten") => fitted!(deserialize(m, json, &own)),
+                // A field's own reader is mostly there to tell null from absent, so an id keeps its
+                // value.
+                Some(id) if field.name == "id" && given.has("deserialize_with") => {
+                    coerce::coerce(m, id.present(), &own)?
+                }
+                Some(_) if given.has("with") || given.has("deserialize_with") => {
+                    m.unmodelled("a field's own deserializer")
+                }
+                Some(entry) => fitted!(deserialize(m, &entry.present(), &own)),
+                None => match (default_value(m, &given, ty, &own)?, &defaults) {
+                    (Some(value), _) => value,
+                    (None, Some(defaults)) => m.get(defaults, &field.name),
+                    _ if is_skipped || own.builtin() == "Option" => coerce::default_of(m, &own)?,
+                    _ => return Ok(Err(format!("JSON lacks the field `{}`", field.name))),
+                },
+            };
         fields.push((Str::from(field.name.as_str()), value));
     }
     Ok(Ok(m.construct(ty, position, fields)))

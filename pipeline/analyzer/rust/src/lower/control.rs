@@ -5,9 +5,10 @@ use crate::Node;
 use crate::engine::{Label, Loop, RETURN, Signal, Slot, Type, Unknown, Value, cause};
 use crate::runtime::calls;
 use crate::runtime::values::{Outcome, Values};
-use crate::syntax::{Syntax};
+use crate::syntax::Syntax;
 
-/// A loop that has called code without a model in so many turns is taken to be background work that never ends.
+/// A loop that has called code without a model in so many turns is taken to be background work that
+/// never ends.
 const MOST_OPAQUE_TURNS: i64 = 200;
 const TURNS_PER_ROUND: usize = 32;
 
@@ -20,7 +21,8 @@ pub(super) struct Target {
 }
 
 fn is_item(syntax: &Syntax) -> bool {
-    syntax.kind().ends_with("_item") || matches!(syntax.kind(), "use_declaration" | "macro_definition")
+    syntax.kind().ends_with("_item")
+        || matches!(syntax.kind(), "use_declaration" | "macro_definition")
 }
 
 impl Lowering {
@@ -42,7 +44,8 @@ impl Lowering {
             "unsafe_block" | "const_block" | "else_clause" => self.expression(operand?),
             "async_block" => {
                 let body = operand?;
-                let function = self.capturing(syntax, |own| own.function_value(Vec::new(), body, None));
+                let function =
+                    self.capturing(syntax, |own| own.function_value(Vec::new(), body, None));
                 let run = |m: &mut crate::Machine, function| {
                     let result = calls::call(m, &function, Vec::new());
                     calls::as_future(m, result)
@@ -50,9 +53,13 @@ impl Lowering {
                 Node::unary(run, function)
             }
             "if_expression" => {
-                let (condition, then) = (syntax.field("condition")?, syntax.field("consequence")?);
-                let (condition, then) = self.scoped(|own| (own.value(condition), own.expression(then)));
-                let otherwise = syntax.field("alternative").map_or(Node::NOTHING, |other| self.expression(other));
+                let condition = syntax.field("condition")?;
+                let then = syntax.field("consequence")?;
+                let (condition, then) =
+                    self.scoped(|own| (own.value(condition), own.expression(then)));
+                let otherwise = syntax
+                    .field("alternative")
+                    .map_or(Node::NOTHING, |other| self.expression(other));
                 Node::branch(condition, then, otherwise)
             }
             "let_condition" => {
@@ -66,13 +73,17 @@ impl Lowering {
             }
             "match_expression" => self.match_expression(syntax)?,
             "while_expression" | "loop_expression" | "for_expression" => self.any_loop(syntax)?,
-            "return_expression" => Node::jump(RETURN, operand.map_or(Node::NOTHING, |value| self.expression(value))),
+            "return_expression" => {
+                Node::jump(RETURN, operand.map_or(Node::NOTHING, |value| self.expression(value)))
+            }
             "break_expression" | "continue_expression" => {
                 let name = syntax.child("label").map(Syntax::text);
-                let is_meant =
-                    |target: &&Target| name.map_or(target.next.is_some(), |_| target.name.as_deref() == name);
+                let is_meant = |target: &&Target| {
+                    name.map_or(target.next.is_some(), |_| target.name.as_deref() == name)
+                };
                 let target = self.loops.iter().rev().find(is_meant)?;
-                let label = if syntax.kind() == "break_expression" { target.exit } else { target.next? };
+                let label =
+                    if syntax.kind() == "break_expression" { target.exit } else { target.next? };
                 Node::jump(label, operand.map_or(Node::NOTHING, |value| self.expression(value)))
             }
             "try_expression" => Node::unary(propagate, self.expression(operand?)),
@@ -89,11 +100,19 @@ impl Lowering {
         let mut steps = Vec::new();
         for (_, statement) in &statements {
             let lowered = match (statement.kind(), statement.named().next()) {
-                ("let_declaration", _) if statement.child("ERROR").is_none() => self.let_declaration(statement),
+                ("let_declaration", _) if statement.child("ERROR").is_none() => {
+                    self.let_declaration(statement)
+                }
                 ("expression_statement", Some(inner)) => Some(self.expression(inner)),
                 _ => Some(self.expression(statement)),
             };
-            let broken = || Node::skipped(cause::SYNTAX, "some source cannot be parsed".to_owned(), statement.place());
+            let broken = || {
+                Node::skipped(
+                    cause::SYNTAX,
+                    "some source cannot be parsed".to_owned(),
+                    statement.place(),
+                )
+            };
             steps.push(Node::at(statement.place(), lowered.unwrap_or_else(broken)));
         }
         if statements.last().is_some_and(|(_, last)| last.text().ends_with(';')) {
@@ -104,8 +123,14 @@ impl Lowering {
 
     fn let_declaration(&mut self, syntax: &Syntax) -> Option<Node> {
         let pattern = syntax.field("pattern")?;
-        let Some(source) = syntax.field("value") else { return Some(self.bind(pattern, Node::NOTHING)) };
-        let mut value = if pattern.contains(&["ref"]) { self.place(source, false) } else { self.operand(source) };
+        let Some(source) = syntax.field("value") else {
+            return Some(self.bind(pattern, Node::NOTHING));
+        };
+        let mut value = if pattern.contains(&["ref"]) {
+            self.place(source, false)
+        } else {
+            self.operand(source)
+        };
         if let Some(ty) = syntax.field("type") {
             value = self.typed(value, ty);
         }
@@ -126,15 +151,21 @@ impl Lowering {
     /// Each arm that matches jumps to the end, so that a long `match` on an unknown does not nest.
     fn match_expression(&mut self, syntax: &Syntax) -> Option<Node> {
         let arms = self.members(syntax.field("body")?);
-        let borrowing = arms.iter().filter_map(|(_, arm)| arm.field("pattern")).find(|arm| arm.contains(&["ref"]));
-        let (source, subject, end) = (syntax.field("value")?, self.temporary(), self.new_label());
+        let borrowing = arms
+            .iter()
+            .filter_map(|(_, arm)| arm.field("pattern"))
+            .find(|arm| arm.contains(&["ref"]));
+        let source = syntax.field("value")?;
+        let subject = self.temporary();
+        let end = self.new_label();
         let value = match borrowing {
             Some(pattern) => self.subject(source, pattern),
             None => self.expression(source),
         };
         let mut steps = vec![Node::store(subject, value)];
         for (position, (_, arm)) in arms.iter().enumerate() {
-            let (head, body) = (arm.field("pattern")?, arm.field("value")?);
+            let head = arm.field("pattern")?;
+            let body = arm.field("value")?;
             let pattern = head.children().iter().find(|child| !child.is_comment())?;
             steps.push(self.scoped(|own| {
                 let mut test = own.test(pattern, Node::Load(subject));
@@ -152,7 +183,9 @@ impl Lowering {
     }
 
     fn any_loop(&mut self, syntax: &Syntax) -> Option<Node> {
-        let (exit, next, body) = (self.new_label(), self.new_label(), syntax.field("body")?);
+        let exit = self.new_label();
+        let next = self.new_label();
+        let body = syntax.field("body")?;
         let source = syntax.field("value").map(|source| self.expression(source));
         let outer = self.temporary();
         self.loops.push(Target {
@@ -182,19 +215,23 @@ impl Lowering {
     }
 }
 
-/// The evaluator leaves a loop after two rounds that might each have been the last. A round here goes on for as
-/// long as turns read a request, or find a `while` condition certainly true.
+/// The evaluator leaves a loop after two rounds that might each have been the last. A round here
+/// goes on for as long as turns read a request, or find a `while` condition certainly true.
 fn repeat(turn: Node, condition: Slot, counter: Slot) -> Node {
     let body = Node::custom(move |m, frame| {
         for _ in 0..TURNS_PER_ROUND {
-            let (calls, reads) = (m.runtime.opaque_calls, m.runtime.conversation.reads);
+            let calls = m.runtime.opaque_calls;
+            let reads = m.runtime.conversation.reads;
             m.eval(&turn, frame)?;
             match frame.get(counter.index) {
                 _ if m.runtime.opaque_calls == calls => {}
-                Value::Int(turns) if turns < MOST_OPAQUE_TURNS => m.store(frame, counter, Value::Int(turns + 1)),
+                Value::Int(turns) if turns < MOST_OPAQUE_TURNS => {
+                    m.store(frame, counter, Value::Int(turns + 1))
+                }
                 _ => return Err(Signal::Stuck),
             }
-            if m.runtime.conversation.reads == reads && !frame.get(condition.index).is(&true.into()) {
+            if m.runtime.conversation.reads == reads && !frame.get(condition.index).is(&true.into())
+            {
                 break;
             }
         }
@@ -211,7 +248,9 @@ fn propagate(m: &mut crate::Machine, value: Value) -> crate::engine::Flow {
         Outcome::Absent(_) => Err(Signal::Jump(RETURN, m.read(value))),
         Outcome::Unsure(inner, cause) => {
             let failure = m.error(Unknown::new(cause.clone(), Type::Any).into());
-            m.fork(&cause, &mut |_| Err(Signal::Jump(RETURN, failure.clone())), &mut |_| Ok(inner.clone()))
+            m.fork(&cause, &mut |_| Err(Signal::Jump(RETURN, failure.clone())), &mut |_| {
+                Ok(inner.clone())
+            })
         }
     }
 }

@@ -3,17 +3,21 @@
 use super::{Lowering, evaluate_all, read};
 use crate::Node;
 use crate::engine::{Code, Function, Kind, Language, Str, Type, Value, cause, limits};
+use crate::project::names::Path;
+use crate::project::types::Ty;
 use crate::runtime::places::{self, Location};
 use crate::runtime::text_types::{self, TextType};
 use crate::runtime::values::{Class, Values};
-use crate::runtime::{Rust, Signature, Special, call_method, calls, coerce, copies, floats, operators, paths};
-use crate::syntax::{literal};
-use crate::project::names::{Path};
+use crate::runtime::{
+    Rust, Signature, Special, call_method, calls, coerce, copies, floats, operators, paths,
+};
+use crate::syntax::literal;
 use crate::syntax::{ERROR, Syntax, TOO_DEEP};
-use crate::project::types::{Ty};
 
-/// How the methods start that change what they are called on, where that may be an entry or a slice.
-const WRITING: [&str; 9] = ["take", "sort", "reverse", "swap", "fill", "rotate", "copy_", "clone_from", "make_ascii"];
+/// How the methods start that change what they are called on, where that may be an entry or a
+/// slice.
+const WRITING: [&str; 9] =
+    ["take", "sort", "reverse", "swap", "fill", "rotate", "copy_", "clone_from", "make_ascii"];
 
 impl Lowering {
     /// May give a `&mut` reference.
@@ -23,11 +27,16 @@ impl Lowering {
             return Node::skipped(cause::LIMIT, reason, syntax.place());
         }
         self.depth += 1;
-        let is_broken = syntax.kind() == ERROR || syntax.has_error() && syntax.child(ERROR).is_some();
+        let is_broken =
+            syntax.kind() == ERROR || syntax.has_error() && syntax.child(ERROR).is_some();
         let node = if is_broken && syntax.kind() != "block" { None } else { self.by_kind(syntax) };
         self.depth -= 1;
         node.unwrap_or_else(|| match syntax.has_error() {
-            true => Node::skipped(cause::SYNTAX, "some source cannot be parsed".to_owned(), syntax.place()),
+            true => Node::skipped(
+                cause::SYNTAX,
+                "some source cannot be parsed".to_owned(),
+                syntax.place(),
+            ),
             false => Node::unknown(
                 cause::UNMODELLED_FEATURE,
                 format!("this {} is not modelled", syntax.kind()),
@@ -45,8 +54,15 @@ impl Lowering {
     pub(super) fn operand(&mut self, syntax: &Syntax) -> Node {
         let value = self.expression(syntax);
         match syntax.kind() {
-            "reference_expression" | "struct_expression" | "tuple_expression" | "array_expression" => value,
-            kind if kind.ends_with("_literal") || matches!(kind, "closure_expression" | "macro_invocation") => value,
+            "reference_expression"
+            | "struct_expression"
+            | "tuple_expression"
+            | "array_expression" => value,
+            kind if kind.ends_with("_literal")
+                || matches!(kind, "closure_expression" | "macro_invocation") =>
+            {
+                value
+            }
             _ => self.copied(value),
         }
     }
@@ -67,13 +83,20 @@ impl Lowering {
             "parenthesized_expression" => self.expression(operand()?),
             "reference_expression" if syntax.child("mutable_specifier").is_some() => Node::unary(
                 // A copy of the bare value would not be written through.
-                |m, place| Ok(if copies::is_copied(m, &place) { places::temporary(m, place) } else { place }),
+                |m, place| {
+                    Ok(if copies::is_copied(m, &place) {
+                        places::temporary(m, place)
+                    } else {
+                        place
+                    })
+                },
                 self.place(operand()?, true),
             ),
             "reference_expression" => self.value(operand()?),
-            "field_expression" => {
-                Node::member(self.expression(syntax.field("value")?), syntax.field_name("field").into())
-            }
+            "field_expression" => Node::member(
+                self.expression(syntax.field("value")?),
+                syntax.field_name("field").into(),
+            ),
             "index_expression" => read(self.place(syntax, false)),
             "await_expression" => Node::unary(Rust::settle, self.expression(operand()?)),
             "call_expression" => self.call(syntax)?,
@@ -85,30 +108,37 @@ impl Lowering {
             "array_expression" => self.array(syntax)?,
             "tuple_expression" => {
                 let parts = self.values(syntax);
-                Node::custom(move |m, frame| evaluate_all(m, &parts, frame).map(|parts| m.tuple(parts)))
+                Node::custom(move |m, frame| {
+                    evaluate_all(m, &parts, frame).map(|parts| m.tuple(parts))
+                })
             }
             "unary_expression" => {
-                let (operator, operand) = (syntax.children().first()?.kind(), self.value(operand()?));
+                let operator = syntax.children().first()?.kind();
+                let operand = self.value(operand()?);
                 Node::custom(move |m, frame| {
                     m.eval(&operand, frame).and_then(|value| operators::unary(m, operator, value))
                 })
             }
             "binary_expression" => {
-                let operands = [self.value(syntax.field("left")?), self.value(syntax.field("right")?)];
+                let operands =
+                    [self.value(syntax.field("left")?), self.value(syntax.field("right")?)];
                 match syntax.field("operator")?.kind() {
                     "&&" => Node::And(Box::new(operands)),
                     "||" => Node::Or(Box::new(operands)),
                     operator => Node::custom(move |m, frame| {
-                        let (left, right) = (m.eval(&operands[0], frame)?, m.eval(&operands[1], frame)?);
+                        let left = m.eval(&operands[0], frame)?;
+                        let right = m.eval(&operands[1], frame)?;
                         operators::binary(m, operator, left, right)
                     }),
                 }
             }
             "type_cast_expression" => {
-                let (site, value, ty) =
-                    (self.site(), self.value(syntax.field("value")?), syntax.field("type")?.clone());
+                let site = self.site();
+                let value = self.value(syntax.field("value")?);
+                let ty = syntax.field("type")?.clone();
                 Node::custom(move |m, frame| {
-                    let (value, ty) = (m.eval(&value, frame)?, site.ty(m, frame, &ty));
+                    let value = m.eval(&value, frame)?;
+                    let ty = site.ty(m, frame, &ty);
                     operators::cast(m, value, &ty)
                 })
             }
@@ -118,8 +148,11 @@ impl Lowering {
     }
 
     pub(super) fn path(&self, syntax: &Syntax) -> Node {
-        let (site, path) = (self.site(), Path::read(syntax));
-        let node = Node::custom(move |m, frame| paths::evaluate(m, &path, site.module, &site.bindings(m, frame)));
+        let site = self.site();
+        let path = Path::read(syntax);
+        let node = Node::custom(move |m, frame| {
+            paths::evaluate(m, &path, site.module, &site.bindings(m, frame))
+        });
         Node::at(syntax.place(), node)
     }
 
@@ -132,18 +165,29 @@ impl Lowering {
                 let frame = frame.outer(slot.depth);
                 let held = frame.get(slot.index);
                 let is_reference = places::location(m, &held).is_some();
-                Ok(if is_reference { held } else { Location::Variable(frame.clone(), slot.index).into_value(m) })
+                Ok(if is_reference {
+                    held
+                } else {
+                    Location::Variable(frame.clone(), slot.index).into_value(m)
+                })
             }),
             ("parenthesized_expression", [inner], _) => self.place(inner, is_for_writing),
-            ("unary_expression", [inner], _) if syntax.text().starts_with('*') => self.place(inner, is_for_writing),
+            ("unary_expression", [inner], _) if syntax.text().starts_with('*') => {
+                self.place(inner, is_for_writing)
+            }
             ("field_expression", [object, name], _) => {
-                let (object, name) = (self.expression(object), Str::from(name.name()));
-                Node::custom(move |m, frame| m.eval(&object, frame).and_then(|object| places::field(m, object, &name)))
+                let object = self.expression(object);
+                let name = Str::from(name.name());
+                Node::custom(move |m, frame| {
+                    m.eval(&object, frame).and_then(|object| places::field(m, object, &name))
+                })
             }
             ("index_expression", [container, key], _) => {
-                let (container, key) = (self.place(container, is_for_writing), self.value(key));
+                let container = self.place(container, is_for_writing);
+                let key = self.value(key);
                 Node::custom(move |m, frame| {
-                    let (container, key) = (m.eval(&container, frame)?, m.eval(&key, frame)?);
+                    let container = m.eval(&container, frame)?;
+                    let key = m.eval(&key, frame)?;
                     places::index(m, container, key, is_for_writing)
                 })
             }
@@ -152,10 +196,14 @@ impl Lowering {
     }
 
     fn assignment(&mut self, syntax: &Syntax) -> Option<Node> {
-        let (left, value) = (syntax.field("left")?, self.operand(syntax.field("right")?));
-        let operator = syntax.field("operator").map(|operator| operator.kind().trim_end_matches('='));
+        let left = syntax.field("left")?;
+        let value = self.operand(syntax.field("right")?);
+        let operator =
+            syntax.field("operator").map(|operator| operator.kind().trim_end_matches('='));
         match (operator, self.variable(left.name())) {
-            (None, Some(slot)) => return Some(Node::sequence(vec![Node::store(slot, value), Node::NOTHING])),
+            (None, Some(slot)) => {
+                return Some(Node::sequence(vec![Node::store(slot, value), Node::NOTHING]));
+            }
             _ if left.text() == "_" => return Some(value),
             _ if matches!(
                 left.kind(),
@@ -169,8 +217,10 @@ impl Lowering {
         }
         let target = self.place(left, true);
         Some(Node::custom(move |m, frame| {
-            let (value, target) = (m.eval(&value, frame)?, m.eval(&target, frame)?);
-            let (mut value, old) = (m.read(value), m.read(target.clone()));
+            let value = m.eval(&value, frame)?;
+            let target = m.eval(&target, frame)?;
+            let mut value = m.read(value);
+            let old = m.read(target.clone());
             if let Some(operator) = operator {
                 value = operators::binary(m, operator, old, value)?;
             }
@@ -180,16 +230,27 @@ impl Lowering {
 
     fn call(&mut self, syntax: &Syntax) -> Option<Node> {
         let callee = syntax.field("function")?;
-        let method = callee.field("function").filter(|_| callee.kind() == "generic_function").unwrap_or(callee);
+        let method = callee
+            .field("function")
+            .filter(|_| callee.kind() == "generic_function")
+            .unwrap_or(callee);
         let is_method = method.kind() == "field_expression";
         let word = method.field_name("field");
-        let is_writing = word.ends_with("_mut") || WRITING.iter().any(|start| word.starts_with(start));
-        let target = if is_method { self.place(method.field("value")?, is_writing) } else { self.expression(callee) };
-        let (site, types, arguments) = (self.site(), callee.type_arguments(), self.values(syntax.field("arguments")?));
+        let is_writing =
+            word.ends_with("_mut") || WRITING.iter().any(|start| word.starts_with(start));
+        let target = if is_method {
+            self.place(method.field("value")?, is_writing)
+        } else {
+            self.expression(callee)
+        };
+        let site = self.site();
+        let types = callee.type_arguments();
+        let arguments = self.values(syntax.field("arguments")?);
         let name = method.field("field").filter(|_| is_method).cloned();
         let place = name.as_ref().unwrap_or(syntax).place();
         Some(Node::custom(move |m, frame| {
-            let (target, values) = (m.eval(&target, frame)?, evaluate_all(m, &arguments, frame)?);
+            let target = m.eval(&target, frame)?;
+            let values = evaluate_all(m, &arguments, frame)?;
             if place.is_some() {
                 m.place = place;
             }
@@ -201,14 +262,22 @@ impl Lowering {
 
     fn closure(&mut self, syntax: &Syntax) -> Option<Node> {
         let parameters = syntax.field("parameters")?.children().iter();
-        let parameters: Vec<Syntax> =
-            parameters.filter(|node| !matches!(node.kind(), "|" | ",") && !node.is_comment()).cloned().collect();
+        let parameters: Vec<Syntax> = parameters
+            .filter(|node| !matches!(node.kind(), "|" | ",") && !node.is_comment())
+            .cloned()
+            .collect();
         let body = syntax.field("body")?;
-        Some(self.capturing(syntax, |own| own.function_value(parameters, body, syntax.field("return_type"))))
+        Some(self.capturing(syntax, |own| {
+            own.function_value(parameters, body, syntax.field("return_type"))
+        }))
     }
 
     /// With `move`, a closure or block has its own copy of each variable that it names.
-    pub(super) fn capturing(&mut self, syntax: &Syntax, lower: impl FnOnce(&mut Self) -> Node) -> Node {
+    pub(super) fn capturing(
+        &mut self,
+        syntax: &Syntax,
+        lower: impl FnOnce(&mut Self) -> Node,
+    ) -> Node {
         if syntax.child("move").is_none() {
             return lower(self);
         }
@@ -226,39 +295,61 @@ impl Lowering {
         Node::Scope(slots, Box::new(body))
     }
 
-    pub(super) fn function_value(&mut self, parameters: Vec<Syntax>, body: &Syntax, result: Option<&Syntax>) -> Node {
+    pub(super) fn function_value(
+        &mut self,
+        parameters: Vec<Syntax>,
+        body: &Syntax,
+        result: Option<&Syntax>,
+    ) -> Node {
         let (slots, body) = self.framed(|own| own.body(&parameters, Some(body), result));
         let code = std::cell::Cell::new(Some(Code { slots, body }));
         let signature = Signature { parameters, module: self.module, depth: self.site().depth };
-        let function = Function::new(signature, move || code.take().expect("a body is asked for once"));
-        Node::custom(move |m, frame| Ok(m.allocate(None, Kind::Closure(function.clone(), frame.clone())).into()))
+        let function =
+            Function::new(signature, move || code.take().expect("a body is asked for once"));
+        Node::custom(move |m, frame| {
+            Ok(m.allocate(None, Kind::Closure(function.clone(), frame.clone())).into())
+        })
     }
 
     fn struct_literal(&mut self, syntax: &Syntax) -> Option<Node> {
-        let (site, path, place) = (self.site(), Path::read(syntax.field("name")?), syntax.place());
-        let (mut names, mut nodes, mut base) = (Vec::new(), Vec::new(), None);
+        let site = self.site();
+        let path = Path::read(syntax.field("name")?);
+        let place = syntax.place();
+        let mut names = Vec::new();
+        let mut nodes = Vec::new();
+        let mut base = None;
         for (_, field) in self.members(syntax.field("body")?) {
             let value = self.operand(field.named().next_back()?);
             match field.kind() {
                 "base_field_initializer" => base = Some(read(value)),
                 _ => {
-                    names.push(Str::from(field.field("field").or(field.child("identifier"))?.name()));
+                    names.push(Str::from(
+                        field.field("field").or(field.child("identifier"))?.name(),
+                    ));
                     nodes.push(value);
                 }
             }
         }
         Some(Node::custom(move |m, frame| {
-            let mut fields: Vec<_> = names.iter().cloned().zip(evaluate_all(m, &nodes, frame)?).collect();
+            let mut fields: Vec<_> =
+                names.iter().cloned().zip(evaluate_all(m, &nodes, frame)?).collect();
             let (ty, position) = paths::variant(m, &path, site.module, &site.bindings(m, frame));
             let (Some(item), Some(position)) = (ty.declared(), position) else {
-                let name = if let Ty::Opaque(name, _) = &ty { name.clone() } else { path.names().join("::") };
+                let name = if let Ty::Opaque(name, _) = &ty {
+                    name.clone()
+                } else {
+                    path.names().join("::")
+                };
                 return Ok(paths::opaque(m, &name, false));
             };
             if let Some(base) = &base {
                 let base = m.eval(base, frame).and_then(|base| coerce::coerce(m, base, &ty))?;
                 for field in &item.variants[position].fields {
                     if !names.iter().any(|name| name.as_str() == field.name) {
-                        fields.push((field.name.as_str().into(), copies::copy(m, m.get(&base, &field.name))?));
+                        fields.push((
+                            field.name.as_str().into(),
+                            copies::copy(m, m.get(&base, &field.name))?,
+                        ));
                     }
                 }
             }
@@ -270,7 +361,8 @@ impl Lowering {
     }
 
     fn array(&mut self, syntax: &Syntax) -> Option<Node> {
-        let (items, is_repeated) = (self.values(syntax), syntax.field("length").is_some());
+        let items = self.values(syntax);
+        let is_repeated = syntax.field("length").is_some();
         Some(Node::custom(move |m, frame| {
             let items = evaluate_all(m, &items, frame)?;
             let items = match &items[..] {
@@ -288,7 +380,9 @@ impl Lowering {
         let dots = syntax.children().iter().position(|child| child.kind().starts_with(".."))?;
         let further = i64::from(syntax.children()[dots].kind() != "..");
         let (before, after) = syntax.children().split_at(dots);
-        let bound = |side: &[Syntax]| side.iter().find(|node| node.is_named() && !node.is_comment()).cloned();
+        let bound = |side: &[Syntax]| {
+            side.iter().find(|node| node.is_named() && !node.is_comment()).cloned()
+        };
         let from = bound(before).map_or(Node::Constant(Value::Int(0)), |from| self.value(&from));
         let to = bound(after).map_or(Node::NOTHING, |to| self.value(&to));
         Some(Node::custom(move |m, frame| {
@@ -297,7 +391,9 @@ impl Lowering {
                     m.new_special(Special::Range(from, Some(to.saturating_add(further))))
                 }
                 (Value::Int(from), Value::Undefined) => m.new_special(Special::Range(from, None)),
-                (Value::Int(_), other) | (other, _) => m.unknown_from(&other, Type::Any, "this range"),
+                (Value::Int(_), other) | (other, _) => {
+                    m.unknown_from(&other, Type::Any, "this range")
+                }
             })
         }))
     }

@@ -1,16 +1,17 @@
-//! Macros in expressions: the package's own, the models', and those of the standard library and `serde_json`.
+//! Macros in expressions: the package's own, the models', and those of the standard library and
+//! `serde_json`.
 
 use super::{Lowering, evaluate_all};
 use crate::Node;
+use crate::builtins::maps;
+use crate::builtins::text;
+use crate::builtins::text::Piece;
 use crate::engine::{Place, RETURN, Value, cause, limits};
 use crate::libraries::serde;
-use crate::builtins::{text};
-use crate::builtins::text::{Piece};
+use crate::project::manifest::normalize;
 use crate::runtime::values::Values;
 use crate::runtime::{call_method, copies, places};
-use crate::builtins::{maps};
-use crate::syntax::attributes::{Attributes};
-use crate::project::manifest::{normalize};
+use crate::syntax::attributes::Attributes;
 use crate::syntax::{Snippet, Syntax};
 use crate::syntax::{literal, macro_rules};
 
@@ -21,23 +22,35 @@ const SILENT: &str = "trace debug info warn error log event eprintln eprint asse
 /// Macros whose result is statements of any kind.
 const CODE_WRITING: [&str; 6] = ["paste", "cfg_if", "cfg_select", "seq", "include", "select"];
 /// What the branches of `select!` wait for when they do not serve.
-const IDLE_WORDS: [&str; 9] = ["ctrl_c", "sig", "cancel", "shutdown", "sleep", "tick", "term", "stop", "timeout"];
+const IDLE_WORDS: [&str; 9] =
+    ["ctrl_c", "sig", "cancel", "shutdown", "sleep", "tick", "term", "stop", "timeout"];
 
 impl Lowering {
     pub(super) fn macro_call(&mut self, syntax: &Syntax) -> Option<Node> {
-        let (name, tree, place) = (syntax.field("macro")?.last_name(), syntax.child("token_tree")?, syntax.place());
+        let name = syntax.field("macro")?.last_name();
+        let tree = syntax.child("token_tree")?;
+        let place = syntax.place();
         if self.macro_depth >= MOST_NESTED || !self.program.may_parse(tree.text().len()) {
-            let reason = format!("macros nest deeper than {MOST_NESTED}, or pass the limit on parsed source");
+            let reason = format!(
+                "macros nest deeper than {MOST_NESTED}, or pass the limit on parsed source"
+            );
             return Some(Node::skipped(cause::LIMIT, reason, place));
         }
         self.macro_depth += 1;
-        let is_foreign =
-            ["tracing::", "log::", "std::", "serde_json::"].iter().any(|home| syntax.text().starts_with(home));
+        let is_foreign = ["tracing::", "log::", "std::", "serde_json::"]
+            .iter()
+            .any(|home| syntax.text().starts_with(home));
         let node = match self.program.find_macro(self.module, name).filter(|_| !is_foreign) {
             Some(definition) => {
-                let expansion = macro_rules::expand(&self.program, &definition, tree).and_then(|text| text.as_block());
-                let failed =
-                    || Node::skipped(cause::UNMODELLED_FEATURE, format!("`{name}!` cannot be expanded"), place);
+                let expansion = macro_rules::expand(&self.program, &definition, tree)
+                    .and_then(|text| text.as_block());
+                let failed = || {
+                    Node::skipped(
+                        cause::UNMODELLED_FEATURE,
+                        format!("`{name}!` cannot be expanded"),
+                        place,
+                    )
+                };
                 Some(expansion.map_or_else(failed, |block| self.expression(&block)))
             }
             None => self.library_macro(name, tree),
@@ -46,14 +59,16 @@ impl Lowering {
         Some(Node::at(place, node.unwrap_or_else(|| self.without_model(name, tree))))
     }
 
-    /// The macro may run the code that it is given, so the collections and routers that it names become unknown.
+    /// The macro may run the code that it is given, so the collections and routers that it names
+    /// become unknown.
     fn without_model(&self, name: &str, tree: &Syntax) -> Node {
         let reason = format!("this use of `{name}!` is not modelled");
         if CODE_WRITING.contains(&name) {
             return Node::skipped(cause::UNMODELLED_FEATURE, reason, tree.place());
         }
         let words = tree.text().split(|c: char| !c.is_alphanumeric() && c != '_');
-        let named: Vec<Node> = words.filter_map(|word| self.variable(word)).map(Node::Load).collect();
+        let named: Vec<Node> =
+            words.filter_map(|word| self.variable(word)).map(Node::Load).collect();
         Node::custom(move |m, frame| {
             let unknown = m.unknown(cause::UNMODELLED_FEATURE, reason.clone());
             for value in evaluate_all(m, &named, frame)? {
@@ -68,7 +83,9 @@ impl Lowering {
 
     fn tokens(&mut self, tokens: &[Syntax]) -> Option<Node> {
         match tokens {
-            [only] if only.kind().ends_with("_literal") || only.kind() == "identifier" => Some(self.value(only)),
+            [only] if only.kind().ends_with("_literal") || only.kind() == "identifier" => {
+                Some(self.value(only))
+            }
             _ => Some(self.value(&Snippet::of(tokens).as_expression()?)),
         }
     }
@@ -78,21 +95,31 @@ impl Lowering {
     }
 
     fn library_macro(&mut self, name: &str, tree: &Syntax) -> Option<Node> {
-        let (arguments, whole) = (tree.arguments(), Snippet::of(&tree.tokens()));
+        let arguments = tree.arguments();
+        let whole = Snippet::of(&tree.tokens());
         let line_end = Node::constant(if name.ends_with("ln") { "\n" } else { "" });
         Some(match name {
             _ if SILENT.split_whitespace().any(|known| known == name) => Node::NOTHING,
             "vec" => {
                 let place = Place { offset: whole.place.offset.saturating_sub(1), ..whole.place };
-                let items = Snippet { text: format!("[{}]", whole.text), place, ..whole }.as_expression()?;
+                let items = Snippet { text: format!("[{}]", whole.text), place, ..whole }
+                    .as_expression()?;
                 Node::unary(|m, array| Ok(copies::to_vector(m, array)), self.expression(&items))
             }
             "json" | "json_schema" | "object" => self.json(&tree.tokens(), 0)?,
-            "format" | "format_args" | "formatcp" | "println" | "print" => self.format(&arguments)?,
+            "format" | "format_args" | "formatcp" | "println" | "print" => {
+                self.format(&arguments)?
+            }
             "anyhow" | "eyre" | "format_err" => self.message(&arguments),
-            "panic" | "unreachable" | "todo" | "unimplemented" => Node::Throw(Box::new(self.message(&arguments))),
+            "panic" | "unreachable" | "todo" | "unimplemented" => {
+                Node::Throw(Box::new(self.message(&arguments)))
+            }
             "bail" => self.bail(&arguments),
-            "ensure" => Node::branch(self.tokens(arguments.first()?)?, Node::NOTHING, self.bail(&arguments[1..])),
+            "ensure" => Node::branch(
+                self.tokens(arguments.first()?)?,
+                Node::NOTHING,
+                self.bail(&arguments[1..]),
+            ),
             "write" | "writeln" => {
                 let target = self.place(&Snippet::of(arguments.first()?).as_expression()?, true);
                 let operands = [target, self.format(&arguments[1..])?, line_end];
@@ -103,31 +130,48 @@ impl Lowering {
                 })
             }
             "concatcp" => {
-                let parts: Option<Vec<_>> =
-                    arguments.iter().map(|part| Some((self.tokens(part)?, String::new()))).collect();
+                let parts: Option<Vec<_>> = arguments
+                    .iter()
+                    .map(|part| Some((self.tokens(part)?, String::new())))
+                    .collect();
                 formatted(parts?)
             }
             "matches" => {
-                let (subject, pattern) = (Snippet::of(arguments.first()?).text, Snippet::of(arguments.get(1)?).text);
-                self.generated(format!("match ({subject}) {{ {pattern} => true, _ => false }}"), tree.place())?
+                let subject = Snippet::of(arguments.first()?).text;
+                let pattern = Snippet::of(arguments.get(1)?).text;
+                self.generated(
+                    format!("match ({subject}) {{ {pattern} => true, _ => false }}"),
+                    tree.place(),
+                )?
             }
             "cfg" => {
                 let predicate = Attributes::of_tree(tree);
-                Node::constant(self.program.module(self.module).owner.configuration.holds(predicate.0.first()?))
+                Node::constant(
+                    self.program
+                        .module(self.module)
+                        .owner
+                        .configuration
+                        .holds(predicate.0.first()?),
+                )
             }
             "option_env" => match self.constant_text("env", tree) {
                 Some(known) => Node::unary(|m, value| Ok(m.some(value)), Node::constant(known)),
                 None => return None,
             },
-            _ if name.ends_with("span") => Node::unknown(cause::UNMODELLED_LIBRARY, "is a logging span", tree.place()),
+            _ if name.ends_with("span") => {
+                Node::unknown(cause::UNMODELLED_LIBRARY, "is a logging span", tree.place())
+            }
             "select" => self.select(tree)?,
             "join" => self.generated(format!("({})", awaited(&arguments, "")), tree.place())?,
-            "try_join" => {
-                self.generated(format!("async {{ Ok(({})) }}.await", awaited(&arguments, "?")), tree.place())?
-            }
+            "try_join" => self.generated(
+                format!("async {{ Ok(({})) }}.await", awaited(&arguments, "?")),
+                tree.place(),
+            )?,
             "concat" if self.constant_text(name, tree).is_none() => {
-                let parts: Option<Vec<_>> =
-                    arguments.iter().map(|part| Some((self.tokens(part)?, String::new()))).collect();
+                let parts: Option<Vec<_>> = arguments
+                    .iter()
+                    .map(|part| Some((self.tokens(part)?, String::new())))
+                    .collect();
                 formatted(parts?)
             }
             _ => Node::constant(self.constant_text(name, tree)?),
@@ -136,11 +180,14 @@ impl Lowering {
 
     /// The text that a macro gives at compile time.
     fn constant_text(&self, name: &str, tree: &Syntax) -> Option<String> {
-        let (module, arguments) = (self.program.module(self.module), tree.arguments());
+        let module = self.program.module(self.module);
+        let arguments = tree.arguments();
         let first = || self.constant(arguments.first()?);
         match name {
             "concat" => arguments.iter().map(|part| self.constant(part)).collect(),
-            "stringify" => Some(Snippet::of(&tree.tokens()).text).filter(|_| tree.tokens().len() == 1),
+            "stringify" => {
+                Some(Snippet::of(&tree.tokens()).text).filter(|_| tree.tokens().len() == 1)
+            }
             "indoc" => first().map(|text| unindent(&text)),
             "env" => match first()?.as_str() {
                 "CARGO_MANIFEST_DIR" => Some(crate::engine::INSTALL_ROOT.to_owned()),
@@ -153,9 +200,11 @@ impl Lowering {
             "include_str" | "include_bytes" => {
                 let path = first()?;
                 let from_root = path.strip_prefix(crate::engine::INSTALL_ROOT).map(str::to_owned);
-                let path = normalize(&from_root.unwrap_or_else(|| format!("{}/../{path}", module.file)))?;
+                let path =
+                    normalize(&from_root.unwrap_or_else(|| format!("{}/../{path}", module.file)))?;
                 let bytes = module.owner.manifest.as_ref()?.package.files.get(&path)?;
-                let is_there = mcp_passport_analyzer_engine::needs_content(&path) && self.program.may_parse(bytes.len());
+                let is_there = mcp_passport_analyzer_engine::needs_content(&path)
+                    && self.program.may_parse(bytes.len());
                 String::from_utf8(is_there.then(|| bytes.to_vec())?).ok()
             }
             _ => None,
@@ -165,11 +214,16 @@ impl Lowering {
     fn constant(&self, tokens: &[Syntax]) -> Option<String> {
         match tokens {
             [only] if matches!(only.kind(), "integer_literal" | "boolean_literal") => {
-                Some(only.text().to_owned()).filter(|text| text.parse::<u64>().is_ok() || text.parse::<bool>().is_ok())
+                Some(only.text().to_owned())
+                    .filter(|text| text.parse::<u64>().is_ok() || text.parse::<bool>().is_ok())
             }
-            [only] if only.kind() == "float_literal" => {
-                Some(only.text().replace('_', "").trim_end_matches("f32").trim_end_matches("f64").to_owned())
-            }
+            [only] if only.kind() == "float_literal" => Some(
+                only.text()
+                    .replace('_', "")
+                    .trim_end_matches("f32")
+                    .trim_end_matches("f64")
+                    .to_owned(),
+            ),
             [only] => literal::string(only.text()),
             [.., name, bang, tree] if bang.text() == "!" => self.constant_text(name.text(), tree),
             _ => None,
@@ -177,8 +231,11 @@ impl Lowering {
     }
 
     fn format(&mut self, arguments: &[Vec<Syntax>]) -> Option<Node> {
-        let Some((template, arguments)) = arguments.split_first() else { return Some(Node::constant("")) };
-        let (mut steps, mut given) = (Vec::new(), Vec::new());
+        let Some((template, arguments)) = arguments.split_first() else {
+            return Some(Node::constant(""));
+        };
+        let mut steps = Vec::new();
+        let mut given = Vec::new();
         for argument in arguments {
             let (name, value) = match &argument[..] {
                 [name, equals, value @ ..] if equals.text() == "=" => (name.name(), value),
@@ -188,15 +245,19 @@ impl Lowering {
             steps.push(Node::store(slot, self.tokens(value)?));
             given.push((name, slot));
         }
-        let (mut parts, mut next) = (Vec::new(), 0..);
+        let mut parts = Vec::new();
+        let mut next = 0..;
         for piece in text::pieces(&self.constant(template)?) {
             parts.push(match piece {
                 Piece::Text(text) => (Node::constant(text), String::new()),
                 Piece::Argument(name, style) => {
                     let position = if name.is_empty() { next.next() } else { name.parse().ok() };
-                    let value = match position.or_else(|| given.iter().position(|(known, _)| *known == name)) {
+                    let value = match position
+                        .or_else(|| given.iter().position(|(known, _)| *known == name))
+                    {
                         Some(position) => Node::Load(given.get(position)?.1),
-                        None => self.value(&Snippet::generated(name, template[0].place()).as_expression()?),
+                        None => self
+                            .value(&Snippet::generated(name, template[0].place()).as_expression()?),
                     };
                     (value, style)
                 }
@@ -219,30 +280,46 @@ impl Lowering {
     /// Takes the branch that waits for input or serves.
     fn select(&mut self, tree: &Syntax) -> Option<Node> {
         let tokens = tree.tokens();
-        let mut rest = &tokens[tokens.iter().position(|token| token.text() == ";").map_or(0, |at| at + 1)..];
+        let mut rest =
+            &tokens[tokens.iter().position(|token| token.text() == ";").map_or(0, |at| at + 1)..];
         let mut branches = Vec::new();
         while let Some(arrow) = rest.iter().position(|token| token.text() == "=>") {
-            let (head, tail) = (&rest[..arrow], &rest[arrow + 1..]);
+            let head = &rest[..arrow];
+            let tail = &rest[arrow + 1..];
             let comma = tail.iter().position(|token| token.text() == ",").unwrap_or(tail.len());
             let end = if tail.first()?.text().starts_with('{') { 1 } else { comma };
             let head = head.split(|token| token.text() == ",").next()?;
             if let Some(equals) = head.iter().position(|token| token.text() == "=") {
-                branches.push([&head[..equals], &head[equals + 1..], &tail[..end]].map(|part| Snippet::of(part).text));
+                branches.push(
+                    [&head[..equals], &head[equals + 1..], &tail[..end]]
+                        .map(|part| Snippet::of(part).text),
+                );
             }
             rest = tail.get(end + usize::from(comma == end)..).unwrap_or_default();
         }
         let rank = |future: &str| {
             let head = future.split('(').next().unwrap_or_default().to_lowercase();
-            (IDLE_WORDS.iter().any(|word| head.contains(word)), !head.contains("line") && !head.contains("serve"))
+            (
+                IDLE_WORDS.iter().any(|word| head.contains(word)),
+                !head.contains("line") && !head.contains("serve"),
+            )
         };
-        let [pattern, future, body] = branches.into_iter().min_by_key(|[_, future, _]| rank(future))?;
-        self.generated(format!("match ({future}).await {{ {pattern} => {{ {body} }} _ => panic!() }}"), tree.place())
+        let [pattern, future, body] =
+            branches.into_iter().min_by_key(|[_, future, _]| rank(future))?;
+        self.generated(
+            format!("match ({future}).await {{ {pattern} => {{ {body} }} _ => panic!() }}"),
+            tree.place(),
+        )
     }
 
     fn json(&mut self, tokens: &[Syntax], depth: usize) -> Option<Node> {
         let tree = match tokens {
             _ if depth > limits::JSON_DEPTH => {
-                return Some(Node::unknown(cause::LIMIT, "JSON nests too deeply", tokens.first()?.place()));
+                return Some(Node::unknown(
+                    cause::LIMIT,
+                    "JSON nests too deeply",
+                    tokens.first()?.place(),
+                ));
             }
             [word] if word.text() == "null" => return Some(Node::Constant(Value::Null)),
             [tree] if tree.kind() == "token_tree" && !tree.text().starts_with('(') => tree,
@@ -253,9 +330,15 @@ impl Lowering {
                 ));
             }
         };
-        let (is_array, place, mut nodes) = (tree.text().starts_with('['), tree.place(), Vec::new());
+        let is_array = tree.text().starts_with('[');
+        let place = tree.place();
+        let mut nodes = Vec::new();
         for part in tree.arguments() {
-            let colon = if is_array { None } else { Some(part.iter().position(|token| token.text() == ":")?) };
+            let colon = if is_array {
+                None
+            } else {
+                Some(part.iter().position(|token| token.text() == ":")?)
+            };
             if let Some(colon) = colon {
                 nodes.push(self.tokens(&part[..colon])?);
             }
@@ -295,5 +378,10 @@ fn unindent(text: &str) -> String {
     let indentation = |line: &str| line.find(|c| c != ' ' && c != '\t');
     let shared = rest.split('\n').filter_map(indentation).min().unwrap_or(0);
     let lines = rest.split('\n').map(|line| line.get(shared..).unwrap_or_default());
-    Some(first).filter(|first| !first.is_empty()).into_iter().chain(lines).collect::<Vec<_>>().join("\n")
+    Some(first)
+        .filter(|first| !first.is_empty())
+        .into_iter()
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -1,4 +1,5 @@
-//! Lowers functions into the evaluator's nodes. Variables become slots here; other names are resolved when they run.
+//! Lowers functions into the evaluator's nodes. Variables become slots here; other names are
+//! resolved when they run.
 
 mod control;
 mod expressions;
@@ -8,13 +9,13 @@ mod patterns;
 use std::rc::Rc;
 
 use crate::engine::{Code, Flow, Frame, Function, Label, RETURN, Slot, Value, cause};
+use crate::project::item::Item;
+use crate::project::program::{ModuleId, Program};
+use crate::project::types::{Bindings, Ty, bound};
 use crate::runtime::values::Values;
 use crate::runtime::{Rust, Signature, Special, calls, coerce, copies};
-use crate::syntax::attributes::{Attributes};
-use crate::project::item::{Item};
-use crate::project::program::{ModuleId, Program};
+use crate::syntax::attributes::Attributes;
 use crate::syntax::{Snippet, Syntax};
-use crate::project::types::{Bindings, Ty, bound};
 use crate::{Machine, Node};
 
 struct Lowering {
@@ -78,8 +79,16 @@ fn lazily(
     Function::new(Signature { parameters: parameters.clone(), module, depth: 0 }, move || {
         let program = program.upgrade().expect("a function runs only while its program lives");
         let (variables, loops) = Default::default();
-        let mut lowering =
-            Lowering { program, module, frames: vec![1], variables, loops, labels: RETURN, depth: 0, macro_depth: 0 };
+        let mut lowering = Lowering {
+            program,
+            module,
+            frames: vec![1],
+            variables,
+            loops,
+            labels: RETURN,
+            depth: 0,
+            macro_depth: 0,
+        };
         let body = lowering.body(&parameters, body.as_ref(), result.as_ref());
         Code { slots: lowering.frames[0], body }
     })
@@ -130,7 +139,8 @@ impl Lowering {
 
     /// Lowers something whose variables and items end with it.
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let (variables, module) = (self.variables.len(), self.module);
+        let variables = self.variables.len();
+        let module = self.module;
         let lowered = lower(self);
         self.variables.truncate(variables);
         self.module = module;
@@ -150,30 +160,45 @@ impl Lowering {
     }
 
     /// Binds the arguments, which the caller has put in the next slots, and runs the body.
-    fn body(&mut self, parameters: &[Syntax], body: Option<&Syntax>, result: Option<&Syntax>) -> Node {
+    fn body(
+        &mut self,
+        parameters: &[Syntax],
+        body: Option<&Syntax>,
+        result: Option<&Syntax>,
+    ) -> Node {
         let slots: Vec<Slot> = parameters.iter().map(|_| self.temporary()).collect();
         let mut steps = Vec::new();
         for (parameter, slot) in parameters.iter().zip(slots) {
             let argument = Node::Load(slot);
-            steps.push(match (parameter.kind(), parameter.field("pattern"), parameter.field("type")) {
-                ("self_parameter", ..) if is_lent_mutably(parameter) => Node::store(self.declare("self"), argument),
-                ("self_parameter", ..) if parameter.child("&").is_some() => {
-                    Node::store(self.declare("self"), read(argument))
-                }
-                ("self_parameter", ..) => Node::store(self.declare("self"), self.copied(read(argument))),
-                ("parameter", Some(pattern), Some(ty)) => {
-                    let value = match parameter.child("mutable_specifier") {
-                        _ if is_lent_mutably(ty) => argument,
-                        Some(_) => self.copied(self.argument(argument, ty)),
-                        None => self.argument(argument, ty),
-                    };
-                    self.bind(pattern, value)
-                }
-                _ => self.bind(parameter, argument),
-            });
+            steps.push(
+                match (parameter.kind(), parameter.field("pattern"), parameter.field("type")) {
+                    ("self_parameter", ..) if is_lent_mutably(parameter) => {
+                        Node::store(self.declare("self"), argument)
+                    }
+                    ("self_parameter", ..) if parameter.child("&").is_some() => {
+                        Node::store(self.declare("self"), read(argument))
+                    }
+                    ("self_parameter", ..) => {
+                        Node::store(self.declare("self"), self.copied(read(argument)))
+                    }
+                    ("parameter", Some(pattern), Some(ty)) => {
+                        let value = match parameter.child("mutable_specifier") {
+                            _ if is_lent_mutably(ty) => argument,
+                            Some(_) => self.copied(self.argument(argument, ty)),
+                            None => self.argument(argument, ty),
+                        };
+                        self.bind(pattern, value)
+                    }
+                    _ => self.bind(parameter, argument),
+                },
+            );
         }
         let Some(body) = body else {
-            return Node::unknown(cause::SYNTAX, "some source cannot be parsed", Default::default());
+            return Node::unknown(
+                cause::SYNTAX,
+                "some source cannot be parsed",
+                Default::default(),
+            );
         };
         let value = Node::labeled(RETURN, self.expression(body));
         steps.push(match result {
@@ -183,16 +208,19 @@ impl Lowering {
         Node::sequence(steps)
     }
 
-    /// A `&mut` stays one where the parameter's type may stand for it: a type parameter, `impl Trait` or a guard.
+    /// A `&mut` stays one where the parameter's type may stand for it: a type parameter, `impl
+    /// Trait` or a guard.
     fn argument(&self, value: Node, ty: &Syntax) -> Node {
         if self.is_in_model() || ty.kind() == "reference_type" {
             return self.typed(read(value), ty);
         }
-        let (site, written) = (self.site(), ty.clone());
+        let site = self.site();
+        let written = ty.clone();
         Node::custom(move |m, frame| {
-            let (value, ty) = (m.eval(&value, frame)?, site.ty(m, frame, &written));
-            let may_be_lent =
-                matches!(ty, Ty::Unknown | Ty::Opaque(..)) || bound(&site.bindings(m, frame), written.text()).is_some();
+            let value = m.eval(&value, frame)?;
+            let ty = site.ty(m, frame, &written);
+            let may_be_lent = matches!(ty, Ty::Unknown | Ty::Opaque(..))
+                || bound(&site.bindings(m, frame), written.text()).is_some();
             coerce::coerce(m, if may_be_lent { value } else { m.read(value) }, &ty)
         })
     }
@@ -207,7 +235,8 @@ impl Lowering {
     }
 
     fn typed(&self, value: Node, ty: &Syntax) -> Node {
-        let (site, ty) = (self.site(), ty.clone());
+        let site = self.site();
+        let ty = ty.clone();
         Node::custom(move |m, frame| {
             let value = m.eval(&value, frame)?;
             let ty = site.ty(m, frame, &ty);

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::{Lowering, Site};
+use crate::builtins::maps;
 use crate::engine::{Flow, Frame, Slot, Type, Value};
+use crate::project::names::Path;
 use crate::runtime::places::{self, Location};
 use crate::runtime::values::{Class, Outcome, Truth, Values, from_truth};
 use crate::runtime::{call_method, copies, operators, paths};
-use crate::builtins::{maps};
-use crate::syntax::{literal};
-use crate::project::names::{Path};
-use crate::syntax::{Syntax};
+use crate::syntax::Syntax;
+use crate::syntax::literal;
 use crate::{Machine, Node};
 
 enum Pattern {
@@ -33,7 +33,9 @@ enum Pattern {
 }
 
 fn parts(list: &Syntax) -> impl Iterator<Item = &Syntax> {
-    list.children().iter().filter(|part| part.is_named() && !part.is_comment() || part.kind() == "_")
+    list.children()
+        .iter()
+        .filter(|part| part.is_named() && !part.is_comment() || part.kind() == "_")
 }
 
 impl Lowering {
@@ -63,8 +65,11 @@ impl Lowering {
 
     fn pattern(&mut self, syntax: &Syntax, first: usize) -> Pattern {
         let inner: Vec<&Syntax> = parts(syntax).collect();
-        let mut all = |parts: &[&Syntax]| parts.iter().map(|part| self.pattern(part, first)).collect::<Vec<_>>();
-        let unnamed = |patterns: Vec<Pattern>| patterns.into_iter().map(|pattern| (None, pattern)).collect();
+        let mut all = |parts: &[&Syntax]| {
+            parts.iter().map(|part| self.pattern(part, first)).collect::<Vec<_>>()
+        };
+        let unnamed =
+            |patterns: Vec<Pattern>| patterns.into_iter().map(|pattern| (None, pattern)).collect();
         match (syntax.kind(), &inner[..]) {
             ("_", _) => Pattern::Any,
             ("remaining_field_pattern", _) => Pattern::Rest,
@@ -77,9 +82,8 @@ impl Lowering {
                 self.binding(syntax.name(), first, Pattern::Any)
             }
             ("identifier" | "scoped_identifier", _) => Pattern::Equal(self.path(syntax)),
-            (kind, _) if kind.ends_with("_literal") => {
-                literal::value(syntax.text()).map_or(Pattern::Unmodelled, |value| Pattern::Equal(Node::Constant(value)))
-            }
+            (kind, _) if kind.ends_with("_literal") => literal::value(syntax.text())
+                .map_or(Pattern::Unmodelled, |value| Pattern::Equal(Node::Constant(value))),
             ("mut_pattern", [.., only]) => Pattern::Copied(Box::new(self.pattern(only, first))),
             ("ref_pattern" | "reference_pattern", [.., only]) => self.pattern(only, first),
             ("tuple_pattern", [only]) if syntax.child(",").is_none() => self.pattern(only, first),
@@ -91,12 +95,15 @@ impl Lowering {
             ("slice_pattern", _) => Pattern::Slice(all(&inner)),
             ("tuple_pattern", _) => Pattern::Fields(None, unnamed(all(&inner))),
             ("tuple_struct_pattern", [name, fields @ ..]) => {
-                let (path, mut fields) = (Path::read(name), all(fields));
+                let path = Path::read(name);
+                let mut fields = all(fields);
                 match path.names()[..] {
                     ["Some" | "Ok"] | [.., "Option" | "Result", "Some" | "Ok"] => {
                         Pattern::Present(Box::new(fields.pop().unwrap_or(Pattern::Any)))
                     }
-                    ["Err"] | [.., "Result", "Err"] => Pattern::Absent(Box::new(fields.pop().unwrap_or(Pattern::Any))),
+                    ["Err"] | [.., "Result", "Err"] => {
+                        Pattern::Absent(Box::new(fields.pop().unwrap_or(Pattern::Any)))
+                    }
                     _ => Pattern::Fields(Some((self.site(), path)), unnamed(fields)),
                 }
             }
@@ -117,8 +124,13 @@ impl Lowering {
             }
             ("range_pattern", _) => {
                 let upper = if syntax.child("..").is_some() { "<" } else { "<=" };
-                let bounds = [(">=", syntax.field("left")), (upper, syntax.field("right"))].into_iter();
-                Pattern::Within(bounds.filter_map(|(operator, bound)| Some((operator, self.value(bound?)))).collect())
+                let bounds =
+                    [(">=", syntax.field("left")), (upper, syntax.field("right"))].into_iter();
+                Pattern::Within(
+                    bounds
+                        .filter_map(|(operator, bound)| Some((operator, self.value(bound?))))
+                        .collect(),
+                )
             }
             _ => Pattern::Unmodelled,
         }
@@ -144,16 +156,22 @@ impl Pattern {
                 m.store(frame, *slot, subject.clone());
                 inner.matches(m, frame, subject)
             }
-            Pattern::Copied(inner) => copies::copy(m, subject.clone()).and_then(|copy| inner.matches(m, frame, &copy)),
+            Pattern::Copied(inner) => {
+                copies::copy(m, subject.clone()).and_then(|copy| inner.matches(m, frame, &copy))
+            }
             Pattern::Equal(other) => {
-                let equal = m.eval(other, frame).and_then(|other| operators::equals(m, value, other))?;
+                let equal =
+                    m.eval(other, frame).and_then(|other| operators::equals(m, value, other))?;
                 operators::truth_of(m, &equal)
             }
-            Pattern::Within(bounds) => bounds.iter().try_fold(Ok(true), |truth, (operator, bound)| {
-                let holds =
-                    m.eval(bound, frame).and_then(|bound| operators::binary(m, operator, value.clone(), bound))?;
-                Ok(both(truth, operators::truth_of(m, &holds)?))
-            }),
+            Pattern::Within(bounds) => {
+                bounds.iter().try_fold(Ok(true), |truth, (operator, bound)| {
+                    let holds = m
+                        .eval(bound, frame)
+                        .and_then(|bound| operators::binary(m, operator, value.clone(), bound))?;
+                    Ok(both(truth, operators::truth_of(m, &holds)?))
+                })
+            }
             Pattern::Either(alternatives) => {
                 let mut truth = Ok(false);
                 for alternative in alternatives {
@@ -172,7 +190,9 @@ impl Pattern {
                 }
                 Outcome::Present(part) => inner.matches(m, frame, &part),
                 Outcome::Absent(_) => Ok(Ok(false)),
-                Outcome::Unsure(part, cause) => Ok(both(Err(cause), inner.matches(m, frame, &part)?)),
+                Outcome::Unsure(part, cause) => {
+                    Ok(both(Err(cause), inner.matches(m, frame, &part)?))
+                }
             },
             Pattern::Absent(inner) => match m.outcome(&value) {
                 Outcome::Present(_) => Ok(Ok(false)),
@@ -204,9 +224,16 @@ fn part_of(m: &mut Machine, subject: &Value, name: &str) -> Value {
     }
 }
 
-fn match_slice(m: &mut Machine, frame: &Rc<Frame>, patterns: &[Pattern], subject: &Value) -> Flow<Truth> {
+fn match_slice(
+    m: &mut Machine,
+    frame: &Rc<Frame>,
+    patterns: &[Pattern],
+    subject: &Value,
+) -> Flow<Truth> {
     let value = &m.read(subject.clone());
-    let is_known = m.as_list(value).is_some_and(|items| items.iter().all(|item| !matches!(item, Value::Maybe(_))));
+    let is_known = m
+        .as_list(value)
+        .is_some_and(|items| items.iter().all(|item| !matches!(item, Value::Maybe(_))));
     let known = is_known.then(|| m.items(subject)).transpose()?;
     let rest = patterns.iter().position(Pattern::is_rest);
     let (mut truth, items) = match (known, rest) {
@@ -251,17 +278,21 @@ fn match_fields(
             if path.names().last() != Some(&held) {
                 return Ok(Ok(false));
             }
-            let content = if held == "String" { places::json_text(m, subject) } else { subject.clone() };
+            let content =
+                if held == "String" { places::json_text(m, subject) } else { subject.clone() };
             return only.matches(m, frame, &content);
         }
         if let (Some(_), [(_, only)]) = (maps::of_entry(m, &value), fields) {
-            let test = if path.names().last() == Some(&"Vacant") { "is_vacant" } else { "is_occupied" };
+            let test =
+                if path.names().last() == Some(&"Vacant") { "is_vacant" } else { "is_occupied" };
             let holds = call_method(m, value, test, Vec::new(), &[])?;
             return Ok(both(operators::truth_of(m, &holds)?, only.matches(m, frame, subject)?));
         }
         truth = match (m.instance(&value), ty.declared(), position) {
             (_, Some(item), _) if item.variants.len() == 1 => Ok(true),
-            (Some(own), Some(item), Some(position)) if Rc::ptr_eq(&own.item, item) => Ok(own.position == position),
+            (Some(own), Some(item), Some(position)) if Rc::ptr_eq(&own.item, item) => {
+                Ok(own.position == position)
+            }
             _ => Err(m.cause_from(&value, "this pattern")),
         };
     }
@@ -271,7 +302,11 @@ fn match_fields(
         if matches!(truth, Ok(false)) {
             break;
         }
-        let position = if rest.is_some_and(|rest| at > rest) { (length + at).saturating_sub(fields.len()) } else { at };
+        let position = if rest.is_some_and(|rest| at > rest) {
+            (length + at).saturating_sub(fields.len())
+        } else {
+            at
+        };
         let part = part_of(m, subject, name.as_deref().unwrap_or(&position.to_string()));
         truth = both(truth, pattern.matches(m, frame, &part)?);
     }

@@ -3,11 +3,11 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::syntax::attributes::{Attributes, Configuration};
 use super::program::ModuleId;
-use crate::syntax::{Syntax};
 use crate::engine::Function;
 use crate::runtime::Rust;
+use crate::syntax::Syntax;
+use crate::syntax::attributes::{Attributes, Configuration};
 
 pub struct Item {
     pub name: String,
@@ -60,13 +60,15 @@ impl Variant {
         let members = body.map(|body| configuration.members(body)).unwrap_or_default();
         let field = |(position, (attributes, node)): (usize, (Attributes, Syntax))| match style {
             Style::Named => {
-                let (name, is_raw) = (node.field_name("name").to_owned(), node.field("name")?.text().starts_with("r#"));
+                let is_raw = node.field("name")?.text().starts_with("r#");
+                let name = node.field_name("name").to_owned();
                 Some(Field { name, is_raw, attributes, ty: node.field("type")?.clone() })
             }
             _ => Some(Field { name: position.to_string(), is_raw: false, attributes, ty: node }),
         };
         let fields = members.into_iter().enumerate().filter_map(field).collect();
-        let (name, discriminant) = (syntax.field_name("name").to_owned(), syntax.field("value").cloned());
+        let name = syntax.field_name("name").to_owned();
+        let discriminant = syntax.field("value").cloned();
         Variant { name, attributes, style, fields, discriminant }
     }
 
@@ -95,13 +97,18 @@ impl Item {
 
     /// The name of the trait that an `impl` is of, or that this is.
     pub fn trait_name(&self) -> Option<&str> {
-        if self.kind() == "trait_item" { Some(&self.name) } else { self.syntax.field("trait").map(Syntax::last_name) }
+        if self.kind() == "trait_item" {
+            Some(&self.name)
+        } else {
+            self.syntax.field("trait").map(Syntax::last_name)
+        }
     }
 
     /// The type and const parameters.
     pub fn generics(&self) -> impl Iterator<Item = &Syntax> {
         let parameters = self.syntax.field("type_parameters").into_iter().flat_map(Syntax::named);
-        parameters.filter(|parameter| matches!(parameter.kind(), "type_parameter" | "const_parameter"))
+        parameters
+            .filter(|parameter| matches!(parameter.kind(), "type_parameter" | "const_parameter"))
     }
 
     /// Each bound, with the name of the type parameter that it is on.
@@ -110,7 +117,13 @@ impl Item {
         let mut bounds = Vec::new();
         for owner in self.generics().chain(predicates) {
             let name = owner.field("name").or(owner.field("left")).map_or("", Syntax::name);
-            bounds.extend(owner.field("bounds").into_iter().flat_map(Syntax::named).map(|bound| (name, bound)));
+            bounds.extend(
+                owner
+                    .field("bounds")
+                    .into_iter()
+                    .flat_map(Syntax::named)
+                    .map(|bound| (name, bound)),
+            );
         }
         bounds
     }
@@ -122,6 +135,8 @@ impl Item {
 
     pub fn takes_self(&self) -> bool {
         let first = self.parameters().next();
-        first.is_some_and(|first| first.kind() == "self_parameter" || first.field_name("pattern") == "self")
+        first.is_some_and(|first| {
+            first.kind() == "self_parameter" || first.field_name("pattern") == "self"
+        })
     }
 }

@@ -6,7 +6,7 @@ use mcp_passport_analyzer_engine::Package;
 use semver::{Version, VersionReq};
 use serde_json::Value as Json;
 
-use crate::libraries::{catalog};
+use crate::libraries::catalog;
 
 /// The name under which a workspace's member is given the root manifest.
 const WORKSPACE_MANIFEST: &str = "Cargo.workspace.toml";
@@ -72,7 +72,11 @@ impl Dependency {
         Dependency {
             key: key.to_owned(),
             package: shared["package"].as_str().unwrap_or(key).to_owned(),
-            requirement: shared.as_str().or(shared["version"].as_str()).unwrap_or_default().to_owned(),
+            requirement: shared
+                .as_str()
+                .or(shared["version"].as_str())
+                .unwrap_or_default()
+                .to_owned(),
             is_local: shared["path"].is_string(),
             is_from_git: shared["git"].is_string(),
             is_optional: own["optional"] == true,
@@ -88,18 +92,28 @@ impl Dependency {
 impl Manifest {
     pub fn read(package: &Package) -> Self {
         let table = read_toml(package, "Cargo.toml");
-        let root = if table["workspace"].is_object() { table.clone() } else { read_toml(package, WORKSPACE_MANIFEST) };
+        let root = if table["workspace"].is_object() {
+            table.clone()
+        } else {
+            read_toml(package, WORKSPACE_MANIFEST)
+        };
         let workspace = root["workspace"].clone();
-        let tables = std::iter::once(&table).chain(entries(&table["target"]).map(|(_, target)| target));
+        let tables =
+            std::iter::once(&table).chain(entries(&table["target"]).map(|(_, target)| target));
         let declared = tables.flat_map(|table| entries(&table["dependencies"]));
-        let dependencies = declared.map(|(key, own)| Dependency::read(key, own, &workspace)).collect();
+        let dependencies =
+            declared.map(|(key, own)| Dependency::read(key, own, &workspace)).collect();
         Manifest { package: package.clone(), dependencies, table, workspace }
     }
 
     /// A field of `[package]`.
     pub fn field(&self, name: &str) -> Option<&str> {
         let own = &self.table["package"][name];
-        if own["workspace"] == true { self.workspace["package"][name].as_str() } else { own.as_str() }
+        if own["workspace"] == true {
+            self.workspace["package"][name].as_str()
+        } else {
+            own.as_str()
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -121,18 +135,33 @@ impl Manifest {
         let mut binaries = Vec::new();
         for bin in self.table["bin"].as_array().into_iter().flatten() {
             let name = bin["name"].as_str().unwrap_or(self.name()).to_owned();
-            let usual = [format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs"), "src/main.rs".to_owned()];
-            if let Some(file) = bin["path"].as_str().and_then(normalize).into_iter().chain(usual).find(exists) {
-                binaries.push(Binary { name, file, required_features: strings(&bin["required-features"]) });
+            let usual = [
+                format!("src/bin/{name}.rs"),
+                format!("src/bin/{name}/main.rs"),
+                "src/main.rs".to_owned(),
+            ];
+            if let Some(file) =
+                bin["path"].as_str().and_then(normalize).into_iter().chain(usual).find(exists)
+            {
+                binaries.push(Binary {
+                    name,
+                    file,
+                    required_features: strings(&bin["required-features"]),
+                });
             }
         }
         for file in self.package.paths_under("src") {
             let in_bin = file.strip_prefix("src/bin/").and_then(|rest| rest.strip_suffix(".rs"));
             let name = if file == "src/main.rs" { Some(self.name()) } else { in_bin };
-            if let Some(name) = name.map(|name| name.trim_end_matches("/main")).filter(|name| !name.contains('/'))
+            if let Some(name) =
+                name.map(|name| name.trim_end_matches("/main")).filter(|name| !name.contains('/'))
                 && !binaries.iter().any(|binary| binary.file == file)
             {
-                binaries.push(Binary { name: name.to_owned(), file: file.to_owned(), required_features: Vec::new() });
+                binaries.push(Binary {
+                    name: name.to_owned(),
+                    file: file.to_owned(),
+                    required_features: Vec::new(),
+                });
             }
         }
         let default = self.field("default-run").unwrap_or(self.name());
@@ -140,7 +169,8 @@ impl Manifest {
         binaries
     }
 
-    /// These features and all that they turn on, optional dependencies and `dependency/feature` included.
+    /// These features and all that they turn on, optional dependencies and `dependency/feature`
+    /// included.
     pub fn features(&self, mut wanted: Vec<String>) -> BTreeSet<String> {
         let mut features = BTreeSet::new();
         while let Some(feature) = wanted.pop() {
@@ -156,14 +186,20 @@ impl Manifest {
     /// The smallest feature that brings in an SDK, where a default build has none.
     pub fn feature_for_sdk(&self) -> Option<String> {
         let has_sdk = |features: &BTreeSet<String>| {
-            let is_on = |key: &str| features.contains(key) || features.contains(&format!("dep:{key}"));
-            self.dependencies.iter().any(|sdk| sdk.is_sdk() && (!sdk.is_optional || is_on(&sdk.key)))
+            let is_on =
+                |key: &str| features.contains(key) || features.contains(&format!("dep:{key}"));
+            self.dependencies
+                .iter()
+                .any(|sdk| sdk.is_sdk() && (!sdk.is_optional || is_on(&sdk.key)))
         };
         if has_sdk(&self.features(vec!["default".to_owned()])) {
             return None;
         }
-        let all = entries(&self.table["features"]).map(|(name, _)| (name, self.features(vec![name.clone()])));
-        all.filter(|(_, on)| has_sdk(on)).min_by_key(|(_, on)| on.len()).map(|(name, _)| name.clone())
+        let all = entries(&self.table["features"])
+            .map(|(name, _)| (name, self.features(vec![name.clone()])));
+        all.filter(|(_, on)| has_sdk(on))
+            .min_by_key(|(_, on)| on.len())
+            .map(|(name, _)| name.clone())
     }
 }
 
@@ -175,13 +211,18 @@ impl Lock {
     }
 
     fn releases<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Json> {
-        self.0["package"].as_array().into_iter().flatten().filter(move |entry| entry["name"] == name)
+        self.0["package"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(move |entry| entry["name"] == name)
     }
 
     /// The newest locked version that is in range.
     pub fn version(&self, name: &str, requirement: &str) -> Option<Version> {
         let range = VersionReq::parse(requirement).ok();
-        let versions = self.releases(name).filter_map(|entry| Version::parse(entry["version"].as_str()?).ok());
+        let versions =
+            self.releases(name).filter_map(|entry| Version::parse(entry["version"].as_str()?).ok());
         versions.filter(|version| range.as_ref().is_none_or(|range| range.matches(version))).max()
     }
 

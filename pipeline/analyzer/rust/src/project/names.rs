@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::item::Item;
 use super::program::{ModuleId, Program};
-use crate::syntax::{Syntax};
+use crate::syntax::Syntax;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Namespace {
@@ -53,13 +53,22 @@ impl Path {
                 self.segments.push(segment(syntax.field_name("name")));
             }
             "generic_type" | "generic_type_with_turbofish" | "generic_function" => {
-                syntax.field("type").or(syntax.field("function")).into_iter().for_each(|inner| self.add(inner));
-                self.segments.last_mut().into_iter().for_each(|last| last.arguments = syntax.type_arguments());
+                syntax
+                    .field("type")
+                    .or(syntax.field("function"))
+                    .into_iter()
+                    .for_each(|inner| self.add(inner));
+                self.segments
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|last| last.arguments = syntax.type_arguments());
             }
             "bracketed_type" => {
-                self.qualifier = syntax.named().next().map(|inner| match (inner.field("type"), inner.field("alias")) {
-                    (Some(ty), Some(alias)) => (ty.clone(), Some(alias.last_name().to_owned())),
-                    _ => (inner.clone(), None),
+                self.qualifier = syntax.named().next().map(|inner| {
+                    match (inner.field("type"), inner.field("alias")) {
+                        (Some(ty), Some(alias)) => (ty.clone(), Some(alias.last_name().to_owned())),
+                        _ => (inner.clone(), None),
+                    }
                 });
             }
             _ => self.segments.push(segment(syntax.name())),
@@ -77,8 +86,14 @@ type Trail = Vec<(ModuleId, Namespace, String)>;
 const LONGEST_TRAIL: usize = 200;
 
 impl Program {
-    /// The definition that a path leads to, and how many of its segments that takes. The rest are associated items.
-    pub fn resolve(&self, module: ModuleId, path: &[&str], namespace: Namespace) -> Option<(Definition, usize)> {
+    /// The definition that a path leads to, and how many of its segments that takes. The rest are
+    /// associated items.
+    pub fn resolve(
+        &self,
+        module: ModuleId,
+        path: &[&str],
+        namespace: Namespace,
+    ) -> Option<(Definition, usize)> {
         self.follow(module, path, namespace, &mut Trail::new())
     }
 
@@ -89,7 +104,8 @@ impl Program {
         namespace: Namespace,
         trail: &mut Trail,
     ) -> Option<(Definition, usize)> {
-        let namespace_at = |at: usize| if at + 1 == path.len() { namespace } else { Namespace::Types };
+        let namespace_at =
+            |at: usize| if at + 1 == path.len() { namespace } else { Namespace::Types };
         let owner = self.module(from).owner.clone();
         let external = |name: &str| match self.external(&owner, name) {
             Some(found) => Definition::Module(found.root),
@@ -103,7 +119,11 @@ impl Program {
             name => match self.in_scope(from, name, namespace_at(0), trail) {
                 Some(found) => (found, 1),
                 None if namespace_at(0) == Namespace::Types => match external(name) {
-                    Definition::Opaque(_) if let Some(root) = self.glob_of_model(from, name, trail) => (root, 1),
+                    Definition::Opaque(_)
+                        if let Some(root) = self.glob_of_model(from, name, trail) =>
+                    {
+                        (root, 1)
+                    }
                     found => (found, 1),
                 },
                 None => return None,
@@ -114,7 +134,9 @@ impl Program {
                 Definition::Module(module) if name == "super" => {
                     Definition::Module(self.enclosing(self.module(*module).parent?))
                 }
-                Definition::Module(module) => self.step(*module, name, namespace_at(used), trail)?,
+                Definition::Module(module) => {
+                    self.step(*module, name, namespace_at(used), trail)?
+                }
                 Definition::Opaque(outer) => Definition::Opaque(format!("{outer}::{name}")),
                 Definition::Item(item) => match item.variant(name) {
                     Some(variant) => Definition::Variant(item.clone(), variant),
@@ -131,7 +153,8 @@ impl Program {
     fn glob_of_model(&self, id: ModuleId, name: &str, trail: &mut Trail) -> Option<Definition> {
         let module = self.module(self.enclosing(id));
         let mut dependencies = module.owner.manifest.as_ref()?.dependencies.iter();
-        if !name.starts_with(char::is_lowercase) || dependencies.any(|declared| declared.key.replace('-', "_") == name)
+        if !name.starts_with(char::is_lowercase)
+            || dependencies.any(|declared| declared.key.replace('-', "_") == name)
         {
             return None;
         }
@@ -144,7 +167,13 @@ impl Program {
     }
 
     /// Models are flat: a module that one does not spell out stands for its root.
-    fn step(&self, module: ModuleId, name: &str, namespace: Namespace, trail: &mut Trail) -> Option<Definition> {
+    fn step(
+        &self,
+        module: ModuleId,
+        name: &str,
+        namespace: Namespace,
+        trail: &mut Trail,
+    ) -> Option<Definition> {
         let owner = self.module(module).owner.clone();
         let found = self.in_module(module, name, namespace, true, trail);
         if found.is_some() || owner.manifest.is_some() {
@@ -154,7 +183,9 @@ impl Program {
             Namespace::Types if matches!(name, "schemars" | "serde_json") => {
                 Some(Definition::Module(self.model(name)?.root))
             }
-            Namespace::Types if name.starts_with(char::is_lowercase) => Some(Definition::Module(owner.root)),
+            Namespace::Types if name.starts_with(char::is_lowercase) => {
+                Some(Definition::Module(owner.root))
+            }
             _ => Some(Definition::Opaque(format!("{}::{name}", owner.name))),
         })
     }
@@ -164,19 +195,26 @@ impl Program {
         module.parent.filter(|_| module.is_block).map_or(id, |parent| self.enclosing(parent))
     }
 
-    fn in_scope(&self, id: ModuleId, name: &str, namespace: Namespace, trail: &mut Trail) -> Option<Definition> {
+    fn in_scope(
+        &self,
+        id: ModuleId,
+        name: &str,
+        namespace: Namespace,
+        trail: &mut Trail,
+    ) -> Option<Definition> {
         let key = (id, namespace, name.to_owned());
         let is_outermost = trail.is_empty();
         if let Some(known) = self.resolved.borrow().get(&key).filter(|_| is_outermost) {
             return known.clone();
         }
         let module = self.module(id);
-        let found = self.in_module(id, name, namespace, true, trail).or_else(|| match module.parent {
-            Some(parent) if module.is_block || module.owner.manifest.is_none() => {
-                self.in_scope(parent, name, namespace, trail)
-            }
-            _ => self.prelude(name, namespace),
-        });
+        let found =
+            self.in_module(id, name, namespace, true, trail).or_else(|| match module.parent {
+                Some(parent) if module.is_block || module.owner.manifest.is_none() => {
+                    self.in_scope(parent, name, namespace, trail)
+                }
+                _ => self.prelude(name, namespace),
+            });
         if is_outermost {
             self.resolved.borrow_mut().insert(key, found.clone());
         }
@@ -211,7 +249,9 @@ impl Program {
         let visible = || imports.iter().filter(|import| sees_private || import.is_public);
         let target = |path: &[String], namespace, trail: &mut Trail| {
             let path: Vec<&str> = path.iter().map(String::as_str).collect();
-            self.follow(id, &path, namespace, trail).filter(|(_, used)| *used == path.len()).map(|(found, _)| found)
+            self.follow(id, &path, namespace, trail)
+                .filter(|(_, used)| *used == path.len())
+                .map(|(found, _)| found)
         };
         let mut named = visible().filter(|import| import.name.as_deref() == Some(name));
         let mut found = named.find_map(|import| target(&import.path, namespace, trail));
@@ -226,14 +266,26 @@ impl Program {
             let source = target(&glob.path, Namespace::Types, trail);
             trail.pop();
             match source {
-                Some(Definition::Module(source)) if self.module(source).owner.manifest.is_none() => {
-                    from_model = from_model.or_else(|| self.in_module(source, name, namespace, false, trail));
+                Some(Definition::Module(source))
+                    if self.module(source).owner.manifest.is_none() =>
+                {
+                    from_model = from_model
+                        .or_else(|| self.in_module(source, name, namespace, false, trail));
                 }
                 Some(Definition::Module(source)) => {
-                    let mut ancestors = std::iter::successors(Some(id), |inner| self.module(*inner).parent);
-                    found = self.in_module(source, name, namespace, ancestors.any(|outer| outer == source), trail);
+                    let mut ancestors =
+                        std::iter::successors(Some(id), |inner| self.module(*inner).parent);
+                    found = self.in_module(
+                        source,
+                        name,
+                        namespace,
+                        ancestors.any(|outer| outer == source),
+                        trail,
+                    );
                 }
-                Some(Definition::Item(item)) => found = item.variant(name).map(|at| Definition::Variant(item, at)),
+                Some(Definition::Item(item)) => {
+                    found = item.variant(name).map(|at| Definition::Variant(item, at))
+                }
                 _ => {}
             }
         }
@@ -241,16 +293,20 @@ impl Program {
         found.or(from_model)
     }
 
-    /// A `macro_rules!` by name, with the name of its crate: the nearest, else any in a loaded crate.
+    /// A `macro_rules!` by name, with the name of its crate: the nearest, else any in a loaded
+    /// crate.
     pub fn find_macro(&self, id: ModuleId, name: &str) -> Option<(String, Syntax)> {
         let own = self.module(id).owner.clone();
-        let mut scopes = std::iter::successors(Some(self.module(id)), |inner| Some(self.module(inner.parent?)));
+        let mut scopes =
+            std::iter::successors(Some(self.module(id)), |inner| Some(self.module(inner.parent?)));
         let nearest = scopes.find_map(|scope| scope.macros.borrow().get(name).cloned());
         if let Some(found) = nearest.or_else(|| own.macros.borrow().get(name).cloned()) {
             return Some(("crate".to_owned(), found));
         }
         let crates = self.crates.borrow();
         let mut others = crates.iter().map(|(_, other)| other);
-        others.find_map(|other| Some((format!("::{}", other.name), other.macros.borrow().get(name)?.clone())))
+        others.find_map(|other| {
+            Some((format!("::{}", other.name), other.macros.borrow().get(name)?.clone()))
+        })
     }
 }

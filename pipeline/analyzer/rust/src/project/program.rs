@@ -9,14 +9,14 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 use semver::Version;
 
-use crate::syntax::attributes::{Configuration};
-use crate::libraries::{catalog};
-use crate::libraries::catalog::{Model};
 use super::item::Item;
 use super::manifest::{Binary, Dependency, Lock, Manifest};
 use super::names::{Definition, Namespace};
-use crate::syntax::{Snippet, Syntax};
 use crate::engine::{Place, Sources, limits};
+use crate::libraries::catalog;
+use crate::libraries::catalog::Model;
+use crate::syntax::attributes::Configuration;
+use crate::syntax::{Snippet, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(usize);
@@ -79,9 +79,13 @@ pub struct Program {
 
 impl Program {
     pub fn new(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Self {
-        let manifests: Vec<_> = std::iter::once(package).chain(dependencies).map(Manifest::read).map(Rc::new).collect();
+        let manifests: Vec<_> =
+            std::iter::once(package).chain(dependencies).map(Manifest::read).map(Rc::new).collect();
         let lock = Lock::read(package);
-        let mut features = manifests.iter().flat_map(|manifest| &manifest.dependencies).flat_map(|one| &one.features);
+        let mut features = manifests
+            .iter()
+            .flat_map(|manifest| &manifest.dependencies)
+            .flat_map(|one| &one.features);
         Program {
             keeps_json_order: lock.depends_on("serde_json", "indexmap")
                 || features.any(|name| name == "preserve_order"),
@@ -105,11 +109,26 @@ impl Program {
         self.modules.borrow()[id.0].clone()
     }
 
-    pub fn add_module(&self, owner: Rc<Crate>, parent: Option<ModuleId>, place: [&str; 2], is_block: bool) -> ModuleId {
+    pub fn add_module(
+        &self,
+        owner: Rc<Crate>,
+        parent: Option<ModuleId>,
+        place: [&str; 2],
+        is_block: bool,
+    ) -> ModuleId {
         let [file, folder] = place.map(str::to_owned);
         let (names, imports, macros) = Default::default();
         let mut modules = self.modules.borrow_mut();
-        modules.push(Rc::new(Module { owner, parent, is_block, file, folder, names, imports, macros }));
+        modules.push(Rc::new(Module {
+            owner,
+            parent,
+            is_block,
+            file,
+            folder,
+            names,
+            imports,
+            macros,
+        }));
         ModuleId(modules.len() - 1)
     }
 
@@ -129,24 +148,49 @@ impl Program {
             return Some(Snippet::generated(catalog::file(path)?, Place::NONE).as_file());
         };
         let text = manifest.package.text(path).filter(|text| self.may_parse(text.len()))?;
-        let label = if self.is_own(manifest) { path.to_owned() } else { format!("{}/{path}", manifest.name()) };
+        let label = if self.is_own(manifest) {
+            path.to_owned()
+        } else {
+            format!("{}/{path}", manifest.name())
+        };
         let file = self.sources.add(&label, manifest.package.files[path].clone());
-        Some(Snippet { text: text.to_owned(), place: Place { file, offset: 0 }, is_verbatim: true }.as_file())
+        Some(
+            Snippet { text: text.to_owned(), place: Place { file, offset: 0 }, is_verbatim: true }
+                .as_file(),
+        )
     }
 
     fn loaded(&self, key: &str) -> Option<Rc<Crate>> {
         self.crates.borrow().iter().find(|(known, _)| known == key).map(|(_, found)| found.clone())
     }
 
-    fn load(&self, name: &str, manifest: Option<&Rc<Manifest>>, file: &str, configuration: Configuration) -> Rc<Crate> {
+    fn load(
+        &self,
+        name: &str,
+        manifest: Option<&Rc<Manifest>>,
+        file: &str,
+        configuration: Configuration,
+    ) -> Rc<Crate> {
         let key = format!("{}:{file}", manifest.map_or("", |manifest| manifest.name()));
         if let Some(found) = self.loaded(&key) {
             return found;
         }
-        let (root, macros) = (ModuleId(self.modules.borrow().len()), RefCell::default());
-        let owner = Rc::new(Crate { manifest: manifest.cloned(), name: name.to_owned(), root, configuration, macros });
+        let root = ModuleId(self.modules.borrow().len());
+        let macros = RefCell::default();
+        let owner = Rc::new(Crate {
+            manifest: manifest.cloned(),
+            name: name.to_owned(),
+            root,
+            configuration,
+            macros,
+        });
         self.crates.borrow_mut().push((key, owner.clone()));
-        self.add_module(owner.clone(), None, [file, file.rsplit_once('/').map_or("", |(folder, _)| folder)], false);
+        self.add_module(
+            owner.clone(),
+            None,
+            [file, file.rsplit_once('/').map_or("", |(folder, _)| folder)],
+            false,
+        );
         // A dependency's methods and macros are used without naming it.
         for dependency in manifest.iter().flat_map(|manifest| &manifest.dependencies) {
             self.dependency(&owner, dependency);
@@ -175,12 +219,24 @@ impl Program {
         if let Some(model) = catalog::model(&dependency.package).filter(|_| !dependency.is_local) {
             return self.load_model(model, dependency);
         }
-        let manifest = self.manifests[1..].iter().find(|manifest| manifest.name() == dependency.package)?;
-        let forwarded = user.configuration.features.iter().filter_map(|feature| feature.split_once('/'));
+        let manifest =
+            self.manifests[1..].iter().find(|manifest| manifest.name() == dependency.package)?;
+        let forwarded =
+            user.configuration.features.iter().filter_map(|feature| feature.split_once('/'));
         let forwarded = forwarded.filter(|(key, _)| key.trim_end_matches('?') == dependency.key);
-        let wanted = dependency.features.iter().cloned().chain(forwarded.map(|(_, feature)| feature.to_owned()));
-        let configuration = Configuration { features: manifest.features(wanted.collect()), version: None };
-        Some(self.load(&manifest.library_name(), Some(manifest), &manifest.library_file()?, configuration))
+        let wanted = dependency
+            .features
+            .iter()
+            .cloned()
+            .chain(forwarded.map(|(_, feature)| feature.to_owned()));
+        let configuration =
+            Configuration { features: manifest.features(wanted.collect()), version: None };
+        Some(self.load(
+            &manifest.library_name(),
+            Some(manifest),
+            &manifest.library_file()?,
+            configuration,
+        ))
     }
 
     fn load_model(&self, model: &Model, dependency: &Dependency) -> Option<Rc<Crate>> {
@@ -189,25 +245,40 @@ impl Program {
             return Some(found);
         }
         // A schema crate shares its SDK's model, whose version decides.
-        if let Some(sdk) = self.declared(model.folder).filter(|sdk| sdk.is_sdk() && sdk.package != model.package) {
+        if let Some(sdk) =
+            self.declared(model.folder).filter(|sdk| sdk.is_sdk() && sdk.package != model.package)
+        {
             return self.model(&sdk.package);
         }
-        let requirement =
-            self.implied_requirement(model.package, &dependency.requirement).unwrap_or(&dependency.requirement);
-        let (version, chosen_by) = model.choose(self.lock.version(model.package, requirement), requirement)?;
+        let requirement = self
+            .implied_requirement(model.package, &dependency.requirement)
+            .unwrap_or(&dependency.requirement);
+        let (version, chosen_by) =
+            model.choose(self.lock.version(model.package, requirement), requirement)?;
         if model.role != "support" {
-            let (name, role, chosen_by) = (model.package.to_owned(), model.role.to_owned(), chosen_by.to_owned());
-            let library = Library { name: name.clone(), version: Some(version.to_string()), role, chosen_by };
+            let name = model.package.to_owned();
+            let role = model.role.to_owned();
+            let chosen_by = chosen_by.to_owned();
+            let library =
+                Library { name: name.clone(), version: Some(version.to_string()), role, chosen_by };
             self.libraries.borrow_mut().insert(name, library);
         }
-        let features = dependency.is_from_git.then(|| "unreleased".to_owned()).into_iter().collect();
-        Some(self.load(model.folder, None, &file, Configuration { features, version: Some(version) }))
+        let features =
+            dependency.is_from_git.then(|| "unreleased".to_owned()).into_iter().collect();
+        Some(self.load(
+            model.folder,
+            None,
+            &file,
+            Configuration { features, version: Some(version) },
+        ))
     }
 
     /// Whether a text stands anywhere in the source of the package or its supplied dependencies.
     pub fn mentions(&self, text: &str) -> bool {
         let mut files = self.manifests.iter().flat_map(|manifest| &manifest.package.files);
-        files.any(|(path, contents)| path.ends_with(".rs") && memmem::find(contents, text.as_bytes()).is_some())
+        files.any(|(path, contents)| {
+            path.ends_with(".rs") && memmem::find(contents, text.as_bytes()).is_some()
+        })
     }
 
     /// The series that the source shows it needs, where that is not what the manifest says.
@@ -217,15 +288,13 @@ impl Program {
                 self.mentions("tool_box").then_some("0.1")
             }
             "schemars" if self.declared("rmcp").is_some() => {
-                let is_old = self.model("rmcp")?.configuration.version < Some(catalog::version("0.3"));
-                let differs =
-                    declared.is_empty() || declared.trim_start_matches(['=', '^', '~']).starts_with('0') != is_old;
+                let is_old =
+                    self.model("rmcp")?.configuration.version < Some(catalog::version("0.3"));
+                let differs = declared.is_empty()
+                    || declared.trim_start_matches(['=', '^', '~']).starts_with('0') != is_old;
                 // rmcp's macros use the schemars that it brings.
-                (differs && (declared.is_empty() || self.mentions("Parameters<"))).then_some(if is_old {
-                    "0.8"
-                } else {
-                    "1"
-                })
+                (differs && (declared.is_empty() || self.mentions("Parameters<")))
+                    .then_some(if is_old { "0.8" } else { "1" })
             }
             _ => None,
         }
@@ -239,7 +308,10 @@ impl Program {
 
     /// A model by its crate's name, whether or not the package declares it.
     pub fn model(&self, name: &str) -> Option<Rc<Crate>> {
-        self.load_model(catalog::model(name)?, self.declared(name).unwrap_or(&Dependency::default()))
+        self.load_model(
+            catalog::model(name)?,
+            self.declared(name).unwrap_or(&Dependency::default()),
+        )
     }
 
     /// The version that a loaded model stands for.
@@ -251,8 +323,10 @@ impl Program {
     pub fn external(&self, user: &Crate, name: &str) -> Option<Rc<Crate>> {
         let Some(manifest) = &user.manifest else { return self.model(name) };
         let is_named = |dependency: &&Dependency| {
-            let supplied = self.manifests[1..].iter().find(|supplied| supplied.name() == dependency.package);
-            dependency.key.replace('-', "_") == name || supplied.is_some_and(|found| found.library_name() == name)
+            let supplied =
+                self.manifests[1..].iter().find(|supplied| supplied.name() == dependency.package);
+            dependency.key.replace('-', "_") == name
+                || supplied.is_some_and(|found| found.library_name() == name)
         };
         match manifest.dependencies.iter().find(is_named) {
             Some(dependency) => self.dependency(user, dependency),

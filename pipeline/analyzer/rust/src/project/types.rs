@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::item::Item;
 use super::names::{Definition, Namespace, Path};
 use super::program::{ModuleId, Program};
-use crate::syntax::{Syntax};
+use crate::syntax::Syntax;
 
 /// Nesting of types and aliases.
 const MOST_NESTED: u32 = 48;
@@ -57,7 +57,11 @@ impl Ty {
 
     /// The declaration of a type whose values are fields.
     pub fn declared(&self) -> Option<&Rc<Item>> {
-        if let Ty::Named(item, _) = self { Some(item).filter(|_| self.builtin().is_empty()) } else { None }
+        if let Ty::Named(item, _) = self {
+            Some(item).filter(|_| self.builtin().is_empty())
+        } else {
+            None
+        }
     }
 
     pub fn arguments(&self) -> &[Ty] {
@@ -90,14 +94,23 @@ impl Ty {
     pub fn holds(&self, number: i64) -> bool {
         let name = self.builtin();
         let bits: u32 = name.get(1..).and_then(|bits| bits.parse().ok()).unwrap_or(64).min(64);
-        let range = if name.starts_with('u') { 0..1_i128 << bits } else { -(1 << (bits - 1))..1 << (bits - 1) };
+        let range = if name.starts_with('u') {
+            0..1_i128 << bits
+        } else {
+            -(1 << (bits - 1))..1 << (bits - 1)
+        };
         range.contains(&number.into())
     }
 
     /// `Self` and the declaration's type parameters.
     pub fn bindings(&self) -> Bindings {
-        let names = self.declared().into_iter().flat_map(|item| item.generics()).map(|node| node.field_name("name"));
-        let parameters = names.enumerate().map(|(at, name)| (name.to_owned(), self.argument(at).clone()));
+        let names = self
+            .declared()
+            .into_iter()
+            .flat_map(|item| item.generics())
+            .map(|node| node.field_name("name"));
+        let parameters =
+            names.enumerate().map(|(at, name)| (name.to_owned(), self.argument(at).clone()));
         parameters.chain([("Self".to_owned(), self.clone())]).collect()
     }
 
@@ -105,11 +118,13 @@ impl Ty {
         1 + self.arguments().iter().map(Ty::parts).sum::<usize>()
     }
 
-    /// Whether a value of this type could be of the other. Type parameters among `open` are filled in.
+    /// Whether a value of this type could be of the other. Type parameters among `open` are filled
+    /// in.
     pub fn fits(&self, pattern: &Ty, is_exact: bool, open: &mut Bindings) -> bool {
         let has_same_head = match (pattern, self) {
             (Ty::Opaque(name, _), _) if bound(open, name).is_some() => {
-                let unset = open.iter_mut().find(|(known, ty)| known == name && matches!(ty, Ty::Unknown));
+                let unset =
+                    open.iter_mut().find(|(known, ty)| known == name && matches!(ty, Ty::Unknown));
                 unset.into_iter().for_each(|(_, ty)| *ty = self.clone());
                 return true;
             }
@@ -120,7 +135,9 @@ impl Ty {
             _ => !is_exact && !self.family().is_empty() && self.family() == pattern.family(),
         };
         let mut pairs = self.arguments().iter().zip(pattern.arguments());
-        has_same_head && pairs.all(|(own, other)| matches!(other, Ty::Unknown) || own.fits(other, is_exact, open))
+        has_same_head
+            && pairs
+                .all(|(own, other)| matches!(other, Ty::Unknown) || own.fits(other, is_exact, open))
     }
 }
 
@@ -136,10 +153,13 @@ impl fmt::Debug for Ty {
     }
 }
 
-/// An item's type parameters as [`Ty::fits`] wants them: standing for themselves, and not yet filled in.
+/// An item's type parameters as [`Ty::fits`] wants them: standing for themselves, and not yet
+/// filled in.
 pub fn parameters_of(item: &Item) -> (Bindings, Bindings) {
     let names = item.generics().map(|node| node.field_name("name").to_owned());
-    names.map(|name| ((name.clone(), Ty::Opaque(name.clone(), Vec::new())), (name, Ty::Unknown))).unzip()
+    names
+        .map(|name| ((name.clone(), Ty::Opaque(name.clone(), Vec::new())), (name, Ty::Unknown)))
+        .unzip()
 }
 
 impl Program {
@@ -155,8 +175,9 @@ impl Program {
     }
 
     fn ty_at(&self, syntax: &Syntax, module: ModuleId, bindings: &Bindings, depth: u32) -> Ty {
-        let inner =
-            |node: Option<&Syntax>| node.map_or(Ty::Unknown, |node| self.ty_at(node, module, bindings, depth + 1));
+        let inner = |node: Option<&Syntax>| {
+            node.map_or(Ty::Unknown, |node| self.ty_at(node, module, bindings, depth + 1))
+        };
         let ty = match syntax.kind() {
             _ if depth > MOST_NESTED || syntax.text() == "_" => Ty::Unknown,
             "reference_type" | "pointer_type" => inner(syntax.field("type")),
@@ -165,11 +186,21 @@ impl Program {
                 inner(conversion.and_then(|name| name.type_arguments().pop()).as_ref())
             }
             "unit_type" | "tuple_type" => Ty::Tuple(syntax.named().map(Some).map(inner).collect()),
-            "array_type" => match (inner(syntax.field("element")), self.builtin("Vec"), syntax.field("length")) {
-                (element, Ty::Named(list, _), None) => Ty::Named(list, vec![element]),
-                (element, _, length) => Ty::Array(Box::new(element), length.and_then(|node| node.text().parse().ok())),
-            },
-            "type_identifier" | "primitive_type" | "generic_type" | "scoped_type_identifier" | "identifier" => {
+            "array_type" => {
+                match (inner(syntax.field("element")), self.builtin("Vec"), syntax.field("length"))
+                {
+                    (element, Ty::Named(list, _), None) => Ty::Named(list, vec![element]),
+                    (element, _, length) => Ty::Array(
+                        Box::new(element),
+                        length.and_then(|node| node.text().parse().ok()),
+                    ),
+                }
+            }
+            "type_identifier"
+            | "primitive_type"
+            | "generic_type"
+            | "scoped_type_identifier"
+            | "identifier" => {
                 let path = Path::read(syntax);
                 match self.type_at(&path, path.segments.len(), module, bindings, depth) {
                     ty if ty.is_pointer() => ty.argument(0).clone(),
@@ -182,21 +213,40 @@ impl Program {
     }
 
     /// The type that the first `length` segments of a path name.
-    pub fn type_of_path(&self, path: &Path, length: usize, module: ModuleId, bindings: &Bindings) -> Ty {
+    pub fn type_of_path(
+        &self,
+        path: &Path,
+        length: usize,
+        module: ModuleId,
+        bindings: &Bindings,
+    ) -> Ty {
         self.type_at(path, length, module, bindings, 0)
     }
 
-    fn type_at(&self, path: &Path, length: usize, module: ModuleId, bindings: &Bindings, depth: u32) -> Ty {
+    fn type_at(
+        &self,
+        path: &Path,
+        length: usize,
+        module: ModuleId,
+        bindings: &Bindings,
+        depth: u32,
+    ) -> Ty {
         let names = &path.names()[..length];
         let arguments = |used: usize| -> Vec<Ty> {
-            path.segments[used - 1].arguments.iter().map(|node| self.ty_at(node, module, bindings, depth + 1)).collect()
+            path.segments[used - 1]
+                .arguments
+                .iter()
+                .map(|node| self.ty_at(node, module, bindings, depth + 1))
+                .collect()
         };
         let parameter = names.first().and_then(|first| bound(bindings, first));
         let (mut ty, used) = match (&path.qualifier, parameter) {
             (Some((ty, _)), _) => (self.ty_at(ty, module, bindings, depth + 1), 0),
             (None, Some(ty)) => (ty.clone(), 1),
             (None, None) => match self.resolve(module, names, Namespace::Types) {
-                Some((Definition::Item(item), used)) => (self.instance(item, arguments(used), depth), used),
+                Some((Definition::Item(item), used)) => {
+                    (self.instance(item, arguments(used), depth), used)
+                }
                 Some((Definition::Opaque(name), used)) => (Ty::Opaque(name, arguments(used)), used),
                 _ => (Ty::Opaque(names.join("::"), Vec::new()), length),
             },
@@ -215,7 +265,11 @@ impl Program {
         match (item.kind(), item.syntax.field("type")) {
             ("type_item", Some(target)) => {
                 arguments.resize(item.generics().count(), Ty::Unknown);
-                let bindings = item.generics().map(|node| node.field_name("name").to_owned()).zip(arguments).collect();
+                let bindings = item
+                    .generics()
+                    .map(|node| node.field_name("name").to_owned())
+                    .zip(arguments)
+                    .collect();
                 self.ty_at(target, item.module, &bindings, depth + 1)
             }
             ("struct_item" | "enum_item", _) => Ty::Named(item, arguments),
@@ -226,7 +280,8 @@ impl Program {
     /// The bindings under which an `impl` is for this type, if it is.
     pub fn applies(&self, block: &Item, ty: &Ty, is_exact: bool, depth: u32) -> Option<Bindings> {
         let (parameters, mut open) = parameters_of(block);
-        let target = block.syntax.field("type").filter(|_| !matches!(ty, Ty::Unknown) && depth < 4)?;
+        let target =
+            block.syntax.field("type").filter(|_| !matches!(ty, Ty::Unknown) && depth < 4)?;
         if let Some(object) = target.field("trait").filter(|_| target.kind() == "dynamic_type") {
             return self.implementation(ty, object.last_name(), depth + 1).map(|_| ty.bindings());
         }
@@ -244,7 +299,9 @@ impl Program {
             let is_declared = matches!(meant, Some((Definition::Item(meant), _)) if meant.is_model == block.is_model);
             let subject = bound(&open, name).filter(|subject| !matches!(subject, Ty::Unknown));
             if is_declared
-                && subject.is_some_and(|ty| self.implementation(ty, required.last_name(), depth + 1).is_none())
+                && subject.is_some_and(|ty| {
+                    self.implementation(ty, required.last_name(), depth + 1).is_none()
+                })
             {
                 return None;
             }
@@ -257,9 +314,16 @@ impl Program {
         self.by_trait.borrow().get(trait_name).cloned().unwrap_or_default()
     }
 
-    fn implementation(&self, ty: &Ty, trait_name: &str, depth: u32) -> Option<(Rc<Item>, Bindings)> {
+    fn implementation(
+        &self,
+        ty: &Ty,
+        trait_name: &str,
+        depth: u32,
+    ) -> Option<(Rc<Item>, Bindings)> {
         let blocks = self.implementations(trait_name).into_iter();
-        { blocks }.find_map(|block| self.applies(&block, ty, false, depth).map(|bindings| (block, bindings)))
+        { blocks }.find_map(|block| {
+            self.applies(&block, ty, false, depth).map(|bindings| (block, bindings))
+        })
     }
 
     pub fn implements(&self, ty: &Ty, trait_name: &str) -> bool {
@@ -276,8 +340,9 @@ impl Program {
     ) -> Option<Member> {
         let mut owners = self.by_member.borrow().get(name)?.clone();
         owners.retain(|owner| of_trait.is_none_or(|_| owner.trait_name() == of_trait));
-        let is_blanket =
-            |owner: &Item| owner.generics().any(|node| node.field_name("name") == owner.syntax.field_name("type"));
+        let is_blanket = |owner: &Item| {
+            owner.generics().any(|node| node.field_name("name") == owner.syntax.field_name("type"))
+        };
         owners.sort_by_cached_key(|owner| {
             (is_blanket(owner), owner.kind() == "trait_item", owner.trait_name().is_some())
         });

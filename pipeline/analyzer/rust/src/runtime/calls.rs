@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use super::values::{Values, by_position};
 use super::{Rust, Special, call_method, coerce, copies, operators, paths, places, text_types};
-use crate::builtins::{intrinsics};
+use crate::builtins::intrinsics;
 use crate::engine::{Arguments, Flow, Function, Hint, Kind, Signal, Str, Type, Value};
-use crate::project::item::{Item};
-use crate::syntax::{Syntax};
+use crate::project::item::Item;
 use crate::project::types::{Bindings, Member, Ty, parameters_of};
+use crate::syntax::Syntax;
 use crate::{Machine, libraries, lower};
 
-/// Futures of other libraries that finish only when the server shuts down, or that time background work.
+/// Futures of other libraries that finish only when the server shuts down, or that time background
+/// work.
 const ENDLESS: [&str; 6] = ["ctrl_c", "cancelled", "pending", "notified", "tick", "signal"];
 const STEPS_TO_CELL: u32 = 3;
 
@@ -37,7 +38,8 @@ pub fn call(m: &mut Machine, callee: &Value, mut values: Vec<Value>) -> Flow {
     let callable = match callee.as_object().map(|id| &m.heap[id].kind) {
         Some(Kind::Special(Special::Callable(callable))) => callable.clone(),
         Some(Kind::Closure(function, outer)) => {
-            let (function, outer) = (function.clone(), outer.clone());
+            let function = function.clone();
+            let outer = outer.clone();
             values.truncate(function.signature.parameters.len());
             let frame = m.heap.frame(Some(outer), values, function.code().slots);
             return m.invoke(&function, &frame);
@@ -93,9 +95,18 @@ fn spoil_shared(m: &mut Machine, value: &Value, unknown: &Value, steps: u32) {
     }
 }
 
-pub fn invoke(m: &mut Machine, function: &Rc<Function<Rust>>, bindings: Bindings, mut values: Vec<Value>) -> Flow {
+pub fn invoke(
+    m: &mut Machine,
+    function: &Rc<Function<Rust>>,
+    bindings: Bindings,
+    mut values: Vec<Value>,
+) -> Flow {
     values.truncate(function.signature.parameters.len());
-    let types = if bindings.is_empty() { Value::Undefined } else { m.new_special(Special::Types(Rc::new(bindings))) };
+    let types = if bindings.is_empty() {
+        Value::Undefined
+    } else {
+        m.new_special(Special::Types(Rc::new(bindings)))
+    };
     values.insert(0, types);
     let frame = m.heap.frame(None, values, function.code().slots);
     m.invoke(function, &frame)
@@ -127,24 +138,30 @@ pub fn call_member(m: &mut Machine, member: &Member, values: Vec<Value>, types: 
         infer_outer(m, item, &values, &mut bindings);
     }
     let result = invoke(m, &lower::function(&m.runtime.program, item), bindings, values);
-    let is_async = item.syntax.child("function_modifiers").is_some_and(|words| words.text().contains("async"));
+    let is_async =
+        item.syntax.child("function_modifiers").is_some_and(|words| words.text().contains("async"));
     if is_async { as_future(m, result) } else { result }
 }
 
 /// Fills in the parameters of an `impl` that the path of the call left out.
 fn infer_outer(m: &Machine, item: &Item, values: &[Value], bindings: &mut Bindings) {
-    let standing_for_itself = |(name, _): &(String, Ty)| (name.clone(), Ty::Opaque(name.clone(), Vec::new()));
-    let parameters = bindings.iter().filter(|(name, _)| name != "Self").map(standing_for_itself).collect();
+    let standing_for_itself =
+        |(name, _): &(String, Ty)| (name.clone(), Ty::Opaque(name.clone(), Vec::new()));
+    let parameters =
+        bindings.iter().filter(|(name, _)| name != "Self").map(standing_for_itself).collect();
     infer(m, item, &parameters, values, bindings);
 }
 
-/// Fills in type parameters from the arguments, and from the parameters of those that are functions.
+/// Fills in type parameters from the arguments, and from the parameters of those that are
+/// functions.
 fn infer(m: &Machine, item: &Item, parameters: &Bindings, values: &[Value], open: &mut Bindings) {
-    let (program, bounds) = (m.program(), item.bounds());
+    let program = m.program();
+    let bounds = item.bounds();
     for (parameter, value) in item.parameters().zip(values) {
         let Some(declared) = parameter.field("type") else { continue };
         m.type_of(value).fits(&program.ty(declared, item.module, parameters), false, open);
-        let own_bounds = bounds.iter().filter(|(name, _)| *name == declared.text()).map(|(_, bound)| *bound);
+        let own_bounds =
+            bounds.iter().filter(|(name, _)| *name == declared.text()).map(|(_, bound)| *bound);
         for signature in own_bounds.chain([declared]).filter_map(function_type) {
             let expected = signature.field("parameters").into_iter().flat_map(Syntax::named);
             for (expected, given) in expected.zip(parameter_types(m, value)) {
@@ -157,7 +174,9 @@ fn infer(m: &Machine, item: &Item, parameters: &Bindings, values: &[Value], open
 fn function_type(bound: &Syntax) -> Option<&Syntax> {
     match bound.kind() {
         "function_type" => Some(bound),
-        "abstract_type" | "bounded_type" | "higher_ranked_trait_bound" => bound.named().find_map(function_type),
+        "abstract_type" | "bounded_type" | "higher_ranked_trait_bound" => {
+            bound.named().find_map(function_type)
+        }
         _ => None,
     }
 }
@@ -171,17 +190,28 @@ fn parameter_types(m: &Machine, function: &Value) -> Vec<Ty> {
     let found = match function.as_object().map(|id| &m.heap[id].kind) {
         Some(Kind::Closure(closure, frame)) => {
             let bindings = lower::bindings_in(m, frame, closure.signature.depth);
-            Some((closure.signature.parameters.clone(), closure.signature.module, (*bindings).clone()))
+            Some((
+                closure.signature.parameters.clone(),
+                closure.signature.module,
+                (*bindings).clone(),
+            ))
         }
-        Some(Kind::Special(Special::Callable(Callable::Function(member, _)))) => Some(of_member(member)),
+        Some(Kind::Special(Special::Callable(Callable::Function(member, _)))) => {
+            Some(of_member(member))
+        }
         Some(Kind::Special(Special::Callable(Callable::Associated { ty, name, .. }))) => {
             program.find_member(ty, name, None, &|_| true).as_ref().map(of_member)
         }
         _ => None,
     };
     let Some((parameters, module, bindings)) = found else { return Vec::new() };
-    let written = |parameter: &Syntax| parameter.field("type").filter(|_| parameter.kind() == "parameter").cloned();
-    parameters.iter().map(|node| written(node).map_or(Ty::Unknown, |ty| program.ty(&ty, module, &bindings))).collect()
+    let written = |parameter: &Syntax| {
+        parameter.field("type").filter(|_| parameter.kind() == "parameter").cloned()
+    };
+    parameters
+        .iter()
+        .map(|node| written(node).map_or(Ty::Unknown, |ty| program.ty(&ty, module, &bindings)))
+        .collect()
 }
 
 /// A struct or variant from its fields, whose types fill in the type parameters that were left out.
@@ -194,7 +224,11 @@ pub fn construct(m: &mut Machine, ty: &Ty, position: usize, fields: Vec<(Str, Va
         open.iter_mut().zip(arguments.iter()).for_each(|((_, ty), given)| *ty = given.clone());
         for field in &item.variants[position].fields {
             if let Some((_, value)) = fields.iter().find(|(name, _)| name.as_str() == field.name) {
-                m.type_of(value).fits(&m.program().ty(&field.ty, item.module, &parameters), false, &mut open);
+                m.type_of(value).fits(
+                    &m.program().ty(&field.ty, item.module, &parameters),
+                    false,
+                    &mut open,
+                );
             }
         }
         *arguments = open.into_iter().map(|(_, ty)| ty).collect();
@@ -224,7 +258,9 @@ pub fn call_associated(
             }
         }
         _ => {
-            let is_wanted = |item: &Item| item.kind() == "function_item" && (!is_of_receiver || item.takes_self());
+            let is_wanted = |item: &Item| {
+                item.kind() == "function_item" && (!is_of_receiver || item.takes_self())
+            };
             if let Some(member) = m.program().find_member(&owner, name, of_trait, &is_wanted) {
                 return call_member(m, &member, values, types);
             }
@@ -244,9 +280,17 @@ pub fn call_associated(
             places::assign(m, &values[0], copy).map(|()| values[0].clone())
         }
         ("unwrap_or_clone", _) if ty.is_pointer() => copies::clone(m, &first),
-        ("get_mut", _) if ty.is_pointer() && !values.is_empty() => Ok(m.some(values.swap_remove(0))),
-        ("new" | "from" | "pin" | "clone" | "leak" | "force" | "Borrowed" | "Owned", _) if ty.is_pointer() => Ok(first),
-        ("new", _) if ty.builtin() == "PathBuf" && !values.is_empty() => coerce::coerce(m, first, ty),
+        ("get_mut", _) if ty.is_pointer() && !values.is_empty() => {
+            Ok(m.some(values.swap_remove(0)))
+        }
+        ("new" | "from" | "pin" | "clone" | "leak" | "force" | "Borrowed" | "Owned", _)
+            if ty.is_pointer() =>
+        {
+            Ok(first)
+        }
+        ("new", _) if ty.builtin() == "PathBuf" && !values.is_empty() => {
+            coerce::coerce(m, first, ty)
+        }
         ("from_utf8", _) if first.as_str().is_some() => Ok(m.some(text_types::plain(m, first))),
         ("from_utf8_lossy", _) if first.as_str().is_some() => Ok(text_types::plain(m, first)),
         ("from", _) if ty.builtin() == "f64" => operators::cast(m, first, ty),
@@ -255,7 +299,11 @@ pub fn call_associated(
         ("from" | "from_iter", _) if ty.declared().is_none() || m.instance(&first).is_some() => {
             coerce::coerce(m, first, ty)
         }
-        _ if values.is_empty() || ty.declared().is_some_and(|_| !m.type_of(&first).fits(ty, true, &mut Vec::new())) => {
+        _ if values.is_empty()
+            || ty
+                .declared()
+                .is_some_and(|_| !m.type_of(&first).fits(ty, true, &mut Vec::new())) =>
+        {
             let owner = ty.declared().map_or(ty.builtin(), |item| &item.name);
             let unknown = m.unmodelled(&format!("`{owner}::{name}`"));
             call_opaque(m, &unknown, name, &values)

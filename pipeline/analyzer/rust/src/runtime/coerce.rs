@@ -3,21 +3,25 @@
 use super::text_types::{self, TextType, is_same};
 use super::values::{Class, Outcome, Values, beside, inner};
 use super::{Special, calls, copies, floats, places};
-use crate::builtins::{maps, text};
 use crate::Machine;
+use crate::builtins::{maps, text};
 use crate::engine::{Flow, Hint, ObjectId, Str, Value};
 use crate::libraries::{serde, strum};
-use crate::project::types::{Ty};
+use crate::project::types::Ty;
 
 pub fn to_field(m: &mut Machine, value: Value, owner: &Ty, position: usize, name: &str) -> Flow {
     let Some(item) = owner.declared() else { return Ok(value) };
-    let Some(field) = item.variants[position].fields.iter().find(|field| field.name == name) else { return Ok(value) };
+    let Some(field) = item.variants[position].fields.iter().find(|field| field.name == name) else {
+        return Ok(value);
+    };
     let ty = m.program().ty(&field.ty, item.module, &owner.bindings());
     coerce(m, value, &ty)
 }
 
 pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
-    if matches!(ty, Ty::Unknown) || matches!(m.special(&value), Some(Special::Reference(_) | Special::Unfinished(_))) {
+    if matches!(ty, Ty::Unknown)
+        || matches!(m.special(&value), Some(Special::Reference(_) | Special::Unfinished(_)))
+    {
         return Ok(value);
     }
     if m.is_untyped_default(&value) {
@@ -28,14 +32,19 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     }
     let is_collected = m.class(&value) == Some(Class::Collected);
     if ty.family() == "Option" {
-        return if is_collected { collect_outcomes(m, &value, ty) } else { to_outcome(m, value, ty.argument(0)) };
+        return if is_collected {
+            collect_outcomes(m, &value, ty)
+        } else {
+            to_outcome(m, value, ty.argument(0))
+        };
     }
     if ty.builtin() == "Value" && m.class(&value) == Some(Class::Present) {
         return m.deeper(|m| coerce(m, m.get(&value, "0"), ty));
     }
     if let Some(instance) = m.instance(&value) {
         if ty.declared().is_some_and(|item| std::rc::Rc::ptr_eq(item, &instance.item)) {
-            let unknowns = |ty: &Ty| ty.bindings().iter().filter(|(_, ty)| matches!(ty, Ty::Unknown)).count();
+            let unknowns =
+                |ty: &Ty| ty.bindings().iter().filter(|(_, ty)| matches!(ty, Ty::Unknown)).count();
             if unknowns(ty) < unknowns(&instance.ty) {
                 m.heap.edit(instance.id).parent = Some(m.shape(ty, instance.position));
             }
@@ -49,24 +58,33 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     if let Some(item) = ty.declared() {
         return m.deeper(|m| match convert(m, &value, ty, "from")? {
             Some(converted) => Ok(converted),
-            None if item.attributes.derives("Deserialize") || m.program().implements(ty, "Deserialize") => {
+            None if item.attributes.derives("Deserialize")
+                || m.program().implements(ty, "Deserialize") =>
+            {
                 let read = serde::deserialize(m, &value, ty)?;
-                Ok(read.unwrap_or_else(|_| m.unmodelled(&format!("this conversion to `{}`", item.name))))
+                Ok(read.unwrap_or_else(|_| {
+                    m.unmodelled(&format!("this conversion to `{}`", item.name))
+                }))
             }
             None => Ok(m.unmodelled(&format!("this conversion to `{}`", item.name))),
         });
     }
     let is_list = m.as_list(&value).is_some();
-    let value = if is_list && !matches!(ty, Ty::Array(..)) { copies::to_vector(m, value) } else { value };
+    let value =
+        if is_list && !matches!(ty, Ty::Array(..)) { copies::to_vector(m, value) } else { value };
     match (&value, ty.family()) {
         (Value::Float(number), "f64") if ty.builtin() == "f32" => Ok(floats::single(m, *number)),
         (Value::Int(number), "f64") => coerce(m, Value::Float(*number as f64), ty),
         (Value::Bool(flag), "i64" | "f64") => coerce(m, Value::Int((*flag).into()), ty),
         // `parse` without a type has guessed wrongly.
-        (Value::Int(number), "i64") if !ty.holds(*number) => Ok(m.unmodelled("a number outside its type")),
+        (Value::Int(number), "i64") if !ty.holds(*number) => {
+            Ok(m.unmodelled("a number outside its type"))
+        }
         (Value::Int(_) | Value::Bool(_), "String") => Ok(m.unmodelled("this conversion to a text")),
         (Value::Str(_), "String") => Ok(text_types::typed(m, value, text_type(ty))),
-        (Value::Str(_), "Vec") if ty.argument(0).builtin() == "u8" => Ok(text_types::typed(m, value, TextType::Bytes)),
+        (Value::Str(_), "Vec") if ty.argument(0).builtin() == "u8" => {
+            Ok(text_types::typed(m, value, TextType::Bytes))
+        }
         (Value::Object(id), "Value") if is_list => {
             for (at, entry) in m.items(&value)?.iter().enumerate() {
                 let item = json_leaf(m, inner(entry).clone());
@@ -77,8 +95,12 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             Ok(value)
         }
         (_, "Value") => Ok(json_leaf(m, value)),
-        (Value::Object(_), _) if is_list && ty.builtin() == "PathBuf" => Ok(m.unmodelled("a path from its parts")),
-        (Value::Object(_), "String") if is_list => m.items(&value).and_then(|parts| text::concatenate(m, &parts)),
+        (Value::Object(_), _) if is_list && ty.builtin() == "PathBuf" => {
+            Ok(m.unmodelled("a path from its parts"))
+        }
+        (Value::Object(_), "String") if is_list => {
+            m.items(&value).and_then(|parts| text::concatenate(m, &parts))
+        }
         (Value::Object(id), "HashMap" | "HashSet") if is_list => {
             if ty.family() == "HashSet" {
                 coerce_items(m, *id, ty.argument(0))?;
@@ -95,9 +117,14 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             Ok(value)
         }
         (Value::Object(id), "HashMap") if m.is_map(&value) => {
-            let holds_json = matches!(ty.argument(1), Ty::Unknown) || ty.argument(1).builtin() == "Value";
+            let holds_json =
+                matches!(ty.argument(1), Ty::Unknown) || ty.argument(1).builtin() == "Value";
             if let Some(class) = m.class(&value).filter(|class| class.is_json() && !holds_json) {
-                let plain = if class.is_sorted() || ty.builtin() == "BTreeMap" { Class::SortedMap } else { Class::Map };
+                let plain = if class.is_sorted() || ty.builtin() == "BTreeMap" {
+                    Class::SortedMap
+                } else {
+                    Class::Map
+                };
                 m.heap.edit(*id).parent = plain.parent();
             }
             for (key, entry) in maps::entries(m, *id) {
@@ -108,7 +135,9 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             }
             Ok(value)
         }
-        (Value::Object(id), _) if matches!(ty, Ty::Tuple(_)) && m.class(&value) == Some(Class::Tuple) => {
+        (Value::Object(id), _)
+            if matches!(ty, Ty::Tuple(_)) && m.class(&value) == Some(Class::Tuple) =>
+        {
             for (at, part) in ty.arguments().iter().enumerate() {
                 coerce_part(m, *id, &at.to_string(), part)?;
             }
@@ -130,7 +159,9 @@ fn text_type(ty: &Ty) -> Option<TextType> {
 /// A text or number as JSON holds it. Any other value is left as it is.
 pub fn json_leaf(m: &mut Machine, value: Value) -> Value {
     match &value {
-        Value::Maybe(maybe) if maybe.value.as_str().is_some() => beside(&value, json_leaf(m, maybe.value.clone())),
+        Value::Maybe(maybe) if maybe.value.as_str().is_some() => {
+            beside(&value, json_leaf(m, maybe.value.clone()))
+        }
         Value::Float(number) => {
             floats::widen(m, *number, floats::Single::InJson);
             value
@@ -166,7 +197,8 @@ fn to_outcome(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         Some(Hint::Candidate(id)) => Some(*id),
         _ => value.as_object(),
     };
-    match (candidate.filter(|id| m.class(&(*id).into()) == Some(Class::Present)), m.outcome(&value)) {
+    match (candidate.filter(|id| m.class(&(*id).into()) == Some(Class::Present)), m.outcome(&value))
+    {
         (Some(wrapper), _) => coerce_part(m, wrapper, "0", ty).map(|()| value),
         (None, Outcome::Present(bare)) => coerce(m, bare, ty).map(|bare| m.some(bare)),
         _ => Ok(value),
@@ -175,7 +207,8 @@ fn to_outcome(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
 
 /// `collect` into an `Option` or `Result`: the first failure, or all the values.
 fn collect_outcomes(m: &mut Machine, list: &Value, ty: &Ty) -> Flow {
-    let (mut values, mut doubt) = (Vec::new(), None);
+    let mut values = Vec::new();
+    let mut doubt = None;
     for entry in m.items(list)? {
         match (m.outcome(inner(&entry)), &entry) {
             (Outcome::Present(value), _) => values.push(beside(&entry, value)),
@@ -202,7 +235,9 @@ fn to_other_type(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     }
     match ty {
         Ty::Opaque(..) => Ok(value),
-        _ if ty.family() == "String" => Ok(strum::name(m, &value).unwrap_or_else(|| m.unmodelled("this conversion"))),
+        _ if ty.family() == "String" => {
+            Ok(strum::name(m, &value).unwrap_or_else(|| m.unmodelled("this conversion")))
+        }
         _ => Ok(m.unmodelled("this conversion")),
     }
 }
@@ -212,25 +247,34 @@ pub fn has_conversions(m: &Machine, value: &Value) -> bool {
     let (Some(own), program) = (m.instance(value), m.program()) else { return false };
     let takes_it = |block: &std::rc::Rc<crate::project::item::Item>| {
         let source = block.syntax.field("trait").and_then(|name| name.type_arguments().pop());
-        source.is_some_and(|source| own.ty.fits(&program.ty(&source, block.module, &Vec::new()), true, &mut Vec::new()))
+        source.is_some_and(|source| {
+            own.ty.fits(&program.ty(&source, block.module, &Vec::new()), true, &mut Vec::new())
+        })
     };
-    own.item.attributes.derives("IntoStaticStr") || program.implementations("From").iter().any(takes_it)
+    own.item.attributes.derives("IntoStaticStr")
+        || program.implementations("From").iter().any(takes_it)
 }
 
 /// Applies the `From` (for `from`) or `TryFrom` that takes this value to the type, if there is one.
 pub fn convert(m: &mut Machine, value: &Value, ty: &Ty, function: &str) -> Flow<Option<Value>> {
-    let (program, own) = (m.program(), m.type_of(value));
+    let program = m.program();
+    let own = m.type_of(value);
     let is_plain = own.declared().is_none();
     let takes_it = |item: &crate::project::item::Item| {
         let declared = item.parameters().next().and_then(|parameter| parameter.field("type"));
-        let object = declared.map(|ty| ty.field("type").unwrap_or(ty)).filter(|ty| ty.kind() == "dynamic_type");
+        let object = declared
+            .map(|ty| ty.field("type").unwrap_or(ty))
+            .filter(|ty| ty.kind() == "dynamic_type");
         if let Some(required) = object.and_then(|object| object.field("trait")) {
             return program.implements(&own, required.last_name());
         }
-        declared.map(|declared| program.ty(declared, item.module, &Vec::new())).is_some_and(|declared| {
-            let is_json = is_plain && declared.builtin() == "Value";
-            !matches!(own, Ty::Unknown) && (is_json || own.fits(&declared, false, &mut Vec::new()))
-        })
+        declared.map(|declared| program.ty(declared, item.module, &Vec::new())).is_some_and(
+            |declared| {
+                let is_json = is_plain && declared.builtin() == "Value";
+                !matches!(own, Ty::Unknown)
+                    && (is_json || own.fits(&declared, false, &mut Vec::new()))
+            },
+        )
     };
     let member = program.find_member(ty, function, None, &takes_it);
     member.map(|member| calls::call_member(m, &member, vec![value.clone()], &[])).transpose()
@@ -282,7 +326,8 @@ fn default_of_composite(m: &mut Machine, ty: &Ty) -> Flow {
     let Some(item) = item.filter(|item| item.attributes.derives("Default")) else {
         return Ok(m.unmodelled("this type's default"));
     };
-    let position = item.variants.iter().position(|variant| variant.attributes.has("default")).unwrap_or(0);
+    let position =
+        item.variants.iter().position(|variant| variant.attributes.has("default")).unwrap_or(0);
     let mut fields = Vec::new();
     for field in item.variants.get(position).into_iter().flat_map(|variant| &variant.fields) {
         fields.push((

@@ -4,7 +4,8 @@ use super::values::{Class, Values, beside, inner};
 use crate::Machine;
 use crate::engine::{Flow, Hint, Kind, ObjectId, Value};
 
-/// Whether the value may be `Copy`, and has parts to change. Copying one that is really moved does no harm.
+/// Whether the value may be `Copy`, and has parts to change. Copying one that is really moved does
+/// no harm.
 pub fn is_copied(m: &Machine, value: &Value) -> bool {
     let Some(id) = value.as_object() else { return false };
     match m.class(value) {
@@ -29,7 +30,8 @@ pub fn to_vector(m: &mut Machine, value: Value) -> Value {
     }
 }
 
-/// A deep copy. A value that is not `Clone` can only have been reached through a pointer, and so is shared.
+/// A deep copy. A value that is not `Clone` can only have been reached through a pointer, and so is
+/// shared.
 pub fn clone(m: &mut Machine, value: &Value) -> Flow {
     if let Some(unknown) = value.as_unknown()
         && let Hint::Candidate(id) = unknown.hint
@@ -41,7 +43,8 @@ pub fn clone(m: &mut Machine, value: &Value) -> Flow {
     let is_shared = match m.instance(&value) {
         Some(own) => own.variant().fields.is_empty() || !own.item.attributes.derives("Clone"),
         None => {
-            m.class(&value) == Some(Class::SharedMap) || matches!(m.heap[id].kind, Kind::Special(_) | Kind::Closure(..))
+            m.class(&value) == Some(Class::SharedMap)
+                || matches!(m.heap[id].kind, Kind::Special(_) | Kind::Closure(..))
         }
     };
     if is_shared { Ok(value) } else { rebuild(m, id, clone) }
@@ -62,7 +65,9 @@ fn rebuild(m: &mut Machine, id: ObjectId, part: fn(&mut Machine, &Value) -> Flow
         m.spend(object.list().map_or(0, Vec::len) + object.map().map_or(0, |map| map.len()))?;
         let copy = m.allocate(object.parent, object.kind);
         let made = m.heap.edit(copy);
-        (made.properties, made.open, made.place) = (object.properties, object.open, object.place);
+        made.properties = object.properties;
+        made.open = object.open;
+        made.place = object.place;
         Ok(copy.into())
     })
 }

@@ -1,4 +1,5 @@
-//! `f32`, which is held as the `f64` of the same value. A run notes which numbers it has seen as one.
+//! `f32`, which is held as the `f64` of the same value. A run notes which numbers it has seen as
+//! one.
 
 use rustc_hash::FxHashMap;
 
@@ -59,9 +60,13 @@ pub fn display(m: &Machine, number: f64) -> Option<String> {
 pub fn shorten(m: &Machine, json: &mut serde_json::Value) {
     match json {
         serde_json::Value::Array(items) => items.iter_mut().for_each(|item| shorten(m, item)),
-        serde_json::Value::Object(fields) => fields.values_mut().for_each(|field| shorten(m, field)),
+        serde_json::Value::Object(fields) => {
+            fields.values_mut().for_each(|field| shorten(m, field))
+        }
         _ => {
-            let number = json.as_f64().filter(|number| json.is_f64() && seen(m, *number) == Some(Single::Kept));
+            let number = json
+                .as_f64()
+                .filter(|number| json.is_f64() && seen(m, *number) == Some(Single::Kept));
             number.into_iter().for_each(|number| *json = shortest(number).into());
         }
     }

@@ -4,12 +4,12 @@ use super::calls::{self, call_member};
 use super::text_types::{self, TextType};
 use super::values::{Class, Outcome, Values};
 use super::{Rust, Special, coerce, copies, operators, places};
-use crate::builtins::{lists, maps, strings, text};
 use crate::Machine;
+use crate::builtins::{lists, maps, strings, text};
 use crate::engine::{Flow, Hint, Kind, Language, Type, Value};
 use crate::libraries::strum;
-use crate::project::item::{Item};
-use crate::project::types::{Ty};
+use crate::project::item::Item;
+use crate::project::types::Ty;
 
 /// Methods that give what they are called on, as far as evaluation can tell.
 const TRANSPARENT: &str = "as_ref as_deref borrow into_owned as_slice \
@@ -22,7 +22,8 @@ const OF_ANY_OUTCOME: &str = "unwrap expect unwrap_or unwrap_or_else unwrap_or_d
 const VISITING: &str = "for_each try_for_each filter_map flat_map fold try_fold inspect then scan with with_borrow_mut \
     scope in_scope and_modify tap tap_mut pipe rcu update modify send_modify get_or_init par_for_each";
 
-/// One call of a built-in method. Nothing here is a reference but `place`, and what is pushed onto a list.
+/// One call of a built-in method. Nothing here is a reference but `place`, and what is pushed onto
+/// a list.
 pub struct Call<'a> {
     pub name: &'a str,
     pub this: Value,
@@ -42,7 +43,13 @@ fn is_among(name: &str, names: &str) -> bool {
     names.split_whitespace().any(|known| known == name)
 }
 
-pub fn call_method(m: &mut Machine, place: Value, name: &str, values: Vec<Value>, types: &[Ty]) -> Flow {
+pub fn call_method(
+    m: &mut Machine,
+    place: Value,
+    name: &str,
+    values: Vec<Value>,
+    types: &[Ty],
+) -> Flow {
     m.spend(1)?;
     let mut place = place;
     for _ in 0..places::MOST_DEREFS {
@@ -64,13 +71,18 @@ fn dispatch(
     values: &[Value],
     types: &[Ty],
 ) -> Flow<Option<Value>> {
-    let (program, own) = (m.program(), m.type_of(&this));
-    let declared = |m: &mut Machine, ty: &Ty, is_wanted: &dyn Fn(&Item) -> bool| -> Flow<Option<Value>> {
-        let fits = |item: &Item| item.takes_self() && (item.is_model || item.parameters().count() == values.len() + 1);
-        let member = program.find_member(ty, name, None, &|item| fits(item) && is_wanted(item));
-        let arguments = || std::iter::once(place).chain(values).cloned().collect();
-        member.map(|member| call_member(m, &member, arguments(), types)).transpose()
-    };
+    let program = m.program();
+    let own = m.type_of(&this);
+    let declared =
+        |m: &mut Machine, ty: &Ty, is_wanted: &dyn Fn(&Item) -> bool| -> Flow<Option<Value>> {
+            let fits = |item: &Item| {
+                item.takes_self()
+                    && (item.is_model || item.parameters().count() == values.len() + 1)
+            };
+            let member = program.find_member(ty, name, None, &|item| fits(item) && is_wanted(item));
+            let arguments = || std::iter::once(place).chain(values).cloned().collect();
+            member.map(|member| call_member(m, &member, arguments(), types)).transpose()
+        };
     if own.declared().is_some() {
         if let Some(result) = declared(m, &own, &|_| true)? {
             return Ok(Some(result));
@@ -81,7 +93,9 @@ fn dispatch(
     }
     if m.is_untyped_default(&this) && !matches!(name, "into" | "clone") {
         this = match name {
-            "iter" | "into_iter" | "len" | "is_empty" | "contains" | "contains_key" | "get" => m.list(Vec::new()),
+            "iter" | "into_iter" | "len" | "is_empty" | "contains" | "contains_key" | "get" => {
+                m.list(Vec::new())
+            }
             "push" => {
                 let list = m.list(Vec::new());
                 places::assign(m, place, list.clone())?;
@@ -92,8 +106,10 @@ fn dispatch(
         };
     }
     let keeps_references = name == "push" && m.as_list(&this).is_some();
-    let read =
-        values.iter().map(|value| if keeps_references { value.clone() } else { m.read(value.clone()) }).collect();
+    let read = values
+        .iter()
+        .map(|value| if keeps_references { value.clone() } else { m.read(value.clone()) })
+        .collect();
     let call = Call { name, this: this.clone(), place: place.clone(), values: read, types };
     let builtin = match this.as_object().map(|id| &m.heap[id].kind) {
         Some(Kind::List(_) | Kind::Special(Special::Range(..))) => lists::call(m, &call)?,
@@ -144,11 +160,15 @@ fn universal(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         ("by_ref", 0) if m.as_list(&this).is_none() => this,
         ("to_path_buf" | "as_path", 0) => text_types::typed(m, this, TextType::Path),
         ("as_bytes" | "into_bytes", 0) => text_types::typed(m, this, TextType::Bytes),
-        ("into", 0) if coerce::has_conversions(m, &this) => m.new_special(Special::Converting(this)),
+        ("into", 0) if coerce::has_conversions(m, &this) => {
+            m.new_special(Special::Converting(this))
+        }
         ("into", 0) => copies::to_vector(m, this),
         ("deref", 0) if !is_declared => this,
         ("to_string", 0) => text::display(m, &this)?,
-        ("as_mut" | "to_mut" | "as_mut_slice", 0) if m.class(&this) != Some(Class::Present) => call.place.clone(),
+        ("as_mut" | "to_mut" | "as_mut_slice", 0) if m.class(&this) != Some(Class::Present) => {
+            call.place.clone()
+        }
         ("eq", 1) => operators::equals(m, this, call.get(0))?,
         ("ne", 1) => operators::equals(m, this, call.get(0)).and_then(|equal| m.negate(equal))?,
         ("block_on" | "run_until", 1..) => Rust::settle(m, call.get(call.values.len() - 1))?,
@@ -158,20 +178,29 @@ fn universal(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     }))
 }
 
-/// What the method might have changed becomes unknown, unless the value is of the package's own type.
+/// What the method might have changed becomes unknown, unless the value is of the package's own
+/// type.
 fn without_model(m: &mut Machine, place: &Value, name: &str, values: &[Value]) -> Flow {
     let this = m.read(place.clone());
     let unknown = m.unknown_from(&this, Type::Any, &format!("the method `{name}`"));
     if let Some(cause) = unknown.doubt().filter(|_| is_among(name, VISITING)) {
         let visitor = values.last().cloned().unwrap_or_default();
-        m.perhaps(cause, &mut |m| calls::call(m, &visitor, vec![unknown.clone(), unknown.clone()]))?;
+        m.perhaps(cause, &mut |m| {
+            calls::call(m, &visitor, vec![unknown.clone(), unknown.clone()])
+        })?;
     }
-    let only_reads = ["to_", "as_", "is_", "into_", "get"].iter().any(|start| name.starts_with(start));
+    let only_reads =
+        ["to_", "as_", "is_", "into_", "get"].iter().any(|start| name.starts_with(start));
     let only_reads = only_reads && !name.contains("mut") && !name.contains("insert");
-    let is_text = this.as_unknown().is_some_and(|unknown| unknown.ty == Type::Text) || this.as_str().is_some();
-    let is_replaced = name.ends_with("_assign") || m.class(&this) == Some(Class::Present) && name.starts_with("take");
+    let is_text = this.as_unknown().is_some_and(|unknown| unknown.ty == Type::Text)
+        || this.as_str().is_some();
+    let is_replaced = name.ends_with("_assign")
+        || m.class(&this) == Some(Class::Present) && name.starts_with("take");
     if is_replaced
-        || is_text && (is_among(name, strings::MUTATING) || name.starts_with("sort") || name.ends_with("_mut"))
+        || is_text
+            && (is_among(name, strings::MUTATING)
+                || name.starts_with("sort")
+                || name.ends_with("_mut"))
         || (matches!(this, Value::Null) || m.special(&this).is_some()) && !only_reads
     {
         places::assign(m, place, unknown.clone())?;

@@ -1,7 +1,8 @@
 //! Rust's semantics on the shared evaluator.
 //!
-//! Evaluation has no static types. Values carry theirs, and what inference would have decided (`into`, `collect`,
-//! `Default::default`) is decided where a value next meets a written type: see [`coerce`].
+//! Evaluation has no static types. Values carry theirs, and what inference would have decided
+//! (`into`, `collect`, `Default::default`) is decided where a value next meets a written type: see
+//! [`coerce`].
 
 pub mod calls;
 pub mod coerce;
@@ -20,18 +21,20 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::Machine;
-use crate::engine::{Arguments, Flow, Kind, Language, ObjectId, Scenario, Signal, Sources, Str, Type, Value, View};
-use crate::libraries::json_rpc::Conversation;
-use crate::libraries::{schemars, serde};
-use crate::project::item::{Item};
-use crate::project::program::{ModuleId, Program};
-use crate::syntax::{Syntax};
-use crate::project::types::{Bindings, Ty};
-pub use methods::call_method;
-use values::{Class, Values};
 use crate::builtins::lists;
 use crate::builtins::maps;
 use crate::builtins::text;
+use crate::engine::{
+    Arguments, Flow, Kind, Language, ObjectId, Scenario, Signal, Sources, Str, Type, Value, View,
+};
+use crate::libraries::json_rpc::Conversation;
+use crate::libraries::{schemars, serde};
+use crate::project::item::Item;
+use crate::project::program::{ModuleId, Program};
+use crate::project::types::{Bindings, Ty};
+use crate::syntax::Syntax;
+pub use methods::call_method;
+use values::{Class, Values};
 
 pub struct Rust {
     pub program: Rc<Program>,
@@ -138,7 +141,9 @@ impl Language for Rust {
     fn view(m: &mut Machine, object: ObjectId) -> Flow<View> {
         Ok(match &m.heap[object].kind {
             Kind::List(items) => View::List(items.clone()),
-            Kind::Map(_) if !m.class(&object.into()).is_some_and(Class::is_set) => maps::view(m, object),
+            Kind::Map(_) if !m.class(&object.into()).is_some_and(Class::is_set) => {
+                maps::view(m, object)
+            }
             _ => View::Other(serde::serialize(m, &object.into(), Class::Map)?),
         })
     }
@@ -160,7 +165,9 @@ impl Language for Rust {
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         match text::display(m, error) {
             Ok(Value::Str(message)) => message.to_string(),
-            Ok(Value::Unknown(message)) if message.truthy == Some(true) => message.sketch().to_owned(),
+            Ok(Value::Unknown(message)) if message.truthy == Some(true) => {
+                message.sketch().to_owned()
+            }
             _ => "it returns an error".to_owned(),
         }
     }

@@ -3,11 +3,11 @@
 use super::methods::Call;
 use super::values::{Class, Outcome, Truth, Values, from_truth};
 use super::{call_method, calls, floats, places};
-use crate::builtins::{order, text};
 use crate::Machine;
+use crate::builtins::{order, text};
 use crate::engine::{Flow, Hint, Kind, Type, Value, arithmetic, cause};
-use crate::syntax::{literal};
-use crate::project::types::{Ty};
+use crate::project::types::Ty;
+use crate::syntax::literal;
 
 pub fn equals(m: &mut Machine, a: Value, b: Value) -> Flow {
     m.deeper(|m| equality(m, a, b))
@@ -18,46 +18,67 @@ pub fn truth_of(m: &mut Machine, value: &Value) -> Flow<Truth> {
 }
 
 fn equality(m: &mut Machine, a: Value, b: Value) -> Flow {
-    let (a, b) = (m.read(a), m.read(b));
-    if let Some(member) =
-        m.program().find_member(&m.type_of(&a), "eq", Some("PartialEq"), &|_| m.instance(&a).is_some())
+    let a = m.read(a);
+    let b = m.read(b);
+    if let Some(member) = m
+        .program()
+        .find_member(&m.type_of(&a), "eq", Some("PartialEq"), &|_| m.instance(&a).is_some())
     {
         return calls::call_member(m, &member, vec![a, b], &[]);
     }
-    if [&a, &b].iter().any(|value| m.class(value) == Some(Class::Present) || matches!(value, Value::Null)) {
+    if [&a, &b]
+        .iter()
+        .any(|value| m.class(value) == Some(Class::Present) || matches!(value, Value::Null))
+    {
         return match (m.outcome(&a), m.outcome(&b)) {
             (Outcome::Present(a), Outcome::Present(b)) => equals(m, a, b),
-            (Outcome::Unsure(_, cause), _) | (_, Outcome::Unsure(_, cause)) => Ok(from_truth(Err(cause))),
+            (Outcome::Unsure(_, cause), _) | (_, Outcome::Unsure(_, cause)) => {
+                Ok(from_truth(Err(cause)))
+            }
             (a, b) => Ok(matches!((a, b), (Outcome::Absent(_), Outcome::Absent(_))).into()),
         };
     }
     let pairs: Vec<(Value, Value)> = match (&a, &b) {
         (Value::Unknown(unknown), other) | (other, Value::Unknown(unknown)) => {
-            let is_users = unknown.ty == Type::Text && unknown.cause.kind.as_str() == cause::CONFIGURATION;
-            let is_no_keyword = is_users && matches!(unknown.hint, Hint::None) && unknown.truthy == Some(true);
+            let is_users =
+                unknown.ty == Type::Text && unknown.cause.kind.as_str() == cause::CONFIGURATION;
+            let is_no_keyword =
+                is_users && matches!(unknown.hint, Hint::None) && unknown.truthy == Some(true);
             return Ok(if is_no_keyword && other.as_str().is_some() {
                 false.into()
             } else {
                 unknown.derive(Type::Bool)
             });
         }
-        (Value::Object(_), Value::Str(text)) if m.is_untyped_default(&a) => return Ok(text.is_empty().into()),
+        (Value::Object(_), Value::Str(text)) if m.is_untyped_default(&a) => {
+            return Ok(text.is_empty().into());
+        }
         (Value::Object(x), Value::Object(y)) => match (&m.heap[*x].kind, &m.heap[*y].kind) {
-            (Kind::List(x), Kind::List(y)) if x.iter().chain(y).all(|item| !matches!(item, Value::Maybe(_))) => {
+            (Kind::List(x), Kind::List(y))
+                if x.iter().chain(y).all(|item| !matches!(item, Value::Maybe(_))) =>
+            {
                 if x.len() != y.len() {
                     return Ok(false.into());
                 }
                 x.iter().cloned().zip(y.iter().cloned()).collect()
             }
             (Kind::Plain, Kind::Plain) => {
-                if m.instance(&a).map(|own| own.position) != m.instance(&b).map(|own| own.position) {
+                if m.instance(&a).map(|own| own.position) != m.instance(&b).map(|own| own.position)
+                {
                     return Ok(false.into());
                 }
-                m.heap[*x].properties.iter().map(|field| (field.value.clone(), m.get(&b, &field.key))).collect()
+                m.heap[*x]
+                    .properties
+                    .iter()
+                    .map(|field| (field.value.clone(), m.get(&b, &field.key)))
+                    .collect()
             }
             _ => return Ok(m.unknown_from(&a, Type::Bool, "this comparison")),
         },
-        _ if [&a, &b].iter().any(|value| m.special(value).is_some() || m.instance(value).is_some()) => {
+        _ if [&a, &b]
+            .iter()
+            .any(|value| m.special(value).is_some() || m.instance(value).is_some()) =>
+        {
             return Ok(m.unknown_from(&a, Type::Bool, "this comparison"));
         }
         _ => return Ok(a.is(&b).into()),
@@ -74,7 +95,9 @@ fn equality(m: &mut Machine, a: Value, b: Value) -> Flow {
 
 pub fn binary(m: &mut Machine, operator: &str, a: Value, b: Value) -> Flow {
     let (a, b) = match (a, b) {
-        (Value::Float(a), Value::Float(b)) => <[f64; 2]>::from(floats::align(m, a, b)).map(Value::Float).into(),
+        (Value::Float(a), Value::Float(b)) => {
+            <[f64; 2]>::from(floats::align(m, a, b)).map(Value::Float).into()
+        }
         operands => operands,
     };
     let doubtful = if a.doubt().is_some() { &a } else { &b };
@@ -83,7 +106,10 @@ pub fn binary(m: &mut Machine, operator: &str, a: Value, b: Value) -> Flow {
         ("!=", ..) => return equals(m, a, b).and_then(|equal| m.negate(equal)),
         ("<" | "<=" | ">" | ">=", ..) => {
             let holds = order::compare(m, &a, &b).map(|order| arithmetic::holds(operator, order));
-            return Ok(holds.map_or_else(|| m.unknown_from(doubtful, Type::Bool, "this comparison"), Value::Bool));
+            return Ok(holds.map_or_else(
+                || m.unknown_from(doubtful, Type::Bool, "this comparison"),
+                Value::Bool,
+            ));
         }
         ("+", ..) if m.type_of(&a).builtin() == "String" => return text::concatenate(m, &[a, b]),
         ("+", ..) if m.instance(&a).is_some() => return call_method(m, a, "add", vec![b], &[]),
@@ -94,7 +120,9 @@ pub fn binary(m: &mut Machine, operator: &str, a: Value, b: Value) -> Flow {
         }
         _ => None,
     };
-    Ok(known.unwrap_or_else(|| m.unknown_from(doubtful, Type::Any, &format!("`{operator}` on these values"))))
+    Ok(known.unwrap_or_else(|| {
+        m.unknown_from(doubtful, Type::Any, &format!("`{operator}` on these values"))
+    }))
 }
 
 pub fn unary(m: &mut Machine, operator: &str, value: Value) -> Flow {
@@ -109,18 +137,21 @@ pub fn unary(m: &mut Machine, operator: &str, value: Value) -> Flow {
 
 pub fn numeric_method(m: &mut Machine, call: &Call) -> Option<Value> {
     match (call.name, &call.this, call.get(0)) {
-        ("pow", Value::Int(base), Value::Int(power)) => base.checked_pow(power.try_into().ok()?).map(Value::Int),
+        ("pow", Value::Int(base), Value::Int(power)) => {
+            base.checked_pow(power.try_into().ok()?).map(Value::Int)
+        }
         _ => order::call(m, call),
     }
 }
 
 /// An enum's discriminant, where each one that is written is a literal.
 pub fn discriminant(item: &crate::project::item::Item, position: usize) -> Option<i64> {
-    item.variants[..=position].iter().try_fold(-1_i64, |before, variant| match &variant.discriminant {
-        Some(written) => {
-            literal::number(written.text()).and_then(|n| if let Value::Int(n) = n { Some(n) } else { None })
+    item.variants[..=position].iter().try_fold(-1_i64, |before, variant| {
+        match &variant.discriminant {
+            Some(written) => literal::number(written.text())
+                .and_then(|n| if let Value::Int(n) = n { Some(n) } else { None }),
+            None => before.checked_add(1),
         }
-        None => before.checked_add(1),
     })
 }
 

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::text_types::{self, TextType};
 use super::values::{Class, Values, beside, inner};
 use super::{Special, calls, coerce};
-use crate::builtins::{maps};
 use crate::Machine;
+use crate::builtins::maps;
 use crate::engine::{Flow, Frame, ObjectId, Str, Type, Value};
 
 /// How many `Deref` steps lead to a field or method.
@@ -27,9 +27,12 @@ impl Location {
         match self {
             Location::Variable(frame, index) => frame.get(*index),
             Location::Field(id, name) => m.get(&(*id).into(), name),
-            Location::Item(id, at) => {
-                m.heap[*id].list().and_then(|items| items.get(*at)).map(inner).cloned().unwrap_or_default()
-            }
+            Location::Item(id, at) => m.heap[*id]
+                .list()
+                .and_then(|items| items.get(*at))
+                .map(inner)
+                .cloned()
+                .unwrap_or_default(),
             Location::Entry(id, key) => {
                 maps::get(m, *id, key).as_ref().map_or(Value::Null, |entry| inner(entry).clone())
             }
@@ -52,7 +55,9 @@ impl Location {
                 m.heap.edit(*id).properties.set(name, value);
             }
             Location::Item(id, at) => {
-                if let Some(entry) = m.heap.edit(*id).list_mut().and_then(|items| items.get_mut(*at)) {
+                if let Some(entry) =
+                    m.heap.edit(*id).list_mut().and_then(|items| items.get_mut(*at))
+                {
                     *entry = beside(entry, value);
                 }
             }
@@ -67,7 +72,11 @@ impl Location {
 }
 
 pub fn location(m: &Machine, value: &Value) -> Option<Location> {
-    if let Some(Special::Reference(location)) = m.special(value) { Some(location.clone()) } else { None }
+    if let Some(Special::Reference(location)) = m.special(value) {
+        Some(location.clone())
+    } else {
+        None
+    }
 }
 
 /// Writes behind any number of references. A plain object stands for a reference to itself.
@@ -76,7 +85,9 @@ pub fn assign(m: &mut Machine, target: &Value, value: Value) -> Flow<()> {
         if let (Some(id), Some(source)) = (target.as_object(), value.as_object()) {
             let source = m.heap[source].clone();
             let object = m.heap.edit(id);
-            (object.parent, object.properties, object.kind) = (source.parent, source.properties, source.kind);
+            object.parent = source.parent;
+            object.properties = source.properties;
+            object.kind = source.kind;
             object.open = source.open;
         }
         return Ok(());
@@ -85,7 +96,9 @@ pub fn assign(m: &mut Machine, target: &Value, value: Value) -> Flow<()> {
 }
 
 fn last_location(m: &Machine, target: &Value) -> Option<Location> {
-    std::iter::successors(location(m, target), |place| location(m, &place.read(m))).take(MOST_DEREFS + 1).last()
+    std::iter::successors(location(m, target), |place| location(m, &place.read(m)))
+        .take(MOST_DEREFS + 1)
+        .last()
 }
 
 /// What the pattern `Value::String` binds: a reference, if the JSON value is given by one.
@@ -135,7 +148,8 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
         assign(m, &place, container.clone())?;
     }
     if let (Some(id), true) = (container.as_object(), m.is_map(&container)) {
-        let is_certain = maps::get(m, id, &key).is_none_or(|entry| !matches!(entry, Value::Maybe(_)));
+        let is_certain =
+            maps::get(m, id, &key).is_none_or(|entry| !matches!(entry, Value::Maybe(_)));
         if is_certain && is_for_writing {
             if m.class(&container).is_some_and(Class::is_json) && maps::get(m, id, &key).is_none() {
                 let entry = maps::look_up(m, id, &key).map_or(Value::Null, Value::present);
@@ -149,7 +163,9 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
         Some(Special::Range(from, to)) => Some((*from as usize, to.map(|to| to as usize))),
         _ => None,
     };
-    let items = m.as_list(&container).filter(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))));
+    let items = m
+        .as_list(&container)
+        .filter(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))));
     let found = match (&container, &key, range, items) {
         (.., Some((0, None)), _) if is_for_writing => Some(place.clone()),
         (.., Some((0, None)), _) => Some(container.clone()),
@@ -159,20 +175,28 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
             Some(Location::Item(*id, *at as usize).into_value(m))
         }
         (_, Value::Int(_), _, Some(_)) => return Err(m.throw("an index is out of bounds".into())),
-        (.., Some((from, to)), Some(items)) => {
-            items.get(from..to.unwrap_or(items.len())).map(<[Value]>::to_vec).map(|items| m.list(items))
-        }
+        (.., Some((from, to)), Some(items)) => items
+            .get(from..to.unwrap_or(items.len()))
+            .map(<[Value]>::to_vec)
+            .map(|items| m.list(items)),
         (Value::Str(text), _, Some((from, to)), _) => {
             let ty = text_types::of(m, &container);
-            text.get(from..to.unwrap_or(text.len())).map(|part| text_types::typed(m, part.into(), ty))
+            text.get(from..to.unwrap_or(text.len()))
+                .map(|part| text_types::typed(m, part.into(), ty))
         }
-        (Value::Null | Value::Str(_) | Value::Int(_) | Value::Bool(_), Value::Str(_), ..) => Some(Value::Null),
+        (Value::Null | Value::Str(_) | Value::Int(_) | Value::Bool(_), Value::Str(_), ..) => {
+            Some(Value::Null)
+        }
         _ => None,
     };
     if let Some(found) = found {
         return Ok(found);
     }
-    let unknown = m.unknown_from(if key.doubt().is_some() { &key } else { &container }, Type::Any, "this index");
+    let unknown = m.unknown_from(
+        if key.doubt().is_some() { &key } else { &container },
+        Type::Any,
+        "this index",
+    );
     match container {
         Value::Str(_) if is_for_writing => assign(m, &place, unknown.clone())?,
         _ if is_for_writing => spoil(m, &container, &unknown),
@@ -191,7 +215,11 @@ pub fn spoil(m: &mut Machine, value: &Value, unknown: &Value) {
     let names: Vec<Str> = object.properties.iter().map(|field| field.key.clone()).collect();
     names.iter().for_each(|name| object.properties.set(name, unknown.clone()));
     if let Some(items) = object.list_mut() {
-        *items = items.drain(..).map(|item| item.maybe(cause)).chain([Value::any_entries(cause)]).collect();
+        *items = items
+            .drain(..)
+            .map(|item| item.maybe(cause))
+            .chain([Value::any_entries(cause)])
+            .collect();
     }
     if let Some(map) = object.map_mut() {
         map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(cause));

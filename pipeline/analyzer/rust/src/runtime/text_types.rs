@@ -1,7 +1,7 @@
 //! Tells apart the types whose values are all held as text.
 //!
-//! A run keeps one copy of a text for each such type, so a text's address says which it is. Every operation that
-//! makes a new text gives a plain one.
+//! A run keeps one copy of a text for each such type, so a text's address says which it is. Every
+//! operation that makes a new text gives a plain one.
 
 use rustc_hash::FxHashMap;
 

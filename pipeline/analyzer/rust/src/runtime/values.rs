@@ -1,8 +1,11 @@
 //! How Rust's values are held.
 //!
-//! `Some(x)` and `Ok(x)` are one kind of object. `None` is null, and `Err(e)` is an unknown that is certainly false.
-//! So where paths meet, the evaluator keeps "this value or a failure", and `?` can go on with the value.
-//! A `serde_json::Value` is the text, number, list or map that it holds. [`super::text_types`] knows its texts.
+//! `Some(x)` and `Ok(x)` are one kind of object. `None` is null, and `Err(e)` is an unknown that is
+//! certainly false.
+//! So where paths meet, the evaluator keeps "this value or a failure", and `?` can go on with the
+//! value.
+//! A `serde_json::Value` is the text, number, list or map that it holds. [`super::text_types`]
+//! knows its texts.
 
 use std::rc::Rc;
 
@@ -10,8 +13,8 @@ use super::Special;
 use crate::Machine;
 use crate::engine::{Cause, Hint, Kind, ObjectId, Str, Type, Unknown, Value, cause};
 use crate::project::item::{Item, Variant};
-use crate::project::program::{Program};
-use crate::project::types::{Ty};
+use crate::project::program::Program;
+use crate::project::types::Ty;
 
 /// The parents of built-in objects. They are the heap's first objects, in this order.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +29,8 @@ pub enum Class {
     SortedMap,
     JsonObject,
     SortedJsonObject,
-    /// A map that is changed through shared references, so that a clone of a pointer to it is no copy.
+    /// A map that is changed through shared references, so that a clone of a pointer to it is no
+    /// copy.
     SharedMap,
     Set,
     SortedSet,
@@ -35,7 +39,19 @@ pub enum Class {
 impl Class {
     pub const ALL: [Class; 11] = {
         use Class::*;
-        [Present, Tuple, Collected, Array, Map, SortedMap, JsonObject, SortedJsonObject, SharedMap, Set, SortedSet]
+        [
+            Present,
+            Tuple,
+            Collected,
+            Array,
+            Map,
+            SortedMap,
+            JsonObject,
+            SortedJsonObject,
+            SharedMap,
+            Set,
+            SortedSet,
+        ]
     };
 
     pub fn parent(self) -> Option<ObjectId> {
@@ -119,7 +135,8 @@ pub trait Values {
     fn instance(&self, value: &Value) -> Option<Instance>;
     fn type_of(&self, value: &Value) -> Ty;
     fn unmodelled(&self, what: &str) -> Value;
-    /// The result of an operation that this value does not allow: put down to its doubt, if it has one.
+    /// The result of an operation that this value does not allow: put down to its doubt, if it has
+    /// one.
     fn unknown_from(&self, value: &Value, ty: Type, what: &str) -> Value;
     fn cause_from(&self, value: &Value, what: &str) -> Rc<Cause>;
 }
@@ -138,7 +155,11 @@ impl Values for Machine {
     }
 
     fn special(&self, value: &Value) -> Option<&Special> {
-        if let Kind::Special(special) = &self.heap[value.as_object()?].kind { Some(special) } else { None }
+        if let Kind::Special(special) = &self.heap[value.as_object()?].kind {
+            Some(special)
+        } else {
+            None
+        }
     }
 
     fn new_special(&mut self, special: Special) -> Value {
@@ -183,7 +204,9 @@ impl Values for Machine {
 
     fn get(&self, value: &Value, name: &str) -> Value {
         match value {
-            Value::Object(id) => self.heap[*id].properties.named(name).cloned().unwrap_or_default().present(),
+            Value::Object(id) => {
+                self.heap[*id].properties.named(name).cloned().unwrap_or_default().present()
+            }
             Value::Unknown(unknown) => unknown.derive(Type::Any),
             _ => Value::Undefined,
         }
@@ -195,7 +218,9 @@ impl Values for Machine {
 
     fn option(&mut self, value: Option<Value>) -> Value {
         match value {
-            Some(entry @ Value::Maybe(_)) => beside(&entry, self.some(inner(&entry).clone())).present(),
+            Some(entry @ Value::Maybe(_)) => {
+                beside(&entry, self.some(inner(&entry).clone())).present()
+            }
             Some(value) => self.some(value),
             None => Value::Null,
         }
@@ -206,7 +231,8 @@ impl Values for Machine {
         Unknown { cause, ty: Type::Any, truthy: Some(false), hint: Hint::Serialized(error) }.into()
     }
 
-    /// Any other value counts as present: `as_str` of a text not known to be JSON gives the bare text.
+    /// Any other value counts as present: `as_str` of a text not known to be JSON gives the bare
+    /// text.
     fn outcome(&self, value: &Value) -> Outcome {
         let value = self.read(value.clone());
         let is_wrapper = |value: &Value| self.class(value) == Some(Class::Present);
@@ -244,7 +270,9 @@ impl Values for Machine {
 
     fn instance(&self, value: &Value) -> Option<Instance> {
         let id = value.as_object()?;
-        let Special::Shape(ty, position) = self.special(&self.heap[id].parent?.into())? else { return None };
+        let Special::Shape(ty, position) = self.special(&self.heap[id].parent?.into())? else {
+            return None;
+        };
         Some(Instance { id, item: ty.declared()?.clone(), ty: ty.clone(), position: *position })
     }
 
@@ -261,8 +289,11 @@ impl Values for Machine {
             (Value::Float(_), _) => "f64",
             (Value::Null, _) | (_, Some(Class::Present)) => "Option",
             (Value::Object(id), Some(Class::Tuple)) => {
-                let part = |part: &Value| self.instance(part).map_or(Ty::Unknown, |instance| instance.ty);
-                return Ty::Tuple(self.heap[*id].properties.iter().map(|field| part(&field.value)).collect());
+                let part =
+                    |part: &Value| self.instance(part).map_or(Ty::Unknown, |instance| instance.ty);
+                return Ty::Tuple(
+                    self.heap[*id].properties.iter().map(|field| part(&field.value)).collect(),
+                );
             }
             (_, Some(class)) if class.is_set() => "HashSet",
             _ if self.is_map(&value) => "HashMap",
@@ -281,7 +312,8 @@ impl Values for Machine {
     }
 
     fn cause_from(&self, value: &Value, what: &str) -> Rc<Cause> {
-        let unmodelled = || self.cause(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"));
+        let unmodelled =
+            || self.cause(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"));
         value.doubt().cloned().unwrap_or_else(unmodelled)
     }
 }

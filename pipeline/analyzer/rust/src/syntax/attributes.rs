@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use semver::Version;
 
+use super::literal;
 use super::{Snippet, Syntax};
-use crate::libraries::{catalog};
-use super::{literal};
 use crate::engine::Place;
+use crate::libraries::catalog;
 
 /// Attributes that add and remove nothing that a server lists, or that a model reads.
 const UNDERSTOOD: &str = "doc derive allow warn deny expect forbid cfg deprecated must_use non_exhaustive repr inline \
@@ -39,11 +39,16 @@ pub struct Configuration {
 
 impl Meta {
     fn parse(tokens: &[Syntax]) -> Meta {
-        let end = tokens.iter().position(|token| matches!(token.kind(), "=" | "token_tree")).unwrap_or(tokens.len());
+        let end = tokens
+            .iter()
+            .position(|token| matches!(token.kind(), "=" | "token_tree"))
+            .unwrap_or(tokens.len());
         let name = tokens[..end].last().map_or("", Syntax::last_name).to_owned();
         let mut meta = Meta { name, source: Snippet::of(tokens), ..Meta::default() };
         match tokens.get(end) {
-            Some(equals) if equals.kind() == "=" => meta.value = Some(Snippet::of(&tokens[end + 1..])),
+            Some(equals) if equals.kind() == "=" => {
+                meta.value = Some(Snippet::of(&tokens[end + 1..]))
+            }
             Some(tree) => meta.list = Attributes::of_tree(tree),
             None => {}
         }
@@ -57,7 +62,10 @@ impl Meta {
     /// The value as code. Older attributes put code in quotes.
     pub fn code(&self) -> Option<Snippet> {
         let value = self.value.clone()?;
-        Some(self.string().map_or_else(|| value.clone(), |text| Snippet::generated(text, value.place)))
+        Some(
+            self.string()
+                .map_or_else(|| value.clone(), |text| Snippet::generated(text, value.place)),
+        )
     }
 }
 
@@ -89,7 +97,13 @@ impl Attributes {
 
     /// The lists of all attributes of these names as one, in the order of the names.
     pub fn within(&self, names: &[&str]) -> Attributes {
-        Attributes(names.iter().flat_map(|name| self.all(name)).flat_map(|meta| meta.list.0.clone()).collect())
+        Attributes(
+            names
+                .iter()
+                .flat_map(|name| self.all(name))
+                .flat_map(|meta| meta.list.0.clone())
+                .collect(),
+        )
     }
 
     pub fn derives(&self, name: &str) -> bool {
@@ -110,9 +124,13 @@ impl Configuration {
             ("any", None) => parts.any(|holds| holds),
             ("not", None) => !parts.all(|holds| holds),
             ("feature", Some(feature)) => self.features.contains(feature),
-            ("since", Some(version)) => self.version.as_ref().is_some_and(|own| *own >= catalog::version(version)),
+            ("since", Some(version)) => {
+                self.version.as_ref().is_some_and(|own| *own >= catalog::version(version))
+            }
             ("unix" | "true", None) | ("target_has_atomic", _) => true,
-            (_, Some(value)) => matches!(value, "linux" | "unix" | "x86_64" | "gnu" | "64" | "little" | "unwind"),
+            (_, Some(value)) => {
+                matches!(value, "linux" | "unix" | "x86_64" | "gnu" | "64" | "little" | "unwind")
+            }
             _ => false,
         }
     }
@@ -136,10 +154,13 @@ impl Configuration {
 
     /// The children that are compiled, each with the attributes that stand before it.
     pub fn members(&self, parent: &Syntax) -> Vec<(Attributes, Syntax)> {
-        let (mut members, mut attributes) = (Vec::new(), Attributes::default());
+        let mut members = Vec::new();
+        let mut attributes = Attributes::default();
         for child in parent.children().iter().filter(|child| child.is_named()) {
             match child.kind() {
-                "attribute_item" | "line_comment" | "block_comment" => self.read(child, &mut attributes),
+                "attribute_item" | "line_comment" | "block_comment" => {
+                    self.read(child, &mut attributes)
+                }
                 "inner_attribute_item" => {
                     let mut inner = Attributes::default();
                     self.read(child, &mut inner);
@@ -152,7 +173,9 @@ impl Configuration {
                     let own = child.named().take_while(|own| own.kind() == "attribute_item");
                     own.for_each(|own| self.read(own, &mut attributes));
                     let attributes = std::mem::take(&mut attributes);
-                    if attributes.all("cfg").all(|predicate| self.holds(predicate)) && !attributes.has("test") {
+                    if attributes.all("cfg").all(|predicate| self.holds(predicate))
+                        && !attributes.has("test")
+                    {
                         members.push((attributes, child.clone()));
                     }
                 }

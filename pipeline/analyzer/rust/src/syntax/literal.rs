@@ -6,7 +6,8 @@ use crate::engine::Value;
 pub fn string(source: &str) -> Option<String> {
     let source = source.strip_prefix(['b', 'c']).unwrap_or(source).replace("\r\n", "\n");
     if let Some(raw) = source.strip_prefix('r') {
-        let hashes = &raw[..raw.find('"').filter(|at| raw[..*at].bytes().all(|byte| byte == b'#'))?];
+        let hashes =
+            &raw[..raw.find('"').filter(|at| raw[..*at].bytes().all(|byte| byte == b'#'))?];
         let (text, rest) = raw[hashes.len() + 1..].split_once(&format!("\"{hashes}"))?;
         return rest.is_empty().then(|| text.to_owned());
     }
@@ -22,7 +23,9 @@ pub fn string(source: &str) -> Option<String> {
                 't' => text.push('\t'),
                 '0' => text.push('\0'),
                 'x' => text.push(code_point(&rest.by_ref().take(2).collect::<String>())?),
-                'u' => text.push(code_point(&rest.by_ref().skip(1).take_while(|c| *c != '}').collect::<String>())?),
+                'u' => text.push(code_point(
+                    &rest.by_ref().skip(1).take_while(|c| *c != '}').collect::<String>(),
+                )?),
                 '\n' => while rest.next_if(char::is_ascii_whitespace).is_some() {},
                 other => text.push(other),
             },
@@ -40,7 +43,9 @@ pub fn number(source: &str) -> Option<Value> {
     let digits = source.replace(['_', ' '], "");
     for (prefix, radix) in [("0x", 16), ("0o", 8), ("0b", 2)] {
         if let Some(digits) = digits.strip_prefix(prefix) {
-            return i64::from_str_radix(digits.split(['i', 'u']).next()?, radix).ok().map(Value::Int);
+            return i64::from_str_radix(digits.split(['i', 'u']).next()?, radix)
+                .ok()
+                .map(Value::Int);
         }
     }
     if !digits.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit()) {
@@ -60,7 +65,9 @@ pub fn number(source: &str) -> Option<Value> {
 pub fn value(source: &str) -> Option<Value> {
     match source {
         "true" | "false" => Some(Value::Bool(source == "true")),
-        _ if source.starts_with("b'") => Some(Value::Int(u32::from(string(source)?.chars().next()?).into())),
+        _ if source.starts_with("b'") => {
+            Some(Value::Int(u32::from(string(source)?.chars().next()?).into()))
+        }
         _ => string(source).map(Value::from).or_else(|| number(source)),
     }
 }

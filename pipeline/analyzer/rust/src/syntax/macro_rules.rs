@@ -1,10 +1,11 @@
-//! Expands `macro_rules!` macros, as text. Names that an expansion binds are not kept apart from the caller's.
+//! Expands `macro_rules!` macros, as text. Names that an expansion binds are not kept apart from
+//! the caller's.
 
 use rustc_hash::FxHashMap;
 
 use super::attributes::doc_comment;
-use crate::project::program::{Program};
 use super::{Snippet, Syntax};
+use crate::project::program::Program;
 
 /// Each expansion is charged at least this much, which bounds how many there are.
 const LEAST_BYTES: usize = 2048;
@@ -19,7 +20,11 @@ enum Capture {
 type Captures = FxHashMap<String, Capture>;
 
 /// `definition` is what [`Program::find_macro`] gives.
-pub fn expand(program: &Program, (home, definition): &(String, Syntax), arguments: &Syntax) -> Option<Snippet> {
+pub fn expand(
+    program: &Program,
+    (home, definition): &(String, Syntax),
+    arguments: &Syntax,
+) -> Option<Snippet> {
     let has_comments = arguments.contains(&["line_comment", "block_comment"]);
     let tree = if has_comments {
         let text = with_docs_as_attributes(arguments);
@@ -30,11 +35,15 @@ pub fn expand(program: &Program, (home, definition): &(String, Syntax), argument
     let tokens = tree.tokens();
     for rule in definition.named().filter(|rule| rule.kind() == "macro_rule") {
         let mut captures = Captures::default();
-        if match_sequence(&rule.field("left")?.tokens(), &tokens, 0, &mut captures) == Some(tokens.len()) {
+        if match_sequence(&rule.field("left")?.tokens(), &tokens, 0, &mut captures)
+            == Some(tokens.len())
+        {
             captures.insert("$crate".to_owned(), Capture::One(home.clone()));
             let mut text = String::new();
             transcribe(inside(rule.field("right")?), &captures, &mut text)?;
-            return program.may_parse(text.len().max(LEAST_BYTES)).then(|| Snippet::generated(text, arguments.place()));
+            return program
+                .may_parse(text.len().max(LEAST_BYTES))
+                .then(|| Snippet::generated(text, arguments.place()));
         }
     }
     None
@@ -46,14 +55,19 @@ fn inside(tree: &Syntax) -> &[Syntax] {
 
 fn with_docs_as_attributes(token: &Syntax) -> String {
     if token.is_comment() {
-        return doc_comment(token).map_or_else(|| " ".to_owned(), |text| format!("#[doc = {text:?}]"));
+        return doc_comment(token)
+            .map_or_else(|| " ".to_owned(), |text| format!("#[doc = {text:?}]"));
     }
     if token.kind() != "token_tree" {
         return token.text().to_owned();
     }
     let children = token.children();
     let spaces = children.windows(2).map(|pair| pair[0].text_until(&pair[1])).chain([""]);
-    children.iter().zip(spaces).map(|(child, space)| with_docs_as_attributes(child) + space).collect()
+    children
+        .iter()
+        .zip(spaces)
+        .map(|(child, space)| with_docs_as_attributes(child) + space)
+        .collect()
 }
 
 /// The parts of `$( … ) separator operator`.
@@ -65,7 +79,12 @@ fn repetition(node: &Syntax) -> Option<(&[Syntax], &str, &str)> {
 }
 
 /// Matches from `at` on, and gives the position after the match.
-fn match_sequence(patterns: &[Syntax], tokens: &[Syntax], mut at: usize, captures: &mut Captures) -> Option<usize> {
+fn match_sequence(
+    patterns: &[Syntax],
+    tokens: &[Syntax],
+    mut at: usize,
+    captures: &mut Captures,
+) -> Option<usize> {
     for pattern in patterns.iter().filter(|pattern| !pattern.is_comment()) {
         match pattern.kind() {
             "token_binding_pattern" => {
@@ -73,7 +92,11 @@ fn match_sequence(patterns: &[Syntax], tokens: &[Syntax], mut at: usize, capture
                 let length = fragment_length(kind, &tokens[at..])?;
                 let text = Snippet::of(&tokens[at..at + length]).text;
                 let is_call = length == 3 && tokens[at + 1].kind() == "!";
-                let text = if kind == "expr" && length > 1 && !is_call { format!("({text})") } else { text };
+                let text = if kind == "expr" && length > 1 && !is_call {
+                    format!("({text})")
+                } else {
+                    text
+                };
                 captures.insert(pattern.field_name("name").to_owned(), Capture::One(text));
                 at += length;
             }
@@ -82,11 +105,13 @@ fn match_sequence(patterns: &[Syntax], tokens: &[Syntax], mut at: usize, capture
                 let mut rounds = Vec::new();
                 while operator != "?" || rounds.is_empty() {
                     let is_separated = !rounds.is_empty() && !separator.is_empty();
-                    if is_separated && tokens.get(at).is_none_or(|token| token.text() != separator) {
+                    if is_separated && tokens.get(at).is_none_or(|token| token.text() != separator)
+                    {
                         break;
                     }
                     let mut round = Captures::default();
-                    match match_sequence(inner, tokens, at + usize::from(is_separated), &mut round) {
+                    match match_sequence(inner, tokens, at + usize::from(is_separated), &mut round)
+                    {
                         Some(end) if end > at => at = end,
                         _ => break,
                     }
@@ -96,15 +121,19 @@ fn match_sequence(patterns: &[Syntax], tokens: &[Syntax], mut at: usize, capture
                     return None;
                 }
                 for name in variables(inner) {
-                    let own = |round: &Captures| round.get_key_value(&name).map(|(k, v)| (k.clone(), v.clone()));
-                    let rounds = rounds.iter().map(|round| own(round).into_iter().collect()).collect();
+                    let own = |round: &Captures| {
+                        round.get_key_value(&name).map(|(k, v)| (k.clone(), v.clone()))
+                    };
+                    let rounds =
+                        rounds.iter().map(|round| own(round).into_iter().collect()).collect();
                     captures.insert(name, Capture::Many(rounds));
                 }
             }
             "token_tree_pattern" => {
                 let tree = tokens.get(at).filter(|tree| tree.kind() == "token_tree")?;
                 let inner = tree.tokens();
-                let is_whole = match_sequence(&pattern.tokens(), &inner, 0, captures)? == inner.len();
+                let is_whole =
+                    match_sequence(&pattern.tokens(), &inner, 0, captures)? == inner.len();
                 at += (is_whole && tree.text()[..1] == pattern.text()[..1]).then_some(1)?;
             }
             _ => at += (tokens.get(at)?.text() == pattern.text()).then_some(1)?,
@@ -123,7 +152,8 @@ fn variables(nodes: &[Syntax]) -> Vec<String> {
 
 /// How many tokens a fragment takes. The language only lets a few tokens follow each kind.
 fn fragment_length(kind: &str, tokens: &[Syntax]) -> Option<usize> {
-    let is_tree = |at: usize, open: char| tokens.get(at).is_some_and(|token| token.text().starts_with(open));
+    let is_tree =
+        |at: usize, open: char| tokens.get(at).is_some_and(|token| token.text().starts_with(open));
     if kind == "vis" {
         let is_public = tokens.first().is_some_and(|first| first.text() == "pub");
         return Some(if is_public { 1 + usize::from(is_tree(1, '(')) } else { 0 });
@@ -132,16 +162,22 @@ fn fragment_length(kind: &str, tokens: &[Syntax]) -> Option<usize> {
     let is_literal = |token: &Syntax| token.kind().ends_with("_literal");
     let length = match kind {
         "tt" => 1,
-        "ident" => usize::from(!is_literal(first) && first.text().starts_with(|c: char| c.is_alphabetic() || c == '_')),
+        "ident" => usize::from(
+            !is_literal(first) && first.text().starts_with(|c: char| c.is_alphabetic() || c == '_'),
+        ),
         "lifetime" => 2 * usize::from(first.text() == "'" && tokens.len() > 1),
         "literal" if first.text() == "-" => 2 * usize::from(tokens.get(1).is_some_and(is_literal)),
         "literal" => usize::from(is_literal(first)),
         "block" => usize::from(is_tree(0, '{')),
-        "item" => 1 + (0..tokens.len()).find(|at| tokens[*at].text() == ";" || is_tree(*at, '{'))?,
+        "item" => {
+            1 + (0..tokens.len()).find(|at| tokens[*at].text() == ";" || is_tree(*at, '{'))?
+        }
         _ if matches!(first.text(), "@" | "#" | "=" | ":") => 0,
         _ => {
             let is_type = matches!(kind, "ty" | "path");
-            let (mut angles, mut in_parameters, mut length) = (0, false, 0);
+            let mut angles = 0;
+            let mut in_parameters = false;
+            let mut length = 0;
             for (at, token) in tokens.iter().enumerate() {
                 let previous = at.checked_sub(1).map_or("", |before| tokens[before].text());
                 match token.text() {
@@ -180,7 +216,9 @@ fn transcribe(nodes: &[Syntax], captures: &Captures, out: &mut String) -> Option
                 });
                 let repeated: Vec<_> = repeated.collect();
                 let plain: Captures = (captures.iter())
-                    .filter(|(name, capture)| matches!(capture, Capture::One(_)) && used.contains(name))
+                    .filter(|(name, capture)| {
+                        matches!(capture, Capture::One(_)) && used.contains(name)
+                    })
                     .map(|(name, capture)| (name.clone(), capture.clone()))
                     .collect();
                 for round in 0..repeated.iter().map(|rounds| rounds.len()).min()? {

@@ -73,7 +73,9 @@ impl Snippet {
 
     /// The source from the first token to the last.
     pub fn of(tokens: &[Syntax]) -> Self {
-        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return Snippet::default() };
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
+            return Snippet::default();
+        };
         let unit = &first.0.unit;
         let text = unit.text[first.0.range.0..last.0.range.1].to_owned();
         Snippet { text, place: first.place(), is_verbatim: unit.wrapping.is_some() }
@@ -81,13 +83,21 @@ impl Snippet {
 
     fn parse(&self, before: &str, after: &str) -> Syntax {
         let mut text = format!("{before}{}\n{after}", self.text);
-        let parse =
-            |text: &str| PARSER.with_borrow_mut(|parser| parser.parse(text, None)).expect("nothing cancels a parse");
+        let parse = |text: &str| {
+            PARSER
+                .with_borrow_mut(|parser| parser.parse(text, None))
+                .expect("nothing cancels a parse")
+        };
         let mut tree = parse(&text);
         if tree.root_node().has_error() && separate_parameter_attributes(&tree, &mut text) {
             tree = parse(&text);
         }
-        let unit = Rc::new(Unit { text, tree, place: self.place, wrapping: self.is_verbatim.then_some(before.len()) });
+        let unit = Rc::new(Unit {
+            text,
+            tree,
+            place: self.place,
+            wrapping: self.is_verbatim.then_some(before.len()),
+        });
         convert(&unit, unit.tree.root_node(), "", 0)
     }
 
@@ -117,11 +127,13 @@ impl Snippet {
     }
 }
 
-/// The grammar allows a parameter one attribute. Each further one is given a nameless parameter to stand on,
-/// which readers pass over. True if there were any.
+/// The grammar allows a parameter one attribute. Each further one is given a nameless parameter to
+/// stand on, which readers pass over. True if there were any.
 fn separate_parameter_attributes(tree: &Tree, text: &mut String) -> bool {
-    let (mut cursor, mut gaps) = (tree.walk(), Vec::new());
-    let (mut is_in_signature, mut previous) = (false, ("", 0));
+    let mut cursor = tree.walk();
+    let mut gaps = Vec::new();
+    let mut is_in_signature = false;
+    let mut previous = ("", 0);
     'tokens: loop {
         while cursor.goto_first_child() {}
         let token = cursor.node();
@@ -143,7 +155,8 @@ fn separate_parameter_attributes(tree: &Tree, text: &mut String) -> bool {
     let mut kept = 0;
     let mut mended = String::with_capacity(text.len());
     for gap in &gaps {
-        mended += &format!("{}{:<2$}", &text[kept..gap.start], "_,", gap.len().min(u16::MAX.into()));
+        mended +=
+            &format!("{}{:<2$}", &text[kept..gap.start], "_,", gap.len().min(u16::MAX.into()));
         kept = gap.end;
     }
     *text = mended + &text[kept..];
@@ -152,15 +165,28 @@ fn separate_parameter_attributes(tree: &Tree, text: &mut String) -> bool {
 
 fn convert(unit: &Rc<Unit>, node: tree_sitter::Node, field: &'static str, depth: u32) -> Syntax {
     let is_too_deep = depth > limits::SYNTAX_DEPTH;
-    let kind = if is_too_deep { TOO_DEEP } else { KINDS.get(node.kind_id() as usize).map_or(ERROR, String::as_str) };
+    let kind = if is_too_deep {
+        TOO_DEEP
+    } else {
+        KINDS.get(node.kind_id() as usize).map_or(ERROR, String::as_str)
+    };
     let children = OnceCell::new();
     let is_body = kind == "block" && field == "body" && depth < 8;
     let has_error = node.has_error();
     if !is_body {
-        children.get_or_init(|| if is_too_deep { Vec::new() } else { children_of(unit, node, depth) });
+        children
+            .get_or_init(|| if is_too_deep { Vec::new() } else { children_of(unit, node, depth) });
     }
     let range = (node.start_byte(), node.end_byte());
-    Syntax(Rc::new(Inner { unit: unit.clone(), kind, field, is_named: node.is_named(), has_error, range, children }))
+    Syntax(Rc::new(Inner {
+        unit: unit.clone(),
+        kind,
+        field,
+        is_named: node.is_named(),
+        has_error,
+        range,
+        children,
+    }))
 }
 
 fn children_of(unit: &Rc<Unit>, node: tree_sitter::Node, depth: u32) -> Vec<Syntax> {
@@ -200,7 +226,9 @@ impl Syntax {
     pub fn has_broken_outline(&self) -> bool {
         let is_broken = |child: &Syntax| child.kind() != "block" && child.has_broken_outline();
         self.has_error()
-            && (self.kind() == ERROR || self.children().is_empty() || self.children().iter().any(is_broken))
+            && (self.kind() == ERROR
+                || self.children().is_empty()
+                || self.children().iter().any(is_broken))
     }
 
     pub fn is_comment(&self) -> bool {
@@ -221,7 +249,8 @@ impl Syntax {
     /// Every child, punctuation and comments included.
     pub fn children(&self) -> &[Syntax] {
         self.0.children.get_or_init(|| {
-            let (unit, (start, end)) = (&self.0.unit, self.0.range);
+            let unit = &self.0.unit;
+            let (start, end) = self.0.range;
             let node = unit.tree.root_node().descendant_for_byte_range(start, end);
             node.map(|node| children_of(unit, node, 8)).unwrap_or_default()
         })
@@ -257,11 +286,14 @@ impl Syntax {
 
     /// A token tree's comma-separated parts.
     pub fn arguments(&self) -> Vec<Vec<Syntax>> {
-        let (mut parts, mut angles) = (vec![Vec::<Syntax>::new()], 0usize);
+        let mut parts = vec![Vec::<Syntax>::new()];
+        let mut angles = 0usize;
         for token in self.tokens() {
             let part = parts.last_mut().expect("there is always a part");
             match token.kind() {
-                "<" if angles > 0 || part.last().is_some_and(|last| last.kind() == "::") => angles += 1,
+                "<" if angles > 0 || part.last().is_some_and(|last| last.kind() == "::") => {
+                    angles += 1
+                }
                 ">" | ">>" => angles = angles.saturating_sub(token.text().len()),
                 "," if angles == 0 => {
                     parts.push(Vec::new());
@@ -282,13 +314,17 @@ impl Syntax {
 
     /// The last segment of a path.
     pub fn last_name(&self) -> &str {
-        let inner = self.field("name").or_else(|| self.field("type")).or_else(|| self.field("function"));
+        let inner =
+            self.field("name").or_else(|| self.field("type")).or_else(|| self.field("function"));
         inner.map_or_else(|| self.name(), Syntax::last_name)
     }
 
     /// The arguments of a generic type, without lifetimes.
     pub fn type_arguments(&self) -> Vec<Syntax> {
         let arguments = self.field("type_arguments").into_iter().flat_map(Syntax::named);
-        arguments.filter(|argument| !matches!(argument.kind(), "lifetime" | "type_binding")).cloned().collect()
+        arguments
+            .filter(|argument| !matches!(argument.kind(), "lifetime" | "type_binding"))
+            .cloned()
+            .collect()
     }
 }

@@ -1,11 +1,12 @@
-//! Tools as they stand in the source, for when evaluation does not reach a server. This is weaker evidence.
+//! Tools as they stand in the source, for when evaluation does not reach a server. This is weaker
+//! evidence.
 
 use mcp_passport_analyzer_engine::front_end::Registration;
 use memchr::memmem;
 
+use super::Syntax;
 use super::attributes::{Attributes, Configuration};
-use super::{literal};
-use super::{Syntax};
+use super::literal;
 
 const MARKERS: [&str; 2] = ["tool", "mcp_tool"];
 
@@ -31,7 +32,9 @@ fn visit(parent: &Syntax, found: &mut Vec<Registration>) {
             _ => None,
         };
         match entry {
-            Some((name, description)) => found.push(Registration { name, description, place: node.place() }),
+            Some((name, description)) => {
+                found.push(Registration { name, description, place: node.place() })
+            }
             None => visit(&node, found),
         }
     }
@@ -41,7 +44,10 @@ type Found = Option<(String, Option<String>)>;
 
 fn marked(attributes: &Attributes, item: &Syntax) -> Found {
     let given = &MARKERS.iter().find_map(|marker| attributes.get(marker))?.list;
-    Some((given.string("name").unwrap_or_else(|| item.field_name("name").to_owned()), given.string("description")))
+    Some((
+        given.string("name").unwrap_or_else(|| item.field_name("name").to_owned()),
+        given.string("description"),
+    ))
 }
 
 /// The first string literal in an expression such as `Some("text".into())`.
@@ -54,20 +60,25 @@ fn first_text(node: &Syntax) -> Option<String> {
 }
 
 fn in_struct(node: &Syntax) -> Found {
-    let field =
-        |name: &str| node.field("body")?.named().find(|field| field.field_name("field") == name)?.field("value");
+    let field = |name: &str| {
+        node.field("body")?.named().find(|field| field.field_name("field") == name)?.field("value")
+    };
     field("input_schema")?;
     Some((first_text(field("name")?)?, field("description").and_then(first_text)))
 }
 
 fn in_constructor(node: &Syntax) -> Found {
-    let mut arguments = node.field("arguments").filter(|_| node.field_name("function").ends_with("Tool::new"))?.named();
+    let mut arguments = node
+        .field("arguments")
+        .filter(|_| node.field_name("function").ends_with("Tool::new"))?
+        .named();
     Some((first_text(arguments.next()?)?, arguments.next().and_then(first_text)))
 }
 
 fn in_json(tree: &Syntax) -> Found {
     let parts = tree.arguments();
-    let value = |key: &str| parts.iter().find(|part| part[0].text().trim_matches('"') == key)?.get(2);
+    let value =
+        |key: &str| parts.iter().find(|part| part[0].text().trim_matches('"') == key)?.get(2);
     value("inputSchema")?;
     Some((first_text(value("name")?)?, value("description").and_then(first_text)))
 }

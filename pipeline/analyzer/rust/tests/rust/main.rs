@@ -39,7 +39,9 @@ fn the_sample_is_complete() {
 fn deep_nesting_is_a_limit_and_no_crash() {
     let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(700), close.repeat(700));
     let json = format!("serde_json::json!({{ \"a\": {} }})", nested("[", "]"));
-    for expression in [nested("(", ")"), nested("{", "}"), nested("vec![", "]"), nested("-", ""), json] {
+    for expression in
+        [nested("(", ")"), nested("{", "}"), nested("vec![", "]"), nested("-", ""), json]
+    {
         let source = format!(
             "struct S; impl rmcp::ServerHandler for S {{ fn list_tools(&self) {{ \
              Ok(rmcp::model::ListToolsResult::with_all_items(vec![rmcp::model::Tool::new(\"a\", \"b\", {expression})])) \
@@ -48,7 +50,8 @@ fn deep_nesting_is_a_limit_and_no_crash() {
         let manifest = "[package]\nname = \"deep\"\n[dependencies]\nrmcp = \"3\"";
         let files = [("Cargo.toml", manifest), ("src/main.rs", &source)];
         let files = files.map(|(path, text)| (path.to_owned(), text.as_bytes().into())).into();
-        let report = analyze(&folder::identify(Package { files, ..Package::default() }, "deep"), &[]);
+        let report =
+            analyze(&folder::identify(Package { files, ..Package::default() }, "deep"), &[]);
         let mut gaps = report.gaps.iter().chain(report.tools.iter().flat_map(|tool| &tool.gaps));
         assert!(gaps.any(|gap| gap.cause == "limit"), "{}: {:?}", &expression[..24], report.reason);
     }

@@ -6,10 +6,12 @@ use crate::{Package, Release, Response};
 
 pub(super) fn index(Call { world, origin, path, .. }: Call) -> Option<Response> {
     Some(match path.split('/').collect::<Vec<_>>()[..] {
-        ["config.json"] => {
-            Response::json(json!({"dl": format!("{origin}/cargo/files"), "api": format!("{origin}/cargo-api")}))
+        ["config.json"] => Response::json(
+            json!({"dl": format!("{origin}/cargo/files"), "api": format!("{origin}/cargo-api")}),
+        ),
+        ["files", name, version, "download"] => {
+            Response::archive(world.get("cargo", name)?.release(version)?.served())
         }
-        ["files", name, version, "download"] => Response::archive(world.get("cargo", name)?.release(version)?.served()),
         [first, second, name] if name.starts_with(&format!("{first}{second}")) => {
             let line = |release: &Release| {
                 let row = json!({"name": name, "vers": release.version, "cksum": sha256(&release.archive), "yanked": release.yanked.is_some()});
@@ -28,17 +30,19 @@ pub(super) fn api(Call { world, request, path, .. }: Call) -> Option<Response> {
     }
     let reply = match path.strip_prefix("api/v1/crates")?.split('/').collect::<Vec<_>>()[..] {
         [""] => {
-            let (query, sort, start) = (request.text("q"), request.text("sort"), request.number("seek", 0));
+            let query = request.text("q");
+            let sort = request.text("sort");
+            let start = request.number("seek", 0);
             let hits = world.search("cargo", query);
             let end = if sort.is_empty() { hits.len().min(1000) } else { hits.len() };
-            let next =
-                (start + size < end).then(|| format!("?q={query}&sort={sort}&per_page={size}&seek={}", start + size));
-            let hit =
-                |hit: &&Package| json!({"name": hit.name, "description": hit.description, "downloads": hit.downloads});
+            let next = (start + size < end)
+                .then(|| format!("?q={query}&sort={sort}&per_page={size}&seek={}", start + size));
+            let hit = |hit: &&Package| json!({"name": hit.name, "description": hit.description, "downloads": hit.downloads});
             json!({"crates": Vec::from_iter(window(&hits, start, size).iter().map(hit)), "meta": {"total": hits.len(), "next_page": next}})
         }
         ["", sdk, "reverse_dependencies"] => {
-            let all: Vec<_> = world.all("cargo").filter(|package| package.uses_sdk && sdk == "rmcp").collect();
+            let all: Vec<_> =
+                world.all("cargo").filter(|package| package.uses_sdk && sdk == "rmcp").collect();
             let page = window(&all, (request.number("page", 1) - 1) * size, size);
             json!({
                 "dependencies": Vec::from_iter(page.iter().map(|package| json!({"crate_id": sdk, "version_id": package.serial}))),

@@ -16,10 +16,11 @@ fn documents(package: &Package, release: &Release) -> [String; 3] {
             "org.opencontainers.image.revision": release.commit,
         })
     });
-    let run =
-        json!({"Entrypoint": ["node", "index.js"], "Env": ["PATH=/bin", "API_KEY=left-in-image"], "Labels": labels});
+    let run = json!({"Entrypoint": ["node", "index.js"], "Env": ["PATH=/bin", "API_KEY=left-in-image"], "Labels": labels});
     let config = json!({"created": release.date(), "config": run}).to_string();
-    let manifest = json!({"config": {"digest": digest(&config)}, "layers": [{"digest": digest("layer")}]}).to_string();
+    let manifest =
+        json!({"config": {"digest": digest(&config)}, "layers": [{"digest": digest("layer")}]})
+            .to_string();
     let index = json!({"manifests": [
         {"digest": digest("attestation"), "platform": {"os": "unknown", "architecture": "unknown"}},
         {"digest": digest(&manifest), "platform": {"os": "linux", "architecture": "arm64"}},
@@ -48,7 +49,9 @@ pub(super) fn registry(Call { world, origin, request, path }: Call) -> Option<Re
     let (name, kind) = rest.rsplit_once('/')?;
     let scope = format!("repository:{name}:pull");
     if request.header("authorization") != format!("Bearer {scope}") {
-        let challenge = format!("Bearer realm=\"{origin}/docker-auth/token\",service=\"mock\",scope=\"{scope}\"");
+        let challenge = format!(
+            "Bearer realm=\"{origin}/docker-auth/token\",service=\"mock\",scope=\"{scope}\""
+        );
         return Some(Response::status(401).header("WWW-Authenticate", challenge));
     }
     let package = world.get("docker", name)?;
@@ -67,13 +70,16 @@ pub(super) fn registry(Call { world, origin, request, path }: Call) -> Option<Re
 }
 
 pub(super) fn hub(Call { world, origin, request, path }: Call) -> Option<Response> {
-    let (number, size) = (request.number("page", 1), request.number("page_size", 10).min(100));
+    let number = request.number("page", 1);
+    let size = request.number("page_size", 10).min(100);
     let start = (number - 1) * size;
     if start >= 1000 && request.header("authorization") != "Bearer signed-in" {
         return Some(Response::status(403));
     }
     let all: Vec<_> = match path.split('/').collect::<Vec<_>>()[..] {
-        ["v2", "auth", "token"] => return Some(Response::json(json!({"access_token": "signed-in"}))),
+        ["v2", "auth", "token"] => {
+            return Some(Response::json(json!({"access_token": "signed-in"})));
+        }
         ["v2", "search", "repositories", ""] => {
             let hit = |image: &Package| json!({"repo_name": image.name, "short_description": image.description, "pull_count": image.downloads});
             world.search("docker", request.text("query")).into_iter().map(hit).collect()
@@ -85,8 +91,13 @@ pub(super) fn hub(Call { world, origin, request, path }: Call) -> Option<Respons
         }
         _ => return None,
     };
-    let next =
-        format!("{origin}/docker-hub/{path}?query={}&page={}&page_size={size}", request.text("query"), number + 1);
+    let next = format!(
+        "{origin}/docker-hub/{path}?query={}&page={}&page_size={size}",
+        request.text("query"),
+        number + 1
+    );
     let next = (start + size < all.len()).then_some(next);
-    Some(Response::json(json!({"count": all.len(), "next": next, "results": window(&all, start, size)})))
+    Some(Response::json(
+        json!({"count": all.len(), "next": next, "results": window(&all, start, size)}),
+    ))
 }

@@ -15,18 +15,24 @@ pub(super) fn api(call @ Call { world, origin, request, path }: Call) -> Option<
         ("repos", []) => Response::json(summary(package)),
         ("repos", ["commits", "HEAD"]) => Response::ok(package.releases.last()?.commit.clone()),
         ("repos", ["tags"]) => {
-            let (number, size) = (request.number("page", 1), request.number("per_page", 30).min(100));
+            let number = request.number("page", 1);
+            let size = request.number("per_page", 30).min(100);
             let tag = |release: &Release| json!({"name": release.version, "commit": {"sha": release.commit}});
-            let page = Response::json(window(&package.releases, (number - 1) * size, size).iter().map(tag).collect());
-            let link = format!("<{origin}/github/{path}?per_page={size}&page={}>; rel=\"next\"", number + 1);
+            let page = Response::json(
+                window(&package.releases, (number - 1) * size, size).iter().map(tag).collect(),
+            );
+            let link = format!(
+                "<{origin}/github/{path}?per_page={size}&page={}>; rel=\"next\"",
+                number + 1
+            );
             if number * size < package.releases.len() { page.header("Link", link) } else { page }
         }
         ("repos", ["tarball", commit]) => {
             Response::redirect(&format!("{origin}/github/codeload/{owner}/{name}/{commit}"))
         }
-        ("codeload", [commit]) => {
-            Response::archive(package.releases.iter().find(|release| release.commit == *commit)?.served())
-        }
+        ("codeload", [commit]) => Response::archive(
+            package.releases.iter().find(|release| release.commit == *commit)?.served(),
+        ),
         _ => return None,
     })
 }
@@ -43,8 +49,10 @@ fn summary(package: &Package) -> serde_json::Value {
 fn search(Call { world, request, .. }: Call) -> Option<Response> {
     let words: Vec<_> = request.text("q").split(' ').collect();
     let qualifier = |name: &str| words.iter().find_map(|word| word.strip_prefix(name));
-    let is_text = |word: &&str| !["created:", "pushed:", "in:"].iter().any(|name| word.starts_with(name));
-    let mut hits = world.search("github", &words.iter().copied().filter(is_text).collect::<Vec<_>>().join(" "));
+    let is_text =
+        |word: &&str| !["created:", "pushed:", "in:"].iter().any(|name| word.starts_with(name));
+    let mut hits = world
+        .search("github", &words.iter().copied().filter(is_text).collect::<Vec<_>>().join(" "));
     if let Some((from, to)) = qualifier("created:").and_then(|range| range.split_once("..")) {
         hits.retain(|package| (from..=to).contains(&package.releases[0].date().as_str()));
     }
@@ -57,5 +65,7 @@ fn search(Call { world, request, .. }: Call) -> Option<Response> {
         return Some(Response::status(422));
     }
     let items = Vec::from_iter(window(&hits, start, size).iter().map(|package| summary(package)));
-    Some(Response::json(json!({"total_count": hits.len(), "incomplete_results": false, "items": items})))
+    Some(Response::json(
+        json!({"total_count": hits.len(), "incomplete_results": false, "items": items}),
+    ))
 }

@@ -15,8 +15,10 @@ pub(super) fn repository(Call { world, path, .. }: Call) -> Option<Response> {
         return Some(Response::status(403));
     } else if file == "maven-metadata.xml" {
         let releases = &package_in(folder)?.releases;
-        let versions: String =
-            releases.iter().map(|release| format!("<version>{}</version>", release.version)).collect();
+        let versions: String = releases
+            .iter()
+            .map(|release| format!("<version>{}</version>", release.version))
+            .collect();
         let latest = &releases.last()?.version;
         return Some(Response::ok(format!(
             "<metadata><versioning><release>{latest}</release><versions>{versions}</versions></versioning></metadata>"
@@ -24,7 +26,8 @@ pub(super) fn repository(Call { world, path, .. }: Call) -> Option<Response> {
     }
     let (folder, version) = folder.rsplit_once('/')?;
     let package = package_in(folder)?;
-    let (release, (group, artifact)) = (package.release(version)?, package.name.split_once(':')?);
+    let release = package.release(version)?;
+    let (group, artifact) = package.name.split_once(':')?;
     Some(match file.strip_prefix(&format!("{artifact}-{version}"))? {
         "-sources.jar" => Response::archive(release.served()),
         "-sources.jar.sha1" => Response::ok(sha1(&release.archive)),
@@ -37,13 +40,13 @@ pub(super) fn repository(Call { world, path, .. }: Call) -> Option<Response> {
 }
 
 pub(super) fn search(Call { world, request, .. }: Call) -> Option<Response> {
-    let (hits, rows) = (world.search("maven", request.text("q")), request.number("rows", 20).min(200));
+    let hits = world.search("maven", request.text("q"));
+    let rows = request.number("rows", 20).min(200);
     let start = request.number("start", 0) * if world.maven_counts_pages { rows } else { 1 };
     let hit = |package: &&Package| {
-        package
-            .name
-            .split_once(':')
-            .map(|(group, artifact)| json!({"id": package.name, "g": group, "a": artifact, "p": "jar"}))
+        package.name.split_once(':').map(
+            |(group, artifact)| json!({"id": package.name, "g": group, "a": artifact, "p": "jar"}),
+        )
     };
     Some(Response::json(
         json!({"response": {"numFound": hits.len(), "docs": Vec::from_iter(window(&hits, start, rows).iter().map(hit))}}),

@@ -9,25 +9,34 @@ pub(super) fn registry(Call { world, origin, request, path }: Call) -> Option<Re
         let hits = world.search("npm", request.text("text"));
         let hit = |package: &&Package| json!({"package": {"name": package.name, "description": package.description}, "downloads": {"monthly": package.downloads}});
         // Deep offsets wrap around.
-        let page = window(&hits, request.number("from", 0) % 5000, request.number("size", 20).min(250));
-        return Some(Response::json(json!({"objects": Vec::from_iter(page.iter().map(hit)), "total": hits.len()})));
+        let page =
+            window(&hits, request.number("from", 0) % 5000, request.number("size", 20).min(250));
+        return Some(Response::json(
+            json!({"objects": Vec::from_iter(page.iter().map(hit)), "total": hits.len()}),
+        ));
     }
     if let Some(release) = path.strip_prefix("-/npm/v1/attestations/") {
         let (name, version) = release.rsplit_once('@')?;
         return attestations(world.get("npm", name)?, version);
     }
     if let Some((name, file)) = path.split_once("/-/") {
-        return Some(Response::archive(world.get("npm", name)?.release(file.strip_suffix(".tgz")?)?.served()));
+        return Some(Response::archive(
+            world.get("npm", name)?.release(file.strip_suffix(".tgz")?)?.served(),
+        ));
     }
     if let Some(package) = path.strip_suffix("/latest").and_then(|name| world.get("npm", name)) {
         return Some(Response::json(manifest(origin, package, package.releases.last()?)));
     }
     let Some(package) = world.get("npm", path) else {
         let unpublished = world.all("npm").find(|package| package.name == path)?;
-        return Some(Response::json(json!({"name": unpublished.name, "time": {"unpublished": {}}})));
+        return Some(Response::json(
+            json!({"name": unpublished.name, "time": {"unpublished": {}}}),
+        ));
     };
     let by_version = |value: &dyn Fn(&Release) -> Json| {
-        Map::from_iter(package.releases.iter().map(|release| (release.version.clone(), value(release))))
+        Map::from_iter(
+            package.releases.iter().map(|release| (release.version.clone(), value(release))),
+        )
     };
     Some(Response::json(json!({
         "name": package.name,
@@ -40,8 +49,10 @@ pub(super) fn registry(Call { world, origin, request, path }: Call) -> Option<Re
 }
 
 fn manifest(origin: &str, package: &Package, release: &Release) -> Json {
-    let (name, version) = (&package.name, &release.version);
-    let attestations = json!({"url": format!("https://upstream.test/-/npm/v1/attestations/{name}@{version}")});
+    let name = &package.name;
+    let version = &release.version;
+    let attestations =
+        json!({"url": format!("https://upstream.test/-/npm/v1/attestations/{name}@{version}")});
     json!({
         "name": name,
         "version": version,
@@ -58,8 +69,7 @@ fn manifest(origin: &str, package: &Package, release: &Release) -> Json {
 }
 
 fn attestations(package: &Package, version: &str) -> Option<Response> {
-    let workflow =
-        json!({"repository": format!("https://github.com/{}", package.repository.as_ref()?), "path": "release.yml"});
+    let workflow = json!({"repository": format!("https://github.com/{}", package.repository.as_ref()?), "path": "release.yml"});
     let statement = json!({"predicate": {"buildDefinition": {
         "externalParameters": {"workflow": workflow},
         "resolvedDependencies": [{"digest": {"gitCommit": package.release(version)?.commit}}],
@@ -76,7 +86,8 @@ pub(super) fn replicate(Call { world, request, path, .. }: Call) -> Option<Respo
         "" => json!({"update_seq": world.serial}),
         "registry/_changes" => {
             let since = request.number("since", 0) as u64;
-            let mut changed: Vec<_> = world.all("npm").filter(|package| package.serial > since).collect();
+            let mut changed: Vec<_> =
+                world.all("npm").filter(|package| package.serial > since).collect();
             changed.sort_by_key(|package| package.serial);
             changed.truncate(limit);
             let row = |package: &&Package| json!({"seq": package.serial, "id": package.name, "deleted": package.releases.is_empty()});

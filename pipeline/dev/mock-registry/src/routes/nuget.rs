@@ -43,7 +43,11 @@ pub(super) fn feed(Call { world, origin, request, path }: Call) -> Option<Respon
         }
         ["catalog", index] => {
             let item = |package: &&Package| {
-                let kind = if package.releases.is_empty() { "nuget:PackageDelete" } else { "nuget:PackageDetails" };
+                let kind = if package.releases.is_empty() {
+                    "nuget:PackageDelete"
+                } else {
+                    "nuget:PackageDetails"
+                };
                 json!({"@type": kind, "nuget:id": package.name, "commitTimeStamp": stamp(package)})
             };
             json!({"items": Vec::from_iter(changes().chunks(CATALOG_PAGE).nth(index.parse().ok()?)?.iter().rev().map(item))})
@@ -52,7 +56,9 @@ pub(super) fn feed(Call { world, origin, request, path }: Call) -> Option<Respon
         ["leaf", id, version] => {
             json!({"packageHashAlgorithm": "SHA512", "packageHash": sha512_base64(&world.get("nuget", id)?.release(version)?.archive)})
         }
-        ["content", id, version] => return Some(Response::archive(world.get("nuget", id)?.release(version)?.served())),
+        ["content", id, version] => {
+            return Some(Response::archive(world.get("nuget", id)?.release(version)?.served()));
+        }
         _ => return None,
     };
     Some(Response::json(reply))

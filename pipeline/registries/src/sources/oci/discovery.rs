@@ -14,7 +14,11 @@ use crate::{Candidate, Code, Error, Listing, Measure, Page, Registries, Result, 
 const ENTRY_LIMIT: u64 = 256 << 10;
 const CATALOG_LIMIT: u64 = 1 << 30;
 
-pub(crate) async fn page(registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
+pub(crate) async fn page(
+    registries: &Registries,
+    listing: &Listing,
+    cursor: &Json,
+) -> Result<Page> {
     match listing {
         Listing::Catalog(repository) => catalog(registries, repository, cursor).await,
         Listing::Search(query) => search(registries, query, cursor).await,
@@ -36,55 +40,75 @@ async fn catalog(registries: &Registries, repository: &str, cursor: &Json) -> Re
         return Ok(page);
     }
     let (archive, _) = github::tarball(registries, repository, &commit).await?;
-    let unreadable =
-        |error: std::io::Error| Error::Unavailable(format!("the catalog's tarball is unreadable: {error}"));
-    let mut tarball = tar::Archive::new(flate2::read::GzDecoder::new(&*archive.body).take(CATALOG_LIMIT));
+    let unreadable = |error: std::io::Error| {
+        Error::Unavailable(format!("the catalog's tarball is unreadable: {error}"))
+    };
+    let mut tarball =
+        tar::Archive::new(flate2::read::GzDecoder::new(&*archive.body).take(CATALOG_LIMIT));
     for file in tarball.entries().map_err(unreadable)? {
         let file = file.map_err(unreadable)?;
         let path = String::from_utf8_lossy(&file.path_bytes()).into_owned();
         if matches!(path.split('/').collect::<Vec<_>>()[..], [_, "servers", _, "server.yaml"]) {
             let text = std::io::read_to_string(file.take(ENTRY_LIMIT)).unwrap_or_default();
-            page.candidates.extend(serde_yaml_ng::from_str(&text).ok().as_ref().and_then(catalog_entry));
+            page.candidates
+                .extend(serde_yaml_ng::from_str(&text).ok().as_ref().and_then(catalog_entry));
         }
     }
     Ok(page)
 }
 
 fn catalog_entry(entry: &Json) -> Option<Candidate> {
-    let mut candidate = Candidate::new(Source::Docker, name_in(entry["image"].as_str()?), Signal::Likely)?;
+    let mut candidate =
+        Candidate::new(Source::Docker, name_in(entry["image"].as_str()?), Signal::Likely)?;
     let source = &entry["source"];
-    candidate.hints.code = source["project"].as_str().and_then(repository_url).map(|repository| Code {
-        repository,
-        commit: string(&source["commit"]),
-        folder: string(&source["directory"]),
-        stated_by: "catalog".into(),
-    });
+    candidate.hints.code =
+        source["project"].as_str().and_then(repository_url).map(|repository| Code {
+            repository,
+            commit: string(&source["commit"]),
+            folder: string(&source["directory"]),
+            stated_by: "catalog".into(),
+        });
     Some(candidate)
 }
 
 async fn search(registries: &Registries, query: &str, cursor: &Json) -> Result<Page> {
     let base = registries.settings().endpoint("docker-hub")?;
-    let first = format!("{}/v2/search/repositories/?query={}&page=1&page_size=100", base.base(), encode(query));
+    let first = format!(
+        "{}/v2/search/repositories/?query={}&page=1&page_size=100",
+        base.base(),
+        encode(query)
+    );
     let read = cursor["read"].as_u64().unwrap_or(0);
-    let reply = match hub(registries, cursor["next"].as_str().unwrap_or(&first)).await?.listing("/results").await {
+    let reply = match hub(registries, cursor["next"].as_str().unwrap_or(&first))
+        .await?
+        .listing("/results")
+        .await
+    {
         // This is how Hub ends deep paging.
         Err(Error::Rejected { status: 400 | 403, .. }) if read >= 1000 => {
-            return Ok(Page { cut_short: Some(format!("paging was refused after {read} results")), ..Page::default() });
+            return Ok(Page {
+                cut_short: Some(format!("paging was refused after {read} results")),
+                ..Page::default()
+            });
         }
         reply => reply?,
     };
     let hits = items(&reply["results"]);
     let candidate = |hit: &Json| {
-        let signal = registries.queries.signal(&words(hit, &["repo_name", "short_description"]), Signal::IfKnown);
+        let signal = registries
+            .queries
+            .signal(&words(hit, &["repo_name", "short_description"]), Signal::IfKnown);
         let candidate = Candidate::new(Source::Docker, hit["repo_name"].as_str()?, signal)?;
         Some(candidate.used(hit["pull_count"].as_u64(), Measure::TotalDownloads))
     };
-    let (read, total) = (read + hits.len() as u64, reply["count"].as_u64().unwrap_or(0));
+    let read = read + hits.len() as u64;
+    let total = reply["count"].as_u64().unwrap_or(0);
     let next = string(&reply["next"]).filter(|_| !hits.is_empty() && read < total);
     Ok(Page {
         candidates: hits.iter().filter_map(candidate).collect(),
         has_more: next.is_some(),
-        cut_short: (next.is_none() && read < total).then(|| format!("search gave {read} of {total} results")),
+        cut_short: (next.is_none() && read < total)
+            .then(|| format!("search gave {read} of {total} results")),
         cursor: next.map_or(Json::Null, |next| json!({"next": next, "read": read})),
         ..Page::default()
     })

@@ -1,5 +1,5 @@
-//! Container images. Only manifests and configs are read, never a layer: the code comes from the commit that the
-//! image or a catalog names.
+//! Container images. Only manifests and configs are read, never a layer: the code comes from the
+//! commit that the image or a catalog names.
 
 mod discovery;
 mod session;
@@ -14,8 +14,8 @@ use crate::error::optional;
 use crate::http::{Lane, Reply};
 use crate::text::{date, items, repository_url, string};
 use crate::{
-    Code, Download, Error, Hints, Image, Listing, Lookup, Package, Page, Queries, Registries, Release, Result, Service,
-    Source, digest,
+    Code, Download, Error, Hints, Image, Listing, Lookup, Package, Page, Queries, Registries,
+    Release, Result, Service, Source, digest,
 };
 use session::{Repository, hub};
 
@@ -23,7 +23,8 @@ const MANIFEST_TYPES: &str = "application/vnd.oci.image.index.v1+json, applicati
     application/vnd.docker.distribution.manifest.list.v2+json, application/vnd.docker.distribution.manifest.v2+json";
 const DOCUMENT_LIMIT: usize = 4 << 20;
 const TAG_LIMIT: usize = 1000;
-/// Docker Hub counts each manifest that is read as a pull. Running out of those must not stop other requests.
+/// Docker Hub counts each manifest that is read as a pull. Running out of those must not stop other
+/// requests.
 const PULLS: Lane = Lane { name: "pulls", rate: 5.0 };
 
 /// An image's name with Docker Hub's host left out and its `library/` written.
@@ -80,14 +81,25 @@ impl Registry for Oci {
         .concat()
     }
 
-    async fn describe(&self, registries: &Registries, name: &str, _: Option<&str>, hints: &Hints) -> Result<Lookup> {
+    async fn describe(
+        &self,
+        registries: &Registries,
+        name: &str,
+        _: Option<&str>,
+        hints: &Hints,
+    ) -> Result<Lookup> {
         let catalog = hints.code.as_ref();
         let repository = Repository::new(registries, name)?;
-        let (mut tags, is_whole) =
-            if repository.is_on_hub() { hub_tags(registries, name).await? } else { tags(&repository).await? };
+        let (mut tags, is_whole) = if repository.is_on_hub() {
+            hub_tags(registries, name).await?
+        } else {
+            tags(&repository).await?
+        };
         // Signatures and attestations are stored under tags named after a digest.
         tags.retain(|tag| !tag.name.starts_with("sha256-"));
-        tags.sort_by(|a, b| (!is_exact_version(&a.name), &a.name).cmp(&(!is_exact_version(&b.name), &b.name)));
+        tags.sort_by(|a, b| {
+            (!is_exact_version(&a.name), &a.name).cmp(&(!is_exact_version(&b.name), &b.name))
+        });
 
         let mut package = Package {
             name: name.to_owned(),
@@ -104,7 +116,10 @@ impl Registry for Oci {
             let is_floating = !is_exact_version(&tag.name);
             let same = package.releases.iter().find(|release| release.digests == [digest.as_str()]);
             if is_floating {
-                package.tags.insert(tag.name.clone(), same.map_or(&digest, |release| &release.version).clone());
+                package.tags.insert(
+                    tag.name.clone(),
+                    same.map_or(&digest, |release| &release.version).clone(),
+                );
             }
             if !is_floating || same.is_none() {
                 package.releases.push(Release {
@@ -120,25 +135,39 @@ impl Registry for Oci {
         for release in &mut package.releases {
             // A catalog's commit is that of the newest image only.
             let is_latest = package.tags.get("latest") == Some(&release.version);
-            release.code =
-                catalog.map(|code| Code { commit: code.commit.clone().filter(|_| is_latest), ..code.clone() });
+            release.code = catalog.map(|code| Code {
+                commit: code.commit.clone().filter(|_| is_latest),
+                ..code.clone()
+            });
         }
         found(package)
     }
 
-    async fn download(&self, registries: &Registries, name: &str, release: &Release) -> Result<Download> {
+    async fn download(
+        &self,
+        registries: &Registries,
+        name: &str,
+        release: &Release,
+    ) -> Result<Download> {
         let repository = Repository::new(registries, name)?;
         let mut labels = BTreeMap::new();
         let mut add_labels = |map: &Json| {
             labels.extend(
-                map.as_object().into_iter().flatten().filter_map(|(key, value)| Some((key.clone(), string(value)?))),
+                map.as_object()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|(key, value)| Some((key.clone(), string(value)?))),
             );
         };
-        let mut manifest = document(&repository, "manifests", &release.digests.first().cloned().into()).await?;
+        let mut manifest =
+            document(&repository, "manifests", &release.digests.first().cloned().into()).await?;
         // Entries for the platform `unknown` are attestations.
-        let images = items(&manifest["manifests"]).iter().filter(|entry| entry["platform"]["os"] != "unknown");
-        let usual = images
-            .min_by_key(|entry| (entry["platform"]["os"] != "linux", entry["platform"]["architecture"] != "amd64"));
+        let images = items(&manifest["manifests"])
+            .iter()
+            .filter(|entry| entry["platform"]["os"] != "unknown");
+        let usual = images.min_by_key(|entry| {
+            (entry["platform"]["os"] != "linux", entry["platform"]["architecture"] != "amd64")
+        });
         if let Some(entry) = usual {
             add_labels(&manifest["annotations"]);
             manifest = document(&repository, "manifests", &entry["digest"]).await?;
@@ -149,7 +178,9 @@ impl Registry for Oci {
         add_labels(&run["Labels"]);
 
         let strings = |list: &Json| items(list).iter().filter_map(string).collect::<Vec<_>>();
-        let variables = strings(&run["Env"]).into_iter().filter_map(|entry| entry.split('=').next().map(str::to_owned));
+        let variables = strings(&run["Env"])
+            .into_iter()
+            .filter_map(|entry| entry.split('=').next().map(str::to_owned));
         let code = code_of(&labels, release.code.as_ref());
         let archive = match &code {
             Some(code) => registries.download_code(code).await,
@@ -157,8 +188,12 @@ impl Registry for Oci {
         };
         let (archive, reason) = match archive {
             Ok(archive) => (Some(archive), None),
-            Err(Error::Refused(why)) => (None, Some(format!("the image's code cannot be read: {why}"))),
-            Err(Error::Missing(_)) => (None, Some("the commit that the image names is not there".to_owned())),
+            Err(Error::Refused(why)) => {
+                (None, Some(format!("the image's code cannot be read: {why}")))
+            }
+            Err(Error::Missing(_)) => {
+                (None, Some("the commit that the image names is not there".to_owned()))
+            }
             Err(error) => return Err(error),
         };
         // A source label is often a clone address, token included.
@@ -171,11 +206,25 @@ impl Registry for Oci {
             environment: variables.collect(),
             labels,
         };
-        let (digests, published) = (release.digests.clone(), date(&config["created"]));
-        Ok(Download { archive, reason, digests, published, code, image: Some(image), provenance: None })
+        let digests = release.digests.clone();
+        let published = date(&config["created"]);
+        Ok(Download {
+            archive,
+            reason,
+            digests,
+            published,
+            code,
+            image: Some(image),
+            provenance: None,
+        })
     }
 
-    async fn page(&self, registries: &Registries, listing: &Listing, cursor: &Json) -> Result<Page> {
+    async fn page(
+        &self,
+        registries: &Registries,
+        listing: &Listing,
+        cursor: &Json,
+    ) -> Result<Page> {
         discovery::page(registries, listing, cursor).await
     }
 }
@@ -188,8 +237,10 @@ fn checked(digest: &str) -> Option<String> {
 async fn hub_tags(registries: &Registries, name: &str) -> Result<(Vec<Tag>, bool)> {
     let (namespace, repository) = name.split_once('/').unwrap_or_default();
     let base = registries.settings().endpoint("docker-hub")?;
-    let mut next =
-        Some(format!("{}/v2/namespaces/{namespace}/repositories/{repository}/tags?page_size=100", base.base()));
+    let mut next = Some(format!(
+        "{}/v2/namespaces/{namespace}/repositories/{repository}/tags?page_size=100",
+        base.base()
+    ));
     let mut tags = Vec::new();
     while let Some(url) = next.take_if(|_| tags.len() < TAG_LIMIT) {
         let page = hub(registries, &url).await?.listing("/results").await?;
@@ -225,8 +276,9 @@ async fn tags(repository: &Repository<'_>) -> Result<(Vec<Tag>, bool)> {
 }
 
 async fn digest_of(repository: &Repository<'_>, tag: &str) -> Result<String> {
-    let request =
-        repository.request(&repository.url(&format!("/manifests/{}", crate::text::encode(tag)))).accept(MANIFEST_TYPES);
+    let request = repository
+        .request(&repository.url(&format!("/manifests/{}", crate::text::encode(tag))))
+        .accept(MANIFEST_TYPES);
     let stated = |reply: Reply| Ok(reply.header("docker-content-digest").map(str::to_owned));
     if let Some(digest) = repository.read(request.clone().head(), stated).await? {
         return Ok(digest);
@@ -237,26 +289,42 @@ async fn digest_of(repository: &Repository<'_>, tag: &str) -> Result<String> {
 
 /// A manifest or config, checked against the digest that names it.
 async fn document(repository: &Repository<'_>, kind: &str, digest: &Json) -> Result<Json> {
-    let digest = digest.as_str().and_then(checked).ok_or_else(|| Error::Refused("the image has no config".into()))?;
-    let request = repository.request(&repository.url(&format!("/{kind}/{digest}"))).limit(DOCUMENT_LIMIT);
-    let request = if kind == "manifests" { request.accept(MANIFEST_TYPES).lane(PULLS) } else { request };
+    let digest = digest
+        .as_str()
+        .and_then(checked)
+        .ok_or_else(|| Error::Refused("the image has no config".into()))?;
+    let request =
+        repository.request(&repository.url(&format!("/{kind}/{digest}"))).limit(DOCUMENT_LIMIT);
+    let request =
+        if kind == "manifests" { request.accept(MANIFEST_TYPES).lane(PULLS) } else { request };
     repository
-        .read(request, |reply| digest::verify(std::slice::from_ref(&digest), &reply.body).and_then(|()| reply.json()))
+        .read(request, |reply| {
+            digest::verify(std::slice::from_ref(&digest), &reply.body).and_then(|()| reply.json())
+        })
         .await
 }
 
 const SOURCE_LABEL: &str = "org.opencontainers.image.source";
 
-/// Labels may be inherited from a base image, so they give way to a catalog that names another repository.
+/// Labels may be inherited from a base image, so they give way to a catalog that names another
+/// repository.
 fn code_of(labels: &BTreeMap<String, String>, catalog: Option<&Code>) -> Option<Code> {
     let source = labels.get(SOURCE_LABEL).and_then(|url| repository_url(url));
     let revision = labels.get("org.opencontainers.image.revision").cloned();
     match catalog {
-        Some(code) if revision.is_none() || source.as_ref().is_some_and(|source| *source != code.repository) => {
+        Some(code)
+            if revision.is_none()
+                || source.as_ref().is_some_and(|source| *source != code.repository) =>
+        {
             Some(code.clone())
         }
         Some(code) => Some(Code { commit: revision, stated_by: "label".into(), ..code.clone() }),
-        None => Some(Code { repository: source?, commit: revision, folder: None, stated_by: "label".into() }),
+        None => Some(Code {
+            repository: source?,
+            commit: revision,
+            folder: None,
+            stated_by: "label".into(),
+        }),
     }
 }
 
@@ -278,7 +346,13 @@ mod tests {
                 .into()
         };
         let catalog = Code { repository: "https://github.com/acme/tool".into(), ..Code::default() };
-        assert_eq!(code_of(&labels("https://github.com/base/image"), Some(&catalog)).unwrap().commit, None);
-        assert_eq!(code_of(&labels(&catalog.repository), Some(&catalog)).unwrap().commit.as_deref(), Some("abc"));
+        assert_eq!(
+            code_of(&labels("https://github.com/base/image"), Some(&catalog)).unwrap().commit,
+            None
+        );
+        assert_eq!(
+            code_of(&labels(&catalog.repository), Some(&catalog)).unwrap().commit.as_deref(),
+            Some("abc")
+        );
     }
 }

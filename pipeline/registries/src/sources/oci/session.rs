@@ -31,7 +31,8 @@ pub(super) struct Repository<'a> {
 impl<'a> Repository<'a> {
     pub fn new(registries: &'a Registries, name: &str) -> Result<Self> {
         let settings = registries.settings();
-        let is_host = |(first, _): &(&str, &str)| first.contains(['.', ':']) || *first == "localhost";
+        let is_host =
+            |(first, _): &(&str, &str)| first.contains(['.', ':']) || *first == "localhost";
         let (service, base, path) = match name.split_once('/').filter(is_host) {
             None => ("docker".to_owned(), settings.endpoint("docker")?.base().to_owned(), name),
             Some((host, path)) => {
@@ -43,7 +44,11 @@ impl<'a> Repository<'a> {
                 }
             }
         };
-        Ok(Self { registries, service, address: format!("{}/v2/{path}", base.trim_end_matches("/v2")) })
+        Ok(Self {
+            registries,
+            service,
+            address: format!("{}/v2/{path}", base.trim_end_matches("/v2")),
+        })
     }
 
     pub fn is_on_hub(&self) -> bool {
@@ -59,18 +64,30 @@ impl<'a> Repository<'a> {
     }
 
     /// Sends a request, getting a token first if the registry challenges it.
-    pub async fn read<T>(&self, request: Request<'a>, read: impl Fn(Reply) -> Result<T>) -> Result<T> {
+    pub async fn read<T>(
+        &self,
+        request: Request<'a>,
+        read: impl Fn(Reply) -> Result<T>,
+    ) -> Result<T> {
         // A paging link may lead to another host, which gets no token.
         if !request.has_origin_of(&self.address) {
             return request.read(read).await;
         }
-        let tokens = || self.registries.cache::<Cache>(Source::Docker).tokens.lock().expect("no holder panics");
+        let tokens = || {
+            self.registries.cache::<Cache>(Source::Docker).tokens.lock().expect("no holder panics")
+        };
         let token = tokens().get(&self.address).cloned();
         let answer_or_challenge = |reply: Reply| match reply.status {
             401 => Ok(Err(reply.header("www-authenticate").unwrap_or("").to_owned())),
             _ => read(reply).map(Ok),
         };
-        let challenge = match request.clone().authorize(token).taking_challenge().read(answer_or_challenge).await? {
+        let challenge = match request
+            .clone()
+            .authorize(token)
+            .taking_challenge()
+            .read(answer_or_challenge)
+            .await?
+        {
             Ok(answer) => return Ok(answer),
             Err(challenge) => challenge,
         };
@@ -86,22 +103,32 @@ impl<'a> Repository<'a> {
     }
 
     async fn token(&self, challenge: &str) -> Result<Credential> {
-        let parameter = |name: &str| challenge.split_once(&format!("{name}=\""))?.1.split('"').next();
-        let is_bearer = challenge.get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case("bearer"));
+        let parameter =
+            |name: &str| challenge.split_once(&format!("{name}=\""))?.1.split('"').next();
+        let is_bearer =
+            challenge.get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case("bearer"));
         let refused = || Error::Rejected { url: self.address.clone(), status: 401 };
         let realm = parameter("realm").filter(|_| is_bearer).ok_or_else(refused)?;
-        let query = ["service", "scope"].map(|name| parameter(name).map(|value| format!("{name}={}", encode(value))));
+        let query = ["service", "scope"]
+            .map(|name| parameter(name).map(|value| format!("{name}={}", encode(value))));
         let separator = if realm.contains('?') { '&' } else { '?' };
-        let url = format!("{realm}{separator}{}", query.into_iter().flatten().collect::<Vec<_>>().join("&"));
+        let url = format!(
+            "{realm}{separator}{}",
+            query.into_iter().flatten().collect::<Vec<_>>().join("&")
+        );
 
-        // The registry chooses the realm, so only the main one may send us to the token service with its credential.
+        // The registry chooses the realm, so only the main one may send us to the token service
+        // with its credential.
         let at_token_service = self.registries.client.follow("docker-auth", &url);
         let token_service = self.registries.settings().endpoint("docker-auth");
-        let is_ours =
-            self.service == "docker" && token_service.is_ok_and(|auth| at_token_service.has_origin_of(auth.base()));
+        let is_ours = self.service == "docker"
+            && token_service.is_ok_and(|auth| at_token_service.has_origin_of(auth.base()));
         let request = if is_ours { at_token_service } else { self.request(&url) };
         let reply = crate::error::optional(request.json().await)?.ok_or_else(refused)?;
-        string(&reply["token"]).or_else(|| string(&reply["access_token"])).map(Credential::Bearer).ok_or_else(refused)
+        string(&reply["token"])
+            .or_else(|| string(&reply["access_token"]))
+            .map(Credential::Bearer)
+            .ok_or_else(refused)
     }
 }
 
@@ -109,7 +136,9 @@ impl<'a> Repository<'a> {
 pub(super) async fn hub<'a>(registries: &'a Registries, url: &str) -> Result<Request<'a>> {
     let endpoint = registries.settings().endpoint("docker-hub")?;
     let request = registries.client.follow("docker-hub", url);
-    let Some(Credential::Basic { user, password }) = &endpoint.credential else { return Ok(request) };
+    let Some(Credential::Basic { user, password }) = &endpoint.credential else {
+        return Ok(request);
+    };
     if !request.has_origin_of(endpoint.base()) {
         return Ok(request);
     }
@@ -118,7 +147,8 @@ pub(super) async fn hub<'a>(registries: &'a Registries, url: &str) -> Result<Req
         let sign_in = registries.client.get("docker-hub", "/v2/auth/token")?;
         let reply = sign_in.post(&json!({"identifier": user, "secret": password})).json().await;
         let reply = reply.map_err(crate::sources::service_error)?;
-        *token = string(&reply["access_token"]).map(|token| (Instant::now(), Credential::Bearer(token)));
+        *token =
+            string(&reply["access_token"]).map(|token| (Instant::now(), Credential::Bearer(token)));
     }
     Ok(request.authorize(token.clone().map(|(_, token)| token)))
 }

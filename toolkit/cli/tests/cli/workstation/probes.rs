@@ -9,12 +9,16 @@ use crate::support::Scratch;
 
 #[test]
 fn a_failed_probe_says_why_and_has_no_hash_or_grade() {
-    let (scratch, listener) = (Scratch::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let scratch = Scratch::new();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             _ = stream.read(&mut [0; 4096]);
-            _ = write!(stream, "HTTP/1.1 401 No\r\nWWW-Authenticate: Bearer\r\nContent-Length: 0\r\n\r\n");
+            _ = write!(
+                stream,
+                "HTTP/1.1 401 No\r\nWWW-Authenticate: Bearer\r\nContent-Length: 0\r\n\r\n"
+            );
             _ = stream.read_to_end(&mut Vec::new());
         }
     });
@@ -37,7 +41,11 @@ fn a_failed_probe_says_why_and_has_no_hash_or_grade() {
     for field in ["/live_probe/grade", "/live_probe/toolset_canonical_hash"] {
         assert_eq!(column(&report["servers"], field), json!([null, null, null, null]));
     }
-    assert!(run(&scratch, &["scan", "--timeout", "0.2", "--", "sleep", "60"]).stdout.contains("raise --timeout"));
+    assert!(
+        run(&scratch, &["scan", "--timeout", "0.2", "--", "sleep", "60"])
+            .stdout
+            .contains("raise --timeout")
+    );
 }
 
 #[test]

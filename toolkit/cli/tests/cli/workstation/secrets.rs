@@ -14,7 +14,8 @@ const ALPHABETS: [&str; 4] = [
     "ABCDEFGHKLMNabcdefghklmn0123456789",
     "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",
 ];
-const INPUTS: [&str; 6] = [".mcp.json", "failing.json", "broken.toml", "broken.json", "broken.yaml", "theirs.json"];
+const INPUTS: [&str; 6] =
+    [".mcp.json", "failing.json", "broken.toml", "broken.json", "broken.yaml", "theirs.json"];
 
 /// Makes a new secret for each place, so that one being withheld does not hide another.
 struct Planter {
@@ -24,13 +25,18 @@ struct Planter {
 
 impl Planter {
     fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.state = self
+            .state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (self.state >> 33) as usize % limit
     }
 
     fn secret(&mut self, least: usize) -> String {
-        let (alphabet, length) = (ALPHABETS[self.below(4)].as_bytes(), least + self.below(16));
-        let secret: String = (0..length).map(|_| char::from(alphabet[self.below(alphabet.len())])).collect();
+        let alphabet = ALPHABETS[self.below(4)].as_bytes();
+        let length = least + self.below(16);
+        let secret: String =
+            (0..length).map(|_| char::from(alphabet[self.below(alphabet.len())])).collect();
         self.planted.push(secret.to_lowercase());
         secret
     }
@@ -50,7 +56,9 @@ fn written(folder: &Path) -> String {
     let paths = fs::read_dir(folder).unwrap().map(|child| child.unwrap().path());
     let text = |path: std::path::PathBuf| match path.is_dir() {
         true => written(&path),
-        false => format!("{} {}", path.display(), String::from_utf8_lossy(&fs::read(&path).unwrap())),
+        false => {
+            format!("{} {}", path.display(), String::from_utf8_lossy(&fs::read(&path).unwrap()))
+        }
     };
     paths
         .filter(|path| !INPUTS.iter().any(|input| path.ends_with(input)) && !path.ends_with("logs"))
@@ -62,8 +70,11 @@ fn written(folder: &Path) -> String {
 fn secrets_planted_everywhere_reach_no_output_and_no_file() {
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     for seed in 0..6 {
-        let (scratch, mut plant) = (Scratch::new(), Planter { state: seed, planted: vec!["canary-123".into()] });
-        ["docker", "npx"].iter().for_each(|name| program(&scratch, name, r#"echo "$@" >&2; echo "$@""#));
+        let scratch = Scratch::new();
+        let mut plant = Planter { state: seed, planted: vec!["canary-123".into()] };
+        ["docker", "npx"]
+            .iter()
+            .for_each(|name| program(&scratch, name, r#"echo "$@" >&2; echo "$@""#));
         let repeats = r#"echo "$TOKEN $*" >&2; TOOLS="[{\"name\":\"a\",\"description\":\"$TOKEN $EXPANDED $*\"}]""#;
         let env = json!({"ON_START": repeats, "TOKEN": plant.value(), "EXPANDED": "${FAKE}", plant.name(): "x"});
         let args = [
@@ -97,15 +108,23 @@ fn secrets_planted_everywhere_reach_no_output_and_no_file() {
         scratch.write("broken.toml", format!("key = x{}", plant.value()));
         scratch.write("broken.json", format!("{{\"key\": x{}}}", plant.value()));
         scratch.write("broken.yaml", format!("key: *{}", plant.value()));
-        scratch.write(&format!("home/.config/Claude/logs/mcp-server-{}.log", plant.name()), plant.value());
+        scratch.write(
+            &format!("home/.config/Claude/logs/mcp-server-{}.log", plant.name()),
+            plant.value(),
+        );
         let theirs = json!({"server_name": "quiet", "client_name": ".mcp.json", "command": "sh", "args": [plant.value()], "env": {"TOKEN": plant.value()}});
-        scratch.write("theirs.json", json!({"snapshot_version": "1.0.0", "servers": [theirs]}).to_string());
+        scratch.write(
+            "theirs.json",
+            json!({"snapshot_version": "1.0.0", "servers": [theirs]}).to_string(),
+        );
 
         let mut shown = String::new();
         let mut record = |args: &[&str]| {
             let mut command = scratch.command(&[args, &["--timeout", "120"]].concat());
-            let path = format!("{}:{}", scratch.path("bin").display(), std::env::var("PATH").unwrap());
-            let ran = Ran::from(command.env("PATH", path).env("FAKE", "canary-123").output().unwrap());
+            let path =
+                format!("{}:{}", scratch.path("bin").display(), std::env::var("PATH").unwrap());
+            let ran =
+                Ran::from(command.env("PATH", path).env("FAKE", "canary-123").output().unwrap());
             shown += &(ran.stdout + &ran.stderr);
         };
         record(&["scan", "--no-auto", "--auto-passport", "--save-baseline=live.json"]);
@@ -126,10 +145,19 @@ fn secrets_planted_everywhere_reach_no_output_and_no_file() {
             let args = ["scan", "--probe-live", "--diff=live.json", "-f", format];
             record(&Vec::from_iter(args.into_iter().chain(configs.iter().map(String::as_str))));
         }
-        for file in ["live.json", "static.json", "report.json", "mcp-passport.lock", "data/fingerprints/quiet.json"] {
+        for file in [
+            "live.json",
+            "static.json",
+            "report.json",
+            "mcp-passport.lock",
+            "data/fingerprints/quiet.json",
+        ] {
             assert!(scratch.path(file).exists(), "{file}: {shown}");
         }
-        assert!(shown.contains("config:remote") && shown.contains("its lists repeat a withheld value"), "{shown}");
+        assert!(
+            shown.contains("config:remote") && shown.contains("its lists repeat a withheld value"),
+            "{shown}"
+        );
         let everything = (shown + &written(&scratch.path(""))).to_lowercase();
         for secret in &plant.planted {
             assert_eq!(everything.lines().find(|line| line.contains(secret)), None, "seed {seed}");

@@ -24,14 +24,18 @@ impl Generator<'_> {
     pub(super) fn export(&mut self, site: &Site) -> Flow<Schema> {
         self.m.spend(20)?;
         if self.path.len() > DEEPEST * 2 {
-            return Ok(Schema::unknown(self.m.unknown(cause::LIMIT, format!("types nest deeper than {DEEPEST}"))));
+            return Ok(Schema::unknown(
+                self.m.unknown(cause::LIMIT, format!("types nest deeper than {DEEPEST}")),
+            ));
         }
         let ty = &site.ty;
         let mut schema = match self.converter(site)? {
             Converter::Unknown(value) => Schema::unknown(value),
             Converter::Custom => Schema::default(),
             Converter::Names(naming) => self.named_enum(ty, &naming)?,
-            Converter::BuiltIn if self.program.category(ty) == Some(Category::Enum) => Schema::of("integer"),
+            Converter::BuiltIn if self.program.category(ty) == Some(Category::Enum) => {
+                Schema::of("integer")
+            }
             Converter::BuiltIn => match scalar(ty) {
                 Some(schema) => schema,
                 None => self.composite(site)?,
@@ -44,7 +48,8 @@ impl Generator<'_> {
         if is_nullable {
             schema.allow_null();
             // Early releases leave in a nullable number's string form.
-            if !self.since("9.7.1") && (ty.is_integer() || ty.is_real()) && !schema.kinds.is_empty() {
+            if !self.since("9.7.1") && (ty.is_integer() || ty.is_real()) && !schema.kinds.is_empty()
+            {
                 schema.kinds.insert(0, "string");
             }
         }
@@ -54,10 +59,12 @@ impl Generator<'_> {
     fn converter(&mut self, site: &Site) -> Flow<Converter> {
         let is_enum = self.program.category(&site.ty) == Some(Category::Enum);
         let own = runtime::type_attributes(&self.program, &site.ty, false);
-        let on_property = self.attribute_value(&site.attributes, "JsonConverter", "ConverterType")?;
+        let on_property =
+            self.attribute_value(&site.attributes, "JsonConverter", "ConverterType")?;
         // The property's converter comes first, then the options', then the type's.
         if on_property.is_none() {
-            let (naming, others) = (self.setting("EnumNaming")?, self.setting("ConverterDoubt")?);
+            let naming = self.setting("EnumNaming")?;
+            let others = self.setting("ConverterDoubt")?;
             if others.doubt().is_some() && !site.ty.is_primitive() {
                 return Ok(Converter::Unknown(others));
             }
@@ -74,12 +81,16 @@ impl Generator<'_> {
         let Some(runtime::Special::Type(converter)) = runtime::special(self.m, &declared) else {
             return Ok(Converter::Unknown(declared));
         };
-        let is_custom = self.program.base_class(&converter).is_some_and(|base| base.is("JsonConverter"));
+        let is_custom =
+            self.program.base_class(&converter).is_some_and(|base| base.is("JsonConverter"));
         Ok(match converter.library_name() {
             "JsonStringEnumConverter" if is_enum => Converter::Names("".into()),
             "JsonNumberEnumConverter" => Converter::BuiltIn,
             _ if converter.is_own() && is_custom => Converter::Custom,
-            _ => Converter::Unknown(runtime::unmodelled(self.m, &format!("the converter {}", converter.name))),
+            _ => Converter::Unknown(runtime::unmodelled(
+                self.m,
+                &format!("the converter {}", converter.name),
+            )),
         })
     }
 
@@ -88,13 +99,18 @@ impl Generator<'_> {
         let fields = ty.id().map(|id| self.program.members(id).fields.clone()).unwrap_or_default();
         let mut names = Vec::new();
         for (name, value) in runtime::enum_members(self.m, ty)? {
-            let attributes =
-                fields.iter().find(|field| field.name == name).map(|field| &field.attributes[..]).unwrap_or_default();
-            let converted =
-                naming.as_str().map_or(naming.clone(), |policy| runtime::apply_naming(policy, &name).into());
+            let attributes = fields
+                .iter()
+                .find(|field| field.name == name)
+                .map(|field| &field.attributes[..])
+                .unwrap_or_default();
+            let converted = naming
+                .as_str()
+                .map_or(naming.clone(), |policy| runtime::apply_naming(policy, &name).into());
             names.push((
                 value,
-                self.attribute_value(attributes, "JsonStringEnumMemberName", "Name")?.unwrap_or(converted),
+                self.attribute_value(attributes, "JsonStringEnumMemberName", "Name")?
+                    .unwrap_or(converted),
             ));
         }
         Ok(names)
@@ -107,7 +123,8 @@ impl Generator<'_> {
         if has(&runtime::type_attributes(&self.program, ty, false), "Flags") {
             return Ok(Schema::of("string"));
         }
-        let mut names: Vec<Value> = self.enum_names(ty, naming)?.into_iter().map(|(_, name)| name).collect();
+        let mut names: Vec<Value> =
+            self.enum_names(ty, naming)?.into_iter().map(|(_, name)| name).collect();
         names.extend(ty.is_annotated().then_some(Value::Null));
         Ok(Schema::of("string").with("enum", runtime::list(self.m, names)))
     }
@@ -118,23 +135,41 @@ impl Generator<'_> {
         let is_zeroed = !self.since("9.7.1") && site.property.is_empty();
         let ty = if is_zeroed { site.ty.with(Nullability::NotNull) } else { site.ty.clone() };
         let is_struct = self.program.is_value_type(&ty) && !ty.is_annotated();
-        let value = runtime::convert(self.m, if value.is_nullish() { Value::Undefined } else { value }, &ty)?;
+        let value = runtime::convert(
+            self.m,
+            if value.is_nullish() { Value::Undefined } else { value },
+            &ty,
+        )?;
         Ok(match (self.converter(site)?, &value) {
             (_, Value::Null) if !is_struct => value,
             (_, Value::Unknown(_)) => value,
             (Converter::Names(naming), _) => {
-                let named = self.enum_names(&site.ty, &naming)?.into_iter().find(|(member, _)| member.is(&value));
+                let named = self
+                    .enum_names(&site.ty, &naming)?
+                    .into_iter()
+                    .find(|(member, _)| member.is(&value));
                 let is_zero = runtime::enum_number(self.m, &value) == Some(0);
                 named.map(|(_, name)| name).unwrap_or_else(|| {
-                    if is_zero { Value::Int(0) } else { runtime::unmodelled(self.m, "a combination of flags") }
+                    if is_zero {
+                        Value::Int(0)
+                    } else {
+                        runtime::unmodelled(self.m, "a combination of flags")
+                    }
                 })
             }
-            (Converter::BuiltIn, Value::Str(_) | Value::Bool(_) | Value::Int(_) | Value::Float(_)) => value,
+            (
+                Converter::BuiltIn,
+                Value::Str(_) | Value::Bool(_) | Value::Int(_) | Value::Float(_),
+            ) => value,
             (Converter::BuiltIn, _) if runtime::enum_number(self.m, &value).is_some() => {
                 Value::Int(runtime::enum_number(self.m, &value).unwrap_or(0))
             }
-            (Converter::BuiltIn, Value::Null) if site.ty.is("Guid") => "00000000-0000-0000-0000-000000000000".into(),
-            (Converter::BuiltIn, Value::Null) if site.ty.is("DateTime") => "0001-01-01T00:00:00".into(),
+            (Converter::BuiltIn, Value::Null) if site.ty.is("Guid") => {
+                "00000000-0000-0000-0000-000000000000".into()
+            }
+            (Converter::BuiltIn, Value::Null) if site.ty.is("DateTime") => {
+                "0001-01-01T00:00:00".into()
+            }
             _ => runtime::unmodelled(self.m, "the JSON form of this default"),
         })
     }
@@ -162,8 +197,13 @@ impl Generator<'_> {
         }
         self.made.insert(key, self.path.join("/"));
         let Some(collection) = collection else { return self.object(&site.ty) };
-        let (kind, keyword) = if collection.is_map() { ("object", "additionalProperties") } else { ("array", "items") };
-        let element = collection.arguments.last().cloned().unwrap_or_else(|| Ty::external("Object"));
+        let (kind, keyword) = if collection.is_map() {
+            ("object", "additionalProperties")
+        } else {
+            ("array", "items")
+        };
+        let element =
+            collection.arguments.last().cloned().unwrap_or_else(|| Ty::external("Object"));
         Ok(match self.describe_at(&[keyword], &Site::of(&element))? {
             Value::Bool(true) => Schema::of(kind),
             element => Schema::of(kind).with(keyword, element),
@@ -185,7 +225,9 @@ fn scalar(ty: &Ty) -> Option<Schema> {
         _ if ty.is_real() => Schema::of("number"),
         "Boolean" => Schema::of("boolean"),
         "String" => text(),
-        "Array" | "Memory" | "ReadOnlyMemory" if ty.arguments.first().is_some_and(|element| element.is("Byte")) => {
+        "Array" | "Memory" | "ReadOnlyMemory"
+            if ty.arguments.first().is_some_and(|element| element.is("Byte")) =>
+        {
             text()
         }
         "Char" => text().with("minLength", Value::Int(1)).with("maxLength", Value::Int(1)),

@@ -1,4 +1,5 @@
-//! JSON Schema as Microsoft.Extensions.AI makes it: System.Text.Json's exporter, then its own adjustments.
+//! JSON Schema as Microsoft.Extensions.AI makes it: System.Text.Json's exporter, then its own
+//! adjustments.
 
 mod annotations;
 mod exporter;
@@ -10,8 +11,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::engine::{Arguments, Flow, Str, Value, cause};
+use crate::project::Program;
 use crate::project::types::{Attribute, Method, Ty};
-use crate::project::{Program};
 use crate::runtime::{self, Machine};
 
 /// One schema object while it is being built.
@@ -56,7 +57,8 @@ impl Schema {
             .into_iter()
             .chain(self.keywords)
             .chain(required.map(|names| ("required", names)));
-        let fields: Vec<(Str, Value)> = keywords.map(|(keyword, value)| (keyword.into(), value)).collect();
+        let fields: Vec<(Str, Value)> =
+            keywords.map(|(keyword, value)| (keyword.into(), value)).collect();
         match self.unknown {
             Some(unknown) => unknown,
             None if fields.is_empty() => true.into(),
@@ -98,7 +100,8 @@ struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     fn new(m: &'a mut Machine, settings: &Value, root: String) -> Self {
-        let (program, settings) = (m.runtime.program(), settings.clone());
+        let program = m.runtime.program();
+        let settings = settings.clone();
         Generator {
             m,
             program,
@@ -123,8 +126,14 @@ impl<'a> Generator<'a> {
     }
 
     /// A member of the first attribute of a kind, unless it is null.
-    fn attribute_value(&mut self, attributes: &[Attribute], name: &str, member: &str) -> Flow<Option<Value>> {
-        let found = runtime::attribute(self.m, attributes, name)?.map(|attribute| self.read(&attribute, member));
+    fn attribute_value(
+        &mut self,
+        attributes: &[Attribute],
+        name: &str,
+        member: &str,
+    ) -> Flow<Option<Value>> {
+        let found = runtime::attribute(self.m, attributes, name)?
+            .map(|attribute| self.read(&attribute, member));
         Ok(found.transpose()?.filter(|value| !value.is_nullish()))
     }
 
@@ -150,15 +159,23 @@ impl<'a> Generator<'a> {
 }
 
 fn has(attributes: &[Attribute], name: &str) -> bool {
-    attributes.iter().any(|attribute| attribute.ty.library_name().strip_suffix("Attribute") == Some(name))
+    attributes
+        .iter()
+        .any(|attribute| attribute.ty.library_name().strip_suffix("Attribute") == Some(name))
 }
 
 /// A method's input schema. `is_injected` is asked about each parameter.
-pub fn of_parameters(m: &mut Machine, method: &Rc<Method>, is_injected: &Value, settings: &Value) -> Flow {
+pub fn of_parameters(
+    m: &mut Machine,
+    method: &Rc<Method>,
+    is_injected: &Value,
+    settings: &Value,
+) -> Flow {
     if method.is_damaged {
         return Ok(m.unknown(cause::SYNTAX, "the method's signature cannot be read"));
     }
-    let (mut schema, mut properties) = (Schema::of("object"), Vec::new());
+    let mut schema = Schema::of("object");
+    let mut properties = Vec::new();
     for (at, parameter) in method.parameters.iter().enumerate() {
         let info = runtime::make(m, runtime::Special::Parameter(method.clone(), at));
         let injected = runtime::call_delegate(m, is_injected, Arguments::new(Value::Null, [info]))?;
@@ -168,21 +185,26 @@ pub fn of_parameters(m: &mut Machine, method: &Rc<Method>, is_injected: &Value, 
         let attributes = runtime::parameter_attributes(&m.runtime.program(), method, at);
         let mut generator = Generator::new(m, settings, String::new());
         let renamed = generator.attribute_value(&attributes, "AIParameterName", "Name")?;
-        let name = renamed.and_then(|name| name.as_str().cloned()).unwrap_or(parameter.name.clone());
+        let name =
+            renamed.and_then(|name| name.as_str().cloned()).unwrap_or(parameter.name.clone());
         generator.path = vec![format!("#/properties/{name}")];
         generator.is_parameter_nullable =
             parameter.ty.is_annotated() && !generator.program.is_value_type(&parameter.ty);
-        let declared =
-            runtime::attribute(generator.m, &attributes, "DefaultValue")?.filter(|_| generator.since("10.0.0"));
+        let declared = runtime::attribute(generator.m, &attributes, "DefaultValue")?
+            .filter(|_| generator.since("10.0.0"));
         let default = match (declared, &parameter.default) {
             (Some(attribute), _) => Some(generator.read(&attribute, "Value")?),
-            (None, Some(code)) => Some(runtime::run(generator.m, Some(code), Value::Null, &parameter.ty, [])?),
+            (None, Some(code)) => {
+                Some(runtime::run(generator.m, Some(code), Value::Null, &parameter.ty, [])?)
+            }
             (None, None) => None,
         };
-        let is_required = default.is_none() || (generator.since("10.4.1") && has(&attributes, "Required"));
+        let is_required =
+            default.is_none() || (generator.since("10.4.1") && has(&attributes, "Required"));
         generator.parameter = attributes;
         let described = generator.describe(&Site { default, ..Site::of(&parameter.ty) })?;
-        let entry = |value: Value| injected.doubt().map_or(value.clone(), |cause| value.maybe(cause));
+        let entry =
+            |value: Value| injected.doubt().map_or(value.clone(), |cause| value.maybe(cause));
         schema.required.extend(is_required.then(|| entry(name.clone().into())));
         properties.push((name, entry(described)));
     }
@@ -192,7 +214,11 @@ pub fn of_parameters(m: &mut Machine, method: &Rc<Method>, is_injected: &Value, 
 
 /// The schema of what a method returns; null if it returns nothing.
 pub fn of_result(m: &mut Machine, method: &Rc<Method>, settings: &Value) -> Flow {
-    let ty = if method.returns.is("Task ValueTask") { method.returns.arguments.first() } else { Some(&method.returns) };
+    let ty = if method.returns.is("Task ValueTask") {
+        method.returns.arguments.first()
+    } else {
+        Some(&method.returns)
+    };
     let Some(ty) = ty.filter(|ty| !ty.is("Void")) else { return Ok(Value::Null) };
     of_type(m, ty, settings)
 }

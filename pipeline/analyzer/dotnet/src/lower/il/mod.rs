@@ -1,6 +1,7 @@
 //! Lowers IL. The stack becomes variables, and branches become labels and loops.
 //!
-//! Exception handlers are left out, so an exception ends the run even where the program would catch it.
+//! Exception handlers are left out, so an exception ends the run even where the program would catch
+//! it.
 
 pub mod operations;
 
@@ -8,15 +9,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::syntax::assembly::attributes::{float};
-use crate::syntax::assembly::image::{METHOD, token};
-use crate::syntax::assembly::{instructions};
-use crate::syntax::assembly::instructions::{Instruction};
-use operations::{Operation};
-use crate::syntax::assembly::signatures::{Decoder};
 use crate::engine::{self, Loop, RETURN, Slot, Value, cause, limits};
 use crate::project::types::{FIRST_PARAMETER, Node, Ty};
 use crate::runtime::{self, Net};
+use crate::syntax::assembly::attributes::float;
+use crate::syntax::assembly::image::{METHOD, token};
+use crate::syntax::assembly::instructions;
+use crate::syntax::assembly::instructions::Instruction;
+use crate::syntax::assembly::signatures::Decoder;
+use operations::Operation;
 
 /// Each branch target is a level of nesting.
 const MOST_TARGETS: usize = 2 * limits::SYNTAX_DEPTH as usize;
@@ -24,7 +25,11 @@ const COMPARISONS: [&str; 10] = ["==", ">=", ">", "<=", "<", "!=", ">=", ">", "<
 
 pub fn lower(decoder: &Decoder, row: u32) -> engine::Code<Net> {
     try_lower(decoder, row).unwrap_or_else(|| {
-        let body = Node::skipped(cause::SYNTAX, "a method's IL cannot be read".to_owned(), decoder.assembly.place);
+        let body = Node::skipped(
+            cause::SYNTAX,
+            "a method's IL cannot be read".to_owned(),
+            decoder.assembly.place,
+        );
         engine::Code { slots: FIRST_PARAMETER, body }
     })
 }
@@ -33,11 +38,15 @@ fn try_lower(decoder: &Decoder, row: u32) -> Option<engine::Code<Net>> {
     let image = &decoder.assembly.image;
     let (bytes, locals) = image.body(row)?;
     let signature = decoder.signature(image.blob((METHOD, row), 4)?)?;
-    let locals = if locals.1 == 0 { Vec::new() } else { decoder.read_types(image.blob(locals, 0)?)? };
+    let locals =
+        if locals.1 == 0 { Vec::new() } else { decoder.read_types(image.blob(locals, 0)?)? };
     let instructions = instructions::decode(bytes)?;
-    let targets: BTreeSet<usize> = instructions.iter().flat_map(|instruction| instruction.targets.clone()).collect();
+    let targets: BTreeSet<usize> =
+        instructions.iter().flat_map(|instruction| instruction.targets.clone()).collect();
     if targets.len() > MOST_TARGETS
-        || !targets.iter().all(|target| instructions.binary_search_by_key(target, |found| found.offset).is_ok())
+        || !targets
+            .iter()
+            .all(|target| instructions.binary_search_by_key(target, |found| found.offset).is_ok())
     {
         return None;
     }
@@ -71,7 +80,8 @@ fn slot(index: u32) -> Slot {
     Slot { depth: 0, index }
 }
 
-/// The offsets that each loop spans, outer loops first. Loops that overlap are widened until they nest.
+/// The offsets that each loop spans, outer loops first. Loops that overlap are widened until they
+/// nest.
 fn loops(instructions: &[Instruction]) -> Vec<Range<usize>> {
     let mut ends = BTreeMap::new();
     for instruction in instructions {
@@ -85,7 +95,10 @@ fn loops(instructions: &[Instruction]) -> Vec<Range<usize>> {
     }
     let mut loops: Vec<Range<usize>> = Vec::new();
     for (start, end) in ends.into_iter().rev() {
-        let end = loops.iter().rev().fold(end, |end, inner| if inner.start < end { end.max(inner.end) } else { end });
+        let end = loops
+            .iter()
+            .rev()
+            .fold(end, |end, inner| if inner.start < end { end.max(inner.end) } else { end });
         loops.push(start..end);
     }
     loops.reverse();
@@ -120,7 +133,11 @@ impl Body<'_> {
         let mut steps = head.map(|head| self.dispatch(head)).unwrap_or_default();
         while let Some(first) = instructions.first() {
             let offset = first.offset;
-            let inner = self.loops.iter().find(|range| range.start == offset && head != Some(offset)).cloned();
+            let inner = self
+                .loops
+                .iter()
+                .find(|range| range.start == offset && head != Some(offset))
+                .cloned();
             if self.targets.contains(&offset) {
                 // A loop's body is first reached from its end, with an empty stack.
                 self.depth = self.depth.or(self.depths.get(&offset).copied()).or(Some(0));
@@ -128,13 +145,21 @@ impl Body<'_> {
                     steps = vec![Node::labeled(labels(offset).0, Node::sequence(steps))];
                 }
             }
-            let length =
-                inner.as_ref().map_or(1, |range| instructions.partition_point(|found| found.offset < range.end));
+            let length = inner
+                .as_ref()
+                .map_or(1, |range| instructions.partition_point(|found| found.offset < range.end));
             let (unit, rest) = instructions.split_at(length);
             if inner.is_some() {
-                let (exit, turn) = (u32::MAX - offset as u32, self.region(unit, Some(offset))?);
-                let body = Node::labeled(labels(offset).1, Node::sequence(vec![turn, Node::jump(exit, Node::NOTHING)]));
-                steps.push(Node::labeled(exit, Node::Loop(Box::new(Loop { test: Node::constant(true), body }))));
+                let exit = u32::MAX - offset as u32;
+                let turn = self.region(unit, Some(offset))?;
+                let body = Node::labeled(
+                    labels(offset).1,
+                    Node::sequence(vec![turn, Node::jump(exit, Node::NOTHING)]),
+                );
+                steps.push(Node::labeled(
+                    exit,
+                    Node::Loop(Box::new(Loop { test: Node::constant(true), body })),
+                ));
             } else if self.depth.is_some() {
                 steps.push(self.instruction(first)?);
                 self.depth = self.depth.filter(|_| !first.ends_flow());
@@ -146,13 +171,20 @@ impl Body<'_> {
 
     /// The start of a loop's turn, which passes a jump from outside on to its target.
     fn dispatch(&self, head: usize) -> Vec<Node> {
-        let end = self.loops.iter().find(|range| range.start == head).map_or(head + 1, |range| range.end);
+        let end =
+            self.loops.iter().find(|range| range.start == head).map_or(head + 1, |range| range.end);
         let pass_on = |&target: &usize| {
-            let (entry, wanted) = (self.entry, Value::Int(target as i64));
-            let is_wanted =
-                Node::custom(move |m, frame| runtime::binary(m, "==", frame.get(entry.index), wanted.clone()));
+            let entry = self.entry;
+            let wanted = Value::Int(target as i64);
+            let is_wanted = Node::custom(move |m, frame| {
+                runtime::binary(m, "==", frame.get(entry.index), wanted.clone())
+            });
             let arrive = Node::store(entry, Node::Constant(Value::Int(-1)));
-            Node::branch(is_wanted, Node::sequence(vec![arrive, self.jump(head, target)]), Node::NOTHING)
+            Node::branch(
+                is_wanted,
+                Node::sequence(vec![arrive, self.jump(head, target)]),
+                Node::NOTHING,
+            )
         };
         self.targets.range(head + 1..end).map(pass_on).collect()
     }
@@ -161,9 +193,10 @@ impl Body<'_> {
         let entered = self.loops.iter().find(|range| range.contains(&to) && !range.contains(&from));
         match entered.map(|range| range.start) {
             _ if to <= from => Node::jump(labels(to).1, Node::NOTHING),
-            Some(head) if head != to => {
-                Node::jump(labels(head).0, Node::store(self.entry, Node::Constant(Value::Int(to as i64))))
-            }
+            Some(head) if head != to => Node::jump(
+                labels(head).0,
+                Node::store(self.entry, Node::Constant(Value::Int(to as i64))),
+            ),
             _ => Node::jump(labels(to).0, Node::NOTHING),
         }
     }
@@ -181,13 +214,17 @@ impl Body<'_> {
 
     fn push(&mut self, value: Node) -> Option<Node> {
         let depth = self.depth?;
-        (self.depth, self.deepest) = (Some(depth + 1), self.deepest.max(depth));
+        self.deepest = self.deepest.max(depth);
+        self.depth = Some(depth + 1);
         Some(Node::store(slot(self.entry.index + 1 + depth), value))
     }
 
     fn argument(&self, index: i64) -> Option<Slot> {
-        let index =
-            if self.has_this && index == 0 { 0 } else { index as u32 + FIRST_PARAMETER - u32::from(self.has_this) };
+        let index = if self.has_this && index == 0 {
+            0
+        } else {
+            index as u32 + FIRST_PARAMETER - u32::from(self.has_this)
+        };
         (index < self.first_local).then_some(slot(index))
     }
 
@@ -206,9 +243,13 @@ impl Body<'_> {
     }
 
     fn instruction(&mut self, instruction: &Instruction) -> Option<Node> {
-        let (code, operand) = (instruction.code, instruction.operand);
-        let address =
-            |slot: Slot| Node::custom(move |m, frame: &Rc<_>| Ok(runtime::reference_to_slot(m, frame, slot.index)));
+        let code = instruction.code;
+        let operand = instruction.operand;
+        let address = |slot: Slot| {
+            Node::custom(move |m, frame: &Rc<_>| {
+                Ok(runtime::reference_to_slot(m, frame, slot.index))
+            })
+        };
         let integer = |number| Node::Constant(Value::Int(number));
         match code {
             0x02..=0x05 => self.push(Node::Load(self.argument(i64::from(code) - 0x02)?)),
@@ -219,7 +260,8 @@ impl Body<'_> {
             0x11 | 0xfe0c => self.push(Node::Load(self.local(operand)?.0)),
             0x12 | 0xfe0d => self.push(address(self.local(operand)?.0)),
             0x0a..=0x0d | 0x13 | 0xfe0e => {
-                let (slot, ty) = self.local(if code <= 0x0d { i64::from(code) - 0x0a } else { operand })?;
+                let (slot, ty) =
+                    self.local(if code <= 0x0d { i64::from(code) - 0x0a } else { operand })?;
                 Some(Node::store(slot, operations::converted(self.pop()?, ty)))
             }
             0x14 => self.push(Node::Constant(Value::Null)),
@@ -227,19 +269,26 @@ impl Body<'_> {
             0x1f..=0x21 => self.push(integer(operand)),
             0x22 => self.push(Node::Constant(float(operand as u64))),
             0x23 => self.push(Node::Constant(Value::Float(f64::from_bits(operand as u64)))),
-            0x72 => self.push(Node::constant(self.decoder.assembly.image.user_string(token(operand as u32).1)?)),
+            0x72 => self.push(Node::constant(
+                self.decoder.assembly.image.user_string(token(operand as u32).1)?,
+            )),
             0x25 => {
                 let top = self.pop()?;
                 self.depth = Some(self.depth? + 1);
                 self.push(top)
             }
             0x26 => self.pop(),
-            0x2a if self.returns.is("Void") => Some(Node::jump(RETURN, Node::Constant(Value::Null))),
-            0x2a => Some(Node::jump(RETURN, operations::converted(self.pop()?, self.returns.clone()))),
+            0x2a if self.returns.is("Void") => {
+                Some(Node::jump(RETURN, Node::Constant(Value::Null)))
+            }
+            0x2a => {
+                Some(Node::jump(RETURN, operations::converted(self.pop()?, self.returns.clone())))
+            }
             0x7a => Some(Node::Throw(Box::new(self.pop()?))),
             0x2b | 0x38 | 0xdd | 0xde => self.branch(instruction, 0),
             0x2c | 0x2d | 0x39 | 0x3a => {
-                let (test, jump) = (Node::unary(operations::truth, self.pop()?), self.branch(instruction, 0)?);
+                let test = Node::unary(operations::truth, self.pop()?);
+                let jump = self.branch(instruction, 0)?;
                 Some(if matches!(code, 0x2d | 0x3a) {
                     Node::branch(test, jump, Node::NOTHING)
                 } else {
@@ -248,7 +297,8 @@ impl Body<'_> {
             }
             0x2e..=0x37 | 0x3b..=0x44 => {
                 let position = usize::from(if code <= 0x37 { code - 0x2e } else { code - 0x3b });
-                let compare = self.apply(operations::comparison(COMPARISONS[position], position > 5))?;
+                let compare =
+                    self.apply(operations::comparison(COMPARISONS[position], position > 5))?;
                 Some(Node::sequence(vec![
                     compare,
                     Node::branch(self.pop()?, self.branch(instruction, 0)?, Node::NOTHING),
@@ -258,7 +308,12 @@ impl Body<'_> {
                 let Node::Load(subject) = self.pop()? else { return None };
                 let case = |position: usize| {
                     let test = Node::custom(move |m, frame| {
-                        runtime::binary(m, "==", frame.get(subject.index), Value::Int(position as i64))
+                        runtime::binary(
+                            m,
+                            "==",
+                            frame.get(subject.index),
+                            Value::Int(position as i64),
+                        )
                     });
                     Some(Node::branch(test, self.branch(instruction, position)?, Node::NOTHING))
                 };

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::syntax::assembly::image::{FIELD, Token};
-use crate::syntax::assembly::signatures::{Decoder, Member};
 use crate::engine::{Arguments, Flow, Str, Type, Value};
 use crate::project::types::{CONSTRUCTOR, Form, Method, Node, Ty};
 use crate::runtime::{self, Bindings, Invocation, Machine, Reference, Special, View, dereference};
+use crate::syntax::assembly::image::{FIELD, Token};
+use crate::syntax::assembly::signatures::{Decoder, Member};
 
 const ARITHMETIC: [&str; 13] = ["+", "-", "*", "/", "/", "%", "%", "&", "|", "^", "<<", ">>", ">>"];
 const NARROWING: [(u16, &str); 5] =
@@ -20,17 +20,24 @@ pub struct Operation {
     pub run: Run,
 }
 
-fn producing(operands: u32, run: impl Fn(&mut Machine, &Bindings, Vec<Value>) -> Flow + 'static) -> Operation {
+fn producing(
+    operands: u32,
+    run: impl Fn(&mut Machine, &Bindings, Vec<Value>) -> Flow + 'static,
+) -> Operation {
     Operation { operands, has_result: true, run: Box::new(run) }
 }
 
-fn consuming(operands: u32, run: impl Fn(&mut Machine, &Bindings, Vec<Value>) -> Flow + 'static) -> Operation {
+fn consuming(
+    operands: u32,
+    run: impl Fn(&mut Machine, &Bindings, Vec<Value>) -> Flow + 'static,
+) -> Operation {
     Operation { has_result: false, ..producing(operands, run) }
 }
 
 pub fn converted(value: Node, ty: Ty) -> Node {
     Node::custom(move |m, frame| {
-        let (value, ty) = (m.eval(&value, frame)?, ty.substitute(&runtime::bindings(m, &frame.get(1))));
+        let value = m.eval(&value, frame)?;
+        let ty = ty.substitute(&runtime::bindings(m, &frame.get(1)));
         runtime::convert(m, value, &ty)
     })
 }
@@ -65,7 +72,9 @@ pub fn of(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
         0x28 | 0x6f | 0x73 => return call(decoder, code, token),
         0x7b..=0x80 => field(decoder.member(token)?, code),
         0x46..=0x50 | 0x71 => producing(1, |m, _, v| dereference(m, v[0].clone())),
-        0x51..=0x57 | 0x81 | 0xdf => consuming(2, |m, _, v| runtime::write_through(m, v[0].clone(), v[1].clone())),
+        0x51..=0x57 | 0x81 | 0xdf => {
+            consuming(2, |m, _, v| runtime::write_through(m, v[0].clone(), v[1].clone()))
+        }
         0x58..=0x64 | 0xd6..=0xdb => {
             let sign = if code < 0xd6 {
                 ARITHMETIC[usize::from(code - 0x58)]
@@ -73,15 +82,21 @@ pub fn of(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
                 ["+", "*", "-"][usize::from(code - 0xd6) / 2]
             };
             producing(2, move |m, _, v| {
-                let (a, b) = (runtime::character_code(m, v[0].clone())?, runtime::character_code(m, v[1].clone())?);
+                let a = runtime::character_code(m, v[0].clone())?;
+                let b = runtime::character_code(m, v[1].clone())?;
                 runtime::binary(m, sign, a, b)
             })
         }
         0x65 => producing(1, |m, _, v| runtime::binary(m, "-", Value::Int(0), v[0].clone())),
         0x66 => producing(1, |m, _, v| runtime::binary(m, "^", v[0].clone(), Value::Int(-1))),
-        0x6b | 0x6c | 0x76 => producing(1, |m, _, v| runtime::cast(m, v[0].clone(), &Ty::external("Double"))),
+        0x6b | 0x6c | 0x76 => {
+            producing(1, |m, _, v| runtime::cast(m, v[0].clone(), &Ty::external("Double")))
+        }
         0x67..=0x6e | 0x82..=0x8b | 0xb3..=0xba | 0xd1..=0xd5 | 0xe0 => {
-            let name = NARROWING.iter().find(|(narrowing, _)| *narrowing == code).map_or("Int64", |(_, name)| *name);
+            let name = NARROWING
+                .iter()
+                .find(|(narrowing, _)| *narrowing == code)
+                .map_or("Int64", |(_, name)| *name);
             producing(1, move |m, _, v| runtime::cast(m, v[0].clone(), &Ty::external(name)))
         }
         0x74 | 0x79 | 0x8c | 0xa5 => typed(1, runtime::convert)?,
@@ -94,15 +109,22 @@ pub fn of(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
         0x8f => producing(2, |m, _, v| {
             Ok(runtime::make(m, Special::Reference(Reference::Item(v[0].clone(), v[1].clone()))))
         }),
-        0x90..=0x9a | 0xa3 => producing(2, |m, _, v| runtime::get_item(m, v[0].clone(), v[1].clone())),
-        0x9b..=0xa2 | 0xa4 => consuming(3, |m, _, v| runtime::set_item(m, v[0].clone(), v[1].clone(), v[2].clone())),
+        0x90..=0x9a | 0xa3 => {
+            producing(2, |m, _, v| runtime::get_item(m, v[0].clone(), v[1].clone()))
+        }
+        0x9b..=0xa2 | 0xa4 => {
+            consuming(3, |m, _, v| runtime::set_item(m, v[0].clone(), v[1].clone(), v[2].clone()))
+        }
         0xd0 if token.0 != FIELD && decoder.type_of(token).is_some() => {
             typed(0, |m, _, ty| Ok(runtime::type_info(m, ty)))?
         }
-        0xd0 | 0xfe1c => producing(0, |m, _, _| Ok(runtime::unmodelled(m, "raw data in an assembly"))),
-        0xfe01..=0xfe05 => {
-            comparison(["==", ">", ">", "<", "<"][usize::from(code - 0xfe01)], matches!(code, 0xfe03 | 0xfe05))
+        0xd0 | 0xfe1c => {
+            producing(0, |m, _, _| Ok(runtime::unmodelled(m, "raw data in an assembly")))
         }
+        0xfe01..=0xfe05 => comparison(
+            ["==", ">", ">", "<", "<"][usize::from(code - 0xfe01)],
+            matches!(code, 0xfe03 | 0xfe05),
+        ),
         0xfe06 | 0xfe07 => {
             let member = decoder.member(token)?;
             let method = declared(decoder, &member);
@@ -127,7 +149,8 @@ pub fn of(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
 }
 
 fn field(Member { owner, name, .. }: Member, code: u16) -> Operation {
-    let (operands, is_store) = ([1, 1, 2, 0, 0, 1][usize::from(code - 0x7b)], matches!(code, 0x7d | 0x80));
+    let operands = [1, 1, 2, 0, 0, 1][usize::from(code - 0x7b)];
+    let is_store = matches!(code, 0x7d | 0x80);
     let view = View { class: owner.clone(), is_base: true };
     let access = producing(operands, move |m, bindings, v| {
         let reference = match code {
@@ -144,8 +167,11 @@ fn field(Member { owner, name, .. }: Member, code: u16) -> Operation {
         };
         let reference = runtime::make(m, Special::Reference(reference));
         match (code, v.last()) {
-            // The compiler keeps delegates in static fields. Making them afresh keeps branches from confusing them.
-            (0x7e, _) if name.starts_with("<>9__") || owner.name.starts_with("<>O") => Ok(Value::Null),
+            // The compiler keeps delegates in static fields. Making them afresh keeps branches from
+            // confusing them.
+            (0x7e, _) if name.starts_with("<>9__") || owner.name.starts_with("<>O") => {
+                Ok(Value::Null)
+            }
             (0x7b | 0x7e, _) => dereference(m, reference),
             (0x7d | 0x80, Some(value)) => runtime::write_through(m, reference, value.clone()),
             _ => Ok(reference),
@@ -176,7 +202,9 @@ fn declared(decoder: &Decoder, member: &Member) -> Option<Rc<Method>> {
 
 fn call(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
     let member = decoder.member(token)?;
-    let (is_new, is_virtual, method) = (code == 0x73, code == 0x6f, declared(decoder, &member));
+    let is_new = code == 0x73;
+    let is_virtual = code == 0x6f;
+    let method = declared(decoder, &member);
     let has_receiver = member.signature.has_this && !is_new;
     let operands = member.signature.parameters.len() as u32 + u32::from(has_receiver);
     let has_result = is_new || !member.signature.returns.is("Void");
@@ -184,11 +212,15 @@ fn call(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
     let run = move |m: &mut Machine, bindings: &Bindings, mut values: Vec<Value>| {
         let address = if has_receiver { values.remove(0) } else { Value::Null };
         let owner = member.owner.substitute(bindings);
-        let types: Vec<Ty> = member.type_arguments.iter().map(|ty| ty.substitute(bindings)).collect();
+        let types: Vec<Ty> =
+            member.type_arguments.iter().map(|ty| ty.substitute(bindings)).collect();
         let by_position = |prefix: &str, types: &[Ty]| {
-            crate::syntax::assembly::signatures::parameter_names(prefix, types.len() as u32).into_iter().zip(types.to_vec())
+            crate::syntax::assembly::signatures::parameter_names(prefix, types.len() as u32)
+                .into_iter()
+                .zip(types.to_vec())
         };
-        let callee: Bindings = by_position("!", &owner.arguments).chain(by_position("!!", &types)).collect();
+        let callee: Bindings =
+            by_position("!", &owner.arguments).chain(by_position("!!", &types)).collect();
         let values = values
             .into_iter()
             .zip(&member.signature.parameters)
@@ -238,7 +270,8 @@ fn call(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
 
 /// The compiler's helpers that pass `params` as a span over a local buffer, which here is a list.
 fn inline_array(m: &mut Machine, call: &Invocation) -> Flow {
-    let (address, index) = (call.arguments.get(0), call.arguments.get(1));
+    let address = call.arguments.get(0);
+    let index = call.arguments.get(1);
     let mut buffer = dereference(m, address.clone())?;
     if buffer.as_object().is_none_or(|id| m.heap[id].list().is_none()) {
         let empty = runtime::list(m, Vec::new());
@@ -255,9 +288,14 @@ fn inline_array(m: &mut Machine, call: &Invocation) -> Flow {
 /// The property names of an anonymous type, which are its constructor's parameters.
 fn anonymous_fields(decoder: &Decoder, member: &Member) -> Vec<Str> {
     let is_anonymous = member.owner.name.starts_with("<>f__Anonymous");
-    let types = if is_anonymous { decoder.program.declared(&member.owner.name) } else { Vec::new() };
-    let own = types.into_iter().filter(|&id| decoder.program.definition(id).unit == decoder.assembly.unit);
-    let properties = own.flat_map(|id| decoder.program.members(id).fields.clone()).filter(|field| field.is_property);
+    let types =
+        if is_anonymous { decoder.program.declared(&member.owner.name) } else { Vec::new() };
+    let own = types
+        .into_iter()
+        .filter(|&id| decoder.program.definition(id).unit == decoder.assembly.unit);
+    let properties = own
+        .flat_map(|id| decoder.program.members(id).fields.clone())
+        .filter(|field| field.is_property);
     properties.map(|field| field.name.clone()).collect()
 }
 
@@ -269,19 +307,28 @@ fn create(
     fields: &[Str],
     mut call: Invocation,
 ) -> Flow {
-    let (first, second) = (call.arguments.get(0), call.arguments.get(1));
-    if let (true, Some(Special::Delegate(code))) =
-        (member.signature.parameters.last().is_some_and(|last| last.is("IntPtr")), runtime::special(m, &second))
-    {
+    let first = call.arguments.get(0);
+    let second = call.arguments.get(1);
+    if let (true, Some(Special::Delegate(code))) = (
+        member.signature.parameters.last().is_some_and(|last| last.is("IntPtr")),
+        runtime::special(m, &second),
+    ) {
         return Ok(runtime::delegate(m, code.methods.clone(), first, code.bindings.clone(), None));
     }
     match method {
-        _ if owner.name.starts_with("<>f__Anonymous") => {
-            Ok(runtime::record(m, "Anonymous", fields.iter().cloned().zip(call.arguments.positional).collect()))
-        }
+        _ if owner.name.starts_with("<>f__Anonymous") => Ok(runtime::record(
+            m,
+            "Anonymous",
+            fields.iter().cloned().zip(call.arguments.positional).collect(),
+        )),
         // The compiler's wrappers for collection expressions stand for what they wrap.
         _ if owner.name.starts_with("<>z__ReadOnlySingle") => Ok(runtime::list(m, vec![first])),
-        _ if owner.name.starts_with("<>z__ReadOnly") || owner.is_annotated() || owner.is("ValueTask") => Ok(first),
+        _ if owner.name.starts_with("<>z__ReadOnly")
+            || owner.is_annotated()
+            || owner.is("ValueTask") =>
+        {
+            Ok(first)
+        }
         Some(method) => {
             let object = runtime::allocate(m, owner);
             call.arguments.this = object.clone();
@@ -296,17 +343,35 @@ fn overriding(m: &Machine, method: &Rc<Method>, owner: &Ty, this: &Value) -> (Rc
     let program = m.runtime.program();
     let ancestry = runtime::type_of(m, this).map(|ty| program.ancestry(&ty)).unwrap_or_default();
     let is_interface = program.is_interface(owner);
-    let overrides = |other: &&Rc<Method>| (is_interface || other.modifiers.is_override) && other.matches(method);
+    let overrides = |other: &&Rc<Method>| {
+        (is_interface || other.modifiers.is_override) && other.matches(method)
+    };
     let mut derived = ancestry.into_iter().take_while(|ty| !ty.shares_definition(owner));
     let found = derived.find_map(|ty| {
         let members = program.members(ty.id()?);
-        Some((members.methods.iter().filter(overrides).min_by_key(|other| !other.modifiers.is_explicit)?.clone(), ty))
+        Some((
+            members
+                .methods
+                .iter()
+                .filter(overrides)
+                .min_by_key(|other| !other.modifiers.is_explicit)?
+                .clone(),
+            ty,
+        ))
     });
     found.unwrap_or((method.clone(), owner.clone()))
 }
 
-fn call_library(m: &mut Machine, owner: &Ty, call: Invocation, has_receiver: bool, is_virtual: bool) -> Flow {
-    let (this, first, second) = (call.arguments.this.clone(), call.arguments.get(0), call.arguments.get(1));
+fn call_library(
+    m: &mut Machine,
+    owner: &Ty,
+    call: Invocation,
+    has_receiver: bool,
+    is_virtual: bool,
+) -> Flow {
+    let this = call.arguments.this.clone();
+    let first = call.arguments.get(0);
+    let second = call.arguments.get(1);
     let is_task = owner.is("Task ValueTask") || owner.library_name().ends_with("Awaiter");
     let count = call.arguments.positional.len();
     match (call.name.split_once('_').map(|(kind, name)| (kind, Str::from(name))), count) {
@@ -327,9 +392,14 @@ fn call_library(m: &mut Machine, owner: &Ty, call: Invocation, has_receiver: boo
             runtime::binary(m, if *name == *"Equality" { "==" } else { "!=" }, first, second)
         }
         (Some(("op", name)), 1) if name.ends_with("plicit") => Ok(first),
-        (None, 2) if owner.is("Delegate") && *call.name == *"Combine" => runtime::binary(m, "+", first, second),
+        (None, 2) if owner.is("Delegate") && *call.name == *"Combine" => {
+            runtime::binary(m, "+", first, second)
+        }
         _ if has_receiver
-            && (is_virtual || !matches!(owner.form, Form::Model(_)) || is_task || owner.is_primitive()) =>
+            && (is_virtual
+                || !matches!(owner.form, Form::Model(_))
+                || is_task
+                || owner.is_primitive()) =>
         {
             runtime::call_instance(m, call)
         }

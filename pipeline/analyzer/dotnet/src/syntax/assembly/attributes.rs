@@ -20,9 +20,11 @@ impl Constant {
             Constant::Plain(value) => Ok(value.clone()),
             Constant::Type(ty) => Ok(runtime::type_info(m, ty)),
             Constant::Typed(value, ty) => runtime::convert(m, value.clone(), ty),
-            Constant::List(items) => {
-                items.iter().map(|item| item.value(m)).collect::<Result<_, _>>().map(|items| runtime::list(m, items))
-            }
+            Constant::List(items) => items
+                .iter()
+                .map(|item| item.value(m))
+                .collect::<Result<_, _>>()
+                .map(|items| runtime::list(m, items)),
         }
     }
 
@@ -79,12 +81,16 @@ fn text<'a>(cursor: &mut Cursor<'a>) -> Option<Option<&'a str>> {
 }
 
 impl Decoder<'_> {
-    /// Each attribute of a row: its type, its constructor's parameters, and its arguments after the prolog.
+    /// Each attribute of a row: its type, its constructor's parameters, and its arguments after the
+    /// prolog.
     fn raw_attributes(&self, parent: Token) -> impl Iterator<Item = (Ty, Vec<Ty>, Cursor<'_>)> {
         let image = &self.assembly.image;
         self.assembly.rows_about(CUSTOM_ATTRIBUTE, parent).iter().filter_map(move |&row| {
             let constructor = self.member(image.link((CUSTOM_ATTRIBUTE, row), 1)?)?;
-            let arguments = image.blob((CUSTOM_ATTRIBUTE, row), 2).and_then(|blob| blob.0.get(2..)).unwrap_or_default();
+            let arguments = image
+                .blob((CUSTOM_ATTRIBUTE, row), 2)
+                .and_then(|blob| blob.0.get(2..))
+                .unwrap_or_default();
             Some((constructor.owner, constructor.signature.parameters, Cursor(arguments)))
         })
     }
@@ -110,13 +116,20 @@ impl Decoder<'_> {
         self.raw_attributes(parent).map(read).collect()
     }
 
-    fn read_arguments(&self, attribute: &mut Attribute, parameters: &[Ty], cursor: &mut Cursor) -> Option<()> {
+    fn read_arguments(
+        &self,
+        attribute: &mut Attribute,
+        parameters: &[Ty],
+        cursor: &mut Cursor,
+    ) -> Option<()> {
         for ty in parameters {
             attribute.arguments.push((None, self.argument(ty, cursor, 0)?.code()));
         }
         for _ in 0..cursor.unsigned(2)? {
             let ty = cursor.byte().and_then(|_| self.tagged_type(cursor))?;
-            attribute.properties.push((text(cursor)??.into(), self.argument(&ty, cursor, 0)?.code()));
+            attribute
+                .properties
+                .push((text(cursor)??.into(), self.argument(&ty, cursor, 0)?.code()));
         }
         Some(())
     }
@@ -135,8 +148,13 @@ impl Decoder<'_> {
     /// Of a generic type, only the first argument is read.
     fn type_by_name(&self, qualified: &str) -> Ty {
         let plain = |name: &str, arguments| {
-            let parts: Vec<&str> =
-                name.split([',', '[', ']']).next().unwrap_or("").split('+').map(without_arity).collect();
+            let parts: Vec<&str> = name
+                .split([',', '[', ']'])
+                .next()
+                .unwrap_or("")
+                .split('+')
+                .map(without_arity)
+                .collect();
             find_type(self.program, &parts.join("."), arguments)
         };
         match qualified.split_once("`1[") {
@@ -145,7 +163,9 @@ impl Decoder<'_> {
             {
                 Ty::inferred()
             }
-            Some((generic, argument)) => plain(generic, vec![plain(argument.trim_start_matches('['), Vec::new())]),
+            Some((generic, argument)) => {
+                plain(generic, vec![plain(argument.trim_start_matches('['), Vec::new())])
+            }
             None => plain(qualified, Vec::new()),
         }
     }
@@ -155,9 +175,9 @@ impl Decoder<'_> {
         Some(match ty.library_name() {
             _ if depth > DEEPEST => return None,
             "String" => Constant::Plain(text(cursor)?.map_or(Value::Null, Value::from)),
-            "Type" => {
-                text(cursor)?.map_or(Constant::Plain(Value::Null), |name| Constant::Type(self.type_by_name(name)))
-            }
+            "Type" => text(cursor)?.map_or(Constant::Plain(Value::Null), |name| {
+                Constant::Type(self.type_by_name(name))
+            }),
             "Object" => self.argument(&self.tagged_type(cursor)?, cursor, depth + 1)?,
             "Array" => match cursor.signed(4)? {
                 -1 => Constant::Plain(Value::Null),
@@ -175,16 +195,22 @@ impl Decoder<'_> {
 
     /// What a `Nullable` or `NullableContext` attribute says of the outermost type.
     pub fn nullability(&self, parent: Token, attribute: &str) -> Option<Nullability> {
-        let (_, parameters, cursor) = self.raw_attributes(parent).find(|(ty, ..)| *ty.name == *attribute)?;
+        let (_, parameters, cursor) =
+            self.raw_attributes(parent).find(|(ty, ..)| *ty.name == *attribute)?;
         let flag = cursor.0.get(if parameters.first()?.is("Array") { 4 } else { 0 })?;
-        [Nullability::Oblivious, Nullability::NotNull, Nullability::Annotated].get(usize::from(*flag)).copied()
+        [Nullability::Oblivious, Nullability::NotNull, Nullability::Annotated]
+            .get(usize::from(*flag))
+            .copied()
     }
 
     /// A `decimal` default, which the table of constants cannot hold.
     pub fn decimal(&self, parent: Token) -> Option<Value> {
-        let (_, _, mut cursor) = self.raw_attributes(parent).find(|(ty, ..)| ty.is("DecimalConstantAttribute"))?;
-        let (scale, sign) = (cursor.byte()?, if cursor.byte()? == 0 { "" } else { "-" });
-        let digits = (0..3).try_fold(0, |digits, _| Some(digits << 32 | u128::from(cursor.unsigned(4)?)))?;
+        let (_, _, mut cursor) =
+            self.raw_attributes(parent).find(|(ty, ..)| ty.is("DecimalConstantAttribute"))?;
+        let scale = cursor.byte()?;
+        let sign = if cursor.byte()? == 0 { "" } else { "-" };
+        let digits =
+            (0..3).try_fold(0, |digits, _| Some(digits << 32 | u128::from(cursor.unsigned(4)?)))?;
         format!("{sign}{digits}e-{scale}").parse().ok().map(Value::Float)
     }
 }

@@ -6,15 +6,18 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::attributes::{self, unreadable};
-use crate::lower::{il};
 use super::image::{
-    CONSTANT, CUSTOM_ATTRIBUTE, FIELD, GENERIC_PARAM, INTERFACE_IMPL, Image, METHOD, NESTED_CLASS, PARAM, PROPERTY,
-    PROPERTY_MAP, TYPE_DEF, TYPE_REF, Token,
+    CONSTANT, CUSTOM_ATTRIBUTE, FIELD, GENERIC_PARAM, INTERFACE_IMPL, Image, METHOD, NESTED_CLASS,
+    PARAM, PROPERTY, PROPERTY_MAP, TYPE_DEF, TYPE_REF, Token,
 };
 use super::signatures::{Decoder, parameter_names, without_arity};
 use crate::engine::{Function, Place};
-use crate::project::types::{Attribute, Category, Code, Field, Members, Method, Modifiers, Nullability, Origin, Parameter, Ty, TypeDef, TypeId, constant};
-use crate::project::{Program};
+use crate::lower::il;
+use crate::project::Program;
+use crate::project::types::{
+    Attribute, Category, Code, Field, Members, Method, Modifiers, Nullability, Origin, Parameter,
+    Ty, TypeDef, TypeId, constant,
+};
 
 /// The tables whose rows describe another row, and the column that names it.
 const DESCRIBING: [(usize, usize); 6] = [
@@ -63,7 +66,8 @@ impl Assembly {
 
     /// The row of the type that declares a method or field.
     pub(super) fn owner_of(&self, (table, member): Token) -> Option<u32> {
-        let (column, mut rows) = (if table == FIELD { 4 } else { 5 }, self.image.rows(TYPE_DEF));
+        let column = if table == FIELD { 4 } else { 5 };
+        let mut rows = self.image.rows(TYPE_DEF);
         while rows.len() > 1 {
             let middle = rows.start.midpoint(rows.end);
             rows = if self.image.number((TYPE_DEF, middle), column)? <= member {
@@ -77,8 +81,12 @@ impl Assembly {
 
     /// A type's row, then those of the types around it.
     fn nesting(&self, row: u32) -> impl Iterator<Item = u32> {
-        let outer =
-            |row: &u32| self.image.number((NESTED_CLASS, *self.rows_about(NESTED_CLASS, (TYPE_DEF, *row)).first()?), 1);
+        let outer = |row: &u32| {
+            self.image.number(
+                (NESTED_CLASS, *self.rows_about(NESTED_CLASS, (TYPE_DEF, *row)).first()?),
+                1,
+            )
+        };
         std::iter::successors(Some(row), outer).take(DEEPEST_NESTING)
     }
 
@@ -86,7 +94,8 @@ impl Assembly {
         let text = |row, column| self.image.text((TYPE_DEF, row), column).unwrap_or("");
         for row in self.image.rows(TYPE_DEF) {
             let namespace = text(self.nesting(row).last().unwrap_or(row), 2);
-            let mut names: Vec<&str> = self.nesting(row).map(|row| without_arity(text(row, 1))).collect();
+            let mut names: Vec<&str> =
+                self.nesting(row).map(|row| without_arity(text(row, 1))).collect();
             names.extend(Some(namespace).filter(|namespace| !namespace.is_empty()));
             names.reverse();
             let base = self
@@ -95,7 +104,11 @@ impl Assembly {
                 .filter(|base| base.0 == TYPE_REF)
                 .and_then(|base| self.image.text(base, 1));
             let category = match base {
-                _ if self.image.number((TYPE_DEF, row), 0).is_some_and(|flags| flags & 0x20 != 0) => {
+                _ if self
+                    .image
+                    .number((TYPE_DEF, row), 0)
+                    .is_some_and(|flags| flags & 0x20 != 0) =>
+                {
                     Category::Interface
                 }
                 Some("Enum") => Category::Enum,
@@ -110,7 +123,10 @@ impl Assembly {
                 outer: self.nesting(row).nth(1).and_then(|outer| self.type_id(outer)),
                 unit: self.unit,
                 category,
-                parameters: parameter_names("!", self.rows_about(GENERIC_PARAM, (TYPE_DEF, row)).len() as u32),
+                parameters: parameter_names(
+                    "!",
+                    self.rows_about(GENERIC_PARAM, (TYPE_DEF, row)).len() as u32,
+                ),
                 origin: Origin::Metadata(row),
                 members: OnceCell::new(),
             });
@@ -131,11 +147,15 @@ pub fn entry_point(program: &Program, assembly: &Assembly) -> Option<Rc<Method>>
 
 pub fn members(program: &Program, assembly: &Rc<Assembly>, id: TypeId, row: u32) -> Members {
     let decoder = Decoder { program, assembly };
-    let context =
-        assembly.nesting(row).find_map(|row| decoder.nullability((TYPE_DEF, row), "NullableContextAttribute"));
-    let reader = Reader { decoder, assembly, id, context: context.unwrap_or(Nullability::Oblivious) };
+    let context = assembly
+        .nesting(row)
+        .find_map(|row| decoder.nullability((TYPE_DEF, row), "NullableContextAttribute"));
+    let reader =
+        Reader { decoder, assembly, id, context: context.unwrap_or(Nullability::Oblivious) };
     let mut members = Members::default();
-    if reader.read(row, &mut members).is_none() || members.methods.iter().any(|method| method.is_damaged) {
+    if reader.read(row, &mut members).is_none()
+        || members.methods.iter().any(|method| method.is_damaged)
+    {
         members.damage = Some(assembly.place);
     }
     members
@@ -171,10 +191,12 @@ fn modifiers(flags: u32) -> Modifiers {
 
 impl Reader<'_> {
     fn read(&self, row: u32, members: &mut Members) -> Option<()> {
-        let (image, this) = (&self.assembly.image, (TYPE_DEF, row));
+        let image = &self.assembly.image;
+        let this = (TYPE_DEF, row);
         let flags = image.number(this, 0)?;
-        (members.is_public, members.is_abstract, members.is_sealed) =
-            (matches!(flags & 7, 1 | 2), flags & 0x80 != 0, flags & 0x100 != 0);
+        members.is_public = matches!(flags & 7, 1 | 2);
+        members.is_abstract = flags & 0x80 != 0;
+        members.is_sealed = flags & 0x100 != 0;
         let constraints = self
             .assembly
             .rows_about(GENERIC_PARAM, this)
@@ -188,10 +210,15 @@ impl Reader<'_> {
             .iter()
             .filter_map(|&row| image.link((INTERFACE_IMPL, row), 1));
         for base in image.link(this, 3).into_iter().filter(|base| base.1 != 0).chain(interfaces) {
-            members.bases.extend(Some(self.decoder.type_of(base)?).filter(|base| !base.is("Object ValueType Enum")));
+            members.bases.extend(
+                Some(self.decoder.type_of(base)?).filter(|base| !base.is("Object ValueType Enum")),
+            );
         }
         for row in image.owned(this, 5)? {
-            let damaged = || Method { is_damaged: true, ..Method::new("", Some(self.id), self.assembly.place) };
+            let damaged = || Method {
+                is_damaged: true,
+                ..Method::new("", Some(self.id), self.assembly.place)
+            };
             members.methods.push(Rc::new(self.method(row).unwrap_or_else(damaged)));
         }
         members.is_record = members.methods.iter().any(|method| *method.name == *"PrintMembers");
@@ -215,7 +242,9 @@ impl Reader<'_> {
     }
 
     fn constant(&self, parent: Token) -> Option<Code> {
-        let (image, Some(&row)) = (&self.assembly.image, self.assembly.rows_about(CONSTANT, parent).first()) else {
+        let (image, Some(&row)) =
+            (&self.assembly.image, self.assembly.rows_about(CONSTANT, parent).first())
+        else {
             return self.decoder.decimal(parent).map(constant);
         };
         let value = image
@@ -226,44 +255,71 @@ impl Reader<'_> {
     }
 
     fn field(&self, row: Token) -> Option<Field> {
-        let (image, attributes) = (&self.assembly.image, self.decoder.attributes(row));
+        let image = &self.assembly.image;
+        let attributes = self.decoder.attributes(row);
         let flags = image.number(row, 0)?;
         let modifiers = Modifiers {
             is_constant: flags & 0x40 != 0,
             is_required: has(&attributes, "RequiredMemberAttribute"),
             ..modifiers(flags)
         };
-        let ty = self.annotated(self.decoder.signature(image.blob(row, 2)?)?.returns, row, self.context);
-        Some(Field { initial: self.constant(row), ..Field::new(image.text(row, 1)?, ty, modifiers, attributes) })
+        let ty =
+            self.annotated(self.decoder.signature(image.blob(row, 2)?)?.returns, row, self.context);
+        Some(Field {
+            initial: self.constant(row),
+            ..Field::new(image.text(row, 1)?, ty, modifiers, attributes)
+        })
     }
 
     /// The inner None is an indexer.
     fn property(&self, row: Token, methods: &[Rc<Method>]) -> Option<Option<Field>> {
-        let (image, attributes) = (&self.assembly.image, self.decoder.attributes(row));
-        let (name, signature) = (member_name(image.text(row, 1)?), self.decoder.signature(image.blob(row, 2)?)?);
-        let accessor = |prefix: &str| methods.iter().find(|method| method.name.strip_prefix(prefix) == Some(name));
-        let (getter, setter) = (accessor("get_"), accessor("set_"));
-        let Some(either) = getter.or(setter).filter(|_| signature.parameters.is_empty()) else { return Some(None) };
-        let modifiers = Modifiers { is_required: has(&attributes, "RequiredMemberAttribute"), ..either.modifiers };
+        let image = &self.assembly.image;
+        let attributes = self.decoder.attributes(row);
+        let name = member_name(image.text(row, 1)?);
+        let signature = self.decoder.signature(image.blob(row, 2)?)?;
+        let accessor = |prefix: &str| {
+            methods.iter().find(|method| method.name.strip_prefix(prefix) == Some(name))
+        };
+        let getter = accessor("get_");
+        let setter = accessor("set_");
+        let Some(either) = getter.or(setter).filter(|_| signature.parameters.is_empty()) else {
+            return Some(None);
+        };
+        let modifiers = Modifiers {
+            is_required: has(&attributes, "RequiredMemberAttribute"),
+            ..either.modifiers
+        };
         Some(Some(Field {
             is_property: true,
             can_write: setter.is_some(),
             getter: getter.and_then(|method| method.body.clone()),
             setter: setter.and_then(|method| method.body.clone()),
-            ..Field::new(name, self.annotated(signature.returns, row, self.context), modifiers, attributes)
+            ..Field::new(
+                name,
+                self.annotated(signature.returns, row, self.context),
+                modifiers,
+                attributes,
+            )
         }))
     }
 
     fn method(&self, row: u32) -> Option<Method> {
-        let (image, this) = (&self.assembly.image, (METHOD, row));
-        let (flags, signature) = (image.number(this, 2)?, self.decoder.signature(image.blob(this, 4)?)?);
-        let context = self.decoder.nullability(this, "NullableContextAttribute").unwrap_or(self.context);
+        let image = &self.assembly.image;
+        let this = (METHOD, row);
+        let flags = image.number(this, 2)?;
+        let signature = self.decoder.signature(image.blob(this, 4)?)?;
+        let context =
+            self.decoder.nullability(this, "NullableContextAttribute").unwrap_or(self.context);
         let name = image.text(this, 3)?;
         let mut method = Method::new(member_name(name), Some(self.id), self.assembly.place);
-        method.modifiers =
-            Modifiers { is_override: flags & 0x140 == 0x40, is_explicit: *method.name != *name, ..modifiers(flags) };
+        method.modifiers = Modifiers {
+            is_override: flags & 0x140 == 0x40,
+            is_explicit: *method.name != *name,
+            ..modifiers(flags)
+        };
         method.attributes = self.decoder.attributes(this);
-        method.type_parameters = parameter_names("!!", self.assembly.rows_about(GENERIC_PARAM, this).len() as u32);
+        method.type_parameters =
+            parameter_names("!!", self.assembly.rows_about(GENERIC_PARAM, this).len() as u32);
         method.returns = signature.returns;
         let parameter = |ty| Parameter::new("", ty);
         method.parameters = signature.parameters.into_iter().map(parameter).collect();
@@ -279,7 +335,8 @@ impl Reader<'_> {
             parameter.default = self.constant(row);
         }
         if image.number(this, 0)? != 0 {
-            let (program, assembly) = (self.decoder.program.this.clone(), self.assembly.clone());
+            let program = self.decoder.program.this.clone();
+            let assembly = self.assembly.clone();
             let lower = move || {
                 il::lower(
                     &Decoder {

@@ -47,7 +47,8 @@ fn columns(table: usize) -> &'static [Column] {
     const CALLABLE: Column = Row(&[METHOD, MEMBER_REF]);
     const OWNER: Column = Row(&[TYPE_DEF]);
     const FILE: Column = Row(&[0x26, ASSEMBLY_REF, 0x27]);
-    const ANNOTATED: Column = Row(&[6, 4, 1, 2, 8, 9, 10, 0, 14, 23, 20, 17, 26, 27, 32, 35, 38, 39, 40, 42, 44, 43]);
+    const ANNOTATED: Column =
+        Row(&[6, 4, 1, 2, 8, 9, 10, 0, 14, 23, 20, 17, 26, 27, 32, 35, 38, 39, 40, 42, 44, 43]);
     match table {
         0x00 => &[Two, Text, Guid, Guid, Guid],
         TYPE_REF => &[Row(&[0, 0x1a, ASSEMBLY_REF, TYPE_REF]), Text, Text],
@@ -119,7 +120,11 @@ impl<'a> Cursor<'a> {
         } else {
             (3, 0x1f)
         };
-        Some(self.take(more)?.iter().fold(first & mask, |number, byte| number << 8 | u32::from(*byte)))
+        Some(
+            self.take(more)?
+                .iter()
+                .fold(first & mask, |number, byte| number << 8 | u32::from(*byte)),
+        )
     }
 
     pub fn counted(&mut self) -> Option<&'a [u8]> {
@@ -149,21 +154,29 @@ pub struct Image {
 
 impl Image {
     pub fn read(bytes: Arc<[u8]>) -> Option<Image> {
-        let number = |at: usize, length: usize| Some(Cursor(bytes.get(at..)?).unsigned(length)? as usize);
+        let number =
+            |at: usize, length: usize| Some(Cursor(bytes.get(at..)?).unsigned(length)? as usize);
         let header = number(0x3c, 4).filter(|&at| number(at, 4) == Some(0x4550))?;
-        let (optional, mut image) = (header + 24, Image { bytes: bytes.clone(), ..Image::default() });
+        let optional = header + 24;
+        let mut image = Image { bytes: bytes.clone(), ..Image::default() };
         for index in 0..number(header + 6, 2)? {
             let section = optional + number(header + 20, 2)? + index * 40;
             let address = number(section + 12, 4)?;
-            image.sections.push((address..address + number(section + 16, 4)?, number(section + 20, 4)?));
+            image
+                .sections
+                .push((address..address + number(section + 16, 4)?, number(section + 20, 4)?));
         }
         let directories = optional + if number(optional, 2)? == 0x20b { 112 } else { 96 };
         let runtime = image.offset(number(directories + 14 * 8, 4)?)?;
         image.entry_point = number(runtime + 20, 4)? as u32;
-        let root = image.offset(number(runtime + 8, 4)?).filter(|&at| number(at, 4) == Some(0x424a_5342))?;
-        let (mut stream, mut tables) = (root + 20 + number(root + 12, 4)?, None);
+        let root = image
+            .offset(number(runtime + 8, 4)?)
+            .filter(|&at| number(at, 4) == Some(0x424a_5342))?;
+        let mut stream = root + 20 + number(root + 12, 4)?;
+        let mut tables = None;
         for _ in 0..number(stream - 2, 2)? {
-            let (start, name) = (root + number(stream, 4)?, bytes.get(stream + 8..)?.split(|byte| *byte == 0).next()?);
+            let start = root + number(stream, 4)?;
+            let name = bytes.get(stream + 8..)?.split(|byte| *byte == 0).next()?;
             match name {
                 b"#~" => tables = Some(start),
                 b"#Strings" => image.strings = start,
@@ -179,7 +192,8 @@ impl Image {
 
     fn read_tables(&mut self, start: usize) -> Option<()> {
         let mut cursor = Cursor(self.bytes.get(start + 6..)?);
-        let (wide_heaps, present) = (cursor.unsigned(2)?, cursor.unsigned(8)?);
+        let wide_heaps = cursor.unsigned(2)?;
+        let present = cursor.unsigned(8)?;
         cursor.take(8)?;
         let rows: Vec<u64> = (0..64)
             .map(|table| if present >> table & 1 == 1 { cursor.unsigned(4) } else { Some(0) })
@@ -191,9 +205,12 @@ impl Image {
                 Column::Text => wide_heaps & 1 != 0,
                 Column::Guid => wide_heaps & 2 != 0,
                 Column::Blob => wide_heaps & 4 != 0,
-                Column::Row(tables) => tables.iter().any(|&table| rows[table] >= 1 << (16 - tag_bits(tables))),
+                Column::Row(tables) => {
+                    tables.iter().any(|&table| rows[table] >= 1 << (16 - tag_bits(tables)))
+                }
             };
-            let widths: Vec<usize> = columns(table).iter().map(|column| if is_wide(column) { 4 } else { 2 }).collect();
+            let widths: Vec<usize> =
+                columns(table).iter().map(|column| if is_wide(column) { 4 } else { 2 }).collect();
             if widths.is_empty() && rows[table] > 0 {
                 return None;
             }
@@ -224,8 +241,14 @@ impl Image {
     }
 
     pub fn link(&self, row: Token, column: usize) -> Option<Token> {
-        let (bits, Column::Row(tables)) = (self.number(row, column)?, columns(row.0)[column]) else { return None };
-        Some((*tables.get(bits as usize & ((1 << tag_bits(tables)) - 1))?, bits >> tag_bits(tables)))
+        let (bits, Column::Row(tables)) = (self.number(row, column)?, columns(row.0)[column])
+        else {
+            return None;
+        };
+        Some((
+            *tables.get(bits as usize & ((1 << tag_bits(tables)) - 1))?,
+            bits >> tag_bits(tables),
+        ))
     }
 
     pub fn text(&self, row: Token, column: usize) -> Option<&str> {
@@ -235,7 +258,9 @@ impl Image {
     }
 
     pub fn blob(&self, row: Token, column: usize) -> Option<Cursor<'_>> {
-        Cursor(self.bytes.get(self.blobs + self.number(row, column)? as usize..)?).counted().map(Cursor)
+        Cursor(self.bytes.get(self.blobs + self.number(row, column)? as usize..)?)
+            .counted()
+            .map(Cursor)
     }
 
     pub fn user_string(&self, offset: u32) -> Option<String> {
@@ -261,23 +286,31 @@ impl Image {
     pub fn references(&self) -> impl Iterator<Item = (String, String)> {
         self.rows(ASSEMBLY_REF).filter_map(|row| {
             let part = |column| self.number((ASSEMBLY_REF, row), column);
-            Some((self.text((ASSEMBLY_REF, row), 6)?.to_owned(), format!("{}.{}.{}", part(0)?, part(1)?, part(2)?)))
+            Some((
+                self.text((ASSEMBLY_REF, row), 6)?.to_owned(),
+                format!("{}.{}.{}", part(0)?, part(1)?, part(2)?),
+            ))
         })
     }
 
     /// A method's instructions, and the row that declares its local variables.
     pub fn body(&self, method: u32) -> Option<(&[u8], Token)> {
-        let mut cursor = Cursor(self.bytes.get(self.offset(self.number((METHOD, method), 0)? as usize)?..)?);
+        let mut cursor =
+            Cursor(self.bytes.get(self.offset(self.number((METHOD, method), 0)? as usize)?..)?);
         let first = cursor.byte()?;
         if first & 3 == 2 {
             return Some((cursor.take(usize::from(first >> 2))?, (STANDALONE_SIG, 0)));
         }
         cursor.take(3)?;
-        let (length, locals) = (cursor.unsigned(4)?, cursor.unsigned(4)?);
+        let length = cursor.unsigned(4)?;
+        let locals = cursor.unsigned(4)?;
         Some((cursor.take(length as usize)?, token(locals as u32)))
     }
 }
 
 pub fn utf16(bytes: &[u8]) -> Option<String> {
-    String::from_utf16(&bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect::<Vec<_>>()).ok()
+    String::from_utf16(
+        &bytes.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect::<Vec<_>>(),
+    )
+    .ok()
 }

@@ -1,7 +1,9 @@
 //! Types and methods as signatures and tokens name them.
 
 use super::declarations::{Assembly, member_name};
-use super::image::{Cursor, FIELD, MEMBER_REF, METHOD, METHOD_SPEC, TYPE_DEF, TYPE_REF, TYPE_SPEC, Token};
+use super::image::{
+    Cursor, FIELD, MEMBER_REF, METHOD, METHOD_SPEC, TYPE_DEF, TYPE_REF, TYPE_SPEC, Token,
+};
 use crate::engine::Str;
 use crate::project::types::{Form, Ty, is_among};
 use crate::project::{MODELS, Program};
@@ -9,8 +11,8 @@ use crate::project::{MODELS, Program};
 const DEEPEST_TYPE: u32 = 32;
 /// The names of the element types from `VOID` (1) to `STRING` (14).
 pub const PRIMITIVES: [&str; 14] = [
-    "Void", "Boolean", "Char", "SByte", "Byte", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64", "Single",
-    "Double", "String",
+    "Void", "Boolean", "Char", "SByte", "Byte", "Int16", "UInt16", "Int32", "UInt32", "Int64",
+    "UInt64", "Single", "Double", "String",
 ];
 
 pub struct Signature {
@@ -35,19 +37,28 @@ pub fn parameter_names(prefix: &str, count: u32) -> Vec<Str> {
 }
 
 pub fn without_arity(name: &str) -> &str {
-    name.rsplit_once('`').filter(|(_, arity)| arity.parse::<u8>().is_ok()).map_or(name, |(name, _)| name)
+    name.rsplit_once('`')
+        .filter(|(_, arity)| arity.parse::<u8>().is_ok())
+        .map_or(name, |(name, _)| name)
 }
 
 pub fn find_type(program: &Program, full_name: &str, arguments: Vec<Ty>) -> Ty {
     let name = full_name.rsplit('.').next().unwrap_or(full_name);
-    let mut own: Vec<_> = program.named(name).into_iter().map(|id| (id, program.definition(id))).collect();
+    let mut own: Vec<_> =
+        program.named(name).into_iter().map(|id| (id, program.definition(id))).collect();
     own.retain(|(_, found)| found.unit != MODELS && found.full_name == full_name);
     match own.iter().find(|(_, found)| found.parameters.len() == arguments.len()).or(own.first()) {
         Some((id, _)) => program.ty(*id, arguments),
-        None if is_among(full_name.split('.').next().unwrap_or(""), "System Microsoft ModelContextProtocol") => {
+        None if is_among(
+            full_name.split('.').next().unwrap_or(""),
+            "System Microsoft ModelContextProtocol",
+        ) =>
+        {
             program.library_type(name, arguments)
         }
-        None if name.ends_with("Attribute") || program.library_type(name, Vec::new()).id().is_some() => {
+        None if name.ends_with("Attribute")
+            || program.library_type(name, Vec::new()).id().is_some() =>
+        {
             Ty::new(full_name, Form::External, arguments)
         }
         None => Ty::new(name, Form::External, arguments),
@@ -69,10 +80,11 @@ impl Decoder<'_> {
         match token.0 {
             TYPE_DEF => {
                 let id = self.assembly.type_id(token.1)?;
-                // The compiler adds its own copies of attributes, and of helpers for collection expressions.
+                // The compiler adds its own copies of attributes, and of helpers for collection
+                // expressions.
                 let definition = self.program.definition(id);
-                let is_embedded =
-                    definition.namespace.starts_with("System.") || definition.name.starts_with("<>f__Anonymous");
+                let is_embedded = definition.namespace.starts_with("System.")
+                    || definition.name.starts_with("<>f__Anonymous");
                 Some(if is_embedded {
                     Ty::new(&definition.name, Form::External, arguments)
                 } else {
@@ -80,7 +92,8 @@ impl Decoder<'_> {
                 })
             }
             TYPE_REF => {
-                let (mut names, mut row) = (vec![without_arity(image.text(token, 1)?)], token);
+                let mut names = vec![without_arity(image.text(token, 1)?)];
+                let mut row = token;
                 while let Some(outer @ (TYPE_REF, _)) =
                     image.link(row, 0).filter(|_| names.len() < DEEPEST_TYPE as usize)
                 {
@@ -97,18 +110,28 @@ impl Decoder<'_> {
     }
 
     pub fn read_type(&self, cursor: &mut Cursor, depth: u32) -> Option<Ty> {
-        let inner = |cursor: &mut Cursor| self.read_type(cursor, (depth < DEEPEST_TYPE).then_some(depth + 1)?);
+        let inner = |cursor: &mut Cursor| {
+            self.read_type(cursor, (depth < DEEPEST_TYPE).then_some(depth + 1)?)
+        };
         let token = |cursor: &mut Cursor| {
-            cursor.compressed().and_then(|bits| Some((*[TYPE_DEF, TYPE_REF].get(bits as usize & 3)?, bits >> 2)))
+            cursor
+                .compressed()
+                .and_then(|bits| Some((*[TYPE_DEF, TYPE_REF].get(bits as usize & 3)?, bits >> 2)))
         };
         match cursor.byte()? {
-            code @ 1..=14 => Some(self.program.library_type(PRIMITIVES[usize::from(code) - 1], Vec::new())),
+            code @ 1..=14 => {
+                Some(self.program.library_type(PRIMITIVES[usize::from(code) - 1], Vec::new()))
+            }
             0x1c => Some(self.program.library_type("Object", Vec::new())),
             0x16 | 0x18 | 0x19 => Some(Ty::external("IntPtr")),
             0x0f | 0x10 | 0x45 => inner(cursor),
             0x11 | 0x12 => self.named_type(token(cursor)?, Vec::new(), 1),
-            0x13 => Some(Ty::new(&format!("!{}", cursor.compressed()?), Form::Parameter, Vec::new())),
-            0x1e => Some(Ty::new(&format!("!!{}", cursor.compressed()?), Form::Parameter, Vec::new())),
+            0x13 => {
+                Some(Ty::new(&format!("!{}", cursor.compressed()?), Form::Parameter, Vec::new()))
+            }
+            0x1e => {
+                Some(Ty::new(&format!("!!{}", cursor.compressed()?), Form::Parameter, Vec::new()))
+            }
             0x1d => inner(cursor).map(Ty::array),
             0x1f | 0x20 => cursor.compressed().and_then(|_| inner(cursor)),
             0x14 => {
@@ -120,7 +143,8 @@ impl Decoder<'_> {
             }
             0x15 => {
                 let generic = cursor.byte().and_then(|_| token(cursor))?;
-                let arguments = (0..cursor.compressed()?).map(|_| inner(cursor)).collect::<Option<_>>()?;
+                let arguments =
+                    (0..cursor.compressed()?).map(|_| inner(cursor)).collect::<Option<_>>()?;
                 self.named_type(generic, arguments, 1)
             }
             _ => None,
@@ -141,7 +165,8 @@ impl Decoder<'_> {
         }
         let count = if convention == 6 { 0 } else { cursor.compressed()? };
         let returns = self.read_type(&mut cursor, 0)?;
-        let parameters = (0..count).map(|_| self.read_type(&mut cursor, 0)).collect::<Option<_>>()?;
+        let parameters =
+            (0..count).map(|_| self.read_type(&mut cursor, 0)).collect::<Option<_>>()?;
         Some(Signature { has_this: convention & 0x20 != 0, returns, parameters })
     }
 

@@ -1,13 +1,13 @@
 //! From one type to another: assignment, conversion and assertion.
 
 use super::{
-    allocate, beyond_63_bits, boxed, copy, foreign, is_struct, list, object_type, plain, type_of, unknown, unmodelled,
-    zero,
+    allocate, beyond_63_bits, boxed, copy, foreign, is_struct, list, object_type, plain, type_of,
+    unknown, unmodelled, zero,
 };
 use crate::Machine;
 use crate::engine::{Flow, Hint, Kind, ObjectId, Type, Value};
+use crate::project::types::*;
 use crate::runtime::{Special, access, collections};
-use crate::project::types::{*};
 
 /// A number as a basic type holds it.
 fn fit(m: &Machine, value: Value, basic: TypeId) -> Value {
@@ -15,7 +15,9 @@ fn fit(m: &Machine, value: Value, basic: TypeId) -> Value {
         (Value::Int(number), FLOAT32) => Value::Float((number as f32).into()),
         (Value::Float(number), FLOAT32) => Value::Float((number as f32).into()),
         (Value::Int(number), FLOAT64) => Value::Float(number as f64),
-        (Value::Float(number), INT..=UINTPTR) if number.abs() >= i64::MAX as f64 => beyond_63_bits(m),
+        (Value::Float(number), INT..=UINTPTR) if number.abs() >= i64::MAX as f64 => {
+            beyond_63_bits(m)
+        }
         (Value::Int(..0), UINT | UINT64 | UINTPTR) => beyond_63_bits(m),
         (Value::Float(number), INT..=UINTPTR) => fit(m, Value::Int(number as i64), basic),
         (Value::Int(number), INT..=UINTPTR) => Value::Int(match BASICS[basic as usize] {
@@ -27,7 +29,9 @@ fn fit(m: &Machine, value: Value, basic: TypeId) -> Value {
             "uint32" => (number as u32).into(),
             _ => number,
         }),
-        (Value::Unknown(text), STRING) if matches!(text.ty, Type::Any | Type::Defined) => text.derive(Type::Text),
+        (Value::Unknown(text), STRING) if matches!(text.ty, Type::Any | Type::Defined) => {
+            text.derive(Type::Text)
+        }
         (value, _) => value,
     }
 }
@@ -35,7 +39,10 @@ fn fit(m: &Machine, value: Value, basic: TypeId) -> Value {
 /// The value as it is once assigned to something of this type.
 pub fn coerce(m: &mut Machine, value: Value, ty: TypeId) -> Value {
     match (&value, ty) {
-        (Value::Str(_), STRING) | (Value::Bool(_), BOOL) | (Value::Int(_), INT) | (Value::Maybe(_), _) => return value,
+        (Value::Str(_), STRING)
+        | (Value::Bool(_), BOOL)
+        | (Value::Int(_), INT)
+        | (Value::Maybe(_), _) => return value,
         (Value::Object(id), _) if object_type(m, *id) == ty => return value,
         (_, ANY | ERROR) => return value,
         _ => {}
@@ -43,7 +50,9 @@ pub fn coerce(m: &mut Machine, value: Value, ty: TypeId) -> Value {
     let underlying = m.runtime.program.underlying(ty);
     let inner = plain(m, &value);
     let inner = match &*m.runtime.program.types.shape(underlying) {
-        Shape::Basic(basic) if matches!(ty, BOOL | INT | FLOAT64 | STRING) => return fit(m, inner, *basic),
+        Shape::Basic(basic) if matches!(ty, BOOL | INT | FLOAT64 | STRING) => {
+            return fit(m, inner, *basic);
+        }
         Shape::Basic(basic) => fit(m, inner, *basic),
         Shape::Slice(BYTE) => inner,
         Shape::Slice(_) | Shape::Map(..) | Shape::Array(..) => {
@@ -57,7 +66,10 @@ pub fn coerce(m: &mut Machine, value: Value, ty: TypeId) -> Value {
         Shape::Function { .. } => return inner,
         Shape::Struct(_) if is_struct(m, &value) => {
             let value = copy(m, value);
-            value.as_object().into_iter().for_each(|id| m.heap.edit(id).parent = Some(ObjectId(ty)));
+            value
+                .as_object()
+                .into_iter()
+                .for_each(|id| m.heap.edit(id).parent = Some(ObjectId(ty)));
             return value;
         }
         _ => return value,
@@ -67,7 +79,10 @@ pub fn coerce(m: &mut Machine, value: Value, ty: TypeId) -> Value {
 
 /// A value for a variable, whose type is known only from what it held before.
 pub fn adopt(m: &mut Machine, old: &Value, value: Value) -> Value {
-    let Some(ty) = type_of(m, old).filter(|_| matches!(old, Value::Object(_) | Value::Float(_))) else { return value };
+    let Some(ty) = type_of(m, old).filter(|_| matches!(old, Value::Object(_) | Value::Float(_)))
+    else {
+        return value;
+    };
     let fits = match (&*m.runtime.program.structure(ty), &value) {
         (Shape::Basic(basic), Value::Str(_)) => *basic == STRING,
         (Shape::Basic(basic), Value::Int(_) | Value::Float(_)) => (INT..=FLOAT64).contains(basic),
@@ -81,17 +96,23 @@ pub fn adopt(m: &mut Machine, old: &Value, value: Value) -> Value {
 /// `T(value)`.
 pub fn convert(m: &mut Machine, value: Value, ty: TypeId) -> Flow {
     let inner = plain(m, &value);
-    let character = |code: i64| u32::try_from(code).ok().and_then(char::from_u32).unwrap_or('\u{fffd}');
+    let character =
+        |code: i64| u32::try_from(code).ok().and_then(char::from_u32).unwrap_or('\u{fffd}');
     let converted = match (&*m.runtime.program.structure(ty), &inner) {
         (Shape::Basic(STRING), Value::Int(code)) => character(*code).to_string().into(),
         (Shape::Basic(STRING), Value::Null) => "".into(),
-        (Shape::Basic(STRING), Value::Unknown(text)) if matches!(text.hint, Hint::Serialized(_)) => inner,
+        (Shape::Basic(STRING), Value::Unknown(text))
+            if matches!(text.hint, Hint::Serialized(_)) =>
+        {
+            inner
+        }
         (Shape::Basic(STRING), Value::Object(_)) => {
             let runes = collections::elements(m, &inner);
-            let text = runes
-                .iter()
-                .map(|rune| if let Value::Int(code) = plain(m, rune) { Some(character(code)) } else { None });
-            text.collect::<Option<String>>().map_or_else(|| unmodelled(m, "a text of unknown runes"), Value::from)
+            let text = runes.iter().map(|rune| {
+                if let Value::Int(code) = plain(m, rune) { Some(character(code)) } else { None }
+            });
+            text.collect::<Option<String>>()
+                .map_or_else(|| unmodelled(m, "a text of unknown runes"), Value::from)
         }
         (Shape::Slice(RUNE), Value::Str(text)) => {
             m.reserve_items(text.len())?;
@@ -99,7 +120,9 @@ pub fn convert(m: &mut Machine, value: Value, ty: TypeId) -> Flow {
             list(m, m.runtime.program.underlying(ty), runes)
         }
         (Shape::Slice(BYTE), _) => return Ok(boxed(m, ty, inner)),
-        (Shape::Slice(_), Value::Unknown(other)) if other.ty == Type::Text => other.derive(Type::Defined),
+        (Shape::Slice(_), Value::Unknown(other)) if other.ty == Type::Text => {
+            other.derive(Type::Defined)
+        }
         (Shape::Pointer(_), Value::Null) => return Ok(boxed(m, ty, Value::Null)),
         (Shape::Pointer(_), _) => match access::target(m, &inner) {
             Some(location) if type_of(m, &inner) != Some(ty) => {
@@ -107,7 +130,9 @@ pub fn convert(m: &mut Machine, value: Value, ty: TypeId) -> Flow {
             }
             _ => inner,
         },
-        (Shape::Opaque(path, name), _) => foreign(m, path, name).doubt().map_or(Value::Null, unknown),
+        (Shape::Opaque(path, name), _) => {
+            foreign(m, path, name).doubt().map_or(Value::Null, unknown)
+        }
         _ => value,
     };
     Ok(coerce(m, converted, ty))
@@ -122,7 +147,11 @@ pub fn has_type(m: &mut Machine, value: &Value, ty: TypeId) -> Value {
     let answer = match &*program.structure(ty) {
         _ if actual == ty => Some(true),
         Shape::Interface { .. } => program.implements(actual, ty),
-        Shape::Opaque(..) if value.as_object().is_some() && !matches!(actual, ANY_LIST | ANY_MAP | STRINGS) => None,
+        Shape::Opaque(..)
+            if value.as_object().is_some() && !matches!(actual, ANY_LIST | ANY_MAP | STRINGS) =>
+        {
+            None
+        }
         // Functions do not keep the names of their types.
         Shape::Function { .. } if program.underlying(ty) == actual => Some(true),
         _ => Some(false),

@@ -4,11 +4,11 @@ mod conversion;
 
 use std::rc::Rc;
 
+use super::Go;
 use super::{NIL, Special, sharing};
 use crate::Machine;
 use crate::engine::{Cause, Hint, Key, Kind, ObjectId, Signal, Str, Type, Unknown, Value, cause};
-use super::{Go};
-use crate::project::types::{*};
+use crate::project::types::*;
 pub use conversion::{adopt, coerce, convert, has_type};
 
 pub fn allocate(m: &mut Machine, ty: TypeId, kind: Kind<Go>) -> ObjectId {
@@ -89,7 +89,8 @@ pub fn is_bytes(m: &Machine, value: &Value) -> bool {
 pub fn boxed(m: &mut Machine, ty: TypeId, value: Value) -> Value {
     // Equal scalars share a box, so that branches which agree on one keep it.
     let is_scalar = matches!(value, Value::Bool(_) | Value::Int(_) | Value::Str(_) | Value::Null);
-    let key = (is_scalar && m.runtime.program.underlying(ty) != BYTES).then(|| (ty, Key::of(&value)));
+    let key =
+        (is_scalar && m.runtime.program.underlying(ty) != BYTES).then(|| (ty, Key::of(&value)));
     if let Some(known) = key.as_ref().and_then(|key| m.runtime.boxes.get(key)) {
         return (*known).into();
     }
@@ -135,7 +136,9 @@ pub fn spread(m: &Machine, value: Value, count: usize) -> Vec<Value> {
     while parts.len() < count {
         parts.push(match &value {
             _ if count == 1 => value.clone(),
-            Value::Unknown(whole) if parts.is_empty() && whole.truthy == Some(true) && whole.ty == Type::Defined => {
+            Value::Unknown(whole)
+                if parts.is_empty() && whole.truthy == Some(true) && whole.ty == Type::Defined =>
+            {
                 value.clone()
             }
             Value::Unknown(whole) if parts.is_empty() => {
@@ -212,8 +215,11 @@ fn new_zero(m: &mut Machine, ty: TypeId) -> Value {
             return id.into();
         }
         shape @ (Shape::Slice(_) | Shape::Map(..)) if underlying != BYTES => {
-            let kind =
-                if matches!(shape, Shape::Slice(_)) { Kind::List(Vec::new()) } else { Kind::Map(Box::default()) };
+            let kind = if matches!(shape, Shape::Slice(_)) {
+                Kind::List(Vec::new())
+            } else {
+                Kind::Map(Box::default())
+            };
             let value = allocate(m, underlying, kind).into();
             mark(m, &value, NIL);
             value
@@ -222,8 +228,12 @@ fn new_zero(m: &mut Machine, ty: TypeId) -> Value {
             let items = (0..*length).map(|_| zero(m, *item)).collect();
             list(m, underlying, items)
         }
-        Shape::Array(..) => return m.unknown(cause::LIMIT, format!("an array has more than {MOST_ITEMS} items")),
-        Shape::Opaque(path, name) => return foreign(m, path, name).doubt().map_or(Value::Null, unknown),
+        Shape::Array(..) => {
+            return m.unknown(cause::LIMIT, format!("an array has more than {MOST_ITEMS} items"));
+        }
+        Shape::Opaque(path, name) => {
+            return foreign(m, path, name).doubt().map_or(Value::Null, unknown);
+        }
         _ => Value::Null,
     };
     coerce(m, value, ty)
@@ -251,19 +261,26 @@ fn copy_within(m: &mut Machine, value: Value, depth: u32) -> Value {
             let mut properties = m.heap[id].properties.clone();
             let is_value = |inner: &Value| inner.as_object().is_some_and(|id| is_copied(m, id));
             properties.iter().for_each(|field| sharing::note_copy(m, &field.value));
-            let nested: Vec<(Str, Value)> =
-                properties.iter().filter(|p| is_value(&p.value)).map(|p| (p.key.clone(), p.value.clone())).collect();
+            let nested: Vec<(Str, Value)> = properties
+                .iter()
+                .filter(|p| is_value(&p.value))
+                .map(|p| (p.key.clone(), p.value.clone()))
+                .collect();
             for (name, inner) in nested {
                 properties.set(&name, copy_within(m, inner, depth - 1));
             }
-            let (open, place) = (m.heap[id].open.clone(), m.heap[id].place);
+            let open = m.heap[id].open.clone();
+            let place = m.heap[id].place;
             let id = allocate(m, ty, Kind::Plain);
             let object = m.heap.edit(id);
-            (object.properties, object.open, object.place) = (properties, open, place);
+            object.properties = properties;
+            object.open = open;
+            object.place = place;
             id.into()
         }
         Kind::List(items) if is_copied(m, id) => {
-            let items = items.clone().into_iter().map(|item| copy_within(m, item, depth - 1)).collect();
+            let items =
+                items.clone().into_iter().map(|item| copy_within(m, item, depth - 1)).collect();
             list(m, ty, items)
         }
         Kind::Special(Special::Boxed) if is_copied(m, id) => {
@@ -282,11 +299,14 @@ fn is_copied(m: &Machine, id: ObjectId) -> bool {
     match &m.heap[id].kind {
         Kind::Plain => true,
         Kind::List(items) => !items.is_empty() && is_array(m, id),
-        Kind::Special(Special::Boxed) => plain(m, &id.into()).as_object().is_some_and(|inner| is_array(m, inner)),
+        Kind::Special(Special::Boxed) => {
+            plain(m, &id.into()).as_object().is_some_and(|inner| is_array(m, inner))
+        }
         _ => false,
     }
 }
 
 pub fn is_array(m: &Machine, id: ObjectId) -> bool {
-    m.heap[id].list().is_some() && matches!(*m.runtime.program.types.shape(object_type(m, id)), Shape::Array(..))
+    m.heap[id].list().is_some()
+        && matches!(*m.runtime.program.types.shape(object_type(m, id)), Shape::Array(..))
 }

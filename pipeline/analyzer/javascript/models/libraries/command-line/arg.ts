@@ -14,7 +14,9 @@ export default function arg(spec: Fields, options: Fields = {}): Fields {
   for (const key of keys) {
     if (!(bare(key) in values)) continue;
     const given = values[bare(key)];
-    result[key] = Array.isArray(spec[key]) ? given.map((value: Dynamic) => spec[key][0](value)) : spec[key](given);
+    result[key] = Array.isArray(spec[key])
+      ? given.map((value: Dynamic) => spec[key][0](value))
+      : spec[key](given);
   }
   return result;
 }

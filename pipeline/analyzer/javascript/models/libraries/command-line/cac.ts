@@ -1,6 +1,14 @@
 import { suggestArguments } from "passport:host";
 import type { Dynamic, Fields } from "../shared/values.ts";
-import { applyDefaults, camelCase, operandOf, placeholdersFor, readFlags, type Flag, type Operand } from "./flags.ts";
+import {
+  applyDefaults,
+  camelCase,
+  operandOf,
+  placeholdersFor,
+  readFlags,
+  type Flag,
+  type Operand,
+} from "./flags.ts";
 
 class Command {
   declare name: string;
@@ -19,7 +27,9 @@ class Command {
       .replace(/[<[].*/, "")
       .split(",")
       .map((name) => name.trim().replace(/^--?(no-)?/, ""));
-    const names = [...spellings.map(camelCase), ...spellings].sort((left, right) => right.length - left.length);
+    const names = [...spellings.map(camelCase), ...spellings].sort(
+      (left, right) => right.length - left.length,
+    );
     const fallback = config?.default ?? (usage.includes("--no-") ? true : undefined);
     this.flags.push({ names, type: /[<[]/.test(usage) ? undefined : "boolean", default: fallback });
     return this;
@@ -72,8 +82,11 @@ export class CAC extends Command {
   parse(argv: string[] = process.argv, settings?: Fields): Fields {
     const words = argv.slice(2);
     const [first] = readFlags(words, this.flags).operands;
-    const named = this.commands.find((command) => command.name === first || command.aliasNames.includes(first));
-    const command = named ?? this.commands.find((other) => other.name === "" || other.aliasNames.includes("!"));
+    const named = this.commands.find(
+      (command) => command.name === first || command.aliasNames.includes(first),
+    );
+    const command =
+      named ?? this.commands.find((other) => other.name === "" || other.aliasNames.includes("!"));
     if (!named)
       for (const other of this.commands)
         suggestArguments([other.name, ...placeholdersFor(other.operands)].filter(Boolean));
@@ -84,7 +97,9 @@ export class CAC extends Command {
     this.args = operands.slice(named ? 1 : 0);
     this.options = {
       "--": [],
-      ...Object.fromEntries(Object.entries(values).map(([name, value]) => [camelCase(name), value])),
+      ...Object.fromEntries(
+        Object.entries(values).map(([name, value]) => [camelCase(name), value]),
+      ),
     };
     if (settings?.run !== false) this.runMatchedCommand();
     return { args: this.args, options: this.options };
@@ -93,7 +108,8 @@ export class CAC extends Command {
   runMatchedCommand(): Dynamic {
     const command = this.matchedCommand;
     if (!command?.commandAction) return undefined;
-    if (this.args.length < placeholdersFor(command.operands).length) throw new Error("a required argument is missing");
+    if (this.args.length < placeholdersFor(command.operands).length)
+      throw new Error("a required argument is missing");
     const values = command.operands.map((operand, index) =>
       operand.isList ? this.args.slice(index) : this.args[index],
     );

@@ -1,6 +1,13 @@
 import { suggestArguments } from "passport:host";
 import { asList, isKnown, type Dynamic, type Fields } from "../shared/values.ts";
-import { camelCase, kebabCase, operandOf, placeholdersFor, readFlags, userArguments } from "./flags.ts";
+import {
+  camelCase,
+  kebabCase,
+  operandOf,
+  placeholdersFor,
+  readFlags,
+  userArguments,
+} from "./flags.ts";
 
 export function command(options: Fields, callback?: Dynamic): Fields {
   return { options, callback };
@@ -12,7 +19,13 @@ function flagValues(declared: Fields, words: string[]): { flags: Fields; operand
     const spec: Fields = given.type === undefined ? { type: given } : given;
     const [convert] = asList(spec.type);
     const names = [name, kebabCase(name), ...asList(spec.alias)];
-    return { names, spec, convert, type: convert === Boolean ? "boolean" : "string", isList: Array.isArray(spec.type) };
+    return {
+      names,
+      spec,
+      convert,
+      type: convert === Boolean ? "boolean" : "string",
+      isList: Array.isArray(spec.type),
+    };
   });
   const { values, operands } = readFlags(words, specs);
   const flags: Fields = {};
@@ -23,8 +36,13 @@ function flagValues(declared: Fields, words: string[]): { flags: Fields; operand
     isList,
   } of specs) {
     if (name in values)
-      flags[name] = isList ? values[name].map((text: string) => convert(text)) : convert(values[name]);
-    else flags[name] = isKnown(spec.default, "function") ? spec.default() : (spec.default ?? (isList ? [] : undefined));
+      flags[name] = isList
+        ? values[name].map((text: string) => convert(text))
+        : convert(values[name]);
+    else
+      flags[name] = isKnown(spec.default, "function")
+        ? spec.default()
+        : (spec.default ?? (isList ? [] : undefined));
   }
   return { flags, operands };
 }
@@ -32,8 +50,11 @@ function flagValues(declared: Fields, words: string[]): { flags: Fields; operand
 export function cli(options: Fields, callback?: Dynamic, words = userArguments()): Fields {
   const commands: Fields[] = options.commands ?? [];
   const namesOf = (other: Fields): string[] => [other.options.name, ...asList(other.options.alias)];
-  const named = isKnown(words[0], "string") ? commands.find((other) => namesOf(other).includes(words[0])) : undefined;
-  if (named) return { ...cli(named.options, named.callback, words.slice(1)), command: named.options.name };
+  const named = isKnown(words[0], "string")
+    ? commands.find((other) => namesOf(other).includes(words[0]))
+    : undefined;
+  if (named)
+    return { ...cli(named.options, named.callback, words.slice(1)), command: named.options.name };
   for (const other of commands) suggestArguments([other.options.name]);
 
   const { flags, operands } = flagValues(options.flags ?? {}, words);

@@ -40,7 +40,8 @@ class Parameter {
 
   /** The trailing arguments of `option` and `argument`: a parser and a default, or only a default. */
   _configure(parserOrDefault: Dynamic, fallback: Dynamic): this {
-    if (isKnown(parserOrDefault, "function")) return this.argParser(parserOrDefault).default(fallback);
+    if (isKnown(parserOrDefault, "function"))
+      return this.argParser(parserOrDefault).default(fallback);
     const isPattern = isKnown(parserOrDefault, "object") && parserOrDefault instanceof RegExp;
     return this.default(isPattern || fallback !== undefined ? fallback : parserOrDefault);
   }

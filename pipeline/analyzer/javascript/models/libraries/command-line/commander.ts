@@ -5,7 +5,13 @@ import { chosenRelease, release } from "../shared/versions.ts";
 import { Argument, CommanderError, InvalidArgumentError, Option } from "./commander-options.ts";
 import { isFlag, placeholdersFor } from "./flags.ts";
 
-export { Argument, CommanderError, InvalidArgumentError, InvalidArgumentError as InvalidOptionArgumentError, Option };
+export {
+  Argument,
+  CommanderError,
+  InvalidArgumentError,
+  InvalidArgumentError as InvalidOptionArgumentError,
+  Option,
+};
 
 const storesPropertiesByDefault = chosenRelease("commander") < release(7);
 
@@ -102,7 +108,12 @@ export class Command {
     return this;
   }
 
-  argument(usage: string, _description?: string, parserOrDefault?: Dynamic, fallback?: Dynamic): this {
+  argument(
+    usage: string,
+    _description?: string,
+    parserOrDefault?: Dynamic,
+    fallback?: Dynamic,
+  ): this {
     return this.addArgument(new Argument(usage)._configure(parserOrDefault, fallback));
   }
 
@@ -116,19 +127,37 @@ export class Command {
     return this;
   }
 
-  option(flags: string, _description?: string, parserOrDefault?: Dynamic, fallback?: Dynamic): this {
+  option(
+    flags: string,
+    _description?: string,
+    parserOrDefault?: Dynamic,
+    fallback?: Dynamic,
+  ): this {
     return this.addOption(new Option(flags)._configure(parserOrDefault, fallback));
   }
 
-  requiredOption(flags: string, _description?: string, parserOrDefault?: Dynamic, fallback?: Dynamic): this {
-    return this.addOption(new Option(flags)._configure(parserOrDefault, fallback).makeOptionMandatory());
+  requiredOption(
+    flags: string,
+    _description?: string,
+    parserOrDefault?: Dynamic,
+    fallback?: Dynamic,
+  ): this {
+    return this.addOption(
+      new Option(flags)._configure(parserOrDefault, fallback).makeOptionMandatory(),
+    );
   }
 
   addOption(option: Option): this {
     const key = option.attributeName();
-    const isLoneNegation = option.negate && !this.options.some((other) => other.attributeName() === key);
-    const fallback = isLoneNegation ? (option.defaultValue ?? true) : option.negate ? undefined : option.defaultValue;
-    if (isUnknown(fallback) || fallback !== undefined) this.setOptionValueWithSource(key, fallback, "default");
+    const isLoneNegation =
+      option.negate && !this.options.some((other) => other.attributeName() === key);
+    const fallback = isLoneNegation
+      ? (option.defaultValue ?? true)
+      : option.negate
+        ? undefined
+        : option.defaultValue;
+    if (isUnknown(fallback) || fallback !== undefined)
+      this.setOptionValueWithSource(key, fallback, "default");
     this.options.push(option);
     return this;
   }
@@ -216,7 +245,11 @@ export class Command {
         this._receive(option, inline.join("="), "cli");
       } else {
         const hasValue = (): boolean => rest.length > 0 && !isFlag(rest[0]);
-        this._receive(option, option.required || (option.optional && hasValue()) ? rest.shift() : undefined, "cli");
+        this._receive(
+          option,
+          option.required || (option.optional && hasValue()) ? rest.shift() : undefined,
+          "cli",
+        );
         while (option.variadic && hasValue()) this._receive(option, rest.shift(), "cli");
       }
     }
@@ -229,7 +262,8 @@ export class Command {
     if (!isUnknown(value) && value === undefined) value = !option.negate;
     else if (option.parseArg) value = option.parseArg(value, this.getOptionValue(key));
     else if (option.variadic)
-      value = this.getOptionValueSource(key) === source ? [...this.getOptionValue(key), value] : [value];
+      value =
+        this.getOptionValueSource(key) === source ? [...this.getOptionValue(key), value] : [value];
     this.setOptionValueWithSource(key, value, source);
     for (const [other, implied] of Object.entries(option.implied ?? {})) {
       if (!["cli", "env"].includes(this.getOptionValueSource(other)))
@@ -239,7 +273,11 @@ export class Command {
 
   _readEnvironment(): void {
     for (const option of this.options) {
-      if (option.envVar === undefined || this.getOptionValueSource(option.attributeName()) === "cli") continue;
+      if (
+        option.envVar === undefined ||
+        this.getOptionValueSource(option.attributeName()) === "cli"
+      )
+        continue;
       const text = process.env[option.envVar];
       if (isUnknown(text) || text !== undefined)
         this._receive(option, option.required || option.optional ? text : undefined, "env");
@@ -259,12 +297,22 @@ export class Command {
       for (const other of this.commands) suggestArguments([other._name, ...other._placeholders()]);
     const next = named ?? this._defaultCommand;
     if (next !== undefined)
-      return [...this._hooksFor("preSubcommand", next), ...next._plan(this.args.slice(named ? 1 : 0))];
-    if (this.commands.length > 0 && this._action === undefined && (this.args.length === 0 || operands.length > 0))
+      return [
+        ...this._hooksFor("preSubcommand", next),
+        ...next._plan(this.args.slice(named ? 1 : 0)),
+      ];
+    if (
+      this.commands.length > 0 &&
+      this._action === undefined &&
+      (this.args.length === 0 || operands.length > 0)
+    )
       this.help();
-    if (unknown.length > 0 && !this._allowsUnknownOptions) this.error(`unknown option ${unknown[0]}`);
+    if (unknown.length > 0 && !this._allowsUnknownOptions)
+      this.error(`unknown option ${unknown[0]}`);
     this._requireInput();
-    this.processedArgs = this.registeredArguments.map((argument, index) => this._operandValue(argument, index));
+    this.processedArgs = this.registeredArguments.map((argument, index) =>
+      this._operandValue(argument, index),
+    );
     if (this._action === undefined) return [];
     const lineage = this._lineage();
     return [
@@ -275,7 +323,9 @@ export class Command {
   }
 
   _hooksFor(event: string, target: Command): Step[] {
-    return this._hooks.filter((hook) => hook.event === event).map((hook) => () => hook.listener(this, target));
+    return this._hooks
+      .filter((hook) => hook.event === event)
+      .map((hook) => () => hook.listener(this, target));
   }
 
   _placeholders(): string[] {
@@ -298,8 +348,10 @@ export class Command {
 
   _operandValue(argument: Argument, index: number): Dynamic {
     const { parseArg, defaultValue } = argument;
-    if (index >= this.args.length) return defaultValue ?? (argument.operand.isList ? [] : undefined);
-    if (!argument.operand.isList) return parseArg ? parseArg(this.args[index], defaultValue) : this.args[index];
+    if (index >= this.args.length)
+      return defaultValue ?? (argument.operand.isList ? [] : undefined);
+    if (!argument.operand.isList)
+      return parseArg ? parseArg(this.args[index], defaultValue) : this.args[index];
     const texts = this.args.slice(index);
     return parseArg ? texts.reduce((value, text) => parseArg(text, value), defaultValue) : texts;
   }
@@ -348,4 +400,11 @@ async function runInTurn(steps: Step[]): Promise<void> {
 export const program = new Command();
 export const { createCommand, createOption, createArgument } = Command.prototype;
 
-export default Object.assign(program, { program, Command, Option, Argument, CommanderError, InvalidArgumentError });
+export default Object.assign(program, {
+  program,
+  Command,
+  Option,
+  Argument,
+  CommanderError,
+  InvalidArgumentError,
+});

@@ -42,7 +42,8 @@ export function readFlags(words: string[], flags: Flag[]): { values: Fields; ope
   const values: Fields = {};
   const operands: Dynamic[] = [];
   const rest = [...words];
-  const flagNamed = (name: string): Flag => flags.find((flag) => flag.names.includes(name)) ?? { names: [name] };
+  const flagNamed = (name: string): Flag =>
+    flags.find((flag) => flag.names.includes(name)) ?? { names: [name] };
   while (rest.length > 0) {
     const word = rest.shift() as string;
     if (!isFlag(word)) {
@@ -57,7 +58,14 @@ export function readFlags(words: string[], flags: Flag[]): { values: Fields; ope
       const flag = flagNamed(letters.pop() as string);
       for (const letter of letters) assign(values, flagNamed(letter), true);
       const takesNext = flag.type !== "boolean" && rest.length > 0 && !isFlag(rest[0]);
-      const text = inline.length > 0 ? inline.join("=") : takesNext ? rest.shift() : flag.type === "string" ? "" : true;
+      const text =
+        inline.length > 0
+          ? inline.join("=")
+          : takesNext
+            ? rest.shift()
+            : flag.type === "string"
+              ? ""
+              : true;
       const value = convert(text, flag.type);
       assign(values, flag, flag.isList ? [...(values[flag.names[0]] ?? []), value] : value);
     }
@@ -80,7 +88,11 @@ export interface Operand {
 
 /** Reads `<name>`, `[name]` and `<names...>`. */
 export function operandOf(usage: string): Operand {
-  return { name: usage.replace(/[<>[\].]/g, ""), isRequired: !usage.startsWith("["), isList: usage.includes("..") };
+  return {
+    name: usage.replace(/[<>[\].]/g, ""),
+    isRequired: !usage.startsWith("["),
+    isList: usage.includes(".."),
+  };
 }
 
 export function placeholdersFor(operands: Operand[]): string[] {

@@ -7,10 +7,16 @@ export default function meow(help: Dynamic, given?: Fields): Fields {
   const declared = Object.entries<Fields>(options.flags ?? {});
   const booleanDefault = "booleanDefault" in options ? options.booleanDefault : false;
   const flags = declared.map(([name, flag]) => ({
-    names: [name, kebabCase(name), ...asList(flag.shortFlag ?? flag.alias), ...asList(flag.aliases)],
+    names: [
+      name,
+      kebabCase(name),
+      ...asList(flag.shortFlag ?? flag.alias),
+      ...asList(flag.aliases),
+    ],
     type: flag.type,
     isList: flag.isMultiple,
-    default: flag.default ?? (flag.isMultiple ? [] : flag.type === "boolean" ? booleanDefault : undefined),
+    default:
+      flag.default ?? (flag.isMultiple ? [] : flag.type === "boolean" ? booleanDefault : undefined),
   }));
   const { values, operands } = readFlags(options.argv ?? userArguments(), flags);
   applyDefaults(values, flags);
@@ -21,7 +27,9 @@ export default function meow(help: Dynamic, given?: Fields): Fields {
   }
   return {
     input: operands,
-    flags: Object.fromEntries(declared.filter(([name]) => name in values).map(([name]) => [name, values[name]])),
+    flags: Object.fromEntries(
+      declared.filter(([name]) => name in values).map(([name]) => [name, values[name]]),
+    ),
     unnormalizedFlags: values,
     pkg: options.pkg ?? unmodelled("the manifest that meow reads"),
     help: unmodelled("meow's help text"),

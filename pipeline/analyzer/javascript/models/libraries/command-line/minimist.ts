@@ -13,7 +13,8 @@ export default function minimist(words: string[], options: Fields = {}): Fields 
   for (const name of asList(options.string)) declare(name, { type: "string" });
   for (const name of options.boolean === true ? [] : asList(options.boolean))
     declare(name, { type: "boolean", default: false });
-  for (const [name, value] of Object.entries(options.default ?? {})) declare(name, { default: value });
+  for (const [name, value] of Object.entries(options.default ?? {}))
+    declare(name, { default: value });
   const { values, operands } = readFlags(words, flags);
   applyDefaults(values, flags);
   return { _: operands.map((operand: Dynamic) => convert(operand, undefined)), ...values };

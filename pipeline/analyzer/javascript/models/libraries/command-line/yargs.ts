@@ -1,6 +1,13 @@
 // yargs: options with their defaults and variables, commands, middleware and checks. Help is not rendered.
 import { isUnknown, suggestArguments } from "passport:host";
-import { asList, isKnown, isRecord, unmodelled, type Dynamic, type Fields } from "../shared/values.ts";
+import {
+  asList,
+  isKnown,
+  isRecord,
+  unmodelled,
+  type Dynamic,
+  type Fields,
+} from "../shared/values.ts";
 import {
   applyDefaults,
   assign,
@@ -30,7 +37,9 @@ interface Command {
 
 function spellings(names: string[]): string[] {
   return names.flatMap((name) =>
-    [name, camelCase(name), kebabCase(name)].filter((form, index) => index === 0 || (form !== name && name.length > 1)),
+    [name, camelCase(name), kebabCase(name)].filter(
+      (form, index) => index === 0 || (form !== name && name.length > 1),
+    ),
   );
 }
 
@@ -54,7 +63,8 @@ class Yargs {
 
   /** Most setters take a name, a list of names, or an object from names to values. */
   _each(names: Dynamic, value: Dynamic, change: (option: Option, value: Dynamic) => void): this {
-    if (isRecord(names)) for (const name of Object.keys(names)) change(this._option(name), names[name]);
+    if (isRecord(names))
+      for (const name of Object.keys(names)) change(this._option(name), names[name]);
     else for (const name of asList(names)) change(this._option(name), value);
     return this;
   }
@@ -83,7 +93,9 @@ class Yargs {
     return this.option(name, settings);
   }
   alias(names: Dynamic, others?: Dynamic): this {
-    return this._each(names, others, (option, more) => option.names.push(...spellings(asList(more))));
+    return this._each(names, others, (option, more) =>
+      option.names.push(...spellings(asList(more))),
+    );
   }
   default(names: Dynamic, value?: Dynamic): this {
     return this._set("default", names, isKnown(value, "function") ? value() : value);
@@ -113,7 +125,9 @@ class Yargs {
     return Object.assign(this, { needsCommand: least > 0 });
   }
   env(prefix: Dynamic = ""): this {
-    return Object.assign(this, { envPrefix: prefix === false ? undefined : prefix === true ? "" : prefix });
+    return Object.assign(this, {
+      envPrefix: prefix === false ? undefined : prefix === true ? "" : prefix,
+    });
   }
   middleware(callbacks: Dynamic): this {
     return Object.assign(this, { middlewares: [...this.middlewares, ...asList(callbacks)] });
@@ -146,7 +160,8 @@ class Yargs {
         usage.builder,
         usage.handler,
       );
-    if (isKnown(builder?.handler, "function")) return this.command(usage, undefined, builder.builder, builder.handler);
+    if (isKnown(builder?.handler, "function"))
+      return this.command(usage, undefined, builder.builder, builder.handler);
     const forms = asList(usage).map((form) => form.trim().split(/\s+/));
     const names = forms.map(([name]) => (name === "*" ? "$0" : name));
     this.commands.push({ names, operands: forms[0].slice(1).map(operandOf), builder, handler });
@@ -176,7 +191,12 @@ class Yargs {
     const missing = placeholdersFor(command?.operands ?? []).slice(rest.length);
     for (const operand of command?.operands ?? []) {
       const option = this._option(operand.name);
-      if (rest.length > 0) assign(values, option, operand.isList ? rest.splice(0) : convert(rest.shift(), option.type));
+      if (rest.length > 0)
+        assign(
+          values,
+          option,
+          operand.isList ? rest.splice(0) : convert(rest.shift(), option.type),
+        );
       else if (operand.isList) option.default ??= [];
     }
     this._readEnvironment(values);
@@ -184,10 +204,12 @@ class Yargs {
     for (const option of this.declared) {
       const [name] = option.names;
       if (name in values && option.coerce) assign(values, option, option.coerce(values[name]));
-      if (!(name in values) && option.isDemanded) missing.push(`--${name}`, option.choices?.[0] ?? "<value>");
+      if (!(name in values) && option.isDemanded)
+        missing.push(`--${name}`, option.choices?.[0] ?? "<value>");
     }
     if (missing.length > 0) suggestArguments(missing);
-    if (missing.length > 0 || (this.needsCommand && command === undefined && rest.length === 0)) process.exit(1);
+    if (missing.length > 0 || (this.needsCommand && command === undefined && rest.length === 0))
+      process.exit(1);
     const argv = {
       _: [...operands.slice(0, depth), ...rest],
       ...values,
@@ -203,10 +225,13 @@ class Yargs {
     const outermost = this.commands;
     while (this.commands.length > 0) {
       const word = readFlags(words, this.declared).operands[depth];
-      const named = isKnown(word, "string") ? this.commands.find((other) => other.names.includes(word)) : undefined;
+      const named = isKnown(word, "string")
+        ? this.commands.find((other) => other.names.includes(word))
+        : undefined;
       if (named === undefined) {
         for (const other of this.commands)
-          if (other.names[0] !== "$0") suggestArguments([other.names[0], ...placeholdersFor(other.operands)]);
+          if (other.names[0] !== "$0")
+            suggestArguments([other.names[0], ...placeholdersFor(other.operands)]);
       }
       const next = named ?? this.commands.find((other) => other.names.includes("$0"));
       if (next === undefined) break;
@@ -225,7 +250,8 @@ class Yargs {
     const prefix = this.envPrefix === "" ? "" : this.envPrefix.replace(/_?$/, "_");
     for (const option of this.declared) {
       if (option.names[0] in values) continue;
-      const text = process.env[prefix + kebabCase(option.names[0]).replaceAll("-", "_").toUpperCase()];
+      const text =
+        process.env[prefix + kebabCase(option.names[0]).replaceAll("-", "_").toUpperCase()];
       if (isUnknown(text) || text !== undefined)
         assign(values, option, option.isList ? [text] : convert(text, option.type));
     }
@@ -237,7 +263,11 @@ function runSteps(middlewares: Dynamic[], handler: Dynamic, argv: Fields): Dynam
   const isLast = middlewares.length === 0;
   const proceed = (more: Dynamic): Dynamic => {
     if (isLast) return argv;
-    return runSteps(middlewares.slice(1), handler, isKnown(more, "object") ? Object.assign(argv, more) : argv);
+    return runSteps(
+      middlewares.slice(1),
+      handler,
+      isKnown(more, "object") ? Object.assign(argv, more) : argv,
+    );
   };
   const result = (isLast ? handler : middlewares[0])?.(argv);
   return !isUnknown(result) && result instanceof Promise ? result.then(proceed) : proceed(result);
@@ -294,7 +324,17 @@ export default function yargs(words: string[] = userArguments()): Yargs {
 }
 
 // `require("yargs")` is also a parser itself, over the process's arguments.
-for (const name of ["command", "env", "help", "option", "options", "parse", "scriptName", "usage", "version"]) {
+for (const name of [
+  "command",
+  "env",
+  "help",
+  "option",
+  "options",
+  "parse",
+  "scriptName",
+  "usage",
+  "version",
+]) {
   (yargs as Fields)[name] = (...given: Dynamic[]): Dynamic => (yargs() as Fields)[name](...given);
 }
 Object.defineProperty(yargs, "argv", { get: () => yargs().argv });

@@ -20,9 +20,14 @@ export function populate(target: Fields, values: Fields, options?: Fields): void
 
 export function config(options?: Dynamic): Fields {
   const paths = isUnknown(options?.path) ? [] : asList(options?.path);
-  const shipped = paths.filter((path) => !isUnknown(path) && !isUnknown(existsSync(path)) && existsSync(path));
+  const shipped = paths.filter(
+    (path) => !isUnknown(path) && !isUnknown(existsSync(path)) && existsSync(path),
+  );
   if (shipped.length === 0)
-    return { parsed: {}, error: Object.assign(new Error("ENOENT: no such file or directory"), { code: "ENOENT" }) };
+    return {
+      parsed: {},
+      error: Object.assign(new Error("ENOENT: no such file or directory"), { code: "ENOENT" }),
+    };
   const parsed: Fields = {};
   for (const path of shipped) populate(parsed, parse(readFileSync(path, "utf8")), options);
   populate(options.processEnv ?? process.env, parsed, options);

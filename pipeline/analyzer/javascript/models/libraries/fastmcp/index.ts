@@ -2,7 +2,11 @@
 import { EventEmitter } from "node:events";
 import { isUnknown } from "passport:host";
 import { Server } from "../mcp-sdk/server.ts";
-import { StdioServerTransport, SSEServerTransport, StreamableHTTPServerTransport } from "../mcp-sdk/transports.ts";
+import {
+  StdioServerTransport,
+  SSEServerTransport,
+  StreamableHTTPServerTransport,
+} from "../mcp-sdk/transports.ts";
 import { unmodelled, type Dynamic, type Fields } from "../shared/values.ts";
 import { chosenRelease, release } from "../shared/versions.ts";
 import { toJsonSchema as valibotToJsonSchema } from "../valibot/json-schema.ts";
@@ -26,12 +30,16 @@ function toJsonSchema(schema: Dynamic): Dynamic {
   if (standard.jsonSchema && since(3, 34)) return standard.jsonSchema.input({ target: "draft-07" });
   if (standard.vendor === "valibot") return valibotToJsonSchema(schema);
   if (standard.vendor === "zod" && schema._zod === undefined) return zodToJsonSchema(schema);
-  return unmodelled(`converting this ${standard.vendor} schema with FastMCP's own copy of the library`);
+  return unmodelled(
+    `converting this ${standard.vendor} schema with FastMCP's own copy of the library`,
+  );
 }
 
 function describeTool(tool: Fields): Fields {
   const { name, description, parameters } = tool;
-  const noInput = since(1, 27, 4) ? { additionalProperties: false, properties: {}, type: "object" } : undefined;
+  const noInput = since(1, 27, 4)
+    ? { additionalProperties: false, properties: {}, type: "object" }
+    : undefined;
   const input = parameters && toJsonSchema(parameters);
   const output = since(3, 34) ? tool.outputSchema && toJsonSchema(tool.outputSchema) : undefined;
   return {
@@ -80,7 +88,10 @@ export class FastMCP extends EventEmitter {
     const { name, version, title, icons, websiteUrl, instructions } = options;
     const info = since(4, 17) ? { name, version, title, icons, websiteUrl } : { name, version };
     const capabilities = { tools: {}, prompts: {}, resources: {} };
-    this._server = new Server(info, { capabilities, instructions: since(1, 23) ? instructions : undefined });
+    this._server = new Server(info, {
+      capabilities,
+      instructions: since(1, 23) ? instructions : undefined,
+    });
     this._listAs("tools/list", "tools", "tools", describeTool);
     this._listAs("prompts/list", "prompts", "prompts", describePrompt);
     this._listAs("resources/list", "resources", "resources", describeResource);
@@ -88,7 +99,9 @@ export class FastMCP extends EventEmitter {
   }
 
   _listAs(method: string, key: string, kind: string, describe: (entry: Fields) => Fields): void {
-    this._server.setRequestHandler(method, () => ({ [key]: [...this._entries[kind].values()].map(describe) }));
+    this._server.setRequestHandler(method, () => ({
+      [key]: [...this._entries[kind].values()].map(describe),
+    }));
   }
 
   _add(kind: string, entries: Fields[]): void {
@@ -163,7 +176,13 @@ export class FastMCP extends EventEmitter {
 
   async connect(transport: Dynamic): Promise<void> {
     await this._server.connect(transport);
-    const session = { server: this._server, clientCapabilities: {}, roots: [], on(): void {}, once(): void {} };
+    const session = {
+      server: this._server,
+      clientCapabilities: {},
+      roots: [],
+      on(): void {},
+      once(): void {},
+    };
     this.sessions.push(session);
     this.emit("connect", { session });
   }

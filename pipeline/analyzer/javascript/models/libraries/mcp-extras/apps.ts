@@ -6,10 +6,16 @@ export const RESOURCE_MIME_TYPE = "text/html;profile=mcp-app";
 export const EXTENSION_ID = "io.modelcontextprotocol/ui";
 
 /** The address of the interface is listed under both of its keys. */
-export function registerAppTool(server: Dynamic, name: string, config: Fields, handler: Dynamic): Dynamic {
+export function registerAppTool(
+  server: Dynamic,
+  name: string,
+  config: Fields,
+  handler: Dynamic,
+): Dynamic {
   const _meta = { ...config._meta };
   if (_meta.ui?.resourceUri) _meta[RESOURCE_URI_META_KEY] ??= _meta.ui.resourceUri;
-  else if (_meta[RESOURCE_URI_META_KEY]) _meta.ui = { ..._meta.ui, resourceUri: _meta[RESOURCE_URI_META_KEY] };
+  else if (_meta[RESOURCE_URI_META_KEY])
+    _meta.ui = { ..._meta.ui, resourceUri: _meta[RESOURCE_URI_META_KEY] };
   return server.registerTool(name, { ...config, _meta }, handler);
 }
 

@@ -4,7 +4,11 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isUnknown, unknown } from "passport:host";
 import { Server } from "../mcp-sdk/server.ts";
-import { SSEServerTransport, StdioServerTransport, StreamableHTTPServerTransport } from "../mcp-sdk/transports.ts";
+import {
+  SSEServerTransport,
+  StdioServerTransport,
+  StreamableHTTPServerTransport,
+} from "../mcp-sdk/transports.ts";
 import { isKnown, unmodelled, type Dynamic, type Fields } from "../shared/values.ts";
 import { ZodObject } from "../zod/v3/types.ts";
 import { since } from "./edition.ts";
@@ -25,7 +29,9 @@ export const logger = { debug(): void {}, info(): void {}, warn(): void {}, erro
 function extras(fields: Fields): Fields {
   const isSet = (value: Dynamic): boolean =>
     isUnknown(value) || (value !== undefined && value !== null && Object.keys(value).length > 0);
-  return since(22) ? Object.fromEntries(Object.entries(fields).filter(([, value]) => isSet(value))) : {};
+  return since(22)
+    ? Object.fromEntries(Object.entries(fields).filter(([, value]) => isSet(value)))
+    : {};
 }
 
 export class MCPTool {
@@ -39,7 +45,12 @@ export class MCPTool {
     const { name, description, inputSchema, title, icons, annotations, execution, app } = this;
     const outputSchema = this.outputSchemaShape && objectSchema(this.outputSchemaShape.shape);
     const _meta = app && { ui: { resourceUri: app.resourceUri, visibility: app.visibility } };
-    return { name, description, inputSchema, ...extras({ title, icons, annotations, execution, outputSchema, _meta }) };
+    return {
+      name,
+      description,
+      inputSchema,
+      ...extras({ title, icons, annotations, execution, outputSchema, _meta }),
+    };
   }
 
   toolCall(): void {}
@@ -102,7 +113,9 @@ function defaultBasePath(): string {
 function filesUnder(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry: Dynamic) => {
     if (entry.isDirectory()) return since(15) ? filesUnder(join(folder, entry.name)) : [];
-    return entry.name.endsWith(".js") && !SKIPPED_FILES.test(entry.name) ? [join(folder, entry.name)] : [];
+    return entry.name.endsWith(".js") && !SKIPPED_FILES.test(entry.name)
+      ? [join(folder, entry.name)]
+      : [];
   });
 }
 
@@ -154,7 +167,9 @@ export class MCPServer {
   async start(): Promise<void> {
     const config = this.config;
     // Early releases take `basePath` for the entry point's file.
-    const basePath = since(15) ? (config.basePath ?? defaultBasePath()) : dirname(config.basePath ?? process.argv[1]);
+    const basePath = since(15)
+      ? (config.basePath ?? defaultBasePath())
+      : dirname(config.basePath ?? process.argv[1]);
     const load = async (folder: string, key: string): Promise<Dynamic[]> => [
       ...(await loadFolder(join(basePath, folder), key)),
       ...this.added[folder],
@@ -162,14 +177,19 @@ export class MCPServer {
     const tools = await load("tools", "toolDefinition");
     const prompts = await load("prompts", "promptDefinition");
     const resources = await load("resources", "resourceDefinition");
-    if (since(22) && existsSync(join(basePath, "apps"))) tools.push(unmodelled("the tools of an mcp-framework app"));
+    if (since(22) && existsSync(join(basePath, "apps")))
+      tools.push(unmodelled("the tools of an mcp-framework app"));
 
     // Without a name it reads the manifest in the working folder.
     const fromFolder = unknown("machine_state", "the manifest in the working folder");
     const info = { name: config.name ?? fromFolder, version: config.version ?? fromFolder };
     const server = new Server(info, { capabilities: { tools: {}, prompts: {}, resources: {} } });
-    server.setRequestHandler("tools/list", () => ({ tools: tools.map((tool) => tool.toolDefinition) }));
-    server.setRequestHandler("prompts/list", () => ({ prompts: prompts.map((prompt) => prompt.promptDefinition) }));
+    server.setRequestHandler("tools/list", () => ({
+      tools: tools.map((tool) => tool.toolDefinition),
+    }));
+    server.setRequestHandler("prompts/list", () => ({
+      prompts: prompts.map((prompt) => prompt.promptDefinition),
+    }));
     server.setRequestHandler("resources/list", () => ({
       resources: resources.map((resource) => resource.resourceDefinition),
     }));

@@ -9,7 +9,11 @@ const BASIC_TYPES: Record<string, string> = {
   ZodArray: "array",
   ZodObject: "object",
 };
-const TYPES: Record<string, string> = { ...BASIC_TYPES, ZodNull: "null", ZodUndefined: "undefined" };
+const TYPES: Record<string, string> = {
+  ...BASIC_TYPES,
+  ZodNull: "null",
+  ZodUndefined: "undefined",
+};
 const FORMATS: Record<string, string> = { email: "email", url: "uri", uuid: "uuid" };
 const WRAPPERS = ["ZodOptional", "ZodNullable", "ZodDefault"];
 
@@ -23,7 +27,8 @@ function fieldSchema(schema: Dynamic): Dynamic {
   if (isUnknown(schema)) return schema;
   const layers = layersOf(schema, WRAPPERS);
   const def = layers[layers.length - 1];
-  const isTypedLiteral = def.typeName === "ZodLiteral" && ["number", "boolean"].includes(typeof def.value);
+  const isTypedLiteral =
+    def.typeName === "ZodLiteral" && ["number", "boolean"].includes(typeof def.value);
   const json: Fields = {
     type: isTypedLiteral ? typeof def.value : (TYPES[def.typeName] ?? "string"),
     description: layers.map((layer) => layer.description).find(isGiven),
@@ -44,7 +49,8 @@ function addNumberChecks(json: Fields, checks: Fields[]): void {
     json[kind === "min" ? "minimum" : "maximum"] = value;
     if (!inclusive) json[kind === "min" ? "exclusiveMinimum" : "exclusiveMaximum"] = true;
   }
-  if (checks.some((check) => check.kind === "min" && !check.inclusive && check.value === 0)) json.minimum = 1;
+  if (checks.some((check) => check.kind === "min" && !check.inclusive && check.value === 0))
+    json.minimum = 1;
 }
 
 function addStringChecks(json: Fields, checks: Fields[]): void {
@@ -63,7 +69,9 @@ function objectOf(
   const entries = Object.entries(fields);
   const required = entries.filter(([, field]) => isRequired(field)).map(([name]) => name);
   const properties = Object.fromEntries(entries.map(([name, field]) => [name, describe(field)]));
-  return required.length > 0 ? { type: "object", properties, required } : { type: "object", properties };
+  return required.length > 0
+    ? { type: "object", properties, required }
+    : { type: "object", properties };
 }
 
 /** A field with only a default counts as required here. */
@@ -71,7 +79,9 @@ export function objectSchema(shape: Fields): Fields {
   const isRequired = (field: Dynamic): boolean =>
     isUnknown(field)
       ? field
-      : !layersOf(field, WRAPPERS).some((def) => def.typeName === "ZodOptional" || def.typeName === "ZodNullable");
+      : !layersOf(field, WRAPPERS).some(
+          (def) => def.typeName === "ZodOptional" || def.typeName === "ZodNullable",
+        );
   return objectOf(shape, fieldSchema, isRequired);
 }
 
@@ -81,8 +91,14 @@ export function inputSchemaOf(schema: Dynamic): Dynamic {
   if (schema._def?.typeName === "ZodObject") return { required: [], ...objectSchema(schema.shape) };
   const wrappers = since(22) ? WRAPPERS : since(15) ? ["ZodOptional"] : [];
   const describe = ({ type, description }: Fields): Fields => ({
-    type: isUnknown(type) ? type : (BASIC_TYPES[(layersOf(type, wrappers).pop() as Fields).typeName] ?? "string"),
+    type: isUnknown(type)
+      ? type
+      : (BASIC_TYPES[(layersOf(type, wrappers).pop() as Fields).typeName] ?? "string"),
     description,
   });
-  return objectOf(schema, describe, (field) => since(15) && !wrappers.includes(field.type._def.typeName));
+  return objectOf(
+    schema,
+    describe,
+    (field) => since(15) && !wrappers.includes(field.type._def.typeName),
+  );
 }

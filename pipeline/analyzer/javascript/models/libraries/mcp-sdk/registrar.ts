@@ -22,7 +22,8 @@ export class ResourceTemplate {
   declare _callbacks: Dynamic;
 
   constructor(template: Dynamic, callbacks: Dynamic) {
-    this._uriTemplate = isUnknown(template) || typeof template === "string" ? new UriTemplate(template) : template;
+    this._uriTemplate =
+      isUnknown(template) || typeof template === "string" ? new UriTemplate(template) : template;
     this._callbacks = callbacks;
   }
 
@@ -70,12 +71,19 @@ class Registration {
   }
 }
 
-export function register(table: Fields, keyName: string, key: string, fields: Fields, revise: Revise): Dynamic {
+export function register(
+  table: Fields,
+  keyName: string,
+  key: string,
+  fields: Fields,
+  revise: Revise,
+): Dynamic {
   const entry = Object.assign(new Registration(), fields);
   entry.enabled = true;
   entry._home = { table, key, keyName, revise };
   // The analyzer finds definitions by this shape, and so knows one that is withdrawn from one never reached.
-  if (keyName === "name") entry._declared = { name: key, description: fields.description, inputSchema: undefined };
+  if (keyName === "name")
+    entry._declared = { name: key, description: fields.description, inputSchema: undefined };
   table[key] = entry;
   return entry;
 }
@@ -161,7 +169,9 @@ export abstract class Registrar {
     if (isUnknown(this._promptHandlersInitialized)) this._withdraw("prompts/list", "prompts/get");
     this._offer("prompts", {
       "prompts/list": () => ({
-        prompts: listEnabled(this._registeredPrompts, (name, prompt) => this._describePrompt(name, prompt)),
+        prompts: listEnabled(this._registeredPrompts, (name, prompt) =>
+          this._describePrompt(name, prompt),
+        ),
       }),
       "prompts/get": () => ({}),
     });
@@ -194,18 +204,21 @@ export abstract class Registrar {
     for (const template of Object.values(this._registeredResourceTemplates)) {
       const list = template.resourceTemplate.listCallback;
       if (!list) continue;
-      for (const resource of (await list(extra)).resources) resources.push({ ...template.metadata, ...resource });
+      for (const resource of (await list(extra)).resources)
+        resources.push({ ...template.metadata, ...resource });
     }
     return { resources };
   }
 
   /** The SDK lists disabled templates too. */
   _listResourceTemplates(): Fields {
-    const resourceTemplates = Object.entries(this._registeredResourceTemplates).map(([name, template]) => ({
-      name,
-      uriTemplate: template.resourceTemplate.uriTemplate.toString(),
-      ...template.metadata,
-    }));
+    const resourceTemplates = Object.entries(this._registeredResourceTemplates).map(
+      ([name, template]) => ({
+        name,
+        uriTemplate: template.resourceTemplate.uriTemplate.toString(),
+        ...template.metadata,
+      }),
+    );
     return { resourceTemplates };
   }
 

@@ -19,7 +19,8 @@ function fromClient(): Dynamic {
 export function mergeCapabilities(base: Dynamic, more: Dynamic): Dynamic {
   const merged = { ...base };
   for (const key of Object.keys(more)) {
-    if (more[key] !== undefined) merged[key] = isRecord(merged[key]) ? { ...merged[key], ...more[key] } : more[key];
+    if (more[key] !== undefined)
+      merged[key] = isRecord(merged[key]) ? { ...merged[key], ...more[key] } : more[key];
   }
   return merged;
 }
@@ -110,7 +111,8 @@ export class Protocol {
 
   async _answerOverTransport(request: Fields): Promise<Dynamic> {
     const result = await this._answer(request);
-    if (result !== undefined) await this._transport.send({ jsonrpc: "2.0", id: request.id, result });
+    if (result !== undefined)
+      await this._transport.send({ jsonrpc: "2.0", id: request.id, result });
     return result;
   }
 }

@@ -31,7 +31,8 @@ export class Visitor {
   async list(kind: string): Promise<Dynamic> {
     const { capabilities } = this.greeting ?? (await this.shakeHands());
     const method = LIST_METHODS[kind];
-    if (kind !== "tools" && !isUnknown(capabilities) && !capabilities?.[method.split("/")[0]]) return undefined;
+    if (kind !== "tools" && !isUnknown(capabilities) && !capabilities?.[method.split("/")[0]])
+      return undefined;
     let items: Dynamic;
     let params: Fields = {};
     for (let pages = 0; pages < MAX_PAGES; pages += 1) {
@@ -56,7 +57,9 @@ export class Visitor {
     const greeting = isUnknown(answer) || answer === undefined ? this.server._greeting() : answer;
     this.greeting = greeting;
     // A client does not wait for this, and a failure in it does not stop the server.
-    this.server._notify({ jsonrpc: "2.0", method: "notifications/initialized" }).catch(() => undefined);
+    this.server
+      ._notify({ jsonrpc: "2.0", method: "notifications/initialized" })
+      .catch(() => undefined);
     return greeting;
   }
 
@@ -66,7 +69,9 @@ export class Visitor {
     const request = { jsonrpc: "2.0", id: (this.lastId += 1), method, params };
     const transport = server.transport;
     const isRewired =
-      !isUnknown(transport) && transport instanceof Transport && transport.send !== Transport.prototype.send;
+      !isUnknown(transport) &&
+      transport instanceof Transport &&
+      transport.send !== Transport.prototype.send;
     if (!isRewired) return server._answer(request);
     transport._reply = undefined;
     server._pending = undefined;

@@ -14,7 +14,12 @@ function literal(value: Dynamic, options?: Fields): Fields {
 
 function object(properties: Fields, options?: Fields): Fields {
   const required = Object.keys(properties).filter((key) => !properties[key][OPTIONAL]);
-  return { ...options, type: "object", required: required.length > 0 ? required : undefined, properties };
+  return {
+    ...options,
+    type: "object",
+    required: required.length > 0 ? required : undefined,
+    properties,
+  };
 }
 
 function optional(schema: Dynamic, isOptional = true): Dynamic {
@@ -23,10 +28,16 @@ function optional(schema: Dynamic, isOptional = true): Dynamic {
 
 export function typeBuilder(isLegacy: boolean): Fields {
   const union = (members: Dynamic[], options?: Fields): Fields =>
-    isLegacy && members.length === 1 ? { ...options, ...members[0] } : { ...options, anyOf: members };
+    isLegacy && members.length === 1
+      ? { ...options, ...members[0] }
+      : { ...options, anyOf: members };
   const derive = (base: Fields, entries: [string, Dynamic][], options?: Fields): Fields =>
     base.type === "object" && "properties" in base
-      ? object(Object.fromEntries(entries), { ...(isLegacy ? base : {}), $id: undefined, ...options })
+      ? object(Object.fromEntries(entries), {
+          ...(isLegacy ? base : {}),
+          $id: undefined,
+          ...options,
+        })
       : unmodelled("deriving from a TypeBox schema that is no object");
   const fieldsOf = (base: Fields): [string, Dynamic][] => Object.entries(base.properties ?? {});
   const keysOf = (keys: Dynamic): string[] =>
@@ -72,7 +83,8 @@ export function typeBuilder(isLegacy: boolean): Fields {
       allOf,
     }),
     Record(key: Fields, value: Dynamic, options?: Fields): Fields {
-      if (key.type !== "string" || "const" in key) return unmodelled("a TypeBox record whose keys are not plain texts");
+      if (key.type !== "string" || "const" in key)
+        return unmodelled("a TypeBox record whose keys are not plain texts");
       return {
         ...options,
         type: "object",

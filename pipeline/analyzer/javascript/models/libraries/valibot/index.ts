@@ -2,7 +2,11 @@
 import { isUnknown } from "passport:host";
 import { unmodelled, type Dynamic, type Fields } from "../shared/values.ts";
 
-const STANDARD = { version: 1, vendor: "valibot", validate: (): Dynamic => unmodelled("parsing with valibot") };
+const STANDARD = {
+  version: 1,
+  vendor: "valibot",
+  validate: (): Dynamic => unmodelled("parsing with valibot"),
+};
 
 function schema(type: string, fields?: Fields): Fields {
   return { kind: "schema", type, ...fields, "~standard": STANDARD };
@@ -121,7 +125,10 @@ export function omit(base: Fields, keys: string[]): Fields {
 export function partial(base: Fields, keys?: string[]): Fields {
   return withEntries(
     base,
-    Object.entries(base.entries).map(([key, field]) => [key, !keys || keys.includes(key) ? optional(field) : field]),
+    Object.entries(base.entries).map(([key, field]) => [
+      key,
+      !keys || keys.includes(key) ? optional(field) : field,
+    ]),
   );
 }
 

@@ -29,8 +29,10 @@ function refuse(item: Fields, config: Fields): void {
 
 function applyAction(json: Fields, action: Fields, config: Fields): void {
   const { type, requirement } = action;
-  const raise = (keyword: string, value: number): number => (json[keyword] = Math.max(json[keyword] ?? value, value));
-  const lower = (keyword: string, value: number): number => (json[keyword] = Math.min(json[keyword] ?? value, value));
+  const raise = (keyword: string, value: number): number =>
+    (json[keyword] = Math.max(json[keyword] ?? value, value));
+  const lower = (keyword: string, value: number): number =>
+    (json[keyword] = Math.min(json[keyword] ?? value, value));
   const unit = json.type === "array" ? "Items" : "Length";
   if (config.ignoreActions?.includes(type)) return;
   if (type === "metadata") Object.assign(json, action.metadata);
@@ -55,7 +57,8 @@ function convertPipe(schema: Fields, config: Fields): Dynamic {
   let items = flatten(schema);
   const [unknownItem] = items.filter(isUnknown);
   if (isUnknown(unknownItem)) return unknownItem;
-  if (config.typeMode === "output") items = items.slice(items.findLastIndex((item) => item.kind === "schema"));
+  if (config.typeMode === "output")
+    items = items.slice(items.findLastIndex((item) => item.kind === "schema"));
   const json = convert(items[0], config);
   for (const item of items.slice(1)) {
     if (config.typeMode === "input" && (item.kind === "schema" || item.type === "transform")) break;
@@ -67,7 +70,10 @@ function convertPipe(schema: Fields, config: Fields): Dynamic {
 
 function withDefault(json: Dynamic, schema: Fields): Dynamic {
   if (isUnknown(json) || (!isUnknown(schema.default) && schema.default === undefined)) return json;
-  return { ...json, default: isKnown(schema.default, "function") ? schema.default() : schema.default };
+  return {
+    ...json,
+    default: isKnown(schema.default, "function") ? schema.default() : schema.default,
+  };
 }
 
 function convertObject(schema: Fields, config: Fields): Fields {
@@ -115,7 +121,8 @@ function convert(schema: Dynamic, config: Fields): Dynamic {
       return { type: "array", items: convert(schema.item, config) };
     case "tuple":
     case "strict_tuple": {
-      const [head, tail] = config.target === "draft-2020-12" ? ["prefixItems", "items"] : ["items", "additionalItems"];
+      const [head, tail] =
+        config.target === "draft-2020-12" ? ["prefixItems", "items"] : ["items", "additionalItems"];
       return {
         type: "array",
         [head]: each(schema.items),
@@ -164,6 +171,9 @@ export function toStandardJsonSchema(schema: Dynamic): Fields {
   const converter = (typeMode: string) => (options: Fields) =>
     toJsonSchema(schema, { typeMode, target: options.target, ...options.libraryOptions });
   return {
-    "~standard": { ...schema["~standard"], jsonSchema: { input: converter("input"), output: converter("output") } },
+    "~standard": {
+      ...schema["~standard"],
+      jsonSchema: { input: converter("input"), output: converter("output") },
+    },
   };
 }

@@ -13,10 +13,13 @@ const chosen = chosenRelease("xsschema");
 export async function toJsonSchema(schema: Dynamic): Promise<Dynamic> {
   if (isUnknown(schema)) return schema;
   const standard = schema["~standard"];
-  if (standard.jsonSchema && chosen >= release(0, 4, 3)) return standard.jsonSchema.input({ target: "draft-07" });
+  if (standard.jsonSchema && chosen >= release(0, 4, 3))
+    return standard.jsonSchema.input({ target: "draft-07" });
   if (standard.vendor === "valibot") return valibotToJsonSchema(schema);
   if (standard.vendor === "zod" && schema._zod === undefined) return zodToJsonSchema(schema);
-  if (standard.vendor === "zod" && chosen >= release(0, 4, 3)) return toJSONSchema(schema, { target: "draft-7" });
-  if (standard.vendor === "zod" && chosen >= release(0, 3) && chosen < release(0, 4)) return toJSONSchema(schema);
+  if (standard.vendor === "zod" && chosen >= release(0, 4, 3))
+    return toJSONSchema(schema, { target: "draft-7" });
+  if (standard.vendor === "zod" && chosen >= release(0, 3) && chosen < release(0, 4))
+    return toJSONSchema(schema);
   return unmodelled(`converting a ${standard.vendor} schema with this release of xsschema`);
 }

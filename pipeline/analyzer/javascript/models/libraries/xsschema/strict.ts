@@ -9,7 +9,9 @@ export function strictJsonSchema(json: Dynamic): Dynamic {
   copy.properties = {};
   for (const [name, field] of Object.entries<Dynamic>(json.properties)) {
     copy.properties[name] =
-      !isUnknown(field) && isRecord(field) && field.type === "object" ? strictJsonSchema(field) : field;
+      !isUnknown(field) && isRecord(field) && field.type === "object"
+        ? strictJsonSchema(field)
+        : field;
   }
   return copy;
 }

@@ -6,5 +6,7 @@ export function parse(source: string, options?: Dynamic): Dynamic {
   if (typeof options === "function" || options?.version === "1.1")
     return unmodelled("parsing YAML with a reviver or as 1.1");
   // The host always applies merge keys. This library does so only when asked.
-  return source.includes("<<:") && !options?.merge ? unmodelled("a YAML merge key that is kept") : parseYaml(source);
+  return source.includes("<<:") && !options?.merge
+    ? unmodelled("a YAML merge key that is kept")
+    : parseYaml(source);
 }

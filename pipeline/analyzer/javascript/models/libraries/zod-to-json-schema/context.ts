@@ -30,7 +30,13 @@ export function relativePointer(from: string[], to: string[]): string {
 }
 
 /** Sets a keyword, and its custom error message if those were asked for. */
-export function constrain(json: Fields, keyword: string, value: Dynamic, check: Fields, context: Context): void {
+export function constrain(
+  json: Fields,
+  keyword: string,
+  value: Dynamic,
+  check: Fields,
+  context: Context,
+): void {
   json[keyword] = value;
   if (context.options.errorMessages && check.message)
     json.errorMessage = { ...json.errorMessage, [keyword]: check.message };

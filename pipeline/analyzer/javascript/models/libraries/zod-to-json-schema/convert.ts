@@ -2,7 +2,13 @@
 import { isUnknown } from "passport:host";
 import { distinct, isGiven, type Dynamic, type Fields } from "../shared/values.ts";
 import { below, constrain, relativePointer, stepsTo, type Context, type Place } from "./context.ts";
-import { dateSchema, literalSchema, nativeEnumSchema, numberSchema, stringSchema } from "./scalars.ts";
+import {
+  dateSchema,
+  literalSchema,
+  nativeEnumSchema,
+  numberSchema,
+  stringSchema,
+} from "./scalars.ts";
 
 export const ignoreOverride = Symbol("ignoreOverride");
 
@@ -15,7 +21,12 @@ const PRIMITIVES: Record<string, string> = {
 };
 
 /** The JSON Schema of a zod schema, or undefined for one that has none. A zod 4 schema has none. */
-export function convert(schema: Dynamic, place: Place, context: Context, isDefinition = false): Dynamic {
+export function convert(
+  schema: Dynamic,
+  place: Place,
+  context: Context,
+  isDefinition = false,
+): Dynamic {
   if (isUnknown(schema)) return schema;
   const def = schema._def;
   const options = context.options;
@@ -62,7 +73,12 @@ export function anything(place: Place, context: Context): Fields {
   if (options.target !== "openAi") return {};
   context.usesOpenAiAny = true;
   const steps = [...options.basePath, options.definitionPath, options.openAiAnyTypeName];
-  return { $ref: options.$refStrategy === "relative" ? relativePointer(steps, stepsTo(place)) : steps.join("/") };
+  return {
+    $ref:
+      options.$refStrategy === "relative"
+        ? relativePointer(steps, stepsTo(place))
+        : steps.join("/"),
+  };
 }
 
 function convertType(def: Fields, place: Place, context: Context): Dynamic {
@@ -70,7 +86,9 @@ function convertType(def: Fields, place: Place, context: Context): Dynamic {
     case "ZodString":
       return stringSchema(def, context);
     case "ZodOptional":
-      return place.isProperty ? convert(def.innerType, place, context) : optionalSchema(def, place, context);
+      return place.isProperty
+        ? convert(def.innerType, place, context)
+        : optionalSchema(def, place, context);
     case "ZodNumber":
       return numberSchema({ type: "number" }, def, context);
     case "ZodObject":
@@ -137,13 +155,19 @@ function convertRareType(def: Fields, place: Place, context: Context): Dynamic {
     case "ZodNaN":
       return target === "openAi" ? undefined : { not: {} };
     case "ZodSet": {
-      const json = { type: "array", uniqueItems: true, items: convert(def.valueType, below(place, "items"), context) };
+      const json = {
+        type: "array",
+        uniqueItems: true,
+        items: convert(def.valueType, below(place, "items"), context),
+      };
       if (def.minSize) constrain(json, "minItems", def.minSize.value, def.minSize, context);
       if (def.maxSize) constrain(json, "maxItems", def.maxSize.value, def.maxSize, context);
       return json;
     }
     case "ZodMap":
-      return mapStrategy === "record" ? recordSchema(def, place, context) : mapSchema(def, place, context);
+      return mapStrategy === "record"
+        ? recordSchema(def, place, context)
+        : mapSchema(def, place, context);
     default:
       return undefined;
   }
@@ -199,7 +223,8 @@ function additionalProperties(def: Fields, place: Place, context: Context): Dyna
   }
   const options = context.options;
   const open =
-    def.unknownKeys === "passthrough" || (def.unknownKeys === "strip" && options.removeAdditionalStrategy === "strict");
+    def.unknownKeys === "passthrough" ||
+    (def.unknownKeys === "strip" && options.removeAdditionalStrategy === "strict");
   return open ? options.allowedAdditionalProperties : options.rejectedAdditionalProperties;
 }
 
@@ -217,7 +242,9 @@ function arraySchema(def: Fields, place: Place, context: Context): Fields {
 
 function optionalSchema(def: Fields, place: Place, context: Context): Fields {
   const inner = convert(def.innerType, below(place, "anyOf", "1"), context);
-  return isWritten(inner) ? { anyOf: [{ not: anything(place, context) }, inner] } : anything(place, context);
+  return isWritten(inner)
+    ? { anyOf: [{ not: anything(place, context) }, inner] }
+    : anything(place, context);
 }
 
 function isBarePrimitive(schema: Dynamic): boolean {
@@ -252,7 +279,9 @@ function collapsedUnion(members: Dynamic[]): Fields | undefined {
   if (members.every(isBarePrimitive))
     return { type: oneOrMany(members.map((member) => PRIMITIVES[member._def.typeName])) };
   const defs = members.map((member) => member._def);
-  if (defs.every((def) => def.typeName === "ZodLiteral" && !def.description && literalType(def.value))) {
+  if (
+    defs.every((def) => def.typeName === "ZodLiteral" && !def.description && literalType(def.value))
+  ) {
     const values = defs.map((def) => def.value);
     return { type: oneOrMany(values.map(literalType) as string[]), enum: distinct(values) };
   }
@@ -268,9 +297,13 @@ function unionSchema(members: Dynamic, place: Place, context: Context): Dynamic 
   const collapsed = context.options.target === "openApi3" ? undefined : collapsedUnion(members);
   if (collapsed) return collapsed;
   const anyOf = members
-    .map((member: Dynamic, index: number) => convert(member, below(place, "anyOf", `${index}`), context))
+    .map((member: Dynamic, index: number) =>
+      convert(member, below(place, "anyOf", `${index}`), context),
+    )
     .filter(
-      (json: Dynamic) => isUnknown(json) || (json && (!context.options.strictUnions || Object.keys(json).length > 0)),
+      (json: Dynamic) =>
+        isUnknown(json) ||
+        (json && (!context.options.strictUnions || Object.keys(json).length > 0)),
     );
   return anyOf.length > 0 ? { anyOf } : undefined;
 }
@@ -300,7 +333,8 @@ function recordSchema(def: Fields, place: Place, context: Context): Dynamic {
   if (key.typeName === "ZodEnum") {
     json.propertyNames = { enum: key.values };
   } else if (text.typeName === "ZodString" && text.checks?.length) {
-    json.propertyNames = text === key ? stringSchema(key, context) : convert(key.type, place, context);
+    json.propertyNames =
+      text === key ? stringSchema(key, context) : convert(key.type, place, context);
     delete json.propertyNames.type;
   }
   return json;
@@ -311,12 +345,18 @@ function mapSchema(def: Fields, place: Place, context: Context): Fields {
   const items = [def.keyType, def.valueType].map(
     (part, index) => convert(part, below(pair, `${index}`), context) ?? anything(place, context),
   );
-  return { type: "array", maxItems: 125, items: { type: "array", items, minItems: 2, maxItems: 2 } };
+  return {
+    type: "array",
+    maxItems: 125,
+    items: { type: "array", items, minItems: 2, maxItems: 2 },
+  };
 }
 
 function tupleSchema(def: Fields, place: Place, context: Context): Fields {
   const items = def.items
-    .map((item: Dynamic, index: number) => convert(item, below(place, "items", `${index}`), context))
+    .map((item: Dynamic, index: number) =>
+      convert(item, below(place, "items", `${index}`), context),
+    )
     .filter(isWritten);
   const minItems = def.items.length;
   if (!def.rest) return { type: "array", minItems, maxItems: minItems, items };

@@ -31,7 +31,9 @@ export function zodToJsonSchema(schema: Dynamic, given?: Dynamic): Dynamic {
   if (isUnknown(schema)) return schema;
   if (isUnknown(given)) return given;
   const options: Fields =
-    typeof given === "string" ? { ...defaultOptions, name: given } : { ...defaultOptions, ...given };
+    typeof given === "string"
+      ? { ...defaultOptions, name: given }
+      : { ...defaultOptions, ...given };
   const context: Context = { options, seen: new Map(), usesOpenAiAny: false };
   const { name, basePath, definitionPath } = options;
   const root: Place = { step: basePath.join("/") };
@@ -43,7 +45,8 @@ export function zodToJsonSchema(schema: Dynamic, given?: Dynamic): Dynamic {
   json ??= anything(place, context);
 
   const relative = options.$refStrategy === "relative";
-  const pointerTo = (key: string): string => [...(relative ? [] : basePath), definitionPath, key].join("/");
+  const pointerTo = (key: string): string =>
+    [...(relative ? [] : basePath), definitionPath, key].join("/");
   if (context.usesOpenAiAny) {
     const type = ["string", "number", "integer", "boolean", "array", "null"];
     const items = { $ref: relative ? "1" : pointerTo(options.openAiAnyTypeName) };
@@ -60,10 +63,15 @@ export function zodToJsonSchema(schema: Dynamic, given?: Dynamic): Dynamic {
 }
 
 function convertDefinitions(schemas: Fields, root: Place, context: Context): Fields {
-  const places = Object.keys(schemas).map((name) => below(root, context.options.definitionPath, name));
+  const places = Object.keys(schemas).map((name) =>
+    below(root, context.options.definitionPath, name),
+  );
   for (const place of places) context.seen.set(schemas[place.step]._def, place);
   return Object.fromEntries(
-    places.map((place) => [place.step, convert(schemas[place.step], place, context, true) ?? anything(place, context)]),
+    places.map((place) => [
+      place.step,
+      convert(schemas[place.step], place, context, true) ?? anything(place, context),
+    ]),
   );
 }
 

@@ -6,7 +6,8 @@ import { constrain, type Context } from "./context.ts";
 const OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])";
 
 // From 3.24 on the library's alphabet lacks W and w, so it escapes those too.
-const ESCAPED = chosenRelease("zod-to-json-schema") >= release(3, 24) ? /[^A-VX-Za-vx-z0-9]/g : /[^A-Za-z0-9]/g;
+const ESCAPED =
+  chosenRelease("zod-to-json-schema") >= release(3, 24) ? /[^A-VX-Za-vx-z0-9]/g : /[^A-Za-z0-9]/g;
 
 const PATTERNS: Record<string, string> = {
   cuid: "^[cC][^\\s-]{8,}$",
@@ -37,12 +38,25 @@ function applyStringCheck(json: Fields, check: Fields, context: Context): void {
   const { kind, value } = check;
   if (kind === "min" || kind === "max" || kind === "length") {
     if (kind !== "max")
-      constrain(json, "minLength", "minLength" in json ? Math.max(json.minLength, value) : value, check, context);
+      constrain(
+        json,
+        "minLength",
+        "minLength" in json ? Math.max(json.minLength, value) : value,
+        check,
+        context,
+      );
     if (kind !== "min")
-      constrain(json, "maxLength", "maxLength" in json ? Math.min(json.maxLength, value) : value, check, context);
+      constrain(
+        json,
+        "maxLength",
+        "maxLength" in json ? Math.min(json.maxLength, value) : value,
+        check,
+        context,
+      );
     return;
   }
-  for (const format of formatsOf(check, context.options)) accumulate(json, "format", "anyOf", format, check, context);
+  for (const format of formatsOf(check, context.options))
+    accumulate(json, "format", "anyOf", format, check, context);
   for (const pattern of patternsOf(check, context.options))
     accumulate(json, "pattern", "allOf", pattern, check, context);
   if (kind === "base64" && context.options.base64Strategy === "contentEncoding:base64") {
@@ -53,7 +67,9 @@ function applyStringCheck(json: Fields, check: Fields, context: Context): void {
 function formatsOf(check: Fields, options: Fields): string[] {
   switch (check.kind) {
     case "email":
-      return options.emailStrategy === "pattern:zod" ? [] : [options.emailStrategy.slice("format:".length)];
+      return options.emailStrategy === "pattern:zod"
+        ? []
+        : [options.emailStrategy.slice("format:".length)];
     case "ip":
       return check.version ? [`ip${check.version}`] : ["ipv4", "ipv6"];
     case "base64":
@@ -66,7 +82,11 @@ function formatsOf(check: Fields, options: Fields): string[] {
 function patternsOf(check: Fields, options: Fields): Dynamic[] {
   switch (check.kind) {
     case "regex":
-      return [options.applyRegexFlags && check.regex.flags ? unmodelled("applyRegexFlags") : check.regex.source];
+      return [
+        options.applyRegexFlags && check.regex.flags
+          ? unmodelled("applyRegexFlags")
+          : check.regex.source,
+      ];
     case "startsWith":
       return [`^${literalPattern(check.value, options)}`];
     case "endsWith":
@@ -81,14 +101,17 @@ function patternsOf(check: Fields, options: Fields): Dynamic[] {
       ];
     case "email":
     case "base64":
-      return options[`${check.kind}Strategy`] === "pattern:zod" ? [unmodelled("the pattern:zod strategy")] : [];
+      return options[`${check.kind}Strategy`] === "pattern:zod"
+        ? [unmodelled("the pattern:zod strategy")]
+        : [];
     default:
       return check.kind in PATTERNS ? [PATTERNS[check.kind]] : [];
   }
 }
 
 function literalPattern(text: string, options: Fields): string {
-  return new RegExp(options.patternStrategy === "escape" ? text.replace(ESCAPED, "\\$&") : text).source;
+  return new RegExp(options.patternStrategy === "escape" ? text.replace(ESCAPED, "\\$&") : text)
+    .source;
 }
 
 /** A first value is a plain keyword. With a second, all of them move under `listKeyword`. */
@@ -118,20 +141,29 @@ export function numberSchema(json: Fields, def: Fields, context: Context): Field
     if (check.kind === "int") constrain(json, "type", "integer", check, context);
     else if (check.kind === "min") bound(json, "minimum", "exclusiveMinimum", check, context);
     else if (check.kind === "max") bound(json, "maximum", "exclusiveMaximum", check, context);
-    else if (check.kind === "multipleOf") constrain(json, "multipleOf", check.value, check, context);
+    else if (check.kind === "multipleOf")
+      constrain(json, "multipleOf", check.value, check, context);
   }
   return json;
 }
 
-function bound(json: Fields, inclusive: string, exclusive: string, check: Fields, context: Context): void {
+function bound(
+  json: Fields,
+  inclusive: string,
+  exclusive: string,
+  check: Fields,
+  context: Context,
+): void {
   const asFlag = context.options.target !== "jsonSchema7";
   if (!check.inclusive && asFlag) json[exclusive] = true;
   constrain(json, check.inclusive || asFlag ? inclusive : exclusive, check.value, check, context);
 }
 
 export function dateSchema(def: Fields, strategy: Dynamic, context: Context): Fields {
-  if (Array.isArray(strategy)) return { anyOf: strategy.map((each) => dateSchema(def, each, context)) };
-  if (strategy !== "integer") return { type: "string", format: strategy === "format:date" ? "date" : "date-time" };
+  if (Array.isArray(strategy))
+    return { anyOf: strategy.map((each) => dateSchema(def, each, context)) };
+  if (strategy !== "integer")
+    return { type: "string", format: strategy === "format:date" ? "date" : "date-time" };
   const json: Fields = { type: "integer", format: "unix-time" };
   if (context.options.target === "openApi3") return json;
   for (const check of def.checks)
@@ -150,7 +182,9 @@ export function literalSchema(value: Dynamic, context: Context): Fields {
 /** A numeric TypeScript enum also maps numbers back to names. Those entries are not values. */
 export function nativeEnumSchema(members: Dynamic): Fields {
   if (isUnknown(members)) return { type: members, enum: members };
-  const values = Object.values(members).filter((value: Dynamic) => typeof members[value] !== "number");
+  const values = Object.values(members).filter(
+    (value: Dynamic) => typeof members[value] !== "number",
+  );
   const types = distinct(values.map((value) => typeof value));
   if (types.length !== 1) return { type: ["string", "number"], enum: values };
   return { type: types[0] === "string" ? "string" : "number", enum: values };

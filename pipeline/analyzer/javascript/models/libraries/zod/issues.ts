@@ -58,7 +58,8 @@ export function refinementContext(value: Dynamic, issues: Issue[], path: Path): 
 }
 
 export function synchronous(result: Dynamic): Dynamic {
-  if (!isUnknown(result) && result instanceof Promise) throw new Error("a promise was met during a synchronous parse");
+  if (!isUnknown(result) && result instanceof Promise)
+    throw new Error("a promise was met during a synchronous parse");
   return result;
 }
 
@@ -72,7 +73,9 @@ export function parseOrThrow(parse: Parse, schema: Dynamic, value: Dynamic): Dyn
 export function parseToResult(parse: Parse, schema: Dynamic, value: Dynamic): Fields {
   const issues: Issue[] = [];
   const data = parse(schema, value, issues, []);
-  return issues.length > 0 ? { success: false, error: new ZodError(issues) } : { success: true, data };
+  return issues.length > 0
+    ? { success: false, error: new ZodError(issues) }
+    : { success: true, data };
 }
 
 export function parseToStandardResult(parse: Parse, schema: Dynamic, value: Dynamic): Fields {
@@ -102,7 +105,13 @@ export function parseFirstMatch(
   return reject(issues, path, "invalid_union");
 }
 
-export function parseFields(parse: Parse, shape: Fields, value: Fields, issues: Issue[], path: Path): Fields {
+export function parseFields(
+  parse: Parse,
+  shape: Fields,
+  value: Fields,
+  issues: Issue[],
+  path: Path,
+): Fields {
   const data: Fields = {};
   for (const key of Object.keys(shape)) {
     const field = parse(shape[key], value[key], issues, [...path, key]);

@@ -1,5 +1,14 @@
 // A bundled SDK is evaluated as it stands. Minifiers keep property names, so its servers can be found by them.
-import { attempt, isUnknown, likely, noteBundled, objectsWith, registerServer, serve, type TransportName } from "passport:host";
+import {
+  attempt,
+  isUnknown,
+  likely,
+  noteBundled,
+  objectsWith,
+  registerServer,
+  serve,
+  type TransportName,
+} from "passport:host";
 import type { Dynamic } from "../types.ts";
 import { METHODS, pagesOf, type Kind } from "./pages.ts";
 import type { Conversation } from "./stdio.ts";
@@ -26,7 +35,12 @@ class Bundled {
     if (!isUnknown(handler) && handler === undefined) return undefined;
     const signal = new AbortController().signal;
     const ignore = async (): Promise<void> => {};
-    const context = { signal, requestId: 1, sendNotification: ignore, mcpReq: { id: 1, method, signal, notify: ignore } };
+    const context = {
+      signal,
+      requestId: 1,
+      sendNotification: ignore,
+      mcpReq: { id: 1, method, signal, notify: ignore },
+    };
     return handler({ jsonrpc: "2.0", id: 1, method, params }, context);
   }
 
@@ -41,7 +55,12 @@ class Bundled {
   }
 
   info(): Dynamic {
-    return this.conversation?.info() ?? { serverInfo: this.server._serverInfo, instructions: this.server._instructions || undefined };
+    return (
+      this.conversation?.info() ?? {
+        serverInfo: this.server._serverInfo,
+        instructions: this.server._instructions || undefined,
+      }
+    );
   }
 }
 
@@ -49,7 +68,10 @@ function transportName(transport: Dynamic): TransportName | undefined {
   if (isUnknown(transport)) return undefined;
   if (Object.hasOwn(transport, "_stdin")) return "stdio";
   if (Object.hasOwn(transport, "_endpoint")) return "sse";
-  return Object.hasOwn(transport, "_streamMapping") || Object.hasOwn(transport, "_webStandardTransport") ? "streamable-http" : undefined;
+  return Object.hasOwn(transport, "_streamMapping") ||
+    Object.hasOwn(transport, "_webStandardTransport")
+    ? "streamable-http"
+    : undefined;
 }
 
 export function adoptBundledServers(conversation?: Conversation): void {

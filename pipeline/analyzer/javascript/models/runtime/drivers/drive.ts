@@ -1,5 +1,13 @@
 // After a package's top level has run: does whatever else it takes to get to a server.
-import { attempt, hasServer, isServing, isUnknown, serve, takeDeferred, unknown } from "passport:host";
+import {
+  attempt,
+  hasServer,
+  isServing,
+  isUnknown,
+  serve,
+  takeDeferred,
+  unknown,
+} from "passport:host";
 import { clock } from "../promise.ts";
 import type { Callback, Dynamic } from "../types.ts";
 import { adoptBundledServers } from "./bundled.ts";
@@ -7,7 +15,8 @@ import { greetOverStdio } from "./stdio.ts";
 
 const MOST_ROUNDS = 4;
 const MOST_CALLBACKS = 200;
-const STARTERS = /^(default|main|start|run|serve|(create|build|make|start|run|init|setup|get)\w*(Server|Mcp\w*|MCP\w*))$/;
+const STARTERS =
+  /^(default|main|start|run|serve|(create|build|make|start|run|init|setup|get)\w*(Server|Mcp\w*|MCP\w*))$/;
 
 function hasFoundServer(): boolean {
   while (clock.advance());
@@ -37,9 +46,11 @@ function callDeferred(): boolean {
 /** A library's entry point hands its server to a host, such as a platform that calls the default export. */
 function callExports(exports: Dynamic): void {
   if (isUnknown(exports) || Object(exports) !== exports) return;
-  const candidates: [string, Callback][] = typeof exports === "function" ? [["default", exports]] : Object.entries(exports);
+  const candidates: [string, Callback][] =
+    typeof exports === "function" ? [["default", exports]] : Object.entries(exports);
   for (const [name, start] of candidates) {
-    if (isUnknown(name) || isUnknown(start) || typeof start !== "function" || !STARTERS.test(name)) continue;
+    if (isUnknown(name) || isUnknown(start) || typeof start !== "function" || !STARTERS.test(name))
+      continue;
     attempt(() => (start.length === 0 ? start() : start({ config: {} })));
     if (hasFoundServer() || hasServer()) return;
   }

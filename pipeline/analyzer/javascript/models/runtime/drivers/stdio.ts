@@ -15,7 +15,9 @@ function send(message: object): void {
 
 function replyTo(id: number | undefined): Dynamic {
   for (const chunk of traffic.written) {
-    const lines = isUnknown(chunk) ? [chunk] : `${chunk}`.split("\n").filter((line) => line.startsWith("{"));
+    const lines = isUnknown(chunk)
+      ? [chunk]
+      : `${chunk}`.split("\n").filter((line) => line.startsWith("{"));
     for (const line of lines) {
       const message = JSON.parse(line);
       if (!isUnknown(message) && message.id === id && message.method === undefined) return message;
@@ -42,8 +44,11 @@ export class Conversation {
     const reply = replyTo(id);
     if (isUnknown(reply)) return reply;
     if (isUnknown(reply?.result) || reply?.result !== undefined) return reply.result;
-    const isDeclined = reply?.error?.code === METHOD_NOT_FOUND || (method !== METHODS.tools && !this.offers(method));
-    return isDeclined ? undefined : unknown("error", `the server gives no answer to ${method} that can be read`);
+    const isDeclined =
+      reply?.error?.code === METHOD_NOT_FOUND || (method !== METHODS.tools && !this.offers(method));
+    return isDeclined
+      ? undefined
+      : unknown("error", `the server gives no answer to ${method} that can be read`);
   }
 
   offers(method: string): boolean {

@@ -26,7 +26,9 @@ export class Buffer {
   }
 
   static alloc(length: number): Buffer {
-    return isUnknown(length) || length > LARGEST_ALLOCATION ? bytes() : new Buffer("\0".repeat(length));
+    return isUnknown(length) || length > LARGEST_ALLOCATION
+      ? bytes()
+      : new Buffer("\0".repeat(length));
   }
 
   static allocUnsafe = Buffer.alloc;
@@ -54,12 +56,17 @@ export class Buffer {
   }
 
   indexOf(part: string | number | Buffer, start?: number): number {
-    return this._text.indexOf(typeof part === "number" ? String.fromCharCode(part) : `${part}`, start);
+    return this._text.indexOf(
+      typeof part === "number" ? String.fromCharCode(part) : `${part}`,
+      start,
+    );
   }
 
   set(source: Dynamic, start = 0): void {
     const fits = source instanceof Buffer && !isUnknown(source.length);
-    this._text = fits ? this._text.slice(0, start) + source._text + this._text.slice(start + source.length) : bytes();
+    this._text = fits
+      ? this._text.slice(0, start) + source._text + this._text.slice(start + source.length)
+      : bytes();
   }
 
   copy(target: Buffer, position?: number, start?: number, end?: number): void {
@@ -75,7 +82,8 @@ export class Buffer {
   }
 
   toString(encoding?: string, start?: number, end?: number): string {
-    if (!isUtf8(encoding) && encoding !== "ascii") return unknownText("unmodelled_feature", `the ${encoding} encoding is not modelled`);
+    if (!isUtf8(encoding) && encoding !== "ascii")
+      return unknownText("unmodelled_feature", `the ${encoding} encoding is not modelled`);
     return start === undefined ? this._text : this._text.slice(start, end);
   }
 }

@@ -5,4 +5,11 @@ export function spawn(): unknown {
   return unknown("run_time_input", "comes from another process");
 }
 
-export { spawn as exec, spawn as execFile, spawn as execFileSync, spawn as execSync, spawn as fork, spawn as spawnSync };
+export {
+  spawn as exec,
+  spawn as execFile,
+  spawn as execFileSync,
+  spawn as execSync,
+  spawn as fork,
+  spawn as spawnSync,
+};

@@ -17,8 +17,12 @@ export class EventEmitter {
     return this;
   }
 
-  addListener(name: unknown, listener: Callback): this { return this.on(name, listener); }
-  prependListener(name: unknown, listener: Callback): this { return this.on(name, listener); }
+  addListener(name: unknown, listener: Callback): this {
+    return this.on(name, listener);
+  }
+  prependListener(name: unknown, listener: Callback): this {
+    return this.on(name, listener);
+  }
 
   once(name: unknown, listener: Callback): this {
     const single = (...values: unknown[]): unknown => {
@@ -34,7 +38,9 @@ export class EventEmitter {
     return this;
   }
 
-  removeListener(name: unknown, listener: Callback): this { return this.off(name, listener); }
+  removeListener(name: unknown, listener: Callback): this {
+    return this.off(name, listener);
+  }
 
   removeAllListeners(name?: unknown): this {
     if (name === undefined) this._listeners?.clear();
@@ -48,10 +54,18 @@ export class EventEmitter {
     return listeners.length > 0;
   }
 
-  listeners(name: unknown): Callback[] { return [...listenersOf(this, name)]; }
-  listenerCount(name: unknown): number { return listenersOf(this, name).length; }
-  setMaxListeners(): this { return this; }
-  getMaxListeners(): number { return EventEmitter.defaultMaxListeners; }
+  listeners(name: unknown): Callback[] {
+    return [...listenersOf(this, name)];
+  }
+  listenerCount(name: unknown): number {
+    return listenersOf(this, name).length;
+  }
+  setMaxListeners(): this {
+    return this;
+  }
+  getMaxListeners(): number {
+    return EventEmitter.defaultMaxListeners;
+  }
 }
 
 export async function once(): Promise<Dynamic> {

@@ -1,6 +1,13 @@
 // The package's own files can be read. The rest of the machine is fresh: it holds what the program wrote,
 // the user's home and working folders, and whatever the user names in the configuration.
-import { causeOf, isUnknown, listFolder, readFile as packageFile, sketchOf, unknown } from "passport:host";
+import {
+  causeOf,
+  isUnknown,
+  listFolder,
+  readFile as packageFile,
+  sketchOf,
+  unknown,
+} from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
 import { Buffer } from "./buffer.ts";
 import { join, resolve } from "./path.ts";
@@ -22,16 +29,21 @@ function entryAt(given: Dynamic): Dynamic {
     const text = packageFile(path);
     if (isUnknown(text) || text !== undefined) return text;
     if (listFolder(path) !== undefined) return FOLDER;
-    return /^\/(proc|sys|etc|usr|dev|bin|tmp|var|opt)(\/|$)/.test(path) ? unknown("machine_state", `depends on ${path}`) : undefined;
+    return /^\/(proc|sys|etc|usr|dev|bin|tmp|var|opt)(\/|$)/.test(path)
+      ? unknown("machine_state", `depends on ${path}`)
+      : undefined;
   }
-  if (causeOf(path) !== "machine_state") return unknown(causeOf(path) ?? "configuration", "depends on a file that the user names");
+  if (causeOf(path) !== "machine_state")
+    return unknown(causeOf(path) ?? "configuration", "depends on a file that the user names");
   return /^\ufffd[/.]*$/.test(sketch) ? FOLDER : undefined;
 }
 
 function existing(path: Dynamic): Dynamic {
   const entry = entryAt(path);
   if (isUnknown(entry) || entry !== undefined) return entry;
-  throw Object.assign(new Error(`ENOENT: no such file or directory, '${path}'`), { code: "ENOENT" });
+  throw Object.assign(new Error(`ENOENT: no such file or directory, '${path}'`), {
+    code: "ENOENT",
+  });
 }
 
 class Stats {
@@ -43,13 +55,27 @@ class Stats {
     this._entry = entry;
   }
 
-  isDirectory(): boolean { return isUnknown(this._entry) ? !this._entry : this._entry === FOLDER; }
-  isFile(): boolean { return !this.isDirectory(); }
-  isSymbolicLink(): boolean { return false; }
-  get size(): number { return Number(unknown("unmodelled_feature", "the size of a file is not modelled")); }
-  get mode(): number { return Number(unknown("machine_state", "depends on a file's permissions")); }
-  get mtimeMs(): number { return Date.now(); }
-  get mtime(): Date { return new Date(); }
+  isDirectory(): boolean {
+    return isUnknown(this._entry) ? !this._entry : this._entry === FOLDER;
+  }
+  isFile(): boolean {
+    return !this.isDirectory();
+  }
+  isSymbolicLink(): boolean {
+    return false;
+  }
+  get size(): number {
+    return Number(unknown("unmodelled_feature", "the size of a file is not modelled"));
+  }
+  get mode(): number {
+    return Number(unknown("machine_state", "depends on a file's permissions"));
+  }
+  get mtimeMs(): number {
+    return Date.now();
+  }
+  get mtime(): Date {
+    return new Date();
+  }
 }
 
 export function existsSync(path: Dynamic): boolean {
@@ -58,12 +84,15 @@ export function existsSync(path: Dynamic): boolean {
 }
 
 export function readFileSync(path: Dynamic, options?: Dynamic): Dynamic {
-  const entry = path === 0 ? unknown("run_time_input", "comes from standard input") : existing(path);
+  const entry =
+    path === 0 ? unknown("run_time_input", "comes from standard input") : existing(path);
   return typeof options === "string" || options?.encoding ? entry : Buffer.from(entry);
 }
 
 export function statSync(path: Dynamic, options?: Dynamic): Stats | undefined {
-  return options?.throwIfNoEntry === false && !existsSync(path) ? undefined : new Stats(existing(path));
+  return options?.throwIfNoEntry === false && !existsSync(path)
+    ? undefined
+    : new Stats(existing(path));
 }
 
 export function readdirSync(given: Dynamic, options?: Dynamic): Dynamic[] {
@@ -72,9 +101,16 @@ export function readdirSync(given: Dynamic, options?: Dynamic): Dynamic[] {
   if (isUnknown(entry)) return entry;
   const names = isUnknown(path) ? [] : (listFolder(path) ?? []);
   return names.flatMap((name) => {
-    const stats = Object.assign(new Stats(entryAt(join(path, name))), { name, parentPath: path, path });
-    const below = options?.recursive && stats.isDirectory() ? readdirSync(join(path, name), options) : [];
-    return options?.withFileTypes ? [stats, ...below] : [name, ...below.map((inner) => join(name, inner))];
+    const stats = Object.assign(new Stats(entryAt(join(path, name))), {
+      name,
+      parentPath: path,
+      path,
+    });
+    const below =
+      options?.recursive && stats.isDirectory() ? readdirSync(join(path, name), options) : [];
+    return options?.withFileTypes
+      ? [stats, ...below]
+      : [name, ...below.map((inner) => join(name, inner))];
   });
 }
 
@@ -118,14 +154,39 @@ function calling(action: Callback): Callback {
 }
 
 export const constants = { F_OK: 0, R_OK: 4, W_OK: 2, X_OK: 1 };
-export { statSync as lstatSync, renameSync as copyFileSync, ignore as appendFileSync, ignore as chmodSync, ignore as unlinkSync, ignore as rmSync };
-export const [readFile, writeFile, readdir, stat, access, mkdir, realpath] =
-  [readFileSync, writeFileSync, readdirSync, statSync, accessSync, mkdirSync, realpathSync].map(calling);
+export {
+  statSync as lstatSync,
+  renameSync as copyFileSync,
+  ignore as appendFileSync,
+  ignore as chmodSync,
+  ignore as unlinkSync,
+  ignore as rmSync,
+};
+export const [readFile, writeFile, readdir, stat, access, mkdir, realpath] = [
+  readFileSync,
+  writeFileSync,
+  readdirSync,
+  statSync,
+  accessSync,
+  mkdirSync,
+  realpathSync,
+].map(calling);
 
 export const promises: Dynamic = { constants };
 const actions = {
-  readFile: readFileSync, writeFile: writeFileSync, readdir: readdirSync, stat: statSync, lstat: statSync, access: accessSync,
-  mkdir: mkdirSync, realpath: realpathSync, rename: renameSync, copyFile: renameSync, appendFile: ignore, chmod: ignore,
-  unlink: ignore, rm: ignore,
+  readFile: readFileSync,
+  writeFile: writeFileSync,
+  readdir: readdirSync,
+  stat: statSync,
+  lstat: statSync,
+  access: accessSync,
+  mkdir: mkdirSync,
+  realpath: realpathSync,
+  rename: renameSync,
+  copyFile: renameSync,
+  appendFile: ignore,
+  chmod: ignore,
+  unlink: ignore,
+  rm: ignore,
 };
 for (const [name, action] of Object.entries(actions)) promises[name] = promising(action);

@@ -56,7 +56,25 @@ export function relative(from: string, to: string): string {
 
 export function parse(path: string): Record<string, string> {
   const ext = extname(path);
-  return { root: isAbsolute(path) ? "/" : "", dir: dirname(path), base: basename(path), ext, name: basename(path, ext) };
+  return {
+    root: isAbsolute(path) ? "/" : "",
+    dir: dirname(path),
+    base: basename(path),
+    ext,
+    name: basename(path, ext),
+  };
 }
 
-export const posix = { sep, delimiter, isAbsolute, normalize, join, resolve, dirname, basename, extname, relative, parse };
+export const posix = {
+  sep,
+  delimiter,
+  isAbsolute,
+  normalize,
+  join,
+  resolve,
+  dirname,
+  basename,
+  extname,
+  relative,
+  parse,
+};

@@ -6,7 +6,16 @@ import { EventEmitter } from "./events.ts";
 
 /** What a client would send. A loop over the input is given all of it at once. */
 export const requests = [
-  { jsonrpc: "2.0", id: 1, method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "mcp-passport", version: "1.0.0" } } },
+  {
+    jsonrpc: "2.0",
+    id: 1,
+    method: "initialize",
+    params: {
+      protocolVersion: "2025-06-18",
+      capabilities: {},
+      clientInfo: { name: "mcp-passport", version: "1.0.0" },
+    },
+  },
   { jsonrpc: "2.0", method: "notifications/initialized" },
   { jsonrpc: "2.0", id: 2, method: "tools/list", params: {} },
   { jsonrpc: "2.0", id: 3, method: "prompts/list", params: {} },
@@ -36,10 +45,18 @@ class Input extends EventEmitter {
     return this;
   }
 
-  resume(): this { return this; }
-  pause(): this { return this; }
-  ref(): this { return this; }
-  unref(): this { return this; }
+  resume(): this {
+    return this;
+  }
+  pause(): this {
+    return this;
+  }
+  ref(): this {
+    return this;
+  }
+  unref(): this {
+    return this;
+  }
 
   read(): Dynamic {
     const chunk = this._unread;
@@ -75,7 +92,8 @@ class Output extends EventEmitter {
   }
 
   write(chunk: Dynamic, ...more: Dynamic[]): boolean {
-    if (this.fd === 1 && traffic.isRead) traffic.written.push(!isUnknown(chunk) && chunk instanceof Buffer ? chunk.toString() : chunk);
+    if (this.fd === 1 && traffic.isRead)
+      traffic.written.push(!isUnknown(chunk) && chunk instanceof Buffer ? chunk.toString() : chunk);
     for (const done of more) if (typeof done === "function") done();
     return true;
   }

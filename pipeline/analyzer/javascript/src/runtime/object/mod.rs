@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 pub use listing::{copy_fields, describe, entries, has, own_keys};
 
-use crate::builtins::{string};
 use super::{JavaScript, Role, SPECIAL_KEY, Special, call, convert, integrity, opaque, type_error};
-use crate::{Machine};
+use crate::Machine;
+use crate::builtins::string;
 use crate::engine::{
-    Arguments, Cause, Flags, Flow, Hint, Kind, Language, ObjectId, Property, Str, Type, Unknown, Value,
+    Arguments, Cause, Flags, Flow, Hint, Kind, Language, ObjectId, Property, Str, Type, Unknown,
+    Value,
 };
 
 /// Longer lists are taken to be tables without doubtful entries in their middle.
@@ -25,7 +26,10 @@ pub fn new_array(m: &mut Machine, items: Vec<Value>) -> ObjectId {
 }
 
 pub fn record<const N: usize>(m: &mut Machine, fields: [(&str, Value); N]) -> Value {
-    let fields = fields.into_iter().map(|(key, value)| (m.runtime.program.names.intern(key), value)).collect();
+    let fields = fields
+        .into_iter()
+        .map(|(key, value)| (m.runtime.program.names.intern(key), value))
+        .collect();
     JavaScript::new_record(m, fields)
 }
 
@@ -60,11 +64,16 @@ pub fn lookup<'m>(m: &'m Machine, id: ObjectId, key: &Str) -> Option<&'m Propert
 /// Why the positions in a list are not certain.
 pub fn gap_in(items: &[Value]) -> Option<&Rc<Cause>> {
     let scanned = items.iter().take(SCANNED_ENTRIES).chain(items.last());
-    scanned.into_iter().find_map(|item| if let Value::Maybe(maybe) = item { Some(&maybe.guard) } else { None })
+    scanned
+        .into_iter()
+        .find_map(|item| if let Value::Maybe(maybe) = item { Some(&maybe.guard) } else { None })
 }
 
 /// How many entries there are, if that is known.
-pub fn count<'v>(mut entries: impl ExactSizeIterator<Item = &'v Value>, doubt: Option<&Rc<Cause>>) -> Value {
+pub fn count<'v>(
+    mut entries: impl ExactSizeIterator<Item = &'v Value>,
+    doubt: Option<&Rc<Cause>>,
+) -> Value {
     match doubt {
         None => Value::Float(entries.len() as f64),
         Some(cause) => {
@@ -85,14 +94,18 @@ pub fn get(m: &mut Machine, target: &Value, key: &Str) -> Flow {
 fn get_of_primitive(m: &mut Machine, target: &Value, key: &Str) -> Flow {
     let prototypes = m.runtime.prototypes;
     match target {
-        Value::Str(text) if *key == m.runtime.keys.length => Ok(Value::Float(string::length(text) as f64)),
+        Value::Str(text) if *key == m.runtime.keys.length => {
+            Ok(Value::Float(string::length(text) as f64))
+        }
         Value::Str(text) => match array_index(key) {
             Some(index) => Ok(string::unit_at(text, index)),
             None => get_from(m, prototypes.string, key, target),
         },
         Value::Float(_) | Value::Int(_) => get_from(m, prototypes.number, key, target),
         Value::Bool(_) => get_from(m, prototypes.boolean, key, target),
-        Value::Symbol(text) if key.as_str() == "description" => Ok(convert::symbol_description(text).into()),
+        Value::Symbol(text) if key.as_str() == "description" => {
+            Ok(convert::symbol_description(text).into())
+        }
         Value::Symbol(_) => get_from(m, prototypes.symbol, key, target),
         Value::Unknown(unknown) => opaque::member(m, unknown, key),
         Value::Undefined | Value::Null => {
@@ -119,14 +132,21 @@ pub fn get_from(m: &mut Machine, id: ObjectId, key: &Str, receiver: &Value) -> F
 
 fn read_accessor(m: &mut Machine, accessor: Value, receiver: &Value) -> Flow {
     let Value::Object(id) = accessor else {
-        return Ok(accessor.doubt().map_or(Value::Undefined, |cause| Unknown::new(cause.clone(), Type::Any).into()));
+        return Ok(accessor
+            .doubt()
+            .map_or(Value::Undefined, |cause| Unknown::new(cause.clone(), Type::Any).into()));
     };
     match m.heap[id].kind {
-        Kind::Special(Special::Binding(ref frame, index, None)) => crate::libraries::lazy::force(m, frame.get(index)),
+        Kind::Special(Special::Binding(ref frame, index, None)) => {
+            crate::libraries::lazy::force(m, frame.get(index))
+        }
         Kind::Special(Special::Binding(ref frame, index, Some(ref key))) => {
-            let (module, key) = (frame.get(index), key.clone());
+            let module = frame.get(index);
+            let key = key.clone();
             // Modules that re-export each other's names would otherwise go round for ever.
-            m.deeper(|m| if module.is_nullish() { Ok(Value::Undefined) } else { get(m, &module, &key) })
+            m.deeper(
+                |m| if module.is_nullish() { Ok(Value::Undefined) } else { get(m, &module, &key) },
+            )
         }
         Kind::Special(Special::Accessor { ref get, .. }) if !get.is_nullish() => {
             let getter = get.clone();
@@ -136,18 +156,30 @@ fn read_accessor(m: &mut Machine, accessor: Value, receiver: &Value) -> Flow {
     }
 }
 
-/// Properties that are not stored: lengths, a function's lazy fields, and what proxies and open objects hold.
+/// Properties that are not stored: lengths, a function's lazy fields, and what proxies and open
+/// objects hold.
 fn get_absent(m: &mut Machine, id: ObjectId, key: &Str, receiver: &Value) -> Flow {
     let keys = &m.runtime.keys;
     match &m.heap[id].kind {
         Kind::List(items) if *key == keys.length => return Ok(count(items.iter(), gap_in(items))),
-        Kind::List(items) if let Some(index) = array_index(key) => return Ok(item_at(items, index)),
-        Kind::Closure(function, _) if *key == keys.name => return Ok(function.signature.name.clone().into()),
-        Kind::Closure(function, _) if *key == keys.length => return Ok(Value::Float(function.signature.length.into())),
-        Kind::Closure(function, _) if *key == keys.prototype && function.signature.role != Role::Arrow => {
-            let (constructor, prototype) = (keys.constructor.clone(), new_object(m));
+        Kind::List(items) if let Some(index) = array_index(key) => {
+            return Ok(item_at(items, index));
+        }
+        Kind::Closure(function, _) if *key == keys.name => {
+            return Ok(function.signature.name.clone().into());
+        }
+        Kind::Closure(function, _) if *key == keys.length => {
+            return Ok(Value::Float(function.signature.length.into()));
+        }
+        Kind::Closure(function, _)
+            if *key == keys.prototype && function.signature.role != Role::Arrow =>
+        {
+            let constructor = keys.constructor.clone();
+            let prototype = new_object(m);
             m.heap.edit(prototype).properties.define(&constructor, id.into(), Flags::HIDDEN);
-            m.heap.edit_on_all_paths(id, |function| function.properties.define(key, prototype.into(), Flags::HIDDEN));
+            m.heap.edit_on_all_paths(id, |function| {
+                function.properties.define(key, prototype.into(), Flags::HIDDEN)
+            });
             return Ok(prototype.into());
         }
         Kind::Special(Special::Bound(bound)) if *key == keys.name => {
@@ -158,7 +190,8 @@ fn get_absent(m: &mut Machine, id: ObjectId, key: &Str, receiver: &Value) -> Flo
         _ if *key == keys.proto => return Ok(m.heap[id].parent.map_or(Value::Null, Value::from)),
         _ => {}
     }
-    let exotic = chain(m, id).find(|link| m.heap[*link].open.is_some() || proxy(m, *link).is_some());
+    let exotic =
+        chain(m, id).find(|link| m.heap[*link].open.is_some() || proxy(m, *link).is_some());
     let Some(link) = exotic else { return Ok(Value::Undefined) };
     match (proxy(m, link), m.heap[link].open.clone()) {
         (Some((target, handler)), _) => {
@@ -167,7 +200,9 @@ fn get_absent(m: &mut Machine, id: ObjectId, key: &Str, receiver: &Value) -> Flo
                 None => get_from(m, target, key, receiver),
             }
         }
-        (None, Some(cause)) if !key.starts_with(SPECIAL_KEY) => Ok(opaque::absent_member(&cause, key)),
+        (None, Some(cause)) if !key.starts_with(SPECIAL_KEY) => {
+            Ok(opaque::absent_member(&cause, key))
+        }
         _ => Ok(Value::Undefined),
     }
 }
@@ -176,18 +211,29 @@ fn item_at(items: &[Value], index: usize) -> Value {
     match gap_in(&items[..index.min(items.len())]) {
         Some(cause) => Unknown::new(cause.clone(), Type::Any).into(),
         None => match items.get(index) {
-            Some(Value::Maybe(maybe)) if index + 1 < items.len() => Unknown::new(maybe.guard.clone(), Type::Any).into(),
+            Some(Value::Maybe(maybe)) if index + 1 < items.len() => {
+                Unknown::new(maybe.guard.clone(), Type::Any).into()
+            }
             item => item.cloned().unwrap_or_default().present(),
         },
     }
 }
 
 pub fn proxy(m: &Machine, id: ObjectId) -> Option<(ObjectId, ObjectId)> {
-    if let Kind::Special(Special::Proxy { target, handler }) = m.heap[id].kind { Some((target, handler)) } else { None }
+    if let Kind::Special(Special::Proxy { target, handler }) = m.heap[id].kind {
+        Some((target, handler))
+    } else {
+        None
+    }
 }
 
 /// Calls a proxy's trap, if it has that one.
-pub fn trap<const N: usize>(m: &mut Machine, handler: ObjectId, name: &str, arguments: [Value; N]) -> Option<Flow> {
+pub fn trap<const N: usize>(
+    m: &mut Machine,
+    handler: ObjectId,
+    name: &str,
+    arguments: [Value; N],
+) -> Option<Flow> {
     let function = chain(m, handler).find_map(|link| m.heap[link].properties.named(name))?.clone();
     Some(call::call(m, &function, Arguments::new(handler.into(), arguments)))
 }
@@ -229,7 +275,10 @@ pub fn get_computed(m: &mut Machine, target: Value, key: Value) -> Flow {
 pub fn get_super(m: &mut Machine, home: &Value, key: &Value, this: &Value) -> Flow {
     match (home.as_object().and_then(|home| m.heap[home].parent), convert::to_key(m, key)?) {
         (Some(parent), Ok(key)) => get_from(m, parent, &key, this),
-        _ => Ok(m.unknown(crate::engine::cause::UNMODELLED_FEATURE, "this use of `super` is not modelled")),
+        _ => Ok(m.unknown(
+            crate::engine::cause::UNMODELLED_FEATURE,
+            "this use of `super` is not modelled",
+        )),
     }
 }
 
@@ -243,17 +292,30 @@ pub fn set(m: &mut Machine, target: &Value, key: &Str, value: Value) -> Flow {
     integrity::check_write(m, target, Some(key))?;
     match &m.heap[id].kind {
         Kind::List(_) if *key == m.runtime.keys.length => return resize(m, id, value),
-        Kind::List(_) if let Some(index) = array_index(key) => return set_item(m, id, index, value),
+        Kind::List(_) if let Some(index) = array_index(key) => {
+            return set_item(m, id, index, value);
+        }
         &Kind::Special(Special::Proxy { target: inner, handler }) => {
-            let trapped = trap(m, handler, "set", [inner.into(), key_value(key), value.clone(), inner.into()]);
+            let trapped = trap(
+                m,
+                handler,
+                "set",
+                [inner.into(), key_value(key), value.clone(), inner.into()],
+            );
             trapped.unwrap_or_else(|| set(m, &inner.into(), key, value.clone()))?;
             return Ok(value);
         }
         _ => {}
     }
     match lookup(m, id, key) {
-        Some(Property { value: Value::Object(accessor), flags: Flags { accessor: true, .. }, .. }) => {
-            if let Kind::Special(Special::Accessor { set: setter @ Value::Object(_), .. }) = &m.heap[*accessor].kind {
+        Some(Property {
+            value: Value::Object(accessor),
+            flags: Flags { accessor: true, .. },
+            ..
+        }) => {
+            if let Kind::Special(Special::Accessor { set: setter @ Value::Object(_), .. }) =
+                &m.heap[*accessor].kind
+            {
                 call::call(m, &setter.clone(), Arguments::new(id.into(), [value.clone()]))?;
             }
         }
@@ -270,7 +332,11 @@ fn resize(m: &mut Machine, id: ObjectId, length: Value) -> Flow {
     match (number_index(&length), length.doubt()) {
         (Some(length), _) => {
             m.reserve_items(length)?;
-            m.heap.edit(id).list_mut().into_iter().for_each(|items| items.resize(length, Value::Undefined));
+            m.heap
+                .edit(id)
+                .list_mut()
+                .into_iter()
+                .for_each(|items| items.resize(length, Value::Undefined));
         }
         (_, Some(cause)) => spoil_items(m, id, cause),
         _ => {}
@@ -281,7 +347,11 @@ fn resize(m: &mut Machine, id: ObjectId, length: Value) -> Flow {
 /// After a change at an unknown position, any entry may be gone and any may have come.
 pub fn spoil_items(m: &mut Machine, id: ObjectId, cause: &Rc<Cause>) {
     if let Some(items) = m.heap.edit(id).list_mut() {
-        *items = items.drain(..).map(|item| item.maybe(cause)).chain([Value::any_entries(cause)]).collect();
+        *items = items
+            .drain(..)
+            .map(|item| item.maybe(cause))
+            .chain([Value::any_entries(cause)])
+            .collect();
     }
 }
 
@@ -309,7 +379,13 @@ pub fn set_computed(m: &mut Machine, target: &Value, key: &Value, value: Value) 
     Ok(value)
 }
 
-pub fn define_computed(m: &mut Machine, id: ObjectId, key: &Value, value: Value, flags: Flags) -> Flow<()> {
+pub fn define_computed(
+    m: &mut Machine,
+    id: ObjectId,
+    key: &Value,
+    value: Value,
+    flags: Flags,
+) -> Flow<()> {
     match convert::to_key(m, key)? {
         Ok(key) => define(m, id, &key, value, flags),
         Err(unknown) if !flags.hidden => m.heap.edit(id).open = Some(unknown.cause.clone()),
@@ -372,7 +448,10 @@ pub fn delete(m: &mut Machine, target: Value, key: Value) -> Flow {
         }
         (Err(unknown), _) => {
             for property in m.heap[id].properties.clone().iter() {
-                m.heap.edit(id).properties.set(&property.key, property.value.clone().maybe(&unknown.cause));
+                m.heap
+                    .edit(id)
+                    .properties
+                    .set(&property.key, property.value.clone().maybe(&unknown.cause));
             }
         }
     }

@@ -36,7 +36,10 @@ impl Reader<'_, '_> {
         let ty = operand_type(opcode);
         let real = |number: f64| Expr::Constant(Value::Float(number));
         let member = |object: Expr, field: &MemberRef| {
-            Expr::Member(Box::new(object.typed(class_named(&field.class_name))), (*field.name_and_type.name).into())
+            Expr::Member(
+                Box::new(object.typed(class_named(&field.class_name))),
+                (*field.name_and_type.name).into(),
+            )
         };
         let holder = |field: &MemberRef| Expr::Type(class_named(&field.class_name));
         match opcode {
@@ -45,7 +48,9 @@ impl Reader<'_, '_> {
             IconstM1 | Iconst0 | Iconst1 | Iconst2 | Iconst3 | Iconst4 | Iconst5 => {
                 let position = [IconstM1, Iconst0, Iconst1, Iconst2, Iconst3, Iconst4, Iconst5]
                     .iter()
-                    .position(|known| std::mem::discriminant(known) == std::mem::discriminant(opcode))?;
+                    .position(|known| {
+                        std::mem::discriminant(known) == std::mem::discriminant(opcode)
+                    })?;
                 self.push(whole(position as i64 - 1), Narrow)
             }
             Lconst0 | Lconst1 => self.push(whole(matches!(opcode, Lconst1)), Wide),
@@ -54,40 +59,53 @@ impl Reader<'_, '_> {
             Fconst2 => self.push(real(2.0), Narrow),
             Bipush(number) => self.push(whole(*number), Narrow),
             Sipush(number) => self.push(whole(*number), Narrow),
-            Ldc(Loadable::LiteralConstant(constant)) | LdcW(Loadable::LiteralConstant(constant)) => {
-                self.push(literal(constant)?, Narrow)
-            }
+            Ldc(Loadable::LiteralConstant(constant))
+            | LdcW(Loadable::LiteralConstant(constant)) => self.push(literal(constant)?, Narrow),
             Ldc2W(Loadable::LiteralConstant(constant)) => self.push(literal(constant)?, Wide),
             Ldc(Loadable::ClassInfo(name)) | LdcW(Loadable::ClassInfo(name)) => {
                 self.push(Expr::ClassLiteral(class_named(name)), Narrow)
             }
-            Aload(index) | Iload(index) | Fload(index) => self.push(variable('l', (*index).into()), Narrow),
-            Lload(index) | Dload(index) => self.push(variable('l', (*index).into()), Wide),
-            Astore(index) | Istore(index) | Fstore(index) | Lstore(index) | Dstore(index) => {
-                self.pop().and_then(|value| self.emit(Expr::assign(variable('l', (*index).into()), value)))
+            Aload(index) | Iload(index) | Fload(index) => {
+                self.push(variable('l', (*index).into()), Narrow)
             }
+            Lload(index) | Dload(index) => self.push(variable('l', (*index).into()), Wide),
+            Astore(index) | Istore(index) | Fstore(index) | Lstore(index) | Dstore(index) => self
+                .pop()
+                .and_then(|value| self.emit(Expr::assign(variable('l', (*index).into()), value))),
             Iinc(index, step) => self.emit(Expr::assign(
                 variable('l', (*index).into()),
                 Expr::operator("+", [variable('l', (*index).into()), whole(*step)]),
             )),
-            Aaload | Baload | Caload | Faload | Iaload | Saload => self.operate("[]", 2, ty, Some(Narrow)),
+            Aaload | Baload | Caload | Faload | Iaload | Saload => {
+                self.operate("[]", 2, ty, Some(Narrow))
+            }
             Laload | Daload => self.operate("[]", 2, ty, Some(Wide)),
             Aastore | Bastore | Castore | Dastore | Fastore | Iastore | Lastore | Sastore => {
                 self.take(3).and_then(|operands| self.emit(Expr::operator("[]=", operands)))
             }
-            Anewarray(_) | Newarray(PrimitiveArrayType::Int | PrimitiveArrayType::Long | PrimitiveArrayType::Byte) => {
+            Anewarray(_)
+            | Newarray(
+                PrimitiveArrayType::Int | PrimitiveArrayType::Long | PrimitiveArrayType::Byte,
+            ) => {
                 let size = self.pop()?;
                 self.push(
                     Expr::operator(
                         "new array",
-                        [size, Expr::constant(if matches!(opcode, Anewarray(_)) { "Object" } else { "int" })],
+                        [
+                            size,
+                            Expr::constant(if matches!(opcode, Anewarray(_)) {
+                                "Object"
+                            } else {
+                                "int"
+                            }),
+                        ],
                     ),
                     Narrow,
                 )
             }
-            Arraylength => {
-                self.pop().and_then(|array| self.push(Expr::Member(Box::new(array), "length".into()), Narrow))
-            }
+            Arraylength => self.pop().and_then(|array| {
+                self.push(Expr::Member(Box::new(array), "length".into()), Narrow)
+            }),
             Pop | Monitorenter | Monitorexit => self.pop().map(drop),
             Pop2 => self.take(if self.stack.last() == Some(&Wide) { 1 } else { 2 }).map(drop),
             Dup => self.duplicate(1, 0),
@@ -132,34 +150,40 @@ impl Reader<'_, '_> {
             IfIcmpgt(to) => self.jump_if(">", None, *to),
             IfIcmpge(to) => self.jump_if(">=", None, *to),
             Goto(to) => self.jump(*to).and_then(|jump| self.end(jump)),
-            Tableswitch(table) => {
-                self.switch((table.low.into()..).zip(table.jumps.iter().copied()).collect(), table.default)
-            }
-            Lookupswitch(table) => self
-                .switch(table.match_offsets.iter().map(|(value, to)| ((*value).into(), *to)).collect(), table.default),
+            Tableswitch(table) => self.switch(
+                (table.low.into()..).zip(table.jumps.iter().copied()).collect(),
+                table.default,
+            ),
+            Lookupswitch(table) => self.switch(
+                table.match_offsets.iter().map(|(value, to)| ((*value).into(), *to)).collect(),
+                table.default,
+            ),
             Return => self.end(Expr::Return(None, Box::new(Expr::NULL))),
             Areturn | Ireturn | Lreturn | Freturn | Dreturn => {
                 self.pop().and_then(|value| self.end(Expr::Return(None, Box::new(value))))
             }
             Athrow => self.pop().and_then(|error| self.end(Expr::Throw(Box::new(error)))),
-            Getstatic(field) => self.push(member(holder(field), field), width(&field.name_and_type.descriptor)),
-            Getfield(field) => {
-                self.pop().and_then(|object| self.push(member(object, field), width(&field.name_and_type.descriptor)))
+            Getstatic(field) => {
+                self.push(member(holder(field), field), width(&field.name_and_type.descriptor))
             }
-            Putstatic(field) => {
-                self.pop().and_then(|value| self.emit(Expr::assign(member(holder(field), field), value)))
-            }
+            Getfield(field) => self.pop().and_then(|object| {
+                self.push(member(object, field), width(&field.name_and_type.descriptor))
+            }),
+            Putstatic(field) => self
+                .pop()
+                .and_then(|value| self.emit(Expr::assign(member(holder(field), field), value))),
             Putfield(field) => self
                 .pop()
                 .zip(self.pop())
                 .and_then(|(value, object)| self.emit(Expr::assign(member(object, field), value))),
             New(_) => self.push(Expr::NULL, Entry::New),
-            Instanceof(cafebabe::constant_pool::ObjectArrayType::BinaryName(name)) => {
-                self.pop().and_then(|value| self.push(Expr::Is(Box::new(value), class_named(name)), Narrow))
-            }
-            Invokestatic(method) | Invokevirtual(method) | Invokespecial(method) | Invokeinterface(method, _) => {
-                self.invoke(method, opcode)
-            }
+            Instanceof(cafebabe::constant_pool::ObjectArrayType::BinaryName(name)) => self
+                .pop()
+                .and_then(|value| self.push(Expr::Is(Box::new(value), class_named(name)), Narrow)),
+            Invokestatic(method)
+            | Invokevirtual(method)
+            | Invokespecial(method)
+            | Invokeinterface(method, _) => self.invoke(method, opcode),
             Invokedynamic(site) => self.invoke_dynamic(site),
             _ => None,
         }

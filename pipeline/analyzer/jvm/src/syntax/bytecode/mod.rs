@@ -1,4 +1,5 @@
-//! Turns a method's bytecode back into statements. Each local and each position on the stack becomes a variable.
+//! Turns a method's bytecode back into statements. Each local and each position on the stack
+//! becomes a variable.
 //!
 //! Exception handlers are left out, so an error that the method would catch ends it.
 
@@ -53,13 +54,24 @@ fn width(ty: &str) -> Entry {
 }
 
 fn class_named(binary_name: &str) -> TypeName {
-    TypeName::plain(&if binary_name.starts_with('[') { ARRAY.to_owned() } else { dotted(binary_name) })
+    TypeName::plain(&if binary_name.starts_with('[') {
+        ARRAY.to_owned()
+    } else {
+        dotted(binary_name)
+    })
 }
 
 pub fn read(file: &ClassFile, code: &CodeData, method: &Method) -> Expr {
-    let unreadable =
-        || Expr::Skipped(cause::UNMODELLED_FEATURE, "this bytecode is not modelled".to_owned(), method.place);
-    let Some(bytecode) = code.bytecode.as_ref().filter(|_| code.max_locals.max(code.max_stack) < MOST_VARIABLES) else {
+    let unreadable = || {
+        Expr::Skipped(
+            cause::UNMODELLED_FEATURE,
+            "this bytecode is not modelled".to_owned(),
+            method.place,
+        )
+    };
+    let Some(bytecode) =
+        code.bytecode.as_ref().filter(|_| code.max_locals.max(code.max_stack) < MOST_VARIABLES)
+    else {
         return unreadable();
     };
     let mut reader = Reader {
@@ -75,7 +87,8 @@ pub fn read(file: &ClassFile, code: &CodeData, method: &Method) -> Expr {
     let mut statements = Vec::new();
     for (offset, opcode) in &bytecode.opcodes {
         if let Some(stack) = reader.targets.get(offset).filter(|_| !reader.falls_through) {
-            (reader.stack, reader.falls_through) = (stack.clone(), true);
+            reader.stack = stack.clone();
+            reader.falls_through = true;
         }
         reader.offset = *offset;
         if reader.falls_through && reader.instruction(opcode).is_none() {
@@ -98,10 +111,14 @@ pub fn read(file: &ClassFile, code: &CodeData, method: &Method) -> Expr {
         );
     }
     locals.resize(code.max_locals.into(), Expr::NULL);
-    let declare =
-        |letter: char, (index, value): (usize, Expr)| Expr::declare(&format!("<{letter}{index}>").into(), value);
-    let mut body: Vec<Expr> = locals.into_iter().enumerate().map(|local| declare('l', local)).collect();
-    body.extend((0..usize::from(code.max_stack) + 2).map(|index| declare('s', (index, Expr::NULL))));
+    let declare = |letter: char, (index, value): (usize, Expr)| {
+        Expr::declare(&format!("<{letter}{index}>").into(), value)
+    };
+    let mut body: Vec<Expr> =
+        locals.into_iter().enumerate().map(|local| declare('l', local)).collect();
+    body.extend(
+        (0..usize::from(code.max_stack) + 2).map(|index| declare('s', (index, Expr::NULL))),
+    );
     body.push(structure(&statements, &reader.targets.into_keys().collect(), &reader.loops, false));
     Expr::Block(body)
 }
@@ -122,13 +139,22 @@ fn structure(
         code.push(match loops.get(offset).filter(|_| !is_loop) {
             Some(last) => {
                 length = rest.partition_point(|(at, _)| at <= last).max(1);
-                let body =
-                    Expr::Run(vec![structure(&rest[..length], targets, loops, true), Expr::leave(&offset.to_string())]);
-                Expr::repeat(Some(offset.to_string().into()), None, Expr::constant(true), body, Expr::NULL)
+                let body = Expr::Run(vec![
+                    structure(&rest[..length], targets, loops, true),
+                    Expr::leave(&offset.to_string()),
+                ]);
+                Expr::repeat(
+                    Some(offset.to_string().into()),
+                    None,
+                    Expr::constant(true),
+                    body,
+                    Expr::NULL,
+                )
             }
             None => statement.clone(),
         });
-        (rest, is_loop) = (&rest[length..], false);
+        rest = &rest[length..];
+        is_loop = false;
     }
     Expr::Run(code)
 }
@@ -181,15 +207,27 @@ impl Reader<'_, '_> {
         let subject = self.pop()?;
         for (value, distance) in cases {
             let jump = self.jump(distance)?;
-            self.emit(Expr::branch(Expr::operator("==", [subject.clone(), whole(value)]), jump, Expr::NULL));
+            self.emit(Expr::branch(
+                Expr::operator("==", [subject.clone(), whole(value)]),
+                jump,
+                Expr::NULL,
+            ));
         }
         self.jump(default).and_then(|jump| self.end(jump))
     }
 
-    /// Applies an operator to the top of the stack. The result is as wide as the first operand, unless `entry` says.
-    fn operate(&mut self, operator: &str, count: usize, ty: &str, entry: Option<Entry>) -> Option<()> {
+    /// Applies an operator to the top of the stack. The result is as wide as the first operand,
+    /// unless `entry` says.
+    fn operate(
+        &mut self,
+        operator: &str,
+        count: usize,
+        ty: &str,
+        entry: Option<Entry>,
+    ) -> Option<()> {
         let entry = entry.unwrap_or(*self.stack.get(self.stack.len().checked_sub(count)?)?);
-        let operands: Vec<Expr> = self.take(count)?.into_iter().map(|value| value.typed(TypeName::plain(ty))).collect();
+        let operands: Vec<Expr> =
+            self.take(count)?.into_iter().map(|value| value.typed(TypeName::plain(ty))).collect();
         self.push(Expr::operator(operator, operands), entry)
     }
 
@@ -202,16 +240,29 @@ impl Reader<'_, '_> {
     fn duplicate(&mut self, words: usize, below: usize) -> Option<()> {
         let entries = |words: usize| {
             (0..=words).find(|count| {
-                self.stack.iter().rev().take(*count).map(|entry| 1 + usize::from(*entry == Entry::Wide)).sum::<usize>()
+                self.stack
+                    .iter()
+                    .rev()
+                    .take(*count)
+                    .map(|entry| 1 + usize::from(*entry == Entry::Wide))
+                    .sum::<usize>()
                     == words
             })
         };
-        let (copied, moved, top) = (entries(words)?, entries(words + below)?, self.stack.len());
-        let shifted =
-            (top - moved..top).rev().take(if below == 0 { copied } else { moved }).map(|index| (index + copied, index));
-        let inserted = (0..copied).filter(|_| below > 0).map(|index| (top - moved + index, top + index));
-        self.code
-            .extend(shifted.chain(inserted).map(|(to, from)| Expr::assign(variable('s', to), variable('s', from))));
+        let copied = entries(words)?;
+        let moved = entries(words + below)?;
+        let top = self.stack.len();
+        let shifted = (top - moved..top)
+            .rev()
+            .take(if below == 0 { copied } else { moved })
+            .map(|index| (index + copied, index));
+        let inserted =
+            (0..copied).filter(|_| below > 0).map(|index| (top - moved + index, top + index));
+        self.code.extend(
+            shifted
+                .chain(inserted)
+                .map(|(to, from)| Expr::assign(variable('s', to), variable('s', from))),
+        );
         let copy = self.stack[top - copied..].to_vec();
         self.stack.splice(top - moved..top - moved, copy);
         Some(())
@@ -236,10 +287,16 @@ impl Reader<'_, '_> {
     }
 
     fn invoke(&mut self, member: &MemberRef, opcode: &Opcode) -> Option<()> {
-        let (name, class) = (&*member.name_and_type.name, class_named(&member.class_name));
+        let name = &*member.name_and_type.name;
+        let class = class_named(&member.class_name);
         let (arguments, result) = self.arguments(&member.name_and_type.descriptor)?;
-        let (is_own, is_new) = (*member.class_name == *self.file.this_class, self.stack.last() == Some(&Entry::New));
-        let receiver = if matches!(opcode, Opcode::Invokestatic(_)) { Expr::Type(class.clone()) } else { self.pop()? };
+        let is_own = *member.class_name == *self.file.this_class;
+        let is_new = self.stack.last() == Some(&Entry::New);
+        let receiver = if matches!(opcode, Opcode::Invokestatic(_)) {
+            Expr::Type(class.clone())
+        } else {
+            self.pop()?
+        };
         let target = match opcode {
             _ if name == CONSTRUCTOR && is_new => Target::New(class),
             _ if name == CONSTRUCTOR => {
@@ -252,9 +309,12 @@ impl Reader<'_, '_> {
             Opcode::Invokespecial(_) if !is_own => Target::Super,
             _ => Target::Value(receiver.typed(class)),
         };
-        let call = Expr::call(target, name, arguments.into_iter().map(Into::into).collect(), self.place);
+        let call =
+            Expr::call(target, name, arguments.into_iter().map(Into::into).collect(), self.place);
         match result.name.as_str() {
-            _ if name == CONSTRUCTOR && is_new => self.pop().and_then(|_| self.push(call, Entry::Narrow)),
+            _ if name == CONSTRUCTOR && is_new => {
+                self.pop().and_then(|_| self.push(call, Entry::Narrow))
+            }
             "void" => self.emit(call),
             ty => self.push(call, width(ty)),
         }
@@ -262,23 +322,37 @@ impl Reader<'_, '_> {
 
     fn invoke_dynamic(&mut self, site: &InvokeDynamic) -> Option<()> {
         let bootstraps = self.file.attributes.iter().find_map(|attribute| {
-            if let AttributeData::BootstrapMethods(all) = &attribute.data { Some(all) } else { None }
+            if let AttributeData::BootstrapMethods(all) = &attribute.data {
+                Some(all)
+            } else {
+                None
+            }
         })?;
-        let (bootstrap, (values, _)) =
-            (bootstraps.get(usize::from(site.attr_index))?, self.arguments(&site.name_and_type.descriptor)?);
+        let bootstrap = bootstraps.get(usize::from(site.attr_index))?;
+        let (values, _) = self.arguments(&site.name_and_type.descriptor)?;
         let value = match (&*bootstrap.method.member_ref.name, &bootstrap.arguments[..]) {
-            ("metafactory" | "altMetafactory", [_, BootstrapArgument::MethodHandle(handle), ..]) => {
+            (
+                "metafactory" | "altMetafactory",
+                [_, BootstrapArgument::MethodHandle(handle), ..],
+            ) => {
                 let function = Expr::Reference(
                     Some(Box::new(Expr::Type(class_named(&handle.class_name)))),
                     (*handle.member_ref.name).into(),
                 );
-                if values.is_empty() { function } else { Expr::operator("partial", [vec![function], values].concat()) }
+                if values.is_empty() {
+                    function
+                } else {
+                    Expr::operator("partial", [vec![function], values].concat())
+                }
             }
-            ("makeConcatWithConstants", [BootstrapArgument::LiteralConstant(LiteralConstant::String(recipe))]) => {
+            (
+                "makeConcatWithConstants",
+                [BootstrapArgument::LiteralConstant(LiteralConstant::String(recipe))],
+            ) => {
                 let mut values = values.into_iter();
-                let pieces = recipe
-                    .split('\u{1}')
-                    .flat_map(|text| [Expr::constant(text), values.next().unwrap_or(Expr::constant(""))]);
+                let pieces = recipe.split('\u{1}').flat_map(|text| {
+                    [Expr::constant(text), values.next().unwrap_or(Expr::constant(""))]
+                });
                 Expr::operator("+", pieces.collect::<Vec<_>>())
             }
             _ => return None,

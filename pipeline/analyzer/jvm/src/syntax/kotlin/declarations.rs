@@ -30,7 +30,11 @@ impl Kotlin<'_> {
             if self.eat(".") && self.eat("*") {
                 unit.wildcards.push(path);
             } else {
-                let alias = if self.eat("as") { self.name()?.to_string() } else { last_segment(&path).to_owned() };
+                let alias = if self.eat("as") {
+                    self.name()?.to_string()
+                } else {
+                    last_segment(&path).to_owned()
+                };
                 unit.imports.push((alias, path));
             }
         }
@@ -47,7 +51,8 @@ impl Kotlin<'_> {
         if self.word(1) == ":" {
             self.at += 2;
         }
-        let (is_group, mut found) = (self.eat("["), Vec::new());
+        let is_group = self.eat("[");
+        let mut found = Vec::new();
         loop {
             let name = self.path()?.into();
             let has_arguments = self.sees("(") && !self.peek().follows_space;
@@ -66,8 +71,8 @@ impl Kotlin<'_> {
         let mut modifiers = Modifiers::default();
         loop {
             let word = self.word(0);
-            let is_modifier =
-                (self.is_name(1) || self.word(1) == "@") && MODIFIERS.split(' ').any(|known| known == word);
+            let is_modifier = (self.is_name(1) || self.word(1) == "@")
+                && MODIFIERS.split(' ').any(|known| known == word);
             if word == "@" {
                 modifiers.annotations.extend(self.annotations()?);
             } else if self.attempt(Self::context_parameters).is_some() {
@@ -95,7 +100,9 @@ impl Kotlin<'_> {
 
     pub fn type_arguments(&mut self) -> Option<Vec<TypeName>> {
         self.list("<", ">", |parser| {
-            if matches!(parser.word(0), "in" | "out") && (parser.is_name(1) || parser.word(1) == "(") {
+            if matches!(parser.word(0), "in" | "out")
+                && (parser.is_name(1) || parser.word(1) == "(")
+            {
                 parser.at += 1;
             }
             if parser.eat("*") { Some(TypeName::plain("Any")) } else { parser.type_name() }
@@ -121,7 +128,8 @@ impl Kotlin<'_> {
                 return Some(TypeName { is_nullable: parser.eat("?") || only.is_nullable, ..only });
             }
             let has_receiver = receiver.is_some();
-            let arguments = receiver.into_iter().chain(inner).chain([parser.type_name()?]).collect();
+            let arguments =
+                receiver.into_iter().chain(inner).chain([parser.type_name()?]).collect();
             Some(TypeName { has_receiver, ..TypeName::new(FUNCTION, arguments) })
         })
     }
@@ -165,7 +173,8 @@ impl Kotlin<'_> {
             if parser.eat("val") || parser.eat("var") {
                 modifiers.words.push(PROPERTY.to_owned());
             }
-            let (name, ty) = (parser.name()?, parser.declared_type()?);
+            let name = parser.name()?;
+            let ty = parser.declared_type()?;
             let default = if parser.eat("=") { Some(parser.expression()?) } else { None };
             Some(Parameter { name, ty, is_variadic: modifiers.has("vararg"), modifiers, default })
         })
@@ -178,11 +187,9 @@ impl Kotlin<'_> {
         if is_nullable || self.eat(".") {
             return Some((Some(TypeName { is_nullable, ..ty }), self.name().unwrap_or("".into())));
         }
-        Some(
-            ty.name
-                .rsplit_once('.')
-                .map_or((None, ty.name.clone()), |(receiver, name)| (Some(TypeName::plain(receiver)), name.into())),
-        )
+        Some(ty.name.rsplit_once('.').map_or((None, ty.name.clone()), |(receiver, name)| {
+            (Some(TypeName::plain(receiver)), name.into())
+        }))
     }
 
     fn function_body(&mut self) -> Option<Option<Expr>> {
@@ -197,8 +204,10 @@ impl Kotlin<'_> {
         let place = self.place();
         self.expect("fun")?;
         let type_parameters = self.type_parameters()?;
-        let (receiver, name) = if is_named || !self.sees("(") { self.receiver_and_name()? } else { (None, "".into()) };
-        let (parameters, result) = (self.parameters()?, self.declared_type()?);
+        let (receiver, name) =
+            if is_named || !self.sees("(") { self.receiver_and_name()? } else { (None, "".into()) };
+        let parameters = self.parameters()?;
+        let result = self.declared_type()?;
         self.constraints()?;
         Some(Method {
             name,
@@ -212,11 +221,17 @@ impl Kotlin<'_> {
         })
     }
 
-    fn property(&mut self, class: &mut Class, modifiers: Modifiers, code: &mut Vec<Expr>) -> Option<()> {
+    fn property(
+        &mut self,
+        class: &mut Class,
+        modifiers: Modifiers,
+        code: &mut Vec<Expr>,
+    ) -> Option<()> {
         self.at += 1;
         let type_parameters = self.type_parameters()?;
         let (receiver, name) = self.receiver_and_name()?;
-        let mut field = Field::new(&class.name, name.clone(), self.declared_type()?, modifiers.clone());
+        let mut field =
+            Field::new(&class.name, name.clone(), self.declared_type()?, modifiers.clone());
         self.constraints()?;
         field.is_delegated = self.eat("by");
         field.has_initializer = field.is_delegated || self.eat("=");
@@ -227,7 +242,9 @@ impl Kotlin<'_> {
             parser.name().filter(|word| matches!(word.as_str(), "get" | "set"))
         }) {
             if self.sees("(") {
-                let (place, parameters, _) = (self.place(), self.parameters()?, self.declared_type()?);
+                let place = self.place();
+                let parameters = self.parameters()?;
+                let _ = self.declared_type()?;
                 let mut accessor = Method {
                     modifiers: modifiers.clone(),
                     receiver: receiver.clone(),
@@ -235,7 +252,8 @@ impl Kotlin<'_> {
                     ..Method::new(&name, parameters, self.function_body()?, place)
                 };
                 accessor.modifiers.words.push(PROPERTY.to_owned());
-                *(if word.as_str() == "get" { &mut field.getter } else { &mut field.setter }) = Some(Rc::new(accessor));
+                *(if word.as_str() == "get" { &mut field.getter } else { &mut field.setter }) =
+                    Some(Rc::new(accessor));
             }
         }
         if receiver.is_some() {
@@ -267,21 +285,31 @@ impl Kotlin<'_> {
             "init" => code.push(self.expect("init").and_then(|()| self.block())?),
             "typealias" => {
                 self.at += 1;
-                let (name, _, ()) = (self.name()?, self.type_parameters()?, self.expect("=")?);
-                let alias = (qualified(&self.unit.package, &name), self.type_name()?, self.unit.clone());
+                let name = self.name()?;
+                let _ = self.type_parameters()?;
+                let () = self.expect("=")?;
+                let alias =
+                    (qualified(&self.unit.package, &name), self.type_name()?, self.unit.clone());
                 self.file.aliases.push(alias);
             }
             "constructor" => {
                 let place = self.place();
                 self.at += 1;
                 let parameters = self.parameters()?;
-                let (word, arguments) =
-                    if self.eat(":") { (self.name()?, self.arguments()?) } else { ("".into(), Vec::new()) };
+                let (word, arguments) = if self.eat(":") {
+                    (self.name()?, self.arguments()?)
+                } else {
+                    ("".into(), Vec::new())
+                };
                 let mut body = match word.as_str() {
                     "this" => vec![Expr::call(Target::OwnConstructor, "", arguments, place)],
                     _ => vec![
                         Expr::call(Target::SuperConstructor, "", arguments, place),
-                        Expr::This(None).method(&format!("<fields of {}>", class.name), Vec::new(), place),
+                        Expr::This(None).method(
+                            &format!("<fields of {}>", class.name),
+                            Vec::new(),
+                            place,
+                        ),
                     ],
                 };
                 body.extend(self.function_body()?);
@@ -313,21 +341,35 @@ impl Kotlin<'_> {
         self.at += 1;
         let name = match modifiers.has("anonymous") {
             true => self.peek().offset.to_string().into(),
-            false if modifiers.has("companion") && (self.peek().starts_line || !self.is_name(0)) => "Companion".into(),
+            false
+                if modifiers.has("companion") && (self.peek().starts_line || !self.is_name(0)) =>
+            {
+                "Companion".into()
+            }
             false => self.name()?,
         };
         let mut class = Class { modifiers, ..self.new_class(&name, kind) };
         class.type_parameters = self.type_parameters()?;
         let outer = self.owner.replace(class.name.clone());
         self.attempt(|parser| parser.modifiers().and_then(|_| parser.expect("constructor")));
-        let primary = if self.sees("(") && !self.peek().starts_line { Some(self.parameters()?) } else { None };
-        let (mut start, mut code) = (Vec::new(), Vec::new());
+        let primary = if self.sees("(") && !self.peek().starts_line {
+            Some(self.parameters()?)
+        } else {
+            None
+        };
+        let mut start = Vec::new();
+        let mut code = Vec::new();
         let mut goes_on = self.eat(":");
         while goes_on {
             class.supertypes.push(self.type_name()?);
             if self.sees("(") && !self.peek().starts_line {
                 class.supertypes.rotate_right(1);
-                start.push(Expr::call(Target::SuperConstructor, "", self.arguments()?, class.place));
+                start.push(Expr::call(
+                    Target::SuperConstructor,
+                    "",
+                    self.arguments()?,
+                    class.place,
+                ));
             } else if self.eat("by") {
                 let before = std::mem::replace(&mut self.forbids_lambda, true);
                 code.push(Expr::assign(Expr::OwnField(DELEGATE.into()), self.expression()?));
@@ -336,11 +378,20 @@ impl Kotlin<'_> {
             goes_on = self.eat(",");
         }
         self.constraints()?;
-        for parameter in primary.iter().flatten().filter(|parameter| parameter.modifiers.has(PROPERTY)) {
-            let ty = parameter.ty.clone().map(|ty| if parameter.is_variadic { ty.array() } else { ty });
-            let field = Field::new(&class.name, parameter.name.clone(), ty, parameter.modifiers.clone());
-            class.fields.push(Rc::new(Field { has_initializer: parameter.default.is_some(), ..field }));
-            code.push(Expr::assign(Expr::OwnField(parameter.name.clone()), Expr::Name(parameter.name.clone())));
+        for parameter in
+            primary.iter().flatten().filter(|parameter| parameter.modifiers.has(PROPERTY))
+        {
+            let ty =
+                parameter.ty.clone().map(|ty| if parameter.is_variadic { ty.array() } else { ty });
+            let field =
+                Field::new(&class.name, parameter.name.clone(), ty, parameter.modifiers.clone());
+            class
+                .fields
+                .push(Rc::new(Field { has_initializer: parameter.default.is_some(), ..field }));
+            code.push(Expr::assign(
+                Expr::OwnField(parameter.name.clone()),
+                Expr::Name(parameter.name.clone()),
+            ));
         }
         self.class_body(class, primary, start, code, outer)
     }
@@ -382,7 +433,9 @@ impl Kotlin<'_> {
     fn enum_constants(&mut self, class: &mut Class) -> Option<()> {
         let mut code = Vec::new();
         while !self.sees(";") && !self.sees("}") {
-            let (modifiers, place, name) = (self.modifiers()?, self.place(), self.name()?);
+            let modifiers = self.modifiers()?;
+            let place = self.place();
+            let name = self.name()?;
             let mut arguments = if self.sees("(") { self.arguments()? } else { Vec::new() };
             let mut own = class.name.clone();
             if self.sees("{") {
@@ -390,12 +443,22 @@ impl Kotlin<'_> {
                     supertypes: vec![TypeName::plain(&class.name)],
                     ..self.new_class(&place.offset.to_string(), ClassKind::Class)
                 };
-                let start = vec![Expr::call(Target::SuperConstructor, "", std::mem::take(&mut arguments), place)];
+                let start = vec![Expr::call(
+                    Target::SuperConstructor,
+                    "",
+                    std::mem::take(&mut arguments),
+                    place,
+                )];
                 let outer = self.owner.replace(body.name.clone());
                 own = self.class_body(body, None, start, Vec::new(), outer)?;
             }
             code.push(Expr::enum_constant(&name, &own, arguments, place));
-            class.fields.push(Rc::new(Field::new(&class.name, name.clone(), None, Modifiers::of(&["static"]))));
+            class.fields.push(Rc::new(Field::new(
+                &class.name,
+                name.clone(),
+                None,
+                Modifiers::of(&["static"]),
+            )));
             class.constants.push((name, modifiers));
             self.eat(",");
         }

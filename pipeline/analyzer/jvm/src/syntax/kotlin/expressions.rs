@@ -8,8 +8,8 @@ use super::{IMPLICIT, Kotlin};
 use crate::syntax::*;
 
 const KEYWORDS: [&str; 16] = [
-    "else", "catch", "finally", "while", "for", "do", "val", "var", "fun", "class", "if", "when", "try", "return",
-    "throw", "object",
+    "else", "catch", "finally", "while", "for", "do", "val", "var", "fun", "class", "if", "when",
+    "try", "return", "throw", "object",
 ];
 
 /// Uses a value unless it is null.
@@ -55,11 +55,16 @@ impl Kotlin<'_> {
     }
 
     fn binary(&mut self, lowest: u8) -> Option<Expr> {
-        let (mut left, mut depth) = (self.nested(Self::prefixed)?, 0);
+        let mut left = self.nested(Self::prefixed)?;
+        let mut depth = 0;
         while let Some((level, length)) = self.operator().filter(|(level, _)| *level >= lowest) {
-            let (operator, place) = (self.ahead(length - 1).text, self.place());
+            let operator = self.ahead(length - 1).text;
+            let place = self.place();
             self.at += length;
-            depth += u32::from(operator != "+" || !matches!(&left, Expr::Operator(sign, _) if sign.as_str() == "+"));
+            depth += u32::from(
+                operator != "+"
+                    || !matches!(&left, Expr::Operator(sign, _) if sign.as_str() == "+"),
+            );
             (depth < self.longest_chain()).then_some(())?;
             left = match (operator, left) {
                 ("is", left) => negated(Expr::Is(Box::new(left), self.type_name()?), length == 2),
@@ -67,21 +72,30 @@ impl Kotlin<'_> {
                     let ty = self.type_name()?;
                     unless_null(
                         left,
-                        |value| Expr::branch(Expr::Is(Box::new(value.clone()), ty), value, Expr::NULL),
+                        |value| {
+                            Expr::branch(Expr::Is(Box::new(value.clone()), ty), value, Expr::NULL)
+                        },
                         Expr::NULL,
                     )
                 }
                 ("as", left) => Expr::Cast(Box::new(left), self.type_name()?),
-                ("in", left) => negated(self.binary(level + 1)?.method("contains", vec![left], place), length == 2),
+                ("in", left) => negated(
+                    self.binary(level + 1)?.method("contains", vec![left], place),
+                    length == 2,
+                ),
                 ("?:", left) => unless_null(left, |value| value, self.binary(level + 1)?),
-                ("+", Expr::Operator(sign, mut operands)) if sign.as_str() == "+" && operands.len() > 1 => {
+                ("+", Expr::Operator(sign, mut operands))
+                    if sign.as_str() == "+" && operands.len() > 1 =>
+                {
                     operands.push(self.binary(level + 1)?);
                     Expr::Operator(sign, operands)
                 }
                 (_, left) => {
                     let right = self.binary(level + 1)?;
                     match operator {
-                        "==" | "!=" => negated(Expr::operator("equals", [left, right]), operator == "!="),
+                        "==" | "!=" => {
+                            negated(Expr::operator("equals", [left, right]), operator == "!=")
+                        }
                         "===" | "!==" => Expr::operator(&operator[..2], [left, right]),
                         ".." => left.method("rangeTo", vec![right], place),
                         "..<" => left.method("until", vec![right], place),
@@ -118,13 +132,20 @@ impl Kotlin<'_> {
             value = match operator {
                 "." | "?." => {
                     self.at += 1;
-                    let (place, name) = (self.place(), self.name()?);
+                    let place = self.place();
+                    let name = self.name()?;
                     let call = self.call(Target::Implicit, &name, place)?;
                     let select = |object: Expr| match call {
-                        Some(call) => Expr::Call(Box::new(Call { target: Target::Value(object), ..call })),
+                        Some(call) => {
+                            Expr::Call(Box::new(Call { target: Target::Value(object), ..call }))
+                        }
                         None => Expr::Member(Box::new(object), name),
                     };
-                    if operator == "." { select(value) } else { unless_null(value, select, Expr::NULL) }
+                    if operator == "." {
+                        select(value)
+                    } else {
+                        unless_null(value, select, Expr::NULL)
+                    }
                 }
                 _ if !self.is_on_line() => return Some(value),
                 "::" => {
@@ -134,9 +155,14 @@ impl Kotlin<'_> {
                         name => Expr::Reference(Some(Box::new(value)), name),
                     }
                 }
-                "[" => Expr::operator("[]", [vec![value], self.list("[", "]", Self::expression)?].concat()),
+                "[" => Expr::operator(
+                    "[]",
+                    [vec![value], self.list("[", "]", Self::expression)?].concat(),
+                ),
                 "!!" => self.expect("!!").map(|()| Expr::operator("!!", [value]))?,
-                "++" | "--" => self.expect(operator).map(|()| Expr::step(value, operator, false))?,
+                "++" | "--" => {
+                    self.expect(operator).map(|()| Expr::step(value, operator, false))?
+                }
                 "(" => {
                     let place = self.place();
                     Expr::Call(Box::new(self.call(Target::Value(value), "invoke", place)??))
@@ -149,8 +175,10 @@ impl Kotlin<'_> {
 
     /// The call that follows a name, if one does.
     fn call(&mut self, target: Target, name: &str, place: Place) -> Option<Option<Call>> {
-        let ends_types =
-            |parser: &Self| parser.peek().starts_line || matches!(parser.word(0), "(" | "{" | "::" | "." | ")" | ",");
+        let ends_types = |parser: &Self| {
+            parser.peek().starts_line
+                || matches!(parser.word(0), "(" | "{" | "::" | "." | ")" | ",")
+        };
         let types = if self.sees("<") {
             self.attempt(|parser| parser.type_arguments().filter(|_| ends_types(parser)))
         } else {
@@ -187,7 +215,11 @@ impl Kotlin<'_> {
 
     pub fn arguments(&mut self) -> Option<Vec<Argument>> {
         self.list("(", ")", |parser| {
-            let name = if parser.word(1) == "=" { parser.name().inspect(|_| parser.at += 1) } else { None };
+            let name = if parser.word(1) == "=" {
+                parser.name().inspect(|_| parser.at += 1)
+            } else {
+                None
+            };
             Some(Argument { name, is_spread: parser.eat("*"), value: parser.expression()? })
         })
     }
@@ -207,7 +239,10 @@ impl Kotlin<'_> {
         let (parameters, parts): (Vec<_>, Vec<_>) = match self.attempt(Self::lambda_parameters) {
             Some(bindings) => bindings.into_iter().map(|binding| binding.expand(place)).unzip(),
             None => (
-                vec![Parameter { modifiers: Modifiers::of(&[IMPLICIT]), ..Parameter::new("it".into(), None) }],
+                vec![Parameter {
+                    modifiers: Modifiers::of(&[IMPLICIT]),
+                    ..Parameter::new("it".into(), None)
+                }],
                 Vec::new(),
             ),
         };
@@ -220,12 +255,16 @@ impl Kotlin<'_> {
         if let Some(label) = self.label() {
             return self.lambda(&label);
         }
-        let (place, word, token) = (self.place(), self.word(0), self.peek().clone());
+        let place = self.place();
+        let word = self.word(0);
+        let token = self.peek().clone();
         match word {
             "(" => return self.parenthesized(),
             "[" => return Some(Expr::operator("array", self.list("[", "]", Self::expression)?)),
             "{" => return self.lambda(""),
-            "fun" => return Some(Expr::Function(Rc::new(self.function(Modifiers::default(), false)?))),
+            "fun" => {
+                return Some(Expr::Function(Rc::new(self.function(Modifiers::default(), false)?)));
+            }
             "object" => {
                 return Some(Expr::call(
                     Target::Anonymous(self.class(Modifiers::of(&["anonymous"]))?),
@@ -247,26 +286,40 @@ impl Kotlin<'_> {
             ("this", _) => Expr::This(self.jump_label()),
             ("super", _) => {
                 self.attempt(Self::type_arguments);
-                let (_, (), name) = (self.jump_label(), self.expect(".")?, self.name()?);
+                let _ = self.jump_label();
+                let () = self.expect(".")?;
+                let name = self.name()?;
                 let property = || {
-                    Expr::Skipped(cause::UNMODELLED_FEATURE, "a property of `super` is not modelled".to_owned(), place)
+                    Expr::Skipped(
+                        cause::UNMODELLED_FEATURE,
+                        "a property of `super` is not modelled".to_owned(),
+                        place,
+                    )
                 };
-                self.call(Target::Super, &name, place)?.map_or_else(property, |call| Expr::Call(Box::new(call)))
+                self.call(Target::Super, &name, place)?
+                    .map_or_else(property, |call| Expr::Call(Box::new(call)))
             }
             ("::", _) => Expr::Reference(None, self.name()?),
             ("if", _) => {
-                let (condition, then) = (self.parenthesized()?, self.body()?);
+                let condition = self.parenthesized()?;
+                let then = self.body()?;
                 let has_else = self.attempt(|parser| {
                     parser.eat(";");
                     parser.expect("else").filter(|()| !parser.sees("->"))
                 });
-                Expr::branch(condition, then, if has_else.is_some() { self.body()? } else { Expr::NULL })
+                Expr::branch(
+                    condition,
+                    then,
+                    if has_else.is_some() { self.body()? } else { Expr::NULL },
+                )
             }
             ("when", _) => self.when(place)?,
             ("try", _) => {
-                let (body, mut catches) = (self.block()?, Vec::new());
+                let body = self.block()?;
+                let mut catches = Vec::new();
                 while self.eat("catch") {
-                    let Parameter { name, ty, .. } = self.list("(", ")", Self::binding)?.pop()?.expand(place).0;
+                    let Parameter { name, ty, .. } =
+                        self.list("(", ")", Self::binding)?.pop()?.expand(place).0;
                     catches.push(Catch { name, types: vec![ty?], body: self.block()? });
                 }
                 Expr::Try(
@@ -280,13 +333,16 @@ impl Kotlin<'_> {
             ("continue", _) => Expr::Continue(self.jump_label()),
             ("return", _) => {
                 let label = self.jump_label();
-                let is_bare = self.peek().starts_line || matches!(self.word(0), ";" | "}" | ")" | "," | "else");
+                let is_bare = self.peek().starts_line
+                    || matches!(self.word(0), ";" | "}" | ")" | "," | "else");
                 Expr::Return(label, Box::new(if is_bare { Expr::NULL } else { self.expression()? }))
             }
-            _ if is_name && !KEYWORDS.contains(&word) => match self.call(Target::Implicit, token.text, place)? {
-                Some(call) => Expr::Call(Box::new(call)),
-                None => Expr::Name(token.text.into()),
-            },
+            _ if is_name && !KEYWORDS.contains(&word) => {
+                match self.call(Target::Implicit, token.text, place)? {
+                    Some(call) => Expr::Call(Box::new(call)),
+                    None => Expr::Name(token.text.into()),
+                }
+            }
             _ => return None,
         })
     }
@@ -295,10 +351,12 @@ impl Kotlin<'_> {
         let mut pieces = Vec::new();
         while !self.eat("\"") {
             pieces.push(match &self.peek().lexeme.clone() {
-                Lexeme::Text(text) => Some(Expr::constant(text.as_str())).inspect(|_| self.at += 1)?,
-                Lexeme::Quoted => {
-                    self.name().map(|name| if name.as_str() == "this" { Expr::This(None) } else { Expr::Name(name) })?
+                Lexeme::Text(text) => {
+                    Some(Expr::constant(text.as_str())).inspect(|_| self.at += 1)?
                 }
+                Lexeme::Quoted => self.name().map(|name| {
+                    if name.as_str() == "this" { Expr::This(None) } else { Expr::Name(name) }
+                })?,
                 _ => self.parenthesized()?,
             });
         }
@@ -307,7 +365,8 @@ impl Kotlin<'_> {
 
     fn when(&mut self, place: Place) -> Option<Expr> {
         const DONE: &str = "<when>";
-        let (mut code, mut subject) = (Vec::new(), None);
+        let mut code = Vec::new();
+        let mut subject = None;
         if self.sees("(") {
             let (name, value) = self
                 .list("(", ")", |parser| {
@@ -328,7 +387,10 @@ impl Kotlin<'_> {
                 let mut test = parser.when_test(subject.as_ref(), place)?;
                 for _ in 0..limits::SYNTAX_DEPTH {
                     if parser.eat(",") && !parser.sees("->") {
-                        test = Expr::operator("||", [test, parser.when_test(subject.as_ref(), place)?]);
+                        test = Expr::operator(
+                            "||",
+                            [test, parser.when_test(subject.as_ref(), place)?],
+                        );
                     } else {
                         break;
                     }
@@ -337,7 +399,11 @@ impl Kotlin<'_> {
                     test = Expr::operator("&&", [test, parser.expression()?]);
                 }
                 parser.expect("->")?;
-                code.push(Expr::branch(test, Expr::Break(DONE.into(), Box::new(parser.body()?)), Expr::NULL));
+                code.push(Expr::branch(
+                    test,
+                    Expr::Break(DONE.into(), Box::new(parser.body()?)),
+                    Expr::NULL,
+                ));
                 parser.eat(";");
             }
             Some(())

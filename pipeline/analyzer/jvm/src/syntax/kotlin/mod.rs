@@ -1,6 +1,7 @@
 //! Kotlin's parser: its state, and how it moves through the tokens.
 //!
-//! The tree-sitter grammars for Kotlin are not used: they misread valid code, such as `"a" + f<T>()`, and report no error.
+//! The tree-sitter grammars for Kotlin are not used: they misread valid code, such as `"a" +
+//! f<T>()`, and report no error.
 
 mod declarations;
 mod expressions;
@@ -9,7 +10,7 @@ mod tokens;
 
 use mcp_passport_analyzer_engine::limits;
 
-use super::{*};
+use super::*;
 use tokens::{Lexeme, Token};
 
 /// Marks the getter of an extension property.
@@ -38,7 +39,9 @@ pub struct Kotlin<'a> {
 pub fn read(text: &str, file: u32, stem: &str) -> File {
     let tokens = match tokens::split(text) {
         Ok(tokens) => tokens,
-        Err(offset) => return File { damage: Some(Place { file, offset: offset as u32 }), ..File::default() },
+        Err(offset) => {
+            return File { damage: Some(Place { file, offset: offset as u32 }), ..File::default() };
+        }
     };
     let mut unit = Unit { file, dialect: Dialect::Kotlin, ..Unit::default() };
     let reads = tokens.len() * READS_PER_TOKEN;
@@ -136,15 +139,26 @@ impl<'a> Kotlin<'a> {
     }
 
     /// Reads what stands between brackets or, if not `is_bracketed`, braces.
-    pub fn enclosed<T>(&mut self, is_bracketed: bool, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let before =
-            (std::mem::take(&mut self.forbids_lambda), std::mem::replace(&mut self.is_bracketed, is_bracketed));
+    pub fn enclosed<T>(
+        &mut self,
+        is_bracketed: bool,
+        read: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        let before = (
+            std::mem::take(&mut self.forbids_lambda),
+            std::mem::replace(&mut self.is_bracketed, is_bracketed),
+        );
         let result = self.nested(read);
         (self.forbids_lambda, self.is_bracketed) = before;
         result
     }
 
-    pub fn list<T>(&mut self, open: &str, close: &str, mut read: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        mut read: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
         self.expect(open)?;
         self.enclosed(true, |parser| {
             let mut items = Vec::new();
@@ -158,12 +172,13 @@ impl<'a> Kotlin<'a> {
 
     /// Passes over what cannot be parsed, to the next line or closing brace at this level.
     pub fn recover(&mut self) {
-        let (start, mut open) = (self.at, 0_i32);
+        let start = self.at;
+        let mut open = 0_i32;
         while self.peek().lexeme != Lexeme::End
             && (open > 0 || !(self.sees("}") || (self.at > start && self.peek().starts_line)))
         {
-            open +=
-                i32::from(matches!(self.word(0), "(" | "[" | "{")) - i32::from(matches!(self.word(0), ")" | "]" | "}"));
+            open += i32::from(matches!(self.word(0), "(" | "[" | "{"))
+                - i32::from(matches!(self.word(0), ")" | "]" | "}"));
             self.at += 1;
         }
     }

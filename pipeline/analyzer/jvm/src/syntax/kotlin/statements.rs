@@ -16,14 +16,26 @@ impl Binding {
         match self {
             Binding::One(name, ty) => (Parameter::new(name, ty), Vec::new()),
             Binding::Parts(names) => {
-                let whole = Str::from(format!("<{}>", names.iter().map(Str::as_str).collect::<Vec<_>>().join(",")));
+                let whole = Str::from(format!(
+                    "<{}>",
+                    names.iter().map(Str::as_str).collect::<Vec<_>>().join(",")
+                ));
                 let part = |(at, name): (usize, &Str)| {
                     Expr::declare(
                         name,
-                        Expr::Name(whole.clone()).method(&format!("component{}", at + 1), Vec::new(), place),
+                        Expr::Name(whole.clone()).method(
+                            &format!("component{}", at + 1),
+                            Vec::new(),
+                            place,
+                        ),
                     )
                 };
-                let code = names.iter().enumerate().filter(|(_, name)| name.as_str() != "_").map(part).collect();
+                let code = names
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, name)| name.as_str() != "_")
+                    .map(part)
+                    .collect();
                 (Parameter::new(whole, None), code)
             }
         }
@@ -50,13 +62,21 @@ impl Kotlin<'_> {
                     continue;
                 }
                 let place = parser.place();
-                let is_ended = |parser: &Self| parser.peek().starts_line || matches!(parser.word(0), ";" | "}");
-                code.push(parser.attempt(|parser| parser.statement().filter(|_| is_ended(parser))).unwrap_or_else(
-                    || {
-                        parser.recover();
-                        Expr::Skipped(cause::SYNTAX, "the code cannot be parsed, or nests too deeply".to_owned(), place)
-                    },
-                ));
+                let is_ended = |parser: &Self| {
+                    parser.peek().starts_line || matches!(parser.word(0), ";" | "}")
+                };
+                code.push(
+                    parser
+                        .attempt(|parser| parser.statement().filter(|_| is_ended(parser)))
+                        .unwrap_or_else(|| {
+                            parser.recover();
+                            Expr::Skipped(
+                                cause::SYNTAX,
+                                "the code cannot be parsed, or nests too deeply".to_owned(),
+                                place,
+                            )
+                        }),
+                );
             }
             Some(code)
         })
@@ -103,8 +123,10 @@ impl Kotlin<'_> {
     }
 
     fn statement(&mut self) -> Option<Expr> {
-        let (start, place) = (self.at, self.place());
-        let (mut modifiers, label) = (self.modifiers()?, self.label());
+        let start = self.at;
+        let place = self.place();
+        let mut modifiers = self.modifiers()?;
+        let label = self.label();
         Some(match self.word(0) {
             "val" | "var" => {
                 self.at += 1;
@@ -131,7 +153,10 @@ impl Kotlin<'_> {
                 self.at += 1;
                 let ((variable, mut code), items) = self
                     .list("(", ")", |parser| {
-                        Some((parser.binding()?.expand(place), parser.expect("in").and_then(|()| parser.expression())?))
+                        Some((
+                            parser.binding()?.expand(place),
+                            parser.expect("in").and_then(|()| parser.expression())?,
+                        ))
                     })?
                     .pop()?;
                 code.push(self.body()?);
@@ -176,11 +201,18 @@ impl Kotlin<'_> {
             }
             (target, "=") => Expr::assign(target, value),
             (target, _) => {
-                let (old, operand) = (Str::from("<old>"), Str::from("<operand>"));
+                let old = Str::from("<old>");
+                let operand = Str::from("<operand>");
                 let operands = || [Expr::Name(old.clone()), Expr::Name(operand.clone())];
-                let replace = Expr::assign(target.again(), Expr::operator(&operator[..1], operands()));
-                let change = Expr::branch(Expr::operator(operator, operands()), Expr::NULL, replace);
-                Expr::Block(vec![Expr::declare(&old, target), Expr::declare(&operand, value), change])
+                let replace =
+                    Expr::assign(target.again(), Expr::operator(&operator[..1], operands()));
+                let change =
+                    Expr::branch(Expr::operator(operator, operands()), Expr::NULL, replace);
+                Expr::Block(vec![
+                    Expr::declare(&old, target),
+                    Expr::declare(&operand, value),
+                    change,
+                ])
             }
         }
     }

@@ -3,8 +3,8 @@
 use crate::syntax::literals;
 
 const OPERATORS: [&str; 22] = [
-    "===", "!==", "..<", "?.", "?:", "::", "->", "==", "!=", "<=", ">=", "&&", "||", "++", "--", "+=", "-=", "*=",
-    "/=", "%=", "..", "!!",
+    "===", "!==", "..<", "?.", "?:", "::", "->", "==", "!=", "<=", ">=", "&&", "||", "++", "--",
+    "+=", "-=", "*=", "/=", "%=", "..", "!!",
 ];
 const TEMPLATE_DEPTH: usize = 50;
 
@@ -16,7 +16,8 @@ pub enum Lexeme {
     Quoted,
     Number,
     Character(String),
-    /// A literal piece of a string, which comes between `"` tokens. Code in a string comes between parentheses.
+    /// A literal piece of a string, which comes between `"` tokens. Code in a string comes between
+    /// parentheses.
     Text(String),
     End,
 }
@@ -41,7 +42,8 @@ struct Lexer<'a> {
 /// Gives the offset of what cannot be read, on failure.
 pub fn split(source: &str) -> Result<Vec<Token<'_>>, usize> {
     let at = if source.starts_with("#!") { source.find('\n').unwrap_or(0) } else { 0 };
-    let mut lexer = Lexer { source, at, tokens: Vec::new(), starts_line: true, follows_space: true };
+    let mut lexer =
+        Lexer { source, at, tokens: Vec::new(), starts_line: true, follows_space: true };
     lexer.code(0).ok_or(lexer.at)?;
     lexer.starts_line = true;
     lexer.push(Lexeme::End, "", 0);
@@ -58,7 +60,10 @@ fn number_length(text: &str) -> usize {
     if text[length..].starts_with('.') && digits_follow(length) {
         length += 1 + word_length(&text[length + 1..]);
     }
-    if text[..length].ends_with(['e', 'E']) && !text.starts_with("0x") && text[length..].starts_with(['+', '-']) {
+    if text[..length].ends_with(['e', 'E'])
+        && !text.starts_with("0x")
+        && text[length..].starts_with(['+', '-'])
+    {
         length += 1 + word_length(&text[length + 1..]);
     }
     length
@@ -66,8 +71,8 @@ fn number_length(text: &str) -> usize {
 
 impl<'a> Lexer<'a> {
     fn push(&mut self, lexeme: Lexeme, text: &'a str, length: usize) {
-        let (starts_line, follows_space) =
-            (std::mem::take(&mut self.starts_line), std::mem::take(&mut self.follows_space));
+        let starts_line = std::mem::take(&mut self.starts_line);
+        let follows_space = std::mem::take(&mut self.follows_space);
         self.tokens.push(Token { lexeme, text, offset: self.at, starts_line, follows_space });
         self.at += length;
     }
@@ -80,7 +85,8 @@ impl<'a> Lexer<'a> {
             let Some(first) = rest.chars().next() else { return (templates == 0).then_some(()) };
             match first {
                 _ if first.is_whitespace() => {
-                    (self.at, self.follows_space) = (self.at + first.len_utf8(), true);
+                    self.at = self.at + first.len_utf8();
+                    self.follows_space = true;
                     self.starts_line |= first == '\n';
                 }
                 '/' if rest.starts_with("//") => self.at += rest.find('\n').unwrap_or(rest.len()),
@@ -96,7 +102,11 @@ impl<'a> Lexer<'a> {
                     let end = start + rest.get(start..)?.find('\'')?;
                     self.push(Lexeme::Character(literals::unescape(&rest[1..end])), "", end + 1);
                 }
-                _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => {
+                _ if rest
+                    .strip_prefix('.')
+                    .unwrap_or(rest)
+                    .starts_with(|c: char| c.is_ascii_digit()) =>
+                {
                     let length = number_length(rest);
                     self.push(Lexeme::Number, &rest[..length], length);
                 }
@@ -108,7 +118,9 @@ impl<'a> Lexer<'a> {
                             .find(|operator| rest.starts_with(**operator))
                             .map_or(first.len_utf8(), |operator| operator.len())
                     };
-                    let length = Some(word_length(rest)).filter(|length| *length > 0).unwrap_or_else(operator);
+                    let length = Some(word_length(rest))
+                        .filter(|length| *length > 0)
+                        .unwrap_or_else(operator);
                     self.push(Lexeme::Plain, &rest[..length], length);
                 }
             }
@@ -142,14 +154,22 @@ impl<'a> Lexer<'a> {
         let mut start = self.at;
         let piece = |lexer: &mut Self, start: usize| {
             let text = &lexer.source[start..lexer.at];
-            lexer.push(Lexeme::Text(if quote.len() == 1 { literals::unescape(text) } else { text.to_owned() }), "", 0);
+            lexer.push(
+                Lexeme::Text(if quote.len() == 1 {
+                    literals::unescape(text)
+                } else {
+                    text.to_owned()
+                }),
+                "",
+                0,
+            );
         };
         let marker = "$".repeat(prefix.max(1));
         loop {
             let rest = &self.source[self.at..];
-            let template = rest
-                .strip_prefix(&marker)
-                .filter(|after| after.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '{'));
+            let template = rest.strip_prefix(&marker).filter(|after| {
+                after.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '{')
+            });
             if let Some(after) = template {
                 piece(self, start);
                 self.at += marker.len();
@@ -161,7 +181,8 @@ impl<'a> Lexer<'a> {
                     self.push(Lexeme::Quoted, &after[..word_length(after)], word_length(after));
                 }
                 start = self.at;
-            } else if rest.starts_with(quote) && (quote.len() == 1 || !rest.starts_with("\"\"\"\"")) {
+            } else if rest.starts_with(quote) && (quote.len() == 1 || !rest.starts_with("\"\"\"\""))
+            {
                 piece(self, start);
                 self.push(Lexeme::Plain, "\"", quote.len());
                 return Some(());

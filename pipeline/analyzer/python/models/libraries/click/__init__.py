@@ -12,5 +12,12 @@ from .decorators import (
     pass_obj,
     version_option,
 )
-from .exceptions import Abort, BadOptionUsage, BadParameter, ClickException, MissingParameter, UsageError
+from .exceptions import (
+    Abort,
+    BadOptionUsage,
+    BadParameter,
+    ClickException,
+    MissingParameter,
+    UsageError,
+)
 from .types import BOOL, FLOAT, INT, STRING, Choice, FloatRange, IntRange, ParamType, Path

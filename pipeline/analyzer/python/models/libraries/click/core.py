@@ -36,8 +36,12 @@ class Context:
         self.default_map = settings.get("default_map")
         self.auto_envvar_prefix: Any = settings.get("auto_envvar_prefix")
         if parent and parent.auto_envvar_prefix and not self.auto_envvar_prefix:
-            self.auto_envvar_prefix = f"{parent.auto_envvar_prefix}_{command.name}".replace("-", "_")
-        self.allows_extra = settings.get("allow_extra_args") or settings.get("ignore_unknown_options")
+            self.auto_envvar_prefix = f"{parent.auto_envvar_prefix}_{command.name}".replace(
+                "-", "_"
+            )
+        self.allows_extra = settings.get("allow_extra_args") or settings.get(
+            "ignore_unknown_options"
+        )
         self.params: dict[str, Any] = {}
         self.args: list[Any] = []
         self.invoked_subcommand: str | None = None
@@ -64,7 +68,9 @@ class Context:
         if is_unknown(target) or not isinstance(target, Command):
             return target(*args, **values)
         context = Context(target, self)
-        defaults = {p.name: p.converted(p.get_default(), context) for p in target.params if p.expose_value}
+        defaults = {
+            p.name: p.converted(p.get_default(), context) for p in target.params if p.expose_value
+        }
         context.params = {**defaults, **values}
         return target.call(context)
 
@@ -106,7 +112,11 @@ class Parameter:
         self.prompt = options.get("prompt")
 
     def get_default(self) -> Any:
-        return self.default() if not is_unknown(self.default) and callable(self.default) else self.default
+        return (
+            self.default()
+            if not is_unknown(self.default) and callable(self.default)
+            else self.default
+        )
 
     def variables(self, context: Context) -> list[str]:
         return [self.envvar] if isinstance(self.envvar, str) else list(self.envvar or [])
@@ -115,7 +125,12 @@ class Parameter:
         if is_unknown(value) or value is None:
             return () if self.multiple and _is_none(value) else value
         if self.multiple or self.nargs > 1:
-            return tuple([item if is_unknown(item) else self.type.convert(item, self, context) for item in value])
+            return tuple(
+                [
+                    item if is_unknown(item) else self.type.convert(item, self, context)
+                    for item in value
+                ]
+            )
         return self.type.convert(value, self, context)
 
     def lookup(self, given: dict[str, Any], context: Context) -> tuple[Any, ParameterSource]:
@@ -128,7 +143,9 @@ class Parameter:
         if context.default_map and self.name in context.default_map:
             return context.default_map[self.name], ParameterSource.DEFAULT_MAP
         if self.prompt and _is_none(self.default):
-            return _host.unknown("user_value", f"the user is asked for {self.name}"), ParameterSource.PROMPT
+            return _host.unknown(
+                "user_value", f"the user is asked for {self.name}"
+            ), ParameterSource.PROMPT
         return self.get_default(), ParameterSource.DEFAULT
 
     def usage(self) -> list[str]:
@@ -144,7 +161,9 @@ class Argument(Parameter):
 class Option(Parameter):
     def __init__(self, param_decls: Any, **options: Any) -> None:
         super().__init__(param_decls, **options)
-        switches = [declared.partition("/") for declared in param_decls if not declared.isidentifier()]
+        switches = [
+            declared.partition("/") for declared in param_decls if not declared.isidentifier()
+        ]
         self.opts = [on.strip() for on, _, _ in switches if on.strip()]
         self.secondary_opts = [off.strip() for _, _, off in switches if off.strip()]
         names = [declared for declared in param_decls if declared.isidentifier()]
@@ -182,14 +201,22 @@ class Option(Parameter):
 
     def suggest(self) -> None:
         if self.is_flag:
-            _host.suggest_arguments(self.secondary_opts[:1] if self.default is True else [self.spelling])
-        elif not is_unknown(self.type) and isinstance(self.type, Choice) and not is_unknown(self.type.choices):
+            _host.suggest_arguments(
+                self.secondary_opts[:1] if self.default is True else [self.spelling]
+            )
+        elif (
+            not is_unknown(self.type)
+            and isinstance(self.type, Choice)
+            and not is_unknown(self.type.choices)
+        ):
             for choice in self.type.choices:
                 _host.suggest_arguments([self.spelling, self.type.spelling(choice)])
 
 
 class Command:
-    def __init__(self, name: str | None, callback: Any = None, params: Any = None, **settings: Any) -> None:
+    def __init__(
+        self, name: str | None, callback: Any = None, params: Any = None, **settings: Any
+    ) -> None:
         self.name = name
         self.callback = callback
         self.params: list[Any] = list(params or [])
@@ -198,7 +225,9 @@ class Command:
     def __call__(self, *args: Any, **options: Any) -> Any:
         return self.main(*args, **options)
 
-    def main(self, args: Any = None, prog_name: Any = None, standalone_mode: bool = True, **settings: Any) -> Any:
+    def main(
+        self, args: Any = None, prog_name: Any = None, standalone_mode: bool = True, **settings: Any
+    ) -> Any:
         try:
             result = self.run(list(sys.argv[1:] if args is None else args), None, settings)
         except Exit as stop:
@@ -222,12 +251,19 @@ class Command:
         for argument in [p for p in self.params if isinstance(p, Argument)]:
             if rest:
                 count = len(rest) if argument.multiple else argument.nargs
-                given[argument.name], rest = rest[:count] if argument.nargs != 1 else rest[0], rest[count:]
+                given[argument.name], rest = (
+                    rest[:count] if argument.nargs != 1 else rest[0],
+                    rest[count:],
+                )
         found = [(p, *p.lookup(given, ctx)) for p in self.params]
         self._require([p for p, value, _ in found if p.required and _is_none(value)], ctx)
         Context.active.append(ctx)
         for parameter, value, source in found:
-            if isinstance(parameter, Option) and source is ParameterSource.DEFAULT and parameter.expose_value:
+            if (
+                isinstance(parameter, Option)
+                and source is ParameterSource.DEFAULT
+                and parameter.expose_value
+            ):
                 parameter.suggest()
             value = parameter.converted(value, ctx)
             if parameter.callback is not None:
@@ -244,10 +280,17 @@ class Command:
         if missing:
             _host.suggest_arguments([word for parameter in missing for word in parameter.usage()])
             variables = [name for parameter in missing for name in parameter.variables(context)[:1]]
-            raise MissingParameter("Missing " + ", ".join([parameter.name for parameter in missing] + variables))
+            raise MissingParameter(
+                "Missing " + ", ".join([parameter.name for parameter in missing] + variables)
+            )
 
     def _read_options(self, words: list[Any], given: dict[str, Any], context: Context) -> list[Any]:
-        options = {name: p for p in self.params if isinstance(p, Option) for name in p.opts + p.secondary_opts}
+        options = {
+            name: p
+            for p in self.params
+            if isinstance(p, Option)
+            for name in p.opts + p.secondary_opts
+        }
         rest: list[Any] = []
         while words:
             word = words.pop(0)
@@ -289,7 +332,9 @@ class Group(Command):
     def __init__(self, name: str | None = None, commands: Any = None, **settings: Any) -> None:
         super().__init__(name, **settings)
         self.invoke_without_command = settings.get("invoke_without_command", False)
-        self.commands: dict[Any, Any] = commands if isinstance(commands, dict) else {c.name: c for c in commands or []}
+        self.commands: dict[Any, Any] = (
+            commands if isinstance(commands, dict) else {c.name: c for c in commands or []}
+        )
 
     def add_command(self, cmd: Any, name: str | None = None) -> None:
         if not is_unknown(cmd):

@@ -26,7 +26,11 @@ class _Called(ParamType):
 
 
 def _truth(value: Any) -> Any:
-    return value if isinstance(value, bool) else str(value).strip().lower() in ("1", "true", "t", "yes", "y", "on")
+    return (
+        value
+        if isinstance(value, bool)
+        else str(value).strip().lower() in ("1", "true", "t", "yes", "y", "on")
+    )
 
 
 STRING, INT, FLOAT, BOOL = _Called(str), _Called(int), _Called(float), _Called(_truth)
@@ -41,7 +45,9 @@ def FloatRange(*bounds: Any, **options: Any) -> ParamType:
 
 
 class Path(ParamType):
-    def __init__(self, *args: Any, path_type: Any = None, resolve_path: bool = False, **checks: Any) -> None:
+    def __init__(
+        self, *args: Any, path_type: Any = None, resolve_path: bool = False, **checks: Any
+    ) -> None:
         self.path_type = path_type
         self.resolve_path = resolve_path
 

@@ -51,7 +51,11 @@ class ParsedFunction:
 
     @functools.cached_property
     def _documentation(self) -> list[tuple[Any, Any]]:
-        return [parse_docstring(doc) for doc in self._docstrings] if self.is_known else [(self.name, self.name)]
+        return (
+            [parse_docstring(doc) for doc in self._docstrings]
+            if self.is_known
+            else [(self.name, self.name)]
+        )
 
     @property
     def description(self) -> Any:
@@ -68,7 +72,9 @@ class ParsedFunction:
         return parameters
 
     def refuse_variadic(self) -> None:
-        for parameter in self.hints.parameters.values() if self.is_known and VERSION >= (2, 2, 8) else ():
+        for parameter in (
+            self.hints.parameters.values() if self.is_known and VERSION >= (2, 2, 8) else ()
+        ):
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
                 raise ValueError("Functions with *args or **kwargs are not supported")
 
@@ -88,7 +94,11 @@ class ParsedFunction:
             if is_unknown(argument):
                 continue
             title = raw["properties"][name].get("title")
-            if VERSION >= (4, 0, 11) and is_given(title) and not surely(title == title_from_name(name)):
+            if (
+                VERSION >= (4, 0, 11)
+                and is_given(title)
+                and not surely(title == title_from_name(name))
+            ):
                 argument["title"] = title
             description = self._documentation[-1][1].get(name)
             if is_given(description) and "description" not in argument:
@@ -105,8 +115,17 @@ class ParsedFunction:
         if VERSION < (2, 10):
             return None
         returns = self.returns
-        if V4 and not is_unknown(returns) and is_union(returns) and types.InputRequiredResult in get_args(returns):
-            rest = [member for member in get_args(returns) if not is_same(member, types.InputRequiredResult)]
+        if (
+            V4
+            and not is_unknown(returns)
+            and is_union(returns)
+            and types.InputRequiredResult in get_args(returns)
+        ):
+            rest = [
+                member
+                for member in get_args(returns)
+                if not is_same(member, types.InputRequiredResult)
+            ]
             returns = rest[0] if len(rest) == 1 else unmodelled("this return type")
         unknown = [member for member in alternatives(returns) if is_unknown(member)]
         if unknown:
@@ -129,9 +148,13 @@ class ParsedFunction:
 
 
 def _is_injected(annotation: Any, default: Any) -> bool:
-    if is_a(default, Dependency) or any([is_subclass(member, Context) for member in alternatives(annotation)]):
+    if is_a(default, Dependency) or any(
+        [is_subclass(member, Context) for member in alternatives(annotation)]
+    ):
         return True
-    return VERSION >= (3,) and any([is_a(item, Dependency) for item in split_annotated(annotation)[1]])
+    return VERSION >= (3,) and any(
+        [is_a(item, Dependency) for item in split_annotated(annotation)[1]]
+    )
 
 
 def _with_text_as_description(annotation: Any) -> Any:
@@ -142,17 +165,34 @@ def _with_text_as_description(annotation: Any) -> Any:
 
 
 def _is_unstructured(returns: Any) -> bool:
-    if returns is EMPTY or returns is None or returns is Any or returns is NoneType and VERSION >= (4, 2, 6):
+    if (
+        returns is EMPTY
+        or returns is None
+        or returns is Any
+        or returns is NoneType
+        and VERSION >= (4, 2, 6)
+    ):
         return True
     members = alternatives(returns)
     if VERSION >= (3, 2, 4) and bytes in members:
         return True
-    if V4 and any([is_subclass(member, (types.CallToolResult, types.InputRequiredResult)) for member in members]):
+    if V4 and any(
+        [
+            is_subclass(member, (types.CallToolResult, types.InputRequiredResult))
+            for member in members
+        ]
+    ):
         return True
     inner = split_annotated(returns)[0]
-    if VERSION >= (4, 0, 3) and getattr(get_origin(inner) or inner, "__name__", "") in ("list", "tuple", "Sequence"):
+    if VERSION >= (4, 0, 3) and getattr(get_origin(inner) or inner, "__name__", "") in (
+        "list",
+        "tuple",
+        "Sequence",
+    ):
         items = get_args(inner)
-        if all([is_same(item, Any) or is_same(item, ...) for item in items]) and (len(items) != 2 or items[1] is ...):
+        if all([is_same(item, Any) or is_same(item, ...) for item in items]) and (
+            len(items) != 2 or items[1] is ...
+        ):
             return True
     return _mentions(returns, (Image, Audio, File, ToolResult, *types.CONTENT_TYPES))
 
@@ -161,7 +201,9 @@ def _mentions(annotation: Any, classes: tuple[type, ...]) -> bool:
     inner = split_annotated(annotation)[0]
     if is_unknown(inner):
         return False
-    return any([inner is cls for cls in classes]) or any([_mentions(item, classes) for item in get_args(inner)])
+    return any([inner is cls for cls in classes]) or any(
+        [_mentions(item, classes) for item in get_args(inner)]
+    )
 
 
 def _output_document(returns: Any, wrapped: bool) -> Any:
@@ -171,10 +213,15 @@ def _output_document(returns: Any, wrapped: bool) -> Any:
         builder.aliases_by_config = True
     elif VERSION >= (3, 4, 3):
         models = [member for member in alternatives(returns) if is_subclass(member, BaseModel)]
-        builder.by_alias = models[0].model_config.get("serialize_by_alias", True) if models else True
+        builder.by_alias = (
+            models[0].model_config.get("serialize_by_alias", True) if models else True
+        )
     if not wrapped:
         return builder.document(returns)
-    schema = {**builder.document(create_model("_WrappedResult", result=returns)), "x-fastmcp-wrap-result": True}
+    schema = {
+        **builder.document(create_model("_WrappedResult", result=returns)),
+        "x-fastmcp-wrap-result": True,
+    }
     if VERSION < (3, 2, 4) and SHOWS_DATACLASS_DOCSTRINGS:
         schema["description"] = "Generic wrapper for non-object return types."
     return schema

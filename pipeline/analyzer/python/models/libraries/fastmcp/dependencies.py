@@ -16,5 +16,7 @@ class Progress(Dependency):
 
 
 Depends = Shared = TokenClaim = Dependency
-CurrentContext = OptionalCurrentContext = CurrentFastMCP = CurrentRequest = CurrentHeaders = Dependency
+CurrentContext = OptionalCurrentContext = CurrentFastMCP = CurrentRequest = CurrentHeaders = (
+    Dependency
+)
 CurrentAccessToken = CurrentDocket = CurrentWorker = Dependency

@@ -27,9 +27,17 @@ SNAKE_CASE = {
     "uriTemplate": "uri_template",
     "websiteUrl": "website_url",
 }
-PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
+PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR = (
+    -32700,
+    -32600,
+    -32601,
+    -32602,
+    -32603,
+)
 Role = Literal["user", "assistant"]
-LoggingLevel = Literal["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"]
+LoggingLevel = Literal[
+    "debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"
+]
 _Uri: Any = str if V2 else _AnyUrl
 
 
@@ -44,7 +52,9 @@ class _Wire(BaseModel):
                     setattr(cls, SNAKE_CASE[name], Field(vars(cls).get(name, ...), alias=name))
                     if name in vars(cls):
                         delattr(cls, name)
-            cls.__annotations__ = {SNAKE_CASE.get(name, name): kind for name, kind in written.items()}
+            cls.__annotations__ = {
+                SNAKE_CASE.get(name, name): kind for name, kind in written.items()
+            }
         super().__init_subclass__(**options)
 
     def __getattr__(self, name: str) -> Any:
@@ -238,5 +248,14 @@ if not V2:
 
 
 def __getattr__(name: str) -> Any:
-    only_in_1 = ("AnyFunction", "AnyUrl", "BaseModel", "Content", "Cursor", "Field", "FileUrl", "ResourceReference")
+    only_in_1 = (
+        "AnyFunction",
+        "AnyUrl",
+        "BaseModel",
+        "Content",
+        "Cursor",
+        "Field",
+        "FileUrl",
+        "ResourceReference",
+    )
     return missing_name(__name__, name, only_in_1 if V2 else ("CacheableResult", "DiscoverResult"))

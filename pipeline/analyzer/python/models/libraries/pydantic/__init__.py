@@ -8,7 +8,13 @@ from .aliases import AliasChoices, AliasGenerator, AliasPath
 from .config import ConfigDict, Extra, with_config
 from .errors import PydanticInvalidForJsonSchema, PydanticSchemaGenerationError, PydanticUserError
 from .fields import Field, PrivateAttr, computed_field
-from .functional_serializers import PlainSerializer, SerializeAsAny, WrapSerializer, field_serializer, model_serializer
+from .functional_serializers import (
+    PlainSerializer,
+    SerializeAsAny,
+    WrapSerializer,
+    field_serializer,
+    model_serializer,
+)
 from .functional_validators import (
     AfterValidator,
     BeforeValidator,

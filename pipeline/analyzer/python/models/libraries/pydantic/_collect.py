@@ -29,7 +29,9 @@ def model_fields(cls: Any) -> dict[str, FieldInfo]:
 
 def _collect_model_fields(cls: Any) -> dict[str, FieldInfo]:
     bases = [base for base in cls.__mro__ if not is_unknown(base)]
-    declared_in = {name: base for base in reversed(bases) for name in vars(base).get("__annotations__", {})}
+    declared_in = {
+        name: base for base in reversed(bases) for name in vars(base).get("__annotations__", {})
+    }
     inherited: dict[str, FieldInfo] = {}
     for base in reversed(cls.__bases__):
         if not is_unknown(base) and hasattr(base, "__pydantic_collected__"):
@@ -73,7 +75,9 @@ def _is_class_variable(annotation: Any, default: Any) -> bool:
     return qualifier is ClassVar or qualifier is Final and not is_same(default, PydanticUndefined)
 
 
-def _describe_from_docstrings(fields: dict[str, FieldInfo], cls: type, config: dict[str, Any]) -> None:
+def _describe_from_docstrings(
+    fields: dict[str, FieldInfo], cls: type, config: dict[str, Any]
+) -> None:
     if config.get("use_attribute_docstrings"):
         for name, text in _host.attribute_docstrings(cls).items():
             if name in fields and not is_given(fields[name].description):
@@ -95,10 +99,15 @@ def dataclass_fields(cls: Any, config: dict[str, Any]) -> dict[str, FieldInfo]:
                 continue
             default: Any = item.metadata.get("pydantic_field", item.default)
             if not is_a(default, FieldInfo):
-                options = {key: value for key, value in item.metadata.items() if _is_field_option(key)}
+                options = {
+                    key: value for key, value in item.metadata.items() if _is_field_option(key)
+                }
                 if not is_same(item.default_factory, dataclasses.MISSING):
                     options["default_factory"] = item.default_factory
-                default = Field(PydanticUndefined if is_same(default, dataclasses.MISSING) else default, **options)
+                default = Field(
+                    PydanticUndefined if is_same(default, dataclasses.MISSING) else default,
+                    **options,
+                )
             fields[item.name] = FieldInfo.from_annotated_attribute(hints[item.name], default)
             fields[item.name]._configure(item.name, config)
     _describe_from_docstrings(fields, cls, config)
@@ -117,7 +126,10 @@ def typed_dict_fields(cls: Any, config: dict[str, Any]) -> tuple[dict[str, Field
     for name, annotation in all_hints(cls).items():
         fields[name] = FieldInfo.from_annotation(annotation)
         fields[name]._configure(name, config)
-        if _must_be_present(annotation, name in cls.__required_keys__) and fields[name].is_required():
+        if (
+            _must_be_present(annotation, name in cls.__required_keys__)
+            and fields[name].is_required()
+        ):
             required.append(name)
     _describe_from_docstrings(fields, cls, config)
     return fields, required
@@ -128,4 +140,6 @@ def _must_be_present(annotation: Any, by_totality: bool) -> bool:
     origin: Any = None if is_unknown(inner) else get_origin(inner)
     if origin is Required or origin is NotRequired:
         return origin is Required
-    return _must_be_present(get_args(inner)[0], by_totality) if is_qualifier(origin) else by_totality
+    return (
+        _must_be_present(get_args(inner)[0], by_totality) if is_qualifier(origin) else by_totality
+    )

@@ -19,7 +19,10 @@ def _safe(name: Any) -> Any:
     if is_unknown(name):
         return name
     tight = name.replace(", ", ",")
-    letters = [letter if letter.isascii() and (letter.isalnum() or letter in "-.") else "_" for letter in tight]
+    letters = [
+        letter if letter.isascii() and (letter.isalnum() or letter in "-.") else "_"
+        for letter in tight
+    ]
     return "".join(letters).replace(".", "__")
 
 

@@ -39,7 +39,9 @@ def module_names(owner: Any) -> dict[str, Any]:
     return {} if module is None else vars(module)
 
 
-def _evaluate(annotations: dict[str, Any], outer: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
+def _evaluate(
+    annotations: dict[str, Any], outer: dict[str, Any], inner: dict[str, Any]
+) -> dict[str, Any]:
     holder = type("Holder", (), {"__annotations__": annotations})
     return get_type_hints(holder, outer, inner, include_extras=True)
 
@@ -69,7 +71,9 @@ class FunctionHints:
     def __init__(self, function: Any) -> None:
         signature = inspect.signature(function)
         self.parameters = dict(signature.parameters)
-        self.types = {name: self._resolved(p.annotation, function) for name, p in self.parameters.items()}
+        self.types = {
+            name: self._resolved(p.annotation, function) for name, p in self.parameters.items()
+        }
         self.returns = self._resolved(signature.return_annotation, function)
 
     def _resolved(self, annotation: Any, function: Any) -> Any:
@@ -119,7 +123,9 @@ def display(annotation: Any) -> Any:
     if is_union(annotation):
         name = "Union"
     elif isinstance(origin, type) and members:
-        name = origin.__name__ if isinstance(annotation, types.GenericAlias) else annotation.__name__
+        name = (
+            origin.__name__ if isinstance(annotation, types.GenericAlias) else annotation.__name__
+        )
     else:
         return _host.unknown("unmodelled_feature", "the name of this generic class is not modelled")
     return name + "[" + ", ".join([display(member) for member in members]) + "]"

@@ -23,7 +23,13 @@ from .functional_validators import Hook, Validator, hooks_of
 if TYPE_CHECKING:
     from ._schema import SchemaBuilder
 
-__all__ = ["discriminator_mapping", "has_unknown_base", "named_tuple_schema", "object_shape", "parameters_schema"]
+__all__ = [
+    "discriminator_mapping",
+    "has_unknown_base",
+    "named_tuple_schema",
+    "object_shape",
+    "parameters_schema",
+]
 
 SHOWS_DATACLASS_DOCSTRINGS = VERSION >= (2, 13)
 
@@ -75,7 +81,11 @@ def class_schema(builder: "SchemaBuilder", cls: Any, arguments: tuple[Any, ...] 
 def _fields_of(cls: Any, config: dict[str, Any]) -> tuple[dict[str, FieldInfo], list[str]]:
     if is_typeddict(cls):
         return typed_dict_fields(cls, config)
-    fields = model_fields(cls) if hasattr(cls, "__pydantic_collected__") else dataclass_fields(cls, config)
+    fields = (
+        model_fields(cls)
+        if hasattr(cls, "__pydantic_collected__")
+        else dataclass_fields(cls, config)
+    )
     return fields, [name for name, field in fields.items() if field.is_required()]
 
 
@@ -89,14 +99,19 @@ def _members_schema(builder: "SchemaBuilder", cls: Any, arguments: tuple[Any, ..
                 return unmodelled("the schema of a model serializer")
     fields, required = _fields_of(cls, builder.config)
     if getattr(cls, "__pydantic_root_model__", False):
-        schema = _field_schema(builder, fields["root"], _field_shape(builder, "root", fields["root"], hooks))
+        schema = _field_schema(
+            builder, fields["root"], _field_shape(builder, "root", fields["root"], hooks)
+        )
         return {**schema, "description": inspect.cleandoc(cls.__doc__)} if cls.__doc__ else schema
     if serializing and builder.config.get("json_schema_serialization_defaults_required"):
         required = list(fields)
     replacements = dict(zip(getattr(cls, "__parameters__", ()), arguments, strict=False))
     properties: dict[str, Any] = {}
     required_keys = []
-    for name, field in [*fields.items(), *(_computed_fields(hooks, builder.config) if serializing else [])]:
+    for name, field in [
+        *fields.items(),
+        *(_computed_fields(hooks, builder.config) if serializing else []),
+    ]:
         if serializing and field.exclude:
             continue
         if replacements:
@@ -107,7 +122,9 @@ def _members_schema(builder: "SchemaBuilder", cls: Any, arguments: tuple[Any, ..
         except PydanticOmit:
             builder.definitions.has_strays = True
             continue
-        properties[key] = _without_repeats(builder, _titled(builder, _field_schema(builder, field, shape), shape, key))
+        properties[key] = _without_repeats(
+            builder, _titled(builder, _field_schema(builder, field, shape), shape, key)
+        )
         if (name in required or name not in fields) and not (serializing and field.exclude_if):
             required_keys.append(key)
     schema = {"type": "object", "properties": properties}
@@ -152,7 +169,9 @@ def _field_shape(builder: "SchemaBuilder", name: str, field: FieldInfo, hooks: l
     metadata = field.metadata
     for hook in hooks:
         if hook.covers("field_validator", name):
-            validator = Validator(None, hook.details.get("json_schema_input_type", PydanticUndefined))
+            validator = Validator(
+                None, hook.details.get("json_schema_input_type", PydanticUndefined)
+            )
             validator.mode = hook.mode
             metadata = [*metadata, validator]
     shape = _forgiven(builder, field.annotation, metadata, field.discriminator)
@@ -166,7 +185,9 @@ def _field_shape(builder: "SchemaBuilder", name: str, field: FieldInfo, hooks: l
     return serialized
 
 
-def _forgiven(builder: "SchemaBuilder", annotation: Any, metadata: list[Any], discriminator: Any = None) -> Shape:
+def _forgiven(
+    builder: "SchemaBuilder", annotation: Any, metadata: list[Any], discriminator: Any = None
+) -> Shape:
     try:
         return builder.annotated(annotation, metadata, discriminator)
     except PydanticUserError as error:
@@ -176,7 +197,9 @@ def _forgiven(builder: "SchemaBuilder", annotation: Any, metadata: list[Any], di
 
 
 def _field_schema(builder: "SchemaBuilder", field: FieldInfo, shape: Shape) -> Any:
-    schema = shape.render() if shape.kind == "serialized field" else builder.with_default(shape, field)
+    schema = (
+        shape.render() if shape.kind == "serialized field" else builder.with_default(shape, field)
+    )
     return describe(schema, field)
 
 
@@ -202,7 +225,9 @@ def _without_repeats(builder: "SchemaBuilder", schema: Any) -> Any:
     if VERSION >= (2, 9) and entry is not None and is_a(entry.schema, dict):
         defined = entry.schema
         schema = {
-            key: value for key, value in schema.items() if key not in defined or not surely(defined[key] == value)
+            key: value
+            for key, value in schema.items()
+            if key not in defined or not surely(defined[key] == value)
         }
     return _old_style_reference(schema)
 
@@ -271,7 +296,9 @@ def _without_constraints(field: FieldInfo) -> FieldInfo:
     return bare
 
 
-def parameters_schema(builder: "SchemaBuilder", parameters: dict[str, tuple[Any, Any]]) -> dict[str, Any]:
+def parameters_schema(
+    builder: "SchemaBuilder", parameters: dict[str, tuple[Any, Any]]
+) -> dict[str, Any]:
     """The schema of a call, from each parameter's annotation and default."""
     properties: dict[str, Any] = {}
     required = []
@@ -302,5 +329,7 @@ def discriminator_mapping(builder: "SchemaBuilder", choices: list[Shape], name: 
         for member in alternatives(field.annotation):
             for value in get_args(member) if get_origin(member) is Literal else ():
                 plain = value.value if isinstance(value, Enum) else value
-                mapping[str(plain).lower() if isinstance(plain, bool) else str(plain)] = choice.schema["$ref"]
+                mapping[str(plain).lower() if isinstance(plain, bool) else str(plain)] = (
+                    choice.schema["$ref"]
+                )
     return {"propertyName": key, "mapping": mapping}

@@ -4,7 +4,18 @@ import dataclasses
 import inspect
 from collections.abc import Callable
 from enum import Enum
-from typing import Annotated, Any, ForwardRef, Literal, LiteralString, Self, TypeVar, get_args, get_origin, is_typeddict
+from typing import (
+    Annotated,
+    Any,
+    ForwardRef,
+    Literal,
+    LiteralString,
+    Self,
+    TypeVar,
+    get_args,
+    get_origin,
+    is_typeddict,
+)
 
 import _host
 from _host import is_unknown
@@ -15,7 +26,17 @@ from . import _objects
 from ._definitions import Definitions
 from ._hints import EMPTY, FunctionHints, NoneType, is_union, module_names, resolve, split_annotated
 from ._serialization import library_of, to_json
-from ._shapes import VERSION, Shape, any_of, constrain, describe, distinct, enumeration, nullable, unknown_shape
+from ._shapes import (
+    VERSION,
+    Shape,
+    any_of,
+    constrain,
+    describe,
+    distinct,
+    enumeration,
+    nullable,
+    unknown_shape,
+)
 from ._standard_types import BUILTIN, builtin_shape, library_shape
 from ._unknowns import is_a, is_given, is_same, unmodelled
 from .errors import PydanticInvalidForJsonSchema, PydanticSchemaGenerationError, PydanticUserError
@@ -130,7 +151,9 @@ class SchemaBuilder:
         if hasattr(annotation, "__supertype__"):
             return self.shape(annotation.__supertype__)
         if hasattr(annotation, "__value__"):
-            return self.named(annotation, annotation.__name__, lambda: self.shape(annotation.__value__).render())
+            return self.named(
+                annotation, annotation.__name__, lambda: self.shape(annotation.__value__).render()
+            )
         if annotation is any or annotation is callable:
             return unknown_shape(unmodelled("a function used as a type"))
         return unknown_shape(unmodelled("this kind of annotation"))
@@ -144,17 +167,27 @@ class SchemaBuilder:
         if cls in BUILTIN:
             shape = builtin_shape(cls)
             if cls is str and self.config and VERSION >= (2, 14):
-                shape = constrain(shape, "min_length", self.config.get("str_min_length") or None, self.mode)
+                shape = constrain(
+                    shape, "min_length", self.config.get("str_min_length") or None, self.mode
+                )
                 shape = constrain(shape, "max_length", self.config.get("str_max_length"), self.mode)
             return shape
         if library_of(cls) in ("builtins", "collections", "typing"):
             return self._container(cls, members, annotation)
         if _objects.has_unknown_base(cls):
-            return self.shape(_host.unknown("unknown_base", f"a base class of {cls.__name__} is not known"))
-        if hasattr(cls, "__pydantic_collected__") or dataclasses.is_dataclass(cls) or is_typeddict(cls):
+            return self.shape(
+                _host.unknown("unknown_base", f"a base class of {cls.__name__} is not known")
+            )
+        if (
+            hasattr(cls, "__pydantic_collected__")
+            or dataclasses.is_dataclass(cls)
+            or is_typeddict(cls)
+        ):
             return _objects.object_shape(self, cls, members)
         if issubclass(cls, Enum):
-            return self.named(cls, cls.__name__, lambda: self.customised(cls, lambda: self._enum(cls)))
+            return self.named(
+                cls, cls.__name__, lambda: self.customised(cls, lambda: self._enum(cls))
+            )
         if hasattr(cls, "__get_pydantic_core_schema__"):
             return Shape("function", self.customised(cls, dict), takes_none=True)
         if hasattr(cls, "__pydantic_shape__"):
@@ -205,22 +238,43 @@ class SchemaBuilder:
         schema: dict[str, Any] = {"const": values[0]} if len(values) == 1 else {"enum": values}
         if VERSION < (2, 10):
             schema["enum"] = values
-        return Shape("literal", enumeration(values, schema), takes_none=any([is_same(v, None) for v in values]))
+        return Shape(
+            "literal",
+            enumeration(values, schema),
+            takes_none=any([is_same(v, None) for v in values]),
+        )
 
     def _container(self, cls: Any, members: tuple[Any, ...], annotation: Any) -> Shape:
         name = cls.__name__
         if name in LISTS or name in SETS:
             schema = {"type": "array", "items": self.shape(members[0]).render() if members else {}}
-            return Shape("array", {**schema, "uniqueItems": True}) if name in SETS else Shape(LISTS[name], schema)
+            return (
+                Shape("array", {**schema, "uniqueItems": True})
+                if name in SETS
+                else Shape(LISTS[name], schema)
+            )
         if name in MAPPINGS:
-            key, value = (*members, int if name == "Counter" else Any, Any)[:2] if members else (Any, Any)
-            return Shape("object", self._mapping(self.shape(key).render(), self.shape(value).render()))
+            key, value = (
+                (*members, int if name == "Counter" else Any, Any)[:2] if members else (Any, Any)
+            )
+            return Shape(
+                "object", self._mapping(self.shape(key).render(), self.shape(value).render())
+            )
         if cls is tuple:
             if len(members) == 2 and is_same(members[1], ...) or not members:
-                return Shape("array", {"type": "array", "items": self.shape(members[0] if members else Any).render()})
+                return Shape(
+                    "array",
+                    {"type": "array", "items": self.shape(members[0] if members else Any).render()},
+                )
             items = [self.shape(member).render() for member in members]
             return Shape(
-                "array", {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
+                "array",
+                {
+                    "type": "array",
+                    "prefixItems": items,
+                    "minItems": len(items),
+                    "maxItems": len(items),
+                },
             )
         if name == "Callable":
             raise PydanticInvalidForJsonSchema("a callable has no JSON schema")
@@ -244,7 +298,9 @@ class SchemaBuilder:
         if VERSION < (2, 10):
             self.definitions.has_strays = True
         elif "$ref" in keys or keys.get("type") == "string" and len(keys) > 1:
-            schema["propertyNames"] = {word: value for word, value in keys.items() if word != "type"}
+            schema["propertyNames"] = {
+                word: value for word, value in keys.items() if word != "type"
+            }
         return schema
 
     def _union(self, members: tuple[Any, ...]) -> Shape:
@@ -348,7 +404,9 @@ class SchemaBuilder:
             input_type = validator.json_schema_input_type
             if not is_same(input_type, PydanticUndefined) or validator.mode == "plain":
                 self.definitions.has_strays = True
-                wrapped.schema = self.shape(Any if is_same(input_type, PydanticUndefined) else input_type).render()
+                wrapped.schema = self.shape(
+                    Any if is_same(input_type, PydanticUndefined) else input_type
+                ).render()
         return wrapped
 
     def serialized(self, shape: Shape, serializer: PlainSerializer) -> Shape:
@@ -358,7 +416,11 @@ class SchemaBuilder:
         if is_same(returns, PydanticUndefined):
             if is_unknown(serializer.func):
                 return unknown_shape(serializer.func)
-            returns = FunctionHints(serializer.func).returns if inspect.isfunction(serializer.func) else EMPTY
+            returns = (
+                FunctionHints(serializer.func).returns
+                if inspect.isfunction(serializer.func)
+                else EMPTY
+            )
         if is_same(returns, EMPTY):
             return shape
         self.definitions.has_strays = True
@@ -374,7 +436,9 @@ class SchemaBuilder:
             return shape
         key = getattr(discriminator, "discriminator", discriminator)
         choices = shape.choices or [shape]
-        if is_unknown(key) or any([choice.kind in ("unknown", "union", "tagged") for choice in choices]):
+        if is_unknown(key) or any(
+            [choice.kind in ("unknown", "union", "tagged") for choice in choices]
+        ):
             return unknown_shape(unmodelled("this discriminated union"))
         schema: dict[str, Any] = {"oneOf": distinct([choice.render() for choice in choices])}
         if isinstance(key, str):

@@ -52,7 +52,10 @@ class Serializer:
         if hasattr(kind, "__pydantic_collected__"):
             return self._model(value)
         if dataclasses.is_dataclass(kind):
-            return {field.name: self.dump(getattr(value, field.name)) for field in dataclasses.fields(value)}
+            return {
+                field.name: self.dump(getattr(value, field.name))
+                for field in dataclasses.fields(value)
+            }
         return self._as_json(value) if self.to_json else value
 
     def _key(self, key: Any) -> Any:
@@ -78,7 +81,11 @@ class Serializer:
         if library in TEXTUAL or hasattr(value, "__pydantic_shape__"):
             return str(value)
         if library == "datetime":
-            return _duration(value) if hasattr(value, "total_seconds") else value.isoformat().replace("+00:00", "Z")
+            return (
+                _duration(value)
+                if hasattr(value, "total_seconds")
+                else value.isoformat().replace("+00:00", "Z")
+            )
         if library == "re":
             return value.pattern
         if library == "collections":
@@ -92,7 +99,9 @@ class Serializer:
             return unmodelled("a model serializer")
         if cls.__pydantic_root_model__:
             return self.dump(model.root)
-        by_alias = cls.model_config.get("serialize_by_alias") if self.by_alias is None else self.by_alias
+        by_alias = (
+            cls.model_config.get("serialize_by_alias") if self.by_alias is None else self.by_alias
+        )
         plain: dict[str, Any] = {}
         for name, field in model_fields(cls).items():
             value: Any = getattr(model, name, None)
@@ -100,12 +109,19 @@ class Serializer:
                 continue
             if is_same(field.annotation, float) and is_a(value, int):
                 value = float(value)
-            key = field.serialization_alias if by_alias and is_given(field.serialization_alias) else name
+            key = (
+                field.serialization_alias
+                if by_alias and is_given(field.serialization_alias)
+                else name
+            )
             custom = any([hook.covers("field_serializer", name) for hook in hooks]) or any(
                 [is_a(item, PlainSerializer) for item in field.metadata]
             )
             plain[key] = unmodelled("a field serializer") if custom else self.dump(value)
-        for name in [*(model.model_extra or {}), *[hook.name for hook in hooks if hook.kind == "computed"]]:
+        for name in [
+            *(model.model_extra or {}),
+            *[hook.name for hook in hooks if hook.kind == "computed"],
+        ]:
             value = getattr(model, name)
             if is_given(value) or not self.exclude_none:
                 plain[name] = self.dump(value)

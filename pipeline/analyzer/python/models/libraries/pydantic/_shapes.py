@@ -38,7 +38,9 @@ NULL = {"type": "null"}
 class Shape:
     """`schema` is a dictionary or unknown. A nullable shape keeps `inner` apart, for constraints to reach."""
 
-    def __init__(self, kind: str, schema: Any, *, titled: bool = True, takes_none: bool = False) -> None:
+    def __init__(
+        self, kind: str, schema: Any, *, titled: bool = True, takes_none: bool = False
+    ) -> None:
         self.kind = kind
         self.schema = schema
         self.titled = titled
@@ -159,6 +161,15 @@ def enumeration(values: list[Any], schema: dict[str, Any]) -> dict[str, Any]:
     unknown = [value for value in values if is_unknown(value)]
     if unknown:
         return {**schema, "type": unknown[0]}
-    names = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array", type(None): "null"}
-    kinds = distinct([names.get(type(value), "string" if isinstance(value, str) else None) for value in values])
+    names = {
+        str: "string",
+        int: "integer",
+        float: "number",
+        bool: "boolean",
+        list: "array",
+        type(None): "null",
+    }
+    kinds = distinct(
+        [names.get(type(value), "string" if isinstance(value, str) else None) for value in values]
+    )
     return {**schema, "type": kinds[0]} if len(kinds) == 1 and kinds[0] else schema

@@ -46,8 +46,14 @@ def library_shape(cls: type, mode: str) -> Shape | None:
     if library == "pathlib":
         return Shape("formatted", {"type": "string", "format": "path"})
     if name == "decimal.Decimal":
-        text = {"type": "string", "pattern": DECIMAL_PATTERN} if (2, 12) <= VERSION < (2, 14) else {"type": "string"}
-        return Shape("decimal", {"anyOf": [{"type": "number"}, text]} if mode == "validation" else text)
+        text = (
+            {"type": "string", "pattern": DECIMAL_PATTERN}
+            if (2, 12) <= VERSION < (2, 14)
+            else {"type": "string"}
+        )
+        return Shape(
+            "decimal", {"anyOf": [{"type": "number"}, text]} if mode == "validation" else text
+        )
     if name == "builtins.complex":
         return Shape("formatted", {"type": "string"})
     return None

@@ -26,14 +26,22 @@ TRUTHS = {"1": True, "on": True, "t": True, "true": True, "y": True, "yes": True
 TRUTHS.update({"0": False, "off": False, "f": False, "false": False, "n": False, "no": False})
 
 
-def invalid(message: str, location: str | None = None, kind: str = "value_error") -> ValidationError:
-    return ValidationError(message, [{"type": kind, "loc": (location,) if location else (), "msg": message}])
+def invalid(
+    message: str, location: str | None = None, kind: str = "value_error"
+) -> ValidationError:
+    return ValidationError(
+        message, [{"type": kind, "loc": (location,) if location else (), "msg": message}]
+    )
 
 
-def convert(annotation: Any, value: Any, info: ValidationInfo, metadata: list[Any] | None = None) -> Any:
+def convert(
+    annotation: Any, value: Any, info: ValidationInfo, metadata: list[Any] | None = None
+) -> Any:
     if is_unknown(value) or is_unknown(annotation):
         return value
-    if not metadata and (annotation is Any or type(value) is annotation and not info.config.get("_rewrites")):
+    if not metadata and (
+        annotation is Any or type(value) is annotation and not info.config.get("_rewrites")
+    ):
         return value
     if not metadata and get_origin(annotation) is not Annotated:
         return _convert_plain(annotation, value, info)
@@ -60,7 +68,9 @@ def _through(metadata: list[Any], annotation: Any, value: Any, info: ValidationI
     return value
 
 
-def run_validator(function: Any, mode: str, value: Any, proceed: Callable[[Any], Any], info: ValidationInfo) -> Any:
+def run_validator(
+    function: Any, mode: str, value: Any, proceed: Callable[[Any], Any], info: ValidationInfo
+) -> Any:
     arguments = [proceed(value) if mode == "after" else value]
     if mode == "wrap":
         arguments.append(proceed)
@@ -106,7 +116,9 @@ def _convert_plain(annotation: Any, value: Any, info: ValidationInfo) -> Any:
     if not isinstance(target, type):
         return value
     if target in (list, set, frozenset, tuple):
-        if not isinstance(value, (list, set, frozenset, tuple)) and isinstance(value, (str, dict, int, NoneType)):
+        if not isinstance(value, (list, set, frozenset, tuple)) and isinstance(
+            value, (str, dict, int, NoneType)
+        ):
             raise invalid(f"not a {target.__name__}", info.field_name)
         uniform = len(members) == 1 or len(members) == 2 and is_same(members[1], ...)
         items = [convert(members[0], item, info) if uniform else item for item in value]
@@ -116,7 +128,10 @@ def _convert_plain(annotation: Any, value: Any, info: ValidationInfo) -> Any:
             raise invalid("not a dictionary", info.field_name)
         if not members or is_same(members[1], Any):
             return value
-        return {convert(members[0], key, info): convert(members[1], item, info) for key, item in value.items()}
+        return {
+            convert(members[0], key, info): convert(members[1], item, info)
+            for key, item in value.items()
+        }
     return _convert_to_class(target, value, info)
 
 
@@ -148,7 +163,9 @@ def _convert_to_class(cls: Any, value: Any, info: ValidationInfo) -> Any:
         if truth is not None:
             return truth
     elif cls is int or cls is float:
-        if isinstance(value, (str, int, float)) and not (cls is int and isinstance(value, float) and value % 1):
+        if isinstance(value, (str, int, float)) and not (
+            cls is int and isinstance(value, float) and value % 1
+        ):
             return _attempt(cls, value, info)
     elif cls is not str and cls is not bool and cls is not NoneType:
         return _convert_to_object(cls, value, info)
@@ -160,8 +177,19 @@ def _convert_to_object(cls: Any, value: Any, info: ValidationInfo) -> Any:
         return _attempt(cls.__pydantic_convert__, value, info)
     if isinstance(value, dict) and dataclasses.is_dataclass(cls):
         build: Any = cls
-        return build(**{field.name: value[field.name] for field in dataclasses.fields(cls) if field.name in value})
-    if isinstance(value, (str, int, float)) and library_of(cls) in ("pathlib", "decimal", "uuid", "ipaddress"):
+        return build(
+            **{
+                field.name: value[field.name]
+                for field in dataclasses.fields(cls)
+                if field.name in value
+            }
+        )
+    if isinstance(value, (str, int, float)) and library_of(cls) in (
+        "pathlib",
+        "decimal",
+        "uuid",
+        "ipaddress",
+    ):
         return _attempt(cls, value, info)
     if isinstance(value, (str, int, float)) and library_of(cls) == "datetime":
         return unmodelled("parsing a date")
@@ -180,7 +208,11 @@ def fill(model: Any, data: Any) -> None:
     cls = type(model)
     hooks = hooks_of(cls)
     config = cls.model_config
-    if config.get("str_strip_whitespace") or config.get("str_to_lower") or config.get("str_to_upper"):
+    if (
+        config.get("str_strip_whitespace")
+        or config.get("str_to_lower")
+        or config.get("str_to_upper")
+    ):
         config = {**config, "_rewrites": True}
     info = ValidationInfo({}, None, config)
     checks = [hook for hook in hooks if hook.kind == "model_validator"]
@@ -189,7 +221,9 @@ def fill(model: Any, data: Any) -> None:
             data = run_validator(getattr(cls, hook.name), "plain", data, _unchanged, info)
         elif hook.mode == "wrap":
             data = unmodelled("a wrapping model validator")
-    values = _field_values(model, {"root": data} if cls.__pydantic_root_model__ else data, hooks, info)
+    values = _field_values(
+        model, {"root": data} if cls.__pydantic_root_model__ else data, hooks, info
+    )
     for hook in checks:
         if hook.mode == "values":
             values = run_validator(getattr(cls, hook.name), "plain", values, _unchanged, info)
@@ -216,16 +250,27 @@ def _field_values(model: Any, data: Any, hooks: list[Hook], info: ValidationInfo
     config = info.config
     by_name = config.get("populate_by_name") or config.get("validate_by_name")
     values, used, given = info.data, set(), set()
-    is_plain = is_a(data, dict) and not hooks and not config.get("validate_default") and not config.get("_rewrites")
+    is_plain = (
+        is_a(data, dict)
+        and not hooks
+        and not config.get("validate_default")
+        and not config.get("_rewrites")
+    )
     for name, field in model_fields(cls).items():
         # Most fields are left out or need no conversion, and every listed tool passes through several models.
         if is_plain and not is_given(field.validation_alias):
             value = data.get(name, PydanticUndefined)
             if is_same(value, PydanticUndefined):
-                if is_same(field.default, None) and not field.validate_default and not is_given(field.default_factory):
+                if (
+                    is_same(field.default, None)
+                    and not field.validate_default
+                    and not is_given(field.default_factory)
+                ):
                     values[name] = None
                     continue
-            elif is_unknown(value) or not field.metadata and _fits_as_it_is(field.annotation, value):
+            elif (
+                is_unknown(value) or not field.metadata and _fits_as_it_is(field.annotation, value)
+            ):
                 values[name] = value
                 used.add(name)
                 given.add(name)
@@ -249,8 +294,14 @@ def _field_values(model: Any, data: Any, hooks: list[Hook], info: ValidationInfo
             if field.is_required():
                 raise invalid(f"{cls.__name__} needs {name}", name, "missing")
             value = field.get_default(call_default_factory=True, validated_data=values)
-            wanted = field.validate_default if is_given(field.validate_default) else config.get("validate_default")
-            if not wanted and not (validators and any([hook.details.get("always") for hook in validators])):
+            wanted = (
+                field.validate_default
+                if is_given(field.validate_default)
+                else config.get("validate_default")
+            )
+            if not wanted and not (
+                validators and any([hook.details.get("always") for hook in validators])
+            ):
                 values[name] = value
                 continue
         info.field_name = name
@@ -287,7 +338,9 @@ def _field_metadata(cls: type, field: FieldInfo, hooks: list[Hook]) -> list[Any]
     metadata = list(field.metadata)
     for hook in hooks:
         function = getattr(cls, hook.name)
-        validator = Validator(_adapt_old_style(function) if hook.details.get("old_style") else function)
+        validator = Validator(
+            _adapt_old_style(function) if hook.details.get("old_style") else function
+        )
         validator.mode = hook.mode
         metadata.append(validator)
     return metadata

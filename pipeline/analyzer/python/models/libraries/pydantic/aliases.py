@@ -14,7 +14,9 @@ class AliasChoices:
 
 
 class AliasGenerator:
-    def __init__(self, alias: Any = None, validation_alias: Any = None, serialization_alias: Any = None) -> None:
+    def __init__(
+        self, alias: Any = None, validation_alias: Any = None, serialization_alias: Any = None
+    ) -> None:
         self.alias = alias
         self.validation_alias = validation_alias
         self.serialization_alias = serialization_alias

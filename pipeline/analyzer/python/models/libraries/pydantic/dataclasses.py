@@ -15,7 +15,9 @@ def dataclass(cls: Any = None, /, *, config: dict[str, Any] | None = None, **opt
         if config is not None:
             cls.__pydantic_config__ = config
         wanted = ("init", "repr", "eq", "order", "frozen", "kw_only")
-        return dataclasses.dataclass(cls, **{name: value for name, value in options.items() if name in wanted})
+        return dataclasses.dataclass(
+            cls, **{name: value for name, value in options.items() if name in wanted}
+        )
 
     return decorate if cls is None else decorate(cls)
 
@@ -24,4 +26,6 @@ def _as_standard_field(field: FieldInfo) -> Any:
     metadata = {"pydantic_field": field}
     if field.is_required():
         return dataclasses.field(metadata=metadata)
-    return dataclasses.field(default_factory=lambda: field.get_default(call_default_factory=True), metadata=metadata)
+    return dataclasses.field(
+        default_factory=lambda: field.get_default(call_default_factory=True), metadata=metadata
+    )

@@ -73,7 +73,9 @@ class FieldInfo:
         for name, value in options.items():
             if name in BOUNDS or name in OTHER_CONSTRAINTS:
                 if is_given(value):
-                    self.metadata.append(BOUNDS[name](value) if name in BOUNDS else Constraints(**{name: value}))
+                    self.metadata.append(
+                        BOUNDS[name](value) if name in BOUNDS else Constraints(**{name: value})
+                    )
             elif not is_same(value, PydanticUndefined) and not is_same(value, ...):
                 self._attributes_set[name] = value
                 setattr(self, name, value)
@@ -109,7 +111,11 @@ class FieldInfo:
         finished = is_given(other.annotation)
         for name, value in (vars(other) if finished else other._attributes_set).items():
             if name == "json_schema_extra" and is_a(self.json_schema_extra, dict):
-                value = {**self.json_schema_extra, **value} if is_a(value, dict) else self.json_schema_extra
+                value = (
+                    {**self.json_schema_extra, **value}
+                    if is_a(value, dict)
+                    else self.json_schema_extra
+                )
             if name not in ("annotation", "metadata", "_attributes_set"):
                 setattr(self, name, value)
 
@@ -129,7 +135,11 @@ class FieldInfo:
             return
         if not is_a(generator, AliasGenerator):
             generator = AliasGenerator(generator)
-        explicit = is_given(self.alias) or is_given(self.validation_alias) or is_given(self.serialization_alias)
+        explicit = (
+            is_given(self.alias)
+            or is_given(self.validation_alias)
+            or is_given(self.serialization_alias)
+        )
         generated = self.alias_priority == 1 or not explicit
         if generated:
             self.alias_priority = 1
@@ -163,7 +173,12 @@ def _takes_data(factory: Any) -> bool:
 
 
 def is_qualifier(origin: Any) -> bool:
-    return origin is Required or origin is NotRequired or origin is Final or getattr(origin, "_name", "") == "ReadOnly"
+    return (
+        origin is Required
+        or origin is NotRequired
+        or origin is Final
+        or getattr(origin, "_name", "") == "ReadOnly"
+    )
 
 
 def _without_qualifiers(annotation: Any) -> tuple[Any, list[Any]]:
@@ -198,7 +213,9 @@ def Field(default: Any = PydanticUndefined, **options: Any) -> Any:
 
 
 class PrivateAttr:
-    def __init__(self, default: Any = PydanticUndefined, *, default_factory: Any = None, init: bool = False) -> None:
+    def __init__(
+        self, default: Any = PydanticUndefined, *, default_factory: Any = None, init: bool = False
+    ) -> None:
         self.field = FieldInfo(default=default, default_factory=default_factory)
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -206,7 +223,9 @@ class PrivateAttr:
         add_hook(owner, Hook("private", self.field, name=name))
 
 
-def computed_field(method: Any = None, /, *, return_type: Any = PydanticUndefined, **options: Any) -> Any:
+def computed_field(
+    method: Any = None, /, *, return_type: Any = PydanticUndefined, **options: Any
+) -> Any:
     def declare(method: Any) -> Hook:
         getter = property(method) if inspect.isfunction(method) else method
         return Hook("computed", getter, field=Field(**options), return_type=return_type)

@@ -7,7 +7,9 @@ from .functional_validators import Hook
 
 
 class PlainSerializer:
-    def __init__(self, func: Any, return_type: Any = PydanticUndefined, when_used: str = "always") -> None:
+    def __init__(
+        self, func: Any, return_type: Any = PydanticUndefined, when_used: str = "always"
+    ) -> None:
         self.func = func
         self.return_type = return_type
         self.when_used = when_used
@@ -31,7 +33,9 @@ def model_serializer(method: Any = None, /, **options: Any) -> Any:
 def serializer_of(hook: Hook) -> PlainSerializer:
     function = getattr(hook.member, "__func__", hook.member)
     details = hook.details
-    return PlainSerializer(function, details.get("return_type", PydanticUndefined), details.get("when_used", "always"))
+    return PlainSerializer(
+        function, details.get("return_type", PydanticUndefined), details.get("when_used", "always")
+    )
 
 
 class SerializeAsAny:

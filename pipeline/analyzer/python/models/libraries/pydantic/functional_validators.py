@@ -36,7 +36,11 @@ def add_hook(owner: Any, hook: Hook) -> None:
 def hooks_of(cls: type) -> list[Hook]:
     if not surely(hasattr(cls, "__pydantic_hooks__")):
         return []
-    found = {hook.name: hook for base in reversed(cls.__mro__) for hook in vars(base).get("__pydantic_hooks__", [])}
+    found = {
+        hook.name: hook
+        for base in reversed(cls.__mro__)
+        for hook in vars(base).get("__pydantic_hooks__", [])
+    }
     return list(found.values())
 
 
@@ -58,7 +62,13 @@ def model_validator(*, mode: str) -> Callable[[Any], Hook]:
 
 
 def validator(*fields: str, pre: bool = False, **options: Any) -> Callable[[Any], Hook]:
-    return _declare("field_validator", fields=fields, mode="before" if pre else "after", old_style=True, **options)
+    return _declare(
+        "field_validator",
+        fields=fields,
+        mode="before" if pre else "after",
+        old_style=True,
+        **options,
+    )
 
 
 def root_validator(method: Any = None, /, *, pre: bool = False, **options: Any) -> Any:
@@ -99,7 +109,9 @@ class ValidationInfo:
     context = None
     mode = "python"
 
-    def __init__(self, data: dict[str, Any], field_name: str | None, config: dict[str, Any]) -> None:
+    def __init__(
+        self, data: dict[str, Any], field_name: str | None, config: dict[str, Any]
+    ) -> None:
         self.data = data
         self.field_name = field_name
         self.config = config

@@ -25,7 +25,12 @@ def _own_config(cls: type) -> dict[str, Any]:
     if old_style is None:
         return dict(vars(cls).get("model_config", {}))
     bases = reversed(old_style.__mro__)
-    return {name: value for base in bases for name, value in vars(base).items() if not name.startswith("__")}
+    return {
+        name: value
+        for base in bases
+        for name, value in vars(base).items()
+        if not name.startswith("__")
+    }
 
 
 class BaseModel:
@@ -59,14 +64,19 @@ class BaseModel:
             return item
         arguments = item if isinstance(item, tuple) else (item,)
         if len(arguments) == len(getattr(cls, "__parameters__", ())) and all(
-            [is_same(given, own) for given, own in zip(arguments, vars(cls).get("__parameters__", ()), strict=False)]
+            [
+                is_same(given, own)
+                for given, own in zip(arguments, vars(cls).get("__parameters__", ()), strict=False)
+            ]
         ):
             return cls
         shown = ", ".join([display(argument) for argument in arguments])
         members = {"__module__": cls.__module__, "__pydantic_generic__": (cls, arguments)}
         specific: Any = type(cls.__name__, (cls,), members)
         specific.__pydantic_name__ = cls.__name__ + "[" + shown + "]"
-        specific.__parameters__ = tuple([variable for argument in arguments for variable in _variables_in(argument)])
+        specific.__parameters__ = tuple(
+            [variable for argument in arguments for variable in _variables_in(argument)]
+        )
         return specific
 
     def __init__(self, /, **data: Any) -> None:
@@ -108,7 +118,11 @@ class BaseModel:
         for name, field in model_fields(cls).items():
             key = field.alias if field.alias in values else name
             if key in values or not field.is_required():
-                setattr(model, name, values[key] if key in values else field.get_default(call_default_factory=True))
+                setattr(
+                    model,
+                    name,
+                    values[key] if key in values else field.get_default(call_default_factory=True),
+                )
         model.__pydantic_extra__ = None
         model.__pydantic_fields_set__ = _fields_set or set(values)
         set_private_attributes(model, hooks_of(cls))
@@ -119,7 +133,11 @@ class BaseModel:
         values = {**vars(self), **(update or {})}
         vars(twin).update(_deep_copy(values) if deep else values)
         if update and self.__pydantic_extra__ is not None:
-            added = {name: value for name, value in update.items() if name not in model_fields(type(self))}
+            added = {
+                name: value
+                for name, value in update.items()
+                if name not in model_fields(type(self))
+            }
             twin.__pydantic_extra__ = {**self.__pydantic_extra__, **added}
         return twin
 
@@ -127,11 +145,22 @@ class BaseModel:
         self, *, mode: str = "python", include: Any = None, exclude: Any = None, **options: Any
     ) -> dict[str, Any]:
         wanted = ("by_alias", "exclude_none", "exclude_unset", "exclude_defaults")
-        plain = Serializer(mode, **{name: value for name, value in options.items() if name in wanted}).dump(self)
-        if isinstance(include, dict) or isinstance(exclude, dict) or (include or exclude) and options.get("by_alias"):
+        plain = Serializer(
+            mode, **{name: value for name, value in options.items() if name in wanted}
+        ).dump(self)
+        if (
+            isinstance(include, dict)
+            or isinstance(exclude, dict)
+            or (include or exclude)
+            and options.get("by_alias")
+        ):
             plain = unmodelled("this use of `include` or `exclude`")
         elif include is not None or exclude:
-            kept = [name for name in plain if (include is None or name in include) and name not in (exclude or ())]
+            kept = [
+                name
+                for name in plain
+                if (include is None or name in include) and name not in (exclude or ())
+            ]
             plain = {name: plain[name] for name in kept}
         dumped: dict[str, Any] = plain
         return dumped
@@ -153,7 +182,11 @@ class BaseModel:
         from .type_adapter import TypeAdapter
 
         return TypeAdapter(cls).json_schema(
-            by_alias=by_alias, ref_template=ref_template, schema_generator=schema_generator, mode=mode, **options
+            by_alias=by_alias,
+            ref_template=ref_template,
+            schema_generator=schema_generator,
+            mode=mode,
+            **options,
         )
 
     @classmethod
@@ -163,7 +196,9 @@ class BaseModel:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, BaseModel) or type(self) is not type(other):
             return False
-        return all([getattr(self, name) == getattr(other, name) for name in model_fields(type(self))])
+        return all(
+            [getattr(self, name) == getattr(other, name) for name in model_fields(type(self))]
+        )
 
     def __hash__(self) -> int:
         return hash(type(self))
@@ -250,6 +285,10 @@ def create_model(
         else:
             members["__annotations__"][name] = definition
     bases = __base__ if isinstance(__base__, tuple) else (__base__ or BaseModel,)
-    model: Any = type("Model" if is_unknown(model_name) else model_name, bases, {**members, **(__validators__ or {})})
+    model: Any = type(
+        "Model" if is_unknown(model_name) else model_name,
+        bases,
+        {**members, **(__validators__ or {})},
+    )
     model.__pydantic_name__ = model_name
     return model

@@ -13,7 +13,9 @@ URL = r"([A-Za-z][A-Za-z0-9+.-]*):(//([^/?#]*))?([^?#]*)(\?[^#]*)?(#.*)?"
 def _escaped(text: str, also: str) -> str:
     return "".join(
         [
-            letter if " " < letter < "\x7f" and letter not in also else "".join([f"%{b:02X}" for b in letter.encode()])
+            letter
+            if " " < letter < "\x7f" and letter not in also
+            else "".join([f"%{b:02X}" for b in letter.encode()])
             for letter in text
         ]
     )
@@ -31,7 +33,9 @@ def normal_url(text: Any) -> Any:
     if host is None and not path.startswith("/") and not special:
         return scheme + text[len(scheme) :] if text.isascii() else unmodelled("escaping this URL")
     steps = path.split("/")
-    plain_host = re.fullmatch(r"([\w.~!$&'()*+,;=%{}-]+(:[\w.-]*)?@)?[\w.~!$&'()*+,;=%{}-]*(:[1-9]\d*)?", host or "")
+    plain_host = re.fullmatch(
+        r"([\w.~!$&'()*+,;=%{}-]+(:[\w.-]*)?@)?[\w.~!$&'()*+,;=%{}-]*(:[1-9]\d*)?", host or ""
+    )
     if not plain_host or "." in steps or ".." in steps or "\\" in text or special and host is None:
         return unmodelled("normalising this URL")
     if special:
@@ -42,7 +46,14 @@ def normal_url(text: Any) -> Any:
         path = path or "/"
     authority = "" if host is None else "//" + _escaped(host, "")
     query = _escaped(parts.group(5) or "", "\"<>'" if special else '"<>')
-    return scheme + ":" + authority + _escaped(path, '"<>`{}') + query + _escaped(parts.group(6) or "", '"<>`')
+    return (
+        scheme
+        + ":"
+        + authority
+        + _escaped(path, '"<>`{}')
+        + query
+        + _escaped(parts.group(6) or "", '"<>`')
+    )
 
 
 class AnyUrl:
@@ -74,13 +85,25 @@ class AnyUrl:
         return self._text.partition(":")[0]
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("host", "port", "path", "query", "fragment", "username", "password", "query_params"):
+        if name in (
+            "host",
+            "port",
+            "path",
+            "query",
+            "fragment",
+            "username",
+            "password",
+            "query_params",
+        ):
             return unmodelled(f"the {name} of a URL")
         raise AttributeError(name)
 
 
 class HttpUrl(AnyUrl):
-    __pydantic_shape__ = ("url", {"type": "string", "format": "uri", "minLength": 1, "maxLength": 2083})
+    __pydantic_shape__ = (
+        "url",
+        {"type": "string", "format": "uri", "minLength": 1, "maxLength": 2083},
+    )
 
 
 def _text_of_format(name: str, **more: Any) -> Any:

@@ -27,8 +27,12 @@ class TypeAdapter:
     ) -> Any:
         if union_format != "any_of":
             return unmodelled(f"union_format={union_format}")
-        builder = SchemaBuilder(mode=mode, by_alias=by_alias, ref_template=ref_template, config=self._config)
-        if not is_same(schema_generator, None) and not is_same(schema_generator, GenerateJsonSchema):
+        builder = SchemaBuilder(
+            mode=mode, by_alias=by_alias, ref_template=ref_template, config=self._config
+        )
+        if not is_same(schema_generator, None) and not is_same(
+            schema_generator, GenerateJsonSchema
+        ):
             return _generate_with(schema_generator, builder, self._type)
         return sort_keys(builder.document(self._type))
 
@@ -40,7 +44,9 @@ class TypeAdapter:
 
         return self.validate_python(json.loads(text))
 
-    def dump_python(self, value: Any, /, *, mode: str = "python", by_alias: Any = None, **options: Any) -> Any:
+    def dump_python(
+        self, value: Any, /, *, mode: str = "python", by_alias: Any = None, **options: Any
+    ) -> Any:
         return Serializer(mode, by_alias, options.get("exclude_none", False)).dump(value)
 
 

@@ -83,7 +83,14 @@ def condecimal(**constraints: Any) -> Any:
     return Annotated[Decimal, Constraints(**constraints)]
 
 
-StrictStr, StrictInt, StrictFloat, StrictBool, StrictBytes, FiniteFloat = str, int, float, bool, bytes, float
+StrictStr, StrictInt, StrictFloat, StrictBool, StrictBytes, FiniteFloat = (
+    str,
+    int,
+    float,
+    bool,
+    bytes,
+    float,
+)
 PositiveInt = Annotated[int, Gt(0)]
 NegativeInt = Annotated[int, Lt(0)]
 NonNegativeInt = Annotated[int, Ge(0)]
@@ -100,7 +107,13 @@ def _formatted(name: str, text_format: str, kind: str = "formatted") -> Any:
 
     shape = (kind, {"type": "string", "format": text_format})
     return type(
-        name, (), {"__module__": __name__, "__pydantic_shape__": shape, "__pydantic_convert__": staticmethod(convert)}
+        name,
+        (),
+        {
+            "__module__": __name__,
+            "__pydantic_shape__": shape,
+            "__pydantic_convert__": staticmethod(convert),
+        },
     )
 
 
@@ -111,7 +124,9 @@ FilePath = _formatted("FilePath", "file-path")
 DirectoryPath = _formatted("DirectoryPath", "directory-path")
 NewPath = _formatted("NewPath", "path")
 PastDate = FutureDate = _formatted("date", "date", "moment")
-AwareDatetime = NaiveDatetime = PastDatetime = FutureDatetime = _formatted("datetime", "date-time", "moment")
+AwareDatetime = NaiveDatetime = PastDatetime = FutureDatetime = _formatted(
+    "datetime", "date-time", "moment"
+)
 Base64Str = Base64Bytes = _formatted("Base64", "base64", "function")
 
 

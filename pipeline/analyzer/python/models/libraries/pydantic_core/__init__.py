@@ -36,7 +36,9 @@ class PydanticOmit(Exception):
     pass
 
 
-def to_jsonable_python(value: Any, *, by_alias: bool = True, exclude_none: bool = False, **options: Any) -> Any:
+def to_jsonable_python(
+    value: Any, *, by_alias: bool = True, exclude_none: bool = False, **options: Any
+) -> Any:
     from pydantic._serialization import Serializer
 
     return Serializer("json", by_alias, exclude_none).dump(value)

@@ -27,15 +27,22 @@ class BaseSettings(BaseModel):
     model_config = {"extra": "forbid", "arbitrary_types_allowed": True, "validate_default": True}
 
     def __init__(self, /, **values: Any) -> None:
-        config = {**self.model_config, **{name[1:]: value for name, value in values.items() if name.startswith("_")}}
+        config = {
+            **self.model_config,
+            **{name[1:]: value for name, value in values.items() if name.startswith("_")},
+        }
         given = {name: value for name, value in values.items() if not name.startswith("_")}
         missing: list[str] = []
-        found = _from_environment(type(self), config.get("env_prefix") or "", config, given, missing)
+        found = _from_environment(
+            type(self), config.get("env_prefix") or "", config, given, missing
+        )
         try:
             super().__init__(**found, **given)
         except ValidationError as error:
             # Naming every variable lets the analyzer supply them in one further run.
-            raise ValidationError(f"{error}; not set: {', '.join(missing)}", error.errors()) from error
+            raise ValidationError(
+                f"{error}; not set: {', '.join(missing)}", error.errors()
+            ) from error
 
 
 def _from_environment(
@@ -57,7 +64,9 @@ def _from_environment(
     return found
 
 
-def _read(variables: list[str], field: FieldInfo, config: dict[str, Any], missing: list[str]) -> Any:
+def _read(
+    variables: list[str], field: FieldInfo, config: dict[str, Any], missing: list[str]
+) -> Any:
     members = alternatives(field.annotation)
     models = [member for member in members if is_subclass(member, BaseModel)]
     delimiter = config.get("env_nested_delimiter")
@@ -73,10 +82,14 @@ def _read(variables: list[str], field: FieldInfo, config: dict[str, Any], missin
 
 
 def _is_decoded(field: FieldInfo, members: list[Any], config: dict[str, Any]) -> bool:
-    if config.get("enable_decoding") is False or any([is_same(item, NoDecode) for item in field.metadata]):
+    if config.get("enable_decoding") is False or any(
+        [is_same(item, NoDecode) for item in field.metadata]
+    ):
         return False
     known = [get_origin(member) or member for member in members if not is_unknown(member)]
-    return any([is_subclass(member, (list, tuple, set, frozenset, dict, BaseModel)) for member in known])
+    return any(
+        [is_subclass(member, (list, tuple, set, frozenset, dict, BaseModel)) for member in known]
+    )
 
 
 def _decoded(text: str, members: list[Any]) -> Any:

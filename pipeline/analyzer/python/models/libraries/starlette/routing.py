@@ -48,7 +48,9 @@ WebSocketRoute = Route
 
 
 class Router:
-    def __init__(self, routes: Any = None, *, lifespan: Any = None, on_startup: Any = None, **options: Any) -> None:
+    def __init__(
+        self, routes: Any = None, *, lifespan: Any = None, on_startup: Any = None, **options: Any
+    ) -> None:
         self.routes = list(routes or [])
         self.router = self
         self.lifespan_context = lifespan

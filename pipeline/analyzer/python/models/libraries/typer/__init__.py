@@ -35,7 +35,9 @@ def _click_type(annotation: Any, options: dict[str, Any]) -> Any:
     if is_given(options.get("parser") or options.get("click_type")):
         return options.get("parser") or options.get("click_type")
     if is_subclass(annotation, Enum) or get_origin(annotation) is Literal:
-        return _ByValue(get_args(annotation) or list(annotation), options.get("case_sensitive", True))
+        return _ByValue(
+            get_args(annotation) or list(annotation), options.get("case_sensitive", True)
+        )
     if getattr(annotation, "__module__", "").startswith("pathlib"):
         return click.Path(path_type=annotation, resolve_path=options.get("resolve_path", False))
     return annotation if annotation in (str, int, float, bool) else None
@@ -49,7 +51,13 @@ def _parameter(name: str, annotation: Any, default: Any) -> Any:
         # Inside `Annotated` there is no place for a default, so the first argument is a spelling.
         spellings = [item for item in (info.default, *info.param_decls) if is_a(item, str)]
     else:
-        info = default if is_a(default, Option) else Argument() if is_same(default, EMPTY) else Option(default)
+        info = (
+            default
+            if is_a(default, Option)
+            else Argument()
+            if is_same(default, EMPTY)
+            else Option(default)
+        )
         spellings, default = list(info.param_decls), info.default
     default = info.options.get("default_factory", default)
     required = is_same(default, ...) or is_same(default, EMPTY)
@@ -58,7 +66,9 @@ def _parameter(name: str, annotation: Any, default: Any) -> Any:
     kind = get_args(kind)[0] if is_list else kind
     if is_same(kind, EMPTY) and is_a(default, bool):
         kind = bool
-    options = {key: value for key, value in info.options.items() if key in ("envvar", "prompt", "count")}
+    options = {
+        key: value for key, value in info.options.items() if key in ("envvar", "prompt", "count")
+    }
     options.update({"default": None if required else default, "required": required})
     options["type"] = _click_type(kind, info.options)
     options["callback"] = _finisher(is_list, info.options.get("callback"))
@@ -81,7 +91,11 @@ def _finisher(is_list: bool, callback: Any) -> Callable[[Any, Any, Any], Any]:
         if not is_given(callback):
             return value
         given = {1: [value], 2: [context, value], 3: [context, parameter, value]}
-        return value if is_unknown(callback) else callback(*given[len(inspect.signature(callback).parameters)])
+        return (
+            value
+            if is_unknown(callback)
+            else callback(*given[len(inspect.signature(callback).parameters)])
+        )
 
     return finish
 
@@ -91,13 +105,18 @@ def _settings_for(function: Any) -> dict[str, Any]:
     if is_unknown(function) or function is None:
         return {"callback": function}
     hints = FunctionHints(function)
-    contexts = [name for name, annotation in hints.types.items() if is_subclass(annotation, Context)]
+    contexts = [
+        name for name, annotation in hints.types.items() if is_subclass(annotation, Context)
+    ]
 
     def callback(**values: Any) -> Any:
         return function(**{name: click.get_current_context() for name in contexts}, **values)
 
     names = [name for name in hints.types if name not in contexts]
-    return {"callback": callback, "params": [_parameter(n, hints.types[n], hints.parameters[n].default) for n in names]}
+    return {
+        "callback": callback,
+        "params": [_parameter(n, hints.types[n], hints.parameters[n].default) for n in names],
+    }
 
 
 class _Commands(click.Group):
@@ -119,7 +138,9 @@ class Typer:
         def register(function: Any) -> Any:
             def build(called: str) -> Any:
                 return click.Command(
-                    called, **_settings_for(function), context_settings=settings.get("context_settings")
+                    called,
+                    **_settings_for(function),
+                    context_settings=settings.get("context_settings"),
                 )
 
             if is_unknown(function) and name is None:
@@ -149,7 +170,9 @@ class Typer:
             self.builders.update(typer_instance.builders)
 
     def _group(self, name: str | None) -> Any:
-        wanted = {key: self.settings.get(key) for key in ("invoke_without_command", "context_settings")}
+        wanted = {
+            key: self.settings.get(key) for key in ("invoke_without_command", "context_settings")
+        }
         return _Commands(name, self.builders, **_settings_for(self.function), **wanted)
 
     def __call__(self, *args: Any, **options: Any) -> Any:

@@ -144,15 +144,26 @@ class _NamedTuple(tuple[Any, ...]):
         return f"{type(self).__name__}({', '.join([f'{name}={it!r}' for name, it in self._asdict().items()])})"
 
 
-def _tuple_class(name: str, fields: tuple[str, ...], defaults: list[Any], members: dict[str, Any]) -> type:
+def _tuple_class(
+    name: str, fields: tuple[str, ...], defaults: list[Any], members: dict[str, Any]
+) -> type:
     def getter(position: int) -> property:
         return property(lambda self: tuple.__getitem__(self, position))
 
-    own = {"_fields": fields, "__match_args__": fields, **{field: getter(at) for at, field in enumerate(fields)}}
+    own = {
+        "_fields": fields,
+        "__match_args__": fields,
+        **{field: getter(at) for at, field in enumerate(fields)},
+    }
     own["_field_defaults"] = dict(zip(fields[len(fields) - len(defaults) :], defaults, strict=True))
     return type(name, (_NamedTuple,), {"__module__": "__main__", **own, **members})
 
 
 def namedtuple(typename: str, field_names: Any, *, defaults: Any = None, **options: Any) -> type:
     fields = field_names.replace(",", " ").split() if isinstance(field_names, str) else field_names
-    return _tuple_class(typename, tuple(fields), list(defaults or ()), {"__doc__": f"{typename}({', '.join(fields)})"})
+    return _tuple_class(
+        typename,
+        tuple(fields),
+        list(defaults or ()),
+        {"__doc__": f"{typename}({', '.join(fields)})"},
+    )

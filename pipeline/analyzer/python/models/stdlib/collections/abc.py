@@ -40,9 +40,15 @@ def __getattr__(name: str) -> Any:
     def recognises(cls: type) -> bool:
         if name in _BY_CLASSES:
             return issubclass(cls, _BY_CLASSES[name])
-        if name == "Callable" and cls.__name__ in ("method", "builtin_function_or_method", "method_descriptor"):
+        if name == "Callable" and cls.__name__ in (
+            "method",
+            "builtin_function_or_method",
+            "method_descriptor",
+        ):
             return True
-        return all([any([it in vars(base) for base in cls.__mro__]) for it in _BY_METHODS[name].split()])
+        return all(
+            [any([it in vars(base) for base in cls.__mro__]) for it in _BY_METHODS[name].split()]
+        )
 
     made = globals()[name] = ABCMeta(name, (), {"__module__": __name__, "_recognises": recognises})
     return made

@@ -14,7 +14,11 @@ class ModuleSpec:
 
 def find_spec(name: str, package: str | None = None) -> Any:
     name = _runtime.modules["importlib"]._absolute(name, package)
-    return ModuleSpec(name, _runtime.opaque("importlib.util.find_spec")()) if _runtime.has_module(name) else None
+    return (
+        ModuleSpec(name, _runtime.opaque("importlib.util.find_spec")())
+        if _runtime.has_module(name)
+        else None
+    )
 
 
 def spec_from_file_location(name: str, location: Any, **options: Any) -> ModuleSpec:

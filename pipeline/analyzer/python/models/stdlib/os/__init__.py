@@ -6,7 +6,15 @@ import _host
 import _runtime
 
 name = _host.unknown_text("machine_state", "depends on the platform")
-sep, pathsep, linesep, curdir, pardir, devnull, altsep = "/", ":", "\n", ".", "..", "/dev/null", None
+sep, pathsep, linesep, curdir, pardir, devnull, altsep = (
+    "/",
+    ":",
+    "\n",
+    ".",
+    "..",
+    "/dev/null",
+    None,
+)
 F_OK, X_OK, W_OK, R_OK = 0, 1, 2, 4
 error = OSError
 _ALWAYS_SET = {"HOME": _runtime.home_folder, "PATH": _runtime.home_folder + "/bin"}
@@ -55,7 +63,11 @@ class _Environment:
             self[key] = value
 
     def _entries(self) -> dict[str, Any]:
-        entries = {**_ALWAYS_SET, **{key: self.get(key) for key in _runtime.set_variables()}, **self._changes}
+        entries = {
+            **_ALWAYS_SET,
+            **{key: self.get(key) for key in _runtime.set_variables()},
+            **self._changes,
+        }
         return {key: value for key, value in entries.items() if value is not None}
 
     def copy(self) -> Any:

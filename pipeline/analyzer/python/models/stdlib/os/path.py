@@ -5,7 +5,13 @@ import _runtime
 
 _os = _runtime.modules["os"]
 sep = "/"
-_ALWAYS_THERE = ("/", "/tmp", _runtime.home_folder, _runtime.temporary_folder, _runtime.working_folder)
+_ALWAYS_THERE = (
+    "/",
+    "/tmp",
+    _runtime.home_folder,
+    _runtime.temporary_folder,
+    _runtime.working_folder,
+)
 
 
 def join(first: Any, *others: Any) -> Any:
@@ -14,7 +20,13 @@ def join(first: Any, *others: Any) -> Any:
         if _host.is_unknown(path) or _host.is_unknown(part):
             path = f"{path}/{part}"
         else:
-            path = part if part.startswith("/") else path + part if not path or path.endswith("/") else f"{path}/{part}"
+            path = (
+                part
+                if part.startswith("/")
+                else path + part
+                if not path or path.endswith("/")
+                else f"{path}/{part}"
+            )
     return path
 
 
@@ -78,14 +90,20 @@ def relpath(path: Any, start: Any = ".") -> Any:
 
 def expanduser(path: Any) -> Any:
     path = _os.fspath(path)
-    return _runtime.home_folder + path[1:] if not _host.is_unknown(path) and path.split("/")[0] == "~" else path
+    return (
+        _runtime.home_folder + path[1:]
+        if not _host.is_unknown(path) and path.split("/")[0] == "~"
+        else path
+    )
 
 
 def expandvars(path: Any) -> Any:
     path = _os.fspath(path)
     if _host.is_unknown(path) or "$" not in path:
         return path
-    return _runtime.import_module("re").sub(r"\$\{?(\w+)\}?", lambda found: _os.getenv(found[1], found[0]), path)
+    return _runtime.import_module("re").sub(
+        r"\$\{?(\w+)\}?", lambda found: _os.getenv(found[1], found[0]), path
+    )
 
 
 def isfile(path: Any) -> Any:
@@ -99,7 +117,11 @@ def isdir(path: Any) -> Any:
     path = abspath(path)
     if _host.is_unknown(path):
         return _runtime.derived(path, bool)
-    return path in _ALWAYS_THERE or _runtime.list_folder(path) is not None or _os._made.get(path, "") is None
+    return (
+        path in _ALWAYS_THERE
+        or _runtime.list_folder(path) is not None
+        or _os._made.get(path, "") is None
+    )
 
 
 def exists(path: Any) -> Any:

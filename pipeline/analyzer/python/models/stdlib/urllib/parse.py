@@ -43,7 +43,11 @@ class _UserAddress:
         self._url = url
 
     def __getattr__(self, name: str) -> Any:
-        return _runtime.user_host(self._url) if name in ("hostname", "netloc") else _runtime.derived(self._url, None)
+        return (
+            _runtime.user_host(self._url)
+            if name in ("hostname", "netloc")
+            else _runtime.derived(self._url, None)
+        )
 
     def __iter__(self) -> Any:
         return _runtime.derived(self._url, object)
@@ -60,19 +64,31 @@ def urlparse(url: Any, scheme: str = "") -> Any:
         return _runtime.derived(found, object)
     own, netloc, path, query, fragment = found.groups("")
     params = path.rpartition("/")[2].partition(";")[2]
-    return ParseResult(own.lower() or scheme, netloc, path.removesuffix(";" + params), params, query, fragment)
+    return ParseResult(
+        own.lower() or scheme, netloc, path.removesuffix(";" + params), params, query, fragment
+    )
 
 
 def urlunparse(parts: Any) -> str:
     scheme, netloc, path, params, query, fragment = parts
-    start = f"//{netloc}{'/' if path and not path.startswith('/') else ''}" if netloc or scheme == "file" else ""
-    ending = "".join([mark + part for mark, part in ((";", params), ("?", query), ("#", fragment)) if part])
+    start = (
+        f"//{netloc}{'/' if path and not path.startswith('/') else ''}"
+        if netloc or scheme == "file"
+        else ""
+    )
+    ending = "".join(
+        [mark + part for mark, part in ((";", params), ("?", query), ("#", fragment)) if part]
+    )
     return f"{scheme}{':' if scheme else ''}{start}{path}{ending}"
 
 
 def quote(string: Any, safe: str = "/", **options: Any) -> str:
     def encoded(found: Any) -> Any:
-        return found[0] if found[0] in safe else "".join([f"%{byte:02X}" for byte in found[0].encode()])
+        return (
+            found[0]
+            if found[0] in safe
+            else "".join([f"%{byte:02X}" for byte in found[0].encode()])
+        )
 
     return re.sub(r"[^A-Za-z0-9_.~-]", encoded, string)
 
@@ -82,7 +98,11 @@ def quote_plus(string: Any, safe: str = "", **options: Any) -> str:
 
 
 def unquote(string: str, **options: Any) -> str:
-    return re.sub(r"(?:%[0-9A-Fa-f]{2})+", lambda found: bytes.fromhex(found[0].replace("%", "")).decode(), string)
+    return re.sub(
+        r"(?:%[0-9A-Fa-f]{2})+",
+        lambda found: bytes.fromhex(found[0].replace("%", "")).decode(),
+        string,
+    )
 
 
 def urlencode(query: Any) -> str:

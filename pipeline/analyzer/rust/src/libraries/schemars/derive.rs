@@ -5,11 +5,11 @@ use serde_json::{Value as Json, json};
 use super::{Generator, HOLE, edit};
 use crate::engine::{Flow, Value};
 use crate::libraries::serde;
+use crate::project::item::{Field, Item, Style, Variant};
+use crate::project::types::Ty;
 use crate::runtime::operators;
 use crate::runtime::values::Values;
-use crate::syntax::attributes::{Attributes};
-use crate::project::item::{Field, Item, Style, Variant};
-use crate::project::types::{Ty};
+use crate::syntax::attributes::Attributes;
 
 /// The type whose schema is being derived.
 #[derive(Clone, Copy)]
@@ -21,8 +21,12 @@ pub(super) struct Owner<'a> {
 /// schemars' attributes override serde's, and `!name` takes one of those away.
 fn settings(attributes: &Attributes) -> Attributes {
     let mut given = attributes.within(&["schemars", "serde"]);
-    let negated: Vec<String> =
-        given.0.iter().filter(|meta| meta.source.text.starts_with('!')).map(|meta| meta.name.clone()).collect();
+    let negated: Vec<String> = given
+        .0
+        .iter()
+        .filter(|meta| meta.source.text.starts_with('!'))
+        .map(|meta| meta.name.clone())
+        .collect();
     given.0.retain(|meta| !negated.contains(&meta.name));
     given
 }
@@ -45,7 +49,9 @@ fn is_required(field: &Field) -> bool {
 impl Generator<'_> {
     fn type_named(&self, owner: Owner, given: &Attributes, key: &str) -> Option<Ty> {
         let written = given.get(key)?.code()?.as_type();
-        Some(written.map_or(Ty::Unknown, |ty| self.m.program().ty(&ty, owner.item.module, &owner.ty.bindings())))
+        Some(written.map_or(Ty::Unknown, |ty| {
+            self.m.program().ty(&ty, owner.item.module, &owner.ty.bindings())
+        }))
     }
 
     fn declared_type(&self, owner: Owner, field: &Field) -> Ty {
@@ -55,7 +61,9 @@ impl Generator<'_> {
     fn field_type(&self, owner: Owner, field: &Field) -> Ty {
         match settings(&field.attributes) {
             given if given.has("schema_with") => Ty::Unknown,
-            given => self.type_named(owner, &given, "with").unwrap_or_else(|| self.declared_type(owner, field)),
+            given => self
+                .type_named(owner, &given, "with")
+                .unwrap_or_else(|| self.declared_type(owner, field)),
         }
     }
 
@@ -64,14 +72,14 @@ impl Generator<'_> {
         const MOST_STEPS: usize = 16;
         let step = |ty: &Ty| {
             let item = ty.declared().filter(|item| item.attributes.derives("JsonSchema"))?;
-            let (owner, given) = (Owner { ty, item }, settings(&item.attributes));
+            let owner = Owner { ty, item };
+            let given = settings(&item.attributes);
             let field = item.variants.first()?.fields.first().filter(|_| given.has("transparent"));
             match field {
                 _ if !self.is_old() && is_annotated(&item.attributes) => None,
                 Some(field) if settings(&field.attributes).has("schema_with") => None,
-                Some(field) => {
-                    (self.is_old() || !is_annotated(&field.attributes)).then(|| self.field_type(owner, field))
-                }
+                Some(field) => (self.is_old() || !is_annotated(&field.attributes))
+                    .then(|| self.field_type(owner, field)),
                 None => self.type_named(owner, &given, "with"),
             }
         };
@@ -79,17 +87,28 @@ impl Generator<'_> {
     }
 
     pub(super) fn derived(&mut self, ty: &Ty, item: &Item) -> Flow<Json> {
-        let (owner, given) = (Owner { ty, item }, settings(&item.attributes));
-        if item.is_open || !item.attributes.derives("JsonSchema") || given.has("_unstable_ref_variants") {
+        let owner = Owner { ty, item };
+        let given = settings(&item.attributes);
+        if item.is_open
+            || !item.attributes.derives("JsonSchema")
+            || given.has("_unstable_ref_variants")
+        {
             return Ok(self.unmodelled(&format!("the schema of `{}`", item.name)));
         }
         if item.syntax.place().is_some() {
             self.m.place = item.syntax.place();
         }
-        let keys: &[&str] = if self.is_for_writing() { &["with", "into"] } else { &["with", "from", "try_from"] };
-        let stand_in = keys.iter().find_map(|key| self.type_named(owner, &given, key)).filter(|_| !self.is_old());
-        let only =
-            item.variants.first().and_then(|variant| variant.fields.first()).filter(|_| given.has("transparent"));
+        let keys: &[&str] =
+            if self.is_for_writing() { &["with", "into"] } else { &["with", "from", "try_from"] };
+        let stand_in = keys
+            .iter()
+            .find_map(|key| self.type_named(owner, &given, key))
+            .filter(|_| !self.is_old());
+        let only = item
+            .variants
+            .first()
+            .and_then(|variant| variant.fields.first())
+            .filter(|_| given.has("transparent"));
         let mut schema = match (self.by_function(owner, &given)?, stand_in, only) {
             (Some(schema), ..) => schema,
             (_, Some(other), _) => self.own_schema(&self.forwarded(&other))?,
@@ -103,7 +122,8 @@ impl Generator<'_> {
     }
 
     fn by_function(&mut self, owner: Owner, given: &Attributes) -> Flow<Option<Json>> {
-        let schema = serde::call_named(self.m, given, "schema_with", owner.ty, vec![self.handle.clone()])?;
+        let schema =
+            serde::call_named(self.m, given, "schema_with", owner.ty, vec![self.handle.clone()])?;
         schema.map(|schema| self.export_schema(&schema)).transpose()
     }
 
@@ -121,7 +141,8 @@ impl Generator<'_> {
             _ => {
                 let naming = self.naming();
                 let kept = variant.fields.iter().filter(|field| !naming.skips(&field.attributes));
-                let items = kept.map(|field| self.field(owner, field, false)).collect::<Flow<_>>()?;
+                let items =
+                    kept.map(|field| self.field(owner, field, false)).collect::<Flow<_>>()?;
                 Ok(self.tuple(items))
             }
         }
@@ -163,7 +184,8 @@ impl Generator<'_> {
     }
 
     fn of_fields(&mut self, owner: Owner, variant: &Variant) -> Flow<Json> {
-        let (shared, naming) = (settings(&owner.item.attributes), self.naming());
+        let shared = settings(&owner.item.attributes);
+        let naming = self.naming();
         let mut schema = json!({ "type": "object" });
         if shared.has("deny_unknown_fields") {
             schema["additionalProperties"] = false.into();
@@ -173,8 +195,8 @@ impl Generator<'_> {
             variant.fields.iter().map(|field| (field, settings(&field.attributes))).collect();
         fields.sort_by_key(|(_, given)| self.is_old() && given.has("flatten"));
         for (field, given) in fields {
-            let [is_unread, is_unwritten] =
-                ["skip_deserializing", "skip_serializing"].map(|key| given.has(key) || given.has("skip"));
+            let [is_unread, is_unwritten] = ["skip_deserializing", "skip_serializing"]
+                .map(|key| given.has(key) || given.has("skip"));
             let is_skipped = if self.is_for_writing() { is_unwritten } else { is_unread };
             if is_skipped && (is_unwritten || !self.is_old()) {
                 continue;
@@ -194,7 +216,8 @@ impl Generator<'_> {
             if self.since("1.2.1") {
                 self.extend(owner, &field.attributes, &mut own)?;
             }
-            let is_option = self.forwarded(&self.field_type(owner, field)).builtin() == "Option" && !is_required(field);
+            let is_option = self.forwarded(&self.field_type(owner, field)).builtin() == "Option"
+                && !is_required(field);
             let is_optional = match self.is_for_writing() {
                 true => given.has("skip_serializing_if"),
                 false => is_option || has_default && !(self.is_old() && is_unwritten),
@@ -223,9 +246,14 @@ impl Generator<'_> {
             (None, Some(defaults)) => self.m.get(defaults, &field.name),
             (None, None) => crate::runtime::coerce::default_of(self.m, &ty)?,
         };
-        let is_skipped = serde::call_named(self.m, given, "skip_serializing_if", owner.ty, vec![value.clone()])?;
-        let is_custom =
-            field.attributes.within(&["serde"]).0.iter().any(|meta| matches!(&*meta.name, "with" | "serialize_with"));
+        let is_skipped =
+            serde::call_named(self.m, given, "skip_serializing_if", owner.ty, vec![value.clone()])?;
+        let is_custom = field
+            .attributes
+            .within(&["serde"])
+            .0
+            .iter()
+            .any(|meta| matches!(&*meta.name, "with" | "serialize_with"));
         let default = match operators::truth_of(self.m, &is_skipped.unwrap_or(false.into()))? {
             Ok(true) => return Ok(()),
             _ if is_custom => self.hole(self.m.unmodelled("a field's own serializer")),
@@ -259,7 +287,9 @@ impl Generator<'_> {
             fields.shift_remove("required");
         }
         let has_units = other["type"] == "string" || other["oneOf"][0]["type"] == "string";
-        if has_units || is_optional && (other.get("oneOf").is_some() || other.get("anyOf").is_some()) {
+        if has_units
+            || is_optional && (other.get("oneOf").is_some() || other.get("anyOf").is_some())
+        {
             other = self.unmodelled("a flattened enum of this kind");
         }
         if self.is_old() {
@@ -281,22 +311,29 @@ impl Generator<'_> {
 
     fn of_enum(&mut self, owner: Owner, given: &Attributes) -> Flow<Json> {
         let naming = self.naming();
-        let is_untagged = |variant: &Variant| given.has("untagged") || settings(&variant.attributes).has("untagged");
+        let is_untagged = |variant: &Variant| {
+            given.has("untagged") || settings(&variant.attributes).has("untagged")
+        };
         let is_bare = |variant: &Variant| {
             let own = settings(&variant.attributes);
             variant.style == Style::Unit && !own.has("with") && !own.has("schema_with")
         };
         let is_listed = |variant: &&Variant| {
-            is_bare(variant) && !is_annotated(&variant.attributes) && !is_untagged(variant) && !given.has("tag")
+            is_bare(variant)
+                && !is_annotated(&variant.attributes)
+                && !is_untagged(variant)
+                && !given.has("tag")
         };
         let kept = owner.item.variants.iter().filter(|variant| !naming.skips(&variant.attributes));
         let (listed, others): (Vec<_>, Vec<_>) = kept.partition(is_listed);
-        let names: Vec<String> = listed.iter().map(|variant| naming.variant(owner.item, variant)).collect();
+        let names: Vec<String> =
+            listed.iter().map(|variant| naming.variant(owner.item, variant)).collect();
         let units = json!({ "type": "string", "enum": names });
         if others.is_empty() {
             return Ok(units);
         }
-        let keyword = if others.iter().any(|variant| is_untagged(variant)) { "anyOf" } else { "oneOf" };
+        let keyword =
+            if others.iter().any(|variant| is_untagged(variant)) { "anyOf" } else { "oneOf" };
         let mut branches: Vec<Json> = (!listed.is_empty()).then_some(units).into_iter().collect();
         for variant in others {
             let name = naming.variant(owner.item, variant);
@@ -307,15 +344,18 @@ impl Generator<'_> {
                     let content = self.content(owner, variant)?;
                     json!({ "type": "object", "properties": { &name: content }, "required": [name], "additionalProperties": false })
                 }
-                (Some(tag), None) if !is_bare(variant) => self.tagged(owner, variant, &tag, &name)?,
+                (Some(tag), None) if !is_bare(variant) => {
+                    self.tagged(owner, variant, &tag, &name)?
+                }
                 (Some(tag), key) => {
-                    let mut schema =
-                        json!({ "type": "object", "properties": { &tag: self.constant(&name) }, "required": [tag] });
+                    let mut schema = json!({ "type": "object", "properties": { &tag: self.constant(&name) }, "required": [tag] });
                     if let Some(key) = key.filter(|_| !is_bare(variant)) {
                         schema["properties"][&key] = self.content(owner, variant)?;
                         edit::push(&mut schema["required"], key.into());
                     }
-                    given.has("deny_unknown_fields").then(|| schema["additionalProperties"] = false.into());
+                    given
+                        .has("deny_unknown_fields")
+                        .then(|| schema["additionalProperties"] = false.into());
                     self.is_old().then(|| edit::sort_required(&mut schema));
                     schema
                 }
@@ -333,7 +373,8 @@ impl Generator<'_> {
             Some(only) => {
                 let ty = self.forwarded(&self.field_type(owner, only));
                 let mut own = self.field(owner, only, true)?;
-                let is_closed = own["additionalProperties"] == false || own["unevaluatedProperties"] == false;
+                let is_closed =
+                    own["additionalProperties"] == false || own["unevaluatedProperties"] == false;
                 let stays = self.is_old()
                     || edit::open_branches(&mut own)
                     || is_closed
@@ -354,7 +395,8 @@ impl Generator<'_> {
         edit::object(&mut schema).insert("type".to_owned(), "object".into());
         schema["properties"][tag] = self.constant(name);
         let others = schema["required"].as_array().cloned().unwrap_or_default();
-        schema["required"] = std::iter::once(tag.into()).chain(others).collect::<Vec<Json>>().into();
+        schema["required"] =
+            std::iter::once(tag.into()).chain(others).collect::<Vec<Json>>().into();
         Ok(schema)
     }
 }

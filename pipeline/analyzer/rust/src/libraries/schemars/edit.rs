@@ -14,7 +14,8 @@ pub fn object(schema: &mut Json) -> &mut Map<String, Json> {
 }
 
 pub fn has_type(schema: &Json, name: &str) -> bool {
-    schema["type"] == name || schema["type"].as_array().is_some_and(|names| names.iter().any(|own| own == name))
+    schema["type"] == name
+        || schema["type"].as_array().is_some_and(|names| names.iter().any(|own| own == name))
 }
 
 fn combines(schema: &Json) -> bool {
@@ -30,7 +31,9 @@ pub fn push(list: &mut Json, item: Json) {
 
 pub fn allow_null(schema: &mut Json, is_old: bool) {
     let is_union_with_null = schema.as_object().is_some_and(|fields| fields.len() == 1)
-        && schema["anyOf"].as_array().is_some_and(|branches| branches.iter().any(|branch| has_type(branch, "null")));
+        && schema["anyOf"]
+            .as_array()
+            .is_some_and(|branches| branches.iter().any(|branch| has_type(branch, "null")));
     if *schema == true || is_union_with_null && !is_old {
         return;
     }
@@ -46,7 +49,9 @@ pub fn allow_null(schema: &mut Json, is_old: bool) {
         push(&mut schema["type"], "null".into());
     }
     if !is_old {
-        if let Some(constant) = object(schema).shift_remove("const").filter(|constant| !constant.is_null()) {
+        if let Some(constant) =
+            object(schema).shift_remove("const").filter(|constant| !constant.is_null())
+        {
             schema["enum"] = json!([constant]);
         }
         if schema["enum"].as_array().is_some_and(|values| !values.contains(&Json::Null)) {
@@ -65,7 +70,10 @@ pub fn open(schema: &mut Json) -> bool {
 
 pub fn open_branches(schema: &mut Json) -> bool {
     let lists = schema.as_object_mut().into_iter().flatten().filter(|(key, _)| key.ends_with("Of"));
-    lists.filter_map(|(_, list)| list.as_array_mut()).flatten().fold(false, |changed, branch| open(branch) | changed)
+    lists
+        .filter_map(|(_, list)| list.as_array_mut())
+        .flatten()
+        .fold(false, |changed, branch| open(branch) | changed)
 }
 
 /// Merges a flattened field's schema into its owner's, as version 1 does.
@@ -86,7 +94,9 @@ pub fn flatten(schema: &mut Json, mut other: Json) {
         match (key.as_str(), object(schema).get_mut(&key), value) {
             (_, None, value) => schema[&key] = value,
             ("required" | "allOf", Some(Json::Array(own)), Json::Array(more)) => own.extend(more),
-            ("properties" | "patternProperties", Some(Json::Object(own)), Json::Object(more)) => own.extend(more),
+            ("properties" | "patternProperties", Some(Json::Object(own)), Json::Object(more)) => {
+                own.extend(more)
+            }
             ("oneOf" | "anyOf", _, value) => {
                 let own = object(schema).shift_remove(&key);
                 [json!({ &key: own }), json!({ &key: value })]
@@ -103,7 +113,9 @@ pub fn flatten_old(schema: &mut Json, mut other: Json) {
     if other["type"] == "null" {
         return;
     }
-    let is_constrained = |one: &Json| ["properties", "required", CLOSING[0]].iter().any(|key| one.get(key).is_some());
+    let is_constrained = |one: &Json| {
+        ["properties", "required", CLOSING[0]].iter().any(|key| one.get(key).is_some())
+    };
     let further = match (schema.get(CLOSING[0]).cloned(), other.get(CLOSING[0]).cloned()) {
         (own, _) if !is_constrained(&other) => own,
         (Some(Json::Bool(true)), _) | (_, Some(Json::Bool(true))) => Some(true.into()),
@@ -141,7 +153,14 @@ fn visit(schema: &mut Json, change: &mut dyn FnMut(&mut Json)) {
                 listed.iter_mut().for_each(|inner| visit(inner, change));
             }
             (
-                "not" | "if" | "then" | "else" | "contains" | "additionalProperties" | "propertyNames" | "items",
+                "not"
+                | "if"
+                | "then"
+                | "else"
+                | "contains"
+                | "additionalProperties"
+                | "propertyNames"
+                | "items",
                 inner,
             ) => {
                 visit(inner, change);

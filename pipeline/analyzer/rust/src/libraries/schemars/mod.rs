@@ -1,7 +1,7 @@
 //! schemars 0.8 and 1: the schema of a type.
 //!
-//! Schemas are built as plain JSON. What is not known goes in as a numbered hole, which is filled when the schema
-//! becomes a value.
+//! Schemas are built as plain JSON. What is not known goes in as a numbered hole, which is filled
+//! when the schema becomes a value.
 
 mod derive;
 mod edit;
@@ -14,17 +14,18 @@ use std::rc::Rc;
 use semver::Version;
 use serde_json::{Map, Value as Json, json};
 
+use super::catalog;
+use super::serde;
+use super::serde::Naming;
 use crate::Machine;
+use crate::builtins::maps;
 use crate::engine::{Flow, Value, View, limits};
-use super::{serde};
-use super::serde::{Naming};
+use crate::project::types::Ty;
 use crate::runtime::values::{Class, Values};
 use crate::runtime::{Special, call_method, calls, places};
-use crate::builtins::{maps};
-use super::{catalog};
-use crate::project::types::{Ty};
 
-/// As a key, marks an object that may hold more. As the start of a text, stands for an unknown value.
+/// As a key, marks an object that may hold more. As the start of a text, stands for an unknown
+/// value.
 const HOLE: &str = "\0hole";
 
 /// A `SchemaGenerator`, which hand-written schemas are lent too.
@@ -52,7 +53,8 @@ pub fn new_generator(m: &mut Machine, settings: &Value) -> Flow {
     Ok(m.new_special(Special::Generator(Rc::new(RefCell::new(state)))))
 }
 
-/// `what` is `root_schema`, `schema_name`, `subschema` or `own_schema`. The handle is the model's `SchemaGenerator`.
+/// `what` is `root_schema`, `schema_name`, `subschema` or `own_schema`. The handle is the model's
+/// `SchemaGenerator`.
 pub fn generate(m: &mut Machine, handle: &Value, ty: &Ty, what: &str) -> Flow {
     let (Some(Special::Generator(state)), Some(version)) =
         (m.special(&m.get(handle, "0")), m.program().version_of("schemars"))
@@ -61,7 +63,8 @@ pub fn generate(m: &mut Machine, handle: &Value, ty: &Ty, what: &str) -> Flow {
     };
     let state = state.clone();
     let settings = state.borrow().settings.as_object().map(|id| m.heap[id].properties.clone());
-    if let Some(unknown) = settings.iter().flat_map(|fields| fields.iter()).find(|field| field.value.doubt().is_some())
+    if let Some(unknown) =
+        settings.iter().flat_map(|fields| fields.iter()).find(|field| field.value.doubt().is_some())
     {
         return Ok(unknown.value.clone());
     }
@@ -96,7 +99,9 @@ impl Generator<'_> {
     }
 
     fn is_for_writing(&self) -> bool {
-        self.m.instance(&self.setting("contract")).is_some_and(|contract| contract.variant().name == "Serialize")
+        self.m
+            .instance(&self.setting("contract"))
+            .is_some_and(|contract| contract.variant().name == "Serialize")
     }
 
     fn naming(&self) -> Naming {
@@ -140,12 +145,20 @@ impl Generator<'_> {
         let Some(View::Record(fields, open)) =
             value.as_object().filter(|_| self.m.is_map(&value)).map(|id| maps::view(self.m, id))
         else {
-            return Ok(if let Value::Bool(flag) = value { flag.into() } else { self.unknown_schema(value) });
+            return Ok(if let Value::Bool(flag) = value {
+                flag.into()
+            } else {
+                self.unknown_schema(value)
+            });
         };
-        let mut schema = open.map_or(json!({}), |cause| self.unknown_schema(Value::any_entries(&cause)));
+        let mut schema =
+            open.map_or(json!({}), |cause| self.unknown_schema(Value::any_entries(&cause)));
         for (key, value) in fields {
-            schema[key.as_str()] =
-                if matches!(value, Value::Maybe(_)) { self.hole(value) } else { self.export(&value)? };
+            schema[key.as_str()] = if matches!(value, Value::Maybe(_)) {
+                self.hole(value)
+            } else {
+                self.export(&value)?
+            };
         }
         Ok(schema)
     }
@@ -153,7 +166,8 @@ impl Generator<'_> {
     fn import(&mut self, json: &Json) -> Value {
         match json {
             Json::String(text) => {
-                let position = text.strip_prefix(HOLE).and_then(|position| position.parse::<usize>().ok());
+                let position =
+                    text.strip_prefix(HOLE).and_then(|position| position.parse::<usize>().ok());
                 position
                     .and_then(|at| self.state.borrow().holes.get(at).cloned())
                     .unwrap_or_else(|| text.as_str().into())
@@ -164,16 +178,19 @@ impl Generator<'_> {
             }
             Json::Object(fields) => {
                 let known = fields.iter().filter(|(key, _)| *key != HOLE);
-                let entries: Vec<_> = known.map(|(key, value)| (key.as_str().into(), self.import(value))).collect();
-                let open =
-                    fields.get(HOLE).map(|hole| self.import(hole)).map(|hole| self.m.cause_from(&hole, "this schema"));
+                let entries: Vec<_> =
+                    known.map(|(key, value)| (key.as_str().into(), self.import(value))).collect();
+                let open = fields
+                    .get(HOLE)
+                    .map(|hole| self.import(hole))
+                    .map(|hole| self.m.cause_from(&hole, "this schema"));
                 let map = maps::new(self.m, maps::json_class(self.m), entries);
                 map.as_object().into_iter().for_each(|id| self.m.heap.edit(id).open = open.clone());
                 map
             }
-            Json::Number(number) => {
-                number.as_i64().map_or(Value::Float(number.as_f64().unwrap_or_default()), Value::Int)
-            }
+            Json::Number(number) => number
+                .as_i64()
+                .map_or(Value::Float(number.as_f64().unwrap_or_default()), Value::Int),
             Json::Bool(flag) => (*flag).into(),
             Json::Null => Value::Null,
         }
@@ -189,12 +206,15 @@ impl Generator<'_> {
         if let Value::Str(meta_schema) = self.m.get(&self.setting("meta_schema"), "0") {
             schema["$schema"] = meta_schema.as_str().into();
         }
-        let (definitions, path) = (self.state.borrow().definitions.clone(), self.definitions_path());
+        let definitions = self.state.borrow().definitions.clone();
+        let path = self.definitions_path();
         if !definitions.is_empty() {
             let path = if self.is_old() { "definitions" } else { &path };
             *path.split('/').fold(&mut schema, |outer, key| &mut outer[key]) = definitions.into();
         }
-        for transform in self.m.items(&self.setting(if self.is_old() { "visitors" } else { "transforms" }))? {
+        for transform in
+            self.m.items(&self.setting(if self.is_old() { "visitors" } else { "transforms" }))?
+        {
             self.transform(&transform.present(), &mut schema)?;
         }
         self.m.spend(schema.to_string().len() / 16)?;
@@ -204,8 +224,11 @@ impl Generator<'_> {
     /// Applies one of schemars' transforms, or the package's own.
     fn transform(&mut self, transform: &Value, schema: &mut Json) -> Flow<()> {
         let own = self.m.instance(transform);
-        if let Some(known) = own.as_ref().filter(|own| own.item.is_model && own.item.attributes.has("native")) {
-            let is_usual = self.m.heap[known.id].properties.iter().all(|field| field.value.is(&true.into()));
+        if let Some(known) =
+            own.as_ref().filter(|own| own.item.is_model && own.item.attributes.has("native"))
+        {
+            let is_usual =
+                self.m.heap[known.id].properties.iter().all(|field| field.value.is(&true.into()));
             if !is_usual || !edit::transform(&known.item.name, schema) {
                 *schema = self.unmodelled(&format!("this use of `{}`", known.item.name));
             }
@@ -216,7 +239,9 @@ impl Generator<'_> {
         let value = self.import(schema);
         places::assign(self.m, &lent, value)?;
         match own {
-            Some(_) => call_method(self.m, transform.clone(), "transform", vec![lent.clone()], &[])?,
+            Some(_) => {
+                call_method(self.m, transform.clone(), "transform", vec![lent.clone()], &[])?
+            }
             None => calls::call(self.m, transform, vec![lent.clone()])?,
         };
         *schema = self.export_schema(&lent)?;
@@ -234,7 +259,13 @@ impl Generator<'_> {
         if self.state.borrow().root.as_ref() == Some(&id) {
             return Ok(json!({ "$ref": "#" }));
         }
-        let known = self.state.borrow().names.iter().find(|(known, _)| *known == id).map(|(_, name)| name.clone());
+        let known = self
+            .state
+            .borrow()
+            .names
+            .iter()
+            .find(|(known, _)| *known == id)
+            .map(|(_, name)| name.clone());
         let name = match known {
             Some(name) => name,
             None => self.define(ty, id)?,
@@ -245,7 +276,8 @@ impl Generator<'_> {
     fn define(&mut self, ty: &Ty, id: String) -> Flow<String> {
         let base = self.name(ty)?;
         let mut state = self.state.borrow_mut();
-        let mut names = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}{number}")));
+        let mut names =
+            std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}{number}")));
         let name = names.find(|name| !state.definitions.contains_key(name)).unwrap_or_default();
         state.names.push((id, name.clone()));
         state.definitions.insert(name.clone(), false.into());
@@ -258,7 +290,9 @@ impl Generator<'_> {
     fn own_schema(&mut self, ty: &Ty) -> Flow<Json> {
         self.m.spend(40)?;
         if self.state.borrow().pending.len() > limits::JSON_DEPTH {
-            return Ok(self.unknown_schema(self.m.unknown(crate::engine::cause::LIMIT, "types nest too deeply")));
+            return Ok(self.unknown_schema(
+                self.m.unknown(crate::engine::cause::LIMIT, "types nest too deeply"),
+            ));
         }
         self.state.borrow_mut().pending.push(format!("{ty:?}"));
         let handle = self.handle.clone();
@@ -274,14 +308,21 @@ impl Generator<'_> {
 
     /// Calls a function of a hand-written `impl JsonSchema`.
     fn hand_written(&mut self, ty: &Ty, name: &str, values: Vec<Value>) -> Flow<Option<Value>> {
-        let member = self.m.program().find_member(ty, name, Some("JsonSchema"), &|_| ty.declared().is_some());
+        let member = self
+            .m
+            .program()
+            .find_member(ty, name, Some("JsonSchema"), &|_| ty.declared().is_some());
         member.map(|member| calls::call_member(self.m, &member, values, &[])).transpose()
     }
 
     fn is_inline(&mut self, ty: &Ty) -> Flow<bool> {
         let Some(item) = ty.declared() else { return Ok(true) };
         Ok(
-            match self.hand_written(ty, if self.is_old() { "is_referenceable" } else { "inline_schema" }, Vec::new())? {
+            match self.hand_written(
+                ty,
+                if self.is_old() { "is_referenceable" } else { "inline_schema" },
+                Vec::new(),
+            )? {
                 Some(answer) => answer.is(&(!self.is_old()).into()),
                 None => item.attributes.within(&["schemars"]).has("inline"),
             },
@@ -292,14 +333,20 @@ impl Generator<'_> {
         if let Some(Value::Str(name)) = self.hand_written(ty, "schema_name", Vec::new())? {
             return Ok(name.to_string());
         }
-        let arguments = ty.arguments().iter().map(|argument| self.name(argument)).collect::<Flow<Vec<_>>>()?;
+        let arguments =
+            ty.arguments().iter().map(|argument| self.name(argument)).collect::<Flow<Vec<_>>>()?;
         let Some(item) = ty.declared() else { return Ok(standard::name(ty, &arguments)) };
-        let renamed = Naming { direction: "deserialize", ..self.naming() }.setting(&item.attributes, "rename");
+        let renamed = Naming { direction: "deserialize", ..self.naming() }
+            .setting(&item.attributes, "rename");
         Ok(match renamed {
-            Some(template) => item.generics().zip(&arguments).fold(template, |name, (parameter, argument)| {
-                name.replace(&format!("{{{}}}", parameter.field_name("name")), argument)
-            }),
-            None if self.is_old() && !arguments.is_empty() => format!("{}_for_{}", item.name, arguments.join("_and_")),
+            Some(template) => {
+                item.generics().zip(&arguments).fold(template, |name, (parameter, argument)| {
+                    name.replace(&format!("{{{}}}", parameter.field_name("name")), argument)
+                })
+            }
+            None if self.is_old() && !arguments.is_empty() => {
+                format!("{}_for_{}", item.name, arguments.join("_and_"))
+            }
             None => item.name.clone(),
         })
     }

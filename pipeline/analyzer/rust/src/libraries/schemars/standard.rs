@@ -4,15 +4,19 @@ use serde_json::{Value as Json, json};
 
 use super::{Generator, edit};
 use crate::engine::Flow;
+use crate::project::types::Ty;
 use crate::runtime::paths;
-use crate::project::types::{Ty};
 
 fn format_of(ty: &Ty) -> Option<String> {
     Some(match ty.builtin() {
         "f32" => "float".to_owned(),
         "f64" => "double".to_owned(),
         name if ty.family() == "i64" => {
-            format!("{}int{}", if name.starts_with('u') { "u" } else { "" }, name[1..].trim_end_matches("size"))
+            format!(
+                "{}int{}",
+                if name.starts_with('u') { "u" } else { "" },
+                name[1..].trim_end_matches("size")
+            )
         }
         _ => return None,
     })
@@ -68,7 +72,9 @@ impl Generator<'_> {
             _ if ty.family() == "HashSet" => {
                 json!({ "type": "array", "uniqueItems": true, "items": self.subschema(ty.argument(0))? })
             }
-            _ if ty.family() == "HashMap" && ty.arguments().len() >= 2 => self.map(ty.argument(0), ty.argument(1))?,
+            _ if ty.family() == "HashMap" && ty.arguments().len() >= 2 => {
+                self.map(ty.argument(0), ty.argument(1))?
+            }
             _ => self.unmodelled("the schema of this type"),
         })
     }
@@ -83,7 +89,8 @@ impl Generator<'_> {
             _ => None,
         };
         if let Some((least, most)) = range.filter(|_| !self.is_old()) {
-            (schema["minimum"], schema["maximum"]) = (least.into(), most.into());
+            schema["minimum"] = least.into();
+            schema["maximum"] = most.into();
         } else if name.starts_with('u') {
             schema["minimum"] = 0.into();
         }
@@ -91,7 +98,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn tuple(&self, items: Vec<Json>) -> Json {
-        let (key, length) = (if self.is_old() { "items" } else { "prefixItems" }, items.len());
+        let key = if self.is_old() { "items" } else { "prefixItems" };
+        let length = items.len();
         json!({ "type": "array", key: items, "minItems": length, "maxItems": length })
     }
 
@@ -99,7 +107,9 @@ impl Generator<'_> {
         let value = self.subschema(value)?;
         let pattern = if key.builtin().starts_with('u') { r"^\d+$" } else { r"^-?\d+$" };
         Ok(match key.family() {
-            family if family == "String" || self.is_old() => json!({ "type": "object", "additionalProperties": value }),
+            family if family == "String" || self.is_old() => {
+                json!({ "type": "object", "additionalProperties": value })
+            }
             "i64" => {
                 json!({ "type": "object", "additionalProperties": false, "patternProperties": { pattern: value } })
             }
@@ -108,8 +118,10 @@ impl Generator<'_> {
     }
 
     fn of_other_crate(&mut self, path: &str) -> Json {
-        let (home, name) = (path.split("::").next().unwrap_or_default(), path.rsplit("::").next().unwrap_or_default());
-        if let ("std", Some(bits @ ("32" | "64" | "size"))) = (home, name.strip_prefix("NonZeroU")) {
+        let home = path.split("::").next().unwrap_or_default();
+        let name = path.rsplit("::").next().unwrap_or_default();
+        if let ("std", Some(bits @ ("32" | "64" | "size"))) = (home, name.strip_prefix("NonZeroU"))
+        {
             return json!({ "type": "integer", "format": format!("uint{}", bits.trim_end_matches("size")), "minimum": 1 });
         }
         let format = match (home, name) {

@@ -16,7 +16,13 @@ import {
 
 export { ResourceTemplate } from "../registrar.ts";
 
-const ANNOTATION_KEYS = ["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+const ANNOTATION_KEYS = [
+  "title",
+  "readOnlyHint",
+  "destructiveHint",
+  "idempotentHint",
+  "openWorldHint",
+];
 const listsAnnotations = since(11);
 const listsOutputSchema = since(11, 4);
 const listsTitle = since(13);
@@ -31,7 +37,11 @@ function isShape(value: Dynamic): boolean {
   if (typeof value !== "object" || value === null || isSchema(value)) return false;
   const keys = Object.keys(value);
   for (const key of keys) {
-    if (isUnknown(key) || isSchema(value[key]) || (isUnknown(value[key]) && !ANNOTATION_KEYS.includes(key)))
+    if (
+      isUnknown(key) ||
+      isSchema(value[key]) ||
+      (isUnknown(value[key]) && !ANNOTATION_KEYS.includes(key))
+    )
       return true;
   }
   return keys.length === 0 && since(11, 1);
@@ -59,7 +69,17 @@ function takeDescription(given: Dynamic[]): Dynamic {
 }
 
 function reviseTool(updates: Fields): Fields {
-  const { name, title, description, annotations, _meta, enabled, callback, paramsSchema, outputSchema } = updates;
+  const {
+    name,
+    title,
+    description,
+    annotations,
+    _meta,
+    enabled,
+    callback,
+    paramsSchema,
+    outputSchema,
+  } = updates;
   return {
     name,
     title,
@@ -114,10 +134,16 @@ export class McpServer extends Registrar {
       const mayBeShape = !listsAnnotations || isShape(first);
       if (isUnknown(mayBeShape) || mayBeShape) {
         config.inputSchema = objectFromShape(first);
-        if (isUnknown(second) || (second && !Object.values(second).some(isSchema) && Object.keys(second).length > 0))
+        if (
+          isUnknown(second) ||
+          (second && !Object.values(second).some(isSchema) && Object.keys(second).length > 0)
+        )
           config.annotations = second;
       } else if (typeof first === "object" && first !== null) {
-        if (since(28) && Object.values(first).some((value) => isKnown(value, "object") && value !== null)) {
+        if (
+          since(28) &&
+          Object.values(first).some((value) => isKnown(value, "object") && value !== null)
+        ) {
           throw new Error(`the tool ${name} has neither a shape nor annotations`);
         }
         config.annotations = first;
@@ -169,7 +195,9 @@ export class McpServer extends Registrar {
     assertNew(this._registeredPrompts, name);
     const { title, description } = config;
     const argsSchema =
-      isUnknown(config.argsSchema) || config.argsSchema !== undefined ? objectFromShape(config.argsSchema) : undefined;
+      isUnknown(config.argsSchema) || config.argsSchema !== undefined
+        ? objectFromShape(config.argsSchema)
+        : undefined;
     const prompt = register(
       this._registeredPrompts,
       "name",
@@ -186,7 +214,12 @@ export class McpServer extends Registrar {
     return this._addResource(name, address, hasMetadata ? rest[0] : undefined, rest.at(-1));
   }
 
-  registerResource(name: string, address: Dynamic, config: Dynamic, readCallback: Dynamic): Dynamic {
+  registerResource(
+    name: string,
+    address: Dynamic,
+    config: Dynamic,
+    readCallback: Dynamic,
+  ): Dynamic {
     return this._addResource(name, address, config, readCallback);
   }
 
@@ -225,4 +258,5 @@ export class McpServer extends Registrar {
 
 // Servers test for these to support several releases.
 if (!since(11, 4)) Object.assign(McpServer.prototype, { registerTool: undefined });
-if (!since(13)) Object.assign(McpServer.prototype, { registerPrompt: undefined, registerResource: undefined });
+if (!since(13))
+  Object.assign(McpServer.prototype, { registerPrompt: undefined, registerResource: undefined });

@@ -34,7 +34,9 @@ export const SetLevelRequestSchema = new MessageSchema("logging/setLevel");
 export const ListRootsRequestSchema = new MessageSchema("roots/list");
 export const InitializedNotificationSchema = new MessageSchema("notifications/initialized");
 export const CancelledNotificationSchema = new MessageSchema("notifications/cancelled");
-export const RootsListChangedNotificationSchema = new MessageSchema("notifications/roots/list_changed");
+export const RootsListChangedNotificationSchema = new MessageSchema(
+  "notifications/roots/list_changed",
+);
 
 /** The schemas of the methods that `McpServer` handles itself. */
 export const HANDLED_SCHEMAS: Fields = Object.fromEntries(

@@ -27,9 +27,14 @@ export class Server extends AnyServer {
   override async _answer(request: Fields): Promise<Dynamic> {
     const result = await super._answer(request);
     if (isUnknown(result) || result === undefined) return result;
-    const page = request.method === "tools/list" ? { ...result, tools: result.tools.map(withObjectOutput) } : result;
+    const page =
+      request.method === "tools/list"
+        ? { ...result, tools: result.tools.map(withObjectOutput) }
+        : result;
     const mayHoldMore = this._hasExtensions && request.method.endsWith("/list");
-    return mayHoldMore ? { ...page, nextCursor: unmodelled("what an extension of the server lists") } : page;
+    return mayHoldMore
+      ? { ...page, nextCursor: unmodelled("what an extension of the server lists") }
+      : page;
   }
 }
 
@@ -58,7 +63,17 @@ export class McpServer extends Registrar {
     const { title, description, annotations, icons, _meta } = config;
     const inputSchema = asStandardSchema(config.inputSchema);
     const outputSchema = asStandardSchema(config.outputSchema);
-    const fields = { name, title, description, inputSchema, outputSchema, annotations, icons, _meta, handler };
+    const fields = {
+      name,
+      title,
+      description,
+      inputSchema,
+      outputSchema,
+      annotations,
+      icons,
+      _meta,
+      handler,
+    };
     const tool = register(this._registeredTools, "name", name, fields, reviseTool);
     this.setToolRequestHandlers();
     return tool;
@@ -67,7 +82,15 @@ export class McpServer extends Registrar {
   registerPrompt(name: string, config: Fields, handler: Dynamic): Dynamic {
     assertNew(this._registeredPrompts, name);
     const { title, description, icons, _meta } = config;
-    const fields = { name, title, description, argsSchema: asStandardSchema(config.argsSchema), icons, _meta, handler };
+    const fields = {
+      name,
+      title,
+      description,
+      argsSchema: asStandardSchema(config.argsSchema),
+      icons,
+      _meta,
+      handler,
+    };
     const prompt = register(this._registeredPrompts, "name", name, fields, (updates) => updates);
     this.setPromptRequestHandlers();
     return prompt;
@@ -83,20 +106,41 @@ export class McpServer extends Registrar {
   _reviseResource(updates: Fields, entry: Fields): Fields {
     const { name, title, enabled } = updates;
     const metadata =
-      listsUpdatedTitles && title !== undefined ? { ...(updates.metadata ?? entry.metadata), title } : updates.metadata;
+      listsUpdatedTitles && title !== undefined
+        ? { ...(updates.metadata ?? entry.metadata), title }
+        : updates.metadata;
     return { name, title, metadata, enabled, resourceTemplate: updates.template };
   }
 
   _describeTool(name: string, tool: Fields): Fields {
     const { title, description, annotations, icons, execution, _meta } = tool;
-    const inputSchema = tool.inputSchema ? inputJson(tool.inputSchema) : { type: "object", properties: {} };
+    const inputSchema = tool.inputSchema
+      ? inputJson(tool.inputSchema)
+      : { type: "object", properties: {} };
     const outputSchema = tool.outputSchema && outputJson(tool.outputSchema);
-    return { name, title, description, inputSchema, annotations, icons, execution, _meta, outputSchema };
+    return {
+      name,
+      title,
+      description,
+      inputSchema,
+      annotations,
+      icons,
+      execution,
+      _meta,
+      outputSchema,
+    };
   }
 
   _describePrompt(name: string, prompt: Fields): Fields {
     const { title, description, icons, _meta } = prompt;
-    return { name, title, description, arguments: promptArguments(prompt.argsSchema), icons, _meta };
+    return {
+      name,
+      title,
+      description,
+      arguments: promptArguments(prompt.argsSchema),
+      icons,
+      _meta,
+    };
   }
 }
 

@@ -8,7 +8,9 @@ const TARGET = "draft-2020-12";
 
 function standardSchema(vendor: string, convert: (io: string) => Dynamic): Fields {
   const jsonSchema = { input: () => convert("input"), output: () => convert("output") };
-  return { "~standard": { version: 1, vendor, jsonSchema, validate: (value: Dynamic) => ({ value }) } };
+  return {
+    "~standard": { version: 1, vendor, jsonSchema, validate: (value: Dynamic) => ({ value }) },
+  };
 }
 
 export function fromJsonSchema(json: Dynamic): Fields {
@@ -24,17 +26,22 @@ export function asStandardSchema(given: Dynamic): Dynamic {
     if (!isUnknown(field) && field?._zod === undefined)
       throw new TypeError("a schema must be a Standard Schema or a shape of zod 4 fields");
   }
-  return standardSchema("zod", (io) => convertWithOwnZod({ _zod: { def: { type: "object", shape: given } } }, io));
+  return standardSchema("zod", (io) =>
+    convertWithOwnZod({ _zod: { def: { type: "object", shape: given } } }, io),
+  );
 }
 
 function convertWithOwnZod(schema: Dynamic, io: string): Dynamic {
-  return since(2) ? toJSONSchema(schema, { target: TARGET, io }) : unmodelled("a zod before 4.2 beside the SDK's own");
+  return since(2)
+    ? toJSONSchema(schema, { target: TARGET, io })
+    : unmodelled("a zod before 4.2 beside the SDK's own");
 }
 
 function convert(schema: Dynamic, io: string): Dynamic {
   const standard = schema["~standard"];
   if (standard.jsonSchema) return standard.jsonSchema[io]({ target: TARGET });
-  if (schema._zod === undefined) throw new Error(`schemas of ${standard.vendor} cannot give their JSON Schema`);
+  if (schema._zod === undefined)
+    throw new Error(`schemas of ${standard.vendor} cannot give their JSON Schema`);
   return convertWithOwnZod(schema, io);
 }
 
@@ -49,11 +56,16 @@ export function inputJson(schema: Dynamic): Dynamic {
 function describesObject(json: Fields): boolean {
   if (
     json.type === "object" ||
-    ["properties", "patternProperties", "additionalProperties", "required"].some((key) => key in json)
+    ["properties", "patternProperties", "additionalProperties", "required"].some(
+      (key) => key in json,
+    )
   )
     return true;
   const members = json.oneOf ?? json.anyOf ?? json.allOf;
-  return members?.length > 0 && members.every((member: Dynamic) => isRecord(member) && describesObject(member));
+  return (
+    members?.length > 0 &&
+    members.every((member: Dynamic) => isRecord(member) && describesObject(member))
+  );
 }
 
 export function outputJson(schema: Dynamic): Dynamic {
@@ -72,6 +84,11 @@ export function withObjectOutput(tool: Dynamic): Dynamic {
     : output;
   return {
     ...tool,
-    outputSchema: { $schema: output.$schema, type: "object", properties: { result }, required: ["result"] },
+    outputSchema: {
+      $schema: output.$schema,
+      type: "object",
+      properties: { result },
+      required: ["result"],
+    },
   };
 }

@@ -58,7 +58,11 @@ function make(kind: typeof ZodType, typeName: string, params: Dynamic, fields?: 
 }
 
 export function boolean(params?: Dynamic): ZodBoolean {
-  return new ZodBoolean({ typeName: "ZodBoolean", coerce: params?.coerce ?? false, description: params?.description });
+  return new ZodBoolean({
+    typeName: "ZodBoolean",
+    coerce: params?.coerce ?? false,
+    description: params?.description,
+  });
 }
 
 export function bigint(params?: Dynamic): ZodBigInt {
@@ -134,7 +138,11 @@ export function map(keyType: Dynamic, valueType: Dynamic, params?: Dynamic): Zod
   return make(ZodMap, "ZodMap", params, { keyType, valueType });
 }
 
-export function discriminatedUnion(discriminator: string, options: Dynamic, params?: Dynamic): ZodDiscriminatedUnion {
+export function discriminatedUnion(
+  discriminator: string,
+  options: Dynamic,
+  params?: Dynamic,
+): ZodDiscriminatedUnion {
   return make(ZodDiscriminatedUnion, "ZodDiscriminatedUnion", params, { discriminator, options });
 }
 

@@ -13,7 +13,9 @@ class Checked extends ZodType {
   }
 
   _bound(kind: "min" | "max"): Dynamic {
-    const bounds = this._def.checks.filter((check: Fields) => check.kind === kind).map((check: Fields) => check.value);
+    const bounds = this._def.checks
+      .filter((check: Fields) => check.kind === kind)
+      .map((check: Fields) => check.value);
     if (bounds.length === 0) return null;
     return kind === "min" ? Math.max(...bounds) : Math.min(...bounds);
   }
@@ -34,7 +36,9 @@ export class ZodString extends Checked {
   }
 
   _format(kind: string, options?: Dynamic): ZodString {
-    return this._addCheck(typeof options === "object" ? { kind, ...options } : { kind, message: options });
+    return this._addCheck(
+      typeof options === "object" ? { kind, ...options } : { kind, message: options },
+    );
   }
 
   min(value: Dynamic, message?: Dynamic): ZodString {

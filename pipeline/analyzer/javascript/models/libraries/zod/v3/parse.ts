@@ -20,7 +20,8 @@ export function parse(schema: Dynamic, value: Dynamic, issues: Issue[], path: Pa
     return schema;
   }
   const def = schema._def;
-  if (isUnknown(value)) return def.typeName === "ZodEffects" ? parseEffect(def, value, issues, path) : value;
+  if (isUnknown(value))
+    return def.typeName === "ZodEffects" ? parseEffect(def, value, issues, path) : value;
   switch (def.typeName) {
     case "ZodOptional":
       return value === undefined ? value : parse(def.innerType, value, issues, path);
@@ -58,16 +59,23 @@ function parseRareType(def: Fields, value: Dynamic, issues: Issue[], path: Path)
     case "ZodLiteral":
       return value === def.value ? value : reject(issues, path);
     case "ZodNativeEnum":
-      return value !== undefined && Object.values(def.values).includes(value) ? value : reject(issues, path);
+      return value !== undefined && Object.values(def.values).includes(value)
+        ? value
+        : reject(issues, path);
     case "ZodRecord":
       if (!isRecord(value)) return reject(issues, path);
       return Object.fromEntries(
-        Object.keys(value).map((key) => [key, parse(def.valueType, value[key], issues, [...path, key])]),
+        Object.keys(value).map((key) => [
+          key,
+          parse(def.valueType, value[key], issues, [...path, key]),
+        ]),
       );
     case "ZodTuple":
       if (!Array.isArray(value) || value.length < def.items.length) return reject(issues, path);
       if (!def.rest && value.length > def.items.length) return reject(issues, path, "too_big");
-      return value.map((item, index) => parse(def.items[index] ?? def.rest, item, issues, [...path, index]));
+      return value.map((item, index) =>
+        parse(def.items[index] ?? def.rest, item, issues, [...path, index]),
+      );
     case "ZodIntersection": {
       const left = parse(def.left, value, issues, path);
       const right = parse(def.right, value, issues, path);
@@ -83,7 +91,9 @@ function parseRareType(def: Fields, value: Dynamic, issues: Issue[], path: Path)
     case "ZodPipeline": {
       const before = issues.length;
       const middle = parse(def.in, value, issues, path);
-      return issues.length > before ? undefined : parseDerived(def.out, middle, value, issues, path);
+      return issues.length > before
+        ? undefined
+        : parseDerived(def.out, middle, value, issues, path);
     }
     case "ZodCatch": {
       const own: Issue[] = [];
@@ -91,7 +101,13 @@ function parseRareType(def: Fields, value: Dynamic, issues: Issue[], path: Path)
       return own.length === 0 ? data : def.catchValue({ error: new ZodError(own), input: value });
     }
     case "ZodBigInt":
-      return parsePrimitive(def, def.coerce && value !== undefined ? BigInt(value) : value, "bigint", issues, path);
+      return parsePrimitive(
+        def,
+        def.coerce && value !== undefined ? BigInt(value) : value,
+        "bigint",
+        issues,
+        path,
+      );
     case "ZodDate":
       if (def.coerce && value !== undefined) return new Date(value);
       return value instanceof Date ? value : reject(issues, path);
@@ -107,7 +123,13 @@ function parseRareType(def: Fields, value: Dynamic, issues: Issue[], path: Path)
   }
 }
 
-function parsePrimitive(def: Fields, input: Dynamic, type: string, issues: Issue[], path: Path): Dynamic {
+function parsePrimitive(
+  def: Fields,
+  input: Dynamic,
+  type: string,
+  issues: Issue[],
+  path: Path,
+): Dynamic {
   if (typeof input !== type || Number.isNaN(input)) return reject(issues, path);
   let value = input;
   for (const check of def.checks ?? []) {
@@ -150,7 +172,10 @@ function passes(check: Fields, value: Dynamic): boolean {
     case "date":
       return /^\d{4}-\d\d-\d\d$/.test(value);
     case "datetime":
-      return /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/.test(value) || unmodelled("checking an unusual date-time");
+      return (
+        /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/.test(value) ||
+        unmodelled("checking an unusual date-time")
+      );
     default:
       return unmodelled(`checking a text for zod's ${check.kind} format`);
   }
@@ -178,7 +203,13 @@ function parseObject(def: Fields, value: Fields, issues: Issue[], path: Path): F
 }
 
 /** What unknown code made of a missing value may or may not pass, which decides whether a field is required. */
-function parseDerived(schema: Dynamic, derived: Dynamic, original: Dynamic, issues: Issue[], path: Path): Dynamic {
+function parseDerived(
+  schema: Dynamic,
+  derived: Dynamic,
+  original: Dynamic,
+  issues: Issue[],
+  path: Path,
+): Dynamic {
   if (isUnknown(derived) && original === undefined) doubt(issues, path);
   return parse(schema, derived, issues, path);
 }

@@ -25,7 +25,11 @@ export class ZodType {
   }
 
   get "~standard"(): Fields {
-    return { version: 1, vendor: "zod", validate: (value: Dynamic) => parseToStandardResult(parse, this, value) };
+    return {
+      version: 1,
+      vendor: "zod",
+      validate: (value: Dynamic) => parseToStandardResult(parse, this, value),
+    };
   }
 
   /** A copy with some of its definition replaced. */
@@ -65,11 +69,19 @@ export class ZodType {
   }
 
   optional(): ZodOptional {
-    return new ZodOptional({ typeName: "ZodOptional", innerType: this, description: this._def.description });
+    return new ZodOptional({
+      typeName: "ZodOptional",
+      innerType: this,
+      description: this._def.description,
+    });
   }
 
   nullable(): ZodNullable {
-    return new ZodNullable({ typeName: "ZodNullable", innerType: this, description: this._def.description });
+    return new ZodNullable({
+      typeName: "ZodNullable",
+      innerType: this,
+      description: this._def.description,
+    });
   }
 
   default(value: Dynamic): ZodDefault {
@@ -84,7 +96,12 @@ export class ZodType {
 
   catch(value: Dynamic): ZodCatch {
     const catchValue = asProducer(value);
-    return new ZodCatch({ typeName: "ZodCatch", innerType: this, catchValue, description: this._def.description });
+    return new ZodCatch({
+      typeName: "ZodCatch",
+      innerType: this,
+      catchValue,
+      description: this._def.description,
+    });
   }
 
   nullish(): ZodOptional {
@@ -300,7 +317,8 @@ function withoutOptional(schema: Dynamic): Dynamic {
 
 function deeplyPartial(schema: Dynamic): Dynamic {
   if (isUnknown(schema)) return schema;
-  if (schema instanceof ZodObject) return schema._mapped((field) => ZodOptional.create(deeplyPartial(field)));
+  if (schema instanceof ZodObject)
+    return schema._mapped((field) => ZodOptional.create(deeplyPartial(field)));
   if (schema instanceof ZodArray) return schema._with({ type: deeplyPartial(schema.element) });
   if (schema instanceof ZodOptional) return ZodOptional.create(deeplyPartial(schema.unwrap()));
   if (schema instanceof ZodNullable) return ZodNullable.create(deeplyPartial(schema.unwrap()));
@@ -329,13 +347,23 @@ export class ZodDiscriminatedUnion extends ZodType {
 
 export class ZodIntersection extends ZodType {
   static create(left: Dynamic, right: Dynamic, params?: Dynamic): ZodIntersection {
-    return new ZodIntersection({ typeName: "ZodIntersection", left, right, description: params?.description });
+    return new ZodIntersection({
+      typeName: "ZodIntersection",
+      left,
+      right,
+      description: params?.description,
+    });
   }
 }
 
 export class ZodTuple extends ZodType {
   static create(items: Dynamic, params?: Dynamic): ZodTuple {
-    return new ZodTuple({ typeName: "ZodTuple", items, rest: null, description: params?.description });
+    return new ZodTuple({
+      typeName: "ZodTuple",
+      items,
+      rest: null,
+      description: params?.description,
+    });
   }
 
   get items(): Dynamic {
@@ -408,20 +436,31 @@ export class ZodNativeEnum extends ZodType {
 
 export class ZodEffects extends ZodType {
   static create(schema: Dynamic, effect: Fields, params?: Dynamic): ZodEffects {
-    return new ZodEffects({ typeName: "ZodEffects", schema, effect, description: params?.description });
+    return new ZodEffects({
+      typeName: "ZodEffects",
+      schema,
+      effect,
+      description: params?.description,
+    });
   }
 
   innerType(): Dynamic {
     return this._def.schema;
   }
   sourceType(): Dynamic {
-    return this._def.schema instanceof ZodEffects ? this._def.schema.sourceType() : this._def.schema;
+    return this._def.schema instanceof ZodEffects
+      ? this._def.schema.sourceType()
+      : this._def.schema;
   }
 }
 
 export class ZodOptional extends ZodType {
   static create(innerType: Dynamic, params?: Dynamic): ZodOptional {
-    return new ZodOptional({ typeName: "ZodOptional", innerType, description: params?.description });
+    return new ZodOptional({
+      typeName: "ZodOptional",
+      innerType,
+      description: params?.description,
+    });
   }
 
   override isOptional(): boolean {
@@ -434,7 +473,11 @@ export class ZodOptional extends ZodType {
 
 export class ZodNullable extends ZodType {
   static create(innerType: Dynamic, params?: Dynamic): ZodNullable {
-    return new ZodNullable({ typeName: "ZodNullable", innerType, description: params?.description });
+    return new ZodNullable({
+      typeName: "ZodNullable",
+      innerType,
+      description: params?.description,
+    });
   }
 
   unwrap(): Dynamic {

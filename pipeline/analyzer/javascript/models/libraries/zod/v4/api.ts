@@ -87,7 +87,12 @@ export function float64(): Schema {
 export { bigint as int64, bigint as uint64 };
 
 function format(name: string, params?: Dynamic): Schema {
-  return new ZodStringFormat({ ...optionsOf(params), type: "string", check: "string_format", format: name });
+  return new ZodStringFormat({
+    ...optionsOf(params),
+    type: "string",
+    check: "string_format",
+    format: name,
+  });
 }
 
 export function email(params?: Dynamic): Schema {
@@ -194,8 +199,14 @@ export const coerce = {
 function objectWith(given: Dynamic, catchall: Dynamic): types.ZodObject {
   const hasGetters =
     !isUnknown(given) &&
-    Object.values(Object.getOwnPropertyDescriptors(given)).some((field) => isKnown(field.get, "function"));
-  return new types.ZodObject({ type: "object", shape: hasGetters ? types.shapeFrom(given) : given, catchall });
+    Object.values(Object.getOwnPropertyDescriptors(given)).some((field) =>
+      isKnown(field.get, "function"),
+    );
+  return new types.ZodObject({
+    type: "object",
+    shape: hasGetters ? types.shapeFrom(given) : given,
+    catchall,
+  });
 }
 
 export function object(shape: Dynamic = {}): types.ZodObject {
@@ -278,7 +289,10 @@ function instanceOf(kind: Dynamic): Schema {
 }
 
 export function literal(value: Dynamic): Schema {
-  return new types.ZodLiteral({ type: "literal", values: !isUnknown(value) && Array.isArray(value) ? value : [value] });
+  return new types.ZodLiteral({
+    type: "literal",
+    values: !isUnknown(value) && Array.isArray(value) ? value : [value],
+  });
 }
 
 export function discriminatedUnion(discriminator: string, options: Dynamic): Schema {
@@ -299,7 +313,9 @@ export function record(keyType: Dynamic, valueType?: Dynamic): Schema {
 }
 
 export function partialRecord(keyType: Dynamic, valueType: Dynamic): Schema {
-  return record(since(0, 17) ? keyType : union([keyType, never()]), valueType)._with({ partial: true });
+  return record(since(0, 17) ? keyType : union([keyType, never()]), valueType)._with({
+    partial: true,
+  });
 }
 
 export function looseRecord(keyType: Dynamic, valueType: Dynamic): Schema {
@@ -334,7 +350,9 @@ export function stringbool(params?: Dynamic): Schema {
       return false;
     return reject(context.issues, context.path);
   };
-  return since(1) ? codec(string(), boolean(), { decode }) : string().transform(decode).pipe(boolean());
+  return since(1)
+    ? codec(string(), boolean(), { decode })
+    : string().transform(decode).pipe(boolean());
 }
 
 export function json(): Schema {

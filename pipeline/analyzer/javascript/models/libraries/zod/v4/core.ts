@@ -2,4 +2,8 @@
 export { NEVER, ZodError as $ZodError } from "../issues.ts";
 export { toJSONSchema } from "./json-schema.ts";
 export { globalRegistry } from "./registry.ts";
-export { ZodObject as $ZodObject, ZodOptional as $ZodOptional, ZodType as $ZodType } from "./types.ts";
+export {
+  ZodObject as $ZodObject,
+  ZodOptional as $ZodOptional,
+  ZodType as $ZodType,
+} from "./types.ts";

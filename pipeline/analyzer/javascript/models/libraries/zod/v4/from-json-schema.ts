@@ -22,7 +22,8 @@ const PLAIN_FORMATS =
   );
 
 function text(json: Fields): Dynamic {
-  if (UNMODELLED_FORMATS.includes(json.format)) return unmodelled(`the ${json.format} format in z.fromJSONSchema`);
+  if (UNMODELLED_FORMATS.includes(json.format))
+    return unmodelled(`the ${json.format} format in z.fromJSONSchema`);
   let schema = z.string();
   if (PLAIN_FORMATS.includes(json.format)) schema = schema._format(json.format);
   else if (json.format === "uri" || json.format === "uri-reference") schema = schema.url();
@@ -35,8 +36,10 @@ function text(json: Fields): Dynamic {
 
 function number(json: Fields): Dynamic {
   let schema = json.type === "integer" ? z.number().int() : z.number();
-  if ("minimum" in json) schema = json.exclusiveMinimum === true ? schema.gt(json.minimum) : schema.min(json.minimum);
-  if ("maximum" in json) schema = json.exclusiveMaximum === true ? schema.lt(json.maximum) : schema.max(json.maximum);
+  if ("minimum" in json)
+    schema = json.exclusiveMinimum === true ? schema.gt(json.minimum) : schema.min(json.minimum);
+  if ("maximum" in json)
+    schema = json.exclusiveMaximum === true ? schema.lt(json.maximum) : schema.max(json.maximum);
   if (typeof json.exclusiveMinimum === "number") schema = schema.gt(json.exclusiveMinimum);
   if (typeof json.exclusiveMaximum === "number") schema = schema.lt(json.exclusiveMaximum);
   return "multipleOf" in json ? schema.multipleOf(json.multipleOf) : schema;
@@ -49,7 +52,9 @@ function object(json: Fields): Dynamic {
   ]);
   const others = json.additionalProperties;
   const schema = z.object(Object.fromEntries(fields));
-  return others === undefined || others === true ? schema.loose() : schema.catchall(convert(others));
+  return others === undefined || others === true
+    ? schema.loose()
+    : schema.catchall(convert(others));
 }
 
 function array(json: Fields): Dynamic {
@@ -77,11 +82,15 @@ const TYPES: Record<string, (json: Fields) => Dynamic> = {
 /** The schema that `type`, `enum` or `const` asks for, if one of them is there. */
 function typed(json: Fields): Dynamic {
   if (json.enum !== undefined) {
-    const isNames = json.enum.length > 1 && json.enum.every((value: Dynamic) => typeof value === "string");
-    return isNames ? z.enum(json.enum) : oneOrUnion(json.enum.map((value: Dynamic) => z.literal(value)));
+    const isNames =
+      json.enum.length > 1 && json.enum.every((value: Dynamic) => typeof value === "string");
+    return isNames
+      ? z.enum(json.enum)
+      : oneOrUnion(json.enum.map((value: Dynamic) => z.literal(value)));
   }
   if (json.const !== undefined) return z.literal(json.const);
-  if (Array.isArray(json.type)) return oneOrUnion(json.type.map((type: string) => typed({ ...json, type })));
+  if (Array.isArray(json.type))
+    return oneOrUnion(json.type.map((type: string) => typed({ ...json, type })));
   return json.type ? TYPES[json.type](json) : undefined;
 }
 
@@ -98,14 +107,21 @@ function convert(json: Dynamic): Dynamic {
   if (json.anyOf) schema = narrowed(z.union(json.anyOf.map(convert)));
   if (json.oneOf) schema = narrowed(z.xor(json.oneOf.map(convert)));
   if (json.allOf?.length)
-    schema = [...(own ? [schema] : []), ...json.allOf.map(convert)].reduce((all, next) => z.intersection(all, next));
+    schema = [...(own ? [schema] : []), ...json.allOf.map(convert)].reduce((all, next) =>
+      z.intersection(all, next),
+    );
   if (isUnknown(schema)) return schema;
   if (json.readOnly === true) schema = schema.readonly();
   if (json.default !== undefined) schema = schema.default(json.default);
   const extra = keywords.filter((keyword) => !CONSUMED.includes(keyword));
   if (extra.length > 0)
-    globalRegistry.add(schema, Object.fromEntries(extra.map((keyword) => [keyword, json[keyword]])));
-  return isUnknown(json.description) || json.description ? schema.describe(json.description) : schema;
+    globalRegistry.add(
+      schema,
+      Object.fromEntries(extra.map((keyword) => [keyword, json[keyword]])),
+    );
+  return isUnknown(json.description) || json.description
+    ? schema.describe(json.description)
+    : schema;
 }
 
 export function fromJSONSchema(json: Dynamic, options?: Dynamic): Dynamic {

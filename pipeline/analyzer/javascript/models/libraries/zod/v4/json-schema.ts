@@ -61,7 +61,11 @@ class TreeConversion extends Conversion {
     const type = internals.def.type;
     // Every cycle passes through one of these.
     const mayRecur = type === "object" || type === "lazy";
-    if (type === "intersection" || internals.toJSONSchema || (mayRecur && this.open.includes(schema))) {
+    if (
+      type === "intersection" ||
+      internals.toJSONSchema ||
+      (mayRecur && this.open.includes(schema))
+    ) {
       this.needsGraph = true;
     }
     const meta = this.metadata(schema);
@@ -77,7 +81,8 @@ class TreeConversion extends Conversion {
     if (base !== undefined) return Object.assign(base, json);
     if (!simplifies) return json;
     if ("anyOf" in json && this.target !== "openapi-3.0") compactUnion(json);
-    if (type === "record" && "propertyNames" in json) json.propertyNames = asKeySchema(json.propertyNames);
+    if (type === "record" && "propertyNames" in json)
+      json.propertyNames = asKeySchema(json.propertyNames);
     return json;
   }
 
@@ -129,7 +134,10 @@ class GraphConversion extends Conversion {
     if (custom === undefined) {
       const parent = schema._zod.parent;
       this.open.push(schema);
-      const wrapped = parent === undefined || copiesStandAlone ? writeKeywords(schema, node.json, this) : undefined;
+      const wrapped =
+        parent === undefined || copiesStandAlone
+          ? writeKeywords(schema, node.json, this)
+          : undefined;
       if (isUnknown(wrapped) || wrapped !== undefined) node.base = this.visit(wrapped);
       if (parent !== undefined) {
         const original = this.visit(parent);
@@ -150,7 +158,8 @@ class GraphConversion extends Conversion {
     const root = this.visit(schema);
     const nodes = [...this.nodes.values()];
     for (const node of nodes) {
-      if (node.inCycle && this.options.cycles === "throw") throw new Error("the schema has a cycle");
+      if (node.inCycle && this.options.cycles === "throw")
+        throw new Error("the schema has a cycle");
       const isShared = node.uses > 1 && this.options.reused === "ref";
       if (node === root || node.inCycle || isShared || this.registry.get(node.schema)?.id)
         this.moveToDefinitions(node, node === root);
@@ -161,7 +170,8 @@ class GraphConversion extends Conversion {
     const definitions: Fields = {};
     for (const node of nodes) {
       if (node.definition === undefined) continue;
-      if (since(4) && (node === root || node.definition.id === node.name)) delete node.definition.id;
+      if (since(4) && (node === root || node.definition.id === node.name))
+        delete node.definition.id;
       if (node.name !== undefined) definitions[node.name] = node.definition;
     }
     const json = { ...(root.name === undefined ? (root.definition ?? root.json) : root.json) };
@@ -189,9 +199,11 @@ class GraphConversion extends Conversion {
     if (base !== undefined) {
       this.settle(base);
       const own = { ...json };
-      if (base.json.$ref && this.target !== "draft-2020-12") json.allOf = [...(json.allOf ?? []), base.json];
+      if (base.json.$ref && this.target !== "draft-2020-12")
+        json.allOf = [...(json.allOf ?? []), base.json];
       else if (base !== original || !copiesStandAlone) Object.assign(json, base.json, own);
-      else for (const link of ["$ref", "allOf"]) if (link in base.json) json[link] = base.json[link];
+      else
+        for (const link of ["$ref", "allOf"]) if (link in base.json) json[link] = base.json[link];
       if (copiesStandAlone) {
         Object.assign(json, own);
         dropRepeated(json, base);
@@ -203,7 +215,11 @@ class GraphConversion extends Conversion {
       dropRepeated(json, original);
     }
     if (this.options.override && (copiesStandAlone || !node.isOriginal)) {
-      this.options.override({ zodSchema: node.schema, jsonSchema: json, path: unmodelled("a schema's path") });
+      this.options.override({
+        zodSchema: node.schema,
+        jsonSchema: json,
+        path: unmodelled("a schema's path"),
+      });
     }
   }
 
@@ -213,7 +229,8 @@ class GraphConversion extends Conversion {
       const json = node.definition ?? node.json;
       if (this.target !== "openapi-3.0") compactUnion(json);
       if ("propertyNames" in json) json.propertyNames = asKeySchema(json.propertyNames);
-      if (node.schema._zod.def.type === "intersection" && "allOf" in json) intersections.unshift(json.allOf);
+      if (node.schema._zod.def.type === "intersection" && "allOf" in json)
+        intersections.unshift(json.allOf);
     }
     // Wrappers share their base's list, and inner intersections are folded first.
     for (const members of intersections) {
@@ -249,5 +266,7 @@ export function toJSONSchema(schema: Dynamic, options: Dynamic = {}): Dynamic {
   tree.needsGraph = options.reused === "ref" || options.override !== undefined;
   let json = tree.part(schema);
   if (tree.needsGraph) json = new GraphConversion(options).convert(schema);
-  return isUnknown(json) || !(tree.target in DIALECTS) ? json : { $schema: DIALECTS[tree.target], ...json };
+  return isUnknown(json) || !(tree.target in DIALECTS)
+    ? json
+    : { $schema: DIALECTS[tree.target], ...json };
 }

@@ -2,7 +2,14 @@
 import { isUnknown } from "passport:host";
 import { distinct, unmodelled, type Dynamic, type Fields } from "../../shared/values.ts";
 import { since } from "./edition.ts";
-import { enumValues, finiteValues, isPreprocess, lazyTarget, limitsOf, mayBeOmitted } from "./traits.ts";
+import {
+  enumValues,
+  finiteValues,
+  isPreprocess,
+  lazyTarget,
+  limitsOf,
+  mayBeOmitted,
+} from "./traits.ts";
 
 export interface Walk {
   target: string;
@@ -55,8 +62,11 @@ export function writeKeywords(schema: Dynamic, json: Fields, walk: Walk): Dynami
       json.anyOf = [walk.part(def.innerType), { type: "null" }];
       return undefined;
     case "union": {
-      const isExclusive = def.inclusive === false || (def.discriminator !== undefined && since(1, 13));
-      json[isExclusive ? "oneOf" : "anyOf"] = def.options.map((option: Dynamic) => walk.part(option));
+      const isExclusive =
+        def.inclusive === false || (def.discriminator !== undefined && since(1, 13));
+      json[isExclusive ? "oneOf" : "anyOf"] = def.options.map((option: Dynamic) =>
+        walk.part(option),
+      );
       return undefined;
     }
     case "pipe":
@@ -100,7 +110,9 @@ function writeRareType(schema: Dynamic, def: Fields, json: Fields, walk: Walk): 
     case "null":
       Object.assign(
         json,
-        walk.target === "openapi-3.0" ? { type: "string", nullable: true, enum: [null] } : { type: "null" },
+        walk.target === "openapi-3.0"
+          ? { type: "string", nullable: true, enum: [null] }
+          : { type: "null" },
       );
       return undefined;
     case "never":
@@ -121,7 +133,9 @@ function refuse(schema: Dynamic, json: Fields, walk: Walk): undefined {
   const message = `zod's ${schema._zod.def.type} type cannot be represented in JSON Schema`;
   const policy = walk.unrepresentable;
   const verdict =
-    typeof policy === "function" ? policy({ zodSchema: schema, path: unmodelled("a schema's path"), message }) : policy;
+    typeof policy === "function"
+      ? policy({ zodSchema: schema, path: unmodelled("a schema's path"), message })
+      : policy;
   if (verdict === undefined || verdict === "throw") throw new Error(message);
   if (verdict !== "any") Object.assign(json, verdict);
   return undefined;
@@ -149,7 +163,8 @@ function writeString(def: Fields, json: Fields, walk: Walk): undefined {
   const limits = limitsOf(def);
   writeBounds(limits, json, "minLength", "maxLength");
   const { format, patterns } = limits;
-  const isUnnamed = format === undefined || format === "regex" || limits.isLax || (format === "time" && since(3));
+  const isUnnamed =
+    format === undefined || format === "regex" || limits.isLax || (format === "time" && since(3));
   if (!isUnnamed) json.format = FORMAT_NAMES[format] ?? format;
   if (limits.contentEncoding) json.contentEncoding = limits.contentEncoding;
   if (patterns === undefined) return;
@@ -181,7 +196,10 @@ function writeNumberBound(
   sign: number,
   asFlag: boolean,
 ): void {
-  if (exclusive in limits && (!(inclusive in limits) || sign * limits[exclusive] >= sign * limits[inclusive])) {
+  if (
+    exclusive in limits &&
+    (!(inclusive in limits) || sign * limits[exclusive] >= sign * limits[inclusive])
+  ) {
     if (asFlag) json[inclusive] = limits[exclusive];
     json[exclusive] = asFlag ? true : limits[exclusive];
   } else if (inclusive in limits) {
@@ -248,15 +266,24 @@ function writeObject(def: Fields, json: Fields, walk: Walk): undefined {
 
 function writeRecord(def: Fields, json: Fields, walk: Walk): undefined {
   json.type = "object";
-  const patterns = def.mode === "loose" && since(3) ? limitsOf(def.keyType._zod.def).patterns : undefined;
+  const patterns =
+    def.mode === "loose" && since(3) ? limitsOf(def.keyType._zod.def).patterns : undefined;
   if (patterns !== undefined) {
     const values = walk.part(def.valueType);
-    json.patternProperties = Object.fromEntries(patterns.map((pattern: string) => [pattern, values]));
+    json.patternProperties = Object.fromEntries(
+      patterns.map((pattern: string) => [pattern, values]),
+    );
   } else {
-    if (walk.target === "draft-07" || walk.target === "draft-2020-12") json.propertyNames = walk.part(def.keyType);
+    if (walk.target === "draft-07" || walk.target === "draft-2020-12")
+      json.propertyNames = walk.part(def.keyType);
     json.additionalProperties = walk.part(def.valueType);
   }
-  if (!since(3) || def.partial || (since(5) && walk.io === "input" && mayBeOmitted(def.valueType, "input"))) return;
+  if (
+    !since(3) ||
+    def.partial ||
+    (since(5) && walk.io === "input" && mayBeOmitted(def.valueType, "input"))
+  )
+    return;
   const keys = finiteValues(def.keyType);
   if (keys?.length > 0) json.required = since(5) ? keys.map(String) : keys;
 }

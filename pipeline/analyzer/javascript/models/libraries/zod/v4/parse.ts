@@ -32,7 +32,13 @@ export function parse(schema: Dynamic, input: Dynamic, issues: Issue[], path: Pa
   return value;
 }
 
-function parseType(schema: Dynamic, def: Fields, value: Dynamic, issues: Issue[], path: Path): Dynamic {
+function parseType(
+  schema: Dynamic,
+  def: Fields,
+  value: Dynamic,
+  issues: Issue[],
+  path: Path,
+): Dynamic {
   switch (def.type) {
     case "string":
     case "number":
@@ -80,7 +86,13 @@ function parseType(schema: Dynamic, def: Fields, value: Dynamic, issues: Issue[]
   }
 }
 
-function parseRareType(schema: Dynamic, def: Fields, value: Dynamic, issues: Issue[], path: Path): Dynamic {
+function parseRareType(
+  schema: Dynamic,
+  def: Fields,
+  value: Dynamic,
+  issues: Issue[],
+  path: Path,
+): Dynamic {
   switch (def.type) {
     case "any":
     case "unknown":
@@ -89,11 +101,17 @@ function parseRareType(schema: Dynamic, def: Fields, value: Dynamic, issues: Iss
     case "record":
       if (!isRecord(value)) return reject(issues, path);
       return Object.fromEntries(
-        Object.keys(value).map((key) => [key, parse(def.valueType, value[key], issues, [...path, key])]),
+        Object.keys(value).map((key) => [
+          key,
+          parse(def.valueType, value[key], issues, [...path, key]),
+        ]),
       );
     case "tuple":
-      if (!Array.isArray(value) || (!def.rest && value.length > def.items.length)) return reject(issues, path);
-      return value.map((item, index) => parse(def.items[index] ?? def.rest, item, issues, [...path, index]));
+      if (!Array.isArray(value) || (!def.rest && value.length > def.items.length))
+        return reject(issues, path);
+      return value.map((item, index) =>
+        parse(def.items[index] ?? def.rest, item, issues, [...path, index]),
+      );
     case "intersection": {
       const left = parse(def.left, value, issues, path);
       const right = parse(def.right, value, issues, path);
@@ -110,7 +128,9 @@ function parseRareType(schema: Dynamic, def: Fields, value: Dynamic, issues: Iss
     case "catch": {
       const own: Issue[] = [];
       const data = parse(def.innerType, value, own, path);
-      return own.length === 0 ? data : def.catchValue({ error: new ZodError(own), issues: own, input: value, value });
+      return own.length === 0
+        ? data
+        : def.catchValue({ error: new ZodError(own), issues: own, input: value, value });
     }
     case "undefined":
     case "void":

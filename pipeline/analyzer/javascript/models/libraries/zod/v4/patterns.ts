@@ -9,7 +9,13 @@ const MINUTE = "(?:[01]\\d|2[0-3]):[0-5]\\d";
 const DAY =
   "(?:(?:\\d\\d[2468][048]|\\d\\d[13579][26]|\\d\\d0[48]|[02468][048]00|[13579][26]00)-02-29|\\d{4}-" +
   "(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\\d|30)|(?:02)-(?:0[1-9]|1\\d|2[0-8])))";
-const HASH_BITS: Record<string, number> = { md5: 128, sha1: 160, sha256: 256, sha384: 384, sha512: 512 };
+const HASH_BITS: Record<string, number> = {
+  md5: 128,
+  sha1: 160,
+  sha256: 256,
+  sha384: 384,
+  sha512: 512,
+};
 
 export function escapeForPattern(text: string): string {
   return new RegExp(text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).source;
@@ -17,7 +23,8 @@ export function escapeForPattern(text: string): string {
 
 /** The pattern of a `string_format` check, or undefined for a format that has none. */
 export function patternOf(check: Fields): Dynamic {
-  if (check.format === "base64") return "^$|^(?:[0-9a-zA-Z+/]{4})*(?:(?:[0-9a-zA-Z+/]{2}==)|(?:[0-9a-zA-Z+/]{3}=))?$";
+  if (check.format === "base64")
+    return "^$|^(?:[0-9a-zA-Z+/]{4})*(?:(?:[0-9a-zA-Z+/]{2}==)|(?:[0-9a-zA-Z+/]{3}=))?$";
   if (check.format === "base64url")
     return since(6) ? "^(?:[A-Za-z0-9_-]{4})*(?:[A-Za-z0-9_-]{2,3})?$" : "^[A-Za-z0-9_-]*$";
   if ("pattern" in check) return check.pattern?.source;
@@ -66,7 +73,9 @@ function rarePattern(check: Fields): Dynamic {
     case "cuid2":
       return "^[0-9a-z]+$";
     case "ulid":
-      return since(5) ? "^[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}$" : "^[0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{26}$";
+      return since(5)
+        ? "^[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}$"
+        : "^[0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{26}$";
     case "xid":
       return "^[0-9a-vA-V]{20}$";
     case "ksuid":
@@ -112,13 +121,16 @@ function time(precision: Dynamic, needsSeconds: boolean): string {
 
 function dateTime(check: Fields): string {
   const offset = check.offset ? `|([+-]${since(0, 17) ? MINUTE : "\\d{2}:\\d{2}"})` : "";
-  if (!since(5)) return `^${DAY}T(?:${time(check.precision, false)}(?:Z${check.local ? "|" : ""}${offset}))$`;
+  if (!since(5))
+    return `^${DAY}T(?:${time(check.precision, false)}(?:Z${check.local ? "|" : ""}${offset}))$`;
   return `^${DAY}T(?:${time(check.precision, true)}(?:Z${offset})${check.local ? `|${time(check.precision, false)}` : ""})$`;
 }
 
 function ipv6(exact: boolean): string {
   if (!exact) return `((${GROUP}:){7}${GROUP}|::|(${GROUP})?::(${GROUP}:?){0,6})`;
-  const split = [5, 4, 3, 2].map((head) => `(${GROUP}:){1,${head}}(:${GROUP}){1,${7 - head}}`).join("|");
+  const split = [5, 4, 3, 2]
+    .map((head) => `(${GROUP}:){1,${head}}(:${GROUP}){1,${7 - head}}`)
+    .join("|");
   return `((${GROUP}:){7}${GROUP}|(${GROUP}:){1,7}:|(${GROUP}:){1,6}:${GROUP}|${split}|${GROUP}:((:${GROUP}){1,6})|:((:${GROUP}){1,7}|:))`;
 }
 

@@ -26,7 +26,8 @@ export function isSameJson(left: Dynamic, right: Dynamic): boolean {
 
 function distinctJson(values: Dynamic[]): Dynamic[] {
   return values.filter(
-    (value, index) => value !== undefined && values.findIndex((other) => isSameJson(value, other)) === index,
+    (value, index) =>
+      value !== undefined && values.findIndex((other) => isSameJson(value, other)) === index,
   );
 }
 
@@ -37,19 +38,24 @@ function constraintOnOthers(object: Fields): Dynamic {
 
 function mergedObjects(objects: Fields[]): Fields | undefined {
   const isPlain = (object: Fields): boolean =>
-    object.type === "object" && Object.keys(object).every((keyword) => OBJECT_KEYWORDS.includes(keyword));
+    object.type === "object" &&
+    Object.keys(object).every((keyword) => OBJECT_KEYWORDS.includes(keyword));
   if (!objects.every(isPlain)) return undefined;
   const properties: Fields = {};
   for (const key of distinct(objects.flatMap((object) => Object.keys(object.properties ?? {})))) {
-    const parts = distinctJson(objects.map((object) => object.properties?.[key] ?? constraintOnOthers(object)));
+    const parts = distinctJson(
+      objects.map((object) => object.properties?.[key] ?? constraintOnOthers(object)),
+    );
     properties[key] = parts.length === 1 ? parts[0] : (mergedObjects(parts) ?? { allOf: parts });
   }
   const merged: Fields = { type: "object", properties };
   const required = distinct(objects.flatMap((object) => object.required ?? []));
   if (required.length > 0) merged.required = required;
   const others = distinctJson(objects.map(constraintOnOthers));
-  if (objects.every((object) => object.additionalProperties === false)) merged.additionalProperties = false;
-  else if (others.length > 0) merged.additionalProperties = others.length === 1 ? others[0] : { allOf: others };
+  if (objects.every((object) => object.additionalProperties === false))
+    merged.additionalProperties = false;
+  else if (others.length > 0)
+    merged.additionalProperties = others.length === 1 ? others[0] : { allOf: others };
   return merged;
 }
 
@@ -74,17 +80,28 @@ export function foldIntersection(json: Fields): void {
 export function asKeySchema(json: Dynamic): Dynamic {
   if (isUnknown(json) || json.type === "string") return json;
   const key = { ...json };
-  for (const keyword of ["anyOf", "oneOf"]) if (keyword in key) key[keyword] = key[keyword].map(asKeySchema);
+  for (const keyword of ["anyOf", "oneOf"])
+    if (keyword in key) key[keyword] = key[keyword].map(asKeySchema);
   const types = asList(key.type);
-  const isNumeric = !types.includes("string") && (types.includes("number") || types.includes("integer"));
+  const isNumeric =
+    !types.includes("string") && (types.includes("number") || types.includes("integer"));
   const values = key.enum ?? asList(key.const);
   if (!isNumeric && !values.some((value: Dynamic) => typeof value === "number")) return key;
-  for (const keyword of ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "format", "id"])
+  for (const keyword of [
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "format",
+    "id",
+  ])
     delete key[keyword];
   const spelled = (value: Dynamic): Dynamic => (typeof value === "number" ? String(value) : value);
   if ("enum" in key) key.enum = key.enum.map(spelled);
   if ("const" in key) key.const = spelled(key.const);
   if (isNumeric) key.type = "string";
-  if (isNumeric && values.length === 0) key.pattern = types.includes("number") ? "^-?\\d+(?:\\.\\d+)?$" : "^-?\\d+$";
+  if (isNumeric && values.length === 0)
+    key.pattern = types.includes("number") ? "^-?\\d+(?:\\.\\d+)?$" : "^-?\\d+$";
   return key;
 }

@@ -12,7 +12,16 @@ const NUMBER_RANGES: Record<string, number[]> = {
   float64: [-Number.MAX_VALUE, Number.MAX_VALUE],
 };
 
-const SHARED_PATTERNS = ["email", "date", "duration", "guid", "ipv4", "ipv6", "lowercase", "uppercase"];
+const SHARED_PATTERNS = [
+  "email",
+  "date",
+  "duration",
+  "guid",
+  "ipv4",
+  "ipv6",
+  "lowercase",
+  "uppercase",
+];
 
 // Earlier releases let `.int()` and `.length()` overwrite the bounds set before them.
 const alwaysNarrows = since(6);
@@ -78,9 +87,11 @@ export function limitsOf(def: Fields): Fields {
 }
 
 function addFormat(limits: Fields, check: Fields): void {
-  const isAffix = check.format === "starts_with" || check.format === "ends_with" || check.format === "includes";
+  const isAffix =
+    check.format === "starts_with" || check.format === "ends_with" || check.format === "includes";
   if (!isAffix || since(6)) limits.format = check.format;
-  if (check.format === "base64" || check.format === "base64url") limits.contentEncoding = check.format;
+  if (check.format === "base64" || check.format === "base64url")
+    limits.contentEncoding = check.format;
   if (since(5) && (check.local || check.precision === -1)) limits.isLax = true;
   // zod keeps patterns in a set, and a format without options has one pattern object.
   const identity = check.pattern ?? (SHARED_PATTERNS.includes(check.format) ? check.format : check);
@@ -131,7 +142,8 @@ export function mayBeOmitted(schema: Dynamic, io: string): Dynamic {
   const def = schema._zod.def;
   if (def.type === "optional") return true;
   if (def.type === "catch" && io === "input" && since(5)) return mayBeOmitted(def.innerType, io);
-  if (def.type === "pipe" && io === "input" && since(5) && isPreprocess(def)) return mayBeOmitted(def.out, io);
+  if (def.type === "pipe" && io === "input" && since(5) && isPreprocess(def))
+    return mayBeOmitted(def.out, io);
   return isOptional(schema, io);
 }
 

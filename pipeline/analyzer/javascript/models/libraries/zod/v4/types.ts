@@ -32,7 +32,9 @@ export class ZodType {
 
   get description(): Dynamic {
     const description = globalRegistry.get(this)?.description;
-    return flavours.mini && description !== undefined ? unmodelled("`description` beside zod/mini") : description;
+    return flavours.mini && description !== undefined
+      ? unmodelled("`description` beside zod/mini")
+      : description;
   }
 
   get "~standard"(): Fields {
@@ -54,13 +56,18 @@ export class ZodType {
   _checked(check: Dynamic): Dynamic {
     const def = this._zod.def;
     const all = def.checks === undefined ? [check] : [...def.checks, check];
-    return new (this.constructor as Dynamic)({ ...def, checks: all }, checksKeepMetadata ? this : undefined);
+    return new (this.constructor as Dynamic)(
+      { ...def, checks: all },
+      checksKeepMetadata ? this : undefined,
+    );
   }
 
   check(...given: Dynamic[]): Dynamic {
     const added = given.map((check) => (typeof check === "function" ? checks.check(check) : check));
     const def = { ...this.def, checks: [...(this.def.checks ?? []), ...added] };
-    const metas = def.checks.map((check: Dynamic) => check._zod.def.meta).filter((meta: Dynamic) => meta !== undefined);
+    const metas = def.checks
+      .map((check: Dynamic) => check._zod.def.meta)
+      .filter((meta: Dynamic) => meta !== undefined);
     const meta = metas.length > 0 ? Object.assign({}, ...metas) : undefined;
     return new (this.constructor as Dynamic)(def, checksKeepMetadata ? this : undefined, meta);
   }
@@ -253,10 +260,20 @@ function copyFields(
     const read = (): Dynamic => (change ? change(source[key], key) : source[key]);
     if (isUnknown(key) || !isKnown(Object.getOwnPropertyDescriptor(source, key)?.get, "function")) {
       if (isUnknown(key) || !(key in target)) target[key] = read();
-      else Object.defineProperty(target, key, { value: read(), enumerable: true, configurable: true, writable: true });
+      else
+        Object.defineProperty(target, key, {
+          value: read(),
+          enumerable: true,
+          configurable: true,
+          writable: true,
+        });
     } else {
       let field: Dynamic;
-      Object.defineProperty(target, key, { get: () => (field ??= read()), enumerable: true, configurable: true });
+      Object.defineProperty(target, key, {
+        get: () => (field ??= read()),
+        enumerable: true,
+        configurable: true,
+      });
     }
   }
   return target;
@@ -274,10 +291,15 @@ export class ZodObject extends ZodType {
     return this._zod.def.shape;
   }
 
-  _derived(keep: (key: string) => boolean, change?: (field: Dynamic, key: string) => Dynamic): ZodObject {
+  _derived(
+    keep: (key: string) => boolean,
+    change?: (field: Dynamic, key: string) => Dynamic,
+  ): ZodObject {
     const shape = this.shape;
     return this._with({
-      shape: isUnknown(shape) ? shape : copyFields({}, shape, Object.keys(shape).filter(keep), change),
+      shape: isUnknown(shape)
+        ? shape
+        : copyFields({}, shape, Object.keys(shape).filter(keep), change),
       checks: [],
     });
   }

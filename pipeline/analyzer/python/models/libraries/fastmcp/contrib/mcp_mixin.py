@@ -11,7 +11,11 @@ from ..tools import Tool
 
 def _marker(kind: str, options: dict[str, Any]) -> Callable[[Any], Any]:
     def mark(function: Any) -> Any:
-        setattr(function, f"_mcp_{kind}_registration", {**options, "name": options["name"] or function.__name__})
+        setattr(
+            function,
+            f"_mcp_{kind}_registration",
+            {**options, "name": options["name"] or function.__name__},
+        )
         return function
 
     return mark
@@ -30,25 +34,43 @@ def mcp_resource(uri: str, *, name: str | None = None, **options: Any) -> Callab
 
 
 class MCPMixin:
-    def _marked(self, kind: str, prefix: str | None, separator: str) -> list[tuple[Any, dict[str, Any]]]:
-        members = {name: value for base in reversed(type(self).__mro__[:-1]) for name, value in vars(base).items()}
+    def _marked(
+        self, kind: str, prefix: str | None, separator: str
+    ) -> list[tuple[Any, dict[str, Any]]]:
+        members = {
+            name: value
+            for base in reversed(type(self).__mro__[:-1])
+            for name, value in vars(base).items()
+        }
         marked = []
         for name in sorted(members):
-            options = getattr(getattr(members[name], "__func__", members[name]), f"_mcp_{kind}_registration", None)
+            options = getattr(
+                getattr(members[name], "__func__", members[name]), f"_mcp_{kind}_registration", None
+            )
             if isinstance(options, dict) and options.get("enabled") is not False:
-                prefixed = {key: f"{prefix}{separator}{options[key]}" for key in ("name", "uri") if key in options}
+                prefixed = {
+                    key: f"{prefix}{separator}{options[key]}"
+                    for key in ("name", "uri")
+                    if key in options
+                }
                 marked.append((getattr(self, name), {**options, **(prefixed if prefix else {})}))
         return marked
 
-    def register_tools(self, mcp_server: Any, prefix: str | None = None, separator: str = "_") -> None:
+    def register_tools(
+        self, mcp_server: Any, prefix: str | None = None, separator: str = "_"
+    ) -> None:
         for method, options in self._marked("tool", prefix, separator):
             mcp_server.add_tool(Tool.from_function(method, **options))
 
-    def register_prompts(self, mcp_server: Any, prefix: str | None = None, separator: str = "_") -> None:
+    def register_prompts(
+        self, mcp_server: Any, prefix: str | None = None, separator: str = "_"
+    ) -> None:
         for method, options in self._marked("prompt", prefix, separator):
             mcp_server.add_prompt(Prompt.from_function(method, **options))
 
-    def register_resources(self, mcp_server: Any, prefix: str | None = None, separator: str = "+") -> None:
+    def register_resources(
+        self, mcp_server: Any, prefix: str | None = None, separator: str = "+"
+    ) -> None:
         for method, options in self._marked("resource", prefix, separator):
             mcp_server.add_resource(resource_from_function(method, **options))
 

@@ -42,14 +42,20 @@ class Prompt(FastMCPComponent):
         if VERSION >= (4, 1, 8) and not is_unknown(arguments):
             for argument in arguments:
                 if argument["name"] in parsed.parameters:
-                    argument["title"] = FieldInfo.from_annotated_attribute(*parsed.parameters[argument["name"]]).title
+                    argument["title"] = FieldInfo.from_annotated_attribute(
+                        *parsed.parameters[argument["name"]]
+                    ).title
         if not is_given(options.get("description")):
             options["description"] = parsed.description if VERSION >= (2, 9) else fn.__doc__
         return FunctionPrompt(fn=fn, name=name or parsed.name, arguments=arguments, **options)
 
     def to_mcp_prompt(self, **overrides: Any) -> Any:
         arguments: Any = self.arguments
-        shown = arguments if is_unknown(arguments) else [argument.model_dump() for argument in arguments or []]
+        shown = (
+            arguments
+            if is_unknown(arguments)
+            else [argument.model_dump() for argument in arguments or []]
+        )
         return self._listed(types.Prompt, {"arguments": shown}, overrides)
 
 
@@ -77,7 +83,9 @@ def _with_schema_note(description: Any, parsed: ParsedFunction, name: str) -> An
 
 
 def _prompt(name_or_fn: Any = None, **options: Any) -> Any:
-    return as_decorator(name_or_fn, options, lambda function, options: declare(function, "prompt", options))
+    return as_decorator(
+        name_or_fn, options, lambda function, options: declare(function, "prompt", options)
+    )
 
 
 prompt: Any = _prompt if V3 else sys.modules[__name__]

@@ -25,7 +25,11 @@ def _from_function(cls: Any, fn: Any, uri: Any, options: dict[str, Any]) -> Any:
     options["name"] = options.get("name") or getattr(fn, "__name__", None) or type(fn).__name__
     if not is_given(options.get("description")):
         options["description"] = inspect.getdoc(fn) if VERSION >= (2, 9) else fn.__doc__
-    if V3 and not is_given(options.get("mime_type")) and surely(str(uri).lower().startswith("ui://")):
+    if (
+        V3
+        and not is_given(options.get("mime_type"))
+        and surely(str(uri).lower().startswith("ui://"))
+    ):
         options["mime_type"] = "text/html;profile=mcp-app"
     return cls(fn=fn, **options)
 
@@ -87,10 +91,14 @@ class ResourceTemplate(_Readable):
 
     @classmethod
     def from_function(cls, fn: Any, uri_template: str, name: Any = None, **options: Any) -> Any:
-        return _from_function(cls, fn, uri_template, {"uri_template": uri_template, "name": name, **options})
+        return _from_function(
+            cls, fn, uri_template, {"uri_template": uri_template, "name": name, **options}
+        )
 
     def to_mcp_template(self, **overrides: Any) -> Any:
-        return self._listed(types.ResourceTemplate, {"uriTemplate": self.uri_template, **self._details()}, overrides)
+        return self._listed(
+            types.ResourceTemplate, {"uriTemplate": self.uri_template, **self._details()}, overrides
+        )
 
 
 FunctionResourceTemplate = ResourceTemplate

@@ -30,18 +30,28 @@ UNMODELLED = (
 # With the release that dropped each.
 REMOVED_MEMBERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(
-        "sse_app streamable_http_app run_sse_async run_streamable_http_async add_resource_fn".split(), (2, 14)
+        "sse_app streamable_http_app run_sse_async run_streamable_http_async add_resource_fn".split(),
+        (2, 14),
     ),
-    **dict.fromkeys("_tool_manager _prompt_manager _resource_manager _mounted_servers settings".split(), (3,)),
+    **dict.fromkeys(
+        "_tool_manager _prompt_manager _resource_manager _mounted_servers settings".split(), (3,)
+    ),
     **dict.fromkeys("get_tools get_prompts get_resources get_resource_templates".split(), (3,)),
     **dict.fromkeys("import_server add_tool_transformation".split(), (4,)),
 }
 REMOVED_OPTIONS: dict[str, tuple[int, ...]] = {
     "dependencies": (2, 14),
-    **dict.fromkeys("host port sse_path message_path streamable_http_path json_response stateless_http".split(), (3,)),
-    **dict.fromkeys("debug log_level tool_serializer include_tags exclude_tags tool_transformations".split(), (3,)),
     **dict.fromkeys(
-        "on_duplicate_tools on_duplicate_resources on_duplicate_prompts include_fastmcp_meta".split(), (3,)
+        "host port sse_path message_path streamable_http_path json_response stateless_http".split(),
+        (3,),
+    ),
+    **dict.fromkeys(
+        "debug log_level tool_serializer include_tags exclude_tags tool_transformations".split(),
+        (3,),
+    ),
+    **dict.fromkeys(
+        "on_duplicate_tools on_duplicate_resources on_duplicate_prompts include_fastmcp_meta".split(),
+        (3,),
     ),
     **dict.fromkeys("sampling_handler sampling_handler_behavior".split(), (4,)),
 }
@@ -60,11 +70,17 @@ class CommonServer:
     def _prepare(self, name: Any, instructions: Any, options: dict[str, Any]) -> None:
         refuse_removed(options, REMOVED_OPTIONS)
         if not is_given(name):
-            name = "FastMCP" if VERSION < (2, 12) else _host.unknown("random", "an unnamed server takes a random name")
+            name = (
+                "FastMCP"
+                if VERSION < (2, 12)
+                else _host.unknown("random", "an unnamed server takes a random name")
+            )
         version = options.get("version")
         if not is_given(version) and VERSION >= (2, 13):
             version = ".".join([str(part) for part in VERSION])
-        details = {key: options[key] for key in ("description", "website_url", "icons") if key in options}
+        details = {
+            key: options[key] for key in ("description", "website_url", "icons") if key in options
+        }
         self._mcp_server = Server(
             name,
             version=str(version) if is_given(version) else None,
@@ -129,26 +145,36 @@ class CommonServer:
         getattr(self, f"add_{kind}")(component)
         if VERSION < (2, 7):
             return function
-        return declare(function, kind, options) if V3 and settings.decorator_mode == "function" else component
+        return (
+            declare(function, kind, options)
+            if V3 and settings.decorator_mode == "function"
+            else component
+        )
 
     def tool(self, name_or_fn: Any = None, description: Any = None, **options: Any) -> Any:
         refuse_removed(options, {"enabled": (3,), "exclude_args": (4,)})
 
         def apply(function: Any, options: dict[str, Any]) -> Any:
             options.setdefault("task", self._support_tasks_by_default)
-            return self._register("tool", function, options, Tool.from_function(function, **options))
+            return self._register(
+                "tool", function, options, Tool.from_function(function, **options)
+            )
 
         return as_decorator(name_or_fn, with_app({"description": description, **options}), apply)
 
     def prompt(self, name_or_fn: Any = None, description: Any = None, **options: Any) -> Any:
         def apply(function: Any, options: dict[str, Any]) -> Any:
-            return self._register("prompt", function, options, Prompt.from_function(function, **options))
+            return self._register(
+                "prompt", function, options, Prompt.from_function(function, **options)
+            )
 
         return as_decorator(name_or_fn, {"description": description, **options}, apply)
 
     def resource(self, uri: str, **options: Any) -> Callable[[Any], Any]:
         options = with_app({"uri": uri, **options})
-        return lambda fn: self._register("resource", fn, options, resource_from_function(fn, **options))
+        return lambda fn: self._register(
+            "resource", fn, options, resource_from_function(fn, **options)
+        )
 
     def custom_route(self, *args: Any, **options: Any) -> Callable[[Any], Any]:
         return lambda function: function
@@ -162,9 +188,13 @@ class CommonServer:
     async def _through_middleware(self, kind: str, call_next: Any) -> Any:
         method, request_type, _ = LISTS[kind]
         for middleware in reversed(self.middleware):
-            call_next = bind(_doubting(middleware) if is_unknown(middleware) else middleware, call_next)
+            call_next = bind(
+                _doubting(middleware) if is_unknown(middleware) else middleware, call_next
+            )
         async with Context(self) as context:
-            request = MiddlewareContext(message=request_type(method=method), method=method, fastmcp_context=context)
+            request = MiddlewareContext(
+                message=request_type(method=method), method=method, fastmcp_context=context
+            )
             return list(await call_next(request))
 
     def run(self, transport: Any = None, *args: Any, **options: Any) -> None:
@@ -187,7 +217,10 @@ class CommonServer:
         self._mcp_server._listing.serve(HTTP_TRANSPORTS[transport])
 
     def http_app(self, *args: Any, transport: str = "http", **options: Any) -> HttpApp:
-        return HttpApp(self._mcp_server, "streamable-http" if is_unknown(transport) else HTTP_TRANSPORTS[transport])
+        return HttpApp(
+            self._mcp_server,
+            "streamable-http" if is_unknown(transport) else HTTP_TRANSPORTS[transport],
+        )
 
     @classmethod
     def from_openapi(cls, openapi_spec: Any, client: Any = None, *args: Any, **options: Any) -> Any:
@@ -198,7 +231,9 @@ class CommonServer:
 
     @classmethod
     def from_fastapi(cls, app: Any, name: Any = None, **options: Any) -> Any:
-        return cls.from_openapi(unmodelled("the OpenAPI description of a FastAPI application"), name=name or app.title)
+        return cls.from_openapi(
+            unmodelled("the OpenAPI description of a FastAPI application"), name=name or app.title
+        )
 
 
 def _doubting(middleware: Any) -> Any:

@@ -52,7 +52,13 @@ class HTTPRoute:
 
 class RouteMap:
     def __init__(
-        self, *, mcp_type: MCPType, methods: Any = "*", pattern: Any = ".*", tags: Any = (), mcp_tags: Any = ()
+        self,
+        *,
+        mcp_type: MCPType,
+        methods: Any = "*",
+        pattern: Any = ".*",
+        tags: Any = (),
+        mcp_tags: Any = (),
     ) -> None:
         self.mcp_type = mcp_type
         self.methods = methods
@@ -61,7 +67,11 @@ class RouteMap:
         self.mcp_tags = mcp_tags
 
     def matches(self, route: HTTPRoute) -> bool:
-        if self.methods != "*" and route.method not in self.methods or not re.search(self.pattern, route.path):
+        if (
+            self.methods != "*"
+            and route.method not in self.methods
+            or not re.search(self.pattern, route.path)
+        ):
             return False
         return all([tag in route.tags for tag in self.tags])
 
@@ -93,7 +103,11 @@ def components_of(spec: Any, options: dict[str, Any]) -> list[Any]:
             name = _name_of(route, options.get("mcp_names") or {})
             count = counts[kind, name] = counts.get((kind, name), 0) + 1
             fields = {"name": name if count == 1 else f"{name}_{count}"}
-            tags = [*route.tags, *(rules[0].mcp_tags if rules else ()), *(options.get("tags") or ())]
+            tags = [
+                *route.tags,
+                *(rules[0].mcp_tags if rules else ()),
+                *(options.get("tags") or ()),
+            ]
             component = _component(kind, route, spec, item, {**fields, "tags": tags}, options)
             if is_given(options.get("mcp_component_fn")):
                 options["mcp_component_fn"](route, component)
@@ -101,7 +115,9 @@ def components_of(spec: Any, options: dict[str, Any]) -> list[Any]:
     return components
 
 
-def _component(kind: MCPType, route: HTTPRoute, spec: Any, item: Any, fields: dict[str, Any], options: Any) -> Any:
+def _component(
+    kind: MCPType, route: HTTPRoute, spec: Any, item: Any, fields: dict[str, Any], options: Any
+) -> Any:
     operation, shared = item[route.method.lower()], item.get("parameters", [])
     description = route.description or route.summary
     if VERSION < (2, 14):
@@ -109,13 +125,19 @@ def _component(kind: MCPType, route: HTTPRoute, spec: Any, item: Any, fields: di
     declared = [follow(spec, entry) for entry in [*operation.get("parameters", []), *shared]]
     notes = _parameter_notes(declared) if VERSION < (3,) else ""
     if kind is MCPType.TOOL:
-        parameters, output = schemas_of(spec, operation, shared, options.get("validate_output", True))
+        parameters, output = schemas_of(
+            spec, operation, shared, options.get("validate_output", True)
+        )
         description = (description or f"Executes {route.method} {route.path}") + notes
-        return OpenAPITool(description=description, parameters=parameters, output_schema=output, **fields)
+        return OpenAPITool(
+            description=description, parameters=parameters, output_schema=output, **fields
+        )
     fields["mime_type"] = unmodelled("the media type of an operation")
     uri = "resource://" + fields["name"]
     if kind is MCPType.RESOURCE:
-        return OpenAPIResource(uri=uri, description=(description or f"Represents {route.path}") + notes, **fields)
+        return OpenAPIResource(
+            uri=uri, description=(description or f"Represents {route.path}") + notes, **fields
+        )
     description = (description or f"Template for {route.path}") + notes
     names = sorted({parameter["name"] for parameter in declared if parameter["in"] == "path"})
     uri += "".join(["/{" + name + "}" for name in names])
@@ -134,7 +156,9 @@ def _parameter_notes(parameters: list[dict[str, Any]]) -> str:
 
 def populate(server_class: Any, spec: Any, options: dict[str, Any]) -> Any:
     settings = {name: value for name, value in options.items() if name not in OPTIONS}
-    server = server_class(**{"name": "OpenAPI Server" if VERSION >= (3,) else "OpenAPI FastMCP", **settings})
+    server = server_class(
+        **{"name": "OpenAPI Server" if VERSION >= (3,) else "OpenAPI FastMCP", **settings}
+    )
     for component in components_of(spec, options):
         if is_unknown(component) or isinstance(component, Tool):
             server.add_tool(component)

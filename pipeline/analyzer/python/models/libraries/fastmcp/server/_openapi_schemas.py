@@ -12,8 +12,24 @@ COMPONENTS = "#/components/schemas/"
 ONE = ("items", "additionalProperties", "not")
 MANY = ("allOf", "anyOf", "oneOf", "prefixItems")
 NUMBERS = ("minimum", "maximum", "multipleOf", "exclusiveMinimum", "exclusiveMaximum")
-OPENAPI_ONLY = ("nullable", "discriminator", "readOnly", "writeOnly", "xml", "externalDocs", "deprecated")
-RARE = ("discriminator", "$defs", "patternProperties", "propertyNames", "if", "contains", "dependentSchemas")
+OPENAPI_ONLY = (
+    "nullable",
+    "discriminator",
+    "readOnly",
+    "writeOnly",
+    "xml",
+    "externalDocs",
+    "deprecated",
+)
+RARE = (
+    "discriminator",
+    "$defs",
+    "patternProperties",
+    "propertyNames",
+    "if",
+    "contains",
+    "dependentSchemas",
+)
 IS_CURRENT = VERSION >= (4, 2, 10)
 # By the keyword that hides a property: the release that began to convert such schemas, and to hide.
 CONVERTS_FROM = {"readOnly": (3, 2, 1), "writeOnly": (2, 14, 2)}
@@ -48,7 +64,9 @@ class Converter:
 
     def _check(self, schema: dict[str, Any]) -> None:
         for word in schema:
-            is_unsettled = word == "prefixItems" or word == self.hidden and VERSION >= HIDES_FROM[word]
+            is_unsettled = (
+                word == "prefixItems" or word == self.hidden and VERSION >= HIDES_FROM[word]
+            )
             is_early = VERSION < (2, 14, 2) and (word in OPENAPI_ONLY or word == "oneOf")
             if word in RARE or is_early or is_unsettled and not IS_CURRENT:
                 raise Unmodelled(f"`{word}`")
@@ -72,13 +90,18 @@ class Converter:
             if word in OPENAPI_ONLY and self.converts or not is_given(value):
                 continue
             if word == "properties":
-                value = {name: self.convert(child) for name, child in value.items() if name not in hidden}
+                value = {
+                    name: self.convert(child) for name, child in value.items() if name not in hidden
+                }
             elif word == "required" and hidden:
                 value = [name for name in value if name not in hidden]
                 if not value:
                     continue
             elif word in MANY:
-                value = [self.convert(member, () if word == "prefixItems" else hidden) for member in value]
+                value = [
+                    self.convert(member, () if word == "prefixItems" else hidden)
+                    for member in value
+                ]
             elif word in ONE:
                 value = self.convert(value)
             elif word in NUMBERS and not isinstance(value, bool):
@@ -89,8 +112,14 @@ class Converter:
         return _from_30(result, schema.get("nullable")) if self.is_30 and self.converts else result
 
     def _hidden_names(self, schema: dict[str, Any]) -> list[str]:
-        properties = [item for part in self.parts(schema) for item in part.get("properties", {}).items()]
-        return [name for name, child in properties if any([part.get(self.hidden) for part in self.parts(child)])]
+        properties = [
+            item for part in self.parts(schema) for item in part.get("properties", {}).items()
+        ]
+        return [
+            name
+            for name, child in properties
+            if any([part.get(self.hidden) for part in self.parts(child)])
+        ]
 
     def _reference(self, reference: str) -> str:
         name = reference.removeprefix(COMPONENTS)
@@ -110,7 +139,12 @@ class Converter:
 
 def _from_30(schema: dict[str, Any], nullable: Any) -> dict[str, Any]:
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
-        if VERSION >= (4, 1, 7) and isinstance(schema.get(flag), bool) and schema.pop(flag) and bound in schema:
+        if (
+            VERSION >= (4, 1, 7)
+            and isinstance(schema.get(flag), bool)
+            and schema.pop(flag)
+            and bound in schema
+        ):
             schema[flag] = schema.pop(bound)
     if nullable:
         if "type" in schema:
@@ -126,7 +160,11 @@ def _from_30(schema: dict[str, Any], nullable: Any) -> dict[str, Any]:
 
 def _parameter_schema(converter: Converter, parameter: dict[str, Any]) -> dict[str, Any]:
     media = list(parameter.get("content", {}).values())
-    schema = dict(follow(converter.spec, parameter.get("schema") or (media[0].get("schema", {}) if media else {})))
+    schema = dict(
+        follow(
+            converter.spec, parameter.get("schema") or (media[0].get("schema", {}) if media else {})
+        )
+    )
     if is_given(parameter.get("example")) and VERSION >= (4,):
         schema.pop("examples", None)
         schema["example"] = parameter["example"]
@@ -156,15 +194,21 @@ def _body_schema(converter: Converter, body: dict[str, Any]) -> dict[str, Any] |
         if any(["discriminator" in part for part in parts]):
             raise Unmodelled("`discriminator`")
         del schema["allOf"]
-        schema["properties"] = {name: child for part in parts for name, child in part.get("properties", {}).items()}
-        required = list(dict.fromkeys([name for part in parts for name in part.get("required", [])]))
+        schema["properties"] = {
+            name: child for part in parts for name, child in part.get("properties", {}).items()
+        }
+        required = list(
+            dict.fromkeys([name for part in parts for name in part.get("required", [])])
+        )
         schema.update({"required": required} if required else {})
     if schema.get("properties") and schema.get("additionalProperties") not in (None, False):
         raise Unmodelled("a body with additional properties")
     return schema
 
 
-def _input_schema(spec: dict[str, Any], operation: dict[str, Any], shared: list[Any]) -> dict[str, Any]:
+def _input_schema(
+    spec: dict[str, Any], operation: dict[str, Any], shared: list[Any]
+) -> dict[str, Any]:
     converter = Converter(spec, "readOnly")
     parameters: dict[tuple[str, str], Any] = {}
     for entry in [*operation.get("parameters", []), *shared]:
@@ -189,7 +233,9 @@ def _input_schema(spec: dict[str, Any], operation: dict[str, Any], shared: list[
             if not IS_CURRENT and name not in (body or {}).get("properties", {}):
                 raise Unmodelled("a name that is used twice")
             name += "__" + place
-            schema["description"] = f"{schema.get('description', '')} ({place.capitalize()} parameter)".lstrip(" ")
+            schema["description"] = (
+                f"{schema.get('description', '')} ({place.capitalize()} parameter)".lstrip(" ")
+            )
         properties[name] = schema
         required.extend([name] if parameter.get("required") else [])
     required.extend(needed_in_body if request_body.get("required") else [])
@@ -199,7 +245,11 @@ def _input_schema(spec: dict[str, Any], operation: dict[str, Any], shared: list[
 
 
 def _output_schema(spec: dict[str, Any], operation: dict[str, Any], validates: bool) -> Any:
-    responses = [response for status, response in operation.get("responses", {}).items() if str(status)[0] == "2"]
+    responses = [
+        response
+        for status, response in operation.get("responses", {}).items()
+        if str(status)[0] == "2"
+    ]
     if not responses:
         return None
     content = follow(spec, responses[0]).get("content", {})
@@ -215,13 +265,18 @@ def _output_schema(spec: dict[str, Any], operation: dict[str, Any], validates: b
         loose: dict[str, Any] = {"type": "object", "additionalProperties": True}
         if target.get("type") != "object":
             loose.update(
-                {"x-fastmcp-wrap-result": True, **({"properties": {"result": {}}} if VERSION >= (4, 1, 8) else {})}
+                {
+                    "x-fastmcp-wrap-result": True,
+                    **({"properties": {"result": {}}} if VERSION >= (4, 1, 8) else {}),
+                }
             )
         return loose
     converter = Converter(spec, "writeOnly")
     schema = converter.convert(target)
     if "$ref" in declared:
-        schema["x-fastmcp-top-level-schema"] = converter._reference(declared["$ref"]).removeprefix("#/$defs/")
+        schema["x-fastmcp-top-level-schema"] = converter._reference(declared["$ref"]).removeprefix(
+            "#/$defs/"
+        )
     if schema.get("type") != "object":
         schema = {
             "type": "object",
@@ -232,10 +287,15 @@ def _output_schema(spec: dict[str, Any], operation: dict[str, Any], validates: b
     return converter.with_definitions(schema)
 
 
-def schemas_of(spec: dict[str, Any], operation: dict[str, Any], shared: list[Any], validates: bool) -> list[Any]:
+def schemas_of(
+    spec: dict[str, Any], operation: dict[str, Any], shared: list[Any], validates: bool
+) -> list[Any]:
     """The input and the output schema. Each is unknown where it takes a conversion that is not modelled."""
     found = []
-    for build in (lambda: _input_schema(spec, operation, shared), lambda: _output_schema(spec, operation, validates)):
+    for build in (
+        lambda: _input_schema(spec, operation, shared),
+        lambda: _output_schema(spec, operation, validates),
+    ):
         try:
             if VERSION < (2, 14):
                 raise Unmodelled("any schema")

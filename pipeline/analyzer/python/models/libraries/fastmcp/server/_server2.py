@@ -44,7 +44,10 @@ class _Manager:
 
     def _transformed(self) -> list[Any]:
         changes = self.transformations
-        return [changes[key].apply(tool) if key in changes else tool for key, tool in self._tools.items()]
+        return [
+            changes[key].apply(tool) if key in changes else tool
+            for key, tool in self._tools.items()
+        ]
 
     async def get_tools(self) -> dict[Any, Any]:
         return _by_key(self._transformed())
@@ -89,7 +92,9 @@ class _Mount:
         if VERSION < (2, 4):
             return component.model_copy(key=f"{self.prefix}+{component.key}")
         name = f"{self.prefix}_{component.name}" if VERSION >= (2, 11, 3) else component.name
-        return component.model_copy(key=prefixed_uri(component.key, self.prefix), update={"name": name})
+        return component.model_copy(
+            key=prefixed_uri(component.key, self.prefix), update={"name": name}
+        )
 
 
 def _mount_of(arguments: tuple[Any, ...], options: dict[str, Any]) -> _Mount:
@@ -102,7 +107,9 @@ def _mount_of(arguments: tuple[Any, ...], options: dict[str, Any]) -> _Mount:
 class Server2(CommonServer):
     settings = settings
 
-    def __init__(self, name: Any = None, instructions: Any = None, *args: Any, **options: Any) -> None:
+    def __init__(
+        self, name: Any = None, instructions: Any = None, *args: Any, **options: Any
+    ) -> None:
         self._prepare(name, instructions, options)
         self._tool_manager = _Manager(options.get("on_duplicate_tools"))
         self._tool_manager.transformations = dict(options.get("tool_transformations") or {})
@@ -120,7 +127,9 @@ class Server2(CommonServer):
         def handler(name: str) -> Any:
             return getattr(self, f"_list_{name}_mcp" if VERSION >= (2, 13) else f"_mcp_list_{name}")
 
-        for name in ("tools", "prompts", "resources", "resource_templates")[: 4 if VERSION >= (2,) else 3]:
+        for name in ("tools", "prompts", "resources", "resource_templates")[
+            : 4 if VERSION >= (2,) else 3
+        ]:
             getattr(self._mcp_server, f"list_{name}")()(handler(name))
 
     def _start_children(self) -> None:
@@ -140,7 +149,9 @@ class Server2(CommonServer):
 
     def add_resource(self, resource: Any, key: Any = None) -> Any:
         manager = self._resource_manager
-        return manager._add(manager._templates if is_a(resource, ResourceTemplate) else manager._resources, resource)
+        return manager._add(
+            manager._templates if is_a(resource, ResourceTemplate) else manager._resources, resource
+        )
 
     add_template = add_resource
 
@@ -184,7 +195,12 @@ class Server2(CommonServer):
     async def _everything(self, kind: str) -> dict[Any, Any]:
         mounted = []
         for mount in self._mounted_servers:
-            mounted.extend([mount.renamed(kind, component) for component in await _everything_of(mount.server, kind)])
+            mounted.extend(
+                [
+                    mount.renamed(kind, component)
+                    for component in await _everything_of(mount.server, kind)
+                ]
+            )
         return _by_key(self._with_own(kind, mounted))
 
     async def get_tools(self) -> dict[Any, Any]:
@@ -213,15 +229,23 @@ class Server2(CommonServer):
             return True
         if not component.enabled or any([tag in component.tags for tag in self.exclude_tags or ()]):
             return False
-        return not is_given(self.include_tags) or any([tag in component.tags for tag in self.include_tags])
+        return not is_given(self.include_tags) or any(
+            [tag in component.tags for tag in self.include_tags]
+        )
 
     async def _enabled(self, kind: str) -> list[Any]:
         mounted = []
         for mount in self._mounted_servers:
-            components = [mount.server] if is_unknown(mount.server) else await mount.server._offered(kind)
+            components = (
+                [mount.server] if is_unknown(mount.server) else await mount.server._offered(kind)
+            )
             mounted.extend([mount.renamed(kind, component) for component in components])
         found = self._with_own(kind, mounted)
-        return list(_by_key([component for component in found if self._should_enable_component(component)]).values())
+        return list(
+            _by_key(
+                [component for component in found if self._should_enable_component(component)]
+            ).values()
+        )
 
     async def _list_tools(self, context: Any = None) -> list[Any]:
         return await (self._enabled("tools") if VERSION >= (2, 13) else self._offered("tools"))
@@ -235,8 +259,15 @@ class Server2(CommonServer):
         return await self._through_middleware(kind, lambda context: self._enabled(kind))
 
     def _on_wire(self, components: list[Any], method: str, key_field: str) -> list[Any]:
-        meta = self.include_fastmcp_meta if is_given(self.include_fastmcp_meta) else settings.include_fastmcp_meta
-        return [getattr(item, method)(**{key_field: item.key}, include_fastmcp_meta=meta) for item in components]
+        meta = (
+            self.include_fastmcp_meta
+            if is_given(self.include_fastmcp_meta)
+            else settings.include_fastmcp_meta
+        )
+        return [
+            getattr(item, method)(**{key_field: item.key}, include_fastmcp_meta=meta)
+            for item in components
+        ]
 
     async def _list_tools_mcp(self) -> list[Any]:
         tools = await (self._list_tools_middleware() if VERSION >= (2, 13) else self._list_tools())
@@ -249,7 +280,9 @@ class Server2(CommonServer):
         return self._on_wire(await self._offered("resources"), "to_mcp_resource", "uri")
 
     async def _list_resource_templates_mcp(self) -> list[Any]:
-        return self._on_wire(await self._offered("resourceTemplates"), "to_mcp_template", "uriTemplate")
+        return self._on_wire(
+            await self._offered("resourceTemplates"), "to_mcp_template", "uriTemplate"
+        )
 
     _mcp_list_tools = _list_tools_mcp
     _mcp_list_prompts = _list_prompts_mcp

@@ -32,7 +32,11 @@ def _version_order(version: Any) -> Any:
     if version is None:
         return []
     parts = version.removeprefix("v").split(".")
-    return [int(part) for part in parts] if all([part.isdigit() for part in parts]) else unmodelled("this version")
+    return (
+        [int(part) for part in parts]
+        if all([part.isdigit() for part in parts])
+        else unmodelled("this version")
+    )
 
 
 def _newest(components: list[Any]) -> list[Any]:
@@ -44,7 +48,9 @@ def _newest(components: list[Any]) -> list[Any]:
         if is_unknown(component) or not is_given(component.version):
             chosen.setdefault(key, component)
             continue
-        known = versions[key] = sorted([*versions.get(key, []), component.version], key=_version_order, reverse=True)
+        known = versions[key] = sorted(
+            [*versions.get(key, []), component.version], key=_version_order, reverse=True
+        )
         best = component if known[0] == component.version else chosen[key]
         meta = best.meta or {}
         chosen[key] = best.model_copy(
@@ -57,13 +63,19 @@ def _with_object_output(tool: Any) -> Any:
     schema = tool.output_schema
     if VERSION < (4, 2) or not is_a(schema, dict) or schema.get("type") == "object":
         return tool
-    changed = {**schema, "type": "object"} if is_object_schema(schema) else unmodelled("wrapping this output schema")
+    changed = (
+        {**schema, "type": "object"}
+        if is_object_schema(schema)
+        else unmodelled("wrapping this output schema")
+    )
     return tool.model_copy(update={"output_schema": changed})
 
 
 class Server3(CommonServer, AggregateProvider):
     def __init__(self, name: Any = None, instructions: Any = None, **options: Any) -> None:
-        self._local_provider = self.local_provider = LocalProvider(options.get("on_duplicate") or "warn")
+        self._local_provider = self.local_provider = LocalProvider(
+            options.get("on_duplicate") or "warn"
+        )
         AggregateProvider.__init__(self, [self._local_provider, *(options.get("providers") or [])])
         self._prepare(name, instructions, options)
         self._transforms.extend(options.get("transforms") or [])
@@ -76,7 +88,9 @@ class Server3(CommonServer, AggregateProvider):
     def _setup_handlers(self) -> None:
         for kind, (name, _) in KINDS.items():
             if SDK_2:
-                self._mcp_server.add_request_handler(LISTS[kind][0], None, getattr(self, f"_on_list_{name}"))
+                self._mcp_server.add_request_handler(
+                    LISTS[kind][0], None, getattr(self, f"_on_list_{name}")
+                )
             else:
                 getattr(self._mcp_server, f"list_{name}")()(self._old_style_handler(name))
 
@@ -116,14 +130,18 @@ class Server3(CommonServer, AggregateProvider):
         refuse_removed(options, {"prefix": (4,), "as_proxy": (4,)})
         provider = FastMCPProvider(server)
         if options.get("tool_names"):
-            renames = {old: ToolTransformConfig(name=new) for old, new in options["tool_names"].items()}
+            renames = {
+                old: ToolTransformConfig(name=new) for old, new in options["tool_names"].items()
+            }
             provider.add_transform(ToolTransform(renames))
         self.add_provider(provider, namespace=namespace or options.get("prefix") or "")
 
     async def import_server(self, server: Any, prefix: Any = None) -> None:
         for name, _ in KINDS.values():
             components = await ask(server, name)
-            for component in await Namespace(prefix).list_tools(components) if prefix else components:
+            for component in (
+                await Namespace(prefix).list_tools(components) if prefix else components
+            ):
                 self._local_provider._add_component(component)
 
     @classmethod
@@ -133,7 +151,9 @@ class Server3(CommonServer, AggregateProvider):
     async def _visible(self, kind: str, run_middleware: bool) -> Any:
         name = KINDS[kind][0]
         if run_middleware:
-            return await self._through_middleware(kind, lambda _: getattr(self, f"list_{name}")(run_middleware=False))
+            return await self._through_middleware(
+                kind, lambda _: getattr(self, f"list_{name}")(run_middleware=False)
+            )
         return [component for component in await self._transformed(name) if is_enabled(component)]
 
     async def list_tools(self, *, run_middleware: bool = True) -> Any:
@@ -149,7 +169,11 @@ class Server3(CommonServer, AggregateProvider):
         return await self._visible("resourceTemplates", run_middleware)
 
     async def _named(self, kind: str, identity: str) -> Any:
-        found = [item for item in _newest(await self._visible(kind, False)) if item._identity() == identity]
+        found = [
+            item
+            for item in _newest(await self._visible(kind, False))
+            if item._identity() == identity
+        ]
         return found[0] if found else None
 
     async def get_tool(self, name: str, version: Any = None) -> Any:

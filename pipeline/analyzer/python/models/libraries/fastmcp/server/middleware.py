@@ -26,7 +26,9 @@ class MiddlewareContext(CallNext):
     source = "client"
     type = "request"
 
-    def __init__(self, *, message: Any, method: Any = None, fastmcp_context: Any = None, **details: Any) -> None:
+    def __init__(
+        self, *, message: Any, method: Any = None, fastmcp_context: Any = None, **details: Any
+    ) -> None:
         self.message = message
         self.method = method
         self.fastmcp_context = fastmcp_context
@@ -52,7 +54,9 @@ class Middleware:
     async def on_message(self, context: Any, call_next: Any) -> Any:
         return await call_next(context)
 
-    on_request = on_notification = on_initialize = on_call_tool = on_read_resource = on_get_prompt = on_message
+    on_request = on_notification = on_initialize = on_call_tool = on_read_resource = (
+        on_get_prompt
+    ) = on_message
     on_list_tools = on_list_prompts = on_list_resources = on_list_resource_templates = on_message
 
 
@@ -64,8 +68,12 @@ class _Transparent(Middleware):
 
 
 AuthMiddleware = PingMiddleware = ErrorHandlingMiddleware = RetryMiddleware = _Transparent
-LoggingMiddleware = StructuredLoggingMiddleware = TimingMiddleware = DetailedTimingMiddleware = _Transparent
-RateLimitingMiddleware = SlidingWindowRateLimitingMiddleware = ResponseCachingMiddleware = _Transparent
+LoggingMiddleware = StructuredLoggingMiddleware = TimingMiddleware = DetailedTimingMiddleware = (
+    _Transparent
+)
+RateLimitingMiddleware = SlidingWindowRateLimitingMiddleware = ResponseCachingMiddleware = (
+    _Transparent
+)
 
 
 class ResponseLimitingMiddleware(Middleware):
@@ -104,7 +112,11 @@ class _InlinedLater:
         return self.tool.description
 
     def input_schema(self) -> Any:
-        return dereference_refs(self.tool.parameters) if _may_refer(self.tool.parameters) else self.tool.parameters
+        return (
+            dereference_refs(self.tool.parameters)
+            if _may_refer(self.tool.parameters)
+            else self.tool.parameters
+        )
 
     def output_schema(self) -> Any:
         schema = self.tool.output_schema
@@ -114,10 +126,16 @@ class _InlinedLater:
 def _inlined(tool: Any) -> Any:
     if is_unknown(tool):
         return tool
-    if "_parsed" in vars(tool) and "parameters" not in vars(tool) and "output_schema" not in vars(tool):
+    if (
+        "_parsed" in vars(tool)
+        and "parameters" not in vars(tool)
+        and "output_schema" not in vars(tool)
+    ):
         return tool.model_copy(update={"_parsed": _InlinedLater(tool)})
     schemas = {name: getattr(tool, name) for name in ("parameters", "output_schema")}
-    changed = {name: dereference_refs(schema) for name, schema in schemas.items() if _may_refer(schema)}
+    changed = {
+        name: dereference_refs(schema) for name, schema in schemas.items() if _may_refer(schema)
+    }
     return tool.model_copy(update=changed) if changed else tool
 
 

@@ -15,7 +15,10 @@ class Transform:
         return component
 
     async def list_tools(self, components: Any) -> Any:
-        return [component if is_unknown(component) else self._changed(component) for component in components]
+        return [
+            component if is_unknown(component) else self._changed(component)
+            for component in components
+        ]
 
     list_prompts = list_resources = list_resource_templates = list_tools
 
@@ -28,7 +31,9 @@ class Namespace(Transform):
         field = {"resource": "uri", "template": "uri_template"}.get(component.KEY_PREFIX)
         if field is None:
             return component.model_copy(update={"name": f"{self.prefix}_{component.name}"})
-        return component.model_copy(update={field: prefixed_uri(getattr(component, field), self.prefix)})
+        return component.model_copy(
+            update={field: prefixed_uri(getattr(component, field), self.prefix)}
+        )
 
 
 class Visibility(Transform):
@@ -47,10 +52,16 @@ class Visibility(Transform):
         return (component.key if criterion == "keys" else component.KEY_PREFIX) in wanted
 
     def _changed(self, component: Any) -> Any:
-        met = [self._meets(component, criterion, wanted) for criterion, wanted in self.criteria.items()]
+        met = [
+            self._meets(component, criterion, wanted) for criterion, wanted in self.criteria.items()
+        ]
         matches = self.match_all or bool(met) and all(met)
         enabled = self.enabled if matches else component.enabled
-        if not is_unknown(enabled) and not is_unknown(component.enabled) and enabled == component.enabled:
+        if (
+            not is_unknown(enabled)
+            and not is_unknown(component.enabled)
+            and enabled == component.enabled
+        ):
             return component
         return component.model_copy(update={"enabled": enabled})
 
@@ -69,4 +80,7 @@ class ToolTransform(Transform):
         return component
 
 
-alias_modules(__name__, {path: sys.modules[__name__] for path in ("namespace", "tool_transform", "visibility")})
+alias_modules(
+    __name__,
+    {path: sys.modules[__name__] for path in ("namespace", "tool_transform", "visibility")},
+)

@@ -7,7 +7,13 @@ from pydantic._unknowns import is_a, is_given, is_same, unmodelled
 
 from .._functions import ParsedFunction, ToolResult
 from .._versions import V4, VERSION
-from ..utilities.components import FastMCPComponent, as_decorator, declare, declared_options, with_app
+from ..utilities.components import (
+    FastMCPComponent,
+    as_decorator,
+    declare,
+    declared_options,
+    with_app,
+)
 from ..utilities.types import NotSet
 
 __all__ = ["FunctionTool", "ParsedFunction", "Tool", "ToolResult", "tool"]
@@ -39,11 +45,24 @@ class Tool(FastMCPComponent):
         title = self.title
         if VERSION >= (2, 10) and is_given(self.annotations):
             annotations: Any = self.annotations
-            title = title or (annotations.get("title") if is_a(annotations, dict) else annotations.title) or None
+            title = (
+                title
+                or (annotations.get("title") if is_a(annotations, dict) else annotations.title)
+                or None
+            )
         if V4:
-            title = title or overrides.get("name", self.name).replace("_", " ").replace("-", " ").title()
-        fields: dict[str, Any] = {"title": title, "inputSchema": self.parameters, "outputSchema": self.output_schema}
-        fields.update({"annotations": self.annotations, "execution": self.execution or self._task_support()})
+            title = (
+                title
+                or overrides.get("name", self.name).replace("_", " ").replace("-", " ").title()
+            )
+        fields: dict[str, Any] = {
+            "title": title,
+            "inputSchema": self.parameters,
+            "outputSchema": self.output_schema,
+        }
+        fields.update(
+            {"annotations": self.annotations, "execution": self.execution or self._task_support()}
+        )
         return self._listed(types.Tool, fields, overrides)
 
     def _task_support(self) -> Any:
@@ -73,7 +92,12 @@ class FunctionTool(Tool):
         output_schema = options.pop("output_schema", NotSet)
         made = cls(fn=fn, parameters={}, _parsed=parsed, **options)
         del made.parameters, made.output_schema
-        if not is_given(description) or VERSION < (3, 2, 4) and not is_unknown(description) and not description:
+        if (
+            not is_given(description)
+            or VERSION < (3, 2, 4)
+            and not is_unknown(description)
+            and not description
+        ):
             del made.description
         if not is_same(output_schema, NotSet):
             made.output_schema = None if is_same(output_schema, False) else output_schema
@@ -81,4 +105,6 @@ class FunctionTool(Tool):
 
 
 def tool(name_or_fn: Any = None, **options: Any) -> Any:
-    return as_decorator(name_or_fn, options, lambda function, options: declare(function, "tool", options))
+    return as_decorator(
+        name_or_fn, options, lambda function, options: declare(function, "tool", options)
+    )

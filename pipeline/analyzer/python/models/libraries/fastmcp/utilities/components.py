@@ -45,7 +45,9 @@ class FastMCPComponent(BaseModel):
             return f"{self.KEY_PREFIX}:{self._identity()}@{self.version or ''}"
         return self._key or self._identity()
 
-    def model_copy(self, *, update: dict[str, Any] | None = None, deep: bool = False, key: Any = None) -> Self:
+    def model_copy(
+        self, *, update: dict[str, Any] | None = None, deep: bool = False, key: Any = None
+    ) -> Self:
         twin = super().model_copy(update=update, deep=deep)
         if is_given(key):
             twin._key = key
@@ -59,7 +61,9 @@ class FastMCPComponent(BaseModel):
 
     def _switch(self, enabled: bool) -> None:
         if V3:
-            raise NotImplementedError("Since FastMCP 3, components are enabled and disabled through their server")
+            raise NotImplementedError(
+                "Since FastMCP 3, components are enabled and disabled through their server"
+            )
         self.enabled = enabled
 
     def get_meta(self, include_fastmcp_meta: Any = None) -> Any:
@@ -76,7 +80,12 @@ class FastMCPComponent(BaseModel):
         return {**meta, name: own}
 
     def _listed(self, kind: Any, fields: dict[str, Any], overrides: dict[str, Any]) -> Any:
-        shown = {"name": self.name, "title": self.title, "description": self.description, "icons": self.icons}
+        shown = {
+            "name": self.name,
+            "title": self.title,
+            "description": self.description,
+            "icons": self.icons,
+        }
         shown["_meta"] = self.get_meta(overrides.pop("include_fastmcp_meta", None))
         return kind(**{**shown, **fields, **overrides})
 
@@ -85,7 +94,9 @@ def with_app(options: dict[str, Any]) -> dict[str, Any]:
     """A decorator's options, with its `app` folded into `meta`."""
     app = options.pop("app", None)
     if is_given(app) and not is_same(app, False):
-        interface = app.model_dump(by_alias=True, exclude_none=True) if is_a(app, BaseModel) else app
+        interface = (
+            app.model_dump(by_alias=True, exclude_none=True) if is_a(app, BaseModel) else app
+        )
         options["meta"] = {**(options.get("meta") or {}), "ui": interface}
     return options
 
@@ -109,7 +120,11 @@ def declare(function: Any, kind: str, options: dict[str, Any]) -> Any:
 
 def declared_options(function: Any, kind: str) -> dict[str, Any]:
     declaration: Any = None if is_unknown(function) else getattr(function, "__fastmcp__", None)
-    return dict(declaration.options) if is_a(declaration, Declaration) and declaration.type == kind else {}
+    return (
+        dict(declaration.options)
+        if is_a(declaration, Declaration) and declaration.type == kind
+        else {}
+    )
 
 
 def as_decorator(name_or_fn: Any, options: dict[str, Any], apply: Any) -> Any:

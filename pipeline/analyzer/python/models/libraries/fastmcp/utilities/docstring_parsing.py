@@ -72,9 +72,18 @@ def _google_kind(heading: str) -> str:
     first, _, last = heading.partition(" ")
     if heading in PARAMETER_HEADINGS:
         return "parameters"
-    if first == "other" and last in PARAMETER_HEADINGS or heading in ("keyword args", "keyword arguments"):
+    if (
+        first == "other"
+        and last in PARAMETER_HEADINGS
+        or heading in ("keyword args", "keyword arguments")
+    ):
         return "other parameters"
-    is_known = heading in SHARED_HEADINGS or heading in NAMED_ENTRIES or first == "type" and last in PARAMETER_HEADINGS
+    is_known = (
+        heading in SHARED_HEADINGS
+        or heading in NAMED_ENTRIES
+        or first == "type"
+        and last in PARAMETER_HEADINGS
+    )
     return "other" if is_known else "note"
 
 
@@ -127,7 +136,11 @@ def _google(lines: list[str]) -> list[Section]:
             text.append(line)
             continue
         resume = at + 1
-        while depth and resume < len(lines) and (_is_blank(lines[resume]) or lines[resume].startswith(" " * depth)):
+        while (
+            depth
+            and resume < len(lines)
+            and (_is_blank(lines[resume]) or lines[resume].startswith(" " * depth))
+        ):
             resume += 1
         block = lines[at + 1 : resume]
         _add_text(sections, text)
@@ -135,7 +148,9 @@ def _google(lines: list[str]) -> list[Section]:
         name = heading.group(1).lower()
         if kind == "note":
             body = "\n".join([entry[depth:] for entry in block]).rstrip("\n")
-            sections.append((kind, (name.replace(" ", "-"), heading.group(2) or heading.group(1), body)))
+            sections.append(
+                (kind, (name.replace(" ", "-"), heading.group(2) or heading.group(1), body))
+            )
         elif kind != "other" or name in NAMED_ENTRIES:
             entries = _google_parameters(block)
             if entries:
@@ -159,7 +174,9 @@ def _numpy_parameters(block: list[str]) -> dict[str, str]:
             entries[-1].append("" if _is_blank(line) else line[min(_indent(line), 4) :])
     parameters = {}
     for first, *rest in entries:
-        names = re.match(r"\*{0,2}[A-Za-z_][A-Za-z0-9_]*(?:,\s\*{0,2}[A-Za-z_][A-Za-z0-9_]*)*", first)
+        names = re.match(
+            r"\*{0,2}[A-Za-z_][A-Za-z0-9_]*(?:,\s\*{0,2}[A-Za-z_][A-Za-z0-9_]*)*", first
+        )
         for name in names.group(0).split(", ") if names else []:
             parameters[name] = "\n".join(rest).rstrip()
     return parameters
@@ -168,7 +185,12 @@ def _numpy_parameters(block: list[str]) -> dict[str, str]:
 def _numpy(lines: list[str]) -> list[Section]:
     starts, in_code = [], False
     for at, line in enumerate(lines[:-1]):
-        if not in_code and not _is_fence(line) and not _is_blank(line) and _is_underline(lines[at + 1]):
+        if (
+            not in_code
+            and not _is_fence(line)
+            and not _is_blank(line)
+            and _is_underline(lines[at + 1])
+        ):
             starts.append(at)
         in_code = in_code != _is_fence(line)
     sections: list[Section] = []
@@ -205,7 +227,11 @@ def _sphinx(lines: list[str]) -> list[Section]:
         parts = inspect.cleandoc("\n".join(field)).split(":", 2)
         if len(parts) == 3 and field[0].startswith(SPHINX_PARAMETERS) and " " in parts[1]:
             parameters.setdefault(parts[1].split(" ")[-1], parts[2].strip())
-        elif len(parts) == 3 and field[0].startswith(SPHINX_SECTIONS) and not field[0].startswith(":vartype"):
+        elif (
+            len(parts) == 3
+            and field[0].startswith(SPHINX_SECTIONS)
+            and not field[0].startswith(":vartype")
+        ):
             has_others = has_others or field[0].startswith(":return") or " " in parts[1]
     while text and _is_blank(text[-1]):
         text.pop()

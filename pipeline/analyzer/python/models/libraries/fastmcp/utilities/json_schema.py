@@ -11,7 +11,16 @@ STRUCTURE = ("type", "properties", "$ref", "items", "allOf", "oneOf", "anyOf", "
 NOTES = ("title", "description", "deprecated", "readOnly", "writeOnly")
 DATA = ("default", "const", "examples", "example", "enum")
 NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
-SCHEMAS = ("items", "additionalProperties", "propertyNames", "not", "allOf", "anyOf", "oneOf", "prefixItems")
+SCHEMAS = (
+    "items",
+    "additionalProperties",
+    "propertyNames",
+    "not",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "prefixItems",
+)
 # Earlier releases take any dictionary for a schema, be it a default or the map of properties.
 KNOWS_STRUCTURE = VERSION >= (3, 2, 4)
 PREFIX = "#/$defs/"
@@ -20,7 +29,11 @@ PREFIX = "#/$defs/"
 def _drops_title(node: dict[str, Any]) -> bool:
     if VERSION >= (3, 2) and is_a(node["title"], dict):
         return False
-    return any([word in node for word in STRUCTURE]) or KNOWS_STRUCTURE and all([word in NOTES for word in node])
+    return (
+        any([word in node for word in STRUCTURE])
+        or KNOWS_STRUCTURE
+        and all([word in NOTES for word in node])
+    )
 
 
 def _pruned(node: Any, titles: bool, closure: bool) -> Any:
@@ -31,14 +44,22 @@ def _pruned(node: Any, titles: bool, closure: bool) -> Any:
     drops_title = titles and "title" in node and _drops_title(node)
     kept = {}
     for word, value in node.items():
-        if drops_title and word == "title" or closure and word == "additionalProperties" and is_same(value, False):
+        if (
+            drops_title
+            and word == "title"
+            or closure
+            and word == "additionalProperties"
+            and is_same(value, False)
+        ):
             continue
         if not is_a(value, (dict, list)):
             kept[word] = value
         elif word == "$defs" or KNOWS_STRUCTURE and word in NAMED_SCHEMAS:
             kept[word] = {name: _pruned(child, titles, closure) for name, child in value.items()}
         else:
-            kept[word] = _pruned(value, titles, closure) if word in SCHEMAS or not KNOWS_STRUCTURE else value
+            kept[word] = (
+                _pruned(value, titles, closure) if word in SCHEMAS or not KNOWS_STRUCTURE else value
+            )
     return kept
 
 
@@ -69,7 +90,11 @@ def resolve_root_ref(schema: Any) -> Any:
     target = schema.get("$defs", {}).get(schema["$ref"].removeprefix(PREFIX))
     if is_unknown(target):
         return target
-    return schema if target is None else {**target, **{word: value for word, value in schema.items() if word != "$ref"}}
+    return (
+        schema
+        if target is None
+        else {**target, **{word: value for word, value in schema.items() if word != "$ref"}}
+    )
 
 
 class _Inliner:
@@ -107,7 +132,11 @@ class _Inliner:
         if reference not in self.finished:
             target: Any = self.root
             for step in reference.split("/")[1:]:
-                target = target.get(step.replace("~1", "/").replace("~0", "~")) if is_a(target, dict) else None
+                target = (
+                    target.get(step.replace("~1", "/").replace("~0", "~"))
+                    if is_a(target, dict)
+                    else None
+                )
             if reference in self.open or is_same(target, None):
                 self.has_failed = True
                 return {}

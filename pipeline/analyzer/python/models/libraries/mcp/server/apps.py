@@ -15,7 +15,12 @@ class Apps(Extension):
         self._resources: list[ResourceBinding] = []
 
     def tool(
-        self, *, resource_uri: str, visibility: Any = None, meta: dict[str, Any] | None = None, **options: Any
+        self,
+        *,
+        resource_uri: str,
+        visibility: Any = None,
+        meta: dict[str, Any] | None = None,
+        **options: Any,
     ) -> Callable[[Any], Any]:
         interface = without_none({"resourceUri": resource_uri, "visibility": visibility})
 
@@ -26,13 +31,26 @@ class Apps(Extension):
         return register
 
     def add_html_resource(
-        self, uri: str, html: str, *, name: Any = None, title: Any = None, description: Any = None, **interface: Any
+        self,
+        uri: str,
+        html: str,
+        *,
+        name: Any = None,
+        title: Any = None,
+        description: Any = None,
+        **interface: Any,
     ) -> None:
         meta = unmodelled("the settings of an app's page") if without_none(interface) else None
-        self.add_resource(TextResource(uri=uri, name=name, title=title, description=description, text=html, meta=meta))
+        self.add_resource(
+            TextResource(
+                uri=uri, name=name, title=title, description=description, text=html, meta=meta
+            )
+        )
 
     def add_resource(self, resource: Any) -> None:
-        self._resources.append(ResourceBinding(resource.model_copy(update={"mime_type": APP_MIME_TYPE})))
+        self._resources.append(
+            ResourceBinding(resource.model_copy(update={"mime_type": APP_MIME_TYPE}))
+        )
 
     def tools(self) -> list[ToolBinding]:
         return self._tools

@@ -6,7 +6,9 @@ require(V2, __name__)
 
 
 class ToolBinding:
-    def __init__(self, fn: Any, meta: dict[str, Any] | None = None, kwargs: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, fn: Any, meta: dict[str, Any] | None = None, kwargs: dict[str, Any] | None = None
+    ) -> None:
         self.fn = fn
         self.meta = meta
         self.kwargs = kwargs or {}

@@ -16,7 +16,12 @@ from ...utilities.components import as_decorator, declare, declared_options, wit
 from ..transforms import Namespace, Visibility
 
 # The name that each list has in methods.
-NAMES = {"tool": "tools", "prompt": "prompts", "resource": "resources", "template": "resource_templates"}
+NAMES = {
+    "tool": "tools",
+    "prompt": "prompts",
+    "resource": "resources",
+    "template": "resource_templates",
+}
 
 
 class Provider:
@@ -45,7 +50,8 @@ class Provider:
 
     def _show(self, enabled: bool, criteria: dict[str, Any]) -> Self:
         given: dict[str, Any] = {
-            name: (wanted or None) if name in ("tags", "components") else wanted for name, wanted in criteria.items()
+            name: (wanted or None) if name in ("tags", "components") else wanted
+            for name, wanted in criteria.items()
         }
         self._transforms.append(Visibility(enabled, **given))
         return self
@@ -147,10 +153,14 @@ class LocalProvider(Provider):
         return function
 
     def tool(self, name_or_fn: Any = None, **options: Any) -> Any:
-        return as_decorator(name_or_fn, options, lambda fn, options: self._declare_and_add("tool", fn, options))
+        return as_decorator(
+            name_or_fn, options, lambda fn, options: self._declare_and_add("tool", fn, options)
+        )
 
     def prompt(self, name_or_fn: Any = None, **options: Any) -> Any:
-        return as_decorator(name_or_fn, options, lambda fn, options: self._declare_and_add("prompt", fn, options))
+        return as_decorator(
+            name_or_fn, options, lambda fn, options: self._declare_and_add("prompt", fn, options)
+        )
 
     def resource(self, uri: str, **options: Any) -> Any:
         return lambda function: self._declare_and_add("resource", function, {"uri": uri, **options})
@@ -177,7 +187,11 @@ class LocalProvider(Provider):
         self._remove("template", uri_template, version)
 
     async def _gather(self, name: str) -> Any:
-        return [component for component in self._components.values() if NAMES[component.KEY_PREFIX] == name]
+        return [
+            component
+            for component in self._components.values()
+            if NAMES[component.KEY_PREFIX] == name
+        ]
 
 
 class AggregateProvider(Provider):
@@ -203,5 +217,9 @@ class AggregateProvider(Provider):
 
 
 alias_modules(
-    __name__, {path: sys.modules[__name__] for path in ("aggregate", "base", "fastmcp_provider", "local_provider")}
+    __name__,
+    {
+        path: sys.modules[__name__]
+        for path in ("aggregate", "base", "fastmcp_provider", "local_provider")
+    },
 )

@@ -10,7 +10,14 @@ def expose_as(package: str) -> None:
         tools: ("tools", "tools.base", "tools.tool_manager"),
         prompts: ("prompts", "prompts.base", "prompts.manager"),
         resources: ("resources", "resources.base", "resources.types", "resources.templates"),
-        utilities: ("context", "exceptions", "resolve", "utilities", "utilities.types", "utilities.logging"),
+        utilities: (
+            "context",
+            "exceptions",
+            "resolve",
+            "utilities",
+            "utilities.types",
+            "utilities.logging",
+        ),
         func_metadata: ("utilities.func_metadata",),
     }
     alias_modules(package, {path: module for module, names in paths.items() for path in names})

@@ -41,12 +41,18 @@ def context_parameter(hints: FunctionHints) -> str | None:
 
 
 def injected_parameters(hints: FunctionHints) -> list[str | None]:
-    resolved = [name for name, kind in hints.types.items() if any([is_a(m, Resolve) for m in split_annotated(kind)[1]])]
+    resolved = [
+        name
+        for name, kind in hints.types.items()
+        if any([is_a(m, Resolve) for m in split_annotated(kind)[1]])
+    ]
     return [context_parameter(hints), *resolved]
 
 
 class FuncMetadata:
-    def __init__(self, name: str, hints: FunctionHints, skipped: Any, structured_output: bool | None) -> None:
+    def __init__(
+        self, name: str, hints: FunctionHints, skipped: Any, structured_output: bool | None
+    ) -> None:
         for parameter in hints.types:
             if parameter.startswith("_"):
                 raise InvalidSignature(f"Parameter {parameter} of {name} cannot start with '_'")
@@ -77,7 +83,11 @@ class FuncMetadata:
 
 
 def func_metadata(func: Any, skip_names: Any = (), structured_output: bool | None = None) -> Any:
-    return func if is_unknown(func) else FuncMetadata(func.__name__, FunctionHints(func), skip_names, structured_output)
+    return (
+        func
+        if is_unknown(func)
+        else FuncMetadata(func.__name__, FunctionHints(func), skip_names, structured_output)
+    )
 
 
 def _argument_model(function_name: str, hints: FunctionHints, skipped: Any) -> Any:
@@ -86,7 +96,9 @@ def _argument_model(function_name: str, hints: FunctionHints, skipped: Any) -> A
         if name in skipped:
             continue
         if is_same(annotation, EMPTY):
-            annotation = Annotated[Any, WithJsonSchema({"type": "string", **({} if UNTITLED else {"title": name})})]
+            annotation = Annotated[
+                Any, WithJsonSchema({"type": "string", **({} if UNTITLED else {"title": name})})
+            ]
         default = hints.parameters[name].default
         fields[name] = (annotation, PydanticUndefined if is_same(default, EMPTY) else default)
     return create_model(function_name + "Arguments", __base__=ArgModelBase, **fields)
@@ -98,7 +110,11 @@ def _output_schema(function_name: str, returns: Any, asked_for: bool) -> Any:
         return inner
     if V2 and is_union(inner) and InputRequiredResult in get_args(inner):
         rest = [member for member in get_args(inner) if not is_same(member, InputRequiredResult)]
-        return _output_schema(function_name, rest[0], asked_for) if len(rest) == 1 else unmodelled("this return type")
+        return (
+            _output_schema(function_name, rest[0], asked_for)
+            if len(rest) == 1
+            else unmodelled("this return type")
+        )
     if inner is EMPTY or inner is InputRequiredResult:
         return None
     if VERSION >= (1, 19) and is_subclass(inner, CallToolResult):
@@ -141,7 +157,11 @@ def _described_output(function_name: str, returns: Any, inner: Any) -> Any:
             return _document(inner)
         return _document(create_model(function_name + "DictOutput", __base__=RootModel[inner]))
     simple = (str, int, float, bool, bytes, NoneType, *(BARE_COLLECTIONS if UNTITLED else ()))
-    if get_origin(inner) is None and (inner is Any or isinstance(inner, type)) and inner not in simple:
+    if (
+        get_origin(inner) is None
+        and (inner is Any or isinstance(inner, type))
+        and inner not in simple
+    ):
         model = _model_of_class(inner)
         return model if is_unknown(model) or model is None else _document(model)
     schema = _document(create_model(function_name + "Output", result=returns))
@@ -160,7 +180,10 @@ def _model_of_class(cls: Any) -> Any:
     fields: dict[str, Any] = {}
     for name, annotation in get_type_hints(cls).items():
         if is_typeddict(cls):
-            fields[name] = (annotation, PydanticUndefined if name in cls.__required_keys__ else None)
+            fields[name] = (
+                annotation,
+                PydanticUndefined if name in cls.__required_keys__ else None,
+            )
         elif name in getattr(cls, "__slots__", ()) or name in getattr(cls, "_fields", ()):
             # The SDK takes the attribute's descriptor for a default, and cannot write it.
             return None

@@ -56,17 +56,31 @@ class Prompt(BaseModel):
 
     @classmethod
     def from_function(
-        cls, fn: Any, name: str | None = None, title: str | None = None, description: str | None = None, **options: Any
+        cls,
+        fn: Any,
+        name: str | None = None,
+        title: str | None = None,
+        description: str | None = None,
+        **options: Any,
     ) -> "Prompt":
         schema = fn
         if not is_unknown(fn):
             hints = FunctionHints(fn)
-            skipped = [options.get("context_kwarg") or context_parameter(hints)] if VERSION >= (1, 14) else []
+            skipped = (
+                [options.get("context_kwarg") or context_parameter(hints)]
+                if VERSION >= (1, 14)
+                else []
+            )
             schema = FuncMetadata(getattr(fn, "__name__", ""), hints, skipped, False).input_schema()
         arguments = arguments_from(schema, lambda name, argument: argument.get("description"))
         description = description or fn.__doc__ or ""
         return cls(
-            fn=fn, name=name or fn.__name__, title=title, description=description, arguments=arguments, **options
+            fn=fn,
+            name=name or fn.__name__,
+            title=title,
+            description=description,
+            arguments=arguments,
+            **options,
         )
 
     def _listed(self) -> Any:
@@ -75,7 +89,9 @@ class Prompt(BaseModel):
             name=self.name,
             title=self.title,
             description=self.description,
-            arguments=arguments if is_unknown(arguments) else [argument.model_dump() for argument in arguments or []],
+            arguments=arguments
+            if is_unknown(arguments)
+            else [argument.model_dump() for argument in arguments or []],
             icons=self.icons,
             _meta=self.meta,
         )

@@ -56,7 +56,12 @@ class FunctionResource(Resource):
     @classmethod
     def from_function(cls, fn: Any, uri: str, name: str | None = None, **options: Any) -> Any:
         if VERSION < (1, 9):
-            return cls(fn=fn, uri=uri, name=name, **{key: value for key, value in options.items() if is_given(value)})
+            return cls(
+                fn=fn,
+                uri=uri,
+                name=name,
+                **{key: value for key, value in options.items() if is_given(value)},
+            )
         return _from_function(cls, fn, {"uri": uri, "name": name, **options})
 
 
@@ -84,7 +89,9 @@ class ResourceTemplate(_Described):
     uri_template: str
 
     @classmethod
-    def from_function(cls, fn: Any, uri_template: str, name: str | None = None, **options: Any) -> Any:
+    def from_function(
+        cls, fn: Any, uri_template: str, name: str | None = None, **options: Any
+    ) -> Any:
         return _from_function(cls, fn, {"uri_template": uri_template, "name": name, **options})
 
     def _listed(self) -> Any:

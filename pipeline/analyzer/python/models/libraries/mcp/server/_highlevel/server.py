@@ -62,7 +62,11 @@ def _decorator_name(name: Any) -> Any:
 
 def _named(arguments: tuple[Any, ...], options: dict[str, Any]) -> dict[str, Any]:
     """`title` took the second place in 1.10."""
-    order = ("title", "description", "annotations") if VERSION >= (1, 10) else ("description", "annotations")
+    order = (
+        ("title", "description", "annotations")
+        if VERSION >= (1, 10)
+        else ("description", "annotations")
+    )
     return {**dict(zip(order, arguments, strict=False)), **options}
 
 
@@ -129,7 +133,9 @@ class _DecoratorServer:
         _decorator_name(uri)
 
         def register(fn: Any) -> Any:
-            takes_arguments = not V2 and not is_unknown(fn) and bool(inspect.signature(fn).parameters)
+            takes_arguments = (
+                not V2 and not is_unknown(fn) and bool(inspect.signature(fn).parameters)
+            )
             if takes_arguments or surely("{" in uri):
                 self._resource_manager.add_template(fn=fn, uri_template=uri, **options)
             else:
@@ -188,9 +194,13 @@ class _DecoratorServer:
 
 
 class FastMCP(_DecoratorServer):
-    def __init__(self, name: str | None = None, instructions: str | None = None, *args: Any, **settings: Any) -> None:
+    def __init__(
+        self, name: str | None = None, instructions: str | None = None, *args: Any, **settings: Any
+    ) -> None:
         website_url, icons = settings.get("website_url"), settings.get("icons")
-        self._mcp_server = Server(name or "FastMCP", instructions=instructions, website_url=website_url, icons=icons)
+        self._mcp_server = Server(
+            name or "FastMCP", instructions=instructions, website_url=website_url, icons=icons
+        )
         self._prepare(settings)
         self._setup_handlers()
 
@@ -199,12 +209,18 @@ class FastMCP(_DecoratorServer):
         self._mcp_server.list_prompts()(self.list_prompts)
         self._mcp_server.list_resources()(self.list_resources)
         self._mcp_server.list_resource_templates()(self.list_resource_templates)
-        for respond in (self._mcp_server.call_tool, self._mcp_server.get_prompt, self._mcp_server.read_resource):
+        for respond in (
+            self._mcp_server.call_tool,
+            self._mcp_server.get_prompt,
+            self._mcp_server.read_resource,
+        ):
             respond()(None)
 
     def get_context(self) -> Context:
         listing = self._mcp_server._listing
-        return Context(request_context=RequestContext(listing, "") if listing.started else None, fastmcp=self)
+        return Context(
+            request_context=RequestContext(listing, "") if listing.started else None, fastmcp=self
+        )
 
 
 class MCPServer(_DecoratorServer):
@@ -235,7 +251,9 @@ class MCPServer(_DecoratorServer):
         del self._prompt_manager._prompts[name]
 
     async def _handle_list_tools(self, ctx: Any, params: Any) -> Any:
-        return types.ListToolsResult(tools=[_with_object_output(tool) for tool in await self.list_tools()])
+        return types.ListToolsResult(
+            tools=[_with_object_output(tool) for tool in await self.list_tools()]
+        )
 
     async def _handle_list_prompts(self, ctx: Any, params: Any) -> Any:
         return types.ListPromptsResult(prompts=await self.list_prompts())
@@ -244,7 +262,9 @@ class MCPServer(_DecoratorServer):
         return types.ListResourcesResult(resources=await self.list_resources())
 
     async def _handle_list_resource_templates(self, ctx: Any, params: Any) -> Any:
-        return types.ListResourceTemplatesResult(resourceTemplates=await self.list_resource_templates())
+        return types.ListResourceTemplatesResult(
+            resourceTemplates=await self.list_resource_templates()
+        )
 
 
 def _with_object_output(tool: Any) -> Any:

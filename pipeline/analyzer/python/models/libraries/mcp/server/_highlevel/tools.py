@@ -41,7 +41,12 @@ class Tool(BaseModel):
 
     @classmethod
     def from_function(
-        cls, fn: Any, name: str | None = None, title: str | None = None, description: str | None = None, **options: Any
+        cls,
+        fn: Any,
+        name: str | None = None,
+        title: str | None = None,
+        description: str | None = None,
+        **options: Any,
     ) -> "Tool":
         structured_output = options.pop("structured_output", None)
         metadata = fn
@@ -54,7 +59,9 @@ class Tool(BaseModel):
         if not is_unknown(name) and name == "<lambda>":
             raise ValueError("You must provide a name for lambda functions")
         description = description or fn.__doc__ or ""
-        options.update(name=name, title=title, description=description, parameters=fn if is_unknown(fn) else {})
+        options.update(
+            name=name, title=title, description=description, parameters=fn if is_unknown(fn) else {}
+        )
         tool = cls(fn=fn, fn_metadata=metadata, **options)
         if not is_unknown(fn):
             del tool.parameters
@@ -74,7 +81,9 @@ class Tool(BaseModel):
 
 
 class ToolManager:
-    def __init__(self, warn_on_duplicate_tools: bool = True, *, tools: list[Tool] | None = None) -> None:
+    def __init__(
+        self, warn_on_duplicate_tools: bool = True, *, tools: list[Tool] | None = None
+    ) -> None:
         self.warn_on_duplicate_tools = warn_on_duplicate_tools
         self._tools = {key_for(tool.name): tool for tool in tools or []}
 

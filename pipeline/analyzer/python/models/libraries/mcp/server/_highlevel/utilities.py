@@ -6,7 +6,9 @@ from pydantic._unknowns import unmodelled
 
 
 class Context:
-    def __init__(self, *, request_context: Any = None, fastmcp: Any = None, mcp_server: Any = None) -> None:
+    def __init__(
+        self, *, request_context: Any = None, fastmcp: Any = None, mcp_server: Any = None
+    ) -> None:
         self.request_context = request_context
         self.fastmcp = self.mcp_server = fastmcp or mcp_server
 

@@ -36,7 +36,10 @@ KEYWORD_METHODS = {
 
 class NotificationOptions:
     def __init__(
-        self, prompts_changed: bool = False, resources_changed: bool = False, tools_changed: bool = False
+        self,
+        prompts_changed: bool = False,
+        resources_changed: bool = False,
+        tools_changed: bool = False,
     ) -> None:
         self.prompts_changed = prompts_changed
         self.resources_changed = resources_changed
@@ -83,7 +86,8 @@ class _Server:
     def create_initialization_options(self, *args: Any, **options: Any) -> InitializationOptions:
         return InitializationOptions(
             server_name=self.name,
-            server_version=self.version or ("" if V2 else ".".join([str(part) for part in VERSION])),
+            server_version=self.version
+            or ("" if V2 else ".".join([str(part) for part in VERSION])),
             capabilities=unmodelled("a server's capabilities"),
             title=self.title,
             description=self.description,
@@ -93,21 +97,32 @@ class _Server:
         )
 
     async def run(
-        self, read_stream: Any, write_stream: Any, initialization_options: Any, *args: Any, **options: Any
+        self,
+        read_stream: Any,
+        write_stream: Any,
+        initialization_options: Any,
+        *args: Any,
+        **options: Any,
     ) -> None:
-        self._listing.serve(read_stream.transport if is_a(read_stream, Stream) else None, initialization_options)
+        self._listing.serve(
+            read_stream.transport if is_a(read_stream, Stream) else None, initialization_options
+        )
 
 
 def _request_arguments(function: Any, request: Any) -> dict[str, Any]:
     if VERSION < (1, 15) or is_unknown(function):
         return {}
     hints = FunctionHints(function)
-    wanted = [name for name, annotation in hints.types.items() if is_same(annotation, type(request))]
+    wanted = [
+        name for name, annotation in hints.types.items() if is_same(annotation, type(request))
+    ]
     return {name: request for name in wanted if is_same(hints.parameters[name].default, EMPTY)}
 
 
 class _Server1(_Server):
-    def __init__(self, name: str, version: str | None = None, instructions: str | None = None, **details: Any) -> None:
+    def __init__(
+        self, name: str, version: str | None = None, instructions: str | None = None, **details: Any
+    ) -> None:
         super().__init__(name, version, {"instructions": instructions, **details})
         self.request_handlers: dict[Any, Any] = {}
         self.notification_handlers: dict[Any, Any] = {}
@@ -129,7 +144,9 @@ class _Server1(_Server):
         def register(function: Any) -> Any:
             async def handler(request: Any) -> Any:
                 result = await function(**_request_arguments(function, request or request_type()))
-                return types.ServerResult(result if is_a(result, result_type) else result_type(**{kind: result}))
+                return types.ServerResult(
+                    result if is_a(result, result_type) else result_type(**{kind: result})
+                )
 
             self.request_handlers[request_type] = handler
             return function
@@ -150,7 +167,9 @@ class _Server1(_Server):
 
     def _responder(self, request_name: str) -> Callable[[Any], Any]:
         def register(function: Any) -> Any:
-            self.request_handlers[getattr(types, request_name)] = unmodelled(f"answering a {request_name}")
+            self.request_handlers[getattr(types, request_name)] = unmodelled(
+                f"answering a {request_name}"
+            )
             return function
 
         return register
@@ -180,7 +199,12 @@ class _Server1(_Server):
         return lambda function: function
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("_handle_message", "_handle_notification", "_handle_request", "_get_cached_tool_definition"):
+        if name in (
+            "_handle_message",
+            "_handle_notification",
+            "_handle_request",
+            "_get_cached_tool_definition",
+        ):
             return unmodelled(f"Server.{name}")
         raise AttributeError(f"'Server' object has no attribute '{name}'")
 
@@ -191,7 +215,9 @@ class _Server1(_Server):
             return None
         request = request_type(method=method, params={"cursor": cursor})
         page = on_wire(_host.run(handler(request)))
-        replaced = [name for name in ("_handle_message", "_handle_request") if _is_replaced(self, name)]
+        replaced = [
+            name for name in ("_handle_message", "_handle_request") if _is_replaced(self, name)
+        ]
         if replaced and not is_unknown(page):
             page[kind] = doubted(page[kind], unmodelled(f"a replacement for Server.{replaced[0]}"))
         return page
@@ -237,7 +263,12 @@ class _Server2(_Server):
         return StreamableHTTPSessionManager(self)
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("server_info", "cache_hints", "get_tool_input_schema", "_notification_handlers"):
+        if name in (
+            "server_info",
+            "cache_hints",
+            "get_tool_input_schema",
+            "_notification_handlers",
+        ):
             return unmodelled(f"Server.{name}")
         if name in vars(_Server1) or name in ("request_handlers", "notification_handlers"):
             note_absent(name)
