@@ -7,6 +7,7 @@ pub mod front_end;
 
 mod evaluator;
 mod models;
+mod observer;
 mod package;
 mod report;
 mod search;
@@ -17,6 +18,7 @@ use front_end::Reader;
 
 pub use evaluator::*;
 pub use models::Models;
+pub use observer::{Event, Observer};
 pub use package::{Package, needs_content};
 pub use report::{
     EnvironmentVariable, Evidence, Gap, Item, Launch, Library, Need, Outcome, Report,
@@ -26,6 +28,16 @@ pub use report::{
 ///
 /// Evaluation recurses deeply, so it runs on a thread of its own with a large stack.
 pub fn analyze(readers: &[Reader], package: &Package, dependencies: &[Package]) -> Report {
+    analyze_observed(readers, package, dependencies, &|_| {})
+}
+
+/// The same, with an observer of the search.
+pub fn analyze_observed(
+    readers: &[Reader],
+    package: &Package,
+    dependencies: &[Package],
+    observer: Observer<'_>,
+) -> Report {
     let Some(reader) = reader_for(readers, package) else {
         return failure(format!(
             "no front end reads the language of this {} package",
@@ -34,11 +46,10 @@ pub fn analyze(readers: &[Reader], package: &Package, dependencies: &[Package]) 
     };
     let evaluate = || {
         let sources = Rc::new(Sources::default());
-        search::report(
-            package,
-            (reader.front_end)(package, dependencies, sources.clone()).as_ref(),
-            &sources,
-        )
+        let front_end = (reader.front_end)(package, dependencies, sources.clone());
+        let entries = front_end.entries();
+        observer(Event::Opened { reader, entries: &entries });
+        search::report(package, front_end.as_ref(), &entries, &sources, observer)
     };
     let result = std::thread::scope(|scope| {
         let thread =

@@ -5,6 +5,7 @@
 
 mod dify;
 
+use mcp_passport_analyzer_engine::Observer;
 use mcp_passport_analyzer_engine::front_end::Reader;
 
 pub use mcp_passport_analyzer_engine::{
@@ -28,6 +29,16 @@ const READERS: &[Reader] = &[
 /// Analyses one package. `dependencies` holds the packages that an earlier report's `needs` asked
 /// for.
 pub fn analyze(package: &Package, dependencies: &[Package]) -> Report {
-    dify::report(package)
-        .unwrap_or_else(|| mcp_passport_analyzer_engine::analyze(READERS, package, dependencies))
+    analyze_observed(package, dependencies, &|_| {})
+}
+
+/// The same, with an observer of the search for the server.
+pub fn analyze_observed(
+    package: &Package,
+    dependencies: &[Package],
+    observer: Observer<'_>,
+) -> Report {
+    dify::report(package).unwrap_or_else(|| {
+        mcp_passport_analyzer_engine::analyze_observed(READERS, package, dependencies, observer)
+    })
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 use crate::evaluator::{Ending, Run, Scenario, Sources};
 use crate::front_end::{Entry, FrontEnd};
-use crate::{Package, Report};
+use crate::{Event, Observer, Package, Report};
 
 /// Entry points tried, of those that a package offers.
 const MOST_ENTRIES: usize = 6;
@@ -62,6 +62,7 @@ impl Attempt {
 struct Search<'a> {
     front_end: &'a dyn FrontEnd,
     sources: &'a Sources,
+    observer: Observer<'a>,
     /// What has been tried and gave no server with tools.
     fruitless: BTreeSet<(Entry, Scenario)>,
     runs: usize,
@@ -90,6 +91,12 @@ impl Search<'_> {
         }
         self.runs += 1;
         let run = self.front_end.run(entry, &scenario);
+        (self.observer)(Event::Ran {
+            entry,
+            scenario: &scenario,
+            run: &run,
+            sources: self.sources,
+        });
         self.steps += run.steps;
         if !run.seen.servers.is_empty() {
             self.step_limit = SEARCH_STEPS / self.front_end.step_cost();
@@ -98,16 +105,29 @@ impl Search<'_> {
     }
 }
 
-pub fn report(package: &Package, front_end: &dyn FrontEnd, sources: &Sources) -> Report {
+pub fn report(
+    package: &Package,
+    front_end: &dyn FrontEnd,
+    entries: &[Entry],
+    sources: &Sources,
+    observer: Observer<'_>,
+) -> Report {
     let step_limit = if claims_mcp(package, front_end) {
         SEARCH_STEPS / front_end.step_cost()
     } else {
         UNLIKELY_SEARCH_STEPS
     };
-    let mut search =
-        Search { front_end, sources, fruitless: BTreeSet::new(), runs: 0, step_limit, steps: 0 };
+    let mut search = Search {
+        front_end,
+        sources,
+        observer,
+        fruitless: BTreeSet::new(),
+        runs: 0,
+        step_limit,
+        steps: 0,
+    };
     let mut best: Option<startup::Started> = None;
-    for entry in front_end.entries().iter().take(MOST_ENTRIES) {
+    for entry in entries.iter().take(MOST_ENTRIES) {
         let has_server = best.as_ref().is_some_and(|best| best.attempt.is_served());
         if has_server && !entry.is_declared {
             break;
