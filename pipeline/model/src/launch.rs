@@ -65,34 +65,29 @@ fn command(ecosystem: &str, name: &str, release: &Release) -> Option<Connection>
     let pinned = format!("{name}@{version}");
     let own_command =
         launch.command.as_deref().filter(|command| Some(*command) != name.rsplit('/').next());
-    let (command, args) = match (&*ecosystem.to_ascii_lowercase(), own_command) {
+    let owned = |words: &[&str]| Vec::from_iter(words.iter().map(|word| word.to_string()));
+    let (command, mut args) = match (&*ecosystem.to_ascii_lowercase(), own_command) {
         ("npm", Some(command)) if release.info.commands.len() != 1 => {
-            ("npx", format!("-y --package {pinned} {command}"))
+            ("npx", owned(&["-y", "--package", &pinned, command]))
         }
-        ("npm", _) => ("npx", format!("-y {pinned}")),
-        ("pypi", Some(command)) => ("uvx", format!("--from {name}=={version} {command}")),
-        ("pypi", None) => ("uvx", pinned),
-        ("golang" | "go", None) if launch.file.rsplit_once('/').is_none() => {
-            ("go", format!("run {pinned}"))
+        ("npm", _) => ("npx", owned(&["-y", &pinned])),
+        ("pypi", Some(command)) => {
+            ("uvx", owned(&["--from", &format!("{name}=={version}"), command]))
         }
-        ("nuget", _) => ("dnx", format!("{pinned} --yes")),
+        ("pypi", None) => ("uvx", vec![pinned]),
+        ("golang" | "go", None) if !launch.file.contains('/') => ("go", owned(&["run", &pinned])),
+        ("nuget", _) => ("dnx", owned(&[&pinned, "--yes"])),
         ("docker", _) => {
-            let passed: String = env
-                .keys()
-                .filter(|key| is_plain_word(key))
-                .map(|key| format!("-e {key} "))
-                .collect();
-            (
-                "docker",
-                format!(
-                    "run -i --rm {passed}{name}{}{version}",
-                    if version.contains(':') { '@' } else { ':' }
-                ),
-            )
+            let mut args = owned(&["run", "-i", "--rm"]);
+            for key in env.keys().filter(|key| is_plain_word(key)) {
+                args.extend(owned(&["-e", key]));
+            }
+            args.push(if version.contains(':') { pinned } else { format!("{name}:{version}") });
+            ("docker", args)
         }
         _ => return None,
     };
-    let args = args.split(' ').map(str::to_owned).chain(launch.args).collect();
+    args.extend(launch.args);
     Some(Connection::Command {
         transport: release.transport.clone(),
         command: command.into(),

@@ -10,6 +10,8 @@ pub mod origin;
 pub mod purl;
 pub mod text;
 pub mod version;
+pub mod xml;
+pub mod yaml;
 
 mod finding;
 mod grades;

@@ -46,7 +46,7 @@ pub enum Status {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Outcome {
+pub struct CaseResult {
     #[serde(flatten)]
     pub case: Case,
     pub status: Status,
@@ -55,7 +55,7 @@ pub struct Outcome {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Run {
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<CaseResult>,
     pub skipped_tools: Vec<String>,
 }
 
@@ -158,7 +158,7 @@ fn sample(schema: &Value, depth: usize) -> Value {
 
 impl Case {
     /// Judges a reply: a call's result, or a JSON-RPC error object with `is_error` set.
-    pub fn judge(self, reply: &Value, is_error: bool) -> Outcome {
+    pub fn judge(self, reply: &Value, is_error: bool) -> CaseResult {
         let said =
             reply["content"][0]["text"].as_str().or(reply["message"].as_str()).unwrap_or_default();
         let (status, detail) = match (stack_trace(reply), self.is_invalid, is_error) {
@@ -168,7 +168,7 @@ impl Case {
             (None, false, true) => (Status::Ok, said.to_owned()),
             (None, false, false) => (Status::Ok, String::new()),
         };
-        Outcome { case: self, status, detail: shortened(detail.trim(), 120) }
+        CaseResult { case: self, status, detail: shortened(detail.trim(), 120) }
     }
 }
 

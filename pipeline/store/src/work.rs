@@ -188,8 +188,17 @@ struct Rivals {
     seen: Vec<Fetched>,
 }
 
+/// Which of a release's rows wins: the greatest, field by field.
 /// Nothing in it depends on the order of fetching or on where the files lie.
-type Rank = (bool, i64, bool, i64, Option<String>, Option<String>);
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    was_available: bool,
+    generation: i64,
+    has_bundle: bool,
+    preference: i64,
+    digest: Option<String>,
+    reason: Option<String>,
+}
 
 type Current = (Fetched, BTreeSet<String>);
 
@@ -246,10 +255,14 @@ pub fn current_releases(
 
 impl Rivals {
     fn add(&mut self, position: usize, row: Fetched) {
-        let was_had = row.status.as_deref() != Some("unavailable");
-        let digest = row.artifact_digest.clone();
-        let reason = row.reason.clone();
-        let rank = (was_had, row.generation, row.bundle.is_some(), row.preference, digest, reason);
+        let rank = Rank {
+            was_available: row.status.as_deref() != Some("unavailable"),
+            generation: row.generation,
+            has_bundle: row.bundle.is_some(),
+            preference: row.preference,
+            digest: row.artifact_digest.clone(),
+            reason: row.reason.clone(),
+        };
         self.best = self.best.take().max(Some((rank, position)));
         self.seen.push(row);
     }

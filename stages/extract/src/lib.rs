@@ -5,10 +5,11 @@ pub mod worker;
 pub mod wrapper;
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use mcp_passport_analyzer::{Need, Outcome as Verdict, Report};
+use mcp_passport_analyzer::{Need, Outcome, Report};
 use mcp_passport_model::Purl;
 use mcp_passport_store::bundle::Bundles;
 use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
@@ -87,9 +88,9 @@ pub fn run(run: &Run) -> Result<Tally> {
             |digest| bundles.read(digest),
             &run.budget,
         )? {
-            Outcome::Finished { asked, report } => (asked, report),
-            Outcome::Stopped => return Ok(Step::Left),
-            Outcome::Damaged(digest) => {
+            Extraction::Finished { asked, report } => (asked, report),
+            Extraction::Stopped => return Ok(Step::Left),
+            Extraction::Damaged(digest) => {
                 eprintln!(
                     "note: a bundle of {} is damaged or gone; the next fetch makes it again",
                     subject.purl
@@ -145,7 +146,7 @@ fn record_needs(
     })
 }
 
-pub enum Outcome {
+pub enum Extraction {
     Finished {
         /// Every dependency that any round asked for.
         asked: BTreeSet<Need>,
@@ -182,13 +183,13 @@ pub fn analyze(
     candidates: &Candidates,
     load: impl Fn(&str) -> Option<Vec<u8>>,
     budget: &Budget,
-) -> Result<Outcome> {
+) -> Result<Extraction> {
     let evaluate = |package| evaluate(workers, package, candidates, &load, budget);
     let Evaluated { mut report, mut asked, mut read } = match evaluate(subject)? {
-        Ok(evaluated) => evaluated,
-        Err(outcome) => return Ok(outcome),
+        ControlFlow::Continue(evaluated) => evaluated,
+        ControlFlow::Break(ended) => return Ok(ended),
     };
-    if let Some(tree) = subject.source.as_deref().filter(|_| report.outcome == Verdict::BinaryOnly)
+    if let Some(tree) = subject.source.as_deref().filter(|_| report.outcome == Outcome::BinaryOnly)
     {
         asked.insert(tree.clone());
         let mut reports = Vec::new();
@@ -196,8 +197,8 @@ pub fn analyze(
             candidates.tree(tree).filter(|_| candidates.tree(tree).count() <= MAX_DEPENDENCIES)
         {
             let evaluated = match evaluate(member)? {
-                Ok(evaluated) => evaluated,
-                Err(outcome) => return Ok(outcome),
+                ControlFlow::Continue(evaluated) => evaluated,
+                ControlFlow::Break(ended) => return Ok(ended),
             };
             asked.extend(
                 evaluated.asked.into_iter().filter(|need| !candidates.is_sibling(member, need)),
@@ -217,7 +218,7 @@ pub fn analyze(
         analyzer_version: mcp_passport_analyzer::VERSION,
         analyzed_with,
     };
-    Ok(Outcome::Finished { asked, report: JsonText::of(&contract) })
+    Ok(Extraction::Finished { asked, report: JsonText::of(&contract) })
 }
 
 /// Analyses a package again and again, while it asks for dependencies that are among the
@@ -228,7 +229,7 @@ fn evaluate<'a>(
     candidates: &'a Candidates,
     load: &impl Fn(&str) -> Option<Vec<u8>>,
     budget: &Budget,
-) -> Result<Result<Evaluated<'a>, Outcome>> {
+) -> Result<ControlFlow<Extraction, Evaluated<'a>>> {
     let mut asked = BTreeSet::new();
     let mut packages = vec![subject];
     let mut round = 0;
@@ -237,9 +238,9 @@ fn evaluate<'a>(
         let report = match workers.analyze(bundles, budget)? {
             Answer::Report(report) => *report,
             Answer::Damaged(index) => {
-                return Ok(Err(Outcome::Damaged(packages[index].bundle.clone())));
+                return Ok(ControlFlow::Break(Extraction::Damaged(packages[index].bundle.clone())));
             }
-            Answer::Stopped => return Ok(Err(Outcome::Stopped)),
+            Answer::Stopped => return Ok(ControlFlow::Break(Extraction::Stopped)),
         };
         round += 1;
         asked.extend(report.needs.iter().cloned());
@@ -248,7 +249,11 @@ fn evaluate<'a>(
             || round == MAX_ROUNDS
             || dependencies.len() > MAX_DEPENDENCIES
         {
-            return Ok(Ok(Evaluated { report, asked, read: packages.split_off(1) }));
+            return Ok(ControlFlow::Continue(Evaluated {
+                report,
+                asked,
+                read: packages.split_off(1),
+            }));
         }
         packages.splice(1.., dependencies);
     }

@@ -3,6 +3,8 @@
 use mcp_passport_model::text::{count, excerpt, visible};
 use mcp_passport_model::{Finding, Gap, Passport, Release};
 
+use crate::table::Columns;
+
 const DESCRIPTION_WIDTH: usize = 80;
 const MAX_NAME_WIDTH: usize = 36;
 
@@ -28,17 +30,14 @@ impl Page {
         }
         self.line("");
         self.line(heading);
-        let width = items
-            .iter()
-            .map(|(name, ..)| name.chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(MAX_NAME_WIDTH);
+        let names = Vec::from_iter(items.iter().map(|(name, ..)| [name.to_string()]));
+        let columns = Columns::fitting(&names).at_most(MAX_NAME_WIDTH);
         for (name, description, finding) in items {
+            let [name] = columns.padded(&[name.to_string()]);
             let guard = if finding.conditional.is_some() { "[conditional] " } else { "" };
             let doubt = if finding.complete { "" } else { "[incomplete] " };
             self.line(format!(
-                "  {name:<width$}  {guard}{doubt}{}",
+                "  {name}  {guard}{doubt}{}",
                 excerpt(description, DESCRIPTION_WIDTH)
             ));
             if explain {

@@ -15,6 +15,7 @@ mod packages;
 mod published;
 mod remote;
 mod scan;
+mod table;
 
 use std::process::ExitCode;
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use mcp_passport_analyzer::Need;
 use mcp_passport_extract::resolve::{Candidate, Candidates};
 use mcp_passport_extract::worker::Workers;
-use mcp_passport_extract::{Outcome, wrapper};
+use mcp_passport_extract::{Extraction, wrapper};
 use mcp_passport_model::{Passport, Release, analysis, launch};
 use mcp_passport_store::bundle::Bundle;
 use mcp_passport_store::{Budget, ShortDigest};
@@ -139,7 +139,7 @@ impl Shelf {
             load,
             &Budget::default(),
         )? {
-            Outcome::Finished { asked, report } => {
+            Extraction::Finished { asked, report } => {
                 Ok((analysis::normalize(&report.0), self.candidates.unmet(subject, &asked)))
             }
             _ => bail!("the analysis of {} was ended from outside", subject.purl),

@@ -12,6 +12,8 @@ use mcp_passport_store::snapshot::{self, MANIFEST, Manifest, PASSPORTS, Snapshot
 use reqwest::{Client, Response, StatusCode, Url};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+const ATTEMPTS: u32 = 3;
+const FIRST_BACKOFF_SECONDS: f64 = 0.25;
 const MAX_MANIFEST_BYTES: usize = 1 << 20;
 const MAX_FILE_BYTES: u64 = 16 << 30;
 
@@ -22,13 +24,8 @@ pub fn is_url(location: &Path) -> bool {
 }
 
 fn run<T>(job: impl AsyncFnOnce(Client) -> Result<T>) -> Result<T> {
-    let agent = concat!("mcp-passport/", env!("CARGO_PKG_VERSION"));
-    let client = Client::builder()
-        .user_agent(agent)
-        .connect_timeout(TIMEOUT)
-        .read_timeout(TIMEOUT)
-        .referer(false)
-        .build()?;
+    let client =
+        mcp_passport_http::builder().connect_timeout(TIMEOUT).read_timeout(TIMEOUT).build()?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(job(client))
 }
 
@@ -37,9 +34,28 @@ fn without_url(error: reqwest::Error) -> anyhow::Error {
 }
 
 async fn get(client: &Client, url: Url) -> Result<Response> {
-    client.get(url).send().await.and_then(Response::error_for_status).map_err(without_url)
+    let mut attempt = 1;
+    loop {
+        match client.get(url.clone()).send().await.and_then(Response::error_for_status) {
+            Err(error) if attempt < ATTEMPTS && is_passing(&error) => {
+                tokio::time::sleep(mcp_passport_http::backoff(FIRST_BACKOFF_SECONDS, attempt))
+                    .await;
+                attempt += 1;
+            }
+            answer => return answer.map_err(without_url),
+        }
+    }
 }
 
+/// Whether another attempt may do better. A time-out has kept the user waiting long enough.
+fn is_passing(error: &reqwest::Error) -> bool {
+    match error.status() {
+        Some(status) => status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS,
+        None => error.is_request() && !error.is_timeout(),
+    }
+}
+
+/// Sent once, since a second attempt might deliver the message twice.
 pub fn post_json(url: &str, body: &Json) -> Result<()> {
     run(async |client| {
         let request = client
@@ -158,4 +174,26 @@ pub fn catalog(url: &str) -> Result<PathBuf> {
         earlier.manifest.dataset_version
     );
     Ok(earlier.folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+
+    use super::*;
+
+    #[test]
+    fn a_download_outlasts_a_passing_failure() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = Url::parse(&format!("http://{}/", listener.local_addr().unwrap())).unwrap();
+        std::thread::spawn(move || {
+            for status in [503, 200] {
+                let mut stream = listener.accept().unwrap().0;
+                BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+                write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\n\r\n").unwrap();
+            }
+        });
+        let status = run(async |client| Ok(get(&client, url).await?.status()));
+        assert_eq!(status.unwrap(), StatusCode::OK);
+    }
 }

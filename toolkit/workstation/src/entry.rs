@@ -49,8 +49,26 @@ pub struct Settings {
 }
 
 /// The fields that [`Settings`] holds under names of its own.
-const KNOWN_FIELDS: &str = "name command cmd args env envs environment url httpUrl serverUrl uri headers http_headers \
-    type transport transportType enabled disabled";
+const KNOWN_FIELDS: &[&str] = &[
+    "name",
+    "command",
+    "cmd",
+    "args",
+    "env",
+    "envs",
+    "environment",
+    "url",
+    "httpUrl",
+    "serverUrl",
+    "uri",
+    "headers",
+    "http_headers",
+    "type",
+    "transport",
+    "transportType",
+    "enabled",
+    "disabled",
+];
 
 fn first<'a>(entry: &'a Json, keys: &[&str]) -> &'a Json {
     keys.iter()
@@ -91,7 +109,7 @@ impl Settings {
     pub(crate) fn read(entry: &Json) -> Result<Self, &'static str> {
         let mut other = entry.as_object().ok_or("it is not an object")?.clone();
         other.extend(entry["transport"].as_object().cloned().unwrap_or_default());
-        other.retain(|field, _| !KNOWN_FIELDS.split(' ').any(|known| known == field));
+        other.retain(|field, _| !KNOWN_FIELDS.contains(&field.as_str()));
         let is_disabled = entry["disabled"] == true || entry["enabled"] == false;
         let entry = if entry["transport"].is_object() { &entry["transport"] } else { entry };
         let command = first(entry, &["command", "cmd"]);

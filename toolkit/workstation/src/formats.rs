@@ -8,8 +8,6 @@ use jsonc_parser::ParseOptions;
 use mcp_passport_model::{Json, text};
 
 const MOST_BYTES: u64 = 64 << 20;
-/// The YAML parser's time grows with the square of the nesting, so that is checked first.
-const MOST_OPEN_BRACKETS: usize = 1000;
 
 /// Why a file could not be read.
 #[derive(Debug)]
@@ -84,16 +82,7 @@ fn toml(text: &str) -> Result<Json, Fault> {
 }
 
 fn yaml(text: &str) -> Result<Json, Fault> {
-    let mut open = 0_usize;
-    for byte in text.bytes() {
-        open = (open + usize::from(b"[{".contains(&byte)))
-            .saturating_sub(usize::from(b"]}".contains(&byte)));
-        if open > MOST_OPEN_BRACKETS {
-            return Err(Fault::new(format!(
-                "has more than {MOST_OPEN_BRACKETS} brackets open at once"
-            )));
-        }
-    }
+    mcp_passport_model::yaml::check_nesting(text).map_err(Fault::new)?;
     let fault = |error: serde_yaml_ng::Error| {
         Fault::syntax("YAML", error.location().map(|place| place.line()))
     };

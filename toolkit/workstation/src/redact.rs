@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use crate::runner::{RUNNERS, base_name, has};
+use crate::runner::{RUNNERS, base_name};
 
 pub const WITHHELD: &str = "[withheld]";
 const TOKEN_PREFIXES: [&str; 14] = [
@@ -98,7 +98,11 @@ pub(crate) fn command(command: &str) -> String {
     let is_plain = base.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
         && !looks_secret(&base);
     let is_one_word = !command.contains(char::is_whitespace) && !command.contains("://");
-    if is_plain && (is_one_word || has(RUNNERS, &base)) { base } else { WITHHELD.to_owned() }
+    if is_plain && (is_one_word || RUNNERS.contains(&base.as_str())) {
+        base
+    } else {
+        WITHHELD.to_owned()
+    }
 }
 
 pub(crate) fn is_plain_package(name: &str) -> bool {

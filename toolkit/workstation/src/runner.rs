@@ -8,7 +8,10 @@ use crate::redact;
 
 const MOST_WRAPPERS: usize = 4;
 /// Windows and macOS find these in any case.
-pub(crate) const RUNNERS: &str = "npx npm pnpm pnpx yarn bun bunx node deno uv uvx pipx python docker podman java jbang dotnet dnx go pwsh";
+pub(crate) const RUNNERS: &[&str] = &[
+    "npx", "npm", "pnpm", "pnpx", "yarn", "bun", "bunx", "node", "deno", "uv", "uvx", "pipx",
+    "python", "docker", "podman", "java", "jbang", "dotnet", "dnx", "go", "pwsh",
+];
 
 /// A package as a registry names it. Every field has passed the allow-list.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,83 +64,171 @@ pub enum Runs {
     Unknown,
 }
 
-/// A runner's flags, separated by spaces.
+/// A runner's flags.
 struct Grammar {
     ecosystem: &'static str,
     /// Their value is the package.
-    naming: &'static str,
+    naming: &'static [&'static str],
     /// Their value moves the index.
-    moving: &'static str,
-    valued: &'static str,
-    switches: &'static str,
+    moving: &'static [&'static str],
+    valued: &'static [&'static str],
+    switches: &'static [&'static str],
 }
 
 const NPX: Grammar = Grammar {
     ecosystem: "npm",
-    naming: "--package -p",
-    moving: "--registry --userconfig",
-    valued: "--cache --prefix -w --workspace --loglevel",
-    switches: "-y --yes --no --no-install -q --quiet -s --silent --bun --prefer-offline --prefer-online --offline --ignore-scripts",
+    naming: &["--package", "-p"],
+    moving: &["--registry", "--userconfig"],
+    valued: &["--cache", "--prefix", "-w", "--workspace", "--loglevel"],
+    switches: &[
+        "-y",
+        "--yes",
+        "--no",
+        "--no-install",
+        "-q",
+        "--quiet",
+        "-s",
+        "--silent",
+        "--bun",
+        "--prefer-offline",
+        "--prefer-online",
+        "--offline",
+        "--ignore-scripts",
+    ],
 };
-const NPM_EXEC: Grammar = Grammar { naming: "--package", ..NPX };
+const NPM_EXEC: Grammar = Grammar { naming: &["--package"], ..NPX };
 const UVX: Grammar = Grammar {
     ecosystem: "pypi",
-    naming: "--from",
-    moving: "--index --index-url -i --default-index --extra-index-url --find-links -f",
-    valued: "--with -w --python -p --env-file --directory --prerelease --refresh-package --cache-dir",
-    switches: "-q --quiet --refresh --isolated --no-cache -n --native-tls --no-progress --offline",
+    naming: &["--from"],
+    moving: &[
+        "--index",
+        "--index-url",
+        "-i",
+        "--default-index",
+        "--extra-index-url",
+        "--find-links",
+        "-f",
+    ],
+    valued: &[
+        "--with",
+        "-w",
+        "--python",
+        "-p",
+        "--env-file",
+        "--directory",
+        "--prerelease",
+        "--refresh-package",
+        "--cache-dir",
+    ],
+    switches: &[
+        "-q",
+        "--quiet",
+        "--refresh",
+        "--isolated",
+        "--no-cache",
+        "-n",
+        "--native-tls",
+        "--no-progress",
+        "--offline",
+    ],
 };
 const PIPX: Grammar = Grammar {
     ecosystem: "pypi",
-    naming: "--spec",
-    moving: "--index-url -i --pip-args",
-    valued: "--python",
-    switches: "--no-cache -q --quiet",
+    naming: &["--spec"],
+    moving: &["--index-url", "-i", "--pip-args"],
+    valued: &["--python"],
+    switches: &["--no-cache", "-q", "--quiet"],
 };
 const DOCKER: Grammar = Grammar {
     ecosystem: "docker",
-    naming: "",
-    moving: "",
-    valued: "-e --env --env-file -v --volume --mount -p --publish --name --network --net -u --user -w --workdir --entrypoint -l \
-        --label --add-host --platform --pull -m --memory --cpus --cap-add --cap-drop --security-opt --tmpfs",
-    switches: "-i -t -it -ti -d --detach --interactive --tty --rm --init --read-only --privileged -q --quiet",
+    naming: &[],
+    moving: &[],
+    valued: &[
+        "-e",
+        "--env",
+        "--env-file",
+        "-v",
+        "--volume",
+        "--mount",
+        "-p",
+        "--publish",
+        "--name",
+        "--network",
+        "--net",
+        "-u",
+        "--user",
+        "-w",
+        "--workdir",
+        "--entrypoint",
+        "-l",
+        "--label",
+        "--add-host",
+        "--platform",
+        "--pull",
+        "-m",
+        "--memory",
+        "--cpus",
+        "--cap-add",
+        "--cap-drop",
+        "--security-opt",
+        "--tmpfs",
+    ],
+    switches: &[
+        "-i",
+        "-t",
+        "-it",
+        "-ti",
+        "-d",
+        "--detach",
+        "--interactive",
+        "--tty",
+        "--rm",
+        "--init",
+        "--read-only",
+        "--privileged",
+        "-q",
+        "--quiet",
+    ],
 };
 const DNX: Grammar = Grammar {
     ecosystem: "nuget",
-    naming: "",
-    moving: "--source --add-source --configfile",
-    valued: "--framework -a -v --version",
-    switches: "-y --yes --prerelease",
+    naming: &[],
+    moving: &["--source", "--add-source", "--configfile"],
+    valued: &["--framework", "-a", "-v", "--version"],
+    switches: &["-y", "--yes", "--prerelease"],
 };
 const JBANG: Grammar = Grammar {
     ecosystem: "maven",
-    naming: "",
-    moving: "--repos",
-    valued: "--java --deps",
-    switches: "--quiet",
+    naming: &[],
+    moving: &["--repos"],
+    valued: &["--java", "--deps"],
+    switches: &["--quiet"],
 };
 const GO: Grammar = Grammar {
     ecosystem: "golang",
-    naming: "",
-    moving: "",
-    valued: "-C -tags -ldflags -mod",
-    switches: "",
+    naming: &[],
+    moving: &[],
+    valued: &["-C", "-tags", "-ldflags", "-mod"],
+    switches: &[],
 };
 const MCP_REMOTE: Grammar = Grammar {
     ecosystem: "",
-    naming: "",
-    moving: "",
-    valued: "--header --transport --host --resource --static-oauth-client-info",
-    switches: "--allow-http --debug",
+    naming: &[],
+    moving: &[],
+    valued: &["--header", "--transport", "--host", "--resource", "--static-oauth-client-info"],
+    switches: &["--allow-http", "--debug"],
 };
-const WSL: Grammar =
-    Grammar { valued: "-d --distribution -u --user --cd", switches: "-e --exec", ..MCP_REMOTE };
+const WSL: Grammar = Grammar {
+    valued: &["-d", "--distribution", "-u", "--user", "--cd"],
+    switches: &["-e", "--exec"],
+    ..MCP_REMOTE
+};
 
 /// A program's name without its folder and Windows ending.
 pub fn base_name(program: &str) -> String {
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
     let lower = name.to_lowercase();
-    let usual = if has(RUNNERS, &lower) { &lower } else { name };
+    let usual = if RUNNERS.contains(&lower.as_str()) { &lower } else { name };
     [".exe", ".cmd", ".bat"]
         .iter()
         .find_map(|ending| lower.strip_suffix(ending))
@@ -241,10 +332,11 @@ fn run(words: &[String], moves_index: bool) -> Option<Runs> {
             .map(|word| word.split('=').next().unwrap_or(word))
     };
     let reads_on = grammar.ecosystem == "nuget" || base_name(program) == "npm";
-    if reads_on && trailing().any(|flag| has(grammar.naming, flag)) {
+    if reads_on && trailing().any(|flag| grammar.naming.contains(&flag)) {
         return None;
     }
-    found.is_moved |= moves_index || reads_on && trailing().any(|flag| has(grammar.moving, flag));
+    found.is_moved |=
+        moves_index || reads_on && trailing().any(|flag| grammar.moving.contains(&flag));
     let mut spec = found.named.unwrap_or(&args[found.position]).to_owned();
     if grammar.ecosystem == "nuget" {
         let mut own =
@@ -273,10 +365,6 @@ struct Operand<'a> {
     is_moved: bool,
 }
 
-pub(crate) fn has(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|known| known == word)
-}
-
 fn operand<'a>(grammar: &Grammar, args: &'a [String]) -> Option<Operand<'a>> {
     let mut named = None;
     let mut is_moved = false;
@@ -287,16 +375,19 @@ fn operand<'a>(grammar: &Grammar, args: &'a [String]) -> Option<Operand<'a>> {
         }
         let (flag, attached) =
             word.split_once('=').map_or((word.as_str(), None), |(flag, value)| (flag, Some(value)));
-        if flag == "--" || has(grammar.switches, flag) {
+        if flag == "--" || grammar.switches.contains(&flag) {
             continue;
         }
         let value = attached.or_else(|| words.next().map(|(_, value)| value.as_str()))?;
-        is_moved |= has(grammar.moving, flag);
+        is_moved |= grammar.moving.contains(&flag);
         // With several packages, the command could belong to any of them.
-        if has(grammar.naming, flag) && named.replace(value).is_some() {
+        if grammar.naming.contains(&flag) && named.replace(value).is_some() {
             return None;
         }
-        if ![grammar.naming, grammar.moving, grammar.valued].iter().any(|flags| has(flags, flag)) {
+        if ![grammar.naming, grammar.moving, grammar.valued]
+            .iter()
+            .any(|flags| flags.contains(&flag))
+        {
             return None;
         }
     }

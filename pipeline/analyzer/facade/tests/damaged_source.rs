@@ -16,7 +16,9 @@ fn damaged(source: &[u8], random: &mut Rng) -> Vec<u8> {
     let span = start..bytes.len().min(start + random.usize(1..40));
     match random.u8(..4) {
         0 => bytes.truncate(start),
-        1 => drop(bytes.drain(span)),
+        1 => {
+            bytes.drain(span);
+        }
         2 => bytes[start] = random.u8(..),
         _ => {
             let at = random.usize(..bytes.len());

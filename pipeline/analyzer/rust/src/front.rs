@@ -10,7 +10,7 @@ use crate::libraries::catalog;
 use crate::libraries::json_rpc;
 use crate::project::manifest::{Binary, Dependency};
 use crate::project::program::Program;
-use crate::runtime::values::{Outcome, Values};
+use crate::runtime::values::{Presence, Values};
 use crate::runtime::{self, Rust, calls};
 use crate::syntax::Snippet;
 use crate::syntax::registrations;
@@ -65,8 +65,8 @@ fn start(m: &mut Machine, binary: &Binary) -> Flow {
     let main = lower::evaluate(m, &Snippet::generated("main", Place::NONE), root, &Vec::new())?;
     let result = calls::call(m, &main, Vec::new()).and_then(|result| Rust::settle(m, result))?;
     match m.outcome(&result) {
-        Outcome::Absent(error) => Err(m.throw(error)),
-        Outcome::Present(code) if m.get(&code, "is_failure").is(&true.into()) => {
+        Presence::Absent(error) => Err(m.throw(error)),
+        Presence::Present(code) if m.get(&code, "is_failure").is(&true.into()) => {
             Err(Signal::Exit(false))
         }
         _ if m

@@ -141,7 +141,7 @@ fn a_value_of_the_wrong_shape_anywhere_does_not_panic() {
             let value = random.choice(odd.as_array().unwrap()).unwrap().clone();
             match tool.pointer_mut(parent).unwrap() {
                 Json::Object(fields) => {
-                    drop(fields.insert(random.choice(keys).unwrap().to_owned(), value))
+                    fields.insert(random.choice(keys).unwrap().to_owned(), value);
                 }
                 list => *list = value,
             }

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use mcp_passport_http::{USER_AGENT, root_cause};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::Url;
 
@@ -143,8 +144,8 @@ impl Client {
     fn build(&self, is_guarded: bool) -> Result<reqwest::Client> {
         let contact =
             self.settings.http.contact.as_deref().unwrap_or("a static catalog of MCP servers");
-        let mut builder = reqwest::Client::builder()
-            .user_agent(format!("mcp-passport/{} ({contact})", env!("CARGO_PKG_VERSION")))
+        let mut builder = mcp_passport_http::builder()
+            .user_agent(format!("{USER_AGENT} ({contact})"))
             .redirect(reqwest::redirect::Policy::none())
             // Another crate may switch decoding on, and an archive must arrive as it is stored.
             .no_gzip();
@@ -167,7 +168,7 @@ impl Client {
         }
         builder
             .build()
-            .map_err(|error| Error::Settings(format!("cannot set up HTTP: {}", root_cause(&error))))
+            .map_err(|error| Error::Settings(format!("cannot set up HTTP: {}", root_cause(error))))
     }
 
     /// The gate of a host. `service` is given where the request is to that service itself and not a
@@ -207,8 +208,4 @@ impl Client {
 fn shown(url: &Url) -> String {
     let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
     format!("{}://{}{port}{}", url.scheme(), url.host_str().unwrap_or(""), url.path())
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }

@@ -21,7 +21,6 @@ const DOCUMENT_LIMIT: usize = 128 << 20;
 const LARGE_BODY: usize = 8 << 20;
 const ERROR_BODY_LIMIT: usize = 64 << 10;
 const REDIRECT_LIMIT: usize = 10;
-const LONGEST_BACKOFF: f64 = 30.0;
 
 #[derive(Clone)]
 pub(crate) struct Request<'a> {
@@ -166,8 +165,7 @@ impl<'a> Request<'a> {
         let mut attempt = 0;
         loop {
             attempt += 1;
-            let backoff = (http.backoff * 2f64.powi(attempt as i32 - 1)).min(LONGEST_BACKOFF);
-            let backoff = Duration::from_secs_f64(backoff * jitter());
+            let backoff = mcp_passport_http::backoff(http.backoff, attempt);
             let mut gate = None;
             let error = match self.attempt(&url, backoff, &mut gate).await {
                 Ok(reply) => match read(reply) {
@@ -367,7 +365,7 @@ impl<'a> Request<'a> {
             Instant::now() + Duration::from_secs_f64(self.client.settings.http.stall_timeout);
         let why = match timeout_at(deadline.min(stall), step).await {
             Ok(Ok(value)) => return Ok(value),
-            Ok(Err(error)) => root_cause(&error.without_url()),
+            Ok(Err(error)) => root_cause(error),
             Err(_) => "timed out".to_owned(),
         };
         Err(Failure::Retry(Error::Unavailable(format!("{}: {why}", shown(url)))))
@@ -424,10 +422,4 @@ fn is_whole_archive(bytes: &[u8]) -> bool {
         [b'P', b'K', ..] => zip::ZipArchive::new(std::io::Cursor::new(bytes)).is_ok(),
         _ => bytes.len() > 1,
     }
-}
-
-/// A factor from 1 to 1.25, so that requests which failed together do not return together.
-fn jitter() -> f64 {
-    use std::hash::BuildHasher;
-    1.0 + (std::hash::RandomState::new().hash_one(0) % 256) as f64 / 1024.0
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use mcp_passport_report_card::fuzz::{self, Outcome, Run, Status};
+use mcp_passport_report_card::fuzz::{self, CaseResult, Run, Status};
 use mcp_passport_report_card::{Card, RULES, Scope, Subject, grade};
 use serde_json::{Value, json};
 
@@ -67,7 +67,7 @@ fn port_tool() -> Value {
     tool(json!({"inputSchema": {"type": "object", "properties": properties, "required": ["port"]}}))
 }
 
-fn fuzzed(judge: impl Fn(fuzz::Case) -> Outcome) -> Card {
+fn fuzzed(judge: impl Fn(fuzz::Case) -> CaseResult) -> Card {
     let run = Run {
         outcomes: fuzz::cases(&port_tool()).into_iter().map(judge).collect(),
         skipped_tools: Vec::new(),
@@ -159,7 +159,7 @@ fn every_rule_fires_past_its_limit_and_not_before() {
         ),
         (
             "F003",
-            fuzzed(|case| Outcome { case, status: Status::Timeout, detail: String::new() }),
+            fuzzed(|case| CaseResult { case, status: Status::Timeout, detail: String::new() }),
             answered("no", true),
         ),
         (

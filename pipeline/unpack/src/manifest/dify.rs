@@ -1,66 +1,98 @@
 //! A Dify plugin's `manifest.yaml`.
 
-use std::collections::BTreeMap;
-
-use yaml_rust2::parser::{Event, Parser};
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::{Folder, named, python};
 use crate::Unpacked;
 
 pub fn read(folder: Folder) -> Option<Unpacked> {
-    let mut fields = folder.parsed("manifest.yaml", scalars).ok()??;
-    if fields.get("type")? != "plugin" {
+    let text = folder.parsed("manifest.yaml", checked).ok()??;
+    let field = |path: &[&str]| scalar(&text, path);
+    if field(&["type"])? != "plugin" {
         return None;
     }
-    let name = fields.remove("name")?;
-    let author = fields.remove("author");
+    let name = field(&["name"])?;
+    let author = field(&["author"]);
     let mut unpacked = named(
         "generic",
         &author.as_ref().map_or(name.clone(), |author| format!("{author}/{name}")),
     );
-    unpacked.version = fields.remove("version").unwrap_or_default();
+    unpacked.version = field(&["version"]).unwrap_or_default();
     unpacked.package.author = author;
     unpacked.package.aliases = vec![name];
-    unpacked.package.display_name = fields.remove("label.en_US");
+    unpacked.package.display_name = field(&["label", "en_US"]);
     unpacked.package.description =
-        fields.remove("description.en_US").or_else(|| fields.remove("description.zh_Hans"));
-    unpacked.package.repository_url = fields.remove("repo");
+        field(&["description", "en_US"]).or_else(|| field(&["description", "zh_Hans"]));
+    unpacked.package.repository_url = field(&["repo"]);
     unpacked.release.dependencies = python::requirements_file(folder);
     Some(unpacked)
 }
 
-/// The scalars of the top two levels, by dotted key. Reading events, not a tree, leaves aliases
-/// unexpanded.
-fn scalars(text: &str) -> Result<BTreeMap<String, String>, yaml_rust2::ScanError> {
-    let mut parser = Parser::new_from_str(text);
-    let mut fields = BTreeMap::new();
-    // For each open collection: whether it is a mapping, and the key whose value comes next.
-    let mut open: Vec<(bool, Option<String>)> = Vec::new();
-    loop {
-        let scalar = match parser.next_token()?.0 {
-            Event::StreamEnd | Event::DocumentEnd => return Ok(fields),
-            event @ (Event::MappingStart(..) | Event::SequenceStart(..)) => {
-                open.push((matches!(event, Event::MappingStart(..)), None));
-                continue;
-            }
-            Event::MappingEnd | Event::SequenceEnd => open.pop().and(None),
-            Event::Scalar(value, ..) => Some(value),
-            Event::Alias(_) => None,
-            _ => continue,
-        };
-        match (&mut open[..], scalar) {
-            ([.., (true, key @ None)], scalar) => {
-                *key = Some(scalar.unwrap_or_default());
-                continue;
-            }
-            ([(_, Some(key))], Some(value)) => _ = fields.insert(key.clone(), value),
-            ([(_, Some(outer)), (_, Some(key))], Some(value)) => {
-                _ = fields.insert(format!("{outer}.{key}"), value)
-            }
-            _ => {}
+/// The text, if its first document is YAML.
+fn checked(text: &str) -> Result<String, String> {
+    mcp_passport_model::yaml::check_nesting(text)?;
+    if let Some(document) = serde_yaml_ng::Deserializer::from_str(text).next() {
+        IgnoredAny::deserialize(document).map_err(|error| error.to_string())?;
+    }
+    Ok(text.to_owned())
+}
+
+/// The scalar at a path of keys, as written: `0.10` stays `0.10`. No tree is built, so an alias
+/// elsewhere is never expanded.
+fn scalar(text: &str, path: &[&str]) -> Option<String> {
+    let document = serde_yaml_ng::Deserializer::from_str(text).next()?;
+    At(path).deserialize(document).ok()?
+}
+
+struct At<'a>(&'a [&'a str]);
+
+impl<'de> DeserializeSeed<'de> for At<'_> {
+    type Value = Option<String>;
+
+    fn deserialize<D: Deserializer<'de>>(self, node: D) -> Result<Self::Value, D::Error> {
+        if self.0.is_empty() {
+            String::deserialize(node).map(Some)
+        } else {
+            node.deserialize_map(self)
         }
-        if let Some((_, key)) = open.last_mut() {
-            *key = None;
+    }
+}
+
+impl<'de> Visitor<'de> for At<'_> {
+    type Value = Option<String>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a mapping")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        let mut found = None;
+        while let Some(key) = map.next_key::<String>()? {
+            if key == self.0[0] {
+                found = map.next_value_seed(At(&self.0[1..]))?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
         }
+        Ok(found)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_is_read_beside_odd_shapes_and_an_alias_bomb() {
+        let mut text = "label: plain\nauthor: {name: x}\na0: &a0 [x, x]\n".to_owned();
+        for level in 1..60 {
+            text += &format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1);
+        }
+        let text = checked(&(text + "version: 0.10\n---\nversion: 2")).unwrap();
+        assert_eq!(scalar(&text, &["version"]).unwrap(), "0.10");
+        assert_eq!(scalar(&text, &["label", "en_US"]), None);
+        assert_eq!(scalar(&text, &["author"]), None);
+        assert!(checked(&"[".repeat(5000)).is_err());
     }
 }

@@ -64,7 +64,9 @@ fn resolve(file: &str, relative: &str) -> String {
     let mut parts: Vec<&str> = file.split('/').collect();
     for part in std::iter::once("..").chain(relative.split(['/', '\\'])) {
         match part {
-            ".." => drop(parts.pop()),
+            ".." => {
+                parts.pop();
+            }
             "." | "" => {}
             _ => parts.push(part),
         }

@@ -1,8 +1,8 @@
 //! An XML manifest as a flat list of paths and texts.
 
-use quick_xml::events::Event;
+use roxmltree::Node;
 
-const MAX_DEPTH: usize = 100;
+const MAX_PATH_BYTES: usize = 400;
 
 /// Each element and attribute as its path below the root and its text, in document order:
 /// `parent/version`, `a/@b`.
@@ -10,50 +10,27 @@ pub struct Document(Vec<(String, String)>);
 
 impl Document {
     pub fn parse(text: &str) -> Result<Self, Box<dyn std::error::Error>> {
-        let mut reader = quick_xml::Reader::from_str(text);
-        reader.config_mut().expand_empty_elements = true;
-        let mut nodes: Vec<(String, String)> = Vec::new();
-        let mut open: Vec<usize> = Vec::new();
-        loop {
-            let text = match reader.read_event()? {
-                Event::Eof => return Ok(Self(nodes)),
-                Event::Start(element) => {
-                    let name =
-                        String::from_utf8_lossy(element.local_name().into_inner()).into_owned();
-                    let path = open
-                        .last()
-                        .map_or(String::new(), |parent| format!("{}/{name}", nodes[*parent].0));
-                    if open.len() >= MAX_DEPTH || path.len() > 4 * MAX_DEPTH {
-                        return Err("it is nested too deeply".into());
-                    }
-                    open.push(nodes.len());
-                    nodes.push((path.clone(), String::new()));
-                    for attribute in element.attributes().with_checks(false).flatten() {
-                        let name = String::from_utf8_lossy(attribute.key.into_inner());
-                        nodes.push((
-                            format!("{path}/@{name}"),
-                            attribute.unescape_value()?.into_owned(),
-                        ));
-                    }
-                    continue;
-                }
-                Event::End(_) => {
-                    open.pop();
-                    continue;
-                }
-                Event::Text(text) => text.decode()?.into_owned(),
-                Event::CData(text) => text.decode()?.into_owned(),
-                Event::GeneralRef(name) => {
-                    quick_xml::escape::unescape(&format!("&{};", name.decode()?))
-                        .unwrap_or_default()
-                        .into()
-                }
-                _ => continue,
-            };
-            if let Some(element) = open.last() {
-                nodes[*element].1 += &text;
-            }
+        let text = mcp_passport_model::xml::mended(text)?;
+        let mut document = Self(Vec::new());
+        if !text.is_empty() {
+            document.add(roxmltree::Document::parse(&text)?.root_element(), "")?;
         }
+        Ok(document)
+    }
+
+    fn add(&mut self, element: Node, path: &str) -> Result<(), &'static str> {
+        if path.len() > MAX_PATH_BYTES {
+            return Err("it is nested too deeply");
+        }
+        let texts = element.children().filter(Node::is_text).filter_map(|node| node.text());
+        self.0.push((path.to_owned(), texts.collect()));
+        for attribute in element.attributes() {
+            self.0.push((format!("{path}/@{}", attribute.name()), attribute.value().to_owned()));
+        }
+        for child in element.children().filter(Node::is_element) {
+            self.add(child, &format!("{path}/{}", child.tag_name().name()))?;
+        }
+        Ok(())
     }
 
     pub fn get(&self, path: &str) -> Option<String> {
@@ -86,4 +63,24 @@ fn find(nodes: &[(String, String)], path: &str) -> Option<String> {
         .iter()
         .find(|node| node.0 == path && !node.1.trim().is_empty())
         .map(|node| node.1.trim().to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_file_need_not_be_strict_xml() {
+        let text = "\n<?xml version='1.0'?><!DOCTYPE p [<!ENTITY e 'x'>]><!-- a -- b -->\
+            <p xsi:at='a>b:c'><m:name>Bj&oslash;rn &amp;<![CDATA[ <&e;>]]></m:name><a b='1'/></p>.";
+        let document = Document::parse(text).unwrap();
+        assert_eq!(document.get("/name").unwrap(), "Bjrn & <&e;>");
+        assert_eq!(document.get("/a/@b").unwrap(), "1");
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        let error = Document::parse(&"<a>".repeat(100_000)).err().unwrap();
+        assert_eq!(error.to_string(), "it is nested too deeply");
+    }
 }

@@ -46,7 +46,7 @@ pub struct Args {
     json: bool,
 }
 
-struct Outcome {
+struct Detected {
     report: Json,
     page: String,
     /// The webhook's message, if there is cause to call it.
@@ -56,37 +56,37 @@ struct Outcome {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let outcome = match (&args.config, args.old.clone().zip(args.new.clone())) {
+    let detected = match (&args.config, args.old.clone().zip(args.new.clone())) {
         (_, Some((old, new))) => between_catalogs(old, new)?,
         (config, None) => of_config(
             config.as_deref().context("name a configuration, or --old and --new")?,
             &args.catalog,
         )?,
     };
-    if args.json { output::json(&outcome.report) } else { output::text(&outcome.page) }?;
+    if args.json { output::json(&detected.report) } else { output::text(&detected.page) }?;
     if let Some(file) = &args.output {
-        durable::write_json(file, &outcome.report)?;
+        durable::write_json(file, &detected.report)?;
     }
     let from_environment = || {
         ["DRIFT_WEBHOOK_URL", "WEBHOOK_URL"]
             .into_iter()
             .find_map(|name| std::env::var(name).ok().filter(|url| !url.is_empty()))
     };
-    if let Some((url, text)) = args.webhook_url.or_else(from_environment).zip(outcome.alert) {
-        remote::post_json(&url, &json!({ "text": text, "report": outcome.report }))
+    if let Some((url, text)) = args.webhook_url.or_else(from_environment).zip(detected.alert) {
+        remote::post_json(&url, &json!({ "text": text, "report": detected.report }))
             .context("the webhook was not delivered")?;
     }
-    let passes = outcome.was_all_read && !(args.fail_on_tamper && outcome.may_be_tampered);
+    let passes = detected.was_all_read && !(args.fail_on_tamper && detected.may_be_tampered);
     Ok(if passes { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn between_catalogs(old: PathBuf, new: PathBuf) -> Result<Outcome> {
+fn between_catalogs(old: PathBuf, new: PathBuf) -> Result<Detected> {
     let old = catalog::open(old)?;
     let new = catalog::open(new)?;
     let report = drift::compare(&old, &new)?;
     let incidents = count(report.incident_count, "incident");
     let packages = count(report.packages_compared, "package");
-    Ok(Outcome {
+    Ok(Detected {
         page: catalogs_page(&report),
         alert: (!report.is_clean).then(|| format!("MCP drift: {incidents} among {packages}.")),
         may_be_tampered: report.has_tamper_incidents || report.has_blind_spots(),
@@ -165,7 +165,7 @@ fn pinned_servers(config: &Path, catalog: &Catalog) -> Result<Vec<PinnedServer>>
         .collect()
 }
 
-fn of_config(config: &Path, catalog: &CatalogArgs) -> Result<Outcome> {
+fn of_config(config: &Path, catalog: &CatalogArgs) -> Result<Detected> {
     let servers = pinned_servers(config, &catalog.open()?)?;
     let mut page = format!("{} in {}\n", count(servers.len(), "server"), config.display());
     for server in &servers {
@@ -196,7 +196,7 @@ fn of_config(config: &Path, catalog: &CatalogArgs) -> Result<Outcome> {
     let tampered =
         servers.iter().filter(|server| server.diff.severity() == Some(Severity::Critical)).count();
     let drifted = servers.iter().filter(|server| !server.diff.changes.is_empty()).count();
-    Ok(Outcome {
+    Ok(Detected {
         page,
         alert: (drifted > 0).then(|| {
             format!("MCP drift: {} changed since being pinned.", count(drifted, "server"))

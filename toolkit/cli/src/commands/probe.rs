@@ -15,6 +15,7 @@ use crate::catalog::CatalogArgs;
 use crate::live::show::{self, BAD, DIM, plain};
 use crate::live::{self, Source, TargetArgs};
 use crate::output;
+use crate::table::Columns;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -273,12 +274,9 @@ fn page(report: &Json) -> String {
 
 fn table(facts: &[(&str, String)]) -> String {
     let row = |(label, value): &(&str, String)| {
-        format!(
-            "| {label:<14} | {} |\n",
-            mcp_passport_model::text::markdown_cell(
-                &anstream::adapter::strip_str(value).to_string()
-            )
-        )
+        let value = anstream::adapter::strip_str(value).to_string();
+        let cells = [label.to_string(), mcp_passport_model::text::markdown_cell(&value)];
+        Columns([14, 0]).markdown_line(&cells)
     };
     "| Field          | Value |\n|----------------|-------|\n".to_owned()
         + &facts.iter().map(row).collect::<String>()

@@ -6,6 +6,7 @@ use mcp_passport_model::text::{excerpt, markdown_cell};
 
 use crate::catalog::CatalogArgs;
 use crate::output;
+use crate::table::Columns;
 
 const SHOWN_TOOLS: usize = 3;
 
@@ -61,13 +62,7 @@ fn table(hits: &[Hit]) -> String {
     let heading =
         ["Package Name", "Ecosystem", "Score", "Matched Tools", "Description"].map(String::from);
     let mut rows: Vec<_> = [heading].into_iter().chain(hits.iter().map(row)).collect();
-    let widths: [usize; 5] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-    });
-    rows.insert(1, widths.map(|width| "-".repeat(width)));
-    let line = |row: &[String; 5]| {
-        row.iter().zip(widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>()
-            + "|\n"
-    };
-    rows.iter().map(line).collect()
+    let columns = Columns::fitting(&rows);
+    rows.insert(1, columns.0.map(|width| "-".repeat(width)));
+    rows.iter().map(|row| columns.markdown_line(row)).collect()
 }

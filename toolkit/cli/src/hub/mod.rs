@@ -100,7 +100,9 @@ impl Hub {
             terminal.draw(|frame| view::draw(frame, screen))?;
             match read_key()?.map_or(Reply::Stay, |key| screen.press(key)) {
                 Reply::Stay => {}
-                Reply::Back => drop(self.screens.pop()),
+                Reply::Back => {
+                    self.screens.pop();
+                }
                 Reply::Quit => break,
                 Reply::Do(action) => {
                     let next = self.perform(action, terminal);

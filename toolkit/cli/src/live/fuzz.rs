@@ -3,7 +3,7 @@
 use anyhow::Result;
 use mcp_passport_model::Json;
 use mcp_passport_probe::{Client, Error};
-use mcp_passport_report_card::fuzz::{Outcome, Run, Status, cases, is_safe};
+use mcp_passport_report_card::fuzz::{CaseResult, Run, Status, cases, is_safe};
 
 use super::Live;
 
@@ -34,10 +34,10 @@ pub fn run(live: &Live, tools: &[Json], allow_unsafe: bool) -> Result<Run> {
                     return Err(error);
                 }
                 Err(error @ Error::Timeout { .. }) => {
-                    Outcome { case, status: Status::Timeout, detail: live.describe(&error) }
+                    CaseResult { case, status: Status::Timeout, detail: live.describe(&error) }
                 }
                 Err(error) => {
-                    Outcome { case, status: Status::Crashed, detail: live.describe(&error) }
+                    CaseResult { case, status: Status::Crashed, detail: live.describe(&error) }
                 }
             };
             match outcome.status {

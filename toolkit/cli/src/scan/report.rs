@@ -7,6 +7,7 @@ use mcp_passport_workstation::compare::Difference;
 
 use super::{Scan, Server};
 use crate::changes;
+use crate::table::Columns;
 
 const MOST_NEWER_CHANGES: usize = 10;
 /// A longer cell pushes its own row along, not the whole table.
@@ -136,15 +137,8 @@ pub fn table(scan: &Scan) -> String {
     }
     let rows = [HEADINGS.map(String::from)].into_iter().chain(scan.servers.iter().map(row));
     let rows = Vec::from_iter(rows.map(|row| row.map(|cell| visible(&cell).into_owned())));
-    let widths: [usize; 6] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MOST_PADDING)
-    });
-    let line = |row: &[String; 6]| {
-        String::from_iter(row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")))
-            .trim_end()
-            .to_owned()
-            + "\n"
-    };
+    let columns = Columns::fitting(&rows).at_most(MOST_PADDING);
+    let line = |row: &[String; 6]| columns.plain_line(row);
     let with_tools = |(row, server): (&[String; 6], &Server)| match &tools(server).0[..] {
         [] => line(row),
         names => format!("{}    {}\n", line(row), excerpt(&names.join(", "), 110)),
@@ -153,9 +147,8 @@ pub fn table(scan: &Scan) -> String {
 }
 
 pub fn markdown(scan: &Scan) -> String {
-    let line = |cells: [String; 6]| {
-        format!("| {} |\n", cells.map(|cell| markdown_cell(&cell)).join(" | "))
-    };
+    let line =
+        |cells: [String; 6]| Columns([0; 6]).markdown_line(&cells.map(|cell| markdown_cell(&cell)));
     let rows: String = scan.servers.iter().map(row).map(line).collect();
     // As a code block, where nothing is markup.
     let indented: String = outcome(scan).lines().map(|line| format!("    {line}\n")).collect();

@@ -112,7 +112,9 @@ impl Channel {
     pub async fn close(self, grace: Duration) {
         match self {
             Self::Stdio(stdio) => stdio.close(grace).await,
-            Self::Streamable(http) => drop(tokio::time::timeout(grace, http.close()).await),
+            Self::Streamable(http) => {
+                _ = tokio::time::timeout(grace, http.close()).await;
+            }
             Self::Sse(_) => {}
         }
     }

@@ -12,10 +12,39 @@ use super::container::Container;
 use crate::{Command, Error};
 
 /// What a program needs to find its files, runtime and certificates. None of it is a credential.
-const INHERITED: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LC_ALL LC_CTYPE XDG_RUNTIME_DIR \
-    SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS DOCKER_HOST DOCKER_CONTEXT \
-    APPDATA LOCALAPPDATA COMSPEC HOMEDRIVE HOMEPATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT \
-    TEMP TMP USERNAME USERPROFILE";
+const INHERITED: &[&str] = &[
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "TERM",
+    "TMPDIR",
+    "TZ",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "XDG_RUNTIME_DIR",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "DOCKER_HOST",
+    "DOCKER_CONTEXT",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "COMSPEC",
+    "HOMEDRIVE",
+    "HOMEPATH",
+    "PATHEXT",
+    "PROCESSOR_ARCHITECTURE",
+    "PROGRAMFILES",
+    "SYSTEMDRIVE",
+    "SYSTEMROOT",
+    "TEMP",
+    "TMP",
+    "USERNAME",
+    "USERPROFILE",
+];
 
 pub struct Process {
     pub child: Child,
@@ -71,9 +100,9 @@ fn prepare(command: &Command) -> std::process::Command {
     let program = if cfg!(windows) { shim() } else { None };
     let mut prepared =
         std::process::Command::new(program.unwrap_or_else(|| command.program.clone().into()));
-    prepared.env_clear().envs(
-        INHERITED.split_whitespace().filter_map(|name| Some((name, std::env::var_os(name)?))),
-    );
+    prepared
+        .env_clear()
+        .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     prepared.envs(command.env.iter().cloned());
     if let Some(folder) = &command.cwd {
         prepared.current_dir(folder);

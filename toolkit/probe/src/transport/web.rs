@@ -1,9 +1,9 @@
 //! HTTP requests that stay within one origin.
 
-use std::error::Error as _;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use mcp_passport_http::root_cause;
 use reqwest::header::{CONTENT_TYPE, HeaderName, LOCATION, WWW_AUTHENTICATE};
 use reqwest::redirect::Policy;
 use reqwest::{Method, RequestBuilder, Response, Url};
@@ -34,17 +34,15 @@ impl Web {
                 attempt.stop()
             }
         });
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("mcp-passport/", env!("CARGO_PKG_VERSION")))
+        let mut builder = mcp_passport_http::builder()
             .redirect(redirects)
-            .referer(false)
             .tls_built_in_root_certs(remote.url.scheme() == "https");
         let host = remote.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
         if host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback()) {
             builder = builder.no_proxy();
         }
         let client = builder.build().map_err(|error| {
-            Error::Unreachable(format!("could not set up HTTP: {}", cause(error)))
+            Error::Unreachable(format!("could not set up HTTP: {}", root_cause(error)))
         })?;
         Ok(Self { client, remote: remote.clone() })
     }
@@ -59,7 +57,7 @@ impl Web {
             true => Error::Unreachable(format!(
                 "could not connect to {:?}: {}",
                 self.remote,
-                cause(error)
+                root_cause(error)
             )),
             false => broken(error),
         })?;
@@ -152,13 +150,5 @@ pub async fn body(mut response: Response) -> Result<Vec<u8>, Error> {
 }
 
 pub fn broken(error: reqwest::Error) -> Error {
-    Error::Closed(format!("the connection broke: {}", cause(error)))
-}
-
-/// The innermost cause. The outer ones say little, and one holds the URL.
-fn cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    std::iter::successors(error.source(), |&cause| cause.source())
-        .last()
-        .map_or(error.to_string(), ToString::to_string)
+    Error::Closed(format!("the connection broke: {}", root_cause(error)))
 }

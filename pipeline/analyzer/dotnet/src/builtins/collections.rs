@@ -341,8 +341,12 @@ pub fn add(m: &mut Machine, id: ObjectId, item: Value) -> Flow {
     let is_present = if is_set(m, id) { contains(m, id, &item)? } else { false.into() };
     match is_present.doubt() {
         _ if matches!(is_present, Value::Bool(true)) => {}
-        Some(cause) => drop(append(m, id.into(), item.maybe(cause))?),
-        None => drop(append(m, id.into(), item)?),
+        Some(cause) => {
+            append(m, id.into(), item.maybe(cause))?;
+        }
+        None => {
+            append(m, id.into(), item)?;
+        }
     }
     m.negate(is_present)
 }

@@ -244,9 +244,13 @@ fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
     m.runtime.exposed.extend(call.types.iter().map(Ty::key));
     for value in &values {
         match special(m, value) {
-            Some(Special::Reference(_)) => drop(write_through(m, value.clone(), result.clone())?),
+            Some(Special::Reference(_)) => {
+                write_through(m, value.clone(), result.clone())?;
+            }
             Some(Special::Delegate(_)) => m.seen.deferred.push(value.clone()),
-            Some(Special::Type(ty)) => drop(m.runtime.exposed.insert(ty.key())),
+            Some(Special::Type(ty)) => {
+                m.runtime.exposed.insert(ty.key());
+            }
             _ if host::is_server_part(m, value) && !call.name.starts_with("ThrowIf") => {
                 m.seen.escapes.extend(result.doubt().cloned())
             }

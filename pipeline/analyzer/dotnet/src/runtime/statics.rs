@@ -70,7 +70,9 @@ fn initial_value(m: &mut Machine, field: &Field, owner: &Ty, key: &Str) -> Flow 
         .and_then(|value| convert(m, value, &field_type(m, field, owner)));
     match &result {
         Ok(value) => set_initial(m, key.clone(), value.clone()),
-        Err(_) => drop(m.runtime.initial_statics.remove(key)),
+        Err(_) => {
+            m.runtime.initial_statics.remove(key);
+        }
     }
     result
 }

@@ -79,7 +79,9 @@ pub fn preprocess(source: &str, symbols: &[String]) -> Preprocessed {
                 *done |= *active;
                 *active = !*done && holds();
             }
-            ("endif", _) => drop(branches.pop()),
+            ("endif", _) => {
+                branches.pop();
+            }
             ("define", _) if is_active => symbols.push(rest.trim()),
             ("undef", _) if is_active => symbols.retain(|symbol| *symbol != rest.trim()),
             ("nullable", _) if is_active && !rest.contains("warnings") => {

@@ -65,7 +65,9 @@ fn degree(pattern: &str) -> Option<i32> {
     while let Some(byte) = bytes.next() {
         let follows_ambiguous = std::mem::take(&mut closed_ambiguous);
         match byte {
-            b'\\' => drop(bytes.next()),
+            b'\\' => {
+                bytes.next();
+            }
             b'[' | b']' => in_class = byte == b'[',
             _ if in_class => {}
             b'(' => {

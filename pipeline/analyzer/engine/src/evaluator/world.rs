@@ -88,9 +88,9 @@ impl Observations {
     pub(super) fn note_variable(&mut self, name: &str, place: Place, step: u64) {
         match self.variables.get_mut(name) {
             Some(read) => read.last_step = step,
-            None => drop(
-                self.variables.insert(name.to_owned(), VariableRead { place, last_step: step }),
-            ),
+            None => {
+                self.variables.insert(name.to_owned(), VariableRead { place, last_step: step });
+            }
         }
     }
 

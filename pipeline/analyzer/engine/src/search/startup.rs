@@ -220,7 +220,9 @@ impl Search<'_> {
                     // gone.
                     names.extend(std::mem::take(&mut required));
                 }
-                _ => drop(required.insert(name)),
+                _ => {
+                    required.insert(name);
+                }
             }
         }
         Started { attempt, required }

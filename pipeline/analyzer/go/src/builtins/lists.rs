@@ -105,7 +105,9 @@ fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
     let sorted = order.iter().map(|at| items[*at].clone()).collect();
     match reorder(m, slice, sorted, !is_doubtful)? {
         Some(id) if is_doubtful => values::mark(m, &id.into(), SHUFFLED),
-        Some(id) => drop(m.heap.edit(id).properties.remove(&SHUFFLED.into())),
+        Some(id) => {
+            m.heap.edit(id).properties.remove(&SHUFFLED.into());
+        }
         None => {}
     }
     Ok(Value::Null)

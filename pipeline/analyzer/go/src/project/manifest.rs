@@ -36,7 +36,7 @@ impl Manifest {
                 ["module", path] => manifest.module = path.to_owned(),
                 ["go", release] => manifest.go = Some(version(release)),
                 ["require", path, release] => {
-                    drop(manifest.required.insert(path.to_owned(), release.to_owned()))
+                    manifest.required.insert(path.to_owned(), release.to_owned());
                 }
                 ["replace", path, "=>", target, ref rest @ ..]
                 | ["replace", path, _, "=>", target, ref rest @ ..] => {
@@ -71,7 +71,9 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     for part in folder.split('/').chain(relative.split('/')) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => {
+                parts.pop()?;
+            }
             _ => parts.push(part),
         }
     }

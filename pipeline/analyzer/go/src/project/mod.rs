@@ -335,7 +335,7 @@ impl Program {
             "import_declaration" => {}
             "function_declaration" if name == "init" => package.inits.push(declared()),
             "function_declaration" => {
-                drop(package.members.insert(name, Member::Function(declared())))
+                package.members.insert(name, Member::Function(declared()));
             }
             "method_declaration" => {
                 let receiver =

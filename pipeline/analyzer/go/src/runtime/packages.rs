@@ -27,7 +27,9 @@ pub fn start(m: &mut Machine, package: &Rc<Package>) -> Flow<()> {
     imports.sort_by_key(|(_, path)| path);
     for (_, path) in imports {
         match program.import(path) {
-            Some(imported) => drop(m.deeper(|m| start(m, &imported).map(|()| Value::Undefined))?),
+            Some(imported) => {
+                m.deeper(|m| start(m, &imported).map(|()| Value::Undefined))?;
+            }
             None if libraries::is_standard(path) => {}
             None => m
                 .seen

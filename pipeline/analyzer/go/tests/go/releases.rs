@@ -13,8 +13,12 @@ fn apply(recording: &mut Json, change: &Json) {
     let key = key.replace("~1", "/").replace("~0", "~");
     match (recording.pointer_mut(owner).unwrap(), change.get(1).cloned()) {
         (Json::Array(items), Some(value)) => items[key.parse::<usize>().unwrap()] = value,
-        (Json::Object(fields), Some(value)) => drop(fields.insert(key, value)),
-        (owner, _) => drop(owner.as_object_mut().unwrap().remove(&key)),
+        (Json::Object(fields), Some(value)) => {
+            fields.insert(key, value);
+        }
+        (owner, _) => {
+            owner.as_object_mut().unwrap().remove(&key);
+        }
     }
 }
 

@@ -59,7 +59,9 @@ fn doubt_order(m: &mut Machine, array: ObjectId, cause: Rc<Cause>) {
         Some(items) if items.iter().all(|item| inner(item).as_object().is_none()) => {
             items.iter_mut().for_each(|item| *item = item.clone().maybe(&cause));
         }
-        _ => drop(m.runtime.unordered.insert(array, cause)),
+        _ => {
+            m.runtime.unordered.insert(array, cause);
+        }
     }
 }
 

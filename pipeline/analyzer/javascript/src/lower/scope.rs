@@ -95,7 +95,9 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn declare_pattern(&mut self, pattern: &BindingPattern<'a>) {
         match pattern {
-            BindingPattern::BindingIdentifier(identifier) => drop(self.declare(&identifier.name)),
+            BindingPattern::BindingIdentifier(identifier) => {
+                self.declare(&identifier.name);
+            }
             pattern => {
                 for identifier in pattern.get_binding_identifiers() {
                     self.declare(&identifier.name);

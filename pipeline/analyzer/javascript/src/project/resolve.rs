@@ -71,7 +71,9 @@ pub fn join(folder: &str, path: &str) -> String {
     {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()),
+            ".." => {
+                parts.pop();
+            }
             part => parts.push(part),
         }
     }

@@ -98,7 +98,9 @@ fn retain(
             for ((key, value), verdict) in maps::pairs(m, &map).0.into_iter().zip(verdicts) {
                 match streams::keep_if(m, value, verdict, wanted)?.pop() {
                     Some(value) => m.put(&map, key, value),
-                    None => drop(m.remove(&map, key)),
+                    None => {
+                        m.remove(&map, key);
+                    }
                 }
             }
         }

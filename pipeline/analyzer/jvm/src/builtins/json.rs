@@ -275,11 +275,13 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             m.put(this, key, value);
         }
         ("JsonObject", "remove", 1) if m.is_list(&key) => {
-            drop(m.send(this, "removeAll", &[key])?)
+            m.send(this, "removeAll", &[key])?;
         }
         // Past the end, some libraries give null and others throw.
         ("JsonArray", "get", 1) if is_past_end(m, this, a.index(0)?) => return Err(Miss::Unsure),
-        ("JsonObject", "setAll" | "putAll", 1) => drop(maps::put_all(m, this, &key)?),
+        ("JsonObject", "setAll" | "putAll", 1) => {
+            maps::put_all(m, this, &key)?;
+        }
         ("JsonObject", "putObject" | "putArray" | "putJsonObject" | "putJsonArray", _) => {
             let node = built(m, is_array, a)?;
             m.put(this, key, node.clone());

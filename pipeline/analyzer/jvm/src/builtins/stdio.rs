@@ -59,7 +59,9 @@ fn read_line(m: &mut Machine, stdin: &Value) -> Answer {
         0 => {
             request["params"] = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "mcp-passport", "version": "1" } })
         }
-        1 => drop(request.as_object_mut().map(|fields| fields.shift_remove("id"))),
+        1 => {
+            request.as_object_mut().map(|fields| fields.shift_remove("id"));
+        }
         _ => {}
     }
     Ok(request.to_string().into())

@@ -358,7 +358,9 @@ impl Container {
                 let args = self.configuration.arguments(m, &prefix, &bean.class, method)?;
                 overloads::run(m, &Candidate::new(&bean.class, method, object), None, args)?;
             }
-            Some(method) => drop(self.run(m, bean, &bean.class, method, object)?),
+            Some(method) => {
+                self.run(m, bean, &bean.class, method, object)?;
+            }
             None => {}
         }
         self.finish(m, bean, object, &bean.class.modifiers)

@@ -216,7 +216,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("build", _) => {
             return Ok(server::serve(m, &server, m.get(this, "transport")).map(|_| server)?);
         }
-        ("tool" | "toolCall", _) => drop(server::add(m, &server, "tools", &a.get(0))?),
+        ("tool" | "toolCall", _) => {
+            server::add(m, &server, "tools", &a.get(0))?;
+        }
         (_, Some(kind)) => {
             let entries = match &a.values[..] {
                 [only] if m.is_map(only) => m.send(only, "values", &[])?,

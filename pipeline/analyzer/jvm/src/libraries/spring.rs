@@ -135,7 +135,7 @@ fn configure(m: &mut Machine, application: &Value, name: &str, a: &Args) -> Answ
             values.into_iter().for_each(|profile| m.push(&m.get(application, "profiles"), profile))
         }
         "properties" | "setDefaultProperties" if m.is_map(&a.get(0)) => {
-            drop(maps::put_all(m, &defaults, &a.get(0))?)
+            maps::put_all(m, &defaults, &a.get(0))?;
         }
         "properties" => values
             .iter()

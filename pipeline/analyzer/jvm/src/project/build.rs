@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use mcp_passport_analyzer_engine::Package;
+use roxmltree::{Document, Node};
 
 const BUILD_FILES: [&str; 8] = [
     "pom.xml",
@@ -25,16 +26,24 @@ pub struct Build {
     properties: BTreeMap<String, String>,
     /// Each `group:artifact` that is named, with its version as written.
     artifacts: Vec<(String, String)>,
+    /// The modules that the POMs list.
+    listed_modules: Vec<String>,
     /// Modules of the same project that were not supplied.
     pub missing_modules: Vec<String>,
 }
 
-fn elements<'a>(xml: &'a str, name: &str) -> Vec<&'a str> {
-    let end = format!("</{name}>");
-    xml.split(&format!("<{name}>"))
-        .skip(1)
-        .filter_map(|rest| Some(rest.split_once(&end)?.0.trim()))
-        .collect()
+/// The elements of a name below `node`, but for exclusions, which name what is not wanted.
+fn elements<'a, 'x>(node: Node<'a, 'x>, name: &str) -> impl Iterator<Item = Node<'a, 'x>> {
+    node.descendants()
+        .filter(move |node| node.has_tag_name(name) && !is_inside(*node, "exclusions"))
+}
+
+fn is_inside(node: Node, name: &str) -> bool {
+    node.ancestors().any(|outer| outer.has_tag_name(name))
+}
+
+fn text_of<'a>(node: Node<'a, '_>) -> &'a str {
+    node.text().unwrap_or_default().trim()
 }
 
 fn without(text: &str, start: &str, end: &str) -> String {
@@ -94,8 +103,7 @@ impl Build {
         // An OSGi bundle names the modules that it uses in its manifest.
         let own = &packages[0].name;
         let manifest = packages[0].text("META-INF/MANIFEST.MF").unwrap_or_default();
-        let bundles =
-            elements(&build.text, "module").into_iter().filter(|module| manifest.contains(module));
+        let bundles = build.listed_modules.iter().filter(|module| manifest.contains(*module));
         modules.extend(
             bundles.filter_map(|module| Some(format!("{}:{module}", own.split_once(':')?.0))),
         );
@@ -104,15 +112,20 @@ impl Build {
     }
 
     fn read_pom(&mut self, text: &str, group: &str) -> Vec<String> {
-        let text = without(&without(text, "<!--", "-->"), "<exclusions>", "</exclusions>");
-        for property in elements(&text, "properties").into_iter().flat_map(|block| block.split('<'))
+        self.text += &without(&without(text, "<!--", "-->"), "<exclusions>", "</exclusions>");
+        let text = mcp_passport_model::xml::mended(text).unwrap_or_default();
+        let Ok(document) = Document::parse(&text) else { return Vec::new() };
+        let all = |name| elements(document.root(), name);
+        for property in
+            all("properties").flat_map(|block| block.descendants().skip(1)).filter(Node::is_element)
         {
-            if let Some((name, value)) = property.split_once('>') {
-                self.properties.entry(name.to_owned()).or_insert_with(|| value.trim().to_owned());
-            }
+            let name = property.tag_name().name().to_owned();
+            self.properties.entry(name).or_insert_with(|| text_of(property).to_owned());
         }
-        let coordinates = |block: &str| {
-            let value = |name| elements(block, name).first().copied().unwrap_or_default();
+        self.listed_modules
+            .extend(all("module").map(text_of).filter(|name| !name.is_empty()).map(str::to_owned));
+        let coordinates = |block: Node| {
+            let value = |name| elements(block, name).next().map_or("", text_of);
             let name = format!(
                 "{}:{}",
                 value("groupId").replace("${project.groupId}", group),
@@ -120,20 +133,10 @@ impl Build {
             );
             (value("scope") != "test").then(|| (name, value("version").to_owned()))
         };
-        self.artifacts.extend(
-            [elements(&text, "dependency"), elements(&text, "parent")]
-                .concat()
-                .into_iter()
-                .filter_map(coordinates),
-        );
-        let used = without(
-            &without(&text, "<dependencyManagement>", "</dependencyManagement>"),
-            "<build>",
-            "</build>",
-        );
-        let names =
-            elements(&used, "dependency").into_iter().filter_map(coordinates).map(|(name, _)| name);
-        self.text += &text;
+        self.artifacts.extend(all("dependency").chain(all("parent")).filter_map(coordinates));
+        let used = all("dependency")
+            .filter(|node| !is_inside(*node, "dependencyManagement") && !is_inside(*node, "build"));
+        let names = used.filter_map(coordinates).map(|(name, _)| name);
         names.filter(|name| name.starts_with(&format!("{group}:"))).collect()
     }
 

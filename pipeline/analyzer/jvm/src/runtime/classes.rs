@@ -158,7 +158,9 @@ fn construct_super(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Arg
     };
     match (&parent.class, parent.short()) {
         (Some(parent), _) if parent.kind == ClassKind::Interface => {}
-        (Some(parent), _) => drop(construct(m, parent, object, args)?),
+        (Some(parent), _) => {
+            construct(m, parent, object, args)?;
+        }
         (None, "Enum") => [("<name>", args.get(0)), ("<ordinal>", args.get(1))]
             .into_iter()
             .for_each(|(key, value)| m.set(object, key, value)),
@@ -166,7 +168,9 @@ fn construct_super(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Arg
         (None, _) => match builtins::construct(m, &parent.name, &args) {
             Ok(inner) => m.set(object, DELEGATE, inner),
             Err(Miss::Signal(signal)) => return Err(signal),
-            Err(_) => drop(opaque::opaque_call(m, &parent.name, &args)),
+            Err(_) => {
+                opaque::opaque_call(m, &parent.name, &args);
+            }
         },
     }
     Ok(Value::Null)

@@ -167,7 +167,9 @@ impl Java<'_> {
                 setup.statics.extend(part(node, "block").map(|block| self.expr(block)))
             }
             "block" => setup.instance.push(self.expr(node)),
-            _ => drop(self.declaration(node, implied)),
+            _ => {
+                self.declaration(node, implied);
+            }
         }
     }
 
@@ -221,7 +223,9 @@ impl Java<'_> {
             ) {
                 (Some(_), _) => {}
                 (_, Some(at)) => body.insert(at + 1, fill.clone()),
-                _ => drop(body.splice(..0, [start.clone(), fill.clone()])),
+                _ => {
+                    body.splice(..0, [start.clone(), fill.clone()]);
+                }
             }
             class.methods.push(Rc::new(self.method(node, CONSTRUCTOR, Some(Expr::Block(body)))));
         }

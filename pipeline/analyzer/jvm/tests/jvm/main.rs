@@ -117,7 +117,9 @@ fn other_releases_match_their_recordings() {
                         items[key.parse::<usize>().unwrap()] = value.clone()
                     }
                     (parent, Some(value)) => parent[key] = value.clone(),
-                    (parent, None) => drop(parent.as_object_mut().unwrap().remove(key)),
+                    (parent, None) => {
+                        parent.as_object_mut().unwrap().remove(key);
+                    }
                 }
             }
             faults.extend(conformance::compare(

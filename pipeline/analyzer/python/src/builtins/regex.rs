@@ -70,7 +70,9 @@ impl Translator<'_> {
 
     fn step(&mut self, letter: char) -> Option<()> {
         match letter {
-            '#' if self.has(VERBOSE) => drop(self.until('\n')),
+            '#' if self.has(VERBOSE) => {
+                self.until('\n');
+            }
             _ if self.has(VERBOSE) && letter.is_whitespace() => {}
             '\\' => self.escape(false)?,
             '[' => self.class()?,
@@ -115,7 +117,9 @@ impl Translator<'_> {
                     .position(|group| group.as_deref() == name.strip_prefix('='))?;
                 self.pattern += &format!(r"(?:\{})", at + 1);
             }
-            '#' => drop(self.until(')')),
+            '#' => {
+                self.until(')');
+            }
             kind @ (':' | '=' | '!' | '<') => self.pattern.extend(['(', '?', kind]),
             first => {
                 for flag in std::iter::once(first).chain(self.until(')').chars()) {

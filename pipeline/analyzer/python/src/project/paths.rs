@@ -45,7 +45,9 @@ pub fn normalize(path: &str, working_folder: &str) -> String {
     for part in start.split('/').chain(path.split('/')) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()),
+            ".." => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }

@@ -33,7 +33,9 @@ pub fn defines_in_model(m: &M, class: ObjectId) -> bool {
 fn register(m: &mut M, name: &Str, module: Option<Value>) {
     m.heap.edit_on_all_paths(MODULES, |modules| match &module {
         Some(module) => modules.properties.set(name, module.clone()),
-        None => drop(modules.properties.remove(name)),
+        None => {
+            modules.properties.remove(name);
+        }
     });
 }
 

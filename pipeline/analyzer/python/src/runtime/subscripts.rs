@@ -250,7 +250,9 @@ pub fn change_stored(m: &mut M, object: Value, key: Value, value: Option<Value>)
     };
     let Some(items) = m.heap.edit(id).list_mut() else { return Ok(Value::Null) };
     match selection {
-        Selection::One(at) => drop(items.splice(at..=at, added)),
+        Selection::One(at) => {
+            items.splice(at..=at, added);
+        }
         Selection::Many(positions, _) if positions.len() == added.len() => {
             positions.into_iter().zip(added).for_each(|(at, item)| items[at] = item);
         }

@@ -80,7 +80,9 @@ pub fn call(m: &mut M, callee: &Unknown, mut arguments: Arguments) -> Flow {
     for value in arguments.positional.iter().chain(arguments.named.iter().map(|(_, value)| value)) {
         match objects::class_of(m, value) {
             // An event loop that has no model still runs what it is handed.
-            COROUTINE => drop(calls::in_background(m, value.clone())?),
+            COROUTINE => {
+                calls::in_background(m, value.clone())?;
+            }
             FUNCTION | METHOD => m.seen.deferred.push(value.clone()),
             _ => {}
         }

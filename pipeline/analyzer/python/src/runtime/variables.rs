@@ -51,11 +51,15 @@ pub fn store(m: &mut M, namespace: &Value, key: &Str, value: Value) -> Flow<()> 
     let Some(id) = namespace.as_object() else { return Ok(()) };
     match (objects::special(m, namespace), value) {
         (Some(Special::Module(_)), Value::Undefined) => {
-            drop(m.heap.edit(id).properties.remove(key))
+            m.heap.edit(id).properties.remove(key);
         }
         (Some(Special::Module(_)), value) => m.heap.edit(id).properties.set(key, value),
-        (_, Value::Undefined) => drop(dicts::remove(m, id, &key.clone().into())?),
-        (_, value) => drop(subscripts::set(m, namespace.clone(), key.clone().into(), value)?),
+        (_, Value::Undefined) => {
+            dicts::remove(m, id, &key.clone().into())?;
+        }
+        (_, value) => {
+            subscripts::set(m, namespace.clone(), key.clone().into(), value)?;
+        }
     }
     Ok(())
 }

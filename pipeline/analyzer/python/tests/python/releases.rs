@@ -54,8 +54,12 @@ fn apply(recording: &mut Json, change: &[Json]) {
     let (parent, key) = pointer.rsplit_once('/').expect("a pointer");
     let key = key.replace("~1", "/").replace("~0", "~");
     match (recording.pointer_mut(parent).expect("a recorded place"), change.get(1)) {
-        (Json::Object(fields), Some(value)) => drop(fields.insert(key, value.clone())),
-        (Json::Object(fields), None) => drop(fields.remove(&key)),
+        (Json::Object(fields), Some(value)) => {
+            fields.insert(key, value.clone());
+        }
+        (Json::Object(fields), None) => {
+            fields.remove(&key);
+        }
         (list, value) => {
             list[key.parse::<usize>().expect("a position")] = value.cloned().unwrap_or_default()
         }

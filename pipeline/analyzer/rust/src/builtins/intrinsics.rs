@@ -6,7 +6,7 @@ use crate::engine::{
 };
 use crate::libraries::{json_rpc, schemars, serde};
 use crate::project::types::Ty;
-use crate::runtime::values::{Class, Outcome, Values};
+use crate::runtime::values::{Class, Presence, Values};
 use crate::runtime::{Special, coerce, places, text_types};
 
 /// Folders that a fresh machine has files in.
@@ -88,7 +88,7 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
             m.some(Value::Undefined)
         }
         "failure" => match m.outcome(&first) {
-            Outcome::Absent(_) => first,
+            Presence::Absent(_) => first,
             _ => m.error(m.unknown_from(&first, crate::engine::Type::Any, "this error")),
         },
         "untyped_default" => m.new_special(Special::Default),

@@ -12,7 +12,7 @@ use crate::runtime::places;
 use crate::runtime::places::Location;
 use crate::runtime::text_types;
 use crate::runtime::text_types::TextType;
-use crate::runtime::values::{Class, Outcome, Values, beside, inner};
+use crate::runtime::values::{Class, Presence, Values, beside, inner};
 use crate::runtime::{Special, call_method, coerce};
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
@@ -56,7 +56,7 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
             vec![Value::any_entries(&m.cause_from(&value, "this iterator"))]
         }
         _ => match m.outcome(&value) {
-            Outcome::Present(item) => vec![item],
+            Presence::Present(item) => vec![item],
             _ => Vec::new(),
         },
     })
@@ -73,7 +73,7 @@ fn references(m: &mut Machine, id: ObjectId) -> Vec<Value> {
 
 /// The items of anything that can be iterated. A failure has none.
 fn items_of(m: &mut Machine, value: &Value) -> Flow<Vec<Value>> {
-    if matches!(m.outcome(value), Outcome::Absent(_)) { Ok(Vec::new()) } else { m.items(value) }
+    if matches!(m.outcome(value), Presence::Absent(_)) { Ok(Vec::new()) } else { m.items(value) }
 }
 
 pub fn store(m: &mut Machine, list: &Value, items: Vec<Value>) -> Value {
@@ -105,7 +105,9 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
             items.extend(items_of(m, &first)?);
             match call.name {
                 "chain" => return Ok(Some(m.list(items))),
-                "append" => drop(store(m, &first, Vec::new())),
+                "append" => {
+                    store(m, &first, Vec::new());
+                }
                 _ => {}
             }
             store(m, this, items)

@@ -9,7 +9,7 @@ use crate::engine::{Flow, Str, Value, cause};
 use crate::project::item::{Field, Item, Style};
 use crate::project::types::Ty;
 use crate::runtime::coerce;
-use crate::runtime::values::{Outcome, Values};
+use crate::runtime::values::{Presence, Values};
 use crate::syntax::attributes::Attributes;
 use crate::{Machine, lower};
 
@@ -242,7 +242,7 @@ fn parse_word(m: &mut Machine, word: &Value, ty: &Ty) -> Flow {
 
 fn accepted(m: &mut Machine, parsed: &Value) -> Flow {
     match m.outcome(parsed) {
-        Outcome::Present(value) | Outcome::Unsure(value, _) => Ok(value),
-        Outcome::Absent(_) => Err(m.throw("an argument's value is not valid".into())),
+        Presence::Present(value) | Presence::Unsure(value, _) => Ok(value),
+        Presence::Absent(_) => Err(m.throw("an argument's value is not valid".into())),
     }
 }

@@ -9,7 +9,7 @@ use crate::engine::{Flow, Hint, Str, Type, Unknown, Value};
 use crate::project::item::{Field, Item, Style, Variant};
 use crate::project::types::Ty;
 use crate::runtime::text_types::{self, TextType};
-use crate::runtime::values::{Class, Instance, Outcome, Values, beside, by_position, inner};
+use crate::runtime::values::{Class, Instance, Presence, Values, beside, by_position, inner};
 use crate::runtime::{calls, coerce, floats, operators};
 use crate::syntax::attributes::Attributes;
 use crate::{Machine, lower};
@@ -230,7 +230,7 @@ fn serialize_fields(m: &mut Machine, own: &Instance, class: Class) -> Flow {
         };
         let held = match (m.outcome(&value), &is_left_out) {
             (_, Ok(true)) => continue,
-            (Outcome::Unsure(held, _), Err(_)) if field.ty.last_name() == "Option" => held,
+            (Presence::Unsure(held, _), Err(_)) if field.ty.last_name() == "Option" => held,
             _ => value,
         };
         let is_custom = given.has("with") || given.has("serialize_with");

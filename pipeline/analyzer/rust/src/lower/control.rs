@@ -4,7 +4,7 @@ use super::Lowering;
 use crate::Node;
 use crate::engine::{Label, Loop, RETURN, Signal, Slot, Type, Unknown, Value, cause};
 use crate::runtime::calls;
-use crate::runtime::values::{Outcome, Values};
+use crate::runtime::values::{Presence, Values};
 use crate::syntax::Syntax;
 
 /// A loop that has called code without a model in so many turns is taken to be background work that
@@ -244,9 +244,9 @@ fn repeat(turn: Node, condition: Slot, counter: Slot) -> Node {
 /// `?`.
 fn propagate(m: &mut crate::Machine, value: Value) -> crate::engine::Flow {
     match m.outcome(&value) {
-        Outcome::Present(inner) => Ok(inner),
-        Outcome::Absent(_) => Err(Signal::Jump(RETURN, m.read(value))),
-        Outcome::Unsure(inner, cause) => {
+        Presence::Present(inner) => Ok(inner),
+        Presence::Absent(_) => Err(Signal::Jump(RETURN, m.read(value))),
+        Presence::Unsure(inner, cause) => {
             let failure = m.error(Unknown::new(cause.clone(), Type::Any).into());
             m.fork(&cause, &mut |_| Err(Signal::Jump(RETURN, failure.clone())), &mut |_| {
                 Ok(inner.clone())

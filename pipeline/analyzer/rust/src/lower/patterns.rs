@@ -7,7 +7,7 @@ use crate::builtins::maps;
 use crate::engine::{Flow, Frame, Slot, Type, Value};
 use crate::project::names::Path;
 use crate::runtime::places::{self, Location};
-use crate::runtime::values::{Class, Outcome, Truth, Values, from_truth};
+use crate::runtime::values::{Class, Presence, Truth, Values, from_truth};
 use crate::runtime::{call_method, copies, operators, paths};
 use crate::syntax::Syntax;
 use crate::syntax::literal;
@@ -184,25 +184,25 @@ impl Pattern {
                 Ok(truth)
             }
             Pattern::Present(inner) => match m.outcome(&value) {
-                Outcome::Present(_) if m.class(&value) == Some(Class::Present) => {
+                Presence::Present(_) if m.class(&value) == Some(Class::Present) => {
                     let part = part_of(m, subject, "0");
                     inner.matches(m, frame, &part)
                 }
-                Outcome::Present(part) => inner.matches(m, frame, &part),
-                Outcome::Absent(_) => Ok(Ok(false)),
-                Outcome::Unsure(part, cause) => {
+                Presence::Present(part) => inner.matches(m, frame, &part),
+                Presence::Absent(_) => Ok(Ok(false)),
+                Presence::Unsure(part, cause) => {
                     Ok(both(Err(cause), inner.matches(m, frame, &part)?))
                 }
             },
             Pattern::Absent(inner) => match m.outcome(&value) {
-                Outcome::Present(_) => Ok(Ok(false)),
-                Outcome::Absent(error) => {
+                Presence::Present(_) => Ok(Ok(false)),
+                Presence::Absent(error) => {
                     if !error.is_nullish() {
                         m.note_caught(&error);
                     }
                     inner.matches(m, frame, &error)
                 }
-                Outcome::Unsure(_, cause) => {
+                Presence::Unsure(_, cause) => {
                     let error = m.unknown_from(&value, Type::Any, "");
                     Ok(both(Err(cause), inner.matches(m, frame, &error)?))
                 }

@@ -1,7 +1,7 @@
 //! Fits a value to the type that the source writes for it. This stands in for type inference.
 
 use super::text_types::{self, TextType, is_same};
-use super::values::{Class, Outcome, Values, beside, inner};
+use super::values::{Class, Presence, Values, beside, inner};
 use super::{Special, calls, copies, floats, places};
 use crate::Machine;
 use crate::builtins::{maps, text};
@@ -200,7 +200,7 @@ fn to_outcome(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     match (candidate.filter(|id| m.class(&(*id).into()) == Some(Class::Present)), m.outcome(&value))
     {
         (Some(wrapper), _) => coerce_part(m, wrapper, "0", ty).map(|()| value),
-        (None, Outcome::Present(bare)) => coerce(m, bare, ty).map(|bare| m.some(bare)),
+        (None, Presence::Present(bare)) => coerce(m, bare, ty).map(|bare| m.some(bare)),
         _ => Ok(value),
     }
 }
@@ -211,10 +211,10 @@ fn collect_outcomes(m: &mut Machine, list: &Value, ty: &Ty) -> Flow {
     let mut doubt = None;
     for entry in m.items(list)? {
         match (m.outcome(inner(&entry)), &entry) {
-            (Outcome::Present(value), _) => values.push(beside(&entry, value)),
-            (Outcome::Absent(_), Value::Maybe(maybe)) => doubt = Some(maybe.guard.clone()),
-            (Outcome::Absent(_), _) => return Ok(entry),
-            (Outcome::Unsure(value, cause), _) => {
+            (Presence::Present(value), _) => values.push(beside(&entry, value)),
+            (Presence::Absent(_), Value::Maybe(maybe)) => doubt = Some(maybe.guard.clone()),
+            (Presence::Absent(_), _) => return Ok(entry),
+            (Presence::Unsure(value, cause), _) => {
                 values.push(beside(&entry, value));
                 doubt = Some(cause);
             }

@@ -2,7 +2,7 @@
 
 use super::calls::{self, call_member};
 use super::text_types::{self, TextType};
-use super::values::{Class, Outcome, Values};
+use super::values::{Class, Presence, Values};
 use super::{Rust, Special, coerce, copies, operators, places};
 use crate::Machine;
 use crate::builtins::{lists, maps, strings, text};
@@ -122,7 +122,7 @@ fn dispatch(
     }
     let is_outcome = this.as_unknown().is_some_and(|unknown| match unknown.hint {
         Hint::Candidate(id) => m.class(&id.into()) == Some(Class::Present),
-        _ => matches!(m.outcome(&this), Outcome::Absent(_)),
+        _ => matches!(m.outcome(&this), Presence::Absent(_)),
     });
     let owners: &[&str] = match &this {
         _ if own.declared().is_some() => &[],

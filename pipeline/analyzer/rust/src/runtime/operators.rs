@@ -1,7 +1,7 @@
 //! Equality, arithmetic and casts.
 
 use super::methods::Call;
-use super::values::{Class, Outcome, Truth, Values, from_truth};
+use super::values::{Class, Presence, Truth, Values, from_truth};
 use super::{call_method, calls, floats, places};
 use crate::Machine;
 use crate::builtins::{order, text};
@@ -31,11 +31,11 @@ fn equality(m: &mut Machine, a: Value, b: Value) -> Flow {
         .any(|value| m.class(value) == Some(Class::Present) || matches!(value, Value::Null))
     {
         return match (m.outcome(&a), m.outcome(&b)) {
-            (Outcome::Present(a), Outcome::Present(b)) => equals(m, a, b),
-            (Outcome::Unsure(_, cause), _) | (_, Outcome::Unsure(_, cause)) => {
+            (Presence::Present(a), Presence::Present(b)) => equals(m, a, b),
+            (Presence::Unsure(_, cause), _) | (_, Presence::Unsure(_, cause)) => {
                 Ok(from_truth(Err(cause)))
             }
-            (a, b) => Ok(matches!((a, b), (Outcome::Absent(_), Outcome::Absent(_))).into()),
+            (a, b) => Ok(matches!((a, b), (Presence::Absent(_), Presence::Absent(_))).into()),
         };
     }
     let pairs: Vec<(Value, Value)> = match (&a, &b) {

@@ -61,7 +61,9 @@ impl Location {
                     *entry = beside(entry, value);
                 }
             }
-            Location::Entry(id, key) => drop(maps::insert(m, *id, key.clone(), value)),
+            Location::Entry(id, key) => {
+                maps::insert(m, *id, key.clone(), value);
+            }
             Location::JsonText(json) => {
                 let value = text_types::typed(m, value, TextType::Json);
                 json.write(m, value)?;

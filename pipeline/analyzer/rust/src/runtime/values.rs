@@ -72,7 +72,7 @@ impl Class {
 }
 
 /// What an `Option` or `Result` holds.
-pub enum Outcome {
+pub enum Presence {
     Present(Value),
     /// With the error, if there is one.
     Absent(Value),
@@ -129,7 +129,7 @@ pub trait Values {
     fn some(&mut self, value: Value) -> Value;
     fn option(&mut self, value: Option<Value>) -> Value;
     fn error(&self, error: Value) -> Value;
-    fn outcome(&self, value: &Value) -> Outcome;
+    fn outcome(&self, value: &Value) -> Presence;
     fn shape(&mut self, ty: &Ty, variant: usize) -> ObjectId;
     fn construct(&mut self, ty: &Ty, variant: usize, fields: Vec<(Str, Value)>) -> Value;
     fn instance(&self, value: &Value) -> Option<Instance>;
@@ -233,23 +233,23 @@ impl Values for Machine {
 
     /// Any other value counts as present: `as_str` of a text not known to be JSON gives the bare
     /// text.
-    fn outcome(&self, value: &Value) -> Outcome {
+    fn outcome(&self, value: &Value) -> Presence {
         let value = self.read(value.clone());
         let is_wrapper = |value: &Value| self.class(value) == Some(Class::Present);
         match &value {
-            Value::Null => Outcome::Absent(Value::Undefined),
+            Value::Null => Presence::Absent(Value::Undefined),
             Value::Unknown(unknown) => match &unknown.hint {
-                _ if unknown.ty == Type::Text => Outcome::Present(value.clone()),
-                Hint::Serialized(error) => Outcome::Absent(error.clone()),
+                _ if unknown.ty == Type::Text => Presence::Present(value.clone()),
+                Hint::Serialized(error) => Presence::Absent(error.clone()),
                 Hint::Candidate(id) if is_wrapper(&(*id).into()) => {
-                    Outcome::Unsure(self.get(&(*id).into(), "0"), unknown.cause.clone())
+                    Presence::Unsure(self.get(&(*id).into(), "0"), unknown.cause.clone())
                 }
-                _ if unknown.truthy == Some(false) => Outcome::Absent(unknown.derive(Type::Any)),
-                _ => Outcome::Unsure(unknown.derive(Type::Any), unknown.cause.clone()),
+                _ if unknown.truthy == Some(false) => Presence::Absent(unknown.derive(Type::Any)),
+                _ => Presence::Unsure(unknown.derive(Type::Any), unknown.cause.clone()),
             },
-            _ if is_wrapper(&value) => Outcome::Present(self.get(&value, "0")),
-            _ if self.is_untyped_default(&value) => Outcome::Absent(Value::Undefined),
-            _ => Outcome::Present(value),
+            _ if is_wrapper(&value) => Presence::Present(self.get(&value, "0")),
+            _ if self.is_untyped_default(&value) => Presence::Absent(Value::Undefined),
+            _ => Presence::Present(value),
         }
     }
 
