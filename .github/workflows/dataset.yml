@@ -32,9 +32,12 @@ jobs:
       - run: cargo build --release --locked --bin mcp-passport
       # Every job starts from the same snapshot, and the run ends here if that cannot be had.
       - name: Download the last snapshot
-        run: mkdir start && cp target/release/mcp-passport start/ && scripts/last-snapshot.sh start/previous
+        run: |
+          mkdir start && cp target/release/mcp-passport start/
+          start/mcp-passport update --github "$GH_REPO" --if-published --root .
+          if [ -d snapshots/latest ]; then cp -RL snapshots/latest start/previous; fi
         env:
-          GH_TOKEN: ${{ github.token }}
+          MCP_PASSPORT_TOKEN_GITHUB: ${{ github.token }}
       - uses: actions/upload-artifact@v4
         with:
           name: start
@@ -125,9 +128,9 @@ jobs:
         id: merge
         run: |
           chmod +x parts/start/mcp-passport
-          if [ -d parts/start/previous ]; then mkdir snapshots && mv parts/start/previous snapshots/latest; fi
+          if [ -d parts/start/previous ]; then mv parts/start/previous snapshots/latest; fi
           parts/start/mcp-passport merge parts/shard-* --max-shrink "$MAX_SHRINK" --json >merged.json
-          version=$(scripts/release-assets.sh . assets)
+          version=$(parts/start/mcp-passport export-snapshot assets)
           printf 'is-new=%s\nversion=%s\n' "$(jq .is_new merged.json)" "$version" >>"$GITHUB_OUTPUT"
         env:
           MAX_SHRINK: ${{ inputs.max-shrink || '2' }}

@@ -6,6 +6,7 @@
 //! The crate keeps no state between runs: callers store the cursors and validators that it hands
 //! back.
 
+mod assets;
 mod digest;
 mod error;
 mod http;
@@ -22,6 +23,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
+pub use assets::Assets;
 pub use digest::contradict;
 pub use error::{Error, Result};
 pub use http::{Body, Traffic};

@@ -7,9 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use mcp_passport_model::{Json, hash};
+use mcp_passport_registries::Assets;
 use mcp_passport_store::durable::{self, FileDigest, PendingFile};
 use mcp_passport_store::snapshot::{self, MANIFEST, Manifest, PASSPORTS, Snapshot};
-use reqwest::{Client, Response, StatusCode, Url};
+use reqwest::header::{ACCEPT, AUTHORIZATION};
+use reqwest::redirect::Policy;
+use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const ATTEMPTS: u32 = 3;
@@ -23,9 +26,51 @@ pub fn is_url(location: &Path) -> bool {
         .is_some_and(|text| text.starts_with("https://") || text.starts_with("http://"))
 }
 
-fn run<T>(job: impl AsyncFnOnce(Client) -> Result<T>) -> Result<T> {
-    let client =
-        mcp_passport_http::builder().connect_timeout(TIMEOUT).read_timeout(TIMEOUT).build()?;
+/// Where a snapshot's files are published.
+pub enum Publication<'a> {
+    /// A folder's URL, or that of a file in it.
+    Folder(&'a str),
+    Release {
+        assets: Assets,
+        only_endpoints: bool,
+    },
+}
+
+impl Publication<'_> {
+    fn request(&self, client: &Client, name: &str) -> Result<RequestBuilder> {
+        let assets = match self {
+            Self::Folder(url) => return Ok(client.get(sibling(url, name)?)),
+            Self::Release { assets, .. } => assets,
+        };
+        let url = assets.urls.get(name).with_context(|| format!("the release has no {name}"))?;
+        let request = client.get(url.clone()).header(ACCEPT, "application/octet-stream");
+        // The client drops this header at a redirect to another host.
+        Ok(match &assets.authorization {
+            Some(value) => request.header(AUTHORIZATION, value),
+            None => request,
+        })
+    }
+
+    fn redirects(&self) -> Policy {
+        if !matches!(self, Self::Release { only_endpoints: true, .. }) {
+            return Policy::default();
+        }
+        Policy::custom(|attempt| {
+            if attempt.previous().iter().all(|url| url.origin() == attempt.url().origin()) {
+                Policy::default().redirect(attempt)
+            } else {
+                attempt.error("it leads outside the given endpoints")
+            }
+        })
+    }
+}
+
+fn run<T>(redirects: Policy, job: impl AsyncFnOnce(Client) -> Result<T>) -> Result<T> {
+    let client = mcp_passport_http::builder()
+        .redirect(redirects)
+        .connect_timeout(TIMEOUT)
+        .read_timeout(TIMEOUT)
+        .build()?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(job(client))
 }
 
@@ -33,10 +78,11 @@ fn without_url(error: reqwest::Error) -> anyhow::Error {
     anyhow!(error.without_url())
 }
 
-async fn get(client: &Client, url: Url) -> Result<Response> {
+async fn get(request: RequestBuilder) -> Result<Response> {
     let mut attempt = 1;
     loop {
-        match client.get(url.clone()).send().await.and_then(Response::error_for_status) {
+        let copy = request.try_clone().context("the address or the token is not valid")?;
+        match copy.send().await.and_then(Response::error_for_status) {
             Err(error) if attempt < ATTEMPTS && is_passing(&error) => {
                 tokio::time::sleep(mcp_passport_http::backoff(FIRST_BACKOFF_SECONDS, attempt))
                     .await;
@@ -57,7 +103,7 @@ fn is_passing(error: &reqwest::Error) -> bool {
 
 /// Sent once, since a second attempt might deliver the message twice.
 pub fn post_json(url: &str, body: &Json) -> Result<()> {
-    run(async |client| {
+    run(Policy::default(), async |client| {
         let request = client
             .post(url)
             .header("content-type", "application/json")
@@ -80,8 +126,8 @@ fn sibling(url: &str, name: &str) -> Result<Url> {
     Ok(url)
 }
 
-async fn download(client: &Client, url: Url, path: &Path, limit: u64) -> Result<FileDigest> {
-    let mut response = get(client, url).await?;
+async fn download(request: RequestBuilder, path: &Path, limit: u64) -> Result<FileDigest> {
+    let mut response = get(request).await?;
     let mut file = PendingFile::create(path)?;
     let mut received = 0;
     while let Some(chunk) = response.chunk().await.map_err(without_url)? {
@@ -92,12 +138,13 @@ async fn download(client: &Client, url: Url, path: &Path, limit: u64) -> Result<
     file.commit()
 }
 
-/// Makes the snapshot at `url` the latest below `snapshots`, if every file matches its manifest.
+/// Makes a published snapshot the latest below `snapshots`, if every file matches its manifest.
 /// Tells whether it was new.
-pub fn update(url: &str, snapshots: &Path) -> Result<(Manifest, bool)> {
-    run(async |client| {
-        let mut response =
-            get(&client, sibling(url, MANIFEST)?).await.context("cannot download manifest.json")?;
+pub fn update(publication: &Publication, snapshots: &Path) -> Result<(Manifest, bool)> {
+    run(publication.redirects(), async |client| {
+        let mut response = get(publication.request(&client, MANIFEST)?)
+            .await
+            .context("cannot download manifest.json")?;
         let mut text = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(without_url)? {
             text.extend(chunk);
@@ -114,7 +161,7 @@ pub fn update(url: &str, snapshots: &Path) -> Result<(Manifest, bool)> {
         for (name, stated) in &manifest.files {
             let path = staging.0.join(name);
             let limit = stated.bytes.min(MAX_FILE_BYTES);
-            let received = download(&client, sibling(url, name)?, &path, limit)
+            let received = download(publication.request(&client, name)?, &path, limit)
                 .await
                 .with_context(|| format!("cannot download {name}"))?;
             ensure!(
@@ -150,7 +197,9 @@ pub fn catalog(url: &str) -> Result<PathBuf> {
     let cache = mcp_passport_catalog::cache_folder()
         .context("there is no cache folder; set MCP_PASSPORT_CACHE")?;
     let folder = cache.join("downloads").join(&hash::sha256(url)["sha256:".len()..][..32]);
-    let Err(error) = update(url, &folder) else { return Ok(folder.join("latest")) };
+    let Err(error) = update(&Publication::Folder(url), &folder) else {
+        return Ok(folder.join("latest"));
+    };
     let failure = error.downcast_ref::<reqwest::Error>();
     let address = Url::parse(url)?;
     if failure.and_then(reqwest::Error::status) == Some(StatusCode::NOT_FOUND)
@@ -160,8 +209,10 @@ pub fn catalog(url: &str) -> Result<PathBuf> {
             "note: there is no manifest.json beside the catalog, so its download is not verified"
         );
         let file = folder.join("passports");
-        run(async |client| download(&client, address, &file, MAX_FILE_BYTES).await)
-            .context("cannot download the catalog")?;
+        run(Policy::default(), async |client| {
+            download(client.get(address), &file, MAX_FILE_BYTES).await
+        })
+        .context("cannot download the catalog")?;
         return Ok(file);
     }
     let earlier = Snapshot::open(&folder.join("latest"))
@@ -193,7 +244,7 @@ mod tests {
                 write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\n\r\n").unwrap();
             }
         });
-        let status = run(async |client| Ok(get(&client, url).await?.status()));
+        let status = run(Policy::default(), async |client| Ok(get(&client, url).await?.status()));
         assert_eq!(status.unwrap(), StatusCode::OK);
     }
 }

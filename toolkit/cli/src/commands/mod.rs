@@ -11,6 +11,7 @@ mod diff;
 mod dump;
 mod export_config;
 mod export_sbom;
+mod export_snapshot;
 mod hash;
 mod hub;
 mod init;
@@ -66,8 +67,11 @@ pub enum Command {
     /// Write a software bill of materials
     #[command(after_help = examples!("export-sbom sample-field-notes --format spdx"))]
     ExportSbom(export_sbom::Args),
+    /// Copy the latest snapshot into a folder for publishing, with SHA256SUMS, and print its version
+    #[command(after_help = examples!("export-snapshot assets"))]
+    ExportSnapshot(export_snapshot::Args),
     /// Download a published snapshot, and verify it
-    #[command(after_help = examples!("update --url https://example.org/snapshots/latest"))]
+    #[command(after_help = examples!("update --url https://example.org/snapshots/latest", "update --github OWNER/NAME --root ."))]
     Update(update::Args),
     /// Check a folder of passports
     #[command(after_help = examples!("validate --dir data/fingerprints"))]
@@ -156,6 +160,7 @@ impl Command {
             Self::DetectDrift(args) => detect_drift::run(args),
             Self::ExportConfig(args) => export_config::run(args),
             Self::ExportSbom(args) => export_sbom::run(args),
+            Self::ExportSnapshot(args) => export_snapshot::run(args),
             Self::Update(args) => update::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Snapshot(args) => snapshot::run(args),

@@ -1,4 +1,4 @@
-//! The GitHub Action's scripts, with a stand-in for `gh`. .ci/checks/live.sh runs these.
+//! The GitHub Action's scripts, with a stand-in for `gh`. The `live` check runs these.
 
 use std::fs;
 use std::path::Path;

@@ -13,6 +13,7 @@ mod hash;
 mod identify;
 #[cfg(unix)]
 mod live;
+mod operations;
 mod published;
 mod registries;
 #[cfg(unix)]

@@ -69,7 +69,7 @@ fn update_installs_only_what_matches_its_manifest() {
 #[test]
 fn the_data_dictionary_is_that_of_the_tables() {
     let mut page = String::from(
-        "# Data dictionary\n\nThe Parquet tables of a snapshot. Generated from `pipeline/store/src/snapshot.rs`.\n",
+        "# Data dictionary\n\nThe Parquet tables of a snapshot. Generated from `pipeline/store/src/snapshot/tables.rs`.\n",
     );
     for (table, about, columns) in TABLES {
         page += &format!(

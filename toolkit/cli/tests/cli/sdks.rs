@@ -1,4 +1,4 @@
-//! The samples, running on the real SDKs. .ci/checks/live.sh installs those and runs these tests.
+//! The samples, running on the real SDKs. The `live` check installs those and runs these tests.
 
 use std::fs;
 use std::process::Command;

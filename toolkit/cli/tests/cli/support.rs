@@ -29,6 +29,10 @@ impl Scratch {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
         command.args(args).current_dir(&self.0).env_clear().env("HOME", self.path("home"));
+        // Windows has no sockets and no temporary folder without these.
+        for name in ["SystemRoot", "TEMP"] {
+            command.envs(std::env::var_os(name).map(|value| (name, value)));
+        }
         command
     }
 
