@@ -36,10 +36,9 @@ jobs:
         env:
           TAG: ${{ github.event_name == 'push' && github.ref_name || '' }}
           SUFFIX: ${{ inputs.version-suffix }}
-        run: python scripts/release_version.py --tag="$TAG" --suffix="$SUFFIX"
-      - run: cargo build --release --locked
-      - run: scripts/release-archive.sh target/release dist/archives
-      - run: python -m pip install 'maturin>=1.9,<2' && PYTHON=python scripts/release-wheel.sh dist/wheels
+        run: cargo xtask release version --tag="$TAG" --suffix="$SUFFIX"
+      - run: cargo xtask release archive dist/archives
+      - run: python -m pip install 'maturin>=1.9,<2' && PYTHON=python cargo xtask release wheel dist/wheels
       - uses: actions/upload-artifact@v4
         with:
           name: dist-${{ matrix.os }}

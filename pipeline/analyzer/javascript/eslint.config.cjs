@@ -1,4 +1,4 @@
-// Run through .ci/checks/javascript-models.sh, which installs these and puts them on NODE_PATH.
+// `cargo xtask check javascript-models` installs these, and puts them on NODE_PATH.
 const javascript = require("@eslint/js");
 const typescript = require("typescript-eslint");
 

@@ -7,10 +7,12 @@ async function route(isNavigation) {
   const state = new URLSearchParams(address.slice(1));
   const purl = state.get("server");
   /** @type {Child[]} */
-  const content = await (purl ? serverView(purl, state.get("version")) : searchView(state)).catch((error) => [
-    element("h1", {}, "Nothing to show"),
-    element("p", {}, error instanceof Error ? error.message : ""),
-  ]);
+  const content = await (purl ? serverView(purl, state.get("version")) : searchView(state)).catch(
+    (error) => [
+      element("h1", {}, "Nothing to show"),
+      element("p", {}, error instanceof Error ? error.message : ""),
+    ],
+  );
   if (address !== location.hash) return;
   document.getElementById("view")?.replaceChildren(element("div", {}, ...content));
   const heading = /** @type {HTMLElement} */ (document.querySelector("h1"));

@@ -15,7 +15,13 @@ const hash = `sha256:${"0".repeat(64)}`;
 function writePassport(name, fields, tools) {
   const tool_signatures = tools.map((tool) => ({ canonical_hash: hash, ...tool }));
   const versions = [{ version: "1.0.0", toolset_canonical_hash: hash, tool_signatures }];
-  const passport = { package_name: name, purl: `pkg:npm/${name}`, ecosystem: "npm", versions, ...fields };
+  const passport = {
+    package_name: name,
+    purl: `pkg:npm/${name}`,
+    ecosystem: "npm",
+    versions,
+    ...fields,
+  };
   fs.mkdirSync(path.join(root, "data/fingerprints"), { recursive: true });
   fs.writeFileSync(path.join(root, "data/fingerprints", `${name}.json`), JSON.stringify(passport));
 }
@@ -27,10 +33,14 @@ async function main() {
     repository_url: "javascript:window.ran=1",
     sources_merged: [MARKUP],
   };
-  writePassport("hostile", hostile, [{ name: MARKUP, description: "hidden\u202etext", inputSchema }]);
+  writePassport("hostile", hostile, [
+    { name: MARKUP, description: "hidden\u202etext", inputSchema },
+  ]);
   for (let n = 0; n < 250; n++) writePassport(`filler-${n}`, { description: "Padding" }, []);
   execFileSync(binary, ["sync", "--from", samples, "--root", root], { stdio: "ignore" });
-  const { passports } = JSON.parse(gunzipSync(fs.readFileSync(path.join(root, "snapshots/latest/passports.json.gz"))));
+  const { passports } = JSON.parse(
+    gunzipSync(fs.readFileSync(path.join(root, "snapshots/latest/passports.json.gz"))),
+  );
   const everything = `${Object.keys(passports).length} packages`;
 
   const browser = await chromium.launch({
@@ -44,11 +54,16 @@ async function main() {
   const open = (file) => page.goto(pathToFileURL(path.join(root, "reports")) + file);
   const sees = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
   const shoot = (name) => page.screenshot({ path: path.join(root, `${name}.png`), fullPage: true });
-  const fitsWidth = async () => assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  const fitsWidth = async () =>
+    assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
 
   await open("/catalog/index.html#q=tide");
   await sees("1 package");
-  assert.equal(requests.filter((url) => /data\/(rows|terms)/.test(url)).length, 2, "one piece of rows, one of terms");
+  assert.equal(
+    requests.filter((url) => /data\/(rows|terms)/.test(url)).length,
+    2,
+    "one piece of rows, one of terms",
+  );
   await page.getByRole("searchbox").fill("");
   await sees(everything);
   await page.getByRole("button", { name: "Show more" }).click();
@@ -73,7 +88,8 @@ async function main() {
   await sees("Common or scientific name");
   await page.getByText("since 1.0.0").click();
   assert.match(
-    (await page.locator("ins").first().waitFor(), await page.locator("ins").allTextContents()).join(),
+    (await page.locator("ins").first().waitFor(),
+    await page.locator("ins").allTextContents()).join(),
     /shared/,
   );
   await shoot("server");

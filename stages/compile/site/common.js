@@ -5,7 +5,8 @@
 const awaited = new Map();
 /** @type {Map<string, Promise<unknown>>} */
 const pieces = new Map();
-const INVISIBLE = /((?![\t\n\r]|\ufe0e|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029])/u;
+const INVISIBLE =
+  /((?![\t\n\r]|\ufe0e|\ufe0f)[\p{Cc}\p{Default_Ignorable_Code_Point}\u2028\u2029])/u;
 
 /**
  * Each piece of data calls this.
@@ -44,7 +45,8 @@ function load(name) {
  */
 function hashed(text) {
   let hash = 0xcbf29ce484222325n;
-  for (const byte of new TextEncoder().encode(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  for (const byte of new TextEncoder().encode(text))
+    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return hash.toString(16).padStart(16, "0");
 }
 
@@ -69,7 +71,11 @@ function element(tag, properties, ...children) {
 
 /** @param {string} character */
 function codeOf(character) {
-  return element("mark", {}, `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`);
+  return element(
+    "mark",
+    {},
+    `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`,
+  );
 }
 
 /** @param {string} word */
@@ -83,7 +89,9 @@ function badge(word) {
  * @param {string} label
  */
 function link(address, label) {
-  return address && /^https?:\/\//i.test(address) ? element("a", { href: address, rel: "nofollow ugc" }, label) : null;
+  return address && /^https?:\/\//i.test(address)
+    ? element("a", { href: address, rel: "nofollow ugc" }, label)
+    : null;
 }
 
 /**

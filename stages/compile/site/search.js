@@ -20,7 +20,9 @@ const RUNS = new RegExp(`([${CJK}]+)|(?:(?![${CJK}])[\\p{Alphabetic}\\p{N}])+`, 
 function termsOf(query) {
   return [...query.toLowerCase().matchAll(RUNS)].flatMap(([run, cjk]) => {
     const characters = [...run];
-    return cjk && characters.length > 1 ? characters.slice(1).map((second, at) => characters[at] + second) : [run];
+    return cjk && characters.length > 1
+      ? characters.slice(1).map((second, at) => characters[at] + second)
+      : [run];
   });
 }
 
@@ -36,7 +38,10 @@ async function scoresFor(meta, term) {
   const scores = new Float32Array(meta.prominence.length);
   for (const [word, postings] of words.filter(([word]) => word.startsWith(term))) {
     for (const posting of postings) {
-      scores[posting >> 4] = Math.max(scores[posting >> 4], (posting & 15) / (word === term ? 1 : 2));
+      scores[posting >> 4] = Math.max(
+        scores[posting >> 4],
+        (posting & 15) / (word === term ? 1 : 2),
+      );
     }
   }
   return scores;
@@ -48,13 +53,18 @@ async function scoresFor(meta, term) {
  * @param {URLSearchParams} state
  */
 async function find(meta, state) {
-  const scores = await Promise.all(termsOf(state.get("q") ?? "").map((term) => scoresFor(meta, term)));
+  const scores = await Promise.all(
+    termsOf(state.get("q") ?? "").map((term) => scoresFor(meta, term)),
+  );
   const filters = meta.facets.filter((facet) => state.get(facet.name));
-  const wanted = filters.map((facet) => FIRST_CODE + facet.labels.indexOf(state.get(facet.name) ?? ""));
+  const wanted = filters.map(
+    (facet) => FIRST_CODE + facet.labels.indexOf(state.get(facet.name) ?? ""),
+  );
   const ranks = Float32Array.from(meta.prominence, (code) => code.charCodeAt(0) / 100);
   const found = [...ranks.keys()].filter(
     (id) =>
-      scores.every((score) => score[id]) && filters.every((facet, at) => facet.codes.charCodeAt(id) === wanted[at]),
+      scores.every((score) => score[id]) &&
+      filters.every((facet, at) => facet.codes.charCodeAt(id) === wanted[at]),
   );
   for (const score of scores) for (const id of found) ranks[id] += score[id];
   return found.sort((a, b) => ranks[b] - ranks[a]);
@@ -68,7 +78,11 @@ async function resultFor(meta, id) {
   /** @type {Row[]} */
   const rows = await load(`rows/${Math.floor(id / meta.rowsPerPiece)}`);
   const [name, purl, version, status, tools, description] = rows[id % meta.rowsPerPiece];
-  const facts = [purl.slice(4, purl.indexOf("/")), version, ...(tools ? [plural(tools, "tool")] : [])];
+  const facts = [
+    purl.slice(4, purl.indexOf("/")),
+    version,
+    ...(tools ? [plural(tools, "tool")] : []),
+  ];
   return element(
     "li",
     { className: "card" },
@@ -93,7 +107,9 @@ async function searchView(state) {
     const turn = ++newest;
     try {
       const found = await find(meta, state);
-      const items = await Promise.all(found.slice(from, from + PAGE_SIZE).map((id) => resultFor(meta, id)));
+      const items = await Promise.all(
+        found.slice(from, from + PAGE_SIZE).map((id) => resultFor(meta, id)),
+      );
       if (turn !== newest) return;
       list.replaceChildren(...[...list.children].slice(0, from), ...items);
       count.textContent = plural(found.length, "package");
@@ -118,10 +134,17 @@ async function searchView(state) {
     return control;
   };
   const filters = meta.facets.map(({ name, labels }) => {
-    const options = [...labels].sort().map((value) => element("option", { value }, value.replaceAll("_", " ")));
+    const options = [...labels]
+      .sort()
+      .map((value) => element("option", { value }, value.replaceAll("_", " ")));
     return bound(
       name,
-      element("select", { ariaLabel: name }, element("option", { value: "" }, `Any ${name.toLowerCase()}`), ...options),
+      element(
+        "select",
+        { ariaLabel: name },
+        element("option", { value: "" }, `Any ${name.toLowerCase()}`),
+        ...options,
+      ),
     );
   });
   const box = element("input", {

@@ -52,7 +52,9 @@ const STRUCTURE = [
  */
 function expandable(className, summary, content) {
   const details = element("details", { className }, element("summary", {}, ...summary));
-  details.addEventListener("toggle", () => details.append(element("div", {}, ...content())), { once: true });
+  details.addEventListener("toggle", () => details.append(element("div", {}, ...content())), {
+    once: true,
+  });
   return details;
 }
 
@@ -70,8 +72,13 @@ function asObject(value) {
  */
 function resolved(value, root) {
   const schema = asObject(value);
-  const steps = typeof schema.$ref === "string" && schema.$ref.startsWith("#") ? schema.$ref.split("/").slice(1) : null;
-  return steps ? { ...steps.reduce((node, step) => asObject(node[step]), root), ...schema } : schema;
+  const steps =
+    typeof schema.$ref === "string" && schema.$ref.startsWith("#")
+      ? schema.$ref.split("/").slice(1)
+      : null;
+  return steps
+    ? { ...steps.reduce((node, step) => asObject(node[step]), root), ...schema }
+    : schema;
 }
 
 /**
@@ -82,7 +89,10 @@ function resolved(value, root) {
 function partsOf(schema) {
   const options = [schema.anyOf, schema.oneOf, schema.allOf].filter(Array.isArray).flat();
   /** @type {[string, unknown][]} */
-  const parts = options.map((option, at) => [`${schema.allOf ? "part" : "option"} ${at + 1}`, option]);
+  const parts = options.map((option, at) => [
+    `${schema.allOf ? "part" : "option"} ${at + 1}`,
+    option,
+  ]);
   if (schema.items) parts.push(["each item", schema.items]);
   return [...Object.entries(asObject(schema.properties)), ...parts];
 }
@@ -111,7 +121,8 @@ function inspector(schema, root) {
           facts.map(([word, fact]) => `${word}: ${JSON.stringify(fact)}`).join(" · "),
         ),
     ];
-    if (partsOf(part).length) return expandable("nested", heading, () => [...body, ...inspector(part, root)]);
+    if (partsOf(part).length)
+      return expandable("nested", heading, () => [...body, ...inspector(part, root)]);
     return element("div", { className: "nested" }, ...heading, ...body);
   });
 }
@@ -129,16 +140,22 @@ function toolCard(tool, finding) {
     !finding.complete && badge("incomplete"),
     finding.conditional !== null && badge("conditional"),
     ...hints.map(([hint]) =>
-      badge(hint.replace(/\W|Hint$/g, "").replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)),
+      badge(
+        hint.replace(/\W|Hint$/g, "").replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
+      ),
     ),
     element("p", { className: "text" }, String(tool.description ?? "")),
   ];
   const schema = asObject(tool.inputSchema);
   return expandable("card", summary, () => [
     finding.conditional && element("p", {}, `Listed only when ${finding.conditional}.`),
-    ...finding.gaps.map((gap) => element("p", {}, `Not known: ${gap.path || "all of it"}, ${gap.reason}`)),
+    ...finding.gaps.map((gap) =>
+      element("p", {}, `Not known: ${gap.path || "all of it"}, ${gap.reason}`),
+    ),
     ...inspector(resolved(schema, schema), schema),
-    expandable("nested", ["Whole definition"], () => [element("pre", {}, JSON.stringify(tool, null, 2))]),
+    expandable("nested", ["Whole definition"], () => [
+      element("pre", {}, JSON.stringify(tool, null, 2)),
+    ]),
   ]);
 }
 
@@ -187,7 +204,9 @@ function releaseCard(server, release) {
 
 /** @param {ReportCard} card */
 function reportCard({ grade, score, tokens, poisoning }) {
-  const verdict = grade ? `Grade ${grade} (${score}/100), ${tokens} tokens` : "Not graded: not all of it is known.";
+  const verdict = grade
+    ? `Grade ${grade} (${score}/100), ${tokens} tokens`
+    : "Not graded: not all of it is known.";
   const findings = poisoning.map(({ rule, severity, message, name, path, evidence }) => {
     const quote = element("p", { className: "text" }, `${name}${path}: ${evidence}`);
     return element("div", { className: "nested" }, `${rule} ${message}`, badge(severity), quote);
@@ -198,7 +217,11 @@ function reportCard({ grade, score, tokens, poisoning }) {
 /** @param {Record<string, string>} configs */
 function configCard(configs) {
   const shown = element("pre", { hidden: true });
-  const note = element("p", { className: "muted", role: "status" }, "Choose a client to copy its configuration.");
+  const note = element(
+    "p",
+    { className: "muted", role: "status" },
+    "Choose a client to copy its configuration.",
+  );
   const buttons = Object.entries(configs).map(([client, text]) => {
     const button = element(
       "button",
@@ -217,7 +240,13 @@ function configCard(configs) {
     };
     return button;
   });
-  return element("div", { className: "card" }, element("div", { className: "row" }, ...buttons), note, shown);
+  return element(
+    "div",
+    { className: "card" },
+    element("div", { className: "row" }, ...buttons),
+    note,
+    shown,
+  );
 }
 
 /**
@@ -237,7 +266,12 @@ async function serverView(purl, version) {
   const section = (heading, cards) => (cards.length ? [element("h2", {}, heading), ...cards] : []);
   /** @param {string[]} item */
   const plainCard = ([name, description]) =>
-    element("div", { className: "card" }, element("code", {}, name), element("p", { className: "text" }, description));
+    element(
+      "div",
+      { className: "card" },
+      element("code", {}, name),
+      element("p", { className: "text" }, description),
+    );
   const { description, license, repository_url, homepage_url } = server.info;
   return [
     element("h1", {}, server.name),
@@ -255,7 +289,9 @@ async function serverView(purl, version) {
     element(
       "p",
       { className: "muted" },
-      release.hash ? element("code", {}, release.hash) : "Its toolset is not known in full, so it has no hash.",
+      release.hash
+        ? element("code", {}, release.hash)
+        : "Its toolset is not known in full, so it has no hash.",
     ),
     release.variables.length > 0 && element("p", {}, `Requires ${release.variables.join(", ")}`),
     ...section("Report card", release.card ? [reportCard(release.card)] : []),

@@ -57,7 +57,12 @@ function element(tag, ...children) {
 function section(heading, issues) {
   const list = element("ul");
   for (const { rule, severity, message, fix } of issues) {
-    const item = element("li", element("b", `${rule} ${severity} `), message, element("small", `Fix: ${fix}`));
+    const item = element(
+      "li",
+      element("b", `${rule} ${severity} `),
+      message,
+      element("small", `Fix: ${fix}`),
+    );
     item.className = severity;
     list.append(item);
   }
@@ -74,7 +79,9 @@ function sections(card) {
   return [
     ...section("Poisoning (not scored)", poisoning),
     ...section("Server", card.server_issues),
-    ...worstFirst.flatMap((tool) => section(`${tool.name} (${tool.score}/100, ${tool.tokens} tokens)`, tool.issues)),
+    ...worstFirst.flatMap((tool) =>
+      section(`${tool.name} (${tool.score}/100, ${tool.tokens} tokens)`, tool.issues),
+    ),
     ...section("Prompts and resources (not scored)", card.advisories),
   ];
 }

@@ -29,7 +29,10 @@ def binary() -> Path:
 def run(arguments: Sequence[StrPath], variables: Mapping[str, str] | None = None) -> Json:
     """The JSON that a command prints. A result that describes a failure is still a result."""
     done = subprocess.run(
-        [binary(), *arguments], env={**os.environ, **(variables or {})}, stdin=subprocess.DEVNULL, capture_output=True
+        [binary(), *arguments],
+        env={**os.environ, **(variables or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
     )
     if not done.stdout:
         raise Error(done.stderr.decode(errors="replace").strip().removeprefix("error: "))

@@ -1,4 +1,4 @@
-"""The commands as functions. Credentials reach the program through its environment, never its arguments."""
+"""The commands as functions. Credentials go in the program's environment, not its arguments."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,10 @@ from ._binary import Error, Json, StrPath, run
 
 @dataclass(frozen=True)
 class ProbeReport:
-    """What `mcp-passport probe --json` prints. None means not known; `error` says why a list was not read."""
+    """What `mcp-passport probe --json` prints.
+
+    None means not known; `error` says why a list was not read.
+    """
 
     server_command: list[str]
     connection_successful: bool
@@ -58,11 +61,17 @@ def identify_http(
     *,
     catalog: StrPath | None = None,
 ) -> ProbeReport:
-    """Read the lists of a server over streamable HTTP or HTTP+SSE, and look it up in the catalog."""
+    """Read a server's lists over streamable HTTP or HTTP+SSE, and look it up in the catalog."""
     lines = [f"{name}: {value}" for name, value in (headers or {}).items()]
     if any("\n" in line for line in lines):
         raise Error("a header holds a line break")
-    return _probe([f"--url={url}"], {"MCP_PASSPORT_HEADERS": "\n".join(lines)}, timeout, passports_dir, catalog)
+    return _probe(
+        [f"--url={url}"],
+        {"MCP_PASSPORT_HEADERS": "\n".join(lines)},
+        timeout,
+        passports_dir,
+        catalog,
+    )
 
 
 def analyze(target: StrPath, dependencies: Sequence[StrPath] = ()) -> Json:
@@ -70,7 +79,9 @@ def analyze(target: StrPath, dependencies: Sequence[StrPath] = ()) -> Json:
 
     Read the release's `status`, and each tool's `complete`, before relying on a list.
     """
-    return run(["analyze", "--json", *(f"--with={os.fspath(path)}" for path in dependencies), "--", target])
+    return run(
+        ["analyze", "--json", *(f"--with={os.fspath(path)}" for path in dependencies), "--", target]
+    )
 
 
 def _probe(
@@ -80,7 +91,11 @@ def _probe(
     folder: StrPath | None,
     catalog: StrPath | None,
 ) -> ProbeReport:
-    places = [f"--{flag}={os.fspath(path)}" for flag, path in (("dir", folder), ("catalog", catalog)) if path]
+    places = [
+        f"--{flag}={os.fspath(path)}"
+        for flag, path in (("dir", folder), ("catalog", catalog))
+        if path
+    ]
     raw = run(["probe", "--json", f"--timeout={timeout}", *places, *target], variables)
     values: Json = {known.name: raw.get(known.name) for known in fields(ProbeReport)}
     return ProbeReport(**{**values, "raw": raw})

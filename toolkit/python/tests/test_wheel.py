@@ -12,18 +12,26 @@ from pathlib import Path
 
 import mcp_passport
 
-SAMPLES = Path(__file__).resolve().parents[2] / "data" / "samples"
+SAMPLES = Path(__file__).resolve().parents[3] / "data" / "samples"
 
 
 def tide_tools():
     tools = mcp_passport.analyze(SAMPLES / "tide-tables")["versions"][0]["tool_signatures"]
     keys = ("name", "title", "description", "inputSchema", "annotations")
-    return [{key: tool[key] for key in keys if tool.get(key)} for tool in tools if not tool["conditional"]]
+    return [
+        {key: tool[key] for key in keys if tool.get(key)}
+        for tool in tools
+        if not tool["conditional"]
+    ]
 
 
 def reply(request, tools):
     results = {
-        "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "t"}},
+        "initialize": {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "t"},
+        },
         "tools/list": {"tools": tools},
     }
     unknown = {"error": {"code": -32601, "message": "Method not found"}}
@@ -34,13 +42,16 @@ def reply(request, tools):
 class Wheel(unittest.TestCase):
     def setUp(self):
         self.root = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        subprocess.run([mcp_passport.binary(), "sync", "--root", self.root], check=True, capture_output=True)
+        subprocess.run(
+            [mcp_passport.binary(), "sync", "--root", self.root], check=True, capture_output=True
+        )
 
     def test_a_snapshot_has_the_passport_that_analysis_gives(self):
         passport = mcp_passport.analyze(SAMPLES / "tide-tables")
         snapshot = mcp_passport.load_snapshot(self.root)
         hashes = [
-            p["versions"][0]["toolset_contract_hash"] for p in (passport, snapshot.passports[passport["package_name"]])
+            p["versions"][0]["toolset_contract_hash"]
+            for p in (passport, snapshot.passports[passport["package_name"]])
         ]
         self.assertRegex(hashes[0], "^sha256:")
         self.assertEqual(*hashes)
@@ -50,12 +61,18 @@ class Wheel(unittest.TestCase):
         snapshot = mcp_passport.load_snapshot(self.root)
         snapshot.table("tools").write_bytes(b"torn")
         self.assertRaisesRegex(mcp_passport.Error, "tools.parquet", snapshot.table, "tools")
-        self.assertRaisesRegex(mcp_passport.Error, "no snapshot", mcp_passport.load_snapshot, self.root / "data")
-        self.assertRaisesRegex(mcp_passport.Error, "cannot read --missing", mcp_passport.analyze, "--missing")
+        self.assertRaisesRegex(
+            mcp_passport.Error, "no snapshot", mcp_passport.load_snapshot, self.root / "data"
+        )
+        self.assertRaisesRegex(
+            mcp_passport.Error, "cannot read --missing", mcp_passport.analyze, "--missing"
+        )
 
     def test_a_started_server_gets_its_variables_and_is_identified(self):
         tools = {"TOOLS": json.dumps(tide_tools())}
-        report = mcp_passport.identify_stdio([sys.executable, __file__], catalog=self.root, env=tools)
+        report = mcp_passport.identify_stdio(
+            [sys.executable, __file__], catalog=self.root, env=tools
+        )
         self.assertEqual(report.match["package_name"], "@mcp-passport-samples/tide-tables")
         self.assertTrue(report.match["layer1_exact_match"])
 
@@ -82,7 +99,9 @@ class Wheel(unittest.TestCase):
         server = self.enterContext(HTTPServer(("127.0.0.1", 0), Handler))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.addCleanup(server.shutdown)
-        report = mcp_passport.identify_http(f"http://127.0.0.1:{server.server_port}/mcp", {"X-Key": "a key of mine"})
+        report = mcp_passport.identify_http(
+            f"http://127.0.0.1:{server.server_port}/mcp", {"X-Key": "a key of mine"}
+        )
         self.assertEqual((report.tools_count, keys), (len(tools), {"a key of mine"}))
         self.assertNotIn("a key of mine", json.dumps(report.to_dict()))
 

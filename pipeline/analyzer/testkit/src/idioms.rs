@@ -4,7 +4,7 @@
 //! `idiom()`.
 //! `IDIOMS` in one of them stands for `--- function`, with its `NAME` and `BODY` filled in. The
 //! bodies are listed by what the analyzer must say of them: `--- exact`, `--- gap`, or `---
-//! misread`, for a wrong answer that follows from a documented assumption. `record_idioms.py`
+//! misread`, for a wrong answer that follows from a documented assumption. `xtask record idioms`
 //! writes the real answers to `LANGUAGE.json`.
 
 use std::collections::BTreeMap;

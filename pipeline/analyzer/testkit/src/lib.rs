@@ -7,11 +7,8 @@ pub mod folder;
 pub mod idioms;
 
 mod compare;
-mod inspect;
 
 use mcp_passport_analyzer_engine::{Package, Report};
-
-pub use inspect::inspect;
 
 /// A package and its dependencies in, a report out.
 pub type Analyze = fn(&Package, &[Package]) -> Report;

@@ -23,7 +23,10 @@ static ADDRESS: LazyLock<String> = LazyLock::new(|| {
 fn answer(stream: TcpStream) {
     let mut stream = BufReader::new(stream);
     let head = stream.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    let length = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).last().unwrap_or(0);
+    let length = head
+        .filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+        .last()
+        .unwrap_or(0);
     _ = std::io::copy(&mut stream.by_ref().take(length), &mut std::io::sink());
     let reply = REPLIES.lock().expect("no panic holds it").pop().unwrap_or_default();
     _ = stream.get_mut().write_all(&reply);
@@ -35,14 +38,19 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let target = if transport % 2 == 0 {
         output.write_all(sent).expect("room for the input");
         let words =
-            ["sh", "-c", r#"cat "$0"; exec cat >/dev/null"#, &output.path().to_string_lossy()].map(String::from);
+            ["sh", "-c", r#"cat "$0"; exec cat >/dev/null"#, &output.path().to_string_lossy()]
+                .map(String::from);
         Target::Stdio(Command::from_words(words).expect("a command"))
     } else {
-        *REPLIES.lock().expect("no panic holds it") = sent.rsplit(|byte| *byte == 0).map(<[u8]>::to_vec).collect();
+        *REPLIES.lock().expect("no panic holds it") =
+            sent.rsplit(|byte| *byte == 0).map(<[u8]>::to_vec).collect();
         Target::Http(Remote::parse(&ADDRESS).expect("an address"))
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
-    if let Ok(inventory) = runtime.block_on(identify(&target, &Options::within(Duration::from_millis(200)))) {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+    if let Ok(inventory) =
+        runtime.block_on(identify(&target, &Options::within(Duration::from_millis(200))))
+    {
         conformance::review(&inventory);
     }
 });

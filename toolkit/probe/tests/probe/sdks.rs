@@ -1,4 +1,4 @@
-//! Real servers on the official SDKs. .ci/checks/live.sh installs them and runs these tests.
+//! Real servers on the official SDKs. The `live` check installs them and runs these tests.
 
 use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;

@@ -1,6 +1,0 @@
-#!/usr/bin/env bash
-# Checks the syntax and layout of the analyzer's Rust models.
-set -euo pipefail
-cd "$(dirname "$0")/../.."
-
-rustfmt --check --edition 2024 pipeline/analyzer-rust/models/*/lib.rs
