@@ -72,11 +72,13 @@ rules! {
     D005 Info Tool "A similar tool exists and nothing says which to choose"
         "Add a sentence such as \"Use this when ...; otherwise prefer ...\"."
     S001 Error Tool "The input schema is not of type object"
-        "Set `inputSchema` to a schema with `\"type\": \"object\"`, also for a tool without parameters."
+        "Set `inputSchema` to a schema with `\"type\": \"object\"`, also for a tool without \
+         parameters."
     S002 Warning Tool "A parameter has no type"
         "Give it a `type`, an `enum` or an `anyOf`."
     S003 Warning Tool "A parameter has no description"
-        "Say what it holds, with an example: `.describe()` in zod, `Field(description=...)` in pydantic."
+        "Say what it holds, with an example: `.describe()` in zod, `Field(description=...)` in \
+         pydantic."
     S004 Error Tool "A required parameter is not declared"
         "Declare it under `properties`, or take it out of `required`."
     S005 Info Tool "An object parameter has no declared keys"

@@ -112,8 +112,9 @@ fn an_npm_tarball_is_described_by_its_manifest() {
 
 #[test]
 fn wheels_sdists_crates_and_plugins_are_described_by_theirs() {
-    let metadata = "Name: My_Kit\r\nVersion: 1.0\r\nRequires-Dist: MCP[cli] (>=1.2); python_version > '3'\r\n\
-        Requires-Dist: pytest; extra == 'test'\r\nProject-URL: Source Code, https://example.org/kit\r\n\r\nName: no";
+    let metadata = "Name: My_Kit\r\nVersion: 1.0\r\nRequires-Dist: MCP[cli] (>=1.2); \
+        python_version > '3'\r\nRequires-Dist: pytest; extra == 'test'\r\nProject-URL: Source \
+        Code, https://example.org/kit\r\n\r\nName: no";
     let wheel =
         only("k.whl", zip(&[("my_kit-1.0.dist-info/METADATA", metadata), ("kit/a.py", "")]));
     let sdist = only("k.tar.gz", tgz(&[("k-1.0/PKG-INFO", metadata), ("k-1.0/kit/a.py", "")], &[]));
@@ -128,7 +129,8 @@ fn wheels_sdists_crates_and_plugins_are_described_by_theirs() {
     }
     let krate = tgz(&[("k-0.1.0/Cargo.toml", "[package]\nname = 'k'\nversion = '0.1.0'")], &[]);
     assert_eq!(only("k.crate", krate).purl().to_string(), "pkg:cargo/k@0.1.0");
-    let manifest = "tags: [a, {b: c}]\ntype: plugin\nname: kit\nauthor: acme\nversion: 0.10\ndescription:\n  en_US: Hi";
+    let manifest = "tags: [a, {b: c}]\ntype: plugin\nname: kit\nauthor: acme\nversion: \
+        0.10\ndescription:\n  en_US: Hi";
     let plugin = only(
         "k.difypkg",
         zip(&[("manifest.yaml", manifest), ("requirements.txt", ""), ("main.py", "")]),

@@ -39,7 +39,8 @@ impl OlderFlags {
     pub fn apply(&self, sources: &mut Sources) -> Result<()> {
         ensure!(
             !self.probe_runtime,
-            "--probe-runtime is not supported: the pipeline never runs a package, and works its tools out from source"
+            "--probe-runtime is not supported: the pipeline never runs a package, and works its \
+             tools out from source"
         );
         if sources.chosen().len() < Source::ALL.len() {
             sources.named.extend(self.docker.then_some(Source::Docker));

@@ -273,7 +273,8 @@ impl Walk<'_> {
                     for (name, inner) in named {
                         let path = format!("{path}/{name}");
                         if inner.is_boolean() {
-                            let advice = "valid, but not portable: some clients drop the list unless a schema is an object";
+                            let advice = "valid, but not portable: some clients drop the list \
+                                unless a schema is an object";
                             self.found.add(Level::Warning, "boolean-schema", &path, advice);
                         }
                         self.schema(inner, &path, depth + 1)?;

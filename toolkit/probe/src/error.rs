@@ -13,13 +13,15 @@ pub enum Error {
     /// The program did not start, or the address gave no connection.
     #[error("{0}")]
     Unreachable(String),
-    #[error("timed out after {} s waiting for {waiting_for}; raise --timeout if the server is slow", limit.as_secs_f64())]
+    #[error("timed out after {} s waiting for {waiting_for}; raise --timeout if the server is \
+        slow", limit.as_secs_f64())]
     Timeout { limit: Duration, waiting_for: String },
     /// The process exited or the stream ended.
     #[error("{0}")]
     Closed(String),
     #[error(
-        "needs authorization (HTTP {status}{}{}); give credentials with --bearer TOKEN or --header 'Name: value'",
+        "needs authorization (HTTP {status}{}{}); give credentials with --bearer TOKEN or \
+         --header 'Name: value'",
         labelled("scope", scope),
         labelled("metadata at", resource_metadata)
     )]

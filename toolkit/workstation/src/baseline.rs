@@ -115,7 +115,8 @@ impl Baseline {
         if key.is_none() {
             servers.iter_mut().for_each(|server| server.digests.clear());
             unusable.push(format!(
-                "withheld values, as the baseline was made with another key; {DIGEST_KEY_VARIABLE} shares one"
+                "withheld values, as the baseline was made with another key; \
+                 {DIGEST_KEY_VARIABLE} shares one"
             ));
         }
         Ok(Self { servers, author: Author::Ourselves, unusable, key, is_signed: false })

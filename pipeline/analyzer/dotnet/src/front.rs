@@ -8,10 +8,9 @@ use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Arguments, Flow, Language, Run, Scenario, Signal, Sources, Value};
-use crate::project::manifest;
 use crate::project::manifest::{SDK, Version, add_package};
 use crate::project::types::{Method, Ty};
-use crate::project::{MODELS, Program};
+use crate::project::{MODELS, Program, manifest};
 use crate::runtime::{self, Machine, Net};
 use crate::syntax;
 use crate::syntax::assembly;
@@ -266,7 +265,7 @@ impl FrontEnd for Front {
         );
         let mut m = self.machine(&Scenario::default());
         let methods = types.into_iter().flat_map(|id| program.members(id).methods.clone());
-        let is_tool = |ty: &Ty| ty.is("McpServerToolAttribute KernelFunctionAttribute");
+        let is_tool = |ty: &Ty| ty.is_any(&["McpServerToolAttribute", "KernelFunctionAttribute"]);
         let tools = methods
             .filter(|method| method.attributes.iter().any(|attribute| is_tool(&attribute.ty)));
         tools.filter_map(|method| registration(&mut m, method).ok().flatten()).collect()

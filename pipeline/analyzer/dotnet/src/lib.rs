@@ -1,4 +1,4 @@
-//! C# source and .NET assemblies, read into one type model and evaluated by one runtime.
+//! C# source and .NET assemblies, read into one table of types and evaluated by one runtime.
 //!
 //! Libraries are modelled in C#, under `models/`. Reflection and schema generation are native.
 

@@ -7,16 +7,15 @@ use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Arguments, Flow, Run, Scenario, Signal, Sources, Value};
-use crate::project::constraints;
 use crate::project::manifest::{folder_of, within};
 use crate::project::types::NO_ARGUMENTS;
-use crate::project::{Member, Program};
+use crate::project::{Member, Program, constraints};
 use crate::runtime::{Go, call, packages, values};
 use crate::syntax::registrations;
 use crate::{Machine, libraries};
 
 /// Folders whose code is not the module's own product.
-const FOREIGN_FOLDERS: &[&str] = &["vendor", "testdata", "third_party"];
+const BORROWED_FOLDERS: &[&str] = &["vendor", "testdata", "third_party"];
 /// Words in the path of a program that only helps to develop the module.
 const HELPER_WORDS: &[&str] = &[
     "script",
@@ -48,12 +47,12 @@ impl Module {
     /// The path and text of each source file that ships.
     fn shipped(&self) -> impl Iterator<Item = (&str, &str)> {
         let release = &self.0.releases[0];
-        let is_foreign = |path: &str| {
+        let is_borrowed = |path: &str| {
             path.split('/')
-                .any(|part| FOREIGN_FOLDERS.contains(&part) || part.starts_with(['.', '_']))
+                .any(|part| BORROWED_FOLDERS.contains(&part) || part.starts_with(['.', '_']))
         };
         let paths = release.files.keys().filter(move |path| {
-            path.ends_with(".go") && !is_test_or_example(path) && !is_foreign(path)
+            path.ends_with(".go") && !is_test_or_example(path) && !is_borrowed(path)
         });
         paths
             .filter_map(|path| Some((path.as_str(), release.text(path)?)))

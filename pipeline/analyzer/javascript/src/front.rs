@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use crate::Machine;
 use crate::engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
-use crate::engine::{Arguments, Flow, Run, Scenario, Signal, Sources, Value};
-use crate::engine::{Library, Need, Package};
+use crate::engine::{
+    Arguments, Flow, Library, Need, Package, Run, Scenario, Signal, Sources, Value,
+};
 use crate::project::{MODELS, Program};
 use crate::runtime::{call, modules, promise};
 use crate::syntax::registrations;
-use crate::{builtins, libraries};
+use crate::{Machine, builtins, libraries};
 
 /// Where servers without a manifest entry usually start.
 const USUAL_FILES: &[&str] = &[

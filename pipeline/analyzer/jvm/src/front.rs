@@ -1,6 +1,6 @@
 //! Finds a JVM package's entry points and runs them.
 
-use crate::runtime::overloads;
+use crate::runtime::{Context, Jvm, calls, classes, overloads};
 use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration};
 use mcp_passport_analyzer_engine::{Language, Run, Scenario, Sources};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
@@ -9,11 +9,8 @@ use crate::builtins::stdio;
 use crate::libraries::quarkus;
 use crate::prelude::*;
 use crate::project::{Program, SourceFile};
-use crate::runtime::calls;
 use crate::runtime::overloads::Candidate;
-use crate::runtime::{Context, Jvm, classes};
-use crate::syntax::CONSTRUCTOR;
-use crate::syntax::registrations;
+use crate::syntax::{CONSTRUCTOR, registrations};
 
 const MOST_DEFERRED: usize = 200;
 /// Files that are parsed in search of a `main`.

@@ -1,8 +1,8 @@
 //! The analyzer's front end for Java, Kotlin and class files.
 //!
-//! Three readers fill one class model (`syntax`), which is lowered to the shared evaluator
+//! Three readers fill one syntax tree (`syntax`), which is lowered to the shared evaluator
 //! (`lower`, `runtime`).
-//! `library` models the standard and JSON libraries, and `models` the MCP SDKs and frameworks.
+//! `builtins` models the standard and JSON libraries, and `libraries` the MCP SDKs and frameworks.
 
 mod builtins;
 mod front;

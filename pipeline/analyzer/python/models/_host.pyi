@@ -4,7 +4,8 @@ from typing import Any, Protocol
 
 class ServerHandle(Protocol):
     def list(self, kind: str) -> Any:
-        """The wire form of "tools", "prompts", "resources" or "resourceTemplates"; None if not offered."""
+        """The wire form of "tools", "prompts", "resources" or "resourceTemplates"; None if not \
+offered."""
 
     def info(self) -> dict[str, Any]:
         """The "serverInfo" and "instructions" of the answer to `initialize`."""
@@ -31,7 +32,8 @@ def version(distribution: str) -> tuple[int, ...]:
     """The version chosen for a modelled distribution."""
 
 def note_absent(distribution: str, name: str, specifier: str) -> None:
-    """Before raising an error that names `name`: the chosen version lacks it, and those in `specifier` have it."""
+    """Before raising an error that names `name`: the chosen version lacks it, and those in \
+`specifier` have it."""
 
 def declares(distribution: str) -> bool:
     """Whether the package names the distribution among its dependencies."""
@@ -42,7 +44,8 @@ def note_client() -> None:
     """An MCP client connects, so the package may be a proxy."""
 
 def suggest_arguments(args: list[str]) -> None:
-    """A command line to try if the default one yields no server. "<value>" is the user's to choose."""
+    """A command line to try if the default one yields no server. "<value>" is the user's to \
+choose."""
 
 def attribute_docstrings(cls: type) -> dict[str, str]:
     """The string literal that follows each annotated attribute in the class body."""

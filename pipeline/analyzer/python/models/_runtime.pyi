@@ -1,4 +1,5 @@
-"""What the interpreter offers to the standard library's models. Unknown arguments give unknown results."""
+"""What the interpreter offers to the standard library's models. Unknown arguments give unknown \
+results."""
 
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -29,7 +30,8 @@ def names(value: object) -> set[str]:
     """The names of an object's attributes."""
 
 def parameters(function: object) -> Any:
-    """A Python function's parameters as (name, kind) or (name, kind, default); None for any other object."""
+    """A Python function's parameters as (name, kind) or (name, kind, default); None for any \
+other object."""
 
 def function_kind(function: object) -> int | None:
     """1 for a coroutine function, 2 for a generator function, 3 for both."""
@@ -50,7 +52,8 @@ def regex_groups(pattern: str, flags: int) -> tuple[int, dict[str, int]]: ...
 def regex_matches(
     pattern: str, flags: int, text: str, start: int, mode: str, most: int
 ) -> list[list[Any]]:
-    """Each match holds the start, end and text of every group. The mode is "search", "match" or "fullmatch"."""
+    """Each match holds the start, end and text of every group. The mode is "search", "match" \
+or "fullmatch"."""
 
 def parse(language: str, text: Any) -> Any:
     """Reads "json", "toml" or "yaml"; raises ValueError."""

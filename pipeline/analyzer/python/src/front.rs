@@ -3,19 +3,15 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::project::{Absence, Project};
-use crate::runtime::Python;
-use crate::runtime::objects;
-use crate::runtime::objects::COROUTINE;
-use crate::runtime::{attributes, calls, errors, functions, imports};
-
-use crate::M;
 use crate::engine::front_end::{Entry, FrontEnd, Registration};
-use crate::engine::{Ending, Flow, Machine, Run, Scenario, Signal, Sources, Value};
-use crate::engine::{Library, Need, Package};
-use crate::project::entries;
-use crate::runtime;
+use crate::engine::{
+    Ending, Flow, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Value,
+};
+use crate::project::{Absence, Project, entries};
+use crate::runtime::objects::COROUTINE;
+use crate::runtime::{Python, attributes, calls, errors, functions, imports, objects};
 use crate::syntax::registrations;
+use crate::{M, runtime};
 
 /// Functions handed to unknown code that are tried as the program's real start.
 const MOST_DEFERRED: usize = 8;
@@ -123,7 +119,7 @@ fn start(m: &mut M, entry: &Entry) -> Flow {
         target = attributes::get(m, target, &name.into())?;
     }
     match calls::apply(m, target, [])? {
-        result if objects::class_of(m, &result) == COROUTINE => calls::settle(m, result),
+        result if objects::class_of(m, &result) == COROUTINE => calls::await_value(m, result),
         status @ Value::Int(1..) => Err(errors::exit(&status)),
         result => Ok(result),
     }
@@ -135,7 +131,7 @@ fn run_deferred(m: &mut M) -> Flow {
     deferred.retain(|function| functions::may_be_main(m, function));
     for function in deferred.into_iter().rev().take(MOST_DEFERRED) {
         if let Err(halt @ Signal::Halt(_)) =
-            calls::apply(m, function, []).and_then(|result| calls::settle(m, result))
+            calls::apply(m, function, []).and_then(|result| calls::await_value(m, result))
         {
             return Err(halt);
         }

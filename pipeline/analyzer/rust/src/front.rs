@@ -6,14 +6,12 @@ use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Flow, Language, Place, Run, Scenario, Signal, Sources, Value, cause};
-use crate::libraries::catalog;
-use crate::libraries::json_rpc;
+use crate::libraries::{catalog, json_rpc};
 use crate::project::manifest::{Binary, Dependency};
 use crate::project::program::Program;
 use crate::runtime::values::{Presence, Values};
 use crate::runtime::{self, Rust, calls};
-use crate::syntax::Snippet;
-use crate::syntax::registrations;
+use crate::syntax::{Snippet, registrations};
 use crate::{Machine, lower};
 
 /// A program that returns this soon after it handled an error has given up because of it.
@@ -63,7 +61,8 @@ impl CargoPackage {
 fn start(m: &mut Machine, binary: &Binary) -> Flow {
     let root = m.program().binary(binary).root;
     let main = lower::evaluate(m, &Snippet::generated("main", Place::NONE), root, &Vec::new())?;
-    let result = calls::call(m, &main, Vec::new()).and_then(|result| Rust::settle(m, result))?;
+    let result =
+        calls::call(m, &main, Vec::new()).and_then(|result| Rust::await_value(m, result))?;
     match m.outcome(&result) {
         Presence::Absent(error) => Err(m.throw(error)),
         Presence::Present(code) if m.get(&code, "is_failure").is(&true.into()) => {

@@ -1,6 +1,6 @@
 //! The analyzer's front end for Rust.
 //!
-//! [`source`] reads crates into items, [`lower`] turns a function into the evaluator's nodes when
+//! [`project`] reads crates into items, [`lower`] turns a function into the evaluator's nodes when
 //! it is first called, and [`runtime`] gives those their meaning. Libraries are Rust files under
 //! `models/`, which are evaluated like any other crate; [`libraries`] stands in for their
 //! procedural macros.

@@ -113,8 +113,8 @@ impl<W: Write> IndexWriter<W> {
         let mut keys = 0;
         let mut end = 0;
         for same_key in postings.chunk_by(|a, b| a.0 == b.0) {
-            keys = keys + 1;
-            end = end + same_key.len() as u32;
+            keys += 1;
+            end += same_key.len() as u32;
             bytes.extend(same_key[0].0.to_le_bytes());
             bytes.extend(end.to_le_bytes());
         }

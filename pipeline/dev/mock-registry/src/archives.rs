@@ -40,11 +40,12 @@ pub(crate) fn server_files(
                 "dependencies": {"@modelcontextprotocol/sdk": "^1.20.0"},
             });
             let code = format!(
-                "import {{ McpServer }} from '@modelcontextprotocol/sdk/server/mcp.js';\n\
-                 import {{ StdioServerTransport }} from '@modelcontextprotocol/sdk/server/stdio.js';\n\
-                 const server = new McpServer({{ name: 'greeter', version: '1' }});\n\
-                 server.registerTool('greet', {{ description: {quoted} }}, async () => ({{ content: [] }}));\n\
-                 await server.connect(new StdioServerTransport());\n"
+                "import {{ McpServer }} from '@modelcontextprotocol/sdk/server/mcp.js';\nimport \
+                 {{ StdioServerTransport }} from \
+                 '@modelcontextprotocol/sdk/server/stdio.js';\nconst server = new McpServer({{ \
+                 name: 'greeter', version: '1' }});\nserver.registerTool('greet', {{ \
+                 description: {quoted} }}, async () => ({{ content: [] }}));\nawait \
+                 server.connect(new StdioServerTransport());\n"
             );
             vec![("package.json".to_owned(), manifest.to_string()), ("index.js".to_owned(), code)]
         }
@@ -52,7 +53,8 @@ pub(crate) fn server_files(
             (
                 format!("{module}-{version}.dist-info/METADATA"),
                 format!(
-                    "Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nRequires-Dist: mcp>=1.10,<2\n"
+                    "Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nRequires-Dist: \
+                     mcp>=1.10,<2\n"
                 ),
             ),
             (
@@ -62,8 +64,9 @@ pub(crate) fn server_files(
             (
                 format!("{module}/__init__.py"),
                 format!(
-                    "from mcp.server.fastmcp import FastMCP\n\napp = FastMCP('greeter')\n\n\
-                     @app.tool(description={quoted})\ndef greet(name: str):\n    return name\n\ndef main():\n    app.run()\n"
+                    "from mcp.server.fastmcp import FastMCP\n\napp = \
+                     FastMCP('greeter')\n\n@app.tool(description={quoted})\ndef greet(name: \
+                     str):\n    return name\n\ndef main():\n    app.run()\n"
                 ),
             ),
         ],
@@ -71,7 +74,8 @@ pub(crate) fn server_files(
             (
                 "Cargo.toml".into(),
                 format!(
-                    "[package]\nname = {name:?}\nversion = {version:?}\n[dependencies]\nrmcp = \"0.8\"\n"
+                    "[package]\nname = {name:?}\nversion = {version:?}\n[dependencies]\nrmcp = \
+                     \"0.8\"\n"
                 ),
             ),
             ("src/main.rs".into(), format!("// {description}\nfn main() {{}}\n")),

@@ -224,7 +224,8 @@ mod tests {
         let list =
             "global.index-url='http://a.test/simple'\ninstall.index-url='http://b.test/simple'\n";
         assert_eq!(pip_configured_index(list).as_deref(), Some("http://b.test/simple"));
-        let help = "  -i, --index-url <url>  Base URL of the index (default\n      https://c.test/simple). More";
+        let help = "  -i, --index-url <url>  Base URL of the index (default\n      \
+            https://c.test/simple). More";
         assert_eq!(pip_default_index(help).as_deref(), Some("https://c.test/simple"));
     }
 

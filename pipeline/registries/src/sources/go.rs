@@ -315,8 +315,9 @@ mod tests {
 
     #[test]
     fn go_mod_retracts_versions_and_deprecates_the_rest() {
-        let go_mod = "// Deprecated: use v2.\nmodule a.test/m\n\nretract v1.0.0 // Broken.\n\
-                      retract (\n\t// Leaks.\n\t[v1.2.0, v1.10.0]\n)\nrequire (\n\tb.test/n v1.1.0\n)\n";
+        let go_mod = "// Deprecated: use v2.\nmodule a.test/m\n\nretract v1.0.0 // \
+            Broken.\nretract (\n\t// Leaks.\n\t[v1.2.0, v1.10.0]\n)\nrequire (\n\tb.test/n \
+            v1.1.0\n)\n";
         let of = |version| withdrawal(go_mod, version).unwrap();
         assert_eq!(of("v1.0.0"), Withdrawal::new("retracted", Some("Broken.")));
         assert_eq!(of("v1.9.0"), Withdrawal::new("retracted", Some("Leaks.")));

@@ -165,7 +165,8 @@ async fn the_catalog_names_the_code_of_an_image_without_labels() {
     let mock = Mock::start(World::with_every_source(1));
     let commit = mock.world().get("github", "acme/tree-0-mcp").unwrap().releases[0].commit.clone();
     let entry = format!(
-        "image: mcp/bare\nsource:\n  project: https://github.com/acme/tree-0-mcp\n  commit: {commit}\n"
+        "image: mcp/bare\nsource:\n  project: https://github.com/acme/tree-0-mcp\n  commit: \
+         {commit}\n"
     );
     mock.world().publish_files(
         "github",

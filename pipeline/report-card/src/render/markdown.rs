@@ -11,7 +11,9 @@ pub fn markdown(card: &Card) -> String {
     lines.extend(fuzz_summary(card).map(|summary| literal(&summary) + "\n"));
     if !card.poisoning.is_empty() {
         lines.push(
-            "### Poisoning (not scored)\n\n| Risk | Rule | Where | Evidence | Fix |\n|---|---|---|---|---|".into(),
+            "### Poisoning (not scored)\n\n| Risk | Rule | Where | Evidence | Fix \
+             |\n|---|---|---|---|---|"
+                .into(),
         );
         lines.extend(card.poisoning.iter().map(|finding| {
             let risk = finding.severity.name();

@@ -80,7 +80,8 @@ fn check(args: &Args) -> Result<ExitCode> {
         }
         (Some(_), _) => return Ok(ExitCode::SUCCESS),
         (None, _) => bail!(
-            "not graded, as the source does not tell the whole tool list; to grade the running server, give its command after --"
+            "not graded, as the source does not tell the whole tool list; to grade the running \
+             server, give its command after --"
         ),
     }
     Ok(ExitCode::FAILURE)

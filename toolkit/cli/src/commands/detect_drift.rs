@@ -110,7 +110,8 @@ fn section(heading: String, changes: &[Change], notes: &[String]) -> String {
 
 fn catalogs_page(report: &Report) -> String {
     let mut page = format!(
-        "Packages compared:   {}\nUnaltered packages:  {}\nVersion bumps:       {}\nIncidents:           {}\n",
+        "Packages compared:   {}\nUnaltered packages:  {}\nVersion bumps:       \
+         {}\nIncidents:           {}\n",
         report.packages_compared,
         report.unaltered_packages,
         report.version_bumps,

@@ -59,7 +59,8 @@ pub enum Command {
     #[command(after_help = examples!("diff sample-field-notes@1.0.0 sample-field-notes@1.0.1"))]
     Diff(diff::Args),
     /// Find changes under published versions between two snapshots, or since a configuration's pins
-    #[command(after_help = examples!("detect-drift --old previous --new snapshots/latest --fail-on-tamper"))]
+    #[command(after_help = examples!("detect-drift --old previous --new snapshots/latest \
+        --fail-on-tamper"))]
     DetectDrift(detect_drift::Args),
     /// Write a client's configuration for a server, pinned to one release
     #[command(after_help = examples!("export-config sample-field-notes --client cursor"))]
@@ -77,10 +78,12 @@ pub enum Command {
     #[command(after_help = examples!("validate --dir data/fingerprints"))]
     Validate(validate::Args),
     /// Bundle a folder of passports as passports.json.gz
-    #[command(after_help = examples!("snapshot --data-dir data/fingerprints --output-gz passports.json.gz"))]
+    #[command(after_help = examples!("snapshot --data-dir data/fingerprints --output-gz \
+        passports.json.gz"))]
     Snapshot(snapshot::Args),
     /// Index a folder or file of passports ahead of the first look-up
-    #[command(after_help = examples!("build-index --passports-dir data/fingerprints --output catalog.idx"))]
+    #[command(after_help = examples!("build-index --passports-dir data/fingerprints --output \
+        catalog.idx"))]
     BuildIndex(build_index::Args),
     /// Print every hash of a tool list
     #[command(after_help = examples!("hash tools.json"))]
@@ -107,7 +110,8 @@ pub enum Command {
     #[command(after_help = examples!("prompts -- python server.py"))]
     Prompts(inspect::Args),
     /// Call one tool of a live server
-    #[command(after_help = examples!("call --tool to_metres --args '{\"length\": 3}' -- python server.py"))]
+    #[command(after_help = examples!("call --tool to_metres --args '{\"length\": 3}' -- python \
+        server.py"))]
     Call(call::Args),
     /// Save a live server's lists as JSON
     #[command(after_help = examples!("dump -o tools.json -- python server.py"))]

@@ -65,7 +65,8 @@ fn verify(mut args: Args) -> Result<ExitCode> {
         let found = catalog.match_listing(&live, MatchOptions::default())?;
         ensure!(
             found.matched,
-            "no release in the catalog is like this server; name one with --package, or give --source"
+            "no release in the catalog is like this server; name one with --package, or give \
+             --source"
         );
         for candidate in found.candidates {
             let passports = catalog.named(&candidate.purl)?;
@@ -193,7 +194,8 @@ fn page(verdict: &Verdict) -> String {
             )
         }
         false => format!(
-            "{BAD}Different:{BAD:#} from {release} as published, to the server as it runs.\n\n{details}"
+            "{BAD}Different:{BAD:#} from {release} as published, to the server as it \
+             runs.\n\n{details}"
         ),
     };
     if !verdict.sdk_differences.is_empty() {

@@ -101,7 +101,8 @@ impl TargetArgs {
             (_, Some(word)) if !Path::new(word).is_file() => Target::parse(word)?,
             _ if self.words.is_empty() && self.command.is_empty() => {
                 bail!(
-                    "name a server: a URL, npx:PACKAGE, a quoted command line, or its command after --"
+                    "name a server: a URL, npx:PACKAGE, a quoted command line, or its command \
+                     after --"
                 )
             }
             _ => Target::Stdio(Command::from_words(self.words.iter().chain(&self.command))?),

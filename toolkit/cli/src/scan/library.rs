@@ -110,7 +110,8 @@ impl<'a> Library<'a> {
         let date = date.map(Timestamp::date);
         if let Some(date) = date.as_ref().filter(|_| is_stale == Some(true)) {
             notes.push(format!(
-                "the catalog is from {date}, over {STALE_AFTER_DAYS} days ago; `update` gets a newer one"
+                "the catalog is from {date}, over {STALE_AFTER_DAYS} days ago; `update` gets a \
+                 newer one"
             ));
         }
         if !catalog.skipped().is_empty() {

@@ -129,7 +129,9 @@ impl Scan {
         if library.catalog.is_none() && servers.iter().any(|server| server.shown.package.is_some())
         {
             notes.push(
-                "there is no catalog, so packages were not looked up; name one with --catalog, or run `update`".into(),
+                "there is no catalog, so packages were not looked up; name one with --catalog, \
+                 or run `update`"
+                    .into(),
             );
         }
         let is_shared = |server: &&Server| {

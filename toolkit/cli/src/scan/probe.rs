@@ -135,7 +135,8 @@ fn cause(error: &Error) -> String {
         }
         Error::Http(_) | Error::Limit(_) | Error::SessionLost => error.to_string(),
         Error::NeedsAuthorization { status, .. } => format!(
-            "needs authorization (HTTP {status}); give its entry a header, or a URL target --header or --bearer"
+            "needs authorization (HTTP {status}); give its entry a header, or a URL target \
+             --header or --bearer"
         ),
         Error::Unreachable(_) => "it could not be started or reached".into(),
         Error::Closed(_) => "it ended before it answered; `inspect --server-logs` shows why".into(),

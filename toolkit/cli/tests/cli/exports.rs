@@ -48,9 +48,12 @@ fn each_client_gets_its_own_shape_pinned_and_with_placeholders() {
 #[test]
 fn an_edit_moves_the_pin_and_keeps_all_else() {
     let scratch = with_catalog();
-    let jsonc = "\u{feff}{\r\n  // mine\r\n  \"mcpServers\": {\r\n    \"other\": {\"url\": \"x\"}, /* kept */\r\n    \"acme-my-kit\": {\"command\": \"npx\", \
-        \"args\": [\"-y\", \"@acme/my_kit@0.9.0\", /* here */ \"/data\"], \"env\": {\"API_KEY\": \"mine\"}},\r\n  },\r\n}\r\n";
-    let toml = "# mine\nmodel = 'x'\n\n[mcp_servers.acme-my-kit]\ncommand = \"npx\"\nargs = [\"-y\", \"@acme/my_kit@0.9.0\"] # kept\nenv = { API_KEY = 'mine' }\n";
+    let jsonc = "\u{feff}{\r\n  // mine\r\n  \"mcpServers\": {\r\n    \"other\": {\"url\": \
+        \"x\"}, /* kept */\r\n    \"acme-my-kit\": {\"command\": \"npx\", \"args\": [\"-y\", \
+        \"@acme/my_kit@0.9.0\", /* here */ \"/data\"], \"env\": {\"API_KEY\": \"mine\"}},\r\n  \
+        },\r\n}\r\n";
+    let toml = "# mine\nmodel = 'x'\n\n[mcp_servers.acme-my-kit]\ncommand = \"npx\"\nargs = \
+        [\"-y\", \"@acme/my_kit@0.9.0\"] # kept\nenv = { API_KEY = 'mine' }\n";
     for (client, before) in [("cursor", jsonc), ("codex", toml)] {
         scratch.write("config", before);
         let edit = ["export-config", "@acme/my_kit", "--client", client, "--config", "config"];

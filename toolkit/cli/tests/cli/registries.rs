@@ -112,7 +112,8 @@ fn world_with_dependencies() -> World {
     for version in ["1.0.0", "1.5.0", "2.0.0"] {
         let manifest = json!({"name": "greeting-tools", "version": version, "type": "module", "main": "index.js"});
         let code = format!(
-            "export const addTools = s => s.registerTool('greet', {{ description: '{version}' }}, () => {{}});"
+            "export const addTools = s => s.registerTool('greet', {{ description: '{version}' \
+             }}, () => {{}});"
         );
         let files = [("package.json".into(), manifest.to_string()), ("index.js".into(), code)];
         world.publish_files("npm", "greeting-tools", version, &files).uses_sdk = false;
@@ -355,8 +356,8 @@ fn a_monorepo_gives_a_package_for_each_server() {
     };
     let script = |tool: &str| {
         format!(
-            "# /// script\n# dependencies = ['mcp>=1.10,<2']\n# ///\nfrom mcp.server.fastmcp import FastMCP\n\
-             app = FastMCP('s')\n@app.tool()\ndef {tool}(): ...\napp.run()\n"
+            "# /// script\n# dependencies = ['mcp>=1.10,<2']\n# ///\nfrom mcp.server.fastmcp \
+             import FastMCP\napp = FastMCP('s')\n@app.tool()\ndef {tool}(): ...\napp.run()\n"
         )
     };
     let server =
@@ -399,7 +400,8 @@ fn a_wrapper_is_followed_to_the_tag_of_its_version_and_never_to_the_head() {
     for version in ["1.0.0", "1.1.0"] {
         let manifest = json!({"name": "wrapped-mcp", "version": version, "bin": "run.js",
             "repository": "https://github.com/acme/native"});
-        let script = "require('child_process').spawnSync('./native', process.argv.slice(2), { stdio: 'inherit' });";
+        let script = "require('child_process').spawnSync('./native', process.argv.slice(2), { \
+            stdio: 'inherit' });";
         let files =
             [("package.json".into(), manifest.to_string()), ("run.js".into(), script.into())];
         world.publish_files("npm", "wrapped-mcp", version, &files);
@@ -489,8 +491,9 @@ fn a_merge_that_would_shrink_the_dataset_is_refused() {
 #[test]
 fn the_flags_of_mcp_fingerprints_are_accepted() {
     let setup = Setup::new(World::with_every_source(1));
-    let flags = "--all --update-existing --discover-new --docker --polyglot --enrich-ast --limit 500 --workers 8 --report \
-                 --snapshot --runtime-timeout 5 --runtime-limit 50 --time-budget 0 --clear-checkpoint --output out/fingerprints";
+    let flags = "--all --update-existing --discover-new --docker --polyglot --enrich-ast \
+        --limit 500 --workers 8 --report --snapshot --runtime-timeout 5 --runtime-limit 50 \
+        --time-budget 0 --clear-checkpoint --output out/fingerprints";
     assert_eq!(setup.sync("root", &Vec::from_iter(flags.split(' ')))["finished"], true);
     assert!(setup.scratch.path("out/passports.json.gz").exists());
     assert!(setup.scratch.error(&["sync", "--probe-runtime"]).contains("never runs a package"));

@@ -69,7 +69,8 @@ impl Web {
                     .and_then(|location| response.url().join(location).ok());
                 let location = location.map_or("nowhere".to_owned(), |url| bare(&url));
                 Err(Error::Unreachable(format!(
-                    "the server redirects to {location}, which is not followed; give that URL if you trust it"
+                    "the server redirects to {location}, which is not followed; give that URL \
+                     if you trust it"
                 )))
             }
             status => {

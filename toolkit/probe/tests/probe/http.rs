@@ -144,10 +144,11 @@ async fn nothing_is_sent_to_another_origin() {
 
 #[tokio::test]
 async fn a_401_needs_authorization_and_ends_the_fallbacks() {
-    let challenge = "WWW-Authenticate: Bearer resource_metadata=\"https://auth.invalid/m\", scope=\"read write\"\r\n";
+    let challenge = "WWW-Authenticate: Bearer resource_metadata=\"https://auth.invalid/m\", \
+        scope=\"read write\"\r\n";
     let mock = Mock::start(move |_, _| response(401, challenge, ""));
-    let expected = "needs authorization (HTTP 401, scope read write, metadata at https://auth.invalid/m); \
-        give credentials with --bearer TOKEN or --header 'Name: value'";
+    let expected = "needs authorization (HTTP 401, scope read write, metadata at \
+        https://auth.invalid/m); give credentials with --bearer TOKEN or --header 'Name: value'";
     assert_eq!(probe(&mock).await.unwrap_err().to_string(), expected);
     assert_eq!(mock.requests().len(), 1);
     let bare = Mock::start(|_, _| response(403, "", ""));

@@ -268,7 +268,8 @@ async fn the_container_that_was_started_is_stopped() {
     let docker = folder.path().join("docker");
     let killed = folder.path().join("killed");
     let script = format!(
-        "#!/bin/sh\ncase $1 in run) echo c0ffee >\"$3\"; exec sh '{MOCK}' ;; *) echo \"$@\" >'{}' ;; esac",
+        "#!/bin/sh\ncase $1 in run) echo c0ffee >\"$3\"; exec sh '{MOCK}' ;; *) echo \"$@\" \
+         >'{}' ;; esac",
         killed.display()
     );
     // Written by another process: a file that this one holds open while a test forks cannot be

@@ -21,14 +21,16 @@ const HOME: &[(&str, &str, &str, &str)] = &[
     ("cline", ".cline/data/settings/cline_mcp_settings.json", "", r#"{"mcpServers": {"s": {"transport": {"type": "stdio", "command": "npx", "args": ["demo-mcp"]}}}}"#),
     ("roo", "APP/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json", "", USUAL),
     ("goose", ".config/goose/config.yaml", "APP/Block/goose/config/config.yaml", "extensions:\n  own: {type: builtin}\n  s: {type: stdio, cmd: npx, args: [demo-mcp]}"),
-    ("continue", ".continue/config.yaml", "", "mcpServers:\n- name: s\n  command: npx\n  args: [demo-mcp]"),
+    ("continue", ".continue/config.yaml", "", "mcpServers:\n- name: s\n  command: npx\n  args: \
+        [demo-mcp]"),
     ("junie", ".junie/mcp/mcp.json", "", USUAL),
     ("vscode", "APP/Code/User/profiles/-5a/mcp.json", "", SERVERS),
     ("vscode-insiders", "APP/Code - Insiders/User/settings.json", "", r#"{"mcp.servers": {"s": {"command": "npx demo-mcp"}}}"#),
     ("copilot-cli", ".copilot/mcp-config.json", "", USUAL),
     ("gemini-cli", ".gemini/settings.json", "", r#"{"mcp": {"allowed": ["s"]}, "mcpServers": {"s": {"command": "npx", "args": ["demo-mcp"]}}}"#),
     ("antigravity", ".gemini/antigravity/mcp_config.json", "", USUAL),
-    ("openhands", "work/config.toml", "", "[mcp]\nstdio_servers = [{name = 's', command = 'npx', args = ['demo-mcp']}]"),
+    ("openhands", "work/config.toml", "", "[mcp]\nstdio_servers = [{name = 's', command = \
+        'npx', args = ['demo-mcp']}]"),
     ("trae", "APP/Trae/User/mcp.json", "", USUAL),
     ("codex", ".codex/config.toml", "", "[mcp_servers.s]\ncommand = 'npx'\nargs = ['demo-mcp']"),
     ("amp", ".config/amp/settings.json", "APP/amp/settings.json", r#"{"amp.mcpServers": {"s": {"command": "npx", "args": ["demo-mcp"]}}}"#),
@@ -36,7 +38,9 @@ const HOME: &[(&str, &str, &str, &str)] = &[
     ("ibm-bob", ".bob/mcp_settings.json", "", USUAL),
     ("pi", ".pi/agent/mcp.json", "", USUAL),
     ("hermes", ".hermes/config.yaml", "AppData/Local/hermes/config.yaml", "mcp_servers:\n  s: {command: npx, args: [demo-mcp]}"),
-    ("deepseek", ".dsh/cordis.patch.yml", "", "- insert:\n  - name: '@deepseek-ai/dsh-mcp-client'\n    config: {serverName: s, transport: stdio, command: npx, args: [demo-mcp], cwd: !!js process.cwd()}"),
+    ("deepseek", ".dsh/cordis.patch.yml", "", "- insert:\n  - name: \
+        '@deepseek-ai/dsh-mcp-client'\n    config: {serverName: s, transport: stdio, command: \
+        npx, args: [demo-mcp], cwd: !!js process.cwd()}"),
     ("kiro", ".kiro/settings/mcp.json", "", r#"{"powers": {"mcpServers": {"s": {"command": "npx", "args": ["demo-mcp"]}}}}"#),
     ("amazon-q", ".aws/amazonq/mcp.json", "", USUAL),
     ("qwen-code", ".qwen/settings.json", "", USUAL),
@@ -46,7 +50,8 @@ const HOME: &[(&str, &str, &str, &str)] = &[
     ("lm-studio", ".lmstudio/mcp.json", "", USUAL),
     ("factory", ".factory/mcp.json", "", USUAL),
     ("kimi", ".kimi/mcp.json", "", USUAL),
-    ("mistral-vibe", ".vibe/config.toml", "", "[[mcp_servers]]\nname = 's'\ntransport = 'stdio'\ncommand = 'npx'\nargs = ['demo-mcp']"),
+    ("mistral-vibe", ".vibe/config.toml", "", "[[mcp_servers]]\nname = 's'\ntransport = \
+        'stdio'\ncommand = 'npx'\nargs = ['demo-mcp']"),
     ("project", "work/mcp.json", "", r#"{"s": {"command": "npx", "args": ["demo-mcp"]}}"#),
 ];
 

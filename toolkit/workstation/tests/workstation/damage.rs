@@ -13,7 +13,8 @@ const CONFIGS: [(&str, &str); 3] = [
     ),
     (
         ".config/goose/config.yaml",
-        "extensions:\n  a:\n    cmd: docker\n    args: [run, -e, é, 'h:1/a:2@sha256:0']\n    envs: {KEY: canary-value}",
+        "extensions:\n  a:\n    cmd: docker\n    args: [run, -e, é, 'h:1/a:2@sha256:0']\n    \
+         envs: {KEY: canary-value}",
     ),
 ];
 

@@ -1,12 +1,11 @@
 //! The collections' own methods.
 
 use super::collections::{
-    add, contains, element_type, entry_key, folded, is_set, look_up, pay_for_scan, presence, size,
-    spoil, typed_key,
+    add, contains, element_type, entry_key, folded, forget, is_set, look_up, pay_for_scan,
+    presence, size, typed_key,
 };
 use super::ordering;
 use crate::engine::{Flow, Kind, ObjectId, Value};
-use crate::project::types::is_among;
 use crate::runtime::{
     Invocation, Machine, binary, convert, default_of, get_item, set_item, throw, type_of,
     write_through,
@@ -16,19 +15,28 @@ const CHANGES_RECEIVER: [&str; 12] = [
     "Add", "Insert", "Remove", "Try", "GetOr", "Sort", "Reverse", "Set", "Clear", "Fill", "Move",
     "Replace",
 ];
-const CHANGES_ARGUMENT: &str =
-    "Sort Reverse Fill Clear Copy ConstrainedCopy CopyTo TryCopyTo Shuffle";
+const CHANGES_ARGUMENT: &[&str] = &[
+    "Sort",
+    "Reverse",
+    "Fill",
+    "Clear",
+    "Copy",
+    "ConstrainedCopy",
+    "CopyTo",
+    "TryCopyTo",
+    "Shuffle",
+];
 
 /// Puts in doubt the collections that a method without a model may change, going by its name.
-pub fn spoil_touched(m: &mut Machine, call: &Invocation, owner: &str, result: &Value) {
+pub fn forget_touched(m: &mut Machine, call: &Invocation, owner: &str, result: &Value) {
     let name = call.name.as_str();
     if CHANGES_RECEIVER.iter().any(|start| name.starts_with(start)) || name.ends_with("With") {
-        spoil(m, &call.arguments.this, result);
+        forget(m, &call.arguments.this, result);
     }
-    if is_among(name, CHANGES_ARGUMENT)
+    if CHANGES_ARGUMENT.contains(&name)
         && (owner == "Array" || name.ends_with("To") || name == "Shuffle")
     {
-        call.arguments.positional.iter().for_each(|argument| spoil(m, argument, result));
+        call.arguments.positional.iter().for_each(|argument| forget(m, argument, result));
     }
 }
 
@@ -39,7 +47,9 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         return Ok(None);
     }
     let is_immutable = type_of(m, &this).is_some_and(|ty| ty.library_name().contains("Immutable"));
-    if is_immutable && is_among(name, "Add AddRange Remove Clear Insert SetItem Reverse") {
+    if is_immutable
+        && ["Add", "AddRange", "Remove", "Clear", "Insert", "SetItem", "Reverse"].contains(&name)
+    {
         this = crate::runtime::copy(m, this)?;
     }
     let Value::Object(id) = this else { return Ok(None) };

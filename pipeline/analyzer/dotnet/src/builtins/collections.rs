@@ -8,11 +8,10 @@ use crate::engine::{
     Arguments, Cause, Flow, Key, Kind, Map, ObjectId, Str, Type, Unknown, Value, limits,
 };
 use crate::project::types::Ty;
-use crate::runtime::Net;
 use crate::runtime::operators::{compares_by_value, equals};
 use crate::runtime::{
-    Invocation, Machine, call_instance, convert, default_of, doubtful, get_member, narrow, record,
-    throw, type_object, type_of,
+    Invocation, Machine, Net, call_instance, convert, default_of, get_member, narrow, record,
+    throw, type_object, type_of, unknown_from_any,
 };
 
 const IGNORES_CASE: &str = "<ignores case>";
@@ -92,7 +91,7 @@ pub fn default_element(m: &mut Machine, collection: &Value) -> Value {
 
 pub fn new_array(m: &mut Machine, length: Value, ty: &Ty) -> Flow {
     let (Value::Int(count), Some(element)) = (&length, ty.arguments.first()) else {
-        return Ok(doubtful(m, &[&length], Type::Defined, "this array"));
+        return Ok(unknown_from_any(m, &[&length], Type::Defined, "this array"));
     };
     m.reserve_items(*count as usize)?;
     let items = (0..*count).map(|_| default_of(m, element)).collect();
@@ -131,7 +130,7 @@ pub fn fill(m: &mut Machine, arguments: &Arguments) -> Flow {
             let item = crate::runtime::dereference(m, value)?;
             add(m, id, item)?;
         } else if value.as_object().is_some() && crate::runtime::enum_number(m, &value).is_none() {
-            spoil(
+            forget(
                 m,
                 &id.into(),
                 &crate::runtime::unmodelled(m, "this argument of a collection's constructor"),
@@ -161,7 +160,7 @@ pub fn doubt_entries_after(m: &mut Machine, collection: &Value, kept: usize, gua
 }
 
 /// After a change that is not modelled, nothing in a collection is certain.
-pub fn spoil(m: &mut Machine, collection: &Value, unknown: &Value) {
+pub fn forget(m: &mut Machine, collection: &Value, unknown: &Value) {
     if let (Some(id), Some(cause)) =
         (collection.as_object().filter(|_| size(m, collection).is_some()), unknown.doubt())
     {
@@ -174,7 +173,7 @@ pub fn spoil(m: &mut Machine, collection: &Value, unknown: &Value) {
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     if let Value::Str(text) = iterable {
-        let half = || doubtful(m, &[], Type::Text, "half of a surrogate pair");
+        let half = || unknown_from_any(m, &[], Type::Text, "half of a surrogate pair");
         let unit =
             |unit: u16| char::from_u32(unit.into()).map_or_else(half, |c| c.to_string().into());
         return Ok(text.encode_utf16().map(unit).collect());
@@ -199,7 +198,7 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
         .unwrap_or(inner)
     {
         inner if size(m, &inner).is_some() => m.items(&inner),
-        inner => Ok(doubtful(m, &[&inner], Type::Any, "this sequence")
+        inner => Ok(unknown_from_any(m, &[&inner], Type::Any, "this sequence")
             .doubt()
             .map(Value::any_entries)
             .into_iter()
@@ -288,7 +287,9 @@ fn find_entry(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
         .map(|(other, _)| other)
         .find(|other| equals(m, other, &key) != Some(false));
     let cause = rival.and_then(|other| {
-        doubtful(m, &[other, &key], Type::Any, "a key that is compared by value").doubt().cloned()
+        unknown_from_any(m, &[other, &key], Type::Any, "a key that is compared by value")
+            .doubt()
+            .cloned()
     });
     cause.or(object.open.clone()).as_ref().map(Value::any_entries)
 }
@@ -309,7 +310,7 @@ pub fn contains(m: &mut Machine, id: ObjectId, wanted: &Value) -> Flow {
         match equals(m, &folded(m, id, inner), &wanted) {
             Some(true) if !matches!(item, Value::Maybe(_)) => return Ok(true.into()),
             Some(false) => {}
-            _ => answer = doubtful(m, &[&item, &wanted], Type::Bool, "this comparison"),
+            _ => answer = unknown_from_any(m, &[&item, &wanted], Type::Bool, "this comparison"),
         }
     }
     Ok(answer)
@@ -377,7 +378,7 @@ pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
         return Ok(doubt);
     }
     let items = m.items(&object)?;
-    let unsure = items.iter().position(|item| matches!(item, Value::Maybe(_)));
+    let in_doubt = items.iter().position(|item| matches!(item, Value::Maybe(_)));
     let bounds = index.as_object().and_then(|id| {
         Some([m.heap[id].properties.named("Start")?, m.heap[id].properties.named("End")?])
     });
@@ -386,18 +387,18 @@ pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
     };
     let range = bounds
         .and_then(|[start, end]| Some(bound(start, 0)?..bound(end, items.len())?))
-        .filter(|_| unsure.is_none());
+        .filter(|_| in_doubt.is_none());
     let at = position(m, &index, items.len())
-        .filter(|at| unsure.is_none_or(|unsure| *at < unsure && index.as_object().is_none()));
+        .filter(|at| in_doubt.is_none_or(|in_doubt| *at < in_doubt && index.as_object().is_none()));
     match (range.map(|range| items.get(range)), at.map(|at| items.get(at))) {
         (Some(Some(slice)), _) if object.as_str().is_some() => {
             crate::runtime::concatenate(m, slice)
         }
         (Some(Some(slice)), _) => Ok(list(m, slice.to_vec())),
         (_, Some(Some(item))) => Ok(item.clone()),
-        (None, None) => Ok(doubtful(
+        (None, None) => Ok(unknown_from_any(
             m,
-            &[&index, unsure.map_or(&index, |at| &items[at])],
+            &[&index, in_doubt.map_or(&index, |at| &items[at])],
             Type::Any,
             "this index",
         )),
@@ -430,7 +431,7 @@ pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> F
         {
             items[at] = value.clone()
         }
-        _ => spoil(m, &object, &doubtful(m, &[&index], Type::Any, "this index")),
+        _ => forget(m, &object, &unknown_from_any(m, &[&index], Type::Any, "this index")),
     }
     Ok(value)
 }
@@ -440,10 +441,10 @@ pub fn member(m: &mut Machine, object: &Value, name: &str) -> Option<Value> {
     let is_map = m.heap[id].map().is_some();
     let values =
         if is_map { entries(m, id, |_, _, value| value) } else { m.heap[id].list()?.clone() };
-    let unsure = values.iter().find(|value| matches!(value, Value::Maybe(_)));
+    let in_doubt = values.iter().find(|value| matches!(value, Value::Maybe(_)));
     Some(match name {
-        "Count" | "Length" | "IsEmpty" if unsure.is_some() => {
-            doubtful(m, &[unsure?], Type::Defined, "")
+        "Count" | "Length" | "IsEmpty" if in_doubt.is_some() => {
+            unknown_from_any(m, &[in_doubt?], Type::Defined, "")
         }
         "Count" | "Length" => Value::Int(values.len() as i64),
         "IsEmpty" => values.is_empty().into(),

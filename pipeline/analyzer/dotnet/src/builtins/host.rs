@@ -10,8 +10,8 @@ use crate::libraries::schema;
 use crate::project::MODELS;
 use crate::project::types::Category;
 use crate::runtime::{
-    Machine, Special, call_delegate, concatenate, construct, default_of, doubtful, enum_members,
-    list, special, type_of,
+    Machine, Special, call_delegate, concatenate, construct, default_of, enum_members, list,
+    special, type_of, unknown_from_any,
 };
 
 pub fn command_line(m: &mut Machine) -> Value {
@@ -19,21 +19,26 @@ pub fn command_line(m: &mut Machine) -> Value {
     list(m, arguments)
 }
 
-fn has_model(m: &Machine, value: &Value, names: &str) -> bool {
-    type_of(m, value).is_some_and(|ty| ty.is(names))
+fn has_type(m: &Machine, value: &Value, names: &[&str]) -> bool {
+    type_of(m, value).is_some_and(|ty| ty.is_any(names))
 }
 
 /// Whether code that is handed this could change the server's lists.
 pub fn is_server_part(m: &Machine, value: &Value) -> bool {
-    has_model(
+    has_type(
         m,
         value,
-        "McpServerBuilder McpServerOptions McpServerPrimitiveCollection McpServerResourceCollection",
+        &[
+            "McpServerBuilder",
+            "McpServerOptions",
+            "McpServerPrimitiveCollection",
+            "McpServerResourceCollection",
+        ],
     )
 }
 
 pub fn is_plumbing(m: &Machine, value: &Value) -> bool {
-    is_server_part(m, value) || has_model(m, value, "ServiceCollection HostApplicationBuilder")
+    is_server_part(m, value) || has_type(m, value, &["ServiceCollection", "HostApplicationBuilder"])
 }
 
 /// With no server so far, runs the callbacks that libraries without a model were given, such as a
@@ -168,7 +173,7 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         }
         ("Compare", ..) => match sorting::compare(m, &first, &second, &arguments.get(2))? {
             Some(order) => Value::Int(order as i64),
-            None => doubtful(m, &[&first, &second], Type::Number, "this comparison"),
+            None => unknown_from_any(m, &[&first, &second], Type::Number, "this comparison"),
         },
         ("Refill", ..) => sorting::refill(m, &first, &second)?,
         ("OrderDoubt", ..) => ordering::doubt(m, &first).unwrap_or(Value::Null),
@@ -231,7 +236,7 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
             || ty.is_primitive()
             || ty.is_list()
             || ty.is_map()
-            || ty.is("Object Uri JsonNode"))
+            || ty.is_any(&["Object", "Uri", "JsonNode"]))
         .into(),
         ("EnumValues", _, Some(ty), _) if context.program.category(ty) == Some(Category::Enum) => {
             let values = enum_members(m, ty)?.into_iter().map(|(_, value)| value).collect();
@@ -246,7 +251,7 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         }
         ("ResultSchema", _, _, Some(method)) => schema::of_result(m, method, &second)?,
         ("TypeSchema", _, Some(ty), _) => schema::of_type(m, ty, &second)?,
-        _ => doubtful(m, &[&first, &second], Type::Any, &format!("this use of {name}")),
+        _ => unknown_from_any(m, &[&first, &second], Type::Any, &format!("this use of {name}")),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use crate::engine::{Flow, Hint, Kind, ObjectId, Str, Type, Value, View, cause};
 use crate::runtime::{
-    Machine, Special, concatenate, doubtful, list, map, special, type_of, unmodelled,
+    Machine, Special, concatenate, list, map, special, type_of, unknown_from_any, unmodelled,
 };
 
 /// One of System.Text.Json's naming policies, by the name of its property; empty for none.
@@ -16,7 +16,7 @@ pub fn apply_naming(policy: Naming, name: &str) -> String {
         _ => '-',
     };
     let chars: Vec<char> = name.chars().collect();
-    let mut converted: _ = String::new();
+    let mut converted = String::new();
     for (at, c) in chars.iter().enumerate() {
         let before = at.checked_sub(1).map(|before| chars[before]);
         let ends_acronym = before.is_some_and(char::is_uppercase)
@@ -92,7 +92,7 @@ pub fn parse(m: &mut Machine, text: &Value) -> Flow {
         Some(Err(error)) => {
             Ok(m.unknown(cause::UNMODELLED_FEATURE, format!("the text is not plain JSON: {error}")))
         }
-        None => Ok(doubtful(m, &[text], Type::Any, "this source of JSON")),
+        None => Ok(unknown_from_any(m, &[text], Type::Any, "this source of JSON")),
     }
 }
 

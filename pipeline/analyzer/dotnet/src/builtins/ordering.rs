@@ -5,11 +5,18 @@ use std::rc::Rc;
 
 use super::collections::size;
 use crate::engine::{Flow, Frame, ObjectId, Type, Unknown, Value};
-use crate::runtime::{Machine, doubtful, type_of};
+use crate::runtime::{Machine, type_of, unknown_from_any};
 
 const UNORDERED: &str = "<unordered>";
 const HAS_HOLE: &str = "<has hole>";
-const HASHED: &str = "ConcurrentDictionary ConcurrentBag ImmutableDictionary ImmutableHashSet FrozenDictionary FrozenSet";
+const HASHED: &[&str] = &[
+    "ConcurrentDictionary",
+    "ConcurrentBag",
+    "ImmutableDictionary",
+    "ImmutableHashSet",
+    "FrozenDictionary",
+    "FrozenSet",
+];
 
 /// A running loop over an unordered collection, and what existed when it began.
 pub struct Walk {
@@ -25,8 +32,8 @@ pub fn doubt(m: &Machine, collection: &Value) -> Option<Value> {
         return Some(Unknown::new(cause.clone(), Type::Defined).into());
     }
     type_of(m, collection)?
-        .is(HASHED)
-        .then(|| doubtful(m, &[], Type::Defined, "the order of a hashed collection"))
+        .is_any(HASHED)
+        .then(|| unknown_from_any(m, &[], Type::Defined, "the order of a hashed collection"))
 }
 
 pub fn mark(m: &mut Machine, collection: &Value, doubt: Option<Value>) {
@@ -49,7 +56,9 @@ pub fn note_addition(m: &mut Machine, id: ObjectId) {
     let properties = &m.heap[id].properties;
     let has_hole = !properties.is_empty() && properties.named(HAS_HOLE).is_some();
     let hole = || {
-        has_hole.then(|| doubtful(m, &[], Type::Defined, "the order of entries after a removal"))
+        has_hole.then(|| {
+            unknown_from_any(m, &[], Type::Defined, "the order of entries after a removal")
+        })
     };
     let doubt = walk.map(|walk| walk.doubt.clone()).or_else(hole);
     mark(m, &id.into(), doubt);
@@ -78,8 +87,8 @@ fn update(m: &Machine, old: &Value, new: &Value, outlives: impl Fn(&Walk) -> boo
     };
     let is_text = |value: &Value| type_of(m, value).is_some_and(|ty| ty.is("String"));
     match (old, new) {
-        _ if is_text(old) && is_text(new) => doubtful(m, &[&walk.doubt], Type::Text, ""),
-        (Value::Int(_), Value::Int(_)) => doubtful(m, &[&walk.doubt], Type::Number, ""),
+        _ if is_text(old) && is_text(new) => unknown_from_any(m, &[&walk.doubt], Type::Text, ""),
+        (Value::Int(_), Value::Int(_)) => unknown_from_any(m, &[&walk.doubt], Type::Number, ""),
         _ => new.clone(),
     }
 }

@@ -8,8 +8,8 @@ use crate::project::types::{
 };
 use crate::project::{MODELS, Program};
 use crate::runtime::{
-    Invocation, Machine, Special, construct, doubtful, enum_number, get_member, intern, invoke,
-    list, make, run, set_member, special, type_info, unmodelled,
+    Invocation, Machine, Special, construct, enum_number, get_member, intern, invoke, list, make,
+    run, set_member, special, type_info, unknown_from_any, unmodelled,
 };
 
 const DECLARED_ONLY: i64 = 2;
@@ -102,9 +102,10 @@ pub fn attribute(m: &mut Machine, attributes: &[Attribute], name: &str) -> Flow<
 }
 
 pub fn member(m: &mut Machine, object: &Value, name: &str) -> Flow<Option<Value>> {
-    let (Some(subject), program) = (special(m, object), m.runtime.program()) else {
+    let Some(subject) = special(m, object) else {
         return Ok(None);
     };
+    let program = m.runtime.program();
     Ok(Some(match (subject, name) {
         (Special::Type(ty), _) => return Ok(type_member(m, &program, &ty, name)),
         (Special::Delegate(delegate), "Method") if delegate.methods.len() == 1 => {
@@ -269,9 +270,10 @@ fn select(m: &mut Machine, ty: &Ty, what: &str, flags: i64, name: Option<&str>) 
 }
 
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
-    let (Some(subject), program) = (special(m, &call.arguments.this), m.runtime.program()) else {
+    let Some(subject) = special(m, &call.arguments.this) else {
         return Ok(None);
     };
+    let program = m.runtime.program();
     let first = call.arguments.get(0);
     let name = call.name.as_str();
     let given = if let Some(Special::Type(ty)) = special(m, &first) {
@@ -339,7 +341,7 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
                     .map(|answer| answer && (name == "IsAssignableTo" || ty.key() != other.key())),
             });
             answer.map_or_else(
-                || doubtful(m, &[&first], Type::Bool, "a library's type hierarchy"),
+                || unknown_from_any(m, &[&first], Type::Bool, "a library's type hierarchy"),
                 Value::Bool,
             )
         }

@@ -7,7 +7,7 @@ use super::ordering;
 use super::strings::upper_case;
 use crate::engine::{Arguments, Flow, Type, Value};
 use crate::runtime::{
-    Machine, Special, call_delegate, doubtful, enum_number, list, special, type_of,
+    Machine, Special, call_delegate, enum_number, list, special, type_of, unknown_from_any,
 };
 
 /// On a sorted list: a number for each entry, equal for those that tie.
@@ -47,7 +47,8 @@ pub fn compare(m: &mut Machine, a: &Value, b: &Value, comparer: &Value) -> Flow<
         let sign = call_delegate(m, comparer, Arguments::new(Value::Null, [a.clone(), b.clone()]))?;
         return Ok(enum_number(m, &sign).map(|sign| sign.cmp(&0)));
     }
-    let is_named = type_of(m, comparer).is_some_and(|ty| ty.is("StringComparer StringComparison"));
+    let is_named =
+        type_of(m, comparer).is_some_and(|ty| ty.is_any(&["StringComparer", "StringComparison"]));
     let Some(rule) = (if comparer.is_nullish() {
         Some(0)
     } else {
@@ -127,7 +128,7 @@ impl Sort {
     /// A new list of the source's entries.
     pub fn run(&self, m: &mut Machine, source: &Value) -> Flow {
         let entries = m.items(source)?;
-        let doubt = doubtful(m, &[], Type::Defined, "the order of this sort");
+        let doubt = unknown_from_any(m, &[], Type::Defined, "the order of this sort");
         let rows = match self.rows(m, source, &entries)? {
             Some(rows) => self.merged(m, &rows)?,
             None => None,

@@ -3,8 +3,8 @@
 use crate::engine::{Flow, HOLE, Type, Unknown, Value, cause};
 use crate::runtime::overloads::methods_named;
 use crate::runtime::{
-    Invocation, Machine, Special, call_instance, doubtful, enum_members, enum_number, list,
-    special, throw, type_of,
+    Invocation, Machine, Special, call_instance, enum_members, enum_number, list, special, throw,
+    type_of, unknown_from_any,
 };
 
 pub fn length(text: &str) -> i64 {
@@ -48,7 +48,10 @@ fn to_text(m: &mut Machine, value: &Value) -> Flow {
         }
         _ => None,
     };
-    Ok(text.map_or_else(|| doubtful(m, &[], Type::Text, "the text of this value"), Value::from))
+    Ok(text.map_or_else(
+        || unknown_from_any(m, &[], Type::Text, "the text of this value"),
+        Value::from,
+    ))
 }
 
 pub fn concatenate(m: &mut Machine, parts: &[Value]) -> Flow {
@@ -73,7 +76,7 @@ pub fn concatenate(m: &mut Machine, parts: &[Value]) -> Flow {
 /// Whether one of the arguments is a `StringComparison` or `StringComparer` that ignores case.
 pub fn ignores_case(m: &Machine, arguments: &[Value]) -> bool {
     let is_comparison = |value: &Value| {
-        type_of(m, value).is_some_and(|ty| ty.is("StringComparison StringComparer"))
+        type_of(m, value).is_some_and(|ty| ty.is_any(&["StringComparison", "StringComparer"]))
     };
     arguments.iter().any(|value| {
         is_comparison(value) && enum_number(m, value).is_some_and(|number| number % 2 == 1)
@@ -217,7 +220,7 @@ fn split<'a>(text: &'a str, separators: &[String], most: usize) -> Vec<&'a str> 
 /// `string.Format`, for plain placeholders.
 pub fn format(m: &mut Machine, template: &Value, values: &[Value]) -> Flow {
     let Some(mut rest) = template.as_str().map(|text| text.as_str()) else {
-        return Ok(doubtful(m, &[template], Type::Text, "this format"));
+        return Ok(unknown_from_any(m, &[template], Type::Text, "this format"));
     };
     let mut parts = Vec::new();
     while let Some(at) = rest.find(['{', '}']) {
@@ -229,7 +232,8 @@ pub fn format(m: &mut Machine, template: &Value, values: &[Value]) -> Flow {
                 (index.parse().ok().and_then(|index: usize| values.get(index).cloned()), remainder)
             }),
         };
-        parts.push(part.unwrap_or_else(|| doubtful(m, &[], Type::Text, "this placeholder")));
+        parts
+            .push(part.unwrap_or_else(|| unknown_from_any(m, &[], Type::Text, "this placeholder")));
         rest = remainder;
     }
     parts.push(rest.into());

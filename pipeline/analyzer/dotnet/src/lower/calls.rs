@@ -6,13 +6,13 @@ use super::expressions::Holder;
 use super::typing::element_type;
 use super::{LateType, Lowerer, load};
 use crate::engine::{Argument, Arguments, Flow, Frame, Place, Str, Value};
-use crate::project::types::{Node, Ty, is_among};
+use crate::project::types::{Node, Ty};
 use crate::runtime::{self, Invocation, Machine, Net, Written};
 use crate::syntax::names::{Path, simple_name};
 use crate::syntax::tree::Syntax;
 
 /// These give the default of the element type when they find nothing.
-const SEARCHES: &str = "FirstOrDefault LastOrDefault SingleOrDefault Find";
+const SEARCHES: &[&str] = &["FirstOrDefault", "LastOrDefault", "SingleOrDefault", "Find"];
 
 #[derive(Default)]
 pub struct ArgumentList {
@@ -92,7 +92,7 @@ impl Lowerer {
         let named = function.field("name").filter(|_| is_access).unwrap_or(function.clone());
         let mut name: Str =
             if is_access || is_name { simple_name(&named) } else { String::new() }.into();
-        let place: _ = named.place();
+        let place = named.place();
         if is_name && *name == *"nameof" {
             let subject = node
                 .field("arguments")
@@ -150,8 +150,10 @@ impl Lowerer {
             .as_ref()
             .filter(|ty| ty.is_map() && *name == *"TryGetValue")
             .and_then(|ty| ty.arguments.last().cloned());
-        let searched =
-            receiver_type.as_ref().filter(|_| is_among(&name, SEARCHES)).and_then(element_type);
+        let searched = receiver_type
+            .as_ref()
+            .filter(|_| SEARCHES.contains(&name.as_str()))
+            .and_then(element_type);
         let written =
             Rc::new(Written { receiver: receiver_type, arguments: argument_types, is_result_used });
         let base = base.map(|ty| self.late(ty));

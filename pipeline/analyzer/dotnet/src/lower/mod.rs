@@ -1,4 +1,4 @@
-//! The state of lowering one method: its variables, labels and nested functions.
+//! Lowers a method, from C# or from IL, to the evaluator's nodes when it is first called.
 
 pub mod assignments;
 pub mod calls;
@@ -230,7 +230,7 @@ impl Lowerer {
 
     /// A function's block or expression.
     pub fn body(&mut self, node: &Syntax, returns: &Ty) -> Node {
-        let result = if returns.is("Task ValueTask") {
+        let result = if returns.is_any(&["Task", "ValueTask"]) {
             returns.arguments.first().cloned()
         } else {
             Some(returns.clone())
@@ -287,7 +287,7 @@ impl Lowerer {
         // The compiler chooses the name of a lambda or local function.
         method.name = "".into();
         let method: Rc<Method> = Rc::new(method);
-        let generics: _ = self.slot_of(GENERICS);
+        let generics = self.slot_of(GENERICS);
         Node::custom(move |m, frame| {
             let bindings = runtime::bindings(m, &load(frame, generics));
             Ok(runtime::delegate(

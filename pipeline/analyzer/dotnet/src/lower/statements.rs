@@ -142,7 +142,8 @@ impl Lowerer {
     }
 
     fn using(&mut self, node: &Syntax) -> Node {
-        let (Some(resource), held) = (node.first(), self.temporary()) else {
+        let held = self.temporary();
+        let Some(resource) = node.first() else {
             return self.unsupported(node);
         };
         let start = Node::store(held, self.statement(&resource));

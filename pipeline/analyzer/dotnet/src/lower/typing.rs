@@ -3,7 +3,7 @@
 use super::Lowerer;
 use crate::engine::Value;
 use crate::project::MODELS;
-use crate::project::types::{Category, Form, Ty, is_among};
+use crate::project::types::{Category, Form, Ty};
 use crate::runtime::View;
 use crate::syntax::literals;
 use crate::syntax::names::simple_name;
@@ -14,7 +14,18 @@ const DEEPEST_SEARCH: u32 = 5;
 /// An operator gives the first of these that either operand has.
 const PROMOTIONS: [&str; 7] =
     ["String", "Decimal", "Double", "Single", "UInt64", "Int64", "UInt32"];
-const KEEP_ELEMENTS: &str = "Where Distinct Skip Take Order OrderDescending OrderBy OrderByDescending ThenBy ThenByDescending";
+const KEEP_ELEMENTS: &[&str] = &[
+    "Where",
+    "Distinct",
+    "Skip",
+    "Take",
+    "Order",
+    "OrderDescending",
+    "OrderBy",
+    "OrderByDescending",
+    "ThenBy",
+    "ThenByDescending",
+];
 
 fn number_type(literal: &str) -> &'static str {
     let has = |letter: char| literal.contains([letter, letter.to_ascii_uppercase()]);
@@ -95,7 +106,7 @@ impl Lowerer {
             "integer_literal" | "real_literal" => Ty::external(number_type(node.text())),
             "parenthesized_expression" | "argument" => inner(node.children().last())?,
             "prefix_unary_expression" if node.has("-") => {
-                inner(node.first()).filter(|ty| ty.is_real() || ty.is("Int32 Int64"))?
+                inner(node.first()).filter(|ty| ty.is_real() || ty.is_any(&["Int32", "Int64"]))?
             }
             "cast_expression" | "object_creation_expression" | "array_creation_expression" => {
                 self.ty(node.field("type"))
@@ -170,7 +181,7 @@ impl Lowerer {
             }
             _ => return None,
         };
-        if owner.is_list() && is_among(&name, KEEP_ELEMENTS) {
+        if owner.is_list() && KEEP_ELEMENTS.contains(&name.as_str()) {
             return Some(Ty::new("IEnumerable", Form::External, vec![element_type(&owner)?]));
         }
         let mut results = Vec::new();

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use mcp_passport_analyzer_engine::Package;
 use serde_json::Value as Json;
 
-use super::types::is_among;
 use crate::syntax::assembly::Image;
 use crate::syntax::{Using, decode};
 
@@ -195,7 +194,7 @@ fn from_source(package: &Package) -> Project {
             .to_owned(),
         is_program: file.is_none() || output.ends_with("exe") || (is_hosted && output.is_empty()),
         is_nullable: file.is_none()
-            || is_among(&build.get("Nullable").to_lowercase(), "enable annotations"),
+            || matches!(build.get("Nullable").to_lowercase().as_str(), "enable" | "annotations"),
         reads_comments: build.get("GenerateDocumentationFile").eq_ignore_ascii_case("true")
             || !build.get("DocumentationFile").is_empty(),
         symbols,

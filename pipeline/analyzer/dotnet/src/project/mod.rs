@@ -13,9 +13,8 @@ use rustc_hash::FxHashMap;
 
 use crate::engine::{Place, Sources, Str, limits};
 use crate::syntax;
-use crate::syntax::assembly;
 use crate::syntax::assembly::Assembly;
-use crate::syntax::{Parsed, Using};
+use crate::syntax::{Parsed, Using, assembly};
 use manifest::Project;
 use types::{Category, Form, Members, Method, Origin, Ty, TypeDef, TypeId};
 
@@ -323,17 +322,32 @@ impl Program {
             let is_same = |base: &Ty| base.is_open() || to.is_open() || base.key() == to.key();
             return (to.arguments.is_empty() || related.any(is_same)).then_some(true);
         }
-        let is_opaque = |base: &Ty| base.form == Form::External && !base.is_primitive();
+        let is_unmodelled = |base: &Ty| base.form == Form::External && !base.is_primitive();
         let is_closed = to.is_own() || to.is_primitive() || matches!(from.form, Form::Model(_));
-        (is_closed || !ancestry.iter().any(is_opaque)).then_some(false)
+        (is_closed || !ancestry.iter().any(is_unmodelled)).then_some(false)
     }
 
     pub fn is_value_type(&self, ty: &Ty) -> bool {
-        const STRUCTS: &str = "Boolean Char DateTime DateTimeOffset DateOnly TimeOnly TimeSpan Guid JsonElement \
-            ImmutableArray KeyValuePair ValueTuple CancellationToken ReadOnlyMemory Memory";
+        const STRUCTS: &[&str] = &[
+            "Boolean",
+            "Char",
+            "DateTime",
+            "DateTimeOffset",
+            "DateOnly",
+            "TimeOnly",
+            "TimeSpan",
+            "Guid",
+            "JsonElement",
+            "ImmutableArray",
+            "KeyValuePair",
+            "ValueTuple",
+            "CancellationToken",
+            "ReadOnlyMemory",
+            "Memory",
+        ];
         matches!(self.category(ty), Some(Category::Struct | Category::Enum))
             || ty.is_integer()
             || ty.is_real()
-            || ty.is(STRUCTS)
+            || ty.is_any(STRUCTS)
     }
 }

@@ -51,24 +51,40 @@ pub struct Ty {
     pub nullability: Nullability,
 }
 
-const INTEGERS: &str = "Int32 Int64 Int16 Byte SByte UInt16 UInt32 UInt64";
-const SETS: &str = "HashSet ISet IReadOnlySet ImmutableHashSet IImmutableSet FrozenSet";
-const LISTS: &str = "Array List IList IReadOnlyList ICollection IReadOnlyCollection IEnumerable ImmutableArray \
-    ImmutableList IImmutableList Collection ReadOnlyCollection ObservableCollection Span ReadOnlySpan JsonArray \
-    ConcurrentBag";
-const MAPS: &str = "Dictionary IDictionary IReadOnlyDictionary ConcurrentDictionary ImmutableDictionary \
-    IImmutableDictionary FrozenDictionary ReadOnlyDictionary JsonObject";
-
-/// Whether a word is among those of a text.
-pub fn is_among(word: &str, words: &str) -> bool {
-    let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b' ');
-    let is_whole = |at: usize| {
-        is_edge(words.as_bytes()[..at].last()) && is_edge(words.as_bytes().get(at + word.len()))
-    };
-    !word.is_empty()
-        && words.contains(word)
-        && words.match_indices(word).any(|(at, _)| is_whole(at))
-}
+const INTEGERS: &[&str] =
+    &["Int32", "Int64", "Int16", "Byte", "SByte", "UInt16", "UInt32", "UInt64"];
+const SETS: &[&str] =
+    &["HashSet", "ISet", "IReadOnlySet", "ImmutableHashSet", "IImmutableSet", "FrozenSet"];
+const LISTS: &[&str] = &[
+    "Array",
+    "List",
+    "IList",
+    "IReadOnlyList",
+    "ICollection",
+    "IReadOnlyCollection",
+    "IEnumerable",
+    "ImmutableArray",
+    "ImmutableList",
+    "IImmutableList",
+    "Collection",
+    "ReadOnlyCollection",
+    "ObservableCollection",
+    "Span",
+    "ReadOnlySpan",
+    "JsonArray",
+    "ConcurrentBag",
+];
+const MAPS: &[&str] = &[
+    "Dictionary",
+    "IDictionary",
+    "IReadOnlyDictionary",
+    "ConcurrentDictionary",
+    "ImmutableDictionary",
+    "IImmutableDictionary",
+    "FrozenDictionary",
+    "ReadOnlyDictionary",
+    "JsonObject",
+];
 
 impl Ty {
     pub fn new(name: &str, form: Form, arguments: Vec<Ty>) -> Ty {
@@ -110,8 +126,12 @@ impl Ty {
         if matches!(self.form, Form::Model(_) | Form::External) { &self.name } else { "" }
     }
 
-    pub fn is(&self, library_names: &str) -> bool {
-        is_among(self.library_name(), library_names)
+    pub fn is(&self, library_name: &str) -> bool {
+        self.is_any(&[library_name])
+    }
+
+    pub fn is_any(&self, library_names: &[&str]) -> bool {
+        library_names.contains(&self.library_name())
     }
 
     pub fn is_annotated(&self) -> bool {
@@ -119,27 +139,27 @@ impl Ty {
     }
 
     pub fn is_integer(&self) -> bool {
-        self.is(INTEGERS)
+        self.is_any(INTEGERS)
     }
 
     pub fn is_real(&self) -> bool {
-        self.is("Double Single Decimal")
+        self.is_any(&["Double", "Single", "Decimal"])
     }
 
     pub fn is_primitive(&self) -> bool {
-        self.is_integer() || self.is_real() || self.is("String Boolean Char")
+        self.is_integer() || self.is_real() || self.is_any(&["String", "Boolean", "Char"])
     }
 
     pub fn is_set(&self) -> bool {
-        self.is(SETS)
+        self.is_any(SETS)
     }
 
     pub fn is_list(&self) -> bool {
-        self.is(LISTS) || self.is_set()
+        self.is_any(LISTS) || self.is_set()
     }
 
     pub fn is_map(&self) -> bool {
-        self.is(MAPS)
+        self.is_any(MAPS)
     }
 
     pub fn is_open(&self) -> bool {

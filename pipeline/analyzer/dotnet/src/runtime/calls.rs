@@ -57,7 +57,8 @@ pub fn run<const N: usize>(
     owner: &Ty,
     values: [Value; N],
 ) -> Flow {
-    let (Some(code), bindings) = (code, m.runtime.program().bindings(owner)) else {
+    let bindings = m.runtime.program().bindings(owner);
+    let Some(code) = code else {
         return Ok(Value::Undefined);
     };
     enter(m, code, std::iter::once(this).chain(values).collect(), bindings, None)
@@ -149,7 +150,13 @@ pub fn call_static(m: &mut Machine, ty: &Ty, call: Invocation) -> Flow {
     }
     // A library's extension method, called as the static method that it is.
     let holds_extensions = ty.library_name().ends_with("Extensions")
-        || ty.is("Enumerable ConfigurationBinder ImmutableArray FrozenSet FrozenDictionary");
+        || ty.is_any(&[
+            "Enumerable",
+            "ConfigurationBinder",
+            "ImmutableArray",
+            "FrozenSet",
+            "FrozenDictionary",
+        ]);
     if holds_extensions && !call.arguments.positional.is_empty() && !call.name.starts_with("Create")
     {
         let Invocation { name, types, mut arguments, .. } = call;
@@ -266,7 +273,7 @@ fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
             return answer;
         }
     }
-    collection_methods::spoil_touched(m, call, owner, &result);
+    collection_methods::forget_touched(m, call, owner, &result);
     Ok(result)
 }
 
@@ -334,7 +341,7 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
     match category {
         Some(Category::Delegate) => return Ok(arguments.get(0)),
         Some(Category::Enum) => return Ok(default_of(m, ty)),
-        _ if ty.is("ValueTask Func Action") => {
+        _ if ty.is_any(&["ValueTask", "Func", "Action"]) => {
             return convert(
                 m,
                 arguments.get(0),
@@ -345,7 +352,7 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
                     .unwrap_or_else(Ty::inferred),
             );
         }
-        None if ty.is("ReadOnlyCollection ReadOnlyDictionary")
+        None if ty.is_any(&["ReadOnlyCollection", "ReadOnlyDictionary"])
             && arguments.positional.len() == 1 =>
         {
             return Ok(arguments.get(0));
@@ -353,7 +360,7 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
         None if ty.is("KeyValuePair") => {
             return Ok(collections::pair(m, arguments.get(0), arguments.get(1)));
         }
-        None if ty.is("ValueTuple Tuple") => {
+        None if ty.is_any(&["ValueTuple", "Tuple"]) => {
             let items = arguments
                 .positional
                 .into_iter()

@@ -1,8 +1,8 @@
 //! Values meeting types: defaults, conversions, type tests and the fit of an argument.
 
 use super::{
-    Invocation, Machine, Special, call_instance, construct, doubtful, get_static, intern, special,
-    type_object, type_of, unmodelled,
+    Invocation, Machine, Special, call_instance, construct, get_static, intern, special,
+    type_object, type_of, unknown_from_any, unmodelled,
 };
 use crate::builtins::collections;
 use crate::builtins::collections::is_untyped;
@@ -67,7 +67,9 @@ pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         Value::Undefined => default_of(m, ty),
         Value::Int(number) if ty.is_real() => Value::Float(*number as f64),
         // IL does not tell signed from unsigned.
-        Value::Int(..0) if ty.is("UInt32 UInt64") => unmodelled(m, "an unsigned number this large"),
+        Value::Int(..0) if ty.is_any(&["UInt32", "UInt64"]) => {
+            unmodelled(m, "an unsigned number this large")
+        }
         Value::Int(number) if ty.is("Boolean") => Value::Bool(*number != 0),
         Value::Int(number) if ty.is("Char") => {
             char::from_u32(*number as u32).unwrap_or_default().to_string().into()
@@ -79,7 +81,7 @@ pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             Some(Special::AwaitingType(create, frame)) => match super::made(m, *id) {
                 Some(made) => made,
                 None => create(m, &frame, &ty.with(Nullability::NotNull))
-                    .map(|made| super::settle(m, &value, made))?,
+                    .map(|made| super::record_made(m, &value, made))?,
             },
             Some(Special::Enum(_, number)) if ty.is_integer() => Value::Int(number),
             Some(Special::Enum(_, number)) if category == Some(Category::Enum) => {
@@ -110,7 +112,8 @@ fn convert_tuple(m: &mut Machine, tuple: Value, ty: &Ty) -> Flow {
     for (at, named) in
         ty.arguments.iter().enumerate().filter(|(_, named)| named.form == Form::External)
     {
-        let (key, [element]) = (Str::from(format!("Item{}", at + 1)), &named.arguments[..]) else {
+        let key = Str::from(format!("Item{}", at + 1));
+        let [element] = &named.arguments[..] else {
             continue;
         };
         let Some(item) = super::members::stored(m, &tuple, &key) else { continue };
@@ -200,7 +203,7 @@ pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         return Ok(if matches!(is_match, Value::Bool(false)) {
             is_match
         } else {
-            doubtful(m, &[&value], Type::Bool, "")
+            unknown_from_any(m, &[&value], Type::Bool, "")
         });
     }
     let answer = match (&value, type_of(m, &value)) {
@@ -213,7 +216,7 @@ pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         (_, Some(own)) if own.name.ends_with("Exception") && !own.is_own() => {
             // Of the libraries' exceptions, only these common ones have subclasses that programs
             // throw.
-            let is_base = ty.is("Exception SystemException")
+            let is_base = ty.is_any(&["Exception", "SystemException"])
                 || (ty.is("ArgumentException") && own.name.starts_with("Argument"))
                 || (ty.is("IOException") && own.name.ends_with("NotFoundException"));
             Some(is_base || own.shares_definition(ty))
@@ -222,23 +225,25 @@ pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             Some(true)
         }
         (_, Some(own))
-            if ty.is("Type MethodInfo Assembly Delegate") || own.is("Type MethodInfo Assembly") =>
+            if ty.is_any(&["Type", "MethodInfo", "Assembly", "Delegate"])
+                || own.is_any(&["Type", "MethodInfo", "Assembly"]) =>
         {
-            Some(own.shares_definition(ty) || ty.is("Object MemberInfo"))
+            Some(own.shares_definition(ty) || ty.is_any(&["Object", "MemberInfo"]))
         }
         (_, Some(own)) if (own.is_list() || own.is_map()) && matches!(ty.form, Form::Model(_)) => {
-            Some(ty.is("JsonNode JsonElement"))
+            Some(ty.is_any(&["JsonNode", "JsonElement"]))
         }
         (_, Some(own)) if own.is_list() && ty.is("JsonObject") => Some(false),
         (_, Some(own)) => m.runtime.program().is_assignable(&own, ty),
         (Value::Object(_), None) if matches!(special(m, &value), Some(Special::Delegate(_))) => {
-            let is_function = ty.is("Func Action")
+            let is_function = ty.is_any(&["Func", "Action"])
                 || m.runtime.program().category(ty) == Some(Category::Delegate);
-            (!is_function).then(|| ty.is("Delegate Object"))
+            (!is_function).then(|| ty.is_any(&["Delegate", "Object"]))
         }
         _ => None,
     };
-    Ok(answer.map_or_else(|| doubtful(m, &[&value], Type::Bool, "this type test"), Value::Bool))
+    Ok(answer
+        .map_or_else(|| unknown_from_any(m, &[&value], Type::Bool, "this type test"), Value::Bool))
 }
 
 const POSSIBLE: Option<u32> = Some(0);
@@ -252,15 +257,15 @@ pub fn fit(m: &Machine, value: &Value, ty: &Ty) -> Option<u32> {
     if ty.form == Form::Parameter || ty.is("Object") {
         return PLAUSIBLE;
     }
-    let is_function =
-        ty.is("Func Action Predicate Delegate") || program.category(ty) == Some(Category::Delegate);
+    let is_function = ty.is_any(&["Func", "Action", "Predicate", "Delegate"])
+        || program.category(ty) == Some(Category::Delegate);
     let is_collection = ty.is_list() || ty.is_map();
-    let is_opaque = ty.form == Form::External
+    let is_unmodelled = ty.form == Form::External
         && !is_function
         && !is_collection
         && !ty.is_primitive()
-        && !ty.is("Type Assembly MethodInfo");
-    let otherwise = if is_opaque { POSSIBLE } else { None };
+        && !ty.is_any(&["Type", "Assembly", "MethodInfo"]);
+    let otherwise = if is_unmodelled { POSSIBLE } else { None };
     match (value, special(m, value)) {
         (Value::Null, _) if program.is_value_type(ty) && !ty.is_annotated() => None,
         (Value::Maybe(maybe), _) => fit(m, &maybe.value, ty),
@@ -271,7 +276,7 @@ pub fn fit(m: &Machine, value: &Value, ty: &Ty) -> Option<u32> {
         }
         (Value::Str(_), _) if ty.is("String") => EXACT,
         (Value::Str(text), _) if ty.is("Char") => GOOD.filter(|_| text.chars().count() == 1),
-        (Value::Str(_), _) if ty.is("IEnumerable ReadOnlySpan") => POSSIBLE,
+        (Value::Str(_), _) if ty.is_any(&["IEnumerable", "ReadOnlySpan"]) => POSSIBLE,
         (Value::Bool(_), _) if ty.is("Boolean") => EXACT,
         (Value::Int(_), _) if ty.is_integer() => EXACT,
         (Value::Int(_) | Value::Float(_), _) if ty.is_real() => GOOD,
@@ -280,9 +285,9 @@ pub fn fit(m: &Machine, value: &Value, ty: &Ty) -> Option<u32> {
             let count = ty.arguments.len().saturating_sub(usize::from(ty.is("Func")));
             let method = delegate.methods.iter().find(|method| method.parameters.len() == count);
             match method {
-                Some(method) if ty.is("Func Action") => GOOD
+                Some(method) if ty.is_any(&["Func", "Action"]) => GOOD
                     .map(|score| score + u32::from(method.returns.is("Void") == ty.is("Action"))),
-                _ if ty.is("Func Action") => None,
+                _ if ty.is_any(&["Func", "Action"]) => None,
                 _ if is_function => GOOD,
                 _ => otherwise,
             }
@@ -303,7 +308,7 @@ pub fn fit(m: &Machine, value: &Value, ty: &Ty) -> Option<u32> {
             }
         }
         (Value::Object(id), _) if is_untyped(m, *id) => {
-            POSSIBLE.filter(|_| is_opaque || collections::storage(m, ty).is_some())
+            POSSIBLE.filter(|_| is_unmodelled || collections::storage(m, ty).is_some())
         }
         (Value::Object(_), _) => match type_of(m, value) {
             Some(own) if own.shares_definition(ty) => EXACT,

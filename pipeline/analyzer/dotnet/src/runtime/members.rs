@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::overloads::methods_named;
 use super::{
     Invocation, Machine, Reference, Special, call_instance, convert, default_of, delegate,
-    doubtful, external, get_item, get_static, narrow, run, set_item, set_static, special, type_of,
+    external, get_item, get_static, narrow, run, set_item, set_static, special, type_of,
+    unknown_from_any,
 };
 use crate::builtins::{collections, ordering, reflection, strings};
 use crate::engine::{self, Flow, Function, Kind, Place, Str, Type, Value};
-use crate::project::types::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, Ty, is_among};
+use crate::project::types::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, Ty};
 
 /// The field, and the type that declares it.
 pub fn find_field(m: &Machine, ty: &Ty, name: &str) -> Option<(Rc<Field>, Ty)> {
@@ -76,8 +77,11 @@ pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
         ("HasValue", _) => return super::binary(m, "!=", object, Value::Null),
         (_, Value::Unknown(unknown)) => unknown.derive(Type::Any),
         // Tasks, nullable values and JSON documents stand for what they hold.
-        (name, _) if is_among(name, "Result Value RootElement") && !is_model => object,
-        (name, _) if is_among(name, "Contains ContainsKey Add Equals StartsWith EndsWith") => {
+        (name, _) if matches!(name, "Result" | "Value" | "RootElement") && !is_model => object,
+        (name, _)
+            if ["Contains", "ContainsKey", "Add", "Equals", "StartsWith", "EndsWith"]
+                .contains(&name) =>
+        {
             built_in_group(m, object, name)
         }
         _ => external(m, &format!("{}.{name}", ty.map_or("null".into(), |ty| ty.name))),
@@ -192,7 +196,7 @@ pub fn write_through(m: &mut Machine, reference: Value, value: Value) -> Flow {
 /// One part of a tuple, pair or positional record.
 pub fn component(m: &mut Machine, whole: Value, position: Value) -> Flow {
     let (Some(ty), &Value::Int(at)) = (type_of(m, &whole), &position) else {
-        return Ok(doubtful(m, &[&whole], Type::Any, "this deconstruction"));
+        return Ok(unknown_from_any(m, &[&whole], Type::Any, "this deconstruction"));
     };
     let members =
         ty.id().map(|id| m.runtime.program().members(id)).filter(|members| members.is_record);

@@ -14,6 +14,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use crate::builtins::collections::{append, get_item, list, map, new_array, set_item};
+pub use crate::builtins::host::{command_line, run_deferred};
+pub use crate::builtins::json::apply_naming;
+pub use crate::builtins::reflection::{
+    attribute, method_info, parameter_attributes, type_attributes,
+};
+pub use crate::builtins::strings::concatenate;
+use crate::builtins::{collections, json, ordering};
 use crate::engine::{
     self, Arguments, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario, Signal, Str, Type,
     Unknown, Value, cause,
@@ -21,17 +29,6 @@ use crate::engine::{
 use crate::front::Context;
 use crate::project::Program;
 use crate::project::types::{Field, Method, Ty, TypeId};
-
-use crate::builtins::collections;
-pub use crate::builtins::collections::{append, get_item, list, map, new_array, set_item};
-pub use crate::builtins::host::{command_line, run_deferred};
-use crate::builtins::json;
-pub use crate::builtins::json::apply_naming;
-use crate::builtins::ordering;
-pub use crate::builtins::reflection::{
-    attribute, method_info, parameter_attributes, type_attributes,
-};
-pub use crate::builtins::strings::concatenate;
 pub use calls::{
     Invocation, allocate, call_delegate, call_instance, call_static, construct, initialize, invoke,
     run, run_constructor,
@@ -150,7 +147,7 @@ impl Language for Net {
         collections::items(m, iterable)
     }
 
-    fn settle(_: &mut Machine, value: Value) -> Flow {
+    fn await_value(_: &mut Machine, value: Value) -> Flow {
         Ok(value)
     }
 
@@ -307,7 +304,7 @@ pub fn unmodelled(m: &Machine, what: &str) -> Value {
 
 /// An unknown that follows from another value's doubt or, failing that, from a feature without a
 /// model.
-pub fn doubtful(m: &Machine, values: &[&Value], ty: Type, what: &str) -> Value {
+pub fn unknown_from_any(m: &Machine, values: &[&Value], ty: Type, what: &str) -> Value {
     let cause = values.iter().find_map(|value| value.doubt().cloned());
     Unknown::new(
         cause.unwrap_or_else(|| {
@@ -327,7 +324,7 @@ fn made(m: &Machine, id: ObjectId) -> Option<Value> {
     is_awaiting.then(|| object.properties.named(MADE).cloned().map(Value::present)).flatten()
 }
 
-fn settle(m: &mut Machine, awaiting: &Value, made: Value) -> Value {
+fn record_made(m: &mut Machine, awaiting: &Value, made: Value) -> Value {
     awaiting
         .as_object()
         .into_iter()
@@ -338,7 +335,7 @@ fn settle(m: &mut Machine, awaiting: &Value, made: Value) -> Value {
 /// A `new()` that is used before it has a type stays unknown.
 pub fn abandon(m: &mut Machine, awaiting: &Value) -> Value {
     let unknown = unmodelled(m, "the type of this `new()`");
-    settle(m, awaiting, unknown)
+    record_made(m, awaiting, unknown)
 }
 
 /// Using null would throw, so a value that is one object or null is that object.

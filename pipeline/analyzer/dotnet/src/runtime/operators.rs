@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::conversions::enum_value;
 use super::{
-    Delegate, Invocation, Machine, Special, cast, concatenate, default_of, doubtful, enum_number,
-    make, special, throw, type_info, type_of,
+    Delegate, Invocation, Machine, Special, cast, concatenate, default_of, enum_number, make,
+    special, throw, type_info, type_of, unknown_from_any,
 };
 use crate::engine::arithmetic::{holds, integers, reals};
 use crate::engine::{Flow, Hint, ObjectId, Type, Value, cause};
@@ -86,7 +86,8 @@ fn declares_operators(m: &Machine, value: &Value) -> bool {
 }
 
 pub fn compares_by_value(m: &Machine, value: &Value) -> bool {
-    let (Some(ty), program) = (type_of(m, value), m.runtime.program()) else { return false };
+    let Some(ty) = type_of(m, value) else { return false };
+    let program = m.runtime.program();
     let declares_equality = |id| {
         let members = program.members(id);
         members.is_record
@@ -95,7 +96,7 @@ pub fn compares_by_value(m: &Machine, value: &Value) -> bool {
                 .iter()
                 .any(|method| method.name.starts_with("op_") || *method.name == *"Equals")
     };
-    ty.is("ValueTuple Anonymous KeyValuePair")
+    ty.is_any(&["ValueTuple", "Anonymous", "KeyValuePair"])
         || program.category(&ty) == Some(Category::Struct)
         || ty.id().is_some_and(declares_equality)
 }
@@ -227,7 +228,12 @@ pub fn binary(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
         }
     };
     Ok(known.unwrap_or_else(|| {
-        doubtful(m, &[&a, &b], if is_comparison { Type::Bool } else { Type::Any }, "this operator")
+        unknown_from_any(
+            m,
+            &[&a, &b],
+            if is_comparison { Type::Bool } else { Type::Any },
+            "this operator",
+        )
     }))
 }
 
@@ -252,7 +258,7 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
                 (false, _) => this,
                 _ if !first.is_nullish() => first,
                 (_, Some(ty)) => default_of(m, ty),
-                _ => doubtful(m, &[], Type::Any, "the default of an inferred type"),
+                _ => unknown_from_any(m, &[], Type::Any, "the default of an inferred type"),
             }
         }
         ("GetType", 0) => match type_of(m, &this) {

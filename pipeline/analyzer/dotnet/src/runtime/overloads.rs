@@ -44,7 +44,8 @@ pub fn methods_seen_from(
         .and_then(|class| ancestry.iter().position(|base| base.form == class.form))
         .unwrap_or(0);
     for (level, owner) in ancestry.into_iter().enumerate() {
-        let (Some(id), inherited) = (owner.id(), found.len()) else { continue };
+        let Some(id) = owner.id() else { continue };
+        let inherited = found.len();
         let is_seen = |method: &&Rc<Method>| {
             *method.name == *name && (level >= subclasses || method.modifiers.is_override)
         };

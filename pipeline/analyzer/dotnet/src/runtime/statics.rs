@@ -51,10 +51,11 @@ fn initial_value(m: &mut Machine, field: &Field, owner: &Ty, key: &Str) -> Flow 
     let undo_count = m.undo_count();
     if let Some(initial) = m.runtime.initial_statics.get_mut(key) {
         let value = initial.value.clone();
-        let settled = initial.made_in_branch.take_if(|(_, then)| undo_count != Some(*then));
+        let from_ended_branch =
+            initial.made_in_branch.take_if(|(_, then)| undo_count != Some(*then));
         // The evaluator does not undo changes to objects that a branch made, so what it added is
         // put in doubt here.
-        if let Some((size, _)) = settled {
+        if let Some((size, _)) = from_ended_branch {
             let guard = m.cause(
                 cause::UNMODELLED_FEATURE,
                 "a static collection was first filled under an unknown condition",
@@ -84,7 +85,7 @@ fn set_initial(m: &mut Machine, key: Str, value: Value) {
 
 /// A static constructor in the source also runs before the type's first call or instance.
 pub fn run_written_constructor(m: &mut Machine, ty: &Ty) -> Flow<()> {
-    let (Some(id), true) = (ty.id(), ty.is_own()) else { return Ok(()) };
+    let Some(id) = ty.id().filter(|_| ty.is_own()) else { return Ok(()) };
     if m.runtime.program().members(id).has_written_static_constructor {
         run_static_constructor(m, ty)
     } else {

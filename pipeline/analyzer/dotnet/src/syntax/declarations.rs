@@ -5,9 +5,8 @@ use std::rc::Rc;
 
 use super::members::Reader;
 use super::names::{Path, Scope, Using};
-use super::text;
-use super::tree;
 use super::tree::Syntax;
+use super::{text, tree};
 use crate::engine::{Place, Str};
 use crate::lower::defer;
 use crate::project::Program;

@@ -1,4 +1,4 @@
-//! Reads C# source: declarations at once, bodies when they are first called.
+//! Reads the declarations of C# source and of assemblies. Bodies are left for `lower`.
 
 pub mod assembly;
 mod declarations;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::tree::Syntax;
 use crate::engine::Str;
-use crate::project::types::{Form, Nullability, Ty, TypeId, is_among};
+use crate::project::types::{Form, Nullability, Ty, TypeId};
 use crate::project::{MODELS, Program};
 
 const DEEPEST_TYPE: u32 = 32;
@@ -196,7 +196,9 @@ impl Scope {
             && !imports("System.Text.Json.Serialization")
         {
             Ty::external(&format!("Newtonsoft.Json.{name}"))
-        } else if names.len() == 1 || is_among(&names[0], "System Microsoft ModelContextProtocol") {
+        } else if names.len() == 1
+            || matches!(names[0].as_str(), "System" | "Microsoft" | "ModelContextProtocol")
+        {
             program.library_type(name, arguments)
         } else if name.ends_with("Attribute")
             || program.library_type(name, Vec::new()).id().is_some()

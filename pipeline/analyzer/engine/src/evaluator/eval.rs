@@ -8,8 +8,8 @@ use super::{
 };
 
 /// A loop whose end is unknown is left after so many turns that might each have been the last.
-const DOUBTFUL_TURNS_OF_ENDLESS_LOOP: u32 = 2;
-const DOUBTFUL_TURNS: u32 = 64;
+const ENDLESS_TURNS_IN_DOUBT: u32 = 2;
+const TURNS_IN_DOUBT: u32 = 64;
 
 impl<L: Language> Machine<L> {
     /// Variables and constants are most operands, and are not worth a call.
@@ -253,8 +253,7 @@ impl<L: Language> Machine<L> {
     #[inline(never)]
     fn eval_loop(&mut self, parts: &Loop<L>, frame: &Rc<Frame>) -> Flow {
         let is_endless = matches!(parts.test, Node::Constant(_));
-        let mut doubtful_turns =
-            if is_endless { DOUBTFUL_TURNS_OF_ENDLESS_LOOP } else { DOUBTFUL_TURNS };
+        let mut turns_in_doubt = if is_endless { ENDLESS_TURNS_IN_DOUBT } else { TURNS_IN_DOUBT };
         for _ in 0..limits::LOOP_TURNS {
             self.spend(1)?;
             let waiting = self.waiting.len();
@@ -269,8 +268,8 @@ impl<L: Language> Machine<L> {
                 }
             };
             if self.waiting.len() > waiting {
-                doubtful_turns -= 1;
-                if doubtful_turns == 0 {
+                turns_in_doubt -= 1;
+                if turns_in_doubt == 0 {
                     break;
                 }
             }

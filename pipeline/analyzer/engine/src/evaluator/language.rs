@@ -81,7 +81,7 @@ pub trait Language: Sized + 'static {
     fn items(m: &mut Machine<Self>, iterable: &Value) -> Flow<Vec<Value>>;
 
     /// Waits for a promise or coroutine; any other value is returned as it is.
-    fn settle(m: &mut Machine<Self>, value: Value) -> Flow;
+    fn await_value(m: &mut Machine<Self>, value: Value) -> Flow;
 
     fn view(m: &mut Machine<Self>, object: ObjectId) -> Flow<View>;
 

@@ -100,7 +100,7 @@ impl<L: Language> Machine<L> {
     fn ask(&mut self, handle: &Value, method: &str, argument: Option<Value>) -> Flow {
         let answer =
             L::call_method(self, &method.into(), Arguments::new(handle.clone(), argument))?;
-        L::settle(self, answer)
+        L::await_value(self, answer)
     }
 
     fn read_list(

@@ -196,7 +196,7 @@ impl<L: Language> Machine<L> {
 
     /// A library, or a part of one, that has no model. `dependency` names the package that would
     /// supply it.
-    pub fn opaque(&self, path: &str, dependency: Option<&str>) -> Value {
+    pub fn unmodelled_library(&self, path: &str, dependency: Option<&str>) -> Value {
         let cause = Cause {
             kind: cause::UNMODELLED_LIBRARY.into(),
             reason: format!("comes from `{path}`, which has no model"),

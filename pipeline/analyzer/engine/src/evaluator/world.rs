@@ -160,7 +160,7 @@ impl<L: Language> Machine<L> {
     }
 
     /// Notes what a call into unknown code might do with its arguments.
-    pub fn note_opaque_call(&mut self, callee: &Unknown, arguments: &Arguments) {
+    pub fn note_unmodelled_call(&mut self, callee: &Unknown, arguments: &Arguments) {
         if let Some(dependency) = &callee.cause.dependency {
             self.seen.called_dependencies.insert(dependency.to_string());
         }

@@ -9,7 +9,7 @@ use crate::project::types::{
 };
 use crate::runtime::access::{self, Location};
 use crate::runtime::values::{self, plain};
-use crate::runtime::{Go, call, collections, foreign};
+use crate::runtime::{Go, call, collections, unmodelled};
 
 pub fn function(name: &str) -> Option<Native<Go>> {
     Some(match name {
@@ -38,7 +38,7 @@ fn decode(m: &mut Machine, arguments: &Arguments, is_yaml: bool) -> Flow {
     let tree = arguments.get(0);
     let pointer = values::assumed(arguments.get(1));
     if tree.doubt().is_some() || pointer.doubt().is_some() {
-        tree.doubt().into_iter().for_each(|cause| foreign::forget(m, &pointer, cause, true));
+        tree.doubt().into_iter().for_each(|cause| unmodelled::forget(m, &pointer, cause, true));
         return Ok(tree.doubt().map_or(true.into(), values::unknown));
     }
     let mut decoder = Decoder { fits: true, is_yaml };
@@ -149,7 +149,7 @@ impl Decoder {
             object.and_then(|o| o.map()).map(|map| map.values().cloned().collect());
         let value = match (&*shape, tree, items, entries) {
             (_, Value::Unknown(_), ..) => tree.clone(),
-            (Shape::Opaque(..) | Shape::Array(..), ..)
+            (Shape::Unmodelled(..) | Shape::Array(..), ..)
             | (Shape::Slice(BYTE), Value::Str(_), ..) => {
                 values::unmodelled(m, "decoding into this type")
             }

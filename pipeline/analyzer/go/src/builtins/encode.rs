@@ -142,7 +142,7 @@ fn gather(
                 seen.push(inner);
                 is_open |= is_new && gather(program, inner, &path, seen, all);
             }
-            Shape::Opaque(..) if field.is_embedded && name.is_none() => is_open = true,
+            Shape::Unmodelled(..) if field.is_embedded && name.is_none() => is_open = true,
             _ if field.is_exported() => {
                 let is_tagged = name.is_some();
                 let options = words.collect();

@@ -79,14 +79,14 @@ fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
         _ => call::with(m, less, pair.map(|at| Value::Int(at as i64))),
     };
     let mut order = Vec::with_capacity(items.len());
-    let mut is_doubtful = false;
+    let mut is_in_doubt = false;
     for next in 0..items.len() {
         let mut low = 0;
         let mut high = order.len();
         while low < high {
             let middle = (low + high) / 2;
             let answer = precedes(m, [next, order[middle]])?;
-            is_doubtful |= answer.doubt().is_some();
+            is_in_doubt |= answer.doubt().is_some();
             if matches!(answer, Value::Bool(true)) { high = middle } else { low = middle + 1 }
         }
         m.spend(order.len() / 64)?;
@@ -99,12 +99,12 @@ fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
     {
         for pair in order.windows(2).filter(|pair| !items[pair[0]].is(&items[pair[1]])) {
             let answer = precedes(m, [pair[0], pair[1]])?;
-            is_doubtful |= !matches!(answer, Value::Bool(true));
+            is_in_doubt |= !matches!(answer, Value::Bool(true));
         }
     }
     let sorted = order.iter().map(|at| items[*at].clone()).collect();
-    match reorder(m, slice, sorted, !is_doubtful)? {
-        Some(id) if is_doubtful => values::mark(m, &id.into(), SHUFFLED),
+    match reorder(m, slice, sorted, !is_in_doubt)? {
+        Some(id) if is_in_doubt => values::mark(m, &id.into(), SHUFFLED),
         Some(id) => {
             m.heap.edit(id).properties.remove(&SHUFFLED.into());
         }
@@ -142,7 +142,7 @@ fn rewrite(m: &mut Machine, old: Value, new: Value) -> Flow {
     let (Some(id), Some(new_id)) = (slices::list_of(m, &old), slices::list_of(m, &new)) else {
         return Ok(new);
     };
-    if id == new_id || !sharing::is_settled(m) {
+    if id == new_id || !sharing::is_outside_branches(m) {
         return Ok(new);
     }
     let before = collections::elements(m, &old);

@@ -158,9 +158,9 @@ fn on_structure(
     run: fn(&mut Machine, &Arguments, &Shape) -> Flow,
 ) -> Flow {
     on_type(m, arguments, |m, arguments, ty| match &*m.runtime.program.structure(ty) {
-        Shape::Opaque(path, name) => {
-            Ok(values::foreign(m, path, name).doubt().map_or(Value::Null, values::unknown))
-        }
+        Shape::Unmodelled(path, name) => Ok(values::unmodelled_member(m, path, name)
+            .doubt()
+            .map_or(Value::Null, values::unknown)),
         shape => run(m, arguments, shape),
     })
 }
@@ -188,7 +188,7 @@ fn type_name(m: &Machine, ty: TypeId) -> Option<(String, String)> {
     Some(match &*program.types.shape(ty) {
         _ if ty == ERROR => (String::new(), "error".to_owned()),
         Shape::Basic(basic) => (String::new(), BASICS[*basic as usize].to_owned()),
-        Shape::Opaque(path, name) => (path.clone(), name.clone()),
+        Shape::Unmodelled(path, name) => (path.clone(), name.clone()),
         Shape::Named(number, arguments) => {
             let declaration =
                 Some(program.types.declaration(*number)).filter(|_| arguments.is_empty())?;

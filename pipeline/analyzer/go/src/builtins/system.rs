@@ -7,7 +7,7 @@ use crate::project::manifest;
 use crate::project::types::STRINGS;
 use crate::runtime::access::{self, Location};
 use crate::runtime::values::{self, plain};
-use crate::runtime::{Go, call, foreign, operators};
+use crate::runtime::{Go, call, operators, unmodelled};
 
 /// What was said this recently explains a failing exit.
 const RECENT_STEPS: u64 = 3_000;
@@ -56,7 +56,7 @@ pub fn function(name: &str) -> Option<Native<Go>> {
             plain(m, &a.get(1))
                 .doubt()
                 .into_iter()
-                .for_each(|cause| foreign::forget(m, &a.get(0), cause, true));
+                .for_each(|cause| unmodelled::forget(m, &a.get(0), cause, true));
             Ok(Value::Null)
         },
         "Since" => |m, a| {

@@ -91,7 +91,7 @@ fn make(m: &mut Machine, ty: TypeId, length: &Value) -> Flow {
             let items = pattern.into_iter().map(cell).collect();
             values::list(m, underlying, items)
         }
-        (Shape::Opaque(path, name), _) => values::foreign(m, path, name),
+        (Shape::Unmodelled(path, name), _) => values::unmodelled_member(m, path, name),
         (_, length) => length
             .doubt()
             .map_or_else(|| values::unmodelled(m, "making this type"), values::unknown),

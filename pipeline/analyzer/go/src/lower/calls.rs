@@ -9,7 +9,7 @@ use crate::engine::{Arguments, Flow, Frame, Place, Str, Value};
 use crate::project::Member;
 use crate::project::resolve::{Meaning, instantiation};
 use crate::runtime::access::{self, Selected};
-use crate::runtime::{call, foreign, values};
+use crate::runtime::{call, unmodelled, values};
 use crate::syntax::{Syntax, unparenthesized};
 use crate::{Machine, Node, builtins, libraries};
 
@@ -120,15 +120,18 @@ impl Lowerer {
                     call::enter(m, function, given.get(m, frame), arguments)
                 })
             }
-            (Some(Meaning::Foreign(path, name)), _) => {
+            (Some(Meaning::Unmodelled(path, name)), _) => {
                 let native = builtins::function(&name)
                     .filter(|_| path == libraries::HOST && self.scope.file.id == 0);
                 Node::custom(move |m, frame| {
                     let arguments = site.prepare(m, frame, Value::Undefined)?;
-                    match (native, native.is_none().then(|| values::foreign(m, &path, &name))) {
+                    match (
+                        native,
+                        native.is_none().then(|| values::unmodelled_member(m, &path, &name)),
+                    ) {
                         (Some(native), _) => native(m, arguments),
                         (_, Some(Value::Unknown(callee))) => {
-                            foreign::call(m, &callee, Some(&name), &arguments)
+                            unmodelled::call(m, &callee, Some(&name), &arguments)
                         }
                         _ => Ok(Value::Null),
                     }

@@ -15,7 +15,7 @@ use crate::syntax::{Syntax, Tree, unparenthesized};
 /// Since this release each turn of a loop has its own variables.
 const VARIABLES_PER_TURN: [u32; 3] = [1, 22, 0];
 
-const MOST_FOREIGN_CALLS: u64 = 200;
+const MOST_UNMODELLED_CALLS: u64 = 200;
 
 fn is_case(node: &&Syntax) -> bool {
     node.kind.ends_with("_case")
@@ -175,12 +175,14 @@ impl Lowerer {
     /// Gives what runs before the loop and after each turn.
     fn watch_endless(&mut self) -> (Node, Node) {
         let start = self.declare(None);
-        let reset =
-            Node::store(start, Node::custom(|m, _| Ok(Value::Int(m.runtime.foreign_calls as i64))));
+        let reset = Node::store(
+            start,
+            Node::custom(|m, _| Ok(Value::Int(m.runtime.unmodelled_calls as i64))),
+        );
         let watch = Node::unary(
             |m, start| match start {
                 Value::Int(start)
-                    if m.runtime.foreign_calls - start as u64 > MOST_FOREIGN_CALLS =>
+                    if m.runtime.unmodelled_calls - start as u64 > MOST_UNMODELLED_CALLS =>
                 {
                     Err(system::park(m))
                 }

@@ -167,15 +167,15 @@ impl Lowerer {
             Meaning::Member(Member::Function(function)) => {
                 function_value(function, self.typed(crate::project::types::NO_ARGUMENTS))
             }
-            Meaning::Foreign(path, name)
+            Meaning::Unmodelled(path, name)
                 if path == libraries::HOST
                     && let Some(text) = builtins::constant(&name) =>
             {
                 Node::constant(text)
             }
-            Meaning::Foreign(path, name) => {
+            Meaning::Unmodelled(path, name) => {
                 let load = Node::custom(move |m, _| {
-                    let value = values::foreign(m, &path, &name);
+                    let value = values::unmodelled_member(m, &path, &name);
                     // It may be a constant that is false or zero.
                     Ok(value.as_unknown().map_or(Value::Null, |value| {
                         Unknown { truthy: None, ..(**value).clone() }.into()

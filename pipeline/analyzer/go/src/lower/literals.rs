@@ -161,12 +161,12 @@ fn build(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, entries: &[Entry]) -> F
             for entry in entries {
                 arguments.positional.push(element(m, frame, UNRESOLVED, &entry.value)?);
             }
-            let Shape::Opaque(path, name) = other else {
+            let Shape::Unmodelled(path, name) = other else {
                 return Ok(values::unmodelled(m, "a literal of this type"));
             };
-            let made = values::foreign(m, path, name);
+            let made = values::unmodelled_member(m, path, name);
             if let Some(callee) = made.as_unknown() {
-                crate::runtime::foreign::call(m, callee, Some(""), &arguments)?;
+                crate::runtime::unmodelled::call(m, callee, Some(""), &arguments)?;
             }
             return Ok(made);
         }

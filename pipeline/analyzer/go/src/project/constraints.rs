@@ -1,8 +1,27 @@
 //! Which files a plain `go build` for linux/amd64 takes.
 
-const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js netbsd openbsd plan9 solaris wasip1 windows zos";
-const PROCESSORS: &str =
-    "386 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm";
+const SYSTEMS: &[&str] = &[
+    "aix",
+    "android",
+    "darwin",
+    "dragonfly",
+    "freebsd",
+    "hurd",
+    "illumos",
+    "ios",
+    "js",
+    "netbsd",
+    "openbsd",
+    "plan9",
+    "solaris",
+    "wasip1",
+    "windows",
+    "zos",
+];
+const PROCESSORS: &[&str] = &[
+    "386", "arm", "arm64", "loong64", "mips", "mips64", "mips64le", "mipsle", "ppc64", "ppc64le",
+    "riscv64", "s390x", "wasm",
+];
 const MOST_NESTING: u32 = 100;
 
 pub fn is_built(path: &str, text: &str) -> bool {
@@ -10,16 +29,15 @@ pub fn is_built(path: &str, text: &str) -> bool {
     let Some(stem) = name.strip_suffix(".go").filter(|_| !name.starts_with(['_', '.'])) else {
         return false;
     };
-    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    let is_foreign = match stem.split('_').skip(1).collect::<Vec<_>>()[..] {
+    let is_for_other_target = match stem.split('_').skip(1).collect::<Vec<_>>()[..] {
         [.., "test"] => true,
-        [.., system, "amd64"] => is_in(SYSTEMS, system),
-        [.., last] => is_in(SYSTEMS, last) || is_in(PROCESSORS, last),
+        [.., system, "amd64"] => SYSTEMS.contains(&system),
+        [.., last] => SYSTEMS.contains(&last) || PROCESSORS.contains(&last),
         [] => false,
     };
     let mut header = text.lines().take_while(|line| !line.starts_with("package "));
     let constraint = header.find_map(|line| line.strip_prefix("//go:build "));
-    !is_foreign && constraint.is_none_or(|constraint| any_of(&mut &*constraint, 0))
+    !is_for_other_target && constraint.is_none_or(|constraint| any_of(&mut &*constraint, 0))
 }
 
 fn take(rest: &mut &str, token: &str) -> bool {

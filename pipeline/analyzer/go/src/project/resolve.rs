@@ -46,7 +46,7 @@ pub enum Meaning {
     /// An import path, and its package if there is source or a model.
     Import(String, Option<Rc<Package>>),
     /// An import path and a name that has no model.
-    Foreign(String, String),
+    Unmodelled(String, String),
 }
 
 /// What a local name's declaration says that its value does not.
@@ -168,7 +168,7 @@ impl Program {
                 };
                 let member = package.and_then(|package| package.members.get(name.text()).cloned());
                 Some(member.map_or_else(
-                    || Meaning::Foreign(path, name.text().to_owned()),
+                    || Meaning::Unmodelled(path, name.text().to_owned()),
                     Meaning::Member,
                 ))
             }
@@ -215,8 +215,8 @@ impl Program {
         let Some(node) = node.map(unparenthesized) else { return UNRESOLVED };
         self.as_type(scope, node).unwrap_or_else(|| {
             match (node.kind, self.meaning(scope, instantiation(node).map_or(node, |i| i.0))) {
-                (_, Some(Meaning::Foreign(path, name))) => {
-                    self.types.intern(Shape::Opaque(path, name))
+                (_, Some(Meaning::Unmodelled(path, name))) => {
+                    self.types.intern(Shape::Unmodelled(path, name))
                 }
                 ("unary_expression", _) => {
                     self.types.intern(Shape::Pointer(self.resolve(scope, node.child("operand"))))

@@ -78,7 +78,7 @@ pub enum Shape {
         embedded: Vec<TypeId>,
     },
     /// A type of a package that has no model: its import path and name.
-    Opaque(String, String),
+    Unmodelled(String, String),
     Parameter(usize),
     /// A list of type arguments.
     Tuple(Vec<TypeId>),
@@ -126,7 +126,7 @@ impl Shape {
     fn map(&self, change: &mut dyn FnMut(TypeId) -> TypeId) -> Shape {
         let mut shape = self.clone();
         let parts: Vec<&mut TypeId> = match &mut shape {
-            Shape::Basic(_) | Shape::Opaque(..) | Shape::Parameter(_) => Vec::new(),
+            Shape::Basic(_) | Shape::Unmodelled(..) | Shape::Parameter(_) => Vec::new(),
             Shape::Pointer(part)
             | Shape::Slice(part)
             | Shape::Array(_, part)
@@ -180,7 +180,7 @@ impl Types {
             Shape::Map(STRING, ANY),
             Shape::Slice(STRING),
             Shape::Tuple(Vec::new()),
-            Shape::Opaque(String::new(), "an unresolved type".to_owned()),
+            Shape::Unmodelled(String::new(), "an unresolved type".to_owned()),
         ];
         for shape in (BOOL..=STRING).map(Shape::Basic).chain(others) {
             types.intern(shape);
@@ -336,7 +336,7 @@ impl Program {
             }
             match &*self.structure(ty) {
                 Shape::Pointer(target) => pending.push((*target, true)),
-                Shape::Opaque(..) => answer = None,
+                Shape::Unmodelled(..) => answer = None,
                 Shape::Interface { methods, .. } if methods.iter().any(|method| method == name) => {
                     return Some(true);
                 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::values::{self, assumed, coerce, is_struct, object_type, plain, special};
-use super::{Special, collections, foreign, sharing, slices};
+use super::{Special, collections, sharing, slices, unmodelled};
 use crate::Machine;
 use crate::engine::{Flow, Frame, Kind, ObjectId, Str, Value};
 use crate::project::Declared;
@@ -153,7 +153,10 @@ fn overwrite(m: &mut Machine, id: ObjectId, value: &Value) {
             }
             m.heap.edit(id).open = m.heap[*source].open.clone();
         }
-        _ => value.doubt().into_iter().for_each(|cause| foreign::forget_fields(m, id, cause, true)),
+        _ => value
+            .doubt()
+            .into_iter()
+            .for_each(|cause| unmodelled::forget_fields(m, id, cause, true)),
     }
 }
 
@@ -264,7 +267,7 @@ pub fn select(m: &mut Machine, value: &Value, name: &Str) -> Option<Selected> {
 pub fn field(m: &mut Machine, value: Value, name: &Str) -> Flow<Location> {
     Ok(match select(m, &value, name) {
         Some(Selected::Field(id)) => Location::Field(id, name.clone()),
-        Some(Selected::Unknown(owner)) => Location::Nowhere(foreign::part(&owner, name)),
+        Some(Selected::Unknown(owner)) => Location::Nowhere(unmodelled::part(&owner, name)),
         _ => match pointee(m, value)? {
             Location::Whole(id) => Location::Field(id, name.clone()),
             Location::Nowhere(Value::Object(id)) => Location::Field(id, name.clone()),
@@ -291,7 +294,7 @@ pub fn member(m: &mut Machine, value: Value, name: &Str) -> Flow {
             let this = receiver(m, &method, found)?;
             bind(m, &method, arguments, this)
         }
-        Some(Selected::Unknown(owner)) => foreign::part(&owner, name),
+        Some(Selected::Unknown(owner)) => unmodelled::part(&owner, name),
         // A method of a nil pointer may well work, but nil does not say what its type is.
         None if plain(m, &value).is_nullish() => {
             values::unmodelled(m, &format!("`{name}` of a nil pointer"))
@@ -302,10 +305,13 @@ pub fn member(m: &mut Machine, value: Value, name: &Str) -> Flow {
 
 pub fn bind(m: &mut Machine, declared: &Declared, arguments: TypeId, this: Value) -> Value {
     let function = declared.function(&m.runtime.program).clone();
-    let is_settled = function.signature.constraints.len()
+    let is_outside_branches = function.signature.constraints.len()
         <= m.runtime.program.types.shape(arguments).parts().len();
     let ty = function.signature.ty;
-    let ty =
-        if is_settled { m.runtime.program.types.substitute(ty, arguments) } else { UNRESOLVED };
+    let ty = if is_outside_branches {
+        m.runtime.program.types.substitute(ty, arguments)
+    } else {
+        UNRESOLVED
+    };
     values::allocate(m, ty, Kind::Special(Special::Bound(function, arguments, this))).into()
 }

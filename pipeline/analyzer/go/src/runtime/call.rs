@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::access::{self, Location, Selected};
 use super::values::{self, coerce, plain, special};
-use super::{Special, collections, foreign, slices};
+use super::{Special, collections, slices, unmodelled};
 use crate::engine::{Arguments, Flow, Frame, Hint, Kind, Signal, Str, Value};
 use crate::project::types::{ANY_LIST, ERROR, NO_ARGUMENTS, Shape, TypeId, UNRESOLVED};
 use crate::{Function, Machine};
@@ -32,7 +32,7 @@ pub fn call(m: &mut Machine, callee: &Value, mut arguments: Arguments) -> Flow {
         Value::Unknown(unknown) => {
             return match unknown.hint {
                 Hint::Candidate(function) => call(m, &function.into(), arguments),
-                _ => foreign::call(m, &unknown, None, &arguments),
+                _ => unmodelled::call(m, &unknown, None, &arguments),
             };
         }
         _ => return Err(values::panic(m, "call of a nil function")),
@@ -85,8 +85,8 @@ pub fn method(m: &mut Machine, name: &Str, mut arguments: Arguments) -> Flow {
         }
         _ => match access::member(m, arguments.this.clone(), name)? {
             Value::Unknown(unknown) => {
-                foreign::forget_container(m, &arguments.this, &unknown.cause);
-                foreign::call(m, &unknown, Some(name), &arguments)
+                unmodelled::forget_container(m, &arguments.this, &unknown.cause);
+                unmodelled::call(m, &unknown, Some(name), &arguments)
             }
             callee => call(m, &callee, arguments),
         },

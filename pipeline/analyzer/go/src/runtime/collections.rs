@@ -34,18 +34,18 @@ pub fn is_shuffled(m: &Machine, value: &Value) -> bool {
 }
 
 pub fn length(m: &mut Machine, value: Value) -> Flow {
-    let doubtful = |cause: &Rc<Cause>, is_filled: bool| {
+    let in_doubt = |cause: &Rc<Cause>, is_filled: bool| {
         Unknown { truthy: is_filled.then_some(true), ..Unknown::new(cause.clone(), Type::Number) }
             .into()
     };
     let count = |items: &[Value], open: Option<&Rc<Cause>>| match first_maybe(items).or(open) {
-        Some(cause) => doubtful(cause, items.iter().any(|item| !matches!(item, Value::Maybe(_)))),
+        Some(cause) => in_doubt(cause, items.iter().any(|item| !matches!(item, Value::Maybe(_)))),
         None => Value::Int(items.len() as i64),
     };
     let length = match plain(m, &value) {
         Value::Str(text) => Value::Int(text.len() as i64),
         Value::Unknown(unknown) => {
-            doubtful(&unknown.cause, unknown.ty == Type::Text && unknown.truthy == Some(true))
+            in_doubt(&unknown.cause, unknown.ty == Type::Text && unknown.truthy == Some(true))
         }
         Value::Object(id) => match &m.heap[id].kind {
             Kind::List(items) => count(items, None),

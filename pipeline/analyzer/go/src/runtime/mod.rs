@@ -14,11 +14,11 @@ pub mod access;
 pub mod call;
 pub mod collections;
 pub mod constants;
-pub mod foreign;
 pub mod operators;
 pub mod packages;
 pub mod sharing;
 pub mod slices;
+pub mod unmodelled;
 pub mod values;
 
 use std::ops::Range;
@@ -60,7 +60,7 @@ pub struct Go {
     pub is_vital: bool,
     pub panic: Option<Value>,
     pub goroutines: u32,
-    pub foreign_calls: u64,
+    pub unmodelled_calls: u64,
     /// The objects that the earlier turns of the innermost loop in a map's order made.
     pub earlier_turns: Range<usize>,
     sharing: sharing::Sharing,
@@ -113,7 +113,7 @@ impl Go {
             is_vital: false,
             panic: None,
             goroutines: 0,
-            foreign_calls: 0,
+            unmodelled_calls: 0,
             earlier_turns: 0..0,
             sharing: sharing::Sharing::default(),
             last_words: Vec::new(),
@@ -149,7 +149,7 @@ impl Language for Go {
         Ok(collections::elements(m, iterable))
     }
 
-    fn settle(_: &mut Machine, value: Value) -> Flow {
+    fn await_value(_: &mut Machine, value: Value) -> Flow {
         Ok(value)
     }
 

@@ -126,7 +126,7 @@ pub fn is_shared(m: &Machine, id: ObjectId) -> bool {
 
 /// Whether no branch on an unknown is open. What one side left behind in a slice that it has done
 /// with would be merged into the other side's, which is still in use.
-pub fn is_settled(m: &Machine) -> bool {
+pub fn is_outside_branches(m: &Machine) -> bool {
     m.undo_count().is_none()
 }
 
@@ -141,7 +141,7 @@ pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_b
             || first_maybe(cells(m, result)).is_some()
     };
     let Some(mut window) = window.filter(may_fit) else {
-        if !replaces_base && is_settled(m) {
+        if !replaces_base && is_outside_branches(m) {
             own_structs(m, result, added.start);
         }
         return note_made(m, result, None);
@@ -154,7 +154,7 @@ pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_b
         window.array = result;
         window.room = window.start + added.end;
     }
-    if is_settled(m) {
+    if is_outside_branches(m) {
         pass_on(m, result, &window, added, true);
     }
     enrol(m, result, window);

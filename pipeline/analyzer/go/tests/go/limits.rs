@@ -6,9 +6,10 @@ use crate::analyze;
 
 fn program(statements: &str) -> String {
     format!(
-        "package main\nimport (\"github.com/mark3labs/mcp-go/mcp\"; \"github.com/mark3labs/mcp-go/server\")\n\
-         func main() {{\ns := server.NewMCPServer(\"s\", \"1\")\ns.AddTool(mcp.NewTool(\"first\"), nil)\n\
-         {statements}\nserver.ServeStdio(s)\n}}\n"
+        "package main\nimport (\"github.com/mark3labs/mcp-go/mcp\"; \
+         \"github.com/mark3labs/mcp-go/server\")\nfunc main() {{\ns := \
+         server.NewMCPServer(\"s\", \"1\")\ns.AddTool(mcp.NewTool(\"first\"), \
+         nil)\n{statements}\nserver.ServeStdio(s)\n}}\n"
     )
 }
 
@@ -44,7 +45,8 @@ fn deep_nesting_is_a_gap_on_the_list() {
 #[test]
 fn source_with_any_one_punctuation_mark_missing_never_crashes() {
     let source = program(
-        "type T[K any] struct{ A []K `json:\"a\"` }\nfor i, v := range (T[int]{A: []int{1}}).A { switch x := any(v).(type) { case int: defer println(i, x, 'a') } }",
+        "type T[K any] struct{ A []K `json:\"a\"` }\nfor i, v := range (T[int]{A: []int{1}}).A \
+         { switch x := any(v).(type) { case int: defer println(i, x, 'a') } }",
     );
     for at in (source.find("type T").unwrap()..source.len())
         .filter(|at| source.as_bytes()[*at].is_ascii_punctuation())

@@ -136,12 +136,12 @@ fn size(m: &mut Machine, a: Arguments) -> Flow {
     let (Some(map), Value::Object(id)) = (map_of(m, &a.this), &a.this) else {
         return Ok(Value::Undefined);
     };
-    let doubtful = map.values().find_map(|(_, value)| {
+    let doubt = map.values().find_map(|(_, value)| {
         if let Value::Maybe(maybe) = value { Some(&maybe.guard) } else { None }
     });
     let work = map.len() / 16;
     let size =
-        object::count(map.values().map(|(_, value)| value), doubtful.or(m.heap[*id].open.as_ref()));
+        object::count(map.values().map(|(_, value)| value), doubt.or(m.heap[*id].open.as_ref()));
     m.spend(work)?;
     Ok(size)
 }

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use super::{class, constants, known, methods};
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Kind, Type, Value, cause};
-use crate::runtime::convert;
 use crate::runtime::convert::SYMBOL_SERIAL;
-use crate::runtime::{SPECIAL_KEY, Special, call, object, throw, well_known_symbol};
+use crate::runtime::{SPECIAL_KEY, Special, call, convert, object, throw, well_known_symbol};
 
 const WELL_KNOWN_SYMBOLS: [&str; 10] = [
     "iterator",

@@ -133,7 +133,7 @@ pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
         let state = m.unknown(cause::MACHINE_STATE, format!("depends on `{name}`"));
         return Ok(state.as_unknown().map(|state| state.assuming(true)));
     } else if UNMODELLED.contains(&name.as_str()) {
-        return Ok(Some(m.opaque(name, None)));
+        return Ok(Some(m.unmodelled_library(name, None)));
     } else {
         return Ok(None);
     };

@@ -2,8 +2,7 @@
 //! `models/javascript/host.d.ts` describes it.
 
 use super::{constants, methods};
-use crate::engine::Library;
-use crate::engine::{self, Arguments, Flags, Flow, Signal, Str, Value};
+use crate::engine::{self, Arguments, Flags, Flow, Library, Signal, Str, Value};
 use crate::runtime::{call, modules, object};
 use crate::{Machine, Native};
 

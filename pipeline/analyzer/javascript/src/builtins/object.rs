@@ -3,9 +3,8 @@
 use super::{class, known, methods};
 use crate::Machine;
 use crate::engine::{Arguments, Flags, Flow, Hint, Kind, ObjectId, Str, Type, Value};
-use crate::runtime::integrity;
 use crate::runtime::integrity::Level;
-use crate::runtime::{SPECIAL_KEY, Special, call, convert, object, well_known_symbol};
+use crate::runtime::{SPECIAL_KEY, Special, call, convert, integrity, object, well_known_symbol};
 
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.object;

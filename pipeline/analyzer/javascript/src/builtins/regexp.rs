@@ -7,9 +7,8 @@ use crate::Machine;
 use crate::engine::{
     Arguments, Flags, Flow, Match, Regex, Str, Type, Unknown, Value, cause, limits,
 };
-use crate::runtime::convert;
 use crate::runtime::convert::Known;
-use crate::runtime::{JavaScript, call, iterate, object};
+use crate::runtime::{JavaScript, call, convert, iterate, object};
 
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.regexp;

@@ -5,9 +5,8 @@ use std::cmp::Ordering;
 use super::{clamp, class, known, methods, number_or};
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Str, Value};
-use crate::runtime::convert;
 use crate::runtime::convert::Known;
-use crate::runtime::object;
+use crate::runtime::{convert, object};
 
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.string;

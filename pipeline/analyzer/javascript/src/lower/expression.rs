@@ -11,8 +11,7 @@ use super::class::HOME;
 use super::function::{ARGUMENTS, NEW_TARGET, THIS};
 use super::module::{FILE, IMPORT_META};
 use crate::Node;
-use crate::builtins::globals;
-use crate::builtins::regexp;
+use crate::builtins::{globals, regexp};
 use crate::engine::{Argument, Arguments, Callee, Flags, Str, Value};
 use crate::runtime::{
     JavaScript, bigint, call, convert, iterate, modules, object, operators, private_key, promise,
@@ -103,7 +102,7 @@ impl<'a> Lowerer<'a, '_> {
             }
             Expression::ChainExpression(chain) => self.chain(&chain.expression),
             Expression::AwaitExpression(wait) => {
-                Node::unary(promise::settle, self.expression(&wait.argument))
+                Node::unary(promise::await_value, self.expression(&wait.argument))
             }
             Expression::YieldExpression(give) => {
                 let operation = if give.delegate { iterate::yield_all } else { iterate::yield_one };

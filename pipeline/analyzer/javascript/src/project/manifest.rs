@@ -2,8 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::engine::INSTALL_ROOT;
-use crate::engine::Package;
+use crate::engine::{INSTALL_ROOT, Package};
 
 const CONDITIONS: &[&str] = &["node", "import", "require", "default"];
 

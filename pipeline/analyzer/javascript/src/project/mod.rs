@@ -10,8 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::{Code, Interner, Patterns, Sources, limits};
-use crate::engine::{Library, Models, Package};
+use crate::engine::{Code, Interner, Library, Models, Package, Patterns, Sources, limits};
 use crate::libraries::ModelFiles;
 use crate::runtime::JavaScript;
 use crate::syntax::Unit;

@@ -57,7 +57,7 @@ pub enum Resolved {
     File(String),
     Host,
     /// A library without a model, and the dependency that it belongs to.
-    Opaque(Option<String>),
+    Unmodelled(Option<String>),
     /// A file that the package lacks.
     Missing,
     /// A library that the package does not depend on.
@@ -122,8 +122,9 @@ impl Program {
             builtin.or(Some(specifier).filter(|name| NODE_MODULES.contains(&split_package(name).0)))
         {
             let model = format!("runtime/node/{}.ts", name.replace("/posix", "").replace('/', "-"));
-            return ModelFiles::source(&model)
-                .map_or(Resolved::Opaque(None), |_| Resolved::File(format!("{MODELS}{model}")));
+            return ModelFiles::source(&model).map_or(Resolved::Unmodelled(None), |_| {
+                Resolved::File(format!("{MODELS}{model}"))
+            });
         }
         let (name, subpath) = split_package(specifier);
         let name = name.rfind('@').filter(|at| *at > 0).map_or(name, |at| &name[..at]);
@@ -144,7 +145,8 @@ impl Program {
         {
             let file = model.file(subpath, library.version.as_deref().unwrap_or_default());
             self.libraries.borrow_mut().insert(name.to_owned(), library);
-            return file.map_or(Resolved::Opaque(None), |file| Resolved::File(join(MODELS, &file)));
+            return file
+                .map_or(Resolved::Unmodelled(None), |file| Resolved::File(join(MODELS, &file)));
         }
         let supplied = self.installed.iter().find(|installed| installed.package.name == name);
         let found = match supplied {
@@ -159,7 +161,7 @@ impl Program {
             Some(file) => Resolved::File(file),
             None if supplied.is_some() => Resolved::Missing,
             None if importer.installed_range(name).is_some() => {
-                Resolved::Opaque(Some(name.to_owned()))
+                Resolved::Unmodelled(Some(name.to_owned()))
             }
             None => Resolved::Undeclared(name.to_owned()),
         }

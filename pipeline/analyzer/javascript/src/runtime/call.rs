@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{JavaScript, Role, Special, iterate, object, opaque, promise, type_error};
+use super::{JavaScript, Role, Special, iterate, object, promise, type_error, unknowns};
 use crate::Machine;
 use crate::engine::{
     Arguments, Flags, Flow, Frame, Function, Hint, Kind, ObjectId, Str, Value, cause,
@@ -19,7 +19,7 @@ pub fn is_callable(m: &Machine, value: &Value) -> bool {
 #[inline]
 pub fn method(m: &mut Machine, name: &Str, arguments: Arguments) -> Flow {
     if let Value::Unknown(receiver) = &arguments.this {
-        return opaque::method(m, &receiver.clone(), name, arguments);
+        return unknowns::method(m, &receiver.clone(), name, arguments);
     }
     match object::get(m, &arguments.this, name)? {
         Value::Undefined => missing_method(m, name, arguments),
@@ -31,7 +31,7 @@ pub fn method(m: &mut Machine, name: &Str, arguments: Arguments) -> Flow {
 #[cold]
 fn missing_method(m: &mut Machine, name: &Str, arguments: Arguments) -> Flow {
     match m.unknown(cause::UNMODELLED_FEATURE, format!("the method `{name}` is not modelled")) {
-        Value::Unknown(receiver) => opaque::method(
+        Value::Unknown(receiver) => unknowns::method(
             m,
             &receiver,
             name,
@@ -74,7 +74,7 @@ fn call_unusual(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
                 &mut |_| Err(crate::engine::Signal::Stuck),
             );
         }
-        Value::Unknown(unknown) => return opaque::call(m, unknown, arguments, false),
+        Value::Unknown(unknown) => return unknowns::call(m, unknown, arguments, false),
         Value::Object(id) if is_callable(m, callee) => *id,
         _ => {
             return Ok(
@@ -163,7 +163,7 @@ pub fn construct(m: &mut Machine, class: &Value, arguments: Arguments, new_targe
         Value::Unknown(unknown) if let Hint::Candidate(id) = unknown.hint => {
             return construct(m, &id.into(), arguments, &id.into());
         }
-        Value::Unknown(unknown) => return opaque::call(m, unknown, arguments, true),
+        Value::Unknown(unknown) => return unknowns::call(m, unknown, arguments, true),
         Value::Object(id) if is_callable(m, class) => *id,
         _ => return type_error(m, "constructs something that is not a class".to_owned()),
     };

@@ -74,7 +74,7 @@ fn drain(m: &mut Machine, iterator: ObjectId) -> Flow<Vec<Value>> {
     let mut items = Vec::new();
     while items.len() < MOST_YIELDS {
         let step = call::method(m, &next, Arguments::new(iterator.into(), []))?;
-        let step = promise::settle(m, step)?;
+        let step = promise::await_value(m, step)?;
         let is_done = object::get(m, &step, &done)?;
         match m.decide(&is_done)? {
             Ok(true) => return Ok(items),
@@ -99,7 +99,7 @@ pub fn awaited_items(m: &mut Machine, iterable: Value) -> Flow {
     let items = m
         .items(&iterable)?
         .into_iter()
-        .map(|item| promise::settle(m, item))
+        .map(|item| promise::await_value(m, item))
         .collect::<Flow<_>>()?;
     Ok(object::new_array(m, items).into())
 }
@@ -160,7 +160,7 @@ fn give(m: &mut Machine, values: Vec<Value>) -> Flow<()> {
 }
 
 pub fn yield_one(m: &mut Machine, value: Value) -> Flow {
-    let value = promise::settle(m, value)?;
+    let value = promise::await_value(m, value)?;
     give(m, vec![value.clone()])?;
     Ok(value)
 }

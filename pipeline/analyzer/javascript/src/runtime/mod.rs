@@ -10,9 +10,9 @@ pub mod integrity;
 pub mod iterate;
 pub mod modules;
 pub mod object;
-mod opaque;
 pub mod operators;
 pub mod promise;
+mod unknowns;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -166,8 +166,8 @@ impl Language for JavaScript {
         iterate::items(m, iterable)
     }
 
-    fn settle(m: &mut Machine, value: Value) -> Flow {
-        promise::settle(m, value)
+    fn await_value(m: &mut Machine, value: Value) -> Flow {
+        promise::await_value(m, value)
     }
 
     fn view(m: &mut Machine, id: ObjectId) -> Flow<View> {

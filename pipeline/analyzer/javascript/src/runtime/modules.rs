@@ -3,14 +3,13 @@
 use std::rc::Rc;
 
 use super::{Special, call, convert, object, promise, throw};
-use crate::Machine;
-use crate::builtins;
 use crate::engine::{
     Arguments, Flags, Flow, Frame, Kind, ObjectId, Place, Signal, Str, Value, cause, limits,
 };
 use crate::lower::MODULE_VARIABLES;
 use crate::project::MODELS;
 use crate::project::resolve::{Resolved, folder_of};
+use crate::{Machine, builtins};
 
 /// Marks a module's namespace object.
 const NAMESPACE_MARK: &str = "\u{1}#namespace";
@@ -58,7 +57,7 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
             program.contents(path).map(|bytes| String::from_utf8_lossy(bytes)).unwrap_or_default();
         let value = match extension {
             "json" => builtins::json::parse_text(m, text.trim_start_matches('\u{feff}'))?,
-            "node" | "wasm" => m.opaque("a native module", None),
+            "node" | "wasm" => m.unmodelled_library("a native module", None),
             _ => text.as_ref().into(),
         };
         return object::set(m, &module.into(), &exports_key, value);
@@ -199,10 +198,10 @@ fn exports_of(
             cause::UNMODELLED_FEATURE,
             format!("the imported file `{specifier}` is not in the package"),
         ),
-        Resolved::Opaque(None) => m.opaque(&specifier, None),
-        Resolved::Opaque(Some(name)) | Resolved::Undeclared(name) => {
+        Resolved::Unmodelled(None) => m.unmodelled_library(&specifier, None),
+        Resolved::Unmodelled(Some(name)) | Resolved::Undeclared(name) => {
             m.seen.imported_dependencies.insert(name.clone());
-            m.opaque(&specifier, Some(&name))
+            m.unmodelled_library(&specifier, Some(&name))
         }
     };
     Ok((value, false))
@@ -210,7 +209,7 @@ fn exports_of(
 
 /// A model stands for a whole library: what it leaves out is unknown, not missing.
 fn publish_model(m: &mut Machine, namespace: ObjectId, specifier: &str) -> Flow {
-    let rest = m.opaque(specifier, None);
+    let rest = m.unmodelled_library(specifier, None);
     object::set_parent(m, namespace, &rest);
     let default = Str::from("default");
     let has_default = m.heap[namespace].properties.get(&default).is_some();

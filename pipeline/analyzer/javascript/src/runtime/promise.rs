@@ -36,7 +36,7 @@ pub fn from_result(m: &mut Machine, result: Flow) -> Flow {
 }
 
 /// `await`.
-pub fn settle(m: &mut Machine, value: Value) -> Flow {
+pub fn await_value(m: &mut Machine, value: Value) -> Flow {
     let Value::Object(id) = value else { return Ok(value) };
     let field =
         |key| m.heap[id].properties.get(key).map(|property| property.value.clone().present());

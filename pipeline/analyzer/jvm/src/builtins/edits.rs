@@ -50,7 +50,7 @@ pub fn matching(
         items.iter().zip(&mut matches).filter(|(_, is_match)| !is_match.is(&false.into()))
     {
         let is_found = is_match.is(&true.into()) && item.doubt().is_none();
-        let doubt = m.unsure([item, &*is_match], Sort::Bool, "equality is not known");
+        let doubt = m.unknown_from_any([item, &*is_match], Sort::Bool, "equality is not known");
         if !is_still_sought.is(&true.into()) {
             *is_match = is_still_sought.clone();
         }
@@ -90,7 +90,7 @@ fn retain(
             has_changed = true.into();
             break;
         }
-        has_changed = m.unsure([item, verdict], Sort::Bool, "");
+        has_changed = m.unknown_from_any([item, verdict], Sort::Bool, "");
     }
     match views::source(m, this).filter(|source| m.is_map(source)) {
         Some(map) => {
@@ -117,7 +117,7 @@ fn splice(
     added: Option<Value>,
 ) -> Answer {
     let mut items = certain_items(m, this)?;
-    items.get(position..position + removed).ok_or(Miss::Unsure)?;
+    items.get(position..position + removed).ok_or(Miss::Unknown)?;
     let old = items.splice(position..position + removed, added).next();
     replace_items(m, this, items)?;
     Ok(old.unwrap_or(Value::Null))
@@ -132,9 +132,9 @@ fn removes_by_position(m: &mut Machine, this: &Value, a: &Args) -> Answer<bool> 
     }
     let declared = a.declared.as_ref().and_then(|declared| declared.types.first()?.as_ref());
     match declared.map(|ty| last_segment(&ty.name)) {
-        Some(name) => Ok(types::is_among(name, "int short byte")),
+        Some(name) => Ok(matches!(name, "int" | "short" | "byte")),
         None if m.items(this)?.iter().any(|item| matches!(lists::inner(item), Value::Int(_))) => {
-            Err(Miss::Unsure)
+            Err(Miss::Unknown)
         }
         None => Ok(a.get(0).as_unknown().is_none_or(|unknown| unknown.ty != Sort::Text)),
     }
@@ -145,7 +145,7 @@ fn next(m: &mut Machine, this: &Value) -> Answer {
     if views::source(m, this).is_some()
         || (order::is_unordered(m, this) && m.get(this, IS_LOOPING).is_nullish())
     {
-        return Err(Miss::Unsure);
+        return Err(Miss::Unknown);
     }
     if let Value::Int(position) = m.get(this, POSITION) {
         m.set(this, POSITION, Value::Int(position + 1));
@@ -155,7 +155,7 @@ fn next(m: &mut Machine, this: &Value) -> Answer {
 
 fn remove_current(m: &mut Machine, iterator: &Value) -> Answer {
     let collection = m.get(iterator, WALKED);
-    m.is_list(&collection).then_some(()).ok_or(Miss::Unsure)?;
+    m.is_list(&collection).then_some(()).ok_or(Miss::Unknown)?;
     let items = m.items(&collection)?;
     match m.get(iterator, POSITION) {
         Value::Int(next @ 1..) if !items.iter().any(|item| matches!(item, Value::Maybe(_))) => {
@@ -164,7 +164,7 @@ fn remove_current(m: &mut Machine, iterator: &Value) -> Answer {
             m.set(iterator, POSITION, Value::Int(next - 1));
             retain(m, &collection, items, &verdicts, false)?;
         }
-        _ => super::spoil(
+        _ => super::forget(
             m,
             &collection,
             &m.cause(cause::UNMODELLED_FEATURE, "what an iterator removes is not known"),
@@ -201,7 +201,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("next" | "nextElement", 0) => next(m, this)?,
         ("remove", 0) => remove_current(m, this)?,
         ("remove" | "removeAt", 1) if name == "removeAt" || removes_by_position(m, this, a)? => {
-            (!order::is_unordered(m, this)).then_some(()).ok_or(Miss::Unsure)?;
+            (!order::is_unordered(m, this)).then_some(()).ok_or(Miss::Unknown)?;
             splice(m, this, a.index(0)?, 1, None)?
         }
         ("clear", 0) | ("remove" | "removeAll" | "removeIf" | "retainAll", 1) => {

@@ -11,7 +11,7 @@ pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
     let mut next = 0;
     while let Some((before, specifier)) = rest.split_once('%') {
         let end =
-            specifier.find(|c: char| c.is_ascii_alphabetic() || c == '%').ok_or(Miss::Unsure)?;
+            specifier.find(|c: char| c.is_ascii_alphabetic() || c == '%').ok_or(Miss::Unknown)?;
         let (position, layout) = specifier[..end]
             .split_once('$')
             .map_or((None, &specifier[..end]), |(position, layout)| {
@@ -29,7 +29,7 @@ pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
         let piece = match (conversion, &value, precision.unwrap_or(6)) {
             ("%", ..) => "%".into(),
             ("n", ..) => "\n".into(),
-            (_, Value::Undefined, _) => return Err(Miss::Unsure),
+            (_, Value::Undefined, _) => return Err(Miss::Unknown),
             ("s" | "d", ..) | ("c", Value::Symbol(_), _) | ("b", Value::Bool(_), _)
                 if precision.is_none() =>
             {
@@ -39,7 +39,7 @@ pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
             ("f", Value::Float(number), digits @ 0..10) if number.abs() < 1e6 => {
                 format!("{:.digits$}", number * (1.0 + 4.0 * f64::EPSILON)).into()
             }
-            _ => m.unsure([&value], Sort::Text, "this format is not modelled"),
+            _ => m.unknown_from_any([&value], Sort::Text, "this format is not modelled"),
         };
         let size = width
             .trim_start_matches('-')
@@ -54,7 +54,7 @@ pub fn format(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
                     format!("{:<size$}", text.as_str()).into()
                 }
                 (Some(text), Some(size)) => format!("{:>size$}", text.as_str()).into(),
-                _ => m.unsure([&piece], Sort::Text, "this format is not modelled"),
+                _ => m.unknown_from_any([&piece], Sort::Text, "this format is not modelled"),
             },
         ]);
         rest = &specifier[end + 1..];
@@ -77,13 +77,13 @@ pub fn message(m: &mut Machine, pattern: &str, values: &[Value]) -> Answer {
             is_quoted = !is_quoted;
             after
         } else {
-            let (position, after) = rest[at + 1..].split_once('}').ok_or(Miss::Unsure)?;
+            let (position, after) = rest[at + 1..].split_once('}').ok_or(Miss::Unknown)?;
             let value = position
                 .parse()
                 .ok()
                 .and_then(|position: usize| values.get(position))
                 .filter(|value| numbers::real(value).is_none());
-            pieces.push(value.ok_or(Miss::Unsure)?.clone());
+            pieces.push(value.ok_or(Miss::Unknown)?.clone());
             after
         };
     }

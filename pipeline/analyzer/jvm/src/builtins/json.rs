@@ -6,7 +6,6 @@ use serde_json::Value as Json;
 
 use super::{Answer, Miss, edits, lists, maps, serialization, views, with_receiver};
 use crate::prelude::*;
-use crate::runtime::types::is_among;
 
 /// Set on the nodes of org.json.
 const DROPS_NULL: &str = "<drops null>";
@@ -33,12 +32,12 @@ fn import(m: &mut Machine, json: &Json, as_tree: bool) -> Flow {
 pub fn parse(m: &mut Machine, source: &Value, as_tree: bool) -> Answer {
     match if m.tag(source) == "Resource" { m.get(source, "text") } else { source.clone() } {
         Value::Str(text) => {
-            Ok(import(m, &serde_json::from_str(&text).map_err(|_| Miss::Unsure)?, as_tree)?)
+            Ok(import(m, &serde_json::from_str(&text).map_err(|_| Miss::Unknown)?, as_tree)?)
         }
         Value::Unknown(ref unknown) if let Hint::Serialized(tree) = &unknown.hint => {
             Ok(serialization::tree(m, tree, &Value::Null)?)
         }
-        _ => Err(Miss::Unsure),
+        _ => Err(Miss::Unknown),
     }
 }
 
@@ -61,15 +60,15 @@ fn leaf(m: &mut Machine, value: Value) -> Value {
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let first = a.get(0);
     Ok(match class {
-        "ObjectMapper" | "JsonMapper" if a.len() == 0 => m.model("Mapper", &[]),
+        "ObjectMapper" | "JsonMapper" if a.len() == 0 => m.library_object("Mapper", &[]),
         "YAMLFactory" | "YAMLMapper" if a.len() == 0 => {
-            m.model("Mapper", &[("style", "yaml".into())])
+            m.library_object("Mapper", &[("style", "yaml".into())])
         }
         "ObjectMapper" if m.tag(&first) == "Mapper" => first,
         "JacksonMcpJsonMapper" => first,
-        "Gson" | "GsonBuilder" => m.model("Mapper", &[("style", "gson".into())]),
+        "Gson" | "GsonBuilder" => m.library_object("Mapper", &[("style", "gson".into())]),
         "Json" => {
-            let mapper = m.model("Mapper", &[("style", "kotlinx".into())]);
+            let mapper = m.library_object("Mapper", &[("style", "kotlinx".into())]);
             with_receiver(m, &a.last(), &mapper).map(|_| mapper)?
         }
         "JsonPrimitive" | "TextNode" => leaf(m, first),
@@ -97,7 +96,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         | "jacksonObjectMapper"
         | "McpJsonDefaults.getMapper"
         | "McpJsonMapper.getDefault"
-        | "McpJsonMapper.createDefault" => m.model("Mapper", &[]),
+        | "McpJsonMapper.createDefault" => m.library_object("Mapper", &[]),
         "JsonParser.parseString" => parse(m, &a.get(0), true)?,
         "TextNode.valueOf" | "IntNode.valueOf" | "BooleanNode.valueOf" => a.get(0),
         "NullNode.getInstance" => m.singleton("JsonNull"),
@@ -116,13 +115,13 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
             .as_str()
             .filter(|_| name.starts_with("read"))
             .and_then(|text| serde_yaml_ng::from_str::<Json>(text).ok());
-        let plain = m.model("Mapper", &[]);
+        let plain = m.library_object("Mapper", &[]);
         return call_mapper(
             m,
             &plain,
             name,
             &Args {
-                values: vec![read.ok_or(Miss::Unsure)?.to_string().into(), a.get(1)],
+                values: vec![read.ok_or(Miss::Unknown)?.to_string().into(), a.get(1)],
                 ..a.clone()
             },
         );
@@ -147,7 +146,7 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
         | "decodeFromJsonElement" => {
             return serialization::read(m, this, name, a);
         }
-        "getSerializersModule" => return Ok(m.model("SerializersModule", &[])),
+        "getSerializersModule" => return Ok(m.library_object("SerializersModule", &[])),
         "setSerializationInclusion" | "setDefaultPropertyInclusion" | "serializationInclusion"
             if option.ends_with("NON_NULL") || option.ends_with("NON_ABSENT") =>
         {
@@ -161,7 +160,7 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
         }
         "setPrettyPrinting" | "setPrettyPrint" => ("pretty", a.find("", 0).unwrap_or(true.into())),
         "writerWithDefaultPrettyPrinter" => {
-            return Ok(m.model(
+            return Ok(m.library_object(
                 "Mapper",
                 &[
                     ("pretty", true.into()),
@@ -178,10 +177,23 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
         "registerModule" | "addModule" if m.class_of(&a.get(0)).is_none() => {
             return Ok(this.clone());
         }
-        _ if is_among(
-            name,
-            "build create copy writer getNodeFactory findAndRegisterModules findAndAddModules registerKotlinModule disableHtmlEscaping setLenient setIsLenient setIgnoreUnknownKeys setCoerceInputValues setDecodeEnumsCaseInsensitive",
-        ) =>
+        _ if [
+            "build",
+            "create",
+            "copy",
+            "writer",
+            "getNodeFactory",
+            "findAndRegisterModules",
+            "findAndAddModules",
+            "registerKotlinModule",
+            "disableHtmlEscaping",
+            "setLenient",
+            "setIsLenient",
+            "setIgnoreUnknownKeys",
+            "setCoerceInputValues",
+            "setDecodeEnumsCaseInsensitive",
+        ]
+        .contains(&name) =>
         {
             return Ok(this.clone());
         }
@@ -249,7 +261,7 @@ pub fn call_leaf(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
         )
         | ("asBoolean" | "getAsBoolean" | "boolean", Value::Bool(_)) => this.clone(),
         ("toPrettyString" | "encode" | "prettyPrint", _) => {
-            let mapper = m.model("Mapper", &[("pretty", true.into())]);
+            let mapper = m.library_object("Mapper", &[("pretty", true.into())]);
             serialization::write(m, this, &mapper)?
         }
         _ => return Err(Miss::Absent),
@@ -278,7 +290,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             m.send(this, "removeAll", &[key])?;
         }
         // Past the end, some libraries give null and others throw.
-        ("JsonArray", "get", 1) if is_past_end(m, this, a.index(0)?) => return Err(Miss::Unsure),
+        ("JsonArray", "get", 1) if is_past_end(m, this, a.index(0)?) => return Err(Miss::Unknown),
         ("JsonObject", "setAll" | "putAll", 1) => {
             maps::put_all(m, this, &key)?;
         }
@@ -292,7 +304,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let node = empty(m, is_array);
             let key = Some(key.trim_start_matches('/'))
                 .filter(|key| !key.contains('/'))
-                .ok_or(Miss::Unsure)?;
+                .ok_or(Miss::Unknown)?;
             m.send(this, "putIfAbsent", &[key.into(), node])?;
             return Ok(m.send(this, "get", &[key.into()])?);
         }
@@ -306,10 +318,20 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             return Ok(maps::get_or(m, this, &key, &mut |m| Ok(m.singleton("JsonMissing")))?);
         }
         ("JsonObject", _, 1..)
-            if is_among(
-                name,
-                "getAsJsonObject getAsJsonArray getString getInt getJSONObject getJSONArray getJsonObject getJsonArray opt optString optJSONObject",
-            ) =>
+            if [
+                "getAsJsonObject",
+                "getAsJsonArray",
+                "getString",
+                "getInt",
+                "getJSONObject",
+                "getJSONArray",
+                "getJsonObject",
+                "getJsonArray",
+                "opt",
+                "optString",
+                "optJSONObject",
+            ]
+            .contains(&name) =>
         {
             return Ok(maps::get_or(m, this, &key, &mut |_| {
                 Ok(a.find("", 1).unwrap_or(if name == "optString" {

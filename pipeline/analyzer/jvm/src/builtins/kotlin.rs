@@ -6,7 +6,8 @@ use crate::prelude::*;
 use crate::runtime::{Context, calls, classes, operators, types};
 
 pub fn is_universal(name: &str) -> bool {
-    types::is_among(name, "let also apply run use takeIf takeUnless to runCatching")
+    ["let", "also", "apply", "run", "use", "takeIf", "takeUnless", "to", "runCatching"]
+        .contains(&name)
 }
 
 pub fn with_receiver(m: &mut Machine, function: &Value, receiver: &Value) -> Flow {
@@ -15,13 +16,13 @@ pub fn with_receiver(m: &mut Machine, function: &Value, receiver: &Value) -> Flo
 
 fn catching(m: &mut Machine, result: Flow) -> Flow {
     match result {
-        Err(Signal::Throw(error)) => Ok(m.model("Result", &[("error", error)])),
+        Err(Signal::Throw(error)) => Ok(m.library_object("Result", &[("error", error)])),
         // What is unknown may as well have failed.
         result => result.map(|value| {
             if value.doubt().is_some() {
-                m.unsure([&value], Sort::Defined, "")
+                m.unknown_from_any([&value], Sort::Defined, "")
             } else {
-                m.model("Result", &[("value", value)])
+                m.library_object("Result", &[("value", value)])
             }
         }),
     }
@@ -100,7 +101,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             Err(Signal::Stuck | Signal::Throw(_)) => {
                 m.unmodelled("a coroutine that does not finish")
             }
-            result => result.map(|value| m.model("Holder", &[("value", value)]))?,
+            result => result.map(|value| m.library_object("Holder", &[("value", value)]))?,
         },
         "with" => with_receiver(m, &function, &first)?,
         "runCatching" => {
@@ -109,9 +110,9 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         }
         "repeat" => lists::range(m, 0, &first, false)
             .and_then(|turns| Ok(m.send(&turns, "forEach", &[function])?))?,
-        "lazy" => m.model("Lazy", &[("function", function)]),
+        "lazy" => m.library_object("Lazy", &[("function", function)]),
         "buildString" => {
-            let builder = m.model("StringBuilder", &[("text", "".into())]);
+            let builder = m.library_object("StringBuilder", &[("text", "".into())]);
             with_receiver(m, &function, &builder).map(|_| m.get(&builder, "text"))?
         }
         "buildList" | "buildSet" | "buildMap" => {
@@ -135,7 +136,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             Value::Null => failure(m, "IllegalArgumentException", a)?,
             other => other.as_unknown().map_or(first.clone(), |unknown| types::defined(unknown)),
         },
-        "typeOf" => m.special(Special::Type(a.types.first().cloned().ok_or(Miss::Unsure)?)),
+        "typeOf" => m.special(Special::Type(a.types.first().cloned().ok_or(Miss::Unknown)?)),
         _ => return crate::libraries::descriptors::call_static(m, name, a),
     })
 }

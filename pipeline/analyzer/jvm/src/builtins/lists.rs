@@ -4,7 +4,7 @@
 use super::order::{arrange, is_filled_in_any_order, is_unordered};
 use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, optionals, views};
 use crate::prelude::*;
-use crate::runtime::{classes, operators, types};
+use crate::runtime::{classes, operators};
 use crate::syntax::literals::character;
 
 /// Set on a Kotlin range, whose text names its ends.
@@ -35,7 +35,7 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
         _ if m.is_map(iterable) => return maps::entries(m, iterable),
         _ if m.tag(iterable) == "JsonMissing" => return Ok(Vec::new()),
         (_, Some(inner)) => inner,
-        _ => m.unsure([iterable], Sort::Any, "walking this object is not modelled"),
+        _ => m.unknown_from_any([iterable], Sort::Any, "walking this object is not modelled"),
     };
     m.items(&inner)
 }
@@ -43,13 +43,13 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
 pub fn certain_items(m: &mut Machine, iterable: &Value) -> Answer<Vec<Value>> {
     Some(m.items(iterable)?)
         .filter(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))))
-        .ok_or(Miss::Unsure)
+        .ok_or(Miss::Unknown)
 }
 
 pub fn range(m: &mut Machine, start: i64, end: &Value, is_closed: bool) -> Answer {
     const LONGEST: i64 = 100_000;
-    let Value::Int(end) = *end else { return Err(Miss::Unsure) };
-    let length = end.checked_sub(start).filter(|length| *length < LONGEST).ok_or(Miss::Unsure)?
+    let Value::Int(end) = *end else { return Err(Miss::Unknown) };
+    let length = end.checked_sub(start).filter(|length| *length < LONGEST).ok_or(Miss::Unknown)?
         + i64::from(is_closed);
     m.reserve_items(length.max(0) as usize)?;
     Ok(m.list("List", (0..length).map(|offset| Value::Int(start + offset)).collect()))
@@ -194,7 +194,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         m,
         list,
         READ_ONLY,
-        types::is_among(name, "listOf listOfNotNull emptyList setOf emptySet"),
+        ["listOf", "listOfNotNull", "emptyList", "setOf", "emptySet"].contains(&name),
     ))
 }
 
@@ -223,7 +223,7 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
                 .type_in(&first)
                 .or(a.types.first().cloned())
                 .and_then(|ty| ty.class)
-                .ok_or(Miss::Unsure)?;
+                .ok_or(Miss::Unknown)?;
             classes::constants(m, &class).map(|constants| m.list("TreeSet", constants))?
         }
         "Optional.empty" | "Optional.ofNullable" => optionals::of(m, first),
@@ -248,7 +248,7 @@ pub fn contains(m: &mut Machine, items: &[Value], wanted: &Value) -> Flow {
         match operators::equal(m, wanted, inner(item))? {
             Value::Bool(true) if item.doubt().is_none() => return Ok(true.into()),
             Value::Bool(false) => {}
-            _ => result = m.unsure([wanted, item], Sort::Bool, "equality is not known"),
+            _ => result = m.unknown_from_any([wanted, item], Sort::Bool, "equality is not known"),
         }
     }
     Ok(result)
@@ -260,14 +260,14 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         let shown = views::source(m, this).map(|_| m.items(this)).transpose()?;
         let items = (shown.as_ref().or_else(|| m.heap[this.as_object()?].list()))
             .filter(|_| tag == "Array" || !is_unordered(m, this))
-            .ok_or(Miss::Unsure)?;
+            .ok_or(Miss::Unknown)?;
         let item =
             position.or(items.len().checked_sub(1)).and_then(|at| Some((at, items.get(at)?)));
         let is_sure = !items[..item.map_or(items.len(), |(at, _)| at + 1)]
             .iter()
             .any(|item| matches!(item, Value::Maybe(_)));
         match item.filter(|_| is_sure).map(|(at, item)| (at, item.clone())) {
-            _ if !is_sure => Err(Miss::Unsure),
+            _ if !is_sure => Err(Miss::Unknown),
             Some((at, _)) if tag.starts_with("Hash") || tag.starts_with("Tree") => {
                 Ok(m.items(this)?[at].clone())
             }
@@ -292,10 +292,10 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 name.starts_with("has") && is_unordered(m, this),
             );
             let items = m.items(this)?;
-            let is_doubtful =
+            let is_in_doubt =
                 !items.is_empty() && items.iter().all(|item| matches!(item, Value::Maybe(_)));
-            if is_doubtful {
-                m.unsure(&items, Sort::Bool, "")
+            if is_in_doubt {
+                m.unknown_from_any(&items, Sort::Bool, "")
             } else {
                 (items.is_empty() == matches!(name, "isEmpty" | "isNullOrEmpty")).into()
             }
@@ -318,12 +318,12 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("contains", 1) => m.items(this).and_then(|items| contains(m, &items, &a.get(0)))?,
         ("setValue", 1) if tag == "Entry" => maps::set_value(m, this, a.get(0))?,
         ("subList", 2) => {
-            certain_items(m, this)?.get(a.index(0)?..a.index(1)?).ok_or(Miss::Unsure)?;
-            views::of_range(m, this, a.index(0)?, a.index(1)?).ok_or(Miss::Unsure)?
+            certain_items(m, this)?.get(a.index(0)?..a.index(1)?).ok_or(Miss::Unknown)?;
+            views::of_range(m, this, a.index(0)?, a.index(1)?).ok_or(Miss::Unknown)?
         }
         ("stream", 0) if tag == "Services" => {
             let providers = super::streams::gather(m, this, |m, item| {
-                Ok(vec![m.model("Holder", &[("value", item)])])
+                Ok(vec![m.library_object("Holder", &[("value", item)])])
             })?;
             m.list("Stream", providers)
         }

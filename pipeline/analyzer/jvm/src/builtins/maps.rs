@@ -86,7 +86,7 @@ fn put_result(m: &mut Machine, map: &Value, key: &Value, value: Value) -> Value 
 pub fn halves(m: &Machine, pair: &Value) -> [Value; 2] {
     match pair.as_object().and_then(|id| m.heap[id].list()).map(Vec::as_slice) {
         Some([key, value]) => [key.clone().present(), value.clone().present()],
-        _ => [0, 1].map(|_| m.unsure([pair], Sort::Any, "a map's entry is not known")),
+        _ => [0, 1].map(|_| m.unknown_from_any([pair], Sort::Any, "a map's entry is not known")),
     }
 }
 
@@ -113,7 +113,10 @@ pub fn copy(m: &mut Machine, tag: &'static str, source: &Value) -> Flow {
 /// The value under a key, and whether there is one.
 pub fn lookup(m: &Machine, map: &Value, key: &Value) -> (Value, Value) {
     let Some(object) = map.as_object().map(|id| &m.heap[id]) else {
-        return (m.unsure([map], Sort::Any, "not a map"), m.unsure([map], Sort::Bool, "not a map"));
+        return (
+            m.unknown_from_any([map], Sort::Any, "not a map"),
+            m.unknown_from_any([map], Sort::Bool, "not a map"),
+        );
     };
     let mut keys = object.map().into_iter().flat_map(|map| map.values()).map(|(key, _)| key);
     match m.entry(map, key.clone()) {
@@ -186,7 +189,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let map = if is_copy { copy(m, tag, &a.get(0))? } else { m.map(tag, Vec::new()) };
     // Keys that differ may be one key here.
     if sorting::ignores_case(m, &a.get(0)) {
-        super::spoil(
+        super::forget(
             m,
             &map,
             &m.cause(cause::UNMODELLED_FEATURE, "a map that ignores case is not modelled"),
@@ -321,7 +324,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             .map_or(Value::Null, |()| Value::Null),
         ("load", 1) => {
             let text = m.get(&key, "text");
-            properties(text.as_str().ok_or(Miss::Unsure)?).into_iter().for_each(|(key, value)| {
+            properties(text.as_str().ok_or(Miss::Unknown)?).into_iter().for_each(|(key, value)| {
                 // The build fills such values in.
                 let is_filtered =
                     value.contains("${") || (value.starts_with('@') && value.ends_with('@'));

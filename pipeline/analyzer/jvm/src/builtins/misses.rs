@@ -3,7 +3,7 @@
 
 use super::{Answer, Miss, views};
 use crate::prelude::*;
-use crate::runtime::{calls, opaque};
+use crate::runtime::{calls, unmodelled};
 
 /// The starts of the names of methods that keep what they are given.
 const STORING: &[&str] =
@@ -26,7 +26,13 @@ pub fn is_mutator(name: &str) -> bool {
 
 /// Turns a miss into an unknown. A collection that the call may have changed is in doubt from then
 /// on.
-pub fn settle(m: &mut Machine, answer: Answer, receiver: &Value, name: &str, args: &Args) -> Flow {
+pub fn or_unknown(
+    m: &mut Machine,
+    answer: Answer,
+    receiver: &Value,
+    name: &str,
+    args: &Args,
+) -> Flow {
     let is_absent = match answer {
         Ok(value) => return Ok(value),
         Err(Miss::Signal(signal)) => return Err(signal),
@@ -37,9 +43,11 @@ pub fn settle(m: &mut Machine, answer: Answer, receiver: &Value, name: &str, arg
         .class_of(receiver)
         .and_then(|class| Some(m.runtime.program.lineage(&class).1.first()?.name.clone()));
     let result = match (path.clone().or(inherited), receiver) {
-        (Some(path), _) if is_absent => opaque::opaque_call(m, &format!("{path}.{name}"), args),
-        (_, Value::Unknown(unknown)) => opaque::unknown_call(m, unknown, name, args),
-        _ => m.unsure(
+        (Some(path), _) if is_absent => {
+            unmodelled::unmodelled_call(m, &format!("{path}.{name}"), args)
+        }
+        (_, Value::Unknown(unknown)) => unmodelled::unknown_call(m, unknown, name, args),
+        _ => m.unknown_from_any(
             path.is_none().then_some(receiver).into_iter().chain(args.all()),
             Sort::Any,
             &format!("this use of `{name}` is not modelled"),
@@ -52,12 +60,12 @@ pub fn settle(m: &mut Machine, answer: Answer, receiver: &Value, name: &str, arg
         } else {
             receiver.clone()
         };
-        spoil_by(m, &target, name, cause);
+        forget_by(m, &target, name, cause);
     }
     let is_collection = m.is_list(receiver) || m.is_map(receiver);
     // Kotlin's `mapTo` and its like fill their first argument.
     if (name.ends_with("To") && name != "compareTo" || name == "toCollection") && is_collection {
-        spoil(m, &args.get(0), cause);
+        forget(m, &args.get(0), cause);
     }
     if (is_collection || receiver.as_str().is_some()) && !starts_with_any(name, STORING) {
         visit_unknown_items(m, &args.last(), cause)?;
@@ -87,8 +95,8 @@ fn holder(m: &Machine, target: &Value) -> Value {
 }
 
 /// As [`spoil`], and the method's name says what else may have happened to a map's entries.
-pub fn spoil_by(m: &mut Machine, target: &Value, method: &str, cause: &Rc<Cause>) {
-    spoil(m, target, cause);
+pub fn forget_by(m: &mut Machine, target: &Value, method: &str, cause: &Rc<Cause>) {
+    forget(m, target, cause);
     let removes = starts_with_any(method, REMOVING);
     let replaces = starts_with_any(method, REPLACING);
     let holder = holder(m, target);
@@ -100,7 +108,7 @@ pub fn spoil_by(m: &mut Machine, target: &Value, method: &str, cause: &Rc<Cause>
 }
 
 /// A list may now hold anything, and a map may hold more.
-pub fn spoil(m: &mut Machine, target: &Value, cause: &Rc<Cause>) {
+pub fn forget(m: &mut Machine, target: &Value, cause: &Rc<Cause>) {
     let target = &holder(m, target);
     let unknown = Value::from(Unknown::new(cause.clone(), Sort::Any));
     match m.tag(target) {

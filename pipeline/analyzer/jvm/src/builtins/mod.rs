@@ -24,11 +24,10 @@ pub mod views;
 
 use crate::libraries;
 use crate::prelude::*;
-use crate::runtime::types::is_among;
 use crate::runtime::{Context, calls, classes};
 
 pub use kotlin::{call_universal, is_universal, with_receiver};
-pub use misses::{is_mutator, settle, spoil, spoil_by};
+pub use misses::{forget, forget_by, is_mutator, or_unknown};
 
 /// Set on a collection that Kotlin's `+=` must copy.
 pub const READ_ONLY: &str = "<read-only>";
@@ -63,7 +62,7 @@ pub enum Miss {
     /// There is no such member here.
     Absent,
     /// The result cannot be worked out.
-    Unsure,
+    Unknown,
     Signal(Signal),
 }
 
@@ -92,7 +91,7 @@ impl Args {
         if let Value::Str(text) | Value::Symbol(text) = self.get(position) {
             Ok(text)
         } else {
-            Err(Miss::Unsure)
+            Err(Miss::Unknown)
         }
     }
 
@@ -100,7 +99,7 @@ impl Args {
         if let Value::Int(number @ 0..) = self.get(position) {
             Ok(number as usize)
         } else {
-            Err(Miss::Unsure)
+            Err(Miss::Unknown)
         }
     }
 
@@ -145,9 +144,9 @@ pub fn constant(m: &mut Machine, path: &str) -> Option<Value> {
             m.singleton("JsonNull")
         }
         "EmptyJsonObject" => m.map("JsonObject", Vec::new()),
-        "JsonNodeFactory.instance" => m.model("Mapper", &[]),
-        "Json" | "Json.Default" => m.model("Mapper", &[("style", "kotlinx".into())]),
-        "McpJson" => m.model(
+        "JsonNodeFactory.instance" => m.library_object("Mapper", &[]),
+        "Json" | "Json.Default" => m.library_object("Mapper", &[("style", "kotlinx".into())]),
+        "McpJson" => m.library_object(
             "Mapper",
             &[
                 ("style", "kotlinx".into()),
@@ -172,7 +171,7 @@ pub fn construct(m: &mut Machine, path: &str, a: &Args) -> Answer {
             .find(|value| value.as_object().is_none())
             .cloned()
             .unwrap_or_else(|| m.get(&a.get(0), "message"));
-        return Ok(m.model("Throwable", &[("class", path.into()), ("message", message)]));
+        return Ok(m.library_object("Throwable", &[("class", path.into()), ("message", message)]));
     }
     (lists::construct(m, name, a)
         .or_ask(|| maps::construct(m, name, a))
@@ -237,7 +236,7 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
         && is_basic
         && !a.named.iter().all(|(argument, _)| reads_named(name, argument))
     {
-        return Err(Miss::Unsure);
+        return Err(Miss::Unknown);
     }
     answer.or_ask(|| reflection::of_any(m, receiver, name))
 }
@@ -249,7 +248,7 @@ fn reads_named(method: &str, argument: &str) -> bool {
             argument == "ignoreCase"
         }
         "split" => argument == "limit",
-        "joinToString" => is_among(argument, "separator prefix postfix transform"),
+        "joinToString" => matches!(argument, "separator" | "prefix" | "postfix" | "transform"),
         _ => method.starts_with("substring") && argument == "missingDelimiterValue",
     }
 }
@@ -271,17 +270,32 @@ fn call_unknown(
             receiver.clone()
         }
         _ if is_filled
-            && is_among(
-                name,
-                "trim strip trimIndent trimMargin toLowerCase toUpperCase lowercase uppercase",
-            ) =>
+            && [
+                "trim",
+                "strip",
+                "trimIndent",
+                "trimMargin",
+                "toLowerCase",
+                "toUpperCase",
+                "lowercase",
+                "uppercase",
+            ]
+            .contains(&name) =>
         {
             Unknown { hint: Hint::None, ..unknown.clone() }.into()
         }
-        _ if is_among(
-            name,
-            "forEach forEachIndexed forEachRemaining ifPresent onEach map mapNotNull flatMap",
-        ) && calls::is_callable(m, &a.last()) =>
+        _ if [
+            "forEach",
+            "forEachIndexed",
+            "forEachRemaining",
+            "ifPresent",
+            "onEach",
+            "map",
+            "mapNotNull",
+            "flatMap",
+        ]
+        .contains(&name)
+            && calls::is_callable(m, &a.last()) =>
         {
             misses::visit_unknown_items(m, &a.last(), &unknown.cause)?;
             unknown.derive(Sort::Any)

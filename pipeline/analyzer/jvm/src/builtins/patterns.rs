@@ -22,13 +22,13 @@ pub fn matches(m: &mut Machine, pattern: &str, text: &str) -> Answer<Vec<Match>>
         .patterns
         .compile(&pattern.into(), &"".into())
         .filter(|regex| !differs && regex.can_search(text))
-        .ok_or(Miss::Unsure)?;
+        .ok_or(Miss::Unknown)?;
     let mut found = Vec::new();
     let mut start = 0;
     while start <= text.len()
         && let Some(next) = m.find_match(&regex, text, start)?
     {
-        let whole = next.groups[0].clone().ok_or(Miss::Unsure)?;
+        let whole = next.groups[0].clone().ok_or(Miss::Unknown)?;
         start = if whole.is_empty() {
             whole.end + text[whole.end..].chars().next().map_or(1, char::len_utf8)
         } else {
@@ -53,18 +53,19 @@ pub fn replace(m: &mut Machine, text: &str, pattern: &str, with: &Value, most: u
         end = whole.end;
         if calls::is_callable(m, with) {
             let groups = m.list("List", (0..found.groups.len()).map(group).collect());
-            let result = m.model("Holder", &[("value", group(0)), ("groupValues", groups)]);
+            let result =
+                m.library_object("Holder", &[("value", group(0)), ("groupValues", groups)]);
             pieces.push(m.apply(with, &[result])?);
             continue;
         }
-        let mut letters = with.as_str().ok_or(Miss::Unsure)?.chars();
+        let mut letters = with.as_str().ok_or(Miss::Unknown)?.chars();
         while let Some(letter) = letters.next() {
             pieces.push(match letter {
-                '\\' => letters.next().ok_or(Miss::Unsure)?.to_string().into(),
-                '$' => {
-                    group(letters.next().and_then(|digit| digit.to_digit(10)).ok_or(Miss::Unsure)?
-                        as usize)
-                }
+                '\\' => letters.next().ok_or(Miss::Unknown)?.to_string().into(),
+                '$' => group(
+                    letters.next().and_then(|digit| digit.to_digit(10)).ok_or(Miss::Unknown)?
+                        as usize,
+                ),
                 _ => letter.to_string().into(),
             });
         }

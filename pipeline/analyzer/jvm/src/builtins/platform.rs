@@ -3,14 +3,13 @@
 use super::{Answer, Miss, maps, optionals};
 use crate::prelude::*;
 use crate::runtime::numbers::{self, Width};
-use crate::runtime::opaque;
-use crate::runtime::{calls, operators, types};
+use crate::runtime::{calls, operators, unmodelled};
 
 /// A server that has slept so often is only waiting.
 const MOST_SLEEPS: u32 = 20;
 
 fn variable(m: &mut Machine, name: &Value, default: Value) -> Answer {
-    let value = m.read_variable(name.as_str().ok_or(Miss::Unsure)?);
+    let value = m.read_variable(name.as_str().ok_or(Miss::Unknown)?);
     Ok(if value.is_nullish() { default } else { value })
 }
 
@@ -42,23 +41,25 @@ fn property(m: &mut Machine, a: &Args) -> Answer {
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     Ok(match class {
-        "Object" | "Any" => m.model("Object", &[]),
-        "AtomicReference" => m.model("Holder", &[("value", a.get(0))]),
-        "AtomicBoolean" => m.model("Holder", &[("value", a.find("", 0).unwrap_or(false.into()))]),
+        "Object" | "Any" => m.library_object("Object", &[]),
+        "AtomicReference" => m.library_object("Holder", &[("value", a.get(0))]),
+        "AtomicBoolean" => {
+            m.library_object("Holder", &[("value", a.find("", 0).unwrap_or(false.into()))])
+        }
         "AtomicInteger" | "AtomicLong" => {
-            m.model("Holder", &[("value", a.find("", 0).unwrap_or(Value::Int(0)))])
+            m.library_object("Holder", &[("value", a.find("", 0).unwrap_or(Value::Int(0)))])
         }
         "Thread" => {
             let task =
                 a.all().find(|value| value.as_object().is_some()).cloned().unwrap_or(Value::Null);
-            m.model("Thread", &[("task", task)])
+            m.library_object("Thread", &[("task", task)])
         }
         "Runnable" | "Supplier" | "Function" | "BiFunction" | "Consumer" | "Comparator"
             if calls::is_callable(m, &a.last()) =>
         {
             a.last()
         }
-        "CommandLine" => m.model("CommandLine", &[("command", a.get(0))]),
+        "CommandLine" => m.library_object("CommandLine", &[("command", a.get(0))]),
         _ => return Err(Miss::Absent),
     })
 }
@@ -86,7 +87,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
                 Value::Null
             }
         }
-        "Thread.currentThread" => m.model("Thread", &[]),
+        "Thread.currentThread" => m.library_object("Thread", &[]),
         "Objects.isNull" => operators::same(m, &a.get(0), &Value::Null),
         "Objects.nonNull" => m.negate(operators::same(m, &a.get(0), &Value::Null))?,
         "Objects.equals" => operators::equal(m, &a.get(0), &a.get(1))?,
@@ -94,13 +95,19 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             let value = optionals::of(m, a.get(0));
             m.send(&value, "orElse", &[a.get(1)])?
         }
-        "CompletableFuture.completedFuture" => m.model("Holder", &[("value", a.get(0))]),
-        "Caffeine.newBuilder" => m.model("Cache", &[]),
+        "CompletableFuture.completedFuture" => m.library_object("Holder", &[("value", a.get(0))]),
+        "Caffeine.newBuilder" => m.library_object("Cache", &[]),
         _ if name.ends_with(".now")
-            || types::is_among(
-                name,
-                "System.currentTimeMillis System.nanoTime UUID.randomUUID ZoneId.systemDefault Files.exists Paths.get Path.of",
-            ) =>
+            || [
+                "System.currentTimeMillis",
+                "System.nanoTime",
+                "UUID.randomUUID",
+                "ZoneId.systemDefault",
+                "Files.exists",
+                "Paths.get",
+                "Path.of",
+            ]
+            .contains(&name) =>
         {
             Unknown::new(
                 m.cause(cause::MACHINE_STATE, format!("comes from `{name}`")),
@@ -115,7 +122,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 /// Runs a picocli command with no options given. A default that an annotation gives is not
 /// converted, but unknown.
 fn execute(m: &mut Machine, command: &Value) -> Answer {
-    let class = m.class_of(command).ok_or(Miss::Unsure)?;
+    let class = m.class_of(command).ok_or(Miss::Unknown)?;
     for field in &class.fields {
         let is_set = |annotation: &crate::syntax::Annotation| {
             annotation.arguments.iter().any(|argument| {
@@ -187,12 +194,12 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             }
             this.clone()
         }
-        ("Thread", "start") => opaque::defer(m, &m.get(this, "task")),
+        ("Thread", "start") => unmodelled::defer(m, &m.get(this, "task")),
         ("Thread", "isInterrupted") => false.into(),
         ("Thread", "getContextClassLoader") => {
             m.special(Special::Type(Type::library("ClassLoader")))
         }
-        ("Cache", "build") => m.model("Cache", &[("loader", a.last())]),
+        ("Cache", "build") => m.library_object("Cache", &[("loader", a.last())]),
         ("Cache", "get") => {
             m.apply(&a.find("", 1).unwrap_or(m.get(this, "loader")), &[a.get(0)])?
         }

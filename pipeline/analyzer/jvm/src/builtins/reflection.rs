@@ -3,11 +3,9 @@
 use super::lists::flagged;
 use super::{Answer, Miss, UNORDERED, stdio};
 use crate::prelude::*;
-use crate::runtime::opaque;
-use crate::runtime::overloads;
 use crate::runtime::overloads::Candidate;
 use crate::runtime::types::{self, Fit};
-use crate::runtime::{Context, classes};
+use crate::runtime::{Context, classes, overloads, unmodelled};
 use crate::syntax::{self, CONSTRUCTOR, Modifiers, TypeName, last_segment};
 
 /// Evaluates a constant expression as code of the class at the site would.
@@ -42,7 +40,7 @@ pub fn annotation(m: &mut Machine, site: &Site, written: &syntax::Annotation) ->
     let parameters =
         ty.class.as_ref().and_then(|class| class.methods_named(CONSTRUCTOR).next().cloned());
     let type_value = m.special(Special::Type(ty));
-    let object = m.model("Annotation", &[("<type>", type_value)]);
+    let object = m.library_object("Annotation", &[("<type>", type_value)]);
     for (at, argument) in written.arguments.iter().enumerate() {
         let name = argument
             .name
@@ -95,7 +93,7 @@ pub fn class_of(m: &mut Machine, value: &Value) -> Value {
         Some(Special::Path(path)) => Type::library(path),
         _ if value.as_str().is_some() || m.tag(value) == "Throwable" => types::type_of(m, value),
         _ => {
-            return m.unsure(
+            return m.unknown_from_any(
                 [value],
                 Sort::Defined,
                 "the class of a library's object is not modelled",
@@ -135,7 +133,7 @@ fn variable(
     let annotations =
         Annotations::of(m, class, modifiers)?.0.into_iter().map(|(_, value)| value).collect();
     let annotations = m.list("Array", annotations);
-    Ok(m.model(
+    Ok(m.library_object(
         "Variable",
         &[
             ("name", name.clone().into()),
@@ -148,7 +146,7 @@ fn variable(
 }
 
 fn annotated(m: &mut Machine, annotations: Vec<Value>, name: &str, a: &Args) -> Answer {
-    let wanted = a.types.first().cloned().or(m.type_in(&a.get(0))).ok_or(Miss::Unsure);
+    let wanted = a.types.first().cloned().or(m.type_in(&a.get(0))).ok_or(Miss::Unknown);
     let find = |m: &Machine, wanted: Type| {
         annotations
             .iter()
@@ -182,7 +180,7 @@ fn declared_annotations(
 
 fn element(m: &mut Machine, annotation: &Value, name: &str) -> Answer {
     let class =
-        m.type_in(&m.get(annotation, "<type>")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
+        m.type_in(&m.get(annotation, "<type>")).and_then(|ty| ty.class).ok_or(Miss::Unknown)?;
     let method = class
         .methods_named(name)
         .next()
@@ -196,7 +194,7 @@ fn element(m: &mut Machine, annotation: &Value, name: &str) -> Answer {
         })
         .ok_or(Miss::Absent)?;
     let value = match m.get(annotation, name) {
-        Value::Null => evaluate(m, &Site::of(&class), default.ok_or(Miss::Unsure)?)?,
+        Value::Null => evaluate(m, &Site::of(&class), default.ok_or(Miss::Unknown)?)?,
         given => given,
     };
     let is_lone =
@@ -246,9 +244,9 @@ fn call_member(
 }
 
 fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> Answer {
-    let class = || ty.class.clone().ok_or(Miss::Unsure);
+    let class = || ty.class.clone().ok_or(Miss::Unknown);
     Ok(match name {
-        _ if ty.name.as_str() == "?" => return Err(Miss::Unsure),
+        _ if ty.name.as_str() == "?" => return Err(Miss::Unknown),
         "java"
         | "kotlin"
         | "classifier"
@@ -260,7 +258,7 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
         }
         "getName" | "getQualifiedName" | "getCanonicalName" => Some(class()?)
             .filter(|class| class.outer.is_none() || name != "getName")
-            .ok_or(Miss::Unsure)?
+            .ok_or(Miss::Unknown)?
             .name
             .clone()
             .into(),
@@ -268,7 +266,7 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
         "getArguments" => {
             let projection = |argument: &Type| {
                 let argument = m.special(Special::Type(argument.clone()));
-                m.model("Holder", &[("value", argument)])
+                m.library_object("Holder", &[("value", argument)])
             };
             let projections = ty.arguments.iter().map(projection).collect();
             m.list("List", projections)
@@ -287,7 +285,9 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
             m.list("Array", arguments)
         }
         "isPrimitive" => {
-            types::is_among(&ty.name, "int long short byte double float boolean char void").into()
+            ["int", "long", "short", "byte", "double", "float", "boolean", "char", "void"]
+                .contains(&ty.name.as_str())
+                .into()
         }
         "isMarkedNullable" => ty.is_nullable.into(),
         "isEnum" => ty.class.as_ref().is_some_and(|class| class.kind == ClassKind::Enum).into(),
@@ -295,27 +295,33 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
         "isArray" => (types::basic(ty.short()) == syntax::ARRAY).into(),
         "isInstance" => types::test(m, &a.get(0), ty),
         "isAssignableFrom" => {
-            let other = m.type_in(&a.get(0)).ok_or(Miss::Unsure)?;
+            let other = m.type_in(&a.get(0)).ok_or(Miss::Unknown)?;
             let own = types::basic(ty.short());
             let theirs = types::basic(other.short());
             match other.class.as_ref().map(|class| types::class_fit(m, class, ty)) {
-                Some(fit) if fit != Fit::Unsure => (fit != Fit::No).into(),
-                None if types::is_among(own, "List Map Set Collection") && !theirs.is_empty() => {
+                Some(fit) if fit != Fit::Unknown => (fit != Fit::No).into(),
+                None if matches!(own, "List" | "Map" | "Set" | "Collection")
+                    && !theirs.is_empty() =>
+                {
                     (own == theirs || (own == "Collection" && matches!(theirs, "List" | "Set")))
                         .into()
                 }
-                None if types::is_among(own, "List Map Set Collection")
-                    && types::is_among(other.short(), "Instant LocalDate LocalDateTime UUID") =>
+                None if matches!(own, "List" | "Map" | "Set" | "Collection")
+                    && matches!(
+                        other.short(),
+                        "Instant" | "LocalDate" | "LocalDateTime" | "UUID"
+                    ) =>
                 {
                     false.into()
                 }
                 None if own == "Number" && !theirs.is_empty() => {
-                    (types::is_among(theirs, "int long short byte double float Number")
+                    (["int", "long", "short", "byte", "double", "float", "Number"]
+                        .contains(&theirs)
                         && other.simple().starts_with(char::is_uppercase))
                     .into()
                 }
                 None if ty.class.is_some() => false.into(),
-                _ => return Err(Miss::Unsure),
+                _ => return Err(Miss::Unknown),
             }
         }
         "cast" => a.get(0),
@@ -376,7 +382,7 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
                         || name != "memberProperties"
                         || classes::is_data(class)
                 })
-                .ok_or(Miss::Unsure)?;
+                .ok_or(Miss::Unknown)?;
             let mut fields = if name == "getRecordComponents" {
                 classes::components(&class)
             } else {
@@ -412,7 +418,7 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
             let class = class()?;
             m.special(Special::Member(
                 class.clone(),
-                class.methods_named(CONSTRUCTOR).next().ok_or(Miss::Unsure)?.clone(),
+                class.methods_named(CONSTRUCTOR).next().ok_or(Miss::Unknown)?.clone(),
             ))
         }
         "serializer" => crate::libraries::descriptors::serializer(m, ty.clone()),
@@ -453,18 +459,18 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let program = m.runtime.program.clone();
     Ok(match name {
         "Class.forName" => m.special(Special::Type(Type::of(
-            &program.class(&a.text(0)?.replace('$', ".")).ok_or(Miss::Unsure)?,
+            &program.class(&a.text(0)?.replace('$', ".")).ok_or(Miss::Unknown)?,
         ))),
         "Modifier.isStatic" | "Modifier.isTransient" => {
             let (_, bit) = MODIFIER_BITS[usize::from(name.ends_with("Transient"))];
             (a.index(0)? as i64 & bit != 0).into()
         }
         "Enum.valueOf" => {
-            let class = m.type_in(&a.get(0)).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
+            let class = m.type_in(&a.get(0)).and_then(|ty| ty.class).ok_or(Miss::Unknown)?;
             classes::generated_static(m, &class, "valueOf", &Args::of(&[a.get(1)]))?
         }
         "ServiceLoader.load" => {
-            let ty = m.type_in(&a.get(0)).ok_or(Miss::Unsure)?;
+            let ty = m.type_in(&a.get(0)).ok_or(Miss::Unknown)?;
             let ending = format!("META-INF/services/{}", ty.name);
             let files = program.packages.iter().flat_map(|package| {
                 package
@@ -488,7 +494,10 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             }
             // An annotation processor may write the file, and other modules may add to it.
             if found.is_empty() || !program.build.missing_modules.is_empty() {
-                found.push(Value::any_entries(&opaque::missing_library(m, last_segment(&ty.name))));
+                found.push(Value::any_entries(&unmodelled::missing_library(
+                    m,
+                    last_segment(&ty.name),
+                )));
             }
             m.list("Services", found)
         }

@@ -34,7 +34,7 @@ pub fn compare_to(m: &Machine, a: &Value, b: &Value) -> Answer {
     Ok(Value::Int(match (a, b, ordinals) {
         (.., Some((a, b))) => a - b,
         (Value::Symbol(_), ..) if m.runtime.program.is_kotlin_at(m.place) => {
-            operators::compare(m, a, b).ok_or(Miss::Unsure)? as i64
+            operators::compare(m, a, b).ok_or(Miss::Unknown)? as i64
         }
         (Value::Str(a) | Value::Symbol(a), Value::Str(b) | Value::Symbol(b), _) => {
             match a.encode_utf16().zip(b.encode_utf16()).find(|(x, y)| x != y) {
@@ -42,7 +42,7 @@ pub fn compare_to(m: &Machine, a: &Value, b: &Value) -> Answer {
                 None => a.encode_utf16().count() as i64 - b.encode_utf16().count() as i64,
             }
         }
-        _ => operators::compare(m, a, b).ok_or(Miss::Unsure)? as i64,
+        _ => operators::compare(m, a, b).ok_or(Miss::Unknown)? as i64,
     }))
 }
 
@@ -65,10 +65,12 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("orEmpty", Value::Null, _) => "".into(),
         (_, Value::Null, _) => return Err(Miss::Absent),
         ("booleanValue" | "charValue", ..) => this.clone(),
-        ("intValue" | "toInt", ..) => numbers::convert(this, "int").ok_or(Miss::Unsure)?,
-        ("longValue" | "toLong", ..) => numbers::convert(this, "long").ok_or(Miss::Unsure)?,
-        ("floatValue" | "toFloat", ..) => numbers::convert(this, "float").ok_or(Miss::Unsure)?,
-        ("doubleValue" | "toDouble", ..) => numbers::convert(this, "double").ok_or(Miss::Unsure)?,
+        ("intValue" | "toInt", ..) => numbers::convert(this, "int").ok_or(Miss::Unknown)?,
+        ("longValue" | "toLong", ..) => numbers::convert(this, "long").ok_or(Miss::Unknown)?,
+        ("floatValue" | "toFloat", ..) => numbers::convert(this, "float").ok_or(Miss::Unknown)?,
+        ("doubleValue" | "toDouble", ..) => {
+            numbers::convert(this, "double").ok_or(Miss::Unknown)?
+        }
         ("not", Value::Bool(flag), _) => (!flag).into(),
         ("rangeTo" | "until", Value::Int(start), _) => {
             let range = lists::range(m, *start, &a.get(0), name == "rangeTo")?;
@@ -100,7 +102,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     Ok(match (class, method, a.len()) {
         ("Character", "valueOf", 1) => first,
         ("Integer" | "Long" | "Double", "valueOf", 1) if first.as_str().is_none() => {
-            numbers::convert(&first, ty).ok_or(Miss::Unsure)?
+            numbers::convert(&first, ty).ok_or(Miss::Unknown)?
         }
         (
             "Integer" | "Long" | "Double",
@@ -108,16 +110,16 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             1,
         ) => parse(m, &a.text(0)?, ty, false)?,
         ("Integer" | "Long" | "Double" | "Boolean", "compare", 2) => {
-            Value::Int(operators::compare(m, &first, &second).ok_or(Miss::Unsure)? as i64)
+            Value::Int(operators::compare(m, &first, &second).ok_or(Miss::Unknown)? as i64)
         }
         ("Integer", "sum", 2) => numbers::arithmetic(m, "+", [&first, &second], [Width::Int; 2])?,
         ("Math", "min" | "max", 2) | ("", "minOf" | "maxOf", 2) => {
-            let is_less = operators::compare(m, &first, &second).ok_or(Miss::Unsure)?.is_lt();
+            let is_less = operators::compare(m, &first, &second).ok_or(Miss::Unknown)?.is_lt();
             let is_real = matches!(first, Value::Float(_)) || matches!(second, Value::Float(_));
             let chosen = if is_less == method.starts_with("min") { first } else { second };
             numbers::convert(&chosen, "double").filter(|_| is_real).unwrap_or(chosen)
         }
-        ("Character", ..) => return call(m, &first, method, a).or_ask(|| Err(Miss::Unsure)),
+        ("Character", ..) => return call(m, &first, method, a).or_ask(|| Err(Miss::Unknown)),
         _ => return Err(Miss::Absent),
     })
 }

@@ -8,11 +8,23 @@ use super::scalars::decimal;
 use super::{Answer, Miss, json, maps, streams};
 use crate::libraries::data;
 use crate::prelude::*;
-use crate::runtime::types::{basic, is_among};
+use crate::runtime::types::basic;
 use crate::runtime::{Context, classes, names, operators};
 use crate::syntax::{CONSTRUCTOR, Dialect, Expr, Field, Modifiers, last_segment};
 
-const UNDERSTOOD: &str = "JsonProperty JsonIgnore JsonInclude JsonIgnoreProperties JsonPropertyOrder JsonCreator JsonPropertyDescription JsonClassDescription JsonAlias SerializedName SerialName";
+const UNDERSTOOD: &[&str] = &[
+    "JsonProperty",
+    "JsonIgnore",
+    "JsonInclude",
+    "JsonIgnoreProperties",
+    "JsonPropertyOrder",
+    "JsonCreator",
+    "JsonPropertyDescription",
+    "JsonClassDescription",
+    "JsonAlias",
+    "SerializedName",
+    "SerialName",
+];
 
 pub fn view(m: &mut Machine, value: &Value) -> Flow<View> {
     let Some(object) = value.as_object().map(|id| &m.heap[id]) else {
@@ -21,7 +33,7 @@ pub fn view(m: &mut Machine, value: &Value) -> Flow<View> {
     if let Some(map) = object.map() {
         let open = object.open.clone().or_else(|| {
             map.values().find(|(key, _)| key.as_str().is_none()).and_then(|(key, _)| {
-                m.unsure([key], Sort::Any, "a key is not a text").doubt().cloned()
+                m.unknown_from_any([key], Sort::Any, "a key is not a text").doubt().cloned()
             })
         });
         let fields =
@@ -71,7 +83,7 @@ pub fn tree(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
                 Some(inner) => tree(m, &inner, mapper),
                 None => {
                     let answer = object_tree(m, value, &class, mapper);
-                    super::settle(
+                    super::or_unknown(
                         m,
                         answer,
                         &Value::Null,
@@ -83,7 +95,11 @@ pub fn tree(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
         }
         _ => match data::wire_form(m, value) {
             Some(fields) => tree(m, &fields, mapper),
-            None => Ok(m.unsure([value], Sort::Any, "the JSON of this object is not modelled")),
+            None => Ok(m.unknown_from_any(
+                [value],
+                Sort::Any,
+                "the JSON of this object is not modelled",
+            )),
         },
     })
 }
@@ -94,7 +110,7 @@ fn style(m: &Machine, mapper: &Value) -> String {
 
 pub fn has_strange_annotations(modifiers: &Modifiers) -> bool {
     modifiers.annotations.iter().map(|annotation| last_segment(&annotation.name)).any(|name| {
-        (name.starts_with("Json") || name == "EncodeDefault") && !is_among(name, UNDERSTOOD)
+        (name.starts_with("Json") || name == "EncodeDefault") && !UNDERSTOOD.contains(&name)
     })
 }
 
@@ -107,7 +123,7 @@ pub fn wire_name(m: &mut Machine, class: &Class, modifiers: &Modifiers, own: &st
         given
             .as_str()
             .map(|name| if name.is_empty() { own.into() } else { name.clone() })
-            .ok_or(Miss::Unsure)
+            .ok_or(Miss::Unknown)
     })
 }
 
@@ -138,7 +154,7 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
         || all.any(has_strange_annotations)
         || lineage.1.iter().any(|ty| ty.simple() != "Serializable")
     {
-        return Err(Miss::Unsure);
+        return Err(Miss::Unknown);
     }
     if let Value::Str(constant) = m.get(object, "<name>") {
         let (owner, modifiers) = lineage
@@ -147,7 +163,7 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
             .find_map(|class| {
                 Some((class, &class.constants.iter().find(|(name, _)| *name == constant)?.1))
             })
-            .ok_or(Miss::Unsure)?;
+            .ok_or(Miss::Unknown)?;
         return Ok(wire_name(m, owner, modifiers, &constant)?.into());
     }
     let keeps_null = if style == "gson" {
@@ -227,7 +243,7 @@ fn object_tree(m: &mut Machine, object: &Value, class: &Rc<Class>, mapper: &Valu
                         || ((value.as_str().is_some() || m.is_list(&value) || m.is_map(&value))
                             && matches!(m.send(&value, "isEmpty", &[])?, Value::Bool(true)))
                 }
-                _ => return Err(Miss::Unsure),
+                _ => return Err(Miss::Unknown),
             };
             if !is_left_out {
                 let key = wire_name(m, owner, &modifiers, &name)?;
@@ -259,7 +275,7 @@ fn is_left_at_default(
             Ok(matches!(operators::same(m, default, &value), Value::Bool(true)))
         }
         Some(Expr::Call(call)) if call.name.starts_with("empty") => Ok(m.items(&value)?.is_empty()),
-        _ => Err(Miss::Unsure),
+        _ => Err(Miss::Unknown),
     }
 }
 
@@ -304,12 +320,13 @@ pub fn read(m: &mut Machine, mapper: &Value, name: &str, a: &Args) -> Answer {
     let token = m
         .class_of(&target)
         .and_then(|class| Some(m.runtime.program.supertypes(&class).first()?.argument(0)));
-    let ty = a.types.first().cloned().or(m.type_in(&target)).or(token).ok_or(Miss::Unsure)?;
-    let json = if is_among(name, "readValue fromJson decodeFromString") && !m.is_map(&source) {
-        json::parse(m, &source, ty.short().starts_with("Json") || ty.short().ends_with("Node"))?
-    } else {
-        tree(m, &source, mapper)?
-    };
+    let ty = a.types.first().cloned().or(m.type_in(&target)).or(token).ok_or(Miss::Unknown)?;
+    let json =
+        if matches!(name, "readValue" | "fromJson" | "decodeFromString") && !m.is_map(&source) {
+            json::parse(m, &source, ty.short().starts_with("Json") || ty.short().ends_with("Node"))?
+        } else {
+            tree(m, &source, mapper)?
+        };
     bind(m, &json, &ty)
 }
 
@@ -325,7 +342,7 @@ fn bind(m: &mut Machine, json: &Value, ty: &Type) -> Answer {
                 .map(|item| bind(m, item, &element))
                 .collect::<Answer<_>>()
                 .map(|items| m.list("List", items)),
-            ("Map", _) if ty.argument(1).class.is_some() => Err(Miss::Unsure),
+            ("Map", _) if ty.argument(1).class.is_some() => Err(Miss::Unknown),
             ("String", _) if matches!(json, Value::Int(_)) => Ok(super::text::to_text(m, json)?),
             _ if ty.short().starts_with("McpSchema.") => data::from_json(m, ty.short(), json),
             _ => Ok(json.clone()),
@@ -337,13 +354,13 @@ fn bind(m: &mut Machine, json: &Value, ty: &Type) -> Answer {
         || class.kind == ClassKind::Interface
         || has_strange_annotations(&class.modifiers)
     {
-        return Err(Miss::Unsure);
+        return Err(Miss::Unknown);
     }
     let mut values = Vec::new();
     for field in classes::components(class) {
         let found =
             wire_name(m, class, &field.modifiers, &field.name).map(|name| m.entry(json, name))?;
-        let ty = program.resolve(&site, field.ty.as_ref().ok_or(Miss::Unsure)?);
+        let ty = program.resolve(&site, field.ty.as_ref().ok_or(Miss::Unknown)?);
         values.push((found.map(|found| bind(m, &found.present(), &ty)).transpose()?, field));
     }
     let context = Context::outside();

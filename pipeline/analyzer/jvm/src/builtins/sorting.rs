@@ -39,11 +39,14 @@ fn steps(m: &mut Machine, comparator: &Value) -> Flow<Vec<Step>> {
 
 fn comparator(m: &mut Machine, steps: Vec<Step>) -> Value {
     let store = |Step { key, order, is_descending }| {
-        m.model("Step", &[("key", key), ("order", order), ("descending", is_descending.into())])
+        m.library_object(
+            "Step",
+            &[("key", key), ("order", order), ("descending", is_descending.into())],
+        )
     };
     let steps = steps.into_iter().map(store).collect();
     let steps = m.list("List", steps);
-    m.model("Comparator", &[("steps", steps)])
+    m.library_object("Comparator", &[("steps", steps)])
 }
 
 fn reversed(mut steps: Vec<Step>) -> Vec<Step> {
@@ -77,7 +80,7 @@ fn compare(m: &mut Machine, order: &Value, a: &Value, b: &Value) -> Answer<Order
         }
         _ => m.apply(order, &[a.clone(), b.clone()])?,
     };
-    if let Value::Int(sign) = result { Ok(sign.cmp(&0)) } else { Err(Miss::Unsure) }
+    if let Value::Int(sign) = result { Ok(sign.cmp(&0)) } else { Err(Miss::Unknown) }
 }
 
 struct Sorter<'a> {

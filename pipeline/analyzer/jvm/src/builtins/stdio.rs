@@ -7,7 +7,6 @@ use serde_json::json;
 use super::{Answer, Miss, json, maps, text};
 use crate::libraries::server;
 use crate::prelude::*;
-use crate::runtime::types::is_among;
 
 /// A request's id is its position here.
 const REQUESTS: [&str; 6] = [
@@ -35,7 +34,7 @@ pub fn resource(m: &mut Machine, path: &str) -> Value {
         .clone()
         .resource(path.trim_start_matches("classpath:").trim_start_matches('/'))
     {
-        Some(text) => m.model("Resource", &[("text", text.into())]),
+        Some(text) => m.library_object("Resource", &[("text", text.into())]),
         None => {
             m.unknown(cause::RUN_TIME_INPUT, format!("the resource {path} is not in the package"))
         }
@@ -120,10 +119,18 @@ fn write(m: &mut Machine, stdout: &Value, value: &Value) -> Flow {
 }
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
-    let is_wrapper = is_among(
-        class,
-        "BufferedReader InputStreamReader BufferedInputStream Scanner PrintWriter PrintStream BufferedWriter OutputStreamWriter BufferedOutputStream",
-    );
+    let is_wrapper = [
+        "BufferedReader",
+        "InputStreamReader",
+        "BufferedInputStream",
+        "Scanner",
+        "PrintWriter",
+        "PrintStream",
+        "BufferedWriter",
+        "OutputStreamWriter",
+        "BufferedOutputStream",
+    ]
+    .contains(&class);
     match m.tag(&a.get(0)) {
         "Stdin" | "Stdout" | "Stderr" | "Resource" if is_wrapper => Ok(a.get(0)),
         _ if class == "FileOutputStream"

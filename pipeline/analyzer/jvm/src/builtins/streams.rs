@@ -45,7 +45,7 @@ fn filter(m: &mut Machine, source: &Value, test: &Value, wanted: bool) -> Flow<V
 
 /// The items, for a use that goes by their positions.
 fn placed(m: &mut Machine, this: &Value) -> Answer<Vec<Value>> {
-    if order::is_unordered(m, this) { Err(Miss::Unsure) } else { certain_items(m, this) }
+    if order::is_unordered(m, this) { Err(Miss::Unknown) } else { certain_items(m, this) }
 }
 
 fn indexed(m: &mut Machine, this: &Value) -> Answer<Vec<[Value; 2]>> {
@@ -63,7 +63,7 @@ fn joined(
     prefix: Value,
     suffix: Value,
 ) -> Answer {
-    let inner = text::join(m, items, separator.as_str().ok_or(Miss::Unsure)?)?;
+    let inner = text::join(m, items, separator.as_str().ok_or(Miss::Unknown)?)?;
     Ok(text::join(m, &[prefix, inner, suffix], "")?)
 }
 
@@ -85,7 +85,7 @@ fn collect(m: &mut Machine, this: &Value, collector: &Value) -> Answer {
     let kind = m.get(collector, "kind");
     let a = Args::of(&m.items(&m.get(collector, "arguments"))?);
     let text_at = |position: usize| a.find("", position).unwrap_or("".into());
-    Ok(match kind.as_str().ok_or(Miss::Unsure)?.as_str() {
+    Ok(match kind.as_str().ok_or(Miss::Unknown)?.as_str() {
         "toList" | "toUnmodifiableList" => lists::copy(m, "List", this)?,
         "toSet" => lists::copy(m, "HashSet", this)?,
         "toUnmodifiableSet" => {
@@ -116,14 +116,14 @@ fn collect(m: &mut Machine, this: &Value, collector: &Value) -> Answer {
                 ])
             })?
         }
-        _ => return Err(Miss::Unsure),
+        _ => return Err(Miss::Unknown),
     })
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let kind = name.strip_prefix("Collectors.").ok_or(Miss::Absent)?;
     let arguments = m.list("List", a.values.clone());
-    Ok(m.model("Collector", &[("kind", kind.into()), ("arguments", arguments)]))
+    Ok(m.library_object("Collector", &[("kind", kind.into()), ("arguments", arguments)]))
 }
 
 /// The functions that give another collection of the same sort.
@@ -159,7 +159,7 @@ fn transform(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer<Vec<
         }
         ("filterNotNull", 0) => m.items(this)?.into_iter().filter_map(non_null).collect(),
         ("filterIsInstance", 0) => {
-            let ty = a.types.first().ok_or(Miss::Unsure)?;
+            let ty = a.types.first().ok_or(Miss::Unknown)?;
             gather(m, this, |m, item| keep_if(m, item.clone(), &types::test(m, &item, ty), true))?
         }
         ("mapIndexed", 1) => {
@@ -262,7 +262,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let transform = a
                 .find("transform", 5)
                 .or_else(|| calls::is_callable(m, &function).then(|| function.clone()));
-            a.find("limit", 3).is_none().then_some(()).ok_or(Miss::Unsure)?;
+            a.find("limit", 3).is_none().then_some(()).ok_or(Miss::Unknown)?;
             let source = if let Some(transform) = transform {
                 m.send(this, "map", &[transform])?
             } else {

@@ -54,7 +54,7 @@ pub fn to_text(m: &mut Machine, value: &Value) -> Flow {
         {
             text
         } else {
-            m.unsure([&text], Sort::Text, "an object's text is not known")
+            m.unknown_from_any([&text], Sort::Text, "an object's text is not known")
         },
     )
 }
@@ -113,7 +113,7 @@ pub fn split_plainly(m: &mut Machine, text: &str, a: &Args) -> Answer {
         (_, Some(Value::Int(limit @ 1..))) if a.len() == 1 => {
             text.splitn(limit as usize, a.text(0)?.as_str()).map(Value::from).collect()
         }
-        _ => return Err(Miss::Unsure),
+        _ => return Err(Miss::Unknown),
     };
     Ok(read_only(m, pieces))
 }
@@ -129,7 +129,10 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
     m.spend(text.len() / 64)?;
     let units = || text.encode_utf16().collect::<Vec<u16>>();
     let slice = |start: usize, end: usize| {
-        units().get(start..end).and_then(|units| String::from_utf16(units).ok()).ok_or(Miss::Unsure)
+        units()
+            .get(start..end)
+            .and_then(|units| String::from_utf16(units).ok())
+            .ok_or(Miss::Unknown)
     };
     let length = if string.is_ascii() { text.len() } else { units().len() };
     let position = |found: Option<usize>| {
@@ -139,7 +142,7 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
     let folded = |text: &str| match a.find("ignoreCase", 1) {
         Some(Value::Bool(true)) => Ok(text.to_lowercase()),
         None | Some(Value::Bool(false)) => Ok(text.to_owned()),
-        _ => Err(Miss::Unsure),
+        _ => Err(Miss::Unknown),
     };
     let is_kotlin = m.runtime.program.is_kotlin_at(m.place);
     let is_space = |letter| is_space(letter, is_kotlin);
@@ -176,7 +179,7 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
         ("indexOf", 2) => position(
             text.get(a.index(1)?..)
                 .filter(|_| string.is_ascii())
-                .ok_or(Miss::Unsure)?
+                .ok_or(Miss::Unknown)?
                 .find(a.text(0)?.as_str())
                 .map(|at| at + a.index(1).unwrap_or(0)),
         ),
@@ -235,7 +238,7 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
             a.spread(m, 0).map_err(Miss::from).and_then(|values| format(m, text, &values))?
         }
         ("replace", 2) if pattern.as_str().is_some() => {
-            replace(m, text, pattern.as_str().ok_or(Miss::Unsure)?, &a.get(1), usize::MAX)?
+            replace(m, text, pattern.as_str().ok_or(Miss::Unknown)?, &a.get(1), usize::MAX)?
         }
         ("replace", 2) if a.named.is_empty() => {
             let pieces: Vec<Value> = text
@@ -274,7 +277,7 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
         ("toCharArray", 0) => {
             m.list("Array", text.chars().map(|c| character(&c.to_string())).collect())
         }
-        ("toRegex", 0) => m.model("Regex", &[("pattern", this)]),
+        ("toRegex", 0) => m.library_object("Regex", &[("pattern", this)]),
         ("toBoolean", 0) => text.eq_ignore_ascii_case("true").into(),
         (
             "toInt" | "toLong" | "toIntOrNull" | "toLongOrNull" | "toDouble" | "toDoubleOrNull",
@@ -297,10 +300,10 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
             } else {
                 to_text(m, &a.get(0))?
             };
-            m.model("StringBuilder", &[("text", start)])
+            m.library_object("StringBuilder", &[("text", start)])
         }
         "String" if a.get(0).as_str().is_some() && a.len() < 3 => a.get(0),
-        "Regex" if a.len() == 1 => m.model("Regex", &[("pattern", a.text(0)?.into())]),
+        "Regex" if a.len() == 1 => m.library_object("Regex", &[("pattern", a.text(0)?.into())]),
         _ => return Err(Miss::Absent),
     })
 }
@@ -350,13 +353,13 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "String.format" => {
             let first = usize::from(m.path_in(&a.get(0)).is_some());
             let values = a.spread(m, first + 1)?;
-            let is_foreign = |locale: Str| {
+            let is_other_locale = |locale: Str| {
                 !["ROOT", "US", "ENGLISH"].contains(&crate::syntax::last_segment(&locale))
             };
-            if m.path_in(&a.get(0)).is_some_and(is_foreign)
+            if m.path_in(&a.get(0)).is_some_and(is_other_locale)
                 && values.iter().any(|value| matches!(value, Value::Float(_)))
             {
-                return Err(Miss::Unsure);
+                return Err(Miss::Unknown);
             }
             format(m, &a.text(first)?, &values)?
         }

@@ -70,7 +70,7 @@ pub fn items(m: &mut Machine, view: &Value, source: &Value) -> Flow<Vec<Value>> 
         let all = m.items(source)?;
         return match position(m, view, &all) {
             Some(range) => Ok(all[range].to_vec()),
-            None => m.items(&m.unsure(&all, Sort::Any, "a part of a list is not known")),
+            None => m.items(&m.unknown_from_any(&all, Sort::Any, "a part of a list is not known")),
         };
     };
     match part.as_str() {
@@ -91,7 +91,7 @@ pub fn items(m: &mut Machine, view: &Value, source: &Value) -> Flow<Vec<Value>> 
 pub fn replace_items(m: &mut Machine, view: &Value, source: &Value, items: Vec<Value>) -> Flow<()> {
     let mut all = m.items(source)?;
     let Some(range) = position(m, view, &all) else {
-        super::spoil(
+        super::forget(
             m,
             source,
             &m.cause(cause::UNMODELLED_FEATURE, "this change through a view is not modelled"),

@@ -1,7 +1,6 @@
 //! Spring's container: which beans there are, and building them.
 
-use crate::runtime::opaque;
-use crate::runtime::overloads;
+use crate::runtime::{Context, classes, names, operators, overloads, unmodelled};
 use std::cell::RefCell;
 
 use super::configuration::{Configuration, convert};
@@ -9,11 +8,22 @@ use crate::builtins::reflection::Annotations;
 use crate::builtins::{lists, streams};
 use crate::prelude::*;
 use crate::runtime::overloads::Candidate;
-use crate::runtime::types::{self, Fit, basic, is_among};
-use crate::runtime::{Context, classes, names, operators};
+use crate::runtime::types::{self, Fit, basic};
 use crate::syntax::{CONSTRUCTOR, Modifiers, Parameter, TypeName};
 
-const STEREOTYPES: &str = "Component Service Repository Controller RestController Configuration SpringBootApplication SpringBootConfiguration AutoConfiguration Named ConfigurationProperties";
+const STEREOTYPES: &[&str] = &[
+    "Component",
+    "Service",
+    "Repository",
+    "Controller",
+    "RestController",
+    "Configuration",
+    "SpringBootApplication",
+    "SpringBootConfiguration",
+    "AutoConfiguration",
+    "Named",
+    "ConfigurationProperties",
+];
 /// One bean may not use up the whole run.
 const STEPS_PER_BEAN: u64 = 1_000_000;
 
@@ -61,7 +71,7 @@ fn is_component(m: &Machine, class: &Class, depth: u32) -> bool {
         .map(|written| m.runtime.program.meaning(&Site::of(class), &written.name))
         .any(|ty| match &ty.class {
             Some(own) => depth < 3 && is_component(m, own, depth + 1),
-            None => is_among(ty.short(), STEREOTYPES),
+            None => STEREOTYPES.contains(&ty.short()),
         })
 }
 
@@ -115,7 +125,7 @@ impl Container {
                     || file.mentions("Mcp"))
         }) {
             let file = program.read(source);
-            container.doubts.extend(file.damage.map(|place| opaque::damaged(m, place)));
+            container.doubts.extend(file.damage.map(|place| unmodelled::damaged(m, place)));
             for class in file.classes.iter().filter(|class| {
                 !matches!(class.kind, ClassKind::Interface | ClassKind::Annotation)
                     && !class.modifiers.has("abstract")
@@ -127,7 +137,11 @@ impl Container {
             }
         }
         container.doubts.extend(
-            program.build.missing_modules.iter().map(|module| opaque::missing_module(m, module)),
+            program
+                .build
+                .missing_modules
+                .iter()
+                .map(|module| unmodelled::missing_module(m, module)),
         );
         Ok(container)
     }
@@ -483,7 +497,7 @@ impl Container {
     pub fn by_name(&self, m: &mut Machine, found: Vec<(Str, Value)>) -> Value {
         let map =
             m.map("Map", found.into_iter().map(|(name, value)| (name.into(), value)).collect());
-        self.doubts.iter().for_each(|cause| crate::builtins::spoil(m, &map, cause));
+        self.doubts.iter().for_each(|cause| crate::builtins::forget(m, &map, cause));
         lists::flagged(m, map, crate::builtins::UNORDERED, true)
     }
 
@@ -551,7 +565,7 @@ impl Container {
                 maybe.value.clone()
             }
             (Some((_, value)), _) => value.present(),
-            (_, "ObjectMapper" | "JsonMapper") => m.model(
+            (_, "ObjectMapper" | "JsonMapper") => m.library_object(
                 "Mapper",
                 &[(
                     "custom",
@@ -565,7 +579,7 @@ impl Container {
             (_, server) if server.starts_with("Mcp") && server.ends_with("Server") => {
                 self.server.clone()
             }
-            _ => Unknown::new(opaque::missing_library(m, &ty.name), Sort::Any).into(),
+            _ => Unknown::new(unmodelled::missing_library(m, &ty.name), Sort::Any).into(),
         })
     }
 }

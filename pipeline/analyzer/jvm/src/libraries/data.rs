@@ -3,7 +3,6 @@
 use crate::builtins::{Answer, Miss, maps};
 use crate::prelude::*;
 use crate::runtime::names::capitalized;
-use crate::runtime::types::is_among;
 
 const TYPES: [&str; 15] = [
     "Tool",
@@ -23,7 +22,34 @@ const TYPES: [&str; 15] = [
     "ToolDefinition",
 ];
 /// What the Java SDK keeps of an input schema before its version 2.
-pub const SCHEMA_FIELDS: &str = "type properties required additionalProperties defs definitions";
+pub const SCHEMA_FIELDS: &[&str] =
+    &["type", "properties", "required", "additionalProperties", "defs", "definitions"];
+
+/// The fields of all the records.
+const FIELDS: &[&str] = &[
+    "name",
+    "title",
+    "description",
+    "inputSchema",
+    "outputSchema",
+    "annotations",
+    "meta",
+    "type",
+    "properties",
+    "required",
+    "additionalProperties",
+    "defs",
+    "definitions",
+    "arguments",
+    "uri",
+    "uriTemplate",
+    "mimeType",
+    "version",
+    "readOnlyHint",
+    "destructiveHint",
+    "idempotentHint",
+    "openWorldHint",
+];
 
 pub fn tag_of(name: &str) -> Option<&'static str> {
     TYPES.into_iter().find(|known| *known == name)
@@ -34,23 +60,22 @@ pub fn is_data(name: &str) -> bool {
 }
 
 pub fn is_kotlin_type(name: &str) -> bool {
-    is_data(name) || is_among(name, "Role EmptyJsonObject McpJson CallToolResult")
+    is_data(name) || matches!(name, "Role" | "EmptyJsonObject" | "McpJson" | "CallToolResult")
 }
 
 /// Makes a record from arguments that come by position or by name.
-pub fn from_arguments(m: &mut Machine, tag: &'static str, fields: &str, a: &Args) -> Answer {
-    let count = fields.split(' ').count();
-    if a.len() - usize::from(a.has_trailing_lambda) > count + 1 {
-        return Err(Miss::Unsure);
+pub fn from_arguments(m: &mut Machine, tag: &'static str, fields: &[&str], a: &Args) -> Answer {
+    if a.len() - usize::from(a.has_trailing_lambda) > fields.len() + 1 {
+        return Err(Miss::Unknown);
     }
     let positional =
-        fields.split(' ').enumerate().filter_map(|(at, name)| Some((name, a.find(name, at)?)));
+        fields.iter().copied().enumerate().filter_map(|(at, name)| Some((name, a.find(name, at)?)));
     let named = a.named.iter().map(|(name, value)| (name.trim_start_matches('_'), value.clone()));
     let values: Vec<(&str, Value)> = positional
         .chain(named)
         .filter(|(_, value)| !crate::runtime::calls::is_callable(m, value))
         .collect();
-    Ok(m.model(tag, &values))
+    Ok(m.library_object(tag, &values))
 }
 
 /// The record as a map with the protocol's names.
@@ -75,15 +100,16 @@ pub fn from_json(m: &mut Machine, class: &str, json: &Value) -> Answer {
     if json.doubt().is_some() {
         return Ok(json.clone());
     }
-    let (tag, fields) = match class {
+    let (tag, fields): (_, &[&str]) = match class {
         "McpSchema.JsonSchema" if m.is_map(json) => ("JsonSchema", SCHEMA_FIELDS),
-        "McpSchema.Tool" if m.is_map(json) => {
-            ("Tool", "name title description inputSchema outputSchema annotations")
-        }
-        _ => return Err(Miss::Unsure),
+        "McpSchema.Tool" if m.is_map(json) => (
+            "Tool",
+            &["name", "title", "description", "inputSchema", "outputSchema", "annotations"],
+        ),
+        _ => return Err(Miss::Unknown),
     };
-    let record = m.model(tag, &[]);
-    for name in fields.split(' ') {
+    let record = m.library_object(tag, &[]);
+    for &name in fields {
         let key = Value::from(if name == "defs" { "$defs" } else { name });
         let value = m.entry(json, key.clone()).unwrap_or_else(|| maps::lookup(m, json, &key).0);
         let value =
@@ -93,9 +119,9 @@ pub fn from_json(m: &mut Machine, class: &str, json: &Value) -> Answer {
     Ok(record)
 }
 
-pub fn builder(m: &mut Machine, tag: &'static str, fields: &str, a: &Args) -> Answer {
+pub fn builder(m: &mut Machine, tag: &'static str, fields: &[&str], a: &Args) -> Answer {
     let product = from_arguments(m, tag, fields, a)?;
-    Ok(m.model("Builder", &[("product", product)]))
+    Ok(m.library_object("Builder", &[("product", product)]))
 }
 
 fn copy(m: &mut Machine, record: &Value, changes: &[(Str, Value)]) -> Value {
@@ -104,13 +130,12 @@ fn copy(m: &mut Machine, record: &Value, changes: &[(Str, Value)]) -> Value {
         .iter()
         .map(|field| (field.key.as_str(), field.value.clone()))
         .chain(changes.iter().map(|(name, value)| (name.as_str(), value.clone())));
-    m.model(m.tag(record), &fields.collect::<Vec<_>>())
+    m.library_object(m.tag(record), &fields.collect::<Vec<_>>())
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let tag = m.tag(this);
     let product = m.get(this, "product");
-    let fields = "name title description inputSchema outputSchema annotations meta type properties required additionalProperties defs definitions arguments uri uriTemplate mimeType version readOnlyHint destructiveHint idempotentHint openWorldHint";
     Ok(match (tag, name) {
         ("Builder", "build") => copy(m, &product, &[]),
         ("Builder", _) if a.len() > 0 || m.tag(&product) == "ServerCapabilities" => {
@@ -123,8 +148,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         }
         (_, "copy") if is_data(tag) && a.len() == 0 => copy(m, this, &a.named),
         _ if is_data(tag) && a.len() == 0 => {
-            let field = fields
-                .split(' ')
+            let field = FIELDS
+                .iter()
+                .copied()
                 .find(|field| {
                     *field == name || name.strip_prefix("get") == Some(&capitalized(field))
                 })

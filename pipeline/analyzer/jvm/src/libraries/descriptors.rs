@@ -22,7 +22,7 @@ pub struct Descriptor {
 
 fn holder(m: &mut Machine, tag: &'static str, ty: Type) -> Value {
     let ty = m.special(Special::Type(ty));
-    m.model(tag, &[("type", ty)])
+    m.library_object(tag, &[("type", ty)])
 }
 
 pub fn serializer(m: &mut Machine, ty: Type) -> Value {
@@ -49,8 +49,8 @@ pub fn describe(m: &mut Machine, ty: &Type) -> Answer<Descriptor> {
         let (kind, count) = match basic(ty.short()) {
             "List" | "Set" | "Collection" | ARRAY => ("StructureKind.LIST".to_owned(), 1),
             "Map" => ("StructureKind.MAP".to_owned(), 2),
-            "" | "Object" | "Number" => return Err(Miss::Unsure),
-            _ if ty.simple().starts_with('U') => return Err(Miss::Unsure),
+            "" | "Object" | "Number" => return Err(Miss::Unknown),
+            _ if ty.simple().starts_with('U') => return Err(Miss::Unknown),
             scalar => (format!("PrimitiveKind.{}", scalar.to_uppercase()), 0),
         };
         let elements =
@@ -70,7 +70,7 @@ pub fn describe(m: &mut Machine, ty: &Type) -> Answer<Descriptor> {
     });
     if is_open || inherits_fields || is_custom(&class.modifiers) || program.damage(class).is_some()
     {
-        return Err(Miss::Unsure);
+        return Err(Miss::Unknown);
     }
     let mut elements = Vec::new();
     for (name, modifiers) in &class.constants {
@@ -115,10 +115,10 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let tag = match name {
         "serializer" => "KSerializer",
         "serialDescriptor" => "SerialDescriptor",
-        "EmptySerializersModule" => return Ok(m.model("SerializersModule", &[])),
+        "EmptySerializersModule" => return Ok(m.library_object("SerializersModule", &[])),
         _ => return Err(Miss::Absent),
     };
-    let ty = a.types.first().cloned().or(m.type_in(&a.get(0))).ok_or(Miss::Unsure)?;
+    let ty = a.types.first().cloned().or(m.type_in(&a.get(0))).ok_or(Miss::Unknown)?;
     Ok(holder(m, tag, ty))
 }
 
@@ -131,15 +131,12 @@ fn serial_annotations(m: &mut Machine, ty: &Type, modifiers: &Modifiers) -> Answ
         .transpose()?
         .unwrap_or_default();
     let is_plain = |ty: &Type| {
-        crate::runtime::types::is_among(
-            ty.simple(),
-            "Serializable SerialName Required JvmInline Suppress",
-        )
+        ["Serializable", "SerialName", "Required", "JvmInline", "Suppress"].contains(&ty.simple())
     };
     let mut kept = Vec::new();
     for (ty, value) in all.0.into_iter().filter(|(ty, _)| !is_plain(ty)) {
         kept.extend(
-            ty.class.ok_or(Miss::Unsure)?.modifiers.is_marked("SerialInfo").then_some(value),
+            ty.class.ok_or(Miss::Unknown)?.modifiers.is_marked("SerialInfo").then_some(value),
         );
     }
     Ok(m.list("List", kept))
@@ -147,19 +144,31 @@ fn serial_annotations(m: &mut Machine, ty: &Type, modifiers: &Modifiers) -> Answ
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let Some(ty) = m.type_in(&m.get(this, "type")) else { return call_static(m, name, a) };
-    let members = "getKind getSerialName getElementsCount getElementNames getElementName getElementDescriptor getElementDescriptors isElementOptional getElementAnnotations getAnnotations isInline";
+    let members = [
+        "getKind",
+        "getSerialName",
+        "getElementsCount",
+        "getElementNames",
+        "getElementName",
+        "getElementDescriptor",
+        "getElementDescriptors",
+        "isElementOptional",
+        "getElementAnnotations",
+        "getAnnotations",
+        "isInline",
+    ];
     match name {
         "getDescriptor" => return Ok(holder(m, "SerialDescriptor", ty)),
         "isNullable" => return Ok(ty.is_nullable.into()),
-        _ if !crate::runtime::types::is_among(name, members) => return Err(Miss::Absent),
+        _ if !members.contains(&name) => return Err(Miss::Absent),
         _ => {}
     }
     let Descriptor { kind, serial_name, elements } = describe(m, &ty)?;
-    let element = || elements.get(a.index(0)?).ok_or(Miss::Unsure);
+    let element = || elements.get(a.index(0)?).ok_or(Miss::Unknown);
     Ok(match name {
         "getKind" => m.special(Special::Path(kind.into())),
         "getSerialName" => {
-            (serial_name.ok_or(Miss::Unsure)? + if ty.is_nullable { "?" } else { "" }).into()
+            (serial_name.ok_or(Miss::Unknown)? + if ty.is_nullable { "?" } else { "" }).into()
         }
         "getElementsCount" => Value::Int(elements.len() as i64),
         "getElementNames" => {

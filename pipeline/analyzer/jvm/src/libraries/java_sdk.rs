@@ -6,60 +6,105 @@ use crate::prelude::*;
 
 const NAME: &str = "io.modelcontextprotocol.sdk:mcp";
 /// Each record's constructors, over all versions. No two of a record have as many parameters.
-const CONSTRUCTORS: &[(&str, &[&str])] = &[
+const CONSTRUCTORS: &[(&str, &[&[&str]])] = &[
     (
         "Tool",
         &[
-            "name description inputSchema",
-            "name description inputSchema annotations",
-            "name title description inputSchema outputSchema annotations meta",
-            "name title description inputSchema outputSchema annotations meta icons",
+            &["name", "description", "inputSchema"],
+            &["name", "description", "inputSchema", "annotations"],
+            &["name", "title", "description", "inputSchema", "outputSchema", "annotations", "meta"],
+            &[
+                "name",
+                "title",
+                "description",
+                "inputSchema",
+                "outputSchema",
+                "annotations",
+                "meta",
+                "icons",
+            ],
         ],
     ),
-    ("JsonSchema", &["type properties required additionalProperties", data::SCHEMA_FIELDS]),
+    (
+        "JsonSchema",
+        &[&["type", "properties", "required", "additionalProperties"], data::SCHEMA_FIELDS],
+    ),
     (
         "ToolAnnotations",
-        &["title readOnlyHint destructiveHint idempotentHint openWorldHint returnDirect"],
+        &[&[
+            "title",
+            "readOnlyHint",
+            "destructiveHint",
+            "idempotentHint",
+            "openWorldHint",
+            "returnDirect",
+        ]],
     ),
     (
         "Prompt",
         &[
-            "name description arguments",
-            "name title description arguments",
-            "name title description arguments meta",
-            "name title description arguments meta icons",
+            &["name", "description", "arguments"],
+            &["name", "title", "description", "arguments"],
+            &["name", "title", "description", "arguments", "meta"],
+            &["name", "title", "description", "arguments", "meta", "icons"],
         ],
     ),
-    ("PromptArgument", &["name description required", "name title description required"]),
+    (
+        "PromptArgument",
+        &[&["name", "description", "required"], &["name", "title", "description", "required"]],
+    ),
     (
         "Resource",
         &[
-            "uri name description mimeType annotations",
-            "uri name description mimeType size annotations",
-            "uri name title description mimeType size annotations",
-            "uri name title description mimeType size annotations meta",
-            "uri name title description mimeType size annotations meta icons",
+            &["uri", "name", "description", "mimeType", "annotations"],
+            &["uri", "name", "description", "mimeType", "size", "annotations"],
+            &["uri", "name", "title", "description", "mimeType", "size", "annotations"],
+            &["uri", "name", "title", "description", "mimeType", "size", "annotations", "meta"],
+            &[
+                "uri",
+                "name",
+                "title",
+                "description",
+                "mimeType",
+                "size",
+                "annotations",
+                "meta",
+                "icons",
+            ],
         ],
     ),
     (
         "ResourceTemplate",
         &[
-            "uriTemplate name description mimeType annotations",
-            "uriTemplate name title description mimeType annotations",
-            "uriTemplate name title description mimeType annotations meta",
-            "uriTemplate name title description mimeType annotations meta icons",
+            &["uriTemplate", "name", "description", "mimeType", "annotations"],
+            &["uriTemplate", "name", "title", "description", "mimeType", "annotations"],
+            &["uriTemplate", "name", "title", "description", "mimeType", "annotations", "meta"],
+            &[
+                "uriTemplate",
+                "name",
+                "title",
+                "description",
+                "mimeType",
+                "annotations",
+                "meta",
+                "icons",
+            ],
         ],
     ),
-    ("Annotations", &["audience priority", "audience priority lastModified"]),
+    ("Annotations", &[&["audience", "priority"], &["audience", "priority", "lastModified"]]),
     (
         "Implementation",
-        &["name version", "name title version", "name title version description icons websiteUrl"],
+        &[
+            &["name", "version"],
+            &["name", "title", "version"],
+            &["name", "title", "version", "description", "icons", "websiteUrl"],
+        ],
     ),
     (
         "ServerCapabilities",
         &[
-            "experimental logging prompts resources tools",
-            "completions experimental logging prompts resources tools",
+            &["experimental", "logging", "prompts", "resources", "tools"],
+            &["completions", "experimental", "logging", "prompts", "resources", "tools"],
         ],
     ),
 ];
@@ -68,7 +113,7 @@ const CONSTRUCTORS: &[(&str, &[&str])] = &[
 pub fn input_schema(m: &mut Machine, given: &Value) -> Flow {
     let is_text = given.as_str().is_some() || given.doubt().is_some();
     let parsed = if is_text { json::parse(m, given, false) } else { Ok(given.clone()) };
-    let schema = crate::builtins::settle(
+    let schema = crate::builtins::or_unknown(
         m,
         parsed,
         &Value::Null,
@@ -92,7 +137,8 @@ pub fn input_schema(m: &mut Machine, given: &Value) -> Flow {
 
 pub fn narrowed(m: &mut Machine, schema: &Value) -> Flow {
     let answer = data::from_json(m, "McpSchema.JsonSchema", schema);
-    let record = crate::builtins::settle(m, answer, &Value::Null, "inputSchema", &Args::default())?;
+    let record =
+        crate::builtins::or_unknown(m, answer, &Value::Null, "inputSchema", &Args::default())?;
     // Before version 2 the program reads the schema as a record, and JSON is all that is wanted of
     // it otherwise.
     Ok(
@@ -120,7 +166,7 @@ fn transport(m: &mut Machine, class: &str) -> Option<Value> {
     } else {
         "streamable-http"
     };
-    is_transport.then(|| m.model("TransportBuilder", &[("kind", kind.into())]))
+    is_transport.then(|| m.library_object("TransportBuilder", &[("kind", kind.into())]))
 }
 
 fn is_specification(class: &str) -> bool {
@@ -134,7 +180,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
         return call_static(m, &format!("{class}.builder"), a);
     }
     if is_specification(class) {
-        return data::from_arguments(m, "Specification", "definition", &Args::of(&[a.get(0)]));
+        return data::from_arguments(m, "Specification", &["definition"], &Args::of(&[a.get(0)]));
     }
     let Some(record) = class.strip_prefix("McpSchema.") else {
         return transport(m, class).ok_or(Miss::Absent);
@@ -143,7 +189,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let record = data::from_arguments(
         m,
         tag,
-        forms.iter().find(|form| form.split(' ').count() == a.len()).ok_or(Miss::Unsure)?,
+        forms.iter().find(|form| form.len() == a.len()).ok_or(Miss::Unknown)?,
         a,
     )?;
     if *tag == "Tool" {
@@ -164,7 +210,7 @@ pub fn builder_field<'a>(
         ("Tool", "outputSchema") if !m.is_map(&a.last()) && !a.last().is_nullish() => (
             name,
             json::parse(m, &a.last(), false)
-                .unwrap_or_else(|_| m.unsure(a.all(), Sort::Any, "a schema is not JSON")),
+                .unwrap_or_else(|_| m.unknown_from_any(a.all(), Sort::Any, "a schema is not JSON")),
         ),
         ("Specification", "tool") => ("definition", a.get(0)),
         ("ServerCapabilities", _) => (name, true.into()),
@@ -189,22 +235,22 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         } else {
             Value::Null
         };
-        return Ok(m.model("ServerBuilder", &[("server", server), ("transport", kind)]));
+        return Ok(m.library_object("ServerBuilder", &[("server", server), ("transport", kind)]));
     }
     let class = name.strip_suffix(".builder").ok_or(Miss::Absent)?;
     if is_specification(class) {
-        return data::builder(m, "Specification", "definition", a);
+        return data::builder(m, "Specification", &["definition"], a);
     }
     let Some(tag) = class.strip_prefix("McpSchema.").and_then(data::tag_of) else {
         return transport(m, class).ok_or(Miss::Absent);
     };
     match (tag, a.len()) {
         ("Tool", 2..) => input_schema(m, &a.last()).map_err(Miss::from).and_then(|schema| {
-            data::builder(m, tag, "name inputSchema", &Args::of(&[a.get(0), schema]))
+            data::builder(m, tag, &["name", "inputSchema"], &Args::of(&[a.get(0), schema]))
         }),
-        ("Resource", _) => data::builder(m, tag, "uri name", a),
-        ("ResourceTemplate", _) => data::builder(m, tag, "uriTemplate name", a),
-        _ => data::builder(m, tag, "name version", a),
+        ("Resource", _) => data::builder(m, tag, &["uri", "name"], a),
+        ("ResourceTemplate", _) => data::builder(m, tag, &["uriTemplate", "name"], a),
+        _ => data::builder(m, tag, &["name", "version"], a),
     }
 }
 
@@ -231,7 +277,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let info = if a.len() == 1 {
                 a.get(0)
             } else {
-                data::from_arguments(m, "Implementation", "name version", a)?
+                data::from_arguments(m, "Implementation", &["name", "version"], a)?
             };
             m.set(&server, name, info);
         }

@@ -7,7 +7,6 @@ use crate::builtins::reflection::Annotations;
 use crate::builtins::{Answer, Miss, with_receiver};
 use crate::prelude::*;
 use crate::runtime::calls;
-use crate::runtime::types::is_among;
 use crate::syntax::Modifiers;
 
 const MOST_NESTING: usize = 20;
@@ -20,7 +19,7 @@ struct Options {
 
 pub fn construct(m: &mut Machine, class: &str) -> Answer {
     if class == "EmptySerializersModule" {
-        Ok(m.model("SerializersModule", &[]))
+        Ok(m.library_object("SerializersModule", &[]))
     } else {
         Err(Miss::Absent)
     }
@@ -33,7 +32,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     uses(m, "io.github.smiley4:schema-kenerator", "schema", &["schema-kenerator"]);
     let ty =
         a.types.first().map_or(m.get(&a.get(0), "type"), |ty| m.special(Special::Type(ty.clone())));
-    Ok(m.model("SchemaSteps", &[("type", ty)]))
+    Ok(m.library_object("SchemaSteps", &[("type", ty)]))
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
@@ -44,11 +43,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             m.set(this, "is strange", true.into())
         }
         ("SchemaSteps", "analyzeTypeUsingKotlinxSerialization" | "generateJsonSchema") => {
-            let options = m.model("SchemaOptions", &[]);
+            let options = m.library_object("SchemaOptions", &[]);
             if calls::is_callable(m, &a.last()) {
                 with_receiver(m, &a.last(), &options)?;
             }
-            m.get(&options, "is strange").is_nullish().then_some(()).ok_or(Miss::Unsure)?;
+            m.get(&options, "is strange").is_nullish().then_some(()).ok_or(Miss::Unknown)?;
             m.set(this, name, options);
         }
         ("SchemaSteps", "handleCoreAnnotations" | "compileInlining")
@@ -67,11 +66,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 m.path_in(&m.get(&given, option)).map(|path| path.ends_with(".REQUIRED"))
             };
             let options = Options {
-                requires_optional: is_required("setOptionals").ok_or(Miss::Unsure)?,
+                requires_optional: is_required("setOptionals").ok_or(Miss::Unknown)?,
                 requires_nullable: is_required("setNullables").unwrap_or(false),
                 reads_annotations: !m.get(this, "handleCoreAnnotations").is_nullish(),
             };
-            let ty = m.type_in(&m.get(this, "type")).ok_or(Miss::Unsure)?;
+            let ty = m.type_in(&m.get(this, "type")).ok_or(Miss::Unknown)?;
             let json = schema(m, &ty, &options, 0)?;
             return Ok(node(m, &json)?);
         }
@@ -115,7 +114,7 @@ fn node(m: &mut Machine, json: &Value) -> Flow {
         }
         _ => return Ok(json.clone()),
     };
-    Ok(m.model(
+    Ok(m.library_object(
         "SchemaSteps",
         &[("node class", class.into()), ("json", json.clone()), ("content", content)],
     ))
@@ -131,12 +130,19 @@ fn annotate(
     let annotations = Annotations::of(m, class, modifiers)?;
     let is_strange = |(ty, _): &(Type, Value)| {
         ty.class.is_none()
-            && is_among(
-                ty.simple(),
-                "Title Name Default Format Type Optional Deprecated JsonClassDiscriminator",
-            )
+            && [
+                "Title",
+                "Name",
+                "Default",
+                "Format",
+                "Type",
+                "Optional",
+                "Deprecated",
+                "JsonClassDiscriminator",
+            ]
+            .contains(&ty.simple())
     };
-    (!annotations.0.iter().any(is_strange)).then_some(()).ok_or(Miss::Unsure)?;
+    (!annotations.0.iter().any(is_strange)).then_some(()).ok_or(Miss::Unknown)?;
     if let Some(annotation) = annotations.find("Description").filter(|_| options.reads_annotations)
     {
         m.put(
@@ -154,7 +160,7 @@ fn annotate(
     if !examples.is_empty() {
         (m.entry(schema, "examples").is_none() && !examples.iter().any(Value::is_nullish))
             .then_some(())
-            .ok_or(Miss::Unsure)?;
+            .ok_or(Miss::Unknown)?;
         let examples = m.list("List", examples);
         m.put(schema, "examples", examples);
     }
@@ -164,8 +170,8 @@ fn annotate(
 fn schema(m: &mut Machine, ty: &Type, options: &Options, depth: usize) -> Flow {
     m.spend(10)?;
     let answer =
-        if depth < MOST_NESTING { known_schema(m, ty, options, depth) } else { Err(Miss::Unsure) };
-    builtins::settle(m, answer, &Value::Null, ty.simple(), &Args::default())
+        if depth < MOST_NESTING { known_schema(m, ty, options, depth) } else { Err(Miss::Unknown) };
+    builtins::or_unknown(m, answer, &Value::Null, ty.simple(), &Args::default())
 }
 
 fn known_schema(m: &mut Machine, ty: &Type, options: &Options, depth: usize) -> Answer {
@@ -192,9 +198,9 @@ fn known_schema(m: &mut Machine, ty: &Type, options: &Options, depth: usize) -> 
             )],
         ),
         "CLASS" => {
-            let class = ty.class.as_ref().ok_or(Miss::Unsure)?;
+            let class = ty.class.as_ref().ok_or(Miss::Unknown)?;
             if let (true, [only]) = (class.modifiers.has("value"), &descriptor.elements[..]) {
-                only.modifiers.annotations.is_empty().then_some(()).ok_or(Miss::Unsure)?;
+                only.modifiers.annotations.is_empty().then_some(()).ok_or(Miss::Unknown)?;
                 let schema = inner(m, &Type { is_nullable: ty.is_nullable, ..only.ty.clone() })?;
                 return annotate(m, &schema, class, &class.modifiers, options).map(|()| schema);
             }
@@ -212,7 +218,7 @@ fn known_schema(m: &mut Machine, ty: &Type, options: &Options, depth: usize) -> 
             }
             ("object", vec![("required", required), ("properties", properties)])
         }
-        _ => return Err(Miss::Unsure),
+        _ => return Err(Miss::Unknown),
     };
     let name = match name {
         "" => Value::Null,

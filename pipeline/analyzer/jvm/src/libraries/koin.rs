@@ -35,7 +35,8 @@ fn instance(m: &mut Machine, definition: &Value) -> Flow<Option<Value>> {
                         .methods_named(CONSTRUCTOR)
                         .next()
                         .map_or(0, |method| method.parameters.len());
-                    let values: Vec<Value> = (0..count).map(|_| m.model("Inferred", &[])).collect();
+                    let values: Vec<Value> =
+                        (0..count).map(|_| m.library_object("Inferred", &[])).collect();
                     classes::new(m, &context, &Type::of(&class), Args::of(&values))
                 }
                 _ => calls::call_value(
@@ -56,8 +57,8 @@ fn instance(m: &mut Machine, definition: &Value) -> Flow<Option<Value>> {
 pub fn resolve(m: &mut Machine, ty: &Type, qualifier: &Value, wants_all: bool) -> Flow {
     let ty = &if wants_all { ty.argument(0) } else { ty.clone() };
     let mut all = definitions(m)?;
-    if let Some(doubtful) = all.iter().find(|definition| definition.doubt().is_some()) {
-        return Ok(m.unsure([doubtful], Sort::Any, ""));
+    if let Some(in_doubt) = all.iter().find(|definition| definition.doubt().is_some()) {
+        return Ok(m.unknown_from_any([in_doubt], Sort::Any, ""));
     }
     all.retain(|definition| wants_all || m.get(definition, "qualifier").is(qualifier));
     let is_declared = |m: &Machine, definition: &Value| {
@@ -88,8 +89,8 @@ pub fn resolve(m: &mut Machine, ty: &Type, qualifier: &Value, wants_all: bool) -
             .is_some_and(|line| line.contains(ty.simple()))
     };
     all.sort_by_key(|definition| !names_type(definition));
-    let is_modelled =
-        ty.class.is_some() || types::is_among(ty.simple(), "Server List Json Map Set String");
+    let is_modelled = ty.class.is_some()
+        || ["Server", "List", "Json", "Map", "Set", "String"].contains(&ty.simple());
     for definition in all.into_iter().filter(|_| is_modelled) {
         let value = instance(m, &definition)?.filter(|value| {
             types::fit(m, value, ty) >= Fit::Inherits
@@ -110,12 +111,12 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         return Err(Miss::Absent);
     }
     let scope = match name {
-        "module" => m.model("Koin", &[]),
+        "module" => m.library_object("Koin", &[]),
         "startKoin" | "koinApplication" | "getKoin" | "GlobalContext.get" | "inject" | "get" => {
             m.singleton("Koin")
         }
         "KoinJavaComponent.get" => {
-            let ty = m.type_in(&a.get(0)).ok_or(Miss::Unsure)?;
+            let ty = m.type_in(&a.get(0)).ok_or(Miss::Unknown)?;
             return Ok(resolve(m, &ty, &Value::Null, false)?);
         }
         "named" => return Ok(a.text(0)?.into()),
@@ -138,7 +139,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args, is_property: bo
         _ if is_property => return Err(Miss::Absent),
         "single" | "factory" | "singleOf" | "factoryOf" => {
             let ty = a.types.first().map_or(Value::Null, |ty| m.special(Special::Type(ty.clone())));
-            let definition = m.model(
+            let definition = m.library_object(
                 "Koin",
                 &[
                     ("function", if name.ends_with("Of") { a.get(0) } else { a.last() }),
@@ -176,9 +177,12 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args, is_property: bo
                     &qualifier,
                     wants_all,
                 )?,
-                None => m.model("Inferred", &[("qualifier", qualifier), ("all", wants_all.into())]),
+                None => m.library_object(
+                    "Inferred",
+                    &[("qualifier", qualifier), ("all", wants_all.into())],
+                ),
             };
-            if name == "inject" { m.model("Lazy", &[("value", value)]) } else { value }
+            if name == "inject" { m.library_object("Lazy", &[("value", value)]) } else { value }
         }
         _ => return Err(Miss::Absent),
     })

@@ -21,7 +21,11 @@ fn schema(m: &mut Machine, is_old: bool, a: &Args) -> Answer {
     let schema = data::from_arguments(
         m,
         "ToolSchema",
-        if has_dialect { "schema properties required defs" } else { "properties required defs" },
+        if has_dialect {
+            &["schema", "properties", "required", "defs"]
+        } else {
+            &["properties", "required", "defs"]
+        },
         a,
     )?;
     if is_old && m.get(&schema, "properties").is_nullish() {
@@ -34,7 +38,7 @@ fn schema(m: &mut Machine, is_old: bool, a: &Args) -> Answer {
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let is_old = || version(m) < [0, 8, 0];
-    let (tag, fields) = match class {
+    let (tag, fields): (_, &[&str]) = match class {
         "Server" => {
             version(m);
             let info = a.find("serverInfo", 0).unwrap_or(Value::Null);
@@ -57,27 +61,41 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
             m.seen.connects_as_client = true;
             return Err(Miss::Absent);
         }
-        "StdioServerTransport" => return Ok(m.model("Transport", &[("kind", "stdio".into())])),
+        "StdioServerTransport" => {
+            return Ok(m.library_object("Transport", &[("kind", "stdio".into())]));
+        }
         "SseServerTransport" | "SSEServerTransport" => {
-            return Ok(m.model("Transport", &[("kind", "sse".into())]));
+            return Ok(m.library_object("Transport", &[("kind", "sse".into())]));
         }
         "Tool.Input" | "Tool.Output" | "ToolSchema" => return schema(m, class != "ToolSchema", a),
         "RegisteredTool" | "RegisteredPrompt" | "RegisteredResource" => {
             let definition = a.named.first().map_or(a.get(0), |(_, value)| value.clone());
-            return Ok(m.model("Specification", &[("definition", definition)]));
+            return Ok(m.library_object("Specification", &[("definition", definition)]));
         }
         "Tool" if is_old() && version(m) < [0, 7, 0] => {
-            ("Tool", "name description inputSchema outputSchema annotations")
+            ("Tool", &["name", "description", "inputSchema", "outputSchema", "annotations"])
         }
-        "Tool" if is_old() => {
-            ("Tool", "name title description inputSchema outputSchema annotations")
-        }
-        "Tool" => ("Tool", "name inputSchema description outputSchema title annotations icons"),
+        "Tool" if is_old() => (
+            "Tool",
+            &["name", "title", "description", "inputSchema", "outputSchema", "annotations"],
+        ),
+        "Tool" => (
+            "Tool",
+            &[
+                "name",
+                "inputSchema",
+                "description",
+                "outputSchema",
+                "title",
+                "annotations",
+                "icons",
+            ],
+        ),
         "ToolAnnotations" => {
             let hints = data::from_arguments(
                 m,
                 "ToolAnnotations",
-                "title readOnlyHint destructiveHint idempotentHint openWorldHint",
+                &["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"],
                 a,
             )?;
             for (at, (name, default)) in [
@@ -95,29 +113,52 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
             }
             return Ok(hints);
         }
-        "Prompt" => ("Prompt", "name description arguments title icons meta"),
-        "PromptArgument" => ("PromptArgument", "name description required title"),
-        "Resource" if is_old() => {
-            ("Resource", "uri name description mimeType title size annotations")
-        }
-        "Resource" => {
-            ("Resource", "uri name description mimeType size title annotations icons meta")
-        }
+        "Prompt" => ("Prompt", &["name", "description", "arguments", "title", "icons", "meta"]),
+        "PromptArgument" => ("PromptArgument", &["name", "description", "required", "title"]),
+        "Resource" if is_old() => (
+            "Resource",
+            &["uri", "name", "description", "mimeType", "title", "size", "annotations"],
+        ),
+        "Resource" => (
+            "Resource",
+            &[
+                "uri",
+                "name",
+                "description",
+                "mimeType",
+                "size",
+                "title",
+                "annotations",
+                "icons",
+                "meta",
+            ],
+        ),
         "ResourceTemplate" => (
             "ResourceTemplate",
-            "uriTemplate name description mimeType title annotations icons meta",
+            &[
+                "uriTemplate",
+                "name",
+                "description",
+                "mimeType",
+                "title",
+                "annotations",
+                "icons",
+                "meta",
+            ],
         ),
-        "Annotations" => ("Annotations", "audience priority lastModified"),
-        "Implementation" => ("Implementation", "name version title websiteUrl icons"),
-        "ServerOptions" => ("ServerOptions", "capabilities enforceStrictCapabilities"),
-        "ServerCapabilities" if a.len() == 0 => ("ServerCapabilities", ""),
+        "Annotations" => ("Annotations", &["audience", "priority", "lastModified"]),
+        "Implementation" => {
+            ("Implementation", &["name", "version", "title", "websiteUrl", "icons"])
+        }
+        "ServerOptions" => ("ServerOptions", &["capabilities", "enforceStrictCapabilities"]),
+        "ServerCapabilities" if a.len() == 0 => ("ServerCapabilities", &[]),
         _ => return Err(Miss::Absent),
     };
     data::from_arguments(m, tag, fields, a)
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
-    let (tag, fields) = match name {
+    let (tag, fields): (_, &[&str]) = match name {
         "connect" | "createSession" => {
             let transport = a.find("transport", 0).unwrap_or(Value::Null);
             server::serve(m, this, m.get(&transport, "kind"))?;
@@ -135,12 +176,17 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             return Ok(Value::Null);
         }
         "addTool" if version(m) < [0, 7, 0] => {
-            ("Tool", "name description inputSchema outputSchema toolAnnotations")
+            ("Tool", &["name", "description", "inputSchema", "outputSchema", "toolAnnotations"])
         }
-        "addTool" => ("Tool", "name description inputSchema title outputSchema toolAnnotations"),
-        "addPrompt" => ("Prompt", "name description arguments"),
-        "addResource" => ("Resource", "uri name description mimeType"),
-        "addResourceTemplate" => ("ResourceTemplate", "uriTemplate name description mimeType"),
+        "addTool" => (
+            "Tool",
+            &["name", "description", "inputSchema", "title", "outputSchema", "toolAnnotations"],
+        ),
+        "addPrompt" => ("Prompt", &["name", "description", "arguments"]),
+        "addResource" => ("Resource", &["uri", "name", "description", "mimeType"]),
+        "addResourceTemplate" => {
+            ("ResourceTemplate", &["uriTemplate", "name", "description", "mimeType"])
+        }
         _ => return Err(Miss::Absent),
     };
     let named = a
@@ -177,6 +223,6 @@ pub fn route(m: &mut Machine, name: &str, a: &Args) -> Answer {
     if m.tag(&built) == "Server" {
         Ok(server::serve(m, &built, transport.into())?)
     } else {
-        Err(Miss::Unsure)
+        Err(Miss::Unknown)
     }
 }

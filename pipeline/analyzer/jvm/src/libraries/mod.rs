@@ -23,35 +23,83 @@ use crate::builtins::{Answer, Miss, OrAsk};
 use crate::prelude::*;
 use crate::project::build::Version;
 use crate::runtime::Context;
-use crate::runtime::types::is_among;
 
 /// What a wildcard import brings, where the package matters to a model.
-const OFFERED: &[(&str, &str)] = &[
+const OFFERED: &[(&str, &[&str])] = &[
     (
         "io.modelcontextprotocol.spec.McpSchema",
-        "Tool JsonSchema ToolAnnotations Prompt PromptArgument Resource ResourceTemplate Annotations Role Implementation ServerCapabilities CallToolRequest CallToolResult GetPromptRequest",
+        &[
+            "Tool",
+            "JsonSchema",
+            "ToolAnnotations",
+            "Prompt",
+            "PromptArgument",
+            "Resource",
+            "ResourceTemplate",
+            "Annotations",
+            "Role",
+            "Implementation",
+            "ServerCapabilities",
+            "CallToolRequest",
+            "CallToolResult",
+            "GetPromptRequest",
+        ],
     ),
-    ("io.modelcontextprotocol.spec", "McpSchema"),
+    ("io.modelcontextprotocol.spec", &["McpSchema"]),
     (
         "io.modelcontextprotocol.server",
-        "McpServer McpServerFeatures McpStatelessServerFeatures McpSyncServer McpAsyncServer McpSyncServerExchange McpAsyncServerExchange",
+        &[
+            "McpServer",
+            "McpServerFeatures",
+            "McpStatelessServerFeatures",
+            "McpSyncServer",
+            "McpAsyncServer",
+            "McpSyncServerExchange",
+            "McpAsyncServerExchange",
+        ],
     ),
     (
         "io.quarkiverse.mcp.server",
-        "Tool ToolArg Prompt PromptArg Resource ResourceTemplate McpLog McpConnection RequestId Progress Roots Sampling Cancellation RawMessage Meta Elicitation ToolManager McpServer",
+        &[
+            "Tool",
+            "ToolArg",
+            "Prompt",
+            "PromptArg",
+            "Resource",
+            "ResourceTemplate",
+            "McpLog",
+            "McpConnection",
+            "RequestId",
+            "Progress",
+            "Roots",
+            "Sampling",
+            "Cancellation",
+            "RawMessage",
+            "Meta",
+            "Elicitation",
+            "ToolManager",
+            "McpServer",
+        ],
     ),
-    ("org.springframework.ai.tool.annotation", "Tool ToolParam"),
-    ("org.springframework.lang", "Nullable"),
-    ("dev.langchain4j.agent.tool", "Tool P"),
-    ("io.swagger.v3.oas.annotations.media", "Schema ArraySchema"),
+    ("org.springframework.ai.tool.annotation", &["Tool", "ToolParam"]),
+    ("org.springframework.lang", &["Nullable"]),
+    ("dev.langchain4j.agent.tool", &["Tool", "P"]),
+    ("io.swagger.v3.oas.annotations.media", &["Schema", "ArraySchema"]),
 ];
 
 pub fn offers(package: &str, name: &str) -> bool {
     let is_kotlin_sdk = package == "io.modelcontextprotocol.kotlin.sdk.server"
-        && is_among(
-            name,
-            "Server ServerOptions StdioServerTransport RegisteredTool RegisteredPrompt RegisteredResource mcp mcpStreamableHttp",
-        );
+        && [
+            "Server",
+            "ServerOptions",
+            "StdioServerTransport",
+            "RegisteredTool",
+            "RegisteredPrompt",
+            "RegisteredResource",
+            "mcp",
+            "mcpStreamableHttp",
+        ]
+        .contains(&name);
     let is_kotlin_type = matches!(
         package,
         "io.modelcontextprotocol.kotlin.sdk" | "io.modelcontextprotocol.kotlin.sdk.types"
@@ -60,7 +108,7 @@ pub fn offers(package: &str, name: &str) -> bool {
     is_kotlin_sdk
         || is_kotlin_type
         || is_annotation
-        || OFFERED.iter().any(|(known, names)| *known == package && is_among(name, names))
+        || OFFERED.iter().any(|(known, names)| *known == package && names.contains(&name))
 }
 
 /// Whether an object with this tag is surely not of a type that has another name.

@@ -6,7 +6,6 @@ use super::{by_version, server, uses};
 use crate::builtins::reflection::Annotations;
 use crate::prelude::*;
 use crate::project::build::Version;
-use crate::runtime::types::is_among;
 use crate::syntax::Parameter;
 
 pub const PACKAGE: &str = "io.quarkiverse.mcp.server";
@@ -85,10 +84,8 @@ fn input_schema(m: &mut Machine, arguments: &[Argument], version: Version) -> Fl
         version >= [1, 6, 0] && arguments.iter().any(|argument| argument.has_other_annotations);
     let is_simple = |ty: &Type| {
         ty.class.as_ref().map_or(
-            is_among(
-                crate::runtime::types::basic(ty.short()),
-                "String int long short byte double float boolean char",
-            ),
+            ["String", "int", "long", "short", "byte", "double", "float", "boolean", "char"]
+                .contains(&crate::runtime::types::basic(ty.short())),
             |class| class.kind == ClassKind::Enum,
         )
     };
@@ -240,7 +237,7 @@ fn add_method(
         if ["MetaField", "Icons"].iter().any(|name| method.modifiers.is_marked(name)) {
             fields.push(("meta", m.unmodelled("metadata from an annotation")));
         }
-        let definition = m.model(tag, &fields);
+        let definition = m.library_object(tag, &fields);
         server::kind_of(tag)
             .map_or(Ok(Value::Null), |kind| server::add(m, server, kind, &definition))?;
     }
@@ -268,7 +265,9 @@ pub fn start(m: &mut Machine) -> Flow {
         .filter(|file| file.mentions("quarkiverse") || file.mentions("langchain4j.agent"))
     {
         let file = program.read(source);
-        m.seen.escapes.extend(file.damage.map(|place| crate::runtime::opaque::damaged(m, place)));
+        m.seen
+            .escapes
+            .extend(file.damage.map(|place| crate::runtime::unmodelled::damaged(m, place)));
         for (class, method) in file
             .classes
             .iter()
@@ -307,7 +306,7 @@ pub fn start(m: &mut Machine) -> Flow {
             .build
             .missing_modules
             .iter()
-            .map(|module| crate::runtime::opaque::missing_module(m, module))
+            .map(|module| crate::runtime::unmodelled::missing_module(m, module))
             .collect::<Vec<_>>(),
     );
     let is_stdio = program.build.has("mcp-server-stdio") || !program.build.has("mcp-server-");

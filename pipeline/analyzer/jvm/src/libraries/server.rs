@@ -7,7 +7,8 @@ use crate::builtins::{Answer, Miss, streams};
 use crate::prelude::*;
 
 pub fn new(m: &mut Machine, info: Value, instructions: Value) -> Value {
-    let server = m.model("Server", &[("serverInfo", info), ("instructions", instructions)]);
+    let server =
+        m.library_object("Server", &[("serverInfo", info), ("instructions", instructions)]);
     for (kind, _) in LIST_KINDS {
         let list = m.list("List", Vec::new());
         m.set(&server, kind, list);
@@ -55,7 +56,7 @@ pub fn add(m: &mut Machine, server: &Value, kind: &str, entry: &Value) -> Flow {
     let definition =
         if m.tag(entry) == "Specification" { m.get(entry, "definition") } else { entry.clone() };
     if !data::is_data(m.tag(&definition)) {
-        let unknown = m.unsure([&definition], Sort::Any, "a definition is not modelled");
+        let unknown = m.unknown_from_any([&definition], Sort::Any, "a definition is not modelled");
         m.push(&m.get(server, kind), unknown);
         return Ok(Value::Null);
     }

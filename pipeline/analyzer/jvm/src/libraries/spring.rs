@@ -2,11 +2,9 @@
 
 use super::configuration::{Configuration, suggest_profile};
 use super::container::Container;
-use super::server;
-use super::spring_starters;
+use super::{server, spring_starters};
 use crate::builtins::{Answer, Miss, maps};
 use crate::prelude::*;
-use crate::runtime::types::is_among;
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     matches!(class, "SpringApplication" | "SpringApplicationBuilder")
@@ -18,7 +16,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
         });
     let defaults = m.map("Map", Vec::new());
     let profiles = m.list("List", Vec::new());
-    Ok(m.model(
+    Ok(m.library_object(
         "SpringApplication",
         &[("source", source), ("defaults", defaults), ("profiles", profiles)],
     ))
@@ -44,7 +42,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
 
 fn run(m: &mut Machine, application: &Value, arguments: &[Value]) -> Answer {
     let class =
-        m.type_in(&m.get(application, "source")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
+        m.type_in(&m.get(application, "source")).and_then(|ty| ty.class).ok_or(Miss::Unknown)?;
     let text = |value: &Value| value.as_str().map(ToString::to_string);
     let defaults = m.items(&m.get(application, "defaults"))?;
     let profiles = m.items(&m.get(application, "profiles"))?;
@@ -106,7 +104,10 @@ fn run_hooks(m: &mut Machine, container: &Container) -> Flow<()> {
         }
         let is_hook = |method: &&Rc<Method>| {
             method.modifiers.is_marked("EventListener")
-                || is_among(&method.name, "afterSingletonsInstantiated onApplicationEvent")
+                || matches!(
+                    method.name.as_str(),
+                    "afterSingletonsInstantiated" | "onApplicationEvent"
+                )
         };
         for method in bean.class.methods.iter().filter(is_hook).filter(|_| bean.factory.is_none()) {
             let cause = m.cause(cause::RUN_TIME_INPUT, "depends on an event");
@@ -143,10 +144,18 @@ fn configure(m: &mut Machine, application: &Value, name: &str, a: &Args) -> Answ
             .for_each(|(name, value)| m.put(&defaults, name, value.into())),
         _ if name.starts_with("set")
             || name.starts_with("add")
-            || is_among(
-                name,
-                "web bannerMode logStartupInfo headless listeners initializers build application registerShutdownHook",
-            ) => {}
+            || [
+                "web",
+                "bannerMode",
+                "logStartupInfo",
+                "headless",
+                "listeners",
+                "initializers",
+                "build",
+                "application",
+                "registerShutdownHook",
+            ]
+            .contains(&name) => {}
         _ => return Err(Miss::Absent),
     }
     Ok(application.clone())
@@ -156,8 +165,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     if m.tag(this) == "SpringApplication" {
         return configure(m, this, name, a);
     }
-    let container = m.runtime.container.clone().ok_or(Miss::Unsure)?;
-    let ty = a.types.first().cloned().or(m.type_in(&a.last())).ok_or(Miss::Unsure);
+    let container = m.runtime.container.clone().ok_or(Miss::Unknown)?;
+    let ty = a.types.first().cloned().or(m.type_in(&a.last())).ok_or(Miss::Unknown);
     let everything = Type::library("Object");
     Ok(match name {
         "getEnvironment" => m.singleton("SpringEnvironment"),
@@ -181,7 +190,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             let found = container
                 .select(m, None, &|_, bean| Ok(bean.name == wanted))?
                 .pop()
-                .ok_or(Miss::Unsure)?
+                .ok_or(Miss::Unknown)?
                 .1;
             let value = if let Value::Maybe(maybe) = found { maybe.value.clone() } else { found };
             if name == "getType" { crate::builtins::reflection::class_of(m, &value) } else { value }

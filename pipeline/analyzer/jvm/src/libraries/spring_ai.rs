@@ -7,12 +7,19 @@ use crate::builtins::reflection::Annotations;
 use crate::builtins::{Answer, Miss, json, maps, streams};
 use crate::prelude::*;
 use crate::project::build::Version;
-use crate::runtime::types::is_among;
 use crate::syntax::Dialect;
 
 pub const NAME: &str = "org.springframework.ai:spring-ai";
 pub const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
-pub const INJECTED: &str = "McpSyncRequestContext McpAsyncRequestContext McpSyncServerExchange McpAsyncServerExchange McpTransportContext McpMeta CallToolRequest";
+pub const INJECTED: &[&str] = &[
+    "McpSyncRequestContext",
+    "McpAsyncRequestContext",
+    "McpSyncServerExchange",
+    "McpAsyncServerExchange",
+    "McpTransportContext",
+    "McpMeta",
+    "CallToolRequest",
+];
 
 /// Runs a model for the declared version or, without one, for each that differs.
 fn for_version(m: &mut Machine, work: &mut dyn FnMut(&mut Machine, Version) -> Flow) -> Flow {
@@ -73,17 +80,23 @@ pub fn method_schema(
         }
         takes_request |= !is_callback && ty.simple() == "CallToolRequest";
         if ty.class.is_none()
-            && is_among(ty.simple(), if is_callback { "ToolContext" } else { INJECTED })
+            && if is_callback {
+                ty.simple() == "ToolContext"
+            } else {
+                INJECTED.contains(&ty.simple())
+            }
             || declared.modifiers.is_marked("McpProgressToken")
         {
             continue;
         }
         let annotations = Annotations::of(m, class, &declared.modifiers)?;
         let rules = victools::spring_rules(m, &annotations, options, ty.is_nullable, false);
-        let (Ok((description, is_required)), true) = (rules, keeps_names(m, class)) else {
+        let keeps_names = keeps_names(m, class);
+        let Some((description, is_required)) = rules.ok().filter(|_| keeps_names) else {
             return Ok(m.unknown(
                 cause::UNMODELLED_FEATURE,
-                "the build may not keep the names of parameters, or an annotation's value is not known",
+                "the build may not keep the names of parameters, or an annotation's value is \
+                 not known",
             ));
         };
         let schema = victools::generate(m, &ty, options)?;
@@ -149,11 +162,11 @@ pub fn text_or(m: &Machine, annotation: &Value, element: &str, default: Value) -
 }
 
 fn callback(m: &mut Machine, name: Value, description: Value, schema: Value) -> Value {
-    let definition = m.model(
+    let definition = m.library_object(
         "ToolDefinition",
         &[("name", name), ("description", description), ("inputSchema", schema)],
     );
-    m.model("ToolCallback", &[("definition", definition)])
+    m.library_object("ToolCallback", &[("definition", definition)])
 }
 
 /// The callbacks for the `@Tool` methods that an object's own class declares.
@@ -162,7 +175,11 @@ fn callbacks_of(m: &mut Machine, object: &Value) -> Flow<Vec<Value>> {
         .as_unknown()
         .map_or(object.clone(), |unknown| crate::runtime::types::defined(unknown));
     let Some(own) = m.class_of(&object) else {
-        return m.items(&m.unsure([&object], Sort::Any, "an object with tools is not known"));
+        return m.items(&m.unknown_from_any(
+            [&object],
+            Sort::Any,
+            "an object with tools is not known",
+        ));
     };
     let lineage = m.runtime.program.lineage(&own);
     let mut found = Vec::new();
@@ -194,7 +211,7 @@ fn callbacks_of(m: &mut Machine, object: &Value) -> Flow<Vec<Value>> {
             let is_functional = method
                 .result
                 .as_ref()
-                .is_some_and(|ty| is_among(&ty.name, "Function Supplier Consumer"));
+                .is_some_and(|ty| matches!(ty.name.as_str(), "Function" | "Supplier" | "Consumer"));
             let Some(tool) = annotations
                 .find("org.springframework.ai.tool.annotation.Tool")
                 .filter(|_| !is_functional)
@@ -238,19 +255,21 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "ToolCallbacks.from" => values(m).and_then(|objects| callbacks(m, objects))?,
         "ToolCallbackProvider.from" => {
             let callbacks = values(m).map(|values| m.list("Array", values))?;
-            m.model("ToolCallbackProvider", &[("callbacks", callbacks)])
+            m.library_object("ToolCallbackProvider", &[("callbacks", callbacks)])
         }
         "MethodToolCallbackProvider.builder"
         | "MethodToolCallback.builder"
-        | "FunctionToolCallback.builder" => m.model("CallbackBuilder", &[("name", a.get(0))]),
+        | "FunctionToolCallback.builder" => {
+            m.library_object("CallbackBuilder", &[("name", a.get(0))])
+        }
         "ToolDefinition.builder" | "DefaultToolDefinition.builder" => {
-            data::builder(m, "ToolDefinition", "", &Args::default())?
+            data::builder(m, "ToolDefinition", &[], &Args::default())?
         }
         _ if name.starts_with("McpToolUtils.to") && name.contains("ToolSpecification") => {
             let callbacks = values(m).map(|values| m.list("List", values))?;
             let mut tools = streams::gather(m, &callbacks, |m, callback| {
                 tool_of(m, &callback)
-                    .map(|tool| vec![m.model("Specification", &[("definition", tool)])])
+                    .map(|tool| vec![m.library_object("Specification", &[("definition", tool)])])
             })?;
             if m.is_list(&a.get(0)) || name.ends_with('s') {
                 m.list("List", tools)
@@ -271,10 +290,10 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("ToolCallbackProvider", "getToolCallbacks") => m.get(this, "callbacks"),
         ("CallbackBuilder", "build") if !objects.is_nullish() => {
             let callbacks = m.items(&objects).and_then(|objects| callbacks(m, objects))?;
-            m.model("ToolCallbackProvider", &[("callbacks", callbacks)])
+            m.library_object("ToolCallbackProvider", &[("callbacks", callbacks)])
         }
         ("CallbackBuilder", "build") if !definition.is_nullish() => {
-            m.model("ToolCallback", &[("definition", definition)])
+            m.library_object("ToolCallback", &[("definition", definition)])
         }
         ("CallbackBuilder", "build") => {
             let schema =
@@ -310,12 +329,15 @@ pub fn tool_of(m: &mut Machine, callback: &Value) -> Flow {
         .map(|field| m.send(&definition, field, &[]).unwrap_or_else(|_| m.unmodelled(field)));
     if !m.is_map(&schema) {
         let parsed = json::parse(m, &schema, false)
-            .unwrap_or_else(|_| m.unsure([&schema], Sort::Any, "a schema is not JSON"));
+            .unwrap_or_else(|_| m.unknown_from_any([&schema], Sort::Any, "a schema is not JSON"));
         schema = for_version(m, &mut |m, version| as_served(m, parsed.clone(), version))?;
     }
     m.place = definition.as_object().map_or(m.place, |id| m.heap[id].place);
     let description = Some(description)
         .filter(has_text)
         .unwrap_or_else(|| m.unmodelled("a description made from a name"));
-    Ok(m.model("Tool", &[("name", name), ("description", description), ("inputSchema", schema)]))
+    Ok(m.library_object(
+        "Tool",
+        &[("name", name), ("description", description), ("inputSchema", schema)],
+    ))
 }

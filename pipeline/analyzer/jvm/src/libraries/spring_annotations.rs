@@ -6,7 +6,7 @@ use super::victools::{self};
 use crate::builtins::reflection::Annotations;
 use crate::prelude::*;
 use crate::project::build::Version;
-use crate::runtime::types::{basic, is_among};
+use crate::runtime::types::basic;
 
 fn annotated_tool(
     m: &mut Machine,
@@ -24,7 +24,7 @@ fn annotated_tool(
         ("idempotentHint", false.into()),
         ("openWorldHint", true.into()),
     ];
-    let hints = m.model(
+    let hints = m.library_object(
         "ToolAnnotations",
         &defaults.map(|(hint, default)| {
             (hint, Some(m.get(&given, hint)).filter(|value| !value.is_nullish()).unwrap_or(default))
@@ -46,8 +46,9 @@ fn annotated_tool(
             m.unmodelled("a milestone release's default for output schemas")
         }
         Value::Null | Value::Bool(false) => Value::Null,
-        _ if is_among(basic(result.short()), "String int long double float boolean")
-            || is_among(result.simple(), "void Void Unit CallToolResult") =>
+        _ if ["String", "int", "long", "double", "float", "boolean"]
+            .contains(&basic(result.short()))
+            || matches!(result.simple(), "void" | "Void" | "Unit" | "CallToolResult") =>
         {
             Value::Null
         }
@@ -67,7 +68,7 @@ fn annotated_tool(
     let input = method_schema(m, class, method, "McpToolParam", version)?;
     let description =
         Some(m.get(tool, "description")).filter(|text| !text.is_nullish()).unwrap_or("".into());
-    Ok(m.model(
+    Ok(m.library_object(
         "Tool",
         &[
             ("name", name),
@@ -91,9 +92,9 @@ fn prompt(
     for parameter in &method.parameters {
         let annotations = Annotations::of(m, class, &parameter.modifiers)?;
         let ty = parameter.ty.as_ref().map_or("", |ty| crate::syntax::last_segment(&ty.name));
-        if is_among(ty, "GetPromptRequest Map")
+        if matches!(ty, "GetPromptRequest" | "Map")
             || (version[0] >= 2
-                && (is_among(ty, INJECTED) || parameter.modifiers.is_marked("McpProgressToken")))
+                && (INJECTED.contains(&ty) || parameter.modifiers.is_marked("McpProgressToken")))
         {
             continue;
         }
@@ -110,14 +111,14 @@ fn prompt(
             ],
             None => [own, format!("Parameter of type {ty}").into(), false.into()],
         };
-        arguments.push(m.model(
+        arguments.push(m.library_object(
             "PromptArgument",
             &["name", "description", "required"].into_iter().zip(fields).collect::<Vec<_>>(),
         ));
     }
     let arguments = m.list("List", arguments);
     let text = |m: &Machine, element| text_or(m, prompt, element, "".into());
-    Ok(m.model(
+    Ok(m.library_object(
         "Prompt",
         &[
             ("name", text_or(m, prompt, "name", method.name.clone().into())),
@@ -139,7 +140,7 @@ pub fn add_annotated(
         ["McpTool", "McpPrompt", "McpResource"].iter().any(|name| method.modifiers.is_marked(name))
     }) {
         let is_reactive = method.result.as_ref().is_some_and(|ty| {
-            is_among(crate::syntax::last_segment(&ty.name), "Mono Flux Publisher")
+            matches!(crate::syntax::last_segment(&ty.name), "Mono" | "Flux" | "Publisher")
         });
         let needs_session =
             method.parameters.iter().filter_map(|parameter| parameter.ty.as_ref()).any(|ty| {
@@ -171,7 +172,7 @@ pub fn add_annotated(
                         ("mimeType", "text/plain"),
                     ]
                     .map(|(name, default)| (name, text_or(m, annotation, name, default.into())));
-                    ("resources", m.model(tag, &[&[(key, uri)], &texts[..]].concat()))
+                    ("resources", m.library_object(tag, &[&[(key, uri)], &texts[..]].concat()))
                 }
                 _ => continue,
             };

@@ -75,11 +75,11 @@ pub fn configure(m: &mut Machine, container: &Container) -> Flow<()> {
     );
     let [name, version] = [("name", "mcp-server"), ("version", "1.0.0")]
         .map(|(name, default)| setting(m, name).ok().filter(has_text).unwrap_or(default.into()));
-    let info = m.model("Implementation", &[("name", name), ("version", version)]);
+    let info = m.library_object("Implementation", &[("name", name), ("version", version)]);
     let instructions = setting(m, "instructions")?;
     m.set(server, "serverInfo", info);
     m.set(server, "instructions", instructions);
-    let capabilities = m.model("ServerCapabilities", &[]);
+    let capabilities = m.library_object("ServerCapabilities", &[]);
     for kind in ["tool", "prompt", "resource"] {
         let is_offered = !says(m, &format!("capabilities.{kind}"), "false")?;
         m.set(

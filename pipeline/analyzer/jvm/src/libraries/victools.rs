@@ -11,7 +11,7 @@ use crate::builtins::serialization::has_strange_annotations;
 use crate::builtins::{Answer, Miss};
 use crate::prelude::*;
 use crate::runtime::names::capitalized;
-use crate::runtime::types::{basic, is_among};
+use crate::runtime::types::basic;
 use crate::syntax::kotlin::PROPERTY;
 use crate::syntax::{ARRAY, Dialect, Field, Modifiers};
 
@@ -91,7 +91,7 @@ pub fn spring_rules(
     let own = options.parameter.unwrap_or_default();
     let flag = |value: Option<Value>, default: bool| {
         value.map_or(Ok(default), |value| {
-            if let Value::Bool(flag) = value { Ok(flag) } else { Err(Miss::Unsure) }
+            if let Value::Bool(flag) = value { Ok(flag) } else { Err(Miss::Unknown) }
         })
     };
     let mut sources =
@@ -133,17 +133,16 @@ pub fn spring_rules(
 impl Generator {
     fn check(&self, m: &mut Machine, class: &Class, modifiers: &Modifiers) -> Answer<Annotations> {
         let annotations = Annotations::of(m, class, modifiers)?;
-        let has_only = |name: &str, allowed: &str| {
+        let has_only = |name: &str, allowed: &[&str]| {
             annotations.find(name).and_then(Value::as_object).is_none_or(|id| {
-                m.heap[id]
-                    .properties
-                    .iter()
-                    .all(|field| field.key.starts_with('<') || is_among(&field.key, allowed))
+                m.heap[id].properties.iter().all(|field| {
+                    field.key.starts_with('<') || allowed.contains(&field.key.as_str())
+                })
             })
         };
-        let is_known = has_only("Schema", "description requiredMode required example")
-            && has_only("JsonIgnoreProperties", "ignoreUnknown")
-            && has_only("JsonProperty", "value required")
+        let is_known = has_only("Schema", &["description", "requiredMode", "required", "example"])
+            && has_only("JsonIgnoreProperties", &["ignoreUnknown"])
+            && has_only("JsonProperty", &["value", "required"])
             && !has_strange_annotations(modifiers)
             && !modifiers.is_marked("ArraySchema")
             && !(self.options.is_recent && modifiers.is_marked("JsonPropertyOrder"));
@@ -152,7 +151,7 @@ impl Generator {
         } else {
             !self.options.has_other_modules || modifiers.annotations.is_empty()
         };
-        if is_plain { Ok(annotations) } else { Err(Miss::Unsure) }
+        if is_plain { Ok(annotations) } else { Err(Miss::Unknown) }
     }
 
     fn member(
@@ -236,7 +235,7 @@ impl Generator {
         let ty =
             if describes_items && modifiers.is_marked("Schema") { Type::library("?") } else { ty };
         if is_unclear {
-            Err(Miss::Unsure)
+            Err(Miss::Unknown)
         } else {
             Ok(Some(Member { name, ty, description, describes_items, is_required }))
         }
@@ -250,13 +249,14 @@ impl Generator {
             let Some((class, ty)) = next.take().and_then(|ty| Some((ty.class.clone()?, ty))) else {
                 break;
             };
-            let is_foreign =
-                |parent: &Type| !is_among(parent.simple(), "Serializable Comparable Cloneable");
-            if program.lineage(&class).1.iter().any(is_foreign)
+            let is_unmodelled = |parent: &Type| {
+                !matches!(parent.simple(), "Serializable" | "Comparable" | "Cloneable")
+            };
+            if program.lineage(&class).1.iter().any(is_unmodelled)
                 || program.damage(&class).is_some()
                 || class.modifiers.has("value")
             {
-                return Err(Miss::Unsure);
+                return Err(Miss::Unknown);
             }
             for ancestor in &program.lineage(&class).0 {
                 self.check(m, ancestor, &ancestor.modifiers)?;
@@ -269,7 +269,7 @@ impl Generator {
                     && field.getter.is_none()
             }) {
                 let declared =
-                    program.resolve(&Site::of(&class), field.ty.as_ref().ok_or(Miss::Unsure)?);
+                    program.resolve(&Site::of(&class), field.ty.as_ref().ok_or(Miss::Unknown)?);
                 members.extend(self.member(m, &class, field, resolve(declared))?);
             }
             next = program
@@ -312,14 +312,15 @@ impl Generator {
     fn schema(&mut self, m: &mut Machine, ty: &Type) -> Flow {
         self.depth += 1;
         let answer =
-            if self.depth > MOST_NESTING { Err(Miss::Unsure) } else { self.reference(m, ty) };
+            if self.depth > MOST_NESTING { Err(Miss::Unknown) } else { self.reference(m, ty) };
         self.depth -= 1;
         match answer {
             Err(Miss::Signal(signal)) => Err(signal),
-            Err(_) if ty.class.is_none() => {
-                Ok(Unknown::new(crate::runtime::opaque::missing_library(m, &ty.name), Sort::Any)
-                    .into())
-            }
+            Err(_) if ty.class.is_none() => Ok(Unknown::new(
+                crate::runtime::unmodelled::missing_library(m, &ty.name),
+                Sort::Any,
+            )
+            .into()),
             answer => Ok(answer
                 .unwrap_or_else(|_| m.unmodelled(&format!("the schema of `{}`", ty.simple())))),
         }
@@ -343,7 +344,7 @@ impl Generator {
             _ if is_ambiguous
                 || ty.arguments.iter().any(|argument| !argument.arguments.is_empty()) =>
             {
-                return Err(Miss::Unsure);
+                return Err(Miss::Unknown);
             }
             _ if arguments.is_empty() => ty.simple().to_owned(),
             Some(_) => format!("{}_{}_", ty.simple(), arguments.join(".")),
@@ -391,7 +392,7 @@ impl Generator {
 
     fn optional(&mut self, m: &mut Machine, ty: &Type) -> Answer {
         let inner = self.schema(m, ty)?;
-        let name = m.entry(&inner, "type").ok_or(Miss::Unsure)?;
+        let name = m.entry(&inner, "type").ok_or(Miss::Unknown)?;
         if m.entry(&inner, "enum").is_some() {
             let null = m.record(&[("type", "null".into())]);
             let choices = m.list("List", vec![null, inner]);
@@ -399,7 +400,7 @@ impl Generator {
         }
         let names = m.list("List", vec![name, "null".into()]);
         m.put(&inner, "type", names);
-        if ty.class.is_some() { Err(Miss::Unsure) } else { Ok(inner) }
+        if ty.class.is_some() { Err(Miss::Unknown) } else { Ok(inner) }
     }
 
     fn inline(&mut self, m: &mut Machine, ty: &Type) -> Answer {
@@ -414,7 +415,7 @@ impl Generator {
             let items = self.schema(m, &element)?;
             return Ok(m.record(&[("type", "array".into()), ("items", items)]));
         }
-        let class = ty.class.as_ref().ok_or(Miss::Unsure)?;
+        let class = ty.class.as_ref().ok_or(Miss::Unknown)?;
         let annotations = self.check(m, class, &class.modifiers)?;
         let mut texts = [("JsonClassDescription", "value"), ("Schema", "description")]
             .into_iter()

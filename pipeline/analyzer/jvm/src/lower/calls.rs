@@ -2,7 +2,6 @@
 
 use super::{Node, Scope, load};
 use crate::prelude::*;
-use crate::runtime::types::is_among;
 use crate::runtime::{calls, classes};
 use crate::syntax::{Call, Expr, Target};
 
@@ -37,7 +36,8 @@ impl Scope {
     pub(super) fn call(&mut self, call: &Call) -> Node {
         let receiver =
             if let Target::Value(receiver) = &call.target { Some(receiver) } else { None };
-        let shows_arguments = is_among(&call.name, "append appendLine valueOf format formatted");
+        let shows_arguments = ["append", "appendLine", "valueOf", "format", "formatted"]
+            .contains(&call.name.as_str());
         let mut operands =
             Vec::from_iter(receiver.map(|receiver| self.receiver(receiver, &call.name)));
         for argument in &call.arguments {

@@ -34,7 +34,7 @@ fn is_absent_class(m: &mut Machine, name: Value) -> Flow {
     Ok(if name.as_str().is_some_and(is_there) {
         false.into()
     } else {
-        m.unsure([&name], Sort::Bool, "whether a class is on the class path is not known")
+        m.unknown_from_any([&name], Sort::Bool, "whether a class is on the class path is not known")
     })
 }
 

@@ -13,8 +13,7 @@ use mcp_passport_analyzer_engine::{self as engine, Code, Frame, Function, Label,
 use crate::prelude::*;
 use crate::runtime::numbers::{self, Width};
 use crate::runtime::{Context, Jvm, classes, names, operators, types};
-use crate::syntax::kotlin::IMPLICIT;
-use crate::syntax::kotlin::PROPERTY;
+use crate::syntax::kotlin::{IMPLICIT, PROPERTY};
 use crate::syntax::{Dialect, Expr, NEAREST, TypeName, last_segment};
 
 type Node = engine::Node<Jvm>;

@@ -6,13 +6,21 @@ use crate::builtins::serialization;
 use crate::prelude::*;
 use crate::runtime::declared::Declared;
 use crate::runtime::numbers::{self, Width};
-use crate::runtime::types::{basic, is_among};
+use crate::runtime::types::basic;
 use crate::syntax::{ARRAY, Call, Expr, Target, TypeName, last_segment};
 
 /// The type of a child of a JSON node. Its argument is the type of the root.
 const CHILD_NODE: &str = "<child node>";
-const JSON_NODES: &str =
-    "JsonNode ObjectNode ArrayNode TextNode JsonElement JsonPrimitive JsonObject JsonArray";
+const JSON_NODES: &[&str] = &[
+    "JsonNode",
+    "ObjectNode",
+    "ArrayNode",
+    "TextNode",
+    "JsonElement",
+    "JsonPrimitive",
+    "JsonObject",
+    "JsonArray",
+];
 
 pub fn is_arithmetic(operator: &str) -> bool {
     matches!(operator, "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "~" | "<<" | ">>" | ">>>")
@@ -47,7 +55,7 @@ fn primitive(width: Width) -> Option<TypeName> {
 fn json_root(ty: TypeName) -> Option<TypeName> {
     match ty.name.as_str() {
         CHILD_NODE => ty.arguments.into_iter().next(),
-        name => is_among(last_segment(name), JSON_NODES).then_some(ty),
+        name => JSON_NODES.contains(&last_segment(name)).then_some(ty),
     }
 }
 
@@ -192,8 +200,9 @@ impl Scope {
 
     /// Whether Kotlin's `+=` must make a new collection, whatever object the variable holds.
     pub(super) fn is_read_only(&self, target: &Expr) -> bool {
-        self.type_of(target)
-            .is_some_and(|ty| is_among(&ty.name, "List Set Map Collection Iterable"))
+        self.type_of(target).is_some_and(|ty| {
+            ["List", "Set", "Map", "Collection", "Iterable"].contains(&ty.name.as_str())
+        })
     }
 
     /// Lowers the operand of Kotlin's `+` or `+=`. To a list of lists, a list of other things is

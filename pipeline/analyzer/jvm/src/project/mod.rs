@@ -194,34 +194,22 @@ impl Program {
                 });
             }
         }
-        let (
-            patterns,
-            libraries,
-            functions,
-            scopes,
-            classes,
-            aliases,
-            meanings,
-            lineages,
-            kotlin_files,
-            parsed_bytes,
-        ) = Default::default();
         Program {
             build: Build::read(&packages),
             packages,
             files,
-            patterns,
+            patterns: Default::default(),
             sources,
-            libraries,
-            functions,
-            scopes,
+            libraries: Default::default(),
+            functions: Default::default(),
+            scopes: Default::default(),
             by_package,
-            classes,
-            aliases,
-            meanings,
-            lineages,
-            kotlin_files,
-            parsed_bytes,
+            classes: Default::default(),
+            aliases: Default::default(),
+            meanings: Default::default(),
+            lineages: Default::default(),
+            kotlin_files: Default::default(),
+            parsed_bytes: Default::default(),
         }
     }
 
@@ -313,7 +301,7 @@ impl Program {
             .borrow_mut()
             .insert(class.name.clone(), Rc::new((vec![class.clone()], Vec::new())));
         let mut classes = vec![class.clone()];
-        let mut foreign = Vec::new();
+        let mut external = Vec::new();
         let mut at = 0;
         while let Some(next) = classes.get(at).cloned().filter(|_| at < MOST_SUPERTYPES) {
             for ty in self.supertypes(&next) {
@@ -322,7 +310,7 @@ impl Program {
                         classes.push(parent)
                     }
                     None if !matches!(ty.short(), "Object" | "Any" | "Record" | "Enum") => {
-                        foreign.push(ty)
+                        external.push(ty)
                     }
                     _ => {}
                 }
@@ -330,7 +318,7 @@ impl Program {
             at += 1;
         }
         classes[1..].sort_by_key(|class| class.kind == ClassKind::Interface);
-        let lineage = Rc::new((classes, foreign));
+        let lineage = Rc::new((classes, external));
         self.lineages.borrow_mut().insert(class.name.clone(), lineage.clone());
         lineage
     }

@@ -1,14 +1,13 @@
 //! Finds the methods and functions that a call may mean.
 
-use super::opaque::opaque_call;
 use super::overloads::{Candidate, call_best, enter};
 use super::types::{self, Fit};
+use super::unmodelled::unmodelled_call;
 use super::{Context, classes, names};
 use crate::builtins;
 use crate::builtins::{Answer, Miss};
 use crate::prelude::*;
-use crate::syntax::kotlin::IMPLICIT;
-use crate::syntax::kotlin::PROPERTY;
+use crate::syntax::kotlin::{IMPLICIT, PROPERTY};
 use crate::syntax::{CONSTRUCTOR, qualified};
 
 pub fn is_callable(m: &Machine, value: &Value) -> bool {
@@ -82,7 +81,8 @@ pub fn call_value(
                 lineage.iter().flat_map(|lineage| &lineage.0).flat_map(|class| &class.methods);
             let name = methods
                 .find(|method| {
-                    types::is_among(&method.name, "invoke apply accept get test run call compare")
+                    ["invoke", "apply", "accept", "get", "test", "run", "call", "compare"]
+                        .contains(&method.name.as_str())
                 })
                 .map(|method| method.name.clone());
             call_method(m, &Context::outside(), function, &name.unwrap_or("invoke".into()), args)
@@ -112,7 +112,7 @@ fn call_reference(
             Err(Miss::Absent) if args.len() > 0 && types::fit(m, &args.get(0), &ty) != Fit::No => {
                 receiver = args.values.remove(0)
             }
-            answer => return builtins::settle(m, answer, &target, name, &args),
+            answer => return builtins::or_unknown(m, answer, &target, name, &args),
         }
     }
     let property = if context.site.is_kotlin() && args.len() == 0 {
@@ -309,7 +309,7 @@ pub fn call_member(
         Some(Special::Path(path)) => call_path(m, context, &qualified(&path, name), args),
         _ if is_callable(m, receiver) && !is_property && !builtins::is_universal(name) => {
             match name.as_str() {
-                "andThen" | "compose" | "negate" => Err(Miss::Unsure),
+                "andThen" | "compose" | "negate" => Err(Miss::Unknown),
                 _ if name.as_str() == "reversed"
                     || name.starts_with("thenComparing")
                     || name.starts_with("thenBy") =>
@@ -398,7 +398,7 @@ pub fn call_method(
             }
         }
     }
-    builtins::settle(m, answer, receiver, name, &args)
+    builtins::or_unknown(m, answer, receiver, name, &args)
 }
 
 pub fn call_super(m: &mut Machine, context: &Context, name: &Str, args: Args) -> Flow {
@@ -410,7 +410,7 @@ pub fn call_super(m: &mut Machine, context: &Context, name: &Str, args: Args) ->
     match (call_best(m, found, None, &args)?, m.delegate(&context.this)) {
         (Some(value), _) => Ok(value),
         (None, Some(inner)) => call_method(m, context, &inner, name, args),
-        _ => Ok(opaque_call(m, &format!("super.{name}"), &args)),
+        _ => Ok(unmodelled_call(m, &format!("super.{name}"), &args)),
     }
 }
 
@@ -429,7 +429,7 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
         }
         match try_method(m, context, receiver, name, &args) {
             Err(Miss::Absent) => {}
-            answer => return builtins::settle(m, answer, receiver, name, &args),
+            answer => return builtins::or_unknown(m, answer, receiver, name, &args),
         }
     }
     if let Some(value) = visible(m, context, name, None, &args, &|_| true)? {
@@ -441,7 +441,7 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
     {
         match classes::generated_static(m, &class, name, &args) {
             Err(Miss::Absent) => {}
-            answer => return builtins::settle(m, answer, &Value::Null, name, &args),
+            answer => return builtins::or_unknown(m, answer, &Value::Null, name, &args),
         }
     }
     let ty = program.meaning(&context.site, name);
@@ -474,15 +474,15 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
     for path in [ty.name.clone()].into_iter().chain(starred) {
         match builtins::call_static(m, context, &path, &args) {
             Err(Miss::Absent) => {}
-            answer => return builtins::settle(m, answer, &Value::Null, name, &args),
+            answer => return builtins::or_unknown(m, answer, &Value::Null, name, &args),
         }
     }
-    let result = opaque_call(m, &ty.name, &args);
+    let result = unmodelled_call(m, &ty.name, &args);
     // It may be a method of a collection or text that is being built.
     if let (Some((_, receiver)), Some(cause)) = (context.receivers.first(), result.doubt())
         && builtins::is_mutator(name)
     {
-        builtins::spoil_by(m, receiver, name, cause);
+        builtins::forget_by(m, receiver, name, cause);
     }
     Ok(result)
 }

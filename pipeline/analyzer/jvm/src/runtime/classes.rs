@@ -1,9 +1,7 @@
 //! Initialises classes, makes their objects, and supplies the members that compilers generate.
 
-use super::opaque;
-use super::overloads;
 use super::overloads::Candidate;
-use super::{Context, names, operators};
+use super::{Context, names, operators, overloads, unmodelled};
 use crate::builtins;
 use crate::builtins::{Answer, Miss};
 use crate::prelude::*;
@@ -91,7 +89,7 @@ pub fn initialized(m: &mut Machine, class: &Rc<Class>) -> Flow {
         return Ok(holder);
     }
     if let Some(place) = m.runtime.program.damage(class) {
-        m.seen.skipped_code = m.seen.skipped_code.clone().or(Some(opaque::damaged(m, place)));
+        m.seen.skipped_code = m.seen.skipped_code.clone().or(Some(unmodelled::damaged(m, place)));
     }
     fill_once(m, &holder, |m| {
         m.set(&holder, STARTED, true.into());
@@ -169,7 +167,7 @@ fn construct_super(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Arg
             Ok(inner) => m.set(object, DELEGATE, inner),
             Err(Miss::Signal(signal)) => return Err(signal),
             Err(_) => {
-                opaque::opaque_call(m, &parent.name, &args);
+                unmodelled::unmodelled_call(m, &parent.name, &args);
             }
         },
     }
@@ -191,10 +189,10 @@ pub fn chain_constructor(m: &mut Machine, context: &Context, is_own: bool, args:
 pub fn new(m: &mut Machine, context: &Context, ty: &Type, args: Args) -> Flow {
     let Some(class) = &ty.class else {
         return match builtins::construct(m, &ty.name, &args) {
-            Err(Miss::Absent) => Ok(opaque::opaque_call(m, &ty.name, &args)
+            Err(Miss::Absent) => Ok(unmodelled::unmodelled_call(m, &ty.name, &args)
                 .as_unknown()
                 .map_or(Value::Null, |unknown| super::types::defined(unknown))),
-            answer => builtins::settle(m, answer, &Value::Null, ty.simple(), &args),
+            answer => builtins::or_unknown(m, answer, &Value::Null, ty.simple(), &args),
         };
     };
     let object = allocate(m, context, class);
@@ -258,7 +256,7 @@ pub fn generated_static(m: &mut Machine, class: &Rc<Class>, name: &str, a: &Args
         ("builder", _) if class.uses_lombok() => {
             let class = m.special(Special::Type(Type::of(class)));
             let values = m.map("Map", Vec::new());
-            m.model("LombokBuilder", &[("type", class), ("values", values)])
+            m.library_object("LombokBuilder", &[("type", class), ("values", values)])
         }
         _ => return Err(Miss::Absent),
     })
@@ -266,12 +264,12 @@ pub fn generated_static(m: &mut Machine, class: &Rc<Class>, name: &str, a: &Args
 
 pub fn lombok_builder(m: &mut Machine, builder: &Value, name: &str, a: &Args) -> Answer {
     let values = m.get(builder, "values");
-    let class = m.type_in(&m.get(builder, "type")).and_then(|ty| ty.class).ok_or(Miss::Unsure)?;
+    let class = m.type_in(&m.get(builder, "type")).and_then(|ty| ty.class).ok_or(Miss::Unknown)?;
     let program = m.runtime.program.clone();
     let fields: Vec<_> =
         program.lineage(&class).0.iter().flat_map(|class| components(class)).collect();
     if name != "build" {
-        // A setter that is no field's, such as a `@Singular` one, spoils the whole object.
+        // A setter that is no field's, such as a `@Singular` one, makes the whole object unknown.
         let is_plain = fields
             .iter()
             .any(|field| field.name.as_str() == name && !field.modifiers.is_marked("Singular"));
@@ -279,7 +277,7 @@ pub fn lombok_builder(m: &mut Machine, builder: &Value, name: &str, a: &Args) ->
         return Ok(builder.clone());
     }
     if m.entry(&values, "<other>").is_some() {
-        return Err(Miss::Unsure);
+        return Err(Miss::Unknown);
     }
     let object = allocate(m, &Context::outside(), &class);
     m.send(&object, &format!("<fields of {}>", class.name), &[])?;
@@ -323,7 +321,7 @@ pub fn generated(
                 && !object.is(&a.get(0))
                 && m.class_of(&a.get(0)).is_some() =>
         {
-            return Err(Miss::Unsure);
+            return Err(Miss::Unknown);
         }
         ("equals", 1) if m.delegate(object).is_none() => operators::same(m, object, &a.get(0)),
         ("copy", _) if is_data(class) => {
@@ -355,7 +353,7 @@ pub fn generated(
         ("start", 0)
             if m.runtime.program.lineage(class).1.iter().any(|ty| ty.short() == "Thread") =>
         {
-            opaque::defer(m, object)
+            unmodelled::defer(m, object)
         }
         (_, 0) if is_data(class) && name.starts_with("component") => {
             let field = name["component".len()..]

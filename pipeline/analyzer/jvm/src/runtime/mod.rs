@@ -7,10 +7,10 @@ pub mod declared;
 pub mod names;
 pub mod numbers;
 mod objects;
-pub mod opaque;
 pub mod operators;
 pub mod overloads;
 pub mod types;
+pub mod unmodelled;
 
 use mcp_passport_analyzer_engine::{self as engine, Arguments, Frame, Language, View};
 use rustc_hash::FxHashMap;
@@ -41,16 +41,15 @@ pub struct Jvm {
 
 impl Jvm {
     pub fn new(program: Rc<Program>) -> Self {
-        let (statics, captured, singletons, tags) = Default::default();
         Jvm {
             program,
-            statics,
-            captured,
-            singletons,
+            statics: Default::default(),
+            captured: Default::default(),
+            singletons: Default::default(),
             sleeps: 0,
             unordered_loops: Vec::new(),
             container: None,
-            tags,
+            tags: Default::default(),
         }
     }
 }
@@ -146,7 +145,7 @@ impl Language for Jvm {
     fn truth(m: &mut Machine, value: &Value) -> Flow {
         Ok(match value {
             Value::Int(number) => (*number != 0).into(),
-            _ => m.unsure([value], Sort::Bool, "a condition is not a boolean"),
+            _ => m.unknown_from_any([value], Sort::Bool, "a condition is not a boolean"),
         })
     }
 
@@ -167,7 +166,7 @@ impl Language for Jvm {
         builtins::lists::items(m, iterable)
     }
 
-    fn settle(_: &mut Machine, value: Value) -> Flow {
+    fn await_value(_: &mut Machine, value: Value) -> Flow {
         Ok(value)
     }
 

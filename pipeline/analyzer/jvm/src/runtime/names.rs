@@ -1,9 +1,7 @@
 //! Finds and assigns what is not a local variable: fields, properties, classes and packages.
 
-use super::calls;
-use super::overloads;
 use super::overloads::Candidate;
-use super::{Context, classes, types};
+use super::{Context, calls, classes, overloads, types};
 use crate::builtins;
 use crate::builtins::Miss;
 use crate::prelude::*;
@@ -98,7 +96,7 @@ fn find_field(
 
 pub fn stored(m: &Machine, object: &Value, field: &Field) -> Value {
     let Some(object) = object.as_object().map(|id| &m.heap[id]) else {
-        return m.unsure([object], Sort::Any, "a field has no object");
+        return m.unknown_from_any([object], Sort::Any, "a field has no object");
     };
     match (object.properties.get(&field.key), &object.open) {
         (Some(property), _) => property.value.clone().present(),
@@ -116,7 +114,7 @@ pub fn delegated_value(m: &mut Machine, delegate: Value) -> Flow {
     if m.tag(&delegate) == "Lazy" {
         m.send(&delegate, "getValue", &[])
     } else {
-        Ok(m.unsure([&delegate], Sort::Any, "a property's delegate is not modelled"))
+        Ok(m.unknown_from_any([&delegate], Sort::Any, "a property's delegate is not modelled"))
     }
 }
 
@@ -223,12 +221,14 @@ fn any_member(
     let getter = format!("get{}", capitalized(name));
     // A property is a method without arguments, but scope functions and the like are no properties.
     let is_plain = !is_own
-        || types::is_among(name, "name ordinal entries message cause size")
+        || ["name", "ordinal", "entries", "message", "cause", "size"].contains(&name.as_str())
         || name.starts_with("is");
     for method in [Some(getter.as_str()), is_plain.then_some(name.as_str())].into_iter().flatten() {
         match calls::call_member(m, context, object, &method.into(), &Args::default(), true) {
             Err(Miss::Absent) => {}
-            answer => return builtins::settle(m, answer, object, name, &Args::default()).map(Some),
+            answer => {
+                return builtins::or_unknown(m, answer, object, name, &Args::default()).map(Some);
+            }
         }
     }
     Ok(None)
@@ -257,7 +257,7 @@ pub fn member(m: &mut Machine, context: &Context, object: &Value, name: &Str) ->
         _ => {}
     }
     Ok(any_member(m, context, object, name)?.unwrap_or_else(|| {
-        m.unsure([object], Sort::Any, &format!("the member `{name}` is not modelled"))
+        m.unknown_from_any([object], Sort::Any, &format!("the member `{name}` is not modelled"))
     }))
 }
 

@@ -133,6 +133,10 @@ pub fn arithmetic(
         None => real_result(operator, [a, b], widths),
     };
     Ok(result.unwrap_or_else(|| {
-        m.unsure([a, b], Sort::Defined, &format!("this use of `{operator}` is not modelled"))
+        m.unknown_from_any(
+            [a, b],
+            Sort::Defined,
+            &format!("this use of `{operator}` is not modelled"),
+        )
     }))
 }

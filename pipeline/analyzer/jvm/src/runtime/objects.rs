@@ -1,9 +1,8 @@
 //! Short ways to make and read objects. A library's object has a tag that names its type.
 
-use super::opaque;
+use super::{Context, calls, unmodelled};
 use mcp_passport_analyzer_engine::Key;
 
-use super::{Context, calls};
 use crate::builtins::views;
 use crate::prelude::*;
 use crate::syntax::kotlin::DELEGATE;
@@ -17,7 +16,7 @@ pub trait Objects {
     fn delegate(&self, value: &Value) -> Option<Value>;
     /// Empty for what is not a library's object.
     fn tag(&self, value: &Value) -> &'static str;
-    fn model(&mut self, tag: &'static str, fields: &[(&str, Value)]) -> Value;
+    fn library_object(&mut self, tag: &'static str, fields: &[(&str, Value)]) -> Value;
     fn singleton(&mut self, tag: &'static str) -> Value;
     fn list(&mut self, tag: &'static str, items: Vec<Value>) -> Value;
     fn map(&mut self, tag: &'static str, entries: Vec<(Value, Value)>) -> Value;
@@ -37,7 +36,7 @@ pub trait Objects {
     /// Why the value is not known, if it is not.
     fn doubt(&self, value: &Value) -> Option<Rc<Cause>>;
     /// An unknown that is put down to the first unknown input, else to a gap in the models.
-    fn unsure<'a>(
+    fn unknown_from_any<'a>(
         &self,
         inputs: impl IntoIterator<Item = &'a Value>,
         sort: Sort,
@@ -136,15 +135,19 @@ impl Objects for Machine {
         }
     }
 
-    fn model(&mut self, tag: &'static str, fields: &[(&str, Value)]) -> Value {
+    fn library_object(&mut self, tag: &'static str, fields: &[(&str, Value)]) -> Value {
         let object = tagged(self, tag, Kind::Plain);
         fields.iter().for_each(|(name, value)| self.set(&object, name, value.clone()));
         object
     }
 
     fn singleton(&mut self, tag: &'static str) -> Value {
-        let object =
-            self.runtime.singletons.get(tag).cloned().unwrap_or_else(|| self.model(tag, &[]));
+        let object = self
+            .runtime
+            .singletons
+            .get(tag)
+            .cloned()
+            .unwrap_or_else(|| self.library_object(tag, &[]));
         self.runtime.singletons.insert(tag, object.clone());
         object
     }
@@ -222,7 +225,7 @@ impl Objects for Machine {
 
     fn doubt(&self, value: &Value) -> Option<Rc<Cause>> {
         match self.path_in(value) {
-            Some(path) => Some(opaque::missing_library(self, &path)),
+            Some(path) => Some(unmodelled::missing_library(self, &path)),
             None if self.tag(value) == "Inferred" => {
                 Some(self.cause(cause::UNMODELLED_FEATURE, "its type would have to be inferred"))
             }
@@ -230,7 +233,7 @@ impl Objects for Machine {
         }
     }
 
-    fn unsure<'a>(
+    fn unknown_from_any<'a>(
         &self,
         inputs: impl IntoIterator<Item = &'a Value>,
         sort: Sort,
@@ -250,7 +253,8 @@ impl Objects for Machine {
     }
 
     fn fail(&mut self, class: &str, message: Value) -> Signal {
-        let error = self.model("Throwable", &[("class", class.into()), ("message", message)]);
+        let error =
+            self.library_object("Throwable", &[("class", class.into()), ("message", message)]);
         self.throw(error)
     }
 

@@ -42,7 +42,7 @@ pub fn apply(
         }
         ("partial", [function, given @ ..]) => {
             let given = m.list("List", given.to_vec());
-            m.model("Partial", &[("function", function.clone()), ("values", given)])
+            m.library_object("Partial", &[("function", function.clone()), ("values", given)])
         }
         ("[]", _) => send(m, "get")?,
         ("[]=", [.., value]) => send(m, "set").map(|_| value.clone())?,
@@ -88,10 +88,10 @@ pub fn apply(
         }
         ("<" | ">" | "<=" | ">=", [a, b]) => match compare(m, a, b) {
             Some(order) => holds(operator, order).into(),
-            None => m.unsure(values, Sort::Bool, "a comparison is not modelled"),
+            None => m.unknown_from_any(values, Sort::Bool, "a comparison is not modelled"),
         },
         ("compare", [a, b]) => compare(m, a, b).map_or_else(
-            || m.unsure(values, Sort::Number, "a comparison is not modelled"),
+            || m.unknown_from_any(values, Sort::Number, "a comparison is not modelled"),
             |order| Value::Int(order as i64),
         ),
         (_, [first, rest @ ..]) => {
@@ -147,7 +147,7 @@ pub fn compare(m: &Machine, a: &Value, b: &Value) -> Option<Ordering> {
 
 /// Java's `==`. Texts are compared by content, as interned ones would be.
 pub fn same(m: &Machine, a: &Value, b: &Value) -> Value {
-    let unsure = || m.unsure([a, b], Sort::Bool, "a comparison is not modelled");
+    let undecided = || m.unknown_from_any([a, b], Sort::Bool, "a comparison is not modelled");
     match (a, b) {
         (Value::Unknown(unknown), other) | (other, Value::Unknown(unknown)) => {
             let is_supplied = unknown.cause.kind.as_str() == cause::CONFIGURATION
@@ -155,7 +155,7 @@ pub fn same(m: &Machine, a: &Value, b: &Value) -> Value {
                 && unknown.ty == Sort::Text;
             let differs = (other.is_nullish() && unknown.ty != Sort::Any)
                 || (is_supplied && other.as_str().is_some());
-            if differs { false.into() } else { unsure() }
+            if differs { false.into() } else { undecided() }
         }
         _ if m.path_in(a).is_some() || m.path_in(b).is_some() => match (m.path_in(a), m.path_in(b))
         {
@@ -163,10 +163,12 @@ pub fn same(m: &Machine, a: &Value, b: &Value) -> Value {
                 (builtins::short_name(&a) == builtins::short_name(&b)).into()
             }
             (Some(a), Some(b)) if a == b => true.into(),
-            _ => unsure(),
+            _ => undecided(),
         },
         _ => match (m.type_in(a), m.type_in(b), real(a).zip(real(b))) {
-            (Some(a), Some(b), _) if a.name.as_str() == "?" || b.name.as_str() == "?" => unsure(),
+            (Some(a), Some(b), _) if a.name.as_str() == "?" || b.name.as_str() == "?" => {
+                undecided()
+            }
             (Some(a), Some(b), _) => same_type(&a, &b).into(),
             (.., Some((a, b))) => (a == b).into(),
             _ => (a.is(b) || (a.is_nullish() && b.is_nullish())).into(),
@@ -175,8 +177,8 @@ pub fn same(m: &Machine, a: &Value, b: &Value) -> Value {
 }
 
 fn same_type(a: &Type, b: &Type) -> bool {
-    let is_scalar =
-        types::is_among(types::basic(a.short()), "int long double float boolean char Object");
+    let is_scalar = ["int", "long", "double", "float", "boolean", "char", "Object"]
+        .contains(&types::basic(a.short()));
     a.name == b.name
         || (!a.short().is_empty() && a.short() == b.short())
         || (is_scalar
@@ -196,7 +198,7 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value) -> Flow {
         {
             match m.is_list(a) && m.tag(a) == m.tag(b) && !m.tag(a).ends_with("Set") {
                 true => m.deeper(|m| equal_parts(m, a, b)),
-                false => Ok(m.unsure(
+                false => Ok(m.unknown_from_any(
                     [a, b],
                     Sort::Bool,
                     "the equality of a library's objects is not modelled",
@@ -218,7 +220,7 @@ pub fn equal_parts(m: &mut Machine, a: &Value, b: &Value) -> Flow {
         _ => return Ok(same(m, a, b)),
     };
     if left.iter().chain(&right).any(|part| part.doubt().is_some()) {
-        return Ok(m.unsure(left.iter().chain(&right), Sort::Bool, ""));
+        return Ok(m.unknown_from_any(left.iter().chain(&right), Sort::Bool, ""));
     }
     for (x, y) in left.iter().zip(&right) {
         match equal(m, x, y)? {

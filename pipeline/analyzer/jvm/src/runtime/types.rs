@@ -6,23 +6,40 @@ use crate::syntax::{ARRAY, FUNCTION, TypeName};
 
 /// Set on an array of numbers: the type of its elements.
 const ELEMENT: &str = "<element>";
-const FUNCTIONAL: &str = "-> Runnable Callable Function BiFunction Supplier Consumer BiConsumer Predicate BiPredicate UnaryOperator BinaryOperator Comparator";
-const CHECKED: &str = "Exception IOException FileNotFoundException InterruptedException ClassNotFoundException JsonProcessingException";
+const FUNCTIONAL: &[&str] = &[
+    "->",
+    "Runnable",
+    "Callable",
+    "Function",
+    "BiFunction",
+    "Supplier",
+    "Consumer",
+    "BiConsumer",
+    "Predicate",
+    "BiPredicate",
+    "UnaryOperator",
+    "BinaryOperator",
+    "Comparator",
+];
+const CHECKED: &[&str] = &[
+    "Exception",
+    "IOException",
+    "FileNotFoundException",
+    "InterruptedException",
+    "ClassNotFoundException",
+    "JsonProcessingException",
+];
 
 /// How well a value suits a type. Overloads are chosen by it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     No,
-    Unsure,
+    Unknown,
     /// It can be converted, but is no instance of the type.
     Converts,
     Anything,
     Inherits,
     Exact,
-}
-
-pub fn is_among(name: &str, names: &str) -> bool {
-    names.split(' ').any(|known| known == name)
 }
 
 /// One name for the Java and Kotlin spellings of a basic type; empty for other types.
@@ -64,7 +81,7 @@ fn exception_fit(thrown: &str, wanted: &str) -> Fit {
     let is_caught = thrown == wanted
         || wanted == "Throwable"
         || (wanted == "Exception" && !thrown.ends_with("Error"))
-        || (wanted == "RuntimeException" && !is_among(thrown, CHECKED))
+        || (wanted == "RuntimeException" && !CHECKED.contains(&thrown))
         || matches!(
             (thrown, wanted),
             ("NumberFormatException", "IllegalArgumentException")
@@ -76,7 +93,7 @@ fn exception_fit(thrown: &str, wanted: &str) -> Fit {
 pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
     let lineage = m.runtime.program.lineage(class);
     let is_error =
-        |foreign: &&Type| foreign.name.ends_with("Exception") || foreign.name.ends_with("Error");
+        |external: &&Type| external.name.ends_with("Exception") || external.name.ends_with("Error");
     match (&ty.class, lineage.1.iter().find(is_error)) {
         _ if class.name == ty.name => Fit::Exact,
         (Some(wanted), _) => {
@@ -87,7 +104,7 @@ pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
             }
         }
         _ if basic(ty.short()) == "Object" => Fit::Anything,
-        _ if lineage.1.iter().any(|foreign| foreign.simple() == ty.simple()) => Fit::Inherits,
+        _ if lineage.1.iter().any(|external| external.simple() == ty.simple()) => Fit::Inherits,
         _ if ty.short() == "Enum"
             && lineage.0.iter().any(|class| class.kind == ClassKind::Enum) =>
         {
@@ -95,7 +112,7 @@ pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
         }
         (_, Some(error)) => exception_fit(&error.name, ty.simple()),
         _ if lineage.1.is_empty() && !is_variable(ty) => Fit::No,
-        _ => Fit::Unsure,
+        _ => Fit::Unknown,
     }
 }
 
@@ -108,18 +125,19 @@ pub fn fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
     if let Some(class) = m.class_of(value) {
         let own = class_fit(m, &class, ty);
         let inherited =
-            m.delegate(value).filter(|inner| own == Fit::Unsure && m.class_of(inner).is_none());
+            m.delegate(value).filter(|inner| own == Fit::Unknown && m.class_of(inner).is_none());
         return inherited.map_or(own, |inner| fit(m, &inner, ty));
     }
     let short = ty.short();
     let tag = m.tag(value);
     let wanted = basic(short);
-    let is_leaf = is_among(short, "JsonNode JsonElement JsonPrimitive Comparable Serializable");
-    let among = |exact: &str, converted: &str| match wanted {
+    let is_leaf =
+        ["JsonNode", "JsonElement", "JsonPrimitive", "Comparable", "Serializable"].contains(&short);
+    let among = |exact: &[&str], converted: &[&str]| match wanted {
         _ if is_leaf => Fit::Inherits,
         "" => Fit::No,
-        _ if is_among(wanted, exact) => Fit::Exact,
-        _ if is_among(wanted, converted) => Fit::Converts,
+        _ if exact.contains(&wanted) => Fit::Exact,
+        _ if converted.contains(&wanted) => Fit::Converts,
         _ => Fit::No,
     };
     match value {
@@ -131,21 +149,23 @@ pub fn fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
             }
         }
         _ if wanted == "Object" => Fit::Anything,
-        _ if is_variable(ty) => Fit::Unsure,
-        Value::Str(_) => among("String", "-"),
-        Value::Bool(_) => among("boolean", "-"),
-        Value::Int(number) if !numbers::fits_int(*number) => among("long Number", "double float"),
-        Value::Int(_) => among("int Number", "long short byte double float"),
-        Value::Float(_) => among("double Number", "float"),
-        Value::Symbol(_) => among("char", "int long"),
-        Value::Unknown(unknown) if unknown.ty == Sort::Text => among("String", "-"),
-        Value::Unknown(unknown) if unknown.ty == Sort::Bool => among("boolean", "-"),
-        Value::Unknown(_) | Value::Maybe(_) => Fit::Unsure,
+        _ if is_variable(ty) => Fit::Unknown,
+        Value::Str(_) => among(&["String"], &[]),
+        Value::Bool(_) => among(&["boolean"], &[]),
+        Value::Int(number) if !numbers::fits_int(*number) => {
+            among(&["long", "Number"], &["double", "float"])
+        }
+        Value::Int(_) => among(&["int", "Number"], &["long", "short", "byte", "double", "float"]),
+        Value::Float(_) => among(&["double", "Number"], &["float"]),
+        Value::Symbol(_) => among(&["char"], &["int", "long"]),
+        Value::Unknown(unknown) if unknown.ty == Sort::Text => among(&["String"], &[]),
+        Value::Unknown(unknown) if unknown.ty == Sort::Bool => among(&["boolean"], &[]),
+        Value::Unknown(_) | Value::Maybe(_) => Fit::Unknown,
         _ if m.doubt(value).is_some() => path_fit(m, value, ty),
         _ if super::calls::is_callable(m, value) => match &ty.class {
             Some(class) if class.kind != ClassKind::Interface => Fit::No,
             _ if !wanted.is_empty() => Fit::No,
-            _ if is_among(short, FUNCTIONAL) => Fit::Inherits,
+            _ if FUNCTIONAL.contains(&short) => Fit::Inherits,
             _ => Fit::Converts,
         },
         _ if ty.class.is_some() || ty.name.as_str() == FUNCTION => Fit::No,
@@ -154,7 +174,7 @@ pub fn fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
             let is_generic = !held.arguments.is_empty() && *held.name != *ARRAY;
             match short {
                 "KClass" | "KType" | "Type" => Fit::Exact,
-                "Class" | "ParameterizedType" if is_variable(&held) => Fit::Unsure,
+                "Class" | "ParameterizedType" if is_variable(&held) => Fit::Unknown,
                 "Class" | "ParameterizedType" if is_generic == (short != "Class") => Fit::Exact,
                 _ => Fit::No,
             }
@@ -176,14 +196,14 @@ fn path_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
         {
             Fit::No
         }
-        _ => Fit::Unsure,
+        _ => Fit::Unknown,
     }
 }
 
 fn library_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
     let tag = m.tag(value);
     let short = ty.short();
-    let own = match tag {
+    let own: &[&str] = match tag {
         _ if let Value::Str(class) = m.get(value, "node class") => {
             return if ty.simple() == class.as_str() || ty.simple() == "JsonNode" {
                 Fit::Exact
@@ -192,24 +212,35 @@ fn library_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
             };
         }
         _ if tag == ty.simple() => return Fit::Exact,
-        "Array" => ARRAY,
-        "JsonObject" => "Map JsonElement JsonNode ObjectNode JSONObject JsonObjectBuilder",
-        "JsonArray" => "List Collection JsonElement JsonNode ArrayNode JSONArray JsonArrayBuilder",
-        "JsonNull" => "JsonElement JsonNode JsonPrimitive",
-        "StringBuilder" => "CharSequence Appendable",
-        "Stream" => "Sequence IntStream",
-        _ if m.is_map(value) || tag == "Environment" => "Map Properties",
-        _ if tag.ends_with("Set") => "Set Collection",
-        "List" => "List Collection",
-        _ if basic(short).is_empty() && !crate::libraries::is_distinct(tag, ty) => {
-            return Fit::Unsure;
+        "Array" => &[ARRAY],
+        "JsonObject" => {
+            &["Map", "JsonElement", "JsonNode", "ObjectNode", "JSONObject", "JsonObjectBuilder"]
         }
-        _ => "-",
+        "JsonArray" => &[
+            "List",
+            "Collection",
+            "JsonElement",
+            "JsonNode",
+            "ArrayNode",
+            "JSONArray",
+            "JsonArrayBuilder",
+        ],
+        "JsonNull" => &["JsonElement", "JsonNode", "JsonPrimitive"],
+        "StringBuilder" => &["CharSequence", "Appendable"],
+        "Stream" => &["Sequence", "IntStream"],
+        _ if m.is_map(value) || tag == "Environment" => &["Map", "Properties"],
+        _ if tag.ends_with("Set") => &["Set", "Collection"],
+        "List" => &["List", "Collection"],
+        _ if basic(short).is_empty() && !crate::libraries::is_distinct(tag, ty) => {
+            return Fit::Unknown;
+        }
+        _ => &[],
     };
-    if is_among(
-        if short == "CharSequence" || basic(short).is_empty() { short } else { basic(short) },
-        own,
-    ) {
+    if own.contains(&if short == "CharSequence" || basic(short).is_empty() {
+        short
+    } else {
+        basic(short)
+    }) {
         Fit::Inherits
     } else {
         Fit::No
@@ -218,14 +249,14 @@ fn library_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
 
 /// `instanceof` and `is`.
 pub fn test(m: &Machine, value: &Value, ty: &Type) -> Value {
-    let is_whole = matches!(value, Value::Int(_)) && is_among(basic(ty.short()), "long");
+    let is_whole = matches!(value, Value::Int(_)) && basic(ty.short()) == "long";
     match fit(m, value, ty) {
         _ if value.is_nullish() => ty.is_nullable.into(),
         Fit::No => false.into(),
         Fit::Converts if !is_whole => false.into(),
         Fit::Exact | Fit::Inherits => true.into(),
         Fit::Anything if value.doubt().is_none() => true.into(),
-        _ => m.unsure(
+        _ => m.unknown_from_any(
             [value],
             Sort::Bool,
             &format!("whether a value is a `{}` is not known", ty.simple()),
@@ -249,7 +280,8 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
         ),
         (Value::Object(_), ARRAY)
             if let [element] = &ty.arguments[..]
-                && is_among(&element.name, "double float long int short byte")
+                && ["double", "float", "long", "int", "short", "byte"]
+                    .contains(&element.name.as_str())
                 && m.tag(&value) == "Array"
                 && m.get(&value, ELEMENT).is_nullish() =>
         {

@@ -1,4 +1,4 @@
-//! The class model that Java, Kotlin and class files are all read into.
+//! The syntax tree that Java, Kotlin and class files are all read into.
 
 mod bytecode;
 pub mod class_file;
@@ -255,11 +255,10 @@ pub struct Method {
 
 impl Method {
     pub fn new(name: &str, parameters: Vec<Parameter>, body: Option<Expr>, place: Place) -> Self {
-        let (modifiers, type_parameters) = Default::default();
         Method {
             name: name.into(),
-            modifiers,
-            type_parameters,
+            modifiers: Default::default(),
+            type_parameters: Default::default(),
             receiver: None,
             parameters,
             result: None,

@@ -1,6 +1,7 @@
 """Plays the client for a server that speaks JSON-RPC over its standard streams by hand.
 
-Answers are taken as they are handed to `json.dumps`, while their unknown parts can still be told apart.
+Answers are taken as they are handed to `json.dumps`, while their unknown parts can still be \
+told apart.
 """
 
 import json
@@ -71,7 +72,8 @@ def next_line() -> str:
 
 
 def lines(is_binary: bool) -> Any:
-    """A loop takes all its lines at once, so the end of the input is a line that ends the session when it is used."""
+    """A loop takes all its lines at once, so the end of the input is a line that ends the \
+session when it is used."""
     waiting = [next_line() for _ in range(len(_requests))]
     return iter([*[line.encode() if is_binary else line for line in waiting], _End()])
 

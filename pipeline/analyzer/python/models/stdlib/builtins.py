@@ -36,7 +36,8 @@ _rare(
 )
 _rare(
     bytes,
-    "__add__ __mul__ hex startswith endswith strip lstrip rstrip replace split splitlines join lower upper find",
+    "__add__ __mul__ hex startswith endswith strip lstrip rstrip replace split "
+    "splitlines join lower upper find",
 )
 _rare(
     bytes,
@@ -218,7 +219,10 @@ class _GenericAlias:
         return hash(self.__origin__) ^ hash(tuple([id(member) for member in self.__args__]))
 
     def __repr__(self) -> str:
-        return f"{_type_name(self.__origin__)}[{', '.join([_type_name(member) for member in self.__args__])}]"
+        return (
+            f"{_type_name(self.__origin__)}["
+            f"{', '.join([_type_name(member) for member in self.__args__])}]"
+        )
 
 
 @_extends(_classes["UnionType"])

@@ -1,4 +1,5 @@
-"""A generator's context manager runs to its `yield`. What follows only cleans up, and is left out."""
+"""A generator's context manager runs to its `yield`. What follows only cleans up, and is left \
+out."""
 
 from functools import wraps
 from typing import Any

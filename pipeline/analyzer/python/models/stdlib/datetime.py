@@ -1,4 +1,5 @@
-"""The classes, as types and as constants. The clock is unknown, and arithmetic on dates is not modelled."""
+"""The classes, as types and as constants. The clock is unknown, and arithmetic on dates is not \
+modelled."""
 
 from typing import Any
 

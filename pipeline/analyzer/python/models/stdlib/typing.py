@@ -540,7 +540,8 @@ def assert_never(value: object) -> None:
 overload = override = runtime_checkable = no_type_check = reveal_type = final
 __all__ = [name for name in globals() if not name.startswith("_")] + [
     *(
-        "Callable Iterable Iterator Mapping MutableMapping Sequence Awaitable Coroutine Generator".split()
+        "Callable Iterable Iterator Mapping MutableMapping Sequence Awaitable Coroutine "
+        "Generator".split()
     ),
     *("AsyncIterator AsyncGenerator NoReturn TypeAlias DefaultDict Deque".split()),
 ]

@@ -88,7 +88,8 @@ pub fn hash(m: &mut M, value: &Value) -> Flow {
 
 /// The hash that takes no notice of `__hash__`.
 pub fn stored_hash(m: &mut M, value: &Value) -> Flow {
-    let (Some(id), mut doubt) = (value.as_object(), None) else { return hash(m, value) };
+    let Some(id) = value.as_object() else { return hash(m, value) };
+    let mut doubt = None;
     stored_key(m, id, &mut doubt).map(|key| hash_of(&key, doubt))
 }
 

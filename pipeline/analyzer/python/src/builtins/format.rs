@@ -6,9 +6,8 @@ use std::rc::Rc;
 use super::{dicts, lists, numbers};
 use crate::M;
 use crate::engine::{Cause, Flow, HOLE, Hint, Type, Unknown, Value, cause};
-use crate::runtime::objects;
 use crate::runtime::objects::*;
-use crate::runtime::{Table, calls, deeper, imports, unknowns};
+use crate::runtime::{Table, calls, deeper, imports, objects, unknowns};
 
 /// Joins texts, some of which may be unknown.
 #[derive(Default)]

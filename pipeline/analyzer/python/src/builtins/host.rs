@@ -1,17 +1,15 @@
 //! The native modules: `_host` for library models, and `_runtime` for the standard library's.
 
-use super::{dicts, documents};
-use super::{install, put};
-use super::{numbers, regex};
+use super::{dicts, documents, install, numbers, put, regex};
 use crate::M;
 use crate::engine::{Arguments, Flow, Halt, Signal, Str, Type, Unknown, Value, host};
 use crate::libraries::shortcuts;
 use crate::project::{Absence, Found, paths};
 use crate::runtime::objects::*;
 use crate::runtime::{
-    Table, attributes, calls, classes, deeper, errors, functions, imports, iteration,
+    Table, attributes, calls, classes, deeper, errors, functions, imports, iteration, unknowns,
+    unmodelled, variables,
 };
-use crate::runtime::{unknowns, unmodelled, variables};
 
 pub fn native_module(m: &mut M, name: &str) -> Option<Value> {
     if !matches!(name, "_host" | "_runtime") {
@@ -71,7 +69,7 @@ const HOST: Table = &[
         m.capture_listing();
         Err(Signal::Halt(Halt::Listed))
     }),
-    ("run", |m, a| calls::settle(m, a.get(0))),
+    ("run", |m, a| calls::await_value(m, a.get(0))),
     ("version", |m, a| {
         of_text(m, a, |m, name, _| {
             let release =
@@ -195,7 +193,7 @@ const RUNTIME: Table = &[
         let arguments = m.read_arguments();
         Ok(new_sequence(m, LIST, arguments))
     }),
-    ("opaque", |m, a| of_text(m, a, |m, path, _| Ok(m.opaque(path, None)))),
+    ("opaque", |m, a| of_text(m, a, |m, path, _| Ok(m.unmodelled_library(path, None)))),
     ("derived", |_, a| {
         let ty = match a.get(1).as_object() {
             Some(STR) => Type::Text,

@@ -6,10 +6,9 @@ use std::rc::Rc;
 use super::{dicts, numbers};
 use crate::M;
 use crate::engine::{Arguments, Cause, Flags, Flow, ObjectId, Type, Unknown, Value, cause};
-use crate::runtime::compare;
 use crate::runtime::compare::Order;
 use crate::runtime::objects::*;
-use crate::runtime::{Table, calls, errors, subscripts, unknowns};
+use crate::runtime::{Table, calls, compare, errors, subscripts, unknowns};
 
 /// A longer range is not worth spelling out.
 const RANGE_ITEMS: i128 = 200_000;

@@ -13,10 +13,11 @@ use std::rc::Rc;
 
 use crate::M;
 use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Type, Value};
-use crate::runtime::objects;
 use crate::runtime::objects::*;
-use crate::runtime::{Table, attributes, calls, classes, compare, errors, imports, iteration};
-use crate::runtime::{subscripts, unknowns, unmodelled};
+use crate::runtime::{
+    Table, attributes, calls, classes, compare, errors, imports, iteration, objects, subscripts,
+    unknowns, unmodelled,
+};
 
 /// Each exception's name and base, bases first.
 const EXCEPTIONS: &[(&str, &[&str])] = &[
@@ -165,7 +166,7 @@ pub fn boot(m: &mut M, search_path: Vec<String>) -> Flow {
                 .chain(inherited.iter().copied())
                 .collect(),
             layout: *layout,
-            opaque: None,
+            unknown_base: None,
             model: None,
         };
         new_special(m, TYPE, Special::Class(Rc::new(class)));
@@ -297,7 +298,7 @@ const FUNCTIONS: Table = &[
     ("vars", |m, a| attributes::get(m, a.get(0), &m.runtime.project.names.intern("__dict__"))),
     ("callable", |m, a| {
         let class = class_of(m, &a.get(0));
-        Ok(match a.get(0).as_unknown().or_else(|| classes::opaque_base(m, class)) {
+        Ok(match a.get(0).as_unknown().or_else(|| classes::unknown_base(m, class)) {
             _ if matches!(class, FUNCTION | NATIVE | NATIVE_METHOD | METHOD) => true.into(),
             _ if attributes::lookup_named(m, class, "__call__").is_some() => true.into(),
             Some(unknown) if matches!(unknown.ty, Type::Any | Type::Defined) => {

@@ -8,9 +8,8 @@ use super::scope::{Scope, ScopeKind};
 use super::{Lowerer, NONE, and, balanced};
 use crate::builtins::{dicts, lists};
 use crate::engine::{Slot, Value};
-use crate::runtime::objects;
 use crate::runtime::objects::{LIST, SET};
-use crate::runtime::{iteration, subscripts};
+use crate::runtime::{iteration, objects, subscripts};
 use crate::{M, Node};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

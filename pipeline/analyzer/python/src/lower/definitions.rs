@@ -9,9 +9,8 @@ use ruff_text_size::{Ranged, TextRange};
 use super::scope::{Scope, ScopeKind, Search};
 use super::{Lowerer, NONE, Unit};
 use crate::engine::{Arguments, Function, Place, Signal, Str, Value, cause};
-use crate::runtime::objects;
 use crate::runtime::objects::TUPLE;
-use crate::runtime::{calls, classes, errors, functions, imports};
+use crate::runtime::{calls, classes, errors, functions, imports, objects};
 use crate::syntax::docstring;
 use crate::{Code, Node};
 

@@ -5,16 +5,14 @@ use ruff_python_ast::{self as ast, CmpOp, Expr};
 use super::comprehensions::Comprehension;
 use super::scope::ScopeKind;
 use super::{Lowerer, NAMESPACE, NONE, and, balanced, or};
-use crate::builtins::format;
 use crate::builtins::format::TextBuilder;
-use crate::builtins::{dicts, lists};
+use crate::builtins::{dicts, format, lists};
 use crate::engine::{Argument, Callee, Flow, Slot, Str, Value};
-use crate::runtime::Python;
-use crate::runtime::objects;
 use crate::runtime::objects::{ELLIPSIS, LIST, SET, TUPLE};
-use crate::runtime::operators;
 use crate::runtime::operators::Operator;
-use crate::runtime::{calls, compare, iteration, subscripts, variables};
+use crate::runtime::{
+    Python, calls, compare, iteration, objects, operators, subscripts, variables,
+};
 use crate::{M, Node};
 
 enum Piece {
@@ -136,7 +134,9 @@ impl Lowerer<'_> {
                 it.key.as_deref(),
                 &it.value,
             ),
-            Expr::Await(awaited) => Node::unary(calls::settle, self.expression(&awaited.value)),
+            Expr::Await(awaited) => {
+                Node::unary(calls::await_value, self.expression(&awaited.value))
+            }
             Expr::Yield(given) => match self.sink {
                 Some(sink) => Node::binary(
                     iteration::give,

@@ -8,9 +8,10 @@ use super::{FALSE, LoopLabels, Lowerer, NAMESPACE, NONE, TRUE, expressions};
 use crate::Node;
 use crate::builtins::lists;
 use crate::engine::{Loop, RETURN, Slot, Try, Value, cause, limits};
-use crate::runtime::errors;
 use crate::runtime::errors::Catches;
-use crate::runtime::{attributes, calls, imports, iteration, operators, subscripts, variables};
+use crate::runtime::{
+    attributes, calls, errors, imports, iteration, operators, subscripts, variables,
+};
 use crate::syntax::blocks;
 
 impl Lowerer<'_> {

@@ -20,8 +20,7 @@ pub use distributions::Presence;
 use manifest::{Manifest, normalize};
 pub use modules::{Found, Module};
 
-use crate::engine::{Interner, Patterns, Sources};
-use crate::engine::{Library, Need, Package};
+use crate::engine::{Interner, Library, Need, Package, Patterns, Sources};
 use crate::libraries;
 
 /// The Python that evaluation stands for, unless the package asks for another.

@@ -122,7 +122,7 @@ pub fn missing(m: &mut M, object: &Value, key: &Str) -> Flow {
     let is_absent = key.starts_with("__")
         || m.runtime.absence.as_ref().is_some_and(|it| it.name == key.as_str());
     if let (Some(model), false) = (model, m.runtime.catches.attribute || is_absent) {
-        let instance = m.opaque(&format!("{model}.{key}"), None);
+        let instance = m.unmodelled_library(&format!("{model}.{key}"), None);
         return Ok(instance.as_unknown().map_or(Value::Null, |unknown| {
             crate::engine::Unknown { ty: Type::Any, truthy: None, ..(**unknown).clone() }.into()
         }));
@@ -185,7 +185,7 @@ fn fall_back(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
     if key.starts_with("__") {
         return Ok(None);
     }
-    if let Some(base) = classes::opaque_base(m, as_class(m, object).unwrap_or(class)) {
+    if let Some(base) = classes::unknown_base(m, as_class(m, object).unwrap_or(class)) {
         let instance = unknowns::member(base, "()");
         return Ok(instance
             .as_unknown()
@@ -285,7 +285,7 @@ fn of_super(m: &mut M, past: ObjectId, receiver: &Value, key: &Str) -> Flow<Opti
         };
     let order = ancestors(m, owner);
     let rest = order.iter().position(|class| *class == past).map_or(&[][..], |at| &order[at + 1..]);
-    match (lookup_among(m, rest, key), classes::opaque_base(m, owner)) {
+    match (lookup_among(m, rest, key), classes::unknown_base(m, owner)) {
         (Some(member), _) => bind(m, member, instance, owner).map(Some),
         (None, Some(base)) => Ok(Some(unknowns::member(base, key))),
         (None, None) if class_info(m, owner).is_some_and(|info| info.model.is_some()) => {
@@ -369,6 +369,6 @@ pub fn names(m: &M, object: &Value) -> Vec<Value> {
             _ => field.key.clone().into(),
         })
         .collect();
-    names.extend(classes::opaque_base(m, class).map(|base| Value::any_entries(&base.cause)));
+    names.extend(classes::unknown_base(m, class).map(|base| Value::any_entries(&base.cause)));
     names
 }

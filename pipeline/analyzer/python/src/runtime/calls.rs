@@ -64,7 +64,7 @@ pub fn call(m: &mut M, callee: Value, mut arguments: Arguments) -> Flow {
         }
         _ => match attributes::lookup_named(m, class_of(m, &id.into()), "__call__") {
             Some(method) => deeper(m, |m| call_member(m, method, id.into(), arguments)),
-            None => match classes::opaque_base(m, class_of(m, &id.into())).cloned() {
+            None => match classes::unknown_base(m, class_of(m, &id.into())).cloned() {
                 Some(base) => unknowns::call(m, &base, with_receiver(arguments, id.into())),
                 None => Err(not_callable(m, &id.into())),
             },
@@ -129,24 +129,24 @@ pub fn special(
 ) -> Flow<Option<Value>> {
     let class = class_of(m, receiver);
     let Some(method) = attributes::lookup_named(m, class, name) else {
-        return Ok(classes::opaque_base(m, class).map(|base| base.derive(Type::Any)));
+        return Ok(classes::unknown_base(m, class).map(|base| base.derive(Type::Any)));
     };
     let arguments = Arguments::new(Value::Undefined, positional);
     deeper(m, |m| call_member(m, method, receiver.clone(), arguments)).map(Some)
 }
 
 /// `await`. A coroutine runs to its end at once.
-pub fn settle(m: &mut M, value: Value) -> Flow {
+pub fn await_value(m: &mut M, value: Value) -> Flow {
     let value = unknowns::used(value);
     let Some(id) = value.as_object() else { return Ok(value) };
     match objects::special(m, &value).filter(|_| class_of(m, &value) == COROUTINE).cloned() {
         Some(Special::Pending(closure, frame)) => {
-            m.heap.edit(id).kind = Kind::Special(Special::Settled(Value::Null));
+            m.heap.edit(id).kind = Kind::Special(Special::Awaited(Value::Null));
             let result = m.invoke(&closure.function, &frame)?;
-            m.heap.edit(id).kind = Kind::Special(Special::Settled(result.clone()));
+            m.heap.edit(id).kind = Kind::Special(Special::Awaited(result.clone()));
             Ok(result)
         }
-        Some(Special::Settled(result)) => Ok(result),
+        Some(Special::Awaited(result)) => Ok(result),
         _ => match attributes::lookup_named(m, class_of(m, &value), "_awaited") {
             Some(method) => deeper(m, |m| apply(m, method, [value])),
             None => Ok(value),
@@ -156,7 +156,7 @@ pub fn settle(m: &mut M, value: Value) -> Flow {
 
 /// Runs a task that nothing waits for: if it fails or never ends, the program goes on.
 pub fn in_background(m: &mut M, awaitable: Value) -> Flow {
-    let result = settle(m, awaitable);
+    let result = await_value(m, awaitable);
     if let Err(Signal::Throw(error)) = &result {
         errors::note_swallowed(m, error.clone())?;
     }
@@ -201,7 +201,7 @@ fn protocol(
 ) -> Flow<Option<Value>> {
     let is_async = attributes::lookup_named(m, class_of(m, manager), awaited).is_some();
     match special(m, manager, if is_async { awaited } else { plain }, positional)? {
-        Some(result) if is_async => settle(m, result).map(Some),
+        Some(result) if is_async => await_value(m, result).map(Some),
         result => Ok(result),
     }
 }

@@ -28,8 +28,8 @@ pub struct Body {
 }
 
 #[inline]
-pub fn opaque_base(m: &M, class: ObjectId) -> Option<&Rc<Unknown>> {
-    class_info(m, class)?.opaque.as_ref()
+pub fn unknown_base(m: &M, class: ObjectId) -> Option<&Rc<Unknown>> {
+    class_info(m, class)?.unknown_base.as_ref()
 }
 
 pub fn define(m: &mut M, body: &Body, mut arguments: Arguments, outer: &Rc<Frame>) -> Flow {
@@ -157,10 +157,10 @@ pub fn new_class(m: &mut M, metaclass: ObjectId, name: Str, mut bases: Vec<Value
             .map(|info| info.layout)
             .find(|layout| *layout != Layout::Plain)
             .unwrap_or(Layout::Plain),
-        opaque: bases
+        unknown_base: bases
             .iter()
             .find_map(Value::as_unknown)
-            .or_else(|| infos().find_map(|it| it.opaque.as_ref()))
+            .or_else(|| infos().find_map(|it| it.unknown_base.as_ref()))
             .cloned(),
         model: infos().find_map(|info| info.model.clone()),
         bases,
@@ -294,7 +294,10 @@ pub fn attribute(m: &mut M, class: ObjectId, key: &Str) -> Flow<Option<Value>> {
         "__base__" => info.bases.first().cloned().unwrap_or(Value::Null),
         "__mro__" => {
             let mut order: Vec<Value> = info.ancestors.iter().copied().map(Value::from).collect();
-            order.splice(order.len() - 1..order.len() - 1, info.opaque.clone().map(Value::Unknown));
+            order.splice(
+                order.len() - 1..order.len() - 1,
+                info.unknown_base.clone().map(Value::Unknown),
+            );
             new_sequence(m, TUPLE, order)
         }
         "__module__" => own.unwrap_or_else(|| "builtins".into()),
@@ -367,10 +370,10 @@ pub fn belongs(m: &mut M, value: &Value, wanted: &Value, of_class: bool) -> Flow
     let Some(class) = (if of_class { as_class(m, value) } else { Some(class_of(m, value)) }) else {
         return Err(errors::fail(m, "TypeError", "issubclass() arg 1 must be a class"));
     };
-    let opaque = opaque_base(m, class).cloned();
+    let unknown_base = unknown_base(m, class).cloned();
     if let Value::Unknown(wanted) = wanted {
         // Only the standard library has classes that claim strangers.
-        let is_closed = opaque.is_none() && wanted.cause.dependency.is_some();
+        let is_closed = unknown_base.is_none() && wanted.cause.dependency.is_some();
         return Ok(if is_closed { false.into() } else { wanted.derive(Type::Bool) });
     }
     if wanted.as_object().is_some_and(|wanted| ancestors(m, class).contains(&wanted)) {
@@ -384,7 +387,7 @@ pub fn belongs(m: &mut M, value: &Value, wanted: &Value, of_class: bool) -> Flow
     let may_be_inherited = |class: ObjectId| {
         class <= EXCEPTION && class != TYPE || imports::defines_in_model(m, class)
     };
-    Ok(match (opaque, as_class(m, wanted)) {
+    Ok(match (unknown_base, as_class(m, wanted)) {
         (Some(base), Some(wanted)) if may_be_inherited(wanted) => base.derive(Type::Bool),
         _ => false.into(),
     })
@@ -468,7 +471,7 @@ pub const OBJECT_METHODS: Table = &[
         "__new__",
         |m, a| Ok(as_class(m, &a.get(0)).map_or_else(|| a.get(0), |class| blank(m, class))),
     ),
-    ("__init__", |m, a| match opaque_base(m, class_of(m, &a.this)).cloned() {
+    ("__init__", |m, a| match unknown_base(m, class_of(m, &a.this)).cloned() {
         Some(base) => {
             // Libraries like attrs put their arguments in place of the class's defaults.
             for (name, _) in &a.named {

@@ -84,11 +84,11 @@ fn in_doubt(a: &Value, b: &Value) -> Option<Value> {
 }
 
 pub fn identical(a: &Value, b: &Value) -> Value {
-    let is_foreign = |x: &Value, y: &Value| {
+    let is_unmodelled = |x: &Value, y: &Value| {
         y.as_object().is_some()
             && x.as_unknown().is_some_and(|x| unknowns::library_object(x).is_some())
     };
-    if is_foreign(a, b) || is_foreign(b, a) {
+    if is_unmodelled(a, b) || is_unmodelled(b, a) {
         return false.into();
     }
     in_doubt(a, b).unwrap_or_else(|| (a.is(b) || (a.is_nullish() && b.is_nullish())).into())

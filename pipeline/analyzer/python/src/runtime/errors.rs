@@ -88,9 +88,9 @@ pub fn matches(m: &mut M, error: Value, class: Value) -> Flow {
         }
         return Ok(false.into());
     }
-    let opaque =
-        error.as_unknown().or_else(|| classes::opaque_base(m, objects::class_of(m, &error)));
-    Ok(Value::Bool(match (&class, opaque) {
+    let unknown_base =
+        error.as_unknown().or_else(|| classes::unknown_base(m, objects::class_of(m, &error)));
+    Ok(Value::Bool(match (&class, unknown_base) {
         (Value::Object(OBJECT | BASE_EXCEPTION | EXCEPTION), Some(_)) => true,
         (Value::Object(class), _) => objects::is_instance(m, &error, *class),
         (Value::Unknown(class), Some(error)) => match (&class.hint, &error.hint) {

@@ -254,9 +254,9 @@ pub fn decorate(m: &mut M, decorator: Value, target: Value) -> Flow {
     }
     match objects::special(m, &target).cloned() {
         Some(Special::Class(info)) => {
-            let opaque = Some(Rc::new(Unknown::new(unknown.cause.clone(), Type::Defined)));
+            let unknown_base = Some(Rc::new(Unknown::new(unknown.cause.clone(), Type::Defined)));
             m.heap.edit(id).kind =
-                Kind::Special(Special::Class(Rc::new(Class { opaque, ..(*info).clone() })));
+                Kind::Special(Special::Class(Rc::new(Class { unknown_base, ..(*info).clone() })));
         }
         Some(Special::Function(_)) => {
             let key = Str::from("__doc__");

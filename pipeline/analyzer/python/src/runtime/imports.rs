@@ -108,18 +108,18 @@ pub fn locate(m: &mut M, name: &Str, may_fail: bool) -> Flow<Result<Found, Optio
     Ok(match (&parent, special(m, &parent)) {
         (Value::Unknown(unknown), _) => Err(Some(unknowns::member(unknown, child))),
         (_, Some(Special::Module(Origin::Model))) => {
-            project.find_model(name).ok_or_else(|| Some(m.opaque(name, None)))
+            project.find_model(name).ok_or_else(|| Some(m.unmodelled_library(name, None)))
         }
         (_, Some(Special::Module(Origin::Namespace))) => {
             project.find_in(child, &path).ok_or_else(|| without_source(m, name, may_fail))
         }
-        _ => project
-            .find_in(child, &path)
-            .ok_or_else(|| project.is_generated(child, &path).then(|| m.opaque(name, None))),
+        _ => project.find_in(child, &path).ok_or_else(|| {
+            project.is_generated(child, &path).then(|| m.unmodelled_library(name, None))
+        }),
     })
 }
 
-/// A library without source or model: opaque, or None if it would not be installed.
+/// A library without source or model: an unknown, or None if it would not be installed.
 fn without_source(m: &mut M, name: &Str, may_fail: bool) -> Option<Value> {
     let distribution = match m.runtime.project.presence(name) {
         Presence::Standard => None,
@@ -130,7 +130,7 @@ fn without_source(m: &mut M, name: &Str, may_fail: bool) -> Option<Value> {
         | Presence::Undeclared(distribution) => Some(distribution),
     };
     m.seen.imported_dependencies.extend(distribution.clone());
-    Some(m.opaque(name, distribution.as_deref()))
+    Some(m.unmodelled_library(name, distribution.as_deref()))
 }
 
 fn try_import(m: &mut M, name: &Str, may_fail: bool) -> Flow<Option<Value>> {
@@ -239,9 +239,10 @@ pub fn attribute(m: &mut M, module: ObjectId, origin: Origin, key: &Str) -> Flow
     }
     Ok(match origin {
         _ if key.starts_with("__") && key.as_str() != "__version__" => None,
-        Origin::Model => {
-            m.opaque(&name, None).as_unknown().map(|unknown| unknowns::as_member(unknown, key))
-        }
+        Origin::Model => m
+            .unmodelled_library(&name, None)
+            .as_unknown()
+            .map(|unknown| unknowns::as_member(unknown, key)),
         _ => m.heap[module].open.as_ref().map(Value::any_entries),
     })
 }
@@ -286,7 +287,7 @@ pub fn import_all(m: &mut M, module: Value, importer: Value) -> Flow {
     }
     let name = module_name(m, &module);
     if is_model(m, &name) {
-        doubt = m.opaque(&name, None).doubt().cloned();
+        doubt = m.unmodelled_library(&name, None).doubt().cloned();
     }
     if let (Some(id), true) = (importer.as_object(), doubt.is_some()) {
         m.heap.edit(id).open = doubt;

@@ -128,7 +128,7 @@ fn step_through(m: &mut M, iterator: &Value) -> Flow<Vec<Value>> {
 fn step(m: &mut M, iterator: &Value) -> Flow<Option<Value>> {
     let result = match calls::special(m, iterator, "__next__", []) {
         Ok(None) => calls::special(m, iterator, "__anext__", [])
-            .and_then(|it| it.map(|it| calls::settle(m, it)).transpose()),
+            .and_then(|it| it.map(|it| calls::await_value(m, it)).transpose()),
         result => result,
     };
     match result {

@@ -102,8 +102,8 @@ impl Language for Python {
         iteration::items(m, iterable)
     }
 
-    fn settle(m: &mut M, value: Value) -> Flow {
-        calls::settle(m, value)
+    fn await_value(m: &mut M, value: Value) -> Flow {
+        calls::await_value(m, value)
     }
 
     fn view(m: &mut M, object: ObjectId) -> Flow<View> {

@@ -24,7 +24,7 @@ pub enum Special {
     /// A generator or coroutine that has not started.
     Pending(Rc<Closure>, Rc<Frame>),
     /// A coroutine's result.
-    Settled(Value),
+    Awaited(Value),
     /// A dictionary on its way to a `**` argument.
     Keywords(ObjectId),
     /// The frame of a class body, which waits for its class.
@@ -56,7 +56,7 @@ pub struct Class {
     pub ancestors: Vec<ObjectId>,
     pub layout: Layout,
     /// An ancestor that is not known.
-    pub opaque: Option<Rc<Unknown>>,
+    pub unknown_base: Option<Rc<Unknown>>,
     /// The nearest ancestor that a model defines, by its dotted name. The real class may have more
     /// members.
     pub model: Option<Str>,

@@ -227,9 +227,8 @@ pub fn change_stored(m: &mut M, object: Value, key: Value, value: Option<Value>)
         }
         return Ok(Value::Null);
     }
-    let (Some(id), Some(items), true) =
-        (object.as_object(), sequence(m, &object), is_instance(m, &object, LIST))
-    else {
+    let items = sequence(m, &object).filter(|_| is_instance(m, &object, LIST));
+    let (Some(id), Some(items)) = (object.as_object(), items) else {
         return if object.doubt().is_some() { Ok(Value::Null) } else { unsupported(m, &object) };
     };
     let length = items.len();

@@ -76,7 +76,10 @@ pub fn as_member(unknown: &Unknown, key: &str) -> Value {
 pub fn call(m: &mut M, callee: &Unknown, mut arguments: Arguments) -> Flow {
     calls::shift_receiver(&mut arguments);
     // Whatever the callee is, a server that it is handed may gain tools.
-    m.note_opaque_call(&Unknown { hint: Hint::Member(HOLE.into()), ..callee.clone() }, &arguments);
+    m.note_unmodelled_call(
+        &Unknown { hint: Hint::Member(HOLE.into()), ..callee.clone() },
+        &arguments,
+    );
     for value in arguments.positional.iter().chain(arguments.named.iter().map(|(_, value)| value)) {
         match objects::class_of(m, value) {
             // An event loop that has no model still runs what it is handed.

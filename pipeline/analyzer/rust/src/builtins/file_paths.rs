@@ -6,10 +6,9 @@ use super::text;
 use crate::Machine;
 use crate::engine::{Flow, INSTALL_ROOT, Value};
 use crate::runtime::methods::Call;
-use crate::runtime::places;
-use crate::runtime::text_types;
 use crate::runtime::text_types::TextType;
 use crate::runtime::values::Values;
+use crate::runtime::{places, text_types};
 
 pub fn join(m: &mut Machine, base: Value, part: Value) -> Flow {
     let is_absolute = part.as_str().is_some_and(|part| part.starts_with('/'));

@@ -44,7 +44,7 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
         "use_up" => {
             let items = m.items(&first)?;
             if !items.is_empty() {
-                places::spoil(m, &first, &m.unmodelled("what is left of this iterator"));
+                places::forget(m, &first, &m.unmodelled("what is left of this iterator"));
             }
             m.list(items)
         }

@@ -8,12 +8,10 @@ use crate::Machine;
 use crate::engine::{Flow, Kind, ObjectId, Value};
 use crate::project::types::Ty;
 use crate::runtime::methods::Call;
-use crate::runtime::places;
 use crate::runtime::places::Location;
-use crate::runtime::text_types;
 use crate::runtime::text_types::TextType;
 use crate::runtime::values::{Class, Presence, Values, beside, inner};
-use crate::runtime::{Special, call_method, coerce};
+use crate::runtime::{Special, call_method, coerce, places, text_types};
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     let is_lent = places::location(m, iterable).is_some();

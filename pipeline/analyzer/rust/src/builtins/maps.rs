@@ -162,7 +162,8 @@ pub fn extend(m: &mut Machine, map: &Value, more: &Value) -> Flow<()> {
 }
 
 pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
-    let (Some(id), key) = (call.this.as_object(), call.get(0)) else { return Ok(None) };
+    let Some(id) = call.this.as_object() else { return Ok(None) };
+    let key = call.get(0);
     let is_set = m.class(&call.this).is_some_and(Class::is_set);
     let presence = |entry: &Option<Value>| match entry {
         Some(Value::Maybe(maybe)) => from_truth(Err(maybe.guard.clone())),

@@ -7,15 +7,43 @@ use crate::Machine;
 use crate::engine::{Flow, Hint, Type, Unknown, Value, cause};
 use crate::project::types::Ty;
 use crate::runtime::methods::Call;
-use crate::runtime::text_types;
 use crate::runtime::text_types::TextType;
 use crate::runtime::values::Values;
-use crate::runtime::{calls, coerce, places};
+use crate::runtime::{calls, coerce, places, text_types};
 
 /// Methods that change a text in place.
-pub const MUTATING: &str = "push push_str pop clear truncate insert insert_str remove retain drain extend split_off \
-    replace_range make_ascii_lowercase make_ascii_uppercase set_extension set_file_name write_fmt write_all take \
-    append reverse swap fill dedup resize add_extension debug_struct debug_tuple debug_list";
+pub const MUTATING: &[&str] = &[
+    "push",
+    "push_str",
+    "pop",
+    "clear",
+    "truncate",
+    "insert",
+    "insert_str",
+    "remove",
+    "retain",
+    "drain",
+    "extend",
+    "split_off",
+    "replace_range",
+    "make_ascii_lowercase",
+    "make_ascii_uppercase",
+    "set_extension",
+    "set_file_name",
+    "write_fmt",
+    "write_all",
+    "take",
+    "append",
+    "reverse",
+    "swap",
+    "fill",
+    "dedup",
+    "resize",
+    "add_extension",
+    "debug_struct",
+    "debug_tuple",
+    "debug_list",
+];
 
 pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     let this = call.this.clone();

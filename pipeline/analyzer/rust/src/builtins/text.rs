@@ -3,10 +3,9 @@
 use crate::Machine;
 use crate::engine::{Flow, HOLE, Type, Unknown, Value};
 use crate::libraries::{serde, strum};
-use crate::runtime::text_types;
 use crate::runtime::text_types::TextType;
 use crate::runtime::values::{Class, Values};
-use crate::runtime::{calls, floats, places};
+use crate::runtime::{calls, floats, places, text_types};
 
 /// A piece of a format string.
 pub enum Piece {

@@ -14,11 +14,11 @@ pub struct Model {
     pub role: &'static str,
     /// The last release of each series whose source the model follows, oldest first. Empty for any
     /// release.
-    releases: &'static str,
+    releases: &'static [&'static str],
 }
 
 const fn support(package: &'static str, folder: &'static str) -> Model {
-    Model { package, folder, role: "support", releases: "" }
+    Model { package, folder, role: "support", releases: &[] }
 }
 
 const MODELS: &[Model] = &[
@@ -26,17 +26,28 @@ const MODELS: &[Model] = &[
         package: "rmcp",
         folder: "rmcp",
         role: "sdk",
-        releases: "0.1.5 0.2.1 0.3.2 0.4.1 0.5.0 0.6.4 0.7.0 0.8.5 0.9.1 0.10.0 0.11.0 0.12.0 0.13.0 0.14.0 0.15.0 \
-                   0.16.0 0.17.0 1.8.0 2.2.0 3.16.0",
+        releases: &[
+            "0.1.5", "0.2.1", "0.3.2", "0.4.1", "0.5.0", "0.6.4", "0.7.0", "0.8.5", "0.9.1",
+            "0.10.0", "0.11.0", "0.12.0", "0.13.0", "0.14.0", "0.15.0", "0.16.0", "0.17.0",
+            "1.8.0", "2.2.0", "3.16.0",
+        ],
     },
     Model {
         package: "rust-mcp-sdk",
         folder: "rust_mcp_sdk",
         role: "sdk",
-        releases: "0.2.6 0.3.3 0.4.7 0.5.3 0.6.3 0.7.4 0.8.3 0.9.0 0.10.0 1.0.1 2.0.0",
+        releases: &[
+            "0.2.6", "0.3.3", "0.4.7", "0.5.3", "0.6.3", "0.7.4", "0.8.3", "0.9.0", "0.10.0",
+            "1.0.1", "2.0.0",
+        ],
     },
-    Model { package: "pmcp", folder: "pmcp", role: "sdk", releases: "1.20.0 2.23.0" },
-    Model { package: "schemars", folder: "schemars", role: "schema", releases: "0.8.22 1.2.3" },
+    Model { package: "pmcp", folder: "pmcp", role: "sdk", releases: &["1.20.0", "2.23.0"] },
+    Model {
+        package: "schemars",
+        folder: "schemars",
+        role: "schema",
+        releases: &["0.8.22", "1.2.3"],
+    },
     support("rust-mcp-schema", "rust_mcp_sdk"),
     support("serde_json", "serde_json"),
     support("tokio", "tokio"),
@@ -82,7 +93,7 @@ impl Model {
         locked: Option<Version>,
         requirement: &str,
     ) -> Option<(Version, &'static str)> {
-        let mut releases = self.releases.split_whitespace().map(version).rev();
+        let mut releases = self.releases.iter().copied().map(version).rev();
         if self.releases.is_empty() {
             return Some((locked.unwrap_or(Version::new(0, 0, 0)), "lock file"));
         }

@@ -242,7 +242,7 @@ fn parse_word(m: &mut Machine, word: &Value, ty: &Ty) -> Flow {
 
 fn accepted(m: &mut Machine, parsed: &Value) -> Flow {
     match m.outcome(parsed) {
-        Presence::Present(value) | Presence::Unsure(value, _) => Ok(value),
+        Presence::Present(value) | Presence::Unknown(value, _) => Ok(value),
         Presence::Absent(_) => Err(m.throw("an argument's value is not valid".into())),
     }
 }

@@ -4,13 +4,11 @@ use std::rc::Rc;
 
 use semver::Version;
 
-use super::Expansion;
-use super::catalog;
+use super::{Expansion, catalog};
 use crate::project::item::Item;
 use crate::project::program::Program;
 use crate::syntax::attributes::Attributes;
-use crate::syntax::literal;
-use crate::syntax::{Snippet, Syntax};
+use crate::syntax::{Snippet, Syntax, literal};
 
 const HINTS: [&str; 5] =
     ["title", "read_only_hint", "destructive_hint", "idempotent_hint", "open_world_hint"];
@@ -212,7 +210,8 @@ pub fn expand_impl(program: &Program, block: &Item) -> Expansion {
                 let [generics, ty] = ["type_parameters", "type"]
                     .map(|part| block.syntax.field(part).map_or("", Syntax::text));
                 beside = Some(format!(
-                    "#[tool_handler(router = Self::{name}())] impl{generics} ::rmcp::ServerHandler for {ty} {{}}"
+                    "#[tool_handler(router = Self::{name}())] impl{generics} \
+                     ::rmcp::ServerHandler for {ty} {{}}"
                 ));
             }
         }
@@ -236,8 +235,9 @@ pub fn expand_impl(program: &Program, block: &Item) -> Expansion {
         let [name, own_version, instructions] =
             ["name", "version", "instructions"].map(|key| optional(given.source(key)));
         members += &format!(
-            "fn get_info(&self) {{ ::rmcp::generated_info({name}, {own_version}, {instructions}, {has_prompts}, \
-             (env!(\"CARGO_CRATE_NAME\"), env!(\"CARGO_PKG_VERSION\"))) }}"
+            "fn get_info(&self) {{ ::rmcp::generated_info({name}, {own_version}, \
+             {instructions}, {has_prompts}, (env!(\"CARGO_CRATE_NAME\"), \
+             env!(\"CARGO_PKG_VERSION\"))) }}"
         );
     }
     let snippet = |text: String| Snippet::generated(text, block.syntax.place());

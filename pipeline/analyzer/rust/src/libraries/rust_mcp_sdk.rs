@@ -13,9 +13,8 @@ use crate::project::program::ModuleId;
 use crate::project::types::Ty;
 use crate::runtime::calls;
 use crate::runtime::values::{Class, Values};
-use crate::syntax::Syntax;
 use crate::syntax::attributes::{Attributes, Meta};
-use crate::syntax::literal;
+use crate::syntax::{Syntax, literal};
 
 const HINTS: [&str; 4] =
     ["destructive_hint", "idempotent_hint", "open_world_hint", "read_only_hint"];
@@ -41,9 +40,10 @@ pub fn tool_functions(item: &Item) -> Option<String> {
     let support = support.map_or_else(|| "None".to_owned(), |support| format!("Some({support})"));
     let icons = given.get("icons").map_or_else(|| Some(String::new()), icons)?;
     Some(format!(
-        "impl {} {{ fn tool_name() {{ {name} }} fn tool() {{ ::rust_mcp_sdk::Tool {{ name: {name}, \
-         description: Some({description}), title: {title}, annotations: {annotations}, \
-         ..::rust_mcp_sdk::derived_tool(Self::json_schema(), {meta}, {support}, vec![{icons}]) }} }} }}",
+        "impl {} {{ fn tool_name() {{ {name} }} fn tool() {{ ::rust_mcp_sdk::Tool {{ name: \
+         {name}, description: Some({description}), title: {title}, annotations: {annotations}, \
+         ..::rust_mcp_sdk::derived_tool(Self::json_schema(), {meta}, {support}, vec![{icons}]) \
+         }} }} }}",
         item.name
     ))
 }

@@ -230,7 +230,7 @@ fn serialize_fields(m: &mut Machine, own: &Instance, class: Class) -> Flow {
         };
         let held = match (m.outcome(&value), &is_left_out) {
             (_, Ok(true)) => continue,
-            (Presence::Unsure(held, _), Err(_)) if field.ty.last_name() == "Option" => held,
+            (Presence::Unknown(held, _), Err(_)) if field.ty.last_name() == "Option" => held,
             _ => value,
         };
         let is_custom = given.has("with") || given.has("serialize_with");

@@ -9,7 +9,7 @@ use crate::syntax::Syntax;
 
 /// A loop that has called code without a model in so many turns is taken to be background work that
 /// never ends.
-const MOST_OPAQUE_TURNS: i64 = 200;
+const MOST_UNMODELLED_TURNS: i64 = 200;
 const TURNS_PER_ROUND: usize = 32;
 
 /// Where `break` and `continue` go.
@@ -220,12 +220,12 @@ impl Lowering {
 fn repeat(turn: Node, condition: Slot, counter: Slot) -> Node {
     let body = Node::custom(move |m, frame| {
         for _ in 0..TURNS_PER_ROUND {
-            let calls = m.runtime.opaque_calls;
+            let calls = m.runtime.unmodelled_calls;
             let reads = m.runtime.conversation.reads;
             m.eval(&turn, frame)?;
             match frame.get(counter.index) {
-                _ if m.runtime.opaque_calls == calls => {}
-                Value::Int(turns) if turns < MOST_OPAQUE_TURNS => {
+                _ if m.runtime.unmodelled_calls == calls => {}
+                Value::Int(turns) if turns < MOST_UNMODELLED_TURNS => {
                     m.store(frame, counter, Value::Int(turns + 1))
                 }
                 _ => return Err(Signal::Stuck),
@@ -246,7 +246,7 @@ fn propagate(m: &mut crate::Machine, value: Value) -> crate::engine::Flow {
     match m.outcome(&value) {
         Presence::Present(inner) => Ok(inner),
         Presence::Absent(_) => Err(Signal::Jump(RETURN, m.read(value))),
-        Presence::Unsure(inner, cause) => {
+        Presence::Unknown(inner, cause) => {
             let failure = m.error(Unknown::new(cause.clone(), Type::Any).into());
             m.fork(&cause, &mut |_| Err(Signal::Jump(RETURN, failure.clone())), &mut |_| {
                 Ok(inner.clone())

@@ -11,8 +11,7 @@ use crate::runtime::values::{Class, Values};
 use crate::runtime::{
     Rust, Signature, Special, call_method, calls, coerce, copies, floats, operators, paths,
 };
-use crate::syntax::literal;
-use crate::syntax::{ERROR, Syntax, TOO_DEEP};
+use crate::syntax::{ERROR, Syntax, TOO_DEEP, literal};
 
 /// How the methods start that change what they are called on, where that may be an entry or a
 /// slice.
@@ -98,7 +97,7 @@ impl Lowering {
                 syntax.field_name("field").into(),
             ),
             "index_expression" => read(self.place(syntax, false)),
-            "await_expression" => Node::unary(Rust::settle, self.expression(operand()?)),
+            "await_expression" => Node::unary(Rust::await_value, self.expression(operand()?)),
             "call_expression" => self.call(syntax)?,
             "macro_invocation" => self.macro_call(syntax)?,
             "closure_expression" => self.closure(syntax)?,
@@ -335,12 +334,12 @@ impl Lowering {
                 names.iter().cloned().zip(evaluate_all(m, &nodes, frame)?).collect();
             let (ty, position) = paths::variant(m, &path, site.module, &site.bindings(m, frame));
             let (Some(item), Some(position)) = (ty.declared(), position) else {
-                let name = if let Ty::Opaque(name, _) = &ty {
+                let name = if let Ty::Unmodelled(name, _) = &ty {
                     name.clone()
                 } else {
                     path.names().join("::")
                 };
-                return Ok(paths::opaque(m, &name, false));
+                return Ok(paths::unmodelled_path(m, &name, false));
             };
             if let Some(base) = &base {
                 let base = m.eval(base, frame).and_then(|base| coerce::coerce(m, base, &ty))?;

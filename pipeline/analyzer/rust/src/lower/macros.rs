@@ -3,22 +3,37 @@
 
 use super::{Lowering, evaluate_all};
 use crate::Node;
-use crate::builtins::maps;
-use crate::builtins::text;
 use crate::builtins::text::Piece;
+use crate::builtins::{maps, text};
 use crate::engine::{Place, RETURN, Value, cause, limits};
 use crate::libraries::serde;
 use crate::project::manifest::normalize;
 use crate::runtime::values::Values;
 use crate::runtime::{call_method, copies, places};
 use crate::syntax::attributes::Attributes;
-use crate::syntax::{Snippet, Syntax};
-use crate::syntax::{literal, macro_rules};
+use crate::syntax::{Snippet, Syntax, literal, macro_rules};
 
 const MOST_NESTED: u32 = 128;
 /// Macros that log or check. Their arguments are not evaluated.
-const SILENT: &str = "trace debug info warn error log event eprintln eprint assert assert_eq assert_ne debug_assert \
-    debug_assert_eq debug_assert_ne pin pin_mut";
+const SILENT: &[&str] = &[
+    "trace",
+    "debug",
+    "info",
+    "warn",
+    "error",
+    "log",
+    "event",
+    "eprintln",
+    "eprint",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "pin",
+    "pin_mut",
+];
 /// Macros whose result is statements of any kind.
 const CODE_WRITING: [&str; 6] = ["paste", "cfg_if", "cfg_select", "seq", "include", "select"];
 /// What the branches of `select!` wait for when they do not serve.
@@ -37,10 +52,10 @@ impl Lowering {
             return Some(Node::skipped(cause::LIMIT, reason, place));
         }
         self.macro_depth += 1;
-        let is_foreign = ["tracing::", "log::", "std::", "serde_json::"]
+        let is_library_macro = ["tracing::", "log::", "std::", "serde_json::"]
             .iter()
             .any(|home| syntax.text().starts_with(home));
-        let node = match self.program.find_macro(self.module, name).filter(|_| !is_foreign) {
+        let node = match self.program.find_macro(self.module, name).filter(|_| !is_library_macro) {
             Some(definition) => {
                 let expansion = macro_rules::expand(&self.program, &definition, tree)
                     .and_then(|text| text.as_block());
@@ -74,7 +89,7 @@ impl Lowering {
             for value in evaluate_all(m, &named, frame)? {
                 let value = m.read(value);
                 if m.instance(&value).is_none_or(|instance| instance.item.is_model) {
-                    places::spoil(m, &value, &unknown);
+                    places::forget(m, &value, &unknown);
                 }
             }
             Ok(unknown)
@@ -99,7 +114,7 @@ impl Lowering {
         let whole = Snippet::of(&tree.tokens());
         let line_end = Node::constant(if name.ends_with("ln") { "\n" } else { "" });
         Some(match name {
-            _ if SILENT.split_whitespace().any(|known| known == name) => Node::NOTHING,
+            _ if SILENT.contains(&name) => Node::NOTHING,
             "vec" => {
                 let place = Place { offset: whole.place.offset.saturating_sub(1), ..whole.place };
                 let items = Snippet { text: format!("[{}]", whole.text), place, ..whole }

@@ -78,13 +78,12 @@ fn lazily(
     let program = Rc::downgrade(program);
     Function::new(Signature { parameters: parameters.clone(), module, depth: 0 }, move || {
         let program = program.upgrade().expect("a function runs only while its program lives");
-        let (variables, loops) = Default::default();
         let mut lowering = Lowering {
             program,
             module,
             frames: vec![1],
-            variables,
-            loops,
+            variables: Default::default(),
+            loops: Default::default(),
             labels: RETURN,
             depth: 0,
             macro_depth: 0,
@@ -219,7 +218,7 @@ impl Lowering {
         Node::custom(move |m, frame| {
             let value = m.eval(&value, frame)?;
             let ty = site.ty(m, frame, &written);
-            let may_be_lent = matches!(ty, Ty::Unknown | Ty::Opaque(..))
+            let may_be_lent = matches!(ty, Ty::Unknown | Ty::Unmodelled(..))
                 || bound(&site.bindings(m, frame), written.text()).is_some();
             coerce::coerce(m, if may_be_lent { value } else { m.read(value) }, &ty)
         })

@@ -9,8 +9,7 @@ use crate::project::names::Path;
 use crate::runtime::places::{self, Location};
 use crate::runtime::values::{Class, Presence, Truth, Values, from_truth};
 use crate::runtime::{call_method, copies, operators, paths};
-use crate::syntax::Syntax;
-use crate::syntax::literal;
+use crate::syntax::{Syntax, literal};
 use crate::{Machine, Node};
 
 enum Pattern {
@@ -190,7 +189,7 @@ impl Pattern {
                 }
                 Presence::Present(part) => inner.matches(m, frame, &part),
                 Presence::Absent(_) => Ok(Ok(false)),
-                Presence::Unsure(part, cause) => {
+                Presence::Unknown(part, cause) => {
                     Ok(both(Err(cause), inner.matches(m, frame, &part)?))
                 }
             },
@@ -202,7 +201,7 @@ impl Pattern {
                     }
                     inner.matches(m, frame, &error)
                 }
-                Presence::Unsure(_, cause) => {
+                Presence::Unknown(_, cause) => {
                     let error = m.unknown_from(&value, Type::Any, "");
                     Ok(both(Err(cause), inner.matches(m, frame, &error)?))
                 }

@@ -11,8 +11,7 @@ use super::program::{Import, ModuleId, Program};
 use crate::engine::{Place, cause};
 use crate::libraries;
 use crate::syntax::attributes::Attributes;
-use crate::syntax::{ERROR, Snippet, Syntax, TOO_DEEP};
-use crate::syntax::{literal, macro_rules};
+use crate::syntax::{ERROR, Snippet, Syntax, TOO_DEEP, literal, macro_rules};
 
 /// Nesting of modules, and of macros that expand to items.
 const MOST_NESTED: u32 = 64;

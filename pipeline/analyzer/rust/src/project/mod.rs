@@ -1,4 +1,4 @@
-//! What is known before anything runs: manifests, syntax, items, names and types.
+//! What is known before anything runs: manifests, items, names and types.
 
 mod collect;
 pub mod item;

@@ -18,7 +18,7 @@ pub enum Definition {
     Item(Rc<Item>),
     Variant(Rc<Item>, usize),
     /// A path into something that has no model.
-    Opaque(String),
+    Unmodelled(String),
 }
 
 #[derive(Clone)]
@@ -109,7 +109,7 @@ impl Program {
         let owner = self.module(from).owner.clone();
         let external = |name: &str| match self.external(&owner, name) {
             Some(found) => Definition::Module(found.root),
-            None => Definition::Opaque(name.to_owned()),
+            None => Definition::Unmodelled(name.to_owned()),
         };
         let (mut current, mut used) = match *path.first()? {
             "" => (external(path.get(1)?), 2),
@@ -119,7 +119,7 @@ impl Program {
             name => match self.in_scope(from, name, namespace_at(0), trail) {
                 Some(found) => (found, 1),
                 None if namespace_at(0) == Namespace::Types => match external(name) {
-                    Definition::Opaque(_)
+                    Definition::Unmodelled(_)
                         if let Some(root) = self.glob_of_model(from, name, trail) =>
                     {
                         (root, 1)
@@ -137,7 +137,7 @@ impl Program {
                 Definition::Module(module) => {
                     self.step(*module, name, namespace_at(used), trail)?
                 }
-                Definition::Opaque(outer) => Definition::Opaque(format!("{outer}::{name}")),
+                Definition::Unmodelled(outer) => Definition::Unmodelled(format!("{outer}::{name}")),
                 Definition::Item(item) => match item.variant(name) {
                     Some(variant) => Definition::Variant(item.clone(), variant),
                     None => break,
@@ -186,7 +186,7 @@ impl Program {
             Namespace::Types if name.starts_with(char::is_lowercase) => {
                 Some(Definition::Module(owner.root))
             }
-            _ => Some(Definition::Opaque(format!("{}::{name}", owner.name))),
+            _ => Some(Definition::Unmodelled(format!("{}::{name}", owner.name))),
         })
     }
 

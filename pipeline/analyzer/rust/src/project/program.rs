@@ -117,7 +117,6 @@ impl Program {
         is_block: bool,
     ) -> ModuleId {
         let [file, folder] = place.map(str::to_owned);
-        let (names, imports, macros) = Default::default();
         let mut modules = self.modules.borrow_mut();
         modules.push(Rc::new(Module {
             owner,
@@ -125,9 +124,9 @@ impl Program {
             is_block,
             file,
             folder,
-            names,
-            imports,
-            macros,
+            names: Default::default(),
+            imports: Default::default(),
+            macros: Default::default(),
         }));
         ModuleId(modules.len() - 1)
     }

@@ -21,7 +21,7 @@ pub enum Ty {
     Named(Rc<Item>, Vec<Ty>),
     Tuple(Vec<Ty>),
     Array(Box<Ty>, Option<usize>),
-    Opaque(String, Vec<Ty>),
+    Unmodelled(String, Vec<Ty>),
     /// Left to inference, or behind `dyn` or `impl`.
     Unknown,
 }
@@ -66,7 +66,9 @@ impl Ty {
 
     pub fn arguments(&self) -> &[Ty] {
         match self {
-            Ty::Named(_, arguments) | Ty::Opaque(_, arguments) | Ty::Tuple(arguments) => arguments,
+            Ty::Named(_, arguments) | Ty::Unmodelled(_, arguments) | Ty::Tuple(arguments) => {
+                arguments
+            }
             Ty::Array(item, _) => std::slice::from_ref(item),
             Ty::Unknown => &[],
         }
@@ -122,7 +124,7 @@ impl Ty {
     /// in.
     pub fn fits(&self, pattern: &Ty, is_exact: bool, open: &mut Bindings) -> bool {
         let has_same_head = match (pattern, self) {
-            (Ty::Opaque(name, _), _) if bound(open, name).is_some() => {
+            (Ty::Unmodelled(name, _), _) if bound(open, name).is_some() => {
                 let unset =
                     open.iter_mut().find(|(known, ty)| known == name && matches!(ty, Ty::Unknown));
                 unset.into_iter().for_each(|(_, ty)| *ty = self.clone());
@@ -131,7 +133,7 @@ impl Ty {
             (_, Ty::Unknown) => return true,
             (Ty::Named(a, _), Ty::Named(b, _)) if Rc::ptr_eq(a, b) => true,
             (Ty::Tuple(a), Ty::Tuple(b)) => a.len() == b.len(),
-            (Ty::Opaque(a, _), Ty::Opaque(b, _)) => a == b,
+            (Ty::Unmodelled(a, _), Ty::Unmodelled(b, _)) => a == b,
             _ => !is_exact && !self.family().is_empty() && self.family() == pattern.family(),
         };
         let mut pairs = self.arguments().iter().zip(pattern.arguments());
@@ -147,7 +149,7 @@ impl fmt::Debug for Ty {
         match self {
             Ty::Named(item, arguments) => write!(f, "{:?}{}{arguments:?}", item.module, item.name),
             Ty::Array(item, length) => write!(f, "[{item:?};{length:?}]"),
-            Ty::Opaque(path, arguments) => write!(f, "{path}{arguments:?}"),
+            Ty::Unmodelled(path, arguments) => write!(f, "{path}{arguments:?}"),
             _ => write!(f, "{:?}", self.arguments()),
         }
     }
@@ -158,7 +160,7 @@ impl fmt::Debug for Ty {
 pub fn parameters_of(item: &Item) -> (Bindings, Bindings) {
     let names = item.generics().map(|node| node.field_name("name").to_owned());
     names
-        .map(|name| ((name.clone(), Ty::Opaque(name.clone(), Vec::new())), (name, Ty::Unknown)))
+        .map(|name| ((name.clone(), Ty::Unmodelled(name.clone(), Vec::new())), (name, Ty::Unknown)))
         .unzip()
 }
 
@@ -247,8 +249,10 @@ impl Program {
                 Some((Definition::Item(item), used)) => {
                     (self.instance(item, arguments(used), depth), used)
                 }
-                Some((Definition::Opaque(name), used)) => (Ty::Opaque(name, arguments(used)), used),
-                _ => (Ty::Opaque(names.join("::"), Vec::new()), length),
+                Some((Definition::Unmodelled(name), used)) => {
+                    (Ty::Unmodelled(name, arguments(used)), used)
+                }
+                _ => (Ty::Unmodelled(names.join("::"), Vec::new()), length),
             },
         };
         for name in &names[used..] {
@@ -289,7 +293,7 @@ impl Program {
         // `impl<T: Tool> Tool for Arc<T>` only forwards, and pointers are looked through.
         let is_forwarding = block.generics().next().is_some()
             && target.kind() != "type_identifier"
-            && matches!(&pattern, Ty::Opaque(name, _) if bound(&open, name).is_some());
+            && matches!(&pattern, Ty::Unmodelled(name, _) if bound(&open, name).is_some());
         if is_forwarding || !ty.fits(&pattern, is_exact, &mut open) {
             return None;
         }

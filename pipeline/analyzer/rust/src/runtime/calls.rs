@@ -44,7 +44,7 @@ pub fn call(m: &mut Machine, callee: &Value, mut values: Vec<Value>) -> Flow {
             let frame = m.heap.frame(Some(outer), values, function.code().slots);
             return m.invoke(&function, &frame);
         }
-        _ => return call_opaque(m, &callee, "", &values),
+        _ => return call_unmodelled(m, &callee, "", &values),
     };
     let first = values.first().cloned().unwrap_or_default();
     match callable {
@@ -60,11 +60,11 @@ pub fn call(m: &mut Machine, callee: &Value, mut values: Vec<Value>) -> Flow {
 }
 
 /// A call into code without a model. What it is lent mutably becomes unknown.
-pub fn call_opaque(m: &mut Machine, callee: &Value, method: &str, values: &[Value]) -> Flow {
-    m.runtime.opaque_calls += 1;
+pub fn call_unmodelled(m: &mut Machine, callee: &Value, method: &str, values: &[Value]) -> Flow {
+    m.runtime.unmodelled_calls += 1;
     let mut name = method;
     if let Some(unknown) = callee.as_unknown() {
-        m.note_opaque_call(unknown, &Arguments::default());
+        m.note_unmodelled_call(unknown, &Arguments::default());
         if let (Hint::Member(path), "") = (&unknown.hint, method) {
             name = path.rsplit("::").next().unwrap_or_default();
             m.seen.starts_process |= path.ends_with("Command::new") && !path.starts_with("clap");
@@ -78,20 +78,20 @@ pub fn call_opaque(m: &mut Machine, callee: &Value, method: &str, values: &[Valu
         if places::location(m, value).is_some() {
             places::assign(m, value, result.clone())?;
         } else if result.doubt().is_some_and(|cause| cause.dependency.is_some()) {
-            spoil_shared(m, value, &result, STEPS_TO_CELL);
+            forget_shared(m, value, &result, STEPS_TO_CELL);
         }
     }
     Ok(result)
 }
 
 /// The package's other half may fill a registry that it is given behind a lock.
-fn spoil_shared(m: &mut Machine, value: &Value, unknown: &Value, steps: u32) {
+fn forget_shared(m: &mut Machine, value: &Value, unknown: &Value, steps: u32) {
     let Some(instance) = m.instance(value).filter(|_| steps > 0) else { return };
     if instance.item.is_model && matches!(instance.item.name.as_str(), "Mutex" | "RefCell") {
-        return places::spoil(m, value, unknown);
+        return places::forget(m, value, unknown);
     }
     for field in &instance.variant().fields {
-        spoil_shared(m, &m.get(value, &field.name), unknown, steps - 1);
+        forget_shared(m, &m.get(value, &field.name), unknown, steps - 1);
     }
 }
 
@@ -146,7 +146,7 @@ pub fn call_member(m: &mut Machine, member: &Member, values: Vec<Value>, types: 
 /// Fills in the parameters of an `impl` that the path of the call left out.
 fn infer_outer(m: &Machine, item: &Item, values: &[Value], bindings: &mut Bindings) {
     let standing_for_itself =
-        |(name, _): &(String, Ty)| (name.clone(), Ty::Opaque(name.clone(), Vec::new()));
+        |(name, _): &(String, Ty)| (name.clone(), Ty::Unmodelled(name.clone(), Vec::new()));
     let parameters =
         bindings.iter().filter(|(name, _)| name != "Self").map(standing_for_itself).collect();
     infer(m, item, &parameters, values, bindings);
@@ -270,9 +270,9 @@ pub fn call_associated(
         return Ok(derived);
     }
     match (name, ty) {
-        (_, Ty::Opaque(path, _)) => {
-            let callee = paths::opaque(m, &format!("{path}::{name}"), false);
-            call_opaque(m, &callee, "", &values)
+        (_, Ty::Unmodelled(path, _)) => {
+            let callee = paths::unmodelled_path(m, &format!("{path}::{name}"), false);
+            call_unmodelled(m, &callee, "", &values)
         }
         ("new", _) if ty.builtin().starts_with("Lazy") => call(m, &first, Vec::new()),
         ("make_mut", _) if ty.is_pointer() && !values.is_empty() => {
@@ -306,7 +306,7 @@ pub fn call_associated(
         {
             let owner = ty.declared().map_or(ty.builtin(), |item| &item.name);
             let unknown = m.unmodelled(&format!("`{owner}::{name}`"));
-            call_opaque(m, &unknown, name, &values)
+            call_unmodelled(m, &unknown, name, &values)
         }
         _ => {
             let receiver = values.remove(0);

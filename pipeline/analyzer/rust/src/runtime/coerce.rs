@@ -214,7 +214,7 @@ fn collect_outcomes(m: &mut Machine, list: &Value, ty: &Ty) -> Flow {
             (Presence::Present(value), _) => values.push(beside(&entry, value)),
             (Presence::Absent(_), Value::Maybe(maybe)) => doubt = Some(maybe.guard.clone()),
             (Presence::Absent(_), _) => return Ok(entry),
-            (Presence::Unsure(value, cause), _) => {
+            (Presence::Unknown(value, cause), _) => {
                 values.push(beside(&entry, value));
                 doubt = Some(cause);
             }
@@ -234,7 +234,7 @@ fn to_other_type(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         return coerce(m, target, ty);
     }
     match ty {
-        Ty::Opaque(..) => Ok(value),
+        Ty::Unmodelled(..) => Ok(value),
         _ if ty.family() == "String" => {
             Ok(strum::name(m, &value).unwrap_or_else(|| m.unmodelled("this conversion")))
         }
@@ -244,7 +244,8 @@ fn to_other_type(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
 
 /// Whether `into` could turn this struct or enum into another type.
 pub fn has_conversions(m: &Machine, value: &Value) -> bool {
-    let (Some(own), program) = (m.instance(value), m.program()) else { return false };
+    let Some(own) = m.instance(value) else { return false };
+    let program = m.program();
     let takes_it = |block: &std::rc::Rc<crate::project::item::Item>| {
         let source = block.syntax.field("trait").and_then(|name| name.type_arguments().pop());
         source.is_some_and(|source| {
@@ -317,7 +318,7 @@ fn default_of_composite(m: &mut Machine, ty: &Ty) -> Flow {
             let parts = parts.iter().map(|part| default_of(m, part)).collect::<Flow<_>>()?;
             return Ok(m.tuple(parts));
         }
-        Ty::Opaque(..) => return Ok(unknown_of(m, ty)),
+        Ty::Unmodelled(..) => return Ok(unknown_of(m, ty)),
         _ => ty.declared(),
     };
     if let Some(member) = program.find_member(ty, "default", Some("Default"), &|_| true) {
@@ -341,7 +342,7 @@ fn default_of_composite(m: &mut Machine, ty: &Ty) -> Flow {
 /// Any value of a type that has no model.
 pub fn unknown_of(m: &mut Machine, ty: &Ty) -> Value {
     match ty {
-        Ty::Opaque(path, _) => super::paths::opaque(m, path, false),
+        Ty::Unmodelled(path, _) => super::paths::unmodelled_path(m, path, false),
         _ => m.unmodelled("a value of this type"),
     }
 }

@@ -12,15 +12,78 @@ use crate::project::item::Item;
 use crate::project::types::Ty;
 
 /// Methods that give what they are called on, as far as evaluation can tell.
-const TRANSPARENT: &str = "as_ref as_deref borrow into_owned as_slice \
-    into_boxed_str into_boxed_slice boxed fuse peekable instrument in_current_span copied leak into_future";
+const TRANSPARENT: &[&str] = &[
+    "as_ref",
+    "as_deref",
+    "borrow",
+    "into_owned",
+    "as_slice",
+    "into_boxed_str",
+    "into_boxed_slice",
+    "boxed",
+    "fuse",
+    "peekable",
+    "instrument",
+    "in_current_span",
+    "copied",
+    "leak",
+    "into_future",
+];
 /// Methods of `Option` and `Result` that change nothing, and so can be tried on any unknown.
-const OF_ANY_OUTCOME: &str = "unwrap expect unwrap_or unwrap_or_else unwrap_or_default map and_then ok ok_or \
-    ok_or_else or or_else map_err map_or map_or_else context with_context wrap_err wrap_err_with inspect_err \
-    is_some is_none is_ok is_err is_some_and is_ok_and";
+const OF_ANY_OUTCOME: &[&str] = &[
+    "unwrap",
+    "expect",
+    "unwrap_or",
+    "unwrap_or_else",
+    "unwrap_or_default",
+    "map",
+    "and_then",
+    "ok",
+    "ok_or",
+    "ok_or_else",
+    "or",
+    "or_else",
+    "map_err",
+    "map_or",
+    "map_or_else",
+    "context",
+    "with_context",
+    "wrap_err",
+    "wrap_err_with",
+    "inspect_err",
+    "is_some",
+    "is_none",
+    "is_ok",
+    "is_err",
+    "is_some_and",
+    "is_ok_and",
+];
 /// Methods that call a function, which may change what it has captured.
-const VISITING: &str = "for_each try_for_each filter_map flat_map fold try_fold inspect then scan with with_borrow_mut \
-    scope in_scope and_modify tap tap_mut pipe rcu update modify send_modify get_or_init par_for_each";
+const VISITING: &[&str] = &[
+    "for_each",
+    "try_for_each",
+    "filter_map",
+    "flat_map",
+    "fold",
+    "try_fold",
+    "inspect",
+    "then",
+    "scan",
+    "with",
+    "with_borrow_mut",
+    "scope",
+    "in_scope",
+    "and_modify",
+    "tap",
+    "tap_mut",
+    "pipe",
+    "rcu",
+    "update",
+    "modify",
+    "send_modify",
+    "get_or_init",
+    "par_for_each",
+];
 
 /// One call of a built-in method. Nothing here is a reference but `place`, and what is pushed onto
 /// a list.
@@ -37,10 +100,6 @@ impl Call<'_> {
     pub fn get(&self, position: usize) -> Value {
         self.values.get(position).cloned().unwrap_or_default()
     }
-}
-
-fn is_among(name: &str, names: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
 }
 
 pub fn call_method(
@@ -127,7 +186,7 @@ fn dispatch(
     let owners: &[&str] = match &this {
         _ if own.declared().is_some() => &[],
         Value::Unknown(unknown) if unknown.ty == Type::Bool => &["bool"],
-        Value::Unknown(_) if is_outcome || is_among(name, OF_ANY_OUTCOME) => &["Option"],
+        Value::Unknown(_) if is_outcome || OF_ANY_OUTCOME.contains(&name) => &["Option"],
         Value::Unknown(_) => &[],
         Value::Str(_) => &["String", "Value", "Option"],
         Value::Object(_) if matches!(m.special(&this), Some(Special::Range(..))) => &["Vec"],
@@ -171,9 +230,9 @@ fn universal(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         }
         ("eq", 1) => operators::equals(m, this, call.get(0))?,
         ("ne", 1) => operators::equals(m, this, call.get(0)).and_then(|equal| m.negate(equal))?,
-        ("block_on" | "run_until", 1..) => Rust::settle(m, call.get(call.values.len() - 1))?,
+        ("block_on" | "run_until", 1..) => Rust::await_value(m, call.get(call.values.len() - 1))?,
         ("iter" | "into_iter", 0) if !is_declared => m.items(&this).map(|items| m.list(items))?,
-        (name, _) if is_among(name, TRANSPARENT) => this,
+        (name, _) if TRANSPARENT.contains(&name) => this,
         _ => return Ok(operators::numeric_method(m, call)),
     }))
 }
@@ -183,7 +242,7 @@ fn universal(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
 fn without_model(m: &mut Machine, place: &Value, name: &str, values: &[Value]) -> Flow {
     let this = m.read(place.clone());
     let unknown = m.unknown_from(&this, Type::Any, &format!("the method `{name}`"));
-    if let Some(cause) = unknown.doubt().filter(|_| is_among(name, VISITING)) {
+    if let Some(cause) = unknown.doubt().filter(|_| VISITING.contains(&name)) {
         let visitor = values.last().cloned().unwrap_or_default();
         m.perhaps(cause, &mut |m| {
             calls::call(m, &visitor, vec![unknown.clone(), unknown.clone()])
@@ -198,14 +257,14 @@ fn without_model(m: &mut Machine, place: &Value, name: &str, values: &[Value]) -
         || m.class(&this) == Some(Class::Present) && name.starts_with("take");
     if is_replaced
         || is_text
-            && (is_among(name, strings::MUTATING)
+            && (strings::MUTATING.contains(&name)
                 || name.starts_with("sort")
                 || name.ends_with("_mut"))
         || (matches!(this, Value::Null) || m.special(&this).is_some()) && !only_reads
     {
         places::assign(m, place, unknown.clone())?;
     } else if !only_reads && m.instance(&this).is_none_or(|instance| instance.item.is_model) {
-        places::spoil(m, &this, &unknown);
+        places::forget(m, &this, &unknown);
     }
-    calls::call_opaque(m, &unknown, name, values)
+    calls::call_unmodelled(m, &unknown, name, values)
 }

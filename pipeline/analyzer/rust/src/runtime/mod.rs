@@ -21,9 +21,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::Machine;
-use crate::builtins::lists;
-use crate::builtins::maps;
-use crate::builtins::text;
+use crate::builtins::{lists, maps, text};
 use crate::engine::{
     Arguments, Flow, Kind, Language, ObjectId, Scenario, Signal, Sources, Str, Type, Value, View,
 };
@@ -43,7 +41,7 @@ pub struct Rust {
     typed_texts: text_types::TypedTexts,
     singles: floats::Singles,
     /// How many calls went into code without a model.
-    pub opaque_calls: u64,
+    pub unmodelled_calls: u64,
     /// Whether the user's files may exist. On a fresh machine they do not.
     pub may_have_files: bool,
     pub has_missed_file: bool,
@@ -78,17 +76,16 @@ pub struct Signature {
 }
 
 pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenario) -> Machine {
-    let (shapes, statics, typed_texts, singles, conversation) = Default::default();
     let runtime = Rust {
         program,
-        shapes,
-        statics,
-        typed_texts,
-        singles,
-        opaque_calls: 0,
+        shapes: Default::default(),
+        statics: Default::default(),
+        typed_texts: Default::default(),
+        singles: Default::default(),
+        unmodelled_calls: 0,
         may_have_files: false,
         has_missed_file: false,
-        conversation,
+        conversation: Default::default(),
     };
     let mut machine = Machine::new(runtime, sources, scenario);
     for _ in Class::ALL {
@@ -127,7 +124,7 @@ impl Language for Rust {
         lists::items(m, iterable)
     }
 
-    fn settle(m: &mut Machine, value: Value) -> Flow {
+    fn await_value(m: &mut Machine, value: Value) -> Flow {
         match m.special(&value) {
             Some(Special::Unfinished(signal)) => Err(match &**signal {
                 Signal::Throw(error) => Signal::Throw(error.clone()),

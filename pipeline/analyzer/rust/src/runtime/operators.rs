@@ -32,7 +32,7 @@ fn equality(m: &mut Machine, a: Value, b: Value) -> Flow {
     {
         return match (m.outcome(&a), m.outcome(&b)) {
             (Presence::Present(a), Presence::Present(b)) => equals(m, a, b),
-            (Presence::Unsure(_, cause), _) | (_, Presence::Unsure(_, cause)) => {
+            (Presence::Unknown(_, cause), _) | (_, Presence::Unknown(_, cause)) => {
                 Ok(from_truth(Err(cause)))
             }
             (a, b) => Ok(matches!((a, b), (Presence::Absent(_), Presence::Absent(_))).into()),
@@ -100,14 +100,14 @@ pub fn binary(m: &mut Machine, operator: &str, a: Value, b: Value) -> Flow {
         }
         operands => operands,
     };
-    let doubtful = if a.doubt().is_some() { &a } else { &b };
+    let in_doubt = if a.doubt().is_some() { &a } else { &b };
     let known = match (operator, &a, &b) {
         ("==", ..) => return equals(m, a, b),
         ("!=", ..) => return equals(m, a, b).and_then(|equal| m.negate(equal)),
         ("<" | "<=" | ">" | ">=", ..) => {
             let holds = order::compare(m, &a, &b).map(|order| arithmetic::holds(operator, order));
             return Ok(holds.map_or_else(
-                || m.unknown_from(doubtful, Type::Bool, "this comparison"),
+                || m.unknown_from(in_doubt, Type::Bool, "this comparison"),
                 Value::Bool,
             ));
         }
@@ -121,7 +121,7 @@ pub fn binary(m: &mut Machine, operator: &str, a: Value, b: Value) -> Flow {
         _ => None,
     };
     Ok(known.unwrap_or_else(|| {
-        m.unknown_from(doubtful, Type::Any, &format!("`{operator}` on these values"))
+        m.unknown_from(in_doubt, Type::Any, &format!("`{operator}` on these values"))
     }))
 }
 

@@ -14,14 +14,14 @@ use crate::{Machine, lower};
 
 /// Something of a crate that has no model. The crate is asked for if it may hold the rest of the
 /// server.
-pub fn opaque(m: &mut Machine, path: &str, is_always_wanted: bool) -> Value {
+pub fn unmodelled_path(m: &mut Machine, path: &str, is_always_wanted: bool) -> Value {
     let program = m.program();
     let mut declared = program.manifests.iter().flat_map(|manifest| &manifest.dependencies);
     let dependency =
         declared.find(|declared| Some(&*declared.key.replace('-', "_")) == path.split("::").next());
     let wanted = dependency.filter(|dependency| is_always_wanted || program.is_related(dependency));
     m.seen.imported_dependencies.extend(wanted.map(|dependency| dependency.package.clone()));
-    let value = m.opaque(path, wanted.map(|dependency| dependency.package.as_str()));
+    let value = m.unmodelled_library(path, wanted.map(|dependency| dependency.package.as_str()));
     // It may be a constant of any type, `false` included.
     value.as_unknown().map_or(value.clone(), |known| {
         crate::engine::Unknown { truthy: None, ..(**known).clone() }.into()
@@ -75,12 +75,12 @@ pub fn evaluate(m: &mut Machine, path: &Path, module: ModuleId, bindings: &Bindi
         Some((Definition::Variant(item, position), _)) => {
             Ok(constructor(m, &Ty::Named(item, Vec::new()), position))
         }
-        Some((Definition::Opaque(name), _)) => {
+        Some((Definition::Unmodelled(name), _)) => {
             match program.find_member(&owner(), &last.name, None, &|item| !item.is_model) {
                 Some(member) if names.len() > 1 => {
                     callable(m, Callable::Function(member, arguments))
                 }
-                _ => Ok(opaque(m, &name, false)),
+                _ => Ok(unmodelled_path(m, &name, false)),
             }
         }
         _ => Ok(m.unknown(
@@ -114,7 +114,7 @@ fn associated(
     {
         Some(member) if !member.may_be_overridden => constant(m, &member.item, &member.bindings),
         _ if !name.contains(char::is_lowercase) => Ok(match &ty {
-            Ty::Opaque(path, _) => opaque(m, &format!("{path}::{name}"), false),
+            Ty::Unmodelled(path, _) => unmodelled_path(m, &format!("{path}::{name}"), false),
             _ => m.unmodelled(&format!("the constant `{name}`")),
         }),
         _ => Ok(m.new_special(Special::Callable(Callable::Associated {

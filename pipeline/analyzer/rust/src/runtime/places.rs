@@ -201,17 +201,17 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
     );
     match container {
         Value::Str(_) if is_for_writing => assign(m, &place, unknown.clone())?,
-        _ if is_for_writing => spoil(m, &container, &unknown),
+        _ if is_for_writing => forget(m, &container, &unknown),
         _ => {}
     }
     Ok(unknown)
 }
 
 /// Makes an object's contents unknown, because code that is not modelled may have changed them.
-pub fn spoil(m: &mut Machine, value: &Value, unknown: &Value) {
+pub fn forget(m: &mut Machine, value: &Value, unknown: &Value) {
     let (Some(id), Some(cause)) = (value.as_object(), unknown.doubt()) else { return };
     if let Some(map) = maps::of_entry(m, value).filter(|map| m.is_map(map)) {
-        spoil(m, &map, unknown);
+        forget(m, &map, unknown);
     }
     let object = m.heap.edit(id);
     let names: Vec<Str> = object.properties.iter().map(|field| field.key.clone()).collect();

@@ -77,7 +77,7 @@ pub enum Presence {
     /// With the error, if there is one.
     Absent(Value),
     /// The value, if it is present.
-    Unsure(Value, Rc<Cause>),
+    Unknown(Value, Rc<Cause>),
 }
 
 /// True, false, or why that is not known.
@@ -242,10 +242,10 @@ impl Values for Machine {
                 _ if unknown.ty == Type::Text => Presence::Present(value.clone()),
                 Hint::Serialized(error) => Presence::Absent(error.clone()),
                 Hint::Candidate(id) if is_wrapper(&(*id).into()) => {
-                    Presence::Unsure(self.get(&(*id).into(), "0"), unknown.cause.clone())
+                    Presence::Unknown(self.get(&(*id).into(), "0"), unknown.cause.clone())
                 }
                 _ if unknown.truthy == Some(false) => Presence::Absent(unknown.derive(Type::Any)),
-                _ => Presence::Unsure(unknown.derive(Type::Any), unknown.cause.clone()),
+                _ => Presence::Unknown(unknown.derive(Type::Any), unknown.cause.clone()),
             },
             _ if is_wrapper(&value) => Presence::Present(self.get(&value, "0")),
             _ if self.is_untyped_default(&value) => Presence::Absent(Value::Undefined),

@@ -4,16 +4,56 @@ use std::collections::BTreeSet;
 
 use semver::Version;
 
-use super::literal;
-use super::{Snippet, Syntax};
+use super::{Snippet, Syntax, literal};
 use crate::engine::Place;
 use crate::libraries::catalog;
 
 /// Attributes that add and remove nothing that a server lists, or that a model reads.
-const UNDERSTOOD: &str = "doc derive allow warn deny expect forbid cfg deprecated must_use non_exhaustive repr inline \
-    serde schemars validate garde strum command clap arg group value sqlx diesel ts schema default skip async_trait \
-    automatically_derived mcp_tool json_schema tool tool_router tool_handler prompt_router prompt_handler \
-    task_handler wire builder error instrument";
+const UNDERSTOOD: &[&str] = &[
+    "doc",
+    "derive",
+    "allow",
+    "warn",
+    "deny",
+    "expect",
+    "forbid",
+    "cfg",
+    "deprecated",
+    "must_use",
+    "non_exhaustive",
+    "repr",
+    "inline",
+    "serde",
+    "schemars",
+    "validate",
+    "garde",
+    "strum",
+    "command",
+    "clap",
+    "arg",
+    "group",
+    "value",
+    "sqlx",
+    "diesel",
+    "ts",
+    "schema",
+    "default",
+    "skip",
+    "async_trait",
+    "automatically_derived",
+    "mcp_tool",
+    "json_schema",
+    "tool",
+    "tool_router",
+    "tool_handler",
+    "prompt_router",
+    "prompt_handler",
+    "task_handler",
+    "wire",
+    "builder",
+    "error",
+    "instrument",
+];
 
 /// `name`, `name = value` or `name(list)`.
 #[derive(Clone, Debug, Default)]
@@ -112,7 +152,7 @@ impl Attributes {
 
     /// An attribute that may be a macro which rewrites the item.
     pub fn not_understood(&self) -> Option<&Meta> {
-        self.0.iter().find(|meta| !UNDERSTOOD.split_whitespace().any(|known| known == meta.name))
+        self.0.iter().find(|meta| !UNDERSTOOD.contains(&&*meta.name))
     }
 }
 

@@ -4,9 +4,8 @@
 use mcp_passport_analyzer_engine::front_end::Registration;
 use memchr::memmem;
 
-use super::Syntax;
 use super::attributes::{Attributes, Configuration};
-use super::literal;
+use super::{Syntax, literal};
 
 const MARKERS: [&str; 2] = ["tool", "mcp_tool"];
 

@@ -44,8 +44,8 @@ fn deep_nesting_is_a_limit_and_no_crash() {
     {
         let source = format!(
             "struct S; impl rmcp::ServerHandler for S {{ fn list_tools(&self) {{ \
-             Ok(rmcp::model::ListToolsResult::with_all_items(vec![rmcp::model::Tool::new(\"a\", \"b\", {expression})])) \
-             }} }} fn main() {{ S.serve(rmcp::transport::stdio()); }}"
+             Ok(rmcp::model::ListToolsResult::with_all_items(vec![rmcp::model::Tool::new(\"a\", \
+             \"b\", {expression})])) }} }} fn main() {{ S.serve(rmcp::transport::stdio()); }}"
         );
         let manifest = "[package]\nname = \"deep\"\n[dependencies]\nrmcp = \"3\"";
         let files = [("Cargo.toml", manifest), ("src/main.rs", &source)];

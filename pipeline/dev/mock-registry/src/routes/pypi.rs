@@ -71,7 +71,8 @@ fn project(package: &Package, wants_json: bool) -> Result<Response, String> {
             let digest = sha256(&release.archive);
             let text = file_name(release, ending);
             format!(
-                "<a href=\"{url}#sha256={digest}\" data-requires-python=\"&gt;=3.10\"{yanked}>{text}</a><br>"
+                "<a href=\"{url}#sha256={digest}\" \
+                 data-requires-python=\"&gt;=3.10\"{yanked}>{text}</a><br>"
             )
         };
         return Err(files.map(link).collect());

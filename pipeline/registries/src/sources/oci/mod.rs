@@ -19,8 +19,10 @@ use crate::{
 };
 use session::{Repository, hub};
 
-const MANIFEST_TYPES: &str = "application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json, \
-    application/vnd.docker.distribution.manifest.list.v2+json, application/vnd.docker.distribution.manifest.v2+json";
+const MANIFEST_TYPES: &str = "application/vnd.oci.image.index.v1+json, \
+    application/vnd.oci.image.manifest.v1+json, \
+    application/vnd.docker.distribution.manifest.list.v2+json, \
+    application/vnd.docker.distribution.manifest.v2+json";
 const DOCUMENT_LIMIT: usize = 4 << 20;
 const TAG_LIMIT: usize = 1000;
 /// Docker Hub counts each manifest that is read as a pull. Running out of those must not stop other

@@ -33,7 +33,8 @@ fn a_failed_probe_says_why_and_has_no_hash_or_grade() {
     );
     let report = run(&scratch, &["scan", "--probe-live", "--json"]).json(1);
     let expected = [
-        "claude-code:a: needs authorization (HTTP 401); give its entry a header, or a URL target --header or --bearer",
+        "claude-code:a: needs authorization (HTTP 401); give its entry a header, or a URL \
+         target --header or --bearer",
         "claude-code:b: it answered with error -32603",
         "claude-code:c: not probed: the variable UNSET_TOKEN is not set",
     ];

@@ -8,7 +8,7 @@ use crate::runtime;
 const DEEPEST: usize = 64;
 const TIME_SPAN_COMMENT: &str = "Represents a System.TimeSpan value.";
 const TIME_SPAN_PATTERN: &str = r"^-?(\d+\.)?\d{2}:\d{2}:\d{2}(\.\d{1,7})?$";
-const OTHER_SEQUENCES: &str = "IAsyncEnumerable Queue Stack LinkedList SortedSet";
+const OTHER_SEQUENCES: &[&str] = &["IAsyncEnumerable", "Queue", "Stack", "LinkedList", "SortedSet"];
 
 /// How a type's converter is chosen.
 enum Converter {
@@ -176,10 +176,9 @@ impl Generator<'_> {
 
     fn composite(&mut self, site: &Site) -> Flow<Schema> {
         let ancestry = self.program.ancestry(&site.ty);
-        let collection = ancestry
-            .iter()
-            .find(|base| base.is_map())
-            .or_else(|| ancestry.iter().find(|base| base.is_list() || base.is(OTHER_SEQUENCES)));
+        let collection = ancestry.iter().find(|base| base.is_map()).or_else(|| {
+            ancestry.iter().find(|base| base.is_list() || base.is_any(OTHER_SEQUENCES))
+        });
         if collection.is_none() && !site.ty.is_own() {
             return Ok(match site.ty.form {
                 Form::Parameter => self.unmodelled("the schema of an inferred type"),
@@ -214,7 +213,7 @@ impl Generator<'_> {
         let ancestry = self.program.ancestry(ty);
         scalar(ty).is_none()
             && !ancestry.iter().any(Ty::is_map)
-            && ancestry.iter().any(|base| base.is_list() || base.is(OTHER_SEQUENCES))
+            && ancestry.iter().any(|base| base.is_list() || base.is_any(OTHER_SEQUENCES))
     }
 }
 

@@ -214,7 +214,7 @@ pub fn of_parameters(
 
 /// The schema of what a method returns; null if it returns nothing.
 pub fn of_result(m: &mut Machine, method: &Rc<Method>, settings: &Value) -> Flow {
-    let ty = if method.returns.is("Task ValueTask") {
+    let ty = if method.returns.is_any(&["Task", "ValueTask"]) {
         method.returns.arguments.first()
     } else {
         Some(&method.returns)

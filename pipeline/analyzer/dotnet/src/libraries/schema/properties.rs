@@ -18,7 +18,8 @@ impl Generator<'_> {
         let is_interface = self.program.is_interface(ty);
         let mut owners = self.program.ancestry(ty);
         owners.retain(|base| {
-            (is_interface || !self.program.is_interface(base)) && !base.is("Object ValueType")
+            (is_interface || !self.program.is_interface(base))
+                && !base.is_any(&["Object", "ValueType"])
         });
         if let Some(base) = owners.iter().find(|base| !base.is_own()) {
             return Ok(Schema::unknown(runtime::external(self.m, &base.name)));

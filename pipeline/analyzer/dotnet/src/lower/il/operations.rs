@@ -372,7 +372,7 @@ fn call_library(
     let this = call.arguments.this.clone();
     let first = call.arguments.get(0);
     let second = call.arguments.get(1);
-    let is_task = owner.is("Task ValueTask") || owner.library_name().ends_with("Awaiter");
+    let is_task = owner.is_any(&["Task", "ValueTask"]) || owner.library_name().ends_with("Awaiter");
     let count = call.arguments.positional.len();
     match (call.name.split_once('_').map(|(kind, name)| (kind, Str::from(name))), count) {
         (Some(("get", name)), 0) if is_task && has_receiver => {
@@ -381,7 +381,7 @@ fn call_library(
         (Some(("get", name)), 0) if owner.is_annotated() && *name == *"Value" => Ok(this),
         (Some(("get", name)), 0) if has_receiver => runtime::get_member(m, this, &name),
         (Some(("get", name)), 0) => runtime::get_static(m, owner, &name),
-        (Some(("get", _)), 1) if owner.is("Span ReadOnlySpan") => {
+        (Some(("get", _)), 1) if owner.is_any(&["Span", "ReadOnlySpan"]) => {
             Ok(runtime::make(m, Special::Reference(Reference::Item(this, first))))
         }
         (Some(("get", _)), 1) => runtime::get_item(m, this, first),

@@ -211,7 +211,8 @@ impl Reader<'_> {
             .filter_map(|&row| image.link((INTERFACE_IMPL, row), 1));
         for base in image.link(this, 3).into_iter().filter(|base| base.1 != 0).chain(interfaces) {
             members.bases.extend(
-                Some(self.decoder.type_of(base)?).filter(|base| !base.is("Object ValueType Enum")),
+                Some(self.decoder.type_of(base)?)
+                    .filter(|base| !base.is_any(&["Object", "ValueType", "Enum"])),
             );
         }
         for row in image.owned(this, 5)? {
@@ -242,9 +243,8 @@ impl Reader<'_> {
     }
 
     fn constant(&self, parent: Token) -> Option<Code> {
-        let (image, Some(&row)) =
-            (&self.assembly.image, self.assembly.rows_about(CONSTANT, parent).first())
-        else {
+        let image = &self.assembly.image;
+        let Some(&row) = self.assembly.rows_about(CONSTANT, parent).first() else {
             return self.decoder.decimal(parent).map(constant);
         };
         let value = image

@@ -241,8 +241,8 @@ impl Image {
     }
 
     pub fn link(&self, row: Token, column: usize) -> Option<Token> {
-        let (bits, Column::Row(tables)) = (self.number(row, column)?, columns(row.0)[column])
-        else {
+        let bits = self.number(row, column)?;
+        let Column::Row(tables) = columns(row.0)[column] else {
             return None;
         };
         Some((

@@ -5,7 +5,7 @@ use super::image::{
     Cursor, FIELD, MEMBER_REF, METHOD, METHOD_SPEC, TYPE_DEF, TYPE_REF, TYPE_SPEC, Token,
 };
 use crate::engine::Str;
-use crate::project::types::{Form, Ty, is_among};
+use crate::project::types::{Form, Ty};
 use crate::project::{MODELS, Program};
 
 const DEEPEST_TYPE: u32 = 32;
@@ -49,9 +49,9 @@ pub fn find_type(program: &Program, full_name: &str, arguments: Vec<Ty>) -> Ty {
     own.retain(|(_, found)| found.unit != MODELS && found.full_name == full_name);
     match own.iter().find(|(_, found)| found.parameters.len() == arguments.len()).or(own.first()) {
         Some((id, _)) => program.ty(*id, arguments),
-        None if is_among(
+        None if matches!(
             full_name.split('.').next().unwrap_or(""),
-            "System Microsoft ModelContextProtocol",
+            "System" | "Microsoft" | "ModelContextProtocol"
         ) =>
         {
             program.library_type(name, arguments)

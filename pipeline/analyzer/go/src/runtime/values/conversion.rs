@@ -1,8 +1,8 @@
 //! From one type to another: assignment, conversion and assertion.
 
 use super::{
-    allocate, beyond_63_bits, boxed, copy, foreign, is_struct, list, object_type, plain, type_of,
-    unknown, unmodelled, zero,
+    allocate, beyond_63_bits, boxed, copy, is_struct, list, object_type, plain, type_of, unknown,
+    unmodelled, unmodelled_member, zero,
 };
 use crate::Machine;
 use crate::engine::{Flow, Hint, Kind, ObjectId, Type, Value};
@@ -130,8 +130,8 @@ pub fn convert(m: &mut Machine, value: Value, ty: TypeId) -> Flow {
             }
             _ => inner,
         },
-        (Shape::Opaque(path, name), _) => {
-            foreign(m, path, name).doubt().map_or(Value::Null, unknown)
+        (Shape::Unmodelled(path, name), _) => {
+            unmodelled_member(m, path, name).doubt().map_or(Value::Null, unknown)
         }
         _ => value,
     };
@@ -147,7 +147,7 @@ pub fn has_type(m: &mut Machine, value: &Value, ty: TypeId) -> Value {
     let answer = match &*program.structure(ty) {
         _ if actual == ty => Some(true),
         Shape::Interface { .. } => program.implements(actual, ty),
-        Shape::Opaque(..)
+        Shape::Unmodelled(..)
             if value.as_object().is_some() && !matches!(actual, ANY_LIST | ANY_MAP | STRINGS) =>
         {
             None

@@ -4,8 +4,7 @@ mod conversion;
 
 use std::rc::Rc;
 
-use super::Go;
-use super::{NIL, Special, sharing};
+use super::{Go, NIL, Special, sharing};
 use crate::Machine;
 use crate::engine::{Cause, Hint, Key, Kind, ObjectId, Signal, Str, Type, Unknown, Value, cause};
 use crate::project::types::*;
@@ -171,11 +170,11 @@ pub fn is_struct(m: &Machine, value: &Value) -> bool {
 }
 
 /// An unknown that stands for a value of a type without a model.
-pub fn foreign(m: &Machine, path: &str, name: &str) -> Value {
+pub fn unmodelled_member(m: &Machine, path: &str, name: &str) -> Value {
     if path.is_empty() {
         return unmodelled(m, name);
     }
-    m.opaque(&format!("{path}.{name}"), m.runtime.program.manifest().owner(path))
+    m.unmodelled_library(&format!("{path}.{name}"), m.runtime.program.manifest().owner(path))
 }
 
 pub fn zero(m: &mut Machine, ty: TypeId) -> Value {
@@ -231,8 +230,8 @@ fn new_zero(m: &mut Machine, ty: TypeId) -> Value {
         Shape::Array(..) => {
             return m.unknown(cause::LIMIT, format!("an array has more than {MOST_ITEMS} items"));
         }
-        Shape::Opaque(path, name) => {
-            return foreign(m, path, name).doubt().map_or(Value::Null, unknown);
+        Shape::Unmodelled(path, name) => {
+            return unmodelled_member(m, path, name).doubt().map_or(Value::Null, unknown);
         }
         _ => Value::Null,
     };

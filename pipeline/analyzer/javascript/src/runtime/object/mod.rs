@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 pub use listing::{copy_fields, describe, entries, has, own_keys};
 
-use super::{JavaScript, Role, SPECIAL_KEY, Special, call, convert, integrity, opaque, type_error};
+use super::{
+    JavaScript, Role, SPECIAL_KEY, Special, call, convert, integrity, type_error, unknowns,
+};
 use crate::Machine;
 use crate::builtins::string;
 use crate::engine::{
@@ -107,7 +109,7 @@ fn get_of_primitive(m: &mut Machine, target: &Value, key: &Str) -> Flow {
             Ok(convert::symbol_description(text).into())
         }
         Value::Symbol(_) => get_from(m, prototypes.symbol, key, target),
-        Value::Unknown(unknown) => opaque::member(m, unknown, key),
+        Value::Unknown(unknown) => unknowns::member(m, unknown, key),
         Value::Undefined | Value::Null => {
             if key.starts_with(SPECIAL_KEY) {
                 return Ok(Value::Undefined);
@@ -201,7 +203,7 @@ fn get_absent(m: &mut Machine, id: ObjectId, key: &Str, receiver: &Value) -> Flo
             }
         }
         (None, Some(cause)) if !key.starts_with(SPECIAL_KEY) => {
-            Ok(opaque::absent_member(&cause, key))
+            Ok(unknowns::absent_member(&cause, key))
         }
         _ => Ok(Value::Undefined),
     }
@@ -338,14 +340,14 @@ fn resize(m: &mut Machine, id: ObjectId, length: Value) -> Flow {
                 .into_iter()
                 .for_each(|items| items.resize(length, Value::Undefined));
         }
-        (_, Some(cause)) => spoil_items(m, id, cause),
+        (_, Some(cause)) => forget_items(m, id, cause),
         _ => {}
     }
     Ok(length)
 }
 
 /// After a change at an unknown position, any entry may be gone and any may have come.
-pub fn spoil_items(m: &mut Machine, id: ObjectId, cause: &Rc<Cause>) {
+pub fn forget_items(m: &mut Machine, id: ObjectId, cause: &Rc<Cause>) {
     if let Some(items) = m.heap.edit(id).list_mut() {
         *items = items
             .drain(..)
@@ -372,7 +374,7 @@ pub fn set_computed(m: &mut Machine, target: &Value, key: &Value, value: Value) 
     }
     match (convert::to_key(m, key)?, list, target) {
         (Ok(key), ..) => return set(m, target, &key, value),
-        (Err(unknown), Some(id), _) => spoil_items(m, id, &unknown.cause),
+        (Err(unknown), Some(id), _) => forget_items(m, id, &unknown.cause),
         (Err(unknown), _, Value::Object(id)) => m.heap.edit(*id).open = Some(unknown.cause.clone()),
         _ => {}
     }

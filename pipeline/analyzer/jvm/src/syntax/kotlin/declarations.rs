@@ -4,7 +4,36 @@ use super::tokens::Lexeme;
 use super::{DELEGATE, Kotlin, PROPERTY};
 use crate::syntax::*;
 
-const MODIFIERS: &str = "public private protected internal abstract final open override lateinit const enum sealed annotation data inner value tailrec operator infix inline external suspend vararg noinline crossinline expect actual companion";
+const MODIFIERS: &[&str] = &[
+    "public",
+    "private",
+    "protected",
+    "internal",
+    "abstract",
+    "final",
+    "open",
+    "override",
+    "lateinit",
+    "const",
+    "enum",
+    "sealed",
+    "annotation",
+    "data",
+    "inner",
+    "value",
+    "tailrec",
+    "operator",
+    "infix",
+    "inline",
+    "external",
+    "suspend",
+    "vararg",
+    "noinline",
+    "crossinline",
+    "expect",
+    "actual",
+    "companion",
+];
 
 impl Kotlin<'_> {
     fn path(&mut self) -> Option<String> {
@@ -71,8 +100,7 @@ impl Kotlin<'_> {
         let mut modifiers = Modifiers::default();
         loop {
             let word = self.word(0);
-            let is_modifier = (self.is_name(1) || self.word(1) == "@")
-                && MODIFIERS.split(' ').any(|known| known == word);
+            let is_modifier = (self.is_name(1) || self.word(1) == "@") && MODIFIERS.contains(&word);
             if word == "@" {
                 modifiers.annotations.extend(self.annotations()?);
             } else if self.attempt(Self::context_parameters).is_some() {

@@ -85,7 +85,7 @@ impl<'a> Lexer<'a> {
             let Some(first) = rest.chars().next() else { return (templates == 0).then_some(()) };
             match first {
                 _ if first.is_whitespace() => {
-                    self.at = self.at + first.len_utf8();
+                    self.at += first.len_utf8();
                     self.follows_space = true;
                     self.starts_line |= first == '\n';
                 }

@@ -10,7 +10,8 @@ V4 = VERSION >= (4,)
 
 
 def was_removed(name: str, release: tuple[int, ...]) -> bool:
-    """Whether the chosen release is too new to have `name`. If so, the caller raises what FastMCP would."""
+    """Whether the chosen release is too new to have `name`. If so, the caller raises what \
+FastMCP would."""
     if VERSION >= release:
         _host.note_absent("fastmcp", name, "<" + ".".join([str(part) for part in release]))
     return VERSION >= release

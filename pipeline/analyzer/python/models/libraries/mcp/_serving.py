@@ -15,7 +15,8 @@ def on_wire(value: Any) -> Any:
 
 
 def doubted(items: list[Any], doubt: Any) -> list[Any]:
-    """The list after something unknown has had a hand in it: any item may be gone, and others added."""
+    """The list after something unknown has had a hand in it: any item may be gone, and others \
+added."""
     kept = []
     for item in items:
         if doubt:

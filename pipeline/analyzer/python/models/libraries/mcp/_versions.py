@@ -21,7 +21,8 @@ def require(present: bool, module: str) -> None:
 
 
 def missing_name(module: str, name: str, absent: tuple[str, ...]) -> Any:
-    """For a module's `__getattr__`: names that the release lacks fail to import, the rest are not modelled."""
+    """For a module's `__getattr__`: names that the release lacks fail to import, the rest are \
+not modelled."""
     if name in absent:
         note_absent(name)
         raise ImportError(f"cannot import name '{name}' from '{module}'")

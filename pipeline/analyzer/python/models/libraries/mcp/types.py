@@ -1,4 +1,5 @@
-"""Protocol types. Fields are written as on the wire, which is how 1.x names them; 2.x respells them."""
+"""Protocol types. Fields are written as on the wire, which is how 1.x names them; 2.x respells \
+them."""
 
 import sys
 from typing import Any, Literal

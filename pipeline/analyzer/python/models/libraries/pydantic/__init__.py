@@ -1,4 +1,5 @@
-"""pydantic 2: JSON schemas, and enough validation to build the objects that a server builds at start-up."""
+"""pydantic 2: JSON schemas, and enough validation to build the objects that a server builds at \
+start-up."""
 
 import _host
 from pydantic_core import ValidationError

@@ -1,4 +1,5 @@
-"""JSON schemas of things with fields: models, dataclasses, typed dictionaries, named tuples and parameters."""
+"""JSON schemas of things with fields: models, dataclasses, typed dictionaries, named tuples \
+and parameters."""
 
 import dataclasses
 import inspect

@@ -74,7 +74,8 @@ class SchemaHandler:
 
 
 class SchemaBuilder:
-    """Builds one document. The class attributes are what the SDKs change in their own generators."""
+    """Builds one document. The class attributes are what the SDKs change in their own \
+generators."""
 
     field_titles = True
     # A default of None is shown only where None is a valid value.
@@ -361,7 +362,8 @@ class SchemaBuilder:
         try:
             shape = self.shape(annotation)
         except PydanticUserError:
-            # Such a validator takes the type's place, so the type need not be one that pydantic knows.
+            # Such a validator takes the type's place, so the type need not be one that pydantic
+            # knows.
             if not any([is_a(item, Validator) and item.mode == "plain" for item in metadata]):
                 raise
             shape = Shape("any", {})

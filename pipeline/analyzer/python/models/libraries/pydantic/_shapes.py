@@ -20,7 +20,8 @@ NUMBER = {
 }
 LENGTH = {"min_length": "minLength", "max_length": "maxLength"}
 ITEMS = {"min_length": "minItems", "max_length": "maxItems"}
-# For each kind of shape, the constraints it takes itself. None is taken without a trace in the schema.
+# For each kind of shape, the constraints it takes itself. None is taken without a trace in the
+# schema.
 KEYWORDS: dict[str, dict[str, Any]] = {
     "number": NUMBER,
     "decimal": NUMBER,
@@ -36,7 +37,8 @@ NULL = {"type": "null"}
 
 
 class Shape:
-    """`schema` is a dictionary or unknown. A nullable shape keeps `inner` apart, for constraints to reach."""
+    """`schema` is a dictionary or unknown. A nullable shape keeps `inner` apart, for \
+constraints to reach."""
 
     def __init__(
         self, kind: str, schema: Any, *, titled: bool = True, takes_none: bool = False

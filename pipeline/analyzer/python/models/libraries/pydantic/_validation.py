@@ -257,7 +257,8 @@ def _field_values(model: Any, data: Any, hooks: list[Hook], info: ValidationInfo
         and not config.get("_rewrites")
     )
     for name, field in model_fields(cls).items():
-        # Most fields are left out or need no conversion, and every listed tool passes through several models.
+        # Most fields are left out or need no conversion, and every listed tool passes through
+        # several models.
         if is_plain and not is_given(field.validation_alias):
             value = data.get(name, PydanticUndefined)
             if is_same(value, PydanticUndefined):

@@ -10,7 +10,8 @@ from ._unknowns import surely
 
 
 class Hook:
-    """A decorated member of a class. Once the class exists it leaves the plain member in its place."""
+    """A decorated member of a class. Once the class exists it leaves the plain member in its \
+place."""
 
     def __init__(self, kind: str, member: Any, **details: Any) -> None:
         self.kind = kind

@@ -22,7 +22,8 @@ def _escaped(text: str, also: str) -> str:
 
 
 def normal_url(text: Any) -> Any:
-    """The URL as the WHATWG parser writes it back, or unknown where that takes more than escaping."""
+    """The URL as the WHATWG parser writes it back, or unknown where that takes more than \
+escaping."""
     if is_unknown(text):
         return text
     parts = re.fullmatch(URL, text)

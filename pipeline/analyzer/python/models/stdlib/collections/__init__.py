@@ -141,7 +141,10 @@ class _NamedTuple(tuple[Any, ...]):
         return type(self)(**{**self._asdict(), **changes})
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join([f'{name}={it!r}' for name, it in self._asdict().items()])})"
+        return (
+            f"{type(self).__name__}("
+            f"{', '.join([f'{name}={it!r}' for name, it in self._asdict().items()])})"
+        )
 
 
 def _tuple_class(

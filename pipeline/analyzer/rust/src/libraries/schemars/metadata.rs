@@ -9,9 +9,8 @@ use crate::engine::{Flow, Value};
 use crate::lower;
 use crate::runtime::calls;
 use crate::runtime::values::Values;
-use crate::syntax::Snippet;
 use crate::syntax::attributes::Attributes;
-use crate::syntax::literal;
+use crate::syntax::{Snippet, literal};
 
 const FORMATS: [(&str, &str); 6] = [
     ("email", "email"),

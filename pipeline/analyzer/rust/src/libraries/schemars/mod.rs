@@ -14,9 +14,8 @@ use std::rc::Rc;
 use semver::Version;
 use serde_json::{Map, Value as Json, json};
 
-use super::catalog;
-use super::serde;
 use super::serde::Naming;
+use super::{catalog, serde};
 use crate::Machine;
 use crate::builtins::maps;
 use crate::engine::{Flow, Value, View, limits};

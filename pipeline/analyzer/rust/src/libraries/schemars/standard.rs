@@ -67,7 +67,7 @@ impl Generator<'_> {
                 let items = parts.iter().map(|part| self.subschema(part)).collect::<Flow<_>>()?;
                 self.tuple(items)
             }
-            (_, Ty::Opaque(path, _)) => self.of_other_crate(path),
+            (_, Ty::Unmodelled(path, _)) => self.of_other_crate(path),
             ("Map", _) => json!({ "type": "object", "additionalProperties": true }),
             _ if ty.family() == "HashSet" => {
                 json!({ "type": "array", "uniqueItems": true, "items": self.subschema(ty.argument(0))? })
@@ -134,7 +134,7 @@ impl Generator<'_> {
             ("std", "Ipv4Addr") => "ipv4",
             ("std", "Ipv6Addr") => "ipv6",
             _ => {
-                let unknown = paths::opaque(self.m, path, true);
+                let unknown = paths::unmodelled_path(self.m, path, true);
                 return self.unknown_schema(unknown);
             }
         };

@@ -64,7 +64,8 @@ class FunctionPrompt(Prompt):
 
 
 def _with_schema_note(description: Any, parsed: ParsedFunction, name: str) -> Any:
-    """Prompt arguments travel as text, so the description of any other type spells out its schema."""
+    """Prompt arguments travel as text, so the description of any other type spells out its \
+schema."""
     if VERSION < (2, 9) or name not in parsed.parameters:
         return description
     annotation = parsed.hints.types[name]
@@ -76,7 +77,10 @@ def _with_schema_note(description: Any, parsed: ParsedFunction, name: str) -> An
     except PydanticUserError:
         return description
     if V4:
-        note = f"Provide a value matching the following JSON schema: {schema}. Encode non-string values as JSON."
+        note = (
+            f"Provide a value matching the following JSON schema: {schema}. "
+            "Encode non-string values as JSON."
+        )
     else:
         note = f"Provide as a JSON string matching the following schema: {schema}"
     return f"{description}\n\n{note}" if description else note

@@ -21,16 +21,19 @@ from .middleware import MiddlewareContext, bind
 HTTP_TRANSPORTS = {"http": "streamable-http", "streamable-http": "streamable-http", "sse": "sse"}
 # Real members that play no part in listing.
 UNMODELLED = (
-    "call_tool docket read_resource render_prompt notify_tools_changed notify_prompts_changed notify_resource_updated "
+    "call_tool docket read_resource render_prompt notify_tools_changed "
+    "notify_prompts_changed notify_resource_updated "
     "notify_resources_changed sampling_handler strict_input_validation experimental_capabilities "
-    "add_completion_handler _call_tool _call_tool_mcp _mcp_call_tool _call_tool_middleware _on_call_tool "
+    "add_completion_handler _call_tool _call_tool_mcp _mcp_call_tool "
+    "_call_tool_middleware _on_call_tool "
     "_get_prompt_mcp _read_resource_mcp _docket _started _state_store _mask_error_details "
     "_get_additional_http_routes _deprecated_settings"
 ).split()
 # With the release that dropped each.
 REMOVED_MEMBERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(
-        "sse_app streamable_http_app run_sse_async run_streamable_http_async add_resource_fn".split(),
+        "sse_app streamable_http_app run_sse_async run_streamable_http_async "
+        "add_resource_fn".split(),
         (2, 14),
     ),
     **dict.fromkeys(
@@ -50,7 +53,8 @@ REMOVED_OPTIONS: dict[str, tuple[int, ...]] = {
         (3,),
     ),
     **dict.fromkeys(
-        "on_duplicate_tools on_duplicate_resources on_duplicate_prompts include_fastmcp_meta".split(),
+        "on_duplicate_tools on_duplicate_resources on_duplicate_prompts "
+        "include_fastmcp_meta".split(),
         (3,),
     ),
     **dict.fromkeys("sampling_handler sampling_handler_behavior".split(), (4,)),

@@ -53,7 +53,8 @@ def follow(spec: dict[str, Any], node: Any) -> Any:
 
 
 class Converter:
-    """Turns OpenAPI schemas into JSON Schema, for requests (which drop `readOnly`) or for responses."""
+    """Turns OpenAPI schemas into JSON Schema, for requests (which drop `readOnly`) or for \
+responses."""
 
     def __init__(self, spec: dict[str, Any], hidden: str) -> None:
         self.spec = spec
@@ -290,7 +291,8 @@ def _output_schema(spec: dict[str, Any], operation: dict[str, Any], validates: b
 def schemas_of(
     spec: dict[str, Any], operation: dict[str, Any], shared: list[Any], validates: bool
 ) -> list[Any]:
-    """The input and the output schema. Each is unknown where it takes a conversion that is not modelled."""
+    """The input and the output schema. Each is unknown where it takes a conversion that is not \
+modelled."""
     found = []
     for build in (
         lambda: _input_schema(spec, operation, shared),

@@ -1,4 +1,5 @@
-"""FastMCP 2: each kind of component has a manager, and mounted servers are asked at every listing."""
+"""FastMCP 2: each kind of component has a manager, and mounted servers are asked at every \
+listing."""
 
 from typing import Any
 

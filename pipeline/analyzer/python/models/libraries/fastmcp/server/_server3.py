@@ -1,4 +1,5 @@
-"""FastMCP 3 and 4: a server gathers components from providers and passes them through transforms."""
+"""FastMCP 3 and 4: a server gathers components from providers and passes them through \
+transforms."""
 
 import inspect
 from typing import Any

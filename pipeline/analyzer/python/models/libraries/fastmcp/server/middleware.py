@@ -144,7 +144,8 @@ def _may_refer(schema: Any) -> bool:
 
 
 _PATHS = (
-    "authorization caching dereference error_handling logging middleware ping rate_limiting response_limiting timing "
+    "authorization caching dereference error_handling logging middleware ping "
+    "rate_limiting response_limiting timing "
     "tool_injection"
 )
 alias_modules(__name__, {path: sys.modules[__name__] for path in _PATHS.split()})

@@ -44,7 +44,8 @@ NAMED_ENTRIES = (
 )
 # Notes under these headings end the summary. Others are part of it.
 CLOSING_NOTES = (
-    "attention caution danger error example hint important note notes raise references return see-also tip todo "
+    "attention caution danger error example hint important note notes raise references "
+    "return see-also tip todo "
     "warning yield"
 ).split()
 SPHINX_PARAMETERS = (":param", ":arg", ":key")

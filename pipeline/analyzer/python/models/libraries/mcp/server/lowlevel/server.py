@@ -282,7 +282,8 @@ class _Server2(_Server):
 
         async def answer(context: Any) -> Any:
             result = await entry.handler(context, types.PaginatedRequestParams(cursor=cursor))
-            # The answer is checked against the protocol, which drops fields that it does not define.
+            # The answer is checked against the protocol, which drops fields that it does not
+            # define.
             page = on_wire(result_type.model_validate(result))
             if kind == "tools" and not is_unknown(page):
                 for tool in page[kind]:

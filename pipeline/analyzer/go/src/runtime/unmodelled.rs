@@ -69,7 +69,7 @@ pub fn part(owner: &Value, name: &str) -> Value {
 /// may change anything.
 pub fn call(m: &mut Machine, callee: &Unknown, name: Option<&str>, arguments: &Arguments) -> Flow {
     let is_vital = std::mem::take(&mut m.runtime.is_vital);
-    m.runtime.foreign_calls += 1;
+    m.runtime.unmodelled_calls += 1;
     let cause = &callee.cause;
     m.seen.called_dependencies.extend(cause.dependency.iter().map(ToString::to_string));
     let is_named =

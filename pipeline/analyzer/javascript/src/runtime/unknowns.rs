@@ -72,7 +72,7 @@ fn library_member(cause: &Rc<Cause>, path: &str, key: &str) -> Value {
 
 pub fn call(m: &mut Machine, callee: &Unknown, arguments: Arguments, constructs: bool) -> Flow {
     let escapes = m.seen.escapes.len();
-    m.note_opaque_call(callee, &arguments);
+    m.note_unmodelled_call(callee, &arguments);
     for argument in &arguments.positional {
         if call::is_callable(m, argument) {
             m.seen.deferred.push(argument.clone());

@@ -1,7 +1,6 @@
 //! Calls into code that cannot be read, and the causes that they leave.
 
 use super::calls::is_callable;
-use super::types::{self};
 use crate::builtins;
 use crate::prelude::*;
 use mcp_passport_analyzer_engine::Arguments;
@@ -35,7 +34,7 @@ pub fn missing_library(m: &Machine, path: &str) -> Rc<Cause> {
     })
 }
 
-pub fn opaque_call(m: &mut Machine, path: &str, args: &Args) -> Value {
+pub fn unmodelled_call(m: &mut Machine, path: &str, args: &Args) -> Value {
     let callee = Unknown {
         hint: Hint::Member(path.into()),
         ..Unknown::new(missing_library(m, path), Sort::Any)
@@ -45,8 +44,10 @@ pub fn opaque_call(m: &mut Machine, path: &str, args: &Args) -> Value {
 
 /// A call into code that is not known, which may keep the functions and servers that it is given.
 pub fn unknown_call(m: &mut Machine, callee: &Unknown, name: &str, args: &Args) -> Value {
-    if !types::is_among(name, "trace debug info warn error println print addShutdownHook") {
-        m.note_opaque_call(callee, &Arguments::new(Value::Null, args.all().cloned()));
+    if !["trace", "debug", "info", "warn", "error", "println", "print", "addShutdownHook"]
+        .contains(&name)
+    {
+        m.note_unmodelled_call(callee, &Arguments::new(Value::Null, args.all().cloned()));
         let is_server = |value: &Value| {
             m.tag(value) == "ServerBuilder"
                 || (m.tag(value) == "Server" && !matches!(callee.hint, Hint::Member(_)))
@@ -56,7 +57,7 @@ pub fn unknown_call(m: &mut Machine, callee: &Unknown, name: &str, args: &Args) 
         }
         // Another module of the same project may well fill what it is given.
         if callee.cause.dependency.is_some() {
-            args.all().for_each(|value| builtins::spoil(m, value, &callee.cause));
+            args.all().for_each(|value| builtins::forget(m, value, &callee.cause));
         }
         let functions: Vec<Value> =
             args.all().filter(|value| is_callable(m, value)).cloned().collect();
