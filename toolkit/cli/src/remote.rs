@@ -244,7 +244,8 @@ mod tests {
                 write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\n\r\n").unwrap();
             }
         });
-        let status = run(Policy::default(), async |client| Ok(get(&client, url).await?.status()));
+        let status =
+            run(Policy::default(), async |client| Ok(get(client.get(url)).await?.status()));
         assert_eq!(status.unwrap(), StatusCode::OK);
     }
 }
