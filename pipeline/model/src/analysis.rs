@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::json::depth;
+use crate::secret::redact_definition;
 use crate::{Evidence, Finding, Gap, Json, Prompt, Release, Resource, Server, Status, Tool};
 
 /// JSON readers commonly stop at 128 levels, and a passport adds some of its own.
@@ -36,7 +37,7 @@ pub struct RawItem {
 }
 
 impl RawItem {
-    fn within_depth_limit(mut self) -> Self {
+    fn publishable(mut self) -> Self {
         if let Some(fields) = self.definition.as_object_mut() {
             fields.retain(|key, value| {
                 let fits = depth(value) < MAX_DEFINITION_DEPTH;
@@ -47,16 +48,17 @@ impl RawItem {
                 fits
             });
         }
+        redact_definition(&mut self.definition, &mut String::new(), &mut self.gaps);
         self
     }
 
     fn into_tool(self) -> Tool {
-        let Self { definition, gaps, conditional, evidence } = self.within_depth_limit();
+        let Self { definition, gaps, conditional, evidence } = self.publishable();
         Tool::new(definition, gaps, conditional, evidence)
     }
 
     fn into_item<T>(self, new: fn(Json, Finding) -> T) -> T {
-        let Self { definition, gaps, conditional, evidence } = self.within_depth_limit();
+        let Self { definition, gaps, conditional, evidence } = self.publishable();
         new(
             definition,
             Finding {
@@ -82,8 +84,11 @@ pub fn normalize(report: &str) -> Release {
 
 impl From<Analysis> for Release {
     fn from(analysis: Analysis) -> Self {
-        let Analysis { outcome, reason, tools, prompts, resources, resource_templates, server } =
+        let Analysis { outcome, reason, tools, prompts, resources, resource_templates, mut server } =
             analysis;
+        let mut instructions = Json::from(server.instructions.take());
+        redact_definition(&mut instructions, &mut "/instructions".into(), &mut server.gaps);
+        server.instructions = instructions.as_str().map(str::to_owned);
         let required = server.environment.iter().filter(|variable| variable.required);
         let resources = resources.into_iter().chain(resource_templates);
         let mut release = Release {
@@ -110,6 +115,7 @@ impl From<Analysis> for Release {
                 release.capabilities.insert(list.into(), (count > 0).into());
             }
         }
+        release.redact();
         release.rehash();
         if matches!(release.status, Status::Complete | Status::NoTools)
             && release.toolset_contract_hash.is_none()

@@ -136,7 +136,7 @@ fn write_python_number(out: &mut String, number: &Number) {
 }
 
 /// Whether Python would take the value as true.
-pub(crate) fn is_truthy(value: &Json) -> bool {
+pub fn is_truthy(value: &Json) -> bool {
     match value {
         Json::Null => false,
         Json::Bool(flag) => *flag,

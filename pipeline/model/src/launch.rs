@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::precedence::{Authority, Standing};
+use crate::version::UNVERSIONED;
 use crate::{Release, Status};
 
 /// An entry of a release's `connections`.
@@ -48,14 +50,20 @@ pub fn set_connections(ecosystem: &str, name: &str, release: &mut Release) {
         connections(ecosystem, name, release).iter().map(|way| serde_json::json!(way)).collect();
 }
 
+/// Whether a runner that fetches the name may get this release, and not a stranger's package.
+fn may_be_published(release: &Release) -> bool {
+    let info = &release.info;
+    let Standing { was_read, authority, .. } = Standing::of(release);
+    // An archive that could not be read is named after its file.
+    let is_a_claim = info.private || !was_read || release.version == UNVERSIONED;
+    !info.is_source_tree() && (authority == Authority::Registry || !is_a_claim)
+}
+
 fn command(ecosystem: &str, name: &str, release: &Release) -> Option<Connection> {
     let launch = release.server.launch.clone().unwrap_or_default();
     let version = &release.version;
-    // A source tree's name proves nothing about the registry's package of that name.
-    let is_published =
-        !matches!(release.info.artifact_kind.as_deref(), Some("tree" | "archive" | "script"));
     let words = [name, version].into_iter().chain(launch.command.as_deref());
-    if !is_published
+    if !may_be_published(release)
         || release.status == Status::NotAServer
         || !words.into_iter().all(is_plain_word)
     {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diff::{self, History};
 use crate::json::{null_as_default, or_default};
+use crate::precedence::Authority;
 use crate::{Purl, Release, version};
 
 /// The mcp-fingerprints schema that a passport satisfies. The keys beyond it follow the snapshot's
@@ -101,12 +102,13 @@ impl Passport {
     }
 
     /// The release that an unpinned install gets: the one tagged `latest`, else the highest stable
-    /// one not withdrawn.
+    /// one not withdrawn. What a registry lists goes before any local input.
     pub fn latest(&self) -> Option<&Release> {
         self.info.dist_tags.get("latest").and_then(|tag| self.release(tag)).or_else(|| {
             self.versions.iter().max_by_key(|release| {
                 let key = version::sort_key(&self.ecosystem, &release.version);
-                (release.info.withdrawn.is_none(), !key.is_prerelease(), key)
+                let is_listed = release.info.authority() == Authority::Registry;
+                (is_listed, release.info.withdrawn.is_none(), !key.is_prerelease(), key)
             })
         })
     }

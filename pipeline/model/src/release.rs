@@ -85,7 +85,14 @@ pub struct ReleaseInfo {
     pub other_digests: Vec<String>,
     /// Which of the release's files was downloaded. Absent for a local input.
     pub artifact_file: Option<String>,
-    /// What the registry states for that file, each as `algorithm:value`.
+    /// For a working copy, or a local input that could not be read: the last part of its path, and
+    /// as many before it as tell it from another input of this name and version.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "or_default")]
+    pub local_input: Option<String>,
+    /// Its manifest keeps it out of the ecosystem's public registry.
+    #[serde(skip_serializing_if = "std::ops::Not::not", deserialize_with = "or_default")]
+    pub private: bool,
+    /// What the registry states for the downloaded file, each as `algorithm:value`.
     pub registry_digests: Vec<String>,
     pub provenance: Option<Provenance>,
     /// For an image, this is the code that was analysed.

@@ -50,17 +50,6 @@ pub fn markdown_cell(text: &str) -> String {
     out
 }
 
-/// The text with the user and password taken out of a URL in it. A bare `git@` is no secret, and
-/// stays.
-pub fn without_credentials(text: &str) -> String {
-    let Some((scheme, rest)) = text.split_once("://") else { return text.to_owned() };
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    match authority.rsplit_once('@') {
-        Some((user, _)) if user != "git" => format!("{scheme}://{}", &rest[user.len() + 1..]),
-        _ => text.to_owned(),
-    }
-}
-
 /// `1 tool`, `2 tools`.
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or_default();

@@ -3,7 +3,10 @@
 use std::cell::Cell;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
+use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::MultiGzDecoder;
+use liblzma::bufread::XzDecoder;
+use liblzma::stream::{CONCATENATED, Stream};
 use tar::EntryType;
 
 use crate::Problem;
@@ -12,6 +15,8 @@ use crate::collect::{Collector, Halt};
 const MAX_ARCHIVE_BYTES: u64 = 512 << 20;
 /// A zip's directory, or the headers of one tar entry. Both libraries hold these in memory.
 const MAX_INDEX_BYTES: u64 = 32 << 20;
+/// An xz file states how much its decoder must allocate. `xz -9` asks for 65 MiB.
+const MAX_DECODER_BYTES: u64 = 256 << 20;
 
 pub fn check_size(source: &mut impl Seek) -> Result<(), Halt> {
     if source.seek(SeekFrom::End(0))? > MAX_ARCHIVE_BYTES {
@@ -28,13 +33,24 @@ pub fn read(mut source: impl BufRead + Seek, collector: &mut Collector) -> Resul
     source.rewind()?;
     match source.fill_buf()? {
         [b'P', b'K', ..] => read_zip(source, collector),
-        [0x1f, 0x8b, ..] => {
-            read_tar(io::BufReader::with_capacity(1 << 16, MultiGzDecoder::new(source)), collector)
+        [0x1f, 0x8b, ..] => read_compressed_tar(MultiGzDecoder::new(source), collector),
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
+            read_compressed_tar(MultiBzDecoder::new(source), collector)
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+            let stream = Stream::new_stream_decoder(MAX_DECODER_BYTES, CONCATENATED);
+            let stream = stream.map_err(io::Error::from)?;
+            read_compressed_tar(XzDecoder::new_stream(source, stream), collector)
         }
         head if head.get(257..262) == Some(b"ustar") => read_tar(source, collector),
         [] => Err(Problem::failed("the file is empty").into()),
-        _ => Err(Problem::failed("the file is not a zip, a tar or a gzipped tar").into()),
+        _ => Err(Problem::failed("the file is not a zip or a tar").into()),
     }
+}
+
+fn read_compressed_tar(mut decoder: impl Read, collector: &mut Collector) -> Result<(), Halt> {
+    let decoder: &mut dyn Read = &mut decoder;
+    read_tar(io::BufReader::with_capacity(1 << 16, decoder), collector)
 }
 
 fn read_tar(source: impl Read, collector: &mut Collector) -> Result<(), Halt> {

@@ -14,6 +14,8 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_PATH_BYTES: usize = 1024;
 const MAX_PATH_DEPTH: usize = 100;
 const HEAD_BYTES: usize = 64;
+/// Contents that are no text, so that analysis takes them as unknown and not as empty.
+pub const UNKNOWN: [u8; 1] = [0xff];
 
 /// Why reading ended early.
 pub enum Halt {
@@ -120,13 +122,11 @@ impl<'a> Collector<'a> {
 
     /// Notes a file whose contents cannot be had. That is the package's problem only if it is code
     /// or a manifest.
-    /// Any other stands as a byte that is no text, so that analysis takes it as unknown and not as
-    /// empty.
     pub fn unreadable(&mut self, path: String, problem: Problem) -> Result<(), Problem> {
         if local::language_of(&path).is_some() || manifest::is_manifest(&path) {
             return Err(problem);
         }
-        self.files.insert(path, Arc::new([0xff]));
+        self.files.insert(path, Arc::new(UNKNOWN));
         Ok(())
     }
 

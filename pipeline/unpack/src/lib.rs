@@ -10,6 +10,7 @@ mod collect;
 mod download;
 mod manifest;
 mod split;
+mod withhold;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -32,7 +33,7 @@ pub struct Options<'a> {
     /// Other files are listed with empty contents.
     pub needs_content: fn(&str) -> bool,
     pub should_stop: &'a (dyn Fn() -> bool + Sync),
-    /// Folders of a source tree to pass over.
+    /// Files and folders of a source tree to pass over.
     pub exclude: &'a [PathBuf],
 }
 
@@ -101,7 +102,8 @@ pub fn path(path: &Path, options: Options) -> Result<Vec<Unpacked>, Stopped> {
     let mut collector = Collector::new(options);
     if path.is_dir() {
         let read = local::read_tree(path, &mut collector);
-        let (files, problem) = collector.finish(read)?;
+        let (mut files, problem) = collector.finish(read)?;
+        withhold::private_files(&mut files, &withhold::outer_rules(path));
         return Ok(split::tree(&name, files, problem, "tree"));
     }
     let file = match File::open(path) {
@@ -113,6 +115,11 @@ pub fn path(path: &Path, options: Options) -> Result<Vec<Unpacked>, Stopped> {
     if Kind::of(path) != Kind::Script {
         return archive(&name, file, options);
     }
+    // Analysis tells a script's language by an extension in lower case.
+    let name = match name.rsplit_once('.') {
+        Some((stem, extension)) => format!("{stem}.{}", extension.to_ascii_lowercase()),
+        None => name,
+    };
     let read = file
         .metadata()
         .map_err(Halt::from)
@@ -121,7 +128,7 @@ pub fn path(path: &Path, options: Options) -> Result<Vec<Unpacked>, Stopped> {
     Ok(vec![split::script(&name, files, problem)])
 }
 
-/// The packages in a zip or a tar, gzipped or plain. `file_name` names one that has no manifest.
+/// The packages in a zip or a tar, compressed or plain. `file_name` names one that has no manifest.
 pub fn archive(
     file_name: &str,
     source: impl Read + Seek,
@@ -130,6 +137,10 @@ pub fn archive(
     let (files, problem, digest) = read_archive(source, options)?;
     let mut packages = split::archive(file_name, files, problem);
     for package in &mut packages {
+        if package.release.private {
+            package.files.retain(|path, _| !local::is_environment(path));
+            withhold::private_files(&mut package.files, &[]);
+        }
         package.release.artifact_digest.clone_from(&digest);
     }
     Ok(packages)

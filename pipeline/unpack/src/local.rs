@@ -9,9 +9,9 @@ use mcp_passport_model::hash::Hasher;
 use crate::collect::{Collector, Halt};
 use crate::{Problem, manifest};
 
-pub(crate) const ARCHIVE_SUFFIXES: [&str; 11] = [
-    ".tar.gz", ".tgz", ".tar", ".whl", ".zip", ".crate", ".difypkg", ".mcpb", ".dxt", ".jar",
-    ".nupkg",
+pub(crate) const ARCHIVE_SUFFIXES: [&str; 16] = [
+    ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tbz", ".tar.xz", ".txz", ".tar", ".whl", ".zip",
+    ".crate", ".difypkg", ".mcpb", ".dxt", ".jar", ".nupkg",
 ];
 const FOREIGN_FOLDERS: [&str; 7] =
     [".git", ".hg", ".svn", "node_modules", "__pycache__", "site-packages", "__MACOSX"];
@@ -87,10 +87,14 @@ pub fn is_foreign_folder(folder: &Path) -> bool {
 /// Whether a path in a source tree is installed, or holds its owner's credentials, and so is no
 /// part of the source.
 pub(crate) fn is_private(path: &str) -> bool {
+    path.split('/').any(|part| FOREIGN_FOLDERS.contains(&part)) || is_environment(path)
+}
+
+/// Whether a file sets up its owner's machine. A server's defaults are what it does without these.
+pub(crate) fn is_environment(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or_default();
     let is_example = ["example", "sample", "template"].iter().any(|word| name.contains(word));
-    path.split('/').any(|part| FOREIGN_FOLDERS.contains(&part))
-        || matches!(name, ".npmrc" | ".pypirc" | ".netrc" | ".envrc" | ".dev.vars" | ".DS_Store")
+    matches!(name, ".npmrc" | ".pypirc" | ".netrc" | ".envrc" | ".dev.vars" | ".DS_Store")
         || (name.starts_with(".env.") || name.ends_with(".env")) && !is_example
 }
 
@@ -151,9 +155,12 @@ fn walk(folder: &Path, prefix: &str, exclude: &[PathBuf], visit: &mut Visitor) -
     for entry in entries {
         let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
         let path = entry.path();
+        if exclude.contains(&path) {
+            continue;
+        }
         let about = entry.metadata().map_err(unreadable)?;
         if about.is_dir() {
-            if !is_foreign_folder(&path) && !exclude.contains(&path) {
+            if !is_foreign_folder(&path) {
                 walk(&path, &format!("{name}/"), exclude, visit)?;
             }
         } else if (about.is_file() || about.is_symlink()) && !is_private(&name) {

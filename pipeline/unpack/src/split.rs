@@ -7,7 +7,7 @@ use mcp_passport_model::version::UNVERSIONED;
 
 use crate::local::{ARCHIVE_SUFFIXES, is_private, language_of};
 use crate::manifest::{self, Folder, python};
-use crate::{Files, Problem, Unpacked};
+use crate::{Files, Problem, Unpacked, withhold};
 
 const MAX_PACKAGES: usize = 5_000;
 /// A manifest below one of these is test data or a copy, not a package of the tree.
@@ -35,29 +35,27 @@ const WORKSPACE_MANIFEST: &str = "Cargo.workspace.toml";
 pub fn archive(file_name: &str, files: Files, problem: Option<Problem>) -> Vec<Unpacked> {
     let is_wheel = python::wheel_metadata(&files).is_some();
     let (top, files) = if is_wheel { (String::new(), files) } else { without_common_folder(files) };
-    let (stem, _) = stem_and_suffix(file_name);
+    let (stem, suffix) = stem_and_suffix(file_name);
     let root = Folder { files: &files, path: "", tree_name: stem };
     let (kind, read): (_, manifest::Reader) = if is_wheel {
         ("wheel", python::built)
     } else if files.contains_key("PKG-INFO") {
         ("sdist", python::built)
-    } else if files.contains_key("package.json")
-        && (top == "package/" || file_name.ends_with(".tgz"))
-    {
+    } else if files.contains_key("package.json") && (top == "package/" || suffix == ".tgz") {
         ("npm-tarball", manifest::npm::read)
-    } else if files.contains_key("Cargo.toml.orig") || file_name.ends_with(".crate") {
+    } else if files.contains_key("Cargo.toml.orig") || suffix == ".crate" {
         ("crate", manifest::cargo::read)
     } else {
         return match problem {
             Some(problem) if manifest::all_in(root).is_empty() => {
                 vec![by_file_name(file_name, problem)]
             }
-            _ => tree(
-                stem,
-                files.into_iter().filter(|(path, _)| !is_private(path)).collect(),
-                problem,
-                "archive",
-            ),
+            _ => {
+                let mut files = files;
+                files.retain(|path, _| !is_private(path));
+                withhold::private_files(&mut files, &[]);
+                tree(stem, files, problem, "archive")
+            }
         };
     };
     vec![match read(root) {
@@ -243,7 +241,8 @@ pub fn finished(
     if package.problem.is_none() {
         package.files = files;
     }
-    manifest::remove_credentials(&mut package);
+    package.package.redact();
+    package.release.redact();
     package
 }
 
@@ -252,7 +251,7 @@ fn is_test_data(folder: &str) -> bool {
 }
 
 /// A file's folder, with its closing slash.
-fn parent(path: &str) -> &str {
+pub fn parent(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |at| at + 1)]
 }
 

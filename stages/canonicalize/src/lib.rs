@@ -10,7 +10,7 @@ use mcp_passport_store::work::{CANONICALIZE, Contract, Definition, EXTRACT, Extr
 use mcp_passport_store::{JsonText, Run, Step, Tally, stamp};
 
 /// Changes whenever the same raw contract may give another record.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 pub fn run(run: &Run) -> Result<Tally> {
     let extract = Checkpoint::require(&run.layout, EXTRACT)?;

@@ -81,6 +81,7 @@ pub fn analyze_beside(
             None => shelf.analyze(&workers, index)?,
         };
         let mut release = Release { version: subject.version, info: subject.release, ..found };
+        release.redact();
         launch::set_connections(&purl.ecosystem, &subject.name, &mut release);
         Ok(Analysed {
             passport: Passport::new(&purl, subject.name, subject.package, vec![release]),

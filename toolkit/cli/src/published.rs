@@ -59,13 +59,15 @@ pub fn analyze(purl: &str, with: &[PathBuf], overrides: &Overrides) -> Result<Ve
         let mut analysed = passport.versions.remove(0);
         analysed.version = release.version.clone();
         analysed.info = overlay(&analysed.info, &listed)?;
+        analysed.redact();
         launch::set_connections(&purl.ecosystem, &member.name, &mut analysed);
         let is_the_listed_one = member.name == package.name;
-        let about = if is_the_listed_one {
+        let mut about = if is_the_listed_one {
             rows::package_info(id.source, &package, None)
         } else {
             Default::default()
         };
+        about.redact();
         let passport = Passport::new(
             &purl,
             member.name.clone(),

@@ -1,5 +1,6 @@
 mod diff;
 mod properties;
+mod secret;
 
 use mcp_passport_model::analysis::normalize;
 use mcp_passport_model::contract::{TooLarge, contract_form};
@@ -199,8 +200,4 @@ fn versions_follow_their_ecosystem() {
 fn package_text_stays_text() {
     assert_eq!(text::visible("a\u{1b}[2J\u{200b}\n潮"), r"a\u{1b}[2J\u{200b}\n潮");
     assert_eq!(text::markdown_cell("<b>|[x]"), r"\<b\>\|\[x\]");
-    assert_eq!(
-        text::without_credentials("git+https://u:secret@example.org/a@v1"),
-        "git+https://example.org/a@v1"
-    );
 }

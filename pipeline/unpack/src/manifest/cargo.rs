@@ -31,6 +31,8 @@ pub fn read(folder: Folder) -> Reading {
         keywords: strings(field("keywords")),
         ..PackageInfo::default()
     };
+    let publish = field("publish");
+    unpacked.release.private = *publish == false || publish.as_array().is_some_and(Vec::is_empty);
     for (key, _) in entries(&manifest["dependencies"]) {
         let dependency = inherited("dependencies", key);
         let name = string(&dependency["package"]).unwrap_or_else(|| key.clone());

@@ -12,7 +12,7 @@ mod xml;
 
 use std::borrow::Cow;
 
-use mcp_passport_model::text::{decode, excerpt, without_credentials};
+use mcp_passport_model::text::{decode, excerpt};
 use mcp_passport_model::{Json, Object};
 
 use crate::{Files, Problem, Unpacked};
@@ -123,17 +123,6 @@ pub fn all_in(folder: Folder) -> Vec<Unpacked> {
 
 pub fn named(ecosystem: &str, name: &str) -> Unpacked {
     Unpacked { ecosystem: ecosystem.into(), name: name.trim().into(), ..Unpacked::default() }
-}
-
-/// Private repositories are often named with a token in the URL.
-pub fn remove_credentials(unpacked: &mut Unpacked) {
-    let Unpacked { package, release, .. } = unpacked;
-    let urls = package.repository_url.iter_mut().chain(&mut package.homepage_url);
-    for text in
-        urls.chain(release.dependencies.values_mut()).chain(release.install_scripts.values_mut())
-    {
-        *text = without_credentials(text);
-    }
 }
 
 fn string(value: &Json) -> Option<String> {

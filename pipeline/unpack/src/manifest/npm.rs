@@ -1,5 +1,6 @@
 //! `package.json`, or Deno's `deno.json`.
 
+use mcp_passport_model::json::is_truthy;
 use mcp_passport_model::{Json, PackageInfo};
 
 use super::{Folder, Reading, entries, named, person, string, string_or, strings};
@@ -28,6 +29,9 @@ pub fn read(folder: Folder) -> Reading {
         keywords: strings(&manifest["keywords"]),
         ..PackageInfo::default()
     };
+    // npm refuses to publish on any true value.
+    unpacked.release.private =
+        is_truthy(&manifest["private"]) || manifest["publishConfig"]["access"] == "restricted";
     for list in ["peerDependencies", "optionalDependencies", "dependencies"] {
         let ranges = entries(&manifest[list])
             .map(|(name, range)| (name.clone(), string(range).unwrap_or_default()));

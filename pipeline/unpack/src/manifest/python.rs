@@ -49,6 +49,9 @@ pub fn built(folder: Folder) -> Reading {
         ..PackageInfo::default()
     };
     add_urls(&mut unpacked.package, all("Project-URL").filter_map(|entry| entry.split_once(',')));
+    // The public index rejects both such a classifier and a local version.
+    unpacked.release.private = unpacked.version.contains('+')
+        || all("Classifier").any(|classifier| classifier.starts_with("Private ::"));
     unpacked.release.dependencies = requirements(all("Requires-Dist"));
     if unpacked.release.dependencies.is_empty()
         && let Ok(Some(declared)) = source(folder)

@@ -1,6 +1,6 @@
 //! Turns what a registry says into the rows that later stages read.
 
-use mcp_passport_model::text::without_credentials;
+use mcp_passport_model::secret::redact;
 use mcp_passport_model::{PackageInfo, Purl, ReleaseInfo};
 use mcp_passport_registries::{
     Measure, OfficialEntry, Package, PackageId, Release, Remote, Source, Usage, Withdrawal,
@@ -109,7 +109,7 @@ pub fn listing(id: &PackageId, package: &Package, release: &Release) -> Listing 
 }
 
 fn public(remote: &Remote) -> Remote {
-    Remote { url: without_credentials(&remote.url), ..remote.clone() }
+    Remote { url: redact(&remote.url).into(), ..remote.clone() }
 }
 
 /// The registry's new description, with the releases that it has dropped kept and marked.
