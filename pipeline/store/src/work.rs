@@ -120,8 +120,10 @@ table! {
         /// Every dependency that analysis asked for, as a list of `ecosystem`, `name` and
         /// `requirement`.
         asked: JsonText,
-        /// The analyzer's report, with `analyzer_version` and `analyzed_with` added.
+        /// The analyzer's report, with `analyzed_with` and `unmet_needs` added.
         report: JsonText,
+        /// As in the report, so that finding stale rows parses none.
+        analyzer_version: Option<i64>,
     }
 
     /// From `extract`: a dependency that analysis asked for and no fetched release satisfies.

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use mcp_passport_analyzer::{Need, Outcome, Report};
+use mcp_passport_analyzer::{Need, Outcome, Report, version};
 use mcp_passport_model::Purl;
 use mcp_passport_store::bundle::Bundles;
 use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
@@ -29,6 +29,7 @@ table! {
         key: String,
         input: String,
         asked: JsonText,
+        analyzer_version: Option<i64>,
     }
 }
 
@@ -56,6 +57,9 @@ pub fn run(run: &Run) -> Result<Tally> {
     let mut stored = HashMap::new();
     for row in own.rows::<Asked>()?.1 {
         let row = row?;
+        if !row.analyzer_version.is_some_and(version::is_current) {
+            continue;
+        }
         stored.insert(
             ShortDigest::of(&row.key),
             (ShortDigest::of(&row.input), row.asked.parse::<BTreeSet<Need>>()?),
@@ -81,14 +85,16 @@ pub fn run(run: &Run) -> Result<Tally> {
     let writer = CheckpointWriter::new(own.clone(), Inputs::from([(FETCH.into(), fetch.digest())]));
     let subjects = (wanted.len() as u64, wanted.iter().map(|&index| Ok(&candidates[index])));
     let tally = run.drive(EXTRACT, subjects, |subject| {
-        let (asked, report) = match analyze(
+        let (asked, report, analyzer_version) = match analyze(
             &workers,
             subject,
             &candidates,
             |digest| bundles.read(digest),
             &run.budget,
         )? {
-            Extraction::Finished { asked, report } => (asked, report),
+            Extraction::Finished { asked, report, analyzer_version } => {
+                (asked, report, analyzer_version)
+            }
             Extraction::Stopped => return Ok(Step::Left),
             Extraction::Damaged(digest) => {
                 eprintln!(
@@ -111,6 +117,7 @@ pub fn run(run: &Run) -> Result<Tally> {
             bundle: subject.bundle.clone(),
             asked: JsonText::of(&asked),
             report,
+            analyzer_version: Some(analyzer_version.into()),
         })?;
         Ok(Step::Done)
     })?;
@@ -122,7 +129,7 @@ pub fn run(run: &Run) -> Result<Tally> {
 fn input_of(subject: &Candidate, asked: &BTreeSet<Need>, candidates: &Candidates) -> String {
     let dependencies: Vec<_> =
         candidates.resolve_all(subject, asked).iter().map(|found| &found.bundle).collect();
-    stamp(&(mcp_passport_analyzer::VERSION, &subject.bundle, dependencies))
+    stamp(&(&subject.bundle, dependencies))
 }
 
 fn record_needs(
@@ -152,6 +159,7 @@ pub enum Extraction {
         asked: BTreeSet<Need>,
         /// The raw contract.
         report: JsonText,
+        analyzer_version: u32,
     },
     /// The budget ran out, or something outside ended the worker.
     Stopped,
@@ -163,7 +171,6 @@ pub enum Extraction {
 struct RawContract<'a> {
     #[serde(flatten)]
     report: &'a Report,
-    analyzer_version: u32,
     analyzed_with: Vec<String>,
     unmet_needs: Vec<String>,
 }
@@ -208,17 +215,16 @@ pub fn analyze(
         }
         if !reports.is_empty() {
             report = wrapper::followed(report, tree, reports);
+            report.analyzer_version = Some(version::OF_ALL);
         }
     }
+    // A worker that was ended leaves no version.
+    let by_ecosystem = version::of_ecosystem(&subject.purl.ecosystem);
+    let analyzer_version = *report.analyzer_version.get_or_insert(by_ecosystem);
     let analyzed_with = read.iter().map(|dependency| dependency.purl.to_string()).collect();
     let unmet_needs = candidates.unmet(subject, &asked).into_iter().map(|need| need.name).collect();
-    let contract = RawContract {
-        unmet_needs,
-        report: &report,
-        analyzer_version: mcp_passport_analyzer::VERSION,
-        analyzed_with,
-    };
-    Ok(Extraction::Finished { asked, report: JsonText::of(&contract) })
+    let contract = RawContract { unmet_needs, report: &report, analyzed_with };
+    Ok(Extraction::Finished { asked, report: JsonText::of(&contract), analyzer_version })
 }
 
 /// Analyses a package again and again, while it asks for dependencies that are among the

@@ -58,9 +58,7 @@ fn read(snapshot: Option<&Snapshot>) -> Result<Results> {
     for row in snapshot.rows::<Row>()? {
         let row = row?;
         let is_current = !matches!(&*row.status, "pending" | "unavailable")
-            && row
-                .analyzer_version
-                .is_none_or(|version| version == i64::from(mcp_passport_analyzer::VERSION))
+            && row.analyzer_version.is_none_or(mcp_passport_analyzer::version::is_current)
             && row.unmet_needs.is_empty();
         let result = row
             .artifact_file

@@ -140,7 +140,7 @@ impl Shelf {
             load,
             &Budget::default(),
         )? {
-            Extraction::Finished { asked, report } => {
+            Extraction::Finished { asked, report, .. } => {
                 Ok((analysis::normalize(&report.0), self.candidates.unmet(subject, &asked)))
             }
             _ => bail!("the analysis of {} was ended from outside", subject.purl),

@@ -68,7 +68,7 @@ pub fn analyze_observed(
 }
 
 /// Without a manifest, the language with the most files wins, and the earlier reader wins a tie.
-fn reader_for<'a>(readers: &'a [Reader], package: &Package) -> Option<&'a Reader> {
+pub fn reader_for<'a>(readers: &'a [Reader], package: &Package) -> Option<&'a Reader> {
     if package.ecosystem != "generic" {
         return readers.iter().find(|reader| reader.ecosystem == package.ecosystem);
     }

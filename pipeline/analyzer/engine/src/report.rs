@@ -35,6 +35,8 @@ pub struct Report {
     pub needs: Vec<Need>,
     /// Evaluation steps spent. Equal input gives an equal count.
     pub steps: u64,
+    /// The build that gave this report. The facade sets it.
+    pub analyzer_version: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,8 @@
 //! The crate knows nothing of the network, the clock or the disk: equal packages give equal
 //! reports.
 
+pub mod version;
+
 mod dify;
 
 use mcp_passport_analyzer_engine::Observer;
@@ -12,10 +14,6 @@ pub use mcp_passport_analyzer_engine::{
     EnvironmentVariable, Evidence, Gap, Item, Launch, Library, Need, Outcome, Package, Report,
     needs_content,
 };
-
-/// Changes whenever the same package may give a different report, so that stored results are
-/// redone.
-pub const VERSION: u32 = 3;
 
 const READERS: &[Reader] = &[
     mcp_passport_analyzer_javascript::READER,
@@ -38,7 +36,11 @@ pub fn analyze_observed(
     dependencies: &[Package],
     observer: Observer<'_>,
 ) -> Report {
-    dify::report(package).unwrap_or_else(|| {
-        mcp_passport_analyzer_engine::analyze_observed(READERS, package, dependencies, observer)
-    })
+    if let Some(report) = dify::report(package) {
+        return Report { analyzer_version: Some(version::OF_ALL), ..report };
+    }
+    let report = mcp_passport_analyzer_engine::analyze_observed(READERS, package, dependencies, observer);
+    let reader = mcp_passport_analyzer_engine::reader_for(READERS, package);
+    let version = reader.map_or(version::OF_ALL, |reader| version::of_ecosystem(reader.ecosystem));
+    Report { analyzer_version: Some(version), ..report }
 }

@@ -215,7 +215,7 @@ fn obstacle(old: &Release, new: &Release) -> Option<String> {
         Some(format!("everything served: the {side} side is {}", release.status))
     } else if old.is_second_hand() != new.is_second_hand() {
         Some("everything served: one side was imported from another tool's passport".into())
-    } else if analyzers.is_some_and(|(old, new)| old != new) {
+    } else if analyzers.is_some_and(|(old, new)| are_different_builds(old, new)) {
         Some(
             "everything served: the two sides were read by different versions of the analyzer"
                 .into(),
@@ -223,6 +223,13 @@ fn obstacle(old: &Release, new: &Release) -> Option<String> {
     } else {
         None
     }
+}
+
+/// Of nine digits, the first names the front end, so one build has several versions. A shorter
+/// version stands for all languages.
+fn are_different_builds(old: u32, new: u32) -> bool {
+    let front_ends = [old, new].map(|version| version / 100_000_000);
+    old != new && (front_ends[0] == front_ends[1] || front_ends.contains(&0))
 }
 
 fn compare_manifests(old: &Release, new: &Release, diff: &mut Diff) {

@@ -204,3 +204,11 @@ fn a_word_diff_gives_back_both_texts() {
     }
     assert_eq!((&*before, &*after), (old, new));
 }
+
+#[test]
+fn two_front_ends_are_compared_and_two_builds_of_one_are_not() {
+    let by = |version: u32| release("1.0.0", &[tool()], json!({ "analyzer_version": version }));
+    assert!(diff::are_comparable(&by(100_000_001), &by(200_000_002)));
+    assert!(!diff::are_comparable(&by(100_000_001), &by(100_000_002)));
+    assert!(!diff::are_comparable(&by(3), &by(100_000_002)));
+}
