@@ -39,7 +39,8 @@ pub fn analyze_observed(
     if let Some(report) = dify::report(package) {
         return Report { analyzer_version: Some(version::OF_ALL), ..report };
     }
-    let report = mcp_passport_analyzer_engine::analyze_observed(READERS, package, dependencies, observer);
+    let report =
+        mcp_passport_analyzer_engine::analyze_observed(READERS, package, dependencies, observer);
     let reader = mcp_passport_analyzer_engine::reader_for(READERS, package);
     let version = reader.map_or(version::OF_ALL, |reader| version::of_ecosystem(reader.ecosystem));
     Report { analyzer_version: Some(version), ..report }

@@ -15,7 +15,7 @@ use serde_json::{Map, Value as Json};
 use crate::process::{Run, command, root, target_folder};
 
 /// Keys of a release that name the analyzer, and say nothing about the package.
-const ANALYZER_KEYS: &[&str] = &["analyzer_version", "analyzer_digest"];
+const ANALYZER_KEYS: &[&str] = &["analyzer_version"];
 
 type Passports = Map<String, Json>;
 
@@ -89,7 +89,7 @@ mod tests {
     fn only_a_release_s_own_analyzer_keys_are_ignored() {
         let schema = json!({ "analyzer_version": {} });
         let mut passport = json!({ "versions": [
-            { "analyzer_version": 3, "analyzer_digest": "ab", "schema": schema },
+            { "analyzer_version": 3, "schema": schema },
         ] });
         super::forget_analyzer(&mut passport);
         assert_eq!(passport, json!({ "versions": [{ "schema": schema }] }));
