@@ -1,5 +1,6 @@
 //! The two canonical spellings of JSON that hashes cover, and Python's view of a JSON value.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -148,7 +149,7 @@ pub fn is_truthy(value: &Json) -> bool {
 }
 
 /// Python's `str` of a value, which mcp-fingerprints stores for a union type: `['string', 'null']`.
-pub(crate) fn python_str(value: &Json) -> std::borrow::Cow<'_, str> {
+pub(crate) fn python_str(value: &Json) -> Cow<'_, str> {
     value.as_str().map_or_else(|| python_repr(value).into(), Into::into)
 }
 
@@ -172,6 +173,30 @@ fn python_repr(value: &Json) -> String {
             format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
         }
     }
+}
+
+/// JSON text with each escape of half a surrogate pair replaced by `\ufffd`, which is as long.
+/// JavaScript and Python write such a half when they cut an emoji, and Rust's parsers refuse it.
+pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+    const ESCAPE: usize = r"\u0000".len();
+    let unit = |at: usize| {
+        let digits = text.get(at..at + ESCAPE)?.strip_prefix(r"\u")?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let mut mended = Cow::Borrowed(text);
+    let mut next = 0;
+    for (at, _) in text.match_indices('\\') {
+        if at < next {
+            continue;
+        }
+        next = at + r"\\".len();
+        match (unit(at), unit(at + ESCAPE)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => next = at + 2 * ESCAPE,
+            (Some(0xd800..0xe000), _) => mended.to_mut().replace_range(at..at + ESCAPE, r"\ufffd"),
+            _ => {}
+        }
+    }
+    mended
 }
 
 /// How many arrays and objects enclose the deepest value.

@@ -3,9 +3,12 @@
 pub mod analysis;
 pub mod contract;
 pub mod diff;
+pub mod docstring;
+pub mod events;
 pub mod hash;
 pub mod json;
 pub mod launch;
+pub mod listing;
 pub mod origin;
 pub mod precedence;
 pub mod purl;
@@ -21,6 +24,7 @@ mod item;
 mod passport;
 mod release;
 mod tool;
+mod withdrawal;
 
 pub use finding::{Evidence, Finding, Gap};
 pub use grades::{Grades, Poisoning};
@@ -29,6 +33,7 @@ pub use passport::{PASSPORT_SCHEMA_VERSION, PackageInfo, Passport};
 pub use purl::Purl;
 pub use release::{EnvironmentVariable, Launch, Library, Release, ReleaseInfo, Server, Status};
 pub use tool::{HINTS, Parameter, Tool, ToolRef};
+pub use withdrawal::Withdrawal;
 
 /// Any JSON value.
 pub type Json = serde_json::Value;

@@ -149,6 +149,12 @@ impl Passport {
         history
     }
 
+    /// The place among `versions` of a version as someone typed it, so `1.0` finds `1.0.0`.
+    pub fn position(&self, typed: &str) -> Option<usize> {
+        let versions = self.versions.iter().map(|release| release.version.as_str());
+        version::position(&self.ecosystem, versions, typed)
+    }
+
     pub fn release(&self, version: &str) -> Option<&Release> {
         self.versions.iter().find(|release| release.version == version)
     }

@@ -57,14 +57,11 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
 }
 
 /// The text of a file in UTF-8, or in the UTF-16 that PowerShell and Notepad write, without its
-/// byte order mark.
+/// byte order mark. Half a surrogate pair becomes U+FFFD.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, []) = bytes.as_chunks() else { return None };
-        char::decode_utf16(pairs.iter().copied().map(unit))
-            .collect::<Result<String, _>>()
-            .ok()
-            .map(Cow::Owned)
+        Some(String::from_utf16_lossy(&Vec::from_iter(pairs.iter().copied().map(unit))).into())
     };
     match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),

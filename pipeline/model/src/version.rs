@@ -105,8 +105,36 @@ pub fn satisfies(ecosystem: &str, version: &str, requirement: &str) -> bool {
                 _ => false,
             }
         }
+        ("nuget", exact) => are_equal(ecosystem, exact, version),
         (_, exact) => exact == version,
     }
+}
+
+/// Whether two spellings mean one version, as `1.0`, `1.0.0` and `v1.0.0` do. An image's tags are
+/// only names.
+pub fn are_equal(ecosystem: &str, one: &str, other: &str) -> bool {
+    fn build(version: &str) -> Option<&str> {
+        Some(version.split_once('+')?.1)
+    }
+    let is_numbered = |version: &str| matches!(pieces(version).first(), Some(Piece::Number(_)));
+    match (sort_key(ecosystem, one).0, sort_key(ecosystem, other).0) {
+        _ if one == other => true,
+        _ if ecosystem == "docker" => false,
+        (Parsed::Pep440(one), Parsed::Pep440(other)) => one == other,
+        _ => is_numbered(one) && pieces(one) == pieces(other) && build(one) == build(other),
+    }
+}
+
+/// The release of that version: spelt the same, or else the only one that is equal to it.
+pub fn position<'a>(
+    ecosystem: &str,
+    versions: impl Iterator<Item = &'a str> + Clone,
+    wanted: &str,
+) -> Option<usize> {
+    versions.clone().position(|version| version == wanted).or_else(|| {
+        let mut equal = versions.enumerate().filter(|(_, it)| are_equal(ecosystem, it, wanted));
+        equal.next().filter(|_| equal.next().is_none()).map(|(at, _)| at)
+    })
 }
 
 /// Whether two versions have the same major and minor numbers.

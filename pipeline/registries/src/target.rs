@@ -54,12 +54,9 @@ impl Package {
         let find = |is_it: &dyn Fn(&Release) -> bool| {
             self.releases.iter().find(|release| is_it(release)).cloned()
         };
-        find(&|release| release.version == wanted)
-            .or_else(|| {
-                find(&|release| {
-                    release.version.trim_start_matches('v') == wanted.trim_start_matches('v')
-                })
-            })
+        let versions = self.releases.iter().map(|release| release.version.as_str());
+        mcp_passport_model::version::position(source.ecosystem(), versions, wanted)
+            .map(|at| self.releases[at].clone())
             .or_else(|| find(&|release| release.digests.iter().any(|digest| digest == wanted)))
             .or_else(|| {
                 (source == Source::Github && github::is_commit(wanted))

@@ -1,6 +1,6 @@
 //! A server's lists as a value of their own: saved in a file, pasted, or taken from a passport.
 
-use mcp_passport_model::{Finding, Release};
+use mcp_passport_model::{Finding, Release, listing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -29,30 +29,15 @@ pub struct Lists {
 }
 
 impl Lists {
-    /// Reads a list of tools, an object with `tools`, or a `tools/list` reply. The error names what
-    /// is wrong.
+    /// Reads a [saved list](listing). The error names what is wrong.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let whole = serde_json::from_str(text.trim_start_matches('\u{feff}'));
-        Self::from_json(whole.map_err(|error| format!("it is not JSON: {error}"))?)
+        Self::from_json(listing::parse(text)?)
     }
 
-    /// As [`Lists::parse`], from parsed JSON.
+    /// From an object with the lists as a server sent them.
     pub fn from_json(mut whole: Value) -> Result<Self, String> {
-        if whole["result"].is_object() {
-            whole = whole["result"].take();
-        } else if whole.is_array() {
-            whole = Value::from_iter([("tools", whole)]);
-        }
         if !whole["tools"].is_array() {
-            return Err(
-                "expected a list of tools, an object with \"tools\", or a tools/list reply".into(),
-            );
-        }
-        if whole["nextCursor"].as_str().is_some_and(|cursor| !cursor.is_empty()) {
-            return Err(
-                "it has a nextCursor, so it is one page of a longer list; join the pages first"
-                    .into(),
-            );
+            return Err("expected an object with \"tools\"".into());
         }
         let instructions = Option::deserialize(&whole["instructions"])
             .map_err(|_| "\"instructions\" must be a string")?;

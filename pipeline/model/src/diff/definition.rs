@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Change, Class, Flag, Kind, Severity, Subject};
 use crate::text::names_a_secret;
-use crate::{Gap, HINTS, Json};
+use crate::{Gap, HINTS, Json, docstring};
 
 pub type Pair<'a> = [&'a Json; 2];
 
@@ -156,11 +156,21 @@ pub fn differing_fields<'j>(path: &str, pair: Pair<'j>) -> Vec<(&'j str, String,
         .flat_map(|object| object.keys())
         .collect();
     let field = |key: &'j String| (key.as_str(), child(path, key), pair.map(|value| &value[key]));
-    keys.into_iter().filter(|key| !is_equal(&pair[0][key], &pair[1][key])).map(field).collect()
+    keys.into_iter()
+        .filter(|key| !is_equal_field(key, &pair[0][key], &pair[1][key]))
+        .map(field)
+        .collect()
 }
 
 pub fn child(path: &str, key: &str) -> String {
     format!("{path}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+fn is_equal_field(key: &str, a: &Json, b: &Json) -> bool {
+    match (key, a, b) {
+        ("description", Json::String(a), Json::String(b)) => docstring::are_the_same(a, b),
+        _ => is_equal(a, b),
+    }
 }
 
 /// Equality in which `1` and `1.0` are one number.
@@ -172,7 +182,7 @@ pub fn is_equal(a: &Json, b: &Json) -> bool {
         }
         (Json::Object(a), Json::Object(b)) => {
             a.len() == b.len()
-                && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_equal(a, b)))
+                && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_equal_field(key, a, b)))
         }
         _ => a == b,
     }

@@ -10,7 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::text::names_a_secret;
-use crate::{Finding, Json, Release, Tool, version};
+use crate::{Finding, Json, Release, Tool, docstring, version};
 use definition::Comparison;
 
 pub use wording::{Piece, word_diff};
@@ -216,10 +216,14 @@ fn obstacle(old: &Release, new: &Release) -> Option<String> {
     } else if old.is_second_hand() != new.is_second_hand() {
         Some("everything served: one side was imported from another tool's passport".into())
     } else if analyzers.is_some_and(|(old, new)| are_different_builds(old, new)) {
-        Some(
-            "everything served: the two sides were read by different versions of the analyzer"
-                .into(),
-        )
+        // Where two analyzers agree, neither hides a change.
+        let mut trial = Diff::default();
+        compare_servers(old, new, &mut trial);
+        let first = trial.changes.first()?.headline();
+        Some(format!(
+            "everything served: the two sides differ ({first}), and were read by different \
+             versions of the analyzer"
+        ))
     } else {
         None
     }
@@ -230,6 +234,16 @@ fn obstacle(old: &Release, new: &Release) -> Option<String> {
 fn are_different_builds(old: u32, new: u32) -> bool {
     let front_ends = [old, new].map(|version| version / 100_000_000);
     old != new && (front_ends[0] == front_ends[1] || front_ends.contains(&0))
+}
+
+/// The dependencies that `new` was worked out with, in the place of others that `old` was. With
+/// any, the same archive may serve something else.
+pub fn moved_dependencies<'a>(old: &Release, new: &'a Release) -> Vec<&'a str> {
+    let before = &old.server.analyzed_with;
+    let after = &new.server.analyzed_with;
+    let has_left = before.iter().any(|dependency| !after.contains(dependency));
+    let arrived = after.iter().filter(|dependency| has_left && !before.contains(dependency));
+    arrived.map(String::as_str).collect()
 }
 
 fn compare_manifests(old: &Release, new: &Release, diff: &mut Diff) {
@@ -270,7 +284,9 @@ fn compare_servers(old: &Release, new: &Release, diff: &mut Diff) {
 
     let texts = [old, new]
         .map(|release| release.server.instructions.as_deref().filter(|text| !text.is_empty()));
-    if texts[0] != texts[1] && old.knows("/instructions") && new.knows("/instructions") {
+    let [before, after] = texts.map(Option::unwrap_or_default);
+    let differ = !docstring::are_the_same(before, after);
+    if differ && old.knows("/instructions") && new.knows("/instructions") {
         let values = (texts[0].into(), texts[1].into());
         diff.changes.push(Change::new(
             Subject::Instructions,
@@ -279,9 +295,7 @@ fn compare_servers(old: &Release, new: &Release, diff: &mut Diff) {
             Class::Textual,
             values,
         ));
-    } else if [old, new].iter().any(|release| release.knows("/instructions"))
-        && texts[0] != texts[1]
-    {
+    } else if [old, new].iter().any(|release| release.knows("/instructions")) && differ {
         diff.not_compared.push("the instructions: one side does not have them in full".into());
     }
     // Evaluation that stopped short may have missed variables too.

@@ -92,9 +92,9 @@ impl Streamable {
                 Ok(Some(event)) if event.is_message() => return parse(&event.data),
                 Ok(Some(event)) if event.name == "endpoint" => return Err(Error::Http(405)),
                 Ok(Some(_)) => {}
-                Ok(None) | Err(Error::Closed(_)) if events.last_id.is_some() => {
-                    let last_id = events.last_id.clone();
-                    let retry = events.retry;
+                Ok(None) | Err(Error::Closed(_)) if events.parser.last_id.is_some() => {
+                    let last_id = events.parser.last_id.clone();
+                    let retry = events.parser.retry;
                     self.resume(last_id, retry).await?;
                 }
                 Ok(None) => return Err(ended()),
@@ -113,8 +113,8 @@ impl Streamable {
         let request = self.request(Method::GET).header(ACCEPT, EVENT_STREAM);
         let request = request.header("last-event-id", last_id.as_deref().unwrap_or_default());
         let mut events = Events::new(self.web.send(request).await.map_err(|_| ended())?);
-        events.last_id = last_id;
-        events.retry = retry;
+        events.parser.last_id = last_id;
+        events.parser.retry = retry;
         self.reply = Some(Reply::Stream(Box::new(events)));
         Ok(())
     }

@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use mcp_passport_model::json::without_lone_surrogates;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -125,11 +126,14 @@ fn too_large() -> Error {
 }
 
 fn parse(bytes: &[u8]) -> Result<Value, Error> {
-    serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)).map_err(|error| {
-        if error.to_string().starts_with("recursion limit") {
-            Error::Limit("the server's reply is nested more than 127 levels deep".into())
-        } else {
-            Error::Protocol(format!("the server's reply is not valid JSON: {error}"))
-        }
-    })
+    let text = String::from_utf8_lossy(bytes);
+    serde_json::from_str(&without_lone_surrogates(text.trim_start_matches('\u{feff}'))).map_err(
+        |error| {
+            if error.to_string().starts_with("recursion limit") {
+                Error::Limit("the server's reply is nested more than 127 levels deep".into())
+            } else {
+                Error::Protocol(format!("the server's reply is not valid JSON: {error}"))
+            }
+        },
+    )
 }
