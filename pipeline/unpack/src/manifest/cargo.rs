@@ -2,7 +2,7 @@
 
 use mcp_passport_model::{Json, PackageInfo};
 
-use super::{Folder, Reading, entries, named, person, string, string_or, strings};
+use super::{Folder, Reading, entries, named, person, requirement, string, strings};
 
 pub fn read(folder: Folder) -> Reading {
     let Some(manifest) = folder.toml("Cargo.toml")? else { return Ok(None) };
@@ -36,10 +36,9 @@ pub fn read(folder: Folder) -> Reading {
     for (key, _) in entries(&manifest["dependencies"]) {
         let dependency = inherited("dependencies", key);
         let name = string(&dependency["package"]).unwrap_or_else(|| key.clone());
-        unpacked
-            .release
-            .dependencies
-            .insert(name, string_or(dependency, "version").unwrap_or_default());
+        let patches = entries(&root["patch"]).chain(entries(&manifest["patch"]));
+        let patch = patches.filter_map(|(_, patched)| patched.get(&name)).next();
+        unpacked.release.dependencies.insert(name, requirement(patch.unwrap_or(dependency)));
     }
     if let Some(script) =
         string(field("build")).or_else(|| folder.text("build.rs").map(|_| "build.rs".into()))

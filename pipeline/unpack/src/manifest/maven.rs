@@ -76,12 +76,13 @@ fn module(folder: Folder) -> Reading {
         .filter(|found| found.0 == "/dependencies/dependency")
     {
         let part = |key| dependency.get(key).and_then(expanded).unwrap_or_default();
-        if part("scope") != "test" {
-            unpacked
-                .release
-                .dependencies
-                .insert(format!("{}:{}", part("groupId"), part("artifactId")), part("version"));
-        }
+        let requirement = match part("scope").as_str() {
+            "test" => continue,
+            "system" => format!("file:{}", part("systemPath")),
+            _ => part("version"),
+        };
+        let name = format!("{}:{}", part("groupId"), part("artifactId"));
+        unpacked.release.dependencies.insert(name, requirement);
     }
     Ok(Some(unpacked))
 }

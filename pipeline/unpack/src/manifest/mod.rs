@@ -134,6 +134,28 @@ fn string_or(value: &Json, key: &str) -> Option<String> {
     string(value).or_else(|| string(&value[key]))
 }
 
+/// A dependency as Cargo, Poetry or uv declare it: its range or, if it is not from the public
+/// registry, where it is from.
+fn requirement(declared: &Json) -> String {
+    let declared = declared.get(0).unwrap_or(declared);
+    let places = [
+        ("path", "file:"),
+        ("git", "git:"),
+        ("url", "url:"),
+        ("registry", "registry:"),
+        ("registry-index", "registry:"),
+        ("index", "registry:"),
+        ("source", "registry:"),
+    ];
+    let place = |(key, scheme): (&str, &str)| {
+        let place = string(&declared[key]).filter(|it| !it.eq_ignore_ascii_case("pypi"))?;
+        Some(format!("{scheme}{place}"))
+    };
+    let in_workspace = || (declared["workspace"] == true).then(|| "workspace:".to_owned());
+    let elsewhere = places.into_iter().find_map(place).or_else(in_workspace);
+    elsewhere.or_else(|| string_or(declared, "version")).unwrap_or_default()
+}
+
 /// A list of strings, or one string of them with commas between.
 fn strings(value: &Json) -> Vec<String> {
     match value {

@@ -122,7 +122,8 @@ pub fn read(folder: Folder) -> Reading {
         .map(|found| (found.get("@Include"), found.get("@Version")));
     let projects = project
         .elements("/ProjectReference")
-        .map(|found| (found.get("@Include").and_then(|path| stem(&path)), None));
+        .filter_map(|found| found.get("@Include"))
+        .map(|path| (stem(&path), Some(format!("file:{path}"))));
     let packed =
         project.elements("/dependency").map(|found| (found.get("@id"), found.get("@version")));
     let dependencies = packages.chain(projects).chain(packed);

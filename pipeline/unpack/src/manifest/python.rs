@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use mcp_passport_model::{Json, PackageInfo, Purl};
 
-use super::{
-    Folder, Reading, assigned_literal, entries, named, person, string, string_or, strings,
-};
+use super::{Folder, Reading, assigned_literal, entries, named, person, string, strings};
 use crate::{Files, Unpacked};
 
 type Dependencies = BTreeMap<String, String>;
@@ -107,9 +105,7 @@ pub fn source(folder: Folder) -> Reading {
     unpacked.release.dependencies = match field("dependencies") {
         Json::Array(lines) => requirements(lines.iter().filter_map(Json::as_str)),
         Json::Object(table) => (table.iter().filter(|(name, _)| *name != "python"))
-            .map(|(name, wanted)| {
-                (Purl::new("pypi", name).name, string_or(wanted, "version").unwrap_or_default())
-            })
+            .map(|(name, wanted)| (Purl::new("pypi", name).name, super::requirement(wanted)))
             .collect(),
         _ => {
             match (
@@ -122,6 +118,7 @@ pub fn source(folder: Folder) -> Reading {
             }
         }
     };
+    apply_sources(&manifest, &mut unpacked.release.dependencies);
     Ok(Some(unpacked))
 }
 
@@ -145,7 +142,20 @@ pub fn script_dependencies(source: &str) -> Dependencies {
         .take_while(|line| line.trim_end() != "# ///")
         .map_while(|line| line.strip_prefix('#'));
     let metadata: Json = toml::from_str(&block.collect::<Vec<_>>().join("\n")).unwrap_or_default();
-    requirements(strings(&metadata["dependencies"]).iter().map(String::as_str))
+    let mut declared = requirements(strings(&metadata["dependencies"]).iter().map(String::as_str));
+    apply_sources(&metadata, &mut declared);
+    declared
+}
+
+/// uv takes these dependencies from elsewhere than the index.
+fn apply_sources(manifest: &Json, dependencies: &mut Dependencies) {
+    for (name, source) in entries(&manifest["tool"]["uv"]["sources"]) {
+        let place = super::requirement(source);
+        let declared = dependencies.get_mut(&Purl::new("pypi", name).name);
+        if let Some(declared) = declared.filter(|_| !place.is_empty()) {
+            *declared = place;
+        }
+    }
 }
 
 /// Version specifiers by normalised name, without those that only an extra needs.
