@@ -91,9 +91,7 @@ impl Catalog {
         let wanted =
             version.as_ref().map(|version| passport.info.dist_tags.get(version).unwrap_or(version));
         let wanted = wanted.or(passport.latest().map(|latest| &latest.version));
-        let Some(release) =
-            passport.versions.iter().position(|release| Some(&release.version) == wanted)
-        else {
+        let Some(release) = wanted.and_then(|wanted| passport.position(wanted)) else {
             let known: Vec<_> =
                 passport.versions.iter().take(10).map(|release| release.version.as_str()).collect();
             bail!(

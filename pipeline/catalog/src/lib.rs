@@ -20,5 +20,5 @@ mod search;
 pub use find::Found;
 pub use index::Catalog;
 pub use matching::{Candidate, DEFAULT_THRESHOLD, Layer, Match, MatchOptions};
-pub use open::{IMPORT_FOLDER, cache_folder, default_location};
+pub use open::{IMPORT_FOLDER, cache_folder, default_location, files};
 pub use search::Hit;

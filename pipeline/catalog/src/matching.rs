@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, ensure};
 use mcp_passport_model::diff::{self, Change};
-use mcp_passport_model::{Passport, Release, Tool, hash};
+use mcp_passport_model::{Passport, Release, Tool, docstring, hash};
 use serde::Serialize;
 
 use crate::Catalog;
@@ -373,7 +373,10 @@ fn fit(observed: &Release, known: &Release) -> Fit {
     // agree too.
     let agrees = |tool: &Tool| {
         tool.description().is_empty()
-            || observed.tools.iter().any(|seen| seen.description_hash == tool.description_hash)
+            || observed.tools.iter().any(|seen| {
+                seen.description_hash == tool.description_hash
+                    || docstring::are_the_same(tool.description(), seen.description())
+            })
     };
     if known.is_second_hand()
         && known.toolset_canonical_hash == observed.toolset_canonical_hash
@@ -424,8 +427,11 @@ fn likeness(a: &Tool, b: &Tool) -> f64 {
     let parameters =
         |tool: &Tool| tool.parameters().iter().map(|parameter| parameter.name.to_owned()).collect();
     let words = |tool: &Tool| query_terms(tool.description()).into_iter().collect();
-    let same_words =
-        if a.description() == b.description() { 1.0 } else { 0.9 * overlap(&words(a), &words(b)) };
+    let same_words = if docstring::are_the_same(a.description(), b.description()) {
+        1.0
+    } else {
+        0.9 * overlap(&words(a), &words(b))
+    };
     0.24 * overlap(&parameters(a), &parameters(b)) + 0.14 * same_words
 }
 

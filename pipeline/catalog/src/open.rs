@@ -43,18 +43,27 @@ pub fn default_location() -> Option<PathBuf> {
         .find(|path| path.exists())
 }
 
+fn snapshot_folder(path: &Path) -> Option<PathBuf> {
+    let folders = [path.into(), path.join("latest"), path.join("snapshots/latest")];
+    folders.into_iter().find(|it| it.join(MANIFEST).exists() && it.join(PASSPORTS).exists())
+}
+
+/// The files that make up the catalog at a path.
+pub fn files(path: &Path) -> Vec<PathBuf> {
+    if let Some(folder) = snapshot_folder(path) {
+        return fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    }
+    let passports = source::files(path).into_iter().flatten().map(|(file, _)| file);
+    passports.chain([path.join(PASSPORTS), path.into()]).filter(|file| file.is_file()).collect()
+}
+
 impl Catalog {
     /// Opens a snapshot folder, the root that holds one, a file of passports, a folder of them, or
     /// an index file.
     /// What has no index gets one in the cache, which serves until a file's time or size changes.
     pub fn open(path: &Path) -> Result<Self> {
         ensure!(path.exists(), "there is no catalog at {}", path.display());
-        let is_snapshot =
-            |folder: &PathBuf| folder.join(MANIFEST).exists() && folder.join(PASSPORTS).exists();
-        let Some(folder) = [path.into(), path.join("latest"), path.join("snapshots/latest")]
-            .into_iter()
-            .find(is_snapshot)
-        else {
+        let Some(folder) = snapshot_folder(path) else {
             let bare = path.join(PASSPORTS);
             return Self::stored(path)
                 .map_or_else(|| Self::cached(if bare.exists() { &bare } else { path }), Ok);

@@ -1,8 +1,8 @@
 //! How the releases that a client's configuration pins differ from the latest ones.
 
 use anyhow::Result;
-use mcp_passport_model::Purl;
 use mcp_passport_model::diff::{self, Diff};
+use mcp_passport_model::{Purl, Withdrawal};
 use serde::Serialize;
 
 use crate::Catalog;
@@ -28,6 +28,10 @@ pub struct PinnedServer {
     pub package_name: Option<String>,
     pub pinned_version: Option<String>,
     pub latest_version: Option<String>,
+    /// What became of the pinned release.
+    pub withdrawal: Option<Withdrawal>,
+    /// The tools of one of the two releases are not all known, or the two cannot be compared.
+    pub may_hide_tools: bool,
     #[serde(flatten)]
     pub diff: Diff,
 }
@@ -39,7 +43,9 @@ pub fn check(catalog: &Catalog, server: String, package: Option<Purl>) -> Result
     let Some(passport) = catalog.by_purl(&purl)? else {
         return Ok(PinnedServer { state: State::UnknownPackage, ..result });
     };
-    let pinned = purl.version.as_ref().and_then(|version| passport.release(version));
+    let position = purl.version.as_ref().and_then(|version| passport.position(version));
+    let pinned = position.map(|at| &passport.versions[at]);
+    result.withdrawal = pinned.and_then(|release| passport.withdrawal(release));
     let latest = passport.latest();
     result.state = match pinned.zip(latest) {
         None if purl.version.is_none() => State::Unpinned,
@@ -52,6 +58,8 @@ pub fn check(catalog: &Catalog, server: String, package: Option<Purl>) -> Result
                 let Diff { changes, not_compared } = diff::releases(pinned, latest);
                 result.diff.changes.extend(changes);
                 result.diff.not_compared = not_compared;
+                result.may_hide_tools = !diff::are_comparable(pinned, latest)
+                    || [pinned, latest].iter().any(|release| !release.knows("/tools"));
                 State::Outdated
             }
         }

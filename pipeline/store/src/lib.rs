@@ -3,6 +3,7 @@
 
 pub mod bundle;
 pub mod checkpoint;
+pub mod console;
 pub mod durable;
 pub mod snapshot;
 pub mod table;

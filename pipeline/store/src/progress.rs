@@ -29,7 +29,7 @@ impl Progress {
             && last.elapsed() >= LINE_INTERVAL
         {
             *last = Instant::now();
-            eprintln!(
+            crate::say!(
                 "{}: {} of {}",
                 self.bar.prefix(),
                 self.bar.position(),

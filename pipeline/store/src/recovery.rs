@@ -4,6 +4,7 @@ use anyhow::Result;
 use mcp_passport_model::text::visible;
 
 use crate::checkpoint::Checkpoint;
+use crate::say;
 use crate::snapshot::{
     MANIFEST, Manifest, OfficialRow, PackageRow, QuarantineRow, ReleaseRow, Snapshot, ToolRow,
     file_name,
@@ -76,5 +77,5 @@ pub fn previous_snapshot(layout: &Layout) -> Result<Previous> {
 }
 
 fn note(text: &str) {
-    eprintln!("note: {}", visible(text));
+    say!("note: {}", visible(text));
 }

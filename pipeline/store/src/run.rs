@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::fs::{self, File, TryLockError};
+use std::io::Write;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -17,6 +18,7 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use serde::Serialize;
 
 use crate::progress::Progress;
+use crate::say;
 use crate::{Budget, Previous, ShortDigest, recovery};
 
 /// The options that `sync` and every stage binary take.
@@ -248,12 +250,10 @@ pub fn stage_main<S: Serialize + fmt::Display>(
     match summary.and_then(|summary| {
         Ok(if args.json { serde_json::to_string(&summary)? } else { summary.to_string() })
     }) {
-        Ok(text) => {
-            println!("{text}");
-            ExitCode::SUCCESS
-        }
+        Ok(text) if writeln!(std::io::stdout(), "{text}").is_ok() => ExitCode::SUCCESS,
+        Ok(_) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {}", visible(&format!("{error:#}")));
+            say!("error: {}", visible(&format!("{error:#}")));
             ExitCode::FAILURE
         }
     }

@@ -19,7 +19,7 @@ use mcp_passport_store::snapshot::{QuarantineRow, ReleaseRecord, Snapshot};
 use mcp_passport_store::table::Row;
 use mcp_passport_store::work::{CheckedRelease, Contract, Definition};
 use mcp_passport_store::{
-    Budget, JsonText, Layout, Run, Shard, Shelf, ShortDigest, Slot, Timestamp, table,
+    Budget, JsonText, Layout, Run, Shard, Shelf, ShortDigest, Slot, Timestamp, say, table,
 };
 
 use crate::imports;
@@ -140,11 +140,7 @@ impl Dataset {
                     }
                 }
                 Err(error) => {
-                    eprintln!(
-                        "note: quarantined {}: {}",
-                        visible(&name),
-                        visible(&error.to_string())
-                    );
+                    say!("note: quarantined {}: {}", visible(&name), visible(&error.to_string()));
                     self.quarantine.push(QuarantineRow {
                         subject: "imports".into(),
                         key: name,

@@ -17,7 +17,7 @@ use mcp_passport_model::text::{count, visible};
 use mcp_passport_registries::{Network, PackageId, Source, Target};
 use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs, Stamps};
 use mcp_passport_store::work::{CRAWL, ListedPackage, Listing};
-use mcp_passport_store::{Layout, Run, Tally, stamp};
+use mcp_passport_store::{Layout, Run, Tally, say, stamp};
 use serde::Serialize;
 
 use remote::Crawler;
@@ -163,7 +163,7 @@ pub fn run(run: &Run, sources: &Sources, network: Option<&Network>) -> Result<Su
         && !run.layout.latest().exists()
         && !run.layout.imports().exists()
     {
-        eprintln!("note: no source was given, so this run reads the built-in samples; see --help");
+        say!("note: no source was given, so this run reads the built-in samples; see --help");
         paths.push(local::write_samples(&run.layout)?);
     }
     let recorder = Recorder::new(checkpoint.clone())?;
@@ -272,5 +272,5 @@ impl Recorder {
 }
 
 fn note(text: &str) {
-    eprintln!("note: {}", visible(text));
+    say!("note: {}", visible(text));
 }

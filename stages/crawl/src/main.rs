@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use clap::Parser;
 use mcp_passport_registries::{Network, Overrides};
-use mcp_passport_store::{RunArgs, stage_main};
+use mcp_passport_store::{RunArgs, say, stage_main};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -28,7 +28,7 @@ fn main() -> ExitCode {
         if let Some(network) = &network {
             mcp_passport_crawl::list_needs(run, network, &mut BTreeSet::new())?;
         }
-        summary.sources.iter().for_each(|report| eprintln!("{report}"));
+        summary.sources.iter().for_each(|report| say!("{report}"));
         let complaints = summary.complaints(&cli.sources);
         ensure!(complaints.is_empty(), complaints.join("; "));
         Ok(summary)

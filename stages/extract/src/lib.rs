@@ -14,7 +14,7 @@ use mcp_passport_model::Purl;
 use mcp_passport_store::bundle::Bundles;
 use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
 use mcp_passport_store::work::{EXTRACT, Extracted, FETCH, UnmetNeed, current_releases};
-use mcp_passport_store::{Budget, JsonText, Run, ShortDigest, Step, Tally, stamp, table};
+use mcp_passport_store::{Budget, JsonText, Run, ShortDigest, Step, Tally, say, stamp, table};
 use serde::Serialize;
 
 use resolve::{Candidate, Candidates};
@@ -97,7 +97,7 @@ pub fn run(run: &Run) -> Result<Tally> {
             }
             Extraction::Stopped => return Ok(Step::Left),
             Extraction::Damaged(digest) => {
-                eprintln!(
+                say!(
                     "note: a bundle of {} is damaged or gone; the next fetch makes it again",
                     subject.purl
                 );

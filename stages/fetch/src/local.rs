@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use mcp_passport_model::text::visible;
 use mcp_passport_store::work::{FETCH, Fetched, Listing};
-use mcp_passport_store::{Shelf, Slot, Step, Tally};
+use mcp_passport_store::{Shelf, Slot, Step, Tally, say};
 use mcp_passport_unpack::{self as unpack, Unpacked};
 
 use crate::Fetcher;
@@ -18,7 +18,7 @@ pub fn read(fetcher: &Fetcher, queue: Vec<(i64, Slot)>, shelf: &mut Shelf) -> Re
         let releases = if path.exists() {
             fetcher.unpacking(|options| unpack::path(path, options))
         } else {
-            eprintln!("note: {} was listed, and is gone", visible(&listing.location));
+            say!("note: {} was listed, and is gone", visible(&listing.location));
             Ok(Vec::new())
         };
         let Ok(releases) = releases else { return Ok(Step::Left) };

@@ -11,7 +11,7 @@ use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
 use mcp_passport_store::work::{
     CANONICALIZE, CRAWL, CheckedRelease, Contract, Definition, FETCH, VALIDATE,
 };
-use mcp_passport_store::{Run, ShortDigest, Step, Tally, stamp, table};
+use mcp_passport_store::{Run, ShortDigest, Step, Tally, say, stamp, table};
 
 /// Changes whenever the same row may get another verdict.
 const VERSION: u32 = 1;
@@ -101,5 +101,5 @@ pub fn run(run: &Run) -> Result<Tally> {
 
 fn noted(key: &str, quarantine_reason: Option<String>) -> Option<String> {
     quarantine_reason
-        .inspect(|reason| eprintln!("note: quarantined {}: {}", visible(key), visible(reason)))
+        .inspect(|reason| say!("note: quarantined {}: {}", visible(key), visible(reason)))
 }

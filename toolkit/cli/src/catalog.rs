@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use mcp_passport_catalog::{Catalog, default_location};
+use mcp_passport_catalog::{Catalog, default_location, files};
 use mcp_passport_model::text::{count, visible};
+use mcp_passport_store::say;
 
-use crate::remote;
+use crate::remote::{self, Offline};
 
 const HOW_TO_GET_ONE: &str = "there is no catalog here. Get one in any of these ways:
   mcp-passport update --url URL      download a published snapshot
@@ -31,26 +32,30 @@ impl CatalogArgs {
 
     /// A catalog that was named must open. With none named and none to be found, there is none.
     pub fn open_if_any(&self) -> Result<Option<Catalog>> {
-        self.dir
-            .clone()
-            .or_else(|| self.catalog.clone())
-            .or_else(default_location)
-            .map(open)
-            .transpose()
+        self.location().map(|location| open(location, Offline::UseEarlierCopy)).transpose()
+    }
+
+    /// The files that opening it reads.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.location().map(|location| files(&location)).unwrap_or_default()
+    }
+
+    fn location(&self) -> Option<PathBuf> {
+        self.dir.clone().or_else(|| self.catalog.clone()).or_else(default_location)
     }
 }
 
 /// Opens a path or a URL, and says so if part of it cannot be read.
-pub fn open(location: PathBuf) -> Result<Catalog> {
+pub fn open(location: PathBuf, offline: Offline) -> Result<Catalog> {
     let path = if remote::is_url(&location) {
-        remote::catalog(&location.to_string_lossy())?
+        remote::catalog(&location.to_string_lossy(), offline)?
     } else {
         location
     };
     let catalog = Catalog::open(&path)?;
     if let Some(first) = catalog.skipped().first() {
         let files = count(catalog.skipped().len(), "file");
-        eprintln!(
+        say!(
             "note: the catalog leaves out {files}; `validate` lists them. The first is {}",
             visible(first)
         );

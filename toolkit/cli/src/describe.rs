@@ -72,6 +72,7 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
         "toolset",
         release.toolset_contract_hash.as_deref().unwrap_or("not known in full, so not hashed"),
     );
+    page.field("warning", String::from_iter(passport.withdrawal(release).map(|it| it.to_string())));
     page.field("transport", server.transports.join(", "));
     page.field("requires", release.required_env_vars.join(", "));
     if explain {

@@ -11,6 +11,7 @@ mod live;
 mod manual_tests;
 mod older_flags;
 mod output;
+mod overwrite;
 mod packages;
 mod published;
 mod remote;

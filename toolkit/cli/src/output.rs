@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use mcp_passport_model::text::{is_invisible, visible};
+use mcp_passport_store::say;
+use mcp_passport_workstation::rewrite::rewrite;
 use serde::Serialize;
 
 /// Prints a result. Unlike `println!`, a closed pipe is an error and no panic.
@@ -34,7 +36,7 @@ pub fn json_text(value: &impl Serialize) -> anyhow::Result<String> {
 /// Writes a result to a file, or prints it.
 pub fn write(path: Option<&Path>, result: &str) -> anyhow::Result<()> {
     let Some(path) = path else { return text(result) };
-    std::fs::write(path, format!("{}\n", result.trim_end()))
+    rewrite(path, format!("{}\n", result.trim_end()).as_bytes())
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
@@ -51,7 +53,7 @@ pub fn fail(error: &anyhow::Error) -> ExitCode {
         .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
     {
         for line in format!("error: {error:#}").lines() {
-            eprintln!("{}", visible(line));
+            say!("{}", visible(line));
         }
     }
     ExitCode::FAILURE

@@ -12,6 +12,7 @@ use mcp_passport_model::{Passport, Purl, launch};
 use mcp_passport_registries::{
     Hints, Lookup, Network, Overrides, Package, PackageId, Release, Target,
 };
+use mcp_passport_store::say;
 use mcp_passport_unpack::{self as unpack, Unpacked};
 
 use crate::packages::{self, Analysed};
@@ -41,10 +42,9 @@ pub fn analyze(purl: &str, with: &[PathBuf], overrides: &Overrides) -> Result<Ve
             if asked.len() < MAX_DEPENDENCIES && asked.insert(need.clone()) {
                 match dependency(&network, &need.ecosystem, &need.name, &need.requirement) {
                     Ok(packages) => dependencies.extend(packages),
-                    Err(error) => eprintln!(
-                        "note: {}",
-                        visible(&format!("cannot get {}: {error:#}", need.name))
-                    ),
+                    Err(error) => {
+                        say!("note: {}", visible(&format!("cannot get {}: {error:#}", need.name)))
+                    }
                 }
             }
         }

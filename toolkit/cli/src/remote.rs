@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use mcp_passport_model::{Json, hash};
 use mcp_passport_registries::Assets;
 use mcp_passport_store::durable::{self, FileDigest, PendingFile};
+use mcp_passport_store::say;
 use mcp_passport_store::snapshot::{self, MANIFEST, Manifest, PASSPORTS, Snapshot};
 use reqwest::header::{ACCEPT, AUTHORIZATION};
 use reqwest::redirect::Policy;
@@ -191,9 +192,16 @@ impl Drop for Staging {
     }
 }
 
-/// A local copy of the catalog at a URL. When the server cannot be reached, an earlier copy serves,
-/// with a note.
-pub fn catalog(url: &str) -> Result<PathBuf> {
+/// What to do when a catalog's server cannot be reached.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Offline {
+    /// With a note.
+    UseEarlierCopy,
+    Fail,
+}
+
+/// A local copy of the catalog at a URL.
+pub fn catalog(url: &str, offline: Offline) -> Result<PathBuf> {
     let cache = mcp_passport_catalog::cache_folder()
         .context("there is no cache folder; set MCP_PASSPORT_CACHE")?;
     let folder = cache.join("downloads").join(&hash::sha256(url)["sha256:".len()..][..32]);
@@ -205,9 +213,7 @@ pub fn catalog(url: &str) -> Result<PathBuf> {
     if failure.and_then(reqwest::Error::status) == Some(StatusCode::NOT_FOUND)
         && address.path().contains(".json")
     {
-        eprintln!(
-            "note: there is no manifest.json beside the catalog, so its download is not verified"
-        );
+        say!("note: there is no manifest.json beside the catalog, so its download is not verified");
         let file = folder.join("passports");
         run(Policy::default(), async |client| {
             download(client.get(address), &file, MAX_FILE_BYTES).await
@@ -218,9 +224,10 @@ pub fn catalog(url: &str) -> Result<PathBuf> {
     let earlier = Snapshot::open(&folder.join("latest"))
         .ok()
         .flatten()
+        .filter(|_| offline == Offline::UseEarlierCopy)
         .filter(|_| failure.is_some_and(|e| e.is_connect() || e.is_timeout()));
     let Some(earlier) = earlier else { return Err(error) };
-    eprintln!(
+    say!(
         "note: the catalog's server cannot be reached; using the copy of {}",
         earlier.manifest.dataset_version
     );

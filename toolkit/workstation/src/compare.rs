@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use mcp_passport_model::diff::{self, Change};
 use mcp_passport_model::{Json, Release};
+use mcp_passport_probe::Secrets;
 use mcp_passport_report_card::Lists;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -15,6 +16,9 @@ use crate::{Coverage, Shown};
 
 pub(crate) const NEEDS_A_PROBE: &str =
     "its live lists, which need a probe that succeeds (--probe-live)";
+
+pub const MAY_HIDE_TOOLS: &str =
+    "the tools that its source does not tell, which need a probe (--probe-live)";
 
 /// A keyed digest of each part of an entry that is withheld.
 pub type Digests = BTreeMap<String, String>;
@@ -35,6 +39,9 @@ pub struct Record {
     /// What its source says, from the catalog or the disk.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub release: Option<Release>,
+    /// What was masked in `live`.
+    #[serde(skip)]
+    pub secrets: Secrets,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -180,15 +187,22 @@ impl Comparison {
         match (&old.live, &new.live) {
             (Some(before), Some(after)) => {
                 self.versions(id, old.live_version.as_deref(), new.live_version.as_deref());
-                return self.contracts(id, &before.to_release(), &after.to_release());
+                // An earlier record may hold what is masked now, and must not print it.
+                let mut before = json!(before);
+                new.secrets.mask_json(&mut before);
+                return self.contracts(id, &Release::live(&before), &after.to_release());
             }
             (Some(_), None) if new.shown.enabled => self.skip(id, NEEDS_A_PROBE),
             (None, Some(_)) => self.skip(id, "its live lists, which were not recorded"),
             _ => {}
         }
         match (&old.release, &new.release) {
-            // The same bytes serve the same, whatever a later analyzer makes of them.
-            (Some(before), Some(after)) if are_the_same(before, after) => {}
+            (Some(before), Some(after)) if are_the_same(before, after) => {
+                let may_hide_tools = after.status.has_lists() && !after.knows("/tools");
+                if may_hide_tools && new.shown.enabled && old.live.is_none() && new.live.is_none() {
+                    self.skip(id, MAY_HIDE_TOOLS);
+                }
+            }
             (Some(before), Some(after)) => {
                 if old.shown.package == new.shown.package {
                     self.versions(id, Some(&before.version), Some(&after.version));
@@ -215,9 +229,12 @@ impl Comparison {
     }
 }
 
+/// The same bytes with the same dependencies serve the same, whatever a later analyzer makes of
+/// them.
 fn are_the_same(old: &Release, new: &Release) -> bool {
-    old.info.artifact_digest.is_some() && old.info.artifact_digest == new.info.artifact_digest
-        || json!(old) == json!(new)
+    let has_same_bytes =
+        old.info.artifact_digest.is_some() && old.info.artifact_digest == new.info.artifact_digest;
+    has_same_bytes && diff::moved_dependencies(old, new).is_empty() || json!(old) == json!(new)
 }
 
 /// Each field with its old and new value.
@@ -225,11 +242,12 @@ fn fields(old: &Shown, new: &Shown) -> impl Iterator<Item = (&'static str, Json,
     // How much of a URL is shown depends on the catalog at hand.
     let is_cut =
         [old, new].iter().any(|shown| shown.url.as_ref().is_some_and(|url| url.contains('*')));
-    let values = |shown: &Shown| {
-        let url = shown
-            .url
-            .as_deref()
-            .map(|url| if is_cut { redact::url(url, Published::Nothing) } else { url.into() });
+    let cut = |url: &str| if is_cut { redact::url(url, Published::Nothing) } else { url.into() };
+    let after = new.url.as_deref().map(cut);
+    let is_same_url =
+        old.url.is_some() && old.url == after.as_deref().and_then(redact::url_as_first_recorded);
+    let before = if is_same_url { after.clone() } else { old.url.as_deref().map(cut) };
+    let values = |shown: &Shown, url: Option<String>| {
         [
             ("command", json!(shown.command)),
             ("package", json!(shown.package.as_ref().map(ToString::to_string))),
@@ -243,9 +261,9 @@ fn fields(old: &Shown, new: &Shown) -> impl Iterator<Item = (&'static str, Json,
             ("other_settings", Json::Null),
         ]
     };
-    values(old)
+    values(old, before)
         .into_iter()
-        .zip(values(new))
+        .zip(values(new, after))
         .map(|((field, before), (_, after))| (field, before, after))
 }
 

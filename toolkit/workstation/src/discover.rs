@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::clients::{CLAUDE_DESKTOP_LOGS, CLIENTS, owner};
 use crate::entry::{Entry, Scope};
-use crate::formats::{self, Fault};
+use crate::formats::{self, Fault, Format};
 use crate::machine::find_below;
 use crate::{Machine, redact, shapes};
 
@@ -59,6 +59,8 @@ pub struct Discovery {
     pub problems: Vec<Problem>,
     /// Every file that was read, fit to show.
     pub files: Vec<String>,
+    /// The same as they lie on disk, with those that could not be read.
+    pub paths: Vec<PathBuf>,
     /// The client and the name of each file that was named on the command line.
     pub named_files: Vec<(String, String)>,
     /// When Claude Desktop last tried to start each server, by name.
@@ -123,7 +125,7 @@ impl Search {
             walk.found.launches = logs.filter_map(launch).collect();
         }
         apply_switch_entries(&mut walk.found.entries);
-        Ok(walk.found)
+        Ok(Discovery { paths: walk.seen.into_iter().collect(), ..walk.found })
     }
 }
 
@@ -137,7 +139,7 @@ pub(crate) fn file_name(path: impl AsRef<Path>) -> String {
 
 /// The client that would read this file, so that its servers have the same ids as in a scan of
 /// everything.
-fn place_of(file: &Path, machine: &Machine) -> Option<(&'static str, Scope)> {
+pub(crate) fn place_of(file: &Path, machine: &Machine) -> Option<(&'static str, Scope)> {
     let absolute = std::path::absolute(file).ok()?;
     let real = file.canonicalize().ok()?;
     let holds_it = |files: Vec<PathBuf>| files.iter().any(|file| resolved(file) == real);
@@ -157,6 +159,16 @@ fn place_of(file: &Path, machine: &Machine) -> Option<(&'static str, Scope)> {
     // `.cursor/mcp.json` is also an `mcp.json`; the longer pattern is the one that was meant.
     let (client, root) = roots.min_by_key(|(_, root)| root.as_os_str().len())?;
     Some((client, Scope::Project(resolved(root))))
+}
+
+/// Whether a file lies where a client looks, or holds servers as a client's does.
+pub fn is_config(file: &Path, machine: &Machine) -> bool {
+    let holds_servers = |content: Json| {
+        let contents = shapes::read(&content, false);
+        !contents.entries.is_empty() || !contents.maps.is_empty()
+    };
+    [file, &resolved(file)].iter().any(|path| place_of(path, machine).is_some())
+        || formats::read(file).is_ok_and(holds_servers)
 }
 
 /// Many programs have a `config.toml`, and it is not this scan's business if theirs is broken.
@@ -237,19 +249,18 @@ impl Walk<'_> {
     fn read(&mut self, source: Source) -> Result<(), Fault> {
         let Source { client, path, .. } = source;
         let text = formats::read_text(path)?;
-        let file = formats::parse(path, &text)?;
+        let file = Format::of(path, &text).parse(&text)?;
         let is_for_servers = source.is_named || file_name(path).contains("mcp");
         let is_custom = !CLIENTS.iter().any(|known| known.id == client);
         let mut contents = shapes::read(&file, !is_for_servers && !is_custom);
-        let has_no_content = |keys: &mcp_passport_model::Object| {
-            keys.keys().all(|key| key == "$schema" || key == "inputs")
-        };
-        if is_for_servers
-            && !contents.is_recognised
-            && !file.is_null()
-            && !file.as_object().is_some_and(has_no_content)
-        {
-            return Err(Fault::new("has no list of servers in any client's shape"));
+        let is_general = ["settings.json", "settings.jsonc"].iter().any(|it| path.ends_with(it));
+        if is_for_servers && !is_general && !contents.is_recognised {
+            if shapes::is_manifest(&file) && !path.ends_with("plugin.json") {
+                return Err(Fault::new("describes a package, and is no client's config"));
+            }
+            if shapes::has_stray_servers(&file) {
+                return Err(Fault::new("has no list of servers in any client's shape"));
+            }
         }
         self.found.files.push(self.machine.shown(path));
         let switches = self.switch_files(source);

@@ -13,12 +13,13 @@ use serde_json::json;
 use crate::compare::Drift;
 use crate::formats;
 
-const CHECKS: [(&str, &str); 5] = [
+const CHECKS: [(&str, &str); 6] = [
     ("baseline-drift", "A server differs from the baseline"),
     ("rug-pull", "A definition differs from the pinned one"),
     ("config-change", "A server is started or reached in another way than was pinned"),
     ("tool-poisoning", "A definition holds text aimed at the model"),
     ("unpinned-version", "The package's version is not fixed, so any later release may run"),
+    ("withdrawn-package", "The release is yanked, deprecated or gone from its registry"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

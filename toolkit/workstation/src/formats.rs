@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use jsonc_parser::ParseOptions;
+use mcp_passport_model::json::without_lone_surrogates;
 use mcp_passport_model::{Json, text};
 
 const MOST_BYTES: u64 = 64 << 20;
@@ -26,7 +27,39 @@ impl Fault {
     }
 }
 
-pub fn read_text(path: &Path) -> Result<String, Fault> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Json,
+    Toml,
+    Yaml,
+}
+
+impl Format {
+    /// By the file's ending, or without a known one by what parses.
+    pub fn of(path: &Path, text: &str) -> Self {
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match ending.as_str() {
+            "toml" => Self::Toml,
+            "yaml" | "yml" => Self::Yaml,
+            "json" | "jsonc" | "code-workspace" => Self::Json,
+            _ if text.trim_start().starts_with(['{', '/']) => Self::Json,
+            _ if toml(text).is_ok() => Self::Toml,
+            _ if !text.lines().any(|line| line.starts_with('[')) => Self::Yaml,
+            _ if jsonc(text).is_ok() => Self::Json,
+            _ => Self::Toml,
+        }
+    }
+
+    pub fn parse(self, text: &str) -> Result<Json, Fault> {
+        match self {
+            Self::Json => jsonc(text),
+            Self::Toml => toml(text),
+            Self::Yaml => yaml(text),
+        }
+    }
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
     let unreadable =
         |error: std::io::Error| Fault::new(format!("cannot be read: {}", error.kind()));
     let file = fs::metadata(path).map_err(unreadable)?;
@@ -39,29 +72,22 @@ pub fn read_text(path: &Path) -> Result<String, Fault> {
     if file.len() > MOST_BYTES {
         return Err(Fault::new(format!("is larger than {} MiB", MOST_BYTES >> 20)));
     }
-    let bytes = fs::read(path).map_err(unreadable)?;
-    text::decode(&bytes)
+    fs::read(path).map_err(unreadable)
+}
+
+pub fn read_text(path: &Path) -> Result<String, Fault> {
+    decode(&read_bytes(path)?)
+}
+
+pub fn decode(bytes: &[u8]) -> Result<String, Fault> {
+    text::decode(bytes)
         .map(Into::into)
         .ok_or_else(|| Fault::new("is neither UTF-8 nor UTF-16; save it as UTF-8"))
 }
 
 pub fn read(path: &Path) -> Result<Json, Fault> {
-    parse(path, &read_text(path)?)
-}
-
-/// By the file's ending, or without a known one by what parses.
-pub fn parse(path: &Path, text: &str) -> Result<Json, Fault> {
-    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    match ending.as_str() {
-        "toml" => toml(text),
-        "yaml" | "yml" => yaml(text),
-        "json" | "jsonc" | "code-workspace" => jsonc(text),
-        _ if text.trim_start().starts_with(['{', '/']) => jsonc(text),
-        _ if text.lines().any(|line| line.starts_with('[')) => {
-            toml(text).or_else(|fault| jsonc(text).or(Err(fault)))
-        }
-        _ => toml(text).or_else(|_| yaml(text)),
-    }
+    let text = read_text(path)?;
+    Format::of(path, &text).parse(&text)
 }
 
 fn jsonc(text: &str) -> Result<Json, Fault> {
@@ -71,7 +97,7 @@ fn jsonc(text: &str) -> Result<Json, Fault> {
         allow_single_quoted_strings: false,
         ..ParseOptions::default()
     };
-    jsonc_parser::parse_to_serde_value(text, &strict)
+    jsonc_parser::parse_to_serde_value(&without_lone_surrogates(text), &strict)
         .map_err(|error| Fault::syntax("JSON", Some(error.line_display())))
 }
 
@@ -95,6 +121,6 @@ fn yaml(text: &str) -> Result<Json, Fault> {
 pub fn read_strict(path: &Path) -> anyhow::Result<Json> {
     let text = read_text(path).map_err(|fault| anyhow::anyhow!("it {}", fault.message))?;
     anyhow::ensure!(!text.trim().is_empty(), "it is empty");
-    serde_json::from_str(&text)
+    serde_json::from_str(&without_lone_surrogates(&text))
         .map_err(|error| anyhow::anyhow!("it is not valid JSON at line {}", error.line()))
 }

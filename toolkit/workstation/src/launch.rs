@@ -48,6 +48,15 @@ impl Entry {
         Ok(Launch { target, secrets })
     }
 
+    /// The existing files that it names: its script, its `envFile`, a file among its arguments.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let settings = &self.settings;
+        let folder = self.folder().unwrap_or(Path::new(""));
+        let words = settings.command.iter().chain(&settings.args).chain(&settings.env_file);
+        let paths = words.map(|word| folder.join(word.trim_start_matches("${workspaceFolder}/")));
+        paths.filter(|path| path.is_file()).collect()
+    }
+
     /// The folder that its relative paths start from, where that is known.
     pub fn folder(&self) -> Option<&Path> {
         if let Scope::Project(folder) | Scope::OtherProject(folder) = &self.scope {

@@ -6,11 +6,13 @@
 
 pub mod baseline;
 pub mod compare;
+pub mod edit;
 pub mod finding;
 pub mod installed;
 pub mod keys;
 pub mod lock;
 pub mod redact;
+pub mod rewrite;
 pub mod runner;
 pub mod skills;
 
@@ -27,7 +29,9 @@ mod toolprint;
 
 pub use clients::{CLIENTS, Client};
 pub use coverage::Coverage;
-pub use discover::{Discovery, GIVEN_CLIENT, Problem, Search, TARGET_CLIENT, read_custom_clients};
+pub use discover::{
+    Discovery, GIVEN_CLIENT, Problem, Search, TARGET_CLIENT, is_config, read_custom_clients,
+};
 pub use entry::{Entry, Scope, Settings};
 pub use launch::Launch;
 pub use machine::{Layout, Machine};

@@ -54,6 +54,11 @@ impl Machine {
         })
     }
 
+    /// This machine, where a command only reads the files that it is given.
+    pub fn current_or_bare() -> Self {
+        Self::current().unwrap_or_else(|| Self::of_home(".", Layout::NATIVE))
+    }
+
     /// A home folder alone, such as one on a mounted disk.
     pub fn of_home(home: impl Into<PathBuf>, layout: Layout) -> Self {
         Self { layout, home: home.into(), root: None, variables: BTreeMap::new() }

@@ -162,13 +162,36 @@ pub fn url(text: &str, published: Published) -> String {
     format!("{}://{host}{port}{}", url.scheme(), Vec::from_iter(segments).join("/"))
 }
 
+/// The name that someone registered. What lies below it may be a tenant's, or a secret.
 fn short_domain(domain: &str) -> String {
     let labels: Vec<_> = domain.trim_end_matches('.').split('.').collect();
-    let is_masked = |label: &str| {
-        label.bytes().filter(u8::is_ascii_alphanumeric).count() >= 12 || looks_secret(label)
+    // A hosting service's suffix is not a registry's: the label before it is a tenant's.
+    let is_public_suffix = |length: &usize| {
+        let ending = labels[labels.len() - length..].join(".");
+        psl::suffix(ending.as_bytes()).is_some_and(|suffix| {
+            suffix.typ() == Some(psl::Type::Icann) && suffix.as_bytes() == ending.as_bytes()
+        })
     };
-    let kept = labels[labels.len().saturating_sub(2)..]
-        .iter()
-        .map(|&label| if is_masked(label) { "*" } else { label });
-    (labels.len() > 2).then_some("*").into_iter().chain(kept).collect::<Vec<_>>().join(".")
+    let suffix_length = (1..=labels.len()).rev().find(is_public_suffix).unwrap_or(1);
+    let is_masked = |label: &str| {
+        let stem = label.trim_end_matches(|c: char| c.is_ascii_digit());
+        looks_secret(if label.len() - stem.len() <= 4 { stem } else { label })
+    };
+    last_labels(&labels, suffix_length + 1, is_masked)
+}
+
+fn last_labels(labels: &[&str], count: usize, is_masked: impl Fn(&str) -> bool) -> String {
+    let kept = labels[labels.len().saturating_sub(count)..].iter();
+    let kept = kept.map(|&label| if is_masked(label) { "*" } else { label });
+    Vec::from_iter((labels.len() > count).then_some("*").into_iter().chain(kept)).join(".")
+}
+
+/// A shown URL as release 0.1.0 wrote it into baselines and locks: with two labels at most, and
+/// none of 12 characters or more.
+pub(crate) fn url_as_first_recorded(shown: &str) -> Option<String> {
+    let url = Url::parse(shown).ok()?;
+    let domain = url.domain()?;
+    let is_long = |label: &str| label.bytes().filter(u8::is_ascii_alphanumeric).count() >= 12;
+    let cut = last_labels(&Vec::from_iter(domain.split('.')), 2, is_long);
+    Some(shown.replacen(domain, &cut, 1))
 }

@@ -26,6 +26,9 @@ const HOLDERS: [&str; 13] = [
 const OPENHANDS_LISTS: [(&str, &str); 3] =
     [("stdio_servers", "stdio"), ("sse_servers", "sse"), ("shttp_servers", "http")];
 
+/// A file without a holder may be a bare map of entries, as a plugin's is.
+pub const BARE_MAP: &str = "";
+
 pub struct Found {
     pub name: String,
     /// The project that a user's file keeps this entry for.
@@ -40,14 +43,19 @@ pub struct Contents {
     pub includes: Vec<String>,
     /// Whether any client's key for servers is there, even if it is empty.
     pub is_recognised: bool,
+    /// The pointers of the maps that a usual entry can join.
+    pub maps: Vec<&'static str>,
 }
 
 /// `is_general` marks a file of many settings, where only keys that name MCP count.
 pub fn read(file: &Json, is_general: bool) -> Contents {
     let mut contents = Contents::default();
     for pointer in HOLDERS.into_iter().filter(|&pointer| !(is_general && pointer == "/servers")) {
-        if let Some(holder) = file.pointer(pointer) {
+        // No client lists its servers under this key, but API descriptions and reports do.
+        let is_anothers = |holder: &&Json| pointer == "/servers" && holder.is_array();
+        if let Some(holder) = file.pointer(pointer).filter(|holder| !is_anothers(holder)) {
             contents.holder(holder, None);
+            contents.maps.extend(holder.is_object().then_some(pointer));
         }
     }
     for (folder, project) in file["projects"].as_object().into_iter().flatten() {
@@ -83,18 +91,45 @@ pub fn read(file: &Json, is_general: bool) -> Contents {
             None,
         );
     }
-    let is_entry = |entry: &Json| entry["command"].is_string() || entry["url"].is_string();
-    if !contents.is_recognised
-        && !is_general
-        && file.as_object().is_some_and(|map| map.values().any(is_entry))
-    {
-        contents.named(file, Json::is_object);
+    if !contents.is_recognised && !is_general && !is_manifest(file) {
+        contents.bare_map(file);
     }
     let allowed = &file["mcp"]["allowed"];
     contents.disable(0, |name| {
         holds(&file["mcp"]["excluded"], name) || allowed.is_array() && !holds(allowed, name)
     });
     contents
+}
+
+/// Whether it describes a package or a registry's entry, as `package.json` and `server.json` do.
+pub fn is_manifest(file: &Json) -> bool {
+    let keys = ["packages", "remotes", "repository", "dependencies", "devDependencies", "bin"];
+    let has = |key: &&str| file.get(key).is_some_and(|value| !is_surely_an_entry(value));
+    file["name"].is_string() && keys.iter().any(has) || is_manifest_of(&file["server"])
+}
+
+/// The official registry wraps a `server.json` in its replies.
+fn is_manifest_of(server: &Json) -> bool {
+    server.is_object() && is_manifest(server)
+}
+
+/// Whether a file that has no holder was meant to have one: a key is misspelt, or entries stand
+/// where no client looks.
+pub fn has_stray_servers(file: &Json) -> bool {
+    let Some(fields) = file.as_object() else { return !file.is_null() };
+    let is_stray = |(key, value): (&String, &Json)| {
+        let letters = key.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+        let mut inner = value.as_object().into_iter().flat_map(|map| map.values());
+        letters.contains("mcpserver") && (value.is_object() || value.is_array())
+            || key != "agent_servers" && inner.any(is_surely_an_entry)
+    };
+    is_surely_an_entry(file) || fields.iter().any(is_stray)
+}
+
+/// Many things have a `url`: a repository, an author, a licence.
+fn is_surely_an_entry(value: &Json) -> bool {
+    let has_transport = |settings: Settings| !matches!(settings.transport, "other" | "http");
+    Settings::read(value).is_ok_and(|settings| !settings.is_bare() && has_transport(settings))
 }
 
 pub fn holds(list: &Json, name: &str) -> bool {
@@ -116,6 +151,21 @@ impl Contents {
             map.as_object().into_iter().flatten().filter(|(_, entry)| is_server(entry))
         {
             self.add(name, entry, None);
+        }
+    }
+
+    fn bare_map(&mut self, file: &Json) {
+        let is_remark = |key: &str| key.starts_with(['$', '_', '/']) || key == "inputs";
+        let fields = file.as_object().into_iter().flatten().filter(|(key, _)| !is_remark(key));
+        let values = Vec::from_iter(fields.map(|(_, value)| value));
+        let names_a_server = |value: &&Json| {
+            value["command"].is_string() || value["url"].is_string() && value["type"] != "git"
+        };
+        if values.iter().all(|value| value.is_object()) && values.iter().any(names_a_server) {
+            self.named(file, Json::is_object);
+            self.maps.push(BARE_MAP);
+        } else {
+            self.named(file, is_surely_an_entry);
         }
     }
 

@@ -33,23 +33,31 @@ pub struct Shown {
     pub headers: BTreeMap<String, String>,
 }
 
+impl Settings {
+    pub(crate) fn runs(&self) -> Runs {
+        let moves_index = self.env.keys().any(|name| runner::names_an_index(name));
+        let Some(command) = self.command.as_ref().filter(|_| !self.is_remote()) else {
+            return Runs::Unknown;
+        };
+        match runner::read(command, &self.args, moves_index) {
+            Runs::Package(package) if package.ecosystem == "npm" && self.has_own_npm_registry => {
+                Runs::Package(Package { public: false, ..package })
+            }
+            runs => runs,
+        }
+    }
+}
+
 impl Entry {
     pub fn runs(&self) -> Runs {
+        self.settings.runs()
+    }
+
+    /// Whether it fetches code from a branch, a tag or a URL, where other code may be tomorrow.
+    pub fn fetches_unpinned_code(&self) -> bool {
         let settings = &self.settings;
-        let moves_index = settings.env.keys().any(|name| runner::names_an_index(name));
-        match &settings.command {
-            Some(command) if !settings.is_remote() => {
-                match runner::read(command, &settings.args, moves_index) {
-                    Runs::Package(package)
-                        if package.ecosystem == "npm" && settings.has_own_npm_registry =>
-                    {
-                        Runs::Package(Package { public: false, ..package })
-                    }
-                    runs => runs,
-                }
-            }
-            _ => Runs::Unknown,
-        }
+        let command = settings.command.as_ref().filter(|_| !settings.is_remote());
+        command.is_some_and(|command| runner::fetches_unpinned_code(command, &settings.args))
     }
 
     /// The URL of the server, directly or through a bridge. It is not fit to show.

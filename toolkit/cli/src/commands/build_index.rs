@@ -4,9 +4,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use mcp_passport_catalog::{Catalog, IMPORT_FOLDER};
 use mcp_passport_model::text::{count, visible};
+use mcp_passport_store::say;
 use serde_json::json;
 
-use crate::output;
+use crate::{output, overwrite};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,8 +23,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    overwrite::guard(&args.output, || mcp_passport_catalog::files(&args.passports_dir))?;
     let catalog = Catalog::build(&args.passports_dir, args.output.as_deref())?;
-    catalog.skipped().iter().for_each(|reason| eprintln!("left out {}", visible(reason)));
+    catalog.skipped().iter().for_each(|reason| say!("left out {}", visible(reason)));
     if args.json {
         output::json(&json!({ "passports": catalog.len(), "skipped": catalog.skipped() }))?;
     } else {

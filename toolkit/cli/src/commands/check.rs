@@ -3,13 +3,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use mcp_passport_model::Tool;
+use mcp_passport_model::{Gap, Release, Tool};
 use mcp_passport_registries::Overrides;
 use mcp_passport_report_card::render::{self, Place};
 use mcp_passport_report_card::{Card, Risk, Subject, grade, grade_release};
+use mcp_passport_store::say;
 
 use crate::live::{Source, TargetArgs, fuzz, show};
-use crate::{output, packages, published};
+use crate::{output, overwrite, packages, published};
 
 const NOT_CHECKED: u8 = 2;
 
@@ -57,6 +58,8 @@ struct Graded {
     card: Card,
     file: Option<String>,
     places: HashMap<String, (String, u32)>,
+    /// A text for the model that the source does not tell.
+    unread_text: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -64,6 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn check(args: &Args) -> Result<ExitCode> {
+    overwrite::guard(args.output.iter().chain(&args.json_out), || args.target.paths())?;
     let is_package = |word: &&str| word.starts_with("pkg:") || Path::new(word).exists();
     let graded = match (args.target.source()?, args.target.lone_word().filter(is_package)) {
         (Source::Live(_), Some(package)) => from_source_code(package, args)?,
@@ -74,11 +78,17 @@ fn check(args: &Args) -> Result<ExitCode> {
     let is_poisoned = args.fail_on_poisoning
         && card.poisoning.iter().any(|finding| finding.severity == Risk::High);
     match (card.score, args.fail_under) {
-        _ if is_poisoned => eprintln!("failed: there is a poisoning finding of high risk"),
+        _ if is_poisoned => say!("failed: there is a poisoning finding of high risk"),
         (Some(score), Some(bar)) if score < bar => {
-            eprintln!("failed: the score, {score}, is under {bar}")
+            say!("failed: the score, {score}, is under {bar}")
         }
-        (Some(_), _) => return Ok(ExitCode::SUCCESS),
+        (Some(_), _) => match graded.unread_text.filter(|_| args.fail_on_poisoning) {
+            Some(what) => bail!(
+                "not cleared of poisoning, as the source does not tell all of {what}; to check \
+                 the running server, give its command after --"
+            ),
+            None => return Ok(ExitCode::SUCCESS),
+        },
         (None, _) => bail!(
             "not graded, as the source does not tell the whole tool list; to grade the running \
              server, give its command after --"
@@ -99,7 +109,7 @@ fn from_lists(source: &Source, args: &Args) -> Result<Graded> {
     let card = grade(&Subject { fuzz: run.as_ref(), ..shown.subject(&name) });
     let file =
         matches!(source, Source::Saved(path) if path.is_file()).then(|| name.replace('\\', "/"));
-    Ok(Graded { card, file, places: HashMap::new() })
+    Ok(Graded { card, file, places: HashMap::new(), unread_text: None })
 }
 
 fn from_source_code(package: &str, args: &Args) -> Result<Graded> {
@@ -126,7 +136,19 @@ fn from_source_code(package: &str, args: &Args) -> Result<Graded> {
         card: grade_release(&passport.package_name, release),
         file,
         places: release.tools.iter().filter_map(place).collect(),
+        unread_text: unread_text(release),
     })
+}
+
+fn unread_text(release: &Release) -> Option<String> {
+    let lists = ["/prompts", "/resources", "/resourceTemplates", "/instructions"];
+    let tools = release.tools.iter().map(|tool| (tool.name(), &tool.finding));
+    let prompts = release.prompts.iter().map(|item| (&*item.name, &item.finding));
+    let resources = release.resources.iter().map(|item| (&*item.uri_template, &item.finding));
+    let hides_text = |gap: &Gap| ["/description", "/inputSchema"].iter().any(|it| gap.overlaps(it));
+    let mut items = tools.chain(prompts).chain(resources);
+    let item = items.find(|(_, finding)| finding.gaps.iter().any(hides_text)).map(|(name, _)| name);
+    lists.into_iter().find(|list| !release.knows(list)).or(item).map(str::to_owned)
 }
 
 fn report(graded: &Graded, args: &Args) -> Result<()> {

@@ -2,20 +2,20 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
-use mcp_passport_catalog::Catalog;
-use mcp_passport_catalog::drift::{self, Report};
+use mcp_passport_catalog::drift::{self, Extent, Report};
 use mcp_passport_catalog::pinned::{self, PinnedServer, State};
+use mcp_passport_catalog::{Catalog, files, source};
 use mcp_passport_model::diff::{Change, Severity};
 use mcp_passport_model::text::{count, visible};
 use mcp_passport_model::{Json, Purl};
-use mcp_passport_store::durable;
 use mcp_passport_workstation::redact::Published;
 use mcp_passport_workstation::runner::Package;
-use mcp_passport_workstation::{Layout, Machine, Search, show_all};
+use mcp_passport_workstation::{Entry, Machine, Search, Shown, show_all};
 use serde_json::json;
 
 use crate::catalog::{self, CatalogArgs};
-use crate::{changes, output, remote};
+use crate::remote::{self, Offline};
+use crate::{changes, output, overwrite};
 
 const SHOWN_CHANGES: usize = 10;
 
@@ -30,7 +30,7 @@ pub struct Args {
     /// The later one
     #[arg(long, value_name = "PATH|URL", requires = "old")]
     new: Option<PathBuf>,
-    /// Exit 1 if a published version now serves something else, or may
+    /// Exit 1 if a published version has changed or is gone, or could not be compared
     #[arg(long)]
     fail_on_tamper: bool,
     /// Post the report here if there are incidents [env: DRIFT_WEBHOOK_URL, WEBHOOK_URL]
@@ -56,6 +56,10 @@ struct Detected {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    overwrite::guard(&args.output, || {
+        let compared = args.old.iter().chain(&args.new).flat_map(|side| files(side));
+        compared.chain(args.config.clone()).chain(args.catalog.files()).collect()
+    })?;
     let detected = match (&args.config, args.old.clone().zip(args.new.clone())) {
         (_, Some((old, new))) => between_catalogs(old, new)?,
         (config, None) => of_config(
@@ -63,9 +67,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
             &args.catalog,
         )?,
     };
-    if args.json { output::json(&detected.report) } else { output::text(&detected.page) }?;
+    // A reader that stops early must not cost the file or the alert.
+    let printed =
+        if args.json { output::json(&detected.report) } else { output::text(&detected.page) };
     if let Some(file) = &args.output {
-        durable::write_json(file, &detected.report)?;
+        output::write(Some(file), &output::json_text(&detected.report)?)?;
     }
     let from_environment = || {
         ["DRIFT_WEBHOOK_URL", "WEBHOOK_URL"]
@@ -76,20 +82,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
         remote::post_json(&url, &json!({ "text": text, "report": detected.report }))
             .context("the webhook was not delivered")?;
     }
+    printed?;
     let passes = detected.was_all_read && !(args.fail_on_tamper && detected.may_be_tampered);
     Ok(if passes { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn between_catalogs(old: PathBuf, new: PathBuf) -> Result<Detected> {
-    let old = catalog::open(old)?;
-    let new = catalog::open(new)?;
-    let report = drift::compare(&old, &new)?;
+    let is_one_passport = new.is_file() && source::read_passport(&new).is_ok();
+    let extent = if is_one_passport { Extent::OnePackage } else { Extent::Everything };
+    let old = catalog::open(old, Offline::UseEarlierCopy)?;
+    let new = catalog::open(new, Offline::Fail)?;
+    let report = drift::compare(&old, &new, extent)?;
     let incidents = count(report.incident_count, "incident");
     let packages = count(report.packages_compared, "package");
     Ok(Detected {
         page: catalogs_page(&report),
         alert: (!report.is_clean).then(|| format!("MCP drift: {incidents} among {packages}.")),
-        may_be_tampered: report.has_tamper_incidents || report.has_blind_spots(),
+        may_be_tampered: !report.rules_out_tampering(),
         was_all_read: old.skipped().is_empty() && new.skipped().is_empty(),
         report: serde_json::to_value(report)?,
     })
@@ -140,14 +149,22 @@ fn catalogs_page(report: &Report) -> String {
             &[],
         );
     }
+    let releases = report.removed_releases.iter();
+    let releases = releases.map(|release| format!("{} {}", release.package_name, release.version));
+    let gone = report.removed_packages.iter().cloned().chain(releases);
+    page.extend(gone.map(|what| format!("Gone: {}\n", visible(&what))));
     page.extend(
         report.not_compared.iter().map(|note| format!("Not compared: {}\n", visible(note))),
     );
+    if report.reanalyzed_releases > 0 {
+        let releases = count(report.reanalyzed_releases, "release");
+        page += &format!("Analysed anew, from the same bytes: {releases}\n");
+    }
     page
 }
 
 fn pinned_servers(config: &Path, catalog: &Catalog) -> Result<Vec<PinnedServer>> {
-    let machine = Machine::current().unwrap_or_else(|| Machine::of_home(".", Layout::NATIVE));
+    let machine = Machine::current_or_bare();
     let found = Search { files: vec![config.into()], ..Search::default() }.run(&machine)?;
     if let Some(problem) = found.problems.first() {
         bail!("cannot read {problem}");
@@ -156,14 +173,13 @@ fn pinned_servers(config: &Path, catalog: &Catalog) -> Result<Vec<PinnedServer>>
         version: package.version.filter(|_| package.pinned),
         ..Purl::new(&package.ecosystem, &package.name)
     };
-    let servers = show_all(found.entries, &machine, &|_| Published::Nothing)
-        .into_iter()
-        .map(|(_, shown)| shown);
-    servers
-        .map(|shown| {
-            pinned::check(catalog, shown.name, shown.package.filter(|it| it.public).map(purl))
-        })
-        .collect()
+    let check = |(entry, shown): (Entry, Shown)| {
+        let package = shown.package.filter(|package| package.public).map(purl);
+        let checked = pinned::check(catalog, shown.name, package)?;
+        let state = if entry.fetches_unpinned_code() { State::Unpinned } else { checked.state };
+        Ok(PinnedServer { state, ..checked })
+    };
+    show_all(found.entries, &machine, &|_| Published::Nothing).into_iter().map(check).collect()
 }
 
 fn of_config(config: &Path, catalog: &CatalogArgs) -> Result<Detected> {
@@ -178,6 +194,9 @@ fn of_config(config: &Path, catalog: &CatalogArgs) -> Result<Detected> {
             State::Outdated => {
                 format!("{package} {pinned} -> {latest}, {}", changes::tally(&server.diff))
             }
+            State::Unpinned if server.pinned_version.is_some() || package.is_empty() => {
+                "not checked: it fetches code from an address that is not pinned".into()
+            }
             State::Unpinned => {
                 format!("not checked: {package} is not pinned; its latest release is {latest}")
             }
@@ -187,12 +206,14 @@ fn of_config(config: &Path, catalog: &CatalogArgs) -> Result<Detected> {
             State::UnknownPackage => "not checked: its package is not in the catalog".into(),
             State::NotAPackage => "passed over: it names no package of a public registry".into(),
         };
+        let withdrawn = server.withdrawal.as_ref().map(|it| format!("; the pinned one is {it}"));
         page += &section(
-            format!("{}: {state}", server.server),
+            format!("{}: {state}{}", server.server, withdrawn.unwrap_or_default()),
             &server.diff.changes,
             &server.diff.not_compared,
         );
     }
+    let is_gone = |server: &PinnedServer| server.withdrawal.as_ref().is_some_and(|it| it.is_gone());
     let has = |states: &[State]| servers.iter().any(|server| states.contains(&server.state));
     let tampered =
         servers.iter().filter(|server| server.diff.severity() == Some(Severity::Critical)).count();
@@ -202,8 +223,9 @@ fn of_config(config: &Path, catalog: &CatalogArgs) -> Result<Detected> {
         alert: (drifted > 0).then(|| {
             format!("MCP drift: {} changed since being pinned.", count(drifted, "server"))
         }),
-        may_be_tampered: tampered > 0,
-        was_all_read: has(&[State::Current, State::Outdated])
+        may_be_tampered: tampered > 0 || servers.iter().any(|server| server.may_hide_tools),
+        was_all_read: !servers.iter().any(is_gone)
+            && has(&[State::Current, State::Outdated])
             && !has(&[State::Unpinned, State::UnknownRelease, State::UnknownPackage]),
         report: json!({ "is_clean": drifted == 0, "has_tamper_incidents": tampered > 0, "servers": servers }),
     })

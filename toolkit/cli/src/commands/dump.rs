@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::live::TargetArgs;
-use crate::output;
+use crate::{output, overwrite};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let dump = || {
+        overwrite::guard(&args.output, || args.target.paths())?;
         let source = args.target.source()?;
         let lists = source.masked(&source.lists()?)?;
         output::write(args.output.as_deref(), &output::json_text(&lists)?)

@@ -1,10 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use mcp_passport_catalog::config::{Client, Edited, Setup, edit_file};
+use anyhow::{Context, Result, ensure};
+use mcp_passport_catalog::config::{Client, Setup};
 use mcp_passport_model::Object;
 use mcp_passport_model::text::{is_invisible, visible};
+use mcp_passport_store::say;
+use mcp_passport_workstation::Machine;
+use mcp_passport_workstation::edit::{ConfigFile, Wanted};
 use serde_json::json;
 
 use crate::catalog::CatalogArgs;
@@ -15,19 +18,13 @@ pub struct Args {
     /// NAME, NAME@VERSION or a purl
     #[arg(required_unless_present = "server")]
     package: Option<String>,
-    /// The client whose format to write
-    #[arg(
-        long,
-        visible_alias = "target",
-        default_value = "claude",
-        ignore_case = true,
-        overrides_with = "client"
-    )]
-    client: Client,
+    /// The client whose format to write [default: claude; with --config, the file's own]
+    #[arg(long, visible_alias = "target", ignore_case = true, overrides_with = "client")]
+    client: Option<Client>,
     /// Print the configuration of every client, by client
     #[arg(long, conflicts_with = "config")]
     all_clients: bool,
-    /// Add or update the entry in this file, keeping its comments and all else in it
+    /// Add the entry to this file, or move its pin there; nothing else in the file changes
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// The entry's name; without PACKAGE, the package
@@ -46,35 +43,63 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .open()?
         .find(args.package.as_ref().or(args.server.as_ref()).context("name a package")?)?;
     let mut setup = Setup::new(&found.passport, found.release())?;
-    setup.key = args.package.and(args.server).unwrap_or(setup.key);
+    setup.key = args.chosen_name().cloned().unwrap_or(setup.key);
     if let Some(transport) = setup.awkward_transport() {
-        eprintln!(
+        say!(
             "note: by default this server speaks {}, not stdio; see its own manual for the switch",
             visible(transport)
         );
     }
-    if found.release().info.withdrawn.is_some() {
-        eprintln!("note: this release is yanked or deprecated");
+    if let Some(withdrawal) = found.passport.withdrawal(found.release()) {
+        say!("note: this release is {}", visible(&withdrawal.to_string()));
     }
+    let client = args.client.unwrap_or(Client::Claude);
     if let Some(file) = &args.config {
-        let is_changed = edit_file(file, args.client, &setup)? == Edited::Changed;
-        let key = visible(&setup.key);
-        let state = if is_changed { "is now" } else { "was already" };
-        let summary =
-            format!("{key} {state} in {}. Fill in anything in <angle brackets>.", file.display());
-        if args.json {
-            output::json(&json!({ "server": setup.key, "changed": is_changed }))
-        } else {
-            output::text(&summary)
-        }?;
+        edit(file, &setup, &args)?;
     } else if args.all_clients {
         output::json(
             &Client::all().map(|client| (client.id(), setup.document(client))).collect::<Object>(),
         )?;
-    } else if args.client == Client::Codex && !args.json {
-        output::text(&setup.text(args.client)?.replace(is_invisible, "\u{fffd}"))?;
+    } else if client == Client::Codex && !args.json {
+        output::text(&setup.text(client)?.replace(is_invisible, "\u{fffd}"))?;
     } else {
-        output::json(&setup.document(args.client))?;
+        output::json(&setup.document(client))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn chosen_name(&self) -> Option<&String> {
+        self.package.as_ref().and(self.server.as_ref())
+    }
+}
+
+fn edit(path: &Path, setup: &Setup, args: &Args) -> Result<()> {
+    ensure!(
+        args.client != Some(Client::Docker),
+        "docker has no configuration file; leave out --config"
+    );
+    let file = ConfigFile::open(path, &Machine::current_or_bare())?;
+    let asked = args.client.map(Client::id);
+    let client = file.client(asked.as_deref()).and_then(Client::named).unwrap_or(Client::Claude);
+    let edited = file.put(&Wanted {
+        name: &setup.key,
+        is_name_chosen: args.chosen_name().is_some(),
+        section: client.section(),
+        entry: setup.entry(client),
+        toml: (client == Client::Codex).then(|| setup.text(client)).transpose()?,
+    })?;
+    if !edited.missing_variables.is_empty() {
+        let names = edited.missing_variables.join(", ");
+        say!("note: the release needs {}, which the entry does not set", visible(&names));
+    }
+    if args.json {
+        return output::json(&json!({ "server": edited.name, "changed": edited.is_changed }));
+    }
+    let state = if edited.is_changed { "is now" } else { "was already" };
+    output::text(&format!(
+        "{} {state} in {}. Fill in anything in <angle brackets>.",
+        visible(&edited.name),
+        path.display()
+    ))
 }

@@ -5,10 +5,10 @@ use anyhow::{Context, Result};
 use mcp_passport_catalog::sbom::{Format, Sbom};
 use mcp_passport_catalog::source;
 use mcp_passport_model::Status;
-use mcp_passport_store::{Timestamp, durable};
+use mcp_passport_store::Timestamp;
 
 use crate::catalog::CatalogArgs;
-use crate::output;
+use crate::{output, overwrite};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true))]
@@ -36,8 +36,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let subject = args.passport.or(args.package);
+    overwrite::guard(&args.output, || {
+        [args.catalog.files(), overwrite::named_in(&subject)].concat()
+    })?;
     let mut sbom = Sbom::new(args.format);
-    match args.passport.or(args.package) {
+    match subject {
         Some(file) if Path::new(&file).is_file() => {
             let passport = source::read_passport(Path::new(&file))
                 .with_context(|| format!("cannot read {file}"))?;
@@ -60,9 +64,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let document =
         sbom.finish(&Timestamp::source_date()?.unwrap_or_else(Timestamp::now).to_seconds_text());
-    match args.output {
-        Some(file) => durable::write_json(&file, &document).map(drop)?,
-        None => output::json(&document)?,
-    }
+    output::write(args.output.as_deref(), &output::json_text(&document)?)?;
     Ok(ExitCode::SUCCESS)
 }

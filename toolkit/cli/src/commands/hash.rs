@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use mcp_passport_model::hash::{ToolHashes, ToolsetHashes};
+use anyhow::{Result, anyhow};
+use mcp_passport_model::listing;
 
 use crate::{input, output};
 
@@ -18,11 +18,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let text = input::read_text(&args.file)?;
-    let hashes = input::tool_sources(&text).and_then(|tools| {
-        Ok(tools.iter().map(|tool| ToolHashes::of_source(tool.get())).collect::<Result<_, _>>()?)
-    });
-    let hashes: ToolsetHashes =
-        hashes.with_context(|| format!("cannot hash {}", input::name(&args.file)))?;
+    let hashes = listing::hashes(&text)
+        .map_err(|fault| anyhow!("cannot hash {}: {fault}", input::name(&args.file)))?;
     output::json(&hashes)?;
     Ok(ExitCode::SUCCESS)
 }

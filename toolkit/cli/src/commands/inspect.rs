@@ -6,6 +6,7 @@ use anyhow::Result;
 use mcp_passport_model::Json;
 use mcp_passport_model::text::visible;
 use mcp_passport_probe::Kind;
+use mcp_passport_store::say;
 use serde_json::json;
 
 use crate::live::{Live, Source, TargetArgs, show};
@@ -50,7 +51,7 @@ fn run(args: &Args, kinds: &[Kind]) -> Result<ExitCode> {
     } else {
         show::print(&for_people(&found, kinds))?;
     }
-    failures.iter().for_each(|failure| eprintln!("error: {}", visible(failure)));
+    failures.iter().for_each(|failure| say!("error: {}", visible(failure)));
     Ok(ExitCode::from(u8::from(!failures.is_empty())))
 }
 

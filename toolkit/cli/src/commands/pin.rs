@@ -33,6 +33,7 @@ pub fn pin(common: &Common) -> Result<ExitCode> {
     let own = common.places.own_machine()?;
     let path =
         common.lockfile.clone().unwrap_or_else(|| common.places.project().join(lock::FILE_NAME));
+    common.guard(&[&path], &[])?;
     let shown = own.shown(path.strip_prefix(".").unwrap_or(&path));
     let mut lock = match path.exists().then(|| lock::read(&path, &own)).transpose()? {
         Some(Pins::Toolprint(_)) => {
@@ -84,7 +85,7 @@ fn write_if_changed(path: &Path, text: &str) -> Result<bool> {
     let is_changed =
         !std::fs::read_to_string(path).is_ok_and(|before| before.replace("\r\n", "\n") == text);
     if is_changed {
-        durable::write(path, text.as_bytes())?;
+        output::write(Some(path), text)?;
     }
     Ok(is_changed)
 }

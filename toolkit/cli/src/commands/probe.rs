@@ -185,6 +185,7 @@ impl Report {
             self.install_command =
                 launch::connections(&passport.ecosystem, &passport.package_name, latest)
                     .into_iter()
+                    .filter(|_| !passport.withdrawal(latest).is_some_and(|it| it.is_gone()))
                     .find_map(|way| {
                         let Connection::Command { command, args, .. } = way else { return None };
                         Some(shell_words::join([command].into_iter().chain(args)))

@@ -1,16 +1,16 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use mcp_passport_model::text::count;
-use mcp_passport_store::{Timestamp, durable};
+use mcp_passport_store::Timestamp;
 use mcp_passport_workstation::Machine;
 use mcp_passport_workstation::baseline::{self, Baseline};
 use mcp_passport_workstation::keys::{DigestKey, PublicKey, SigningKey};
 use mcp_passport_workstation::lock::{self, LocalDigests, Pins};
 
 use crate::output;
-use crate::scan::gate::{Common, is_same_file};
+use crate::scan::gate::Common;
 use crate::scan::{Plan, Scan, passports};
 
 const EXAMPLES: &str = "Examples:
@@ -66,9 +66,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let common = &args.common;
     let own = args.common.places.own_machine()?;
     // Whatever can be refused is read before any server is started.
+    let lock_file = common.lockfile.clone().or_else(|| lock::nearest(&common.places.project()));
+    let public_key = args.sign_key.as_ref().map(|key| key.with_added_extension("pub"));
+    let inputs = [&args.diff, &args.sign_key, &public_key, &args.verify_key, &lock_file];
+    common.guard(
+        &Vec::from_iter(&args.save_baseline),
+        &Vec::from_iter(inputs.into_iter().flatten()),
+    )?;
     let baseline = args.diff.as_deref().map(|path| args.read_baseline(path, &own)).transpose()?;
     let signer = args.sign_key.as_deref().map(SigningKey::open).transpose()?;
-    let lock_file = common.lockfile.clone().or_else(|| lock::nearest(&common.places.project()));
+
     let pins = lock_file.as_deref().map(|path| lock::read(path, &own)).transpose()?;
 
     let probes = args.probe_live || args.auto_passport;
@@ -113,14 +120,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 impl Args {
     fn read_baseline(&self, path: &Path, own: &Machine) -> Result<Baseline> {
-        ensure!(
-            !self
-                .save_baseline
-                .iter()
-                .chain(&self.common.output)
-                .any(|written| is_same_file(written, path)),
-            "comparing never rewrites a baseline; write to another file"
-        );
         Baseline::read(
             path,
             own,
@@ -167,7 +166,7 @@ fn save_baseline(
         &Timestamp::now().to_seconds_text(),
         signer,
     );
-    durable::write(path, (output::json_text(&file)? + "\n").as_bytes())?;
+    output::write(Some(path), &output::json_text(&file)?)?;
     scan.notes.push(format!(
         "the baseline was saved to {shown}{}",
         if has_failures { ", without what could not be read" } else { "" }

@@ -3,6 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use mcp_passport_catalog::Hit;
 use mcp_passport_model::text::{excerpt, markdown_cell};
+use mcp_passport_store::say;
 
 use crate::catalog::CatalogArgs;
 use crate::output;
@@ -30,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if args.semantic {
-        eprintln!("note: ranking is lexical, so --semantic changes nothing");
+        say!("note: ranking is lexical, so --semantic changes nothing");
     }
     let hits = args.catalog.open()?.search(&args.query.join(" "), args.limit)?;
     if args.json { output::json(&hits) } else { output::text(&table(&hits)) }?;

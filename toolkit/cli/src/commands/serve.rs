@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use mcp_passport_catalog::{Catalog, MatchOptions};
+use mcp_passport_model::json::without_lone_surrogates;
+use mcp_passport_model::listing;
 use mcp_passport_model::{Json, diff};
 use mcp_passport_probe::{MOST_MESSAGE_BYTES, REVISIONS, RpcError};
 use mcp_passport_report_card::{Lists, grade};
@@ -44,7 +46,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 ),
             ))
         } else {
-            match serde_json::from_slice(&line) {
+            match serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(&line))) {
                 _ if line.trim_ascii().is_empty() => None,
                 Ok(Json::Array(batch)) => {
                     let replies: Vec<_> =
@@ -191,7 +193,7 @@ fn text<'a>(arguments: &'a Json, name: &str) -> Result<&'a str> {
 }
 
 fn lists(arguments: &Json) -> Result<Lists> {
-    Lists::from_json(arguments.clone()).map_err(anyhow::Error::msg)
+    listing::from_json(arguments.clone()).and_then(Lists::from_json).map_err(anyhow::Error::msg)
 }
 
 fn tools() -> [Json; 4] {

@@ -47,7 +47,7 @@ fn history(passport: &Passport) -> String {
             None if previous.is_some() => "no known changes".into(),
             None => String::new(),
         };
-        let withdrawn = if release.info.withdrawn.is_some() { " (withdrawn)" } else { "" };
+        let withdrawn = if passport.withdrawal(release).is_some() { " (withdrawn)" } else { "" };
         page += format!(
             "  {:<14} {:<13}{changed}{withdrawn}",
             visible(&release.version),

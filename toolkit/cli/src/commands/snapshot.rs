@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use mcp_passport_catalog::{IMPORT_FOLDER, folder};
+use mcp_passport_catalog::{IMPORT_FOLDER, folder, source};
 use mcp_passport_model::text::{count, visible};
 use mcp_passport_store::durable::PendingFile;
+use mcp_passport_store::say;
 
-use crate::output;
+use crate::{output, overwrite};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,6 +29,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let passports = || source::files(&args.data_dir).into_iter().flatten().map(|it| it.0).collect();
+    overwrite::guard([&args.output_gz].into_iter().chain(&args.output_json), passports)?;
     let result = folder::snapshot(&args.data_dir, &args.output_gz, args.options)?;
     if let Some(path) = &args.output_json {
         let mut text = flate2::read::GzDecoder::new(File::open(&args.output_gz)?);
@@ -37,11 +40,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         file.commit()?;
     }
     result.unreadable.iter().for_each(|problem| {
-        eprintln!("left out {}: {}", visible(&problem.file), visible(&problem.error))
+        say!("left out {}: {}", visible(&problem.file), visible(&problem.error))
     });
-    result.duplicates.iter().for_each(|file| {
-        eprintln!("left out {}: another file has the same package", visible(file))
-    });
+    result
+        .duplicates
+        .iter()
+        .for_each(|file| say!("left out {}: another file has the same package", visible(file)));
     if args.json {
         output::json(&result)?;
     } else {

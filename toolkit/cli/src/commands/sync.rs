@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use mcp_passport_fetch::{Downloads, Setback};
 use mcp_passport_model::text::count;
 use mcp_passport_registries::{Network, Overrides};
-use mcp_passport_store::{Run, RunArgs, Tally};
+use mcp_passport_store::{Run, RunArgs, Tally, say};
 use serde::Serialize;
 
 use crate::older_flags::OlderFlags;
@@ -107,7 +107,7 @@ fn gather(
     let (network, downloads) = online.unzip();
     summary.crawl =
         mcp_passport_crawl::run(&run.within(run.budget.share(0.5)), &args.sources, network)?;
-    eprintln!("crawl: {}", summary.crawl);
+    say!("crawl: {}", summary.crawl);
     let running_total = |before: Tally, turn: Tally| Tally {
         done: before.done + turn.done,
         reused: turn.reused.saturating_sub(before.done),
@@ -117,9 +117,9 @@ fn gather(
     let mut asked = BTreeSet::new();
     loop {
         let fetched = mcp_passport_fetch::run(&run.within(run.budget.share(0.5)), downloads)?;
-        eprintln!("fetch: {fetched}");
+        say!("fetch: {fetched}");
         let extracted = mcp_passport_extract::run(run)?;
-        eprintln!("extract: {extracted}");
+        say!("extract: {extracted}");
         summary.fetch = running_total(summary.fetch, fetched);
         summary.extract = running_total(summary.extract, extracted);
         let mut needs = 0;

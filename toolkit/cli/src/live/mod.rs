@@ -9,11 +9,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use mcp_passport_model::text::{count, visible};
-use mcp_passport_model::{Json, Release};
+use mcp_passport_model::{Json, Release, listing};
 use mcp_passport_probe::{Client, Command, Error, Inventory, Kind, Options, Secrets, Target};
 use mcp_passport_report_card::Lists;
+use mcp_passport_store::say;
 
-use crate::input;
+use crate::{input, overwrite};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -72,6 +73,13 @@ impl TargetArgs {
     /// The target, when it is one word that was not marked as a command with `--`.
     pub fn lone_word(&self) -> Option<&str> {
         if let ([word], []) = (&self.words[..], &self.command[..]) { Some(word) } else { None }
+    }
+
+    /// The files that it names, and the folder if that is all that it names.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = overwrite::named_in(self.words.iter().chain(&self.command));
+        paths.extend(self.lone_word().map(PathBuf::from));
+        paths
     }
 
     /// Takes `WORD` out of `WORD -- COMMAND`.
@@ -160,12 +168,14 @@ fn is_saved_list(path: &Path) -> bool {
     let has_ending = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
     let is_one_name = path.exists() || !path.to_string_lossy().contains([' ', ':']);
     let is_pipe = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-    let opens_as_json = || {
+    let opens_as_one = || {
         let mut head = Vec::new();
-        let _ = std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut head));
-        matches!(head.iter().find(|byte| byte.is_ascii_graphic()), Some(b'{' | b'['))
+        let _ = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
+        // This leaves out a byte order mark, and the zeros of UTF-16.
+        head.retain(|byte| byte.is_ascii() && *byte != 0);
+        listing::opens_as_one(&String::from_utf8_lossy(&head))
     };
-    path == "-" || has_ending && is_one_name || is_pipe || opens_as_json()
+    path == "-" || has_ending && is_one_name || is_pipe || opens_as_one()
 }
 
 impl Source {
@@ -232,7 +242,7 @@ impl Live {
             self.secrets
                 .mask(&self.options.logs.text())
                 .lines()
-                .for_each(|line| eprintln!("server: {}", visible(line)));
+                .for_each(|line| say!("server: {}", visible(line)));
         }
         outcome.map_err(|error| anyhow!(self.describe(&error)))
     }
@@ -252,7 +262,7 @@ impl Live {
     pub fn masked(&self, value: &impl serde::Serialize) -> Result<Json> {
         let mut value = serde_json::to_value(value)?;
         if self.secrets.mask_json(&mut value) {
-            eprintln!("note: the server repeated a credential, which is shown as [withheld]");
+            say!("note: the server repeated a credential, which is shown as [withheld]");
         }
         Ok(value)
     }
@@ -277,7 +287,7 @@ impl Live {
 
 pub fn note_noise(stray_lines: usize) {
     if stray_lines > 0 {
-        eprintln!(
+        say!(
             "warning: skipped {} of other output on the server's stdout",
             count(stray_lines, "line")
         );

@@ -1,16 +1,18 @@
 //! What `scan` and `pin` share at their end: excuses, the report and the exit status.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mcp_passport_model::Json;
 use mcp_passport_store::Timestamp;
+use mcp_passport_workstation::compare::MAY_HIDE_TOOLS;
 use mcp_passport_workstation::finding::{self, Severity};
 use serde_json::json;
 
 use super::{Places, Scan, report};
-use crate::output;
+use crate::catalog::CatalogArgs;
+use crate::{output, overwrite};
 
 const IGNORE_FILES: [&str; 2] = ["mcp-passport.ignore.json", "toolprint.ignore.json"];
 
@@ -35,9 +37,10 @@ pub struct Common {
     /// the project's]
     #[arg(long, value_name = "FILE")]
     pub lockfile: Option<PathBuf>,
-    /// Exit 2 on a finding at least this severe
-    #[arg(long, value_name = "SEVERITY", default_value = "high", value_parser = severity())]
-    fail_on: Severity,
+    /// Exit 2 on a finding at least this severe, and 1 if a passport may hide tools [default: high,
+    /// and such a passport is only marked]
+    #[arg(long, value_name = "SEVERITY", value_parser = severity())]
+    fail_on: Option<Severity>,
     /// Excused findings [default: mcp-passport.ignore.json or toolprint.ignore.json]
     #[arg(long, value_name = "FILE")]
     ignore_file: Option<PathBuf>,
@@ -71,14 +74,34 @@ fn severity() -> impl TypedValueParser<Value = Severity> {
 }
 
 impl Common {
+    /// Refuses outputs that would replace what the scan reads. `outputs` and `inputs` are the
+    /// command's own.
+    pub fn guard(&self, outputs: &[&PathBuf], inputs: &[&PathBuf]) -> Result<()> {
+        overwrite::guard(outputs.iter().copied().chain(&self.output), || {
+            let catalog = CatalogArgs { catalog: self.catalog.clone(), dir: None };
+            let own = inputs.iter().copied().chain(&self.earlier_report).cloned();
+            own.chain(self.ignore_file())
+                .chain(catalog.files())
+                .chain(self.places.paths())
+                .collect()
+        })
+    }
+
+    fn ignore_file(&self) -> Option<PathBuf> {
+        let usual = IGNORE_FILES.map(|name| self.places.project().join(name));
+        self.ignore_file.clone().or_else(|| usual.into_iter().find(|file| file.exists()))
+    }
     /// Writes the report, and gives the exit status: 2 for a finding, else 1 for anything that was
     /// not checked.
     pub fn finish(&self, mut scan: Scan) -> Result<u8> {
-        let usual = IGNORE_FILES
-            .map(|name| self.places.project().join(name))
-            .into_iter()
-            .find(|file| file.exists());
-        if let Some(file) = self.ignore_file.clone().or(usual) {
+        if self.fail_on.is_some() {
+            let open = scan.servers.iter().filter(|server| server.may_hide_tools());
+            let mut holes =
+                Vec::from_iter(open.map(|it| format!("{}: {MAY_HIDE_TOOLS}", it.shown.id)));
+            holes.retain(|hole| !scan.holes().contains(hole));
+            scan.not_checked.extend(holes);
+        }
+        if let Some(file) = self.ignore_file() {
             scan.notes.extend(finding::suppress(
                 &mut scan.findings,
                 &file,
@@ -100,10 +123,10 @@ impl Common {
         if self.output.is_none() || chosen.is_none() {
             output::text(&render(&scan, chosen.unwrap_or(Format::Table))?)?;
         }
-        let fails = scan
-            .findings
-            .iter()
-            .any(|finding| finding.suppressed.is_none() && finding.severity >= self.fail_on);
+        let fails = scan.findings.iter().any(|finding| {
+            finding.suppressed.is_none()
+                && finding.severity >= self.fail_on.unwrap_or(Severity::High)
+        });
         Ok(if fails { 2 } else { u8::from(!scan.holes().is_empty()) })
     }
 }
@@ -145,9 +168,4 @@ fn to_sarif(scan: &Scan) -> Json {
         &scan.holes(),
         file_of,
     )
-}
-
-/// Whether two paths name one existing file.
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

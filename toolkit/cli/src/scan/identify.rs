@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use mcp_passport_model::diff::{self, Severity as Gravity};
-use mcp_passport_model::{Json, Passport, Purl, Release, Status, version};
+use mcp_passport_model::{Json, Passport, Purl, Release, Status, Withdrawal, version};
 use mcp_passport_report_card::{Card, grade_release};
 use mcp_passport_workstation::finding::{self, Finding, Severity};
 use mcp_passport_workstation::runner::Package;
@@ -19,6 +19,8 @@ pub struct Known {
     pub registry: Option<&'static str>,
     pub registry_entries: Vec<String>,
     pub passport: Option<Summary>,
+    /// What the catalog knows against the release.
+    pub withdrawal: Option<Withdrawal>,
     /// Why there is no passport.
     pub unidentified: Option<&'static str>,
     #[serde(skip)]
@@ -79,6 +81,9 @@ pub fn server(library: &mut Library, entry: &Entry, shown: &Shown) -> Result<Kno
         });
     if let Some((passport, release)) = from_catalog {
         known.describe("catalog", passport, release, is_certain);
+        known.withdrawal = passport.withdrawal(release);
+    } else if let Some(passport) = listed.as_ref().filter(|passport| passport.is_gone()) {
+        known.withdrawal = passport.latest().and_then(|latest| passport.withdrawal(latest));
     }
     if known.release.as_ref().is_some_and(|release| release.status.has_lists()) {
         return Ok(known);
@@ -192,18 +197,19 @@ pub fn findings(server: &Server) -> Vec<Finding> {
         (None, Some(card)) => finding::from_poisoning(id, &card.poisoning),
         (None, None) => Vec::new(),
     };
-    if let Some(package) = shown
-        .package
-        .as_ref()
-        .filter(|package| !package.pinned && server.entry.scope != Scope::Installed)
-    {
-        findings.push(Finding::new(
-            "unpinned-version",
-            Severity::Low,
-            id,
-            format!("{package} is not pinned to one release"),
-            &Json::Null,
-        ));
+    let mut note = |check, severity, message| {
+        findings.push(Finding::new(check, severity, id, message, &Json::Null));
+    };
+    let configured = shown.package.as_ref().filter(|_| server.entry.scope != Scope::Installed);
+    if let Some(package) = configured.filter(|package| !package.pinned) {
+        note("unpinned-version", Severity::Low, format!("{package} is not pinned to one release"));
+    } else if server.entry.fetches_unpinned_code() {
+        let message = "it fetches code from an address that is not pinned to a commit or digest";
+        note("unpinned-version", Severity::Low, message.into());
+    }
+    if let Some((package, withdrawal)) = configured.zip(server.known.withdrawal.as_ref()) {
+        let severity = if withdrawal.is_gone() { Severity::Medium } else { Severity::Low };
+        note("withdrawn-package", severity, format!("{package} is {withdrawal}"));
     }
     findings
 }

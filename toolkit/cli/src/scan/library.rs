@@ -81,7 +81,10 @@ impl<'a> Library<'a> {
 
     fn load(&mut self, location: &Path, notes: &mut Vec<String>) -> Result<()> {
         let (path, location) = match remote::is_url(location).then(|| location.to_string_lossy()) {
-            Some(url) => (remote::catalog(&url)?, redact::url(&url, Published::Nothing)),
+            Some(url) => (
+                remote::catalog(&url, remote::Offline::UseEarlierCopy)?,
+                redact::url(&url, Published::Nothing),
+            ),
             None => (location.to_owned(), self.machine.shown(location)),
         };
         let catalog = Catalog::open(&path)?;

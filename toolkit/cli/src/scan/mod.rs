@@ -199,6 +199,7 @@ impl Scan {
             live_version: server.live_version().map(str::to_owned),
             live: server.lists().cloned(),
             release: server.known.release.clone(),
+            secrets: server.live_probe.as_ref().map(|it| it.secrets.clone()).unwrap_or_default(),
         };
         self.servers.iter().map(record).collect()
     }
@@ -219,6 +220,13 @@ impl Scan {
 }
 
 impl Server {
+    /// Whether it is in use, and all that is known of its tools is a list with a gap.
+    fn may_hide_tools(&self) -> bool {
+        let has_gap = |it: &identify::Summary| it.status.has_lists() && !it.has_every_tool;
+        self.shown.enabled
+            && self.live_probe.is_none()
+            && self.known.passport.as_ref().is_some_and(has_gap)
+    }
     fn lists(&self) -> Option<&Lists> {
         self.live_probe.as_ref()?.lists.as_ref()
     }

@@ -10,6 +10,7 @@ use mcp_passport_workstation::skills::{self, Skills};
 use mcp_passport_workstation::{Entry, Layout, Machine, Search, Settings, read_custom_clients};
 
 use crate::live::seconds;
+use crate::overwrite;
 
 const CONFIG_ENDINGS: [&str; 6] = ["json", "jsonc", "toml", "yaml", "yml", "code-workspace"];
 
@@ -182,7 +183,25 @@ impl Places {
         })
     }
 
+    /// The files and folders that a scan may read, and the files that its entries name. What
+    /// cannot be found out here fails the scan itself.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = overwrite::named_in(self.target.iter().chain(&self.command));
+        paths.extend(self.custom_clients.clone());
+        paths.extend(self.own_machine().map(|own| own.own_folder()));
+        let Ok(machine) = self.machine() else { return paths };
+        paths.extend(self.skill_folders(&machine, true).into_iter().flatten().flatten());
+        let found = self.search(true).and_then(|search| search.run(&machine)).unwrap_or_default();
+        paths.extend(found.entries.iter().flat_map(Entry::named_files));
+        paths.extend(found.paths);
+        paths
+    }
+
     pub fn skills(&self, machine: &Machine, user_files: bool) -> Result<Option<Skills>> {
+        Ok(self.skill_folders(machine, user_files)?.map(|folders| skills::find(machine, &folders)))
+    }
+
+    fn skill_folders(&self, machine: &Machine, user_files: bool) -> Result<Option<Vec<PathBuf>>> {
         let folders = match &self.skills {
             None => return Ok(None),
             Some(None) => {
@@ -193,7 +212,7 @@ impl Places {
                 vec![folder.clone()]
             }
         };
-        Ok(Some(skills::find(machine, &folders)))
+        Ok(Some(folders))
     }
 }
 

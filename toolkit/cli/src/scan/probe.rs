@@ -34,6 +34,8 @@ pub struct Probed {
     /// The lists repeated one of the config's values, so they are no longer as they were sent.
     #[serde(skip)]
     pub was_masked: bool,
+    #[serde(skip)]
+    pub secrets: Secrets,
 }
 
 pub fn all(
@@ -122,6 +124,7 @@ fn read(inventory: &Inventory, secrets: &Secrets) -> Result<Probed, Error> {
         has_failed: false,
         lists: Some(lists),
         was_masked,
+        secrets: secrets.clone(),
     })
 }
 

@@ -60,9 +60,10 @@ fn notes(server: &Server) -> Vec<String> {
     let shown = &server.shown;
     let known = &server.known;
     let mut notes = Vec::from_iter((!shown.enabled).then(|| "disabled".to_owned()));
-    notes.extend(
-        shown.package.as_ref().filter(|package| !package.pinned).map(|_| "unpinned".to_owned()),
-    );
+    let is_unpinned = shown.package.as_ref().is_some_and(|package| !package.pinned)
+        || server.entry.fetches_unpinned_code();
+    notes.extend(is_unpinned.then(|| "unpinned".to_owned()));
+    notes.extend(known.withdrawal.as_ref().map(|_| "withdrawn".to_owned()));
     notes.extend(known.registry.map(|standing| match standing {
         "shared" => format!("registry: shared by {} entries", known.registry_entries.len()),
         _ => format!("registry: {}", standing.replace('_', " ")),
@@ -74,13 +75,6 @@ fn notes(server: &Server) -> Vec<String> {
         );
         notes.extend(
             (passport.status != Status::Complete).then(|| format!("passport: {}", passport.status)),
-        );
-        notes.extend(
-            known
-                .release
-                .as_ref()
-                .and_then(|it| it.info.withdrawn.as_ref())
-                .map(|_| "withdrawn".into()),
         );
         if let Some(latest) =
             passport.latest_version.as_ref().filter(|latest| **latest != passport.version)

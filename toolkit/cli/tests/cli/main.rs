@@ -17,6 +17,8 @@ mod operations;
 mod published;
 mod registries;
 #[cfg(unix)]
+mod safety;
+#[cfg(unix)]
 mod sdks;
 mod stages;
 mod support;

@@ -15,7 +15,7 @@ fn a_url_shows_only_what_is_known_to_be_harmless() {
     );
     assert_eq!(
         redact::url("https://averylongtenantname.dev/", Published::Nothing),
-        "https://*.dev/"
+        "https://averylongtenantname.dev/"
     );
     assert_eq!(redact::url("https://example.com/${KEY}", Published::Url), WITHHELD);
 }

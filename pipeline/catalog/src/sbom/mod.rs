@@ -3,10 +3,14 @@
 //! A manifest declares ranges, not versions, so a dependency is a component without a version, and
 //! its range is noted beside it.
 
+mod library;
+
 use std::collections::BTreeSet;
 
 use mcp_passport_model::{Json, Passport, Purl, Release, hash, version};
 use serde_json::json;
+
+use library::Library;
 
 const TOOL: &str = "mcp-passport";
 
@@ -21,7 +25,7 @@ pub struct Sbom {
     components: Vec<Json>,
     relations: Vec<Json>,
     servers: BTreeSet<String>,
-    libraries: BTreeSet<Purl>,
+    libraries: BTreeSet<Library>,
 }
 
 /// What both formats say of a release.
@@ -29,7 +33,7 @@ struct Described<'a> {
     passport: &'a Passport,
     release: &'a Release,
     purl: String,
-    dependencies: Vec<(String, &'a String)>,
+    dependencies: Vec<(String, String)>,
 }
 
 impl Sbom {
@@ -50,19 +54,11 @@ impl Sbom {
         if !self.servers.insert(purl.clone()) {
             return;
         }
-        // Scripts and plugins have no ecosystem of their own, and only Python's declare
-        // dependencies.
-        let ecosystem = if package.ecosystem == "generic" { "pypi" } else { &package.ecosystem };
-        let libraries = release
-            .info
-            .dependencies
-            .iter()
-            .map(|(name, range)| (Purl::new(ecosystem, name), range));
-        let mut dependencies: Vec<_> =
-            libraries.clone().map(|(library, range)| (library.package(), range)).collect();
-        dependencies.sort();
-        dependencies.dedup_by(|a, b| a.0 == b.0);
-        self.libraries.extend(libraries.map(|(library, _)| library));
+        let mut dependencies = Vec::new();
+        for (library, range) in library::declared(&package.at(&release.version), release) {
+            dependencies.push((library.reference.clone(), range));
+            self.libraries.insert(library);
+        }
         let described = Described { passport, release, purl, dependencies };
         match self.format {
             Format::Cyclonedx => self.add_cyclonedx(described),
@@ -105,7 +101,7 @@ impl Sbom {
         let Described { passport, purl, dependencies, .. } = &described;
         let facts: Vec<_> =
             described.facts().into_iter().map(|(name, value)| format!("{name}: {value}")).collect();
-        let mut package = spdx_package(&passport.package_name, purl);
+        let mut package = spdx_package(&passport.package_name, purl, Some(purl));
         let details = without_nulls(json!({
             "versionInfo": described.version(), "primaryPackagePurpose": "APPLICATION",
             "description": passport.info.description, "homepage": web_address(&passport.info.homepage_url),
@@ -130,13 +126,14 @@ impl Sbom {
 
     /// `created` is an RFC 3339 time in whole seconds, which SPDX requires.
     pub fn finish(mut self, created: &str) -> Json {
-        self.components
-            .extend(self.libraries.iter().map(|library| match (self.format, library.package()) {
-            (Format::Cyclonedx, purl) => {
-                json!({ "type": "library", "bom-ref": purl, "name": library.name, "purl": purl })
-            }
-            (Format::Spdx, purl) => spdx_package(&library.name, &purl),
-        }));
+        for Library { reference, name, purl } in &self.libraries {
+            self.components.push(match self.format {
+                Format::Cyclonedx => without_nulls(
+                    json!({ "type": "library", "bom-ref": reference, "name": name, "purl": purl }),
+                ),
+                Format::Spdx => spdx_package(name, reference, purl.as_deref()),
+            });
+        }
         let release = env!("CARGO_PKG_VERSION");
         let digest =
             mcp_passport_store::stamp(&(&self.components, created)).split_off("sha256:".len());
@@ -193,6 +190,7 @@ impl Described<'_> {
             ("status", release.status.to_string()),
             ("toolset_canonical_hash", release.toolset_canonical_hash.clone()),
         ];
+        facts.extend(self.passport.withdrawal(release).map(|it| ("withdrawn", it.kind)));
         facts.extend(
             release.toolset_contract_hash.clone().map(|hash| ("toolset_contract_hash", hash)),
         );
@@ -211,11 +209,21 @@ fn spdx_id(purl: &str) -> String {
     format!("SPDXRef-{}", &hash::sha256(purl)["sha256:".len()..][..20])
 }
 
-fn spdx_package(name: &str, purl: &str) -> Json {
-    json!({
-        "SPDXID": spdx_id(purl), "name": name, "downloadLocation": "NOASSERTION", "filesAnalyzed": false,
-        "externalRefs": [{ "referenceCategory": "PACKAGE-MANAGER", "referenceType": "purl", "referenceLocator": purl }],
-    })
+fn spdx_package(name: &str, reference: &str, purl: Option<&str>) -> Json {
+    let external = |purl| {
+        json!([{
+            "referenceCategory": "PACKAGE-MANAGER",
+            "referenceType": "purl",
+            "referenceLocator": purl,
+        }])
+    };
+    without_nulls(json!({
+        "SPDXID": spdx_id(reference),
+        "name": name,
+        "downloadLocation": "NOASSERTION",
+        "filesAnalyzed": false,
+        "externalRefs": purl.map(external),
+    }))
 }
 
 /// The text, if it is an SPDX expression that needs no definitions of its own.

@@ -1,15 +1,11 @@
 //! The configuration files of AI clients: writing an entry for a release.
 
-mod edit;
-
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use mcp_passport_model::launch::{self, Connection};
-use mcp_passport_model::{Json, Object, Passport, Release, Status};
+use mcp_passport_model::{Json, Object, Passport, Release, Status, Withdrawal};
 use serde_json::json;
-
-pub use edit::{Edited, edit_file};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Client {
@@ -41,8 +37,13 @@ impl Client {
             .unwrap_or_default()
     }
 
+    /// The client that goes by an id, here or in a scan.
+    pub fn named(id: &str) -> Option<Self> {
+        clap::ValueEnum::from_str(id, true).ok()
+    }
+
     /// The key of its map of servers.
-    fn section(self) -> &'static str {
+    pub fn section(self) -> &'static str {
         match self {
             Self::Zed => "context_servers",
             Self::Vscode => "servers",
@@ -67,6 +68,12 @@ impl Setup {
         let name = &passport.package_name;
         if release.status == Status::NotAServer {
             bail!("{name} {} is not an MCP server", release.version);
+        }
+        if let Some(withdrawal) = passport.withdrawal(release).filter(Withdrawal::is_gone) {
+            bail!(
+                "{name} {} is {withdrawal}, and its name may pass to someone else",
+                release.version
+            );
         }
         // A passport from elsewhere may name any command, so only its variables and its address are
         // taken from it.
@@ -129,12 +136,17 @@ impl Setup {
     /// The same, as the client's file would hold it: TOML for Codex, else JSON.
     pub fn text(&self, client: Client) -> Result<String> {
         match client {
-            Client::Codex => edit::edit_toml("", self),
+            Client::Codex => {
+                let mut document = toml_edit::DocumentMut::new();
+                *document.as_item_mut() = to_toml(&self.document(client));
+                Ok(document.to_string())
+            }
             _ => Ok(serde_json::to_string_pretty(&self.document(client))?),
         }
     }
 
-    fn entry(&self, client: Client) -> Json {
+    /// The server's entry, in the client's shape.
+    pub fn entry(&self, client: Client) -> Json {
         let mut entry = match &self.connection {
             Connection::Command { command, args, env, .. } => local(client, command, args, env),
             Connection::Remote { transport, url } => self.remote(client, url, transport == "sse"),
@@ -226,6 +238,22 @@ fn local(client: Client, command: &str, args: &[String], env: &BTreeMap<String, 
         entry["env"] = json!(env);
     }
     if client == Client::Zed { json!({ "command": entry }) } else { entry }
+}
+
+/// An entry holds only tables, texts and lists of texts.
+fn to_toml(value: &Json) -> toml_edit::Item {
+    match value {
+        Json::Object(fields) => {
+            let items = fields.iter().map(|(key, field)| (key.as_str(), to_toml(field)));
+            let mut table = toml_edit::Table::from_iter(items);
+            table.set_implicit(true);
+            table.into()
+        }
+        Json::Array(words) => {
+            toml_edit::value(toml_edit::Array::from_iter(words.iter().filter_map(Json::as_str)))
+        }
+        text => toml_edit::value(text.as_str().unwrap_or_default()),
+    }
 }
 
 /// One word for a POSIX shell.

@@ -1,10 +1,17 @@
 //! Reading the package out of a runner's command line. After a flag that is not known, nothing is
 //! named: the next word may be that flag's secret value.
 
+mod address;
+mod grammar;
+mod pin;
+
 use mcp_passport_model::version::satisfies;
 use serde::{Deserialize, Serialize};
 
 use crate::redact;
+pub(crate) use address::fetches_unpinned_code;
+use grammar::{DNX, DOCKER, GO, Grammar, JBANG, MCP_REMOTE, NPM_EXEC, NPX, PIPX, UVX, WSL};
+pub(crate) use pin::respelling;
 
 const MOST_WRAPPERS: usize = 4;
 /// Windows and macOS find these in any case.
@@ -64,166 +71,6 @@ pub enum Runs {
     Unknown,
 }
 
-/// A runner's flags.
-struct Grammar {
-    ecosystem: &'static str,
-    /// Their value is the package.
-    naming: &'static [&'static str],
-    /// Their value moves the index.
-    moving: &'static [&'static str],
-    valued: &'static [&'static str],
-    switches: &'static [&'static str],
-}
-
-const NPX: Grammar = Grammar {
-    ecosystem: "npm",
-    naming: &["--package", "-p"],
-    moving: &["--registry", "--userconfig"],
-    valued: &["--cache", "--prefix", "-w", "--workspace", "--loglevel"],
-    switches: &[
-        "-y",
-        "--yes",
-        "--no",
-        "--no-install",
-        "-q",
-        "--quiet",
-        "-s",
-        "--silent",
-        "--bun",
-        "--prefer-offline",
-        "--prefer-online",
-        "--offline",
-        "--ignore-scripts",
-    ],
-};
-const NPM_EXEC: Grammar = Grammar { naming: &["--package"], ..NPX };
-const UVX: Grammar = Grammar {
-    ecosystem: "pypi",
-    naming: &["--from"],
-    moving: &[
-        "--index",
-        "--index-url",
-        "-i",
-        "--default-index",
-        "--extra-index-url",
-        "--find-links",
-        "-f",
-    ],
-    valued: &[
-        "--with",
-        "-w",
-        "--python",
-        "-p",
-        "--env-file",
-        "--directory",
-        "--prerelease",
-        "--refresh-package",
-        "--cache-dir",
-    ],
-    switches: &[
-        "-q",
-        "--quiet",
-        "--refresh",
-        "--isolated",
-        "--no-cache",
-        "-n",
-        "--native-tls",
-        "--no-progress",
-        "--offline",
-    ],
-};
-const PIPX: Grammar = Grammar {
-    ecosystem: "pypi",
-    naming: &["--spec"],
-    moving: &["--index-url", "-i", "--pip-args"],
-    valued: &["--python"],
-    switches: &["--no-cache", "-q", "--quiet"],
-};
-const DOCKER: Grammar = Grammar {
-    ecosystem: "docker",
-    naming: &[],
-    moving: &[],
-    valued: &[
-        "-e",
-        "--env",
-        "--env-file",
-        "-v",
-        "--volume",
-        "--mount",
-        "-p",
-        "--publish",
-        "--name",
-        "--network",
-        "--net",
-        "-u",
-        "--user",
-        "-w",
-        "--workdir",
-        "--entrypoint",
-        "-l",
-        "--label",
-        "--add-host",
-        "--platform",
-        "--pull",
-        "-m",
-        "--memory",
-        "--cpus",
-        "--cap-add",
-        "--cap-drop",
-        "--security-opt",
-        "--tmpfs",
-    ],
-    switches: &[
-        "-i",
-        "-t",
-        "-it",
-        "-ti",
-        "-d",
-        "--detach",
-        "--interactive",
-        "--tty",
-        "--rm",
-        "--init",
-        "--read-only",
-        "--privileged",
-        "-q",
-        "--quiet",
-    ],
-};
-const DNX: Grammar = Grammar {
-    ecosystem: "nuget",
-    naming: &[],
-    moving: &["--source", "--add-source", "--configfile"],
-    valued: &["--framework", "-a", "-v", "--version"],
-    switches: &["-y", "--yes", "--prerelease"],
-};
-const JBANG: Grammar = Grammar {
-    ecosystem: "maven",
-    naming: &[],
-    moving: &["--repos"],
-    valued: &["--java", "--deps"],
-    switches: &["--quiet"],
-};
-const GO: Grammar = Grammar {
-    ecosystem: "golang",
-    naming: &[],
-    moving: &[],
-    valued: &["-C", "-tags", "-ldflags", "-mod"],
-    switches: &[],
-};
-const MCP_REMOTE: Grammar = Grammar {
-    ecosystem: "",
-    naming: &[],
-    moving: &[],
-    valued: &["--header", "--transport", "--host", "--resource", "--static-oauth-client-info"],
-    switches: &["--allow-http", "--debug"],
-};
-const WSL: Grammar = Grammar {
-    valued: &["-d", "--distribution", "-u", "--user", "--cd"],
-    switches: &["-e", "--exec"],
-    ..MCP_REMOTE
-};
-
 /// A program's name without its folder and Windows ending.
 pub fn base_name(program: &str) -> String {
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
@@ -249,7 +96,14 @@ pub(crate) fn names_an_index(variable: &str) -> bool {
 }
 
 /// `moves_index` says whether the entry's variables point its runner at another index.
-pub fn read(command: &str, args: &[String], mut moves_index: bool) -> Runs {
+pub fn read(command: &str, args: &[String], moves_index: bool) -> Runs {
+    let (words, is_moved) = innermost(command, args);
+    run(&words, moves_index || is_moved).unwrap_or_default()
+}
+
+/// The words inside any wrappers, and whether a variable on the way moves the index.
+fn innermost(command: &str, args: &[String]) -> (Vec<String>, bool) {
+    let mut moves_index = false;
     let mut words = [&[command.to_owned()], args].concat();
     let is_whole_line = args.is_empty()
         && command.split_once(' ').is_some_and(|(first, _)| !first.contains(['/', '\\']));
@@ -267,7 +121,7 @@ pub fn read(command: &str, args: &[String], mut moves_index: bool) -> Runs {
             None => break,
         }
     }
-    run(&words, moves_index).unwrap_or_default()
+    (words, moves_index)
 }
 
 fn split(line: &str) -> Option<Vec<String>> {
@@ -301,11 +155,11 @@ fn unwrap(words: &[String]) -> Option<Vec<String>> {
     Some(inner.unwrap_or_default())
 }
 
-fn run(words: &[String], moves_index: bool) -> Option<Runs> {
+/// A runner's grammar, and the words that it applies to.
+fn runner(words: &[String]) -> Option<(&'static Grammar, &[String])> {
     let (program, args) = words.split_first()?;
     let head: Vec<&str> = args.iter().take(2).map(String::as_str).collect();
     let (grammar, skipped) = match (base_name(program).as_str(), &head[..]) {
-        ("mcp-remote", _) => return bridge(args),
         ("npx" | "bunx" | "pnpx", _) => (&NPX, 0),
         ("npm", ["exec" | "x", ..]) => (&NPM_EXEC, 1),
         ("bun", ["x", ..]) | ("pnpm" | "yarn", ["dlx", ..]) => (&NPX, 1),
@@ -322,7 +176,15 @@ fn run(words: &[String], moves_index: bool) -> Option<Runs> {
         ("go", ["run", ..]) => (&GO, 1),
         _ => return None,
     };
-    let args = &args[skipped..];
+    Some((grammar, &args[skipped..]))
+}
+
+fn run(words: &[String], moves_index: bool) -> Option<Runs> {
+    let program = words.first()?;
+    if base_name(program) == "mcp-remote" {
+        return bridge(&words[1..]);
+    }
+    let (grammar, args) = runner(words)?;
     let mut found = operand(grammar, args)?;
     let rest = &args[found.position + 1..];
     // These two read their own flags after the operand too.
@@ -338,20 +200,18 @@ fn run(words: &[String], moves_index: bool) -> Option<Runs> {
     found.is_moved |=
         moves_index || reads_on && trailing().any(|flag| grammar.moving.contains(&flag));
     let mut spec = found.named.unwrap_or(&args[found.position]).to_owned();
-    if grammar.ecosystem == "nuget" {
-        let mut own =
-            args.iter().take_while(|word| *word != "--").flat_map(|word| word.splitn(2, '='));
-        spec.extend(
-            own.find(|word| *word == "--version")
-                .and_then(|_| own.next())
-                .map(|version| format!("@{version}")),
-        );
-    }
+    spec.extend(version_flag(grammar, args).map(|version| format!("@{version}")));
     let package = package(grammar.ecosystem, &spec, !found.is_moved)?;
     if package.ecosystem == "npm" && package.name == "mcp-remote" {
         return bridge(rest);
     }
     Some(Runs::Package(package))
+}
+
+/// .NET's runner also takes the version as a flag.
+fn version_flag<'a>(grammar: &Grammar, args: &'a [String]) -> Option<&'a str> {
+    let own = args.iter().take_while(|word| *word != "--").flat_map(|word| word.splitn(2, '='));
+    own.skip_while(|word| *word != "--version").nth(1).filter(|_| grammar.ecosystem == "nuget")
 }
 
 fn bridge(args: &[String]) -> Option<Runs> {
