@@ -12,7 +12,7 @@ fn cleaned(docstring: &str) -> String {
     let mut lines = text.split_inclusive('\n');
     let first = lines.next().unwrap_or_default().trim_start_matches(' ');
     let indentation = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let has_text = |line: &&str| !line.trim_start_matches(' ').starts_with('\n');
+    let has_text = |line: &&str| !matches!(line.trim_start_matches(' '), "" | "\n");
     let margin = lines.clone().filter(has_text).map(indentation).min().unwrap_or(0);
     let rest = lines.map(|line| &line[margin.min(indentation(line))..]);
     [first].into_iter().chain(rest).collect()

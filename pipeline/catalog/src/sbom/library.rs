@@ -1,7 +1,7 @@
 //! Which package a declared dependency is. A name gets a purl only where the manifest takes it
 //! from the ecosystem's registry.
 
-use mcp_passport_model::text::without_credentials;
+use mcp_passport_model::secret::redact;
 use mcp_passport_model::{Purl, Release};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +25,7 @@ pub fn declared(purl: &Purl, release: &Release) -> Vec<(Library, String)> {
             }
             None => Library { reference: format!("{purl}#{name}"), name: name.into(), purl: None },
         };
-        (library, without_credentials(requirement))
+        (library, redact(requirement).into_owned())
     };
     let mut libraries = Vec::from_iter(release.info.dependencies.iter().map(library));
     libraries.sort();

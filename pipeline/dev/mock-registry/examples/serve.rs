@@ -5,6 +5,8 @@
 //! One package in `ONE_IN` is a server, from npm and PyPI in turn. The rest are npm packages with
 //! no code to analyse.
 
+#![allow(clippy::print_stderr, clippy::print_stdout, reason = "a tool for developers")]
+
 use mcp_passport_mock_registry::{Mock, World};
 
 const RELEASES_PER_PACKAGE: usize = 5;

@@ -4,6 +4,8 @@
 //! It builds without the stages and reads the models from disk, which makes it the quick way to
 //! work on a model.
 
+#![allow(clippy::print_stderr, clippy::print_stdout, reason = "a tool for developers")]
+
 mod events;
 mod report;
 

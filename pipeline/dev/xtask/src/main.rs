@@ -1,5 +1,7 @@
 //! `cargo xtask`: the one door to the project's tooling.
 
+#![allow(clippy::print_stderr, clippy::print_stdout, reason = "a tool for developers")]
+
 mod bench;
 mod check;
 mod compare;

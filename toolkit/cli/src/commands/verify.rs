@@ -27,7 +27,7 @@ pub struct Args {
     /// Compare with this archive, script or source tree, and use no catalog
     #[arg(long, value_name = "PATH", conflicts_with = "package")]
     source: Option<PathBuf>,
-    /// Also fail on what only the SDK's version explains
+    /// Also fail on what only the version of the SDK or of Python explains
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
@@ -128,7 +128,9 @@ fn judge(
     }
     let sdk_differences = diff
         .changes
-        .extract_if(.., |change| !is_strict && comes_from_the_sdk(change, release))
+        .extract_if(.., |change| {
+            !is_strict && (comes_from_the_sdk(change, release) || is_unindented(change, release))
+        })
         .collect();
     let verdict = Verdict {
         verified: diff.changes.is_empty() && diff.not_compared.is_empty(),
@@ -168,6 +170,17 @@ fn comes_from_the_sdk(change: &Change, release: &Release) -> bool {
         && !has_new_prose(&change.new, &published)
 }
 
+/// A description that is put together from docstrings loses some of its indentation under Python
+/// 3.13, and keeps every word.
+fn is_unindented(change: &Change, release: &Release) -> bool {
+    let (Some(old), Some(new)) = (change.old.as_str(), change.new.as_str()) else { return false };
+    let lines = |text| str::split(text, '\n').map(|line| line.trim_start_matches([' ', '\t']));
+    release.server.language.as_deref() == Some("python")
+        && change.kind == Kind::Description
+        && new.len() < old.len()
+        && lines(old).eq(lines(new))
+}
+
 fn has_new_prose(value: &Json, published: &str) -> bool {
     let is_new = |text: &str| {
         (text.contains(char::is_whitespace) || text.len() > 48)
@@ -200,7 +213,7 @@ fn page(verdict: &Verdict) -> String {
     };
     if !verdict.sdk_differences.is_empty() {
         page += &format!(
-            "Left aside: {} that the SDK's version explains; --strict counts them.\n",
+            "Left aside: {} that the version of the SDK or of Python explains; --strict counts them.\n",
             count(verdict.sdk_differences.len(), "difference")
         );
     }

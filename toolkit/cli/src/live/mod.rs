@@ -75,10 +75,12 @@ impl TargetArgs {
         if let ([word], []) = (&self.words[..], &self.command[..]) { Some(word) } else { None }
     }
 
-    /// The files that it names, and the folder if that is all that it names.
+    /// The files that it names, and the folder or standard input if that is all that it names.
     pub fn paths(&self) -> Vec<PathBuf> {
         let mut paths = overwrite::named_in(self.words.iter().chain(&self.command));
-        paths.extend(self.lone_word().map(PathBuf::from));
+        paths.extend(
+            self.lone_word().map(|word| if word == "-" { "/dev/stdin" } else { word }.into()),
+        );
         paths
     }
 

@@ -94,6 +94,12 @@ fn write<'a>(
                 file.display()
             )));
         }
+        if earlier.versions.iter().any(|release| release.is_second_hand()) {
+            return Ok(Some(format!(
+                "{id} gets no passport: {} is another tool's",
+                file.display()
+            )));
+        }
         info = earlier.info;
         releases = earlier.versions;
     }

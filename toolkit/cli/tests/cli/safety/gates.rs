@@ -156,13 +156,26 @@ fn the_poisoning_gate_does_not_pass_text_that_it_could_not_read() {
 }
 
 #[test]
+fn verify_passes_a_description_that_is_built_from_an_unindented_docstring() {
+    let scratch = Scratch::new();
+    let source = "from mcp.server.fastmcp import FastMCP\n\
+                  FastMCP('s', instructions='Tides.\\n    In metres.\\nMore.').run()";
+    scratch.write("server.py", source);
+    for (instructions, status) in [("Tides.\nIn metres.\nMore.", 0), ("Tides.\nIn feet.\nMore.", 1)]
+    {
+        scratch.write("live.json", json!({"tools": [], "instructions": instructions}).to_string());
+        assert_eq!(run(&scratch, "verify --source server.py live.json").status, status);
+    }
+}
+
+#[test]
 fn a_docstring_without_its_indentation_is_no_change_and_another_word_is() {
     let scratch = Scratch::new();
     configure(&scratch, mock_entry(json!({})));
     let list = |description: &str| {
         scratch.write("tools.json", json!([tool("a", description)]).to_string());
     };
-    list(" Tide.\n\n    In metres.\n\t- or feet\n    ");
+    list(" Tide.\n\n    In metres.\n\t- or feet\n  ");
     assert_eq!(run(&scratch, "pin --timeout 120").status, 0);
     for (description, status) in [
         ("Tide.\n\nIn metres.\n    - or feet\n", 0),
