@@ -206,9 +206,12 @@ fn a_word_diff_gives_back_both_texts() {
 }
 
 #[test]
-fn two_front_ends_are_compared_and_two_builds_of_one_are_not() {
+fn two_front_ends_are_compared_and_two_builds_of_one_only_where_they_agree() {
     let by = |version: u32| release("1.0.0", &[tool()], json!({ "analyzer_version": version }));
-    assert!(diff::are_comparable(&by(100_000_001), &by(200_000_002)));
-    assert!(!diff::are_comparable(&by(100_000_001), &by(100_000_002)));
-    assert!(!diff::are_comparable(&by(3), &by(100_000_002)));
+    let without_tools =
+        |version: u32| release("1.0.0", &[], json!({ "analyzer_version": version }));
+    assert!(diff::are_comparable(&by(100_000_001), &without_tools(200_000_002)));
+    assert!(diff::are_comparable(&by(100_000_001), &by(100_000_002)));
+    assert!(!diff::are_comparable(&by(100_000_001), &without_tools(100_000_002)));
+    assert!(!diff::are_comparable(&by(3), &without_tools(100_000_002)));
 }
