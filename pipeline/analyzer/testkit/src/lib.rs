@@ -5,6 +5,7 @@ pub mod cases;
 pub mod conformance;
 pub mod folder;
 pub mod idioms;
+pub mod oracle;
 
 mod compare;
 

@@ -109,7 +109,6 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
             Value::Null
         }
         ("Block", ..) => {
-            m.capture_listing();
             return Err(Signal::Halt(Halt::Listed));
         }
         ("NoteMessage", ..) => {

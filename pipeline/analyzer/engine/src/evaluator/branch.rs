@@ -1,39 +1,41 @@
 //! Branches on unknown conditions: run one side, undo it, run the other, merge.
 //!
-//! The heap's log is a history, so a [`Mark`] in it names a whole state. A side that fails (throws,
-//! exits or hangs) is assumed not taken. A side that jumps waits at its label while the other goes
-//! on.
+//! A side that jumps waits at its label while the other goes on, and one that throws waits at its
+//! handler. Only a side that ends the program before it serves is taken as not taken.
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use super::history::{Mark, Moment, Serving};
+use super::{Cause, Flow, Halt, Label, Language, Machine, Signal, Type, Unknown, Value, limits};
 
-use super::heap::Undo;
-use super::{Cause, Flow, Label, Language, Machine, Signal, Type, Unknown, Value, limits};
+/// Where the paths meet that serve until the program ends.
+pub(super) const END: Label = Label::MAX;
+/// Where the paths meet that wait for ever: the end of their task, or else of the program.
+pub(super) const BLOCKED: Label = Label::MAX - 1;
+/// Where the paths meet that leave a loop with an unknown bound.
+pub(super) const LEAVE: Label = Label::MAX - 2;
 
-/// A state that evaluation can return to or merge with, until it is released.
-pub(super) struct Mark {
-    log: usize,
-    objects: u32,
-    epoch: u32,
-    serving: bool,
-}
+/// The report names no more conditions than this.
+const MOST_ASSUMED: usize = 64;
 
-/// A path that has reached a jump.
+/// A path that has been set aside while another is followed.
+#[derive(Clone)]
 pub(super) struct Path {
-    label: Label,
-    value: Value,
-    state: Mark,
-    guard: Rc<Cause>,
+    /// Its result, or the error that it throws.
+    pub value: Value,
+    pub state: Mark,
+    pub guard: Rc<Cause>,
+    /// What was made after this was made on one side only.
+    pub parted: Moment,
 }
 
-type Side<'a, L> = &'a mut dyn FnMut(&mut Machine<L>) -> Flow;
+pub type Side<'a, L> = &'a mut dyn FnMut(&mut Machine<L>) -> Flow;
 
 impl<L: Language> Machine<L> {
     /// Explores both outcomes of an unknown condition.
     pub fn fork(&mut self, guard: &Rc<Cause>, first: Side<L>, second: Side<L>) -> Flow {
         if self.guards.len() >= limits::FORK_DEPTH {
-            self.seen.skipped_code.get_or_insert_with(|| guard.clone());
+            self.doubt_everything(guard);
             return Ok(Unknown::new(guard.clone(), Type::Any).into());
         }
         self.spend(8)?;
@@ -43,25 +45,9 @@ impl<L: Language> Machine<L> {
         result
     }
 
-    /// Whether every path that reaches a server passes through here.
+    /// Whether evaluation is outside every branch on an unknown condition.
     pub fn is_certain(&self) -> bool {
         self.guards.is_empty()
-    }
-
-    /// How often writes have been undone or merged so far. None while nothing that is done can be
-    /// undone.
-    pub fn undo_count(&self) -> Option<u32> {
-        (self.heap.open_marks > 0).then_some(self.heap.undone)
-    }
-
-    /// Runs set-up that is done on first use, so that no branch undoes it.
-    pub fn on_all_paths(&mut self, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let log = std::mem::take(&mut self.heap.log);
-        let open_marks = std::mem::take(&mut self.heap.open_marks);
-        let result = run(self);
-        self.heap.log = log;
-        self.heap.open_marks = open_marks;
-        result
     }
 
     /// Runs code that may or may not run.
@@ -71,60 +57,87 @@ impl<L: Language> Machine<L> {
 
     fn explore(&mut self, guard: &Rc<Cause>, first: Side<L>, second: Side<L>) -> Flow {
         let start = self.mark();
-        let first_result = first(self);
-        let has_failed =
-            matches!(first_result, Err(Signal::Throw(_) | Signal::Exit(_) | Signal::Stuck));
-        let has_started_serving = self.serving && !start.serving;
-        if matches!(first_result, Err(Signal::Halt(_) | Signal::Suspend(_)))
-            || (has_failed && has_started_serving)
-        {
-            self.release(start);
-            return first_result;
-        }
-        let first_end = self.mark();
+        let result = first(self);
+        let other = self.set_aside(result, guard, &start)?;
         self.restore(&start);
-        self.release(start);
-        let first_value = match first_result {
-            Ok(value) => value,
-            Err(Signal::Jump(label, value)) => {
-                self.waiting.push(Path { label, value, state: first_end, guard: guard.clone() });
-                return second(self);
+        drop(start);
+        let result = second(self);
+        match other {
+            Some(other) => self.meet(other, result),
+            None => result,
+        }
+    }
+
+    /// Sends the current path, which left the others at `start`, to where its result leads. Gives
+    /// it back if it goes on from here, and fails with a signal that ends every path.
+    pub(super) fn set_aside(
+        &mut self,
+        result: Flow,
+        guard: &Rc<Cause>,
+        start: &Mark,
+    ) -> Flow<Option<Path>> {
+        let path = |m: &mut Self, value| Path {
+            value,
+            state: m.mark(),
+            guard: guard.clone(),
+            parted: start.moment,
+        };
+        let is_serving = self.serving.has_started();
+        let (label, value) = match result {
+            Ok(value) => return Ok(Some(path(self, value))),
+            Err(Signal::Jump(label, value)) => (label, value),
+            Err(Signal::Throw(error)) if self.handler_base.is_some() => {
+                let failed = path(self, error);
+                self.failing.push(failed);
+                return Ok(None);
             }
+            Err(Signal::Halt(Halt::Listed)) => (END, Value::Undefined),
+            Err(signal @ (Signal::Halt(_) | Signal::Suspend(_))) => return Err(signal),
+            Err(Signal::Dropped) => return Ok(None),
+            Err(Signal::Stuck) if is_serving || self.order.is_in_task() => {
+                (BLOCKED, Value::Undefined)
+            }
+            Err(_) if is_serving && !start.serving.has_started() => (END, Value::Undefined),
             Err(_) => {
-                self.release(first_end);
-                return second(self);
+                self.assume(guard);
+                return Ok(None);
             }
         };
-        let second_result = second(self);
-        self.meet(first_value, first_end, guard, second_result)
+        let waiting = path(self, value);
+        self.waiting.push((label, waiting));
+        Ok(None)
     }
 
     /// Brings a path that stands at this point together with the current one.
-    fn meet(&mut self, value: Value, state: Mark, guard: &Rc<Cause>, current: Flow) -> Flow {
-        let result = match current {
-            Err(Signal::Halt(_) | Signal::Suspend(_)) => current,
-            // The path that yields a server is the one assumed.
-            _ if self.serving && !state.serving => {
-                self.assume(guard);
-                current
-            }
-            Ok(current) if self.serving == state.serving => {
-                self.merge_state(&state, guard);
-                Ok(self.merge_values(&value, &current, guard))
-            }
-            current => {
-                if state.serving && !self.serving {
-                    self.assume(guard);
-                } else if let Err(Signal::Jump(label, value)) = current {
-                    let state = self.mark();
-                    self.waiting.push(Path { label, value, state, guard: guard.clone() });
-                }
-                self.restore(&state);
-                Ok(value)
+    pub(super) fn meet(&mut self, other: Path, current: Flow) -> Flow {
+        let value = match current {
+            Ok(value) => value,
+            ended => {
+                self.set_aside(ended, &other.guard, &other.state)?;
+                self.restore(&other.state);
+                return Ok(other.value);
             }
         };
-        self.release(state);
-        result
+        if self.serving.has_started() == other.state.serving.has_started() {
+            self.note_rival(&other);
+            return Ok(self.merge_path(&other, &value));
+        }
+        // The path that yields a server is the one assumed.
+        self.assume(&other.guard);
+        if self.serving.has_started() {
+            return Ok(value);
+        }
+        self.restore(&other.state);
+        Ok(other.value)
+    }
+
+    fn note_rival(&mut self, other: &Path) {
+        if let (Serving::Server(one), Serving::Server(another)) =
+            (self.serving, other.state.serving)
+            && one != another
+        {
+            self.seen.rivalry.get_or_insert_with(|| other.guard.clone());
+        }
     }
 
     /// Ends a labeled node: joins the paths, from `base` on, that wait for this label.
@@ -139,95 +152,20 @@ impl<L: Language> Machine<L> {
 
     #[cold]
     fn join(&mut self, label: Label, base: usize, mut result: Flow) -> Flow {
-        let arrived: Vec<Path> =
-            self.waiting.extract_if(base.., |path| path.label == label).collect();
-        for path in arrived.into_iter().rev() {
-            result = self.meet(path.value, path.state, &path.guard, result);
+        let arrived: Vec<_> = self.waiting.extract_if(base.., |(at, _)| *at == label).collect();
+        for (_, path) in arrived.into_iter().rev() {
+            result = self.meet(path, result);
         }
         result
     }
 
-    fn assume(&mut self, guard: &Rc<Cause>) {
-        self.count_search(self.seen.assumed.len());
-        if !self.seen.assumed.iter().any(|earlier| Rc::ptr_eq(earlier, guard)) {
-            self.seen.assumed.push(guard.clone());
-        }
-    }
-
-    /// Takes the branches now open as given, because a server is listed from inside them.
-    pub(super) fn assume_open_branches(&mut self) {
-        let waiting = self.waiting.iter().map(|path| &path.guard);
-        for guard in self.guards.iter().chain(waiting).cloned().collect::<Vec<_>>() {
-            self.assume(&guard);
-        }
-    }
-
-    fn mark(&mut self) -> Mark {
-        let heap = &mut self.heap;
-        heap.open_marks += 1;
-        heap.epoch += 1;
-        Mark {
-            log: heap.log.len(),
-            objects: heap.len() as u32,
-            epoch: heap.epoch,
-            serving: self.serving,
-        }
-    }
-
-    fn release(&mut self, _mark: Mark) {
-        self.heap.open_marks -= 1;
-        if self.heap.open_marks == 0 {
-            self.heap.log.clear();
-        }
-    }
-
-    /// What each location held at the mark, for those that existed then and have been written
-    /// since.
-    fn changes_since(&mut self, mark: &Mark) -> Vec<Undo<L>> {
-        let mut seen = FxHashSet::default();
-        let mut work = self.heap.log.len() - mark.log;
-        let changes = self.heap.log[mark.log..]
-            .iter()
-            .filter_map(|entry| match entry {
-                Undo::Object(id, old) => {
-                    (id.0 < mark.objects && seen.insert((0, id.0))).then(|| {
-                        work += old.size();
-                        Undo::Object(*id, old.clone())
-                    })
-                }
-                Undo::Slot(frame, index, old) => (frame.born < mark.epoch
-                    && seen.insert((Rc::as_ptr(frame) as usize, *index)))
-                .then(|| Undo::Slot(frame.clone(), *index, old.clone())),
-            })
-            .collect();
-        self.heap.copied += work;
-        self.heap.undone += 1;
-        changes
-    }
-
-    fn restore(&mut self, mark: &Mark) {
-        self.serving = mark.serving;
-        for change in self.changes_since(mark) {
-            match change {
-                Undo::Object(id, old) => self.heap.replace(id, *old),
-                Undo::Slot(frame, index, old) => self.heap.store(&frame, index, old),
-            }
-        }
-    }
-
-    fn merge_state(&mut self, mark: &Mark, guard: &Rc<Cause>) {
-        for change in self.changes_since(mark) {
-            match change {
-                Undo::Object(id, old) => {
-                    let current = self.heap[id].clone();
-                    let merged = self.merge_objects(&old, current, guard, 0);
-                    self.heap.replace(id, merged);
-                }
-                Undo::Slot(frame, index, old) => {
-                    let merged = self.merge_values(&old, &frame.get(index), guard);
-                    self.heap.store(&frame, index, merged);
-                }
-            }
+    /// Records a condition without which there is no server.
+    pub(super) fn assume(&mut self, guard: &Rc<Cause>) {
+        let assumed = &mut self.seen.assumed;
+        let is_same = |earlier: &Rc<Cause>| earlier.reason == guard.reason;
+        let is_new = assumed.len() < MOST_ASSUMED && !assumed.iter().any(is_same);
+        if is_new && !self.escapes.is_calling_back() {
+            assumed.push(guard.clone());
         }
     }
 }

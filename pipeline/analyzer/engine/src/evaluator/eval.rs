@@ -3,20 +3,16 @@
 use std::rc::Rc;
 
 use super::{
-    Argument, Arguments, Call, Callee, Flow, Frame, Function, Halt, Hint, Language, Loop, Machine,
-    Node, RETURN, Signal, Slot, Try, Type, Unknown, Value, View, cause, limits,
+    Argument, Arguments, Call, Callee, Cause, Flow, Frame, Hint, Language, Machine, Node, Signal,
+    Slot, Str, Try, Type, Unknown, Value, View,
 };
-
-/// A loop whose end is unknown is left after so many turns that might each have been the last.
-const ENDLESS_TURNS_IN_DOUBT: u32 = 2;
-const TURNS_IN_DOUBT: u32 = 64;
 
 impl<L: Language> Machine<L> {
     /// Variables and constants are most operands, and are not worth a call.
     #[inline(always)]
     pub fn eval(&mut self, node: &Node<L>, frame: &Rc<Frame>) -> Flow {
         match node {
-            Node::Load(slot) => Ok(frame.outer(slot.depth).get(slot.index)),
+            Node::Load(slot) => Ok(self.heap.load(frame.outer(slot.depth), slot.index)),
             Node::Constant(value) => Ok(value.clone()),
             _ => self.eval_compound(node, frame),
         }
@@ -26,7 +22,7 @@ impl<L: Language> Machine<L> {
         self.tick();
         match node {
             Node::Constant(value) => Ok(value.clone()),
-            Node::Load(slot) => Ok(frame.outer(slot.depth).get(slot.index)),
+            Node::Load(slot) => Ok(self.heap.load(frame.outer(slot.depth), slot.index)),
             Node::Store(slot, value) => {
                 let value = self.eval(value, frame)?;
                 self.store(frame, *slot, value.clone());
@@ -34,6 +30,9 @@ impl<L: Language> Machine<L> {
             }
             Node::Member(object, key) => {
                 let object = self.eval(object, frame)?;
+                if object.has_alternatives() {
+                    return self.split(&object, &mut |m, object| L::member(m, object, key));
+                }
                 L::member(self, object, key)
             }
             Node::Unary(operation, operand) => {
@@ -149,9 +148,29 @@ impl<L: Language> Machine<L> {
             self.place = call.place;
         }
         match &call.callee {
-            Callee::Method(_, name) => L::call_method(self, name, arguments),
-            _ => L::call(self, callee, arguments),
+            Callee::Method(_, name) => self.call_method(name, arguments),
+            _ => self.call(callee, arguments),
         }
+    }
+
+    /// Calls whichever function the value may be.
+    #[inline]
+    pub fn call(&mut self, callee: Value, arguments: Arguments) -> Flow {
+        if callee.has_alternatives() {
+            return self.split(&callee, &mut |m, callee| L::call(m, callee, arguments.clone()));
+        }
+        L::call(self, callee, arguments)
+    }
+
+    /// Calls a method of whichever object `arguments.this` may be.
+    #[inline]
+    pub fn call_method(&mut self, name: &Str, arguments: Arguments) -> Flow {
+        if arguments.this.has_alternatives() {
+            return self.split(&arguments.this, &mut |m, this| {
+                L::call_method(m, name, Arguments { this, ..arguments.clone() })
+            });
+        }
+        L::call_method(self, name, arguments)
     }
 
     pub fn eval_arguments(
@@ -177,104 +196,19 @@ impl<L: Language> Machine<L> {
                             into.open = into.open.take().or(open);
                         }
                     }
-                    other => into.open = other.doubt().cloned(),
+                    other => {
+                        let view = self.common_view(&other).map(|id| L::view(self, id));
+                        if let Some(View::Record(fields, open)) = view.transpose()? {
+                            into.named.extend(fields);
+                            into.open = into.open.take().or(open);
+                        } else {
+                            into.open = into.open.take().or(other.doubt().cloned());
+                        }
+                    }
                 },
             }
         }
         Ok(())
-    }
-
-    /// Runs a function's body in a frame that the language has filled.
-    #[inline]
-    pub fn invoke(&mut self, function: &Rc<Function<L>>, frame: &Rc<Frame>) -> Flow {
-        self.spend(2)?;
-        let address = Rc::as_ptr(function) as usize;
-        let doubt = self.heap.open_marks;
-        if self.calls.len() >= limits::CALL_DEPTH {
-            return self.cut_call();
-        }
-        if doubt > 1 && self.recurses_in_doubt(address, doubt) {
-            return Ok(self.unknown(cause::LIMIT, "recursion depends on an unknown value"));
-        }
-        self.calls.push((address, doubt));
-        let base = self.waiting.len();
-        let place = self.place;
-        let result = self.eval(&function.code().body, frame);
-        let result = self.arrive(RETURN, base, result);
-        self.calls.pop();
-        if result.is_ok() {
-            self.place = place;
-        }
-        result
-    }
-
-    /// Runs a module's body, where `return` ends the module.
-    pub fn run_body(&mut self, body: &Node<L>, frame: &Rc<Frame>) -> Flow {
-        let base = self.waiting.len();
-        let handler_depth = self.handler_depth.take();
-        let result = self.eval(body, frame);
-        self.handler_depth = handler_depth;
-        self.arrive(RETURN, base, result)
-    }
-
-    /// Counts as a call, for built-ins that can recurse without passing through a function's body.
-    pub fn deeper(&mut self, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        self.spend(1)?;
-        if self.calls.len() >= limits::CALL_DEPTH {
-            return self.cut_call();
-        }
-        self.calls.push((0, 0));
-        let result = run(self);
-        self.calls.pop();
-        result
-    }
-
-    /// Endless recursion that branches meets the limit again and again, and would use up every
-    /// step.
-    #[cold]
-    fn cut_call(&mut self) -> Flow {
-        self.cut_calls += 1;
-        if self.cut_calls > limits::CUT_CALLS {
-            return Err(Signal::Halt(Halt::Limit("calls that nest too deeply")));
-        }
-        Ok(self.unknown(cause::LIMIT, format!("calls nest deeper than {}", limits::CALL_DEPTH)))
-    }
-
-    /// Recursion that passes an unknown condition each time round might never end.
-    fn recurses_in_doubt(&self, address: usize, mut doubt: usize) -> bool {
-        let mut rounds = 0;
-        for &(_, earlier) in self.calls.iter().rev().filter(|(caller, _)| *caller == address) {
-            rounds += usize::from(earlier < doubt);
-            doubt = earlier;
-        }
-        rounds >= 2
-    }
-
-    #[inline(never)]
-    fn eval_loop(&mut self, parts: &Loop<L>, frame: &Rc<Frame>) -> Flow {
-        let is_endless = matches!(parts.test, Node::Constant(_));
-        let mut turns_in_doubt = if is_endless { ENDLESS_TURNS_IN_DOUBT } else { TURNS_IN_DOUBT };
-        for _ in 0..limits::LOOP_TURNS {
-            self.spend(1)?;
-            let waiting = self.waiting.len();
-            let condition = self.eval(&parts.test, frame)?;
-            match self.decide(&condition)? {
-                Ok(false) => return Ok(Value::Undefined),
-                Ok(true) => self.eval(&parts.body, frame)?,
-                // Whatever one more turn changes becomes unknown, and that stands for any number of
-                // turns.
-                Err(unknown) => {
-                    return self.perhaps(&unknown.cause, &mut |m| m.eval(&parts.body, frame));
-                }
-            };
-            if self.waiting.len() > waiting {
-                turns_in_doubt -= 1;
-                if turns_in_doubt == 0 {
-                    break;
-                }
-            }
-        }
-        Err(Signal::Stuck)
     }
 
     #[inline(never)]
@@ -295,12 +229,27 @@ impl<L: Language> Machine<L> {
                     .into_iter()
                     .map(|item| item.maybe(&unknown.cause))
                     .collect(),
+                Hint::OneOf(_) => self.items_of_alternatives(iterable, &unknown.cause)?,
+                Hint::Member(_) => vec![Value::from(unknown.part("()")).maybe(&unknown.cause)],
                 _ => vec![Value::any_entries(&unknown.cause)],
             },
             _ => L::items(self, iterable)?,
         };
         self.reserve_items(items.len())?;
         Ok(items)
+    }
+
+    fn items_of_alternatives(&mut self, iterable: &Value, guard: &Rc<Cause>) -> Flow<Vec<Value>> {
+        let mut merged: Option<Vec<Value>> = None;
+        self.split(iterable, &mut |m, iterable| {
+            let items = m.items(&iterable)?;
+            merged = Some(match &merged {
+                Some(earlier) => m.either_list(earlier, &items, guard),
+                None => items,
+            });
+            Ok(Value::Undefined)
+        })?;
+        Ok(merged.unwrap_or_else(|| vec![Value::any_entries(guard)]))
     }
 
     /// Visits each item. For one that may be absent, the visit may or may not happen.
@@ -315,12 +264,7 @@ impl<L: Language> Machine<L> {
             let length_before = self.list_length(iterable);
             visited += items.len();
             for item in items {
-                match item {
-                    Value::Maybe(maybe) => {
-                        self.perhaps(&maybe.guard, &mut |m| visit(m, maybe.value.clone()))?
-                    }
-                    item => visit(self, item)?,
-                };
+                self.visit_entry(item, visit)?;
             }
             // A work list grows while it is walked.
             let has_grown = self.list_length(iterable) > length_before;
@@ -339,24 +283,23 @@ impl<L: Language> Machine<L> {
 
     #[inline(never)]
     fn eval_try(&mut self, parts: &Try<L>, frame: &Rc<Frame>) -> Flow {
-        let outer = self.handler_depth;
-        self.handler_depth = parts.handler.as_ref().map(|_| self.calls.len()).or(outer);
-        let result = self.eval(&parts.body, frame);
-        self.handler_depth = outer;
-        let result = match (result, &parts.handler) {
-            (Err(Signal::Throw(error)), Some((slot, handler))) => {
-                self.note_caught(&error);
-                self.store(frame, *slot, error);
-                self.eval(handler, frame)
-            }
-            (result, _) => result,
+        let mut guarded = |m: &mut Self| {
+            let Some((slot, handler)) = &parts.handler else { return m.eval(&parts.body, frame) };
+            let mut body = |m: &mut Self| {
+                let outer = m.handler_depth.replace(m.calls.len());
+                let result = m.eval(&parts.body, frame);
+                m.handler_depth = outer;
+                result
+            };
+            m.catching(&mut body, &mut |m, error| {
+                m.store(frame, *slot, error);
+                m.eval(handler, frame)
+            })
         };
-        if let (Some(finally), Ok(_) | Err(Signal::Throw(_) | Signal::Jump(..))) =
-            (&parts.finally, &result)
-        {
-            self.eval(finally, frame)?;
+        match &parts.finally {
+            Some(finally) => self.with_cleanup(&mut guarded, &mut |m| m.eval(finally, frame)),
+            None => guarded(self),
         }
-        result
     }
 
     /// Remembers an error that the program handles: if it then exits, this is the likely reason.

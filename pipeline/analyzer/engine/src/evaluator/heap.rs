@@ -1,14 +1,18 @@
 //! Objects and variable frames. Every write can be logged, so that a branch can be undone.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Index;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::footprint::{self, Location};
+use super::history::Moment;
 use super::properties::Properties;
-use super::{Arguments, Cause, Flow, Function, Language, Machine, Place, Str, Value};
+use super::{
+    Arguments, Cause, Flow, Function, Language, Machine, Place, Str, Type, Unknown, Value,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId(pub u32);
@@ -69,6 +73,8 @@ pub struct Object<L: Language> {
     pub kind: Kind<L>,
     /// Set when it may hold fields or map entries beyond those listed.
     pub open: Option<Rc<Cause>>,
+    /// What those may be, if objects have been stored under keys that are not known.
+    pub strays: Option<Rc<Value>>,
     /// Where the package's code was when the object was made.
     pub place: Place,
     /// The epoch in which it was made or last logged.
@@ -85,7 +91,13 @@ impl<L: Language> Clone for Object<L> {
             Kind::Native(native) => Kind::Native(*native),
             Kind::Special(special) => Kind::Special(special.clone()),
         };
-        Object { properties: self.properties.clone(), kind, open: self.open.clone(), ..*self }
+        Object {
+            properties: self.properties.clone(),
+            kind,
+            open: self.open.clone(),
+            strays: self.strays.clone(),
+            ..*self
+        }
     }
 }
 
@@ -106,6 +118,22 @@ impl<L: Language> Object<L> {
         if let Kind::Map(map) = &mut self.kind { Some(map) } else { None }
     }
 
+    /// What an open object may hold under a key that it does not list.
+    pub fn unlisted(&self) -> Option<Value> {
+        let anything = Unknown::new(self.open.clone()?, Type::Any);
+        Some(self.strays.as_deref().map_or_else(|| anything.into(), Value::another))
+    }
+
+    /// The values of its fields and entries, and a map's keys.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let fields = self.properties.iter().map(|field| &field.value);
+        let entries = self.map().into_iter().flat_map(|map| map.values());
+        fields
+            .chain(self.list().into_iter().flatten())
+            .chain(entries.flat_map(|(key, value)| [key, value]))
+            .chain(self.strays.as_deref())
+    }
+
     pub(super) fn size(&self) -> usize {
         self.properties.len() + self.list().map_or(0, Vec::len) + self.map().map_or(0, Map::len)
     }
@@ -116,12 +144,33 @@ pub struct Frame {
     pub(super) slots: RefCell<Vec<Value>>,
     pub(super) parent: Option<Rc<Frame>>,
     pub(super) born: u32,
+    /// An epoch, and a bit for each of the first slots that has been logged in it.
+    logged: Cell<(u32, u32)>,
 }
 
 impl Frame {
+    /// A read that no task is checked against. [`Heap::load`] is for a program's variables.
     #[inline(always)]
     pub fn get(&self, index: u32) -> Value {
         self.slots.borrow()[index as usize].clone()
+    }
+
+    /// Every value in this frame and in those around it.
+    pub fn values(self: &Rc<Frame>) -> impl Iterator<Item = Value> {
+        self.chain().flat_map(|frame| frame.slots.borrow().clone())
+    }
+
+    pub(super) fn chain(self: &Rc<Frame>) -> impl Iterator<Item = &Rc<Frame>> {
+        std::iter::successors(Some(self), |frame| frame.parent.as_ref())
+    }
+
+    /// Whether this is the slot's first write in the epoch, as far as that is kept track of.
+    fn is_first_write(&self, index: u32, epoch: u32) -> bool {
+        let bit = 1_u32.checked_shl(index).unwrap_or(0);
+        let (then, bits) = self.logged.get();
+        let bits = if then == epoch { bits } else { 0 };
+        self.logged.set((epoch, bits | bit));
+        bits & bit == 0
     }
 
     /// The frame `depth` scopes out.
@@ -137,8 +186,23 @@ impl Frame {
 
 /// What a location held before a write.
 pub(super) enum Undo<L: Language> {
-    Object(ObjectId, Box<Object<L>>),
+    Object(ObjectId, Rc<Object<L>>),
     Slot(Rc<Frame>, u32, Value),
+}
+
+impl<L: Language> Clone for Undo<L> {
+    fn clone(&self) -> Self {
+        match self {
+            Undo::Object(id, old) => Undo::Object(*id, old.clone()),
+            Undo::Slot(frame, index, old) => Undo::Slot(frame.clone(), *index, old.clone()),
+        }
+    }
+}
+
+impl<L: Language> Undo<L> {
+    pub fn size(&self) -> usize {
+        if let Undo::Object(_, old) = self { old.size() } else { 0 }
+    }
 }
 
 pub struct Heap<L: Language> {
@@ -146,8 +210,10 @@ pub struct Heap<L: Language> {
     pub(super) log: Vec<Undo<L>>,
     /// Rises at each point that evaluation may have to come back to.
     pub(super) epoch: u32,
-    /// How many such points are still in use. With none, nothing is logged.
-    pub(super) open_marks: usize,
+    /// Each such point holds a reference to this. With none, nothing is logged.
+    pub(super) marks: Rc<()>,
+    /// Reads of what is older than this are noted.
+    pub(super) watched: Moment,
     /// Entries copied for the log, which the machine pays for in steps.
     pub(super) copied: usize,
     pub(super) undone: u32,
@@ -155,14 +221,28 @@ pub struct Heap<L: Language> {
 
 impl<L: Language> Heap<L> {
     pub(super) fn new() -> Self {
+        footprint::watch_objects_before(0);
+        footprint::take_reads();
         // Room that is never touched costs nothing, and growing would copy every object.
         Heap {
             objects: Vec::with_capacity(1 << 18),
             log: Vec::new(),
             epoch: 0,
-            open_marks: 0,
+            marks: Rc::new(()),
+            watched: Moment::default(),
             copied: 0,
             undone: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_logging(&self) -> bool {
+        Rc::strong_count(&self.marks) > 1
+    }
+
+    pub(super) fn drop_unused_log(&mut self) {
+        if !self.is_logging() {
+            self.log.clear();
         }
     }
 
@@ -189,6 +269,7 @@ impl<L: Language> Heap<L> {
             properties,
             kind,
             open: None,
+            strays: None,
             place,
             saved: self.epoch,
         });
@@ -198,10 +279,11 @@ impl<L: Language> Heap<L> {
     /// The object, to be changed.
     #[inline]
     pub fn edit(&mut self, id: ObjectId) -> &mut Object<L> {
+        let is_logging = self.is_logging();
         let object = &mut self.objects[id.0 as usize];
-        if self.open_marks > 0 && object.saved != self.epoch {
+        if is_logging && object.saved != self.epoch {
             self.copied += object.size();
-            self.log.push(Undo::Object(id, Box::new(object.clone())));
+            self.log.push(Undo::Object(id, Rc::new(object.clone())));
             object.saved = self.epoch;
         }
         object
@@ -214,7 +296,7 @@ impl<L: Language> Heap<L> {
             if let Undo::Object(logged, object) = entry
                 && *logged == id
             {
-                change(object);
+                change(Rc::make_mut(object));
             }
         }
         self.copied += self.log.len() / 16;
@@ -234,13 +316,27 @@ impl<L: Language> Heap<L> {
         slots: u32,
     ) -> Rc<Frame> {
         values.resize_with(slots as usize, Value::default);
-        Rc::new(Frame { slots: RefCell::new(values), parent, born: self.epoch })
+        Rc::new(Frame {
+            slots: RefCell::new(values),
+            parent,
+            born: self.epoch,
+            logged: Cell::default(),
+        })
+    }
+
+    #[inline(always)]
+    pub fn load(&self, frame: &Frame, index: u32) -> Value {
+        if frame.born < self.watched.epoch {
+            footprint::note_read(Location::variable(frame, index));
+        }
+        frame.get(index)
     }
 
     #[inline(always)]
     pub fn store(&mut self, frame: &Rc<Frame>, index: u32, value: Value) {
         let old = std::mem::replace(&mut frame.slots.borrow_mut()[index as usize], value);
-        if self.open_marks > 0 && frame.born != self.epoch {
+        if frame.born != self.epoch && self.is_logging() && frame.is_first_write(index, self.epoch)
+        {
             self.log.push(Undo::Slot(frame.clone(), index, old));
         }
     }
@@ -251,6 +347,13 @@ impl<L: Language> Index<ObjectId> for Heap<L> {
 
     #[inline]
     fn index(&self, id: ObjectId) -> &Object<L> {
-        &self.objects[id.0 as usize]
+        let object = &self.objects[id.0 as usize];
+        if id.0 < self.watched.objects {
+            object.properties.owner.set(Some(id));
+            if matches!(object.kind, Kind::List(_) | Kind::Map(_)) {
+                footprint::note_read(Location::Entries(id));
+            }
+        }
+        object
     }
 }

@@ -1,11 +1,12 @@
 //! The functions through which library models talk to the analyzer, in any language.
 
+use super::history::Serving;
 use super::world::Server;
 use super::{Arguments, Flow, Halt, Language, Machine, Native, Signal, Value, cause, limits};
 
 /// The host functions by their snake_case names. A front end adds those that concern its own
 /// modules.
-pub fn functions<L: Language>() -> [(&'static str, Native<L>); 9] {
+pub fn functions<L: Language>() -> [(&'static str, Native<L>); 11] {
     [
         ("unknown", |m, a| {
             Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))
@@ -14,7 +15,18 @@ pub fn functions<L: Language>() -> [(&'static str, Native<L>); 9] {
             Ok(m.unknown_text(&text(&a, 0).unwrap_or(cause::MACHINE_STATE.into()), reason(&a)))
         }),
         ("is_unknown", |_, a| Ok(a.get(0).doubt().is_some().into())),
-        ("register_server", |m, a| server(m, a.get(0)).map(|_| Value::Null)),
+        ("register_server", |m, a| {
+            if m.may_start_server()? {
+                position_of_server(m, a.get(0))?;
+            }
+            Ok(Value::Null)
+        }),
+        ("may_fail", |m, a| {
+            let cause = a.get(0).doubt().cloned();
+            cause.iter().for_each(|cause| m.may_fail(cause));
+            Ok(a.get(0))
+        }),
+        ("call_any_time", |m, a| m.call_any_time(&a.get(0), &reason(&a)).map(|()| Value::Null)),
         ("note_transport", |m, a| {
             m.seen.transports.extend(text(&a, 0));
             Ok(Value::Null)
@@ -45,10 +57,15 @@ pub fn functions<L: Language>() -> [(&'static str, Native<L>); 9] {
 
 /// `serve(handle, transport)`: this path has started a server.
 pub fn serve<L: Language>(m: &mut Machine<L>, arguments: Arguments) -> Flow {
+    if !m.may_start_server()? {
+        return Ok(Value::Null);
+    }
     let transport = text(&arguments, 1);
-    m.serving = true;
     m.seen.transports.extend(transport.clone());
-    let server = server(m, arguments.get(0))?;
+    let position = position_of_server(m, arguments.get(0))?;
+    m.serving = Serving::Server(position);
+    m.order.note_serving();
+    let server = &mut m.seen.servers[position];
     server.is_served = true;
     server.transport = server.transport.take().or(transport);
     Ok(Value::Null)
@@ -56,11 +73,14 @@ pub fn serve<L: Language>(m: &mut Machine<L>, arguments: Arguments) -> Flow {
 
 /// `listen()`: this path waits for requests, though the server behind it is not known yet.
 pub fn listen<L: Language>(m: &mut Machine<L>, _: Arguments) -> Flow {
-    m.serving = true;
+    if m.may_start_server()? && !m.serving.has_started() {
+        m.serving = Serving::Listens;
+        m.order.note_serving();
+    }
     Ok(Value::Null)
 }
 
-fn server<L: Language>(m: &mut Machine<L>, handle: Value) -> Flow<&mut Server> {
+fn position_of_server<L: Language>(m: &mut Machine<L>, handle: Value) -> Flow<usize> {
     m.count_search(m.seen.servers.len());
     let servers = &mut m.seen.servers;
     let at = match servers.iter().position(|server| server.handle.is(&handle)) {
@@ -73,7 +93,7 @@ fn server<L: Language>(m: &mut Machine<L>, handle: Value) -> Flow<&mut Server> {
             servers.len() - 1
         }
     };
-    Ok(&mut servers[at])
+    Ok(at)
 }
 
 fn text(arguments: &Arguments, position: usize) -> Option<String> {

@@ -103,6 +103,9 @@ impl<L: Language> Machine<L> {
                 self.spend(text.len() / 8)?;
                 Some(text.as_str().into())
             }
+            Value::Unknown(_) if let Some(view) = self.common_view(value) => {
+                self.export(&view.into(), export)?
+            }
             Value::Unknown(unknown) => {
                 let known_text =
                     matches!(unknown.hint, Hint::Sketch(_)).then(|| unknown.sketch().to_owned());

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Cause, Flow, Machine, ObjectId, Str, Value};
+use super::{Cause, Exposure, Flow, Kind, Machine, ObjectId, Str, Summaries, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Arguments {
@@ -92,6 +92,54 @@ pub trait Language: Sized + 'static {
     /// Whether the object is bare data (a list, dictionary or object literal), so that the results
     /// of two branches can be merged entry by entry.
     fn is_data(m: &Machine<Self>, object: ObjectId) -> bool;
+
+    /// Whether such data has no identity that a program could tell, so that a merged copy can
+    /// always stand for it.
+    fn is_value(_: &Machine<Self>, _: ObjectId) -> bool {
+        false
+    }
+
+    /// Adds the values that a special object leads to.
+    fn references(_: &Self::Special, _: &mut Vec<Value>) {}
+
+    /// The table that says what libraries without a model may do.
+    fn summaries() -> Option<&'static Summaries> {
+        None
+    }
+
+    /// What code without a model can do with the object.
+    fn exposure(m: &Machine<Self>, object: ObjectId) -> Exposure {
+        match m.heap[object].kind {
+            Kind::Closure(..) => Exposure::Callable,
+            Kind::Native(_) => Exposure::Closed,
+            Kind::Special(_) => Exposure::Immutable,
+            _ => Exposure::Mutable,
+        }
+    }
+
+    /// The package's own methods of the object that such code could call, each bound to it.
+    fn methods(_: &mut Machine<Self>, _: ObjectId) -> Flow<Vec<Value>> {
+        Ok(Vec::new())
+    }
+
+    /// Makes unknown whatever such code could change in a mutable object.
+    fn forget(m: &mut Machine<Self>, object: ObjectId, cause: &Rc<Cause>) {
+        m.forget(object, cause);
+    }
+
+    /// Calls a function as such code might, with `argument` for each parameter, and runs any
+    /// coroutine or generator that it gives.
+    fn call_back(m: &mut Machine<Self>, function: &Value, argument: &Value) -> Flow {
+        let result =
+            Self::call(m, function.clone(), Arguments::new(Value::Undefined, [argument.clone()]))?;
+        Self::await_value(m, result)
+    }
+
+    /// Whether tasks may share the object, because its model keeps them in order: a promise, a
+    /// channel or a lock.
+    fn is_synchronized(_: &Machine<Self>, _: ObjectId) -> bool {
+        false
+    }
 
     /// A thrown value in words.
     fn describe_error(m: &mut Machine<Self>, error: &Value) -> String;

@@ -18,6 +18,13 @@ pub const SERVERS: usize = 1_000;
 pub const SYNTAX_DEPTH: u32 = 600;
 /// Nesting of branches on unknown conditions.
 pub const FORK_DEPTH: usize = 48;
+/// Objects that one value may be. Past that they escape.
+pub const ALTERNATIVES: usize = 128;
+/// Steps for one function that a library may call, and for all of them in a run.
+pub const CALLBACK_STEPS: u64 = 400_000;
+pub const ESCAPE_STEPS: u64 = 6_000_000;
+/// Items of one generator.
+pub const YIELDS: usize = 10_000;
 /// Bytes of source parsed for one package, its dependencies included.
 pub const PARSED_BYTES: usize = 40 << 20;
 pub const JSON_DEPTH: usize = 100;

@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 
 use super::json::Hole;
 use super::{
-    Arguments, Cause, Flow, Halt, Key, Language, Machine, Object, Place, Signal, Str, Value, cause,
-    limits,
+    Arguments, Cause, Flow, Halt, Hint, Key, Language, Machine, Object, Place, Signal, Str, Value,
+    cause, limits,
 };
 
 /// Each list's name on the wire, and the field that identifies its entries.
@@ -48,14 +48,41 @@ impl Listing {
     pub fn tools(&self) -> &[Listed] {
         &self.lists[0]
     }
+
+    /// Another server may be served in this one's place, so only what both list is certain.
+    fn allow_for(&mut self, rival: Listing, guard: &Rc<Cause>) {
+        let is_same = |a: &Listed, b: &Listed| {
+            a.definition == b.definition && a.holes.len() == b.holes.len() && b.guard.is_none()
+        };
+        for (list, rivals) in self.lists.iter_mut().zip(rival.lists) {
+            for own in list.iter_mut().filter(|own| !rivals.iter().any(|it| is_same(own, it))) {
+                own.guard = Some(guard.clone());
+            }
+            let is_new = |it: &Listed| !list.iter().any(|own| own.definition == it.definition);
+            let new: Vec<Listed> = rivals.into_iter().filter(is_new).collect();
+            list.extend(new.into_iter().map(|it| Listed { guard: Some(guard.clone()), ..it }));
+        }
+        for (doubts, rivals) in self.doubts.iter_mut().zip(rival.doubts) {
+            doubts.extend(rivals);
+        }
+        if self.info["instructions"] != rival.info["instructions"] {
+            let path = "/instructions".to_owned();
+            self.info_holes.push(Hole { path, cause: guard.clone(), known_text: None });
+        }
+    }
 }
 
 impl<L: Language> Machine<L> {
     /// Lists the served server, or failing that the one with most tools, as things now stand.
-    pub fn capture_listing(&mut self) {
+    pub(super) fn capture_listing(&mut self) {
         const MOST_SERVERS: usize = 8;
         self.refuel(limits::LISTING_STEPS / L::STEP_COST);
-        self.assume_open_branches();
+        self.wait_for_brief_tasks();
+        if let Err(signal) = self.escape_again() {
+            let cause = self.explain_failure("tools", signal);
+            self.doubt_everything(&cause);
+        }
+        self.refuel(limits::LISTING_STEPS / L::STEP_COST);
         let is_serving = self.seen.is_serving();
         let mut candidates: Vec<_> = (self.seen.servers.iter())
             .filter(|server| server.is_served == is_serving)
@@ -65,7 +92,12 @@ impl<L: Language> Machine<L> {
         let mut best: Option<Listing> = None;
         for (handle, transport) in candidates.into_iter().take(MOST_SERVERS) {
             let listing = Listing { is_served: is_serving, transport, ..self.list_server(&handle) };
-            let is_decisive = is_serving && !listing.tools().is_empty();
+            if let (Some(best), Some(guard)) = (&mut best, &self.seen.rivalry) {
+                best.allow_for(listing, guard);
+                continue;
+            }
+            let is_decisive =
+                is_serving && !listing.tools().is_empty() && self.seen.rivalry.is_none();
             if best.as_ref().is_none_or(|best| listing.tools().len() > best.tools().len()) {
                 best = Some(listing);
             }
@@ -74,7 +106,7 @@ impl<L: Language> Machine<L> {
             }
         }
         if let Some(listing) = &mut best {
-            self.find_birthplaces(listing);
+            self.unwatched(|m| m.find_birthplaces(listing));
         }
         self.seen.listing = best;
     }
@@ -98,8 +130,7 @@ impl<L: Language> Machine<L> {
     }
 
     fn ask(&mut self, handle: &Value, method: &str, argument: Option<Value>) -> Flow {
-        let answer =
-            L::call_method(self, &method.into(), Arguments::new(handle.clone(), argument))?;
+        let answer = self.call_method(&method.into(), Arguments::new(handle.clone(), argument))?;
         L::await_value(self, answer)
     }
 
@@ -119,7 +150,7 @@ impl<L: Language> Machine<L> {
         if entries.len() > limits::LISTED_ITEMS {
             return Err(Signal::Halt(Halt::Limit("the length of a server's list")));
         }
-        for entry in entries {
+        for entry in entries.iter().flat_map(alternatives) {
             let (value, guard) = match entry {
                 Value::Maybe(maybe) => (maybe.value.clone(), Some(maybe.guard.clone())),
                 value => (value, None),
@@ -128,7 +159,8 @@ impl<L: Language> Machine<L> {
             let definition = definition.unwrap_or_default();
             let is_identity_hole = |hole: &&Hole| hole.path.strip_prefix('/') == Some(identifier);
             match (definition[identifier].as_str(), holes.iter().find(is_identity_hole)) {
-                (Some(identity), None) => {
+                (Some(identity), hole) => {
+                    let guard = guard.or(hole.map(|hole| hole.cause.clone()));
                     let place = value.as_object().map_or(Place::NONE, |id| self.heap[id].place);
                     list.push(Listed {
                         identity: identity.to_owned(),
@@ -138,7 +170,7 @@ impl<L: Language> Machine<L> {
                         place,
                     });
                 }
-                (_, hole) => doubts.push(match hole.or(holes.first()) {
+                (None, hole) => doubts.push(match hole.or(holes.first()) {
                     Some(hole) => hole.cause.clone(),
                     None => self.cause(cause::ERROR, format!("an entry has no `{identifier}`")),
                 }),
@@ -205,6 +237,16 @@ impl<L: Language> Machine<L> {
             names.remove(listed.definition["name"].as_str().unwrap_or_default());
         }
         names
+    }
+}
+
+/// An entry that is one of several definitions may be each of them.
+fn alternatives(entry: &Value) -> Vec<Value> {
+    match entry.inner() {
+        Value::Unknown(unknown) if let Hint::OneOf(values) = &unknown.hint => {
+            values.iter().map(|value| value.clone().maybe(&unknown.cause)).collect()
+        }
+        _ => vec![entry.clone()],
     }
 }
 

@@ -2,11 +2,16 @@
 
 use std::rc::Rc;
 
-use super::branch::Path;
+use super::branch::{Path, Side};
+use super::escape::Escapes;
+use super::failure::Held;
+use super::generator::Stretches;
 use super::heap::Heap;
+use super::history::Serving;
+use super::order::Order;
 use super::{
-    Cause, Hint, Kind, Label, Language, ObjectId, Observations, Place, Scenario, Setting, Sources,
-    Str, Type, Unknown, Value, cause, limits, text,
+    Ahead, Cause, Hint, Kind, Label, Language, ObjectId, Observations, Place, Scenario, Setting,
+    Sources, Str, Type, Unknown, Value, cause, limits, text,
 };
 
 /// Why evaluation left a node without a value.
@@ -18,21 +23,28 @@ pub enum Signal {
     Exit(bool),
     /// This path waits for something that never comes, or loops for ever.
     Stuck,
+    /// This path is not taken, or others that wait stand for it.
+    Dropped,
     /// A generator was left at a `yield`. Cleanup code does not run.
     Suspend(Value),
-    /// The run ends on every path.
+    /// The run ends, and no handler or cleanup code has a say.
     Halt(Halt),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halt {
-    /// A server has been listed, so nothing more is needed.
+    /// This path serves until the program ends, so it is ready to be listed.
     Listed,
+    /// A function that a library may call sets out to start a server.
+    Starts,
+    /// Such a function has used up its share of the steps.
+    OverBudget,
     Limit(&'static str),
 }
 
 pub type Flow<T = Value> = Result<T, Signal>;
 
+const STEPS: &str = "evaluation steps";
 /// Memory is looked at once in so many steps.
 const CHECK_INTERVAL: u64 = 2048;
 
@@ -50,7 +62,19 @@ pub struct Machine<L: Language> {
     step_limit: u64,
     next_check: u64,
     /// Paths that have jumped and wait at their label.
-    pub(super) waiting: Vec<Path>,
+    pub(super) waiting: Vec<(Label, Path)>,
+    /// Paths that have thrown and wait at their handler.
+    pub(super) failing: Vec<Path>,
+    /// Where those of the innermost handler start. None without a handler.
+    pub(super) handler_base: Option<usize>,
+    pub(super) held: Vec<Held>,
+    pub(super) escapes: Escapes,
+    pub(super) order: Order,
+    pub(super) generators: Vec<Stretches>,
+    /// The generators whose bodies are being run.
+    pub(super) running: Vec<Ahead>,
+    /// The functions whose recursion is being followed to a fixed point.
+    pub(super) summarized: Vec<usize>,
     /// The conditions of the branches now being explored.
     pub(super) guards: Vec<Rc<Cause>>,
     /// Each active function's address, and how uncertain its path was on entry.
@@ -59,8 +83,7 @@ pub struct Machine<L: Language> {
     pub(super) cut_calls: u32,
     /// How many calls were active at the innermost `try` that has a handler.
     pub(super) handler_depth: Option<usize>,
-    /// Whether this path has started a server.
-    pub(super) serving: bool,
+    pub(super) serving: Serving,
 }
 
 impl<L: Language> Machine<L> {
@@ -79,11 +102,19 @@ impl<L: Language> Machine<L> {
             step_limit: Self::RUN_STEPS,
             next_check: 0,
             waiting: Vec::new(),
+            failing: Vec::new(),
+            handler_base: None,
+            held: Vec::new(),
+            escapes: Escapes::default(),
+            order: Order::default(),
+            generators: Vec::new(),
+            running: Vec::new(),
+            summarized: Vec::new(),
             guards: Vec::new(),
             calls: Vec::new(),
             cut_calls: 0,
             handler_depth: None,
-            serving: false,
+            serving: Serving::No,
         }
     }
 
@@ -95,6 +126,21 @@ impl<L: Language> Machine<L> {
     pub fn refuel(&mut self, steps: u64) {
         self.step_limit = self.steps + steps;
         self.next_check = self.steps;
+    }
+
+    /// Runs code that may take no more than so many of the steps that are left.
+    pub(super) fn with_budget(&mut self, steps: u64, body: Side<L>) -> Flow {
+        let limit = self.step_limit;
+        self.step_limit = limit.min(self.steps + steps);
+        self.next_check = self.steps;
+        let result = body(self);
+        self.step_limit = limit;
+        match result {
+            Err(Signal::Halt(Halt::Limit(STEPS))) if self.steps <= limit => {
+                Err(Signal::Halt(Halt::OverBudget))
+            }
+            result => result,
+        }
     }
 
     /// Counts a step that cannot repeat without passing a `spend`.
@@ -119,8 +165,9 @@ impl<L: Language> Machine<L> {
     #[cold]
     fn check_limits(&mut self) -> Flow<()> {
         self.steps = self.steps.saturating_add(std::mem::take(&mut self.heap.copied) as u64);
+        self.heap.drop_unused_log();
         let exceeded = if self.steps > self.step_limit {
-            "evaluation steps"
+            STEPS
         } else if self.heap.len() + self.heap.log.len() > limits::HEAP_OBJECTS {
             "objects"
         } else if text::live_bytes() > limits::LIVE_TEXT_BYTES {
@@ -177,10 +224,25 @@ impl<L: Language> Machine<L> {
         Unknown::new(self.cause(kind, reason), Type::Any).into()
     }
 
-    /// The result of code that is passed over, which puts every list in doubt.
+    /// The result of code that is passed over, which puts everything in doubt.
     pub fn skip(&mut self, kind: &str, reason: String) -> Value {
         let cause = self.cause(kind, reason);
+        self.doubt_everything(&cause);
+        Unknown::new(cause, Type::Any).into()
+    }
+
+    /// Something has happened whose effects cannot be followed: any list or definition may be
+    /// otherwise.
+    pub fn doubt_everything(&mut self, cause: &Rc<Cause>) {
         self.seen.skipped_code.get_or_insert_with(|| cause.clone());
+    }
+
+    /// The result of an operation at which one of our models broke. The real library may fail there
+    /// too, or not.
+    pub fn model_fault(&mut self, what: &str) -> Value {
+        let cause =
+            self.cause(cause::ANALYZER_ERROR, format!("the analyzer's model fails: {what}"));
+        self.may_fail(&cause);
         Unknown::new(cause, Type::Any).into()
     }
 

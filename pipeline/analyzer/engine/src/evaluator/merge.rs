@@ -1,96 +1,214 @@
-//! What is known of a value after two paths meet: whatever both agree on.
+//! What is known after two paths meet: whatever both agree on.
 
 use std::rc::Rc;
 
-use super::{Cause, HOLE, Hint, Kind, Language, Machine, Map, Object, Type, Unknown, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::branch::Path;
+use super::heap::Undo;
+use super::history::Moment;
+use super::{Cause, Kind, Language, Machine, Map, Object, ObjectId, Type, Unknown, Value, limits};
 
 /// Data is compared this deep before it counts as different.
 const DEPTH: u32 = 6;
+/// The search for references to new objects gives up after so many of them.
+const MOST_SEARCHED: usize = 2_000;
 
-impl<L: Language> Machine<L> {
-    pub fn merge_values(&mut self, a: &Value, b: &Value, guard: &Rc<Cause>) -> Value {
-        self.merge_at(a, b, guard, 0)
+/// One meeting of paths.
+///
+/// Two objects become one, merged entry by entry, only if nothing can tell: each was made on its
+/// own side and has one reference to it. Others stay apart, as alternatives.
+struct Meeting<'a, L: Language> {
+    guard: &'a Rc<Cause>,
+    /// Where the paths parted, if that is known.
+    parted: Option<Moment>,
+    /// All that may refer to a new object: the paths' results, and what either has changed.
+    results: [&'a Value; 2],
+    changes: &'a [Undo<L>],
+    /// How many references each new object has. Counted when first needed.
+    references: Option<FxHashMap<ObjectId, u32>>,
+}
+
+impl<'a, L: Language> Meeting<'a, L> {
+    fn of_strangers(guard: &'a Rc<Cause>, results: [&'a Value; 2]) -> Self {
+        Meeting { guard, parted: None, results, changes: &[], references: None }
     }
 
-    fn merge_at(&mut self, a: &Value, b: &Value, guard: &Rc<Cause>, depth: u32) -> Value {
+    fn is_unshared(&mut self, m: &mut Machine<L>, id: ObjectId) -> bool {
+        let Some(parted) = self.parted.filter(|parted| id.0 >= parted.objects) else {
+            return false;
+        };
+        if self.references.is_none() {
+            self.references = Some(self.count_references(m, parted));
+        }
+        self.references.as_ref().is_some_and(|counts| counts.get(&id) == Some(&1))
+    }
+
+    fn count_references(&self, m: &mut Machine<L>, parted: Moment) -> FxHashMap<ObjectId, u32> {
+        let mut pending: Vec<Value> = self.results.map(Value::clone).into();
+        for change in self.changes {
+            match change {
+                Undo::Object(id, old) => {
+                    pending.extend(old.values().chain(m.heap[*id].values()).cloned());
+                }
+                Undo::Slot(frame, index, old) => pending.extend([old.clone(), frame.get(*index)]),
+            }
+        }
+        let mut counts = FxHashMap::default();
+        let mut frames = FxHashSet::default();
+        let mut work = 0;
+        while let Some(value) = pending.pop() {
+            work += 1;
+            for id in value.objects().filter(|id| id.0 >= parted.objects) {
+                let count = counts.entry(id).or_insert(0);
+                *count += 1;
+                if *count > 1 {
+                    continue;
+                }
+                let object = &m.heap[id];
+                pending.extend(object.values().cloned().chain(object.parent.map(Value::from)));
+                match &object.kind {
+                    Kind::Closure(_, frame) => {
+                        let new = frame.chain().take_while(|frame| frame.born >= parted.epoch);
+                        for frame in new.take_while(|frame| frames.insert(Rc::as_ptr(frame))) {
+                            pending.extend(frame.slots.borrow().iter().cloned());
+                        }
+                    }
+                    Kind::Special(special) => L::references(special, &mut pending),
+                    _ => {}
+                }
+            }
+            if counts.len() > MOST_SEARCHED {
+                counts.clear();
+                break;
+            }
+        }
+        m.count_search(work);
+        counts
+    }
+}
+
+impl<L: Language> Machine<L> {
+    /// One value or the other.
+    pub fn merge_values(&mut self, a: &Value, b: &Value, guard: &Rc<Cause>) -> Value {
+        self.merge_at(a, b, &mut Meeting::of_strangers(guard, [a, b]), 0)
+    }
+
+    /// Merges another path into the current one, and gives their results merged.
+    pub(super) fn merge_path(&mut self, other: &Path, result: &Value) -> Value {
+        self.add_unordered(&other.state.unordered);
+        let changes = self.changes_since(&other.state);
+        self.unwatched(|m| {
+            let mut meeting = Meeting {
+                guard: &other.guard,
+                parted: Some(other.parted),
+                results: [&other.value, result],
+                changes: &changes,
+                references: None,
+            };
+            m.merge_changes(&changes, &mut meeting);
+            m.merge_at(&other.value, result, &mut meeting, 0)
+        })
+    }
+
+    /// Makes the current state the merge of these paths, and gives their values merged. It reads
+    /// the log once: a location that is not written between two paths is the same on both.
+    pub(super) fn gather(&mut self, mut paths: Vec<Path>) -> Value {
+        paths.sort_by_key(|path| path.state.log);
+        let mut changes = Vec::new();
+        for pair in paths.windows(2) {
+            changes.extend(self.changes_between(&pair[0].state, pair[1].state.log));
+        }
+        self.restore(&paths[paths.len() - 1].state);
+        paths.iter().for_each(|path| self.add_unordered(&path.state.unordered));
+        let guard = &paths[0].guard;
+        let mut meeting = Meeting::of_strangers(guard, [&Value::Undefined; 2]);
+        // From late to early, so that a list's entries come to be in doubt one after another.
+        changes.reverse();
+        self.unwatched(|m| m.merge_changes(&changes, &mut meeting));
+        self.any_of(paths.iter().map(|path| path.value.clone()), guard)
+    }
+
+    fn merge_changes(&mut self, changes: &[Undo<L>], meeting: &mut Meeting<L>) {
+        self.heap.undone += u32::from(!changes.is_empty());
+        for change in changes {
+            match change {
+                Undo::Object(id, old) => {
+                    let current = self.heap[*id].clone();
+                    let merged = self.merge_objects(old, current, meeting, 0);
+                    self.heap.replace(*id, merged);
+                }
+                Undo::Slot(frame, index, old) => {
+                    let merged = self.merge_at(old, &frame.get(*index), meeting, 0);
+                    self.heap.store(frame, *index, merged);
+                }
+            }
+        }
+    }
+
+    /// A new object with what the alternatives agree on, for a reader that keeps no reference.
+    pub fn common_view(&mut self, value: &Value) -> Option<ObjectId> {
+        let guard = value.doubt()?.clone();
+        let parts = super::alternatives::Parts::of(value);
+        let (&first, others) = parts.objects.split_first().filter(|_| parts.rest.is_none())?;
+        if !others.iter().all(|&other| self.are_alike(first, other)) {
+            return None;
+        }
+        let mut view = self.heap[first].clone();
+        for &other in others {
+            let other = self.heap[other].clone();
+            view =
+                self.merge_objects(&view, other, &mut Meeting::of_strangers(&guard, [value; 2]), 0);
+        }
+        Some(self.adopt(view))
+    }
+
+    fn are_alike(&self, x: ObjectId, y: ObjectId) -> bool {
+        self.heap[x].parent == self.heap[y].parent && L::is_data(self, x) && L::is_data(self, y)
+    }
+
+    fn adopt(&mut self, object: Object<L>) -> ObjectId {
+        let id = self.allocate(None, Kind::Plain);
+        self.heap.replace(id, object);
+        id
+    }
+
+    fn merge_at(&mut self, a: &Value, b: &Value, meeting: &mut Meeting<L>, depth: u32) -> Value {
         self.heap.copied += 1;
         match (a, b) {
             _ if a.is(b) => a.clone(),
             (Value::Maybe(maybe), other) | (other, Value::Maybe(maybe)) => {
-                let other = if let Value::Maybe(other) = other { &other.value } else { other };
-                self.merge_at(&maybe.value, other, guard, depth).maybe(&maybe.guard)
+                self.merge_at(&maybe.value, other.inner(), meeting, depth).maybe(&maybe.guard)
             }
             (&Value::Object(x), &Value::Object(y))
                 if depth < DEPTH
-                    && self.heap.len() < super::limits::HEAP_OBJECTS
-                    && self.heap[x].parent == self.heap[y].parent
-                    && L::is_data(self, x)
-                    && L::is_data(self, y) =>
+                    && self.heap.len() < limits::HEAP_OBJECTS
+                    && self.are_alike(x, y)
+                    && (L::is_value(self, x)
+                        || meeting.is_unshared(self, x) && meeting.is_unshared(self, y)) =>
             {
                 let x = self.heap[x].clone();
                 let y = self.heap[y].clone();
-                let merged = self.merge_objects(&x, y, guard, depth + 1);
-                let id = self.allocate(None, Kind::Plain);
-                self.heap.replace(id, merged);
-                id.into()
+                let merged = self.merge_objects(&x, y, meeting, depth + 1);
+                self.adopt(merged).into()
             }
-            _ => self.either(a, b, guard),
+            _ => self.any_of([a.clone(), b.clone()], meeting.guard),
         }
     }
 
-    /// An unknown that keeps what two different values have in common.
-    fn either(&mut self, a: &Value, b: &Value, guard: &Rc<Cause>) -> Value {
-        let ty = match (type_of(a), type_of(b)) {
-            (x, y) if x == y => x,
-            (Type::Any, _) | (_, Type::Any) => Type::Any,
-            _ => Type::Defined,
-        };
-        let truthy = self.evident_truth(a).filter(|truth| Some(*truth) == self.evident_truth(b));
-        let is_nothing = |value: &Value| match value {
-            Value::Unknown(unknown) => unknown.truthy == Some(false),
-            _ => value.is_nullish() || matches!(value, Value::Bool(false)),
-        };
-        let hint = match (candidate(a), candidate(b)) {
-            (Some(x), Some(y)) if x == y => Hint::Candidate(x),
-            (Some(x), None) if is_nothing(b) => Hint::Candidate(x),
-            (None, Some(y)) if is_nothing(a) => Hint::Candidate(y),
-            _ if ty == Type::Text => Hint::Sketch(common_text(sketch(a), sketch(b)).into()),
-            _ => Hint::None,
-        };
-        // A missing library explains more than the condition does.
-        let needing =
-            [a, b].into_iter().filter_map(Value::doubt).find(|cause| cause.dependency.is_some());
-        Unknown { cause: needing.unwrap_or(guard).clone(), ty, truthy, hint }.into()
-    }
-
-    /// The truth that every language agrees on.
-    fn evident_truth(&self, value: &Value) -> Option<bool> {
-        match value {
-            Value::Undefined | Value::Null => Some(false),
-            Value::Bool(truth) => Some(*truth),
-            Value::Int(number) => Some(*number != 0),
-            Value::Float(number) => (!number.is_nan()).then_some(*number != 0.0),
-            Value::Str(text) => Some(!text.is_empty()),
-            Value::Object(id) => {
-                (!matches!(self.heap[*id].kind, Kind::List(_) | Kind::Map(_))).then_some(true)
-            }
-            Value::Unknown(unknown) => unknown.truthy,
-            Value::Symbol(_) | Value::Maybe(_) => None,
-        }
-    }
-
-    pub(super) fn merge_objects(
+    fn merge_objects(
         &mut self,
         a: &Object<L>,
         mut b: Object<L>,
-        guard: &Rc<Cause>,
+        meeting: &mut Meeting<L>,
         depth: u32,
     ) -> Object<L> {
+        let guard = meeting.guard;
         let b_fields = std::mem::take(&mut b.properties);
         for field in a.properties.iter() {
             let value = match b_fields.get(&field.key) {
                 Some(other) if other.flags.accessor == field.flags.accessor => {
-                    self.merge_at(&field.value, &other.value, guard, depth)
+                    self.merge_at(&field.value, &other.value, meeting, depth)
                 }
                 // A lazy field that one path has filled in.
                 Some(other) => {
@@ -106,27 +224,51 @@ impl<L: Language> Machine<L> {
             b.properties.define(&field.key, field.value.clone().maybe(guard), field.flags);
         }
         b.open = b.open.or_else(|| a.open.clone());
+        if let Some(strays) = &a.strays {
+            self.add_strays(&mut b, strays, guard);
+        }
         match (&a.kind, &mut b.kind) {
-            (Kind::List(x), Kind::List(y)) => *y = self.merge_lists(x, y, guard),
-            (Kind::Map(x), Kind::Map(y)) => **y = self.merge_maps(x, y, guard, depth),
+            (Kind::List(x), Kind::List(y)) => *y = self.merge_lists(x, y, meeting, depth),
+            (Kind::Map(x), Kind::Map(y)) => **y = self.merge_maps(x, y, meeting, depth),
             _ => {}
         }
         b
     }
 
-    fn merge_lists(&mut self, a: &[Value], b: &[Value], guard: &Rc<Cause>) -> Vec<Value> {
-        let is_scalar = |value: &Value| !matches!(value, Value::Object(_) | Value::Maybe(_));
-        if a.len() == b.len()
-            && a.iter().zip(b).all(|(x, y)| x.is(y) || (is_scalar(x) && is_scalar(y)))
-        {
-            return a.iter().zip(b).map(|(x, y)| self.merge_values(x, y, guard)).collect();
+    /// The items of one list or of another.
+    pub(super) fn either_list(
+        &mut self,
+        a: &[Value],
+        b: &[Value],
+        guard: &Rc<Cause>,
+    ) -> Vec<Value> {
+        self.merge_lists(a, b, &mut Meeting::of_strangers(guard, [&Value::Undefined; 2]), 0)
+    }
+
+    fn merge_lists(
+        &mut self,
+        a: &[Value],
+        b: &[Value],
+        meeting: &mut Meeting<L>,
+        depth: u32,
+    ) -> Vec<Value> {
+        let guard = meeting.guard;
+        // Two objects at one position are kept as entries, since each may be a tool.
+        let line_up = |(x, y): (&Value, &Value)| match (x, y) {
+            (Value::Maybe(_), _) | (_, Value::Maybe(_)) | (Value::Object(_), Value::Object(_)) => {
+                x.is(y)
+            }
+            _ => true,
+        };
+        if a.len() == b.len() && a.iter().zip(b).all(line_up) {
+            return a.iter().zip(b).map(|(x, y)| self.merge_at(x, y, meeting, depth)).collect();
         }
         // Usually one list is the other with entries added or filtered out.
         let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
         let mut rest = short.iter().peekable();
         let mut merged = Vec::with_capacity(long.len());
         for item in long {
-            merged.push(match rest.next_if(|other| inner(other).is(inner(item))) {
+            merged.push(match rest.next_if(|other| other.inner().is(item.inner())) {
                 Some(other @ Value::Maybe(_)) => other.clone(),
                 Some(_) => item.clone(),
                 None => item.clone().maybe(guard),
@@ -136,11 +278,12 @@ impl<L: Language> Machine<L> {
         merged
     }
 
-    fn merge_maps(&mut self, a: &Map, b: &Map, guard: &Rc<Cause>, depth: u32) -> Map {
+    fn merge_maps(&mut self, a: &Map, b: &Map, meeting: &mut Meeting<L>, depth: u32) -> Map {
+        let guard = meeting.guard;
         let mut merged = Map::default();
         for (key, (original, value)) in a {
             let value = match b.get(key) {
-                Some((_, other)) => self.merge_at(value, other, guard, depth),
+                Some((_, other)) => self.merge_at(value, other, meeting, depth),
                 None => value.clone().maybe(guard),
             };
             merged.insert(key.clone(), (original.clone(), value));
@@ -152,48 +295,52 @@ impl<L: Language> Machine<L> {
         }
         merged
     }
-}
 
-fn inner(entry: &Value) -> &Value {
-    if let Value::Maybe(maybe) = entry { &maybe.value } else { entry }
-}
-
-fn type_of(value: &Value) -> Type {
-    match value {
-        Value::Undefined | Value::Null | Value::Maybe(_) => Type::Any,
-        Value::Bool(_) => Type::Bool,
-        Value::Int(_) | Value::Float(_) => Type::Number,
-        Value::Str(_) => Type::Text,
-        Value::Symbol(_) | Value::Object(_) => Type::Defined,
-        Value::Unknown(unknown) => unknown.ty,
+    /// `object[key] = value` where the key is not known: any field or entry may be the one.
+    pub fn write_anywhere(&mut self, id: ObjectId, value: &Value, cause: &Rc<Cause>) {
+        let mut object = self.heap[id].clone();
+        let mut weaken = |held: &mut Value| *held = self.merge_values(held, value, cause);
+        match &mut object.kind {
+            Kind::List(items) => items.iter_mut().for_each(weaken),
+            Kind::Map(map) => map.values_mut().for_each(|(_, held)| weaken(held)),
+            _ => {
+                let fields = object.properties.iter_mut().filter(|field| field.flags.is_plain());
+                fields.for_each(|field| weaken(&mut field.value));
+            }
+        }
+        if object.list().is_none() {
+            object.open = Some(cause.clone());
+            self.add_strays(&mut object, value, cause);
+        }
+        self.heap.replace(id, object);
     }
-}
 
-fn candidate(value: &Value) -> Option<super::ObjectId> {
-    match value.as_unknown().map(|unknown| &unknown.hint) {
-        Some(Hint::Candidate(id)) => Some(*id),
-        _ => value.as_object(),
+    fn add_strays(&mut self, object: &mut Object<L>, value: &Value, cause: &Rc<Cause>) {
+        let anything = || Unknown::new(cause.clone(), Type::Any).into();
+        let earlier = object.unlisted().unwrap_or_else(anything);
+        let values: Vec<Value> = value.objects().map(Value::from).chain([earlier]).collect();
+        object.strays = Some(Rc::new(self.any_of(values, cause)));
     }
-}
 
-fn sketch(value: &Value) -> &str {
-    match value {
-        Value::Str(text) => text,
-        Value::Unknown(unknown) => unknown.sketch(),
-        _ => HOLE,
+    /// `object[key]` where the key is not known: any of its fields or entries, or `absent`.
+    pub fn read_anywhere(
+        &mut self,
+        id: ObjectId,
+        absent: Option<Value>,
+        cause: &Rc<Cause>,
+    ) -> Value {
+        let object = &self.heap[id];
+        let mut values: Vec<Value> = match &object.kind {
+            Kind::List(items) => items.clone(),
+            Kind::Map(map) => map.values().map(|(_, value)| value.clone()).collect(),
+            _ => {
+                let fields = object.properties.iter().filter(|field| field.flags.is_plain());
+                fields.map(|field| field.value.clone()).collect()
+            }
+        };
+        values.extend(
+            object.unlisted().filter(|_| object.list().is_none()).into_iter().chain(absent),
+        );
+        self.any_of(values, cause)
     }
-}
-
-/// The start and end that two texts share, around a hole.
-fn common_text(a: &str, b: &str) -> String {
-    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-        pairs.take_while(|(x, y)| x == y).map(|(x, _)| x.len_utf8()).sum()
-    }
-    let start = shared(a.chars().zip(b.chars()));
-    let end = shared(a[start..].chars().rev().zip(b[start..].chars().rev()));
-    format!(
-        "{}{HOLE}{}",
-        a[..start].trim_end_matches(HOLE),
-        a[a.len() - end..].trim_start_matches(HOLE)
-    )
 }

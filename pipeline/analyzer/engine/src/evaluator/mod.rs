@@ -2,34 +2,50 @@
 //!
 //! A front end lowers source into [`Node`]s and supplies its semantics through [`Language`].
 
+mod alternatives;
 pub mod arithmetic;
 mod branch;
+mod calls;
+mod escape;
 mod eval;
+mod failure;
+mod footprint;
+mod generator;
 mod heap;
+mod history;
 pub mod host;
 mod ir;
 mod json;
 mod language;
 pub mod limits;
 mod listing;
+mod loops;
 mod machine;
 mod merge;
+mod order;
 mod properties;
 mod regex;
 mod sources;
+pub mod summary;
 mod text;
 mod value;
 pub mod walk;
 mod world;
 
+pub use branch::Side;
+pub use escape::Exposure;
+pub use failure::{Failures, Handler};
+pub use generator::{Ahead, End};
 pub use heap::{Frame, Key, Kind, Map, Native, Object, ObjectId};
 pub use ir::{Argument, Call, Callee, Code, Function, Label, Loop, Node, RETURN, Slot, Try};
 pub use language::{Arguments, Language, View};
 pub use listing::{LIST_KINDS, Listed, Listing};
 pub use machine::{Flow, Halt, Machine, Signal};
+pub use order::{Pause, Task};
 pub use properties::{Flags, Property};
 pub use regex::{Match, Patterns, Regex};
 pub use sources::{INSTALL_ROOT, Place, Sources};
+pub use summary::{Summaries, Summary};
 pub use text::{Interner, Str};
 pub use value::{Cause, HOLE, Hint, Maybe, Type, Unknown, Value, cause};
 pub use world::{Ending, Observations, Run, Scenario, Setting};

@@ -4,8 +4,9 @@ use std::cell::Cell;
 
 use hashbrown::HashTable;
 
+use super::footprint::{self, Location};
 use super::text::{hash_of, spread};
-use super::{Str, Value};
+use super::{ObjectId, Str, Value};
 
 /// Up to this many fields, comparing hashes in a row beats a table.
 const SCAN_LIMIT: usize = 12;
@@ -16,11 +17,20 @@ pub struct Flags {
     pub hidden: bool,
     /// The value is an object that says how to read and write the field.
     pub accessor: bool,
+    pub read_only: bool,
+    /// It can be neither removed nor redefined.
+    pub fixed: bool,
 }
 
 impl Flags {
-    pub const PLAIN: Flags = Flags { hidden: false, accessor: false };
-    pub const HIDDEN: Flags = Flags { hidden: true, accessor: false };
+    pub const PLAIN: Flags =
+        Flags { hidden: false, accessor: false, read_only: false, fixed: false };
+    pub const HIDDEN: Flags = Flags { hidden: true, ..Flags::PLAIN };
+
+    /// Whether the field is ordinary data, and no part of the language's machinery.
+    pub fn is_plain(self) -> bool {
+        !self.hidden && !self.accessor
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -35,16 +45,26 @@ pub struct Property {
 pub struct Properties {
     entries: Vec<Property>,
     index: Option<Box<HashTable<u32>>>,
+    /// The object that they belong to, once reads of it have been watched.
+    pub(super) owner: Cell<Option<ObjectId>>,
 }
 
 impl Properties {
     #[inline]
     pub fn with_capacity(capacity: usize) -> Self {
-        Properties { entries: Vec::with_capacity(capacity), index: None }
+        Properties { entries: Vec::with_capacity(capacity), ..Properties::default() }
+    }
+
+    #[inline(always)]
+    fn note_read(&self, location: impl FnOnce(ObjectId) -> Location) {
+        if let Some(owner) = self.owner.get().filter(|owner| footprint::is_watched(*owner)) {
+            footprint::note_read(location(owner));
+        }
     }
 
     #[inline(always)]
     fn position(&self, hash: u32, matches: impl Fn(&Str) -> bool) -> Option<usize> {
+        self.note_read(|owner| Location::Field(owner, hash));
         let is_wanted = |entry: &Property| entry.hash == hash && matches(&entry.key);
         match &self.index {
             None => self.entries.iter().position(is_wanted),
@@ -64,6 +84,7 @@ impl Properties {
     #[inline(always)]
     pub fn get_near(&self, key: &Str, guess: &Cell<usize>) -> Option<&Property> {
         if let Some(entry) = self.entries.get(guess.get()).filter(|entry| entry.key.is(key)) {
+            self.note_read(|owner| Location::Field(owner, entry.hash));
             return Some(entry);
         }
         guess.set(self.position(key.hash_code(), |other| other == key)?);
@@ -129,7 +150,13 @@ impl Properties {
     }
 
     pub fn iter(&self) -> std::slice::Iter<'_, Property> {
+        self.note_read(Location::AllFields);
         self.entries.iter()
+    }
+
+    /// To change values and flags. The keys must stay.
+    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, Property> {
+        self.entries.iter_mut()
     }
 
     pub fn len(&self) -> usize {

@@ -21,6 +21,10 @@ pub mod cause {
     pub const LIMIT: &str = "limit";
     /// Evaluation ended in an error.
     pub const ERROR: &str = "error";
+    /// When a task, a thread or a generator runs.
+    pub const ORDER: &str = "order";
+    /// One of our own models failed.
+    pub const ANALYZER_ERROR: &str = "analyzer_error";
     pub const UNREACHED: &str = "unreached";
 }
 
@@ -85,6 +89,8 @@ pub enum Hint {
     Sketch(Str),
     /// It is this object or nothing. Using nothing would throw, so a use means the object.
     Candidate(ObjectId),
+    /// It is one of these: objects, and after them at most one other value.
+    OneOf(Rc<[Value]>),
     /// The JSON text of this value, which has unknown parts.
     Serialized(Value),
     /// A dotted path into a library that has no model.
@@ -94,7 +100,22 @@ pub enum Hint {
 impl Maybe {
     #[cold]
     fn to_unknown(&self) -> Value {
-        let hint = self.value.as_object().map_or(Hint::None, Hint::Candidate);
+        let hint = match &self.value {
+            Value::Object(id) => Hint::Candidate(*id),
+            Value::Unknown(unknown) => match &unknown.hint {
+                Hint::OneOf(values) => {
+                    let objects = self.value.objects().map(Value::from);
+                    let rest = match values.last() {
+                        Some(Value::Object(_)) => Unknown::nothing(&self.guard),
+                        _ => unknown.derive(Type::Any),
+                    };
+                    Hint::OneOf(objects.chain([rest]).collect())
+                }
+                Hint::Candidate(_) | Hint::Member(_) => unknown.hint.clone(),
+                _ => Hint::None,
+            },
+            _ => Hint::None,
+        };
         Unknown { hint, ..Unknown::new(self.guard.clone(), Type::Any) }.into()
     }
 }
@@ -102,6 +123,16 @@ impl Maybe {
 impl Unknown {
     pub fn new(cause: Rc<Cause>, ty: Type) -> Self {
         Unknown { cause, ty, truthy: None, hint: Hint::None }
+    }
+
+    /// Null, undefined or false.
+    pub fn nothing(cause: &Rc<Cause>) -> Value {
+        Unknown { truthy: Some(false), ..Unknown::new(cause.clone(), Type::Any) }.into()
+    }
+
+    /// Where in a library without a model it comes from.
+    pub fn library_path(&self) -> Option<&Str> {
+        if let Hint::Member(path) = &self.hint { Some(path) } else { None }
     }
 
     /// The result of an operation on this unknown.
@@ -148,6 +179,23 @@ impl Value {
     /// Any number of unknown entries.
     pub fn any_entries(cause: &Rc<Cause>) -> Value {
         Value::from(Unknown::new(cause.clone(), Type::Any)).maybe(cause)
+    }
+
+    /// Whether it is an entry that stands for any number of others.
+    pub fn is_any_entries(&self) -> bool {
+        let is_anything = |it: &Rc<Unknown>| it.ty == Type::Any && matches!(it.hint, Hint::None);
+        matches!(self, Value::Maybe(maybe) if maybe.value.as_unknown().is_some_and(is_anything))
+    }
+
+    /// An entry's value, whether or not it may be absent.
+    #[inline]
+    pub fn inner(&self) -> &Value {
+        if let Value::Maybe(maybe) = self { &maybe.value } else { self }
+    }
+
+    /// A value of which as much is known, and which need not equal this one.
+    pub fn another(&self) -> Value {
+        self.as_unknown().map_or_else(|| self.clone(), |it| Unknown::clone(it).into())
     }
 
     /// A container's entry as an ordinary value: one that may be absent is unknown.

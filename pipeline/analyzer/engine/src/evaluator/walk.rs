@@ -8,11 +8,7 @@ pub type Visit<'v, L> = &'v mut dyn FnMut(&mut Machine<L>, Value) -> Flow;
 #[inline]
 pub fn entry<L: Language>(m: &mut Machine<L>, entry: Value, visit: Visit<L>) -> Flow<()> {
     m.spend(2)?;
-    match entry {
-        Value::Maybe(maybe) => m.perhaps(&maybe.guard, &mut |m| visit(m, maybe.value.clone())),
-        item => visit(m, item),
-    }
-    .map(drop)
+    m.visit_entry(entry, visit).map(drop)
 }
 
 pub fn list<L: Language>(m: &mut Machine<L>, list: ObjectId, visit: Visit<L>) -> Flow<()> {

@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::branch::{BLOCKED, END};
 use super::{
-    Arguments, Cause, Flow, Halt, Hint, Language, Listing, Machine, Place, Signal, Unknown, Value,
+    Arguments, Cause, Flow, Halt, Hint, Label, Language, Listing, Machine, Place, Signal, Unknown,
+    Value, limits,
 };
 
 /// The environment and arguments of one run. What is not named here is not set.
@@ -78,8 +80,10 @@ pub struct Observations {
     pub escapes: Vec<Rc<Cause>>,
     /// Unknown conditions taken to hold, because only then is there a server.
     pub assumed: Vec<Rc<Cause>>,
-    /// Why some code was passed over, if any was.
+    /// Why the effects of some code were not followed, which puts everything in doubt.
     pub skipped_code: Option<Rc<Cause>>,
+    /// The unknown that decides which of two servers is served.
+    pub rivalry: Option<Rc<Cause>>,
     pub last_caught: Option<(Value, Place, u64)>,
     pub listing: Option<Listing>,
 }
@@ -126,15 +130,19 @@ const STEPS_TO_HANDLE: u32 = 3;
 impl<L: Language> Machine<L> {
     /// Lists the server, if that has not happened yet, and closes the run.
     pub fn finish(mut self, result: Flow) -> Run {
-        let ending = match result {
-            Err(Signal::Stuck) if !self.serving => {
+        let ending = match self.join_serving_paths(result) {
+            Err(Signal::Stuck | Signal::Dropped) if !self.serving.has_started() => {
                 Ending::Failed("it waits or loops for ever".to_owned(), self.place)
             }
             Ok(_)
             | Err(
-                Signal::Jump(..) | Signal::Suspend(_) | Signal::Stuck | Signal::Halt(Halt::Listed),
+                Signal::Jump(..)
+                | Signal::Suspend(_)
+                | Signal::Stuck
+                | Signal::Dropped
+                | Signal::Halt(Halt::Listed | Halt::Starts | Halt::OverBudget),
             ) => Ending::Finished,
-            Err(Signal::Exit(true)) if self.serving => Ending::Finished,
+            Err(Signal::Exit(true)) if self.serving.has_started() => Ending::Finished,
             Err(Signal::Exit(true)) => Ending::Quit(self.place),
             Err(Signal::Exit(false)) => match self.seen.last_caught.take() {
                 Some((error, place, step)) if self.steps() - step < BLAME_WINDOW => {
@@ -148,15 +156,43 @@ impl<L: Language> Machine<L> {
             }
             Err(Signal::Halt(Halt::Limit(what))) => Ending::Limit(what),
         };
-        let is_wanted = self.serving
+        let is_wanted = self.serving.has_started()
             || self.scenario.lists_after_failure
             || !matches!(ending, Ending::Failed(..));
         if self.seen.listing.is_none() && is_wanted {
             self.capture_listing();
         }
+        self.end_stretch();
         let unlisted_tools =
             if self.seen.listing.is_some() { self.unlisted_tools() } else { BTreeSet::new() };
         Run { ending, unlisted_tools, steps: self.steps(), seen: self.seen }
+    }
+
+    /// Merges the paths that were set aside while they served.
+    fn join_serving_paths(&mut self, result: Flow) -> Flow {
+        let is_end = |label: &Label| [END, BLOCKED].contains(label);
+        self.waiting.retain(|(label, path)| is_end(label) && path.state.serving.has_started());
+        let Some(guard) = self.waiting.last().map(|(_, path)| path.guard.clone()) else {
+            return result;
+        };
+        self.refuel(limits::LISTING_STEPS / L::STEP_COST);
+        self.waiting.iter_mut().for_each(|(label, _)| *label = END);
+        let result = match result {
+            Ok(_) | Err(Signal::Halt(Halt::Listed)) => Ok(Value::Undefined),
+            Err(Signal::Stuck | Signal::Exit(true)) if self.serving.has_started() => {
+                Ok(Value::Undefined)
+            }
+            Err(Signal::Halt(Halt::Limit(_))) => {
+                self.doubt_everything(&guard);
+                Err(Signal::Dropped)
+            }
+            Err(Signal::Dropped) => Err(Signal::Dropped),
+            Err(_) => {
+                self.assume(&guard);
+                Err(Signal::Dropped)
+            }
+        };
+        self.arrive(END, 0, result)
     }
 
     /// Notes what a call into unknown code might do with its arguments.
@@ -170,7 +206,9 @@ impl<L: Language> Machine<L> {
             matches!(callee.hint, Hint::Member(_)) && !self.seen.servers.is_empty();
         let mut compared = 0;
         if may_take_server
-            && values.into_iter().any(|value| self.is_server(value, STEPS_TO_HANDLE, &mut compared))
+            && values
+                .into_iter()
+                .any(|value| self.leads_to_server(value, STEPS_TO_HANDLE, &mut compared))
         {
             self.seen.escapes.push(callee.cause.clone());
         }
@@ -178,12 +216,13 @@ impl<L: Language> Machine<L> {
     }
 
     /// Whether the value is a server: a handle, or an object that leads to one in a few steps.
-    fn is_server(&self, value: &Value, steps: u32, compared: &mut usize) -> bool {
+    fn leads_to_server(&self, value: &Value, steps: u32, compared: &mut usize) -> bool {
         const MOST_FIELDS: usize = 40;
         let Some(id) = value.as_object() else { return false };
         let mut fields = self.heap[id].properties.iter().take(MOST_FIELDS);
         *compared += self.seen.servers.len();
         self.seen.servers.iter().any(|server| server.handle.is(value))
-            || (steps > 0 && fields.any(|field| self.is_server(&field.value, steps - 1, compared)))
+            || (steps > 0
+                && fields.any(|field| self.leads_to_server(&field.value, steps - 1, compared)))
     }
 }

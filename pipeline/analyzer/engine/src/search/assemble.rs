@@ -29,6 +29,10 @@ pub(super) fn server(search: &Search, started: &Started, switched: &[Switched]) 
         for switch in switched {
             items.extend(assembler.items(&switch.lists[kind], Some(&switch.guard)));
         }
+        let skipped = seen.skipped_code.iter().map(|cause| assembler.gap("", cause, None));
+        for gap in skipped {
+            items.iter_mut().for_each(|item| item.gaps.push(gap.clone()));
+        }
         items
     });
     let unknown_instructions =

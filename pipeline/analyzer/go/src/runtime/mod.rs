@@ -189,6 +189,10 @@ impl Language for Go {
         )
     }
 
+    fn is_value(m: &Machine, object: ObjectId) -> bool {
+        Self::is_data(m, object)
+    }
+
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         builtins::format::describe(m, error)
     }

@@ -168,14 +168,20 @@ fn define_property(m: &mut Machine, a: Arguments) -> Flow {
         (Some(value), _) if m.heap[id].list().is_some() && object::array_index(&key).is_some() => {
             object::set(m, &id.into(), &key, value)?;
         }
-        (Some(value), _) => object::define(m, id, &key, value, Flags { hidden, accessor: false }),
+        (Some(value), _) => {
+            object::define(m, id, &key, value, Flags { hidden, accessor: false, ..Flags::PLAIN })
+        }
         (None, Some((value, flags))) => {
             object::define(m, id, &key, value, Flags { hidden, ..flags })
         }
         (None, None) if key == m.runtime.keys.prototype => {}
-        (None, None) => {
-            object::define(m, id, &key, Value::Undefined, Flags { hidden, accessor: false })
-        }
+        (None, None) => object::define(
+            m,
+            id,
+            &key,
+            Value::Undefined,
+            Flags { hidden, accessor: false, ..Flags::PLAIN },
+        ),
     }
     Ok(id.into())
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_passport_analyzer_engine::{Package, Report};
 use mcp_passport_analyzer_javascript::READER;
-use mcp_passport_analyzer_testkit::{cases, conformance, idioms};
+use mcp_passport_analyzer_testkit::{cases, conformance, idioms, oracle};
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
     mcp_passport_analyzer_engine::analyze(&[READER], package, dependencies)
@@ -34,4 +34,9 @@ fn servers_match_their_recordings() {
 fn bundled_servers_match_their_recordings() {
     let folder = std::env::var_os("BUNDLED_SERVERS").expect("BUNDLED_SERVERS names a folder");
     conformance::check_folder(analyze, Path::new(&folder));
+}
+
+#[test]
+fn what_is_certain_holds_for_every_unknown_input() {
+    oracle::check_file(analyze, &data("oracle.txt"));
 }

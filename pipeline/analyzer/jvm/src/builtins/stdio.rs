@@ -102,7 +102,6 @@ pub fn finish(m: &mut Machine) -> Flow<Signal> {
         }
     }
     server::serve(m, &handle, "stdio".into())?;
-    m.capture_listing();
     Ok(Signal::Halt(Halt::Listed))
 }
 

@@ -66,7 +66,6 @@ const HOST: Table = &[
     ("serve", |m, a| {
         host::serve(m, a)?;
         m.runtime.catches = errors::Catches::default();
-        m.capture_listing();
         Err(Signal::Halt(Halt::Listed))
     }),
     ("run", |m, a| calls::await_value(m, a.get(0))),

@@ -24,7 +24,6 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
     Ok(match name {
         "serve" => {
             host::serve(m, Arguments::new(Value::Undefined, values))?;
-            m.capture_listing();
             return Err(Signal::Halt(Halt::Listed));
         }
         "exit" => return Err(Signal::Exit(first.is(&Value::Int(0)))),

@@ -116,6 +116,5 @@ pub fn conclude(m: &mut Machine) -> Flow<()> {
     let fields = vec![("greeting".into(), answer(0)), ("lists".into(), lists)];
     let handle = calls::construct(m, &Ty::Named(item, Vec::new()), 0, fields)?;
     host::serve(m, Arguments::new(Value::Undefined, [handle, "stdio".into()]))?;
-    m.capture_listing();
     Err(Signal::Halt(Halt::Listed))
 }

@@ -159,6 +159,10 @@ impl Language for Rust {
         matches!(m.heap[object].kind, Kind::Plain | Kind::List(_) | Kind::Map(_))
     }
 
+    fn is_value(m: &Machine, object: ObjectId) -> bool {
+        Self::is_data(m, object)
+    }
+
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         match text::display(m, error) {
             Ok(Value::Str(message)) => message.to_string(),

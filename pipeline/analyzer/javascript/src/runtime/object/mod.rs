@@ -403,7 +403,7 @@ pub fn define(m: &mut Machine, id: ObjectId, key: &Str, value: Value, flags: Fla
 
 pub fn define_accessor(m: &mut Machine, id: ObjectId, key: &Str, accessor: Special, hidden: bool) {
     let accessor = m.allocate(None, Kind::Special(accessor));
-    define(m, id, key, accessor.into(), Flags { hidden, accessor: true });
+    define(m, id, key, accessor.into(), Flags { hidden, accessor: true, ..Flags::PLAIN });
 }
 
 /// The getter and setter of an own property.

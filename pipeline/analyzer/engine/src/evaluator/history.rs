@@ -1,0 +1,123 @@
+//! Going back to an earlier state. The heap's log is a history, so a [`Mark`] in it names a whole
+//! state.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::heap::Undo;
+use super::order::Unordered;
+use super::{Flow, Language, Machine};
+
+/// A state that evaluation can return to or merge with. Writes are logged while one exists.
+#[derive(Clone)]
+pub(super) struct Mark {
+    pub log: usize,
+    pub moment: Moment,
+    pub serving: Serving,
+    pub unordered: Unordered,
+    _keeps_log: Rc<()>,
+}
+
+/// Tells the objects and frames made before a point from those made after it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moment {
+    pub objects: u32,
+    pub epoch: u32,
+}
+
+/// How far a path has come with starting a server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Serving {
+    No,
+    /// It waits for requests, though the server behind it is not known yet.
+    Listens,
+    /// The position of the server among those that the run has built.
+    Server(usize),
+}
+
+impl Serving {
+    pub fn has_started(self) -> bool {
+        self != Serving::No
+    }
+}
+
+impl<L: Language> Machine<L> {
+    pub(super) fn mark(&mut self) -> Mark {
+        let heap = &mut self.heap;
+        heap.drop_unused_log();
+        heap.epoch += 1;
+        Mark {
+            log: heap.log.len(),
+            moment: Moment { objects: heap.len() as u32, epoch: heap.epoch },
+            serving: self.serving,
+            unordered: self.order.unordered.clone(),
+            _keeps_log: heap.marks.clone(),
+        }
+    }
+
+    /// How often writes have been undone or merged so far. None while nothing that is done can be
+    /// undone.
+    pub fn undo_count(&self) -> Option<u32> {
+        self.heap.is_logging().then_some(self.heap.undone)
+    }
+
+    /// Runs set-up that is done on first use, so that no branch undoes it.
+    pub fn on_all_paths(&mut self, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let order = self.suspend_order();
+        let log = std::mem::take(&mut self.heap.log);
+        let marks = std::mem::take(&mut self.heap.marks);
+        let handler_base = self.handler_base.take();
+        let waiting = std::mem::take(&mut self.waiting);
+        let result = run(self);
+        self.resume_order(order);
+        self.waiting = waiting;
+        self.handler_base = handler_base;
+        self.heap.log = log;
+        self.heap.marks = marks;
+        // What the inner log holds must be logged again.
+        self.heap.epoch += 1;
+        result
+    }
+
+    /// What each location held at the mark, for those that existed then and have been written
+    /// since.
+    pub(super) fn changes_since(&mut self, mark: &Mark) -> Vec<Undo<L>> {
+        self.changes_between(mark, self.heap.log.len())
+    }
+
+    /// The same, for the writes before a later position in the log.
+    pub(super) fn changes_between(&mut self, mark: &Mark, end: usize) -> Vec<Undo<L>> {
+        let mut seen = FxHashSet::default();
+        let mut work = end - mark.log;
+        let mut changes = Vec::new();
+        for entry in &self.heap.log[mark.log..end] {
+            let is_first = match entry {
+                Undo::Object(id, _) => id.0 < mark.moment.objects && seen.insert((0, id.0)),
+                Undo::Slot(frame, index, _) => {
+                    frame.born < mark.moment.epoch
+                        && seen.insert((Rc::as_ptr(frame) as usize, *index))
+                }
+            };
+            if is_first {
+                work += entry.size() / 4;
+                changes.push(entry.clone());
+            }
+        }
+        self.heap.copied += work;
+        changes
+    }
+
+    pub(super) fn restore(&mut self, mark: &Mark) {
+        self.set_unordered(mark.unordered.clone());
+        self.serving = mark.serving;
+        let changes = self.changes_since(mark);
+        self.heap.undone += u32::from(!changes.is_empty());
+        for change in changes {
+            match change {
+                Undo::Object(id, old) => self.heap.replace(id, Rc::unwrap_or_clone(old)),
+                Undo::Slot(frame, index, old) => self.heap.store(&frame, index, old),
+            }
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! Code that runs at another time than where it is written: tasks, threads, promises, generators.
+//!
+//! Such code is run at once, ahead of its time, as a task. That gives the real result unless the
+//! task and the code that it overtook touch the same location and one of them writes it. Each
+//! stretch of evaluation is checked for that, and a clash puts everything in doubt.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::branch::Side;
+use super::footprint::{self, Footprint};
+use super::history::{Mark, Moment};
+use super::{Cause, Flow, Language, Machine, Place, cause};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Task(pub u32);
+
+/// The tasks that have been run, but may really come after the current code.
+pub(super) type Unordered = Rc<Vec<Task>>;
+
+/// How long code that pauses may have to wait.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pause {
+    /// It goes on before any request is read, as after a promise that has settled.
+    Brief,
+    /// It waits for a timer, another thread, the network or a reader, and may be late for the lists.
+    Long,
+}
+
+struct Record {
+    footprint: Footprint,
+    /// The tasks that it waited for.
+    after: FxHashSet<Task>,
+    pause: Pause,
+    place: Place,
+}
+
+/// A call that may pause.
+struct Activation {
+    task: Option<Task>,
+    /// What was unordered when it first paused, and the number of its first task.
+    outside: Option<(Unordered, u32)>,
+}
+
+#[derive(Default)]
+pub(super) struct Order {
+    pub unordered: Unordered,
+    tasks: Vec<Record>,
+    activations: Vec<Activation>,
+    /// Where the stretch that is being watched began.
+    stretch: Option<Mark>,
+    /// How many callers would go on if this path waited for ever.
+    blockable: u32,
+}
+
+impl Order {
+    pub fn is_in_task(&self) -> bool {
+        self.blockable > 0
+    }
+
+    pub fn enter_blockable(&mut self) {
+        self.blockable += 1;
+    }
+
+    pub fn leave_blockable(&mut self) {
+        self.blockable -= 1;
+    }
+
+    fn current(&self) -> Option<Task> {
+        self.activations.iter().rev().find_map(|activation| activation.task)
+    }
+
+    fn record(&mut self, task: Task) -> &mut Record {
+        &mut self.tasks[task.0 as usize]
+    }
+
+    /// A request can come only now, so whatever led here comes before the lists.
+    pub fn note_serving(&mut self) {
+        for activation in &self.activations {
+            if let Some(task) = activation.task {
+                self.tasks[task.0 as usize].pause = Pause::Brief;
+            }
+        }
+    }
+}
+
+/// The order as it stood before set-up that belongs to no task.
+pub(super) struct Suspended {
+    activations: Vec<Activation>,
+    stretch: Option<Mark>,
+    unordered: Unordered,
+    reads: footprint::Reads,
+}
+
+impl<L: Language> Machine<L> {
+    /// Runs a call that may [`pause`](Self::pause). If it did, gives the task to
+    /// [`wait_for`](Self::wait_for) where its end is awaited.
+    pub fn pausable(&mut self, body: Side<L>) -> (Flow, Option<Task>) {
+        self.order.activations.push(Activation { task: None, outside: None });
+        let result = body(self);
+        if self.order.activations.last().is_some_and(|activation| activation.task.is_some()) {
+            self.end_stretch();
+        }
+        let Some(Activation { task, outside: Some((outside, first)) }) =
+            self.order.activations.pop()
+        else {
+            return (result, None);
+        };
+        let own = (first..self.order.tasks.len() as u32).map(Task);
+        self.order.unordered = union(&outside, self.order.unordered.iter().copied().chain(own));
+        self.count_search(self.order.unordered.len());
+        self.begin_stretch();
+        (result, task)
+    }
+
+    /// The rest of the innermost [`pausable`](Self::pausable) call really runs later. Gives the task
+    /// that it is part of. Outside any such call nothing is overtaken.
+    pub fn pause(&mut self, pause: Pause) -> Option<Task> {
+        let earlier = self.order.activations.last()?.task;
+        self.end_stretch();
+        let order = &mut self.order;
+        let task = match earlier {
+            Some(task) if pause == Pause::Brief => task,
+            _ => {
+                let task = Task(order.tasks.len() as u32);
+                // It comes after whatever its caller has waited for.
+                let enclosing = order.current().map(|it| order.record(it).pause);
+                let pause = enclosing.filter(|it| *it == Pause::Long).unwrap_or(pause);
+                let mut after = FxHashSet::default();
+                after.extend(order.current());
+                let footprint = Footprint::default();
+                order.tasks.push(Record { footprint, after, pause, place: self.place });
+                task
+            }
+        };
+        let unordered = order.unordered.clone();
+        let activation = order.activations.last_mut()?;
+        activation.task = Some(task);
+        activation.outside.get_or_insert((unordered, task.0));
+        self.begin_stretch();
+        Some(task)
+    }
+
+    /// Runs a thread or a background task to its end. It may throw or wait for ever, and the
+    /// program goes on.
+    pub fn spawn(&mut self, body: Side<L>) -> Flow<Option<Task>> {
+        let (result, task) = self.pausable(&mut |m| {
+            m.pause(Pause::Long);
+            m.to_any_end(body)
+        });
+        result.map(|_| task)
+    }
+
+    /// The task that the current code is part of.
+    pub fn current_task(&self) -> Option<Task> {
+        self.order.current()
+    }
+
+    /// What follows really comes after the task, and after all that it waited for.
+    pub fn wait_for(&mut self, task: Task) {
+        if !self.order.unordered.contains(&task) {
+            return;
+        }
+        if self.order.record(task).pause == Pause::Long {
+            self.pause(Pause::Long);
+        }
+        self.take_turn(task);
+    }
+
+    /// The same, where the task runs on the current code's behalf and keeps nobody waiting.
+    pub fn take_turn(&mut self, task: Task) {
+        self.order_after(vec![task]);
+        if let Some(current) = self.order.current() {
+            self.order.record(current).after.insert(task);
+        }
+    }
+
+    /// What follows comes after every task that paused only briefly: the program is idle.
+    pub fn wait_for_brief_tasks(&mut self) {
+        let is_brief = |task: &Task| self.order.tasks[task.0 as usize].pause == Pause::Brief;
+        let brief: Vec<Task> = self.order.unordered.iter().copied().filter(is_brief).collect();
+        self.order_after(brief);
+    }
+
+    fn order_after(&mut self, mut pending: Vec<Task>) {
+        let mut done = FxHashSet::default();
+        while let Some(task) = pending.pop() {
+            if self.order.unordered.binary_search(&task).is_ok() && done.insert(task) {
+                pending.extend(&self.order.record(task).after);
+            }
+        }
+        self.count_search(self.order.unordered.len());
+        let left = self.order.unordered.iter().copied().filter(|task| !done.contains(task));
+        self.set_unordered(Rc::new(left.collect()));
+    }
+
+    pub(super) fn set_unordered(&mut self, unordered: Unordered) {
+        if !Rc::ptr_eq(&self.order.unordered, &unordered) && self.order.unordered != unordered {
+            self.end_stretch();
+            self.order.unordered = unordered;
+            self.begin_stretch();
+        }
+    }
+
+    /// After a meeting of paths, a task is in order only if it is on both.
+    pub(super) fn add_unordered(&mut self, more: &Unordered) {
+        if !Rc::ptr_eq(&self.order.unordered, more) {
+            self.set_unordered(union(&self.order.unordered, more.iter().copied()));
+        }
+    }
+
+    fn begin_stretch(&mut self) {
+        let is_needed = !self.order.unordered.is_empty() || self.order.current().is_some();
+        self.order.stretch = is_needed.then(|| self.mark());
+        self.watch(self.order.stretch.as_ref().map(|start| start.moment).unwrap_or_default());
+    }
+
+    /// Checks what has been touched since the stretch began against every unordered task.
+    pub(super) fn end_stretch(&mut self) {
+        let Some(start) = self.order.stretch.take() else { return };
+        self.watch(Moment::default());
+        let changes = self.changes_since(&start);
+        let footprint = Footprint::of(self, footprint::take_reads(), &changes);
+        let mut work = 0;
+        let clash = self.order.unordered.iter().find_map(|task| {
+            let record = &self.order.tasks[task.0 as usize];
+            work += footprint.len().min(record.footprint.len()) + 1;
+            let is_real = |location: &footprint::Location| !location.is_synchronized(self);
+            footprint.clashes(&record.footprint).any(is_real).then_some(record.place)
+        });
+        self.count_search(work);
+        if let Some(place) = clash {
+            let cause = self.cause(cause::ORDER, "depends on when a task or generator runs");
+            self.doubt_everything(&Rc::new(Cause { place, ..Cause::clone(&cause) }));
+        }
+        if let Some(current) = self.order.current() {
+            self.order.record(current).footprint.add(footprint);
+        }
+    }
+
+    /// Runs the evaluator's own bookkeeping, whose reads are not the program's.
+    pub fn unwatched<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let watched = self.heap.watched;
+        self.watch(Moment::default());
+        let result = run(self);
+        self.watch(watched);
+        result
+    }
+
+    fn watch(&mut self, older_than: Moment) {
+        self.heap.watched = older_than;
+        footprint::watch_objects_before(older_than.objects);
+    }
+
+    pub(super) fn suspend_order(&mut self) -> Suspended {
+        self.watch(Moment::default());
+        Suspended {
+            activations: std::mem::take(&mut self.order.activations),
+            stretch: self.order.stretch.take(),
+            unordered: std::mem::take(&mut self.order.unordered),
+            reads: footprint::take_reads(),
+        }
+    }
+
+    pub(super) fn resume_order(&mut self, suspended: Suspended) {
+        self.order.activations = suspended.activations;
+        self.order.stretch = suspended.stretch;
+        self.order.unordered = suspended.unordered;
+        footprint::put_reads(suspended.reads);
+        self.watch(self.order.stretch.as_ref().map(|start| start.moment).unwrap_or_default());
+    }
+}
+
+fn union(tasks: &[Task], more: impl Iterator<Item = Task>) -> Unordered {
+    let mut all: Vec<Task> = tasks.iter().copied().chain(more).collect();
+    all.sort_unstable();
+    all.dedup();
+    Rc::new(all)
+}

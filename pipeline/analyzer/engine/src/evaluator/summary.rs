@@ -1,0 +1,131 @@
+//! What the functions of libraries without a model may do, as data.
+//!
+//! Each front end has a `models/summaries.toml` of `[[group]]` tables. A group's `names` are
+//! libraries, or dotted paths into them, and its other keys are the fields of [`Summary`].
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Summary {
+    names: Vec<String>,
+    pub changes: Changes,
+    pub calls: Calls,
+    /// Whether it may throw.
+    pub fails: bool,
+    pub gives: Gives,
+    pub effect: Option<Effect>,
+}
+
+/// Which of its arguments a function may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Changes {
+    Nothing,
+    First,
+    Second,
+    Last,
+    /// Any, now or later, and it may call their methods.
+    All,
+}
+
+/// When a function calls those that it is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Calls {
+    Never,
+    /// For a request, a signal or the program's end: not before the lists are given.
+    OnRequest,
+    /// Any number of times, before it returns.
+    Now,
+    AnyTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gives {
+    Anything,
+    /// Something that is not null.
+    Object,
+    Text,
+    Number,
+    /// Its first argument, or something that a listing cannot tell from it.
+    Argument,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    /// It starts another program.
+    Process,
+    /// It ends this one.
+    Exit,
+}
+
+/// Of a library that is named and no more: it leaves its arguments as they are.
+impl Default for Summary {
+    fn default() -> Self {
+        Summary::READS
+    }
+}
+
+impl Summary {
+    pub const READS: Summary = Summary {
+        names: Vec::new(),
+        changes: Changes::Nothing,
+        calls: Calls::AnyTime,
+        fails: true,
+        gives: Gives::Anything,
+        effect: None,
+    };
+
+    /// Of code that has no summary.
+    pub fn anything() -> &'static Summary {
+        static ANYTHING: Summary = Summary {
+            names: Vec::new(),
+            changes: Changes::All,
+            calls: Calls::AnyTime,
+            fails: true,
+            gives: Gives::Anything,
+            effect: None,
+        };
+        &ANYTHING
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub struct Summaries {
+    #[serde(rename = "group")]
+    groups: Vec<Summary>,
+    #[serde(skip)]
+    by_name: FxHashMap<String, usize>,
+}
+
+impl Summaries {
+    /// Panics on a table that is not valid: it is ours, and the tests read it.
+    pub fn parse(table: &str) -> Self {
+        let mut summaries: Summaries = toml::from_str(table).expect("a table of summaries");
+        for (position, group) in summaries.groups.iter_mut().enumerate() {
+            for name in std::mem::take(&mut group.names) {
+                let earlier = summaries.by_name.insert(name.clone(), position);
+                assert!(earlier.is_none(), "`{name}` has two summaries");
+            }
+        }
+        summaries
+    }
+
+    /// The summary of the longest start of a path. `library.*.name` stands for every method of that
+    /// name, and calls in the path do not count: `express().post` is `express.post`.
+    pub fn find(&self, path: &str) -> Option<&Summary> {
+        let path = path.replace("()", "");
+        let last = path.rsplit('.').next().unwrap_or_default();
+        let ends = path.match_indices(['.', '/', ':']).map(|(at, _)| at).chain([path.len()]);
+        let position = ends.rev().find_map(|end| {
+            let start = &path[..end];
+            let method = self.by_name.get(&format!("{start}.*.{last}"));
+            method.filter(|_| end < path.len()).or_else(|| self.by_name.get(start))
+        })?;
+        Some(&self.groups[*position])
+    }
+}
