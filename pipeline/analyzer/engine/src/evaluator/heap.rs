@@ -1,7 +1,7 @@
 //! Objects and variable frames. Every write can be logged, so that a branch can be undone.
 
 use std::cell::{Cell, RefCell};
-use std::ops::Index;
+use std::ops::{Index, Range};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -214,6 +214,8 @@ pub struct Heap<L: Language> {
     pub(super) marks: Rc<()>,
     /// Reads of what is older than this are noted.
     pub(super) watched: Moment,
+    /// The stretches of set-up on first use. What they made counts as older than any branch.
+    pub(super) set_up: Vec<Range<Moment>>,
     /// Entries copied for the log, which the machine pays for in steps.
     pub(super) copied: usize,
     pub(super) undone: u32,
@@ -230,6 +232,7 @@ impl<L: Language> Heap<L> {
             epoch: 0,
             marks: Rc::new(()),
             watched: Moment::default(),
+            set_up: Vec::new(),
             copied: 0,
             undone: 0,
         }
@@ -238,6 +241,24 @@ impl<L: Language> Heap<L> {
     #[inline]
     pub(super) fn is_logging(&self) -> bool {
         Rc::strong_count(&self.marks) > 1
+    }
+
+    pub(super) fn now(&self) -> Moment {
+        Moment { objects: self.len() as u32, epoch: self.epoch }
+    }
+
+    /// Whether the object exists on every path that passed the moment.
+    pub(super) fn predates(&self, id: ObjectId, moment: Moment) -> bool {
+        id.0 < moment.objects || self.is_set_up(id.0, |moment| moment.objects)
+    }
+
+    pub(super) fn frame_predates(&self, frame: &Frame, moment: Moment) -> bool {
+        frame.born < moment.epoch || self.is_set_up(frame.born, |moment| moment.epoch)
+    }
+
+    fn is_set_up(&self, birth: u32, clock: impl Fn(&Moment) -> u32) -> bool {
+        let at = self.set_up.partition_point(|stretch| clock(&stretch.end) <= birth);
+        self.set_up.get(at).is_some_and(|stretch| clock(&stretch.start) <= birth)
     }
 
     pub(super) fn drop_unused_log(&mut self) {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::heap::Undo;
 use super::order::Unordered;
-use super::{Flow, Language, Machine};
+use super::{Flow, Kind, Language, Machine, ObjectId};
 
 /// A state that evaluation can return to or merge with. Writes are logged while one exists.
 #[derive(Clone)]
@@ -49,7 +49,7 @@ impl<L: Language> Machine<L> {
         heap.epoch += 1;
         Mark {
             log: heap.log.len(),
-            moment: Moment { objects: heap.len() as u32, epoch: heap.epoch },
+            moment: heap.now(),
             serving: self.serving,
             unordered: self.order.unordered.clone(),
             _keeps_log: heap.marks.clone(),
@@ -69,6 +69,9 @@ impl<L: Language> Machine<L> {
         let marks = std::mem::take(&mut self.heap.marks);
         let handler_base = self.handler_base.take();
         let waiting = std::mem::take(&mut self.waiting);
+        self.heap.epoch += 1;
+        let start = self.heap.now();
+        let inner = self.heap.set_up.len();
         let result = run(self);
         self.resume_order(order);
         self.waiting = waiting;
@@ -77,7 +80,15 @@ impl<L: Language> Machine<L> {
         self.heap.marks = marks;
         // What the inner log holds must be logged again.
         self.heap.epoch += 1;
+        self.heap.set_up.truncate(inner);
+        self.heap.set_up.push(start..self.heap.now());
         result
+    }
+
+    /// An object of which a run has one, made on first use.
+    pub fn allocate_on_all_paths(&mut self, parent: Option<ObjectId>, kind: Kind<L>) -> ObjectId {
+        let made = self.on_all_paths(|m| Ok(m.allocate(parent, kind).into()));
+        made.ok().and_then(|made| made.as_object()).expect("allocating cannot fail")
     }
 
     /// What each location held at the mark, for those that existed then and have been written
@@ -93,9 +104,11 @@ impl<L: Language> Machine<L> {
         let mut changes = Vec::new();
         for entry in &self.heap.log[mark.log..end] {
             let is_first = match entry {
-                Undo::Object(id, _) => id.0 < mark.moment.objects && seen.insert((0, id.0)),
+                Undo::Object(id, _) => {
+                    self.heap.predates(*id, mark.moment) && seen.insert((0, id.0))
+                }
                 Undo::Slot(frame, index, _) => {
-                    frame.born < mark.moment.epoch
+                    self.heap.frame_predates(frame, mark.moment)
                         && seen.insert((Rc::as_ptr(frame) as usize, *index))
                 }
             };

@@ -35,7 +35,7 @@ impl<'a, L: Language> Meeting<'a, L> {
     }
 
     fn is_unshared(&mut self, m: &mut Machine<L>, id: ObjectId) -> bool {
-        let Some(parted) = self.parted.filter(|parted| id.0 >= parted.objects) else {
+        let Some(parted) = self.parted.filter(|parted| !m.heap.predates(id, *parted)) else {
             return false;
         };
         if self.references.is_none() {
