@@ -91,6 +91,10 @@ impl Footprint {
         self.writes.len()
     }
 
+    pub fn has_writes(&self) -> bool {
+        !self.writes.is_empty()
+    }
+
     pub fn add(&mut self, other: Footprint) {
         self.reads.extend(other.reads);
         self.writes.extend(other.writes);

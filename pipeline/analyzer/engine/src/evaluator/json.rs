@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde_json::{Map, Number, Value as Json};
 
+use super::conversation::CLIENT_NAME;
 use super::{
     Cause, Flow, Hint, Language, Machine, ObjectId, Signal, Str, Value, View, cause, limits,
 };
@@ -41,6 +42,9 @@ impl<L: Language> Machine<L> {
                 Some(integer) if L::HAS_INTEGERS => Value::Int(integer),
                 _ => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
             },
+            Json::String(text) if text == CLIENT_NAME => {
+                self.unknown_text(cause::RUN_TIME_INPUT, "depends on the client's name")
+            }
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => {
                 let items = items.iter().map(|item| self.import_json(item)).collect::<Flow<_>>()?;

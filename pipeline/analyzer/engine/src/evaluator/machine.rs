@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::branch::{Path, Side};
 use super::escape::Escapes;
 use super::failure::Held;
@@ -9,6 +11,7 @@ use super::generator::Stretches;
 use super::heap::Heap;
 use super::history::Serving;
 use super::order::Order;
+use super::query::Query;
 use super::{
     Ahead, Cause, Hint, Kind, Label, Language, ObjectId, Observations, Place, Scenario, Setting,
     Sources, Str, Type, Unknown, Value, cause, limits, text,
@@ -71,6 +74,10 @@ pub struct Machine<L: Language> {
     pub(super) escapes: Escapes,
     pub(super) order: Order,
     pub(super) generators: Vec<Stretches>,
+    /// By the list that holds each one's items.
+    pub(super) queries: FxHashMap<ObjectId, Query<L>>,
+    /// Holds what a hand-written server has been asked, and has answered.
+    pub(super) conversation: Option<ObjectId>,
     /// The generators whose bodies are being run.
     pub(super) running: Vec<Ahead>,
     /// The functions whose recursion is being followed to a fixed point.
@@ -108,6 +115,8 @@ impl<L: Language> Machine<L> {
             escapes: Escapes::default(),
             order: Order::default(),
             generators: Vec::new(),
+            queries: FxHashMap::default(),
+            conversation: None,
             running: Vec::new(),
             summarized: Vec::new(),
             guards: Vec::new(),

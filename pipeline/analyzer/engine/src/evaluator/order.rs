@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::branch::Side;
 use super::footprint::{self, Footprint};
 use super::history::{Mark, Moment};
-use super::{Cause, Flow, Language, Machine, Place, cause};
+use super::{Cause, Flow, Language, Machine, Place, Signal, Value, cause};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Task(pub u32);
@@ -174,6 +174,30 @@ impl<L: Language> Machine<L> {
         if let Some(current) = self.order.current() {
             self.order.record(current).after.insert(task);
         }
+    }
+
+    /// The task may never run, or not to its end. That makes no difference if it changes nothing.
+    pub(super) fn take_turn_if_idle(&mut self, task: Task) {
+        let mut pending = vec![task];
+        let mut seen = FxHashSet::default();
+        while let Some(next) = pending.pop() {
+            if self.order.unordered.contains(&next) && seen.insert(next) {
+                let record = self.order.record(next);
+                if record.footprint.has_writes() {
+                    return;
+                }
+                pending.extend(&record.after);
+            }
+        }
+        self.take_turn(task);
+    }
+
+    /// The path sleeps or waits, so what it does next may be too late for the lists.
+    pub fn may_be_late(&mut self, reason: &str) -> Flow {
+        if !self.serving.has_started() && !self.order.is_in_task() {
+            return Ok(Value::Undefined);
+        }
+        self.perhaps(&self.cause(cause::ORDER, reason), &mut |_| Err(Signal::Stuck))
     }
 
     /// What follows comes after every task that paused only briefly: the program is idle.
