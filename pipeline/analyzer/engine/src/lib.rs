@@ -6,6 +6,7 @@
 pub mod front_end;
 
 mod evaluator;
+mod grammar;
 mod models;
 mod observer;
 mod package;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 use front_end::Reader;
 
 pub use evaluator::*;
+pub use grammar::Grammar;
 pub use models::Models;
 pub use observer::{Event, Observer};
 pub use package::{Package, needs_content};

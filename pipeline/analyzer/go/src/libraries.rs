@@ -6,7 +6,7 @@ use crate::project::manifest::within;
 
 #[derive(Embed)]
 #[folder = "models"]
-struct Files;
+pub struct Files;
 
 /// The module path under which the models import each other.
 pub const MODULE: &str = "models";
@@ -86,16 +86,4 @@ pub fn folder(import: &str) -> Option<String> {
             .skip_while(|part| part.is_empty() || is_major_version(part));
         Some([model.folder].into_iter().chain(parts).collect::<Vec<_>>().join("/"))
     })
-}
-
-/// The paths of all the models' files, in order.
-pub fn paths() -> Vec<String> {
-    let mut paths: Vec<String> =
-        Files::iter().filter(|path| path.ends_with(".go")).map(Into::into).collect();
-    paths.sort();
-    paths
-}
-
-pub fn source(path: &str) -> Option<String> {
-    String::from_utf8(Files::get(path)?.data.into_owned()).ok()
 }

@@ -8,6 +8,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+use mcp_passport_analyzer_engine::Models;
 use rust_embed::Embed;
 use rustc_hash::FxHashMap;
 
@@ -20,7 +21,7 @@ use types::{Category, Form, Members, Method, Origin, Ty, TypeDef, TypeId};
 
 #[derive(Embed)]
 #[folder = "models"]
-struct Models;
+struct Files;
 
 /// The unit that holds the models. The package's own comes next.
 pub const MODELS: usize = 0;
@@ -57,11 +58,10 @@ pub struct Program {
 
 impl Program {
     pub fn new(projects: Vec<Project>, sources: Rc<Sources>) -> Rc<Program> {
-        let mut paths: Vec<_> = Models::iter().collect();
-        paths.sort();
-        let models = paths
-            .iter()
-            .filter_map(|path| Some((path.to_string(), Models::get(path)?.data.as_ref().into())));
+        let models = Files::paths("", "").into_iter().filter_map(|path| {
+            let source = Files::source(&path)?;
+            Some((path, source.as_bytes().into()))
+        });
         let models = Project { sources: models.collect(), ..Project::default() };
         let mut units = Vec::new();
         let mut files = Vec::new();

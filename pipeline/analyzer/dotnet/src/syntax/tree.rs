@@ -5,30 +5,15 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use tree_sitter::{Language, Parser};
-
 use super::text::Preprocessed;
-use crate::engine::Place;
+use crate::engine::{Grammar, Place};
 
-struct Grammar {
-    language: Language,
-    kinds: Vec<String>,
-    fields: Vec<String>,
-}
-
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-    let language: Language = tree_sitter_c_sharp::LANGUAGE.into();
-    let kinds = (0..language.node_kind_count() as u16)
-        .map(|id| language.node_kind_for_id(id).unwrap_or("").to_owned());
-    let fields = (0..=language.field_count() as u16)
-        .map(|id| language.field_name_for_id(id).unwrap_or("").to_owned());
-    Grammar { kinds: kinds.collect(), fields: fields.collect(), language }
-});
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_c_sharp::LANGUAGE));
 
 /// Nodes are stored in the order of the text, each before its children.
 struct Entry {
-    kind: u16,
-    field: u16,
+    kind: &'static str,
+    role: &'static str,
     is_named: bool,
     has_error: bool,
     bytes: Range<u32>,
@@ -49,9 +34,7 @@ pub struct Syntax {
 }
 
 pub fn parse(source: Preprocessed, file: u32) -> Option<Syntax> {
-    let mut parser = Parser::new();
-    parser.set_language(&GRAMMAR.language).ok()?;
-    let parsed = parser.parse(&source.text, None)?;
+    let parsed = GRAMMAR.parse(&source.text)?;
     let mut cursor = parsed.walk();
     let mut entries = Vec::<Entry>::new();
     let mut open = Vec::new();
@@ -59,18 +42,16 @@ pub fn parse(source: Preprocessed, file: u32) -> Option<Syntax> {
         let node = cursor.node();
         // The grammar leaves the expression `this` unnamed, like the keyword in other places.
         let is_keyword = |&parent: &usize| {
-            let parent =
-                GRAMMAR.kinds.get(usize::from(entries[parent].kind)).map_or("", String::as_str);
             matches!(
-                parent,
+                entries[parent].kind,
                 "modifier" | "parameter" | "constructor_initializer" | "indexer_declaration"
             )
         };
         let is_this = node.kind() == "this" && !open.last().is_some_and(is_keyword);
         open.push(entries.len());
         entries.push(Entry {
-            kind: node.kind_id(),
-            field: cursor.field_id().map_or(0, u16::from),
+            kind: GRAMMAR.kind(node),
+            role: GRAMMAR.role(&cursor),
             is_named: is_this || (node.is_named() && (!node.is_extra() || node.is_error())),
             has_error: node.has_error(),
             bytes: node.start_byte() as u32..node.end_byte() as u32,
@@ -101,11 +82,11 @@ impl Syntax {
     }
 
     pub fn kind(&self) -> &'static str {
-        GRAMMAR.kinds.get(usize::from(self.entry().kind)).map_or("ERROR", String::as_str)
+        self.entry().kind
     }
 
     pub fn role(&self) -> &'static str {
-        &GRAMMAR.fields[usize::from(self.entry().field)]
+        self.entry().role
     }
 
     pub fn is_named(&self) -> bool {

@@ -13,7 +13,8 @@ use std::rc::Rc;
 use mcp_passport_analyzer_engine::{Library, Package as Release};
 use rustc_hash::FxHashMap;
 
-use crate::engine::{Code, Place, Sources, cause, limits};
+use crate::engine::{Code, Models, Place, Sources, cause, limits};
+use crate::libraries::Files;
 use crate::runtime::Go;
 use crate::syntax::{self, Syntax};
 use crate::{Function, libraries, lower};
@@ -145,7 +146,7 @@ impl Program {
             packages: RefCell::default(),
             by_folder: RefCell::default(),
             by_import: RefCell::default(),
-            model_paths: libraries::paths(),
+            model_paths: Files::paths("", ".go"),
             parsed_bytes: Cell::new(0),
         }
     }
@@ -262,7 +263,7 @@ impl Program {
         match home.0.map(|release| &self.releases[release]) {
             None => {
                 for path in self.model_paths.iter().map(String::as_str).filter(is_here) {
-                    self.add_file(&mut package, 0, &libraries::source(path).unwrap_or_default());
+                    self.add_file(&mut package, 0, &Files::source(path).unwrap_or_default());
                 }
             }
             Some(release) => {
@@ -287,12 +288,14 @@ impl Program {
 
     fn add_file(&self, package: &mut Package, id: u32, text: &str) {
         self.parsed_bytes.set(self.parsed_bytes.get() + text.len());
-        let Some(root) = (self.parsed_bytes.get() <= limits::PARSED_BYTES)
-            .then(|| syntax::parse(text))
-            .flatten()
-        else {
+        let place = Place { file: id, offset: 0 };
+        if self.parsed_bytes.get() > limits::PARSED_BYTES {
             let reason = format!("the source is longer than {} bytes", limits::PARSED_BYTES);
-            package.fault = Some((cause::LIMIT, reason, Place { file: id, offset: 0 }));
+            package.fault = Some((cause::LIMIT, reason, place));
+            return;
+        }
+        let Some(root) = syntax::parse(text) else {
+            package.fault = Some((cause::SYNTAX, "a file cannot be parsed".to_owned(), place));
             return;
         };
         let specs = root

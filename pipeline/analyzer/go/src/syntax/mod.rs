@@ -5,14 +5,14 @@ pub mod registrations;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use tree_sitter::{Language, Parser, TreeCursor};
+use tree_sitter::TreeCursor;
 
-use crate::engine::limits;
+use crate::engine::{Grammar, limits};
 
-static GRAMMAR: LazyLock<Language> = LazyLock::new(|| tree_sitter_go::LANGUAGE.into());
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));
 
 /// The kind of a node that does not parse.
-pub const BROKEN: &str = "ERROR";
+pub const BROKEN: &str = Grammar::BROKEN;
 /// The kind of a node that nests past the limit.
 pub const TOO_DEEP: &str = "too_deep";
 
@@ -130,11 +130,9 @@ pub fn unescape(mut rest: &str) -> Option<Vec<u8>> {
 }
 
 pub fn parse(text: &str) -> Option<Syntax> {
-    let mut parser = Parser::new();
-    parser.set_language(&GRAMMAR).ok()?;
-    let mut tree = parser.parse(text, None)?;
+    let mut tree = GRAMMAR.parse(text)?;
     if tree.root_node().has_error() && text.contains("new(") {
-        tree = parser.parse(disguise_new(text), None)?;
+        tree = GRAMMAR.parse(disguise_new(text))?;
     }
     Some(convert(&mut tree.walk(), &text.into(), 0))
 }
@@ -155,14 +153,8 @@ fn disguise_new(text: &str) -> Vec<u8> {
 fn convert(cursor: &mut TreeCursor, source: &Rc<str>, depth: u32) -> Syntax {
     let node = cursor.node();
     let mut tree = Tree {
-        kind: GRAMMAR
-            .node_kind_for_id(node.kind_id())
-            .filter(|_| !node.is_missing())
-            .unwrap_or(BROKEN),
-        role: cursor
-            .field_id()
-            .and_then(|id| GRAMMAR.field_name_for_id(id.get()))
-            .unwrap_or_default(),
+        kind: if node.is_missing() { BROKEN } else { GRAMMAR.kind(node) },
+        role: GRAMMAR.role(cursor),
         start: node.start_byte() as u32,
         end: node.end_byte() as u32,
         token: "",
@@ -175,7 +167,7 @@ fn convert(cursor: &mut TreeCursor, source: &Rc<str>, depth: u32) -> Syntax {
     } else if !tree.kind.ends_with("string_literal") && cursor.goto_first_child() {
         loop {
             let child = cursor.node();
-            let kind = GRAMMAR.node_kind_for_id(child.kind_id()).unwrap_or(BROKEN);
+            let kind = GRAMMAR.kind(child);
             if child.is_named() {
                 tree.children
                     .extend((kind != "comment").then(|| convert(cursor, source, depth + 1)));

@@ -1,7 +1,13 @@
 //! Reads the declarations of a Java file.
 
-use super::tree::{self, Node, Source, field, fields, part, parts, parts_of, tokens};
+use std::sync::LazyLock;
+
+use mcp_passport_analyzer_engine::Grammar;
+
+use super::tree::{Node, Source, field, fields, part, parts, parts_of, tokens};
 use super::*;
+
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_java::LANGUAGE));
 
 pub struct Java<'a>(pub Source<'a>);
 
@@ -14,7 +20,7 @@ struct Setup<'t> {
 }
 
 pub fn read(text: &str, file: u32) -> File {
-    let Some(tree) = tree::parse(tree_sitter_java::LANGUAGE.into(), text) else {
+    let Some(tree) = GRAMMAR.parse(text) else {
         return File { damage: Some(Place { file, offset: 0 }), ..File::default() };
     };
     let mut unit = Unit { file, ..Unit::default() };

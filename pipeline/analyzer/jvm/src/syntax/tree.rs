@@ -2,33 +2,9 @@
 
 use mcp_passport_analyzer_engine::limits;
 pub use tree_sitter::Node;
-use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
 
 use super::{Expr, File, Unit};
 use crate::prelude::*;
-
-/// Recovery from errors can take quadratic time, so the parser's progress reports are counted.
-const REPORTS_PER_KILOBYTE: usize = 200;
-
-pub fn parse(language: Language, text: &str) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(&language).ok()?;
-    let mut reports = (text.len() / 1024 + 8) * REPORTS_PER_KILOBYTE;
-    let mut progress = |_: &ParseState| {
-        reports = reports.saturating_sub(1);
-        if reports == 0 {
-            std::ops::ControlFlow::Break(())
-        } else {
-            std::ops::ControlFlow::Continue(())
-        }
-    };
-    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-    parser.parse_with_options(
-        &mut read,
-        None,
-        Some(ParseOptions::new().progress_callback(&mut progress)),
-    )
-}
 
 /// Named children, without comments.
 pub fn parts(node: Node) -> Vec<Node> {

@@ -3,6 +3,8 @@
 use rust_embed::RustEmbed;
 use semver::{Version, VersionReq};
 
+use crate::engine::Models;
+
 #[derive(RustEmbed)]
 #[folder = "models"]
 struct Files;
@@ -76,7 +78,7 @@ pub fn sdks() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn file(path: &str) -> Option<String> {
-    Files::get(path).map(|file| String::from_utf8_lossy(&file.data).into_owned())
+    Files::source(path).map(Into::into)
 }
 
 /// A version whose later parts may be left out.

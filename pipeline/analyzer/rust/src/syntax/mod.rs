@@ -5,34 +5,18 @@ pub mod literal;
 pub mod macro_rules;
 pub mod registrations;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use tree_sitter::{Language, Parser, Tree};
+use tree_sitter::Tree;
 
-use crate::engine::{Place, limits};
+use crate::engine::{Grammar, Place, limits};
 
-static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_rust::LANGUAGE.into());
-static KINDS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let ids = 0..LANGUAGE.node_kind_count() as u16;
-    ids.map(|id| LANGUAGE.node_kind_for_id(id).unwrap_or_default().to_owned()).collect()
-});
-static FIELDS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let ids = 0..=LANGUAGE.field_count() as u16;
-    ids.map(|id| LANGUAGE.field_name_for_id(id).unwrap_or_default().to_owned()).collect()
-});
-
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new({
-        let mut parser = Parser::new();
-        parser.set_language(&LANGUAGE).expect("the grammar suits this tree-sitter");
-        parser
-    });
-}
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE));
 
 /// The kind of a node that cannot be parsed.
-pub const ERROR: &str = "ERROR";
+pub const ERROR: &str = Grammar::BROKEN;
 /// The kind of a node past the limit on nesting.
 pub const TOO_DEEP: &str = "too deep";
 
@@ -83,15 +67,17 @@ impl Snippet {
 
     fn parse(&self, before: &str, after: &str) -> Syntax {
         let mut text = format!("{before}{}\n{after}", self.text);
-        let parse = |text: &str| {
-            PARSER
-                .with_borrow_mut(|parser| parser.parse(text, None))
-                .expect("nothing cancels a parse")
-        };
-        let mut tree = parse(&text);
-        if tree.root_node().has_error() && separate_parameter_attributes(&tree, &mut text) {
-            tree = parse(&text);
+        let mut tree = GRAMMAR.parse(&text);
+        if let Some(broken) = tree.as_ref().filter(|tree| tree.root_node().has_error())
+            && separate_parameter_attributes(broken, &mut text)
+        {
+            tree = GRAMMAR.parse(&text);
         }
+        // A text that the parser gives up on is read as a single error.
+        let tree = tree.unwrap_or_else(|| {
+            text = ")".to_owned();
+            GRAMMAR.parse(&text).expect("one character is within the bound")
+        });
         let unit = Rc::new(Unit {
             text,
             tree,
@@ -165,11 +151,7 @@ fn separate_parameter_attributes(tree: &Tree, text: &mut String) -> bool {
 
 fn convert(unit: &Rc<Unit>, node: tree_sitter::Node, field: &'static str, depth: u32) -> Syntax {
     let is_too_deep = depth > limits::SYNTAX_DEPTH;
-    let kind = if is_too_deep {
-        TOO_DEEP
-    } else {
-        KINDS.get(node.kind_id() as usize).map_or(ERROR, String::as_str)
-    };
+    let kind = if is_too_deep { TOO_DEEP } else { GRAMMAR.kind(node) };
     let children = OnceCell::new();
     let is_body = kind == "block" && field == "body" && depth < 8;
     let has_error = node.has_error();
@@ -197,7 +179,7 @@ fn children_of(unit: &Rc<Unit>, node: tree_sitter::Node, depth: u32) -> Vec<Synt
     let mut cursor = node.walk();
     let mut has_more = cursor.goto_first_child();
     while has_more {
-        let field = cursor.field_id().map_or("", |id| FIELDS[id.get() as usize].as_str());
+        let field = GRAMMAR.role(&cursor);
         children.push(convert(unit, cursor.node(), field, depth + 1));
         has_more = cursor.goto_next_sibling();
     }
