@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Cause, Flow, HOLE, Hint, Kind, Language, Machine, ObjectId, Type, Unknown, Value};
+use super::{Cause, Flow, HOLE, Hint, Language, Machine, ObjectId, Type, Unknown, Value};
 use super::{limits, walk::Visit};
 
 /// The objects that a value may be, and what else it may be.
@@ -153,9 +153,7 @@ impl<L: Language> Machine<L> {
             Value::Int(number) => Some(*number != 0),
             Value::Float(number) => (!number.is_nan()).then_some(*number != 0.0),
             Value::Str(text) => Some(!text.is_empty()),
-            Value::Object(id) => {
-                (!matches!(self.heap[*id].kind, Kind::List(_) | Kind::Map(_))).then_some(true)
-            }
+            Value::Object(id) => L::is_always_true(self, *id).then_some(true),
             Value::Unknown(unknown) => unknown.truthy,
             Value::Symbol(_) | Value::Maybe(_) => None,
         }

@@ -50,6 +50,12 @@ impl<L: Language> Machine<L> {
         self.guards.is_empty()
     }
 
+    /// How many other paths have yet to meet this one. Code that leaves it as it was ran on every
+    /// path that entered it and did not fail.
+    pub fn open_paths(&self) -> usize {
+        self.guards.len() + self.waiting.len()
+    }
+
     /// Runs code that may or may not run.
     pub fn perhaps(&mut self, guard: &Rc<Cause>, body: Side<L>) -> Flow {
         self.fork(guard, &mut |m| body(m).map(|_| Value::Undefined), &mut |_| Ok(Value::Undefined))

@@ -14,7 +14,7 @@ impl<L: Language> Machine<L> {
     pub fn invoke(&mut self, function: &Rc<Function<L>>, frame: &Rc<Frame>) -> Flow {
         self.spend(2)?;
         let address = Rc::as_ptr(function) as usize;
-        let doubt = self.guards.len() + self.waiting.len();
+        let doubt = self.open_paths();
         if self.calls.len() >= limits::CALL_DEPTH {
             return self.cut_call();
         }

@@ -99,6 +99,11 @@ pub trait Language: Sized + 'static {
         false
     }
 
+    /// Whether the object counts as true, whatever it may come to hold.
+    fn is_always_true(m: &Machine<Self>, object: ObjectId) -> bool {
+        !matches!(m.heap[object].kind, Kind::List(_) | Kind::Map(_))
+    }
+
     /// Adds the values that a special object leads to.
     fn references(_: &Self::Special, _: &mut Vec<Value>) {}
 
