@@ -13,6 +13,7 @@ mod package;
 mod report;
 mod search;
 
+use std::any::Any;
 use std::rc::Rc;
 
 use front_end::Reader;
@@ -23,7 +24,8 @@ pub use models::Models;
 pub use observer::{Event, Observer};
 pub use package::{Package, needs_content};
 pub use report::{
-    EnvironmentVariable, Evidence, Gap, Item, Launch, Library, Need, Outcome, Report,
+    CONDITIONAL_EXTRAS, CONDITIONAL_TOOLS, EnvironmentVariable, Evidence, Gap, Item, Launch,
+    Library, Need, Outcome, Removal, Report,
 };
 
 /// Analyses one package with the reader that suits it.
@@ -57,16 +59,26 @@ pub fn analyze_observed(
         let thread =
             std::thread::Builder::new().name("analyzer".to_owned()).stack_size(limits::STACK_BYTES);
         let thread = thread.spawn_scoped(scope, evaluate);
-        thread.map_err(|error| error.to_string())?.join().map_err(|panic| {
-            match panic.downcast::<String>() {
-                Ok(message) => *message,
-                Err(panic) => {
-                    panic.downcast_ref::<&str>().copied().unwrap_or("no message").to_owned()
-                }
-            }
-        })
+        let thread = thread.map_err(|error| format!("the analyzer cannot start: {error}"))?;
+        thread.join().map_err(describe_panic)
     });
-    result.unwrap_or_else(|message| failure(format!("the analyzer crashed: {message}")))
+    result.unwrap_or_else(|reason| {
+        let gap = Gap {
+            path: "/tools".to_owned(),
+            cause: cause::ANALYZER_ERROR.to_owned(),
+            reason: reason.clone(),
+            file: None,
+            line: None,
+            known_text: None,
+        };
+        Report { gaps: vec![gap], ..failure(reason) }
+    })
+}
+
+fn describe_panic(panic: Box<dyn Any + Send>) -> String {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let message = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+    format!("the analyzer crashed: {message}")
 }
 
 /// Without a manifest, the language with the most files wins, and the earlier reader wins a tie.

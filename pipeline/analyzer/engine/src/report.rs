@@ -5,6 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+/// The path of the gap that an unfinished search for switches leaves.
+pub const CONDITIONAL_TOOLS: &str = "/conditionalTools";
+/// The same, where only prompts, resources or the instructions are in doubt.
+pub const CONDITIONAL_EXTRAS: &str = "/conditionalExtras";
+
 /// What one release would serve.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -23,13 +28,18 @@ pub struct Report {
     pub resources: Vec<Item>,
     pub resource_templates: Vec<Item>,
     /// What is unknown beyond single items. The path is `/tools`, `/prompts`, `/resources`,
-    /// `/resourceTemplates` or `/instructions`; a gap on a list means that it may hold more.
+    /// `/resourceTemplates` or `/instructions`; a gap on a list means that it may hold more. A
+    /// gap on [`CONDITIONAL_TOOLS`] or [`CONDITIONAL_EXTRAS`] means that other settings may bring
+    /// more than is reported.
     pub gaps: Vec<Gap>,
+    /// The switches that take default tools away.
+    #[serde(default)]
+    pub removals: Vec<Removal>,
     /// `stdio`, `sse`, `streamable-http` or `websocket`, the default first.
     pub transports: Vec<String>,
     pub environment: Vec<EnvironmentVariable>,
     pub launch: Option<Launch>,
-    /// What evaluation had to assume to reach a server, in words.
+    /// The conditions under which the report holds, in words.
     pub assumptions: Vec<String>,
     /// Dependencies whose source may close a gap. Pass them to the next `analyze` call.
     pub needs: Vec<Need>,
@@ -66,9 +76,17 @@ pub struct Item {
     /// Its identifying field (`name`, `uri` or `uriTemplate`) is always a string.
     pub definition: Json,
     pub gaps: Vec<Gap>,
-    /// The guard in words, for an item that the default configuration does not list.
+    /// The guard in words, for an item that the default configuration does not list, or lists
+    /// with another definition.
     pub conditional: Option<String>,
     pub evidence: Evidence,
+}
+
+/// Default tools that are not listed while a guard holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Removal {
+    pub guard: String,
+    pub tools: Vec<String>,
 }
 
 /// Something that is not known, and why.

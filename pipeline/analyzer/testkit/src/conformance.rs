@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use mcp_passport_analyzer_engine::{Item, Package};
+use mcp_passport_analyzer_engine::{CONDITIONAL_EXTRAS, CONDITIONAL_TOOLS, Gap, Item, Package};
 use serde_json::{Map, Value as Json};
 
 use crate::Analyze;
@@ -33,8 +33,10 @@ fn check(analyze: Analyze, case: &Path) -> Vec<String> {
 /// Each way in which a package's report differs from a recording.
 pub fn compare(analyze: Analyze, name: &str, package: &Package, recording: &Json) -> Vec<String> {
     let report = analyze(package, &[]);
+    // A recording shows the default settings alone.
+    let is_of_default = |gap: &&Gap| ![CONDITIONAL_TOOLS, CONDITIONAL_EXTRAS].contains(&&*gap.path);
     let mut faults: Vec<String> =
-        report.gaps.iter().map(|gap| format!("{name}: {gap:?}")).collect();
+        report.gaps.iter().filter(is_of_default).map(|gap| format!("{name}: {gap:?}")).collect();
     let lists = [
         ("tools", "name", &report.tools),
         ("prompts", "name", &report.prompts),

@@ -38,6 +38,7 @@ fn command_line(entry: &Entry, scenario: &Scenario) -> String {
         scenario.environment.iter().map(|(name, value)| format!("{name}={}", value.as_str()));
     let mut words: Vec<_> = variables.collect();
     words.push(start(entry));
+    words.extend(scenario.other_variables.iter().map(|value| format!("*={}", value.as_str())));
     words.extend(scenario.arguments.iter().map(|argument| argument.as_str().to_owned()));
     if scenario.lists_after_failure {
         words.push("(listing even if start-up fails)".to_owned());

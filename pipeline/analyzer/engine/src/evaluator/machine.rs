@@ -13,8 +13,8 @@ use super::history::Serving;
 use super::order::Order;
 use super::query::Query;
 use super::{
-    Ahead, Cause, Hint, Kind, Label, Language, ObjectId, Observations, Place, Scenario, Setting,
-    Sources, Str, Type, Unknown, Value, cause, limits, text,
+    Ahead, Cause, Hint, Kind, Label, Language, ObjectId, Observations, Place, Scenario, Sources,
+    Str, Type, Unknown, Value, cause, limits, text,
 };
 
 /// Why evaluation left a node without a value.
@@ -97,6 +97,7 @@ impl<L: Language> Machine<L> {
     pub const RUN_STEPS: u64 = limits::RUN_STEPS / L::STEP_COST;
 
     pub fn new(runtime: L, sources: Rc<Sources>, scenario: Scenario) -> Self {
+        let step_limit = scenario.step_limit.unwrap_or(u64::MAX).min(Self::RUN_STEPS);
         Machine {
             runtime,
             heap: Heap::new(),
@@ -106,7 +107,7 @@ impl<L: Language> Machine<L> {
             place: Place::NONE,
             throw_place: Place::NONE,
             steps: 0,
-            step_limit: Self::RUN_STEPS,
+            step_limit,
             next_check: 0,
             waiting: Vec::new(),
             failing: Vec::new(),
@@ -133,7 +134,7 @@ impl<L: Language> Machine<L> {
 
     /// Allows so many more steps from now on.
     pub fn refuel(&mut self, steps: u64) {
-        self.step_limit = self.steps + steps;
+        self.step_limit = (self.steps + steps).min(self.scenario.step_limit.unwrap_or(u64::MAX));
         self.next_check = self.steps;
     }
 
@@ -251,6 +252,7 @@ impl<L: Language> Machine<L> {
     pub fn model_fault(&mut self, what: &str) -> Value {
         let cause =
             self.cause(cause::ANALYZER_ERROR, format!("the analyzer's model fails: {what}"));
+        self.seen.model_fault.get_or_insert_with(|| cause.clone());
         self.may_fail(&cause);
         Unknown::new(cause, Type::Any).into()
     }
@@ -281,33 +283,5 @@ impl<L: Language> Machine<L> {
             hint: Hint::Member(path.into()),
         }
         .into()
-    }
-
-    /// An environment variable under this run's scenario; undefined when it is not set.
-    pub fn read_variable(&mut self, name: &str) -> Value {
-        self.seen.note_variable(name, self.place, self.steps);
-        match self.scenario.environment.get(name) {
-            Some(setting) => self.setting(setting, &format!("the environment variable {name}")),
-            None => Value::Undefined,
-        }
-    }
-
-    /// The command-line arguments under this run's scenario, without the program's name.
-    pub fn read_arguments(&mut self) -> Vec<Value> {
-        self.seen.reads_arguments = true;
-        self.scenario
-            .arguments
-            .iter()
-            .map(|setting| self.setting(setting, "a command-line argument"))
-            .collect()
-    }
-
-    fn setting(&self, setting: &Setting, what: &str) -> Value {
-        match setting {
-            Setting::Literal(text) => text.as_str().into(),
-            Setting::UserValue => {
-                self.unknown_text(cause::CONFIGURATION, format!("depends on {what}"))
-            }
-        }
     }
 }

@@ -13,6 +13,10 @@ pub mod cause {
     pub const MACHINE_STATE: &str = "machine_state";
     /// A variable or argument that the user must supply.
     pub const CONFIGURATION: &str = "configuration";
+    /// A variable or argument that the user may supply, with any value.
+    pub const SWITCH: &str = "switch";
+    /// The answer of another MCP server.
+    pub const REMOTE_SERVER: &str = "remote_server";
     /// The network, another process or a request.
     pub const RUN_TIME_INPUT: &str = "run_time_input";
     pub const UNMODELLED_LIBRARY: &str = "unmodelled_library";

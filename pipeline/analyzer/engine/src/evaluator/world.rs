@@ -1,6 +1,6 @@
-//! What a run is told about its surroundings, and what it was seen to do.
+//! What a run was seen to do.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -10,42 +10,6 @@ use super::{
     Arguments, Cause, Flow, Halt, Hint, Label, Language, Listing, Machine, Place, Signal, Unknown,
     Value, limits,
 };
-
-/// The environment and arguments of one run. What is not named here is not set.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Scenario {
-    pub environment: BTreeMap<String, Setting>,
-    pub arguments: Vec<Setting>,
-    /// Whether to list a server whose start-up fails. That is costly, and wanted only if no run
-    /// does better.
-    pub lists_after_failure: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Setting {
-    Literal(String),
-    /// A token, address or folder of the user's choice: some text that is not empty and no keyword.
-    UserValue,
-}
-
-impl Setting {
-    const PLACEHOLDER: &str = "<value>";
-
-    pub fn parse(text: &str) -> Self {
-        if text == Self::PLACEHOLDER {
-            Setting::UserValue
-        } else {
-            Setting::Literal(text.to_owned())
-        }
-    }
-
-    pub fn as_str(&self) -> &str {
-        match self {
-            Setting::Literal(text) => text,
-            Setting::UserValue => Self::PLACEHOLDER,
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct VariableRead {
@@ -82,6 +46,8 @@ pub struct Observations {
     pub assumed: Vec<Rc<Cause>>,
     /// Why the effects of some code were not followed, which puts everything in doubt.
     pub skipped_code: Option<Rc<Cause>>,
+    /// The first failure of one of our own models.
+    pub model_fault: Option<Rc<Cause>>,
     /// The unknown that decides which of two servers is served.
     pub rivalry: Option<Rc<Cause>>,
     pub last_caught: Option<(Value, Place, u64)>,

@@ -1,13 +1,19 @@
 //! Turns a server's listing into a report.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::startup::Started;
-use super::switches::Switched;
-use super::{Attempt, Search};
-use crate::evaluator::{Cause, Ending, LIST_KINDS, Listed, Listing, Place, Setting, cause};
-use crate::{EnvironmentVariable, Evidence, Gap, Item, Launch, Outcome, Report};
+use super::switches::Findings;
+use super::{Attempt, Search, assumptions, early_end};
+use crate::evaluator::{Cause, LIST_KINDS, Listed, Listing, Place, Setting, cause};
+use crate::{
+    CONDITIONAL_EXTRAS, CONDITIONAL_TOOLS, EnvironmentVariable, Evidence, Gap, Item, Launch,
+    Outcome, Report,
+};
 
+/// How the reasons end that models give for what comes from another server or the network.
+const REMOTE_ORIGINS: &[&str] = &["another server", "another MCP server", "the network"];
 /// A badly unknown definition says so with this many gaps at most.
 const MOST_GAPS: usize = 50;
 
@@ -17,7 +23,7 @@ struct Assembler<'a> {
     wanted: BTreeSet<String>,
 }
 
-pub(super) fn server(search: &Search, started: &Started, switched: &[Switched]) -> Report {
+pub(super) fn server(search: &Search, started: &Started, findings: Findings) -> Report {
     let attempt = &started.attempt;
     let seen = &attempt.run.seen;
     let Some(listing) = &seen.listing else { return Report::default() };
@@ -25,10 +31,9 @@ pub(super) fn server(search: &Search, started: &Started, switched: &[Switched]) 
     let mut gaps = assembler.list_gaps(attempt, listing);
 
     let [tools, prompts, resources, resource_templates] = std::array::from_fn(|kind| {
-        let mut items = assembler.items(&listing.lists[kind], None);
-        for switch in switched {
-            items.extend(assembler.items(&switch.lists[kind], Some(&switch.guard)));
-        }
+        let mut items = assembler.items(&listing.lists[kind]);
+        let switched = findings.items[kind].iter();
+        items.extend(switched.map(|(listed, guard)| assembler.item(listed, Some(guard))));
         let skipped = seen.skipped_code.iter().map(|cause| assembler.gap("", cause, None));
         for gap in skipped {
             items.iter_mut().for_each(|item| item.gaps.push(gap.clone()));
@@ -41,11 +46,11 @@ pub(super) fn server(search: &Search, started: &Started, switched: &[Switched]) 
         unknown_instructions
             .map(|hole| assembler.gap(&hole.path, &hole.cause, hole.known_text.clone())),
     );
+    gaps.extend(findings.doubts.iter().map(|it| gap_of(search, CONDITIONAL_TOOLS, it)));
+    gaps.extend(findings.doubt_of_extras.map(|it| gap_of(search, CONDITIONAL_EXTRAS, &it)));
 
-    let transports =
-        [&listing.transport].into_iter().chain(switched.iter().map(|switch| &switch.transport));
-    let transports: indexmap::IndexSet<_> =
-        transports.flatten().chain(&seen.transports).cloned().collect();
+    let mut transports = findings.transports;
+    transports.extend(seen.transports.iter().cloned());
     let mut report = Report {
         server_info: listing.info.get("serverInfo").cloned(),
         instructions: listing.info["instructions"].as_str().map(str::to_owned),
@@ -54,30 +59,38 @@ pub(super) fn server(search: &Search, started: &Started, switched: &[Switched]) 
         resources,
         resource_templates,
         gaps,
+        removals: findings.removals,
         transports: transports.into_iter().collect(),
         environment: environment(attempt, &started.required),
         launch: Some(launch(attempt)),
-        assumptions: assembler.assumptions(attempt, listing),
+        assumptions: assumptions::of(search, attempt, listing),
         needs: assembler.wanted.iter().filter_map(|name| search.front_end.need(name)).collect(),
         ..Report::default()
     };
-    (report.outcome, report.reason) = outcome(&report, seen.connects_as_client);
+    (report.outcome, report.reason) = outcome(&report, is_proxy(attempt, listing));
     report
 }
 
-fn outcome(report: &Report, connects_as_client: bool) -> (Outcome, Option<String>) {
+/// Whether the server has no tool of its own, and lists what comes from elsewhere.
+fn is_proxy(attempt: &Attempt, listing: &Listing) -> bool {
+    let is_remote = |cause: &Rc<Cause>| match cause.kind.as_str() {
+        cause::REMOTE_SERVER => true,
+        cause::RUN_TIME_INPUT => REMOTE_ORIGINS.iter().any(|it| cause.reason.ends_with(it)),
+        _ => false,
+    };
+    listing.tools().is_empty()
+        && attempt.run.seen.skipped_code.is_none()
+        && listing.doubts[0].iter().any(is_remote)
+}
+
+fn outcome(report: &Report, is_proxy: bool) -> (Outcome, Option<String>) {
     let list_gap = report.gaps.iter().find(|gap| gap.path == "/tools");
     let defaults = || report.tools.iter().filter(|tool| tool.conditional.is_none());
     match list_gap {
-        Some(gap)
-            if defaults().next().is_none()
-                && (connects_as_client || gap.cause == cause::RUN_TIME_INPUT) =>
-        {
-            (
-                Outcome::RemoteOnly,
-                Some("it lists the tools of another server or service".to_owned()),
-            )
-        }
+        Some(_) if is_proxy => (
+            Outcome::RemoteOnly,
+            Some("it lists the tools of another server or service".to_owned()),
+        ),
         Some(gap) => {
             (Outcome::Partial, Some(format!("the list of tools may be longer: {}", gap.reason)))
         }
@@ -97,10 +110,7 @@ fn outcome(report: &Report, connects_as_client: bool) -> (Outcome, Option<String
 impl Assembler<'_> {
     fn gap(&mut self, path: &str, cause: &Cause, known_text: Option<String>) -> Gap {
         self.wanted.extend(cause.dependency.iter().map(ToString::to_string));
-        Gap {
-            known_text,
-            ..gap_at(self.search, path, &cause.kind, cause.reason.clone(), cause.place)
-        }
+        Gap { known_text, ..gap_of(self.search, path, cause) }
     }
 
     /// Every reason why a list may be other than it was seen.
@@ -117,18 +127,18 @@ impl Assembler<'_> {
                 .chain(&seen.skipped_code);
             let mut of_list: Vec<Gap> =
                 causes.take(MOST_GAPS).map(|cause| self.gap(&path, cause, None)).collect();
-            of_list.extend(early_end(self.search, &attempt.run.ending, &path));
+            of_list.extend(early_end(&attempt.run).map(|it| gap_of(self.search, &path, &it)));
             of_list.dedup();
             gaps.extend(of_list);
         }
         gaps
     }
 
-    fn items(&mut self, list: &[Listed], switch: Option<&str>) -> Vec<Item> {
+    fn items(&mut self, list: &[Listed]) -> Vec<Item> {
         let mut items: Vec<Item> = Vec::with_capacity(list.len());
         let mut positions = rustc_hash::FxHashMap::default();
         for listed in list {
-            let item = self.item(listed, switch);
+            let item = self.item(listed, None);
             let position = *positions.entry(&listed.identity).or_insert(items.len());
             match items.get_mut(position) {
                 None => items.push(item),
@@ -154,44 +164,15 @@ impl Assembler<'_> {
             .collect();
         gaps.extend(holes.clone().nth(MOST_GAPS).map(|hole| self.gap("", &hole.cause, None)));
         let (file, line) = self.search.sources.locate(listed.place);
-        let unknown_guard = listed
-            .guard
-            .as_ref()
-            .map(|guard| format!("a condition holds that {}", self.words(guard)));
+        let unknown_guard = listed.guard.as_ref().map(|guard| {
+            format!("a condition holds that {}", assumptions::not_known(self.search, guard))
+        });
         Item {
             definition: listed.definition.clone(),
             gaps,
             conditional: switch.map(str::to_owned).or(unknown_guard),
             evidence: Evidence { method: "evaluated".to_owned(), file, line },
         }
-    }
-
-    fn words(&self, cause: &Cause) -> String {
-        match self.search.sources.locate(cause.place) {
-            (Some(file), Some(line)) => format!("is not known ({}; {file}:{line})", cause.reason),
-            _ => format!("is not known ({})", cause.reason),
-        }
-    }
-
-    fn assumptions(&self, attempt: &Attempt, listing: &Listing) -> Vec<String> {
-        let scenario = &attempt.scenario;
-        let mut assumptions: Vec<String> = scenario
-            .environment
-            .keys()
-            .map(|name| format!("the environment variable {name} is set"))
-            .collect();
-        if !scenario.arguments.is_empty() {
-            assumptions.push(format!("it is started with `{}`", launch(attempt).args.join(" ")));
-        }
-        let assumed = attempt.run.seen.assumed.iter().take(MOST_GAPS);
-        assumptions.extend(assumed.map(|cause| {
-            format!("the server starts, given a condition that {}", self.words(cause))
-        }));
-        if !listing.is_served {
-            assumptions.push("the server that it builds is served as it stands".to_owned());
-        }
-        assumptions.dedup();
-        assumptions
     }
 }
 
@@ -206,19 +187,8 @@ pub(super) fn gap_at(
     Gap { path: path.to_owned(), cause: cause.to_owned(), reason, file, line, known_text: None }
 }
 
-/// The gap left by a run that did not finish.
-pub(super) fn early_end(search: &Search, ending: &Ending, path: &str) -> Option<Gap> {
-    let (cause, reason, place) = match ending {
-        Ending::Finished => return None,
-        Ending::Quit(place) => (cause::ERROR, "start-up exits before it serves".to_owned(), *place),
-        Ending::Failed(message, place) => {
-            (cause::ERROR, format!("start-up stops: {message}"), *place)
-        }
-        Ending::Limit(what) => {
-            (cause::LIMIT, format!("start-up passes the limit on {what}"), Place::NONE)
-        }
-    };
-    Some(gap_at(search, path, cause, reason, place))
+pub(super) fn gap_of(search: &Search, path: &str, cause: &Cause) -> Gap {
+    gap_at(search, path, &cause.kind, cause.reason.clone(), cause.place)
 }
 
 pub(super) fn environment(

@@ -1,14 +1,13 @@
 //! What can still be said where evaluation found no server, or only part of one.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use memchr::memmem;
 use serde_json::json;
 
-use super::assemble::{early_end, environment, gap_at, launch};
-use super::{Attempt, Search, claims_mcp, readme};
-use crate::evaluator::{Place, cause};
+use super::assemble::{environment, gap_at, gap_of, launch};
+use super::{Attempt, Search, claims_mcp, early_end, readme};
+use crate::evaluator::{Cause, Place, cause};
 use crate::front_end::is_test_or_example;
 use crate::{Evidence, Gap, Item, Need, Outcome, Package, Report};
 
@@ -31,15 +30,16 @@ pub(super) fn without_server(
         report.launch = Some(launch(attempt));
         report.needs = likely_homes(search, attempt);
     }
-    let stop = attempt.and_then(|attempt| early_end(search, &attempt.run.ending, "/tools"));
-    let (outcome, reason) = if speaks_mcp
-        && wraps_binary(package, search.front_end.declares_sdk(), starts_process)
-    {
+    let stop = attempt.and_then(|attempt| early_end(&attempt.run));
+    let is_ours = |stop: &Cause| [cause::LIMIT, cause::ANALYZER_ERROR].contains(&&*stop.kind);
+    // Where evaluation lost sight, a server may have gone unseen.
+    let doubt = stop.clone().filter(|stop| is_ours(stop)).or(search.blind_spot.clone());
+    let stop = doubt.clone().or(stop).map(|stop| gap_of(search, "/tools", &stop));
+    let (outcome, reason) = if speaks_mcp && wraps_binary(search, package, starts_process) {
         (Outcome::BinaryOnly, "it starts a program whose source is not in the package".to_owned())
-    } else if is_client {
+    } else if is_client && doubt.is_none() {
         (Outcome::NotAServer, "it connects as a client and starts no server".to_owned())
-    } else if let Some(stop) = stop.as_ref().filter(|stop| speaks_mcp || stop.cause == cause::LIMIT)
-    {
+    } else if let Some(stop) = stop.as_ref().filter(|_| speaks_mcp || doubt.is_some()) {
         (Outcome::Failed, stop.reason.clone())
     } else if let Some(need) = report.needs.first() {
         (
@@ -64,12 +64,18 @@ pub(super) fn without_server(
 }
 
 fn speaks_mcp(search: &Search, package: &Package) -> bool {
-    let names_protocol = |(path, contents): (&String, &Arc<[u8]>)| {
+    claims_mcp(package, search.front_end) || names_protocol(package)
+}
+
+/// Whether the package's own source spells the request for tools.
+fn names_protocol(package: &Package) -> bool {
+    const SPELLINGS: [&[u8]; 2] = [b"\"tools/list\"", b"'tools/list'"];
+    package.files.iter().any(|(path, contents)| {
         !path.ends_with(".md")
             && !is_test_or_example(path)
-            && memmem::find(contents, b"\"tools/list\"").is_some()
-    };
-    claims_mcp(package, search.front_end) || package.files.iter().any(names_protocol)
+            && !is_binary(path, contents)
+            && SPELLINGS.iter().any(|spelling| memmem::find(contents, spelling).is_some())
+    })
 }
 
 /// The dependencies that the entry point used, those with "mcp" in their names first.
@@ -85,15 +91,21 @@ fn likely_homes(search: &Search, attempt: &Attempt) -> Vec<Need> {
     names.into_iter().filter_map(|name| search.front_end.need(name)).take(MOST_NEEDS).collect()
 }
 
-fn wraps_binary(package: &Package, declares_sdk: bool, starts_process: bool) -> bool {
+/// A package with a server's source in it may be starting that, and no other program.
+fn wraps_binary(search: &Search, package: &Package, starts_process: bool) -> bool {
+    let has_binary = || package.files.iter().any(|(path, contents)| is_binary(path, contents));
+    (starts_process || has_binary())
+        && !search.front_end.declares_sdk()
+        && !names_protocol(package)
+        && search.front_end.registrations(true).is_empty()
+}
+
+fn is_binary(path: &str, contents: &[u8]) -> bool {
     const MAGIC: [&[u8]; 4] = [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
-    let is_binary = |(path, contents): (&String, &Arc<[u8]>)| {
-        let is_installed_program = path.contains(".data/scripts/") && !contents.starts_with(b"#!");
-        path.ends_with(".exe")
-            || is_installed_program
-            || MAGIC.iter().any(|magic| contents.starts_with(magic))
-    };
-    !declares_sdk && (starts_process || package.files.iter().any(is_binary))
+    let is_installed_program = path.contains(".data/scripts/") && !contents.starts_with(b"#!");
+    path.ends_with(".exe")
+        || is_installed_program
+        || MAGIC.iter().any(|magic| contents.starts_with(magic))
 }
 
 /// Adds registrations that no run reached and, where there is nothing else, the README's tables.

@@ -1,14 +1,16 @@
 //! Finds the entry point and settings under which a package serves, and reports what it serves.
 
 mod assemble;
+mod assumptions;
 mod fallback;
 mod readme;
 mod startup;
 mod switches;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use crate::evaluator::{Ending, Run, Scenario, Sources};
+use crate::evaluator::{Cause, Ending, Place, Run, Scenario, Sources, cause, is_machine_variable};
 use crate::front_end::{Entry, FrontEnd};
 use crate::{Event, Observer, Package, Report};
 
@@ -42,6 +44,14 @@ impl Attempt {
             .collect()
     }
 
+    /// The variables that it read, and found not to be set.
+    fn unset_variables(&self) -> Vec<String> {
+        let is_unset = |name: &&String| {
+            !self.scenario.environment.contains_key(*name) && !is_machine_variable(name)
+        };
+        self.run.seen.variables.keys().filter(is_unset).cloned().collect()
+    }
+
     /// A started server with tools: nothing better is to be had.
     fn is_good(&self) -> bool {
         self.is_served()
@@ -65,6 +75,8 @@ struct Search<'a> {
     observer: Observer<'a>,
     /// What has been tried and gave no server with tools.
     fruitless: BTreeSet<(Entry, Scenario)>,
+    /// Why a run may have missed a server.
+    blind_spot: Option<Rc<Cause>>,
     runs: usize,
     step_limit: u64,
     steps: u64,
@@ -98,6 +110,8 @@ impl Search<'_> {
             sources: self.sources,
         });
         self.steps += run.steps;
+        let blind_spot = run.seen.skipped_code.as_ref().or(run.seen.escapes.first());
+        self.blind_spot = self.blind_spot.take().or(blind_spot.cloned());
         if !run.seen.servers.is_empty() {
             self.step_limit = SEARCH_STEPS / self.front_end.step_cost();
         }
@@ -122,6 +136,7 @@ pub fn report(
         sources,
         observer,
         fruitless: BTreeSet::new(),
+        blind_spot: None,
         runs: 0,
         step_limit,
         steps: 0,
@@ -143,8 +158,8 @@ pub fn report(
     }
     let mut report = match &best {
         Some(started) if started.attempt.run.seen.listing.is_some() => {
-            let switched = search.flip_switches(&started.attempt);
-            assemble::server(&search, started, &switched)
+            let findings = switches::find(&mut search, &started.attempt);
+            assemble::server(&search, started, findings)
         }
         _ => fallback::without_server(
             &search,
@@ -159,6 +174,23 @@ pub fn report(
     report.libraries = front_end.libraries();
     report.steps = search.steps;
     report
+}
+
+/// Why a run did not finish.
+fn early_end(run: &Run) -> Option<Rc<Cause>> {
+    let (kind, reason, place) = match &run.ending {
+        Ending::Finished => return None,
+        Ending::Limit(what) => {
+            (cause::LIMIT, format!("start-up passes the limit on {what}"), Place::NONE)
+        }
+        // What follows from a fault of ours says nothing about the server.
+        _ if run.seen.model_fault.is_some() => return run.seen.model_fault.clone(),
+        Ending::Quit(place) => (cause::ERROR, "start-up exits before it serves".to_owned(), *place),
+        Ending::Failed(message, place) => {
+            (cause::ERROR, format!("start-up stops: {message}"), *place)
+        }
+    };
+    Some(Rc::new(Cause { kind: kind.into(), reason, place, dependency: None }))
 }
 
 fn claims_mcp(package: &Package, front_end: &dyn FrontEnd) -> bool {

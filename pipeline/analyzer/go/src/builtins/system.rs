@@ -2,7 +2,7 @@
 
 use super::format;
 use crate::Machine;
-use crate::engine::{Native, Signal, Value, host};
+use crate::engine::{Native, Signal, Type, Value, host};
 use crate::project::manifest;
 use crate::project::types::STRINGS;
 use crate::runtime::access::{self, Location};
@@ -67,10 +67,12 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "Getenv" => |m, a| match plain(m, &a.get(0)) {
             Value::Str(name) => {
                 let value = m.read_variable(&name);
-                let pair = if value.is_nullish() {
-                    vec!["".into(), false.into()]
-                } else {
-                    vec![value, true.into()]
+                let pair = match value.as_unknown() {
+                    Some(unknown) if value.may_be_unset() => {
+                        vec![unknown.derive(Type::Text), unknown.derive(Type::Bool)]
+                    }
+                    _ if value.is_nullish() => vec!["".into(), false.into()],
+                    _ => vec![value, true.into()],
                 };
                 Ok(values::tuple(m, pair))
             }

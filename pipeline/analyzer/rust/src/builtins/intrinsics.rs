@@ -15,7 +15,6 @@ const SYSTEM_FOLDERS: [&str; 7] =
 /// Worth trying on a program that reads its command line by hand, if its source spells them.
 const SERVING_ARGUMENTS: [&str; 8] =
     ["--stdio", "--mcp", "--serve", "serve", "mcp", "stdio", "server", "start"];
-const MACHINE_VARIABLES: [&str; 5] = ["HOME", "PATH", "PWD", "USER", "SHELL"];
 
 pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow {
     let values: Vec<Value> = raw.iter().map(|value| m.read(value.clone())).collect();
@@ -53,16 +52,9 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
             .as_object()
             .is_some_and(|id| matches!(m.heap[id].kind, Kind::Closure(..) | Kind::Special(_)))
             .into(),
-        "variable"
-            if first.as_str().is_some_and(|name| MACHINE_VARIABLES.contains(&name.as_str())) =>
-        {
-            m.some(m.unknown_text(
-                cause::MACHINE_STATE,
-                "depends on a variable that every machine sets",
-            ))
-        }
         "variable" => match first.as_str().map(|name| m.read_variable(name)) {
             Some(Value::Undefined) => Value::Null,
+            Some(value) if value.may_be_unset() => value,
             Some(value) => m.some(value),
             None => {
                 m.unknown(cause::CONFIGURATION, "depends on a variable whose name is not known")

@@ -39,9 +39,6 @@ func Exit(code int) { host.Exit(code) }
 
 func LookupEnv(name string) (string, bool) {
 	if value, ok := changed[name]; !ok {
-		if name == "HOME" || name == "PATH" {
-			return host.UnknownText(host.MachineState, "depends on the variable "+name), true
-		}
 		return host.Getenv(name)
 	} else if value != nil {
 		return *value, true
