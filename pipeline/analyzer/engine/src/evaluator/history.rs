@@ -122,7 +122,10 @@ impl<L: Language> Machine<L> {
     }
 
     pub(super) fn restore(&mut self, mark: &Mark) {
-        self.set_unordered(mark.unordered.clone());
+        self.across_tasks(&[&mark.unordered], false, |m| m.undo_since(mark));
+    }
+
+    fn undo_since(&mut self, mark: &Mark) {
         self.serving = mark.serving;
         let changes = self.changes_since(mark);
         self.heap.undone += u32::from(!changes.is_empty());

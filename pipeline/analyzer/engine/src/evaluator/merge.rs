@@ -96,7 +96,10 @@ impl<L: Language> Machine<L> {
 
     /// Merges another path into the current one, and gives their results merged.
     pub(super) fn merge_path(&mut self, other: &Path, result: &Value) -> Value {
-        self.add_unordered(&other.state.unordered);
+        self.across_tasks(&[&other.state.unordered], true, |m| m.merge_state(other, result))
+    }
+
+    fn merge_state(&mut self, other: &Path, result: &Value) -> Value {
         let changes = self.changes_since(&other.state);
         self.unwatched(|m| {
             let mut meeting = Meeting {
@@ -120,12 +123,14 @@ impl<L: Language> Machine<L> {
             changes.extend(self.changes_between(&pair[0].state, pair[1].state.log));
         }
         self.restore(&paths[paths.len() - 1].state);
-        paths.iter().for_each(|path| self.add_unordered(&path.state.unordered));
+        let unordered: Vec<_> = paths.iter().map(|path| &path.state.unordered).collect();
         let guard = &paths[0].guard;
         let mut meeting = Meeting::of_strangers(guard, [&Value::Undefined; 2]);
         // From late to early, so that a list's entries come to be in doubt one after another.
         changes.reverse();
-        self.unwatched(|m| m.merge_changes(&changes, &mut meeting));
+        self.across_tasks(&unordered, true, |m| {
+            m.unwatched(|m| m.merge_changes(&changes, &mut meeting))
+        });
         self.any_of(paths.iter().map(|path| path.value.clone()), guard)
     }
 

@@ -219,7 +219,7 @@ impl<L: Language> Machine<L> {
         self.set_unordered(Rc::new(left.collect()));
     }
 
-    pub(super) fn set_unordered(&mut self, unordered: Unordered) {
+    fn set_unordered(&mut self, unordered: Unordered) {
         if !Rc::ptr_eq(&self.order.unordered, &unordered) && self.order.unordered != unordered {
             self.end_stretch();
             self.order.unordered = unordered;
@@ -227,11 +227,26 @@ impl<L: Language> Machine<L> {
         }
     }
 
-    /// After a meeting of paths, a task is in order only if it is on both.
-    pub(super) fn add_unordered(&mut self, more: &Unordered) {
-        if !Rc::ptr_eq(&self.order.unordered, more) {
-            self.set_unordered(union(&self.order.unordered, more.iter().copied()));
+    /// Goes over to a path whose unordered tasks are these, or with `merges` joins such paths.
+    /// The writes that this takes are those tasks' own, so they belong to no stretch.
+    pub(super) fn across_tasks<T>(
+        &mut self,
+        others: &[&Unordered],
+        merges: bool,
+        change: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let own = self.order.unordered.clone();
+        if others.iter().all(|other| Rc::ptr_eq(other, &own) || **other == own) {
+            return change(self);
         }
+        self.end_stretch();
+        let result = change(self);
+        // After a meeting of paths, a task is in order only if it is on all.
+        let kept = if merges { &own[..] } else { &[] };
+        self.order.unordered = union(kept, others.iter().flat_map(|it| it.iter().copied()));
+        self.count_search(self.order.unordered.len() * others.len() * 8);
+        self.begin_stretch();
+        result
     }
 
     fn begin_stretch(&mut self) {
