@@ -87,7 +87,11 @@ impl<L: Language> Machine<L> {
 
     fn kept_in_conversation(&self, key: &str) -> Value {
         let kept = self.conversation.and_then(|state| self.heap[state].properties.named(key));
-        kept.cloned().map_or(Value::Null, Value::present)
+        match kept {
+            // A path on which the server fails to answer gives no listing.
+            Some(answer) if key != ASKED => answer.inner().clone(),
+            kept => kept.cloned().map_or(Value::Null, Value::present),
+        }
     }
 
     fn keep_in_conversation(&mut self, key: &str, value: Value) {

@@ -91,6 +91,11 @@ impl Footprint {
         self.writes.len()
     }
 
+    pub fn retain(&mut self, keeps: impl Fn(&Location) -> bool) {
+        self.reads.retain(&keeps);
+        self.writes.retain(&keeps);
+    }
+
     pub fn has_writes(&self) -> bool {
         !self.writes.is_empty()
     }

@@ -189,7 +189,7 @@ impl<L: Language> Machine<L> {
                 if depth < DEPTH
                     && self.heap.len() < limits::HEAP_OBJECTS
                     && self.are_alike(x, y)
-                    && (L::is_value(self, x)
+                    && (L::is_value(self, x) && L::is_value(self, y)
                         || meeting.is_unshared(self, x) && meeting.is_unshared(self, y)) =>
             {
                 let x = self.heap[x].clone();

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::branch::Side;
-use super::footprint::{self, Footprint};
+use super::footprint::{self, Footprint, Location};
 use super::history::{Mark, Moment};
 use super::{Cause, Flow, Language, Machine, Place, Signal, Value, cause};
 
@@ -176,6 +176,19 @@ impl<L: Language> Machine<L> {
         }
     }
 
+    /// What a query made is reached through its items, and so only after the work on them. This
+    /// holds for the tasks within it too.
+    pub(super) fn disregard_own(&mut self, first: Task, start: Moment) {
+        for record in &mut self.order.tasks[first.0 as usize..] {
+            record.footprint.retain(|location| match *location {
+                Location::Field(id, _) | Location::AllFields(id) | Location::Entries(id) => {
+                    self.heap.predates(id, start)
+                }
+                Location::Variable(_, born, _) => born < start.epoch,
+            });
+        }
+    }
+
     /// The task may never run, or not to its end. That makes no difference if it changes nothing.
     pub(super) fn take_turn_if_idle(&mut self, task: Task) {
         let mut pending = vec![task];
@@ -265,7 +278,7 @@ impl<L: Language> Machine<L> {
         let clash = self.order.unordered.iter().find_map(|task| {
             let record = &self.order.tasks[task.0 as usize];
             work += footprint.len().min(record.footprint.len()) + 1;
-            let is_real = |location: &footprint::Location| !location.is_synchronized(self);
+            let is_real = |location: &Location| !location.is_synchronized(self);
             footprint.clashes(&record.footprint).any(is_real).then_some(record.place)
         });
         self.count_search(work);

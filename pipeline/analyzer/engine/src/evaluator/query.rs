@@ -27,13 +27,17 @@ pub enum Extent {
 impl<L: Language> Machine<L> {
     /// Makes a query.
     pub fn query(&mut self, work: Work<L>) -> Flow {
-        let first_own = self.heap.len() as u32;
+        self.heap.epoch += 1;
+        let start = self.heap.now();
         let (result, task) = self.pausable(&mut |m| {
             m.pause(Pause::Long);
             work(m)
         });
+        if let Some(task) = task {
+            self.disregard_own(task, start);
+        }
         let list = result.as_ref().ok().and_then(Value::as_object);
-        match (list.filter(|list| list.0 >= first_own), task) {
+        match (list.filter(|list| !self.heap.predates(*list, start)), task) {
             (Some(list), Some(task)) => {
                 self.queries.insert(list, Query { task, work });
             }
