@@ -1,6 +1,6 @@
 //! Finds a JVM package's entry points and runs them.
 
-use crate::runtime::{Context, Jvm, calls, classes, overloads};
+use crate::runtime::{Context, Jvm, classes, escape, overloads};
 use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration};
 use mcp_passport_analyzer_engine::{Language, Run, Scenario, Sources};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
@@ -229,48 +229,19 @@ fn start(m: &mut Machine, entry: &Entry) -> Flow {
             return Err(halt);
         }
     }
-    if m.seen.is_serving()
-        && !m.seen.deferred.is_empty()
-        && m.runtime.program.files.iter().any(changes_running_server)
-    {
-        m.seen.escapes.push(m.cause(
-            cause::UNREACHED,
-            "another thread or a callback may change the server after it starts",
-        ));
-    }
     result
-}
-
-/// The Java SDK's builder takes the first tools, so these calls come later.
-fn changes_running_server(file: &SourceFile) -> bool {
-    file.path.ends_with(".java") && file.mentions("notifyToolsListChanged")
-        || file.mentions(".removeTool(")
 }
 
 /// Calls what was handed to other threads and to libraries without a model, until a server is
 /// served.
-pub fn run_deferred(m: &mut Machine) -> Flow<()> {
+fn run_deferred(m: &mut Machine) -> Flow<()> {
     for _ in 0..MOST_DEFERRED {
         if m.seen.deferred.is_empty() || m.seen.is_serving() {
             break;
         }
         let function = m.seen.deferred.remove(0);
         let given = m.unknown(cause::RUN_TIME_INPUT, "comes from a library or a request");
-        let count = function.as_object().map_or(0, |id| {
-            if let Kind::Closure(lambda, _) = &m.heap[id].kind {
-                lambda.signature.0.parameters.len()
-            } else {
-                0
-            }
-        });
-        let receiver = (count > 0
-            || m.runtime.program.is_kotlin_at(m.place) && calls::is_callable(m, &function))
-        .then(|| given.clone());
-        if let Err(halt @ Signal::Halt(_)) =
-            calls::call_value(m, &function, receiver, Args::of(&vec![given; count]))
-        {
-            return Err(halt);
-        }
+        m.to_any_end(&mut |m| escape::call_with(m, &function, &given))?;
     }
     Ok(())
 }

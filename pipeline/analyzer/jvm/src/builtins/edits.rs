@@ -24,7 +24,16 @@ pub fn ask(
     items: &[Value],
     mut question: impl FnMut(&mut Machine, Value) -> Flow,
 ) -> Flow<Vec<Value>> {
-    items.iter().map(|item| question(m, lists::inner(item).clone())).collect()
+    let mut verdicts = Vec::new();
+    for item in items {
+        let mut verdict = None;
+        m.visit_entry(item.clone(), &mut |m, item| {
+            verdict = Some(question(m, item)?);
+            Ok(Value::Null)
+        })?;
+        verdicts.push(verdict.unwrap_or_else(|| m.unknown_from_any([item], Sort::Bool, "")));
+    }
+    Ok(verdicts)
 }
 
 /// For each item, whether it is among the others.
@@ -133,7 +142,7 @@ fn removes_by_position(m: &mut Machine, this: &Value, a: &Args) -> Answer<bool> 
     let declared = a.declared.as_ref().and_then(|declared| declared.types.first()?.as_ref());
     match declared.map(|ty| last_segment(&ty.name)) {
         Some(name) => Ok(matches!(name, "int" | "short" | "byte")),
-        None if m.items(this)?.iter().any(|item| matches!(lists::inner(item), Value::Int(_))) => {
+        None if m.items(this)?.iter().any(|item| matches!(item.inner(), Value::Int(_))) => {
             Err(Miss::Unknown)
         }
         None => Ok(a.get(0).as_unknown().is_none_or(|unknown| unknown.ty != Sort::Text)),
@@ -164,7 +173,7 @@ fn remove_current(m: &mut Machine, iterator: &Value) -> Answer {
             m.set(iterator, POSITION, Value::Int(next - 1));
             retain(m, &collection, items, &verdicts, false)?;
         }
-        _ => super::forget(
+        _ => crate::runtime::escape::forget(
             m,
             &collection,
             &m.cause(cause::UNMODELLED_FEATURE, "what an iterator removes is not known"),
@@ -174,9 +183,17 @@ fn remove_current(m: &mut Machine, iterator: &Value) -> Answer {
 }
 
 fn add_all(m: &mut Machine, this: &Value, source: &Value) -> Flow {
-    let mut has_changed = false;
+    let mut has_changed = Value::Bool(false);
     for item in m.items(source)? {
-        has_changed |= lists::add(m, this, item)?.is(&true.into());
+        let is_new = match item.doubt().filter(|_| !item.inner().is(&item)).cloned() {
+            Some(guard) => {
+                lists::add(m, this, item).map(|_| Unknown::new(guard, Sort::Bool).into())?
+            }
+            None => lists::add(m, this, item)?,
+        };
+        if !has_changed.is(&true.into()) && !is_new.is(&false.into()) {
+            has_changed = is_new;
+        }
     }
     flagged(
         m,
@@ -184,7 +201,7 @@ fn add_all(m: &mut Machine, this: &Value, source: &Value) -> Flow {
         UNORDERED,
         order::is_unordered(m, source) && !m.tag(this).starts_with("Tree"),
     );
-    Ok(has_changed.into())
+    Ok(has_changed)
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
@@ -193,6 +210,15 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("add" | "addLast" | "offer", 1) => lists::add(m, this, first)?,
         ("addAll", 1) => add_all(m, this, &first)?,
         ("add", 2) => splice(m, this, a.index(0)?, 0, Some(a.get(1)))?,
+        ("set", 2)
+            if let Some((id, cause)) = this.as_object().zip(first.doubt())
+                && views::source(m, this).is_none() =>
+        {
+            m.may_fail(cause);
+            let old = m.read_anywhere(id, None, cause);
+            m.write_anywhere(id, &a.get(1), cause);
+            old
+        }
         ("set", 2) => {
             let item = types::as_element(m, this, a.get(1));
             splice(m, this, a.index(0)?, 1, Some(item))?

@@ -1,9 +1,10 @@
-//! What every object offers, and Kotlin's top-level functions. Coroutines run at once, to their
-//! end.
+//! What every object offers, and Kotlin's top-level functions.
 
-use super::{Answer, Miss, READ_ONLY, lists, reflection, scalars, text};
+use mcp_passport_analyzer_engine::Side;
+
+use super::{Answer, Miss, READ_ONLY, lists, reflection, scalars, text, threads};
 use crate::prelude::*;
-use crate::runtime::{Context, calls, classes, operators, types};
+use crate::runtime::{Context, Jvm, calls, classes, operators, types};
 
 pub fn is_universal(name: &str) -> bool {
     ["let", "also", "apply", "run", "use", "takeIf", "takeUnless", "to", "runCatching"]
@@ -14,18 +15,12 @@ pub fn with_receiver(m: &mut Machine, function: &Value, receiver: &Value) -> Flo
     calls::call_value(m, function, Some(receiver.clone()), Args::default())
 }
 
-fn catching(m: &mut Machine, result: Flow) -> Flow {
-    match result {
-        Err(Signal::Throw(error)) => Ok(m.library_object("Result", &[("error", error)])),
-        // What is unknown may as well have failed.
-        result => result.map(|value| {
-            if value.doubt().is_some() {
-                m.unknown_from_any([&value], Sort::Defined, "")
-            } else {
-                m.library_object("Result", &[("value", value)])
-            }
-        }),
-    }
+/// Runs code, and gives its `Result`.
+pub fn catching(m: &mut Machine, body: Side<Jvm>) -> Flow {
+    m.catching(
+        &mut |m| body(m).map(|value| m.library_object("Result", &[("value", value)])),
+        &mut |m, error| Ok(m.library_object("Result", &[("error", error)])),
+    )
 }
 
 pub fn call_universal(
@@ -37,8 +32,12 @@ pub fn call_universal(
 ) -> Answer {
     let function = a.last();
     let is_kotlin = context.site.is_kotlin();
-    let takes_function = is_kotlin && calls::is_callable(m, &function) && a.len() == 1;
+    let takes_function = is_kotlin && calls::may_be_callable(m, &function) && a.len() == 1;
     Ok(match (name, m.class_of(this)) {
+        ("use", Some(_)) if takes_function => m
+            .with_cleanup(&mut |m| m.apply(&function, std::slice::from_ref(this)), &mut |m| {
+                m.send(this, "close", &[])
+            })?,
         ("let" | "use", _) if takes_function => m.apply(&function, std::slice::from_ref(this))?,
         ("also", _) if takes_function => {
             m.apply(&function, std::slice::from_ref(this)).map(|_| this.clone())?
@@ -48,8 +47,7 @@ pub fn call_universal(
         }
         ("run", _) if takes_function => with_receiver(m, &function, this)?,
         ("runCatching", _) if takes_function => {
-            let result = with_receiver(m, &function, this);
-            catching(m, result)?
+            catching(m, &mut |m| with_receiver(m, &function, this))?
         }
         ("takeIf" | "takeUnless", _) if takes_function => {
             let test = m.apply(&function, std::slice::from_ref(this))?;
@@ -57,7 +55,7 @@ pub fn call_universal(
             m.choose(&test, &mut |_| Ok(this.clone()), &mut |_| Ok(Value::Null))?
         }
         ("launch" | "async", _) if is_kotlin && calls::is_callable(m, &function) => {
-            call_static(m, name, a)?
+            threads::launch(m, &function, m.doubt(this).is_none())?
         }
         ("to", _) if is_kotlin && a.len() == 1 => m.list("Pair", vec![this.clone(), function]),
         // An interface that a lambda stands for may well name its method `apply` or `run`.
@@ -84,30 +82,19 @@ pub fn call_universal(
 fn failure(m: &mut Machine, class: &str, a: &Args) -> Flow {
     let message =
         if calls::is_callable(m, &a.last()) { m.apply(&a.last(), &[])? } else { a.last() };
-    Err(m.fail(class, message))
+    let error =
+        m.library_object("Throwable", &[("class", class.into()), ("message", message.clone())]);
+    let error = lists::flagged(m, error, super::REWORDED, message.as_str().is_none());
+    Err(m.throw(error))
 }
 
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let first = a.get(0);
     let function = a.last();
     Ok(match name {
-        "run" | "synchronized" | "runBlocking" | "withContext" | "coroutineScope"
-        | "supervisorScope" | "withTimeout"
-            if calls::is_callable(m, &function) =>
-        {
-            m.apply(&function, &[])?
-        }
-        "launch" | "async" => match m.apply(&function, &[]) {
-            Err(Signal::Stuck | Signal::Throw(_)) => {
-                m.unmodelled("a coroutine that does not finish")
-            }
-            result => result.map(|value| m.library_object("Holder", &[("value", value)]))?,
-        },
+        "run" | "synchronized" if calls::is_callable(m, &function) => m.apply(&function, &[])?,
         "with" => with_receiver(m, &function, &first)?,
-        "runCatching" => {
-            let result = m.apply(&function, &[]);
-            catching(m, result)?
-        }
+        "runCatching" => catching(m, &mut |m| m.apply(&function, &[]))?,
         "repeat" => lists::range(m, 0, &first, false)
             .and_then(|turns| Ok(m.send(&turns, "forEach", &[function])?))?,
         "lazy" => m.library_object("Lazy", &[("function", function)]),
@@ -124,7 +111,8 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             with_receiver(m, &function, &collection)?;
             lists::flagged(m, collection, READ_ONLY, true)
         }
-        "error" | "TODO" => failure(m, "IllegalStateException", a)?,
+        "error" => failure(m, "IllegalStateException", a)?,
+        "TODO" => return Err(m.fail("NotImplementedError", a.last()).into()),
         "require" | "check" => m.choose(&first, &mut |_| Ok(Value::Null), &mut |m| {
             failure(
                 m,
@@ -132,10 +120,21 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
                 a,
             )
         })?,
-        "requireNotNull" | "checkNotNull" | "Objects.requireNonNull" => match &first {
-            Value::Null => failure(m, "IllegalArgumentException", a)?,
-            other => other.as_unknown().map_or(first.clone(), |unknown| types::defined(unknown)),
-        },
+        "requireNotNull" | "checkNotNull" | "Objects.requireNonNull" => {
+            let class = match name {
+                "requireNotNull" => "IllegalArgumentException",
+                "checkNotNull" => "IllegalStateException",
+                _ => "NullPointerException",
+            };
+            match &first {
+                Value::Null => failure(m, class, a)?,
+                Value::Unknown(unknown) if unknown.ty == Sort::Any => {
+                    m.may_fail(&unknown.cause);
+                    types::defined(unknown)
+                }
+                _ => first,
+            }
+        }
         "typeOf" => m.special(Special::Type(a.types.first().cloned().ok_or(Miss::Unknown)?)),
         _ => return crate::libraries::descriptors::call_static(m, name, a),
     })

@@ -1,19 +1,17 @@
 //! Lists, arrays and sets. Optionals, pairs, iterators and streams are lists too, under their own
 //! tags.
 
+use mcp_passport_analyzer_engine::Extent;
+
 use super::order::{arrange, is_filled_in_any_order, is_unordered};
-use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, optionals, views};
+use super::{Answer, Miss, READ_ONLY, UNORDERED, WRAPPED, edits, maps, optionals, views};
 use crate::prelude::*;
 use crate::runtime::{classes, operators};
+use crate::syntax::Dialect;
 use crate::syntax::literals::character;
 
 /// Set on a Kotlin range, whose text names its ends.
 pub const RANGE: &str = "<range>";
-
-/// An entry's value, whether or not it may be absent.
-pub fn inner(entry: &Value) -> &Value {
-    if let Value::Maybe(maybe) = entry { &maybe.value } else { entry }
-}
 
 /// Whether Kotlin's `+` and `-` take the operand for several items.
 pub fn is_several(m: &Machine, operand: &Value) -> bool {
@@ -21,6 +19,14 @@ pub fn is_several(m: &Machine, operand: &Value) -> bool {
 }
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
+    if m.is_query(iterable) {
+        let mut found = Vec::new();
+        m.read_query(iterable, Extent::Whole, &mut |m, list| {
+            found = items(m, &list)?;
+            Ok(Value::Null)
+        })?;
+        return Ok(found);
+    }
     if let Some(source) = views::source(m, iterable) {
         return views::items(m, iterable, &source);
     }
@@ -41,9 +47,7 @@ pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
 }
 
 pub fn certain_items(m: &mut Machine, iterable: &Value) -> Answer<Vec<Value>> {
-    Some(m.items(iterable)?)
-        .filter(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))))
-        .ok_or(Miss::Unknown)
+    Some(m.items(iterable)?).filter(|items| !items.iter().any(is_maybe)).ok_or(Miss::Unknown)
 }
 
 pub fn range(m: &mut Machine, start: i64, end: &Value, is_closed: bool) -> Answer {
@@ -71,9 +75,18 @@ pub fn add(m: &mut Machine, list: &Value, item: Value) -> Flow {
         let items = [m.items(list)?, vec![item]].concat();
         return replace_items(m, list, items).map(|()| true.into());
     }
-    let known =
-        list.as_object().and_then(|id| m.heap[id].list()).filter(|_| m.tag(list).ends_with("Set"));
+    let is_set = m.tag(list).ends_with("Set");
+    let known = list.as_object().and_then(|id| m.heap[id].list()).filter(|_| is_set);
     let length = known.map_or(0, Vec::len);
+    let is_unknown = |item: &Value| item.inner().doubt().is_some();
+    if let Some(known) = known.filter(|known| is_unknown(&item) || known.iter().any(is_unknown)) {
+        let is_there = contains(m, &known.clone(), item.inner())?;
+        if let Some(cause) = is_there.doubt() {
+            m.push(list, item.maybe(cause));
+            return m.negate(is_there);
+        }
+    }
+    let known = list.as_object().and_then(|id| m.heap[id].list()).filter(|_| is_set);
     let is_new = match known {
         Some(known) if classes::has_own_equality(m, &item) => {
             !contains(m, &known.clone(), &item)?.is(&true.into())
@@ -190,18 +203,21 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         UNORDERED,
         matches!(name, "Set.of" | "hashSetOf" | "ConcurrentHashMap.newKeySet"),
     );
-    Ok(flagged(
-        m,
-        list,
-        READ_ONLY,
-        ["listOf", "listOfNotNull", "emptyList", "setOf", "emptySet"].contains(&name),
-    ))
+    let list = flagged(m, list, WRAPPED, name == "Arrays.asList");
+    let is_fixed =
+        ["List.of", "Set.of", "listOf", "listOfNotNull", "emptyList", "setOf", "emptySet"]
+            .contains(&name)
+            || name.starts_with("Collections.")
+            || name.starts_with("Immutable");
+    Ok(flagged(m, list, READ_ONLY, is_fixed))
 }
 
 fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let first = a.get(0);
     Ok(match name {
-        "List.copyOf" | "ImmutableList.copyOf" => copy(m, "List", &first)?,
+        "List.copyOf" | "ImmutableList.copyOf" => {
+            copy(m, "List", &first).map(|list| flagged(m, list, READ_ONLY, true))?
+        }
         "Set.copyOf" => copy(m, "Set", &first).map(|set| flagged(m, set, UNORDERED, true))?,
         "Stream.ofNullable" => m.list("Stream", Vec::from_iter(super::streams::non_null(first))),
         "Arrays.stream" | "StreamSupport.stream"
@@ -233,11 +249,8 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
         }
         "Collections.sort" | "Arrays.sort" if a.len() < 3 => m.send(&first, "sort", &[a.get(1)])?,
         "Collections.reverse" => m.send(&first, "reverse", &[])?,
-        _ if name.starts_with("Collections.unmodifiable")
-            || name.starts_with("Collections.synchronized") =>
-        {
-            first
-        }
+        _ if name.starts_with("Collections.unmodifiable") => flagged(m, first, WRAPPED, true),
+        _ if name.starts_with("Collections.synchronized") => first,
         _ => return Err(Miss::Absent),
     })
 }
@@ -245,7 +258,7 @@ fn call_on_collection(m: &mut Machine, name: &str, a: &Args) -> Answer {
 pub fn contains(m: &mut Machine, items: &[Value], wanted: &Value) -> Flow {
     let mut result = Value::Bool(false);
     for item in items {
-        match operators::equal(m, wanted, inner(item))? {
+        match operators::equal(m, wanted, item.inner())? {
             Value::Bool(true) if item.doubt().is_none() => return Ok(true.into()),
             Value::Bool(false) => {}
             _ => result = m.unknown_from_any([wanted, item], Sort::Bool, "equality is not known"),
@@ -254,28 +267,78 @@ pub fn contains(m: &mut Machine, items: &[Value], wanted: &Value) -> Flow {
     Ok(result)
 }
 
+/// Which item of a list is wanted.
+#[derive(Clone, Copy)]
+enum Position {
+    At(usize),
+    Last,
+    Unknown,
+}
+
+fn item_at(m: &mut Machine, this: &Value, position: Position, method: &str) -> Answer {
+    let tag = m.tag(this);
+    let plain = this
+        .as_object()
+        .and_then(|id| m.heap[id].list())
+        .filter(|_| matches!(tag, "List" | "Array") && views::source(m, this).is_none());
+    // A class file walks an array by position, and so gets to every item.
+    let is_walked = || {
+        tag == "Array"
+            && m.runtime
+                .program
+                .unit_at(m.place)
+                .is_some_and(|unit| unit.dialect == Dialect::Compiled)
+    };
+    let mut items = match (plain, position) {
+        (Some(items), Position::At(at))
+            if (!is_unordered(m, this) || is_walked())
+                && items.get(..=at).is_some_and(|items| !items.iter().any(is_maybe)) =>
+        {
+            return Ok(items[at].clone());
+        }
+        _ => m.items(this)?,
+    };
+    let at = match position {
+        Position::At(at) => Some(at),
+        Position::Last => {
+            items.reverse();
+            Some(0)
+        }
+        Position::Unknown => None,
+    };
+    let mut certain = items.iter().enumerate().filter(|(_, item)| !is_maybe(item));
+    let latest = at.and_then(|at| certain.nth(at)).map(|(latest, _)| latest);
+    let candidates = match (at.filter(|_| !is_unordered(m, this)), latest) {
+        (Some(at), Some(latest)) if at == latest => return Ok(items[at].clone()),
+        (Some(_), Some(latest)) => &items[..=latest],
+        (Some(at), None) if at >= items.len() && !items.iter().any(is_maybe) => &[],
+        _ => &items[..],
+    };
+    let is_lenient = method.ends_with("OrNull");
+    if candidates.is_empty() {
+        let class = match (tag, method) {
+            _ if is_lenient => return Ok(Value::Null),
+            ("Array", "get") => "ArrayIndexOutOfBoundsException",
+            (_, "get" | "elementAt") => "IndexOutOfBoundsException",
+            _ => "NoSuchElementException",
+        };
+        return Err(m.fail(class, "a list is too short".into()).into());
+    }
+    let cause = m.cause_from_any(candidates, "which item of a list is meant is not known");
+    if latest.is_none() && !is_lenient {
+        m.may_fail(&cause);
+    }
+    let absent = (latest.is_none() && is_lenient).then_some(Value::Null);
+    Ok(m.any_of(candidates.iter().cloned().chain(absent), &cause))
+}
+
+fn is_maybe(item: &Value) -> bool {
+    matches!(item, Value::Maybe(_))
+}
+
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let tag = m.tag(this);
-    let at = |m: &mut Machine, position: Option<usize>| {
-        let shown = views::source(m, this).map(|_| m.items(this)).transpose()?;
-        let items = (shown.as_ref().or_else(|| m.heap[this.as_object()?].list()))
-            .filter(|_| tag == "Array" || !is_unordered(m, this))
-            .ok_or(Miss::Unknown)?;
-        let item =
-            position.or(items.len().checked_sub(1)).and_then(|at| Some((at, items.get(at)?)));
-        let is_sure = !items[..item.map_or(items.len(), |(at, _)| at + 1)]
-            .iter()
-            .any(|item| matches!(item, Value::Maybe(_)));
-        match item.filter(|_| is_sure).map(|(at, item)| (at, item.clone())) {
-            _ if !is_sure => Err(Miss::Unknown),
-            Some((at, _)) if tag.starts_with("Hash") || tag.starts_with("Tree") => {
-                Ok(m.items(this)?[at].clone())
-            }
-            Some((_, item)) => Ok(item),
-            None if name.ends_with("OrNull") => Ok(Value::Null),
-            None => Err(m.fail("IndexOutOfBoundsException", "a list is too short".into()).into()),
-        }
-    };
+    let at = |m: &mut Machine, position| item_at(m, this, position, name);
     Ok(match (name, a.len()) {
         _ if tag == "Optional" && !matches!(name, "isEmpty" | "stream") => {
             return optionals::call(m, this, name, a);
@@ -292,8 +355,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 name.starts_with("has") && is_unordered(m, this),
             );
             let items = m.items(this)?;
-            let is_in_doubt =
-                !items.is_empty() && items.iter().all(|item| matches!(item, Value::Maybe(_)));
+            let is_in_doubt = !items.is_empty() && items.iter().all(is_maybe);
             if is_in_doubt {
                 m.unknown_from_any(&items, Sort::Bool, "")
             } else {
@@ -307,14 +369,18 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 this.clone()
             }
         }
-        ("get" | "getOrNull" | "elementAt", 1) => at(m, Some(a.index(0)?))?,
-        ("first" | "getFirst" | "firstOrNull" | "getKey" | "component1", 0) => at(m, Some(0))?,
+        ("get" | "getOrNull" | "elementAt", 1) => {
+            at(m, a.index(0).map_or(Position::Unknown, Position::At))?
+        }
+        ("first" | "getFirst" | "firstOrNull" | "getKey" | "component1", 0) => {
+            at(m, Position::At(0))?
+        }
 
-        ("second" | "component2", 0) => at(m, Some(1))?,
-        ("getValue", 0) if tag == "Entry" => at(m, Some(1))?,
-        ("third" | "component3", 0) => at(m, Some(2))?,
-        ("component4", 0) => at(m, Some(3))?,
-        ("last" | "lastOrNull" | "getLast", 0) => at(m, None)?,
+        ("second" | "component2", 0) => at(m, Position::At(1))?,
+        ("getValue", 0) if tag == "Entry" => at(m, Position::At(1))?,
+        ("third" | "component3", 0) => at(m, Position::At(2))?,
+        ("component4", 0) => at(m, Position::At(3))?,
+        ("last" | "lastOrNull" | "getLast", 0) => at(m, Position::Last)?,
         ("contains", 1) => m.items(this).and_then(|items| contains(m, &items, &a.get(0)))?,
         ("setValue", 1) if tag == "Entry" => maps::set_value(m, this, a.get(0))?,
         ("subList", 2) => {

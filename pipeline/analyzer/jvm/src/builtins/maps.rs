@@ -24,18 +24,31 @@ pub fn pairs(m: &Machine, map: &Value) -> (Vec<(Value, Value)>, Option<Rc<Cause>
     (pairs, object.open.clone())
 }
 
+/// An entry for the objects that were stored under unknown keys.
+pub fn stray_values(m: &Machine, map: &Value) -> Option<Value> {
+    let object = &m.heap[map.as_object()?];
+    Some(object.strays.as_deref()?.clone().maybe(object.open.as_ref()?))
+}
+
 pub fn entries(m: &mut Machine, map: &Value) -> Flow<Vec<Value>> {
     let (pairs, open) = pairs(m, map);
+    let strays =
+        stray_values(m, map).map(|value| (m.unknown_from_any([&value], Sort::Defined, ""), value));
     let owner = Str::from(OWNER);
     m.reserve_items(pairs.len())?;
     let entry = |(key, value): (Value, Value)| {
-        let entry = m.list("Entry", vec![key, lists::inner(&value).clone()]);
+        let entry = m.list("Entry", vec![key, value.inner().clone()]);
         if let Some(id) = entry.as_object() {
             m.heap.edit(id).properties.set(&owner, map.clone());
         }
         if let Value::Maybe(maybe) = value { entry.maybe(&maybe.guard) } else { entry }
     };
-    Ok(pairs.into_iter().map(entry).chain(open.as_ref().map(Value::any_entries)).collect())
+    Ok(pairs
+        .into_iter()
+        .chain(strays)
+        .map(entry)
+        .chain(open.as_ref().map(Value::any_entries))
+        .collect())
 }
 
 pub fn set_value(m: &mut Machine, entry: &Value, value: Value) -> Flow {
@@ -74,7 +87,9 @@ fn get_non_null_or(
 
 /// Stores what a function of `compute` or `merge` gave. Null removes the entry.
 fn put_result(m: &mut Machine, map: &Value, key: &Value, value: Value) -> Value {
-    if value.is_nullish() {
+    if let Some(cause) = key.doubt().filter(|_| value.is_nullish()) {
+        crate::runtime::escape::forget(m, map, cause);
+    } else if value.is_nullish() {
         m.remove(map, key.clone());
     } else {
         m.put(map, key.clone(), value.clone());
@@ -111,31 +126,29 @@ pub fn copy(m: &mut Machine, tag: &'static str, source: &Value) -> Flow {
 }
 
 /// The value under a key, and whether there is one.
-pub fn lookup(m: &Machine, map: &Value, key: &Value) -> (Value, Value) {
-    let Some(object) = map.as_object().map(|id| &m.heap[id]) else {
+pub fn lookup(m: &mut Machine, map: &Value, key: &Value) -> (Value, Value) {
+    let Some(id) = map.as_object() else {
+        let cause = m.cause_from_any([map], "not a map");
         return (
-            m.unknown_from_any([map], Sort::Any, "not a map"),
-            m.unknown_from_any([map], Sort::Bool, "not a map"),
+            Unknown::new(cause.clone(), Sort::Any).into(),
+            Unknown::new(cause, Sort::Bool).into(),
         );
     };
-    let mut keys = object.map().into_iter().flat_map(|map| map.values()).map(|(key, _)| key);
-    match m.entry(map, key.clone()) {
-        Some(Value::Maybe(maybe)) => {
-            (maybe.value.clone(), Unknown::new(maybe.guard.clone(), Sort::Bool).into())
+    let unlisted = m.heap[id].unlisted();
+    let is_empty = m.heap[id].map().is_none_or(|map| map.is_empty()) && unlisted.is_none();
+    let (value, cause) = match (m.entry(map, key.clone()), key.doubt()) {
+        (_, Some(cause)) if !is_empty => (m.read_anywhere(id, None, cause), cause.clone()),
+        (Some(Value::Maybe(maybe)), _) => {
+            let values = [maybe.value.clone()].into_iter().chain(unlisted);
+            (m.any_of(values, &maybe.guard), maybe.guard.clone())
         }
-        Some(value) => (value, true.into()),
-        None => match object
-            .open
-            .clone()
-            .or_else(|| keys.find_map(|known| known.doubt().or(key.doubt()).cloned()))
-        {
-            Some(cause) => (
-                Unknown::new(cause.clone(), Sort::Any).into(),
-                Unknown::new(cause, Sort::Bool).into(),
-            ),
-            None => (Value::Null, false.into()),
+        (Some(value), _) => return (value, true.into()),
+        _ => match unlisted.zip(m.heap[id].open.clone()) {
+            Some(unlisted) => unlisted,
+            None => return (Value::Null, false.into()),
         },
-    }
+    };
+    (value, Unknown::new(cause, Sort::Bool).into())
 }
 
 pub fn get_or(
@@ -189,7 +202,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     let map = if is_copy { copy(m, tag, &a.get(0))? } else { m.map(tag, Vec::new()) };
     // Keys that differ may be one key here.
     if sorting::ignores_case(m, &a.get(0)) {
-        super::forget(
+        crate::runtime::escape::forget(
             m,
             &map,
             &m.cause(cause::UNMODELLED_FEATURE, "a map that ignores case is not modelled"),
@@ -219,7 +232,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         _ => return Err(Miss::Absent),
     };
     let map = flagged(m, map, UNORDERED, name.starts_with("Map.") || name == "hashMapOf");
-    Ok(flagged(m, map, READ_ONLY, matches!(name, "mapOf" | "emptyMap")))
+    Ok(flagged(m, map, READ_ONLY, matches!(name, "mapOf" | "emptyMap") || name.contains('.')))
 }
 
 pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
@@ -250,7 +263,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("getOrElse", 2) => get_non_null_or(m, this, &key, &mut |m| m.apply(&function, &[]))?,
         ("containsKey" | "contains", 1) => lookup(m, this, &key).1,
         ("put" | "set" | "setProperty", 2) => {
-            let old = m.entry(this, key.clone());
+            let old = get_or(m, this, &key, &mut |_| Ok(Value::Null))?;
             m.put(this, key, a.get(1));
             flagged(
                 m,
@@ -258,7 +271,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 UNORDERED,
                 order::is_filled_in_any_order(m, this) && m.tag(this) == "Map",
             );
-            old.map_or(Value::Null, Value::present)
+            old
         }
         ("putIfAbsent" | "computeIfAbsent" | "getOrPut", 2) => {
             get_non_null_or(m, this, &key, &mut |m| {
@@ -314,14 +327,17 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             m.send(this, "put", &[key, value])?
         }
         ("putAll" | "addAll", 1) => put_all(m, this, &key)?,
-        ("remove", 1) if key.doubt().is_none() => {
-            m.remove(this, key).map_or(Value::Null, Value::present)
+        ("remove", 1) => {
+            let old = get_or(m, this, &key, &mut |_| Ok(Value::Null))?;
+            put_result(m, this, &key, Value::Null);
+            old
         }
-        ("clear", 0) => this
-            .as_object()
-            .and_then(|id| m.heap.edit(id).map_mut())
-            .map(|map| map.clear())
-            .map_or(Value::Null, |()| Value::Null),
+        ("clear", 0) if let Some(id) = this.as_object() => {
+            let object = m.heap.edit(id);
+            object.kind = Kind::Map(Box::default());
+            object.open = None;
+            Value::Null
+        }
         ("load", 1) => {
             let text = m.get(&key, "text");
             properties(text.as_str().ok_or(Miss::Unknown)?).into_iter().for_each(|(key, value)| {

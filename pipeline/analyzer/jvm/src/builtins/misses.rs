@@ -1,31 +1,15 @@
 //! What becomes of a call that no model answers: an unknown result, and doubt about whatever it may
 //! have changed.
 
-use super::{Answer, Miss, views};
+use mcp_passport_analyzer_engine::summary::{Changes, Gives};
+use mcp_passport_analyzer_engine::{Arguments, Exposure, Summary};
+
+use super::{Answer, Miss};
 use crate::prelude::*;
-use crate::runtime::{calls, unmodelled};
+use crate::runtime::unmodelled::{self, SUMMARIES};
+use crate::runtime::{calls, escape};
 
-/// The starts of the names of methods that keep what they are given.
-const STORING: &[&str] =
-    &["add", "put", "push", "offer", "insert", "append", "accumulate", "plusAssign", "set"];
-const REMOVING: &[&str] =
-    &["remove", "retain", "clear", "pop", "poll", "delete", "drain", "without", "minusAssign"];
-const REPLACING: &[&str] = &["replace", "merge", "compute", "fill", "lazySet", "complete"];
-const REORDERING: &[&str] = &["reverse", "shuffle", "swap", "rotate", "sort"];
-/// These change their receiver, but many free functions start so too.
-const AMBIGUOUS: &[&str] = &["load", "with", "next", "arraycopy", "listIterator"];
-
-fn starts_with_any(name: &str, starts: &[&str]) -> bool {
-    starts.iter().any(|start| name.starts_with(start))
-}
-
-pub fn is_mutator(name: &str) -> bool {
-    [STORING, REMOVING, REPLACING, REORDERING].iter().any(|starts| starts_with_any(name, starts))
-        && !starts_with_any(name, &["sorted", "reversed", "shuffled", "setOf"])
-}
-
-/// Turns a miss into an unknown. A collection that the call may have changed is in doubt from then
-/// on.
+/// Turns a miss into an unknown.
 pub fn or_unknown(
     m: &mut Machine,
     answer: Answer,
@@ -38,92 +22,128 @@ pub fn or_unknown(
         Err(Miss::Signal(signal)) => return Err(signal),
         Err(miss) => matches!(miss, Miss::Absent),
     };
+    if let Value::Unknown(unknown) = receiver {
+        return unmodelled::call_unknown(m, unknown, name, args);
+    }
     let path = m.path_in(receiver);
-    let inherited = m
-        .class_of(receiver)
-        .and_then(|class| Some(m.runtime.program.lineage(&class).1.first()?.name.clone()));
-    let result = match (path.clone().or(inherited), receiver) {
+    let inputs = path.is_none().then_some(receiver).into_iter().chain(args.all());
+    let cause = m.cause_from_any(inputs, &format!("this use of `{name}` is not modelled"));
+    let is_extension = is_absent && m.runtime.program.imports_at(m.place, name);
+    let contents = m.delegate(receiver).unwrap_or(receiver.clone());
+    match (path, m.class_of(receiver)) {
         (Some(path), _) if is_absent => {
-            unmodelled::unmodelled_call(m, &format!("{path}.{name}"), args)
+            unmodelled::call_library(m, &format!("{path}.{name}"), &Value::Null, args)
         }
-        (_, Value::Unknown(unknown)) => unmodelled::unknown_call(m, unknown, name, args),
-        _ => m.unknown_from_any(
-            path.is_none().then_some(receiver).into_iter().chain(args.all()),
-            Sort::Any,
-            &format!("this use of `{name}` is not modelled"),
-        ),
-    };
-    let Some(cause) = result.doubt() else { return Ok(result) };
-    if is_mutator(name) || starts_with_any(name, AMBIGUOUS) {
-        let target = if path.is_some() {
-            args.get(if name == "arraycopy" { 2 } else { 0 })
-        } else {
-            receiver.clone()
-        };
-        forget_by(m, &target, name, cause);
-    }
-    let is_collection = m.is_list(receiver) || m.is_map(receiver);
-    // Kotlin's `mapTo` and its like fill their first argument.
-    if (name.ends_with("To") && name != "compareTo" || name == "toCollection") && is_collection {
-        forget(m, &args.get(0), cause);
-    }
-    if (is_collection || receiver.as_str().is_some()) && !starts_with_any(name, STORING) {
-        visit_unknown_items(m, &args.last(), cause)?;
-    }
-    Ok(result)
-}
-
-/// What a function does to the program's own objects, if a library calls it, may happen any number
-/// of times.
-pub fn visit_unknown_items(m: &mut Machine, function: &Value, cause: &Rc<Cause>) -> Flow<()> {
-    let Some(id) = function.as_object().filter(|_| calls::is_callable(m, function)) else {
-        return Ok(());
-    };
-    let count = if let Kind::Closure(lambda, _) = &m.heap[id].kind {
-        lambda.signature.0.parameters.len()
-    } else {
-        1
-    };
-    let items = vec![Value::from(Unknown::new(cause.clone(), Sort::Any)); count];
-    m.perhaps(cause, &mut |m| m.apply(function, &items)).map(drop)
-}
-
-/// The object that holds the contents of a view, or of a subclass of a library's collection.
-fn holder(m: &Machine, target: &Value) -> Value {
-    let inner = m.delegate(target).unwrap_or(target.clone());
-    views::source(m, &inner).unwrap_or(inner)
-}
-
-/// As [`spoil`], and the method's name says what else may have happened to a map's entries.
-pub fn forget_by(m: &mut Machine, target: &Value, method: &str, cause: &Rc<Cause>) {
-    forget(m, target, cause);
-    let removes = starts_with_any(method, REMOVING);
-    let replaces = starts_with_any(method, REPLACING);
-    let holder = holder(m, target);
-    if let Some(id) = holder.as_object().filter(|_| m.is_map(&holder) && (removes || replaces)) {
-        for (_, value) in m.heap.edit(id).map_mut().into_iter().flat_map(|map| map.values_mut()) {
-            *value = if removes { value.clone().maybe(cause) } else { Value::any_entries(cause) };
+        _ if is_extension => unmodelled::call_library(m, name, receiver, args),
+        _ if let Some(summary) = summary(m, &contents, name) => {
+            call_on_contents(m, summary, &contents, args, &cause)
+        }
+        (_, Some(class)) if !is_of_every_object(name) => {
+            match m.runtime.program.lineage(&class).1.first() {
+                Some(base) => {
+                    unmodelled::call_library(m, &format!("{}.{name}", base.name), receiver, args)
+                }
+                None => unmodelled::call_at(m, "", cause, receiver, args),
+            }
+        }
+        // A function that is combined with another is called through the result.
+        _ if calls::is_callable(m, receiver) || m.tag(receiver) == "Holder" => {
+            unmodelled::call_at(m, "", cause, receiver, args)
+        }
+        _ => {
+            // A model gives up on arguments that the real function may refuse.
+            if !is_absent {
+                m.may_fail(&cause);
+            }
+            unmodelled::call_at(m, &format!("Model.{name}"), cause, &Value::Null, args)
         }
     }
 }
 
-/// A list may now hold anything, and a map may hold more.
-pub fn forget(m: &mut Machine, target: &Value, cause: &Rc<Cause>) {
-    let target = &holder(m, target);
-    let unknown = Value::from(Unknown::new(cause.clone(), Sort::Any));
-    match m.tag(target) {
-        "StringBuilder" => m.set(target, "text", unknown.clone()),
-        "Holder" => m.set(target, "value", unknown.clone()),
-        _ => {}
-    }
-    let Some(id) = target.as_object().filter(|_| m.is_list(target) || m.is_map(target)) else {
-        return;
-    };
-    let object = m.heap.edit(id);
-    match &mut object.kind {
-        Kind::List(items) => {
-            *items = items.drain(..).chain([unknown]).map(|item| item.maybe(cause)).collect()
+fn is_of_every_object(method: &str) -> bool {
+    matches!(method, "toString" | "hashCode" | "equals" | "wait" | "notify" | "notifyAll")
+}
+
+/// None for what is no collection and no text.
+fn summary(m: &Machine, receiver: &Value, method: &str) -> Option<&'static Summary> {
+    let kind = match m.tag(receiver) {
+        _ if m.is_list(receiver) || m.is_map(receiver) => "Collection",
+        // A string's `replace` gives another, and a builder's changes it.
+        "StringBuilder" if matches!(method, "replace" | "repeat") => {
+            return SUMMARIES.find("Text.set");
         }
-        _ => object.open = Some(cause.clone()),
+        tag if tag == "StringBuilder" || receiver.as_str().is_some() => "Text",
+        _ => return None,
+    };
+    SUMMARIES.find(&format!("{kind}.{method}"))
+}
+
+/// Whether a method changes a collection or string builder.
+pub fn changes(m: &Machine, receiver: &Value, method: &str) -> bool {
+    summary(m, receiver, method).is_some_and(|summary| summary.changes == Changes::First)
+}
+
+/// A standard method of a collection or text, which changes no item itself.
+fn call_on_contents(
+    m: &mut Machine,
+    summary: &Summary,
+    receiver: &Value,
+    args: &Args,
+    cause: &Rc<Cause>,
+) -> Flow {
+    let unknown = Unknown::new(cause.clone(), Sort::Any);
+    let (functions, given): (Vec<&Value>, Vec<&Value>) =
+        args.all().partition(|value| calls::is_callable(m, value));
+    let mut held = Vec::new();
+    for value in given.into_iter().chain([receiver]) {
+        match value.as_object().filter(|_| m.is_list(value) || m.is_map(value)) {
+            Some(_) => held.extend(objects_in(m, value)?),
+            None => held.extend(value.objects().map(Value::from)),
+        }
     }
+    if summary.fails {
+        m.may_fail(cause);
+    }
+    if !functions.is_empty() {
+        let item = m.any_of(held.iter().cloned().chain([unknown.clone().into()]), cause);
+        m.repeat(cause, &mut |m| {
+            for function in &functions {
+                let values = vec![item.clone(); escape::arity(m, function)];
+                m.perhaps(cause, &mut |m| {
+                    let result = m.apply(function, &values)?;
+                    held.extend(result.objects().map(Value::from));
+                    Ok(result)
+                })?;
+            }
+            Ok(Value::Null)
+        })?;
+    }
+    match summary.changes {
+        Changes::Nothing => {}
+        Changes::Second => {
+            args.get(0).objects().for_each(|id| escape::forget(m, &id.into(), cause));
+        }
+        _ => escape::forget(m, receiver, cause),
+    }
+    Ok(match summary.gives {
+        Gives::Number => unknown.derive(Sort::Number),
+        Gives::Object => unknown.derive(Sort::Defined),
+        // The items can now be reached through an unknown.
+        _ => {
+            held.retain(|item| escape::exposure(m, item) != Exposure::Closed);
+            if !held.is_empty() {
+                m.call_unmodelled(&unknown, &Arguments::new(Value::Null, held))?;
+            }
+            unknown.into()
+        }
+    })
+}
+
+/// The objects among a collection's items, or among a map's keys and values.
+fn objects_in(m: &mut Machine, collection: &Value) -> Flow<Vec<Value>> {
+    let items = match collection.as_object().and_then(|id| m.heap[id].map()) {
+        Some(map) => map.values().flat_map(|(key, value)| [key.clone(), value.clone()]).collect(),
+        None => m.items(collection)?,
+    };
+    Ok(items.iter().flat_map(Value::objects).map(Value::from).collect())
 }

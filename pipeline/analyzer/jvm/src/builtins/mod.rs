@@ -20,16 +20,21 @@ pub mod sorting;
 pub mod stdio;
 pub mod streams;
 pub mod text;
+pub mod threads;
 pub mod views;
 
 use crate::libraries;
 use crate::prelude::*;
-use crate::runtime::{Context, calls, classes};
+use crate::runtime::{Context, classes};
 
 pub use kotlin::{call_universal, is_universal, with_receiver};
-pub use misses::{forget, forget_by, is_mutator, or_unknown};
+pub use misses::{changes, or_unknown};
 
-/// Set on a collection that Kotlin's `+=` must copy.
+/// Set on an error whose message is in the analyzer's words.
+pub const REWORDED: &str = "<reworded>";
+/// Set on a collection that also stands for a wrapper which refuses changes.
+const WRAPPED: &str = "<wrapped>";
+/// Set on a collection that cannot be changed, so that Kotlin's `+=` must copy it.
 pub const READ_ONLY: &str = "<read-only>";
 /// Set on a collection whose order differs from run to run.
 pub const UNORDERED: &str = "<unordered>";
@@ -190,6 +195,7 @@ pub fn call_static(m: &mut Machine, context: &Context, path: &str, a: &Args) -> 
     .or_ask(|| scalars::call_static(m, name, a))
     .or_ask(|| streams::call_static(m, name, a))
     .or_ask(|| sorting::call_static(m, name, a))
+    .or_ask(|| threads::call_static(m, name, a))
     .or_ask(|| kotlin::call_static(m, name, a))
     .or_ask(|| json::call_static(m, name, a))
     .or_ask(|| stdio::call_static(m, name, a))
@@ -205,15 +211,24 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
     }
     // Kotlin's property is a view, and the methods of that name give iterators.
     let name = if is_property && name == "keys" && m.is_map(receiver) { "keySet" } else { name };
+    let may_refuse =
+        |m: &Machine| [READ_ONLY, WRAPPED].iter().any(|mark| !m.get(receiver, mark).is_nullish());
+    if m.has_handler()
+        && receiver.as_object().is_some()
+        && may_refuse(m)
+        && changes(m, receiver, name)
+    {
+        m.may_fail(&m.cause(cause::UNMODELLED_FEATURE, "a collection may refuse a change"));
+    }
     let answer = match receiver {
         Value::Unknown(unknown) => call_unknown(m, unknown, receiver, name, a),
         Value::Str(string) => {
             text::call(m, string, name, a).or_ask(|| json::call_leaf(m, receiver, name, a))
         }
-        Value::Object(_) if m.is_list(receiver) => json::call(m, receiver, name, a)
-            .or_ask(|| lists::call(m, receiver, name, a))
-            .or_ask(|| edits::call(m, receiver, name, a))
-            .or_ask(|| streams::call(m, receiver, name, a)),
+        Value::Object(_) if streams::is_lazy(m, receiver, name) => {
+            Ok(streams::call_lazily(m, receiver, name, a)?)
+        }
+        Value::Object(_) if m.is_list(receiver) => call_on_list(m, receiver, name, a),
         Value::Object(_) if m.is_map(receiver) => {
             json::call(m, receiver, name, a).or_ask(|| maps::call(m, receiver, name, a))
         }
@@ -221,6 +236,7 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
             "" => reflection::call(m, receiver, name, a),
             "Annotation" | "Variable" => reflection::call(m, receiver, name, a),
             "StringBuilder" | "Regex" => text::call_object(m, receiver, name, a),
+            "Thread" | "Executor" | "Job" => threads::call(m, receiver, name, a),
             "Comparator" => sorting::call(m, receiver, name, a),
             "Mapper" => json::call_mapper(m, receiver, name, a),
             "JsonNull" | "JsonMissing" => json::call_leaf(m, receiver, name, a),
@@ -239,6 +255,13 @@ pub fn call(m: &mut Machine, receiver: &Value, name: &str, a: &Args, is_property
         return Err(Miss::Unknown);
     }
     answer.or_ask(|| reflection::of_any(m, receiver, name))
+}
+
+fn call_on_list(m: &mut Machine, list: &Value, name: &str, a: &Args) -> Answer {
+    json::call(m, list, name, a)
+        .or_ask(|| lists::call(m, list, name, a))
+        .or_ask(|| edits::call(m, list, name, a))
+        .or_ask(|| streams::call(m, list, name, a))
 }
 
 /// The named arguments that the models of texts and collections read. Any other would be ignored.
@@ -283,22 +306,6 @@ fn call_unknown(
             .contains(&name) =>
         {
             Unknown { hint: Hint::None, ..unknown.clone() }.into()
-        }
-        _ if [
-            "forEach",
-            "forEachIndexed",
-            "forEachRemaining",
-            "ifPresent",
-            "onEach",
-            "map",
-            "mapNotNull",
-            "flatMap",
-        ]
-        .contains(&name)
-            && calls::is_callable(m, &a.last()) =>
-        {
-            misses::visit_unknown_items(m, &a.last(), &unknown.cause)?;
-            unknown.derive(Sort::Any)
         }
         _ => return libraries::kotlin_sdk::route(m, name, a),
     })

@@ -1,6 +1,5 @@
 //! The order in which sets and maps are walked, and what follows where it is not known.
 
-use super::lists::inner;
 use super::{UNORDERED, text, views};
 use crate::prelude::*;
 use crate::runtime::operators;
@@ -14,15 +13,17 @@ pub fn arrange<T>(m: &Machine, tag: &str, items: &mut [T], key: impl Fn(&T) -> &
     if tag.starts_with("Tree")
         && items
             .iter()
-            .all(|item| operators::compare(m, inner(key(item)), inner(key(&items[0]))).is_some())
+            .all(|item| operators::compare(m, key(item).inner(), key(&items[0]).inner()).is_some())
     {
         items.sort_by(|a, b| {
-            operators::compare(m, inner(key(a)), inner(key(b))).unwrap_or(std::cmp::Ordering::Equal)
+            operators::compare(m, key(a).inner(), key(b).inner())
+                .unwrap_or(std::cmp::Ordering::Equal)
         });
     } else if tag.starts_with("Hash") {
         let buckets = (items.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
         items.sort_by_cached_key(|item| {
-            inner(key(item))
+            key(item)
+                .inner()
                 .as_str()
                 .map(|key| text::hash(key) as u32)
                 .map(|hash| (hash ^ (hash >> 16)) % buckets)
@@ -43,7 +44,7 @@ pub fn is_unordered(m: &Machine, collection: &Value) -> bool {
         && (!m.get(collection, UNORDERED).is_nullish()
             || (tag.starts_with("Hash") && keys.any(|key| key.as_str().is_none()))
             || (tag.starts_with("Tree")
-                && keys.any(|key| operators::compare(m, inner(key), inner(key)).is_none())))
+                && keys.any(|key| operators::compare(m, key.inner(), key.inner()).is_none())))
 }
 
 /// The items, for a use in which their order shows.

@@ -1,12 +1,9 @@
-//! The environment, threads, exceptions and small holders of a value.
+//! The environment, exceptions and small holders of a value.
 
-use super::{Answer, Miss, maps, optionals};
+use super::{Answer, Miss, REWORDED, kotlin, maps, optionals, threads};
 use crate::prelude::*;
 use crate::runtime::numbers::{self, Width};
-use crate::runtime::{calls, operators, unmodelled};
-
-/// A server that has slept so often is only waiting.
-const MOST_SLEEPS: u32 = 20;
+use crate::runtime::{calls, operators};
 
 fn variable(m: &mut Machine, name: &Value, default: Value) -> Answer {
     let value = m.read_variable(name.as_str().ok_or(Miss::Unknown)?);
@@ -14,12 +11,10 @@ fn variable(m: &mut Machine, name: &Value, default: Value) -> Answer {
 }
 
 pub fn system_properties(m: &mut Machine) -> Value {
-    let properties = m
-        .runtime
-        .singletons
-        .get("system properties")
-        .cloned()
-        .unwrap_or_else(|| m.map("Map", Vec::new()));
+    let properties =
+        m.runtime.singletons.get("system properties").cloned().unwrap_or_else(|| {
+            m.on_all_paths(|m| Ok(m.map("Map", Vec::new()))).unwrap_or_default()
+        });
     m.runtime.singletons.insert("system properties", properties.clone());
     properties
 }
@@ -49,11 +44,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
         "AtomicInteger" | "AtomicLong" => {
             m.library_object("Holder", &[("value", a.find("", 0).unwrap_or(Value::Int(0)))])
         }
-        "Thread" => {
-            let task =
-                a.all().find(|value| value.as_object().is_some()).cloned().unwrap_or(Value::Null);
-            m.library_object("Thread", &[("task", task)])
-        }
+        "Thread" => m.library_object("Thread", &[("task", threads::task_among(m, a))]),
         "Runnable" | "Supplier" | "Function" | "BiFunction" | "Consumer" | "Comparator"
             if calls::is_callable(m, &a.last()) =>
         {
@@ -79,15 +70,6 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         "System.exit" | "exitProcess" => {
             return Err(Signal::Exit(matches!(a.get(0), Value::Int(0))).into());
         }
-        "Thread.sleep" | "delay" | "TimeUnit.SECONDS.sleep" => {
-            m.runtime.sleeps += 1;
-            if m.runtime.sleeps > MOST_SLEEPS && m.seen.is_serving() {
-                return Err(Signal::Stuck.into());
-            } else {
-                Value::Null
-            }
-        }
-        "Thread.currentThread" => m.library_object("Thread", &[]),
         "Objects.isNull" => operators::same(m, &a.get(0), &Value::Null),
         "Objects.nonNull" => m.negate(operators::same(m, &a.get(0), &Value::Null))?,
         "Objects.equals" => operators::equal(m, &a.get(0), &a.get(1))?,
@@ -109,11 +91,11 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             ]
             .contains(&name) =>
         {
-            Unknown::new(
-                m.cause(cause::MACHINE_STATE, format!("comes from `{name}`")),
-                Sort::Defined,
-            )
-            .into()
+            let cause = m.cause(cause::MACHINE_STATE, format!("comes from `{name}`"));
+            let library =
+                if name.contains("Path") { "java.nio.file.Path" } else { "java.lang.Object" };
+            Unknown { hint: Hint::Member(library.into()), ..Unknown::new(cause, Sort::Defined) }
+                .into()
         }
         _ => return Err(Miss::Absent),
     })
@@ -156,6 +138,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("Environment", "containsKey") => {
             (!variable(m, &a.get(0), Value::Null)?.is_nullish()).into()
         }
+        ("Throwable", "getMessage" | "getLocalizedMessage")
+            if !m.get(this, REWORDED).is_nullish() =>
+        {
+            m.unknown_text(cause::UNMODELLED_FEATURE, "the text of this error is not modelled")
+        }
         ("Throwable", "getMessage" | "getLocalizedMessage") => m.get(this, "message"),
         ("Holder", "get" | "getValue" | "getType" | "await" | "join") => value,
         ("Holder", "getGroupValues") => m.get(this, "groupValues"),
@@ -171,7 +158,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 .map(|next| store(m, next))?;
             if name == "incrementAndGet" { next } else { value }
         }
-        ("Holder", _) if name.contains("And") => store(m, m.unmodelled(name)),
+
         ("Lazy", "getValue") => match m.get(this, "function") {
             Value::Null => value,
             function => m.on_all_paths(|m| {
@@ -181,6 +168,14 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             })?,
         },
         ("Result", "getOrNull") => value,
+        ("Result", "exceptionOrNull") => error,
+        ("Result", "map" | "mapCatching") if !error.is_nullish() => this.clone(),
+        ("Result", "mapCatching") => {
+            kotlin::catching(m, &mut |m| m.apply(&a.get(0), std::slice::from_ref(&value)))?
+        }
+        ("Result", "map") => m
+            .apply(&a.get(0), &[value])
+            .map(|value| m.library_object("Result", &[("value", value)]))?,
         ("Result", "isSuccess" | "isFailure") => {
             (error.is_nullish() == (name == "isSuccess")).into()
         }
@@ -193,11 +188,6 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 m.apply(&a.get(0), &[if error.is_nullish() { value } else { error }])?;
             }
             this.clone()
-        }
-        ("Thread", "start") => unmodelled::defer(m, &m.get(this, "task")),
-        ("Thread", "isInterrupted") => false.into(),
-        ("Thread", "getContextClassLoader") => {
-            m.special(Special::Type(Type::library("ClassLoader")))
         }
         ("Cache", "build") => m.library_object("Cache", &[("loader", a.last())]),
         ("Cache", "get") => {

@@ -13,12 +13,9 @@ pub fn evaluate(m: &mut Machine, site: &Site, expr: &syntax::Expr) -> Flow {
     let method = Rc::new(Method::new("", Vec::new(), Some(expr.clone()), Place::NONE));
     let function = crate::lower::function(&method, crate::lower::Scope::new(site.clone()));
     let frame = m.heap.frame(None, Vec::new(), function.code().slots);
-    match m.invoke(&function, &frame) {
-        Err(Signal::Throw(_)) => {
-            Ok(m.unknown(cause::ERROR, "the class that holds a constant fails to initialise"))
-        }
-        result => result,
-    }
+    m.catching(&mut |m| m.invoke(&function, &frame), &mut |m, _| {
+        Ok(m.unknown(cause::ERROR, "the class that holds a constant fails to initialise"))
+    })
 }
 
 /// Kotlin writes an annotation inside another as a call.
@@ -414,6 +411,25 @@ fn call_type(m: &mut Machine, this: &Value, ty: &Type, name: &str, a: &Args) -> 
             });
             fields.collect::<Flow<_>>().map(|fields| m.list("Array", fields))?
         }
+        "getMethod" | "getDeclaredMethod" | "getField" | "getDeclaredField"
+            if let Some(class) = &ty.class =>
+        {
+            let wanted = a.text(0).unwrap_or("".into());
+            match &class
+                .methods_named(&wanted)
+                .filter(|_| name.ends_with("Method"))
+                .collect::<Vec<_>>()[..]
+            {
+                [only] => m.special(Special::Member(class.clone(), Rc::clone(only))),
+                // A static member can be reached without handing over any object.
+                _ if class.field(&wanted).is_some_and(|field| field.modifiers.has("static")) => m
+                    .skip(
+                        cause::UNMODELLED_FEATURE,
+                        "a static field is reached by reflection".into(),
+                    ),
+                _ => return Err(Miss::Unknown),
+            }
+        }
         "getPrimaryConstructor" => {
             let class = class()?;
             m.special(Special::Member(
@@ -458,9 +474,15 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
 pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
     let program = m.runtime.program.clone();
     Ok(match name {
-        "Class.forName" => m.special(Special::Type(Type::of(
-            &program.class(&a.text(0)?.replace('$', ".")).ok_or(Miss::Unknown)?,
-        ))),
+        "Class.forName" => {
+            let name = a.text(0)?;
+            match program.class(&name.replace('$', ".")) {
+                Some(class) => classes::initialized(m, &class)
+                    .map(|_| m.special(Special::Type(Type::of(&class))))?,
+                None if name.starts_with("java.") => m.special(Special::Type(Type::library(&name))),
+                None => return Err(Miss::Unknown),
+            }
+        }
         "Modifier.isStatic" | "Modifier.isTransient" => {
             let (_, bit) = MODIFIER_BITS[usize::from(name.ends_with("Transient"))];
             (a.index(0)? as i64 & bit != 0).into()

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::reflection::Annotations;
 use super::scalars::decimal;
-use super::{Answer, Miss, json, maps, streams};
+use super::{Answer, Miss, json, maps, order, streams};
 use crate::libraries::data;
 use crate::prelude::*;
 use crate::runtime::types::basic;
@@ -41,12 +41,20 @@ pub fn view(m: &mut Machine, value: &Value) -> Flow<View> {
         return Ok(View::Record(fields.collect(), open));
     }
     Ok(match m.tag(value) {
+        _ if shows_unknown_order(m, value)? => View::Other(order::unordered(m)),
         "JsonNull" => View::Other(Value::Null),
         "List" | "Array" | "JsonArray" | "Set" | "HashSet" | "TreeSet" => {
             View::List(m.items(value)?.iter().map(exported).collect())
         }
         _ => View::Other(tree(m, value, &Value::Null)?),
     })
+}
+
+/// A list of tools may be in any order, but not a list of values in a schema.
+fn shows_unknown_order(m: &mut Machine, value: &Value) -> Flow<bool> {
+    Ok(m.is_list(value)
+        && order::is_unordered(m, value)
+        && m.items(value)?.iter().any(|item| item.inner().objects().next().is_none()))
 }
 
 fn exported(value: &Value) -> Value {
@@ -60,6 +68,7 @@ pub fn tree(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
     }
     m.deeper(|m| match (m.tag(value), m.class_of(value)) {
         ("JsonNull", _) => Ok(value.clone()),
+        _ if shows_unknown_order(m, value)? => Ok(order::unordered(m)),
         ("List" | "Array" | "JsonArray" | "Set" | "HashSet" | "TreeSet", _) => {
             streams::gather(m, value, |m, item| Ok(vec![tree(m, &item, mapper)?]))
                 .map(|items| m.list("JsonArray", items))

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Answer, Miss, lists, order, short_name};
+use super::{Answer, Miss, order, short_name};
 use crate::prelude::*;
 use crate::runtime::{Context, calls, operators};
 
@@ -97,7 +97,7 @@ impl<'a> Sorter<'a> {
     }
 
     fn key(&mut self, m: &mut Machine, at: usize, step: usize) -> Flow {
-        let item = lists::inner(&self.items[at]);
+        let item = self.items[at].inner();
         let key = &self.steps[step].key;
         if self.keys[at].len() == step {
             self.keys[at].push(if key.is_nullish() {
@@ -123,24 +123,11 @@ impl<'a> Sorter<'a> {
         Ok(Ordering::Equal)
     }
 
-    /// A merge sort, because the standard one cannot stop at a failure, and panics if a comparator
-    /// is inconsistent.
-    fn sort(&mut self, m: &mut Machine, range: std::ops::Range<usize>) -> Answer<Vec<usize>> {
-        if range.len() < 2 {
-            return Ok(range.collect());
-        }
-        let middle = range.start + range.len() / 2;
-        let left = self.sort(m, range.start..middle)?;
-        let right = self.sort(m, middle..range.end)?;
-        let mut merged = Vec::with_capacity(range.len());
-        let mut left = &left[..];
-        let mut right = &right[..];
-        while let ([a, ..], [b, ..]) = (left, right) {
-            let side = if self.compare(m, *a, *b)?.is_le() { &mut left } else { &mut right };
-            merged.extend(side.split_off_first());
-        }
-        merged.extend(left.iter().chain(right));
-        Ok(merged)
+    fn sort(&mut self, m: &mut Machine) -> Flow<Option<Vec<usize>>> {
+        m.sort(self.items.len(), &mut |m, left, right| match self.compare(m, left, right) {
+            Err(Miss::Signal(signal)) => Err(signal),
+            order => Ok(order.ok()),
+        })
     }
 }
 
@@ -160,20 +147,12 @@ pub fn sorted(
     let is_descending = method.ends_with("Descending") || method.starts_with("max");
     let items = m.items(this)?;
     let mut sorter = Sorter::new(&items, if is_descending { reversed(steps) } else { steps });
-    Ok(match sorter.sort(m, 0..items.len()) {
-        Ok(order) => {
+    Ok(match sorter.sort(m)? {
+        Some(order) => {
             let keeps_doubt = sorter.has_ties && order::is_unordered(m, this);
             (order.into_iter().map(|at| items[at].clone()).collect(), !keeps_doubt)
         }
-        Err(Miss::Signal(signal)) => return Err(signal),
-        // Plain values are likely to end up in a schema, where their order shows. That of tools
-        // does not.
-        Err(_) if items.iter().all(|item| item.as_object().is_none() && item.doubt().is_none()) => {
-            let cause =
-                m.cause(cause::UNMODELLED_FEATURE, "the order of a sorted list is not known");
-            (items.into_iter().map(|item| item.maybe(&cause)).collect(), false)
-        }
-        Err(_) => (items, false),
+        None => (items, false),
     })
 }
 

@@ -1,23 +1,11 @@
 //! Streams: resources on the class path, and the standard ones, over which a hand-written server is
 //! asked for its lists.
 
-use mcp_passport_analyzer_engine::{Halt, LIST_KINDS};
-use serde_json::json;
+use mcp_passport_analyzer_engine::{Arguments, Halt, LIST_KINDS, host};
 
 use super::{Answer, Miss, json, maps, text};
 use crate::libraries::server;
 use crate::prelude::*;
-
-/// A request's id is its position here.
-const REQUESTS: [&str; 6] = [
-    "initialize",
-    "notifications/initialized",
-    "tools/list",
-    "prompts/list",
-    "resources/list",
-    "resources/templates/list",
-];
-const FIRST_LIST: usize = 2;
 
 pub fn standard_output(m: &mut Machine) -> Value {
     let console = m.singleton("Console");
@@ -41,50 +29,30 @@ pub fn resource(m: &mut Machine, path: &str) -> Value {
     }
 }
 
-fn read_line(m: &mut Machine, stdin: &Value) -> Answer {
-    let position = match m.get(stdin, "position") {
-        Value::Null => 0,
-        Value::Int(position) => position as usize,
-        _ => return Err(Signal::Stuck.into()),
-    };
-    if position > 0 && !m.seen.is_serving() {
-        // A request may have been handed to another thread.
-        crate::front::run_deferred(m)?;
+fn read_line(m: &mut Machine) -> Answer {
+    host::listen(m, Arguments::default())?;
+    match m.next_request()? {
+        Some(line) => Ok(line.into()),
+        None => Err(finish(m)?.into()),
     }
-    let Some(method) = REQUESTS.get(position) else { return Err(finish(m)?.into()) };
-    m.set(stdin, "position", Value::Int(position as i64 + 1));
-    let mut request = json!({ "jsonrpc": "2.0", "id": position, "method": method, "params": {} });
-    match position {
-        0 => {
-            request["params"] = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "mcp-passport", "version": "1" } })
-        }
-        1 => {
-            request.as_object_mut().map(|fields| fields.shift_remove("id"));
-        }
-        _ => {}
-    }
-    Ok(request.to_string().into())
 }
 
 /// Lists what has been answered, and gives the signal that ends the run.
 pub fn finish(m: &mut Machine) -> Flow<Signal> {
-    let stdout = m.singleton("Stdout");
-    let results: Vec<Value> =
-        (0..REQUESTS.len()).map(|id| m.get(&stdout, &id.to_string())).collect();
-    if results[0].is_nullish() && results[FIRST_LIST].is_nullish() {
-        return Ok(Signal::Stuck);
-    }
+    let Some(answers) = m.answers() else { return Ok(Signal::Stuck) };
     let field = |m: &mut Machine, result: &Value, name: &str| {
         if result.is_nullish() {
             Ok(Value::Null)
         } else {
-            maps::get_or(m, result, &name.into(), &mut |_| Ok(Value::Null))
+            m.split(result, &mut |m, result| {
+                maps::get_or(m, &result, &name.into(), &mut |_| Ok(Value::Null))
+            })
         }
     };
-    let info = field(m, &results[0], "serverInfo")?;
-    let instructions = field(m, &results[0], "instructions")?;
+    let info = field(m, &answers.greeting, "serverInfo")?;
+    let instructions = field(m, &answers.greeting, "instructions")?;
     let handle = server::new(m, info, instructions);
-    for ((kind, _), result) in LIST_KINDS.iter().zip(&results[FIRST_LIST..]) {
+    for ((kind, _), result) in LIST_KINDS.iter().zip(&answers.lists) {
         let mut entries = field(m, result, kind)?;
         if entries.is_nullish() && *kind == "tools" {
             entries = m.unknown(cause::UNREACHED, "the answer to tools/list was not seen");
@@ -105,14 +73,15 @@ pub fn finish(m: &mut Machine) -> Flow<Signal> {
     Ok(Signal::Halt(Halt::Listed))
 }
 
-fn write(m: &mut Machine, stdout: &Value, value: &Value) -> Flow {
-    let stdin = m.singleton("Stdin");
-    let Value::Int(next) = m.get(&stdin, "position") else { return Ok(Value::Null) };
+fn write(m: &mut Machine, value: &Value) -> Flow {
+    if m.requests_made() == Some(0) {
+        return Ok(Value::Null);
+    }
     let text = text::to_text(m, value)?;
     let Ok(message) = json::parse(m, &text, false) else { return Ok(Value::Null) };
-    // An answer belongs to the latest request, whatever has become of its id.
     if let Some(result) = m.entry(&message, "result") {
-        m.set(stdout, &(next - 1).to_string(), result.present());
+        let id = m.entry(&message, "id").unwrap_or_default();
+        m.note_answer(&id, result.inner().clone());
     }
     Ok(Value::Null)
 }
@@ -153,10 +122,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             let out = standard_output(m);
             m.send(&out, name, &a.values)?
         }
-        "readLine" | "readlnOrNull" | "readln" => {
-            let stdin = m.singleton("Stdin");
-            read_line(m, &stdin)?
-        }
+        "readLine" | "readlnOrNull" | "readln" => read_line(m)?,
         "IOUtils.toString" | "StreamUtils.copyToString" if m.tag(&a.get(0)) == "Resource" => {
             m.get(&a.get(0), "text")
         }
@@ -172,15 +138,15 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             | "asSink" | "asInput" | "openStream" | "getInputStream",
         ) => this.clone(),
         (_, "flush" | "close" | "newLine") => Value::Null,
-        ("Stdin", "readLine" | "nextLine") => read_line(m, this)?,
+        ("Stdin", "readLine" | "nextLine") => read_line(m)?,
         ("Stdin", "hasNextLine" | "hasNext" | "ready") | ("Resource", "exists") => true.into(),
         ("Stdin", "lines" | "lineSequence") => this.clone(),
         ("Stdin", "forEachLine" | "forEach") => loop {
-            let line = read_line(m, this)?;
+            let line = read_line(m)?;
             m.apply(&a.last(), &[line])?;
         },
         ("Stdout", "println" | "print" | "write" | "append") if a.len() == 1 => {
-            write(m, this, &a.get(0))?
+            write(m, &a.get(0))?
         }
         ("Resource", "readAllBytes" | "readBytes" | "readText" | "getContentAsString") => {
             m.get(this, "text")

@@ -1,9 +1,87 @@
-//! Java's streams and Kotlin's functions on collections. Both run eagerly.
+//! Java's streams and Kotlin's functions on collections.
+
+use mcp_passport_analyzer_engine::Extent;
 
 use super::lists::{self, certain_items, flagged};
-use super::{Answer, Miss, READ_ONLY, UNORDERED, edits, maps, optionals, order, sorting, text};
+use super::{
+    Answer, Miss, READ_ONLY, UNORDERED, edits, maps, optionals, order, sorting, text, views,
+};
 use crate::prelude::*;
 use crate::runtime::{calls, types};
+
+/// The methods that give a stream, and do no work until that is read.
+const STAGES: &[&str] = &[
+    "asSequence",
+    "boxed",
+    "distinct",
+    "distinctBy",
+    "drop",
+    "filter",
+    "filterIsInstance",
+    "filterNot",
+    "filterNotNull",
+    "flatMap",
+    "flatten",
+    "limit",
+    "map",
+    "mapIndexed",
+    "mapNotNull",
+    "mapToInt",
+    "mapToObj",
+    "onEach",
+    "peek",
+    "plus",
+    "skip",
+    "sorted",
+    "sortedBy",
+    "sortedWith",
+    "stream",
+    "take",
+    "withIndex",
+];
+/// The methods that may leave the rest of a stream unread. Java's `count` may read none of it.
+const STOP_EARLY: &[&str] = &[
+    "all",
+    "allMatch",
+    "any",
+    "anyMatch",
+    "contains",
+    "count",
+    "elementAt",
+    "find",
+    "findAny",
+    "findFirst",
+    "first",
+    "firstOrNull",
+    "iterator",
+    "limit",
+    "none",
+    "noneMatch",
+    "take",
+    "takeWhile",
+];
+
+pub fn is_lazy(m: &Machine, this: &Value, name: &str) -> bool {
+    let starts =
+        matches!(name, "stream" | "asSequence") && m.is_list(this) && m.tag(this) != "Optional";
+    starts
+        || m.is_query(this) && !super::is_universal(name)
+        || m.tag(this) == "Stream" && STAGES.contains(&name)
+}
+
+pub fn call_lazily(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Flow {
+    let extent = if STOP_EARLY.contains(&name) { Extent::Part } else { Extent::Whole };
+    let source = this.clone();
+    let method = name.to_owned();
+    let args = a.clone();
+    let work = move |m: &mut Machine| {
+        m.read_query(&source, extent, &mut |m, list| {
+            let answer = super::call_on_list(m, &list, &method, &args);
+            super::or_unknown(m, answer, &list, &method, &args)
+        })
+    };
+    if STAGES.contains(&name) { m.query(Rc::new(work)) } else { work(m) }
+}
 
 pub fn non_null(item: Value) -> Option<Value> {
     match &item {
@@ -41,6 +119,24 @@ fn filter(m: &mut Machine, source: &Value, test: &Value, wanted: bool) -> Flow<V
         m.apply(test, std::slice::from_ref(&item))
             .and_then(|result| keep_if(m, item, &result, wanted))
     })
+}
+
+/// The items that may be the first with the wanted verdict. None after that is asked about.
+fn search(m: &mut Machine, source: &Value, test: &Value, wanted: bool) -> Flow {
+    let is_unordered = order::is_unordered(m, source);
+    let mut found: Vec<Value> = Vec::new();
+    for item in m.items(source)? {
+        let is_done = |last: &Value| !matches!(last, Value::Maybe(_));
+        if !is_unordered && found.last().is_some_and(is_done) {
+            break;
+        }
+        let guard = found.last().and_then(Value::doubt).filter(|_| item.doubt().is_none());
+        let asked = guard.map_or(item.clone(), |guard| item.clone().maybe(guard));
+        let verdicts = edits::ask(m, &[asked], |m, item| m.apply(test, &[item]))?;
+        found.extend(edits::select(m, vec![item], &verdicts, wanted)?);
+    }
+    let found = m.list("List", found);
+    Ok(flagged(m, found, UNORDERED, is_unordered))
 }
 
 /// The items, for a use that goes by their positions.
@@ -263,6 +359,11 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 .find("transform", 5)
                 .or_else(|| calls::is_callable(m, &function).then(|| function.clone()));
             a.find("limit", 3).is_none().then_some(()).ok_or(Miss::Unknown)?;
+            // A JSON leaf is held as its bare value, whose text lacks the quotes.
+            let is_json =
+                m.tag(&views::source(m, this).unwrap_or(this.clone())).starts_with("Json")
+                    && m.tag(this) != "Set";
+            (transform.is_some() || !is_json).then_some(()).ok_or(Miss::Unknown)?;
             let source = if let Some(transform) = transform {
                 m.send(this, "map", &[transform])?
             } else {
@@ -276,12 +377,15 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                 .and_then(|items| joined(m, &items, &separator, prefix, suffix))?
         }
         ("any" | "anyMatch" | "none" | "noneMatch" | "all" | "allMatch", 1) => {
-            let found = filter(m, this, &function, !name.starts_with("all"))
-                .map(|found| m.list("List", found))?;
+            let found = search(m, this, &function, !name.starts_with("all"))?;
             m.send(&found, if name.starts_with("any") { "isNotEmpty" } else { "isEmpty" }, &[])?
         }
-        ("find" | "first" | "firstOrNull" | "count", 1) => {
-            let found = m.send(this, "filter", &[function])?;
+        ("count", 1) => {
+            let found = filter(m, this, &function, true).map(|found| m.list("List", found))?;
+            m.send(&found, name, &[])?
+        }
+        ("find" | "first" | "firstOrNull", 1) => {
+            let found = search(m, this, &function, true)?;
             m.send(&found, if name == "find" { "firstOrNull" } else { name }, &[])?
         }
         ("findFirst" | "findAny", 0) => {

@@ -302,7 +302,7 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
             };
             m.library_object("StringBuilder", &[("text", start)])
         }
-        "String" if a.get(0).as_str().is_some() && a.len() < 3 => a.get(0),
+        "String" if a.get(0).as_str().is_some() && a.len() < 3 => a.text(0)?.as_str().into(),
         "Regex" if a.len() == 1 => m.library_object("Regex", &[("pattern", a.text(0)?.into())]),
         _ => return Err(Miss::Absent),
     })

@@ -84,14 +84,20 @@ pub fn items(m: &mut Machine, view: &Value, source: &Value) -> Flow<Vec<Value>> 
         Value::Maybe(maybe) => key.maybe(&maybe.guard),
         _ => key,
     };
-    Ok(pairs.into_iter().map(half).chain(open.as_ref().map(Value::any_entries)).collect())
+    let strays = maps::stray_values(m, source).filter(|_| part.as_str() == "values");
+    Ok(pairs
+        .into_iter()
+        .map(half)
+        .chain(strays)
+        .chain(open.as_ref().map(Value::any_entries))
+        .collect())
 }
 
 /// Writes a view's new items to its source.
 pub fn replace_items(m: &mut Machine, view: &Value, source: &Value, items: Vec<Value>) -> Flow<()> {
     let mut all = m.items(source)?;
     let Some(range) = position(m, view, &all) else {
-        super::forget(
+        crate::runtime::escape::forget(
             m,
             source,
             &m.cause(cause::UNMODELLED_FEATURE, "this change through a view is not modelled"),

@@ -290,7 +290,7 @@ impl Container {
         let early = if bean.factory.is_some() {
             m.unmodelled("a bean that needs itself")
         } else {
-            classes::allocate(m, &Context::outside(), &bean.class)
+            m.on_all_paths(|m| Ok(classes::allocate(m, &Context::outside(), &bean.class)))?
         };
         bean.value.replace(Some(early.clone()));
         m.refuel(STEPS_PER_BEAN.min(Machine::RUN_STEPS.saturating_sub(m.steps())));
@@ -497,7 +497,9 @@ impl Container {
     pub fn by_name(&self, m: &mut Machine, found: Vec<(Str, Value)>) -> Value {
         let map =
             m.map("Map", found.into_iter().map(|(name, value)| (name.into(), value)).collect());
-        self.doubts.iter().for_each(|cause| crate::builtins::forget(m, &map, cause));
+        if let Some(id) = map.as_object() {
+            m.heap.edit(id).open = self.doubts.first().cloned();
+        }
         lists::flagged(m, map, crate::builtins::UNORDERED, true)
     }
 
@@ -579,7 +581,10 @@ impl Container {
             (_, server) if server.starts_with("Mcp") && server.ends_with("Server") => {
                 self.server.clone()
             }
-            _ => Unknown::new(unmodelled::missing_library(m, &ty.name), Sort::Any).into(),
+            _ => unmodelled::of_type(
+                &Unknown::new(unmodelled::missing_library(m, &ty.name), Sort::Any),
+                ty,
+            ),
         })
     }
 }

@@ -140,13 +140,11 @@ pub fn by_version<T: Copy>(
         cause::UNMODELLED_LIBRARY,
         format!("depends on the version of {library}, which the build files do not give"),
     );
-    let mut result: Option<Value> = None;
-    for choice in choices {
-        let next = work(m, *choice)?;
-        result =
-            Some(result.map_or(next.clone(), |earlier| m.merge_values(&earlier, &next, &cause)));
-    }
-    Ok(result.unwrap_or(Value::Null))
+    let positions: Vec<Value> = (0..choices.len() as i64).map(Value::Int).collect();
+    m.for_one_of(&positions, &cause, &mut |m, position| match position {
+        Value::Int(at) => work(m, choices[at as usize]),
+        _ => Ok(Value::Null),
+    })
 }
 
 /// Finishes a call whose type argument was left to the variable or parameter that takes its result.

@@ -53,8 +53,14 @@ fn remove(m: &mut Machine, server: &Value, kind: &str, identity: &Value) -> Flow
 
 /// Adds a definition, or the one in a specification. It replaces any of the same name.
 pub fn add(m: &mut Machine, server: &Value, kind: &str, entry: &Value) -> Flow {
+    if entry.has_alternatives() {
+        return m.split(entry, &mut |m, entry| add(m, server, kind, &entry));
+    }
     let definition =
         if m.tag(entry) == "Specification" { m.get(entry, "definition") } else { entry.clone() };
+    if definition.has_alternatives() {
+        return add(m, server, kind, &definition);
+    }
     if !data::is_data(m.tag(&definition)) {
         let unknown = m.unknown_from_any([&definition], Sort::Any, "a definition is not modelled");
         m.push(&m.get(server, kind), unknown);
@@ -145,7 +151,7 @@ pub fn answer(m: &mut Machine, server: &Value, method: &str, kind: &Value) -> Fl
 }
 
 fn name_of(m: &Machine, entry: &Value) -> Value {
-    m.get(if let Value::Maybe(maybe) = entry { &maybe.value } else { entry }, "name")
+    m.get(entry.inner(), "name")
 }
 
 /// Where part of the list is unknown, any tool that was built may be in it.

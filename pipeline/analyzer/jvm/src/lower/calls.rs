@@ -1,6 +1,6 @@
 //! Lowers calls, method references and the capture of variables by local classes.
 
-use super::{Node, Scope, load};
+use super::{Node, Scope};
 use crate::prelude::*;
 use crate::runtime::{calls, classes};
 use crate::syntax::{Call, Expr, Target};
@@ -57,6 +57,7 @@ impl Scope {
             .local(&call.name)
             .filter(|_| self.site.is_kotlin())
             .map(|variable| self.slot(&variable));
+        let mixes_widths = self.mixes_widths(call);
         let name = call.name.clone();
         let types = call.types.clone();
         let place = call.place;
@@ -73,7 +74,7 @@ impl Scope {
             let mut args = Args {
                 types: types.iter().map(|ty| around.resolve(m, frame, ty)).collect(),
                 has_trailing_lambda,
-                declared: declared.clone(),
+                declared: Some(declared.clone()),
                 ..Args::default()
             };
             for (value, shape) in values.into_iter().zip(&shapes) {
@@ -85,9 +86,11 @@ impl Scope {
             }
             m.place = if place.is_some() { place } else { m.place };
             let context = around.context(m, frame);
-            let local =
-                local.map(|slot| load(frame, slot)).filter(|value| calls::is_callable(m, value));
+            let local = local
+                .map(|slot| m.heap.load(frame.outer(slot.depth), slot.index))
+                .filter(|value| calls::may_be_callable(m, value));
             match (&target, receiver, local) {
+                _ if mixes_widths => Ok(false.into()),
                 (Target::New(ty), ..) => {
                     classes::new(m, &context, &around.resolve(m, frame, ty), args)
                 }

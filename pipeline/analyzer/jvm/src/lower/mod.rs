@@ -303,6 +303,7 @@ impl Scope {
         if matches!(operator.as_str(), "+=" | "-=") && self.is_read_only(&operands[0]) {
             return Node::constant(false);
         }
+        let is_identity = matches!(operator.as_str(), "==" | "!=") && self.are_boxed(operands);
         let widths: Vec<Width> = operands
             .iter()
             .filter(|_| stated::is_arithmetic(&operator))
@@ -318,7 +319,14 @@ impl Scope {
             _ => self.all(operands),
         };
         self.with_nodes(operands, move |m, around, frame, values| {
-            match values.iter().any(|value| value.as_object().is_some()) {
+            if is_identity && operators::may_be_two_boxes(&values[0], &values[1]) {
+                return Ok(m.unknown_from_any(
+                    [],
+                    Sort::Bool,
+                    "the identity of a box is not modelled",
+                ));
+            }
+            match values.iter().any(|value| value.objects().next().is_some()) {
                 true => operators::apply(m, &around.context(m, frame), &operator, &values, &widths),
                 false => operators::apply(
                     m,
@@ -350,9 +358,11 @@ impl Scope {
                 let name = name.clone();
                 let owner = self.field_owner(object);
                 self.with(&[object], move |m, around, frame, values| {
-                    let context =
-                        names::seen_as(m, around.context(m, frame), &values[0], owner.as_ref());
-                    names::member(m, &context, &values[0], &name)
+                    types::split_defined(m, &values[0], &mut |m, object| {
+                        let context =
+                            names::seen_as(m, around.context(m, frame), &object, owner.as_ref());
+                        names::member(m, &context, &object, &name)
+                    })
                 })
             }
             Expr::OwnField(name) => {
@@ -392,10 +402,18 @@ impl Scope {
             Expr::Is(value, ty) => {
                 let ty = ty.clone();
                 self.with(&[value], move |m, around, frame, values| {
-                    Ok(types::test(m, &values[0], &around.resolve(m, frame, &ty)))
+                    let ty = around.resolve(m, frame, &ty);
+                    m.split(&values[0], &mut |m, value| Ok(types::test(m, &value, &ty)))
                 })
             }
-            Expr::Cast(value, ty) => self.typed(value, Some(ty)),
+            Expr::Cast(value, ty) => {
+                let value = self.typed(value, Some(ty));
+                let ty = ty.clone();
+                self.with_nodes(vec![value], move |m, around, frame, mut values| {
+                    types::check_cast(m, &values[0], &around.resolve(m, frame, &ty));
+                    Ok(values.swap_remove(0))
+                })
+            }
             Expr::Typed(value, _) => self.lower(value),
             Expr::Declare(name, ty, value) => {
                 // A class file uses one variable for values of several types.

@@ -179,23 +179,42 @@ impl Scope {
             .filter(|_| first != second && first.max(second) >= Width::Float)
     }
 
-    pub(super) fn declared_arguments(&self, call: &Call) -> Option<Rc<Declared>> {
+    pub(super) fn declared_arguments(&self, call: &Call) -> Rc<Declared> {
         // Kotlin narrows a variable's type after a test, and a literal's to fit.
         let stated = |value: &Expr| match (self.site.is_kotlin(), self.type_of(value)?) {
             (false, ty) => Some(ty),
-            (true, ty) => {
-                primitive(width(&ty)).filter(|_| matches!(width(&ty), Width::Long | Width::Float))
-            }
+            (true, ty) => primitive(width(&ty))
+                .filter(|_| matches!(width(&ty), Width::Long | Width::Float | Width::Text)),
         };
         let plain = call
             .arguments
             .iter()
             .take_while(|argument| argument.name.is_none() && !argument.is_spread);
         let types: Vec<_> = plain.map(|argument| stated(&argument.value)).collect();
-        types
-            .iter()
-            .any(Option::is_some)
-            .then(|| Rc::new(Declared { site: self.site.clone(), types }))
+        let receiver =
+            if let Target::Value(receiver) = &call.target { self.type_of(receiver) } else { None };
+        Rc::new(Declared { site: self.site.clone(), receiver, types })
+    }
+
+    /// Whether both are declared as boxes, which `==` compares by identity.
+    pub(super) fn are_boxed(&self, operands: &[Expr]) -> bool {
+        let is_box = |ty: TypeName| {
+            ty.name.starts_with(char::is_uppercase)
+                && !matches!(basic(&ty.name), "" | "boolean" | "String")
+        };
+        !self.site.is_kotlin()
+            && operands.iter().all(|operand| self.type_of(operand).is_some_and(is_box))
+    }
+
+    /// Whether a call compares numbers of two widths, which `equals` tells apart.
+    pub(super) fn mixes_widths(&self, call: &Call) -> bool {
+        let (Target::Value(receiver), "equals", [other]) =
+            (&call.target, &*call.name, &call.arguments[..])
+        else {
+            return false;
+        };
+        let widths = [receiver, &other.value].map(|operand| self.width_of(operand));
+        widths[0] != widths[1] && !widths.contains(&Width::Unstated)
     }
 
     /// Whether Kotlin's `+=` must make a new collection, whatever object the variable holds.

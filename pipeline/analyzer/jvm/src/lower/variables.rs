@@ -5,7 +5,7 @@ use mcp_passport_analyzer_engine::Slot;
 use super::{Node, Role, Scope, Variable, load};
 use crate::builtins::order;
 use crate::prelude::*;
-use crate::runtime::names;
+use crate::runtime::{names, types};
 use crate::syntax::Expr;
 
 impl Scope {
@@ -74,9 +74,11 @@ impl Scope {
             Expr::Member(object, name) => {
                 let owner = self.field_owner(&object);
                 self.with(&[&object, value], move |m, around, frame, values| {
-                    let context =
-                        names::seen_as(m, around.context(m, frame), &values[0], owner.as_ref());
-                    names::assign(m, &context, Some(&values[0]), &name, values[1].clone())
+                    types::split_defined(m, &values[0], &mut |m, object| {
+                        let context =
+                            names::seen_as(m, around.context(m, frame), &object, owner.as_ref());
+                        names::assign(m, &context, Some(&object), &name, values[1].clone())
+                    })
                 })
             }
             Expr::Operator(operator, operands) if operator.as_str() == "[]" => {

@@ -129,7 +129,7 @@ pub struct Program {
     aliases: RefCell<FxHashMap<Str, (TypeName, Rc<Unit>)>>,
     meanings: RefCell<FxHashMap<NameAtSite, Type>>,
     lineages: RefCell<FxHashMap<Str, Lineage>>,
-    kotlin_files: RefCell<FxHashSet<u32>>,
+    units: RefCell<FxHashMap<u32, Rc<Unit>>>,
     parsed_bytes: Cell<usize>,
 }
 
@@ -208,7 +208,7 @@ impl Program {
             aliases: Default::default(),
             meanings: Default::default(),
             lineages: Default::default(),
-            kotlin_files: Default::default(),
+            units: Default::default(),
             parsed_bytes: Default::default(),
         }
     }
@@ -224,7 +224,7 @@ impl Program {
                     .replace("\r\n", "\n")
             };
             let number = self.sources.add(&source.path, text.as_bytes().into());
-            self.kotlin_files.borrow_mut().extend(source.path.ends_with(".kt").then_some(number));
+
             self.parsed_bytes.set(self.parsed_bytes.get() + source.contents.len());
             let file = match source.path.rsplit('.').next() {
                 _ if self.parsed_bytes.get() > limits::PARSED_BYTES => {
@@ -234,6 +234,9 @@ impl Program {
                 Some("kt") => syntax::kotlin::read(&text, number, source.stem()),
                 _ => syntax::class_file::read(&source.contents, number),
             };
+            self.units
+                .borrow_mut()
+                .extend(file.classes.first().map(|it| (number, it.unit.clone())));
             self.classes
                 .borrow_mut()
                 .extend(file.classes.iter().map(|class| (class.name.clone(), Some(class.clone()))));
@@ -399,7 +402,21 @@ impl Program {
 
     /// A few methods of `String` and `Map` mean one thing in Kotlin and another in Java.
     pub fn is_kotlin_at(&self, place: Place) -> bool {
-        self.kotlin_files.borrow().contains(&place.file)
+        self.units.borrow().get(&place.file).is_some_and(|unit| unit.dialect == Dialect::Kotlin)
+    }
+
+    pub fn unit_at(&self, place: Place) -> Option<Rc<Unit>> {
+        self.units.borrow().get(&place.file).cloned()
+    }
+
+    /// Whether Kotlin code imports a function by this name.
+    pub fn imports_at(&self, place: Place, name: &str) -> bool {
+        let unit = self.unit_at(place).filter(|unit| unit.dialect == Dialect::Kotlin);
+        unit.is_some_and(|unit| unit.imports.iter().any(|(local, _)| local == name))
+    }
+
+    pub fn has_package(&self, name: &str) -> bool {
+        self.by_package.contains_key(name)
     }
 
     /// A file on the class path.

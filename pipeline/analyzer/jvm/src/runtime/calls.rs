@@ -2,7 +2,7 @@
 
 use super::overloads::{Candidate, call_best, enter};
 use super::types::{self, Fit};
-use super::unmodelled::unmodelled_call;
+use super::unmodelled::{self, call_library};
 use super::{Context, classes, names};
 use crate::builtins;
 use crate::builtins::{Answer, Miss};
@@ -17,6 +17,10 @@ pub fn is_callable(m: &Machine, value: &Value) -> bool {
             Kind::Closure(..) | Kind::Special(Special::Reference(..) | Special::Receiving(..))
         )
     }) || m.tag(value) == "Partial"
+}
+
+pub fn may_be_callable(m: &Machine, value: &Value) -> bool {
+    value.objects().any(|id| is_callable(m, &id.into()))
 }
 
 pub fn takes_receiver(m: &Machine, function: &Value) -> bool {
@@ -35,6 +39,14 @@ pub fn call_value(
     // The function's own types decide which overload a reference means, and its arguments may
     // shift.
     args.declared = None;
+    if function.doubt().is_some() && function.objects().next().is_some() {
+        return types::split_defined(m, function, &mut |m, function| {
+            call_value(m, &function, receiver.clone(), args.clone())
+        });
+    }
+    if let Some(several) = receiver.take_if(|receiver| receiver.has_alternatives()) {
+        return m.split(&several, &mut |m, one| call_value(m, function, Some(one), args.clone()));
+    }
     let Some(id) = function.as_object() else {
         return call_method(m, &Context::outside(), function, &"invoke".into(), args);
     };
@@ -265,7 +277,7 @@ pub fn call_member(
             if context.site.is_kotlin()
                 && !is_property
                 && let Some(function) = names::declared_member(m, context, receiver, name)?
-                    .filter(|value| is_callable(m, value))
+                    .filter(|value| may_be_callable(m, value))
             {
                 return Ok(call_local(m, context, &function, None, args.clone())?);
             }
@@ -373,16 +385,29 @@ pub fn call_method(
     name: &Str,
     args: Args,
 ) -> Flow {
-    let receiver = match receiver {
-        Value::Unknown(unknown)
-            if matches!(unknown.hint, Hint::Candidate(_))
-                && !name.contains("Null")
-                && !name.ends_with("orEmpty") =>
-        {
-            &types::defined(unknown)
+    let call = &mut |m: &mut Machine, one: Value| call_method(m, context, &one, name, args.clone());
+    // These few of Kotlin's functions take null.
+    let takes_null = context.site.is_kotlin()
+        && (name.contains("Null")
+            || name.ends_with("orEmpty")
+            || matches!(&**name, "toString" | "to"));
+    match receiver.as_unknown().map(|unknown| &unknown.hint) {
+        Some(Hint::OneOf(_)) if takes_null => return m.split(receiver, call),
+        Some(Hint::OneOf(_) | Hint::Candidate(_)) if !takes_null => {
+            return types::split_defined(m, receiver, call);
         }
-        other => other,
-    };
+        _ => {}
+    }
+    // A model reads and changes its arguments directly. A collection may just keep them.
+    let is_model = m.path_in(receiver).is_some()
+        || !m.tag(receiver).is_empty() && !m.is_list(receiver) && !m.is_map(receiver);
+    if let Some(at) = args.values.iter().position(Value::has_alternatives).filter(|_| is_model) {
+        return m.split(&args.values[at], &mut |m, one| {
+            let mut args = args.clone();
+            args.values[at] = one;
+            call_method(m, context, receiver, name, args)
+        });
+    }
     let answer = try_method(m, context, receiver, name, &args);
     if matches!(answer, Err(Miss::Absent)) {
         if receiver.is_nullish() && !context.site.is_kotlin() {
@@ -410,7 +435,10 @@ pub fn call_super(m: &mut Machine, context: &Context, name: &Str, args: Args) ->
     match (call_best(m, found, None, &args)?, m.delegate(&context.this)) {
         (Some(value), _) => Ok(value),
         (None, Some(inner)) => call_method(m, context, &inner, name, args),
-        _ => Ok(unmodelled_call(m, &format!("super.{name}"), &args)),
+        _ => match m.runtime.program.lineage(&own).1.first() {
+            Some(base) => call_library(m, &format!("{}.{name}", base.name), &Value::Null, &args),
+            None => Ok(m.unmodelled(&format!("`super.{name}`"))),
+        },
     }
 }
 
@@ -452,7 +480,7 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
     }
     if is_kotlin && !is_class {
         let function = names::lookup(m, context, name)?;
-        if is_callable(m, &function) {
+        if may_be_callable(m, &function) {
             return call_local(m, context, &function, None, args);
         }
         if let Some(receiver) = unknown.first()
@@ -477,12 +505,24 @@ pub fn call_name(m: &mut Machine, context: &Context, name: &Str, args: Args) -> 
             answer => return builtins::or_unknown(m, answer, &Value::Null, name, &args),
         }
     }
-    let result = unmodelled_call(m, &ty.name, &args);
-    // It may be a method of a collection or text that is being built.
-    if let (Some((_, receiver)), Some(cause)) = (context.receivers.first(), result.doubt())
-        && builtins::is_mutator(name)
+    // It may be a method of a receiver, unless it is imported.
+    let is_imported = context.site.import(name).is_some();
+    let is_base = |value: &Value| match m.class_of(value) {
+        Some(_) => classes::has_library_type(m, value),
+        None => value.doubt().is_some() || builtins::changes(m, value, name),
+    };
+    match context
+        .receivers
+        .iter()
+        .map(|(_, value)| value)
+        .find(|value| !is_imported && !value.is_nullish() && is_base(value))
     {
-        builtins::forget_by(m, receiver, name, cause);
+        Some(Value::Unknown(receiver)) if !unmodelled::has_summary(m, name) => {
+            unmodelled::call_unknown(m, receiver, name, &args)
+        }
+        Some(receiver @ Value::Object(_)) if !unmodelled::has_summary(m, name) => {
+            builtins::or_unknown(m, Err(Miss::Absent), receiver, name, &args)
+        }
+        _ => call_library(m, &ty.name, &Value::Null, &args),
     }
-    Ok(result)
 }

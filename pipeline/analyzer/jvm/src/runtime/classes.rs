@@ -10,6 +10,7 @@ use crate::syntax::{CONSTRUCTOR, Dialect, Field};
 
 /// The field in which an inner class's object keeps the outer one.
 pub const OUTER: &str = "<outer>";
+const TASK: &str = "<task>";
 const STARTED: &str = "<started>";
 const INSTANCE: &str = "<instance>";
 
@@ -42,6 +43,13 @@ pub fn has_own_equality(m: &Machine, object: &Value) -> bool {
     m.class_of(object).is_some_and(|class| m.runtime.program.lineage(&class).0.iter().any(defines))
 }
 
+/// Whether the object's class extends or implements a library's type.
+pub fn has_library_type(m: &Machine, object: &Value) -> bool {
+    m.class_of(object).is_some_and(|class| {
+        m.runtime.program.lineage(&class).1.iter().any(|ty| ty.simple() != "Serializable")
+    })
+}
+
 /// The fields that a record or data class is made of.
 pub fn components(class: &Class) -> Vec<Rc<Field>> {
     let is_component = |field: &&Rc<Field>| {
@@ -53,12 +61,9 @@ pub fn components(class: &Class) -> Vec<Rc<Field>> {
 
 /// The object that keeps a class's static fields, whether or not they have been initialised.
 pub fn holder(m: &mut Machine, class: &Rc<Class>) -> Value {
-    let holder = m
-        .runtime
-        .statics
-        .get(&class.name)
-        .cloned()
-        .unwrap_or_else(|| m.special(Special::Statics(class.clone())));
+    let holder = m.runtime.statics.get(&class.name).cloned().unwrap_or_else(|| {
+        m.allocate_on_all_paths(None, Kind::Special(Special::Statics(class.clone()))).into()
+    });
     m.runtime.statics.insert(class.name.clone(), holder.clone());
     holder
 }
@@ -89,7 +94,7 @@ pub fn initialized(m: &mut Machine, class: &Rc<Class>) -> Flow {
         return Ok(holder);
     }
     if let Some(place) = m.runtime.program.damage(class) {
-        m.seen.skipped_code = m.seen.skipped_code.clone().or(Some(unmodelled::damaged(m, place)));
+        m.doubt_everything(&unmodelled::damaged(m, place));
     }
     fill_once(m, &holder, |m| {
         m.set(&holder, STARTED, true.into());
@@ -103,7 +108,8 @@ pub fn singleton(m: &mut Machine, class: &Rc<Class>) -> Flow {
     if let object @ Value::Object(_) = m.get(&holder, INSTANCE) {
         return Ok(object);
     }
-    let object = m.special(Special::Instance(class.clone()));
+    let object =
+        Value::from(m.allocate_on_all_paths(None, Kind::Special(Special::Instance(class.clone()))));
     fill_once(m, &object, |m| {
         m.set(&holder, INSTANCE, object.clone());
         construct(m, class, &object, Args::default())
@@ -162,12 +168,13 @@ fn construct_super(m: &mut Machine, class: &Rc<Class>, object: &Value, args: Arg
         (None, "Enum") => [("<name>", args.get(0)), ("<ordinal>", args.get(1))]
             .into_iter()
             .for_each(|(key, value)| m.set(object, key, value)),
-        (None, "Object" | "Record" | "Thread" | "Runnable") => {}
+        (None, "Thread") => m.set(object, TASK, builtins::threads::task_among(m, &args)),
+        (None, "Object" | "Record" | "Runnable") => {}
         (None, _) => match builtins::construct(m, &parent.name, &args) {
             Ok(inner) => m.set(object, DELEGATE, inner),
             Err(Miss::Signal(signal)) => return Err(signal),
             Err(_) => {
-                unmodelled::unmodelled_call(m, &parent.name, &args);
+                unmodelled::call_library(m, &parent.name, &Value::Null, &args)?;
             }
         },
     }
@@ -189,7 +196,7 @@ pub fn chain_constructor(m: &mut Machine, context: &Context, is_own: bool, args:
 pub fn new(m: &mut Machine, context: &Context, ty: &Type, args: Args) -> Flow {
     let Some(class) = &ty.class else {
         return match builtins::construct(m, &ty.name, &args) {
-            Err(Miss::Absent) => Ok(unmodelled::unmodelled_call(m, &ty.name, &args)
+            Err(Miss::Absent) => Ok(unmodelled::call_library(m, &ty.name, &Value::Null, &args)?
                 .as_unknown()
                 .map_or(Value::Null, |unknown| super::types::defined(unknown))),
             answer => builtins::or_unknown(m, answer, &Value::Null, ty.simple(), &args),
@@ -353,7 +360,8 @@ pub fn generated(
         ("start", 0)
             if m.runtime.program.lineage(class).1.iter().any(|ty| ty.short() == "Thread") =>
         {
-            unmodelled::defer(m, object)
+            builtins::threads::start(m, &m.get(object, TASK))?;
+            builtins::threads::start(m, object)?
         }
         (_, 0) if is_data(class) && name.starts_with("component") => {
             let field = name["component".len()..]

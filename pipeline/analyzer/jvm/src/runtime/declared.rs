@@ -12,6 +12,7 @@ const UNFIT: i32 = 1_000;
 /// The types of a call's positional arguments, where the source states them.
 pub struct Declared {
     pub site: Site,
+    pub receiver: Option<TypeName>,
     pub types: Vec<Option<TypeName>>,
 }
 

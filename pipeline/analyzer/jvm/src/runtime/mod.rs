@@ -4,6 +4,8 @@
 pub mod calls;
 pub mod classes;
 pub mod declared;
+pub mod escape;
+mod exceptions;
 pub mod names;
 pub mod numbers;
 mod objects;
@@ -12,7 +14,11 @@ pub mod overloads;
 pub mod types;
 pub mod unmodelled;
 
-use mcp_passport_analyzer_engine::{self as engine, Arguments, Frame, Language, View};
+use std::collections::BTreeSet;
+
+use mcp_passport_analyzer_engine::{
+    self as engine, Arguments, Exposure, Frame, Language, Summaries, Task, View,
+};
 use rustc_hash::FxHashMap;
 
 pub use objects::Objects;
@@ -32,7 +38,12 @@ pub struct Jvm {
     pub captured: FxHashMap<Str, Rc<Frame>>,
     /// Models' objects of which a run has one.
     pub singletons: FxHashMap<&'static str, Value>,
-    pub sleeps: u32,
+    /// The coroutines that the running scopes will wait for.
+    pub children: Vec<Task>,
+    /// The program's objects that code without a model may hand back.
+    escaped: BTreeSet<ObjectId>,
+    /// Made once for each object, so that the engine sees when one is already running.
+    bound_methods: FxHashMap<ObjectId, Vec<Value>>,
     /// For each running loop whose order is not known, how many objects there were when it began.
     pub unordered_loops: Vec<usize>,
     pub container: Option<Rc<crate::libraries::container::Container>>,
@@ -46,7 +57,9 @@ impl Jvm {
             statics: Default::default(),
             captured: Default::default(),
             singletons: Default::default(),
-            sleeps: 0,
+            children: Vec::new(),
+            escaped: BTreeSet::new(),
+            bound_methods: Default::default(),
             unordered_loops: Vec::new(),
             container: None,
             tags: Default::default(),
@@ -68,6 +81,8 @@ pub enum Special {
     Tag(&'static str),
     Frame(Rc<Frame>),
     Reference(Rc<Context>, Option<Value>, Str),
+    /// A method of an object, as a library may call it.
+    Bound(overloads::Candidate),
     /// A function whose declared type has a receiver.
     Receiving(Value, Type),
 }
@@ -185,6 +200,35 @@ impl Language for Jvm {
     fn is_data(m: &Machine, object: ObjectId) -> bool {
         matches!(m.heap[object].kind, Kind::List(_) | Kind::Map(_))
             && builtins::views::source(m, &object.into()).is_none()
+    }
+
+    fn is_value(m: &Machine, object: ObjectId) -> bool {
+        escape::exposure(m, &object.into()) == Exposure::Immutable
+            && m.tag(&object.into()) != "Stream"
+    }
+
+    fn references(special: &Special, found: &mut Vec<Value>) {
+        escape::references(special, found);
+    }
+
+    fn summaries() -> Option<&'static Summaries> {
+        Some(&unmodelled::SUMMARIES)
+    }
+
+    fn exposure(m: &Machine, object: ObjectId) -> Exposure {
+        escape::exposure(m, &object.into())
+    }
+
+    fn methods(m: &mut Machine, object: ObjectId) -> Flow<Vec<Value>> {
+        Ok(escape::methods(m, &object.into()))
+    }
+
+    fn forget(m: &mut Machine, object: ObjectId, cause: &Rc<Cause>) {
+        escape::forget(m, &object.into(), cause);
+    }
+
+    fn call_back(m: &mut Machine, function: &Value, argument: &Value) -> Flow {
+        escape::call_back(m, function, argument)
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {

@@ -11,9 +11,17 @@ use crate::syntax::{Field, TypeName, qualified};
 /// A field, with the object that keeps it and the class that declares it.
 struct Home(Value, Rc<Class>, Rc<Field>);
 
-pub fn this(m: &Machine, context: &Context, label: Option<&Str>) -> Value {
-    let found = context.receivers.iter().find(|(name, _)| label.is_none_or(|label| label == name));
-    found.map_or_else(|| m.unmodelled("this use of `this`"), |(_, value)| value.clone())
+pub fn this(m: &mut Machine, context: &Context, label: Option<&Str>) -> Value {
+    let mut found =
+        context.receivers.iter().filter(|(name, _)| label.is_none_or(|label| label == name));
+    match (found.next().map(|(_, value)| value), found.find(|(_, value)| value.doubt().is_none())) {
+        // A lambda that a library calls may have a receiver of its own, or not.
+        (Some(inner @ Value::Unknown(unknown)), Some((_, outer))) if context.site.is_kotlin() => {
+            m.any_of([inner.clone(), outer.clone()], &unknown.cause)
+        }
+        (Some(value), _) => value.clone(),
+        _ => m.unmodelled("this use of `this`"),
+    }
 }
 
 pub fn capitalized(name: &str) -> String {
@@ -242,8 +250,10 @@ pub fn member(m: &mut Machine, context: &Context, object: &Value, name: &Str) ->
         return type_as_value(m, &ty);
     }
     match object {
-        Value::Unknown(unknown) if matches!(unknown.hint, Hint::Candidate(_)) => {
-            return member(m, context, &types::defined(unknown), name);
+        Value::Unknown(_) if object.objects().next().is_some() => {
+            return types::split_defined(m, object, &mut |m, object| {
+                member(m, context, &object, name)
+            });
         }
         // A text stands for its bytes too, and only an array has this field.
         Value::Str(text) if !context.site.is_kotlin() && !text.is_ascii() => {
@@ -256,8 +266,11 @@ pub fn member(m: &mut Machine, context: &Context, object: &Value, name: &Str) ->
         }
         _ => {}
     }
-    Ok(any_member(m, context, object, name)?.unwrap_or_else(|| {
-        m.unknown_from_any([object], Sort::Any, &format!("the member `{name}` is not modelled"))
+    Ok(any_member(m, context, object, name)?.unwrap_or_else(|| match object {
+        Value::Unknown(unknown) => unknown.part(&format!(".{name}")).into(),
+        _ => {
+            m.unknown_from_any([object], Sort::Any, &format!("the member `{name}` is not modelled"))
+        }
     }))
 }
 
@@ -313,6 +326,15 @@ pub fn lookup(m: &mut Machine, context: &Context, name: &Str) -> Flow {
     if let Some(home) = static_field(m, context, name)? {
         return read(m, home);
     }
+    let has_logger = |class: &Rc<Class>| {
+        ["Slf4j", "Log4j2", "Log", "CommonsLog", "JBossLog"]
+            .iter()
+            .any(|it| class.modifiers.is_marked(it))
+    };
+    // Lombok writes this field.
+    if name.as_str() == "log" && m.runtime.program.enclosing(&context.site).iter().any(has_logger) {
+        return Ok(m.special(Special::Path("org.slf4j.Logger".into())));
+    }
     let ty = m.runtime.program.meaning(&context.site, name);
     type_as_value(m, &ty)
 }
@@ -324,8 +346,7 @@ pub fn assign(
     name: &Str,
     value: Value,
 ) -> Flow {
-    let candidate = object.and_then(Value::as_unknown).map(|unknown| types::defined(unknown));
-    let objects = candidate.as_ref().or(object).map_or_else(
+    let objects = object.map_or_else(
         || context.receivers.iter().map(|(_, receiver)| receiver).collect(),
         |object| vec![object],
     );

@@ -1,9 +1,9 @@
 //! Short ways to make and read objects. A library's object has a tag that names its type.
 
 use super::{Context, calls, unmodelled};
-use mcp_passport_analyzer_engine::Key;
+use mcp_passport_analyzer_engine::{Flags, Key};
 
-use crate::builtins::views;
+use crate::builtins::{REWORDED, views};
 use crate::prelude::*;
 use crate::syntax::kotlin::DELEGATE;
 
@@ -42,7 +42,13 @@ pub trait Objects {
         sort: Sort,
         reason: &str,
     ) -> Value;
+    fn cause_from_any<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a Value>,
+        reason: &str,
+    ) -> Rc<Cause>;
     fn unmodelled(&self, what: &str) -> Value;
+    /// Throws an error of the platform, whose real message is not known.
     fn fail(&mut self, class: &str, message: Value) -> Signal;
     fn apply(&mut self, function: &Value, values: &[Value]) -> Flow;
     fn send(&mut self, receiver: &Value, name: &str, values: &[Value]) -> Flow;
@@ -142,12 +148,9 @@ impl Objects for Machine {
     }
 
     fn singleton(&mut self, tag: &'static str) -> Value {
-        let object = self
-            .runtime
-            .singletons
-            .get(tag)
-            .cloned()
-            .unwrap_or_else(|| self.library_object(tag, &[]));
+        let object = self.runtime.singletons.get(tag).cloned().unwrap_or_else(|| {
+            self.on_all_paths(|m| Ok(m.library_object(tag, &[]))).unwrap_or_default()
+        });
         self.runtime.singletons.insert(tag, object.clone());
         object
     }
@@ -157,8 +160,12 @@ impl Objects for Machine {
     }
 
     fn map(&mut self, tag: &'static str, entries: Vec<(Value, Value)>) -> Value {
-        let map = entries.into_iter().map(|(key, value)| (self.key(&key), (key, value))).collect();
-        tagged(self, tag, Kind::Map(Box::new(map)))
+        let map = tagged(self, tag, Kind::Map(Box::default()));
+        // The keys are distinct, so an unknown one replaces no other.
+        let (unknown, known): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|(key, _)| key.doubt().is_some());
+        unknown.into_iter().chain(known).for_each(|(key, value)| self.put(&map, key, value));
+        map
     }
 
     fn record(&mut self, fields: &[(&str, Value)]) -> Value {
@@ -192,7 +199,9 @@ impl Objects for Machine {
 
     fn set(&mut self, object: &Value, name: &str, value: Value) {
         if let Some(id) = object.as_object() {
-            self.heap.edit(id).properties.set(&name.into(), value);
+            // The analyzer's own marks are out of any library's reach.
+            let flags = if name.starts_with('<') { Flags::HIDDEN } else { Flags::PLAIN };
+            self.heap.edit(id).properties.define(&name.into(), value, flags);
         }
     }
 
@@ -208,6 +217,9 @@ impl Objects for Machine {
 
     fn put(&mut self, map: &Value, key: impl Into<Value>, value: Value) {
         let key = key.into();
+        if let Some((id, cause)) = map.as_object().zip(key.doubt()) {
+            return self.write_anywhere(id, &value, cause);
+        }
         let hashed = self.key(&key);
         if let Some(entries) = map.as_object().and_then(|id| self.heap.edit(id).map_mut()) {
             entries.insert(hashed, (key, value));
@@ -239,13 +251,20 @@ impl Objects for Machine {
         sort: Sort,
         reason: &str,
     ) -> Value {
+        Unknown::new(self.cause_from_any(inputs, reason), sort).into()
+    }
+
+    fn cause_from_any<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a Value>,
+        reason: &str,
+    ) -> Rc<Cause> {
         let within = |value: &Value| {
             self.heap[value.as_object()?].list()?.iter().find_map(Value::doubt).cloned()
         };
         let cause =
             inputs.into_iter().find_map(|value| self.doubt(value).or_else(|| within(value)));
-        Unknown::new(cause.unwrap_or_else(|| self.cause(cause::UNMODELLED_FEATURE, reason)), sort)
-            .into()
+        cause.unwrap_or_else(|| self.cause(cause::UNMODELLED_FEATURE, reason))
     }
 
     fn unmodelled(&self, what: &str) -> Value {
@@ -255,6 +274,7 @@ impl Objects for Machine {
     fn fail(&mut self, class: &str, message: Value) -> Signal {
         let error =
             self.library_object("Throwable", &[("class", class.into()), ("message", message)]);
+        self.set(&error, REWORDED, true.into());
         self.throw(error)
     }
 

@@ -17,6 +17,12 @@ pub fn apply(
     values: &[Value],
     widths: &[Width],
 ) -> Flow {
+    // An operator may change its left side, or ask which object it is.
+    if values.first().is_some_and(Value::has_alternatives) && !matches!(operator, "array" | "!!") {
+        return m.split(&values[0], &mut |m, first| {
+            apply(m, context, operator, &[&[first], &values[1..]].concat(), widths)
+        });
+    }
     let width = |at: usize| widths.get(at).copied().unwrap_or(Width::Unstated);
     let send = |m: &mut Machine, name: &str| {
         calls::call_method(m, context, &values[0], &name.into(), Args::of(&values[1..]))
@@ -61,6 +67,9 @@ pub fn apply(
                 || !context.receivers.is_empty() && value.as_str().is_some() =>
         {
             send(m, "unaryPlus")?
+        }
+        ("==" | "!=", [Value::Str(a), Value::Str(b)]) if a == b && !a.is(b) => {
+            m.unknown_from_any([], Sort::Bool, "the identity of a text is not modelled")
         }
         ("==", [a, b]) => same(m, a, b),
         ("!=", [a, b]) => m.negate(same(m, a, b))?,
@@ -145,7 +154,12 @@ pub fn compare(m: &Machine, a: &Value, b: &Value) -> Option<Ordering> {
     }
 }
 
-/// Java's `==`. Texts are compared by content, as interned ones would be.
+/// Only small whole numbers are sure to share their box.
+pub fn may_be_two_boxes(a: &Value, b: &Value) -> bool {
+    a.is(b) && real(a).is_some() && !matches!(a, Value::Int(-128..=127))
+}
+
+/// Objects by identity, and other values by content.
 pub fn same(m: &Machine, a: &Value, b: &Value) -> Value {
     let undecided = || m.unknown_from_any([a, b], Sort::Bool, "a comparison is not modelled");
     match (a, b) {

@@ -14,7 +14,7 @@ use mcp_passport_analyzer_engine::{Frame, Function};
 pub struct Candidate {
     pub class: Rc<Class>,
     pub method: Rc<Method>,
-    this: Value,
+    pub this: Value,
 }
 
 impl Candidate {
@@ -158,18 +158,58 @@ pub fn call_best(
         keep_nearest(m, &mut rated, declared);
     }
     rated.sort_by_key(|(score, _)| -score);
-    let Some((top, best)) = rated.first() else { return Ok(None) };
-    let rival =
-        rated.get(1).filter(|(score, rival)| score == top && Rc::ptr_eq(&rival.class, &best.class));
-    match (rival, receiver.into_iter().chain(args.all()).find_map(|value| m.doubt(value))) {
-        (Some((_, rival)), Some(cause)) => {
-            m.fork(&cause, &mut |m| run(m, best, receiver, args.clone()), &mut |m| {
-                run(m, rival, receiver, args.clone())
-            })
-        }
-        _ => run(m, best, receiver, args.clone()),
+    let Some(((top, best), others)) = rated.split_first() else { return Ok(None) };
+    let doubt = receiver.into_iter().chain(args.all()).find_map(|value| m.doubt(value));
+    let is_rival = |(score, other): &&(i32, Candidate)| {
+        Rc::ptr_eq(&other.class, &best.class)
+            && (score == top && doubt.is_some()
+                || goes_by_unstated_type(m, best, other, receiver, args))
+    };
+    let rivals: Vec<&Candidate> = others.iter().filter(is_rival).map(|(_, rival)| rival).collect();
+    if rivals.is_empty() {
+        return run(m, best, receiver, args.clone()).map(Some);
     }
+    let reason = "which overload is meant depends on a type that the source does not state";
+    let guard = doubt.unwrap_or_else(|| m.cause(cause::UNMODELLED_FEATURE, reason));
+    let choices: Vec<Value> =
+        rivals.into_iter().chain([best]).map(|it| m.special(Special::Bound(it.clone()))).collect();
+    m.for_one_of(&choices, &guard, &mut |m, choice| match m.special_in(&choice).cloned() {
+        Some(Special::Bound(chosen)) => run(m, &chosen, receiver, args.clone()),
+        _ => Ok(Value::Null),
+    })
     .map(Some)
+}
+
+/// Whether the compiler may have chosen `other`, which takes supertypes of what `best` takes,
+/// because an argument is declared with such a type.
+fn goes_by_unstated_type(
+    m: &Machine,
+    best: &Candidate,
+    other: &Candidate,
+    receiver: Option<&Value>,
+    args: &Args,
+) -> bool {
+    let site = Site::of(&other.class);
+    let declared = args.declared.as_deref();
+    let may_be_declared_so =
+        |value: &Value, stated: Option<&TypeName>, [narrow, wide]: [&Option<TypeName>; 2]| {
+            let (Some(narrow), Some(wide)) = (narrow, wide) else { return true };
+            let fit = types::fit(m, value, &m.runtime.program.resolve(&site, wide));
+            let is_open = stated.is_none_or(|stated| site.is_kotlin() && stated.name == wide.name);
+            narrow.name == wide.name || is_open && matches!(fit, Fit::Anything | Fit::Inherits)
+        };
+    let receivers = [&best.method.receiver, &other.method.receiver];
+    let stated_receiver = declared.and_then(|declared| declared.receiver.as_ref());
+    let pairs = best.method.parameters.iter().zip(&other.method.parameters);
+    declared.is_some()
+        && best.method.parameters.len() == args.len()
+        && other.method.parameters.len() == args.len()
+        && receiver.is_none_or(|value| may_be_declared_so(value, stated_receiver, receivers))
+        && pairs.enumerate().all(|(at, (narrow, wide))| {
+            let stated = declared.and_then(|declared| declared.types.get(at)?.as_ref());
+            narrow.is_variadic == wide.is_variadic
+                && may_be_declared_so(&args.get(at), stated, [&narrow.ty, &wide.ty])
+        })
 }
 
 pub fn run(

@@ -1,6 +1,8 @@
 //! Which values belong to which types, and the conversions that a declared type brings about.
 
-use super::numbers;
+use mcp_passport_analyzer_engine::walk::Visit;
+
+use super::{Jvm, exceptions, numbers, unmodelled};
 use crate::prelude::*;
 use crate::syntax::{ARRAY, FUNCTION, TypeName};
 
@@ -20,14 +22,6 @@ const FUNCTIONAL: &[&str] = &[
     "UnaryOperator",
     "BinaryOperator",
     "Comparator",
-];
-const CHECKED: &[&str] = &[
-    "Exception",
-    "IOException",
-    "FileNotFoundException",
-    "InterruptedException",
-    "ClassNotFoundException",
-    "JsonProcessingException",
 ];
 
 /// How well a value suits a type. Overloads are chosen by it.
@@ -76,20 +70,6 @@ pub fn type_of(m: &Machine, value: &Value) -> Type {
     })
 }
 
-fn exception_fit(thrown: &str, wanted: &str) -> Fit {
-    let thrown = crate::syntax::last_segment(thrown);
-    let is_caught = thrown == wanted
-        || wanted == "Throwable"
-        || (wanted == "Exception" && !thrown.ends_with("Error"))
-        || (wanted == "RuntimeException" && !CHECKED.contains(&thrown))
-        || matches!(
-            (thrown, wanted),
-            ("NumberFormatException", "IllegalArgumentException")
-                | ("FileNotFoundException" | "JsonProcessingException", "IOException")
-        );
-    if is_caught { Fit::Inherits } else { Fit::No }
-}
-
 pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
     let lineage = m.runtime.program.lineage(class);
     let is_error =
@@ -110,7 +90,7 @@ pub fn class_fit(m: &Machine, class: &Rc<Class>, ty: &Type) -> Fit {
         {
             Fit::Inherits
         }
-        (_, Some(error)) => exception_fit(&error.name, ty.simple()),
+        (_, Some(error)) => exceptions::fit(&error.name, ty.simple()),
         _ if lineage.1.is_empty() && !is_variable(ty) => Fit::No,
         _ => Fit::Unknown,
     }
@@ -169,7 +149,7 @@ pub fn fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
             _ => Fit::Converts,
         },
         _ if ty.class.is_some() || ty.name.as_str() == FUNCTION => Fit::No,
-        _ if tag == "Throwable" => exception_fit(&type_of(m, value).name, ty.simple()),
+        _ if tag == "Throwable" => exceptions::fit(&type_of(m, value).name, ty.simple()),
         _ if let Some(held) = m.type_in(value) => {
             let is_generic = !held.arguments.is_empty() && *held.name != *ARRAY;
             match short {
@@ -296,8 +276,10 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
         (Value::Unknown(unknown), name)
             if unknown.ty == Sort::Any && site.is_kotlin() && !ty.is_nullable && name.len() > 1 =>
         {
-            defined(unknown)
+            let value = defined(unknown);
+            with_library_type(m, value, ty, site)
         }
+        (Value::Unknown(_), _) => with_library_type(m, value, ty, site),
         (Value::Object(_), _) if m.tag(&value) == "Inferred" => {
             crate::libraries::infer(m, &value, program.resolve(site, ty))?
         }
@@ -329,6 +311,43 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
     })
 }
 
+/// An unknown of which nothing else is known takes the library type that it is declared with.
+fn with_library_type(m: &Machine, value: Value, ty: &TypeName, site: &Site) -> Value {
+    let is_bare = |unknown: &&Rc<Unknown>| {
+        matches!((&unknown.hint, unknown.ty), (Hint::None, Sort::Any | Sort::Defined))
+    };
+    let Some(unknown) = value.as_unknown().filter(is_bare) else { return value };
+    let ty = m.runtime.program.meaning(site, &ty.name);
+    let is_telling =
+        ty.class.is_none() && matches!(basic(ty.short()), "" | "String") && !is_variable(&ty);
+    if is_telling { unmodelled::of_type(unknown, &ty) } else { value }
+}
+
+/// A cast may fail, unless the value is known to be of the type.
+pub fn check_cast(m: &mut Machine, value: &Value, ty: &Type) {
+    let is_primitive = ty.name.starts_with(char::is_lowercase) && !ty.name.contains('.');
+    let passes =
+        |m: &Machine| value.is_nullish() || is_variable(ty) || fit(m, value, ty) >= Fit::Converts;
+    if m.has_handler() && !is_primitive && !passes(m) {
+        m.may_fail(&m.cause_from_any([value], "a cast may fail"));
+    }
+}
+
+/// Does something with each value but null that this one may be. Using null would throw.
+pub fn split_defined(m: &mut Machine, value: &Value, action: Visit<Jvm>) -> Flow {
+    let Some(unknown) = value.as_unknown().filter(|_| value.objects().next().is_some()) else {
+        return action(m, value.clone());
+    };
+    if unknown.ty == Sort::Any {
+        let error = m.library_object(
+            "Throwable",
+            &[("class", "NullPointerException".into()), ("message", unknown.derive(Sort::Any))],
+        );
+        m.may_throw(error, &unknown.cause);
+    }
+    m.split(&defined(unknown), action)
+}
+
 /// What storing a value in this array or list does to it.
 pub fn as_element(m: &Machine, array: &Value, value: Value) -> Value {
     m.get(array, ELEMENT).as_str().and_then(|ty| numbers::convert(&value, ty)).unwrap_or(value)
@@ -336,8 +355,19 @@ pub fn as_element(m: &Machine, array: &Value, value: Value) -> Value {
 
 /// The same unknown, where it cannot be null.
 pub fn defined(unknown: &Unknown) -> Value {
-    match unknown.hint {
-        Hint::Candidate(object) => object.into(),
+    let is_nothing = |value: &Value| {
+        value.is_nullish()
+            || value.as_unknown().is_some_and(|it| it.ty == Sort::Any && it.truthy == Some(false))
+    };
+    match &unknown.hint {
+        Hint::Candidate(object) => (*object).into(),
+        Hint::OneOf(values)
+            if let [objects @ .., last] = &values[..]
+                && is_nothing(last) =>
+        {
+            let hint = Hint::OneOf(objects.into());
+            Unknown { hint, ..Unknown::new(unknown.cause.clone(), Sort::Defined) }.into()
+        }
         _ => Unknown {
             ty: if unknown.ty == Sort::Any { Sort::Defined } else { unknown.ty },
             truthy: unknown.truthy.filter(|_| unknown.ty != Sort::Any),

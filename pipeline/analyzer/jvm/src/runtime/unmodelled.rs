@@ -1,14 +1,84 @@
 //! Calls into code that cannot be read, and the causes that they leave.
 
-use super::calls::is_callable;
-use crate::builtins;
-use crate::prelude::*;
-use mcp_passport_analyzer_engine::Arguments;
+use std::sync::LazyLock;
 
-/// Keeps a function that something else may call later.
-pub fn defer(m: &mut Machine, function: &Value) -> Value {
-    m.seen.deferred.push(function.clone());
-    m.unknown(cause::RUN_TIME_INPUT, "comes from another thread")
+use mcp_passport_analyzer_engine::summary::Changes;
+use mcp_passport_analyzer_engine::{Arguments, Summaries};
+
+use super::escape;
+use crate::prelude::*;
+use crate::syntax::qualified;
+
+pub static SUMMARIES: LazyLock<Summaries> =
+    LazyLock::new(|| Summaries::parse(include_str!("../../models/summaries.toml")));
+
+/// A name with the package that the imports of the running code give it, as far as the summaries
+/// tell. One that `is_free` is no member of a receiver, so some import must bring it.
+fn with_package(m: &Machine, path: &str, is_free: bool) -> String {
+    let first = path.split(['.', '(']).next().unwrap_or_default();
+    let is_qualified =
+        path[first.len()..].starts_with('.') && first.starts_with(char::is_lowercase);
+    let unit = m.runtime.program.unit_at(m.place).filter(|_| !is_qualified);
+    let Some(unit) = unit.filter(|_| SUMMARIES.find(path).is_none()) else { return path.into() };
+    if let Some((_, import)) = unit.imports.iter().find(|(local, _)| local == first) {
+        return format!("{import}{}", &path[first.len()..]);
+    }
+    let address = |path: &str| SUMMARIES.find(path).map(std::ptr::from_ref);
+    let is_library = |package: &&str| !m.runtime.program.has_package(package);
+    let wildcards = || unit.wildcards.iter().map(String::as_str).filter(is_library);
+    let names_it = |package: &&str| address(&qualified(package, path)) != address(package);
+    let all_agree = |one: &&str| wildcards().all(|other| address(other) == address(one));
+    let named = wildcards().chain(["java.lang", "kotlin"]).find(names_it);
+    let package = named.or_else(|| wildcards().next().filter(|one| is_free && all_agree(one)));
+    qualified(package.unwrap_or_default(), path).to_string()
+}
+
+pub fn has_summary(m: &Machine, path: &str) -> bool {
+    SUMMARIES.find(&with_package(m, path, false)).is_some()
+}
+
+/// Calls a library's function or constructor.
+pub fn call_library(m: &mut Machine, path: &str, this: &Value, args: &Args) -> Flow {
+    call_at(m, path, missing_library(m, path), this, args)
+}
+
+/// Calls a method of an unknown.
+pub fn call_unknown(m: &mut Machine, receiver: &Unknown, name: &str, args: &Args) -> Flow {
+    let owner = match (receiver.library_path(), receiver.ty) {
+        (Some(path), _) => path,
+        (_, Sort::Text) => "java.lang.String",
+        (_, Sort::Number | Sort::Bool) => "java.lang.Number",
+        _ => "",
+    };
+    let path = if owner.is_empty() { String::new() } else { format!("{owner}.{name}") };
+    let result = call_at(m, &path, receiver.cause.clone(), &Value::Null, args)?;
+    if result.as_unknown().is_some_and(|result| m.summary_of(result).changes == Changes::All) {
+        escape::call_escaped(m, name, args, &receiver.cause)?;
+    }
+    Ok(result)
+}
+
+/// An empty path says nothing of the callee.
+pub fn call_at(m: &mut Machine, path: &str, cause: Rc<Cause>, this: &Value, args: &Args) -> Flow {
+    let hint = match path {
+        "" => Hint::None,
+        _ => Hint::Member(with_package(m, path, true).into()),
+    };
+    let callee = Unknown { hint, ..Unknown::new(cause, Sort::Any) };
+
+    let summary = m.summary_of(&callee);
+    let mut values: Vec<Value> = args.all().chain([this]).cloned().collect();
+    if summary.changes == Changes::Nothing {
+        values = values.iter().flat_map(|value| escape::functions_in(m, value)).collect();
+    } else if values.iter().any(|value| matches!(m.tag(value), "ServerBuilder" | "Server")) {
+        m.seen.escapes.push(callee.cause.clone());
+    }
+    m.call_summarized(&callee, summary, &Arguments::new(Value::Null, values))
+}
+
+/// An unknown of a declared type, whose summary then holds for its methods.
+pub fn of_type(unknown: &Unknown, ty: &Type) -> Value {
+    Unknown { hint: Hint::Member(ty.name.clone()), ..unknown.clone() }.into()
 }
 
 pub fn missing_library(m: &Machine, path: &str) -> Rc<Cause> {
@@ -32,40 +102,6 @@ pub fn missing_library(m: &Machine, path: &str) -> Rc<Cause> {
         ..(*m.cause(cause::UNMODELLED_LIBRARY, format!("comes from `{path}`, which has no model")))
             .clone()
     })
-}
-
-pub fn unmodelled_call(m: &mut Machine, path: &str, args: &Args) -> Value {
-    let callee = Unknown {
-        hint: Hint::Member(path.into()),
-        ..Unknown::new(missing_library(m, path), Sort::Any)
-    };
-    unknown_call(m, &callee, crate::syntax::last_segment(path), args)
-}
-
-/// A call into code that is not known, which may keep the functions and servers that it is given.
-pub fn unknown_call(m: &mut Machine, callee: &Unknown, name: &str, args: &Args) -> Value {
-    if !["trace", "debug", "info", "warn", "error", "println", "print", "addShutdownHook"]
-        .contains(&name)
-    {
-        m.note_unmodelled_call(callee, &Arguments::new(Value::Null, args.all().cloned()));
-        let is_server = |value: &Value| {
-            m.tag(value) == "ServerBuilder"
-                || (m.tag(value) == "Server" && !matches!(callee.hint, Hint::Member(_)))
-        };
-        if args.all().any(is_server) {
-            m.seen.escapes.push(callee.cause.clone());
-        }
-        // Another module of the same project may well fill what it is given.
-        if callee.cause.dependency.is_some() {
-            args.all().for_each(|value| builtins::forget(m, value, &callee.cause));
-        }
-        let functions: Vec<Value> =
-            args.all().filter(|value| is_callable(m, value)).cloned().collect();
-        m.seen.deferred.extend(functions);
-    }
-    let hint =
-        if matches!(callee.hint, Hint::Member(_)) { callee.hint.clone() } else { Hint::None };
-    Unknown { hint, ..Unknown::new(callee.cause.clone(), Sort::Any) }.into()
 }
 
 /// A module of the same project, whose classes a framework would scan too.

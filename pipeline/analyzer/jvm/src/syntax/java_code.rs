@@ -266,8 +266,7 @@ impl Java<'_> {
                 )
             }
             "try_statement" | "try_with_resources_statement" => {
-                let mut body = self.all(parts_of(node, "resource_specification"));
-                body.push(self.child(node, "body"));
+                let body = self.with_resources(node);
                 let mut catches = Vec::new();
                 for clause in parts(node).into_iter().filter(|part| part.kind() == "catch_clause") {
                     let parameter = part(clause, "catch_formal_parameter")?;
@@ -282,12 +281,31 @@ impl Java<'_> {
                     });
                 }
                 Expr::Try(
-                    Box::new(Expr::Block(body)),
+                    Box::new(body),
                     catches,
                     part(node, "finally_clause").map(|clause| Box::new(self.inner(clause))),
                 )
             }
             _ => Expr::LocalClass(self.declaration(node, &["static", "local"])?),
+        })
+    }
+
+    /// The body of a `try`, after which its resources are closed, the last one first.
+    fn with_resources(&mut self, node: Node) -> Expr {
+        const MOST_NESTED: usize = 64;
+        let resources = self.all(parts_of(node, "resource_specification"));
+        if resources.len() > MOST_NESTED {
+            let reason = format!("a `try` has more than {MOST_NESTED} resources");
+            return Expr::Skipped(cause::LIMIT, reason, Place::NONE);
+        }
+        resources.into_iter().rev().fold(self.child(node, "body"), |body, resource| {
+            let name = Str::from("<resource>");
+            let held = || Expr::Name(name.clone());
+            let is_null = Expr::operator("==", [held(), Expr::NULL]);
+            let close =
+                Expr::branch(is_null, Expr::NULL, held().method("close", Vec::new(), Place::NONE));
+            let guarded = Expr::Try(Box::new(body), Vec::new(), Some(Box::new(close)));
+            Expr::Block(vec![Expr::declare(&name, resource), guarded])
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use mcp_passport_analyzer_engine::{Outcome, Package, Report};
 use mcp_passport_analyzer_jvm::READER;
 use mcp_passport_analyzer_testkit::folder::read_package;
-use mcp_passport_analyzer_testkit::{cases, conformance, idioms};
+use mcp_passport_analyzer_testkit::{cases, conformance, idioms, oracle};
 use serde_json::Value as Json;
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
@@ -57,6 +57,16 @@ fn java_idioms_give_what_the_toolchain_gives() {
 #[test]
 fn kotlin_idioms_give_what_the_toolchain_gives() {
     idioms::check_file(analyze, &data("idioms/kotlin.txt"));
+}
+
+#[test]
+fn what_is_certain_in_java_holds_in_every_run() {
+    oracle::check_file(analyze, &data("oracle/java.txt"));
+}
+
+#[test]
+fn what_is_certain_in_kotlin_holds_in_every_run() {
+    oracle::check_file(analyze, &data("oracle/kotlin.txt"));
 }
 
 #[test]

@@ -1,14 +1,12 @@
 //! Turns a method's bytecode back into statements. Each local and each position on the stack
 //! becomes a variable.
-//!
-//! Exception handlers are left out, so an error that the method would catch ends it.
 
 mod instructions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cafebabe::ClassFile;
-use cafebabe::attributes::{AttributeData, CodeData};
+use cafebabe::attributes::{AttributeData, CodeData, ExceptionTableEntry};
 use cafebabe::bytecode::Opcode;
 use cafebabe::constant_pool::{BootstrapArgument, InvokeDynamic, LiteralConstant, MemberRef};
 use mcp_passport_analyzer_engine::cause;
@@ -94,7 +92,8 @@ pub fn read(file: &ClassFile, code: &CodeData, method: &Method) -> Expr {
         if reader.falls_through && reader.instruction(opcode).is_none() {
             return unreadable();
         }
-        statements.push((*offset, Expr::Run(std::mem::take(&mut reader.code))));
+        let statement = reader.take_statement(opcode, &code.exception_table);
+        statements.push((*offset, statement));
     }
     if reader.targets.len() + reader.loops.len() > MOST_TARGETS {
         return unreadable();
@@ -160,6 +159,42 @@ fn structure(
 }
 
 impl Reader<'_, '_> {
+    /// The instruction that was just read. One that may throw is a `try` of its own, whose clauses
+    /// jump to the handlers.
+    fn take_statement(&mut self, opcode: &Opcode, handlers: &[ExceptionTableEntry]) -> Expr {
+        use Opcode::{
+            Aaload, Athrow, Getfield, Getstatic, Idiv, Invokeinterface, Invokespecial,
+            Invokestatic, Invokevirtual,
+        };
+        let may_throw = !self.code.is_empty()
+            && matches!(
+                opcode,
+                Aaload
+                    | Athrow
+                    | Getfield(_)
+                    | Getstatic(_)
+                    | Idiv
+                    | Invokeinterface(..)
+                    | Invokespecial(_)
+                    | Invokestatic(_)
+                    | Invokevirtual(_)
+            );
+        let statement = Expr::Run(std::mem::take(&mut self.code));
+        let mut catches = Vec::new();
+        for handler in handlers.iter().filter(|_| may_throw) {
+            let target = usize::from(handler.handler_pc);
+            let range = usize::from(handler.start_pc)..usize::from(handler.end_pc).min(target);
+            if range.contains(&self.offset) {
+                self.targets.insert(target, vec![Entry::Narrow]);
+                let name = Str::from("<thrown>");
+                let keep = Expr::assign(variable('s', 0), Expr::Name(name.clone()));
+                let body = Expr::Run(vec![keep, Expr::leave(&format!("to {target}"))]);
+                let types = handler.catch_type.iter().map(|class| class_named(class)).collect();
+                catches.push(Catch { name, types, body });
+            }
+        }
+        if catches.is_empty() { statement } else { Expr::Try(Box::new(statement), catches, None) }
+    }
     fn push(&mut self, value: Expr, entry: Entry) -> Option<()> {
         self.code.push(Expr::assign(variable('s', self.stack.len()), value));
         self.stack.push(entry);

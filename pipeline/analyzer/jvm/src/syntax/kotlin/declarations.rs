@@ -1,7 +1,7 @@
 //! Parses Kotlin's imports, types, functions, properties and classes.
 
 use super::tokens::Lexeme;
-use super::{DELEGATE, Kotlin, PROPERTY};
+use super::{DELEGATE, Kotlin, PROPERTY, READ_ONLY_PROPERTY};
 use crate::syntax::*;
 
 const MODIFIERS: &[&str] = &[
@@ -198,6 +198,7 @@ impl Kotlin<'_> {
     fn parameters(&mut self) -> Option<Vec<Parameter>> {
         self.list("(", ")", |parser| {
             let mut modifiers = parser.modifiers()?;
+            modifiers.words.extend(parser.sees("val").then(|| READ_ONLY_PROPERTY.to_owned()));
             if parser.eat("val") || parser.eat("var") {
                 modifiers.words.push(PROPERTY.to_owned());
             }
@@ -252,9 +253,10 @@ impl Kotlin<'_> {
     fn property(
         &mut self,
         class: &mut Class,
-        modifiers: Modifiers,
+        mut modifiers: Modifiers,
         code: &mut Vec<Expr>,
     ) -> Option<()> {
+        modifiers.words.extend(self.sees("val").then(|| READ_ONLY_PROPERTY.to_owned()));
         self.at += 1;
         let type_parameters = self.type_parameters()?;
         let (receiver, name) = self.receiver_and_name()?;

@@ -15,6 +15,8 @@ use tokens::{Lexeme, Token};
 
 /// Marks the getter of an extension property.
 pub const PROPERTY: &str = "property";
+/// Marks a property that is declared with `val`.
+pub const READ_ONLY_PROPERTY: &str = "val";
 /// Marks the parameter of a lambda that declares none.
 pub const IMPLICIT: &str = "implicit";
 /// The field that holds the object to which missing members are passed on.
