@@ -62,6 +62,18 @@ impl<L: Language> Machine<L> {
         }
     }
 
+    /// The same for each value but null, which would throw if it were used.
+    #[inline]
+    pub fn split_defined(&mut self, value: &Value, action: Visit<L>) -> Flow {
+        let Some(unknown) = value.as_unknown().filter(|_| value.objects().next().is_some()) else {
+            return action(self, value.clone());
+        };
+        if unknown.ty == Type::Any {
+            self.may_fail(&unknown.cause);
+        }
+        self.split(&unknown.defined(), action)
+    }
+
     /// Does something with one of the values, of which there must be some.
     pub fn for_one_of(&mut self, values: &[Value], guard: &Rc<Cause>, action: Visit<L>) -> Flow {
         if let [only] = values {

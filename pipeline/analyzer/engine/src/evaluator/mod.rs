@@ -6,6 +6,7 @@ mod alternatives;
 pub mod arithmetic;
 mod branch;
 mod calls;
+mod contents;
 mod conversation;
 mod environment;
 mod escape;

@@ -51,6 +51,15 @@ impl<L: Language> Machine<L> {
         value.as_object().is_some_and(|id| self.queries.contains_key(&id))
     }
 
+    /// All its items, for a reader that does nothing between them.
+    pub fn items_of_query(&mut self, query: &Value) -> Flow<Vec<Value>> {
+        let list = self.read_query(query, Extent::Whole, &mut |m, list| {
+            let items = m.items(&list)?;
+            Ok(L::new_list(m, items))
+        })?;
+        self.items(&list)
+    }
+
     /// Hands a reader the items of a query as they now are, or any other value as it is. The
     /// reader's work and the query's may take turns.
     pub fn read_query(&mut self, source: &Value, extent: Extent, reader: Visit<L>) -> Flow {

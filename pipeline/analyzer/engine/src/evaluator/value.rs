@@ -156,6 +156,23 @@ impl Unknown {
         }
     }
 
+    /// The same value, on a path where it is not null.
+    pub fn defined(&self) -> Value {
+        let is_nothing = |value: &Value| match value {
+            Value::Unknown(unknown) => unknown.ty == Type::Any && unknown.truthy == Some(false),
+            _ => value.is_nullish(),
+        };
+        let hint = match &self.hint {
+            Hint::Candidate(object) => return (*object).into(),
+            _ if self.ty != Type::Any => return self.clone().into(),
+            Hint::OneOf(values) => {
+                Hint::OneOf(values.iter().filter(|it| !is_nothing(it)).cloned().collect())
+            }
+            hint => hint.clone(),
+        };
+        Unknown { hint, ..Unknown::new(self.cause.clone(), Type::Defined) }.into()
+    }
+
     /// A text known in part.
     pub fn sketched(cause: Rc<Cause>, sketch: &str) -> Value {
         let truthy = sketch.split(HOLE).any(|piece| !piece.is_empty()).then_some(true);

@@ -4,7 +4,7 @@ use mcp_passport_analyzer_engine::Side;
 
 use super::{Answer, Miss, READ_ONLY, lists, reflection, scalars, text, threads};
 use crate::prelude::*;
-use crate::runtime::{Context, Jvm, calls, classes, operators, types};
+use crate::runtime::{Context, Jvm, calls, classes, operators};
 
 pub fn is_universal(name: &str) -> bool {
     ["let", "also", "apply", "run", "use", "takeIf", "takeUnless", "to", "runCatching"]
@@ -130,7 +130,7 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
                 Value::Null => failure(m, class, a)?,
                 Value::Unknown(unknown) if unknown.ty == Sort::Any => {
                     m.may_fail(&unknown.cause);
-                    types::defined(unknown)
+                    unknown.defined()
                 }
                 _ => first,
             }

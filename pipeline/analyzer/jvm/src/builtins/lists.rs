@@ -1,8 +1,6 @@
 //! Lists, arrays and sets. Optionals, pairs, iterators and streams are lists too, under their own
 //! tags.
 
-use mcp_passport_analyzer_engine::Extent;
-
 use super::order::{arrange, is_filled_in_any_order, is_unordered};
 use super::{Answer, Miss, READ_ONLY, UNORDERED, WRAPPED, edits, maps, optionals, views};
 use crate::prelude::*;
@@ -20,12 +18,7 @@ pub fn is_several(m: &Machine, operand: &Value) -> bool {
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     if m.is_query(iterable) {
-        let mut found = Vec::new();
-        m.read_query(iterable, Extent::Whole, &mut |m, list| {
-            found = items(m, &list)?;
-            Ok(Value::Null)
-        })?;
-        return Ok(found);
+        return m.items_of_query(iterable);
     }
     if let Some(source) = views::source(m, iterable) {
         return views::items(m, iterable, &source);

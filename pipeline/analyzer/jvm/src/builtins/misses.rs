@@ -1,8 +1,8 @@
 //! What becomes of a call that no model answers: an unknown result, and doubt about whatever it may
 //! have changed.
 
-use mcp_passport_analyzer_engine::summary::{Changes, Gives};
-use mcp_passport_analyzer_engine::{Arguments, Exposure, Summary};
+use mcp_passport_analyzer_engine::Summary;
+use mcp_passport_analyzer_engine::summary::Changes;
 
 use super::{Answer, Miss};
 use crate::prelude::*;
@@ -36,7 +36,8 @@ pub fn or_unknown(
         }
         _ if is_extension => unmodelled::call_library(m, name, receiver, args),
         _ if let Some(summary) = summary(m, &contents, name) => {
-            call_on_contents(m, summary, &contents, args, &cause)
+            let values: Vec<Value> = [&contents].into_iter().chain(args.all()).cloned().collect();
+            m.call_on_contents(summary, &values, &cause, apply_to_item)
         }
         (_, Some(class)) if !is_of_every_object(name) => {
             match m.runtime.program.lineage(&class).1.first() {
@@ -83,67 +84,6 @@ pub fn changes(m: &Machine, receiver: &Value, method: &str) -> bool {
     summary(m, receiver, method).is_some_and(|summary| summary.changes == Changes::First)
 }
 
-/// A standard method of a collection or text, which changes no item itself.
-fn call_on_contents(
-    m: &mut Machine,
-    summary: &Summary,
-    receiver: &Value,
-    args: &Args,
-    cause: &Rc<Cause>,
-) -> Flow {
-    let unknown = Unknown::new(cause.clone(), Sort::Any);
-    let (functions, given): (Vec<&Value>, Vec<&Value>) =
-        args.all().partition(|value| calls::is_callable(m, value));
-    let mut held = Vec::new();
-    for value in given.into_iter().chain([receiver]) {
-        match value.as_object().filter(|_| m.is_list(value) || m.is_map(value)) {
-            Some(_) => held.extend(objects_in(m, value)?),
-            None => held.extend(value.objects().map(Value::from)),
-        }
-    }
-    if summary.fails {
-        m.may_fail(cause);
-    }
-    if !functions.is_empty() {
-        let item = m.any_of(held.iter().cloned().chain([unknown.clone().into()]), cause);
-        m.repeat(cause, &mut |m| {
-            for function in &functions {
-                let values = vec![item.clone(); escape::arity(m, function)];
-                m.perhaps(cause, &mut |m| {
-                    let result = m.apply(function, &values)?;
-                    held.extend(result.objects().map(Value::from));
-                    Ok(result)
-                })?;
-            }
-            Ok(Value::Null)
-        })?;
-    }
-    match summary.changes {
-        Changes::Nothing => {}
-        Changes::Second => {
-            args.get(0).objects().for_each(|id| escape::forget(m, &id.into(), cause));
-        }
-        _ => escape::forget(m, receiver, cause),
-    }
-    Ok(match summary.gives {
-        Gives::Number => unknown.derive(Sort::Number),
-        Gives::Object => unknown.derive(Sort::Defined),
-        // The items can now be reached through an unknown.
-        _ => {
-            held.retain(|item| escape::exposure(m, item) != Exposure::Closed);
-            if !held.is_empty() {
-                m.call_unmodelled(&unknown, &Arguments::new(Value::Null, held))?;
-            }
-            unknown.into()
-        }
-    })
-}
-
-/// The objects among a collection's items, or among a map's keys and values.
-fn objects_in(m: &mut Machine, collection: &Value) -> Flow<Vec<Value>> {
-    let items = match collection.as_object().and_then(|id| m.heap[id].map()) {
-        Some(map) => map.values().flat_map(|(key, value)| [key.clone(), value.clone()]).collect(),
-        None => m.items(collection)?,
-    };
-    Ok(items.iter().flat_map(Value::objects).map(Value::from).collect())
+fn apply_to_item(m: &mut Machine, function: &Value, item: &Value) -> Flow {
+    m.apply(function, &vec![item.clone(); escape::arity(m, function)])
 }

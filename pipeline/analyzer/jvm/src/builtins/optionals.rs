@@ -2,13 +2,12 @@
 
 use super::{Answer, Miss};
 use crate::prelude::*;
-use crate::runtime::types;
 
 pub fn of(m: &mut Machine, value: Value) -> Value {
     let items = match &value {
         Value::Null | Value::Undefined => Vec::new(),
         Value::Unknown(unknown) if unknown.ty == Sort::Any => {
-            vec![types::defined(unknown).maybe(&unknown.cause)]
+            vec![unknown.defined().maybe(&unknown.cause)]
         }
         _ => vec![value],
     };

@@ -7,7 +7,13 @@ use crate::runtime::{calls, operators};
 
 fn variable(m: &mut Machine, name: &Value, default: Value) -> Answer {
     let value = m.read_variable(name.as_str().ok_or(Miss::Unknown)?);
-    Ok(if value.is_nullish() { default } else { value })
+    Ok(match value.as_unknown() {
+        Some(unknown) if value.may_be_unset() => {
+            m.any_of([unknown.derive(Sort::Text), default], &unknown.cause)
+        }
+        _ if value.is_nullish() => default,
+        _ => value,
+    })
 }
 
 pub fn system_properties(m: &mut Machine) -> Value {
@@ -136,7 +142,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("Environment", "get" | "getOrDefault") => variable(m, &a.get(0), a.get(1))?,
         ("Environment", "toMap") => this.clone(),
         ("Environment", "containsKey") => {
-            (!variable(m, &a.get(0), Value::Null)?.is_nullish()).into()
+            let value = variable(m, &a.get(0), Value::Null)?;
+            m.negate(operators::same(m, &value, &Value::Null))?
         }
         ("Throwable", "getMessage" | "getLocalizedMessage")
             if !m.get(this, REWORDED).is_nullish() =>

@@ -87,7 +87,7 @@ pub fn non_null(item: Value) -> Option<Value> {
     match &item {
         Value::Null | Value::Undefined => None,
         Value::Unknown(unknown) if unknown.ty == Sort::Any => {
-            Some(types::defined(unknown).maybe(&unknown.cause))
+            Some(unknown.defined().maybe(&unknown.cause))
         }
         _ => Some(item),
     }

@@ -171,9 +171,7 @@ fn callback(m: &mut Machine, name: Value, description: Value, schema: Value) -> 
 
 /// The callbacks for the `@Tool` methods that an object's own class declares.
 fn callbacks_of(m: &mut Machine, object: &Value) -> Flow<Vec<Value>> {
-    let object = object
-        .as_unknown()
-        .map_or(object.clone(), |unknown| crate::runtime::types::defined(unknown));
+    let object = object.as_unknown().map_or(object.clone(), |unknown| unknown.defined());
     let Some(own) = m.class_of(&object) else {
         return m.items(&m.unknown_from_any(
             [&object],

@@ -358,7 +358,7 @@ impl Scope {
                 let name = name.clone();
                 let owner = self.field_owner(object);
                 self.with(&[object], move |m, around, frame, values| {
-                    types::split_defined(m, &values[0], &mut |m, object| {
+                    m.split_defined(&values[0], &mut |m, object| {
                         let context =
                             names::seen_as(m, around.context(m, frame), &object, owner.as_ref());
                         names::member(m, &context, &object, &name)

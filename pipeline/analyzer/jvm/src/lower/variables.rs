@@ -5,7 +5,7 @@ use mcp_passport_analyzer_engine::Slot;
 use super::{Node, Role, Scope, Variable, load};
 use crate::builtins::order;
 use crate::prelude::*;
-use crate::runtime::{names, types};
+use crate::runtime::names;
 use crate::syntax::Expr;
 
 impl Scope {
@@ -74,7 +74,7 @@ impl Scope {
             Expr::Member(object, name) => {
                 let owner = self.field_owner(&object);
                 self.with(&[&object, value], move |m, around, frame, values| {
-                    types::split_defined(m, &values[0], &mut |m, object| {
+                    m.split_defined(&values[0], &mut |m, object| {
                         let context =
                             names::seen_as(m, around.context(m, frame), &object, owner.as_ref());
                         names::assign(m, &context, Some(&object), &name, values[1].clone())

@@ -40,7 +40,7 @@ pub fn call_value(
     // shift.
     args.declared = None;
     if function.doubt().is_some() && function.objects().next().is_some() {
-        return types::split_defined(m, function, &mut |m, function| {
+        return m.split_defined(function, &mut |m, function| {
             call_value(m, &function, receiver.clone(), args.clone())
         });
     }
@@ -394,7 +394,7 @@ pub fn call_method(
     match receiver.as_unknown().map(|unknown| &unknown.hint) {
         Some(Hint::OneOf(_)) if takes_null => return m.split(receiver, call),
         Some(Hint::OneOf(_) | Hint::Candidate(_)) if !takes_null => {
-            return types::split_defined(m, receiver, call);
+            return m.split_defined(receiver, call);
         }
         _ => {}
     }

@@ -198,7 +198,7 @@ pub fn new(m: &mut Machine, context: &Context, ty: &Type, args: Args) -> Flow {
         return match builtins::construct(m, &ty.name, &args) {
             Err(Miss::Absent) => Ok(unmodelled::call_library(m, &ty.name, &Value::Null, &args)?
                 .as_unknown()
-                .map_or(Value::Null, |unknown| super::types::defined(unknown))),
+                .map_or(Value::Null, |unknown| unknown.defined())),
             answer => builtins::or_unknown(m, answer, &Value::Null, ty.simple(), &args),
         };
     };

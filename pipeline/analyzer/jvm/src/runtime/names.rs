@@ -251,9 +251,7 @@ pub fn member(m: &mut Machine, context: &Context, object: &Value, name: &Str) ->
     }
     match object {
         Value::Unknown(_) if object.objects().next().is_some() => {
-            return types::split_defined(m, object, &mut |m, object| {
-                member(m, context, &object, name)
-            });
+            return m.split_defined(object, &mut |m, object| member(m, context, &object, name));
         }
         // A text stands for its bytes too, and only an array has this field.
         Value::Str(text) if !context.site.is_kotlin() && !text.is_ascii() => {

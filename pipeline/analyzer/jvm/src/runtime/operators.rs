@@ -57,9 +57,7 @@ pub fn apply(
         ("!!", [Value::Null]) => {
             return Err(m.fail("NullPointerException", "a value is null".into()));
         }
-        ("!!", [value]) => {
-            value.as_unknown().map_or(value.clone(), |unknown| types::defined(unknown))
-        }
+        ("!!", [value]) => value.as_unknown().map_or(value.clone(), |unknown| unknown.defined()),
         ("-", [value]) => arithmetic(m, "*", [value, &Value::Int(-1)], [width(0), Width::Int])?,
         ("~", [value]) => arithmetic(m, "^", [value, &Value::Int(-1)], [width(0), Width::Int])?,
         ("+", [value])

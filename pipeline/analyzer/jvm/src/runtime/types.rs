@@ -1,8 +1,6 @@
 //! Which values belong to which types, and the conversions that a declared type brings about.
 
-use mcp_passport_analyzer_engine::walk::Visit;
-
-use super::{Jvm, exceptions, numbers, unmodelled};
+use super::{exceptions, numbers, unmodelled};
 use crate::prelude::*;
 use crate::syntax::{ARRAY, FUNCTION, TypeName};
 
@@ -276,7 +274,7 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
         (Value::Unknown(unknown), name)
             if unknown.ty == Sort::Any && site.is_kotlin() && !ty.is_nullable && name.len() > 1 =>
         {
-            let value = defined(unknown);
+            let value = unknown.defined();
             with_library_type(m, value, ty, site)
         }
         (Value::Unknown(_), _) => with_library_type(m, value, ty, site),
@@ -333,46 +331,7 @@ pub fn check_cast(m: &mut Machine, value: &Value, ty: &Type) {
     }
 }
 
-/// Does something with each value but null that this one may be. Using null would throw.
-pub fn split_defined(m: &mut Machine, value: &Value, action: Visit<Jvm>) -> Flow {
-    let Some(unknown) = value.as_unknown().filter(|_| value.objects().next().is_some()) else {
-        return action(m, value.clone());
-    };
-    if unknown.ty == Sort::Any {
-        let error = m.library_object(
-            "Throwable",
-            &[("class", "NullPointerException".into()), ("message", unknown.derive(Sort::Any))],
-        );
-        m.may_throw(error, &unknown.cause);
-    }
-    m.split(&defined(unknown), action)
-}
-
 /// What storing a value in this array or list does to it.
 pub fn as_element(m: &Machine, array: &Value, value: Value) -> Value {
     m.get(array, ELEMENT).as_str().and_then(|ty| numbers::convert(&value, ty)).unwrap_or(value)
-}
-
-/// The same unknown, where it cannot be null.
-pub fn defined(unknown: &Unknown) -> Value {
-    let is_nothing = |value: &Value| {
-        value.is_nullish()
-            || value.as_unknown().is_some_and(|it| it.ty == Sort::Any && it.truthy == Some(false))
-    };
-    match &unknown.hint {
-        Hint::Candidate(object) => (*object).into(),
-        Hint::OneOf(values)
-            if let [objects @ .., last] = &values[..]
-                && is_nothing(last) =>
-        {
-            let hint = Hint::OneOf(objects.into());
-            Unknown { hint, ..Unknown::new(unknown.cause.clone(), Sort::Defined) }.into()
-        }
-        _ => Unknown {
-            ty: if unknown.ty == Sort::Any { Sort::Defined } else { unknown.ty },
-            truthy: unknown.truthy.filter(|_| unknown.ty != Sort::Any),
-            ..unknown.clone()
-        }
-        .into(),
-    }
 }
