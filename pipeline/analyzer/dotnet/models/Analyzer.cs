@@ -1,4 +1,4 @@
-// What the models ask of the analyzer itself. The bodies are in src/runtime/analyzer.rs.
+// What the models ask of the analyzer itself. The bodies are in src/builtins/host.rs.
 static class Analyzer
 {
     public static extern object Unknown(string cause, string reason);
@@ -14,6 +14,13 @@ static class Analyzer
     // Lists the server and ends the run.
     public static extern void Block();
     public static extern void Exit(int status);
+    public static extern object Spawn(Delegate function);
+    public static extern object Await(object task);
+    public static extern object Sleep();
+    public static extern void CallAnyTime(Delegate function, string reason);
+    public static extern object MayFail(object unknown);
+    // For what would end start-up if it failed, and is tried early.
+    public static extern object UnlessFailing(Delegate function, object otherwise);
     public static extern void NoteTransport(string transport);
     public static extern void NoteMessage(object text);
     public static extern void NoteClient();

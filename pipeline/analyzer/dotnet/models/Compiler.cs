@@ -5,6 +5,7 @@ class AsyncTaskMethodBuilder
     public static AsyncTaskMethodBuilder Create() => new();
     public void Start<T>(ref T stateMachine) => stateMachine.MoveNext();
     public void SetResult(object result = null) => Task = result;
+    public void SetException(object exception) => throw exception;
 }
 
 class AsyncValueTaskMethodBuilder : AsyncTaskMethodBuilder;

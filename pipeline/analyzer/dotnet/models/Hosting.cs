@@ -85,14 +85,18 @@ class WebApplication(HostApplicationBuilder builder) : IHost, IApplicationBuilde
     public void StartAsync(object cancellationToken = null) => Start();
     public void WaitForShutdownAsync(object cancellationToken = null) => Run();
 
-    // Whether a server now runs. Hosted services are started only where they could start or change it.
+    // Whether a server now runs. Hosted services are started only where they could start or change it, or what its handlers read.
     public bool Start()
     {
         var mcp = builder.Services.Mcp;
         var isServing = mcp?.Transport != null;
         if (isServing) Analyzer.Serve(mcp.Server(Services), mcp.Transport);
         foreach (var service in builder.Services.HostedServices)
-            if (!isServing || TakesServer(service.Type)) service.Get(Services).StartAsync(Analyzer.NotModelled("a cancellation token"));
+            {
+            void StartService() => service.Get(Services).StartAsync(Analyzer.NotModelled("a cancellation token"));
+            if (!isServing || TakesServer(service.Type)) StartService();
+            else if (Analyzer.Mentions("ListTools")) Analyzer.CallAnyTime(StartService, "depends on when a hosted service runs");
+        }
         return isServing;
     }
 

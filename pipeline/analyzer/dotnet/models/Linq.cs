@@ -1,4 +1,4 @@
-// Queries run at once. A loop visits an entry that may be absent on a branch of its own, so doubts carry through.
+// The runtime decides when a query runs. A loop visits an entry that may be absent on a branch of its own, so doubts carry through.
 static class Enumerable
 {
     public static T[] Empty<T>() => [];

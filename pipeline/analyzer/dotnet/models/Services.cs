@@ -204,7 +204,6 @@ class ServiceProvider(ServiceCollection collection) : IServiceProvider, IService
     public object TypeMadeBy(Service service)
     {
         if (service.IsBeingMade == true) return typeof(object);
-        try { return service.Get(this).GetType(); }
-        catch { return Analyzer.NotModelled("the type of a service whose factory fails"); }
+        return Analyzer.UnlessFailing(() => service.Get(this).GetType(), Analyzer.NotModelled("the type of a service whose factory fails"));
     }
 }

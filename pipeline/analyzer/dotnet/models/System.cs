@@ -167,8 +167,15 @@ static class Task
 {
     public static object CompletedTask => null;
     public static object FromResult<T>(T result) => result;
-    public static object Run(Delegate function, object cancellationToken = null) => function();
-    public static object[] WhenAll(params object[] tasks) => tasks;
+    public static object Run(Delegate function, object cancellationToken = null) => Analyzer.Spawn(function);
+    public static object Delay(object delay, object cancellationToken = null) => Analyzer.Sleep();
+    public static object[] WhenAll(params object[] tasks) => tasks.Select(task => Analyzer.Await(task));
+    public static void WaitAll(params object[] tasks) => WhenAll(tasks);
+}
+
+static class Thread
+{
+    public static void Sleep(object timeout) => Analyzer.Sleep();
 }
 
 static class ValueTask

@@ -1,8 +1,8 @@
 //! The collections' own methods.
 
 use super::collections::{
-    add, contains, element_type, entry_key, folded, forget, is_set, look_up, pay_for_scan,
-    presence, size, typed_key,
+    add, contains, element_type, entry_key, folded, is_set, look_up, pay_for_scan, presence, size,
+    typed_key,
 };
 use super::ordering;
 use crate::engine::{Flow, Kind, ObjectId, Value};
@@ -10,35 +10,6 @@ use crate::runtime::{
     Invocation, Machine, binary, convert, default_of, get_item, set_item, throw, type_of,
     write_through,
 };
-
-const CHANGES_RECEIVER: [&str; 12] = [
-    "Add", "Insert", "Remove", "Try", "GetOr", "Sort", "Reverse", "Set", "Clear", "Fill", "Move",
-    "Replace",
-];
-const CHANGES_ARGUMENT: &[&str] = &[
-    "Sort",
-    "Reverse",
-    "Fill",
-    "Clear",
-    "Copy",
-    "ConstrainedCopy",
-    "CopyTo",
-    "TryCopyTo",
-    "Shuffle",
-];
-
-/// Puts in doubt the collections that a method without a model may change, going by its name.
-pub fn forget_touched(m: &mut Machine, call: &Invocation, owner: &str, result: &Value) {
-    let name = call.name.as_str();
-    if CHANGES_RECEIVER.iter().any(|start| name.starts_with(start)) || name.ends_with("With") {
-        forget(m, &call.arguments.this, result);
-    }
-    if CHANGES_ARGUMENT.contains(&name)
-        && (owner == "Array" || name.ends_with("To") || name == "Shuffle")
-    {
-        call.arguments.positional.iter().for_each(|argument| forget(m, argument, result));
-    }
-}
 
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     let name = call.name.as_str();
@@ -59,12 +30,19 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     let first = if name == "Remove" { typed_key(m, id, &first)? } else { first };
     let result = match (name, call.arguments.positional.len(), is_map) {
         ("Add", 1, _) => add(m, id, first)?,
-        // Elsewhere the error would end start-up, so the key cannot have been there.
         ("Add", 2, true)
-            if m.is_closely_guarded()
-                && look_up(m, id, &first)?.is_some_and(|entry| entry.doubt().is_none()) =>
+            if m.has_handler()
+                && let Some(entry) = look_up(m, id, &first)? =>
         {
-            return Err(throw(m, "ArgumentException", "a key is already in the dictionary"));
+            match entry.doubt() {
+                None => {
+                    return Err(throw(m, "ArgumentException", "a key is already in the dictionary"));
+                }
+                Some(cause) => {
+                    m.may_fail(cause);
+                    set_item(m, this.clone(), first, second)?
+                }
+            }
         }
         ("Add" | "set_Item" | "SetItem", 2, _) => set_item(m, this.clone(), first, second)?,
         ("get_Item", 1, _) if is_map || first.as_str().is_none() => {
@@ -78,9 +56,11 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         ("ContainsKey", 1, true) => return Ok(Some(presence(look_up(m, id, &first)?.as_ref()))),
         ("TryGetValue" | "TryGetProperty" | "TryGetPropertyValue", 2, true) => {
             let entry = look_up(m, id, &first)?;
-            let value = entry
-                .clone()
-                .map_or_else(|| default_of(m, &element_type(m, &this)), Value::present);
+            let default = default_of(m, &element_type(m, &this));
+            let value = match &entry {
+                Some(Value::Maybe(maybe)) => m.any_of([maybe.value.clone(), default], &maybe.guard),
+                entry => entry.clone().unwrap_or(default),
+            };
             write_through(m, second, value)?;
             return Ok(Some(presence(entry.as_ref())));
         }
@@ -137,8 +117,11 @@ fn remove(m: &mut Machine, id: ObjectId, unwanted: &Value) -> Flow {
     let unwanted = folded(m, id, unwanted);
     let mut items = m.items(&id.into())?;
     for at in 0..items.len() {
-        let inner = if let Value::Maybe(maybe) = &items[at] { &maybe.value } else { &items[at] };
+        let inner = items[at].inner();
         match binary(m, "==", folded(m, id, inner), unwanted.clone())? {
+            Value::Bool(true) if let Some(cause) = was_present.doubt() => {
+                items[at] = items[at].clone().maybe(cause)
+            }
             Value::Bool(true) => {
                 items.remove(at);
                 break;

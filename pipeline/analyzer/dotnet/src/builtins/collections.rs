@@ -4,14 +4,12 @@ use std::rc::Rc;
 
 use super::ordering;
 use super::strings::ignores_case;
-use crate::engine::{
-    Arguments, Cause, Flow, Key, Kind, Map, ObjectId, Str, Type, Unknown, Value, limits,
-};
+use crate::engine::{Arguments, Flow, Key, Kind, Map, ObjectId, Str, Type, Unknown, Value, limits};
 use crate::project::types::Ty;
 use crate::runtime::operators::{compares_by_value, equals};
 use crate::runtime::{
-    Invocation, Machine, Net, call_instance, convert, default_of, get_member, narrow, record,
-    throw, type_object, type_of, unknown_from_any,
+    Invocation, Machine, Net, call_instance, convert, default_of, get_member, is_called_by_package,
+    narrow, record, throw, type_object, type_of, unknown_from_any,
 };
 
 const IGNORES_CASE: &str = "<ignores case>";
@@ -132,7 +130,7 @@ pub fn fill(m: &mut Machine, arguments: &Arguments) -> Flow {
         } else if value.as_object().is_some() && crate::runtime::enum_number(m, &value).is_none() {
             forget(
                 m,
-                &id.into(),
+                id,
                 &crate::runtime::unmodelled(m, "this argument of a collection's constructor"),
             );
         }
@@ -145,33 +143,15 @@ pub fn size(m: &Machine, value: &Value) -> Option<usize> {
     object.list().map(Vec::len).or(object.map().map(Map::len))
 }
 
-pub fn doubt_entries_after(m: &mut Machine, collection: &Value, kept: usize, guard: &Rc<Cause>) {
-    let Some(id) = collection.as_object().filter(|_| size(m, collection) > Some(kept)) else {
-        return;
-    };
-    let doubt = |entry: &mut Value| *entry = entry.clone().maybe(guard);
-    match &mut m.heap.edit(id).kind {
-        Kind::List(items) => items.iter_mut().skip(kept).for_each(doubt),
-        Kind::Map(entries) => {
-            entries.values_mut().skip(kept).map(|(_, value)| value).for_each(doubt)
-        }
-        _ => {}
-    }
-}
-
 /// After a change that is not modelled, nothing in a collection is certain.
-pub fn forget(m: &mut Machine, collection: &Value, unknown: &Value) {
-    if let (Some(id), Some(cause)) =
-        (collection.as_object().filter(|_| size(m, collection).is_some()), unknown.doubt())
-    {
-        doubt_entries_after(m, collection, 0, cause);
-        let object = m.heap.edit(id);
-        object.open = Some(cause.clone());
-        object.list_mut().into_iter().for_each(|items| items.push(Value::any_entries(cause)));
-    }
+fn forget(m: &mut Machine, id: ObjectId, unknown: &Value) {
+    unknown.doubt().into_iter().for_each(|cause| m.forget(id, cause));
 }
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
+    if m.is_query(iterable) {
+        return m.items_of_query(iterable);
+    }
     if let Value::Str(text) = iterable {
         let half = || unknown_from_any(m, &[], Type::Text, "half of a surrogate pair");
         let unit =
@@ -227,7 +207,10 @@ fn entries(
 ) -> Vec<Value> {
     let stored = m.heap[id].map().cloned().unwrap_or_default();
     let open = m.heap[id].open.clone();
-    let made = stored.into_values().map(|(key, value)| match value {
+    let stray = open.as_ref().zip(m.heap[id].strays.as_deref()).map(|(cause, value)| {
+        (Unknown::new(cause.clone(), Type::Defined).into(), value.clone().maybe(cause))
+    });
+    let made = stored.into_values().chain(stray).map(|(key, value)| match value {
         Value::Maybe(maybe) => make(m, key, maybe.value.clone()).maybe(&maybe.guard),
         value => make(m, key, value),
     });
@@ -258,7 +241,16 @@ pub fn entry_key(m: &Machine, id: ObjectId, key: &Value) -> Option<Key> {
 /// The entry under a key: None when it is surely absent, and a `Maybe` when it may be.
 pub fn look_up(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<Option<Value>> {
     let key = &typed_key(m, id, key)?;
-    let entry = find_entry(m, id, key);
+    let entry = match (find_entry(m, id, key), m.heap[id].unlisted()) {
+        // Another key may equal this one, or another value may have been put under it.
+        (Some(Value::Maybe(maybe)), _) if key.doubt().is_some() || is_value_key(m, key) => {
+            Some(m.read_anywhere(id, Some(maybe.value.clone()), &maybe.guard).maybe(&maybe.guard))
+        }
+        (Some(Value::Maybe(maybe)), Some(other)) => {
+            Some(m.any_of([maybe.value.clone(), other], &maybe.guard).maybe(&maybe.guard))
+        }
+        (entry, _) => entry,
+    };
     if entry.as_ref().is_none_or(|entry| entry.doubt().is_some()) || is_value_key(m, key) {
         pay_for_scan(m, id, key)?;
     }
@@ -306,7 +298,7 @@ pub fn contains(m: &mut Machine, id: ObjectId, wanted: &Value) -> Flow {
     let mut answer = Value::Bool(false);
     let wanted = folded(m, id, wanted);
     for item in m.items(&id.into())? {
-        let inner = if let Value::Maybe(maybe) = &item { &maybe.value } else { &item };
+        let inner = item.inner();
         match equals(m, &folded(m, id, inner), &wanted) {
             Some(true) if !matches!(item, Value::Maybe(_)) => return Ok(true.into()),
             Some(false) => {}
@@ -361,23 +353,44 @@ fn position(m: &Machine, index: &Value, length: usize) -> Option<usize> {
     }
 }
 
+fn is_range(m: &Machine, index: &Value) -> bool {
+    type_of(m, index).is_some_and(|ty| ty.is("Range"))
+}
+
 pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
+    if object.has_alternatives() {
+        return m.split_defined(&object, &mut |m, one| get_item(m, one, index.clone()));
+    }
     let object = narrow(m, object);
     if let Some(id) = object.as_object().filter(|&id| m.heap[id].map().is_some()) {
+        let is_json = type_of(m, &object).is_some_and(|ty| ty.is("JsonObject"));
         return match look_up(m, id, &index)? {
-            Some(Value::Maybe(maybe)) => Ok(maybe.value.clone()),
+            Some(entry @ Value::Maybe(_)) if is_json => Ok(entry.present()),
+            Some(Value::Maybe(maybe)) => {
+                m.may_fail(&maybe.guard);
+                Ok(maybe.value.clone())
+            }
             Some(value) => Ok(value),
-            None if type_of(m, &object).is_some_and(|ty| ty.is("JsonObject")) => Ok(Value::Null),
+            None if is_json => Ok(Value::Null),
             None => Err(throw(m, "KeyNotFoundException", "a key is not in the dictionary")),
         };
     }
     if object.as_str().is_none() && (size(m, &object).is_none() || index.as_str().is_some()) {
         return call_instance(m, Invocation::new("get_Item", object, [index]));
     }
-    if let Some(doubt) = ordering::doubt(m, &object) {
-        return Ok(doubt);
-    }
     let items = m.items(&object)?;
+    let any_item = |m: &mut Machine, doubt: &Value| {
+        let (Some(id), Some(cause), false) =
+            (object.as_object(), doubt.doubt(), is_range(m, &index))
+        else {
+            return doubt.clone();
+        };
+        m.may_fail(cause);
+        m.read_anywhere(id, None, cause)
+    };
+    if let Some(doubt) = ordering::doubt(m, &object) {
+        return Ok(any_item(m, &doubt));
+    }
     let in_doubt = items.iter().position(|item| matches!(item, Value::Maybe(_)));
     let bounds = index.as_object().and_then(|id| {
         Some([m.heap[id].properties.named("Start")?, m.heap[id].properties.named("End")?])
@@ -396,17 +409,22 @@ pub fn get_item(m: &mut Machine, object: Value, index: Value) -> Flow {
         }
         (Some(Some(slice)), _) => Ok(list(m, slice.to_vec())),
         (_, Some(Some(item))) => Ok(item.clone()),
-        (None, None) => Ok(unknown_from_any(
-            m,
-            &[&index, in_doubt.map_or(&index, |at| &items[at])],
-            Type::Any,
-            "this index",
-        )),
+        (None, None) => {
+            let inputs = [&index, in_doubt.map_or(&index, |at| &items[at])];
+            Ok(any_item(m, &unknown_from_any(m, &inputs, Type::Any, "this index")))
+        }
+        _ if type_of(m, &object).is_some_and(|ty| ty.is("List")) => {
+            Err(throw(m, "ArgumentOutOfRangeException", "an index is out of range"))
+        }
         _ => Err(throw(m, "IndexOutOfRangeException", "an index is out of range")),
     }
 }
 
 pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> Flow {
+    if object.has_alternatives() {
+        return m
+            .split_defined(&object, &mut |m, one| set_item(m, one, index.clone(), value.clone()));
+    }
     let object = narrow(m, object);
     let (Some(id), Some(length)) = (object.as_object(), size(m, &object)) else {
         return call_instance(m, Invocation::new("set_Item", object, [index, value.clone()]))
@@ -416,6 +434,10 @@ pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> F
     let index = typed_key(m, id, &index)?;
     if is_value_key(m, &index) {
         pay_for_scan(m, id, &index)?;
+    }
+    if let Some(cause) = index.doubt() {
+        m.write_anywhere(id, &value, cause);
+        return Ok(value);
     }
     let key = entry_key(m, id, &index);
     let at = position(m, &index, length);
@@ -431,29 +453,39 @@ pub fn set_item(m: &mut Machine, object: Value, index: Value, value: Value) -> F
         {
             items[at] = value.clone()
         }
-        _ => forget(m, &object, &unknown_from_any(m, &[&index], Type::Any, "this index")),
+        _ => forget(m, id, &unknown_from_any(m, &[&index], Type::Any, "this index")),
     }
     Ok(value)
 }
 
-pub fn member(m: &mut Machine, object: &Value, name: &str) -> Option<Value> {
-    let id = object.as_object().filter(|_| size(m, object).is_some())?;
+pub fn member(m: &mut Machine, object: &Value, name: &str) -> Flow<Option<Value>> {
+    let Some(id) = object.as_object().filter(|_| size(m, object).is_some()) else {
+        return Ok(None);
+    };
     let is_map = m.heap[id].map().is_some();
-    let values =
-        if is_map { entries(m, id, |_, _, value| value) } else { m.heap[id].list()?.clone() };
-    let in_doubt = values.iter().find(|value| matches!(value, Value::Maybe(_)));
-    Some(match name {
-        "Count" | "Length" | "IsEmpty" if in_doubt.is_some() => {
-            unknown_from_any(m, &[in_doubt?], Type::Defined, "")
+    let values = move |m: &mut Machine| match m.heap[id].list() {
+        Some(items) => items.clone(),
+        None => entries(m, id, |_, _, value| value),
+    };
+    Ok(Some(match name {
+        "Count" | "Length" | "IsEmpty" => {
+            let values = values(m);
+            match values.iter().find(|value| matches!(value, Value::Maybe(_))) {
+                Some(in_doubt) => unknown_from_any(m, &[in_doubt], Type::Defined, ""),
+                None if name == "IsEmpty" => values.is_empty().into(),
+                None => Value::Int(values.len() as i64),
+            }
         }
-        "Count" | "Length" => Value::Int(values.len() as i64),
-        "IsEmpty" => values.is_empty().into(),
         "Keys" | "Values" if is_map || name == "Values" => {
-            let items = if name == "Keys" { entries(m, id, |_, key, _| key) } else { values };
-            let view = list(m, items);
-            ordering::inherit(m, &view, object);
-            view
+            let shows_keys = name == "Keys";
+            let work = move |m: &mut Machine| {
+                let items = if shows_keys { entries(m, id, |_, key, _| key) } else { values(m) };
+                let view = list(m, items);
+                ordering::inherit(m, &view, &id.into());
+                Ok(view)
+            };
+            if is_called_by_package(m) { m.query(Rc::new(work))? } else { work(m)? }
         }
-        _ => return None,
-    })
+        _ => return Ok(None),
+    }))
 }

@@ -10,8 +10,8 @@ use crate::libraries::schema;
 use crate::project::MODELS;
 use crate::project::types::Category;
 use crate::runtime::{
-    Machine, Special, call_delegate, concatenate, construct, default_of, enum_members, list,
-    special, type_of, unknown_from_any,
+    Machine, Special, call_delegate, concatenate, construct, default_of, enum_members, escape,
+    list, special, tasks, type_of, unknown_from_any,
 };
 
 pub fn command_line(m: &mut Machine) -> Value {
@@ -45,26 +45,21 @@ pub fn is_plumbing(m: &Machine, value: &Value) -> bool {
 /// command's action.
 pub fn run_deferred(m: &mut Machine) -> Flow<()> {
     const MOST_CALLBACKS: usize = 32;
-    for at in 0..MOST_CALLBACKS {
-        let Some(callback) = m.seen.deferred.get(at).cloned().filter(|_| m.seen.servers.is_empty())
-        else {
+    for _ in 0..MOST_CALLBACKS {
+        if m.seen.deferred.is_empty() || !m.seen.servers.is_empty() {
             break;
-        };
+        }
+        let callback = m.seen.deferred.remove(0);
         let Some(Special::Delegate(delegate)) = special(m, &callback) else { continue };
         m.place = delegate.methods[0].place;
         let guard = m.cause(
             cause::UNMODELLED_LIBRARY,
             "depends on what a library without a model passes to this callback",
         );
-        let arguments: Vec<Value> = delegate.methods[0]
-            .parameters
-            .iter()
-            .map(|_| Unknown::new(guard.clone(), Type::Defined).into())
-            .collect();
-        match call_delegate(m, &callback, Arguments::new(Value::Null, arguments)) {
-            Err(halt @ Signal::Halt(_)) => return Err(halt),
-            _ => m.seen.assumed.extend((!m.seen.servers.is_empty()).then_some(guard)),
-        }
+        let argument = Unknown::new(guard.clone(), Type::Defined).into();
+        let result = m.to_any_end(&mut |m| escape::call_with(m, &callback, &argument));
+        m.seen.assumed.extend((!m.seen.servers.is_empty()).then_some(guard));
+        result?;
     }
     Ok(())
 }
@@ -89,6 +84,16 @@ fn note_missing_projects(m: &mut Machine) {
 }
 
 pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
+    // These ask which object they are given.
+    if arguments.get(0).has_alternatives()
+        && matches!(name, "Sort" | "Refill" | "OrderDoubt" | "DoubtWhole")
+    {
+        return m.split(&arguments.get(0), &mut |m, one| {
+            let mut arguments = arguments.clone();
+            arguments.positional[0] = one;
+            call(m, name, arguments)
+        });
+    }
     let first = arguments.get(0);
     let second = arguments.get(1);
     let context = m.runtime.context.clone();
@@ -107,6 +112,18 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         ("NoteMissingProjects", ..) => {
             note_missing_projects(m);
             Value::Null
+        }
+        ("Spawn", ..) => tasks::spawn(m, &first)?,
+        ("Await", ..) => tasks::wait(m, first)?,
+        ("Sleep", ..) => {
+            const REASON: &str = "depends on whether the lists are asked for during a delay";
+            m.may_be_late(REASON).map(|_| m.unknown(cause::ORDER, REASON))?
+        }
+        ("UnlessFailing", ..) => {
+            match m.holding_failures(&mut |m| call_delegate(m, &first, Arguments::default())).0 {
+                Err(Signal::Throw(_)) => second,
+                result => result?,
+            }
         }
         ("Block", ..) => {
             return Err(Signal::Halt(Halt::Listed));

@@ -1,6 +1,6 @@
 //! JSON values, which are plain lists and maps, and what is sent on the wire.
 
-use crate::engine::{Flow, Hint, Kind, ObjectId, Str, Type, Value, View, cause};
+use crate::engine::{Extent, Flow, Hint, Kind, ObjectId, Str, Type, Value, View, cause};
 use crate::runtime::{
     Machine, Special, concatenate, list, map, special, type_of, unknown_from_any, unmodelled,
 };
@@ -105,6 +105,14 @@ pub fn serialize(m: &mut Machine, value: &Value, naming: Option<Naming>, omits_n
     let id = match value {
         Value::Maybe(maybe) => {
             return Ok(serialize(m, &maybe.value, naming, omits_null)?.maybe(&maybe.guard));
+        }
+        _ if value.has_alternatives() => {
+            return m.split(value, &mut |m, one| serialize(m, &one, naming, omits_null));
+        }
+        _ if m.is_query(value) => {
+            return m.read_query(value, Extent::Whole, &mut |m, items| {
+                serialize(m, &items, naming, omits_null)
+            });
         }
         Value::Object(id) if special(m, value).is_none() => *id,
         Value::Object(_) => return Ok(unmodelled(m, "the JSON form of this object")),

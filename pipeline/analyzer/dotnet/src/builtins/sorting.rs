@@ -84,25 +84,6 @@ impl Sort {
         Ok(order.map(|order| if self.is_descending { order.reverse() } else { order }))
     }
 
-    /// A merge sort of its own, because a comparison may fail, be unknown or contradict another.
-    fn merged(&self, m: &mut Machine, rows: &[Row]) -> Flow<Option<Vec<Row>>> {
-        if rows.len() < 2 {
-            return Ok(Some(rows.to_vec()));
-        }
-        let (left, right) = rows.split_at(rows.len() / 2);
-        let (Some(left), Some(right)) = (self.merged(m, left)?, self.merged(m, right)?) else {
-            return Ok(None);
-        };
-        let mut left = left.into_iter().peekable();
-        let mut right = right.into_iter().peekable();
-        let mut all = Vec::new();
-        while let (Some(a), Some(b)) = (left.peek(), right.peek()) {
-            let Some(order) = self.order(m, a, b)? else { return Ok(None) };
-            all.extend(if order.is_gt() { right.next() } else { left.next() });
-        }
-        Ok(Some(all.into_iter().chain(left).chain(right).collect()))
-    }
-
     fn rows(&self, m: &mut Machine, source: &Value, entries: &[Value]) -> Flow<Option<Vec<Row>>> {
         let ranks = source.as_object().and_then(|id| {
             m.heap[m.heap[id].properties.named(RANKS)?.as_object()?].list().cloned()
@@ -115,8 +96,7 @@ impl Sort {
                 Some(0)
             };
             let Some(rank) = rank else { return Ok(None) };
-            let mut key =
-                if let Value::Maybe(maybe) = entry { maybe.value.clone() } else { entry.clone() };
+            let mut key = entry.inner().clone();
             if !self.key.is_nullish() && key.doubt().is_none() {
                 key = call_delegate(m, &self.key, Arguments::new(Value::Null, [key]))?;
             }
@@ -130,7 +110,10 @@ impl Sort {
         let entries = m.items(source)?;
         let doubt = unknown_from_any(m, &[], Type::Defined, "the order of this sort");
         let rows = match self.rows(m, source, &entries)? {
-            Some(rows) => self.merged(m, &rows)?,
+            Some(rows) => {
+                let order = m.sort(rows.len(), &mut |m, a, b| self.order(m, &rows[a], &rows[b]))?;
+                order.map(|order| order.into_iter().map(|at| rows[at].clone()).collect::<Vec<_>>())
+            }
             None => None,
         };
         let Some(rows) = rows else {

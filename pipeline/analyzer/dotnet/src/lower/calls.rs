@@ -8,6 +8,7 @@ use super::{LateType, Lowerer, load};
 use crate::engine::{Argument, Arguments, Flow, Frame, Place, Str, Value};
 use crate::project::types::{Node, Ty};
 use crate::runtime::{self, Invocation, Machine, Net, Written};
+use crate::syntax::literals;
 use crate::syntax::names::{Path, simple_name};
 use crate::syntax::tree::Syntax;
 
@@ -139,6 +140,10 @@ impl Lowerer {
             function.field("expression").and_then(|before| self.evident_type(&before))
         } else {
             enclosing.clone()
+        };
+        let receiver = match name.as_str() {
+            "ToString" if is_access => literals::printed(receiver, receiver_type.as_ref()),
+            _ => receiver,
         };
         let positional = node
             .field("arguments")

@@ -68,11 +68,13 @@ impl Lowerer {
             | "raw_string_literal"
             | "character_literal" => literal(literals::string(node.text()).map(Value::from)),
             "interpolated_string_expression" => self.interpolated(node),
+            "await_expression" => {
+                Node::unary(runtime::tasks::wait, self.operand(node.children().last()))
+            }
             "this" | "base" => self.this(),
             "identifier" | "generic_name" => self.identifier(&simple_name(node), node.place()),
             "parenthesized_expression"
             | "checked_expression"
-            | "await_expression"
             | "argument"
             | "expression_element"
             | "collection_element" => self.operand(node.children().last()),
@@ -113,6 +115,15 @@ impl Lowerer {
                     }
                     sign @ ("==" | "!=") if self.compares_nullable_with_default(node) => {
                         operator(sign, left, Node::Constant(Value::Null))
+                    }
+                    sign @ ("==" | "!=") if self.compares_objects(node) => {
+                        let are_equal =
+                            Node::binary(runtime::operators::boxes_are_equal, left, right);
+                        if sign == "==" {
+                            are_equal
+                        } else {
+                            Node::unary(Machine::negate, are_equal)
+                        }
                     }
                     sign => self.combine(sign, left, right),
                 }
@@ -172,7 +183,7 @@ impl Lowerer {
                     vec![("Start".into(), self.operand(start)), ("End".into(), self.operand(end))];
                 self.record("Range", bounds)
             }
-            "query_expression" => self.query(node),
+            "query_expression" => self.query_expression(node),
             _ => self
                 .creation(node)
                 .map_or_else(|| self.unsupported(node), |created| Node::at(node.place(), created)),
@@ -186,6 +197,13 @@ impl Lowerer {
         let rest = lower(self);
         self.receiver = outer;
         Node::branch(is_null(Node::store(slot, value)), Node::Constant(Value::Null), rest)
+    }
+
+    fn compares_objects(&self, node: &Syntax) -> bool {
+        let is_object = |side| {
+            node.field(side).and_then(|it| self.evident_type(&it)).is_some_and(|ty| ty.is("Object"))
+        };
+        is_object("left") || is_object("right")
     }
 
     fn compares_nullable_with_default(&self, node: &Syntax) -> bool {
@@ -257,7 +275,7 @@ impl Lowerer {
     }
 
     /// `from`, `where`, `let` and `select` run as loops.
-    fn query(&mut self, node: &Syntax) -> Node {
+    fn query_expression(&mut self, node: &Syntax) -> Node {
         let clauses: Vec<Syntax> = node.children().collect();
         if !clauses.iter().all(|clause| {
             matches!(clause.kind(), "from_clause" | "where_clause" | "let_clause" | "select_clause")
@@ -268,13 +286,11 @@ impl Lowerer {
                 node.place(),
             );
         }
-        let results = self.temporary();
-        let start = Node::store(results, Node::custom(|m, _| Ok(runtime::list(m, Vec::new()))));
-        Node::sequence(vec![
-            start,
-            self.in_block(|lowerer| lowerer.clauses(&clauses, results)),
-            Node::Load(results),
-        ])
+        self.query(|lowerer| {
+            let results = lowerer.temporary();
+            let start = Node::store(results, Node::custom(|m, _| Ok(runtime::list(m, Vec::new()))));
+            Node::sequence(vec![start, lowerer.clauses(&clauses, results), Node::Load(results)])
+        })
     }
 
     fn clauses(&mut self, clauses: &[Syntax], results: Slot) -> Node {

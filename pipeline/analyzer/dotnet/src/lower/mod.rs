@@ -13,8 +13,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::engine::{self, Flow, Frame, Function, Label, Place, Slot, Str, Value, cause, limits};
-use crate::project::Program;
 use crate::project::types::{Code, FIRST_PARAMETER, Form, Method, Node, Parameter, Ty};
+use crate::project::{MODELS, Program};
 use crate::runtime::{self, Machine, Net};
 use crate::syntax::members::Reader;
 use crate::syntax::names::Scope;
@@ -235,17 +235,23 @@ impl Lowerer {
         } else {
             Some(returns.clone())
         };
-        let value = match node.kind() {
-            "block" if !node.own_descendants("yield_statement").is_empty() => {
-                let slot = self.declare(YIELDED, Ty::inferred());
+        let result = result.unwrap_or_else(Ty::inferred);
+        let is_iterator =
+            node.kind() == "block" && !node.own_descendants("yield_statement").is_empty();
+        if is_iterator {
+            return self.query(|lowerer| {
+                let slot = lowerer.declare(YIELDED, Ty::inferred());
                 let start =
                     Node::store(slot, Node::custom(|m, _| Ok(runtime::list(m, Vec::new()))));
-                Node::sequence(vec![
+                let items = Node::sequence(vec![
                     start,
-                    Node::labeled(engine::RETURN, self.statement(node)),
+                    Node::labeled(engine::RETURN, lowerer.statement(node)),
                     Node::Load(slot),
-                ])
-            }
+                ]);
+                lowerer.typed(runtime::convert, items, result)
+            });
+        }
+        let value = match node.kind() {
             "block" => Node::labeled(
                 engine::RETURN,
                 Node::sequence(vec![self.statement(node), Node::Constant(Value::Null)]),
@@ -253,7 +259,28 @@ impl Lowerer {
             "arrow_expression_clause" => self.operand(node.first()),
             _ => self.expression(node),
         };
-        self.typed(runtime::convert, value, result.unwrap_or_else(Ty::inferred))
+        let value = self.typed(runtime::convert, value, result);
+        if node.kind() != "await_expression" && node.own_descendants("await_expression").is_empty()
+        {
+            return value;
+        }
+        Node::custom(move |m, frame| runtime::tasks::run_async(m, &mut |m| m.eval(&value, frame)))
+    }
+
+    /// Code that gives a list, and runs only when that is read. A model's runs at once.
+    pub fn query(&mut self, lower: impl FnOnce(&mut Self) -> Node) -> Node {
+        if self.scope.unit == MODELS {
+            return self.in_block(lower);
+        }
+        let receiver = self.receiver.take();
+        let (slots, body) = self.in_frame(lower);
+        self.receiver = receiver;
+        let body = Rc::new(Node::Scope(slots, Box::new(body)));
+        Node::custom(move |m, frame| {
+            let body = body.clone();
+            let frame = frame.clone();
+            m.query(Rc::new(move |m| m.eval(&body, &frame)))
+        })
     }
 
     /// A lambda or local function, as a delegate.

@@ -3,14 +3,14 @@
 use super::typing::element_type;
 use super::{Lowerer, YIELDED};
 use crate::builtins::ordering;
-use crate::engine::{Loop, RETURN, Slot, Try, Value};
+use crate::engine::{Extent, Loop, RETURN, Slot, Try, Value, cause};
 use crate::project::types::{Node, Ty};
 use crate::runtime;
 use crate::syntax::tree::Syntax;
 
 const CAUGHT: &str = "<caught>";
 /// Each `using` declaration nests the rest of its block.
-const MOST_RESOURCES: usize = 16;
+const MOST_RESOURCES: usize = 64;
 
 fn disposing(body: Node, resources: Vec<Slot>) -> Node {
     let disposals =
@@ -39,11 +39,14 @@ impl Lowerer {
                     functions.push(Node::store(lowerer.slot_of(&node.name()), closure));
                 } else {
                     rest.push(lowerer.statement(node));
-                    if node.kind() == "local_declaration_statement"
-                        && node.has("using")
-                        && resources.len() < MOST_RESOURCES
-                    {
+                    let is_resource =
+                        node.kind() == "local_declaration_statement" && node.has("using");
+                    if is_resource && resources.len() < MOST_RESOURCES {
                         resources.push((rest.len(), lowerer.declared_slots(node)));
+                    } else if is_resource {
+                        let reason =
+                            format!("a block has more than {MOST_RESOURCES} `using` declarations");
+                        rest.push(Node::skipped(cause::LIMIT, reason, node.place()));
                     }
                 }
             }
@@ -219,10 +222,13 @@ impl Lowerer {
             let depth = self.frame_count();
             let each =
                 Node::Each(item, Box::new([Node::Load(source), self.turn(node, Some(item))]));
-            let items = Node::store(source, items);
+
             return Node::custom(move |m, frame| {
-                let source = m.eval(&items, frame)?;
-                ordering::walk(m, &source, frame, depth, |m| m.eval(&each, frame))
+                let items = m.eval(&items, frame)?;
+                m.read_query(&items, Extent::Whole, &mut |m, items| {
+                    m.store(frame, source, items.clone());
+                    ordering::walk(m, &items, frame, depth, |m| m.eval(&each, frame))
+                })
             });
         }
         let clauses =

@@ -127,6 +127,12 @@ impl Lowerer {
             "member_access_expression" => {
                 self.field_type(&self.owner_type(&node, depth)?, &node.name())?
             }
+            "element_access_expression"
+                if inner(node.field("expression"))
+                    .is_some_and(|ty| ty.is_any(&["JsonObject", "JsonArray", "JsonNode"])) =>
+            {
+                Ty::external("JsonNode")
+            }
             "element_access_expression" => {
                 inner(node.field("subscript")?.first()).filter(Ty::is_integer)?;
                 element_type(&inner(node.field("expression"))?)?

@@ -58,7 +58,7 @@ pub struct Program {
 
 impl Program {
     pub fn new(projects: Vec<Project>, sources: Rc<Sources>) -> Rc<Program> {
-        let models = Files::paths("", "").into_iter().filter_map(|path| {
+        let models = Files::paths("", ".cs").into_iter().filter_map(|path| {
             let source = Files::source(&path)?;
             Some((path, source.as_bytes().into()))
         });

@@ -3,15 +3,50 @@
 use std::rc::Rc;
 
 use super::conversions::fit;
+use super::escape::call_unknown;
 use super::overloads::{Bound, Written, choose, infer, methods_seen_from};
 use super::{
-    Bindings, Machine, Special, View, convert, default_of, external, get_member, get_static, list,
-    make, members, narrow, operators, record, set_field, special, statics, type_info, type_object,
-    type_of, write_through,
+    Bindings, Machine, Special, View, convert, default_of, get_member, get_static, list, make,
+    members, narrow, operators, record, set_field, special, statics, tasks, type_object, type_of,
 };
 use crate::builtins::{collection_methods, collections, host, reflection, strings};
-use crate::engine::{Arguments, Flow, Frame, Kind, Str, Type, Unknown, Value, cause};
-use crate::project::types::{CONSTRUCTOR, Category, Code, Form, Method, Ty};
+use crate::engine::{Arguments, Extent, Flow, Frame, Kind, Str, Value, cause};
+use crate::project::types::{CONSTRUCTOR, Category, Code, Method, Ty};
+
+/// The queries that do no work until they are read.
+const STAGES: &[&str] = &[
+    "Append",
+    "Cast",
+    "Concat",
+    "Distinct",
+    "Except",
+    "OfType",
+    "Order",
+    "OrderBy",
+    "OrderByDescending",
+    "OrderDescending",
+    "Prepend",
+    "Select",
+    "SelectMany",
+    "Skip",
+    "Take",
+    "ThenBy",
+    "ThenByDescending",
+    "Union",
+    "Where",
+];
+/// The methods that may leave the rest of a query unread.
+const STOP_EARLY: &[&str] = &[
+    "All",
+    "Any",
+    "Contains",
+    "ElementAt",
+    "First",
+    "FirstOrDefault",
+    "GetEnumerator",
+    "Take",
+    "TakeWhile",
+];
 
 pub struct Invocation {
     pub name: Str,
@@ -27,6 +62,16 @@ impl Invocation {
 
     pub fn of(name: Str, types: Vec<Ty>, arguments: Arguments) -> Self {
         Invocation { name, types, arguments, written: None }
+    }
+
+    /// The same call on another receiver.
+    pub fn on(&self, this: Value) -> Self {
+        Invocation {
+            name: self.name.clone(),
+            types: self.types.clone(),
+            arguments: Arguments { this, ..self.arguments.clone() },
+            written: self.written.clone(),
+        }
     }
 }
 
@@ -98,7 +143,12 @@ fn invoke_bound(
     m.runtime.active.push(method.clone());
     let result = enter(m, body, slots, bindings, frame);
     m.runtime.active.pop();
-    result
+    // A model waits for every task that it is given.
+    if is_called_by_package(m) { result } else { tasks::finish(m, result?) }
+}
+
+pub fn is_called_by_package(m: &Machine) -> bool {
+    m.runtime.active.last().is_some_and(|method| method.place.is_some())
 }
 
 /// Calls a method that is already chosen, with an argument for each parameter.
@@ -109,7 +159,7 @@ pub fn invoke(m: &mut Machine, method: &Rc<Method>, owner: &Ty, call: Invocation
 }
 
 /// Gives the call back when the type has no such method.
-fn call_declared(
+pub fn call_declared(
     m: &mut Machine,
     ty: &Ty,
     call: Invocation,
@@ -175,7 +225,36 @@ fn call_built_in(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     Ok(None)
 }
 
-pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
+pub fn call_instance(m: &mut Machine, call: Invocation) -> Flow {
+    let this = call.arguments.this.clone();
+    let name = call.name.as_str();
+    // An extension method may take null.
+    if this.has_alternatives()
+        && m.runtime.program().extensions(&call.name).iter().any(|it| it.place.is_some())
+    {
+        return m.split(&this, &mut |m, one| call_instance(m, call.on(one)));
+    }
+    if this.has_alternatives() {
+        return m.split_defined(&this, &mut |m, one| call_instance(m, call.on(one)));
+    }
+    if tasks::is_pending(m, &this) && operators::WAITS.contains(&name) {
+        return tasks::finish(m, this);
+    }
+    let is_stage = STAGES.contains(&name)
+        && is_called_by_package(m)
+        && collections::size(m, &this).is_some()
+        && !type_of(m, &this).is_some_and(|ty| ty.is_own());
+    if !is_stage && !m.is_query(&this) {
+        return call_now(m, call);
+    }
+    let extent = if STOP_EARLY.contains(&name) { Extent::Part } else { Extent::Whole };
+    let work = move |m: &mut Machine| {
+        m.read_query(&this, extent, &mut |m, items| call_now(m, call.on(items)))
+    };
+    if is_stage { m.query(Rc::new(work)) } else { work(m) }
+}
+
+fn call_now(m: &mut Machine, mut call: Invocation) -> Flow {
     let receiver = call.arguments.this.clone();
     let this = narrow(m, receiver.clone());
     call.arguments.this = this.clone();
@@ -204,14 +283,9 @@ pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
         return Ok(result);
     }
     let extensions = m.runtime.program().extensions(&call.name);
-    let mut extended = Invocation {
-        name: call.name.clone(),
-        types: call.types.clone(),
-        arguments: call.arguments.clone(),
-        written: call.written.clone(),
-    };
+    let mut extended = call.on(Value::Null);
     extended.arguments.positional.insert(0, receiver);
-    extended.arguments.this = Value::Null;
+
     if let Some((at, bound)) = choose(m, &extensions, &extended, false) {
         return invoke_bound(m, &extensions[at], extended, bound, Vec::new(), None);
     }
@@ -232,49 +306,7 @@ pub fn call_instance(m: &mut Machine, mut call: Invocation) -> Flow {
             )
         }));
     }
-    call_unknown(m, &call, &ty.map_or_else(|| "an unknown".into(), |ty| ty.name))
-}
-
-/// A call into code without a model. A model can say what it means for its own object, in
-/// `Unmodelled`.
-fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
-    let this = &call.arguments.this;
-    let result = match this.doubt() {
-        Some(cause) => Unknown::new(cause.clone(), Type::Any).into(),
-        None if matches!(special(m, this), Some(Special::AwaitingType(..))) => {
-            super::abandon(m, this)
-        }
-        None => external(m, &format!("{owner}.{}", call.name)),
-    };
-    let named = call.arguments.named.iter().map(|(_, value)| value);
-    let values: Vec<Value> = call.arguments.positional.iter().chain(named).cloned().collect();
-    m.runtime.exposed.extend(call.types.iter().map(Ty::key));
-    for value in &values {
-        match special(m, value) {
-            Some(Special::Reference(_)) => {
-                write_through(m, value.clone(), result.clone())?;
-            }
-            Some(Special::Delegate(_)) => m.seen.deferred.push(value.clone()),
-            Some(Special::Type(ty)) => {
-                m.runtime.exposed.insert(ty.key());
-            }
-            _ if host::is_server_part(m, value) && !call.name.starts_with("ThrowIf") => {
-                m.seen.escapes.extend(result.doubt().cloned())
-            }
-            _ => {}
-        }
-    }
-    if let Some(ty) = type_of(m, this).filter(|ty| matches!(ty.form, Form::Model(_))) {
-        let types = call.types.iter().map(|ty| type_info(m, ty)).collect();
-        let details = [call.name.clone().into(), list(m, types), list(m, values), result.clone()];
-        if let Ok(answer) =
-            call_declared(m, &ty, Invocation::new("Unmodelled", this.clone(), details), true)
-        {
-            return answer;
-        }
-    }
-    collection_methods::forget_touched(m, call, owner, &result);
-    Ok(result)
+    call_unknown(m, &call, &ty.map_or_else(|| "Object".into(), |ty| ty.name))
 }
 
 pub fn call_delegate(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
@@ -288,6 +320,11 @@ fn call_generic_delegate(
     types: Vec<Ty>,
     arguments: Arguments,
 ) -> Flow {
+    if callee.has_alternatives() {
+        return m.split_defined(callee, &mut |m, one| {
+            call_generic_delegate(m, &one, types.clone(), arguments.clone())
+        });
+    }
     let Some(Special::Delegate(delegate)) = special(m, &narrow(m, callee.clone())) else {
         return call_unknown(
             m,
@@ -376,9 +413,7 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
                 &Invocation::of("new".into(), ty.arguments.to_vec(), arguments),
                 &ty.name,
             )?;
-            return Ok(result
-                .as_unknown()
-                .map_or(result.clone(), |unknown| unknown.derive(Type::Defined)));
+            return Ok(result.as_unknown().map_or(result.clone(), |unknown| unknown.defined()));
         }
         _ => {}
     }

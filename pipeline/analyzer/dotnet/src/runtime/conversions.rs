@@ -1,12 +1,12 @@
 //! Values meeting types: defaults, conversions, type tests and the fit of an argument.
 
 use super::{
-    Invocation, Machine, Special, call_instance, construct, get_static, intern, special,
+    Invocation, Machine, Special, call_instance, construct, escape, get_static, intern, special,
     type_object, type_of, unknown_from_any, unmodelled,
 };
 use crate::builtins::collections;
 use crate::builtins::collections::is_untyped;
-use crate::engine::{Arguments, Flow, Kind, Str, Type, Unknown, Value};
+use crate::engine::{Arguments, Flow, Kind, ObjectId, Str, Type, Unknown, Value};
 use crate::project::types::{Category, Form, Nullability, Ty};
 
 pub fn enum_value(m: &mut Machine, ty: &Ty, number: i64) -> Value {
@@ -76,6 +76,14 @@ pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         }
         Value::Int(number) if category == Some(Category::Enum) => enum_value(m, ty, *number),
         Value::Int(_) | Value::Str(_) if ty.is_own() => unmodelled(m, "a conversion operator"),
+        Value::Unknown(unknown) if escape::takes_type(unknown, ty) => escape::of_type(unknown, ty),
+        Value::Unknown(_)
+            if value.has_alternatives()
+                && value.objects().any(|id| needs_converting(m, id, category)) =>
+        {
+            m.split(&value, &mut |m, one| convert(m, one, ty))?
+        }
+        Value::Object(_) if m.is_query(&value) => value,
         Value::Maybe(maybe) => convert(m, maybe.value.clone(), ty)?.maybe(&maybe.guard),
         Value::Object(id) => match special(m, &value) {
             Some(Special::AwaitingType(create, frame)) => match super::made(m, *id) {
@@ -94,6 +102,12 @@ pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         },
         _ => value,
     })
+}
+
+fn needs_converting(m: &Machine, id: ObjectId, category: Option<Category>) -> bool {
+    category == Some(Category::Struct)
+        || is_untyped(m, id)
+        || matches!(special(m, &id.into()), Some(Special::AwaitingType(..)))
 }
 
 /// The compiler's own structs, such as state machines, are never meant to be copied.
@@ -193,11 +207,23 @@ pub fn cast(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         Value::Str(text) if ty.is_integer() => {
             Ok(Value::Int(text.chars().next().map_or(0, |c| c as i64)))
         }
-        _ => convert(m, value, ty),
+        _ => {
+            let value = convert(m, value, ty)?;
+            if m.has_handler()
+                && !value.is_nullish()
+                && !ty.is_primitive()
+                && !is_instance(m, value.clone(), ty)?.is(&true.into())
+            {
+                m.may_fail(&m.cause(crate::engine::cause::UNMODELLED_FEATURE, "a cast may fail"));
+            }
+            Ok(value)
+        }
     }
 }
-
 pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
+    if value.has_alternatives() {
+        return m.split(&value, &mut |m, one| is_instance(m, one, ty));
+    }
     if let Some(object) = value.as_unknown().and(super::narrow(m, value.clone()).as_object()) {
         let is_match = is_instance(m, object.into(), ty)?;
         return Ok(if matches!(is_match, Value::Bool(false)) {
@@ -209,7 +235,9 @@ pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     let answer = match (&value, type_of(m, &value)) {
         _ if value.is_nullish() => Some(false),
         (Value::Int(_) | Value::Float(_), Some(own)) if ty.is_integer() || ty.is_real() => {
+            // A number does not keep its width.
             Some(own.is_integer() == ty.is_integer())
+                .filter(|is_alike| !is_alike || own.name == ty.name)
         }
         (Value::Str(_), _) if ty.is("Char") => None,
         (_, Some(own)) if own.is_primitive() && !ty.is("Object") => Some(own.name == ty.name),

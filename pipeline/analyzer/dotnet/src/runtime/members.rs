@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::overloads::methods_named;
 use super::{
     Invocation, Machine, Reference, Special, call_instance, convert, default_of, delegate,
-    external, get_item, get_static, narrow, run, set_item, set_static, special, type_of,
+    external, get_item, get_static, narrow, run, set_item, set_static, special, tasks, type_of,
     unknown_from_any,
 };
 use crate::builtins::{collections, ordering, reflection, strings};
-use crate::engine::{self, Flow, Function, Kind, Place, Str, Type, Value};
+use crate::engine::{self, Extent, Flow, Function, Kind, Place, Str, Type, Value};
 use crate::project::types::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, Ty};
 
 /// The field, and the type that declares it.
@@ -46,6 +46,19 @@ pub fn stored(m: &Machine, object: &Value, name: &Str) -> Option<Value> {
 }
 
 pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
+    match name.as_str() {
+        "HasValue" if object.doubt().is_some() => {
+            return super::binary(m, "!=", object, Value::Null);
+        }
+        "Result" if tasks::is_pending(m, &object) => return tasks::finish(m, object),
+        _ if m.is_query(&object) => {
+            return m.read_query(&object, Extent::Whole, &mut |m, items| get_member(m, items, name));
+        }
+        _ if object.has_alternatives() => {
+            return m.split_defined(&object, &mut |m, one| get_member(m, one, name));
+        }
+        _ => {}
+    }
     let object = narrow(m, object);
     let ty = type_of(m, &object);
     if let (Value::Object(_), Some(ty)) = (&object, &ty) {
@@ -67,15 +80,23 @@ pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
         }
     }
     let is_model = ty.as_ref().is_some_and(|ty| matches!(ty.form, Form::Model(_)));
-    if let Some(found) =
-        reflection::member(m, &object, name)?.or_else(|| collections::member(m, &object, name))
-    {
+    if let Some(found) = reflection::member(m, &object, name)? {
+        return Ok(found);
+    }
+    if let Some(found) = collections::member(m, &object, name)? {
         return Ok(found);
     }
     Ok(match (name.as_str(), &object) {
         ("Length", Value::Str(text)) => Value::Int(strings::length(text)),
         ("HasValue", _) => return super::binary(m, "!=", object, Value::Null),
-        (_, Value::Unknown(unknown)) => unknown.derive(Type::Any),
+        (_, Value::Unknown(unknown)) => unknown.part(&format!(".{name}")).into(),
+        (_, Value::Null)
+            if m.has_handler()
+                && super::calls::is_called_by_package(m)
+                && !matches!(&**name, "Result" | "Value") =>
+        {
+            return Err(super::throw(m, "NullReferenceException", "a member of null is read"));
+        }
         // Tasks, nullable values and JSON documents stand for what they hold.
         (name, _) if matches!(name, "Result" | "Value" | "RootElement") && !is_model => object,
         (name, _)
@@ -112,6 +133,9 @@ pub fn method_group(m: &mut Machine, ty: &Ty, name: &str, this: &Value) -> Optio
 
 /// An object's stored value, whatever accessors there are.
 pub fn get_field(m: &mut Machine, object: Value, name: &Str) -> Flow {
+    if object.has_alternatives() {
+        return m.split_defined(&object, &mut |m, one| get_field(m, one, name));
+    }
     let object = narrow(m, object);
     let stored = object
         .as_object()
@@ -132,6 +156,9 @@ pub fn get_field(m: &mut Machine, object: Value, name: &Str) -> Flow {
 }
 
 pub fn set_member(m: &mut Machine, object: Value, name: &Str, value: Value) -> Flow {
+    if object.has_alternatives() {
+        return m.split_defined(&object, &mut |m, one| set_member(m, one, name, value.clone()));
+    }
     let object = narrow(m, object);
     match type_of(m, &object).and_then(|ty| find_field(m, &ty, name)) {
         Some((field, owner)) if field.modifiers.is_static => set_static(m, &owner, name, value),
@@ -144,11 +171,17 @@ pub fn set_member(m: &mut Machine, object: Value, name: &Str, value: Value) -> F
 }
 
 pub fn set_field(m: &mut Machine, object: Value, name: &Str, value: Value) -> Flow {
+    if object.has_alternatives() {
+        return m.split_defined(&object, &mut |m, one| set_field(m, one, name, value.clone()));
+    }
     let object = narrow(m, object);
     let value = match type_of(m, &object).and_then(|ty| find_field(m, &ty, name)) {
         Some((field, owner)) => convert(m, value, &field_type(m, &field, &owner))?,
         None => value,
     };
+    if let Value::Unknown(owner) = &object {
+        super::escape::store(m, &owner.part(&format!(".{name}")), &value)?;
+    }
     if let Value::Object(id) = object {
         if matches!(m.heap[id].kind, Kind::Special(Special::AwaitingType(..))) {
             super::abandon(m, &object);
@@ -166,7 +199,7 @@ pub fn set_field(m: &mut Machine, object: Value, name: &Str, value: Value) -> Fl
 /// What a reference points to. Any other value is itself.
 pub fn dereference(m: &mut Machine, value: Value) -> Flow {
     match special(m, &value) {
-        Some(Special::Reference(Reference::Slot(frame, index))) => Ok(frame.get(index)),
+        Some(Special::Reference(Reference::Slot(frame, index))) => Ok(m.heap.load(&frame, index)),
         Some(Special::Reference(Reference::Field(object, name))) => get_field(m, object, &name),
         Some(Special::Reference(Reference::Static(ty, name))) => get_static(m, &ty, &name),
         Some(Special::Reference(Reference::Item(list, index))) => get_item(m, list, index),
@@ -195,6 +228,9 @@ pub fn write_through(m: &mut Machine, reference: Value, value: Value) -> Flow {
 
 /// One part of a tuple, pair or positional record.
 pub fn component(m: &mut Machine, whole: Value, position: Value) -> Flow {
+    if whole.has_alternatives() {
+        return m.split_defined(&whole, &mut |m, one| component(m, one, position.clone()));
+    }
     let (Some(ty), &Value::Int(at)) = (type_of(m, &whole), &position) else {
         return Ok(unknown_from_any(m, &[&whole], Type::Any, "this deconstruction"));
     };
@@ -213,6 +249,9 @@ pub fn component(m: &mut Machine, whole: Value, position: Value) -> Flow {
 
 /// A shallow copy, as `with` makes.
 pub fn copy(m: &mut Machine, value: Value) -> Flow {
+    if value.has_alternatives() {
+        return m.split(&value, &mut copy);
+    }
     let Value::Object(id) = narrow(m, value.clone()) else { return Ok(value) };
     let original = m.heap[id].clone();
     let copy = m.allocate(original.parent, original.kind);
@@ -229,6 +268,9 @@ pub fn is_tuple(m: &Machine, value: &Value) -> bool {
 
 /// The end of a `using`. Only the package's own types do anything there.
 pub fn dispose(m: &mut Machine, value: Value) -> Flow {
+    if value.has_alternatives() {
+        return m.split(&value, &mut dispose);
+    }
     let Some(ty) = type_of(m, &value).filter(Ty::is_own) else { return Ok(Value::Null) };
     let name = ["Dispose", "DisposeAsync"]
         .into_iter()

@@ -1,15 +1,18 @@
 //! .NET's semantics on the shared evaluator.
 //!
-//! A task is its result, and a character is a text. An object's parent is its type.
+//! A character is a text. An object's parent is its type.
 
 mod calls;
 mod conversions;
+pub mod escape;
 mod hiding;
 mod members;
 pub mod operators;
 pub mod overloads;
 mod statics;
+pub mod tasks;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,15 +26,15 @@ pub use crate::builtins::reflection::{
 pub use crate::builtins::strings::concatenate;
 use crate::builtins::{collections, json, ordering};
 use crate::engine::{
-    self, Arguments, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario, Signal, Str, Type,
-    Unknown, Value, cause,
+    self, Arguments, Cause, Exposure, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario,
+    Signal, Str, Summaries, Type, Unknown, Value, cause,
 };
 use crate::front::Context;
 use crate::project::Program;
 use crate::project::types::{Field, Method, Ty, TypeId};
 pub use calls::{
     Invocation, allocate, call_delegate, call_instance, call_static, construct, initialize, invoke,
-    run, run_constructor,
+    is_called_by_package, run, run_constructor,
 };
 pub use conversions::{cast, convert, default_of, enum_members, enum_number, is_instance};
 pub use hiding::View;
@@ -53,11 +56,16 @@ pub struct Net {
     interned: FxHashMap<String, ObjectId>,
     /// Holds the static fields that have been written.
     statics: ObjectId,
-    initial_statics: FxHashMap<Str, statics::Initial>,
+    /// What each static field holds until it is written.
+    initial_statics: FxHashMap<Str, Value>,
     initialized: FxHashSet<(TypeId, String)>,
     /// Types that were handed to code without a model, which may have made or registered them.
     pub exposed: FxHashSet<String>,
     pub constructed: FxHashSet<TypeId>,
+    /// The program's objects that code without a model may hand back.
+    escaped: BTreeSet<ObjectId>,
+    /// Made once for each object, so that the engine sees when one is already running.
+    bound_methods: FxHashMap<ObjectId, Vec<Value>>,
     /// The methods that are running.
     pub active: Vec<Rc<Method>>,
     pub walk: Option<ordering::Walk>,
@@ -108,6 +116,8 @@ impl Net {
             initialized: FxHashSet::default(),
             exposed: FxHashSet::default(),
             constructed: FxHashSet::default(),
+            escaped: BTreeSet::new(),
+            bound_methods: FxHashMap::default(),
             active: Vec::new(),
             walk: None,
         };
@@ -147,8 +157,8 @@ impl Language for Net {
         collections::items(m, iterable)
     }
 
-    fn await_value(_: &mut Machine, value: Value) -> Flow {
-        Ok(value)
+    fn await_value(m: &mut Machine, value: Value) -> Flow {
+        tasks::finish(m, value)
     }
 
     fn view(m: &mut Machine, object: ObjectId) -> Flow<engine::View> {
@@ -167,13 +177,42 @@ impl Language for Net {
         matches!(m.heap[object].kind, Kind::List(_) | Kind::Map(_))
     }
 
+    fn is_always_true(m: &Machine, object: ObjectId) -> bool {
+        enum_number(m, &object.into()) != Some(0)
+    }
+
+    fn references(special: &Special, found: &mut Vec<Value>) {
+        escape::references(special, found);
+    }
+
+    fn summaries() -> Option<&'static Summaries> {
+        Some(&escape::SUMMARIES)
+    }
+
+    fn exposure(m: &Machine, object: ObjectId) -> Exposure {
+        escape::exposure(m, object)
+    }
+
+    fn methods(m: &mut Machine, object: ObjectId) -> Flow<Vec<Value>> {
+        Ok(escape::methods(m, object))
+    }
+
+    fn forget(m: &mut Machine, object: ObjectId, cause: &Rc<Cause>) {
+        escape::forget(m, object, cause);
+    }
+
+    fn call_back(m: &mut Machine, function: &Value, argument: &Value) -> Flow {
+        escape::call_back(m, function, argument)
+    }
+
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         if let Value::Str(printed) = error {
             return printed.to_string();
         }
         let name =
             type_of(m, error).map_or_else(|| "an exception".to_owned(), |ty| ty.name.to_string());
-        match error.as_object().and_then(|id| m.heap[id].properties.named("Message")) {
+        let field = |name| m.heap[error.as_object()?].properties.named(name);
+        match field(REASON).or_else(|| field("Message")) {
             Some(Value::Str(message)) => format!("{name}: {message}"),
             Some(Value::Unknown(message)) => format!("{name}: {}", message.sketch()),
             _ => name,
@@ -288,14 +327,21 @@ pub fn record(m: &mut Machine, type_name: &str, fields: Vec<(Str, Value)>) -> Va
     id.into()
 }
 
+/// On an error of the runtime: what it is about, in the analyzer's words.
+const REASON: &str = "<reason>";
+
 pub fn throw(m: &mut Machine, type_name: &str, message: &str) -> Signal {
-    let error = record(m, type_name, vec![("Message".into(), message.into())]);
+    let real = unknown_from_any(m, &[], Type::Text, "the text of this error");
+    let error =
+        record(m, type_name, vec![("Message".into(), real), (REASON.into(), message.into())]);
     m.throw(error)
 }
 
 /// Something from a library that has no model.
 pub fn external(m: &mut Machine, name: &str) -> Value {
-    m.unknown(cause::UNMODELLED_LIBRARY, format!("comes from `{name}`, which has no model"))
+    let cause =
+        m.cause(cause::UNMODELLED_LIBRARY, format!("comes from `{name}`, which has no model"));
+    Unknown { hint: Hint::Member(name.into()), ..Unknown::new(cause, Type::Any) }.into()
 }
 
 pub fn unmodelled(m: &Machine, what: &str) -> Value {

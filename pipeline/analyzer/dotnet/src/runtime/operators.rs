@@ -11,6 +11,10 @@ use crate::engine::arithmetic::{holds, integers, reals};
 use crate::engine::{Flow, Hint, ObjectId, Type, Value, cause};
 use crate::project::types::{Category, Ty};
 
+/// The methods that wait for a task, or come before an `await`.
+pub const WAITS: &[&str] =
+    &["ConfigureAwait", "GetAwaiter", "GetResult", "AsTask", "Wait", "WaitAsync", "Unwrap"];
+
 fn number(m: &Machine, value: &Value) -> Option<f64> {
     match value {
         Value::Float(number) => Some(*number),
@@ -180,6 +184,13 @@ fn combine(m: &mut Machine, sign: &str, first: Value, last: &Delegate) -> Flow {
 }
 
 pub fn binary(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
+    if a.has_alternatives() && !b.is_nullish() {
+        return m.split(&a, &mut |m, a| binary(m, sign, a, b.clone()));
+    }
+    // An event of a library.
+    if let (Value::Unknown(event), "+", Some(Special::Delegate(_))) = (&a, sign, special(m, &b)) {
+        return super::escape::store(m, event, &b).map(|()| a);
+    }
     if matches!(sign, "+" | "-")
         && a.doubt().is_none()
         && let Some(Special::Delegate(last)) = special(m, &b)
@@ -237,17 +248,31 @@ pub fn binary(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
     }))
 }
 
+/// Equal values that are held as objects may still differ in identity or width.
+pub fn boxes_are_equal(m: &mut Machine, a: Value, b: Value) -> Flow {
+    let is_boxed = a.as_object().is_none() && !a.is_nullish();
+    Ok(match binary(m, "==", a, b)? {
+        Value::Bool(true) if is_boxed => {
+            unknown_from_any(m, &[], Type::Bool, "the identity or width of a boxed value")
+        }
+        answer => answer,
+    })
+}
+
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     let this = call.arguments.this.clone();
     let first = call.arguments.get(0);
     Ok(Some(match (call.name.as_str(), call.arguments.positional.len()) {
-        (
-            "ConfigureAwait" | "GetAwaiter" | "GetResult" | "AsTask" | "Wait" | "WaitAsync"
-            | "Unwrap",
-            _,
-        ) => this,
+        (name, _) if WAITS.contains(&name) => this,
         ("Dispose" | "DisposeAsync", 0) => Value::Null,
         ("ToString", 0) => concatenate(m, &[this])?,
+        ("Equals", 1)
+            if call.written.as_ref().is_some_and(|written| {
+                written.receiver.as_ref().is_some_and(|ty| ty.is("Object"))
+            }) && number(m, &this).is_some() =>
+        {
+            boxes_are_equal(m, this, first)?
+        }
         ("Equals", 1) => binary(m, "==", this, first)?,
         ("HasFlag", 1) => {
             let common = binary(m, "&", this, first.clone())?;

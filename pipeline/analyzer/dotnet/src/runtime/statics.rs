@@ -1,19 +1,12 @@
 //! Static fields, and when they are initialized.
 
+use std::rc::Rc;
+
 use super::members::{field_type, find_field, method_group};
 use super::{Machine, convert, default_of, external, run};
 use crate::builtins::collections;
 use crate::engine::{Flow, Signal, Str, Value, cause};
-use crate::project::types::{Field, STATIC_CONSTRUCTOR, Ty};
-
-/// What a static field holds until it is written. It is worked out once, whichever branch asks
-/// first.
-pub struct Initial {
-    value: Value,
-    /// For a collection made inside a branch: its size, and the count of undone branches, at that
-    /// time.
-    made_in_branch: Option<(usize, u32)>,
-}
+use crate::project::types::{Field, Method, STATIC_CONSTRUCTOR, Ty};
 
 /// Each use of a generic type with other arguments has fields of its own.
 fn arguments_key(owner: &Ty) -> String {
@@ -47,40 +40,23 @@ pub fn get_static(m: &mut Machine, ty: &Ty, name: &Str) -> Flow {
     }
 }
 
+/// It is worked out once, whichever branch asks first.
 fn initial_value(m: &mut Machine, field: &Field, owner: &Ty, key: &Str) -> Flow {
-    let undo_count = m.undo_count();
-    if let Some(initial) = m.runtime.initial_statics.get_mut(key) {
-        let value = initial.value.clone();
-        let from_ended_branch =
-            initial.made_in_branch.take_if(|(_, then)| undo_count != Some(*then));
-        // The evaluator does not undo changes to objects that a branch made, so what it added is
-        // put in doubt here.
-        if let Some((size, _)) = from_ended_branch {
-            let guard = m.cause(
-                cause::UNMODELLED_FEATURE,
-                "a static collection was first filled under an unknown condition",
-            );
-            collections::doubt_entries_after(m, &value, size, &guard);
-        }
-        return Ok(value);
+    if let Some(value) = m.runtime.initial_statics.get(key) {
+        return Ok(value.clone());
     }
-    // A field that is read while it is being initialized has its default.
-    let value = default_of(m, &field.ty);
-    m.runtime.initial_statics.insert(key.clone(), Initial { value, made_in_branch: None });
-    let result = run(m, field.initial.as_ref(), Value::Null, owner, [])
-        .and_then(|value| convert(m, value, &field_type(m, field, owner)));
+    let result = m.on_all_paths(|m| {
+        // A field that is read while it is being initialized has its default.
+        let default = default_of(m, &field.ty);
+        m.runtime.initial_statics.insert(key.clone(), default);
+        let value = run(m, field.initial.as_ref(), Value::Null, owner, [])?;
+        convert(m, value, &field_type(m, field, owner))
+    });
     match &result {
-        Ok(value) => set_initial(m, key.clone(), value.clone()),
-        Err(_) => {
-            m.runtime.initial_statics.remove(key);
-        }
-    }
+        Ok(value) => m.runtime.initial_statics.insert(key.clone(), value.clone()),
+        Err(_) => m.runtime.initial_statics.remove(key),
+    };
     result
-}
-
-fn set_initial(m: &mut Machine, key: Str, value: Value) {
-    let made_in_branch = collections::size(m, &value).zip(m.undo_count());
-    m.runtime.initial_statics.insert(key, Initial { value, made_in_branch });
 }
 
 /// A static constructor in the source also runs before the type's first call or instance.
@@ -97,14 +73,16 @@ pub fn run_written_constructor(m: &mut Machine, ty: &Ty) -> Flow<()> {
 /// it is read.
 fn run_initializers(m: &mut Machine, owner: &Ty, fields: &[&Field]) -> Flow<()> {
     let place = m.place;
-    let skipped = m.seen.skipped_code.clone();
+    // A field that is read before its turn has its default.
+    for field in fields {
+        let default = default_of(m, &field.ty);
+        m.runtime.initial_statics.insert(static_key(owner, &field.name), default);
+    }
     for field in fields {
         let key = static_key(owner, &field.name);
+        m.runtime.initial_statics.remove(&key);
         if let Err(halt @ Signal::Halt(_)) = initial_value(m, field, owner, &key) {
             return Err(halt);
-        }
-        if skipped.is_none() && m.seen.skipped_code.take().is_some() {
-            m.runtime.initial_statics.remove(&key);
         }
     }
     m.place = place;
@@ -127,7 +105,16 @@ fn run_static_constructor(m: &mut Machine, owner: &Ty) -> Flow<()> {
     if constructor.is_none() && (fields.is_empty() || !owner.is_own()) {
         return Ok(());
     }
-    run_initializers(m, owner, &fields)?;
+    m.on_all_paths(|m| initialize(m, owner, &fields, constructor).map(|()| Value::Null)).map(drop)
+}
+
+fn initialize(
+    m: &mut Machine,
+    owner: &Ty,
+    fields: &[&Field],
+    constructor: Option<&Rc<Method>>,
+) -> Flow<()> {
+    run_initializers(m, owner, fields)?;
     let result = run(
         m,
         constructor.and_then(|constructor| constructor.body.as_ref()),
@@ -136,26 +123,30 @@ fn run_static_constructor(m: &mut Machine, owner: &Ty) -> Flow<()> {
         [],
     );
     // What it wrote becomes the initial state, which no branch undoes.
-    for field in members
-        .fields
-        .iter()
-        .filter(|field| field.modifiers.is_static && !field.modifiers.is_constant)
+    let all =
+        owner.id().map(|id| m.runtime.program().members(id).fields.clone()).unwrap_or_default();
+    for field in
+        all.iter().filter(|field| field.modifiers.is_static && !field.modifiers.is_constant)
     {
         let key = static_key(owner, &field.name);
         let statics = m.runtime.statics;
         let written = m.heap.edit(statics).properties.remove(&key).map(Value::present);
         let failed = matches!(result, Err(Signal::Throw(_)))
             .then(|| m.unknown(cause::ERROR, "a static constructor fails"));
-        let kept = || m.runtime.initial_statics.get(&key).map(|initial| initial.value.clone());
-        if let Some(value) = written.or(failed).or_else(kept) {
-            set_initial(m, key, value);
+        if let Some(value) = written.or(failed) {
+            m.runtime.initial_statics.insert(key, value);
         }
     }
     result.map(drop)
 }
 
 pub fn set_static(m: &mut Machine, ty: &Ty, name: &Str, value: Value) -> Flow {
-    let Some((field, owner)) = find_field(m, ty, name) else { return Ok(value) };
+    let Some((field, owner)) = find_field(m, ty, name) else {
+        if let Value::Unknown(owner) = external(m, &format!("{}.{name}", ty.name)) {
+            super::escape::store(m, &owner, &value)?;
+        }
+        return Ok(value);
+    };
     let value = convert(m, value, &field_type(m, &field, &owner))?;
     if field.setter.is_some() {
         return run(m, field.setter.as_ref(), Value::Null, &owner, [value.clone()]).map(|_| value);

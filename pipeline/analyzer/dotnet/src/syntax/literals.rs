@@ -81,6 +81,11 @@ pub fn printed(value: types::Node, ty: Option<&types::Ty>) -> types::Node {
         Some(ty) if ty.is("Decimal") => {
             Node::unary(|m, _| Ok(runtime::unmodelled(m, "the text of a decimal")), value)
         }
+        // A node is held as its bare value, and prints as JSON does.
+        Some(ty) if ty.is("JsonNode") => Node::unary(
+            |_, node| Ok(if let Value::Bool(flag) = node { flag.to_string().into() } else { node }),
+            value,
+        ),
         _ => value,
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_passport_analyzer_dotnet::READER;
 use mcp_passport_analyzer_engine::{Outcome, Package, Report, needs_content};
-use mcp_passport_analyzer_testkit::{cases, conformance, folder, idioms};
+use mcp_passport_analyzer_testkit::{cases, conformance, folder, idioms, oracle};
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
     mcp_passport_analyzer_engine::analyze(&[READER], package, dependencies)
@@ -42,6 +42,11 @@ fn program(source: String) -> Package {
 #[test]
 fn idioms_give_what_the_toolchain_gives() {
     idioms::check_file(analyze, &data("idioms/csharp.txt"));
+}
+
+#[test]
+fn what_is_certain_holds_in_every_run() {
+    oracle::check_file(analyze, &data("oracle.txt"));
 }
 
 #[test]

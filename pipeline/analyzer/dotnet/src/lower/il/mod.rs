@@ -1,8 +1,6 @@
 //! Lowers IL. The stack becomes variables, and branches become labels and loops.
-//!
-//! Exception handlers are left out, so an exception ends the run even where the program would catch
-//! it.
 
+mod handlers;
 pub mod operations;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +11,7 @@ use crate::engine::{self, Loop, RETURN, Slot, Value, cause, limits};
 use crate::project::types::{FIRST_PARAMETER, Node, Ty};
 use crate::runtime::{self, Net};
 use crate::syntax::assembly::attributes::float;
-use crate::syntax::assembly::image::{METHOD, token};
+use crate::syntax::assembly::image::{Clause, Handling, METHOD, token};
 use crate::syntax::assembly::instructions;
 use crate::syntax::assembly::instructions::Instruction;
 use crate::syntax::assembly::signatures::Decoder;
@@ -21,6 +19,9 @@ use operations::Operation;
 
 /// Each branch target is a level of nesting.
 const MOST_TARGETS: usize = 2 * limits::SYNTAX_DEPTH as usize;
+const MOST_CLAUSES: usize = 200;
+/// The labels that leave loops come after all others.
+const FIRST_EXIT: u32 = handlers::END_OF_FINALLY + 1;
 const COMPARISONS: [&str; 10] = ["==", ">=", ">", "<=", "<", "!=", ">=", ">", "<=", "<"];
 
 pub fn lower(decoder: &Decoder, row: u32) -> engine::Code<Net> {
@@ -41,8 +42,16 @@ fn try_lower(decoder: &Decoder, row: u32) -> Option<engine::Code<Net>> {
     let locals =
         if locals.1 == 0 { Vec::new() } else { decoder.read_types(image.blob(locals, 0)?)? };
     let instructions = instructions::decode(bytes)?;
-    let targets: BTreeSet<usize> =
+    let clauses = image.clauses(row).filter(|clauses| clauses.len() <= MOST_CLAUSES)?;
+    let mut targets: BTreeSet<usize> =
         instructions.iter().flat_map(|instruction| instruction.targets.clone()).collect();
+    for clause in &clauses {
+        match clause.handling {
+            Handling::Catch(_) => targets.extend([clause.handler.start]),
+            Handling::Filter(start) => targets.extend([start, clause.handler.start]),
+            Handling::Finally | Handling::Fault => {}
+        }
+    }
     if targets.len() > MOST_TARGETS
         || !targets
             .iter()
@@ -51,9 +60,12 @@ fn try_lower(decoder: &Decoder, row: u32) -> Option<engine::Code<Net>> {
         return None;
     }
     let first_local = FIRST_PARAMETER + signature.parameters.len() as u32;
-    let entry = first_local + locals.len() as u32;
+    let entry = first_local + (locals.len() + clauses.len()) as u32;
     let mut body = Body {
         decoder,
+        instructions: &instructions,
+        clauses,
+        finally_blocks: BTreeMap::new(),
         loops: loops(&instructions),
         has_this: signature.has_this,
         returns: signature.returns,
@@ -112,6 +124,10 @@ fn labels(offset: usize) -> (u32, u32) {
 
 struct Body<'a> {
     decoder: &'a Decoder<'a>,
+    instructions: &'a [Instruction],
+    clauses: Vec<Clause>,
+    /// By the position of its clause, each that has been lowered.
+    finally_blocks: BTreeMap<usize, Rc<Node>>,
     loops: Vec<Range<usize>>,
     has_this: bool,
     returns: Ty,
@@ -150,7 +166,7 @@ impl Body<'_> {
                 .map_or(1, |range| instructions.partition_point(|found| found.offset < range.end));
             let (unit, rest) = instructions.split_at(length);
             if inner.is_some() {
-                let exit = u32::MAX - offset as u32;
+                let exit = FIRST_EXIT + offset as u32;
                 let turn = self.region(unit, Some(offset))?;
                 let body = Node::labeled(
                     labels(offset).1,
@@ -161,7 +177,8 @@ impl Body<'_> {
                     Node::Loop(Box::new(Loop { test: Node::constant(true), body })),
                 ));
             } else if self.depth.is_some() {
-                steps.push(self.instruction(first)?);
+                let node = self.instruction(first)?;
+                steps.push(self.guard(first, node)?);
                 self.depth = self.depth.filter(|_| !first.ends_flow());
             }
             instructions = rest;
@@ -285,7 +302,11 @@ impl Body<'_> {
                 Some(Node::jump(RETURN, operations::converted(self.pop()?, self.returns.clone())))
             }
             0x7a => Some(Node::Throw(Box::new(self.pop()?))),
-            0x2b | 0x38 | 0xdd | 0xde => self.branch(instruction, 0),
+            0x2b | 0x38 => self.branch(instruction, 0),
+            0xdd | 0xde => self.leave(instruction),
+            0xdc => Some(Node::jump(handlers::END_OF_FINALLY, Node::NOTHING)),
+            0xfe11 => self.end_filter(instruction.offset),
+            0xfe1a => self.rethrow(instruction.offset),
             0x2c | 0x2d | 0x39 | 0x3a => {
                 let test = Node::unary(operations::truth, self.pop()?);
                 let jump = self.branch(instruction, 0)?;
@@ -319,8 +340,8 @@ impl Body<'_> {
                 };
                 (0..instruction.targets.len()).map(case).collect::<Option<_>>().map(Node::sequence)
             }
-            // `nop`, `endfinally` and prefixes.
-            0x00 | 0x01 | 0xdc | 0xfe12..=0xfe14 | 0xfe16 | 0xfe19 | 0xfe1e => Some(Node::NOTHING),
+            // `nop` and prefixes.
+            0x00 | 0x01 | 0xfe12..=0xfe14 | 0xfe16 | 0xfe19 | 0xfe1e => Some(Node::NOTHING),
             _ => self.apply(operations::of(self.decoder, code, token(operand as u32))?),
         }
     }

@@ -241,14 +241,14 @@ fn call(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
         }
         match &method {
             Some(_) if member.name.starts_with("InlineArray") => inline_array(m, &call),
-            Some(method) => {
+            Some(method) => m.split(&call.arguments.this, &mut |m, this| {
                 let (method, owner) = if is_virtual {
-                    overriding(m, method, &owner, &call.arguments.this)
+                    overriding(m, method, &owner, &this)
                 } else {
-                    (method.clone(), owner)
+                    (method.clone(), owner.clone())
                 };
-                runtime::invoke(m, &method, &owner, call)
-            }
+                runtime::invoke(m, &method, &owner, call.on(this))
+            }),
             None => {
                 call.types.extend(
                     (owner.is_annotated() && call.types.is_empty())
@@ -376,7 +376,11 @@ fn call_library(
     let count = call.arguments.positional.len();
     match (call.name.split_once('_').map(|(kind, name)| (kind, Str::from(name))), count) {
         (Some(("get", name)), 0) if is_task && has_receiver => {
-            Ok(if name.starts_with("IsCompleted") { true.into() } else { this })
+            if name.starts_with("IsCompleted") {
+                Ok(true.into())
+            } else {
+                runtime::tasks::finish(m, this)
+            }
         }
         (Some(("get", name)), 0) if owner.is_annotated() && *name == *"Value" => Ok(this),
         (Some(("get", name)), 0) if has_receiver => runtime::get_member(m, this, &name),

@@ -306,6 +306,58 @@ impl Image {
         let locals = cursor.unsigned(4)?;
         Some((cursor.take(length as usize)?, token(locals as u32)))
     }
+
+    /// A method's exception handlers, the innermost first.
+    pub fn clauses(&self, method: u32) -> Option<Vec<Clause>> {
+        const FAT_WITH_SECTIONS: u8 = 0x0b;
+        const FAT_SECTION: u8 = 0x40;
+        const HEADER_BYTES: usize = 12;
+        let bytes = self.bytes.get(self.offset(self.number((METHOD, method), 0)? as usize)?..)?;
+        if bytes.first()? & FAT_WITH_SECTIONS != FAT_WITH_SECTIONS {
+            return Some(Vec::new());
+        }
+        let end_of_code = HEADER_BYTES + self.body(method)?.0.len();
+        let mut cursor = Cursor(bytes.get(end_of_code.next_multiple_of(4)..)?);
+        let is_fat = cursor.byte()? & FAT_SECTION != 0;
+        let size = cursor.unsigned(3)? as usize;
+        let (count, word, length) =
+            if is_fat { (size / 24, 4, 4) } else { (size % 256 / 12, 2, 1) };
+        let clause = |_| {
+            let flags = cursor.unsigned(word)?;
+            let mut range = || {
+                let start = cursor.unsigned(word)? as usize;
+                Some(start..start + cursor.unsigned(length)? as usize)
+            };
+            let guarded = range()?;
+            let handler = range()?;
+            let detail = cursor.unsigned(4)?;
+            let handling = match flags {
+                0 => Handling::Catch(token(detail as u32)),
+                1 => Handling::Filter(detail as usize),
+                2 => Handling::Finally,
+                _ => Handling::Fault,
+            };
+            Some(Clause { guarded, handler, handling })
+        };
+        (0..count).map(clause).collect()
+    }
+}
+
+#[derive(Clone)]
+pub struct Clause {
+    pub guarded: std::ops::Range<usize>,
+    pub handler: std::ops::Range<usize>,
+    pub handling: Handling,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Handling {
+    Catch(Token),
+    /// The offset of the code that decides.
+    Filter(usize),
+    Finally,
+    /// A `finally` that runs only for an exception.
+    Fault,
 }
 
 pub fn utf16(bytes: &[u8]) -> Option<String> {
