@@ -36,7 +36,11 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
         {
             match entry.doubt() {
                 None => {
-                    return Err(throw(m, "ArgumentException", "a key is already in the dictionary"));
+                    return Err(throw(
+                        m,
+                        "ArgumentException",
+                        "a key is already in the dictionary",
+                    ));
                 }
                 Some(cause) => {
                     m.may_fail(cause);

@@ -52,7 +52,8 @@ pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
         }
         "Result" if tasks::is_pending(m, &object) => return tasks::finish(m, object),
         _ if m.is_query(&object) => {
-            return m.read_query(&object, Extent::Whole, &mut |m, items| get_member(m, items, name));
+            return m
+                .read_query(&object, Extent::Whole, &mut |m, items| get_member(m, items, name));
         }
         _ if object.has_alternatives() => {
             return m.split_defined(&object, &mut |m, one| get_member(m, one, name));

@@ -150,6 +150,9 @@ impl<L: Language> Machine<L> {
         let hint = match (library_path(a), library_path(b)) {
             _ if ty == Type::Text => Hint::Sketch(common_text(sketch(a), sketch(b)).into()),
             (Some(x), Some(y)) if x == y => Hint::Member(x.clone()),
+            (Some(x), Some(y)) if let Some(maker) = common_maker(x, y) => {
+                Hint::Member(maker.into())
+            }
             (Some(path), None) if is_false(b) => Hint::Member(path.clone()),
             (None, Some(path)) if is_false(a) => Hint::Member(path.clone()),
             _ => Hint::None,
@@ -185,6 +188,12 @@ pub(super) fn type_of(value: &Value) -> Type {
 
 fn library_path(value: &Value) -> Option<&super::Str> {
     value.as_unknown()?.library_path()
+}
+
+/// The library or object that two results both come from: `log` for `log.quiet()` and `log.loud()`.
+fn common_maker<'a>(a: &'a str, b: &'a str) -> Option<&'a str> {
+    let maker = |path: &'a str| Some(path.strip_suffix("()")?.rsplit_once('.')?.0);
+    maker(a).filter(|one| Some(*one) == maker(b))
 }
 
 fn sketch(value: &Value) -> &str {

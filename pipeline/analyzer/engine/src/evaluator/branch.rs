@@ -146,6 +146,19 @@ impl<L: Language> Machine<L> {
         }
     }
 
+    /// Runs code at whose end the paths meet that jump to the label.
+    #[inline]
+    pub fn labeled(&mut self, label: Label, body: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let base = self.waiting.len();
+        let result = body(self);
+        self.arrive(label, base, result)
+    }
+
+    /// Whether this path has started a server, or waits for requests.
+    pub fn has_started(&self) -> bool {
+        self.serving.has_started()
+    }
+
     /// Ends a labeled node: joins the paths, from `base` on, that wait for this label.
     #[inline]
     pub(super) fn arrive(&mut self, label: Label, base: usize, result: Flow) -> Flow {

@@ -71,11 +71,7 @@ impl<L: Language> Machine<L> {
             }
             Node::And(operands) => self.short_circuit(operands, false, frame),
             Node::Or(operands) => self.short_circuit(operands, true, frame),
-            Node::Labeled(label, body) => {
-                let base = self.waiting.len();
-                let result = self.eval(body, frame);
-                self.arrive(*label, base, result)
-            }
+            Node::Labeled(label, body) => self.labeled(*label, |m| m.eval(body, frame)),
             Node::Jump(label, value) => Err(Signal::Jump(*label, self.eval(value, frame)?)),
             Node::Loop(parts) => self.eval_loop(parts, frame),
             Node::Each(slot, parts) => self.eval_each(*slot, parts, frame),

@@ -66,6 +66,8 @@ pub trait Language: Sized + 'static {
     /// Divides the limits on steps. A step takes longer where names and overloads are resolved as
     /// it runs.
     const STEP_COST: u64 = 1;
+    /// False where an object's `parent` is only a number that stands for its type.
+    const PARENTS_ARE_OBJECTS: bool = true;
 
     /// A boolean, or an unknown when the truth is not known. Never handed a boolean or an unknown.
     fn truth(m: &mut Machine<Self>, value: &Value) -> Flow;
@@ -103,6 +105,9 @@ pub trait Language: Sized + 'static {
     fn is_always_true(m: &Machine<Self>, object: ObjectId) -> bool {
         !matches!(m.heap[object].kind, Kind::List(_) | Kind::Map(_))
     }
+
+    /// Tells that a new object now stands for one of two others.
+    fn note_merged(_: &mut Machine<Self>, _merged: ObjectId, _sources: [ObjectId; 2]) {}
 
     /// Adds the values that a special object leads to.
     fn references(_: &Self::Special, _: &mut Vec<Value>) {}

@@ -66,7 +66,8 @@ impl<'a, L: Language> Meeting<'a, L> {
                     continue;
                 }
                 let object = &m.heap[id];
-                pending.extend(object.values().cloned().chain(object.parent.map(Value::from)));
+                let parent = object.parent.filter(|_| L::PARENTS_ARE_OBJECTS);
+                pending.extend(object.values().cloned().chain(parent.map(Value::from)));
                 match &object.kind {
                     Kind::Closure(_, frame) => {
                         let new = frame.chain().take_while(|frame| frame.born >= parted.epoch);
@@ -192,10 +193,12 @@ impl<L: Language> Machine<L> {
                     && (L::is_value(self, x) && L::is_value(self, y)
                         || meeting.is_unshared(self, x) && meeting.is_unshared(self, y)) =>
             {
-                let x = self.heap[x].clone();
-                let y = self.heap[y].clone();
-                let merged = self.merge_objects(&x, y, meeting, depth + 1);
-                self.adopt(merged).into()
+                let first = self.heap[x].clone();
+                let second = self.heap[y].clone();
+                let merged = self.merge_objects(&first, second, meeting, depth + 1);
+                let merged = self.adopt(merged);
+                L::note_merged(self, merged, [x, y]);
+                merged.into()
             }
             _ => self.any_of([a.clone(), b.clone()], meeting.guard),
         }

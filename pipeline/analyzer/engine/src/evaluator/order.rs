@@ -190,7 +190,7 @@ impl<L: Language> Machine<L> {
     }
 
     /// The task may never run, or not to its end. That makes no difference if it changes nothing.
-    pub(super) fn take_turn_if_idle(&mut self, task: Task) {
+    pub fn take_turn_if_idle(&mut self, task: Task) {
         let mut pending = vec![task];
         let mut seen = FxHashSet::default();
         while let Some(next) = pending.pop() {

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::walk::Visit;
-use super::{Flow, Language, Machine, Pause, Task, Value};
+use super::{Flow, Language, Machine, Pause, Side, Task, Value};
 
 /// Works a query out, and gives a new list of its items.
 pub type Work<L> = Rc<dyn Fn(&mut Machine<L>) -> Flow>;
@@ -25,8 +25,8 @@ pub enum Extent {
 }
 
 impl<L: Language> Machine<L> {
-    /// Makes a query.
-    pub fn query(&mut self, work: Work<L>) -> Flow {
+    /// Does work now that is really done when its result is read. Gives the task to take turns with.
+    pub fn work_ahead(&mut self, work: Side<L>) -> (Flow, Option<Task>) {
         self.heap.epoch += 1;
         let start = self.heap.now();
         let (result, task) = self.pausable(&mut |m| {
@@ -36,6 +36,13 @@ impl<L: Language> Machine<L> {
         if let Some(task) = task {
             self.disregard_own(task, start);
         }
+        (result, task)
+    }
+
+    /// Makes a query.
+    pub fn query(&mut self, work: Work<L>) -> Flow {
+        let start = self.heap.now();
+        let (result, task) = self.work_ahead(&mut |m| work(m));
         let list = result.as_ref().ok().and_then(Value::as_object);
         match (list.filter(|list| !self.heap.predates(*list, start)), task) {
             (Some(list), Some(task)) => {

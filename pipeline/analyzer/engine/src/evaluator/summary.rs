@@ -61,6 +61,8 @@ pub enum Effect {
     Process,
     /// It ends this one.
     Exit,
+    /// It answers requests until the program ends.
+    Serve,
 }
 
 /// Of a library that is named and no more: it leaves its arguments as they are.
