@@ -29,6 +29,7 @@ mod order;
 mod properties;
 mod query;
 mod regex;
+mod set_up;
 mod shuffled;
 mod sort;
 mod sources;
