@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::collections::size;
-use crate::engine::{Flow, Frame, ObjectId, Type, Unknown, Value};
+use crate::engine::{Flow, Frame, ObjectId, Signal, Type, Unknown, Value};
 use crate::runtime::{Machine, type_of, unknown_from_any};
 
 const UNORDERED: &str = "<unordered>";
@@ -74,10 +74,15 @@ pub fn walk(
 ) -> Flow {
     let Some(doubt) = doubt(m, source) else { return run(m) };
     let frames = (0..depth).map(|depth| frame.outer(depth).clone()).collect();
-    let outer = m.runtime.walk.replace(Walk { doubt, objects: m.heap.len(), frames });
+    let outer =
+        m.runtime.walk.replace(Walk { doubt: doubt.clone(), objects: m.heap.len(), frames });
     let result = run(m);
     m.runtime.walk = outer;
-    result
+    match result {
+        // Another entry might have come first.
+        Err(Signal::Jump(label, Value::Str(_) | Value::Int(_))) => Err(Signal::Jump(label, doubt)),
+        result => result,
+    }
 }
 
 /// A text or count that outlives the loop's turns depends on their order.

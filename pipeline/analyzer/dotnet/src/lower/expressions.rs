@@ -216,7 +216,7 @@ impl Lowerer {
 
     fn arithmetic(&self, node: &Syntax, sign: &'static str, left: Node, right: Node) -> Node {
         let types = ["left", "right"].map(|side| self.evident_type(&node.field(side)?));
-        let is_text = types.iter().flatten().any(|ty| ty.is("String"));
+        let is_text = types.iter().flatten().any(|ty| ty.is_any(&["String", "JsonNode"]));
         let operand = |value, ty: &Option<Ty>| {
             if is_text { literals::printed(value, ty.as_ref()) } else { value }
         };

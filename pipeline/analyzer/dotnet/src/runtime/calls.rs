@@ -405,7 +405,7 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
                 .map(|(at, item)| (format!("Item{}", at + 1).into(), item));
             return Ok(record(m, "ValueTuple", items.collect()));
         }
-        _ if ty.is("String")
+        _ if ty.is_any(&["String", "Thread", "Task"])
             || (category.is_none() && storage.is_none() && !ty.name.ends_with("Exception")) =>
         {
             let result = call_unknown(

@@ -105,7 +105,10 @@ fn run_static_constructor(m: &mut Machine, owner: &Ty) -> Flow<()> {
     if constructor.is_none() && (fields.is_empty() || !owner.is_own()) {
         return Ok(());
     }
-    m.on_all_paths(|m| initialize(m, owner, &fields, constructor).map(|()| Value::Null)).map(drop)
+    m.set_up_if(m.open_guard(), |m| {
+        initialize(m, owner, &fields, constructor).map(|()| Value::Null)
+    })
+    .map(drop)
 }
 
 fn initialize(

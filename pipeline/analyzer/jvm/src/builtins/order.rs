@@ -52,7 +52,7 @@ pub fn ordered_items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     if is_unordered(m, iterable) { m.items(&unordered(m)) } else { m.items(iterable) }
 }
 
-/// Runs a loop over a collection whose order is not known. A text that grows in it becomes unknown.
+/// Runs a loop over a collection whose order is not known. A text that it leaves behind is unknown.
 pub fn in_any_order(
     m: &mut Machine,
     collection: &Value,
@@ -64,7 +64,13 @@ pub fn in_any_order(
     m.runtime.unordered_loops.push(m.heap.len());
     let result = run(m);
     m.runtime.unordered_loops.pop();
-    result
+    match result {
+        // Another item might have come first.
+        Err(Signal::Jump(label, Value::Str(_) | Value::Int(_))) => {
+            Err(Signal::Jump(label, unordered(m)))
+        }
+        result => result,
+    }
 }
 
 /// Whether the object is older than a running loop whose order is not known.

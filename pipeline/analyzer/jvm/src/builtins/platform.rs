@@ -168,7 +168,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
 
         ("Lazy", "getValue") => match m.get(this, "function") {
             Value::Null => value,
-            function => m.on_all_paths(|m| {
+            function => m.set_up_if(m.open_guard(), |m| {
                 let value = m.apply(&function, &[])?;
                 m.set(this, "function", Value::Null);
                 Ok(store(m, value))

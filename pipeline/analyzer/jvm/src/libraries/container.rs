@@ -294,7 +294,7 @@ impl Container {
         };
         bean.value.replace(Some(early.clone()));
         m.refuel(STEPS_PER_BEAN.min(Machine::RUN_STEPS.saturating_sub(m.steps())));
-        let result = m.on_all_paths(|m| m.deeper(|m| self.build(m, bean, &early)));
+        let result = m.set_up_if(bean.guard.clone(), |m| m.deeper(|m| self.build(m, bean, &early)));
         m.refuel(Machine::RUN_STEPS.saturating_sub(m.steps()));
         let value = result.unwrap_or_else(|signal| {
             classes::leave_unfinished(m, &early);

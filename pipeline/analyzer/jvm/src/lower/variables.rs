@@ -41,16 +41,13 @@ impl Scope {
     pub(super) fn assign(&mut self, target: &Expr, value: &Expr) -> Node {
         match target.clone() {
             Expr::Name(name) => match (self.local(&name), self.backing.clone()) {
-                // A text that grows in a loop shows the loop's order.
-                (Some(variable), _)
-                    if self.slot(&variable).depth > 0
-                        && matches!(value, Expr::Operator(sign, _) if sign.as_str() == "+") =>
-                {
-                    let ordered = |m: &mut Machine, sum: Value| {
-                        Ok(if sum.as_str().is_some() && !m.runtime.unordered_loops.is_empty() {
+                // A text that outlives a loop shows the loop's order.
+                (Some(variable), _) if self.slot(&variable).depth > 0 => {
+                    let ordered = |m: &mut Machine, value: Value| {
+                        Ok(if value.as_str().is_some() && !m.runtime.unordered_loops.is_empty() {
                             order::unordered(m)
                         } else {
-                            sum
+                            value
                         })
                     };
                     Node::store(

@@ -71,7 +71,7 @@ pub fn holder(m: &mut Machine, class: &Rc<Class>) -> Value {
 /// Runs code that fills an object, once and for every path. Should it fail, the fields that it did
 /// not reach are unknown.
 fn fill_once(m: &mut Machine, object: &Value, fill: impl FnOnce(&mut Machine) -> Flow) -> Flow {
-    m.on_all_paths(|m| {
+    m.set_up_if(m.open_guard(), |m| {
         let result = fill(m);
         if result.is_err() {
             leave_unfinished(m, object);

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use mcp_passport_analyzer_engine::summary::Changes;
-use mcp_passport_analyzer_engine::{Arguments, Summaries};
+use mcp_passport_analyzer_engine::summary::{Calls, Changes};
+use mcp_passport_analyzer_engine::{Arguments, Summaries, Summary};
 
 use super::escape;
 use crate::prelude::*;
@@ -11,6 +11,10 @@ use crate::syntax::qualified;
 
 pub static SUMMARIES: LazyLock<Summaries> =
     LazyLock::new(|| Summaries::parse(include_str!("../../models/summaries.toml")));
+
+/// The summaries name each class of these that can keep or change an argument.
+const NAMED_IN_FULL: &[&str] =
+    &["java.util", "java.util.concurrent", "java.util.function", "java.util.stream"];
 
 /// A name with the package that the imports of the running code give it, as far as the summaries
 /// tell. One that `is_free` is no member of a receiver, so some import must bring it.
@@ -27,10 +31,25 @@ fn with_package(m: &Machine, path: &str, is_free: bool) -> String {
     let is_library = |package: &&str| !m.runtime.program.has_package(package);
     let wildcards = || unit.wildcards.iter().map(String::as_str).filter(is_library);
     let names_it = |package: &&str| address(&qualified(package, path)) != address(package);
-    let all_agree = |one: &&str| wildcards().all(|other| address(other) == address(one));
     let named = wildcards().chain(["java.lang", "kotlin"]).find(names_it);
-    let package = named.or_else(|| wildcards().next().filter(|one| is_free && all_agree(one)));
+    let package =
+        named.or_else(|| widest(wildcards().filter(|it| is_free && !NAMED_IN_FULL.contains(it))));
     qualified(package.unwrap_or_default(), path).to_string()
+}
+
+/// The package whose summary allows for those of all the others, if each has one.
+fn widest<'a>(packages: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let summaries = packages.map(|package| Some((package, SUMMARIES.find(package)?)));
+    let summaries: Vec<(&str, &Summary)> = summaries.collect::<Option<_>>()?;
+    let covers = |wide: &Summary, other: &Summary| {
+        wide.changes == other.changes
+            && wide.effect == other.effect
+            && (wide.fails || !other.fails)
+            && [other.calls, Calls::AnyTime].contains(&wide.calls)
+    };
+    let widest =
+        summaries.iter().find(|(_, wide)| summaries.iter().all(|(_, other)| covers(wide, other)));
+    widest.map(|(package, _)| *package)
 }
 
 pub fn has_summary(m: &Machine, path: &str) -> bool {

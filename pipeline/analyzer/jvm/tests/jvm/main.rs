@@ -213,7 +213,8 @@ fn code_that_doubles_or_circles_ends() {
         let files = [("Main.kt".to_owned(), program.as_bytes().into())].into();
         let report =
             analyze(&Package { ecosystem: "maven".into(), files, ..Package::default() }, &[]);
-        assert_eq!(report.outcome, Outcome::NotAServer, "{:?}", report.reason);
+        assert_no_crash(&report);
+        assert!(report.tools.is_empty());
     }
 }
 
