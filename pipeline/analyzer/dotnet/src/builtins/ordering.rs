@@ -4,8 +4,9 @@
 use std::rc::Rc;
 
 use super::collections::size;
-use crate::engine::{Flow, Frame, ObjectId, Signal, Type, Unknown, Value};
-use crate::runtime::{Machine, type_of, unknown_from_any};
+use crate::engine::walk::Visit;
+use crate::engine::{Flow, Frame, ObjectId, Type, Unknown, Value};
+use crate::runtime::{Machine, Net, type_of, unknown_from_any};
 
 const UNORDERED: &str = "<unordered>";
 const HAS_HOLE: &str = "<has hole>";
@@ -70,19 +71,20 @@ pub fn walk(
     source: &Value,
     frame: &Rc<Frame>,
     depth: u32,
-    run: impl FnOnce(&mut Machine) -> Flow,
+    visit: Visit<Net>,
 ) -> Flow {
-    let Some(doubt) = doubt(m, source) else { return run(m) };
+    let Some(Value::Unknown(doubt)) = doubt(m, source) else {
+        return m.for_each(source, visit).map(|()| Value::Null);
+    };
+    let items = m.items(source)?;
     let frames = (0..depth).map(|depth| frame.outer(depth).clone()).collect();
-    let outer =
-        m.runtime.walk.replace(Walk { doubt: doubt.clone(), objects: m.heap.len(), frames });
-    let result = run(m);
+    let walk = Walk { doubt: Value::Unknown(doubt.clone()), objects: m.heap.len(), frames };
+    let outer = m.runtime.walk.replace(walk);
+    let result = m.in_any_order(0..items.len(), &doubt.cause, &mut |m, at| {
+        m.visit_entry(items[at].clone(), visit)
+    });
     m.runtime.walk = outer;
-    match result {
-        // Another entry might have come first.
-        Err(Signal::Jump(label, Value::Str(_) | Value::Int(_))) => Err(Signal::Jump(label, doubt)),
-        result => result,
-    }
+    result
 }
 
 /// A text or count that outlives the loop's turns depends on their order.

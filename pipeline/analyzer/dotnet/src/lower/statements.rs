@@ -218,16 +218,16 @@ impl Lowerer {
         if node.kind() == "foreach_statement" {
             let item = self.temporary();
             let items = self.operand(node.field("right"));
-            let source = self.temporary();
             let depth = self.frame_count();
-            let each =
-                Node::Each(item, Box::new([Node::Load(source), self.turn(node, Some(item))]));
+            let turn = self.turn(node, Some(item));
 
             return Node::custom(move |m, frame| {
                 let items = m.eval(&items, frame)?;
                 m.read_query(&items, Extent::Whole, &mut |m, items| {
-                    m.store(frame, source, items.clone());
-                    ordering::walk(m, &items, frame, depth, |m| m.eval(&each, frame))
+                    ordering::walk(m, &items, frame, depth, &mut |m, value| {
+                        m.store(frame, item, value);
+                        m.eval(&turn, frame)
+                    })
                 })
             });
         }

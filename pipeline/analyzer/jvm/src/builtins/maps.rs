@@ -371,7 +371,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
                     m.apply(&function, &[entry])
                 }
             };
-            order::in_any_order(m, this, |m| m.for_each(this, visit).map(|()| Value::Null))?
+            order::for_each(m, this, visit)?
         }
         ("keys", 0) => {
             let keys = views::of_part(m, this, "keys");

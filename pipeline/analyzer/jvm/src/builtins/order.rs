@@ -1,11 +1,15 @@
 //! The order in which sets and maps are walked, and what follows where it is not known.
 
+use mcp_passport_analyzer_engine::walk::Visit;
+
 use super::{UNORDERED, text, views};
 use crate::prelude::*;
-use crate::runtime::operators;
+use crate::runtime::{Jvm, operators};
+
+const REASON: &str = "depends on the order of a set or map, which is not defined";
 
 pub fn unordered(m: &Machine) -> Value {
-    m.unknown(cause::MACHINE_STATE, "depends on the order of a set or map, which is not defined")
+    m.unknown(cause::MACHINE_STATE, REASON)
 }
 
 /// Puts keys in the order in which a hash table, or a tree, would walk them.
@@ -52,25 +56,18 @@ pub fn ordered_items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     if is_unordered(m, iterable) { m.items(&unordered(m)) } else { m.items(iterable) }
 }
 
-/// Runs a loop over a collection whose order is not known. A text that it leaves behind is unknown.
-pub fn in_any_order(
-    m: &mut Machine,
-    collection: &Value,
-    run: impl FnOnce(&mut Machine) -> Flow,
-) -> Flow {
+/// Visits each item. Where their order is not known, so is a text that the loop leaves behind.
+pub fn for_each(m: &mut Machine, collection: &Value, visit: Visit<Jvm>) -> Flow {
     if !is_unordered(m, collection) {
-        return run(m);
+        return m.for_each(collection, visit).map(|()| Value::Null);
     }
+    let items = m.items(collection)?;
+    let guard = m.cause(cause::MACHINE_STATE, REASON);
     m.runtime.unordered_loops.push(m.heap.len());
-    let result = run(m);
+    let result = m
+        .in_any_order(0..items.len(), &guard, &mut |m, at| m.visit_entry(items[at].clone(), visit));
     m.runtime.unordered_loops.pop();
-    match result {
-        // Another item might have come first.
-        Err(Signal::Jump(label, Value::Str(_) | Value::Int(_))) => {
-            Err(Signal::Jump(label, unordered(m)))
-        }
-        result => result,
-    }
+    result
 }
 
 /// Whether the object is older than a running loop whose order is not known.

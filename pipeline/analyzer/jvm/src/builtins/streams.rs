@@ -306,9 +306,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     }
     Ok(match (name, a.len()) {
         ("forEach" | "forEachOrdered" | "forEachRemaining", 1) => {
-            order::in_any_order(m, this, |m| {
-                m.for_each(this, &mut |m, item| m.apply(&function, &[item])).map(|()| Value::Null)
-            })?
+            order::for_each(m, this, &mut |m, item| m.apply(&function, &[item]))?
         }
         ("forEachIndexed", 1) => {
             indexed(m, this)?.iter().try_fold(Value::Null, |_, pair| m.apply(&function, pair))?

@@ -49,9 +49,7 @@ impl Scope {
                         m.eval(&body, frame)
                     };
                     m.read_query(&items, Extent::Whole, &mut |m, items| {
-                        order::in_any_order(m, &items, |m| {
-                            m.for_each(&items, turn).map(|()| Value::Null)
-                        })
+                        order::for_each(m, &items, turn)
                     })
                 }),
                 None => Node::Loop(Box::new(engine::Loop { test: head, body })),

@@ -77,11 +77,9 @@ impl Body<'_> {
     }
 
     pub(super) fn guard(&mut self, instruction: &Instruction, mut node: Node) -> Option<Node> {
-        // Calls, `newobj`, `throw`, `rethrow`, divisions, casts and reads of an array.
-        if !matches!(
-            instruction.code,
-            0x28 | 0x6f | 0x73 | 0x7a | 0xfe1a | 0x5b | 0x74 | 0x9a | 0xa3 | 0xa5
-        ) {
+        // Calls, `throw`, divisions, casts, and uses of a field or an array.
+        if !matches!(instruction.code, 0x28 | 0x5b..=0x5e | 0x6f | 0x73 | 0x74 | 0x7a | 0x7b | 0x8e..=0xa5 | 0xfe1a)
+        {
             return Some(node);
         }
         let offset = instruction.offset;

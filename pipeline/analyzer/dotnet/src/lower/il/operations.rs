@@ -99,7 +99,8 @@ pub fn of(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
                 .map_or("Int64", |(_, name)| *name);
             producing(1, move |m, _, v| runtime::cast(m, v[0].clone(), &Ty::external(name)))
         }
-        0x74 | 0x79 | 0x8c | 0xa5 => typed(1, runtime::convert)?,
+        0x74 => typed(1, runtime::cast)?,
+        0x79 | 0x8c | 0xa5 => typed(1, runtime::convert)?,
         0x75 => typed(1, |m, value, ty| match runtime::is_instance(m, value.clone(), ty)? {
             Value::Unknown(test) => Ok(m.merge_values(&value, &Value::Null, &test.cause)),
             test => Ok(if matches!(test, Value::Bool(true)) { value } else { Value::Null }),

@@ -43,7 +43,13 @@ impl Reader<'_, '_> {
         };
         let holder = |field: &MemberRef| Expr::Type(class_named(&field.class_name));
         match opcode {
-            Nop | Checkcast(_) => Some(()),
+            Nop => Some(()),
+            Checkcast(cafebabe::constant_pool::ObjectArrayType::BinaryName(class)) => {
+                self.pop().and_then(|value| {
+                    self.push(Expr::Cast(Box::new(value), class_named(class)), Narrow)
+                })
+            }
+            Checkcast(_) => Some(()),
             AconstNull => self.push(Expr::NULL, Narrow),
             IconstM1 | Iconst0 | Iconst1 | Iconst2 | Iconst3 | Iconst4 | Iconst5 => {
                 let position = [IconstM1, Iconst0, Iconst1, Iconst2, Iconst3, Iconst4, Iconst5]

@@ -92,7 +92,7 @@ pub fn read(file: &ClassFile, code: &CodeData, method: &Method) -> Expr {
         if reader.falls_through && reader.instruction(opcode).is_none() {
             return unreadable();
         }
-        let statement = reader.take_statement(opcode, &code.exception_table);
+        let statement = reader.take_statement(&code.exception_table);
         statements.push((*offset, statement));
     }
     if reader.targets.len() + reader.loops.len() > MOST_TARGETS {
@@ -159,26 +159,10 @@ fn structure(
 }
 
 impl Reader<'_, '_> {
-    /// The instruction that was just read. One that may throw is a `try` of its own, whose clauses
+    /// The instruction that was just read. One that is guarded is a `try` of its own, whose clauses
     /// jump to the handlers.
-    fn take_statement(&mut self, opcode: &Opcode, handlers: &[ExceptionTableEntry]) -> Expr {
-        use Opcode::{
-            Aaload, Athrow, Getfield, Getstatic, Idiv, Invokeinterface, Invokespecial,
-            Invokestatic, Invokevirtual,
-        };
-        let may_throw = !self.code.is_empty()
-            && matches!(
-                opcode,
-                Aaload
-                    | Athrow
-                    | Getfield(_)
-                    | Getstatic(_)
-                    | Idiv
-                    | Invokeinterface(..)
-                    | Invokespecial(_)
-                    | Invokestatic(_)
-                    | Invokevirtual(_)
-            );
+    fn take_statement(&mut self, handlers: &[ExceptionTableEntry]) -> Expr {
+        let may_throw = !self.code.is_empty();
         let statement = Expr::Run(std::mem::take(&mut self.code));
         let mut catches = Vec::new();
         for handler in handlers.iter().filter(|_| may_throw) {
