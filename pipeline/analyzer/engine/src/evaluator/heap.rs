@@ -218,6 +218,8 @@ pub struct Heap<L: Language> {
     pub(super) set_up: Vec<Range<Moment>>,
     /// Entries copied for the log, which the machine pays for in steps.
     pub(super) copied: usize,
+    /// Entries that the log's copies hold.
+    pub(super) logged: usize,
     pub(super) undone: u32,
 }
 
@@ -234,6 +236,7 @@ impl<L: Language> Heap<L> {
             watched: Moment::default(),
             set_up: Vec::new(),
             copied: 0,
+            logged: 0,
             undone: 0,
         }
     }
@@ -264,6 +267,7 @@ impl<L: Language> Heap<L> {
     pub(super) fn drop_unused_log(&mut self) {
         if !self.is_logging() {
             self.log.clear();
+            self.logged = 0;
         }
     }
 
@@ -304,6 +308,7 @@ impl<L: Language> Heap<L> {
         let object = &mut self.objects[id.0 as usize];
         if is_logging && object.saved != self.epoch {
             self.copied += object.size();
+            self.logged += object.size();
             self.log.push(Undo::Object(id, Rc::new(object.clone())));
             object.saved = self.epoch;
         }

@@ -50,6 +50,8 @@ pub type Flow<T = Value> = Result<T, Signal>;
 const STEPS: &str = "evaluation steps";
 /// Memory is looked at once in so many steps.
 const CHECK_INTERVAL: u64 = 2048;
+/// So many entries take about as much memory as an object.
+const ENTRIES_PER_OBJECT: usize = 4;
 
 pub struct Machine<L: Language> {
     pub runtime: L,
@@ -178,7 +180,9 @@ impl<L: Language> Machine<L> {
         self.heap.drop_unused_log();
         let exceeded = if self.steps > self.step_limit {
             STEPS
-        } else if self.heap.len() + self.heap.log.len() > limits::HEAP_OBJECTS {
+        } else if self.heap.len() + self.heap.log.len() + self.heap.logged / ENTRIES_PER_OBJECT
+            > limits::HEAP_OBJECTS
+        {
             "objects"
         } else if text::live_bytes() > limits::LIVE_TEXT_BYTES {
             "text in memory"
