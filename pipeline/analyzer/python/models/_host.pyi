@@ -23,7 +23,7 @@ def register_server(handle: ServerHandle) -> None:
     """A server was constructed. It is listed at the end if nothing is served."""
 
 def serve(handle: ServerHandle, transport: str | None) -> None:
-    """The server starts serving: it is listed at once, and the call does not return."""
+    """The server starts serving: the call does not return."""
 
 def run(awaitable: Any) -> Any:
     """The result of an awaitable."""
@@ -38,6 +38,10 @@ def note_absent(distribution: str, name: str, specifier: str) -> None:
 def declares(distribution: str) -> bool:
     """Whether the package names the distribution among its dependencies."""
 
+def may_fail(unknown: Any) -> Any:
+    """If the value is unknown, an unknown error may be raised here. Gives the value."""
+
+def call_any_time(function: Any, reason: str) -> None: ...
 def note_transport(name: str) -> None: ...
 def note_process() -> None: ...
 def note_client() -> None:

@@ -38,11 +38,47 @@ def function_kind(function: object) -> int | None:
 
 def function_source(function: object) -> str: ...
 def copy_function(function: object) -> Any: ...
-def first_yield(generator: object) -> Any:
-    """Runs a generator as far as its first `yield`, and no further."""
+def first_item(generator: object) -> Any:
+    """What a context manager's generator yields. Raises RuntimeError if it ends instead."""
 
-def in_background(awaitable: object) -> Any:
-    """Runs a task at once. If it fails or never ends, its result is unknown."""
+def finish(generator: object, error: object) -> bool:
+    """Resumes a generator, with an error unless that is None. Gives whether it then ends."""
+
+def is_caught(error: object, classes: object) -> bool: ...
+def handled_error() -> Any: ...
+def spawn(function: Callable[[], Any]) -> int | None:
+    """Runs a function to its end as a task, and gives the task for `wait_for`."""
+
+def overlap(function: Callable[[], Any]) -> int | None:
+    """The same, but it is a task only from its first wait on, and its errors pass through."""
+
+def wait_for(task: int | None) -> None:
+    """What follows comes after the task."""
+
+def hand_over() -> int | None:
+    """Ends the current task's stretch, and gives it for another to wait for."""
+
+def is_in_task() -> bool: ...
+def is_in_coroutine() -> bool: ...
+def pause() -> None: ...
+def sleep() -> None: ...
+def escape(value: object) -> None:
+    """Code that is not followed can reach the value."""
+
+def unfollowed(what: str) -> Any:
+    """Something happens that is not modelled, and may change anything."""
+
+def of_machine(path: str) -> Any:
+    """As `opaque`, for a part whose results differ between machines."""
+
+def result_of(path: str, reason: str) -> Any:
+    """As `opaque`, for what comes from outside the program."""
+
+def is_system_path(path: str) -> bool: ...
+def next_request() -> str | None: ...
+def note_answer(id: object, result: object) -> None: ...
+def answers() -> tuple[Any, ...] | None:
+    """The results of `initialize` and of the four list requests."""
 
 def wait_for_ever() -> NoReturn: ...
 def exit(status: object) -> NoReturn: ...

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use crate::engine::front_end::{Entry, FrontEnd, Registration};
 use crate::engine::{
-    Ending, Flow, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Value,
+    Ending, Flow, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Type, Unknown,
+    Value, cause,
 };
 use crate::project::{Absence, Project, entries};
 use crate::runtime::objects::COROUTINE;
-use crate::runtime::{Python, attributes, calls, errors, functions, imports, objects};
+use crate::runtime::{Python, attributes, calls, errors, imports, objects, tasks};
 use crate::syntax::registrations;
 use crate::{M, runtime};
 
@@ -74,7 +75,13 @@ impl FrontEnd for PythonFrontEnd {
             self.project.sources.clone(),
             scenario.clone(),
         );
-        let result = start(&mut m, entry).and_then(|_| run_deferred(&mut m));
+        let result = match start(&mut m, entry).and_then(|_| run_deferred(&mut m)) {
+            Err(Signal::Throw(error)) if errors::is_a(&m, &error, "SystemExit") => {
+                Err(errors::exit_for(&m, &error))
+            }
+            result => result,
+        };
+        m.runtime.is_in_model = true;
         let absence = m.runtime.absence.take();
         let run = m.finish(result);
         self.has_served.set(self.has_served.get() || run.seen.is_serving());
@@ -118,23 +125,26 @@ fn start(m: &mut M, entry: &Entry) -> Flow {
     for name in function.split('.') {
         target = attributes::get(m, target, &name.into())?;
     }
-    match calls::apply(m, target, [])? {
-        result if objects::class_of(m, &result) == COROUTINE => calls::await_value(m, result),
+    match runtime::as_model(m, false, |m| calls::apply(m, target, []))? {
+        result if objects::class_of(m, &result) == COROUTINE => tasks::await_value(m, result),
         status @ Value::Int(1..) => Err(errors::exit(&status)),
         result => Ok(result),
     }
 }
 
-/// A program that ended without serving may have left its `main` to a launcher that has no model.
+/// A program that ended without serving may have left its start to code that has no model.
 fn run_deferred(m: &mut M) -> Flow {
-    let mut deferred = std::mem::take(&mut m.seen.deferred);
-    deferred.retain(|function| functions::may_be_main(m, function));
-    for function in deferred.into_iter().rev().take(MOST_DEFERRED) {
-        if let Err(halt @ Signal::Halt(_)) =
-            calls::apply(m, function, []).and_then(|result| calls::await_value(m, result))
-        {
-            return Err(halt);
-        }
+    let cause =
+        m.cause(cause::UNMODELLED_LIBRARY, "a library calls the function that it was given");
+    let argument = Value::from(Unknown::new(cause.clone(), Type::Any));
+    for _ in 0..MOST_DEFERRED {
+        let Some(function) = (!m.seen.is_serving()).then(|| m.seen.deferred.pop()).flatten() else {
+            break;
+        };
+        m.seen.deferred.retain(|other| !other.is(&function));
+        m.perhaps(&cause, &mut |m| {
+            m.to_any_end(&mut |m| runtime::escape::launch(m, &function, &argument))
+        })?;
     }
     Ok(Value::Null)
 }

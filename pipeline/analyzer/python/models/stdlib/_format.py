@@ -145,7 +145,7 @@ def braces_from_mapping(template: str, names: Any) -> str:
     return _filled(template, (), names, [-1])
 
 
-def _converted(value: Any, flags: str, size: str, kind: str) -> str:
+def _converted(value: Any, flags: str, size: str, kind: str) -> Any:
     align = "<" if "-" in flags else "" if "0" in flags else ">"
     if kind == "c":
         value, kind = value if isinstance(value, str) else chr(value), "s"
@@ -156,8 +156,9 @@ def _converted(value: Any, flags: str, size: str, kind: str) -> str:
     options = "".join([flag for flag in "+ #0" if flag in flags])
     if kind in "diuxXo" and "." in size:
         width, _, least = size.partition(".")
-        sign = "-" if value < 0 else "+" if "+" in flags else ""
-        return format(sign + _converted(abs(value), "0", least, kind), (align or "0>") + width)
+        if flags.strip("-") or value < 0:
+            return _host.unknown("unmodelled_feature", "this format of an integer is not modelled")
+        return format(_converted(value, "0", least, kind), align + width)
     if kind in "diu":
         return format(int(value), align + options + size + "d")
     return format(value, align + options + size + kind)

@@ -5,8 +5,6 @@ from typing import Any
 
 import _runtime
 
-_ABSENT = object()
-
 
 def match_sequence(subject: Any, count: int, star: int | None) -> Any:
     if not isinstance(subject, (list, tuple, range)):
@@ -37,14 +35,6 @@ def match_class(subject: Any, cls: Any, positional: int, *names: str) -> Any:
         if all([hasattr(subject, it) for it in wanted])
         else None
     )
-
-
-def items_by_index(sequence: Any) -> Any:
-    for position in range(len(sequence) if hasattr(sequence, "__len__") else 10_000):
-        try:
-            yield sequence[position]
-        except IndexError:
-            return
 
 
 def function_attribute(function: Any, name: str) -> Any:

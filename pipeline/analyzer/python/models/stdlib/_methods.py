@@ -7,7 +7,7 @@ import _runtime
 
 
 def _unmodelled(what: str) -> Any:
-    return _host.unknown("unmodelled_feature", f"{what} is not modelled")
+    return _host.may_fail(_host.unknown("unmodelled_feature", f"{what} is not modelled"))
 
 
 def str_center(text: str, width: int, fill: str = " ") -> str:
@@ -81,12 +81,14 @@ def str_isdecimal(text: str) -> bool:
 def _as_text(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         return tuple([_as_text(item) for item in value])
+    if isinstance(value, str):
+        raise TypeError("a bytes-like object is required")
     return value.decode("latin-1") if isinstance(value, bytes) else value
 
 
 def _as_bytes(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_as_bytes(item) for item in value]
+    if isinstance(value, (list, tuple)):
+        return type(value)([_as_bytes(item) for item in value])
     return _runtime.new_bytes(value) if isinstance(value, str) else value
 
 
@@ -106,9 +108,14 @@ def bytes___mul__(data: bytes, times: int) -> Any:
     return _as_bytes(_as_text(data) * times)
 
 
-def bytes_new(cls: type, source: Any = 0, encoding: str = "utf-8", errors: str = "strict") -> Any:
+def bytes_new(cls: type, source: Any = 0, encoding: Any = None, errors: str = "strict") -> Any:
+    if isinstance(source, str) == (encoding is None) or cls is not bytes:
+        return _unmodelled("this call of `bytes`")
+    source = source if isinstance(source, (str, int)) else list(source)
     if isinstance(source, str):
         return source.encode(encoding)
+    if source < 0 if isinstance(source, int) else not all([0 <= it < 256 for it in source]):
+        raise ValueError("bytes must be in range(0, 256)")
     return _runtime.new_bytes(
         "\0" * source if isinstance(source, int) else "".join([chr(code) for code in source])
     )
@@ -179,10 +186,12 @@ def print_to(file: Any, /, *values: Any, sep: Any = None, end: Any = None, **opt
 def round(number: Any, ndigits: int | None = None) -> Any:
     if _host.is_unknown(number):
         return _runtime.derived(number, int)
+    if hasattr(type(number), "__round__"):
+        return number.__round__() if ndigits is None else number.__round__(ndigits)
     if not isinstance(number, (int, float)) or ndigits is not None and ndigits < 0:
         return _unmodelled("this rounding")
     if isinstance(number, int):
-        return number
+        return number + 0
     digits = _runtime.float_digits(number, ndigits or 0, False)
     return int(digits) if ndigits is None else float(digits)
 

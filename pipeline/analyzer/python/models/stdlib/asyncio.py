@@ -1,18 +1,19 @@
-"""Tasks run to their end as soon as they are made, and nothing ever has to wait."""
+"""The event loop. The engine checks that nothing depends on when a task really runs."""
 
 from typing import Any
 
 import _host
 import _runtime
+import _tasks
+from _tasks import ignore as _ignore
 
 TimeoutError = _runtime.modules["builtins"].TimeoutError
+ALL_COMPLETED = "ALL_COMPLETED"
+FIRST_COMPLETED = "FIRST_COMPLETED"
+FIRST_EXCEPTION = "FIRST_EXCEPTION"
 
 
 class CancelledError(BaseException):
-    pass
-
-
-def _ignore(*args: Any, **options: Any) -> None:
     pass
 
 
@@ -29,65 +30,92 @@ class _Block:
         return True
 
 
-Lock = Semaphore = BoundedSemaphore = Condition = timeout = _Block
+Lock = Semaphore = BoundedSemaphore = Condition = _Block
 
 
-class Future:
-    cancel = add_done_callback = set_name = exception = _ignore
+class timeout(_Block):
+    async def __aenter__(self) -> Any:
+        if _tasks.unordered():
+            raise TimeoutError
+        return self
 
-    def __init__(self, **options: Any) -> None:
-        self._results: list[Any] = []
 
-    def set_result(self, result: Any) -> None:
-        self._results.append(result)
-
-    def done(self) -> bool:
-        return bool(self._results)
-
-    def result(self) -> Any:
-        return self._results[0] if self._results else _runtime.wait_for_ever()
-
-    _awaited = result
+class Future(_tasks.Outcome):
+    _awaited = _tasks.Outcome.result
 
 
 Task = Future
 
 
-class Event(Future):
-    is_set = Future.done
+class Event(_tasks.Event):
+    """A task that waits is left there, since most wait for a signal to shut down."""
+
+    _has_waiter = False
 
     def set(self) -> None:
-        self.set_result(True)
+        if self._has_waiter:
+            _runtime.unfollowed("waking a task that waits")
+        super().set()
 
-    def clear(self) -> None:
-        self._results = []
-
-    async def wait(self) -> Any:
-        return self.result()
+    async def wait(self, timeout: Any = None) -> Any:
+        if not self._is_set:
+            self._has_waiter = True
+            _runtime.wait_for_ever()
+        return super().wait()
 
 
 def run(main: Any, **options: Any) -> Any:
     return _host.run(main)
 
 
+def get_running_loop() -> Any:
+    if not _runtime.is_in_coroutine():
+        raise RuntimeError("no running event loop")
+    return AbstractEventLoop()
+
+
 def create_task(coro: Any, **options: Any) -> Any:
-    task = Future()
-    task.set_result(_runtime.in_background(coro))
-    return task
+    return Future()._start(lambda: coro)
 
 
 ensure_future = create_task
 
 
-async def gather(*awaitables: Any, **options: Any) -> list[Any]:
-    return [_runtime.in_background(awaitable) for awaitable in awaitables]
+async def gather(*awaitables: Any, return_exceptions: bool = False) -> list[Any]:
+    futures = [_overlapped(awaitable, return_exceptions) for awaitable in awaitables]
+    return [future.result() for future in futures]
 
 
-async def wait(awaitables: Any, **options: Any) -> tuple[set[Any], set[Any]]:
-    return set(awaitables), set()
+def _overlapped(awaitable: Any, returns_errors: bool) -> Future:
+    async def running() -> None:
+        future._result = await awaitable
+        future._is_done = True
+
+    async def guarded() -> None:
+        try:
+            await running()
+        except BaseException as error:
+            future._result = error
+            future._is_done = True
+
+    future = Future()
+    future._task = _runtime.overlap(guarded if returns_errors else running)
+    return future
+
+
+async def wait(fs: Any, *, timeout: Any = None, return_when: str = ALL_COMPLETED) -> Any:
+    if timeout is not None or return_when != ALL_COMPLETED:
+        if not any([future._is_done for future in fs]) and timeout is None:
+            _runtime.wait_for_ever()
+        return tuple([{future for future in fs if _tasks.unordered()} for _ in range(2)])
+    for future in fs:
+        future.exception()
+    return set(fs), set()
 
 
 async def wait_for(fut: Any, timeout: Any = None) -> Any:
+    if timeout is not None and _tasks.unordered():
+        raise TimeoutError
     return await fut
 
 
@@ -95,16 +123,25 @@ shield = wait_for
 
 
 async def sleep(delay: Any, result: Any = None) -> Any:
-    _runtime.import_module("time").sleep(delay)
+    _runtime.sleep()
     return result
 
 
 async def to_thread(func: Any, /, *args: Any, **options: Any) -> Any:
+    _runtime.pause()
     return func(*args, **options)
 
 
 class TaskGroup(_Block):
-    create_task = staticmethod(create_task)
+    _futures: tuple[Any, ...] = ()
+
+    def create_task(self, coro: Any, **options: Any) -> Any:
+        self._futures = (*self._futures, create_task(coro))
+        return self._futures[-1]
+
+    async def __aexit__(self, *details: Any) -> None:
+        for future in self._futures if details[0] is None else ():
+            future.result()
 
 
 class StreamReader:
@@ -123,23 +160,34 @@ class AbstractEventLoop:
     close = stop = add_signal_handler = remove_signal_handler = set_exception_handler = (
         set_debug
     ) = _ignore
-    call_later = call_soon = call_soon_threadsafe = shutdown_asyncgens = _ignore
+    shutdown_asyncgens = _ignore
     run_until_complete, create_task, create_future = (
         staticmethod(run),
         staticmethod(create_task),
         Future,
     )
 
+    def call_soon(self, callback: Any, *args: Any, context: Any = None) -> Any:
+        _host.call_any_time(lambda: callback(*args), "depends on when a timer fires")
+        return _runtime.opaque("asyncio.Handle")()
+
+    def call_later(self, delay: Any, callback: Any, *args: Any, context: Any = None) -> Any:
+        return self.call_soon(callback, *args)
+
+    call_soon_threadsafe = call_soon
+    call_at = call_later
+
     def run_forever(self) -> None:
         _runtime.wait_for_ever()
 
-    def is_running(self) -> bool:
+    def is_running(self) -> Any:
+        return _runtime.is_in_coroutine()
+
+    def is_closed(self) -> bool:
         return False
 
-    is_closed = is_running
-
-    async def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
-        return func(*args)
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
+        return Future()._start(_tasks.in_thread(func, *args))
 
 
 class Runner(AbstractEventLoop):
@@ -150,7 +198,7 @@ class Runner(AbstractEventLoop):
         return self
 
 
-get_event_loop = get_running_loop = new_event_loop = AbstractEventLoop
+get_event_loop = new_event_loop = AbstractEventLoop
 set_event_loop = set_event_loop_policy = _ignore
 
 

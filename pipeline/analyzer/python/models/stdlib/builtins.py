@@ -77,7 +77,8 @@ def _type_name(value: "Any") -> str:
 @_extends(BaseException)
 class _Exception:
     args: "Any" = ()
-    __cause__ = __context__ = __traceback__ = None
+    __cause__ = __context__ = None
+    __traceback__ = _runtime.opaque("traceback.TracebackType")()
 
     def __new__(cls, *args: "Any", **options: "Any") -> "Any":
         error = object.__new__(cls)
@@ -90,6 +91,8 @@ class _Exception:
     def __str__(self) -> str:
         if len(self.args) == 1:
             return repr(self.args[0]) if isinstance(self, KeyError) else str(self.args[0])
+        if isinstance(self, (OSError, UnicodeError, SyntaxError)) and self.args:
+            return str(_runtime.opaque("traceback.format_exception_only")())
         return str(self.args) if self.args else ""
 
     def __repr__(self) -> str:
@@ -99,7 +102,7 @@ class _Exception:
         return self
 
     def add_note(self, note: str) -> None:
-        pass
+        self.__notes__ = [*vars(self).get("__notes__", ()), note]
 
 
 @_extends(property)
@@ -108,6 +111,8 @@ class _Property:
         self, fget: "Any" = None, fset: "Any" = None, fdel: "Any" = None, doc: "Any" = None
     ) -> None:
         self.fget, self.fset, self.fdel = fget, fset, fdel
+        if doc is not None:
+            self.__doc__ = doc
 
     def __get__(self, instance: "Any", owner: "Any" = None) -> "Any":
         return self if instance is None else self.fget(instance)
@@ -117,6 +122,11 @@ class _Property:
             raise AttributeError("the property has no setter")
         self.fset(instance, value)
 
+    def __delete__(self, instance: "Any") -> None:
+        if self.fdel is None:
+            raise AttributeError("the property has no deleter")
+        self.fdel(instance)
+
     def getter(self, fget: "Any") -> "Any":
         return type(self)(fget, self.fset, self.fdel)
 
@@ -125,6 +135,15 @@ class _Property:
 
     def deleter(self, fdel: "Any") -> "Any":
         return type(self)(self.fget, self.fset, fdel)
+
+
+@_extends(StopIteration, SystemExit)
+class _Ending:
+    @property
+    def value(self: "Any") -> "Any":
+        return self.args[0] if self.args else None
+
+    code = value
 
 
 @_extends(staticmethod, classmethod)
@@ -170,6 +189,12 @@ class _Slice:
             (None, bounds[0], None) if len(bounds) == 1 else (*bounds, None)[:3]
         )
 
+    def __eq__(self: "Any", other: "Any") -> "Any":
+        return type(other) is slice and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"slice({self.start!r}, {self.stop!r}, {self.step!r})"
+
 
 @_extends(_classes["module"])
 class _Module:
@@ -177,16 +202,32 @@ class _Module:
         return _runtime.new_module(name)
 
 
-@_extends(_classes["generator"], _classes["coroutine"])
-class _Resumable:
+@_extends(_classes["generator"])
+class _Generator:
+    def close(self) -> None:
+        try:
+            has_ended = _runtime.finish(self, GeneratorExit())
+        except GeneratorExit:
+            return
+        if not has_ended:
+            raise RuntimeError("generator ignored GeneratorExit")
+
+    async def aclose(self) -> None:
+        self.close()
+
+
+@_extends(_classes["coroutine"])
+class _Coroutine:
     def close(self) -> None:
         pass
 
-    async def aclose(self) -> None:
-        pass
+    def __await__(self) -> "Any":
+        return self
 
     def send(self, value: object) -> "Any":
-        return _runtime.opaque("generator.send")()
+        return _runtime.unfollowed("driving a coroutine by hand")
+
+    throw = send
 
 
 @_extends(_classes["GenericAlias"])
@@ -311,6 +352,18 @@ class _Dictionary:
         return self
 
 
+def _between_sets(method: "Any") -> "Any":
+    """An operator takes only sets, where its method takes any items. A view takes those too."""
+
+    def operator(self: "Any", other: "Any") -> "Any":
+        view = _classes["dict_view"]
+        if _is_unknown(other) or type(self) is view or isinstance(other, (set, frozenset, view)):
+            return method(self, other)
+        return NotImplemented
+
+    return operator
+
+
 @_extends(set, frozenset, _classes["dict_view"])
 class _AnySet:
     def _like(self, members: "Any") -> "Any":
@@ -352,9 +405,12 @@ class _AnySet:
     def __rsub__(self: "Any", other: "Any") -> "Any":
         return set(other).difference(self)
 
-    __or__ = __ror__ = union
-    __and__ = __rand__ = intersection
-    __sub__, __xor__, __le__, __ge__ = difference, symmetric_difference, issubset, issuperset
+    __or__ = __ror__ = _between_sets(union)
+    __and__ = __rand__ = _between_sets(intersection)
+    __sub__ = _between_sets(difference)
+    __xor__ = _between_sets(symmetric_difference)
+    __le__ = _between_sets(issubset)
+    __ge__ = _between_sets(issuperset)
 
 
 @_extends(set)
@@ -381,6 +437,8 @@ class _Set:
         self.discard(member)
 
     def pop(self: "Any") -> "Any":
+        if not self:
+            raise KeyError("pop from an empty set")
         member = list(self)[0]
         self.discard(member)
         return member
@@ -441,14 +499,20 @@ def sum(items: "Any", start: "Any" = 0) -> "Any":
 
 
 def abs(number: "Any") -> "Any":
-    return -number if number < 0 else 0.0 if type(number) is float and number == 0 else number
+    if not _is_unknown(number) and type(number) not in (int, float, bool):
+        return number.__abs__()
+    return -number if number < 0 else number + 0
 
 
 def divmod(dividend: "Any", divisor: "Any") -> "Any":
+    if not _is_unknown(dividend) and type(dividend) not in (int, float, bool):
+        return dividend.__divmod__(divisor)
     return dividend // divisor, dividend % divisor
 
 
 def dir(value: "Any" = None, _scope: "Any" = None) -> "Any":
+    if _scope is None and not _is_unknown(value) and hasattr(type(value), "__dir__"):
+        return sorted(value.__dir__())
     return sorted(_runtime.names(value) if _scope is None else _scope)
 
 
@@ -463,7 +527,7 @@ def exec(source: "Any", outer: "Any" = None, inner: "Any" = None) -> None:
 
 
 def compile(source: "Any", filename: object, mode: str, *args: object, **options: object) -> "Any":
-    return source
+    return source if mode == "exec" or mode == "eval" else _runtime.opaque("compile")()
 
 
 def input(prompt: object = "") -> "Any":
@@ -473,7 +537,7 @@ def input(prompt: object = "") -> "Any":
 
 
 def exit(code: object = None) -> None:
-    _runtime.exit(code)
+    raise SystemExit() if code is None else SystemExit(code)
 
 
 def __import__(
@@ -486,7 +550,12 @@ def __import__(
 
 
 async def anext(iterator: "Any", *default: "Any") -> "Any":
-    return next(iterator, *default)
+    try:
+        return await iterator.__anext__()
+    except StopAsyncIteration:
+        if default:
+            return default[0]
+        raise
 
 
 aiter = iter

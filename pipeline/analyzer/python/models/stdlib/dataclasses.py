@@ -148,6 +148,15 @@ def _equal(self: Any, other: Any) -> Any:
     return _compared(self) == _compared(other) if type(other) is type(self) else NotImplemented
 
 
+def _refusal(cls: Any) -> Any:
+    def refuse(self: Any, name: str, *value: Any) -> None:
+        if type(self) is cls or name in cls.__dataclass_fields__:
+            raise FrozenInstanceError(f"cannot assign to field {name!r}")
+        (object.__setattr__ if value else object.__delattr__)(self, name, *value)
+
+    return refuse
+
+
 class _Options:
     def __init__(self, options: dict[str, Any]) -> None:
         vars(self).update(
@@ -178,8 +187,12 @@ def dataclass(cls: Any = None, /, **options: Any) -> Any:
     if options.get("order"):
         methods["__lt__"] = lambda self, other: _compared(self) < _compared(other)
         methods["__le__"] = lambda self, other: _compared(self) <= _compared(other)
+    if options.get("frozen"):
+        methods["__setattr__"] = methods["__delattr__"] = _refusal(cls)
     if options.get("unsafe_hash") or options.get("frozen") and options.get("eq", True):
         methods["__hash__"] = lambda self: hash(_compared(self))
+    elif options.get("eq", True):
+        methods["__hash__"] = None
     for name, method in methods.items():
         if name not in vars(cls):
             setattr(cls, name, method)

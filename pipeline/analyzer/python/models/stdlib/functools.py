@@ -24,6 +24,8 @@ def wraps(wrapped: Any, assigned: Any = WRAPPER_ASSIGNMENTS, updated: Any = WRAP
 
 
 class partial:
+    _is_function = True
+
     def __init__(self, func: Any, /, *args: Any, **keywords: Any) -> None:
         self.func, self.args, self.keywords = func, args, keywords
 

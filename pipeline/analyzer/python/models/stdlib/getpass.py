@@ -1,7 +1,7 @@
 from typing import Any
 
-import _host
+import _runtime
 
 
 def __getattr__(name: str) -> Any:
-    return _host.unknown("machine_state", f"depends on `getpass.{name}`")
+    return _runtime.of_machine("getpass." + name)

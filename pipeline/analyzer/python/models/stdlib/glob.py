@@ -12,6 +12,9 @@ def _below(folder: str, parts: Any) -> Any:
     if not any([letter in parts[0] for letter in "*?["]):
         path = os.path.join(folder, parts[0])
         return _below(path, parts[1:]) if parts[1:] or os.path.exists(path) else []
+    doubt = _runtime.modules["os"]._of_the_system(os.path.abspath(folder))
+    if _host.is_unknown(doubt):
+        return _runtime.derived(doubt, object)
     children = [os.path.join(folder, name) for name in _runtime.list_folder(folder or ".") or ()]
     if parts[0] == "**":
         deeper = [

@@ -26,8 +26,12 @@ class StringIO:
     def __iter__(self) -> Any:
         return iter(self.readlines())
 
-    def write(self, text: Any) -> None:
+    def write(self, text: Any) -> int:
+        # Writing over what has not been read is not modelled.
+        if self._unread:
+            self._unread = self._contents = str(_runtime.opaque("io.StringIO.write")())
         self._contents = self._contents + text if self._contents else text
+        return len(text)
 
     def writelines(self, lines: Any) -> None:
         self.write("".join(lines))
@@ -35,11 +39,21 @@ class StringIO:
     def getvalue(self) -> Any:
         return self._contents
 
+    def seek(self, *position: int) -> Any:
+        if position == (0,):
+            self._unread = self._contents
+            return 0
+        return self.truncate()
+
+    def truncate(self, *size: int) -> Any:
+        self._unread = self._contents = _runtime.opaque("io.StringIO.truncate")()
+        return self._contents
+
     def flush(self) -> None:
         pass
 
     def close(self) -> None:
-        pass
+        self.truncate()
 
     def __enter__(self) -> Any:
         return self
@@ -50,8 +64,15 @@ class StringIO:
 
 class _Writer(StringIO):
     def __init__(self, name: str, contents: Any) -> None:
-        super().__init__(contents)
+        super().__init__()
+        self._contents = contents
         self.name = name
+        self.close()
+
+    def write(self, text: Any) -> int:
+        length = super().write(text)
+        self.close()
+        return length
 
     def close(self) -> None:
         if not _host.is_unknown(self.name):
@@ -65,13 +86,12 @@ def TextIOWrapper(buffer: Any, *args: Any, **options: Any) -> Any:
 
 
 def open(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
-    if _host.is_unknown(file) or isinstance(file, int):
-        return StringIO(
-            _runtime.derived(file, str) if _host.is_unknown(file) else _runtime.opaque("io.open")()
-        )
+    if _host.is_a(file, int):
+        return StringIO(_runtime.opaque("io.open")())
     path = os.path.abspath(file)
-    if _host.is_unknown(path):
-        return StringIO(_runtime.derived(path, str))
+    doubt = _runtime.modules["os"]._of_the_system(path)
+    if _host.is_unknown(doubt):
+        return StringIO(_runtime.derived(_host.may_fail(doubt), str))
     contents = _runtime.modules["os"]._made.get(path)
     if contents is None:
         contents = _runtime.read_file(path, "b" in mode)

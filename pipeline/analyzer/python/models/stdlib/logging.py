@@ -23,11 +23,10 @@ def _ignore(*args: Any, **options: Any) -> None:
 
 
 debug = info = warning = warn = error = exception = critical = log = _ignore
-basicConfig = disable = captureWarnings = addLevelName = setLoggerClass = shutdown = _ignore
+disable = captureWarnings = addLevelName = setLoggerClass = shutdown = _ignore
 
 
 class Filter:
-    level = NOTSET
     __init__ = setLevel = setFormatter = addFilter = removeFilter = flush = close = _ignore
 
 
@@ -35,27 +34,27 @@ Formatter = Handler = StreamHandler = FileHandler = NullHandler = Filter
 
 
 class Logger(Filter):
-    propagate = True
-    debug = info = warning = warn = error = exception = critical = log = addHandler = (
-        removeHandler
-    ) = _ignore
+    debug = info = warning = warn = error = exception = critical = log = removeHandler = _ignore
 
     def __init__(self, name: Any = "root", level: Any = NOTSET) -> None:
         self.name = name
-        self.handlers: list[Any] = []
+
+    def addHandler(self, handler: Any) -> None:
+        """One of the package's own runs whenever something is logged."""
+        if not _host.is_unknown(handler) and type(handler) is not Filter:
+            _host.call_any_time(handler.emit, "depends on what is logged")
 
     def getChild(self, suffix: str) -> "Logger":
         return getLogger(f"{self.name}.{suffix}")
 
-    def hasHandlers(self) -> bool:
-        return False
-
-    def isEnabledFor(self, level: int) -> bool:
-        return False
-
 
 LoggerAdapter = Logger
 root = Logger()
+
+
+def basicConfig(*, handlers: Any = None, **options: Any) -> None:
+    for handler in handlers or ():
+        root.addHandler(handler)
 
 
 def getLogger(name: str | None = None) -> Logger:

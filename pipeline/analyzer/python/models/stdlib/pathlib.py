@@ -116,7 +116,7 @@ class Path(PurePath):
         return os.path.isdir(self._text)
 
     def is_symlink(self) -> bool:
-        return False
+        return os.path.islink(self._text)
 
     def mkdir(self, *args: Any, **options: Any) -> None:
         os.makedirs(self._text)
@@ -135,6 +135,12 @@ class Path(PurePath):
             file.write(data)
 
     write_bytes = write_text
+
+    def unlink(self, *paths: Any, **options: Any) -> Any:
+        change: Any = os.rename
+        return change(self, *paths)
+
+    rmdir = rename = replace = touch = symlink_to = unlink
 
     def iterdir(self) -> Any:
         return iter([self / name for name in os.listdir(self._text)])

@@ -1,6 +1,7 @@
 from typing import Any
 
 import _host
+import _runtime
 
 PIPE, STDOUT, DEVNULL = -1, -2, -3
 
@@ -19,7 +20,7 @@ class TimeoutExpired(SubprocessError):
 
 def run(*args: Any, **options: Any) -> Any:
     _host.note_process()
-    return _host.unknown("run_time_input", "comes from another process")
+    return _host.may_fail(_runtime.result_of("subprocess.run()", "comes from another process"))
 
 
 call = check_call = check_output = getoutput = Popen = run

@@ -32,7 +32,9 @@ class _Stream:
         return line.encode() if self._is_binary else line
 
     def __iter__(self) -> Any:
-        return _runtime.import_module("_stdio").lines(self._is_binary)
+        return self
+
+    __next__ = readline
 
     def isatty(self) -> bool:
         return False
@@ -57,7 +59,7 @@ maxsize = 9223372036854775807
 stdin = __stdin__ = _Stream()
 stdout = __stdout__ = stderr = __stderr__ = _Stream()
 platform = _host.unknown_text("machine_state", "depends on the platform")
-exit = _runtime.exit
+exit = _runtime.modules["builtins"].exit
 _program = _host.unknown("machine_state", "depends on the name that the program is started by")
 
 
@@ -68,6 +70,15 @@ def __getattr__(name: str) -> Any:
     if name.startswith("__") or name in ("frozen", "_MEIPASS", "ps1", "real_prefix"):
         raise AttributeError(name)
     return _runtime.opaque("sys." + name)
+
+
+def exception() -> Any:
+    return _runtime.handled_error()
+
+
+def exc_info() -> Any:
+    error = exception()
+    return (None, None, None) if error is None else (type(error), error, error.__traceback__)
 
 
 def getdefaultencoding() -> str:

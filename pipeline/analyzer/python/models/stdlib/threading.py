@@ -1,12 +1,11 @@
-"""A thread runs as soon as it is started."""
+"""Threads. The engine checks that nothing depends on when one really runs."""
 
 from typing import Any
 
+import _host
 import _runtime
-
-
-def _ignore(*args: Any, **options: Any) -> None:
-    pass
+import _tasks
+from _tasks import ignore as _ignore
 
 
 class Lock:
@@ -21,23 +20,7 @@ class Lock:
 RLock = Semaphore = BoundedSemaphore = Condition = Lock
 
 
-class Event:
-    _is_set = False
-
-    def set(self) -> None:
-        self._is_set = True
-
-    def clear(self) -> None:
-        self._is_set = False
-
-    def is_set(self) -> bool:
-        return self._is_set
-
-    def wait(self, timeout: Any = None) -> bool:
-        if not self._is_set and timeout is None:
-            _runtime.wait_for_ever()
-        _runtime.import_module("time").sleep(timeout)
-        return self._is_set
+Event = _tasks.Event
 
 
 class local:
@@ -46,7 +29,7 @@ class local:
 
 
 class Thread:
-    join = setDaemon = _ignore
+    setDaemon = _ignore
 
     def __init__(
         self,
@@ -65,10 +48,24 @@ class Thread:
         self._run()
 
     def start(self) -> None:
-        async def running() -> None:
-            self.run()
+        self._outcome = _tasks.Outcome()._start(_tasks.in_thread(self.run))
 
-        _runtime.in_background(running())
+    def join(self, timeout: Any = None) -> None:
+        if timeout is None:
+            self._outcome.exception()
+
+    def is_alive(self) -> Any:
+        return _tasks.unordered()
+
+
+class Timer(Thread):
+    cancel = join = _ignore
+
+    def __init__(self, interval: Any, function: Any, args: Any = None, kwargs: Any = None) -> None:
+        super().__init__(target=function, args=args or (), kwargs=kwargs)
+
+    def start(self) -> None:
+        _host.call_any_time(lambda: self.run(), "depends on when a timer fires")
 
 
 _main = Thread(name="MainThread")
@@ -78,4 +75,5 @@ def main_thread() -> Thread:
     return _main
 
 
-current_thread = main_thread
+def current_thread() -> Any:
+    return _tasks.unordered(object) if _runtime.is_in_task() else _main

@@ -3,9 +3,6 @@ from typing import Any
 import _host
 import _runtime
 
-_MOST_NAPS = 30
-_naps = [0]
-
 
 def time() -> Any:
     return _runtime.derived(_host.unknown("machine_state", "depends on the clock"), float)
@@ -22,8 +19,4 @@ ctime = asctime = strftime
 
 
 def sleep(seconds: Any) -> None:
-    """A program that keeps sleeping is waiting for something."""
-    naps = _naps[0]
-    _naps[0] = 1 if _host.is_unknown(naps) else (naps + 1) % _MOST_NAPS
-    if not _naps[0]:
-        _runtime.wait_for_ever()
+    _runtime.sleep()

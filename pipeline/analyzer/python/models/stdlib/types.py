@@ -17,9 +17,10 @@ UnionType = _classes["UnionType"]
 DynamicClassAttribute = property
 
 
-class MappingProxyType(dict[Any, Any]):
-    def __new__(cls, mapping: Any) -> Any:
-        return mapping
+def __getattr__(name: str) -> Any:
+    if name == "MappingProxyType":
+        return _runtime.import_module("collections._chain").MappingProxyType
+    return _runtime.opaque("types." + name)
 
 
 class SimpleNamespace:

@@ -9,7 +9,9 @@ use super::lists;
 use crate::M;
 use crate::engine::{Arguments, Cause, Flow, Key, Kind, ObjectId, Str, Type, Value, cause};
 use crate::runtime::objects::*;
-use crate::runtime::{Table, attributes, calls, deeper, errors, iteration, subscripts, unknowns};
+use crate::runtime::{
+    Table, attributes, calls, deeper, errors, iteration, subscripts, unchecked, unknowns,
+};
 
 /// Sets `doubt` if the key is not wholly known.
 fn key_of(m: &mut M, value: &Value, doubt: &mut Option<Rc<Cause>>) -> Flow<Key> {
@@ -27,11 +29,21 @@ fn key_of(m: &mut M, value: &Value, doubt: &mut Option<Rc<Cause>>) -> Flow<Key> 
     } else {
         attributes::overriding(m, class, "__hash__")
     };
+    if hash.as_ref().is_some_and(Value::is_nullish) {
+        return Err(errors::fail(m, "TypeError", "unhashable type"));
+    }
     match hash.filter(|hash| {
         class_of(m, hash) == FUNCTION && !matches!(special(m, value), Some(Special::Boxed(_)))
     }) {
         Some(hash) => {
-            let hash = deeper(m, |m| calls::apply(m, hash, [value.clone()]))?;
+            let outer = std::mem::replace(&mut m.runtime.is_hashing, true);
+            let hash = deeper(m, |m| calls::apply(m, hash, [value.clone()]));
+            m.runtime.is_hashing = outer;
+            let hash = hash?;
+            *doubt = doubt.take().or_else(|| hash.doubt().cloned());
+            if attributes::overriding(m, class, "__eq__").is_none() {
+                return Ok(Key::Object(*id));
+            }
             Ok(Key::Tuple([Key::Undefined, Key::of(&hash)].into()))
         }
         None => stored_key(m, *id, doubt),
@@ -50,12 +62,16 @@ fn stored_key(m: &mut M, id: ObjectId, doubt: &mut Option<Rc<Cause>>) -> Flow<Ke
         }
         Kind::List(items) if is_instance(m, &value, TUPLE) => (items.clone(), false),
         Kind::Map(_) if is_instance(m, &value, FROZENSET) => (keys(m, id), true),
-        _ if matches!(class_of(m, &value), LIST | DICT | SET) => {
+        _ if matches!(class_of(m, &value), LIST | DICT | SET | DICT_VIEW) => {
             return Err(errors::fail(
                 m,
                 "TypeError",
                 format!("unhashable type: '{}'", class_name(m, &value)),
             ));
+        }
+        _ if class_of(m, &value) == SLICE => {
+            *doubt = unchecked(m, "hashing a slice").doubt().cloned();
+            return Ok(Key::Object(id));
         }
         _ => return Ok(Key::Object(id)),
     };
@@ -83,7 +99,12 @@ fn hash_of(key: &Key, doubt: Option<Rc<Cause>>) -> Value {
 
 pub fn hash(m: &mut M, value: &Value) -> Flow {
     let mut doubt = None;
-    key_of(m, value, &mut doubt).map(|key| hash_of(&key, doubt))
+    let key = key_of(m, value, &mut doubt)?;
+    let is_exact = matches!(key, Key::Int(0..0x1000_0000_0000_0000));
+    if !is_exact && !m.runtime.is_hashing && !m.runtime.is_in_model {
+        doubt.get_or_insert_with(|| m.cause(cause::MACHINE_STATE, "depends on a hash"));
+    }
+    Ok(hash_of(&key, doubt))
 }
 
 /// The hash that takes no notice of `__hash__`.
@@ -121,18 +142,26 @@ pub fn lookup(m: &mut M, dict: ObjectId, key: &Value) -> Flow<Option<Value>> {
             m.heap[dict].map().and_then(|map| map.get(&key)).map(|(_, value)| value.clone())
         }
     };
-    let is_hopeless = || {
-        key.as_unknown().is_some_and(|key| unknowns::is_user_value(key))
-            || m.heap[dict].map().is_some_and(|it| it.is_empty())
-    };
-    Ok(found.or_else(|| {
-        doubt(m, dict).or(key_doubt.filter(|_| !is_hopeless())).as_ref().map(Value::any_entries)
-    }))
+    let holder = owner(m, dict).unwrap_or(dict);
+    let is_hopeless = key.as_unknown().is_some_and(|key| unknowns::is_user_value(key))
+        || m.heap[dict].map().is_some_and(|it| it.is_empty());
+    Ok(match (found, key_doubt.filter(|_| !is_hopeless), doubt(m, dict)) {
+        (Some(Value::Maybe(maybe)), _, Some(cause)) => {
+            let options = m.heap[holder].unlisted().into_iter().chain([maybe.value.clone()]);
+            Some(m.any_of(options, &cause).maybe(&maybe.guard))
+        }
+        (Some(found), ..) => Some(found),
+        (None, Some(cause), _) => {
+            Some(m.read_anywhere(holder, None, &cause).another().maybe(&cause))
+        }
+        (None, None, cause) => {
+            cause.and_then(|cause| Some(m.heap[holder].unlisted()?.maybe(&cause)))
+        }
+    })
 }
 
 /// The value may be a [`Value::Maybe`], for a store that may not happen.
 pub fn store(m: &mut M, dict: ObjectId, key: Value, mut value: Value) -> Flow<()> {
-    outdate_views(m, dict);
     if let Value::Maybe(maybe) = &value
         && let Some(old) = lookup(m, dict, &key)?
     {
@@ -140,7 +169,24 @@ pub fn store(m: &mut M, dict: ObjectId, key: Value, mut value: Value) -> Flow<()
         value = m.merge_values(&maybe.value.clone(), &old, &guard);
     }
     let mut key_doubt = None;
-    match (key_of(m, &key, &mut key_doubt)?, owner(m, dict)) {
+    let hashed = key_of(m, &key, &mut key_doubt)?;
+    let holder = owner(m, dict).unwrap_or(dict);
+    match &key_doubt {
+        Some(_) if key.as_unknown().is_some_and(|key| unknowns::is_user_value(key)) => {
+            m.heap.edit(holder).open = key_doubt
+        }
+        Some(cause) => {
+            // With an entry for each unknown key, a loop that stores them would never settle.
+            let is_new = m.heap[dict].map().is_some_and(|map| !map.contains_key(&hashed));
+            let has_others = m.heap[holder].strays.is_some();
+            m.write_anywhere(holder, value.inner(), cause);
+            if is_new && has_others {
+                return Ok(());
+            }
+        }
+        None => {}
+    }
+    match (hashed, owner(m, dict)) {
         (Key::Str(name), Some(owner)) => m.heap.edit(owner).properties.set(&name, value),
         (hashed, _) => {
             if let Some(map) = m.heap.edit(dict).map_mut() {
@@ -148,17 +194,13 @@ pub fn store(m: &mut M, dict: ObjectId, key: Value, mut value: Value) -> Flow<()
             }
         }
     }
-    if key_doubt.is_some() {
-        let holder = owner(m, dict).unwrap_or(dict);
-        m.heap.edit(holder).open = key_doubt;
-    }
+
     Ok(())
 }
 
 /// Gives what [`lookup`] would have.
 pub fn remove(m: &mut M, dict: ObjectId, key: &Value) -> Flow<Option<Value>> {
     let Some(found) = lookup(m, dict, key)? else { return Ok(None) };
-    outdate_views(m, dict);
     let mut key_doubt = None;
     let key = key_of(m, key, &mut key_doubt)?;
     m.spend(m.heap[dict].map().map_or(0, |map| map.len() / 16))?;
@@ -184,10 +226,15 @@ fn listed(m: &M, dict: ObjectId) -> Vec<(Value, Value)> {
 /// Keys and values. The value of an entry that may be absent is a [`Value::Maybe`].
 pub fn entries(m: &M, dict: ObjectId) -> Vec<(Value, Value)> {
     let mut entries = listed(m, dict);
-    entries.extend(
-        doubt(m, dict).map(|cause| (unknowns::of(&cause, Type::Any), Value::any_entries(&cause))),
-    );
+    entries.extend(other_entries(m, dict));
     entries
+}
+
+/// An entry that stands for all those that are not listed.
+fn other_entries(m: &M, dict: ObjectId) -> Option<(Value, Value)> {
+    let cause = doubt(m, dict)?;
+    let value = m.heap[owner(m, dict).unwrap_or(dict)].unlisted()?;
+    Some((unknowns::of(&cause, Type::Any), value.maybe(&cause)))
 }
 
 /// The entries whose keys are known, with the keys as JSON spells them.
@@ -225,27 +272,24 @@ pub fn update(m: &mut M, dict: ObjectId, other: Value) -> Flow<()> {
     let holder = owner(m, dict).unwrap_or(dict);
     lists::inherit_order(m, &dict.into(), &other);
     if let Some(source) = as_map(m, &other).filter(|_| is_instance(m, &other, DICT)) {
+        if let Some(cause) = doubt(m, source) {
+            let others = m.heap[owner(m, source).unwrap_or(source)].unlisted().unwrap_or_default();
+            m.write_anywhere(holder, &others, &cause);
+        }
         let entries = listed(m, source);
         m.spend(entries.len())?;
         entries.into_iter().try_for_each(|(key, value)| store(m, dict, key, value))?;
-        if let Some(cause) = doubt(m, source) {
-            m.heap.edit(holder).open = Some(cause);
-        }
     } else if let Value::Unknown(unknown) = &other {
-        if let source @ Value::Object(_) = unknowns::used(other.clone()) {
+        if other.objects().next().is_some() {
+            let mut from = |m: &mut M, source: Value| match source.as_unknown() {
+                Some(nothing) if nothing.truthy == Some(false) => Ok(Value::Null),
+                _ => update(m, dict, source).map(|()| Value::Null),
+            };
             return m
-                .perhaps(&unknown.cause, &mut |m| {
-                    update(m, dict, source.clone()).map(|()| Value::Null)
-                })
+                .for_one_of(&unknowns::alternatives(&other), &unknown.cause, &mut from)
                 .map(drop);
         }
-        // Unknown settings laid over defaults may flip any switch.
-        for (key, value) in listed(m, dict) {
-            if !matches!(value, Value::Object(_) | Value::Str(_)) {
-                store(m, dict, key, unknown.derive(Type::Any))?;
-            }
-        }
-        m.heap.edit(holder).open = Some(unknown.cause.clone());
+        m.write_anywhere(holder, &unknown.derive(Type::Any), &unknown.cause);
     } else {
         let keys = calls::special(m, &other, "keys", [])?;
         m.for_each(keys.as_ref().unwrap_or(&other), &mut |m, item| {
@@ -261,7 +305,11 @@ pub fn update(m: &mut M, dict: ObjectId, other: Value) -> Flow<()> {
 
 /// Makes any mapping ready to be spread with `**`.
 pub fn as_keywords(m: &mut M, mapping: Value) -> Flow {
+    let is_name = |key: &Value| key.doubt().is_some() || is_instance(m, key, STR);
     let dict = match as_map(m, &mapping) {
+        Some(dict) if !m.runtime.is_in_model && !keys(m, dict).iter().all(is_name) => {
+            return Err(errors::fail(m, "TypeError", "keywords must be strings"));
+        }
         Some(dict) => dict,
         None => {
             let dict = new_dict(m, 0);
@@ -307,34 +355,53 @@ fn update_with(m: &mut M, dict: ObjectId, arguments: Arguments) -> Flow {
         update(m, dict, arguments.get(0))?;
     }
     arguments.named.into_iter().try_for_each(|(key, value)| store(m, dict, key.into(), value))?;
-    if arguments.open.is_some() {
-        m.heap.edit(dict).open = arguments.open;
+    if let Some(cause) = &arguments.open {
+        m.write_anywhere(dict, &unknowns::of(cause, Type::Any), cause);
     }
     Ok(Value::Null)
 }
 
-/// A view holds the entries as they are now, until the dictionary changes.
-fn new_view(m: &mut M, dict: ObjectId, items: Vec<Value>) -> Flow {
-    m.spend(items.len())?;
-    let view = lists::ordered_like(m, DICT_VIEW, items, &dict.into());
-    m.runtime.views.entry(dict).or_default().extend(view.as_object());
-    Ok(view)
+fn new_view(m: &mut M, dict: ObjectId, part: Part) -> Flow {
+    Ok(new_special(m, DICT_VIEW, Special::View(dict, part)))
 }
 
-#[inline]
-fn outdate_views(m: &mut M, dict: ObjectId) {
-    let Some(views) = m.runtime.views.remove(&dict) else { return };
-    let cause = m.cause(
-        cause::UNMODELLED_FEATURE,
-        "a view of a dictionary that has since changed is not modelled",
-    );
-    for view in views {
-        m.heap.edit(view).kind = Kind::List(vec![Value::any_entries(&cause)]);
+/// The map that a loop over this value walks.
+pub fn walked(m: &M, value: &Value) -> Option<ObjectId> {
+    if let Some(Special::View(dict, _)) = special(m, value) {
+        Some(*dict)
+    } else {
+        as_map(m, value)
+    }
+}
+
+/// How many entries are listed, whether or not they are certain.
+pub fn size(m: &M, dict: ObjectId) -> usize {
+    m.heap[dict].map().map_or(0, |map| map.len())
+}
+
+/// What a view now shows.
+pub fn viewed(m: &mut M, dict: ObjectId, part: Part) -> Vec<Value> {
+    match part {
+        Part::Keys => keys(m, dict),
+        Part::Values => entries(m, dict).into_iter().map(|(_, value)| value).collect(),
+        Part::Items => {
+            let listed = listed(m, dict);
+            let pair = |(key, value): (Value, Value)| {
+                let pair = new_sequence(m, TUPLE, vec![key, certain(value.clone())]);
+                as_certain_as(pair, &value)
+            };
+            let mut pairs: Vec<Value> = listed.into_iter().map(pair).collect();
+            if let Some((key, Value::Maybe(others))) = other_entries(m, dict) {
+                // An entry repeats only if it may be unknown.
+                let pair = new_sequence(m, TUPLE, vec![key.clone(), others.value.clone()]);
+                pairs.push(m.any_of([pair, key], &others.guard).maybe(&others.guard));
+            }
+            pairs
+        }
     }
 }
 
 fn clear(m: &mut M, map: ObjectId, _: Arguments) -> Flow {
-    outdate_views(m, map);
     let holder = owner(m, map).unwrap_or(map);
     let object = m.heap.edit(holder);
     match object.map_mut() {
@@ -354,26 +421,15 @@ pub const DICT_METHODS: Table = &[
             lookup(m, dict, &a.get(0)).map(|it| or_default(m, it, default_of(&a)))
         })
     }),
-    ("keys", |m, a| on_map(m, a, |m, dict, _| new_view(m, dict, keys(m, dict)))),
-    ("values", |m, a| {
-        on_map(m, a, |m, dict, _| {
-            new_view(m, dict, entries(m, dict).into_iter().map(|(_, it)| it).collect())
-        })
-    }),
-    ("items", |m, a| {
-        on_map(m, a, |m, dict, _| {
-            let entries = entries(m, dict).into_iter();
-            let pairs = entries.map(|(key, it)| {
-                as_certain_as(new_sequence(m, TUPLE, vec![key, certain(it.clone())]), &it)
-            });
-            let pairs = pairs.collect();
-            new_view(m, dict, pairs)
-        })
-    }),
+    ("keys", |m, a| on_map(m, a, |m, dict, _| new_view(m, dict, Part::Keys))),
+    ("values", |m, a| on_map(m, a, |m, dict, _| new_view(m, dict, Part::Values))),
+    ("items", |m, a| on_map(m, a, |m, dict, _| new_view(m, dict, Part::Items))),
     ("pop", |m, a| {
         on_map(m, a, |m, dict, a| match remove(m, dict, &a.get(0))? {
             found if a.positional.len() > 1 => Ok(or_default(m, found, a.get(1))),
-            found => found.map(certain).ok_or_else(|| errors::fail(m, "KeyError", a.get(0))),
+            found => found
+                .map(|it| unknowns::there(m, it))
+                .ok_or_else(|| errors::fail_with(m, "KeyError", a.get(0))),
         })
     }),
     ("setdefault", |m, a| {

@@ -13,7 +13,10 @@ use crate::runtime::{errors, unknowns, unmodelled};
 /// `parse(format, text)`. A text that is not valid raises ValueError.
 pub fn parse(m: &mut M, arguments: Arguments) -> Flow {
     let (format, text) = match (arguments.get(0), unboxed(m, arguments.get(1))) {
-        (_, Value::Unknown(unknown)) => return Ok(unknowns::of(&unknown.cause, Type::Any)),
+        (_, Value::Unknown(unknown)) => {
+            m.may_fail(&unknown.cause);
+            return Ok(unknowns::of(&unknown.cause, Type::Any));
+        }
         (Value::Str(format), Value::Str(text)) => (format, text),
         _ => return Err(errors::fail(m, "TypeError", "the document must be a string")),
     };

@@ -7,7 +7,7 @@ use super::{dicts, lists, numbers};
 use crate::M;
 use crate::engine::{Cause, Flow, HOLE, Hint, Type, Unknown, Value, cause};
 use crate::runtime::objects::*;
-use crate::runtime::{Table, calls, deeper, imports, objects, unknowns};
+use crate::runtime::{Table, calls, deeper, imports, objects, unknowns, unmodelled};
 
 /// Joins texts, some of which may be unknown.
 #[derive(Default)]
@@ -125,6 +125,9 @@ fn stored_repr(m: &mut M, value: Value) -> Flow {
     Ok(match (&value, objects::special(m, &value)) {
         (Value::Undefined | Value::Null, _) => "None".into(),
         (Value::Bool(truth), _) => if *truth { "True" } else { "False" }.into(),
+        (Value::Int(number), _) if numbers::is_address(*number) => {
+            numbers::address_digits(m, Type::Text)
+        }
         (Value::Int(number), _) => number.to_string().into(),
         (Value::Float(number), _) => numbers::float_text(*number).into(),
         (Value::Str(text), _) => {
@@ -152,7 +155,27 @@ fn container_repr(m: &mut M, value: &Value) -> Flow {
         (Some(DICT), _, Some(dict)) => {
             ("{", dicts::entries(m, dict).into_iter().map(|(k, v)| (Some(k), v)).collect(), "}")
         }
+        (Some(SET), ..) if class_of(m, value) != SET => {
+            return Ok(unmodelled(m, "the text of this set"));
+        }
         (Some(SET), _, Some(set)) if dicts::keys(m, set).is_empty() => return Ok("set()".into()),
+        (Some(FROZENSET), _, Some(set)) if class_of(m, value) == FROZENSET => {
+            match dicts::keys(m, set) {
+                keys if keys.is_empty() => return Ok("frozenset()".into()),
+                keys => ("frozenset({", singles(keys), "})"),
+            }
+        }
+        _ if let Some(&Special::View(dict, part)) = special(m, value)
+            && class_of(m, &dict.into()) == DICT =>
+        {
+            let open = match part {
+                Part::Keys => "dict_keys([",
+                Part::Values => "dict_values([",
+                Part::Items => "dict_items([",
+            };
+            (open, singles(dicts::viewed(m, dict, part)), "])")
+        }
+        _ if value.is(&NOT_IMPLEMENTED.into()) => return Ok("NotImplemented".into()),
         (Some(SET), _, Some(set)) => ("{", singles(dicts::keys(m, set)), "}"),
         _ => {
             let reason = format!("the text of a `{}` is not modelled", class_name(m, value));

@@ -2,13 +2,15 @@
 
 use super::{dicts, documents, install, numbers, put, regex};
 use crate::M;
-use crate::engine::{Arguments, Flow, Halt, Signal, Str, Type, Unknown, Value, host};
+use crate::engine::{
+    Arguments, Flow, Halt, Hint, ObjectId, Signal, Str, Type, Unknown, Value, cause, host,
+};
 use crate::libraries::shortcuts;
 use crate::project::{Absence, Found, paths};
 use crate::runtime::objects::*;
 use crate::runtime::{
-    Table, attributes, calls, classes, deeper, errors, functions, imports, iteration, unknowns,
-    unmodelled, variables,
+    Table, attributes, calls, classes, deeper, errors, functions, generators, imports, tasks,
+    unfollowed, unknowns, unmodelled,
 };
 
 pub fn native_module(m: &mut M, name: &str) -> Option<Value> {
@@ -25,13 +27,12 @@ pub fn native_module(m: &mut M, name: &str) -> Option<Value> {
         return Some(module);
     }
     install(m, RUNTIME, &[id]);
+    install(m, generators::RUNTIME, &[id]);
+    install(m, tasks::RUNTIME, &[id]);
     install(m, shortcuts::RUNTIME, &[id]);
     let classes = new_record(
         m,
-        CLASSES
-            .iter()
-            .zip(0..)
-            .map(|((name, ..), at)| ((*name).into(), crate::engine::ObjectId(at).into())),
+        CLASSES.iter().zip(0..).map(|((name, ..), at)| ((*name).into(), ObjectId(at).into())),
     );
     let modules = new_special(m, DICT, Special::Namespace(MODULES));
     let minor = Value::Int(m.runtime.project.python_minor());
@@ -57,6 +58,12 @@ fn of_text(m: &mut M, arguments: Arguments, run: fn(&mut M, &Str, &Arguments) ->
     }
 }
 
+/// An unknown at a path into a library, with a cause of its own.
+fn in_library(m: &M, path: &Str, kind: &str, reason: String) -> Value {
+    let hint = Hint::Member(path.clone());
+    Unknown { hint, ..Unknown::new(m.cause(kind, reason), Type::Any) }.into()
+}
+
 fn texts(m: &mut M, texts: impl IntoIterator<Item = String>) -> Flow {
     let items: Vec<Value> = texts.into_iter().map(Value::from).collect();
     m.reserve_items(items.len()).map(|()| new_sequence(m, LIST, items))
@@ -65,10 +72,10 @@ fn texts(m: &mut M, texts: impl IntoIterator<Item = String>) -> Flow {
 const HOST: Table = &[
     ("serve", |m, a| {
         host::serve(m, a)?;
-        m.runtime.catches = errors::Catches::default();
-        Err(Signal::Halt(Halt::Listed))
+        // The code that started a task goes on while the task serves.
+        Err(if m.runtime.tasks > 0 { Signal::Stuck } else { Signal::Halt(Halt::Listed) })
     }),
-    ("run", |m, a| calls::await_value(m, a.get(0))),
+    ("run", |m, a| tasks::await_value(m, a.get(0))),
     ("version", |m, a| {
         of_text(m, a, |m, name, _| {
             let release =
@@ -99,18 +106,12 @@ const HOST: Table = &[
 fn evaluate(m: &mut M, arguments: Arguments) -> Flow {
     let is_expression = matches!(arguments.get(3), Value::Bool(true));
     let text = match unboxed(m, arguments.get(0)) {
-        Value::Str(text) if arguments.doubt().is_none() => text,
-        _ if is_expression => {
-            return Ok(arguments
-                .doubt()
-                .map_or_else(|| unmodelled(m, "this `eval`"), |it| unknowns::of(it, Type::Any)));
-        }
+        // Where `:=` is allowed is not checked.
+        Value::Str(text) if arguments.doubt().is_none() && !text.contains(":=") => text,
         _ => {
-            return Ok(variables::skip(
-                m,
-                crate::engine::cause::UNMODELLED_FEATURE,
-                "code that is not known is run",
-            ));
+            return Ok(
+                m.skip(cause::UNMODELLED_FEATURE, "code that is not known is run".to_owned())
+            );
         }
     };
     m.spend(8 + text.len())?;
@@ -165,23 +166,51 @@ const RUNTIME: Table = &[
         if let Some(address) = a.get(0).doubt() {
             let reason =
                 format!("{}, whose host is taken to be none that the source names", address.reason);
-            m.count_search(m.seen.assumed.len());
-            if !m.seen.assumed.iter().any(|earlier| earlier.reason == reason) {
-                m.seen.assumed.push(m.cause(&address.kind, reason));
-            }
+            unknowns::assume(m, &address.kind, reason);
         }
         Ok(paths::USER_HOST.into())
     }),
     ("evaluate", evaluate),
+    ("is_caught", |m, a| errors::matches(m, a.get(0), a.get(1))),
+    ("of_machine", |m, a| {
+        of_text(m, a, |m, path, _| {
+            Ok(in_library(m, path, cause::MACHINE_STATE, format!("depends on `{path}`")))
+        })
+    }),
+    ("result_of", |m, a| {
+        of_text(m, a, |m, path, a| {
+            Ok(in_library(
+                m,
+                path,
+                cause::RUN_TIME_INPUT,
+                super::format::sketch(&a.get(1)).to_owned(),
+            ))
+        })
+    }),
+    ("is_system_path", |m, a| {
+        of_text(m, a, |_, path, _| Ok((!paths::mentions_folder(path)).into()))
+    }),
+    ("next_request", |m, _| Ok(m.next_request()?.map_or(Value::Null, Value::from))),
+    ("note_answer", |m, a| {
+        m.note_answer(&a.get(0), a.get(1));
+        Ok(Value::Null)
+    }),
+    ("answers", |m, _| {
+        let Some(answers) = m.answers() else { return Ok(Value::Null) };
+        Ok(new_sequence(m, TUPLE, [answers.greeting].into_iter().chain(answers.lists).collect()))
+    }),
     ("parameters", functions::parameters),
-    ("first_yield", iteration::first_yield),
+    ("unfollowed", |m, a| Ok(unfollowed(m, super::format::sketch(&a.get(0))))),
+    ("escape", |m, a| {
+        let owner = Unknown::new(m.cause(cause::ORDER, "is handed to another task"), Type::Any);
+        m.escape(&a.get(0), &owner).map(|()| Value::Null)
+    }),
+    ("handled_error", |m, _| Ok(m.runtime.handled.last().cloned().unwrap_or(Value::Null))),
     ("float_digits", numbers::digits),
     ("regex_groups", regex::groups),
     ("regex_matches", regex::matches),
     ("parse", documents::parse),
     ("exit", |_, a| Err(errors::exit(&a.get(0)))),
-    ("wait_for_ever", |_, _| Err(Signal::Stuck)),
-    ("in_background", |m, a| calls::in_background(m, a.get(0))),
     ("read_variable", |m, a| {
         of_text(m, a, |m, name, _| {
             Ok(Some(m.read_variable(name)).filter(|it| !it.is_nullish()).unwrap_or(Value::Null))
@@ -245,18 +274,20 @@ const RUNTIME: Table = &[
     }),
     ("import_module", |m, a| {
         // Importing a module is a common way to register its tools.
-        m.seen.skipped_code = m.seen.skipped_code.take().or_else(|| a.get(0).doubt().cloned());
+        a.get(0).doubt().into_iter().for_each(|cause| m.doubt_everything(cause));
         of_text(m, a, |m, name, _| imports::import(m, name, m.runtime.catches.import))
     }),
     ("has_module", |m, a| {
         of_text(m, a, |m, name, _| {
-            Ok((!matches!(imports::locate(m, name, true)?, Err(None))).into())
+            let mut locate =
+                |m: &mut M| Ok((!matches!(imports::locate(m, name, true)?, Err(None))).into());
+            errors::replacing(m, "ModuleNotFoundError", &mut locate, false.into())
         })
     }),
     ("run_file", |m, a| {
         of_text(m, a, |m, path, a| match m.runtime.project.module_at(path) {
             Some(source) => imports::run(m, &a.get(1), &source),
-            None => Err(errors::fail(m, "FileNotFoundError", path.clone())),
+            None => Err(errors::fail(m, "FileNotFoundError", path.as_str())),
         })
     }),
     ("read_file", |m, a| of_text(m, a, read_file)),
@@ -274,10 +305,7 @@ const RUNTIME: Table = &[
                 return Ok(Value::Null);
             };
             let reason = format!("depends on the version of {name} that is installed");
-            Ok(version.map_or_else(
-                || m.unknown_text(crate::engine::cause::MACHINE_STATE, reason),
-                Value::from,
-            ))
+            Ok(version.map_or_else(|| m.unknown_text(cause::MACHINE_STATE, reason), Value::from))
         })
     }),
 ];

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use super::{dicts, numbers};
 use crate::M;
-use crate::engine::{Arguments, Cause, Flags, Flow, ObjectId, Type, Unknown, Value, cause};
+use crate::engine::{Arguments, Cause, Flow, ObjectId, Type, Unknown, Value, cause};
 use crate::runtime::compare::Order;
 use crate::runtime::objects::*;
 use crate::runtime::{Table, calls, compare, errors, subscripts, unknowns};
 
 /// A longer range is not worth spelling out.
 const RANGE_ITEMS: i128 = 200_000;
-/// The field that says why the order of a dictionary's entries is not known.
-const DICT_ORDER: &str = "\0order";
+/// The field that says why the order of a dictionary or an iterator is not known.
+const ORDER: &str = "\0order";
 
 /// Why one of the entries may be absent.
 pub fn gap(items: &[Value]) -> Option<&Rc<Cause>> {
@@ -24,13 +24,17 @@ pub fn gap(items: &[Value]) -> Option<&Rc<Cause>> {
 
 /// Why it is not known in what order the items come. A set's order changes from run to run.
 pub fn order_doubt(m: &M, iterable: &Value) -> Option<Rc<Cause>> {
-    let object = &m.heap[iterable.as_object()?];
+    let object = &m.heap[dicts::walked(m, iterable).or(iterable.as_object())?];
     match object.map() {
-        Some(set) if set.len() > 1 && !is_instance(m, iterable, DICT) => {
+        Some(set)
+            if set.len() > 1
+                && !is_instance(m, iterable, DICT)
+                && class_of(m, iterable) != DICT_VIEW =>
+        {
             Some(m.cause(cause::MACHINE_STATE, "depends on the order of a set"))
         }
-        Some(_) => object.properties.named(DICT_ORDER)?.doubt().cloned(),
-        None => object.list().and(object.open.clone()),
+        None if object.list().is_some() => object.open.clone(),
+        _ => object.properties.named(ORDER)?.doubt().cloned(),
     }
 }
 
@@ -39,12 +43,8 @@ pub fn inherit_order(m: &mut M, target: &Value, source: &Value) {
     let (Some(doubt), Some(id)) = (order_doubt(m, source), target.as_object()) else { return };
     if m.heap[id].list().is_some() {
         m.heap.edit(id).open = Some(doubt);
-    } else if m.heap[id].map().is_some() && is_instance(m, target, DICT) {
-        m.heap.edit(id).properties.define(
-            &DICT_ORDER.into(),
-            unknowns::of(&doubt, Type::Any),
-            Flags::HIDDEN,
-        );
+    } else if m.heap[id].map().is_none() || is_instance(m, target, DICT) {
+        hide(m, id, ORDER, unknowns::of(&doubt, Type::Any));
     }
 }
 
@@ -65,6 +65,19 @@ pub fn gathered_from(m: &mut M, gathered: Value, source: Value) -> Flow {
         _ => {}
     }
     Ok(gathered)
+}
+
+/// A value that the last turn of a loop over `source` has left.
+pub fn left_by(m: &mut M, value: Value, source: Value) -> Flow {
+    let Some(doubt) = order_doubt(m, &source) else { return Ok(value) };
+    Ok(m.any_of([value, unknowns::of(&doubt, Type::Any)], &doubt))
+}
+
+/// For a loop that may stop early: in an unknown order, any item may come too late.
+pub fn perhaps_reached(m: &mut M, source: Value) -> Flow {
+    let Some(doubt) = order_doubt(m, &source) else { return Ok(source) };
+    let items = m.items(&source)?.into_iter().map(|item| item.maybe(&doubt)).collect();
+    Ok(ordered_like(m, TUPLE, items, &source))
 }
 
 /// How many entries there are, some of which may be absent.
@@ -96,7 +109,7 @@ pub fn stored_length(m: &mut M, value: &Value) -> Option<Value> {
         }
         _ => match sequence(m, value) {
             Some(items) => count(items.iter(), None),
-            None => dicts::length(m, as_map(m, value)?),
+            None => dicts::length(m, dicts::walked(m, value)?),
         },
     };
     // A limit that this passes is met at the next step.
@@ -105,7 +118,13 @@ pub fn stored_length(m: &mut M, value: &Value) -> Option<Value> {
 }
 
 pub fn length(m: &mut M, value: Value) -> Flow {
-    let value = unknowns::used(value);
+    crate::runtime::split!(m, value => length(m, value));
+    let value = unknowns::used(m, value);
+    value
+        .as_unknown()
+        .filter(|it| it.ty != Type::Text)
+        .into_iter()
+        .for_each(|it| unknowns::may_fail(m, it));
     let is_stored = is_core(class_of(m, &value)) || value.doubt().is_some();
     let length = if is_stored {
         stored_length(m, &value)
@@ -135,13 +154,10 @@ pub fn append(m: &mut M, list: Value, item: Value) -> Flow {
 }
 
 pub fn extend(m: &mut M, list: Value, iterable: Value) -> Flow {
-    let order = order_doubt(m, &iterable);
     for item in m.items(&iterable)? {
         append(m, list.clone(), item)?;
     }
-    if let (Some(id), true) = (list.as_object(), order.is_some()) {
-        m.heap.edit(id).open = order;
-    }
+    inherit_order(m, &list, &iterable);
     Ok(Value::Null)
 }
 
@@ -153,7 +169,8 @@ fn copy_of(m: &mut M, arguments: &Arguments) -> Flow<(ObjectId, Vec<Value>)> {
 
 fn concatenate(m: &mut M, arguments: Arguments, is_mirrored: bool) -> Flow {
     let other = arguments.get(0);
-    if sequence(m, &other).is_none() && other.doubt().is_none() {
+    let class = if is_instance(m, &arguments.this, TUPLE) { TUPLE } else { LIST };
+    if !is_instance(m, &other, class) && other.doubt().is_none() {
         return Ok(NOT_IMPLEMENTED.into());
     }
     let (class, own) = copy_of(m, &arguments)?;
@@ -169,7 +186,7 @@ fn concatenate(m: &mut M, arguments: Arguments, is_mirrored: bool) -> Flow {
 }
 
 fn repeat(m: &mut M, arguments: Arguments) -> Flow {
-    let Some(times) = numbers::integer(&arguments.get(0)) else {
+    let Some(times) = numbers::integer(&numbers::index(m, arguments.get(0))?) else {
         return Ok(NOT_IMPLEMENTED.into());
     };
     let (class, items) = copy_of(m, &arguments)?;
@@ -179,91 +196,70 @@ fn repeat(m: &mut M, arguments: Arguments) -> Flow {
 }
 
 fn sort(m: &mut M, arguments: Arguments) -> Flow {
-    let key = calls::option(&arguments, 9, "key");
-    let reverse = calls::option(&arguments, 9, "reverse");
-    let (_, mut items) = copy_of(m, &arguments)?;
+    let key = calls::option(&arguments, usize::MAX, "key");
+    let reverse = calls::option(&arguments, usize::MAX, "reverse");
+    let (_, items) = copy_of(m, &arguments)?;
     let (is_reversed, mut doubt) = match m.decide(&reverse)? {
         Ok(truth) => (truth, None),
         Err(unknown) => (false, Some(unknown.cause.clone())),
     };
-    if is_reversed {
-        items.reverse();
-    }
-    let mut keyed = Vec::with_capacity(items.len());
-    for item in items {
-        let value = certain(item.clone());
-        keyed.push((
-            if key.is_nullish() { value } else { calls::apply(m, key.clone(), [value])? },
-            item,
-        ));
+    let mut keys = Vec::with_capacity(items.len());
+    for item in &items {
+        keys.push(certain(item.clone()));
+        if !key.is_nullish() {
+            m.visit_entry(item.clone(), &mut |m, item| {
+                let result = calls::apply(m, key.clone(), [item])?;
+                keys.last_mut().into_iter().for_each(|key| *key = result.clone());
+                Ok(Value::Null)
+            })?;
+        }
     }
     let tie_doubt = order_doubt(m, &arguments.this).filter(|_| !key.is_nullish());
-    let mut is_less = |a: &Value, b: &Value| {
-        m.spend(1)?;
-        if let Some(order) = compare::primitive_order(m, a, b) {
-            return Ok(order == Some(Ordering::Less));
-        }
+    let mut compare = |m: &mut M, a: usize, b: usize| {
+        let (a, b) = if is_reversed { (&keys[b], &keys[a]) } else { (&keys[a], &keys[b]) };
         let answer = compare::order(m, Order::Less, a.clone(), b.clone())?;
-        Ok(m.decide(&answer)?.unwrap_or_else(|unknown| {
-            doubt = Some(unknown.cause.clone());
-            false
-        }))
+        let is_less = m.decide(&answer)?.map_err(|unknown| doubt = Some(unknown.cause.clone()));
+        Ok(is_less.ok().map(|is_less| if is_less { Ordering::Less } else { Ordering::Greater }))
     };
-    let sorted = merge_sort(keyed, &mut is_less)?;
+    let order = m.sort(items.len(), &mut compare)?;
     // Items with equal keys stay in the order they had.
     let mut has_tie = false;
-    for pair in sorted.windows(2).filter(|_| tie_doubt.is_some()) {
-        has_tie |= !is_less(&pair[0].0, &pair[1].0)?;
+    for pair in order.iter().flat_map(|it| it.windows(2)).filter(|_| tie_doubt.is_some()) {
+        has_tie |= compare(m, pair[0], pair[1])? != Some(Ordering::Less);
     }
-    let doubt = doubt.or(tie_doubt.filter(|_| has_tie));
-    let mut items: Vec<Value> = sorted.into_iter().map(|(_, item)| item).collect();
-    if is_reversed {
-        items.reverse();
+    if order.is_none() {
+        doubt.get_or_insert_with(|| m.cause(cause::ORDER, "depends on the comparisons of a sort"));
     }
     if let Some(id) = arguments.this.as_object() {
-        m.heap.edit(id).open = doubt;
+        let list = m.heap.edit(id);
+        list.open = doubt.or(tie_doubt.filter(|_| has_tie));
+        if let (Some(order), Some(list)) = (order, list.list_mut()) {
+            *list = order.into_iter().map(|at| items[at].clone()).collect();
+        }
     }
-    edit(m, &arguments.this).into_iter().for_each(|list| *list = std::mem::take(&mut items));
     Ok(Value::Null)
 }
 
-type Keyed = Vec<(Value, Value)>;
-
-/// The standard sorts can neither fail nor put up with a comparison that is not a total order.
-fn merge_sort(
-    mut items: Keyed,
-    is_less: &mut dyn FnMut(&Value, &Value) -> Flow<bool>,
-) -> Flow<Keyed> {
-    if items.len() < 2 {
-        return Ok(items);
-    }
-    let mut merged = Vec::with_capacity(items.len());
-    let mut later = merge_sort(items.split_off(items.len() / 2), is_less)?.into_iter().peekable();
-    for item in merge_sort(items, is_less)? {
-        while let Some(next) = later.peek()
-            && is_less(&next.0, &item.0)?
-        {
-            merged.extend(later.next());
-        }
-        merged.push(item);
-    }
-    merged.extend(later);
-    Ok(merged)
-}
-
 fn range(m: &mut M, arguments: Arguments) -> Flow {
-    let bounds: Vec<_> = (1..arguments.positional.len())
-        .map(|at| numbers::integer(&unboxed(m, arguments.get(at))))
-        .collect();
+    let bounds = (1..arguments.positional.len())
+        .map(|at| numbers::index(m, arguments.get(at)).map(|it| numbers::integer(&it)));
+    let bounds = bounds.collect::<Flow<Vec<_>>>()?;
+    if !arguments.named.is_empty() {
+        return Err(errors::fail(m, "TypeError", "range() takes no keyword arguments"));
+    }
     let (start, stop, step) = match bounds[..] {
         [Some(stop)] => (0, stop, 1),
         [Some(start), Some(stop)] => (start, stop, 1),
         [Some(start), Some(stop), Some(step)] if step != 0 => (start, stop, step),
         _ => {
-            let cause = arguments
-                .doubt()
-                .cloned()
-                .unwrap_or_else(|| m.cause(cause::ERROR, "a range is not valid"));
+            let Some(cause) = arguments.doubt().cloned() else {
+                let is_typed = bounds.len() == 3 && bounds.iter().all(Option::is_some);
+                return Err(errors::fail(
+                    m,
+                    if is_typed { "ValueError" } else { "TypeError" },
+                    "a range is not valid",
+                ));
+            };
             return Ok(new_sequence(
                 m,
                 RANGE,
@@ -301,6 +297,7 @@ pub const TUPLE_METHODS: Table = &[("__new__", |m, a| {
 
 pub const LIST_METHODS: Table = &[
     ("__init__", |m, a| {
+        edit(m, &a.this).into_iter().for_each(Vec::clear);
         if a.positional.is_empty() { Ok(Value::Null) } else { extend(m, a.this.clone(), a.get(0)) }
     }),
     ("append", |m, a| append(m, a.this.clone(), a.get(0))),
@@ -319,7 +316,14 @@ pub const LIST_METHODS: Table = &[
             .map_or(length, |at| if at < 0 { at + length } else { at })
             .clamp(0, length);
         edit(m, &a.this).into_iter().for_each(|items| items.insert(at as usize, a.get(1)));
-        Ok(crate::runtime::classes::open_up(m, &a.this, &a.get(0)))
+        let shifting =
+            sequence(m, &a.this).and_then(|it| gap(it)).filter(|_| !a.get(0).is(&Value::Int(0)));
+        if let (Some(id), Some(cause)) =
+            (a.this.as_object(), shifting.or(a.get(0).doubt()).cloned())
+        {
+            m.heap.edit(id).open = Some(cause);
+        }
+        Ok(Value::Null)
     }),
     ("pop", |m, a| {
         let at = if a.positional.is_empty() { Value::Int(-1) } else { a.get(0) };
@@ -329,7 +333,7 @@ pub const LIST_METHODS: Table = &[
         if at.is(&Value::Int(-1)) && is_last_certain && order_doubt(m, &a.this).is_none() {
             return Ok(edit(m, &a.this).and_then(Vec::pop).unwrap_or(Value::Null));
         }
-        let item = subscripts::get(m, a.this.clone(), at.clone())?;
+        let item = subscripts::get_stored(m, a.this.clone(), at.clone())?;
         subscripts::change_stored(m, a.this, at, None).map(|_| item)
     }),
     ("remove", |m, a| {
@@ -346,11 +350,23 @@ pub const LIST_METHODS: Table = &[
             let same = compare::equal(m, certain(item.clone()), a.get(0))?;
             match m.decide(&same)? {
                 Ok(false) => {}
-                Ok(true) => {
+                Ok(true) if !is_in_doubt && !matches!(item, Value::Maybe(_)) => {
                     items.remove(at);
                     break;
                 }
-                Err(unknown) => (items[at], is_in_doubt) = (item.maybe(&unknown.cause), true),
+                Ok(true) => {
+                    let Some(cause) = gap(&items).cloned() else { break };
+                    let is_last = !matches!(item, Value::Maybe(_));
+                    items[at] = item.maybe(&cause);
+                    is_in_doubt = true;
+                    if is_last {
+                        break;
+                    }
+                }
+                Err(unknown) => {
+                    items[at] = item.maybe(&unknown.cause);
+                    is_in_doubt = true;
+                }
             }
         }
         edit(m, &a.this).into_iter().for_each(|list| *list = std::mem::take(&mut items));

@@ -1,5 +1,6 @@
 //! Sets up the built-in classes and functions for a run.
 
+mod coverage;
 pub mod dicts;
 pub mod documents;
 pub mod format;
@@ -11,12 +12,14 @@ pub mod strings;
 
 use std::rc::Rc;
 
+pub use coverage::{accepts, accepts_receiver, unmodelled_member};
+
 use crate::M;
 use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Type, Value};
 use crate::runtime::objects::*;
 use crate::runtime::{
-    Table, attributes, calls, classes, compare, errors, imports, iteration, objects, subscripts,
-    unknowns, unmodelled,
+    Table, attributes, calls, classes, compare, errors, generators, imports, iteration, objects,
+    subscripts, unchecked, unknowns, unmodelled,
 };
 
 /// Each exception's name and base, bases first.
@@ -116,6 +119,7 @@ const METHODS: &[(Table, &[ObjectId])] = &[
     (subscripts::READING, &[STR, BYTES, LIST, TUPLE, RANGE, DICT]),
     (subscripts::WRITING, &[LIST, DICT]),
     (iteration::ITERATOR_METHODS, &[ITERATOR]),
+    (generators::METHODS, &[GENERATOR]),
     (lists::SEQUENCE_METHODS, &[LIST, TUPLE]),
     (lists::LIST_METHODS, &[LIST]),
     (lists::TUPLE_METHODS, &[TUPLE]),
@@ -176,6 +180,7 @@ pub fn boot(m: &mut M, search_path: Vec<String>) -> Flow {
     new_special(m, MODULE, Special::Module(Origin::Model));
     m.allocate(Some(OBJECT), Kind::Plain);
     new_sequence(m, LIST, search_path.into_iter().map(Value::from).collect());
+    m.allocate(Some(OBJECT), Kind::Plain);
     for (table, classes) in METHODS {
         install(m, table, classes);
     }
@@ -232,7 +237,9 @@ pub fn install(
 fn named_attribute(m: &mut M, arguments: &Arguments) -> Flow<Option<Value>> {
     match unboxed(m, arguments.get(1)) {
         Value::Str(key) => attributes::find(m, &arguments.get(0), &key),
-        Value::Unknown(key) => Ok(Some(Value::any_entries(&key.cause))),
+        Value::Unknown(key) => {
+            attributes::any_attribute(m, &arguments.get(0), &key.cause).map(Some)
+        }
         _ => Err(errors::fail(m, "TypeError", "attribute name must be string")),
     }
 }
@@ -240,7 +247,10 @@ fn named_attribute(m: &mut M, arguments: &Arguments) -> Flow<Option<Value>> {
 /// Only what is printed to a text in memory can be read again.
 fn print(m: &mut M, mut arguments: Arguments) -> Flow {
     let file = calls::option(&arguments, usize::MAX, "file");
-    if attributes::lookup_named(m, class_of(m, &file), "getvalue").is_none() {
+    let class = class_of(m, &file);
+    if attributes::lookup_named(m, class, "getvalue").is_none()
+        && imports::defines_in_model(m, class)
+    {
         return Ok(Value::Null);
     }
     arguments.positional.insert(0, file);
@@ -259,7 +269,8 @@ const FUNCTIONS: Table = &[
     ("hash", |m, a| dicts::hash(m, &a.get(0))),
     ("iter", |m, a| {
         if a.positional.len() > 1 {
-            Ok(unmodelled(m, "`iter` with a sentinel"))
+            let until = imports::helper(m, "_iterators", "until")?;
+            calls::call(m, until, a)
         } else {
             iteration::iterator(m, a.get(0))
         }
@@ -267,19 +278,23 @@ const FUNCTIONS: Table = &[
     ("next", |m, a| iteration::next(m, a.get(0), a.positional.get(1).cloned().map(Value::present))),
     ("enumerate", iteration::enumerate),
     ("zip", iteration::zip),
-    ("any", |m, a| iteration::has_item(m, a.get(0), &mut |_, item| Ok(item))),
-    ("all", |m, a| {
-        iteration::has_item(m, a.get(0), &mut M::negate).and_then(|answer| m.negate(answer))
-    }),
+    ("any", |m, a| iteration::has_truth(m, a.get(0), true)),
+    ("all", |m, a| iteration::has_truth(m, a.get(0), false).and_then(|answer| m.negate(answer))),
     ("print", print),
     ("id", |m, a| {
-        a.get(0)
-            .as_object()
-            .map_or_else(|| dicts::hash(m, &a.get(0)), |id| Ok(Value::Int(id.0.into())))
+        let has_identity = a.get(0).as_object().is_some()
+            && !matches!(class_of(m, &a.get(0)), BYTES | TUPLE | FROZENSET);
+        if !has_identity && !m.runtime.is_in_model {
+            return Ok(unmodelled(m, "the identity of this value"));
+        }
+        a.get(0).as_object().map_or_else(
+            || dicts::hash(m, &a.get(0)),
+            |id| Ok(Value::Int(numbers::FIRST_ADDRESS + i64::from(id.0) * 16)),
+        )
     }),
     ("getattr", |m, a| match (named_attribute(m, &a)?, a.positional.len()) {
         (found, 3) => Ok(dicts::or_default(m, found, a.get(2))),
-        (Some(found), _) => Ok(certain(found)),
+        (Some(found), _) => Ok(unknowns::there(m, found)),
         (None, _) => {
             attributes::missing(m, &a.get(0), &format::sketch(&unboxed(m, a.get(1))).into())
         }
@@ -292,7 +307,7 @@ const FUNCTIONS: Table = &[
     }),
     ("setattr", |m, a| match unboxed(m, a.get(1)) {
         Value::Str(key) => attributes::set(m, a.get(0), &key, a.get(2)),
-        key => Ok(classes::open_up(m, &a.get(0), &key)),
+        key => classes::set_anywhere(m, &a.get(0), &key, &a.get(2)),
     }),
     ("delattr", |m, a| attributes::delete(m, a.get(0), a.get(1))),
     ("vars", |m, a| attributes::get(m, a.get(0), &m.runtime.project.names.intern("__dict__"))),
@@ -308,17 +323,16 @@ const FUNCTIONS: Table = &[
         })
     }),
     ("ord", |m, a| {
-        let letter = objects::unboxed(m, a.get(0)).as_str().and_then(|text| text.chars().next());
-        Ok(letter.map_or_else(
-            || unmodelled(m, "this call of `ord`"),
-            |letter| Value::Int(letter as i64),
-        ))
+        let letter =
+            objects::unboxed(m, a.get(0)).as_str().and_then(|text| text.parse::<char>().ok());
+        Ok(letter
+            .map_or_else(|| unchecked(m, "this call of `ord`"), |letter| Value::Int(letter as i64)))
     }),
     ("chr", |m, a| {
         let letter =
             numbers::integer(&a.get(0)).and_then(|code| char::from_u32(code.try_into().ok()?));
         Ok(letter
-            .map_or_else(|| unmodelled(m, "this character"), |letter| letter.to_string().into()))
+            .map_or_else(|| unchecked(m, "this character"), |letter| letter.to_string().into()))
     }),
     ("sorted", |m, mut a| {
         let items = m.items(&a.get(0))?;

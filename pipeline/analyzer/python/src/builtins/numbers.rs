@@ -1,10 +1,17 @@
 //! Integers and floats.
 
 use crate::M;
-use crate::engine::{Arguments, Flow, Type, Value};
+use crate::engine::{Arguments, Flow, Type, Value, cause};
 use crate::runtime::objects::*;
 use crate::runtime::operators::{Operator, large_integer};
-use crate::runtime::{Table, calls, errors, unknowns};
+use crate::runtime::{Table, calls, errors, unchecked, unknowns, unmodelled};
+
+/// `id` gives numbers from here on. They tell objects apart, but their digits are the machine's.
+pub const FIRST_ADDRESS: i64 = 0x7a5c_3e91_0000_0000;
+
+pub fn is_address(number: i64) -> bool {
+    (FIRST_ADDRESS..FIRST_ADDRESS + (1 << 32)).contains(&number)
+}
 
 pub fn integer(value: &Value) -> Option<i64> {
     match value {
@@ -12,6 +19,15 @@ pub fn integer(value: &Value) -> Option<i64> {
         Value::Bool(truth) => Some(i64::from(*truth)),
         _ => None,
     }
+}
+
+/// A value as an index: the result of its `__index__`, if it has one.
+pub fn index(m: &mut M, value: Value) -> Flow {
+    let value = unboxed(m, value);
+    if class_of(m, &value) <= EXCEPTION {
+        return Ok(value);
+    }
+    Ok(calls::special(m, &value, "__index__", [])?.unwrap_or(value))
 }
 
 pub fn float(value: &Value) -> Option<f64> {
@@ -22,11 +38,24 @@ pub fn float(value: &Value) -> Option<f64> {
     }
 }
 
+pub fn address_digits(m: &M, ty: Type) -> Value {
+    unknowns::of(&m.cause(cause::MACHINE_STATE, "depends on an object's address"), ty)
+}
+
 /// None if the operator does not apply.
 pub fn arithmetic(m: &mut M, operator: Operator, a: &Value, b: &Value) -> Flow<Option<Value>> {
     use Operator::*;
+    if !m.runtime.is_hashing && [a, b].into_iter().filter_map(integer).any(is_address) {
+        return Ok(Some(address_digits(m, Type::Number)));
+    }
     if matches!(operator, Divide | FloorDivide | Remainder) && float(b) == Some(0.0) {
         return Err(errors::fail(m, "ZeroDivisionError", "division by zero"));
+    }
+    if matches!(operator, ShiftLeft | ShiftRight)
+        && integer(a).is_some()
+        && integer(b).is_some_and(|it| it < 0)
+    {
+        return Err(errors::fail(m, "ValueError", "negative shift count"));
     }
     if let (Some(x), Some(y)) = (integer(a), integer(b))
         && !(operator == Divide || (operator == Power && y < 0))
@@ -63,7 +92,8 @@ pub fn arithmetic(m: &mut M, operator: Operator, a: &Value, b: &Value) -> Flow<O
         Divide => x / y,
         FloorDivide => ((x - rest) / y).round(),
         Remainder => rest,
-        Power => x.powf(y),
+        Power if x.powf(y).is_finite() => x.powf(y),
+        Power => return Ok(Some(unchecked(m, "this power"))),
         _ => return Ok(None),
     })))
 }
@@ -89,7 +119,7 @@ pub fn digits(m: &mut M, arguments: Arguments) -> Flow {
     let (Some(number), Some(places @ 0..=400)) =
         (float(&arguments.get(0)), integer(&arguments.get(1)))
     else {
-        return Ok(crate::runtime::unmodelled(m, "this number format"));
+        return Ok(unmodelled(m, "this number format"));
     };
     let places = places as usize;
     Ok(match arguments.get(2) {
@@ -128,12 +158,35 @@ fn parse_integer(m: &mut M, text: &str, base: i64) -> Flow {
         .map_or_else(|_| large_integer(m), Value::Int))
 }
 
+/// Whether a text keeps clear of the rules for underscores, leading zeros and foreign digits.
+fn is_plain_number(text: &str, base: i64) -> bool {
+    let is_grouped = text
+        .split('_')
+        .all(|group| !group.is_empty() && group.bytes().all(|it| it.is_ascii_digit()));
+    let has_zero = base == 0
+        && text.trim().starts_with('0')
+        && text.trim().bytes().all(|it| it.is_ascii_digit());
+    text.is_ascii()
+        && (!text.contains('_') || is_grouped || !text.contains(|it: char| it.is_ascii_digit()))
+        && !has_zero
+        && matches!(base, 0 | 2..=36)
+}
+
 fn convert(m: &mut M, arguments: &Arguments, to_float: bool) -> Flow {
     let value =
         unboxed(m, arguments.positional.get(1).cloned().map_or(Value::Int(0), Value::present));
     let base = integer(&calls::option(arguments, 2, "base")).unwrap_or(10);
     let number = match (&value, to_float) {
-        (Value::Unknown(unknown), _) => return Ok(unknowns::of(&unknown.cause, Type::Number)),
+        (Value::Unknown(unknown), _) => {
+            if !matches!(unknown.ty, Type::Number | Type::Bool) {
+                unknowns::may_fail(m, unknown);
+            }
+            return Ok(unknowns::of(&unknown.cause, Type::Number));
+        }
+        (Value::Str(text), _) if !is_plain_number(text, base) => {
+            unchecked(m, "reading this number")
+        }
+        (Value::Float(number), false) if !number.is_finite() => unchecked(m, "this conversion"),
         (Value::Str(text), false) => parse_integer(m, text, base)?,
         (Value::Str(text), true) => match text.trim().replace('_', "").parse() {
             Ok(number) => Value::Float(number),
@@ -152,7 +205,13 @@ fn convert(m: &mut M, arguments: &Arguments, to_float: bool) -> Flow {
             Value::Float(float(&value).unwrap_or(0.0))
         }
         _ => match calls::special(m, &value, if to_float { "__float__" } else { "__int__" }, [])? {
-            Some(number) => number,
+            Some(number)
+                if number.doubt().is_some()
+                    || is_instance(m, &number, if to_float { FLOAT } else { INT }) =>
+            {
+                number
+            }
+            Some(_) => return Err(errors::fail(m, "TypeError", "the result is not a number")),
             None if value.is_nullish()
                 || is_core(class_of(m, &value)) && class_of(m, &value) != BYTES =>
             {
@@ -162,7 +221,7 @@ fn convert(m: &mut M, arguments: &Arguments, to_float: bool) -> Flow {
                     "the argument must be a string or a number",
                 ));
             }
-            None => crate::runtime::unmodelled(m, "this conversion to a number"),
+            None => unchecked(m, "this conversion to a number"),
         },
     };
     Ok(boxed(m, &arguments.get(0), number))

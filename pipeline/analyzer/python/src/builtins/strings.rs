@@ -5,7 +5,7 @@ use super::{lists, numbers};
 use crate::M;
 use crate::engine::{Arguments, Flow, HOLE, Str, Type, Unknown, Value};
 use crate::runtime::objects::*;
-use crate::runtime::{Table, calls, errors, unknowns, unmodelled};
+use crate::runtime::{Table, calls, errors, unchecked, unknowns, unmodelled};
 
 /// Runs a method if its receiver and arguments are known; if not, the result is some value of this
 /// type.
@@ -96,6 +96,14 @@ fn window<'t>(text: &'t Str, arguments: &Arguments) -> Option<(&'t str, usize)> 
 fn has_affix(m: &mut M, text: &Str, arguments: &Arguments, test: fn(&str, &str) -> bool) -> Flow {
     let affixes = sequence(m, &arguments.get(0)).cloned().unwrap_or_else(|| vec![arguments.get(0)]);
     m.spend(affixes.len())?;
+    if is_instance(m, &arguments.get(0), LIST)
+        || affixes.iter().any(|it| it.doubt().is_none() && !is_instance(m, it, STR))
+    {
+        if sequence(m, &arguments.get(0)).is_none() {
+            return Err(errors::fail(m, "TypeError", "the argument must be a string or a tuple"));
+        }
+        return Ok(unchecked(m, "this test of a text's ends"));
+    }
     let Some((part, _)) = window(text, arguments) else { return Ok(false.into()) };
     let is_found = affixes
         .iter()
@@ -176,6 +184,9 @@ fn lines(m: &mut M, text: &Str, arguments: &Arguments) -> Flow {
 
 fn partition(m: &mut M, text: &Str, arguments: &Arguments, from_end: bool) -> Flow {
     let separator = text_at(m, arguments, 0)?;
+    if separator.is_empty() {
+        return Err(errors::fail(m, "ValueError", "empty separator"));
+    }
     let parts =
         match if from_end { text.rsplit_once(&*separator) } else { text.split_once(&*separator) } {
             Some((before, after)) => [before, &separator, after],
@@ -187,12 +198,13 @@ fn partition(m: &mut M, text: &Str, arguments: &Arguments, from_end: bool) -> Fl
 
 fn join(m: &mut M, arguments: Arguments) -> Flow {
     let separator = unboxed(m, arguments.this.clone());
+    let items = m.items(&arguments.get(0))?;
     if let Some(cause) = lists::order_doubt(m, &arguments.get(0)) {
         return Ok(unknowns::of(&cause, Type::Text));
     }
     let mut text = TextBuilder::default();
     let mut is_first = true;
-    for item in m.items(&arguments.get(0))? {
+    for item in items {
         let item = unboxed(m, item);
         if item.as_str().is_none() && item.doubt().is_none() {
             return Err(errors::fail(m, "TypeError", "sequence item: expected str instance"));
@@ -286,8 +298,8 @@ fn encode(m: &mut M, text: &Str, arguments: &Arguments) -> Flow {
             new_bytes(m, text.clone())
         }
         Some(false) => new_bytes(m, text.bytes().map(char::from).collect::<String>().into()),
-        Some(true) => new_bytes(m, text.clone()),
-        None => unmodelled(m, "this encoding"),
+        Some(true) if text.chars().all(|it| it <= '\u{ff}') => new_bytes(m, text.clone()),
+        _ => unchecked(m, "this encoding"),
     })
 }
 
@@ -304,7 +316,7 @@ fn decode(m: &mut M, arguments: Arguments) -> Flow {
         Some(false) => String::from_utf8(bytes.chars().map(|byte| byte as u8).collect()).ok(),
         None => None,
     };
-    let Some(text) = decoded else { return Ok(unmodelled(m, "this decoding")) };
+    let Some(text) = decoded else { return Ok(unchecked(m, "this decoding")) };
     Ok(text.strip_prefix('\u{feff}').filter(|_| is_marked(&arguments)).unwrap_or(&text).into())
 }
 

@@ -4,7 +4,7 @@
 use crate::M;
 use crate::engine::{Arguments, Flow, Key, Kind, Map, Unknown, Value, limits};
 use crate::runtime::objects::*;
-use crate::runtime::{Table, classes};
+use crate::runtime::{Table, calls, classes, cursors, unfollowed};
 
 /// The fields in which `typing`'s aliases keep what `get_origin` and `get_args` give.
 const ORIGIN: &str = "_typing_origin";
@@ -126,8 +126,18 @@ pub const RUNTIME: Table = &[
         ))
     }),
     ("reversed", |m, a| {
+        let source = a.get(0);
+        if let Some(result) = calls::special(m, &source, "__reversed__", [])? {
+            return Ok(result);
+        }
+        let has_order = sequence(m, &source).is_some()
+            || is_instance(m, &source, DICT)
+            || matches!(class_of(m, &source), STR | BYTES | DICT_VIEW);
+        if !has_order && source.doubt().is_none() {
+            return Ok(unfollowed(m, "reversing this object"));
+        }
         let mut items = m.items(&a.get(0))?;
         items.reverse();
-        Ok(crate::runtime::iteration::new_iterator(m, items, &a.get(0)))
+        Ok(cursors::of_items(m, items, &a.get(0)))
     }),
 ];

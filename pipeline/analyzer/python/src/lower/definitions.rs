@@ -40,7 +40,7 @@ pub struct Shape {
     pub named: usize,
     pub has_rest: bool,
     pub has_keywords: bool,
-    /// A generator's frame has its sink in the slot after the parameters.
+    /// A generator's frame holds the place that it seeks in the slot after the parameters.
     pub is_generator: bool,
 }
 
@@ -58,6 +58,10 @@ impl Definition {
             Source::Function(_) => Some(&self.function()?.parameters),
             Source::Lambda(lambda) => lambda.parameters.as_deref(),
         }
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.unit.is_model()
     }
 
     pub fn qualified_name(&self) -> String {
@@ -133,17 +137,19 @@ impl Definition {
         while (scope.slots() as usize) < self.shape().names.len() {
             scope.temporary();
         }
-        let sink = self.shape().is_generator.then(|| scope.temporary());
+        let sought = self.shape().is_generator.then(|| scope.temporary());
         let block = self.function().map_or(&[][..], |function| &function.body);
         match &self.source {
             Source::Function(_) => scope.bind_block(block, self.source()),
             Source::Lambda(lambda) => scope.bind_walruses(&lambda.body),
         }
         let mut lowerer =
-            Lowerer { sink, is_function: true, ..Lowerer::new(&self.unit, Rc::new(scope)) };
+            Lowerer { sought, is_function: true, ..Lowerer::new(&self.unit, Rc::new(scope)) };
         let (block, result) = match (&self.source, block) {
             (Source::Lambda(lambda), _) => (block, Some(&*lambda.body)),
-            (_, [rest @ .., Stmt::Return(result)]) => (rest, result.value.as_deref()),
+            (_, [rest @ .., Stmt::Return(result)]) if sought.is_none() => {
+                (rest, result.value.as_deref())
+            }
             _ => (block, None),
         };
         let mut nodes = lowerer.statements(block);
@@ -151,7 +157,8 @@ impl Definition {
             .push(result.map_or(NONE, |result| {
                 Node::at(lowerer.place(result), lowerer.expression(result))
             }));
-        lowerer.finish(Node::sequence(nodes))
+        let body = Node::sequence(nodes);
+        lowerer.finish(if sought.is_some() { super::generators::body(body) } else { body })
     }
 }
 
@@ -174,12 +181,15 @@ impl Lowerer<'_> {
             return Node::constant(self.intern(self.unit.syntax.slice(annotation.range())));
         }
         let node = Node::at(self.place(annotation), self.expression(annotation));
-        Node::custom(move |m, frame| match m.eval(&node, frame) {
-            Err(Signal::Throw(error)) => {
+        Node::custom(move |m, frame| {
+            m.catching(&mut |m| m.eval(&node, frame), &mut |m, error| {
+                // One that only may fail is taken not to, as the function could not be defined.
+                if error.doubt().is_some() {
+                    return Err(Signal::Dropped);
+                }
                 let reason = format!("an annotation fails: {}", errors::describe(m, &error));
                 Ok(m.unknown(cause::ERROR, reason))
-            }
-            result => result,
+            })
         })
     }
 

@@ -10,9 +10,7 @@ use crate::builtins::{dicts, format, lists};
 use crate::engine::{Argument, Callee, Flow, Slot, Str, Value};
 use crate::runtime::objects::{ELLIPSIS, LIST, SET, TUPLE};
 use crate::runtime::operators::Operator;
-use crate::runtime::{
-    Python, calls, compare, iteration, objects, operators, subscripts, variables,
-};
+use crate::runtime::{Python, compare, objects, operators, subscripts, tasks, variables};
 use crate::{M, Node};
 
 enum Piece {
@@ -135,24 +133,9 @@ impl Lowerer<'_> {
                 &it.value,
             ),
             Expr::Await(awaited) => {
-                Node::unary(calls::await_value, self.expression(&awaited.value))
+                Node::unary(tasks::await_value, self.expression(&awaited.value))
             }
-            Expr::Yield(given) => match self.sink {
-                Some(sink) => Node::binary(
-                    iteration::give,
-                    Node::Load(sink),
-                    self.optional(given.value.as_deref()),
-                ),
-                None => self.unsupported("`yield` in this place", given),
-            },
-            Expr::YieldFrom(given) => match self.sink {
-                Some(sink) => Node::binary(
-                    iteration::give_all,
-                    Node::Load(sink),
-                    self.expression(&given.value),
-                ),
-                None => self.unsupported("`yield` in this place", given),
-            },
+            Expr::Yield(_) | Expr::YieldFrom(_) => self.yielding(expression, false),
             Expr::DictComp(_) | Expr::Starred(_) | Expr::TString(_) | Expr::IpyEscapeCommand(_) => {
                 self.unsupported("this kind of expression", expression)
             }
@@ -260,11 +243,10 @@ impl Lowerer<'_> {
             .map(|(name, slot)| (self.intern(name), slot))
             .collect();
         Node::custom(move |m, frame| {
-            let values = slots.iter().map(|(name, slot)| (name.clone(), frame.get(*slot)));
-            Ok(objects::new_record(
-                m,
-                values.filter(|(_, value)| !matches!(value, Value::Undefined)),
-            ))
+            let values = slots.iter().map(|(name, slot)| (name.clone(), m.heap.load(frame, *slot)));
+            let values: Vec<_> =
+                values.filter(|(_, value)| !matches!(value, Value::Undefined)).collect();
+            Ok(objects::new_record(m, values))
         })
     }
 
@@ -397,13 +379,13 @@ fn comparator(operator: CmpOp) -> fn(&mut M, Value, Value) -> Flow {
     use compare::Order;
     match operator {
         CmpOp::Eq => compare::equal,
-        CmpOp::NotEq => |m, a, b| compare::equal(m, a, b).and_then(|answer| m.negate(answer)),
+        CmpOp::NotEq => compare::unequal,
         CmpOp::Lt => |m, a, b| compare::order(m, Order::Less, a, b),
         CmpOp::LtE => |m, a, b| compare::order(m, Order::LessOrEqual, a, b),
         CmpOp::Gt => |m, a, b| compare::order(m, Order::Greater, a, b),
         CmpOp::GtE => |m, a, b| compare::order(m, Order::GreaterOrEqual, a, b),
-        CmpOp::Is => |_, a, b| Ok(compare::identical(&a, &b)),
-        CmpOp::IsNot => |m, a, b| m.negate(compare::identical(&a, &b)),
+        CmpOp::Is => compare::same_object,
+        CmpOp::IsNot => |m, a, b| compare::same_object(m, a, b).and_then(|answer| m.negate(answer)),
         CmpOp::In => |m, item, container| compare::contains(m, container, item),
         CmpOp::NotIn => |m, item, container| {
             compare::contains(m, container, item).and_then(|answer| m.negate(answer))

@@ -1,8 +1,11 @@
 //! From Python's syntax to the evaluator's nodes.
 
+mod attempts;
 mod comprehensions;
 mod definitions;
 mod expressions;
+mod for_loops;
+mod generators;
 mod patterns;
 mod scope;
 mod statements;
@@ -24,24 +27,36 @@ use crate::runtime::variables;
 use crate::syntax::Syntax;
 use crate::{Code, Node};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    Package,
+    StandardModel,
+    LibraryModel,
+}
+
 /// A source file, or a text handed to `eval`.
 pub struct Unit {
     pub syntax: Arc<Syntax>,
     /// Its number among the package's sources; 0 for a model.
     file: u32,
+    author: Author,
     /// Under `from __future__ import annotations`, annotations are their own text.
     quotes_annotations: bool,
     names: Rc<Interner>,
 }
 
 impl Unit {
-    pub fn new(syntax: Arc<Syntax>, file: u32, names: Rc<Interner>) -> Rc<Unit> {
+    pub fn new(syntax: Arc<Syntax>, file: u32, author: Author, names: Rc<Interner>) -> Rc<Unit> {
         let quotes_annotations =
             syntax.body.iter().take(8).filter_map(Stmt::as_import_from_stmt).any(|import| {
                 import.module.as_deref() == Some("__future__")
                     && import.names.iter().any(|alias| alias.name.as_str() == "annotations")
             });
-        Rc::new(Unit { syntax, file, quotes_annotations, names })
+        Rc::new(Unit { syntax, file, author, quotes_annotations, names })
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.author != Author::Package
     }
 
     pub fn place(&self, offset: u32) -> Place {
@@ -83,10 +98,10 @@ struct Lowerer<'u> {
     scope: Rc<Scope>,
     last_label: Label,
     loops: Vec<LoopLabels>,
-    /// The errors being handled, for a bare `raise`.
-    handling: Vec<Slot>,
-    /// Where a generator's frame holds what it has yielded.
-    sink: Option<Slot>,
+    /// In a generator, the slot that holds the place of the `yield` that is sought.
+    sought: Option<Slot>,
+    /// Whether a generator can be entered again at the statement being lowered.
+    is_resumable: bool,
     is_function: bool,
     /// Directly inside a `try` that would catch a failed import.
     imports_may_fail: bool,
@@ -100,8 +115,8 @@ impl<'u> Lowerer<'u> {
             scope,
             last_label: RETURN,
             loops: Vec::new(),
-            handling: Vec::new(),
-            sink: None,
+            sought: None,
+            is_resumable: true,
             is_function: false,
             imports_may_fail: false,
             depth: 0,
@@ -140,7 +155,7 @@ impl<'u> Lowerer<'u> {
             let place = self.place(node);
             return Node::at(
                 place,
-                Node::custom(|m, _| Ok(variables::skip(m, cause::LIMIT, "code nests too deeply"))),
+                Node::custom(|m, _| Ok(m.skip(cause::LIMIT, "code nests too deeply".to_owned()))),
             );
         }
         self.depth += 1;
@@ -163,7 +178,8 @@ impl<'u> Lowerer<'u> {
 
     fn load_from(&self, location: Location, name: &str) -> Node {
         match location {
-            Location::Local(slot) => Node::Load(slot),
+            Location::Local(slot) if self.unit.is_model() => Node::Load(slot),
+            Location::Local(slot) => Node::unary(variables::bound, Node::Load(slot)),
             Location::Global(depth) => {
                 let key = self.intern(name);
                 let guess = Cell::new(0);
@@ -173,7 +189,12 @@ impl<'u> Lowerer<'u> {
             }
             Location::Namespace(depth) => {
                 let key = self.key(name);
-                let outside = self.load_from(self.scope.locate(name, true), name);
+                // A name that a class binds is otherwise a global.
+                let outside = match self.scope.kind {
+                    ScopeKind::Class => Location::Global(self.scope.module_depth()),
+                    _ => self.scope.locate(name, true),
+                };
+                let outside = self.load_from(outside, name);
                 Node::custom(move |m, frame| {
                     match variables::find(m, &frame.outer(depth).get(NAMESPACE), &key) {
                         Some(value) => Ok(value),

@@ -3,16 +3,14 @@
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
+use super::generators::range_of;
 use super::scope::{ScopeKind, bound_by_import};
-use super::{FALSE, LoopLabels, Lowerer, NAMESPACE, NONE, TRUE, expressions};
+use super::{LoopLabels, Lowerer, NAMESPACE, NONE, expressions};
 use crate::Node;
-use crate::builtins::lists;
-use crate::engine::{Loop, RETURN, Slot, Try, Value, cause, limits};
-use crate::runtime::errors::Catches;
-use crate::runtime::{
-    attributes, calls, errors, imports, iteration, operators, subscripts, variables,
-};
-use crate::syntax::blocks;
+
+use crate::engine::{Loop, RETURN, Value, cause, limits};
+
+use crate::runtime::{attributes, errors, imports, iteration, operators, subscripts, variables};
 
 impl Lowerer<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Node {
@@ -25,10 +23,11 @@ impl Lowerer<'_> {
             let is_prose =
                 matches!(statement, Stmt::Expr(line) if line.value.is_string_literal_expr());
             if !is_prose || self.scope.kind == ScopeKind::Dynamic {
-                nodes.push(Node::at(
+                let node = Node::at(
                     self.place(statement),
                     self.nested(statement, |l| l.statement(statement)),
-                ));
+                );
+                nodes.push(self.seekable(statement, node));
             }
         }
         nodes
@@ -36,9 +35,9 @@ impl Lowerer<'_> {
 
     fn statement(&mut self, statement: &Stmt) -> Node {
         match statement {
-            Stmt::Expr(line) => self.expression(&line.value),
+            Stmt::Expr(line) => self.leading(&line.value),
             Stmt::Assign(assign) => {
-                let value = self.expression(&assign.value);
+                let value = self.leading(&assign.value);
                 if let [target] = &assign.targets[..] {
                     return self.assign(target, value);
                 }
@@ -56,41 +55,15 @@ impl Lowerer<'_> {
             Stmt::ClassDef(class) => self.class_definition(class),
             Stmt::TypeAlias(alias) => self.type_alias(alias),
             Stmt::Return(result) if self.is_function => {
-                Node::jump(RETURN, self.optional(result.value.as_deref()))
+                Node::jump(RETURN, result.value.as_deref().map_or(NONE, |it| self.leading(it)))
             }
             Stmt::If(choice) => self.if_statement(choice),
-            Stmt::For(each) => {
-                let iterable = self.expression(
-                    super::walks::dictionary_walked(&each.target, &each.iter).unwrap_or(&each.iter),
-                );
-                let mut gathered = Vec::new();
-                if self.unit.file != 0 {
-                    find_gathered(&each.body, &mut gathered);
-                }
-                let held = self.scope.temporary();
-                let walk = self.walk(&each.target, &each.iter, Node::store(held, iterable));
-                let repeat = self.looping(&each.body, &each.orelse, walk);
-                if gathered.is_empty() {
-                    return repeat;
-                }
-                // What a loop over a set gathers is in an order that changes from run to run.
-                let doubted = gathered.into_iter().map(|name| {
-                    self.store(
-                        name,
-                        Node::binary(lists::gathered_from, self.load(name), Node::Load(held)),
-                    )
-                });
-                let is_unordered = Node::unary(
-                    |m, it| Ok(lists::order_doubt(m, &it).is_some().into()),
-                    Node::Load(held),
-                );
-                Node::sequence(vec![
-                    repeat,
-                    Node::branch(is_unordered, Node::sequence(doubted.collect()), NONE),
-                ])
-            }
+            Stmt::For(each) => self.for_statement(each),
             Stmt::While(repeat) => {
-                let test = self.expression(&repeat.test);
+                let test = match self.expression(&repeat.test) {
+                    endless @ Node::Constant(_) if repeat.orelse.is_empty() => endless,
+                    test => self.or_within(range_of(&repeat.body), test),
+                };
                 self.looping(&repeat.body, &repeat.orelse, |body| {
                     Node::Loop(Box::new(Loop { test, body }))
                 })
@@ -103,19 +76,30 @@ impl Lowerer<'_> {
                 labels.is_continued = true;
                 Node::jump(labels.next, NONE)
             }),
-            Stmt::With(with) => self.with_statement(&with.items, &with.body),
-            Stmt::Match(choice) => self.match_statement(choice),
+            Stmt::With(with) => self.with_statement(with, 0),
+            Stmt::Match(choice) => self.in_one_piece(|l| l.match_statement(choice)),
             Stmt::Try(attempt) => self.try_statement(attempt),
-            Stmt::Raise(raise) => match (&raise.exc, self.handling.last()) {
-                (Some(error), _) => Node::unary(errors::raise, self.expression(error)),
-                (None, Some(error)) => Node::Throw(Box::new(Node::Load(*error))),
-                (None, None) => Node::custom(|m, _| {
-                    Err(errors::fail(m, "RuntimeError", "an error is raised again"))
-                }),
-            },
+            Stmt::Raise(raise) => {
+                let Some(error) = &raise.exc else {
+                    return Node::custom(|m, _| errors::raise_again(m));
+                };
+                let is_ours = self.unit.is_model() && error.is_call_expr();
+                let error = self.expression(error);
+                let reason = raise.cause.as_ref().map_or(Node::NOTHING, |it| self.expression(it));
+                Node::binary(
+                    if is_ours { errors::raise_in_our_words } else { errors::raise },
+                    error,
+                    reason,
+                )
+            }
             Stmt::Assert(assertion) => {
-                let failure =
-                    Node::unary(errors::fail_assertion, self.optional(assertion.msg.as_deref()));
+                let message = assertion.msg.as_ref().map(|it| self.expression(it));
+                let failure = Node::custom(move |m, frame| {
+                    let message =
+                        message.iter().map(|it| m.eval(it, frame)).collect::<Result<_, _>>()?;
+                    let error = errors::with_arguments(m, "AssertionError", message);
+                    Err(m.throw(error))
+                });
                 Node::branch(self.expression(&assertion.test), NONE, failure)
             }
             Stmt::Import(import) => {
@@ -124,7 +108,7 @@ impl Lowerer<'_> {
             Stmt::ImportFrom(import) => self.import_from(import),
             Stmt::Global(_) | Stmt::Nonlocal(_) | Stmt::Pass(_) => NONE,
             Stmt::Return(_) | Stmt::IpyEscapeCommand(_) => Node::custom(|m, _| {
-                Ok(variables::skip(m, cause::SYNTAX, "a statement is not valid here"))
+                Ok(m.skip(cause::SYNTAX, "a statement is not valid here".to_owned()))
             }),
         }
     }
@@ -176,7 +160,9 @@ impl Lowerer<'_> {
 
     fn delete(&mut self, target: &Expr) -> Node {
         match target {
-            Expr::Name(name) => self.store(&name.id, Node::NOTHING),
+            Expr::Name(name) => {
+                Node::sequence(vec![self.load(&name.id), self.store(&name.id, Node::NOTHING)])
+            }
             Expr::Attribute(attribute) => {
                 let key = Node::constant(self.key(&attribute.attr));
                 Node::binary(attributes::delete, self.expression(&attribute.value), key)
@@ -243,7 +229,10 @@ impl Lowerer<'_> {
             let value = self.expression(value);
             nodes.push(self.assign(&assign.target, value));
         }
-        if let (ScopeKind::Class, Expr::Name(name)) = (self.scope.kind, &*assign.target) {
+        let is_read = || self.unit.syntax.text.contains("__annotations__") && !self.unit.is_model();
+        let is_kept = self.scope.kind == ScopeKind::Class
+            || self.scope.kind == ScopeKind::Module && is_read();
+        if let (true, Expr::Name(name)) = (is_kept, &*assign.target) {
             let key = self.key(&name.id);
             let annotation = self.annotation(&assign.annotation);
             let table = self.intern("__annotations__");
@@ -256,15 +245,20 @@ impl Lowerer<'_> {
     }
 
     fn if_statement(&mut self, choice: &ast::StmtIf) -> Node {
-        let mut arms = vec![(self.expression(&choice.test), self.block(&choice.body))];
+        let mut arms = vec![self.arm(&choice.test, &choice.body)];
         let mut otherwise = NONE;
         for clause in &choice.elif_else_clauses {
             match &clause.test {
-                Some(test) => arms.push((self.expression(test), self.block(&clause.body))),
+                Some(test) => arms.push(self.arm(test, &clause.body)),
                 None => otherwise = self.block(&clause.body),
             }
         }
         self.first_of(arms, otherwise, choice)
+    }
+
+    fn arm(&mut self, test: &Expr, body: &[Stmt]) -> (Node, Node) {
+        let test = self.expression(test);
+        (self.or_within(range_of(body), test), self.block(body))
     }
 
     /// Runs the first arm whose test holds.
@@ -277,7 +271,7 @@ impl Lowerer<'_> {
         if arms.len() > limits::SYNTAX_DEPTH as usize {
             arms.truncate(limits::SYNTAX_DEPTH as usize);
             let skip = Node::custom(|m, _| {
-                Ok(variables::skip(m, cause::LIMIT, "a statement has too many branches"))
+                Ok(m.skip(cause::LIMIT, "a statement has too many branches".to_owned()))
             });
             otherwise = Node::at(self.place(statement), skip);
         }
@@ -286,7 +280,7 @@ impl Lowerer<'_> {
             .fold(otherwise, |otherwise, (test, then)| Node::branch(test, then, otherwise))
     }
 
-    fn looping(
+    pub(super) fn looping(
         &mut self,
         body: &[Stmt],
         orelse: &[Stmt],
@@ -308,110 +302,6 @@ impl Lowerer<'_> {
         }
     }
 
-    fn with_statement(&mut self, items: &[ast::WithItem], body: &[Stmt]) -> Node {
-        let Some((item, rest)) = items.split_first() else { return self.block(body) };
-        let [manager, error] = [(); 2].map(|()| self.scope.temporary());
-        let entered =
-            Node::unary(calls::enter, Node::store(manager, self.expression(&item.context_expr)));
-        let entered = match &item.optional_vars {
-            Some(target) => self.assign(target, entered),
-            None => entered,
-        };
-        let body = self.nested(item, |l| l.with_statement(rest, body));
-        let exit = || Node::binary(calls::exit, Node::Load(manager), Node::Load(error));
-        let handler = Node::branch(exit(), NONE, Node::Throw(Box::new(Node::Load(error))));
-        let finally = Node::branch(
-            Node::unary(|_, error| Ok(error.is_nullish().into()), Node::Load(error)),
-            exit(),
-            NONE,
-        );
-        let attempt = Try { body, handler: Some((error, handler)), finally: Some(finally) };
-        Node::sequence(vec![entered, Node::store(error, NONE), Node::Try(Box::new(attempt))])
-    }
-
-    fn try_statement(&mut self, attempt: &ast::StmtTry) -> Node {
-        let handlers: Vec<_> =
-            attempt.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(found)| found).collect();
-        let names = |wanted: &[&str]| {
-            handlers.iter().any(|handler| names_any(handler.type_.as_deref(), wanted))
-        };
-        let catches = Catches {
-            import: names(&["ImportError", "ModuleNotFoundError"]),
-            attribute: names(&["AttributeError"]),
-        };
-        let is_about_imports = attempt
-            .body
-            .iter()
-            .take(2)
-            .any(|line| line.is_import_stmt() || line.is_import_from_stmt());
-        let catches_all =
-            handlers.iter().any(|handler| handler.type_.is_none()) || names(&["Exception"]);
-        let may_fail = (catches.import || (catches_all && is_about_imports))
-            && !handlers.iter().all(|h| gives_up(&h.body));
-        let outer = std::mem::replace(&mut self.imports_may_fail, may_fail);
-        let mut body = self.block(&attempt.body);
-        self.imports_may_fail = outer;
-        if catches.import || catches.attribute {
-            let inner = body;
-            let catches = Catches { import: catches.import && may_fail, ..catches };
-            body = Node::custom(move |m, frame| {
-                errors::catching(m, catches, |m| m.eval(&inner, frame))
-            });
-        }
-        if !handlers.is_empty() {
-            let error = self.scope.temporary();
-            let handler = self.handlers(&handlers, error, attempt);
-            let tried = Node::sequence(vec![body, TRUE]);
-            let handler = Node::sequence(vec![handler, FALSE]);
-            body = Node::Try(Box::new(Try {
-                body: tried,
-                handler: Some((error, handler)),
-                finally: None,
-            }));
-            if !attempt.orelse.is_empty() {
-                body = Node::branch(body, self.block(&attempt.orelse), NONE);
-            }
-        }
-        if attempt.finalbody.is_empty() {
-            return body;
-        }
-        Node::Try(Box::new(Try {
-            body,
-            handler: None,
-            finally: Some(self.block(&attempt.finalbody)),
-        }))
-    }
-
-    fn handlers(
-        &mut self,
-        handlers: &[&ast::ExceptHandlerExceptHandler],
-        error: Slot,
-        attempt: &ast::StmtTry,
-    ) -> Node {
-        self.handling.push(error);
-        let mut arms = Vec::new();
-        for handler in handlers {
-            let test = match &handler.type_ {
-                Some(class) => {
-                    Node::binary(errors::matches, Node::Load(error), self.expression(class))
-                }
-                None => TRUE,
-            };
-            let mut body = self.statements(&handler.body);
-            let takes_all = handler.type_.is_none()
-                || names_any(handler.type_.as_deref(), &["Exception", "BaseException"]);
-            if takes_all && self.unit.file != 0 && !gives_up(&handler.body) {
-                body.insert(0, Node::unary(errors::note_swallowed, Node::Load(error)));
-            }
-            if let Some(name) = &handler.name {
-                body.insert(0, self.store(name, Node::Load(error)));
-            }
-            arms.push((test, Node::sequence(body)));
-        }
-        self.handling.pop();
-        self.first_of(arms, Node::Throw(Box::new(Node::Load(error))), attempt)
-    }
-
     fn import(&mut self, alias: &ast::Alias) -> Node {
         let name = self.intern(&alias.name);
         let may_fail = self.imports_may_fail;
@@ -420,11 +310,25 @@ impl Lowerer<'_> {
             .split_once('.')
             .filter(|_| alias.asname.is_none())
             .map(|(top, _)| self.intern(top));
+        let is_unused = !may_fail
+            && !self.unit.is_model()
+            && self.is_named_only_by_imports(&bound_by_import(alias));
         let module = Node::custom(move |m, _| {
-            let module = imports::import(m, &name, may_fail)?;
+            let mut module = imports::import(m, &name, may_fail)?;
+            if is_unused {
+                module = imports::import_for_effect(m, module)?;
+            }
             top.as_ref().map_or(Ok(module), |top| imports::import(m, top, false))
         });
         self.store(&bound_by_import(alias), module)
+    }
+
+    fn is_named_only_by_imports(&self, name: &str) -> bool {
+        let text = &self.unit.syntax.text;
+        text.match_indices(name).all(|(at, _)| {
+            let line = text[..at].rsplit('\n').next().unwrap_or_default().trim_start();
+            line.starts_with("import ") || line.starts_with("from ") || line.contains('#')
+        })
     }
 
     fn import_from(&mut self, import: &ast::StmtImportFrom) -> Node {
@@ -451,46 +355,5 @@ impl Lowerer<'_> {
             });
         }
         Node::sequence(nodes)
-    }
-}
-
-/// The variables that a block adds to with `+=`, `append` or `extend`.
-fn find_gathered<'b>(block: &'b [Stmt], names: &mut Vec<&'b str>) {
-    for statement in block.iter().filter(|it| !it.is_function_def_stmt() && !it.is_class_def_stmt())
-    {
-        let receiver = match statement {
-            Stmt::AugAssign(assign) => Some(&assign.target),
-            Stmt::Expr(line) => {
-                (line.value.as_call_expr().and_then(|call| call.func.as_attribute_expr()))
-                    .filter(|method| matches!(method.attr.as_str(), "append" | "extend"))
-                    .map(|method| &method.value)
-            }
-            _ => None,
-        };
-        names.extend(receiver.and_then(|it| it.as_name_expr()).map(|name| name.id.as_str()));
-        blocks(statement).into_iter().for_each(|inner| find_gathered(inner, names));
-    }
-}
-
-fn names_any(classes: Option<&Expr>, wanted: &[&str]) -> bool {
-    match classes {
-        Some(Expr::Name(name)) => wanted.contains(&name.id.as_str()),
-        Some(Expr::Tuple(tuple)) => {
-            tuple.iter().filter(|class| class.is_name_expr()).any(|c| names_any(Some(c), wanted))
-        }
-        _ => false,
-    }
-}
-
-/// A handler that raises or exits only explains a failure: what it guards is needed.
-fn gives_up(handler: &[Stmt]) -> bool {
-    match handler.last() {
-        Some(Stmt::Raise(_)) => true,
-        Some(Stmt::Expr(line)) => line.value.as_call_expr().is_some_and(|call| match &*call.func {
-            Expr::Name(name) => name.id == "exit",
-            Expr::Attribute(attribute) => attribute.attr.as_str() == "exit",
-            _ => false,
-        }),
-        _ => false,
     }
 }

@@ -9,7 +9,55 @@ pub enum Presence {
     /// Declared only for an extra.
     Optional(String),
     Undeclared(String),
+    /// It is there on some platforms or Python versions, or may come with another library.
+    Uncertain(Option<String>),
 }
+
+/// Standard modules that only some platforms, builds or versions have.
+const UNCERTAIN_MODULES: &[&str] = &[
+    "_winapi",
+    "aifc",
+    "annotationlib",
+    "asynchat",
+    "asyncore",
+    "audioop",
+    "cgi",
+    "cgitb",
+    "chunk",
+    "compression",
+    "crypt",
+    "curses",
+    "distutils",
+    "fcntl",
+    "grp",
+    "imghdr",
+    "imp",
+    "mailcap",
+    "msvcrt",
+    "nis",
+    "nntplib",
+    "nt",
+    "ossaudiodev",
+    "pipes",
+    "posix",
+    "pty",
+    "pwd",
+    "readline",
+    "resource",
+    "sndhdr",
+    "spwd",
+    "sunau",
+    "syslog",
+    "telnetlib",
+    "termios",
+    "tkinter",
+    "tty",
+    "turtle",
+    "uu",
+    "winreg",
+    "winsound",
+    "xdrlib",
+];
 
 const STANDARD_MODULES: &[&str] = &[
     "__future__",
@@ -273,6 +321,9 @@ fn is_named_after(distribution: &str, module: &str) -> bool {
 
 pub fn presence(manifest: &Manifest, module: &str) -> Presence {
     let top = module.split('.').next().unwrap_or(module);
+    if UNCERTAIN_MODULES.contains(&top) {
+        return Presence::Uncertain(None);
+    }
     if is_standard(top) {
         return Presence::Standard;
     }
@@ -292,7 +343,12 @@ pub fn presence(manifest: &Manifest, module: &str) -> Presence {
             Presence::Optional(requirement.name.clone())
         }
         Some(requirement) => Presence::Installed(requirement.name.clone()),
-        None if is_brought_along || manifest.requirements.is_empty() => Presence::Installed(guess),
+        None if WITH_THE_SDK.contains(&top) && !manifest.requirements.is_empty() => {
+            Presence::Installed(guess)
+        }
+        None if is_brought_along || manifest.requirements.is_empty() => {
+            Presence::Uncertain(Some(guess))
+        }
         None => Presence::Undeclared(guess),
     }
 }

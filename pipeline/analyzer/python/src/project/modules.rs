@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Project, distributions, paths};
 use crate::Code;
 use crate::engine::{Str, limits};
-use crate::lower::Unit;
+use crate::lower::{Author, Unit};
 use crate::syntax::{Syntax, docstring};
 
 pub struct Module {
@@ -88,7 +88,12 @@ impl Project {
             } else {
                 syntax.text.as_bytes().into()
             };
-            let unit = Unit::new(syntax, self.sources.add(&shown, text), self.names.clone());
+            let unit = Unit::new(
+                syntax,
+                self.sources.add(&shown, text),
+                Author::Package,
+                self.names.clone(),
+            );
             Rc::new(Module { unit, path: Some(path), code: OnceCell::new() })
         });
         Some(module.clone())
@@ -111,10 +116,9 @@ impl Project {
             } else {
                 self.cache.parse(text)
             };
-            syntax
-                .error
-                .is_none()
-                .then(|| Rc::new(Unit::new(syntax, 0, self.names.clone()).dynamic_code()))
+            syntax.error.is_none().then(|| {
+                Rc::new(Unit::new(syntax, 0, Author::Package, self.names.clone()).dynamic_code())
+            })
         });
         code.clone()
     }
@@ -134,7 +138,12 @@ impl Project {
             .split('.')
             .all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_'));
         let found = files.filter(|_| is_plain).find_map(|(path, folders)| {
-            let unit = Unit::new(Syntax::of_model(&path)?, 0, self.names.clone());
+            let author = if path.starts_with("stdlib") {
+                Author::StandardModel
+            } else {
+                Author::LibraryModel
+            };
+            let unit = Unit::new(Syntax::of_model(&path)?, 0, author, self.names.clone());
             Some(Found {
                 module: Some(Rc::new(Module { unit, path: None, code: OnceCell::new() })),
                 folders,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::objects::*;
 use super::{calls, classes, deeper, errors, functions, imports, unknowns, variables};
 use crate::M;
-use crate::engine::{Flags, Flow, Kind, ObjectId, Signal, Str, Type, Value};
+use crate::engine::{Cause, Flags, Flow, Hint, Kind, Object, ObjectId, Str, Type, Value};
 
 /// What spares most attribute accesses a walk through the class's ancestors.
 #[derive(Default)]
@@ -71,6 +71,13 @@ pub fn overriding(m: &M, class: ObjectId, name: &str) -> Option<Value> {
 
 /// Applies the descriptor protocol. `instance` is undefined for an access through the class.
 pub fn bind(m: &mut M, member: Value, instance: &Value, owner: ObjectId) -> Flow {
+    if let Value::Unknown(unknown) = &member
+        && member.objects().next().is_some()
+    {
+        return m.for_one_of(&unknowns::alternatives(&member), &unknown.cause, &mut |m, it| {
+            bind(m, it, instance, owner)
+        });
+    }
     let is_through_class = matches!(instance, Value::Undefined);
     let method = |m: &mut M, receiver, function| {
         new_special(m, METHOD, Special::Method(Rc::new((receiver, function))))
@@ -88,7 +95,9 @@ pub fn bind(m: &mut M, member: Value, instance: &Value, owner: ObjectId) -> Flow
             function => method(m, owner.into(), function.unwrap_or(Value::Null)),
         },
         PROPERTY if !is_through_class => {
-            let getter = field(m, &member, "fget").unwrap_or(Value::Null);
+            let Some(getter) = field(m, &member, "fget").filter(|it| !it.is_nullish()) else {
+                return Err(errors::fail(m, "AttributeError", "the property has no getter"));
+            };
             return calls::apply(m, getter, [instance.clone()]);
         }
         class if class > EXCEPTION => match lookup_named(m, class, "__get__") {
@@ -110,22 +119,36 @@ pub fn bind(m: &mut M, member: Value, instance: &Value, owner: ObjectId) -> Flow
 #[inline]
 pub fn get(m: &mut M, object: Value, key: &Str) -> Flow {
     match find(m, &object, key)? {
-        Some(value) => Ok(certain(value)),
+        Some(found) => Ok(there(m, found)),
         None => missing(m, &object, key),
     }
 }
 
-#[cold]
-pub fn missing(m: &mut M, object: &Value, key: &Str) -> Flow {
+/// An attribute that is being used. A library has the names that the package uses, unless the
+/// package itself has doubts.
+pub fn there(m: &mut M, found: Value) -> Value {
+    let path = found.inner().as_unknown().and_then(|it| it.library_path());
+    match path.is_some_and(|path| !path.contains('(')) && !m.runtime.catches.attribute {
+        true => certain(found),
+        false => unknowns::there(m, found),
+    }
+}
+
+/// A member that the real class may have, though ours lacks it.
+fn unmodelled_member(m: &M, object: &Value, key: &Str) -> Option<Value> {
     let class = as_class(m, object).unwrap_or_else(|| class_of(m, object));
-    let model = class_info(m, class).and_then(|info| info.model.as_ref());
     let is_absent = key.starts_with("__")
         || m.runtime.absence.as_ref().is_some_and(|it| it.name == key.as_str());
-    if let (Some(model), false) = (model, m.runtime.catches.attribute || is_absent) {
-        let instance = m.unmodelled_library(&format!("{model}.{key}"), None);
-        return Ok(instance.as_unknown().map_or(Value::Null, |unknown| {
-            crate::engine::Unknown { ty: Type::Any, truthy: None, ..(**unknown).clone() }.into()
-        }));
+    let model = class_info(m, class)?.model.as_ref().filter(|_| !is_absent)?;
+    let member = m.unmodelled_library(&format!("{model}.{key}"), None);
+    Some(unknowns::as_member(member.as_unknown()?))
+}
+
+#[cold]
+pub fn missing(m: &mut M, object: &Value, key: &Str) -> Flow {
+    if let Some(member) = unmodelled_member(m, object, key).filter(|_| !m.runtime.catches.attribute)
+    {
+        return Ok(member);
     }
     let owner = match special(m, object) {
         Some(Special::Module(_)) => format!("module '{}'", imports::module_name(m, object)),
@@ -139,9 +162,12 @@ pub fn missing(m: &mut M, object: &Value, key: &Str) -> Flow {
 pub fn find(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
     let found = match (object, special(m, object)) {
         (Value::Unknown(unknown), _) => {
-            return match unknowns::used(object.clone()) {
-                candidate @ Value::Object(_) => {
-                    Ok(find(m, &candidate, key)?.map(|found| found.maybe(&unknown.cause)))
+            return match unknown.hint {
+                Hint::Candidate(candidate) => {
+                    Ok(find(m, &candidate.into(), key)?.map(|found| found.maybe(&unknown.cause)))
+                }
+                _ if object.has_alternatives() => {
+                    unless_missing(m, |m| m.split(object, &mut |m, object| get(m, object, key)))
                 }
                 _ if unknown.ty == Type::Text && lookup(m, STR, key).is_none() => Ok(None),
                 _ => Ok(Some(unknowns::member(unknown, key).maybe(&unknown.cause))),
@@ -165,7 +191,7 @@ pub fn find(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
         _ if m.runtime.descriptors.intercepts_reads => {
             match overriding(m, class_of(m, object), "__getattribute__") {
                 Some(hook) => unless_missing(m, |m| {
-                    calls::apply(m, hook, [object.clone(), key.clone().into()])
+                    calls::apply(m, hook.clone(), [object.clone(), key.clone().into()])
                 })?,
                 None => of_instance(m, object, key)?,
             }
@@ -179,11 +205,27 @@ fn fall_back(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
     let class = class_of(m, object);
     if let Some(hook) = lookup_named(m, class, "__getattr__") {
         return unless_missing(m, |m| {
-            deeper(m, |m| calls::apply(m, hook, [object.clone(), key.clone().into()]))
+            deeper(m, |m| calls::apply(m, hook.clone(), [object.clone(), key.clone().into()]))
         });
+    }
+    if !m.runtime.is_in_model
+        && let Some(member) = crate::builtins::unmodelled_member(m, object, key)
+    {
+        return Ok(Some(member));
     }
     if key.starts_with("__") {
         return Ok(None);
+    }
+    // The model of a pydantic class leaves out only names of pydantic's own.
+    let model =
+        class_info(m, as_class(m, object).unwrap_or(class)).and_then(|info| info.model.as_ref());
+    let is_whole = model.is_some_and(|it| it.starts_with("pydantic") || it.starts_with("types."))
+        && !key.starts_with("model_");
+    if !m.runtime.is_in_model
+        && !is_whole
+        && let Some(member) = unmodelled_member(m, object, key)
+    {
+        return Ok(member.doubt().map(|cause| member.clone().maybe(cause)));
     }
     if let Some(base) = classes::unknown_base(m, as_class(m, object).unwrap_or(class)) {
         let instance = unknowns::member(base, "()");
@@ -191,15 +233,35 @@ fn fall_back(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
             .as_unknown()
             .map(|instance| unknowns::member(instance, key).maybe(&base.cause)));
     }
-    let open = object.as_object().map(|id| &m.heap[id]).filter(|it| matches!(it.kind, Kind::Plain));
-    Ok(open.and_then(|it| it.open.as_ref()).map(Value::any_entries))
+    let may_be_open =
+        |it: &&Object<_>| matches!(it.kind, Kind::Plain | Kind::Special(Special::Class(_)));
+    let open = object.as_object().map(|id| &m.heap[id]).filter(may_be_open);
+    Ok(open.and_then(|it| Some(it.unlisted()?.maybe(it.open.as_ref()?))))
 }
 
-pub fn unless_missing(m: &mut M, read: impl FnOnce(&mut M) -> Flow) -> Flow<Option<Value>> {
-    match read(m) {
-        Err(Signal::Throw(error)) if errors::is_a(m, &error, "AttributeError") => Ok(None),
-        result => result.map(Some),
+/// The result of a read, which is absent on the paths where it raises AttributeError.
+pub fn unless_missing(m: &mut M, mut read: impl FnMut(&mut M) -> Flow) -> Flow<Option<Value>> {
+    let mut guard = None;
+    let mut plain = |m: &mut M| {
+        let found = read(m)?;
+        guard = guard
+            .take()
+            .or_else(|| if let Value::Maybe(it) = &found { Some(it.guard.clone()) } else { None });
+        Ok(certain(found))
+    };
+    let result = errors::replacing(m, "AttributeError", &mut plain, END.into())?;
+    let Some(found) = super::iteration::without_end(m, &result) else { return Ok(None) };
+    let guard = guard.or_else(|| result.doubt().filter(|_| !found.is(&result)).cloned());
+    Ok(Some(guard.map_or(found.clone(), |guard| found.maybe(&guard))))
+}
+
+/// Binds a member. Only one that runs code can turn out to be missing.
+fn bind_found(m: &mut M, member: Value, instance: &Value, owner: ObjectId) -> Flow<Option<Value>> {
+    let class = class_of(m, member.inner());
+    if class == PROPERTY || class > EXCEPTION && lookup_named(m, class, "__get__").is_some() {
+        return unless_missing(m, |m| bind(m, member.clone(), instance, owner));
     }
+    bind(m, member, instance, owner).map(Some)
 }
 
 /// `object.__getattribute__`.
@@ -220,15 +282,25 @@ pub fn of_instance(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> 
             let member = bind(m, member, object, class)?;
             Ok(Some(m.merge_values(&own.value, &certain(member), &own.guard)))
         }
+        (None, Some(member)) if let Some(stray) = hiding(m, object, key, &member) => {
+            Ok(stray.doubt().map(|cause| m.any_of([stray.clone(), member], cause)))
+        }
         (own, Some(member)) if own.is_none() || is_data_descriptor(m, &member) => {
-            if !matches!(member, Value::Object(_) | Value::Maybe(_)) {
+            if member.objects().next().is_none() {
                 return Ok(Some(member));
             }
-            unless_missing(m, |m| bind(m, member, object, class))
+            bind_found(m, member, object, class)
         }
         (None, _) if key.starts_with("__") => intrinsic(m, object, key),
         (own, _) => Ok(own),
     }
+}
+
+/// What may have been written under an unknown name, and would hide this default of the class.
+fn hiding(m: &M, object: &Value, key: &Str, default: &Value) -> Option<Value> {
+    let object = &m.heap[object.as_object()?];
+    let is_data = is_core(class_of(m, default)) && !key.starts_with("__") && !m.runtime.is_in_model;
+    object.unlisted().filter(|_| is_data && matches!(object.kind, Kind::Plain))
 }
 
 fn intrinsic(m: &mut M, object: &Value, key: &Str) -> Flow<Option<Value>> {
@@ -268,10 +340,10 @@ fn of_class(m: &mut M, class: ObjectId, key: &Str) -> Flow<Option<Value>> {
     if guard.is_none()
         && let Some(member) = lookup(m, class, key)
     {
-        return unless_missing(m, |m| bind(m, member, &Value::Undefined, class));
+        return bind_found(m, member, &Value::Undefined, class);
     }
     match guard.or_else(|| lookup(m, metaclass, key)) {
-        Some(member) => unless_missing(m, |m| bind(m, member, &object, metaclass)),
+        Some(member) => bind_found(m, member, &object, metaclass),
         None => Ok(None),
     }
 }
@@ -296,7 +368,8 @@ fn of_super(m: &mut M, past: ObjectId, receiver: &Value, key: &Str) -> Flow<Opti
 }
 
 pub fn set(m: &mut M, object: Value, key: &Str, value: Value) -> Flow {
-    let object = unknowns::used(object);
+    split!(m, object => set(m, object, key, value.clone()));
+    let object = unknowns::used(m, object);
     match overriding(m, class_of(m, &object), "__setattr__") {
         Some(hook) => deeper(m, |m| calls::apply(m, hook, [object, key.clone().into(), value])),
         None => set_directly(m, object, key, value),
@@ -307,9 +380,17 @@ pub fn set(m: &mut M, object: Value, key: &Str, value: Value) -> Flow {
 pub fn set_directly(m: &mut M, object: Value, key: &Str, value: Value) -> Flow {
     let class = class_of(m, &object);
     let id = match object {
-        Value::Unknown(_) => return Ok(Value::Null),
-        Value::Object(id) if !is_core(class) && class != METHOD => id,
-        _ => return missing(m, &object, key),
+        Value::Unknown(owner) => {
+            return m.escape(&value, &owner.part(&format!(".{key}"))).map(|()| Value::Null);
+        }
+        Value::Object(id) if m.runtime.is_in_model && !is_core(class) && class != METHOD => id,
+        Value::Object(id)
+            if class_info(m, id).is_some() && field(m, &object, "__module__").is_none() =>
+        {
+            return Err(errors::fail(m, "TypeError", "a built-in class cannot be changed"));
+        }
+        Value::Object(id) if has_room_for(m, class, key) => id,
+        _ => return Err(errors::fail(m, "AttributeError", format!("cannot set '{key}'"))),
     };
     if m.runtime.descriptors.may_include(key)
         && let Some(descriptor) =
@@ -318,6 +399,14 @@ pub fn set_directly(m: &mut M, object: Value, key: &Str, value: Value) -> Flow {
         return calls::special(m, &descriptor, "__set__", [object, value]).map(|_| Value::Null);
     }
     let mut flags = Flags::PLAIN;
+    if class == FUNCTION
+        && matches!(
+            key.as_str(),
+            "__defaults__" | "__kwdefaults__" | "__code__" | "__globals__" | "__closure__"
+        )
+    {
+        return functions::replace_part(m, id, key, value);
+    }
     if class_info(m, id).is_some() {
         if classes::rename(m, id, key, &value) {
             return Ok(Value::Null);
@@ -330,6 +419,10 @@ pub fn set_directly(m: &mut M, object: Value, key: &Str, value: Value) -> Flow {
                 return Ok(Value::Null);
             }
             "__dict__" => {
+                m.heap.edit(id).properties = Default::default();
+                if !m.runtime.is_in_model {
+                    super::unfollowed(m, "sharing an object's `__dict__`");
+                }
                 let fields = variables::as_dictionary(m, object)?;
                 return crate::builtins::dicts::update(m, fields.as_object().unwrap_or(id), value)
                     .map(|()| Value::Null);
@@ -344,14 +437,71 @@ pub fn set_directly(m: &mut M, object: Value, key: &Str, value: Value) -> Flow {
     Ok(Value::Null)
 }
 
+/// Whether instances of the class have a dictionary, or a slot or descriptor of this name.
+fn has_room_for(m: &M, class: ObjectId, key: &Str) -> bool {
+    let allows = |class: &ObjectId| match m.heap[*class].properties.named("__slots__") {
+        None if *class <= EXCEPTION => matches!(
+            *class,
+            TYPE | FUNCTION | MODULE | STATIC_METHOD | CLASS_METHOD | BASE_EXCEPTION
+        ),
+        None => true,
+        Some(slots) => {
+            let is_it = |slot: &Value| {
+                slot.as_str()
+                    .is_none_or(|it| it.as_str() == "__dict__" || key.ends_with(it.as_str()))
+            };
+            sequence(m, slots).map_or_else(|| is_it(slots), |slots| slots.iter().any(is_it))
+        }
+    };
+    ancestors(m, class).iter().any(allows)
+        || classes::unknown_base(m, class).is_some()
+        || lookup(m, class, key).is_some_and(|it| is_data_descriptor(m, &it))
+}
+
 pub fn delete(m: &mut M, object: Value, key: Value) -> Flow {
-    let object = unknowns::used(object);
-    let (Some(id), Some(name)) = (object.as_object(), key.as_str()) else { return Ok(Value::Null) };
-    match m.heap.edit(id).properties.remove(name) {
-        Some(_) => Ok(Value::Null),
-        None if lookup(m, class_of(m, &object), name).is_some() => Ok(Value::Null),
-        None => missing(m, &object, name),
+    split!(m, object => delete(m, object, key.clone()));
+    let object = unknowns::used(m, object);
+    match overriding(m, class_of(m, &object), "__delattr__") {
+        Some(hook) => deeper(m, |m| calls::apply(m, hook, [object, key])),
+        None => delete_directly(m, object, key),
     }
+}
+
+/// `object.__delattr__`.
+pub fn delete_directly(m: &mut M, object: Value, key: Value) -> Flow {
+    let (Some(id), Some(name)) = (object.as_object(), key.as_str()) else {
+        return Ok(match object.doubt() {
+            Some(_) => Value::Null,
+            None => super::unfollowed(m, "deleting this attribute"),
+        });
+    };
+    if class_info(m, id).is_some() && field(m, &object, "__module__").is_none() {
+        return Err(errors::fail(m, "TypeError", "a built-in class cannot be changed"));
+    }
+    let member = lookup(m, class_of(m, &object), name);
+    if let Some(member) = member.filter(|_| !m.runtime.is_in_model)
+        && calls::special(m, &member, "__delete__", [object.clone()])?.is_some()
+    {
+        return Ok(Value::Null);
+    }
+    match m.heap.edit(id).properties.remove(name) {
+        Some(removed) => Ok(unknowns::there(m, removed)),
+        None if m.runtime.is_in_model || m.heap[id].open.is_some() => Ok(Value::Null),
+        None => Err(errors::fail(m, "AttributeError", name.as_str())),
+    }
+}
+
+/// `getattr` with a name that is not known.
+pub fn any_attribute(m: &mut M, object: &Value, cause: &Rc<Cause>) -> Flow {
+    let mut found = vec![unknowns::of(cause, Type::Any)];
+    for name in names(m, object) {
+        let Some(key) = name.inner().as_str().filter(|it| !it.starts_with("__")) else { continue };
+        let member = lookup(m, class_of(m, object), key);
+        if member.is_none_or(|member| class_of(m, &member) != PROPERTY) {
+            found.extend(find(m, object, key)?);
+        }
+    }
+    Ok(m.any_of(found, cause).maybe(cause))
 }
 
 /// The names that `dir` lists, in no order. Some may be [`Value::Maybe`] entries.
@@ -369,6 +519,7 @@ pub fn names(m: &M, object: &Value) -> Vec<Value> {
             _ => field.key.clone().into(),
         })
         .collect();
+    names.extend(m.heap[id].open.as_ref().map(Value::any_entries));
     names.extend(classes::unknown_base(m, class).map(|base| Value::any_entries(&base.cause)));
     names
 }

@@ -1,9 +1,9 @@
 //! Calling anything.
 
-use super::objects::{self, *};
+use super::objects::*;
 use super::{attributes, classes, deeper, errors, functions, unknowns};
 use crate::M;
-use crate::engine::{Arguments, Flow, Kind, Signal, Str, Type, Value};
+use crate::engine::{Arguments, Flow, Kind, Signal, Str, Value};
 
 /// Moves a bound receiver in among the positional arguments.
 #[inline]
@@ -36,7 +36,8 @@ pub fn option(arguments: &Arguments, position: usize, name: &str) -> Value {
 }
 
 pub fn call(m: &mut M, callee: Value, mut arguments: Arguments) -> Flow {
-    let id = match unknowns::used(callee) {
+    split!(m, callee => call(m, callee, arguments.clone()));
+    let id = match unknowns::used(m, callee) {
         Value::Object(id) => id,
         Value::Unknown(unknown) => return unknowns::call(m, &unknown, arguments),
         other => return Err(not_callable(m, &other)),
@@ -51,8 +52,26 @@ pub fn call(m: &mut M, callee: Value, mut arguments: Arguments) -> Flow {
                 shift_receiver(&mut arguments);
             } else if matches!(arguments.this, Value::Undefined) && !arguments.positional.is_empty()
             {
-                arguments.this = arguments.positional.remove(0).present();
+                let this = arguments.positional.remove(0).present();
+                if !crate::builtins::accepts_receiver(m, id, &this) {
+                    return Err(errors::fail(m, "TypeError", "the method is of another class"));
+                }
+                arguments.this = this;
             }
+            if !m.runtime.is_in_model && !crate::builtins::accepts(m, id, &arguments) {
+                // An object may stand for a number, through its `__index__`.
+                if arguments.positional.iter().any(|it| class_of(m, it) > EXCEPTION) {
+                    return Ok(super::unfollowed(m, "this call of a built-in"));
+                }
+                return Err(errors::fail(
+                    m,
+                    "TypeError",
+                    "the built-in does not take these arguments",
+                ));
+            }
+            let this = std::mem::take(&mut arguments.this);
+            split!(m, this => native(m, Arguments { this, ..arguments.clone() }));
+            arguments.this = this;
             native(m, arguments)
         }
         Kind::Special(Special::Method(parts)) => {
@@ -87,7 +106,7 @@ pub fn call_member(m: &mut M, member: Value, receiver: Value, arguments: Argumen
 }
 
 pub fn call_method(m: &mut M, name: &Str, mut arguments: Arguments) -> Flow {
-    arguments.this = unknowns::used(std::mem::replace(&mut arguments.this, Value::Null));
+    arguments.this = unknowns::used(m, std::mem::replace(&mut arguments.this, Value::Null));
     let is_ordinary = match &arguments.this {
         Value::Unknown(unknown) => {
             return unknowns::call_method(m, &unknown.clone(), name, arguments);
@@ -111,7 +130,19 @@ pub fn call_method(m: &mut M, name: &Str, mut arguments: Arguments) -> Flow {
     }
     let receiver = std::mem::take(&mut arguments.this);
     match attributes::find(m, &receiver, name)? {
-        Some(method) => call(m, certain(method), arguments),
+        Some(method) => {
+            let method = attributes::there(m, method);
+            // A method that has no model can reach its receiver.
+            let is_inherited = method.as_unknown().is_some_and(|it| it.library_path().is_some())
+                && receiver.as_object().is_some_and(|id| m.heap[id].properties.get(name).is_none())
+                && class_of(m, &receiver) != MODULE
+                && attributes::lookup(m, class_of(m, &receiver), name).is_none();
+            call(
+                m,
+                method,
+                if is_inherited { with_receiver(arguments, receiver) } else { arguments },
+            )
+        }
         // A method that a model lacks may do anything to its receiver.
         None => {
             let method = attributes::missing(m, &receiver, name)?;
@@ -129,79 +160,51 @@ pub fn special(
 ) -> Flow<Option<Value>> {
     let class = class_of(m, receiver);
     let Some(method) = attributes::lookup_named(m, class, name) else {
-        return Ok(classes::unknown_base(m, class).map(|base| base.derive(Type::Any)));
+        let Some(base) = classes::unknown_base(m, class).cloned() else { return Ok(None) };
+        let method = base.part(&format!("().{name}"));
+        return unknowns::call(m, &method, Arguments::new(receiver.clone(), positional)).map(Some);
     };
     let arguments = Arguments::new(Value::Undefined, positional);
     deeper(m, |m| call_member(m, method, receiver.clone(), arguments)).map(Some)
 }
 
-/// `await`. A coroutine runs to its end at once.
-pub fn await_value(m: &mut M, value: Value) -> Flow {
-    let value = unknowns::used(value);
-    let Some(id) = value.as_object() else { return Ok(value) };
-    match objects::special(m, &value).filter(|_| class_of(m, &value) == COROUTINE).cloned() {
-        Some(Special::Pending(closure, frame)) => {
-            m.heap.edit(id).kind = Kind::Special(Special::Awaited(Value::Null));
-            let result = m.invoke(&closure.function, &frame)?;
-            m.heap.edit(id).kind = Kind::Special(Special::Awaited(result.clone()));
-            Ok(result)
-        }
-        Some(Special::Awaited(result)) => Ok(result),
-        _ => match attributes::lookup_named(m, class_of(m, &value), "_awaited") {
-            Some(method) => deeper(m, |m| apply(m, method, [value])),
-            None => Ok(value),
-        },
-    }
-}
-
-/// Runs a task that nothing waits for: if it fails or never ends, the program goes on.
-pub fn in_background(m: &mut M, awaitable: Value) -> Flow {
-    let result = await_value(m, awaitable);
-    if let Err(Signal::Throw(error)) = &result {
-        errors::note_swallowed(m, error.clone())?;
-    }
-    match result {
-        Err(Signal::Throw(_) | Signal::Stuck) => Ok(m.unknown(
-            crate::engine::cause::RUN_TIME_INPUT,
-            "comes from a task that does not finish",
-        )),
-        result => result,
-    }
-}
-
 /// The start of a `with` or `async with` statement.
-pub fn enter(m: &mut M, manager: Value) -> Flow {
-    let manager = unknowns::used(manager);
-    if manager.doubt().is_some() {
-        return Ok(manager);
-    }
-    match protocol(m, &manager, ["__aenter__", "__enter__"], Vec::new())? {
-        Some(entered) => Ok(entered),
-        None => attributes::missing(m, &manager, &"context_manager".into()),
-    }
+pub fn enter(m: &mut M, manager: Value, is_async: bool) -> Flow {
+    protocol(m, manager, if is_async { "__aenter__" } else { "__enter__" }, &[])
 }
 
 /// The end of a `with` statement. Gives whether the error, if there is one, is swallowed.
-pub fn exit(m: &mut M, manager: Value, error: Value) -> Flow {
-    let class = if error.is_nullish() { Value::Null } else { class_of(m, &error).into() };
-    let answer = protocol(
-        m,
-        &unknowns::used(manager),
-        ["__aexit__", "__exit__"],
-        vec![class, error, Value::Null],
-    )?;
-    Ok(answer.filter(|answer| answer.doubt().is_none()).unwrap_or(Value::Null))
+pub fn exit(m: &mut M, manager: Value, error: Value, is_async: bool) -> Flow {
+    let class = match &error {
+        Value::Null => Value::Null,
+        Value::Unknown(unknown) => Value::Unknown(unknown.clone()),
+        _ => class_of(m, &error).into(),
+    };
+    let traceback =
+        if error.is_nullish() { Value::Null } else { super::unmodelled(m, "a traceback") };
+    let name = if is_async { "__aexit__" } else { "__exit__" };
+    let answer = protocol(m, manager, name, &[class, error, traceback])?;
+    // No library that has a summary swallows an error here.
+    Ok(if answer.as_unknown().is_some_and(|it| unknowns::is_summarized(it)) {
+        Value::Null
+    } else {
+        answer
+    })
 }
 
-fn protocol(
-    m: &mut M,
-    manager: &Value,
-    [awaited, plain]: [&str; 2],
-    positional: Vec<Value>,
-) -> Flow<Option<Value>> {
-    let is_async = attributes::lookup_named(m, class_of(m, manager), awaited).is_some();
-    match special(m, manager, if is_async { awaited } else { plain }, positional)? {
-        Some(result) if is_async => await_value(m, result).map(Some),
-        result => Ok(result),
+fn protocol(m: &mut M, manager: Value, name: &str, positional: &[Value]) -> Flow {
+    split!(m, manager => protocol(m, manager, name, positional));
+    let manager = unknowns::used(m, manager);
+    let class = class_of(m, &manager);
+    if let Some(unknown) = manager.as_unknown() {
+        return unknowns::call(m, &unknown.part(&format!(".{name}")), Arguments::default());
+    }
+    match special(m, &manager, name, positional.iter().cloned())? {
+        Some(result) if name.starts_with("__a") => super::tasks::await_value(m, result),
+        Some(result) => Ok(result),
+        None if class_info(m, class).is_some_and(|info| info.model.is_some()) => {
+            Ok(super::unchecked(m, "`with` on this object"))
+        }
+        None => Err(errors::fail(m, "TypeError", "the object is no context manager")),
     }
 }

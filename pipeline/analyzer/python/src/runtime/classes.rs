@@ -13,6 +13,7 @@ use crate::{Code, M};
 
 /// No real class has more ancestors, and look-ups walk them without paying.
 const MOST_ANCESTORS: usize = 200;
+const SUBCLASSES: &str = "\0subclasses";
 pub const ATTRIBUTE_DOCSTRINGS: &str = "__attribute_docstrings__";
 
 /// A `class` statement without its bases.
@@ -36,7 +37,7 @@ pub fn define(m: &mut M, body: &Body, mut arguments: Arguments, outer: &Rc<Frame
     let place = m.place;
     let names = m.runtime.project.names.clone();
     let written: Vec<Value> =
-        arguments.positional.drain(..).map(Value::present).map(unknowns::used).collect();
+        arguments.positional.drain(..).map(|base| unknowns::used(m, base.present())).collect();
     let mut bases = Vec::new();
     let mut original_bases = None;
     for base in &written {
@@ -168,6 +169,26 @@ pub fn new_class(m: &mut M, metaclass: ObjectId, name: Str, mut bases: Vec<Value
     m.allocate(Some(metaclass), Kind::Special(Special::Class(Rc::new(class))))
 }
 
+/// Why CPython may refuse these bases.
+fn conflict(m: &M, bases: &[Value]) -> Option<&'static str> {
+    let known: Vec<ObjectId> = bases.iter().filter_map(|base| as_class(m, base)).collect();
+    let is_final = |class: &ObjectId| {
+        matches!(*class, NONE_TYPE | BOOL | RANGE | SLICE) || (DICT_VIEW..=METHOD).contains(class)
+    };
+    let layouts =
+        known.iter().filter_map(|base| ancestors(m, *base).iter().find(|it| is_core(**it)));
+    let mut pairs =
+        known.iter().enumerate().flat_map(|(at, a)| known[at + 1..].iter().map(move |b| (a, b)));
+    let is_disordered = !m.runtime.is_in_model
+        && pairs.any(|(a, b)| {
+            ancestors(m, *b).contains(a) && (*a == OBJECT || !imports::defines_in_model(m, *a))
+        });
+    let is_mixed = layouts.collect::<rustc_hash::FxHashSet<_>>().len() > 1;
+    let is_no_class = |base: &Value| base.doubt().is_none() && as_class(m, base).is_none();
+    (bases.iter().any(is_no_class) || known.iter().any(is_final) || is_disordered || is_mixed)
+        .then_some("a class with these bases")
+}
+
 /// `type.__new__`.
 fn make(m: &mut M, mut arguments: Arguments) -> Flow {
     if arguments.positional.len() == 2 {
@@ -179,13 +200,16 @@ fn make(m: &mut M, mut arguments: Arguments) -> Flow {
             _ => class_of(m, &value).into(),
         });
     }
+    if arguments.positional.len() != 4 {
+        return Err(errors::fail(m, "TypeError", "type() takes 1 or 3 arguments"));
+    }
     let name = unboxed(m, arguments.get(1));
     let namespace = as_map(m, &arguments.get(3));
     let (Some(metaclass), Value::Str(name), Some(namespace)) =
         (as_class(m, &arguments.get(0)), name, namespace)
     else {
         return Ok(arguments.doubt().map_or_else(
-            || unmodelled(m, "this call of `type`"),
+            || super::unchecked(m, "this call of `type`"),
             |cause| unknowns::of(cause, Type::Defined),
         ));
     };
@@ -201,10 +225,27 @@ fn make(m: &mut M, mut arguments: Arguments) -> Flow {
             .filter_map(Value::as_object)
             .any(|it| ancestors(m, it).len() > MOST_ANCESTORS)
     {
-        return Ok(variables::skip(m, cause::LIMIT, "a class has too many ancestors"));
+        return Ok(m.skip(cause::LIMIT, "a class has too many ancestors".to_owned()));
     }
-    let class = new_class(m, most_derived(m, metaclass, &bases), name, bases);
+    if let Some(problem) = conflict(m, &bases) {
+        return Ok(super::unfollowed(m, problem));
+    }
+    let class = new_class(m, most_derived(m, metaclass, &bases), name, bases.clone());
+    for list in bases.iter().filter_map(|base| field(m, base, SUBCLASSES)).collect::<Vec<_>>() {
+        crate::builtins::lists::append(m, list, class.into())?;
+    }
     let members = fill(m, class, namespace)?;
+    if !imports::defines_in_model(m, class) {
+        let subclasses = new_sequence(m, LIST, Vec::new());
+        hide(m, class, SUBCLASSES, subclasses);
+    }
+    // An unknown base may keep the class, or change it.
+    if let Some(base) = unknown_base(m, class)
+        .cloned()
+        .filter(|base| base.library_path().is_some() && !unknowns::is_summarized(base))
+    {
+        m.escape(&class.into(), &base)?;
+    }
     for (name, member) in members {
         if attributes::lookup_named(m, class_of(m, &member), "__set_name__").is_some() {
             calls::special(m, &member, "__set_name__", [class.into(), name.into()])?;
@@ -252,6 +293,10 @@ fn fill(m: &mut M, class: ObjectId, namespace: ObjectId) -> Flow<Vec<(Str, Value
         let flags = if key.as_str() == ATTRIBUTE_DOCSTRINGS { Flags::HIDDEN } else { Flags::PLAIN };
         m.heap.edit(class).properties.define(&key, value, flags);
     }
+    let own = |name| m.heap[class].properties.named(name).is_some();
+    if own("__eq__") && !own("__hash__") && !imports::defines_in_model(m, class) {
+        hide(m, class, "__hash__", Value::Null);
+    }
     Ok(descriptors)
 }
 
@@ -286,6 +331,11 @@ pub fn attribute(m: &mut M, class: ObjectId, key: &Str) -> Flow<Option<Value>> {
     let Some(info) = class_info(m, class).cloned() else { return Ok(None) };
     let own = m.heap[class].properties.get(key).map(|field| field.value.clone());
     Ok(Some(match key.as_str() {
+        "__name__" | "__qualname__" if matches!(class, DICT_VIEW | ITERATOR | GENERATOR) => m
+            .unknown_text(
+                cause::UNMODELLED_FEATURE,
+                "the name of an iterator's class is not modelled",
+            ),
         "__name__" => info.name.clone().into(),
         "__qualname__" => info.qualified_name.clone().into(),
         "__class__" => class_of(m, &class.into()).into(),
@@ -332,7 +382,17 @@ pub fn instantiate(m: &mut M, class: ObjectId, mut arguments: Arguments) -> Flow
             .filter(|_| ancestors(m, own).contains(&class)),
     };
     if let Some(initializer) = initializer {
-        deeper(m, |m| calls::call_member(m, initializer, instance.clone(), arguments))?;
+        let result =
+            deeper(m, |m| calls::call_member(m, initializer, instance.clone(), arguments))?;
+        if !m.runtime.is_in_model && !result.is_nullish() && result.doubt().is_none() {
+            return Err(errors::fail(m, "TypeError", "__init__() should return None"));
+        }
+    }
+    if !m.runtime.is_in_model
+        && let Some(method) = attributes::lookup_named(m, class, "__del__")
+    {
+        let method = attributes::bind(m, method, &instance, class)?;
+        m.call_any_time(&method, "depends on when an object is collected")?;
     }
     Ok(instance)
 }
@@ -348,6 +408,8 @@ fn blank(m: &mut M, class: ObjectId) -> Value {
 
 /// `isinstance`, or with `of_class` `issubclass`.
 pub fn belongs(m: &mut M, value: &Value, wanted: &Value, of_class: bool) -> Flow {
+    split!(m, value => belongs(m, &value, wanted, of_class));
+    split!(m, wanted => belongs(m, value, &wanted, of_class));
     let options = if class_of(m, wanted) == UNION {
         field(m, wanted, "__args__")
     } else {
@@ -373,7 +435,9 @@ pub fn belongs(m: &mut M, value: &Value, wanted: &Value, of_class: bool) -> Flow
     let unknown_base = unknown_base(m, class).cloned();
     if let Value::Unknown(wanted) = wanted {
         // Only the standard library has classes that claim strangers.
-        let is_closed = unknown_base.is_none() && wanted.cause.dependency.is_some();
+        let is_closed = unknown_base.is_none()
+            && wanted.cause.dependency.is_some()
+            && wanted.library_path().is_some();
         return Ok(if is_closed { false.into() } else { wanted.derive(Type::Bool) });
     }
     if wanted.as_object().is_some_and(|wanted| ancestors(m, class).contains(&wanted)) {
@@ -382,6 +446,9 @@ pub fn belongs(m: &mut M, value: &Value, wanted: &Value, of_class: bool) -> Flow
     let check = if of_class { "__subclasscheck__" } else { "__instancecheck__" };
     if let Some(hook) = attributes::overriding(m, class_of(m, wanted), check) {
         return deeper(m, |m| calls::apply(m, hook, [wanted.clone(), value.clone()]));
+    }
+    if as_class(m, wanted).is_none() {
+        return Ok(super::unchecked(m, "testing for something that is no class"));
     }
     // A library's class may derive from a modelled one, but never from the package's own.
     let may_be_inherited = |class: ObjectId| {
@@ -457,20 +524,30 @@ pub const TYPE_METHODS: Table = &[
         None => Ok(unmodelled(m, "this call of `type`")),
     }),
     ("__subclasses__", |m, a| {
-        m.spend(m.heap.len() / 8)?;
-        let is_child = |id: &ObjectId| {
-            class_info(m, *id).is_some_and(|it| it.bases.iter().any(|base| base.is(&a.this)))
-        };
-        let children = m.heap.iter().map(|(id, _)| id).filter(is_child).map(Value::from).collect();
-        Ok(new_sequence(m, LIST, children))
+        Ok(match field(m, &a.this, SUBCLASSES).and_then(|list| sequence(m, &list).cloned()) {
+            Some(children) => new_sequence(m, LIST, children),
+            None => unmodelled(m, "the subclasses of a library's class"),
+        })
     }),
 ];
 
+/// Whether `object.__init__` is given arguments that no `__new__` has taken.
+fn has_surplus_arguments(m: &M, arguments: &Arguments) -> bool {
+    let class = class_of(m, &arguments.this);
+    let has_maker =
+        |class: &ObjectId| *class != OBJECT && m.heap[*class].properties.named("__new__").is_some();
+    let mut given = arguments.positional.iter().chain(arguments.named.iter().map(|(_, it)| it));
+    given.any(|it| !matches!(it, Value::Maybe(_)))
+        && !ancestors(m, class).iter().any(has_maker)
+        && class_info(m, class).is_some_and(|info| info.model.is_none())
+}
+
 pub const OBJECT_METHODS: Table = &[
-    (
-        "__new__",
-        |m, a| Ok(as_class(m, &a.get(0)).map_or_else(|| a.get(0), |class| blank(m, class))),
-    ),
+    ("__new__", |m, a| match as_class(m, &a.get(0)) {
+        Some(class) if m.runtime.is_in_model || !is_core(class) => Ok(blank(m, class)),
+        _ if a.get(0).doubt().is_some() => Ok(a.get(0).another()),
+        _ => Err(errors::fail(m, "TypeError", "object.__new__ cannot make this")),
+    }),
     ("__init__", |m, a| match unknown_base(m, class_of(m, &a.this)).cloned() {
         Some(base) => {
             // Libraries like attrs put their arguments in place of the class's defaults.
@@ -481,7 +558,10 @@ pub const OBJECT_METHODS: Table = &[
                     attributes::set_directly(m, a.this.clone(), name, base.derive(Type::Any))?;
                 }
             }
-            unknowns::call(m, &base, Arguments { this: Value::Undefined, ..a })
+            unknowns::call(m, &base, a).map(|_| Value::Null)
+        }
+        None if !m.runtime.is_in_model && has_surplus_arguments(m, &a) => {
+            Err(errors::fail(m, "TypeError", "the class takes no arguments"))
         }
         None => Ok(Value::Null),
     }),
@@ -491,25 +571,31 @@ pub const OBJECT_METHODS: Table = &[
             Some(_) => attributes::find(m, &a.this, &key)?,
             None => attributes::of_instance(m, &a.this, &key)?,
         };
-        found.map(certain).ok_or_else(|| errors::fail(m, "AttributeError", key))
+        found.map(certain).ok_or_else(|| errors::fail(m, "AttributeError", key.as_str()))
     }),
     ("__setattr__", |m, a| match unboxed(m, a.get(0)) {
         Value::Str(key) => attributes::set_directly(m, a.this.clone(), &key, a.get(1)),
-        key => Ok(open_up(m, &a.this, &key)),
+        key => set_anywhere(m, &a.this, &key, &a.get(1)),
     }),
     ("__init_subclass__", |_, _| Ok(Value::Null)),
     ("__ne__", |m, a| {
         super::compare::equal(m, a.this.clone(), a.get(0)).and_then(|answer| m.negate(answer))
     }),
-    ("__delattr__", |m, a| attributes::delete(m, a.this.clone(), a.get(0))),
+    ("__delattr__", |m, a| attributes::delete_directly(m, a.this.clone(), a.get(0))),
 ];
 
-/// An attribute was set under a name that is not known.
-pub fn open_up(m: &mut M, object: &Value, key: &Value) -> Value {
-    if let (Some(id), Some(cause)) = (object.as_object(), key.doubt()) {
-        m.heap.edit(id).open = Some(cause.clone());
-    }
-    Value::Null
+/// Sets an attribute under a name that is not known.
+pub fn set_anywhere(m: &mut M, object: &Value, key: &Value, value: &Value) -> Flow {
+    let Some(cause) = key.doubt() else {
+        return Err(errors::fail(m, "TypeError", "attribute name must be string"));
+    };
+    m.split(object, &mut |m, object| {
+        match unknowns::used(m, object) {
+            Value::Unknown(owner) => m.escape(value, &owner)?,
+            object => object.objects().for_each(|id| m.write_anywhere(id, value, cause)),
+        }
+        Ok(Value::Null)
+    })
 }
 
 pub const METHOD_METHODS: Table = &[("__new__", |m, a| {
@@ -517,8 +603,14 @@ pub const METHOD_METHODS: Table = &[("__new__", |m, a| {
 })];
 
 pub const SUPER_METHODS: Table = &[("__new__", |m, a| {
-    Ok(match as_class(m, &unknowns::used(a.get(1))) {
-        Some(class) => new_special(m, SUPER, Special::Super(class, unknowns::used(a.get(2)))),
-        None => unmodelled(m, "this call of `super`"),
+    let [class, receiver] = [1, 2].map(|at| unknowns::used(m, a.get(at)));
+    let fits = |class: &ObjectId| {
+        receiver.doubt().is_some()
+            || is_instance(m, &receiver, *class)
+            || receiver.as_object().is_some_and(|it| ancestors(m, it).contains(class))
+    };
+    Ok(match as_class(m, &class).filter(fits) {
+        Some(class) => new_special(m, SUPER, Special::Super(class, receiver)),
+        None => super::unfollowed(m, "this call of `super`"),
     })
 })];

@@ -6,7 +6,7 @@ use super::objects::{self, *};
 use super::{Table, attributes, calls, deeper, errors, iteration, unknowns};
 use crate::M;
 use crate::builtins::{dicts, lists};
-use crate::engine::{Flow, Hint, Type, Unknown, Value};
+use crate::engine::{Flow, Hint, Type, Unknown, Value, cause};
 
 pub fn truth(m: &mut M, value: &Value) -> Flow {
     Ok(Value::Bool(match value {
@@ -31,7 +31,17 @@ pub fn truth(m: &mut M, value: &Value) -> Flow {
                 } else if let Some(method) = attributes::lookup_named(m, class, "__bool__")
                     .or_else(|| attributes::lookup_named(m, class, "__len__"))
                 {
-                    Some(deeper(m, |m| calls::apply(m, method, [value.clone()]))?)
+                    let measure = deeper(m, |m| calls::apply(m, method, [value.clone()]))?;
+                    let is_length = attributes::lookup_named(m, class, "__bool__").is_none();
+                    if !matches!(
+                        (&measure, is_length),
+                        (Value::Bool(_) | Value::Unknown(_), _) | (Value::Int(0..), true)
+                    ) {
+                        return Ok(super::unchecked(m, "this object's truth"));
+                    }
+                    Some(measure)
+                } else if let Some(base) = super::classes::unknown_base(m, class) {
+                    Some(base.derive(Type::Bool))
                 } else {
                     Some(unboxed(m, value.clone()))
                 };
@@ -59,6 +69,9 @@ fn could_equal(unknown: &Unknown, other: &Value) -> bool {
     }
     match (other, unknown.ty) {
         (Value::Unknown(_), _) => true,
+        (_, _) if let Hint::OneOf(values) = &unknown.hint => {
+            values.iter().any(|it| !identical(it, other).is(&false.into()))
+        }
         (Value::Object(id), _) if matches!(unknown.hint, Hint::Candidate(_)) => {
             matches!(unknown.hint, Hint::Candidate(candidate) if candidate == *id)
         }
@@ -94,20 +107,89 @@ pub fn identical(a: &Value, b: &Value) -> Value {
     in_doubt(a, b).unwrap_or_else(|| (a.is(b) || (a.is_nullish() && b.is_nullish())).into())
 }
 
+/// `is`. Whether equal texts or large numbers are one object is up to the interpreter.
+pub fn same_object(m: &mut M, a: Value, b: Value) -> Flow {
+    if let (Some(Special::Namespace(a)), Some(Special::Namespace(b))) =
+        (special(m, &a), special(m, &b))
+    {
+        return Ok((a == b).into());
+    }
+    let may_be_copied = match &a {
+        Value::Int(number) => !(-5..=256).contains(number),
+        Value::Str(text) => text.len() > 1,
+        Value::Float(_) => true,
+        _ => false,
+    };
+    // The compiler shares constants that are equal.
+    let is_constant = |it: &Value| matches!(class_of(m, it), TUPLE | BYTES | FROZENSET);
+    let may_be_shared = !m.runtime.is_in_model
+        && !a.is(&b)
+        && is_constant(&a)
+        && is_constant(&b)
+        && !equal(m, a.clone(), b.clone())?.is(&false.into());
+    if !m.runtime.is_in_model && (may_be_shared || may_be_copied && a.is(&b)) {
+        let cause = m.cause(cause::UNMODELLED_FEATURE, "`is` on equal values is not modelled");
+        return Ok(unknowns::of(&cause, Type::Bool));
+    }
+    Ok(identical(&a, &b))
+}
+
+pub fn unequal(m: &mut M, a: Value, b: Value) -> Flow {
+    let own = |m: &M, value: &Value, name| attributes::overriding(m, class_of(m, value), name);
+    let has_own = |value: &Value| {
+        class_of(m, value) > EXCEPTION
+            && own(m, value, "__ne__").is_some_and(|it| class_of(m, &it) == FUNCTION)
+    };
+    if a.doubt().is_some() || b.doubt().is_some() || !has_own(&a) && !has_own(&b) {
+        return equal(m, a, b).and_then(|answer| m.negate(answer));
+    }
+    for (_, receiver, other) in by_priority(m, &a, &b) {
+        let is_direct = own(m, receiver, "__ne__").is_some();
+        let Some(method) = own(m, receiver, if is_direct { "__ne__" } else { "__eq__" }) else {
+            continue;
+        };
+        let answer = deeper(m, |m| calls::apply(m, method, [receiver.clone(), other.clone()]))?;
+        if !answer.is(&NOT_IMPLEMENTED.into()) {
+            return if is_direct { Ok(answer) } else { m.negate(answer) };
+        }
+    }
+    Ok((!a.is(&b)).into())
+}
+
+/// The two operands in the order in which they are asked: a subclass comes first.
+pub fn by_priority<'v>(m: &M, a: &'v Value, b: &'v Value) -> [(usize, &'v Value, &'v Value); 2] {
+    let class = class_of(m, b);
+    let is_derived =
+        class > EXCEPTION && class != class_of(m, a) && is_instance(m, b, class_of(m, a));
+    if is_derived { [(1, b, a), (0, a, b)] } else { [(0, a, b), (1, b, a)] }
+}
+
 pub fn equal(m: &mut M, a: Value, b: Value) -> Flow {
     if let (Value::Str(a), Value::Str(b)) = (&a, &b) {
         return Ok((a == b).into());
     }
+    split!(m, a => equal(m, a, b.clone()));
+    split!(m, b => equal(m, a.clone(), b));
     if a.doubt().is_some() || b.doubt().is_some() {
         let a = unboxed(m, a.present());
         let b = unboxed(m, b.present());
-        let is_data = |value: &Value| value.as_object().is_some() && is_core(class_of(m, value));
+        let is_data = |value: &Value| {
+            value.objects().any(|id| {
+                let class = class_of(m, &id.into());
+                is_core(class)
+                    || !m.runtime.is_in_model
+                        && attributes::overriding(m, class, "__eq__").is_some()
+            })
+        };
+        let has_none = a.is_nullish() || b.is_nullish();
         return Ok(match a.doubt().or(b.doubt()) {
-            Some(cause) if is_data(&a) || is_data(&b) => unknowns::of(cause, Type::Bool),
+            Some(cause) if !has_none && (is_data(&a) || is_data(&b)) => {
+                unknowns::of(cause, Type::Bool)
+            }
             _ => identical(&a, &b),
         });
     }
-    for (receiver, other) in [(&a, &b), (&b, &a)] {
+    for (_, receiver, other) in by_priority(m, &a, &b) {
         let class = class_of(m, receiver);
         if !is_core(class)
             && class != TYPE
@@ -147,7 +229,7 @@ fn equal_contents(m: &mut M, a: Value, b: Value) -> Flow {
     }
     let pairs: Vec<(Value, Value)> = if let (Some(x), Some(y)) = (sequence(m, &a), sequence(m, &b))
     {
-        if is_instance(m, &a, TUPLE) != is_instance(m, &b, TUPLE) {
+        if [TUPLE, LIST].iter().any(|it| is_instance(m, &a, *it) != is_instance(m, &b, *it)) {
             return Ok(false.into());
         }
         if let Some(cause) = lists::gap(x).or(lists::gap(y)) {
@@ -181,9 +263,10 @@ fn equal_contents(m: &mut M, a: Value, b: Value) -> Flow {
         pairs
     } else {
         let methods = special(m, &a).zip(special(m, &b));
-        return Ok(
-            matches!(methods, Some((Special::Method(x), Special::Method(y))) if x.0.is(&y.0) && x.1.is(&y.1)).into()
-        );
+        let Some((Special::Method(x), Special::Method(y))) = methods else {
+            return Ok(false.into());
+        };
+        return Ok((x.0.is(&y.0) && x.1.is(&y.1)).into());
     };
     let mut answer = Value::Bool(true);
     for (x, y) in pairs {
@@ -248,8 +331,8 @@ pub fn order(m: &mut M, wanted: Order, a: Value, b: Value) -> Flow {
     if let Some(cause) = a.doubt().or(b.doubt()) {
         return Ok(unknowns::of(cause, Type::Bool));
     }
-    for (name, (receiver, other)) in wanted.methods().into_iter().zip([(&a, &b), (&b, &a)]) {
-        if let Some(answer) = calls::special(m, receiver, name, [other.clone()])?
+    for (side, receiver, other) in by_priority(m, &a, &b) {
+        if let Some(answer) = calls::special(m, receiver, wanted.methods()[side], [other.clone()])?
             && !answer.is(&NOT_IMPLEMENTED.into())
         {
             return Ok(answer);
@@ -258,7 +341,16 @@ pub fn order(m: &mut M, wanted: Order, a: Value, b: Value) -> Flow {
     if let Some(order) = primitive_order(m, &unboxed(m, a.clone()), &unboxed(m, b.clone())) {
         return Ok(order.is_some_and(|order| wanted.holds(order)).into());
     }
-    let (Some(x), Some(y)) = (sequence(m, &a).cloned(), sequence(m, &b).cloned()) else {
+    let are_alike =
+        [LIST, TUPLE].iter().any(|it| is_instance(m, &a, *it) && is_instance(m, &b, *it));
+    let (Some(x), Some(y), true) = (sequence(m, &a).cloned(), sequence(m, &b).cloned(), are_alike)
+    else {
+        if [&a, &b]
+            .iter()
+            .any(|it| class_info(m, class_of(m, it)).is_some_and(|it| it.model.is_some()))
+        {
+            return Ok(super::unchecked(m, "the order of these objects"));
+        }
         let a = class_name(m, &a);
         let b = class_name(m, &b);
         return Err(errors::fail(
@@ -282,12 +374,14 @@ pub fn order(m: &mut M, wanted: Order, a: Value, b: Value) -> Flow {
 }
 
 pub fn contains(m: &mut M, container: Value, item: Value) -> Flow {
-    let container = unknowns::used(container);
+    split!(m, container => contains(m, container, item.clone()));
+    let container = unknowns::used(m, container);
     let class = class_of(m, &container);
     if !is_core(class)
         && let Some(method) = attributes::lookup_named(m, class, "__contains__")
     {
-        return deeper(m, |m| calls::apply(m, method, [container, item]));
+        let answer = deeper(m, |m| calls::apply(m, method, [container, item]))?;
+        return m.negate(answer).and_then(|opposite| m.negate(opposite));
     }
     contains_stored(m, container, item)
 }
@@ -304,11 +398,19 @@ fn contains_stored(m: &mut M, container: Value, item: Value) -> Flow {
         (Value::Str(text), Value::Str(part)) => {
             return m.spend(text.len() / 64).map(|()| text.contains(&*part).into());
         }
-        (Value::Unknown(text), Value::Str(part)) if text.sketch().contains(&*part) => {
+        (Value::Unknown(text), Value::Str(part))
+            if text.sketch().contains(&*part) && text.cause.reason != errors::WORDING =>
+        {
             return Ok(true.into());
         }
-        (Value::Unknown(unknown), _) => return Ok(unknown.derive(Type::Bool)),
+        (Value::Unknown(unknown), _) => {
+            if unknown.ty != Type::Text {
+                unknowns::may_fail(m, unknown);
+            }
+            return Ok(unknown.derive(Type::Bool));
+        }
         (Value::Str(_), Value::Unknown(unknown)) => return Ok(unknown.derive(Type::Bool)),
+        (Value::Str(_), _) => return Err(errors::fail(m, "TypeError", "a string is needed")),
         _ => {}
     }
     if let (Some(Special::Bytes(whole)), Some(Special::Bytes(part))) =
@@ -316,8 +418,12 @@ fn contains_stored(m: &mut M, container: Value, item: Value) -> Flow {
     {
         return Ok(whole.contains(part.as_str()).into());
     }
-    if matches!(class_of(m, &container), ITERATOR | GENERATOR) {
-        return iteration::has_item(m, container, &mut |m, entry| equal(m, entry, item.clone()));
+    if class_of(m, &container) == BYTES && !matches!(item, Value::Int(0..=255)) {
+        return Ok(super::unchecked(m, "this search in bytes"));
+    }
+    if !is_core(class_of(m, &container)) {
+        let search = super::imports::helper(m, "_iterators", "has_item")?;
+        return calls::apply(m, search, [container, item]);
     }
     let entries = iteration::items(m, &container)?;
     is_among(m, &item, entries)
@@ -328,7 +434,11 @@ pub fn is_among(m: &mut M, item: &Value, entries: Vec<Value>) -> Flow {
     let mut answer = Value::Bool(false);
     for entry in entries {
         m.spend(1)?;
-        let same = equal(m, certain(entry.clone()), item.clone())?;
+        let same = if entry.inner().is(item) {
+            true.into()
+        } else {
+            equal(m, certain(entry.clone()), item.clone())?
+        };
         match (m.decide(&same)?, &entry) {
             (Ok(false), _) => {}
             (Ok(true), Value::Maybe(maybe)) => answer = unknowns::of(&maybe.guard, Type::Bool),
@@ -343,7 +453,18 @@ pub fn is_among(m: &mut M, item: &Value, entries: Vec<Value>) -> Flow {
 pub const EQUALITY: Table = &[
     ("__eq__", |m, a| match in_doubt(&a.this, &a.get(0)) {
         Some(answer) => Ok(answer),
-        None => equal_contents(m, a.this.clone(), a.get(0)),
+        None if m.runtime.is_in_model || a.this.is(&a.get(0)) => {
+            equal_contents(m, a.this.clone(), a.get(0))
+        }
+        None if let Some(base) =
+            ancestors(m, class_of(m, &a.this)).iter().rfind(|it| is_core(**it)) =>
+        {
+            match is_instance(m, &a.get(0), *base) {
+                true => equal_contents(m, a.this.clone(), a.get(0)),
+                false => Ok(super::unmodelled(m, "this call of `__eq__`")),
+            }
+        }
+        None => Ok(NOT_IMPLEMENTED.into()),
     }),
     ("__hash__", |m, a| dicts::stored_hash(m, &a.this)),
 ];

@@ -3,49 +3,16 @@
 use std::rc::Rc;
 
 use super::objects::{self, *};
-use super::{Python, calls, errors, unknowns, variables};
+use super::{Python, calls, errors, generators, unknowns, variables};
 use crate::M;
 use crate::engine::{
-    Arguments, Flags, Flow, Frame, Function, Hint, Kind, ObjectId, Signal, Str, Type, Unknown,
-    Value,
+    Arguments, Flags, Flow, Frame, Function, Kind, ObjectId, Signal, Str, Type, Unknown, Value,
 };
 use crate::lower::NAMESPACE;
 
 /// Attributes that are not part of a function's `__dict__`.
 pub const INTRINSIC: [&str; 6] =
     ["__name__", "__qualname__", "__doc__", "__module__", "__annotations__", "__defaults__"];
-
-/// Libraries whose decorators keep a function's name, docstring and signature.
-const TRANSPARENT_LIBRARIES: &[&str] = &[
-    "aiocache",
-    "aiolimiter",
-    "async_lru",
-    "asyncache",
-    "backoff",
-    "beartype",
-    "cachetools",
-    "circuitbreaker",
-    "ddtrace",
-    "diskcache",
-    "fastapi",
-    "flask",
-    "joblib",
-    "langfuse",
-    "logfire",
-    "loguru",
-    "numba",
-    "opentelemetry",
-    "prometheus_client",
-    "ratelimit",
-    "retry",
-    "retrying",
-    "sentry_sdk",
-    "stamina",
-    "starlette",
-    "tenacity",
-    "typeguard",
-    "weave",
-];
 
 pub struct Closure {
     pub function: Rc<Function<Python>>,
@@ -73,15 +40,41 @@ pub fn closure(m: &M, value: &Value) -> Option<Rc<Closure>> {
 
 pub fn call(m: &mut M, closure: &Rc<Closure>, arguments: Arguments) -> Flow {
     let slots = closure.function.code().slots;
-    let values = bind(m, closure, arguments, slots as usize)?;
+    let values = match bind(m, closure, arguments, slots as usize) {
+        // The real function may take more than its model.
+        Err(Signal::Throw(error))
+            if closure.function.signature.is_model() && !m.runtime.is_in_model =>
+        {
+            errors::blame_model(m, &error);
+            return errors::as_fault(m, &error).ok_or(Signal::Throw(error));
+        }
+        values => values?,
+    };
     let frame = m.heap.frame(Some(closure.frame.clone()), values, slots);
     let definition = &closure.function.signature;
-    let class = match (definition.shape().is_generator, definition.is_async) {
-        (false, false) => return m.invoke(&closure.function, &frame),
-        (false, true) => COROUTINE,
-        (true, _) => GENERATOR,
-    };
-    Ok(new_special(m, class, Special::Pending(closure.clone(), frame)))
+    Ok(match (definition.shape().is_generator, definition.is_async) {
+        (false, false) => return enter(m, closure, &frame),
+        (false, true) => new_special(m, COROUTINE, Special::Coroutine(closure.clone(), frame)),
+        (true, _) => generators::new(m, generators::Body::Function(closure.clone()), frame),
+    })
+}
+
+/// Runs a function's body. An error that a model did not mean to raise goes no further.
+#[inline]
+pub fn enter(m: &mut M, closure: &Closure, frame: &Rc<Frame>) -> Flow {
+    let definition = &closure.function.signature;
+    let leaves_models = definition.is_model() && !m.runtime.is_in_model;
+    let result = super::as_model(m, definition.is_model(), |m| m.invoke(&closure.function, frame));
+    match &result {
+        Err(Signal::Throw(Value::Object(error)))
+            if leaves_models && definition.name.starts_with("__get") =>
+        {
+            errors::clear_model(m, *error);
+            result
+        }
+        Err(Signal::Throw(error)) if leaves_models => errors::as_fault(m, error).map_or(result, Ok),
+        _ => result,
+    }
 }
 
 /// The parameters' values, in the order of their slots.
@@ -108,6 +101,7 @@ fn bind(m: &mut M, closure: &Closure, arguments: Arguments, capacity: usize) -> 
         return Err(mismatch(m, closure, "got too many positional arguments"));
     }
     values.resize(shape.named, Value::Undefined);
+    let shifted_values = if shift.is_some() { rest.clone() } else { Vec::new() };
     let mut keywords = Vec::new();
     for (name, value) in named {
         let at = (shape.positional_only..shape.named).find(|at| shape.names[*at] == name);
@@ -126,6 +120,13 @@ fn bind(m: &mut M, closure: &Closure, arguments: Arguments, capacity: usize) -> 
                 };
             }
             (Some(at), value) => values[at] = value,
+            (None, _)
+                if keywords.iter().any(|(earlier, value)| {
+                    *earlier == name && !matches!(value, Value::Maybe(_))
+                }) && !m.runtime.is_in_model =>
+            {
+                return Err(mismatch(m, closure, &format!("got '{name}' twice")));
+            }
             (None, value) if shape.has_keywords => keywords.push((name, value)),
             (None, Value::Maybe(_)) => {}
             (None, _) => {
@@ -142,7 +143,11 @@ fn bind(m: &mut M, closure: &Closure, arguments: Arguments, capacity: usize) -> 
     {
         let doubt = shift.as_ref().filter(|_| at < shape.positional).or(open.as_ref());
         *value = match (doubt, closure.defaults.get(at)) {
-            (Some(cause), _) => unknowns::of(cause, Type::Any),
+            (Some(cause), default) => {
+                let default = default.filter(|it| it.objects().next().is_some());
+                let options = shifted_values.iter().chain(default).cloned();
+                m.any_of(options.chain([unknowns::of(cause, Type::Any)]), cause)
+            }
             (None, None | Some(Value::Undefined)) => {
                 return Err(mismatch(
                     m,
@@ -190,7 +195,8 @@ pub fn attribute(m: &mut M, function: ObjectId, key: &Str) -> Flow<Option<Value>
             let code = definition.annotations();
             let place = m.place;
             let frame = m.heap.frame(Some(closure.frame.clone()), Vec::new(), code.slots);
-            let annotations = super::deeper(m, |m| m.eval(&code.body, &frame))?;
+            let annotations =
+                super::deeper(m, |m| super::as_model(m, true, |m| m.eval(&code.body, &frame)))?;
             m.heap.edit(function).properties.define(key, annotations.clone(), Flags::HIDDEN);
             m.place = place;
             annotations
@@ -201,6 +207,35 @@ pub fn attribute(m: &mut M, function: ObjectId, key: &Str) -> Flow<Option<Value>
         }
         _ => return Ok(None),
     }))
+}
+
+/// Sets a function's `__defaults__`, `__kwdefaults__` or `__code__`.
+pub fn replace_part(m: &mut M, id: ObjectId, key: &Str, value: Value) -> Flow {
+    let (Some(old), false) =
+        (closure(m, &id.into()), !key.ends_with("defaults__") || value.doubt().is_some())
+    else {
+        return Ok(super::unfollowed(m, "replacing a function's code"));
+    };
+    let shape = old.function.signature.shape();
+    let mut defaults = old.defaults.clone();
+    defaults.resize(shape.named, Value::Undefined);
+    if key.as_str() == "__defaults__" {
+        let mut given = sequence(m, &value).cloned().unwrap_or_default();
+        defaults[..shape.positional]
+            .iter_mut()
+            .rev()
+            .for_each(|it| *it = given.pop().unwrap_or_default().present());
+    } else {
+        for (default, name) in defaults.iter_mut().zip(&shape.names).skip(shape.positional) {
+            *default = variables::find(m, &value, name).unwrap_or_default();
+        }
+    }
+    if !m.is_certain() {
+        super::unfollowed(m, "replacing a function's defaults on some paths");
+    }
+    let new = Closure { function: old.function.clone(), frame: old.frame.clone(), defaults };
+    m.heap.edit(id).kind = Kind::Special(Special::Function(Rc::new(new)));
+    Ok(Value::Null)
 }
 
 /// Evaluates a function's annotations now.
@@ -234,61 +269,49 @@ pub fn parameters(m: &mut M, arguments: Arguments) -> Flow {
             [shape.names[at].clone().into(), Value::Int(kind)].into_iter().chain(default).collect();
         parameters.push(new_sequence(m, TUPLE, parts));
     }
-    parameters.extend(
-        function.as_object().and_then(|id| m.heap[id].open.as_ref()).map(Value::any_entries),
-    );
+    // One with an unknown name stands for all that a decorator may have added. It comes first, so
+    // that storing it under that name puts no other in doubt.
+    if let Some(cause) = function.as_object().and_then(|id| m.heap[id].open.clone()) {
+        let added = vec![unknowns::of(&cause, Type::Text), Value::Int(3)];
+        parameters.insert(0, new_sequence(m, TUPLE, added));
+    }
     Ok(new_sequence(m, LIST, parameters))
 }
 
-/// Applies a decorator. One that is not known is taken to keep what it wraps, but perhaps not its
-/// description.
+/// Applies a decorator. One without a model gives anything, though most keep a function's name.
 pub fn decorate(m: &mut M, decorator: Value, target: Value) -> Flow {
+    split!(m, target => decorate(m, decorator.clone(), target));
+    let is_unmodelled = decorator.doubt().is_some() && decorator.objects().next().is_none();
     let result = calls::apply(m, decorator, [target.clone()])?;
-    let (Value::Unknown(unknown), Some(id)) = (&result, target.as_object()) else {
+    let (Value::Unknown(unknown), Some(id), true) = (&result, target.as_object(), is_unmodelled)
+    else {
         return Ok(result);
     };
-    let library =
-        if let Hint::Member(path) = &unknown.hint { path.split(['.', '(']).next() } else { None };
-    if library.is_some_and(|library| TRANSPARENT_LIBRARIES.contains(&library)) {
-        return Ok(target);
-    }
     match objects::special(m, &target).cloned() {
         Some(Special::Class(info)) => {
-            let unknown_base = Some(Rc::new(Unknown::new(unknown.cause.clone(), Type::Defined)));
+            let unknown_base =
+                Some(Rc::new(Unknown { ty: Type::Defined, ..Unknown::clone(unknown) }));
             m.heap.edit(id).kind =
                 Kind::Special(Special::Class(Rc::new(Class { unknown_base, ..(*info).clone() })));
+            return Ok(target);
         }
         Some(Special::Function(_)) => {
-            let key = Str::from("__doc__");
-            let docstring = super::attributes::get(m, target.clone(), &key)?;
-            let sketch =
-                format!("{}{}", docstring.as_str().map_or("", |text| text), crate::engine::HOLE);
-            let function = m.heap.edit(id);
-            function.open = Some(unknown.cause.clone());
-            function.properties.define(
-                &key,
-                Unknown::sketched(unknown.cause.clone(), &sketch),
-                Flags::HIDDEN,
-            );
+            m.heap.edit(id).open = Some(unknown.cause.clone());
+            hide(m, id, "__doc__", unknown.derive(Type::Any));
         }
-        _ => return Ok(result),
+        _ => {}
     }
-    Ok(target)
+    Ok(m.any_of([target, result.clone()], &unknown.cause))
 }
 
-/// Whether a function looks like the start of a program, and not like a tool or a callback.
-pub fn may_be_main(m: &M, function: &Value) -> bool {
+pub fn needs_no_arguments(m: &M, function: &Value) -> bool {
     let (function, bound) = match special(m, function) {
         Some(Special::Method(parts)) => (&parts.1, 1),
         _ => (function, 0),
     };
     closure(m, function).is_some_and(|closure| {
-        let definition = &closure.function.signature;
         let has_default =
             |at: usize| closure.defaults.get(at).is_some_and(|it| !matches!(it, Value::Undefined));
-        (bound..definition.shape().named).all(has_default)
-            && definition.name.split('_').any(|word| {
-                matches!(word, "main" | "amain" | "run" | "arun" | "serve" | "start" | "cli")
-            })
+        (bound..closure.function.signature.shape().named).all(has_default)
     })
 }

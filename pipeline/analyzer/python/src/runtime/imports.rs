@@ -6,7 +6,7 @@ use super::objects::*;
 use super::{attributes, calls, deeper, errors, unknowns, variables};
 use crate::M;
 use crate::builtins::host;
-use crate::engine::{Flow, ObjectId, Signal, Str, Value, cause};
+use crate::engine::{Flow, Object, ObjectId, Signal, Str, Value, cause};
 use crate::project::{Found, Module, Presence};
 
 pub fn module_name(m: &M, module: &Value) -> Str {
@@ -29,14 +29,13 @@ pub fn defines_in_model(m: &M, class: ObjectId) -> bool {
         .is_none_or(|module| module.as_str().is_some_and(|name| is_model(m, name)))
 }
 
-/// A module is loaded once, even if that happens on a path that is later undone.
-fn register(m: &mut M, name: &Str, module: Option<Value>) {
-    m.heap.edit_on_all_paths(MODULES, |modules| match &module {
-        Some(module) => modules.properties.set(name, module.clone()),
-        None => {
-            modules.properties.remove(name);
-        }
-    });
+/// A model is loaded once for all paths, as that changes nothing else.
+fn register(m: &mut M, name: &Str, module: &Value) {
+    if matches!(special(m, module), Some(Special::Module(Origin::Model))) {
+        m.heap.edit_on_all_paths(MODULES, |modules| modules.properties.set(name, module.clone()));
+    } else {
+        m.heap.edit(MODULES).properties.set(name, module.clone());
+    }
 }
 
 /// A function of a standard-library model.
@@ -69,16 +68,18 @@ pub fn absolute_name(m: &mut M, importer: &Value, name: &Str, level: u32) -> Flo
 pub fn import(m: &mut M, name: &Str, may_fail: bool) -> Flow {
     match try_import(m, name, may_fail)? {
         Some(module) => Ok(module),
-        None => Err(not_found(m, name)),
+        None => {
+            let error = not_found(m, name);
+            Err(m.throw(error))
+        }
     }
 }
 
-fn not_found(m: &mut M, name: &Str) -> Signal {
-    let signal = errors::fail(m, "ModuleNotFoundError", format!("No module named '{name}'"));
-    if let Signal::Throw(Value::Object(error)) = signal {
-        m.heap.edit(error).properties.set(&"name".into(), name.clone().into());
-    }
-    signal
+fn not_found(m: &mut M, name: &Str) -> Value {
+    let message = format!("No module named '{name}'");
+    let error = errors::with_arguments(m, "ModuleNotFoundError", vec![message.into()]);
+    error.objects().for_each(|id| hide(m, id, "name", name.clone().into()));
+    error
 }
 
 fn folders(m: &M, list: &Value) -> Vec<String> {
@@ -123,8 +124,21 @@ pub fn locate(m: &mut M, name: &Str, may_fail: bool) -> Flow<Result<Found, Optio
 fn without_source(m: &mut M, name: &Str, may_fail: bool) -> Option<Value> {
     let distribution = match m.runtime.project.presence(name) {
         Presence::Standard => None,
-        Presence::Undeclared(_) if may_fail => return None,
-        Presence::Optional(_) if may_fail || m.runtime.catches.import => return None,
+        Presence::Undeclared(distribution) if may_fail => return taken_as_absent(m, &distribution),
+        Presence::Optional(distribution) if may_fail || m.runtime.catches.import => {
+            return taken_as_absent(m, &distribution);
+        }
+        Presence::Uncertain(distribution) => {
+            if may_fail || m.runtime.catches.import {
+                let cause = m.cause(
+                    cause::MACHINE_STATE,
+                    format!("depends on whether `{name}` can be imported"),
+                );
+                let error = not_found(m, name);
+                m.may_throw(error, &cause);
+            }
+            distribution
+        }
         Presence::Installed(distribution)
         | Presence::Optional(distribution)
         | Presence::Undeclared(distribution) => Some(distribution),
@@ -133,9 +147,29 @@ fn without_source(m: &mut M, name: &Str, may_fail: bool) -> Option<Value> {
     Some(m.unmodelled_library(name, distribution.as_deref()))
 }
 
+/// A passport speaks of an installation with the package's own requirements and no others.
+fn taken_as_absent(m: &mut M, distribution: &str) -> Option<Value> {
+    let reason = format!("`{distribution}`, which the package does not require, is not installed");
+    unknowns::assume(m, cause::MACHINE_STATE, reason);
+    None
+}
+
 fn try_import(m: &mut M, name: &Str, may_fail: bool) -> Flow<Option<Value>> {
-    if let Some(module) = m.heap[MODULES].properties.get(name) {
-        return Ok(Some(certain(module.value.clone())));
+    match m.heap[MODULES].properties.get(name).map(|it| it.value.clone()) {
+        Some(Value::Maybe(earlier)) if !is_model(m, name) => {
+            let mut afresh = |m: &mut M| {
+                m.heap.edit(MODULES).properties.remove(name);
+                import(m, name, may_fail)
+            };
+            let mut again = |m: &mut M| {
+                register(m, name, &earlier.value);
+                Ok(earlier.value.clone())
+            };
+            return m.fork(&earlier.guard, &mut afresh, &mut again).map(Some);
+        }
+        Some(Value::Null) => return Ok(None),
+        Some(module) => return Ok(Some(certain(module))),
+        None => {}
     }
     let module = match host::native_module(m, name) {
         Some(module) => module,
@@ -144,8 +178,19 @@ fn try_import(m: &mut M, name: &Str, may_fail: bool) -> Flow<Option<Value>> {
             Err(other) => return Ok(other),
         },
     };
-    register(m, name, Some(module.clone()));
+    register(m, name, &module);
     Ok(Some(module))
+}
+
+/// An import whose name is never used is there for what the module does when it is loaded.
+pub fn import_for_effect(m: &mut M, module: Value) -> Flow {
+    if let Value::Unknown(library) = &module
+        && library.cause.dependency.is_some()
+        && !unknowns::is_summarized(library)
+    {
+        m.doubt_everything(&library.cause);
+    }
+    Ok(module)
 }
 
 fn load(m: &mut M, name: &Str, found: &Found) -> Flow {
@@ -153,18 +198,31 @@ fn load(m: &mut M, name: &Str, found: &Found) -> Flow {
     let package =
         if found.folders.is_some() { name } else { parent.map_or("", |(parent, _)| parent) };
     let module = new_module(m, name, package, found);
-    register(m, name, Some(module.clone()));
-    if let Some(source) = &found.module
-        && let Err(signal) = run(m, &module, source)
-    {
-        register(m, name, None);
-        return Err(signal);
+    register(m, name, &module);
+    let is_model = is_model(m, name);
+    if let Some(source) = &found.module {
+        let mut body = |m: &mut M| run(m, &module, source);
+        let result = if m.has_handler() && !is_model {
+            m.catching(&mut body, &mut |m, error| {
+                m.heap.edit(MODULES).properties.remove(name);
+                Err(Signal::Throw(error))
+            })
+        } else {
+            body(m)
+        };
+        if is_model && result.is_err() {
+            m.heap.edit_on_all_paths(MODULES, |modules| {
+                modules.properties.remove(name);
+            });
+        }
+        result?;
     }
     let module = loaded(m, name).unwrap_or(module);
     if let Some((parent, child)) = parent
         && let Some(Value::Object(parent)) = loaded(m, parent)
     {
-        m.heap.edit(parent).properties.set(&child.into(), module.clone());
+        let set = |parent: &mut Object<_>| parent.properties.set(&child.into(), module.clone());
+        if is_model { m.heap.edit_on_all_paths(parent, set) } else { set(m.heap.edit(parent)) }
     }
     Ok(module)
 }
@@ -202,7 +260,7 @@ pub fn new_module(m: &mut M, name: &str, package: &str, found: &Found) -> Value 
 
 pub fn run_main(m: &mut M, package: &str, found: &Found) -> Flow {
     let module = new_module(m, "__main__", package, found);
-    register(m, &"__main__".into(), Some(module.clone()));
+    register(m, &"__main__".into(), &module);
     found.module.as_ref().map_or(Ok(Value::Null), |source| run(m, &module, source)).map(|_| module)
 }
 
@@ -211,13 +269,12 @@ pub fn run(m: &mut M, module: &Value, source: &Rc<Module>) -> Flow {
     let place = m.place;
     if let (Some((offset, problem)), Some(id)) = (&source.unit.syntax.error, module.as_object()) {
         m.place = source.unit.place(*offset);
-        let skipped =
-            variables::skip(m, cause::SYNTAX, &format!("a file cannot be read in full: {problem}"));
+        let skipped = m.skip(cause::SYNTAX, format!("a file cannot be read in full: {problem}"));
         m.heap.edit(id).open = skipped.doubt().cloned();
     }
     let code = source.code();
     let frame = m.heap.frame(None, vec![module.clone()], code.slots);
-    deeper(m, |m| m.eval(&code.body, &frame))?;
+    deeper(m, |m| super::as_model(m, source.unit.is_model(), |m| m.eval(&code.body, &frame)))?;
     m.place = place;
     Ok(Value::Null)
 }
@@ -235,14 +292,26 @@ pub fn attribute(m: &mut M, module: ObjectId, origin: Origin, key: &Str) -> Flow
         return try_import(m, &name, false);
     }
     if let Some(hook) = field(m, &object, "__getattr__") {
-        return attributes::unless_missing(m, |m| calls::apply(m, hook, [key.clone().into()]));
+        let found =
+            attributes::unless_missing(m, |m| calls::apply(m, hook.clone(), [key.clone().into()]))?;
+        return Ok(found.map(|found| match &found {
+            Value::Unknown(unknown)
+                if origin == Origin::Model && unknown.library_path().is_some() =>
+            {
+                unknowns::as_member(unknown).maybe(&unknown.cause)
+            }
+            _ => found,
+        }));
     }
     Ok(match origin {
+        _ if matches!(key.as_str(), "__spec__" | "__loader__" | "__builtins__" | "__cached__") => {
+            Some(super::unmodelled(m, &format!("`{key}`")))
+        }
         _ if key.starts_with("__") && key.as_str() != "__version__" => None,
         Origin::Model => m
             .unmodelled_library(&name, None)
             .as_unknown()
-            .map(|unknown| unknowns::as_member(unknown, key)),
+            .map(|unknown| unknowns::as_member(unknown).maybe(&unknown.cause)),
         _ => m.heap[module].open.as_ref().map(Value::any_entries),
     })
 }
@@ -259,6 +328,10 @@ pub fn import_name(m: &mut M, module: Value, key: &Str) -> Flow {
     let is_package = field(m, &module, "__path__").is_some() && !is_model(m, &name);
     let child =
         if is_package { try_import(m, &format!("{name}.{key}").into(), false)? } else { None };
+    if let (Some(Value::Maybe(name)), None, true) = (&found, &child, m.runtime.catches.import) {
+        let error = errors::new(m, "ImportError", format!("cannot import name '{key}'"));
+        m.may_throw(error, &name.guard);
+    }
     let found = match found.map(certain) {
         Some(value) if value.doubt().is_none() => Some(value),
         found => child.or(found),
@@ -271,8 +344,12 @@ pub fn import_name(m: &mut M, module: Value, key: &Str) -> Flow {
 /// `from module import *`.
 pub fn import_all(m: &mut M, module: Value, importer: Value) -> Flow {
     let declared = field(m, &module, "__all__");
+    split!(m, module => import_all(m, module, importer.clone()));
     let names = match &declared {
         Some(names) => m.items(names)?,
+        None if module.doubt().is_none() && class_of(m, &module) != MODULE => {
+            return Ok(super::unfollowed(m, "this import"));
+        }
         None => attributes::names(m, &module),
     };
     let mut doubt = module.as_object().and_then(|id| m.heap[id].open.clone());

@@ -1,16 +1,30 @@
 //! Python's semantics, for one run.
 
+/// Returns the result of an operation for each alternative, if the variable has any.
+macro_rules! split {
+    ($m:ident, $value:ident => $operation:expr) => {
+        if $value.has_alternatives() {
+            return $m.split(&$value, &mut |$m, $value| $operation);
+        }
+    };
+}
+pub(crate) use split;
+
 pub mod attributes;
 pub mod calls;
 pub mod classes;
 pub mod compare;
+pub mod cursors;
 pub mod errors;
+pub mod escape;
 pub mod functions;
+pub mod generators;
 pub mod imports;
 pub mod iteration;
 pub mod objects;
 pub mod operators;
 pub mod subscripts;
+pub mod tasks;
 pub mod unknowns;
 pub mod variables;
 
@@ -21,9 +35,10 @@ use objects::{DICT, LIST, Special, TUPLE};
 use rustc_hash::FxHashMap;
 
 use crate::M;
-use crate::builtins::dicts;
+use crate::builtins::{dicts, numbers};
 use crate::engine::{
-    Arguments, Flow, Kind, Language, Native, ObjectId, Str, Type, Unknown, Value, View, cause,
+    Arguments, Cause, Exposure, Flow, Kind, Language, Native, ObjectId, Str, Summaries, Type,
+    Unknown, Value, View, cause,
 };
 use crate::lower::Definition;
 use crate::project::{Absence, Project, paths};
@@ -42,8 +57,19 @@ pub struct Python {
     /// What the `try` statements now running would catch.
     pub catches: errors::Catches,
     depth: u32,
-    /// The views of each dictionary that still show what it holds.
-    pub views: FxHashMap<ObjectId, Vec<ObjectId>>,
+    /// Whether the code now running is one of our models.
+    pub is_in_model: bool,
+    /// Whether a key's `__hash__` is running.
+    pub is_hashing: bool,
+    /// The errors whose handlers are running.
+    pub handled: Vec<Value>,
+    generators: Vec<generators::Step>,
+    yield_places: FxHashMap<i64, Value>,
+    /// How many tasks and threads enclose the code now running.
+    pub tasks: u32,
+    coroutines: u32,
+    spawned: u32,
+    naps: u32,
 }
 
 impl Python {
@@ -54,7 +80,15 @@ impl Python {
             descriptors: Default::default(),
             catches: Default::default(),
             depth: 0,
-            views: Default::default(),
+            is_in_model: true,
+            is_hashing: false,
+            handled: Vec::new(),
+            generators: Vec::new(),
+            yield_places: FxHashMap::default(),
+            tasks: 0,
+            coroutines: 0,
+            spawned: 0,
+            naps: 0,
         }
     }
 }
@@ -62,12 +96,33 @@ impl Python {
 pub fn deeper(m: &mut M, run: impl FnOnce(&mut M) -> Flow) -> Flow {
     m.spend(1)?;
     if m.runtime.depth >= NATIVE_DEPTH {
-        return Ok(variables::skip(m, cause::LIMIT, "a value is circular or nests too deeply"));
+        return Ok(m.skip(cause::LIMIT, "a value is circular or nests too deeply".to_owned()));
     }
     m.runtime.depth += 1;
     let result = run(m);
     m.runtime.depth -= 1;
     result
+}
+
+/// Runs a model's code, or the package's.
+#[inline]
+pub fn as_model(m: &mut M, is_model: bool, run: impl FnOnce(&mut M) -> Flow) -> Flow {
+    let outer = std::mem::replace(&mut m.runtime.is_in_model, is_model);
+    let result = run(m);
+    m.runtime.is_in_model = outer;
+    result
+}
+
+/// The result of an operation outside what is modelled, which may also raise an error.
+pub fn unchecked(m: &mut M, what: &str) -> Value {
+    let result = unmodelled(m, what);
+    result.doubt().into_iter().for_each(|cause| m.may_fail(cause));
+    result
+}
+
+/// The same, where the operation may have changed anything.
+pub fn unfollowed(m: &mut M, what: &str) -> Value {
+    m.skip(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"))
 }
 
 pub fn unmodelled(m: &M, what: &str) -> Value {
@@ -103,7 +158,7 @@ impl Language for Python {
     }
 
     fn await_value(m: &mut M, value: Value) -> Flow {
-        calls::await_value(m, value)
+        tasks::await_value(m, value)
     }
 
     fn view(m: &mut M, object: ObjectId) -> Flow<View> {
@@ -113,6 +168,7 @@ impl Language for Python {
                 View::Record(dicts::fields(m, dict), dicts::doubt(m, dict))
             }
             Kind::Special(Special::Boxed(value)) => View::Other(for_wire(m, "", value.clone())),
+            &Kind::Special(Special::View(dict, part)) => View::List(dicts::viewed(m, dict, part)),
             Kind::List(items) => {
                 View::List(items.iter().map(|item| for_wire(m, "", item.clone())).collect())
             }
@@ -144,6 +200,46 @@ impl Language for Python {
             && object.parent.is_some_and(objects::is_core)
     }
 
+    fn is_value(m: &M, object: ObjectId) -> bool {
+        matches!(m.heap[object].parent, Some(TUPLE | objects::FROZENSET))
+    }
+
+    fn is_always_true(m: &M, object: ObjectId) -> bool {
+        let class = objects::class_of(m, &object.into());
+        let has = |name| attributes::lookup_named(m, class, name).is_some();
+        !has("__bool__")
+            && !has("__len__")
+            && !matches!(m.heap[object].kind, Kind::Special(Special::Boxed(_)))
+    }
+
+    fn references(special: &Special, found: &mut Vec<Value>) {
+        escape::references(special, found);
+    }
+
+    fn summaries() -> Option<&'static Summaries> {
+        Some(&escape::SUMMARIES)
+    }
+
+    fn exposure(m: &M, object: ObjectId) -> Exposure {
+        escape::exposure(m, object)
+    }
+
+    fn methods(m: &mut M, object: ObjectId) -> Flow<Vec<Value>> {
+        escape::methods(m, object)
+    }
+
+    fn forget(m: &mut M, object: ObjectId, cause: &Rc<Cause>) {
+        escape::forget(m, object, cause);
+    }
+
+    fn call_back(m: &mut M, function: &Value, argument: &Value) -> Flow {
+        escape::call_back(m, function, argument)
+    }
+
+    fn is_synchronized(m: &M, object: ObjectId) -> bool {
+        escape::is_synchronized(m, object)
+    }
+
     fn describe_error(m: &mut M, error: &Value) -> String {
         errors::describe(m, error)
     }
@@ -157,6 +253,9 @@ fn for_wire(m: &M, key: &str, value: Value) -> Value {
             m.cause(cause::MACHINE_STATE, "holds a folder or address of the machine"),
             &paths::hide_folders(text),
         ),
+        Value::Int(number) if numbers::is_address(*number) => {
+            numbers::address_digits(m, Type::Number)
+        }
         Value::Maybe(maybe) => for_wire(m, key, maybe.value.clone()).maybe(&maybe.guard),
         Value::Object(id) if !matches!(key, "enum" | "required" | "tags") => match &m.heap[*id] {
             list if matches!(list.parent, Some(LIST | TUPLE)) => {

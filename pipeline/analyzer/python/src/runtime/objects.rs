@@ -21,14 +21,24 @@ pub enum Special {
     Bytes(Str),
     /// The dictionary whose entries are this object's fields.
     Namespace(ObjectId),
-    /// A generator or coroutine that has not started.
-    Pending(Rc<Closure>, Rc<Frame>),
-    /// A coroutine's result.
-    Awaited(Value),
+    Generator(super::generators::Body, Rc<Frame>),
+    /// A coroutine that has not started.
+    Coroutine(Rc<Closure>, Rc<Frame>),
+    /// A coroutine that has.
+    Awaited,
+    /// What a dictionary's `keys`, `values` or `items` gives.
+    View(ObjectId, Part),
     /// A dictionary on its way to a `**` argument.
     Keywords(ObjectId),
     /// The frame of a class body, which waits for its class.
     Cell(Rc<Frame>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Keys,
+    Values,
+    Items,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,9 +97,9 @@ built_in_classes! {
     DICT "dict" OBJECT Map,
     SET "set" OBJECT Map,
     FROZENSET "frozenset" OBJECT Map,
-    DICT_VIEW "dict_view" OBJECT List,
-    ITERATOR "iterator" OBJECT List,
-    GENERATOR "generator" ITERATOR List,
+    DICT_VIEW "dict_view" OBJECT Plain,
+    ITERATOR "iterator" OBJECT Plain,
+    GENERATOR "generator" ITERATOR Plain,
     COROUTINE "coroutine" OBJECT Plain,
     FUNCTION "function" OBJECT Plain,
     NATIVE "builtin_function_or_method" OBJECT Plain,
@@ -117,6 +127,8 @@ pub const BUILTINS: ObjectId = ObjectId(ELLIPSIS.0 + 2);
 pub const MODULES: ObjectId = ObjectId(ELLIPSIS.0 + 3);
 /// `sys.path`.
 pub const SEARCH_PATH: ObjectId = ObjectId(ELLIPSIS.0 + 4);
+/// What an iterator gives once it has no more items. No program sees it.
+pub const END: ObjectId = ObjectId(ELLIPSIS.0 + 5);
 
 /// Whether instances of exactly this class are bare data, whose operators need no look-up.
 #[inline]
@@ -171,11 +183,10 @@ pub fn unboxed(m: &M, value: Value) -> Value {
     if let Some(Special::Boxed(inner)) = special(m, &value) { inner.clone() } else { value }
 }
 
-/// The items of a list, tuple, range or view.
+/// The items of a list, tuple or range.
 #[inline]
 pub fn sequence<'m>(m: &'m M, value: &Value) -> Option<&'m Vec<Value>> {
-    let object = &m.heap[value.as_object()?];
-    object.list().filter(|_| !matches!(object.parent, Some(ITERATOR | GENERATOR)))
+    m.heap[value.as_object()?].list()
 }
 
 /// A dictionary or set.
@@ -235,4 +246,10 @@ pub fn new_instance(
         m.heap.edit(id).properties.set(&key, value);
     }
     id.into()
+}
+
+/// Sets a field that the program cannot see.
+pub fn hide(m: &mut M, id: ObjectId, name: &str, value: Value) {
+    let key = m.runtime.project.names.intern(name);
+    m.heap.edit(id).properties.define(&key, value, crate::engine::Flags::HIDDEN);
 }

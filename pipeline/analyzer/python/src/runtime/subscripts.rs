@@ -11,7 +11,8 @@ pub fn new_slice(m: &mut M, [start, stop, step]: [Value; 3]) -> Value {
 }
 
 pub fn get(m: &mut M, object: Value, key: Value) -> Flow {
-    let object = unknowns::used(object);
+    split!(m, object => get(m, object, key.clone()));
+    let object = unknowns::used(m, object);
     let class = class_of(m, &object);
     if is_core(class) || object.doubt().is_some() {
         return get_stored(m, object, key);
@@ -28,8 +29,18 @@ pub fn get(m: &mut M, object: Value, key: Value) -> Flow {
             let method = attributes::bind(m, method, &Value::Undefined, generic)?;
             calls::apply(m, method, [key])
         }
-        None => Ok(classes::generic_alias(m, object, key)),
+        None if may_be_generic(m, generic) => Ok(classes::generic_alias(m, object, key)),
+        None => Ok(super::unchecked(m, "a subscript of this class")),
     }
+}
+
+/// Whether the real class, or one of its bases, may take type arguments.
+fn may_be_generic(m: &M, class: ObjectId) -> bool {
+    let is_generic = |it: &ObjectId| {
+        !matches!(*it, INT | BOOL | FLOAT | STR | BYTES | OBJECT)
+            && super::imports::defines_in_model(m, *it)
+    };
+    ancestors(m, class).iter().any(is_generic) || classes::unknown_base(m, class).is_some()
 }
 
 fn unsupported(m: &mut M, object: &Value) -> Flow {
@@ -37,7 +48,7 @@ fn unsupported(m: &mut M, object: &Value) -> Flow {
         Some((None, class)) => {
             Err(errors::fail(m, "TypeError", format!("'{class}' object is not subscriptable")))
         }
-        _ => Ok(super::unmodelled(m, "this subscript")),
+        _ => Ok(super::unchecked(m, "this subscript")),
     }
 }
 
@@ -49,7 +60,7 @@ enum Selection {
 }
 
 fn select(m: &mut M, key: Value, length: usize) -> Flow<Selection> {
-    let key = unboxed(m, key);
+    let key = numbers::index(m, key)?;
     let length = length as i64;
     if let Some(index) = numbers::integer(&key) {
         let index = if index < 0 { index + length } else { index };
@@ -59,14 +70,24 @@ fn select(m: &mut M, key: Value, length: usize) -> Flow<Selection> {
             Err(out_of_range(m))
         };
     }
-    if key.doubt().is_some() {
+    if let Some(cause) = key.doubt() {
+        unknowns::may_fail_for(m, cause);
         return Ok(Selection::Unknown(key));
     }
     if class_of(m, &key) != SLICE {
         return Err(errors::fail(m, "TypeError", "indices must be integers or slices"));
     }
-    let parts = ["start", "stop", "step"]
-        .map(|name| unboxed(m, field(m, &key, name).unwrap_or(Value::Null)));
+    let mut parts =
+        ["start", "stop", "step"].map(|name| field(m, &key, name).unwrap_or(Value::Null));
+    for part in &mut parts {
+        *part = numbers::index(m, part.clone())?;
+        if numbers::integer(part).is_none() && !part.is_nullish() && part.doubt().is_none() {
+            return Err(errors::fail(m, "TypeError", "slice indices must be integers"));
+        }
+    }
+    if numbers::integer(&parts[2]) == Some(0) {
+        return Err(errors::fail(m, "ValueError", "slice step cannot be zero"));
+    }
     if let Some(doubt) = parts.iter().find(|part| part.doubt().is_some()) {
         return Ok(Selection::Unknown(doubt.clone()));
     }
@@ -88,13 +109,22 @@ fn out_of_range(m: &mut M) -> Signal {
     errors::fail(m, "IndexError", "index out of range")
 }
 
-fn get_stored(m: &mut M, object: Value, key: Value) -> Flow {
+pub fn get_stored(m: &mut M, object: Value, key: Value) -> Flow {
     let object = unboxed(m, object);
     match (&object, special(m, &object)) {
-        (Value::Unknown(unknown), _) => Ok(unknowns::of(
-            &unknown.cause,
-            if unknown.ty == Type::Text { Type::Text } else { Type::Any },
-        )),
+        (Value::Unknown(unknown), _) => {
+            // A name in a library that is given types is a generic class.
+            if class_of(m, &key) != SLICE
+                && (unknowns::library_object(unknown).is_none() || key.as_str().is_some())
+            {
+                unknowns::may_fail(m, unknown);
+            }
+            Ok(if unknown.ty == Type::Text {
+                unknowns::of(&unknown.cause, Type::Text)
+            } else {
+                unknown.part("()").into()
+            })
+        }
         (Value::Str(text), _) => {
             m.spend(if text.is_ascii() { 0 } else { text.len() / 16 })?;
             let letters: Option<Vec<char>> = (!text.is_ascii()).then(|| text.chars().collect());
@@ -123,12 +153,22 @@ fn get_stored(m: &mut M, object: Value, key: Value) -> Flow {
         }
         (&Value::Object(id), _) if as_map(m, &object).is_some() => {
             match dicts::lookup(m, id, &key)? {
-                Some(value) => Ok(certain(value)),
+                Some(Value::Maybe(maybe))
+                    if attributes::lookup_named(m, class_of(m, &object), "__missing__")
+                        .is_some() =>
+                {
+                    let mut absent = |m: &mut M| {
+                        calls::special(m, &object, "__missing__", [key.clone()])
+                            .map(Option::unwrap_or_default)
+                    };
+                    m.fork(&maybe.guard, &mut absent, &mut |_| Ok(maybe.value.clone()))
+                }
+                Some(value) => Ok(unknowns::there(m, value)),
                 None => {
                     match (calls::special(m, &object, "__missing__", [key.clone()])?, key.doubt()) {
                         (Some(value), _) => Ok(value),
-                        (None, Some(cause)) => Ok(unknowns::of(cause, Type::Any)),
-                        (None, None) => Err(errors::fail(m, "KeyError", key)),
+                        (None, Some(cause)) => Ok(unknowns::there(m, Value::any_entries(cause))),
+                        (None, None) => Err(errors::fail_with(m, "KeyError", key)),
                     }
                 }
             }
@@ -142,7 +182,8 @@ fn from_sequence(m: &mut M, id: ObjectId, key: Value) -> Flow {
     fn items(m: &M, id: ObjectId) -> &[Value] {
         m.heap[id].list().map_or(&[], Vec::as_slice)
     }
-    let class = if is_instance(m, &id.into(), TUPLE) { TUPLE } else { LIST };
+    let class =
+        [TUPLE, RANGE].into_iter().find(|it| is_instance(m, &id.into(), *it)).unwrap_or(LIST);
     let length = items(m, id).len();
     let is_slice = class_of(m, &key) == SLICE;
     // Positions are certain up to the first entry that may be absent, counting from the end that
@@ -156,7 +197,10 @@ fn from_sequence(m: &mut M, id: ObjectId, key: Value) -> Flow {
     let gap = lists::gap(counted).or(m.heap[id].open.as_ref()).cloned();
     m.spend(work)?;
     match (gap, is_slice) {
-        (Some(gap), false) => return Ok(unknowns::of(&gap, Type::Any)),
+        (Some(gap), false) => {
+            unknowns::may_fail_for(m, &gap);
+            return Ok(m.read_anywhere(id, None, &gap).another());
+        }
         (Some(gap), true) => {
             let [start, stop, step] =
                 ["start", "stop", "step"].map(|name| field(m, &key, name).unwrap_or(Value::Null));
@@ -193,13 +237,14 @@ fn from_sequence(m: &mut M, id: ObjectId, key: Value) -> Flow {
                 let kept = items(m, id).iter().map(|item| item.clone().maybe(cause)).collect();
                 new_sequence(m, class, kept)
             }
-            cause => cause.map_or(Value::Null, |cause| unknowns::of(cause, Type::Any)),
+            cause => cause.map_or(Value::Null, |cause| m.read_anywhere(id, None, cause).another()),
         },
     })
 }
 
 pub fn set(m: &mut M, object: Value, key: Value, value: Value) -> Flow {
-    let object = unknowns::used(object);
+    split!(m, object => set(m, object, key.clone(), value.clone()));
+    let object = unknowns::used(m, object);
     if is_core(class_of(m, &object)) || object.doubt().is_some() {
         return change_stored(m, object, key, Some(value));
     }
@@ -208,7 +253,8 @@ pub fn set(m: &mut M, object: Value, key: Value, value: Value) -> Flow {
 }
 
 pub fn delete(m: &mut M, object: Value, key: Value) -> Flow {
-    let object = unknowns::used(object);
+    split!(m, object => delete(m, object, key.clone()));
+    let object = unknowns::used(m, object);
     if is_core(class_of(m, &object)) || object.doubt().is_some() {
         return change_stored(m, object, key, None);
     }
@@ -221,7 +267,7 @@ pub fn change_stored(m: &mut M, object: Value, key: Value, value: Option<Value>)
         match value {
             Some(value) => dicts::store(m, dict, key, value)?,
             None if dicts::remove(m, dict, &key)?.is_none() => {
-                return Err(errors::fail(m, "KeyError", key));
+                return Err(errors::fail_with(m, "KeyError", key));
             }
             None => {}
         }
@@ -229,12 +275,16 @@ pub fn change_stored(m: &mut M, object: Value, key: Value, value: Option<Value>)
     }
     let items = sequence(m, &object).filter(|_| is_instance(m, &object, LIST));
     let (Some(id), Some(items)) = (object.as_object(), items) else {
-        return if object.doubt().is_some() { Ok(Value::Null) } else { unsupported(m, &object) };
+        let Value::Unknown(owner) = &object else { return unsupported(m, &object) };
+        unknowns::may_fail(m, owner);
+        return m.escape(&value.unwrap_or_default(), owner).map(|()| Value::Null);
     };
     let length = items.len();
-    let gap = lists::gap(items).cloned();
+    let gap = lists::gap(items).or(m.heap[id].open.as_ref()).cloned();
     m.spend(length / 32)?;
     let is_slice = class_of(m, &key) == SLICE;
+    let step = field(m, &key, "step").filter(|step| !step.is_nullish() && !step.is(&Value::Int(1)));
+    let is_extended = is_slice && value.is_some() && step.is_some();
     let added = match value {
         Some(value) if is_slice => m.items(&value)?,
         value => value.into_iter().collect(),
@@ -247,6 +297,18 @@ pub fn change_stored(m: &mut M, object: Value, key: Value, value: Option<Value>)
         Some(gap) if !is_whole => Selection::Unknown(unknowns::of(&gap, Type::Any)),
         _ => select(m, key, length)?,
     };
+    if let (Selection::Unknown(doubt), [item], false) = (&selection, &added[..], is_slice)
+        && let Some(cause) = doubt.doubt()
+    {
+        m.write_anywhere(id, item, cause);
+        return Ok(Value::Null);
+    }
+    if let Selection::Many(positions, _) = &selection
+        && is_extended
+        && positions.len() != added.len()
+    {
+        return Err(errors::fail(m, "ValueError", "the sizes of the slices differ"));
+    }
     let Some(items) = m.heap.edit(id).list_mut() else { return Ok(Value::Null) };
     match selection {
         Selection::One(at) => {

@@ -30,7 +30,8 @@ pub fn load_global(m: &mut M, namespace: &Value, key: &Str, guess: &Cell<usize>)
             .get_near(key, guess)
             .or_else(|| m.heap[BUILTINS].properties.get_near(key, guess))
     {
-        return Ok(certain(field.value.clone()));
+        let value = field.value.clone();
+        return Ok(super::unknowns::there(m, value));
     }
     match find(m, namespace, key).or_else(|| find(m, &BUILTINS.into(), key)) {
         Some(value) => Ok(value),
@@ -86,9 +87,10 @@ pub fn as_dictionary(m: &mut M, namespace: Value) -> Flow {
     })
 }
 
-/// Stands for code that is passed over, whatever it would have done.
-pub fn skip(m: &mut M, kind: &str, reason: &str) -> Value {
-    let cause = m.cause(kind, reason);
-    m.seen.skipped_code.get_or_insert_with(|| cause.clone());
-    Unknown::new(cause, Type::Any).into()
+/// Reads a local variable, which may have no value yet.
+pub fn bound(m: &mut M, value: Value) -> Flow {
+    match value {
+        Value::Undefined => Err(errors::fail(m, "UnboundLocalError", "a variable has no value")),
+        value => Ok(value),
+    }
 }

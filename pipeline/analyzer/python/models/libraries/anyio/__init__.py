@@ -1,8 +1,10 @@
-"""Enough of anyio to start a server. A group runs its tasks, in order, when its block ends."""
+"""Enough of anyio to start a server."""
 
+import asyncio
 from typing import Any
 
 import _host
+import _runtime
 
 
 def run(func: Any, *args: Any, backend: str = "asyncio", backend_options: Any = None) -> Any:
@@ -25,27 +27,28 @@ class CancelScope:
         pass
 
 
-fail_after = move_on_after = CancelScope
+def fail_after(delay: Any, shield: bool = False) -> CancelScope:
+    if delay is not None and _host.unknown("order", "depends on how long a block takes"):
+        raise TimeoutError
+    return CancelScope()
 
 
-class _TaskGroup:
+def move_on_after(delay: Any, shield: bool = False) -> CancelScope:
+    _runtime.unfollowed("a block that is left when its time is up")
+    return CancelScope()
+
+
+class _TaskGroup(asyncio.TaskGroup):
     def __init__(self) -> None:
         self.cancel_scope = CancelScope()
-        self._pending: list[tuple[Any, tuple[Any, ...]]] = []
-
-    async def __aenter__(self) -> "_TaskGroup":
-        return self
 
     def start_soon(self, func: Any, *args: Any, name: Any = None) -> None:
-        self._pending.append((func, args))
+        self.create_task(func(*args))
 
     async def start(self, func: Any, *args: Any, name: Any = None) -> Any:
-        return _host.unknown("unmodelled_feature", "TaskGroup.start is not modelled")
-
-    async def __aexit__(self, kind: Any, *details: Any) -> None:
-        if kind is None:
-            for func, args in self._pending:
-                await func(*args)
+        status = _host.unknown("unmodelled_feature", "TaskGroup.start is not modelled")
+        self.create_task(func(*args, task_status=status))
+        return status
 
 
 def create_task_group() -> _TaskGroup:
@@ -54,7 +57,7 @@ def create_task_group() -> _TaskGroup:
 
 class _Threads:
     async def run_sync(self, func: Any, *args: Any, **options: Any) -> Any:
-        return func(*args)
+        return await asyncio.to_thread(func, *args)
 
 
 to_thread = _Threads()

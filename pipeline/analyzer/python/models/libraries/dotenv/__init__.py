@@ -1,19 +1,41 @@
-"""python-dotenv on a machine that has no `.env` file."""
+"""python-dotenv. A `.env` file may hold secrets, so only the names in it are read."""
 
+import os
 from typing import Any
 
-
-def load_dotenv(*args: Any, **options: Any) -> bool:
-    return False
-
-
-def find_dotenv(*args: Any, **options: Any) -> str:
-    return ""
+import _host
+import _runtime
 
 
-def dotenv_values(*args: Any, **options: Any) -> dict[str, str | None]:
-    return {}
+def find_dotenv(filename: str = ".env", *args: Any, **options: Any) -> str:
+    path = os.path.abspath(filename)
+    return path if os.path.isfile(path) else ""
 
 
-def get_key(*args: Any, **options: Any) -> str | None:
-    return None
+def dotenv_values(dotenv_path: Any = None, *args: Any, **options: Any) -> dict[str, Any]:
+    path = dotenv_path or find_dotenv()
+    # A file that the user may have is configuration, as the variables in it would be.
+    if not _host.surely(os.path.isfile(path)):
+        return {}
+    with open(path) as file:
+        lines = [line.strip().removeprefix("export ") for line in file]
+    names = [line.partition("=")[0].strip() for line in lines if "=" in line and line[0] != "#"]
+    return {name: _from_file(name) for name in names}
+
+
+def _from_file(name: str) -> Any:
+    return _runtime.derived(_host.unknown("configuration", f"depends on {name} in `.env`"), str)
+
+
+def load_dotenv(
+    dotenv_path: Any = None, *args: Any, override: bool = False, **options: Any
+) -> bool:
+    values = dotenv_values(dotenv_path)
+    for name, value in values.items():
+        if override or name not in os.environ:
+            os.environ[name] = value
+    return bool(values)
+
+
+def get_key(dotenv_path: Any, key_to_get: str, **options: Any) -> Any:
+    return dotenv_values(dotenv_path).get(key_to_get)

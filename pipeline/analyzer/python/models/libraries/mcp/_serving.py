@@ -3,6 +3,7 @@
 from typing import Any
 
 import _host
+import _runtime
 from _host import is_unknown
 from pydantic._serialization import Serializer
 from pydantic._unknowns import is_given, unmodelled
@@ -22,6 +23,13 @@ added."""
         if doubt:
             kept.append(item)
     return [*kept, doubt]
+
+
+def refuse_others(options: dict[str, Any], accepted: tuple[str, ...]) -> None:
+    """Raises what the real function would for a keyword that it does not take."""
+    for name in options:
+        if not is_unknown(name) and name not in accepted:
+            raise TypeError(f"got an unexpected keyword argument '{name}'")
 
 
 def key_for(name: Any) -> Any:
@@ -77,7 +85,7 @@ class HttpApp:
     lifespan_context = lifespan
 
     def __getattr__(self, name: str) -> Any:
-        return unmodelled(f"`{name}` of a web application")
+        return _runtime.opaque("starlette.Starlette." + name)
 
 
 class Listing:

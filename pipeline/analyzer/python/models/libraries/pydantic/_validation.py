@@ -5,6 +5,7 @@ a published server's own values pass them.
 """
 
 import dataclasses
+import importlib
 import inspect
 from collections.abc import Callable
 from enum import Enum
@@ -64,8 +65,23 @@ def _through(metadata: list[Any], annotation: Any, value: Any, info: ValidationI
         return run_validator(item.func, item.mode, value, proceed, info)
     value = proceed(value)
     if is_a(item, BaseMetadata) and is_a(value, str):
-        return _rewrite_text(value, item.constraints(), "")
+        value = _rewrite_text(value, item.constraints(), "")
+    if is_a(item, BaseMetadata) and is_a(value, (str, int, float, list, dict)):
+        for name, bound in item.constraints().items():
+            if name in _BOUNDS and bound is not None and not _BOUNDS[name](value, bound):
+                raise invalid(f"breaks the bound `{name}`", info.field_name)
     return value
+
+
+_BOUNDS: dict[str, Callable[[Any, Any], Any]] = {
+    "gt": lambda value, bound: value > bound,
+    "ge": lambda value, bound: value >= bound,
+    "lt": lambda value, bound: value < bound,
+    "le": lambda value, bound: value <= bound,
+    "min_length": lambda value, bound: len(value) >= bound,
+    "max_length": lambda value, bound: len(value) <= bound,
+    "pattern": lambda value, bound: importlib.import_module("re").search(bound, value),
+}
 
 
 def run_validator(
@@ -127,7 +143,7 @@ def _convert_plain(annotation: Any, value: Any, info: ValidationInfo) -> Any:
         if isinstance(value, (str, list, int, NoneType)):
             raise invalid("not a dictionary", info.field_name)
         if not members or is_same(members[1], Any):
-            return value
+            return value if isinstance(value, dict) else dict(value)
         return {
             convert(members[0], key, info): convert(members[1], item, info)
             for key, item in value.items()

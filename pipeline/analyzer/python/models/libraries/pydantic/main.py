@@ -33,6 +33,12 @@ def _own_config(cls: type) -> dict[str, Any]:
     }
 
 
+def _set_when_frozen(model: Any, name: str, value: Any) -> None:
+    if name in vars(model) and not name.startswith("_") and model.model_config["frozen"]:
+        raise invalid("the instance is frozen", name)
+    object.__setattr__(model, name, value)
+
+
 class BaseModel:
     if TYPE_CHECKING:
         model_config: ClassVar[dict[str, Any]]
@@ -51,6 +57,9 @@ class BaseModel:
                 config.update(getattr(base, "model_config", {}))
         cls.model_config = {**config, **_own_config(cls), **options}
         cls.__pydantic_collected__ = None
+        if is_same(cls.model_config.get("frozen"), True) and "__setattr__" not in vars(cls):
+            frozen: Any = cls
+            frozen.__setattr__ = _set_when_frozen
         super().__init_subclass__()
         parent: Any = super(cls, cls)
         parent.__pydantic_init_subclass__()

@@ -3,6 +3,7 @@ from collections.abc import Callable
 from typing import Any
 
 import _host
+import _runtime
 from _host import is_unknown
 
 # Other routes are health checks and the like, which are not worth running.
@@ -91,4 +92,4 @@ class Router:
         self.serve_mcp()
 
     def __getattr__(self, name: str) -> Any:
-        return _host.unknown("unmodelled_feature", f"`{name}` of a web application is not modelled")
+        return _runtime.opaque("starlette.Starlette." + name)

@@ -94,15 +94,35 @@ class deque(list[Any]):
     def extend(self, items: Any) -> None:
         super().extend(items)
         if self.maxlen is not None:
-            del self[: max(len(self) - self.maxlen, 0)]
+            super().__delitem__(slice(max(len(self) - self.maxlen, 0)))
 
     def appendleft(self, item: Any) -> None:
         self.insert(0, item)
         if self.maxlen is not None:
-            del self[self.maxlen :]
+            super().__delitem__(slice(self.maxlen, None))
 
     def popleft(self) -> Any:
-        return self.pop(0)
+        return self._take(0)
+
+    def pop(self) -> Any:  # type: ignore[override]
+        return self._take(-1)
+
+    def _take(self, position: int) -> Any:
+        if not self:
+            raise IndexError("pop from an empty deque")
+        return super().pop(position)
+
+    def clear(self) -> None:
+        super().__init__()
+
+    def __getitem__(self, position: Any) -> Any:
+        return super().__getitem__(position + 0)
+
+    def __setitem__(self, position: Any, item: Any) -> None:
+        super().__setitem__(position + 0, item)
+
+    def __delitem__(self, position: Any) -> None:
+        super().__delitem__(position + 0)
 
     def extendleft(self, items: Any) -> None:
         for item in items:
@@ -111,7 +131,8 @@ class deque(list[Any]):
     def rotate(self, n: int = 1) -> None:
         if self:
             cut = -n % len(self)
-            self[:] = self[cut:] + self[:cut]
+            items = list(self)
+            super().__init__(items[cut:] + items[:cut])
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,6 @@
-"""`ChainMap`, apart because few programs need its base classes."""
+"""Views of other mappings, apart because few programs need their base classes."""
 
-from collections.abc import MutableMapping
+from collections.abc import Mapping, MutableMapping
 from typing import Any
 
 import _runtime
@@ -39,3 +39,34 @@ class ChainMap(MutableMapping[Any, Any]):
 
     def new_child(self, m: Any = None) -> Any:
         return type(self)({} if m is None else m, *self.maps)
+
+
+class MappingProxyType(Mapping[Any, Any]):
+    def __init__(self, mapping: Any) -> None:
+        self._mapping = mapping
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._mapping[key]
+
+    def __setitem__(self, key: Any, *value: Any) -> None:
+        raise TypeError("'mappingproxy' object does not support item assignment")
+
+    __delitem__ = __setitem__
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self._mapping
+
+    def __iter__(self) -> Any:
+        return iter(self._mapping)
+
+    def __len__(self) -> int:
+        return len(self._mapping)
+
+    def __eq__(self, other: Any) -> Any:
+        return self._mapping == other
+
+    def __or__(self, other: Any) -> Any:
+        return {**self._mapping, **other}
+
+    def copy(self) -> Any:
+        return self._mapping.copy()

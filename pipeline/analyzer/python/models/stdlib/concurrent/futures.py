@@ -1,37 +1,39 @@
 from typing import Any
 
 import _runtime
+import _tasks
 
 TimeoutError = _runtime.modules["builtins"].TimeoutError
 
 
-class Future:
-    _result: Any = None
-
-    def result(self, timeout: Any = None) -> Any:
-        return self._result
+Future = _tasks.Outcome
 
 
 class ThreadPoolExecutor:
-    def __init__(self, *args: Any, **options: Any) -> None:
-        pass
-
-    __exit__ = shutdown = __init__
+    _is_synchronized = True
+    _futures: tuple[Any, ...] = ()
+    __init__ = _tasks.ignore
 
     def __enter__(self) -> Any:
         return self
 
-    def submit(self, function: Any, /, *args: Any, **options: Any) -> Future:
-        async def running() -> Any:
-            return function(*args, **options)
+    def __exit__(self, *details: Any) -> None:
+        self.shutdown()
 
-        future = Future()
-        future._result = _runtime.in_background(running())
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        for future in self._futures if wait and not cancel_futures else ():
+            future.exception()
+
+    def submit(self, function: Any, /, *args: Any, **options: Any) -> Any:
+        future = Future()._start(_tasks.in_thread(function, *args, **options))
+        self._futures = (*self._futures, future)
         return future
 
     def map(self, function: Any, *iterables: Any) -> Any:
-        return map(function, *iterables)
+        futures = [self.submit(function, *row) for row in zip(*iterables, strict=False)]
+        return (future.result() for future in futures)
 
 
 def as_completed(futures: Any, timeout: Any = None) -> Any:
-    return iter(futures)
+    """A set stands for an order that is not known."""
+    return iter(set(futures))

@@ -1,4 +1,4 @@
-"""A fresh machine: no files but the package's own, and those that the program makes."""
+"""A fresh account: no files but the package's own, the system's and those the program makes."""
 
 from typing import Any
 
@@ -18,8 +18,16 @@ sep, pathsep, linesep, curdir, pardir, devnull, altsep = (
 F_OK, X_OK, W_OK, R_OK = 0, 1, 2, 4
 error = OSError
 _ALWAYS_SET = {"HOME": _runtime.home_folder, "PATH": _runtime.home_folder + "/bin"}
+# The system sets these, and clients pass them on.
+_OF_THE_SYSTEM = {
+    *("APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "HOSTNAME", "LANG", "LOCALAPPDATA"),
+    *("LOGNAME", "OS", "PROCESSOR_ARCHITECTURE", "PWD", "SHELL", "SYSTEMDRIVE", "SYSTEMROOT"),
+    *("TERM", "USER", "USERNAME", "USERPROFILE"),
+}
 _made: dict[str, Any] = {}
 """By absolute path: a file's contents, or None for a folder."""
+_changed: list[str] = []
+"""Paths at and below which it is no longer known what there is."""
 
 
 class _Environment:
@@ -29,6 +37,8 @@ class _Environment:
     def get(self, key: str, default: Any = None) -> Any:
         if key in self._changes:
             value = self._changes[key]
+        elif not _host.is_unknown(key) and key in _OF_THE_SYSTEM:
+            value = _host.unknown("machine_state", f"depends on the variable {key}")
         else:
             value = _ALWAYS_SET[key] if key in _ALWAYS_SET else _runtime.read_variable(key)
         return default if value is None else value
@@ -122,8 +132,20 @@ def _absolute(path: Any) -> Any:
     return _runtime.import_module("os.path").abspath(path)
 
 
+def _of_the_system(path: Any) -> Any:
+    """An unknown if the absolute path may lead to files that only some machines have."""
+    if _host.is_unknown(path):
+        return path
+    if any([f"{path}/".startswith(f"{changed}/") for changed in _changed]):
+        return _host.unknown("machine_state", "depends on a file that start-up moves or removes")
+    if path in _made or path in ("/", "/tmp") or not _runtime.is_system_path(path):
+        return None
+    return _host.unknown("machine_state", f"depends on whether the machine has {path}")
+
+
 def makedirs(name: Any, *args: Any, **options: Any) -> None:
     folder = _absolute(name)
+    _host.may_fail(_of_the_system(folder))
     while not _host.is_unknown(folder) and folder:
         _made[folder], folder = None, folder.rpartition("/")[0]
 
@@ -131,8 +153,26 @@ def makedirs(name: Any, *args: Any, **options: Any) -> None:
 mkdir = makedirs
 
 
+def _changing(function: str, position: int) -> Any:
+    """A function that changes the files that its arguments name, from this position on."""
+
+    def change(*paths: Any, **options: Any) -> Any:
+        for path in paths[position:2]:
+            if _host.is_a(path, (str, PathLike)) and not _host.is_unknown(full := _absolute(path)):
+                _changed.append(full)
+        return _host.may_fail(_runtime.opaque(function)())
+
+    return change
+
+
+remove = unlink = rmdir = rename = replace = _changing("os.rename", 0)
+link = symlink = _changing("os.link", 1)
+
+
 def listdir(path: Any = ".") -> Any:
     folder = _absolute(path)
+    if _host.is_unknown(doubt := _of_the_system(folder)):
+        return _host.may_fail(doubt)
     names = _runtime.list_folder(folder)
     if names is None and not _runtime.import_module("os.path").isdir(folder):
         raise FileNotFoundError(f"No such file or directory: '{folder}'")

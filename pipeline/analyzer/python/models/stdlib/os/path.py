@@ -108,15 +108,15 @@ def expandvars(path: Any) -> Any:
 
 def isfile(path: Any) -> Any:
     path = abspath(path)
-    if _host.is_unknown(path):
-        return _runtime.derived(path, bool)
+    if _host.is_unknown(doubt := _os._of_the_system(path)):
+        return _runtime.derived(doubt, bool)
     return _runtime.is_file(path) or _os._made.get(path) is not None
 
 
 def isdir(path: Any) -> Any:
     path = abspath(path)
-    if _host.is_unknown(path):
-        return _runtime.derived(path, bool)
+    if _host.is_unknown(doubt := _os._of_the_system(path)):
+        return _runtime.derived(doubt, bool)
     return (
         path in _ALWAYS_THERE
         or _runtime.list_folder(path) is not None
@@ -131,5 +131,6 @@ def exists(path: Any) -> Any:
 lexists = exists
 
 
-def islink(path: Any) -> bool:
-    return False
+def islink(path: Any) -> Any:
+    doubt = _os._of_the_system(abspath(path))
+    return _host.is_unknown(doubt) and _runtime.derived(doubt, bool)

@@ -5,10 +5,11 @@ from typing import Any
 
 import _host
 from _host import is_unknown
-from mcp._serving import HttpApp, Scope, doubted
+from mcp._serving import HttpApp, Scope, doubted, refuse_others
 from mcp.server.lowlevel.server import LISTS, RequestContext, Server
 from pydantic._unknowns import is_given, unmodelled
 
+from .. import _keywords
 from .._context import Context
 from .._settings import settings
 from .._versions import V3, VERSION, refuse_removed, was_removed
@@ -73,6 +74,13 @@ class CommonServer:
 
     def _prepare(self, name: Any, instructions: Any, options: dict[str, Any]) -> None:
         refuse_removed(options, REMOVED_OPTIONS)
+        # Early releases took any keyword for a setting.
+        if VERSION >= (2, 12) and type(self).__name__ == "FastMCP":
+            accepted = (*_keywords.SERVER, *REMOVED_OPTIONS)
+            refuse_others(options, accepted)
+        if "description" in options and (2, 12) <= VERSION < (4,):
+            _host.note_absent("fastmcp", "description", ">=4")
+            refuse_others({"description": None}, ())
         if not is_given(name):
             name = (
                 "FastMCP"
@@ -157,6 +165,7 @@ class CommonServer:
 
     def tool(self, name_or_fn: Any = None, description: Any = None, **options: Any) -> Any:
         refuse_removed(options, {"enabled": (3,), "exclude_args": (4,)})
+        refuse_others(options, _keywords.TOOL)
 
         def apply(function: Any, options: dict[str, Any]) -> Any:
             options.setdefault("task", self._support_tasks_by_default)
@@ -167,6 +176,8 @@ class CommonServer:
         return as_decorator(name_or_fn, with_app({"description": description, **options}), apply)
 
     def prompt(self, name_or_fn: Any = None, description: Any = None, **options: Any) -> Any:
+        refuse_others(options, _keywords.PROMPT)
+
         def apply(function: Any, options: dict[str, Any]) -> Any:
             return self._register(
                 "prompt", function, options, Prompt.from_function(function, **options)
@@ -175,6 +186,7 @@ class CommonServer:
         return as_decorator(name_or_fn, {"description": description, **options}, apply)
 
     def resource(self, uri: str, **options: Any) -> Callable[[Any], Any]:
+        refuse_others(options, _keywords.RESOURCE)
         options = with_app({"uri": uri, **options})
         return lambda fn: self._register(
             "resource", fn, options, resource_from_function(fn, **options)

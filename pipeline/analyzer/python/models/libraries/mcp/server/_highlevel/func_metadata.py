@@ -5,6 +5,7 @@ import types
 from typing import Annotated, Any, get_args, get_origin, get_type_hints, is_typeddict
 
 import _host
+import _runtime
 from _host import is_unknown
 from pydantic import BaseModel, PydanticUserError, RootModel, WithJsonSchema, create_model
 from pydantic._collect import has_unknown_base
@@ -54,7 +55,7 @@ class FuncMetadata:
         self, name: str, hints: FunctionHints, skipped: Any, structured_output: bool | None
     ) -> None:
         for parameter in hints.types:
-            if parameter.startswith("_"):
+            if _host.surely(parameter.startswith("_")):
                 raise InvalidSignature(f"Parameter {parameter} of {name} cannot start with '_'")
         self._name, self._returns, self._structured = name, hints.returns, structured_output
         self._hints, self._skipped = hints, skipped
@@ -73,6 +74,9 @@ class FuncMetadata:
         return None
 
     def input_schema(self) -> Any:
+        for name in self._hints.types:
+            if is_unknown(name):
+                return _runtime.derived(name, object)
         builder = SchemaBuilder()
         builder.forgiving = True
         builder.field_titles = not UNTITLED

@@ -6,7 +6,7 @@ import _host
 from _host import is_unknown
 from pydantic._unknowns import is_given, surely, unmodelled
 
-from ... import types
+from ... import _keywords, types
 from ..._serving import HttpApp, Scope
 from ..._versions import V2, VERSION
 from ..lowlevel.server import RequestContext, Server
@@ -100,12 +100,14 @@ class _DecoratorServer:
         raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
 
     def add_tool(self, fn: Any, name: str | None = None, *args: Any, **options: Any) -> None:
+        _keywords.check(options, _keywords.TOOL)
         self._tool_manager.add_tool(fn, name=name, **_named(args, options))
 
     def remove_tool(self, name: str) -> None:
         self._tool_manager.remove_tool(name)
 
     def tool(self, name: Any = None, *args: Any, **options: Any) -> Callable[[Any], Any]:
+        _keywords.check(options, _keywords.TOOL)
         options = {"name": _decorator_name(name), **_named(args, options)}
 
         def register(fn: Any) -> Any:
@@ -118,6 +120,7 @@ class _DecoratorServer:
         self._prompt_manager.add_prompt(prompt)
 
     def prompt(self, name: Any = None, *args: Any, **options: Any) -> Callable[[Any], Any]:
+        _keywords.check(options, _keywords.PROMPT)
         options = {"name": _decorator_name(name), **_named(args, options)}
 
         def register(fn: Any) -> Any:
@@ -131,6 +134,7 @@ class _DecoratorServer:
 
     def resource(self, uri: str, *, security: Any = None, **options: Any) -> Callable[[Any], Any]:
         _decorator_name(uri)
+        _keywords.check(options, _keywords.RESOURCE)
 
         def register(fn: Any) -> Any:
             takes_arguments = (
@@ -193,10 +197,19 @@ class _DecoratorServer:
         return StreamableHTTPSessionManager(self._lowlevel)
 
 
+def _check_settings(settings: dict[str, Any]) -> None:
+    """Before 1.12.3, any keyword was taken for a setting."""
+    for name in settings if VERSION >= (1, 12, 3) else ():
+        if not is_unknown(name) and name not in _keywords.FAST_MCP:
+            _host.note_absent("mcp", name, "<1.12.3")
+            _keywords.check(settings, _keywords.FAST_MCP)
+
+
 class FastMCP(_DecoratorServer):
     def __init__(
         self, name: str | None = None, instructions: str | None = None, *args: Any, **settings: Any
     ) -> None:
+        _check_settings(settings)
         website_url, icons = settings.get("website_url"), settings.get("icons")
         self._mcp_server = Server(
             name or "FastMCP", instructions=instructions, website_url=website_url, icons=icons
@@ -225,6 +238,7 @@ class FastMCP(_DecoratorServer):
 
 class MCPServer(_DecoratorServer):
     def __init__(self, name: str | None = None, *args: Any, **settings: Any) -> None:
+        _keywords.check(settings, _keywords.MCP_SERVER)
         identity = ("title", "description", "instructions", "website_url", "icons", "version")
         given = {**dict(zip(identity, args, strict=False)), **settings}
         self._lowlevel_server = Server(

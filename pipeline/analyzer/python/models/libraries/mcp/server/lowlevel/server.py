@@ -6,8 +6,8 @@ from _host import is_unknown
 from pydantic._hints import EMPTY, FunctionHints
 from pydantic._unknowns import is_a, is_given, is_same, unmodelled, without_none
 
-from ... import types
-from ..._serving import HttpApp, Listing, Stream, doubted, on_wire
+from ... import _keywords, types
+from ..._serving import HttpApp, Listing, Stream, doubted, on_wire, refuse_others
 from ..._versions import V2, VERSION, note_absent
 from ..models import InitializationOptions
 from ..streamable_http_manager import StreamableHTTPSessionManager
@@ -123,6 +123,7 @@ class _Server1(_Server):
     def __init__(
         self, name: str, version: str | None = None, instructions: str | None = None, **details: Any
     ) -> None:
+        refuse_others(details, _keywords.LOW_LEVEL)
         super().__init__(name, version, {"instructions": instructions, **details})
         self.request_handlers: dict[Any, Any] = {}
         self.notification_handlers: dict[Any, Any] = {}
