@@ -280,11 +280,12 @@ impl Lowerer {
         if !clauses.iter().all(|clause| {
             matches!(clause.kind(), "from_clause" | "where_clause" | "let_clause" | "select_clause")
         }) {
-            return Node::unknown(
-                cause::UNMODELLED_FEATURE,
-                "this kind of query is not modelled",
-                node.place(),
-            );
+            // The source's items can be reached through the result.
+            let source = self.operand(node.first().and_then(|from| from.children().last()));
+            let query = |m: &mut Machine, source| {
+                runtime::call_instance(m, runtime::Invocation::new("<query>", source, []))
+            };
+            return Node::at(node.place(), Node::unary(query, source));
         }
         self.query(|lowerer| {
             let results = lowerer.temporary();

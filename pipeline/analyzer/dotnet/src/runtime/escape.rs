@@ -8,12 +8,12 @@ use super::members::field_type;
 use super::overloads::methods_named;
 use super::{
     Invocation, Machine, Special, call_delegate, delegate, external, get_field, list, special,
-    tasks, type_info, type_of, write_through,
+    tasks, type_info, type_object, type_of, write_through,
 };
 use crate::builtins::{collections, host};
 use crate::engine::summary::Changes;
 use crate::engine::{
-    Arguments, Cause, Exposure, Extent, Flow, Hint, ObjectId, Summaries, Type, Unknown, Value,
+    Arguments, Cause, Exposure, Extent, Flow, Hint, Kind, ObjectId, Summaries, Type, Unknown, Value,
 };
 use crate::project::types::{Form, Ty};
 
@@ -231,6 +231,16 @@ fn call_library(m: &mut Machine, call: &Invocation, callee: &Unknown, values: &[
     }
     if values.iter().any(|value| host::is_server_part(m, value)) {
         m.seen.escapes.push(callee.cause.clone());
+    }
+    // A library that is told of a class may hand out an object of it, as an injector does.
+    for ty in call.types.iter().filter(|ty| ty.is_own()) {
+        let is_of_it =
+            |id: &ObjectId| type_of(m, &(*id).into()).is_some_and(|own| own.shares_definition(ty));
+        if !m.runtime.escaped.iter().any(is_of_it) {
+            let parent = type_object(m, ty);
+            let object = m.allocate_on_all_paths(Some(parent), Kind::Plain);
+            forget(m, object, &callee.cause);
+        }
     }
     if this.doubt().is_some() {
         call_escaped(m, call, &callee.cause)?;

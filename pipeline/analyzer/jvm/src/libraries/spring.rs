@@ -5,6 +5,7 @@ use super::container::Container;
 use super::{server, spring_starters};
 use crate::builtins::{Answer, Miss, maps};
 use crate::prelude::*;
+use crate::project::SourceFile;
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
     matches!(class, "SpringApplication" | "SpringApplicationBuilder")
@@ -71,23 +72,16 @@ fn run(m: &mut Machine, application: &Value, arguments: &[Value]) -> Answer {
     Ok(m.singleton("ApplicationContext"))
 }
 
-/// Runners and listeners do a program's own work, so only those that speak of the server are run.
+/// Runners and listeners do a program's own work, so they are run only where they could start
+/// or change a server.
 fn run_hooks(m: &mut Machine, container: &Container) -> Flow<()> {
     let program = m.runtime.program.clone();
-    let signs = [
-        "addTool",
-        "removeTool",
-        "addPrompt",
-        "addResource",
-        "McpServer",
-        "McpSyncServer",
-        "System.in",
-        "kotlin.sdk",
-    ];
-    let files = program
-        .files
-        .iter()
-        .filter(|file| file.is_read() && signs.iter().any(|sign| file.mentions(sign)));
+    let changes = ["addTool", "removeTool", "addPrompt", "addResource"];
+    let starts = ["McpServer", "McpSyncServer", "System.in", "kotlin.sdk"];
+    let has = |file: &SourceFile, signs: &[&str]| signs.iter().any(|sign| file.mentions(sign));
+    let may_change = program.files.iter().any(|file| has(file, &changes));
+    let files =
+        program.files.iter().filter(|file| file.is_read() && (may_change || has(file, &starts)));
     let names: Vec<Str> = files
         .flat_map(|file| &program.read(file).classes)
         .map(|class| class.name.clone())

@@ -90,6 +90,15 @@ pub fn forget(m: &mut Machine, object: &Value, cause: &Rc<Cause>) {
     }
 }
 
+/// A library that is told of a class may hand out an object of it, as an injector does.
+pub fn expose_class(m: &mut Machine, class: &Rc<Class>, cause: &Rc<Cause>) {
+    if m.runtime.exposed_classes.insert(class.name.clone()) {
+        let id = m.allocate_on_all_paths(None, Kind::Special(Special::Instance(class.clone())));
+        m.heap.edit_on_all_paths(id, |object| object.open = Some(cause.clone()));
+        m.runtime.escaped.insert(id);
+    }
+}
+
 /// A method is called on an unknown, which may be one of the objects that have escaped.
 pub fn call_escaped(m: &mut Machine, name: &str, args: &Args, cause: &Rc<Cause>) -> Flow<()> {
     let has_method = |object: &Value| {

@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 use mcp_passport_analyzer_engine::{
     self as engine, Arguments, Exposure, Frame, Language, Summaries, Task, View,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use objects::Objects;
 
@@ -42,6 +42,7 @@ pub struct Jvm {
     pub children: Vec<Task>,
     /// The program's objects that code without a model may hand back.
     escaped: BTreeSet<ObjectId>,
+    exposed_classes: FxHashSet<Str>,
     /// Made once for each object, so that the engine sees when one is already running.
     bound_methods: FxHashMap<ObjectId, Vec<Value>>,
     /// For each running loop whose order is not known, how many objects there were when it began.
@@ -59,6 +60,7 @@ impl Jvm {
             singletons: Default::default(),
             children: Vec::new(),
             escaped: BTreeSet::new(),
+            exposed_classes: Default::default(),
             bound_methods: Default::default(),
             unordered_loops: Vec::new(),
             container: None,

@@ -89,8 +89,14 @@ pub fn call_at(m: &mut Machine, path: &str, cause: Rc<Cause>, this: &Value, args
     let mut values: Vec<Value> = args.all().chain([this]).cloned().collect();
     if summary.changes == Changes::Nothing {
         values = values.iter().flat_map(|value| escape::functions_in(m, value)).collect();
-    } else if values.iter().any(|value| matches!(m.tag(value), "ServerBuilder" | "Server")) {
-        m.seen.escapes.push(callee.cause.clone());
+    } else {
+        if values.iter().any(|value| matches!(m.tag(value), "ServerBuilder" | "Server")) {
+            m.seen.escapes.push(callee.cause.clone());
+        }
+        let types = values.iter().filter_map(|value| m.type_in(value)).chain(args.types.clone());
+        for class in types.filter_map(|ty| ty.class).collect::<Vec<_>>() {
+            escape::expose_class(m, &class, &callee.cause);
+        }
     }
     m.call_summarized(&callee, summary, &Arguments::new(Value::Null, values))
 }
