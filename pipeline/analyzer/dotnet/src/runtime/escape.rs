@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use super::calls::{call_declared, call_instance};
+use super::calls::{call_declared, call_instance, is_called_by_package};
 use super::members::field_type;
 use super::overloads::methods_named;
 use super::{
@@ -250,6 +250,12 @@ fn call_library(m: &mut Machine, call: &Invocation, callee: &Unknown, values: &[
         given.positional.push(super::dereference(m, value.clone())?);
     }
     given.positional.extend(type_of(m, this).filter(Ty::is_own).map(|_| this.clone()));
+    // A model hands its own objects only to those of other models.
+    if !is_called_by_package(m) {
+        given
+            .positional
+            .retain(|value| value.as_object().is_none_or(|id| exposure(m, id) != Exposure::Closed));
+    }
     m.call_unmodelled(callee, &given)
 }
 
