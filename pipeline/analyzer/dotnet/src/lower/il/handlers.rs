@@ -13,6 +13,11 @@ use crate::syntax::assembly::instructions::Instruction;
 /// Where `endfinally` goes. It lies between the labels of offsets and those of loops.
 pub const END_OF_FINALLY: Label = Label::MAX / 2;
 
+/// Calls, `throw`, divisions, casts, and uses of a field or an array.
+fn may_throw(code: u16) -> bool {
+    matches!(code, 0x28 | 0x5b..=0x5e | 0x6f | 0x73 | 0x74 | 0x7a | 0x7b | 0x8e..=0xa5 | 0xfe1a)
+}
+
 fn shared(node: Rc<Node>) -> Node {
     Node::custom(move |m, frame| m.eval(&node, frame))
 }
@@ -77,9 +82,7 @@ impl Body<'_> {
     }
 
     pub(super) fn guard(&mut self, instruction: &Instruction, mut node: Node) -> Option<Node> {
-        // Calls, `throw`, divisions, casts, and uses of a field or an array.
-        if !matches!(instruction.code, 0x28 | 0x5b..=0x5e | 0x6f | 0x73 | 0x74 | 0x7a | 0x7b | 0x8e..=0xa5 | 0xfe1a)
-        {
+        if !may_throw(instruction.code) {
             return Some(node);
         }
         let offset = instruction.offset;
