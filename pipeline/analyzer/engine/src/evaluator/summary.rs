@@ -118,15 +118,20 @@ impl Summaries {
     }
 
     /// The summary of the longest start of a path. `library.*.name` stands for every method of that
-    /// name, and calls in the path do not count: `express().post` is `express.post`.
+    /// name, and calls in the path do not count: `express().post` is `express.post`. A summary that
+    /// says what a function gives does not hold for the methods of that result.
     pub fn find(&self, path: &str) -> Option<&Summary> {
+        let calls: Vec<usize> =
+            path.match_indices("()").enumerate().map(|(before, (at, _))| at - 2 * before).collect();
         let path = path.replace("()", "");
         let last = path.rsplit('.').next().unwrap_or_default();
         let ends = path.match_indices(['.', '/', ':']).map(|(at, _)| at).chain([path.len()]);
         let position = ends.rev().find_map(|end| {
             let start = &path[..end];
             let method = self.by_name.get(&format!("{start}.*.{last}"));
-            method.filter(|_| end < path.len()).or_else(|| self.by_name.get(start))
+            let is_of_result = end < path.len() && calls.contains(&end);
+            let holds = |at: &&usize| !is_of_result || self.groups[**at].gives == Gives::Anything;
+            method.filter(|_| end < path.len()).or_else(|| self.by_name.get(start).filter(holds))
         })?;
         Some(&self.groups[*position])
     }
