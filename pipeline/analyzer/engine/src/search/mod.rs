@@ -59,9 +59,16 @@ impl Attempt {
             && !matches!(self.run.ending, Ending::Failed(..))
     }
 
-    fn rank(&self) -> (bool, usize, bool, bool) {
+    /// Whether it is good, and each of its tools is sure to be listed.
+    fn is_settled(&self) -> bool {
+        let mut tools = self.run.seen.listing.iter().flat_map(|listing| listing.tools());
+        self.is_good() && tools.all(|tool| tool.guard.is_none())
+    }
+
+    fn rank(&self) -> (bool, bool, usize, bool, bool) {
         (
             self.is_good(),
+            self.is_settled(),
             self.tool_names().len(),
             self.is_served(),
             !self.run.seen.servers.is_empty(),

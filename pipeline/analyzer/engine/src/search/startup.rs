@@ -107,7 +107,7 @@ impl Search<'_> {
             if next.rank() > best.as_ref().unwrap_or(&blocked).rank() {
                 best = Some(next);
             }
-            if best.as_ref().is_some_and(Attempt::is_good) {
+            if best.as_ref().is_some_and(Attempt::is_settled) {
                 break;
             }
         }
