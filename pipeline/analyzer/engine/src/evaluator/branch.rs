@@ -179,7 +179,7 @@ impl<L: Language> Machine<L> {
     }
 
     /// Records a condition without which there is no server.
-    pub(super) fn assume(&mut self, guard: &Rc<Cause>) {
+    pub fn assume(&mut self, guard: &Rc<Cause>) {
         let assumed = &mut self.seen.assumed;
         let is_same = |earlier: &Rc<Cause>| earlier.reason == guard.reason;
         let is_new = assumed.len() < MOST_ASSUMED && !assumed.iter().any(is_same);

@@ -167,7 +167,7 @@ impl<L: Language> Machine<L> {
         }
         let has_functions = self.expose(&given)?;
         let is_kept = given.calls == Calls::AnyTime && (given.may_change || has_functions);
-        if is_kept && !self.escapes.is_calling_back() {
+        if is_kept && !self.escapes.is_calling_back() && !self.escapes.is_last_round {
             self.escapes.kept.push(given);
         }
         Ok(())
@@ -379,6 +379,7 @@ impl<L: Language> Machine<L> {
     /// Does once more what libraries may do with the values that they have kept.
     pub(super) fn escape_again(&mut self) -> Flow<()> {
         self.escapes.is_last_round = true;
+        self.run_outdated_tasks()?;
         let starters = std::mem::take(&mut self.escapes.starters);
         // The front end has run those that it took, and they are left alone.
         let (unused, used): (Vec<_>, Vec<_>) = starters.into_iter().partition(|starter| {

@@ -105,6 +105,11 @@ impl Footprint {
         self.writes.extend(other.writes);
     }
 
+    /// Whether it has written the location.
+    pub fn has_written(&self, location: &Location) -> bool {
+        self.writes.contains(location)
+    }
+
     /// The locations that one writes and the other touches.
     pub fn clashes<'a>(&'a self, other: &'a Footprint) -> impl Iterator<Item = &'a Location> {
         // Two writes to different fields of an object get along.

@@ -23,6 +23,8 @@ pub const ALTERNATIVES: usize = 128;
 /// Steps for one function that a library may call, and for all of them in a run.
 pub const CALLBACK_STEPS: u64 = 400_000;
 pub const ESCAPE_STEPS: u64 = 6_000_000;
+/// Steps for one task or thread that builds no server.
+pub const TASK_STEPS: u64 = 600_000;
 /// Items of one generator.
 pub const YIELDS: usize = 10_000;
 /// Bytes of source parsed for one package, its dependencies included.

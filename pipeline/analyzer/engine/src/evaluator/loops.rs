@@ -148,6 +148,19 @@ impl Round<'_> {
         if self.covers(old, new) {
             return true;
         }
+        // Merging has made a copy of a value without identity, so only its contents can differ.
+        if let (&Value::Object(earlier), &Value::Object(copy)) = (old, &*new)
+            && copy > earlier
+            && m.are_alike(earlier, copy)
+            && L::is_value(m, earlier)
+            && L::is_value(m, copy)
+        {
+            let earlier = m.heap[earlier].clone();
+            let mut object = m.heap[copy].clone();
+            let is_settled = self.settle_object(m, &earlier, &mut object);
+            m.heap.replace(copy, object);
+            return is_settled;
+        }
         if self.widens && !old.inner().is(new.inner()) {
             let widened = self.widened(m, new.inner());
             *new =

@@ -169,7 +169,7 @@ impl<L: Language> Machine<L> {
         Some(self.adopt(view))
     }
 
-    fn are_alike(&self, x: ObjectId, y: ObjectId) -> bool {
+    pub(super) fn are_alike(&self, x: ObjectId, y: ObjectId) -> bool {
         self.heap[x].parent == self.heap[y].parent && L::is_data(self, x) && L::is_data(self, y)
     }
 

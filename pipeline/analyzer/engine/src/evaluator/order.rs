@@ -11,7 +11,9 @@ use rustc_hash::FxHashSet;
 use super::branch::Side;
 use super::footprint::{self, Footprint, Location};
 use super::history::{Mark, Moment};
-use super::{Cause, Flow, Language, Machine, Place, Signal, Value, cause};
+use super::{Cause, Flow, Halt, Language, Machine, ObjectId, Place, Signal, Value, cause, limits};
+
+const REASON: &str = "depends on when a task or generator runs";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Task(pub u32);
@@ -34,6 +36,10 @@ struct Record {
     after: FxHashSet<Task>,
     pause: Pause,
     place: Place,
+    /// The function that it is a part of, if that can be run again.
+    function: Option<ObjectId>,
+    /// Whether it may not have run at all, so that what it writes is in doubt already.
+    is_optional: bool,
 }
 
 /// A call that may pause.
@@ -52,6 +58,8 @@ pub(super) struct Order {
     stretch: Option<Mark>,
     /// How many callers would go on if this path waited for ever.
     blockable: u32,
+    /// The functions of tasks that may have read what was written after they ran.
+    outdated: Vec<ObjectId>,
 }
 
 impl Order {
@@ -127,10 +135,19 @@ impl<L: Language> Machine<L> {
                 // It comes after whatever its caller has waited for.
                 let enclosing = order.current().map(|it| order.record(it).pause);
                 let pause = enclosing.filter(|it| *it == Pause::Long).unwrap_or(pause);
+                let is_optional = self.escapes.is_calling_back()
+                    || order.current().is_some_and(|it| order.record(it).is_optional);
                 let mut after = FxHashSet::default();
                 after.extend(order.current());
                 let footprint = Footprint::default();
-                order.tasks.push(Record { footprint, after, pause, place: self.place });
+                order.tasks.push(Record {
+                    footprint,
+                    after,
+                    pause,
+                    place: self.place,
+                    function: None,
+                    is_optional,
+                });
                 task
             }
         };
@@ -150,6 +167,58 @@ impl<L: Language> Machine<L> {
             m.to_any_end(body)
         });
         result.map(|_| task)
+    }
+
+    /// The same, for a task that calls `function`. If it has only read what later code writes, and
+    /// nothing waits for it, it is called again before the lists are read.
+    pub fn spawn_function(&mut self, function: ObjectId, body: Side<L>) -> Flow<Option<Task>> {
+        let first = self.order.tasks.len();
+        let task = self.spawn(&mut |m| m.within_task_budget(body))?;
+        for record in &mut self.order.tasks[first..] {
+            record.function.get_or_insert(function);
+        }
+        Ok(task)
+    }
+
+    /// Background work that takes too long is left out, which puts everything in doubt. A task that
+    /// builds a server may take as long as the program.
+    fn within_task_budget(&mut self, body: Side<L>) -> Flow {
+        let start = self.mark();
+        let servers = self.seen.servers.len();
+        let waiting = self.waiting.len();
+        let failing = self.failing.len();
+        let place = self.place;
+        let result = self.with_budget(limits::TASK_STEPS, body);
+        let Err(Signal::Halt(Halt::OverBudget)) = result else { return result };
+        let is_serving = self.seen.servers.len() > servers || self.serving != start.serving;
+        self.seen.servers.truncate(servers);
+        self.waiting.truncate(waiting);
+        self.failing.truncate(failing);
+        self.restore(&start);
+        if is_serving {
+            return body(self);
+        }
+        self.place = place;
+        self.skip(cause::LIMIT, "a task is too long to follow".to_owned());
+        Err(Signal::Stuck)
+    }
+
+    pub(super) fn run_outdated_tasks(&mut self) -> Flow<()> {
+        self.end_stretch();
+        let functions = self.order.outdated.clone();
+        let order = self.suspend_order();
+        let result = functions
+            .into_iter()
+            .try_for_each(|function| self.call_any_time(&function.into(), REASON));
+        self.resume_order(order);
+        self.begin_stretch();
+        result
+    }
+
+    fn doubt_order(&mut self, task: Task) {
+        let place = self.order.record(task).place;
+        let cause = self.cause(cause::ORDER, REASON);
+        self.doubt_everything(&Rc::new(Cause { place, ..Cause::clone(&cause) }));
     }
 
     /// The task that the current code is part of.
@@ -213,6 +282,14 @@ impl<L: Language> Machine<L> {
         self.perhaps(&self.cause(cause::ORDER, reason), &mut |_| Err(Signal::Stuck))
     }
 
+    /// The same for a task, of which the rest becomes a task of its own.
+    pub fn sleep(&mut self, reason: &str) -> Flow {
+        if let Some(task) = self.pause(Pause::Long) {
+            self.order.record(task).is_optional = true;
+        }
+        self.may_be_late(reason)
+    }
+
     /// What follows comes after every task that paused only briefly: the program is idle.
     pub fn wait_for_brief_tasks(&mut self) {
         let is_brief = |task: &Task| self.order.tasks[task.0 as usize].pause == Pause::Brief;
@@ -230,6 +307,13 @@ impl<L: Language> Machine<L> {
         self.count_search(self.order.unordered.len());
         let left = self.order.unordered.iter().copied().filter(|task| !done.contains(task));
         self.set_unordered(Rc::new(left.collect()));
+        let is_outdated = |task: &Task| {
+            let function = self.order.tasks[task.0 as usize].function;
+            function.is_some_and(|function| self.order.outdated.contains(&function))
+        };
+        if let Some(task) = done.into_iter().filter(is_outdated).min() {
+            self.doubt_order(task);
+        }
     }
 
     fn set_unordered(&mut self, unordered: Unordered) {
@@ -275,17 +359,22 @@ impl<L: Language> Machine<L> {
         let changes = self.changes_since(&start);
         let footprint = Footprint::of(self, footprint::take_reads(), &changes);
         let mut work = 0;
-        let clash = self.order.unordered.iter().find_map(|task| {
+        for task in self.order.unordered.clone().iter().copied() {
             let record = &self.order.tasks[task.0 as usize];
             work += footprint.len().min(record.footprint.len()) + 1;
-            let is_real = |location: &Location| !location.is_synchronized(self);
-            footprint.clashes(&record.footprint).any(is_real).then_some(record.place)
-        });
-        self.count_search(work);
-        if let Some(place) = clash {
-            let cause = self.cause(cause::ORDER, "depends on when a task or generator runs");
-            self.doubt_everything(&Rc::new(Cause { place, ..Cause::clone(&cause) }));
+            let is_real = |location: &&Location| !location.is_synchronized(self);
+            let clashes: Vec<&Location> =
+                footprint.clashes(&record.footprint).filter(is_real).collect();
+            let can_run_again =
+                record.is_optional || !clashes.iter().any(|it| record.footprint.has_written(it));
+            match record.function.filter(|_| can_run_again) {
+                _ if clashes.is_empty() => {}
+                Some(function) if self.order.outdated.contains(&function) => {}
+                Some(function) => self.order.outdated.push(function),
+                None => self.doubt_order(task),
+            }
         }
+        self.count_search(work);
         if let Some(current) = self.order.current() {
             self.order.record(current).footprint.add(footprint);
         }
