@@ -6,11 +6,11 @@ use std::rc::Rc;
 use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
-use crate::engine::{Arguments, Flow, Run, Scenario, Signal, Sources, Value};
+use crate::engine::{Arguments, Flow, Run, Scenario, Sources, Value};
 use crate::project::manifest::{folder_of, within};
 use crate::project::types::NO_ARGUMENTS;
 use crate::project::{Member, Program, constraints};
-use crate::runtime::{Go, call, packages, values};
+use crate::runtime::{Go, call, goroutines, packages, values};
 use crate::syntax::registrations;
 use crate::{Machine, libraries};
 
@@ -160,15 +160,8 @@ fn start(m: &mut Machine, entry: &Entry) -> Flow {
     };
     packages::start(m, &package)?;
     let Some(Member::Function(main)) = package.members.get("main") else { return Ok(Value::Null) };
-    m.runtime.is_vital = true;
-    let result = call::enter(m, main.function(&program), NO_ARGUMENTS, Arguments::default());
-    if matches!(result, Ok(_) | Err(Signal::Stuck)) && !m.seen.is_serving() {
-        // No transport is running, so a request comes to the HTTP handlers that were made.
-        for offer in std::mem::take(&mut m.seen.deferred) {
-            call::spawn(m, &offer, Arguments::default())?;
-        }
-    }
-    result
+    call::enter(m, main.function(&program), NO_ARGUMENTS, Arguments::default())?;
+    goroutines::answer_requests(m)
 }
 
 /// The names of all the SDK's `Tool` values that a run has made.

@@ -87,3 +87,13 @@ pub fn folder(import: &str) -> Option<String> {
         Some([model.folder].into_iter().chain(parts).collect::<Vec<_>>().join("/"))
     })
 }
+
+/// The import path that a model's folder stands for.
+pub fn import_path(folder: &str) -> String {
+    let library =
+        LIBRARIES.iter().find_map(|model| Some((model.module, folder.strip_prefix(model.folder)?)));
+    library.map_or_else(
+        || folder.trim_start_matches("std/").to_owned(),
+        |(module, rest)| format!("{module}{rest}"),
+    )
+}

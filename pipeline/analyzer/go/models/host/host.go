@@ -67,14 +67,19 @@ func Exit(code int)       { panic(native) }
 // Park never returns.
 func Park() { panic(native) }
 
-// Wait parks a goroutine, or a program whose server is running. Start-up carries on.
-func Wait() { panic(native) }
+// Listen serves HTTP, and never returns.
+func Listen() { panic(native) }
 
-// Sleep parks a goroutine: what it does later is no part of start-up.
+// Wait waits for something that may never come.
+func Wait()  { panic(native) }
 func Sleep() { panic(native) }
 
-// Vital calls a function whose error ends the program.
-func Vital(run func() error) error { panic(native) }
+// What comes before Release of a pointer comes before what follows Acquire of it.
+func Release(pointer any) { panic(native) }
+func Acquire(pointer any) { panic(native) }
+
+// Silence says that nothing comes on a channel before the lists are given.
+func Silence(channel any) { panic(native) }
 
 // Texts.
 
@@ -121,11 +126,11 @@ func Clip[S any](slice S) S { panic(native) }
 // Shuffle says that a slice, or what is given to a yield function, is in a map's order.
 func Shuffle(sequence any) { panic(native) }
 
+// Register is registry[name] = entry, where a name that is not known is reported as taken to be new.
+func Register[V any](registry map[string]V, name string, entry V) { panic(native) }
+
 // Ordered gives a map's values in the order they were added.
 func Ordered[K comparable, V any](entries map[K]V) []V { panic(native) }
-
-// InMapOrder tells whether a struct is older than the loop over a map that is now running.
-func InMapOrder(structure any) bool { panic(native) }
 
 // Types, each given by its number. That of nil is -1.
 

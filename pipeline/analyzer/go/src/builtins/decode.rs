@@ -9,7 +9,7 @@ use crate::project::types::{
 };
 use crate::runtime::access::{self, Location};
 use crate::runtime::values::{self, plain};
-use crate::runtime::{Go, call, collections, unmodelled};
+use crate::runtime::{Go, call, maps, unmodelled};
 
 pub fn function(name: &str) -> Option<Native<Go>> {
     Some(match name {
@@ -38,7 +38,7 @@ fn decode(m: &mut Machine, arguments: &Arguments, is_yaml: bool) -> Flow {
     let tree = arguments.get(0);
     let pointer = values::assumed(arguments.get(1));
     if tree.doubt().is_some() || pointer.doubt().is_some() {
-        tree.doubt().into_iter().for_each(|cause| unmodelled::forget(m, &pointer, cause, true));
+        tree.doubt().into_iter().for_each(|cause| unmodelled::forget_target(m, &pointer, cause));
         return Ok(tree.doubt().map_or(true.into(), values::unknown));
     }
     let mut decoder = Decoder { fits: true, is_yaml };
@@ -198,7 +198,7 @@ impl Decoder {
                         Shape::Map(key_type, _) => self.key(m, key, *key_type),
                         _ => key,
                     };
-                    collections::insert(m, id, key, entry);
+                    maps::insert(m, id, key, entry);
                 }
                 id.into()
             }

@@ -172,6 +172,9 @@ pub fn tree(m: &mut Machine, value: &Value, depth: usize) -> Flow {
             return Ok(Value::Int(*number as i64));
         }
         Value::Undefined => return Ok(Value::Null),
+        _ if value.has_alternatives() => {
+            return m.split(value, &mut |m, one| tree(m, &one, depth + 1));
+        }
         _ => return Ok(value.clone()),
     };
     let program = m.runtime.program.clone();
@@ -212,6 +215,14 @@ pub fn tree(m: &mut Machine, value: &Value, depth: usize) -> Flow {
                         *item = access::pointer_to(m, own, item_type);
                     }
                     *item = tree(m, item, depth + 1)?;
+                }
+                // The order of a server's definitions is no part of them, unlike that of texts.
+                if items.len() > 1
+                    && collections::is_shuffled(m, value)
+                    && items.iter().any(|item| item.as_str().is_some())
+                {
+                    let cause = collections::shuffled_cause(m);
+                    items = items.into_iter().map(|item| item.maybe(&cause)).collect();
                 }
                 Ok(Go::new_list(m, items))
             }

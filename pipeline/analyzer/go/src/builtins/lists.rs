@@ -1,11 +1,11 @@
 //! Sorting and rewriting slices, which must keep items that may be absent as they are.
 
+use std::cmp::Ordering;
+
 use crate::Machine;
 use crate::engine::{Flow, Native, ObjectId, Value};
 use crate::runtime::values::{self, plain};
-use crate::runtime::{
-    Go, SHUFFLED, Special, access, call, collections, operators, sharing, slices,
-};
+use crate::runtime::{Go, SHUFFLED, Special, call, collections, maps, operators, sharing, slices};
 
 /// Up to this length Go's unstable sorts are insertion sorts, which are stable.
 const MOST_INSERTED: usize = 12;
@@ -39,6 +39,10 @@ pub fn function(name: &str) -> Option<Native<Go>> {
             values::mark(m, &list, SHUFFLED);
             Ok(Value::Null)
         },
+        "Register" => |m, a| {
+            a.get(0).objects().for_each(|id| maps::register(m, id, a.get(1), a.get(2)));
+            Ok(Value::Null)
+        },
         "Ordered" => |m, a| {
             let map = plain(m, &a.get(0));
             let Some(entries) = map.as_object().and_then(|id| m.heap[id].map()) else {
@@ -49,10 +53,6 @@ pub fn function(name: &str) -> Option<Native<Go>> {
                 map.as_object().and_then(|id| m.heap[id].open.as_ref()).map(Value::any_entries);
             let items = entries.values().map(entry).chain(open).collect();
             Ok(values::list(m, crate::project::types::ANY_LIST, items))
-        },
-        "InMapOrder" => |m, a| {
-            let is_older = |id: ObjectId| (id.0 as usize) < m.runtime.earlier_turns.end;
-            Ok(matches!(access::target(m, &a.get(0)), Some(access::Location::Whole(id)) if is_older(id)).into())
         },
         _ => return None,
     })
@@ -78,20 +78,15 @@ fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
         }
         _ => call::with(m, less, pair.map(|at| Value::Int(at as i64))),
     };
-    let mut order = Vec::with_capacity(items.len());
-    let mut is_in_doubt = false;
-    for next in 0..items.len() {
-        let mut low = 0;
-        let mut high = order.len();
-        while low < high {
-            let middle = (low + high) / 2;
-            let answer = precedes(m, [next, order[middle]])?;
-            is_in_doubt |= answer.doubt().is_some();
-            if matches!(answer, Value::Bool(true)) { high = middle } else { low = middle + 1 }
-        }
-        m.spend(order.len() / 64)?;
-        order.insert(low, next);
-    }
+    let order = m.sort(items.len(), &mut |m, later, earlier| {
+        Ok(match precedes(m, [later, earlier])? {
+            Value::Bool(true) => Some(Ordering::Less),
+            Value::Bool(false) => Some(Ordering::Greater),
+            _ => None,
+        })
+    })?;
+    let mut is_in_doubt = order.is_none();
+    let order = order.unwrap_or_else(|| (0..items.len()).collect());
     // Items that tie end in an order that is not known, unless they started in a known one and keep
     // it.
     if !less.is_nullish()
@@ -142,7 +137,7 @@ fn rewrite(m: &mut Machine, old: Value, new: Value) -> Flow {
     let (Some(id), Some(new_id)) = (slices::list_of(m, &old), slices::list_of(m, &new)) else {
         return Ok(new);
     };
-    if id == new_id || !sharing::is_outside_branches(m) {
+    if id == new_id {
         return Ok(new);
     }
     let before = collections::elements(m, &old);

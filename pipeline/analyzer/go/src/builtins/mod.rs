@@ -9,8 +9,9 @@ mod reflect;
 pub mod system;
 mod text;
 
-use crate::engine::{Native, cause};
-use crate::runtime::Go;
+use crate::Machine;
+use crate::engine::{Arguments, Flow, Native, cause};
+use crate::runtime::{Go, values};
 pub use encode::WireFields;
 
 /// The names of the causes that a model may give for an unknown.
@@ -37,4 +38,18 @@ pub fn function(name: &str) -> Option<Native<Go>> {
     ]
     .into_iter()
     .find_map(|find| find(name))
+}
+
+/// Calls a function of `host` with each object that one of its arguments may be.
+pub fn call(m: &mut Machine, native: Native<Go>, name: &str, arguments: Arguments) -> Flow {
+    let keeps_doubt = matches!(name, "IsUnknown" | "Like" | "As" | "Store" | "TypeOf" | "Sprintf");
+    let mut inner = arguments.positional.iter().map(|argument| values::plain(m, argument));
+    let Some(at) = inner.position(|it| it.has_alternatives()).filter(|_| !keeps_doubt) else {
+        return native(m, arguments);
+    };
+    m.split(&values::plain(m, &arguments.get(at)), &mut |m, one| {
+        let mut arguments = arguments.clone();
+        arguments.positional[at] = one;
+        call(m, native, name, arguments)
+    })
 }

@@ -119,8 +119,7 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "Load" => |m, a| access::dereference(m, a.get(0)),
         "Store" => |m, a| {
             let location: Location = access::pointee(m, a.get(0))?;
-            access::write(m, &location, a.get(1));
-            Ok(Value::Null)
+            access::assign(m, &location, a.get(1))
         },
         "DeepEqual" => |m, a| operators::equal(m, &a.get(0), &a.get(1), true, 0),
         _ => return None,

@@ -7,7 +7,7 @@ use crate::project::manifest;
 use crate::project::types::STRINGS;
 use crate::runtime::access::{self, Location};
 use crate::runtime::values::{self, plain};
-use crate::runtime::{Go, call, operators, unmodelled};
+use crate::runtime::{Go, SILENT, goroutines, operators, unmodelled};
 
 /// What was said this recently explains a failing exit.
 const RECENT_STEPS: u64 = 3_000;
@@ -27,7 +27,10 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "NoteTransport" => shared("note_transport")?,
         "NoteClient" => shared("note_client")?,
         "NoteProcess" => shared("note_process")?,
-        "Offer" => shared("defer")?,
+        "Offer" => |m, a| {
+            m.runtime.goroutines.offers.push(a.get(0));
+            Ok(Value::Null)
+        },
         "Suggest" => |m, a| {
             m.seen.suggested_arguments.extend(
                 a.positional
@@ -37,7 +40,10 @@ pub fn function(name: &str) -> Option<Native<Go>> {
             );
             Ok(Value::Null)
         },
-        "Serve" => host::serve,
+        "Serve" => |m, mut a| {
+            a.positional[0] = values::assumed(a.get(0));
+            host::serve(m, a)
+        },
         "IsUnknown" => |m, a| Ok(plain(m, &a.get(0)).doubt().is_some().into()),
         "IsUserText" => |m, a| {
             Ok(plain(m, &a.get(0))
@@ -56,7 +62,7 @@ pub fn function(name: &str) -> Option<Native<Go>> {
             plain(m, &a.get(1))
                 .doubt()
                 .into_iter()
-                .for_each(|cause| unmodelled::forget(m, &a.get(0), cause, true));
+                .for_each(|cause| unmodelled::forget_target(m, &a.get(0), cause));
             Ok(Value::Null)
         },
         "Since" => |m, a| {
@@ -99,25 +105,24 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "Exit" => {
             |m, a| Err(if matches!(a.get(0), Value::Int(0)) { Signal::Exit(true) } else { fail(m) })
         }
-        "Park" => |m, _| Err(park(m)),
-        "Wait" => |m, _| if call::waits_for_ever(m) { Err(park(m)) } else { Ok(Value::Null) },
-        "Sleep" => {
-            |m, _| if m.runtime.goroutines > 0 { Err(Signal::Stuck) } else { Ok(Value::Null) }
-        }
-        "Vital" => |m, a| {
-            m.runtime.is_vital = true;
-            call::with(m, &a.get(0), [])
+        "Park" => |m, _| goroutines::block(m),
+        "Listen" => |m, _| goroutines::listen(m),
+        "Wait" => |m, _| goroutines::wait(m),
+        "Sleep" => |m, _| goroutines::sleep(m),
+        "Release" => |m, a| {
+            a.get(0).objects().for_each(|id| goroutines::release(m, id));
+            Ok(Value::Null)
+        },
+        "Acquire" => |m, a| {
+            a.get(0).objects().for_each(|id| goroutines::acquire(m, id, usize::MAX));
+            Ok(Value::Null)
+        },
+        "Silence" => |m, a| {
+            values::mark(m, &a.get(0), SILENT);
+            Ok(Value::Null)
         },
         _ => return None,
     })
-}
-
-/// Stops this path for good. If a server waits for requests, that is the path that serves.
-pub fn park(m: &mut Machine) -> Signal {
-    if !m.seen.deferred.is_empty() {
-        host::listen(m, Default::default()).ok();
-    }
-    Signal::Stuck
 }
 
 pub fn note_words(m: &mut Machine, said: &[Value]) {

@@ -4,7 +4,8 @@ use super::{Lowerer, eval_all};
 use crate::engine::{Arguments, Flow, Hint, Kind, Native, Value};
 use crate::project::types::{BYTES, Shape, TypeId, UNRESOLVED};
 use crate::runtime::{
-    CLOSED, Go, access, collections, constants, operators, sharing, slices, values,
+    Go, access, collections, constants, errors, goroutines, maps, operators, sharing, slices,
+    values,
 };
 use crate::syntax::Syntax;
 use crate::{Machine, Node};
@@ -15,36 +16,30 @@ pub fn native(name: &str) -> Option<Native<Go>> {
         "len" => |m, a| collections::length(m, a.get(0)),
         "cap" => |m, _| Ok(values::unmodelled(m, "a slice's capacity")),
         "copy" => |m, a| slices::copy_into(m, &a.get(0), &Value::Int(0), &a.get(1)),
-        "delete" => |m, a| {
-            collections::delete(m, &a.get(0), a.get(1));
-            Ok(Value::Undefined)
-        },
-        "clear" => |m, a| {
-            match (values::plain(m, &a.get(0)), a.get(0)) {
-                (Value::Object(id), _) if m.heap[id].list().is_some() => {
-                    slices::clear_from(m, id, 0)
-                }
-                (Value::Object(id), _) => {
-                    let object = m.heap.edit(id);
-                    object.map_mut().into_iter().for_each(|map| map.clear());
-                    object.open = None;
-                }
-                (Value::Str(bytes), Value::Object(id)) => {
-                    sharing::write_bytes(m, id, "\0".repeat(bytes.len()).into())
-                }
-                _ => {}
-            }
-            Ok(Value::Undefined)
-        },
-        "close" => |m, a| {
-            values::mark(m, &a.get(0), CLOSED);
-            Ok(Value::Undefined)
-        },
+        "delete" => |m, a| maps::delete(m, &a.get(0), &a.get(1)),
+        "clear" => |m, a| values::each(m, &a.get(0), &mut clear),
+        "close" => |m, a| goroutines::close(m, &a.get(0)),
         "panic" => |m, a| Err(m.throw(a.get(0))),
-        "recover" => |m, _| Ok(m.runtime.panic.take().unwrap_or(Value::Null)),
+        "recover" => |m, _| Ok(errors::recover(m)),
         "print" | "println" => |_, _| Ok(Value::Undefined),
         _ => return None,
     })
+}
+
+fn clear(m: &mut Machine, container: Value) -> Flow {
+    match (values::assumed(values::plain(m, &container)), container) {
+        (Value::Object(id), _) if m.heap[id].list().is_some() => slices::clear_from(m, id, 0),
+        (Value::Object(id), _) => {
+            let object = m.heap.edit(id);
+            object.map_mut().into_iter().for_each(|map| map.clear());
+            object.open = None;
+        }
+        (Value::Str(bytes), Value::Object(id)) => {
+            sharing::write_bytes(m, id, "\0".repeat(bytes.len()).into())
+        }
+        _ => {}
+    }
+    Ok(Value::Undefined)
 }
 
 /// `min` or `max`. The result has the type of the first operand that is no constant.
@@ -80,7 +75,7 @@ fn make(m: &mut Machine, ty: TypeId, length: &Value) -> Flow {
         }
         (Shape::Slice(item), Value::Unknown(ref length))
             if underlying != BYTES
-                && let Hint::Serialized(other) = &length.hint =>
+                && let Hint::Serialized(other @ Value::Object(_)) = &length.hint =>
         {
             let pattern = collections::elements(m, other);
             m.reserve_items(pattern.len())?;

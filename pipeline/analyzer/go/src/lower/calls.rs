@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::expressions::function_value;
-use super::failure::{self, Stakes};
+
 use super::{Lowerer, eval_all};
 use crate::engine::{Arguments, Flow, Frame, Place, Str, Value};
 use crate::project::Member;
 use crate::project::resolve::{Meaning, instantiation};
 use crate::runtime::access::{self, Selected};
-use crate::runtime::{call, unmodelled, values};
+use crate::runtime::{call, errors, goroutines, unmodelled, values};
 use crate::syntax::{Syntax, unparenthesized};
 use crate::{Machine, Node, builtins, libraries};
 
@@ -17,7 +17,8 @@ use crate::{Machine, Node, builtins, libraries};
 struct Site {
     arguments: Vec<Node>,
     is_spread: bool,
-    stakes: Stakes,
+    /// Whether the paths that give an error are followed apart.
+    parts_errors: bool,
     place: Place,
 }
 
@@ -34,7 +35,9 @@ impl Site {
         if self.place.is_some() {
             m.place = self.place;
         }
-        m.runtime.is_vital = self.stakes.are_vital(frame);
+        if self.parts_errors {
+            call::mark_parting(m, &mut arguments);
+        }
         Ok(arguments)
     }
 }
@@ -54,17 +57,9 @@ fn parts(node: &Syntax) -> Option<(&Syntax, &[Syntax], &[Syntax])> {
 }
 
 impl Lowerer {
-    fn site(
-        &mut self,
-        node: &Syntax,
-        callee: &Syntax,
-        arguments: &[Syntax],
-        stakes: Stakes,
-    ) -> Site {
+    fn site(&mut self, node: &Syntax, arguments: &[Syntax], parts_errors: bool) -> Site {
         let is_spread = arguments.last().is_some_and(|last| last.kind == "variadic_argument");
-        let inner = if failure::is_exit(callee.text()) { Stakes::Fatal } else { Stakes::None };
         let arguments = arguments.iter().map(|argument| {
-            self.stakes = inner;
             self.value(
                 argument
                     .children
@@ -73,11 +68,20 @@ impl Lowerer {
                     .unwrap_or(argument),
             )
         });
-        Site { arguments: arguments.collect(), is_spread, stakes, place: self.place(node) }
+        Site { arguments: arguments.collect(), is_spread, parts_errors, place: self.place(node) }
     }
 
-    pub(super) fn call(&mut self, node: &Syntax) -> Node {
-        let stakes = std::mem::replace(&mut self.stakes, Stakes::None);
+    pub(super) fn call(&mut self, node: &Syntax, parts_errors: bool) -> Node {
+        if let Some((_, results)) = self.made_calls.iter().find(|(made, _)| Rc::ptr_eq(made, node))
+        {
+            // Results that nothing else refers to can be merged with another path's.
+            let slot = *results;
+            return Node::custom(move |m, frame| {
+                let results = frame.get(slot.index);
+                m.store(frame, slot, Value::Undefined);
+                Ok(results)
+            });
+        }
         let Some((callee, split_off, arguments)) = parts(node) else { return self.skipped(node) };
         let (name, type_arguments) =
             instantiation(callee).filter(|_| split_off.is_empty()).unwrap_or((callee, split_off));
@@ -110,7 +114,7 @@ impl Lowerer {
         {
             return Node::at(self.place(node), builtin);
         }
-        let site = self.site(node, callee, arguments, stakes);
+        let site = self.site(node, arguments, parts_errors);
         match (meaning, &callee.children[..]) {
             (Some(Meaning::Member(Member::Function(declared))), _) => {
                 let given = self.type_arguments(type_arguments);
@@ -129,9 +133,9 @@ impl Lowerer {
                         native,
                         native.is_none().then(|| values::unmodelled_member(m, &path, &name)),
                     ) {
-                        (Some(native), _) => native(m, arguments),
+                        (Some(native), _) => builtins::call(m, native, &name, arguments),
                         (_, Some(Value::Unknown(callee))) => {
-                            unmodelled::call(m, &callee, Some(&name), &arguments)
+                            unmodelled::call(m, &callee, arguments)
                         }
                         _ => Ok(Value::Null),
                     }
@@ -181,7 +185,7 @@ impl Lowerer {
             {
                 this = variable.locate(m, frame).map(|location| access::address(m, location))?;
             }
-            site.prepare(m, frame, this).and_then(|arguments| call::method(m, &name, arguments))
+            site.prepare(m, frame, this).and_then(|arguments| m.call_method(&name, arguments))
         })
     }
 
@@ -190,7 +194,7 @@ impl Lowerer {
         let Some((callee, split_off, arguments)) = parts(node) else { return self.skipped(node) };
         let is_builtin =
             callee.kind == "identifier" && self.program.meaning(&self.scope, callee).is_none();
-        let site = self.site(node, callee, arguments, self.inherited());
+        let site = self.site(node, arguments, false);
         let depth = self.level - self.function_level;
         let callee = match super::builtins::native(callee.text()).filter(|_| is_builtin) {
             Some(native) => Node::custom(move |m, _| {
@@ -202,9 +206,9 @@ impl Lowerer {
             let callee = m.eval(&callee, frame)?;
             let arguments = site.prepare(m, frame, Value::Undefined)?;
             if is_goroutine {
-                return call::spawn(m, &callee, arguments);
+                return goroutines::spawn(m, &callee, arguments);
             }
-            call::defer(m, frame.outer(depth), callee, arguments);
+            errors::defer(m, frame.outer(depth), callee, arguments);
             Ok(Value::Undefined)
         })
     }

@@ -1,21 +1,14 @@
-//! Branches and loops.
+//! Branches and jumps.
 
+use super::errors::nil_test;
 use super::expressions::Target;
-use super::failure::{Stakes, nil_test};
-use super::statements::{assign, store_all};
+use super::statements::assign;
 use super::{Exit, Lowerer, eval_all};
-use crate::Node;
-use crate::builtins::system;
-use crate::engine::{Flow, Label, Loop, ObjectId, Slot, Type, Value};
-use crate::project::resolve::Meaning;
-use crate::project::types::Shape;
-use crate::runtime::{collections, constants, operators, sharing, slices, values};
-use crate::syntax::{Syntax, Tree, unparenthesized};
-
-/// Since this release each turn of a loop has its own variables.
-const VARIABLES_PER_TURN: [u32; 3] = [1, 22, 0];
-
-const MOST_UNMODELLED_CALLS: u64 = 200;
+use crate::engine::{Flow, Label, Slot, Type, Value, cause};
+use crate::runtime::goroutines::{self, Readiness};
+use crate::runtime::{constants, operators, values};
+use crate::syntax::{Syntax, unparenthesized};
+use crate::{Machine, Node};
 
 fn is_case(node: &&Syntax) -> bool {
     node.kind.ends_with("_case")
@@ -30,12 +23,9 @@ impl Lowerer {
         {
             return self.skipped(node);
         }
-        self.stakes = node
-            .child("initializer")
-            .map_or(Stakes::None, |first| self.stakes_of(first, std::slice::from_ref(node), false));
         let first = node.child("initializer").map(|first| self.statement(first, None));
         let rest = match node.kind {
-            "block" => self.statements(node, false),
+            "block" => self.statements(node),
             "if_statement" => self.branch(node),
             "for_statement" => self.breakable(name, true, |this| this.repeat(node)),
             "expression_switch_statement" => self.breakable(name, false, |this| this.switch(node)),
@@ -81,11 +71,11 @@ impl Lowerer {
         Node::labeled(end, Node::sequence(vec![body, Node::NOTHING]))
     }
 
-    fn block(&mut self, block: Option<&Syntax>) -> Node {
+    pub(super) fn block(&mut self, block: Option<&Syntax>) -> Node {
         block.map_or(Node::NOTHING, |block| {
             self.nested(block.start, |this| match block.kind {
                 "if_statement" => this.control(block, None),
-                _ => this.statements(block, false),
+                _ => this.statements(block),
             })
         })
     }
@@ -108,148 +98,6 @@ impl Lowerer {
         Node::branch(condition, then, otherwise)
     }
 
-    /// Lowers one turn of a loop, in a frame of its own if something may keep its variables.
-    fn turn(&mut self, body: &Syntax, lower: impl FnOnce(&mut Self) -> Node) -> Node {
-        let keeps = |node: &Tree| {
-            node.kind == "func_literal" || (node.kind == "unary_expression" && node.token == "&")
-        };
-        if !body.contains(&keeps) {
-            return lower(self);
-        }
-        let outer = std::mem::take(&mut self.slots);
-        self.level += 1;
-        let turn = self.nested(self.block_start, lower);
-        self.level -= 1;
-        Node::Scope(std::mem::replace(&mut self.slots, outer), Box::new(turn))
-    }
-
-    fn loop_body(&mut self, body: &Syntax) -> Node {
-        let next = self.exits.last().and_then(|exit| exit.next).unwrap_or_default();
-        Node::labeled(next, self.block(Some(body)))
-    }
-
-    fn has_variables_per_turn(&self) -> bool {
-        self.scope.file.id == 0
-            || self.program.manifest().go.is_none_or(|version| version >= VARIABLES_PER_TURN)
-    }
-
-    fn repeat(&mut self, node: &Syntax) -> Node {
-        let Some(body) = node.child("body") else { return self.skipped(node) };
-        let header = node.children.first().filter(|first| first.role != "body");
-        let (first, test, step) = match header {
-            Some(clause) if clause.kind == "range_clause" => return self.range(clause, body),
-            Some(clause) if clause.kind == "for_clause" => {
-                (clause.child("initializer"), clause.child("condition"), clause.child("update"))
-            }
-            test => (None, test, None),
-        };
-        let counters = first
-            .filter(|first| first.token == ":=" && self.has_variables_per_turn())
-            .map_or(&[][..], |first| first.list("left"));
-        let first = first.map_or(Node::NOTHING, |first| self.statement(first, None));
-        let watch = test.is_none().then(|| self.watch_endless());
-        let (reset, watch) = watch.unwrap_or((Node::NOTHING, Node::NOTHING));
-        let test = test.map_or(Node::constant(true), |test| self.expression(test));
-        let step = step.map_or(Node::NOTHING, |step| self.statement(step, None));
-        let level = self.level;
-        let turn = self.turn(body, |this| {
-            let shared: Vec<_> = counters
-                .iter()
-                .filter(|_| this.level > level)
-                .filter_map(|name| Some((name, this.local(name)?.0)))
-                .collect();
-            let pairs: Vec<(Slot, Slot)> =
-                shared.into_iter().map(|(name, outer)| (this.declare(Some(name)), outer)).collect();
-            let copy_in = pairs.iter().map(|(own, outer)| Node::store(*own, Node::Load(*outer)));
-            let copy_out = pairs.iter().map(|(own, outer)| Node::store(*outer, Node::Load(*own)));
-            Node::sequence(copy_in.chain([this.loop_body(body)]).chain(copy_out).collect())
-        });
-        Node::sequence(vec![
-            first,
-            reset,
-            Node::Loop(Box::new(Loop { test, body: Node::sequence(vec![turn, step, watch]) })),
-        ])
-    }
-
-    /// A loop without a condition that keeps calling unknown code is waiting on the outside world.
-    /// Gives what runs before the loop and after each turn.
-    fn watch_endless(&mut self) -> (Node, Node) {
-        let start = self.declare(None);
-        let reset = Node::store(
-            start,
-            Node::custom(|m, _| Ok(Value::Int(m.runtime.unmodelled_calls as i64))),
-        );
-        let watch = Node::unary(
-            |m, start| match start {
-                Value::Int(start)
-                    if m.runtime.unmodelled_calls - start as u64 > MOST_UNMODELLED_CALLS =>
-                {
-                    Err(system::park(m))
-                }
-                _ => Ok(Value::Undefined),
-            },
-            Node::Load(start),
-        );
-        (reset, watch)
-    }
-
-    fn range(&mut self, clause: &Syntax, body: &Syntax) -> Node {
-        let source = self.part(clause, "right");
-        let [key, item, is_shuffled] = [(); 3].map(|()| self.declare(None));
-        let level = self.level;
-        let count = clause.list("left").len();
-        let bind = move |this: &mut Self| {
-            let [key, item] = [key, item].map(|slot| this.slot(level, slot.index));
-            let targets = this.targets(clause);
-            Node::custom(move |m, frame| {
-                let own = frame.outer(key.depth);
-                let item =
-                    if count > 1 { values::copy(m, own.get(item.index)) } else { Value::Null };
-                store_all(m, frame, &targets, vec![own.get(key.index), item])
-            })
-        };
-        self.ranges.push((clause.start, level, is_shuffled.index));
-        let shared = (!self.has_variables_per_turn()).then(|| bind(self));
-        let is_shared = shared.is_some();
-        let turn = self.turn(body, |this| {
-            Node::sequence(vec![
-                if is_shared { Node::NOTHING } else { bind(this) },
-                this.loop_body(body),
-            ])
-        });
-        let turn = Node::sequence(shared.into_iter().chain([turn]).collect());
-        self.ranges.pop();
-        Node::custom(move |m, frame| {
-            let source = m.eval(&source, frame)?;
-            sharing::note_copy(m, &values::plain(m, &source));
-            let (turns, shuffled) = collections::turns(m, &source)?;
-            m.store(frame, is_shuffled, shuffled.into());
-            let outer = m.runtime.earlier_turns.clone();
-            let first_object = m.heap.len();
-            let count = turns.len();
-            let is_slice = |id: &ObjectId| {
-                matches!(*m.runtime.program.structure(values::object_type(m, *id)), Shape::Slice(_))
-            };
-            let slice = slices::list_of(m, &source).filter(is_slice);
-            let result: Flow<()> = turns.into_iter().try_for_each(|(index, value, guard)| {
-                m.runtime.earlier_turns =
-                    if shuffled { first_object..m.heap.len() } else { outer.clone() };
-                let value = slice
-                    .and_then(|id| collections::item_now(m, id, &index, count))
-                    .unwrap_or(value);
-                m.store(frame, key, index);
-                m.store(frame, item, value);
-                match guard {
-                    Some(guard) => m.perhaps(&guard, &mut |m| m.eval(&turn, frame)),
-                    None => m.eval(&turn, frame),
-                }
-                .map(drop)
-            });
-            m.runtime.earlier_turns = outer;
-            result.map(|()| Value::Undefined)
-        })
-    }
-
     /// Tests jump to labels that enclose the earlier cases, so `fallthrough` is only a missing
     /// `break`.
     fn cases(
@@ -270,7 +118,7 @@ impl Lowerer {
                     .last()
                     .is_some_and(|last| last.kind == "fallthrough_statement");
                 let ending = if falls { Node::NOTHING } else { Node::jump(end, Node::NOTHING) };
-                (test, Node::sequence(vec![prelude, this.statements(case, false), ending]))
+                (test, Node::sequence(vec![prelude, this.statements(case), ending]))
             });
             match test {
                 Some(test) => {
@@ -323,72 +171,94 @@ impl Lowerer {
                 })
             });
             let test = any_of(tests.collect());
-            (test, Node::store(this.declare(node.list("alias").first()), Node::Load(subject)))
+            let value = match case.all("type").count() {
+                1 => Node::unary(
+                    |m, value| Ok(values::out_of_interface(m, value)),
+                    Node::Load(subject),
+                ),
+                _ => Node::Load(subject),
+            };
+            (test, Node::store(this.declare(node.list("alias").first()), value))
         });
-        Node::sequence(vec![Node::store(subject, value), cases])
+        Node::custom(move |m, frame| {
+            let value = m.eval(&value, frame)?;
+            m.split(&value, &mut |m, value| {
+                m.store(frame, subject, value);
+                m.eval(&cases, frame)
+            })
+        })
     }
 
-    /// Takes the first case that is ready, else the default. A wait that ends may end in any case.
+    /// Takes any case that may be ready.
     fn select(&mut self, node: &Syntax) -> Node {
         let chosen = self.declare(None);
         let received = self.declare(None);
         let mut channels = Vec::new();
-        let mut has_way_out = None;
+        let mut has_default = false;
         let cases = self.cases(node, |this, case| {
-            let number = channels.len() as i64;
+            let number = Node::Constant(Value::Int(channels.len() as i64));
             let Some(action) = case.child("communication") else {
-                has_way_out = has_way_out.or(Some(-1));
+                has_default = true;
                 return (None, Node::NOTHING);
             };
             let prelude = match action.child("right") {
                 Some(receive) => {
                     channels.push(this.part(unparenthesized(receive), "operand"));
-                    let targets = this.targets(action);
-                    let received = Node::Load(received);
-                    assign(
-                        targets.into_iter().chain([Target::Blank, Target::Blank]).take(2).collect(),
-                        received,
-                    )
+                    let targets =
+                        this.targets(action).into_iter().chain([Target::Blank, Target::Blank]);
+                    assign(targets.take(2).collect(), Node::Load(received))
                 }
                 None => {
-                    has_way_out = Some(number);
                     channels.push(Node::NOTHING);
                     this.statement(action, None)
                 }
             };
-            let test = Node::binary(
-                |m, a, b| operators::equal(m, &a, &b, false, 0),
-                Node::Load(chosen),
-                Node::Constant(Value::Int(number)),
-            );
+            let test = Node::binary(|_, a, b| Ok(a.is(&b).into()), Node::Load(chosen), number);
             (Some(test), prelude)
         });
-        let choose = Node::custom(move |m, frame| {
-            for (number, channel) in eval_all(m, &channels, frame)?.iter().enumerate() {
-                if let Some((value, is_open)) = collections::poll(m, channel) {
-                    let pair = values::tuple(m, vec![value, is_open]);
+        Node::custom(move |m, frame| {
+            let channels = eval_all(m, &channels, frame)?;
+            choose(m, &channels, has_default, &mut |m, choice| {
+                if let Value::Int(at) = choice
+                    && !matches!(channels[at as usize], Value::Undefined)
+                {
+                    let pair = goroutines::receive(m, channels[at as usize].clone())?;
                     m.store(frame, received, pair);
-                    return Ok(Value::Int(number as i64));
                 }
-            }
-            let answer = has_way_out
-                .map_or_else(|| collections::wait(m), |number| Ok(Value::Int(number)))?;
-            m.store(frame, received, answer.clone());
-            Ok(answer)
-        });
-        Node::sequence(vec![Node::store(chosen, choose), cases])
+                m.store(frame, chosen, choice);
+                m.eval(&cases, frame)
+            })
+        })
     }
+}
 
-    /// Whether an index is the key of a `range`, or a parameter such as those of a sort's `less`.
-    pub(super) fn is_counter(&self, node: &Syntax) -> bool {
-        let Some(Meaning::Local { level, declared_at, .. }) =
-            self.program.meaning(&self.scope, node)
-        else {
-            return false;
+/// Runs `case` with the position of each channel that a `select` may take, or with nil for its
+/// default. The channel of a case that sends is undefined.
+fn choose(
+    m: &mut Machine,
+    channels: &[Value],
+    has_default: bool,
+    case: &mut dyn FnMut(&mut Machine, Value) -> Flow,
+) -> Flow {
+    let mut choices = Vec::new();
+    let mut is_one_ready = false;
+    for (at, channel) in (0..).zip(channels) {
+        let is_sent_to = matches!(channel, Value::Undefined);
+        let is_raced = goroutines::is_raced(m, channel);
+        let readiness = goroutines::readiness(m, channel);
+        is_one_ready |= readiness == Readiness::Ready && !is_raced;
+        let is_possible = match readiness {
+            Readiness::Unknown => is_raced || !has_default,
+            other => other == Readiness::Ready || is_sent_to,
         };
-        self.ranges.iter().any(|(start, ..)| *start == declared_at)
-            || (level == self.function_level && declared_at < self.body_start)
+        choices.extend(is_possible.then_some(Value::Int(at)));
     }
+    choices.extend((has_default && !is_one_ready).then_some(Value::Null));
+    if choices.is_empty() {
+        return goroutines::block(m);
+    }
+    let guard = m.cause(cause::ORDER, "depends on which channel is ready first");
+    m.for_one_of(&choices, &guard, case)
 }
 
 /// Halves the list at each level, since a case may name thousands of values.
@@ -405,8 +275,11 @@ fn narrow(slot: Slot, is_set: bool) -> Node {
     Node::custom(move |m, frame| {
         if let Value::Unknown(unknown) = frame.outer(slot.depth).get(slot.index)
             && unknown.ty == Type::Any
+            && unknown.truthy != Some(is_set)
         {
-            m.store(frame, slot, if is_set { unknown.assuming(true) } else { Value::Null });
+            let narrowed =
+                if is_set { values::without_nil(m, &unknown) } else { values::nil_of(m, &unknown) };
+            m.store(frame, slot, narrowed);
         }
         Ok(Value::Undefined)
     })

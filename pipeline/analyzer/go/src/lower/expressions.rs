@@ -2,23 +2,24 @@
 
 use std::rc::Rc;
 
-use super::failure::Stakes;
 use super::literals::{number, rune};
 use super::{Lowerer, Typed, function};
-use crate::engine::{Flow, Frame, Kind, Slot, Str, Type, Unknown, Value};
+use crate::engine::{Flow, Frame, Kind, Slot, Str, Unknown, Value};
 use crate::project::resolve::{Meaning, Nature, instantiation};
-use crate::project::types::{RUNE, Shape, UNRESOLVED};
+use crate::project::types::{RUNE, Shape, TypeId, UNRESOLVED};
 use crate::project::{Declared, Globals, Member};
 use crate::runtime::access::{self, Location};
-use crate::runtime::{Special, collections, operators, packages, slices, values};
+use crate::runtime::{Special, collections, goroutines, maps, operators, packages, slices, values};
 use crate::syntax::{Syntax, unparenthesized};
 use crate::{Machine, Node, builtins, libraries};
 
 /// An expression that is assigned to, or whose address is taken.
 pub enum Target {
     Blank,
-    /// A variable whose old value says nothing of the new one: one being declared, or an interface.
+    /// A variable that is being declared.
     Fresh(Slot),
+    /// One whose old value says nothing of the type of the new one.
+    Interface(Slot),
     Local(Slot),
     Global(Rc<Globals>, u32),
     Field(Node, Str),
@@ -31,7 +32,7 @@ impl Target {
     pub fn locate(&self, m: &mut Machine, frame: &Rc<Frame>) -> Flow<Location> {
         match self {
             Target::Blank => Ok(Location::Nowhere(Value::Null)),
-            Target::Fresh(slot) | Target::Local(slot) => {
+            Target::Fresh(slot) | Target::Interface(slot) | Target::Local(slot) => {
                 Ok(Location::Slot(frame.outer(slot.depth).clone(), slot.index))
             }
             Target::Global(globals, slot) => packages::locate(m, globals, *slot),
@@ -71,6 +72,18 @@ impl Lowerer {
             );
         match lowered {
             Node::Constant(_) => lowered,
+            // Nil has no type of its own, and needs one should it end up in an interface.
+            _ if let Nature::Pointer(ty) = self.nature(node) => {
+                let ty = self.typed(ty);
+                Node::custom(move |m, frame| {
+                    let pointer = m.eval(&lowered, frame)?;
+                    Ok(if pointer.is_nullish() {
+                        values::boxed(m, ty.get(m, frame), pointer)
+                    } else {
+                        pointer
+                    })
+                })
+            }
             _ if is_shared => Node::unary(|m, value| Ok(values::copy(m, value)), lowered),
             _ => lowered,
         }
@@ -87,9 +100,9 @@ impl Lowerer {
     pub(super) fn expression(&mut self, node: &Syntax) -> Node {
         let node = unparenthesized(node);
         if matches!(node.kind, "call_expression" | "type_conversion_expression") {
-            return self.call(node);
+            return self.call(node, false);
         }
-        self.stakes = Stakes::None;
+
         if let Some(meaning) = self.program.meaning(&self.scope, node) {
             return self.named(node, meaning);
         }
@@ -120,7 +133,12 @@ impl Lowerer {
                     Some(_) => Node::custom(move |m, _| {
                         Ok(m.allocate(None, Kind::Special(Special::Unbound(name.clone()))).into())
                     }),
-                    None => Node::member(self.expression(owner), name),
+                    None => {
+                        let owner = self.expression(owner);
+                        Node::custom(move |m, frame| {
+                            m.eval(&owner, frame).and_then(|owner| access::member(m, owner, &name))
+                        })
+                    }
                 }
             }
             ("index_expression" | "generic_type" | "type_instantiation_expression", _) => {
@@ -135,7 +153,7 @@ impl Lowerer {
                     let whole = m.eval(&whole, frame)?;
                     let bounds =
                         [m.eval(&low, frame)?, m.eval(&high, frame)?, m.eval(&limit, frame)?];
-                    slices::slice(m, whole, bounds)
+                    values::each(m, &whole, &mut |m, whole| slices::slice(m, whole, bounds.clone()))
                 })
             }
             ("unary_expression", [operand]) => self.unary(node.token, operand),
@@ -224,7 +242,7 @@ impl Lowerer {
         match (self.program.meaning(&self.scope, node), node.kind, &node.children[..]) {
             _ if node.text() == "_" => Target::Blank,
             (Some(Meaning::Local { level, index, nature: Nature::Interface, .. }), ..) => {
-                Target::Fresh(self.slot(level, index))
+                Target::Interface(self.slot(level, index))
             }
             (Some(Meaning::Local { level, index, .. }), ..) => {
                 Target::Local(self.slot(level, index))
@@ -268,7 +286,9 @@ impl Lowerer {
                 Node::unary(|m, value| operators::binary(m, "^", value, Value::Int(-1)), operand)
             }
             "<-" => Node::unary(
-                |m, channel| collections::receive(m, &channel).map(|(value, _)| value),
+                |m, channel| {
+                    goroutines::receive(m, channel).map(|pair| values::spread(m, pair, 2).remove(0))
+                },
                 operand,
             ),
             _ => operand,
@@ -279,22 +299,21 @@ impl Lowerer {
     pub(super) fn checked(&mut self, node: &Syntax) -> Node {
         match (node.kind, &node.children[..]) {
             ("type_assertion_expression", _) => self.assertion(node, true),
-            ("unary_expression", [channel]) => Node::unary(
-                |m, channel| {
-                    collections::receive(m, &channel)
-                        .map(|(value, is_open)| values::tuple(m, vec![value, is_open]))
-                },
-                self.expression(channel),
-            ),
+            ("unary_expression", [channel]) => {
+                Node::unary(goroutines::receive, self.expression(channel))
+            }
             ("index_expression" | "generic_type" | "type_instantiation_expression", _) => {
                 let target = self.index(node);
-                Node::custom(move |m, frame| match target.locate(m, frame)? {
-                    Location::Entry(map, key) => {
-                        let (value, is_found) = collections::lookup(m, map, key);
-                        let value = values::copy(m, value);
-                        Ok(values::tuple(m, vec![value, is_found]))
-                    }
-                    other => Ok(access::read(m, &other)),
+                Node::custom(move |m, frame| {
+                    let location = target.locate(m, frame)?;
+                    access::each(m, &location, &mut |m, location| match location {
+                        Location::Entry(map, key) => {
+                            let (value, is_found) = maps::lookup(m, *map, key.clone());
+                            let value = values::copy(m, value);
+                            Ok(values::tuple(m, vec![value, is_found]))
+                        }
+                        other => Ok(access::read(m, other)),
+                    })
                 })
             }
             _ => self.expression(node),
@@ -307,20 +326,26 @@ impl Lowerer {
         Node::custom(move |m, frame| {
             let value = m.eval(&operand, frame)?;
             let ty = ty.get(m, frame);
-            let holds = values::has_type(m, &value, ty);
-            let value = match &holds {
-                Value::Bool(false) if !is_checked => {
-                    return Err(values::panic(m, "a type assertion fails"));
-                }
-                Value::Bool(false) => values::zero(m, ty),
-                Value::Unknown(unknown) if is_checked && value.doubt().is_some() => {
-                    values::coerce(m, unknown.derive(Type::Any), ty)
-                }
-                _ => values::copy(m, value),
-            };
-            Ok(if is_checked { values::tuple(m, vec![value, holds]) } else { value })
+            m.split(&value, &mut |m, value| assert_type(m, value, ty, is_checked))
         })
     }
+}
+
+fn assert_type(m: &mut Machine, value: Value, ty: TypeId, is_checked: bool) -> Flow {
+    let holds = values::has_type(m, &value, ty);
+    let value = match &holds {
+        Value::Bool(false) if !is_checked => {
+            return Err(values::panic(m, "a type assertion fails"));
+        }
+        Value::Bool(false) => values::zero(m, ty),
+        Value::Unknown(test) if is_checked && value.doubt().is_some() => {
+            let held = m.any_of([value.clone(), Value::Null], &test.cause);
+            values::coerce(m, held, ty)
+        }
+        _ if m.runtime.program.is_interface(ty) => values::copy(m, value),
+        _ => values::out_of_interface(m, value),
+    };
+    Ok(if is_checked { values::tuple(m, vec![value, holds]) } else { value })
 }
 
 pub(super) fn function_value(function: Rc<Declared>, arguments: Typed) -> Node {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Lowerer;
 use crate::engine::{Flow, Frame, Kind, Str, Value};
 use crate::project::types::{BYTES, Shape, TypeId, UNRESOLVED};
-use crate::runtime::{access, collections, slices, values};
+use crate::runtime::{access, collections, maps, slices, values};
 use crate::syntax::{self, Syntax, unparenthesized};
 use crate::{Machine, Node};
 
@@ -117,7 +117,7 @@ fn build(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, entries: &[Entry]) -> F
                 m.place = if place.is_some() { *place } else { m.place };
                 let key = element(m, frame, *key_type, key.as_ref().unwrap_or(value))?;
                 let value = element(m, frame, item_type, value)?;
-                collections::insert(m, id, key, value);
+                maps::insert(m, id, key, value);
             }
             id.into()
         }
@@ -166,7 +166,7 @@ fn build(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, entries: &[Entry]) -> F
             };
             let made = values::unmodelled_member(m, path, name);
             if let Some(callee) = made.as_unknown() {
-                crate::runtime::unmodelled::call(m, callee, Some(""), &arguments)?;
+                crate::runtime::unmodelled::call(m, callee, arguments)?;
             }
             return Ok(made);
         }

@@ -4,12 +4,14 @@ mod builtins;
 mod calls;
 mod control;
 mod embed;
+mod errors;
 mod expressions;
-mod failure;
 mod literals;
+mod loops;
 mod operators;
 mod statements;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::engine::{Code, Frame, Label, Place, Slot, Value, cause};
@@ -20,7 +22,6 @@ use crate::runtime::call::{FIRST_PARAMETER, RECEIVER, TYPE_ARGUMENTS};
 use crate::runtime::{Go, Signature};
 use crate::syntax::{self, Syntax, unparenthesized};
 use crate::{Function, Machine, Node};
-use failure::Stakes;
 
 struct Lowerer {
     program: Rc<Program>,
@@ -42,8 +43,8 @@ struct Lowerer {
     forward_labels: Vec<(String, Label)>,
     last_label: Label,
     iota: Option<i64>,
-    /// What an error from the call now being lowered would mean.
-    stakes: Stakes,
+    /// The calls that have been made ahead of their statements, and where the results are.
+    made_calls: Vec<(Syntax, Slot)>,
     /// Each enclosing `range` loop: where it starts, and the level and slot that say whether its
     /// order is random.
     ranges: Vec<(u32, u32, u32)>,
@@ -109,6 +110,7 @@ fn function(
         ty,
         constraints,
         syntax: node.clone(),
+        deferring: OnceCell::new(),
         is_literal: level > 0,
         has_named_results,
     };
@@ -127,7 +129,7 @@ pub fn globals(program: &Rc<Program>, globals: &Globals) -> Code<Go> {
     lowerer.iota = globals.iota;
     let body = match lowerer.embedded(&globals.spec) {
         Some(contents) => contents,
-        None => lowerer.spec_values(&globals.spec, &globals.source),
+        None => lowerer.spec_values(&globals.spec, &globals.source, globals.only),
     };
     Code { slots: lowerer.slots, body }
 }
@@ -148,7 +150,7 @@ impl Lowerer {
             forward_labels: Vec::new(),
             last_label: crate::engine::RETURN,
             iota: None,
-            stakes: Stakes::None,
+            made_calls: Vec::new(),
             ranges: Vec::new(),
             replaced_base: None,
         }
@@ -193,7 +195,7 @@ impl Lowerer {
             Some(body)
                 if !node.children.iter().any(|part| part.has_error && part.role != "body") =>
             {
-                self.statements(body, true)
+                self.statements(body)
             }
             None if !node.has_error => self.unknown(node, "a function without a body"),
             _ => self.skipped(node),
@@ -223,7 +225,11 @@ impl Lowerer {
     }
 
     fn nature_for(&self, ty: TypeId) -> Nature {
-        if self.program.is_interface(ty) { Nature::Interface } else { Nature::Variable }
+        match *self.program.structure(ty) {
+            Shape::Interface { .. } => Nature::Interface,
+            Shape::Pointer(_) if self.scope.file.id != 0 => Nature::Pointer(ty),
+            _ => Nature::Variable,
+        }
     }
 
     fn nature(&self, node: &Syntax) -> Nature {

@@ -16,6 +16,9 @@ impl Lowerer {
         {
             return test;
         }
+        if matches!(operator, "==" | "!=") && self.scope.file.id != 0 && right.kind == "nil" {
+            return Self::nil_comparison(operator, self.expression(left));
+        }
         let sides = Box::new([self.expression(left), self.expression(right)]);
         let are_constant = match operator {
             "&&" => return Node::And(sides),
@@ -33,6 +36,19 @@ impl Lowerer {
                 [false, false] => {}
             }
             operators::binary(m, operator, left, right)
+        })
+    }
+
+    /// A nil pointer that has been put in an interface is not nil.
+    fn nil_comparison(operator: &'static str, held: Node) -> Node {
+        Node::custom(move |m, frame| {
+            let held = m.eval(&held, frame)?;
+            let is_nil = if values::is_held_nil(m, &held) {
+                false.into()
+            } else {
+                operators::is_nil(m, &held)
+            };
+            if operator == "==" { Ok(is_nil) } else { m.negate(is_nil) }
         })
     }
 

@@ -1,19 +1,21 @@
 //! Declarations, assignments and other simple statements.
 
 use super::expressions::Target;
-use super::failure::Stakes;
+
 use super::{Lowerer, eval_all};
-use crate::engine::{HOLE, Slot, Unknown, Value, cause};
+use crate::engine::{Slot, Value, cause};
 use crate::project::resolve::{Meaning, Nature};
 use crate::project::types::{ANY, STRING, Shape};
 use crate::project::value_specs;
-use crate::runtime::{SHUFFLED, access, call, collections, constants, operators, values};
+use crate::runtime::{
+    SHUFFLED, access, call, constants, errors, goroutines, operators, ranges, values,
+};
 use crate::syntax::{self, Syntax, unparenthesized};
 use crate::{Machine, Node};
 
 impl Lowerer {
     /// The statements of a block or case, in the current block of names.
-    pub(super) fn statements(&mut self, block: &Syntax, ends_function: bool) -> Node {
+    pub(super) fn statements(&mut self, block: &Syntax) -> Node {
         let statements = block.statements();
         let known = self.forward_labels.len();
         for labeled in
@@ -30,14 +32,13 @@ impl Lowerer {
             .filter(is_lost)
             .map(|node| self.skipped(node))
             .collect();
-        for (at, statement) in statements.iter().enumerate() {
-            if statement.kind == "labeled_statement"
+        for stretch in statements.chunk_by(|_, next| next.kind != "labeled_statement") {
+            if stretch[0].kind == "labeled_statement"
                 && let Some((_, label)) = self.forward_labels.pop()
             {
                 nodes = vec![Node::labeled(label, Node::sequence(nodes))];
             }
-            self.stakes = self.stakes_of(statement, &statements[at + 1..], ends_function);
-            nodes.push(self.statement(statement, None));
+            nodes.extend(self.stretch(stretch));
         }
         self.forward_labels.truncate(known);
         nodes.push(Node::NOTHING);
@@ -54,7 +55,7 @@ impl Lowerer {
         {
             return self.skipped(node);
         }
-        let lowered = match (node.kind, node.children.first()) {
+        match (node.kind, node.children.first()) {
             ("expression_statement", Some(expression)) => self.expression(expression),
             ("short_var_declaration" | "assignment_statement", _) => self.assignment(node),
             ("inc_statement", Some(target)) => {
@@ -71,8 +72,8 @@ impl Lowerer {
             }
             ("send_statement", _) => {
                 let channel = self.part(node, "channel");
-                self.stakes = self.inherited();
-                Node::binary(collections::send, channel, self.part(node, "value"))
+
+                Node::binary(goroutines::send, channel, self.part(node, "value"))
             }
             ("labeled_statement", _) => node
                 .children
@@ -80,9 +81,7 @@ impl Lowerer {
                 .map_or(Node::NOTHING, |inner| self.statement(inner, Some(node.text_of("label")))),
             ("empty_statement" | "fallthrough_statement", _) => Node::NOTHING,
             _ => self.nested(node.start, |this| this.control(node, name)),
-        };
-        self.stakes = Stakes::None;
-        lowered
+        }
     }
 
     fn local_types(&mut self, node: &Syntax) -> Node {
@@ -113,14 +112,22 @@ impl Lowerer {
     }
 
     /// The values of a `var` or `const` spec, as one or as a tuple.
-    pub(super) fn spec_values(&mut self, spec: &Syntax, source: &Syntax) -> Node {
+    pub(super) fn spec_values(
+        &mut self,
+        spec: &Syntax,
+        source: &Syntax,
+        only: Option<usize>,
+    ) -> Node {
         if spec.has_error
             && !spec.contains(&|inner| inner.kind == "func_literal" && inner.has_error)
         {
             return self.skipped(spec);
         }
-        let count = spec.all("name").count();
-        let given = source.child("value").map(|list| self.several(&list.children, count));
+        let count = only.map_or_else(|| spec.all("name").count(), |_| 1);
+        let given = source.child("value").map(|list| {
+            let own = only.and_then(|at| list.children.get(at..=at));
+            self.several(own.unwrap_or(&list.children), count)
+        });
         let Some(ty) = source.child("type").map(|ty| self.resolve(Some(ty))) else {
             return given.unwrap_or(Node::NOTHING);
         };
@@ -147,7 +154,7 @@ impl Lowerer {
         let mut nodes = Vec::new();
         for (spec, source, iota) in value_specs(node) {
             self.iota = iota;
-            let values = self.spec_values(&spec, &source);
+            let values = self.spec_values(&spec, &source, None);
             let nature = match (iota, spec.child("type")) {
                 (Some(_), _) => Nature::Constant,
                 (_, ty) => self.nature_for(self.resolve(ty).ty),
@@ -179,13 +186,10 @@ impl Lowerer {
             .filter(|base| left.first().is_some_and(|target| target.text() == base.text()))
             .map(|base| base.start);
         let values = self.several(right, left.len());
-        self.stakes = Stakes::None;
-        let accumulated = left.first().filter(|target| {
-            let first = right.first().map_or("", |value| value.text());
-            node.token == "+="
-                || (node.token == "="
-                    && (first.starts_with("append(")
-                        || first.starts_with(&format!("{} +", target.text()))))
+
+        let accumulated = left.first().filter(|_| {
+            node.token == "="
+                && right.first().is_some_and(|value| value.text().starts_with("append("))
         });
         let assignment = match (node.token, left) {
             ("=", [target])
@@ -213,7 +217,7 @@ impl Lowerer {
         self.taint_order(item.child("operand")?, Some(declared_at))
     }
 
-    /// Marks a slice or text that outlives the loop it grows in, if that loop's order is random.
+    /// Marks a slice that outlives the loop it grows in, if that loop's order is random.
     fn taint_order(&mut self, target: &Syntax, index_declared_at: Option<u32>) -> Option<Node> {
         let root = std::iter::successors(Some(target), |node| node.child("operand")).last()?;
         let declared_at = self
@@ -232,18 +236,10 @@ impl Lowerer {
             {
                 let location = target.locate(m, frame)?;
                 let held = access::read(m, &location);
-                match values::plain(m, &held) {
-                    Value::Object(id) if m.heap[id].list().is_some() => {
-                        values::mark(m, &id.into(), SHUFFLED)
+                for id in values::plain(m, &held).objects() {
+                    if m.heap[id].list().is_some() {
+                        values::mark(m, &id.into(), SHUFFLED);
                     }
-                    text if values::type_of(m, &text) == Some(STRING) => {
-                        access::write(
-                            m,
-                            &location,
-                            Unknown::sketched(collections::shuffled_cause(m), HOLE),
-                        );
-                    }
-                    _ => {}
                 }
             }
             Ok(Value::Undefined)
@@ -262,14 +258,17 @@ impl Lowerer {
                 constants::beside(m, operand, &old)
             };
             let new = operators::binary(m, operator, old, operand)?;
-            access::write(m, &location, new);
-            Ok(Value::Undefined)
+            // Sums and the like come out the same in any order, and texts do not.
+            if values::type_of(m, &values::plain(m, &new)) == Some(STRING) {
+                ranges::note_assignment(m, &location, &new);
+            }
+            access::assign(m, &location, new)
         })
     }
 
     fn leave(&mut self, expressions: &[Syntax]) -> Node {
         let types: Vec<_> = self.results.iter().map(|ty| self.typed(*ty)).collect();
-        self.stakes = self.inherited();
+
         let given = (!expressions.is_empty()).then(|| match expressions {
             [only] => self.value(only),
             _ => self.several(expressions, expressions.len()),
@@ -286,7 +285,7 @@ impl Lowerer {
                     .into_iter()
                     .flat_map(|first| first..)
                     .take(types.len())
-                    .map(|slot| own.get(slot))
+                    .map(|slot| m.heap.load(own, slot))
                     .collect(),
             };
             for (at, (result, ty)) in results.iter_mut().zip(&types).enumerate() {
@@ -295,7 +294,12 @@ impl Lowerer {
                     .into_iter()
                     .for_each(|first| m.heap.store(own, first + at as u32, result.clone()));
             }
-            Err(call::leave(m, own, results, types.last().map_or(ANY, |last| last.ty)))
+            errors::leave(
+                m,
+                &own.get(call::ON_ERROR),
+                results,
+                types.last().map_or(ANY, |last| last.ty),
+            )
         })
     }
 
@@ -320,7 +324,7 @@ pub(super) fn assign(targets: Vec<Target>, values: Node) -> Node {
 
 /// `limit = 1e3` leaves an integer variable one.
 fn assign_constant(target: Target, constant: Node) -> Node {
-    if let Target::Fresh(slot) = target {
+    if let Target::Fresh(slot) | Target::Interface(slot) = target {
         return Node::store(slot, constant);
     }
     Node::custom(move |m, frame| {
@@ -328,8 +332,8 @@ fn assign_constant(target: Target, constant: Node) -> Node {
         let location = target.locate(m, frame)?;
         let old = access::read(m, &location);
         let value = constants::beside(m, constant, &old);
-        access::write(m, &location, value);
-        Ok(Value::Undefined)
+        ranges::note_assignment(m, &location, &value);
+        access::assign(m, &location, value)
     })
 }
 
@@ -344,7 +348,14 @@ pub(super) fn store_all(
     for ((target, location), value) in targets.iter().zip(locations).zip(all) {
         match target {
             Target::Fresh(slot) => m.store(frame, *slot, value),
-            _ => access::write(m, &location, value),
+            Target::Interface(slot) => {
+                let held = values::coerce(m, value, ANY);
+                m.store(frame, *slot, held);
+            }
+            _ => {
+                ranges::note_assignment(m, &location, &value);
+                access::assign(m, &location, value)?;
+            }
         }
     }
     Ok(Value::Undefined)

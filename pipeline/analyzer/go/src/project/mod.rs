@@ -7,7 +7,7 @@ pub mod resolve;
 pub mod types;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use mcp_passport_analyzer_engine::{Library, Package as Release};
@@ -34,6 +34,8 @@ pub struct Program {
     pub packages: RefCell<Vec<Rc<Package>>>,
     by_folder: RefCell<FxHashMap<Home, Option<Rc<Package>>>>,
     by_import: RefCell<FxHashMap<String, Option<Rc<Package>>>>,
+    /// The names of the functions and methods that call `recover`.
+    pub recoverers: RefCell<BTreeSet<String>>,
     model_paths: Vec<String>,
     parsed_bytes: Cell<usize>,
 }
@@ -82,6 +84,8 @@ pub struct Globals {
     /// The spec that gives type and values: a constant may repeat an earlier one.
     pub source: Syntax,
     pub iota: Option<i64>,
+    /// The one name that it stands for, where each has its own value and may depend on another.
+    pub only: Option<usize>,
     pub code: OnceCell<Code<Go>>,
 }
 
@@ -146,6 +150,7 @@ impl Program {
             packages: RefCell::default(),
             by_folder: RefCell::default(),
             by_import: RefCell::default(),
+            recoverers: RefCell::default(),
             model_paths: Files::paths("", ".go"),
             parsed_bytes: Cell::new(0),
         }
@@ -331,6 +336,9 @@ impl Program {
             })
         };
         let name = node.text_of("name").to_owned();
+        if node.text().contains("recover()") {
+            self.recoverers.borrow_mut().insert(name.clone());
+        }
         match node.kind {
             "package_clause" => {
                 package.name = node.children.first().map_or("", |name| name.text()).to_owned()
@@ -360,24 +368,27 @@ impl Program {
             }
             "var_declaration" | "const_declaration" => {
                 for (spec, source, iota) in value_specs(node) {
-                    let file = file.clone();
-                    let first_slot = package.slots;
-                    let globals = Rc::new(Globals {
-                        file,
-                        first_slot,
-                        spec,
-                        source,
-                        iota,
-                        code: OnceCell::new(),
-                    });
-                    for name in globals.spec.all("name") {
-                        package.members.insert(
-                            name.text().to_owned(),
-                            Member::Global(globals.clone(), package.slots),
-                        );
+                    let is_paired = source.list("value").len() > 1;
+                    let mut shared = None;
+                    for (at, name) in spec.all("name").enumerate() {
+                        let globals = shared.take().filter(|_| !is_paired).unwrap_or_else(|| {
+                            let made = Rc::new(Globals {
+                                file: file.clone(),
+                                first_slot: package.slots,
+                                spec: spec.clone(),
+                                source: source.clone(),
+                                iota,
+                                only: is_paired.then_some(at),
+                                code: OnceCell::new(),
+                            });
+                            package.globals.push(Rc::clone(&made));
+                            made
+                        });
+                        let member = Member::Global(globals.clone(), package.slots);
+                        package.members.insert(name.text().to_owned(), member);
                         package.slots += 1;
+                        shared = Some(globals);
                     }
-                    package.globals.push(globals);
                 }
             }
             _ => {

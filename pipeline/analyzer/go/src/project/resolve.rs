@@ -56,6 +56,8 @@ pub enum Nature {
     Constant,
     /// A variable that is declared with an interface type.
     Interface,
+    /// One that is declared with this pointer type.
+    Pointer(TypeId),
 }
 
 impl Scope {

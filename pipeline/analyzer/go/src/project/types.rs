@@ -304,6 +304,17 @@ impl Program {
             .contains_key(declaration.spec.text_of("name"))
     }
 
+    pub fn method_names(&self, ty: TypeId) -> Vec<String> {
+        let Shape::Named(number, _) = &*self.types.shape(ty) else { return Vec::new() };
+        let declaration = self.types.declaration(*number);
+        let package = self.package(declaration.scope.file.package);
+        let methods = package.methods.get(declaration.spec.text_of("name"));
+        let mut names: Vec<String> =
+            methods.into_iter().flat_map(|it| it.keys().cloned()).collect();
+        names.sort();
+        names
+    }
+
     /// A method declared on a named type, with that type's arguments.
     pub fn own_method(&self, ty: TypeId, name: &str) -> Option<(Rc<Declared>, TypeId)> {
         let Shape::Named(number, arguments) = &*self.types.shape(ty) else { return None };

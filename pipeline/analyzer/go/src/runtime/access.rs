@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::values::{self, assumed, coerce, is_struct, object_type, plain, special};
-use super::{Special, collections, sharing, slices, unmodelled};
+use super::{NIL, Special, collections, maps, sharing, slices, unmodelled};
 use crate::Machine;
-use crate::engine::{Flow, Frame, Kind, ObjectId, Str, Value};
+use crate::engine::{Cause, Flow, Frame, Hint, Kind, ObjectId, Signal, Str, Value};
 use crate::project::Declared;
 use crate::project::types::{ANY, Shape, TypeId, UNRESOLVED};
 
@@ -16,15 +16,15 @@ pub enum Location {
     Slot(Rc<Frame>, u32),
     Field(ObjectId, Str),
     Item(ObjectId, usize),
-    /// Some item from a position on, and the unknown that reading it gives.
-    AnyItem(ObjectId, usize, Value),
+    /// One of several.
+    Either(Rc<[Location]>, Rc<Cause>),
     /// An item of a slice that is in a map's order.
     ShuffledItem(ObjectId, usize),
     /// A map and a key.
     Entry(ObjectId, Value),
     /// A whole struct.
     Whole(ObjectId),
-    /// A part of an unknown. Reading gives the value, and writing does nothing.
+    /// A part of an unknown. Reading gives the value, and what is written escapes.
     Nowhere(Value),
 }
 
@@ -35,14 +35,27 @@ pub enum Selected {
     Unknown(Value),
 }
 
-impl Location {
-    pub fn is(&self, other: &Location) -> bool {
+impl PartialEq for Location {
+    fn eq(&self, other: &Location) -> bool {
         match (self, other) {
             (Location::Slot(a, x), Location::Slot(b, y)) => Rc::ptr_eq(a, b) && x == y,
             (Location::Field(a, x), Location::Field(b, y)) => a == b && x == y,
             (Location::Item(a, x), Location::Item(b, y)) => a == b && x == y,
+            (Location::Entry(a, x), Location::Entry(b, y)) => a == b && x.is(y),
             (Location::Whole(a), Location::Whole(b)) => a == b,
             _ => false,
+        }
+    }
+}
+
+impl Location {
+    /// What a pointer to it keeps alive, as far as that can be told without the heap.
+    pub fn owners(&self) -> Vec<Value> {
+        match self {
+            Location::Slot(frame, index) => vec![frame.get(*index)],
+            Location::Whole(id) => vec![(*id).into()],
+            Location::Either(all, _) => all.iter().flat_map(Location::owners).collect(),
+            _ => Vec::new(),
         }
     }
 }
@@ -53,6 +66,13 @@ pub fn target(m: &Machine, pointer: &Value) -> Option<Location> {
         Special::StructPointer => Some(
             match m.heap[pointer.as_object()?].properties.get(&m.runtime.inner)?.value.clone() {
                 Value::Object(id) => Location::Whole(id),
+                Value::Unknown(ref several) if let Hint::OneOf(all) = &several.hint => {
+                    let whole = |it: &Value| {
+                        it.as_object()
+                            .map_or_else(|| Location::Nowhere(it.clone()), Location::Whole)
+                    };
+                    Location::Either(all.iter().map(whole).collect(), several.cause.clone())
+                }
                 unknown => Location::Nowhere(unknown),
             },
         ),
@@ -71,33 +91,114 @@ pub fn declared_type(m: &Machine, location: &Location) -> Option<TypeId> {
             structure(id).element()
         }
         Location::Whole(id) => Some(object_type(m, *id)),
-        Location::Slot(..) | Location::AnyItem(..) | Location::Nowhere(_) => None,
+        Location::Either(all, _) => declared_type(m, all.first()?),
+        Location::Slot(..) | Location::Nowhere(_) => None,
     }
 }
 
 pub fn read(m: &mut Machine, location: &Location) -> Value {
     match location {
-        Location::Slot(frame, index) => frame.get(*index),
+        Location::Slot(frame, index) => m.heap.load(frame, *index),
         Location::Field(id, name) => match m.heap[*id].properties.get(name) {
             Some(field) => field.value.clone().present(),
             None => values::unmodelled(m, &format!("the field `{name}`")),
         },
         Location::Item(id, at) => collections::item(m, *id, *at),
-        Location::Entry(id, key) => collections::lookup(m, *id, key.clone()).0,
+        Location::Entry(id, key) => maps::lookup(m, *id, key.clone()).0,
         Location::Whole(id) => (*id).into(),
-        Location::ShuffledItem(..) => values::unknown(&collections::shuffled_cause(m)),
-        Location::AnyItem(.., value) | Location::Nowhere(value) => value.clone(),
+        Location::ShuffledItem(id, _) => {
+            m.read_anywhere(*id, None, &collections::shuffled_cause(m))
+        }
+        Location::Either(all, cause) => {
+            let values: Vec<Value> = all.iter().map(|location| read(m, location)).collect();
+            m.any_of(values, cause)
+        }
+        Location::Nowhere(value) => value.clone(),
     }
 }
 
+/// The location that each object gives which a value may be. None if it has no alternatives.
+pub fn either(
+    m: &mut Machine,
+    value: &Value,
+    locate: &mut dyn FnMut(&mut Machine, Value) -> Flow<Location>,
+) -> Flow<Option<Location>> {
+    let Value::Unknown(unknown) = plain(m, value) else { return Ok(None) };
+    let Hint::OneOf(values) = &unknown.hint else { return Ok(None) };
+    let mut all = Vec::new();
+    let mut panic = None;
+    for one in values.iter() {
+        match locate(m, one.clone()) {
+            Ok(location) => all.push(location),
+            Err(Signal::Throw(error)) => panic = Some(error),
+            Err(signal) => return Err(signal),
+        }
+    }
+    match panic {
+        Some(error) if all.is_empty() => return Err(Signal::Throw(error)),
+        Some(error) => m.may_throw(error, &unknown.cause),
+        None => {}
+    }
+    Ok(if all.len() == 1 {
+        all.pop()
+    } else {
+        Some(Location::Either(all.into(), unknown.cause.clone()))
+    })
+}
+
+/// Does something with each location that this one may be, on a path of its own.
+pub fn each(
+    m: &mut Machine,
+    location: &Location,
+    action: &mut dyn FnMut(&mut Machine, &Location) -> Flow,
+) -> Flow {
+    let Location::Either(all, cause) = location else { return action(m, location) };
+    let positions: Vec<Value> = (0..all.len() as i64).map(Value::Int).collect();
+    m.for_one_of(&positions, cause, &mut |m, at| {
+        each(m, &all[super::ranges::position(&at).unwrap_or(0)], action)
+    })
+}
+
+/// The program's own `location = value`.
+pub fn assign(m: &mut Machine, location: &Location, value: Value) -> Flow {
+    each(m, location, &mut |m, location| {
+        match location {
+            Location::Entry(map, _) if values::marked(m, &(*map).into(), NIL).is(&true.into()) => {
+                return Err(values::panic(m, "assignment to entry in nil map"));
+            }
+            Location::Nowhere(Value::Unknown(owner)) => m.escape(&value, owner)?,
+            _ => write(m, location, value.clone()),
+        }
+        Ok(Value::Undefined)
+    })
+}
+
+/// Whether a pointer leads to the struct, or to one inside it.
+fn is_addressed(m: &Machine, id: ObjectId) -> bool {
+    let parts = || m.heap[id].values().filter_map(Value::as_object);
+    is_struct(m, &id.into())
+        && (m.runtime.addressed.contains(&id) || parts().any(|part| is_addressed(m, part)))
+}
+
 pub fn write(m: &mut Machine, location: &Location, value: Value) {
+    if let Location::Either(..) = location {
+        // Only a limit can end this, and the next step meets it again.
+        assign(m, location, value).ok();
+        return;
+    }
     let old = if matches!(location, Location::Entry(..)) { Value::Null } else { read(m, location) };
     let value = match declared_type(m, location) {
         Some(ty) => coerce(m, value, ty),
         None => values::adopt(m, &old, value),
     };
+    let value = match location {
+        Location::Field(owner, _) if sharing::is_in_two_arrays(m, *owner) => {
+            m.merge_values(&old, &value, &sharing::overlap_cause(m))
+        }
+        _ => value,
+    };
     if let Value::Object(id) = old
-        && (m.runtime.addressed.contains(&id) || matches!(location, Location::Whole(_)))
+        && (is_addressed(m, id) || matches!(location, Location::Whole(_)))
     {
         return overwrite(m, id, &value);
     }
@@ -115,11 +216,8 @@ pub fn write(m: &mut Machine, location: &Location, value: Value) {
         Location::Item(id, at) | Location::ShuffledItem(id, at) => {
             collections::set_item(m, *id, *at, value)
         }
-        Location::AnyItem(id, from, item) => {
-            item.doubt().into_iter().for_each(|cause| slices::forget_from(m, *id, *from, cause));
-        }
-        Location::Entry(id, key) => collections::insert(m, *id, key.clone(), value),
-        Location::Whole(_) | Location::Nowhere(_) => {}
+        Location::Entry(id, key) => maps::insert(m, *id, key.clone(), value),
+        Location::Whole(_) | Location::Either(..) | Location::Nowhere(_) => {}
     }
 }
 
@@ -145,7 +243,7 @@ fn overwrite(m: &mut Machine, id: ObjectId, value: &Value) {
                 .collect();
             for (name, value) in fields {
                 match m.heap[id].properties.get(&name).and_then(|old| old.value.as_object()) {
-                    Some(inner) if inner != id && m.runtime.addressed.contains(&inner) => {
+                    Some(inner) if inner != id && is_addressed(m, inner) => {
                         overwrite(m, inner, &value)
                     }
                     _ => m.heap.edit(id).properties.set(&name, value),
@@ -163,8 +261,17 @@ fn overwrite(m: &mut Machine, id: ObjectId, value: &Value) {
 /// `&location`.
 pub fn address(m: &mut Machine, location: Location) -> Value {
     let value = read(m, &location);
-    if let Location::Nowhere(_) | Location::AnyItem(..) | Location::ShuffledItem(..) = location {
-        return value;
+    match &location {
+        Location::Nowhere(_) => return value,
+        Location::Either(all, cause) => {
+            let pointers: Vec<Value> = all.iter().map(|one| address(m, one.clone())).collect();
+            return m.any_of(pointers, cause);
+        }
+        Location::ShuffledItem(id, _) => {
+            let cause = collections::shuffled_cause(m);
+            return address(m, collections::any_item(m, *id, 0, &cause));
+        }
+        _ => {}
     }
     let declared = declared_type(m, &location);
     if is_struct(m, &value) && declared != Some(ANY) {
@@ -207,11 +314,16 @@ pub fn pointer_to(m: &mut Machine, value: Value, ty: TypeId) -> Value {
 
 /// The location `*pointer`.
 pub fn pointee(m: &mut Machine, pointer: Value) -> Flow<Location> {
+    if let Some(location) = either(m, &pointer, &mut pointee)? {
+        return Ok(location);
+    }
     let pointer = assumed(plain(m, &pointer));
     match target(m, &pointer) {
         Some(location) => Ok(location),
         None if pointer.is_nullish() => Err(values::panic(m, "nil pointer dereference")),
-        None => Ok(Location::Nowhere(pointer.doubt().map_or(pointer.clone(), values::unknown))),
+        None => Ok(Location::Nowhere(
+            pointer.as_unknown().map_or(pointer.clone(), |it| it.part("").into()),
+        )),
     }
 }
 
@@ -267,6 +379,11 @@ pub fn select(m: &mut Machine, value: &Value, name: &Str) -> Option<Selected> {
 pub fn field(m: &mut Machine, value: Value, name: &Str) -> Flow<Location> {
     Ok(match select(m, &value, name) {
         Some(Selected::Field(id)) => Location::Field(id, name.clone()),
+        Some(Selected::Unknown(owner))
+            if let Some(location) = either(m, &owner, &mut |m, one| field(m, one, name))? =>
+        {
+            location
+        }
         Some(Selected::Unknown(owner)) => Location::Nowhere(unmodelled::part(&owner, name)),
         _ => match pointee(m, value)? {
             Location::Whole(id) => Location::Field(id, name.clone()),
@@ -280,7 +397,9 @@ pub fn field(m: &mut Machine, value: Value, name: &Str) -> Flow<Location> {
 pub fn receiver(m: &mut Machine, method: &Declared, found: Value) -> Flow {
     match (method.has_pointer_receiver(), target(m, &found).is_some()) {
         (true, true) => Ok(found),
-        (true, false) if plain(m, &found).is_nullish() && !values::is_bytes(m, &found) => Ok(found),
+        (true, false) if plain(m, &found).is_nullish() && !values::is_bytes(m, &found) => {
+            Ok(values::out_of_interface(m, found))
+        }
         (true, false) => Ok(pointer_to(m, found, UNRESOLVED)),
         (false, true) => dereference(m, found).map(|value| values::copy(m, value)),
         (false, false) => Ok(values::copy(m, found)),
@@ -294,21 +413,33 @@ pub fn member(m: &mut Machine, value: Value, name: &Str) -> Flow {
             let this = receiver(m, &method, found)?;
             bind(m, &method, arguments, this)
         }
+        // The parts keep their identity, since one may be assigned to next.
+        Some(Selected::Unknown(Value::Unknown(ref owner)))
+            if let Hint::OneOf(all) = &owner.hint =>
+        {
+            let present: Vec<&Value> =
+                all.iter().filter(|one| !plain(m, one).is_nullish()).collect();
+            let parts = present
+                .into_iter()
+                .map(|one| member(m, one.clone(), name))
+                .collect::<Flow<Vec<_>>>()?;
+            m.any_of(parts, &owner.cause)
+        }
         Some(Selected::Unknown(owner)) => unmodelled::part(&owner, name),
         // A method of a nil pointer may well work, but nil does not say what its type is.
         None if plain(m, &value).is_nullish() => {
             values::unmodelled(m, &format!("`{name}` of a nil pointer"))
         }
-        None => values::unmodelled(m, &format!("the field or method `{name}`")),
+        None => unmodelled::missing_member(m, &value, name),
     })
 }
 
 pub fn bind(m: &mut Machine, declared: &Declared, arguments: TypeId, this: Value) -> Value {
     let function = declared.function(&m.runtime.program).clone();
-    let is_outside_branches = function.signature.constraints.len()
+    let is_instantiated = function.signature.constraints.len()
         <= m.runtime.program.types.shape(arguments).parts().len();
     let ty = function.signature.ty;
-    let ty = if is_outside_branches {
+    let ty = if is_instantiated {
         m.runtime.program.types.substitute(ty, arguments)
     } else {
         UNRESOLVED

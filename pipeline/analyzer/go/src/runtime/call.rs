@@ -1,25 +1,38 @@
-//! Calls: type inference, parameters, `defer` and `go`.
+//! Calls: type inference and parameters.
 
 use std::rc::Rc;
 
 use super::access::{self, Location, Selected};
-use super::values::{self, coerce, plain, special};
-use super::{Special, collections, slices, unmodelled};
-use crate::engine::{Arguments, Flow, Frame, Hint, Kind, Signal, Str, Value};
-use crate::project::types::{ANY_LIST, ERROR, NO_ARGUMENTS, Shape, TypeId, UNRESOLVED};
+use super::values::{self, coerce, plain};
+use super::{Deferring, Special, errors, slices, unmodelled};
+use crate::engine::{Arguments, Flow, Frame, Hint, Kind, RETURN, Str, Value};
+use crate::project::types::{ANY, NO_ARGUMENTS, Shape, TypeId, UNRESOLVED};
+use crate::syntax::Tree;
 use crate::{Function, Machine};
 
 /// The slots at the start of every function's frame. Parameters follow, then results.
 pub const TYPE_ARGUMENTS: u32 = 0;
-/// Whether an error from this call would end the program.
-pub const IS_VITAL: u32 = 1;
+/// The label that a return with an error jumps to, if it has one of its own.
+pub const ON_ERROR: u32 = 1;
 pub const DEFERRED: u32 = 2;
 pub const RECEIVER: u32 = 3;
 pub const FIRST_PARAMETER: u32 = 4;
 
+const SPREAD: &str = "...";
+const PARTING: &str = "on error";
+
 /// Marks a call that ends in `...`, whose last argument is the whole slice.
 pub fn mark_spread(arguments: &mut Arguments) {
-    arguments.named.push(("...".into(), Value::Null));
+    arguments.named.push((SPREAD.into(), Value::Null));
+}
+
+/// Marks the call of an [`errors::apart`].
+pub fn mark_parting(m: &Machine, arguments: &mut Arguments) {
+    arguments.named.push((PARTING.into(), Value::Int(errors::failure_label(m).into())));
+}
+
+fn mark_of(arguments: &Arguments, mark: &str) -> Option<Value> {
+    arguments.named.iter().find(|(name, _)| &**name == mark).map(|(_, value)| value.clone())
 }
 
 pub fn with(m: &mut Machine, callee: &Value, arguments: impl IntoIterator<Item = Value>) -> Flow {
@@ -32,7 +45,8 @@ pub fn call(m: &mut Machine, callee: &Value, mut arguments: Arguments) -> Flow {
         Value::Unknown(unknown) => {
             return match unknown.hint {
                 Hint::Candidate(function) => call(m, &function.into(), arguments),
-                _ => unmodelled::call(m, &unknown, None, &arguments),
+                Hint::OneOf(_) => m.call(Value::Unknown(unknown), arguments),
+                _ => unmodelled::call(m, &unknown, arguments),
             };
         }
         _ => return Err(values::panic(m, "call of a nil function")),
@@ -54,14 +68,14 @@ pub fn call(m: &mut Machine, callee: &Value, mut arguments: Arguments) -> Flow {
         Kind::Special(Special::Unbound(name)) if !arguments.positional.is_empty() => {
             let name = name.clone();
             arguments.this = arguments.positional.remove(0);
-            method(m, &name, arguments)
+            m.call_method(&name, arguments)
         }
         Kind::Special(Special::Collector(list)) => {
             let list = *list;
             let pair = values::tuple(m, vec![arguments.get(0), arguments.get(1)]);
             m.spend(8)?;
             m.heap.edit(list).list_mut().into_iter().for_each(|items| items.push(pair.clone()));
-            Ok(true.into())
+            m.yielded().map(|()| true.into())
         }
         Kind::Special(Special::Pending(callee, arguments)) => {
             let callee = callee.clone();
@@ -75,7 +89,14 @@ pub fn call(m: &mut Machine, callee: &Value, mut arguments: Arguments) -> Flow {
 pub fn method(m: &mut Machine, name: &Str, mut arguments: Arguments) -> Flow {
     match access::select(m, &arguments.this, name) {
         Some(Selected::Method(declared, given, found)) => {
-            arguments.this = access::receiver(m, &declared, found)?;
+            // The package's own method may well ask whether its receiver is nil.
+            let may_be_nil = declared.has_pointer_receiver()
+                && declared.file.id != 0
+                && access::target(m, &found).is_some()
+                && values::assumed(arguments.this.clone()).is(&found);
+            if !may_be_nil {
+                arguments.this = access::receiver(m, &declared, found)?;
+            }
             let function = declared.function(&m.runtime.program).clone();
             enter(m, &function, given, arguments)
         }
@@ -83,13 +104,13 @@ pub fn method(m: &mut Machine, name: &Str, mut arguments: Arguments) -> Flow {
             let callee = access::read(m, &Location::Field(id, name.clone()));
             call(m, &callee, arguments)
         }
-        _ => match access::member(m, arguments.this.clone(), name)? {
-            Value::Unknown(unknown) => {
-                unmodelled::forget_container(m, &arguments.this, &unknown.cause);
-                unmodelled::call(m, &unknown, Some(name), &arguments)
-            }
-            callee => call(m, &callee, arguments),
-        },
+        Some(Selected::Unknown(owner)) if owner.has_alternatives() => {
+            m.call_method(name, Arguments { this: owner, ..arguments })
+        }
+        Some(Selected::Unknown(owner)) => {
+            call(m, &unmodelled::part(&owner, name), Arguments { this: owner, ..arguments })
+        }
+        None => call(m, &unmodelled::missing_member(m, &arguments.this, name), arguments),
     }
 }
 
@@ -121,7 +142,7 @@ fn infer(m: &Machine, function: &Function, given: TypeId, arguments: &Arguments)
             let Some(mut pattern) = parameters.get(at).or(parameters.last()).copied() else {
                 break;
             };
-            if *is_variadic && at + 1 >= parameters.len() && arguments.named.is_empty() {
+            if *is_variadic && at + 1 >= parameters.len() && mark_of(arguments, SPREAD).is_none() {
                 pattern = program.types.shape(pattern).element().unwrap_or(pattern);
             }
             if let Some(actual) = values::type_of(m, &values::assumed(argument.clone())) {
@@ -165,7 +186,7 @@ fn run(
     type_arguments: TypeId,
     arguments: Arguments,
 ) -> Flow {
-    let is_vital = std::mem::take(&mut m.runtime.is_vital);
+    let on_error = mark_of(&arguments, PARTING).unwrap_or(Value::Null);
     let Shape::Function { parameters, results, is_variadic } = &*m.runtime.program.types.shape(ty)
     else {
         return Ok(
@@ -176,12 +197,15 @@ fn run(
     let mut slots = Vec::with_capacity(code.slots as usize);
     slots.extend([
         Value::Int(type_arguments.into()),
-        is_vital.into(),
+        on_error.clone(),
         Value::Null,
         arguments.this.clone(),
     ]);
     for (at, ty) in parameters.iter().enumerate() {
-        let value = if *is_variadic && at + 1 == parameters.len() && arguments.named.is_empty() {
+        let value = if *is_variadic
+            && at + 1 == parameters.len()
+            && mark_of(&arguments, SPREAD).is_none()
+        {
             let nil = values::zero(m, *ty);
             slices::extend(m, nil, arguments.positional.get(at..).unwrap_or_default().to_vec())?
         } else {
@@ -200,78 +224,42 @@ fn run(
         results.iter().for_each(|ty| slots.push(values::zero(m, *ty)));
     }
     let frame = m.heap.frame(parent.filter(|_| function.signature.is_literal), slots, code.slots);
-    let result = match m.invoke(function, &frame) {
-        Err(Signal::Throw(thrown)) => match special(m, &thrown) {
-            Some(Special::Failure(results)) => Ok(results.clone()),
-            _ => Err(Signal::Throw(thrown)),
-        },
-        result => result,
+    let deferring =
+        *function.signature.deferring.get_or_init(|| deferring(m, &function.signature.syntax));
+    if deferring == Deferring::No {
+        return m.invoke(function, &frame);
+    }
+    let mut finish = |m: &mut Machine, given: Value| {
+        let finals = match given {
+            _ if function.signature.has_named_results => {
+                (first_result..).take(results.len()).map(|slot| frame.get(slot)).collect()
+            }
+            Value::Undefined => results.iter().map(|ty| values::zero(m, *ty)).collect(),
+            given => values::spread(m, given, results.len()),
+        };
+        let last_type = results.last().copied().unwrap_or(ANY);
+        m.labeled(RETURN, |m| errors::leave(m, &on_error, finals, last_type))
     };
-    let deferred = frame.get(DEFERRED);
-    if deferred.is_nullish() || !matches!(result, Ok(_) | Err(Signal::Throw(_))) {
-        return result;
+    let may_recover = deferring == Deferring::MayRecover;
+    errors::with_deferred(m, &frame, may_recover, &mut |m| m.invoke(function, &frame), &mut finish)
+}
+
+fn deferring(m: &Machine, function: &Tree) -> Deferring {
+    let recoverers = m.runtime.program.recoverers.borrow();
+    let is_defer = |node: &Tree| node.kind == "defer_statement";
+    let names_recoverer =
+        |node: &Tree| node.kind.ends_with("identifier") && recoverers.contains(node.text());
+    if !function.text().contains("defer") || !function.contains(&is_defer) {
+        Deferring::No
+    } else if function.text().contains("recover()")
+        || function.contains(&|node| is_defer(node) && node.contains(&names_recoverer))
+    {
+        Deferring::MayRecover
+    } else {
+        Deferring::Yes
     }
-    let panic = if let Err(Signal::Throw(panic)) = &result { Some(panic.clone()) } else { None };
-    let outer = std::mem::replace(&mut m.runtime.panic, panic);
-    let ran = m.for_each(&deferred, &mut |m, pending| with(m, &pending, []));
-    let is_panicking = std::mem::replace(&mut m.runtime.panic, outer).is_some();
-    ran?;
-    if is_panicking || (result.is_ok() && !function.signature.has_named_results) {
-        return result;
-    }
-    let mut finals = Vec::new();
-    for (slot, ty) in (first_result..).zip(results) {
-        finals.push(if function.signature.has_named_results {
-            frame.get(slot)
-        } else {
-            values::zero(m, *ty)
-        });
-    }
-    Ok(pack(m, finals))
 }
 
 pub fn pack(m: &mut Machine, mut results: Vec<Value>) -> Value {
     if results.len() > 1 { values::tuple(m, results) } else { results.pop().unwrap_or_default() }
-}
-
-/// Leaves a function. An error that will end the program is thrown as far as the function's caller,
-/// so that a branch on an unknown drops this side, as it drops one that exits.
-pub fn leave(m: &mut Machine, own: &Frame, results: Vec<Value>, last_type: TypeId) -> Signal {
-    let is_error = |last: &Value| match last {
-        Value::Unknown(unknown) => unknown.truthy == Some(true),
-        other => !other.is_nullish(),
-    };
-    let has_failed = last_type == ERROR && results.last().is_some_and(is_error);
-    let results = pack(m, results);
-    if has_failed && matches!(own.get(IS_VITAL), Value::Bool(true)) {
-        return Signal::Throw(m.allocate(None, Kind::Special(Special::Failure(results))).into());
-    }
-    Signal::Jump(crate::engine::RETURN, results)
-}
-
-pub fn defer(m: &mut Machine, own: &Rc<Frame>, callee: Value, arguments: Arguments) {
-    let pending = m.allocate(None, Kind::Special(Special::Pending(callee, Rc::new(arguments))));
-    let calls =
-        [pending.into()].into_iter().chain(collections::elements(m, &own.get(DEFERRED))).collect();
-    let calls = values::list(m, ANY_LIST, calls);
-    m.heap.store(own, DEFERRED, calls);
-}
-
-/// Runs a goroutine at once, until it ends or has to wait.
-pub fn spawn(m: &mut Machine, callee: &Value, arguments: Arguments) -> Flow {
-    // Once there is a server, a goroutine that gives up leaves it running.
-    m.runtime.is_vital &= m.seen.servers.is_empty();
-    m.runtime.goroutines += 1;
-    let result = call(m, callee, arguments);
-    m.runtime.goroutines -= 1;
-    match result {
-        Ok(_) | Err(Signal::Stuck) => Ok(Value::Undefined),
-        other => other,
-    }
-}
-
-/// Whether a wait that nothing has satisfied yet lasts for ever: in a goroutine, or beside a
-/// running server.
-pub fn waits_for_ever(m: &Machine) -> bool {
-    m.runtime.goroutines > 0 || m.seen.is_serving() || !m.seen.deferred.is_empty()
 }

@@ -14,21 +14,29 @@ pub mod access;
 pub mod call;
 pub mod collections;
 pub mod constants;
+pub mod errors;
+pub mod goroutines;
+pub mod maps;
 pub mod operators;
 pub mod packages;
+pub mod ranges;
 pub mod sharing;
 pub mod slices;
 pub mod unmodelled;
 pub mod values;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::{Arguments, Flow, Frame, Key, Kind, Language, ObjectId, Str, Value, View};
+use crate::engine::{
+    Arguments, Cause, Exposure, Flow, Frame, Key, Kind, Language, LastWrites, ObjectId, Str,
+    Summaries, Value, View,
+};
 use crate::project::Program;
-use crate::project::types::{ANY_LIST, ANY_MAP, TypeId};
+use crate::project::types::{ANY_LIST, ANY_MAP, Shape, TypeId};
 use crate::syntax::Syntax;
 use crate::{Function, Machine, builtins};
 use access::Location;
@@ -38,6 +46,12 @@ pub const NIL: &str = "\0nil";
 /// Marks a slice that was filled in a map's order, which differs from run to run.
 pub const SHUFFLED: &str = "\0shuffled";
 pub const CLOSED: &str = "\0closed";
+
+/// Marks a channel of signals, on which nothing comes before the lists are given.
+pub const SILENT: &str = "\0silent";
+const UNKNOWN_KEYS: &str = "\0unknown keys";
+/// Marks a nil pointer that is in an interface.
+const HELD: &str = "\0held";
 
 pub struct Go {
     pub program: Rc<Program>,
@@ -56,11 +70,15 @@ pub struct Go {
     inner: Str,
     /// The properties of a tuple.
     positions: Vec<Str>,
-    /// Whether an error from the call about to be made would end the program.
-    pub is_vital: bool,
-    pub panic: Option<Value>,
-    pub goroutines: u32,
-    pub unmodelled_calls: u64,
+    /// How many calls are active whose errors are followed apart.
+    partings: u32,
+    /// Holds the panic that the running deferred calls may recover from.
+    panic: Option<Rc<Frame>>,
+    pub goroutines: goroutines::Goroutines,
+    /// Counts the calls of code without a model, and the waits.
+    pub outside_contacts: u64,
+    /// The assignments of the innermost loop whose order is not known.
+    last_writes: Option<LastWrites<Location>>,
     /// The objects that the earlier turns of the innermost loop in a map's order made.
     pub earlier_turns: Range<usize>,
     sharing: sharing::Sharing,
@@ -82,8 +100,6 @@ pub enum Special {
     Unbound(Str),
     /// A `yield` function that adds to a list.
     Collector(ObjectId),
-    /// A function's results, thrown because they hold an error that will end the program.
-    Failure(Value),
     /// A deferred call.
     Pending(Value, Rc<Arguments>),
 }
@@ -95,6 +111,15 @@ pub struct Signature {
     pub syntax: Syntax,
     pub is_literal: bool,
     pub has_named_results: bool,
+    pub deferring: OnceCell<Deferring>,
+}
+
+/// Whether a function defers calls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Deferring {
+    No,
+    Yes,
+    MayRecover,
 }
 
 impl Go {
@@ -110,10 +135,11 @@ impl Go {
             encoders: FxHashMap::default(),
             inner: "\0value".into(),
             positions: Vec::new(),
-            is_vital: false,
+            partings: 0,
             panic: None,
-            goroutines: 0,
-            unmodelled_calls: 0,
+            goroutines: goroutines::Goroutines::default(),
+            outside_contacts: 0,
+            last_writes: None,
             earlier_turns: 0..0,
             sharing: sharing::Sharing::default(),
             last_words: Vec::new(),
@@ -125,6 +151,7 @@ impl Language for Go {
     type Special = Special;
     type Signature = Signature;
     const HAS_INTEGERS: bool = true;
+    const PARENTS_ARE_OBJECTS: bool = false;
 
     fn truth(m: &mut Machine, value: &Value) -> Flow {
         Ok(match values::plain(m, value) {
@@ -180,20 +207,72 @@ impl Language for Go {
 
     fn is_data(m: &Machine, object: ObjectId) -> bool {
         let kind = &m.heap[object].kind;
-        matches!(
-            kind,
-            Kind::Plain
-                | Kind::List(_)
-                | Kind::Map(_)
-                | Kind::Special(Special::Boxed | Special::Tuple | Special::StructPointer)
-        )
+        !is_channel(m, object)
+            && matches!(
+                kind,
+                Kind::Plain
+                    | Kind::List(_)
+                    | Kind::Map(_)
+                    | Kind::Special(Special::Boxed | Special::Tuple | Special::StructPointer)
+            )
     }
 
+    /// A slice counts as one, because [`sharing`] keeps track of its array.
     fn is_value(m: &Machine, object: ObjectId) -> bool {
-        Self::is_data(m, object)
+        match m.heap[object].kind {
+            Kind::Plain => !m.runtime.addressed.contains(&object),
+            Kind::Map(_) | Kind::Special(Special::StructPointer) => false,
+            _ => true,
+        }
+    }
+
+    fn note_merged(m: &mut Machine, merged: ObjectId, sources: [ObjectId; 2]) {
+        if let Kind::Special(Special::StructPointer) = m.heap[merged].kind {
+            m.runtime.addressed.extend(m.heap[merged].values().flat_map(Value::objects));
+        }
+        sharing::note_merged(m, merged, sources);
+    }
+
+    fn references(special: &Special, found: &mut Vec<Value>) {
+        match special {
+            Special::Pointer(location) => found.extend(location.owners()),
+            Special::Bound(.., this) => found.push(this.clone()),
+            Special::Pending(callee, arguments) => {
+                found.extend(arguments.positional.iter().chain([callee]).cloned());
+            }
+            _ => {}
+        }
+    }
+
+    fn summaries() -> Option<&'static Summaries> {
+        Some(&unmodelled::SUMMARIES)
+    }
+
+    fn exposure(m: &Machine, object: ObjectId) -> Exposure {
+        unmodelled::exposure(m, object)
+    }
+
+    fn methods(m: &mut Machine, object: ObjectId) -> Flow<Vec<Value>> {
+        unmodelled::methods(m, object)
+    }
+
+    fn forget(m: &mut Machine, object: ObjectId, cause: &Rc<Cause>) {
+        unmodelled::forget(m, object, cause);
+    }
+
+    fn is_synchronized(m: &Machine, object: ObjectId) -> bool {
+        let program = &m.runtime.program;
+        let ty = values::object_type(m, object);
+        let is_of_sync =
+            program.modelling_package(ty).is_some_and(|package| package.name == "sync");
+        is_channel(m, object) || is_of_sync && program.own_method(ty, "Store").is_none()
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         builtins::format::describe(m, error)
     }
+}
+
+fn is_channel(m: &Machine, object: ObjectId) -> bool {
+    matches!(*m.runtime.program.structure(values::object_type(m, object)), Shape::Channel(_))
 }

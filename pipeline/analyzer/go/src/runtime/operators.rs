@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::values::{self, is_struct, plain};
 use super::{NIL, access};
 use crate::Machine;
-use crate::engine::{Flow, HOLE, Type, Unknown, Value, arithmetic, cause};
+use crate::engine::{Flow, HOLE, Hint, ObjectId, Type, Unknown, Value, arithmetic, cause};
 use crate::project::types::MOST_NESTING;
 
 /// Whether this is a text that the user supplies, which is taken to equal none of the program's
@@ -18,6 +18,14 @@ pub fn is_user_text(unknown: &Unknown) -> bool {
 
 pub fn is_nil(m: &Machine, value: &Value) -> Value {
     match plain(m, value) {
+        Value::Unknown(ref unknown) if let Hint::OneOf(all) = &unknown.hint => {
+            let first = is_nil(m, &all[0]);
+            if all.iter().all(|one| is_nil(m, one).is(&first)) {
+                first
+            } else {
+                unknown.derive(Type::Bool)
+            }
+        }
         Value::Unknown(unknown) if unknown.truthy == Some(true) || unknown.ty != Type::Any => {
             false.into()
         }
@@ -44,6 +52,11 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value, is_deep: bool, depth: u32) -
     let b = plain(m, &b.clone().present());
     Ok(match (&a, &b) {
         _ if a.is(&b) => true.into(),
+        (several, other) | (other, several)
+            if several.has_alternatives() && other.doubt().is_none() =>
+        {
+            m.split(several, &mut |m, one| equal(m, &one, other, is_deep, depth + 1))?
+        }
         (Value::Unknown(unknown), other) | (other, Value::Unknown(unknown)) => match other {
             Value::Str(_) if is_user_text(unknown) => false.into(),
             Value::Str(text) if unknown.ty == Type::Text && !could_be(unknown, text) => {
@@ -65,7 +78,7 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value, is_deep: bool, depth: u32) -
             let second = &m.heap[*y];
             let pairs: Vec<(Value, Value)> = match (access::target(m, &a), access::target(m, &b)) {
                 (Some(x), Some(y)) if is_deep => vec![(access::read(m, &x), access::read(m, &y))],
-                (Some(x), Some(y)) => return Ok(x.is(&y).into()),
+                (Some(x), Some(y)) => return Ok((x == y).into()),
                 _ if matches!((is_nil(m, &a), is_nil(m, &b)), (Value::Bool(x), Value::Bool(y)) if x != y) =>
                 {
                     return Ok(false.into());
@@ -76,6 +89,9 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value, is_deep: bool, depth: u32) -
                     .zip(second.properties.iter())
                     .map(|(x, y)| (x.value.clone(), y.value.clone()))
                     .collect(),
+                _ if [*x, *y].iter().any(|id| has_doubtful_entries(m, *id)) => {
+                    return Ok(values::unmodelled(m, "a comparison of maps with unknown entries"));
+                }
                 _ => match (first.list(), second.list(), first.map(), second.map()) {
                     (Some(x), Some(y), ..)
                         if x.iter().chain(y).any(|item| matches!(item, Value::Maybe(_))) =>
@@ -108,6 +124,14 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value, is_deep: bool, depth: u32) -
         }
         _ => false.into(),
     })
+}
+
+fn has_doubtful_entries(m: &Machine, id: ObjectId) -> bool {
+    let object = &m.heap[id];
+    object.map().is_some()
+        && (object.open.is_some()
+            || super::maps::has_unknown_keys(m, id)
+            || object.values().any(|it| matches!(it, Value::Maybe(_))))
 }
 
 fn could_be(unknown: &Unknown, text: &str) -> bool {

@@ -64,12 +64,12 @@ fn variables(m: &mut Machine, package: usize) -> Rc<Frame> {
 /// dependence.
 pub fn locate(m: &mut Machine, globals: &Rc<Globals>, slot: u32) -> Flow<Location> {
     let frame = variables(m, globals.file.package);
-    let count = globals.spec.all("name").count();
+    let count = globals.only.map_or_else(|| globals.spec.all("name").count(), |_| 1);
     if count > 0 && matches!(frame.get(slot), Value::Undefined) {
         let program = m.runtime.program.clone();
         let code = globals.code.get_or_init(|| lower::globals(&program, globals));
         let place = m.place;
-        let is_vital = m.runtime.is_vital;
+
         m.on_all_paths(|m| {
             let own = m.heap.frame(None, Vec::new(), code.slots);
             let result = m.deeper(|m| m.eval(&code.body, &own))?;
@@ -79,7 +79,6 @@ pub fn locate(m: &mut Machine, globals: &Rc<Globals>, slot: u32) -> Flow<Locatio
             Ok(Value::Undefined)
         })?;
         m.place = place;
-        m.runtime.is_vital = is_vital;
     }
     Ok(Location::Slot(frame, slot))
 }

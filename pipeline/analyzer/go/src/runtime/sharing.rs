@@ -5,13 +5,14 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::collections::first_maybe;
 use super::values;
 use crate::Machine;
-use crate::engine::{ObjectId, Value};
+use crate::engine::{Cause, ObjectId, Value, cause};
 
 #[derive(Default)]
 pub struct Sharing {
@@ -19,6 +20,11 @@ pub struct Sharing {
     families: Vec<Family>,
     /// The family of each slice of bytes that has one. Where in the array it lies is not kept.
     bytes: FxHashMap<ObjectId, usize>,
+    /// The two slices that each merged one may be, and the merged ones that each slice went into.
+    sources: FxHashMap<ObjectId, [ObjectId; 2]>,
+    merges: FxHashMap<ObjectId, Vec<ObjectId>>,
+    /// Structs that stand for an item of one array, and for its copy in another.
+    doubled: FxHashSet<ObjectId>,
 }
 
 /// Slices that may share cells. Those of one `array` certainly do.
@@ -108,8 +114,56 @@ pub fn write_bytes(m: &mut Machine, id: ObjectId, text: Value) {
     values::refill(m, id, text);
 }
 
+pub fn overlap_cause(m: &Machine) -> Rc<Cause> {
+    m.cause(cause::UNMODELLED_FEATURE, "whether two slices share their items is not modelled")
+}
+
 fn overlap(m: &Machine) -> Value {
-    values::unmodelled(m, "whether two slices share their items")
+    values::unknown(&overlap_cause(m))
+}
+
+pub fn note_merged(m: &mut Machine, merged: ObjectId, sources: [ObjectId; 2]) {
+    if values::is_bytes(m, &merged.into()) {
+        sources.into_iter().for_each(|source| note_bytes_cut(m, source, merged));
+    } else if !cells(m, merged).is_empty() && !values::is_array(m, merged) {
+        m.runtime.sharing.sources.insert(merged, sources);
+        for source in sources {
+            m.runtime.sharing.merges.entry(source).or_default().push(merged);
+        }
+    }
+}
+
+/// The slices that this one may be, and those that may be one of them.
+fn twins(m: &mut Machine, id: ObjectId) -> Vec<ObjectId> {
+    let Sharing { sources, merges, .. } = &m.runtime.sharing;
+    let mut found = vec![id];
+    let mut seen = FxHashSet::from_iter([id]);
+    for is_upward in [false, true] {
+        let mut at = 0;
+        while let Some(next) = found.get(at) {
+            let linked = if is_upward {
+                merges.get(next).map(Vec::as_slice)
+            } else {
+                sources.get(next).map(|both| &both[..])
+            };
+            found.extend(linked.into_iter().flatten().filter(|it| seen.insert(**it)));
+            at += 1;
+        }
+    }
+    m.count_search(found.len());
+    found.split_off(1)
+}
+
+pub fn is_in_two_arrays(m: &Machine, id: ObjectId) -> bool {
+    m.runtime.sharing.doubled.contains(&id)
+}
+
+fn note_doubled(m: &mut Machine, items: Vec<Value>) {
+    for id in items.iter().flat_map(Value::objects) {
+        if values::is_struct(m, &id.into()) && m.runtime.sharing.doubled.insert(id) {
+            note_doubled(m, m.heap[id].values().cloned().collect());
+        }
+    }
 }
 
 pub fn note_copy(m: &Machine, value: &Value) {
@@ -124,12 +178,6 @@ pub fn is_shared(m: &Machine, id: ObjectId) -> bool {
     m.runtime.sharing.windows.contains_key(&id)
 }
 
-/// Whether no branch on an unknown is open. What one side left behind in a slice that it has done
-/// with would be merged into the other side's, which is still in use.
-pub fn is_outside_branches(m: &Machine) -> bool {
-    m.undo_count().is_none()
-}
-
 /// Notes that `append` made `result` of `base`. With `replaces_base`, it is stored where `base`
 /// was.
 pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_base: bool) {
@@ -141,22 +189,25 @@ pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_b
             || first_maybe(cells(m, result)).is_some()
     };
     let Some(mut window) = window.filter(may_fit) else {
-        if !replaces_base && is_outside_branches(m) {
+        if !replaces_base && m.is_certain() {
             own_structs(m, result, added.start);
+        } else if !replaces_base {
+            note_doubled(m, cells(m, base).to_vec());
         }
         return note_made(m, result, None);
     };
-    if replaces_base && !window.is_copied.replace(false) {
+    if replaces_base && !window.is_copied.replace(false) && m.undo_count().is_none() {
         let members = &mut m.runtime.sharing.families[window.family].members;
         members.pop_if(|last| *last == base);
     }
     if window.start + added.end > window.room {
+        if !replaces_base {
+            note_doubled(m, cells(m, base).to_vec());
+        }
         window.array = result;
         window.room = window.start + added.end;
     }
-    if is_outside_branches(m) {
-        pass_on(m, result, &window, added, true);
-    }
+    pass_on(m, result, &window, added, true);
     enrol(m, result, window);
 }
 
@@ -173,6 +224,17 @@ fn own_structs(m: &mut Machine, id: ObjectId, count: usize) {
 pub fn publish(m: &mut Machine, id: ObjectId, written: Range<usize>, is_sure: bool) {
     if let Some(window) = m.runtime.sharing.windows.get(&id).cloned() {
         pass_on(m, id, &window, written, is_sure);
+    }
+    for twin in twins(m, id) {
+        let cause = overlap_cause(m);
+        let count = cells(m, twin).len();
+        for cell in m.heap.edit(twin).list_mut().into_iter().flatten() {
+            let unknown = values::unknown(&cause);
+            *cell = if let Value::Maybe(old) = cell { unknown.maybe(&old.guard) } else { unknown };
+        }
+        if let Some(window) = m.runtime.sharing.windows.get(&twin).cloned() {
+            pass_on(m, twin, &window, 0..count, false);
+        }
     }
 }
 

@@ -90,7 +90,7 @@ pub fn extend(m: &mut Machine, base: Value, items: Vec<Value>) -> Flow {
         let added = text_of(m, items.iter().map(|item| byte_of(m, item)).collect());
         return operators::concatenate(m, &[inner, added]).map(|text| like(m, &base, text));
     }
-    let ty = inner.as_object().map_or(ANY_LIST, |id| object_type(m, id));
+    let ty = inner.objects().next().map_or(ANY_LIST, |id| object_type(m, id));
     let item_type = m.runtime.program.structure(ty).element().unwrap_or(UNRESOLVED);
     let mut all = elements(m, &inner);
     m.reserve_items(all.len() / 8 + items.len())?;
@@ -120,6 +120,9 @@ pub fn append_all(m: &mut Machine, base: Value, other: &Value) -> Flow {
 
 /// `copy(target[offset:], source)`.
 pub fn copy_into(m: &mut Machine, target: &Value, offset: &Value, source: &Value) -> Flow {
+    if plain(m, target).has_alternatives() {
+        return values::each(m, target, &mut |m, target| copy_into(m, &target, offset, source));
+    }
     let items = elements(m, source);
     m.reserve_items(items.len())?;
     let Some(id) =
@@ -173,6 +176,9 @@ pub fn list_of(m: &Machine, slice: &Value) -> Option<ObjectId> {
 
 /// Puts what the package's own `append` gave on its base's array, where there is room.
 pub fn share_appended(m: &mut Machine, base: &Value, result: &Value, replaces_base: bool) {
+    if let Some(id) = base.as_object().filter(|_| is_bytes(m, base) && !base.is(result)) {
+        return sharing::write_bytes(m, id, plain(m, base));
+    }
     let Some((base, result)) = list_of(m, base).zip(list_of(m, result)).filter(|(a, b)| a != b)
     else {
         return;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_passport_analyzer_engine::{Package, Report};
 use mcp_passport_analyzer_go::READER;
-use mcp_passport_analyzer_testkit::{cases, conformance, idioms};
+use mcp_passport_analyzer_testkit::{cases, conformance, idioms, oracle};
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
     mcp_passport_analyzer_engine::analyze(&[READER], package, dependencies)
@@ -30,4 +30,9 @@ fn reports_say_what_the_cases_expect() {
 #[test]
 fn servers_match_their_recordings() {
     conformance::check_folder(analyze, &data("conformance"));
+}
+
+#[test]
+fn what_is_certain_holds_for_every_unknown_input() {
+    oracle::check_file(analyze, &data("oracle.txt"));
 }

@@ -111,7 +111,7 @@ func (c *Command) ExecuteContext(ctx context.Context) error {
 	return c.Execute()
 }
 
-func (c *Command) ExecuteC() (*Command, error) { return c, host.Vital(c.Execute) }
+func (c *Command) ExecuteC() (*Command, error) { return c, c.Execute() }
 
 func (c *Command) Execute() error {
 	root, words := c.Root(), os.Args[1:]
@@ -121,8 +121,7 @@ func (c *Command) Execute() error {
 	if root.words != nil {
 		words = *root.words
 	}
-	err := host.Vital(func() error { return root.dispatch(words) })
-	return err
+	return root.dispatch(words)
 }
 
 func (c *Command) dispatch(words []string) error {

@@ -7,7 +7,9 @@ import (
 	"models/host"
 )
 
-func Contains[E comparable](items []E, wanted E) bool { return Index(items, wanted) >= 0 }
+func Contains[E comparable](items []E, wanted E) bool {
+	return ContainsFunc(items, func(item E) bool { return item == wanted })
+}
 func ContainsFunc[E any](items []E, test func(E) bool) bool {
 	for _, item := range items {
 		if test(item) {

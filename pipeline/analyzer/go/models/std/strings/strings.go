@@ -183,9 +183,6 @@ func (b *Builder) WriteByte(c byte) error {
 }
 
 func (b *Builder) WriteString(text string) (int, error) {
-	if host.InMapOrder(b) {
-		text = host.UnknownText(host.MachineState, "depends on the order of a map, which differs from run to run")
-	}
 	b.text += text
 	return len(text), nil
 }

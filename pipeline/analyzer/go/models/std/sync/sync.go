@@ -16,13 +16,17 @@ func (*RWMutex) RUnlock() {}
 type WaitGroup struct{ running int }
 
 func (w *WaitGroup) Add(count int) { w.running += count }
-func (w *WaitGroup) Done()         { w.running-- }
+
+func (w *WaitGroup) Done() {
+	w.running--
+	host.Release(w)
+}
 
 func (w *WaitGroup) Go(run func()) {
 	w.running++
 	go func() {
 		run()
-		w.running--
+		w.Done()
 	}()
 }
 
@@ -30,6 +34,7 @@ func (w *WaitGroup) Wait() {
 	if host.IsUnknown(w.running) || w.running > 0 {
 		host.Wait()
 	}
+	host.Acquire(w)
 }
 
 type Once struct{ isDone bool }
@@ -38,7 +43,9 @@ func (o *Once) Do(run func()) {
 	if !o.isDone {
 		o.isDone = true
 		run()
+		host.Release(o)
 	}
+	host.Acquire(o)
 }
 
 func OnceFunc(run func()) func() {

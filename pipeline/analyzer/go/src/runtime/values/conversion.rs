@@ -1,13 +1,14 @@
 //! From one type to another: assignment, conversion and assertion.
 
 use super::{
-    allocate, beyond_63_bits, boxed, copy, is_struct, list, object_type, plain, type_of, unknown,
-    unmodelled, unmodelled_member, zero,
+    allocate, beyond_63_bits, boxed, copy, is_struct, list, mark, object_type, plain, refill,
+    type_of, unknown, unmodelled, unmodelled_member, zero,
 };
 use crate::Machine;
-use crate::engine::{Flow, Hint, Kind, ObjectId, Type, Value};
+use crate::engine::{Flow, Hint, Kind, ObjectId, Type, Unknown, Value};
 use crate::project::types::*;
-use crate::runtime::{Special, access, collections};
+use crate::runtime::unmodelled::library_path;
+use crate::runtime::{HELD, Special, access, collections};
 
 /// A number as a basic type holds it.
 fn fit(m: &Machine, value: Value, basic: TypeId) -> Value {
@@ -36,6 +37,11 @@ fn fit(m: &Machine, value: Value, basic: TypeId) -> Value {
     }
 }
 
+fn is_nil_pointer(m: &Machine, id: ObjectId) -> bool {
+    plain(m, &id.into()).is_nullish()
+        && matches!(*m.runtime.program.structure(object_type(m, id)), Shape::Pointer(_))
+}
+
 /// The value as it is once assigned to something of this type.
 pub fn coerce(m: &mut Machine, value: Value, ty: TypeId) -> Value {
     match (&value, ty) {
@@ -44,6 +50,25 @@ pub fn coerce(m: &mut Machine, value: Value, ty: TypeId) -> Value {
         | (Value::Int(_), INT)
         | (Value::Maybe(_), _) => return value,
         (Value::Object(id), _) if object_type(m, *id) == ty => return value,
+        (Value::Object(id), _) if is_nil_pointer(m, *id) && m.runtime.program.is_interface(ty) => {
+            let held = allocate(m, object_type(m, *id), Kind::Special(Special::Boxed));
+            refill(m, held, Value::Null);
+            mark(m, &held.into(), HELD);
+            return held.into();
+        }
+        // A declared type tells which library's summaries hold for the value's methods.
+        (Value::Unknown(unknown), _)
+            if matches!(unknown.hint, Hint::None)
+                && let Some(path) = library_path(m, ty)
+                && !m.runtime.program.is_modelled(ty) =>
+        {
+            return Unknown { hint: Hint::Member(path.into()), ..(**unknown).clone() }.into();
+        }
+        (Value::Unknown(_), _)
+            if value.has_alternatives() && !m.runtime.program.has_methods(ty) =>
+        {
+            return value;
+        }
         (_, ANY | ERROR) => return value,
         _ => {}
     }
@@ -95,6 +120,9 @@ pub fn adopt(m: &mut Machine, old: &Value, value: Value) -> Value {
 
 /// `T(value)`.
 pub fn convert(m: &mut Machine, value: Value, ty: TypeId) -> Flow {
+    if value.has_alternatives() {
+        return m.split(&value, &mut |m, one| convert(m, one, ty));
+    }
     let inner = plain(m, &value);
     let character =
         |code: i64| u32::try_from(code).ok().and_then(char::from_u32).unwrap_or('\u{fffd}');

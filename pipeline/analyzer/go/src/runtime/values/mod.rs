@@ -4,9 +4,12 @@ mod conversion;
 
 use std::rc::Rc;
 
-use super::{Go, NIL, Special, sharing};
+use super::{Go, HELD, NIL, Special, sharing};
 use crate::Machine;
-use crate::engine::{Cause, Hint, Key, Kind, ObjectId, Signal, Str, Type, Unknown, Value, cause};
+use crate::engine::walk::Visit;
+use crate::engine::{
+    Cause, Flow, Hint, Key, Kind, ObjectId, Signal, Str, Type, Unknown, Value, cause,
+};
 use crate::project::types::*;
 pub use conversion::{adopt, coerce, convert, has_type};
 
@@ -81,6 +84,47 @@ pub fn assumed(value: Value) -> Value {
     }
 }
 
+/// Does something with each value that this one, or the one in its box, may be.
+pub fn each(m: &mut Machine, value: &Value, action: Visit<Go>) -> Flow {
+    let inner = plain(m, value);
+    if !inner.has_alternatives() {
+        return action(m, value.clone());
+    }
+    m.split(&inner, &mut |m, one| {
+        let one = like(m, value, one);
+        action(m, one)
+    })
+}
+
+/// The value on a path where it is not nil.
+pub fn without_nil(m: &mut Machine, unknown: &Unknown) -> Value {
+    let Hint::OneOf(all) = &unknown.hint else { return unknown.assuming(true) };
+    let is_set = |one: &&Value| is_held_nil(m, one) || !plain(m, one).is_nullish();
+    let settle = |one: &Value| one.as_unknown().map_or_else(|| one.clone(), |it| it.assuming(true));
+    let rest: Vec<Value> = all.iter().filter(is_set).map(settle).collect();
+    m.any_of(rest, &unknown.cause)
+}
+
+/// The value on a path where it is nil. A slice or map keeps its type.
+pub fn nil_of(m: &Machine, unknown: &Rc<Unknown>) -> Value {
+    let value = Value::Unknown(unknown.clone());
+    let mut objects = value.objects().map(Value::from);
+    objects.find(|one| !marked(m, one, NIL).is(&false.into())).unwrap_or(Value::Null)
+}
+
+/// Whether it is an interface that holds a nil pointer.
+pub fn is_held_nil(m: &Machine, value: &Value) -> bool {
+    marked(m, value, HELD).is(&true.into())
+}
+
+/// What an interface holds, as a value of its own type.
+pub fn out_of_interface(m: &mut Machine, value: Value) -> Value {
+    match box_type(m, &value) {
+        Some(ty) if is_held_nil(m, &value) => boxed(m, ty, Value::Null),
+        _ => copy(m, value),
+    }
+}
+
 pub fn is_bytes(m: &Machine, value: &Value) -> bool {
     box_type(m, value).is_some_and(|ty| m.runtime.program.underlying(ty) == BYTES)
 }
@@ -135,15 +179,11 @@ pub fn spread(m: &Machine, value: Value, count: usize) -> Vec<Value> {
     while parts.len() < count {
         parts.push(match &value {
             _ if count == 1 => value.clone(),
-            Value::Unknown(whole)
-                if parts.is_empty() && whole.truthy == Some(true) && whole.ty == Type::Defined =>
-            {
-                value.clone()
-            }
+            Value::Unknown(whole) if let Hint::OneOf(_) = whole.hint => unknown(&whole.cause),
             Value::Unknown(whole) if parts.is_empty() => {
                 Unknown { truthy: None, ty: Type::Any, ..(**whole).clone() }.into()
             }
-            Value::Unknown(whole) => whole.derive(Type::Any),
+            Value::Unknown(whole) => whole.part("").into(),
             _ => unmodelled(m, "a call with these results"),
         });
     }
@@ -231,7 +271,8 @@ fn new_zero(m: &mut Machine, ty: TypeId) -> Value {
             return m.unknown(cause::LIMIT, format!("an array has more than {MOST_ITEMS} items"));
         }
         Shape::Unmodelled(path, name) => {
-            return unmodelled_member(m, path, name).doubt().map_or(Value::Null, unknown);
+            let member = unmodelled_member(m, path, name);
+            return member.as_unknown().map_or(Value::Null, |it| it.part("").into());
         }
         _ => Value::Null,
     };
@@ -249,6 +290,17 @@ fn copy_within(m: &mut Machine, value: Value, depth: u32) -> Value {
         Value::Maybe(maybe) if is_struct(m, &maybe.value) => {
             return copy_within(m, maybe.value.clone(), depth).maybe(&maybe.guard);
         }
+        Value::Unknown(unknown)
+            if let Hint::OneOf(all) = &unknown.hint
+                && value.objects().any(|id| is_copied(m, id) || is_slice(m, id)) =>
+        {
+            let copies: Vec<Value> =
+                all.iter().map(|one| copy_within(m, one.clone(), depth)).collect();
+            return copies
+                .into_iter()
+                .reduce(|a, b| m.merge_values(&a, &b, &unknown.cause))
+                .unwrap_or_default();
+        }
         _ => return value,
     };
     let ty = object_type(m, id);
@@ -258,7 +310,7 @@ fn copy_within(m: &mut Machine, value: Value, depth: u32) -> Value {
     match &m.heap[id].kind {
         Kind::Plain => {
             let mut properties = m.heap[id].properties.clone();
-            let is_value = |inner: &Value| inner.as_object().is_some_and(|id| is_copied(m, id));
+            let is_value = |inner: &Value| inner.objects().any(|id| is_copied(m, id));
             properties.iter().for_each(|field| sharing::note_copy(m, &field.value));
             let nested: Vec<(Str, Value)> = properties
                 .iter()
@@ -303,6 +355,10 @@ fn is_copied(m: &Machine, id: ObjectId) -> bool {
         }
         _ => false,
     }
+}
+
+fn is_slice(m: &Machine, id: ObjectId) -> bool {
+    matches!(*m.runtime.program.structure(object_type(m, id)), Shape::Slice(_))
 }
 
 pub fn is_array(m: &Machine, id: ObjectId) -> bool {

@@ -82,7 +82,7 @@ func (s *Server) AddTool(tool *Tool, _ any) {
 	if takesRequests && tool.InputSchema == nil {
 		panic("the tool " + tool.Name + " has no input schema")
 	}
-	s.tools[tool.Name] = tool
+	host.Register(s.tools, tool.Name, tool)
 }
 
 func (s *Server) AddPrompt(prompt *Prompt, _ any)                { s.prompts[prompt.Name] = prompt }
@@ -127,16 +127,10 @@ func (s *Server) answer(ctx context.Context, method string, request Request) (Re
 // from gives the handler made of the middleware from a position on. It chooses each layer as it is called,
 // so that one which may be absent gives two answers to merge, not two functions.
 func (s *Server) from(first int) MethodHandler {
-	return func(ctx context.Context, method string, request Request) (result Result, err error) {
+	return func(ctx context.Context, method string, request Request) (Result, error) {
 		for at, wrap := range s.middleware {
-			// Another library's middleware is taken to change nothing, like other code without a model.
-			if at >= first && !host.IsUnknown(wrap) && takesRequests {
-				// A request is taken not to be refused for a reason that is not known.
-				err = host.Vital(func() error {
-					result, err = wrap(s.from(at+1))(ctx, method, request)
-					return err
-				})
-				return result, err
+			if at >= first && takesRequests {
+				return wrap(s.from(at+1))(ctx, method, request)
 			}
 		}
 		return s.answer(ctx, method, request)

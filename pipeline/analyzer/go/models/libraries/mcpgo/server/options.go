@@ -43,6 +43,7 @@ var (
 // Hooks has those that may change what is listed.
 type Hooks struct {
 	OnRegisterSession, OnAfterInitialize, OnBeforeListTools, OnAfterListTools []func(...any)
+	OnBeforeAny, OnBeforeInitialize, OnRequestInitialization, OnSuccess       []func(...any)
 }
 
 func (h *Hooks) AddOnRegisterSession(hook func(...any)) {
@@ -59,4 +60,20 @@ func (h *Hooks) AddBeforeListTools(hook func(...any)) {
 
 func (h *Hooks) AddAfterListTools(hook func(...any)) {
 	h.OnAfterListTools = append(h.OnAfterListTools, hook)
+}
+
+func (h *Hooks) AddBeforeAny(hook func(...any)) {
+	h.OnBeforeAny = append(h.OnBeforeAny, hook)
+}
+
+func (h *Hooks) AddBeforeInitialize(hook func(...any)) {
+	h.OnBeforeInitialize = append(h.OnBeforeInitialize, hook)
+}
+
+func (h *Hooks) AddOnRequestInitialization(hook func(...any)) {
+	h.OnRequestInitialization = append(h.OnRequestInitialization, hook)
+}
+
+func (h *Hooks) AddOnSuccess(hook func(...any)) {
+	h.OnSuccess = append(h.OnSuccess, hook)
 }

@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"slices"
 
 	"models/host"
 	"models/libraries/mcpgo/mcp"
@@ -92,7 +93,7 @@ func (s *MCPServer) AddTools(all ...ServerTool) {
 		if s.isStrict && entry.Tool.InputSchema.AdditionalProperties == nil {
 			entry.Tool.InputSchema.AdditionalProperties = false
 		}
-		s.tools[entry.Tool.Name] = &entry
+		host.Register(s.tools, entry.Tool.Name, &entry)
 	}
 }
 
@@ -188,14 +189,9 @@ func (s *MCPServer) listTools(ctx context.Context) []mcp.Tool {
 	if hooks == nil {
 		hooks = &Hooks{}
 	}
-	for _, hook := range hooks.OnRegisterSession {
+	for _, hook := range slices.Concat(hooks.OnRegisterSession, hooks.OnRequestInitialization, hooks.OnBeforeAny,
+		hooks.OnBeforeInitialize, hooks.OnSuccess, hooks.OnAfterInitialize, hooks.OnBeforeListTools) {
 		hook(ctx, request)
-	}
-	for _, hook := range hooks.OnAfterInitialize {
-		hook(ctx, request, request, request)
-	}
-	for _, hook := range hooks.OnBeforeListTools {
-		hook(ctx, request, request)
 	}
 	result := &mcp.ListToolsResult{Tools: []mcp.Tool{}}
 	for _, entry := range host.Ordered(s.tools) {

@@ -3,13 +3,12 @@ package errgroup
 import (
 	"context"
 	"sync"
-
-	"models/host"
 )
 
 type Group struct {
 	running sync.WaitGroup
-	err     error
+	// errors has the first one first.
+	errors chan error
 }
 
 func WithContext(ctx context.Context) (*Group, context.Context) { return &Group{}, ctx }
@@ -17,18 +16,24 @@ func WithContext(ctx context.Context) (*Group, context.Context) { return &Group{
 func (g *Group) SetLimit(int) {}
 
 func (g *Group) Go(run func() error) {
+	if g.errors == nil {
+		g.errors = make(chan error)
+	}
 	g.running.Add(1)
 	go func() {
-		if err := host.Vital(run); err != nil && g.err == nil {
-			g.err = err
+		if err := run(); err != nil {
+			g.errors <- err
 		}
 		g.running.Done()
 	}()
 }
 
 func (g *Group) Wait() error {
-	if g.err == nil {
-		g.running.Wait()
+	g.running.Wait()
+	select {
+	case err := <-g.errors:
+		return err
+	default:
+		return nil
 	}
-	return g.err
 }

@@ -31,6 +31,6 @@ func (*Server) ListenAndServeTLS(...any) error { return listen() }
 func (*Server) Serve(any) error                { return listen() }
 
 func listen() error {
-	host.Park()
+	host.Listen()
 	return nil
 }

@@ -1,9 +1,13 @@
 package signal
 
-import "context"
+import (
+	"context"
 
-func Notify(...any) {}
-func Stop(any)      {}
+	"models/host"
+)
+
+func Notify(channel any, _ ...any) { host.Silence(channel) }
+func Stop(any)                     {}
 
 func NotifyContext(parent context.Context, _ ...any) (context.Context, func()) {
 	return parent, func() {}
