@@ -39,11 +39,8 @@ impl CargoPackage {
             runtime::new_machine(self.program.clone(), self.sources.clone(), scenario.clone());
         machine.runtime.may_have_files = may_have_files;
         let result = start(&mut machine, binary);
-        let result = if machine.seen.listing.is_some() {
-            result
-        } else {
-            json_rpc::conclude(&mut machine).and(result)
-        };
+        let result = answer_request(&mut machine).and(result);
+        let result = json_rpc::conclude(&mut machine).and(result);
         if let Some((kind, reason, place)) = self.program.unread.get() {
             machine.place = *place;
             machine.skip(kind, reason.clone());
@@ -58,6 +55,17 @@ impl CargoPackage {
     }
 }
 
+/// Runs the functions that libraries were given and that set out to start a server.
+fn answer_request(m: &mut Machine) -> Flow<()> {
+    let request = m.unknown(cause::RUN_TIME_INPUT, "depends on the request");
+    while !m.seen.is_serving()
+        && let Some(function) = m.seen.deferred.pop()
+    {
+        m.to_any_end(&mut |m| Rust::call_back(m, &function, &request))?;
+    }
+    Ok(())
+}
+
 fn start(m: &mut Machine, binary: &Binary) -> Flow {
     let root = m.program().binary(binary).root;
     let main = lower::evaluate(m, &Snippet::generated("main", Place::NONE), root, &Vec::new())?;
@@ -68,11 +76,11 @@ fn start(m: &mut Machine, binary: &Binary) -> Flow {
         Presence::Present(code) if m.get(&code, "is_failure").is(&true.into()) => {
             Err(Signal::Exit(false))
         }
-        _ if m
-            .seen
-            .last_caught
-            .as_ref()
-            .is_some_and(|(.., step)| m.steps() - step < STEPS_TO_GIVE_UP) =>
+        _ if !m.has_started()
+            && m.seen
+                .last_caught
+                .as_ref()
+                .is_some_and(|(.., step)| m.steps() - step < STEPS_TO_GIVE_UP) =>
         {
             Err(Signal::Exit(false))
         }

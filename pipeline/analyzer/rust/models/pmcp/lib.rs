@@ -190,10 +190,10 @@ impl Server {
         Ok(self)
     }
     fn run_stdio(self) -> _ {
-        host::serve(self, "stdio")
+        host::serve(self, "stdio").unwrap().waiting()
     }
     fn run(self) -> _ {
-        host::serve(self, None)
+        host::serve(self, None).unwrap().waiting()
     }
     fn info(&self) -> _ {
         json!({ "serverInfo": { "name": self.name, "version": self.version } })

@@ -50,7 +50,7 @@ pub struct StreamableHttpService;
 
 impl StreamableHttpService {
     fn new(make: _) -> _ {
-        host::serve(Handle(make().unwrap()), "streamable-http")
+        host::serve(Handle(make().unwrap()), "streamable-http").unwrap()
     }
 }
 
@@ -67,7 +67,7 @@ impl SseServer {
         Ok(Self)
     }
     fn with_service(self, make: _) -> _ {
-        host::serve(Handle(make()), "sse")
+        host::serve(Handle(make()), "sse").unwrap()
     }
     fn with_service_directly(self, make: _) -> _ {
         self.with_service(make)

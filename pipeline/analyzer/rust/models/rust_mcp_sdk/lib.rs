@@ -232,7 +232,7 @@ pub struct Runtime {
 
 impl Runtime {
     fn start(&self) -> _ {
-        host::serve(self, self.transport)
+        host::serve(self, self.transport).unwrap().waiting()
     }
     fn start_runtime(&self) -> _ {
         self.start()

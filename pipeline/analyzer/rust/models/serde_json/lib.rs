@@ -85,11 +85,11 @@ impl Value {
     fn as_object(&self) -> _ {
         self.is_object().then_some(self)
     }
-    fn as_array_mut(&self) -> _ {
-        self.as_array()
+    fn as_array_mut(&mut self) -> _ {
+        if self.is_array() { Some(self) } else { None }
     }
-    fn as_object_mut(&self) -> _ {
-        self.as_object()
+    fn as_object_mut(&mut self) -> _ {
+        if self.is_object() { Some(self) } else { None }
     }
     fn take(&mut self) -> _ {
         std::mem::replace(self, None)

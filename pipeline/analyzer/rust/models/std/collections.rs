@@ -49,7 +49,11 @@ impl Vec {
         Some(self.fold(first, step))
     }
     fn sum(self) -> _ {
-        self.fold(0, |total, item| total + item)
+        let mut total = 0;
+        for item in self {
+            total += item;
+        }
+        total
     }
     fn find(self, holds: _) -> _ {
         for item in host::use_up(self) {

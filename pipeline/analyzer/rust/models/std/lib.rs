@@ -175,6 +175,9 @@ pub mod iter {
 }
 
 pub mod future {
+    pub fn pending() -> _ {
+        host::endless()
+    }
     pub fn ready(value: _) -> _ {
         value
     }
@@ -185,7 +188,7 @@ pub mod thread {
     pub struct Builder;
 
     pub fn spawn(work: _) -> JoinHandle {
-        JoinHandle(async { work() })
+        JoinHandle(host::spawn(async { work() }))
     }
 
     pub fn scope(work: _) -> _ {
@@ -202,7 +205,7 @@ pub mod thread {
 
     impl JoinHandle {
         fn join(self) -> _ {
-            Ok(self.0.await)
+            self.0.await
         }
     }
 
@@ -223,11 +226,12 @@ pub mod thread {
 }
 
 pub mod mpsc {
-    /// Both ends. What is sent after the receiver has run is not seen by it.
+    /// Both ends.
+    #[cell]
     pub struct Channel(Vec<_>);
 
     pub fn channel() -> _ {
-        let both = Channel(vec![]);
+        let both = Channel(host::queue());
         (both, both)
     }
     pub fn sync_channel() -> _ {
@@ -240,7 +244,7 @@ pub mod mpsc {
             Ok(self.0.push(message))
         }
         fn recv(&self) -> _ {
-            if self.0.is_empty() { std::future::pending().await } else { self.0.next() }
+            if self.0.is_empty() { host::receive_later() } else { self.0.next() }
         }
         fn recv_timeout(&self) -> _ {
             self.recv()
@@ -259,7 +263,7 @@ pub mod panic {
         work
     }
     pub fn catch_unwind(work: _) -> _ {
-        Ok(work())
+        host::catch_unwind(async { work() })
     }
 }
 

@@ -1,7 +1,7 @@
-//! Values that change behind a shared reference. None is `Clone`, so that a pointer's clone shares
-//! it.
+//! Values that change behind a shared reference.
 
 #[derive(Default)]
+#[cell]
 pub struct Mutex<T>(T);
 pub type RwLock<T> = Mutex<T>;
 
@@ -23,7 +23,8 @@ impl<T> Mutex<T> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
+#[cell]
 pub struct RefCell<T>(T);
 pub type Cell<T> = RefCell<T>;
 pub type AtomicBool = RefCell<bool>;
@@ -55,6 +56,7 @@ impl<T> RefCell<T> {
     }
 }
 
+#[cell]
 pub struct Once(bool);
 
 impl Once {
@@ -70,6 +72,7 @@ impl Once {
 }
 
 #[derive(Default)]
+#[cell]
 pub struct OnceLock<T>(Option<T>);
 pub type OnceCell<T> = OnceLock<T>;
 
@@ -84,7 +87,7 @@ impl<T> OnceLock<T> {
         self.0
     }
     fn get_or_init(&self, make: _) -> _ {
-        *self.0.get_or_insert_with(make)
+        *self.0.get_or_insert_with(|| make().await)
     }
     fn get_or_try_init(&self, make: _) -> _ {
         if self.0.is_none() {

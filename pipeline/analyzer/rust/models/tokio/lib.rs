@@ -1,16 +1,16 @@
-//! tokio, and the parts of futures and parking_lot that work alike. A task runs when it is spawned.
+//! tokio, and the parts of futures and parking_lot that work alike.
 
-pub use std::future::ready;
+pub use std::future::{pending, ready};
 pub use std::{OnceCell, fs, io};
 
 pub fn spawn(task: _) -> _ {
-    async { Ok(task.await) }
+    host::spawn(task)
 }
 pub fn spawn_local(task: _) -> _ {
     spawn(task)
 }
 pub fn spawn_blocking(work: _) -> _ {
-    async { Ok(work()) }
+    spawn(async { work() })
 }
 pub fn block_in_place(work: _) -> _ {
     work()
@@ -18,11 +18,19 @@ pub fn block_in_place(work: _) -> _ {
 pub fn block_on(task: _) -> _ {
     task.await
 }
+pub async fn join_all(tasks: _) -> _ {
+    let mut all = vec![];
+    for task in tasks {
+        all.push(task.await);
+    }
+    all
+}
 pub fn timeout(_: _, task: _) -> _ {
     async { Ok(task.await) }
 }
 
 #[derive(Default)]
+#[cell]
 pub struct Mutex<T>(T);
 pub type RwLock<T> = Mutex<T>;
 
@@ -45,11 +53,12 @@ impl<T> Mutex<T> {
 }
 
 pub mod mpsc {
-    /// Both ends. What is sent after the receiver has run is not seen by it.
+    /// Both ends.
+    #[cell]
     pub struct Channel(Vec<_>);
 
     pub fn channel() -> _ {
-        let both = Channel(vec![]);
+        let both = Channel(host::queue());
         (both, both)
     }
     pub fn unbounded_channel() -> _ {
@@ -65,7 +74,7 @@ pub mod mpsc {
             self.send(message)
         }
         fn recv(&self) -> _ {
-            if self.0.is_empty() { std::future::pending() } else { self.0.next() }
+            if self.0.is_empty() { async { host::receive_later() } } else { self.0.next() }
         }
     }
 }

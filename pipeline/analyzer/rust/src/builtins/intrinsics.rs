@@ -6,8 +6,9 @@ use crate::engine::{
 };
 use crate::libraries::{json_rpc, schemars, serde};
 use crate::project::types::Ty;
+use crate::runtime::iteration::{self, SHUFFLED};
 use crate::runtime::values::{Class, Presence, Values};
-use crate::runtime::{Special, coerce, places, text_types};
+use crate::runtime::{Special, coerce, places, tasks, text_types};
 
 /// Folders that a fresh machine has files in.
 const SYSTEM_FOLDERS: [&str; 7] =
@@ -23,7 +24,20 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
     Ok(match name {
         "serve" => {
             host::serve(m, Arguments::new(Value::Undefined, values))?;
-            return Err(Signal::Halt(Halt::Listed));
+            // The lists may be asked for now, or after whatever the program does next.
+            let guard = m.cause(cause::ORDER, "depends on when the first request comes");
+            m.perhaps(&guard, &mut |_| Err(Signal::Halt(Halt::Listed)))?;
+            let running = m.unmodelled_library("host::running", None);
+            m.some(running)
+        }
+        "spawn" => tasks::spawn(m, &first)?,
+        "catch_unwind" => tasks::catch_unwind(m, &first)?,
+        "endless" => tasks::endless(m),
+        "receive_later" => tasks::receive_later(m)?,
+        "queue" => {
+            let queue = m.list(Vec::new());
+            m.runtime.queues.extend(queue.as_object());
+            queue
         }
         "exit" => return Err(Signal::Exit(first.is(&Value::Int(0)))),
         "set_variable" => {
@@ -42,9 +56,17 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
         "use_up" => {
             let items = m.items(&first)?;
             if !items.is_empty() {
-                places::forget(m, &first, &m.unmodelled("what is left of this iterator"));
+                places::forget(
+                    m,
+                    &first,
+                    &m.cause_from(&Value::Null, "what is left of this iterator"),
+                );
             }
-            m.list(items)
+            let list = m.list(items);
+            if iteration::is_marked(m, &first, SHUFFLED) {
+                iteration::mark(m, &list, SHUFFLED);
+            }
+            list
         }
         "plain_text" => text_types::plain(m, first),
         "is_tuple" => (m.class(&first) == Some(Class::Tuple)).into(),
@@ -96,7 +118,7 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
         },
         "note_message" => {
             let message = serde::serialize(m, &first, Class::Map)?;
-            json_rpc::note_message(m, &message).map(|()| Value::Undefined)?
+            json_rpc::note_message(m, &message)?
         }
         "next_request" => json_rpc::next_request(m)?,
         "new_generator" => schemars::new_generator(m, &first)?,

@@ -11,11 +11,17 @@ use crate::runtime::methods::Call;
 use crate::runtime::places::Location;
 use crate::runtime::text_types::TextType;
 use crate::runtime::values::{Class, Presence, Values, beside, inner};
-use crate::runtime::{Special, call_method, coerce, places, text_types};
+use crate::runtime::{Special, call_method, coerce, iteration, places, text_types};
 
 pub fn items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     let is_lent = places::location(m, iterable).is_some();
     let value = m.read(iterable.clone());
+    if is_lent && places::is_in_doubt(m, iterable) {
+        // The items are not lent one by one, so what is written to them cannot be followed.
+        let items = m.items(&value)?;
+        places::forget_place(m, iterable, &m.cause_from(&value, ""))?;
+        return Ok(items);
+    }
     if value.doubt().is_some() {
         return m.items(&value);
     }
@@ -85,7 +91,9 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     let this = &call.this;
     let first = call.get(0);
     if let ("push" | "push_back", Some(id)) = (call.name, this.as_object()) {
-        m.heap.edit(id).list_mut().into_iter().for_each(|items| items.push(first.clone()));
+        let is_json = iteration::is_marked(m, this, iteration::JSON);
+        let item = if is_json { coerce::json_leaf(m, first) } else { first };
+        m.heap.edit(id).list_mut().into_iter().for_each(|items| items.push(item.clone()));
         return Ok(Some(Value::Undefined));
     }
     let mut items = m.items(this)?;
@@ -96,6 +104,9 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         }
         "collect" | "collect_vec" => {
             let collected = m.allocate(Class::Collected.parent(), Kind::List(items));
+            if iteration::is_shuffled(m, this) {
+                iteration::mark(m, &collected.into(), iteration::SHUFFLED);
+            }
             coerce::coerce(m, collected.into(), call.types.first().unwrap_or(&Ty::Unknown))?
         }
         "is_empty" if items.iter().any(|item| !matches!(item, Value::Maybe(_))) => false.into(),

@@ -1,4 +1,4 @@
-//! Maps and sets. A hash map is walked in the order it was filled.
+//! Maps and sets. An entry under an unknown key may be that of any other key.
 
 use std::rc::Rc;
 
@@ -8,10 +8,12 @@ use crate::engine::{Cause, Flow, Key, Kind, ObjectId, Type, Value, View};
 use crate::runtime::methods::Call;
 use crate::runtime::places::Location;
 use crate::runtime::values::{Class, Values, beside, from_truth, inner};
-use crate::runtime::{call_method, coerce, text_types};
+use crate::runtime::{call_method, coerce, iteration, operators, places, text_types};
 
 /// A longer list inside a key is told by its identity, so that making a key stays cheap.
 const SHORT_LIST: usize = 32;
+
+const UNKNOWN_KEYS: &str = "\0unknown keys";
 
 /// A JSON object keeps its order only if some crate asks `serde_json` for that.
 pub fn json_class(m: &Machine) -> Class {
@@ -68,8 +70,30 @@ pub fn get(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
 
 pub fn insert(m: &mut Machine, id: ObjectId, key: Value, value: Value) -> Option<Value> {
     let hashed = key_of(m, &key, 0);
+    if !m.class(&id.into()).is_some_and(Class::is_set) {
+        doubt_rivals(m, id, &key);
+    }
     let entry = stored(m, m.class(&id.into()), key, value);
     m.heap.edit(id).map_mut()?.insert(hashed, entry).map(|(_, old)| old)
+}
+
+/// Puts the other entries in doubt that may have this key.
+fn doubt_rivals(m: &mut Machine, id: ObjectId, key: &Value) {
+    let hashed = key_of(m, key, 0);
+    if key.doubt().is_none() && !iteration::is_marked(m, &id.into(), UNKNOWN_KEYS) {
+        return;
+    }
+    iteration::mark(m, &id.into(), UNKNOWN_KEYS);
+    for (other, (original, value)) in m.heap[id].map().cloned().unwrap_or_default() {
+        if other != hashed
+            && let Ok(Value::Unknown(answer)) = operators::equals(m, key.clone(), original.clone())
+        {
+            m.heap
+                .edit(id)
+                .map_mut()
+                .map(|map| map.insert(other, (original, value.maybe(&answer.cause))));
+        }
+    }
 }
 
 /// Why there may be keys beyond those that are known.
@@ -80,7 +104,9 @@ fn doubt(m: &Machine, id: ObjectId) -> Option<Rc<Cause>> {
 
 /// The entry that a look-up finds, which may be an unknown one.
 pub fn look_up(m: &Machine, id: ObjectId, key: &Value) -> Option<Value> {
-    get(m, id, key).or_else(|| {
+    let may_be_replaced =
+        |entry: &Value| matches!(entry, Value::Maybe(_)) && doubt(m, id).is_some();
+    get(m, id, key).filter(|entry| !may_be_replaced(entry)).or_else(|| {
         let is_empty = m.heap[id].map().is_none_or(|map| map.is_empty());
         doubt(m, id).or(key.doubt().filter(|_| !is_empty).cloned()).as_ref().map(Value::any_entries)
     })
@@ -99,10 +125,19 @@ fn in_order(m: &Machine, id: ObjectId) -> Result<Entries, Entries> {
     if !m.class(&id.into()).is_some_and(Class::is_sorted) {
         return Ok(entries);
     }
-    match order::sorted(&entries, &mut |(a, _), (b, _)| order::compare(m, a, b).ok_or(())) {
-        Ok(sorted) => Ok(sorted.into_iter().cloned().collect()),
-        Err(()) => Err(entries),
+    // Keys that each compare with the next have an order among them all.
+    let is_ordered =
+        entries.windows(2).all(|pair| order::compare(m, &pair[0].0, &pair[1].0).is_some());
+    if !is_ordered {
+        return Err(entries);
     }
+    let mut positions: Vec<usize> = Vec::new();
+    for (at, (key, _)) in entries.iter().enumerate() {
+        let is_before =
+            |other: &usize| order::compare(m, &entries[*other].0, key).is_none_or(|it| it.is_le());
+        positions.insert(positions.partition_point(is_before), at);
+    }
+    Ok(positions.into_iter().map(|at| entries[at].clone()).collect())
 }
 
 pub fn view(m: &Machine, id: ObjectId) -> View {
@@ -134,7 +169,6 @@ fn listed(
         entries.into_iter().map(|(key, entry)| (key, entry.maybe(&cause))).collect()
     });
     for (key, entry) in entries {
-        let is_lent = is_lent && !matches!(entry, Value::Maybe(_));
         let value = if is_lent {
             Location::Entry(id, key.clone()).into_value(m)
         } else {
@@ -187,9 +221,13 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
                 ("insert", _) if is_set => m.negate(presence(&found))?,
                 ("contains" | "contains_key", _) => presence(&found),
                 ("remove", _) if is_set => presence(&found),
-                ("get_mut", Some(entry)) if entry.doubt().is_none() => {
+                ("get_mut", Some(entry)) if entry.is_any_entries() => {
+                    places::forget(m, &call.this, &m.cause_from(entry, ""));
+                    m.option(found)
+                }
+                ("get_mut", Some(entry)) => {
                     let reference = Location::Entry(id, key).into_value(m);
-                    m.some(reference)
+                    m.option(Some(beside(entry, reference)))
                 }
                 _ => m.option(found),
             }));
@@ -223,9 +261,7 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
 }
 
 fn remove(m: &mut Machine, id: ObjectId, key: &Value) {
+    doubt_rivals(m, id, key);
     let hashed = key_of(m, key, 0);
-    let Some(map) = m.heap.edit(id).map_mut() else { return };
-    if let (None, Some(cause)) = (map.shift_remove(&hashed), key.doubt()) {
-        map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(cause));
-    }
+    m.heap.edit(id).map_mut().map(|map| map.shift_remove(&hashed));
 }

@@ -9,7 +9,7 @@ use crate::project::names::{Definition, Namespace};
 use crate::project::types::Ty;
 use crate::runtime::methods::Call;
 use crate::runtime::values::{Class, Instance, Values, inner};
-use crate::runtime::{call_method, calls, operators};
+use crate::runtime::{call_method, calls, iteration, operators};
 
 /// Values that take more comparisons of their parts than this have no known order.
 const MOST_PARTS: u32 = 256;
@@ -102,30 +102,6 @@ pub fn call(m: &mut Machine, call: &Call) -> Option<Value> {
     })
 }
 
-/// A stable merge sort that gives up at the first order that is not known.
-pub fn sorted<'a, T, E>(
-    items: &'a [T],
-    order: &mut impl FnMut(&T, &T) -> Result<Ordering, E>,
-) -> Result<Vec<&'a T>, E> {
-    if items.len() < 2 {
-        return Ok(items.iter().collect());
-    }
-    let (front, back) = items.split_at(items.len() / 2);
-    let front = sorted(front, order)?;
-    let mut back = sorted(back, order)?.into_iter().peekable();
-    let mut merged = Vec::with_capacity(items.len());
-    for item in front {
-        while let Some(next) = back.peek()
-            && order(next, item)?.is_lt()
-        {
-            merged.extend(back.next());
-        }
-        merged.push(item);
-    }
-    merged.extend(back);
-    Ok(merged)
-}
-
 /// Where the order is not known, a list of definitions stays as it is: their order is no part of an
 /// answer.
 pub fn sort(m: &mut Machine, call: &Call, items: Vec<Value>) -> Flow<Option<Value>> {
@@ -137,29 +113,33 @@ pub fn sort(m: &mut Machine, call: &Call, items: Vec<Value>) -> Flow<Option<Valu
         };
         keyed.push((key, entry.clone()));
     }
-    let result = sorted(&keyed, &mut |(a, _), (b, _)| {
-        m.spend(1)?;
-        let ordering = match call.name.ends_with("by") {
-            true => calls::call(m, &call.get(0), vec![a.clone(), b.clone()])?,
-            false if let Some(order) = compare(m, a, b) => return Ok(order),
-            false if m.instance(a).is_some() => {
-                call_method(m, a.clone(), "cmp", vec![b.clone()], &[])?
-            }
-            false => return Err(None),
-        };
-        m.instance(&ordering).and_then(|own| ORDERINGS.get(own.position).copied()).ok_or(None)
-    });
-    match result {
-        Ok(sorted) => Ok(Some(lists::store(
-            m,
-            &call.this,
-            sorted.iter().map(|(_, entry)| entry.clone()).collect(),
-        ))),
-        Err(Some(signal)) => Err(signal),
-        Err(None) => {
-            Ok(items.iter().all(|item| is_definition(m, inner(item))).then_some(Value::Undefined))
+    let mut has_ties = false;
+    let order = m.sort(keyed.len(), &mut |m, a, b| {
+        let order = compare_by(m, call, &keyed[a].0, &keyed[b].0)?;
+        has_ties |= order == Some(Ordering::Equal) && !call.values.is_empty();
+        Ok(order)
+    })?;
+    let Some(order) = order else {
+        let are_definitions = items.iter().all(|item| is_definition(m, inner(item)));
+        if are_definitions {
+            iteration::mark(m, &call.this, iteration::SHUFFLED);
         }
+        return Ok(are_definitions.then_some(Value::Undefined));
+    };
+    if !has_ties {
+        iteration::unmark(m, &call.this, iteration::SHUFFLED);
     }
+    Ok(Some(lists::store(m, &call.this, order.into_iter().map(|at| items[at].clone()).collect())))
+}
+
+fn compare_by(m: &mut Machine, call: &Call, a: &Value, b: &Value) -> Flow<Option<Ordering>> {
+    let ordering = match call.name.ends_with("by") {
+        true => calls::call(m, &call.get(0), vec![a.clone(), b.clone()])?,
+        false if let Some(order) = compare(m, a, b) => return Ok(Some(order)),
+        false if m.instance(a).is_some() => call_method(m, a.clone(), "cmp", vec![b.clone()], &[])?,
+        false => return Ok(None),
+    };
+    Ok(m.instance(&ordering).and_then(|own| ORDERINGS.get(own.position).copied()))
 }
 
 fn is_definition(m: &Machine, value: &Value) -> bool {

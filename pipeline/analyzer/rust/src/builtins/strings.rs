@@ -11,40 +11,6 @@ use crate::runtime::text_types::TextType;
 use crate::runtime::values::Values;
 use crate::runtime::{calls, coerce, places, text_types};
 
-/// Methods that change a text in place.
-pub const MUTATING: &[&str] = &[
-    "push",
-    "push_str",
-    "pop",
-    "clear",
-    "truncate",
-    "insert",
-    "insert_str",
-    "remove",
-    "retain",
-    "drain",
-    "extend",
-    "split_off",
-    "replace_range",
-    "make_ascii_lowercase",
-    "make_ascii_uppercase",
-    "set_extension",
-    "set_file_name",
-    "write_fmt",
-    "write_all",
-    "take",
-    "append",
-    "reverse",
-    "swap",
-    "fill",
-    "dedup",
-    "resize",
-    "add_extension",
-    "debug_struct",
-    "debug_tuple",
-    "debug_list",
-];
-
 pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     let this = call.this.clone();
     let first = call.get(0);
@@ -93,6 +59,11 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         {
             let changed = without_arguments(m, call.name, known);
             return Ok(changed.map(|changed| text_types::typed(m, changed, TextType::Characters)));
+        }
+        ("collect", _) if own == Some(TextType::Characters) => {
+            let characters = m.items(&this)?;
+            let characters = m.list(characters);
+            crate::runtime::call_method(m, characters, "collect", Vec::new(), call.types)?
         }
         // `concat` of no lists gives an empty text.
         ("join", Value::Str(known)) if known.is_empty() && own.is_none() => return Ok(None),
@@ -144,6 +115,11 @@ pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
                 [Value::Str(from), Value::Str(to)] if call.name == "replace" => {
                     m.reserve_text(known.len() + known.matches(from.as_str()).count() * to.len())?;
                     Some(known.replace(from.as_str(), to).into())
+                }
+                [characters @ Value::Object(_), Value::Str(to)] if call.name == "replace" => {
+                    m.reserve_text(known.len().saturating_mul(to.len() + 1))?;
+                    let matching = matching(m, known, characters)?;
+                    matching.map(|matching| known.replace(&matching[..], to).into())
                 }
                 [Value::Int(count)] if call.name == "repeat" => {
                     m.reserve_text(known.len().saturating_mul(*count as usize))?;
@@ -223,18 +199,8 @@ fn with_pattern(m: &mut Machine, name: &str, text: &str, pattern: &str) -> Optio
     })
 }
 
-/// Methods whose pattern is a list of characters, or a function of one.
-fn with_characters(
-    m: &mut Machine,
-    name: &str,
-    text: &str,
-    pattern: &Value,
-) -> Flow<Option<Value>> {
-    if !matches!(name, "contains" | "starts_with" | "ends_with" | "split")
-        && !name.starts_with("trim_")
-    {
-        return Ok(None);
-    }
+/// The text's characters that a list has, or that a function accepts.
+fn matching(m: &mut Machine, text: &str, pattern: &Value) -> Flow<Option<Vec<char>>> {
     let mut matching = Vec::new();
     for character in text.chars().collect::<std::collections::BTreeSet<_>>() {
         let value = vec![character.to_string().into()];
@@ -248,6 +214,22 @@ fn with_characters(
             _ => return Ok(None),
         }
     }
+    Ok(Some(matching))
+}
+
+/// Methods whose pattern is a list of characters, or a function of one.
+fn with_characters(
+    m: &mut Machine,
+    name: &str,
+    text: &str,
+    pattern: &Value,
+) -> Flow<Option<Value>> {
+    if !matches!(name, "contains" | "starts_with" | "ends_with" | "split")
+        && !name.starts_with("trim_")
+    {
+        return Ok(None);
+    }
+    let Some(matching) = matching(m, text, pattern)? else { return Ok(None) };
     let matching = &matching[..];
     Ok(Some(match name {
         "contains" => text.contains(matching).into(),

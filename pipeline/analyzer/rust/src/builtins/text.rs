@@ -5,7 +5,7 @@ use crate::engine::{Flow, HOLE, Type, Unknown, Value};
 use crate::libraries::{serde, strum};
 use crate::runtime::text_types::TextType;
 use crate::runtime::values::{Class, Values};
-use crate::runtime::{calls, floats, places, text_types};
+use crate::runtime::{calls, floats, iteration, places, text_types};
 
 /// A piece of a format string.
 pub enum Piece {
@@ -78,6 +78,7 @@ pub fn display(m: &mut Machine, value: &Value) -> Flow {
         }
         Value::Str(_) => text_types::plain(m, value),
         Value::Unknown(unknown) if unknown.ty == Type::Text => value,
+        _ if value.has_alternatives() => m.split(&value, &mut |m, one| display(m, &one))?,
         Value::Bool(flag) => flag.to_string().into(),
         Value::Int(number) => number.to_string().into(),
         Value::Float(number) => floats::display(m, *number).map_or_else(
@@ -115,6 +116,8 @@ fn debug(m: &mut Machine, value: &Value) -> Flow {
         // A JSON array is written otherwise than a vector of JSON values, and the two look alike.
         (.., Some(items))
             if m.class(value) != Some(Class::Collected)
+                && !iteration::is_marked(m, value, iteration::JSON)
+                && !iteration::is_shuffled(m, value)
                 && !items.iter().any(|item| text_types::of(m, item) == Some(TextType::Json)) =>
         {
             let mut parts = vec!["[".into()];

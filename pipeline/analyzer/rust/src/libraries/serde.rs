@@ -10,7 +10,7 @@ use crate::project::item::{Field, Item, Style, Variant};
 use crate::project::types::Ty;
 use crate::runtime::text_types::{self, TextType};
 use crate::runtime::values::{Class, Instance, Presence, Values, beside, by_position, inner};
-use crate::runtime::{calls, coerce, floats, operators};
+use crate::runtime::{calls, coerce, floats, iteration, operators};
 use crate::syntax::attributes::Attributes;
 use crate::{Machine, lower};
 
@@ -127,6 +127,24 @@ pub fn default_value(
 
 /// The value as plain JSON data. A struct's fields go into a map of this class.
 pub fn serialize(m: &mut Machine, value: &Value, class: Class) -> Flow {
+    let held = m.read(value.clone());
+    if held.has_alternatives() {
+        return m.split(&held, &mut |m, one| serialize(m, &one, class));
+    }
+    if held.as_object().is_some_and(|id| m.runtime.results.contains(&id)) {
+        return Ok(m.unmodelled("a `Result` as JSON"));
+    }
+    let json = serialize_known(m, value, class)?;
+    // The order of a server's definitions is no part of them, unlike that of texts.
+    let texts = m.as_list(&json).filter(|items| items.iter().any(|item| item.as_str().is_some()));
+    if let Some(texts) = texts.filter(|_| iteration::is_shuffled(m, &held)).cloned() {
+        let cause = iteration::shuffled_cause(m);
+        return Ok(m.list(texts.into_iter().map(|text| text.maybe(&cause)).collect()));
+    }
+    Ok(json)
+}
+
+fn serialize_known(m: &mut Machine, value: &Value, class: Class) -> Flow {
     let value = m.read(value.clone());
     let leaf =
         |m: &mut Machine, json| if class.is_json() { coerce::json_leaf(m, json) } else { json };

@@ -3,13 +3,12 @@
 use super::Lowering;
 use crate::Node;
 use crate::engine::{Label, Loop, RETURN, Signal, Slot, Type, Unknown, Value, cause};
-use crate::runtime::calls;
 use crate::runtime::values::{Presence, Values};
+use crate::runtime::{iteration, places, tasks};
 use crate::syntax::Syntax;
 
-/// A loop that has called code without a model in so many turns is taken to be background work that
-/// never ends.
-const MOST_UNMODELLED_TURNS: i64 = 200;
+/// A loop that has called out in so many turns has any number of further ones.
+const MOST_OUTSIDE_TURNS: i64 = 16;
 const TURNS_PER_ROUND: usize = 32;
 
 /// Where `break` and `continue` go.
@@ -46,11 +45,7 @@ impl Lowering {
                 let body = operand?;
                 let function =
                     self.capturing(syntax, |own| own.function_value(Vec::new(), body, None));
-                let run = |m: &mut crate::Machine, function| {
-                    let result = calls::call(m, &function, Vec::new());
-                    calls::as_future(m, result)
-                };
-                Node::unary(run, function)
+                Node::unary(|m, function| Ok(tasks::future(m, function, Vec::new())), function)
             }
             "if_expression" => {
                 let condition = syntax.field("condition")?;
@@ -123,6 +118,9 @@ impl Lowering {
 
     fn let_declaration(&mut self, syntax: &Syntax) -> Option<Node> {
         let pattern = syntax.field("pattern")?;
+        if syntax.child("mutable_specifier").is_some() {
+            self.mutable.insert(pattern.name().to_owned());
+        }
         let Some(source) = syntax.field("value") else {
             return Some(self.bind(pattern, Node::NOTHING));
         };
@@ -162,7 +160,7 @@ impl Lowering {
             Some(pattern) => self.subject(source, pattern),
             None => self.expression(source),
         };
-        let mut steps = vec![Node::store(subject, value)];
+        let mut steps = Vec::new();
         for (position, (_, arm)) in arms.iter().enumerate() {
             let head = arm.field("pattern")?;
             let body = arm.field("value")?;
@@ -179,7 +177,19 @@ impl Lowering {
                 }
             }));
         }
-        Some(Node::labeled(end, Node::sequence(steps)))
+        let arms = Node::labeled(end, Node::sequence(steps));
+        Some(Node::custom(move |m, frame| {
+            let mut run = |m: &mut crate::Machine, value| {
+                m.store(frame, subject, value);
+                m.eval(&arms, frame)
+            };
+            let value = m.eval(&value, frame)?;
+            if places::is_in_doubt(m, &value) {
+                places::narrow(m, &value, &mut run)
+            } else {
+                run(m, value)
+            }
+        }))
     }
 
     fn any_loop(&mut self, syntax: &Syntax) -> Option<Node> {
@@ -208,7 +218,13 @@ impl Lowering {
         self.loops.pop();
         let turn = Node::Scope(slots, Box::new(turn));
         let whole = match source {
-            Some(source) => Node::Each(outer, Box::new([source, turn])),
+            Some(source) => Node::custom(move |m, frame| {
+                let source = m.eval(&source, frame)?;
+                iteration::for_each(m, &source, &mut |m, item| {
+                    m.store(frame, outer, item);
+                    m.eval(&turn, frame)
+                })
+            }),
             None => repeat(turn, outer, self.temporary()),
         };
         Some(Node::labeled(exit, whole))
@@ -220,18 +236,22 @@ impl Lowering {
 fn repeat(turn: Node, condition: Slot, counter: Slot) -> Node {
     let body = Node::custom(move |m, frame| {
         for _ in 0..TURNS_PER_ROUND {
-            let calls = m.runtime.unmodelled_calls;
-            let reads = m.runtime.conversation.reads;
+            let calls = m.runtime.outside_contacts;
+            let reads = m.requests_made();
             m.eval(&turn, frame)?;
             match frame.get(counter.index) {
-                _ if m.runtime.unmodelled_calls == calls => {}
-                Value::Int(turns) if turns < MOST_UNMODELLED_TURNS => {
+                _ if m.runtime.outside_contacts == calls => {}
+                Value::Int(turns) if turns < MOST_OUTSIDE_TURNS => {
                     m.store(frame, counter, Value::Int(turns + 1))
                 }
-                _ => return Err(Signal::Stuck),
+                _ => {
+                    let guard =
+                        m.cause(cause::RUN_TIME_INPUT, "depends on how often a loop has turned");
+                    m.repeat(&guard, &mut |m| m.eval(&turn, frame))?;
+                    return Err(Signal::Stuck);
+                }
             }
-            if m.runtime.conversation.reads == reads && !frame.get(condition.index).is(&true.into())
-            {
+            if m.requests_made() == reads && !frame.get(condition.index).is(&true.into()) {
                 break;
             }
         }
@@ -243,6 +263,9 @@ fn repeat(turn: Node, condition: Slot, counter: Slot) -> Node {
 
 /// `?`.
 fn propagate(m: &mut crate::Machine, value: Value) -> crate::engine::Flow {
+    if value.has_alternatives() {
+        return m.split(&value, &mut propagate);
+    }
     match m.outcome(&value) {
         Presence::Present(inner) => Ok(inner),
         Presence::Absent(_) => Err(Signal::Jump(RETURN, m.read(value))),

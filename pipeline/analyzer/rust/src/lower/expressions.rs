@@ -9,7 +9,8 @@ use crate::runtime::places::{self, Location};
 use crate::runtime::text_types::{self, TextType};
 use crate::runtime::values::{Class, Values};
 use crate::runtime::{
-    Rust, Signature, Special, call_method, calls, coerce, copies, floats, operators, paths,
+    Rust, Signature, Special, call_method, calls, coerce, copies, floats, iteration, operators,
+    paths, unmodelled,
 };
 use crate::syntax::{ERROR, Syntax, TOO_DEEP, literal};
 
@@ -124,11 +125,22 @@ impl Lowering {
                 match syntax.field("operator")?.kind() {
                     "&&" => Node::And(Box::new(operands)),
                     "||" => Node::Or(Box::new(operands)),
-                    operator => Node::custom(move |m, frame| {
-                        let left = m.eval(&operands[0], frame)?;
-                        let right = m.eval(&operands[1], frame)?;
-                        operators::binary(m, operator, left, right)
-                    }),
+                    operator => {
+                        // A suffix is all that tells the width of a result, which wraps around.
+                        let left =
+                            syntax.field("left").filter(|left| left.kind() == "integer_literal");
+                        let suffix =
+                            left.and_then(|it| Some(&it.text()[it.text().find(['i', 'u'])?..]));
+                        let ty = suffix.map_or(Ty::Unknown, |name| self.program.builtin(name));
+                        Node::custom(move |m, frame| {
+                            let left = m.eval(&operands[0], frame)?;
+                            let right = m.eval(&operands[1], frame)?;
+                            match operators::binary(m, operator, left, right)? {
+                                number @ Value::Int(_) => coerce::coerce(m, number, &ty),
+                                other => Ok(other),
+                            }
+                        })
+                    }
                 }
             }
             "type_cast_expression" => {
@@ -163,8 +175,7 @@ impl Lowering {
             ("identifier" | "self", _, Some(slot)) => Node::custom(move |m, frame| {
                 let frame = frame.outer(slot.depth);
                 let held = frame.get(slot.index);
-                let is_reference = places::location(m, &held).is_some();
-                Ok(if is_reference {
+                Ok(if places::is_lent(m, &held) {
                     held
                 } else {
                     Location::Variable(frame.clone(), slot.index).into_value(m)
@@ -194,6 +205,30 @@ impl Lowering {
         }
     }
 
+    /// A place, or its value where no method may change it: the variable is neither `mut` nor lent.
+    fn receiver(&mut self, syntax: &Syntax, is_for_writing: bool) -> Node {
+        let place = self.place(syntax, is_for_writing);
+        let fields = std::iter::successors(Some(syntax), |it| {
+            it.field("value").filter(|_| it.kind() == "field_expression")
+        });
+        let mut path: Vec<&Syntax> = fields.collect();
+        let root =
+            path.pop().filter(|root| !self.is_in_model() && !self.mutable.contains(root.name()));
+        let Some(root) = root.and_then(|root| self.variable(root.name())) else { return place };
+        let names: Vec<String> =
+            path.iter().rev().map(|it| it.field_name("field").to_owned()).collect();
+        Node::custom(move |m, frame| {
+            let place = m.eval(&place, frame)?;
+            let mut held = frame.outer(root.depth).get(root.index);
+            let mut is_lent = places::is_lent(m, &held);
+            for name in &names {
+                held = m.get(&held, name);
+                is_lent |= places::is_lent(m, &held);
+            }
+            Ok(if is_lent { place } else { m.read(place) })
+        })
+    }
+
     fn assignment(&mut self, syntax: &Syntax) -> Option<Node> {
         let left = syntax.field("left")?;
         let value = self.operand(syntax.field("right")?);
@@ -201,7 +236,12 @@ impl Lowering {
             syntax.field("operator").map(|operator| operator.kind().trim_end_matches('='));
         match (operator, self.variable(left.name())) {
             (None, Some(slot)) => {
-                return Some(Node::sequence(vec![Node::store(slot, value), Node::NOTHING]));
+                return Some(Node::custom(move |m, frame| {
+                    let value = m.eval(&value, frame)?;
+                    let location = Location::Variable(frame.outer(slot.depth).clone(), slot.index);
+                    iteration::note_assignment(m, &location, &value);
+                    location.write(m, value).map(|()| Value::Undefined)
+                }));
             }
             _ if left.text() == "_" => return Some(value),
             _ if matches!(
@@ -238,7 +278,7 @@ impl Lowering {
         let is_writing =
             word.ends_with("_mut") || WRITING.iter().any(|start| word.starts_with(start));
         let target = if is_method {
-            self.place(method.field("value")?, is_writing)
+            self.receiver(method.field("value")?, is_writing)
         } else {
             self.expression(callee)
         };
@@ -339,7 +379,9 @@ impl Lowering {
                 } else {
                     path.names().join("::")
                 };
-                return Ok(paths::unmodelled_path(m, &name, false));
+                let maker = paths::unmodelled_path(m, &name, false);
+                let values: Vec<Value> = fields.into_iter().map(|(_, value)| value).collect();
+                return unmodelled::call(m, &maker, &values);
             };
             if let Some(base) = &base {
                 let base = m.eval(base, frame).and_then(|base| coerce::coerce(m, base, &ty))?;

@@ -9,12 +9,12 @@ use crate::engine::{Place, RETURN, Value, cause, limits};
 use crate::libraries::serde;
 use crate::project::manifest::normalize;
 use crate::runtime::values::Values;
-use crate::runtime::{call_method, copies, places};
+use crate::runtime::{call_method, coerce, copies, places, tasks};
 use crate::syntax::attributes::Attributes;
 use crate::syntax::{Snippet, Syntax, literal, macro_rules};
 
 const MOST_NESTED: u32 = 128;
-/// Macros that log or check. Their arguments are not evaluated.
+/// Macros that log, or check only in a debug build. Their arguments are not evaluated.
 const SILENT: &[&str] = &[
     "trace",
     "debug",
@@ -25,9 +25,6 @@ const SILENT: &[&str] = &[
     "event",
     "eprintln",
     "eprint",
-    "assert",
-    "assert_eq",
-    "assert_ne",
     "debug_assert",
     "debug_assert_eq",
     "debug_assert_ne",
@@ -36,9 +33,6 @@ const SILENT: &[&str] = &[
 ];
 /// Macros whose result is statements of any kind.
 const CODE_WRITING: [&str; 6] = ["paste", "cfg_if", "cfg_select", "seq", "include", "select"];
-/// What the branches of `select!` wait for when they do not serve.
-const IDLE_WORDS: [&str; 9] =
-    ["ctrl_c", "sig", "cancel", "shutdown", "sleep", "tick", "term", "stop", "timeout"];
 
 impl Lowering {
     pub(super) fn macro_call(&mut self, syntax: &Syntax) -> Option<Node> {
@@ -85,14 +79,14 @@ impl Lowering {
         let named: Vec<Node> =
             words.filter_map(|word| self.variable(word)).map(Node::Load).collect();
         Node::custom(move |m, frame| {
-            let unknown = m.unknown(cause::UNMODELLED_FEATURE, reason.clone());
+            let cause = m.cause(cause::UNMODELLED_FEATURE, reason.clone());
             for value in evaluate_all(m, &named, frame)? {
                 let value = m.read(value);
                 if m.instance(&value).is_none_or(|instance| instance.item.is_model) {
-                    places::forget(m, &value, &unknown);
+                    places::forget(m, &value, &cause);
                 }
             }
-            Ok(unknown)
+            Ok(Value::any_entries(&cause).present())
         })
     }
 
@@ -128,6 +122,26 @@ impl Lowering {
             "anyhow" | "eyre" | "format_err" => self.message(&arguments),
             "panic" | "unreachable" | "todo" | "unimplemented" => {
                 Node::Throw(Box::new(self.message(&arguments)))
+            }
+            "assert" | "assert_eq" | "assert_ne" => {
+                let operand = |at: usize| Some(Snippet::of(arguments.get(at)?).text);
+                let test = match name {
+                    "assert" => operand(0)?,
+                    _ => format!(
+                        "({}) {} ({})",
+                        operand(0)?,
+                        if name == "assert_eq" { "==" } else { "!=" },
+                        operand(1)?
+                    ),
+                };
+                let message = self.message(
+                    arguments.get(if name == "assert" { 1 } else { 2 }..).unwrap_or_default(),
+                );
+                Node::branch(
+                    self.generated(test, tree.place())?,
+                    Node::NOTHING,
+                    Node::Throw(Box::new(message)),
+                )
             }
             "bail" => self.bail(&arguments),
             "ensure" => Node::branch(
@@ -292,7 +306,6 @@ impl Lowering {
         Node::jump(RETURN, Node::unary(|m, error| Ok(m.error(error)), self.message(arguments)))
     }
 
-    /// Takes the branch that waits for input or serves.
     fn select(&mut self, tree: &Syntax) -> Option<Node> {
         let tokens = tree.tokens();
         let mut rest =
@@ -312,19 +325,35 @@ impl Lowering {
             }
             rest = tail.get(end + usize::from(comma == end)..).unwrap_or_default();
         }
-        let rank = |future: &str| {
-            let head = future.split('(').next().unwrap_or_default().to_lowercase();
-            (
-                IDLE_WORDS.iter().any(|word| head.contains(word)),
-                !head.contains("line") && !head.contains("serve"),
+        let result = self.temporary();
+        let mut futures = Vec::new();
+        let mut bodies = Vec::new();
+        for [pattern, future, body] in branches {
+            futures.push(self.generated(future, tree.place())?);
+            let arm = Snippet::generated(
+                format!("match () {{ {pattern} => {{ {body} }} }}"),
+                tree.place(),
+            );
+            let arm = arm.as_expression()?.field("body")?.named().next()?.clone();
+            let pattern = arm.field("pattern")?.children().first()?;
+            let body = arm.field("value")?;
+            bodies.push(self.scoped(|own| {
+                let test = own.test(pattern, Node::Load(result));
+                Node::branch(test, own.expression(body), Node::NOTHING)
+            }));
+        }
+        futures.first()?;
+        Some(Node::custom(move |m, frame| {
+            tasks::select(
+                m,
+                futures.len(),
+                &|m, at| m.eval(&futures[at], frame),
+                &|m, at, value| {
+                    m.store(frame, result, value);
+                    m.eval(&bodies[at], frame)
+                },
             )
-        };
-        let [pattern, future, body] =
-            branches.into_iter().min_by_key(|[_, future, _]| rank(future))?;
-        self.generated(
-            format!("match ({future}).await {{ {pattern} => {{ {body} }} _ => panic!() }}"),
-            tree.place(),
-        )
+        }))
     }
 
     fn json(&mut self, tokens: &[Syntax], depth: usize) -> Option<Node> {
@@ -366,7 +395,11 @@ impl Lowering {
                 m.place = place;
             }
             let pairs = values.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone()));
-            Ok(if is_array { m.list(values) } else { maps::new(m, maps::json_class(m), pairs) })
+            Ok(if is_array {
+                coerce::json_array(m, values)
+            } else {
+                maps::new(m, maps::json_class(m), pairs)
+            })
         }))
     }
 }

@@ -8,6 +8,8 @@ mod patterns;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::engine::{Code, Flow, Frame, Function, Label, RETURN, Slot, Value, cause};
 use crate::project::item::Item;
 use crate::project::program::{ModuleId, Program};
@@ -25,6 +27,8 @@ struct Lowering {
     frames: Vec<u32>,
     /// Each variable in scope, with its frame and slot.
     variables: Vec<(String, usize, u32)>,
+    /// The names that have been declared with `mut`.
+    mutable: FxHashSet<String>,
     loops: Vec<control::Target>,
     labels: Label,
     depth: u32,
@@ -83,6 +87,7 @@ fn lazily(
             module,
             frames: vec![1],
             variables: Default::default(),
+            mutable: Default::default(),
             loops: Default::default(),
             labels: RETURN,
             depth: 0,
@@ -124,6 +129,14 @@ impl Lowering {
         let slot = self.temporary();
         self.variables.push((name.to_owned(), self.frames.len() - 1, slot.index));
         slot
+    }
+
+    /// Notes the variables of a declaration that says `mut` anywhere.
+    fn note_mutable(&mut self, declaration: &Syntax) {
+        let words = || declaration.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+        if words().any(|word| word == "mut") {
+            self.mutable.extend(words().map(str::to_owned));
+        }
     }
 
     fn variable(&self, name: &str) -> Option<Slot> {
@@ -169,6 +182,7 @@ impl Lowering {
         let mut steps = Vec::new();
         for (parameter, slot) in parameters.iter().zip(slots) {
             let argument = Node::Load(slot);
+            self.note_mutable(parameter);
             steps.push(
                 match (parameter.kind(), parameter.field("pattern"), parameter.field("type")) {
                     ("self_parameter", ..) if is_lent_mutably(parameter) => {

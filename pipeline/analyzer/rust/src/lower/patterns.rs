@@ -40,6 +40,7 @@ fn parts(list: &Syntax) -> impl Iterator<Item = &Syntax> {
 impl Lowering {
     /// Gives whether the value matches, and binds the pattern's variables.
     pub(super) fn test(&mut self, syntax: &Syntax, value: Node) -> Node {
+        self.note_mutable(syntax);
         let pattern = self.pattern(syntax, self.variables.len());
         Node::custom(move |m, frame| {
             let value = m.eval(&value, frame)?;
@@ -148,6 +149,14 @@ impl Pattern {
     /// What is bound from behind a `&mut` is a reference too.
     fn matches(&self, m: &mut Machine, frame: &Rc<Frame>, subject: &Value) -> Flow<Truth> {
         let value = m.read(subject.clone());
+        let looks_inside =
+            !matches!(self, Pattern::Any | Pattern::Rest | Pattern::Bind(..) | Pattern::Copied(_));
+        if looks_inside && places::is_in_doubt(m, subject) {
+            let holds = places::narrow(m, subject, &mut |m, one| {
+                self.matches(m, frame, &one).map(from_truth)
+            })?;
+            return operators::truth_of(m, &holds);
+        }
         match self {
             Pattern::Any | Pattern::Rest => Ok(Ok(true)),
             Pattern::Unmodelled => Ok(Err(m.cause_from(&Value::Null, "this pattern"))),
@@ -190,6 +199,9 @@ impl Pattern {
                 Presence::Present(part) => inner.matches(m, frame, &part),
                 Presence::Absent(_) => Ok(Ok(false)),
                 Presence::Unknown(part, cause) => {
+                    let wrapper = value.objects().next().filter(|_| places::is_lent(m, subject));
+                    let part =
+                        wrapper.map_or(part, |id| Location::Field(id, "0".into()).into_value(m));
                     Ok(both(Err(cause), inner.matches(m, frame, &part)?))
                 }
             },

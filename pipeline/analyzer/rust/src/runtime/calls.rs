@@ -3,22 +3,24 @@
 use std::rc::Rc;
 
 use super::values::{Values, by_position};
-use super::{Rust, Special, call_method, coerce, copies, operators, paths, places, text_types};
+use super::{
+    Rust, Special, call_method, coerce, copies, operators, paths, places, tasks, text_types,
+    unmodelled,
+};
 use crate::builtins::intrinsics;
-use crate::engine::{Arguments, Flow, Function, Hint, Kind, Signal, Str, Type, Value};
+use crate::engine::{Flow, Function, Kind, Str, Value, cause};
 use crate::project::item::Item;
 use crate::project::types::{Bindings, Member, Ty, parameters_of};
 use crate::syntax::Syntax;
 use crate::{Machine, libraries, lower};
 
-/// Futures of other libraries that finish only when the server shuts down, or that time background
-/// work.
-const ENDLESS: [&str; 6] = ["ctrl_c", "cancelled", "pending", "notified", "tick", "signal"];
-const STEPS_TO_CELL: u32 = 3;
-
 #[derive(Clone)]
 pub enum Callable {
     Function(Member, Vec<Ty>),
+    /// A method and its receiver, of which it is given a copy that shares every cell.
+    Bound(Member, Value),
+    /// The body of an `async fn`.
+    Body(Member),
     Constructor(Ty, usize),
     /// Looked up when it is called, because the arguments may decide which is meant.
     Associated {
@@ -28,6 +30,8 @@ pub enum Callable {
         arguments: Vec<Ty>,
     },
     Present,
+    /// The package's own `Ok`.
+    Success,
     Error,
     /// A `host::` function, through which models reach the analyzer.
     Intrinsic(String, Vec<Ty>),
@@ -35,6 +39,9 @@ pub enum Callable {
 
 pub fn call(m: &mut Machine, callee: &Value, mut values: Vec<Value>) -> Flow {
     let callee = m.read(callee.clone());
+    if places::has_alternatives(&callee) {
+        return places::each(m, &callee, &mut |m, callee| call(m, &callee, values.clone()));
+    }
     let callable = match callee.as_object().map(|id| &m.heap[id].kind) {
         Some(Kind::Special(Special::Callable(callable))) => callable.clone(),
         Some(Kind::Closure(function, outer)) => {
@@ -44,7 +51,7 @@ pub fn call(m: &mut Machine, callee: &Value, mut values: Vec<Value>) -> Flow {
             let frame = m.heap.frame(Some(outer), values, function.code().slots);
             return m.invoke(&function, &frame);
         }
-        _ => return call_unmodelled(m, &callee, "", &values),
+        _ => return unmodelled::call(m, &callee, &values),
     };
     let first = values.first().cloned().unwrap_or_default();
     match callable {
@@ -53,45 +60,22 @@ pub fn call(m: &mut Machine, callee: &Value, mut values: Vec<Value>) -> Flow {
         Callable::Associated { ty, name, of_trait, arguments } => {
             m.deeper(|m| call_associated(m, &ty, &name, of_trait.as_deref(), values, &arguments))
         }
+        Callable::Bound(member, this) => {
+            let this = copies::duplicate(m, &this)?;
+            values.insert(0, places::temporary(m, this));
+            call_member(m, &member, values, &[])
+        }
+        Callable::Body(member) => {
+            invoke(m, &lower::function(&m.runtime.program, &member.item), member.bindings, values)
+        }
         Callable::Present => Ok(m.some(first)),
+        Callable::Success => {
+            let success = m.some(first);
+            m.runtime.results.extend(success.as_object());
+            Ok(success)
+        }
         Callable::Error => Ok(m.error(first)),
         Callable::Intrinsic(name, types) => intrinsics::call(m, &name, values, &types),
-    }
-}
-
-/// A call into code without a model. What it is lent mutably becomes unknown.
-pub fn call_unmodelled(m: &mut Machine, callee: &Value, method: &str, values: &[Value]) -> Flow {
-    m.runtime.unmodelled_calls += 1;
-    let mut name = method;
-    if let Some(unknown) = callee.as_unknown() {
-        m.note_unmodelled_call(unknown, &Arguments::default());
-        if let (Hint::Member(path), "") = (&unknown.hint, method) {
-            name = path.rsplit("::").next().unwrap_or_default();
-            m.seen.starts_process |= path.ends_with("Command::new") && !path.starts_with("clap");
-        }
-    }
-    if ENDLESS.contains(&name) && values.is_empty() {
-        return Ok(m.new_special(Special::Unfinished(Rc::new(Signal::Stuck))));
-    }
-    let result = m.unknown_from(callee, Type::Any, "this call");
-    for value in values {
-        if places::location(m, value).is_some() {
-            places::assign(m, value, result.clone())?;
-        } else if result.doubt().is_some_and(|cause| cause.dependency.is_some()) {
-            forget_shared(m, value, &result, STEPS_TO_CELL);
-        }
-    }
-    Ok(result)
-}
-
-/// The package's other half may fill a registry that it is given behind a lock.
-fn forget_shared(m: &mut Machine, value: &Value, unknown: &Value, steps: u32) {
-    let Some(instance) = m.instance(value).filter(|_| steps > 0) else { return };
-    if instance.item.is_model && matches!(instance.item.name.as_str(), "Mutex" | "RefCell") {
-        return places::forget(m, value, unknown);
-    }
-    for field in &instance.variant().fields {
-        forget_shared(m, &m.get(value, &field.name), unknown, steps - 1);
     }
 }
 
@@ -112,20 +96,14 @@ pub fn invoke(
     m.invoke(function, &frame)
 }
 
-/// Async code runs at once. If it does not finish, that shows only when it is awaited.
-pub fn as_future(m: &mut Machine, result: Flow) -> Flow {
-    match result {
-        Err(signal @ (Signal::Stuck | Signal::Exit(_) | Signal::Throw(_))) => {
-            Ok(m.new_special(Special::Unfinished(Rc::new(signal))))
-        }
-        result => result,
-    }
-}
-
 pub fn call_member(m: &mut Machine, member: &Member, values: Vec<Value>, types: &[Ty]) -> Flow {
     let item = &member.item;
     if member.may_be_overridden {
         return Ok(m.unmodelled(&format!("the macro or syntax that may define `{}`", item.name)));
+    }
+    if let Some(attribute) = item.attributes.rewriting_function().filter(|_| !item.is_model) {
+        let reason = format!("what `#[{}]` makes of a function is not modelled", attribute.name);
+        m.skip(cause::UNMODELLED_FEATURE, reason);
     }
     let mut bindings = member.bindings.clone();
     if item.generics().next().is_some() {
@@ -137,10 +115,15 @@ pub fn call_member(m: &mut Machine, member: &Member, values: Vec<Value>, types: 
     if bindings.iter().any(|(_, ty)| matches!(ty, Ty::Unknown)) {
         infer_outer(m, item, &values, &mut bindings);
     }
-    let result = invoke(m, &lower::function(&m.runtime.program, item), bindings, values);
+
     let is_async =
         item.syntax.child("function_modifiers").is_some_and(|words| words.text().contains("async"));
-    if is_async { as_future(m, result) } else { result }
+    if !is_async {
+        return invoke(m, &lower::function(&m.runtime.program, item), bindings, values);
+    }
+    let body = Callable::Body(Member { bindings, ..member.clone() });
+    let body = m.new_special(Special::Callable(body));
+    Ok(tasks::future(m, body, values))
 }
 
 /// Fills in the parameters of an `impl` that the path of the call left out.
@@ -237,7 +220,9 @@ pub fn construct(m: &mut Machine, ty: &Ty, position: usize, fields: Vec<(Str, Va
     for (name, value) in fields {
         typed.push((name.clone(), coerce::to_field(m, value, &ty, position, &name)?));
     }
-    Ok(m.construct(&ty, position, typed))
+    let value = m.construct(&ty, position, typed);
+    unmodelled::note_constructed(m, &value)?;
+    Ok(value)
 }
 
 pub fn call_associated(
@@ -272,7 +257,7 @@ pub fn call_associated(
     match (name, ty) {
         (_, Ty::Unmodelled(path, _)) => {
             let callee = paths::unmodelled_path(m, &format!("{path}::{name}"), false);
-            call_unmodelled(m, &callee, "", &values)
+            unmodelled::call(m, &callee, &values)
         }
         ("new", _) if ty.builtin().starts_with("Lazy") => call(m, &first, Vec::new()),
         ("make_mut", _) if ty.is_pointer() && !values.is_empty() => {
@@ -286,6 +271,9 @@ pub fn call_associated(
         ("new" | "from" | "pin" | "clone" | "leak" | "force" | "Borrowed" | "Owned", _)
             if ty.is_pointer() =>
         {
+            if matches!(ty.builtin(), "Rc" | "Arc") {
+                copies::note_pointed(m, &first);
+            }
             Ok(first)
         }
         ("new", _) if ty.builtin() == "PathBuf" && !values.is_empty() => {
@@ -306,7 +294,7 @@ pub fn call_associated(
         {
             let owner = ty.declared().map_or(ty.builtin(), |item| &item.name);
             let unknown = m.unmodelled(&format!("`{owner}::{name}`"));
-            call_unmodelled(m, &unknown, name, &values)
+            unmodelled::call(m, &unknown, &values)
         }
         _ => {
             let receiver = values.remove(0);

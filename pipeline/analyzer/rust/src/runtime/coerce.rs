@@ -2,10 +2,10 @@
 
 use super::text_types::{self, TextType, is_same};
 use super::values::{Class, Presence, Values, beside, inner};
-use super::{Special, calls, copies, floats, places};
+use super::{Special, calls, copies, floats, iteration, places};
 use crate::Machine;
 use crate::builtins::{maps, text};
-use crate::engine::{Flow, Hint, ObjectId, Str, Value};
+use crate::engine::{Flow, Hint, ObjectId, Str, Unknown, Value};
 use crate::libraries::{serde, strum};
 use crate::project::types::Ty;
 
@@ -20,7 +20,15 @@ pub fn to_field(m: &mut Machine, value: Value, owner: &Ty, position: usize, name
 
 pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     if matches!(ty, Ty::Unknown)
-        || matches!(m.special(&value), Some(Special::Reference(_) | Special::Unfinished(_)))
+        || matches!(
+            m.special(&value),
+            Some(
+                Special::Reference(_)
+                    | Special::Future(..)
+                    | Special::Endless
+                    | Special::Spawned(..)
+            )
+        )
     {
         return Ok(value);
     }
@@ -51,6 +59,15 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             return Ok(value);
         }
         return m.deeper(|m| to_other_type(m, value, ty));
+    }
+    // A written type tells which crate's summaries hold for the value's methods.
+    if let (Value::Unknown(unknown), Ty::Unmodelled(path, _)) = (&value, ty)
+        && matches!(unknown.hint, Hint::None)
+        && path.contains("::")
+    {
+        return Ok(
+            Unknown { hint: Hint::Member(path.as_str().into()), ..(**unknown).clone() }.into()
+        );
     }
     if value.doubt().is_some() && m.type_of(&value).builtin() != "String" {
         return Ok(value);
@@ -86,6 +103,7 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
             Ok(text_types::typed(m, value, TextType::Bytes))
         }
         (Value::Object(id), "Value") if is_list => {
+            iteration::mark(m, &value, iteration::JSON);
             for (at, entry) in m.items(&value)?.iter().enumerate() {
                 let item = json_leaf(m, inner(entry).clone());
                 if !is_same(&item, inner(entry)) {
@@ -97,6 +115,9 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         (_, "Value") => Ok(json_leaf(m, value)),
         (Value::Object(_), _) if is_list && ty.builtin() == "PathBuf" => {
             Ok(m.unmodelled("a path from its parts"))
+        }
+        (Value::Object(_), "String") if iteration::is_shuffled(m, &value) => {
+            Ok(Unknown::sketched(iteration::shuffled_cause(m), crate::engine::HOLE))
         }
         (Value::Object(_), "String") if is_list => {
             m.items(&value).and_then(|parts| text::concatenate(m, &parts))
@@ -111,6 +132,9 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         }
         (Value::Object(id), "Vec") if is_list => {
             coerce_items(m, *id, ty.argument(0))?;
+            if !matches!(ty.argument(0).builtin(), "Value" | "") {
+                iteration::unmark(m, &value, iteration::JSON);
+            }
             if is_collected {
                 m.heap.edit(*id).parent = None;
             }
@@ -164,10 +188,18 @@ pub fn json_leaf(m: &mut Machine, value: Value) -> Value {
         }
         Value::Float(number) => {
             floats::widen(m, *number, floats::Single::InJson);
+            m.runtime.json_floats.insert(number.to_bits());
             value
         }
         _ => text_types::typed(m, value, TextType::Json),
     }
+}
+
+pub fn json_array(m: &mut Machine, items: Vec<Value>) -> Value {
+    let items = items.into_iter().map(|item| json_leaf(m, item)).collect();
+    let array = m.list(items);
+    iteration::mark(m, &array, iteration::JSON);
+    array
 }
 
 fn coerce_part(m: &mut Machine, id: ObjectId, name: &str, ty: &Ty) -> Flow<()> {
@@ -283,13 +315,20 @@ pub fn convert(m: &mut Machine, value: &Value, ty: &Ty, function: &str) -> Flow<
 
 pub fn default_of(m: &mut Machine, ty: &Ty) -> Flow {
     let map = |m: &mut Machine, class| Ok(maps::new(m, class, []));
+    let hashed = |m: &mut Machine, class| {
+        let made = maps::new(m, class, []);
+        iteration::mark(m, &made, iteration::SHUFFLED);
+        Ok(made)
+    };
     match (ty.builtin(), ty.family()) {
         ("BTreeMap", _) => map(m, Class::SortedMap),
         ("BTreeSet", _) => map(m, Class::SortedSet),
-        ("DashMap", _) => map(m, Class::SharedMap),
+        ("DashMap", _) => hashed(m, Class::SharedMap),
         ("Map" | "Schema", _) => map(m, maps::json_class(m)),
-        (_, "HashMap") => map(m, Class::Map),
-        (_, "HashSet") => map(m, Class::Set),
+        ("IndexMap", _) => map(m, Class::Map),
+        ("IndexSet", _) => map(m, Class::Set),
+        (_, "HashMap") => hashed(m, Class::Map),
+        (_, "HashSet") => hashed(m, Class::Set),
         ("Vec", _) => Ok(m.list(Vec::new())),
         (_, "String") => Ok(text_types::typed(m, "".into(), text_type(ty))),
         (_, "Option" | "Value") => Ok(Value::Null),
@@ -336,7 +375,11 @@ fn default_of_composite(m: &mut Machine, ty: &Ty) -> Flow {
             default_of(m, &program.ty(&field.ty, item.module, &ty.bindings()))?,
         ));
     }
-    Ok(if item.variants.is_empty() { Value::Undefined } else { m.construct(ty, position, fields) })
+    let value =
+        if item.variants.is_empty() { Value::Undefined } else { m.construct(ty, position, fields) };
+    // The type may have been written as a pointer, which is looked through.
+    copies::note_pointed(m, &value);
+    Ok(value)
 }
 
 /// Any value of a type that has no model.

@@ -1,5 +1,6 @@
 //! `Copy` and `Clone`.
 
+use super::unmodelled::is_cell;
 use super::values::{Class, Values, beside, inner};
 use crate::Machine;
 use crate::engine::{Flow, Hint, Kind, ObjectId, Value};
@@ -16,6 +17,9 @@ pub fn is_copied(m: &Machine, value: &Value) -> bool {
 }
 
 pub fn copy(m: &mut Machine, value: Value) -> Flow {
+    if value.has_alternatives() && value.objects().any(|id| is_copied(m, &id.into())) {
+        return m.split(&value, &mut copy);
+    }
     match value.as_object().filter(|_| is_copied(m, &value)) {
         Some(id) => rebuild(m, id, |m, part| copy(m, part.clone())),
         None => Ok(value),
@@ -39,8 +43,12 @@ pub fn clone(m: &mut Machine, value: &Value) -> Flow {
         return Ok(clone(m, &id.into())?.maybe(&unknown.cause).present());
     }
     let value = m.read(value.clone());
+    if value.has_alternatives() {
+        return m.split(&value, &mut |m, one| clone(m, &one));
+    }
     let Some(id) = value.as_object() else { return Ok(value) };
     let is_shared = match m.instance(&value) {
+        _ if m.runtime.pointed_cells.contains(&id) => true,
         Some(own) => own.variant().fields.is_empty() || !own.item.attributes.derives("Clone"),
         None => {
             m.class(&value) == Some(Class::SharedMap)
@@ -48,6 +56,30 @@ pub fn clone(m: &mut Machine, value: &Value) -> Flow {
         }
     };
     if is_shared { Ok(value) } else { rebuild(m, id, clone) }
+}
+
+/// A deep copy that shares the cells, whether or not the value is `Clone`.
+pub fn duplicate(m: &mut Machine, value: &Value) -> Flow {
+    let is_owned = |id: &ObjectId| {
+        !is_cell(m, *id) && !matches!(m.heap[*id].kind, Kind::Special(_) | Kind::Closure(..))
+    };
+    match value.as_object().filter(is_owned) {
+        Some(id) => rebuild(m, id, duplicate),
+        None if value.has_alternatives() => m.split(value, &mut |m, one| duplicate(m, &one)),
+        None => Ok(value.clone()),
+    }
+}
+
+/// Notes that a shared pointer now leads to the value, so that clones share its cells.
+pub fn note_pointed(m: &mut Machine, value: &Value) {
+    let mut pending: Vec<ObjectId> = value.objects().collect();
+    while let Some(id) = pending.pop().filter(|_| m.spend(1).is_ok()) {
+        if is_cell(m, id) {
+            m.runtime.pointed_cells.insert(id);
+        } else {
+            pending.extend(m.heap[id].values().flat_map(Value::objects));
+        }
+    }
 }
 
 fn rebuild(m: &mut Machine, id: ObjectId, part: fn(&mut Machine, &Value) -> Flow) -> Flow {
@@ -64,6 +96,9 @@ fn rebuild(m: &mut Machine, id: ObjectId, part: fn(&mut Machine, &Value) -> Flow
         }
         m.spend(object.list().map_or(0, Vec::len) + object.map().map_or(0, |map| map.len()))?;
         let copy = m.allocate(object.parent, object.kind);
+        if m.runtime.results.contains(&id) {
+            m.runtime.results.insert(copy);
+        }
         let made = m.heap.edit(copy);
         made.properties = object.properties;
         made.open = object.open;

@@ -1,12 +1,12 @@
 //! Finds the method that a call means, from the value that it is called on.
 
-use super::calls::{self, call_member};
+use super::calls::call_member;
 use super::text_types::{self, TextType};
 use super::values::{Class, Presence, Values};
-use super::{Rust, Special, coerce, copies, operators, places};
+use super::{Rust, Special, coerce, copies, iteration, operators, places, unmodelled};
 use crate::Machine;
 use crate::builtins::{lists, maps, strings, text};
-use crate::engine::{Flow, Hint, Kind, Language, Type, Value};
+use crate::engine::{Flow, Hint, Kind, Language, Type, Unknown, Value};
 use crate::libraries::strum;
 use crate::project::item::Item;
 use crate::project::types::Ty;
@@ -58,32 +58,6 @@ const OF_ANY_OUTCOME: &[&str] = &[
     "is_some_and",
     "is_ok_and",
 ];
-/// Methods that call a function, which may change what it has captured.
-const VISITING: &[&str] = &[
-    "for_each",
-    "try_for_each",
-    "filter_map",
-    "flat_map",
-    "fold",
-    "try_fold",
-    "inspect",
-    "then",
-    "scan",
-    "with",
-    "with_borrow_mut",
-    "scope",
-    "in_scope",
-    "and_modify",
-    "tap",
-    "tap_mut",
-    "pipe",
-    "rcu",
-    "update",
-    "modify",
-    "send_modify",
-    "get_or_init",
-    "par_for_each",
-];
 
 /// One call of a built-in method. Nothing here is a reference but `place`, and what is pushed onto
 /// a list.
@@ -110,16 +84,39 @@ pub fn call_method(
     types: &[Ty],
 ) -> Flow {
     m.spend(1)?;
+    if places::is_in_doubt(m, &place) {
+        return places::narrow(m, &place, &mut |m, place| {
+            call_method(m, place, name, values.clone(), types)
+        });
+    }
+    let is_lent = places::is_lent(m, &place);
     let mut place = place;
     for _ in 0..places::MOST_DEREFS {
         let this = m.read(place.clone());
-        if let Some(result) = dispatch(m, &place, this.clone(), name, &values, types)? {
+        if iteration::needs_order(m, &this, name) {
+            let cause = iteration::shuffled_cause(m);
+            let unknown = unmodelled::call_method(m, &place, name, &values)?;
+            return Ok(unknown
+                .as_unknown()
+                .map_or(unknown.clone(), |it| Unknown::new(cause, it.ty).into()));
+        }
+        let mut result = None;
+        let mut run = |m: &mut Machine| {
+            result = dispatch(m, &place, this.clone(), name, &values, types)?;
+            Ok(result.clone().unwrap_or_default())
+        };
+        if m.as_list(&this).is_some() || m.is_map(&this) {
+            iteration::around_method(m, &this, name, &values, &mut run)?;
+        } else {
+            run(m)?;
+        }
+        if let Some(result) = result {
             return Ok(result);
         }
         let Some(target) = places::dereference(m, &this)? else { break };
-        place = target;
+        place = if is_lent { places::temporary(m, target) } else { target };
     }
-    without_model(m, &place, name, &values)
+    unmodelled::call_method(m, &place, name, &values)
 }
 
 fn dispatch(
@@ -188,6 +185,8 @@ fn dispatch(
         Value::Unknown(unknown) if unknown.ty == Type::Bool => &["bool"],
         Value::Unknown(_) if is_outcome || OF_ANY_OUTCOME.contains(&name) => &["Option"],
         Value::Unknown(_) => &[],
+        // A text stands for `Some` of itself too, but has a `replace` of its own.
+        Value::Str(_) if name == "replace" => &["String"],
         Value::Str(_) => &["String", "Value", "Option"],
         Value::Object(_) if matches!(m.special(&this), Some(Special::Range(..))) => &["Vec"],
         Value::Object(_) if own.builtin() == "HashSet" => &["HashSet"],
@@ -222,7 +221,10 @@ fn universal(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         ("into", 0) if coerce::has_conversions(m, &this) => {
             m.new_special(Special::Converting(this))
         }
-        ("into", 0) => copies::to_vector(m, this),
+        ("into", 0) => {
+            copies::note_pointed(m, &this);
+            copies::to_vector(m, this)
+        }
         ("deref", 0) if !is_declared => this,
         ("to_string", 0) => text::display(m, &this)?,
         ("as_mut" | "to_mut" | "as_mut_slice", 0) if m.class(&this) != Some(Class::Present) => {
@@ -235,36 +237,4 @@ fn universal(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
         (name, _) if TRANSPARENT.contains(&name) => this,
         _ => return Ok(operators::numeric_method(m, call)),
     }))
-}
-
-/// What the method might have changed becomes unknown, unless the value is of the package's own
-/// type.
-fn without_model(m: &mut Machine, place: &Value, name: &str, values: &[Value]) -> Flow {
-    let this = m.read(place.clone());
-    let unknown = m.unknown_from(&this, Type::Any, &format!("the method `{name}`"));
-    if let Some(cause) = unknown.doubt().filter(|_| VISITING.contains(&name)) {
-        let visitor = values.last().cloned().unwrap_or_default();
-        m.perhaps(cause, &mut |m| {
-            calls::call(m, &visitor, vec![unknown.clone(), unknown.clone()])
-        })?;
-    }
-    let only_reads =
-        ["to_", "as_", "is_", "into_", "get"].iter().any(|start| name.starts_with(start));
-    let only_reads = only_reads && !name.contains("mut") && !name.contains("insert");
-    let is_text = this.as_unknown().is_some_and(|unknown| unknown.ty == Type::Text)
-        || this.as_str().is_some();
-    let is_replaced = name.ends_with("_assign")
-        || m.class(&this) == Some(Class::Present) && name.starts_with("take");
-    if is_replaced
-        || is_text
-            && (strings::MUTATING.contains(&name)
-                || name.starts_with("sort")
-                || name.ends_with("_mut"))
-        || (matches!(this, Value::Null) || m.special(&this).is_some()) && !only_reads
-    {
-        places::assign(m, place, unknown.clone())?;
-    } else if !only_reads && m.instance(&this).is_none_or(|instance| instance.item.is_model) {
-        places::forget(m, &this, &unknown);
-    }
-    calls::call_unmodelled(m, &unknown, name, values)
 }

@@ -8,24 +8,28 @@ pub mod calls;
 pub mod coerce;
 pub mod copies;
 pub mod floats;
+pub mod iteration;
 pub mod methods;
 pub mod operators;
 pub mod paths;
 pub mod places;
+pub mod tasks;
 pub mod text_types;
+pub mod unmodelled;
 pub mod values;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Machine;
 use crate::builtins::{lists, maps, text};
 use crate::engine::{
-    Arguments, Flow, Kind, Language, ObjectId, Scenario, Signal, Sources, Str, Type, Value, View,
+    Arguments, Cause, Exposure, Flow, Frame, Kind, Language, ObjectId, Scenario, Sources, Str,
+    Summaries, Task, Type, Value, View,
 };
-use crate::libraries::json_rpc::Conversation;
+
 use crate::libraries::{schemars, serde};
 use crate::project::item::Item;
 use crate::project::program::{ModuleId, Program};
@@ -40,12 +44,22 @@ pub struct Rust {
     statics: FxHashMap<*const Item, Value>,
     typed_texts: text_types::TypedTexts,
     singles: floats::Singles,
-    /// How many calls went into code without a model.
-    pub unmodelled_calls: u64,
+    /// The bits of the floats that have been put in JSON, which writes them in its own way.
+    pub json_floats: FxHashSet<u64>,
+    /// The tasks that stand for the work of each iterator.
+    pending: FxHashMap<ObjectId, Vec<Task>>,
+    shuffling: Option<iteration::Shuffling>,
+    /// The cells that an `Rc` or an `Arc` leads to.
+    pointed_cells: FxHashSet<ObjectId>,
+    /// The `Ok`s that the package has made, which look like `Some`s.
+    pub results: FxHashSet<ObjectId>,
+    /// The queues of channels.
+    pub queues: FxHashSet<ObjectId>,
+    /// Counts the calls of code without a model, and the waits.
+    pub outside_contacts: u64,
     /// Whether the user's files may exist. On a fresh machine they do not.
     pub may_have_files: bool,
     pub has_missed_file: bool,
-    pub conversation: Conversation,
 }
 
 #[derive(Clone)]
@@ -63,8 +77,12 @@ pub enum Special {
     Converting(Value),
     /// From, and up to but not including.
     Range(i64, Option<i64>),
-    /// A future that does not finish: awaiting it panics, exits or waits for ever.
-    Unfinished(Rc<Signal>),
+    /// A function and its arguments.
+    Future(Value, Rc<[Value]>),
+    /// A future that finishes only when the program is ending.
+    Endless,
+    /// A task's handle: where its outcome is kept, and the task.
+    Spawned(Rc<Frame>, Option<Task>),
     Generator(Rc<RefCell<schemars::State>>),
 }
 
@@ -82,10 +100,15 @@ pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenari
         statics: Default::default(),
         typed_texts: Default::default(),
         singles: Default::default(),
-        unmodelled_calls: 0,
+        json_floats: Default::default(),
+        pending: Default::default(),
+        shuffling: None,
+        pointed_cells: Default::default(),
+        results: Default::default(),
+        queues: Default::default(),
+        outside_contacts: 0,
         may_have_files: false,
         has_missed_file: false,
-        conversation: Default::default(),
     };
     let mut machine = Machine::new(runtime, sources, scenario);
     for _ in Class::ALL {
@@ -125,14 +148,7 @@ impl Language for Rust {
     }
 
     fn await_value(m: &mut Machine, value: Value) -> Flow {
-        match m.special(&value) {
-            Some(Special::Unfinished(signal)) => Err(match &**signal {
-                Signal::Throw(error) => Signal::Throw(error.clone()),
-                Signal::Exit(success) => Signal::Exit(*success),
-                _ => Signal::Stuck,
-            }),
-            _ => Ok(value),
-        }
+        tasks::finish(m, value)
     }
 
     fn view(m: &mut Machine, object: ObjectId) -> Flow<View> {
@@ -146,8 +162,7 @@ impl Language for Rust {
     }
 
     fn new_list(m: &mut Machine, items: Vec<Value>) -> Value {
-        let items = items.into_iter().map(|item| coerce::json_leaf(m, item)).collect();
-        m.list(items)
+        coerce::json_array(m, items)
     }
 
     fn new_record(m: &mut Machine, fields: Vec<(Str, Value)>) -> Value {
@@ -159,8 +174,54 @@ impl Language for Rust {
         matches!(m.heap[object].kind, Kind::Plain | Kind::List(_) | Kind::Map(_))
     }
 
+    /// Ownership leaves only cells with an identity.
     fn is_value(m: &Machine, object: ObjectId) -> bool {
-        Self::is_data(m, object)
+        !unmodelled::is_cell(m, object)
+    }
+
+    fn references(special: &Special, found: &mut Vec<Value>) {
+        match special {
+            Special::Converting(value) | Special::Callable(calls::Callable::Bound(_, value)) => {
+                found.push(value.clone())
+            }
+            Special::Future(function, arguments) => {
+                found.extend(arguments.iter().chain([function]).cloned())
+            }
+            Special::Reference(location) => found.extend(location.owner().map(Value::from)),
+            _ => {}
+        }
+    }
+
+    fn summaries() -> Option<&'static Summaries> {
+        Some(&unmodelled::SUMMARIES)
+    }
+
+    fn exposure(m: &Machine, object: ObjectId) -> Exposure {
+        unmodelled::exposure(m, object)
+    }
+
+    fn methods(m: &mut Machine, object: ObjectId) -> Flow<Vec<Value>> {
+        Ok(unmodelled::methods(m, object))
+    }
+
+    fn forget(m: &mut Machine, object: ObjectId, cause: &Rc<Cause>) {
+        unmodelled::forget(m, object, cause);
+    }
+
+    fn call_back(m: &mut Machine, function: &Value, argument: &Value) -> Flow {
+        const MOST_PARAMETERS: usize = 12;
+        let future = match m.special(function) {
+            Some(Special::Future(..)) => function.clone(),
+            _ => calls::call(m, function, vec![argument.clone(); MOST_PARAMETERS])?,
+        };
+        tasks::finish(m, future)
+    }
+
+    /// The only plain object without a parent is the conversation with a hand-written server.
+    fn is_synchronized(m: &Machine, object: ObjectId) -> bool {
+        let is_conversation =
+            m.heap[object].parent.is_none() && matches!(m.heap[object].kind, Kind::Plain);
+        is_conversation || m.runtime.queues.contains(&object)
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {

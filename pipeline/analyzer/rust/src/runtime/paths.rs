@@ -37,6 +37,9 @@ pub fn evaluate(m: &mut Machine, path: &Path, module: ModuleId, bindings: &Bindi
     let callable = |m: &mut Machine, callable| Ok(m.new_special(Special::Callable(callable)));
     match names[..] {
         ["None"] | [.., "Option", "None"] => return Ok(Value::Null),
+        ["Ok"] if program.module(module).owner.manifest.is_some() => {
+            return callable(m, Callable::Success);
+        }
         ["Some" | "Ok"] | [.., "Option" | "Result" | "anyhow", "Some" | "Ok"] => {
             return callable(m, Callable::Present);
         }

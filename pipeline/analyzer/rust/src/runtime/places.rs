@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::text_types::{self, TextType};
 use super::values::{Class, Values, beside, inner};
-use super::{Special, calls, coerce};
+use super::{Rust, Special, calls, coerce, iteration};
 use crate::Machine;
 use crate::builtins::maps;
-use crate::engine::{Flow, Frame, ObjectId, Str, Type, Value};
+use crate::engine::walk::Visit;
+use crate::engine::{Cause, Flow, Frame, Hint, ObjectId, Str, Type, Unknown, Value};
 
 /// How many `Deref` steps lead to a field or method.
 pub const MOST_DEREFS: usize = 4;
@@ -22,10 +23,32 @@ pub enum Location {
     JsonText(Box<Location>),
 }
 
+impl PartialEq for Location {
+    fn eq(&self, other: &Location) -> bool {
+        match (self, other) {
+            (Location::Variable(a, x), Location::Variable(b, y)) => Rc::ptr_eq(a, b) && x == y,
+            (Location::Field(a, x), Location::Field(b, y)) => a == b && x == y,
+            (Location::Item(a, x), Location::Item(b, y)) => a == b && x == y,
+            (Location::Entry(a, x), Location::Entry(b, y)) => a == b && x.is(y),
+            (Location::JsonText(a), Location::JsonText(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
 impl Location {
+    /// The object that it is a part of.
+    pub fn owner(&self) -> Option<ObjectId> {
+        match self {
+            Location::Variable(..) => None,
+            Location::Field(id, _) | Location::Item(id, _) | Location::Entry(id, _) => Some(*id),
+            Location::JsonText(json) => json.owner(),
+        }
+    }
+
     pub fn read(&self, m: &Machine) -> Value {
         match self {
-            Location::Variable(frame, index) => frame.get(*index),
+            Location::Variable(frame, index) => m.heap.load(frame, *index),
             Location::Field(id, name) => m.get(&(*id).into(), name),
             Location::Item(id, at) => m.heap[*id]
                 .list()
@@ -62,6 +85,7 @@ impl Location {
                 }
             }
             Location::Entry(id, key) => {
+                let value = maps::get(m, *id, key).map_or(value.clone(), |old| beside(&old, value));
                 maps::insert(m, *id, key.clone(), value);
             }
             Location::JsonText(json) => {
@@ -81,9 +105,62 @@ pub fn location(m: &Machine, value: &Value) -> Option<Location> {
     }
 }
 
+pub fn is_lent(m: &Machine, value: &Value) -> bool {
+    value.objects().any(|id| location(m, &id.into()).is_some())
+}
+
+/// Whether using the value takes [`each`].
+pub fn has_alternatives(value: &Value) -> bool {
+    value.has_alternatives() || candidate(value).is_some()
+}
+
+fn candidate(value: &Value) -> Option<ObjectId> {
+    if let Hint::Candidate(id) = value.as_unknown()?.hint { Some(id) } else { None }
+}
+
+/// Does something with each value that this one may be.
+pub fn each(m: &mut Machine, value: &Value, action: Visit<Rust>) -> Flow {
+    match (candidate(value), value.as_unknown()) {
+        (Some(id), Some(unknown)) => {
+            m.for_one_of(&[id.into(), unknown.derive(Type::Any)], &unknown.cause, action)
+        }
+        _ => m.split(value, action),
+    }
+}
+
+/// Whether the place, or what it holds, is one of several. An `Option` that is `Some` or nothing
+/// is used as it is.
+pub fn is_in_doubt(m: &Machine, place: &Value) -> bool {
+    let held = m.read(place.clone());
+    held.has_alternatives()
+        || candidate(&held).is_some_and(|id| m.class(&id.into()) != Some(Class::Present))
+}
+
+/// Does something with a place for each value that it may hold, while it holds that one.
+pub fn narrow(m: &mut Machine, place: &Value, action: Visit<Rust>) -> Flow {
+    let held = m.read(place.clone());
+    let location = last_location(m, place).filter(|_| !is_lent(m, &held));
+    each(m, &held, &mut |m, one| match &location {
+        Some(location) => {
+            location.write(m, one)?;
+            action(m, place.clone())
+        }
+        None => action(m, one),
+    })
+}
+
 /// Writes behind any number of references. A plain object stands for a reference to itself.
 pub fn assign(m: &mut Machine, target: &Value, value: Value) -> Flow<()> {
+    let held = m.read(target.clone());
+    if is_lent(m, &held) || target.has_alternatives() {
+        let mut write =
+            |m: &mut Machine, one: Value| assign(m, &one, value.clone()).map(|()| Value::Undefined);
+        return each(m, &held, &mut write).map(drop);
+    }
     let Some(place) = last_location(m, target) else {
+        if let Value::Unknown(owner) = target {
+            return m.escape(&value, owner);
+        }
         if let (Some(id), Some(source)) = (target.as_object(), value.as_object()) {
             let source = m.heap[source].clone();
             let object = m.heap.edit(id);
@@ -94,6 +171,10 @@ pub fn assign(m: &mut Machine, target: &Value, value: Value) -> Flow<()> {
         }
         return Ok(());
     };
+    // A number that is changed in place is a sum or the like, which any order leaves the same.
+    if !matches!(value, Value::Int(_)) {
+        iteration::note_assignment(m, &place, &value);
+    }
     place.write(m, value)
 }
 
@@ -130,6 +211,9 @@ pub fn dereference(m: &mut Machine, value: &Value) -> Flow<Option<Value>> {
 /// A reference to a field, or an unknown.
 pub fn field(m: &mut Machine, object: Value, name: &Str) -> Flow {
     let mut object = m.read(object);
+    if has_alternatives(&object) {
+        return each(m, &object, &mut |m, one| field(m, one, name));
+    }
     for _ in 0..MOST_DEREFS {
         let Some(id) = object.as_object() else { break };
         if m.heap[id].properties.get(name).is_some() {
@@ -138,11 +222,17 @@ pub fn field(m: &mut Machine, object: Value, name: &Str) -> Flow {
         let Some(target) = dereference(m, &object)? else { break };
         object = m.read(target);
     }
-    Ok(m.unknown_from(&object, Type::Any, &format!("the field `{name}` of this value")))
+    Ok(match object {
+        Value::Unknown(owner) => owner.part(&format!(".{name}")).into(),
+        _ => m.unmodelled(&format!("the field `{name}` of this value")),
+    })
 }
 
 /// `container[key]`: a reference where that can be written to, else a value.
 pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) -> Flow {
+    if is_in_doubt(m, &place) {
+        return narrow(m, &place, &mut |m, place| index(m, place, key.clone(), is_for_writing));
+    }
     let mut container = m.read(place.clone());
     if is_for_writing && matches!(container, Value::Null) {
         let class = maps::json_class(m);
@@ -150,11 +240,16 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
         assign(m, &place, container.clone())?;
     }
     if let (Some(id), true) = (container.as_object(), m.is_map(&container)) {
-        let is_certain =
-            maps::get(m, id, &key).is_none_or(|entry| !matches!(entry, Value::Maybe(_)));
-        if is_certain && is_for_writing {
-            if m.class(&container).is_some_and(Class::is_json) && maps::get(m, id, &key).is_none() {
-                let entry = maps::look_up(m, id, &key).map_or(Value::Null, Value::present);
+        if is_for_writing {
+            let is_certain =
+                maps::get(m, id, &key).is_some_and(|entry| !matches!(entry, Value::Maybe(_)));
+            let found = maps::look_up(m, id, &key);
+            let is_json = m.class(&container).is_some_and(Class::is_json);
+            if !is_certain && (is_json || found.is_some()) {
+                // Only JSON makes an entry that is missing. Any other map would panic.
+                let entry = found.map_or(Value::Null, |it| {
+                    if is_json { it.present() } else { inner(&it).clone() }
+                });
                 maps::insert(m, id, key.clone(), entry);
             }
             return Ok(Location::Entry(id, key).into_value(m));
@@ -167,7 +262,8 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
     };
     let items = m
         .as_list(&container)
-        .filter(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))));
+        .filter(|items| !items.iter().any(|item| matches!(item, Value::Maybe(_))))
+        .filter(|_| !iteration::is_shuffled(m, &container));
     let found = match (&container, &key, range, items) {
         (.., Some((0, None)), _) if is_for_writing => Some(place.clone()),
         (.., Some((0, None)), _) => Some(container.clone()),
@@ -194,37 +290,55 @@ pub fn index(m: &mut Machine, place: Value, key: Value, is_for_writing: bool) ->
     if let Some(found) = found {
         return Ok(found);
     }
-    let unknown = m.unknown_from(
-        if key.doubt().is_some() { &key } else { &container },
-        Type::Any,
-        "this index",
-    );
+    let cause = m.cause_from(if key.doubt().is_some() { &key } else { &container }, "this index");
     match container {
-        Value::Str(_) if is_for_writing => assign(m, &place, unknown.clone())?,
-        _ if is_for_writing => forget(m, &container, &unknown),
+        Value::Str(_) if is_for_writing => forget_place(m, &place, &cause)?,
+        _ if is_for_writing => forget(m, &container, &cause),
+        Value::Object(id)
+            if m.heap[id].list().is_some() && range.is_none() && m.special(&key).is_none() =>
+        {
+            // A JSON array gives null past its end, and an unknown key may be a range.
+            let other = Unknown::new(cause.clone(), Type::Any).into();
+            return Ok(m.read_anywhere(id, Some(other), &cause));
+        }
         _ => {}
     }
-    Ok(unknown)
+    Ok(Unknown::new(cause, Type::Any).into())
+}
+
+/// Code without a model may have put anything in a place. A collection keeps its entries in doubt.
+pub fn forget_place(m: &mut Machine, place: &Value, cause: &Rc<Cause>) -> Flow<()> {
+    let held = m.read(place.clone());
+    let is_collection = m.as_list(&held).is_some() || m.is_map(&held);
+    if is_collection
+        || held.as_object().is_some_and(|id| super::unmodelled::is_cell(m, id))
+        || maps::of_entry(m, &held).is_some()
+    {
+        forget(m, &held, cause);
+        return Ok(());
+    }
+    let path = held.as_unknown().and_then(|it| it.library_path()).cloned();
+    let hint = path.map_or(Hint::None, Hint::Member);
+    assign(m, place, Unknown { hint, ..Unknown::new(cause.clone(), Type::Any) }.into())
 }
 
 /// Makes an object's contents unknown, because code that is not modelled may have changed them.
-pub fn forget(m: &mut Machine, value: &Value, unknown: &Value) {
-    let (Some(id), Some(cause)) = (value.as_object(), unknown.doubt()) else { return };
+pub fn forget(m: &mut Machine, value: &Value, cause: &Rc<Cause>) {
+    let Some(id) = value.as_object() else { return };
     if let Some(map) = maps::of_entry(m, value).filter(|map| m.is_map(map)) {
-        forget(m, &map, unknown);
+        forget(m, &map, cause);
     }
-    let object = m.heap.edit(id);
-    let names: Vec<Str> = object.properties.iter().map(|field| field.key.clone()).collect();
-    names.iter().for_each(|name| object.properties.set(name, unknown.clone()));
-    if let Some(items) = object.list_mut() {
-        *items = items
-            .drain(..)
-            .map(|item| item.maybe(cause))
-            .chain([Value::any_entries(cause)])
-            .collect();
+    if m.as_list(value).is_some() || m.is_map(value) {
+        return m.forget(id, cause);
     }
-    if let Some(map) = object.map_mut() {
-        map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(cause));
-        object.open = Some(cause.clone());
+    for field in m.heap[id].properties.iter().cloned().collect::<Vec<_>>() {
+        if m.as_list(&field.value).is_some() || m.is_map(&field.value) {
+            forget(m, &field.value, cause);
+        } else {
+            m.heap
+                .edit(id)
+                .properties
+                .set(&field.key, Unknown::new(cause.clone(), Type::Any).into());
+        }
     }
 }

@@ -207,7 +207,7 @@ impl Values for Machine {
             Value::Object(id) => {
                 self.heap[*id].properties.named(name).cloned().unwrap_or_default().present()
             }
-            Value::Unknown(unknown) => unknown.derive(Type::Any),
+            Value::Unknown(unknown) => unknown.part("").into(),
             _ => Value::Undefined,
         }
     }
@@ -245,7 +245,7 @@ impl Values for Machine {
                     Presence::Unknown(self.get(&(*id).into(), "0"), unknown.cause.clone())
                 }
                 _ if unknown.truthy == Some(false) => Presence::Absent(unknown.derive(Type::Any)),
-                _ => Presence::Unknown(unknown.derive(Type::Any), unknown.cause.clone()),
+                _ => Presence::Unknown(unknown.part("").into(), unknown.cause.clone()),
             },
             _ if is_wrapper(&value) => Presence::Present(self.get(&value, "0")),
             _ if self.is_untyped_default(&value) => Presence::Absent(Value::Undefined),

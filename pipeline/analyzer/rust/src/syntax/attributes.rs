@@ -50,9 +50,26 @@ const UNDERSTOOD: &[&str] = &[
     "prompt_handler",
     "task_handler",
     "wire",
+    "cell",
     "builder",
     "error",
     "instrument",
+];
+
+/// Further attributes that leave what a function does as it is.
+const KEEPING_FUNCTIONS: &[&str] = &[
+    "main",
+    "prompt",
+    "cold",
+    "track_caller",
+    "no_mangle",
+    "unsafe",
+    "async_recursion",
+    "cached",
+    "once",
+    "debug_handler",
+    "path",
+    "auto_enum",
 ];
 
 /// `name`, `name = value` or `name(list)`.
@@ -148,6 +165,14 @@ impl Attributes {
 
     pub fn derives(&self, name: &str) -> bool {
         self.all("derive").any(|derive| derive.list.has(name))
+    }
+
+    /// An attribute of a function that may be a macro which changes what it does.
+    pub fn rewriting_function(&self) -> Option<&Meta> {
+        let is_known = |name: &str| UNDERSTOOD.contains(&name) || KEEPING_FUNCTIONS.contains(&name);
+        self.0
+            .iter()
+            .find(|meta| !is_known(&meta.name) && !meta.source.text.starts_with("clippy::"))
     }
 
     /// An attribute that may be a macro which rewrites the item.

@@ -1,5 +1,4 @@
-//! Expands `macro_rules!` macros, as text. Names that an expansion binds are not kept apart from
-//! the caller's.
+//! Expands `macro_rules!` macros, as text.
 
 use rustc_hash::FxHashMap;
 
@@ -39,6 +38,7 @@ pub fn expand(
             == Some(tokens.len())
         {
             captures.insert("$crate".to_owned(), Capture::One(home.clone()));
+            rename_clashing(rule.field("right")?, arguments.text(), &mut captures)?;
             let mut text = String::new();
             transcribe(inside(rule.field("right")?), &captures, &mut text)?;
             return program
@@ -47,6 +47,42 @@ pub fn expand(
         }
     }
     None
+}
+
+/// Gives another name to each variable that the macro declares and its arguments mention. None
+/// where that could change a field's name or a format string.
+fn rename_clashing(tree: &Syntax, arguments: &str, captures: &mut Captures) -> Option<()> {
+    let tokens = tree.children();
+    for (at, token) in tokens.iter().enumerate() {
+        rename_clashing(token, arguments, captures)?;
+        let name = token.text();
+        let is_declared = token.kind() == "identifier" && declares(&tokens[..at]);
+        if is_declared
+            && arguments.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+        {
+            let uses = [format!("{{{name}"), format!("{{ {name},"), format!(", {name} }}")];
+            if uses.iter().any(|implicit| tree.text().contains(implicit)) {
+                return None;
+            }
+            captures.insert(name.to_owned(), Capture::One(format!("{name}_of_macro")));
+        }
+    }
+    Some(())
+}
+
+/// Whether a variable's name follows these tokens.
+fn declares(before: &[Syntax]) -> bool {
+    before
+        .iter()
+        .rev()
+        .map(Syntax::text)
+        .find(|word| *word != "mut")
+        .is_some_and(|word| matches!(word, "let" | "for"))
+}
+
+fn is_field_name(nodes: &[Syntax], at: usize) -> bool {
+    nodes[..at].last().is_some_and(|before| matches!(before.text(), "." | "::"))
+        || nodes.get(at + 1).is_some_and(|next| next.text() == ":") && !declares(&nodes[..at])
 }
 
 fn inside(tree: &Syntax) -> &[Syntax] {
@@ -205,6 +241,7 @@ fn transcribe(nodes: &[Syntax], captures: &Captures, out: &mut String) -> Option
     for (at, node) in nodes.iter().enumerate() {
         match (node.kind(), captures.get(node.text())) {
             _ if out.len() > MOST_BYTES => return None,
+            ("identifier", Some(_)) if is_field_name(nodes, at) => out.push_str(node.text()),
             (_, Some(Capture::One(text))) => out.push_str(text),
             ("token_tree", _) => transcribe(node.children(), captures, out)?,
             ("token_repetition", _) => {
@@ -217,7 +254,8 @@ fn transcribe(nodes: &[Syntax], captures: &Captures, out: &mut String) -> Option
                 let repeated: Vec<_> = repeated.collect();
                 let plain: Captures = (captures.iter())
                     .filter(|(name, capture)| {
-                        matches!(capture, Capture::One(_)) && used.contains(name)
+                        matches!(capture, Capture::One(_))
+                            && (used.contains(name) || !name.starts_with('$'))
                     })
                     .map(|(name, capture)| (name.clone(), capture.clone()))
                     .collect();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_passport_analyzer_engine::{Outcome, Package, Report};
 use mcp_passport_analyzer_rust::READER;
-use mcp_passport_analyzer_testkit::{cases, conformance, folder, idioms};
+use mcp_passport_analyzer_testkit::{cases, conformance, folder, idioms, oracle};
 
 fn analyze(package: &Package, dependencies: &[Package]) -> Report {
     mcp_passport_analyzer_engine::analyze(&[READER], package, dependencies)
@@ -33,6 +33,11 @@ fn servers_match_their_recordings() {
 fn the_sample_is_complete() {
     let report = analyze(&folder::read_package(&data("../../../data/samples/seed-swap")), &[]);
     assert_eq!((report.outcome, report.tools.len()), (Outcome::Complete, 3));
+}
+
+#[test]
+fn what_is_certain_holds_for_every_unknown_input() {
+    oracle::check_file(analyze, &data("tests/oracle.txt"));
 }
 
 #[test]
