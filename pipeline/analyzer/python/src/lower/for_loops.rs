@@ -4,10 +4,12 @@
 use ruff_python_ast::{self as ast, Stmt};
 
 use super::generators::range_of;
+use super::scope::Search;
 use super::{Lowerer, NONE};
 use crate::Node;
 use crate::builtins::lists;
 use crate::engine::{Try, Value};
+use crate::runtime::objects::{LIST, new_sequence, sequence};
 use crate::syntax::blocks;
 
 /// What a loop's body does that depends on the order of its turns.
@@ -61,16 +63,62 @@ fn is_path(expression: &ast::Expr) -> bool {
     expression.as_attribute_expr().map_or(expression.is_name_expr(), |it| is_path(&it.value))
 }
 
+/// The test of a loop that only looks for an item, if evaluating it twice changes nothing.
+fn search_test(each: &ast::StmtFor) -> Option<&ast::Expr> {
+    let [Stmt::If(choice)] = &each.body[..] else { return None };
+    let item = &each.target.as_name_expr()?.id;
+    let is_on_item = |call: &ast::ExprCall| {
+        let receiver = call.func.as_attribute_expr().and_then(|it| it.value.as_name_expr());
+        receiver.is_some_and(|name| name.id == *item)
+    };
+    let has_effect = |it: &ast::Expr| {
+        it.is_named_expr() || it.as_call_expr().is_some_and(|call| !is_on_item(call))
+    };
+    let is_plain =
+        choice.elif_else_clauses.is_empty() && !Search::in_expression(&choice.test, has_effect);
+    is_plain.then_some(&choice.test)
+}
+
 impl Lowerer<'_> {
+    /// Leaves out of an unordered source the items that fail the test. Where one is left, the order
+    /// does not matter.
+    fn matching(&mut self, target: &ast::Expr, test: &ast::Expr, source: Node) -> Node {
+        let [item, found] = [(); 2].map(|()| self.scope.temporary());
+        let keep = Node::binary(lists::append, Node::Load(found), Node::Load(item));
+        let assignment = self.assign(target, Node::Load(item));
+        let turn =
+            Node::sequence(vec![assignment, Node::branch(self.expression(test), keep, NONE)]);
+        Node::custom(move |m, frame| {
+            let source = m.eval(&source, frame)?;
+            if lists::order_doubt(m, &source).is_none() {
+                return Ok(source);
+            }
+            let list = new_sequence(m, LIST, Vec::new());
+            m.store(frame, found, list.clone());
+            m.for_each(&source, &mut |m, value| {
+                m.store(frame, item, value);
+                m.eval(&turn, frame)
+            })?;
+            if sequence(m, &list).is_some_and(|items| items.len() > 1) {
+                lists::inherit_order(m, &list, &source);
+            }
+            Ok(list)
+        })
+    }
     pub(super) fn for_statement(&mut self, each: &ast::StmtFor) -> Node {
         let dictionary = self.dictionary_walked(&each.target, &each.iter);
         let held = self.scope.temporary();
-        let mut iterable = Node::store(held, self.expression(dictionary.unwrap_or(&each.iter)));
+        let mut iterable = self.expression(dictionary.unwrap_or(&each.iter));
         let mut traces = Traces::default();
         if !self.unit.is_model() {
             traces.find(&each.body);
         }
-        if traces.stops && dictionary.is_none() {
+        let may_stop = traces.stops && dictionary.is_none();
+        if may_stop && let Some(test) = search_test(each) {
+            iterable = self.matching(&each.target, test, iterable);
+        }
+        iterable = Node::store(held, iterable);
+        if may_stop {
             iterable = Node::unary(lists::perhaps_reached, iterable);
         }
         let walk = self.walk(&each.target, &each.iter, iterable, range_of(&each.body));

@@ -238,7 +238,20 @@ pub fn pause(m: &mut M) -> Flow<()> {
 }
 
 pub fn next(m: &mut M, id: ObjectId) -> Flow {
-    resume(m, id, &Demand::Send(Value::Null))
+    let Some(order) = lists::order_doubt(m, &id.into()) else {
+        return resume(m, id, &Demand::Send(Value::Null));
+    };
+    // In an unknown order, any item may be the first.
+    let list = new_sequence(m, LIST, Vec::new());
+    drain(m, id, list.clone())?;
+    let mut items = sequence(m, &list).cloned().unwrap_or_default();
+    if items.len() > 1 {
+        hide(m, id, AHEAD, true.into());
+    }
+    if items.iter().all(|item| matches!(item, Value::Maybe(_))) {
+        items.push(END.into());
+    }
+    Ok(m.any_of(items, &order))
 }
 
 pub fn drain(m: &mut M, id: ObjectId, list: Value) -> Flow {
