@@ -167,7 +167,7 @@ impl<L: Language> Machine<L> {
         }
         let has_functions = self.expose(&given)?;
         let is_kept = given.calls == Calls::AnyTime && (given.may_change || has_functions);
-        if is_kept && !self.escapes.is_calling_back() && !self.escapes.is_last_round {
+        if is_kept && !self.escapes.is_calling_back() {
             self.escapes.kept.push(given);
         }
         Ok(())
@@ -394,6 +394,20 @@ impl<L: Language> Machine<L> {
             }
         }
         Ok(())
+    }
+
+    /// Perhaps calls a task's function once more, with what has been written since it ran.
+    pub(super) fn run_task_again(&mut self, function: ObjectId, reason: &str) -> Flow<()> {
+        let cause = self.cause(cause::ORDER, reason);
+        let function = Value::from(function);
+        self.escapes.active.push(self.code_of(&function));
+        let result = self.perhaps(&cause, &mut |m| {
+            m.to_any_end(&mut |m| {
+                m.within_task_budget(&mut |m| L::call_back(m, &function, &Value::Undefined))
+            })
+        });
+        self.escapes.active.pop();
+        result.map(drop)
     }
 
     /// A function that something other than the program calls at a time that is not known, such as

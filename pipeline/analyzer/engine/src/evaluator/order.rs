@@ -182,7 +182,7 @@ impl<L: Language> Machine<L> {
 
     /// Background work that takes too long is left out, which puts everything in doubt. A task that
     /// builds a server may take as long as the program.
-    fn within_task_budget(&mut self, body: Side<L>) -> Flow {
+    pub(super) fn within_task_budget(&mut self, body: Side<L>) -> Flow {
         let start = self.mark();
         let servers = self.seen.servers.len();
         let waiting = self.waiting.len();
@@ -207,9 +207,8 @@ impl<L: Language> Machine<L> {
         self.end_stretch();
         let functions = self.order.outdated.clone();
         let order = self.suspend_order();
-        let result = functions
-            .into_iter()
-            .try_for_each(|function| self.call_any_time(&function.into(), REASON));
+        let result =
+            functions.into_iter().try_for_each(|function| self.run_task_again(function, REASON));
         self.resume_order(order);
         self.begin_stretch();
         result

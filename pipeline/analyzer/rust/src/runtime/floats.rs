@@ -50,10 +50,9 @@ pub fn widen(m: &mut Machine, number: f64, how: Single) {
 /// None where the two types are written differently, and it may be either.
 pub fn display(m: &Machine, number: f64) -> Option<String> {
     let is_in_json = m.runtime.json_floats.contains(&number.to_bits());
+    let as_json = serde_json::Value::from(number).to_string();
     match seen(m, number) {
-        _ if is_in_json && serde_json::Value::from(number).to_string() != number.to_string() => {
-            None
-        }
+        _ if is_in_json && as_json != number.to_string() => None,
         Some(Single::Widened | Single::InJson) if shortest(number) != number => None,
         Some(_) => Some((number as f32).to_string()),
         None => Some(number.to_string()),
