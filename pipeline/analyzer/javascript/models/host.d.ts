@@ -16,6 +16,14 @@ declare module "passport:host" {
   export function unknown(cause: string, reason: string): Anything;
   /** An unknown text that is not empty. */
   export function unknownText(cause: string, reason: string): string;
+  /** An unknown whose members have the summaries of this path. */
+  export function unknownOf(path: string, cause: string, reason: string): Anything;
+  /** Gives its argument. If that is unknown, an unknown error may be thrown here. */
+  export function mayFail<T>(value: T): T;
+  /** Something calls the function any number of times, at times that are not known. */
+  export function callAnyTime(callback: unknown, reason: string): void;
+  /** The object stands for a part of a library: what it lacks is unknown, not absent. */
+  export function partOf<T>(model: T, path: string): T;
   /** Always answers for certain. */
   export function isUnknown(value: unknown): boolean;
   export function causeOf(value: unknown): string | undefined;
@@ -65,12 +73,32 @@ declare module "passport:host" {
   /** Copies methods and accessors onto a built-in, hidden from enumeration. */
   export function install(target: object, source: object): void;
   /** Gives `made`, whose order is as well known as that of `source`. */
-  export function orderedLike<T>(made: T[], source: unknown[]): T[];
-  export function markHandled(promise: object): void;
-  export function construct(constructor: unknown, values: unknown[], newTarget: unknown): Anything;
-  export function getWithReceiver(target: unknown, key: unknown, receiver: unknown): Anything;
+  export function orderedLike<T>(made: T[], source: unknown): T[];
+  /** The positions that an array has now, with `hole` for each that is empty. */
+  export function elements(items: unknown): Iterable<Anything>;
+  export const hole: symbol;
+  export function withHoles(items: unknown[]): Anything[];
+  /** Puts everything in doubt if this array's methods would make arrays of another class. */
+  export function checkSpecies(items: unknown): void;
+  /** Throws a built-in error, whose message is not known. */
+  export function refuse(errorClass: string, what: string): never;
+  /** What `Object.prototype.toString` calls the object. */
+  export function brand(target: object, name: string): void;
+  /** A use of a built-in that is not modelled, and may do anything with these values. */
+  export function unmodelledUse(what: string, values: unknown[]): Anything;
+  /** Lets tasks share an object that the runtime keeps in order itself. */
+  export function synchronized<T>(shared: T): T;
+  /** What follows comes after every task that waits for nothing. */
+  export function idle(): void;
+  export function currentTask(): unknown;
+  /** What follows comes after that task. */
+  export function after(task: unknown): void;
+  /** Whether it is known when the promise settles, compared with others. */
+  export function isTimely(promise: unknown): boolean;
+  export function isBuiltInPromise(constructor: unknown): boolean;
+  export function onUnhandledRejection(listener: unknown): void;
   /** Every object that has this own property, oldest first. */
   export function objectsWith(key: string): Anything[];
-  export const promisePrototype: object;
+  
   export const iteratorPrototype: object;
 }

@@ -159,14 +159,13 @@ fn is_node_script(code: &[u8]) -> bool {
 
 fn start(m: &mut Machine, path: &str) -> Flow {
     m.runtime.entry = path.into();
-    modules::runtime_export(m, "boot.ts", "default")?;
-    let (exports, ending) = match modules::load(m, path, true) {
+    modules::runtime_export(m, "language/boot.ts", "default")?;
+    builtins::declare_missing(m)?;
+    let (exports, ending) = match m.pausable(&mut |m| modules::load(m, path, true)).0 {
         Err(Signal::Stuck) => (Value::Undefined, Err(Signal::Stuck)),
         result => (result?, Ok(Value::Undefined)),
     };
-    if let Some(error) = promise::unhandled_error(m) {
-        return Err(Signal::Throw(error));
-    }
+    promise::report_unhandled(m)?;
     let drive = modules::runtime_export(m, "drivers/drive.ts", "drive")?;
     call::call(m, &drive, Arguments::new(Value::Undefined, [exports]))?;
     ending

@@ -127,7 +127,8 @@ impl<L: Language> Machine<L> {
             Gives::Anything => result.into(),
             Gives::Object => Unknown { ty: Type::Defined, truthy: Some(true), ..result }.into(),
             Gives::Text => result.derive(Type::Text),
-            Gives::Number => result.derive(Type::Number),
+            Gives::Truth => result.derive(Type::Bool),
+Gives::Number => result.derive(Type::Number),
             Gives::Argument if arguments.positional.is_empty() => result.into(),
             Gives::Argument => arguments.get(0),
         })
@@ -306,12 +307,12 @@ impl<L: Language> Machine<L> {
         let waiting = self.waiting.len();
         let place = self.place;
         self.escapes.active.push(code);
-        let result = self.within_budget(&mut |m| {
-            m.repeat(&cause, &mut |m| {
-                let argument = Unknown::clone(&given.argument).into();
-                m.to_any_end(&mut |m| L::call_back(m, &given.value, &argument))
-            })
-        });
+        let mut call = |m: &mut Self| {
+            let argument = Unknown::clone(&given.argument).into();
+            m.to_any_end(&mut |m| L::call_back(m, &given.value, &argument))
+        };
+        // It may run at any time, so it overtakes no task.
+        let result = self.unwatched(|m| m.within_budget(&mut |m| m.repeat(&cause, &mut call)));
         self.escapes.active.pop();
         self.place = place;
         self.seen.servers.truncate(servers);

@@ -48,8 +48,7 @@ pub enum Gives {
     Anything,
     /// Something that is not null.
     Object,
-    Text,
-    Number,
+    Text, Number, Truth,
     /// Its first argument, or something that a listing cannot tell from it.
     Argument,
 }
@@ -82,7 +81,12 @@ impl Summary {
         effect: None,
     };
 
-    /// Of code that has no summary.
+    /// The same, where more is known of whether it may throw.
+pub fn failing(&self, fails: bool) -> Summary {
+Summary { fails, ..self.clone() }
+}
+
+/// Of code that has no summary.
     pub fn anything() -> &'static Summary {
         static ANYTHING: Summary = Summary {
             names: Vec::new(),

@@ -1,5 +1,5 @@
 // Nothing is known of a date but that it is one, and whether it was made from nothing, which validators ask.
-import { install, isUnknown, unknown, unknownText } from "passport:host";
+import { brand, install, isUnknown, unknown, unknownText } from "passport:host";
 
 const REASON = "depends on the clock or the time zone";
 const number = (): number => Number(unknown("machine_state", REASON));
@@ -12,7 +12,8 @@ export class Date {
   #isInvalid: boolean;
 
   constructor(...parts: unknown[]) {
-    this.#isInvalid = parts.length > 0 && !isUnknown(parts[0]) && parts[0] === undefined;
+    brand(this, "Date");
+this.#isInvalid = parts.length > 0 && !isUnknown(parts[0]) && parts[0] === undefined;
   }
 
   getTime(): number {
@@ -36,4 +37,4 @@ const textual = ["", "ISO", "UTC", "Date", "Time", "Locale", "LocaleDate", "Loca
 );
 for (const name of numeric) install(Date.prototype, { [name]: number });
 for (const name of [...textual, "toJSON"]) install(Date.prototype, { [name]: text });
-install(Date.prototype, { [Symbol.toStringTag]: "Date" });
+

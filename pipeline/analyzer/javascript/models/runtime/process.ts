@@ -2,8 +2,7 @@ import {
   entryPath,
   exit as end,
   install,
-  isUnknown,
-  readArguments,
+  isUnknown, onUnhandledRejection, partOf, readArguments,
   readVariable,
   suggestArguments,
   unknownText,
@@ -13,20 +12,25 @@ import type { Callback, Dynamic, Fields } from "./types.ts";
 import { EventEmitter } from "./node/events.ts";
 import { standardError, standardInput, standardOutput } from "./node/stdio.ts";
 
-const NODE_VERSION = "22.12.0";
+/** What the program has set. */
+export const assigned: Fields = Object.create(null);
 
 function variable(assigned: Fields, name: string | symbol): string | undefined {
   if (typeof name !== "string") return undefined;
   return name in assigned ? assigned[name] : readVariable(name);
 }
 
-const env: Fields = new Proxy({} as Fields, {
+const env: Fields = new Proxy(assigned, {
   get: variable,
   set(assigned, name, value: unknown): boolean {
     assigned[name] = isUnknown(value) ? value : `${value}`;
     return true;
   },
   has: (assigned, name) => variable(assigned, name) !== undefined,
+  getOwnPropertyDescriptor(assigned, name): PropertyDescriptor | undefined {
+    const value = variable(assigned, name);
+    return value === undefined ? value : { value, enumerable: true, writable: true, configurable: true };
+  },
   ownKeys: (assigned) => [...new Set([...variableNames(), ...Object.keys(assigned)])],
 });
 
@@ -59,8 +63,8 @@ class Process extends EventEmitter {
   stdout = standardOutput;
   stderr = standardError;
   execArgv = [];
-  version = `v${NODE_VERSION}`;
-  versions = { node: NODE_VERSION };
+  version = machine("the version of Node");
+versions = { node: this.version, v8: this.version };
   release = { name: "node" };
   title = "node";
   exitCode: number | undefined;
@@ -87,6 +91,14 @@ class Process extends EventEmitter {
     return "process";
   }
 
+  /** Its other events are signals and the ways in which it ends. */
+  override on(name: unknown, listener: Callback): this {
+    if (name === "unhandledRejection") onUnhandledRejection(listener);
+    return this;
+  }
+  override once(name: unknown, listener: Callback): this {
+    return this.on(name, listener);
+  }
   cwd(): string {
     return machine("the working folder");
   }
@@ -94,10 +106,13 @@ class Process extends EventEmitter {
     return end(code ?? process.exitCode);
   }
   nextTick(callback: Callback, ...values: unknown[]): void {
-    setImmediate(callback, ...values);
+    queueMicrotask(() => callback(...values));
   }
   emitWarning(): void {}
   chdir(): void {}
 }
 
 export const process: Dynamic = new Process();
+const MISSING = ["features", "getBuiltinModule", "getuid", "getgid", "hrtime", "kill", "memoryUsage", "ppid", "report", "uptime", "umask", "binding", "cpuUsage", "loadEnvFile", "config"];
+const rest: Fields = partOf({}, "process");
+for (const name of MISSING) process[name] = rest[name];

@@ -1,17 +1,16 @@
-// Short timers run once start-up has nothing else to do. Long ones are time-outs, and never fire.
-import { attempt, isUnknown } from "passport:host";
-import { clock } from "./promise.ts";
+// A timer fires when something waits for it. One that is left may fire at any time, or never.
+import { attempt, callAnyTime, idle, isUnknown, synchronized } from "passport:host";
 import type { Callback, Dynamic } from "./types.ts";
 
-const LONGEST_DELAY = 1000;
-const MOST_ROUNDS = 20;
+/** Longer timers are time-outs, which nothing waits for. */
+const LONGEST_WAIT = 1000;
 
-let queue: Timer[] = [];
-let rounds = 0;
+const clock = synchronized({ now: 0, timers: synchronized([] as Timer[]) });
 
 class Timer {
   action: Callback | undefined;
   delay = 0;
+  due = 0;
 
   ref(): this {
     return this;
@@ -27,38 +26,53 @@ class Timer {
   }
 }
 
-clock.advance = (): boolean => {
-  const due = queue;
-  if (isUnknown(rounds) || rounds >= MOST_ROUNDS || (!isUnknown(due.length) && due.length === 0))
-    return false;
-  rounds++;
-  queue = [];
-  for (const timer of due.sort((a, b) => a.delay - b.delay)) attempt(() => timer.action?.());
+/** Fires the next timer that is no longer than this. Gives whether there was one. */
+export function advance(longest = LONGEST_WAIT): boolean {
+  let next: Timer | undefined;
+  for (const timer of clock.timers)
+    if (timer.action && timer.delay <= longest && (!next || timer.due < next.due)) next = timer;
+  if (!next) return false;
+  const { action, due } = next;
+  next.action = undefined;
+  if (!isUnknown(due)) clock.now = due;
+  attempt(action!);
+  idle();
   return true;
-};
+}
 
-export function setTimeout(callback: Callback, delay = 0, ...values: unknown[]): Timer {
-  const timer = new Timer();
+/** The lists are about to be read. */
+export function leaveTimers(): void {
+  for (const timer of clock.timers)
+    callAnyTime(() => timer.action?.(), "depends on whether a timer has fired");
+}
+
+function schedule(callback: Callback, delay: number, values: unknown[]): Timer {
+  const timer = synchronized(new Timer());
   timer.action = () => callback(...values);
-  timer.delay = delay;
-  if (!isUnknown(delay) && delay <= LONGEST_DELAY) queue.push(timer);
+  timer.delay = isUnknown(delay) ? Infinity : delay;
+  timer.due = (isUnknown(clock.now) ? 0 : clock.now) + timer.delay;
+  clock.timers.push(timer);
   return timer;
 }
 
-export function setImmediate(callback: Callback, ...values: unknown[]): Timer {
-  return setTimeout(callback, 0, ...values);
+export function setTimeout(callback: Callback, delay = 1, ...values: unknown[]): Timer {
+  return schedule(callback, isUnknown(delay) || delay > 1 ? delay : 1, values);
 }
 
-export function setInterval(): Timer {
-  return new Timer();
+export function setImmediate(callback: Callback, ...values: unknown[]): Timer {
+  return schedule(callback, 1, values);
+}
+
+export function setInterval(callback: Callback, _delay?: number, ...values: unknown[]): Timer {
+  return schedule(callback, Infinity, values);
 }
 
 export function clearTimeout(timer: Dynamic): void {
   if (timer instanceof Timer) timer.action = undefined;
 }
 
-export {
-  clearTimeout as clearImmediate,
-  clearTimeout as clearInterval,
-  setImmediate as queueMicrotask,
-};
+export function queueMicrotask(callback: Callback): void {
+  Promise.resolve().then(() => callback());
+}
+
+export { clearTimeout as clearImmediate, clearTimeout as clearInterval };

@@ -1,12 +1,12 @@
 // The web platform's globals that start-up code touches.
-import { isUnknown, unknown } from "passport:host";
+import { isUnknown, partOf, unknownOf } from "passport:host";
 import { Buffer } from "./node/buffer.ts";
 import { standardOutput } from "./node/stdio.ts";
 import type { Dynamic } from "./types.ts";
 
 function ignore(): void {}
 
-export const console = {
+export const console = partOf({
   log: (line: unknown): boolean => standardOutput.write(line),
   info: ignore,
   warn: ignore,
@@ -19,15 +19,14 @@ export const console = {
   group: ignore,
   groupEnd: ignore,
   time: ignore,
-  timeEnd: ignore,
-};
+  timeEnd: ignore, }, "console");
 
 function cloned(value: Dynamic, copies: Map<object, Dynamic>): Dynamic {
   if (isUnknown(value) || typeof value !== "object" || value === null) return value;
   const earlier = copies.get(value);
   if (!isUnknown(earlier) && earlier !== undefined) return earlier;
   if (value instanceof RegExp) return new RegExp(value);
-  if (value[Symbol.toStringTag] === "Date") return new Date(value);
+  if (value instanceof Date) return new Date(value);
   const copy: Dynamic = Array.isArray(value)
     ? []
     : value instanceof Map
@@ -49,16 +48,15 @@ export function structuredClone(value: unknown): Dynamic {
 }
 
 export async function fetch(): Promise<Dynamic> {
-  return unknown("run_time_input", "comes from the network");
+  return unknownOf("fetch()", "run_time_input", "comes from the network");
 }
 
 export class AbortController {
-  signal = {
+  signal = partOf({
     aborted: false,
     addEventListener: ignore,
     removeEventListener: ignore,
-    throwIfAborted: ignore,
-  };
+    throwIfAborted: ignore, }, "AbortSignal()");
 
   abort(): void {
     this.signal.aborted = true;
@@ -66,8 +64,8 @@ export class AbortController {
 }
 
 export class ArrayBuffer {
-  static isView = Buffer.isBuffer;
-}
+  static isView = Buffer.isBuffer; }
+partOf(ArrayBuffer.prototype, "ArrayBuffer()");
 
 export class WeakRef {
   declare _target: unknown;

@@ -1,201 +1,216 @@
-//! `Map` and `Set`. The weak kinds are the same, since nothing is ever collected.
+//! `Map` and `Set`. The weak kinds are much the same, since nothing is ever collected.
 
-use rustc_hash::FxHashSet;
-
-use super::{class, constants, function, methods};
-use crate::Machine;
-use crate::engine::walk::{self, Visit};
+use super::{alias, class, getters, instance, methods, refuse, tag};
 use crate::engine::{Arguments, Flow, Key, Kind, Map, ObjectId, Type, Unknown, Value};
-use crate::runtime::{JavaScript, Special, iterate, object, operators};
+use crate::runtime::cursor::{self, Form};
+use crate::runtime::object::{self, array};
+use crate::runtime::{Mode, call, iterate, operators, unknowns};
+use crate::{Machine, Native};
+
+/// A collection's brand, which its methods ask for.
+const MAP: i64 = 0;
+const SET: i64 = 1;
+
+const OF_MAPS: &[(&str, Native)] = &[
+    ("get", |m, a| with(m, &a, MAP, &|m, id, key| Ok(entry(m, id, &key)?.unwrap_or_default().present()))),
+    ("set", |m, a| with(m, &a, MAP, &|m, id, key| insert(m, id, key, a.get(1)))),
+    ("has", |m, a| with(m, &a, MAP, &has)),
+    ("delete", |m, a| with(m, &a, MAP, &delete)),
+];
+const OF_SETS: &[(&str, Native)] = &[
+    ("add", |m, a| with(m, &a, SET, &|m, id, key| insert(m, id, key.clone(), key))),
+    ("has", |m, a| with(m, &a, SET, &has)),
+    ("delete", |m, a| with(m, &a, SET, &delete)),
+];
+
+fn of_whole<const BRAND: i64>() -> [(&'static str, Native); 5] {
+    [
+        ("clear", |m, a| {
+            let id = this(m, &a.this, BRAND)?;
+            let object = m.heap.edit(id);
+            object.map_mut().into_iter().for_each(Map::clear);
+            object.open = None;
+            Ok(Value::Undefined)
+        }),
+        ("keys", |m, a| this(m, &a.this, BRAND).map(|id| cursor::new(m, id, Form::Keys))),
+        ("values", |m, a| this(m, &a.this, BRAND).map(|id| cursor::new(m, id, Form::Values))),
+        ("entries", |m, a| this(m, &a.this, BRAND).map(|id| cursor::new(m, id, Form::Entries))),
+        ("forEach", |m, a| this(m, &a.this, BRAND).and_then(|id| for_each(m, id, &a))),
+    ]
+}
 
 pub fn install(m: &mut Machine) {
     let maps = m.runtime.prototypes.map;
     let sets = m.runtime.prototypes.set;
-    let map = class(m, "Map", maps, construct, &[]);
-    let set = class(m, "Set", sets, construct, &[]);
-    constants(m, m.runtime.global, [("WeakMap", map.into()), ("WeakSet", set.into())]);
-    methods(m, maps, &[("get", get), ("set", |m, a| insert(m, &a.this, a.get(0), a.get(1)))]);
-    methods(m, sets, &[("add", |m, a| insert(m, &a.this, a.get(0), a.get(0)))]);
-    for prototype in [maps, sets] {
-        methods(
-            m,
-            prototype,
-            &[
-                ("has", has),
-                ("delete", delete),
-                ("clear", |m, a| {
-                    a.this
-                        .as_object()
-                        .and_then(|id| m.heap.edit(id).map_mut())
-                        .into_iter()
-                        .for_each(Map::clear);
-                    Ok(Value::Undefined)
-                }),
-                ("keys", |m, a| iterator(m, &a.this, |_, key, _| key)),
-                ("values", |m, a| iterator(m, &a.this, |_, _, value| value)),
-                ("entries", |m, a| iterator(m, &a.this, pair)),
-            ],
-        );
-        let get = function(m, size);
-        object::define_accessor(
-            m,
-            prototype,
-            &"size".into(),
-            Special::Accessor { get, set: Value::Undefined },
-            true,
-        );
+    let weak_maps = object::new_object(m);
+    let weak_sets = object::new_object(m);
+    let classes: [(&str, ObjectId, Native, _); 4] = [
+        ("Map", maps, |m, a| construct(m, a, MAP), OF_MAPS),
+        ("Set", sets, |m, a| construct(m, a, SET), OF_SETS),
+        ("WeakMap", weak_maps, |m, a| construct(m, a, MAP), OF_MAPS),
+        ("WeakSet", weak_sets, |m, a| construct(m, a, SET), OF_SETS),
+    ];
+    for (name, prototype, construct, natives) in classes {
+        let class = class(m, name, prototype, construct, &[]);
+        getters(m, class, &[("@species", |_, a| Ok(a.this))]);
+        methods(m, prototype, natives);
+        tag(m, prototype, name);
+    }
+    methods(m, maps, &of_whole::<MAP>());
+    methods(m, sets, &of_whole::<SET>());
+    getters(m, maps, &[("size", |m, a| size(m, &a.this, MAP))]);
+    getters(m, sets, &[("size", |m, a| size(m, &a.this, SET))]);
+    alias(m, maps, "@iterator", "entries");
+    alias(m, sets, "@iterator", "values");
+    alias(m, sets, "keys", "values");
+}
+
+fn this(m: &mut Machine, value: &Value, brand: i64) -> Flow<ObjectId> {
+    let is_branded = |id: &ObjectId| {
+        object::slot(m, *id, &m.runtime.keys.brand).is_some_and(|it| it.is(&Value::Int(brand)))
+    };
+    match value.objects().next().filter(is_branded) {
+        Some(id) => Ok(id),
+        None => refuse(m, "TypeError", "a method is called on another type"),
     }
 }
 
-fn is_set(m: &Machine, id: ObjectId) -> bool {
-    object::chain(m, id).any(|link| link == m.runtime.prototypes.set)
+/// Does something with the receiver and each key that the first argument may be.
+fn with(m: &mut Machine, a: &Arguments, brand: i64, action: &dyn Fn(&mut Machine, ObjectId, Value) -> Flow) -> Flow {
+    if a.this.doubt().is_some() && a.this.objects().next().is_none() {
+        return unknowns::unmodelled_use(m, "a collection that is not known", a);
+    }
+    unknowns::with_object(m, &a.this, &mut |m, receiver| {
+        let id = this(m, &receiver, brand)?;
+        m.split(&a.get(0), &mut |m, key| match key {
+            Value::Float(number) => action(m, id, Value::Float(number + 0.0)),
+            key => action(m, id, key),
+        })
+    })
 }
 
-fn map_of<'m>(m: &'m Machine, this: &Value) -> Option<&'m Map> {
-    m.heap[this.as_object()?].map()
-}
-
-fn construct(m: &mut Machine, a: Arguments) -> Flow {
-    let Value::Object(id) = a.this else { return Ok(Value::Undefined) };
+fn construct(m: &mut Machine, a: Arguments, brand: i64) -> Flow {
+    let id = instance(m, &a)?;
     m.heap.edit(id).kind = Kind::Map(Box::default());
-    let is_set = is_set(m, id);
-    let zero = Value::Float(0.0);
-    let one = Value::Float(1.0);
-    if !a.get(0).is_nullish() {
-        m.for_each(&a.get(0), &mut |m, item| {
-            let (key, value) = match is_set {
-                true => (item.clone(), item),
-                false => (
-                    object::get_computed(m, item.clone(), zero.clone())?,
-                    object::get_computed(m, item, one.clone())?,
-                ),
-            };
-            insert(m, &a.this, key, value)
-        })?;
+    object::set_slot(m, id, &m.runtime.keys.brand.clone(), Value::Int(brand));
+    if a.get(0).is_nullish() {
+        return Ok(a.this);
     }
+    let adder = object::get(m, &a.this, &super::key(m, if brand == SET { "add" } else { "set" }))?;
+    if adder.doubt().is_none() && !call::is_callable(m, &adder) {
+        return refuse(m, "TypeError", "a collection cannot be added to");
+    }
+    iterate::each(m, &a.get(0), false, &mut |m, item| {
+        if brand == SET {
+            return call::call(m, &adder, Arguments::new(a.this.clone(), [item]));
+        }
+        if item.as_object().is_none() && item.doubt().is_none() {
+            return refuse(m, "TypeError", "an entry is no object");
+        }
+        let key = object::get_computed(m, item.clone(), Value::Float(0.0))?;
+        let value = object::get_computed(m, item, Value::Float(1.0))?;
+        call::call(m, &adder, Arguments::new(a.this.clone(), [key, value]))
+    })?;
     Ok(a.this)
 }
 
-fn insert(m: &mut Machine, this: &Value, key: Value, value: Value) -> Flow {
-    m.spend(3)?;
-    if let Value::Object(id) = this {
-        let object = m.heap.edit(*id);
-        // An unknown key may equal any other.
-        object.open = object.open.take().or_else(|| key.doubt().cloned());
-        object.map_mut().map(|map| map.insert(Key::of(&key), (key, value)));
+/// Numbers and `BigInt`s are different keys.
+fn key_of(value: &Value) -> Key {
+    match value {
+        Value::Int(number) => Key::Tuple([Key::Int(*number)].into()),
+        Value::Float(number) if number.is_nan() => Key::Float(f64::NAN.to_bits()),
+        _ => Key::of(value),
     }
-    Ok(this.clone())
 }
 
-/// The entry under a key, or the unknown that says whether there is one.
-fn entry(m: &mut Machine, this: &Value, key: &Value) -> Flow<Option<Value>> {
-    let (Some(map), Value::Object(id)) = (map_of(m, this), this) else { return Ok(None) };
-    if let Some((_, value)) = map.get(&Key::of(key)) {
-        return Ok(Some(value.clone()));
+/// The entries whose keys may be this one and are not known to be, each with why.
+fn rivals(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<Vec<(Key, Value)>> {
+    // Objects are told apart by identity, and an unknown is none that the program still holds.
+    if key.as_object().is_some() || key.doubt().is_none() && m.heap[id].open.is_none() {
+        return Ok(Vec::new());
     }
-    // Objects are told apart by identity, and no unknown is taken for one that the program holds.
-    if key.as_object().is_some() || (key.doubt().is_none() && m.heap[*id].open.is_none()) {
-        return Ok(None);
-    }
-    let others: Vec<Value> = map.values().map(|(other, _)| other.clone()).collect();
-    m.spend(others.len())?;
-    for other in others {
+    let entries = m.heap[id].map().cloned().unwrap_or_default();
+    m.spend(entries.len())?;
+    let mut rivals = Vec::new();
+    for (place, (other, value)) in entries {
         if let Value::Unknown(unknown) = operators::strict_equal(m, other, key.clone())? {
-            return Ok(Some(Value::any_entries(&unknown.cause)));
+            rivals.push((place, value.inner().clone().maybe(&unknown.cause)));
         }
     }
-    Ok(None)
+    Ok(rivals)
 }
 
-fn get(m: &mut Machine, a: Arguments) -> Flow {
-    Ok(entry(m, &a.this, &a.get(0))?.unwrap_or_default().present())
+fn insert(m: &mut Machine, id: ObjectId, key: Value, value: Value) -> Flow {
+    m.spend(3)?;
+    let is_set = key.is(&value);
+    let replaces = !is_set && m.runtime.mode != Mode::Library;
+    for (place, rival) in if replaces { rivals(m, id, &key)? } else { Vec::new() } {
+        let held = m.heap[id].map().and_then(|map| map.get(&place)).map(|entry| entry.1.clone());
+        let (Some(held), Some(cause)) = (held, rival.doubt()) else { continue };
+        let merged = m.merge_values(&held, &value, cause);
+        m.heap.edit(id).map_mut().and_then(|map| map.get_mut(&place)).into_iter().for_each(|entry| entry.1 = merged.clone());
+    }
+    let object = m.heap.edit(id);
+    // An unknown key may equal any other.
+    object.open = object.open.take().or_else(|| key.doubt().cloned());
+    object.map_mut().map(|map| map.insert(key_of(&key), (key, value)));
+    Ok(id.into())
 }
 
-fn has(m: &mut Machine, a: Arguments) -> Flow {
-    Ok(match entry(m, &a.this, &a.get(0))? {
+/// The entry under a key, which may be one in doubt.
+fn entry(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<Option<Value>> {
+    let object = &m.heap[id];
+    let own = object.map().and_then(|map| map.get(&key_of(key))).map(|entry| entry.1.clone());
+    if own.as_ref().is_some_and(|it| !matches!(it, Value::Maybe(_))) {
+        return Ok(own);
+    }
+    let has_unknown_key = || object.map().is_some_and(|map| map.values().any(|it| it.0.doubt().is_some()));
+    let forgotten = object.open.clone().filter(|_| !has_unknown_key());
+    let mut found: Vec<Value> = own.into_iter().chain(forgotten.iter().map(Value::any_entries)).collect();
+    found.extend(rivals(m, id, key)?.into_iter().map(|(_, value)| value));
+    let Some(cause) = found.first().and_then(Value::doubt).cloned() else { return Ok(None) };
+    Ok(Some(m.any_of(found, &cause).maybe(&cause)))
+}
+
+fn has(m: &mut Machine, id: ObjectId, key: Value) -> Flow {
+    Ok(match entry(m, id, &key)? {
         Some(Value::Maybe(maybe)) => Unknown::new(maybe.guard.clone(), Type::Bool).into(),
         found => found.is_some().into(),
     })
 }
 
-fn delete(m: &mut Machine, a: Arguments) -> Flow {
-    let key = a.get(0);
-    let existed = has(m, a.clone())?;
-    let Some(map) = a.this.as_object().and_then(|id| m.heap.edit(id).map_mut()) else {
-        return Ok(existed);
-    };
-    if let (None, Some(cause)) = (map.shift_remove(&Key::of(&key)), key.doubt()) {
-        map.values_mut().for_each(|(_, value)| *value = value.clone().maybe(cause));
+fn delete(m: &mut Machine, id: ObjectId, key: Value) -> Flow {
+    let existed = has(m, id, key.clone())?;
+    let rivals = rivals(m, id, &key)?;
+    let Some(map) = m.heap.edit(id).map_mut() else { return Ok(existed) };
+    map.shift_remove(&key_of(&key));
+    for (place, in_doubt) in rivals {
+        map.get_mut(&place).into_iter().for_each(|entry| entry.1 = in_doubt.clone());
     }
     let moved = map.len();
     m.spend(moved / 4)?;
     Ok(existed)
 }
 
-fn size(m: &mut Machine, a: Arguments) -> Flow {
-    let (Some(map), Value::Object(id)) = (map_of(m, &a.this), &a.this) else {
-        return Ok(Value::Undefined);
-    };
-    let doubt = map.values().find_map(|(_, value)| {
-        if let Value::Maybe(maybe) = value { Some(&maybe.guard) } else { None }
-    });
-    let work = map.len() / 16;
-    let size =
-        object::count(map.values().map(|(_, value)| value), doubt.or(m.heap[*id].open.as_ref()));
-    m.spend(work)?;
+fn size(m: &mut Machine, receiver: &Value, brand: i64) -> Flow {
+    let id = this(m, receiver, brand)?;
+    let object = &m.heap[id];
+    let values: Vec<Value> = object.map().into_iter().flat_map(Map::values).map(|it| it.1.clone()).collect();
+    let size = array::count(values.iter(), array::gap_in(&values).or(object.open.as_ref()));
+    m.spend(values.len() / 8)?;
     Ok(size)
 }
 
-type Make = fn(&mut Machine, Value, Value) -> Value;
-
-fn pair(m: &mut Machine, key: Value, value: Value) -> Value {
-    object::new_array(m, vec![key, value]).into()
-}
-
-fn item(m: &mut Machine, (key, value): (Value, Value), make: Make) -> Value {
-    match value {
-        Value::Maybe(maybe) => make(m, key, maybe.value.clone()).maybe(&maybe.guard),
-        value => make(m, key, value),
+fn for_each(m: &mut Machine, id: ObjectId, a: &Arguments) -> Flow {
+    let visit = a.get(0);
+    if visit.doubt().is_none() && !call::is_callable(m, &visit) {
+        return refuse(m, "TypeError", "this is not a function");
     }
-}
-
-fn list(m: &mut Machine, this: &Value, make: Make) -> Vec<Value> {
-    let entries: Vec<(Value, Value)> =
-        map_of(m, this).into_iter().flat_map(Map::values).cloned().collect();
-    entries.into_iter().map(|entry| item(m, entry, make)).collect()
-}
-
-fn iterator(m: &mut Machine, this: &Value, make: Make) -> Flow {
-    let items = list(m, this, make);
-    m.reserve_items(items.len())?;
-    Ok(iterate::new_iterator(m, items).into())
-}
-
-fn default_form(m: &Machine, id: ObjectId) -> Make {
-    if is_set(m, id) { |_, key, _| key } else { pair }
-}
-
-/// What spreading the collection gives.
-pub fn default_items(m: &mut Machine, id: ObjectId) -> Vec<Value> {
-    list(m, &id.into(), default_form(m, id))
-}
-
-/// A loop passes over the entries that its body deletes, and reaches those that it adds.
-pub fn each(m: &mut Machine, id: ObjectId, visit: Visit<JavaScript>) -> Flow<()> {
-    let make = default_form(m, id);
-    let mut seen = FxHashSet::default();
-    loop {
-        let all = m.heap[id].map().into_iter().flat_map(Map::keys);
-        let keys: Vec<Key> = all.filter(|key| seen.insert((*key).clone())).cloned().collect();
-        if keys.is_empty() {
-            return Ok(());
-        }
-        m.spend(seen.len() / 4)?;
-        for key in keys {
-            if let Some(entry) = m.heap[id].map().and_then(|map| map.get(&key)).cloned() {
-                let item = item(m, entry, make);
-                walk::entry(m, item, visit)?;
-            }
-        }
-    }
+    let entries = cursor::new(m, id, Form::Entries);
+    iterate::each(m, &entries, false, &mut |m, entry| {
+        let key = object::get_computed(m, entry.clone(), Value::Float(0.0))?;
+        let value = object::get_computed(m, entry, Value::Float(1.0))?;
+        call::call(m, &visit, Arguments::new(a.get(1), [value, key, id.into()]))
+    })?;
+    Ok(Value::Undefined)
 }

@@ -1,132 +1,94 @@
-//! `Function`, `Symbol`, `Proxy` and `Boolean`.
+//! `Function`.
 
-use std::rc::Rc;
-
-use super::{class, constants, known, methods};
+use super::{class, member, methods, refuse};
 use crate::Machine;
-use crate::engine::{Arguments, Flow, Kind, Type, Value, cause};
-use crate::runtime::convert::SYMBOL_SERIAL;
-use crate::runtime::{SPECIAL_KEY, Special, call, convert, object, throw, well_known_symbol};
-
-const WELL_KNOWN_SYMBOLS: [&str; 10] = [
-    "iterator",
-    "asyncIterator",
-    "hasInstance",
-    "toPrimitive",
-    "toStringTag",
-    "species",
-    "dispose",
-    "asyncDispose",
-    "match",
-    "replace",
-];
+use crate::engine::{Arguments, Flow, Kind, Value, cause};
+use crate::runtime::{call, convert, cursor, modules, object, operators};
 
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.function;
+    m.heap.edit(prototype).kind = Kind::Native(|_, _| Ok(Value::Undefined));
     class(m, "Function", prototype, compile, &[]);
+    member(m, prototype, "length", Value::Float(0.0), super::READ_ONLY);
+    member(m, prototype, "name", "".into(), super::READ_ONLY);
     methods(
         m,
         prototype,
         &[
             ("call", |m, a| call::call(m, &a.this.clone(), shifted(a))),
             ("apply", |m, a| {
-                let items = if a.get(1).is_nullish() { Vec::new() } else { m.items(&a.get(1))? };
+                callable(m, &a.this)?;
+                let items = if a.get(1).is_nullish() { Vec::new() } else { list_from(m, &a.get(1))? };
                 m.deeper(|m| call::call(m, &a.this, Arguments::new(a.get(0), items)))
             }),
             ("bind", |m, a| {
-                let bound = Special::Bound(Rc::new((a.this.clone(), shifted(a))));
-                Ok(m.allocate(Some(m.runtime.prototypes.function), Kind::Special(bound)).into())
+                callable(m, &a.this)?;
+                Ok(call::bind(m, a.this.clone(), shifted(a)))
             }),
-            ("toString", |m, _| {
-                Ok(m.unknown_text(
-                    cause::UNMODELLED_FEATURE,
-                    "a function's source text is not modelled",
-                ))
+            ("toString", |m, a| {
+                callable(m, &a.this)?;
+                let reason = "a function's source text is not modelled";
+                Ok(m.unknown_text(cause::UNMODELLED_FEATURE, reason))
             }),
         ],
     );
-
-    let symbols = m.runtime.prototypes.symbol;
-    let booleans = m.runtime.prototypes.boolean;
-    let proxies = object::new_object(m);
-    for prototype in [symbols, booleans] {
-        methods(m, prototype, &[("toString", primitive_text)]);
-    }
-    let symbol = class(m, "Symbol", symbols, new_symbol, &[("for", |m, a| symbol_named(m, &a, 0))]);
-    for name in WELL_KNOWN_SYMBOLS {
-        constants(m, symbol, [(name, Value::Symbol(well_known_symbol(name)))]);
-    }
-    class(m, "Proxy", proxies, new_proxy, &[]);
-    class(
-        m,
-        "Boolean",
-        booleans,
-        |m, a| m.negate(a.get(0)).and_then(|opposite| m.negate(opposite)),
-        &[],
-    );
+    let test = |m: &mut Machine, a: Arguments| operators::inherits_from_class(m, a.get(0), a.this);
+    let test = super::named_function(m, "@hasInstance", test);
+    super::constants(m, prototype, [("@hasInstance", test.into())]);
 }
 
-fn primitive_text(m: &mut Machine, a: Arguments) -> Flow {
-    if a.this.as_object().is_some() {
-        return Ok(m.unknown_text(
-            cause::UNMODELLED_FEATURE,
-            "an object that wraps a primitive is not modelled",
-        ));
+fn callable(m: &mut Machine, value: &Value) -> Flow<()> {
+    if value.doubt().is_some() || call::is_callable(m, value) {
+        return Ok(());
     }
-    convert::concatenate(m, &[a.this])
+    refuse(m, "TypeError", "this is not a function")
+}
+
+/// The elements of an array, or of an object that is like one.
+pub fn list_from(m: &mut Machine, source: &Value) -> Flow<Vec<Value>> {
+    let id = match source {
+        Value::Object(id) => *id,
+        Value::Unknown(_) => return m.items(source),
+        _ => return refuse(m, "TypeError", "a list of arguments is no object"),
+    };
+    if let Some(items) = m.heap[id].list() {
+        return Ok(items.clone());
+    }
+    match cursor::length_of(m, id)? {
+        Ok(length) => {
+            m.reserve_items(length)?;
+            (0..length).map(|at| object::get_computed(m, id.into(), Value::Float(at as f64))).collect()
+        }
+        Err(length) => {
+            let any = m.read_anywhere(id, Some(length.derive(crate::engine::Type::Any)), &length.cause);
+            Ok(vec![any.another().maybe(&length.cause)])
+        }
+    }
 }
 
 /// The first argument becomes `this`.
 fn shifted(mut arguments: Arguments) -> Arguments {
-    arguments.this = if arguments.positional.is_empty() {
-        Value::Undefined
-    } else {
-        arguments.positional.remove(0).present()
+    arguments.this = match arguments.positional.is_empty() {
+        true => Value::Undefined,
+        false => arguments.positional.remove(0).present(),
     };
     arguments
 }
 
-/// Code is not made from text. A library that first tries whether it may has a slower way to fall
-/// back on.
+/// `new Function(…parameters, body)`.
 fn compile(m: &mut Machine, a: Arguments) -> Flow {
-    const LONGEST_PROBE: usize = 32;
-    if a.get(0).as_str().is_some_and(|body| body.as_str() == "return this") {
-        return Ok(super::function(m, |m, _| Ok(m.runtime.global.into())));
-    }
-    let is_probe = a.positional.len() == 1
-        && a.get(0).as_str().is_some_and(|body| body.len() <= LONGEST_PROBE);
-    if is_probe && m.is_closely_guarded() {
-        return Err(throw(
-            m,
-            "EvalError",
-            "code generation from strings is not allowed".to_owned(),
-        ));
-    }
-    Ok(m.unknown(cause::UNMODELLED_FEATURE, "code is made from text"))
-}
-
-fn new_symbol(m: &mut Machine, a: Arguments) -> Flow {
-    m.runtime.symbols_made += 1;
-    symbol_named(m, &a, m.runtime.symbols_made)
-}
-
-fn symbol_named(m: &mut Machine, a: &Arguments, serial: u32) -> Flow {
-    let description = known!(convert::to_text(m, &a.get(0)), Defined);
-    Ok(Value::Symbol(format!("{SPECIAL_KEY}{description}{SYMBOL_SERIAL}{serial}").into()))
-}
-
-fn new_proxy(m: &mut Machine, a: Arguments) -> Flow {
-    Ok(match (a.get(0), a.get(1)) {
-        // Proxies may wrap one another once, which bounds the recursion through them.
-        (Value::Object(target), Value::Object(handler))
-            if object::proxy(m, target)
-                .is_none_or(|(inner, _)| object::proxy(m, inner).is_none()) =>
-        {
-            m.allocate(None, Kind::Special(Special::Proxy { target, handler })).into()
+    let mut texts = Vec::new();
+    for part in &a.positional {
+        match convert::to_text(m, part)? {
+            Ok(text) => texts.push(text.to_string()),
+            Err(unknown) => return Ok(unknown.derive(crate::engine::Type::Defined)),
         }
-        (Value::Unknown(unknown), _) | (_, Value::Unknown(unknown)) => {
-            unknown.derive(Type::Defined)
-        }
-        _ => m.unknown(cause::LIMIT, "proxies are nested too deeply"),
-    })
+    }
+    let body = texts.pop().unwrap_or_default();
+    let source = format!("module.exports = function anonymous({}\n) {{\n{body}\n}}", texts.join(","));
+    // The parser leaves the errors that only strict code has to a later pass, which we do not run.
+    if body.contains("use strict") {
+        m.may_fail(&m.cause(cause::UNMODELLED_FEATURE, "strict code is made from text"));
+    }
+    modules::evaluate(m, source)
 }

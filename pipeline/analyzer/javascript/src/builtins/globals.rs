@@ -1,13 +1,13 @@
 //! The global scope. Most of it is loaded from the runtime's models on first use.
 
 use crate::Machine;
-use crate::engine::{Flags, Flow, Place, Str, Value, cause};
-use crate::runtime::{modules, object};
+use crate::engine::{Flags, Flow, Hint, Type, Unknown, Place, Str, Value, cause};
+use crate::runtime::{errors, modules, object};
 
 /// Each model under `runtime/`, and the globals that it exports.
 const MODELLED: &[(&str, &[&str])] = &[
     (
-        "errors.ts",
+        "language/errors.ts",
         &[
             "Error",
             "TypeError",
@@ -44,7 +44,7 @@ const MODELLED: &[(&str, &[&str])] = &[
             "fetch",
         ],
     ),
-    ("reflect.ts", &["Reflect"]),
+    
     ("date.ts", &["Date"]),
     ("process.ts", &["process"]),
     ("node/buffer.ts", &["Buffer"]),
@@ -52,26 +52,16 @@ const MODELLED: &[(&str, &[&str])] = &[
 ];
 
 /// Globals whose every use gives something that differs between machines or runs.
-const MACHINE_STATE: &[&str] = &["performance", "crypto", "Intl", "navigator"];
+const MACHINE_STATE: &[&str] = &["performance", "crypto", "Intl"];
 
-/// Globals of other runtimes, and of module systems, that programs test for.
-const ABSENT: &[&str] = &[
-    "window",
-    "document",
-    "self",
-    "Deno",
-    "Bun",
-    "define",
-    "importScripts",
-    "EdgeRuntime",
-    "XMLHttpRequest",
-    "location",
-    "localStorage",
-    "WorkerGlobalScope",
-    "SuppressedError",
-    "chrome",
-    "HTMLElement",
+/// Globals that some supported versions of Node have, and others lack.
+const BY_VERSION: &[&str] = &[
+    "AsyncDisposableStack", "CloseEvent", "DisposableStack", "Float16Array", "Iterator", "Navigator",
+    "SuppressedError", "URLPattern", "WebSocket", "navigator",
 ];
+
+/// Globals of the runtimes that some servers are written for.
+const OTHER_RUNTIMES: &[&str] = &["Bun", "Deno"];
 
 const UNMODELLED: &[&str] = &[
     "AbortSignal",
@@ -106,18 +96,14 @@ const UNMODELLED: &[&str] = &[
     "Uint8Array",
     "Uint8ClampedArray",
     "WebAssembly",
-    "WebSocket",
-    "WritableStream",
+    "WritableStream", "BroadcastChannel", "ByteLengthQueuingStrategy", "CompressionStream", "CountQueuingStrategy", "Crypto", "CryptoKey", "DecompressionStream", "Performance", "PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "ReadableByteStreamController", "ReadableStreamBYOBReader", "ReadableStreamDefaultController", "ReadableStreamDefaultReader", "SubtleCrypto", "TextDecoderStream", "TextEncoderStream", "TransformStreamDefaultController", "WritableStreamDefaultController", "WritableStreamDefaultWriter",
     "atob",
     "btoa",
     "escape",
-    "eval",
     "unescape",
 ];
 
-pub fn object(m: &Machine) -> Value {
-    m.runtime.global.into()
-}
+
 
 /// A global's value, or None if Node has no such global.
 pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
@@ -131,11 +117,22 @@ pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
         modules::runtime_export(m, file, name)?
     } else if MACHINE_STATE.contains(&name.as_str()) {
         let state = m.unknown(cause::MACHINE_STATE, format!("depends on `{name}`"));
-        return Ok(state.as_unknown().map(|state| state.assuming(true)));
+        let named = |it: &std::rc::Rc<Unknown>| Unknown { hint: Hint::Member(name.clone()), ..Unknown::clone(it) };
+        return Ok(state.as_unknown().map(|state| named(state).assuming(true)));
+    } else if BY_VERSION.contains(&name.as_str()) {
+        let cause = m.cause(cause::MACHINE_STATE, format!("depends on whether Node has `{name}`"));
+        return Ok(Some(Unknown { hint: Hint::Member(name.clone()), ..Unknown::new(cause, Type::Any) }.into()));
+    } else if name.as_str() == "eval" {
+        super::function(m, |m, _| {
+            let result = m.skip(cause::UNMODELLED_FEATURE, "`eval` is not modelled".to_owned());
+            result.doubt().into_iter().for_each(|cause| m.may_fail(cause));
+            Ok(result)
+        })
     } else if UNMODELLED.contains(&name.as_str()) {
         return Ok(Some(m.unmodelled_library(name, None)));
     } else {
-        return Ok(None);
+        let inherited = object::lookup(m, global, name).map(|it| it.value.clone());
+        return Ok(inherited.or_else(|| m.heap[global].unlisted()));
     };
     if !value.is_nullish() {
         m.heap.edit_on_all_paths(global, |global| {
@@ -145,20 +142,44 @@ pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
     Ok(Some(value))
 }
 
-pub fn read(m: &mut Machine, name: &Str, place: Place) -> Flow {
-    if let Some(property) =
-        m.heap[m.runtime.global].properties.get(name).filter(|property| !property.flags.accessor)
-    {
+/// A built-in class, whatever the program has put under its name.
+pub fn built_in(m: &mut Machine, name: &Str) -> Flow {
+    modules::runtime_export(m, "language/errors.ts", name)
+}
+
+/// `globalThis.name`, for a name that the global object does not hold yet.
+pub fn is_lazy(name: &str) -> bool {
+    let modelled = MODELLED.iter().map(|(_, names)| *names);
+    let mut groups = modelled.chain([MACHINE_STATE, BY_VERSION, UNMODELLED, &["eval"]]);
+    groups.any(|names| names.contains(&name))
+}
+
+/// Reads a name that no scope declares. A build step may define it in TypeScript source.
+pub fn read(m: &mut Machine, name: &Str, place: Place, is_typescript: bool) -> Flow {
+    let own = m.heap[m.runtime.global].properties.get(name);
+    if let Some(property) = own.filter(|property| !property.flags.accessor) {
         return Ok(property.value.clone().present());
     }
     if place.is_some() {
         m.place = place;
     }
+    let what = format!("`{name}` is not defined");
     match find(m, name)? {
         Some(value) => Ok(value),
-        None if ABSENT.contains(&name.as_str()) && m.is_closely_guarded() => {
-            Err(crate::runtime::throw(m, "ReferenceError", format!("{name} is not defined")))
+        None if !m.runtime.mode.is_package() => Ok(m.model_fault(&what)),
+        None if is_typescript || OTHER_RUNTIMES.contains(&name.as_str()) => {
+            let cause = m.cause(cause::UNMODELLED_FEATURE, what);
+            m.may_fail(&cause);
+            Ok(Unknown { hint: Hint::Member(name.clone()), ..Unknown::new(cause, Type::Any) }.into())
         }
-        None => Ok(m.unknown(cause::UNMODELLED_FEATURE, format!("`{name}` is not defined"))),
+        None => Err(errors::throw(m, "ReferenceError", what)),
     }
+}
+
+/// Assigns a name that no scope declares.
+pub fn write(m: &mut Machine, name: &Str, value: Value) -> Flow {
+    if m.runtime.mode == crate::runtime::Mode::Strict && find(m, name)?.is_none() {
+        return Err(errors::throw(m, "ReferenceError", format!("`{name}` is not defined")));
+    }
+    object::set(m, &m.runtime.global.into(), name, value)
 }

@@ -1,9 +1,9 @@
 //! `passport:host`, the module through which models reach the analyzer.
 //! `models/javascript/host.d.ts` describes it.
 
-use super::{constants, methods};
+use super::{constants, files, methods};
 use crate::engine::{self, Arguments, Flags, Flow, Library, Signal, Str, Value};
-use crate::runtime::{call, modules, object};
+use crate::runtime::{self, call, modules, object, promise};
 use crate::{Machine, Native};
 
 const CACHE_KEY: &str = "passport:host";
@@ -51,25 +51,60 @@ const FUNCTIONS: &[(&str, Native)] = &[
     ("entryPath", |m, _| Ok(m.runtime.entry.clone().into())),
     ("exit", |m, a| Err(Signal::Exit(matches!(m.decide(&a.get(0))?, Ok(false))))),
     ("attempt", attempt),
-    ("readFile", read_file),
-    ("listFolder", list_folder),
+    ("readFile", |m, a| files::read(m, &text(&a, 0))), ("listFolder", |m, a| files::list(m, &text(&a, 0))),
     ("createRequire", |m, a| Ok(modules::create_require(m, a.get(0)))),
     ("parseYaml", parse_yaml),
     ("install", install),
     ("orderedLike", super::sorting::ordered_like),
-    ("markHandled", |m, a| {
-        m.runtime.unhandled.retain(|id| Some(*id) != a.get(0).as_object());
+    ("elements", super::array::elements),
+    ("checkSpecies", super::array::check_species),
+    ("withHoles", |m, a| {
+        let items = m.items(&a.get(0))?;
+        Ok(super::array::with_holes(m, items))
+    }),
+    ("brand", |m, a| {
+        let key = m.runtime.keys.brand.clone();
+        a.get(0).objects().for_each(|id| object::set_slot(m, id, &key, a.get(1)));
         Ok(Value::Undefined)
     }),
-    ("construct", |m, a| {
-        let arguments = Arguments::new(Value::Undefined, m.items(&a.get(1))?);
-        call::construct(m, &a.get(0), arguments, &a.get(2))
+    ("refuse", |m, a| Err(runtime::errors::throw(m, &text(&a, 0), text(&a, 1).to_string()))),
+    ("unknownOf", |m, a| {
+        let cause = m.cause(&text(&a, 1), text(&a, 2).as_str());
+        let unknown = engine::Unknown::new(cause, engine::Type::Any);
+        Ok(engine::Unknown { hint: engine::Hint::Member(text(&a, 0)), ..unknown }.into())
     }),
-    ("getWithReceiver", |m, a| match (a.get(0), a.get(1)) {
-        (Value::Object(id), Value::Str(key) | Value::Symbol(key)) => {
-            object::get_from(m, id, &key, &a.get(2))
+    ("partOf", |m, a| {
+        let rest = m.unmodelled_library(&text(&a, 1), None);
+        let Value::Object(id) = a.get(0) else { return Ok(Value::Undefined) };
+        let object = m.heap.edit(id);
+        object.open = rest.doubt().cloned();
+        object.strays = Some(rest.into());
+        Ok(id.into())
+    }),
+    ("unmodelledUse", |m, a| {
+        let given = Arguments::new(Value::Undefined, m.items(&a.get(1))?);
+        runtime::unknowns::unmodelled_use(m, &text(&a, 0), &given)
+    }),
+    ("synchronized", |m, a| {
+        a.get(0).objects().for_each(|id| runtime::synchronize(m, id));
+        Ok(a.get(0))
+    }),
+    ("idle", |m, _| {
+        m.wait_for_brief_tasks();
+        Ok(Value::Undefined)
+    }),
+    ("currentTask", |m, _| Ok(m.current_task().map_or(Value::Undefined, |it| Value::Int(it.0.into())))),
+    ("after", |m, a| {
+        if let Value::Int(task) = a.get(0) {
+            m.take_turn(Task(task as u32));
         }
-        (target, key) => object::get_computed(m, target, key),
+        Ok(Value::Undefined)
+    }),
+    ("isTimely", |m, a| Ok(promise::as_promise(m, &a.get(0)).is_some_and(|id| promise::is_timely(m, id)).into())),
+    ("isBuiltInPromise", |m, a| Ok(super::promise::is_built_in(m, &a.get(0)).into())),
+    ("onUnhandledRejection", |m, a| {
+        m.runtime.rejection_listener = Some(a.get(0));
+        Ok(Value::Undefined)
     }),
     ("objectsWith", |m, a| {
         m.count_search(m.heap.len());
@@ -114,9 +149,8 @@ pub fn module(m: &mut Machine) -> Value {
         m,
         module,
         [
-            ("promisePrototype", prototypes.promise.into()),
-            ("iteratorPrototype", prototypes.iterator.into()),
-        ],
+            ("hole", Value::Symbol(m.runtime.keys.hole.clone())),
+("iteratorPrototype", prototypes.iterator.into()),],
     );
     m.runtime.modules.insert(CACHE_KEY.to_owned(), module);
     module.into()
@@ -140,8 +174,8 @@ fn note_bundled(m: &mut Machine, a: Arguments) -> Flow {
 
 /// Calls a function and goes on whatever becomes of it.
 fn attempt(m: &mut Machine, a: Arguments) -> Flow {
-    match call::call(m, &a.get(0), Arguments::default()) {
-        Err(Signal::Throw(_) | Signal::Exit(_) | Signal::Stuck) => Ok(Value::Undefined),
+    match m.to_any_end(&mut |m| call::call(m, &a.get(0), Arguments::default())) {
+        Err(Signal::Exit(_) | Signal::Dropped) => Ok(Value::Undefined),
         result => result,
     }
 }
@@ -149,8 +183,8 @@ fn attempt(m: &mut Machine, a: Arguments) -> Flow {
 /// Copies methods and accessors onto a built-in, hidden from enumeration as its own are.
 fn install(m: &mut Machine, a: Arguments) -> Flow {
     if let (Value::Object(target), Value::Object(source)) = (a.get(0), a.get(1)) {
-        for property in m.heap[source].properties.clone().iter() {
-            object::define(
+        object::function::add_lazy_fields(m, target)?;
+for property in m.heap[source].properties.clone().iter() { object::define(
                 m,
                 target,
                 &property.key,
@@ -162,38 +196,9 @@ fn install(m: &mut Machine, a: Arguments) -> Flow {
     Ok(Value::Undefined)
 }
 
-fn read_file(m: &mut Machine, a: Arguments) -> Flow {
-    let path = text(&a, 0);
-    let Some(bytes) = m.runtime.program.contents(&path).cloned() else {
-        return Ok(Value::Undefined);
-    };
-    m.reserve_text(bytes.len())?;
-    Ok(match std::str::from_utf8(&bytes) {
-        Ok(text) if crate::engine::needs_content(&path) => text.into(),
-        _ => m.unknown(
-            engine::cause::UNMODELLED_FEATURE,
-            "the contents of a binary file are not modelled",
-        ),
-    })
-}
 
-fn list_folder(m: &mut Machine, a: Arguments) -> Flow {
-    let path = text(&a, 0);
-    let program = m.runtime.program.clone();
-    let Some((installed, folder)) = program.owner(&path) else { return Ok(Value::Undefined) };
-    let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
-    let names: std::collections::BTreeSet<&str> = installed
-        .package
-        .paths_under(folder)
-        .filter_map(|path| path[start..].split('/').next())
-        .collect();
-    m.reserve_items(names.len())?;
-    Ok(if names.is_empty() {
-        Value::Undefined
-    } else {
-        object::new_array(m, names.into_iter().map(Value::from).collect()).into()
-    })
-}
+
+
 
 fn parse_yaml(m: &mut Machine, a: Arguments) -> Flow {
     let Value::Str(source) = a.get(0) else { return Ok(a.get(0)) };

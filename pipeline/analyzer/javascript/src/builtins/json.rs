@@ -3,10 +3,12 @@
 
 use serde_json::Value as Json;
 
-use super::{known, namespace};
+use super::namespace;
 use crate::Machine;
-use crate::engine::{Arguments, Flow, Hint, Language, Str, Type, Unknown, Value, View, limits};
-use crate::runtime::{JavaScript, call, convert, object, throw};
+use crate::engine::{Arguments, Flags, Flow, ObjectId, cause, Hint, Language, Str, Type, Unknown, Value, View, limits};
+use crate::runtime::errors::throw;
+use crate::runtime::object::descriptor::{self, Descriptor};
+use crate::runtime::{JavaScript, call, convert, object};
 
 pub fn install(m: &mut Machine) {
     namespace(m, "JSON", &[("parse", parse), ("stringify", stringify)]);
@@ -16,6 +18,12 @@ pub fn parse_text(m: &mut Machine, text: &str) -> Flow {
     m.spend(text.len() / 16)?;
     match serde_json::from_str(text) {
         Ok(json) => m.import_json(&json),
+        // Node takes these: half a surrogate pair, a huge number, deep nesting.
+        Err(error) if ["surrogate", "hex escape", "out of range", "recursion"].iter().any(|it| error.to_string().contains(it)) => {
+            let cause = m.cause(cause::UNMODELLED_FEATURE, format!("this JSON is not modelled: {error}"));
+            m.may_fail(&cause);
+            Ok(Unknown::new(cause, Type::Any).into())
+        }
         Err(error) => Err(throw(m, "SyntaxError", format!("the text is not valid JSON: {error}"))),
     }
 }
@@ -23,10 +31,13 @@ pub fn parse_text(m: &mut Machine, text: &str) -> Flow {
 fn parse(m: &mut Machine, a: Arguments) -> Flow {
     let value = match a.get(0) {
         Value::Unknown(ref text) if let Hint::Serialized(value) = &text.hint => value.clone(),
-        text => {
-            let text = known!(convert::to_text(m, &text), Any);
-            parse_text(m, &text)?
-        }
+        text => match convert::to_text(m, &text)? {
+            Ok(text) => parse_text(m, &text)?,
+            Err(unknown) => {
+                m.may_fail(&unknown.cause);
+                return Ok(unknown.derive(Type::Any));
+            }
+        },
     };
     let value = if a.get(0).doubt().is_some() {
         plain_copy(m, &Value::Undefined, "".into(), value, &Value::Undefined, 0)?
@@ -46,12 +57,27 @@ fn revive(m: &mut Machine, holder: &Value, key: Str, reviver: &Value) -> Flow {
     if let Value::Object(id) = value {
         for (field, _) in object::own_keys(m, id, false)? {
             match m.deeper(|m| revive(m, &value, field.clone(), reviver))? {
-                Value::Undefined => object::delete(m, value.clone(), field.into())?,
-                revived => object::set(m, &value, &field, revived)?,
+                Value::Undefined => object::remove(m, id, &field)?,
+                revived => descriptor::define_own(m, id, &field, Descriptor::of_field(revived, Flags::PLAIN))?,
             };
         }
     }
     call::call(m, reviver, Arguments::new(holder.clone(), [key.into(), value]))
+}
+
+/// An object as JSON sees it, once its `toJSON` has had its say.
+pub fn view(m: &mut Machine, id: ObjectId) -> Flow<View> {
+    if let Some(items) = m.heap[id].list().filter(|_| !object::array::is_arguments(m, id)) {
+        return Ok(View::List(items.clone()));
+    }
+    Ok(match convert::unwrapped(m, &id.into()) {
+        _ if call::is_callable(m, &id.into()) => View::Other(Value::Undefined),
+        _ if object::array::is_array(m, id) => View::List(super::function::list_from(m, &id.into())?),
+        Value::Object(_) | Value::Symbol(_) => View::Record(object::entries(m, id, false)?, m.heap[id].open.clone()),
+        Value::Str(_) => View::Other(convert::concatenate(m, &[id.into()])?),
+        Value::Float(_) => View::Other(convert::to_numeric(m, id.into())?),
+        primitive => View::Other(primitive),
+    })
 }
 
 /// A copy that holds only what JSON can, with each field passed through a replacer or picked by a
@@ -70,22 +96,31 @@ fn plain_copy(
             plain_copy(m, holder, key, maybe.value.clone(), replacer, depth)?.maybe(&maybe.guard)
         );
     }
-    if call::is_callable(m, replacer) {
+    if value.has_alternatives() {
+        return m.split(&value, &mut |m, it| plain_copy(m, holder, key.clone(), it, replacer, depth));
+    }
+    if matches!(value, Value::Object(_) | Value::Int(_)) {
         let to_json = m.runtime.keys.to_json.clone();
-        if value.as_object().is_some_and(|id| object::lookup(m, id, &to_json).is_some()) {
-            value = call::method(m, &to_json, Arguments::new(value, [key.clone()]))?;
+        let is_listed = value.as_object().is_none_or(|id| m.heap[id].parent.is_none() || object::lookup(m, id, &to_json).is_some());
+        let method = if is_listed { object::get(m, &value, &to_json)? } else { Value::Undefined };
+        if call::is_callable(m, &method) || method.objects().next().is_some() && method.doubt().is_some() {
+            value = call::call(m, &method, Arguments::new(value, [key.clone()]))?;
         }
+    }
+    if call::is_callable(m, replacer) {
         value = call::call(m, replacer, Arguments::new(holder.clone(), [key.clone(), value]))?;
     }
-    let Value::Object(id) = value else { return Ok(value) };
+    let id = match value {
+        Value::Object(id) => id,
+        Value::Int(_) => return Err(throw(m, "TypeError", "JSON has no `BigInt`".to_owned())),
+        Value::Symbol(_) => return Ok(Value::Undefined),
+        _ => return Ok(value),
+    };
     if depth > limits::JSON_DEPTH {
         return Err(throw(m, "TypeError", "the value is circular or too deep for JSON".to_owned()));
     }
-    Ok(match JavaScript::view(m, id)? {
-        View::Other(other) => {
-            let keys = if call::is_callable(m, replacer) { &Value::Undefined } else { replacer };
-            plain_copy(m, holder, key, other, keys, depth + 1)?
-        }
+    Ok(match view(m, id)? {
+        View::Other(other) => plain_copy(m, holder, key, other, &Value::Undefined, depth + 1)?,
         View::List(items) => {
             let copy = |(at, item): (usize, _)| {
                 plain_copy(m, &value, at.to_string().into(), item, replacer, depth + 1)
@@ -115,8 +150,13 @@ fn plain_copy(
 }
 
 fn stringify(m: &mut Machine, a: Arguments) -> Flow {
-    let holder =
-        if a.get(1).is_nullish() { Value::Undefined } else { object::record(m, [("", a.get(0))]) };
+    let is_text = |it: &Value| matches!(it, Value::Str(_));
+    let keys = a.get(1).as_object().filter(|id| object::array::is_array(m, *id));
+    let has_odd_keys = keys.is_some_and(|id| !m.heap[id].list().is_some_and(|it| it.iter().all(is_text)));
+    if has_odd_keys || a.get(2).as_object().is_some() {
+        return crate::runtime::unknowns::unmodelled_use(m, "this use of `JSON.stringify`", &a);
+    }
+    let holder = if a.get(1).is_nullish() { Value::Undefined } else { object::record(m, [("", a.get(0))]) };
     let value = plain_copy(m, &holder, "".into(), a.get(0), &a.get(1), 0)?;
     let (json, holes) = m.export_json(&value)?;
     if let Some(cause) = holes.first().map(|hole| &hole.cause).or(a.get(2).doubt()) {

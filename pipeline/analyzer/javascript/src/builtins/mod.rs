@@ -1,23 +1,33 @@
 //! The built-ins that are written in Rust, and the set-up of a fresh global scope.
 
-mod array;
-pub mod collections;
+pub mod array;
+mod collections;
+pub mod files;
 mod function;
 pub mod globals;
 pub mod host;
+mod iterator;
 pub mod json;
+mod missing;
 mod number;
 mod object;
+mod promise;
 pub mod regexp;
 mod sorting;
 pub mod string;
+mod symbol;
 
 use std::rc::Rc;
 
-use crate::engine::{Flags, Kind, ObjectId, Scenario, Value};
+use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Scenario, Str, Value};
 use crate::project::Program;
-use crate::runtime::{JavaScript, Keys, Prototypes, private_key, well_known_symbol};
+use crate::runtime::convert::{self, Known};
+use crate::runtime::object::function::READ_ONLY;
+use crate::runtime::object::{define, define_accessor, new_object};
+use crate::runtime::{JavaScript, Keys, Mode, Prototypes, Special, class, errors, synchronize, well_known_symbol};
 use crate::{Machine, Native};
+
+const FIXED: Flags = Flags { fixed: true, ..READ_ONLY };
 
 /// Gives a known value, or leaves the built-in with an unknown of the given type.
 macro_rules! known {
@@ -31,104 +41,130 @@ macro_rules! known {
 use known;
 
 pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
-    // The first objects of a heap are numbered in order: `Object.prototype`, those that inherit
-    // from it, the globals.
-    const FIRST_OBJECTS: u32 = 13;
-    let [
-        object,
-        function,
-        array,
-        string,
-        number,
-        boolean,
-        symbol,
-        regexp,
-        iterator,
-        promise,
-        map,
-        set,
-        global,
-    ] = std::array::from_fn(|at| ObjectId(at as u32));
-    let name = |text: &str| program.names.intern(text);
-    let keys = Keys {
-        length: name("length"),
-        name: name("name"),
-        prototype: name("prototype"),
-        constructor: name("constructor"),
-        proto: name("__proto__"),
-        iterator: well_known_symbol("iterator"),
-        has_instance: well_known_symbol("hasInstance"),
-        fields: name(&private_key("class fields")),
-        state: name("_promiseState"),
-        outcome: name("_outcome"),
-        to_json: name("toJSON"),
+    let mut ids = (0..).map(ObjectId);
+    let mut next = || ids.next().unwrap_or(ObjectId(0));
+    let prototypes = Prototypes {
+        object: next(),
+        function: next(),
+        array: next(),
+        string: next(),
+        number: next(),
+        boolean: next(),
+        symbol: next(),
+        regexp: next(),
+        bigint: next(),
+        iterator: next(),
+        cursor: next(),
+        generator: next(),
+        async_generator: next(),
+        promise: next(),
+        map: next(),
+        set: next(),
     };
+    let global = next();
+    let loaded = next();
     let sources = program.sources.clone();
     let runtime = JavaScript {
+        keys: Rc::new(Keys::new(&program.names)),
         program,
-        prototypes: Prototypes {
-            object,
-            function,
-            array,
-            string,
-            number,
-            boolean,
-            symbol,
-            regexp,
-            iterator,
-            promise,
-            map,
-            set,
-        },
-        keys,
+        prototypes,
+        mode: Mode::Library,
         global,
         entry: "".into(),
         modules: Default::default(),
-        yields: Vec::new(),
+        loaded,
+        array_iterator: Value::Undefined,
+        promise_then: Value::Undefined,
+        regexp_exec: Value::Undefined,
+        sinks: Vec::new(),
+        executors: 0,
+        long_pauses: 0,
         unhandled: Vec::new(),
+        unasked: Vec::new(),
+        rejection_listener: None,
         symbols_made: 0,
-        unordered: Default::default(),
-        integrity: Default::default(),
         schema_makers: Default::default(),
         forced: Default::default(),
     };
     let mut m = Machine::new(runtime, sources, scenario);
-    for at in 0..FIRST_OBJECTS {
-        m.allocate((at > 0).then_some(object), Kind::Plain);
+    for at in 0..=loaded.0 {
+        m.allocate((at > 0).then_some(prototypes.object), Kind::Plain);
     }
-    for install in [
-        self::object::install,
-        self::function::install,
-        self::array::install,
-        self::string::install,
-    ] {
-        install(&mut m);
+    synchronize(&mut m, loaded);
+    let installers = [
+        object::install,
+        function::install,
+        symbol::install,
+        iterator::install,
+        array::install,
+        string::install,
+        number::install,
+        regexp::install,
+        collections::install,
+        promise::install,
+        json::install,
+    ];
+    installers.into_iter().for_each(|install| install(&mut m));
+    for name in ["globalThis", "global"] {
+        member(&mut m, global, name, global.into(), Flags::HIDDEN);
     }
-    for install in
-        [self::number::install, self::regexp::install, collections::install, json::install]
-    {
-        install(&mut m);
-    }
-    constants(&mut m, global, [("globalThis", global.into()), ("global", global.into())]);
     m
 }
+
+pub use missing::declare as declare_missing;
 
 pub fn function(m: &mut Machine, native: Native) -> Value {
     m.allocate(Some(m.runtime.prototypes.function), Kind::Native(native)).into()
 }
 
+/// `@name` is the well-known symbol.
+fn key(m: &Machine, name: &str) -> Str {
+    let names = &m.runtime.program.names;
+    name.strip_prefix('@').map_or_else(|| names.intern(name), |it| names.intern(&well_known_symbol(it)))
+}
+
+fn member(m: &mut Machine, holder: ObjectId, name: &str, value: Value, flags: Flags) {
+    define(m, holder, &key(m, name), value, flags);
+}
+
 fn constants<const N: usize>(m: &mut Machine, holder: ObjectId, values: [(&str, Value); N]) {
-    for (name, value) in values {
-        let key = m.runtime.program.names.intern(name);
-        m.heap.edit(holder).properties.define(&key, value, Flags::HIDDEN);
-    }
+    values.into_iter().for_each(|(name, value)| member(m, holder, name, value, FIXED));
+}
+
+fn named_function(m: &mut Machine, name: &str, native: Native) -> ObjectId {
+    let id = m.allocate(Some(m.runtime.prototypes.function), Kind::Native(native));
+    let name = match name.split_once('@') {
+        Some((prefix, symbol)) => format!("{prefix}[Symbol.{symbol}]").into(),
+        None => m.runtime.program.names.intern(name),
+    };
+    define(m, id, &m.runtime.keys.name.clone(), name.into(), READ_ONLY);
+    id
 }
 
 fn methods(m: &mut Machine, holder: ObjectId, natives: &[(&str, Native)]) {
     for (name, native) in natives {
-        let function = function(m, *native);
-        constants(m, holder, [(name, function)]);
+        let function = named_function(m, name, *native);
+        member(m, holder, name, function.into(), Flags::HIDDEN);
     }
+}
+
+fn getters(m: &mut Machine, holder: ObjectId, natives: &[(&str, Native)]) {
+    for (name, native) in natives {
+        let get = named_function(m, &format!("get {name}"), *native).into();
+        let accessor = Special::Accessor { get, set: Value::Undefined };
+        define_accessor(m, holder, &key(m, name), accessor, Flags::HIDDEN);
+    }
+}
+
+/// Gives a method a second name, and gives the method.
+fn alias(m: &mut Machine, holder: ObjectId, name: &str, original: &str) -> Value {
+    let method = crate::runtime::object::slot(m, holder, &key(m, original)).unwrap_or_default();
+    member(m, holder, name, method.clone(), Flags::HIDDEN);
+    method
+}
+
+fn tag(m: &mut Machine, holder: ObjectId, name: &str) {
+    member(m, holder, "@toStringTag", name.into(), READ_ONLY);
 }
 
 /// A global class with its static methods.
@@ -139,33 +175,62 @@ fn class(
     native: Native,
     statics: &[(&str, Native)],
 ) -> ObjectId {
-    let class = m.allocate(Some(m.runtime.prototypes.function), Kind::Native(native));
-    constants(m, class, [("prototype", prototype.into()), ("name", name.into())]);
-    constants(m, prototype, [("constructor", class.into())]);
-    constants(m, m.runtime.global, [(name, class.into())]);
+    let class = named_function(m, name, native);
+    constants(m, class, [("prototype", prototype.into())]);
+    member(m, prototype, "constructor", class.into(), Flags::HIDDEN);
+    member(m, m.runtime.global, name, class.into(), Flags::HIDDEN);
     methods(m, class, statics);
     class
 }
 
 /// A global object of functions.
 fn namespace(m: &mut Machine, name: &str, natives: &[(&str, Native)]) -> ObjectId {
-    let id = crate::runtime::object::new_object(m);
-    constants(m, m.runtime.global, [(name, id.into())]);
+    let id = new_object(m);
+    member(m, m.runtime.global, name, id.into(), Flags::HIDDEN);
     methods(m, id, natives);
+    tag(m, id, name);
     id
+}
+
+fn refuse<T>(m: &mut Machine, class: &str, what: &str) -> Flow<T> {
+    Err(errors::throw(m, class, what.to_owned()))
+}
+
+/// The object that `new` has made for a built-in constructor, which needs one.
+fn instance(m: &mut Machine, a: &Arguments) -> Flow<ObjectId> {
+    match a.this.as_object().filter(|_| class::is_new(a)) {
+        Some(id) => Ok(id),
+        None => refuse(m, "TypeError", "calls a class without `new`"),
+    }
+}
+
+/// What a primitive's constructor gives: the primitive or, with `new`, its wrapper.
+fn wrapped(m: &mut Machine, a: &Arguments, primitive: Value) -> Flow {
+    match a.this.as_object().filter(|_| class::is_new(a)) {
+        Some(id) => convert::wrap(m, id, primitive).map(|()| id.into()),
+        None => Ok(primitive),
+    }
+}
+
+/// The receiver of a primitive's method, which must be of that prototype's type.
+fn primitive(m: &mut Machine, this: &Value, prototype: ObjectId) -> Flow {
+    let value = convert::unwrapped(m, this);
+    if value.doubt().is_some() || convert::prototype_of_primitive(m, &value) == Some(prototype) {
+        return Ok(value);
+    }
+    refuse(m, "TypeError", "a method is called on another type")
 }
 
 /// Where a position that may count from the end falls in a sequence.
 fn clamp(position: f64, length: usize) -> usize {
-    (if position < 0.0 { length as f64 + position.trunc() } else { position })
-        .clamp(0.0, length as f64) as usize
+    let position = position.trunc();
+    (if position < 0.0 { length as f64 + position } else { position }).clamp(0.0, length as f64) as usize
 }
 
-/// A numeric argument, or its default when it is undefined.
-fn number_or(m: &mut Machine, value: Value, default: f64) -> crate::runtime::convert::Known<f64> {
+/// A whole number, or the default for undefined.
+fn integer_or(m: &mut Machine, value: Value, default: f64) -> Known<f64> {
     if matches!(value, Value::Undefined) {
-        Ok(Ok(default))
-    } else {
-        crate::runtime::convert::to_number(m, &value)
+        return Ok(Ok(default));
     }
+    Ok(convert::to_number(m, &value)?.map(|it| if it.is_nan() { 0.0 } else { it.trunc() + 0.0 }))
 }

@@ -2,10 +2,10 @@
 
 use std::f64::consts;
 
-use super::{class, constants, known, methods, namespace, number_or};
-use crate::engine::{Arguments, Flow, Type, Value, cause};
+use super::{class, constants, integer_or, known, member, methods, namespace, primitive, refuse, string, tag, wrapped};
+use crate::engine::{Arguments, Flags, Kind, Flow, Type, Value, cause};
 use crate::runtime::operators::numeric;
-use crate::runtime::{bigint, convert};
+use crate::runtime::{Special, bigint, class as classes, convert, object};
 use crate::{Machine, Native};
 
 const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
@@ -15,9 +15,8 @@ const RESERVED: &str = ";/?:@&=+$,#";
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.number;
     let global = m.runtime.global;
-    let construct: Native =
-        |m, a| if a.positional.is_empty() { Ok(Value::Float(0.0)) } else { unary(m, &a, |x| x) };
-    let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", parse_float)];
+    m.heap.edit(prototype).kind = Kind::Special(Special::Primitive(Value::Float(0.0)));
+let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", parse_float)];
     let number = class(
         m,
         "Number",
@@ -33,12 +32,26 @@ pub fn install(m: &mut Machine) {
         ],
     );
     methods(m, number, &parsers);
-    methods(m, global, &parsers);
+    for (name, _) in parsers {
+        let parser = object::slot(m, number, &super::key(m, name)).unwrap_or_default();
+        member(m, global, name, parser, Flags::HIDDEN);
+    }
+    let bigints = m.runtime.prototypes.bigint;
+    let convert: Native = |m, a| match classes::is_new(&a) {
+        true => refuse(m, "TypeError", "a `BigInt` is not constructed"),
+        false => bigint::convert(m, a),
+    };
+    class(m, "BigInt", bigints, convert, &[]);
+    methods(m, bigints, &[
+        ("valueOf", |m, a| primitive(m, &a.this, m.runtime.prototypes.bigint)),
+        ("toString", |m, a| to_radix(m, a, m.runtime.prototypes.bigint)),
+    ]);
+    tag(m, bigints, "BigInt");
     methods(
         m,
         global,
         &[
-            ("BigInt", bigint::convert),
+            
             ("isNaN", |m, a| unary(m, &a, |x| x).map(|number| test(number, f64::is_nan))),
             ("isFinite", |m, a| unary(m, &a, |x| x).map(|number| test(number, f64::is_finite))),
             ("encodeURIComponent", |m, a| encode(m, &a, "")),
@@ -50,7 +63,7 @@ pub fn install(m: &mut Machine) {
     methods(
         m,
         prototype,
-        &[("toString", to_radix), ("toFixed", to_fixed), ("toLocaleString", to_locale)],
+        &[("valueOf", |m, a| primitive(m, &a.this, m.runtime.prototypes.number)), ("toString", |m, a| to_radix(m, a, m.runtime.prototypes.number)), ("toFixed", to_fixed), ("toLocaleString", to_locale)],
     );
     let floats = [
         ("NaN", f64::NAN),
@@ -73,7 +86,7 @@ pub fn install(m: &mut Machine) {
     constants(
         m,
         global,
-        [("NaN", Value::Float(f64::NAN)), ("Infinity", Value::Float(f64::INFINITY))],
+        [("NaN", Value::Float(f64::NAN)), ("Infinity", Value::Float(f64::INFINITY)), ("undefined", Value::Undefined)],
     );
 
     let math = namespace(
@@ -82,7 +95,10 @@ pub fn install(m: &mut Machine) {
         &[
             ("floor", |m, a| unary(m, &a, f64::floor)),
             ("ceil", |m, a| unary(m, &a, f64::ceil)),
-            ("round", |m, a| unary(m, &a, |x| (x + 0.5).floor())),
+            ("round", |m, a| unary(m, &a, |x| (x.floor() + f64::from(x - x.floor() >= 0.5)).copysign(x))),
+("fround", |m, a| unary(m, &a, |x| (x as f32).into())),
+("clz32", |m, a| unary(m, &a, |x| convert::to_int32(x).leading_zeros().into())),
+("imul", |m, a| numeric(m, &a.get(0), &a.get(1), |x, y| convert::to_int32(x).wrapping_mul(convert::to_int32(y)).into())),
             ("trunc", |m, a| unary(m, &a, f64::trunc)),
             ("abs", |m, a| unary(m, &a, f64::abs)),
             ("sign", |m, a| unary(m, &a, |x| if x == 0.0 { x } else { x.signum() })),
@@ -90,7 +106,7 @@ pub fn install(m: &mut Machine) {
             ("log", |m, a| unary(m, &a, f64::ln)),
             ("log2", |m, a| unary(m, &a, f64::log2)),
             ("log10", |m, a| unary(m, &a, f64::log10)),
-            ("pow", |m, a| numeric(m, &a.get(0), &a.get(1), f64::powf)),
+            ("pow", |m, a| numeric(m, &a.get(0), &a.get(1), crate::runtime::operators::power)),
             ("min", |m, a| fold(m, &a, f64::INFINITY, f64::min)),
             ("max", |m, a| fold(m, &a, f64::NEG_INFINITY, f64::max)),
             ("random", |m, _| {
@@ -118,6 +134,17 @@ pub fn install(m: &mut Machine) {
     }
 }
 
+fn construct(m: &mut Machine, a: Arguments) -> Flow {
+    let number = match a.positional.is_empty() {
+        true => Value::Float(0.0),
+        false => match convert::to_numeric(m, a.get(0))? {
+            Value::Int(number) => Value::Float(number as f64),
+            number => number,
+        },
+    };
+    wrapped(m, &a, number)
+}
+
 fn unary(m: &mut Machine, a: &Arguments, operation: fn(f64) -> f64) -> Flow {
     Ok(Value::Float(operation(known!(convert::to_number(m, &a.get(0)), Number))))
 }
@@ -137,10 +164,13 @@ fn test(value: Value, holds: fn(f64) -> bool) -> Value {
 
 fn parse_integer(m: &mut Machine, a: Arguments) -> Flow {
     let text = known!(convert::to_text(m, &a.get(0)), Number);
-    let radix = known!(number_or(m, a.get(1), 0.0), Number) as u32;
-    let text = text.trim();
+    let radix = convert::to_int32(known!(integer_or(m, a.get(1), 0.0), Number)) as u32;
+    if radix == 1 || radix > 36 {
+        return Ok(Value::Float(f64::NAN));
+    }
+    let text = text.trim_matches(string::is_space);
     let (sign, text) =
-        text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |rest| (-1.0, rest));
+        text.strip_prefix('-').map_or((1.0, text.strip_prefix('+').unwrap_or(text)), |rest| (-1.0, rest));
     let (radix, text) = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(rest) if radix == 0 || radix == 16 => (16, rest),
         _ => (if radix == 0 { 10 } else { radix.clamp(2, 36) }, text),
@@ -156,7 +186,10 @@ fn parse_integer(m: &mut Machine, a: Arguments) -> Flow {
 fn parse_float(m: &mut Machine, a: Arguments) -> Flow {
     const LONGEST: usize = 400;
     let text = known!(convert::to_text(m, &a.get(0)), Number);
-    let text = text.trim();
+    let text = text.trim_matches(string::is_space);
+    if text.strip_prefix(['+', '-']).unwrap_or(text).starts_with("Infinity") {
+        return Ok(Value::Float(if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY }));
+    }
     let length =
         text.bytes().take(LONGEST).take_while(|byte| b"0123456789+-.eE".contains(byte)).count();
     Ok(Value::Float(
@@ -164,15 +197,17 @@ fn parse_float(m: &mut Machine, a: Arguments) -> Flow {
     ))
 }
 
-fn to_radix(m: &mut Machine, a: Arguments) -> Flow {
-    let number = known!(convert::to_number(m, &a.this), Text);
-    let radix = known!(number_or(m, a.get(0), 10.0), Text) as u64;
-    if radix == 10 || !(2..=36).contains(&radix) {
-        return convert::concatenate(
-            m,
-            &[if let Value::Int(_) = a.this { a.this } else { Value::Float(number) }],
-        );
+fn to_radix(m: &mut Machine, a: Arguments, prototype: crate::engine::ObjectId) -> Flow {
+    let this = primitive(m, &a.this, prototype)?;
+    let radix = known!(integer_or(m, a.get(0), 10.0), Text) as u64;
+    if !(2..=36).contains(&radix) {
+        return refuse(m, "RangeError", "a radix is out of range");
     }
+    let number = match this {
+        Value::Float(number) if radix != 10 && number.is_finite() => number,
+        Value::Int(number) if radix != 10 => number as f64,
+        _ => return convert::concatenate(m, &[this]),
+    };
     if number.fract() != 0.0 || number.abs() > SAFE_INTEGER {
         return Ok(m.unknown_text(
             cause::UNMODELLED_FEATURE,
@@ -194,8 +229,12 @@ fn to_radix(m: &mut Machine, a: Arguments) -> Flow {
 }
 
 fn to_fixed(m: &mut Machine, a: Arguments) -> Flow {
-    let number = known!(convert::to_number(m, &a.this), Text);
-    let digits = known!(number_or(m, a.get(0), 0.0), Text);
+    let this = primitive(m, &a.this, m.runtime.prototypes.number)?;
+    let number = known!(convert::to_number(m, &this), Text);
+    let digits = known!(integer_or(m, a.get(0), 0.0), Text);
+    if !(0.0..=100.0).contains(&digits) {
+        return refuse(m, "RangeError", "a number of digits is out of range");
+    }
     Ok(ryu_js::Buffer::new().format_to_fixed(number, digits.min(100.0) as u8).into())
 }
 
@@ -242,10 +281,10 @@ fn decode(m: &mut Machine, a: &Arguments, kept_escaped: &str) -> Flow {
                 bytes.extend(b"%".iter().chain(piece.as_bytes()))
             }
             Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
-            None => return Err(crate::runtime::throw(m, "URIError", "URI malformed".to_owned())),
+            None => return Err(crate::runtime::errors::throw(m, "URIError", "URI malformed".to_owned())),
         }
     }
     String::from_utf8(bytes)
         .map(Value::from)
-        .map_err(|_| crate::runtime::throw(m, "URIError", "URI malformed".to_owned()))
+        .map_err(|_| crate::runtime::errors::throw(m, "URIError", "URI malformed".to_owned()))
 }

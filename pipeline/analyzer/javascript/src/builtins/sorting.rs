@@ -5,13 +5,16 @@ use std::rc::Rc;
 
 use crate::Machine;
 use crate::engine::{Arguments, Cause, Flow, ObjectId, Value};
-use crate::runtime::{call, convert};
+use crate::runtime::{call, convert, object};
 
-pub fn sort(m: &mut Machine, a: Arguments) -> Flow {
-    let array = &a.this;
+pub fn sort(m: &mut Machine, id: ObjectId, a: Arguments) -> Flow {
     let comparator = &a.get(0);
+    if !matches!(comparator, Value::Undefined | Value::Unknown(_)) && !call::is_callable(m, comparator) {
+        return super::refuse(m, "TypeError", "a comparator is no function");
+    }
+    let items = m.heap[id].list().cloned().unwrap_or_default();
     let (missing, mut sorted): (Vec<_>, Vec<_>) =
-        m.items(array)?.into_iter().partition(|item| matches!(item, Value::Undefined));
+        items.into_iter().partition(|item| matches!(item, Value::Undefined));
     let mut doubt = None;
     let mut is_before = |m: &mut Machine, a: &Value, b: &Value| -> Flow<bool> {
         Ok(precedes(m, comparator, inner(a), inner(b))?.unwrap_or_else(|unknown| {
@@ -41,16 +44,11 @@ pub fn sort(m: &mut Machine, a: Arguments) -> Flow {
     }
 
     sorted.extend(missing);
-    if let Some(id) = super::array::list_of(m, array) {
-        m.runtime.unordered.remove(&id);
-        m.heap
-            .edit(id)
-            .list_mut()
-            .into_iter()
-            .for_each(|items| *items = std::mem::take(&mut sorted));
-        doubt.into_iter().for_each(|cause| doubt_order(m, id, cause));
-    }
-    Ok(array.clone())
+    let object = m.heap.edit(id);
+    object.properties.remove(&m.runtime.keys.unordered);
+    object.list_mut().into_iter().for_each(|items| *items = std::mem::take(&mut sorted));
+    doubt.into_iter().for_each(|cause| doubt_order(m, id, cause));
+    Ok(id.into())
 }
 
 /// An unknown order matters where the items end up in a text; a list of tools is a set.
@@ -60,14 +58,15 @@ fn doubt_order(m: &mut Machine, array: ObjectId, cause: Rc<Cause>) {
             items.iter_mut().for_each(|item| *item = item.clone().maybe(&cause));
         }
         _ => {
-            m.runtime.unordered.insert(array, cause);
+            let mark = crate::engine::Unknown::new(cause, crate::engine::Type::Any).into();
+            object::set_slot(m, array, &m.runtime.keys.unordered.clone(), mark);
         }
     }
 }
 
 /// Gives the first array, which was made from the second.
 pub fn ordered_like(m: &mut Machine, a: Arguments) -> Flow {
-    let cause = a.get(1).as_object().and_then(|source| m.runtime.unordered.get(&source)).cloned();
+    let cause = a.get(1).as_object().and_then(|source| object::array::order_doubt(m, source));
     if let (Value::Object(made), Some(cause)) = (a.get(0), cause) {
         doubt_order(m, made, cause);
     }

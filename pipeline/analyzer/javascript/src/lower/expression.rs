@@ -8,13 +8,14 @@ use oxc_span::{GetSpan, Span};
 
 use super::Lowerer;
 use super::class::HOME;
-use super::function::{ARGUMENTS, NEW_TARGET, THIS};
+use super::scope::Kind;
+use super::function::{DERIVED, ARGUMENTS, NEW_TARGET, THIS};
 use super::module::{FILE, IMPORT_META};
 use crate::Node;
-use crate::builtins::{globals, regexp};
+use crate::builtins::{globals, regexp, string};
 use crate::engine::{Argument, Arguments, Callee, Flags, Str, Value};
 use crate::runtime::{
-    JavaScript, bigint, call, convert, iterate, modules, object, operators, private_key, promise,
+    JavaScript, bigint, call, class, convert, errors, generator, modules, object, operators, promise,
 };
 
 impl<'a> Lowerer<'a, '_> {
@@ -41,7 +42,8 @@ impl<'a> Lowerer<'a, '_> {
                 let number = number.value.parse().ok();
                 Node::at(place, Node::custom(move |m, _| Ok(bigint::or_too_large(m, number))))
             }
-            Expression::StringLiteral(text) => Node::constant(text.value.as_str()),
+            Expression::StringLiteral(text) if text.lone_surrogates => Node::custom(|m, _| Ok(string::half_pair(m))),
+Expression::StringLiteral(text) => Node::constant(text.value.as_str()),
             Expression::RegExpLiteral(literal) => {
                 let source = Node::constant(literal.regex.pattern.text.as_str());
                 Node::binary(regexp::new, source, Node::constant(literal.regex.flags.to_string()))
@@ -49,7 +51,7 @@ impl<'a> Lowerer<'a, '_> {
             Expression::TemplateLiteral(template) => self.template(template),
             Expression::TaggedTemplateExpression(tagged) => self.tagged_template(tagged),
             Expression::Identifier(identifier) => self.variable(&identifier.name, identifier.span),
-            Expression::ThisExpression(_) => self.hidden_variable(THIS),
+            Expression::ThisExpression(_) => self.this(),
             Expression::NewTarget(_) => self.hidden_variable(NEW_TARGET),
             Expression::ImportMeta(_) => self.hidden_variable(IMPORT_META),
             Expression::ArrayExpression(array) => self.array(array),
@@ -69,8 +71,7 @@ impl<'a> Lowerer<'a, '_> {
                 Node::binary(operators::for_operator(binary.operator), left, right)
             }
             Expression::PrivateInExpression(test) => Node::binary(
-                operators::contains,
-                Node::constant(private_key(&test.left.name)),
+                class::has_private, Node::constant(self.private_name(&test.left.name)),
                 self.expression(&test.right),
             ),
             Expression::LogicalExpression(logical) => {
@@ -105,8 +106,11 @@ impl<'a> Lowerer<'a, '_> {
                 Node::unary(promise::await_value, self.expression(&wait.argument))
             }
             Expression::YieldExpression(give) => {
-                let operation = if give.delegate { iterate::yield_all } else { iterate::yield_one };
-                Node::unary(operation, self.optional(give.argument.as_ref()))
+                self.facts.uses_sent_values.set(true);
+                self.give(give)
+            }
+            Expression::JSXElement(_) | Expression::JSXFragment(_) => {
+                Node::unknown(crate::engine::cause::UNMODELLED_FEATURE, "JSX is not modelled", place)
             }
             Expression::ImportExpression(import) => {
                 let importer = self.hidden_variable(FILE);
@@ -119,8 +123,28 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
+    pub(super) fn give(&mut self, give: &'a ast::YieldExpression<'a>) -> Node {
+        self.facts.delegates.set(self.facts.delegates.get() || give.delegate);
+        let operation = if give.delegate { generator::yield_all } else { generator::yield_one };
+        Node::unary(operation, self.optional(give.argument.as_ref()))
+    }
+
+    pub(super) fn this(&self) -> Node {
+        let this = self.hidden_variable(THIS);
+        let is_derived = self.scope.resolve(DERIVED).is_some_and(|(mark, _)| mark.index == 1);
+        if is_derived { Node::unary(errors::initialized, this) } else { this }
+    }
+
     pub(super) fn variable(&mut self, name: &str, span: Span) -> Node {
         match self.scope.resolve(name) {
+            Some((slot, None)) if self.scope.may_be_early(name, span.start) => {
+                // A parameter's slot holds its argument from the start.
+                let held = match self.scope.kind(name) {
+                    Some(Kind::Parameter) => Node::custom(|m, _| Ok(errors::uninitialized(m))),
+                    _ => Node::Load(slot),
+                };
+                self.forced(name, Node::unary(errors::initialized, held))
+            }
             Some((slot, Some(export))) => Node::member(Node::Load(slot), export),
             Some((slot, None)) => self.forced(name, Node::Load(slot)),
             None if name == "undefined" => Node::NOTHING,
@@ -131,7 +155,8 @@ impl<'a> Lowerer<'a, '_> {
             None => {
                 let name = self.name(name);
                 let place = self.place(span);
-                Node::custom(move |m, _| globals::read(m, &name, place))
+                let is_typescript = self.unit.is_typescript;
+Node::custom(move |m, _| globals::read(m, &name, place, is_typescript))
             }
         }
     }
@@ -196,13 +221,20 @@ impl<'a> Lowerer<'a, '_> {
                 Node::constant(number.value == 0.0)
             }
             (UnaryOperator::Void, Expression::NumericLiteral(_)) => Node::NOTHING,
+            (UnaryOperator::Delete, Expression::Identifier(_)) => Node::constant(false),
+            (UnaryOperator::Delete, Expression::ChainExpression(chain))
+                if let Some(member) = chain.expression.as_member_expression() =>
+            {
+                let label = self.new_label();
+                let outer = self.chain.replace(label);
+                let target = self.receiver(member);
+                self.chain = outer;
+                let deletion = Node::binary(object::delete, target, self.member_key(member));
+                Node::sequence(vec![self.close_label(label, deletion), Node::constant(true)])
+            }
             (UnaryOperator::Delete, _) => match argument.as_member_expression() {
-                Some(member) => Node::binary(
-                    object::delete,
-                    self.expression(member.object()),
-                    self.member_key(member),
-                ),
-                None => Node::constant(true),
+                Some(member) => Node::binary(object::delete, self.expression(member.object()), self.member_key(member)),
+                None => Node::sequence(vec![self.expression(argument), Node::constant(true)]),
             },
             (operator, _) => {
                 Node::unary(operators::for_unary_operator(operator), self.expression(argument))
@@ -213,8 +245,10 @@ impl<'a> Lowerer<'a, '_> {
     fn template(&mut self, template: &'a TemplateLiteral<'a>) -> Node {
         let mut parts = Vec::new();
         for (position, quasi) in template.quasis.iter().enumerate() {
-            parts
-                .push(Node::constant(quasi.value.cooked.as_ref().map_or("", |text| text.as_str())));
+            parts.push(match quasi.lone_surrogates {
+                true => Node::custom(|m, _| Ok(string::half_pair(m))),
+                false => Node::constant(quasi.value.cooked.as_ref().map_or("", |text| text.as_str())),
+            });
             parts.extend(template.expressions.get(position).map(|value| self.expression(value)));
         }
         if parts.len() == 1 {
@@ -274,7 +308,7 @@ impl<'a> Lowerer<'a, '_> {
                 Some(self.name(&member.property.name))
             }
             MemberExpression::PrivateFieldExpression(member) => {
-                Some(self.name(&private_key(&member.field.name)))
+                Some(self.private_name(&member.field.name))
             }
             MemberExpression::ComputedMemberExpression(_) => None,
         }
@@ -289,10 +323,19 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
+    /// Checks that the object of a private member has that member.
+    pub(super) fn holding(&self, object: Node, member: &MemberExpression<'a>) -> Node {
+        match self.fixed_member_key(member).filter(|key| object::is_private(key)) {
+            Some(key) => Node::binary(class::holding_private, object, Node::constant(key)),
+            None => object,
+        }
+    }
+
     fn receiver(&mut self, member: &'a MemberExpression<'a>) -> Node {
         let receiver = self.expression(member.object());
         let receiver = self.link(receiver, member.optional());
-        // Reading the environment or the platform is no call, yet its place is worth knowing.
+        let receiver = self.holding(receiver, member);
+// Reading the environment or the platform is no call, yet its place is worth knowing.
         let reads_world = match member.object() {
             Expression::StaticMemberExpression(inner) => inner.property.name == "env",
             Expression::Identifier(identifier) => {
@@ -306,8 +349,7 @@ impl<'a> Lowerer<'a, '_> {
     fn member(&mut self, member: &'a MemberExpression<'a>) -> Node {
         if member.object().is_super() {
             let home = self.hidden_variable(HOME);
-            let this = self.hidden_variable(THIS);
-            let key = self.member_key(member);
+            let this = self.this(); let key = self.member_key(member);
             return Node::custom(move |m, frame| {
                 let home = m.eval(&home, frame)?;
                 let this = m.eval(&this, frame)?;
@@ -360,7 +402,10 @@ impl<'a> Lowerer<'a, '_> {
             ast::Argument::SpreadElement(spread) => {
                 Argument::Spread(self.expression(&spread.argument))
             }
-            argument => Argument::Plain(self.expression(argument.to_expression())),
+            argument => {
+self.argument_start = Some(argument.span().start);
+Argument::Plain(self.expression(argument.to_expression()))
+}
         };
         arguments.iter().map(lower).collect()
     }

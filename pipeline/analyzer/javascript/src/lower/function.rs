@@ -9,13 +9,19 @@ use oxc_ast::ast::{
     FunctionType, Statement,
 };
 
+use oxc_span::GetSpan;
+
 use super::pattern::bound_name;
 use super::{Deferred, Lowerer};
 use crate::Node;
 use crate::engine::{self, Code, Kind, Slot};
-use crate::runtime::{JavaScript, Role, Signature};
+use crate::runtime::{JavaScript, Role, Signature, generator};
+use super::scope::Kind as Binding;
 
 pub const THIS: &str = "%this";
+const FUNCTION: &str = "%function";
+/// Declared in the constructor of a derived class, where `this` may have no value yet.
+pub const DERIVED: &str = "%derived";
 pub const NEW_TARGET: &str = "%target";
 pub const ARGUMENTS: &str = "%arguments";
 
@@ -31,9 +37,11 @@ impl<'a> Lowerer<'a, '_> {
         role: Role,
     ) -> Node {
         let signature = self.signature(name, role, Some(&function.params));
-        let signature =
-            Signature { is_async: function.r#async, is_generator: function.generator, ..signature };
-        self.closure(Deferred::Function(function), signature)
+        let is_strict = function.body.as_ref().is_some_and(|body| body.has_use_strict_directive());
+        let mode = if is_strict { self.mode.at_least_strict() } else { self.mode };
+        let signature = Signature { is_async: function.r#async, is_generator: function.generator, mode, ..signature };
+        let is_argument = self.argument_start == Some(function.span.start);
+        self.closure(Deferred::Function(function, is_argument), signature)
     }
 
     pub(super) fn arrow(&mut self, arrow: &'a ArrowFunctionExpression<'a>, name: &str) -> Node {
@@ -53,8 +61,7 @@ impl<'a> Lowerer<'a, '_> {
         let items = parameters.map_or(&[][..], |parameters| &parameters.items);
         Signature {
             name: self.name(name),
-            role,
-            parameters: items.len() as u32,
+            role, mode: self.mode, parameters: items.len() as u32,
             length: items.iter().take_while(|item| item.initializer.is_none()).count() as u32,
             has_rest: parameters.is_some_and(|parameters| parameters.rest.is_some()),
             is_async: false,
@@ -85,12 +92,14 @@ impl<'a> Lowerer<'a, '_> {
         let unit = self.unit.clone();
         let scope = self.scope.clone();
         let role = signature.role;
+let mode = signature.mode;
         let uses_arguments = signature.uses_arguments.clone();
         engine::Function::new(signature, move || {
             unit.with_tree(|_, deferred| {
                 let syntax = deferred.borrow()[position];
                 let mut lowerer = Lowerer::new(&unit, deferred, Some(scope.clone()));
-                lowerer.uses_arguments = uses_arguments.clone();
+                lowerer.mode = mode;
+lowerer.uses_arguments = uses_arguments.clone();
                 let body = lowerer.deferred_body(syntax, role);
                 Code { slots: lowerer.slots, body }
             })
@@ -111,30 +120,22 @@ impl<'a> Lowerer<'a, '_> {
                 }
             }
             Deferred::Value(expression) => out.push(self.expression(expression)),
-            Deferred::Function(function) => {
+            Deferred::Function(function, is_argument) => {
                 self.is_plain_function = !function.generator;
+                self.scope.may_run_early.set(function.r#type == FunctionType::FunctionDeclaration);
                 self.reserve_parameters(&function.params);
-                let own_name =
-                    function.name().filter(|_| function.r#type == FunctionType::FunctionExpression);
-                self.reserve_context(own_name.map(|name| name.as_str()));
+                self.reserve_context(role);
+                let own_name = function.name().filter(|_| function.r#type == FunctionType::FunctionExpression);
+                if let (Some(name), Some((slot, _))) = (own_name, self.scope.resolve(FUNCTION)) {
+                    self.scope.bind(&name, slot.index, None);
+                    self.scope.restrict(&name, Binding::OwnName, 0);
+                }
                 // A declaration of the function's own name is another variable.
-                self.in_block(|this| {
-                    this.bind_parameters(&function.params, &mut out);
-                    match role {
-                        Role::Constructor => out.push(this.parameter_properties(&function.params)),
-                        Role::DerivedConstructor => {
-                            this.constructor_parameters = Some(&function.params)
-                        }
-                        _ => {}
-                    }
-                    this.function_body(
-                        function.body.as_ref().map_or(&[], |body| &body.statements),
-                        &mut out,
-                    );
-                });
+                self.in_block(|this| this.function_parts(function, role, is_argument, &mut out));
             }
+            Deferred::Nothing => self.reserve_context(role),
             Deferred::Fields(class, is_static) => {
-                self.reserve_context(None);
+                self.reserve_context(role);
                 self.fields(class, is_static, &mut out);
             }
         }
@@ -145,23 +146,55 @@ impl<'a> Lowerer<'a, '_> {
         self.slots = parameters.items.len() as u32 + u32::from(parameters.rest.is_some());
     }
 
-    fn reserve_context(&mut self, own_name: Option<&str>) {
-        for name in [THIS, own_name.unwrap_or("%function"), NEW_TARGET, ARGUMENTS] {
+    fn function_parts(&mut self, function: &'a Function<'a>, role: Role, is_argument: bool, out: &mut Vec<Node>) {
+        self.bind_parameters(&function.params, out);
+        match role {
+            Role::Constructor => out.push(self.parameter_properties(&function.params)),
+            Role::DerivedConstructor => self.constructor_parameters = Some(&function.params),
+            _ => {}
+        }
+        let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
+        if !function.generator {
+            return self.function_body(statements, out);
+        }
+        let mut body = Vec::new();
+        self.function_body(statements, &mut body);
+        let code = Rc::new(generator::Code {
+            body: Node::sequence(body),
+            mode: self.mode,
+            is_async: function.r#async,
+            is_argument,
+            facts: self.facts.clone(),
+        });
+        let itself = self.hidden_variable(FUNCTION);
+        out.push(Node::custom(move |m, frame| {
+            let itself = m.eval(&itself, frame)?;
+            generator::new(m, &code, frame, &itself)
+        }));
+    }
+
+    fn reserve_context(&mut self, role: Role) {
+        for name in [THIS, FUNCTION, NEW_TARGET, ARGUMENTS] {
             self.declare(name);
         }
+        self.scope.bind(DERIVED, u32::from(role == Role::DerivedConstructor), None);
     }
 
     fn bind_parameters(&mut self, parameters: &'a FormalParameters<'a>, out: &mut Vec<Node>) {
         let listed =
             parameters.items.iter().map(|item| (&item.pattern, item.initializer.as_deref()));
         let all = listed.chain(parameters.rest.iter().map(|rest| (&rest.rest.argument, None)));
-        for ((pattern, default), index) in all.zip(0..) {
+        for ((pattern, default), index) in all.clone().zip(0..) {
             match pattern {
                 BindingPattern::BindingIdentifier(identifier) => {
-                    self.scope.bind(&identifier.name, index, None)
+                    self.scope.bind(&identifier.name, index, None);
+                    let ready = default.map_or(identifier.span.end, |it| it.span().end);
+                    self.scope.restrict(&identifier.name, Binding::Parameter, ready);
                 }
                 pattern => self.declare_pattern(pattern),
             }
+        }
+        for ((pattern, default), index) in all.zip(0..) {
             if default.is_some() || !pattern.is_binding_identifier() {
                 let value = self.or_default(
                     Node::Load(Slot { depth: 0, index }),
@@ -176,7 +209,7 @@ impl<'a> Lowerer<'a, '_> {
     /// The last statement's `return` needs no jump: its value is the body's.
     fn function_body(&mut self, statements: &'a [Statement<'a>], out: &mut Vec<Node>) {
         self.declare_hoisted(statements);
-        self.declare_lexical(statements);
+        self.declare_lexical(statements, out);
         self.hoist_functions(statements, out);
         match statements.split_last() {
             Some((Statement::ReturnStatement(last), before)) => {

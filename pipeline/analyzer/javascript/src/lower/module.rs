@@ -42,13 +42,12 @@ impl<'a> Lowerer<'a, '_> {
     /// Functions and exports exist before any import runs, so that import cycles find them.
     fn module(&mut self, statements: &'a [Statement<'a>]) -> Node {
         self.declare_hoisted(statements);
-        self.declare_lexical(statements);
-        self.declare(DEFAULT);
         let mut out = Vec::new();
+self.declare_lexical(statements, &mut out); self.declare(DEFAULT);
         let mut imports = Vec::new();
         if !self.unit.is_module {
             for (name, index) in MODULE_VARIABLES.into_iter().zip(0..) {
-                out.push(self.assign_name(name, Node::Load(Slot { depth: 0, index })));
+                out.push(self.initialize(name, Node::Load(Slot { depth: 0, index })));
             }
         }
         for statement in statements {
@@ -94,6 +93,9 @@ impl<'a> Lowerer<'a, '_> {
         match statement {
             Statement::ImportDeclaration(import) if !is_types_only(import) => {
                 let module = self.load(&import.source, imports);
+                if import.specifiers.is_none() {
+                    imports.push(Node::unary(modules::for_effects, Node::Load(module)));
+                }
                 for specifier in import.specifiers.iter().flatten() {
                     let export = match specifier {
                         ImportDeclarationSpecifier::ImportSpecifier(named) => {
@@ -185,9 +187,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn assign_default(&mut self, own_name: Option<&str>, value: Node) -> Node {
-        let stored = self.assign_name(DEFAULT, value);
+        let stored = self.initialize(DEFAULT, value);
         match own_name {
-            Some(name) => self.assign_name(name, stored),
+            Some(name) => self.initialize(name, stored),
             None => stored,
         }
     }

@@ -5,32 +5,67 @@ use oxc_ast::ast::{
     BindingPattern, Expression, MemberExpression, PropertyKey, SimpleAssignmentTarget,
     UpdateExpression, UpdateOperator,
 };
-use oxc_span::GetSpan;
+use oxc_span::{GetSpan, Span};
 
 use super::Lowerer;
-use super::function::THIS;
+use super::class::HOME;
+use super::scope::Kind;
 use crate::Node;
 use crate::builtins::globals;
-use crate::engine::{Slot, Str, Value};
-use crate::runtime::{iterate, object, operators};
+use crate::engine::{Hint, Slot, Str, Value};
+use crate::runtime::iterate::Unpacked;
+use crate::runtime::{convert, errors, object, operators};
 
 /// Something that can be read and then written without evaluating its parts twice.
 enum Location<'a> {
-    Variable(&'a str),
+    Variable(&'a str, Span),
     Member(Slot, Slot),
 }
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn assign_name(&mut self, name: &str, value: Node) -> Node {
+    /// Gives a declared name its first value.
+    pub(super) fn initialize(&mut self, name: &str, value: Node) -> Node {
         match self.scope.resolve(name) {
             Some((slot, None)) => Node::store(slot, value),
-            Some(_) => value,
-            None => self.assign_member(
-                Node::custom(|m, _| Ok(globals::object(m))),
-                self.name(name),
-                value,
-            ),
+            _ => value,
         }
+    }
+
+    pub(super) fn assign_name(&mut self, name: &str, span: Span, value: Node) -> Node {
+        let Some((slot, export)) = self.scope.resolve(name) else {
+            let name = self.name(name);
+            return Node::custom(move |m, frame| {
+                let value = m.eval(&value, frame)?;
+                globals::write(m, &name, value)
+            });
+        };
+        let kind = self.scope.kind(name);
+        let value = match self.scope.may_be_early(name, span.start) && kind != Some(Kind::Parameter) {
+            true => {
+                let check = Node::unary(errors::initialized, Node::Load(slot));
+                Node::binary(|_, value, _| Ok(value), value, check)
+            }
+            false => value,
+        };
+        match kind {
+            Some(Kind::OwnName) => Node::unary(|m, it| errors::refuse(m, "assigns a constant").map(|()| it), value),
+            _ if export.is_none() && kind != Some(Kind::Constant) => Node::store(slot, value),
+            _ => Node::unary(|m, _| errors::type_error(m, "assigns a constant".to_owned()), value),
+        }
+    }
+
+    fn assign_super(&mut self, member: &'a MemberExpression<'a>, value: Node) -> Node {
+        let parts = [self.this(), self.member_key(member), value, self.hidden_variable(HOME)];
+        Node::custom(move |m, frame| {
+            let values = parts.iter().map(|part| m.eval(part, frame)).collect::<Result<Vec<_>, _>>()?;
+            let [this, key, value, home] = &values[..] else { return Ok(Value::Undefined) };
+            match (home.as_object().and_then(|home| m.heap[home].parent), convert::to_key(m, key)?) {
+                (Some(parent), Ok(key)) if object::assign(m, parent, &key, value.clone(), this)? => {}
+                (_, Ok(_)) => errors::refuse(m, "changes a property that cannot be changed")?,
+                _ => return object::set_computed(m, this, key, value.clone()),
+            }
+            Ok(value.clone())
+        })
     }
 
     pub(super) fn assign_member(&self, target: Node, key: Str, value: Node) -> Node {
@@ -52,17 +87,12 @@ impl<'a> Lowerer<'a, '_> {
 
     fn written_object(&mut self, member: &'a MemberExpression<'a>) -> Node {
         if member.object().is_super() {
-            self.hidden_variable(THIS)
-        } else {
-            self.expression(member.object())
-        }
+            self.this() } else { let object = self.expression(member.object());
+self.holding(object, member) }
     }
 
     pub(super) fn assignment(&mut self, assignment: &'a AssignmentExpression<'a>) -> Node {
-        let value = self.named_expression(
-            &assignment.right,
-            assignment.left.get_identifier_name().unwrap_or(""),
-        );
+        let value = self.named_expression(&assignment.right, assigned_name(&assignment.left));
         let target = assignment
             .left
             .as_simple_assignment_target()
@@ -70,7 +100,7 @@ impl<'a> Lowerer<'a, '_> {
         let Some(target) = target else { return self.assign(&assignment.left, value) };
         let mut out = Vec::new();
         let Some(location) = self.locate(target, &mut out) else { return value };
-        let current = self.read(&location, target);
+        let current = self.read(&location);
         out.push(
             match (
                 assignment.operator.to_logical_operator(),
@@ -94,16 +124,16 @@ impl<'a> Lowerer<'a, '_> {
         let mut out = Vec::new();
         let Some(location) = self.locate(&update.argument, &mut out) else { return Node::NOTHING };
         let before = self.temporary();
-        let current = self.read(&location, &update.argument);
-        let step = Node::Constant(Value::Float(if update.operator == UpdateOperator::Increment {
-            -1.0
-        } else {
-            1.0
-        }));
-        out.push(self.write(
-            &location,
-            Node::binary(operators::subtract, Node::store(before, current), step),
-        ));
+        let current = self.read(&location);
+        let step: fn(&mut crate::Machine, Value) -> _ = match update.operator {
+            UpdateOperator::Increment => |m, it| operators::change(m, it, |x| x + 1.0, |x| x.checked_add(1)),
+            UpdateOperator::Decrement => |m, it| operators::change(m, it, |x| x - 1.0, |x| x.checked_sub(1)),
+        };
+        let current = match update.prefix {
+            true => current,
+            false => Node::store(before, Node::unary(convert::to_numeric, current)),
+        };
+        out.push(self.write(&location, Node::unary(step, current)));
         if !update.prefix {
             out.push(Node::Load(before));
         }
@@ -116,7 +146,7 @@ impl<'a> Lowerer<'a, '_> {
         out: &mut Vec<Node>,
     ) -> Option<Location<'a>> {
         match simple_target(target)? {
-            Ok(name) => Some(Location::Variable(name)),
+            Ok(name) => Some(Location::Variable(name, target.span())),
             Err(member) => {
                 let object = self.written_object(member);
                 let key = self.member_key(member);
@@ -125,9 +155,9 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn read(&mut self, location: &Location<'a>, target: &SimpleAssignmentTarget<'a>) -> Node {
+    fn read(&mut self, location: &Location<'a>) -> Node {
         match location {
-            Location::Variable(name) => self.variable(name, target.span()),
+            Location::Variable(name, span) => self.variable(name, *span),
             Location::Member(object, key) => {
                 Node::binary(object::get_computed, Node::Load(*object), Node::Load(*key))
             }
@@ -136,7 +166,7 @@ impl<'a> Lowerer<'a, '_> {
 
     fn write(&mut self, location: &Location<'a>, value: Node) -> Node {
         match location {
-            Location::Variable(name) => self.assign_name(name, value),
+            Location::Variable(name, span) => self.assign_name(name, *span, value),
             Location::Member(object, key) => {
                 Self::assign_computed(Node::Load(*object), Node::Load(*key), value)
             }
@@ -145,7 +175,8 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn assign(&mut self, target: &'a AssignmentTarget<'a>, value: Node) -> Node {
         match target.as_simple_assignment_target().map(simple_target) {
-            Some(Some(Ok(name))) => self.assign_name(name, value),
+            Some(Some(Ok(name))) => self.assign_name(name, target.span(), value),
+Some(Some(Err(member))) if member.object().is_super() => self.assign_super(member, value),
             Some(Some(Err(member))) => {
                 let object = self.written_object(member);
                 match self.fixed_member_key(member) {
@@ -163,20 +194,16 @@ impl<'a> Lowerer<'a, '_> {
         let source = self.hold(value, &mut out);
         match target {
             AssignmentTarget::ArrayAssignmentTarget(array) => {
-                let items = self.hold(Node::unary(iterate::to_array, Node::Load(source)), &mut out);
-                for (position, element) in array.elements.iter().enumerate() {
-                    out.extend(
-                        element
-                            .as_ref()
-                            .map(|element| self.assign_or_default(element, item(items, position))),
-                    );
-                }
-                if let Some(rest) = &array.rest {
-                    out.push(self.assign(&rest.target, items_from(items, array.elements.len())));
-                }
+                let slot = self.temporary();
+                let lower = |element: &'a Option<_>| element.as_ref().map(|it| self.assign_or_default(it, Node::Load(slot)));
+                let elements = array.elements.iter().map(lower).collect();
+                let rest = array.rest.as_ref().map(|rest| self.assign(&rest.target, Node::Load(slot)));
+                out.push(unpack(Node::Load(source), slot, elements, rest));
             }
-            AssignmentTarget::ObjectAssignmentTarget(record) => {
-                let mut taken = Vec::new();
+            AssignmentTarget::ObjectAssignmentTarget(record) => { let mut taken = Vec::new();
+if record.properties.is_empty() {
+out.push(Node::unary(require_object, Node::Load(source)));
+}
                 for field in &record.properties {
                     let node = match field {
                         AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(field) => {
@@ -187,7 +214,7 @@ impl<'a> Lowerer<'a, '_> {
                                 field.init.as_ref(),
                                 &field.binding.name,
                             );
-                            self.assign_name(&field.binding.name, value)
+                            self.assign_name(&field.binding.name, field.binding.span, value)
                         }
                         AssignmentTargetProperty::AssignmentTargetPropertyProperty(field) => {
                             let value = self.take_field(source, &field.name, &mut taken);
@@ -216,7 +243,7 @@ impl<'a> Lowerer<'a, '_> {
                 let value = self.or_default(
                     value,
                     Some(&target.init),
-                    target.binding.get_identifier_name().unwrap_or(""),
+                    assigned_name(&target.binding),
                 );
                 self.assign(&target.binding, value)
             }
@@ -237,7 +264,7 @@ impl<'a> Lowerer<'a, '_> {
         Node::branch(
             is_missing,
             self.named_expression(default, name),
-            Node::unary(operators::assume_defined, Node::Load(slot)),
+            Node::unary(assume_given, Node::Load(slot)),
         )
     }
 
@@ -273,26 +300,26 @@ impl<'a> Lowerer<'a, '_> {
     ) {
         match pattern {
             BindingPattern::BindingIdentifier(identifier) => {
-                out.push(self.assign_name(&identifier.name, value))
+                out.push(self.initialize(&identifier.name, value))
             }
             BindingPattern::AssignmentPattern(pattern) => {
                 let value = self.or_default(value, Some(&pattern.right), bound_name(&pattern.left));
                 self.bind_pattern(&pattern.left, value, out);
             }
             BindingPattern::ArrayPattern(array) => {
-                let items = self.hold(Node::unary(iterate::to_array, value), out);
-                for (position, element) in array.elements.iter().enumerate() {
-                    if let Some(element) = element {
-                        self.bind_pattern(element, item(items, position), out);
-                    }
-                }
-                if let Some(rest) = &array.rest {
-                    self.bind_pattern(&rest.argument, items_from(items, array.elements.len()), out);
-                }
+                let slot = self.temporary();
+                let mut bind = |pattern: &'a BindingPattern<'a>| {
+                    let mut out = Vec::new();
+                    self.bind_pattern(pattern, Node::Load(slot), &mut out);
+                    Node::sequence(out)
+                };
+                let elements = array.elements.iter().map(|it| it.as_ref().map(&mut bind)).collect();
+                let rest = array.rest.as_ref().map(|rest| bind(&rest.argument));
+                out.push(unpack(value, slot, elements, rest));
             }
             BindingPattern::ObjectPattern(record) => {
-                let source = self.hold(value, out);
-                let mut taken = Vec::new();
+                let value = if record.properties.is_empty() { Node::unary(require_object, value) } else { value };
+let source = self.hold(value, out); let mut taken = Vec::new();
                 for field in &record.properties {
                     let value = self.take_field(source, &field.key, &mut taken);
                     self.bind_pattern(&field.value, value, out);
@@ -322,26 +349,48 @@ fn simple_target<'a>(
     }
 }
 
-fn item(items: Slot, position: usize) -> Node {
-    Node::binary(
-        object::get_computed,
-        Node::Load(items),
-        Node::Constant(Value::Float(position as f64)),
-    )
+fn assigned_name<'a>(target: &AssignmentTarget<'a>) -> &'a str {
+    match target {
+        AssignmentTarget::AssignmentTargetIdentifier(identifier) => identifier.name.as_str(),
+        _ => "",
+    }
 }
 
-fn items_from(items: Slot, start: usize) -> Node {
+fn require_object(m: &mut crate::Machine, value: Value) -> crate::engine::Flow {
+    match value.is_nullish() {
+        true => errors::type_error(m, "takes undefined apart".to_owned()),
+        false => Ok(value),
+    }
+}
+
+/// The value, on a path where it is not undefined. It may still be null.
+fn assume_given(_: &mut crate::Machine, value: Value) -> crate::engine::Flow {
+    Ok(match &value {
+        Value::Unknown(unknown) if let Hint::Candidate(id) = unknown.hint => id.into(),
+        _ => value,
+    })
+}
+
+/// An array pattern. Each of its parts finds its value in the slot.
+fn unpack(source: Node, slot: Slot, elements: Vec<Option<Node>>, rest: Option<Node>) -> Node {
     Node::custom(move |m, frame| {
-        let items = m.items(&frame.get(items.index))?;
-        let doubt = items
-            .iter()
-            .take(start)
-            .find_map(|item| matches!(item, Value::Maybe(_)).then(|| item.doubt())?);
-        let rest = match doubt {
-            Some(cause) => vec![Value::any_entries(cause)],
-            None => items.into_iter().skip(start).collect(),
-        };
-        Ok(object::new_array(m, rest).into())
+        let source = m.eval(&source, frame)?;
+        m.split(&source, &mut |m, source| {
+            let mut items = Unpacked::new(m, &source, rest.is_none().then_some(elements.len()))?;
+            let mut take_all = || {
+                for (position, element) in elements.iter().enumerate() {
+                    let item = items.item(m, position, element.is_some())?;
+                    m.store(frame, slot, item);
+                    element.as_ref().map(|element| m.eval(element, frame)).transpose()?;
+                }
+                let Some(rest) = &rest else { return Ok(Value::Undefined) };
+                let list = items.rest(m, elements.len())?;
+                m.store(frame, slot, list);
+                m.eval(rest, frame)
+            };
+            let result = take_all();
+            items.close(m, result)
+        })
     })
 }
 

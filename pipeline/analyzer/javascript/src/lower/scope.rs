@@ -1,7 +1,7 @@
 //! Resolves names to slots. Blocks share their function's frame; only loop bodies get frames of
 //! their own.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use oxc_ast::ast::{
@@ -12,13 +12,26 @@ use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use crate::Node;
-use crate::engine::{Slot, Str};
+use crate::engine::{Slot, Str, Value};
+use crate::runtime::errors;
 
 pub struct Scope {
     parent: Option<Rc<Scope>>,
     /// How many frames enclose this scope's.
     level: u32,
     names: RefCell<FxHashMap<Box<str>, Binding>>,
+    /// Code in it may run before the declarations around it have: that of a function declaration,
+    /// or of a `switch`.
+    pub may_run_early: Cell<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Mutable,
+    Constant,
+    /// A function expression's own name, which only strict code is refused to assign.
+    OwnName,
+    Parameter,
 }
 
 #[derive(Clone)]
@@ -28,16 +41,41 @@ struct Binding {
     export: Option<Str>,
     /// Declared by `var`, `let` or `const`.
     is_variable: bool,
+kind: Kind,
+/// The offset in the source from which it has a value.
+ready: u32,
 }
 
 impl Scope {
     pub fn frame(parent: Option<Rc<Scope>>) -> Rc<Scope> {
         let level = parent.as_ref().map_or(0, |parent| parent.level + 1);
-        Rc::new(Scope { parent, level, names: RefCell::default() })
+        Rc::new(Scope { parent, level, names: RefCell::default(), may_run_early: Cell::default() })
     }
 
     pub fn bind(&self, name: &str, index: u32, export: Option<Str>) {
-        self.names.borrow_mut().insert(name.into(), Binding { index, export, is_variable: false });
+        self.names.borrow_mut().insert(name.into(), Binding { index, export, is_variable: false, kind: Kind::Mutable, ready: 0 });
+    }
+
+    pub fn restrict(&self, name: &str, kind: Kind, ready: u32) {
+        if let Some(binding) = self.names.borrow_mut().get_mut(name) {
+            binding.kind = kind;
+            binding.ready = ready;
+        }
+    }
+
+    pub fn kind(&self, name: &str) -> Option<Kind> {
+        self.find(name).map(|(_, binding)| binding.kind)
+    }
+
+    /// Whether a use at this offset may come before the declaration has run.
+    pub fn may_be_early(&self, name: &str, offset: u32) -> bool {
+        let Some((home, binding)) = self.find(name).filter(|(_, it)| it.ready > 0) else { return false };
+        if binding.kind == Kind::Parameter {
+            return offset < binding.ready && home.level == self.level;
+        }
+        let scopes = std::iter::successors(Some(self), |scope| scope.parent.as_deref());
+        let mut inner = scopes.take_while(|scope| !std::ptr::eq(*scope, home)).chain([home]);
+        offset < binding.ready || inner.any(|scope| scope.may_run_early.get())
     }
 
     fn find(&self, name: &str) -> Option<(&Scope, Binding)> {
@@ -71,11 +109,30 @@ impl<'a> Lowerer<'a, '_> {
         slot
     }
 
+    pub(super) fn declare_as(&mut self, name: &str, kind: Kind, ready: u32) -> Slot {
+        let slot = self.declare(name);
+        // Our own models are known to wait for their declarations.
+        if self.mode.is_package() {
+            self.scope.restrict(name, kind, ready);
+        }
+        slot
+    }
+
+    /// Marks variables as having no value yet.
+    pub(super) fn uninitialized(&self, slots: Vec<Slot>) -> Option<Node> {
+        (self.mode.is_package() && !slots.is_empty()).then(|| {
+            Node::custom(move |m, frame| {
+                slots.iter().for_each(|slot| m.store(frame, *slot, errors::uninitialized(m)));
+                Ok(Value::Undefined)
+            })
+        })
+    }
+
     pub(super) fn in_block<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let block = Scope {
             parent: Some(self.scope.clone()),
             level: self.scope.level,
-            names: RefCell::default(),
+            names: RefCell::default(), may_run_early: Cell::default(),
         };
         let outer = std::mem::replace(&mut self.scope, Rc::new(block));
         let result = lower(self);
@@ -106,7 +163,10 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    pub(super) fn declare_all(&mut self, declaration: &VariableDeclaration<'a>) {
+    /// Gives the slots of those that have no value until their declaration runs.
+pub(super) fn declare_all(&mut self, declaration: &VariableDeclaration<'a>) -> Vec<Slot> {
+let mut slots = Vec::new();
+let kind = if declaration.kind.is_const() { Kind::Constant } else { Kind::Mutable };
         for declarator in declaration.declarations.iter().filter(|_| !declaration.declare) {
             self.declare_pattern(&declarator.id);
             if let Some(name) = declarator.id.get_identifier_name()
@@ -114,18 +174,23 @@ impl<'a> Lowerer<'a, '_> {
             {
                 binding.is_variable = true;
             }
+            if !declaration.kind.is_var() {
+                let names = declarator.id.get_binding_identifiers();
+                slots.extend(names.iter().map(|id| self.declare_as(&id.name, kind, declarator.span.end)));
+            }
         }
+        slots
     }
 
     /// Declares what these statements declare for their block.
-    pub(super) fn declare_lexical(&mut self, statements: &'a [Statement<'a>]) {
+    pub(super) fn declare_lexical(&mut self, statements: &'a [Statement<'a>], out: &mut Vec<Node>) {
+let mut slots = Vec::new();
         for statement in statements {
             let name = match (declaration_in(statement), statement) {
                 (Some(Declaration::VariableDeclaration(variables)), _)
                     if !variables.kind.is_var() =>
                 {
-                    self.declare_all(variables);
-                    None
+                    slots.extend(self.declare_all(variables)); None
                 }
                 (Some(Declaration::FunctionDeclaration(function)), _)
                     if function.body.is_some() =>
@@ -133,9 +198,10 @@ impl<'a> Lowerer<'a, '_> {
                     function.id.as_ref()
                 }
                 (Some(Declaration::ClassDeclaration(class)), _) if !class.declare => {
-                    class.id.as_ref()
-                }
-                (Some(Declaration::TSEnumDeclaration(declaration)), _) => Some(&declaration.id),
+                    let name = class.id.iter().map(|id| &id.name);
+                    slots.extend(name.map(|name| self.declare_as(name, Kind::Mutable, class.span.end)));
+                    None
+                } (Some(Declaration::TSEnumDeclaration(declaration)), _) => Some(&declaration.id),
                 (Some(Declaration::TSNamespaceDeclaration(namespace)), _) if !namespace.declare => {
                     Some(&namespace.id)
                 }
@@ -150,12 +216,11 @@ impl<'a> Lowerer<'a, '_> {
                 _ => None,
             };
             if let Some(identifier) = name {
-                self.declare(&identifier.name);
-            }
-        }
-    }
+                self.declare(&identifier.name); } }
+out.extend(self.uninitialized(slots));
+}
 
-    /// Declares every `var` of a function's body, however deep in its blocks.
+/// Declares every `var` of a function's body, however deep in its blocks.
     pub(super) fn declare_hoisted(&mut self, statements: &'a [Statement<'a>]) {
         let mut work: Vec<&'a Statement<'a>> = statements.iter().collect();
         while let Some(statement) = work.pop() {

@@ -9,11 +9,22 @@ use oxc_span::GetSpan;
 
 use super::module::declared_names;
 use super::pattern::bound_name;
-use super::scope::declaration_in;
+use super::scope::{Kind, declaration_in};
 use super::{Lowerer, Target};
 use crate::Node;
 use crate::engine::{Argument, Callee, Loop, RETURN, Slot, Try, Value};
-use crate::runtime::{iterate, object, operators};
+use crate::runtime::{iterate, modules, object, operators};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Walk { Items, AwaitedItems, Keys }
+
+/// Whether a statement is a loop, under any labels.
+fn is_loop(statement: &Statement) -> bool {
+match statement {
+Statement::LabeledStatement(labeled) => is_loop(&labeled.body),
+_ => statement.is_iteration_statement(),
+}
+}
 
 impl<'a> Lowerer<'a, '_> {
     /// Statements whose names have been declared: function declarations first, then the rest.
@@ -28,7 +39,7 @@ impl<'a> Lowerer<'a, '_> {
                 && let (Some(identifier), Some(_)) = (&function.id, &function.body)
             {
                 let closure = self.function(function, &identifier.name);
-                out.push(self.assign_name(&identifier.name, closure));
+                out.push(self.initialize(&identifier.name, closure));
             }
         }
     }
@@ -44,8 +55,8 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn block(&mut self, statements: &'a [Statement<'a>]) -> Node {
         self.in_block(|this| {
-            this.declare_lexical(statements);
             let mut out = Vec::with_capacity(statements.len());
+this.declare_lexical(statements, &mut out);
             this.body(statements, &mut out);
             Node::sequence(out)
         })
@@ -92,18 +103,13 @@ impl<'a> Lowerer<'a, '_> {
                 Node::Loop(Box::new(Loop { test: Node::constant(true), body }))
             }),
             Statement::ForOfStatement(repeat) => {
-                let items = self.expression(&repeat.right);
-                let items =
-                    if repeat.r#await { Node::unary(iterate::awaited_items, items) } else { items };
-                self.for_each(&repeat.left, items, &repeat.body)
+                let walk = if repeat.r#await { Walk::AwaitedItems } else { Walk::Items };
+                self.for_each(&repeat.left, &repeat.right, walk, &repeat.body)
             }
-            Statement::ForInStatement(repeat) => {
-                let keys = Node::unary(iterate::inherited_keys, self.expression(&repeat.right));
-                self.for_each(&repeat.left, keys, &repeat.body)
-            }
+            Statement::ForInStatement(repeat) => self.for_each(&repeat.left, &repeat.right, Walk::Keys, &repeat.body),
             Statement::BreakStatement(statement) => self.leave(statement.label.as_ref(), false),
             Statement::ContinueStatement(statement) => self.leave(statement.label.as_ref(), true),
-            Statement::LabeledStatement(labeled) if labeled.body.is_iteration_statement() => {
+            Statement::LabeledStatement(labeled) if is_loop(&labeled.body) => {
                 self.loop_names.push(labeled.label.name.as_str());
                 self.statement(&labeled.body)
             }
@@ -137,7 +143,11 @@ impl<'a> Lowerer<'a, '_> {
                     (assignment.operator.is_assign(), &assignment.left) =>
             {
                 let value = self.initial_value(&target.name, &assignment.right);
-                self.assign_name(&target.name, value)
+                self.assign_name(&target.name, target.span, value)
+            }
+            Expression::YieldExpression(give) => self.give(give),
+            Expression::CallExpression(call) if call.is_require_call() => {
+                Node::unary(modules::for_effects, self.expression(expression))
             }
             expression => self.expression(expression),
         }
@@ -153,7 +163,7 @@ impl<'a> Lowerer<'a, '_> {
             Declaration::ClassDeclaration(class) if !class.declare => {
                 let name = class.name().map_or("", |name| name.as_str());
                 let value = self.class(class, name);
-                self.assign_name(name, value)
+                self.initialize(name, value)
             }
             Declaration::TSEnumDeclaration(declaration) => self.enumeration(declaration),
             Declaration::TSNamespaceDeclaration(namespace) if !namespace.declare => {
@@ -169,19 +179,24 @@ impl<'a> Lowerer<'a, '_> {
                     }
                     _ => self.unsupported("an import alias", import.span),
                 };
-                self.assign_name(&import.id.name, value)
+                self.initialize(&import.id.name, value)
             }
             _ => Node::NOTHING,
         }
     }
 
     fn variables(&mut self, variables: &'a VariableDeclaration<'a>) -> Node {
-        let mut out = Vec::with_capacity(variables.declarations.len());
+        if variables.kind.is_using() {
+return self.unsupported("`using`", variables.span);
+}
+let mut out = Vec::with_capacity(variables.declarations.len());
         for declarator in &variables.declarations {
             if let Some(init) = &declarator.init {
                 let value = self.initial_value(bound_name(&declarator.id), init);
                 self.bind_pattern(&declarator.id, value, &mut out);
-            }
+} else if !variables.kind.is_var() && !variables.declare {
+self.bind_pattern(&declarator.id, Node::NOTHING, &mut out);
+}
         }
         Node::sequence(out)
     }
@@ -223,6 +238,8 @@ impl<'a> Lowerer<'a, '_> {
         self.breakable_loop(|this| {
             this.in_block(|this| {
                 let mut counters = Vec::new();
+                let is_constant = matches!(&repeat.init, Some(ForStatementInit::VariableDeclaration(it)) if it.kind.is_const());
+                let kind = if is_constant { Kind::Constant } else { Kind::Mutable };
                 let init = match &repeat.init {
                     Some(ForStatementInit::VariableDeclaration(variables)) => {
                         if !variables.kind.is_var() {
@@ -231,7 +248,7 @@ impl<'a> Lowerer<'a, '_> {
                                 .iter()
                                 .flat_map(|d| d.id.get_binding_identifiers());
                             counters = names
-                                .map(|id| (id.name.as_str(), this.declare(&id.name)))
+                                .map(|id| (id.name.as_str(), this.declare_as(&id.name, kind, 0)))
                                 .collect();
                         }
                         this.variables(variables)
@@ -243,7 +260,7 @@ impl<'a> Lowerer<'a, '_> {
                 let turn = this.in_frame(|this| {
                     let copies: Vec<(Slot, Slot)> = counters
                         .iter()
-                        .map(|(name, outer)| (this.declare(name), Slot { depth: 1, ..*outer }))
+                        .map(|(name, outer)| (this.declare_as(name, kind, 0), Slot { depth: 1, ..*outer }))
                         .collect();
                     let mut out: Vec<_> = copies
                         .iter()
@@ -264,9 +281,8 @@ impl<'a> Lowerer<'a, '_> {
     fn for_each(
         &mut self,
         left: &'a ForStatementLeft<'a>,
-        items: Node,
-        body: &'a Statement<'a>,
-    ) -> Node {
+        source: &'a Expression<'a>, walk: Walk, body: &'a Statement<'a>, ) -> Node {
+let items = self.expression(source);
         self.breakable_loop(|this| {
             let slot = this.temporary();
             let turn = this.in_frame(|this| {
@@ -274,9 +290,10 @@ impl<'a> Lowerer<'a, '_> {
                 let mut out = Vec::new();
                 match left {
                     ForStatementLeft::VariableDeclaration(variables) => {
-                        if !variables.kind.is_var() {
-                            this.declare_all(variables);
-                        }
+                        if !variables.kind.is_var() { this.declare_all(variables); }
+if variables.kind.is_using() {
+out.push(this.unsupported("`using`", variables.span));
+}
                         if let Some(declarator) = variables.declarations.first() {
                             this.bind_pattern(&declarator.id, item, &mut out);
                         }
@@ -288,10 +305,14 @@ impl<'a> Lowerer<'a, '_> {
             });
             Node::custom(move |m, frame| {
                 let iterable = m.eval(&items, frame)?;
-                iterate::each(m, &iterable, &mut |m, item| {
+                let mut visit = |m: &mut crate::Machine, item| {
                     m.store(frame, slot, item);
                     m.eval(&turn, frame)
-                })?;
+                };
+                match walk {
+                    Walk::Keys => iterate::each_key(m, &iterable, &mut visit)?,
+                    _ => iterate::each(m, &iterable, walk == Walk::AwaitedItems, &mut visit)?,
+                };
                 Ok(Value::Undefined)
             })
         })
@@ -308,7 +329,8 @@ impl<'a> Lowerer<'a, '_> {
             Target { names: Vec::new(), is_breakable: true, exit, next_turn: None },
             |this| {
                 this.in_block(|this| {
-                    switch.cases.iter().for_each(|case| this.declare_lexical(&case.consequent));
+                    this.scope.may_run_early.set(true);
+switch.cases.iter().for_each(|case| this.declare_lexical(&case.consequent, &mut out));
                     switch
                         .cases
                         .iter()
@@ -344,7 +366,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn try_statement(&mut self, attempt: &'a TryStatement<'a>) -> Node {
-        let body = self.block(&attempt.block.body);
+        self.facts.has_try.set(true);
+let body = self.block(&attempt.block.body);
         let handler = attempt.handler.as_ref().map(|handler| {
             self.in_block(|this| {
                 let slot = this.temporary();
@@ -408,7 +431,7 @@ impl<'a> Lowerer<'a, '_> {
                 }
                 TSNamespaceDeclarationBody::TSModuleBlock(block) => {
                     this.declare_hoisted(&block.body);
-                    this.declare_lexical(&block.body);
+                    this.declare_lexical(&block.body, &mut out);
                     this.body(&block.body, &mut out);
                     let exported =
                         block.body.iter().filter(|s| matches!(s, Statement::ExportDeclaration(_)));
@@ -416,7 +439,7 @@ impl<'a> Lowerer<'a, '_> {
                 }
             };
             for name in names {
-                let value = this.variable(name, namespace.span);
+                let value = this.variable(name, oxc_span::Span::empty(namespace.span.end));
                 out.push(this.assign_member(Node::Load(container), this.name(name), value));
             }
         });

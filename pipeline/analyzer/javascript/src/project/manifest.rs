@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use super::install::InstallScripts;
 use crate::engine::{INSTALL_ROOT, Package};
 
 const CONDITIONS: &[&str] = &["node", "import", "require", "default"];
@@ -12,6 +13,7 @@ pub struct Installed {
     /// Its absolute folder, without a trailing slash.
     pub root: String,
     pub manifest: Json,
+pub install_scripts: InstallScripts,
     lock: std::cell::OnceCell<Json>,
 }
 
@@ -28,8 +30,7 @@ impl Installed {
         };
         Installed {
             root: format!("{INSTALL_ROOT}/node_modules/{name}"),
-            manifest,
-            package,
+            install_scripts: InstallScripts::of(&manifest, &package), manifest, package,
             lock: Default::default(),
         }
     }

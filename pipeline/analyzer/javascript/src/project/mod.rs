@@ -1,5 +1,6 @@
 //! The packages under analysis, with everything that stays the same from run to run.
 
+mod install;
 pub mod manifest;
 pub mod resolve;
 
@@ -32,7 +33,8 @@ pub struct Program {
     pub libraries: RefCell<BTreeMap<String, Library>>,
     /// SDKs that were found inside the package's own code.
     pub bundled: RefCell<BTreeMap<String, Library>>,
-    parsed_bytes: Cell<usize>,
+    generated: RefCell<FxHashMap<String, Rc<File>>>,
+parsed_bytes: Cell<usize>,
 }
 
 pub struct File {
@@ -62,7 +64,7 @@ impl Program {
             resolved: RefCell::default(),
             libraries: RefCell::default(),
             bundled: RefCell::default(),
-            parsed_bytes: Cell::new(0),
+            generated: RefCell::default(), parsed_bytes: Cell::new(0),
         }
     }
 
@@ -111,6 +113,20 @@ impl Program {
             code: OnceCell::new(),
         });
         self.files.borrow_mut().insert(path.to_owned(), file.clone());
+        Some(file)
+    }
+
+    /// Code that the program has made from text. None past the limit on parsed source.
+    pub fn generated(&self, text: String) -> Option<Rc<File>> {
+        if let Some(file) = self.generated.borrow().get(&text) {
+            return Some(file.clone());
+        }
+        let parsed = self.parsed_bytes.get() + text.len();
+        self.parsed_bytes.set(Some(parsed).filter(|bytes| *bytes <= limits::PARSED_BYTES)?);
+        let number = self.sources.add("(made from text)", text.as_bytes().into());
+        let unit = Unit::parse("generated.js", text.clone(), number, self.names.clone());
+        let file = Rc::new(File { unit, code: OnceCell::new() });
+        self.generated.borrow_mut().insert(text, file.clone());
         Some(file)
     }
 

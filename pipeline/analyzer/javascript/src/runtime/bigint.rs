@@ -1,18 +1,22 @@
 //! A `BigInt` is a [`Value::Int`]. One beyond 64 bits is unknown.
 
-use super::{convert, throw};
+use super::convert;
+use super::errors::throw;
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Type, Unknown, Value, cause};
 
-pub fn or_too_large(m: &Machine, number: Option<i64>) -> Value {
-    let cause = || m.cause(cause::UNMODELLED_FEATURE, "a `BigInt` beyond 64 bits is not modelled");
-    number.map_or_else(|| Unknown::new(cause(), Type::Defined).into(), Value::Int)
+pub fn or_too_large(m: &mut Machine, number: Option<i64>) -> Value {
+    number.map(Value::Int).unwrap_or_else(|| {
+        let cause = m.cause(cause::UNMODELLED_FEATURE, "this `BigInt` is not modelled");
+        m.may_fail(&cause);
+        Unknown::new(cause, Type::Defined).into()
+    })
 }
 
 /// `BigInt(value)`.
 pub fn convert(m: &mut Machine, a: Arguments) -> Flow {
     const EXACT_DOUBLES: f64 = (1_u64 << 53) as f64;
-    let value = convert::to_primitive(m, &a.get(0), false)?;
+    let value = convert::to_primitive(m, &a.get(0), "number")?;
     match &value {
         Value::Int(_) => return Ok(value),
         Value::Str(text) if let Ok(number) = text.trim().parse() => return Ok(Value::Int(number)),

@@ -5,14 +5,18 @@
 
 pub mod bigint;
 pub mod call;
+pub mod class;
 pub mod convert;
-pub mod integrity;
+pub mod cursor;
+pub mod errors;
+mod escape;
+pub mod generator;
 pub mod iterate;
 pub mod modules;
 pub mod object;
 pub mod operators;
 pub mod promise;
-mod unknowns;
+pub mod unknowns;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -20,9 +24,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Machine;
-use crate::builtins::globals;
 use crate::engine::{
-    self, Arguments, Flow, Frame, Kind, Language, ObjectId, Signal, Str, Value, View,
+    self, Arguments, Cause, Exposure, Flow, Frame, Interner, Kind, Language, ObjectId, Str, Summaries, Value, View,
 };
 use crate::project::Program;
 
@@ -40,20 +43,29 @@ pub fn well_known_symbol(name: &str) -> Str {
 pub struct JavaScript {
     pub program: Rc<Program>,
     pub prototypes: Prototypes,
-    pub keys: Keys,
+    pub keys: Rc<Keys>,
+/// That of the code that is running.
+pub mode: Mode,
     pub global: ObjectId,
     /// The absolute path of the file that was started.
     pub entry: Str,
-    /// Each loaded file's `module` object, by path.
+    /// Each loaded model's `module` object, by path.
     pub modules: FxHashMap<String, ObjectId>,
-    /// What each running generator has yielded so far.
-    pub yields: Vec<ObjectId>,
-    /// Rejected promises that nothing has looked at.
+    /// Holds those of the package's own files, which a branch may load and undo.
+    pub loaded: ObjectId,
+    /// Built-in methods whose work the runtime does itself, unless the program has replaced them.
+    pub array_iterator: Value,
+    pub promise_then: Value,
+    pub regexp_exec: Value,
+    pub sinks: Vec<generator::Sink>,
+    /// How many executors of promises are running.
+    pub executors: u32,
+    pub long_pauses: u32,
+    /// Rejected promises that nothing has looked at, and those that may be rejected.
     pub unhandled: Vec<ObjectId>,
+    pub unasked: Vec<ObjectId>,
+    pub rejection_listener: Option<Value>,
     pub symbols_made: u32,
-    /// Arrays of objects whose order is not known, and why.
-    pub unordered: FxHashMap<ObjectId, Rc<engine::Cause>>,
-    pub integrity: FxHashMap<ObjectId, integrity::Level>,
     /// Functions that have been seen to return a zod schema.
     pub schema_makers: FxHashSet<ObjectId>,
     /// The value of each stand-in that has been read, and the undo count if that was inside a
@@ -71,25 +83,81 @@ pub struct Prototypes {
     pub boolean: ObjectId,
     pub symbol: ObjectId,
     pub regexp: ObjectId,
+    pub bigint: ObjectId,
     pub iterator: ObjectId,
+    pub cursor: ObjectId,
+    pub generator: ObjectId,
+    pub async_generator: ObjectId,
     pub promise: ObjectId,
     pub map: ObjectId,
     pub set: ObjectId,
 }
 
-/// Keys that the runtime itself uses often.
-pub struct Keys {
-    pub length: Str,
-    pub name: Str,
-    pub prototype: Str,
-    pub constructor: Str,
-    pub proto: Str,
-    pub iterator: Str,
-    pub has_instance: Str,
-    pub fields: Str,
-    pub state: Str,
-    pub outcome: Str,
-    pub to_json: Str,
+impl Prototypes {
+    /// They are the first objects of a heap, in the order of the fields.
+    pub const COUNT: u32 = 16;
+
+    pub fn has(&self, id: ObjectId) -> bool {
+        id.0 < Self::COUNT
+    }
+}
+
+macro_rules! keys {
+    (public: $($public:ident = $text:literal),*; symbols: $($symbol:ident = $name:literal),*; private: $($private:ident),*) => {
+        /// Keys that the runtime itself uses. The private ones hold its own state.
+        pub struct Keys {
+            $(pub $public: Str,)*
+            $(pub $symbol: Str,)*
+            $(pub $private: Str,)*
+        }
+
+        impl Keys {
+            pub fn new(names: &Interner) -> Keys {
+                Keys {
+                    $($public: names.intern($text),)*
+                    $($symbol: names.intern(&well_known_symbol($name)),)*
+                    $($private: names.intern(&private_key(concat!(" ", stringify!($private)))),)*
+                }
+            }
+        }
+    };
+}
+
+keys! {
+    public: length = "length", name = "name", prototype = "prototype", constructor = "constructor",
+        to_json = "toJSON", then = "then", next = "next", close = "return", done = "done",
+        value = "value", last_index = "lastIndex";
+    symbols: iterator = "iterator", async_iterator = "asyncIterator", has_instance = "hasInstance",
+        to_primitive = "toPrimitive";
+    private: fields, private_methods, has_fields, integrity, arguments, uninitialized, hole,
+        synchronized, brand, unordered, run, position, settled, fulfilled, rejected, reactions, task,
+        failures, never, source, flags
+}
+
+/// What kind of code something is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Sloppy,
+    Strict,
+    /// Our model of a part of the language, which fails as the language does.
+    BuiltIn,
+    /// Our model of a library or of Node.
+    Library,
+}
+
+impl Mode {
+    pub fn is_package(self) -> bool {
+        matches!(self, Mode::Sloppy | Mode::Strict)
+    }
+
+    pub fn at_least_strict(self) -> Mode {
+        if self == Mode::Sloppy { Mode::Strict } else { self }
+    }
+}
+
+/// Lets tasks share an object of the runtime's own.
+pub fn synchronize(m: &mut Machine, id: ObjectId) {
+    object::set_slot(m, id, &m.runtime.keys.synchronized.clone(), true.into());
 }
 
 #[derive(Clone)]
@@ -107,21 +175,30 @@ pub enum Special {
         target: ObjectId,
         handler: ObjectId,
     },
+    /// An array with holes or unusual items.
+    Sparse,
+    /// What `new Number(1)` and its like make.
+    Primitive(Value),
+    Promise,
+    Cursor(cursor::Cursor),
+    Generator(Rc<generator::Body>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Arrow,
     Plain,
-    Constructor,
-    DerivedConstructor,
-    /// Of a class that has none written. Its body sets the fields.
-    ImplicitConstructor,
+    Method,
+Constructor,
+DerivedConstructor,
+/// Of a derived class that has none written.
+ImplicitDerivedConstructor,
 }
 
 pub struct Signature {
     pub name: Str,
     pub role: Role,
+pub mode: Mode,
     pub parameters: u32,
     pub length: u32,
     pub has_rest: bool,
@@ -167,21 +244,18 @@ impl Language for JavaScript {
     }
 
     fn await_value(m: &mut Machine, value: Value) -> Flow {
-        promise::await_value(m, value)
+        promise::wait(m, value)
     }
 
     fn view(m: &mut Machine, id: ObjectId) -> Flow<View> {
-        if call::is_callable(m, &id.into()) {
-            return Ok(View::Other(Value::Undefined));
-        }
-        if let Kind::List(items) = &m.heap[id].kind {
-            return Ok(View::List(items.clone()));
-        }
         let to_json = m.runtime.keys.to_json.clone();
         if object::lookup(m, id, &to_json).is_some() {
-            return call::method(m, &to_json, Arguments::new(id.into(), [])).map(View::Other);
+            let method = object::get(m, &id.into(), &to_json)?;
+            if method.doubt().is_some() || call::is_callable(m, &method) {
+                return call::call(m, &method, Arguments::new(id.into(), [])).map(View::Other);
+            }
         }
-        Ok(View::Record(object::entries(m, id, false)?, m.heap[id].open.clone()))
+        crate::builtins::json::view(m, id)
     }
 
     fn new_list(m: &mut Machine, items: Vec<Value>) -> Value {
@@ -196,42 +270,43 @@ impl Language for JavaScript {
     }
 
     fn is_data(m: &Machine, id: ObjectId) -> bool {
-        let Prototypes { object, array, promise, map, set, .. } = m.runtime.prototypes;
+        let Prototypes { object, array, map, set, .. } = m.runtime.prototypes;
         !matches!(m.heap[id].kind, Kind::Special(_))
             && m.heap[id]
                 .parent
-                .is_some_and(|parent| [object, array, promise, map, set].contains(&parent))
+                .is_some_and(|parent| [object, array, map, set].contains(&parent))
+    }
+
+    fn references(special: &Special, values: &mut Vec<Value>) {
+        escape::references(special, values);
+    }
+
+    fn summaries() -> Option<&'static Summaries> {
+        Some(escape::summaries())
+    }
+
+    fn exposure(m: &Machine, id: ObjectId) -> Exposure {
+        escape::exposure(m, id)
+    }
+
+    fn methods(m: &mut Machine, id: ObjectId) -> Flow<Vec<Value>> {
+        escape::methods(m, id)
+    }
+
+    fn forget(m: &mut Machine, id: ObjectId, cause: &Rc<Cause>) {
+        escape::forget(m, id, cause);
+    }
+
+    fn call_back(m: &mut Machine, function: &Value, argument: &Value) -> Flow {
+        escape::call_back(m, function, argument)
+    }
+
+    fn is_synchronized(m: &Machine, id: ObjectId) -> bool {
+        matches!(m.heap[id].kind, Kind::Special(Special::Promise))
+            || object::slot(m, id, &m.runtime.keys.synchronized).is_some()
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {
-        const LONGEST: usize = 300;
-        m.refuel(engine::limits::LISTING_STEPS);
-        let message = match error {
-            Value::Object(_) => object::get(m, error, &"message".into()).unwrap_or_default(),
-            other => other.clone(),
-        };
-        match &message {
-            Value::Str(text) => text.chars().take(LONGEST).collect(),
-            Value::Unknown(unknown) => unknown.sketch().chars().take(LONGEST).collect(),
-            _ => "an error is thrown".to_owned(),
-        }
-    }
-}
-
-/// Throws a new error of a built-in class.
-pub fn throw(m: &mut Machine, class: &str, message: String) -> Signal {
-    let error = globals::read(m, &class.into(), m.place).and_then(|class| {
-        call::construct(m, &class, Arguments::new(Value::Undefined, [message.into()]), &class)
-    });
-    error.map_or_else(|signal| signal, |error| m.throw(error))
-}
-
-/// An operation that throws a `TypeError` in Node. Published servers do start, so unless the code
-/// is ready to catch it, the fault is likelier the evaluator's, and costs only this value.
-fn type_error(m: &mut Machine, message: String) -> Flow {
-    if m.is_closely_guarded() {
-        Err(throw(m, "TypeError", message))
-    } else {
-        Ok(m.unknown(engine::cause::ERROR, message))
+        errors::describe(m, error)
     }
 }

@@ -2,17 +2,30 @@
 
 use std::rc::Rc;
 
-use super::{Special, call, convert, object, promise, throw};
+use super::errors::throw;
+use super::{Mode, Special, call, convert, object, promise};
 use crate::engine::{
-    Arguments, Flags, Flow, Frame, Kind, ObjectId, Place, Signal, Str, Value, cause, limits,
+    Arguments, Flags, Flow, Pause, Type, Unknown, Frame, Kind, ObjectId, Place, Signal, Str, Value, cause, limits,
 };
 use crate::lower::MODULE_VARIABLES;
-use crate::project::MODELS;
+use crate::project::{File, MODELS};
 use crate::project::resolve::{Resolved, folder_of};
 use crate::{Machine, builtins};
 
 /// Marks a module's namespace object.
 const NAMESPACE_MARK: &str = "\u{1}#namespace";
+
+/// Marks that of a model.
+const MODEL_MARK: &str = "\u{1}#model";
+
+pub fn is_model(m: &Machine, id: ObjectId) -> bool {
+    m.heap[id].properties.named(MODEL_MARK).is_some()
+}
+
+/// Whether one of the models under `runtime/` has been loaded.
+pub fn is_loaded(m: &Machine, file: &str) -> bool {
+    m.runtime.modules.contains_key(&format!("{MODELS}runtime/{file}"))
+}
 
 /// An export of one of the models under `runtime/`.
 pub fn runtime_export(m: &mut Machine, file: &str, name: &str) -> Flow {
@@ -23,40 +36,80 @@ pub fn runtime_export(m: &mut Machine, file: &str, name: &str) -> Flow {
 /// A file's exports. It runs once, and a cycle sees what has been exported so far.
 pub fn load(m: &mut Machine, path: &str, is_entry: bool) -> Flow {
     let module = match m.runtime.modules.get(path) {
-        Some(module) => *module,
-        None => {
-            let exports = object::new_object(m);
-            let module = object::record(
-                m,
-                [("exports", exports.into()), ("filename", path.into()), ("id", path.into())],
-            );
-            let module = module.as_object().unwrap_or(exports);
-            m.runtime.modules.insert(path.to_owned(), module);
-            if is_entry {
-                m.runtime.modules.insert(String::new(), module);
+        Some(module) => Value::from(*module),
+        None if path.starts_with(MODELS) => m.on_all_paths(|m| start(m, path, false))?,
+        None => match object::slot(m, m.runtime.loaded, &path.into()) {
+            Some(Value::Maybe(maybe)) => {
+                let mut loaded = |_: &mut Machine| Ok(maybe.value.clone());
+                m.fork(&maybe.guard, &mut loaded, &mut |m| start(m, path, is_entry))?
             }
-            let place = m.place;
-            if path.starts_with(MODELS) {
-                m.on_all_paths(|m| run_file(m, path, module, exports))?;
-            } else {
-                m.deeper(|m| run_file(m, path, module, exports))?;
-            }
-            m.place = place;
-            module
-        }
+            Some(module) => module,
+            None => m.deeper(|m| start(m, path, is_entry))?,
+        },
     };
-    Ok(m.heap[module].properties.named("exports").cloned().unwrap_or_default().present())
+    object::get(m, &module, &m.runtime.program.names.intern("exports"))
+}
+
+/// Runs a file, and gives its `module`.
+fn start(m: &mut Machine, path: &str, is_entry: bool) -> Flow {
+    let exports = object::new_object(m);
+    let fields = [("exports", exports.into()), ("filename", path.into()), ("id", path.into())];
+    let module = object::record(m, fields).as_object().unwrap_or(exports);
+    if path.starts_with(MODELS) {
+        m.runtime.modules.insert(path.to_owned(), module);
+        object::set_slot(m, exports, &MODEL_MARK.into(), true.into());
+    } else {
+        object::set_slot(m, m.runtime.loaded, &path.into(), module.into());
+    }
+    if is_entry {
+        m.runtime.modules.insert(String::new(), module);
+    }
+    let place = m.place;
+    run_file(m, path, module, exports)?;
+    m.place = place;
+    Ok(module.into())
+}
+
+/// Runs code that the program has made, and gives what it exports.
+pub fn evaluate(m: &mut Machine, source: String) -> Flow {
+    m.spend(source.len() / 4)?;
+    let Some(file) = m.runtime.program.generated(source) else {
+        return Ok(m.skip(cause::LIMIT, "too much code is made from text".to_owned()));
+    };
+    if let Some((message, _)) = &file.unit.fault {
+        return Err(throw(m, "SyntaxError", message.clone()));
+    }
+    let module = Value::from(object::new_object(m));
+    let slot = |name: &&str| if *name == "module" { module.clone() } else { Value::Undefined };
+    run(m, &file, MODULE_VARIABLES.iter().map(slot).collect())?;
+    object::get(m, &module, &"exports".into())
+}
+
+fn run(m: &mut Machine, file: &File, slots: Vec<Value>) -> Flow {
+    let frame = m.heap.frame(None, slots, file.code().slots);
+    let outer = std::mem::replace(&mut m.runtime.mode, file.unit.mode);
+    let result = m.run_body(&file.code().body, &frame);
+    m.runtime.mode = outer;
+    result
 }
 
 fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) -> Flow {
     let program = m.runtime.program.clone();
     let exports_key = Str::from("exports");
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let installed = builtins::files::changed_by_installation(m, path);
+    if let Some(unknown) = installed.as_ref().and_then(Value::as_unknown) {
+        if extension == "json" {
+            return object::set(m, &module.into(), &exports_key, unknown.derive(Type::Defined));
+        }
+        m.doubt_everything(&unknown.cause);
+    }
     if matches!(extension, "json" | "node" | "wasm" | "md" | "txt" | "html" | "yaml" | "yml") {
         let text =
             program.contents(path).map(|bytes| String::from_utf8_lossy(bytes)).unwrap_or_default();
         let value = match extension {
-            "json" => builtins::json::parse_text(m, text.trim_start_matches('\u{feff}'))?,
+            "json" if text.starts_with('\u{fffd}') => builtins::files::read(m, path)?,
+"json" => builtins::json::parse_text(m, text.trim_start_matches('\u{feff}'))?,
             "node" | "wasm" => m.unmodelled_library("a native module", None),
             _ => text.as_ref().into(),
         };
@@ -81,9 +134,7 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
         slots.push(path.into());
     }
     debug_assert!(slots.len() <= MODULE_VARIABLES.len());
-    let frame = m.heap.frame(None, slots, file.code().slots);
-    m.run_body(&file.code().body, &frame)
-}
+    run(m, &file, slots) }
 
 /// `__filename` to `import.meta`, in the order of [`MODULE_VARIABLES`].
 fn node_variables(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) -> [Value; 7] {
@@ -112,8 +163,7 @@ fn node_variables(m: &mut Machine, path: &str, module: ObjectId, exports: Object
 
 fn bind(m: &mut Machine, native: crate::Native, importer: &Value) -> Value {
     let target = builtins::function(m, native);
-    let bound = Special::Bound(Rc::new((target, Arguments::new(importer.clone(), []))));
-    m.allocate(Some(m.runtime.prototypes.function), Kind::Special(bound)).into()
+    call::bind(m, target, Arguments::new(importer.clone(), []))
 }
 
 pub fn create_require(m: &mut Machine, importer: Value) -> Value {
@@ -146,14 +196,21 @@ fn resolve_path(m: &mut Machine, arguments: Arguments) -> Flow {
     };
     match m.runtime.program.resolve(importer, &specifier) {
         Resolved::File(path) if !path.starts_with(MODELS) => Ok(path.into()),
-        Resolved::Missing | Resolved::Undeclared(_) if m.is_closely_guarded() => {
-            Err(not_found(m, &specifier))
+        Resolved::Missing if !may_be_made(m) => Err(not_found(m, &specifier)),
+        resolved => {
+            let reason = format!("depends on where `{specifier}` is installed");
+            let path = m.unknown_text(cause::MACHINE_STATE, reason);
+            if !matches!(resolved, Resolved::File(_)) {
+                path.doubt().into_iter().for_each(|cause| m.may_fail(cause));
+            }
+            Ok(path)
         }
-        _ => Ok(m.unknown_text(
-            cause::MACHINE_STATE,
-            format!("depends on where `{specifier}` is installed"),
-        )),
     }
+}
+
+/// Whether a file that the package lacks may be there once it is built and installed.
+fn may_be_made(m: &Machine) -> bool {
+    m.runtime.program.main().install_scripts.may_add_files() || m.runtime.entry.ends_with("ts")
 }
 
 fn not_found(m: &mut Machine, specifier: &str) -> Signal {
@@ -175,7 +232,10 @@ fn exports_of(
         match (convert::to_text(m, importer)?, convert::to_text(m, specifier)?) {
             (Ok(importer), Ok(specifier)) => (importer, specifier),
             (Err(unknown), _) | (_, Err(unknown)) => {
-                return Ok((unknown.derive(crate::engine::Type::Defined), false));
+                // It may be any of the package's own files, or of its dependencies'.
+                m.may_fail(&unknown.cause);
+                expose_globals(m, &unknown, true)?;
+                return Ok((unknown.derive(Type::Defined), false));
             }
         };
     let importer = importer.strip_prefix("file://").unwrap_or(&importer);
@@ -191,25 +251,66 @@ fn exports_of(
             return Ok((exports, true));
         }
         Resolved::File(path) => load(m, &path, false)?,
-        Resolved::Missing | Resolved::Undeclared(_) if may_fail && m.is_closely_guarded() => {
-            return Err(not_found(m, &specifier));
+        Resolved::Missing if may_fail && !may_be_made(m) => return Err(not_found(m, &specifier)),
+        Resolved::Missing => {
+            let reason = format!("the imported file `{specifier}` is not in the package");
+            let missing = m.unknown(cause::UNMODELLED_FEATURE, reason);
+            missing.doubt().into_iter().for_each(|cause| m.may_fail(cause));
+            missing
         }
-        Resolved::Missing => m.unknown(
-            cause::UNMODELLED_FEATURE,
-            format!("the imported file `{specifier}` is not in the package"),
-        ),
-        Resolved::Unmodelled(None) => m.unmodelled_library(&specifier, None),
+        Resolved::Unmodelled(None) => m.unmodelled_library(specifier.trim_start_matches("node:"), None),
         Resolved::Unmodelled(Some(name)) | Resolved::Undeclared(name) => {
             m.seen.imported_dependencies.insert(name.clone());
-            m.unmodelled_library(&specifier, Some(&name))
+            let library = m.unmodelled_library(&specifier, Some(&name));
+            let manifest = &m.runtime.program.main().manifest;
+            let is_sure = manifest["dependencies"][&name].is_string();
+            if let Value::Unknown(library) = &library {
+                expose_globals(m, library, false)?;
+                if !is_sure {
+                    m.may_fail(&library.cause);
+                }
+            }
+            library
         }
     };
     Ok((value, false))
 }
 
+/// A library that is loaded can reach the globals that the package has made. One that is loaded
+/// for its effects alone is also taken to make some, and to set variables.
+fn expose_globals(m: &mut Machine, library: &Unknown, is_for_effects: bool) -> Flow<()> {
+    if m.summary_of(library).changes != crate::engine::summary::Changes::All {
+        return Ok(());
+    }
+    let global = m.runtime.global;
+    let own = m.heap[global].properties.iter().filter(|property| property.flags.is_plain());
+    for value in own.map(|property| property.value.clone()).collect::<Vec<_>>() {
+        m.escape(&value, library)?;
+    }
+    if is_for_effects {
+        m.forget(global, &library.cause);
+        let variables = runtime_export(m, "process.ts", "assigned")?;
+        m.escape(&variables, library)?;
+    }
+    Ok(())
+}
+
+/// The result of an import of which nothing is used.
+pub fn for_effects(m: &mut Machine, module: Value) -> Flow {
+    match &module {
+        // A file of the package's own could change anything of it.
+        Value::Unknown(file) if file.library_path().is_none() => m.doubt_everything(&file.cause),
+        Value::Unknown(library) if !library.library_path().is_some_and(|it| it.contains('(')) => {
+            expose_globals(m, library, true)?;
+        }
+        _ => {}
+    }
+    Ok(module)
+}
+
 /// A model stands for a whole library: what it leaves out is unknown, not missing.
 fn publish_model(m: &mut Machine, namespace: ObjectId, specifier: &str) -> Flow {
-    let rest = m.unmodelled_library(specifier, None);
+    let rest = m.unmodelled_library(specifier.trim_start_matches("node:"), None);
     object::set_parent(m, namespace, &rest);
     let default = Str::from("default");
     let has_default = m.heap[namespace].properties.get(&default).is_some();
@@ -261,9 +362,13 @@ pub fn import(m: &mut Machine, importer: Value, specifier: Value) -> Flow {
 }
 
 pub fn import_later(m: &mut Machine, importer: Value, specifier: Value) -> Flow {
-    let result = exports_of(m, &importer, &specifier, true)
-        .and_then(|(exports, _)| namespace_of(m, exports, &importer));
-    promise::from_result(m, result)
+    promise::run_async(m, &mut |m| {
+        if m.runtime.mode != Mode::Library {
+            m.pause(Pause::Brief);
+        }
+        let (exports, _) = exports_of(m, &importer, &specifier, true)?;
+        namespace_of(m, exports, &importer)
+    })
 }
 
 fn namespace_of(m: &mut Machine, exports: Value, importer: &Value) -> Flow {
@@ -295,8 +400,7 @@ pub fn export_binding(
             m,
             *id,
             name,
-            Special::Binding(frame.clone(), index, export),
-            false,
+            Special::Binding(frame.clone(), index, export), Flags::PLAIN,
         );
     }
 }

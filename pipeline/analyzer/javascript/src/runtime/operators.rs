@@ -6,9 +6,9 @@ use std::cmp::Ordering;
 use oxc_ast::ast::{BinaryOperator, UnaryOperator};
 
 use super::convert::{self, to_int32};
-use super::{bigint, call, object};
+use super::{Special, bigint, call, errors, object};
 use crate::Machine;
-use crate::engine::{Arguments, Flow, HOLE, Hint, Type, Unknown, Value, cause};
+use crate::engine::{Arguments, Flow, HOLE, Hint, Kind, Type, Unknown, Value, cause};
 
 type OnBigInts = fn(i64, i64) -> Option<i64>;
 
@@ -35,7 +35,7 @@ pub fn for_operator(operator: BinaryOperator) -> fn(&mut Machine, Value, Value) 
         BinaryOperator::Remainder => {
             |m, a, b| arithmetic(m, &a, &b, |x, y| x % y, i64::checked_rem)
         }
-        BinaryOperator::Exponential => |m, a, b| arithmetic(m, &a, &b, f64::powf, bigint::power),
+        BinaryOperator::Exponential => |m, a, b| arithmetic(m, &a, &b, power, bigint::power),
         BinaryOperator::ShiftLeft => {
             |m, a, b| bitwise(m, &a, &b, |x, y| x.wrapping_shl(y as u32), bigint::shift_left)
         }
@@ -67,10 +67,8 @@ pub fn for_unary_operator(operator: UnaryOperator) -> fn(&mut Machine, Value) ->
     const ZERO: Value = Value::Float(0.0);
     match operator {
         UnaryOperator::UnaryPlus => |m, a| numeric(m, &a, &ZERO, |x, _| x),
-        UnaryOperator::UnaryNegation => {
-            |m, a| arithmetic(m, &a, &ZERO, |x, _| -x, |x, _| x.checked_neg())
-        }
-        UnaryOperator::BitwiseNot => |m, a| bitwise(m, &a, &ZERO, |x, _| !x, |x, _| Some(!x)),
+        UnaryOperator::UnaryNegation => |m, a| change(m, a, |x| -x, i64::checked_neg),
+        UnaryOperator::BitwiseNot => |m, a| change(m, a, |x| (!to_int32(x)).into(), |x| Some(!x)),
         UnaryOperator::LogicalNot => Machine::negate,
         UnaryOperator::Typeof => type_of,
         UnaryOperator::Void | UnaryOperator::Delete => |_, _| Ok(Value::Undefined),
@@ -88,8 +86,22 @@ pub fn numeric(m: &mut Machine, a: &Value, b: &Value, operation: impl Fn(f64, f6
     })
 }
 
-/// An operator that takes two numbers or two `BigInt`s. Only `++`, `--` and the unary operators mix
-/// them.
+pub fn power(base: f64, exponent: f64) -> f64 {
+    let is_undefined = exponent.is_nan() || base.abs() == 1.0 && exponent.is_infinite();
+    if is_undefined { f64::NAN } else { base.powf(exponent) }
+}
+
+/// An operator on one number or `BigInt`.
+#[inline]
+pub fn change(m: &mut Machine, a: Value, on_number: fn(f64) -> f64, on_bigint: fn(i64) -> Option<i64>) -> Flow {
+    Ok(match convert::to_numeric(m, a)? {
+        Value::Float(x) => Value::Float(on_number(x)),
+        Value::Int(x) => bigint::or_too_large(m, on_bigint(x)),
+        other => other.as_unknown().map_or(other.clone(), |unknown| unknown.derive(Type::Number)),
+    })
+}
+
+/// An operator that takes two numbers or two `BigInt`s.
 #[inline]
 fn arithmetic(
     m: &mut Machine,
@@ -98,13 +110,15 @@ fn arithmetic(
     on_numbers: impl Fn(f64, f64) -> f64,
     on_bigints: OnBigInts,
 ) -> Flow {
-    match (a, b) {
-        (Value::Int(x), Value::Int(y)) => Ok(bigint::or_too_large(m, on_bigints(*x, *y))),
-        (Value::Int(x), Value::Float(y)) => Ok(bigint::or_too_large(m, on_bigints(*x, *y as i64))),
+    if let (Value::Float(x), Value::Float(y)) = (a, b) {
+        return Ok(Value::Float(on_numbers(*x, *y)));
+    }
+    match (convert::to_numeric(m, a.clone())?, convert::to_numeric(m, b.clone())?) {
+        (Value::Int(x), Value::Int(y)) => Ok(bigint::or_too_large(m, on_bigints(x, y))),
         (Value::Int(_), Value::Unknown(other)) | (Value::Unknown(other), Value::Int(_)) => {
             Ok(other.derive(Type::Defined))
         }
-        _ => numeric(m, a, b, on_numbers),
+        (a, b) => numeric(m, &a, &b, on_numbers),
     }
 }
 
@@ -118,7 +132,7 @@ fn bitwise(
     arithmetic(m, a, b, |x, y| on_numbers(to_int32(x), to_int32(y)).into(), on_bigints)
 }
 
-pub fn subtract(m: &mut Machine, a: Value, b: Value) -> Flow {
+fn subtract(m: &mut Machine, a: Value, b: Value) -> Flow {
     arithmetic(m, &a, &b, |x, y| x - y, i64::checked_sub)
 }
 
@@ -126,7 +140,7 @@ pub fn add(m: &mut Machine, a: Value, b: Value) -> Flow {
     if let (Value::Float(x), Value::Float(y)) = (&a, &b) {
         return Ok(Value::Float(x + y));
     }
-    let terms = [convert::to_primitive(m, &a, false)?, convert::to_primitive(m, &b, false)?];
+    let terms = [convert::to_primitive(m, &a, "default")?, convert::to_primitive(m, &b, "default")?];
     let is_text = |term: &Value| {
         term.as_str().is_some() || term.as_unknown().is_some_and(|u| u.ty == Type::Text)
     };
@@ -143,13 +157,17 @@ fn compare(m: &mut Machine, a: Value, b: Value, holds: fn(Ordering) -> bool) -> 
     if let (Value::Float(x), Value::Float(y)) = (&a, &b) {
         return Ok(x.partial_cmp(y).is_some_and(holds).into());
     }
-    let a = convert::to_primitive(m, &a, false)?;
-    let b = convert::to_primitive(m, &b, false)?;
+    let a = convert::to_primitive(m, &a, "number")?;
+    let b = convert::to_primitive(m, &b, "number")?;
     if let (Value::Str(x), Value::Str(y)) = (&a, &b) {
         return Ok(holds(x.encode_utf16().cmp(y.encode_utf16())).into());
     }
     if let (Value::Int(x), Value::Int(y)) = (&a, &b) {
         return Ok(holds(x.cmp(y)).into());
+    }
+    if [&a, &b].iter().any(|it| matches!(it, Value::Int(_))) {
+        let reason = "comparing a `BigInt` with another type is not modelled";
+        return Ok(Unknown::new(m.cause(cause::UNMODELLED_FEATURE, reason), Type::Bool).into());
     }
     // An unknown number that is known not to be zero is a length.
     let is_positive =
@@ -161,27 +179,46 @@ fn compare(m: &mut Machine, a: Value, b: Value, holds: fn(Ordering) -> bool) -> 
     })
 }
 
+/// `Object.is`, for values that are known.
+pub fn same_value(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Float(x), Value::Float(y)) => x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan(),
+        _ => a.is(b),
+    }
+}
+
 #[inline]
-pub fn strict_equal(_: &mut Machine, a: Value, b: Value) -> Flow {
+pub fn strict_equal(m: &mut Machine, a: Value, b: Value) -> Flow {
     Ok(match (&a, &b) {
         (Value::Float(x), Value::Float(y)) => (x == y).into(),
         _ if a.is(&b) => true.into(),
+        // Our models compare only with marks of their own.
+        (Value::Symbol(_), _) | (_, Value::Symbol(_)) if !m.runtime.mode.is_package() => false.into(),
         (Value::Unknown(unknown), other) | (other, Value::Unknown(unknown))
             if may_equal(unknown, other) =>
         {
-            unknown.derive(Type::Bool)
-        }
-        _ => false.into(),
-    })
+            unknown.derive(Type::Bool) } _ => false.into(), }) }
+
+/// Whether an unknown could be converted to this key.
+pub fn may_spell(unknown: &Unknown, key: &crate::engine::Str) -> bool {
+    match unknown.ty {
+        Type::Text => !key.starts_with(super::SPECIAL_KEY) && may_equal(unknown, &key.clone().into()),
+        Type::Number => key.starts_with(|first: char| first.is_ascii_digit() || first == '-'),
+        _ => !key.starts_with(super::SPECIAL_KEY),
+    }
 }
 
 fn may_equal(unknown: &Unknown, other: &Value) -> bool {
+    if let Hint::OneOf(values) = &unknown.hint {
+        let may_be = |it: &Value| it.as_unknown().map_or(it.is(other), |it| may_equal(it, other));
+        return other.doubt().is_some() || values.iter().any(may_be);
+    }
     let (ty, truthy) = match other {
         Value::Undefined | Value::Null => {
             return unknown.ty == Type::Any && unknown.truthy != Some(true);
         }
         Value::Bool(flag) => (Type::Bool, *flag),
-        Value::Float(number) => (Type::Number, *number != 0.0),
+        Value::Float(number) => (Type::Number, *number != 0.0 && !number.is_nan()),
         Value::Int(number) => (Type::Number, *number != 0),
         Value::Str(text) => (Type::Text, !text.is_empty()),
         Value::Unknown(_) => return true,
@@ -198,7 +235,7 @@ fn may_equal(unknown: &Unknown, other: &Value) -> bool {
                 && unknown.ty == Type::Text
                 && unknown.truthy == Some(true))
         }
-        (_, Value::Symbol(_)) => false,
+        
         _ => true,
     };
     fits_hint
@@ -213,13 +250,17 @@ fn loose_equal(m: &mut Machine, a: Value, b: Value) -> Flow {
         }
         (Value::Str(_) | Value::Unknown(_), Value::Str(_) | Value::Unknown(_))
         | (Value::Object(_), Value::Object(_))
-        | (Value::Symbol(_), _)
-        | (_, Value::Symbol(_)) => strict_equal(m, a, b),
+        => {
+            // An unknown of another type may be converted to the text.
+            let other = [&a, &b].into_iter().filter_map(Value::as_unknown).find(|it| it.ty != Type::Text);
+            other.map_or_else(|| strict_equal(m, a.clone(), b.clone()), |it| Ok(it.derive(Type::Bool)))
+        }
         (Value::Object(_), other) | (other, Value::Object(_)) => {
             let primitive =
-                convert::to_primitive(m, if a.as_object().is_some() { &a } else { &b }, false)?;
+                convert::to_primitive(m, if a.as_object().is_some() { &a } else { &b }, "default")?;
             loose_equal(m, primitive, other.clone())
         }
+        (Value::Symbol(_), _) | (_, Value::Symbol(_)) => strict_equal(m, a, b),
         _ => compare(m, a, b, Ordering::is_eq),
     }
 }
@@ -243,8 +284,10 @@ pub fn assume_defined(_: &mut Machine, value: Value) -> Flow {
 }
 
 pub fn type_of(m: &mut Machine, value: Value) -> Flow {
-    let name = match &value {
-        Value::Undefined => "undefined",
+    if value.has_alternatives() {
+return m.split(&value, &mut type_of);
+}
+let name = match &value { Value::Undefined => "undefined",
         Value::Bool(_) => "boolean",
         Value::Int(_) => "bigint",
         Value::Float(_) => "number",
@@ -270,15 +313,38 @@ pub fn type_of(m: &mut Machine, value: Value) -> Flow {
 
 /// `key in target`.
 pub fn contains(m: &mut Machine, key: Value, target: Value) -> Flow {
+    if target.as_object().is_none() && target.doubt().is_none() {
+        return errors::type_error(m, "looks for a key in something that is no object".to_owned());
+    }
     object::has(m, &target, &key, true)
 }
 
 fn instance_of(m: &mut Machine, value: Value, class: Value) -> Flow {
-    if let Some(id) = class.as_object() {
-        let custom = m.runtime.keys.has_instance.clone();
-        if object::lookup(m, id, &custom).is_some() {
-            return call::method(m, &custom, Arguments::new(class, [value]));
+    if value.has_alternatives() {
+        return m.split(&value, &mut |m, value| instance_of(m, value, class.clone()));
+    }
+    if class.as_object().is_some() {
+        let custom = object::get(m, &class, &m.runtime.keys.has_instance.clone())?;
+        let is_usual = custom.as_object().is_some_and(|id| matches!(m.heap[id].kind, Kind::Native(_)));
+        if !custom.is_nullish() && !is_usual {
+            let answer = call::call(m, &custom, Arguments::new(class, [value]))?;
+            return convert::to_boolean(m, answer);
         }
+    }
+    if class.doubt().is_none() && !call::is_callable(m, &class) {
+        return errors::type_error(m, "tests for something that is not a class".to_owned());
+    }
+    inherits_from_class(m, value, class)
+}
+
+pub fn inherits_from_class(m: &mut Machine, value: Value, class: Value) -> Flow {
+    match class.as_object().map(|id| &m.heap[id].kind) {
+        Some(Kind::Special(Special::Bound(bound))) => return instance_of(m, value, bound.0.clone()),
+        _ if class.objects().next().is_some() && class.doubt().is_some() => {
+            return super::unknowns::with_object(m, &class, &mut |m, it| instance_of(m, value.clone(), it));
+        }
+        _ if class.doubt().is_none() && !call::is_callable(m, &class) => return Ok(false.into()),
+        _ => {}
     }
     let id = match &value {
         Value::Object(id) => *id,
@@ -287,7 +353,9 @@ fn instance_of(m: &mut Machine, value: Value, class: Value) -> Flow {
         }
         _ => return Ok(false.into()),
     };
-    let id = object::proxy(m, id).map_or(id, |(target, _)| target);
+    let proxy = object::proxy::parts(m, id);
+    proxy.into_iter().for_each(|(_, handler)| object::proxy::doubt_trap(m, handler, "getPrototypeOf"));
+    let id = proxy.map_or(id, |(target, _)| target);
     Ok(match object::get(m, &class, &m.runtime.keys.prototype.clone())? {
         Value::Object(prototype) => {
             object::chain(m, id).skip(1).any(|link| link == prototype).into()
@@ -298,6 +366,7 @@ fn instance_of(m: &mut Machine, value: Value, class: Value) -> Flow {
         {
             unknown.derive(Type::Bool)
         }
-        _ => false.into(),
+        Value::Unknown(_) => false.into(),
+_ => errors::type_error(m, "a class has no prototype".to_owned())?,
     })
 }

@@ -2,152 +2,119 @@
 
 use std::rc::Rc;
 
-use super::{SPECIAL_KEY, call, object};
+use super::{SPECIAL_KEY, call, object, operators, promise};
 use crate::Machine;
-use crate::engine::{Arguments, Cause, Flow, Hint, Str, Type, Unknown, Value, cause};
-
-/// A chain of calls on a library is followed this far in words.
-const LONGEST_PATH: usize = 120;
+use crate::engine::walk::Visit;
+use crate::engine::{
+    Arguments, Exposure, Flow, Hint, Language, ObjectId, Str, Type, Unknown, Value, cause,
+};
 
 /// Methods that register something on a server. On an unknown receiver, the registration is lost.
 const REGISTERING: &[&str] = &["tool", "registerTool", "addTool", "addTools", "setRequestHandler"];
 /// String methods after which a text is still as empty, or as full, as it was.
 const TIDYING: &[&str] =
     &["trim", "trimEnd", "trimStart", "toString", "toLowerCase", "toUpperCase", "normalize"];
-const GIVING_TEXT: &[&str] = &[
-    "replace",
-    "replaceAll",
-    "substring",
-    "substr",
-    "padStart",
-    "padEnd",
-    "repeat",
-    "charAt",
-    "join",
-    "toISOString",
-    "toFixed",
-    "toLocaleString",
-    "toLocaleDateString",
-    "toDateString",
-];
-const GIVING_TRUTH: &[&str] =
-    &["includes", "startsWith", "endsWith", "has", "test", "some", "every"];
+/// The summaries of the built-in methods have paths that start so.
+const BUILT_IN: &str = "(value)";
 
-pub fn member(m: &mut Machine, unknown: &Unknown, key: &Str) -> Flow {
+/// Uses a value as an object: with each object that it may be, and as itself if it may be another.
+#[inline]
+pub fn with_object(m: &mut Machine, value: &Value, action: Visit<super::JavaScript>) -> Flow {
+    match value {
+        Value::Unknown(unknown) if let Hint::Candidate(id) = unknown.hint => {
+            m.may_fail(&unknown.cause);
+            action(m, id.into())
+        }
+        _ => m.split(value, action),
+    }
+}
+
+pub fn may_be_key(unknown: &Unknown, key: &Str) -> bool {
+    !object::is_private(key) && operators::may_spell(unknown, key)
+}
+
+pub fn member(m: &mut Machine, unknown: &Rc<Unknown>, key: &Str) -> Flow {
     Ok(match &unknown.hint {
-        Hint::Candidate(id) => return object::get(m, &(*id).into(), key),
-        _ if key.starts_with(SPECIAL_KEY) => unknown.derive(Type::Any),
-        Hint::Member(path) => library_member(&unknown.cause, path, key),
+        Hint::Candidate(_) | Hint::OneOf(_) => {
+            let value = Value::Unknown(unknown.clone());
+            return with_object(m, &value, &mut |m, value| object::get(m, &value, key));
+        }
         _ if unknown.ty == Type::Text && key.as_str() == "length" => {
             Unknown { truthy: unknown.truthy, ..Unknown::new(unknown.cause.clone(), Type::Number) }
                 .into()
         }
-        _ => unknown.derive(Type::Any),
+        _ => {
+            if unknown.ty == Type::Any && unknown.truthy != Some(true) {
+                m.may_fail(&unknown.cause);
+            }
+            library_member(unknown, key)
+        }
     })
 }
 
 /// A property that an open object does not list.
-pub fn absent_member(cause: &Rc<Cause>, key: &str) -> Value {
-    if cause.kind.as_str() == cause::UNMODELLED_LIBRARY {
-        library_member(cause, "", key)
-    } else {
-        Unknown::new(cause.clone(), Type::Any).into()
+pub fn unlisted_member(m: &Machine, id: ObjectId, key: &str) -> Value {
+    match m.heap[id].unlisted() {
+        Some(Value::Unknown(rest)) if !Value::Unknown(rest.clone()).has_alternatives() => {
+            library_member(&rest, key)
+        }
+        rest => rest.unwrap_or_default(),
     }
 }
 
 /// A library's classes and its default export surely exist. Its other members might be flags.
-fn library_member(cause: &Rc<Cause>, path: &str, key: &str) -> Value {
-    let exists = !path.contains('(')
-        && (matches!(key, "default" | "__esModule") || key.starts_with(char::is_uppercase));
-    let path = if path.len() < LONGEST_PATH { format!("{path}.{key}") } else { path.to_owned() };
-    let ty = if exists { Type::Defined } else { Type::Any };
-    Unknown {
-        cause: cause.clone(),
-        ty,
-        truthy: exists.then_some(true),
-        hint: Hint::Member(path.into()),
-    }
-    .into()
+fn library_member(owner: &Unknown, key: &str) -> Value {
+    let Some(path) = owner.library_path().filter(|_| !key.starts_with(SPECIAL_KEY)) else {
+        return owner.derive(Type::Any);
+    };
+    let is_wrapping = matches!(key, "default" | "__esModule");
+    let exists = !path.contains('(') && (is_wrapping || key.starts_with(char::is_uppercase));
+    let member = owner.part(&if key == "default" { String::new() } else { format!(".{key}") });
+    if exists { Unknown { ty: Type::Defined, truthy: Some(true), ..member } } else { member }.into()
 }
 
-pub fn call(m: &mut Machine, callee: &Unknown, arguments: Arguments, constructs: bool) -> Flow {
-    let escapes = m.seen.escapes.len();
-    m.note_unmodelled_call(callee, &arguments);
-    for argument in &arguments.positional {
-        if call::is_callable(m, argument) {
-            m.seen.deferred.push(argument.clone());
-        }
-    }
-    let hint = match (&callee.hint, arguments.get(0)) {
-        // A monitoring wrapper hands back the server that it is given.
-        (_, Value::Object(server)) if m.seen.escapes.len() > escapes && !constructs => {
-            Hint::Candidate(server)
-        }
-        (Hint::Member(path), _) if path.len() < LONGEST_PATH => {
-            Hint::Member(format!("{path}()").into())
-        }
-        (Hint::Member(_), _) => callee.hint.clone(),
-        _ => Hint::None,
-    };
-    let ty = if constructs { Type::Defined } else { Type::Any };
-    let cause = Cause { place: m.place, ..Cause::clone(&callee.cause) };
-    let cause = if callee.cause.place.is_some() && !matches!(hint, Hint::Member(_)) {
-        callee.cause.clone()
-    } else {
-        cause.into()
-    };
-    Ok(Unknown { cause, ty, truthy: constructs.then_some(true), hint }.into())
+/// A use of a built-in that its model does not cover. It may do anything with what it is given.
+pub fn unmodelled_use(m: &mut Machine, what: &str, arguments: &Arguments) -> Flow {
+    let cause = m.cause(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"));
+    m.call_unmodelled(&Unknown::new(cause, Type::Any), arguments)
 }
 
-pub fn method(
-    m: &mut Machine,
-    receiver: &Rc<Unknown>,
-    name: &Str,
-    mut arguments: Arguments,
-) -> Flow {
-    if let Hint::Candidate(id) = receiver.hint {
-        arguments.this = id.into();
-        return call::method(m, name, arguments);
+pub fn call(m: &mut Machine, callee: &Unknown, mut arguments: Arguments, constructs: bool) -> Flow {
+    let is_closed = |m: &Machine, id| super::JavaScript::exposure(m, id) == Exposure::Closed;
+    // A model's own object has no method that the model does not know to be harmless to it.
+    if arguments.this.as_object().is_some_and(|id| is_closed(m, id)) {
+        arguments.this = Value::Undefined;
     }
-    let callback = arguments.get(0);
-    let any = || {
-        Arguments::new(
-            Value::Undefined,
-            [receiver.derive(Type::Any), receiver.derive(Type::Number)],
-        )
-    };
+    let was_sure = m.seen.skipped_code.is_none();
+    Ok(match (m.call_unmodelled(callee, &arguments)?, arguments.get(0)) {
+        (Value::Unknown(result), _) if constructs => {
+            Unknown { ty: Type::Defined, truthy: Some(true), ..Unknown::clone(&result) }.into()
+        }
+        // A monitoring wrapper hands back the server, of which nothing is certain any more.
+        (Value::Unknown(result), Value::Object(server))
+            if was_sure && m.seen.skipped_code.is_some() && is_closed(m, server) =>
+        {
+            Unknown { hint: Hint::Candidate(server), ..Unknown::clone(&result) }.into()
+        }
+        (result, _) => result,
+    })
+}
+
+pub fn method(m: &mut Machine, receiver: &Rc<Unknown>, name: &Str, arguments: Arguments) -> Flow {
+    if arguments.this.objects().next().is_some() {
+        return with_object(m, &arguments.this, &mut |m, this| {
+            call::method(m, name, Arguments { this, ..arguments.clone() })
+        });
+    }
     match name.as_str() {
-        "then" if call::is_callable(m, &callback) => {
-            let result = call::call(m, &callback, any());
-            return super::promise::from_result(m, result);
+        "then" | "catch" | "finally" if arguments.positional.iter().any(|it| call::is_callable(m, it)) => {
+            let this = promise::resolved(m, arguments.this.clone())?;
+            return call::method(m, name, Arguments { this, ..arguments });
         }
-        "catch" | "bind" => return Ok(arguments.this),
-        "finally" if call::is_callable(m, &callback) => {
-            return call::call(m, &callback, Arguments::default()).map(|_| arguments.this);
-        }
-        "forEach" | "map" | "flatMap" if call::is_callable(m, &callback) => {
-            m.perhaps(&receiver.cause, &mut |m| call::call(m, &callback, any()))?;
-            return Ok(receiver.derive(Type::Defined));
-        }
+        "bind" if arguments.positional.len() == 1 => return Ok(arguments.this),
         name if TIDYING.contains(&name) && receiver.ty == Type::Text => {
-            return Ok(match (&receiver.hint, name) {
-                (Hint::Sketch(text), "trim") => {
-                    Unknown::sketched(receiver.cause.clone(), text.trim())
-                }
-                (Hint::Sketch(_), "toLowerCase" | "toUpperCase") => {
-                    Unknown { hint: Hint::None, ..Unknown::clone(receiver) }.into()
-                }
-                _ => arguments.this,
-            });
+            return Ok(tidied(receiver, name));
         }
-        name if GIVING_TEXT.contains(&name) || TIDYING.contains(&name) => {
-            let truthy =
-                receiver.truthy.filter(|_| receiver.cause.kind.as_str() == cause::CONFIGURATION);
-            return Ok(
-                Unknown { truthy, ..Unknown::new(receiver.cause.clone(), Type::Text) }.into()
-            );
-        }
-        name if GIVING_TRUTH.contains(&name) => return Ok(receiver.derive(Type::Bool)),
         name if REGISTERING.contains(&name)
             && arguments.positional.len() > usize::from(name == "tool") =>
         {
@@ -155,8 +122,34 @@ pub fn method(
         }
         _ => {}
     }
-    match member(m, receiver, name)? {
-        Value::Unknown(function) => call(m, &function, arguments, false),
-        function => call::call(m, &function, arguments),
+    // What is no library's object is data, and has the methods of the language.
+    let is_data = receiver.library_path().is_none_or(|path| path.contains('('));
+    let table = super::JavaScript::summaries().filter(|_| is_data);
+    let built_in = table.and_then(|table| table.find(&format!("{BUILT_IN}.{name}")));
+    let function = receiver.part(&format!(".{name}"));
+    let Some(summary) = built_in.filter(|_| !matches!(name.as_str(), "get" | "set") || receiver.library_path().is_none()) else {
+        return call(m, &function, arguments, false);
+    };
+    let is_scalar = !matches!(receiver.ty, Type::Any | Type::Defined);
+    let summary = summary.failing(summary.fails && !is_scalar);
+    Ok(match m.call_summarized(&function, &summary, &arguments)? {
+        // A token or an address stays one.
+        Value::Unknown(text)
+            if text.ty == Type::Text && receiver.cause.kind.as_str() == cause::CONFIGURATION =>
+        {
+            Unknown { truthy: receiver.truthy, ..Unknown::clone(&text) }.into()
+        }
+        result => result,
+    })
+}
+
+fn tidied(text: &Rc<Unknown>, method: &str) -> Value {
+    match (&text.hint, method) {
+        (Hint::Sketch(sketch), "trim") => Unknown::sketched(text.cause.clone(), sketch.trim()),
+        (Hint::Sketch(sketch), "trimEnd") => Unknown::sketched(text.cause.clone(), sketch.trim_end()),
+        (Hint::Sketch(_), _) if method != "toString" => {
+            Unknown { hint: Hint::None, ..Unknown::clone(text) }.into()
+        }
+        _ => Value::Unknown(text.clone()),
     }
 }

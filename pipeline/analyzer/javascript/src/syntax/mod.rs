@@ -14,6 +14,8 @@ use self_cell::self_cell;
 
 use crate::engine::Interner;
 use crate::lower::Deferred;
+use crate::project::MODELS;
+use crate::runtime::Mode;
 
 /// Broken statements that are blanked out of one file before the rest of it is given up.
 const MOST_REPAIRS: usize = 8;
@@ -44,6 +46,7 @@ pub struct Unit {
     /// In bytes.
     pub length: usize,
     pub is_typescript: bool,
+pub mode: Mode,
     /// An ES module, not CommonJS.
     pub is_module: bool,
     /// The first syntax error and its offset, if code had to be left out.
@@ -75,7 +78,14 @@ impl Unit {
                     && !matches!(statement, oxc_ast::ast::Statement::TSExportAssignment(_))
             })
         });
-        Rc::new(Unit { parsed, file, names, length, is_typescript, is_module, fault })
+        let is_strict = parsed.with_dependent(|_, tree| tree.program.has_use_strict_directive());
+        let mode = match path.strip_prefix(MODELS) {
+            Some(model) if model.starts_with("runtime/language/") => Mode::BuiltIn,
+            Some(_) => Mode::Library,
+            None if is_strict || is_module || is_typescript => Mode::Strict,
+            None => Mode::Sloppy,
+        };
+        Rc::new(Unit { mode, parsed, file, names, length, is_typescript, is_module, fault })
     }
 
     pub fn with_tree<T>(

@@ -1,26 +1,32 @@
 // After a package's top level has run: does whatever else it takes to get to a server.
 import {
   attempt,
-  hasServer,
-  isServing,
+  hasServer, idle, isServing,
   isUnknown,
   serve,
   takeDeferred,
-  unknown,
-} from "passport:host";
-import { clock } from "../promise.ts";
+  unknownOf, } from "passport:host";
+import { leaveTimers } from "../timers.ts";
+import { traffic } from "../node/stdio.ts";
 import type { Callback, Dynamic } from "../types.ts";
 import { adoptBundledServers } from "./bundled.ts";
-import { greetOverStdio } from "./stdio.ts";
+import { greetOverStdio, runTimers } from "./stdio.ts";
 
 const MOST_ROUNDS = 4;
 const MOST_CALLBACKS = 200;
 const STARTERS =
   /^(default|main|start|run|serve|(create|build|make|start|run|init|setup|get)\w*(Server|Mcp\w*|MCP\w*))$/;
 
+function isListening(): boolean {
+const isRead = traffic.isRead;
+return isServing() || isUnknown(isRead) || isRead;
+}
+
 function hasFoundServer(): boolean {
-  while (clock.advance());
-  if (!isServing()) {
+  idle();
+runTimers(1);
+if (!isListening()) runTimers(undefined, isListening);
+if (!isServing()) {
     const conversation = greetOverStdio();
     adoptBundledServers(conversation);
     if (conversation && !isServing()) serve(conversation, "stdio");
@@ -34,7 +40,7 @@ function callDeferred(): boolean {
     const callbacks = takeDeferred().slice(-MOST_CALLBACKS);
     if (callbacks.length === 0) break;
     for (const callback of callbacks) {
-      const request = unknown("run_time_input", "comes with a request");
+      const request = unknownOf("http()", "run_time_input", "comes with a request");
       attempt(() => callback(request, request, () => undefined));
       if (isServing()) return true;
     }
@@ -58,4 +64,6 @@ function callExports(exports: Dynamic): void {
 
 export function drive(exports: Dynamic): void {
   if (!hasFoundServer() && !callDeferred() && !hasServer()) callExports(exports);
+idle();
+leaveTimers();
 }

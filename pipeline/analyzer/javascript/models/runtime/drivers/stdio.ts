@@ -1,26 +1,47 @@
 // A hand-written or bundled server is asked over its standard input, as a client would ask it.
-import { attempt, isUnknown, likely, unknown } from "passport:host";
+import { after, attempt, idle, isUnknown, likely, unknown } from "passport:host";
 import { requests, standardInput, traffic } from "../node/stdio.ts";
-import { clock } from "../promise.ts";
+import { advance } from "../timers.ts";
 import type { Dynamic } from "../types.ts";
 import { METHODS, pagesOf, type Kind } from "./pages.ts";
 
 const METHOD_NOT_FOUND = -32601;
+const MOST_TIMERS = 50;
 let lastId = requests.length;
 
 function send(message: object): void {
   attempt(() => standardInput._receive(message));
-  while (clock.advance());
+  idle();
+  runTimers(1);
+}
+
+/** Fires the timers that are no longer than this, or those until something holds. */
+export function runTimers(longest?: number, isDone = (): boolean => false): void {
+  for (let fired = 0; fired < MOST_TIMERS && !isDone(); fired++) {
+    const hasFired = advance(longest);
+    if (isUnknown(hasFired) || !hasFired) return;
+  }
+}
+
+function awaitReply(id: number | undefined): Dynamic {
+  let reply: Dynamic;
+  runTimers(undefined, () => {
+    reply = replyTo(id);
+    return isUnknown(reply) || reply !== undefined;
+  });
+  return reply;
 }
 
 function replyTo(id: number | undefined): Dynamic {
-  for (const chunk of traffic.written) {
+  for (const { text: chunk, task } of traffic.written) {
     const lines = isUnknown(chunk)
       ? [chunk]
       : `${chunk}`.split("\n").filter((line) => line.startsWith("{"));
     for (const line of lines) {
       const message = JSON.parse(line);
-      if (!isUnknown(message) && message.id === id && message.method === undefined) return message;
+      if (isUnknown(message) || message.id !== id || message.method !== undefined) continue;
+after(task);
+return message;
     }
   }
   return undefined;
@@ -38,10 +59,10 @@ export class Conversation {
     const isScripted = traffic.isConsumed && Object.keys(params).length === 0;
     const id = isScripted ? requests.find((request) => request.method === method)?.id : ++lastId;
     if (!isScripted) {
-      traffic.written = [];
+      traffic.written.length = 0;
       send({ jsonrpc: "2.0", id, method, params });
     }
-    const reply = replyTo(id);
+    const reply = awaitReply(id);
     if (isUnknown(reply)) return reply;
     if (isUnknown(reply?.result) || reply?.result !== undefined) return reply.result;
     const isDeclined =
@@ -68,7 +89,7 @@ export class Conversation {
 export function greetOverStdio(): Conversation | undefined {
   if (!isUnknown(traffic.isRead) && !traffic.isRead) return undefined;
   if (!traffic.isConsumed) send(requests[0]);
-  const greeting = likely(replyTo(requests[0].id))?.result;
+  const greeting = likely(awaitReply(requests[0].id))?.result;
   if (isUnknown(greeting) || greeting?.protocolVersion === undefined) return undefined;
   if (!traffic.isConsumed) send(requests[1]);
   return new Conversation(greeting);

@@ -1,15 +1,23 @@
-import { noteProcess, unknown } from "passport:host";
+import { callAnyTime, mayFail, noteProcess, unknownOf } from "passport:host";
 
-export function spawn(): unknown {
+const REASON = "comes from another process";
+
+function start(...given: unknown[]): unknown {
   noteProcess();
-  return unknown("run_time_input", "comes from another process");
+  for (const value of given.slice(1)) if (typeof value === "function") callAnyTime(value, REASON);
+  return unknownOf("child_process()", "run_time_input", REASON);
+}
+
+function run(...given: unknown[]): unknown {
+  return mayFail(start(...given));
 }
 
 export {
-  spawn as exec,
-  spawn as execFile,
-  spawn as execFileSync,
-  spawn as execSync,
-  spawn as fork,
-  spawn as spawnSync,
+  start as exec,
+  start as execFile,
+  run as execFileSync,
+  run as execSync,
+  start as fork,
+  start as spawn,
+  start as spawnSync,
 };

@@ -3,8 +3,7 @@
 import {
   causeOf,
   isUnknown,
-  listFolder,
-  readFile as packageFile,
+  listFolder, mayFail, synchronized, unknownText, readFile as packageFile,
   sketchOf,
   unknown,
 } from "passport:host";
@@ -13,8 +12,13 @@ import { Buffer } from "./buffer.ts";
 import { join, resolve } from "./path.ts";
 import { standardOutput } from "./stdio.ts";
 
-const written = new Map<string, Dynamic>();
+const written = synchronized(new Map<string, Dynamic>());
 const FOLDER = Symbol("folder");
+
+function isInPackage(path: string): boolean {
+const parent = path.slice(0, path.lastIndexOf("/"));
+return parent !== "" && (listFolder(parent) !== undefined || isInPackage(parent));
+}
 
 function locate(path: Dynamic): string {
   return isUnknown(path) ? path : resolve(`${path}`.replace("file://", ""));
@@ -29,10 +33,8 @@ function entryAt(given: Dynamic): Dynamic {
     const text = packageFile(path);
     if (isUnknown(text) || text !== undefined) return text;
     if (listFolder(path) !== undefined) return FOLDER;
-    return /^\/(proc|sys|etc|usr|dev|bin|tmp|var|opt)(\/|$)/.test(path)
-      ? unknown("machine_state", `depends on ${path}`)
-      : undefined;
-  }
+    return isInPackage(path) ? undefined : unknown("machine_state", `depends on ${path}`);
+}
   if (causeOf(path) !== "machine_state")
     return unknown(causeOf(path) ?? "configuration", "depends on a file that the user names");
   return /^\ufffd[/.]*$/.test(sketch) ? FOLDER : undefined;
@@ -40,8 +42,9 @@ function entryAt(given: Dynamic): Dynamic {
 
 function existing(path: Dynamic): Dynamic {
   const entry = entryAt(path);
-  if (isUnknown(entry) || entry !== undefined) return entry;
-  throw Object.assign(new Error(`ENOENT: no such file or directory, '${path}'`), {
+  if (isUnknown(entry) || entry !== undefined) return mayFail(entry);
+  const call = unknownText("error", `there is no file ${sketchOf(`${path}`)}`);
+  throw Object.assign(new Error(`ENOENT: no such file or directory, ${call} '${path}'`), {
     code: "ENOENT",
   });
 }
@@ -125,7 +128,8 @@ export function accessSync(path: Dynamic): void {
 }
 
 export function writeFileSync(path: Dynamic, contents: Dynamic): void {
-  written.set(sketchOf(locate(path)), `${contents}`);
+  mayFail(unknown("machine_state", "depends on whether a file can be written"));
+written.set(sketchOf(locate(path)), `${contents}`);
 }
 
 export function mkdirSync(path: Dynamic): void {
@@ -143,7 +147,10 @@ export function writeSync(descriptor: number, text: Dynamic): void {
 function ignore(): void {}
 
 function promising(action: Callback): Callback {
-  return async (...values) => action(...values);
+  return async (...values) => {
+await null;
+return action(...values);
+};
 }
 
 function calling(action: Callback): Callback {

@@ -1,5 +1,5 @@
 // Standard input and output, through which a hand-written server is asked for its lists.
-import { isUnknown, listen } from "passport:host";
+import { currentTask, isUnknown, listen, synchronized } from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
 import { Buffer } from "./buffer.ts";
 import { EventEmitter } from "./events.ts";
@@ -24,7 +24,7 @@ export const requests = [
 ];
 
 /** These outlive any branch, like the process's real streams. */
-export const traffic = { isRead: false, isConsumed: false, written: [] as Dynamic[] };
+export const traffic = synchronized({ isRead: false, isConsumed: false, written: synchronized([] as { text: Dynamic; task: unknown }[]) });
 
 class Input extends EventEmitter {
   fd = 0;
@@ -93,7 +93,7 @@ class Output extends EventEmitter {
 
   write(chunk: Dynamic, ...more: Dynamic[]): boolean {
     if (this.fd === 1 && traffic.isRead)
-      traffic.written.push(!isUnknown(chunk) && chunk instanceof Buffer ? chunk.toString() : chunk);
+      traffic.written.push({ text: !isUnknown(chunk) && chunk instanceof Buffer ? chunk.toString() : chunk, task: currentTask() });
     for (const done of more) if (typeof done === "function") done();
     return true;
   }

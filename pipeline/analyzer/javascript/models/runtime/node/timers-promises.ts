@@ -1,7 +1,9 @@
-export async function setTimeout(_delay: number, value?: unknown): Promise<unknown> {
-  return value;
+import { setTimeout as after } from "../timers.ts";
+
+export function setTimeout(delay: number, value?: unknown): Promise<unknown> {
+  return new Promise((resolve) => after(resolve, delay, value));
 }
 
-export async function setImmediate(value?: unknown): Promise<unknown> {
-  return value;
+export function setImmediate(value?: unknown): Promise<unknown> {
+  return setTimeout(0, value);
 }

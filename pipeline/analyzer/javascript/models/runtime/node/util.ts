@@ -11,10 +11,10 @@ export function inherits(child: Dynamic, parent: Dynamic): void {
 export function promisify(action: Callback): Callback {
   return function (this: unknown, ...values: unknown[]) {
     return new Promise((resolve, reject) => {
-      const returned = action.call(this, ...values, (error: unknown, result: unknown) =>
+      action.call(this, ...values, (error: unknown, result: unknown) =>
         error ? reject(error) : resolve(result),
       );
-      if (isUnknown(returned)) resolve(returned);
+      
     });
   };
 }

@@ -1,0 +1,24 @@
+// What the built-ins demand of their arguments. An unknown passes.
+import { isUnknown, refuse } from "passport:host";
+import type { Callback, Dynamic } from "../types.ts";
+
+
+export function callable(callback: Dynamic, self?: unknown): Callback {
+  if (!isUnknown(callback) && typeof callback !== "function") refuse("TypeError", "no function");
+  return !isUnknown(self) && self === undefined ? callback : callback.bind(self);
+}
+
+export function toObject(value: Dynamic): Dynamic {
+  if (isUnknown(value)) return value;
+  if (value === undefined || value === null) refuse("TypeError", "no object");
+  return Object(value);
+}
+
+export function toInteger(value: Dynamic): number {
+  return Math.trunc(+value) || 0;
+}
+
+export function lengthOf(items: Dynamic): number {
+  const length = items.length;
+  return isUnknown(length) ? length : Math.max(toInteger(length), 0);
+}

@@ -1,0 +1,91 @@
+// The methods that combine promises.
+import { isBuiltInPromise, isTimely, unknown, unmodelledUse } from "passport:host";
+import type { Callback, Dynamic } from "../types.ts";
+
+const { resolve } = Promise;
+
+/** Another class, or a `resolve` or `then` of the program's own, is not modelled. */
+function withPlain(constructor: Dynamic, entries: Dynamic, combine: (promises: Dynamic[]) => Dynamic): Dynamic {
+  const unmodelled = (given: unknown): Dynamic => unmodelledUse("these promises", [constructor, given, constructor?.resolve]);
+  if (!isBuiltInPromise(constructor) || constructor.resolve !== resolve) return unmodelled(entries);
+  return (async () => {
+    const promises = [];
+    for (const entry of entries) {
+      const promise = Promise.resolve(entry);
+      if (Object.hasOwn(promise, "then") === true) return unmodelled([promise, entries]);
+      promises.push(promise);
+    }
+    return combine(promises);
+  })();
+}
+
+/** Calls for each promise. One that a task settles may be overtaken by any other. */
+function inOrderOfTime(promises: Dynamic[], watch: (promise: Dynamic) => void): void {
+  for (const promise of promises) {
+    if (promises.length === 1 || isTimely(promise) || unknown("order", "depends on which promise settles first"))
+      watch(promise);
+  }
+}
+
+async function outcomeOf(promise: Dynamic): Promise<Dynamic> {
+  try {
+    return { status: "fulfilled", value: await promise };
+  } catch (reason) {
+    return { status: "rejected", reason };
+  }
+}
+
+export const promiseStatics = {
+  all(entries: Iterable<unknown>): Dynamic {
+    return withPlain(this, entries, async (promises) => {
+      const values = [];
+      for (const promise of promises) values.push(await promise);
+      return values;
+    });
+  },
+  allSettled(entries: Iterable<unknown>): Dynamic {
+    return withPlain(this, entries, async (promises) => {
+      const outcomes = [];
+      for (const promise of promises) outcomes.push(await outcomeOf(promise));
+      return outcomes;
+    });
+  },
+  race(entries: Iterable<unknown>): Dynamic {
+    return withPlain(this, entries, (promises) =>
+      new Promise((win, lose) => inOrderOfTime(promises, (promise) => promise.then(win, lose))),
+    );
+  },
+  any(entries: Iterable<unknown>): Dynamic {
+    return withPlain(this, entries, (promises) =>
+      new Promise((win, lose) => {
+        inOrderOfTime(promises, (promise) => promise.then(win, () => undefined));
+        Promise.allSettled(promises).then((outcomes: Dynamic[]) => {
+          if (outcomes.every((outcome) => outcome.status === "rejected"))
+            lose(new AggregateError(outcomes.map((outcome) => outcome.reason), "All promises were rejected"));
+        });
+      }),
+    );
+  },
+  withResolvers(): Dynamic {
+    if (!isBuiltInPromise(this)) return unmodelledUse("another class of promises", [this]);
+    const parts: Dynamic = { promise: undefined };
+    parts.promise = new Promise((resolve, reject) => Object.assign(parts, { resolve, reject }));
+    return parts;
+  },
+};
+
+export const promiseMethods = {
+  finally(this: Promise<unknown>, action: Callback): Dynamic {
+    if (typeof action !== "function") return this.then(action, action);
+    return this.then(
+      async (value) => {
+        await action();
+        return value;
+      },
+      async (error) => {
+        await action();
+        throw error;
+      },
+    );
+  },
+};
