@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use mcp_passport_model::json::without_lone_surrogates;
 use mcp_passport_model::{Json, Object, Passport, text};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use twox_hash::XxHash64;
@@ -78,7 +79,8 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 
 pub fn read_passport(path: &Path) -> Result<Passport> {
     let bytes = read_bytes(path)?;
-    checked(serde_json::from_str(&text::decode(&bytes).context("it is neither UTF-8 nor UTF-16")?)?)
+    let text = text::decode(&bytes).context("it is neither UTF-8 nor UTF-16")?;
+    checked(serde_json::from_str(&without_lone_surrogates(&text))?)
 }
 
 fn checked(passport: Passport) -> Result<Passport> {

@@ -20,6 +20,8 @@ struct Expander<'a> {
     machine: &'a Machine,
     /// The values that were put in.
     used: Vec<String>,
+    /// Those that came from a variable, by its name.
+    expanded: Pairs,
     /// The entry's own variables, which bridges and shells expand in their arguments.
     own: Pairs,
 }
@@ -41,10 +43,17 @@ impl Entry {
         if let Some(reason) = refusal {
             return Err(reason.to_owned());
         }
-        let mut expander = Expander { entry: self, machine, used: Vec::new(), own: Pairs::new() };
+        let mut expander = Expander {
+            entry: self,
+            machine,
+            used: Vec::new(),
+            expanded: Pairs::new(),
+            own: Pairs::new(),
+        };
         let target = if settings.is_remote() { expander.remote()? } else { expander.command()? };
         let mut secrets = target.secrets();
         expander.used.iter().for_each(|value| secrets.add(value));
+        expander.expanded.iter().for_each(|(name, value)| secrets.add_named(name, value));
         Ok(Launch { target, secrets })
     }
 
@@ -227,6 +236,7 @@ impl Expander<'_> {
             false => "it refers to a value that only its client can fill in".to_owned(),
         })?;
         self.used.push(value.to_owned());
+        self.expanded.insert(name.to_owned(), value.to_owned());
         Ok(value.to_owned())
     }
 }

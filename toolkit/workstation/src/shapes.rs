@@ -120,7 +120,9 @@ pub fn has_stray_servers(file: &Json) -> bool {
     let is_stray = |(key, value): (&String, &Json)| {
         let letters = key.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
         let mut inner = value.as_object().into_iter().flat_map(|map| map.values());
+        let is_broken_entry = value.get("command").is_some() && Settings::read(value).is_err();
         letters.contains("mcpserver") && (value.is_object() || value.is_array())
+            || is_broken_entry
             || key != "agent_servers" && inner.any(is_surely_an_entry)
     };
     is_surely_an_entry(file) || fields.iter().any(is_stray)
@@ -128,8 +130,11 @@ pub fn has_stray_servers(file: &Json) -> bool {
 
 /// Many things have a `url`: a repository, an author, a licence.
 fn is_surely_an_entry(value: &Json) -> bool {
-    let has_transport = |settings: Settings| !matches!(settings.transport, "other" | "http");
-    Settings::read(value).is_ok_and(|settings| !settings.is_bare() && has_transport(settings))
+    transport(value).is_some_and(|transport| !matches!(transport, "other" | "http"))
+}
+
+fn transport(value: &Json) -> Option<&'static str> {
+    Settings::read(value).ok().filter(|settings| !settings.is_bare()).map(|it| it.transport)
 }
 
 pub fn holds(list: &Json, name: &str) -> bool {
@@ -158,14 +163,12 @@ impl Contents {
         let is_remark = |key: &str| key.starts_with(['$', '_', '/']) || key == "inputs";
         let fields = file.as_object().into_iter().flatten().filter(|(key, _)| !is_remark(key));
         let values = Vec::from_iter(fields.map(|(_, value)| value));
-        let names_a_server = |value: &&Json| {
-            value["command"].is_string() || value["url"].is_string() && value["type"] != "git"
-        };
-        if values.iter().all(|value| value.is_object()) && values.iter().any(names_a_server) {
+        let has_address = |value: &&Json| transport(value) == Some("http");
+        if values.iter().copied().any(is_surely_an_entry)
+            || !values.is_empty() && values.iter().all(has_address)
+        {
             self.named(file, Json::is_object);
             self.maps.push(BARE_MAP);
-        } else {
-            self.named(file, is_surely_an_entry);
         }
     }
 

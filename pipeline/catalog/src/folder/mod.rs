@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use mcp_passport_model::json::without_lone_surrogates;
 use mcp_passport_model::{hash, text};
 use mcp_passport_store::durable;
 use rayon::prelude::*;
@@ -114,6 +115,7 @@ impl<'a> Scan<'a> {
                 return Ok((Verdict { stat: *stat, ..earlier.clone() }, true));
             }
             let text = text::decode(&bytes);
+            let text = text.as_deref().map(without_lone_surrogates);
             let (identity, errors) = check::passport(text.as_deref());
             let mut verdict =
                 Verdict { file, stat: *stat, sha256, identity, errors, segment: None };

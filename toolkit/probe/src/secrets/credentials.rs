@@ -35,7 +35,8 @@ impl Secrets {
         secrets
     }
 
-    pub(super) fn add_named(&mut self, name: &str, value: &str) {
+    /// Withholds the value if its name or its shape is a credential's, and any credential inside it.
+    pub fn add_named(&mut self, name: &str, value: &str) {
         Finder { secrets: self, depth: 0 }.named(name, value);
     }
 }

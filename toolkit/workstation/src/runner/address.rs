@@ -12,7 +12,12 @@ const ADDING_FLAGS: [&str; 6] = ["--with", "-w", "--from", "--spec", "--package"
 /// Whether a start may fetch other code than the last one did, from outside a registry's releases.
 pub fn fetches_unpinned_code(command: &str, args: &[String]) -> bool {
     let (words, _) = innermost(command, args);
-    let Some(program) = words.first().map(|program| base_name(program)) else { return false };
+    let Some(program) = words.first().map(|program| base_name(program)) else {
+        // A shell's script is not followed, but a repository in it is plain to see.
+        let line = [command].into_iter().chain(args.iter().map(String::as_str));
+        let words = line.flat_map(|word| word.split([' ', '"', '\'', ';', '\n']));
+        return words.filter(|word| !word.starts_with("http")).any(floats);
+    };
     let known = runner(&words)
         .and_then(|(grammar, args)| Some((grammar.ecosystem, args, operand(grammar, args)?)));
     match known {

@@ -132,6 +132,7 @@ fn code_from_a_branch_or_a_url_is_unpinned() {
         ("sh -c 'pipx run --spec git+https://host.invalid/kit kit'", 2),
         ("uv run https://host.invalid/server.py", 2),
         ("deno run -A npm:kit", 2),
+        ("sh -c 'pip install git+https://host.invalid/kit && kit'", 2),
         ("npx github:acme/kit#COMMIT", 0),
         ("uvx --from git+https://host.invalid/kit@COMMIT#subdirectory=a kit", 0),
         ("npx kit@1.0.0 --repo git+https://host.invalid/data", 0),

@@ -51,6 +51,8 @@ fn a_file_without_servers_gives_none_and_a_misplaced_server_is_an_error() {
         ("desktop.json", r#"{"preferences": {"sidebar": true}}"#.into(), 0),
         ("api.json", r#"{"openapi": "3", "servers": [{"url": "https://host.invalid"}]}"#.into(), 0),
         ("nameless.json", format!(r#"{{"private": true, {repository}}}"#), 0),
+        ("hooks.json", r#"{"env": {}, "status": {"type": "command", "command": "x"}}"#.into(), 0),
+        ("links.json", r#"{"scripts": {}, "bugs": {"url": "https://host.invalid"}}"#.into(), 0),
         ("package.json", format!(r#"{{"name": "a", {repository}}}"#), 1),
         ("server.json", format!(r#"{{"name": "a/b", "remotes": [], {repository}}}"#), 1),
         ("typo.json", r#"{"mcpservers": {"a": {"url": "https://host.invalid"}}}"#.into(), 1),
