@@ -129,7 +129,7 @@ jobs:
         run: |
           chmod +x parts/start/mcp-passport
           if [ -d parts/start/previous ]; then mv parts/start/previous snapshots/latest; fi
-          parts/start/mcp-passport merge parts/shard-* --max-shrink "$MAX_SHRINK" --json >merged.json
+          parts/start/mcp-passport merge parts/shard-* --allow-missing-shards --max-shrink "$MAX_SHRINK" --json >merged.json
           version=$(parts/start/mcp-passport export-snapshot assets)
           printf 'is-new=%s\nversion=%s\n' "$(jq .is_new merged.json)" "$version" >>"$GITHUB_OUTPUT"
         env:

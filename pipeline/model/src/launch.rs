@@ -51,7 +51,7 @@ pub fn set_connections(ecosystem: &str, name: &str, release: &mut Release) {
 }
 
 /// Whether a runner that fetches the name may get this release, and not a stranger's package.
-fn may_be_published(release: &Release) -> bool {
+pub fn may_be_published(release: &Release) -> bool {
     let info = &release.info;
     let Standing { was_read, authority, .. } = Standing::of(release);
     // An archive that could not be read is named after its file.

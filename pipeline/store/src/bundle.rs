@@ -14,6 +14,7 @@ use anyhow::{Context, Result};
 use mcp_passport_model::hash::Hasher;
 
 use crate::Layout;
+use crate::durable::TEMPORARY_EXTENSION;
 
 /// A bundle is written once and read about once, so speed matters more than size.
 const LEVEL: i32 = -1;
@@ -94,7 +95,7 @@ impl Bundles {
         let write = || -> io::Result<()> {
             fs::create_dir_all(path.parent().unwrap_or(&self.0))?;
             let mut file = tempfile::Builder::new()
-                .suffix(".tmp")
+                .suffix(&format!(".{TEMPORARY_EXTENSION}"))
                 .make_in(&self.0, |path| fs::File::create_new(path))?;
             bundle.compress(file.as_file_mut())?;
             file.persist(&path)?;
@@ -123,7 +124,7 @@ impl Bundles {
     pub fn sweep(&self) {
         for path in fs::read_dir(&self.0).into_iter().flatten().flatten().map(|entry| entry.path())
         {
-            if path.extension().is_some_and(|extension| extension == "tmp") {
+            if path.extension().is_some_and(|extension| extension == TEMPORARY_EXTENSION) {
                 _ = fs::remove_file(path);
             }
         }

@@ -3,13 +3,13 @@
 //!
 //! Every row has a `key`, and the last row written under a key is the one that counts.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use mcp_passport_model::{Json, Object};
 use serde::{Deserialize, Serialize};
 
@@ -72,12 +72,30 @@ impl Checkpoint {
             folder.display(),
             manifest.format_version
         );
+        ensure!(
+            manifest.format_version > 0 || parts_in(&folder).next().is_some(),
+            "{} is not mcp-passport's; move it, or use another --root",
+            folder.join(MANIFEST).display()
+        );
         Ok(Self { folder, manifest })
+    }
+
+    /// Removes a stage's files, and leaves any others in its folder.
+    pub fn remove(layout: &Layout, stage: &str) -> Result<()> {
+        let folder = layout.work().join(stage);
+        let manifest = Some(folder.join(MANIFEST)).filter(|manifest| manifest.exists());
+        for path in parts_in(&folder).map(|name| folder.join(name)).chain(manifest) {
+            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        }
+        Ok(())
     }
 
     /// Why a stage's files cannot be used, if so. A later format is an error, not damage.
     pub fn damage(layout: &Layout, stage: &str) -> Result<Option<anyhow::Error>> {
         match Self::open(layout, stage) {
+            Ok(Self { folder, manifest }) if manifest.format_version == 0 => {
+                Ok(Some(anyhow::anyhow!("{} lists nothing", folder.join(MANIFEST).display())))
+            }
             Ok(Self { folder, manifest }) => {
                 let mut parts = manifest.tables.values().flatten();
                 Ok(parts.find_map(|part| part.digest.check(&folder.join(&part.file)).err()))
@@ -180,17 +198,38 @@ impl Checkpoint {
     }
 }
 
+/// The names of the parts in a folder, whole or half written: `TABLE-000001.parquet`.
+fn parts_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    let is_part = |name: &String| {
+        let whole = name.strip_suffix(durable::TEMPORARY_EXTENSION).unwrap_or(name);
+        let stem = whole.trim_end_matches('.').strip_suffix(".parquet");
+        stem.and_then(|stem| stem.split_once('-')).is_some_and(|(table, number)| {
+            table.bytes().all(|byte| byte.is_ascii_lowercase())
+                && number.len() >= 6
+                && number.parse::<u64>().is_ok()
+        })
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(is_part)
+}
+
 /// How `serde_json` reports bad and cut-off text.
 fn is_damage(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof)
 }
 
 /// What each row of a table was made from.
+#[derive(Default)]
 pub struct Stamps(HashMap<ShortDigest, ShortDigest>);
 
 impl Stamps {
     pub fn is_fresh(&self, key: &str, input: &str) -> bool {
         self.0.get(&ShortDigest::of(key)) == Some(&ShortDigest::of(input))
+    }
+
+    /// Whether it has a row whose key is not among these.
+    pub fn has_other_than(&self, keys: &HashSet<ShortDigest>) -> bool {
+        self.0.keys().any(|key| !keys.contains(key))
     }
 
     /// Notes a stamp, and tells whether it is news.
@@ -345,13 +384,10 @@ impl Batch {
     fn remove_unlisted_files(&self) {
         let Checkpoint { folder, manifest } = &self.checkpoint;
         durable::sync_folder(folder);
-        let listed: std::collections::HashSet<_> =
+        let listed: HashSet<_> =
             manifest.tables.values().flatten().map(|part| &*part.file).collect();
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if name.contains(".parquet") && !listed.contains(&*name) {
-                _ = fs::remove_file(entry.path());
-            }
+        for name in parts_in(folder).filter(|name| !listed.contains(&**name)) {
+            _ = fs::remove_file(folder.join(name));
         }
     }
 }

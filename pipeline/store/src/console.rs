@@ -9,6 +9,11 @@ macro_rules! say {
     ($($format:tt)*) => { $crate::console::line(format_args!($($format)*)) };
 }
 
+/// Tells the user of something that does not end the run.
+pub fn note(text: &str) {
+    say!("note: {}", mcp_passport_model::text::visible(text));
+}
+
 pub fn line(text: fmt::Arguments) {
     _ = writeln!(io::stderr().lock(), "{text}");
 }

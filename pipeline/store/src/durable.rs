@@ -9,6 +9,9 @@ use mcp_passport_model::hash::Hasher;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+/// One that no other program's file has.
+pub(crate) const TEMPORARY_EXTENSION: &str = "mcp-passport-tmp";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileDigest {
     /// In hex, as `sha256sum` prints it.
@@ -51,7 +54,7 @@ pub struct PendingFile {
 
 impl PendingFile {
     pub fn create(path: &Path) -> Result<Self> {
-        let temporary = path.with_added_extension("tmp");
+        let temporary = path.with_added_extension(TEMPORARY_EXTENSION);
         let file = fs::create_dir_all(parent(path)).and_then(|()| File::create(&temporary));
         let file = BufWriter::with_capacity(
             1 << 16,
@@ -118,6 +121,19 @@ pub fn remove_folder(folder: &Path) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         result => result.with_context(|| format!("cannot remove {}", folder.display())),
     }
+}
+
+/// Moves a folder's contents into another. Files of the same name are replaced, and the rest stay.
+pub fn move_into(source: &Path, target: &Path) -> Result<()> {
+    if !source.is_dir() || !target.is_dir() {
+        return fs::rename(source, target)
+            .with_context(|| format!("cannot write {}", target.display()));
+    }
+    for entry in fs::read_dir(source)? {
+        let name = entry?.file_name();
+        move_into(&source.join(&name), &target.join(name))?;
+    }
+    Ok(fs::remove_dir(source)?)
 }
 
 fn parent(path: &Path) -> &Path {

@@ -4,6 +4,7 @@
 pub mod bundle;
 pub mod checkpoint;
 pub mod console;
+pub mod current;
 pub mod durable;
 pub mod snapshot;
 pub mod table;
@@ -18,6 +19,7 @@ mod shelf;
 
 pub use budget::Budget;
 pub use cell::{Cell, CellValue, ColumnType, JsonText, Timestamp};
+pub use console::note;
 pub use progress::Progress;
 pub use recovery::{Damage, Previous};
 pub use run::{Layout, Run, RunArgs, Shard, Step, Tally, stage_main};

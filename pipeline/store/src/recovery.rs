@@ -1,16 +1,17 @@
 //! Finds damage in what earlier runs left, before any stage builds on it.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
-use mcp_passport_model::text::visible;
 
 use crate::checkpoint::Checkpoint;
-use crate::say;
 use crate::snapshot::{
     MANIFEST, Manifest, OfficialRow, PackageRow, QuarantineRow, ReleaseRow, Snapshot, ToolRow,
-    file_name,
+    file_name, folder,
 };
+use crate::table::Row;
 use crate::work::STAGES;
-use crate::{Layout, durable};
+use crate::{Layout, durable, note};
 
 /// The last snapshot, as far as a run may go on from it.
 #[derive(Debug, Default)]
@@ -24,8 +25,20 @@ pub struct Previous {
 pub struct Damage {
     /// It names the file.
     pub cause: String,
-    /// What the snapshot held, if its records cannot be read from it.
-    pub lost: Option<Manifest>,
+    /// What is left of the snapshot, if its records cannot be read from it.
+    pub lost: Option<Snapshot>,
+}
+
+impl Previous {
+    /// The snapshot, if nothing is wrong with it.
+    pub fn whole(&self) -> Option<&Snapshot> {
+        self.snapshot.as_ref().filter(|_| self.damage.is_none())
+    }
+
+    /// Whether the root has ever had a snapshot, as far as it shows.
+    pub fn exists(&self) -> bool {
+        self.snapshot.is_some() || self.damage.is_some()
+    }
 }
 
 /// Removes the state of the first damaged stage, and of those after it, whose rows are ordered by
@@ -35,47 +48,93 @@ pub fn drop_damaged_stages(layout: &Layout) -> Result<()> {
         if let Some(cause) = Checkpoint::damage(layout, stage)? {
             note(&format!("{cause:#}; the work of {stage} and later stages is redone"));
             // The last goes first, so that a kill in between leaves the damage to be found again.
-            return STAGES[position..]
-                .iter()
-                .rev()
-                .try_for_each(|s| durable::remove_folder(&layout.work().join(s)));
+            return STAGES[position..].iter().rev().try_for_each(|s| Checkpoint::remove(layout, s));
         }
     }
     Ok(())
 }
 
 pub fn previous_snapshot(layout: &Layout) -> Result<Previous> {
-    let folder = layout.latest();
-    let sources = [
-        file_name::<PackageRow>(),
-        file_name::<ReleaseRow>(),
-        file_name::<ToolRow>(),
-        file_name::<OfficialRow>(),
-        file_name::<QuarantineRow>(),
-    ];
-    let (snapshot, damage) = if let Err(cause) =
-        durable::read_json::<Manifest>(&folder.join(MANIFEST))
-    {
-        // Without digests, the tables are taken as they are; one that is damaged too fails when it
-        // is read.
-        let files = sources.into_iter().map(|name| (name, Default::default())).collect();
-        let snapshot = Snapshot { folder, manifest: Manifest { files, ..Manifest::default() } };
-        (Some(snapshot), Damage { cause: format!("{cause:#}"), lost: None })
+    let latest = layout.latest();
+    folder::check_latest(&latest)?;
+    let previous = if folder::holds_a_snapshot(&latest) {
+        examine(latest)?
     } else {
-        let Some(snapshot) = Snapshot::open(&folder)? else { return Ok(Previous::default()) };
-        let files = snapshot.manifest.files.iter();
-        let damaged = files
-            .filter_map(|(name, digest)| Some((name, digest.check(&folder.join(name)).err()?)));
-        match damaged.map(|(name, cause)| (sources.contains(name), format!("{cause:#}"))).max() {
-            None => return Ok(Previous { snapshot: Some(snapshot), damage: None }),
-            Some((false, cause)) => (Some(snapshot), Damage { cause, lost: None }),
-            Some((true, cause)) => (None, Damage { cause, lost: Some(snapshot.manifest) }),
+        let newest = folder::newest(&layout.snapshots());
+        let vanished = folder::linked_version(&latest).map(|dataset_version| Snapshot {
+            folder: latest.clone(),
+            manifest: Manifest { dataset_version, ..Manifest::default() },
+        });
+        if newest.is_none() && vanished.is_none() {
+            return Ok(Previous::default());
         }
+        let Previous { snapshot, damage } = newest.map(examine).transpose()?.unwrap_or_default();
+        let gone = format!("{} is gone", latest.display());
+        let damage = match damage {
+            Some(Damage { cause, lost }) => {
+                Damage { cause: format!("{gone}, and {cause}"), lost: vanished.or(lost) }
+            }
+            None => Damage { cause: gone, lost: vanished },
+        };
+        Previous { snapshot, damage: Some(damage) }
     };
-    note(&format!("{}; the snapshot is built again", damage.cause));
-    Ok(Previous { snapshot, damage: Some(damage) })
+    if let Some(damage) = &previous.damage {
+        note(&format!("{}; the snapshot is built again", damage.cause));
+    }
+    Ok(previous)
 }
 
-fn note(text: &str) {
-    say!("note: {}", visible(text));
+type Reader = fn(&Snapshot) -> Result<()>;
+
+/// The tables that runs go on from, each with a way to read it through.
+fn source_tables() -> [(String, Reader); 5] {
+    fn source<R: Row>() -> (String, Reader) {
+        (file_name::<R>(), |snapshot| snapshot.rows::<R>()?.try_for_each(|row| row.map(drop)))
+    }
+    [
+        source::<PackageRow>(),
+        source::<ReleaseRow>(),
+        source::<ToolRow>(),
+        source::<OfficialRow>(),
+        source::<QuarantineRow>(),
+    ]
+}
+
+fn examine(folder: PathBuf) -> Result<Previous> {
+    let path = folder.join(MANIFEST);
+    let cause = match durable::read_json::<Manifest>(&path) {
+        Err(cause) => format!("{cause:#}"),
+        Ok(None) => format!("{} is gone", path.display()),
+        Ok(Some(manifest)) if manifest == Manifest::default() => {
+            format!("{} lists nothing", path.display())
+        }
+        Ok(Some(_)) => return Ok(Snapshot::open(&folder)?.map(by_digests).unwrap_or_default()),
+    };
+    // Without digests, the tables are taken as they are, if they can be read.
+    let files = source_tables().into_iter().map(|(name, _)| (name, Default::default())).collect();
+    let snapshot = Snapshot { folder, manifest: Manifest { files, ..Manifest::default() } };
+    Ok(match source_tables().iter().try_for_each(|(_, read)| read(&snapshot)) {
+        Ok(()) => damaged(snapshot, cause, false),
+        Err(error) => damaged(snapshot, format!("{cause}, and {error:#}"), true),
+    })
+}
+
+fn by_digests(snapshot: Snapshot) -> Previous {
+    let sources = source_tables();
+    let faults = snapshot.manifest.files.iter().filter_map(|(name, digest)| {
+        let cause = digest.check(&snapshot.folder.join(name)).err()?;
+        Some((sources.iter().any(|(source, _)| source == name), format!("{cause:#}")))
+    });
+    match faults.max() {
+        Some((is_lost, cause)) => damaged(snapshot, cause, is_lost),
+        None => Previous { snapshot: Some(snapshot), damage: None },
+    }
+}
+
+fn damaged(snapshot: Snapshot, cause: String, is_lost: bool) -> Previous {
+    if is_lost {
+        Previous { snapshot: None, damage: Some(Damage { cause, lost: Some(snapshot) }) }
+    } else {
+        Previous { snapshot: Some(snapshot), damage: Some(Damage { cause, lost: None }) }
+    }
 }

@@ -15,10 +15,11 @@ use anyhow::{Context, Result, bail};
 use mcp_passport_model::Purl;
 use mcp_passport_model::text::visible;
 use rayon::iter::{ParallelBridge, ParallelIterator};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::progress::Progress;
 use crate::say;
+use crate::snapshot::folder;
 use crate::{Budget, Previous, ShortDigest, recovery};
 
 /// The options that `sync` and every stage binary take.
@@ -64,23 +65,33 @@ impl Layout {
     }
 
     pub fn latest(&self) -> PathBuf {
-        self.snapshots().join("latest")
+        self.snapshots().join(folder::LATEST)
     }
 
     pub fn reports(&self) -> PathBuf {
         self.0.join("reports")
     }
 
+    /// The reports, and the grading page that may be added to them.
+    pub fn report_paths(&self) -> [PathBuf; 5] {
+        ["index.html", "catalog", "ecosystem-audit.md", "ecosystem-audit.html", "grade"]
+            .map(|name| self.reports().join(name))
+    }
+
     /// What runs write, as absolute paths. A source tree that holds the root must not take these
-    /// in.
-    pub fn own_folders(&self) -> Vec<PathBuf> {
+    /// in, and must keep its own files beside them.
+    pub fn own_paths(&self) -> Vec<PathBuf> {
         let absolute = Self(self.0.canonicalize().unwrap_or_else(|_| self.0.clone()));
-        vec![absolute.work(), absolute.snapshots(), absolute.reports()]
+        let snapshots = absolute.snapshots();
+        let names =
+            folder::versions(&snapshots).chain([folder::LATEST, folder::DELTAS].map(Into::into));
+        let published = names.map(|name| snapshots.join(name));
+        published.chain(absolute.report_paths()).chain([absolute.work()]).collect()
     }
 }
 
 /// One of N disjoint sets of packages, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Shard {
     index: u32,
     count: u32,
@@ -90,11 +101,22 @@ impl Shard {
     /// `package` is a purl without a version. Some registries ignore case, so the shards do too.
     pub fn holds(self, package: &str) -> bool {
         let digest = ShortDigest::of(&Purl::published_with(package).to_ascii_lowercase());
-        digest.bucket(self.count.into()) == u64::from(self.index - 1)
+        digest.bucket(self.count.max(1).into()) + 1 == u64::from(self.index)
     }
 
     pub fn count(self) -> u32 {
         self.count
+    }
+
+    /// Every shard of its split.
+    pub fn all(self) -> impl Iterator<Item = Self> {
+        (1..=self.count).map(move |index| Self { index, ..self })
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
     }
 }
 
@@ -225,7 +247,8 @@ impl Run {
 }
 
 fn lock(work: &Path) -> Result<File> {
-    let file = fs::create_dir_all(work).and_then(|()| File::create(work.join("lock")));
+    let open = |()| File::options().create(true).append(true).open(work.join("lock"));
+    let file = fs::create_dir_all(work).and_then(open);
     let file = file.with_context(|| format!("cannot write to {}", work.display()))?;
     // A killed run's lock can outlive it by a moment, in a worker that it was just starting.
     for _ in 0..10 {

@@ -1,13 +1,12 @@
 //! The tables that the stages hand to each other. A row's `input` is the digest of what it was made
 //! from.
 
-use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use mcp_passport_model::{PackageInfo, Purl, ReleaseInfo};
+use mcp_passport_model::Purl;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 
-use crate::checkpoint::Checkpoint;
-use crate::{JsonText, ShortDigest, table};
+use crate::{JsonText, table};
 
 pub const CRAWL: &str = "crawl";
 pub const FETCH: &str = "fetch";
@@ -19,6 +18,7 @@ pub const STAGES: [&str; 6] = [CRAWL, FETCH, EXTRACT, CANONICALIZE, VALIDATE, CO
 
 /// The source of a listing that is a path on this machine.
 pub const LOCAL_SOURCE: &str = "local";
+const FILE_URL: &str = "file://";
 
 table! {
     /// From `crawl`: what a source says of a package.
@@ -82,7 +82,7 @@ table! {
         generation: i64,
     }
 
-    /// From `fetch`: one content seen for one release. `current_releases` picks the one that
+    /// From `fetch`: one content seen for one release. `current::releases` picks the one that
     /// counts.
     pub struct Fetched in "releases" {
         key: String,
@@ -113,7 +113,7 @@ table! {
 
     /// From `extract`: a raw contract.
     pub struct Extracted in "reports" {
-        /// The purl with its version.
+        /// As `current::Current` has it.
         key: String,
         input: String,
         bundle: String,
@@ -136,7 +136,7 @@ table! {
 
     /// From `canonicalize` and `validate`: a release's contract in normal form.
     pub struct Contract in "contracts" {
-        /// The purl with its version.
+        /// As `current::Current` has it.
         key: String,
         input: String,
         bundle: String,
@@ -159,7 +159,7 @@ table! {
 
     /// From `validate`: all that is known of a release apart from its contract.
     pub struct CheckedRelease in "releases" {
-        /// The purl with its version.
+        /// As `current::Current` has it.
         key: String,
         input: String,
         purl: String,
@@ -183,115 +183,26 @@ impl Fetched {
     }
 }
 
-/// The contents seen for one release, when there are several.
-#[derive(Default)]
-struct Rivals {
-    best: Option<(Rank, usize)>,
-    seen: Vec<Fetched>,
-}
-
-/// Which of a release's rows wins: the greatest, field by field.
-/// Nothing in it depends on the order of fetching or on where the files lie.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    was_available: bool,
-    generation: i64,
-    has_bundle: bool,
-    preference: i64,
-    digest: Option<String>,
-    reason: Option<String>,
-}
-
-type Current = (Fetched, BTreeSet<String>);
-
-/// One row per release, with the digests and aliases of its other rows folded in, and how many they
-/// are.
-/// Beside each are the digests of the inputs that came in the same crawl with other content, and
-/// lost.
-pub fn current_releases(
-    fetch: &Checkpoint,
-) -> Result<(u64, impl Iterator<Item = Result<Current>> + Send + use<>)> {
-    table! {
-        struct Identity in "releases" {
-            purl: String,
-            version: String,
+/// The key of a local input's listing. A path that is not UTF-8 is written as a file URL.
+pub fn local_key(path: &Path) -> String {
+    match path.to_str() {
+        Some(text) => format!("{LOCAL_SOURCE}:{text}"),
+        None => {
+            const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
+            let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED);
+            format!("{LOCAL_SOURCE}:{FILE_URL}{escaped}")
         }
     }
-    let id_of = |purl: &str, version: &str| ShortDigest::of(&Purl::release_id(purl, version));
-    let mut is_contested = HashMap::new();
-    for row in fetch.rows::<Identity>()?.1 {
-        let row = row?;
-        is_contested
-            .entry(id_of(&row.purl, &row.version))
-            .and_modify(|flag| *flag = true)
-            .or_insert(false);
-    }
-    let count = is_contested.len() as u64;
-    let mut contests: HashMap<_, _> = is_contested
-        .into_iter()
-        .filter(|(_, flag)| *flag)
-        .map(|(id, _)| (id, Rivals::default()))
-        .collect();
-    if !contests.is_empty() {
-        for (position, row) in fetch.rows::<Fetched>()?.1.enumerate() {
-            let row = row?;
-            if let Some(rivals) = contests.get_mut(&id_of(&row.purl, &row.version)) {
-                rivals.add(position, row);
-            }
-        }
-    }
-    let rows =
-        fetch.rows::<Fetched>()?.1.enumerate().filter_map(move |(position, row)| match row {
-            Ok(row) => match contests.get(&id_of(&row.purl, &row.version)) {
-                Some(rivals) => rivals
-                    .best
-                    .as_ref()
-                    .filter(|best| best.1 == position)
-                    .map(|_| rivals.fold_into(row)),
-                None => Some(Ok((row, BTreeSet::new()))),
-            },
-            Err(error) => Some(Err(error)),
-        });
-    Ok((count, rows))
 }
 
-impl Rivals {
-    fn add(&mut self, position: usize, row: Fetched) {
-        let rank = Rank {
-            was_available: row.status.as_deref() != Some("unavailable"),
-            generation: row.generation,
-            has_bundle: row.bundle.is_some(),
-            preference: row.preference,
-            digest: row.artifact_digest.clone(),
-            reason: row.reason.clone(),
-        };
-        self.best = self.best.take().max(Some((rank, position)));
-        self.seen.push(row);
-    }
-
-    fn fold_into(&self, mut row: Fetched) -> Result<Current> {
-        let mut package: PackageInfo = row.package.parse()?;
-        let mut release: ReleaseInfo = row.release.parse()?;
-        let digests = |is_rival: &dyn Fn(&Fetched) -> bool| -> BTreeSet<String> {
-            let others =
-                self.seen.iter().filter(|other| other.artifact_digest != row.artifact_digest);
-            let alike = others.filter(|other| other.variant == row.variant && is_rival(other));
-            alike.filter_map(|other| other.artifact_digest.clone()).collect()
-        };
-        let displaced = digests(&|other| other.generation == row.generation);
-        release.other_digests = Vec::from_iter(digests(&|other| other.variant.is_some()));
-        let mut aliases = BTreeSet::new();
-        let mut sources = BTreeSet::new();
-        for other in &self.seen {
-            let other: PackageInfo = other.package.parse()?;
-            aliases.extend(other.aliases);
-            sources.extend(other.sources_merged);
-        }
-        package.aliases = Vec::from_iter(aliases);
-        package.sources_merged = Vec::from_iter(sources);
-        row.package = JsonText::of(&package);
-        row.release = JsonText::of(&release);
-        row.dependency_only = self.seen.iter().all(|other| other.dependency_only);
-        Ok((row, displaced))
-    }
+/// The path in a listing's key, if it is that of a local input.
+pub fn local_path(key: &str) -> Option<PathBuf> {
+    let text = key.strip_prefix(LOCAL_SOURCE)?.strip_prefix(':')?;
+    let Some(escaped) = text.strip_prefix(FILE_URL) else { return Some(text.into()) };
+    let bytes: Vec<u8> = percent_decode_str(escaped).collect();
+    #[cfg(unix)]
+    let path = <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes);
+    #[cfg(not(unix))]
+    let path = String::from_utf8_lossy(&bytes).into_owned();
+    Some(path.into())
 }

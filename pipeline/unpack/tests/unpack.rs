@@ -1,4 +1,4 @@
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Read, Write};
 
 use flate2::{Compression, write::GzEncoder};
 use mcp_passport_model::Status;
@@ -321,4 +321,45 @@ fn a_gradle_module_gets_the_group_and_build_files_around_it() {
         paths(module),
         [".outer/1/build.gradle", ".outer/1/gradle/libs.versions.toml", "build.gradle"]
     );
+}
+
+#[test]
+fn a_tar_reads_alike_in_any_compression_and_spelling() {
+    let gzipped = tgz(&[MANIFEST, ("package/index.js", "run()")], &[]);
+    let mut tar = Vec::new();
+    flate2::read::GzDecoder::new(&*gzipped).read_to_end(&mut tar).unwrap();
+    let mut bzipped = Vec::new();
+    bzip2::read::BzEncoder::new(&*tar, Default::default()).read_to_end(&mut bzipped).unwrap();
+    let xzipped = liblzma::encode_all(&*tar, 1).unwrap();
+    for (name, bytes) in [("A.TGZ", gzipped), ("a.tar.bz2", bzipped), ("a.TAR.XZ", xzipped)] {
+        let package = only(name, bytes.clone());
+        assert_eq!(package.purl().to_string(), "pkg:npm/%40acme/kit@1.2.3");
+        assert_eq!(paths(&package), ["index.js", "package.json"]);
+        assert_problem(&only(name, bytes[..bytes.len() - 9].to_vec()), Status::Failed, "corrupt");
+    }
+    let bomb = header("package/zeros", EntryType::Regular, 2 << 30, "");
+    let bomb = liblzma::encode_all(&*bomb, 1).unwrap();
+    assert_problem(&only("a.tar.xz", bomb), Status::Refused, "unpacks to more");
+}
+
+#[test]
+fn what_is_its_owners_is_withheld_and_what_is_built_is_read() {
+    let withheld =
+        ["local.json", "config.local.js", "private/a.yaml", "sub/keys.js", "secrets.json"];
+    let read = ["dist/tools.json", "app/main.js", "built.mjs", "private/kept.json", "secrets.js"];
+    let ignored = "local.json\r\n*.local.js\nprivate/*\n!private/kept.json\ndist/\napp\n*.mjs\n";
+    let mut files = vec![
+        ("package.json", MANIFEST.1),
+        (".gitignore", ignored),
+        ("sub/.gitignore", "/keys.js"),
+        ("outer.json", "text"),
+        ("../.gitignore", "repo/outer.json"),
+        ("../.git/HEAD", ""),
+    ];
+    files.extend(withheld.iter().chain(&read).map(|name| (*name, "text")));
+    let package = tree(&files).remove(0);
+    for name in withheld.into_iter().chain(["outer.json"]) {
+        assert_eq!(*package.files[name], [0xff], "{name}");
+    }
+    read.iter().for_each(|name| assert_eq!(*package.files[*name], *b"text", "{name}"));
 }

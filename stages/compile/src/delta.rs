@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use mcp_passport_store::durable::PendingFile;
+use mcp_passport_store::snapshot::folder::DELTAS;
 use mcp_passport_store::snapshot::{PASSPORTS, Snapshot};
 use mcp_passport_store::{Layout, ShortDigest};
 
@@ -58,7 +59,7 @@ impl Delta {
         let removed = serde_json::to_string(&self.earlier.keys().collect::<Vec<_>>())?;
         writeln!(self.out, "\n}},\"removed\":{removed},\"to\":\"{to}\"}}").context(FAILURE)?;
         self.out.finish().context(FAILURE)?.commit()?;
-        let folder = self.draft.with_file_name("deltas");
+        let folder = self.draft.with_file_name(DELTAS);
         let path = folder.join(format!("{}_{to}.json.gz", self.from));
         fs::create_dir_all(&folder).and_then(|()| fs::rename(&self.draft, path)).context(FAILURE)
     }

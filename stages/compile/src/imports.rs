@@ -1,9 +1,12 @@
 //! Loose passports in `data/fingerprints/`. Nothing vouches for them, so nothing in them counts as
 //! complete.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use mcp_passport_catalog::source;
 use mcp_passport_model::analysis::MAX_DEFINITION_DEPTH;
+use mcp_passport_model::secret::redact_definition;
 use mcp_passport_model::{
     Evidence, Finding, Passport, Purl, Release, ReleaseInfo, Server, Status, hash, json,
 };
@@ -51,6 +54,8 @@ fn records(passport: Passport) -> Imported {
                 tool.name()
             );
             tool.contract_hash = None;
+            let definition = Arc::make_mut(&mut tool.definition);
+            redact_definition(definition, &mut String::new(), &mut tool.finding.gaps);
         }
         let tools = release.tools.iter_mut().map(|tool| &mut tool.finding);
         let prompts = release.prompts.iter_mut().map(|prompt| &mut prompt.finding);

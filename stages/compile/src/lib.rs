@@ -2,44 +2,51 @@
 //! with its reports.
 
 mod audit;
+mod claims;
 mod dataset;
 mod delta;
+mod gather;
 mod imports;
+mod layers;
 mod links;
+mod loss;
+mod memory;
 mod passports;
 mod publish;
+mod reports;
 mod shrinkage;
 mod site;
+mod supersede;
 mod tables;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use mcp_passport_catalog::index::{self, Entry, IndexWriter};
 use mcp_passport_model::text::count;
-use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
+use mcp_passport_store::checkpoint::{Checkpoint, Inputs};
 use mcp_passport_store::durable::PendingFile;
 use mcp_passport_store::snapshot::{Manifest, Snapshot};
-use mcp_passport_store::work::{COMPILE, CRAWL, VALIDATE};
-use mcp_passport_store::{Damage, Layout, Run, Timestamp, stamp};
+use mcp_passport_store::work::VALIDATE;
+use mcp_passport_store::{Damage, Run, Timestamp, stamp};
 use serde::Serialize;
 
 use audit::Audit;
-use dataset::Dataset;
 use delta::Delta;
+use loss::Loss;
+pub use memory::last_duration;
+use memory::{Compiled, Memory};
 use passports::PassportFile;
 use publish::Staging;
 use site::Site;
 use tables::Tables;
 
 /// Changes whenever the same rows may give other files.
-const VERSION: u32 = 3;
-const PUBLISHED: &str = "dataset_version";
-const MILLISECONDS: &str = "milliseconds";
+const VERSION: u32 = 4;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "compile")]
@@ -50,6 +57,9 @@ pub struct Options {
     /// Snapshot folders whose releases join this one's, such as those of other shards
     #[arg(long, value_name = "DIR", num_args = 1..)]
     pub merge: Vec<PathBuf>,
+    /// Succeed although a shard is missing. Its packages stay as the last snapshot has them
+    #[arg(long)]
+    pub allow_missing_shards: bool,
     /// Refuse to publish if packages, releases, known servers or tools fall by more than this many
     /// percent
     #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..=100))]
@@ -105,22 +115,23 @@ impl fmt::Display for Summary {
     }
 }
 
-/// How long the last compile took, for planning a time budget.
-pub fn last_duration(layout: &Layout) -> Result<Duration> {
-    Ok(Duration::from_millis(
-        Checkpoint::open(layout, COMPILE)?.cursor(MILLISECONDS).as_u64().unwrap_or_default(),
-    ))
-}
-
 pub fn run(run: &Run, options: &Options) -> Result<Summary> {
-    let started = Instant::now();
-    let layout = &run.layout;
-    let latest = &run.previous.snapshot;
     let open = |folder: &PathBuf| {
         Snapshot::open(folder)?.with_context(|| format!("{} holds no snapshot", folder.display()))
     };
     let merged = options.merge.iter().map(open).collect::<Result<Vec<_>>>()?;
-    let has_snapshot = latest.is_some() || !merged.is_empty();
+    let summary = compile(run, options, &merged)?;
+    // What the shards hold is kept in any case, as a later merge can only add to it.
+    layers::check_shards(run, &merged, options.allow_missing_shards)
+        .context("the merge is not whole")?;
+    Ok(summary)
+}
+
+fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary> {
+    let started = Instant::now();
+    let layout = &run.layout;
+    let memory = Memory::open(run)?;
+    let has_snapshot = run.previous.snapshot.is_some() || !merged.is_empty();
     let accepted = if has_snapshot {
         Checkpoint::open(layout, VALIDATE)
     } else {
@@ -133,15 +144,16 @@ pub fn run(run: &Run, options: &Options) -> Result<Summary> {
         options.full_toolsets,
         merged_versions,
         run.shard,
-        Checkpoint::open(layout, CRAWL)?.digest(),
+        memory.crawl_digest(),
         imports::revision(layout)?,
         Timestamp::source_date()?,
     ));
     let inputs =
         Inputs::from([(VALIDATE.into(), accepted.digest()), ("settings".into(), settings)]);
-    let own = Checkpoint::open(layout, COMPILE)?;
     let summary = |manifest: Manifest| Summary {
-        is_new: whole_previous(run)
+        is_new: run
+            .previous
+            .whole()
             .is_none_or(|last| last.manifest.dataset_version != manifest.dataset_version),
         dataset_version: Some(manifest.dataset_version),
         snapshot: layout.latest(),
@@ -149,47 +161,41 @@ pub fn run(run: &Run, options: &Options) -> Result<Summary> {
         row_counts: manifest.row_counts,
         statuses: manifest.statuses,
     };
-    if let Some(last) = whole_previous(run)
-        && own.is_finished_for(&inputs)
-        && *own.cursor(PUBLISHED) == last.manifest.dataset_version
-        && audit::exists(layout)
-        && site::exists(layout)
+    if let Some(last) = run.previous.whole()
+        && memory.is_current(&inputs, &last.manifest.dataset_version, &reports::revision(layout))
     {
         return Ok(summary(last.manifest.clone()));
     }
     merged.iter().try_for_each(Snapshot::verify)?;
 
-    let earlier: Vec<_> = latest.iter().chain(&merged).collect();
-    let manifest = match build(run, options, &accepted, &earlier) {
-        Err(error) if error.is::<dataset::OutOfTime>() => None,
-        manifest => Some(manifest?),
+    let manifest = match build(run, options, &accepted, merged, &memory) {
+        Err(error) if error.is::<dataset::OutOfTime>() => {
+            memory.save_attempt(inputs, started.elapsed())?;
+            return Ok(Summary::default());
+        }
+        manifest => manifest?,
     };
-    let writer = CheckpointWriter::new(own, inputs);
-    writer.append(|batch| {
-        // An attempt that was cut short asks for more time than it had.
-        let spent = started.elapsed() * if manifest.is_some() { 1 } else { 2 };
-        batch.set_cursor(MILLISECONDS, spent.as_millis() as u64);
-        batch.set_cursor(
-            PUBLISHED,
-            manifest.as_ref().map(|manifest| manifest.dataset_version.clone()),
-        );
-        Ok(())
-    })?;
-    writer.close(manifest.is_some())?;
-    Ok(manifest.map(summary).unwrap_or_default())
-}
-
-fn whole_previous(run: &Run) -> Option<&Snapshot> {
-    run.previous.snapshot.as_ref().filter(|_| run.previous.damage.is_none())
+    let compiled = Compiled {
+        version: &manifest.dataset_version,
+        accepted: &accepted,
+        merged,
+        reports: reports::revision(layout),
+        spent: started.elapsed(),
+    };
+    memory.save(inputs, &compiled)?;
+    Ok(summary(manifest))
 }
 
 fn build(
     run: &Run,
     options: &Options,
     accepted: &Checkpoint,
-    earlier: &[&Snapshot],
+    merged: &[Snapshot],
+    memory: &Memory,
 ) -> Result<Manifest> {
-    let mut dataset = Dataset::gather(run, accepted, earlier)?;
+    let mut dataset = gather::dataset(run, accepted, merged, memory)?;
+    let damage = run.previous.damage.as_ref();
+    let mut loss = damage.and_then(|Damage { cause, lost }| Some(Loss::new(lost.as_ref()?, cause)));
     let staging = Staging::new(&run.layout)?;
     let mut tables = Tables::create(staging.folder())?;
     let mut passports = PassportFile::create(
@@ -201,11 +207,12 @@ fn build(
         PendingFile::create(&staging.folder().join(index::FILE_NAME))?,
         &run.layout.work(),
     )?;
-    let mut delta = whole_previous(run).map(|last| Delta::new(&run.layout, last)).transpose()?;
+    let mut delta = run.previous.whole().map(|last| Delta::new(&run.layout, last)).transpose()?;
     let mut audit = Audit::default();
     let mut site = Site::new(&run.layout)?;
     while let Some(mut package) = dataset.next_package()? {
         mcp_passport_report_card::grade_passport(&mut package.passport);
+        loss.iter_mut().for_each(|loss| loss.make_good(&package.passport));
         let history = package.passport.history();
         tables.add_package(&package, &history)?;
         audit.add(&package.passport, &history);
@@ -229,12 +236,8 @@ fn build(
             "if that is meant, raise --max-shrink",
         )?;
     }
-    if let Some(Damage { cause, lost: Some(last) }) = &run.previous.damage {
-        let advice = format!(
-            "{cause}: restore it, or delete snapshots/latest to go on without what it held"
-        );
-        shrinkage::check(last, &manifest, 0, &advice)?;
-    }
+    loss.map(|loss| loss.check(memory, &manifest)).transpose()?;
+    (manifest.shards, manifest.based_on) = layers::coverage(run, merged);
     let manifest = staging.seal(manifest, dataset.newest_date)?;
     delta.map(|delta| delta.finish(&manifest.dataset_version)).transpose()?;
     staging.publish(&manifest)?;

@@ -5,6 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
+use mcp_passport_model::precedence::Order;
+use mcp_passport_model::secret::redact;
 use mcp_passport_model::{PackageInfo, Purl};
 use mcp_passport_store::checkpoint::Checkpoint;
 use mcp_passport_store::snapshot::{OfficialRow, ReleaseRecord, Snapshot, file_name};
@@ -26,7 +28,7 @@ pub struct Links {
 }
 
 impl Links {
-    pub fn read_snapshot(&mut self, snapshot: &Snapshot, shard: Shard) -> Result<()> {
+    pub fn read_snapshot(&mut self, snapshot: &Snapshot, shard: Shard, order: Order) -> Result<()> {
         if !snapshot.manifest.files.contains_key(&file_name::<OfficialRow>()) {
             return Ok(());
         }
@@ -37,6 +39,13 @@ impl Links {
                 entries.entry((row.name.clone(), row.version.clone())).or_default().push(row);
             }
         }
+        // As with a release, only what is known to be later lifts a withdrawal.
+        let is_withdrawn = |rows: &Vec<OfficialRow>| rows.iter().any(|row| row.status != "active");
+        entries.retain(|key, rows| {
+            order == Order::Known
+                || is_withdrawn(rows)
+                || !self.entries.get(key).is_some_and(is_withdrawn)
+        });
         self.entries.extend(entries);
         Ok(())
     }
@@ -109,6 +118,12 @@ impl Links {
     }
 
     pub fn into_index(self) -> impl Iterator<Item = OfficialRow> {
-        self.entries.into_values().flatten()
+        let public = |text: Option<String>| text.map(|text| redact(&text).into());
+        self.entries.into_values().flatten().map(move |row| OfficialRow {
+            target: redact(&row.target).into(),
+            description: public(row.description),
+            repository_url: public(row.repository_url),
+            ..row
+        })
     }
 }

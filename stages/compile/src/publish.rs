@@ -29,8 +29,14 @@ impl Staging {
     pub fn seal(&self, manifest: Manifest, newest_date: Option<Timestamp>) -> Result<Manifest> {
         let date =
             newest_date.or(Timestamp::source_date()?).map_or("undated".into(), Timestamp::date);
+        // Two shards may hold the same files, when both are empty.
+        let digest = if manifest.shards.is_empty() {
+            stamp(&manifest.files)
+        } else {
+            stamp(&(&manifest.files, &manifest.shards, &manifest.based_on))
+        };
         let manifest = Manifest {
-            dataset_version: format!("{date}-{}", &stamp(&manifest.files)["sha256:".len()..][..12]),
+            dataset_version: format!("{date}-{}", &digest["sha256:".len()..][..12]),
             format_version: FORMAT_VERSION,
             passport_schema_version: PASSPORT_SCHEMA_VERSION.into(),
             hash_recipe_version: hash::RECIPE_VERSION,

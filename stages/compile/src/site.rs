@@ -12,7 +12,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use mcp_passport_catalog::config::{Client, Setup};
@@ -23,7 +23,11 @@ use mcp_passport_model::{Json, Object, Passport, Release};
 use mcp_passport_store::{Layout, Shelf, Slot, durable};
 use serde_json::json;
 
+use crate::reports;
+
+const TITLE: &str = "<title>MCP passports</title>";
 const FOLDER: &str = "catalog";
+const META_START: &str = "receive(\"meta\", ";
 const ROWS_PER_PIECE: usize = 100;
 const TERM_BUFFER_BYTES: usize = 32 << 10;
 const FACETS: [&str; 4] = ["Registry", "Status", "Language", "Transport"];
@@ -40,11 +44,7 @@ const GRADER_LINK: &str = r#"<a href="../grade/index.html">Grade a tool list</a>
 const FRONT_PAGE: &str = "<!doctype html><meta charset=\"utf-8\"><title>MCP passports</title>\
     <meta http-equiv=\"refresh\" content=\"0; url=catalog/index.html\"><a href=\"catalog/index.html\">The catalog</a>\n";
 
-pub fn exists(layout: &Layout) -> bool {
-    layout.reports().join(FOLDER).exists()
-}
-
-/// Built in a folder of its own, which replaces the last site when finished.
+/// Built in a folder of its own, whose files replace the last site's when it is finished.
 pub struct Site {
     draft: PathBuf,
     packages: usize,
@@ -220,10 +220,57 @@ impl Site {
             )
         })?;
         let folder = layout.reports().join(FOLDER);
-        durable::remove_folder(&folder)?;
-        fs::rename(&self.draft, &folder)
-            .with_context(|| format!("cannot write {}", folder.display()))?;
-        Ok(fs::write(layout.reports().join("index.html"), FRONT_PAGE)?)
+        if let Some(path) = in_the_way(&folder) {
+            reports::note_kept(&path);
+            return Ok(());
+        }
+        remove_pieces(&folder.join("data"), "");
+        durable::move_into(&self.draft, &folder)?;
+        reports::write(&layout.reports().join("index.html"), FRONT_PAGE, TITLE)
+    }
+}
+
+/// Another's file that the site would replace.
+fn in_the_way(folder: &Path) -> Option<PathBuf> {
+    if folder.exists() && !folder.is_dir() {
+        return Some(folder.into());
+    }
+    let [(page, page_text), others @ ..] = FILES;
+    let page = folder.join(page);
+    let meta = folder.join("data/meta.js");
+    let marked = [(page, page_text, TITLE), (meta, META_START, META_START)];
+    if let Some((path, ..)) =
+        marked.iter().find(|(path, text, mark)| !reports::is_ours(path, text, mark))
+    {
+        return Some(path.clone());
+    }
+    // The other files have no mark. They are ours beside one that has, or if they are unchanged.
+    let is_our_site = marked.iter().any(|(path, ..)| path.exists());
+    let others = others.into_iter().map(|(name, text)| (folder.join(name), text));
+    others
+        .filter(|(path, text)| !is_our_site && !reports::is_ours(path, text, text))
+        .map(|(path, _)| path)
+        .next()
+}
+
+/// Removes the last site's pieces, and the folders that this leaves empty.
+fn remove_pieces(folder: &Path, prefix: &str) {
+    let is_number =
+        |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let mut has_removed = false;
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        let piece = name.strip_suffix(".js").and_then(|piece| piece.split_once('/'));
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_pieces(&entry.path(), &format!("{name}/"));
+        } else if let Some(("rows" | "terms" | "servers", numbers)) = piece
+            && numbers.split('/').all(is_number)
+        {
+            has_removed |= fs::remove_file(entry.path()).is_ok();
+        }
+    }
+    if has_removed {
+        _ = fs::remove_dir(folder);
     }
 }
 

@@ -11,9 +11,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mcp_passport_model::Json;
-use mcp_passport_model::text::{count, visible};
+use mcp_passport_model::text::count;
 use mcp_passport_registries::{Network, PackageId, Source, Target};
 use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs, Stamps};
 use mcp_passport_store::work::{CRAWL, ListedPackage, Listing};
@@ -104,6 +104,8 @@ pub struct Summary {
     /// Every source was read to its end.
     pub finished: bool,
     pub sources: Vec<SourceReport>,
+    /// For each path that was named and held no input, the reason.
+    pub empty_paths: Vec<String>,
 }
 
 impl Summary {
@@ -137,6 +139,7 @@ impl Summary {
         sources
             .map(|(source, why)| format!("{source} gave nothing: {why}"))
             .chain(packages)
+            .chain(self.empty_paths.iter().cloned())
             .collect()
     }
 }
@@ -160,14 +163,18 @@ pub fn run(run: &Run, sources: &Sources, network: Option<&Network>) -> Result<Su
     if paths.is_empty()
         && !sources.names_a_registry()
         && !checkpoint.exists()
-        && !run.layout.latest().exists()
+        && !run.previous.exists()
         && !run.layout.imports().exists()
     {
         say!("note: no source was given, so this run reads the built-in samples; see --help");
         paths.push(local::write_samples(&run.layout)?);
     }
     let recorder = Recorder::new(checkpoint.clone())?;
-    let has_read_paths = local::list(run, &paths, &recorder)?;
+    let empty_paths = local::list(run, &paths, &recorder)?;
+    let has_read_paths = paths.is_empty() || !run.budget.is_overdrawn();
+    // With nothing listed, the root stays as new.
+    let has_nothing = empty_paths.len() == paths.len() && !sources.names_a_registry();
+    ensure!(empty_paths.is_empty() || !has_nothing, empty_paths.join("; "));
     let mut reports = Vec::new();
     if let Some(network) = network.filter(|_| sources.names_a_registry()) {
         recorder.set_cursor(HAS_REGISTRIES, true.into())?;
@@ -178,7 +185,8 @@ pub fn run(run: &Run, sources: &Sources, network: Option<&Network>) -> Result<Su
     let tally = recorder.close(has_read_paths)?;
     let is_read =
         |report: &SourceReport| !report.is_covered || !(report.was_stopped || report.failures > 0);
-    Ok(Summary { tally, finished: has_read_paths && reports.iter().all(is_read), sources: reports })
+    let finished = has_read_paths && reports.iter().all(is_read);
+    Ok(Summary { tally, finished, sources: reports, empty_paths })
 }
 
 /// Lists the dependencies that `extract` has asked for, and tells how many listings are new or
@@ -269,8 +277,4 @@ impl Recorder {
         self.writer.close(finished)?;
         Ok(self.seen.into_inner().unwrap_or_else(PoisonError::into_inner).tally)
     }
-}
-
-fn note(text: &str) {
-    say!("note: {}", visible(text));
 }

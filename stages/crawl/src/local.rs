@@ -2,17 +2,17 @@
 //! it.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use mcp_passport_data::SAMPLES;
 use mcp_passport_model::text::count;
-use mcp_passport_store::work::{LOCAL_SOURCE, Listing};
-use mcp_passport_store::{Layout, Run};
+use mcp_passport_store::work::{LOCAL_SOURCE, Listing, local_key};
+use mcp_passport_store::{Layout, Run, note};
 use mcp_passport_unpack::local::{self, Kind};
 
-use crate::{Recorder, note};
+use crate::Recorder;
 
 /// Writes the built-in samples where they can be read like any other folder.
 pub fn write_samples(layout: &Layout) -> Result<PathBuf> {
@@ -23,39 +23,44 @@ pub fn write_samples(layout: &Layout) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Lists every input at or below the paths, and tells whether it got to the end.
-pub fn list(run: &Run, paths: &[PathBuf], recorder: &Recorder) -> Result<bool> {
-    let resolve = |path: &PathBuf| {
-        path.canonicalize().with_context(|| format!("cannot read {}", path.display()))
-    };
-    let resolved = paths.iter().map(resolve).collect::<Result<Vec<_>>>()?;
-    for (given, path) in paths.iter().zip(resolved) {
+/// Lists every input at or below the paths, and gives the reason for each path that held none.
+pub fn list(run: &Run, paths: &[PathBuf], recorder: &Recorder) -> Result<Vec<String>> {
+    let mut complaints = Vec::new();
+    for given in paths.iter().take_while(|_| !run.budget.is_overdrawn()) {
+        let folder = given.display();
+        let path = match given.canonicalize() {
+            Ok(path) => path,
+            Err(error) => {
+                complaints.push(format!("cannot read {folder}: {error}"));
+                continue;
+            }
+        };
         let mut walk = Walk {
             run,
             recorder,
-            exclude: run.layout.own_folders(),
+            exclude: run.layout.own_paths(),
             entered: HashSet::new(),
             found: 0,
             ignored: Vec::new(),
         };
         walk.visit(&path, &[])?;
-        if run.budget.is_overdrawn() {
-            return Ok(false);
-        }
-        ensure!(
-            walk.found > 0,
-            "{} is not, and does not hold, an archive, a script or a source tree",
-            given.display()
-        );
-        if let Some(first) = walk.ignored.first() {
+        if walk.found == 0 && !run.budget.is_overdrawn() {
+            complaints.push(format!(
+                "{folder} is not, and does not hold, an archive, a script or a source tree"
+            ));
+        } else if let Some(first) = walk.ignored.first() {
             let files = count(walk.ignored.len(), "file");
-            let folder = given.display();
             note(&format!(
                 "passed over {files} in {folder}, such as {first}: neither an archive nor a script"
             ));
         }
     }
-    Ok(true)
+    Ok(complaints)
+}
+
+/// What cannot be read costs only itself.
+fn or_note<T>(path: &Path, result: io::Result<T>) -> Option<T> {
+    result.inspect_err(|error| note(&format!("cannot read {}: {error}", path.display()))).ok()
 }
 
 struct Walk<'a> {
@@ -80,8 +85,7 @@ impl Walk<'_> {
             Kind::Folder => {
                 let children = fs::read_dir(path)
                     .and_then(|children| children.map(|child| Ok(child?.path())).collect());
-                let mut children: Vec<PathBuf> =
-                    children.with_context(|| format!("cannot read {}", path.display()))?;
+                let mut children: Vec<PathBuf> = or_note(path, children).unwrap_or_default();
                 children.sort();
                 for child in children.iter().take_while(|_| !self.run.budget.is_overdrawn()) {
                     self.visit_child(child, folders)?;
@@ -93,13 +97,13 @@ impl Walk<'_> {
 
     fn visit_child(&mut self, child: &Path, folders: &[String]) -> Result<()> {
         let name = local::file_name(child);
-        if name.starts_with('.') {
+        if name.starts_with('.') || self.exclude.iter().any(|own| own == child) {
             return Ok(());
         }
         if !child.is_dir() {
             return self.visit(child, folders);
         }
-        let folder = child.canonicalize()?;
+        let Some(folder) = or_note(child, child.canonicalize()) else { return Ok(()) };
         if local::is_foreign_folder(child)
             || self.exclude.contains(&folder)
             || !self.entered.insert(folder)
@@ -110,16 +114,15 @@ impl Walk<'_> {
     }
 
     fn record(&mut self, path: &Path, aliases: Vec<String>) -> Result<()> {
-        let location = path
-            .to_str()
-            .with_context(|| format!("the path {} is not UTF-8; rename it", path.display()))?;
+        let Some(revision) = or_note(path, local::revision(path, &self.exclude)) else {
+            return Ok(());
+        };
         self.found += 1;
         self.recorder.listing(Listing {
-            key: format!("{LOCAL_SOURCE}:{location}"),
+            key: local_key(path),
             source: LOCAL_SOURCE.into(),
-            location: location.into(),
-            revision: local::revision(path, &self.exclude)
-                .with_context(|| format!("cannot read {location}"))?,
+            location: path.to_string_lossy().into(),
+            revision,
             aliases,
             ..Listing::default()
         })

@@ -11,9 +11,11 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use mcp_passport_analyzer::{Need, Outcome, Report, version};
 use mcp_passport_model::Purl;
+use mcp_passport_model::precedence::Authority;
 use mcp_passport_store::bundle::Bundles;
 use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
-use mcp_passport_store::work::{EXTRACT, Extracted, FETCH, UnmetNeed, current_releases};
+use mcp_passport_store::current::{self, Current};
+use mcp_passport_store::work::{EXTRACT, Extracted, FETCH, UnmetNeed};
 use mcp_passport_store::{Budget, JsonText, Run, ShortDigest, Step, Tally, say, stamp, table};
 use serde::Serialize;
 
@@ -38,8 +40,10 @@ pub fn run(run: &Run) -> Result<Tally> {
     let own = Checkpoint::open(&run.layout, EXTRACT)?;
     let mut candidates = Candidates::default();
     let mut wanted = Vec::new();
-    for row in current_releases(&fetch)?.1 {
-        let (row, _) = row?;
+    // Those that are more than the purl.
+    let mut keys = HashMap::new();
+    for current in current::releases(&fetch)? {
+        let Current { key, row, authority, .. } = current?;
         if let (Some(bundle), Ok(purl)) = (row.bundle, row.purl.parse::<Purl>()) {
             let purl = purl.at(&row.version);
             let source = wrapper::source_tree(&purl, &row.package.parse()?, &row.release.parse()?)
@@ -49,11 +53,16 @@ pub fn run(run: &Run) -> Result<Tally> {
                 bundle,
                 origin: ShortDigest::of(&row.origin),
                 source,
+                authority,
             });
+            keys.extend((authority == Authority::WorkingCopy).then_some((index, key)));
             row.known_as.iter().for_each(|package| candidates.name_member(index, package));
             wanted.extend((!row.dependency_only).then_some(index));
         }
     }
+    let key_of = |index: usize| {
+        keys.get(&index).cloned().unwrap_or_else(|| candidates[index].purl.to_string())
+    };
     let mut stored = HashMap::new();
     for row in own.rows::<Asked>()?.1 {
         let row = row?;
@@ -70,7 +79,7 @@ pub fn run(run: &Run) -> Result<Tally> {
     let total = wanted.len() as u64;
     wanted.retain(|&index| {
         let subject = &candidates[index];
-        let fresh = stored.get(&ShortDigest::of(&subject.purl.to_string()));
+        let fresh = stored.get(&ShortDigest::of(&key_of(index)));
         let fresh = fresh.filter(|(input, asked)| {
             *input == ShortDigest::of(&input_of(subject, asked, &candidates))
         });
@@ -83,8 +92,9 @@ pub fn run(run: &Run) -> Result<Tally> {
     let workers = Workers::new()?;
     let unmet = Mutex::new(unmet);
     let writer = CheckpointWriter::new(own.clone(), Inputs::from([(FETCH.into(), fetch.digest())]));
-    let subjects = (wanted.len() as u64, wanted.iter().map(|&index| Ok(&candidates[index])));
-    let tally = run.drive(EXTRACT, subjects, |subject| {
+    let subjects = (wanted.len() as u64, wanted.iter().map(|&index| Ok(index)));
+    let tally = run.drive(EXTRACT, subjects, |index| {
+        let subject = &candidates[index];
         let (asked, report, analyzer_version) = match analyze(
             &workers,
             subject,
@@ -109,7 +119,7 @@ pub fn run(run: &Run) -> Result<Tally> {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .extend(candidates.unmet(subject, &asked));
-        let key = subject.purl.to_string();
+        let key = key_of(index);
         let input = input_of(subject, &asked, &candidates);
         writer.push(Extracted {
             key,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use mcp_passport_analyzer::Need;
+use mcp_passport_model::precedence::Authority;
 use mcp_passport_model::{Purl, version};
 use mcp_passport_store::ShortDigest;
 
@@ -21,6 +22,7 @@ pub struct Candidate {
     pub origin: ShortDigest,
     /// Where to look if it only wraps a binary.
     pub source: Option<Box<Need>>,
+    pub authority: Authority,
 }
 
 impl Candidate {
@@ -119,10 +121,25 @@ impl Candidates {
             .get(&ShortDigest::of(&package.package()))?
             .iter()
             .map(|&index| &self.all[index]);
-        releases.filter(|candidate| *candidate != subject).filter(fits).max_by_key(|candidate| {
-            let key = version::sort_key(&package.ecosystem, candidate.version());
-            (is_sibling(candidate), !key.is_prerelease(), key)
-        })
+        // Whoever installs a registry's release gets the registry's dependency, not a local fork.
+        let may_serve = |candidate: &&Candidate| {
+            subject.authority != Authority::Registry
+                || candidate.authority != Authority::WorkingCopy
+        };
+        releases
+            .filter(|candidate| *candidate != subject)
+            .filter(may_serve)
+            .filter(fits)
+            .max_by_key(|candidate| {
+                let key = version::sort_key(&package.ecosystem, candidate.version());
+                (
+                    is_sibling(candidate),
+                    !key.is_prerelease(),
+                    key,
+                    candidate.authority,
+                    &candidate.bundle,
+                )
+            })
     }
 
     /// In purl order, each once.

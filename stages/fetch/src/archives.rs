@@ -63,10 +63,8 @@ pub fn failure(name: &str, error: &Error) -> Option<Member> {
         .filter(|(url, _)| url.contains("://"))
         .map(|(_, why)| format!("its archive {why}"));
     let mut member = Member::without_source(name, status, reason.unwrap_or(text));
-    if let Error::DigestMismatch { stated, actual } = error {
-        let release = &mut member.unpacked.release;
-        release.registry_digests = vec![stated.clone()];
-        release.other_digests = vec![actual.clone()];
+    if let Error::DigestMismatch { stated, .. } = error {
+        member.unpacked.release.registry_digests = vec![stated.clone()];
     }
     Some(member)
 }

@@ -8,6 +8,7 @@ mod published;
 mod remote;
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use mcp_passport_model::Status;
@@ -21,8 +22,10 @@ use mcp_passport_unpack::{self as unpack, Unpacked};
 use published::Published;
 pub use remote::{Downloads, Setback};
 
-/// Changes whenever the same listing may give other bundles or facts.
+/// Changes whenever the same download may give other bundles or facts.
 const VERSION: u32 = 1;
+/// The same for what costs little to do again: local inputs, and downloads that gave no bundle.
+const RETRY_VERSION: u32 = 2;
 
 /// Each source's listings on the shelf, with their priorities.
 type Queues = BTreeMap<String, Vec<(i64, Slot)>>;
@@ -32,7 +35,8 @@ pub fn run(run: &Run, downloads: Option<&Downloads>) -> Result<Tally> {
     let crawl = Checkpoint::require(&run.layout, CRAWL)?;
     let own = Checkpoint::open(&run.layout, FETCH)?;
     let writer = CheckpointWriter::new(own.clone(), Inputs::from([(CRAWL.into(), crawl.digest())]));
-    let fetcher = Fetcher { run, bundles: Bundles::open(&run.layout), writer };
+    let own_paths = run.layout.own_paths();
+    let fetcher = Fetcher { run, bundles: Bundles::open(&run.layout), writer, own_paths };
     fetcher.bundles.sweep();
 
     let mut shelf = Shelf::new(&run.layout.work())?;
@@ -51,12 +55,14 @@ struct Fetcher<'a> {
     run: &'a Run,
     bundles: Bundles,
     writer: CheckpointWriter,
+    own_paths: Vec<PathBuf>,
 }
 
 /// What is kept in memory of a visit.
 struct Visited {
     /// Absent if one of its bundles is gone.
     input: Option<ShortDigest>,
+    has_bundles: bool,
     digests: Vec<String>,
     generation: i64,
 }
@@ -77,7 +83,9 @@ impl Fetcher<'_> {
                 .iter()
                 .all(|digest| self.bundles.contains(digest))
                 .then(|| ShortDigest::of(&input));
-            visits.insert(ShortDigest::of(&key), Visited { input, digests, generation });
+            let has_bundles = !bundles.is_empty();
+            visits
+                .insert(ShortDigest::of(&key), Visited { input, has_bundles, digests, generation });
         }
         let mut queues = Queues::new();
         let mut reused = 0;
@@ -95,12 +103,14 @@ impl Fetcher<'_> {
                 continue;
             }
             let is_done = match (visits.get(&ShortDigest::of(&listing.key)), &release) {
+                // What an input gave stays when the input is gone.
+                (Some(visit), None) if visit.input.is_some() && local::is_gone(&listing) => true,
                 (Some(visit), release) => {
                     // Whatever a registry serves now must outrank what it served before.
                     listing.generation = listing
                         .generation
                         .max(release.as_ref().map_or(0, |_| visit.generation + 1));
-                    visit.input == Some(ShortDigest::of(&self.stamp(&listing)))
+                    visit.input == Some(ShortDigest::of(&self.stamp(&listing, visit.has_bundles)))
                         && release
                             .as_ref()
                             .is_none_or(|release| !contradict(&visit.digests, &release.digests))
@@ -120,11 +130,11 @@ impl Fetcher<'_> {
         Ok((queues, reused))
     }
 
-    fn stamp(&self, listing: &Listing) -> String {
+    fn stamp(&self, listing: &Listing, has_bundles: bool) -> String {
         // Which of a path's packages are this shard's comes out only when it is read.
         let shard = if listing.purl.is_none() { self.run.shard } else { Shard::default() };
         stamp(&(
-            VERSION,
+            if listing.purl.is_some() && has_bundles { VERSION } else { RETRY_VERSION },
             &listing.key,
             &listing.revision,
             &listing.aliases,
@@ -137,7 +147,7 @@ impl Fetcher<'_> {
         unpack(unpack::Options {
             needs_content: mcp_passport_analyzer::needs_content,
             should_stop: &|| self.run.budget.is_overdrawn(),
-            exclude: &self.run.layout.own_folders(),
+            exclude: &self.own_paths,
         })
     }
 
@@ -150,8 +160,9 @@ impl Fetcher<'_> {
         digests: Vec<String>,
         is_settled: bool,
     ) -> Result<()> {
-        let bundles = rows.iter().filter_map(|row| row.bundle.clone()).collect();
-        let input = if is_settled { self.stamp(listing) } else { String::new() };
+        let bundles: Vec<_> = rows.iter().filter_map(|row| row.bundle.clone()).collect();
+        let input =
+            if is_settled { self.stamp(listing, !bundles.is_empty()) } else { String::new() };
         self.writer.append(|batch| {
             rows.into_iter().try_for_each(|row| batch.push(row))?;
             batch.push(Visit {

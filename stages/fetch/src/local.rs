@@ -1,11 +1,8 @@
 //! Listings that are paths on this machine.
 
-use std::path::Path;
-
 use anyhow::Result;
-use mcp_passport_model::text::visible;
-use mcp_passport_store::work::{FETCH, Fetched, Listing};
-use mcp_passport_store::{Shelf, Slot, Step, Tally, say};
+use mcp_passport_store::work::{FETCH, Fetched, Listing, local_path};
+use mcp_passport_store::{Shelf, Slot, Step, Tally, note};
 use mcp_passport_unpack::{self as unpack, Unpacked};
 
 use crate::Fetcher;
@@ -14,20 +11,27 @@ pub fn read(fetcher: &Fetcher, queue: Vec<(i64, Slot)>, shelf: &mut Shelf) -> Re
     let listings =
         (queue.len() as u64, queue.into_iter().map(|(_, slot)| shelf.get::<Listing>(slot)));
     fetcher.run.drive(FETCH, listings, |listing| {
-        let path = Path::new(&listing.location);
-        let releases = if path.exists() {
-            fetcher.unpacking(|options| unpack::path(path, options))
-        } else {
-            say!("note: {} was listed, and is gone", visible(&listing.location));
+        let path = local_path(&listing.key).unwrap_or_default();
+        let releases = if is_gone(&listing) {
+            note(&format!("{} was listed, and is gone", listing.location));
             Ok(Vec::new())
+        } else {
+            fetcher.unpacking(|options| unpack::path(&path, options))
         };
         let Ok(releases) = releases else { return Ok(Step::Left) };
+        if let Some(problem) = releases.iter().find_map(|release| release.problem.as_ref()) {
+            note(&format!("cannot use {}: {}", listing.location, problem.reason));
+        }
         let rows = releases
             .into_iter()
             .map(|release| row(fetcher, &listing, release))
             .collect::<Result<_>>()?;
         fetcher.store(&listing, rows, Vec::new(), true).map(|()| Step::Done)
     })
+}
+
+pub fn is_gone(listing: &Listing) -> bool {
+    local_path(&listing.key).is_some_and(|path| !path.exists())
 }
 
 fn row(fetcher: &Fetcher, listing: &Listing, unpacked: Unpacked) -> Result<Fetched> {

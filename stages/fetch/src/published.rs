@@ -57,9 +57,11 @@ fn read(snapshot: Option<&Snapshot>) -> Result<Results> {
     let Some(snapshot) = snapshot else { return Ok(results) };
     for row in snapshot.rows::<Row>()? {
         let row = row?;
-        let is_current = !matches!(&*row.status, "pending" | "unavailable")
-            && row.analyzer_version.is_none_or(mcp_passport_analyzer::version::is_current)
-            && row.unmet_needs.is_empty();
+        let has_result = row.analyzer_version.map_or(
+            !matches!(&*row.status, "pending" | "unavailable" | "failed"),
+            mcp_passport_analyzer::version::is_current,
+        );
+        let is_current = has_result && row.unmet_needs.is_empty();
         let result = row
             .artifact_file
             .filter(|_| is_current)

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
-use mcp_passport_model::Purl;
 use mcp_passport_model::text::{count, visible};
+use mcp_passport_model::{Purl, Status};
 use mcp_passport_registries::{Error, Network, PackageId, Release, Source};
 use mcp_passport_store::work::{FETCH, Fetched, Listing};
 use mcp_passport_store::{Progress, Shelf, ShortDigest, Tally};
@@ -125,19 +125,23 @@ impl<'a> Downloads<'a> {
             None => Ok(false),
             Some(Ok(download)) => {
                 self.count.fetch_add(download.archive.is_some().into(), Relaxed);
+                let is_verified = !download.digests.is_empty();
                 // The pool bounds how many archives lie unpacked at once.
                 fetcher.run.pool.install(|| {
                     let members = fetcher.unpacking(|options| {
                         archives::members(&id, name, &release, download, options)
                     });
-                    members.map_or(Ok(false), |members| store(members, true))
+                    let Ok(members) = members else { return Ok(false) };
+                    // Bytes that no digest vouches for may be a mirror's page of apology.
+                    let problem = members.first().and_then(|first| first.unpacked.problem.as_ref());
+                    let is_corrupt =
+                        problem.is_some_and(|problem| problem.status == Status::Failed);
+                    store(members, is_verified || !is_corrupt)
                 })
             }
             Some(Err(error)) => match archives::failure(name, &error) {
-                // An archive may reach a CDN late, and an endpoint may be added.
-                Some(member) => {
-                    store(vec![member], !matches!(error, Error::Missing(_) | Error::Forbidden(_)))
-                }
+                // An archive may reach a CDN late, a mirror may recover, an endpoint may be added.
+                Some(member) => store(vec![member], matches!(error, Error::Refused(_))),
                 None => {
                     lock(&self.failed).insert(key);
                     let first = || Setback { source, failures: 0, first_error: error.to_string() };

@@ -7,14 +7,14 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use mcp_passport_model::text::visible;
-use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
+use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs, Stamps};
 use mcp_passport_store::work::{
     CANONICALIZE, CRAWL, CheckedRelease, Contract, Definition, FETCH, VALIDATE,
 };
 use mcp_passport_store::{Run, ShortDigest, Step, Tally, say, stamp, table};
 
 /// Changes whenever the same row may get another verdict.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 table! {
     /// A checked definition, without its text.
@@ -84,9 +84,18 @@ pub fn run(run: &Run) -> Result<Tally> {
             })?;
     }
 
-    let checked = own.stamps::<CheckedRelease>()?;
+    let (keys, rows) = releases::gather(&run.layout, &crawl, &fetch)?;
+    let mut checked = own.stamps::<CheckedRelease>()?;
+    // A row whose release is no longer there can only go with its whole table.
+    if checked.has_other_than(&keys) {
+        checked = Stamps::default();
+        writer.append(|batch| {
+            batch.clear::<CheckedRelease>();
+            Ok(())
+        })?;
+    }
     tally = tally
-        + run.drive(VALIDATE, releases::gather(&run.layout, &crawl, &fetch)?, |row| {
+        + run.drive(VALIDATE, (keys.len() as u64, rows), |row| {
             let input = stamp(&(VERSION, &row));
             if checked.is_fresh(&row.key, &input) {
                 return Ok(Step::Reused);

@@ -1,20 +1,22 @@
 //! Joins what the sources said of each release with what its own manifest says.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use mcp_passport_model::json::overlay;
+use mcp_passport_model::precedence::Authority;
 use mcp_passport_model::{PackageInfo, Purl, ReleaseInfo};
 use mcp_passport_store::checkpoint::Checkpoint;
-use mcp_passport_store::work::{CheckedRelease, ListedPackage, Listing, current_releases};
+use mcp_passport_store::current::{self, Current};
+use mcp_passport_store::work::{CheckedRelease, ListedPackage, Listing};
 use mcp_passport_store::{JsonText, Layout, Shelf, ShortDigest, Slot};
 
-/// One row for each release that was fetched, or only listed so far.
+/// One row for each release that was fetched, or only listed so far, after the keys of all.
 pub fn gather(
     layout: &Layout,
     crawl: &Checkpoint,
     fetch: &Checkpoint,
-) -> Result<(u64, impl Iterator<Item = Result<CheckedRelease>> + Send + use<>)> {
+) -> Result<(HashSet<ShortDigest>, impl Iterator<Item = Result<CheckedRelease>> + Send + use<>)> {
     let mut shelf = Shelf::new(&layout.work())?;
     let mut listed: HashMap<ShortDigest, Slot> = HashMap::new();
     for package in crawl.rows::<ListedPackage>()?.1 {
@@ -57,8 +59,9 @@ pub fn gather(
     }
 
     let mut slots = Vec::new();
-    for row in current_releases(fetch)?.1 {
-        let (row, displaced) = row?;
+    let mut keys: HashSet<_> = unfetched.keys().copied().collect();
+    for current in current::releases(fetch)? {
+        let Current { key, row, displaced, .. } = current?;
         if !row.dependency_only {
             for digest in displaced {
                 let reason = format!(
@@ -66,15 +69,17 @@ pub fn gather(
                     row.id()
                 );
                 let key = format!("{}?checksum={digest}", row.id());
+                keys.insert(ShortDigest::of(&key));
                 slots.push(shelf.put(&CheckedRelease {
                     key,
                     quarantine_reason: Some(reason),
                     ..CheckedRelease::default()
                 })?);
             }
-            unfetched.remove(&ShortDigest::of(&row.id()));
+            keys.insert(ShortDigest::of(&key));
+            unfetched.remove(&ShortDigest::of(&key));
             slots.push(shelf.put(&CheckedRelease {
-                key: row.id(),
+                key,
                 purl: row.purl,
                 version: row.version,
                 name: row.name,
@@ -90,9 +95,12 @@ pub fn gather(
     slots.extend(unfetched.into_values());
     slots.sort_unstable();
 
-    let count = slots.len() as u64;
     let rows = slots.into_iter().map(move |slot| {
         let mut row: CheckedRelease = shelf.get(slot)?;
+        let info = row.release.parse::<ReleaseInfo>();
+        if info.is_ok_and(|info| info.authority() == Authority::WorkingCopy) {
+            return Ok(row);
+        }
         if let Some(slot) = listed.get(&ShortDigest::of(&row.purl)) {
             row.package =
                 JsonText::of(&overlay::<PackageInfo>(&row.package.parse()?, &shelf.get(*slot)?)?);
@@ -109,5 +117,5 @@ pub fn gather(
         }
         Ok(row)
     });
-    Ok((count, rows))
+    Ok((keys, rows))
 }

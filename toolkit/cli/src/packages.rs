@@ -8,6 +8,7 @@ use mcp_passport_analyzer::Need;
 use mcp_passport_extract::resolve::{Candidate, Candidates};
 use mcp_passport_extract::worker::Workers;
 use mcp_passport_extract::{Extraction, wrapper};
+use mcp_passport_model::precedence::Authority;
 use mcp_passport_model::{Passport, Release, analysis, launch};
 use mcp_passport_store::bundle::Bundle;
 use mcp_passport_store::{Budget, ShortDigest};
@@ -127,7 +128,9 @@ impl Shelf {
         let purl = package.purl();
         let origin = ShortDigest::of(origin);
         let source = wrapper::source_tree(&purl, &package.package, &package.release).map(Box::new);
-        Ok(self.candidates.add(Candidate { purl, bundle: key, origin, source }))
+        // The user has named each of them, so any may serve any other.
+        let authority = Authority::LocalArchive;
+        Ok(self.candidates.add(Candidate { purl, bundle: key, origin, source, authority }))
     }
 
     fn analyze(&self, workers: &Workers, index: usize) -> Result<(Release, Vec<Need>)> {

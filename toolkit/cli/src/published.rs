@@ -62,12 +62,11 @@ pub fn analyze(purl: &str, with: &[PathBuf], overrides: &Overrides) -> Result<Ve
         analysed.redact();
         launch::set_connections(&purl.ecosystem, &member.name, &mut analysed);
         let is_the_listed_one = member.name == package.name;
-        let mut about = if is_the_listed_one {
+        let about = if is_the_listed_one {
             rows::package_info(id.source, &package, None)
         } else {
             Default::default()
         };
-        about.redact();
         let passport = Passport::new(
             &purl,
             member.name.clone(),

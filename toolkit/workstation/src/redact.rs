@@ -4,7 +4,8 @@ use url::{Host, Url};
 
 use crate::runner::{RUNNERS, base_name};
 
-pub const WITHHELD: &str = "[withheld]";
+pub use mcp_passport_model::secret::WITHHELD;
+
 const TOKEN_PREFIXES: [&str; 14] = [
     "ghp_",
     "gho_",

@@ -49,11 +49,30 @@ const TOKEN_PREFIXES: [&str; 29] = [
     "xoxp-",
     "ya29.",
 ];
+const SHORTEST_WITH_A_SECRET: usize = "pat=".len() + 7;
 const SHORTEST_TOKEN: usize = 20;
 /// Marks of a value that only shows the shape of a credential.
 const PLACEHOLDERS: [&str; 4] = ["example", "xxxx", "your", "placeholder"];
 
-/// A pattern with a group `secret`, tried only on text that holds one of its cues.
+/// Every name of a credential holds one of these.
+const NAME_PARTS: [&str; 14] = [
+    "auth",
+    "basic",
+    "bearer",
+    "cookie",
+    "credential",
+    "dsn",
+    "jwt",
+    "key",
+    "pass",
+    "pat",
+    "pwd",
+    "secret",
+    "sig",
+    "token",
+];
+
+/// A pattern with a group `secret`, tried only on text that holds one of its cues in any case.
 struct Rule {
     cues: &'static [&'static str],
     pattern: LazyLock<Regex>,
@@ -67,13 +86,13 @@ fn pattern(text: &str) -> Regex {
 
 static CERTAIN: [Rule; 2] = [
     Rule {
-        cues: &["PRIVATE KEY-----"],
+        cues: &["private key-----"],
         pattern: LazyLock::new(|| pattern(r"PRIVATE KEY-----(?<secret>[\w\s\\+/=]{64,})")),
         applies: |_| true,
         replacement: WITHHELD,
     },
     Rule {
-        cues: &["://"],
+        cues: &["@"],
         pattern: LazyLock::new(|| pattern(r"://[^\s/:@]*:(?<secret>[^\s/@]{12,})@")),
         applies: |found| is_random(&found["secret"]) && !is_placeholder(&found["secret"]),
         replacement: WITHHELD,
@@ -83,7 +102,7 @@ static CERTAIN: [Rule; 2] = [
 static BY_CONTEXT: [Rule; 5] = [
     // The user and password of a URL. A bare `git@` is no secret.
     Rule {
-        cues: &["://"],
+        cues: &["@"],
         pattern: LazyLock::new(|| {
             pattern(r#"://(?<secret>(?:[^\s/?#"]+|[^\s/:@"]+:\d*[^\s\d/@"][^\s@"]*)@)"#)
         }),
@@ -98,7 +117,7 @@ static BY_CONTEXT: [Rule; 5] = [
         replacement: WITHHELD,
     },
     Rule {
-        cues: &["=", "%3D", "%3d"],
+        cues: &NAME_PARTS,
         pattern: LazyLock::new(|| {
             pattern(r#"(?<name>[\w.-]+)(?:=|%3[Dd])["']?(?<secret>[\w+/.~%@!*:-]+=*)"#)
         }),
@@ -107,7 +126,7 @@ static BY_CONTEXT: [Rule; 5] = [
     },
     // `Bearer VALUE`, `X-Api-Key: VALUE`, `--token VALUE`.
     Rule {
-        cues: &[" ", ":", "%20"],
+        cues: &NAME_PARTS,
         pattern: LazyLock::new(|| {
             pattern(concat!(
                 r"(?i)(?:bearer|basic|token|secret|password|passwd|key|auth|authorization|cookie)",
@@ -134,11 +153,10 @@ static BY_CONTEXT: [Rule; 5] = [
 
 impl Rule {
     fn apply<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
-        if !self.cues.iter().any(|cue| text.contains(cue)) {
-            return text;
-        }
         let mut secrets = Vec::new();
         let mut from = 0;
+        // Bounds the second looks, which crafted text could make quadratic.
+        let mut allowance = 8 * text.len();
         while let Some(found) = self.pattern.captures_at(&text, from) {
             let Some(secret) = found.name("secret") else { break };
             if (self.applies)(&found) {
@@ -146,7 +164,8 @@ impl Rule {
                 from = secret.end();
             } else {
                 // A harmless value may be the name of the next one, as in `--env=TOKEN=VALUE`.
-                from = secret.start();
+                allowance = allowance.saturating_sub(secret.len());
+                from = if allowance > 0 { secret.start() } else { secret.end() };
             }
         }
         replace(text, secrets, self.replacement)
@@ -156,18 +175,25 @@ impl Rule {
 /// The text without anything that is, or stands in the place of, a credential. No command is ever
 /// taken out with it.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let text = BY_CONTEXT.iter().fold(text.into(), |text, rule| rule.apply(text));
-    without_tokens(text)
+    without_tokens(by_rules(text, BY_CONTEXT.iter().chain(&CERTAIN)))
 }
 
 /// The text without private keys, generated passwords in URLs, and tokens that bear an issuer's
 /// mark.
 pub fn redact_tokens(text: &str) -> Cow<'_, str> {
-    without_tokens(text.into())
+    without_tokens(by_rules(text, CERTAIN.iter()))
+}
+
+fn by_rules(text: &str, rules: impl Iterator<Item = &'static Rule>) -> Cow<'_, str> {
+    if text.len() < SHORTEST_WITH_A_SECRET {
+        return text.into();
+    }
+    let lower = text.to_ascii_lowercase();
+    let cued = rules.filter(|rule| rule.cues.iter().any(|cue| lower.contains(cue)));
+    cued.fold(text.into(), |text, rule| rule.apply(text))
 }
 
 fn without_tokens(text: Cow<'_, str>) -> Cow<'_, str> {
-    let text = CERTAIN.iter().fold(text, |text, rule| rule.apply(text));
     let is_in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     let mut tokens = Vec::new();
     let mut start = 0;

@@ -2,6 +2,7 @@
 
 use super::{Body, shown};
 use crate::{Error, Result};
+use mcp_passport_model::json::without_lone_surrogates;
 use reqwest::header::HeaderMap;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
@@ -34,7 +35,9 @@ impl Reply {
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        // A registry may cut a description in the middle of an emoji.
         serde_json::from_slice(self.without_mark())
+            .or_else(|_| serde_json::from_str(&without_lone_surrogates(&self.text())))
             .map_err(|error| self.unreadable(&format!("{:?} error", error.classify())))
     }
 

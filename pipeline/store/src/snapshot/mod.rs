@@ -1,19 +1,21 @@
 //! A published snapshot: its manifest, and how it is opened and put in place.
 
+pub mod folder;
+
 mod tables;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use folder::install;
 pub use tables::*;
 
 use crate::durable::{self, FileDigest};
-use crate::table;
 use crate::table::Row;
+use crate::{Shard, table};
 
 /// Rises only when a key or column is removed or changes meaning. Additions keep it.
 pub const FORMAT_VERSION: u32 = 1;
@@ -33,6 +35,12 @@ pub struct Manifest {
     /// How many releases have each status.
     pub statuses: BTreeMap<String, u64>,
     pub files: BTreeMap<String, FileDigest>,
+    /// The shards whose packages it is up to date for. Empty for a whole dataset.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shards: Vec<Shard>,
+    /// For a shard's snapshot, the version of the whole one that it started from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub based_on: Option<String>,
 }
 
 /// A snapshot folder.
@@ -90,52 +98,4 @@ impl Manifest {
 
 pub fn file_name<R: Row>() -> String {
     format!("{}.parquet", R::TABLE)
-}
-
-/// Moves a finished snapshot to its version's folder below `snapshots`, and makes it the latest in
-/// one step.
-pub fn install(finished: &Path, snapshots: &Path, version: &str) -> Result<()> {
-    let folder = snapshots.join(version);
-    let latest = snapshots.join("latest");
-    durable::sync_folder(finished);
-    if Snapshot::open(&folder).ok().flatten().is_some_and(|existing| existing.verify().is_ok()) {
-        durable::remove_folder(finished)?;
-    } else {
-        durable::remove_folder(&folder)?;
-        fs::rename(finished, &folder)
-            .with_context(|| format!("cannot write {}", folder.display()))?;
-    }
-    let next = snapshots.join(".next");
-    durable::remove_folder(&next)?;
-    link_folder(&folder, &next).with_context(|| format!("cannot write {}", next.display()))?;
-    // A link can replace a link in one step, but not a real folder, such as a download leaves. That
-    // one is kept too.
-    if latest.symlink_metadata().is_ok_and(|about| about.is_dir()) {
-        match Snapshot::open(&latest)
-            .ok()
-            .flatten()
-            .map(|old| snapshots.join(old.manifest.dataset_version))
-        {
-            Some(kept) if !kept.exists() => fs::rename(&latest, kept)?,
-            Some(_) => durable::remove_folder(&latest)?,
-            None => fs::remove_dir(&latest)
-                .with_context(|| format!("{} holds something else", latest.display()))?,
-        }
-    }
-    fs::rename(&next, &latest).with_context(|| format!("cannot write {}", latest.display()))?;
-    durable::sync_folder(snapshots);
-    Ok(())
-}
-
-#[cfg(unix)]
-fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(folder.file_name().unwrap_or_default(), link)
-}
-
-#[cfg(not(unix))]
-fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
-    fs::create_dir(link)?;
-    fs::read_dir(folder)?.try_for_each(|file| {
-        file.and_then(|file| fs::hard_link(file.path(), link.join(file.file_name())))
-    })
 }

@@ -125,7 +125,7 @@ table! {
         withdrawn: Option<String>,
         /// The SHA-256 of the archive, or of the files read from a tree or script.
         artifact_digest: Option<String>,
-        /// Other archives seen under this version.
+        /// Other readable archives seen under this version.
         other_digests: Vec<String>,
         /// Which of the release's files was downloaded; null for a local input.
         artifact_file: Option<String>,

@@ -1,12 +1,14 @@
 //! `package.json`, or Deno's `deno.json`.
 
-use mcp_passport_model::json::is_truthy;
+use mcp_passport_model::json::{is_truthy, without_lone_surrogates};
 use mcp_passport_model::{Json, PackageInfo};
 
 use super::{Folder, Reading, entries, named, person, string, string_or, strings};
 
 pub fn read(folder: Folder) -> Reading {
-    let parse = |file| folder.parsed(file, |text| serde_json::from_str::<Json>(text));
+    let parse = |file| {
+        folder.parsed(file, |text| serde_json::from_str::<Json>(&without_lone_surrogates(text)))
+    };
     let Some(manifest) = parse("package.json")?.or_else(|| parse("deno.json").ok()?) else {
         return Ok(None);
     };

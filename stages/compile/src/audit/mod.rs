@@ -13,16 +13,14 @@ use mcp_passport_model::diff::{Class, History, Severity};
 use mcp_passport_model::text::{excerpt, names_a_secret};
 use mcp_passport_model::{HINTS, Passport, Release, Status};
 use mcp_passport_store::snapshot::Manifest;
-use mcp_passport_store::{Layout, ShortDigest, Timestamp, durable};
+use mcp_passport_store::{Layout, ShortDigest, Timestamp};
+
+use crate::reports;
 
 const MARKDOWN: &str = "ecosystem-audit.md";
 const HTML: &str = "ecosystem-audit.html";
 const SEVERE_CHANGES: usize = 25;
 const NAMES_PER_TOOLSET: usize = 6;
-
-pub fn exists(layout: &Layout) -> bool {
-    [MARKDOWN, HTML].iter().all(|file| layout.reports().join(file).exists())
-}
 
 /// What is counted, by label.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -193,8 +191,10 @@ impl Audit {
 
     pub fn write(self, layout: &Layout, manifest: &Manifest) -> Result<()> {
         let blocks = self.blocks(manifest);
-        durable::write(&layout.reports().join(MARKDOWN), render::markdown(&blocks).as_bytes())?;
-        durable::write(&layout.reports().join(HTML), render::html(&blocks).as_bytes()).map(drop)
+        let write =
+            |name, text: String| reports::write(&layout.reports().join(name), &text, render::TITLE);
+        write(MARKDOWN, render::markdown(&blocks))?;
+        write(HTML, render::html(&blocks))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use mcp_passport_model::text::{markdown_cell, visible};
 
-const TITLE: &str = "MCP ecosystem audit";
+pub const TITLE: &str = "MCP ecosystem audit";
 const STYLE: &str = include_str!("../../site/style.css");
 
 pub enum Block {

@@ -10,6 +10,7 @@ use mcp_passport_registries::{
 };
 use mcp_passport_store::Progress;
 
+use super::removals::says_gone;
 use super::state::{Known, Task, with_news};
 use super::{Crawler, lock, rows};
 
@@ -121,7 +122,7 @@ impl Crawler<'_> {
     }
 
     /// Asks for a package's releases and records them, after `choose` has said which are wanted.
-    /// The answer is `false` if optional facts are missing from it.
+    /// The answer is `false` if optional facts are missing from it, or it has yet to be believed.
     pub(super) fn refresh(
         &self,
         task: &Task,
@@ -166,7 +167,29 @@ impl Crawler<'_> {
                     .for_each(|why| report.note(&Error::Unavailable(why.clone())));
             });
         }
-        self.update(id, |known| {
+        let is_gone = says_gone(&lookup);
+        let mut testimonies = lock(&self.testimonies);
+        let testimony = testimonies.entry(id.source).or_default();
+        testimony.has_shown_one |= !is_gone;
+        if is_gone && known.as_ref().is_some_and(Known::is_listed) {
+            testimony.gone.push((task.clone(), lookup));
+            drop(testimonies);
+            self.update(id, choose)?;
+            return Ok(Some(Ok(false)));
+        }
+        drop(testimonies);
+        self.record(task, lookup, choose)?;
+        Ok(Some(Ok(is_whole)))
+    }
+
+    /// Takes a registry's answer for what is known of a package.
+    pub(super) fn record(
+        &self,
+        task: &Task,
+        lookup: Lookup,
+        choose: impl FnOnce(&mut Known),
+    ) -> Result<()> {
+        self.update(&task.id, |known| {
             let old = std::mem::take(&mut known.package);
             known.package = match lookup {
                 Lookup::Found(package) => rows::with_history(*package, old, None),
@@ -179,11 +202,11 @@ impl Crawler<'_> {
             };
             // A serial only guards against a cached copy. Kept, it would reject a registry that was
             // rebuilt.
+            let hints = with_news(&known.hints, task.hints.clone());
             known.hints = registries::Hints { serial: None, ..hints };
             known.is_from_snapshot = false;
             choose(known);
-        })?;
-        Ok(Some(Ok(is_whole)))
+        })
     }
 
     /// Changes what is known of a package, and records its rows.

@@ -7,6 +7,7 @@
 mod describe;
 mod discover;
 mod needs;
+mod removals;
 mod report;
 pub mod rows;
 mod state;
@@ -24,6 +25,7 @@ pub use needs::Needs;
 pub use report::SourceReport;
 
 use crate::{Recorder, Sources};
+use removals::Testimony;
 use state::State;
 
 pub struct Crawler<'a> {
@@ -37,6 +39,7 @@ pub struct Crawler<'a> {
     reports: Mutex<BTreeMap<Source, SourceReport>>,
     /// Tasks that this run has tried and not finished.
     put_off: Mutex<HashSet<PackageId>>,
+    testimonies: Mutex<BTreeMap<Source, Testimony>>,
     started: AtomicUsize,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Crawler<'a> {
             state,
             reports: Mutex::default(),
             put_off: Mutex::default(),
+            testimonies: Mutex::default(),
             started: 0.into(),
         })
     }
@@ -113,6 +117,7 @@ impl<'a> Crawler<'a> {
     }
 
     pub fn close(self) -> Result<Vec<SourceReport>> {
+        self.settle_removals()?;
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut reports = self.reports.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (source, report) in &mut reports {

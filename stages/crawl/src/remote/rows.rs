@@ -25,7 +25,7 @@ pub fn package_info(source: Source, package: &Package, usage: Option<Usage>) -> 
     let count = |measures: &[Measure]| {
         usage.filter(|usage| measures.contains(&usage.measure)).map(|usage| usage.count)
     };
-    PackageInfo {
+    let mut info = PackageInfo {
         description: package.description.clone(),
         repository_url: package.repository.clone(),
         dist_tags: package.tags.clone(),
@@ -38,7 +38,9 @@ pub fn package_info(source: Source, package: &Package, usage: Option<Usage>) -> 
         }),
         stars: count(&[Measure::Stars]),
         ..PackageInfo::default()
-    }
+    };
+    info.redact();
+    info
 }
 
 pub(super) fn package(known: &Known) -> ListedPackage {
@@ -86,7 +88,7 @@ pub(super) fn listings(known: &Known) -> impl Iterator<Item = Listing> {
 pub fn listing(id: &PackageId, package: &Package, release: &Release) -> Listing {
     let remotes: Vec<_> = release.remotes.iter().map(public).collect();
     let withdrawal = release.withdrawal.as_ref();
-    let info = ReleaseInfo {
+    let mut info = ReleaseInfo {
         release_date: release.published.clone(),
         withdrawn: withdrawal.map(|withdrawal| withdrawal.message.clone().unwrap_or_default()),
         withdrawn_as: withdrawal.map(|withdrawal| withdrawal.kind.clone()),
@@ -95,6 +97,7 @@ pub fn listing(id: &PackageId, package: &Package, release: &Release) -> Listing 
         remotes,
         ..ReleaseInfo::default()
     };
+    info.redact();
     Listing {
         key: format!("{id}@{}", release.version),
         source: id.source.to_string(),

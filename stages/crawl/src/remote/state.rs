@@ -78,6 +78,12 @@ impl Known {
         let (hints, is_wanted, is_from_snapshot, pinned, needed) = Default::default();
         Self { id, package, hints, is_wanted, is_from_snapshot, pinned, needed }
     }
+
+    /// Whether its registry still had a release of it, when last asked.
+    pub fn is_listed(&self) -> bool {
+        let mut withdrawals = self.package.releases.iter().map(|release| &release.withdrawal);
+        withdrawals.any(|withdrawal| withdrawal.as_ref().is_none_or(|it| it.kind != "removed"))
+    }
 }
 
 /// A package to ask its registry about.

@@ -4,6 +4,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use mcp_passport_catalog::config::{Client, Setup};
 use mcp_passport_model::Object;
+use mcp_passport_model::launch;
+use mcp_passport_model::precedence::Authority;
 use mcp_passport_model::text::{is_invisible, visible};
 use mcp_passport_store::say;
 use mcp_passport_workstation::Machine;
@@ -52,6 +54,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     if let Some(withdrawal) = found.passport.withdrawal(found.release()) {
         say!("note: this release is {}", visible(&withdrawal.to_string()));
+    }
+    let release = found.release();
+    if release.info.authority() == Authority::LocalArchive && launch::may_be_published(release) {
+        say!(
+            "note: this release was read from a local archive; the entry fetches {} from the \
+             registry, so check that the archive came from there",
+            visible(&found.passport.package_name)
+        );
     }
     let client = args.client.unwrap_or(Client::Claude);
     if let Some(file) = &args.config {

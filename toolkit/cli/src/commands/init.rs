@@ -46,7 +46,7 @@ struct Found {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let config = args.network.config.clone().unwrap_or_else(|| Settings::config_path(&args.root));
-    let written = !config.exists();
+    let written = config.symlink_metadata().is_err();
     let overrides =
         Overrides { config: args.network.config.clone().filter(|_| !written), ..args.network };
     let settings = Settings::load(&args.root, &overrides)?;

@@ -9,7 +9,7 @@ const MAX_SHRINK: u8 = 2;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Snapshot folders, or roots that hold one. Where two have the same release, the later counts
+    /// Snapshot folders, or roots that hold one. Of two equally good results, the later counts
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<std::path::PathBuf>,
     #[command(flatten)]

@@ -4,11 +4,15 @@
 mod action;
 mod catalog;
 mod damage;
+#[cfg(unix)]
+mod dataset;
 mod drift;
 mod exports;
 mod folders;
 mod formats;
 mod hash;
+#[cfg(unix)]
+mod histories;
 #[cfg(unix)]
 mod identify;
 #[cfg(unix)]

@@ -13,13 +13,13 @@ use crate::support::Scratch;
 const CONFIG: &str = "home/.config/mcp-passport/mcp-passport.toml";
 const NODE: &str = "@acme/node-0-mcp";
 
-struct Setup {
-    scratch: Scratch,
-    mock: Mock,
+pub struct Setup {
+    pub scratch: Scratch,
+    pub mock: Mock,
 }
 
 impl Setup {
-    fn new(mut world: World) -> Self {
+    pub fn new(mut world: World) -> Self {
         world.publish_files(
             "github",
             "docker/mcp-registry",
@@ -36,7 +36,7 @@ impl Setup {
     }
 
     #[track_caller]
-    fn sync(&self, root: &str, args: &[&str]) -> Json {
+    pub fn sync(&self, root: &str, args: &[&str]) -> Json {
         self.scratch.json(&[&["sync", "--root", root], args].concat())
     }
 
@@ -50,7 +50,7 @@ impl Setup {
     }
 
     #[track_caller]
-    fn release(&self, root: &str, name: &str, version: &str) -> Json {
+    pub fn release(&self, root: &str, name: &str, version: &str) -> Json {
         let versions = self.scratch.passports(root)[name]["versions"].take();
         versions
             .as_array()
@@ -278,7 +278,12 @@ fn bytes_that_miss_their_digest_are_never_analysed() {
     setup.sync("root", &["--source", "npm"]);
     let release = setup.release("root", NODE, "1.0.0");
     assert_eq!((&release["status"], &release["tool_signatures"]), (&json!("refused"), &json!([])));
-    assert!(release["registry_digests"][0].is_string() && release["other_digests"][0].is_string());
+    assert!(release["registry_digests"][0].is_string());
+    assert_eq!(release["other_digests"], json!([]), "bytes that were never read are no tampering");
+
+    setup.mock.world().change("npm", NODE).releases[0].substitute = None;
+    setup.sync("root", &["--source", "npm"]);
+    assert_eq!(setup.release("root", NODE, "1.0.0")["status"], "complete");
 }
 
 #[test]
@@ -473,7 +478,8 @@ fn a_merge_that_would_shrink_the_dataset_is_refused() {
     setup.sync("published", &["--source", "npm"]);
     fs::remove_dir_all(setup.scratch.path("published/data")).unwrap();
     let before = setup.scratch.snapshot("published");
-    setup.mock.world().publish_files("npm", NODE, "1.0.0", &[("package.json".into(), "{".into())]);
+    let manifest = json!({"name": NODE, "version": "1.0.0"}).to_string();
+    setup.mock.world().publish_files("npm", NODE, "1.0.0", &[("package.json".into(), manifest)]);
     setup.sync("broken", &["--source", "npm"]);
     assert!(
         setup

@@ -34,7 +34,8 @@ fn with_reports(lists: &[Vec<Json>], flags: &[&str]) -> Scratch {
             .iter()
             .map(|tool| json!({"definition": tool, "evidence": {"method": "evaluated"}}))
             .collect();
-        row.report = JsonText::of(&json!({ "outcome": "complete", "tools": tools }));
+        row.report =
+            JsonText::of(&json!({ "outcome": "complete", "tools": tools, "analyzer_version": 1 }));
     });
     std::fs::remove_dir_all(scratch.path("data/work/canonicalize")).unwrap();
     scratch.text(&[&["sync"], flags].concat());
@@ -74,7 +75,11 @@ fn a_contract_that_claims_too_much_is_quarantined() {
     });
     scratch.text(&["sync"]);
     assert_eq!(quarantine(&scratch), [r#"the tool "a" is marked complete, and is not"#]);
-    assert_eq!(scratch.passports(".")["kit"]["versions"][0]["status"], "failed");
+    let status = || scratch.passports(".")["kit"]["versions"][0]["status"].take();
+    assert_eq!(status(), "complete", "the sound result stays");
+    std::fs::remove_dir_all(scratch.path("snapshots")).unwrap();
+    scratch.text(&["sync"]);
+    assert_eq!(status(), "failed");
 }
 
 #[test]

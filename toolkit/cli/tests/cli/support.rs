@@ -78,18 +78,27 @@ impl Scratch {
 
     /// Writes an npm tarball of a low-level server that lists these tools.
     pub fn npm_server(&self, file: &str, name: &str, version: &str, tools: &Json) {
-        let manifest = serde_json::json!({
-            "name": name, "version": version, "bin": "index.js", "dependencies": {"@modelcontextprotocol/sdk": "^1.20.0"},
-        });
-        let source = format!(
-            r#"const {{ Server }} = require("@modelcontextprotocol/sdk/server/index.js");
-            const {{ StdioServerTransport }} = require("@modelcontextprotocol/sdk/server/stdio.js");
-            const {{ ListToolsRequestSchema }} = require("@modelcontextprotocol/sdk/types.js");
-            const server = new Server({{ name: "s", version: "1" }}, {{ capabilities: {{ tools: {{}} }} }});
-            server.setRequestHandler(ListToolsRequestSchema, () => ({{ tools: {tools} }}));
-            server.connect(new StdioServerTransport());"#
-        );
+        let [manifest, source] = server_files(name, version, &tools.to_string());
+        self.npm_tarball(file, &[("package.json", &manifest), ("index.js", &source)]);
+    }
+
+    /// Writes the same as a source tree.
+    pub fn npm_tree(&self, folder: &str, name: &str, version: &str, tools: &Json) {
+        let [manifest, source] = server_files(name, version, &tools.to_string());
+        self.write(&format!("{folder}/package.json"), manifest);
+        self.write(&format!("{folder}/index.js"), source);
+    }
+
+    /// Writes the tarballs of a server, and of the dependency that holds its one tool.
+    pub fn npm_server_with_library(&self, file: &str, library_file: &str, name: &str) {
+        let library = format!("{name}-tools");
+        let [manifest, source] = server_files(name, "1.0.0", &format!("require('{library}')"));
+        let mut manifest: Json = serde_json::from_str(&manifest).unwrap();
+        manifest["dependencies"][&library] = "^1.0.0".into();
         self.npm_tarball(file, &[("package.json", &manifest.to_string()), ("index.js", &source)]);
+        let manifest = serde_json::json!({"name": library, "version": "1.0.0"}).to_string();
+        let source = format!("module.exports = [{}];", tool("lent", name));
+        self.npm_tarball(library_file, &[("package.json", &manifest), ("index.js", &source)]);
     }
 
     pub fn npm_tarball(&self, file: &str, files: &[(&str, &str)]) {
@@ -104,6 +113,23 @@ impl Scratch {
         }
         self.write(file, tar.into_inner().unwrap().finish().unwrap());
     }
+}
+
+/// The manifest and the source of a low-level server. `tools` is an expression in JavaScript.
+pub fn server_files(name: &str, version: &str, tools: &str) -> [String; 2] {
+    let manifest = serde_json::json!({
+        "name": name, "version": version, "bin": "index.js",
+        "dependencies": {"@modelcontextprotocol/sdk": "^1.20.0"},
+    });
+    let source = format!(
+        r#"const {{ Server }} = require("@modelcontextprotocol/sdk/server/index.js");
+        const {{ StdioServerTransport }} = require("@modelcontextprotocol/sdk/server/stdio.js");
+        const {{ ListToolsRequestSchema }} = require("@modelcontextprotocol/sdk/types.js");
+        const server = new Server({{ name: "s", version: "1" }}, {{ capabilities: {{ tools: {{}} }} }});
+        server.setRequestHandler(ListToolsRequestSchema, () => ({{ tools: {tools} }}));
+        server.connect(new StdioServerTransport());"#
+    );
+    [manifest.to_string(), source]
 }
 
 pub fn tool(name: &str, description: &str) -> Json {
