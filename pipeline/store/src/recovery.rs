@@ -10,7 +10,7 @@ use crate::snapshot::{
     file_name, folder,
 };
 use crate::table::Row;
-use crate::work::STAGES;
+use crate::work::{COMPILE, CRAWL, STAGES};
 use crate::{Layout, durable, note};
 
 /// The last snapshot, as far as a run may go on from it.
@@ -19,6 +19,8 @@ pub struct Previous {
     /// Absent if there is none, or a table that runs read is damaged.
     pub snapshot: Option<Snapshot>,
     pub damage: Option<Damage>,
+    /// With the link lost, the other snapshots that may have been the latest, likelier ones last.
+    pub rivals: Vec<Snapshot>,
 }
 
 #[derive(Debug)]
@@ -47,11 +49,18 @@ pub fn drop_damaged_stages(layout: &Layout) -> Result<()> {
     for (position, stage) in STAGES.iter().enumerate() {
         if let Some(cause) = Checkpoint::damage(layout, stage)? {
             note(&format!("{cause:#}; the work of {stage} and later stages is redone"));
+            // What `compile` has published stays true, and keeps old rows from counting as news.
+            let stages = STAGES[position..].iter().filter(|it| **it != COMPILE || *it == stage);
             // The last goes first, so that a kill in between leaves the damage to be found again.
-            return STAGES[position..].iter().rev().try_for_each(|s| Checkpoint::remove(layout, s));
+            stages.rev().try_for_each(|stage| Checkpoint::remove(layout, stage))?;
         }
     }
     Ok(())
+}
+
+/// Whether there is earlier work, and no record of how much of it was published.
+pub fn has_lost_track(layout: &Layout) -> Result<bool> {
+    Ok(Checkpoint::open(layout, CRAWL)?.exists() && !Checkpoint::open(layout, COMPILE)?.exists())
 }
 
 pub fn previous_snapshot(layout: &Layout) -> Result<Previous> {
@@ -60,15 +69,17 @@ pub fn previous_snapshot(layout: &Layout) -> Result<Previous> {
     let previous = if folder::holds_a_snapshot(&latest) {
         examine(latest)?
     } else {
-        let newest = folder::newest(&layout.snapshots());
-        let vanished = folder::linked_version(&latest).map(|dataset_version| Snapshot {
+        let mut heads = folder::heads(&layout.snapshots());
+        let newest = heads.pop();
+        let vanished = folder::version_of(&latest).map(|dataset_version| Snapshot {
             folder: latest.clone(),
             manifest: Manifest { dataset_version, ..Manifest::default() },
         });
         if newest.is_none() && vanished.is_none() {
             return Ok(Previous::default());
         }
-        let Previous { snapshot, damage } = newest.map(examine).transpose()?.unwrap_or_default();
+        let Previous { snapshot, damage, .. } =
+            newest.map(examine).transpose()?.unwrap_or_default();
         let gone = format!("{} is gone", latest.display());
         let damage = match damage {
             Some(Damage { cause, lost }) => {
@@ -76,7 +87,8 @@ pub fn previous_snapshot(layout: &Layout) -> Result<Previous> {
             }
             None => Damage { cause: gone, lost: vanished },
         };
-        Previous { snapshot, damage: Some(damage) }
+        let rivals = heads.into_iter().filter_map(|head| examine(head).ok()?.snapshot).collect();
+        Previous { snapshot, damage: Some(damage), rivals }
     };
     if let Some(damage) = &previous.damage {
         note(&format!("{}; the snapshot is built again", damage.cause));
@@ -112,7 +124,9 @@ fn examine(folder: PathBuf) -> Result<Previous> {
     };
     // Without digests, the tables are taken as they are, if they can be read.
     let files = source_tables().into_iter().map(|(name, _)| (name, Default::default())).collect();
-    let snapshot = Snapshot { folder, manifest: Manifest { files, ..Manifest::default() } };
+    let dataset_version = folder::version_of(&folder).unwrap_or_default();
+    let manifest = Manifest { dataset_version, files, ..Manifest::default() };
+    let snapshot = Snapshot { folder, manifest };
     Ok(match source_tables().iter().try_for_each(|(_, read)| read(&snapshot)) {
         Ok(()) => damaged(snapshot, cause, false),
         Err(error) => damaged(snapshot, format!("{cause}, and {error:#}"), true),
@@ -127,14 +141,11 @@ fn by_digests(snapshot: Snapshot) -> Previous {
     });
     match faults.max() {
         Some((is_lost, cause)) => damaged(snapshot, cause, is_lost),
-        None => Previous { snapshot: Some(snapshot), damage: None },
+        None => Previous { snapshot: Some(snapshot), ..Previous::default() },
     }
 }
 
 fn damaged(snapshot: Snapshot, cause: String, is_lost: bool) -> Previous {
-    if is_lost {
-        Previous { snapshot: None, damage: Some(Damage { cause, lost: Some(snapshot) }) }
-    } else {
-        Previous { snapshot: Some(snapshot), damage: Some(Damage { cause, lost: None }) }
-    }
+    let (snapshot, lost) = if is_lost { (None, Some(snapshot)) } else { (Some(snapshot), None) };
+    Previous { snapshot, damage: Some(Damage { cause, lost }), rivals: Vec::new() }
 }

@@ -182,6 +182,8 @@ pub struct Run {
     pub shard: Shard,
     pub pool: Arc<rayon::ThreadPool>,
     pub previous: Arc<Previous>,
+    /// The working state may be older than the last snapshot.
+    pub has_lost_track: bool,
     _lock: Arc<File>,
 }
 
@@ -197,6 +199,7 @@ impl Run {
         let lock = lock(&layout.work())?;
         recovery::drop_damaged_stages(&layout)?;
         let previous = recovery::previous_snapshot(&layout)?.into();
+        let has_lost_track = recovery::has_lost_track(&layout)?;
         let threads = args.workers.map_or(0, |workers| workers.get().into());
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build()?;
@@ -206,6 +209,7 @@ impl Run {
             shard: args.shard.unwrap_or_default(),
             pool: pool.into(),
             previous,
+            has_lost_track,
             _lock: lock.into(),
         })
     }

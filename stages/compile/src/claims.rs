@@ -15,6 +15,8 @@ pub struct Claim {
     pub purl: String,
     pub layer: Layer,
     pub record: ReleaseRecord,
+    /// In a last snapshot whose records are lost.
+    pub had_name: bool,
 }
 
 impl Claim {
@@ -28,6 +30,10 @@ impl Claim {
 
     fn input(&self) -> Option<&str> {
         self.release().info.local_input.as_deref()
+    }
+
+    fn seniority(&self) -> impl Ord + use<'_> {
+        (self.layer, !self.had_name, self.input())
     }
 
     fn has_content_of(&self, other: &Self) -> bool {
@@ -70,7 +76,7 @@ pub fn settle(mut claims: Vec<Claim>, others: &[(String, Standing)]) -> Vec<Clai
         claims.iter_mut().for_each(|claim| claim.step_aside("a registry has that package"));
         return claims;
     }
-    claims.sort_by(|a, b| (a.layer, a.input()).cmp(&(b.layer, b.input())));
+    claims.sort_by(|a, b| a.seniority().cmp(&b.seniority()));
     let mut by_version = BTreeMap::<_, Vec<_>>::new();
     for claim in claims.iter_mut().filter(|claim| claim.was_read()) {
         by_version.entry(claim.release().version.clone()).or_default().push(claim);

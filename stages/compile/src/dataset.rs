@@ -17,6 +17,7 @@ use mcp_passport_store::{Budget, JsonText, Run, Shelf, ShortDigest, Slot, Timest
 use crate::claims::{self, Claim};
 use crate::layers::Layer;
 use crate::links::Links;
+use crate::loss::Loss;
 use crate::supersede::{package_info, supersede};
 
 #[derive(Debug)]
@@ -81,7 +82,11 @@ impl Dataset {
 
     /// Places the local inputs and hands out the keys, once every record has been added.
     /// `was_visited` tells whether the working state speaks for a package's input.
-    pub fn close(&mut self, was_visited: impl Fn(&str, &str) -> bool) -> Result<()> {
+    pub fn close(
+        &mut self,
+        loss: Option<&Loss>,
+        was_visited: impl Fn(&str, &str) -> bool,
+    ) -> Result<()> {
         for (purl, slots) in std::mem::take(&mut self.unsettled) {
             let mut copies = Vec::new();
             for (layer, slot) in slots {
@@ -96,12 +101,14 @@ impl Dataset {
                     continue;
                 }
                 if standing.authority == Authority::WorkingCopy {
-                    copies.push(Claim { purl: purl.clone(), layer, record });
+                    let had_name = loss.is_some_and(|loss| loss.had_name(&purl, &record.release));
+                    copies.push(Claim { purl: purl.clone(), layer, record, had_name });
                 } else {
                     self.shelve(purl.clone(), layer, &record)?;
                 }
             }
-            for Claim { purl, layer, record } in claims::settle(copies, &self.standings(&purl)?) {
+            for Claim { purl, layer, record, .. } in claims::settle(copies, &self.standings(&purl)?)
+            {
                 self.shelve(purl, layer, &record)?;
             }
         }

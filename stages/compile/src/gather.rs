@@ -15,10 +15,11 @@ use mcp_passport_store::{JsonText, Layout, Run, Shard, Shelf, ShortDigest, note,
 use crate::dataset::Dataset;
 use crate::imports;
 use crate::layers::{Layer, is_sibling};
+use crate::loss::Loss;
 use crate::memory::{Memory, Published};
 
 table! {
-    struct EarlierRelease in "releases" {
+    pub struct EarlierRelease in "releases" {
         purl: String,
         record: JsonText,
     }
@@ -38,15 +39,20 @@ pub fn dataset(
     accepted: &Checkpoint,
     merged: &[Snapshot],
     memory: &Memory,
+    loss: Option<&Loss>,
 ) -> Result<Dataset> {
     let mut dataset = Dataset::new(run)?;
     let layers = (0..merged.len()).map(|position| Layer::of_merged(run, memory, merged, position));
     let mut snapshots: Vec<_> = layers.zip(merged).collect();
     snapshots.extend(run.previous.snapshot.iter().map(|latest| (Layer::Latest, latest)));
+    let rivals = run.previous.rivals.iter().enumerate();
+    snapshots.extend(rivals.map(|(position, rival)| (Layer::Stale { position }, rival)));
     snapshots.sort_by_key(|(layer, _)| *layer);
     for (layer, snapshot) in snapshots {
         // A shard takes its own part of a whole snapshot, and drops nothing of its own root's.
-        let takes_all = layer == Layer::Latest || is_sibling(snapshot, run.shard);
+        let is_own = snapshot.folder.starts_with(run.layout.snapshots());
+        let takes_all =
+            (is_own && !matches!(layer, Layer::Merged { .. })) || is_sibling(snapshot, run.shard);
         add_snapshot(
             &mut dataset,
             snapshot,
@@ -60,12 +66,12 @@ pub fn dataset(
     }
     add_imports(&mut dataset, &run.layout)?;
     let published = memory.published()?;
-    add_accepted(&mut dataset, &run.layout, accepted, &published)?;
+    add_accepted(&mut dataset, run, accepted, &published)?;
     if !published.crawl {
         dataset.links.read_crawl(&run.layout)?;
     }
     let visited = visited_inputs(&run.layout)?;
-    dataset.close(|purl, input| {
+    dataset.close(loss, |purl, input| {
         let name = input.rsplit('/').next().unwrap_or(input);
         accepted.is_finished() && run.shard.holds(purl) && visited.contains(&ShortDigest::of(name))
     })?;
@@ -131,7 +137,7 @@ fn add_imports(dataset: &mut Dataset, layout: &Layout) -> Result<()> {
 
 fn add_accepted(
     dataset: &mut Dataset,
-    layout: &Layout,
+    run: &Run,
     accepted: &Checkpoint,
     published: &Published,
 ) -> Result<()> {
@@ -141,7 +147,8 @@ fn add_accepted(
             dataset.add_tool(&row.key, &row.definition)?;
         }
     }
-    let mut shelf = Shelf::new(&layout.work())?;
+    let mut shelf = Shelf::new(&run.layout.work())?;
+    let layer = Layer::News { is_certain: !run.has_lost_track };
     let mut contracts = HashMap::new();
     for row in accepted.rows::<Contract>()?.1 {
         let mut row = row?;
@@ -177,7 +184,7 @@ fn add_accepted(
         if !is_published || (!was_read && authority != Authority::Registry) {
             let record =
                 ReleaseRecord { package_name: row.name, package: row.package.parse()?, release };
-            dataset.add_release(row.purl, Layer::News, record)?;
+            dataset.add_release(row.purl, layer, record)?;
         }
     }
     Ok(())

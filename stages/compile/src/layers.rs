@@ -13,7 +13,7 @@ use crate::memory::Memory;
 /// Oldest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
-    /// A merged snapshot that the root's own has superseded. It only fills gaps.
+    /// A snapshot that the root's last one has superseded. It only fills gaps.
     Stale {
         position: usize,
     },
@@ -26,15 +26,19 @@ pub enum Layer {
         position: usize,
     },
     Imported,
-    /// Rows of the working state that the root has not published yet.
-    News,
+    /// Rows of the working state that the root has not published yet, as far as it knows.
+    News {
+        is_certain: bool,
+    },
 }
 
 impl Layer {
     /// What is known of its order among the layers before it.
     pub fn order(self) -> Order {
         match self {
-            Self::Latest | Self::News | Self::Merged { is_successor: true, .. } => Order::Known,
+            Self::Latest
+            | Self::News { is_certain: true }
+            | Self::Merged { is_successor: true, .. } => Order::Known,
             _ => Order::Unknown,
         }
     }

@@ -176,7 +176,7 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
         manifest => manifest?,
     };
     let compiled = Compiled {
-        version: &manifest.dataset_version,
+        manifest: &manifest,
         accepted: &accepted,
         merged,
         reports: reports::revision(layout),
@@ -193,9 +193,9 @@ fn build(
     merged: &[Snapshot],
     memory: &Memory,
 ) -> Result<Manifest> {
-    let mut dataset = gather::dataset(run, accepted, merged, memory)?;
     let damage = run.previous.damage.as_ref();
     let mut loss = damage.and_then(|Damage { cause, lost }| Some(Loss::new(lost.as_ref()?, cause)));
+    let mut dataset = gather::dataset(run, accepted, merged, memory, loss.as_ref())?;
     let staging = Staging::new(&run.layout)?;
     let mut tables = Tables::create(staging.folder())?;
     let mut passports = PassportFile::create(

@@ -1,6 +1,6 @@
 //! The guard against publishing less than a snapshot held whose records can no longer be read.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
@@ -8,43 +8,67 @@ use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
 use mcp_passport_model::precedence::knowledge;
 use mcp_passport_model::text::count;
-use mcp_passport_model::{Passport, Purl, Status};
-use mcp_passport_store::snapshot::{Manifest, PASSPORTS, Snapshot, file_name};
-use mcp_passport_store::{ShortDigest, table};
-use serde::Deserialize;
+use mcp_passport_model::{Passport, Purl, Release};
+use mcp_passport_store::ShortDigest;
+use mcp_passport_store::snapshot::{Manifest, PASSPORTS, ReleaseRecord, Snapshot, file_name};
 
+use crate::gather::EarlierRelease;
 use crate::memory::Memory;
 use crate::shrinkage;
-
-table! {
-    struct Outcome in "releases" {
-        purl: String,
-        version: String,
-        status: String,
-    }
-}
 
 pub struct Loss<'a> {
     lost: &'a Snapshot,
     cause: &'a str,
-    /// The releases that had a result, and have none yet. Absent if no file tells which they were.
-    wanted: Option<HashSet<ShortDigest>>,
+    /// Absent if no file tells what it held.
+    held: Option<Held>,
 }
 
-fn with_result(purl: &str, version: &str, status: Status) -> Option<ShortDigest> {
-    (knowledge(status) > 0).then(|| ShortDigest::of(&Purl::release_id(purl, version)))
+#[derive(Default)]
+struct Held {
+    /// Those that the next snapshot does not have yet.
+    facts: HashSet<ShortDigest>,
+    /// Which working copy had each name.
+    claims: HashSet<ShortDigest>,
+}
+
+impl Held {
+    fn add(&mut self, purl: &str, release: &Release) {
+        self.facts.extend(facts(purl, release));
+        self.claims.extend(claim(purl, release));
+    }
+}
+
+fn about(purl: &str, release: &Release, fact: &str) -> ShortDigest {
+    ShortDigest::of(&format!("{} {fact}", Purl::release_id(purl, &release.version)))
+}
+
+/// What must not be lost of a release.
+fn facts(purl: &str, release: &Release) -> impl Iterator<Item = ShortDigest> {
+    let result = (knowledge(release.status) > 0).then_some("result");
+    let withdrawal = release.info.withdrawn.is_some().then_some("withdrawal");
+    let tampering = (!release.info.other_digests.is_empty()).then_some("tampering");
+    [result, withdrawal, tampering].into_iter().flatten().map(|fact| about(purl, release, fact))
+}
+
+fn claim(purl: &str, release: &Release) -> Option<ShortDigest> {
+    release.info.local_input.as_ref().map(|input| about(purl, release, input))
 }
 
 impl<'a> Loss<'a> {
     pub fn new(lost: &'a Snapshot, cause: &'a str) -> Self {
-        Self { lost, cause, wanted: by_passports(lost).or_else(|_| by_table(lost)).ok() }
+        Self { lost, cause, held: by_table(lost).or_else(|_| by_passports(lost)).ok() }
+    }
+
+    /// Whether this working copy had the name that it claims.
+    pub fn had_name(&self, purl: &str, release: &Release) -> bool {
+        let claim = self.held.as_ref().zip(claim(purl, release));
+        claim.is_some_and(|(held, claim)| held.claims.contains(&claim))
     }
 
     pub fn make_good(&mut self, passport: &Passport) {
-        let Some(wanted) = &mut self.wanted else { return };
+        let Some(held) = &mut self.held else { return };
         for release in &passport.versions {
-            with_result(&passport.purl, &release.version, release.status)
-                .map(|it| wanted.remove(&it));
+            facts(&passport.purl, release).for_each(|fact| _ = held.facts.remove(&fact));
         }
     }
 
@@ -55,59 +79,51 @@ impl<'a> Loss<'a> {
             self.cause,
             folder.display()
         );
-        match self.wanted {
-            Some(wanted) => ensure!(
-                wanted.is_empty(),
-                "not published: the results of {} would be lost; {advice}",
-                count(wanted.len(), "release")
+        match self.held {
+            Some(Held { facts, .. }) => ensure!(
+                facts.is_empty(),
+                "not published: {} about releases would be lost; {advice}",
+                count(facts.len(), "fact")
             ),
-            None => ensure!(
-                memory.has_published(&self.lost.manifest.dataset_version),
-                "not published: what the last snapshot held is not known; {advice}"
-            ),
+            None => {
+                ensure!(
+                    memory.has_published(&self.lost.manifest.dataset_version),
+                    "not published: what the last snapshot held is not known; {advice}"
+                );
+                let last = Manifest { row_counts: memory.row_counts(), ..Manifest::default() };
+                shrinkage::check(&last, next, 0, &advice)?;
+            }
         }
         shrinkage::check(&self.lost.manifest, next, 0, &advice)
     }
 }
 
-/// Each passport has a line of its own, and gzip's checksum vouches for them all.
-fn by_passports(lost: &Snapshot) -> Result<HashSet<ShortDigest>> {
-    #[derive(Deserialize)]
-    struct Package {
-        purl: String,
-        versions: Vec<Release>,
+fn by_table(lost: &Snapshot) -> Result<Held> {
+    let name = file_name::<EarlierRelease>();
+    lost.manifest.files.get(&name).context("it is not listed")?.check(&lost.folder.join(name))?;
+    let mut held = Held::default();
+    for row in lost.rows::<EarlierRelease>()? {
+        let EarlierRelease { purl, record } = row?;
+        held.add(&purl, &record.parse::<ReleaseRecord>()?.release);
     }
-    #[derive(Deserialize)]
-    struct Release {
-        version: String,
-        status: Status,
-    }
-    let mut wanted = HashSet::new();
-    let mut lines =
-        BufReader::new(GzDecoder::new(File::open(lost.folder.join(PASSPORTS))?)).lines();
-    lines.next().context("it is empty")??;
-    for line in lines {
-        let line = line?;
-        if line.starts_with('"') {
-            let member = format!("{{{}}}", line.trim_end_matches(','));
-            let member: std::collections::HashMap<String, Package> = serde_json::from_str(&member)?;
-            for Package { purl, versions } in member.values() {
-                wanted.extend(
-                    versions.iter().filter_map(|it| with_result(purl, &it.version, it.status)),
-                );
-            }
-        }
-    }
-    Ok(wanted)
+    Ok(held)
 }
 
-fn by_table(lost: &Snapshot) -> Result<HashSet<ShortDigest>> {
-    let name = file_name::<Outcome>();
-    lost.manifest.files.get(&name).context("it is not listed")?.check(&lost.folder.join(name))?;
-    let mut wanted = HashSet::new();
-    for row in lost.rows::<Outcome>()? {
-        let Outcome { purl, version, status } = row?;
-        wanted.extend(with_result(&purl, &version, serde_json::from_value(status.into())?));
+/// Each passport has a line of its own, and gzip's checksum vouches for them all.
+fn by_passports(lost: &Snapshot) -> Result<Held> {
+    let file = File::open(lost.folder.join(PASSPORTS))?;
+    let mut lines = BufReader::new(GzDecoder::new(file)).lines();
+    lines.next().context("it is empty")??;
+    let mut held = Held::default();
+    for line in lines {
+        let line = line?;
+        if !line.starts_with('"') {
+            continue;
+        }
+        let member = format!("{{{}}}", line.trim_end_matches(','));
+        for passport in serde_json::from_str::<HashMap<String, Passport>>(&member)?.values() {
+            passport.versions.iter().for_each(|release| held.add(&passport.purl, release));
+        }
     }
-    Ok(wanted)
+    Ok(held)
 }

@@ -1,12 +1,13 @@
 //! What `compile` remembers of its last run. A row that it has published is in the snapshot, and
 //! must not be laid again over what a merge has brought since.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
 use mcp_passport_store::checkpoint::{Batch, Checkpoint, CheckpointWriter, Inputs, Stamps};
-use mcp_passport_store::snapshot::Snapshot;
 use mcp_passport_store::snapshot::folder::Lineage;
+use mcp_passport_store::snapshot::{Manifest, Snapshot};
 use mcp_passport_store::work::{COMPILE, CRAWL};
 use mcp_passport_store::{Layout, Run, table};
 
@@ -14,6 +15,7 @@ const PUBLISHED: &str = "dataset_version";
 const MILLISECONDS: &str = "milliseconds";
 const MERGES: &str = "merges";
 const REPORTS: &str = "reports";
+const ROW_COUNTS: &str = "row_counts";
 const MERGES_KEPT: usize = 100;
 
 table! {
@@ -54,7 +56,7 @@ pub struct Published {
 impl Memory {
     pub fn open(run: &Run) -> Result<Self> {
         let own = Checkpoint::open(&run.layout, COMPILE)?;
-        let versions = own.cursor(PUBLISHED).as_str().zip(run.previous.whole());
+        let versions = own.cursor(PUBLISHED).as_str().zip(run.previous.snapshot.as_ref());
         let is_in_latest = versions.is_some_and(|(published, Snapshot { manifest, .. })| {
             published == manifest.dataset_version
                 || Lineage::read(&run.layout.snapshots())
@@ -75,6 +77,11 @@ impl Memory {
 
     pub fn has_published(&self, version: &str) -> bool {
         *self.own.cursor(PUBLISHED) == version
+    }
+
+    /// Of the snapshot that it published last.
+    pub fn row_counts(&self) -> BTreeMap<String, u64> {
+        serde_json::from_value(self.own.cursor(ROW_COUNTS).clone()).unwrap_or_default()
     }
 
     /// Whether a run with these inputs would write what is there.
@@ -118,7 +125,8 @@ impl Memory {
             }
             add_stamps(batch, done.accepted, &published)?;
             batch.set_cursor(MILLISECONDS, done.spent.as_millis() as u64);
-            batch.set_cursor(PUBLISHED, done.version);
+            batch.set_cursor(PUBLISHED, done.manifest.dataset_version.as_str());
+            batch.set_cursor(ROW_COUNTS, serde_json::to_value(&done.manifest.row_counts)?);
             batch.set_cursor(REPORTS, done.reports.as_str());
             batch.set_cursor(CRAWL, self.crawl_digest.as_str());
             batch.set_cursor(MERGES, merges);
@@ -130,7 +138,7 @@ impl Memory {
 
 /// A run that published.
 pub struct Compiled<'a> {
-    pub version: &'a str,
+    pub manifest: &'a Manifest,
     pub accepted: &'a Checkpoint,
     pub merged: &'a [Snapshot],
     /// The reports' revision.

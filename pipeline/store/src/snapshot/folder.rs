@@ -9,11 +9,17 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{MANIFEST, PASSPORTS, Snapshot};
-use crate::durable;
+use super::{MANIFEST, PASSPORTS, Snapshot, file_name};
+use crate::{durable, table};
 
 pub const LATEST: &str = "latest";
 pub const DELTAS: &str = "deltas";
+
+table! {
+    struct Counted in "releases" {
+        version: String,
+    }
+}
 
 /// Moves a finished snapshot to its version's folder below `snapshots`, and makes it the latest in
 /// one step.
@@ -25,8 +31,8 @@ pub fn install(finished: &Path, snapshots: &Path, version: &str) -> Result<()> {
     if Snapshot::open(&folder).ok().flatten().is_some_and(|existing| existing.verify().is_ok()) {
         durable::remove_folder(finished)?;
         // Should the link be lost, this time helps to find the latest again.
-        let manifest = File::options().append(true).open(folder.join(MANIFEST));
-        _ = manifest.and_then(|manifest| manifest.set_modified(SystemTime::now()));
+        let releases = File::options().append(true).open(folder.join(file_name::<Counted>()));
+        _ = releases.and_then(|releases| releases.set_modified(SystemTime::now()));
     } else {
         durable::move_into(finished, &folder)?;
     }
@@ -46,10 +52,7 @@ pub fn install(finished: &Path, snapshots: &Path, version: &str) -> Result<()> {
 pub fn check_latest(latest: &Path) -> Result<()> {
     let is_empty = fs::read_dir(latest).is_ok_and(|mut entries| entries.next().is_none());
     ensure!(
-        !latest.exists()
-            || is_empty
-            || holds_a_snapshot(latest)
-            || linked_version(latest).is_some(),
+        !latest.exists() || is_empty || holds_a_snapshot(latest) || version_of(latest).is_some(),
         "{} holds something other than a snapshot; move it, or use another --root",
         latest.display()
     );
@@ -58,13 +61,14 @@ pub fn check_latest(latest: &Path) -> Result<()> {
 
 /// Whether a folder holds a snapshot, or what is left of one.
 pub fn holds_a_snapshot(folder: &Path) -> bool {
-    [PASSPORTS, "releases.parquet"].iter().any(|name| folder.join(name).exists())
+    [PASSPORTS, &file_name::<Counted>()].iter().any(|name| folder.join(name).exists())
         || Snapshot::open(folder).is_ok_and(|snapshot| snapshot.is_some())
 }
 
-/// The version that a link leads to, whether or not its folder is there.
-pub fn linked_version(link: &Path) -> Option<String> {
-    let name = fs::read_link(link).ok()?.file_name()?.to_str()?.to_owned();
+/// The version in the name of a folder, or of the one that a link leads to, which may be gone.
+pub fn version_of(path: &Path) -> Option<String> {
+    let folder = fs::read_link(path).unwrap_or_else(|_| path.into());
+    let name = folder.file_name()?.to_str()?.to_owned();
     is_version(&name).then_some(name)
 }
 
@@ -102,24 +106,26 @@ pub fn versions(snapshots: &Path) -> impl Iterator<Item = String> + use<> {
     names_in(snapshots).filter(|name| is_version(name))
 }
 
-/// The version that was most likely the latest: one that nothing came after, then the largest.
-pub fn newest(snapshots: &Path) -> Option<PathBuf> {
+/// The folders of the versions that no other is known to follow. The likeliest to have been the
+/// latest comes last: the largest, then the newest.
+pub fn heads(snapshots: &Path) -> Vec<PathBuf> {
     let lineage = Lineage::read(snapshots);
-    let present: Vec<_> =
+    let present: BTreeSet<_> =
         versions(snapshots).filter(|name| holds_a_snapshot(&snapshots.join(name))).collect();
-    let rank = |version: &&String| {
-        let folder = snapshots.join(version);
-        let is_succeeded = lineage.after(version).iter().any(|later| {
-            present.iter().any(|name| name == later) && !lineage.leads(later, version)
-        });
-        // One that cannot be measured goes first, so that its damage is looked into.
-        let releases = Snapshot::open(&folder).ok().flatten().map_or(u64::MAX, |snapshot| {
-            snapshot.manifest.row_counts.get("releases").copied().unwrap_or_default()
-        });
-        let time = folder.join(MANIFEST).metadata().and_then(|about| about.modified()).ok();
-        (!is_succeeded, releases, time)
+    let is_head = |version: &&String| {
+        let mut later = lineage.after(version).into_iter();
+        !later.any(|later| present.contains(later) && !lineage.leads(later, version))
     };
-    present.iter().max_by_key(rank).map(|version| snapshots.join(version))
+    let mut heads: Vec<_> = present.iter().filter(is_head).map(|it| snapshots.join(it)).collect();
+    heads.sort_by_cached_key(|folder| {
+        let releases = folder.join(file_name::<Counted>());
+        let rows =
+            table::read::<Counted>(&releases).map(|rows| rows.take_while(Result::is_ok).count());
+        let time = releases.metadata().and_then(|about| about.modified()).ok();
+        // One that cannot be measured may be the largest, so its damage has to be looked into.
+        (rows.unwrap_or(usize::MAX), time)
+    });
+    heads
 }
 
 /// Which snapshot was built on which, as the names of the deltas tell.

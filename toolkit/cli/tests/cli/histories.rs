@@ -294,5 +294,8 @@ impl History {
 #[test]
 fn no_result_gets_worse_and_no_file_of_the_users_changes() {
     let seeds = std::env::var("MCP_PASSPORT_HISTORIES").map_or(SEEDS, |it| it.parse().unwrap());
-    (0..seeds).for_each(|seed| History::new(seed).play());
+    let play_every_other = |first| (first..seeds).step_by(2).for_each(|it| History::new(it).play());
+    std::thread::scope(|scope| {
+        [0, 1].map(|first| _ = scope.spawn(move || play_every_other(first)))
+    });
 }

@@ -42,6 +42,9 @@ fn unrelated_trees_of_one_name_each_keep_their_place() {
     scratch.text(&["sync", "--from", "one/server"]);
     let both = ["kit 1.0.0 complete second", "local/one/server/kit 1.0.0 complete first"];
     assert_eq!(outline(&scratch, "."), both);
+    scratch.write("snapshots/latest/releases.parquet", "torn");
+    scratch.text(&["sync"]);
+    assert_eq!(outline(&scratch, "."), both);
 
     scratch.npm_tree("one/server", "kit", "1.0.0", &listing("edited"));
     scratch.text(&["sync", "--from", "one/server"]);

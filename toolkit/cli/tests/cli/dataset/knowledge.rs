@@ -91,7 +91,7 @@ fn new_packages_do_not_make_up_for_lost_ones() {
     let scratch = without_working_state();
     remove(&scratch, "snapshots/latest/tools.parquet");
     let error = scratch.error(&["sync", "--from", "new"]);
-    assert!(error.contains("the results of 2 releases would be lost"), "{error}");
+    assert!(error.contains("2 facts about releases would be lost"), "{error}");
 
     fs::remove_dir_all(scratch.path("snapshots/latest").canonicalize().unwrap()).unwrap();
     assert!(scratch.error(&["sync", "--from", "new"]).contains("not published"));
@@ -137,4 +137,15 @@ fn an_odd_name_or_an_empty_folder_costs_only_itself() {
     assert!(error.contains("notes is not") && error.contains("cannot read missing"), "{error}");
     assert_eq!(outline(&scratch, ".")[..2], ["a 1.0.0 complete a", "b 1.0.0 complete b"]);
     assert_eq!(scratch.passports(".")["c"]["description"], "\u{fffd}");
+}
+
+#[test]
+fn a_snapshot_that_was_damaged_once_is_not_taken_for_the_latest() {
+    let scratch = without_working_state();
+    remove(&scratch, "snapshots/latest/manifest.json");
+    scratch.text(&["sync", "--from", "new/c.tgz"]);
+    remove(&scratch, "data");
+    remove(&scratch, "snapshots/latest");
+    scratch.text(&["sync", "--from", "new/d.tgz"]);
+    assert_eq!(outline(&scratch, ".").len(), 4);
 }

@@ -62,3 +62,27 @@ fn neither_a_roots_old_rows_nor_an_old_snapshot_undo_a_merge() {
     scratch.text(&["merge", "stale"]);
     assert_eq!(outline(&scratch, "."), ["a 1.0.0 complete new", "b 1.0.0 complete b"]);
 }
+
+#[test]
+fn no_damage_lets_old_rows_lift_a_merged_withdrawal() {
+    let files = [
+        "snapshots/latest/gaps.parquet",
+        "snapshots/latest/manifest.json",
+        "snapshots/latest/tools.parquet",
+        "data/work/validate/checkpoint.json",
+        "data/work/compile/checkpoint.json",
+    ];
+    for file in files {
+        let mut world = World::default();
+        world.publish("npm", "a-mcp", "1.0.0", "");
+        let setup = Setup::new(world);
+        setup.sync(".", &["--source", "npm"]);
+        setup.mock.world().change("npm", "a-mcp").releases[0].yanked = Some("Unsafe".into());
+        setup.sync("later", &["--source", "npm"]);
+        setup.scratch.text(&["merge", "later"]);
+        setup.scratch.write(file, "torn");
+        let is_published = setup.scratch.run(&["sync"]).status.success();
+        assert_eq!(is_published, !file.ends_with("tools.parquet"), "{file}");
+        assert_eq!(setup.release(".", "a-mcp", "1.0.0")["withdrawn"], "Unsafe", "{file}");
+    }
+}
