@@ -210,7 +210,8 @@ impl Report {
         diff.changes.extend(diff::history_entry(None, new).changes.into_iter().filter(is_unseen));
         let has_lost_sight = !diff::are_comparable(old, new)
             || old.toolset_canonical_hash != new.toolset_canonical_hash
-            || !new.knows("/tools");
+            || !new.knows("/tools")
+            || new.may_hide_tools() && (!moved.is_empty() || !old.may_hide_tools());
         let has_lost_sight = has_lost_sight && old.knows("/tools") && !has_same_bytes;
         if digests.is_some() && !has_same_bytes || !diff.changes.is_empty() {
             self.content_changes.push(ContentChange {

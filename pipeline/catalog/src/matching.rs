@@ -139,7 +139,7 @@ impl Catalog {
         });
         let known = passport
             .and_then(|passport| passport.release(&first.versions[0]))
-            .cloned()
+            .map(|release| release.as_started(observed).into_owned())
             .unwrap_or_default();
         let has = |release: &Release, name: &str| {
             release.tool_summaries().any(|(other, ..)| other == name)
@@ -389,6 +389,7 @@ fn fit(observed: &Release, known: &Release) -> Fit {
             capability,
         };
     }
+    let known = known.as_started(observed);
     let mut expected =
         known.tool_summaries().filter(|(.., finding)| finding.conditional.is_none()).count();
     let mut alike = 0.0;

@@ -59,7 +59,7 @@ pub fn check(catalog: &Catalog, server: String, package: Option<Purl>) -> Result
                 result.diff.changes.extend(changes);
                 result.diff.not_compared = not_compared;
                 result.may_hide_tools = !diff::are_comparable(pinned, latest)
-                    || [pinned, latest].iter().any(|release| !release.knows("/tools"));
+                    || [pinned, latest].iter().any(|release| release.may_hide_tools());
                 State::Outdated
             }
         }

@@ -9,7 +9,8 @@ pub struct Finding {
     /// The evidence is strong, and no gap touches the contract form.
     pub complete: bool,
     pub gaps: Vec<Gap>,
-    /// The guard in words, for an item that the default configuration does not list.
+    /// The guard in words, for an item that the default configuration does not list, or lists
+    /// with another definition.
     pub conditional: Option<String>,
     pub evidence: Evidence,
 }

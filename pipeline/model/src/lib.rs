@@ -23,6 +23,7 @@ mod grades;
 mod item;
 mod passport;
 mod release;
+mod switches;
 mod tool;
 mod withdrawal;
 
@@ -32,6 +33,7 @@ pub use item::{Prompt, Resource};
 pub use passport::{PASSPORT_SCHEMA_VERSION, PackageInfo, Passport};
 pub use purl::Purl;
 pub use release::{EnvironmentVariable, Launch, Library, Release, ReleaseInfo, Server, Status};
+pub use switches::Removal;
 pub use tool::{HINTS, Parameter, Tool, ToolRef};
 pub use withdrawal::Withdrawal;
 

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::{null_as_default, or_default};
 use crate::origin::{Code, Image, Provenance, Remote};
-use crate::{Evidence, Finding, Gap, Grades, Json, Object, Prompt, Resource, Tool, ToolRef, hash};
+use crate::{
+    Evidence, Finding, Gap, Grades, Json, Object, Prompt, Removal, Resource, Tool, ToolRef, hash,
+};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -117,6 +119,9 @@ pub struct Server {
     pub instructions: Option<String>,
     /// What is unknown beyond single items. A gap on `/tools` means that the list may hold more.
     pub gaps: Vec<Gap>,
+    /// The switches that take default tools away.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removals: Vec<Removal>,
     /// The default first.
     pub transports: Vec<String>,
     pub environment: Vec<EnvironmentVariable>,
@@ -186,7 +191,8 @@ pub struct Release {
     pub auth_type: String,
     #[serde(deserialize_with = "or_default")]
     pub required_env_vars: Vec<String>,
-    /// By name, conditional tools included. Empty when the release is folded.
+    /// By name, conditional tools included. A default definition comes before those behind a
+    /// switch. Empty when the release is folded.
     #[serde(rename = "tool_signatures", deserialize_with = "null_as_default")]
     pub tools: Vec<Tool>,
     /// The tools of a folded release, without their definitions.

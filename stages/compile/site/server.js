@@ -13,7 +13,7 @@
  *   version: string, date: string | null, withdrawn: string | null, status: string, reason: string | null,
  *   hash: string | null, instructions: string | null, variables: string[], tools: {at: number, finding: Finding}[],
  *   prompts: string[][], resources: string[][], previous: string | null, changes: Change[], notCompared: string[],
- *   card: ReportCard | null,
+ *   card: ReportCard | null, toolCount: number, mayHideTools: boolean, removals: {guard: string, tools: string[]}[],
  * }} Release
  * @typedef {{
  *   name: string, purl: string, latest: string, definitions: Schema[], releases: Release[], configs: Record<string, string>,
@@ -304,9 +304,13 @@ async function serverView(purl, version) {
       release.instructions ? [element("p", { className: "card text" }, release.instructions)] : [],
     ),
     ...section(
-      plural(release.tools.length, "tool"),
+      plural(release.toolCount, "tool"),
       release.tools.map(({ at, finding }) => toolCard(server.definitions[at], finding)),
     ),
+    ...release.removals.map(({ guard, tools }) =>
+      element("p", {}, `Left out when ${guard}: ${tools.join(", ")}.`),
+    ),
+    release.mayHideTools && element("p", { className: "muted" }, "It may have more tools."),
     ...section("Prompts", release.prompts.map(plainCard)),
     ...section("Resources", release.resources.map(plainCard)),
     ...section(

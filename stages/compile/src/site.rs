@@ -298,6 +298,8 @@ fn page(passport: &Passport, latest: &Release, history: &History) -> Json {
             "status": release.status, "reason": release.status_reason, "hash": release.toolset_contract_hash,
             "instructions": release.server.instructions, "variables": release.required_env_vars, "card": release.report_card,
             "tools": release.tools.iter().map(&mut tool).collect::<Json>(),
+            "toolCount": release.tool_count(), "removals": release.server.removals,
+            "mayHideTools": release.status.has_lists() && release.may_hide_tools(),
             "prompts": release.prompts.iter().map(|item| json!([item.name, item.description])).collect::<Json>(),
             "resources": release.resources.iter().map(|item| json!([item.uri_template, item.description])).collect::<Json>(),
             "previous": previous.map(|previous| &previous.version),

@@ -272,6 +272,10 @@ fn release_row(passport: &Passport, record: &ReleaseRecord) -> ReleaseRow {
     let Release { info, server, tool_refs, .. } = &record.release;
     let sdk = record.release.sdk();
     let defaults = || tool_refs.iter().filter(|tool| tool.finding.conditional.is_none());
+    let mut conditional_names = BTreeSet::from_iter(tool_refs.iter().map(|tool| &tool.name));
+    for tool in defaults() {
+        conditional_names.remove(&tool.name);
+    }
     ReleaseRow {
         purl: passport.purl.clone(),
         version: record.release.version.clone(),
@@ -284,7 +288,7 @@ fn release_row(passport: &Passport, record: &ReleaseRecord) -> ReleaseRow {
         transports: server.transports.clone(),
         tool_count: defaults().count() as i64,
         complete_tool_count: defaults().filter(|tool| tool.finding.complete).count() as i64,
-        conditional_tool_count: (tool_refs.len() - defaults().count()) as i64,
+        conditional_tool_count: conditional_names.len() as i64,
         toolset_contract_hash: record.release.toolset_contract_hash.clone(),
         toolset_canonical_hash: record.release.toolset_canonical_hash.clone(),
         instructions: server.instructions.clone(),

@@ -1,7 +1,9 @@
 //! A release in words, for the terminal.
 
+use std::collections::BTreeSet;
+
 use mcp_passport_model::text::{count, excerpt, visible};
-use mcp_passport_model::{Finding, Gap, Passport, Release};
+use mcp_passport_model::{Finding, Gap, Passport, Release, Removal};
 
 use crate::table::Columns;
 
@@ -98,6 +100,9 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
         }
         server.analyzed_with.iter().for_each(|dependency| page.field("also read", dependency));
         server.assumptions.iter().for_each(|assumption| page.field("assumed", assumption));
+        for Removal { guard, tools } in &server.removals {
+            page.field("left out", format!("{} when {guard}", tools.join(", ")));
+        }
         server.gaps.iter().for_each(|gap| page.field("gap", gap_text(gap)));
     }
     let whole = release.tools.iter().map(|tool| (tool.name(), tool.description(), &tool.finding));
@@ -119,8 +124,15 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
         ("prompt", "/prompts", prompts),
         ("resource", "/resources", resources),
     ] {
-        let doubt = if release.knows(list) { "" } else { ", and there may be more" };
-        page.items(&format!("{}{doubt}", count(items.len(), noun)), &items, explain);
+        let doubt = match release.knows(list) {
+            false => ", and there may be more",
+            true if list == "/tools" && release.may_hide_tools() => {
+                ", and other settings may bring more"
+            }
+            true => "",
+        };
+        let names = BTreeSet::from_iter(items.iter().map(|(name, ..)| name));
+        page.items(&format!("{}{doubt}", count(names.len(), noun)), &items, explain);
     }
     page.0
 }

@@ -198,7 +198,7 @@ impl Comparison {
         }
         match (&old.release, &new.release) {
             (Some(before), Some(after)) if are_the_same(before, after) => {
-                let may_hide_tools = after.status.has_lists() && !after.knows("/tools");
+                let may_hide_tools = after.status.has_lists() && after.may_hide_tools();
                 if may_hide_tools && new.shown.enabled && old.live.is_none() && new.live.is_none() {
                     self.skip(id, MAY_HIDE_TOOLS);
                 }

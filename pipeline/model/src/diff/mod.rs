@@ -1,17 +1,17 @@
 //! What changed between two releases, field by field. Only what is known on both sides is compared.
 
 mod definition;
+mod lists;
 mod schema;
 mod wording;
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use crate::text::names_a_secret;
-use crate::{Finding, Json, Release, Tool, docstring, version};
-use definition::Comparison;
+use crate::{Json, Release, docstring, version};
+use lists::{Lists, prompts, resources, tools};
 
 pub use wording::{Piece, word_diff};
 
@@ -279,6 +279,9 @@ fn compare_servers(old: &Release, new: &Release, diff: &mut Diff) {
         old.server.analyzer_version.is_some() && new.server.analyzer_version.is_some();
     let lists = Lists { old, new, are_analysed };
     lists.compare(Subject::Tool, &["/tools"], tools, diff);
+    if are_analysed && !(old.knows_switches() && new.knows_switches()) {
+        diff.not_compared.push("what other settings bring: not all of it is known".into());
+    }
     lists.compare(Subject::Prompt, &["/prompts"], prompts, diff);
     lists.compare(Subject::Resource, &["/resources", "/resourceTemplates"], resources, diff);
 
@@ -323,174 +326,6 @@ fn compare_variables(old: &Release, new: &Release, diff: &mut Diff) {
                 change.flag(Flag::NewSecret, Severity::High);
             }
             diff.changes.push(change);
-        }
-    }
-}
-
-struct Item<'a> {
-    name: &'a str,
-    /// Absent in a folded release.
-    definition: Option<std::borrow::Cow<'a, Json>>,
-    contract_hash: Option<&'a str>,
-    finding: &'a Finding,
-}
-
-impl Item<'_> {
-    fn is_certain(&self) -> bool {
-        let evidence = &self.finding.evidence;
-        (evidence.is_strong() || evidence.method == "imported")
-            && !self.finding.gaps.iter().any(|gap| gap.path.is_empty())
-    }
-
-    fn shown(&self) -> Json {
-        self.definition
-            .as_deref()
-            .cloned()
-            .unwrap_or_else(|| serde_json::json!({ "name": self.name }))
-    }
-}
-
-fn tools(release: &Release) -> Vec<Item<'_>> {
-    let definitions =
-        release.tools.iter().map(|tool: &Tool| Some(std::borrow::Cow::Borrowed(&*tool.definition)));
-    let items = release.tool_summaries().zip(definitions.chain(std::iter::repeat(None)));
-    items
-        .map(|((name, _, contract_hash, finding), definition)| Item {
-            name,
-            definition,
-            contract_hash,
-            finding,
-        })
-        .collect()
-}
-
-fn whole_item<'a>(name: &'a str, definition: Json, finding: &'a Finding) -> Item<'a> {
-    Item {
-        name,
-        definition: Some(std::borrow::Cow::Owned(definition)),
-        contract_hash: None,
-        finding,
-    }
-}
-
-fn prompts(release: &Release) -> Vec<Item<'_>> {
-    release
-        .prompts
-        .iter()
-        .map(|prompt| whole_item(&prompt.name, prompt.whole(), &prompt.finding))
-        .collect()
-}
-
-fn resources(release: &Release) -> Vec<Item<'_>> {
-    release
-        .resources
-        .iter()
-        .map(|item| whole_item(&item.uri_template, item.whole(), &item.finding))
-        .collect()
-}
-
-struct Lists<'a> {
-    old: &'a Release,
-    new: &'a Release,
-    /// Both come from source, so both can tell of items behind a switch.
-    are_analysed: bool,
-}
-
-impl<'a> Lists<'a> {
-    fn compare(
-        &self,
-        subject: Subject,
-        paths: &[&str],
-        items: fn(&'a Release) -> Vec<Item<'a>>,
-        diff: &mut Diff,
-    ) {
-        let mut by_name: BTreeMap<&str, [Vec<Item>; 2]> = BTreeMap::new();
-        for (side, release) in [self.old, self.new].into_iter().enumerate() {
-            items(release)
-                .into_iter()
-                .for_each(|item| by_name.entry(item.name).or_default()[side].push(item));
-        }
-        let knows =
-            [self.old, self.new].map(|release| paths.iter().all(|path| release.knows(path)));
-        if knows != [true; 2] && (subject == Subject::Tool || !by_name.is_empty()) {
-            diff.not_compared
-                .push(format!("which {subject}s there are: a list is not known in full"));
-        }
-        for (name, mut sides) in by_name {
-            for side in &mut sides {
-                // Default items count. Failing those, the first behind a switch stands for the
-                // name.
-                let has_default = side.iter().any(|item| item.finding.conditional.is_none());
-                side.retain(|item| !has_default || item.finding.conditional.is_none());
-                side.truncate(if has_default { usize::MAX } else { 1 });
-            }
-            let [old, mut new] = sides;
-            // Where a name is listed twice, equal definitions pair up first.
-            for (at, item) in old.iter().enumerate().take(new.len()) {
-                if let Some(offset) =
-                    new[at..].iter().position(|other| item.definition == other.definition)
-                {
-                    new.swap(at, at + offset);
-                }
-            }
-            for at in 0..old.len().max(new.len()) {
-                let pair = [old.get(at), new.get(at)];
-                if pair.iter().flatten().all(|item| item.is_certain()) {
-                    self.compare_pair(subject, pair, knows, diff);
-                } else {
-                    diff.not_compared
-                        .push(format!("the {subject} {name}: the evidence for it is weak"));
-                }
-            }
-        }
-    }
-
-    fn compare_pair(
-        &self,
-        subject: Subject,
-        pair: [Option<&Item>; 2],
-        [old_knows, new_knows]: [bool; 2],
-        diff: &mut Diff,
-    ) {
-        let counts = |item: &Item| self.are_analysed || item.finding.conditional.is_none();
-        let mut note = |item: &Item, kind, class, values| {
-            diff.changes.push(Change::new(subject, item.name, kind, class, values))
-        };
-        match pair {
-            [None, Some(new)] if old_knows && counts(new) => {
-                note(new, Kind::Added, Class::Additive, (Json::Null, new.shown()))
-            }
-            [Some(old), None] if new_knows && counts(old) => {
-                note(old, Kind::Removed, Class::Breaking, (old.shown(), Json::Null))
-            }
-            [Some(old), Some(new)] => {
-                let guards = (old.finding.conditional.clone(), new.finding.conditional.clone());
-                if self.are_analysed && guards.0.is_some() != guards.1.is_some() {
-                    let class = if guards.1.is_some() { Class::Breaking } else { Class::Additive };
-                    note(new, Kind::Guard, class, (guards.0.into(), guards.1.into()));
-                }
-                let gaps: Vec<_> = old.finding.gaps.iter().chain(&new.finding.gaps).collect();
-                if let Some((before, after)) =
-                    old.definition.as_deref().zip(new.definition.as_deref())
-                {
-                    diff.changes.extend(Comparison::run(subject, new.name, [before, after], &gaps));
-                } else if let Some((before, after)) =
-                    old.contract_hash.zip(new.contract_hash).filter(|(a, b)| a != b)
-                {
-                    note(new, Kind::Field, Class::Textual, (before.into(), after.into()));
-                    diff.not_compared.push(format!(
-                        "the fields of the tool {}: only its hash is at hand",
-                        new.name
-                    ));
-                }
-                if let Some(gap) = gaps.first() {
-                    diff.not_compared.push(format!(
-                        "{} of the {subject} {}: {}",
-                        gap.path, new.name, gap.reason
-                    ));
-                }
-            }
-            _ => {}
         }
     }
 }

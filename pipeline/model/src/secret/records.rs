@@ -121,6 +121,9 @@ impl Release {
         let server = &mut self.server;
         self.status_reason.iter_mut().chain(&mut server.assumptions).for_each(in_text);
         in_gaps(&mut server.gaps);
+        for removal in &mut server.removals {
+            removal.tools.iter_mut().chain([&mut removal.guard]).for_each(in_text);
+        }
         for library in &mut server.libraries {
             library.version.iter_mut().chain([&mut library.chosen_by]).for_each(in_text);
         }

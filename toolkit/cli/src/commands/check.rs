@@ -135,7 +135,8 @@ fn from_source_code(package: &str, args: &Args) -> Result<Graded> {
     Ok(Graded {
         card: grade_release(&passport.package_name, release),
         file,
-        places: release.tools.iter().filter_map(place).collect(),
+        // Of the definitions under one name, the first has the say.
+        places: release.tools.iter().rev().filter_map(place).collect(),
         unread_text: unread_text(release),
     })
 }
@@ -148,7 +149,8 @@ fn unread_text(release: &Release) -> Option<String> {
     let hides_text = |gap: &Gap| ["/description", "/inputSchema"].iter().any(|it| gap.overlaps(it));
     let mut items = tools.chain(prompts).chain(resources);
     let item = items.find(|(_, finding)| finding.gaps.iter().any(hides_text)).map(|(name, _)| name);
-    lists.into_iter().find(|list| !release.knows(list)).or(item).map(str::to_owned)
+    let switched = (!release.knows_switches()).then_some("what other settings bring");
+    lists.into_iter().find(|list| !release.knows(list)).or(item).or(switched).map(str::to_owned)
 }
 
 fn report(graded: &Graded, args: &Args) -> Result<()> {

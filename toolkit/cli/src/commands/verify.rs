@@ -119,7 +119,8 @@ fn judge(
     live: &Release,
     is_strict: bool,
 ) -> (bool, Verdict) {
-    let mut diff = diff::releases(release, live);
+    let started = release.as_started(live);
+    let mut diff = diff::releases(&started, live);
     if release.is_folded() {
         diff.not_compared.push(
             "the tools' whole definitions: this catalog has only their hashes for this release"
@@ -129,7 +130,7 @@ fn judge(
     let sdk_differences = diff
         .changes
         .extract_if(.., |change| {
-            !is_strict && (comes_from_the_sdk(change, release) || is_unindented(change, release))
+            !is_strict && (comes_from_the_sdk(change, &started) || is_unindented(change, release))
         })
         .collect();
     let verdict = Verdict {

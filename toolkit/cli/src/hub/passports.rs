@@ -64,10 +64,8 @@ pub fn passport(catalog: &Catalog, purl: &str) -> Result<Screen> {
         .and_then(|card| card.grade)
         .map(|grade| format!(", grade {grade}"))
         .unwrap_or_default();
-    let tools = match (
-        release.tool_summaries().count(),
-        release.knows("/tools") && release.status.has_lists(),
-    ) {
+    let tools = match (release.tool_count(), release.knows("/tools") && release.status.has_lists())
+    {
         (number, true) => count(number, "tool"),
         (0, false) => "its tools are not known".into(),
         (number, false) => format!("{}, and there may be more", count(number, "tool")),

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
+use mcp_passport_model::Release;
 use mcp_passport_report_card::Lists;
 use mcp_passport_store::Timestamp;
 use mcp_passport_workstation::compare::{Comparison, Record};
@@ -222,10 +223,10 @@ impl Scan {
 impl Server {
     /// Whether it is in use, and all that is known of its tools is a list with a gap.
     fn may_hide_tools(&self) -> bool {
-        let has_gap = |it: &identify::Summary| it.status.has_lists() && !it.has_every_tool;
+        let has_gap = |it: &Release| it.status.has_lists() && it.may_hide_tools();
         self.shown.enabled
             && self.live_probe.is_none()
-            && self.known.passport.as_ref().is_some_and(has_gap)
+            && self.known.release.as_ref().is_some_and(has_gap)
     }
     fn lists(&self) -> Option<&Lists> {
         self.live_probe.as_ref()?.lists.as_ref()

@@ -6,6 +6,7 @@ mod gates;
 mod inputs;
 mod outputs;
 mod secrets;
+mod switches;
 
 use std::fs;
 
