@@ -3,9 +3,8 @@
 //! `LANGUAGE.txt` has a `--- path` section for each file of a server whose one tool is described by
 //! `idiom()`.
 //! `IDIOMS` in one of them stands for `--- function`, with its `NAME` and `BODY` filled in. The
-//! bodies are listed by what the analyzer must say of them: `--- exact`, `--- gap`, or `---
-//! misread`, for a wrong answer that follows from a documented assumption. `xtask record idioms`
-//! writes the real answers to `LANGUAGE.json`.
+//! bodies are listed by what the analyzer must say of them: `--- exact` or `--- gap`.
+//! `xtask record idioms` writes the real answers to `LANGUAGE.json`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -16,7 +15,7 @@ use mcp_passport_analyzer_engine::{Package, Report};
 use crate::Analyze;
 use crate::folder::identify;
 
-const GROUPS: [&str; 3] = ["exact", "gap", "misread"];
+const GROUPS: [&str; 2] = ["exact", "gap"];
 
 pub fn check_file(analyze: Analyze, path: &Path) {
     let text = format!("\n{}", fs::read_to_string(path).expect("the idioms"));
@@ -51,16 +50,13 @@ pub fn check_file(analyze: Analyze, path: &Path) {
 fn verdict(report: &Report, real: &str) -> (&'static str, String) {
     match report.tools.first() {
         None if report.gaps.is_empty() && report.reason.is_none() => {
-            ("misread", "no tool is listed".to_owned())
+            ("wrong", "no tool is listed".to_owned())
         }
         None => ("gap", format!("{:?} {:?}", report.reason, report.gaps)),
         Some(tool) if !tool.gaps.is_empty() => ("gap", format!("{:?}", tool.gaps)),
         Some(tool) => {
             let description = &tool.definition["description"];
-            (
-                if description == real { "exact" } else { "misread" },
-                format!("given as {description}"),
-            )
+            (if description == real { "exact" } else { "wrong" }, format!("given as {description}"))
         }
     }
 }

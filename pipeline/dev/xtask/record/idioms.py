@@ -144,7 +144,7 @@ def record(file: Path) -> None:
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
     bodies = {
         body
-        for group in ("exact", "gap", "misread")
+        for group in ("exact", "gap")
         for body in sections.get(group, "").splitlines()
     }
     idioms = {f"idiom{number}": body for number, body in enumerate(sorted(bodies))}

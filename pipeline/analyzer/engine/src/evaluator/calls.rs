@@ -66,9 +66,7 @@ impl<L: Language> Machine<L> {
     /// Runs a module's body, where `return` ends the module.
     pub fn run_body(&mut self, body: &Node<L>, frame: &Rc<Frame>) -> Flow {
         let base = self.waiting.len();
-        let handler_depth = self.handler_depth.take();
         let result = self.eval(body, frame);
-        self.handler_depth = handler_depth;
         self.arrive(RETURN, base, result)
     }
 

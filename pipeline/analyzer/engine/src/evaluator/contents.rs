@@ -54,6 +54,7 @@ impl<L: Language> Machine<L> {
             L::forget(self, id, cause);
         }
         Ok(match summary.gives {
+            Gives::Truth => unknown.derive(Type::Bool),
             Gives::Number => unknown.derive(Type::Number),
             Gives::Text => unknown.derive(Type::Text),
             Gives::Object => unknown.derive(Type::Defined),

@@ -128,7 +128,7 @@ impl<L: Language> Machine<L> {
             Gives::Object => Unknown { ty: Type::Defined, truthy: Some(true), ..result }.into(),
             Gives::Text => result.derive(Type::Text),
             Gives::Truth => result.derive(Type::Bool),
-Gives::Number => result.derive(Type::Number),
+            Gives::Number => result.derive(Type::Number),
             Gives::Argument if arguments.positional.is_empty() => result.into(),
             Gives::Argument => arguments.get(0),
         })

@@ -281,12 +281,7 @@ impl<L: Language> Machine<L> {
     fn eval_try(&mut self, parts: &Try<L>, frame: &Rc<Frame>) -> Flow {
         let mut guarded = |m: &mut Self| {
             let Some((slot, handler)) = &parts.handler else { return m.eval(&parts.body, frame) };
-            let mut body = |m: &mut Self| {
-                let outer = m.handler_depth.replace(m.calls.len());
-                let result = m.eval(&parts.body, frame);
-                m.handler_depth = outer;
-                result
-            };
+            let mut body = |m: &mut Self| m.eval(&parts.body, frame);
             m.catching(&mut body, &mut |m, error| {
                 m.store(frame, *slot, error);
                 m.eval(handler, frame)

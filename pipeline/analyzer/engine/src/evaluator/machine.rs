@@ -90,8 +90,6 @@ pub struct Machine<L: Language> {
     pub(super) calls: Vec<(usize, usize)>,
     /// How many calls were not made, because they would have nested too deeply.
     pub(super) cut_calls: u32,
-    /// How many calls were active at the innermost `try` that has a handler.
-    pub(super) handler_depth: Option<usize>,
     pub(super) serving: Serving,
 }
 
@@ -125,7 +123,6 @@ impl<L: Language> Machine<L> {
             guards: Vec::new(),
             calls: Vec::new(),
             cut_calls: 0,
-            handler_depth: None,
             serving: Serving::No,
         }
     }
@@ -259,11 +256,6 @@ impl<L: Language> Machine<L> {
         self.seen.model_fault.get_or_insert_with(|| cause.clone());
         self.may_fail(&cause);
         Unknown::new(cause, Type::Any).into()
-    }
-
-    /// Whether a `try` in this function, or in its caller, would catch an error.
-    pub fn is_closely_guarded(&self) -> bool {
-        self.handler_depth.is_some_and(|depth| self.calls.len() <= depth + 1)
     }
 
     /// An unknown text that is not empty.

@@ -125,7 +125,8 @@ impl<L: Language> Machine<L> {
     /// The rest of the innermost [`pausable`](Self::pausable) call really runs later. Gives the task
     /// that it is part of. Outside any such call nothing is overtaken.
     pub fn pause(&mut self, pause: Pause) -> Option<Task> {
-        let earlier = self.order.activations.last().filter(|_| !self.escapes.is_calling_back())?.task;
+        let earlier =
+            self.order.activations.last().filter(|_| !self.escapes.is_calling_back())?.task;
         self.end_stretch();
         let order = &mut self.order;
         let task = match earlier {
@@ -297,9 +298,9 @@ impl<L: Language> Machine<L> {
     }
 
     fn order_after(&mut self, mut pending: Vec<Task>) {
-if self.escapes.is_calling_back() {
-return;
-}
+        if self.escapes.is_calling_back() {
+            return;
+        }
         let mut done = FxHashSet::default();
         while let Some(task) = pending.pop() {
             if self.order.unordered.binary_search(&task).is_ok() && done.insert(task) {

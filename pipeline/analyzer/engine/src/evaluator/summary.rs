@@ -48,7 +48,9 @@ pub enum Gives {
     Anything,
     /// Something that is not null.
     Object,
-    Text, Number, Truth,
+    Text,
+    Number,
+    Truth,
     /// Its first argument, or something that a listing cannot tell from it.
     Argument,
 }
@@ -82,11 +84,11 @@ impl Summary {
     };
 
     /// The same, where more is known of whether it may throw.
-pub fn failing(&self, fails: bool) -> Summary {
-Summary { fails, ..self.clone() }
-}
+    pub fn failing(&self, fails: bool) -> Summary {
+        Summary { fails, ..self.clone() }
+    }
 
-/// Of code that has no summary.
+    /// Of code that has no summary.
     pub fn anything() -> &'static Summary {
         static ANYTHING: Summary = Summary {
             names: Vec::new(),

@@ -6,10 +6,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::branch::{BLOCKED, END};
-use super::{
-    Arguments, Cause, Flow, Halt, Hint, Label, Language, Listing, Machine, Place, Signal, Unknown,
-    Value, limits,
-};
+use super::{Cause, Flow, Halt, Label, Language, Listing, Machine, Place, Signal, Value, limits};
 
 #[derive(Clone, Copy, Debug)]
 pub struct VariableRead {
@@ -90,8 +87,6 @@ pub struct Run {
 
 /// An exit this soon after a handled error is put down to that error.
 const BLAME_WINDOW: u64 = 5_000;
-/// Options hold a high-level server, which holds a low-level one, which holds the handle.
-const STEPS_TO_HANDLE: u32 = 3;
 
 impl<L: Language> Machine<L> {
     /// Lists the server, if that has not happened yet, and closes the run.
@@ -159,36 +154,5 @@ impl<L: Language> Machine<L> {
             }
         };
         self.arrive(END, 0, result)
-    }
-
-    /// Notes what a call into unknown code might do with its arguments.
-    pub fn note_unmodelled_call(&mut self, callee: &Unknown, arguments: &Arguments) {
-        if let Some(dependency) = &callee.cause.dependency {
-            self.seen.called_dependencies.insert(dependency.to_string());
-        }
-        let values =
-            arguments.positional.iter().chain(arguments.named.iter().map(|(_, value)| value));
-        let may_take_server =
-            matches!(callee.hint, Hint::Member(_)) && !self.seen.servers.is_empty();
-        let mut compared = 0;
-        if may_take_server
-            && values
-                .into_iter()
-                .any(|value| self.leads_to_server(value, STEPS_TO_HANDLE, &mut compared))
-        {
-            self.seen.escapes.push(callee.cause.clone());
-        }
-        self.count_search(compared);
-    }
-
-    /// Whether the value is a server: a handle, or an object that leads to one in a few steps.
-    fn leads_to_server(&self, value: &Value, steps: u32, compared: &mut usize) -> bool {
-        const MOST_FIELDS: usize = 40;
-        let Some(id) = value.as_object() else { return false };
-        let mut fields = self.heap[id].properties.iter().take(MOST_FIELDS);
-        *compared += self.seen.servers.len();
-        self.seen.servers.iter().any(|server| server.handle.is(value))
-            || (steps > 0
-                && fields.any(|field| self.leads_to_server(&field.value, steps - 1, compared)))
     }
 }

@@ -37,14 +37,19 @@ const METHODS: &[(&str, Native)] = &[
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.array;
     m.heap.edit(prototype).kind = Kind::List(Vec::new());
-    let constructor = class(m, "Array", prototype, construct, &[("isArray", |m, a| is_array(m, a.get(0)))]);
+    let constructor =
+        class(m, "Array", prototype, construct, &[("isArray", |m, a| is_array(m, a.get(0)))]);
     getters(m, constructor, &[("@species", |_, a| Ok(a.this))]);
     methods(m, prototype, METHODS);
     m.runtime.array_iterator = alias(m, prototype, "@iterator", "values");
 }
 
 /// Changes a list. What is merely like one is not modelled.
-fn change(m: &mut Machine, a: Arguments, operation: fn(&mut Machine, ObjectId, Arguments) -> Flow) -> Flow {
+fn change(
+    m: &mut Machine,
+    a: Arguments,
+    operation: fn(&mut Machine, ObjectId, Arguments) -> Flow,
+) -> Flow {
     if a.this.doubt().is_some() && a.this.objects().next().is_some() {
         return unknowns::with_object(m, &a.this, &mut |m, this| {
             change(m, Arguments { this, ..a.clone() }, operation)
@@ -53,8 +58,12 @@ fn change(m: &mut Machine, a: Arguments, operation: fn(&mut Machine, ObjectId, A
     let id = convert::to_object(m, &a.this)?.ok();
     let list = id.filter(|id| m.heap[*id].list().is_some());
     match list.map(|id| (id, integrity::level(m, id))) {
-        Some((id, level)) if level.is_none() || m.runtime.mode == Mode::Library => operation(m, id, a),
-        Some((id, Some(integrity::Level::Frozen))) if m.heap[id].list().is_some_and(|it| it.len() > 1) => {
+        Some((id, level)) if level.is_none() || m.runtime.mode == Mode::Library => {
+            operation(m, id, a)
+        }
+        Some((id, Some(integrity::Level::Frozen)))
+            if m.heap[id].list().is_some_and(|it| it.len() > 1) =>
+        {
             refuse(m, "TypeError", "changes an array that is frozen")
         }
         _ => {
@@ -118,7 +127,8 @@ pub fn check_species(m: &mut Machine, a: Arguments) -> Flow {
 
 /// An array of elements, some of which may be the mark of a hole.
 pub fn with_holes(m: &mut Machine, elements: Vec<Value>) -> Value {
-    let holes: Vec<usize> = (0..elements.len()).filter(|at| cursor::is_hole(m, &elements[*at])).collect();
+    let holes: Vec<usize> =
+        (0..elements.len()).filter(|at| cursor::is_hole(m, &elements[*at])).collect();
     let id = object::new_array(m, elements);
     if !holes.is_empty() {
         array::make_sparse(m, id);

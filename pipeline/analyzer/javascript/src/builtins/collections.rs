@@ -12,7 +12,9 @@ const MAP: i64 = 0;
 const SET: i64 = 1;
 
 const OF_MAPS: &[(&str, Native)] = &[
-    ("get", |m, a| with(m, &a, MAP, &|m, id, key| Ok(entry(m, id, &key)?.unwrap_or_default().present()))),
+    ("get", |m, a| {
+        with(m, &a, MAP, &|m, id, key| Ok(entry(m, id, &key)?.unwrap_or_default().present()))
+    }),
     ("set", |m, a| with(m, &a, MAP, &|m, id, key| insert(m, id, key, a.get(1)))),
     ("has", |m, a| with(m, &a, MAP, &has)),
     ("delete", |m, a| with(m, &a, MAP, &delete)),
@@ -76,7 +78,12 @@ fn this(m: &mut Machine, value: &Value, brand: i64) -> Flow<ObjectId> {
 }
 
 /// Does something with the receiver and each key that the first argument may be.
-fn with(m: &mut Machine, a: &Arguments, brand: i64, action: &dyn Fn(&mut Machine, ObjectId, Value) -> Flow) -> Flow {
+fn with(
+    m: &mut Machine,
+    a: &Arguments,
+    brand: i64,
+    action: &dyn Fn(&mut Machine, ObjectId, Value) -> Flow,
+) -> Flow {
     if a.this.doubt().is_some() && a.this.objects().next().is_none() {
         return unknowns::unmodelled_use(m, "a collection that is not known", a);
     }
@@ -148,7 +155,12 @@ fn insert(m: &mut Machine, id: ObjectId, key: Value, value: Value) -> Flow {
         let held = m.heap[id].map().and_then(|map| map.get(&place)).map(|entry| entry.1.clone());
         let (Some(held), Some(cause)) = (held, rival.doubt()) else { continue };
         let merged = m.merge_values(&held, &value, cause);
-        m.heap.edit(id).map_mut().and_then(|map| map.get_mut(&place)).into_iter().for_each(|entry| entry.1 = merged.clone());
+        m.heap
+            .edit(id)
+            .map_mut()
+            .and_then(|map| map.get_mut(&place))
+            .into_iter()
+            .for_each(|entry| entry.1 = merged.clone());
     }
     let object = m.heap.edit(id);
     // An unknown key may equal any other.
@@ -164,9 +176,11 @@ fn entry(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<Option<Value>> {
     if own.as_ref().is_some_and(|it| !matches!(it, Value::Maybe(_))) {
         return Ok(own);
     }
-    let has_unknown_key = || object.map().is_some_and(|map| map.values().any(|it| it.0.doubt().is_some()));
+    let has_unknown_key =
+        || object.map().is_some_and(|map| map.values().any(|it| it.0.doubt().is_some()));
     let forgotten = object.open.clone().filter(|_| !has_unknown_key());
-    let mut found: Vec<Value> = own.into_iter().chain(forgotten.iter().map(Value::any_entries)).collect();
+    let mut found: Vec<Value> =
+        own.into_iter().chain(forgotten.iter().map(Value::any_entries)).collect();
     found.extend(rivals(m, id, key)?.into_iter().map(|(_, value)| value));
     let Some(cause) = found.first().and_then(Value::doubt).cloned() else { return Ok(None) };
     Ok(Some(m.any_of(found, &cause).maybe(&cause)))
@@ -195,7 +209,8 @@ fn delete(m: &mut Machine, id: ObjectId, key: Value) -> Flow {
 fn size(m: &mut Machine, receiver: &Value, brand: i64) -> Flow {
     let id = this(m, receiver, brand)?;
     let object = &m.heap[id];
-    let values: Vec<Value> = object.map().into_iter().flat_map(Map::values).map(|it| it.1.clone()).collect();
+    let values: Vec<Value> =
+        object.map().into_iter().flat_map(Map::values).map(|it| it.1.clone()).collect();
     let size = array::count(values.iter(), array::gap_in(&values).or(object.open.as_ref()));
     m.spend(values.len() / 8)?;
     Ok(size)

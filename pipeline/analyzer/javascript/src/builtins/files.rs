@@ -10,21 +10,33 @@ use crate::runtime::object;
 pub fn changed_by_installation(m: &Machine, path: &str) -> Option<Value> {
     let program = &m.runtime.program;
     let (installed, inner) = program.owner(path)?;
-    let has_dependencies = installed.manifest["dependencies"].as_object().is_some_and(|it| !it.is_empty());
+    let has_dependencies =
+        installed.manifest["dependencies"].as_object().is_some_and(|it| !it.is_empty());
     if has_dependencies && inner.split('/').next() == Some("node_modules") {
-        return Some(m.unknown(cause::MACHINE_STATE, "depends on where dependencies are installed"));
+        return Some(
+            m.unknown(cause::MACHINE_STATE, "depends on where dependencies are installed"),
+        );
     }
     let scripts = &installed.install_scripts;
-    let is_shipped = program.contents(path).is_some() || installed.package.paths_under(inner).next().is_some();
-    let is_changed = if is_shipped { program.contents(path).is_some() && scripts.may_change(inner) } else { scripts.may_add_files() };
-    is_changed.then(|| m.unknown(cause::MACHINE_STATE, format!("an install script may have written `{inner}`")))
+    let is_shipped =
+        program.contents(path).is_some() || installed.package.paths_under(inner).next().is_some();
+    let is_changed = if is_shipped {
+        program.contents(path).is_some() && scripts.may_change(inner)
+    } else {
+        scripts.may_add_files()
+    };
+    is_changed.then(|| {
+        m.unknown(cause::MACHINE_STATE, format!("an install script may have written `{inner}`"))
+    })
 }
 
 pub fn read(m: &mut Machine, path: &str) -> Flow {
     if let Some(unknown) = changed_by_installation(m, path) {
         return Ok(unknown);
     }
-    let Some(bytes) = m.runtime.program.contents(path).cloned() else { return Ok(Value::Undefined) };
+    let Some(bytes) = m.runtime.program.contents(path).cloned() else {
+        return Ok(Value::Undefined);
+    };
     m.reserve_text(bytes.len())?;
     Ok(match std::str::from_utf8(&bytes) {
         Ok(text) if needs_content(path) => text.into(),

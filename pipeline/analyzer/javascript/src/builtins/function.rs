@@ -18,7 +18,8 @@ pub fn install(m: &mut Machine) {
             ("call", |m, a| call::call(m, &a.this.clone(), shifted(a))),
             ("apply", |m, a| {
                 callable(m, &a.this)?;
-                let items = if a.get(1).is_nullish() { Vec::new() } else { list_from(m, &a.get(1))? };
+                let items =
+                    if a.get(1).is_nullish() { Vec::new() } else { list_from(m, &a.get(1))? };
                 m.deeper(|m| call::call(m, &a.this, Arguments::new(a.get(0), items)))
             }),
             ("bind", |m, a| {
@@ -57,10 +58,13 @@ pub fn list_from(m: &mut Machine, source: &Value) -> Flow<Vec<Value>> {
     match cursor::length_of(m, id)? {
         Ok(length) => {
             m.reserve_items(length)?;
-            (0..length).map(|at| object::get_computed(m, id.into(), Value::Float(at as f64))).collect()
+            (0..length)
+                .map(|at| object::get_computed(m, id.into(), Value::Float(at as f64)))
+                .collect()
         }
         Err(length) => {
-            let any = m.read_anywhere(id, Some(length.derive(crate::engine::Type::Any)), &length.cause);
+            let any =
+                m.read_anywhere(id, Some(length.derive(crate::engine::Type::Any)), &length.cause);
             Ok(vec![any.another().maybe(&length.cause)])
         }
     }
@@ -85,7 +89,8 @@ fn compile(m: &mut Machine, a: Arguments) -> Flow {
         }
     }
     let body = texts.pop().unwrap_or_default();
-    let source = format!("module.exports = function anonymous({}\n) {{\n{body}\n}}", texts.join(","));
+    let source =
+        format!("module.exports = function anonymous({}\n) {{\n{body}\n}}", texts.join(","));
     // The parser leaves the errors that only strict code has to a later pass, which we do not run.
     if body.contains("use strict") {
         m.may_fail(&m.cause(cause::UNMODELLED_FEATURE, "strict code is made from text"));

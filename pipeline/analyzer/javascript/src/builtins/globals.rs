@@ -1,7 +1,7 @@
 //! The global scope. Most of it is loaded from the runtime's models on first use.
 
 use crate::Machine;
-use crate::engine::{Flags, Flow, Hint, Type, Unknown, Place, Str, Value, cause};
+use crate::engine::{Flags, Flow, Hint, Place, Str, Type, Unknown, Value, cause};
 use crate::runtime::{errors, modules, object};
 
 /// Each model under `runtime/`, and the globals that it exports.
@@ -44,7 +44,6 @@ const MODELLED: &[(&str, &[&str])] = &[
             "fetch",
         ],
     ),
-    
     ("date.ts", &["Date"]),
     ("process.ts", &["process"]),
     ("node/buffer.ts", &["Buffer"]),
@@ -56,8 +55,16 @@ const MACHINE_STATE: &[&str] = &["performance", "crypto", "Intl"];
 
 /// Globals that some supported versions of Node have, and others lack.
 const BY_VERSION: &[&str] = &[
-    "AsyncDisposableStack", "CloseEvent", "DisposableStack", "Float16Array", "Iterator", "Navigator",
-    "SuppressedError", "URLPattern", "WebSocket", "navigator",
+    "AsyncDisposableStack",
+    "CloseEvent",
+    "DisposableStack",
+    "Float16Array",
+    "Iterator",
+    "Navigator",
+    "SuppressedError",
+    "URLPattern",
+    "WebSocket",
+    "navigator",
 ];
 
 /// Globals of the runtimes that some servers are written for.
@@ -96,14 +103,34 @@ const UNMODELLED: &[&str] = &[
     "Uint8Array",
     "Uint8ClampedArray",
     "WebAssembly",
-    "WritableStream", "BroadcastChannel", "ByteLengthQueuingStrategy", "CompressionStream", "CountQueuingStrategy", "Crypto", "CryptoKey", "DecompressionStream", "Performance", "PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "ReadableByteStreamController", "ReadableStreamBYOBReader", "ReadableStreamDefaultController", "ReadableStreamDefaultReader", "SubtleCrypto", "TextDecoderStream", "TextEncoderStream", "TransformStreamDefaultController", "WritableStreamDefaultController", "WritableStreamDefaultWriter",
+    "WritableStream",
+    "BroadcastChannel",
+    "ByteLengthQueuingStrategy",
+    "CompressionStream",
+    "CountQueuingStrategy",
+    "Crypto",
+    "CryptoKey",
+    "DecompressionStream",
+    "Performance",
+    "PerformanceEntry",
+    "PerformanceMark",
+    "PerformanceMeasure",
+    "PerformanceObserver",
+    "ReadableByteStreamController",
+    "ReadableStreamBYOBReader",
+    "ReadableStreamDefaultController",
+    "ReadableStreamDefaultReader",
+    "SubtleCrypto",
+    "TextDecoderStream",
+    "TextEncoderStream",
+    "TransformStreamDefaultController",
+    "WritableStreamDefaultController",
+    "WritableStreamDefaultWriter",
     "atob",
     "btoa",
     "escape",
     "unescape",
 ];
-
-
 
 /// A global's value, or None if Node has no such global.
 pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
@@ -117,11 +144,16 @@ pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
         modules::runtime_export(m, file, name)?
     } else if MACHINE_STATE.contains(&name.as_str()) {
         let state = m.unknown(cause::MACHINE_STATE, format!("depends on `{name}`"));
-        let named = |it: &std::rc::Rc<Unknown>| Unknown { hint: Hint::Member(name.clone()), ..Unknown::clone(it) };
+        let named = |it: &std::rc::Rc<Unknown>| Unknown {
+            hint: Hint::Member(name.clone()),
+            ..Unknown::clone(it)
+        };
         return Ok(state.as_unknown().map(|state| named(state).assuming(true)));
     } else if BY_VERSION.contains(&name.as_str()) {
         let cause = m.cause(cause::MACHINE_STATE, format!("depends on whether Node has `{name}`"));
-        return Ok(Some(Unknown { hint: Hint::Member(name.clone()), ..Unknown::new(cause, Type::Any) }.into()));
+        return Ok(Some(
+            Unknown { hint: Hint::Member(name.clone()), ..Unknown::new(cause, Type::Any) }.into(),
+        ));
     } else if name.as_str() == "eval" {
         super::function(m, |m, _| {
             let result = m.skip(cause::UNMODELLED_FEATURE, "`eval` is not modelled".to_owned());
@@ -170,7 +202,8 @@ pub fn read(m: &mut Machine, name: &Str, place: Place, is_typescript: bool) -> F
         None if is_typescript || OTHER_RUNTIMES.contains(&name.as_str()) => {
             let cause = m.cause(cause::UNMODELLED_FEATURE, what);
             m.may_fail(&cause);
-            Ok(Unknown { hint: Hint::Member(name.clone()), ..Unknown::new(cause, Type::Any) }.into())
+            Ok(Unknown { hint: Hint::Member(name.clone()), ..Unknown::new(cause, Type::Any) }
+                .into())
         }
         None => Err(errors::throw(m, "ReferenceError", what)),
     }

@@ -2,7 +2,7 @@
 //! `models/javascript/host.d.ts` describes it.
 
 use super::{constants, files, methods};
-use crate::engine::{self, Arguments, Flags, Flow, Library, Signal, Str, Value};
+use crate::engine::{self, Arguments, Flags, Flow, Library, Signal, Str, Task, Value};
 use crate::runtime::{self, call, modules, object, promise};
 use crate::{Machine, Native};
 
@@ -51,7 +51,8 @@ const FUNCTIONS: &[(&str, Native)] = &[
     ("entryPath", |m, _| Ok(m.runtime.entry.clone().into())),
     ("exit", |m, a| Err(Signal::Exit(matches!(m.decide(&a.get(0))?, Ok(false))))),
     ("attempt", attempt),
-    ("readFile", |m, a| files::read(m, &text(&a, 0))), ("listFolder", |m, a| files::list(m, &text(&a, 0))),
+    ("readFile", |m, a| files::read(m, &text(&a, 0))),
+    ("listFolder", |m, a| files::list(m, &text(&a, 0))),
     ("createRequire", |m, a| Ok(modules::create_require(m, a.get(0)))),
     ("parseYaml", parse_yaml),
     ("install", install),
@@ -93,14 +94,18 @@ const FUNCTIONS: &[(&str, Native)] = &[
         m.wait_for_brief_tasks();
         Ok(Value::Undefined)
     }),
-    ("currentTask", |m, _| Ok(m.current_task().map_or(Value::Undefined, |it| Value::Int(it.0.into())))),
+    ("currentTask", |m, _| {
+        Ok(m.current_task().map_or(Value::Undefined, |it| Value::Int(it.0.into())))
+    }),
     ("after", |m, a| {
         if let Value::Int(task) = a.get(0) {
             m.take_turn(Task(task as u32));
         }
         Ok(Value::Undefined)
     }),
-    ("isTimely", |m, a| Ok(promise::as_promise(m, &a.get(0)).is_some_and(|id| promise::is_timely(m, id)).into())),
+    ("isTimely", |m, a| {
+        Ok(promise::as_promise(m, &a.get(0)).is_some_and(|id| promise::is_timely(m, id)).into())
+    }),
     ("isBuiltInPromise", |m, a| Ok(super::promise::is_built_in(m, &a.get(0)).into())),
     ("onUnhandledRejection", |m, a| {
         m.runtime.rejection_listener = Some(a.get(0));
@@ -150,7 +155,8 @@ pub fn module(m: &mut Machine) -> Value {
         module,
         [
             ("hole", Value::Symbol(m.runtime.keys.hole.clone())),
-("iteratorPrototype", prototypes.iterator.into()),],
+            ("iteratorPrototype", prototypes.iterator.into()),
+        ],
     );
     m.runtime.modules.insert(CACHE_KEY.to_owned(), module);
     module.into()
@@ -184,7 +190,8 @@ fn attempt(m: &mut Machine, a: Arguments) -> Flow {
 fn install(m: &mut Machine, a: Arguments) -> Flow {
     if let (Value::Object(target), Value::Object(source)) = (a.get(0), a.get(1)) {
         object::function::add_lazy_fields(m, target)?;
-for property in m.heap[source].properties.clone().iter() { object::define(
+        for property in m.heap[source].properties.clone().iter() {
+            object::define(
                 m,
                 target,
                 &property.key,
@@ -195,10 +202,6 @@ for property in m.heap[source].properties.clone().iter() { object::define(
     }
     Ok(Value::Undefined)
 }
-
-
-
-
 
 fn parse_yaml(m: &mut Machine, a: Arguments) -> Flow {
     let Value::Str(source) = a.get(0) else { return Ok(a.get(0)) };

@@ -10,7 +10,11 @@ pub fn install(m: &mut Machine) {
     let prototypes = m.runtime.prototypes;
     methods(m, prototypes.iterator, &[("@iterator", |_, a| Ok(a.this))]);
     methods(m, prototypes.cursor, &[("next", next)]);
-    methods(m, prototypes.generator, &[("next", generator::next), ("return", leave), ("throw", fail)]);
+    methods(
+        m,
+        prototypes.generator,
+        &[("next", generator::next), ("return", leave), ("throw", fail)],
+    );
     methods(
         m,
         prototypes.async_generator,
@@ -26,7 +30,10 @@ pub fn install(m: &mut Machine) {
     }
     tag(m, prototypes.generator, "Generator");
     tag(m, prototypes.async_generator, "AsyncGenerator");
-    let name = m.unknown_text(crate::engine::cause::UNMODELLED_FEATURE, "an iterator's name is not modelled");
+    let name = m.unknown_text(
+        crate::engine::cause::UNMODELLED_FEATURE,
+        "an iterator's name is not modelled",
+    );
     super::member(m, prototypes.cursor, "@toStringTag", name, super::READ_ONLY);
 }
 

@@ -5,7 +5,10 @@ use serde_json::Value as Json;
 
 use super::namespace;
 use crate::Machine;
-use crate::engine::{Arguments, Flags, Flow, ObjectId, cause, Hint, Language, Str, Type, Unknown, Value, View, limits};
+use crate::engine::{
+    Arguments, Flags, Flow, Hint, Language, ObjectId, Str, Type, Unknown, Value, View, cause,
+    limits,
+};
 use crate::runtime::errors::throw;
 use crate::runtime::object::descriptor::{self, Descriptor};
 use crate::runtime::{JavaScript, call, convert, object};
@@ -19,8 +22,13 @@ pub fn parse_text(m: &mut Machine, text: &str) -> Flow {
     match serde_json::from_str(text) {
         Ok(json) => m.import_json(&json),
         // Node takes these: half a surrogate pair, a huge number, deep nesting.
-        Err(error) if ["surrogate", "hex escape", "out of range", "recursion"].iter().any(|it| error.to_string().contains(it)) => {
-            let cause = m.cause(cause::UNMODELLED_FEATURE, format!("this JSON is not modelled: {error}"));
+        Err(error)
+            if ["surrogate", "hex escape", "out of range", "recursion"]
+                .iter()
+                .any(|it| error.to_string().contains(it)) =>
+        {
+            let cause =
+                m.cause(cause::UNMODELLED_FEATURE, format!("this JSON is not modelled: {error}"));
             m.may_fail(&cause);
             Ok(Unknown::new(cause, Type::Any).into())
         }
@@ -58,7 +66,12 @@ fn revive(m: &mut Machine, holder: &Value, key: Str, reviver: &Value) -> Flow {
         for (field, _) in object::own_keys(m, id, false)? {
             match m.deeper(|m| revive(m, &value, field.clone(), reviver))? {
                 Value::Undefined => object::remove(m, id, &field)?,
-                revived => descriptor::define_own(m, id, &field, Descriptor::of_field(revived, Flags::PLAIN))?,
+                revived => descriptor::define_own(
+                    m,
+                    id,
+                    &field,
+                    Descriptor::of_field(revived, Flags::PLAIN),
+                )?,
             };
         }
     }
@@ -72,8 +85,12 @@ pub fn view(m: &mut Machine, id: ObjectId) -> Flow<View> {
     }
     Ok(match convert::unwrapped(m, &id.into()) {
         _ if call::is_callable(m, &id.into()) => View::Other(Value::Undefined),
-        _ if object::array::is_array(m, id) => View::List(super::function::list_from(m, &id.into())?),
-        Value::Object(_) | Value::Symbol(_) => View::Record(object::entries(m, id, false)?, m.heap[id].open.clone()),
+        _ if object::array::is_array(m, id) => {
+            View::List(super::function::list_from(m, &id.into())?)
+        }
+        Value::Object(_) | Value::Symbol(_) => {
+            View::Record(object::entries(m, id, false)?, m.heap[id].open.clone())
+        }
         Value::Str(_) => View::Other(convert::concatenate(m, &[id.into()])?),
         Value::Float(_) => View::Other(convert::to_numeric(m, id.into())?),
         primitive => View::Other(primitive),
@@ -97,13 +114,18 @@ fn plain_copy(
         );
     }
     if value.has_alternatives() {
-        return m.split(&value, &mut |m, it| plain_copy(m, holder, key.clone(), it, replacer, depth));
+        return m
+            .split(&value, &mut |m, it| plain_copy(m, holder, key.clone(), it, replacer, depth));
     }
     if matches!(value, Value::Object(_) | Value::Int(_)) {
         let to_json = m.runtime.keys.to_json.clone();
-        let is_listed = value.as_object().is_none_or(|id| m.heap[id].parent.is_none() || object::lookup(m, id, &to_json).is_some());
+        let is_listed = value.as_object().is_none_or(|id| {
+            m.heap[id].parent.is_none() || object::lookup(m, id, &to_json).is_some()
+        });
         let method = if is_listed { object::get(m, &value, &to_json)? } else { Value::Undefined };
-        if call::is_callable(m, &method) || method.objects().next().is_some() && method.doubt().is_some() {
+        if call::is_callable(m, &method)
+            || method.objects().next().is_some() && method.doubt().is_some()
+        {
             value = call::call(m, &method, Arguments::new(value, [key.clone()]))?;
         }
     }
@@ -152,11 +174,13 @@ fn plain_copy(
 fn stringify(m: &mut Machine, a: Arguments) -> Flow {
     let is_text = |it: &Value| matches!(it, Value::Str(_));
     let keys = a.get(1).as_object().filter(|id| object::array::is_array(m, *id));
-    let has_odd_keys = keys.is_some_and(|id| !m.heap[id].list().is_some_and(|it| it.iter().all(is_text)));
+    let has_odd_keys =
+        keys.is_some_and(|id| !m.heap[id].list().is_some_and(|it| it.iter().all(is_text)));
     if has_odd_keys || a.get(2).as_object().is_some() {
         return crate::runtime::unknowns::unmodelled_use(m, "this use of `JSON.stringify`", &a);
     }
-    let holder = if a.get(1).is_nullish() { Value::Undefined } else { object::record(m, [("", a.get(0))]) };
+    let holder =
+        if a.get(1).is_nullish() { Value::Undefined } else { object::record(m, [("", a.get(0))]) };
     let value = plain_copy(m, &holder, "".into(), a.get(0), &a.get(1), 0)?;
     let (json, holes) = m.export_json(&value)?;
     if let Some(cause) = holes.first().map(|hole| &hole.cause).or(a.get(2).doubt()) {

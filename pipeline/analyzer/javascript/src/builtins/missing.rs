@@ -9,11 +9,49 @@ const MISSING: &[(&str, &[&str])] = &[
     ("Function.prototype", &["arguments", "caller"]),
     ("Array", &["fromAsync"]),
     ("Array.prototype", &["toLocaleString", "@unscopables"]),
-    ("String.prototype", &["anchor", "big", "blink", "bold", "fixed", "fontcolor", "fontsize", "isWellFormed", "italics", "link", "small", "strike", "sub", "sup", "toWellFormed"]),
+    (
+        "String.prototype",
+        &[
+            "anchor",
+            "big",
+            "blink",
+            "bold",
+            "fixed",
+            "fontcolor",
+            "fontsize",
+            "isWellFormed",
+            "italics",
+            "link",
+            "small",
+            "strike",
+            "sub",
+            "sup",
+            "toWellFormed",
+        ],
+    ),
     ("Number.prototype", &["toExponential", "toPrecision"]),
     ("BigInt", &["asIntN", "asUintN"]),
     ("BigInt.prototype", &["toLocaleString"]),
-    ("RegExp", &["input", "lastMatch", "lastParen", "leftContext", "rightContext", "$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9", "escape"]),
+    (
+        "RegExp",
+        &[
+            "input",
+            "lastMatch",
+            "lastParen",
+            "leftContext",
+            "rightContext",
+            "$1",
+            "$2",
+            "$3",
+            "$4",
+            "$5",
+            "$6",
+            "$7",
+            "$8",
+            "$9",
+            "escape",
+        ],
+    ),
     ("RegExp.prototype", &["compile", "@match", "@matchAll", "@replace", "@search", "@split"]),
     ("Promise", &["try"]),
     ("Map", &["groupBy"]),
@@ -21,7 +59,13 @@ const MISSING: &[(&str, &[&str])] = &[
     ("Proxy", &["revocable"]),
     ("Iterator.prototype", &["take", "drop", "flatMap", "reduce"]),
     ("JSON", &["rawJSON", "isRawJSON"]),
-    ("Math", &["acos", "acosh", "asin", "asinh", "atan", "atanh", "atan2", "cbrt", "expm1", "cos", "cosh", "exp", "hypot", "log1p", "sin", "sinh", "tan", "tanh"]),
+    (
+        "Math",
+        &[
+            "acos", "acosh", "asin", "asinh", "atan", "atanh", "atan2", "cbrt", "expm1", "cos",
+            "cosh", "exp", "hypot", "log1p", "sin", "sinh", "tan", "tanh",
+        ],
+    ),
 ];
 
 pub fn declare(m: &mut Machine) -> Flow<()> {
@@ -36,8 +80,15 @@ pub fn declare(m: &mut Machine) -> Flow<()> {
         let unknown = m.unmodelled_library(path, None);
         for name in *names {
             // A match's groups may be empty.
-            let value = unknown.as_unknown().filter(|_| *path == "RegExp").map(|it| it.part("").into());
-            super::member(m, holder, name, value.unwrap_or_else(|| unknown.another()), Flags::HIDDEN);
+            let value =
+                unknown.as_unknown().filter(|_| *path == "RegExp").map(|it| it.part("").into());
+            super::member(
+                m,
+                holder,
+                name,
+                value.unwrap_or_else(|| unknown.another()),
+                Flags::HIDDEN,
+            );
         }
     }
     Ok(())

@@ -24,7 +24,9 @@ use crate::project::Program;
 use crate::runtime::convert::{self, Known};
 use crate::runtime::object::function::READ_ONLY;
 use crate::runtime::object::{define, define_accessor, new_object};
-use crate::runtime::{JavaScript, Keys, Mode, Prototypes, Special, class, errors, synchronize, well_known_symbol};
+use crate::runtime::{
+    JavaScript, Keys, Mode, Prototypes, Special, class, errors, synchronize, well_known_symbol,
+};
 use crate::{Machine, Native};
 
 const FIXED: Flags = Flags { fixed: true, ..READ_ONLY };
@@ -120,7 +122,8 @@ pub fn function(m: &mut Machine, native: Native) -> Value {
 /// `@name` is the well-known symbol.
 fn key(m: &Machine, name: &str) -> Str {
     let names = &m.runtime.program.names;
-    name.strip_prefix('@').map_or_else(|| names.intern(name), |it| names.intern(&well_known_symbol(it)))
+    name.strip_prefix('@')
+        .map_or_else(|| names.intern(name), |it| names.intern(&well_known_symbol(it)))
 }
 
 fn member(m: &mut Machine, holder: ObjectId, name: &str, value: Value, flags: Flags) {
@@ -224,7 +227,8 @@ fn primitive(m: &mut Machine, this: &Value, prototype: ObjectId) -> Flow {
 /// Where a position that may count from the end falls in a sequence.
 fn clamp(position: f64, length: usize) -> usize {
     let position = position.trunc();
-    (if position < 0.0 { length as f64 + position } else { position }).clamp(0.0, length as f64) as usize
+    (if position < 0.0 { length as f64 + position } else { position }).clamp(0.0, length as f64)
+        as usize
 }
 
 /// A whole number, or the default for undefined.

@@ -2,8 +2,11 @@
 
 use std::f64::consts;
 
-use super::{class, constants, integer_or, known, member, methods, namespace, primitive, refuse, string, tag, wrapped};
-use crate::engine::{Arguments, Flags, Kind, Flow, Type, Value, cause};
+use super::{
+    class, constants, integer_or, known, member, methods, namespace, primitive, refuse, string,
+    tag, wrapped,
+};
+use crate::engine::{Arguments, Flags, Flow, Kind, Type, Value, cause};
 use crate::runtime::operators::numeric;
 use crate::runtime::{Special, bigint, class as classes, convert, object};
 use crate::{Machine, Native};
@@ -16,7 +19,7 @@ pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.number;
     let global = m.runtime.global;
     m.heap.edit(prototype).kind = Kind::Special(Special::Primitive(Value::Float(0.0)));
-let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", parse_float)];
+    let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", parse_float)];
     let number = class(
         m,
         "Number",
@@ -42,16 +45,19 @@ let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", 
         false => bigint::convert(m, a),
     };
     class(m, "BigInt", bigints, convert, &[]);
-    methods(m, bigints, &[
-        ("valueOf", |m, a| primitive(m, &a.this, m.runtime.prototypes.bigint)),
-        ("toString", |m, a| to_radix(m, a, m.runtime.prototypes.bigint)),
-    ]);
+    methods(
+        m,
+        bigints,
+        &[
+            ("valueOf", |m, a| primitive(m, &a.this, m.runtime.prototypes.bigint)),
+            ("toString", |m, a| to_radix(m, a, m.runtime.prototypes.bigint)),
+        ],
+    );
     tag(m, bigints, "BigInt");
     methods(
         m,
         global,
         &[
-            
             ("isNaN", |m, a| unary(m, &a, |x| x).map(|number| test(number, f64::is_nan))),
             ("isFinite", |m, a| unary(m, &a, |x| x).map(|number| test(number, f64::is_finite))),
             ("encodeURIComponent", |m, a| encode(m, &a, "")),
@@ -63,7 +69,12 @@ let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", 
     methods(
         m,
         prototype,
-        &[("valueOf", |m, a| primitive(m, &a.this, m.runtime.prototypes.number)), ("toString", |m, a| to_radix(m, a, m.runtime.prototypes.number)), ("toFixed", to_fixed), ("toLocaleString", to_locale)],
+        &[
+            ("valueOf", |m, a| primitive(m, &a.this, m.runtime.prototypes.number)),
+            ("toString", |m, a| to_radix(m, a, m.runtime.prototypes.number)),
+            ("toFixed", to_fixed),
+            ("toLocaleString", to_locale),
+        ],
     );
     let floats = [
         ("NaN", f64::NAN),
@@ -86,7 +97,11 @@ let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", 
     constants(
         m,
         global,
-        [("NaN", Value::Float(f64::NAN)), ("Infinity", Value::Float(f64::INFINITY)), ("undefined", Value::Undefined)],
+        [
+            ("NaN", Value::Float(f64::NAN)),
+            ("Infinity", Value::Float(f64::INFINITY)),
+            ("undefined", Value::Undefined),
+        ],
     );
 
     let math = namespace(
@@ -95,10 +110,16 @@ let parsers: [(&str, Native); 2] = [("parseInt", parse_integer), ("parseFloat", 
         &[
             ("floor", |m, a| unary(m, &a, f64::floor)),
             ("ceil", |m, a| unary(m, &a, f64::ceil)),
-            ("round", |m, a| unary(m, &a, |x| (x.floor() + f64::from(x - x.floor() >= 0.5)).copysign(x))),
-("fround", |m, a| unary(m, &a, |x| (x as f32).into())),
-("clz32", |m, a| unary(m, &a, |x| convert::to_int32(x).leading_zeros().into())),
-("imul", |m, a| numeric(m, &a.get(0), &a.get(1), |x, y| convert::to_int32(x).wrapping_mul(convert::to_int32(y)).into())),
+            ("round", |m, a| {
+                unary(m, &a, |x| (x.floor() + f64::from(x - x.floor() >= 0.5)).copysign(x))
+            }),
+            ("fround", |m, a| unary(m, &a, |x| (x as f32).into())),
+            ("clz32", |m, a| unary(m, &a, |x| convert::to_int32(x).leading_zeros().into())),
+            ("imul", |m, a| {
+                numeric(m, &a.get(0), &a.get(1), |x, y| {
+                    convert::to_int32(x).wrapping_mul(convert::to_int32(y)).into()
+                })
+            }),
             ("trunc", |m, a| unary(m, &a, f64::trunc)),
             ("abs", |m, a| unary(m, &a, f64::abs)),
             ("sign", |m, a| unary(m, &a, |x| if x == 0.0 { x } else { x.signum() })),
@@ -169,8 +190,9 @@ fn parse_integer(m: &mut Machine, a: Arguments) -> Flow {
         return Ok(Value::Float(f64::NAN));
     }
     let text = text.trim_matches(string::is_space);
-    let (sign, text) =
-        text.strip_prefix('-').map_or((1.0, text.strip_prefix('+').unwrap_or(text)), |rest| (-1.0, rest));
+    let (sign, text) = text
+        .strip_prefix('-')
+        .map_or((1.0, text.strip_prefix('+').unwrap_or(text)), |rest| (-1.0, rest));
     let (radix, text) = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(rest) if radix == 0 || radix == 16 => (16, rest),
         _ => (if radix == 0 { 10 } else { radix.clamp(2, 36) }, text),
@@ -188,7 +210,11 @@ fn parse_float(m: &mut Machine, a: Arguments) -> Flow {
     let text = known!(convert::to_text(m, &a.get(0)), Number);
     let text = text.trim_matches(string::is_space);
     if text.strip_prefix(['+', '-']).unwrap_or(text).starts_with("Infinity") {
-        return Ok(Value::Float(if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY }));
+        return Ok(Value::Float(if text.starts_with('-') {
+            f64::NEG_INFINITY
+        } else {
+            f64::INFINITY
+        }));
     }
     let length =
         text.bytes().take(LONGEST).take_while(|byte| b"0123456789+-.eE".contains(byte)).count();
@@ -281,7 +307,13 @@ fn decode(m: &mut Machine, a: &Arguments, kept_escaped: &str) -> Flow {
                 bytes.extend(b"%".iter().chain(piece.as_bytes()))
             }
             Some(byte) => bytes.extend([byte].iter().chain(&piece.as_bytes()[2..])),
-            None => return Err(crate::runtime::errors::throw(m, "URIError", "URI malformed".to_owned())),
+            None => {
+                return Err(crate::runtime::errors::throw(
+                    m,
+                    "URIError",
+                    "URI malformed".to_owned(),
+                ));
+            }
         }
     }
     String::from_utf8(bytes)

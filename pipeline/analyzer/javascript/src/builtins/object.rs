@@ -21,7 +21,9 @@ const STATICS: &[(&str, Native)] = &[
     ("getOwnPropertyDescriptor", describe),
     ("getPrototypeOf", |m, a| prototype_of(m, a.get(0))),
     ("setPrototypeOf", |m, a| match a.get(0) {
-        Value::Object(_) | Value::Unknown(_) | Value::Undefined | Value::Null => or_refuse(m, a, set_prototype),
+        Value::Object(_) | Value::Unknown(_) | Value::Undefined | Value::Null => {
+            or_refuse(m, a, set_prototype)
+        }
         primitive => check_prototype(m, &a.get(1)).map(|()| primitive),
     }),
     ("hasOwn", |m, a| {
@@ -66,8 +68,12 @@ const REFLECT: &[(&str, Native)] = &[
         call::construct(m, &a.get(0), Arguments::new(Value::Undefined, items), &new_target)
     }),
     ("get", |m, a| match (target(m, &a)?, convert::to_key(m, &a.get(1))?) {
-        (Value::Object(id), Ok(key)) if a.positional.len() > 2 => object::get_from(m, id, &key, &a.get(2)),
-        (target, key) => object::get_computed(m, target, key.map_or_else(Value::Unknown, Value::from)),
+        (Value::Object(id), Ok(key)) if a.positional.len() > 2 => {
+            object::get_from(m, id, &key, &a.get(2))
+        }
+        (target, key) => {
+            object::get_computed(m, target, key.map_or_else(Value::Unknown, Value::from))
+        }
     }),
     ("set", |m, a| match (target(m, &a)?, convert::to_key(m, &a.get(1))?) {
         (Value::Object(id), Ok(key)) => {
@@ -199,13 +205,18 @@ fn keys(m: &mut Machine, a: &Arguments, hidden_too: bool, kinds: &[bool]) -> Flo
     listing(m, a.get(0), &|m, id| {
         let keys = object::own_keys(m, id, hidden_too)?.into_iter();
         let keys = keys.filter(|(key, _)| kinds.contains(&key.starts_with(SPECIAL_KEY)));
-        let keys = keys.map(|(key, guard)| guard.iter().fold(object::key_value(&key), Value::maybe));
+        let keys =
+            keys.map(|(key, guard)| guard.iter().fold(object::key_value(&key), Value::maybe));
         let more = m.heap[id].open.iter().filter(|_| kinds.contains(&false));
         Ok(keys.chain(more.map(Value::any_entries)).collect())
     })
 }
 
-fn list_entries(m: &mut Machine, a: &Arguments, make: fn(&mut Machine, Str, Value) -> Value) -> Flow {
+fn list_entries(
+    m: &mut Machine,
+    a: &Arguments,
+    make: fn(&mut Machine, Str, Value) -> Value,
+) -> Flow {
     listing(m, a.get(0), &|m, id| {
         let entries = object::entries(m, id, false)?.into_iter().map(|(key, value)| match value {
             Value::Maybe(maybe) => make(m, key, maybe.value.clone()).maybe(&maybe.guard),
@@ -224,7 +235,9 @@ fn assign(m: &mut Machine, mut a: Arguments) -> Flow {
         let mut copy = |m: &mut Machine, source: Value| {
             object::copy_fields(m, id, &source, true).map(|()| Value::Undefined)
         };
-        a.positional[1..].iter().try_fold(Value::Undefined, |_, it| m.visit_entry(it.clone(), &mut copy))
+        a.positional[1..]
+            .iter()
+            .try_fold(Value::Undefined, |_, it| m.visit_entry(it.clone(), &mut copy))
     })?;
     Ok(target)
 }
@@ -268,7 +281,8 @@ fn set_prototype(m: &mut Machine, a: Arguments) -> Flow {
         if parent.doubt().is_none() && parent.as_object() == m.heap[id].parent {
             return Ok(true.into());
         }
-        let is_cycle = parent.as_object().is_some_and(|it| object::chain(m, it).any(|link| link == id));
+        let is_cycle =
+            parent.as_object().is_some_and(|it| object::chain(m, it).any(|link| link == id));
         if is_cycle || integrity::level(m, id).is_some() || id == m.runtime.prototypes.object {
             return Ok(false.into());
         }
@@ -291,7 +305,8 @@ fn prototype_of(m: &mut Machine, value: Value) -> Flow {
         proxy::doubt_trap(m, handler, "getPrototypeOf");
         return prototype_of(m, target.into());
     }
-    if matches!(&m.heap[id].kind, Kind::Closure(it, _) if it.signature.is_async || it.signature.is_generator) {
+    if matches!(&m.heap[id].kind, Kind::Closure(it, _) if it.signature.is_async || it.signature.is_generator)
+    {
         return Ok(m.unmodelled_library("AsyncFunction.prototype", None));
     }
     Ok(m.heap[id].parent.map_or(Value::Null, Value::from))
@@ -311,7 +326,9 @@ fn tag(m: &mut Machine, a: Arguments) -> Flow {
     let name = match (&m.heap[id].kind, &brand) {
         _ if array::is_array(m, id) => "Array",
         _ if array::is_arguments(m, id) => "Arguments",
-        (Kind::Closure(it, _), _) if it.signature.is_async && it.signature.is_generator => "AsyncGeneratorFunction",
+        (Kind::Closure(it, _), _) if it.signature.is_async && it.signature.is_generator => {
+            "AsyncGeneratorFunction"
+        }
         (Kind::Closure(it, _), _) if it.signature.is_async => "AsyncFunction",
         (Kind::Closure(it, _), _) if it.signature.is_generator => "GeneratorFunction",
         _ if call::is_callable(m, &a.this) => "Function",

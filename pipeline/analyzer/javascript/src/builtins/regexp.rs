@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{class, getters, member, refuse, known, methods, integer_or, string};
+use super::{class, getters, integer_or, known, member, methods, refuse, string};
 use crate::Machine;
 use crate::engine::{
     Arguments, Flags, Flow, Match, Regex, Str, Type, Unknown, Value, cause, limits,
@@ -26,7 +26,9 @@ pub fn install(m: &mut Machine) {
             ("source", |m, a| Ok(own_parts(m, &a.this)?.map_or("(?:)".into(), |it| it.0))),
             ("flags", |m, a| match parts(m, &a.this).filter(|_| is_plain(m, &a.this)) {
                 Some((_, flags)) => Ok(flags),
-                None => unknowns::unmodelled_use(m, "the flags of this object", &Arguments::default()),
+                None => {
+                    unknowns::unmodelled_use(m, "the flags of this object", &Arguments::default())
+                }
             }),
             ("hasIndices", flag::<'d'>),
             ("global", flag::<'g'>),
@@ -48,7 +50,7 @@ pub fn install(m: &mut Machine) {
             ("replaceAll", |m, a| with_pattern(m, a, |m, a| replace(m, &a, true))),
             ("search", |m, a| with_pattern(m, a, search)),
             ("split", |m, a| with_pattern(m, a, split)),
-],
+        ],
     );
 }
 
@@ -60,7 +62,13 @@ pub fn new(m: &mut Machine, source: Value, flags: Value) -> Flow {
 
 fn initialize(m: &mut Machine, id: crate::engine::ObjectId, source: Value, flags: Value) {
     let keys = m.runtime.keys.clone();
-    object::define(m, id, &keys.last_index, Value::Float(0.0), Flags { fixed: true, ..Flags::HIDDEN });
+    object::define(
+        m,
+        id,
+        &keys.last_index,
+        Value::Float(0.0),
+        Flags { fixed: true, ..Flags::HIDDEN },
+    );
     object::set_slot(m, id, &keys.source, source);
     object::set_slot(m, id, &keys.flags, flags);
     object::set_slot(m, id, &keys.brand, m.runtime.program.names.intern("RegExp").into());
@@ -93,7 +101,9 @@ fn is_plain(m: &Machine, value: &Value) -> bool {
     let is_as_built = prototype.named("exec").is_some_and(|it| it.is(&m.runtime.regexp_exec));
     value.as_object().is_some_and(|id| {
         let mut own = m.heap[id].properties.iter().filter(|it| !object::is_private(&it.key));
-        let is_data = |it: &crate::engine::Property| it.key == m.runtime.keys.last_index || prototype.get(&it.key).is_none();
+        let is_data = |it: &crate::engine::Property| {
+            it.key == m.runtime.keys.last_index || prototype.get(&it.key).is_none()
+        };
         is_as_built && m.heap[id].parent == Some(m.runtime.prototypes.regexp) && own.all(is_data)
     })
 }
@@ -102,13 +112,16 @@ fn is_plain(m: &Machine, value: &Value) -> bool {
 /// of its own.
 fn with_pattern(m: &mut Machine, a: Arguments, method: crate::Native) -> Flow {
     let pattern = a.get(0);
-    let is_usual = pattern.as_object().is_none() || parts(m, &pattern).is_some() && is_plain(m, &pattern);
+    let is_usual =
+        pattern.as_object().is_none() || parts(m, &pattern).is_some() && is_plain(m, &pattern);
     if !is_usual {
         return unknowns::unmodelled_use(m, "searching a text for this object", &a);
     }
     let result = method(m, a.clone())?;
     // The function has not been called if the text or the pattern is not known.
-    if (a.this.doubt().is_some() || pattern.doubt().is_some()) && let Value::Unknown(unknown) = &result {
+    if (a.this.doubt().is_some() || pattern.doubt().is_some())
+        && let Value::Unknown(unknown) = &result
+    {
         m.call_summarized(unknown, &crate::engine::Summary::READS, &a)?;
     }
     Ok(result)
@@ -125,7 +138,11 @@ fn construct(m: &mut Machine, a: Arguments) -> Flow {
     let (source, flags) = given.unwrap_or((a.get(0), "".into()));
     let source = if matches!(source, Value::Undefined) { "".into() } else { source };
     let source = convert::concatenate(m, &[source])?;
-    let flags = if matches!(a.get(1), Value::Undefined) { flags } else { convert::concatenate(m, &[a.get(1)])? };
+    let flags = if matches!(a.get(1), Value::Undefined) {
+        flags
+    } else {
+        convert::concatenate(m, &[a.get(1)])?
+    };
     let flags = match flags {
         Value::Str(given) => {
             let sorted: String = "dgimsuvy".chars().filter(|flag| given.contains(*flag)).collect();
@@ -137,8 +154,11 @@ fn construct(m: &mut Machine, a: Arguments) -> Flow {
         unknown => unknown,
     };
     // Only a handler can tell that it is not valid, so most patterns need not be compiled yet.
-    let is_valid = |source: &Str, flags: &Str| m.runtime.program.patterns.compile(source, flags).is_some();
-    if m.has_handler() && !source.as_str().zip(flags.as_str()).is_some_and(|(it, flags)| is_valid(it, flags)) {
+    let is_valid =
+        |source: &Str, flags: &Str| m.runtime.program.patterns.compile(source, flags).is_some();
+    if m.has_handler()
+        && !source.as_str().zip(flags.as_str()).is_some_and(|(it, flags)| is_valid(it, flags))
+    {
         m.may_fail(&m.cause(cause::UNMODELLED_FEATURE, "a pattern may not be valid"));
     }
     let source = source.as_str().map_or(source.clone(), |text| escape_source(text).into());
@@ -250,10 +270,11 @@ impl Pattern {
     fn matches(&self, m: &mut Machine, text: &str, all: bool) -> Flow<Vec<Match>> {
         let mut found = Vec::new();
         let mut start = 0;
-        while let Some(next) = self.find(m, text, start)? { let range = span(&next);
-if self.has_flag('y') && range.start != start {
-break;
-}
+        while let Some(next) = self.find(m, text, start)? {
+            let range = span(&next);
+            if self.has_flag('y') && range.start != start {
+                break;
+            }
             start = range.end
                 + if range.is_empty() {
                     text[range.end..].chars().next().map_or(1, char::len_utf8)
@@ -286,7 +307,10 @@ fn cuts_pairs(source: &str, flags: &str, subject: &str) -> bool {
                 is_wide && !is_repeated(at)
             })
     };
-    !subject.is_ascii() && !flags.contains(['u', 'v']) && subject.chars().any(|c| c.len_utf16() > 1) && takes_one()
+    !subject.is_ascii()
+        && !flags.contains(['u', 'v'])
+        && subject.chars().any(|c| c.len_utf16() > 1)
+        && takes_one()
 }
 
 fn span(found: &Match) -> std::ops::Range<usize> {
@@ -307,8 +331,8 @@ fn named_groups(m: &mut Machine, text: &str, found: &Match) -> Value {
         Value::Undefined
     } else {
         let groups = <JavaScript as crate::engine::Language>::new_record(m, fields);
-groups.objects().for_each(|id| m.heap.edit(id).parent = None);
-groups
+        groups.objects().for_each(|id| m.heap.edit(id).parent = None);
+        groups
     }
 }
 
@@ -338,8 +362,8 @@ fn execute(m: &mut Machine, regexp: &Value, subject: &Value) -> Flow {
     let last_index = Str::from("lastIndex");
     let resumes = is_sticky || pattern.has_flag('g');
     let position = object::get(m, regexp, &last_index)?;
-let position = known!(integer_or(m, position, 0.0), Any) as usize;
-let position = if resumes { position } else { 0 };
+    let position = known!(integer_or(m, position, 0.0), Any) as usize;
+    let position = if resumes { position } else { 0 };
     let start = string::byte_offset(&text, position);
     let is_past_end = position > 0 && start == text.len() && position > string::length(&text);
     let found = pattern

@@ -9,7 +9,9 @@ use crate::runtime::{call, convert, object};
 
 pub fn sort(m: &mut Machine, id: ObjectId, a: Arguments) -> Flow {
     let comparator = &a.get(0);
-    if !matches!(comparator, Value::Undefined | Value::Unknown(_)) && !call::is_callable(m, comparator) {
+    if !matches!(comparator, Value::Undefined | Value::Unknown(_))
+        && !call::is_callable(m, comparator)
+    {
         return super::refuse(m, "TypeError", "a comparator is no function");
     }
     let items = m.heap[id].list().cloned().unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{alias, primitive, refuse, wrapped, clamp, class, known, methods, integer_or};
+use super::{alias, clamp, class, integer_or, known, methods, primitive, refuse, wrapped};
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Kind, Str, Type, Unknown, Value, cause};
 use crate::runtime::convert::Known;
@@ -11,13 +11,16 @@ use crate::runtime::{Special, class as classes, convert, cursor, object, unknown
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.string;
     m.heap.edit(prototype).kind = Kind::Special(Special::Primitive("".into()));
-super::constants(m, prototype, [("length", Value::Float(0.0))]);
-class(
+    super::constants(m, prototype, [("length", Value::Float(0.0))]);
+    class(
         m,
         "String",
         prototype,
         construct,
-        &[("fromCharCode", |m, a| from_codes(m, a, false)), ("fromCodePoint", |m, a| from_codes(m, a, true))],
+        &[
+            ("fromCharCode", |m, a| from_codes(m, a, false)),
+            ("fromCodePoint", |m, a| from_codes(m, a, true)),
+        ],
     );
     methods(
         m,
@@ -143,15 +146,20 @@ pub fn byte_offset(text: &Str, mut units: usize) -> usize {
 }
 
 pub fn unit_at(m: &Machine, text: &Str, position: usize) -> Value {
-    if position < length(text) { between(m, text, position, position + 1) } else { Value::Undefined }
+    if position < length(text) {
+        between(m, text, position, position + 1)
+    } else {
+        Value::Undefined
+    }
 }
 
 /// The text that a method is called on, paid for.
 pub fn subject(m: &mut Machine, value: &Value) -> Known<Str> {
     if value.is_nullish() {
-return refuse(m, "TypeError", "a text's method is called on undefined");
-}
-let text = convert::to_text(m, value)?; m.spend(text.as_ref().map_or(0, |text| text.len() / if text.is_ascii() { 256 } else { 16 }))?;
+        return refuse(m, "TypeError", "a text's method is called on undefined");
+    }
+    let text = convert::to_text(m, value)?;
+    m.spend(text.as_ref().map_or(0, |text| text.len() / if text.is_ascii() { 256 } else { 16 }))?;
     Ok(text)
 }
 
@@ -165,7 +173,7 @@ fn index_of(m: &mut Machine, a: &Arguments, backwards: bool) -> Flow {
     let text = known!(subject(m, &a.this), Number);
     let part = known!(convert::to_text(m, &a.get(0)), Number);
     let from = known!(convert::to_number(m, &a.get(1)), Number);
-let from = if from.is_nan() && backwards { f64::INFINITY } else { from };
+    let from = if from.is_nan() && backwards { f64::INFINITY } else { from };
     let from = byte_offset(&text, from as usize);
     let found = match backwards {
         true => text[..text.floor_char_boundary(from + part.len())].rfind(part.as_str()),
@@ -180,7 +188,8 @@ fn test(m: &mut Machine, a: &Arguments, from_end: bool, holds: fn(&str, &str) ->
         return unknowns::unmodelled_use(m, "searching a text for an object", a);
     }
     let part = known!(convert::to_text(m, &a.get(0)), Bool);
-    let position = known!(integer_or(m, a.get(1), if from_end { f64::INFINITY } else { 0.0 }), Bool);
+    let position =
+        known!(integer_or(m, a.get(1), if from_end { f64::INFINITY } else { 0.0 }), Bool);
     let (before, after) = text.split_at(byte_offset(&text, position as usize));
     Ok(holds(if from_end { before } else { after }, &part).into())
 }
@@ -205,7 +214,9 @@ fn from_codes(m: &mut Machine, a: Arguments, are_points: bool) -> Flow {
     let mut units = Vec::new();
     for code in &a.positional {
         let code = known!(convert::to_number(m, code), Text);
-        if are_points && (code.fract() != 0.0 || !(0.0..=f64::from(char::MAX as u32)).contains(&code)) {
+        if are_points
+            && (code.fract() != 0.0 || !(0.0..=f64::from(char::MAX as u32)).contains(&code))
+        {
             return refuse(m, "RangeError", "a code point is out of range");
         }
         match char::from_u32(code as u32).filter(|_| are_points) {
@@ -235,8 +246,8 @@ fn locale_compare(m: &mut Machine, a: Arguments) -> Flow {
     let right = known!(convert::to_text(m, &a.get(0)), Number);
     if !left.is_ascii() || !right.is_ascii() || a.get(2).as_object().is_some() {
         let cause = m.cause(cause::MACHINE_STATE, "depends on the locale's order of texts");
-return Ok(Unknown::new(cause, Type::Number).into());
-}
+        return Ok(Unknown::new(cause, Type::Number).into());
+    }
     let weight = |c: char| {
         PUNCTUATION.find(c).unwrap_or(PUNCTUATION.len() + c.to_ascii_lowercase() as usize)
     };

@@ -8,15 +8,29 @@ use crate::runtime::object::{self, proxy};
 use crate::runtime::{SPECIAL_KEY, Special, class as classes, convert, well_known_symbol};
 
 const WELL_KNOWN: &[&str] = &[
-    "asyncDispose", "asyncIterator", "dispose", "hasInstance", "isConcatSpreadable", "iterator", "match",
-    "matchAll", "replace", "search", "species", "split", "toPrimitive", "toStringTag", "unscopables",
+    "asyncDispose",
+    "asyncIterator",
+    "dispose",
+    "hasInstance",
+    "isConcatSpreadable",
+    "iterator",
+    "match",
+    "matchAll",
+    "replace",
+    "search",
+    "species",
+    "split",
+    "toPrimitive",
+    "toStringTag",
+    "unscopables",
 ];
 /// Proxies that wrap one another, which bounds the recursion through them.
 const DEEPEST_PROXY: usize = 8;
 
 pub fn install(m: &mut Machine) {
     let symbols = m.runtime.prototypes.symbol;
-    let statics: &[(&str, crate::Native)] = &[("for", |m, a| named(m, a.get(0), 0)), ("keyFor", key_for)];
+    let statics: &[(&str, crate::Native)] =
+        &[("for", |m, a| named(m, a.get(0), 0)), ("keyFor", key_for)];
     let symbol = class(m, "Symbol", symbols, new_symbol, statics);
     for name in WELL_KNOWN {
         constants(m, symbol, [(name, Value::Symbol(well_known_symbol(name)))]);
@@ -30,10 +44,15 @@ pub fn install(m: &mut Machine) {
             ("toString", |m, a| Ok(with_key(this_symbol(m, a)?, convert::symbol_text))),
         ],
     );
-    getters(m, symbols, &[("description", |m, a| {
-        let describe = |key: &str| convert::symbol_description(key).map_or(Value::Undefined, Value::from);
-        Ok(with_key(this_symbol(m, a)?, describe))
-    })]);
+    getters(
+        m,
+        symbols,
+        &[("description", |m, a| {
+            let describe =
+                |key: &str| convert::symbol_description(key).map_or(Value::Undefined, Value::from);
+            Ok(with_key(this_symbol(m, a)?, describe))
+        })],
+    );
     tag(m, symbols, "Symbol");
 
     let booleans = m.runtime.prototypes.boolean;
@@ -75,7 +94,8 @@ fn new_symbol(m: &mut Machine, a: Arguments) -> Flow {
         return refuse(m, "TypeError", "a symbol is not constructed");
     }
     m.runtime.symbols_made += 1;
-    let description = if let Value::Undefined = a.get(0) { NO_DESCRIPTION.into() } else { a.get(0) };
+    let description =
+        if let Value::Undefined = a.get(0) { NO_DESCRIPTION.into() } else { a.get(0) };
     named(m, description, m.runtime.symbols_made)
 }
 

@@ -58,12 +58,18 @@ impl<'a> Lowerer<'a, '_> {
 
     fn class_body(&mut self, class: &'a Class<'a>, name: &str) -> Node {
         let slot = self.declare(CLASS);
-        let own_name = class.name().map(|own| self.declare_as(&own, Kind::Constant, class.span.end));
+        let own_name =
+            class.name().map(|own| self.declare_as(&own, Kind::Constant, class.span.end));
         let mut out = Vec::from_iter(self.uninitialized(own_name.into_iter().collect()));
         for key in class.body.body.iter().filter_map(ClassElement::property_key) {
             if let PropertyKey::PrivateIdentifier(private) = key {
-                let unique = format!("{}\u{2}{}:{}", private.name, self.unit.file, class.span.start);
-                self.scope.bind(&format!("#{}", private.name), 0, Some(self.name(&private_key(&unique))));
+                let unique =
+                    format!("{}\u{2}{}:{}", private.name, self.unit.file, class.span.start);
+                self.scope.bind(
+                    &format!("#{}", private.name),
+                    0,
+                    Some(self.name(&private_key(&unique))),
+                );
             }
         }
         let parent = class.heritage.as_ref().map(|heritage| self.expression(&heritage.expression));
@@ -83,7 +89,11 @@ impl<'a> Lowerer<'a, '_> {
         name_itself(&mut out);
         if has_fields(class, true) {
             let initializer = self.with_home(slot, |this| this.field_initializer(class, true));
-            out.push(Node::call(Callee::Bound(Node::Load(slot), initializer), Vec::new(), Place::NONE));
+            out.push(Node::call(
+                Callee::Bound(Node::Load(slot), initializer),
+                Vec::new(),
+                Place::NONE,
+            ));
         }
         for decorator in class.decorators.iter().rev() {
             let replacement = self.decorate(decorator, vec![Node::Load(slot)]);
@@ -95,10 +105,17 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Defines a method, or works out the key of a field.
-    fn element(&mut self, element: &'a ClassElement<'a>, class: Slot, prototype: Slot, out: &mut Vec<Node>) {
+    fn element(
+        &mut self,
+        element: &'a ClassElement<'a>,
+        class: Slot,
+        prototype: Slot,
+        out: &mut Vec<Node>,
+    ) {
         match element {
             ClassElement::MethodDefinition(method)
-                if method.value.body.is_some() && method.kind != MethodDefinitionKind::Constructor =>
+                if method.value.body.is_some()
+                    && method.kind != MethodDefinitionKind::Constructor =>
             {
                 let home = if method.r#static { class } else { prototype };
                 let holder = match method.key.is_private_identifier() && !method.r#static {
@@ -224,7 +241,8 @@ impl<'a> Lowerer<'a, '_> {
             }
             let name = self.name_of_key(key);
             let takes_name = name.is_none()
-                && value.is_some_and(|it| it.get_inner_expression().is_anonymous_function_definition());
+                && value
+                    .is_some_and(|it| it.get_inner_expression().is_anonymous_function_definition());
             let this = self.hidden_variable(THIS);
             let key = match self.fixed_key(key) {
                 Some(key) => Node::constant(key),
@@ -269,11 +287,19 @@ impl<'a> Lowerer<'a, '_> {
             m.eval_arguments(&nodes, frame, &mut arguments)?;
             let made = class::construct_parent(m, &class, arguments, &target)?;
             if m.runtime.mode.is_package() && m.eval(&this, frame)?.as_object().is_some() {
-                return Err(errors::throw(m, "ReferenceError", "`super` is called twice".to_owned()));
+                return Err(errors::throw(
+                    m,
+                    "ReferenceError",
+                    "`super` is called twice".to_owned(),
+                ));
             }
             Ok(made)
         });
-        let fields = Node::binary(class::set_fields, self.hidden_variable(CLASS), self.initialize(THIS, construct));
+        let fields = Node::binary(
+            class::set_fields,
+            self.hidden_variable(CLASS),
+            self.initialize(THIS, construct),
+        );
         let mut out = vec![Node::at(self.place(call.span), fields)];
         if let Some(parameters) = self.constructor_parameters {
             out.extend([self.parameter_properties(parameters), self.hidden_variable(THIS)]);

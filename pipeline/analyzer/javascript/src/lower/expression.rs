@@ -8,14 +8,15 @@ use oxc_span::{GetSpan, Span};
 
 use super::Lowerer;
 use super::class::HOME;
-use super::scope::Kind;
-use super::function::{DERIVED, ARGUMENTS, NEW_TARGET, THIS};
+use super::function::{ARGUMENTS, DERIVED, NEW_TARGET, THIS};
 use super::module::{FILE, IMPORT_META};
+use super::scope::Kind;
 use crate::Node;
 use crate::builtins::{globals, regexp, string};
 use crate::engine::{Argument, Arguments, Callee, Flags, Str, Value};
 use crate::runtime::{
-    JavaScript, bigint, call, class, convert, errors, generator, modules, object, operators, promise,
+    JavaScript, bigint, call, class, convert, errors, generator, modules, object, operators,
+    promise,
 };
 
 impl<'a> Lowerer<'a, '_> {
@@ -42,8 +43,10 @@ impl<'a> Lowerer<'a, '_> {
                 let number = number.value.parse().ok();
                 Node::at(place, Node::custom(move |m, _| Ok(bigint::or_too_large(m, number))))
             }
-            Expression::StringLiteral(text) if text.lone_surrogates => Node::custom(|m, _| Ok(string::half_pair(m))),
-Expression::StringLiteral(text) => Node::constant(text.value.as_str()),
+            Expression::StringLiteral(text) if text.lone_surrogates => {
+                Node::custom(|m, _| Ok(string::half_pair(m)))
+            }
+            Expression::StringLiteral(text) => Node::constant(text.value.as_str()),
             Expression::RegExpLiteral(literal) => {
                 let source = Node::constant(literal.regex.pattern.text.as_str());
                 Node::binary(regexp::new, source, Node::constant(literal.regex.flags.to_string()))
@@ -71,7 +74,8 @@ Expression::StringLiteral(text) => Node::constant(text.value.as_str()),
                 Node::binary(operators::for_operator(binary.operator), left, right)
             }
             Expression::PrivateInExpression(test) => Node::binary(
-                class::has_private, Node::constant(self.private_name(&test.left.name)),
+                class::has_private,
+                Node::constant(self.private_name(&test.left.name)),
                 self.expression(&test.right),
             ),
             Expression::LogicalExpression(logical) => {
@@ -109,9 +113,11 @@ Expression::StringLiteral(text) => Node::constant(text.value.as_str()),
                 self.facts.uses_sent_values.set(true);
                 self.give(give)
             }
-            Expression::JSXElement(_) | Expression::JSXFragment(_) => {
-                Node::unknown(crate::engine::cause::UNMODELLED_FEATURE, "JSX is not modelled", place)
-            }
+            Expression::JSXElement(_) | Expression::JSXFragment(_) => Node::unknown(
+                crate::engine::cause::UNMODELLED_FEATURE,
+                "JSX is not modelled",
+                place,
+            ),
             Expression::ImportExpression(import) => {
                 let importer = self.hidden_variable(FILE);
                 Node::at(
@@ -156,7 +162,7 @@ Expression::StringLiteral(text) => Node::constant(text.value.as_str()),
                 let name = self.name(name);
                 let place = self.place(span);
                 let is_typescript = self.unit.is_typescript;
-Node::custom(move |m, _| globals::read(m, &name, place, is_typescript))
+                Node::custom(move |m, _| globals::read(m, &name, place, is_typescript))
             }
         }
     }
@@ -233,7 +239,11 @@ Node::custom(move |m, _| globals::read(m, &name, place, is_typescript))
                 Node::sequence(vec![self.close_label(label, deletion), Node::constant(true)])
             }
             (UnaryOperator::Delete, _) => match argument.as_member_expression() {
-                Some(member) => Node::binary(object::delete, self.expression(member.object()), self.member_key(member)),
+                Some(member) => Node::binary(
+                    object::delete,
+                    self.expression(member.object()),
+                    self.member_key(member),
+                ),
                 None => Node::sequence(vec![self.expression(argument), Node::constant(true)]),
             },
             (operator, _) => {
@@ -247,7 +257,9 @@ Node::custom(move |m, _| globals::read(m, &name, place, is_typescript))
         for (position, quasi) in template.quasis.iter().enumerate() {
             parts.push(match quasi.lone_surrogates {
                 true => Node::custom(|m, _| Ok(string::half_pair(m))),
-                false => Node::constant(quasi.value.cooked.as_ref().map_or("", |text| text.as_str())),
+                false => {
+                    Node::constant(quasi.value.cooked.as_ref().map_or("", |text| text.as_str()))
+                }
             });
             parts.extend(template.expressions.get(position).map(|value| self.expression(value)));
         }
@@ -335,7 +347,7 @@ Node::custom(move |m, _| globals::read(m, &name, place, is_typescript))
         let receiver = self.expression(member.object());
         let receiver = self.link(receiver, member.optional());
         let receiver = self.holding(receiver, member);
-// Reading the environment or the platform is no call, yet its place is worth knowing.
+        // Reading the environment or the platform is no call, yet its place is worth knowing.
         let reads_world = match member.object() {
             Expression::StaticMemberExpression(inner) => inner.property.name == "env",
             Expression::Identifier(identifier) => {
@@ -349,7 +361,8 @@ Node::custom(move |m, _| globals::read(m, &name, place, is_typescript))
     fn member(&mut self, member: &'a MemberExpression<'a>) -> Node {
         if member.object().is_super() {
             let home = self.hidden_variable(HOME);
-            let this = self.this(); let key = self.member_key(member);
+            let this = self.this();
+            let key = self.member_key(member);
             return Node::custom(move |m, frame| {
                 let home = m.eval(&home, frame)?;
                 let this = m.eval(&this, frame)?;
@@ -403,9 +416,9 @@ Node::custom(move |m, _| globals::read(m, &name, place, is_typescript))
                 Argument::Spread(self.expression(&spread.argument))
             }
             argument => {
-self.argument_start = Some(argument.span().start);
-Argument::Plain(self.expression(argument.to_expression()))
-}
+                self.argument_start = Some(argument.span().start);
+                Argument::Plain(self.expression(argument.to_expression()))
+            }
         };
         arguments.iter().map(lower).collect()
     }

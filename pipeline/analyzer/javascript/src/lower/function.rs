@@ -12,11 +12,11 @@ use oxc_ast::ast::{
 use oxc_span::GetSpan;
 
 use super::pattern::bound_name;
+use super::scope::Kind as Binding;
 use super::{Deferred, Lowerer};
 use crate::Node;
 use crate::engine::{self, Code, Kind, Slot};
 use crate::runtime::{JavaScript, Role, Signature, generator};
-use super::scope::Kind as Binding;
 
 pub const THIS: &str = "%this";
 const FUNCTION: &str = "%function";
@@ -39,7 +39,12 @@ impl<'a> Lowerer<'a, '_> {
         let signature = self.signature(name, role, Some(&function.params));
         let is_strict = function.body.as_ref().is_some_and(|body| body.has_use_strict_directive());
         let mode = if is_strict { self.mode.at_least_strict() } else { self.mode };
-        let signature = Signature { is_async: function.r#async, is_generator: function.generator, mode, ..signature };
+        let signature = Signature {
+            is_async: function.r#async,
+            is_generator: function.generator,
+            mode,
+            ..signature
+        };
         let is_argument = self.argument_start == Some(function.span.start);
         self.closure(Deferred::Function(function, is_argument), signature)
     }
@@ -61,7 +66,9 @@ impl<'a> Lowerer<'a, '_> {
         let items = parameters.map_or(&[][..], |parameters| &parameters.items);
         Signature {
             name: self.name(name),
-            role, mode: self.mode, parameters: items.len() as u32,
+            role,
+            mode: self.mode,
+            parameters: items.len() as u32,
             length: items.iter().take_while(|item| item.initializer.is_none()).count() as u32,
             has_rest: parameters.is_some_and(|parameters| parameters.rest.is_some()),
             is_async: false,
@@ -92,14 +99,14 @@ impl<'a> Lowerer<'a, '_> {
         let unit = self.unit.clone();
         let scope = self.scope.clone();
         let role = signature.role;
-let mode = signature.mode;
+        let mode = signature.mode;
         let uses_arguments = signature.uses_arguments.clone();
         engine::Function::new(signature, move || {
             unit.with_tree(|_, deferred| {
                 let syntax = deferred.borrow()[position];
                 let mut lowerer = Lowerer::new(&unit, deferred, Some(scope.clone()));
                 lowerer.mode = mode;
-lowerer.uses_arguments = uses_arguments.clone();
+                lowerer.uses_arguments = uses_arguments.clone();
                 let body = lowerer.deferred_body(syntax, role);
                 Code { slots: lowerer.slots, body }
             })
@@ -125,7 +132,8 @@ lowerer.uses_arguments = uses_arguments.clone();
                 self.scope.may_run_early.set(function.r#type == FunctionType::FunctionDeclaration);
                 self.reserve_parameters(&function.params);
                 self.reserve_context(role);
-                let own_name = function.name().filter(|_| function.r#type == FunctionType::FunctionExpression);
+                let own_name =
+                    function.name().filter(|_| function.r#type == FunctionType::FunctionExpression);
                 if let (Some(name), Some((slot, _))) = (own_name, self.scope.resolve(FUNCTION)) {
                     self.scope.bind(&name, slot.index, None);
                     self.scope.restrict(&name, Binding::OwnName, 0);
@@ -146,7 +154,13 @@ lowerer.uses_arguments = uses_arguments.clone();
         self.slots = parameters.items.len() as u32 + u32::from(parameters.rest.is_some());
     }
 
-    fn function_parts(&mut self, function: &'a Function<'a>, role: Role, is_argument: bool, out: &mut Vec<Node>) {
+    fn function_parts(
+        &mut self,
+        function: &'a Function<'a>,
+        role: Role,
+        is_argument: bool,
+        out: &mut Vec<Node>,
+    ) {
         self.bind_parameters(&function.params, out);
         match role {
             Role::Constructor => out.push(self.parameter_properties(&function.params)),

@@ -1,8 +1,8 @@
 //! Array and object literals.
 
 use oxc_ast::ast::{
-    ArrayExpression, ArrayExpressionElement, Expression, ObjectExpression, ObjectProperty, ObjectPropertyKind,
-    PropertyKind,
+    ArrayExpression, ArrayExpressionElement, Expression, ObjectExpression, ObjectProperty,
+    ObjectPropertyKind, PropertyKind,
 };
 
 use super::Lowerer;
@@ -18,7 +18,7 @@ enum Field {
     /// With true, the value is a function or class that takes its name from the key.
     Computed(Node, Node, bool),
     Accessor(Node, Node, Member),
-Prototype(Node),
+    Prototype(Node),
     Spread(Node),
 }
 
@@ -29,18 +29,25 @@ impl<'a> Lowerer<'a, '_> {
                 ArrayExpressionElement::SpreadElement(spread) => {
                     (self.expression(&spread.argument), true)
                 }
-                ArrayExpressionElement::Elision(_) => (Node::custom(|m, _| Ok(Value::Symbol(m.runtime.keys.hole.clone()))), false),
-element => (self.expression(element.to_expression()), false),
+                ArrayExpressionElement::Elision(_) => {
+                    (Node::custom(|m, _| Ok(Value::Symbol(m.runtime.keys.hole.clone()))), false)
+                }
+                element => (self.expression(element.to_expression()), false),
             })
             .collect();
-let has_holes = array.elements.iter().any(ArrayExpressionElement::is_elision);
-Node::custom(move |m, frame| { m.reserve_items(elements.len() / 4)?;
+        let has_holes = array.elements.iter().any(ArrayExpressionElement::is_elision);
+        Node::custom(move |m, frame| {
+            m.reserve_items(elements.len() / 4)?;
             let mut items = Vec::with_capacity(elements.len());
             for (element, is_spread) in &elements {
                 let value = m.eval(element, frame)?;
                 if *is_spread { items.extend(m.items(&value)?) } else { items.push(value) }
             }
-            Ok(if has_holes { crate::builtins::array::with_holes(m, items) } else { object::new_array(m, items).into() })
+            Ok(if has_holes {
+                crate::builtins::array::with_holes(m, items)
+            } else {
+                object::new_array(m, items).into()
+            })
         })
     }
 
@@ -51,7 +58,10 @@ Node::custom(move |m, frame| { m.reserve_items(elements.len() / 4)?;
             }
             ObjectPropertyKind::ObjectProperty(field) => {
                 match (field.kind, self.fixed_key(&field.key)) {
-                    (PropertyKind::Init, Some(key)) if key.as_str() == "__proto__" && !(field.computed || field.shorthand || field.method) => {
+                    (PropertyKind::Init, Some(key))
+                        if key.as_str() == "__proto__"
+                            && !(field.computed || field.shorthand || field.method) =>
+                    {
                         Field::Prototype(self.expression(&field.value))
                     }
                     (PropertyKind::Init, Some(key)) => {
@@ -78,9 +88,16 @@ Node::custom(move |m, frame| { m.reserve_items(elements.len() / 4)?;
     }
 
     /// `home` holds the literal for its methods, which find `super` through it.
-fn field_value(&mut self, field: &'a ObjectProperty<'a>, name: &str, home: &mut Option<Slot>) -> Node {
+    fn field_value(
+        &mut self,
+        field: &'a ObjectProperty<'a>,
+        name: &str,
+        home: &mut Option<Slot>,
+    ) -> Node {
         match &field.value {
-            Expression::FunctionExpression(method) if field.method || field.kind != PropertyKind::Init => {
+            Expression::FunctionExpression(method)
+                if field.method || field.kind != PropertyKind::Init =>
+            {
                 let home = *home.get_or_insert_with(|| self.temporary());
                 self.with_home(home, |this| this.function_as(method, name, Role::Method))
             }
@@ -90,7 +107,8 @@ fn field_value(&mut self, field: &'a ObjectProperty<'a>, name: &str, home: &mut 
 
     pub(super) fn object(&mut self, literal: &'a ObjectExpression<'a>) -> Node {
         let mut home = None;
-        let fields: Vec<Field> = literal.properties.iter().map(|field| self.field(field, &mut home)).collect();
+        let fields: Vec<Field> =
+            literal.properties.iter().map(|field| self.field(field, &mut home)).collect();
         let place = self.place(literal.span);
         Node::custom(move |m, frame| {
             if place.is_some() {
@@ -106,7 +124,9 @@ fn field_value(&mut self, field: &'a ObjectProperty<'a>, name: &str, home: &mut 
                         m.heap.edit(id).properties.define(key, value, Flags::PLAIN);
                     }
                     Field::Prototype(parent) => {
-                        if let parent @ (Value::Object(_) | Value::Null | Value::Unknown(_)) = m.eval(parent, frame)? {
+                        if let parent @ (Value::Object(_) | Value::Null | Value::Unknown(_)) =
+                            m.eval(parent, frame)?
+                        {
                             object::set_parent(m, id, &parent);
                         }
                     }
@@ -117,14 +137,24 @@ fn field_value(&mut self, field: &'a ObjectProperty<'a>, name: &str, home: &mut 
                         if *is_named_by_key {
                             function::name_after(m, &value, "", &key)?;
                         }
-                        object::define_computed(m, id, &key, Descriptor::of_field(value, Flags::PLAIN))?;
+                        object::define_computed(
+                            m,
+                            id,
+                            &key,
+                            Descriptor::of_field(value, Flags::PLAIN),
+                        )?;
                     }
                     Field::Accessor(key, function, member) => {
                         let key = m.eval(key, frame)?;
                         let key = convert::to_key_value(m, key)?;
                         let function = m.eval(function, frame)?;
                         function::name_after(m, &function, member.prefix(), &key)?;
-                        object::define_computed(m, id, &key, member.descriptor(function, Flags::PLAIN))?;
+                        object::define_computed(
+                            m,
+                            id,
+                            &key,
+                            member.descriptor(function, Flags::PLAIN),
+                        )?;
                     }
                     Field::Spread(source) => {
                         let source = m.eval(source, frame)?;

@@ -31,13 +31,13 @@ use crate::syntax::Unit;
 #[derive(Clone, Copy)]
 pub enum Deferred<'a> {
     /// With true, it is written as the argument of a call.
-Function(&'a Function<'a>, bool),
+    Function(&'a Function<'a>, bool),
     Arrow(&'a ArrowFunctionExpression<'a>),
     /// A class's instance fields, or its static fields and blocks.
     Fields(&'a Class<'a>, bool),
     /// The body of a constructor that is not written.
-Nothing,
-/// The value of a declaration that may wait.
+    Nothing,
+    /// The value of a declaration that may wait.
     Value(&'a Expression<'a>),
 }
 
@@ -65,11 +65,11 @@ struct Lowerer<'a, 'u> {
     depth: u32,
     /// Not a generator, whose `yield` could not be moved into another function.
     is_plain_function: bool,
-mode: Mode,
-/// Of the generator whose body this is.
-facts: Rc<Facts>,
-/// Where the function starts that is the argument being lowered.
-argument_start: Option<u32>,
+    mode: Mode,
+    /// Of the generator whose body this is.
+    facts: Rc<Facts>,
+    /// Where the function starts that is the argument being lowered.
+    argument_start: Option<u32>,
     uses_arguments: Rc<Cell<bool>>,
     /// In a derived constructor: the parameters that become fields once `super` returns.
     constructor_parameters: Option<&'a FormalParameters<'a>>,
@@ -91,7 +91,10 @@ impl<'a, 'u> Lowerer<'a, 'u> {
             used_labels: vec![false; RETURN as usize + 1],
             chain: None,
             depth: 0,
-            is_plain_function: true, mode: unit.mode, facts: Rc::default(), argument_start: None,
+            is_plain_function: true,
+            mode: unit.mode,
+            facts: Rc::default(),
+            argument_start: None,
             uses_arguments: Rc::default(),
             constructor_parameters: None,
         }
@@ -132,7 +135,8 @@ impl<'a, 'u> Lowerer<'a, 'u> {
     }
 
     fn unsupported(&self, what: &str, span: Span) -> Node {
-        Node::skipped( cause::UNMODELLED_FEATURE,
+        Node::skipped(
+            cause::UNMODELLED_FEATURE,
             format!("{what} is not modelled"),
             self.place(span),
         )
@@ -154,11 +158,11 @@ impl<'a, 'u> Lowerer<'a, 'u> {
     fn fixed_key(&self, key: &PropertyKey<'a>) -> Option<Str> {
         match key {
             PropertyKey::StaticIdentifier(identifier) => Some(self.name(&identifier.name)),
-            PropertyKey::StringLiteral(text) if !text.lone_surrogates => Some(self.name(&text.value)),
-            PropertyKey::NumericLiteral(number) => Some(convert::number_text(number.value).into()),
-            PropertyKey::PrivateIdentifier(identifier) => {
-                Some(self.private_name(&identifier.name))
+            PropertyKey::StringLiteral(text) if !text.lone_surrogates => {
+                Some(self.name(&text.value))
             }
+            PropertyKey::NumericLiteral(number) => Some(convert::number_text(number.value).into()),
+            PropertyKey::PrivateIdentifier(identifier) => Some(self.private_name(&identifier.name)),
             _ => None,
         }
     }

@@ -43,7 +43,8 @@ impl<'a> Lowerer<'a, '_> {
     fn module(&mut self, statements: &'a [Statement<'a>]) -> Node {
         self.declare_hoisted(statements);
         let mut out = Vec::new();
-self.declare_lexical(statements, &mut out); self.declare(DEFAULT);
+        self.declare_lexical(statements, &mut out);
+        self.declare(DEFAULT);
         let mut imports = Vec::new();
         if !self.unit.is_module {
             for (name, index) in MODULE_VARIABLES.into_iter().zip(0..) {

@@ -40,7 +40,8 @@ impl<'a> Lowerer<'a, '_> {
             });
         };
         let kind = self.scope.kind(name);
-        let value = match self.scope.may_be_early(name, span.start) && kind != Some(Kind::Parameter) {
+        let value = match self.scope.may_be_early(name, span.start) && kind != Some(Kind::Parameter)
+        {
             true => {
                 let check = Node::unary(errors::initialized, Node::Load(slot));
                 Node::binary(|_, value, _| Ok(value), value, check)
@@ -48,7 +49,9 @@ impl<'a> Lowerer<'a, '_> {
             false => value,
         };
         match kind {
-            Some(Kind::OwnName) => Node::unary(|m, it| errors::refuse(m, "assigns a constant").map(|()| it), value),
+            Some(Kind::OwnName) => {
+                Node::unary(|m, it| errors::refuse(m, "assigns a constant").map(|()| it), value)
+            }
             _ if export.is_none() && kind != Some(Kind::Constant) => Node::store(slot, value),
             _ => Node::unary(|m, _| errors::type_error(m, "assigns a constant".to_owned()), value),
         }
@@ -57,10 +60,13 @@ impl<'a> Lowerer<'a, '_> {
     fn assign_super(&mut self, member: &'a MemberExpression<'a>, value: Node) -> Node {
         let parts = [self.this(), self.member_key(member), value, self.hidden_variable(HOME)];
         Node::custom(move |m, frame| {
-            let values = parts.iter().map(|part| m.eval(part, frame)).collect::<Result<Vec<_>, _>>()?;
+            let values =
+                parts.iter().map(|part| m.eval(part, frame)).collect::<Result<Vec<_>, _>>()?;
             let [this, key, value, home] = &values[..] else { return Ok(Value::Undefined) };
-            match (home.as_object().and_then(|home| m.heap[home].parent), convert::to_key(m, key)?) {
-                (Some(parent), Ok(key)) if object::assign(m, parent, &key, value.clone(), this)? => {}
+            match (home.as_object().and_then(|home| m.heap[home].parent), convert::to_key(m, key)?)
+            {
+                (Some(parent), Ok(key))
+                    if object::assign(m, parent, &key, value.clone(), this)? => {}
                 (_, Ok(_)) => errors::refuse(m, "changes a property that cannot be changed")?,
                 _ => return object::set_computed(m, this, key, value.clone()),
             }
@@ -87,8 +93,11 @@ impl<'a> Lowerer<'a, '_> {
 
     fn written_object(&mut self, member: &'a MemberExpression<'a>) -> Node {
         if member.object().is_super() {
-            self.this() } else { let object = self.expression(member.object());
-self.holding(object, member) }
+            self.this()
+        } else {
+            let object = self.expression(member.object());
+            self.holding(object, member)
+        }
     }
 
     pub(super) fn assignment(&mut self, assignment: &'a AssignmentExpression<'a>) -> Node {
@@ -126,8 +135,12 @@ self.holding(object, member) }
         let before = self.temporary();
         let current = self.read(&location);
         let step: fn(&mut crate::Machine, Value) -> _ = match update.operator {
-            UpdateOperator::Increment => |m, it| operators::change(m, it, |x| x + 1.0, |x| x.checked_add(1)),
-            UpdateOperator::Decrement => |m, it| operators::change(m, it, |x| x - 1.0, |x| x.checked_sub(1)),
+            UpdateOperator::Increment => {
+                |m, it| operators::change(m, it, |x| x + 1.0, |x| x.checked_add(1))
+            }
+            UpdateOperator::Decrement => {
+                |m, it| operators::change(m, it, |x| x - 1.0, |x| x.checked_sub(1))
+            }
         };
         let current = match update.prefix {
             true => current,
@@ -176,7 +189,9 @@ self.holding(object, member) }
     pub(super) fn assign(&mut self, target: &'a AssignmentTarget<'a>, value: Node) -> Node {
         match target.as_simple_assignment_target().map(simple_target) {
             Some(Some(Ok(name))) => self.assign_name(name, target.span(), value),
-Some(Some(Err(member))) if member.object().is_super() => self.assign_super(member, value),
+            Some(Some(Err(member))) if member.object().is_super() => {
+                self.assign_super(member, value)
+            }
             Some(Some(Err(member))) => {
                 let object = self.written_object(member);
                 match self.fixed_member_key(member) {
@@ -195,15 +210,19 @@ Some(Some(Err(member))) if member.object().is_super() => self.assign_super(membe
         match target {
             AssignmentTarget::ArrayAssignmentTarget(array) => {
                 let slot = self.temporary();
-                let lower = |element: &'a Option<_>| element.as_ref().map(|it| self.assign_or_default(it, Node::Load(slot)));
+                let lower = |element: &'a Option<_>| {
+                    element.as_ref().map(|it| self.assign_or_default(it, Node::Load(slot)))
+                };
                 let elements = array.elements.iter().map(lower).collect();
-                let rest = array.rest.as_ref().map(|rest| self.assign(&rest.target, Node::Load(slot)));
+                let rest =
+                    array.rest.as_ref().map(|rest| self.assign(&rest.target, Node::Load(slot)));
                 out.push(unpack(Node::Load(source), slot, elements, rest));
             }
-            AssignmentTarget::ObjectAssignmentTarget(record) => { let mut taken = Vec::new();
-if record.properties.is_empty() {
-out.push(Node::unary(require_object, Node::Load(source)));
-}
+            AssignmentTarget::ObjectAssignmentTarget(record) => {
+                let mut taken = Vec::new();
+                if record.properties.is_empty() {
+                    out.push(Node::unary(require_object, Node::Load(source)));
+                }
                 for field in &record.properties {
                     let node = match field {
                         AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(field) => {
@@ -240,11 +259,8 @@ out.push(Node::unary(require_object, Node::Load(source)));
     ) -> Node {
         match target {
             AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(target) => {
-                let value = self.or_default(
-                    value,
-                    Some(&target.init),
-                    assigned_name(&target.binding),
-                );
+                let value =
+                    self.or_default(value, Some(&target.init), assigned_name(&target.binding));
                 self.assign(&target.binding, value)
             }
             target => self.assign(target.to_assignment_target(), value),
@@ -318,8 +334,13 @@ out.push(Node::unary(require_object, Node::Load(source)));
                 out.push(unpack(value, slot, elements, rest));
             }
             BindingPattern::ObjectPattern(record) => {
-                let value = if record.properties.is_empty() { Node::unary(require_object, value) } else { value };
-let source = self.hold(value, out); let mut taken = Vec::new();
+                let value = if record.properties.is_empty() {
+                    Node::unary(require_object, value)
+                } else {
+                    value
+                };
+                let source = self.hold(value, out);
+                let mut taken = Vec::new();
                 for field in &record.properties {
                     let value = self.take_field(source, &field.key, &mut taken);
                     self.bind_pattern(&field.value, value, out);

@@ -41,9 +41,9 @@ struct Binding {
     export: Option<Str>,
     /// Declared by `var`, `let` or `const`.
     is_variable: bool,
-kind: Kind,
-/// The offset in the source from which it has a value.
-ready: u32,
+    kind: Kind,
+    /// The offset in the source from which it has a value.
+    ready: u32,
 }
 
 impl Scope {
@@ -53,7 +53,10 @@ impl Scope {
     }
 
     pub fn bind(&self, name: &str, index: u32, export: Option<Str>) {
-        self.names.borrow_mut().insert(name.into(), Binding { index, export, is_variable: false, kind: Kind::Mutable, ready: 0 });
+        self.names.borrow_mut().insert(
+            name.into(),
+            Binding { index, export, is_variable: false, kind: Kind::Mutable, ready: 0 },
+        );
     }
 
     pub fn restrict(&self, name: &str, kind: Kind, ready: u32) {
@@ -69,7 +72,9 @@ impl Scope {
 
     /// Whether a use at this offset may come before the declaration has run.
     pub fn may_be_early(&self, name: &str, offset: u32) -> bool {
-        let Some((home, binding)) = self.find(name).filter(|(_, it)| it.ready > 0) else { return false };
+        let Some((home, binding)) = self.find(name).filter(|(_, it)| it.ready > 0) else {
+            return false;
+        };
         if binding.kind == Kind::Parameter {
             return offset < binding.ready && home.level == self.level;
         }
@@ -132,7 +137,8 @@ impl<'a> Lowerer<'a, '_> {
         let block = Scope {
             parent: Some(self.scope.clone()),
             level: self.scope.level,
-            names: RefCell::default(), may_run_early: Cell::default(),
+            names: RefCell::default(),
+            may_run_early: Cell::default(),
         };
         let outer = std::mem::replace(&mut self.scope, Rc::new(block));
         let result = lower(self);
@@ -164,9 +170,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Gives the slots of those that have no value until their declaration runs.
-pub(super) fn declare_all(&mut self, declaration: &VariableDeclaration<'a>) -> Vec<Slot> {
-let mut slots = Vec::new();
-let kind = if declaration.kind.is_const() { Kind::Constant } else { Kind::Mutable };
+    pub(super) fn declare_all(&mut self, declaration: &VariableDeclaration<'a>) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        let kind = if declaration.kind.is_const() { Kind::Constant } else { Kind::Mutable };
         for declarator in declaration.declarations.iter().filter(|_| !declaration.declare) {
             self.declare_pattern(&declarator.id);
             if let Some(name) = declarator.id.get_identifier_name()
@@ -176,7 +182,9 @@ let kind = if declaration.kind.is_const() { Kind::Constant } else { Kind::Mutabl
             }
             if !declaration.kind.is_var() {
                 let names = declarator.id.get_binding_identifiers();
-                slots.extend(names.iter().map(|id| self.declare_as(&id.name, kind, declarator.span.end)));
+                slots.extend(
+                    names.iter().map(|id| self.declare_as(&id.name, kind, declarator.span.end)),
+                );
             }
         }
         slots
@@ -184,13 +192,14 @@ let kind = if declaration.kind.is_const() { Kind::Constant } else { Kind::Mutabl
 
     /// Declares what these statements declare for their block.
     pub(super) fn declare_lexical(&mut self, statements: &'a [Statement<'a>], out: &mut Vec<Node>) {
-let mut slots = Vec::new();
+        let mut slots = Vec::new();
         for statement in statements {
             let name = match (declaration_in(statement), statement) {
                 (Some(Declaration::VariableDeclaration(variables)), _)
                     if !variables.kind.is_var() =>
                 {
-                    slots.extend(self.declare_all(variables)); None
+                    slots.extend(self.declare_all(variables));
+                    None
                 }
                 (Some(Declaration::FunctionDeclaration(function)), _)
                     if function.body.is_some() =>
@@ -199,9 +208,12 @@ let mut slots = Vec::new();
                 }
                 (Some(Declaration::ClassDeclaration(class)), _) if !class.declare => {
                     let name = class.id.iter().map(|id| &id.name);
-                    slots.extend(name.map(|name| self.declare_as(name, Kind::Mutable, class.span.end)));
+                    slots.extend(
+                        name.map(|name| self.declare_as(name, Kind::Mutable, class.span.end)),
+                    );
                     None
-                } (Some(Declaration::TSEnumDeclaration(declaration)), _) => Some(&declaration.id),
+                }
+                (Some(Declaration::TSEnumDeclaration(declaration)), _) => Some(&declaration.id),
                 (Some(Declaration::TSNamespaceDeclaration(namespace)), _) if !namespace.declare => {
                     Some(&namespace.id)
                 }
@@ -216,11 +228,13 @@ let mut slots = Vec::new();
                 _ => None,
             };
             if let Some(identifier) = name {
-                self.declare(&identifier.name); } }
-out.extend(self.uninitialized(slots));
-}
+                self.declare(&identifier.name);
+            }
+        }
+        out.extend(self.uninitialized(slots));
+    }
 
-/// Declares every `var` of a function's body, however deep in its blocks.
+    /// Declares every `var` of a function's body, however deep in its blocks.
     pub(super) fn declare_hoisted(&mut self, statements: &'a [Statement<'a>]) {
         let mut work: Vec<&'a Statement<'a>> = statements.iter().collect();
         while let Some(statement) = work.pop() {

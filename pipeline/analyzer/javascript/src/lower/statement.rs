@@ -16,14 +16,18 @@ use crate::engine::{Argument, Callee, Loop, RETURN, Slot, Try, Value};
 use crate::runtime::{iterate, modules, object, operators};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Walk { Items, AwaitedItems, Keys }
+enum Walk {
+    Items,
+    AwaitedItems,
+    Keys,
+}
 
 /// Whether a statement is a loop, under any labels.
 fn is_loop(statement: &Statement) -> bool {
-match statement {
-Statement::LabeledStatement(labeled) => is_loop(&labeled.body),
-_ => statement.is_iteration_statement(),
-}
+    match statement {
+        Statement::LabeledStatement(labeled) => is_loop(&labeled.body),
+        _ => statement.is_iteration_statement(),
+    }
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -56,7 +60,7 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn block(&mut self, statements: &'a [Statement<'a>]) -> Node {
         self.in_block(|this| {
             let mut out = Vec::with_capacity(statements.len());
-this.declare_lexical(statements, &mut out);
+            this.declare_lexical(statements, &mut out);
             this.body(statements, &mut out);
             Node::sequence(out)
         })
@@ -106,7 +110,9 @@ this.declare_lexical(statements, &mut out);
                 let walk = if repeat.r#await { Walk::AwaitedItems } else { Walk::Items };
                 self.for_each(&repeat.left, &repeat.right, walk, &repeat.body)
             }
-            Statement::ForInStatement(repeat) => self.for_each(&repeat.left, &repeat.right, Walk::Keys, &repeat.body),
+            Statement::ForInStatement(repeat) => {
+                self.for_each(&repeat.left, &repeat.right, Walk::Keys, &repeat.body)
+            }
             Statement::BreakStatement(statement) => self.leave(statement.label.as_ref(), false),
             Statement::ContinueStatement(statement) => self.leave(statement.label.as_ref(), true),
             Statement::LabeledStatement(labeled) if is_loop(&labeled.body) => {
@@ -187,16 +193,16 @@ this.declare_lexical(statements, &mut out);
 
     fn variables(&mut self, variables: &'a VariableDeclaration<'a>) -> Node {
         if variables.kind.is_using() {
-return self.unsupported("`using`", variables.span);
-}
-let mut out = Vec::with_capacity(variables.declarations.len());
+            return self.unsupported("`using`", variables.span);
+        }
+        let mut out = Vec::with_capacity(variables.declarations.len());
         for declarator in &variables.declarations {
             if let Some(init) = &declarator.init {
                 let value = self.initial_value(bound_name(&declarator.id), init);
                 self.bind_pattern(&declarator.id, value, &mut out);
-} else if !variables.kind.is_var() && !variables.declare {
-self.bind_pattern(&declarator.id, Node::NOTHING, &mut out);
-}
+            } else if !variables.kind.is_var() && !variables.declare {
+                self.bind_pattern(&declarator.id, Node::NOTHING, &mut out);
+            }
         }
         Node::sequence(out)
     }
@@ -281,8 +287,11 @@ self.bind_pattern(&declarator.id, Node::NOTHING, &mut out);
     fn for_each(
         &mut self,
         left: &'a ForStatementLeft<'a>,
-        source: &'a Expression<'a>, walk: Walk, body: &'a Statement<'a>, ) -> Node {
-let items = self.expression(source);
+        source: &'a Expression<'a>,
+        walk: Walk,
+        body: &'a Statement<'a>,
+    ) -> Node {
+        let items = self.expression(source);
         self.breakable_loop(|this| {
             let slot = this.temporary();
             let turn = this.in_frame(|this| {
@@ -290,10 +299,12 @@ let items = self.expression(source);
                 let mut out = Vec::new();
                 match left {
                     ForStatementLeft::VariableDeclaration(variables) => {
-                        if !variables.kind.is_var() { this.declare_all(variables); }
-if variables.kind.is_using() {
-out.push(this.unsupported("`using`", variables.span));
-}
+                        if !variables.kind.is_var() {
+                            this.declare_all(variables);
+                        }
+                        if variables.kind.is_using() {
+                            out.push(this.unsupported("`using`", variables.span));
+                        }
                         if let Some(declarator) = variables.declarations.first() {
                             this.bind_pattern(&declarator.id, item, &mut out);
                         }
@@ -330,7 +341,10 @@ out.push(this.unsupported("`using`", variables.span));
             |this| {
                 this.in_block(|this| {
                     this.scope.may_run_early.set(true);
-switch.cases.iter().for_each(|case| this.declare_lexical(&case.consequent, &mut out));
+                    switch
+                        .cases
+                        .iter()
+                        .for_each(|case| this.declare_lexical(&case.consequent, &mut out));
                     switch
                         .cases
                         .iter()
@@ -367,7 +381,7 @@ switch.cases.iter().for_each(|case| this.declare_lexical(&case.consequent, &mut 
 
     fn try_statement(&mut self, attempt: &'a TryStatement<'a>) -> Node {
         self.facts.has_try.set(true);
-let body = self.block(&attempt.block.body);
+        let body = self.block(&attempt.block.body);
         let handler = attempt.handler.as_ref().map(|handler| {
             self.in_block(|this| {
                 let slot = this.temporary();

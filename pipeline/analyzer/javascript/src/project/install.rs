@@ -7,8 +7,26 @@ use crate::engine::Package;
 const HOOKS: &[&str] = &["preinstall", "install", "postinstall"];
 /// A script with none of these words, in a shell command or in code, writes no file itself.
 const WRITING: &[&str] = &[
-    "writeFile", "appendFile", "copyFile", "createWriteStream", "rename", "unlink", "rmSync", "cpSync",
-    "symlink", "outputFile", "writeJson", "sed ", "cp ", "mv ", "rm ", "ln ", "tee ", "patch", " > ", ">>",
+    "writeFile",
+    "appendFile",
+    "copyFile",
+    "createWriteStream",
+    "rename",
+    "unlink",
+    "rmSync",
+    "cpSync",
+    "symlink",
+    "outputFile",
+    "writeJson",
+    "sed ",
+    "cp ",
+    "mv ",
+    "rm ",
+    "ln ",
+    "tee ",
+    "patch",
+    " > ",
+    ">>",
 ];
 
 /// The commands of the hooks, and the text of the package's files that they name.

@@ -13,7 +13,7 @@ pub struct Installed {
     /// Its absolute folder, without a trailing slash.
     pub root: String,
     pub manifest: Json,
-pub install_scripts: InstallScripts,
+    pub install_scripts: InstallScripts,
     lock: std::cell::OnceCell<Json>,
 }
 
@@ -30,7 +30,9 @@ impl Installed {
         };
         Installed {
             root: format!("{INSTALL_ROOT}/node_modules/{name}"),
-            install_scripts: InstallScripts::of(&manifest, &package), manifest, package,
+            install_scripts: InstallScripts::of(&manifest, &package),
+            manifest,
+            package,
             lock: Default::default(),
         }
     }

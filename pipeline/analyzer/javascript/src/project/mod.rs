@@ -34,7 +34,7 @@ pub struct Program {
     /// SDKs that were found inside the package's own code.
     pub bundled: RefCell<BTreeMap<String, Library>>,
     generated: RefCell<FxHashMap<String, Rc<File>>>,
-parsed_bytes: Cell<usize>,
+    parsed_bytes: Cell<usize>,
 }
 
 pub struct File {
@@ -64,7 +64,8 @@ impl Program {
             resolved: RefCell::default(),
             libraries: RefCell::default(),
             bundled: RefCell::default(),
-            generated: RefCell::default(), parsed_bytes: Cell::new(0),
+            generated: RefCell::default(),
+            parsed_bytes: Cell::new(0),
         }
     }
 

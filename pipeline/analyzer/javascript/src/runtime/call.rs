@@ -119,9 +119,11 @@ pub fn enter(
     let signature = &function.signature;
     let slot_count = function.code().slots;
     let is_arrow = signature.role == Role::Arrow;
-    let all = (signature.uses_arguments.get() && !is_arrow).then(|| arguments_object(m, &arguments));
+    let all =
+        (signature.uses_arguments.get() && !is_arrow).then(|| arguments_object(m, &arguments));
     let mut slots = Vec::with_capacity(slot_count as usize);
-    let given = place_arguments(m, arguments.positional.into_iter(), signature.parameters, &mut slots);
+    let given =
+        place_arguments(m, arguments.positional.into_iter(), signature.parameters, &mut slots);
     if signature.has_rest {
         slots.push(object::new_array(m, given.collect()).into());
     }

@@ -11,7 +11,8 @@ pub fn is_new(arguments: &Arguments) -> bool {
 }
 
 pub fn construct(m: &mut Machine, class: &Value, arguments: Arguments, new_target: &Value) -> Flow {
-    let retarget = |inner: &Value| if new_target.is(class) { inner.clone() } else { new_target.clone() };
+    let retarget =
+        |inner: &Value| if new_target.is(class) { inner.clone() } else { new_target.clone() };
     let id = match class {
         Value::Unknown(unknown) if matches!(unknown.hint, Hint::Candidate(_) | Hint::OneOf(_)) => {
             return unknowns::with_object(m, class, &mut |m, class| {
@@ -87,7 +88,7 @@ fn initialize(
         (Role::DerivedConstructor, _) => errors::uninitialized(m),
         (Role::ImplicitDerivedConstructor, _) => {
             let this = m.deeper(|m| construct_parent(m, &class.into(), arguments, new_target))?;
-return set_fields(m, class.into(), this);
+            return set_fields(m, class.into(), this);
         }
         _ => new_instance(m, class, new_target)?.into(),
     };
@@ -113,7 +114,7 @@ return set_fields(m, class.into(), this);
 
 /// Gives an instance the private methods and the fields of one class, and gives the instance.
 pub fn set_fields(m: &mut Machine, class: Value, this: Value) -> Flow {
-let Value::Object(class) = class else { return Ok(this) };
+    let Value::Object(class) = class else { return Ok(this) };
     let keys = &m.runtime.keys;
     let methods = object::slot(m, class, &keys.private_methods).and_then(|it| it.as_object());
     let initializer = object::slot(m, class, &keys.fields);
@@ -123,7 +124,9 @@ let Value::Object(class) = class else { return Ok(this) };
         }
     }
     if let Some(initializer) = initializer {
-        call::call(m, &initializer, Arguments::new(this.clone(), []))?; } Ok(this)
+        call::call(m, &initializer, Arguments::new(this.clone(), []))?;
+    }
+    Ok(this)
 }
 
 /// `super(…)`: builds the instance through the parent class.
@@ -203,7 +206,9 @@ pub fn add_private(
 /// Gives the object, which must have the private name as its own.
 pub fn holding_private(m: &mut Machine, target: Value, key: Value) -> Flow {
     match has_private(m, key, target.clone()) {
-        Ok(Value::Bool(false)) => errors::type_error(m, "an object lacks a private name".to_owned()),
+        Ok(Value::Bool(false)) => {
+            errors::type_error(m, "an object lacks a private name".to_owned())
+        }
         answer => answer.map(|_| target),
     }
 }
@@ -216,5 +221,3 @@ pub fn has_private(m: &mut Machine, key: Value, target: Value) -> Flow {
         _ => errors::type_error(m, "only an object has private names".to_owned()),
     }
 }
-
-

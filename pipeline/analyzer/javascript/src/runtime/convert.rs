@@ -98,7 +98,7 @@ pub fn number_text(number: f64) -> String {
 
 pub fn parse_number(text: &str) -> f64 {
     let text = text.trim_matches(string::is_space);
-let radix = match text.get(..2) {
+    let radix = match text.get(..2) {
         Some("0x" | "0X") => 16,
         Some("0o" | "0O") => 8,
         Some("0b" | "0B") => 2,
@@ -184,7 +184,8 @@ pub fn to_number(m: &mut Machine, value: &Value) -> Known<f64> {
         Value::Float(number) => *number,
         Value::Undefined => f64::NAN,
         Value::Int(_) | Value::Symbol(_) => {
-            let fault = errors::type_error(m, "uses a symbol or a `BigInt` as a number".to_owned())?;
+            let fault =
+                errors::type_error(m, "uses a symbol or a `BigInt` as a number".to_owned())?;
             return to_number(m, &fault);
         }
         Value::Null => 0.0,

@@ -127,7 +127,8 @@ fn item_of_array(m: &mut Machine, cursor: Cursor, position: usize) -> Flow<Found
     }
     let before = m.heap[cursor.source].list().and_then(|items| items.get(..position));
     let gap = before.filter(|_| cursor.form != Form::Values).and_then(array::gap_in);
-    let index = gap.map_or(Value::Float(position as f64), |it| Unknown::new(it.clone(), Type::Number).into());
+    let index = gap
+        .map_or(Value::Float(position as f64), |it| Unknown::new(it.clone(), Type::Number).into());
     let item = match element(m, cursor.source, position)? {
         hole if is_hole(m, &hole) && !matches!(cursor.form, Form::Elements(_)) => Value::Undefined,
         item => item,
@@ -136,15 +137,22 @@ fn item_of_array(m: &mut Machine, cursor: Cursor, position: usize) -> Flow<Found
 }
 
 /// Goes on after the entry that was given last. If that has been deleted, the next is in its place.
-fn entry_of_map(m: &mut Machine, id: ObjectId, source: ObjectId, position: usize) -> Option<(Value, Value)> {
+fn entry_of_map(
+    m: &mut Machine,
+    id: ObjectId,
+    source: ObjectId,
+    position: usize,
+) -> Option<(Value, Value)> {
     let keys = m.runtime.keys.clone();
     let map = m.heap[source].map()?;
     let given = slot(m, id, &keys.run).and_then(|it| it.as_object());
     let earlier = given.and_then(|given| m.heap[given].list()).map_or(&[][..], Vec::as_slice);
-    let mut kept = earlier.iter().rev().filter_map(|key| map.get_index_of(&crate::engine::Key::of(key)));
+    let mut kept =
+        earlier.iter().rev().filter_map(|key| map.get_index_of(&crate::engine::Key::of(key)));
     let next = kept.find(|index| *index < position).map_or(0, |index| index + 1);
     let entry = map.get_index(next).map(|(_, entry)| entry.clone());
-    let is_rest_unknown = m.heap[source].open.clone().filter(|_| entry.is_none() && earlier.len() == position);
+    let is_rest_unknown =
+        m.heap[source].open.clone().filter(|_| entry.is_none() && earlier.len() == position);
     if let Some(cause) = is_rest_unknown {
         return Some((Unknown::new(cause.clone(), Type::Any).into(), Value::any_entries(&cause)));
     }

@@ -16,7 +16,8 @@ const ARGUMENTS: usize = 5;
 
 pub fn summaries() -> &'static Summaries {
     static TABLE: OnceLock<Summaries> = OnceLock::new();
-    TABLE.get_or_init(|| Summaries::parse(&ModelFiles::source("summaries.toml").unwrap_or_default()))
+    TABLE
+        .get_or_init(|| Summaries::parse(&ModelFiles::source("summaries.toml").unwrap_or_default()))
 }
 
 pub fn references(special: &Special, values: &mut Vec<Value>) {
@@ -27,7 +28,9 @@ pub fn references(special: &Special, values: &mut Vec<Value>) {
             values.extend([bound.0.clone(), bound.1.this.clone()]);
             values.extend(bound.1.positional.iter().cloned());
         }
-        Special::Proxy { target, handler } => values.extend([target, handler].map(|it| Value::from(*it))),
+        Special::Proxy { target, handler } => {
+            values.extend([target, handler].map(|it| Value::from(*it)))
+        }
         Special::Cursor(cursor) => values.push(cursor.source.into()),
         Special::Generator(body) => values.extend(body.frame.values()),
         _ => {}
@@ -50,7 +53,9 @@ pub fn exposure(m: &Machine, id: ObjectId) -> Exposure {
         Kind::Native(_) | Kind::Special(Special::Lazy(..)) => Exposure::Closed,
         Kind::Special(Special::Generator(_)) => Exposure::Callable,
         _ if call::is_callable(m, &id.into()) => Exposure::Callable,
-        _ if is_models || m.runtime.prototypes.has(id) || modules::is_model(m, id) => Exposure::Closed,
+        _ if is_models || m.runtime.prototypes.has(id) || modules::is_model(m, id) => {
+            Exposure::Closed
+        }
         Kind::Special(Special::Sparse) => Exposure::Mutable,
         Kind::Special(_) => Exposure::Immutable,
         _ if integrity::level(m, id) == Some(Level::Frozen) => Exposure::Immutable,
@@ -80,7 +85,9 @@ pub fn call_back(m: &mut Machine, function: &Value, argument: &Value) -> Flow {
     let arguments = Arguments::new(argument.another(), (0..ARGUMENTS).map(|_| argument.another()));
     let result = match function.as_object().map(|id| &m.heap[id].kind) {
         Some(Kind::Special(Special::Generator(_))) => function.clone(),
-        Some(Kind::Closure(class, _)) if !matches!(class.signature.role, Role::Arrow | Role::Plain | Role::Method) => {
+        Some(Kind::Closure(class, _))
+            if !matches!(class.signature.role, Role::Arrow | Role::Plain | Role::Method) =>
+        {
             call::construct(m, function, arguments, function)?
         }
         _ => call::call(m, function, arguments)?,

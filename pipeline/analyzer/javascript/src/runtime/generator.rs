@@ -86,7 +86,12 @@ fn new_run(m: &mut Machine, generator: ObjectId) -> ObjectId {
     run
 }
 
-fn start(m: &mut Machine, generator: ObjectId, body: &Body, limit: Option<usize>) -> Flow<ObjectId> {
+fn start(
+    m: &mut Machine,
+    generator: ObjectId,
+    body: &Body,
+    limit: Option<usize>,
+) -> Flow<ObjectId> {
     let keys = m.runtime.keys.clone();
     let run = new_run(m, generator);
     let is_async = body.code.is_async;
@@ -101,7 +106,9 @@ fn start(m: &mut Machine, generator: ObjectId, body: &Body, limit: Option<usize>
     match end {
         End::Returned(value) => set_slot(m, run, &keys.fulfilled, value),
         End::Threw(error) => set_slot(m, run, &keys.rejected, error),
-        End::Unknown(rest) => m.heap.edit(run).list_mut().into_iter().for_each(|it| it.push(rest.clone())),
+        End::Unknown(rest) => {
+            m.heap.edit(run).list_mut().into_iter().for_each(|it| it.push(rest.clone()))
+        }
     }
     set_slot(m, run, &keys.task, Value::Int(ahead.0.into()));
     set_slot(m, run, &keys.position, Value::Float(0.0));
@@ -262,7 +269,9 @@ pub fn asynchronously(m: &mut Machine, a: Arguments, method: crate::Native) -> F
         Ok(step)
     })?;
     let task = |at: usize| slot(m, run(m)?, &at.to_string().into());
-    if let (Some(Value::Int(task)), Some(id)) = (task(position).or_else(|| task(usize::MAX)), result.as_object()) {
+    if let (Some(Value::Int(task)), Some(id)) =
+        (task(position).or_else(|| task(usize::MAX)), result.as_object())
+    {
         promise::follow_task(m, id, Task(task as u32));
     }
     Ok(result)
@@ -277,7 +286,8 @@ fn stop(m: &mut Machine, generator: ObjectId) {
 /// Ends a generator early, as `return` and `throw` do.
 pub fn close(m: &mut Machine, generator: &Value) -> Flow<()> {
     let keys = m.runtime.keys.clone();
-    if let Some((id, _)) = body_of(m, generator).filter(|(id, _)| slot(m, *id, &keys.run).is_none()) {
+    if let Some((id, _)) = body_of(m, generator).filter(|(id, _)| slot(m, *id, &keys.run).is_none())
+    {
         stop(m, id);
     }
     with_run(m, generator, &mut |m, run, body| {

@@ -66,7 +66,9 @@ fn begin(m: &mut Machine, iterable: &Value, awaits: bool) -> Flow<Walk> {
         let rest = id.and_then(|id| object::chain(m, id).find_map(|link| m.heap[link].unlisted()));
         let rest = match rest {
             Some(rest) => rest.as_unknown().map_or(rest.clone(), |it| it.derive(Type::Any)),
-            None => errors::type_error(m, "iterates over something that is not iterable".to_owned())?,
+            None => {
+                errors::type_error(m, "iterates over something that is not iterable".to_owned())?
+            }
         };
         return begin(m, &rest, awaits);
     }
@@ -89,7 +91,10 @@ impl Source {
         m.spend(2)?;
         match cursor::as_cursor(m, &self.iterator) {
             Some((id, cursor)) if self.is_built_in(m) => return cursor::step(m, id, cursor),
-            None if !self.is_async && self.is_built_in(m) && generator::is_generator(m, &self.iterator) => {
+            None if !self.is_async
+                && self.is_built_in(m)
+                && generator::is_generator(m, &self.iterator) =>
+            {
                 return generator::step(m, &self.iterator);
             }
             _ => {}
@@ -100,7 +105,11 @@ impl Source {
             step = promise::await_value(m, step)?;
         }
         if step.as_object().is_none() && step.doubt().is_none() {
-            return Err(errors::throw(m, "TypeError", "an iterator's step is no object".to_owned()));
+            return Err(errors::throw(
+                m,
+                "TypeError",
+                "an iterator's step is no object".to_owned(),
+            ));
         }
         let done = object::get(m, &step, &keys.done)?;
         Ok(match m.decide(&done)? {
@@ -139,7 +148,11 @@ impl Source {
             let answer = call::call(m, &method, Arguments::new(self.iterator.clone(), []))?;
             let answer = if self.is_async { promise::await_value(m, answer)? } else { answer };
             if answer.as_object().is_none() && answer.doubt().is_none() {
-                return Err(errors::throw(m, "TypeError", "an iterator's step is no object".to_owned()));
+                return Err(errors::throw(
+                    m,
+                    "TypeError",
+                    "an iterator's step is no object".to_owned(),
+                ));
             }
             Ok(answer)
         };
@@ -155,7 +168,9 @@ impl Source {
         for _ in 0..limits::LOOP_TURNS {
             let entry = match self.step(m, true)? {
                 Step::Item(entry) => entry,
-                Step::Done(end) if self.is_built_in(m) && !self.is_async || !wants_end => return Ok(end),
+                Step::Done(end) if self.is_built_in(m) && !self.is_async || !wants_end => {
+                    return Ok(end);
+                }
                 Step::Done(step) => return object::get(m, &step, &m.runtime.keys.value.clone()),
             };
             let is_last = self.ends_with(m, &entry);
@@ -181,8 +196,16 @@ pub fn delegate(m: &mut Machine, iterable: &Value, awaits: bool) -> Flow {
     visit_all(m, iterable, awaits, true, &mut generator::yield_one)
 }
 
-fn visit_all(m: &mut Machine, iterable: &Value, awaits: bool, wants_end: bool, visit: Visit<JavaScript>) -> Flow {
-    if let Some((_, Cursor { source, form: Form::Elements(length) })) = cursor::as_cursor(m, iterable) {
+fn visit_all(
+    m: &mut Machine,
+    iterable: &Value,
+    awaits: bool,
+    wants_end: bool,
+    visit: Visit<JavaScript>,
+) -> Flow {
+    if let Some((_, Cursor { source, form: Form::Elements(length) })) =
+        cursor::as_cursor(m, iterable)
+    {
         for position in 0..length {
             let element = cursor::element(m, source, position)?;
             walk::entry(m, element, visit)?;
@@ -197,9 +220,10 @@ fn visit_all(m: &mut Machine, iterable: &Value, awaits: bool, wants_end: bool, v
     };
     match walk {
         Walk::List(id) => walk::list(m, id, &mut visit)?,
-        Walk::Fixed(items) => items.into_iter().try_for_each(|it| walk::entry(m, it, &mut visit))?,
+        Walk::Fixed(items) => {
+            items.into_iter().try_for_each(|it| walk::entry(m, it, &mut visit))?
+        }
         Walk::Steps(source) => {
-            
             return source.walk(m, wants_end, &mut |m, entry| m.visit_entry(entry, &mut visit));
         }
     }
@@ -329,7 +353,9 @@ pub fn each_key(m: &mut Machine, target: &Value, visit: Visit<JavaScript>) -> Fl
         (Err(unknown), Some(&Hint::Candidate(id))) => {
             return m.perhaps(&unknown.cause, &mut |m| each_key(m, &id.into(), visit));
         }
-        (Err(_), Some(Hint::OneOf(_))) => return m.split(target, &mut |m, it| each_key(m, &it, visit)),
+        (Err(_), Some(Hint::OneOf(_))) => {
+            return m.split(target, &mut |m, it| each_key(m, &it, visit));
+        }
         (Err(unknown), _) => return m.visit_entry(Value::any_entries(&unknown.cause), visit),
     };
     let mut keys: Vec<Value> = Vec::new();

@@ -25,7 +25,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Machine;
 use crate::engine::{
-    self, Arguments, Cause, Exposure, Flow, Frame, Interner, Kind, Language, ObjectId, Str, Summaries, Value, View,
+    self, Arguments, Cause, Exposure, Flow, Frame, Interner, Kind, Language, ObjectId, Str,
+    Summaries, Value, View,
 };
 use crate::project::Program;
 
@@ -44,8 +45,8 @@ pub struct JavaScript {
     pub program: Rc<Program>,
     pub prototypes: Prototypes,
     pub keys: Rc<Keys>,
-/// That of the code that is running.
-pub mode: Mode,
+    /// That of the code that is running.
+    pub mode: Mode,
     pub global: ObjectId,
     /// The absolute path of the file that was started.
     pub entry: Str,
@@ -189,16 +190,16 @@ pub enum Role {
     Arrow,
     Plain,
     Method,
-Constructor,
-DerivedConstructor,
-/// Of a derived class that has none written.
-ImplicitDerivedConstructor,
+    Constructor,
+    DerivedConstructor,
+    /// Of a derived class that has none written.
+    ImplicitDerivedConstructor,
 }
 
 pub struct Signature {
     pub name: Str,
     pub role: Role,
-pub mode: Mode,
+    pub mode: Mode,
     pub parameters: u32,
     pub length: u32,
     pub has_rest: bool,
@@ -272,9 +273,7 @@ impl Language for JavaScript {
     fn is_data(m: &Machine, id: ObjectId) -> bool {
         let Prototypes { object, array, map, set, .. } = m.runtime.prototypes;
         !matches!(m.heap[id].kind, Kind::Special(_))
-            && m.heap[id]
-                .parent
-                .is_some_and(|parent| [object, array, map, set].contains(&parent))
+            && m.heap[id].parent.is_some_and(|parent| [object, array, map, set].contains(&parent))
     }
 
     fn references(special: &Special, values: &mut Vec<Value>) {

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::errors::throw;
 use super::{Mode, Special, call, convert, object, promise};
 use crate::engine::{
-    Arguments, Flags, Flow, Pause, Type, Unknown, Frame, Kind, ObjectId, Place, Signal, Str, Value, cause, limits,
+    Arguments, Flags, Flow, Frame, Kind, ObjectId, Pause, Place, Signal, Str, Type, Unknown, Value,
+    cause, limits,
 };
 use crate::lower::MODULE_VARIABLES;
-use crate::project::{File, MODELS};
 use crate::project::resolve::{Resolved, folder_of};
+use crate::project::{File, MODELS};
 use crate::{Machine, builtins};
 
 /// Marks a module's namespace object.
@@ -109,7 +110,7 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
             program.contents(path).map(|bytes| String::from_utf8_lossy(bytes)).unwrap_or_default();
         let value = match extension {
             "json" if text.starts_with('\u{fffd}') => builtins::files::read(m, path)?,
-"json" => builtins::json::parse_text(m, text.trim_start_matches('\u{feff}'))?,
+            "json" => builtins::json::parse_text(m, text.trim_start_matches('\u{feff}'))?,
             "node" | "wasm" => m.unmodelled_library("a native module", None),
             _ => text.as_ref().into(),
         };
@@ -134,7 +135,8 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
         slots.push(path.into());
     }
     debug_assert!(slots.len() <= MODULE_VARIABLES.len());
-    run(m, &file, slots) }
+    run(m, &file, slots)
+}
 
 /// `__filename` to `import.meta`, in the order of [`MODULE_VARIABLES`].
 fn node_variables(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) -> [Value; 7] {
@@ -258,7 +260,9 @@ fn exports_of(
             missing.doubt().into_iter().for_each(|cause| m.may_fail(cause));
             missing
         }
-        Resolved::Unmodelled(None) => m.unmodelled_library(specifier.trim_start_matches("node:"), None),
+        Resolved::Unmodelled(None) => {
+            m.unmodelled_library(specifier.trim_start_matches("node:"), None)
+        }
         Resolved::Unmodelled(Some(name)) | Resolved::Undeclared(name) => {
             m.seen.imported_dependencies.insert(name.clone());
             let library = m.unmodelled_library(&specifier, Some(&name));
@@ -400,7 +404,8 @@ pub fn export_binding(
             m,
             *id,
             name,
-            Special::Binding(frame.clone(), index, export), Flags::PLAIN,
+            Special::Binding(frame.clone(), index, export),
+            Flags::PLAIN,
         );
     }
 }

@@ -93,7 +93,12 @@ pub fn power(base: f64, exponent: f64) -> f64 {
 
 /// An operator on one number or `BigInt`.
 #[inline]
-pub fn change(m: &mut Machine, a: Value, on_number: fn(f64) -> f64, on_bigint: fn(i64) -> Option<i64>) -> Flow {
+pub fn change(
+    m: &mut Machine,
+    a: Value,
+    on_number: fn(f64) -> f64,
+    on_bigint: fn(i64) -> Option<i64>,
+) -> Flow {
     Ok(match convert::to_numeric(m, a)? {
         Value::Float(x) => Value::Float(on_number(x)),
         Value::Int(x) => bigint::or_too_large(m, on_bigint(x)),
@@ -140,7 +145,8 @@ pub fn add(m: &mut Machine, a: Value, b: Value) -> Flow {
     if let (Value::Float(x), Value::Float(y)) = (&a, &b) {
         return Ok(Value::Float(x + y));
     }
-    let terms = [convert::to_primitive(m, &a, "default")?, convert::to_primitive(m, &b, "default")?];
+    let terms =
+        [convert::to_primitive(m, &a, "default")?, convert::to_primitive(m, &b, "default")?];
     let is_text = |term: &Value| {
         term.as_str().is_some() || term.as_unknown().is_some_and(|u| u.ty == Type::Text)
     };
@@ -182,7 +188,9 @@ fn compare(m: &mut Machine, a: Value, b: Value, holds: fn(Ordering) -> bool) -> 
 /// `Object.is`, for values that are known.
 pub fn same_value(a: &Value, b: &Value) -> bool {
     match (a, b) {
-        (Value::Float(x), Value::Float(y)) => x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan(),
+        (Value::Float(x), Value::Float(y)) => {
+            x.to_bits() == y.to_bits() || x.is_nan() && y.is_nan()
+        }
         _ => a.is(b),
     }
 }
@@ -193,16 +201,24 @@ pub fn strict_equal(m: &mut Machine, a: Value, b: Value) -> Flow {
         (Value::Float(x), Value::Float(y)) => (x == y).into(),
         _ if a.is(&b) => true.into(),
         // Our models compare only with marks of their own.
-        (Value::Symbol(_), _) | (_, Value::Symbol(_)) if !m.runtime.mode.is_package() => false.into(),
+        (Value::Symbol(_), _) | (_, Value::Symbol(_)) if !m.runtime.mode.is_package() => {
+            false.into()
+        }
         (Value::Unknown(unknown), other) | (other, Value::Unknown(unknown))
             if may_equal(unknown, other) =>
         {
-            unknown.derive(Type::Bool) } _ => false.into(), }) }
+            unknown.derive(Type::Bool)
+        }
+        _ => false.into(),
+    })
+}
 
 /// Whether an unknown could be converted to this key.
 pub fn may_spell(unknown: &Unknown, key: &crate::engine::Str) -> bool {
     match unknown.ty {
-        Type::Text => !key.starts_with(super::SPECIAL_KEY) && may_equal(unknown, &key.clone().into()),
+        Type::Text => {
+            !key.starts_with(super::SPECIAL_KEY) && may_equal(unknown, &key.clone().into())
+        }
         Type::Number => key.starts_with(|first: char| first.is_ascii_digit() || first == '-'),
         _ => !key.starts_with(super::SPECIAL_KEY),
     }
@@ -235,7 +251,7 @@ fn may_equal(unknown: &Unknown, other: &Value) -> bool {
                 && unknown.ty == Type::Text
                 && unknown.truthy == Some(true))
         }
-        
+
         _ => true,
     };
     fits_hint
@@ -249,11 +265,14 @@ fn loose_equal(m: &mut Machine, a: Value, b: Value) -> Flow {
             is_nullish(m, other.clone())
         }
         (Value::Str(_) | Value::Unknown(_), Value::Str(_) | Value::Unknown(_))
-        | (Value::Object(_), Value::Object(_))
-        => {
+        | (Value::Object(_), Value::Object(_)) => {
             // An unknown of another type may be converted to the text.
-            let other = [&a, &b].into_iter().filter_map(Value::as_unknown).find(|it| it.ty != Type::Text);
-            other.map_or_else(|| strict_equal(m, a.clone(), b.clone()), |it| Ok(it.derive(Type::Bool)))
+            let other =
+                [&a, &b].into_iter().filter_map(Value::as_unknown).find(|it| it.ty != Type::Text);
+            other.map_or_else(
+                || strict_equal(m, a.clone(), b.clone()),
+                |it| Ok(it.derive(Type::Bool)),
+            )
         }
         (Value::Object(_), other) | (other, Value::Object(_)) => {
             let primitive =
@@ -285,9 +304,10 @@ pub fn assume_defined(_: &mut Machine, value: Value) -> Flow {
 
 pub fn type_of(m: &mut Machine, value: Value) -> Flow {
     if value.has_alternatives() {
-return m.split(&value, &mut type_of);
-}
-let name = match &value { Value::Undefined => "undefined",
+        return m.split(&value, &mut type_of);
+    }
+    let name = match &value {
+        Value::Undefined => "undefined",
         Value::Bool(_) => "boolean",
         Value::Int(_) => "bigint",
         Value::Float(_) => "number",
@@ -325,7 +345,8 @@ fn instance_of(m: &mut Machine, value: Value, class: Value) -> Flow {
     }
     if class.as_object().is_some() {
         let custom = object::get(m, &class, &m.runtime.keys.has_instance.clone())?;
-        let is_usual = custom.as_object().is_some_and(|id| matches!(m.heap[id].kind, Kind::Native(_)));
+        let is_usual =
+            custom.as_object().is_some_and(|id| matches!(m.heap[id].kind, Kind::Native(_)));
         if !custom.is_nullish() && !is_usual {
             let answer = call::call(m, &custom, Arguments::new(class, [value]))?;
             return convert::to_boolean(m, answer);
@@ -339,9 +360,13 @@ fn instance_of(m: &mut Machine, value: Value, class: Value) -> Flow {
 
 pub fn inherits_from_class(m: &mut Machine, value: Value, class: Value) -> Flow {
     match class.as_object().map(|id| &m.heap[id].kind) {
-        Some(Kind::Special(Special::Bound(bound))) => return instance_of(m, value, bound.0.clone()),
+        Some(Kind::Special(Special::Bound(bound))) => {
+            return instance_of(m, value, bound.0.clone());
+        }
         _ if class.objects().next().is_some() && class.doubt().is_some() => {
-            return super::unknowns::with_object(m, &class, &mut |m, it| instance_of(m, value.clone(), it));
+            return super::unknowns::with_object(m, &class, &mut |m, it| {
+                instance_of(m, value.clone(), it)
+            });
         }
         _ if class.doubt().is_none() && !call::is_callable(m, &class) => return Ok(false.into()),
         _ => {}
@@ -354,7 +379,9 @@ pub fn inherits_from_class(m: &mut Machine, value: Value, class: Value) -> Flow 
         _ => return Ok(false.into()),
     };
     let proxy = object::proxy::parts(m, id);
-    proxy.into_iter().for_each(|(_, handler)| object::proxy::doubt_trap(m, handler, "getPrototypeOf"));
+    proxy
+        .into_iter()
+        .for_each(|(_, handler)| object::proxy::doubt_trap(m, handler, "getPrototypeOf"));
     let id = proxy.map_or(id, |(target, _)| target);
     Ok(match object::get(m, &class, &m.runtime.keys.prototype.clone())? {
         Value::Object(prototype) => {
@@ -367,6 +394,6 @@ pub fn inherits_from_class(m: &mut Machine, value: Value, class: Value) -> Flow 
             unknown.derive(Type::Bool)
         }
         Value::Unknown(_) => false.into(),
-_ => errors::type_error(m, "a class has no prototype".to_owned())?,
+        _ => errors::type_error(m, "a class has no prototype".to_owned())?,
     })
 }

@@ -117,7 +117,9 @@ fn settle(m: &mut Machine, promise: ObjectId, key: &Str, value: Value) -> Flow<(
     let Some(reactions) = m.heap.edit(promise).properties.remove(&keys.reactions) else {
         return Ok(());
     };
-    m.for_each(&reactions.present(), &mut |m, reaction| call::call(m, &reaction, Arguments::default()))
+    m.for_each(&reactions.present(), &mut |m, reaction| {
+        call::call(m, &reaction, Arguments::default())
+    })
 }
 
 /// Runs an async function's body, and gives its promise.
@@ -247,7 +249,9 @@ pub fn wait(m: &mut Machine, value: Value) -> Flow {
             }
             Hint::OneOf(_) => m.split(&value, &mut wait),
             Hint::Candidate(_) => Ok(value),
-            _ if matches!(unknown.ty, Type::Any | Type::Defined) && unknown.truthy != Some(false) => {
+            _ if matches!(unknown.ty, Type::Any | Type::Defined)
+                && unknown.truthy != Some(false) =>
+            {
                 wait_for_event(m, &unknown.cause);
                 Ok(value)
             }
@@ -329,7 +333,9 @@ fn run_timers(m: &mut Machine, promise: ObjectId) -> Flow<()> {
 pub fn is_timely(m: &Machine, promise: ObjectId) -> bool {
     let keys = &m.runtime.keys;
     let value = slot(m, promise, &keys.fulfilled).unwrap_or_default();
-    slot(m, promise, &keys.task).is_none() && value.doubt().is_none() && as_promise(m, &value).is_none()
+    slot(m, promise, &keys.task).is_none()
+        && value.doubt().is_none()
+        && as_promise(m, &value).is_none()
 }
 
 /// A rejection that nothing has handled goes to the program's listener, or ends the process.

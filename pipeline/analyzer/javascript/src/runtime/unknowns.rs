@@ -107,7 +107,9 @@ pub fn method(m: &mut Machine, receiver: &Rc<Unknown>, name: &Str, arguments: Ar
         });
     }
     match name.as_str() {
-        "then" | "catch" | "finally" if arguments.positional.iter().any(|it| call::is_callable(m, it)) => {
+        "then" | "catch" | "finally"
+            if arguments.positional.iter().any(|it| call::is_callable(m, it)) =>
+        {
             let this = promise::resolved(m, arguments.this.clone())?;
             return call::method(m, name, Arguments { this, ..arguments });
         }
@@ -127,7 +129,9 @@ pub fn method(m: &mut Machine, receiver: &Rc<Unknown>, name: &Str, arguments: Ar
     let table = super::JavaScript::summaries().filter(|_| is_data);
     let built_in = table.and_then(|table| table.find(&format!("{BUILT_IN}.{name}")));
     let function = receiver.part(&format!(".{name}"));
-    let Some(summary) = built_in.filter(|_| !matches!(name.as_str(), "get" | "set") || receiver.library_path().is_none()) else {
+    let Some(summary) = built_in
+        .filter(|_| !matches!(name.as_str(), "get" | "set") || receiver.library_path().is_none())
+    else {
         return call(m, &function, arguments, false);
     };
     let is_scalar = !matches!(receiver.ty, Type::Any | Type::Defined);
@@ -146,7 +150,9 @@ pub fn method(m: &mut Machine, receiver: &Rc<Unknown>, name: &Str, arguments: Ar
 fn tidied(text: &Rc<Unknown>, method: &str) -> Value {
     match (&text.hint, method) {
         (Hint::Sketch(sketch), "trim") => Unknown::sketched(text.cause.clone(), sketch.trim()),
-        (Hint::Sketch(sketch), "trimEnd") => Unknown::sketched(text.cause.clone(), sketch.trim_end()),
+        (Hint::Sketch(sketch), "trimEnd") => {
+            Unknown::sketched(text.cause.clone(), sketch.trim_end())
+        }
         (Hint::Sketch(_), _) if method != "toString" => {
             Unknown { hint: Hint::None, ..Unknown::clone(text) }.into()
         }

@@ -46,7 +46,7 @@ pub struct Unit {
     /// In bytes.
     pub length: usize,
     pub is_typescript: bool,
-pub mode: Mode,
+    pub mode: Mode,
     /// An ES module, not CommonJS.
     pub is_module: bool,
     /// The first syntax error and its offset, if code had to be left out.

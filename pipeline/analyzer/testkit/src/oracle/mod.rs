@@ -51,7 +51,6 @@ pub fn check_file(analyze: Analyze, path: &Path) {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
     let Verdict { constant, certain, .. } = total;
-    println!("{certain} of {constant} constant texts are given as certain");
     assert!(certain as f64 > LEAST_CERTAIN_SHARE * constant as f64, "{certain} of {constant}");
 }
 

@@ -76,7 +76,9 @@ pub fn count<'v>(
 #[inline]
 pub fn item(m: &mut Machine, id: ObjectId, index: usize) -> Option<Value> {
     let items = m.heap[id].list()?;
-    if !m.heap[id].properties.is_empty() && let Some(cause) = order_doubt(m, id) {
+    if !m.heap[id].properties.is_empty()
+        && let Some(cause) = order_doubt(m, id)
+    {
         return (index < items.len()).then(|| m.read_anywhere(id, None, &cause));
     }
     match gap_in(&items[..items.len().min(index + 1)]).cloned() {
@@ -171,7 +173,12 @@ pub fn forget_sparse_length(m: &mut Machine, id: ObjectId, cause: &Rc<Cause>) {
 }
 
 /// Defines an item or the length.
-pub(super) fn define_own(m: &mut Machine, id: ObjectId, key: &Str, wanted: Descriptor) -> Flow<bool> {
+pub(super) fn define_own(
+    m: &mut Machine,
+    id: ObjectId,
+    key: &Str,
+    wanted: Descriptor,
+) -> Flow<bool> {
     let Some(index) = index(key) else { return define_length(m, id, wanted) };
     if let Some(items) = m.heap[id].list() {
         if let Some(cause) = gap_in(&items[..items.len().min(index + 1)]).cloned() {
@@ -183,7 +190,8 @@ pub(super) fn define_own(m: &mut Machine, id: ObjectId, key: &Str, wanted: Descr
         let attributes = [wanted.writable, wanted.enumerable, wanted.configurable];
         let is_plain = |it: &Option<bool>| it.unwrap_or(index < items.len());
         let fits = index < items.len() || index == items.len() && !is_arguments(m, id);
-        if let Some(value) = wanted.value.clone().filter(|_| fits && attributes.iter().all(is_plain))
+        if let Some(value) =
+            wanted.value.clone().filter(|_| fits && attributes.iter().all(is_plain))
             && integrity::level(m, id).is_none()
         {
             put(m, id, index, value);
@@ -219,7 +227,11 @@ fn define_length(m: &mut Machine, id: ObjectId, mut wanted: Descriptor) -> Flow<
         };
         length = number_index(&number);
         if length.is_none() {
-            return Err(errors::throw(m, "RangeError", "an array's length is not valid".to_owned()));
+            return Err(errors::throw(
+                m,
+                "RangeError",
+                "an array's length is not valid".to_owned(),
+            ));
         }
         wanted.value = Some(number);
     }

@@ -76,7 +76,9 @@ impl Descriptor {
             matches!(it, Value::Undefined | Value::Unknown(_)) || call::is_callable(m, it)
         };
         let are_functions = [&wanted.get, &wanted.set].into_iter().flatten().all(is_function);
-        if let Some(unknown) = wanted.get.clone().filter(|it| it.doubt().is_some() && wanted.is_data()) {
+        if let Some(unknown) =
+            wanted.get.clone().filter(|it| it.doubt().is_some() && wanted.is_data())
+        {
             let value = unknown.as_unknown().map(|it| it.derive(Type::Any));
             wanted = Descriptor { value, get: None, set: None, ..wanted };
         }
@@ -108,7 +110,9 @@ pub fn own(m: &mut Machine, id: ObjectId, key: &Str) -> Flow<Own> {
         });
     }
     function::add_lazy_field(m, id, key)?;
-    if id == m.runtime.global && super::slot(m, id, key).is_none() && crate::builtins::globals::is_lazy(key)
+    if id == m.runtime.global
+        && super::slot(m, id, key).is_none()
+        && crate::builtins::globals::is_lazy(key)
         && let Some(Value::Unknown(unknown)) = crate::builtins::globals::find(m, key)?
     {
         return Ok(Own::Unknown(unknown.cause.clone()));
@@ -159,7 +163,12 @@ pub fn describe(m: &mut Machine, id: ObjectId, key: &Str) -> Flow {
         Own::Unknown(cause) => {
             let value = get(m, &id.into(), key)?;
             let flag = || Unknown::new(cause.clone(), Type::Bool).into();
-            let fields = [("value", value), ("writable", flag()), ("enumerable", flag()), ("configurable", flag())];
+            let fields = [
+                ("value", value),
+                ("writable", flag()),
+                ("enumerable", flag()),
+                ("configurable", flag()),
+            ];
             return Ok(record(m, fields).maybe(&cause).present());
         }
     };
@@ -170,7 +179,10 @@ pub fn describe(m: &mut Machine, id: ObjectId, key: &Str) -> Flow {
     }
     // A module's export is live, yet looks like data.
     let value = if flags.accessor { get(m, &id.into(), key)? } else { value };
-    Ok(record(m, [("value", value), ("writable", (!flags.read_only).into()), enumerable, configurable]))
+    Ok(record(
+        m,
+        [("value", value), ("writable", (!flags.read_only).into()), enumerable, configurable],
+    ))
 }
 
 pub fn define_or_throw(m: &mut Machine, id: ObjectId, key: &Str, wanted: Descriptor) -> Flow<()> {
@@ -240,7 +252,9 @@ fn allows(m: &Machine, value: &Value, flags: Flags, wanted: &Descriptor) -> bool
         return false;
     }
     match functions_of(m, value).filter(|_| flags.accessor) {
-        Some((get, set)) => !wanted.is_data() && keeps(&wanted.get, &get) && keeps(&wanted.set, &set),
+        Some((get, set)) => {
+            !wanted.is_data() && keeps(&wanted.get, &get) && keeps(&wanted.set, &set)
+        }
         None if wanted.is_accessor() => false,
         None => !flags.read_only || wanted.writable != Some(true) && keeps(&wanted.value, value),
     }

@@ -57,7 +57,8 @@ pub fn add_lazy_fields(m: &mut Machine, id: ObjectId) -> Flow<bool> {
         }
         _ => (unknown(m, Type::Number), unknown(m, Type::Text)),
     };
-    let mut fields = vec![(keys.length.clone(), length, READ_ONLY), (keys.name.clone(), name, READ_ONLY)];
+    let mut fields =
+        vec![(keys.length.clone(), length, READ_ONLY), (keys.name.clone(), name, READ_ONLY)];
     fields.extend(prototype.map(|(value, flags)| (keys.prototype.clone(), value, flags)));
     fields.push((keys.has_fields.clone(), true.into(), Flags::HIDDEN));
     m.heap.edit_on_all_paths(id, |function| {
@@ -78,7 +79,8 @@ fn new_prototype(
     let prototypes = m.runtime.prototypes;
     let flags = Flags { fixed: true, ..Flags::HIDDEN };
     if signature.is_generator {
-        let parent = if signature.is_async { prototypes.async_generator } else { prototypes.generator };
+        let parent =
+            if signature.is_async { prototypes.async_generator } else { prototypes.generator };
         return Some((m.allocate(Some(parent), Kind::Plain).into(), flags));
     }
     call::is_constructor(m, &function.into()).then(|| {
@@ -93,7 +95,9 @@ pub fn name_after(m: &mut Machine, function: &Value, prefix: &str, key: &Value) 
     let Value::Object(id) = *function else { return Ok(()) };
     add_lazy_fields(m, id)?;
     let key = match key {
-        Value::Symbol(key) => convert::symbol_description(key).map_or("".into(), |it| format!("[{it}]").into()),
+        Value::Symbol(key) => {
+            convert::symbol_description(key).map_or("".into(), |it| format!("[{it}]").into())
+        }
         key => key.clone(),
     };
     let name_key = m.runtime.keys.name.clone();

@@ -15,7 +15,9 @@ pub enum Level {
 #[inline]
 pub fn level(m: &Machine, id: ObjectId) -> Option<Level> {
     match m.heap[id].properties.get(&m.runtime.keys.integrity)?.value {
-        Value::Int(level) => [Level::Closed, Level::Sealed, Level::Frozen].get(level as usize).copied(),
+        Value::Int(level) => {
+            [Level::Closed, Level::Sealed, Level::Frozen].get(level as usize).copied()
+        }
         _ => None,
     }
 }
@@ -66,7 +68,8 @@ pub fn reaches(m: &mut Machine, target: Value, wanted: Level) -> Flow {
     let is_reached = level >= wanted
         || object.list().is_none_or(|items| items.is_empty() && wanted == Level::Sealed)
             && properties.all(|it| {
-                it.flags.fixed && (wanted == Level::Sealed || it.flags.accessor || it.flags.read_only)
+                it.flags.fixed
+                    && (wanted == Level::Sealed || it.flags.accessor || it.flags.read_only)
             });
     Ok(is_reached.into())
 }

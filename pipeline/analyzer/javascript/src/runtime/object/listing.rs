@@ -22,7 +22,8 @@ pub fn has(m: &mut Machine, target: &Value, key: &Value, inherits: bool) -> Flow
         Ok(key) => key,
         Err(key) => {
             let object = &m.heap[id];
-            let is_closed = object.open.is_none() && matches!(object.kind, crate::engine::Kind::Plain);
+            let is_closed =
+                object.open.is_none() && matches!(object.kind, crate::engine::Kind::Plain);
             let may_have = object.properties.iter().any(|it| unknowns::may_be_key(&key, &it.key));
             return Ok(if is_closed && !may_have { false.into() } else { key.derive(Type::Bool) });
         }
@@ -98,7 +99,9 @@ fn keys_of_proxy(
                         keys.push((key.clone(), entry.doubt().cloned()));
                     }
                     Value::Unknown(unknown) => m.heap.edit(id).open = Some(unknown.cause.clone()),
-                    _ => return Err(errors::throw(m, "TypeError", "a key is not valid".to_owned())),
+                    _ => {
+                        return Err(errors::throw(m, "TypeError", "a key is not valid".to_owned()));
+                    }
                 }
             }
             keys
@@ -165,7 +168,9 @@ pub fn copy_fields(m: &mut Machine, target: ObjectId, source: &Value, assigns: b
     for (key, value) in fields {
         let value = guard.into_iter().fold(value, Value::maybe);
         let value = match (&value, super::slot(m, target, &key)) {
-            (Value::Maybe(maybe), Some(earlier)) => m.merge_values(&earlier, &maybe.value, &maybe.guard),
+            (Value::Maybe(maybe), Some(earlier)) => {
+                m.merge_values(&earlier, &maybe.value, &maybe.guard)
+            }
             _ => value,
         };
         if assigns && !matches!(value, Value::Maybe(_)) {

@@ -26,7 +26,8 @@ pub fn trap<const N: usize>(
     if function.is_nullish() {
         return Ok(None);
     }
-    let answer = m.deeper(|m| call::call(m, &function, Arguments::new(handler.into(), arguments)))?;
+    let answer =
+        m.deeper(|m| call::call(m, &function, Arguments::new(handler.into(), arguments)))?;
     // A trap may not contradict what is fixed in the target.
     let mut properties = m.heap[target].properties.iter();
     let is_fixed = properties.any(|it| it.flags.fixed && it.key != m.runtime.keys.prototype);

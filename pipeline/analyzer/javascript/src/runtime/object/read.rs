@@ -120,8 +120,7 @@ fn get_unstored(m: &mut Machine, id: ObjectId, key: &Str, receiver: &Value) -> F
                 None => get_from(m, target, key, receiver)?,
             })
         }
-        _ if function::add_lazy_field(m, id, key)? => super::slot(m, id, key),
-        _ => None,
+        _ => function::add_lazy_field(m, id, key)?.then(|| super::slot(m, id, key)).flatten(),
     })
 }
 
@@ -154,7 +153,9 @@ fn get_any(m: &mut Machine, target: &Value, key: &Unknown) -> Flow {
     values.extend(m.heap[id].list().into_iter().flatten().cloned());
     values.extend(m.heap[id].unlisted());
     let links: Vec<ObjectId> = super::chain(m, id).collect();
-    for link in links.into_iter().filter(|link| !m.runtime.prototypes.has(*link)).collect::<Vec<_>>() {
+    for link in
+        links.into_iter().filter(|link| !m.runtime.prototypes.has(*link)).collect::<Vec<_>>()
+    {
         let mut fields: Vec<Property> = m.heap[link].properties.iter().cloned().collect();
         fields.retain(|field| {
             field.key != m.runtime.keys.constructor && unknowns::may_be_key(key, &field.key)

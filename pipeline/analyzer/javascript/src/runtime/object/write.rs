@@ -32,7 +32,13 @@ fn set_of_unknown(m: &mut Machine, target: &Value, key: &Value, value: Value) ->
 }
 
 /// Assigns through the setters and limits of `id` and its prototypes. Gives whether it was allowed.
-pub fn assign(m: &mut Machine, id: ObjectId, key: &Str, value: Value, receiver: &Value) -> Flow<bool> {
+pub fn assign(
+    m: &mut Machine,
+    id: ObjectId,
+    key: &Str,
+    value: Value,
+    receiver: &Value,
+) -> Flow<bool> {
     let mut next = Some(id);
     while let Some(link) = next {
         let object = &m.heap[link];
@@ -145,12 +151,7 @@ pub(super) fn set_any(m: &mut Machine, id: ObjectId, key: &Unknown, value: &Valu
 }
 
 /// Makes a property of a literal, a class or an instance.
-pub fn define_computed(
-    m: &mut Machine,
-    id: ObjectId,
-    key: &Value,
-    wanted: Descriptor,
-) -> Flow<()> {
+pub fn define_computed(m: &mut Machine, id: ObjectId, key: &Value, wanted: Descriptor) -> Flow<()> {
     match convert::to_key(m, key)? {
         Ok(key) => descriptor::define_or_throw(m, id, &key, wanted)?,
         // An unknown name of a method is a symbol that has no model.
