@@ -5,8 +5,8 @@ use serde_json::Value as Json;
 use crate::engine::Package;
 
 const HOOKS: &[&str] = &["preinstall", "install", "postinstall"];
-/// A script with none of these words, in a shell command or in code, writes no file itself.
-const WRITING: &[&str] = &[
+/// Code with none of these words writes no file itself.
+const WRITING_CODE: &[&str] = &[
     "writeFile",
     "appendFile",
     "copyFile",
@@ -18,6 +18,8 @@ const WRITING: &[&str] = &[
     "symlink",
     "outputFile",
     "writeJson",
+];
+const WRITING_COMMANDS: &[&str] = &[
     "sed ",
     "cp ",
     "mv ",
@@ -55,7 +57,18 @@ impl InstallScripts {
     pub fn may_change(&self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path);
         self.0.iter().any(|(script, text)| {
-            script != path && text.contains(name) && WRITING.iter().any(|word| text.contains(word))
+            script != path && names_file(text, name) && may_write(script, text)
         })
     }
+}
+
+/// `config.json` does not name `config.js`.
+fn names_file(text: &str, name: &str) -> bool {
+    text.split(|it: char| !it.is_alphanumeric() && !"._-".contains(it)).any(|word| word == name)
+}
+
+fn may_write(script: &str, text: &str) -> bool {
+    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    let runs_commands = !script.ends_with("js") || text.contains("child_process");
+    has(WRITING_CODE) || (runs_commands && has(WRITING_COMMANDS))
 }

@@ -17,7 +17,10 @@ class ModelError {
     if (Object(options) === options && "cause" in options!) install(this, { cause: options.cause });
   }
 
-  static captureStackTrace(): void {}
+  static captureStackTrace(target: object): void {
+    const value: unknown = new Error().stack;
+    Object.defineProperty(target, "stack", { value, writable: true, configurable: true });
+  }
 
   toString(): string {
     if (Object(this) !== this) refuse("TypeError", "no object");
