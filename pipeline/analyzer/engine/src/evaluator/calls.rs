@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::alternatives::type_of;
+use super::branch::Side;
 use super::{
-    Flow, Frame, Function, Halt, Language, Machine, Node, RETURN, Signal, Type, Unknown, Value,
-    cause, limits,
+    Cause, Flow, Frame, Function, Halt, Language, Machine, Node, RETURN, Signal, Type, Unknown,
+    Value, cause, limits,
 };
 
 impl<L: Language> Machine<L> {
@@ -45,22 +46,41 @@ impl<L: Language> Machine<L> {
         let address = Rc::as_ptr(function) as usize;
         let cause = self.cause(cause::LIMIT, "recursion depends on an unknown value");
         let mut results = vec![Unknown::new(cause.clone(), Type::Any).into()];
-        if !self.summarized.contains(&address) {
+        // Once everything is in doubt, further calls can tell nothing.
+        if !self.summarized.contains(&address) && self.seen.skipped_code.is_none() {
             let widen = |value: &Value| match type_of(value) {
                 Type::Any | Type::Defined => value.clone(),
                 ty => Unknown::new(cause.clone(), ty).into(),
             };
             let slots: Vec<Value> = frame.slots.borrow().iter().map(widen).collect();
             self.summarized.push(address);
-            let ending = self.repeat(&cause, &mut |m| {
+            let mut call = |m: &mut Self| {
                 let copy = m.heap.frame(frame.parent.clone(), slots.clone(), slots.len() as u32);
                 results.push(m.enter(function, &copy, 0)?);
                 Ok(Value::Undefined)
-            });
+            };
+            let ending = self.within_recursion_budget(&cause, &mut |m| m.repeat(&cause, &mut call));
             self.summarized.pop();
             ending?;
         }
         Ok(self.any_of(results, &cause))
+    }
+
+    /// Calls that take too long are left out, which puts everything in doubt.
+    fn within_recursion_budget(&mut self, cause: &Rc<Cause>, calls: Side<L>) -> Flow {
+        if self.summarized.len() > 1 {
+            return calls(self);
+        }
+        let start = self.mark();
+        let waiting = self.waiting.len();
+        let failing = self.failing.len();
+        let result = self.with_budget(limits::RECURSION_STEPS, calls);
+        let Err(Signal::Halt(Halt::OverBudget)) = result else { return result };
+        self.waiting.truncate(waiting);
+        self.failing.truncate(failing);
+        self.restore(&start);
+        self.doubt_everything(cause);
+        Ok(Value::Undefined)
     }
 
     /// Runs a module's body, where `return` ends the module.

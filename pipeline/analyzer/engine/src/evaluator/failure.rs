@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::branch::{BLOCKED, END, Path, Side};
+use super::history::Mark;
 use super::{Cause, Flow, Halt, Label, Language, Machine, Signal, Type, Unknown, Value};
 
 /// What runs once an error is caught.
@@ -14,8 +15,8 @@ pub struct Failures(pub u32);
 
 pub(super) struct Held {
     paths: Vec<Path>,
-    /// The length of the log when the code that may have failed was done.
-    log: usize,
+    /// The state when the code that may have failed was done.
+    end: Mark,
 }
 
 impl<L: Language> Machine<L> {
@@ -147,7 +148,8 @@ impl<L: Language> Machine<L> {
             }
             return (result, None);
         }
-        self.held.push(Held { paths, log: self.heap.log.len() });
+        let end = self.mark();
+        self.held.push(Held { paths, end });
         (result, Some(Failures(self.held.len() as u32 - 1)))
     }
 
@@ -156,9 +158,9 @@ impl<L: Language> Machine<L> {
         if !self.has_handler() {
             return;
         }
-        let Held { paths, log } = &self.held[failures.0 as usize];
+        let Held { paths, end } = &self.held[failures.0 as usize];
         let guard = paths[0].guard.clone();
-        let has_gone_on = *log != self.heap.log.len();
+        let has_gone_on = end.log != self.heap.log.len();
         self.heap.copied += paths.len();
         self.failing.extend(paths.iter().cloned());
         // The handler also sees what has been done since.

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::ops::{Index, Range};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -212,6 +212,8 @@ pub struct Heap<L: Language> {
     pub(super) epoch: u32,
     /// Each such point holds a reference to this. With none, nothing is logged.
     pub(super) marks: Rc<()>,
+    /// The epoch of each such point, oldest first, until it is found to be gone.
+    pub(super) mark_epochs: Vec<(u32, Weak<Rc<()>>)>,
     /// Reads of what is older than this are noted.
     pub(super) watched: Moment,
     /// The stretches of set-up on first use. What they made counts as older than any branch.
@@ -233,6 +235,7 @@ impl<L: Language> Heap<L> {
             log: Vec::new(),
             epoch: 0,
             marks: Rc::new(()),
+            mark_epochs: Vec::new(),
             watched: Moment::default(),
             set_up: Vec::new(),
             copied: 0,
@@ -275,6 +278,11 @@ impl<L: Language> Heap<L> {
         self.objects.len()
     }
 
+    /// What sort of object it is. That never changes, so no task is checked against this read.
+    pub fn sort_of(&self, id: ObjectId) -> &Kind<L> {
+        &self.objects[id.0 as usize].kind
+    }
+
     /// Every object, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = (ObjectId, &Object<L>)> {
         self.objects.iter().enumerate().map(|(at, object)| (ObjectId(at as u32), object))
@@ -301,12 +309,20 @@ impl<L: Language> Heap<L> {
         ObjectId(self.objects.len() as u32 - 1)
     }
 
+    /// The latest epoch that evaluation can still come back to. One copy since then is enough.
+    pub(super) fn last_mark(&mut self) -> u32 {
+        while self.mark_epochs.pop_if(|(_, mark)| mark.strong_count() == 0).is_some() {}
+        let marked = self.mark_epochs.last().map_or(0, |(epoch, _)| *epoch);
+        marked.max(self.set_up.last().map_or(0, |stretch| stretch.end.epoch))
+    }
+
     /// The object, to be changed.
     #[inline]
     pub fn edit(&mut self, id: ObjectId) -> &mut Object<L> {
-        let is_logging = self.is_logging();
+        let saved = self.objects[id.0 as usize].saved;
+        let needs_copy = self.is_logging() && saved != self.epoch && saved < self.last_mark();
         let object = &mut self.objects[id.0 as usize];
-        if is_logging && object.saved != self.epoch {
+        if needs_copy {
             self.copied += object.size();
             self.logged += object.size();
             self.log.push(Undo::Object(id, Rc::new(object.clone())));

@@ -16,7 +16,7 @@ pub(super) struct Mark {
     pub moment: Moment,
     pub serving: Serving,
     pub unordered: Unordered,
-    _keeps_log: Rc<()>,
+    _keeps_log: Rc<Rc<()>>,
 }
 
 /// Tells the objects and frames made before a point from those made after it.
@@ -46,13 +46,16 @@ impl<L: Language> Machine<L> {
     pub(super) fn mark(&mut self) -> Mark {
         let heap = &mut self.heap;
         heap.drop_unused_log();
+        heap.last_mark();
         heap.epoch += 1;
+        let keeps_log = Rc::new(heap.marks.clone());
+        heap.mark_epochs.push((heap.epoch, Rc::downgrade(&keeps_log)));
         Mark {
             log: heap.log.len(),
             moment: heap.now(),
             serving: self.serving,
             unordered: self.order.unordered.clone(),
-            _keeps_log: heap.marks.clone(),
+            _keeps_log: keeps_log,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Every bound on evaluation. They count work, never time, so results do not depend on the machine.
 
 /// Steps for one run of an entry point.
-pub const RUN_STEPS: u64 = 30_000_000;
+pub const RUN_STEPS: u64 = 45_000_000;
 /// Steps kept back to ask a server for its lists.
 pub const LISTING_STEPS: u64 = 20_000_000;
 pub const HEAP_OBJECTS: usize = 1_500_000;
@@ -25,6 +25,8 @@ pub const CALLBACK_STEPS: u64 = 400_000;
 pub const ESCAPE_STEPS: u64 = 6_000_000;
 /// Steps for one task or thread that builds no server.
 pub const TASK_STEPS: u64 = 600_000;
+/// Steps for the calls that a recursion on an unknown value stands for.
+pub const RECURSION_STEPS: u64 = 2_000_000;
 /// Items of one generator.
 pub const YIELDS: usize = 10_000;
 /// Bytes of source parsed for one package, its dependencies included.

@@ -51,7 +51,7 @@ const STEPS: &str = "evaluation steps";
 /// Memory is looked at once in so many steps.
 const CHECK_INTERVAL: u64 = 2048;
 /// So many entries take about as much memory as an object.
-const ENTRIES_PER_OBJECT: usize = 4;
+const ENTRIES_PER_OBJECT: usize = 8;
 
 pub struct Machine<L: Language> {
     pub runtime: L,

@@ -166,6 +166,7 @@ fn is_array(m: &mut Machine, value: Value) -> Flow {
     Ok(match &value {
         Value::Object(id) => array::is_array(m, *id).into(),
         _ if value.has_alternatives() => return m.split(&value, &mut is_array),
+        Value::Unknown(unknown) if super::globals::is_class(unknown) => false.into(),
         Value::Unknown(unknown) if matches!(unknown.ty, Type::Any | Type::Defined) => {
             unknown.derive(Type::Bool)
         }

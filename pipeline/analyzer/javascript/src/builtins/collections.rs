@@ -4,7 +4,7 @@ use super::{alias, class, getters, instance, methods, refuse, tag};
 use crate::engine::{Arguments, Flow, Key, Kind, Map, ObjectId, Type, Unknown, Value};
 use crate::runtime::cursor::{self, Form};
 use crate::runtime::object::{self, array};
-use crate::runtime::{Mode, call, iterate, operators, unknowns};
+use crate::runtime::{Mode, call, iterate, operators, random, unknowns};
 use crate::{Machine, Native};
 
 /// A collection's brand, which its methods ask for.
@@ -140,6 +140,9 @@ fn rivals(m: &mut Machine, id: ObjectId, key: &Value) -> Flow<Vec<(Key, Value)>>
     m.spend(entries.len())?;
     let mut rivals = Vec::new();
     for (place, (other, value)) in entries {
+        if random::are_distinct(&other, key) {
+            continue;
+        }
         if let Value::Unknown(unknown) = operators::strict_equal(m, other, key.clone())? {
             rivals.push((place, value.inner().clone().maybe(&unknown.cause)));
         }
@@ -163,8 +166,9 @@ fn insert(m: &mut Machine, id: ObjectId, key: Value, value: Value) -> Flow {
             .for_each(|entry| entry.1 = merged.clone());
     }
     let object = m.heap.edit(id);
-    // An unknown key may equal any other.
-    object.open = object.open.take().or_else(|| key.doubt().cloned());
+    // An unknown key may equal any other, unless it is random.
+    let doubt = key.doubt().filter(|_| random::origin(&key).is_none());
+    object.open = object.open.take().or_else(|| doubt.cloned());
     object.map_mut().map(|map| map.insert(key_of(&key), (key, value)));
     Ok(id.into())
 }

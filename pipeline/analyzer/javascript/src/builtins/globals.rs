@@ -44,6 +44,7 @@ const MODELLED: &[(&str, &[&str])] = &[
             "fetch",
         ],
     ),
+    ("language/collections.ts", &["Iterator"]),
     ("date.ts", &["Date"]),
     ("process.ts", &["process"]),
     ("node/buffer.ts", &["Buffer"]),
@@ -59,7 +60,6 @@ const BY_VERSION: &[&str] = &[
     "CloseEvent",
     "DisposableStack",
     "Float16Array",
-    "Iterator",
     "Navigator",
     "SuppressedError",
     "URLPattern",
@@ -69,6 +69,9 @@ const BY_VERSION: &[&str] = &[
 
 /// Globals of the runtimes that some servers are written for.
 const OTHER_RUNTIMES: &[&str] = &["Bun", "Deno"];
+
+/// Those of [`UNMODELLED`] that are no functions.
+const NAMESPACES: &[&str] = &["Atomics", "WebAssembly"];
 
 const UNMODELLED: &[&str] = &[
     "AbortSignal",
@@ -172,6 +175,12 @@ pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
         });
     }
     Ok(Some(value))
+}
+
+/// Whether the unknown is a global class without a model, and so a function.
+pub fn is_class(unknown: &Unknown) -> bool {
+    let is_class = |name: &str| UNMODELLED.contains(&name) && !NAMESPACES.contains(&name);
+    unknown.truthy == Some(true) && unknown.library_path().is_some_and(|path| is_class(path))
 }
 
 /// A built-in class, whatever the program has put under its name.

@@ -6,7 +6,6 @@ use crate::runtime::object;
 
 const MISSING: &[(&str, &[&str])] = &[
     ("Object.prototype", &["__defineSetter__", "__lookupGetter__", "__lookupSetter__"]),
-    ("Function.prototype", &["arguments", "caller"]),
     ("Array", &["fromAsync"]),
     ("Array.prototype", &["toLocaleString", "@unscopables"]),
     (

@@ -1,5 +1,7 @@
 //! `Object`, and the parts of `Reflect` that are its twins.
 
+use std::rc::Rc;
+
 use super::{class, known, methods, namespace, refuse};
 use crate::engine::{Arguments, Flags, Flow, Hint, Kind, ObjectId, Str, Type, Unknown, Value};
 use crate::runtime::object::descriptor::{self, Descriptor, Own};
@@ -242,6 +244,13 @@ fn assign(m: &mut Machine, mut a: Arguments) -> Flow {
     Ok(target)
 }
 
+/// A bundler's wrapper of a library inherits from it, and then forwards each of its members too.
+fn forwards_inherited(m: &Machine, wrapper: ObjectId, key: &Unknown) -> bool {
+    let inherited = m.heap[wrapper].parent.and_then(|parent| m.heap[parent].unlisted());
+    let library = inherited.as_ref().and_then(Value::as_unknown);
+    library.is_some_and(|it| it.library_path().is_some() && Rc::ptr_eq(&it.cause, &key.cause))
+}
+
 fn define_property(m: &mut Machine, a: Arguments) -> Flow {
     change(m, &a, &|m, id| {
         let key = convert::to_key_value(m, a.get(1))?;
@@ -249,6 +258,7 @@ fn define_property(m: &mut Machine, a: Arguments) -> Flow {
             let wanted = Descriptor::read(m, &source)?;
             match convert::to_key(m, &key)? {
                 Ok(key) => descriptor::define_own(m, id, &key, wanted).map(Value::from),
+                Err(unknown) if forwards_inherited(m, id, &unknown) => Ok(true.into()),
                 Err(_) => object::define_computed(m, id, &key, wanted).map(|()| true.into()),
             }
         })
@@ -298,7 +308,7 @@ fn prototype_of(m: &mut Machine, value: Value) -> Flow {
     }
     let id = match convert::to_object(m, &value)? {
         Ok(id) => id,
-        Err(unknown) if unknown.library_path().is_some() => return Ok(unknown.assuming(true)),
+        Err(unknown) if has_prototype(&unknown) => return Ok(unknown.assuming(true)),
         Err(unknown) => return Ok(unknown.derive(Type::Any)),
     };
     if let Some((target, handler)) = proxy::parts(m, id) {
@@ -312,11 +322,18 @@ fn prototype_of(m: &mut Machine, value: Value) -> Flow {
     Ok(m.heap[id].parent.map_or(Value::Null, Value::from))
 }
 
+/// A library's module, class or instance is taken to have one. What a built-in gives may not.
+fn has_prototype(unknown: &Unknown) -> bool {
+    let is_built_in = |path: &str| path.starts_with("JSON") || path.ends_with(".prototype");
+    unknown.library_path().is_some_and(|path| !is_built_in(path))
+}
+
 /// `Object.prototype.toString`.
 fn tag(m: &mut Machine, a: Arguments) -> Flow {
     let id = match &a.this {
         Value::Undefined => return Ok("[object Undefined]".into()),
         Value::Null => return Ok("[object Null]".into()),
+        Value::Unknown(it) if super::globals::is_class(it) => return Ok("[object Function]".into()),
         this if this.has_alternatives() => {
             return m.split(this, &mut |m, this| tag(m, Arguments::new(this, [])));
         }

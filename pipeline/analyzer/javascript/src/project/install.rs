@@ -19,17 +19,8 @@ const WRITING_CODE: &[&str] = &[
     "outputFile",
     "writeJson",
 ];
-const WRITING_COMMANDS: &[&str] = &[
-    "sed ",
-    "cp ",
-    "mv ",
-    "rm ",
-    "ln ",
-    "tee ",
-    "patch",
-    " > ",
-    ">>",
-];
+const WRITING_COMMANDS: &[&str] =
+    &["sed ", "cp ", "mv ", "rm ", "ln ", "tee ", "patch", " > ", ">>"];
 
 /// The commands of the hooks, and the text of the package's files that they name.
 pub struct InstallScripts(Vec<(String, String)>);

@@ -16,6 +16,7 @@ pub mod modules;
 pub mod object;
 pub mod operators;
 pub mod promise;
+pub mod random;
 pub mod unknowns;
 
 use std::cell::Cell;

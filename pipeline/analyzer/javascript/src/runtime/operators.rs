@@ -315,6 +315,7 @@ pub fn type_of(m: &mut Machine, value: Value) -> Flow {
         Value::Symbol(_) => "symbol",
         Value::Object(_) if call::is_callable(m, &value) => "function",
         Value::Null | Value::Object(_) | Value::Maybe(_) => "object",
+        Value::Unknown(unknown) if crate::builtins::globals::is_class(unknown) => "function",
         Value::Unknown(unknown) => match unknown.ty {
             Type::Bool => "boolean",
             Type::Number => "number",

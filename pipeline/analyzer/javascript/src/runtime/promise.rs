@@ -18,7 +18,7 @@ pub fn new(m: &mut Machine) -> ObjectId {
 }
 
 pub fn as_promise(m: &Machine, value: &Value) -> Option<ObjectId> {
-    value.as_object().filter(|id| matches!(m.heap[*id].kind, Kind::Special(Special::Promise)))
+    value.as_object().filter(|id| matches!(m.heap.sort_of(*id), Kind::Special(Special::Promise)))
 }
 
 /// `Promise.resolve`.
@@ -68,7 +68,8 @@ pub fn resolve(m: &mut Machine, promise: ObjectId, value: Value) -> Flow<()> {
         let thrown = errors::throw(m, "TypeError", "a promise waits for itself".to_owned());
         return reject_thrown(m, promise, Err(thrown));
     }
-    if value.as_object().is_none() || is_plain_promise(m, &value) {
+    if value.as_object().is_none() || is_plain_promise(m, &value) || is_plain_collection(m, &value)
+    {
         return settle(m, promise, &key, value);
     }
     let then = match object::get(m, &value, &m.runtime.keys.then.clone()) {
@@ -85,6 +86,14 @@ pub fn resolve(m: &mut Machine, promise: ObjectId, value: Value) -> Flow<()> {
         })
     });
     result.map(drop)
+}
+
+/// Looking for a list's `then` is no read of its items, which a task may just have written.
+fn is_plain_collection(m: &mut Machine, value: &Value) -> bool {
+    value.as_object().is_some_and(|id| {
+        matches!(m.heap.sort_of(id), Kind::List(_) | Kind::Map(_))
+            && !m.unwatched(|m| may_have_then(m, id))
+    })
 }
 
 fn is_plain_promise(m: &Machine, value: &Value) -> bool {

@@ -16,6 +16,9 @@ const TIDYING: &[&str] =
     &["trim", "trimEnd", "trimStart", "toString", "toLowerCase", "toUpperCase", "normalize"];
 /// The summaries of the built-in methods have paths that start so.
 const BUILT_IN: &str = "(value)";
+const USER_AGENT_SEARCH: &str = "navigator.userAgent.includes";
+/// Its major version follows.
+const NODE_USER_AGENT: &str = "Node.js/";
 
 /// Uses a value as an object: with each object that it may be, and as itself if it may be another.
 #[inline]
@@ -79,7 +82,20 @@ pub fn unmodelled_use(m: &mut Machine, what: &str, arguments: &Arguments) -> Flo
     m.call_unmodelled(&Unknown::new(cause, Type::Any), arguments)
 }
 
+/// Whether the call asks `navigator` for the name of another runtime, as many libraries do.
+fn asks_for_other_runtime(callee: &Unknown, arguments: &Arguments) -> bool {
+    let is_search = callee.library_path().is_some_and(|it| it.as_str() == USER_AGENT_SEARCH);
+    let is_foreign = |letter: char| letter.is_alphabetic() && !NODE_USER_AGENT.contains(letter);
+    is_search && matches!(arguments.get(0), Value::Str(name) if name.chars().any(is_foreign))
+}
+
 pub fn call(m: &mut Machine, callee: &Unknown, mut arguments: Arguments, constructs: bool) -> Flow {
+    if let Some(identifier) = super::random::made_by(m, callee) {
+        return Ok(identifier);
+    }
+    if asks_for_other_runtime(callee, &arguments) {
+        return Ok(false.into());
+    }
     let is_closed = |m: &Machine, id| super::JavaScript::exposure(m, id) == Exposure::Closed;
     // A model's own object has no method that the model does not know to be harmless to it.
     if arguments.this.as_object().is_some_and(|id| is_closed(m, id)) {
@@ -129,6 +145,9 @@ pub fn method(m: &mut Machine, receiver: &Rc<Unknown>, name: &Str, arguments: Ar
     let table = super::JavaScript::summaries().filter(|_| is_data);
     let built_in = table.and_then(|table| table.find(&format!("{BUILT_IN}.{name}")));
     let function = receiver.part(&format!(".{name}"));
+    if let Some(identifier) = super::random::made_by(m, &function) {
+        return Ok(identifier);
+    }
     let Some(summary) = built_in
         .filter(|_| !matches!(name.as_str(), "get" | "set") || receiver.library_path().is_none())
     else {

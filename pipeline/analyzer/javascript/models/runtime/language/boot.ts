@@ -1,5 +1,5 @@
 // Completes the built-ins before a package's own code runs.
-import { install, iteratorPrototype } from "passport:host";
+import { install, iteratorPrototype, unmodelledUse } from "passport:host";
 import { arrayMethods, arrayStatics } from "./arrays.ts";
 import { iteratorMethods, setMethods } from "./collections.ts";
 import { objectMethods, objectStatics } from "./objects.ts";
@@ -17,3 +17,9 @@ install(Set.prototype, setMethods);
 install(iteratorPrototype, iteratorMethods);
 install(Promise.prototype, promiseMethods);
 install(Promise, promiseStatics);
+
+// These throw for strict functions.
+for (const name of ["arguments", "caller"]) {
+  const use = (): unknown => unmodelledUse(`a function's \`${name}\``, []);
+  Object.defineProperty(Function.prototype, name, { get: use, set: use, configurable: true });
+}

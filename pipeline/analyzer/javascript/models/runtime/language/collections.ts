@@ -1,4 +1,4 @@
-import { unmodelledUse } from "passport:host";
+import { install, iteratorPrototype, unmodelledUse } from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
 import { callable } from "./checks.ts";
 
@@ -57,3 +57,10 @@ export const iteratorMethods = {
     return !iteratorMethods.some.call(this, (item, position) => !matches(item, position));
   },
 };
+
+export function Iterator(): void {
+  if (new.target === undefined || new.target === Iterator) throw new TypeError("abstract class");
+}
+Iterator.prototype = iteratorPrototype;
+install(Iterator, { from: (source: unknown) => unmodelledUse("`Iterator.from`", [source]) });
+install(iteratorPrototype, { constructor: Iterator });

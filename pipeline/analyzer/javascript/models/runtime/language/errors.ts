@@ -18,8 +18,10 @@ class ModelError {
   }
 
   static captureStackTrace(target: object): void {
-    const value: unknown = new Error().stack;
-    Object.defineProperty(target, "stack", { value, writable: true, configurable: true });
+    // A program's own formatter may make the stack anything.
+    const isFormatted = "prepareStackTrace" in this;
+    const stack = isFormatted ? unknown("machine_state", "depends on a stack trace") : STACK;
+    install(target, { stack });
   }
 
   toString(): string {

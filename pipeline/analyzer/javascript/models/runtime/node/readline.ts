@@ -16,7 +16,7 @@ class Interface extends EventEmitter {
   }
 
   [Symbol.asyncIterator](): Iterable<string> {
-    return [...this._input].map((chunk) => `${chunk}`.trimEnd()).values();
+    return [...this._input[Symbol.asyncIterator]()].map((chunk) => `${chunk}`.trimEnd()).values();
   }
 
   question(): string {
