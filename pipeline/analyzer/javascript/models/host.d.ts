@@ -99,6 +99,6 @@ declare module "passport:host" {
   export function onUnhandledRejection(listener: unknown): void;
   /** Every object that has this own property, oldest first. */
   export function objectsWith(key: string): Anything[];
-  
+
   export const iteratorPrototype: object;
 }

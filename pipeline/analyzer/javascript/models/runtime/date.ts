@@ -13,7 +13,7 @@ export class Date {
 
   constructor(...parts: unknown[]) {
     brand(this, "Date");
-this.#isInvalid = parts.length > 0 && !isUnknown(parts[0]) && parts[0] === undefined;
+    this.#isInvalid = parts.length > 0 && !isUnknown(parts[0]) && parts[0] === undefined;
   }
 
   getTime(): number {
@@ -37,4 +37,3 @@ const textual = ["", "ISO", "UTC", "Date", "Time", "Locale", "LocaleDate", "Loca
 );
 for (const name of numeric) install(Date.prototype, { [name]: number });
 for (const name of [...textual, "toJSON"]) install(Date.prototype, { [name]: text });
-

@@ -2,7 +2,10 @@ import {
   entryPath,
   exit as end,
   install,
-  isUnknown, onUnhandledRejection, partOf, readArguments,
+  isUnknown,
+  onUnhandledRejection,
+  partOf,
+  readArguments,
   readVariable,
   suggestArguments,
   unknownText,
@@ -29,7 +32,9 @@ const env: Fields = new Proxy(assigned, {
   has: (assigned, name) => variable(assigned, name) !== undefined,
   getOwnPropertyDescriptor(assigned, name): PropertyDescriptor | undefined {
     const value = variable(assigned, name);
-    return value === undefined ? value : { value, enumerable: true, writable: true, configurable: true };
+    return value === undefined
+      ? value
+      : { value, enumerable: true, writable: true, configurable: true };
   },
   ownKeys: (assigned) => [...new Set([...variableNames(), ...Object.keys(assigned)])],
 });
@@ -64,7 +69,7 @@ class Process extends EventEmitter {
   stderr = standardError;
   execArgv = [];
   version = machine("the version of Node");
-versions = { node: this.version, v8: this.version };
+  versions = { node: this.version, v8: this.version };
   release = { name: "node" };
   title = "node";
   exitCode: number | undefined;
@@ -113,6 +118,22 @@ versions = { node: this.version, v8: this.version };
 }
 
 export const process: Dynamic = new Process();
-const MISSING = ["features", "getBuiltinModule", "getuid", "getgid", "hrtime", "kill", "memoryUsage", "ppid", "report", "uptime", "umask", "binding", "cpuUsage", "loadEnvFile", "config"];
+const MISSING = [
+  "features",
+  "getBuiltinModule",
+  "getuid",
+  "getgid",
+  "hrtime",
+  "kill",
+  "memoryUsage",
+  "ppid",
+  "report",
+  "uptime",
+  "umask",
+  "binding",
+  "cpuUsage",
+  "loadEnvFile",
+  "config",
+];
 const rest: Fields = partOf({}, "process");
 for (const name of MISSING) process[name] = rest[name];

@@ -6,20 +6,24 @@ import type { Dynamic } from "./types.ts";
 
 function ignore(): void {}
 
-export const console = partOf({
-  log: (line: unknown): boolean => standardOutput.write(line),
-  info: ignore,
-  warn: ignore,
-  error: ignore,
-  debug: ignore,
-  trace: ignore,
-  dir: ignore,
-  table: ignore,
-  assert: ignore,
-  group: ignore,
-  groupEnd: ignore,
-  time: ignore,
-  timeEnd: ignore, }, "console");
+export const console = partOf(
+  {
+    log: (line: unknown): boolean => standardOutput.write(line),
+    info: ignore,
+    warn: ignore,
+    error: ignore,
+    debug: ignore,
+    trace: ignore,
+    dir: ignore,
+    table: ignore,
+    assert: ignore,
+    group: ignore,
+    groupEnd: ignore,
+    time: ignore,
+    timeEnd: ignore,
+  },
+  "console",
+);
 
 function cloned(value: Dynamic, copies: Map<object, Dynamic>): Dynamic {
   if (isUnknown(value) || typeof value !== "object" || value === null) return value;
@@ -52,11 +56,15 @@ export async function fetch(): Promise<Dynamic> {
 }
 
 export class AbortController {
-  signal = partOf({
-    aborted: false,
-    addEventListener: ignore,
-    removeEventListener: ignore,
-    throwIfAborted: ignore, }, "AbortSignal()");
+  signal = partOf(
+    {
+      aborted: false,
+      addEventListener: ignore,
+      removeEventListener: ignore,
+      throwIfAborted: ignore,
+    },
+    "AbortSignal()",
+  );
 
   abort(): void {
     this.signal.aborted = true;
@@ -64,7 +72,8 @@ export class AbortController {
 }
 
 export class ArrayBuffer {
-  static isView = Buffer.isBuffer; }
+  static isView = Buffer.isBuffer;
+}
 partOf(ArrayBuffer.prototype, "ArrayBuffer()");
 
 export class WeakRef {

@@ -1,11 +1,14 @@
 // After a package's top level has run: does whatever else it takes to get to a server.
 import {
   attempt,
-  hasServer, idle, isServing,
+  hasServer,
+  idle,
+  isServing,
   isUnknown,
   serve,
   takeDeferred,
-  unknownOf, } from "passport:host";
+  unknownOf,
+} from "passport:host";
 import { leaveTimers } from "../timers.ts";
 import { traffic } from "../node/stdio.ts";
 import type { Callback, Dynamic } from "../types.ts";
@@ -18,15 +21,15 @@ const STARTERS =
   /^(default|main|start|run|serve|(create|build|make|start|run|init|setup|get)\w*(Server|Mcp\w*|MCP\w*))$/;
 
 function isListening(): boolean {
-const isRead = traffic.isRead;
-return isServing() || isUnknown(isRead) || isRead;
+  const isRead = traffic.isRead;
+  return isServing() || isUnknown(isRead) || isRead;
 }
 
 function hasFoundServer(): boolean {
   idle();
-runTimers(1);
-if (!isListening()) runTimers(undefined, isListening);
-if (!isServing()) {
+  runTimers(1);
+  if (!isListening()) runTimers(undefined, isListening);
+  if (!isServing()) {
     const conversation = greetOverStdio();
     adoptBundledServers(conversation);
     if (conversation && !isServing()) serve(conversation, "stdio");
@@ -64,6 +67,6 @@ function callExports(exports: Dynamic): void {
 
 export function drive(exports: Dynamic): void {
   if (!hasFoundServer() && !callDeferred() && !hasServer()) callExports(exports);
-idle();
-leaveTimers();
+  idle();
+  leaveTimers();
 }

@@ -40,8 +40,8 @@ function replyTo(id: number | undefined): Dynamic {
     for (const line of lines) {
       const message = JSON.parse(line);
       if (isUnknown(message) || message.id !== id || message.method !== undefined) continue;
-after(task);
-return message;
+      after(task);
+      return message;
     }
   }
   return undefined;

@@ -1,5 +1,14 @@
 // Written with `for…of`, which copes with entries that may be absent and with unknown conditions.
-import { checkSpecies, elements, hole, isUnknown, orderedLike, refuse, unmodelledUse, withHoles } from "passport:host";
+import {
+  checkSpecies,
+  elements,
+  hole,
+  isUnknown,
+  orderedLike,
+  refuse,
+  unmodelledUse,
+  withHoles,
+} from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
 import { callable, lengthOf, toInteger, toObject } from "./checks.ts";
 
@@ -181,7 +190,8 @@ export const arrayMethods = {
   at(given: number): Dynamic {
     const items = toObject(this);
     const position = toInteger(given);
-    if (position >= 0) return position < lengthOf(items) || isUnknown(items.length) ? items[position] : undefined;
+    if (position >= 0)
+      return position < lengthOf(items) || isUnknown(items.length) ? items[position] : undefined;
     return items[lengthOf(items) + position];
   },
   fill(value: unknown, start?: number, end?: number): Dynamic[] {
@@ -237,7 +247,8 @@ export const arrayStatics = {
     return isAnotherClass(this) ? unmodelledUse("another class of arrays", [this, items]) : items;
   },
   from(source: Dynamic, callback?: Callback, self?: unknown): Dynamic[] {
-    if (isAnotherClass(this)) return unmodelledUse("another class of arrays", [this, source, callback]);
+    if (isAnotherClass(this))
+      return unmodelledUse("another class of arrays", [this, source, callback]);
     const convert = callback === undefined ? undefined : callable(callback, self);
     const isCounted = !isUnknown(source) && (source[Symbol.iterator] ?? undefined) === undefined;
     const result = [];

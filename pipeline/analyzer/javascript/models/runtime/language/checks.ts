@@ -2,7 +2,6 @@
 import { isUnknown, refuse } from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
 
-
 export function callable(callback: Dynamic, self?: unknown): Callback {
   if (!isUnknown(callback) && typeof callback !== "function") refuse("TypeError", "no function");
   return !isUnknown(self) && self === undefined ? callback : callback.bind(self);

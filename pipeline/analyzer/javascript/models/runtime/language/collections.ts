@@ -3,8 +3,14 @@ import type { Callback, Dynamic } from "../types.ts";
 import { callable } from "./checks.ts";
 
 /** A method of two sets. Other objects that are like one are not modelled. */
-function combined(own: unknown, other: unknown, combine: (a: Set<Dynamic>, b: Set<Dynamic>) => Dynamic[]): Set<Dynamic> {
-  const arePlain = [own, other].every((set) => Object.getPrototypeOf(Object(set)) === Set.prototype);
+function combined(
+  own: unknown,
+  other: unknown,
+  combine: (a: Set<Dynamic>, b: Set<Dynamic>) => Dynamic[],
+): Set<Dynamic> {
+  const arePlain = [own, other].every(
+    (set) => Object.getPrototypeOf(Object(set)) === Set.prototype,
+  );
   if (!arePlain) return unmodelledUse("combining what is no plain set", [own, other]);
   return new Set(combine(own as Set<Dynamic>, other as Set<Dynamic>));
 }
@@ -15,7 +21,9 @@ export const setMethods = {
   },
   intersection(other: unknown): Set<Dynamic> {
     return combined(this, other, (a, b) =>
-      a.size <= b.size ? [...a].filter((item) => b.has(item)) : [...b].filter((item) => a.has(item)),
+      a.size <= b.size
+        ? [...a].filter((item) => b.has(item))
+        : [...b].filter((item) => a.has(item)),
     );
   },
   difference(other: unknown): Set<Dynamic> {

@@ -13,7 +13,10 @@ class ModelError {
 
   constructor(message?: unknown, options?: { cause?: unknown }) {
     brand(this, "Error");
-    install(this, message === undefined ? { stack: STACK } : { stack: STACK, message: `${message}` });
+    install(
+      this,
+      message === undefined ? { stack: STACK } : { stack: STACK, message: `${message}` },
+    );
     if (Object(options) === options && "cause" in options!) install(this, { cause: options.cause });
   }
 

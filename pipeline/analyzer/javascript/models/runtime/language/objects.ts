@@ -14,7 +14,9 @@ function requireObject(value: unknown): void {
 export const objectStatics = {
   create(parent: object | null, descriptors?: PropertyDescriptorMap): object {
     const created = setPrototypeOf({}, parent);
-    return descriptors === undefined ? created : objectStatics.defineProperties(created, descriptors);
+    return descriptors === undefined
+      ? created
+      : objectStatics.defineProperties(created, descriptors);
   },
   fromEntries(entries: Iterable<Dynamic[]>): Fields {
     const fields: Fields = setPrototypeOf({}, null);
@@ -28,7 +30,8 @@ export const objectStatics = {
     requireObject(target);
     const descriptors = toObject(given);
     for (const key of ownKeys(descriptors))
-      if (propertyIsEnumerable.call(descriptors, key)) defineProperty(target, key, descriptors[key]);
+      if (propertyIsEnumerable.call(descriptors, key))
+        defineProperty(target, key, descriptors[key]);
     return target;
   },
   getOwnPropertyDescriptors(given: object): Fields {
@@ -61,6 +64,10 @@ export const objectMethods = {
     return this.toString();
   },
   __defineGetter__(this: object, key: PropertyKey, get: Callback): void {
-    defineProperty(toObject(this), key, { get: callable(get), enumerable: true, configurable: true });
+    defineProperty(toObject(this), key, {
+      get: callable(get),
+      enumerable: true,
+      configurable: true,
+    });
   },
 };

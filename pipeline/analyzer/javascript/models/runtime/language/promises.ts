@@ -5,8 +5,13 @@ import type { Callback, Dynamic } from "../types.ts";
 const { resolve } = Promise;
 
 /** Another class, or a `resolve` or `then` of the program's own, is not modelled. */
-function withPlain(constructor: Dynamic, entries: Dynamic, combine: (promises: Dynamic[]) => Dynamic): Dynamic {
-  const unmodelled = (given: unknown): Dynamic => unmodelledUse("these promises", [constructor, given, constructor?.resolve]);
+function withPlain(
+  constructor: Dynamic,
+  entries: Dynamic,
+  combine: (promises: Dynamic[]) => Dynamic,
+): Dynamic {
+  const unmodelled = (given: unknown): Dynamic =>
+    unmodelledUse("these promises", [constructor, given, constructor?.resolve]);
   if (!isBuiltInPromise(constructor) || constructor.resolve !== resolve) return unmodelled(entries);
   return (async () => {
     const promises = [];
@@ -22,7 +27,11 @@ function withPlain(constructor: Dynamic, entries: Dynamic, combine: (promises: D
 /** Calls for each promise. One that a task settles may be overtaken by any other. */
 function inOrderOfTime(promises: Dynamic[], watch: (promise: Dynamic) => void): void {
   for (const promise of promises) {
-    if (promises.length === 1 || isTimely(promise) || unknown("order", "depends on which promise settles first"))
+    if (
+      promises.length === 1 ||
+      isTimely(promise) ||
+      unknown("order", "depends on which promise settles first")
+    )
       watch(promise);
   }
 }
@@ -51,19 +60,30 @@ export const promiseStatics = {
     });
   },
   race(entries: Iterable<unknown>): Dynamic {
-    return withPlain(this, entries, (promises) =>
-      new Promise((win, lose) => inOrderOfTime(promises, (promise) => promise.then(win, lose))),
+    return withPlain(
+      this,
+      entries,
+      (promises) =>
+        new Promise((win, lose) => inOrderOfTime(promises, (promise) => promise.then(win, lose))),
     );
   },
   any(entries: Iterable<unknown>): Dynamic {
-    return withPlain(this, entries, (promises) =>
-      new Promise((win, lose) => {
-        inOrderOfTime(promises, (promise) => promise.then(win, () => undefined));
-        Promise.allSettled(promises).then((outcomes: Dynamic[]) => {
-          if (outcomes.every((outcome) => outcome.status === "rejected"))
-            lose(new AggregateError(outcomes.map((outcome) => outcome.reason), "All promises were rejected"));
-        });
-      }),
+    return withPlain(
+      this,
+      entries,
+      (promises) =>
+        new Promise((win, lose) => {
+          inOrderOfTime(promises, (promise) => promise.then(win, () => undefined));
+          Promise.allSettled(promises).then((outcomes: Dynamic[]) => {
+            if (outcomes.every((outcome) => outcome.status === "rejected"))
+              lose(
+                new AggregateError(
+                  outcomes.map((outcome) => outcome.reason),
+                  "All promises were rejected",
+                ),
+              );
+          });
+        }),
     );
   },
   withResolvers(): Dynamic {

@@ -3,7 +3,11 @@
 import {
   causeOf,
   isUnknown,
-  listFolder, mayFail, synchronized, unknownText, readFile as packageFile,
+  listFolder,
+  mayFail,
+  synchronized,
+  unknownText,
+  readFile as packageFile,
   sketchOf,
   unknown,
 } from "passport:host";
@@ -16,8 +20,8 @@ const written = synchronized(new Map<string, Dynamic>());
 const FOLDER = Symbol("folder");
 
 function isInPackage(path: string): boolean {
-const parent = path.slice(0, path.lastIndexOf("/"));
-return parent !== "" && (listFolder(parent) !== undefined || isInPackage(parent));
+  const parent = path.slice(0, path.lastIndexOf("/"));
+  return parent !== "" && (listFolder(parent) !== undefined || isInPackage(parent));
 }
 
 function locate(path: Dynamic): string {
@@ -34,7 +38,7 @@ function entryAt(given: Dynamic): Dynamic {
     if (isUnknown(text) || text !== undefined) return text;
     if (listFolder(path) !== undefined) return FOLDER;
     return isInPackage(path) ? undefined : unknown("machine_state", `depends on ${path}`);
-}
+  }
   if (causeOf(path) !== "machine_state")
     return unknown(causeOf(path) ?? "configuration", "depends on a file that the user names");
   return /^\ufffd[/.]*$/.test(sketch) ? FOLDER : undefined;
@@ -129,7 +133,7 @@ export function accessSync(path: Dynamic): void {
 
 export function writeFileSync(path: Dynamic, contents: Dynamic): void {
   mayFail(unknown("machine_state", "depends on whether a file can be written"));
-written.set(sketchOf(locate(path)), `${contents}`);
+  written.set(sketchOf(locate(path)), `${contents}`);
 }
 
 export function mkdirSync(path: Dynamic): void {
@@ -148,9 +152,9 @@ function ignore(): void {}
 
 function promising(action: Callback): Callback {
   return async (...values) => {
-await null;
-return action(...values);
-};
+    await null;
+    return action(...values);
+  };
 }
 
 function calling(action: Callback): Callback {

@@ -24,7 +24,11 @@ export const requests = [
 ];
 
 /** These outlive any branch, like the process's real streams. */
-export const traffic = synchronized({ isRead: false, isConsumed: false, written: synchronized([] as { text: Dynamic; task: unknown }[]) });
+export const traffic = synchronized({
+  isRead: false,
+  isConsumed: false,
+  written: synchronized([] as { text: Dynamic; task: unknown }[]),
+});
 
 class Input extends EventEmitter {
   fd = 0;
@@ -93,7 +97,10 @@ class Output extends EventEmitter {
 
   write(chunk: Dynamic, ...more: Dynamic[]): boolean {
     if (this.fd === 1 && traffic.isRead)
-      traffic.written.push({ text: !isUnknown(chunk) && chunk instanceof Buffer ? chunk.toString() : chunk, task: currentTask() });
+      traffic.written.push({
+        text: !isUnknown(chunk) && chunk instanceof Buffer ? chunk.toString() : chunk,
+        task: currentTask(),
+      });
     for (const done of more) if (typeof done === "function") done();
     return true;
   }

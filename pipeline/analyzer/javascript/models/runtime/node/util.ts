@@ -14,7 +14,6 @@ export function promisify(action: Callback): Callback {
       action.call(this, ...values, (error: unknown, result: unknown) =>
         error ? reject(error) : resolve(result),
       );
-      
     });
   };
 }
