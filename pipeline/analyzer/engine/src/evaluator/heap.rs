@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::footprint::{self, Location};
-use super::history::Moment;
+use super::history::{KeepsLog, Moment};
 use super::properties::Properties;
 use super::{
     Arguments, Cause, Flow, Function, Language, Machine, Place, Str, Type, Unknown, Value,
@@ -213,7 +213,7 @@ pub struct Heap<L: Language> {
     /// Each such point holds a reference to this. With none, nothing is logged.
     pub(super) marks: Rc<()>,
     /// The epoch of each such point, oldest first, until it is found to be gone.
-    pub(super) mark_epochs: Vec<(u32, Weak<Rc<()>>)>,
+    pub(super) mark_epochs: Vec<(u32, Weak<KeepsLog>)>,
     /// Reads of what is older than this are noted.
     pub(super) watched: Moment,
     /// The stretches of set-up on first use. What they made counts as older than any branch.

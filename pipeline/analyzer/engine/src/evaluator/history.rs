@@ -16,7 +16,12 @@ pub(super) struct Mark {
     pub moment: Moment,
     pub serving: Serving,
     pub unordered: Unordered,
-    _keeps_log: Rc<Rc<()>>,
+    _keeps_log: Rc<KeepsLog>,
+}
+
+/// Lives as long as one mark and its copies.
+pub(super) struct KeepsLog {
+    _marks: Rc<()>,
 }
 
 /// Tells the objects and frames made before a point from those made after it.
@@ -48,7 +53,7 @@ impl<L: Language> Machine<L> {
         heap.drop_unused_log();
         heap.last_mark();
         heap.epoch += 1;
-        let keeps_log = Rc::new(heap.marks.clone());
+        let keeps_log = Rc::new(KeepsLog { _marks: heap.marks.clone() });
         heap.mark_epochs.push((heap.epoch, Rc::downgrade(&keeps_log)));
         Mark {
             log: heap.log.len(),

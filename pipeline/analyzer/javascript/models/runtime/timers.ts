@@ -31,7 +31,8 @@ export function advance(longest = LONGEST_WAIT): boolean {
   let next: Timer | undefined;
   for (const timer of clock.timers)
     if (timer.action && timer.delay <= longest && (!next || timer.due < next.due)) next = timer;
-  if (!next) return false;
+  // Where it is not known which is next, each may fire at any time.
+  if (isUnknown(next) || !next) return false;
   const { action, due } = next;
   next.action = undefined;
   if (!isUnknown(due)) clock.now = due;

@@ -10,20 +10,27 @@ use crate::{Machine, Native};
 /// A collection's brand, which its methods ask for.
 const MAP: i64 = 0;
 const SET: i64 = 1;
+const WEAK_MAP: i64 = 2;
+const WEAK_SET: i64 = 3;
 
-const OF_MAPS: &[(&str, Native)] = &[
-    ("get", |m, a| {
-        with(m, &a, MAP, &|m, id, key| Ok(entry(m, id, &key)?.unwrap_or_default().present()))
-    }),
-    ("set", |m, a| with(m, &a, MAP, &|m, id, key| insert(m, id, key, a.get(1)))),
-    ("has", |m, a| with(m, &a, MAP, &has)),
-    ("delete", |m, a| with(m, &a, MAP, &delete)),
-];
-const OF_SETS: &[(&str, Native)] = &[
-    ("add", |m, a| with(m, &a, SET, &|m, id, key| insert(m, id, key.clone(), key))),
-    ("has", |m, a| with(m, &a, SET, &has)),
-    ("delete", |m, a| with(m, &a, SET, &delete)),
-];
+fn of_maps<const BRAND: i64>() -> Vec<(&'static str, Native)> {
+    vec![
+        ("get", |m, a| {
+            with(m, &a, BRAND, &|m, id, key| Ok(entry(m, id, &key)?.unwrap_or_default().present()))
+        }),
+        ("set", |m, a| with(m, &a, BRAND, &|m, id, key| insert(m, id, key, a.get(1)))),
+        ("has", |m, a| with(m, &a, BRAND, &has)),
+        ("delete", |m, a| with(m, &a, BRAND, &delete)),
+    ]
+}
+
+fn of_sets<const BRAND: i64>() -> Vec<(&'static str, Native)> {
+    vec![
+        ("add", |m, a| with(m, &a, BRAND, &|m, id, key| insert(m, id, key.clone(), key))),
+        ("has", |m, a| with(m, &a, BRAND, &has)),
+        ("delete", |m, a| with(m, &a, BRAND, &delete)),
+    ]
+}
 
 fn of_whole<const BRAND: i64>() -> [(&'static str, Native); 5] {
     [
@@ -47,15 +54,15 @@ pub fn install(m: &mut Machine) {
     let weak_maps = object::new_object(m);
     let weak_sets = object::new_object(m);
     let classes: [(&str, ObjectId, Native, _); 4] = [
-        ("Map", maps, |m, a| construct(m, a, MAP), OF_MAPS),
-        ("Set", sets, |m, a| construct(m, a, SET), OF_SETS),
-        ("WeakMap", weak_maps, |m, a| construct(m, a, MAP), OF_MAPS),
-        ("WeakSet", weak_sets, |m, a| construct(m, a, SET), OF_SETS),
+        ("Map", maps, |m, a| construct(m, a, MAP), of_maps::<MAP>()),
+        ("Set", sets, |m, a| construct(m, a, SET), of_sets::<SET>()),
+        ("WeakMap", weak_maps, |m, a| construct(m, a, WEAK_MAP), of_maps::<WEAK_MAP>()),
+        ("WeakSet", weak_sets, |m, a| construct(m, a, WEAK_SET), of_sets::<WEAK_SET>()),
     ];
     for (name, prototype, construct, natives) in classes {
         let class = class(m, name, prototype, construct, &[]);
         getters(m, class, &[("@species", |_, a| Ok(a.this))]);
-        methods(m, prototype, natives);
+        methods(m, prototype, &natives);
         tag(m, prototype, name);
     }
     methods(m, maps, &of_whole::<MAP>());
@@ -103,12 +110,13 @@ fn construct(m: &mut Machine, a: Arguments, brand: i64) -> Flow {
     if a.get(0).is_nullish() {
         return Ok(a.this);
     }
-    let adder = object::get(m, &a.this, &super::key(m, if brand == SET { "add" } else { "set" }))?;
+    let is_set = matches!(brand, SET | WEAK_SET);
+    let adder = object::get(m, &a.this, &super::key(m, if is_set { "add" } else { "set" }))?;
     if adder.doubt().is_none() && !call::is_callable(m, &adder) {
         return refuse(m, "TypeError", "a collection cannot be added to");
     }
     iterate::each(m, &a.get(0), false, &mut |m, item| {
-        if brand == SET {
+        if is_set {
             return call::call(m, &adder, Arguments::new(a.this.clone(), [item]));
         }
         if item.as_object().is_none() && item.doubt().is_none() {

@@ -132,7 +132,7 @@ impl Source {
             run.filter(|_| generator::is_generator(m, &self.iterator)).unwrap_or(id)
         });
         let knows_position = holder.and_then(position).is_some_and(|it| it.doubt().is_none());
-        matches!(entry, Value::Maybe(_)) && !(knows_position && !self.is_async)
+        matches!(entry, Value::Maybe(_)) && (self.is_async || !knows_position)
     }
 
     /// Tells the iterator that it is left early. An error on the way out outranks one from this.

@@ -70,6 +70,9 @@ pub fn get_from(m: &mut Machine, id: ObjectId, key: &Str, receiver: &Value) -> F
 /// Reads an accessor, or a property that may be absent.
 fn read_property(m: &mut Machine, holder: ObjectId, property: &Property, receiver: &Value) -> Flow {
     let mut own = |m: &mut Machine| match property.flags.accessor {
+        true if lacks_private_getter(m, property) => {
+            errors::type_error(m, "reads a private name that has only a setter".to_owned())
+        }
         true => m.split(property.value.inner(), &mut |m, it| read_accessor(m, &it, receiver)),
         false => Ok(property.value.inner().clone()),
     };
@@ -82,6 +85,11 @@ fn read_property(m: &mut Machine, holder: ObjectId, property: &Property, receive
     m.fork(&maybe.guard, &mut own, &mut |m| {
         parent.map_or(Ok(Value::Undefined), |parent| get_from(m, parent, &property.key, receiver))
     })
+}
+
+fn lacks_private_getter(m: &Machine, property: &Property) -> bool {
+    let is_setter = |id| matches!(&m.heap[id].kind, Kind::Special(Special::Accessor { get, .. }) if get.is_nullish());
+    super::is_private(&property.key) && property.value.as_object().is_some_and(is_setter)
 }
 
 fn read_accessor(m: &mut Machine, accessor: &Value, receiver: &Value) -> Flow {
