@@ -142,11 +142,7 @@ RUNNERS: dict[str, Callable[[Path, str, list[str]], str]] = {
 def record(file: Path) -> None:
     _, *parts = re.split(r"(?m)^--- (.*)\n", file.read_text())
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
-    bodies = {
-        body
-        for group in ("exact", "gap")
-        for body in sections.get(group, "").splitlines()
-    }
+    bodies = {body for group in ("exact", "gap") for body in sections.get(group, "").splitlines()}
     idioms = {f"idiom{number}": body for number, body in enumerate(sorted(bodies))}
     functions = "".join(
         sections["function"].replace("NAME", name).replace("BODY", idioms[name]) for name in idioms
