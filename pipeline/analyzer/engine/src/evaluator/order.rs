@@ -336,7 +336,7 @@ impl<L: Language> Machine<L> {
         change: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let own = self.order.unordered.clone();
-        if others.iter().all(|other| Rc::ptr_eq(other, &own) || **other == own) {
+        if own.is_empty() && others.iter().all(|other| other.is_empty()) {
             return change(self);
         }
         self.end_stretch();

@@ -81,6 +81,9 @@ pub fn assign(
         m.heap.edit(id).properties.set(key, value);
         return Ok(true);
     }
+    if starts_module_queue(m, receiver, key, &value) {
+        crate::runtime::synchronize(m, receiver);
+    }
     let wanted = match descriptor::own(m, receiver, key)? {
         Own::Present(_, flags) if flags.accessor || flags.read_only && receiver != id => {
             return Ok(false);
@@ -89,6 +92,14 @@ pub fn assign(
         _ => Descriptor::of_field(value, Flags::PLAIN),
     };
     descriptor::define_own(m, receiver, key, wanted)
+}
+
+/// Webpack writes `(queue = []).d = -1` for a module that awaits. The queue does a promise's job,
+/// and ends the same whether the module finishes early or late.
+fn starts_module_queue(m: &Machine, id: ObjectId, key: &Str, value: &Value) -> bool {
+    key.as_str() == "d"
+        && value.is(&Value::Float(-1.0))
+        && m.heap[id].list().is_some_and(Vec::is_empty)
 }
 
 /// Whether all its properties are stored as such, and none depends on another.
