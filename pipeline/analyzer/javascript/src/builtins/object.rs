@@ -63,6 +63,7 @@ const REFLECT: &[(&str, Native)] = &[
     }),
     ("construct", |m, a| {
         let new_target = a.positional.get(2).cloned().unwrap_or_else(|| a.get(0));
+        new_target.doubt().into_iter().for_each(|cause| m.may_fail(cause));
         if new_target.doubt().is_none() && !call::is_constructor(m, &new_target) {
             return refuse(m, "TypeError", "this is not a class");
         }

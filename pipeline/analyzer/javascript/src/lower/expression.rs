@@ -13,6 +13,7 @@ use super::module::{FILE, IMPORT_META};
 use super::scope::Kind;
 use crate::Node;
 use crate::builtins::{globals, regexp, string};
+use crate::engine::cause;
 use crate::engine::{Argument, Arguments, Callee, Flags, Str, Value};
 use crate::runtime::{
     JavaScript, bigint, call, class, convert, errors, generator, modules, object, operators,
@@ -120,10 +121,18 @@ impl<'a> Lowerer<'a, '_> {
             ),
             Expression::ImportExpression(import) => {
                 let importer = self.hidden_variable(FILE);
-                Node::at(
-                    place,
-                    Node::binary(modules::import_later, importer, self.expression(&import.source)),
-                )
+                let source = self.expression(&import.source);
+                let load = Node::at(place, Node::binary(modules::import_later, importer, source));
+                match &import.options {
+                    None | Some(Expression::ObjectExpression(_)) => load,
+                    Some(_) => {
+                        let reason = "options of `import()` that are no literal are not modelled";
+                        Node::sequence(vec![
+                            Node::skipped(cause::UNMODELLED_FEATURE, reason.to_owned(), place),
+                            load,
+                        ])
+                    }
+                }
             }
             _ => self.unsupported("this kind of expression", expression.span()),
         }

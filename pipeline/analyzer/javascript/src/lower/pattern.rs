@@ -12,6 +12,7 @@ use super::class::HOME;
 use super::scope::Kind;
 use crate::Node;
 use crate::builtins::globals;
+use crate::engine::cause;
 use crate::engine::{Hint, Slot, Str, Value};
 use crate::runtime::iterate::Unpacked;
 use crate::runtime::{convert, errors, object, operators};
@@ -209,6 +210,14 @@ impl<'a> Lowerer<'a, '_> {
         let source = self.hold(value, &mut out);
         match target {
             AssignmentTarget::ArrayAssignmentTarget(array) => {
+                if calls_for_a_key(array) {
+                    let reason = "a call among the targets of a pattern is not modelled".to_owned();
+                    out.push(Node::skipped(
+                        cause::UNMODELLED_FEATURE,
+                        reason,
+                        self.place(array.span),
+                    ));
+                }
                 let slot = self.temporary();
                 let lower = |element: &'a Option<_>| {
                     element.as_ref().map(|it| self.assign_or_default(it, Node::Load(slot)))
@@ -424,5 +433,13 @@ fn other_fields(source: Slot, taken: Vec<Node>) -> Node {
             object::delete(m, rest.into(), key)?;
         }
         Ok(rest.into())
+    })
+}
+
+/// Node makes such a call before it reads the item, and the evaluator after.
+fn calls_for_a_key(pattern: &oxc_ast::ast::ArrayAssignmentTarget) -> bool {
+    let elements = pattern.elements.iter().flatten().filter_map(|it| it.as_assignment_target());
+    elements.chain(pattern.rest.iter().map(|rest| &rest.target)).any(|target| {
+        matches!(target, AssignmentTarget::ComputedMemberExpression(it) if it.expression.is_call_expression())
     })
 }

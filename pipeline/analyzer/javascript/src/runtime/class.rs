@@ -141,7 +141,12 @@ pub fn construct_parent(
     Ok(match parent.as_object().and_then(|id| m.heap[id].unlisted()) {
         Some(Value::Unknown(unknown)) => {
             m.call_unmodelled(&unknown, &arguments)?;
-            new_instance(m, class, new_target)?.into()
+            let this = new_instance(m, class, new_target)?;
+            // The library's constructor may have given it any fields.
+            let object = m.heap.edit(this);
+            object.open = Some(unknown.cause.clone());
+            object.strays = Some(std::rc::Rc::new(Value::Unknown(unknown)));
+            this.into()
         }
         _ => construct(m, &parent, arguments, new_target)?,
     })

@@ -50,7 +50,11 @@ pub fn length_of(m: &mut Machine, source: ObjectId) -> convert::Known<usize> {
     Ok(convert::to_number(m, &length)?.and_then(|length| {
         let reason = "an object that is like an array is too long";
         match length > MOST_POSITIONS {
-            true => Err(Unknown::new(m.cause(cause::LIMIT, reason), Type::Number).into()),
+            true => {
+                let cause = m.cause(cause::LIMIT, reason);
+                m.may_fail(&cause);
+                Err(Unknown::new(cause, Type::Number).into())
+            }
             false => Ok(length as usize),
         }
     }))

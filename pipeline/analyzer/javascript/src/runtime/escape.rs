@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::OnceLock;
 
+use super::object::descriptor;
 use super::object::integrity::{self, Level};
 use super::{Mode, Role, Special, call, generator, iterate, modules, object, promise};
 use crate::Machine;
@@ -68,8 +69,9 @@ pub fn methods(m: &mut Machine, id: ObjectId) -> Flow<Vec<Value>> {
     let prototypes = object::chain(m, id).skip(1).take_while(is_own);
     let properties = prototypes.flat_map(|prototype| m.heap[prototype].properties.iter());
     let functions: Vec<Value> = properties
-        .filter(|it| it.key != m.runtime.keys.constructor && call::is_callable(m, &it.value))
-        .map(|property| property.value.clone())
+        .filter(|property| property.key != m.runtime.keys.constructor)
+        .map(|it| descriptor::functions_of(m, &it.value).map_or(it.value.clone(), |(get, _)| get))
+        .filter(|function| call::is_callable(m, function))
         .collect();
     m.spend(functions.len())?;
     let bind = |function| call::bind(m, function, Arguments::new(id.into(), []));

@@ -1,6 +1,8 @@
 // What the built-ins demand of their arguments. An unknown passes.
-import { isUnknown, refuse } from "passport:host";
+import { isUnknown, refuse, unmodelledUse } from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
+
+const LONGEST_ARRAY = 2 ** 32 - 1;
 
 export function callable(callback: Dynamic, self?: unknown): Callback {
   if (!isUnknown(callback) && typeof callback !== "function") refuse("TypeError", "no function");
@@ -19,5 +21,7 @@ export function toInteger(value: Dynamic): number {
 
 export function lengthOf(items: Dynamic): number {
   const length = items.length;
-  return isUnknown(length) ? length : Math.max(toInteger(length), 0);
+  if (isUnknown(length)) return length;
+  const count = Math.max(toInteger(length), 0);
+  return count > LONGEST_ARRAY ? unmodelledUse("a length that no array has", [items]) : count;
 }

@@ -12,6 +12,8 @@ function withPlain(
 ): Dynamic {
   const unmodelled = (given: unknown): Dynamic =>
     unmodelledUse("these promises", [constructor, given, constructor?.resolve]);
+  const getter = Object.getOwnPropertyDescriptor(Promise, "resolve")?.get;
+  if (getter) return unmodelledUse("these promises", [getter, entries]);
   if (!isBuiltInPromise(constructor) || constructor.resolve !== resolve) return unmodelled(entries);
   return (async () => {
     const promises = [];

@@ -3,7 +3,7 @@
 use super::descriptor::{self, Descriptor, Own};
 use super::{array, function, integrity, key_value, proxy};
 use crate::Machine;
-use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Str, Type, Unknown, Value};
+use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Str, Type, Unknown, Value, cause};
 use crate::runtime::{Mode, Special, call, convert, errors, unknowns};
 
 /// An assignment, which gives its value.
@@ -77,6 +77,12 @@ pub fn assign(
         }
     }
     let Value::Object(receiver) = *receiver else { return Ok(false) };
+    if array::index(key).is_some() && m.runtime.prototypes.has(receiver) {
+        m.skip(
+            cause::UNMODELLED_FEATURE,
+            "an item of a built-in prototype is not modelled".to_owned(),
+        );
+    }
     if receiver == id && is_ordinary(m, id) && integrity::level(m, id).is_none() {
         m.heap.edit(id).properties.set(key, value);
         return Ok(true);
