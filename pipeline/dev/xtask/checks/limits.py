@@ -162,8 +162,9 @@ def cases() -> Iterator[tuple[str, str, Callable[[], Arguments]]]:
         "limit on",
         lambda: server(f"const t = [...'abcdefg'].map((c) => c.repeat({30 * MIB}));"),
     )
-    yield "one list", "limit on", lambda: server("tool.list = Array.from({ length: 1000001 });")
-    yield "one loop", "loops for ever", lambda: server("for (let a = 0; a <= 500001; a++);")
+    yield "one list", "limit on", lambda: server("for (let a = [0]; ; ) a = a.concat(a);")
+    yield "an array-like", "too long", lambda: server("tool.a = Array.from({ length: 20001 });")
+    yield "one loop", "loop", lambda: server("for (tool.a = 0; tool.a <= 500001; tool.a++);")
     yield (
         "source parsed",
         "40 MiB",
