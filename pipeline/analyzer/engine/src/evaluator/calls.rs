@@ -71,16 +71,10 @@ impl<L: Language> Machine<L> {
         if self.summarized.len() > 1 {
             return calls(self);
         }
-        let start = self.mark();
-        let waiting = self.waiting.len();
-        let failing = self.failing.len();
-        let result = self.with_budget(limits::RECURSION_STEPS, calls);
-        let Err(Signal::Halt(Halt::OverBudget)) = result else { return result };
-        self.waiting.truncate(waiting);
-        self.failing.truncate(failing);
-        self.restore(&start);
-        self.doubt_everything(cause);
-        Ok(Value::Undefined)
+        self.try_within(limits::RECURSION_STEPS, calls).unwrap_or_else(|| {
+            self.doubt_everything(cause);
+            Ok(Value::Undefined)
+        })
     }
 
     /// Runs a module's body, where `return` ends the module.

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::branch::Side;
 use super::heap::Undo;
 use super::order::Unordered;
-use super::{Flow, Kind, Language, Machine, ObjectId};
+use super::{Flow, Halt, Kind, Language, Machine, ObjectId, Signal};
 
 /// A state that evaluation can return to or merge with. Writes are logged while one exists.
 #[derive(Clone)]
@@ -62,6 +63,19 @@ impl<L: Language> Machine<L> {
             unordered: self.order.unordered.clone(),
             _keeps_log: keeps_log,
         }
+    }
+
+    /// Runs code within a budget of steps. Gives None, with all that it did undone, if that is spent.
+    pub(super) fn try_within(&mut self, steps: u64, body: Side<L>) -> Option<Flow> {
+        let start = self.mark();
+        let waiting = self.waiting.len();
+        let failing = self.failing.len();
+        let result = self.with_budget(steps, body);
+        let Err(Signal::Halt(Halt::OverBudget)) = result else { return Some(result) };
+        self.waiting.truncate(waiting);
+        self.failing.truncate(failing);
+        self.restore(&start);
+        None
     }
 
     /// How often writes have been undone or merged so far. None while nothing that is done can be

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::branch::Side;
 use super::footprint::{self, Footprint, Location};
 use super::history::{Mark, Moment};
-use super::{Cause, Flow, Halt, Language, Machine, ObjectId, Place, Signal, Value, cause, limits};
+use super::{Cause, Flow, Language, Machine, ObjectId, Place, Signal, Value, cause, limits};
 
 const REASON: &str = "depends on when a task or generator runs";
 
@@ -184,18 +184,19 @@ impl<L: Language> Machine<L> {
     /// Background work that takes too long is left out, which puts everything in doubt. A task that
     /// builds a server may take as long as the program.
     pub(super) fn within_task_budget(&mut self, body: Side<L>) -> Flow {
-        let start = self.mark();
         let servers = self.seen.servers.len();
-        let waiting = self.waiting.len();
-        let failing = self.failing.len();
+        let serving = self.serving;
         let place = self.place;
-        let result = self.with_budget(limits::TASK_STEPS, body);
-        let Err(Signal::Halt(Halt::OverBudget)) = result else { return result };
-        let is_serving = self.seen.servers.len() > servers || self.serving != start.serving;
+        let mut is_serving = false;
+        let mut watched = |m: &mut Self| {
+            let result = body(m);
+            is_serving = m.seen.servers.len() > servers || m.serving != serving;
+            result
+        };
+        if let Some(result) = self.try_within(limits::TASK_STEPS, &mut watched) {
+            return result;
+        }
         self.seen.servers.truncate(servers);
-        self.waiting.truncate(waiting);
-        self.failing.truncate(failing);
-        self.restore(&start);
         if is_serving {
             return body(self);
         }

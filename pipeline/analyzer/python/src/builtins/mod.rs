@@ -16,6 +16,7 @@ pub use coverage::{accepts, accepts_receiver, unmodelled_member};
 
 use crate::M;
 use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Type, Value};
+use crate::runtime::membership;
 use crate::runtime::objects::*;
 use crate::runtime::{
     Table, attributes, calls, classes, compare, errors, generators, imports, iteration, objects,
@@ -108,7 +109,7 @@ const METHODS: &[(Table, &[ObjectId])] = &[
     (classes::OBJECT_METHODS, &[OBJECT]),
     (format::OBJECT_METHODS, &[OBJECT]),
     (classes::TYPE_METHODS, &[TYPE]),
-    (classes::UNION_METHODS, &[TYPE, UNION, GENERIC_ALIAS]),
+    (membership::UNION_METHODS, &[TYPE, UNION, GENERIC_ALIAS]),
     (classes::SUPER_METHODS, &[SUPER]),
     (classes::METHOD_METHODS, &[METHOD]),
     (compare::EQUALITY, DATA),
@@ -260,8 +261,8 @@ fn print(m: &mut M, mut arguments: Arguments) -> Flow {
 
 const FUNCTIONS: Table = &[
     ("len", |m, a| lists::length(m, a.get(0))),
-    ("isinstance", |m, a| classes::belongs(m, &a.get(0), &a.get(1), false)),
-    ("issubclass", |m, a| classes::belongs(m, &a.get(0), &a.get(1), true)),
+    ("isinstance", |m, a| membership::belongs(m, &a.get(0), &a.get(1), false)),
+    ("issubclass", |m, a| membership::belongs(m, &a.get(0), &a.get(1), true)),
     ("repr", |m, a| format::repr(m, a.get(0))),
     ("format", |m, a| {
         format::field(m, a.get(0), None, a.positional.get(1).cloned().map(Value::present))

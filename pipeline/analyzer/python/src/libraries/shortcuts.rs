@@ -3,8 +3,9 @@
 
 use crate::M;
 use crate::engine::{Arguments, Flow, Key, Kind, Map, Unknown, Value, limits};
+use crate::runtime::membership;
 use crate::runtime::objects::*;
-use crate::runtime::{Table, calls, classes, cursors, unfollowed};
+use crate::runtime::{Table, calls, cursors, unfollowed};
 
 /// The fields in which `typing`'s aliases keep what `get_origin` and `get_args` give.
 const ORIGIN: &str = "_typing_origin";
@@ -105,7 +106,7 @@ pub const HOST: Table = &[
     ("is_a", |m, a| match a.get(0) {
         Value::Unknown(_) => Ok(false.into()),
         value => {
-            classes::belongs(m, &value, &a.get(1), false).and_then(|answer| surely(m, &answer))
+            membership::belongs(m, &value, &a.get(1), false).and_then(|answer| surely(m, &answer))
         }
     }),
     ("has_reference", |m, a| has_reference(m, &a.get(0), 0).map(Value::Bool)),

@@ -21,6 +21,7 @@ pub mod functions;
 pub mod generators;
 pub mod imports;
 pub mod iteration;
+pub mod membership;
 pub mod objects;
 pub mod operators;
 pub mod subscripts;

@@ -1,7 +1,8 @@
 //! Arithmetic and the other operators.
 
+use super::membership;
 use super::objects::*;
-use super::{attributes, calls, classes, errors, imports, unknowns};
+use super::{attributes, calls, errors, imports, unknowns};
 use crate::M;
 use crate::builtins::format::TextBuilder;
 use crate::builtins::{lists, numbers};
@@ -61,7 +62,7 @@ pub fn binary(m: &mut M, operator: Operator, a: Value, b: Value) -> Flow {
     let is_type =
         |value: &Value| matches!(class_of(m, value), TYPE | UNION | GENERIC_ALIAS | NONE_TYPE);
     if operator == Operator::Or && is_type(&a) && is_type(&b) {
-        return classes::union(m, [a, b]);
+        return membership::union(m, [a, b]);
     }
     let names = operator.methods();
     let [own, inherited] =

@@ -1,5 +1,6 @@
 //! Indexing and slicing.
 
+use super::membership;
 use super::objects::*;
 use super::{Table, attributes, calls, classes, deeper, errors, unknowns};
 use crate::M;
@@ -29,7 +30,7 @@ pub fn get(m: &mut M, object: Value, key: Value) -> Flow {
             let method = attributes::bind(m, method, &Value::Undefined, generic)?;
             calls::apply(m, method, [key])
         }
-        None if may_be_generic(m, generic) => Ok(classes::generic_alias(m, object, key)),
+        None if may_be_generic(m, generic) => Ok(membership::generic_alias(m, object, key)),
         None => Ok(super::unchecked(m, "a subscript of this class")),
     }
 }
