@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::coverage::Absence;
 use crate::discover::file_name;
+use crate::folders::Reach;
 use crate::redact::{self, Published};
 use crate::{Coverage, Shown};
 
@@ -22,6 +23,10 @@ pub const MAY_HIDE_TOOLS: &str =
 
 /// A keyed digest of each part of an entry that is withheld.
 pub type Digests = BTreeMap<String, String>;
+
+/// The parts of [`Digests`] that hold one digest for each folder, with spaces between them.
+pub(crate) const FOLDERS: &str = "folders";
+pub(crate) const FOLDERS_ABOVE: &str = "folders_above";
 
 /// One server, as a baseline or a lock keeps it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +60,10 @@ pub enum Difference {
         old: Json,
         new: Json,
     },
+    /// An argument names a folder that holds the one that was recorded.
+    FolderWidened {
+        to: &'static str,
+    },
     Version {
         old: String,
         new: String,
@@ -76,6 +85,44 @@ pub struct Comparison {
     pub not_compared: Vec<String>,
     /// Recorded servers that this scan was not asked to look for.
     pub out_of_scope: Vec<String>,
+    /// The servers that run another version than they did.
+    #[serde(skip)]
+    pub upgrades: Vec<Upgrade>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Upgrade {
+    pub old: Record,
+    pub new: Record,
+    /// The old and the new one.
+    pub versions: [String; 2],
+}
+
+impl Upgrade {
+    fn between(old: &Record, new: &Record) -> Option<Self> {
+        let name = |record: &Record| {
+            record.shown.package.as_ref().map(|it| (it.ecosystem.clone(), it.name.clone()))
+        };
+        let known = |record: &Record| {
+            let pin = record.shown.package.clone().filter(|package| package.pinned);
+            let resolved = record.release.as_ref().map(|release| release.version.clone());
+            resolved.or_else(|| pin?.version)
+        };
+        let written = |record: &Record| record.shown.package.as_ref()?.version.clone();
+        let differ = |pair: &(String, String)| pair.0 != pair.1;
+        let live = old.live_version.clone().zip(new.live_version.clone());
+        let versions = match known(old).zip(known(new)) {
+            Some(versions) if differ(&versions) => versions,
+            Some(_) => live.filter(differ)?,
+            None if old.shown.package == new.shown.package => live.filter(differ)?,
+            None => {
+                let either = |it| known(it).or_else(|| written(it)).unwrap_or("latest".into());
+                Some((either(old), either(new))).filter(differ)?
+            }
+        };
+        let upgrade = || Self { old: old.clone(), new: new.clone(), versions: versions.into() };
+        (name(old) == name(new)).then(upgrade)
+    }
 }
 
 /// Who wrote the records that are compared with.
@@ -105,7 +152,9 @@ impl Author {
                 && old.shown.client == file_name(&new.shown.config_source)
         }
         fn same_digests(old: &Record, new: &Record) -> bool {
-            old.digests.iter().all(|(part, digest)| new.digests.get(part) == Some(digest))
+            // What lies above a folder depends on where the project is.
+            let mut parts = old.digests.iter().filter(|(part, _)| *part != FOLDERS_ABOVE);
+            parts.all(|(part, digest)| new.digests.get(part) == Some(digest))
         }
         match self {
             Self::Ourselves => vec![
@@ -180,10 +229,14 @@ impl Comparison {
                 author == Author::Ourselves || !matches!(field, "transport" | "enabled");
             let hides_a_change =
                 old.digests.get(field).zip(new.digests.get(field)).is_some_and(|(a, b)| a != b);
-            if is_recorded && before != after || hides_a_change {
+            let widened = widening(old, new).filter(|_| field == "args");
+            let is_explained = widened.is_some() && before == after;
+            if (is_recorded && before != after || hides_a_change) && !is_explained {
                 self.note(id, Difference::Config { field, old: before, new: after });
             }
+            widened.into_iter().for_each(|to| self.note(id, Difference::FolderWidened { to }));
         }
+        self.upgrades.extend(Upgrade::between(old, new));
         match (&old.live, &new.live) {
             (Some(before), Some(after)) => {
                 self.versions(id, old.live_version.as_deref(), new.live_version.as_deref());
@@ -226,6 +279,21 @@ impl Comparison {
         let found = diff::releases(old, new);
         found.changes.into_iter().for_each(|change| self.note(id, Difference::Contract(change)));
         found.not_compared.iter().for_each(|what| self.skip(id, what));
+    }
+}
+
+/// What a folder argument has been widened to, in words.
+fn widening(old: &Record, new: &Record) -> Option<&'static str> {
+    let widest = new.shown.widest_folder?;
+    let holds_an_old_one = || {
+        let (above, now) = old.digests.get(FOLDERS_ABOVE).zip(new.digests.get(FOLDERS))?;
+        Some(now.split(' ').any(|folder| above.contains(folder)))
+    };
+    let args_differ = old.digests.get("args").zip(new.digests.get("args")).map(|(a, b)| a != b);
+    match old.shown.widest_folder {
+        Some(before) if widest.is_wider_than(before) => Some(widest.in_words()),
+        _ if args_differ? && holds_an_old_one()? => Some(Reach::Elsewhere.in_words()),
+        _ => None,
     }
 }
 
@@ -287,7 +355,8 @@ impl Difference {
             Self::Config { field, old, new } => {
                 format!("{field} changed from {} to {}", text(old), text(new))
             }
-            Self::Version { old, new } => format!("version changed from {old} to {new}"),
+            Self::FolderWidened { to } => format!("a folder argument was widened to {to}"),
+Self::Version { old, new } => format!("version changed from {old} to {new}"),
             Self::Contract(change) => change.headline(),
         }
     }

@@ -171,6 +171,15 @@ pub fn is_config(file: &Path, machine: &Machine) -> bool {
         || formats::read(file).is_ok_and(holds_servers)
 }
 
+/// Whether a scan of a project may read the file at this path below it.
+pub fn is_project_file(path: &str) -> bool {
+    let by_folder = glob::MatchOptions { require_literal_separator: true, ..Default::default() };
+    let patterns = CLIENTS.iter().flat_map(|client| client.project.iter().copied());
+    patterns.chain([".npmrc", ".claude/settings*.json"]).any(|pattern| {
+        glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches_with(path, by_folder))
+    })
+}
+
 /// Many programs have a `config.toml`, and it is not this scan's business if theirs is broken.
 fn is_openhands_file(path: &Path) -> bool {
     let is_mcp_table = |line: &str| {

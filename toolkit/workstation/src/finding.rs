@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use mcp_passport_model::diff::Change;
+use mcp_passport_model::diff::{self, Change};
 use mcp_passport_model::{Json, hash};
 use mcp_passport_report_card::render::{Place, sarif_log, sarif_result};
 use mcp_passport_report_card::{Risk, Subject, find_poisoning};
@@ -13,7 +13,17 @@ use serde_json::json;
 use crate::compare::Drift;
 use crate::formats;
 
-const CHECKS: [(&str, &str); 6] = [
+pub const CHECKS: [(&str, &str); 16] = [
+    ("advisory", "A published advisory applies to the release"),
+    ("code-finding", "The source of a tool holds an unsafe path, which is a lead to read"),
+    ("inline-secret", "The config spells out a credential"),
+    ("look-alike", "The package imitates the name or the tools of a better-known one"),
+    ("plain-http", "The server is reached over a network without TLS"),
+    ("policy", "The policy denies the server, or cannot tell"),
+    ("risky-combination", "One client has private data, untrusted content and a way out"),
+    ("risky-upgrade", "The new version changes what the server serves or does"),
+    ("shell-download", "The command runs a script that it downloads"),
+    ("unknown-package", "The catalog does not know the package"),
     ("baseline-drift", "A server differs from the baseline"),
     ("rug-pull", "A definition differs from the pinned one"),
     ("config-change", "A server is started or reached in another way than was pinned"),
@@ -22,7 +32,7 @@ const CHECKS: [(&str, &str); 6] = [
     ("withdrawn-package", "The release is yanked, deprecated or gone from its registry"),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Info,
@@ -30,6 +40,12 @@ pub enum Severity {
     Medium,
     High,
     Critical,
+}
+
+impl From<diff::Severity> for Severity {
+    fn from(severity: diff::Severity) -> Self {
+        Self::ALL[severity as usize + 1]
+    }
 }
 
 impl Severity {
@@ -170,7 +186,7 @@ pub fn suppress_earlier(findings: &mut [Finding], report: &Path) -> Result<()> {
     Ok(())
 }
 
-fn is_date(text: &str) -> bool {
+pub(crate) fn is_date(text: &str) -> bool {
     let within = |part: &str, digits: usize, most: u16| {
         part.len() == digits && part.parse().is_ok_and(|number: u16| (1..=most).contains(&number))
     };

@@ -1,5 +1,6 @@
 //! The user's keys: one for digests of withheld values, and an Ed25519 pair for signing baselines.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -7,13 +8,14 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use mcp_passport_model::Json;
 use mcp_passport_model::json::rfc8785;
 use ring::rand::SystemRandom;
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 use ring::{hmac, rand};
 use serde_json::json;
 
-use crate::compare::Digests;
+use crate::compare::{Digests, FOLDERS, FOLDERS_ABOVE};
 use crate::{Entry, Machine, formats};
 
 /// Stands in for the key file, so that several machines can compare one baseline.
@@ -61,7 +63,7 @@ impl DigestKey {
     }
 
     /// A key for one comparison, whose digests are never stored.
-    pub(crate) fn temporary() -> Result<Self> {
+    pub fn temporary() -> Result<Self> {
         Ok(Self::new(&random()?))
     }
 
@@ -84,11 +86,16 @@ impl DigestKey {
             ("other_settings", json!(settings.other)),
         ];
         // With the name in it, equal digests do not tell that two servers share a secret.
-        parts
-            .map(|(part, value)| {
-                (part.to_owned(), self.digest(&rfc8785(&json!([entry.name, part, value]))))
-            })
-            .into()
+        let digest = |part: &str, value: Json| self.digest(&rfc8785(&json!([entry.name, part, value])));
+        let mut digests =
+            Digests::from(parts.map(|(part, value)| (part.to_owned(), digest(part, value))));
+        for (part, folders) in [(FOLDERS, entry.folders()), (FOLDERS_ABOVE, entry.folders_above())] {
+            let each = BTreeSet::from_iter(folders.iter().map(|it| digest(FOLDERS, json!(it))));
+            if !each.is_empty() {
+                digests.insert(part.to_owned(), Vec::from_iter(each).join(" "));
+            }
+        }
+        digests
     }
 
     /// Tells keys apart without giving one away.

@@ -8,6 +8,7 @@ pub mod baseline;
 pub mod compare;
 pub mod edit;
 pub mod finding;
+pub mod hazards;
 pub mod installed;
 pub mod keys;
 pub mod lock;
@@ -20,6 +21,7 @@ mod clients;
 mod coverage;
 mod discover;
 mod entry;
+mod folders;
 mod formats;
 mod launch;
 mod machine;
@@ -30,7 +32,7 @@ mod toolprint;
 pub use clients::{CLIENTS, Client};
 pub use coverage::Coverage;
 pub use discover::{
-    Discovery, GIVEN_CLIENT, Problem, Search, TARGET_CLIENT, is_config, read_custom_clients,
+    Discovery, GIVEN_CLIENT, Problem, Search, TARGET_CLIENT, is_config, is_project_file, read_custom_clients,
 };
 pub use entry::{Entry, Scope, Settings};
 pub use launch::Launch;

@@ -11,7 +11,7 @@ use mcp_passport_model::{Json, Object, hash};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::compare::{Author, Difference, Digests, Drift, Record, compare};
+use crate::compare::{Author, Difference, Digests, Drift, Record, Upgrade, compare};
 use crate::coverage::Absence;
 use crate::discover::{file_name, resolved};
 use crate::finding::{Finding, Severity};
@@ -66,6 +66,7 @@ pub struct Verdict {
     /// Pins that the scan was not asked to look for.
     pub out_of_scope: Vec<String>,
     pub notes: Vec<String>,
+pub upgrades: Vec<Upgrade>,
 }
 
 /// The digests of one lock's servers, on the machine that pinned them.
@@ -189,7 +190,8 @@ impl Lock {
             not_checked: comparison.not_compared,
             out_of_scope: comparison.out_of_scope,
             notes: Vec::new(),
-        };
+upgrades: comparison.upgrades,
+};
         if pins
             .iter()
             .any(|pin| pin.digests.is_empty() && !verdict.out_of_scope.contains(&pin.shown.id))
@@ -220,11 +222,11 @@ pub(crate) fn not_pinned(id: &str) -> Finding {
     Finding::new("rug-pull", Severity::Info, id, "it is not in the lock".into(), &Json::Null)
 }
 
-fn finding(Drift { server, difference }: &Drift) -> Finding {
+pub fn finding(Drift { server, difference }: &Drift) -> Finding {
     let (check, severity) = match difference {
         Difference::ServerAdded => return not_pinned(server),
         Difference::ServerRemoved | Difference::Version { .. } => ("config-change", Severity::Low),
-        Difference::Config { .. } => ("config-change", Severity::High),
+        Difference::Config { .. } | Difference::FolderWidened { .. } => ("config-change", Severity::High),
         Difference::Contract(change) if change.kind == Kind::Added && change.flags.is_empty() => {
             ("rug-pull", Severity::Low)
         }

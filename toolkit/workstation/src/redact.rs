@@ -62,7 +62,7 @@ fn looks_generated(word: &str) -> bool {
         || word.len() >= 8 && has_inner_digit && (digits >= 4 || is_mixed_case && digits >= 2)
 }
 
-fn looks_secret(text: &str) -> bool {
+pub(crate) fn looks_secret(text: &str) -> bool {
     let opens_a_word = |at: usize| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
     let is_token = |prefix: &&str| {
         text.match_indices(prefix)

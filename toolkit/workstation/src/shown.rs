@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::entry::{Entry, Pairs, Scope, Settings};
+use crate::folders::Reach;
 use crate::redact::{self, Published, WITHHELD};
 use crate::runner::{self, Package, Runs};
 use crate::{Machine, TARGET_CLIENT};
@@ -31,6 +32,9 @@ pub struct Shown {
     pub env: BTreeMap<String, String>,
     pub url: Option<String>,
     pub headers: BTreeMap<String, String>,
+    /// The widest kind of folder among its arguments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub widest_folder: Option<Reach>,
 }
 
 impl Settings {
@@ -112,6 +116,7 @@ impl Entry {
             env: notices(&settings.env, redact::is_variable_name),
             url: self.url().map(|url| redact::url(&url, published(&url))),
             headers: notices(&settings.headers, |_| false),
+widest_folder: self.widest_folder(),
         }
     }
 }

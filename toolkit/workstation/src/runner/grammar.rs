@@ -3,19 +3,32 @@
 /// A runner's flags.
 pub struct Grammar {
     pub ecosystem: &'static str,
+/// A subcommand, which flags may come before.
+pub verbs: &'static [&'static str],
     /// Their value is the package.
     pub naming: &'static [&'static str],
     /// Their value moves the index.
     pub moving: &'static [&'static str],
     pub valued: &'static [&'static str],
+    /// A last `*` stands for any ending.
     pub switches: &'static [&'static str],
+}
+
+impl Grammar {
+    pub fn is_switch(&self, flag: &str) -> bool {
+        self.switches.iter().any(|switch| match switch.strip_suffix('*') {
+            Some(start) => flag.starts_with(start),
+            None => flag == *switch,
+        })
+    }
 }
 
 pub const NPX: Grammar = Grammar {
     ecosystem: "npm",
+    verbs: &[],
     naming: &["--package", "-p"],
     moving: &["--registry", "--userconfig"],
-    valued: &["--cache", "--prefix", "-w", "--workspace", "--loglevel"],
+    valued: &["--cache", "--prefix", "-w", "--workspace", "--loglevel", "--reporter"],
     switches: &[
         "-y",
         "--yes",
@@ -32,9 +45,24 @@ pub const NPX: Grammar = Grammar {
         "--ignore-scripts",
     ],
 };
-pub const NPM_EXEC: Grammar = Grammar { naming: &["--package"], ..NPX };
+pub const NPM_EXEC: Grammar = Grammar { verbs: &["exec", "x"], naming: &["--package"], ..NPX };
+pub const DLX: Grammar = Grammar { verbs: &["dlx"], ..NPX };
+pub const BUN_X: Grammar = Grammar { verbs: &["x"], ..NPX };
+pub const DENO: Grammar = Grammar {
+    ecosystem: "npm",
+    verbs: &["run", "x"],
+    naming: &[],
+    moving: &[],
+    valued: &["-c", "--config", "--import-map", "--cert", "-L", "--log-level"],
+    switches: &[
+        "-A", "-E", "-I", "-N", "-R", "-S", "-W", "-q", "-r", "-y", "--allow-*", "--deny-*",
+        "--no-*", "--unstable*", "--cached-only", "--env-file", "--frozen", "--lock",
+        "--node-modules-dir", "--quiet", "--reload", "--yes",
+    ],
+};
 pub const UVX: Grammar = Grammar {
     ecosystem: "pypi",
+    verbs: &[],
     naming: &["--from"],
     moving: &[
         "--index",
@@ -70,6 +98,7 @@ pub const UVX: Grammar = Grammar {
 };
 pub const PIPX: Grammar = Grammar {
     ecosystem: "pypi",
+    verbs: &[],
     naming: &["--spec"],
     moving: &["--index-url", "-i", "--pip-args"],
     valued: &["--python"],
@@ -77,6 +106,7 @@ pub const PIPX: Grammar = Grammar {
 };
 pub const DOCKER: Grammar = Grammar {
     ecosystem: "docker",
+    verbs: &[],
     naming: &[],
     moving: &[],
     valued: &[
@@ -128,6 +158,7 @@ pub const DOCKER: Grammar = Grammar {
 };
 pub const DNX: Grammar = Grammar {
     ecosystem: "nuget",
+    verbs: &[],
     naming: &[],
     moving: &["--source", "--add-source", "--configfile"],
     valued: &["--framework", "-a", "-v", "--version"],
@@ -135,6 +166,7 @@ pub const DNX: Grammar = Grammar {
 };
 pub const JBANG: Grammar = Grammar {
     ecosystem: "maven",
+    verbs: &[],
     naming: &[],
     moving: &["--repos"],
     valued: &["--java", "--deps"],
@@ -142,6 +174,7 @@ pub const JBANG: Grammar = Grammar {
 };
 pub const GO: Grammar = Grammar {
     ecosystem: "golang",
+    verbs: &[],
     naming: &[],
     moving: &[],
     valued: &["-C", "-tags", "-ldflags", "-mod"],
@@ -149,6 +182,7 @@ pub const GO: Grammar = Grammar {
 };
 pub const MCP_REMOTE: Grammar = Grammar {
     ecosystem: "",
+    verbs: &[],
     naming: &[],
     moving: &[],
     valued: &["--header", "--transport", "--host", "--resource", "--static-oauth-client-info"],

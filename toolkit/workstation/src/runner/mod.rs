@@ -10,10 +10,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::redact;
 pub(crate) use address::fetches_unpinned_code;
-use grammar::{DNX, DOCKER, GO, Grammar, JBANG, MCP_REMOTE, NPM_EXEC, NPX, PIPX, UVX, WSL};
+use grammar::{BUN_X, DENO, DLX, DNX, DOCKER, GO, Grammar, JBANG, MCP_REMOTE, NPM_EXEC, NPX, PIPX, UVX, WSL};
 pub(crate) use pin::respelling;
 
 const MOST_WRAPPERS: usize = 4;
+/// How Deno names a package of npm.
+const DENO_PREFIX: &str = "npm:";
+/// Programs that supply variables or tools to the command after their `--`, each with its verb.
+const SUPPLIERS: [(&str, &[&str]); 8] = [
+    ("op", &["run"]),
+    ("doppler", &["run"]),
+    ("infisical", &["run"]),
+    ("dotenvx", &["run"]),
+    ("dotenv", &["-e", "-f", "run", "--"]),
+    ("aws-vault", &["exec"]),
+    ("mise", &["exec", "x"]),
+    ("fnm", &["exec"]),
+];
 /// Windows and macOS find these in any case.
 pub(crate) const RUNNERS: &[&str] = &[
     "npx", "npm", "pnpm", "pnpx", "yarn", "bun", "bunx", "node", "deno", "uv", "uvx", "pipx",
@@ -130,7 +143,7 @@ fn split(line: &str) -> Option<Vec<String>> {
         .filter(|_| !line.contains([';', '&', '|', '<', '>', '`', '(', '\n']))
 }
 
-/// The command inside a shell, `wsl` or `env`. An inner command that cannot be read is empty.
+/// The command inside a shell or another wrapper. An inner command that cannot be read is empty.
 fn unwrap(words: &[String]) -> Option<Vec<String>> {
     let (program, args) = words.split_first()?;
     let inner = match base_name(program).to_lowercase().as_str() {
@@ -150,7 +163,12 @@ fn unwrap(words: &[String]) -> Option<Vec<String>> {
         },
         "wsl" => operand(&WSL, args).map(|found| args[found.position..].to_vec()),
         "exec" | "env" => Some(args.to_vec()),
-        _ => return None,
+        name => {
+            let (_, verbs) = SUPPLIERS.iter().find(|(supplier, _)| *supplier == name)?;
+            let end = args.iter().position(|word| word == "--")?;
+            let has_verb = args[..=end].iter().any(|word| verbs.contains(&word.as_str()));
+            Some(has_verb.then(|| args[end + 1..].to_vec())?)
+        }
     };
     Some(inner.unwrap_or_default())
 }
@@ -159,10 +177,13 @@ fn unwrap(words: &[String]) -> Option<Vec<String>> {
 fn runner(words: &[String]) -> Option<(&'static Grammar, &[String])> {
     let (program, args) = words.split_first()?;
     let head: Vec<&str> = args.iter().take(2).map(String::as_str).collect();
-    let (grammar, skipped) = match (base_name(program).as_str(), &head[..]) {
+    let has_verb = |grammar| operand(grammar, args).is_some_and(|found| found.follows_verb);
+let (grammar, skipped) = match (base_name(program).as_str(), &head[..]) {
         ("npx" | "bunx" | "pnpx", _) => (&NPX, 0),
-        ("npm", ["exec" | "x", ..]) => (&NPM_EXEC, 1),
-        ("bun", ["x", ..]) | ("pnpm" | "yarn", ["dlx", ..]) => (&NPX, 1),
+        ("npm", _) if has_verb(&NPM_EXEC) => (&NPM_EXEC, 0),
+        ("bun", _) if has_verb(&BUN_X) => (&BUN_X, 0),
+        ("pnpm" | "yarn", _) if has_verb(&DLX) => (&DLX, 0),
+        ("deno", _) if args[operand(&DENO, args)?.position].starts_with(DENO_PREFIX) => (&DENO, 0),
         ("uvx", _) => (&UVX, 0),
         ("uv", ["tool", "run"]) => (&UVX, 2),
         ("pipx", ["run", ..]) => (&PIPX, 1),
@@ -199,7 +220,7 @@ fn run(words: &[String], moves_index: bool) -> Option<Runs> {
     }
     found.is_moved |=
         moves_index || reads_on && trailing().any(|flag| grammar.moving.contains(&flag));
-    let mut spec = found.named.unwrap_or(&args[found.position]).to_owned();
+    let mut spec = found.spec(args).to_owned();
     spec.extend(version_flag(grammar, args).map(|version| format!("@{version}")));
     let package = package(grammar.ecosystem, &spec, !found.is_moved)?;
     if package.ecosystem == "npm" && package.name == "mcp-remote" {
@@ -223,19 +244,33 @@ struct Operand<'a> {
     position: usize,
     named: Option<&'a str>,
     is_moved: bool,
+    follows_verb: bool,
+}
+
+impl<'a> Operand<'a> {
+    /// The package and its version, as they are written.
+    fn spec(&self, args: &'a [String]) -> &'a str {
+        let spec = self.named.unwrap_or(&args[self.position]);
+        spec.strip_prefix(DENO_PREFIX).unwrap_or(spec)
+    }
 }
 
 fn operand<'a>(grammar: &Grammar, args: &'a [String]) -> Option<Operand<'a>> {
     let mut named = None;
     let mut is_moved = false;
-    let mut words = args.iter().enumerate();
+    let mut follows_verb = false;
+let mut words = args.iter().enumerate();
     while let Some((position, word)) = words.next() {
+        if !follows_verb && grammar.verbs.contains(&word.as_str()) {
+            follows_verb = true;
+            continue;
+        }
         if !word.starts_with('-') {
-            return Some(Operand { position, named, is_moved });
+            return Some(Operand { position, named, is_moved, follows_verb });
         }
         let (flag, attached) =
             word.split_once('=').map_or((word.as_str(), None), |(flag, value)| (flag, Some(value)));
-        if flag == "--" || grammar.switches.contains(&flag) {
+        if flag == "--" || grammar.is_switch(flag) {
             continue;
         }
         let value = attached.or_else(|| words.next().map(|(_, value)| value.as_str()))?;

@@ -11,7 +11,7 @@ pub fn respelling(command: &str, args: &[String], version: &str) -> Option<(Stri
         return Some((old.to_owned(), version.to_owned()));
     }
     let found = operand(grammar, args)?;
-    let spec = found.named.unwrap_or(&args[found.position]);
+    let spec = found.spec(args);
     let before_version = spec.rfind('@').filter(|&at| at > 0).map_or(spec, |at| &spec[..at]);
     let pinned = match grammar.ecosystem {
         "pypi" => {
