@@ -14,8 +14,8 @@ use mcp_passport_model::{Json, Object};
 use serde::{Deserialize, Serialize};
 
 use crate::durable::{self, FileDigest};
-use crate::table::{Column, Row, TableWriter, read_cells};
-use crate::{Cell, Layout, ShortDigest, stamp, table};
+use crate::table::{Row, TableWriter};
+use crate::{Layout, ShortDigest, stamp, table};
 
 /// The version of the working state's layout.
 pub const FORMAT_VERSION: u32 = 1;
@@ -29,6 +29,10 @@ table! {
     struct Stamp in "" {
         key: String,
         input: String,
+    }
+
+    struct Key in "" {
+        key: String,
     }
 }
 
@@ -143,15 +147,24 @@ impl Checkpoint {
 
     /// The current rows of `R`'s table, in the order written, and how many they are.
     pub fn rows<R: Row>(&self) -> Result<(u64, impl Iterator<Item = Result<R>> + Send + use<R>)> {
-        let (count, rows) = self.current_cells(R::TABLE, R::COLUMNS)?;
-        Ok((count, rows.map(|cells| R::from_cells(cells?))))
+        let mut positions = HashMap::new();
+        let mut is_current = Vec::new();
+        for row in self.all_rows::<Key>(R::TABLE) {
+            if let Some(earlier) = positions.insert(ShortDigest::of(&row?.key), is_current.len()) {
+                is_current[earlier] = false;
+            }
+            is_current.push(true);
+        }
+        let rows = self.all_rows(R::TABLE).zip(is_current);
+        let current = rows.filter(|(row, keep)| *keep || row.is_err()).map(|(row, _)| row);
+        Ok((positions.len() as u64, current))
     }
 
     /// The `input` column of `R`'s table, by key.
     pub fn stamps<R: Row>(&self) -> Result<Stamps> {
         let mut stamps = HashMap::new();
-        for cells in self.all_cells(R::TABLE, Stamp::COLUMNS) {
-            let row = Stamp::from_cells(cells?)?;
+        for row in self.all_rows::<Stamp>(R::TABLE) {
+            let row = row?;
             stamps.insert(ShortDigest::of(&row.key), ShortDigest::of(&row.input));
         }
         Ok(Stamps(stamps))
@@ -161,40 +174,14 @@ impl Checkpoint {
         self.manifest.tables.get(table).map_or(&[], Vec::as_slice)
     }
 
-    fn all_cells(
-        &self,
-        table: &str,
-        columns: &'static [Column],
-    ) -> impl Iterator<Item = Result<Vec<Cell>>> + Send + use<> {
+    fn all_rows<R: Row>(&self, table: &str) -> impl Iterator<Item = Result<R>> + Send + use<R> {
         let paths: Vec<_> =
             self.parts(table).iter().map(|part| self.folder.join(&part.file)).collect();
         paths.into_iter().flat_map(move |path| {
-            let (rows, error) = read_cells(&path, columns)
-                .map_or_else(|e| (None, Some(Err(e))), |r| (Some(r), None));
+            let (rows, error) =
+                table::read(&path).map_or_else(|e| (None, Some(Err(e))), |r| (Some(r), None));
             rows.into_iter().flatten().chain(error)
         })
-    }
-
-    fn current_cells(
-        &self,
-        table: &str,
-        columns: &'static [Column],
-    ) -> Result<(u64, impl Iterator<Item = Result<Vec<Cell>>> + Send + use<>)> {
-        let mut positions = HashMap::new();
-        let mut is_current = Vec::new();
-        for cells in self.all_cells(table, &Stamp::COLUMNS[..1]) {
-            if let Some(earlier) =
-                positions.insert(ShortDigest::of(&Stamp::from_cells(cells?)?.key), is_current.len())
-            {
-                is_current[earlier] = false;
-            }
-            is_current.push(true);
-        }
-        let rows = self.all_cells(table, columns).zip(is_current);
-        Ok((
-            positions.len() as u64,
-            rows.filter(|(row, keep)| *keep || row.is_err()).map(|(row, _)| row),
-        ))
     }
 }
 
@@ -246,7 +233,8 @@ pub struct CheckpointWriter(Mutex<Batch>);
 pub struct Batch {
     checkpoint: Checkpoint,
     open: BTreeMap<&'static str, (String, TableWriter)>,
-    written: BTreeMap<&'static str, &'static [Column]>,
+    /// For each table that was added to, the way to merge its parts.
+    written: BTreeMap<&'static str, fn(&mut Batch) -> Result<()>>,
     last_commit: Instant,
     /// A write failed halfway, so what is in hand must never be committed.
     is_broken: bool,
@@ -296,8 +284,8 @@ impl CheckpointWriter {
         batch.checkpoint.manifest.finished = finished;
         batch.guarded(Batch::commit)?;
         if finished {
-            for (table, columns) in batch.written.clone() {
-                batch.merge_parts(table, columns)?;
+            for merge_parts in batch.written.clone().into_values() {
+                merge_parts(&mut batch)?;
             }
         }
         batch.remove_unlisted_files();
@@ -311,7 +299,7 @@ impl CheckpointWriter {
 
 impl Batch {
     pub fn push<R: Row>(&mut self, row: R) -> Result<()> {
-        self.writer(R::TABLE, R::COLUMNS)?.push(row)
+        self.writer::<R>()?.push(row)
     }
 
     /// Drops every row of `R`'s table.
@@ -333,18 +321,16 @@ impl Batch {
         Ok(())
     }
 
-    fn writer(
-        &mut self,
-        table: &'static str,
-        columns: &'static [Column],
-    ) -> Result<&mut TableWriter> {
+    fn writer<R: Row>(&mut self) -> Result<&mut TableWriter> {
         use std::collections::btree_map::Entry;
+        let table = R::TABLE;
         Ok(match self.open.entry(table) {
             Entry::Occupied(entry) => &mut entry.into_mut().1,
             Entry::Vacant(entry) => {
                 self.checkpoint.manifest.parts_written += 1;
                 let file = format!("{table}-{:06}.parquet", self.checkpoint.manifest.parts_written);
-                let writer = TableWriter::create(&self.checkpoint.folder.join(&file), columns)?;
+                let writer = TableWriter::create(&self.checkpoint.folder.join(&file), R::COLUMNS)?;
+                self.written.insert(table, Self::merge_parts::<R>);
                 &mut entry.insert((file, writer)).1
             }
         })
@@ -353,7 +339,6 @@ impl Batch {
     fn commit(&mut self) -> Result<()> {
         let Checkpoint { folder, manifest } = &mut self.checkpoint;
         for (table, (file, writer)) in std::mem::take(&mut self.open) {
-            self.written.insert(table, writer.columns());
             manifest
                 .tables
                 .entry(table.into())
@@ -365,19 +350,16 @@ impl Batch {
         Ok(())
     }
 
-    fn merge_parts(&mut self, table: &'static str, columns: &'static [Column]) -> Result<()> {
-        let parts = self.checkpoint.parts(table);
+    fn merge_parts<R: Row>(&mut self) -> Result<()> {
+        let parts = self.checkpoint.parts(R::TABLE);
         // Rewriting is worth it only when the later parts are many and outweigh the first, which
         // keeps it linear.
         let later_rows: u64 = parts.iter().skip(1).filter_map(|part| part.digest.rows).sum();
         if parts.len() <= PARTS_BEFORE_MERGING || Some(later_rows) < parts[0].digest.rows {
             return Ok(());
         }
-        let (_, rows) = self.checkpoint.current_cells(table, columns)?;
-        for cells in rows {
-            self.writer(table, columns)?.push_cells(cells?)?;
-        }
-        self.checkpoint.manifest.tables.remove(table);
+        self.checkpoint.rows::<R>()?.1.try_for_each(|row| self.push(row?))?;
+        self.checkpoint.manifest.tables.remove(R::TABLE);
         self.commit()
     }
 

@@ -11,19 +11,19 @@ pub mod table;
 pub mod work;
 
 mod budget;
-mod cell;
 mod progress;
 mod recovery;
 mod run;
 mod shelf;
+mod values;
 
 pub use budget::Budget;
-pub use cell::{Cell, CellValue, ColumnType, JsonText, Timestamp};
 pub use console::note;
 pub use progress::Progress;
 pub use recovery::{Damage, Previous};
 pub use run::{Layout, Run, RunArgs, Shard, Step, Tally, stage_main};
 pub use shelf::{Shelf, Slot};
+pub use values::{JsonText, Timestamp};
 
 use mcp_passport_model::hash::Hasher;
 

@@ -3,6 +3,7 @@
 use std::fs;
 
 use mcp_passport_store::snapshot::TABLES;
+use mcp_passport_store::table::Column;
 use serde_json::json;
 
 use crate::support::{Scratch, serve, tool};
@@ -65,6 +66,15 @@ fn update_installs_only_what_matches_its_manifest() {
     assert!(scratch.error(&["update"]).contains("unsafe name"));
 }
 
+fn dictionary_rows(prefix: &str, columns: &[Column]) -> String {
+    let rows = columns.iter().map(|Column { name, kind, nullable, doc }| {
+        let null = if *nullable { " or null" } else { "" };
+        let fields = dictionary_rows(&format!("{prefix}{name}."), kind.fields());
+        format!("| `{prefix}{name}` | {kind}{null} |{doc} |\n{fields}")
+    });
+    rows.collect()
+}
+
 /// `UPDATE_DOCS=1 cargo test` writes the page.
 #[test]
 fn the_data_dictionary_is_that_of_the_tables() {
@@ -76,15 +86,7 @@ fn the_data_dictionary_is_that_of_the_tables() {
             "\n## {table}\n\n{}\n\n| Column | Type | Meaning |\n|---|---|---|\n",
             about.trim()
         );
-        for column in *columns {
-            page += &format!(
-                "| `{}` | {:?}{} |{} |\n",
-                column.name,
-                column.kind,
-                if column.nullable { " or null" } else { "" },
-                column.doc
-            );
-        }
+        page += &dictionary_rows("", columns);
     }
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/data-dictionary.md");
     if std::env::var_os("UPDATE_DOCS").is_some() {
