@@ -1,10 +1,14 @@
 //! A raw contract, as `extract` stores it, and its normal form.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::json::depth;
 use crate::secret::redact_definition;
-use crate::{Evidence, Finding, Gap, Json, Prompt, Release, Resource, Server, Status, Tool};
+use crate::{
+    Behaviour, Evidence, Finding, Gap, Json, Prompt, Release, Resource, Server, Status, Tool,
+};
 
 /// JSON readers commonly stop at 128 levels, and a passport adds some of its own.
 pub const MAX_DEFINITION_DEPTH: usize = 100;
@@ -23,6 +27,9 @@ pub struct Analysis {
     pub resources: Vec<RawItem>,
     #[serde(default)]
     pub resource_templates: Vec<RawItem>,
+    /// By the tool's name.
+    #[serde(default)]
+    pub behaviours: BTreeMap<String, Behaviour>,
     #[serde(flatten)]
     pub server: Server,
 }
@@ -84,8 +91,16 @@ pub fn normalize(report: &str) -> Release {
 
 impl From<Analysis> for Release {
     fn from(analysis: Analysis) -> Self {
-        let Analysis { outcome, reason, tools, prompts, resources, resource_templates, mut server } =
-            analysis;
+        let Analysis {
+            outcome,
+            reason,
+            tools,
+            prompts,
+            resources,
+            resource_templates,
+            behaviours,
+            mut server,
+        } = analysis;
         let mut instructions = Json::from(server.instructions.take());
         redact_definition(&mut instructions, &mut "/instructions".into(), &mut server.gaps);
         server.instructions = instructions.as_str().map(str::to_owned);
@@ -102,6 +117,9 @@ impl From<Analysis> for Release {
             server,
             ..Release::default()
         };
+        for tool in &mut release.tools {
+            tool.behaviour = behaviours.get(tool.name()).cloned().unwrap_or_default();
+        }
         release.tools.sort_by(|a, b| (a.name(), !a.is_default()).cmp(&(b.name(), !b.is_default())));
         release.prompts.sort_by(|a, b| a.name.cmp(&b.name));
         release.resources.sort_by(|a, b| a.uri_template.cmp(&b.uri_template));

@@ -18,6 +18,7 @@ pub mod version;
 pub mod xml;
 pub mod yaml;
 
+mod effect;
 mod finding;
 mod grades;
 mod item;
@@ -27,6 +28,7 @@ mod switches;
 mod tool;
 mod withdrawal;
 
+pub use effect::{Behaviour, CallSite, Effect, EffectGap, EffectKind, Lead, Startup};
 pub use finding::{Evidence, Finding, Gap};
 pub use grades::{Grades, Poisoning};
 pub use item::{Prompt, Resource};

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::json::{null_as_default, or_default};
 use crate::origin::{Code, Image, Provenance, Remote};
 use crate::{
-    Evidence, Finding, Gap, Grades, Json, Object, Prompt, Removal, Resource, Tool, ToolRef, hash,
+    Evidence, Finding, Gap, Grades, Json, Object, Prompt, Removal, Resource, Startup, Tool,
+    ToolRef, hash,
 };
 
 #[derive(
@@ -127,6 +128,8 @@ pub struct Server {
     pub environment: Vec<EnvironmentVariable>,
     pub launch: Option<Launch>,
     pub assumptions: Vec<String>,
+    #[serde(flatten, skip_serializing_if = "Startup::is_absent")]
+    pub startup: Startup,
     /// The purls, with versions, of the dependencies whose source analysis read.
     pub analyzed_with: Vec<String>,
     /// The dependencies whose source analysis asked for and did not get.

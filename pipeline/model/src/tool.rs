@@ -8,7 +8,9 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::json::python_str;
-use crate::{Evidence, Finding, Gap, Json, Object, contract, hash};
+use crate::{
+    Behaviour, Effect, EffectGap, Evidence, Finding, Gap, Json, Lead, Object, contract, hash,
+};
 
 /// The four behaviour hints, each with the value that the protocol assumes in its absence.
 pub const HINTS: [(&str, bool); 4] = [
@@ -28,6 +30,7 @@ pub struct Tool {
     /// Absent unless the finding is complete.
     pub contract_hash: Option<String>,
     pub finding: Finding,
+    pub behaviour: Behaviour,
 }
 
 /// A tool without its definition, which is stored once under `tool_id`.
@@ -42,6 +45,8 @@ pub struct ToolRef {
     pub contract_hash: Option<String>,
     #[serde(flatten)]
     pub finding: Finding,
+    #[serde(flatten, skip_serializing_if = "Behaviour::is_absent")]
+    pub behaviour: Behaviour,
 }
 
 /// One top-level property of an input schema.
@@ -85,6 +90,7 @@ impl Tool {
             finding: Finding { complete: contract_hash.is_some(), gaps, conditional, evidence },
             contract_hash,
             definition: Arc::new(definition),
+            behaviour: Behaviour::default(),
         }
     }
 
@@ -143,6 +149,7 @@ impl Tool {
             description_hash: self.description_hash.clone(),
             contract_hash: self.contract_hash.clone(),
             finding: self.finding.clone(),
+            behaviour: self.behaviour.clone(),
         };
         (reference, text)
     }
@@ -196,8 +203,8 @@ impl Tool {
 
 impl ToolRef {
     pub fn with_definition(self, definition: Arc<Json>) -> Tool {
-        let Self { canonical_hash, description_hash, contract_hash, finding, .. } = self;
-        Tool { definition, canonical_hash, description_hash, contract_hash, finding }
+        let Self { canonical_hash, description_hash, contract_hash, finding, behaviour, .. } = self;
+        Tool { definition, canonical_hash, description_hash, contract_hash, finding, behaviour }
     }
 }
 
@@ -232,6 +239,15 @@ impl Serialize for Tool {
         map.serialize_entry("outputSchema", &self.definition["outputSchema"].as_object())?;
         map.serialize_entry("annotations", &self.stated_hints())?;
         map.serialize_entry("parameters", &self.parameters())?;
+        if !self.behaviour.is_absent() {
+            let Behaviour { effects, effects_complete, effect_gaps, findings, code_hash } =
+                &self.behaviour;
+            map.serialize_entry("effects", effects)?;
+            map.serialize_entry("effects_complete", effects_complete)?;
+            map.serialize_entry("effect_gaps", effect_gaps)?;
+            map.serialize_entry("findings", findings)?;
+            map.serialize_entry("code_hash", code_hash)?;
+        }
         let others = self.other_fields();
         if !others.is_empty() {
             map.serialize_entry("other_fields", &others)?;
@@ -260,11 +276,18 @@ struct Signature {
     gaps: Vec<Gap>,
     conditional: Option<String>,
     evidence: Evidence,
+    effects: Vec<Effect>,
+    effects_complete: bool,
+    effect_gaps: Vec<EffectGap>,
+    findings: Vec<Lead>,
+    code_hash: Option<String>,
 }
 
 impl From<Signature> for Tool {
     fn from(signature: Signature) -> Self {
         let Signature { complete, gaps, conditional, evidence, .. } = signature;
+        let Signature { effects, effects_complete, effect_gaps, findings, code_hash, .. } =
+            signature;
         let fields = [
             ("name", signature.name.into()),
             ("title", signature.title.into()),
@@ -283,6 +306,7 @@ impl From<Signature> for Tool {
             description_hash: signature.description_hash,
             contract_hash: signature.contract_hash,
             finding: Finding { complete, gaps, conditional, evidence },
+            behaviour: Behaviour { effects, effects_complete, effect_gaps, findings, code_hash },
         }
     }
 }

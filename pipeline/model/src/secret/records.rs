@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::{WITHHELD, is_secret_value, redact, redact_tokens};
-use crate::{Finding, Gap, Json, PackageInfo, Release, ReleaseInfo};
+use crate::{
+    Behaviour, Effect, EffectGap, Finding, Gap, Json, Lead, PackageInfo, Release, ReleaseInfo,
+};
 
 fn in_text(text: &mut String) {
     if let Cow::Owned(redacted) = redact(text) {
@@ -58,6 +60,22 @@ fn in_gaps(gaps: &mut [Gap]) {
 fn in_finding(finding: &mut Finding) {
     in_gaps(&mut finding.gaps);
     finding.conditional.iter_mut().for_each(in_text);
+}
+
+fn in_effects(effects: &mut [Effect], gaps: &mut [EffectGap], leads: &mut [Lead]) {
+    for effect in effects {
+        let texts = effect.target.iter_mut().chain(&mut effect.operation);
+        texts.chain(&mut effect.secrets).chain(&mut effect.addresses).for_each(in_text);
+    }
+    for gap in gaps {
+        gap.library.iter_mut().chain([&mut gap.reason]).for_each(in_text);
+    }
+    leads.iter_mut().for_each(|lead| in_text(&mut lead.message));
+}
+
+fn in_tool(finding: &mut Finding, behaviour: &mut Behaviour) {
+    in_finding(finding);
+    in_effects(&mut behaviour.effects, &mut behaviour.effect_gaps, &mut behaviour.findings);
 }
 
 /// Takes tokens out of what a server lists. Each place gets a gap, since it is no longer as listed.
@@ -121,6 +139,8 @@ impl Release {
         let server = &mut self.server;
         self.status_reason.iter_mut().chain(&mut server.assumptions).for_each(in_text);
         in_gaps(&mut server.gaps);
+        let startup = &mut server.startup;
+        in_effects(&mut startup.effects, &mut startup.effect_gaps, &mut startup.findings);
         for removal in &mut server.removals {
             removal.tools.iter_mut().chain([&mut removal.guard]).for_each(in_text);
         }
@@ -133,8 +153,8 @@ impl Release {
         }
         let stated = self.connections.iter_mut().chain(&mut server.server_info);
         stated.for_each(|value| in_json("", value));
-        self.tools.iter_mut().for_each(|tool| in_finding(&mut tool.finding));
-        self.tool_refs.iter_mut().for_each(|tool| in_finding(&mut tool.finding));
+        self.tools.iter_mut().for_each(|it| in_tool(&mut it.finding, &mut it.behaviour));
+        self.tool_refs.iter_mut().for_each(|it| in_tool(&mut it.finding, &mut it.behaviour));
         self.prompts.iter_mut().for_each(|prompt| in_finding(&mut prompt.finding));
         self.resources.iter_mut().for_each(|resource| in_finding(&mut resource.finding));
     }
