@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use mcp_passport_model::diff::{self, Change, Diff, Kind, Severity, Subject};
+use mcp_passport_model::diff::{self, Change, Class, Diff, Kind, Severity, Subject};
 use mcp_passport_model::{Passport, Release};
 use serde::Serialize;
 
@@ -16,6 +16,7 @@ pub enum IncidentType {
     ToolAdded,
     ToolRemoved,
     InstallScript,
+NewEffect,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -53,6 +54,7 @@ pub struct NewRelease {
     pub severity: Option<Severity>,
     pub changes: Vec<Change>,
     pub not_compared: Vec<String>,
+pub caveats: Vec<String>,
 }
 
 /// mcp-fingerprints' report, with more keys after `incidents`.
@@ -129,7 +131,10 @@ pub fn compare(old: &Catalog, new: &Catalog, extent: Extent) -> Result<Report> {
 impl Report {
     /// Whether it shows that every published version is still there, and is what it was.
     pub fn rules_out_tampering(&self) -> bool {
-        let is_harmless = |it: &ContentChange| it.changes.is_empty() && it.not_compared.is_empty();
+        // Only a source tree can differ in nothing but these: another archive is a change too.
+        let is_edit = |change: &Change| change.class == Class::Internal;
+        let is_harmless =
+            |it: &ContentChange| it.changes.iter().all(is_edit) && it.not_compared.is_empty();
         !self.has_tamper_incidents
             && self.not_compared.is_empty()
             && self.content_changes.iter().all(is_harmless)
@@ -157,11 +162,12 @@ impl Report {
                     previous_version: previous.map(|previous| previous.version.clone()),
                     severity: diff.severity(),
                     changes: diff.changes,
-                    not_compared: diff.not_compared,
-                });
-            }
-        }
-        self.add_removals(old, new, has_new_releases);
+not_compared: diff.not_compared,
+caveats: diff.caveats,
+});
+}
+}
+self.add_removals(old, new, has_new_releases);
         self.packages_compared += 1;
         self.unaltered_packages += u64::from(self.incidents.len() == incidents_before);
     }
@@ -267,6 +273,9 @@ fn incidents(name: &str, old: &Release, new: &Release, changes: &[Change]) -> Ve
         (Subject::Tool, Kind::Removed) => Some(IncidentType::ToolRemoved),
         (_, Kind::InstallScript) => Some(IncidentType::InstallScript),
         (_, Kind::Content) => None,
+        _ if change.class == Class::Internal => {
+            (change.severity >= Severity::High).then_some(IncidentType::NewEffect)
+        }
         _ => Some(IncidentType::HashTamper),
     };
     let cause = through(&diff::moved_dependencies(old, new));
@@ -294,7 +303,8 @@ fn incidents(name: &str, old: &Release, new: &Release, changes: &[Change]) -> Ve
     let kinds = [
         (IncidentType::HashTamper, Severity::Critical, "What it serves changed"),
         (IncidentType::InstallScript, Severity::Critical, "An install script changed"),
-        (IncidentType::ToolAdded, Severity::High, "Tools were added"),
+        (IncidentType::NewEffect, Severity::Critical, "What it can do changed"),
+(IncidentType::ToolAdded, Severity::High, "Tools were added"),
         (IncidentType::ToolRemoved, Severity::Medium, "Tools were removed"),
     ];
     kinds.into_iter().filter_map(incident).collect()

@@ -73,6 +73,7 @@ impl Catalog {
         let compiled = Self::stored(&folder.join(index::FILE_NAME));
         let mut catalog = compiled.map_or_else(|| Self::cached(&folder.join(PASSPORTS)), Ok)?;
         catalog.dataset_version = dataset_version;
+catalog.snapshot_folder = Some(folder);
         Ok(catalog)
     }
 

@@ -55,9 +55,10 @@ pub fn check(catalog: &Catalog, server: String, package: Option<Purl>) -> Result
             if pinned.version == latest.version {
                 State::Current
             } else {
-                let Diff { changes, not_compared } = diff::releases(pinned, latest);
+                let Diff { changes, not_compared, caveats } = diff::releases(pinned, latest);
                 result.diff.changes.extend(changes);
                 result.diff.not_compared = not_compared;
+result.diff.caveats = caveats;
                 result.may_hide_tools = !diff::are_comparable(pinned, latest)
                     || [pinned, latest].iter().any(|release| release.may_hide_tools());
                 State::Outdated

@@ -1,5 +1,6 @@
 //! Passport records, the contract form of a tool, and the hashes over both. Nothing here does I/O.
 
+pub mod advisory;
 pub mod analysis;
 pub mod contract;
 pub mod diff;
@@ -18,7 +19,9 @@ pub mod version;
 pub mod xml;
 pub mod yaml;
 
+mod conduct;
 mod effect;
+mod file_digests;
 mod finding;
 mod grades;
 mod item;
@@ -28,7 +31,9 @@ mod switches;
 mod tool;
 mod withdrawal;
 
+pub use conduct::Actor;
 pub use effect::{Behaviour, CallSite, Effect, EffectGap, EffectKind, Lead, Startup};
+pub use file_digests::{FileChanges, FileDigests};
 pub use finding::{Evidence, Finding, Gap};
 pub use grades::{Grades, Poisoning};
 pub use item::{Prompt, Resource};

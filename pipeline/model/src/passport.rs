@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::diff::{self, History};
+use crate::advisory::Advisory;
 use crate::json::{null_as_default, or_default};
 use crate::precedence::Authority;
 use crate::{Purl, Release, version};
@@ -67,6 +67,9 @@ pub struct Passport {
     pub auth_type: String,
     #[serde(deserialize_with = "or_default")]
     pub headers_schema: BTreeMap<String, String>,
+    /// Absent if advisories were not checked.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "or_default")]
+    pub advisories: Option<Vec<Advisory>>,
     /// Newest first, in the ecosystem's order: mcp-fingerprints' readers take the first as the
     /// latest.
     pub versions: Vec<Release>,
@@ -125,29 +128,7 @@ impl Passport {
         })
     }
 
-    /// Each release with what it changed, newest first. A stable release is compared with the
-    /// stable one before it, and releases of which nothing is known are stepped over.
-    pub fn history(&self) -> History<'_> {
-        let mut releases: Vec<_> = self
-            .versions
-            .iter()
-            .map(|r| (version::sort_key(&self.ecosystem, &r.version), r))
-            .collect();
-        releases.sort_by(|a, b| a.0.cmp(&b.0));
-        let mut last = None;
-        let mut last_stable = None;
-        let mut history = Vec::new();
-        for (key, release) in releases {
-            let previous = if key.is_prerelease() { last } else { last_stable.or(last) };
-            history.push((previous, release, diff::history_entry(previous, release)));
-            if release.status.has_lists() {
-                last = Some(release);
-                last_stable = if key.is_prerelease() { last_stable } else { last };
-            }
-        }
-        history.reverse();
-        history
-    }
+
 
     /// The place among `versions` of a version as someone typed it, so `1.0` finds `1.0.0`.
     pub fn position(&self, typed: &str) -> Option<usize> {

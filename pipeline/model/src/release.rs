@@ -86,6 +86,8 @@ pub struct ReleaseInfo {
     pub artifact_digest: Option<String>,
     /// The digests of other archives of the same kind that were seen under this version.
     pub other_digests: Vec<String>,
+    #[serde(skip_serializing_if = "crate::FileDigests::is_empty", deserialize_with = "or_default")]
+    pub files: crate::FileDigests,
     /// Which of the release's files was downloaded. Absent for a local input.
     pub artifact_file: Option<String>,
     /// For a working copy, or a local input that could not be read: the last part of its path, and

@@ -1,6 +1,7 @@
 //! The files that the pipeline's stages share, and what every stage needs in order to stop and
 //! resume.
 
+pub mod advisories;
 pub mod bundle;
 pub mod checkpoint;
 pub mod console;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use mcp_passport_model::text::excerpt;
 
+use crate::digests::Programs;
 use crate::{Files, Options, Problem, Stopped, local, manifest};
 
 const MAX_ENTRIES: usize = 200_000;
@@ -42,6 +43,8 @@ impl From<io::Error> for Halt {
     }
 }
 
+pub type Gathered = (Files, Option<Problem>, Programs);
+
 pub struct Collector<'a> {
     pub options: Options<'a>,
     files: Files,
@@ -52,12 +55,14 @@ pub struct Collector<'a> {
     entries: usize,
     unpacked_bytes: u64,
     kept_bytes: u64,
+programs: Programs,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(options: Options<'a>) -> Self {
         let (files, links, unsafe_entry, entries, unpacked_bytes, kept_bytes) = Default::default();
-        Self { options, files, links, unsafe_entry, entries, unpacked_bytes, kept_bytes }
+        let programs = Programs::default();
+Self { options, files, links, unsafe_entry, entries, unpacked_bytes, kept_bytes, programs }
     }
 
     /// Counts an archive's entry of any type, by the size that it declares.
@@ -97,7 +102,8 @@ impl<'a> Collector<'a> {
         // Assemblies give way before they could make a package too large.
         let has_room = size <= MAX_FILE_BYTES && self.kept_bytes + size <= MAX_KEPT_BYTES / 2;
         if is_executable(&head) && !(has_room && manifest::nuget::is_assembly(&path)) {
-            self.files.insert(path, head.into());
+            let rest = source.take(size.saturating_sub(head.len() as u64));
+self.files.insert(path, self.programs.add(head, rest)?);
             return Ok(());
         }
         if size > MAX_FILE_BYTES {
@@ -166,10 +172,12 @@ impl<'a> Collector<'a> {
     }
 
     /// What was gathered, even if reading went wrong: a manifest among it still names the package.
-    pub fn finish(mut self, read: Result<(), Halt>) -> Result<(Files, Option<Problem>), Stopped> {
+    pub fn finish(mut self, read: Result<(), Halt>) -> Result<Gathered, Stopped> {
         match read.and_then(|()| self.follow_links()) {
-            Ok(()) => Ok((self.files, self.unsafe_entry)),
-            Err(Halt::Problem(problem)) => Ok((self.files, self.unsafe_entry.or(Some(problem)))),
+            Ok(()) => Ok((self.files, self.unsafe_entry, self.programs)),
+            Err(Halt::Problem(problem)) => {
+                Ok((self.files, self.unsafe_entry.or(Some(problem)), self.programs))
+            }
             Err(Halt::Stopped) => Err(Stopped),
         }
     }

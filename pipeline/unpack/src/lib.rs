@@ -7,6 +7,7 @@ pub mod local;
 
 mod archive;
 mod collect;
+mod digests;
 mod download;
 mod manifest;
 mod split;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 use mcp_passport_model::hash::Hasher;
 use mcp_passport_model::{PackageInfo, Purl, ReleaseInfo, Status};
 
-use collect::{Collector, Halt};
+use collect::{Collector, Gathered, Halt};
 use local::Kind;
 
 /// Contents by `/`-separated path.
@@ -102,9 +103,10 @@ pub fn path(path: &Path, options: Options) -> Result<Vec<Unpacked>, Stopped> {
     let mut collector = Collector::new(options);
     if path.is_dir() {
         let read = local::read_tree(path, &mut collector);
-        let (mut files, problem) = collector.finish(read)?;
+        let (mut files, problem, programs) = collector.finish(read)?;
         withhold::private_files(&mut files, &withhold::outer_rules(path));
-        return Ok(split::tree(&name, files, problem, "tree"));
+        let packages = split::tree(&name, files, problem, "tree");
+return Ok(packages.into_iter().map(|package| programs.record(package)).collect());
     }
     let file = match File::open(path) {
         Ok(file) => file,
@@ -124,8 +126,8 @@ pub fn path(path: &Path, options: Options) -> Result<Vec<Unpacked>, Stopped> {
         .metadata()
         .map_err(Halt::from)
         .and_then(|about| collector.file(&name, about.len(), || Ok(file)));
-    let (files, problem) = collector.finish(read)?;
-    Ok(vec![split::script(&name, files, problem)])
+    let (files, problem, programs) = collector.finish(read)?;
+Ok(vec![programs.record(split::script(&name, files, problem))])
 }
 
 /// The packages in a zip or a tar, compressed or plain. `file_name` names one that has no manifest.
@@ -134,7 +136,7 @@ pub fn archive(
     source: impl Read + Seek,
     options: Options,
 ) -> Result<Vec<Unpacked>, Stopped> {
-    let (files, problem, digest) = read_archive(source, options)?;
+    let ((files, problem, programs), digest) = read_archive(source, options)?;
     let mut packages = split::archive(file_name, files, problem);
     for package in &mut packages {
         if package.release.private {
@@ -143,7 +145,7 @@ pub fn archive(
         }
         package.release.artifact_digest.clone_from(&digest);
     }
-    Ok(packages)
+Ok(packages.into_iter().map(|package| programs.record(package)).collect())
 }
 
 /// The packages in a repository's tarball. A host may pack one tree in several ways, so the files
@@ -153,8 +155,9 @@ pub fn repository(
     source: impl Read + Seek,
     options: Options,
 ) -> Result<Vec<Unpacked>, Stopped> {
-    let (files, problem, _) = read_archive(source, options)?;
-    Ok(download::repository(name, files, problem))
+    let ((files, problem, programs), _) = read_archive(source, options)?;
+let packages = download::repository(name, files, problem);
+Ok(packages.into_iter().map(|package| programs.record(package)).collect())
 }
 
 /// The one package in a registry's archive, under the registry's name and version for it.
@@ -168,18 +171,18 @@ pub fn release(
     extra: &[(String, Vec<u8>)],
     options: Options,
 ) -> Result<Unpacked, Stopped> {
-    let (files, problem, digest) = read_archive(source, options)?;
+    let ((files, problem, programs), digest) = read_archive(source, options)?;
     let mut package =
         download::release(purl, file_name, download::below(root, files, extra), problem);
     package.release.artifact_digest = digest;
-    Ok(package)
+Ok(programs.record(package))
 }
 
 /// An archive's files, and its SHA-256.
 fn read_archive(
     source: impl Read + Seek,
     options: Options,
-) -> Result<(Files, Option<Problem>, Option<String>), Stopped> {
+) -> Result<(Gathered, Option<String>), Stopped> {
     let mut source = BufReader::with_capacity(1 << 16, source);
     let mut collector = Collector::new(options);
     let mut digest = None;
@@ -189,6 +192,5 @@ fn read_archive(
         digest = Some(hasher.finish());
         archive::read(source, &mut collector)
     });
-    let (files, problem) = collector.finish(read)?;
-    Ok((files, problem, digest))
+    Ok((collector.finish(read)?, digest))
 }

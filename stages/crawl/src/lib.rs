@@ -3,6 +3,7 @@
 //! A source is a function that hands packages and listings to a [`Recorder`]. What was listed once
 //! stays listed.
 
+mod advisories;
 mod local;
 mod remote;
 
@@ -20,6 +21,7 @@ use mcp_passport_store::work::{CRAWL, ListedPackage, Listing};
 use mcp_passport_store::{Layout, Run, Tally, say, stamp};
 use serde::Serialize;
 
+pub use advisories::AdvisorySources;
 use remote::Crawler;
 pub use remote::SourceReport;
 pub use remote::rows;

@@ -12,7 +12,9 @@ struct Cli {
     #[command(flatten)]
     sources: mcp_passport_crawl::Sources,
     #[command(flatten)]
-    network: Overrides,
+    advisories: mcp_passport_crawl::AdvisorySources,
+#[command(flatten)]
+network: Overrides,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -29,7 +31,8 @@ fn main() -> ExitCode {
             mcp_passport_crawl::list_needs(run, network, &mut BTreeSet::new())?;
         }
         summary.sources.iter().for_each(|report| say!("{report}"));
-        let complaints = summary.complaints(&cli.sources);
+        let mut complaints = summary.complaints(&cli.sources);
+complaints.extend(cli.advisories.run(run, &cli.network)?);
         ensure!(complaints.is_empty(), complaints.join("; "));
         Ok(summary)
     })

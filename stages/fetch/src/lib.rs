@@ -25,7 +25,7 @@ pub use remote::{Downloads, Setback};
 /// Changes whenever the same download may give other bundles or facts.
 const VERSION: u32 = 1;
 /// The same for what costs little to do again: local inputs, and downloads that gave no bundle.
-const RETRY_VERSION: u32 = 2;
+const RETRY_VERSION: u32 = 3;
 
 /// Each source's listings on the shelf, with their priorities.
 type Queues = BTreeMap<String, Vec<(i64, Slot)>>;

@@ -1,6 +1,6 @@
 //! Changes in words, for the terminal.
 
-use mcp_passport_model::Json;
+
 use mcp_passport_model::diff::{Change, Diff, Kind, Piece, word_diff};
 use mcp_passport_model::text::{count, excerpt, visible};
 
@@ -11,7 +11,7 @@ const MAX_NOTES: usize = 10;
 /// Every change, then what could not be compared.
 pub fn report(diff: &Diff) -> String {
     let mut page: String = diff.changes.iter().map(change).collect();
-    page += &match (diff.changes.len(), diff.not_compared.is_empty()) {
+    page += &match (diff.changes.len(), diff.is_empty()) {
         (0, true) => "No changes.\n".into(),
         (0, false) => "No changes in what is known on both sides.\n".into(),
         _ => format!("\n{}\n", tally(diff)),
@@ -21,8 +21,9 @@ pub fn report(diff: &Diff) -> String {
     }
     if let Some(more @ 1..) = diff.not_compared.len().checked_sub(MAX_NOTES) {
         page += &format!("Not compared: {more} more; --json lists them\n");
-    }
-    page
+}
+page.extend(diff.caveats.iter().map(|caveat| format!("Note: {}\n", visible(caveat))));
+page
 }
 
 /// `3 changes: 1 breaking, 2 textual`.
@@ -50,16 +51,17 @@ pub fn change(change: &Change) -> String {
         .map(|flag| format!(" [{}]", flag.to_string().replace('_', " ")))
         .collect();
     let heading = format!("{:<9}{:<9}{}{flags}", change.severity, change.class, change.headline());
-    let detail = match (change.kind, &change.old, &change.new) {
-        (Kind::Added, _, item) | (Kind::Removed, item, _)
-            if change.flags.iter().all(|flag| !flag.is_about_text()) =>
-        {
-            excerpt(item["description"].as_str().unwrap_or_default(), 2 * CONTEXT)
+    let [old, new] = change.texts();
+    let detail = match change.kind {
+        Kind::Added | Kind::Removed if change.flags.iter().all(|flag| !flag.is_about_text()) => {
+            excerpt(&(old + &new), 2 * CONTEXT)
         }
-        (Kind::Content, old, new) => {
-            format!("[-{}-] {{+{}+}}", visible(&text(old)), visible(&text(new)))
+        Kind::Effect | Kind::Finding | Kind::Code => {
+            String::from_iter(change.source.iter().map(|place| format!("at {}", visible(place))))
         }
-        (_, old, new) => marked(&word_diff(&text(old), &text(new))),
+        Kind::Files => excerpt(&new, 10 * CONTEXT),
+        Kind::Content | Kind::Dependency => marked(&[Piece::Removed(old), Piece::Added(new)]),
+        _ => marked(&word_diff(&old, &new)),
     };
     format!(
         "{}\n{}",
@@ -68,17 +70,12 @@ pub fn change(change: &Change) -> String {
     )
 }
 
-fn text(value: &Json) -> String {
-    match value {
-        Json::Null => String::new(),
-        Json::String(text) => text.clone(),
-        value => value.to_string(),
-    }
-}
+
 
 fn marked(pieces: &[Piece]) -> String {
     let shown = |(at, piece): (usize, &Piece)| match piece {
-        Piece::Removed(text) => format!("[-{}-]", visible(text)),
+        Piece::Removed(text) | Piece::Added(text) if text.is_empty() => String::new(),
+Piece::Removed(text) => format!("[-{}-]", visible(text)),
         Piece::Added(text) => format!("{{+{}+}}", visible(text)),
         Piece::Same(text) => {
             let characters: Vec<_> = text.chars().collect();

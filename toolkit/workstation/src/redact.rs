@@ -39,6 +39,10 @@ const ENDPOINT_WORDS: [&str; 14] = [
     "streamable",
 ];
 
+/// Labels below a registered domain that name a service, and no tenant.
+const SERVICE_LABELS: [&str; 9] =
+    ["ai", "api", "app", "developer", "developers", "docs", "learn", "mcp", "www"];
+
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
@@ -161,6 +165,15 @@ pub fn url(text: &str, published: Published) -> String {
     });
     let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
     format!("{}://{host}{port}{}", url.scheme(), Vec::from_iter(segments).join("/"))
+}
+
+/// Whether a host is a registered domain, with only words for a service below it.
+pub(crate) fn is_plain_host(host: &str) -> bool {
+    let short = short_domain(host);
+    let below = host.strip_suffix(short.trim_start_matches("*."));
+    let is_service = |label: &str| SERVICE_LABELS.contains(&label);
+    matches!(Host::parse(host), Ok(Host::Domain(_)))
+        && below.is_some_and(|below| below.split_terminator('.').all(is_service))
 }
 
 /// The name that someone registered. What lies below it may be a tenant's, or a secret.

@@ -89,6 +89,7 @@ pub struct Catalog {
     pub(crate) slots: Vec<Slot>,
     /// Known when the catalog is a snapshot.
     pub dataset_version: Option<String>,
+pub snapshot_folder: Option<PathBuf>,
 }
 
 fn number(bytes: &[u8]) -> u64 {
@@ -148,6 +149,7 @@ impl Catalog {
             trailer,
             slots,
             dataset_version: None,
+snapshot_folder: None,
         })
     }
 

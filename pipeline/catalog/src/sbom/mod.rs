@@ -3,6 +3,7 @@
 //! A manifest declares ranges, not versions, so a dependency is a component without a version, and
 //! its range is noted beside it.
 
+mod advisories;
 mod library;
 
 use std::collections::BTreeSet;
@@ -24,6 +25,7 @@ pub struct Sbom {
     format: Format,
     components: Vec<Json>,
     relations: Vec<Json>,
+vulnerabilities: Vec<Json>,
     servers: BTreeSet<String>,
     libraries: BTreeSet<Library>,
 }
@@ -42,6 +44,7 @@ impl Sbom {
             format,
             components: Vec::new(),
             relations: Vec::new(),
+vulnerabilities: Vec::new(),
             servers: BTreeSet::new(),
             libraries: BTreeSet::new(),
         }
@@ -68,7 +71,8 @@ impl Sbom {
 
     fn add_cyclonedx(&mut self, described: Described) {
         let Described { passport, purl, dependencies, .. } = &described;
-        let facts = described
+self.vulnerabilities.extend(described.vulnerabilities());
+let facts = described
             .facts()
             .into_iter()
             .map(|(name, value)| json!({ "name": format!("mcp:{name}"), "value": value }));
@@ -113,7 +117,10 @@ impl Sbom {
             .as_object_mut()
             .into_iter()
             .for_each(|fields| fields.extend(details.as_object().cloned().unwrap_or_default()));
-        self.components.push(package);
+        if let Some(references) = package["externalRefs"].as_array_mut() {
+references.extend(described.security_references());
+}
+self.components.push(package);
         let relation = |from: String, kind: &str, to: &str| json!({ "spdxElementId": from, "relationshipType": kind, "relatedSpdxElement": spdx_id(to) });
         self.relations.push(relation("SPDXRef-DOCUMENT".into(), "DESCRIBES", purl));
         for (library, range) in dependencies {
@@ -165,6 +172,9 @@ impl Sbom {
         };
         document[keys[0]] = self.components.into();
         document[keys[1]] = self.relations.into();
+if !self.vulnerabilities.is_empty() {
+document["vulnerabilities"] = self.vulnerabilities.into();
+}
         document
     }
 }
@@ -190,7 +200,9 @@ impl Described<'_> {
             ("status", release.status.to_string()),
             ("toolset_canonical_hash", release.toolset_canonical_hash.clone()),
         ];
-        facts.extend(self.passport.withdrawal(release).map(|it| ("withdrawn", it.kind)));
+        let checked = if self.passport.advisories.is_some() { "checked" } else { "not checked" };
+facts.push(("advisories", checked.into()));
+facts.extend(self.passport.withdrawal(release).map(|it| ("withdrawn", it.kind)));
         facts.extend(
             release.toolset_contract_hash.clone().map(|hash| ("toolset_contract_hash", hash)),
         );

@@ -1,6 +1,9 @@
 //! What changed between two releases, field by field. Only what is known on both sides is compared.
 
+mod contents;
 mod definition;
+mod effects;
+mod history;
 mod lists;
 mod schema;
 mod wording;
@@ -10,7 +13,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::text::names_a_secret;
-use crate::{Json, Release, docstring, version};
+use crate::{FileChanges, Json, Release, docstring, version};
 use lists::{Lists, prompts, resources, tools};
 
 pub use wording::{Piece, word_diff};
@@ -31,10 +34,16 @@ macro_rules! named_enum {
     };
 }
 
-named_enum!(Subject { Tool, Prompt, Resource, Instructions, Package });
+named_enum!(Subject { Tool, Prompt, Resource, Instructions, Package, Startup });
 named_enum!(
     /// What a change means for callers that worked before.
-    Class { Textual, Additive, Breaking }
+    Class {
+        /// Behind the definitions: effects, code, dependencies and files.
+        Internal,
+        Textual,
+        Additive,
+        Breaking,
+    }
 );
 named_enum!(Severity { Low, Medium, High, Critical });
 named_enum!(Kind {
@@ -61,6 +70,13 @@ named_enum!(Kind {
     InstallScript,
     /// The archive's bytes, under one version.
     Content,
+    /// Something that a call or the start-up can newly do, or no longer does.
+    Effect,
+    Finding,
+    /// The code that a call can reach.
+    Code,
+    Dependency,
+    Files,
 });
 named_enum!(
     /// What a supply-chain review should look at.
@@ -73,6 +89,16 @@ named_enum!(
         InstallScript,
         BreakingInPatch,
         SameVersion,
+        NewEffect,
+        NewHost,
+        NewProgram,
+        NewAddress,
+        SecretSent,
+        NewFinding,
+        /// The old release may have had the effect in code that was not followed.
+        PartlyKnownBefore,
+        NoLongerFollowed,
+        UrlDependency,
     }
 );
 
@@ -97,6 +123,9 @@ pub struct Change {
     /// Null if there was nothing.
     pub old: Json,
     pub new: Json,
+    /// Where a new effect or finding is, as `FILE:LINE`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 impl Change {
@@ -117,9 +146,10 @@ impl Change {
             severity,
             flags: Vec::new(),
             old,
-            new,
-        }
-    }
+new,
+source: None,
+}
+}
 
     /// What changed and where, such as `tool search: description at
     /// /inputSchema/properties/q/description`.
@@ -127,11 +157,33 @@ impl Change {
         let kind = self.kind.to_string().replace('_', " ");
         let is_implied = self.path.is_empty() || self.path[1..] == kind;
         let place = if is_implied { String::new() } else { format!(" at {}", self.path) };
+        let kind = match (self.kind, self.old.as_str(), self.new.as_str()) {
+            (Kind::Effect | Kind::Finding, _, Some(what)) => format!("new {kind}: {what}"),
+            (Kind::Effect | Kind::Finding, Some(what), _) => format!("{kind} gone: {what}"),
+            _ => kind,
+        };
         match self.subject {
             Subject::Instructions => "instructions".into(),
+            Subject::Startup => format!("start-up: {kind}"),
             Subject::Package => format!("{kind} {}", self.name).trim_end().into(),
             subject => format!("{subject} {}: {kind}{place}", self.name),
         }
+    }
+
+    /// The old and the new value as text to compare, where the headline does not say it all.
+    pub fn texts(&self) -> [String; 2] {
+        let is_summary = matches!(self.kind, Kind::Added | Kind::Removed)
+            && !self.flags.iter().any(|flag| flag.is_about_text());
+        [&self.old, &self.new].map(|value| {
+            match (self.kind, if is_summary { &value["description"] } else { value }) {
+                (Kind::Effect | Kind::Finding | Kind::Code, _) | (_, Json::Null) => String::new(),
+                (Kind::Files, files) => {
+                    FileChanges::deserialize(files).unwrap_or_default().in_words()
+                }
+                (_, Json::String(text)) => text.clone(),
+                (_, value) => value.to_string(),
+            }
+        })
     }
 
     fn flag(&mut self, flag: Flag, severity: Severity) {
@@ -149,9 +201,17 @@ pub struct Diff {
     /// What could not be compared, in words. With nothing here and no changes, the releases serve
     /// the same.
     pub not_compared: Vec<String>,
+    /// Where the releases may do something else without a change to show it, in words.
+    #[serde(default)]
+    pub caveats: Vec<String>,
 }
 
 impl Diff {
+    /// Whether the releases are known not to differ.
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.not_compared.is_empty() && self.caveats.is_empty()
+    }
+
     pub fn severity(&self) -> Option<Severity> {
         self.changes.iter().map(|change| change.severity).max()
     }
@@ -167,13 +227,25 @@ pub fn releases(old: &Release, new: &Release) -> Diff {
     compare_manifests(old, new, &mut diff);
     match obstacle(old, new) {
         Some(reason) => diff.not_compared.push(reason),
-        None => compare_servers(old, new, &mut diff),
+        None => {
+            compare_servers(old, new, &mut diff);
+            compare_effects(old, new, &mut diff);
+        }
+    }
+    if was_read(old) && was_read(new) {
+        contents::compare_dependencies(old, new, &mut diff);
+        contents::compare_files(old, new, &mut diff);
     }
     let is_same_version = !old.version.is_empty()
         && old.version != version::UNVERSIONED
         && old.version == new.version;
     for change in &mut diff.changes {
-        wording::review(change);
+        if change.class != Class::Internal {
+            wording::review(change);
+        } else if change.severity < Severity::High {
+            // An edited tree keeps its version, and another archive is a change of its own.
+            continue;
+        }
         if is_same_version {
             change.flag(
                 Flag::SameVersion,
@@ -246,12 +318,39 @@ pub fn moved_dependencies<'a>(old: &Release, new: &'a Release) -> Vec<&'a str> {
     arrived.map(String::as_str).collect()
 }
 
+fn was_read(release: &Release) -> bool {
+    release.info.artifact_digest.is_some() && release.server.analyzer_version.is_some()
+}
+
+fn compare_effects(old: &Release, new: &Release, diff: &mut Diff) {
+    let Some(analyzers) = old.server.analyzer_version.zip(new.server.analyzer_version) else {
+        return;
+    };
+    match (old.has_effects(), new.has_effects()) {
+        (false, false) => diff.caveats.push("the effects of neither side are known".into()),
+        (true, true) if !are_different_builds(analyzers.0, analyzers.1) => {
+            effects::compare(old, new, diff)
+        }
+        (true, true) => {
+            let mut trial = Diff::default();
+            effects::compare(old, new, &mut trial);
+            let first = trial.changes.iter().find(|change| change.kind != Kind::Code);
+            diff.not_compared.extend(first.map(|change| {
+                format!(
+                    "effects: the two sides differ ({}), and were read by different versions of \
+                     the analyzer",
+                    change.headline()
+                )
+            }));
+            diff.caveats.extend(trial.caveats);
+        }
+        _ => diff.not_compared.push("effects: one side was analysed without them".into()),
+    }
+}
+
 fn compare_manifests(old: &Release, new: &Release, diff: &mut Diff) {
     let before = &old.info;
     let after = &new.info;
-    let was_read = |release: &Release| {
-        release.info.artifact_digest.is_some() && release.server.analyzer_version.is_some()
-    };
     if was_read(old) && was_read(new) {
         for (hook, command) in
             after.install_scripts.iter().filter(|(k, v)| before.install_scripts.get(*k) != Some(v))

@@ -222,7 +222,7 @@ impl Settings {
         let Some(service) = Service::named(name) else { return Vec::new() };
         // Someone who points a source at their own registry does not want its public companions
         // asked.
-        if self.is_given(service.source.name()) {
+        if service.source.is_some_and(|source| self.is_given(source.name())) {
             return Vec::new();
         }
         match service.fallback {

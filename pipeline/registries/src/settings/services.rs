@@ -5,7 +5,8 @@ use crate::Source;
 
 pub struct Service {
     pub name: &'static str,
-    pub source: Source,
+    /// `None` for one that lists no packages.
+pub source: Option<Source>,
     pub purpose: &'static str,
     aliases: &'static [&'static str],
     pub(super) fallback: Fallback,
@@ -23,7 +24,7 @@ pub(super) enum Fallback {
 impl Service {
     /// Every source's services.
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        Source::ALL.into_iter().flat_map(|source| source.profile().services)
+        Source::ALL.into_iter().flat_map(|source| source.profile().services).chain([&crate::OSV])
     }
 
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
@@ -31,9 +32,13 @@ impl Service {
     }
 
     pub(crate) const fn new(name: &'static str, source: Source, purpose: &'static str) -> Self {
-        Self {
-            name,
-            source,
+Self { source: Some(source), ..Self::apart(name, purpose) }
+}
+
+pub(crate) const fn apart(name: &'static str, purpose: &'static str) -> Self {
+Self {
+name,
+source: None,
             purpose,
             aliases: &[],
             fallback: Fallback::None,

@@ -69,7 +69,7 @@ mod tests {
             let profile = source.profile();
             assert_eq!(serde_json::json!(source), profile.name);
             assert_eq!(profile.services[0].name, profile.name);
-            assert!(profile.services.iter().all(|service| service.source == source), "{source}");
+            assert!(profile.services.iter().all(|service| service.source == Some(source)), "{source}");
             for name in [profile.name, profile.ecosystem].iter().chain(profile.aliases) {
                 assert_eq!(name.parse(), Ok(source));
             }

@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 pub use folder::install;
 pub use tables::*;
 
+mod risk_tables;
+pub use risk_tables::*;
+
 use crate::durable::{self, FileDigest};
 use crate::table::Row;
 use crate::{Shard, table};

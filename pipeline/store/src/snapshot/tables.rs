@@ -22,7 +22,11 @@ pub const TABLES: &[(&str, &str, &[Column])] = &[
     described::<ReportCardRow>(),
     described::<PoisoningRow>(),
     described::<ChangeRow>(),
-    described::<GapRow>(),
+    described::<super::EffectRow>(),
+described::<super::FindingRow>(),
+described::<super::AdvisoryRow>(),
+described::<super::AdvisoryRecordRow>(),
+described::<GapRow>(),
     described::<OfficialRow>(),
     described::<QuarantineRow>(),
 ];
@@ -325,15 +329,15 @@ table! {
         previous_version: Option<String>,
         /// When `version` was released.
         released_at: Option<Timestamp>,
-        /// `tool`, `prompt`, `resource`, `instructions` or `package`.
+        /// `tool`, `prompt`, `resource`, `instructions`, `startup` or `package`.
         subject: String,
-        /// The item's name or URI, a variable's name or an install hook.
+        /// The item's name or URI, a variable's or dependency's name, or an install hook.
         name: String,
         /// A JSON pointer into the definition.
         path: String,
-        /// What changed, such as `added`, `description`, `hint`, `parameter_added` or `type`.
+        /// What changed, such as `added`, `description`, `hint`, `effect`, `code` or `files`.
         kind: String,
-        /// `breaking`, `additive` or `textual`.
+        /// `breaking`, `additive`, `textual` or `internal`.
         class: String,
         /// `low`, `medium`, `high` or `critical`.
         severity: String,

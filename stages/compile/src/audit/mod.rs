@@ -158,7 +158,8 @@ impl Audit {
                     Some(Class::Breaking) => "a breaking change",
                     Some(Class::Additive) => "additive changes at most",
                     Some(Class::Textual) => "textual changes only",
-                    None if diff.not_compared.is_empty() => "no change",
+                    Some(Class::Internal) => "internal changes only",
+None if diff.is_empty() => "no change",
                     None => "no known change, but not fully compared",
                 };
                 self.note(Tally::Drift, outcome);

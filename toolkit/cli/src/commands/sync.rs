@@ -21,7 +21,9 @@ pub struct Args {
     #[command(flatten)]
     sources: mcp_passport_crawl::Sources,
     #[command(flatten)]
-    run: RunArgs,
+    advisories: mcp_passport_crawl::AdvisorySources,
+#[command(flatten)]
+run: RunArgs,
     #[command(flatten)]
     network: Overrides,
     #[command(flatten)]
@@ -52,6 +54,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     args.older.apply(&mut args.sources)?;
     let run = Run::start(&args.run)?;
     let mut summary = Summary::default();
+let unread_advisories = args.advisories.run(&run.within(run.budget.share(0.25)), &args.network)?;
     let reach = args.sources.reach(&run.layout)?;
     let open = || Network::open(&args.run.root, &args.network, run.shard.count());
     let network = (!reach.is_empty()).then(open).transpose()?;
@@ -83,6 +86,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         && summary.compile.dataset_version.is_some();
     if args.run.json { output::json(&summary) } else { output::text(&summary.to_string()) }?;
     args.older.finish(&run.layout)?;
+let complaints = [complaints, unread_advisories].concat();
     ensure!(complaints.is_empty(), complaints.join("; "));
     Ok(ExitCode::SUCCESS)
 }

@@ -96,6 +96,12 @@ pub fn base_name(program: &str) -> String {
         .to_owned()
 }
 
+/// Whether a word is the name or a subcommand of a runner, or of a wrapper around one.
+pub(crate) fn is_own_word(word: &str) -> bool {
+    const OTHERS: [&str; 9] = ["run", "exec", "x", "dlx", "tool", "container", "cmd", "/c", "stdio"];
+    RUNNERS.contains(&word) || OTHERS.contains(&word)
+}
+
 /// Whether a variable of this name points a runner at another index.
 pub(crate) fn names_an_index(variable: &str) -> bool {
     let name = variable.to_lowercase();
