@@ -11,10 +11,11 @@ const FRONT_ENDS: [&str; 6] = ["JAVASCRIPT", "PYTHON", "GO", "RUST", "JVM", "DOT
 fn main() -> io::Result<()> {
     let facade = digest("CARGO_MANIFEST_DIR")?;
     let engine = digest("DEP_MCP_PASSPORT_ENGINE_FOLDER")?;
-    let mut all = vec![facade, engine];
+    let survey = digest("DEP_MCP_PASSPORT_SURVEY_FOLDER")?;
+    let mut all = vec![facade, engine, survey];
     for name in FRONT_ENDS {
         let own = digest(&format!("DEP_MCP_PASSPORT_{name}_FOLDER"))?;
-        let number = source_digest::number(&[facade, engine, own]);
+        let number = source_digest::number(&[facade, engine, survey, own]);
         println!("cargo::rustc-env=DIGEST_{name}={number}");
         all.push(own);
     }

@@ -1,10 +1,9 @@
 //! The front end: entry points, runs and the choice of models.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
+use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Arguments, Flow, Language, Run, Scenario, Signal, Sources, Value};
@@ -48,7 +47,6 @@ struct Front {
     context: Rc<Context>,
     libraries: Vec<Library>,
     declares_sdk: bool,
-    has_built_server: Cell<bool>,
 }
 
 pub fn open(
@@ -111,12 +109,7 @@ pub fn open(
         schema_library: schema_library.0,
         missing,
     };
-    Box::new(Front {
-        context: Rc::new(context),
-        libraries,
-        declares_sdk,
-        has_built_server: Cell::new(false),
-    })
+    Box::new(Front { context: Rc::new(context), libraries, declares_sdk })
 }
 
 impl Front {
@@ -221,7 +214,6 @@ impl FrontEnd for Front {
         let result =
             if self.is_worth_running() { self.start(&mut m, entry) } else { Ok(Value::Null) };
         m.seen.imported_dependencies.extend(self.context.missing.iter().cloned());
-        self.has_built_server.update(|before| before || !m.seen.servers.is_empty());
         m.finish(result)
     }
 
@@ -234,37 +226,23 @@ impl FrontEnd for Front {
         Some(Need { ecosystem: "nuget".to_owned(), name, requirement: String::new() })
     }
 
-    fn registrations(&self, everywhere: bool) -> Vec<Registration> {
+    fn is_library(&self) -> bool {
+        !self.context.program.units.get(MAIN).is_some_and(|unit| unit.project.is_program)
+    }
+
+    fn reads_whole_program(&self) -> bool {
+        true
+    }
+
+    fn compiled_registrations(&self) -> Vec<Registration> {
         let program = &self.context.program;
-        // A list that evaluation closed is not added to: a class that is never registered is not
-        // served.
-        if !everywhere || !program.units.get(MAIN).is_some_and(|unit| unit.project.is_program) {
+        if self.is_library() {
             return Vec::new();
         }
-        let is_telling = |&file: &usize| {
-            let path = program.files[file].path.to_lowercase();
-            // A program that only refers to a server's project, as a benchmark does, has none of
-            // its tools.
-            (program.files[file].unit == MAIN
-                || (program.files[file].unit != MODELS && self.has_built_server.get()))
-                && !is_test_or_example(&path)
-                && (program.is_parsed(file)
-                    || program.mentions(file, "McpServerTool")
-                    || program.mentions(file, "KernelFunction"))
-        };
-        let parsed =
-            (0..program.files.len()).filter(is_telling).filter_map(|file| program.parse(file));
-        let mut types: indexmap::IndexSet<_> =
-            parsed.flat_map(|parsed| parsed.types.clone()).collect();
-        types.extend(
-            program
-                .units
-                .iter()
-                .filter_map(|unit| unit.assembly.as_ref())
-                .flat_map(|assembly| assembly.types()),
-        );
+        let assemblies = program.units.iter().filter_map(|unit| unit.assembly.as_ref());
+        let types = assemblies.flat_map(|assembly| assembly.types());
         let mut m = self.machine(&Scenario::default());
-        let methods = types.into_iter().flat_map(|id| program.members(id).methods.clone());
+        let methods = types.flat_map(|id| program.members(id).methods.clone());
         let is_tool = |ty: &Ty| ty.is_any(&["McpServerToolAttribute", "KernelFunctionAttribute"]);
         let tools = methods
             .filter(|method| method.attributes.iter().any(|attribute| is_tool(&attribute.ty)));
@@ -276,8 +254,7 @@ impl FrontEnd for Front {
     }
 
     fn declares_sdk(&self) -> bool {
-        self.declares_sdk
-            && self.context.program.units.get(MAIN).is_some_and(|unit| unit.project.is_program)
+        self.declares_sdk && !self.is_library()
     }
 }
 

@@ -30,7 +30,14 @@ pub struct Entry {
     pub is_declared: bool,
 }
 
-/// A tool registration as it stands in the source, whether or not evaluation gets there.
+impl Entry {
+    /// A file that is run as a script, though no manifest says so.
+    pub fn guessed(file: &str) -> Self {
+        Entry { command: None, file: file.to_owned(), function: None, is_declared: false }
+    }
+}
+
+/// A tool registration as it stands in compiled code, whether or not evaluation gets there.
 #[derive(Clone, Debug)]
 pub struct Registration {
     pub name: String,
@@ -53,9 +60,25 @@ pub trait FrontEnd {
     /// How the package declares a dependency, if it does and the analyzer was not given it.
     fn need(&self, dependency: &str) -> Option<Need>;
 
-    /// Registrations in the files that runs have loaded or, with `everywhere`, in all the package's
-    /// own source. Tests, examples and comments hold none.
-    fn registrations(&self, everywhere: bool) -> Vec<Registration>;
+    /// Starts a file in which the survey found a server, in a language where any file can be run.
+    fn entry_at(&self, _file: &str) -> Option<Entry> {
+        None
+    }
+
+    /// The registrations in class files and assemblies, which the survey cannot read.
+    fn compiled_registrations(&self) -> Vec<Registration> {
+        Vec::new()
+    }
+
+    /// Whether the manifest says that the package cannot be started.
+    fn is_library(&self) -> bool {
+        false
+    }
+
+    /// Whether it reads files whose code no run gets to.
+    fn reads_whole_program(&self) -> bool {
+        false
+    }
 
     /// Whether the manifest depends on an MCP SDK.
     fn declares_sdk(&self) -> bool;

@@ -6,7 +6,6 @@
 pub mod front_end;
 
 mod evaluator;
-mod grammar;
 mod models;
 mod observer;
 mod package;
@@ -19,7 +18,7 @@ use std::rc::Rc;
 use front_end::Reader;
 
 pub use evaluator::*;
-pub use grammar::Grammar;
+pub use mcp_passport_analyzer_survey::Grammar;
 pub use models::Models;
 pub use observer::{Event, Observer};
 pub use package::{Package, needs_content};
@@ -42,13 +41,12 @@ pub fn analyze_observed(
     dependencies: &[Package],
     observer: Observer<'_>,
 ) -> Report {
-    let Some(reader) = reader_for(readers, package) else {
-        return failure(format!(
-            "no front end reads the language of this {} package",
-            package.ecosystem
-        ));
-    };
     let evaluate = || {
+        let Some(reader) = reader_for(readers, package) else {
+            let ecosystem = &package.ecosystem;
+            let reason = format!("no front end reads the language of this {ecosystem} package");
+            return search::surveyed(package).unwrap_or_else(|| failure(reason));
+        };
         let sources = Rc::new(Sources::default());
         let front_end = (reader.front_end)(package, dependencies, sources.clone());
         let entries = front_end.entries();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Reader, Registration};
+use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Reader};
 use mcp_passport_analyzer_engine::{
     CONDITIONAL_TOOLS, Cause, Ending, Library, Listing, Need, Observations, Outcome, Package,
     Place, Report, Run, Scenario, analyze, cause,
@@ -47,10 +47,6 @@ impl FrontEnd for Faulty {
 
     fn need(&self, _: &str) -> Option<Need> {
         None
-    }
-
-    fn registrations(&self, _: bool) -> Vec<Registration> {
-        Vec::new()
     }
 
     fn declares_sdk(&self) -> bool {

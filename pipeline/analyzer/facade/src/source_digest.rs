@@ -9,12 +9,12 @@ use walkdir::{DirEntry, WalkDir};
 
 pub type Digest = [u8; 32];
 
-/// The manifest, which names the parsers' versions, the code and the models.
+/// The manifest, which names the parsers' versions, the code, the models and the queries.
 pub fn parts(folder: &Path) -> Vec<PathBuf> {
     // A packed crate has a rewritten manifest, and ours beside it.
     let manifests = ["Cargo.toml.orig", "Cargo.toml"].map(|name| folder.join(name));
     let manifest = manifests.into_iter().find(|path| path.exists());
-    let folders = ["src", "models"].map(|name| folder.join(name));
+    let folders = ["src", "models", "queries"].map(|name| folder.join(name));
     manifest.into_iter().chain(folders).filter(|path| path.exists()).collect()
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
+use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, is_test_or_example};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Arguments, Flow, Run, Scenario, Sources, Value};
@@ -11,7 +11,6 @@ use crate::project::manifest::{folder_of, within};
 use crate::project::types::NO_ARGUMENTS;
 use crate::project::{Member, Program, constraints};
 use crate::runtime::{Go, call, goroutines, packages, values};
-use crate::syntax::registrations;
 use crate::{Machine, libraries};
 
 /// Folders whose code is not the module's own product.
@@ -126,23 +125,6 @@ impl FrontEnd for Module {
         let requirement =
             self.0.manifest().required.get(dependency).filter(|_| !is_at_hand)?.clone();
         Some(Need { ecosystem: "golang".to_owned(), name: dependency.to_owned(), requirement })
-    }
-
-    fn registrations(&self, everywhere: bool) -> Vec<Registration> {
-        if everywhere {
-            for (path, _) in self.shipped().filter(|(_, text)| registrations::may_be_in(text)) {
-                self.0.load((Some(0), folder_of(path).to_owned()));
-            }
-        }
-        let packages = self.0.packages.borrow().clone();
-        let files = packages
-            .iter()
-            .filter(|package| package.home.0 == Some(0))
-            .flat_map(|package| &package.files);
-        files
-            .filter(|file| registrations::may_be_in(file.root.text()))
-            .flat_map(|file| registrations::find(&self.0, file))
-            .collect()
     }
 
     fn declares_sdk(&self) -> bool {

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
+use crate::engine::front_end::{Entry, FrontEnd, is_test_or_example};
 use crate::engine::{
     Arguments, Flow, Library, Need, Package, Run, Scenario, Signal, Sources, Value,
 };
-use crate::project::{MODELS, Program};
+use crate::project::Program;
 use crate::runtime::{call, modules, promise};
-use crate::syntax::registrations;
 use crate::{Machine, builtins, libraries};
 
 /// Where servers without a manifest entry usually start.
@@ -121,26 +120,8 @@ impl FrontEnd for NodePackage {
         Some(Need { ecosystem: "npm".to_owned(), name: dependency.to_owned(), requirement })
     }
 
-    fn registrations(&self, everywhere: bool) -> Vec<Registration> {
-        let root = &self.0.main().root;
-        let paths: Vec<String> = match everywhere {
-            true => self.scripts().map(|path| format!("{root}/{path}")).collect(),
-            false => self
-                .0
-                .files
-                .borrow()
-                .keys()
-                .filter(|path| !path.starts_with(MODELS))
-                .cloned()
-                .collect(),
-        };
-        let promising = paths.iter().filter(|path| {
-            self.0.contents(path).is_some_and(|code| registrations::may_be_in(code, everywhere))
-        });
-        promising
-            .filter_map(|path| self.0.file(path))
-            .flat_map(|file| registrations::find(&file.unit, everywhere))
-            .collect()
+    fn entry_at(&self, file: &str) -> Option<Entry> {
+        SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)).then(|| Entry::guessed(file))
     }
 
     fn declares_sdk(&self) -> bool {

@@ -164,10 +164,8 @@ impl FrontEnd for JvmPackage {
         Some(Need { ecosystem: "maven".to_owned(), name: name.clone(), requirement: String::new() })
     }
 
-    fn registrations(&self, everywhere: bool) -> Vec<Registration> {
-        let files = self
-            .own_files()
-            .filter(|file| (everywhere || file.is_read()) && registrations::may_be_in(file));
+    fn compiled_registrations(&self) -> Vec<Registration> {
+        let files = self.own_files().filter(|file| registrations::may_be_in(file));
         files.flat_map(|file| registrations::find(&self.0, self.0.read(file))).collect()
     }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::engine::front_end::{Entry, FrontEnd, Registration};
+use crate::engine::front_end::{Entry, FrontEnd};
 use crate::engine::{
     Ending, Flow, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Type, Unknown,
     Value, cause,
@@ -11,7 +11,6 @@ use crate::engine::{
 use crate::project::{Absence, Project, entries};
 use crate::runtime::objects::COROUTINE;
 use crate::runtime::{Python, attributes, calls, errors, imports, objects, tasks};
-use crate::syntax::registrations;
 use crate::{M, runtime};
 
 /// Functions handed to unknown code that are tried as the program's real start.
@@ -101,8 +100,8 @@ impl FrontEnd for PythonFrontEnd {
         self.project.need(dependency)
     }
 
-    fn registrations(&self, everywhere: bool) -> Vec<Registration> {
-        registrations::find(&self.project, everywhere)
+    fn entry_at(&self, file: &str) -> Option<Entry> {
+        file.ends_with(".py").then(|| Entry::guessed(file))
     }
 
     fn declares_sdk(&self) -> bool {

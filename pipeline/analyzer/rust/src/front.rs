@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
+use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Flow, Language, Place, Run, Scenario, Signal, Sources, Value, cause};
@@ -11,7 +11,7 @@ use crate::project::manifest::{Binary, Dependency};
 use crate::project::program::Program;
 use crate::runtime::values::{Presence, Values};
 use crate::runtime::{self, Rust, calls};
-use crate::syntax::{Snippet, registrations};
+use crate::syntax::Snippet;
 use crate::{Machine, lower};
 
 /// A program that returns this soon after it handled an error has given up because of it.
@@ -133,22 +133,8 @@ impl FrontEnd for CargoPackage {
         Some(Need { ecosystem: "cargo".to_owned(), name: declared.package.clone(), requirement })
     }
 
-    /// Which of a crate's tools a server lists is only known by running it, so one that ran needs
-    /// no others.
-    fn registrations(&self, everywhere: bool) -> Vec<Registration> {
-        let manifest = &self.program.manifests[0];
-        let is_source =
-            |path: &&String| everywhere && path.ends_with(".rs") && !is_test_or_example(path);
-        let parsed = |path: &String| self.program.own_files.borrow().get(path).cloned();
-        let promising = manifest
-            .package
-            .files
-            .iter()
-            .filter(|(path, contents)| is_source(path) && registrations::may_be_in(contents));
-        let files = promising.filter_map(|(path, _)| {
-            parsed(path).or_else(|| self.program.parse_file(Some(manifest), path))
-        });
-        files.flat_map(|file| registrations::find(&file)).collect()
+    fn reads_whole_program(&self) -> bool {
+        true
     }
 
     /// A thin binary leaves that to a crate beside it.

@@ -117,10 +117,6 @@ impl Program {
         file.parsed.get_or_init(parse).clone()
     }
 
-    pub fn is_parsed(&self, index: usize) -> bool {
-        self.files[index].parsed.get().is_some()
-    }
-
     pub fn files_of(&self, unit: usize) -> impl Iterator<Item = usize> {
         (0..self.files.len()).filter(move |&index| self.files[index].unit == unit)
     }

@@ -1,6 +1,7 @@
 //! Places in a package's files.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The folder that evaluated code believes the package is installed in. A text that holds it
@@ -35,6 +36,10 @@ impl Sources {
         let mut files = self.files.borrow_mut();
         files.push((path.to_owned(), contents));
         files.len() as u32
+    }
+
+    pub fn paths(&self) -> BTreeSet<String> {
+        self.files.borrow().iter().map(|(path, _)| path.clone()).collect()
     }
 
     /// The file and line of a place.

@@ -30,6 +30,8 @@ pub mod cause {
     /// One of our own models failed.
     pub const ANALYZER_ERROR: &str = "analyzer_error";
     pub const UNREACHED: &str = "unreached";
+    /// Code that was made unreadable on purpose.
+    pub const OBFUSCATED: &str = "obfuscated";
 }
 
 #[derive(Clone, Debug, Default)]

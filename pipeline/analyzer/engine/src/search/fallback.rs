@@ -1,18 +1,22 @@
-//! What can still be said where evaluation found no server, or only part of one.
+//! The status of a package in which evaluation found no server.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use memchr::memmem;
-use serde_json::json;
+use mcp_passport_analyzer_survey::Kind;
 
 use super::assemble::{environment, gap_at, gap_of, launch};
-use super::{Attempt, Search, claims_mcp, early_end, readme};
+use super::{Attempt, Search, claims_mcp, early_end, signs};
 use crate::evaluator::{Cause, Place, cause};
-use crate::front_end::is_test_or_example;
-use crate::{Evidence, Gap, Item, Need, Outcome, Package, Report};
+use crate::{Gap, Need, Outcome, Package, Report};
 
 /// Dependencies asked for at once, when nothing says which of them holds the server.
 const MOST_NEEDS: usize = 4;
+
+enum Verdict {
+    Sure(Outcome, &'static str),
+    Unknown(Gap),
+}
 
 pub(super) fn without_server(
     search: &Search,
@@ -20,170 +24,143 @@ pub(super) fn without_server(
     attempt: Option<&Attempt>,
 ) -> Report {
     let mut report = Report::default();
+    let sign = signs::strongest(search.survey);
     let is_program = attempt.is_some_and(|attempt| attempt.entry.is_declared);
-    let speaks_mcp = speaks_mcp(search, package);
-    let (starts_process, is_client) = attempt.map_or((false, false), |attempt| {
-        (attempt.run.seen.starts_process, attempt.run.seen.connects_as_client)
-    });
-    if let Some(attempt) = attempt.filter(|_| is_program && speaks_mcp) {
+    let is_likely = sign.is_some() || (is_program && claims_mcp(package, search.front_end));
+    if let Some(attempt) = attempt.filter(|_| is_likely && is_program) {
         report.environment = environment(attempt, &BTreeSet::new());
         report.launch = Some(launch(attempt));
+    }
+    if is_likely {
         report.needs = likely_homes(search, attempt);
     }
-    let stop = attempt.and_then(|attempt| early_end(&attempt.run));
-    let is_ours = |stop: &Cause| [cause::LIMIT, cause::ANALYZER_ERROR].contains(&&*stop.kind);
-    // Where evaluation lost sight, a server may have gone unseen.
-    let doubt = stop.clone().filter(|stop| is_ours(stop)).or(search.blind_spot.clone());
-    let stop = doubt.clone().or(stop).map(|stop| gap_of(search, "/tools", &stop));
-    let (outcome, reason) = if speaks_mcp && wraps_binary(search, package, starts_process) {
-        (Outcome::BinaryOnly, "it starts a program whose source is not in the package".to_owned())
-    } else if is_client && doubt.is_none() {
-        (Outcome::NotAServer, "it connects as a client and starts no server".to_owned())
-    } else if let Some(stop) = stop.as_ref().filter(|_| speaks_mcp || doubt.is_some()) {
-        (Outcome::Failed, stop.reason.clone())
-    } else if let Some(need) = report.needs.first() {
-        (
-            Outcome::Failed,
-            format!("no server was reached; it may be in the dependency {}", need.name),
-        )
-    } else if is_program && speaks_mcp {
-        (Outcome::Failed, "no server was reached from its entry points".to_owned())
-    } else if attempt.is_none() && speaks_mcp {
-        (Outcome::Failed, "it has no entry point that the analyzer can read".to_owned())
-    } else {
-        (Outcome::NotAServer, "none of its entry points builds a server".to_owned())
-    };
-    if outcome == Outcome::Failed {
-        report.gaps.push(stop.unwrap_or_else(|| {
-            gap_at(search, "/tools", cause::UNREACHED, reason.clone(), Place::NONE)
-        }));
-    } else {
-        report.needs.clear();
+    if let Some((file, _)) = sign.filter(|(file, _)| !file.is_evaluated()) {
+        report.language = file.language().map(str::to_owned);
     }
-    Report { outcome, reason: Some(reason), ..report }
+    match verdict(search, package, attempt, &report.needs) {
+        Verdict::Sure(outcome, reason) => {
+            Report { outcome, reason: Some(reason.to_owned()), needs: Vec::new(), ..report }
+        }
+        Verdict::Unknown(gap) => {
+            let reason = Some(gap.reason.clone());
+            Report { outcome: Outcome::Failed, reason, gaps: vec![gap], ..report }
+        }
+    }
 }
 
-fn speaks_mcp(search: &Search, package: &Package) -> bool {
-    claims_mcp(package, search.front_end) || names_protocol(package)
-}
-
-/// Whether the package's own source spells the request for tools.
-fn names_protocol(package: &Package) -> bool {
-    const SPELLINGS: [&[u8]; 2] = [b"\"tools/list\"", b"'tools/list'"];
-    package.files.iter().any(|(path, contents)| {
-        !path.ends_with(".md")
-            && !is_test_or_example(path)
-            && !is_binary(path, contents)
-            && SPELLINGS.iter().any(|spelling| memmem::find(contents, spelling).is_some())
-    })
-}
-
-/// The dependencies that the entry point used, those with "mcp" in their names first.
-fn likely_homes(search: &Search, attempt: &Attempt) -> Vec<Need> {
-    let seen = &attempt.run.seen;
-    let named = seen.imported_dependencies.iter().filter(|name| name.contains("mcp"));
-    let used = if seen.called_dependencies.is_empty() {
-        &seen.imported_dependencies
-    } else {
-        &seen.called_dependencies
-    };
-    let names: indexmap::IndexSet<&String> = named.chain(used.iter().rev()).collect();
-    names.into_iter().filter_map(|name| search.front_end.need(name)).take(MOST_NEEDS).collect()
-}
-
-/// A package with a server's source in it may be starting that, and no other program.
-fn wraps_binary(search: &Search, package: &Package, starts_process: bool) -> bool {
-    let has_binary = || package.files.iter().any(|(path, contents)| is_binary(path, contents));
-    (starts_process || has_binary())
-        && !search.front_end.declares_sdk()
-        && !names_protocol(package)
-        && search.front_end.registrations(true).is_empty()
-}
-
-fn is_binary(path: &str, contents: &[u8]) -> bool {
-    const MAGIC: [&[u8]; 4] = [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
-    let is_installed_program = path.contains(".data/scripts/") && !contents.starts_with(b"#!");
-    path.ends_with(".exe")
-        || is_installed_program
-        || MAGIC.iter().any(|magic| contents.starts_with(magic))
-}
-
-/// Adds registrations that no run reached and, where there is nothing else, the README's tables.
-/// `withdrawn` names the tools that were built but not listed: those were reached.
-pub(super) fn add_weaker_evidence(
+fn verdict(
     search: &Search,
     package: &Package,
-    withdrawn: BTreeSet<String>,
-    report: &mut Report,
-) {
-    let is_lost =
-        report.tools.is_empty() && matches!(report.outcome, Outcome::Failed | Outcome::Partial);
-    let may_be_server = report.outcome == Outcome::NotAServer
-        && (speaks_mcp(search, package) || package.ecosystem == "generic");
-    let is_open = report.gaps.iter().any(|gap| gap.path == "/tools") || may_be_server;
-    let mut known: BTreeSet<String> = report
-        .tools
-        .iter()
-        .filter_map(|tool| tool.definition["name"].as_str())
-        .map(str::to_owned)
-        .collect();
-    let is_renamed =
-        |name: &str, known: &BTreeSet<String>| known.iter().any(|listed| listed.ends_with(name));
-    let had_none = report.tools.is_empty();
-    let listed = known.clone();
-    known.extend(withdrawn.into_iter().filter(|_| !is_open));
+    attempt: Option<&Attempt>,
+    needs: &[Need],
+) -> Verdict {
+    let unknown = |cause: &str, reason: &str| {
+        Verdict::Unknown(gap_at(search, "/tools", cause, reason.to_owned(), Place::NONE))
+    };
+    let seen = attempt.map(|attempt| &attempt.run.seen);
+    let is_program = attempt.is_some_and(|attempt| attempt.entry.is_declared);
+    let declares_sdk = search.front_end.declares_sdk();
+    let claims_mcp = claims_mcp(package, search.front_end);
+    let sign = signs::strongest(search.survey);
+    let stop = attempt.and_then(|attempt| early_end(&attempt.run));
+    let blind_spot = blind_spot(search, stop.as_ref(), sign.is_some() || declares_sdk);
 
-    for found in search.front_end.registrations(is_lost || may_be_server) {
-        if !is_renamed(&found.name, &listed) && known.insert(found.name.clone()) {
-            let reason = "evaluation never reached its registration".to_owned();
-            let gap = gap_at(search, "", cause::UNREACHED, reason, found.place);
-            let guard = (!(is_open && had_none))
-                .then(|| "a condition holds that evaluation never met".to_owned());
-            report.tools.push(weak_item(&found.name, found.description, "unreached", gap, guard));
-        }
+    if let Some((file, sign)) = sign.filter(|(file, _)| !file.is_evaluated()) {
+        return Verdict::Unknown(signs::gap_for("/tools", file, sign));
     }
-    if report.tools.is_empty() && is_lost {
-        for row in readme::tool_rows(package) {
-            let gap = gap_at(
-                search,
-                "",
-                cause::UNREACHED,
-                "only the README names it".to_owned(),
-                Place::NONE,
-            );
-            let gap = Gap { file: Some(row.file), line: Some(row.line), ..gap };
-            if known.insert(row.name.clone()) {
-                report.tools.push(weak_item(&row.name, row.description, "readme", gap, None));
-            }
-        }
+    let starts_process = seen.is_some_and(|seen| seen.starts_process);
+    let has_source = || sign.is_some() || declares_sdk || has_tools(search);
+    if claims_mcp && (starts_process || has_binary(package)) && !has_source() {
+        let reason = "it starts a program whose source is not in the package";
+        return Verdict::Sure(Outcome::BinaryOnly, reason);
     }
-    if had_none && !report.tools.is_empty() {
-        if !report.gaps.iter().any(|gap| gap.path == "/tools") {
-            let reason = "it has registrations that evaluation never reached".to_owned();
-            report.gaps.push(gap_at(
-                search,
-                "/tools",
-                cause::UNREACHED,
-                reason.clone(),
-                Place::NONE,
-            ));
-            report.reason = Some(reason);
+    let builds_server = sign.is_some_and(|(_, sign)| sign.kind != Kind::Import);
+    if search.front_end.is_library() && !builds_server {
+        return Verdict::Sure(Outcome::NotAServer, "it is a library that builds no server");
+    }
+    if seen.is_some_and(|seen| seen.connects_as_client) && blind_spot.is_none() && !builds_server {
+        return Verdict::Sure(Outcome::NotAServer, "it connects as a client and starts no server");
+    }
+    if let Some(stop) = blind_spot.or(stop.filter(|_| claims_mcp || sign.is_some())) {
+        return Verdict::Unknown(gap_of(search, "/tools", &stop));
+    }
+    if let Some(need) = needs.first() {
+        let reason = format!("no server was reached; it may be in the dependency {}", need.name);
+        return unknown(cause::UNMODELLED_LIBRARY, &reason);
+    }
+    match sign {
+        Some((_, sign)) if sign.kind == Kind::Protocol && is_sdk(search, package, attempt) => {
+            Verdict::Sure(Outcome::NotAServer, "it is a library that has no tools of its own")
         }
-        report.outcome = Outcome::Partial;
+        Some((file, sign)) => Verdict::Unknown(signs::gap_for("/tools", file, sign)),
+        None if is_program && (declares_sdk || (claims_mcp && !is_surveyed(search, attempt))) => {
+            unknown(cause::UNREACHED, "no server was reached from its entry points")
+        }
+        None if attempt.is_none() && (declares_sdk || (claims_mcp && !has_code(search))) => {
+            unknown(cause::UNREACHED, "it has no entry point that the analyzer can read")
+        }
+        None => Verdict::Sure(Outcome::NotAServer, "none of its entry points builds a server"),
     }
 }
 
-fn weak_item(
-    name: &str,
-    description: Option<String>,
-    method: &str,
-    gap: Gap,
-    conditional: Option<String>,
-) -> Item {
-    let mut definition = json!({ "name": name });
-    if let Some(description) = description {
-        definition["description"] = description.into();
+/// Where evaluation lost sight, so that a server may have gone unseen. The order of tasks can hide
+/// a server only in code that has a sign of one.
+fn blind_spot(search: &Search, stop: Option<&Rc<Cause>>, has_sign: bool) -> Option<Rc<Cause>> {
+    let is_ours = |stop: &&Rc<Cause>| [cause::LIMIT, cause::ANALYZER_ERROR].contains(&&*stop.kind);
+    let hides = |spot: &&Rc<Cause>| has_sign || &*spot.kind != cause::ORDER;
+    stop.filter(is_ours).or(search.blind_spot.as_ref().filter(hides)).cloned()
+}
+
+/// A published library that speaks the protocol, and has neither a program nor tools.
+fn is_sdk(search: &Search, package: &Package, attempt: Option<&Attempt>) -> bool {
+    package.ecosystem != "generic"
+        && attempt.is_some_and(|attempt| !attempt.entry.is_declared)
+        && !has_tools(search)
+}
+
+fn has_tools(search: &Search) -> bool {
+    let mut signs = search.survey.signs();
+    signs.any(|(_, sign)| sign.kind != Kind::Import && sign.name.is_some())
+        || !search.front_end.compiled_registrations().is_empty()
+}
+
+/// False for a program that is compiled, which the survey cannot read.
+fn is_surveyed(search: &Search, attempt: Option<&Attempt>) -> bool {
+    let files = &search.survey.files;
+    attempt.is_some_and(|attempt| files.iter().any(|file| file.path == attempt.entry.file))
+}
+
+fn has_code(search: &Search) -> bool {
+    search.survey.files.iter().any(|file| file.is_evaluated())
+}
+
+/// The dependencies that may hold the server: the frameworks that the source imports, then those
+/// that a program used, with "mcp" in their names first.
+fn likely_homes(search: &Search, attempt: Option<&Attempt>) -> Vec<Need> {
+    let imports = search.survey.signs().filter(|(_, sign)| sign.kind == Kind::Import);
+    let imports = imports.filter_map(|(_, sign)| sign.name.as_ref());
+    let mut names: indexmap::IndexSet<&String> = imports.collect();
+    if let Some(attempt) = attempt {
+        let seen = &attempt.run.seen;
+        names.extend(seen.imported_dependencies.iter().filter(|name| name.contains("mcp")));
+        let used = if seen.called_dependencies.is_empty() {
+            &seen.imported_dependencies
+        } else {
+            &seen.called_dependencies
+        };
+        names.extend(used.iter().rev().filter(|_| attempt.entry.is_declared));
     }
-    let evidence = Evidence { method: method.to_owned(), file: gap.file.clone(), line: gap.line };
-    Item { definition, gaps: vec![gap], conditional, evidence }
+    let is_modelled = |name: &str| search.front_end.libraries().iter().any(|it| it.name == name);
+    let needs = names.into_iter().filter_map(|name| search.front_end.need(name));
+    needs.filter(|need| !is_modelled(&need.name)).take(MOST_NEEDS).collect()
+}
+
+fn has_binary(package: &Package) -> bool {
+    const MAGIC: [&[u8]; 4] = [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+    package.files.iter().any(|(path, contents)| {
+        let is_installed_program = path.contains(".data/scripts/") && !contents.starts_with(b"#!");
+        path.ends_with(".exe")
+            || is_installed_program
+            || MAGIC.iter().any(|magic| contents.starts_with(magic))
+    })
 }

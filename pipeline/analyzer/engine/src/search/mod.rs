@@ -4,15 +4,21 @@ mod assemble;
 mod assumptions;
 mod fallback;
 mod readme;
+mod signs;
 mod startup;
 mod switches;
+mod unread;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use mcp_passport_analyzer_survey::Survey;
+
 use crate::evaluator::{Cause, Ending, Place, Run, Scenario, Sources, cause, is_machine_variable};
 use crate::front_end::{Entry, FrontEnd};
 use crate::{Event, Observer, Package, Report};
+
+pub use unread::surveyed;
 
 /// Entry points tried, of those that a package offers.
 const MOST_ENTRIES: usize = 6;
@@ -79,6 +85,7 @@ impl Attempt {
 struct Search<'a> {
     front_end: &'a dyn FrontEnd,
     sources: &'a Sources,
+    survey: &'a Survey<'a>,
     observer: Observer<'a>,
     /// What has been tried and gave no server with tools.
     fruitless: BTreeSet<(Entry, Scenario)>,
@@ -138,9 +145,11 @@ pub fn report(
     } else {
         UNLIKELY_SEARCH_STEPS
     };
+    let survey = signs::survey(package);
     let mut search = Search {
         front_end,
         sources,
+        survey: &survey,
         observer,
         fruitless: BTreeSet::new(),
         blind_spot: None,
@@ -163,6 +172,9 @@ pub fn report(
             break;
         }
     }
+    if !best.as_ref().is_some_and(|best| best.attempt.is_good()) {
+        best = search.start_at_signs(best);
+    }
     let mut report = match &best {
         Some(started) if started.attempt.run.seen.listing.is_some() => {
             let findings = switches::find(&mut search, &started.attempt);
@@ -176,8 +188,9 @@ pub fn report(
     };
     let withdrawn =
         best.as_ref().map(|started| started.attempt.run.unlisted_tools.clone()).unwrap_or_default();
-    fallback::add_weaker_evidence(&search, package, withdrawn, &mut report);
-    report.language = best.map(|started| front_end.language(&started.attempt.entry).to_owned());
+    signs::account(&search, package, withdrawn, &mut report);
+    let language = best.map(|started| front_end.language(&started.attempt.entry).to_owned());
+    report.language = report.language.or(language);
     report.libraries = front_end.libraries();
     report.steps = search.steps;
     report

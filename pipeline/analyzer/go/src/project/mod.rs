@@ -63,7 +63,6 @@ pub struct File {
     /// As `Sources` numbered it; 0 for a model.
     pub id: u32,
     pub package: usize,
-    pub root: Syntax,
     /// The name given, or empty, and the path.
     pub imports: Vec<(String, String)>,
 }
@@ -311,12 +310,7 @@ impl Program {
         let imports = specs.filter_map(|spec| {
             Some((spec.text_of("name").to_owned(), spec.child("path")?.string()?))
         });
-        let file = Rc::new(File {
-            id,
-            package: package.id,
-            imports: imports.collect(),
-            root: root.clone(),
-        });
+        let file = Rc::new(File { id, package: package.id, imports: imports.collect() });
         for node in if root.kind == syntax::BROKEN {
             std::slice::from_ref(&root)
         } else {

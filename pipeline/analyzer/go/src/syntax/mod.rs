@@ -1,7 +1,5 @@
 //! Go source as an owned tree, so that a function can be lowered long after its file was parsed.
 
-pub mod registrations;
-
 use std::rc::Rc;
 use std::sync::LazyLock;
 

@@ -1,7 +1,7 @@
 //! One parsed file. Its syntax tree is kept, so that functions can be lowered when they are
 //! reached.
 
-pub mod registrations;
+mod repair;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -62,6 +62,7 @@ impl Unit {
         let length = text.len();
         let mut fault = None;
         let mut repairs = 0;
+        let mut repairer = None;
         let parsed = loop {
             let (parsed, error) = parse_once(text, source_type);
             let Some((message, offset)) = error else { break parsed };
@@ -70,7 +71,9 @@ impl Unit {
                 break parsed;
             }
             repairs += 1;
-            text = blank_statement(parsed.into_owner().text, offset as usize);
+            let broken = parsed.into_owner().text;
+            let repairer = repairer.get_or_insert_with(|| repair::Repairer::new(&broken));
+            text = repairer.repair(broken, offset as usize);
         };
         let is_module = parsed.with_dependent(|_, tree| {
             tree.program.body.iter().any(|statement| {
@@ -114,18 +117,4 @@ fn parse_once(text: String, source_type: SourceType) -> (Parsed, Option<(String,
         Tree { program: source.allocator.alloc(result.program), deferred: RefCell::default() }
     });
     (parsed, error)
-}
-
-/// Replaces the top-level statement around an offset with spaces, so that every other place stays
-/// as it is.
-/// A statement is taken to start on a line that starts with a letter.
-fn blank_statement(text: String, offset: usize) -> String {
-    let mut bytes = text.into_bytes();
-    let starts_statement =
-        |at: &usize| (*at == 0 || bytes[at - 1] == b'\n') && bytes[*at].is_ascii_alphabetic();
-    let offset = offset.min(bytes.len().saturating_sub(1));
-    let start = (0..bytes.len().min(offset + 1)).rev().find(starts_statement).unwrap_or(0);
-    let end = (offset + 1..bytes.len()).find(starts_statement).unwrap_or(bytes.len());
-    bytes[start..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-    String::from_utf8(bytes).unwrap_or_default()
 }

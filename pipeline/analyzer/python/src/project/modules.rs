@@ -103,10 +103,6 @@ impl Project {
         self.module_at(&paths::join(&self.installed[0].0, path))
     }
 
-    pub fn has_loaded(&self, path: &str) -> bool {
-        self.cache.files.borrow().contains_key(&paths::join(&self.installed[0].0, path))
-    }
-
     /// The code of a text handed to `eval` or `exec`; None if it is not valid.
     pub fn dynamic_code(&self, text: &Str, is_expression: bool) -> Option<Rc<Code>> {
         let mut snippets = self.cache.snippets.borrow_mut();

@@ -1,7 +1,5 @@
 //! Parsed source files.
 
-pub mod registrations;
-
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use ruff_python_ast::token::TokenKind;

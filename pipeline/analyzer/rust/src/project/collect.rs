@@ -86,9 +86,6 @@ impl Collector<'_> {
                 format!("{} is not text, or passes the limit on parsed source", module.file);
             return self.give_up(cause::LIMIT, reason, declared_at);
         };
-        if manifest.is_some_and(|manifest| self.program.is_own(manifest)) {
-            self.program.own_files.borrow_mut().insert(module.file.clone(), file.clone());
-        }
         self.items(id, &file, depth);
     }
 

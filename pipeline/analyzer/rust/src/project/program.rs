@@ -68,8 +68,6 @@ pub struct Program {
     pub by_trait: Index,
     /// The first source that could not be read as items: why, and where.
     pub unread: OnceCell<(&'static str, String, Place)>,
-    /// The package's own files that are part of a loaded crate.
-    pub own_files: RefCell<BTreeMap<String, Syntax>>,
     pub(super) resolved: RefCell<FxHashMap<(ModuleId, Namespace, String), Option<Definition>>>,
     pub(super) crates: RefCell<Vec<(String, Rc<Crate>)>>,
     modules: RefCell<Vec<Rc<Module>>>,
@@ -96,7 +94,6 @@ impl Program {
             by_member: RefCell::default(),
             by_trait: RefCell::default(),
             unread: OnceCell::new(),
-            own_files: RefCell::default(),
             resolved: RefCell::default(),
             crates: RefCell::default(),
             modules: RefCell::default(),

@@ -3,7 +3,6 @@
 pub mod attributes;
 pub mod literal;
 pub mod macro_rules;
-pub mod registrations;
 
 use std::cell::OnceCell;
 use std::rc::Rc;

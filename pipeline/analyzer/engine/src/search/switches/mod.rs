@@ -113,7 +113,7 @@ impl Switches<'_, '_> {
     /// The names of the tools that there is a sign of, and that are not listed by default.
     fn hidden_tools(&self, closings: &[Closing]) -> BTreeSet<String> {
         let mut hidden = self.default.run.unlisted_tools.clone();
-        hidden.extend(self.search.front_end.registrations(false).into_iter().map(|it| it.name));
+        hidden.extend(super::signs::unlisted_names(self.search, self.listing));
         let seen = closings.iter().flat_map(|closing| &closing.change.items[0]);
         hidden.extend(seen.map(|tool| tool.identity.clone()));
         let listed = self.listing.tools();

@@ -1,4 +1,4 @@
-//! Packages that declare their tools, and need no front end.
+//! Packages that declare their tools, and those that the survey has a say in.
 
 use std::path::Path;
 

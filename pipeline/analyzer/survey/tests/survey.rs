@@ -1,0 +1,50 @@
+use std::collections::BTreeSet;
+
+use mcp_passport_analyzer_survey::{Sign, Survey};
+
+fn survey<'a>(path: &'a str, text: &'a str) -> Survey<'a> {
+    Survey::new([(path, text.as_bytes())])
+}
+
+fn in_words(sign: &Sign) -> String {
+    let name = sign.name.iter().map(|name| format!(" {name}"));
+    let description = sign.description.iter().map(|text| format!(" {text:?}"));
+    format!("{} {:?}{}\n", sign.line, sign.kind, name.chain(description).collect::<String>())
+}
+
+#[test]
+fn each_query_finds_the_signs_of_its_language() {
+    let mut faults = Vec::new();
+    for case in include_str!("signs.txt").split("=== ").skip(1) {
+        let (path, rest) = case.split_once('\n').unwrap();
+        let (source, expected) = rest.split_once("--- signs\n").unwrap();
+        for source in [source.to_owned(), source.replace('\n', "\r\n")] {
+            let found: String = survey(path, &source).signs().map(|it| in_words(it.1)).collect();
+            if found != expected {
+                faults.push(format!("{path} gives\n{found}"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_clue_is_explained_by_the_name_that_follows_it() {
+    let survey =
+        survey("a.py", "@app.tool()\nasync def boil(): pass\n@app.tool\ndef steep(): boil");
+    let unexplained = |names: &[&str]| {
+        let names: BTreeSet<String> = names.iter().map(|name| name.to_string()).collect();
+        survey.files[0].unexplained_clue(&names)
+    };
+    assert_eq!(unexplained(&["boil"]), Some(3));
+    assert_eq!(unexplained(&["boil", "steep"]), None);
+}
+
+#[test]
+fn obfuscated_code_is_told_from_code_that_looks_for_it() {
+    let is_obfuscated = |path, text: &str| survey(path, text).obfuscated().is_some();
+    assert!(is_obfuscated("a.js", &"var _0x3fa2=1;".repeat(60)));
+    assert!(is_obfuscated("a.py", "import zlib\nexec(zlib.decompress(b'x'))"));
+    assert!(!is_obfuscated("a.js", "const sample = '_0x3fa2';"));
+    assert!(!is_obfuscated("a.py", "MARKS = ['exec(zlib.decompress(']"));
+}
