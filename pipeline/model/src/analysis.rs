@@ -23,6 +23,8 @@ pub struct Analysis {
     pub resources: Vec<RawItem>,
     #[serde(default)]
     pub resource_templates: Vec<RawItem>,
+    #[serde(default)]
+    pub other_servers: Vec<Analysis>,
     #[serde(flatten)]
     pub server: Server,
 }
@@ -84,8 +86,19 @@ pub fn normalize(report: &str) -> Release {
 
 impl From<Analysis> for Release {
     fn from(analysis: Analysis) -> Self {
-        let Analysis { outcome, reason, tools, prompts, resources, resource_templates, mut server } =
-            analysis;
+        let Analysis {
+            outcome,
+            reason,
+            tools,
+            prompts,
+            resources,
+            resource_templates,
+            mut other_servers,
+            mut server,
+        } = analysis;
+        for other in &mut other_servers {
+            other.server.analyzer_version = server.analyzer_version;
+        }
         let mut instructions = Json::from(server.instructions.take());
         redact_definition(&mut instructions, &mut "/instructions".into(), &mut server.gaps);
         server.instructions = instructions.as_str().map(str::to_owned);
@@ -100,6 +113,7 @@ impl From<Analysis> for Release {
             transport: server.transports.first().map_or("stdio", String::as_str).to_owned(),
             required_env_vars: required.map(|variable| variable.name.clone()).collect(),
             server,
+            other_servers: other_servers.into_iter().map(Release::from).collect(),
             ..Release::default()
         };
         release.tools.sort_by(|a, b| (a.name(), !a.is_default()).cmp(&(b.name(), !b.is_default())));

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::{null_as_default, or_default};
 use crate::origin::{Code, Image, Provenance, Remote};
+use crate::setup::{FreshInstall, StatedVariable, TransportSwitch};
 use crate::{
     Evidence, Finding, Gap, Grades, Json, Object, Prompt, Removal, Resource, Tool, ToolRef, hash,
 };
@@ -74,6 +75,8 @@ pub struct ReleaseInfo {
     pub commands: Vec<String>,
     /// Commands that run when the package is installed, by hook name.
     pub install_scripts: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "or_default")]
+    pub stated_variables: Vec<StatedVariable>,
     /// The reason, possibly empty, if the release is yanked or deprecated.
     pub withdrawn: Option<String>,
     /// `yanked`, `deprecated`, `unlisted`, `retracted`, `archived` or `removed`.
@@ -124,6 +127,10 @@ pub struct Server {
     pub removals: Vec<Removal>,
     /// The default first.
     pub transports: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub transport_switches: Vec<TransportSwitch>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fresh_install: Option<FreshInstall>,
     pub environment: Vec<EnvironmentVariable>,
     pub launch: Option<Launch>,
     pub assumptions: Vec<String>,
@@ -161,8 +168,14 @@ pub struct Launch {
     pub file: String,
     /// `<value>` stands for an argument that the user chooses.
     pub args: Vec<String>,
+    /// What each `<value>` is, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub placeholders: Vec<String>,
     /// Variables that must hold a particular value.
     pub env: BTreeMap<String, String>,
+    /// Files that the user must write first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
 }
 
 /// An entry of a passport's `versions`.
@@ -202,6 +215,9 @@ pub struct Release {
     pub prompts: Vec<Prompt>,
     #[serde(rename = "resource_signatures", deserialize_with = "null_as_default")]
     pub resources: Vec<Resource>,
+    /// The package's further servers. They have no version or `info`, and are never folded.
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "crate::servers::serialize")]
+    pub other_servers: Vec<Release>,
     /// Set by `compile`, for a release that has lists.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "or_default")]
     pub report_card: Option<Grades>,
@@ -226,6 +242,7 @@ impl Default for Release {
             tool_refs: Vec::new(),
             prompts: Vec::new(),
             resources: Vec::new(),
+            other_servers: Vec::new(),
             report_card: None,
         }
     }

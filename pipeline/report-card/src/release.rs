@@ -6,8 +6,13 @@ use serde_json::{Value, json};
 use crate::{Card, Finding, Lists, Subject, card, find_poisoning};
 
 /// The card of a release's default configuration. Poisoning is also sought where the score cannot
-/// look: in tools behind a switch, and in texts that are known only in part.
+/// look: in tools behind a switch, in texts that are known only in part, and in further servers.
 pub fn grade_release(server: &str, release: &Release) -> Card {
+    let poisoning = release.servers().flat_map(poisoning_of).collect();
+    Card { poisoning, ..card::score(&Lists::of_release(release).subject(server)) }
+}
+
+fn poisoning_of(release: &Release) -> Vec<Finding> {
     let tools: Vec<_> = release
         .tools
         .iter()
@@ -30,14 +35,13 @@ pub fn grade_release(server: &str, release: &Release) -> Card {
         .find(|gap| gap.path == "/instructions")
         .and_then(|gap| gap.known_text.as_deref());
     let instructions = release.server.instructions.as_deref().or(partly_known);
-    let poisoning = find_poisoning(&Subject {
+    find_poisoning(&Subject {
         tools: &tools,
         prompts: &prompts,
         resources: &resources,
         instructions,
         ..Subject::default()
-    });
-    Card { poisoning, ..card::score(&Lists::of_release(release).subject(server)) }
+    })
 }
 
 fn with_known_text(mut definition: Value, gaps: &[Gap]) -> Value {
@@ -70,6 +74,7 @@ fn serve_the_same(a: &Release, b: &Release) -> bool {
         == (b.status, b.info.imported, &b.server.instructions, &b.server.gaps)
         && (&a.tools, &a.tool_refs, &a.prompts, &a.resources)
             == (&b.tools, &b.tool_refs, &b.prompts, &b.resources)
+        && a.other_servers == b.other_servers
 }
 
 impl From<Card> for Grades {

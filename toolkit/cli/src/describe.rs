@@ -64,9 +64,20 @@ impl Page {
 
 pub fn release(passport: &Passport, release: &Release, explain: bool) -> String {
     let mut page = Page::default();
-    let server = &release.server;
     page.line(format!("{} {} ({})", passport.package_name, release.version, passport.ecosystem));
     page.field("about", excerpt(passport.info.description.as_deref().unwrap_or_default(), 200));
+    page.field("warning", String::from_iter(passport.withdrawal(release).map(|it| it.to_string())));
+    server(&mut page, release, explain);
+    for other in &release.other_servers {
+        page.line("");
+        page.line(format!("Another server in this package: {}", other.server_label()));
+        server(&mut page, other, explain);
+    }
+    page.0
+}
+
+fn server(page: &mut Page, release: &Release, explain: bool) {
+    let server = &release.server;
     let reason =
         release.status_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     page.field("status", format!("{}{reason}", release.status));
@@ -74,9 +85,12 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
         "toolset",
         release.toolset_contract_hash.as_deref().unwrap_or("not known in full, so not hashed"),
     );
-    page.field("warning", String::from_iter(passport.withdrawal(release).map(|it| it.to_string())));
     page.field("transport", server.transports.join(", "));
     page.field("requires", release.required_env_vars.join(", "));
+    page.field(
+        "install",
+        String::from_iter(server.fresh_install.iter().flat_map(|it| it.warning())),
+    );
     if explain {
         page.field("language", server.language.as_deref().unwrap_or_default());
         if let Some(launch) = &server.launch {
@@ -134,7 +148,6 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
         let names = BTreeSet::from_iter(items.iter().map(|(name, ..)| name));
         page.items(&format!("{}{doubt}", count(names.len(), noun)), &items, explain);
     }
-    page.0
 }
 
 fn gap_text(gap: &Gap) -> String {

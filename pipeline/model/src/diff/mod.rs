@@ -3,6 +3,7 @@
 mod definition;
 mod lists;
 mod schema;
+mod servers;
 mod wording;
 
 use std::fmt;
@@ -85,6 +86,9 @@ impl Flag {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
+    /// The command or file of the server, if that is not the package's main one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
     pub subject: Subject,
     /// The item's name or URI, a variable's name, or an install hook.
     pub name: String,
@@ -109,6 +113,7 @@ impl Change {
     ) -> Self {
         let severity = if class == Class::Breaking { Severity::Medium } else { Severity::Low };
         Self {
+            server: None,
             subject,
             name: name.into(),
             path: String::new(),
@@ -127,11 +132,12 @@ impl Change {
         let kind = self.kind.to_string().replace('_', " ");
         let is_implied = self.path.is_empty() || self.path[1..] == kind;
         let place = if is_implied { String::new() } else { format!(" at {}", self.path) };
-        match self.subject {
+        let what: String = match self.subject {
             Subject::Instructions => "instructions".into(),
             Subject::Package => format!("{kind} {}", self.name).trim_end().into(),
             subject => format!("{subject} {}: {kind}{place}", self.name),
-        }
+        };
+        self.server.iter().fold(what, |what, server| format!("{what} in {server}"))
     }
 
     fn flag(&mut self, flag: Flag, severity: Severity) {
@@ -304,6 +310,9 @@ fn compare_servers(old: &Release, new: &Release, diff: &mut Diff) {
     // Evaluation that stopped short may have missed variables too.
     if are_analysed && old.knows("/tools") {
         compare_variables(old, new, diff);
+    }
+    if are_analysed {
+        servers::compare_others(old, new, diff);
     }
 }
 

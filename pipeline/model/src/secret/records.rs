@@ -103,6 +103,7 @@ impl ReleaseInfo {
         self.dependencies.values_mut().for_each(in_text);
         self.install_scripts.values_mut().for_each(in_text);
         self.headers_schema.values_mut().for_each(in_text);
+        self.stated_variables.iter_mut().flat_map(|it| &mut it.description).for_each(in_text);
         self.withdrawn.iter_mut().chain(&mut self.remote_endpoint).for_each(in_text);
         self.remotes.iter_mut().for_each(|remote| in_text(&mut remote.url));
         self.source_code.iter_mut().for_each(|code| in_text(&mut code.repository));
@@ -130,7 +131,14 @@ impl Release {
         if let Some(launch) = &mut server.launch {
             in_arguments(&mut launch.args);
             in_pairs(&mut launch.env);
+            launch.files.iter_mut().chain(&mut launch.placeholders).for_each(in_text);
         }
+        for switch in &mut server.transport_switches {
+            in_arguments(&mut switch.args);
+            in_pairs(&mut switch.env);
+        }
+        server.fresh_install.iter_mut().flat_map(|it| &mut it.cause).for_each(in_text);
+        self.other_servers.iter_mut().for_each(Release::redact);
         let stated = self.connections.iter_mut().chain(&mut server.server_info);
         stated.for_each(|value| in_json("", value));
         self.tools.iter_mut().for_each(|tool| in_finding(&mut tool.finding));

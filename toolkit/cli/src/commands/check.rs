@@ -131,18 +131,19 @@ fn from_source_code(package: &str, args: &Args) -> Result<Graded> {
             (file.trim_start_matches("./").to_owned(), evidence.line.unwrap_or(1)),
         ))
     };
+    let tools = Vec::from_iter(release.servers().flat_map(|server| &server.tools));
     let file = release.tools.iter().find_map(place).map(|(_, (file, _))| file);
     Ok(Graded {
         card: grade_release(&passport.package_name, release),
         file,
         // Of the definitions under one name, the first has the say.
-        places: release.tools.iter().rev().filter_map(place).collect(),
-        unread_text: unread_text(release),
+        places: tools.into_iter().rev().filter_map(place).collect(),
+        unread_text: release.servers().find_map(unread_text),
     })
 }
 
 fn unread_text(release: &Release) -> Option<String> {
-    let lists = ["/prompts", "/resources", "/resourceTemplates", "/instructions"];
+    let lists = ["/prompts", "/resources", "/resourceTemplates", "/instructions", "/otherServers"];
     let tools = release.tools.iter().map(|tool| (tool.name(), &tool.finding));
     let prompts = release.prompts.iter().map(|item| (&*item.name, &item.finding));
     let resources = release.resources.iter().map(|item| (&*item.uri_template, &item.finding));
