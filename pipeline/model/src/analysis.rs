@@ -1,10 +1,14 @@
 //! A raw contract, as `extract` stores it, and its normal form.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::json::depth;
 use crate::secret::redact_definition;
-use crate::{Evidence, Finding, Gap, Json, Prompt, Release, Resource, Server, Status, Tool};
+use crate::{
+    Behaviour, Evidence, Finding, Gap, Json, Prompt, Release, Resource, Server, Status, Tool,
+};
 
 /// JSON readers commonly stop at 128 levels, and a passport adds some of its own.
 pub const MAX_DEFINITION_DEPTH: usize = 100;
@@ -25,6 +29,9 @@ pub struct Analysis {
     pub resource_templates: Vec<RawItem>,
     #[serde(default)]
     pub other_servers: Vec<Analysis>,
+    /// By the tool's name.
+    #[serde(default)]
+    pub behaviours: BTreeMap<String, Behaviour>,
     #[serde(flatten)]
     pub server: Server,
 }
@@ -93,6 +100,7 @@ impl From<Analysis> for Release {
             prompts,
             resources,
             resource_templates,
+            behaviours,
             mut other_servers,
             mut server,
         } = analysis;
@@ -116,6 +124,9 @@ impl From<Analysis> for Release {
             other_servers: other_servers.into_iter().map(Release::from).collect(),
             ..Release::default()
         };
+        for tool in &mut release.tools {
+            tool.behaviour = behaviours.get(tool.name()).cloned().unwrap_or_default();
+        }
         release.tools.sort_by(|a, b| (a.name(), !a.is_default()).cmp(&(b.name(), !b.is_default())));
         release.prompts.sort_by(|a, b| a.name.cmp(&b.name));
         release.resources.sort_by(|a, b| a.uri_template.cmp(&b.uri_template));

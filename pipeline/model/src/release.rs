@@ -10,7 +10,8 @@ use crate::json::{null_as_default, or_default};
 use crate::origin::{Code, Image, Provenance, Remote};
 use crate::setup::{FreshInstall, StatedVariable, TransportSwitch};
 use crate::{
-    Evidence, Finding, Gap, Grades, Json, Object, Prompt, Removal, Resource, Tool, ToolRef, hash,
+    Evidence, Finding, Gap, Grades, Json, Object, Prompt, Removal, Resource, Startup, Tool,
+    ToolRef, hash,
 };
 
 #[derive(
@@ -134,6 +135,8 @@ pub struct Server {
     pub environment: Vec<EnvironmentVariable>,
     pub launch: Option<Launch>,
     pub assumptions: Vec<String>,
+    #[serde(flatten, skip_serializing_if = "Startup::is_absent")]
+    pub startup: Startup,
     /// The purls, with versions, of the dependencies whose source analysis read.
     pub analyzed_with: Vec<String>,
     /// The dependencies whose source analysis asked for and did not get.
