@@ -18,21 +18,26 @@ pub mod version;
 pub mod xml;
 pub mod yaml;
 
+mod effect;
 mod finding;
 mod grades;
 mod item;
 mod passport;
 mod release;
+mod servers;
+mod setup;
 mod switches;
 mod tool;
 mod withdrawal;
 
+pub use effect::{Behaviour, CallSite, Effect, EffectGap, EffectKind, Lead, Startup};
 pub use finding::{Evidence, Finding, Gap};
 pub use grades::{Grades, Poisoning};
 pub use item::{Prompt, Resource};
 pub use passport::{PASSPORT_SCHEMA_VERSION, PackageInfo, Passport};
 pub use purl::Purl;
 pub use release::{EnvironmentVariable, Launch, Library, Release, ReleaseInfo, Server, Status};
+pub use setup::{FreshInstall, Starts, StatedVariable, TransportSwitch};
 pub use switches::Removal;
 pub use tool::{HINTS, Parameter, Tool, ToolRef};
 pub use withdrawal::Withdrawal;

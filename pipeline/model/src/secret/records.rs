@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::{WITHHELD, is_secret_value, redact, redact_tokens};
-use crate::{Finding, Gap, Json, PackageInfo, Release, ReleaseInfo};
+use crate::{
+    Behaviour, Effect, EffectGap, Finding, Gap, Json, Lead, PackageInfo, Release, ReleaseInfo,
+};
 
 fn in_text(text: &mut String) {
     if let Cow::Owned(redacted) = redact(text) {
@@ -60,6 +62,22 @@ fn in_finding(finding: &mut Finding) {
     finding.conditional.iter_mut().for_each(in_text);
 }
 
+fn in_effects(effects: &mut [Effect], gaps: &mut [EffectGap], leads: &mut [Lead]) {
+    for effect in effects {
+        let texts = effect.target.iter_mut().chain(&mut effect.operation);
+        texts.chain(&mut effect.secrets).chain(&mut effect.addresses).for_each(in_text);
+    }
+    for gap in gaps {
+        gap.library.iter_mut().chain([&mut gap.reason]).for_each(in_text);
+    }
+    leads.iter_mut().for_each(|lead| in_text(&mut lead.message));
+}
+
+fn in_tool(finding: &mut Finding, behaviour: &mut Behaviour) {
+    in_finding(finding);
+    in_effects(&mut behaviour.effects, &mut behaviour.effect_gaps, &mut behaviour.findings);
+}
+
 /// Takes tokens out of what a server lists. Each place gets a gap, since it is no longer as listed.
 pub fn redact_definition(value: &mut Json, pointer: &mut String, gaps: &mut Vec<Gap>) {
     let mut descend = |step: &str, value: &mut Json| {
@@ -103,6 +121,7 @@ impl ReleaseInfo {
         self.dependencies.values_mut().for_each(in_text);
         self.install_scripts.values_mut().for_each(in_text);
         self.headers_schema.values_mut().for_each(in_text);
+        self.stated_variables.iter_mut().flat_map(|it| &mut it.description).for_each(in_text);
         self.withdrawn.iter_mut().chain(&mut self.remote_endpoint).for_each(in_text);
         self.remotes.iter_mut().for_each(|remote| in_text(&mut remote.url));
         self.source_code.iter_mut().for_each(|code| in_text(&mut code.repository));
@@ -121,6 +140,8 @@ impl Release {
         let server = &mut self.server;
         self.status_reason.iter_mut().chain(&mut server.assumptions).for_each(in_text);
         in_gaps(&mut server.gaps);
+        let startup = &mut server.startup;
+        in_effects(&mut startup.effects, &mut startup.effect_gaps, &mut startup.findings);
         for removal in &mut server.removals {
             removal.tools.iter_mut().chain([&mut removal.guard]).for_each(in_text);
         }
@@ -130,11 +151,18 @@ impl Release {
         if let Some(launch) = &mut server.launch {
             in_arguments(&mut launch.args);
             in_pairs(&mut launch.env);
+            launch.files.iter_mut().chain(&mut launch.placeholders).for_each(in_text);
         }
+        for switch in &mut server.transport_switches {
+            in_arguments(&mut switch.args);
+            in_pairs(&mut switch.env);
+        }
+        server.fresh_install.iter_mut().flat_map(|it| &mut it.cause).for_each(in_text);
+        self.other_servers.iter_mut().for_each(Release::redact);
         let stated = self.connections.iter_mut().chain(&mut server.server_info);
         stated.for_each(|value| in_json("", value));
-        self.tools.iter_mut().for_each(|tool| in_finding(&mut tool.finding));
-        self.tool_refs.iter_mut().for_each(|tool| in_finding(&mut tool.finding));
+        self.tools.iter_mut().for_each(|it| in_tool(&mut it.finding, &mut it.behaviour));
+        self.tool_refs.iter_mut().for_each(|it| in_tool(&mut it.finding, &mut it.behaviour));
         self.prompts.iter_mut().for_each(|prompt| in_finding(&mut prompt.finding));
         self.resources.iter_mut().for_each(|resource| in_finding(&mut resource.finding));
     }
