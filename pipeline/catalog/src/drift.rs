@@ -16,7 +16,7 @@ pub enum IncidentType {
     ToolAdded,
     ToolRemoved,
     InstallScript,
-NewEffect,
+    NewEffect,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,7 +54,7 @@ pub struct NewRelease {
     pub severity: Option<Severity>,
     pub changes: Vec<Change>,
     pub not_compared: Vec<String>,
-pub caveats: Vec<String>,
+    pub caveats: Vec<String>,
 }
 
 /// mcp-fingerprints' report, with more keys after `incidents`.
@@ -162,12 +162,12 @@ impl Report {
                     previous_version: previous.map(|previous| previous.version.clone()),
                     severity: diff.severity(),
                     changes: diff.changes,
-not_compared: diff.not_compared,
-caveats: diff.caveats,
-});
-}
-}
-self.add_removals(old, new, has_new_releases);
+                    not_compared: diff.not_compared,
+                    caveats: diff.caveats,
+                });
+            }
+        }
+        self.add_removals(old, new, has_new_releases);
         self.packages_compared += 1;
         self.unaltered_packages += u64::from(self.incidents.len() == incidents_before);
     }
@@ -304,7 +304,7 @@ fn incidents(name: &str, old: &Release, new: &Release, changes: &[Change]) -> Ve
         (IncidentType::HashTamper, Severity::Critical, "What it serves changed"),
         (IncidentType::InstallScript, Severity::Critical, "An install script changed"),
         (IncidentType::NewEffect, Severity::Critical, "What it can do changed"),
-(IncidentType::ToolAdded, Severity::High, "Tools were added"),
+        (IncidentType::ToolAdded, Severity::High, "Tools were added"),
         (IncidentType::ToolRemoved, Severity::Medium, "Tools were removed"),
     ];
     kinds.into_iter().filter_map(incident).collect()

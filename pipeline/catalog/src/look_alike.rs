@@ -24,6 +24,7 @@ pub enum LookAlike {
 }
 
 /// A catalog's names, read once for any number of questions.
+#[derive(Default)]
 pub struct Names(Vec<String>);
 
 impl Catalog {
@@ -40,7 +41,10 @@ impl Catalog {
         release: Option<&Release>,
     ) -> Result<Option<LookAlike>> {
         let is_original = |other: &Passport| {
-            other.purl.parse().is_ok_and(|it: Purl| it.ecosystem == purl.ecosystem && it.name != purl.name)
+            other
+                .purl
+                .parse()
+                .is_ok_and(|it: Purl| it.ecosystem == purl.ecosystem && it.name != purl.name)
                 && !has_same_owner(purl, own, other)
                 && own.is_none_or(|own| is_better_known(other, own))
         };
@@ -165,7 +169,11 @@ fn is_misspelling(word: &str, known: &str) -> bool {
         _ if as_it_looks(word) == as_it_looks(known) => true,
         // `v2` and `v3` are releases.
         _ if stem(word) == stem(known) && stem(word).len() < SHORTEST_MISSPELT_WORD => false,
-        1 => known.len() >= SHORTEST_MISSPELT_WORD || known == "mcp" || letters(word) == letters(known),
+        1 => {
+            known.len() >= SHORTEST_MISSPELT_WORD
+                || known == "mcp"
+                || letters(word) == letters(known)
+        }
         2 => known.len() >= SHORTEST_TWICE_MISSPELT_WORD,
         _ => false,
     }

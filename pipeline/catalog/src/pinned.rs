@@ -58,7 +58,7 @@ pub fn check(catalog: &Catalog, server: String, package: Option<Purl>) -> Result
                 let Diff { changes, not_compared, caveats } = diff::releases(pinned, latest);
                 result.diff.changes.extend(changes);
                 result.diff.not_compared = not_compared;
-result.diff.caveats = caveats;
+                result.diff.caveats = caveats;
                 result.may_hide_tools = !diff::are_comparable(pinned, latest)
                     || [pinned, latest].iter().any(|release| release.may_hide_tools());
                 State::Outdated

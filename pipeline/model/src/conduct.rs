@@ -6,6 +6,8 @@ use crate::{Behaviour, Effect, EffectGap, EffectKind, Lead, Release};
 /// A release's start-up, or one of its tools.
 #[derive(Clone, Copy)]
 pub struct Actor<'a> {
+    /// The label of its server, unless that is the release's main one.
+    pub server: Option<&'a str>,
     /// `None` for start-up and install hooks.
     pub tool: Option<&'a str>,
     pub effects: &'a [Effect],
@@ -19,6 +21,7 @@ pub struct Actor<'a> {
 impl<'a> Actor<'a> {
     fn of_tool(name: &'a str, behaviour: &'a Behaviour) -> Self {
         Self {
+            server: None,
             tool: Some(name),
             effects: &behaviour.effects,
             gaps: &behaviour.effect_gaps,
@@ -31,7 +34,8 @@ impl<'a> Actor<'a> {
 
     /// `start-up`, or `tool NAME`.
     pub fn label(&self) -> String {
-        self.tool.map_or("start-up".into(), |name| format!("tool {name}"))
+        let own = self.tool.map_or("start-up".into(), |name| format!("tool {name}"));
+        self.server.iter().fold(own, |own, server| format!("{own} in {server}"))
     }
 
     /// Its effects on one line, each kind once. It says so if there may be more.
@@ -53,10 +57,20 @@ impl<'a> Actor<'a> {
 }
 
 impl Release {
-    /// Start-up, then each tool by name, whether or not the release is folded.
+    /// For each of its servers: start-up, then each tool by name, folded or not.
     pub fn actors(&self) -> Vec<Actor<'_>> {
+        let mut actors = self.own_actors();
+        for other in &self.other_servers {
+            let server = Some(other.server_label());
+            actors.extend(other.own_actors().into_iter().map(|actor| Actor { server, ..actor }));
+        }
+        actors
+    }
+
+    fn own_actors(&self) -> Vec<Actor<'_>> {
         let startup = &self.server.startup;
         let mut actors = vec![Actor {
+            server: None,
             tool: None,
             effects: &startup.effects,
             gaps: &startup.effect_gaps,

@@ -95,8 +95,10 @@ impl FileChanges {
 
     /// `changed a.js, b.js; added c.js`.
     pub fn in_words(&self) -> String {
-        let lists = [("changed", &self.changed), ("added", &self.added), ("removed", &self.removed)];
+        let lists =
+            [("changed", &self.changed), ("added", &self.added), ("removed", &self.removed)];
         let filled = lists.into_iter().filter(|(_, paths)| !paths.is_empty());
-        Vec::from_iter(filled.map(|(verb, paths)| format!("{verb} {}", paths.join(", ")))).join("; ")
+        Vec::from_iter(filled.map(|(verb, paths)| format!("{verb} {}", paths.join(", "))))
+            .join("; ")
     }
 }

@@ -128,8 +128,6 @@ impl Passport {
         })
     }
 
-
-
     /// The place among `versions` of a version as someone typed it, so `1.0` finds `1.0.0`.
     pub fn position(&self, typed: &str) -> Option<usize> {
         let versions = self.versions.iter().map(|release| release.version.as_str());

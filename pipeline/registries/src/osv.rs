@@ -37,7 +37,8 @@ impl Registries {
         ecosystem: &str,
         validator: Option<&str>,
     ) -> Result<Option<(Body, Option<String>)>> {
-        let request = self.client.get(OSV.name, &format!("/{}/all.zip", text::encode(ecosystem)))?;
+        let request =
+            self.client.get(OSV.name, &format!("/{}/all.zip", text::encode(ecosystem)))?;
         let reply = request.unless(validator).limit(MOST_DUMP_BYTES).send().await?;
         let validator = reply.validator();
         Ok((!reply.is_unchanged()).then_some((reply.body, validator)))

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::poisoning::{Finding, find_poisoning};
 use crate::rules::{Rule, Severity};
 use crate::text::name_of;
-use crate::{extras, fuzz, lint, overlap, tokens};
+use crate::{CodeFinding, Effects, Vulnerability, extras, fuzz, lint, overlap, tokens};
 
 const MOST_SERVER_PENALTY: usize = 40;
 
@@ -79,6 +79,12 @@ pub struct Card {
     pub advisories: Vec<Issue>,
     /// The gravest first. Not part of the score.
     pub poisoning: Vec<Finding>,
+    /// Leads in the source, the gravest first. Not part of the score.
+    pub findings: Vec<CodeFinding>,
+    /// Empty unless the source was analysed for them.
+    pub effects: Vec<Effects>,
+    /// Null if advisories were not checked.
+    pub vulnerabilities: Option<Vec<Vulnerability>>,
 }
 
 impl Card {
@@ -122,6 +128,9 @@ pub(crate) fn score(subject: &Subject) -> Card {
         fuzz,
         advisories: extras::lint(subject),
         poisoning: Vec::new(),
+        findings: Vec::new(),
+        effects: Vec::new(),
+        vulnerabilities: None,
     };
     let count = |severity| card.scored_issues().filter(|issue| issue.severity == severity).count();
     card.counts = Counts {

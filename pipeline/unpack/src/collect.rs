@@ -55,14 +55,14 @@ pub struct Collector<'a> {
     entries: usize,
     unpacked_bytes: u64,
     kept_bytes: u64,
-programs: Programs,
+    programs: Programs,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(options: Options<'a>) -> Self {
         let (files, links, unsafe_entry, entries, unpacked_bytes, kept_bytes) = Default::default();
         let programs = Programs::default();
-Self { options, files, links, unsafe_entry, entries, unpacked_bytes, kept_bytes, programs }
+        Self { options, files, links, unsafe_entry, entries, unpacked_bytes, kept_bytes, programs }
     }
 
     /// Counts an archive's entry of any type, by the size that it declares.
@@ -103,7 +103,7 @@ Self { options, files, links, unsafe_entry, entries, unpacked_bytes, kept_bytes,
         let has_room = size <= MAX_FILE_BYTES && self.kept_bytes + size <= MAX_KEPT_BYTES / 2;
         if is_executable(&head) && !(has_room && manifest::nuget::is_assembly(&path)) {
             let rest = source.take(size.saturating_sub(head.len() as u64));
-self.files.insert(path, self.programs.add(head, rest)?);
+            self.files.insert(path, self.programs.add(head, rest)?);
             return Ok(());
         }
         if size > MAX_FILE_BYTES {

@@ -106,7 +106,7 @@ pub fn path(path: &Path, options: Options) -> Result<Vec<Unpacked>, Stopped> {
         let (mut files, problem, programs) = collector.finish(read)?;
         withhold::private_files(&mut files, &withhold::outer_rules(path));
         let packages = split::tree(&name, files, problem, "tree");
-return Ok(packages.into_iter().map(|package| programs.record(package)).collect());
+        return Ok(packages.into_iter().map(|package| programs.record(package)).collect());
     }
     let file = match File::open(path) {
         Ok(file) => file,
@@ -127,7 +127,7 @@ return Ok(packages.into_iter().map(|package| programs.record(package)).collect()
         .map_err(Halt::from)
         .and_then(|about| collector.file(&name, about.len(), || Ok(file)));
     let (files, problem, programs) = collector.finish(read)?;
-Ok(vec![programs.record(split::script(&name, files, problem))])
+    Ok(vec![programs.record(split::script(&name, files, problem))])
 }
 
 /// The packages in a zip or a tar, compressed or plain. `file_name` names one that has no manifest.
@@ -145,7 +145,7 @@ pub fn archive(
         }
         package.release.artifact_digest.clone_from(&digest);
     }
-Ok(packages.into_iter().map(|package| programs.record(package)).collect())
+    Ok(packages.into_iter().map(|package| programs.record(package)).collect())
 }
 
 /// The packages in a repository's tarball. A host may pack one tree in several ways, so the files
@@ -156,8 +156,8 @@ pub fn repository(
     options: Options,
 ) -> Result<Vec<Unpacked>, Stopped> {
     let ((files, problem, programs), _) = read_archive(source, options)?;
-let packages = download::repository(name, files, problem);
-Ok(packages.into_iter().map(|package| programs.record(package)).collect())
+    let packages = download::repository(name, files, problem);
+    Ok(packages.into_iter().map(|package| programs.record(package)).collect())
 }
 
 /// The one package in a registry's archive, under the registry's name and version for it.
@@ -175,7 +175,7 @@ pub fn release(
     let mut package =
         download::release(purl, file_name, download::below(root, files, extra), problem);
     package.release.artifact_digest = digest;
-Ok(programs.record(package))
+    Ok(programs.record(package))
 }
 
 /// An archive's files, and its SHA-256.

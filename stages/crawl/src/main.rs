@@ -13,8 +13,8 @@ struct Cli {
     sources: mcp_passport_crawl::Sources,
     #[command(flatten)]
     advisories: mcp_passport_crawl::AdvisorySources,
-#[command(flatten)]
-network: Overrides,
+    #[command(flatten)]
+    network: Overrides,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -32,7 +32,7 @@ fn main() -> ExitCode {
         }
         summary.sources.iter().for_each(|report| say!("{report}"));
         let mut complaints = summary.complaints(&cli.sources);
-complaints.extend(cli.advisories.run(run, &cli.network)?);
+        complaints.extend(cli.advisories.run(run, &cli.network)?);
         ensure!(complaints.is_empty(), complaints.join("; "));
         Ok(summary)
     })

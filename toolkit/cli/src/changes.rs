@@ -1,6 +1,5 @@
 //! Changes in words, for the terminal.
 
-
 use mcp_passport_model::diff::{Change, Diff, Kind, Piece, word_diff};
 use mcp_passport_model::text::{count, excerpt, visible};
 
@@ -21,9 +20,9 @@ pub fn report(diff: &Diff) -> String {
     }
     if let Some(more @ 1..) = diff.not_compared.len().checked_sub(MAX_NOTES) {
         page += &format!("Not compared: {more} more; --json lists them\n");
-}
-page.extend(diff.caveats.iter().map(|caveat| format!("Note: {}\n", visible(caveat))));
-page
+    }
+    page.extend(diff.caveats.iter().map(|caveat| format!("Note: {}\n", visible(caveat))));
+    page
 }
 
 /// `3 changes: 1 breaking, 2 textual`.
@@ -70,12 +69,10 @@ pub fn change(change: &Change) -> String {
     )
 }
 
-
-
 fn marked(pieces: &[Piece]) -> String {
     let shown = |(at, piece): (usize, &Piece)| match piece {
         Piece::Removed(text) | Piece::Added(text) if text.is_empty() => String::new(),
-Piece::Removed(text) => format!("[-{}-]", visible(text)),
+        Piece::Removed(text) => format!("[-{}-]", visible(text)),
         Piece::Added(text) => format!("{{+{}+}}", visible(text)),
         Piece::Same(text) => {
             let characters: Vec<_> = text.chars().collect();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_passport_model::text::{count, excerpt, visible};
-use mcp_passport_model::{Finding, Gap, Passport, Release, Removal};
+use mcp_passport_model::{Effect, Finding, Gap, Passport, Release, Removal};
 
 use crate::table::Columns;
 
@@ -64,9 +64,71 @@ impl Page {
 
 pub fn release(passport: &Passport, release: &Release, explain: bool) -> String {
     let mut page = Page::default();
-    let server = &release.server;
     page.line(format!("{} {} ({})", passport.package_name, release.version, passport.ecosystem));
     page.field("about", excerpt(passport.info.description.as_deref().unwrap_or_default(), 200));
+    page.field("warning", String::from_iter(passport.withdrawal(release).map(|it| it.to_string())));
+    for warning in mcp_passport_catalog::warnings(passport, release) {
+        page.field("warning", warning);
+    }
+    server(&mut page, release, explain);
+    for other in &release.other_servers {
+        page.line("");
+        page.line(format!("Another server in this package: {}", other.server_label()));
+        server(&mut page, other, explain);
+    }
+    conduct(&mut page, release, explain);
+    page.0
+}
+
+fn conduct(page: &mut Page, release: &Release, explain: bool) {
+    if !release.has_effects() {
+        return;
+    }
+    page.line("");
+    page.line("Effects");
+    for actor in release.actors() {
+        page.line(format!("  {}: {}", actor.label(), actor.summary()));
+        for effect in actor.effects.iter().filter(|_| explain) {
+            page.line(format!("      {}{}", effect_text(effect), place(&effect.file, effect.line)));
+        }
+        for gap in actor.gaps.iter().filter(|_| explain) {
+            page.line(format!("      not followed: {}{}", gap.reason, place(&gap.file, gap.line)));
+        }
+    }
+    let leads = release.leads();
+    if !leads.is_empty() {
+        page.line("");
+        page.line(format!(
+            "{} in the source: leads to read, not proofs",
+            count(leads.len(), "finding")
+        ));
+    }
+    for (actor, lead) in leads {
+        page.line(format!(
+            "  {:<7}{} in {}: {}",
+            lead.severity,
+            lead.rule,
+            actor.label(),
+            lead.message
+        ));
+        page.line(format!("         {}", lead.path()));
+    }
+}
+
+fn effect_text(effect: &Effect) -> String {
+    let operation = effect.operation.iter().map(|operation| format!(" [{operation}]"));
+    let inputs = [
+        ("parameters", &effect.parameters),
+        ("secrets", &effect.secrets),
+        ("addresses", &effect.addresses),
+    ];
+    let inputs = inputs.into_iter().filter(|(_, names)| !names.is_empty());
+    let inputs = inputs.map(|(label, names)| format!("; {label}: {}", names.join(", ")));
+    format!("{} {}{}", effect.kind, effect.place(), String::from_iter(operation.chain(inputs)))
+}
+
+fn server(page: &mut Page, release: &Release, explain: bool) {
+    let server = &release.server;
     let reason =
         release.status_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     page.field("status", format!("{}{reason}", release.status));
@@ -74,9 +136,12 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
         "toolset",
         release.toolset_contract_hash.as_deref().unwrap_or("not known in full, so not hashed"),
     );
-    page.field("warning", String::from_iter(passport.withdrawal(release).map(|it| it.to_string())));
     page.field("transport", server.transports.join(", "));
     page.field("requires", release.required_env_vars.join(", "));
+    page.field(
+        "install",
+        String::from_iter(server.fresh_install.iter().flat_map(|it| it.warning())),
+    );
     if explain {
         page.field("language", server.language.as_deref().unwrap_or_default());
         if let Some(launch) = &server.launch {
@@ -134,7 +199,6 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
         let names = BTreeSet::from_iter(items.iter().map(|(name, ..)| name));
         page.items(&format!("{}{doubt}", count(names.len(), noun)), &items, explain);
     }
-    page.0
 }
 
 fn gap_text(gap: &Gap) -> String {

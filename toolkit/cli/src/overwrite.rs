@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use mcp_passport_workstation::{Machine, is_config};
 
 /// Each stands in one kind of result that may be written again where the last one lies.
-const RESULT_MARKS: [&str; 6] = [
+const RESULT_MARKS: [&str; 7] = [
+    "## MCP servers: ",
     "\"lock_format\": ",
     "\"baseline_format\": ",
     "\"logs_without_entry\": ",

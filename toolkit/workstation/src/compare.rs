@@ -356,7 +356,7 @@ impl Difference {
                 format!("{field} changed from {} to {}", text(old), text(new))
             }
             Self::FolderWidened { to } => format!("a folder argument was widened to {to}"),
-Self::Version { old, new } => format!("version changed from {old} to {new}"),
+            Self::Version { old, new } => format!("version changed from {old} to {new}"),
             Self::Contract(change) => change.headline(),
         }
     }

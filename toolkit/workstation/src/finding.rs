@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::compare::Drift;
 use crate::formats;
 
-pub const CHECKS: [(&str, &str); 16] = [
+const CHECKS: [(&str, &str); 16] = [
     ("advisory", "A published advisory applies to the release"),
     ("code-finding", "The source of a tool holds an unsafe path, which is a lead to read"),
     ("inline-secret", "The config spells out a credential"),
@@ -92,6 +92,17 @@ impl Finding {
             suppressed: None,
             change: None,
         }
+    }
+
+    pub fn to_sarif(&self, place: Option<Place>) -> Json {
+        let level = ["note", "note", "warning", "error", "error"][self.severity as usize];
+        let text = format!("{}: {}", self.server, self.message);
+        let mut result = sarif_result(self.check, level, &text, &self.server, place);
+        result["partialFingerprints"] = json!({"mcpPassport/v1": self.id});
+        if let Some(reason) = &self.suppressed {
+            result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
+        }
+        result
     }
 
     /// A change since a baseline, for a format that has only findings.
@@ -200,22 +211,8 @@ pub fn sarif(
     unchecked: &[String],
     file_of: impl Fn(&str) -> Option<String>,
 ) -> Json {
-    let result = |finding: &Finding| {
-        let level = ["note", "note", "warning", "error", "error"][finding.severity as usize];
-        let place = file_of(&finding.server).map(|file| Place { file, line: 1 });
-        let mut result = sarif_result(
-            finding.check,
-            level,
-            &format!("{}: {}", finding.server, finding.message),
-            &finding.server,
-            place,
-        );
-        result["partialFingerprints"] = json!({"mcpPassport/v1": finding.id});
-        if let Some(reason) = &finding.suppressed {
-            result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
-        }
-        result
-    };
+    let result =
+        |it: &Finding| it.to_sarif(file_of(&it.server).map(|file| Place { file, line: 1 }));
     let rules = CHECKS.map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
     let mut log =
         sarif_log(rules.into(), findings.iter().map(result).collect(), unchecked.is_empty());

@@ -86,10 +86,12 @@ impl DigestKey {
             ("other_settings", json!(settings.other)),
         ];
         // With the name in it, equal digests do not tell that two servers share a secret.
-        let digest = |part: &str, value: Json| self.digest(&rfc8785(&json!([entry.name, part, value])));
+        let digest =
+            |part: &str, value: Json| self.digest(&rfc8785(&json!([entry.name, part, value])));
         let mut digests =
             Digests::from(parts.map(|(part, value)| (part.to_owned(), digest(part, value))));
-        for (part, folders) in [(FOLDERS, entry.folders()), (FOLDERS_ABOVE, entry.folders_above())] {
+        for (part, folders) in [(FOLDERS, entry.folders()), (FOLDERS_ABOVE, entry.folders_above())]
+        {
             let each = BTreeSet::from_iter(folders.iter().map(|it| digest(FOLDERS, json!(it))));
             if !each.is_empty() {
                 digests.insert(part.to_owned(), Vec::from_iter(each).join(" "));

@@ -34,7 +34,8 @@ mod toolprint;
 pub use clients::{CLIENTS, Client};
 pub use coverage::Coverage;
 pub use discover::{
-    Discovery, GIVEN_CLIENT, Problem, Search, TARGET_CLIENT, is_config, is_project_file, read_custom_clients,
+    Discovery, GIVEN_CLIENT, Problem, Search, TARGET_CLIENT, is_config, is_project_file,
+    read_custom_clients,
 };
 pub use entry::{Entry, Scope, Settings};
 pub use launch::Launch;

@@ -66,7 +66,7 @@ pub struct Verdict {
     /// Pins that the scan was not asked to look for.
     pub out_of_scope: Vec<String>,
     pub notes: Vec<String>,
-pub upgrades: Vec<Upgrade>,
+    pub upgrades: Vec<Upgrade>,
 }
 
 /// The digests of one lock's servers, on the machine that pinned them.
@@ -190,8 +190,8 @@ impl Lock {
             not_checked: comparison.not_compared,
             out_of_scope: comparison.out_of_scope,
             notes: Vec::new(),
-upgrades: comparison.upgrades,
-};
+            upgrades: comparison.upgrades,
+        };
         if pins
             .iter()
             .any(|pin| pin.digests.is_empty() && !verdict.out_of_scope.contains(&pin.shown.id))
@@ -226,7 +226,9 @@ pub fn finding(Drift { server, difference }: &Drift) -> Finding {
     let (check, severity) = match difference {
         Difference::ServerAdded => return not_pinned(server),
         Difference::ServerRemoved | Difference::Version { .. } => ("config-change", Severity::Low),
-        Difference::Config { .. } | Difference::FolderWidened { .. } => ("config-change", Severity::High),
+        Difference::Config { .. } | Difference::FolderWidened { .. } => {
+            ("config-change", Severity::High)
+        }
         Difference::Contract(change) if change.kind == Kind::Added && change.flags.is_empty() => {
             ("rug-pull", Severity::Low)
         }

@@ -5,20 +5,31 @@ use std::path::Path;
 
 use url::Url;
 
+use crate::hazards::host_of;
 use crate::redact::{self, Published};
 use crate::{Entry, Shown, runner};
 
 impl Entry {
-    /// `known` are words that the package's own passport has.
-    pub fn plain_command(&self, known: &[String]) -> Option<Vec<String>> {
+    /// `known` are words that the package's own passport has. `is_named` says whether a host is
+    /// public anyway.
+    pub fn plain_command(
+        &self,
+        known: &[String],
+        is_named: impl Fn(&str) -> bool,
+    ) -> Option<Vec<String>> {
         let settings = &self.settings;
         let command = settings.command.as_ref().filter(|_| !settings.is_remote())?;
         let spec = runner::respelling(command, &settings.args, "").map(|(spec, _)| spec);
-        let spec = spec.filter(|_| matches!(self.runs(), runner::Runs::Package(_)));
+        let spec = spec.filter(|_| self.runs() != runner::Runs::Unknown);
+        let is_plain_url = |word: &str| {
+            host_of(word).is_some_and(|host| redact::is_plain_host(&host) || is_named(&host))
+                && redact::url(word, Published::Host) == word
+        };
         let folder = self.folder().unwrap_or(Path::new(""));
         let is_plain = |word: &str| {
             is_flag(word)
                 || is_reference(word)
+                || is_plain_url(word)
                 || runner::is_own_word(word)
                 || spec.as_deref().is_some_and(|spec| word.trim_start_matches("npm:") == spec)
                 || known.iter().any(|known| known == word)
@@ -33,13 +44,12 @@ impl Entry {
         is_whole.then(|| [std::slice::from_ref(command), &settings.args].concat())
     }
 
-    /// The URL with `*` for what is withheld after its host. `is_named` says whether a host is
-    /// public anyway.
+    /// The URL with `*` for what is withheld after its host.
     pub fn plain_url(&self, shown: &Shown, is_named: impl Fn(&str) -> bool) -> Option<String> {
         let text = self.settings.url.as_ref().filter(|_| self.settings.is_remote())?;
         let url = Url::parse(text).ok().filter(|url| url.authority().find('@').is_none())?;
         let host = url.host_str()?;
-        let shown = shown.url.clone().filter(|shown| crate::hazards::host_of(shown).as_deref() == Some(host));
+        let shown = shown.url.clone().filter(|shown| host_of(shown).as_deref() == Some(host));
         let is_public = redact::is_plain_host(host) || is_named(host);
         let pattern = shown.or_else(|| is_public.then(|| redact::url(text, Published::Host)))?;
         let query = if url.query().is_some() { "?*" } else { "" };

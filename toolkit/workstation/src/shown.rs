@@ -116,7 +116,7 @@ impl Entry {
             env: notices(&settings.env, redact::is_variable_name),
             url: self.url().map(|url| redact::url(&url, published(&url))),
             headers: notices(&settings.headers, |_| false),
-widest_folder: self.widest_folder(),
+            widest_folder: self.widest_folder(),
         }
     }
 }

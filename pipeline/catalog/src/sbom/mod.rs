@@ -25,7 +25,7 @@ pub struct Sbom {
     format: Format,
     components: Vec<Json>,
     relations: Vec<Json>,
-vulnerabilities: Vec<Json>,
+    vulnerabilities: Vec<Json>,
     servers: BTreeSet<String>,
     libraries: BTreeSet<Library>,
 }
@@ -44,7 +44,7 @@ impl Sbom {
             format,
             components: Vec::new(),
             relations: Vec::new(),
-vulnerabilities: Vec::new(),
+            vulnerabilities: Vec::new(),
             servers: BTreeSet::new(),
             libraries: BTreeSet::new(),
         }
@@ -71,8 +71,8 @@ vulnerabilities: Vec::new(),
 
     fn add_cyclonedx(&mut self, described: Described) {
         let Described { passport, purl, dependencies, .. } = &described;
-self.vulnerabilities.extend(described.vulnerabilities());
-let facts = described
+        self.vulnerabilities.extend(described.vulnerabilities());
+        let facts = described
             .facts()
             .into_iter()
             .map(|(name, value)| json!({ "name": format!("mcp:{name}"), "value": value }));
@@ -118,9 +118,9 @@ let facts = described
             .into_iter()
             .for_each(|fields| fields.extend(details.as_object().cloned().unwrap_or_default()));
         if let Some(references) = package["externalRefs"].as_array_mut() {
-references.extend(described.security_references());
-}
-self.components.push(package);
+            references.extend(described.security_references());
+        }
+        self.components.push(package);
         let relation = |from: String, kind: &str, to: &str| json!({ "spdxElementId": from, "relationshipType": kind, "relatedSpdxElement": spdx_id(to) });
         self.relations.push(relation("SPDXRef-DOCUMENT".into(), "DESCRIBES", purl));
         for (library, range) in dependencies {
@@ -172,9 +172,9 @@ self.components.push(package);
         };
         document[keys[0]] = self.components.into();
         document[keys[1]] = self.relations.into();
-if !self.vulnerabilities.is_empty() {
-document["vulnerabilities"] = self.vulnerabilities.into();
-}
+        if !self.vulnerabilities.is_empty() {
+            document["vulnerabilities"] = self.vulnerabilities.into();
+        }
         document
     }
 }
@@ -201,8 +201,8 @@ impl Described<'_> {
             ("toolset_canonical_hash", release.toolset_canonical_hash.clone()),
         ];
         let checked = if self.passport.advisories.is_some() { "checked" } else { "not checked" };
-facts.push(("advisories", checked.into()));
-facts.extend(self.passport.withdrawal(release).map(|it| ("withdrawn", it.kind)));
+        facts.push(("advisories", checked.into()));
+        facts.extend(self.passport.withdrawal(release).map(|it| ("withdrawn", it.kind)));
         facts.extend(
             release.toolset_contract_hash.clone().map(|hash| ("toolset_contract_hash", hash)),
         );

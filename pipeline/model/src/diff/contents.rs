@@ -16,7 +16,8 @@ pub fn compare_dependencies(old: &Release, new: &Release, diff: &mut Diff) {
         if old == new {
             continue;
         }
-        let shown = |range: Option<&str>| json!(range.map(|it| if it.is_empty() { "*" } else { it }));
+        let shown =
+            |range: Option<&str>| json!(range.map(|it| if it.is_empty() { "*" } else { it }));
         let values = (shown(old), shown(new));
         let mut change =
             Change::new(Subject::Package, name, Kind::Dependency, Class::Internal, values);
@@ -51,7 +52,8 @@ pub fn compare_files(old: &Release, new: &Release, diff: &mut Diff) {
     let changed = BTreeSet::from_iter(diff.changes.iter().map(|it| (it.subject, &*it.name)));
     let tools = new.tool_summaries().map(|(name, .., finding)| (Subject::Tool, name, finding));
     let prompts = new.prompts.iter().map(|it| (Subject::Prompt, &*it.name, &it.finding));
-    let resources = new.resources.iter().map(|it| (Subject::Resource, &*it.uri_template, &it.finding));
+    let resources =
+        new.resources.iter().map(|it| (Subject::Resource, &*it.uri_template, &it.finding));
     let items = tools.chain(prompts).chain(resources);
     let explained = items.filter(|(subject, name, _)| changed.contains(&(*subject, name)));
     let explained = BTreeSet::from_iter(explained.filter_map(|(.., it)| it.evidence.file.as_ref()));

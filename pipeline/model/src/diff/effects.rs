@@ -1,6 +1,6 @@
 //! What a release's start-up and tools can newly do, and whose code has changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{Change, Class, Diff, Flag, Kind, Severity, Subject};
 use crate::{Actor, Effect, EffectKind, Json, Lead, Release};
@@ -54,12 +54,12 @@ struct Comparison<'a> {
 
 pub fn compare(old: &Release, new: &Release, diff: &mut Diff) {
     let [old_actors, new_actors] = [old, new].map(Release::actors);
-    let by_name = BTreeMap::from_iter(old_actors.iter().map(|actor| (actor.tool, actor)));
+    let by_name = BTreeMap::from_iter(old_actors.iter().map(|it| ((it.server, it.tool), it)));
     let familiar = abilities(old_actors.iter().flat_map(|actor| actor.effects));
     let mut comparison = Comparison { familiar, diff };
     let mut open = Vec::new();
     for after in &new_actors {
-        let before = by_name.get(&after.tool).copied();
+        let before = by_name.get(&(after.server, after.tool)).copied();
         let has_same_code = before.is_some_and(|it| it.code_hash == after.code_hash);
         if !(after.is_complete || has_same_code && after.code_hash.is_some()) {
             open.push(after.label());
@@ -78,7 +78,9 @@ pub fn compare(old: &Release, new: &Release, diff: &mut Diff) {
 
 fn change(actor: &Actor, kind: Kind, values: (Json, Json)) -> Change {
     let subject = if actor.tool.is_some() { Subject::Tool } else { Subject::Startup };
-    Change::new(subject, actor.tool.unwrap_or_default(), kind, Class::Internal, values)
+    let change =
+        Change::new(subject, actor.tool.unwrap_or_default(), kind, Class::Internal, values);
+    Change { server: actor.server.map(Into::into), ..change }
 }
 
 fn place(file: Option<&str>, line: Option<u32>) -> Option<String> {
@@ -142,12 +144,10 @@ impl Comparison<'_> {
     }
 
     fn findings(&mut self, old: Option<&Actor>, new: &Actor) {
-        fn keys(leads: &[Lead]) -> BTreeSet<(&str, &[String], Severity)> {
-            leads.iter().map(|it| (&*it.rule, &*it.parameters, it.gravity())).collect()
-        }
         let before = old.map_or(&[][..], |old| old.findings);
         let is_among = |lead: &Lead, others: &[Lead]| {
-            keys(others).contains(&(&lead.rule, &lead.parameters, lead.gravity()))
+            let key = (&lead.rule, &lead.parameters, &lead.severity);
+            others.iter().any(|other| (&other.rule, &other.parameters, &other.severity) == key)
         };
         let in_words = |lead: &Lead| Json::from(format!("{}: {}", lead.rule, lead.message));
         for lead in new.findings.iter().filter(|lead| !is_among(lead, before)) {

@@ -6,6 +6,7 @@ mod effects;
 mod history;
 mod lists;
 mod schema;
+mod servers;
 mod wording;
 
 use std::fmt;
@@ -111,6 +112,9 @@ impl Flag {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
+    /// The command or file of the server, if that is not the package's main one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
     pub subject: Subject,
     /// The item's name or URI, a variable's name, or an install hook.
     pub name: String,
@@ -138,6 +142,7 @@ impl Change {
     ) -> Self {
         let severity = if class == Class::Breaking { Severity::Medium } else { Severity::Low };
         Self {
+            server: None,
             subject,
             name: name.into(),
             path: String::new(),
@@ -146,10 +151,10 @@ impl Change {
             severity,
             flags: Vec::new(),
             old,
-new,
-source: None,
-}
-}
+            new,
+            source: None,
+        }
+    }
 
     /// What changed and where, such as `tool search: description at
     /// /inputSchema/properties/q/description`.
@@ -162,12 +167,13 @@ source: None,
             (Kind::Effect | Kind::Finding, Some(what), _) => format!("{kind} gone: {what}"),
             _ => kind,
         };
-        match self.subject {
+        let what: String = match self.subject {
             Subject::Instructions => "instructions".into(),
             Subject::Startup => format!("start-up: {kind}"),
             Subject::Package => format!("{kind} {}", self.name).trim_end().into(),
             subject => format!("{subject} {}: {kind}{place}", self.name),
-        }
+        };
+        self.server.iter().fold(what, |what, server| format!("{what} in {server}"))
     }
 
     /// The old and the new value as text to compare, where the headline does not say it all.
@@ -403,6 +409,9 @@ fn compare_servers(old: &Release, new: &Release, diff: &mut Diff) {
     // Evaluation that stopped short may have missed variables too.
     if are_analysed && old.knows("/tools") {
         compare_variables(old, new, diff);
+    }
+    if are_analysed {
+        servers::compare_others(old, new, diff);
     }
 }
 

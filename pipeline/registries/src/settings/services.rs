@@ -6,7 +6,7 @@ use crate::Source;
 pub struct Service {
     pub name: &'static str,
     /// `None` for one that lists no packages.
-pub source: Option<Source>,
+    pub source: Option<Source>,
     pub purpose: &'static str,
     aliases: &'static [&'static str],
     pub(super) fallback: Fallback,
@@ -32,13 +32,13 @@ impl Service {
     }
 
     pub(crate) const fn new(name: &'static str, source: Source, purpose: &'static str) -> Self {
-Self { source: Some(source), ..Self::apart(name, purpose) }
-}
+        Self { source: Some(source), ..Self::apart(name, purpose) }
+    }
 
-pub(crate) const fn apart(name: &'static str, purpose: &'static str) -> Self {
-Self {
-name,
-source: None,
+    pub(crate) const fn apart(name: &'static str, purpose: &'static str) -> Self {
+        Self {
+            name,
+            source: None,
             purpose,
             aliases: &[],
             fallback: Fallback::None,

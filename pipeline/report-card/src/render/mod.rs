@@ -4,7 +4,7 @@ mod markdown;
 mod sarif;
 mod terminal;
 
-pub use markdown::markdown;
+pub use markdown::{literal, markdown};
 pub use sarif::{Place, sarif, sarif_log, sarif_result};
 pub use terminal::terminal;
 
@@ -13,12 +13,19 @@ use mcp_passport_model::text::count;
 use crate::card::{Card, Issue};
 use crate::poisoning::Finding;
 
+/// The score is of the definitions alone, so it never stands without a high finding.
 fn verdict(card: &Card) -> String {
-    match card.grade.zip(card.score) {
+    let grade = match card.grade.zip(card.score) {
         Some((grade, score)) => format!("Grade {grade} ({score}/100)"),
         None => "Not graded".to_owned(),
+    };
+    match card.high_findings() {
+        0 => grade,
+        high => format!("{grade}, with {}", count(high, "high finding")),
     }
 }
+
+const FINDINGS_HEADING: &str = "Findings in the source (leads to read, not scored)";
 
 fn totals(card: &Card) -> String {
     format!(

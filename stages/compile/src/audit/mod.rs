@@ -159,7 +159,7 @@ impl Audit {
                     Some(Class::Additive) => "additive changes at most",
                     Some(Class::Textual) => "textual changes only",
                     Some(Class::Internal) => "internal changes only",
-None if diff.is_empty() => "no change",
+                    None if diff.is_empty() => "no change",
                     None => "no known change, but not fully compared",
                 };
                 self.note(Tally::Drift, outcome);

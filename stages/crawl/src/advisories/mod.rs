@@ -85,12 +85,18 @@ impl AdvisorySources {
 }
 
 impl Reader {
-    fn download(&mut self, run: &Run, network: &Network, validators: &mut Validators) -> Result<()> {
+    fn download(
+        &mut self,
+        run: &Run,
+        network: &Network,
+        validators: &mut Validators,
+    ) -> Result<()> {
         let is_late = || run.budget.is_spent();
         let late = "the time ran out";
         for ecosystem in network.wait(network.osv_ecosystems(), is_late).context(late)?? {
             let known = validators.get(&ecosystem).map(String::as_str);
-            let dump = network.wait(network.osv_dump(&ecosystem, known), is_late).context(late)??;
+            let dump =
+                network.wait(network.osv_dump(&ecosystem, known), is_late).context(late)??;
             if let Some((bytes, validator)) = dump {
                 self.zip(&ecosystem, Cursor::new(&*bytes))?;
                 validators.extend(validator.map(|validator| (ecosystem, validator)));

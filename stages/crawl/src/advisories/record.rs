@@ -35,7 +35,8 @@ pub fn add(record: &Json, records: &mut Records) -> Result<bool> {
     let mut by_package = BTreeMap::new();
     for affected in items(&record["affected"]) {
         if let Some(purl) = package(&affected["package"]) {
-            let advisory = by_package.entry(package_key(&purl)).or_insert_with(|| about(id, record));
+            let advisory =
+                by_package.entry(package_key(&purl)).or_insert_with(|| about(id, record));
             add_affected(advisory, &purl.ecosystem, affected)?;
         }
     }
@@ -62,14 +63,14 @@ fn about(id: &str, record: &Json) -> Advisory {
     let told = told.find(|text| !text.trim().is_empty()).unwrap_or_default();
     let summary = Vec::from_iter(told.split_whitespace().take(SUMMARY_LENGTH)).join(" ");
     let aliases = Vec::from_iter(texts(&record["aliases"]));
-    let is_malware = aliases.iter().map(String::as_str).chain([id]).any(|id| id.starts_with("MAL-"));
+    let is_malware =
+        aliases.iter().map(String::as_str).chain([id]).any(|id| id.starts_with("MAL-"));
     let mut weaknesses = texts(&record["database_specific"]["cwe_ids"]);
     Advisory {
         id: id.to_owned(),
         summary: secret::redact_tokens(&summary).chars().take(SUMMARY_LENGTH).collect(),
         severity: severity(record),
-        malicious: is_malware
-            || weaknesses.any(|weakness| weakness == EMBEDDED_MALICIOUS_CODE),
+        malicious: is_malware || weaknesses.any(|weakness| weakness == EMBEDDED_MALICIOUS_CODE),
         published: record["published"].as_str().map(str::to_owned),
         aliases,
         ..Advisory::default()

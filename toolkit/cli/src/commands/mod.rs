@@ -9,12 +9,14 @@ mod detect;
 mod detect_drift;
 mod diff;
 mod dump;
+mod export_allowed;
 mod export_config;
 mod export_sbom;
 mod export_snapshot;
 mod hash;
 mod hub;
 mod init;
+mod init_policy;
 mod inspect;
 mod matching;
 mod merge;
@@ -124,6 +126,12 @@ pub enum Command {
     Scan(scan::Args),
     /// Start the project's servers, and record what they list in a lock file
     Pin(pin::Args),
+    /// Write a first policy, which allows the project's servers as they are today
+    #[command(after_help = examples!("init-policy --fetch"))]
+    InitPolicy(init_policy::Args),
+    /// Write the servers that the policy allows in a form that a client or gateway enforces
+    #[command(after_help = examples!("export-allowed --format claude-code --output managed"))]
+    ExportAllowed(export_allowed::Args),
     /// Open the hub: scans, baselines and passports in the terminal
     #[command(visible_alias = "hub")]
     Interactive(hub::Args),
@@ -182,6 +190,8 @@ impl Command {
             Self::ValidateProtocol(args) => validate_protocol::run(args),
             Self::Scan(args) => scan::run(args),
             Self::Pin(args) => pin::run(args),
+            Self::InitPolicy(args) => init_policy::run(args),
+            Self::ExportAllowed(args) => export_allowed::run(args),
             Self::Interactive(args) => hub::run(args),
             Self::Browse(args) => hub::browse(args),
             Self::Check(args) => check::run(args),

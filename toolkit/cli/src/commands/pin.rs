@@ -45,7 +45,7 @@ pub fn pin(common: &Common) -> Result<ExitCode> {
     let key = DigestKey::find_or_create(&own)?;
     let mut scan = Scan::run(
         &common.places,
-        &Plan { probes: true, catalog: common.catalog.clone(), ..Plan::default() },
+        &Plan { probes: true, lookup: common.lookup.clone(), ..Plan::default() },
     )?;
     let records = scan.records(Some(&key));
     let servers = records.iter().filter(|record| record.live.is_some()).count();
@@ -78,7 +78,7 @@ pub fn pin(common: &Common) -> Result<ExitCode> {
             count(skills, "skill")
         ));
     }
-    Ok(common.finish(scan)?.into())
+    Ok(common.finish(scan, None)?.into())
 }
 
 fn write_if_changed(path: &Path, text: &str) -> Result<bool> {

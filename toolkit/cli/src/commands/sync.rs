@@ -22,8 +22,8 @@ pub struct Args {
     sources: mcp_passport_crawl::Sources,
     #[command(flatten)]
     advisories: mcp_passport_crawl::AdvisorySources,
-#[command(flatten)]
-run: RunArgs,
+    #[command(flatten)]
+    run: RunArgs,
     #[command(flatten)]
     network: Overrides,
     #[command(flatten)]
@@ -54,7 +54,8 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     args.older.apply(&mut args.sources)?;
     let run = Run::start(&args.run)?;
     let mut summary = Summary::default();
-let unread_advisories = args.advisories.run(&run.within(run.budget.share(0.25)), &args.network)?;
+    let unread_advisories =
+        args.advisories.run(&run.within(run.budget.share(0.25)), &args.network)?;
     let reach = args.sources.reach(&run.layout)?;
     let open = || Network::open(&args.run.root, &args.network, run.shard.count());
     let network = (!reach.is_empty()).then(open).transpose()?;
@@ -86,7 +87,7 @@ let unread_advisories = args.advisories.run(&run.within(run.budget.share(0.25)),
         && summary.compile.dataset_version.is_some();
     if args.run.json { output::json(&summary) } else { output::text(&summary.to_string()) }?;
     args.older.finish(&run.layout)?;
-let complaints = [complaints, unread_advisories].concat();
+    let complaints = [complaints, unread_advisories].concat();
     ensure!(complaints.is_empty(), complaints.join("; "));
     Ok(ExitCode::SUCCESS)
 }

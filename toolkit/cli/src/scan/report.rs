@@ -1,11 +1,13 @@
 //! A scan for people to read.
 
+use std::collections::BTreeSet;
+
 use mcp_passport_model::Status;
 use mcp_passport_model::diff::Change;
 use mcp_passport_model::text::{count, excerpt, markdown_cell, visible};
 use mcp_passport_workstation::compare::Difference;
 
-use super::{Scan, Server};
+use super::{Scan, Server, verdicts};
 use crate::changes;
 use crate::table::Columns;
 
@@ -14,7 +16,7 @@ const MOST_NEWER_CHANGES: usize = 10;
 const MOST_PADDING: usize = 44;
 const HEADINGS: [&str; 6] = ["Server", "Scope", "Runs", "Tools", "Grade", "Notes"];
 
-fn runs(server: &Server) -> String {
+pub fn runs(server: &Server) -> String {
     let shown = &server.shown;
     let package = shown.package.as_ref().map(ToString::to_string);
     package.or(shown.url.clone()).or(shown.command.clone()).unwrap_or_else(|| "nothing".into())
@@ -49,6 +51,28 @@ fn tools(server: &Server) -> (Vec<&str>, String) {
     }
 }
 
+/// What its start-up and each tool can do, or why that is not known.
+pub fn abilities(server: &Server) -> Vec<String> {
+    let effects = server.known.passport.iter().flat_map(|passport| &passport.effects);
+    let lines = Vec::from_iter(effects.map(|it| format!("{}: {}", it.label, it.summary)));
+    let why = server.known.unidentified.unwrap_or("its effects were not analysed");
+    if lines.is_empty() { vec![format!("not known: {why}")] } else { lines }
+}
+
+/// The kinds of effect that it has.
+fn effect_kinds(server: &Server) -> Option<String> {
+    let release = server.known.release.as_ref().filter(|release| release.has_effects())?;
+    let effects = release.actors().into_iter().flat_map(|actor| actor.effects);
+    let kinds = BTreeSet::from_iter(effects.map(|effect| effect.kind));
+    let mut words = Vec::from_iter(kinds.into_iter().map(|kind| kind.as_str()));
+    words.extend(match (release.knows_effects(), words.is_empty()) {
+        (true, none) => none.then_some("none"),
+        (false, true) => Some("not known"),
+        (false, false) => Some("maybe more"),
+    });
+    Some(format!("effects: {}", words.join(", ")))
+}
+
 fn grade(server: &Server) -> Option<char> {
     match &server.live_probe {
         Some(probed) if probed.lists.is_some() || probed.has_failed => probed.grade,
@@ -64,6 +88,7 @@ fn notes(server: &Server) -> Vec<String> {
         || server.entry.fetches_unpinned_code();
     notes.extend(is_unpinned.then(|| "unpinned".to_owned()));
     notes.extend(known.withdrawal.as_ref().map(|_| "withdrawn".to_owned()));
+    notes.extend(effect_kinds(server));
     notes.extend(known.registry.map(|standing| match standing {
         "shared" => format!("registry: shared by {} entries", known.registry_entries.len()),
         _ => format!("registry: {}", standing.replace('_', " ")),
@@ -183,6 +208,10 @@ pub fn detailed(server: &Server) -> String {
         ("grade", String::from_iter(grade(server))),
         ("notes", notes(server).join("; ")),
     ];
+    let has_effects = passport.is_some_and(|passport| !passport.effects.is_empty());
+    facts.extend(
+        abilities(server).into_iter().filter(|_| has_effects).map(|line| ("effects", line)),
+    );
     let newer =
         passport.iter().flat_map(|passport| &passport.newer_changes).take(MOST_NEWER_CHANGES);
     facts.extend(
@@ -220,7 +249,9 @@ pub fn outcome(scan: &Scan) -> String {
     }
     if let Some(drift) = &scan.drift {
         let caveat = if drift.not_compared.is_empty() { "" } else { " in what could be compared" };
-        lines.push(format!("Since the baseline: {}{caveat}", count(drift.changes.len(), "change")));
+        let earlier = if scan.is_since_a_revision { "revision" } else { "baseline" };
+        lines
+            .push(format!("Since the {earlier}: {}{caveat}", count(drift.changes.len(), "change")));
         for change in &drift.changes {
             lines.push(format!("  {}: {}", change.server, change.difference.headline()));
             if let Difference::Contract(change) = &change.difference {
@@ -228,6 +259,9 @@ pub fn outcome(scan: &Scan) -> String {
             }
         }
     }
+    lines.extend(
+        scan.verdicts().flat_map(|(it, verdict)| verdicts::in_words(&it.shown.id, verdict)),
+    );
     let left_out =
         scan.out_of_scope.iter().chain(scan.drift.iter().flat_map(|drift| &drift.out_of_scope));
     lines.extend(left_out.map(|id| format!("Recorded, but not in this scan: {id}")));
@@ -236,7 +270,7 @@ pub fn outcome(scan: &Scan) -> String {
             .iter()
             .map(|name| format!("Claude Desktop has a log of `{name}`, and no entry for it")),
     );
-    lines.extend(scan.holes().iter().map(|what| format!("Not checked: {what}")));
+    lines.extend(scan.unchecked().iter().map(|what| format!("Not checked: {what}")));
     lines.extend(scan.notes.iter().map(|note| format!("Note: {note}")));
     lines.push(totals(scan));
     lines.iter().map(|line| format!("{}\n", visible(line))).collect()

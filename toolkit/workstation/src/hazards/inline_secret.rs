@@ -9,8 +9,23 @@ use crate::{Settings, redact};
 const SHORTEST: usize = 6;
 /// A value that holds one of these only shows where the credential goes.
 const PLACEHOLDER_MARKS: &[&str] = &[
-    "your", "example", "xxx", "placeholder", "changeme", "change_me", "change-me", "replace",
-    "insert", "paste", "dummy", "redacted", "removed", "_here", "-here", "***", "...",
+    "your",
+    "example",
+    "xxx",
+    "placeholder",
+    "changeme",
+    "change_me",
+    "change-me",
+    "replace",
+    "insert",
+    "paste",
+    "dummy",
+    "redacted",
+    "removed",
+    "_here",
+    "-here",
+    "***",
+    "...",
 ];
 /// So does one that has no digit, and one of these for a word.
 const PLACEHOLDER_WORDS: &[&str] =

@@ -24,7 +24,9 @@ static RUNS_A_DOWNLOAD: LazyLock<Regex> = LazyLock::new(|| {
         // An interpreter that is given a script takes the pipe as data.
         format!(r#"{piped}{INTERPRETERS}(?:\s+-[a-z]+)*(?:\s+-\s|\s+-$|\s*$|\s*[;&|)"'])"#),
         format!(r"{runner}\s+(?:-\w+\s+)*(?:<\s*)?<\(\s*(?:\S*/)?{download}"),
-        format!(r#"(?:{runner}\s+(?:-\w*[ce]|<<<)|\beval)\s*["']?(?:\$\(|`)\s*(?:\S*/)?{download}"#),
+        format!(
+            r#"(?:{runner}\s+(?:-\w*[ce]|<<<)|\beval)\s*["']?(?:\$\(|`)\s*(?:\S*/)?{download}"#
+        ),
         format!(r"(?:\biex|\binvoke-expression|scriptblock\]::create)\b[^;|]*{download}"),
     ];
     Regex::new(&forms.join("|")).expect("the pattern is fixed, and tested")
@@ -59,7 +61,8 @@ fn runs_a_saved_download(line: &str) -> bool {
         let words = Vec::from_iter(words.filter(|word| !["sudo", "exec", "&"].contains(word)));
         let program = words.iter().take(1);
         let is_runner = program.clone().any(|word| RUNNER.is_match(word));
-        let script = words.iter().skip(1).find(|word| word.contains(['.', '/'])).filter(|_| is_runner);
+        let script =
+            words.iter().skip(1).find(|word| word.contains(['.', '/'])).filter(|_| is_runner);
         if program.chain(script).any(|word| saved.contains(&base_name(word))) {
             return true;
         }

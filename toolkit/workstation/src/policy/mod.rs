@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer};
 use crate::discover::resolved;
 use crate::finding::{Severity, is_date};
 use crate::formats;
-pub use judge::{Outcome, Reason, Remote, Subject, Verdict};
+pub use judge::{Day, Outcome, Reason, Remote, Subject, Verdict};
 use pattern::{PackagePattern, Wildcard};
 pub use starter::starter;
 

@@ -62,7 +62,8 @@ impl Clause {
             text.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
                 && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-+_!".contains(c))
         };
-        let compared = COMPARISONS.iter().find_map(|(sign, it)| Some((text.strip_prefix(sign)?, it)));
+        let compared =
+            COMPARISONS.iter().find_map(|(sign, it)| Some((text.strip_prefix(sign)?, it)));
         if let Some((bound, orders)) = compared {
             return is_version(bound.trim()).then(|| Self::Compared(orders, bound.trim().into()));
         }
@@ -90,7 +91,8 @@ impl TryFrom<String> for PackagePattern {
             Some(purl) => purl.replacen('/', ":", 1).replace("%40", "@"),
             None => text.trim().to_owned(),
         };
-        let form = || format!("write a package as TYPE:NAME, with one of {}", ECOSYSTEMS.join(", "));
+        let form =
+            || format!("write a package as TYPE:NAME, with one of {}", ECOSYSTEMS.join(", "));
         let (ecosystem, rest) = spelled.split_once(':').ok_or_else(form)?;
         let (name, versions) = match rest.rsplit_once('@').filter(|(name, _)| !name.is_empty()) {
             Some((name, versions)) => (name, Some(versions)),
@@ -101,7 +103,8 @@ impl TryFrom<String> for PackagePattern {
         if !ECOSYSTEMS.contains(&purl.ecosystem.as_str()) || !is_name {
             return Err(form() + ", and its versions after @");
         }
-        let clauses = versions.iter().flat_map(|it| it.split(',')).map(|it| Clause::parse(it.trim()));
+        let clauses =
+            versions.iter().flat_map(|it| it.split(',')).map(|it| Clause::parse(it.trim()));
         let clauses = clauses.collect::<Option<_>>();
         let clauses = clauses.ok_or("write versions as 1.2.3, 1.2.*, ^1.2 or >=1.2,<2")?;
         Ok(Self { text, ecosystem: purl.ecosystem, name: Wildcard(purl.name), clauses })

@@ -7,7 +7,7 @@ use mcp_passport_model::text::visible;
 use mcp_passport_model::{Effect, Json};
 
 use super::judge::network_host;
-use super::{FORMAT, Outcome, Policy, Subject, UNKNOWN};
+use super::{Day, FORMAT, Outcome, Policy, Subject, UNKNOWN};
 use crate::redact;
 
 const HEADING: &str = "# The MCP servers that this repository may configure, and what they may do.
@@ -25,7 +25,7 @@ fn list(key: &str, items: BTreeSet<String>) -> String {
 
 /// The file's text. What cannot be told today gets an exception until `expires`, and what a finding
 /// denies gets none.
-pub fn starter(subjects: &[Subject], today: (&str, i64), expires: &str) -> Result<String> {
+pub fn starter(subjects: &[Subject], today: &Day, expires: &str) -> Result<String> {
     let mut text = format!("{HEADING}\npolicy_format = {FORMAT}\n\n{}", rules(subjects));
     let policy = Policy::parse(&text)?;
     let mut exceptions = BTreeSet::new();
@@ -39,13 +39,18 @@ pub fn starter(subjects: &[Subject], today: (&str, i64), expires: &str) -> Resul
         }
         let holder = match subject.package.filter(|package| package.public) {
             Some(package) => {
-                let version = package.version.as_ref().filter(|it| !it.contains(['^', '~', ' ', '|']));
+                let version =
+                    package.version.as_ref().filter(|it| !it.contains(['^', '~', ' ', '|']));
                 let version = version.map(|it| format!("@{it}")).unwrap_or_default();
-                format!("package = {}", quoted(&format!("{}:{}{version}", package.ecosystem, package.name)))
+                format!(
+                    "package = {}",
+                    quoted(&format!("{}:{}{version}", package.ecosystem, package.name))
+                )
             }
             None => format!("server = {}", quoted(subject.name.unwrap_or_default())),
         };
-        exceptions.extend((!rules.is_empty()).then(|| (holder, Json::from_iter(rules).to_string())));
+        exceptions
+            .extend((!rules.is_empty()).then(|| (holder, Json::from_iter(rules).to_string())));
     }
     for (holder, rules) in exceptions {
         text += &format!(
@@ -59,9 +64,11 @@ pub fn starter(subjects: &[Subject], today: (&str, i64), expires: &str) -> Resul
 fn rules(subjects: &[Subject]) -> String {
     let packages = subjects.iter().filter_map(|subject| subject.package);
     let remotes = subjects.iter().filter_map(|subject| subject.remote.as_ref());
-    let remotes = remotes.filter_map(|it| it.host.clone().filter(|host| {
-        redact::is_plain_host(host) || crate::hazards::host_of(&it.shown).as_ref() == Some(host)
-    }));
+    let remotes = remotes.filter_map(|it| {
+        it.host.clone().filter(|host| {
+            redact::is_plain_host(host) || crate::hazards::host_of(&it.shown).as_ref() == Some(host)
+        })
+    });
     let mut text = "[allow]\n".to_owned();
     text += &list("packages", packages.map(|it| format!("{}:{}", it.ecosystem, it.name)).collect());
     text += &list("remotes", remotes.collect());

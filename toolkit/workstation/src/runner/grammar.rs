@@ -3,8 +3,8 @@
 /// A runner's flags.
 pub struct Grammar {
     pub ecosystem: &'static str,
-/// A subcommand, which flags may come before.
-pub verbs: &'static [&'static str],
+    /// A subcommand, which flags may come before.
+    pub verbs: &'static [&'static str],
     /// Their value is the package.
     pub naming: &'static [&'static str],
     /// Their value moves the index.
@@ -55,9 +55,28 @@ pub const DENO: Grammar = Grammar {
     moving: &[],
     valued: &["-c", "--config", "--import-map", "--cert", "-L", "--log-level"],
     switches: &[
-        "-A", "-E", "-I", "-N", "-R", "-S", "-W", "-q", "-r", "-y", "--allow-*", "--deny-*",
-        "--no-*", "--unstable*", "--cached-only", "--env-file", "--frozen", "--lock",
-        "--node-modules-dir", "--quiet", "--reload", "--yes",
+        "-A",
+        "-E",
+        "-I",
+        "-N",
+        "-R",
+        "-S",
+        "-W",
+        "-q",
+        "-r",
+        "-y",
+        "--allow-*",
+        "--deny-*",
+        "--no-*",
+        "--unstable*",
+        "--cached-only",
+        "--env-file",
+        "--frozen",
+        "--lock",
+        "--node-modules-dir",
+        "--quiet",
+        "--reload",
+        "--yes",
     ],
 };
 pub const UVX: Grammar = Grammar {

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::redact;
 pub(crate) use address::fetches_unpinned_code;
-use grammar::{BUN_X, DENO, DLX, DNX, DOCKER, GO, Grammar, JBANG, MCP_REMOTE, NPM_EXEC, NPX, PIPX, UVX, WSL};
+use grammar::{
+    BUN_X, DENO, DLX, DNX, DOCKER, GO, Grammar, JBANG, MCP_REMOTE, NPM_EXEC, NPX, PIPX, UVX, WSL,
+};
 pub(crate) use pin::respelling;
 
 const MOST_WRAPPERS: usize = 4;
@@ -98,7 +100,8 @@ pub fn base_name(program: &str) -> String {
 
 /// Whether a word is the name or a subcommand of a runner, or of a wrapper around one.
 pub(crate) fn is_own_word(word: &str) -> bool {
-    const OTHERS: [&str; 9] = ["run", "exec", "x", "dlx", "tool", "container", "cmd", "/c", "stdio"];
+    const OTHERS: [&str; 9] =
+        ["run", "exec", "x", "dlx", "tool", "container", "cmd", "/c", "stdio"];
     RUNNERS.contains(&word) || OTHERS.contains(&word)
 }
 
@@ -184,7 +187,7 @@ fn runner(words: &[String]) -> Option<(&'static Grammar, &[String])> {
     let (program, args) = words.split_first()?;
     let head: Vec<&str> = args.iter().take(2).map(String::as_str).collect();
     let has_verb = |grammar| operand(grammar, args).is_some_and(|found| found.follows_verb);
-let (grammar, skipped) = match (base_name(program).as_str(), &head[..]) {
+    let (grammar, skipped) = match (base_name(program).as_str(), &head[..]) {
         ("npx" | "bunx" | "pnpx", _) => (&NPX, 0),
         ("npm", _) if has_verb(&NPM_EXEC) => (&NPM_EXEC, 0),
         ("bun", _) if has_verb(&BUN_X) => (&BUN_X, 0),
@@ -265,7 +268,7 @@ fn operand<'a>(grammar: &Grammar, args: &'a [String]) -> Option<Operand<'a>> {
     let mut named = None;
     let mut is_moved = false;
     let mut follows_verb = false;
-let mut words = args.iter().enumerate();
+    let mut words = args.iter().enumerate();
     while let Some((position, word)) = words.next() {
         if !follows_verb && grammar.verbs.contains(&word.as_str()) {
             follows_verb = true;

@@ -13,6 +13,13 @@ use crate::finding::Finding;
 use crate::runner::Package;
 pub(super) use rules::network_host;
 
+pub struct Day {
+    /// YYYY-MM-DD.
+    pub date: String,
+    /// Since the epoch.
+    pub number: i64,
+}
+
 /// What is known of a server.
 #[derive(Clone, Default)]
 pub struct Subject<'a> {
@@ -31,6 +38,8 @@ pub struct Subject<'a> {
     /// The variables that its config sets.
     pub variables: Vec<&'a str>,
     pub findings: Vec<&'a Finding>,
+    /// What could not be compared in its upgrade.
+    pub not_compared: Option<&'a str>,
     pub was_probed: bool,
 }
 
@@ -92,10 +101,13 @@ impl Verdict {
         groups.into_iter().map(line).collect()
     }
 
-    /// The excuse for the findings that would deny it, if they have one.
-    pub fn excuse_for(&self, rule: &str) -> Option<&str> {
-        let denials = self.reasons.iter().filter(|it| it.outcome == Outcome::Deny);
-        denials.filter(|reason| reason.rule == rule).find_map(|reason| reason.excused.as_deref())
+    /// The exception that lifts the denial that a finding caused.
+    pub fn excuse_for(&self, finding: &Finding) -> Option<&str> {
+        let is_its_own = |it: &&Reason| match it.rule {
+            "deny.advisories" => finding.check == "advisory" && it.outcome == Outcome::Deny,
+            _ => it.evidence == rules::evidence_of(finding),
+        };
+        self.reasons.iter().filter(is_its_own).find_map(|reason| reason.excused.as_deref())
     }
 }
 
@@ -123,13 +135,12 @@ impl Exception {
 }
 
 impl Policy {
-    /// `today` is the date as YYYY-MM-DD, and the same in days since the epoch.
-    pub fn judge(&self, subject: &Subject, today: (&str, i64)) -> Verdict {
-        let mut reasons = self.reasons(subject, today.1);
+    pub fn judge(&self, subject: &Subject, today: &Day) -> Verdict {
+        let mut reasons = self.reasons(subject, today.number);
         for reason in reasons.iter_mut().filter(|reason| reason.outcome != Outcome::Allow) {
             let covering = self.exceptions.iter().filter(|it| it.covers(subject, reason));
             match covering.max_by_key(|exception| &exception.expires) {
-                Some(Exception { reason: why, expires, .. }) if expires.as_str() >= today.0 => {
+                Some(Exception { reason: why, expires, .. }) if *expires >= today.date => {
                     reason.excused = Some(format!("{why}, until {expires}"));
                 }
                 Some(Exception { expires, .. }) => {

@@ -6,7 +6,7 @@ use mcp_passport_model::text::{count, names_a_secret};
 use mcp_passport_model::{Actor, Effect, EffectKind, Release};
 
 use super::{Outcome, Reason, Remote, Subject};
-use crate::finding::Severity;
+use crate::finding::{Finding, Severity};
 use crate::policy::Policy;
 use crate::policy::pattern::Wildcard;
 use crate::runner::Package;
@@ -70,6 +70,10 @@ impl Policy {
         }
         hearing.reasons
     }
+}
+
+pub(super) fn evidence_of(finding: &Finding) -> String {
+    format!("{}: {}", finding.check, finding.message)
 }
 
 fn effects_of(release: &Release) -> impl Iterator<Item = (Actor<'_>, &Effect)> {
@@ -142,7 +146,8 @@ impl<'a> Hearing<'a> {
     fn package(&mut self, package: Option<&Package>) {
         let lists = lists!(self.policy, packages);
         let allows_only_remotes = self.policy.allow.remotes.as_ref().map(|_| &[][..]);
-        let lists = Lists { allowed: (lists.allowed.0, lists.allowed.1.or(allows_only_remotes)), ..lists };
+        let lists =
+            Lists { allowed: (lists.allowed.0, lists.allowed.1.or(allows_only_remotes)), ..lists };
         let Some(package) = package else {
             let rules = [lists.rules(), lists!(self.policy, remotes).rules()].concat();
             return self.doubt(&rules[..rules.len().min(1)], "its command names no package");
@@ -172,7 +177,8 @@ impl<'a> Hearing<'a> {
     fn remote(&mut self, Remote { host, shown }: &Remote) -> bool {
         let lists = lists!(self.policy, remotes);
         let allows_only_packages = self.policy.allow.packages.as_ref().map(|_| &[][..]);
-        let lists = Lists { allowed: (lists.allowed.0, lists.allowed.1.or(allows_only_packages)), ..lists };
+        let lists =
+            Lists { allowed: (lists.allowed.0, lists.allowed.1.or(allows_only_packages)), ..lists };
         let Some(host) = host else {
             self.doubt(&lists.rules(), "a variable decides its host");
             return false;
@@ -192,11 +198,14 @@ impl<'a> Hearing<'a> {
         let subject = self.subject;
         let has_own_rule = self.policy.deny.advisories.is_some();
         for finding in &subject.findings {
-            let counts = finding.suppressed.is_none() && !(has_own_rule && finding.check == "advisory");
+            let counts =
+                finding.suppressed.is_none() && !(has_own_rule && finding.check == "advisory");
             if counts && finding.severity >= bar {
-                let evidence = format!("{}: {}", finding.check, finding.message);
-                self.say("deny.severity", Outcome::Deny, evidence);
+                self.say("deny.severity", Outcome::Deny, evidence_of(finding));
             }
+        }
+        if let Some(what) = subject.not_compared {
+            self.doubt(&["deny.severity"], &format!("not compared in its upgrade: {what}"));
         }
         if !is_listed_remote && !subject.was_probed {
             let release = self.release(&["deny.severity"]);
@@ -217,7 +226,8 @@ impl<'a> Hearing<'a> {
             return;
         }
         let effects = self.followed_release(&lists.rules()).into_iter().flat_map(effects_of);
-        let mut leaks = effects.filter(|(_, it)| it.sends() && it.secrets.iter().any(|it| it == "*"));
+        let mut leaks =
+            effects.filter(|(_, it)| it.sends() && it.secrets.iter().any(|it| it == "*"));
         if let Some((actor, _)) = leaks.next() {
             self.doubt(&lists.rules(), &format!("{} passes on every variable", actor.label()));
         }
@@ -226,7 +236,9 @@ impl<'a> Hearing<'a> {
     fn effects(&mut self) {
         let lists = lists!(self.policy, effects);
         let mut seen = BTreeSet::new();
-        for (actor, effect) in self.followed_release(&lists.rules()).into_iter().flat_map(effects_of) {
+        for (actor, effect) in
+            self.followed_release(&lists.rules()).into_iter().flat_map(effects_of)
+        {
             let broken = lists.broken_by(|kind| *kind == effect.kind);
             if let Some(rule) = broken.filter(|_| seen.insert(effect.kind)) {
                 let evidence = format!("{} has {} {}", actor.label(), effect.kind, effect.place());
@@ -250,7 +262,8 @@ impl<'a> Hearing<'a> {
             if !seen.insert((Some(effect.kind), network_host(effect))) {
                 continue;
             }
-            let broken = network_host(effect).and_then(|it| lists.broken_by(|pattern| pattern.matches(it)));
+            let broken =
+                network_host(effect).and_then(|it| lists.broken_by(|pattern| pattern.matches(it)));
             match (effect.kind, network_host(effect), broken) {
                 (_, Some(host), Some(rule)) if !host.contains('*') || rule == lists.denied.0 => {
                     self.say(rule, Outcome::Deny, format!("{who} reaches {host}"))
