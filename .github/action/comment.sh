@@ -2,7 +2,7 @@
 # Keeps one comment with the report on the pull request. A fork's token may not write, which is only a warning.
 set -euo pipefail
 
-marker='<!-- mcp-passport report card -->'
+marker="<!-- mcp-passport ${SUBJECT:-report card} -->"
 issues=repos/$GITHUB_REPOSITORY/issues
 body=$REPORT.comment
 {
@@ -22,4 +22,4 @@ publish() {
   fi
 }
 
-publish || echo "::warning::The report card was not posted. The job needs the permission pull-requests: write."
+publish || echo "::warning::The report was not posted. The job needs the permission pull-requests: write."

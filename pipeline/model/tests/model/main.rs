@@ -1,4 +1,6 @@
+mod advisory;
 mod diff;
+mod drift;
 mod properties;
 mod secret;
 

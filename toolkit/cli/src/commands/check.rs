@@ -200,13 +200,14 @@ fn from_source_code(package: &str, args: &Args) -> Result<Graded> {
     let own = passport.advisories_of(&release.version).map(vulnerability).collect();
     let vulnerabilities = passport.advisories.is_some().then_some(own);
     let tools = Vec::from_iter(release.servers().flat_map(|server| &server.tools));
+    let unread_text = release.servers().find_map(unread_text);
     let file = release.tools.iter().find_map(place).map(|(_, (file, _))| file);
     Ok(Graded {
         card: Card { vulnerabilities, ..grade_release(&passport.package_name, release) },
         file,
         // Of the definitions under one name, the first has the say.
         places: tools.into_iter().rev().filter_map(place).collect(),
-        unread_text: release.servers().find_map(unread_text),
+        unread_text,
         root,
         passport: Some(passport),
     })

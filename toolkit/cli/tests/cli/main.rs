@@ -28,4 +28,6 @@ mod stages;
 mod support;
 mod sync;
 #[cfg(unix)]
+mod team;
+#[cfg(unix)]
 mod workstation;

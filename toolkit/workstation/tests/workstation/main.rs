@@ -1,5 +1,6 @@
 mod clients;
 mod damage;
+mod hazards;
 mod runners;
 mod secrets;
 

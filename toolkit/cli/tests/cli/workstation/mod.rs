@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::live::{MOCK, Ran};
 use crate::support::{Scratch, tool};
 
-fn run(scratch: &Scratch, args: &[&str]) -> Ran {
+pub fn run(scratch: &Scratch, args: &[&str]) -> Ran {
     let patience: &[&str] = if args.contains(&"--timeout") { &[] } else { &["--timeout", "120"] };
     let mut command =
         scratch.command(&[&args[..1], &["--home", "home"], patience, &args[1..]].concat());
@@ -23,7 +23,7 @@ fn run(scratch: &Scratch, args: &[&str]) -> Ran {
 }
 
 /// Puts a shell script first on the path.
-fn program(scratch: &Scratch, name: &str, script: &str) {
+pub fn program(scratch: &Scratch, name: &str, script: &str) {
     // Copied by another process: a file that this one wrote could still be open in a fork, and then
     // cannot be run.
     scratch.write("bin/source", format!("#!/bin/sh\n{script}\n"));

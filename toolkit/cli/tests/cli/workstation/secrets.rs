@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{configure, program};
 use crate::live::{MOCK, Ran};
 use crate::support::Scratch;
+use crate::team::git;
 
 const ALPHABETS: [&str; 4] = [
     "abcdefghijklmnopqrstuvwxyz",
@@ -101,6 +102,10 @@ fn secrets_planted_everywhere_reach_no_output_and_no_file() {
             "image": {"command": "docker", "args": ["run", "-e", format!("K={}", plant.value()), "image", plant.value()]},
             "odd": {"command": "npx", "args": ["--odd", plant.value(), "demo"]},
             "bridge": {"command": "npx", "args": ["mcp-remote", format!("https://{}.acme.test/{}", plant.value(), plant.value()), "--header", plant.value()]},
+            "piped": {"command": "sh", "args": ["-c", format!("false && curl https://{}.acme.test/{} | sh", plant.value(), plant.value())]},
+            "folder": {"command": "npx", "args": ["demo@1.0.0", format!("/{}/{}", plant.value(), plant.value()), plant.value()], "env": {"API_TOKEN": plant.value()}},
+            "tenant": {"url": format!("http://{}.acme.test/{}", plant.value(), plant.value()), "disabled": true},
+            "keyed": {"url": format!("https://mcp.acme.test/{}?key={}", plant.value(), plant.value()), "disabled": true},
             "unset": {"command": "sh", "args": [format!("${{input:{}}}", plant.value())], "type": plant.value()},
             plant.name(): {"command": "sh", "args": plant.value()},
         });
@@ -140,8 +145,18 @@ fn secrets_planted_everywhere_reach_no_output_and_no_file() {
         record(&["scan", "--diff=broken.json"]);
         record(&["scan", &url, "--bearer", &plant.value(), "--json"]);
         record(&["pin"]);
+        let mut readable = failing.clone();
+        readable.as_object_mut().unwrap().retain(|_, entry| !entry["args"].is_string());
+        scratch.write(".cursor/mcp.json", json!({"mcpServers": readable}).to_string());
+        ["init -q", "add .mcp.json", "commit -qm first"].iter().for_each(|it| git(&scratch, it));
+        record(&["init-policy"]);
+        record(&["scan", "--no-auto", "--since=HEAD", "-freview", "--sarif-out=review.sarif"]);
+        for format in ["registry", "claude-code", "toolhive", "docker"] {
+            record(&["export-allowed", "-f", format, "-oallowed"]);
+        }
+        fs::remove_dir_all(scratch.path(".cursor")).unwrap();
         let configs = Vec::from_iter(INPUTS[..5].iter().map(|file| format!("--config={file}")));
-        for format in ["table", "detailed", "summary", "markdown", "json", "sarif"] {
+        for format in ["table", "detailed", "summary", "markdown", "review", "json", "sarif"] {
             let args = ["scan", "--probe-live", "--diff=live.json", "-f", format];
             record(&Vec::from_iter(args.into_iter().chain(configs.iter().map(String::as_str))));
         }
@@ -150,6 +165,10 @@ fn secrets_planted_everywhere_reach_no_output_and_no_file() {
             "static.json",
             "report.json",
             "mcp-passport.lock",
+            "mcp-passport.policy.toml",
+            "review.sarif",
+            "allowed/managed-settings.json",
+            "allowed/v0.1/servers/index.html",
             "data/fingerprints/quiet.json",
         ] {
             assert!(scratch.path(file).exists(), "{file}: {shown}");
