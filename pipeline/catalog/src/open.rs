@@ -45,7 +45,9 @@ pub fn default_location() -> Option<PathBuf> {
 
 fn snapshot_folder(path: &Path) -> Option<PathBuf> {
     let folders = [path.into(), path.join("latest"), path.join("snapshots/latest")];
-    folders.into_iter().find(|it| it.join(MANIFEST).exists() && it.join(PASSPORTS).exists())
+    let has_data =
+        |folder: &Path| [PASSPORTS, index::FILE_NAME].iter().any(|it| folder.join(it).exists());
+    folders.into_iter().find(|folder| folder.join(MANIFEST).exists() && has_data(folder))
 }
 
 /// The files that make up the catalog at a path.
@@ -76,7 +78,8 @@ impl Catalog {
         Ok(catalog)
     }
 
-    fn stored(index: &Path) -> Option<Self> {
+    /// The index in a file, if it is one that this release reads.
+    pub fn stored(index: &Path) -> Option<Self> {
         Self::from_index(File::open(index).ok().filter(|_| index.is_file())?, index).ok()
     }
 
@@ -138,7 +141,7 @@ fn write_index(path: &Path, mut writer: IndexWriter<impl Write>) -> Result<()> {
                 .collect();
             for (entry, (file, _)) in entries.into_iter().zip(files) {
                 match entry {
-                    Ok(entry) => writer.add(entry)?,
+                    Ok(entry) => writer.add(&entry)?,
                     Err(error) => skipped.push(format!(
                         "{}: {error}",
                         file.strip_prefix(path).unwrap_or(file).display()
@@ -154,7 +157,7 @@ fn write_index(path: &Path, mut writer: IndexWriter<impl Write>) -> Result<()> {
                 .map(Entry::new)
                 .collect::<Vec<_>>()
                 .into_iter()
-                .try_for_each(|entry| writer.add(entry?))
+                .try_for_each(|entry| writer.add(&entry?))
         };
         source::each_in_file(path, &mut |passport| {
             batch.push(passport);

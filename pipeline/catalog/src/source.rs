@@ -83,14 +83,29 @@ pub fn read_passport(path: &Path) -> Result<Passport> {
     checked(serde_json::from_str(&without_lone_surrogates(&text))?)
 }
 
-fn checked(passport: Passport) -> Result<Passport> {
+fn checked(mut passport: Passport) -> Result<Passport> {
     ensure!(!passport.package_name.is_empty(), "it has no package_name, so it is not a passport");
     ensure!(
         !passport.versions.is_empty(),
         "the passport of {} has no versions",
         passport.package_name
     );
+    spell_out_repeats(&mut passport);
     Ok(passport)
+}
+
+/// Gives each release with `same_tools_as` the definitions that it refers to.
+fn spell_out_repeats(passport: &mut Passport) {
+    for at in 0..passport.versions.len() {
+        let Some(version) = passport.versions[at].same_tools_as.take() else { continue };
+        let tools = passport.release(&version).map(|it| it.tools.clone()).unwrap_or_default();
+        let release = &mut passport.versions[at];
+        let hashes = release.tool_refs.iter().map(|tool| &tool.canonical_hash);
+        if hashes.eq(tools.iter().map(|tool| &tool.canonical_hash)) {
+            let pairs = std::mem::take(&mut release.tool_refs).into_iter().zip(tools);
+            release.tools.extend(pairs.map(|(own, tool)| own.with_definition(tool.definition)));
+        }
+    }
 }
 
 /// Streams the passports of a file: `{"passports": ...}` with a map or a list, a bare list, or one

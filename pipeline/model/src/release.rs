@@ -201,6 +201,9 @@ pub struct Release {
     /// The tools of a folded release, without their definitions.
     #[serde(rename = "tool_hashes", skip_serializing_if = "Vec::is_empty")]
     pub tool_refs: Vec<ToolRef>,
+    /// In `passports.json.gz`: the version that spells out the same definitions, in the same order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_tools_as: Option<String>,
     #[serde(rename = "prompt_signatures", deserialize_with = "null_as_default")]
     pub prompts: Vec<Prompt>,
     #[serde(rename = "resource_signatures", deserialize_with = "null_as_default")]
@@ -227,6 +230,7 @@ impl Default for Release {
             required_env_vars: Vec::new(),
             tools: Vec::new(),
             tool_refs: Vec::new(),
+            same_tools_as: None,
             prompts: Vec::new(),
             resources: Vec::new(),
             report_card: None,

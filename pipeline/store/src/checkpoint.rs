@@ -18,7 +18,7 @@ use crate::table::{Row, TableWriter};
 use crate::{Layout, ShortDigest, stamp, table};
 
 /// The version of the working state's layout.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 const MANIFEST: &str = "checkpoint.json";
 const PARTS_BEFORE_MERGING: usize = 32;
 
@@ -54,6 +54,12 @@ struct Part {
     file: String,
     #[serde(flatten)]
     digest: FileDigest,
+}
+
+impl Part {
+    fn rows(&self) -> u64 {
+        self.digest.rows.unwrap_or_default()
+    }
 }
 
 /// What a stage has committed.
@@ -174,14 +180,49 @@ impl Checkpoint {
         self.manifest.tables.get(table).map_or(&[], Vec::as_slice)
     }
 
+    /// How many rows `R`'s table has, with those that later ones replace.
+    pub fn rows_written<R: Row>(&self) -> u64 {
+        self.parts(R::TABLE).iter().map(Part::rows).sum()
+    }
+
+    /// Every row of `R`'s table, the parts that were written last coming first.
+    pub fn recent_rows<R: Row>(&self) -> impl Iterator<Item = Result<R>> + Send + use<R> {
+        self.rows_of(self.parts(R::TABLE).iter().rev())
+    }
+
+    /// Every row of `R`'s table but the first few.
+    pub fn rows_from<R: Row>(&self, mut skipped: u64) -> impl Iterator<Item = Result<R>> {
+        let mut parts = self.parts(R::TABLE);
+        while let Some(rest) = parts.first().and_then(|part| skipped.checked_sub(part.rows())) {
+            (parts, skipped) = (&parts[1..], rest);
+        }
+        self.rows_of(parts.iter()).skip(skipped as usize)
+    }
+
+    /// Names the place after this many rows, for as long as those stay where they are.
+    pub(crate) fn place<R: Row>(&self, rows: u64, recipe: &str) -> (u64, String) {
+        let mut before = 0;
+        let parts = self.parts(R::TABLE).iter().take_while(|part| {
+            before += part.rows();
+            before - part.rows() < rows
+        });
+        (rows, stamp(&(recipe, Vec::from_iter(parts))))
+    }
+
     fn all_rows<R: Row>(&self, table: &str) -> impl Iterator<Item = Result<R>> + Send + use<R> {
-        let paths: Vec<_> =
-            self.parts(table).iter().map(|part| self.folder.join(&part.file)).collect();
-        paths.into_iter().flat_map(move |path| {
+        self.rows_of(self.parts(table).iter())
+    }
+
+    fn rows_of<'a, R: Row>(
+        &self,
+        parts: impl Iterator<Item = &'a Part>,
+    ) -> Box<dyn Iterator<Item = Result<R>> + Send> {
+        let paths = Vec::from_iter(parts.map(|part| self.folder.join(&part.file)));
+        Box::new(paths.into_iter().flat_map(|path| {
             let (rows, error) =
                 table::read(&path).map_or_else(|e| (None, Some(Err(e))), |r| (Some(r), None));
             rows.into_iter().flatten().chain(error)
-        })
+        }))
     }
 }
 
@@ -242,6 +283,7 @@ pub struct Batch {
 
 impl CheckpointWriter {
     pub fn new(mut checkpoint: Checkpoint, inputs: Inputs) -> Self {
+        checkpoint.manifest.format_version = FORMAT_VERSION;
         checkpoint.manifest.inputs = inputs;
         checkpoint.manifest.finished = false;
         let (open, written) = Default::default();
@@ -354,8 +396,8 @@ impl Batch {
         let parts = self.checkpoint.parts(R::TABLE);
         // Rewriting is worth it only when the later parts are many and outweigh the first, which
         // keeps it linear.
-        let later_rows: u64 = parts.iter().skip(1).filter_map(|part| part.digest.rows).sum();
-        if parts.len() <= PARTS_BEFORE_MERGING || Some(later_rows) < parts[0].digest.rows {
+        let later_rows: u64 = parts.iter().skip(1).map(Part::rows).sum();
+        if parts.len() <= PARTS_BEFORE_MERGING || later_rows < parts[0].rows() {
             return Ok(());
         }
         self.checkpoint.rows::<R>()?.1.try_for_each(|row| self.push(row?))?;

@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all: write, sync, rename.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// One that no other program's file has.
-pub(crate) const TEMPORARY_EXTENSION: &str = "mcp-passport-tmp";
+pub const TEMPORARY_EXTENSION: &str = "mcp-passport-tmp";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileDigest {
@@ -24,7 +24,8 @@ pub struct FileDigest {
 impl FileDigest {
     pub fn of_file(path: &Path) -> Result<Self> {
         let mut hasher = Hasher::default();
-        let bytes = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher));
+        let bytes = File::open(path)
+            .and_then(|file| io::copy(&mut BufReader::with_capacity(1 << 16, file), &mut hasher));
         Ok(Self::new(hasher, bytes.with_context(|| format!("cannot read {}", path.display()))?))
     }
 
@@ -63,12 +64,17 @@ impl PendingFile {
         Ok(Self { path: path.into(), temporary, file, hasher: Hasher::default(), bytes: 0 })
     }
 
+    /// Of what has been written so far.
+    pub fn digest(&self) -> FileDigest {
+        FileDigest::new(self.hasher.clone(), self.bytes)
+    }
+
     pub fn commit(mut self) -> Result<FileDigest> {
         (self.file.flush())
             .and_then(|()| self.file.get_ref().sync_data())
             .and_then(|()| fs::rename(&self.temporary, &self.path))
             .with_context(|| format!("cannot write {}", self.path.display()))?;
-        Ok(FileDigest::new(std::mem::take(&mut self.hasher), self.bytes))
+        Ok(self.digest())
     }
 }
 

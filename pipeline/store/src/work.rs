@@ -16,6 +16,9 @@ pub const VALIDATE: &str = "validate";
 pub const COMPILE: &str = "compile";
 pub const STAGES: [&str; 6] = [CRAWL, FETCH, EXTRACT, CANONICALIZE, VALIDATE, COMPILE];
 
+/// The cursor in which `crawl` keeps a `snapshot::Search` for each source that it has searched.
+pub const SEARCHES: &str = "searches";
+
 /// The source of a listing that is a path on this machine.
 pub const LOCAL_SOURCE: &str = "local";
 const FILE_URL: &str = "file://";
@@ -109,6 +112,8 @@ table! {
         package: JsonText,
         /// A `ReleaseInfo`.
         release: JsonText,
+        /// A `Sketch` of its source.
+        code_sketch: Option<String>,
     }
 
     /// From `extract`: a raw contract.
@@ -134,7 +139,7 @@ table! {
         requirement: String,
     }
 
-    /// From `canonicalize` and `validate`: a release's contract in normal form.
+    /// From `canonicalize`: a release's contract in normal form.
     pub struct Contract in "contracts" {
         /// As `current::Current` has it.
         key: String,
@@ -142,10 +147,9 @@ table! {
         bundle: String,
         /// A folded `Release`.
         record: JsonText,
-        quarantine_reason: Option<String>,
     }
 
-    /// From `canonicalize` and `validate`: a distinct tool definition.
+    /// From `canonicalize`: a distinct tool definition.
     pub struct Definition in "tools" {
         /// The tool id.
         key: String,
@@ -154,6 +158,28 @@ table! {
         description_hash: Option<String>,
         contract_hash: Option<String>,
         definition: JsonText,
+    }
+
+    /// From `validate`: a definition that is, or was, kept out. The others that it has been
+    /// through have no row.
+    pub struct ToolVerdict in "tools" {
+        /// The tool id.
+        key: String,
+        quarantine_reason: Option<String>,
+    }
+
+    /// From `validate`: whether a contract may be published.
+    pub struct ContractVerdict in "contracts" {
+        /// The contract's.
+        key: String,
+        input: String,
+        bundle: String,
+        /// The SHA-256 of the record that was checked.
+        checked: String,
+        /// Only if it differs from that record, by lacking the tools that are kept out.
+        record: Option<JsonText>,
+        /// It is kept out, or no analysis of it went through.
+        lacks_result: bool,
         quarantine_reason: Option<String>,
     }
 
@@ -172,6 +198,7 @@ table! {
         package: JsonText,
         /// A `ReleaseInfo`.
         release: JsonText,
+        code_sketch: Option<String>,
         quarantine_reason: Option<String>,
     }
 }

@@ -4,8 +4,8 @@
 
 /**
  * @typedef {{name: string, labels: string[], codes: string}} Facet
- * @typedef {{rowsPerPiece: number, termPieces: string[], prominence: string, facets: Facet[]}} Meta
- * @typedef {[name: string, purl: string, version: string, status: string, tools: number, description: string]} Row
+ * @typedef {{rowsPerPiece: number, termPieces: string[], prominence: string, facets: Facet[], leftOut: number}} Meta
+ * @typedef {[name: string, purl: string, version: string, status: string, tools: number, description: string, hasPage: boolean]} Row
  */
 
 const PAGE_SIZE = 25;
@@ -77,7 +77,7 @@ async function find(meta, state) {
 async function resultFor(meta, id) {
   /** @type {Row[]} */
   const rows = await load(`rows/${Math.floor(id / meta.rowsPerPiece)}`);
-  const [name, purl, version, status, tools, description] = rows[id % meta.rowsPerPiece];
+  const [name, purl, version, status, tools, description, hasPage] = rows[id % meta.rowsPerPiece];
   const facts = [
     purl.slice(4, purl.indexOf("/")),
     version,
@@ -86,7 +86,9 @@ async function resultFor(meta, id) {
   return element(
     "li",
     { className: "card" },
-    element("a", { href: `#${new URLSearchParams({ server: purl })}` }, name),
+    hasPage
+      ? element("a", { href: `#${new URLSearchParams({ server: purl })}` }, name)
+      : element("strong", {}, name),
     badge(status),
     element("p", {}, description),
     element("p", { className: "muted" }, facts.join(" · ")),
@@ -161,5 +163,7 @@ async function searchView(state) {
     count,
     list,
     more,
+    meta.leftOut > 0 &&
+      element("p", { className: "muted" }, `The dataset has ${plural(meta.leftOut, "more package")}.`),
   ];
 }

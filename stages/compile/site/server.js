@@ -15,8 +15,9 @@
  *   prompts: string[][], resources: string[][], previous: string | null, changes: Change[], notCompared: string[],
  *   card: ReportCard | null, toolCount: number, mayHideTools: boolean, removals: {guard: string, tools: string[]}[],
  * }} Release
- * @typedef {{
- *   name: string, purl: string, latest: string, definitions: Schema[], releases: Release[], configs: Record<string, string>,
+ * @typedef {{definitions: Schema[], releases: Release[]}} Stretch
+ * @typedef {Stretch & {
+ *   name: string, purl: string, latest: string, history: string[][], configs: Record<string, string>,
  *   info: Record<"description" | "license" | "repository_url" | "homepage_url", string | null>,
  * }} Server
  */
@@ -250,15 +251,56 @@ function configCard(configs) {
 }
 
 /**
+ * The package's own piece for 0, else that stretch of its releases.
+ * @param {string} purl
+ * @param {number} number
+ */
+function pieceOf(purl, number) {
+  const name = hashed(purl);
+  return `servers/${name.slice(-2)}/${name}${number ? `-${number}` : ""}`;
+}
+
+/**
+ * The list of releases, which grows a stretch at a time.
+ * @param {Server} server
+ */
+async function releaseList(server) {
+  const list = element("div", {});
+  const more = element("button", {}, "Show older releases");
+  /** @param {Stretch} stretch */
+  const show = ({ releases }) => list.append(...releases.map((it) => releaseCard(server, it)));
+  let shown = 0;
+  const showNext = async () => {
+    more.hidden = true;
+    try {
+      show(server.history.length ? await load(pieceOf(server.purl, shown + 1)) : server);
+      more.hidden = ++shown >= server.history.length;
+    } catch {
+      if (!shown) show(server);
+      const note = "The other releases are not on this site. The dataset has them all.";
+      list.append(element("p", { className: "muted" }, note));
+    }
+  };
+  more.onclick = showNext;
+  await showNext();
+  return [list, more];
+}
+
+/**
  * @param {string} purl
  * @param {string | null} version
  */
 async function serverView(purl, version) {
-  const name = hashed(purl);
   /** @type {Server} */
-  const server = await load(`servers/${name.slice(-2)}/${name}`);
-  const release = server.releases.find((release) => release.version === (version ?? server.latest));
+  const server = await load(pieceOf(purl, 0));
+  const wanted = version ?? server.latest;
+  const number =
+    wanted === server.latest ? 0 : 1 + server.history.findIndex((it) => it.includes(wanted));
+  /** @type {Stretch} */
+  const stretch = await load(pieceOf(purl, number));
+  const release = stretch.releases.find((release) => release.version === wanted);
   if (!release) throw new Error("The catalog has no such release.");
+  const definitions = [...server.definitions, ...stretch.definitions];
   /**
    * @param {string} heading
    * @param {Child[]} cards
@@ -305,7 +347,7 @@ async function serverView(purl, version) {
     ),
     ...section(
       plural(release.toolCount, "tool"),
-      release.tools.map(({ at, finding }) => toolCard(server.definitions[at], finding)),
+      release.tools.map(({ at, finding }) => toolCard(definitions[at], finding)),
     ),
     ...release.removals.map(({ guard, tools }) =>
       element("p", {}, `Left out when ${guard}: ${tools.join(", ")}.`),
@@ -313,9 +355,6 @@ async function serverView(purl, version) {
     release.mayHideTools && element("p", { className: "muted" }, "It may have more tools."),
     ...section("Prompts", release.prompts.map(plainCard)),
     ...section("Resources", release.resources.map(plainCard)),
-    ...section(
-      "Releases",
-      server.releases.map((release) => releaseCard(server, release)),
-    ),
+    ...section("Releases", await releaseList(server)),
   ];
 }

@@ -1,96 +1,146 @@
-//! The rows to publish, a package at a time in purl order. Only names and offsets are held in
-//! memory.
+//! The records of the packages that a run looks at. Only names and offsets are held in memory.
 
-use std::cmp::Reverse;
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fmt;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use mcp_passport_model::precedence::{Authority, Standing};
-use mcp_passport_model::purl::ECOSYSTEMS;
-use mcp_passport_model::{Json, Passport, Purl, launch, version};
+use mcp_passport_model::{Release, ReleaseInfo};
 use mcp_passport_store::snapshot::{QuarantineRow, ReleaseRecord};
-use mcp_passport_store::{Budget, JsonText, Run, Shelf, ShortDigest, Slot, Timestamp};
+use mcp_passport_store::work::CheckedRelease;
+use mcp_passport_store::{JsonText, Run, Shelf, ShortDigest, Slot};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::claims::{self, Claim};
+use crate::clock::Clock;
+use crate::earlier::Earlier;
+use crate::gather::EarlierRelease;
 use crate::layers::Layer;
 use crate::links::Links;
 use crate::loss::Loss;
-use crate::supersede::{package_info, supersede};
+use crate::package::{self, Outline};
 
-#[derive(Debug)]
-pub struct OutOfTime;
+/// A record as it came. It is parsed on a worker, unless its place depends on what it says.
+#[derive(Serialize, Deserialize)]
+pub enum Unparsed {
+    Record(JsonText),
+    /// With its contract, a folded `Release`.
+    Accepted(Box<CheckedRelease>, JsonText),
+}
 
-impl fmt::Display for OutOfTime {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the run is out of time")
+impl Unparsed {
+    pub fn parse(self) -> Result<ReleaseRecord> {
+        let mut record: ReleaseRecord = match self {
+            Self::Record(record) => record.parse()?,
+            Self::Accepted(row, contract) => ReleaseRecord {
+                package_name: row.name,
+                package: row.package.parse()?,
+                release: Release {
+                    version: row.version,
+                    info: row.release.parse::<ReleaseInfo>()?,
+                    ..contract.parse()?
+                },
+                code_sketch: row.code_sketch,
+            },
+        };
+        record.package.redact();
+        record.release.redact();
+        Ok(record)
     }
 }
 
-impl std::error::Error for OutOfTime {}
-
-pub struct Package {
-    /// Its key in `passports.json.gz`.
-    pub key: String,
-    /// With every release in full.
-    pub passport: Passport,
-    /// The same releases in the same order, folded.
-    pub records: Vec<ReleaseRecord>,
-}
-
-/// Where a package's releases lie on the shelf.
-struct Shelved {
-    /// The highest version, and the name as it spells it.
-    name: (version::SortKey, String),
-    records: Vec<(Layer, Slot)>,
-}
-
-pub struct Dataset {
-    budget: Budget,
-    shelf: Shelf,
-    packages: BTreeMap<String, Shelved>,
+pub struct Dataset<'a> {
+    clock: &'a Clock,
+    earlier: Earlier<'a>,
+    /// The blocks of `earlier` whose records have been added.
+    recalled: HashSet<usize>,
+    shelf: Mutex<Shelf>,
+    compressor: Mutex<zstd::bulk::Compressor<'static>>,
+    packages: BTreeMap<String, Vec<(Layer, Slot)>>,
     /// Records of local inputs whose place depends on all the others, by the purl that they claim.
     unsettled: BTreeMap<String, Vec<(Layer, Slot)>>,
     /// The last layer in which each local input gave a result.
     last_read: HashMap<ShortDigest, Layer>,
-    /// The package that has each bare name as its key.
-    name_owners: HashMap<ShortDigest, (usize, ShortDigest)>,
-    /// Each definition by the bytes of its id, and whether a release uses it.
-    tools: BTreeMap<[u8; 32], (Slot, bool)>,
+    /// The definitions that no table has, by the digest of their id.
+    pub imported_tools: HashMap<ShortDigest, String>,
     pub links: Links,
     pub quarantine: Vec<QuarantineRow>,
-    pub newest_date: Option<Timestamp>,
 }
 
-impl Dataset {
-    pub fn new(run: &Run) -> Result<Self> {
-        Ok(Self {
-            budget: run.budget.clone(),
-            shelf: Shelf::new(&run.layout.work())?,
+impl<'a> Dataset<'a> {
+    pub fn new(run: &Run, clock: &'a Clock, earlier: Earlier<'a>) -> Result<Self> {
+        let mut dataset = Self {
+            clock,
+            earlier,
+            recalled: HashSet::new(),
+            shelf: Shelf::new(&run.layout.work())?.into(),
+            compressor: zstd::bulk::Compressor::new(1)?.into(),
             packages: BTreeMap::new(),
             unsettled: BTreeMap::new(),
             last_read: HashMap::new(),
-            name_owners: HashMap::new(),
-            tools: BTreeMap::new(),
+            imported_tools: HashMap::new(),
             links: Links::default(),
             quarantine: Vec::new(),
-            newest_date: None,
-        })
+        };
+        let mut provisional = earlier.outlines().filter(|(_, package)| package.is_provisional);
+        provisional.try_for_each(|(_, package)| dataset.recall(&package.purl))?;
+        Ok(dataset)
     }
 
-    /// Places the local inputs and hands out the keys, once every record has been added.
-    /// `was_visited` tells whether the working state speaks for a package's input.
-    pub fn close(
+    /// Adds what the last snapshot has of a package and of its neighbours, unless that is done.
+    pub fn recall(&mut self, purl: &str) -> Result<()> {
+        let Some(block) = self.earlier.block_of(purl).filter(|block| self.recalled.insert(*block))
+        else {
+            return Ok(());
+        };
+        self.earlier.rows(block)?.into_iter().try_for_each(|row| self.add_row(row, Layer::Latest))
+    }
+
+    pub fn add_row(&mut self, row: EarlierRelease, layer: Layer) -> Result<()> {
+        let record = Unparsed::Record(row.record);
+        match row.artifact_file {
+            Some(_) => self.add_listed(row.purl, layer, &record),
+            None => self.add_release(row.purl, layer, record.parse()?),
+        }
+    }
+
+    /// Adds a record that is no local input's.
+    pub fn add_listed(&mut self, purl: String, layer: Layer, record: &Unparsed) -> Result<()> {
+        self.recall(&purl)?;
+        let slot = self.put(record)?;
+        self.packages.entry(purl).or_default().push((layer, slot));
+        Ok(())
+    }
+
+    pub fn add_release(&mut self, purl: String, layer: Layer, record: ReleaseRecord) -> Result<()> {
+        let Standing { was_read, authority, .. } = Standing::of(&record.release);
+        let text = Unparsed::Record(JsonText::of(&record));
+        if authority != Authority::WorkingCopy && (authority != Authority::LocalArchive || was_read)
+        {
+            return self.add_listed(purl, layer, &text);
+        }
+        if let Some(input) = claims::input_of(&record).filter(|_| was_read) {
+            let last = self.last_read.entry(ShortDigest::of(input)).or_insert(layer);
+            *last = layer.max(*last);
+        }
+        self.recall(&purl)?;
+        let slot = self.put(&text)?;
+        self.unsettled.entry(purl).or_default().push((layer, slot));
+        Ok(())
+    }
+
+    /// Places the local inputs, once every record has been added. `was_visited` tells whether the
+    /// working state speaks for a package's input.
+    pub fn place_local_inputs(
         &mut self,
         loss: Option<&Loss>,
         was_visited: impl Fn(&str, &str) -> bool,
     ) -> Result<()> {
-        for (purl, slots) in std::mem::take(&mut self.unsettled) {
+        while let Some((purl, slots)) = self.unsettled.pop_first() {
             let mut copies = Vec::new();
             for (layer, slot) in slots {
-                let record: ReleaseRecord = self.shelf.get(slot)?;
+                let record = self.get(slot)?;
                 let standing = Standing::of(&record.release);
                 // That an input could not be read holds only until it is read again.
                 let is_outdated = claims::input_of(&record).is_some_and(|input| {
@@ -104,169 +154,65 @@ impl Dataset {
                     let had_name = loss.is_some_and(|loss| loss.had_name(&purl, &record.release));
                     copies.push(Claim { purl: purl.clone(), layer, record, had_name });
                 } else {
-                    self.shelve(purl.clone(), layer, &record)?;
+                    self.packages.entry(purl.clone()).or_default().push((layer, slot));
                 }
             }
             for Claim { purl, layer, record, .. } in claims::settle(copies, &self.standings(&purl)?)
             {
-                self.shelve(purl, layer, &record)?;
+                self.add_listed(purl, layer, &Unparsed::Record(JsonText::of(&record)))?;
             }
-        }
-        self.links.connect(self.packages.keys());
-        for (purl, shelved) in &self.packages {
-            let rank = ECOSYSTEMS
-                .iter()
-                .position(|ecosystem| purl.starts_with(&format!("pkg:{ecosystem}/")));
-            let claim = (rank.unwrap_or(ECOSYSTEMS.len()), ShortDigest::of(purl));
-            let owner = self.name_owners.entry(ShortDigest::of(&shelved.name.1)).or_insert(claim);
-            *owner = if claim.0 < owner.0 { claim } else { *owner };
         }
         Ok(())
     }
 
     /// The version and standing of each record that a package has so far.
-    fn standings(&mut self, purl: &str) -> Result<Vec<(String, Standing)>> {
-        let slots = self.packages.get(purl).into_iter().flat_map(|shelved| &shelved.records);
+    fn standings(&self, purl: &str) -> Result<Vec<(String, Standing)>> {
         let standing = |(_, slot): &(Layer, Slot)| {
-            let ReleaseRecord { release, .. } = self.shelf.get(*slot)?;
+            let ReleaseRecord { release, .. } = self.get(*slot)?;
             Ok((release.version.clone(), Standing::of(&release)))
         };
-        slots.map(standing).collect()
+        self.packages.get(purl).into_iter().flatten().map(standing).collect()
     }
 
-    pub fn add_tool(&mut self, id: &str, definition: &JsonText) -> Result<()> {
-        self.keep_time()?;
-        if let Entry::Vacant(entry) = self.tools.entry(id_bytes(id)?) {
-            entry.insert((self.shelf.put_bytes(definition.0.as_bytes())?, false));
-        }
-        Ok(())
-    }
-
-    pub fn add_release(
-        &mut self,
-        purl: String,
-        layer: Layer,
-        mut record: ReleaseRecord,
-    ) -> Result<()> {
-        self.keep_time()?;
-        record.package.redact();
-        record.release.redact();
-        let Standing { was_read, authority, .. } = Standing::of(&record.release);
-        if authority != Authority::WorkingCopy && (authority != Authority::LocalArchive || was_read)
-        {
-            return self.shelve(purl, layer, &record);
-        }
-        if let Some(input) = claims::input_of(&record).filter(|_| was_read) {
-            let last = self.last_read.entry(ShortDigest::of(input)).or_insert(layer);
-            *last = layer.max(*last);
-        }
-        self.unsettled.entry(purl).or_default().push((layer, self.shelf.put(&record)?));
-        Ok(())
-    }
-
-    fn shelve(&mut self, purl: String, layer: Layer, record: &ReleaseRecord) -> Result<()> {
-        let name = (
-            version::sort_key(&purl.parse::<Purl>()?.ecosystem, &record.release.version),
-            record.package_name.clone(),
-        );
-        self.links.add_release(&purl, record);
-        let shelved = self
-            .packages
-            .entry(purl)
-            .or_insert_with(|| Shelved { name: name.clone(), records: Vec::new() });
-        if name.0 >= shelved.name.0 {
-            shelved.name = name;
-        }
-        shelved.records.push((layer, self.shelf.put(record)?));
-        Ok(())
-    }
-
-    pub fn keep_time(&self) -> Result<(), OutOfTime> {
-        if self.budget.is_overdrawn() { Err(OutOfTime) } else { Ok(()) }
-    }
-
-    pub fn package_count(&self) -> usize {
-        self.packages.len()
-    }
-
-    pub fn next_package(&mut self) -> Result<Option<Package>> {
-        self.keep_time()?;
-        let Some((purl_text, Shelved { name: (_, name), records: mut slots })) =
-            self.packages.pop_first()
-        else {
-            return Ok(None);
+    /// The outlines of the packages that it has records of.
+    pub fn survey(&self, run: &Run, loss: Option<&Loss>) -> Result<Vec<Outline>> {
+        let outline = |(purl, _): (&String, _)| {
+            let records = self.records(purl)?;
+            loss.inspect(|loss| loss.make_good(purl, &records));
+            Outline::new(purl, &records)
         };
-        let purl: Purl = purl_text.parse()?;
-        let mut by_version = BTreeMap::new();
+        run.pool.install(|| self.packages.par_iter().map(outline).collect())
+    }
+
+    /// The outlines of the last snapshot's other packages.
+    pub fn untouched(&self) -> Vec<&'a Outline> {
+        let outlines = self.earlier.outlines();
+        outlines.filter(|(block, _)| !self.recalled.contains(block)).map(|it| it.1).collect()
+    }
+
+    /// A package's settled records, newest first.
+    pub fn records(&self, purl: &str) -> Result<Vec<ReleaseRecord>> {
+        self.clock.check()?;
+        let mut slots = self.packages.get(purl).cloned().unwrap_or_default();
         slots.sort_unstable();
-        for (layer, slot) in slots {
-            let record: ReleaseRecord = self.shelf.get(slot)?;
-            let key = record.release.version.clone();
-            let record = if let Some(earlier) = by_version.remove(&key) {
-                supersede(earlier, record, layer.order())?
-            } else {
-                record
-            };
-            by_version.insert(key, record);
-        }
-        let mut records: Vec<_> = by_version.into_values().collect();
-        records.sort_by_cached_key(|record| {
-            Reverse(version::sort_key(&purl.ecosystem, &record.release.version))
-        });
-        let mut definitions = HashMap::new();
-        let mut releases = Vec::new();
-        for ReleaseRecord { release, package, .. } in &mut records {
-            for names in [&mut package.aliases, &mut package.sources_merged] {
-                *names = Vec::from_iter(names.drain(..).collect::<BTreeSet<_>>());
-            }
-            if !release.info.imported {
-                launch::set_connections(&purl.ecosystem, &name, release);
-            }
-            self.newest_date = self
-                .newest_date
-                .max(release.info.release_date.as_deref().and_then(Timestamp::parse));
-            let mut whole = release.clone();
-            whole.unfold(|id| self.definition(id, &mut definitions))?;
-            releases.push(whole);
-        }
-        let owns_name = self.name_owners[&ShortDigest::of(&name)].1 == ShortDigest::of(&purl_text);
-        let info = self.links.added_to(&purl_text, package_info(&records));
-        let key = if owns_name && !name.starts_with("pkg:") { name.clone() } else { purl_text };
-        Ok(Some(Package { key, passport: Passport::new(&purl, name, info, releases), records }))
+        let layers = slots.into_iter().map(|(layer, slot)| Ok((layer, self.get(slot)?)));
+        package::settle(&purl.parse()?, layers)
     }
 
-    fn definition(
-        &mut self,
-        id: &str,
-        loaded: &mut HashMap<String, Arc<Json>>,
-    ) -> Result<Arc<Json>> {
-        if !loaded.contains_key(id) {
-            let (slot, is_used) = self
-                .tools
-                .get_mut(&id_bytes(id)?)
-                .with_context(|| format!("the tool {id} is missing"))?;
-            *is_used = true;
-            loaded.insert(id.to_owned(), Arc::new(self.shelf.get(*slot)?));
-        }
-        Ok(loaded[id].clone())
+    /// What belongs to no one package. The records' file goes.
+    pub fn into_rest(self) -> (Links, Vec<QuarantineRow>) {
+        (self.links, self.quarantine)
     }
 
-    /// Visits the definitions that the packages used, in id order.
-    pub fn for_each_tool(
-        &mut self,
-        mut visit: impl FnMut(String, JsonText) -> Result<()>,
-    ) -> Result<()> {
-        for (slot, _) in
-            std::mem::take(&mut self.tools).into_values().filter(|(_, is_used)| *is_used)
-        {
-            self.keep_time()?;
-            let text = String::from_utf8(self.shelf.get_bytes(slot)?)?;
-            visit(mcp_passport_model::hash::sha256(&text), JsonText(text))?;
-        }
-        Ok(())
+    fn put(&mut self, record: &Unparsed) -> Result<Slot> {
+        self.clock.check()?;
+        let compressor = self.compressor.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let bytes = compressor.compress(&postcard::to_stdvec(record)?)?;
+        self.shelf.get_mut().unwrap_or_else(PoisonError::into_inner).put_bytes(&bytes)
     }
-}
 
-fn id_bytes(id: &str) -> Result<[u8; 32]> {
-    mcp_passport_model::hash::to_bytes(id).with_context(|| format!("{id:?} is not a tool id"))
+    fn get(&self, slot: Slot) -> Result<ReleaseRecord> {
+        let bytes = self.shelf.lock().unwrap_or_else(PoisonError::into_inner).get_bytes(slot)?;
+        postcard::from_bytes::<Unparsed>(&zstd::decode_all(&*bytes)?)?.parse()
+    }
 }

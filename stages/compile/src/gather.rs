@@ -1,32 +1,27 @@
 //! Reads every source of records into a dataset: snapshots, imports and the accepted rows.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
-use mcp_passport_model::precedence::{Authority, Standing};
+use mcp_passport_model::precedence::Authority;
 use mcp_passport_model::secret::redact;
-use mcp_passport_model::{Release, Status};
 use mcp_passport_store::checkpoint::Checkpoint;
-use mcp_passport_store::snapshot::{QuarantineRow, ReleaseRecord, Snapshot};
-use mcp_passport_store::table::Row;
-use mcp_passport_store::work::{CheckedRelease, Contract, Definition, FETCH, local_path};
-use mcp_passport_store::{JsonText, Layout, Run, Shard, Shelf, ShortDigest, note, table};
+use mcp_passport_store::snapshot::{QuarantineRow, Snapshot};
+use mcp_passport_store::work::{FETCH, local_path};
+use mcp_passport_store::{JsonText, Layout, Shard, ShortDigest, note, table};
 
-use crate::dataset::Dataset;
-use crate::imports;
+use crate::dataset::{Dataset, Unparsed};
+use crate::earlier::Earlier;
+use crate::job::Job;
 use crate::layers::{Layer, is_sibling};
 use crate::loss::Loss;
-use crate::memory::{Memory, Published};
+use crate::{accepted, imports};
 
 table! {
     pub struct EarlierRelease in "releases" {
         purl: String,
+        artifact_file: Option<String>,
         record: JsonText,
-    }
-
-    struct EarlierTool in "tools" {
-        tool_id: String,
-        definition: JsonText,
     }
 
     struct Visited in "visits" {
@@ -34,14 +29,13 @@ table! {
     }
 }
 
-pub fn dataset(
-    run: &Run,
-    accepted: &Checkpoint,
-    merged: &[Snapshot],
-    memory: &Memory,
+pub fn dataset<'a>(
+    job: &Job<'a>,
+    earlier: Earlier<'a>,
     loss: Option<&Loss>,
-) -> Result<Dataset> {
-    let mut dataset = Dataset::new(run)?;
+) -> Result<Dataset<'a>> {
+    let &Job { run, clock, accepted, merged, memory, .. } = job;
+    let mut dataset = Dataset::new(run, clock, earlier)?;
     let layers = (0..merged.len()).map(|position| Layer::of_merged(run, memory, merged, position));
     let mut snapshots: Vec<_> = layers.zip(merged).collect();
     snapshots.extend(run.previous.snapshot.iter().map(|latest| (Layer::Latest, latest)));
@@ -53,12 +47,11 @@ pub fn dataset(
         let is_own = snapshot.folder.starts_with(run.layout.snapshots());
         let takes_all =
             (is_own && !matches!(layer, Layer::Merged { .. })) || is_sibling(snapshot, run.shard);
-        add_snapshot(
-            &mut dataset,
-            snapshot,
-            layer,
-            if takes_all { Shard::default() } else { run.shard },
-        )?;
+        let shard = if takes_all { Shard::default() } else { run.shard };
+        dataset.links.read_snapshot(snapshot, shard, layer.order())?;
+        if layer != Layer::Latest || earlier.is_empty() {
+            add_snapshot(&mut dataset, snapshot, layer, shard)?;
+        }
         // The last snapshot's quarantine is this root's own, which the accepted rows state afresh.
         if layer != Layer::Latest || !accepted.exists() {
             dataset.quarantine.extend(snapshot.rows()?.collect::<Result<Vec<QuarantineRow>>>()?);
@@ -66,12 +59,12 @@ pub fn dataset(
     }
     add_imports(&mut dataset, &run.layout)?;
     let published = memory.published()?;
-    add_accepted(&mut dataset, run, accepted, &published)?;
+    accepted::add_news(&mut dataset, job, &published)?;
     if !published.crawl {
         dataset.links.read_crawl(&run.layout)?;
     }
     let visited = visited_inputs(&run.layout)?;
-    dataset.close(loss, |purl, input| {
+    dataset.place_local_inputs(loss, |purl, input| {
         let name = input.rsplit('/').next().unwrap_or(input);
         accepted.is_finished() && run.shard.holds(purl) && visited.contains(&ShortDigest::of(name))
     })?;
@@ -85,29 +78,28 @@ fn add_snapshot(
     layer: Layer,
     shard: Shard,
 ) -> Result<()> {
-    dataset.links.read_snapshot(snapshot, shard, layer.order())?;
-    for tool in snapshot.rows::<EarlierTool>()? {
-        let tool = tool?;
-        dataset.add_tool(&tool.tool_id, &tool.definition)?;
-    }
     let own_shards = &snapshot.manifest.shards;
     for row in snapshot.rows::<EarlierRelease>()? {
-        let EarlierRelease { purl, record } = row?;
-        if !shard.holds(&purl) {
+        let row = row?;
+        if !shard.holds(&row.purl) {
             continue;
         }
-        let record: ReleaseRecord = record.parse()?;
         // A shard may carry the other shards' packages along, as it found them.
-        let is_kept_up = own_shards.is_empty()
-            || own_shards.iter().any(|shard| shard.holds(&purl))
-            || record.release.info.authority() == Authority::WorkingCopy;
+        let is_kept_up = own_shards.is_empty() || own_shards.iter().any(|it| it.holds(&row.purl));
         let layer = match layer {
-            Layer::Merged { position, .. } if !is_kept_up => Layer::Stale { position },
+            Layer::Merged { position, .. } if !is_kept_up && !is_working_copy(&row)? => {
+                Layer::Stale { position }
+            }
             layer => layer,
         };
-        dataset.add_release(purl, layer, record)?;
+        dataset.add_row(row, layer)?;
     }
     Ok(())
+}
+
+fn is_working_copy(row: &EarlierRelease) -> Result<bool> {
+    let record = Unparsed::Record(row.record.clone()).parse()?;
+    Ok(record.release.info.authority() == Authority::WorkingCopy)
 }
 
 fn add_imports(dataset: &mut Dataset, layout: &Layout) -> Result<()> {
@@ -116,7 +108,7 @@ fn add_imports(dataset: &mut Dataset, layout: &Layout) -> Result<()> {
             Ok((purl, records)) => {
                 for mut record in records {
                     for (id, text) in record.release.fold() {
-                        dataset.add_tool(&id, &JsonText(text))?;
+                        dataset.imported_tools.insert(ShortDigest::of(&id), text);
                     }
                     dataset.add_release(purl.package(), Layer::Imported, record)?;
                 }
@@ -133,67 +125,6 @@ fn add_imports(dataset: &mut Dataset, layout: &Layout) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn add_accepted(
-    dataset: &mut Dataset,
-    run: &Run,
-    accepted: &Checkpoint,
-    published: &Published,
-) -> Result<()> {
-    for row in accepted.rows::<Definition>()?.1 {
-        let row = row?;
-        if !set_aside::<Definition>(dataset, &row.key, &row.quarantine_reason) {
-            dataset.add_tool(&row.key, &row.definition)?;
-        }
-    }
-    let mut shelf = Shelf::new(&run.layout.work())?;
-    let layer = Layer::News { is_certain: !run.has_lost_track };
-    let mut contracts = HashMap::new();
-    for row in accepted.rows::<Contract>()?.1 {
-        let mut row = row?;
-        dataset.keep_time()?;
-        if set_aside::<Contract>(dataset, &row.key, &row.quarantine_reason) {
-            let failed = Release::unknown(Status::Failed, "its contract is in quarantine");
-            row.record = JsonText::of(&failed);
-        }
-        let is_published = published.contracts.is_fresh(&row.key, &row.input);
-        let slot = shelf.put_bytes(row.record.0.as_bytes())?;
-        contracts.insert(ShortDigest::of(&(row.key + &row.bundle)), (slot, is_published));
-    }
-    for row in accepted.rows::<CheckedRelease>()?.1 {
-        let row = row?;
-        if set_aside::<CheckedRelease>(dataset, &row.key, &row.quarantine_reason) {
-            continue;
-        }
-        let is_published = published.releases.is_fresh(&row.key, &row.input);
-        let contract =
-            row.bundle.and_then(|bundle| contracts.get(&ShortDigest::of(&(row.key + &bundle))));
-        let is_published = is_published && contract.is_none_or(|(_, is_published)| *is_published);
-        let found = match (contract, row.status) {
-            (Some((slot, _)), _) => shelf.get(*slot)?,
-            (None, Some(status)) => {
-                let reason = row.reason.unwrap_or_default();
-                Release::unknown(serde_json::from_value(status.into())?, reason)
-            }
-            (None, None) => Release::unknown(Status::Pending, "it has not been analysed yet"),
-        };
-        let release = Release { version: row.version, info: row.release.parse()?, ..found };
-        // A local input without a result is stated afresh each time, as the snapshot's is dropped.
-        let Standing { was_read, authority, .. } = Standing::of(&release);
-        if !is_published || (!was_read && authority != Authority::Registry) {
-            let record =
-                ReleaseRecord { package_name: row.name, package: row.package.parse()?, release };
-            dataset.add_release(row.purl, layer, record)?;
-        }
-    }
-    Ok(())
-}
-
-fn set_aside<R: Row>(dataset: &mut Dataset, key: &str, reason: &Option<String>) -> bool {
-    let row = |reason| QuarantineRow { subject: R::TABLE.into(), key: key.into(), reason };
-    dataset.quarantine.extend(reason.clone().map(row));
-    reason.is_some()
 }
 
 /// The names of the local inputs that the working state has read.

@@ -81,7 +81,8 @@ fn records(passport: Passport) -> Imported {
             tool_refs: Vec::new(),
             ..release
         };
-        Ok(ReleaseRecord { package_name: package_name.clone(), package: info.clone(), release })
+        let (package_name, package) = (package_name.clone(), info.clone());
+        Ok(ReleaseRecord { package_name, package, release, code_sketch: None })
     };
     let records = versions.into_iter().map(record).collect::<Result<_>>()?;
     Ok((purl, records))

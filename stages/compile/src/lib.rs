@@ -1,20 +1,36 @@
 //! The last stage: publishes the accepted rows, on top of the previous snapshot, as a new snapshot
 //! with its reports.
+//!
+//! Packages are rendered in small blocks, which are kept. A run renders those that have changed, and
+//! copies all of them into the new files. `docs/architecture.md` says how to add a table.
 
+mod accepted;
+mod assemble;
 mod audit;
+mod blocks;
 mod claims;
+mod clock;
+mod counts;
 mod dataset;
+mod definitions;
 mod delta;
+mod documents;
+mod earlier;
 mod gather;
 mod imports;
+mod job;
 mod layers;
 mod links;
 mod loss;
 mod memory;
+mod package;
 mod passports;
+mod plan;
 mod publish;
+mod render;
 mod reports;
 mod shrinkage;
+mod similar;
 mod site;
 mod supersede;
 mod tables;
@@ -23,30 +39,24 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use anyhow::{Context, Result};
-use mcp_passport_catalog::index::{self, Entry, IndexWriter};
 use mcp_passport_model::text::count;
 use mcp_passport_store::checkpoint::{Checkpoint, Inputs};
-use mcp_passport_store::durable::PendingFile;
-use mcp_passport_store::snapshot::{Manifest, Snapshot};
+use mcp_passport_store::snapshot::{Coverage, Manifest, Snapshot};
 use mcp_passport_store::work::VALIDATE;
-use mcp_passport_store::{Damage, Run, Timestamp, stamp};
+use mcp_passport_store::{Run, Timestamp, note, stamp};
 use serde::Serialize;
 
-use audit::Audit;
-use delta::Delta;
-use loss::Loss;
+use blocks::Damaged;
+use clock::{Clock, OutOfTime};
+use job::Job;
 pub use memory::last_duration;
 use memory::{Compiled, Memory};
-use passports::PassportFile;
-use publish::Staging;
-use site::Site;
-use tables::Tables;
 
-/// Changes whenever the same rows may give other files.
-const VERSION: u32 = 4;
+/// Changes whenever the same rows may give other files, also through an edit to grading, comparing
+/// or indexing. Blocks of another version are rendered again.
+const VERSION: u32 = 10;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "compile")]
@@ -54,6 +64,9 @@ pub struct Options {
     /// How many of each package's newest distinct toolsets passports.json.gz spells out
     #[arg(long, value_name = "N", default_value = "5")]
     pub full_toolsets: NonZero<usize>,
+    /// The most that the web catalog may hold, in megabytes; the least used servers lose their pages
+    #[arg(long, value_name = "MB", default_value = "900")]
+    pub site_budget: u64,
     /// Snapshot folders whose releases join this one's, such as those of other shards
     #[arg(long, value_name = "DIR", num_args = 1..)]
     pub merge: Vec<PathBuf>,
@@ -76,6 +89,7 @@ pub struct Summary {
     pub reports: PathBuf,
     pub row_counts: BTreeMap<String, u64>,
     pub statuses: BTreeMap<String, u64>,
+    pub coverage: Coverage,
 }
 
 impl fmt::Display for Summary {
@@ -128,9 +142,10 @@ pub fn run(run: &Run, options: &Options) -> Result<Summary> {
 }
 
 fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary> {
-    let started = Instant::now();
     let layout = &run.layout;
     let memory = Memory::open(run)?;
+    let clock = Clock::start(&run.budget, memory.has_stalled());
+    let searches = counts::searches(run, merged)?;
     let has_snapshot = run.previous.snapshot.is_some() || !merged.is_empty();
     let accepted = if has_snapshot {
         Checkpoint::open(layout, VALIDATE)
@@ -142,6 +157,8 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
     let settings = stamp(&(
         VERSION,
         options.full_toolsets,
+        options.site_budget,
+        &searches,
         merged_versions,
         run.shard,
         memory.crawl_digest(),
@@ -160,88 +177,42 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
         reports: layout.reports(),
         row_counts: manifest.row_counts,
         statuses: manifest.statuses,
+        coverage: manifest.coverage,
     };
+    let reports = reports::revision(layout);
     if let Some(last) = run.previous.whole()
-        && memory.is_current(&inputs, &last.manifest.dataset_version, &reports::revision(layout))
+        && memory.is_current(&inputs, &last.manifest.dataset_version, &reports)
     {
         return Ok(summary(last.manifest.clone()));
     }
     merged.iter().try_for_each(Snapshot::verify)?;
 
-    let manifest = match build(run, options, &accepted, merged, &memory) {
-        Err(error) if error.is::<dataset::OutOfTime>() => {
-            memory.save_attempt(inputs, started.elapsed())?;
-            return Ok(Summary::default());
-        }
-        manifest => manifest?,
-    };
-    let compiled = Compiled {
-        manifest: &manifest,
+    let job = Job {
+        run,
+        clock: &clock,
+        options,
         accepted: &accepted,
         merged,
-        reports: reports::revision(layout),
-        spent: started.elapsed(),
+        memory: &memory,
+        searches: &searches,
+        reports: &reports,
     };
+    let outcome = job.publish().or_else(|error| {
+        note(&format!("{}; every block is rendered again", error.downcast::<Damaged>()?));
+        job.publish()
+    });
+    if clock.has_overrun() {
+        note("the time budget is too short for a snapshot of this size, so this run took longer");
+    }
+    let (manifest, reports) = match outcome {
+        Err(error) if error.is::<OutOfTime>() => {
+            memory.save_attempt(inputs, &clock)?;
+            return Ok(Summary::default());
+        }
+        outcome => outcome?,
+    };
+    let spent = clock.started.elapsed();
+    let compiled = Compiled { manifest: &manifest, accepted: &accepted, merged, reports, spent };
     memory.save(inputs, &compiled)?;
     Ok(summary(manifest))
-}
-
-fn build(
-    run: &Run,
-    options: &Options,
-    accepted: &Checkpoint,
-    merged: &[Snapshot],
-    memory: &Memory,
-) -> Result<Manifest> {
-    let damage = run.previous.damage.as_ref();
-    let mut loss = damage.and_then(|Damage { cause, lost }| Some(Loss::new(lost.as_ref()?, cause)));
-    let mut dataset = gather::dataset(run, accepted, merged, memory, loss.as_ref())?;
-    let staging = Staging::new(&run.layout)?;
-    let mut tables = Tables::create(staging.folder())?;
-    let mut passports = PassportFile::create(
-        staging.folder(),
-        dataset.package_count(),
-        options.full_toolsets.get(),
-    )?;
-    let mut index = IndexWriter::new(
-        PendingFile::create(&staging.folder().join(index::FILE_NAME))?,
-        &run.layout.work(),
-    )?;
-    let mut delta = run.previous.whole().map(|last| Delta::new(&run.layout, last)).transpose()?;
-    let mut audit = Audit::default();
-    let mut site = Site::new(&run.layout)?;
-    while let Some(mut package) = dataset.next_package()? {
-        mcp_passport_report_card::grade_passport(&mut package.passport);
-        loss.iter_mut().for_each(|loss| loss.make_good(&package.passport));
-        let history = package.passport.history();
-        tables.add_package(&package, &history)?;
-        audit.add(&package.passport, &history);
-        site.add(&package.passport, &history)?;
-        index.add(Entry::new(package.passport.clone())?)?;
-        let member = passports.add(&package.key, package.passport)?;
-        delta.iter_mut().try_for_each(|delta| delta.add(&package.key, &member))?;
-    }
-    dataset.for_each_tool(|id, definition| tables.add_tool(id, definition))?;
-    dataset.links.into_index().try_for_each(|row| tables.push(row))?;
-    let mut manifest = tables.finish(dataset.quarantine)?;
-    manifest.files.extend([
-        passports.finish()?,
-        (index::FILE_NAME.into(), index.finish(0, Vec::new())?.commit()?),
-    ]);
-    if let (Some(percent), Some(last)) = (options.max_shrink, &run.previous.snapshot) {
-        shrinkage::check(
-            &last.manifest,
-            &manifest,
-            percent,
-            "if that is meant, raise --max-shrink",
-        )?;
-    }
-    loss.map(|loss| loss.check(memory, &manifest)).transpose()?;
-    (manifest.shards, manifest.based_on) = layers::coverage(run, merged);
-    let manifest = staging.seal(manifest, dataset.newest_date)?;
-    delta.map(|delta| delta.finish(&manifest.dataset_version)).transpose()?;
-    staging.publish(&manifest)?;
-    audit.write(&run.layout, &manifest)?;
-    site.finish(&run.layout, &manifest.dataset_version)?;
-    Ok(manifest)
 }

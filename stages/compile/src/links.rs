@@ -5,13 +5,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
+use mcp_passport_model::Purl;
 use mcp_passport_model::precedence::Order;
 use mcp_passport_model::secret::redact;
-use mcp_passport_model::{PackageInfo, Purl};
 use mcp_passport_store::checkpoint::Checkpoint;
 use mcp_passport_store::snapshot::{OfficialRow, ReleaseRecord, Snapshot, file_name};
 use mcp_passport_store::work::{CRAWL, Registered};
 use mcp_passport_store::{Layout, Shard, ShortDigest};
+
+use crate::package::Outline;
 
 /// More packages than this with one repository and toolset are copies of a template, not one
 /// server.
@@ -21,10 +23,23 @@ const LARGEST_GROUP: usize = 12;
 pub struct Links {
     /// By name and version.
     entries: BTreeMap<(String, String), Vec<OfficialRow>>,
-    /// The packages that share each reason for a link.
-    groups: HashMap<ShortDigest, BTreeSet<String>>,
-    related: HashMap<String, BTreeSet<String>>,
-    official_names: HashMap<String, BTreeSet<String>>,
+}
+
+/// By purl.
+#[derive(Default)]
+pub struct Connections {
+    pub related: HashMap<String, BTreeSet<String>>,
+    /// In the official registry.
+    pub names: HashMap<String, BTreeSet<String>>,
+}
+
+/// Two packages are one server if they state one repository and have had the same toolset.
+pub fn reason(ReleaseRecord { package, release, .. }: &ReleaseRecord) -> Option<ShortDigest> {
+    let toolset = release.toolset_contract_hash.as_ref().filter(|_| release.is_folded())?;
+    let repository = package.repository_url.as_ref()?;
+    let place = repository.rsplit("://").next().unwrap_or(repository).trim_start_matches("git@");
+    let place = place.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
+    Some(ShortDigest::of(&format!("{place} {toolset}")))
 }
 
 impl Links {
@@ -60,61 +75,33 @@ impl Links {
         Ok(())
     }
 
-    /// Two packages are one server if they state one repository and have had the same toolset.
-    pub fn add_release(
-        &mut self,
-        purl: &str,
-        ReleaseRecord { package, release, .. }: &ReleaseRecord,
-    ) {
-        let toolset =
-            release.toolset_contract_hash.as_ref().filter(|_| !release.tool_refs.is_empty());
-        if let Some((repository, toolset)) = package.repository_url.as_ref().zip(toolset) {
-            let place =
-                repository.rsplit("://").next().unwrap_or(repository).trim_start_matches("git@");
-            let place = place.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
-            self.groups
-                .entry(ShortDigest::of(&format!("{place} {toolset}")))
-                .or_default()
-                .insert(purl.into());
-        }
-    }
-
-    /// Works out the links, once every release and entry has been added.
-    pub fn connect<'a>(&mut self, packages: impl Iterator<Item = &'a String>) {
-        let is_caseless =
-            |purl: &&String| purl.starts_with("pkg:nuget/") || purl.starts_with("pkg:cargo/");
-        let spellings: HashMap<_, _> =
-            packages.filter(is_caseless).map(|purl| (purl.to_lowercase(), purl)).collect();
-        for row in self
-            .entries
-            .values()
-            .flatten()
-            .filter(|row| row.kind == "package" && row.status != "deleted")
-        {
-            let purl = spellings.get(&row.target).copied().unwrap_or(&row.target);
-            self.official_names.entry(purl.clone()).or_default().insert(row.name.clone());
-            self.groups.entry(ShortDigest::of(&row.name)).or_default().insert(purl.clone());
-        }
-        for group in std::mem::take(&mut self.groups)
-            .into_values()
-            .filter(|group| (2..=LARGEST_GROUP).contains(&group.len()))
-        {
-            for purl in &group {
-                let others = group.iter().filter(|other| *other != purl).cloned();
-                self.related.entry(purl.clone()).or_default().extend(others);
+    /// Works out the links, once every entry has been added.
+    pub fn connect(&self, packages: &[&Outline]) -> Connections {
+        let mut connections = Connections::default();
+        let mut groups = HashMap::<_, BTreeSet<_>>::new();
+        for package in packages {
+            for reason in &package.link_reasons {
+                groups.entry(*reason).or_default().insert(&package.purl);
             }
         }
-    }
-
-    pub fn added_to(&mut self, purl: &str, info: PackageInfo) -> PackageInfo {
-        let take = |lists: &mut HashMap<String, BTreeSet<String>>| {
-            Vec::from_iter(lists.remove(purl).unwrap_or_default())
-        };
-        PackageInfo {
-            related: take(&mut self.related),
-            official_names: take(&mut self.official_names),
-            ..info
+        let is_caseless =
+            |purl: &&String| purl.starts_with("pkg:nuget/") || purl.starts_with("pkg:cargo/");
+        let purls = packages.iter().map(|package| &package.purl);
+        let spellings: HashMap<_, _> =
+            purls.filter(is_caseless).map(|purl| (purl.to_lowercase(), purl)).collect();
+        let rows = self.entries.values().flatten();
+        for row in rows.filter(|row| row.kind == "package" && row.status != "deleted") {
+            let purl = spellings.get(&row.target).copied().unwrap_or(&row.target);
+            connections.names.entry(purl.clone()).or_default().insert(row.name.clone());
+            groups.entry(ShortDigest::of(&row.name)).or_default().insert(purl);
         }
+        for group in groups.values().filter(|group| (2..=LARGEST_GROUP).contains(&group.len())) {
+            for purl in group {
+                let others = group.iter().filter(|other| *other != purl).map(|it| it.to_string());
+                connections.related.entry(purl.to_string()).or_default().extend(others);
+            }
+        }
+        connections
     }
 
     pub fn into_index(self) -> impl Iterator<Item = OfficialRow> {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
@@ -26,14 +27,14 @@ pub struct Loss<'a> {
 #[derive(Default)]
 struct Held {
     /// Those that the next snapshot does not have yet.
-    facts: HashSet<ShortDigest>,
+    facts: Mutex<HashSet<ShortDigest>>,
     /// Which working copy had each name.
     claims: HashSet<ShortDigest>,
 }
 
 impl Held {
     fn add(&mut self, purl: &str, release: &Release) {
-        self.facts.extend(facts(purl, release));
+        self.facts.get_mut().unwrap_or_else(PoisonError::into_inner).extend(facts(purl, release));
         self.claims.extend(claim(purl, release));
     }
 }
@@ -65,10 +66,11 @@ impl<'a> Loss<'a> {
         claim.is_some_and(|(held, claim)| held.claims.contains(&claim))
     }
 
-    pub fn make_good(&mut self, passport: &Passport) {
-        let Some(held) = &mut self.held else { return };
-        for release in &passport.versions {
-            facts(&passport.purl, release).for_each(|fact| _ = held.facts.remove(&fact));
+    pub fn make_good(&self, purl: &str, records: &[ReleaseRecord]) {
+        let Some(held) = &self.held else { return };
+        let mut missing = held.facts.lock().unwrap_or_else(PoisonError::into_inner);
+        for fact in records.iter().flat_map(|record| facts(purl, &record.release)) {
+            missing.remove(&fact);
         }
     }
 
@@ -80,11 +82,14 @@ impl<'a> Loss<'a> {
             folder.display()
         );
         match self.held {
-            Some(Held { facts, .. }) => ensure!(
-                facts.is_empty(),
-                "not published: {} about releases would be lost; {advice}",
-                count(facts.len(), "fact")
-            ),
+            Some(Held { facts, .. }) => {
+                let missing = facts.into_inner().unwrap_or_else(PoisonError::into_inner).len();
+                ensure!(
+                    missing == 0,
+                    "not published: {} about releases would be lost; {advice}",
+                    count(missing, "fact")
+                );
+            }
             None => {
                 ensure!(
                     memory.has_published(&self.lost.manifest.dataset_version),
@@ -103,7 +108,7 @@ fn by_table(lost: &Snapshot) -> Result<Held> {
     lost.manifest.files.get(&name).context("it is not listed")?.check(&lost.folder.join(name))?;
     let mut held = Held::default();
     for row in lost.rows::<EarlierRelease>()? {
-        let EarlierRelease { purl, record } = row?;
+        let EarlierRelease { purl, record, .. } = row?;
         held.add(&purl, &record.parse::<ReleaseRecord>()?.release);
     }
     Ok(held)

@@ -11,11 +11,14 @@ use mcp_passport_store::snapshot::{Manifest, Snapshot};
 use mcp_passport_store::work::{COMPILE, CRAWL};
 use mcp_passport_store::{Layout, Run, table};
 
+use crate::clock::Clock;
+
 const PUBLISHED: &str = "dataset_version";
 const MILLISECONDS: &str = "milliseconds";
 const MERGES: &str = "merges";
 const REPORTS: &str = "reports";
 const ROW_COUNTS: &str = "row_counts";
+const HAS_STALLED: &str = "has_stalled";
 const MERGES_KEPT: usize = 100;
 
 table! {
@@ -75,6 +78,11 @@ impl Memory {
         &self.crawl_digest
     }
 
+    /// Whether the time budget has proved too short for what cannot be resumed.
+    pub fn has_stalled(&self) -> bool {
+        *self.own.cursor(HAS_STALLED) == true
+    }
+
     pub fn has_published(&self, version: &str) -> bool {
         *self.own.cursor(PUBLISHED) == version
     }
@@ -103,10 +111,11 @@ impl Memory {
     }
 
     /// An attempt that was cut short asks for more time than it had.
-    pub fn save_attempt(self, inputs: Inputs, spent: Duration) -> Result<()> {
+    pub fn save_attempt(self, inputs: Inputs, clock: &Clock) -> Result<()> {
         let writer = CheckpointWriter::new(self.own, inputs);
         writer.append(|batch| {
-            batch.set_cursor(MILLISECONDS, 2 * spent.as_millis() as u64);
+            batch.set_cursor(MILLISECONDS, 2 * clock.started.elapsed().as_millis() as u64);
+            batch.set_cursor(HAS_STALLED, clock.has_stalled());
             Ok(())
         })?;
         writer.close(false).map(drop)
@@ -125,6 +134,7 @@ impl Memory {
             }
             add_stamps(batch, done.accepted, &published)?;
             batch.set_cursor(MILLISECONDS, done.spent.as_millis() as u64);
+            batch.set_cursor(HAS_STALLED, false);
             batch.set_cursor(PUBLISHED, done.manifest.dataset_version.as_str());
             batch.set_cursor(ROW_COUNTS, serde_json::to_value(&done.manifest.row_counts)?);
             batch.set_cursor(REPORTS, done.reports.as_str());

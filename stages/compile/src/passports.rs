@@ -1,74 +1,121 @@
-//! `passports.json.gz`, written a passport at a time.
+//! `passports.json.gz`: one gzip member, joined from stretches that were deflated apart.
 
-use std::io::{BufWriter, Write};
+use std::collections::HashMap;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use flate2::Compression;
-use flate2::write::GzEncoder;
-use mcp_passport_model::{Passport, Release};
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+use mcp_passport_model::Passport;
 use mcp_passport_store::durable::{FileDigest, PendingFile};
 use mcp_passport_store::snapshot::PASSPORTS;
+use serde::{Deserialize, Serialize};
 
 const FAILURE: &str = "cannot write passports.json.gz";
+/// Deflate, with no name, time or system.
+const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255];
+/// An empty block that is marked as the last.
+const LAST_BLOCK: [u8; 2] = [3, 0];
+/// Each member has a line of its own.
+const SEPARATOR: &str = ",\n";
+
+/// Deflated text that ends on a whole byte and refers to nothing before it.
+#[derive(Serialize, Deserialize)]
+pub struct Members {
+    #[serde(with = "serde_bytes")]
+    deflated: Vec<u8>,
+    length: u64,
+    checksum: u32,
+}
+
+impl Members {
+    pub fn compress(members: &[impl AsRef<str>]) -> Result<Self> {
+        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(4));
+        let mut checksum = crc32fast::Hasher::new();
+        let texts = members.iter().flat_map(|member| [SEPARATOR, member.as_ref()]).skip(1);
+        for text in texts {
+            encoder.write_all(text.as_bytes())?;
+            checksum.update(text.as_bytes());
+        }
+        encoder.flush()?;
+        let deflated = std::mem::take(encoder.get_mut());
+        Ok(Self { deflated, length: encoder.total_in(), checksum: checksum.finalize() })
+    }
+
+    pub fn inflate(&self) -> Result<Vec<String>> {
+        let text = std::io::read_to_string(DeflateDecoder::new(&*self.deflated).take(self.length))?;
+        Ok(text.split(SEPARATOR).map(str::to_owned).collect())
+    }
+}
 
 pub struct PassportFile {
-    out: BufWriter<GzEncoder<PendingFile>>,
-    full_toolsets: usize,
-    separator: &'static str,
+    out: PendingFile,
+    checksum: crc32fast::Hasher,
+    length: u64,
+    /// Absent until a member has been added.
+    separator: Option<Members>,
 }
 
 impl PassportFile {
-    pub fn create(folder: &Path, total: usize, full_toolsets: usize) -> Result<Self> {
-        let gzip =
-            GzEncoder::new(PendingFile::create(&folder.join(PASSPORTS))?, Compression::new(4));
-        let mut out = BufWriter::with_capacity(1 << 17, gzip);
-        write!(out, r#"{{"version":"1.0.0","total_passports":{total},"passports":{{"#)?;
-        Ok(Self { out, full_toolsets, separator: "\n" })
+    pub fn create(folder: &Path, total: usize) -> Result<Self> {
+        let mut out = PendingFile::create(&folder.join(PASSPORTS))?;
+        out.write_all(&GZIP_HEADER).context(FAILURE)?;
+        let mut file = Self { out, checksum: crc32fast::Hasher::new(), length: 0, separator: None };
+        let start = format!(r#"{{"version":"1.0.0","total_passports":{total},"passports":{{"#);
+        file.append(&Members::compress(&[start + "\n"])?)?;
+        Ok(file)
     }
 
-    /// Returns the member that it wrote: the key, a colon and the passport. Each has a line of its
-    /// own.
-    pub fn add(&mut self, key: &str, mut passport: Passport) -> Result<String> {
-        fold_older_toolsets(&mut passport, self.full_toolsets);
-        let separator = std::mem::replace(&mut self.separator, ",\n");
-        let member =
-            format!("{}:{}", serde_json::to_string(key)?, serde_json::to_string(&passport)?);
-        write!(self.out, "{separator}{member}").context(FAILURE)?;
-        Ok(member)
+    pub fn add(&mut self, members: &Members) -> Result<()> {
+        let separator = match self.separator.take() {
+            Some(separator) => self.append(&separator).map(|()| separator)?,
+            None => Members::compress(&[SEPARATOR])?,
+        };
+        self.separator = Some(separator);
+        self.append(members)
     }
 
-    pub fn finish(mut self) -> Result<(String, FileDigest)> {
-        let gzip = self.out.write_all(b"\n}}\n").and_then(|()| Ok(self.out.into_inner()?));
-        Ok((PASSPORTS.into(), gzip.and_then(GzEncoder::finish).context(FAILURE)?.commit()?))
+    /// Of what has been added.
+    pub fn digest(&self) -> FileDigest {
+        self.out.digest()
+    }
+
+    pub fn finish(mut self, dataset_version: &str) -> Result<FileDigest> {
+        let end = format!("\n}},\"dataset_version\":\"{dataset_version}\"}}\n");
+        self.append(&Members::compress(&[end])?)?;
+        let checksum = self.checksum.finalize().to_le_bytes();
+        // gzip keeps the length modulo 2^32.
+        let trailer = [&LAST_BLOCK[..], &checksum, &(self.length as u32).to_le_bytes()].concat();
+        self.out.write_all(&trailer).context(FAILURE)?;
+        self.out.commit()
+    }
+
+    fn append(&mut self, Members { deflated, length, checksum }: &Members) -> Result<()> {
+        self.checksum.combine(&crc32fast::Hasher::new_with_initial_len(*checksum, *length));
+        self.length += length;
+        self.out.write_all(deflated).context(FAILURE)
     }
 }
 
-/// Leaves only hashes for the releases whose toolset is neither the latest's nor among the newest
-/// distinct ones.
-fn fold_older_toolsets(passport: &mut Passport, kept: usize) {
-    // Within a package, equal definitions are one allocation.
-    let toolset = |release: &Release| {
-        release
-            .tools
-            .iter()
-            .map(|tool| std::sync::Arc::as_ptr(&tool.definition))
-            .collect::<Vec<_>>()
-    };
-    let mut newest = Vec::new();
-    for release in passport
-        .latest()
-        .into_iter()
-        .chain(&passport.versions)
-        .filter(|release| !release.tools.is_empty())
-    {
-        if newest.len() < kept && !newest.contains(&toolset(release)) {
-            newest.push(toolset(release));
+/// The key, a colon and the passport. It spells out the latest toolset and the newest distinct
+/// ones, each once.
+pub fn member(key: &str, whole: Passport, mut folded: Passport, toolsets: usize) -> Result<String> {
+    let latest = whole.latest().map(|latest| latest.version.clone());
+    let mut releases = Vec::from_iter(folded.versions.iter_mut().zip(whole.versions).enumerate());
+    releases.sort_by_key(|(_, (release, _))| Some(&release.version) != latest.as_ref());
+    let mut spelled = HashMap::new();
+    for (position, (release, whole)) in releases.into_iter().filter(|it| it.1.0.is_folded()) {
+        let ids = Vec::from_iter(release.tool_refs.iter().map(|tool| tool.tool_id.clone()));
+        if spelled.len() < toolsets {
+            spelled.entry(ids.clone()).or_insert_with(|| release.version.clone());
+        }
+        match spelled.get(&ids) {
+            // mcp-fingerprints' readers take the first for the latest.
+            Some(version) if *version == release.version || position == 0 => *release = whole,
+            version => release.same_tools_as = version.cloned(),
         }
     }
-    for release in
-        passport.versions.iter_mut().filter(|release| !newest.contains(&toolset(release)))
-    {
-        release.fold();
-    }
+    Ok(format!("{}:{}", serde_json::to_string(key)?, serde_json::to_string(&folded)?))
 }

@@ -33,6 +33,9 @@ pub fn supersede(
         };
         winner.package = overlay(&winner.package, &listed)?;
     }
+    if winner.release.info.artifact_digest == loser.release.info.artifact_digest {
+        winner.code_sketch = winner.code_sketch.or(loser.code_sketch);
+    }
     winner.package.aliases.extend(loser.package.aliases);
     if !loser.release.info.imported {
         winner.package.sources_merged.extend(loser.package.sources_merged);

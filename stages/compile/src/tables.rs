@@ -1,41 +1,65 @@
-//! The snapshot's Parquet tables.
+//! The rows of the snapshot's Parquet tables.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use anyhow::Result;
 use mcp_passport_model::diff::{Change, History, Kind};
+use mcp_passport_model::origin::Provenance;
 use mcp_passport_model::text::names_a_secret;
-use mcp_passport_model::{Evidence, Gap, Json, Passport, Poisoning, Release, Tool};
-use mcp_passport_store::snapshot::{
-    ChangeRow, GapRow, Manifest, PackageRow, ParameterRow, PoisoningRow, PromptRow, QuarantineRow,
-    ReleaseRecord, ReleaseRow, ReleaseToolRow, ReportCardRow, ResourceRow, TABLES, ToolRow,
-    VariableRow,
+use mcp_passport_model::{
+    Evidence, Gap, Json, Launch, Library, Passport, Poisoning, Purl, Release, Tool, hash,
 };
-use mcp_passport_store::table::{Row, TableWriter};
+use mcp_passport_store::snapshot::{
+    ChangeRow, DependencyRow, GapRow, LaunchValue, LibraryValue, PackageRow, ParameterRow,
+    PoisoningRow, PromptRow, ProvenanceValue, ReleaseRecord, ReleaseRow, ReleaseToolRow,
+    ReportCardRow, ResourceRow, SettingValue, TABLES, ToolRow, VariableRow,
+};
+use mcp_passport_store::table::{Column, Piece, Row, Rows};
 use mcp_passport_store::{JsonText, Timestamp};
 
-use crate::dataset::Package;
+use crate::package::Package;
 
+const PIECE_BYTES: usize = 1 << 20;
+
+/// Encoded rows, by table.
+pub type Pieces = BTreeMap<String, Vec<Piece>>;
+
+/// Takes the rows of any of the snapshot's tables.
+#[derive(Default)]
 pub struct Tables {
-    writers: BTreeMap<&'static str, TableWriter>,
-    statuses: BTreeMap<String, u64>,
+    open: BTreeMap<&'static str, Rows>,
+    pieces: Pieces,
+}
+
+fn columns_of(table: &str) -> &'static [Column] {
+    TABLES.iter().find(|(name, ..)| *name == table).expect("TABLES lists every row type").2
+}
+
+/// Changes with any table or column, which pieces that were encoded before then no longer fit.
+pub fn layout() -> String {
+    format!("{TABLES:?}")
+}
+
+pub fn rows_of<R: Row>(pieces: &Pieces) -> Result<Vec<R>> {
+    Piece::rows(pieces.get(R::TABLE).map_or(&[], Vec::as_slice), columns_of(R::TABLE))
 }
 
 impl Tables {
-    pub fn create(folder: &Path) -> Result<Self> {
-        let mut writers = BTreeMap::new();
-        for (table, _, columns) in TABLES {
-            writers.insert(
-                *table,
-                TableWriter::create(&folder.join(format!("{table}.parquet")), columns)?,
-            );
-        }
-        Ok(Self { writers, statuses: BTreeMap::new() })
+    pub fn push<R: Row>(&mut self, row: R) -> Result<()> {
+        let rows = self.open.entry(R::TABLE).or_insert_with(|| Rows::new(R::COLUMNS));
+        rows.push(&row);
+        if rows.bytes() >= PIECE_BYTES { self.encode(R::TABLE) } else { Ok(()) }
     }
 
-    pub fn push<R: Row>(&mut self, row: R) -> Result<()> {
-        self.writers.get_mut(R::TABLE).expect("TABLES lists every row type").push(row)
+    fn encode(&mut self, table: &str) -> Result<()> {
+        let piece = self.open.remove(table).map(|rows| Piece::encode(columns_of(table), rows));
+        self.pieces.entry(table.into()).or_default().extend(piece.transpose()?);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Pieces> {
+        Vec::from_iter(self.open.keys().copied()).into_iter().try_for_each(|it| self.encode(it))?;
+        Ok(self.pieces)
     }
 
     pub fn add_package(
@@ -47,7 +71,6 @@ impl Tables {
             passport.latest().map(|latest| latest.version.clone()).unwrap_or_default();
         for (ordinal, (record, (previous, _, diff))) in (0..).zip(records.iter().zip(history).rev())
         {
-            *self.statuses.entry(record.release.status.to_string()).or_default() += 1;
             let is_latest = record.release.version == latest_version;
             let previous_version = previous.map(|previous| previous.version.clone());
             let fully_compared = previous.is_some() && diff.not_compared.is_empty();
@@ -62,6 +85,7 @@ impl Tables {
             self.push(row)?;
             self.add_items(&passport.purl, &record.release)?;
             self.add_gaps(&passport.purl, &record.release)?;
+            self.add_dependencies(passport, &record.release)?;
         }
         passport
             .versions
@@ -181,6 +205,21 @@ impl Tables {
         })
     }
 
+    fn add_dependencies(&mut self, passport: &Passport, release: &Release) -> Result<()> {
+        let has_registry = !matches!(&*passport.ecosystem, "github" | "docker" | "generic");
+        release.info.dependencies.iter().try_for_each(|(name, requirement)| {
+            let is_by_name = has_registry && !requirement.contains([':', '/']);
+            self.push(DependencyRow {
+                purl: passport.purl.clone(),
+                version: release.version.clone(),
+                name: name.clone(),
+                requirement: requirement.clone(),
+                dependency_purl: is_by_name.then(|| Purl::new(&passport.ecosystem, name).package()),
+                is_sdk: is_sdk(release, name),
+            })
+        })
+    }
+
     fn add_gaps(&mut self, purl: &str, release: &Release) -> Result<()> {
         let tools =
             release.tool_refs.iter().map(|tool| ("tool", Some(&tool.name), &tool.finding.gaps));
@@ -219,13 +258,19 @@ impl Tables {
         Ok(())
     }
 
-    pub fn add_tool(&mut self, tool_id: String, definition: JsonText) -> Result<()> {
-        let tool = Tool::new(definition.parse()?, Vec::new(), None, Evidence::default());
+    /// `text` is the tool's definition. An imported tool's hashes are only claims.
+    pub fn add_tool(&mut self, id: &str, text: &str, tool: &Tool, is_imported: bool) -> Result<()> {
+        let (canonical_hash, description_hash) = match is_imported {
+            true => {
+                (hash::canonical_hash(&tool.definition), hash::description_hash(&tool.definition))
+            }
+            false => (tool.canonical_hash.clone(), tool.description_hash.clone()),
+        };
         let parameters = tool.parameters();
         for parameter in &parameters {
             let schema = &tool.definition["inputSchema"]["properties"][parameter.name];
             self.push(ParameterRow {
-                tool_id: tool_id.clone(),
+                tool_id: id.into(),
                 name: parameter.name.into(),
                 types: types_of(schema),
                 required: parameter.required,
@@ -236,7 +281,7 @@ impl Tables {
             })?;
         }
         self.push(ToolRow {
-            tool_id,
+            tool_id: id.into(),
             name: tool.name().into(),
             title: tool.title().map(Into::into),
             description: tool.description().into(),
@@ -246,31 +291,21 @@ impl Tables {
             open_world_hint: tool.hint("openWorldHint"),
             parameter_count: parameters.len() as i64,
             has_output_schema: tool.definition["outputSchema"].is_object(),
-            canonical_hash: tool.canonical_hash.clone(),
-            description_hash: tool.description_hash.clone(),
-            definition,
+            canonical_hash,
+            description_hash,
+            definition: JsonText(text.into()),
         })
     }
+}
 
-    /// A manifest of the tables alone.
-    pub fn finish(mut self, mut quarantine: Vec<QuarantineRow>) -> Result<Manifest> {
-        quarantine
-            .sort_by(|a, b| (&a.subject, &a.key, &a.reason).cmp(&(&b.subject, &b.key, &b.reason)));
-        quarantine.dedup();
-        quarantine.into_iter().try_for_each(|row| self.push(row))?;
-        let mut manifest = Manifest { statuses: self.statuses, ..Manifest::default() };
-        for (table, writer) in self.writers {
-            let digest = writer.finish()?;
-            manifest.row_counts.insert(table.into(), digest.rows.unwrap_or_default());
-            manifest.files.insert(format!("{table}.parquet"), digest);
-        }
-        Ok(manifest)
-    }
+fn is_sdk(release: &Release, dependency: &str) -> bool {
+    release.sdk().is_some_and(|sdk| sdk.name.eq_ignore_ascii_case(dependency))
 }
 
 fn release_row(passport: &Passport, record: &ReleaseRecord) -> ReleaseRow {
     let Release { info, server, tool_refs, .. } = &record.release;
     let sdk = record.release.sdk();
+    let declared_sdk = info.dependencies.iter().find(|(name, _)| is_sdk(&record.release, name));
     let defaults = || tool_refs.iter().filter(|tool| tool.finding.conditional.is_none());
     let mut conditional_names = BTreeSet::from_iter(tool_refs.iter().map(|tool| &tool.name));
     for tool in defaults() {
@@ -285,6 +320,11 @@ fn release_row(passport: &Passport, record: &ReleaseRecord) -> ReleaseRow {
         language: server.language.clone(),
         sdk: sdk.map(|sdk| sdk.name.clone()),
         sdk_version: sdk.and_then(|sdk| sdk.version.clone()),
+        sdk_requirement: declared_sdk.map(|(_, requirement)| requirement.clone()),
+        libraries: server.libraries.iter().cloned().map(library).collect(),
+        launch: server.launch.clone().map(launch),
+        assumptions: server.assumptions.clone(),
+        provenance: info.provenance.clone().map(provenance),
         transports: server.transports.clone(),
         tool_count: defaults().count() as i64,
         complete_tool_count: defaults().filter(|tool| tool.finding.complete).count() as i64,
@@ -305,6 +345,19 @@ fn release_row(passport: &Passport, record: &ReleaseRecord) -> ReleaseRow {
         record: JsonText::of(record),
         ..ReleaseRow::default()
     }
+}
+
+fn library(Library { name, version, role, chosen_by, .. }: Library) -> LibraryValue {
+    LibraryValue { name, version, role, chosen_by }
+}
+
+fn launch(Launch { command, file, args, env, .. }: Launch) -> LaunchValue {
+    let env = env.into_iter().map(|(name, value)| SettingValue { name, value }).collect();
+    LaunchValue { command, file, args, env }
+}
+
+fn provenance(Provenance { kind, repository, commit, workflow }: Provenance) -> ProvenanceValue {
+    ProvenanceValue { kind, repository, commit, workflow }
 }
 
 fn change_row(release: &ReleaseRow, change: &Change) -> ChangeRow {

@@ -6,6 +6,7 @@ pub mod archives;
 mod local;
 mod published;
 mod remote;
+mod sketch;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -202,6 +203,7 @@ impl Fetcher<'_> {
             reason: problem.map(|problem| problem.reason),
             package: JsonText::of(&package),
             release: JsonText::of(&release),
+            code_sketch: sketch::of_source(&bundle.files),
             ..identity
         })
     }

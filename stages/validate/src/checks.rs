@@ -2,13 +2,12 @@
 //! a real server may list a tool twice, or with a schema that the protocol forbids, and the dataset
 //! says so.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use mcp_passport_model::{Gap, Json, Purl, Release, Status, ToolRef, contract, hash};
-use mcp_passport_store::work::{CheckedRelease, Contract, Definition};
-use mcp_passport_store::{JsonText, ShortDigest, Timestamp};
-
-use crate::Verdict;
+use mcp_passport_store::checkpoint::Checkpoint;
+use mcp_passport_store::work::{CheckedRelease, Contract, ContractVerdict, Definition};
+use mcp_passport_store::{JsonText, ShortDigest, Timestamp, table};
 
 const MAX_NAME_BYTES: usize = 512;
 
@@ -53,7 +52,7 @@ pub fn definition(row: &Definition) -> Checked {
 }
 
 /// The hashes of an accepted definition, in little memory.
-pub struct ToolDigests {
+struct ToolDigests {
     legacy: ShortDigest,
     contract: Option<ShortDigest>,
 }
@@ -62,17 +61,37 @@ fn legacy_digest(canonical_hash: &str, description_hash: Option<&str>) -> ShortD
     ShortDigest::of(&format!("{canonical_hash}{}", description_hash.unwrap_or_default()))
 }
 
-impl From<Verdict> for ToolDigests {
-    fn from(row: Verdict) -> Self {
-        Self {
-            legacy: legacy_digest(&row.canonical_hash, row.description_hash.as_deref()),
-            contract: row.contract_hash.as_deref().map(ShortDigest::of),
-        }
+table! {
+    struct ToolHashes in "tools" {
+        key: String,
+        canonical_hash: String,
+        description_hash: Option<String>,
+        contract_hash: Option<String>,
     }
 }
 
-/// The contract as it may be published: without its quarantined tools, or quarantined itself.
-pub fn contract(row: Contract, accepted: &HashMap<ShortDigest, ToolDigests>) -> Contract {
+#[derive(Default)]
+pub struct AcceptedTools(HashMap<ShortDigest, ToolDigests>);
+
+impl AcceptedTools {
+    /// Every definition must have been checked.
+    pub fn read(canonical: &Checkpoint, rejected: &BTreeSet<String>) -> anyhow::Result<Self> {
+        let mut tools = HashMap::with_capacity(canonical.rows_written::<ToolHashes>() as usize);
+        for row in canonical.rows_from::<ToolHashes>(0) {
+            let row = row?;
+            let digests = ToolDigests {
+                legacy: legacy_digest(&row.canonical_hash, row.description_hash.as_deref()),
+                contract: row.contract_hash.as_deref().map(ShortDigest::of),
+            };
+            tools.insert(ShortDigest::of(&row.key), digests);
+        }
+        rejected.iter().for_each(|id| _ = tools.remove(&ShortDigest::of(id)));
+        Ok(Self(tools))
+    }
+}
+
+/// Whether a contract may be published, as it is or without its quarantined tools.
+pub fn contract(row: Contract, AcceptedTools(accepted): &AcceptedTools) -> ContractVerdict {
     let checked = || {
         let mut release: Release =
             row.record.parse().map_err(|error| format!("the record cannot be read: {error}"))?;
@@ -89,8 +108,9 @@ pub fn contract(row: Contract, accepted: &HashMap<ShortDigest, ToolDigests>) -> 
             .partition(|tool| accepted.contains_key(&ShortDigest::of(&tool.tool_id)));
         kept.iter()
             .try_for_each(|tool| reference(tool, &accepted[&ShortDigest::of(&tool.tool_id)]))?;
+        let lacks_result = release.server.analyzer_version.is_none();
         if lost.is_empty() {
-            return Ok(None);
+            return Ok((None, lacks_result));
         }
         let gap = |tool: &ToolRef| {
             Gap::new("/tools", "quarantined", format!("the tool {:?} is in quarantine", tool.name))
@@ -100,11 +120,19 @@ pub fn contract(row: Contract, accepted: &HashMap<ShortDigest, ToolDigests>) -> 
         release.status = Status::Partial;
         release.status_reason = Some("a tool is in quarantine".into());
         release.rehash();
-        Ok(Some(JsonText::of(&release)))
+        Ok((Some(JsonText::of(&release)), lacks_result))
     };
-    match checked() {
-        Ok(amended) => Contract { record: amended.unwrap_or(row.record), ..row },
-        Err(reason) => Contract { quarantine_reason: Some(reason), ..row },
+    let outcome: Result<_, String> = checked();
+    let quarantine_reason = outcome.as_ref().err().cloned();
+    let (record, lacks_result) = outcome.unwrap_or((None, true));
+    ContractVerdict {
+        input: String::new(),
+        checked: hash::sha256(&row.record.0),
+        key: row.key,
+        bundle: row.bundle,
+        record,
+        lacks_result,
+        quarantine_reason,
     }
 }
 

@@ -88,6 +88,7 @@ pub fn gather(
                 reason: row.reason,
                 package: row.package,
                 release: row.release,
+                code_sketch: row.code_sketch,
                 ..CheckedRelease::default()
             })?);
         }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use mcp_passport_model::{Passport, Purl, Release, Status, hash};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Document;
@@ -39,8 +40,10 @@ pub(crate) mod weight {
 
 /// A passport made ready for an `IndexWriter`. Making one is most of the work, and can be done on
 /// any thread.
+#[derive(Serialize, Deserialize)]
 pub struct Entry {
     pub(super) name: String,
+    #[serde(with = "serde_bytes")]
     pub(super) document: Vec<u8>,
     pub(super) keys: Vec<(u64, u8)>,
     pub(super) tools: u16,
@@ -119,10 +122,21 @@ impl Keys {
 }
 
 impl Entry {
-    pub fn new(mut passport: Passport) -> Result<Self> {
+    pub fn new(passport: Passport) -> Result<Self> {
+        let mut folded = passport.clone();
+        let definitions = Vec::from_iter(folded.versions.iter_mut().flat_map(Release::fold));
+        Self::of_folded(&passport, &folded, definitions.iter().map(|(id, text)| (&**id, &**text)))
+    }
+
+    /// For one who has the passport folded too, and each definition's id and text.
+    pub fn of_folded<'a>(
+        passport: &Passport,
+        folded: &Passport,
+        definitions: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self> {
         let mut keys = Keys::default();
-        keys.names(&passport);
-        keys.hashes(&passport);
+        keys.names(passport);
+        keys.hashes(passport);
         let shown = passport.latest_with_tools();
         for tool in shown.iter().flat_map(|release| &release.tools) {
             keys.terms(tool.name(), weight::TOOL_NAME);
@@ -134,17 +148,16 @@ impl Entry {
             .map_or(0, |release| release.default_tools().count())
             .try_into()
             .unwrap_or(u16::MAX);
-        let prominence = prominence(&passport);
+        let prominence = prominence(passport);
 
-        let folded = passport.versions.iter_mut().flat_map(Release::fold);
-        let definitions: BTreeMap<_, _> = folded
-            .map(|(id, text)| Ok((id, RawValue::from_string(text)?)))
+        let definitions: BTreeMap<_, &RawValue> = definitions
+            .map(|(id, text)| Ok((id, serde_json::from_str(text)?)))
             .collect::<Result<_>>()?;
-        let text = serde_json::to_vec(&Document { passport: &passport, definitions })?;
+        let text = serde_json::to_vec(&Document { passport: folded, definitions })?;
         let mut compressor = zstd::bulk::Compressor::new(3)?;
         compressor.include_checksum(true)?;
         Ok(Self {
-            name: passport.package_name,
+            name: passport.package_name.clone(),
             document: compressor.compress(&text)?,
             keys: keys.0,
             tools,

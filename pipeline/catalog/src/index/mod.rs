@@ -11,6 +11,7 @@
 //! A key is a 64-bit hash whose top bits pick its bucket. Numbers are little-endian.
 
 mod entry;
+mod patch;
 mod writer;
 
 use std::collections::HashMap;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use entry::Entry;
 pub(crate) use entry::{Space, weight};
+pub use patch::PatchWriter;
 pub use writer::IndexWriter;
 
 /// The index's name in a snapshot.
@@ -35,7 +37,7 @@ const MAGIC: &[u8; 8] = b"MCPPIDX1";
 const KEY_BYTES: usize = 12;
 const SLOT_BYTES: usize = 20;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Trailer {
     packages: usize,
     bucket_bits: u32,
@@ -45,6 +47,10 @@ struct Trailer {
     revision: u64,
     /// Files that held no readable passport, each with why.
     skipped: Vec<String>,
+    /// For a snapshot's index.
+    dataset_version: Option<String>,
+    /// For a patch.
+    runs: Option<Vec<patch::Run>>,
 }
 
 /// Where a package's document is, and what ranking needs to know without reading it.
@@ -145,9 +151,9 @@ impl Catalog {
             file: file.into(),
             length,
             path: path.into(),
+            dataset_version: trailer.dataset_version.clone(),
             trailer,
             slots,
-            dataset_version: None,
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use mcp_passport_store::Shelf;
 
-use super::{Entry, KEY_BYTES, MAGIC, SLOT_BYTES, Trailer, number};
+use super::{Entry, KEY_BYTES, MAGIC, SLOT_BYTES, Trailer};
 
 const PART_BITS: u32 = 8;
 const PART_BUFFER_BYTES: usize = 48 << 10;
@@ -25,6 +25,7 @@ pub struct IndexWriter<W> {
     shelf: Shelf,
     parts: Vec<Part>,
     postings: u64,
+    pub(super) trailer: Trailer,
 }
 
 impl<W: Write> IndexWriter<W> {
@@ -38,10 +39,17 @@ impl<W: Write> IndexWriter<W> {
             shelf: Shelf::new(scratch)?,
             parts,
             postings: 0,
+            trailer: Trailer::default(),
         })
     }
 
-    pub fn add(&mut self, entry: Entry) -> Result<()> {
+    pub fn add(&mut self, entry: &Entry) -> Result<()> {
+        let package = self.add_document(entry)?;
+        entry.keys.iter().try_for_each(|(key, weight)| self.add_posting(*key, package, *weight))
+    }
+
+    /// Returns the package's number.
+    pub(super) fn add_document(&mut self, entry: &Entry) -> Result<u32> {
         let package = (self.document_table.len() / SLOT_BYTES) as u32;
         ensure!(package < 1 << 24, "an index holds at most {} packages", 1 << 24);
         self.document_table.extend(self.written.to_le_bytes());
@@ -51,21 +59,26 @@ impl<W: Write> IndexWriter<W> {
             .extend([entry.tools, entry.prominence].into_iter().flat_map(u16::to_le_bytes));
         self.write(entry.name.as_bytes())?;
         self.write(&entry.document)?;
-        for (key, weight) in entry.keys {
-            let part = &mut self.parts[(key >> (64 - PART_BITS)) as usize];
-            part.buffer.extend(key.to_le_bytes());
-            part.buffer.extend((package << 8 | u32::from(weight)).to_le_bytes());
-            if part.buffer.len() >= PART_BUFFER_BYTES {
-                part.shelved.push(self.shelf.put_bytes(&part.buffer)?);
-                part.buffer.clear();
-            }
-            self.postings += 1;
+        Ok(package)
+    }
+
+    pub(super) fn add_posting(&mut self, key: u64, package: u32, weight: u8) -> Result<()> {
+        let part = &mut self.parts[(key >> (64 - PART_BITS)) as usize];
+        part.buffer.extend(key.to_le_bytes());
+        part.buffer.extend((package << 8 | u32::from(weight)).to_le_bytes());
+        if part.buffer.len() >= PART_BUFFER_BYTES {
+            part.shelved.push(self.shelf.put_bytes(&part.buffer)?);
+            part.buffer.clear();
         }
+        self.postings += 1;
         Ok(())
     }
 
-    /// `revision` and `skipped` describe the source of a cached index.
-    pub fn finish(mut self, revision: u64, skipped: Vec<String>) -> Result<W> {
+    /// Writes all but the trailer, unless that is done, and shows where it went.
+    pub fn write_postings(&mut self) -> Result<&W> {
+        if self.parts.is_empty() {
+            return Ok(&self.out);
+        }
         let bucket_bits = (self.postings / POSTINGS_PER_BUCKET).max(1 << PART_BITS).ilog2();
         let mut directory = vec![0; KEY_BYTES << bucket_bits];
         for part in std::mem::take(&mut self.parts) {
@@ -73,10 +86,7 @@ impl<W: Write> IndexWriter<W> {
             for slot in part.shelved {
                 bytes.extend(self.shelf.get_bytes(slot)?);
             }
-            let mut postings: Vec<_> = bytes
-                .chunks_exact(KEY_BYTES)
-                .map(|entry| (number(&entry[..8]), number(&entry[8..]) as u32))
-                .collect();
+            let mut postings = Vec::from_iter(bytes.as_chunks().0.iter().map(posting));
             postings.sort_unstable();
             let bucket_of = |posting: &(u64, u32)| (posting.0 >> (64 - bucket_bits)) as usize;
             for bucket in postings.chunk_by(|a, b| bucket_of(a) == bucket_of(b)) {
@@ -86,30 +96,35 @@ impl<W: Write> IndexWriter<W> {
             }
         }
         let document_table = std::mem::take(&mut self.document_table);
-        let trailer = serde_json::to_vec(&Trailer {
-            packages: document_table.len() / SLOT_BYTES,
-            bucket_bits,
-            directory: self.written,
-            document_table: self.written + directory.len() as u64,
-            revision,
-            skipped,
-        })?;
-        for section in [
-            &directory,
-            &document_table,
-            &trailer,
-            &u32::try_from(trailer.len())?.to_le_bytes()[..],
-            MAGIC,
-        ] {
-            self.write(section)?;
+        self.trailer.packages = document_table.len() / SLOT_BYTES;
+        self.trailer.bucket_bits = bucket_bits;
+        self.trailer.directory = self.written;
+        self.write(&directory)?;
+        self.trailer.document_table = self.written;
+        self.write(&document_table)?;
+        Ok(&self.out)
+    }
+
+    /// Ends a cached index. `revision` and `skipped` describe its source.
+    pub fn finish(mut self, revision: u64, skipped: Vec<String>) -> Result<W> {
+        self.write_postings()?;
+        let trailer = serde_json::to_vec(&Trailer { revision, skipped, ..self.trailer })?;
+        for section in [&trailer, &u32::try_from(trailer.len())?.to_le_bytes()[..], MAGIC] {
+            self.out.write_all(section)?;
         }
         self.out.flush()?;
         Ok(self.out)
     }
 
+    /// Ends a snapshot's index.
+    pub fn finish_as(mut self, dataset_version: &str) -> Result<W> {
+        self.trailer.dataset_version = Some(dataset_version.into());
+        self.finish(0, Vec::new())
+    }
+
     /// Returns how many keys it has.
     fn write_bucket(&mut self, postings: &[(u64, u32)]) -> Result<u32> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(postings.len() * (KEY_BYTES + 4));
         let mut keys = 0;
         let mut end = 0;
         for same_key in postings.chunk_by(|a, b| a.0 == b.0) {
@@ -127,4 +142,8 @@ impl<W: Write> IndexWriter<W> {
         self.written += bytes.len() as u64;
         Ok(self.out.write_all(bytes)?)
     }
+}
+
+fn posting(&[key @ .., a, b, c, d]: &[u8; KEY_BYTES]) -> (u64, u32) {
+    (u64::from_le_bytes(key), u32::from_le_bytes([a, b, c, d]))
 }

@@ -10,6 +10,8 @@ pub enum Benchmark {
     Sync(ScriptArgs),
     /// A sync from a loopback registry of 10,000 and of 100,000 releases
     Crawl(ScriptArgs),
+    /// A cold compile of 100,000 releases, one of 100 more, and the sizes of what they write
+    Compile(ScriptArgs),
     /// Look-ups in generated passports; PYTHON must name a Python that has mcp-fingerprints
     Catalog(ScriptArgs),
 }
@@ -18,17 +20,24 @@ pub fn run(benchmark: Benchmark) -> Result<()> {
     let (name, args) = match benchmark {
         Benchmark::Sync(args) => ("sync", args),
         Benchmark::Crawl(args) => ("crawl", args),
+        Benchmark::Compile(args) => ("compile", args),
         Benchmark::Catalog(args) => ("catalog", args),
     };
     let mut script = python(&format!("bench/{name}.py"));
     let names_a_build =
         args.words.iter().any(|word| word.to_string_lossy().starts_with("--binaries"));
     if !names_a_build && !args.asks_for_help() {
-        cargo(&["build", "--release", "--bin", "mcp-passport"]).run()?;
-        if name == "crawl" {
-            let mock = ["--package", "mcp-passport-mock-registry", "--example", "serve"];
-            cargo(&["build", "--release"]).args(mock).run()?;
-        }
+        let targets: &[_] = match name {
+            "crawl" => &["--bin=mcp-passport", "--example=serve"],
+            "compile" => &[
+                "--bin=mcp-passport-canonicalize",
+                "--bin=mcp-passport-validate",
+                "--bin=mcp-passport-compile",
+                "--example=analysed",
+            ],
+            _ => &["--bin=mcp-passport"],
+        };
+        cargo(&["build", "--release", "--workspace"]).args(targets).run()?;
         script.arg("--binaries").arg(target_folder().join("release"));
     }
     script.args(args.words).run()

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 
+use super::deltas::{Kind, Step};
 use super::{MANIFEST, PASSPORTS, Snapshot, file_name};
 use crate::{durable, table};
 
@@ -89,7 +90,7 @@ fn set_aside(latest: &Path, snapshots: &Path) -> Result<()> {
     fs::rename(latest, &free).with_context(|| format!("cannot write {}", free.display()))
 }
 
-fn is_version(name: &str) -> bool {
+pub(super) fn is_version(name: &str) -> bool {
     name.rsplit_once('-').is_some_and(|(date, digest)| {
         let is_date = date == "undated" || date.parse::<jiff::civil::Date>().is_ok();
         is_date && digest.len() == 12 && digest.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -133,11 +134,8 @@ pub struct Lineage(BTreeSet<(String, String)>);
 
 impl Lineage {
     pub fn read(snapshots: &Path) -> Self {
-        let step = |name: String| {
-            let (from, to) = name.strip_suffix(".json.gz")?.split_once('_')?;
-            Some((from.to_owned(), to.to_owned()))
-        };
-        Self(names_in(&snapshots.join(DELTAS)).filter_map(step).collect())
+        let steps = Step::stored(snapshots, Kind::Passports).into_iter();
+        Self(steps.map(|step| (step.from, step.to)).collect())
     }
 
     /// Whether `to` came after `from`, in one step or more.

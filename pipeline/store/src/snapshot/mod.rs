@@ -1,7 +1,9 @@
 //! A published snapshot: its manifest, and how it is opened and put in place.
 
+pub mod deltas;
 pub mod folder;
 
+mod coverage;
 mod tables;
 
 use std::collections::BTreeMap;
@@ -10,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use coverage::{Coverage, CoverageTable, Search, SourceCoverage};
 pub use folder::install;
 pub use tables::*;
 
@@ -21,6 +24,8 @@ use crate::{Shard, table};
 pub const FORMAT_VERSION: u32 = 1;
 pub const MANIFEST: &str = "manifest.json";
 pub const PASSPORTS: &str = "passports.json.gz";
+/// `OWNER/NAME` of the GitHub repository whose workflow built this program, and publishes a dataset.
+pub const REPOSITORY: Option<&str> = option_env!("MCP_PASSPORT_REPOSITORY");
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,6 +39,8 @@ pub struct Manifest {
     pub row_counts: BTreeMap<String, u64>,
     /// How many releases have each status.
     pub statuses: BTreeMap<String, u64>,
+    #[serde(skip_serializing_if = "Coverage::is_empty")]
+    pub coverage: Coverage,
     pub files: BTreeMap<String, FileDigest>,
     /// The shards whose packages it is up to date for. Empty for a whole dataset.
     #[serde(skip_serializing_if = "Vec::is_empty")]

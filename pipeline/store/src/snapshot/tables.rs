@@ -19,6 +19,8 @@ pub const TABLES: &[(&str, &str, &[Column])] = &[
     described::<PromptRow>(),
     described::<ResourceRow>(),
     described::<VariableRow>(),
+    described::<DependencyRow>(),
+    described::<SimilarRow>(),
     described::<ReportCardRow>(),
     described::<PoisoningRow>(),
     described::<ChangeRow>(),
@@ -36,6 +38,51 @@ pub struct ReleaseRecord {
     pub package: PackageInfo,
     /// Folded.
     pub release: Release,
+    /// A `Sketch` of its source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code_sketch: Option<String>,
+}
+
+table! {
+    pub struct LaunchValue {
+        /// The `bin` or console script name.
+        command: Option<String>,
+        /// The file that runs.
+        file: String,
+        /// `<value>` stands for an argument that the user chooses.
+        args: Vec<String>,
+        /// Variables that must hold a particular value.
+        env: Vec<SettingValue>,
+    }
+
+    pub struct SettingValue {
+        /// The variable's name.
+        name: String,
+        /// What it must hold.
+        value: String,
+    }
+
+    pub struct LibraryValue {
+        /// The library's name.
+        name: String,
+        /// The version that analysis modelled.
+        version: Option<String>,
+        /// `sdk`, `schema` or `support`.
+        role: String,
+        /// What that version was taken from.
+        chosen_by: String,
+    }
+
+    pub struct ProvenanceValue {
+        /// The predicate type, or the name of the trusted publisher.
+        kind: String,
+        /// Where it says that the release was built from.
+        repository: Option<String>,
+        /// The commit there.
+        commit: Option<String>,
+        /// The workflow that built it.
+        workflow: Option<String>,
+    }
 }
 
 table! {
@@ -103,6 +150,16 @@ table! {
         sdk: Option<String>,
         /// The SDK version that analysis modelled.
         sdk_version: Option<String>,
+        /// The range of SDK versions that the manifest asks for; null if it does not name the SDK.
+        sdk_requirement: Option<String>,
+        /// The libraries that analysis modelled.
+        libraries: Vec<LibraryValue>,
+        /// How the server is started; null if that is not known.
+        launch: Option<LaunchValue>,
+        /// The conditions under which the result holds.
+        assumptions: Vec<String>,
+        /// What the registry's attestation says of the build. Its signature is not checked.
+        provenance: Option<ProvenanceValue>,
         /// Those found, the default first.
         transports: Vec<String>,
         /// Default tools found; the whole list only if `toolset_contract_hash` is set.
@@ -145,6 +202,45 @@ table! {
         record: JsonText,
     }
 
+    /// One row per dependency that each release's manifest declares, sorted by `purl`, version order
+    /// and `name`. A release whose source was not read has none.
+    pub struct DependencyRow in "dependencies" {
+        /// The package.
+        purl: String,
+        /// The release.
+        version: String,
+        /// As the manifest spells it.
+        name: String,
+        /// As the manifest states it; it may be empty.
+        requirement: String,
+        /// The registry's package of that name. Null if the requirement is a path or an address, or
+        /// the release is not from a package registry.
+        dependency_purl: Option<String>,
+        /// Whether it is the MCP SDK that the server is built on.
+        is_sdk: bool,
+    }
+
+    /// For each server, up to five near-clones by each basis, sorted by `basis`, `purl` and falling
+    /// `similarity`. A missing row does not show that two packages differ.
+    pub struct SimilarRow in "similar" {
+        /// `toolset`: the words of tools' and parameters' names and descriptions. `code`: the
+        /// statements of source files under 256 KiB.
+        basis: String,
+        /// The package.
+        purl: String,
+        /// Its latest release that has tools.
+        version: String,
+        /// The near-clone.
+        other_purl: String,
+        /// Its latest release that has tools.
+        other_version: String,
+        /// What both have, as a share of what either has, from 0.6 to 1. It is an estimate with a
+        /// standard error of up to 0.06, so 1 does not mean equal.
+        similarity: f64,
+        /// The first purl among all packages that chains of near-clones lead to.
+        family: String,
+    }
+
     /// One row per release whose default tools are all known, sorted by `purl`.
     pub struct ReportCardRow in "report_cards" {
         /// The package.
@@ -180,7 +276,7 @@ table! {
         evidence: String,
     }
 
-    /// One row per distinct tool definition, sorted by `tool_id`.
+    /// One row per distinct tool definition, in the order of the first package that has each.
     pub struct ToolRow in "tools" {
         /// The SHA-256 of `definition`.
         tool_id: String,
@@ -234,7 +330,7 @@ table! {
         line: Option<i64>,
     }
 
-    /// One row per top-level parameter of each distinct tool, sorted by `tool_id` and `name`.
+    /// One row per top-level parameter of each distinct tool, in the order of `tools` and by `name`.
     pub struct ParameterRow in "parameters" {
         /// Its row in `tools`.
         tool_id: String,

@@ -1,6 +1,7 @@
 //! Typed rows in Parquet files, written and read through Arrow, a batch at a time.
 
 mod cell;
+mod piece;
 mod reader;
 mod schema;
 mod writer;
@@ -9,12 +10,13 @@ mod writer;
 pub use arrow_array::{Array, builder::ArrayBuilder};
 
 pub use cell::{Cell, append_struct, field_values};
+pub use piece::{Piece, PieceWriter};
 pub use reader::read;
 pub use schema::{Column, ColumnType};
 pub use writer::{Rows, TableWriter};
 
 /// A row of a table. Declare one with [`table!`](crate::table!).
-pub trait Row: Cell + Send {
+pub trait Row: Cell + Send + 'static {
     const TABLE: &'static str;
     const DOC: &'static str;
     const COLUMNS: &'static [Column];

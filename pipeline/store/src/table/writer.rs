@@ -34,6 +34,11 @@ impl Rows {
         self.bytes += row.append(&mut self.builder, true);
     }
 
+    /// About how much memory they take.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     pub(super) fn take(&mut self) -> RecordBatch {
         self.bytes = 0;
         self.builder.finish().into()

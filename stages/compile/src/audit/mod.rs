@@ -14,6 +14,7 @@ use mcp_passport_model::text::{excerpt, names_a_secret};
 use mcp_passport_model::{HINTS, Passport, Release, Status};
 use mcp_passport_store::snapshot::Manifest;
 use mcp_passport_store::{Layout, ShortDigest, Timestamp};
+use serde::{Deserialize, Serialize};
 
 use crate::reports;
 
@@ -23,7 +24,7 @@ const SEVERE_CHANGES: usize = 25;
 const NAMES_PER_TOOLSET: usize = 6;
 
 /// What is counted, by label.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Tally {
     Ecosystem,
     Source,
@@ -44,7 +45,7 @@ enum Tally {
 /// Ordered from the most worth showing: the most severe, then the most recent.
 type SevereChange = (Reverse<(Severity, Option<Timestamp>)>, [String; 4]);
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Audit {
     tallies: BTreeMap<Tally, BTreeMap<String, u64>>,
     packages: u64,
@@ -68,6 +69,52 @@ pub struct Audit {
 impl Audit {
     fn note(&mut self, tally: Tally, label: &str) {
         *self.tallies.entry(tally).or_default().entry(label.into()).or_default() += 1;
+    }
+
+    /// Takes in the figures of the packages that come next.
+    pub fn join(&mut self, later: Self) {
+        fn add_up<K: Ord>(totals: &mut BTreeMap<K, u64>, counts: BTreeMap<K, u64>) {
+            counts.into_iter().for_each(|(key, count)| *totals.entry(key).or_default() += count);
+        }
+        let Self {
+            tallies,
+            packages,
+            servers,
+            hashed_servers,
+            servers_with_secrets,
+            tools,
+            complete_tools,
+            tool_counts,
+            token_counts,
+            poisoned,
+            release_pairs,
+            severe_changes,
+            toolsets,
+        } = later;
+        for (tally, counts) in tallies {
+            add_up(self.tallies.entry(tally).or_default(), counts);
+        }
+        self.packages += packages;
+        self.servers += servers;
+        self.hashed_servers += hashed_servers;
+        self.servers_with_secrets += servers_with_secrets;
+        self.tools += tools;
+        self.complete_tools += complete_tools;
+        self.release_pairs += release_pairs;
+        add_up(&mut self.tool_counts, tool_counts);
+        add_up(&mut self.token_counts, token_counts);
+        self.poisoned.extend(poisoned);
+        self.poisoned.truncate(SEVERE_CHANGES);
+        self.severe_changes.extend(severe_changes);
+        while self.severe_changes.len() > SEVERE_CHANGES {
+            self.severe_changes.pop_last();
+        }
+        for (hash, (packages, size, names)) in toolsets {
+            let known = self.toolsets.entry(hash).or_insert((0, size, Vec::new()));
+            known.0 += packages;
+            known.2.extend(names);
+            known.2.truncate(NAMES_PER_TOOLSET);
+        }
     }
 
     pub fn add(&mut self, passport: &Passport, history: &History) {

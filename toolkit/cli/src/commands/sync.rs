@@ -72,10 +72,10 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let publishing =
         run.within(run.budget.until(run.budget.deadline().map(|deadline| deadline + OVERTIME)));
     summary.canonicalize = mcp_passport_canonicalize::run(&publishing)?;
-    if !publishing.budget.is_overdrawn() {
+    if !publishing.budget.is_interrupted() {
         summary.validate = mcp_passport_validate::run(&publishing)?;
     }
-    if !publishing.budget.is_overdrawn() {
+    if !publishing.budget.is_interrupted() {
         summary.compile = mcp_passport_compile::run(&publishing, &args.compile)?;
     }
     summary.finished = summary.crawl.finished

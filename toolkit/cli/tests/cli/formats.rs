@@ -98,14 +98,17 @@ fn every_stored_format_opens_whole() {
 
 #[test]
 fn nothing_is_removed_or_retyped_within_a_format_version() {
-    let scratch = fixture(snapshot::FORMAT_VERSION.max(checkpoint::FORMAT_VERSION));
-    scratch.text(&["sync", "--from", "in", "--root", "fresh"]);
-    let stored = shape(&scratch, ".");
-    let fresh = shape(&scratch, "fresh");
-    assert!(stored.len() > 300);
-    assert_eq!(
-        Vec::from_iter(stored.difference(&fresh)),
-        [""; 0],
-        "raise FORMAT_VERSION, and add its fixture"
-    );
+    let formats = [("data", checkpoint::FORMAT_VERSION), ("snapshots", snapshot::FORMAT_VERSION)];
+    for (folder, version) in formats {
+        let scratch = fixture(version);
+        scratch.text(&["sync", "--from", "in", "--root", "fresh"]);
+        let mut stored = shape(&scratch, ".");
+        stored.retain(|entry| entry.starts_with("data") == (folder == "data"));
+        assert!(stored.len() > 100);
+        assert_eq!(
+            Vec::from_iter(stored.difference(&shape(&scratch, "fresh"))),
+            [""; 0],
+            "raise FORMAT_VERSION, and add its fixture"
+        );
+    }
 }

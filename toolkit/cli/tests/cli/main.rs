@@ -16,6 +16,7 @@ mod histories;
 #[cfg(unix)]
 mod identify;
 #[cfg(unix)]
+mod increments;
 mod live;
 mod operations;
 mod published;

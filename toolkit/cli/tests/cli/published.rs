@@ -8,6 +8,8 @@ use serde_json::json;
 
 use crate::support::{Scratch, serve, tool};
 
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
 fn with_snapshot() -> Scratch {
     let scratch = Scratch::new();
     scratch.npm_server("in/1.tgz", "kit", "1.0.0", &json!([tool("a", ""), tool("<b>", "")]));
@@ -75,7 +77,6 @@ fn dictionary_rows(prefix: &str, columns: &[Column]) -> String {
     rows.collect()
 }
 
-/// `UPDATE_DOCS=1 cargo test` writes the page.
 #[test]
 fn the_data_dictionary_is_that_of_the_tables() {
     let mut page = String::from(
@@ -88,12 +89,28 @@ fn the_data_dictionary_is_that_of_the_tables() {
         );
         page += &dictionary_rows("", columns);
     }
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/data-dictionary.md");
+    assert_generated("docs/data-dictionary.md", &page);
+}
+
+#[test]
+fn the_datasheet_has_the_measured_accuracy() {
+    let benchmarks = fs::read_to_string(format!("{ROOT}/docs/benchmarks.md")).unwrap();
+    let is_wanted = |table: &&str| {
+        ["| Measure | Meaning", "| Servers | Named"].iter().any(|it| table.starts_with(it))
+    };
+    let tables = Vec::from_iter(benchmarks.split("\n\n").filter(is_wanted));
+    assert!(tables.len() >= 3);
+    assert_generated("stages/compile/documents/accuracy.md", &(tables.join("\n\n") + "\n"));
+}
+
+/// `UPDATE_DOCS=1 cargo test` writes the file.
+fn assert_generated(name: &str, text: &str) {
+    let file = format!("{ROOT}/{name}");
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(file, &page).unwrap();
+        fs::write(&file, text).unwrap();
     }
     assert!(
-        fs::read_to_string(file).unwrap() == page,
-        "docs/data-dictionary.md is stale; run UPDATE_DOCS=1 cargo test"
+        fs::read_to_string(file).unwrap() == text,
+        "{name} is stale; run UPDATE_DOCS=1 cargo test"
     );
 }

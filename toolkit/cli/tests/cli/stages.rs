@@ -37,7 +37,6 @@ fn with_reports(lists: &[Vec<Json>], flags: &[&str]) -> Scratch {
         row.report =
             JsonText::of(&json!({ "outcome": "complete", "tools": tools, "analyzer_version": 1 }));
     });
-    std::fs::remove_dir_all(scratch.path("data/work/canonicalize")).unwrap();
     scratch.text(&[&["sync"], flags].concat());
     scratch
 }
@@ -63,7 +62,7 @@ fn a_tool_whose_hash_is_wrong_is_quarantined_and_the_rest_go_on() {
         (&versions[0]["status"], &versions[1]["status"]),
         (&json!("complete"), &json!("partial"))
     );
-    assert_eq!(versions[1]["tool_signatures"], versions[0]["tool_signatures"]);
+    assert_eq!(versions[1]["same_tools_as"], versions[0]["version"]);
     assert_eq!(versions[1]["toolset_contract_hash"], json!(null));
 }
 
@@ -93,7 +92,10 @@ fn older_toolsets_are_listed_by_hash_and_kept_whole_in_parquet() {
         .iter()
         .map(|v| v["tool_signatures"][0]["description"].as_str())
         .collect();
-    assert_eq!(spelled, [Some("Newest."), Some("Newest."), Some("Middle."), None]);
+    assert_eq!(spelled, [Some("Newest."), None, Some("Middle."), None]);
+    assert_eq!(versions[1]["same_tools_as"], "1.3.0");
+    let bare = ["show", "kit@1.2.0", "--catalog", "snapshots/latest/passports.json.gz"];
+    assert!(scratch.text(&bare).contains("Newest."));
     assert!(versions[3]["tool_hashes"][0]["contract_hash"].is_string());
 
     std::fs::remove_dir_all(scratch.path("data")).unwrap();

@@ -1,0 +1,65 @@
+"""Time a cold `compile` and one of 100 more releases, compare their bytes, and give the sizes."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from measure import Cost, once, option_parser
+
+ADDED = 100
+FULL_RELEASES = 1_000_000
+
+
+def megabytes(path: Path) -> float:
+    files = [path] if path.is_file() else [file for file in path.rglob("*") if file.is_file()]
+    return sum(file.stat().st_size for file in files) / 1e6
+
+
+def benchmark(binaries: Path, root: Path, packages: int, depth: int) -> None:
+    def stage(name: str) -> Cost:
+        return once([binaries / f"mcp-passport-{name}", f"--root={root}"])
+
+    def publish(label: str, step: int, first: int, end: int) -> Cost:
+        numbers = [str(number) for number in (packages, step, first, end)]
+        subprocess.run([binaries / "examples" / "analysed", root, *numbers], check=True)
+        for name in ("canonicalize", "validate", "compile"):
+            cost = stage(name)
+            print(f"| {label} | {name} | {cost} |", flush=True)
+        return cost
+
+    print("| Releases | Stage | CPU | Wall | Peak memory |\n|---|---|---|---|---|")
+    cold = publish(f"{packages * depth:,}", 1, 0, depth)
+    step = -(-packages // ADDED)
+    added = publish(f"{len(range(0, packages, step))} more", step, depth, depth + 1)
+    print(f"\nThe addition costs 1/{cold.cpu / added.cpu:.0f} of the cold compile.\n")
+
+    print(f"| Part | MB | MB at {FULL_RELEASES:,} releases |\n|---|---|---|")
+    latest, work = root / "snapshots" / "latest", root / "data" / "work"
+    parts = [*sorted(latest.iterdir()), latest, *sorted(root.glob("snapshots/deltas/*"))]
+    for part in [*parts, root / "reports", *sorted(work.iterdir())]:
+        if (size := megabytes(part)) >= 0.1:
+            scaled = size * FULL_RELEASES / (packages * depth)
+            print(f"| {part.relative_to(root)} | {size:,.1f} | {scaled:,.0f} |", flush=True)
+
+    manifest = (latest / "manifest.json").read_bytes()
+    for folder in (root / "snapshots", root / "reports", work / "compile"):
+        shutil.rmtree(folder)
+    again = stage("compile")
+    if (latest / "manifest.json").read_bytes() != manifest:
+        raise SystemExit("a cold compile of the same rows gave other bytes")
+    print(f"\nA cold compile of the same rows gives the same bytes: {again}")
+
+
+def main() -> None:
+    parser = option_parser(__doc__)
+    parser.add_argument("--depth", type=int, default=7, help="releases of each package")
+    parser.add_argument("releases", type=int, nargs="?", default=100_000)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as root:
+        packages = -(-arguments.releases // arguments.depth)
+        benchmark(arguments.binaries, Path(root), packages, arguments.depth)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,235 @@
+//! The web catalog: a fixed page, and the data that it loads in pieces.
+//!
+//! Each piece is a script that hands one JSON text to `receive`, so the site also works when opened
+//! from disk.
+//!
+//! | Piece | Content |
+//! |---|---|
+//! | `meta` | Each facet's labels, and one character per package for each facet |
+//! | `rows/N` | The result rows of 100 packages |
+//! | `terms/XX` | For each search term whose first two characters hash to XX, its packages and weights |
+//! | `servers/XX/HASH` | One package and its latest release, by the hash of its purl |
+//! | `servers/XX/HASH-N` | The N-th stretch of its releases, newest first |
+
+mod budget;
+mod list;
+mod page;
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use mcp_passport_store::{Layout, Shelf, ShortDigest, Slot, durable};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::blocks::Blocks;
+use crate::reports;
+use budget::{Cost, Level};
+use list::List;
+pub use page::{Listing, Pages, render};
+
+const TITLE: &str = "<title>MCP passports</title>";
+const FOLDER: &str = "catalog";
+const META_START: &str = "receive(\"meta\", ";
+const FACETS: [&str; 4] = ["Registry", "Status", "Language", "Transport"];
+const FILES: [(&str, &str); 6] = [
+    ("index.html", include_str!("../../site/index.html")),
+    ("style.css", include_str!("../../site/style.css")),
+    ("common.js", include_str!("../../site/common.js")),
+    ("search.js", include_str!("../../site/search.js")),
+    ("server.js", include_str!("../../site/server.js")),
+    ("app.js", include_str!("../../site/app.js")),
+];
+/// For the page that `toolkit/grader/build.sh` adds.
+const GRADER_LINK: &str = r#"<a href="../grade/index.html">Grade a tool list</a>"#;
+const FRONT_PAGE: &str = "<!doctype html><meta charset=\"utf-8\"><title>MCP passports</title>\
+    <meta http-equiv=\"refresh\" content=\"0; url=catalog/index.html\"><a href=\"catalog/index.html\">The catalog</a>\n";
+
+/// The pages that are on disk: by the hash of each purl, their digest and their number.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Written(BTreeMap<u64, (ShortDigest, usize)>);
+
+/// The packages, until all are known and the budget can be shared out.
+pub struct Site {
+    layout: Layout,
+    shelf: Shelf,
+    costs: Vec<Cost>,
+    /// Each listing, with the block that has its pages and its position there.
+    listings: Vec<(Slot, ShortDigest, usize)>,
+}
+
+/// The files that replace the last site's. Dropped unpublished, they are removed.
+pub struct Draft {
+    layout: Layout,
+    folder: PathBuf,
+    written: Written,
+}
+
+/// FNV-1a, which the page computes too.
+fn fnv(text: &str) -> u64 {
+    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+}
+
+fn server_piece(purl: &str, number: usize) -> String {
+    numbered_piece(fnv(purl), number)
+}
+
+fn numbered_piece(hash: u64, number: usize) -> String {
+    let first = format!("servers/{:02x}/{hash:016x}", hash as u8);
+    if number == 0 { first } else { format!("{first}-{number}") }
+}
+
+/// The data is text for `JSON.parse`, since in a script's own object literal a key named
+/// `__proto__` would act.
+fn script(name: &str, data: &str) -> String {
+    format!("receive({}, {});\n", json!(name), json!(data))
+}
+
+impl Site {
+    pub fn new(layout: &Layout) -> Result<Self> {
+        let shelf = Shelf::new(&layout.work())?;
+        Ok(Self { layout: layout.clone(), shelf, costs: Vec::new(), listings: Vec::new() })
+    }
+
+    pub fn add(&mut self, listing: Listing, block: ShortDigest, position: usize) -> Result<()> {
+        self.costs.push(listing.cost);
+        let slot = self.shelf.put_bytes(&postcard::to_stdvec(&listing)?)?;
+        self.listings.push((slot, block, position));
+        Ok(())
+    }
+
+    /// Writes the list, and those pages that are not on disk already.
+    pub fn draft(
+        mut self,
+        blocks: &Blocks,
+        on_disk: Option<&Written>,
+        megabytes: u64,
+        dataset_version: &str,
+    ) -> Result<Draft> {
+        let folder = self.layout.reports().join(".catalog");
+        durable::remove_folder(&folder)?;
+        let mut draft = Draft { layout: self.layout.clone(), folder, written: Written::default() };
+        let mut list = List::new(&self.layout)?;
+        let levels = budget::levels(&self.costs, megabytes.saturating_mul(1_000_000));
+        let left_out = levels.iter().filter(|level| **level == Level::Nothing).count();
+        let mut in_hand = (None, Vec::new());
+        for ((slot, block, position), level) in self.listings.into_iter().zip(levels) {
+            if level == Level::Nothing {
+                continue;
+            }
+            let listing: Listing = postcard::from_bytes(&self.shelf.get_bytes(slot)?)?;
+            list.add(&draft, &listing, level > Level::Listed)?;
+            let pieces = match level {
+                Level::Nothing | Level::Listed => continue,
+                Level::LatestRelease => 1,
+                Level::History => 1 + listing.history_pieces,
+            };
+            let (hash, pages) = (fnv(&listing.purl), (listing.digest, pieces));
+            draft.written.0.insert(hash, pages);
+            if on_disk.is_some_and(|on_disk| on_disk.0.get(&hash) == Some(&pages)) {
+                continue;
+            }
+            if in_hand.0 != Some(block) {
+                in_hand = (Some(block), blocks.pages(block)?);
+            }
+            let text = in_hand.1[position].text()?;
+            for (number, script) in text.split_inclusive('\n').take(pieces).enumerate() {
+                draft.write(&format!("data/{}.js", numbered_piece(hash, number)), script)?;
+            }
+        }
+        list.finish(&draft, dataset_version, left_out)?;
+        let grader = if self.layout.reports().join("grade").exists() { GRADER_LINK } else { "" };
+        for (name, text) in FILES {
+            let text = text.replace("DATASET_VERSION", dataset_version);
+            draft.write(name, &text.replace("<!-- grader -->", grader))?;
+        }
+        Ok(draft)
+    }
+}
+
+impl Draft {
+    fn write_piece(&self, name: &str, data: &str) -> Result<()> {
+        self.write(&format!("data/{name}.js"), &script(name, data))
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.folder.join(name);
+        let in_new_folder = |_| {
+            fs::create_dir_all(path.parent().unwrap_or(&self.folder))
+                .and_then(|()| fs::write(&path, text))
+        };
+        fs::write(&path, text)
+            .or_else(in_new_folder)
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub fn publish(mut self) -> Result<Written> {
+        let reports = self.layout.reports();
+        let folder = reports.join(FOLDER);
+        if let Some(path) = in_the_way(&folder) {
+            reports::note_kept(&path);
+            return Ok(Written::default());
+        }
+        let pages = self.written.0.iter();
+        let kept =
+            pages.flat_map(|(hash, (_, pieces))| (0..*pieces).map(|it| numbered_piece(*hash, it)));
+        remove_pieces(&folder.join("data"), "", &kept.collect());
+        durable::move_into(&self.folder, &folder)?;
+        reports::write(&reports.join("index.html"), FRONT_PAGE, TITLE)?;
+        Ok(std::mem::take(&mut self.written))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+/// Another's file that the site would replace.
+fn in_the_way(folder: &Path) -> Option<PathBuf> {
+    if folder.exists() && !folder.is_dir() {
+        return Some(folder.into());
+    }
+    let [(page, page_text), others @ ..] = FILES;
+    let page = folder.join(page);
+    let meta = folder.join("data/meta.js");
+    let marked = [(page, page_text, TITLE), (meta, META_START, META_START)];
+    if let Some((path, ..)) =
+        marked.iter().find(|(path, text, mark)| !reports::is_ours(path, text, mark))
+    {
+        return Some(path.clone());
+    }
+    // The other files have no mark. They are ours beside one that has, or if they are unchanged.
+    let is_our_site = marked.iter().any(|(path, ..)| path.exists());
+    let others = others.into_iter().map(|(name, text)| (folder.join(name), text));
+    others
+        .filter(|(path, text)| !is_our_site && !reports::is_ours(path, text, text))
+        .map(|(path, _)| path)
+        .next()
+}
+
+/// Removes the last site's pieces but for those `kept`, and the folders that this leaves empty.
+fn remove_pieces(folder: &Path, prefix: &str, kept: &HashSet<String>) {
+    let is_number =
+        |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let mut has_removed = false;
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        let piece = name.strip_suffix(".js").filter(|piece| !kept.contains(*piece));
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_pieces(&entry.path(), &format!("{name}/"), kept);
+        } else if let Some(("rows" | "terms" | "servers", numbers)) =
+            piece.and_then(|piece| piece.split_once('/'))
+            && numbers.split(['/', '-']).all(is_number)
+        {
+            has_removed |= fs::remove_file(entry.path()).is_ok();
+        }
+    }
+    if has_removed {
+        _ = fs::remove_dir(folder);
+    }
+}

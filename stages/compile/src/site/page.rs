@@ -1,0 +1,212 @@
+//! One package's share of the site: its pages, and its entry in the list.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use anyhow::Result;
+use mcp_passport_catalog::config::{Client, Setup};
+use mcp_passport_catalog::words::each_term;
+use mcp_passport_model::diff::{Change, Diff, History, Kind, word_diff};
+use mcp_passport_model::text::excerpt;
+use mcp_passport_model::{Finding, Json, Object, Passport, Release, Status, Tool};
+use mcp_passport_store::ShortDigest;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::budget::Cost;
+use super::{FACETS, script, server_piece};
+
+/// A history is cut into pieces of about this size.
+const HISTORY_BYTES: usize = 256 << 10;
+/// What a file takes beyond its content, in the archive that is uploaded.
+const BYTES_PER_FILE: usize = 1024;
+/// What a term and a row take beyond their text, at most.
+const BYTES_PER_TERM: usize = 20;
+const BYTES_PER_ROW: usize = 16;
+
+#[derive(Serialize, Deserialize)]
+pub struct Listing {
+    pub(super) purl: String,
+    /// The cells of its row among the results, as JSON without the brackets.
+    pub(super) row: String,
+    pub(super) facets: [String; FACETS.len()],
+    pub(super) prominence: usize,
+    pub(super) terms: Vec<(String, u8)>,
+    pub(super) cost: Cost,
+    pub(super) history_pieces: usize,
+    /// Of its pages.
+    pub(super) digest: ShortDigest,
+}
+
+/// The script of the latest release and then those of the history, a line each, compressed.
+#[derive(Serialize, Deserialize)]
+pub struct Pages(#[serde(with = "serde_bytes")] Vec<u8>);
+
+impl Pages {
+    pub(super) fn text(&self) -> Result<String> {
+        Ok(String::from_utf8(zstd::decode_all(&*self.0)?)?)
+    }
+}
+
+pub fn render(passport: &Passport, history: &History) -> Result<(Listing, Pages)> {
+    let unknown = Release::default();
+    let latest = passport.latest().unwrap_or(&unknown);
+    let scripts = scripts(passport, latest, history);
+    let text = scripts.concat();
+    let description = excerpt(passport.info.description.as_deref().unwrap_or_default(), 160);
+    let tools = latest.default_tools().count();
+    let Passport { package_name, purl, info, .. } = passport;
+    let row = json!([package_name, purl, latest.version, latest.status, tools, description]);
+    let row = row.to_string();
+    let terms = terms(passport, latest);
+    let term_bytes: usize = terms.iter().map(|(term, _)| term.len() + BYTES_PER_TERM).sum();
+    let file_bytes = |scripts: &[String]| scripts.iter().map(|it| it.len() + BYTES_PER_FILE).sum();
+    let cost = Cost {
+        is_server: latest.status != Status::NotAServer,
+        has_tools: !latest.tools.is_empty(),
+        // A star stands for about twenty downloads a month.
+        usage: info.downloads.max(info.stars.map(|stars| stars.saturating_mul(20))).unwrap_or(0),
+        bytes: [
+            json!(row).to_string().len() + BYTES_PER_ROW + term_bytes,
+            file_bytes(&scripts[..1]),
+            file_bytes(&scripts[1..]),
+        ],
+    };
+    let remote = latest.info.remote_endpoint.as_ref().map(|_| &latest.transport);
+    let facets = [
+        Some(&*passport.ecosystem),
+        Some(latest.status.as_str()),
+        latest.server.language.as_deref(),
+        latest.server.transports.first().or(remote).map(String::as_str),
+    ];
+    let use_rank = info.downloads.and_then(u64::checked_ilog2).unwrap_or(0) as usize;
+    let listing = Listing {
+        purl: purl.clone(),
+        row: row[1..row.len() - 1].into(),
+        facets: facets.map(|value| value.unwrap_or("not known").into()),
+        prominence: if latest.tools.is_empty() { 0 } else { 1 + use_rank },
+        terms,
+        cost,
+        history_pieces: scripts.len() - 1,
+        digest: ShortDigest::of(&text),
+    };
+    Ok((listing, Pages(zstd::bulk::compress(text.as_bytes(), 1)?)))
+}
+
+fn terms(passport: &Passport, latest: &Release) -> Vec<(String, u8)> {
+    let mut weights: BTreeMap<String, u8> = BTreeMap::new();
+    let mut add = |text: &str, weight: u8| {
+        each_term(text, |term| *weights.entry(term.into()).or_default() |= weight)
+    };
+    add(&passport.package_name, 8);
+    passport.info.keywords.iter().chain(&passport.info.description).for_each(|text| add(text, 2));
+    latest.tools.iter().for_each(|tool| add(tool.name(), 1));
+    weights.into_iter().collect()
+}
+
+/// Releases, and the definitions that they add to those of the package's first piece.
+#[derive(Clone, Default)]
+struct Piece<'a> {
+    positions: HashMap<*const Json, usize>,
+    definitions: Vec<String>,
+    releases: Vec<String>,
+    versions: Vec<&'a str>,
+    bytes: usize,
+}
+
+impl<'a> Piece<'a> {
+    fn add(&mut self, (previous, release, diff): &(Option<&Release>, &'a Release, Diff)) {
+        let tools: Json = release.tools.iter().map(|tool| self.tool(tool)).collect();
+        let prompts = release.prompts.iter().map(|item| json!([item.name, item.description]));
+        let resources = release.resources.iter().map(|it| json!([it.uri_template, it.description]));
+        let shown = json!({
+            "version": release.version,
+            "date": release.info.release_date,
+            "withdrawn": release.info.withdrawn,
+            "status": release.status,
+            "reason": release.status_reason,
+            "hash": release.toolset_contract_hash,
+            "instructions": release.server.instructions,
+            "variables": release.required_env_vars,
+            "card": release.report_card,
+            "tools": tools,
+            "toolCount": release.tool_count(),
+            "removals": release.server.removals,
+            "mayHideTools": release.status.has_lists() && release.may_hide_tools(),
+            "prompts": prompts.collect::<Json>(),
+            "resources": resources.collect::<Json>(),
+            "previous": previous.map(|previous| &previous.version),
+            "changes": diff.changes.iter().map(change).collect::<Json>(),
+            "notCompared": diff.not_compared,
+        });
+        let text = shown.to_string();
+        self.bytes += text.len();
+        self.releases.push(text);
+        self.versions.push(&release.version);
+    }
+
+    fn tool(&mut self, tool: &Tool) -> Json {
+        let next = self.positions.len();
+        let at = *self.positions.entry(Arc::as_ptr(&tool.definition)).or_insert(next);
+        if at == next {
+            let text = tool.definition.to_string();
+            self.bytes += text.len();
+            self.definitions.push(text);
+        }
+        let Finding { complete, conditional, gaps, .. } = &tool.finding;
+        let finding = json!({ "complete": complete, "conditional": conditional, "gaps": gaps });
+        json!({ "at": at, "finding": finding })
+    }
+
+    /// The keys of a JSON object.
+    fn members(&self) -> String {
+        let (definitions, releases) = (self.definitions.join(","), self.releases.join(","));
+        format!(r#""definitions":[{definitions}],"releases":[{releases}]"#)
+    }
+}
+
+fn scripts(passport: &Passport, latest: &Release, history: &History) -> Vec<String> {
+    let mut first = Piece::default();
+    history.iter().filter(|entry| std::ptr::eq(entry.1, latest)).for_each(|entry| first.add(entry));
+    let fresh = Piece { positions: first.positions.clone(), ..Piece::default() };
+    let mut scripts = vec![String::new()];
+    let mut versions = Vec::new();
+    let mut entries = history.iter().filter(|_| history.len() > 1).peekable();
+    while entries.peek().is_some() {
+        let mut piece = fresh.clone();
+        while let Some(entry) = entries.next_if(|_| piece.bytes < HISTORY_BYTES) {
+            piece.add(entry);
+        }
+        let name = server_piece(&passport.purl, scripts.len());
+        scripts.push(script(&name, &format!("{{{}}}", piece.members())));
+        versions.push(piece.versions);
+    }
+    let setup = Setup::new(passport, latest).ok();
+    let configs = setup.iter().flat_map(|setup| {
+        Client::all().filter_map(|client| Some((client.id(), setup.text(client).ok()?.into())))
+    });
+    let about = json!({
+        "name": passport.package_name,
+        "purl": passport.purl,
+        "info": passport.info,
+        "latest": latest.version,
+        "configs": configs.collect::<Object>(),
+        "history": versions,
+    });
+    let whole = format!("{{{},{}", first.members(), &about.to_string()[1..]);
+    scripts[0] = script(&server_piece(&passport.purl, 0), &whole);
+    scripts
+}
+
+fn change(change: &Change) -> Json {
+    let is_summary = matches!(change.kind, Kind::Added | Kind::Removed)
+        && !change.flags.iter().any(|flag| flag.is_about_text());
+    let [old, new] = [&change.old, &change.new].map(|value| {
+        match if is_summary { &value["description"] } else { value } {
+            Json::Null => String::new(),
+            Json::String(text) => text.clone(),
+            value => value.to_string(),
+        }
+    });
+    json!({ "headline": change.headline(), "severity": change.severity, "class": change.class, "flags": change.flags, "words": word_diff(&old, &new) })
+}
