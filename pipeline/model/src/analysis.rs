@@ -27,6 +27,8 @@ pub struct Analysis {
     pub resources: Vec<RawItem>,
     #[serde(default)]
     pub resource_templates: Vec<RawItem>,
+    #[serde(default)]
+    pub other_servers: Vec<Analysis>,
     /// By the tool's name.
     #[serde(default)]
     pub behaviours: BTreeMap<String, Behaviour>,
@@ -99,8 +101,12 @@ impl From<Analysis> for Release {
             resources,
             resource_templates,
             behaviours,
+            mut other_servers,
             mut server,
         } = analysis;
+        for other in &mut other_servers {
+            other.server.analyzer_version = server.analyzer_version;
+        }
         let mut instructions = Json::from(server.instructions.take());
         redact_definition(&mut instructions, &mut "/instructions".into(), &mut server.gaps);
         server.instructions = instructions.as_str().map(str::to_owned);
@@ -115,6 +121,7 @@ impl From<Analysis> for Release {
             transport: server.transports.first().map_or("stdio", String::as_str).to_owned(),
             required_env_vars: required.map(|variable| variable.name.clone()).collect(),
             server,
+            other_servers: other_servers.into_iter().map(Release::from).collect(),
             ..Release::default()
         };
         for tool in &mut release.tools {
