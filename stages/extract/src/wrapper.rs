@@ -56,6 +56,9 @@ pub fn followed(wrapper: Report, tree: &Need, mut members: Vec<Report>) -> Repor
     server.assumptions.push(format!(
         "the program that it starts is built from {place}, and gets its arguments as given"
     ));
-    let Launch { args, env, .. } = server.launch.take().unwrap_or_default();
-    Report { launch: Some(Launch { args, env, ..wrapper.launch.unwrap_or_default() }), ..server }
+    let Launch { command, file, .. } = wrapper.launch.unwrap_or_default();
+    let launch = Launch { command, file, ..server.launch.take().unwrap_or_default() };
+    // The wrapper installs none of the source's other programs.
+    server.transport_switches.retain(|switch| switch.command.is_none());
+    Report { launch: Some(launch), other_servers: Vec::new(), fresh_install: None, ..server }
 }

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use crate::evaluator::{Place, Run, Scenario, Sources};
-use crate::{Library, Need, Package};
+use crate::{FreshInstall, Library, Need, Package};
+
+pub use crate::search::mentions::named_programs;
 
 /// How the packages of one ecosystem are read.
 #[derive(Clone, Copy)]
@@ -49,6 +51,11 @@ pub trait FrontEnd {
 
     /// The models that the runs so far have used.
     fn libraries(&self) -> Vec<Library>;
+
+    /// Why a fresh install does not, or may not, get as far as this run.
+    fn install_obstacle(&self, _: &Run) -> Option<FreshInstall> {
+        None
+    }
 
     /// How the package declares a dependency, if it does and the analyzer was not given it.
     fn need(&self, dependency: &str) -> Option<Need>;

@@ -24,8 +24,8 @@ pub use models::Models;
 pub use observer::{Event, Observer};
 pub use package::{Package, needs_content};
 pub use report::{
-    CONDITIONAL_EXTRAS, CONDITIONAL_TOOLS, EnvironmentVariable, Evidence, Gap, Item, Launch,
-    Library, Need, Outcome, Removal, Report,
+    CONDITIONAL_EXTRAS, CONDITIONAL_TOOLS, EnvironmentVariable, Evidence, FreshInstall, Gap, Item,
+    Launch, Library, Need, OTHER_SERVERS, Outcome, Removal, Report, Starts, TransportSwitch,
 };
 
 /// Analyses one package with the reader that suits it.

@@ -9,6 +9,8 @@ use serde_json::Value as Json;
 pub const CONDITIONAL_TOOLS: &str = "/conditionalTools";
 /// The same, where only prompts, resources or the instructions are in doubt.
 pub const CONDITIONAL_EXTRAS: &str = "/conditionalExtras";
+/// The path of the gap that an entry point leaves which was not tried.
+pub const OTHER_SERVERS: &str = "/otherServers";
 
 /// What one release would serve.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,12 +39,16 @@ pub struct Report {
     pub removals: Vec<Removal>,
     /// `stdio`, `sse`, `streamable-http` or `websocket`, the default first.
     pub transports: Vec<String>,
+    pub transport_switches: Vec<TransportSwitch>,
+    pub fresh_install: Option<FreshInstall>,
     pub environment: Vec<EnvironmentVariable>,
     pub launch: Option<Launch>,
     /// The conditions under which the report holds, in words.
     pub assumptions: Vec<String>,
     /// Dependencies whose source may close a gap. Pass them to the next `analyze` call.
     pub needs: Vec<Need>,
+    /// The package's further servers. Their `needs` and `steps` are among this one's.
+    pub other_servers: Vec<Report>,
     /// Evaluation steps spent. Equal input gives an equal count.
     pub steps: u64,
     /// The build that gave this report. The facade sets it.
@@ -138,8 +144,40 @@ pub struct Launch {
     pub file: String,
     /// Arguments that it needs. `<value>` stands for one that the user chooses.
     pub args: Vec<String>,
+    /// What each `<value>` is, in order.
+    pub placeholders: Vec<String>,
     /// Variables that must hold a particular value.
     pub env: BTreeMap<String, String>,
+    /// Files that the user must write first.
+    pub files: Vec<String>,
+}
+
+/// A way to start the server with another transport than its default one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TransportSwitch {
+    pub transport: String,
+    /// Set if it is another than the launch's.
+    pub command: Option<String>,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+}
+
+/// Whether the server starts with the libraries that an installer would choose.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FreshInstall {
+    pub starts: Starts,
+    pub cause: Option<String>,
+    /// Further requirements with which it starts, as its ecosystem writes them.
+    pub constraints: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Starts {
+    Yes,
+    No,
+    #[default]
+    Unknown,
 }
 
 /// A dependency, as the package declares it.

@@ -67,6 +67,8 @@ declare module "passport:host" {
   export function attempt(action: () => unknown): void;
   /** A package file's text, by its absolute path. */
   export function readFile(path: string): string | undefined;
+  /** What a file holds that the package lacks, if the user is taken to have written it. */
+  export function userFile(path: string): string | undefined;
   export function listFolder(path: string): string[] | undefined;
   export function createRequire(path: string): Anything;
   export function parseYaml(text: string): Anything;

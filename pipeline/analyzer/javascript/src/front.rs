@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example};
+use crate::engine::front_end::{Entry, FrontEnd, Registration, is_test_or_example, named_programs};
 use crate::engine::{
     Arguments, Flow, Library, Need, Package, Run, Scenario, Signal, Sources, Value,
 };
@@ -61,14 +61,12 @@ impl FrontEnd for NodePackage {
     fn entries(&self) -> Vec<Entry> {
         let main = self.0.main();
         let programs = main.programs().into_iter().map(|(name, file)| (Some(name), vec![file]));
-        let start =
-            main.manifest["scripts"]["start"].as_str().unwrap_or_default().split_whitespace();
-        let start = start
-            .filter(|word| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending)))
-            .map(str::to_owned);
         let lone_script = self.scripts().take(2).cloned().collect::<Vec<_>>();
-        let mut guesses =
-            vec![main.targets(""), start.collect(), main.targets("mcp"), main.targets("server")];
+        let mut guesses = vec![main.targets(""), main.targets("mcp"), main.targets("server")];
+        let mut named = named_programs(&main.package);
+        named.retain(|word| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending)));
+        named.retain(|word| !is_test_or_example(word));
+        guesses.extend(named.iter().map(|path| tails(path)));
         guesses.extend(USUAL_FILES.iter().map(|file| vec![(*file).to_owned()]));
         guesses.extend(Some(lone_script).filter(|scripts| scripts.len() == 1));
 
@@ -148,6 +146,12 @@ impl FrontEnd for NodePackage {
             model.role == "sdk" && self.0.main().declared_range(&model.package).is_some()
         })
     }
+}
+
+/// A path as it may lie in the package, for one that begins with where the package is.
+fn tails(path: &str) -> Vec<String> {
+    let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
+    (0..parts.len()).map(|start| parts[start..].join("/")).collect()
 }
 
 /// A `bin` may be a shell script or a native program.

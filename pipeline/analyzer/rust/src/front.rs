@@ -33,11 +33,9 @@ struct CargoPackage {
 }
 
 impl CargoPackage {
-    /// Also tells whether the program looked for a file of the user's in vain.
-    fn run_once(&self, binary: &Binary, scenario: &Scenario, may_have_files: bool) -> (Run, bool) {
+    fn run_binary(&self, binary: &Binary, scenario: &Scenario) -> Run {
         let mut machine =
             runtime::new_machine(self.program.clone(), self.sources.clone(), scenario.clone());
-        machine.runtime.may_have_files = may_have_files;
         let result = start(&mut machine, binary);
         let result = answer_request(&mut machine).and(result);
         let result = json_rpc::conclude(&mut machine).and(result);
@@ -50,8 +48,7 @@ impl CargoPackage {
             let reason = format!("it is built with the feature `{feature}`");
             machine.seen.assumed.insert(0, machine.cause(cause::CONFIGURATION, reason));
         }
-        let has_missed_file = machine.runtime.has_missed_file;
-        (machine.finish(result), has_missed_file)
+        machine.finish(result)
     }
 }
 
@@ -102,22 +99,13 @@ impl FrontEnd for CargoPackage {
         self.binaries.iter().map(entry).collect()
     }
 
-    /// A program that does not serve without a file of the user's is run again, with that file's
-    /// contents unknown.
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
         let binary = self
             .binaries
             .iter()
             .find(|binary| binary.file == entry.file)
             .expect("an entry is a binary");
-        match self.run_once(binary, scenario, false) {
-            (run, true) if run.seen.listing.is_none() => {
-                let (again, _) = self.run_once(binary, scenario, true);
-                let steps = run.steps + again.steps;
-                Run { steps, ..if again.seen.listing.is_some() { again } else { run } }
-            }
-            (run, _) => run,
-        }
+        self.run_binary(binary, scenario)
     }
 
     fn libraries(&self) -> Vec<Library> {

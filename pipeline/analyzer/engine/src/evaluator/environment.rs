@@ -1,6 +1,6 @@
 //! The variables and arguments that a run is started with.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Cause, Language, Machine, Type, Value, cause};
 
@@ -49,6 +49,8 @@ pub struct Scenario {
     /// What a variable holds that is not named above and that no machine sets. None for nothing.
     pub other_variables: Option<Setting>,
     pub arguments: Vec<Setting>,
+    /// The files that the user has written, as [`Machine::user_file`] was asked for them.
+    pub files: BTreeSet<String>,
     /// Whether to list a server whose start-up fails. That is costly, and wanted only if no run
     /// does better.
     pub lists_after_failure: bool,

@@ -1,6 +1,7 @@
 //! Places in a package's files.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The folder that evaluated code believes the package is installed in. A text that holds it
@@ -28,6 +29,8 @@ impl Place {
 #[derive(Default)]
 pub struct Sources {
     files: RefCell<Vec<(String, Arc<[u8]>)>>,
+    /// For as many files as have been searched.
+    copied_variables: RefCell<Vec<Vec<String>>>,
 }
 
 impl Sources {
@@ -35,6 +38,19 @@ impl Sources {
         let mut files = self.files.borrow_mut();
         files.push((path.to_owned(), contents));
         files.len() as u32
+    }
+
+    pub fn paths(&self) -> BTreeSet<String> {
+        self.files.borrow().iter().map(|(path, _)| path.clone()).collect()
+    }
+
+    /// The variables that the files seem to look up in a copy of the environment.
+    pub(super) fn copied_variables(&self) -> BTreeSet<String> {
+        let mut found = self.copied_variables.borrow_mut();
+        for (_, source) in &self.files.borrow()[found.len()..] {
+            found.push(super::user_setup::copied_variables(source));
+        }
+        found.iter().flatten().cloned().collect()
     }
 
     /// The file and line of a place.

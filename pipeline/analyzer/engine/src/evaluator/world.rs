@@ -30,6 +30,8 @@ pub struct Observations {
     /// Command lines that an argument parser would accept.
     pub suggested_arguments: IndexSet<Vec<String>>,
     pub reads_arguments: bool,
+    /// The files that were looked for in vain, the latest last.
+    pub missed_files: IndexSet<String>,
     pub connects_as_client: bool,
     pub starts_process: bool,
     /// Functions handed to code that has no model, which may call them later.

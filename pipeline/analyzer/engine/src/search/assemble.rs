@@ -211,5 +211,6 @@ pub(super) fn launch(attempt: &Attempt) -> Launch {
         file: entry.file.clone(),
         args: scenario.arguments.iter().map(|setting| setting.as_str().to_owned()).collect(),
         env: literals.map(|(name, setting)| (name.clone(), setting.as_str().to_owned())).collect(),
+        ..Launch::default()
     }
 }

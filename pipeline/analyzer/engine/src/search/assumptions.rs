@@ -1,6 +1,7 @@
 //! The conditions under which a report holds, in words.
 
 use super::assemble::launch;
+use super::setup::shown_path;
 use super::{Attempt, Search};
 use crate::Library;
 use crate::evaluator::{Cause, Listing, Setting};
@@ -12,6 +13,8 @@ pub(super) fn of(search: &Search, attempt: &Attempt, listing: &Listing) -> Vec<S
         Setting::Literal(value) => format!("the environment variable {name} is `{value}`"),
         _ => format!("the environment variable {name} is set"),
     }));
+    let files = attempt.scenario.files.iter();
+    assumptions.extend(files.map(|path| format!("the user has written {}", shown_path(path))));
     if !attempt.unset_variables().is_empty() {
         assumptions.push("its optional environment variables are not set".to_owned());
     }

@@ -2,10 +2,16 @@
 
 mod assemble;
 mod assumptions;
+mod clues;
 mod fallback;
+pub mod mentions;
 mod readme;
+mod remedies;
+mod servers;
+mod setup;
 mod startup;
 mod switches;
+mod transports;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -13,8 +19,10 @@ use std::rc::Rc;
 use crate::evaluator::{Cause, Ending, Place, Run, Scenario, Sources, cause, is_machine_variable};
 use crate::front_end::{Entry, FrontEnd};
 use crate::{Event, Observer, Package, Report};
+use servers::Rest;
+use startup::Started;
 
-/// Entry points tried, of those that a package offers.
+/// Entry points tried for the main server, of those that a package offers.
 const MOST_ENTRIES: usize = 6;
 /// No further run starts once all runs together have spent this many steps.
 const SEARCH_STEPS: u64 = 60_000_000;
@@ -120,9 +128,45 @@ impl Search<'_> {
         let blind_spot = run.seen.skipped_code.as_ref().or(run.seen.escapes.first());
         self.blind_spot = self.blind_spot.take().or(blind_spot.cloned());
         if !run.seen.servers.is_empty() {
-            self.step_limit = SEARCH_STEPS / self.front_end.step_cost();
+            self.step_limit = self.most_steps();
         }
         Some(Attempt { entry: entry.clone(), scenario, run })
+    }
+
+    fn most_steps(&self) -> u64 {
+        SEARCH_STEPS / self.front_end.step_cost()
+    }
+
+    /// The first entry point that gives a server with tools, or else the one that got furthest.
+    fn main_server<'e>(&mut self, entries: &'e [Entry]) -> (Option<Started>, Rest<'e>) {
+        let mut best: Option<Started> = None;
+        let mut rest = Rest { untried: entries, ..Rest::default() };
+        for entry in entries.iter().take(MOST_ENTRIES) {
+            let is_enough = |best: &Started| {
+                best.attempt.is_good() || best.attempt.is_served() && !entry.is_declared
+            };
+            if best.as_ref().is_some_and(is_enough) {
+                break;
+            }
+            let Some(started) = self.start(entry) else { break };
+            rest.untried = &rest.untried[1..];
+            if best.as_ref().is_none_or(|best| started.attempt.rank() > best.attempt.rank()) {
+                rest.started.extend(best.replace(started));
+            } else {
+                rest.started.push(started);
+            }
+        }
+        rest.loaded = self.sources.paths();
+        (best, rest)
+    }
+
+    /// The report of one server, with all that other settings bring.
+    fn describe(&mut self, package: &Package, started: &Started) -> Report {
+        let findings = switches::find(self, &started.attempt);
+        let mut report = assemble::server(self, started, findings);
+        setup::add(self, started, &mut report);
+        transports::add(self, package, &started.attempt, &mut report);
+        report
     }
 }
 
@@ -148,25 +192,11 @@ pub fn report(
         step_limit,
         steps: 0,
     };
-    let mut best: Option<startup::Started> = None;
-    for entry in entries.iter().take(MOST_ENTRIES) {
-        let has_server = best.as_ref().is_some_and(|best| best.attempt.is_served());
-        if has_server && !entry.is_declared {
-            break;
-        }
-        let Some(started) = search.start(entry) else { break };
-        let is_good = started.attempt.is_good();
-        if best.as_ref().is_none_or(|best| started.attempt.rank() > best.attempt.rank()) {
-            best = Some(started);
-        }
-        if is_good {
-            break;
-        }
-    }
+    let entries = mentions::ranked(package, entries);
+    let (best, rest) = search.main_server(&entries);
     let mut report = match &best {
         Some(started) if started.attempt.run.seen.listing.is_some() => {
-            let findings = switches::find(&mut search, &started.attempt);
-            assemble::server(&search, started, findings)
+            search.describe(package, started)
         }
         _ => fallback::without_server(
             &search,
@@ -177,8 +207,12 @@ pub fn report(
     let withdrawn =
         best.as_ref().map(|started| started.attempt.run.unlisted_tools.clone()).unwrap_or_default();
     fallback::add_weaker_evidence(&search, package, withdrawn, &mut report);
-    report.language = best.map(|started| front_end.language(&started.attempt.entry).to_owned());
+    let main = best.as_ref().map(|started| &started.attempt);
+    report.language = main.map(|attempt| front_end.language(&attempt.entry).to_owned());
     report.libraries = front_end.libraries();
+    if main.is_some_and(|attempt| attempt.run.seen.listing.is_some()) {
+        servers::add_others(&mut search, package, rest, &mut report);
+    }
     report.steps = search.steps;
     report
 }

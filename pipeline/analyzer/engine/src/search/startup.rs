@@ -1,18 +1,19 @@
 //! Looks for the smallest assumption under which an entry point starts a server.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use super::clues::{Clues, widens};
+use super::remedies::{self, Remedy, widens_access};
 use super::{Attempt, Search, has_word};
-use crate::evaluator::{Ending, Place, Scenario, Setting};
+use crate::evaluator::{Ending, Run, Scenario, Setting};
 use crate::front_end::Entry;
 
 /// How many obstacles (a subcommand, then a token, then an address) are passed one after another.
 const MOST_OBSTACLES: usize = 8;
-const MOST_SUGGESTIONS: usize = 5;
+/// Runs allowed for finding a start that widens no access, once one that does is known.
+const NARROWING_RUNS: usize = 24;
 /// Steps allowed for finding out which of the assumed variables are really needed.
 const PRUNING_STEPS: u64 = 1_500_000;
-/// The source just before an exit usually names what is missing.
-const CONTEXT_BYTES: u32 = 400;
 
 const CREDENTIAL_WORDS: &[&str] = &[
     "key",
@@ -40,8 +41,8 @@ const CREDENTIAL_WORDS: &[&str] = &[
     "org",
     "sid",
 ];
-/// Variables of the platform or of optional plumbing, which no server needs in order to start.
-const OPTIONAL_WORDS: &[&str] = &[
+/// Variables of the platform or of optional plumbing, which few servers need in order to start.
+pub(super) const OPTIONAL_WORDS: &[&str] = &[
     "proxy",
     "oauth",
     "cert",
@@ -66,15 +67,23 @@ const OPTIONAL_WORDS: &[&str] = &[
     "redirect",
     "use",
 ];
-/// Arguments that never lead to a server.
-const IDLE_FLAG_WORDS: &[&str] =
-    &["help", "version", "h", "v", "color", "colors", "verbose", "debug"];
-const SERVING_WORDS: &[&str] = &["stdio", "mcp", "serve", "server", "start", "run"];
 
 pub struct Started {
     pub attempt: Attempt,
     /// The variables that it was seen not to work without.
     pub required: BTreeSet<String>,
+    pub asked_for: ArgumentNames,
+}
+
+/// What errors called the arguments that were missing, by position.
+type ArgumentNames = BTreeMap<usize, String>;
+
+/// The bounds of one search for a start, and what it has learnt.
+#[derive(Default)]
+struct Course {
+    may_widen: bool,
+    last_run: usize,
+    asked_for: ArgumentNames,
 }
 
 pub fn is_credential(name: &str) -> bool {
@@ -85,24 +94,44 @@ impl Search<'_> {
     pub(super) fn start(&mut self, entry: &Entry) -> Option<Started> {
         let default = self.attempt(entry, Scenario::default())?;
         let serves_nothing = default.is_served();
-        let mut attempt = self.overcome(default, MOST_OBSTACLES);
+        let mut course = Course { may_widen: true, last_run: usize::MAX, ..Course::default() };
+        let mut attempt = self.overcome(default, MOST_OBSTACLES, &mut course);
+        if attempt.is_good() && widens_access(&attempt.scenario) {
+            attempt = self.narrower(entry, &mut course).unwrap_or(attempt);
+        }
         if attempt.run.seen.listing.is_none() && !attempt.run.seen.servers.is_empty() {
             let scenario = Scenario { lists_after_failure: true, ..attempt.scenario.clone() };
             attempt = self.run(entry, scenario).unwrap_or(attempt);
         }
-        Some(self.prune(attempt, serves_nothing))
+        Some(Started { asked_for: course.asked_for, ..self.prune(attempt, serves_nothing) })
+    }
+
+    /// A start that does without all that widens access.
+    fn narrower(&mut self, entry: &Entry, course: &mut Course) -> Option<Attempt> {
+        self.fruitless.clear();
+        course.may_widen = false;
+        course.last_run = self.runs + NARROWING_RUNS;
+        let default = self.attempt(entry, Scenario::default())?;
+        Some(self.overcome(default, MOST_OBSTACLES, course)).filter(Attempt::is_good)
     }
 
     /// The best attempt that further assumptions lead to. Ties go to the one that assumes least.
-    fn overcome(&mut self, blocked: Attempt, obstacles: usize) -> Attempt {
+    fn overcome(&mut self, blocked: Attempt, obstacles: usize, course: &mut Course) -> Attempt {
         if blocked.is_good() || obstacles == 0 || matches!(blocked.run.ending, Ending::Limit(_)) {
             return blocked;
         }
+        let clues = Clues::of(&blocked.run, self.sources);
+        let given = &blocked.scenario.arguments;
+        let chosen = given.iter().filter(|word| **word == Setting::UserValue).count();
+        course.asked_for.extend(clues.argument_name(chosen).map(|name| (given.len(), name)));
         let mut best: Option<Attempt> = None;
-        for scenario in self.remedies(&blocked) {
+        for Remedy { scenario, is_guess } in remedies::of(&blocked, &clues, self.sources) {
+            if self.runs >= course.last_run || !course.may_widen && widens_access(&scenario) {
+                continue;
+            }
             let Some(mut next) = self.attempt(&blocked.entry, scenario) else { continue };
-            if has_progressed(&blocked, &next) {
-                next = self.overcome(next, obstacles - 1);
+            if has_progressed(&blocked.run, &next.run, is_guess) {
+                next = self.overcome(next, obstacles - 1, course);
             }
             if next.rank() > best.as_ref().unwrap_or(&blocked).rank() {
                 best = Some(next);
@@ -114,94 +143,12 @@ impl Search<'_> {
         best.unwrap_or(blocked)
     }
 
-    /// Scenarios that might get further than this attempt, the likeliest first.
-    fn remedies(&self, blocked: &Attempt) -> Vec<Scenario> {
-        let Attempt { scenario, run, .. } = blocked;
-        let mut unset: Vec<_> =
-            run.seen.variables.iter().filter(|v| !scenario.environment.contains_key(v.0)).collect();
-        unset.sort_by_key(|(_, read)| std::cmp::Reverse(read.last_step));
-        let unset: Vec<&str> = unset.into_iter().map(|(name, _)| name.as_str()).collect();
-        let with_variables = |wanted: &dyn Fn(&str) -> bool, most: usize| {
-            let mut next = scenario.clone();
-            let names = unset.iter().filter(|name| wanted(name)).take(most);
-            next.environment.extend(names.map(|name| ((*name).to_owned(), Setting::UserValue)));
-            next
-        };
-        let with_arguments = |words: &[String]| {
-            let words: Vec<Setting> = words.iter().map(|word| Setting::parse(word)).collect();
-            let kept =
-                if words.starts_with(&scenario.arguments) { &[][..] } else { &scenario.arguments };
-            Scenario { arguments: [kept, &words].concat(), ..scenario.clone() }
-        };
-
-        let mut remedies = Vec::new();
-        let suggests_serving =
-            run.seen.suggested_arguments.iter().flatten().any(|word| has_word(word, SERVING_WORDS));
-        let has_failed = matches!(run.ending, Ending::Failed(..));
-        if let Ending::Failed(message, place) = &run.ending {
-            let start = Place { offset: place.offset.saturating_sub(CONTEXT_BYTES), ..*place };
-            let context = self.sources.excerpt(start, CONTEXT_BYTES as usize * 3 / 2);
-            let message = message.to_uppercase();
-            let is_named = |name: &str| mentions(&message, &name.to_uppercase());
-            let is_near = |name: &str| is_credential(name) && mentions(&context, name);
-            // One of several alternatives is often enough, and trying it first saves finding that
-            // out afterwards.
-            let first_near =
-                unset.iter().filter(|name| is_near(name)).min_by_key(|name| context.find(**name));
-            remedies.push(with_variables(&is_named, usize::MAX));
-            remedies.push(with_variables(&|name| first_near == Some(&name), 1));
-            remedies.push(with_variables(&is_near, usize::MAX));
-            if !suggests_serving {
-                remedies.push(with_variables(&is_credential, usize::MAX));
-            }
-        }
-        if !blocked.is_served() {
-            let mut suggestions: Vec<_> = run.seen.suggested_arguments.iter().collect();
-            suggestions.retain(|words| !words.iter().any(|word| has_word(word, IDLE_FLAG_WORDS)));
-            suggestions.sort_by_key(|words| {
-                let rank =
-                    |word: &String| SERVING_WORDS.iter().position(|known| has_word(word, &[known]));
-                // An error that names a flag is usually asking for it.
-                let is_asked_for = |flag: &String| {
-                    flag.starts_with("--")
-                        && matches!(&run.ending, Ending::Failed(text, _) if text.contains(flag))
-                };
-                (
-                    !words.iter().any(is_asked_for),
-                    words.iter().filter_map(rank).min().unwrap_or(SERVING_WORDS.len()),
-                )
-            });
-            remedies.extend(
-                suggestions.into_iter().take(MOST_SUGGESTIONS).map(|words| with_arguments(words)),
-            );
-        }
-        remedies.push(with_variables(&is_credential, usize::MAX));
-        if run.seen.reads_arguments && !blocked.is_served() {
-            if has_failed && scenario.arguments.len() < 3 {
-                let arguments = [&scenario.arguments[..], &[Setting::UserValue]].concat();
-                remedies.push(Scenario { arguments, ..scenario.clone() });
-            }
-
-            if scenario.arguments.is_empty() && !suggests_serving {
-                remedies.extend(
-                    ["stdio", "mcp", "serve", "start"]
-                        .map(|word| with_arguments(&[word.to_owned()])),
-                );
-            }
-        }
-        if has_failed {
-            remedies.extend(
-                [1, 4].map(|most| with_variables(&|name| !has_word(name, OPTIONAL_WORDS), most)),
-            );
-        }
-        remedies
-    }
-
     /// Drops the assumed variables that make no difference. A server that starts empty without its
     /// credentials keeps all that bring tools; any other keeps only those that it needs to start.
     fn prune(&mut self, mut attempt: Attempt, keeps_tools: bool) -> Started {
         let mut required = BTreeSet::new();
         let mut names: VecDeque<String> = attempt.scenario.environment.keys().cloned().collect();
+        names.make_contiguous().sort_by_key(|name| !widens(name));
         let limit = self.steps + PRUNING_STEPS;
         while let Some(name) = names.pop_front() {
             let mut scenario = attempt.scenario.clone();
@@ -225,19 +172,16 @@ impl Search<'_> {
                 }
             }
         }
-        Started { attempt, required }
+        Started { attempt, required, asked_for: ArgumentNames::new() }
     }
 }
 
-fn has_progressed(before: &Attempt, after: &Attempt) -> bool {
-    let before = &before.run;
-    let after = &after.run;
-    before.ending != after.ending
+fn has_progressed(before: &Run, after: &Run, is_guess: bool) -> bool {
+    let ends_otherwise = match (&before.ending, &after.ending) {
+        (Ending::Failed(_, old), Ending::Failed(_, new)) if is_guess => old != new,
+        (old, new) => old != new,
+    };
+    ends_otherwise
         || after.seen.variables.len() > before.seen.variables.len()
         || after.seen.suggested_arguments != before.seen.suggested_arguments
-}
-
-/// Whether a text holds a name as a whole word.
-fn mentions(text: &str, name: &str) -> bool {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name)
 }

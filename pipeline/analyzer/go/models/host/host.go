@@ -57,6 +57,9 @@ func Suggest(words ...string) { panic(native) }
 // Sketch gives what is known of a text, with U+FFFD for the rest.
 func Sketch(text string) string { panic(native) }
 
+// IsUserFile tells whether the user is taken to have written a file that the package lacks.
+func IsUserFile(path string) bool { panic(native) }
+
 // IsShipped tells whether the package has a file at a relative path.
 func IsShipped(path string) bool { panic(native) }
 

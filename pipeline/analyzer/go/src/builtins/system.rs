@@ -92,6 +92,10 @@ pub fn function(name: &str) -> Option<Native<Go>> {
             let text = plain(m, &a.get(0));
             Ok(text.as_unknown().map_or(text.clone(), |unknown| unknown.sketch().into()))
         },
+        "IsUserFile" => |m, a| {
+            let path = a.get(0).as_str().map(ToString::to_string).filter(|path| !path.is_empty());
+            Ok(path.and_then(|path| m.user_file(&path)).is_some().into())
+        },
         "IsShipped" => |m, a| {
             let path = a.get(0).as_str().and_then(|path| manifest::join("", path));
             Ok(path

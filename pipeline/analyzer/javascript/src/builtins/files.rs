@@ -44,6 +44,12 @@ pub fn read(m: &mut Machine, path: &str) -> Flow {
     })
 }
 
+/// The contents of a file that is not in the package, if the user is taken to have written it.
+pub fn of_user(m: &mut Machine, path: &str) -> Option<Value> {
+    let inner = m.runtime.program.owner(path).map_or(path, |(_, inner)| inner);
+    m.user_file(inner)
+}
+
 pub fn list(m: &mut Machine, path: &str) -> Flow {
     let program = m.runtime.program.clone();
     let Some((installed, folder)) = program.owner(path) else { return Ok(Value::Undefined) };

@@ -41,7 +41,7 @@ const FUNCTIONS: &[(&str, Native)] = &[
     }),
     ("readVariable", |m, a| Ok(m.read_variable(&text(&a, 0)))),
     ("variableNames", |m, _| {
-        let names = m.scenario.environment.keys().map(|name| name.as_str().into()).collect();
+        let names = m.variable_names().iter().map(|name| name.as_str().into()).collect();
         Ok(object::new_array(m, names).into())
     }),
     ("readArguments", |m, _| {
@@ -52,6 +52,7 @@ const FUNCTIONS: &[(&str, Native)] = &[
     ("exit", |m, a| Err(Signal::Exit(matches!(m.decide(&a.get(0))?, Ok(false))))),
     ("attempt", attempt),
     ("readFile", |m, a| files::read(m, &text(&a, 0))),
+    ("userFile", |m, a| Ok(files::of_user(m, &text(&a, 0)).unwrap_or(Value::Undefined))),
     ("listFolder", |m, a| files::list(m, &text(&a, 0))),
     ("createRequire", |m, a| Ok(modules::create_require(m, a.get(0)))),
     ("parseYaml", parse_yaml),

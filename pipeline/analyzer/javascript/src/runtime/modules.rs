@@ -9,7 +9,7 @@ use crate::engine::{
     cause, limits,
 };
 use crate::lower::MODULE_VARIABLES;
-use crate::project::resolve::{Resolved, folder_of};
+use crate::project::resolve::{Resolved, folder_of, join};
 use crate::project::{File, MODELS};
 use crate::{Machine, builtins};
 
@@ -253,7 +253,14 @@ fn exports_of(
             return Ok((exports, true));
         }
         Resolved::File(path) => load(m, &path, false)?,
-        Resolved::Missing if may_fail && !may_be_made(m) => return Err(not_found(m, &specifier)),
+        Resolved::Missing if may_fail && !may_be_made(m) => {
+            let path = join(folder_of(importer), &specifier);
+            let written = builtins::files::of_user(m, &path);
+            match written.as_ref().and_then(Value::as_unknown) {
+                Some(contents) => contents.derive(Type::Defined),
+                None => return Err(not_found(m, &specifier)),
+            }
+        }
         Resolved::Missing => {
             let reason = format!("the imported file `{specifier}` is not in the package");
             let missing = m.unknown(cause::UNMODELLED_FEATURE, reason);

@@ -139,8 +139,15 @@ fn extend(m: &mut M, arguments: Arguments) -> Flow {
     Ok(Value::Null)
 }
 
+fn user_file(m: &mut M, path: &str) -> Option<Value> {
+    let shown = m.runtime.project.shown_path(path);
+    m.user_file(&shown)
+}
+
 fn read_file(m: &mut M, path: &Str, arguments: &Arguments) -> Flow {
-    let Some((name, contents)) = m.runtime.project.file(path) else { return Ok(Value::Null) };
+    let Some((name, contents)) = m.runtime.project.file(path) else {
+        return Ok(user_file(m, path).unwrap_or(Value::Null));
+    };
     if !crate::engine::needs_content(&name) {
         return Ok(unmodelled(m, "reading a binary file"));
     }
@@ -216,7 +223,7 @@ const RUNTIME: Table = &[
             Ok(Some(m.read_variable(name)).filter(|it| !it.is_nullish()).unwrap_or(Value::Null))
         })
     }),
-    ("set_variables", |m, _| texts(m, m.scenario.environment.keys().cloned().collect::<Vec<_>>())),
+    ("set_variables", |m, _| texts(m, Vec::from_iter(m.variable_names()))),
     ("read_arguments", |m, _| {
         let arguments = m.read_arguments();
         Ok(new_sequence(m, LIST, arguments))
@@ -294,6 +301,7 @@ const RUNTIME: Table = &[
     ("is_file", |m, a| {
         of_text(m, a, |m, path, _| Ok(m.runtime.project.file(path).is_some().into()))
     }),
+    ("is_user_file", |m, a| of_text(m, a, |m, path, _| Ok(user_file(m, path).is_some().into()))),
     ("list_folder", |m, a| {
         of_text(m, a, |m, path, _| {
             m.runtime.project.folder(path).map_or(Ok(Value::Null), |names| texts(m, names))

@@ -90,6 +90,15 @@ impl Project {
         self.installed[package].1.files.get(&path).cloned().map(|contents| (path, contents))
     }
 
+    /// A path within the package as it is there, and any other without this machine's folders.
+    pub fn shown_path(&self, path: &str) -> String {
+        let outside = || {
+            let path = path.strip_prefix(paths::WORKING).map_or(path, |it| it.trim_matches('/'));
+            paths::hide_folders(&path.replace(paths::HOME, "~"))
+        };
+        self.resolve(path).map_or_else(outside, |(_, inner)| inner)
+    }
+
     /// The names in a folder.
     pub fn folder(&self, path: &str) -> Option<Vec<String>> {
         let (package, folder) = self.resolve(path)?;

@@ -97,7 +97,7 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
         }
         "is_missing" => is_missing(m, &first).into(),
         "writes_file" => {
-            m.runtime.may_have_files = true;
+            m.runtime.has_written_file = true;
             m.some(Value::Undefined)
         }
         "failure" => match m.outcome(&first) {
@@ -144,7 +144,5 @@ fn is_missing(m: &mut Machine, path: &Value) -> bool {
     let name = known.rsplit('/').next().unwrap_or_default();
     let is_file = name.trim_end_matches('.').contains('.')
         && !SYSTEM_FOLDERS.iter().any(|top| known.starts_with(top));
-    let is_missing = is_file && !m.runtime.may_have_files;
-    m.runtime.has_missed_file |= is_missing;
-    is_missing
+    is_file && !m.runtime.has_written_file && m.user_file(known).is_none()
 }

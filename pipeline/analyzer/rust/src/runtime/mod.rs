@@ -57,9 +57,8 @@ pub struct Rust {
     pub queues: FxHashSet<ObjectId>,
     /// Counts the calls of code without a model, and the waits.
     pub outside_contacts: u64,
-    /// Whether the user's files may exist. On a fresh machine they do not.
-    pub may_have_files: bool,
-    pub has_missed_file: bool,
+    /// From then on, any file may exist.
+    pub has_written_file: bool,
 }
 
 #[derive(Clone)]
@@ -107,8 +106,7 @@ pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenari
         results: Default::default(),
         queues: Default::default(),
         outside_contacts: 0,
-        may_have_files: false,
-        has_missed_file: false,
+        has_written_file: false,
     };
     let mut machine = Machine::new(runtime, sources, scenario);
     for _ in Class::ALL {

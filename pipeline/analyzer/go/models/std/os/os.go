@@ -93,6 +93,9 @@ func open[T any](name string, isFile bool) (zero T, err error) {
 	}
 	isUsers := host.IsUnknown(name) || !strings.HasPrefix(name, "/") || strings.Contains(name, "conf")
 	if isUsers && (isFile || namesFile(name)) {
+		if host.IsUserFile(host.Sketch(name)) {
+			return host.Unknown[T](host.Configuration, reason), nil
+		}
 		host.Say("there is no file", name)
 		return zero, ErrNotExist
 	}

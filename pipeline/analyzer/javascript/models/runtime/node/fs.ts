@@ -10,6 +10,7 @@ import {
   readFile as packageFile,
   sketchOf,
   unknown,
+  userFile,
 } from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
 import { Buffer } from "./buffer.ts";
@@ -37,11 +38,11 @@ function entryAt(given: Dynamic): Dynamic {
     const text = packageFile(path);
     if (isUnknown(text) || text !== undefined) return text;
     if (listFolder(path) !== undefined) return FOLDER;
-    return isInPackage(path) ? undefined : unknown("machine_state", `depends on ${path}`);
+    return isInPackage(path) ? userFile(path) : unknown("machine_state", `depends on ${path}`);
   }
   if (causeOf(path) !== "machine_state")
     return unknown(causeOf(path) ?? "configuration", "depends on a file that the user names");
-  return /^\ufffd[/.]*$/.test(sketch) ? FOLDER : undefined;
+  return /^\ufffd[/.]*$/.test(sketch) ? FOLDER : userFile(sketch);
 }
 
 function existing(path: Dynamic): Dynamic {

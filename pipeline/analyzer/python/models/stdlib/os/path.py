@@ -110,7 +110,9 @@ def isfile(path: Any) -> Any:
     path = abspath(path)
     if _host.is_unknown(doubt := _os._of_the_system(path)):
         return _runtime.derived(doubt, bool)
-    return _runtime.is_file(path) or _os._made.get(path) is not None
+    if _runtime.is_file(path) or _os._made.get(path) is not None:
+        return True
+    return not isdir(path) and _runtime.is_user_file(path)
 
 
 def isdir(path: Any) -> Any:

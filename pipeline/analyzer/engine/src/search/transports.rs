@@ -1,0 +1,173 @@
+//! Finds the arguments and variables that make a server speak another transport. Each that is
+//! reported was seen to work.
+
+use indexmap::IndexSet;
+
+use super::assemble::launch;
+use super::clues::{around, literals};
+use super::{Attempt, Search, has_word};
+use crate::evaluator::{Ending, Scenario, Setting};
+use crate::{Package, Report, TransportSwitch};
+
+pub(super) const STDIO: &str = "stdio";
+const HTTP: &str = "streamable-http";
+/// Tried where the source does not spell out the values of a switch.
+const USUAL_VALUES: [&str; 4] = [STDIO, HTTP, "http", "sse"];
+/// Steps for all of these runs, beyond those of two start-ups, and for each beyond those of one.
+const SEARCH_STEPS: u64 = 1_000_000;
+const SPARE_STEPS: u64 = 400_000;
+/// How far from the reading of a variable its values are looked for.
+const VALUE_BYTES: u32 = 2_000;
+/// A name with one of these sets up a transport, and does not choose it.
+const DETAIL_WORDS: &[&str] = &[
+    "host", "hosts", "port", "path", "proxy", "timeout", "url", "header", "headers", "token",
+    "origins", "endpoint", "max", "log",
+];
+
+/// A scenario, and the transport that its words suggest.
+type Candidate = (&'static str, Scenario);
+
+pub(super) fn add(search: &mut Search, package: &Package, default: &Attempt, report: &mut Report) {
+    let Some(own) = transport_of(default) else { return };
+    let mut found = vec![own.to_owned()];
+    let mut candidates = of_arguments(package, default);
+    candidates.extend(of_variables(search, default));
+    candidates.sort_by_key(|(transport, _)| *transport != STDIO);
+    let start_up = default.run.steps;
+    let limit = search.steps + SEARCH_STEPS + 2 * start_up;
+    for (suggested, scenario) in candidates {
+        // Without stdio no client can start the server, so that is tried at any cost.
+        let is_affordable = suggested == STDIO || search.steps + start_up <= limit;
+        if !is_affordable || found.iter().any(|known| known == suggested) {
+            continue;
+        }
+        let step_limit = Some(2 * start_up + SPARE_STEPS);
+        let Some(attempt) = search.run(&default.entry, Scenario { step_limit, ..scenario }) else {
+            return;
+        };
+        let Some(served) = transport_of(&attempt) else { continue };
+        // A web server may offer two at once.
+        let beside =
+            attempt.run.seen.transports.iter().filter(|it| served != STDIO && *it != STDIO);
+        for transport in std::iter::once(served).chain(beside.map(String::as_str)) {
+            if !found.iter().any(|known| known == transport) {
+                found.push(transport.to_owned());
+                note(report, transport, &attempt);
+            }
+        }
+    }
+}
+
+/// The transport of a run that served.
+pub(super) fn transport_of(attempt: &Attempt) -> Option<&str> {
+    let listing = attempt.run.seen.listing.as_ref()?;
+    let has_served = listing.is_served && !matches!(attempt.run.ending, Ending::Failed(..));
+    listing.transport.as_deref().filter(|_| has_served)
+}
+
+/// Records that the server speaks a transport when it is started as in this attempt.
+pub(super) fn note(report: &mut Report, transport: &str, attempt: &Attempt) {
+    let is_default = report.transports.first().is_some_and(|own| own == transport);
+    if is_default || report.transport_switches.iter().any(|known| known.transport == transport) {
+        return;
+    }
+    if !report.transports.iter().any(|known| known == transport) {
+        report.transports.push(transport.to_owned());
+    }
+    let started = launch(attempt);
+    let is_same_entry = report.launch.as_ref().is_some_and(|own| own.command == started.command);
+    report.transport_switches.push(TransportSwitch {
+        transport: transport.to_owned(),
+        command: started.command.filter(|_| !is_same_entry),
+        args: started.args,
+        env: started.env,
+    });
+}
+
+/// The transport that a word such as `--sse` or `streamableHttp` names.
+fn named(word: &str) -> Option<&'static str> {
+    let letters = word.replace(['-', '_'], "").to_ascii_lowercase();
+    Some(match letters.as_str() {
+        "stdio" => STDIO,
+        "sse" => "sse",
+        "http" | "streamable" | "streamablehttp" | "httpstream" | "httpstreamable" => HTTP,
+        "ws" | "websocket" => "websocket",
+        _ => return None,
+    })
+}
+
+/// The transport that one of the words of a flag or variable names.
+fn hinted(name: &str) -> Option<&'static str> {
+    name.split(['-', '_', '=']).find_map(named).filter(|_| !has_word(name, DETAIL_WORDS))
+}
+
+fn values_in(source: &str) -> IndexSet<&str> {
+    literals(source).filter(|word| named(word).is_some()).collect()
+}
+
+fn of_arguments(package: &Package, default: &Attempt) -> Vec<Candidate> {
+    let seen = &default.run.seen;
+    let given: Vec<&str> = default.scenario.arguments.iter().map(Setting::as_str).collect();
+    let placeholder = Setting::UserValue.as_str();
+    let mut additions: IndexSet<Vec<&str>> = IndexSet::new();
+    for words in &seen.suggested_arguments {
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        match words.strip_prefix(&given[..]).unwrap_or(&words) {
+            [flag, value] if *value == placeholder && has_word(flag, &["transport", "mode"]) => {
+                additions.extend(USUAL_VALUES.map(|value| vec![*flag, value]));
+            }
+            words => {
+                additions.insert(words.to_vec());
+            }
+        }
+    }
+    // A program that reads its arguments by hand suggests none.
+    if seen.reads_arguments {
+        let source = package.text(&default.entry.file).unwrap_or_default();
+        let has_flag = literals(source).any(|word| word == "--transport");
+        let is_parsed = seen.suggested_arguments.iter().flatten().any(|it| hinted(it).is_some());
+        for word in values_in(source).into_iter().filter(|_| !is_parsed) {
+            let takes_flag = has_flag && !word.starts_with('-');
+            additions.insert(if takes_flag { vec!["--transport", word] } else { vec![word] });
+        }
+    }
+    let candidate = |words: Vec<&str>| {
+        let by_port = matches!(words[..], ["--port", _]).then_some(HTTP);
+        let transport = words.iter().rev().find_map(|word| hinted(word)).or(by_port)?;
+        let chooses = |word: &&str| hinted(word).is_some() || has_word(word, &["transport"]);
+        let kept = given.iter().copied().filter(|word| !chooses(word) && !words.contains(word));
+        let arguments = kept.chain(words.iter().copied()).map(Setting::parse).collect();
+        let scenario = Scenario { arguments, ..default.scenario.clone() };
+        Some((by_port.is_some(), (transport, scenario)))
+    };
+    let mut candidates: Vec<_> = additions.into_iter().filter_map(candidate).collect();
+    // Beside a switch, a port only belongs to it.
+    if candidates.iter().any(|(is_by_port, _)| !is_by_port) {
+        candidates.retain(|(is_by_port, _)| !is_by_port);
+    }
+    candidates.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+fn of_variables(search: &Search, default: &Attempt) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for (name, read) in &default.run.seen.variables {
+        let mut suggest = |transport, value: &str| {
+            let mut scenario = default.scenario.clone();
+            scenario.environment.insert(name.clone(), Setting::Literal(value.to_owned()));
+            candidates.push((transport, scenario));
+        };
+        if let Some(transport) = hinted(name) {
+            suggest(transport, "true");
+        } else if !has_word(name, DETAIL_WORDS) {
+            let is_switch = has_word(name, &["transport"]);
+            let bytes = if is_switch { VALUE_BYTES } else { VALUE_BYTES / 20 };
+            let source = around(search.sources, read.place, bytes);
+            let mut values = values_in(&source);
+            values.extend(USUAL_VALUES.into_iter().filter(|_| is_switch));
+            for value in values.into_iter().filter(|value| !value.starts_with('-')) {
+                named(value).into_iter().for_each(|transport| suggest(transport, value));
+            }
+        }
+    }
+    candidates
+}
