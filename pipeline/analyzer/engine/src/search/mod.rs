@@ -9,18 +9,25 @@ mod readme;
 mod remedies;
 mod servers;
 mod setup;
+mod signs;
 mod startup;
 mod switches;
 mod transports;
+mod unread;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use mcp_passport_analyzer_survey::Survey;
 
 use crate::evaluator::{Cause, Ending, Place, Run, Scenario, Sources, cause, is_machine_variable};
 use crate::front_end::{Entry, FrontEnd};
 use crate::{Event, Observer, Package, Report};
 use servers::Rest;
+use signs::Coverage;
 use startup::Started;
+
+pub use unread::surveyed;
 
 /// Entry points tried for the main server, of those that a package offers.
 const MOST_ENTRIES: usize = 6;
@@ -87,6 +94,7 @@ impl Attempt {
 struct Search<'a> {
     front_end: &'a dyn FrontEnd,
     sources: &'a Sources,
+    survey: &'a Survey<'a>,
     observer: Observer<'a>,
     /// What has been tried and gave no server with tools.
     fruitless: BTreeSet<(Entry, Scenario)>,
@@ -156,7 +164,9 @@ impl Search<'_> {
                 rest.started.push(started);
             }
         }
-        rest.loaded = self.sources.paths();
+        if !best.as_ref().is_some_and(|best| best.attempt.is_good()) {
+            best = self.start_at_signs(best);
+        }
         (best, rest)
     }
 
@@ -182,9 +192,11 @@ pub fn report(
     } else {
         UNLIKELY_SEARCH_STEPS
     };
+    let survey = signs::survey(package);
     let mut search = Search {
         front_end,
         sources,
+        survey: &survey,
         observer,
         fruitless: BTreeSet::new(),
         blind_spot: None,
@@ -206,13 +218,15 @@ pub fn report(
     };
     let withdrawn =
         best.as_ref().map(|started| started.attempt.run.unlisted_tools.clone()).unwrap_or_default();
-    fallback::add_weaker_evidence(&search, package, withdrawn, &mut report);
     let main = best.as_ref().map(|started| &started.attempt);
-    report.language = main.map(|attempt| front_end.language(&attempt.entry).to_owned());
     report.libraries = front_end.libraries();
+    let mut coverage = Coverage { read: sources.paths(), elsewhere: BTreeSet::new() };
     if main.is_some_and(|attempt| attempt.run.seen.listing.is_some()) {
-        servers::add_others(&mut search, package, rest, &mut report);
+        coverage.elsewhere = servers::add_others(&mut search, package, rest, &mut report);
     }
+    signs::account(&search, package, withdrawn, coverage, &mut report);
+    let language = main.map(|attempt| front_end.language(&attempt.entry).to_owned());
+    report.language = report.language.or(language);
     report.steps = search.steps;
     report
 }

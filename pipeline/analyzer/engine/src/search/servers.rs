@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 
 use super::assemble::gap_at;
 use super::startup::Started;
-use super::{Attempt, Search, UNLIKELY_SEARCH_STEPS, transports};
+use super::{Attempt, Search, UNLIKELY_SEARCH_STEPS, signs, transports};
 use crate::evaluator::{Ending, Listing, Place, cause};
 use crate::front_end::Entry;
 use crate::{Item, OTHER_SERVERS, Package, Report};
 
 /// Entry points tried once the main server is known.
 const MOST_FURTHER_ENTRIES: usize = 32;
-/// A file that no manifest names as a program is tried if it has one of these, in any case.
-const MARKS: &[&str] = &["server(", "mcp(", "transport(", "tools/list"];
 
 /// What the search for the main server has left.
 #[derive(Default)]
@@ -20,34 +18,59 @@ pub(super) struct Rest<'a> {
     /// The entry points that were tried, and did not give the main server.
     pub started: Vec<Started>,
     pub untried: &'a [Entry],
-    /// The files that its runs loaded. They are its parts, not programs.
-    pub loaded: BTreeSet<String>,
 }
 
-pub(super) fn add_others(search: &mut Search, package: &Package, rest: Rest, main: &mut Report) {
+/// Gives the files that were read for servers that the report now accounts for.
+pub(super) fn add_others(
+    search: &mut Search,
+    package: &Package,
+    rest: Rest,
+    main: &mut Report,
+) -> BTreeSet<String> {
     for started in &rest.started {
         add(search, package, started, main);
     }
-    let may_be_program = |entry: &&Entry| {
-        let source = || package.text(&entry.file).unwrap_or_default().to_ascii_lowercase();
-        let has_mark = |source: String| MARKS.iter().any(|mark| source.contains(mark));
-        entry.is_declared || !rest.loaded.contains(&entry.file) && has_mark(source())
-    };
-    for (count, entry) in rest.untried.iter().filter(may_be_program).enumerate() {
-        search.runs = 0;
-        search.step_limit = search.most_steps().min(search.steps + UNLIKELY_SEARCH_STEPS);
-        let started = (count < MOST_FURTHER_ENTRIES).then(|| search.start(entry)).flatten();
-        let is_cut_short = |started: &Started| {
-            let run = &started.attempt.run;
-            matches!(run.ending, Ending::Limit(_)) && run.seen.listing.is_none()
-        };
-        let Some(started) = started.filter(|started| !is_cut_short(started)) else {
+    let mut accounted = BTreeSet::new();
+    let mut tried = BTreeSet::new();
+    while let Some(entry) = next_entry(search, rest.untried, &tried) {
+        let before = search.sources.paths();
+        let is_allowed = tried.len() < MOST_FURTHER_ENTRIES;
+        let Some(started) = is_allowed.then(|| start(search, &entry)).flatten() else {
             let reason = format!("no steps were left to try {}", entry.file);
             main.gaps.push(gap_at(search, OTHER_SERVERS, cause::LIMIT, reason, Place::NONE));
-            return;
+            break;
         };
         add(search, package, &started, main);
+        if !started.attempt.tool_names().is_empty() {
+            accounted.extend(search.sources.paths().difference(&before).cloned());
+        }
+        tried.insert(entry);
     }
+    accounted
+}
+
+/// A program that the manifest declares, or a file that builds a server and is no part of another.
+fn next_entry(search: &Search, untried: &[Entry], tried: &BTreeSet<Entry>) -> Option<Entry> {
+    let read = search.sources.paths();
+    let builds_server = |entry: &Entry| {
+        let mut files = search.survey.files.iter();
+        files.any(|file| file.path == entry.file && signs::may_build_server(file))
+    };
+    let is_own_program =
+        |entry: &Entry| entry.is_declared || !read.contains(&entry.file) && builds_server(entry);
+    let offered = untried.iter().find(|entry| !tried.contains(entry) && is_own_program(entry));
+    let by_sign = || signs::further_entries(search).into_iter().find(|it| !tried.contains(it));
+    offered.cloned().or_else(by_sign)
+}
+
+/// None if the steps ran out before it could be told whether there is a server.
+fn start(search: &mut Search, entry: &Entry) -> Option<Started> {
+    search.runs = 0;
+    search.step_limit = search.most_steps().min(search.steps + UNLIKELY_SEARCH_STEPS);
+    search.start(entry).filter(|started| {
+        let run = &started.attempt.run;
+        run.seen.listing.is_some() || !matches!(run.ending, Ending::Limit(_))
+    })
 }
 
 fn add(search: &mut Search, package: &Package, started: &Started, main: &mut Report) {
