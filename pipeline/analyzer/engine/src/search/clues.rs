@@ -90,8 +90,7 @@ impl Clues {
         for saying in self.sayings() {
             // An error gives its list last.
             for clause in saying.rsplit(':') {
-                let alternatives = clause.split_whitespace().filter(|word| word.contains('|'));
-                choices.extend(alternatives.flat_map(words));
+                choices.extend(alternatives(clause));
                 choices.extend(words(clause).filter(is_literal));
             }
         }
@@ -103,9 +102,13 @@ impl Clues {
         choices
     }
 
-    /// The words of what it says that are in the list, or made of such.
-    pub fn words_among(&self, list: &[&str]) -> IndexSet<&str> {
-        self.sayings().into_iter().flat_map(words).filter(|word| has_word(word, list)).collect()
+    /// The subcommands that it offers: in a list of alternatives, or as one of these words that
+    /// the source spells out.
+    pub fn subcommands(&self, likely: &[&str]) -> IndexSet<&str> {
+        let is_likely =
+            |word: &&str| has_word(word, likely) && is_quoted(&self.neighbourhood, word);
+        let named = self.sayings().into_iter().flat_map(words).filter(is_likely);
+        named.chain(self.sayings().into_iter().flat_map(alternatives)).collect()
     }
 
     /// A name for the argument that it asks for, after so many that the user has chosen.
@@ -152,6 +155,12 @@ pub fn literals(source: &str) -> impl Iterator<Item = &str> {
             Some(text)
         })
     })
+}
+
+/// The words of `a|b`, unless they are kinds of value, as in `path|url`.
+fn alternatives(text: &str) -> impl Iterator<Item = &str> {
+    let lists = text.split_whitespace().filter(|list| list.contains('|'));
+    lists.filter(|list| !words(list).any(|word| has_word(word, ARGUMENT_NOUNS))).flat_map(words)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

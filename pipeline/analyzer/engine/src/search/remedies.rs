@@ -162,11 +162,9 @@ impl Remedies<'_> {
         }
     }
 
-    /// The words for serving that an error names and the source compares with.
     fn named_subcommands(&mut self) {
-        let choices = self.clues.choices("");
-        let mut named = self.clues.words_among(SERVING_WORDS);
-        named.retain(|word| choices.iter().any(|choice| choice == word));
+        let mut named = self.clues.subcommands(SERVING_WORDS);
+        named.retain(|word| !has_word(word, IDLE_FLAG_WORDS));
         named.sort_by_key(|word| serving_rank(word));
         for word in named.into_iter().take(MOST_CHOICES) {
             self.arguments(&[word], true);
