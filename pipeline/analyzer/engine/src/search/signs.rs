@@ -36,7 +36,7 @@ fn is_server_sign(sign: &Sign) -> bool {
     matches!(sign.kind, Kind::Constructor | Kind::Protocol)
 }
 
-fn may_build_server(file: &File) -> bool {
+pub(super) fn may_build_server(file: &File) -> bool {
     file.has_clue(Kind::Constructor) || file.has_clue(Kind::Protocol)
 }
 
@@ -71,11 +71,18 @@ pub(super) fn further_entries(search: &Search) -> Vec<Entry> {
     let read = search.sources.paths();
     let mut files: Vec<&File> = (search.survey.files.iter())
         .filter(|file| !read.contains(file.path))
-        .filter(|file| may_build_server(file) && !file.is_bundle() && !has_twin(file, &read))
+        .filter(|file| may_build_server(file) && !file.is_bundle() && !is_copy(file, &read))
         .collect();
     files.sort_by_key(|file| file.path.matches('/').count());
     let files = files.into_iter().filter(|file| file.signs().iter().any(is_server_sign));
     files.filter_map(|file| search.front_end.entry_at(file.path)).take(MOST_FILES).collect()
+}
+
+/// Whether the file is another form of code that was evaluated, such as a bundle's source.
+fn is_copy(file: &File, read: &BTreeSet<String>) -> bool {
+    let is_built = |path: &String| ["dist/", "build/"].iter().any(|it| path.starts_with(it));
+    let is_source = file.path.starts_with("src/") && file.language() == Some("typescript");
+    has_twin(file, read) || (is_source && read.iter().any(is_built))
 }
 
 /// Whether a run has read the source of this file, or what is built from it.
@@ -121,12 +128,19 @@ fn gap(path: &str, cause: &str, reason: String, file: &str, line: Option<u32>) -
     Gap { path: path.to_owned(), cause: cause.to_owned(), reason, file, line, known_text: None }
 }
 
+/// The files that runs have read: for the main server, and for the package's others.
+pub(super) struct Coverage {
+    pub read: BTreeSet<String>,
+    pub elsewhere: BTreeSet<String>,
+}
+
 /// Adds what evaluation left unexplained. `withdrawn` names the tools that were built but not
 /// listed: those were reached.
 pub(super) fn account(
     search: &Search,
     package: &Package,
     withdrawn: BTreeSet<String>,
+    Coverage { read, elsewhere }: Coverage,
     report: &mut Report,
 ) {
     let listed = report.tools.iter().filter_map(|tool| tool.definition["name"].as_str());
@@ -134,8 +148,9 @@ pub(super) fn account(
     let is_open = report.outcome == Outcome::NotAServer || has_open_list(report);
     let mut known = listed.clone();
     known.extend(withdrawn.into_iter().filter(|_| !is_open));
-    let read = search.sources.paths();
-    let mut account = Account { search, read, listed, known, is_open, report };
+    let of_others = report.other_servers.iter().flat_map(|other| &other.tools);
+    known.extend(of_others.filter_map(|tool| tool.definition["name"].as_str()).map(str::to_owned));
+    let mut account = Account { search, read, elsewhere, listed, known, is_open, report };
     let may_be_server = account.report.outcome != Outcome::NotAServer
         || (claims_mcp(package, search.front_end) && !search.front_end.is_library())
         || package.ecosystem == "generic";
@@ -155,8 +170,8 @@ fn has_open_list(report: &Report) -> bool {
 
 struct Account<'a> {
     search: &'a Search<'a>,
-    /// The files that runs have read.
     read: BTreeSet<String>,
+    elsewhere: BTreeSet<String>,
     /// The names of the tools that evaluation found.
     listed: BTreeSet<String>,
     /// Those, and the other names that are accounted for.
@@ -188,7 +203,7 @@ impl Account<'_> {
             let reason = format!("{} may define tools, and no run read it", file.path);
             return Some(gap(CONDITIONAL_TOOLS, cause::UNREACHED, reason, file.path, Some(line)));
         }
-        let may_be_another = !is_read && may_build_server(file) && !self.is_copy(file);
+        let may_be_another = !is_read && may_build_server(file) && !self.is_covered(file);
         if !may_be_another && file.unexplained_clue(&self.known).is_none() {
             return None;
         }
@@ -207,11 +222,9 @@ impl Account<'_> {
         unexplained.map(|sign| gap_for(CONDITIONAL_TOOLS, file, sign))
     }
 
-    /// Whether the file is another form of code that was evaluated, such as a bundle's source.
-    fn is_copy(&self, file: &File) -> bool {
-        let is_built = |path: &String| ["dist/", "build/"].iter().any(|it| path.starts_with(it));
-        let is_source = file.path.starts_with("src/") && file.language() == Some("typescript");
-        has_twin(file, &self.read) || (is_source && self.read.iter().any(is_built))
+    /// Whether the server that the file builds has been evaluated, in some form.
+    fn is_covered(&self, file: &File) -> bool {
+        is_copy(file, &self.read) || self.elsewhere.contains(file.path)
     }
 
     fn add_in_place_of_tools(&mut self, package: &Package) {
@@ -225,7 +238,7 @@ impl Account<'_> {
             match (sign.kind, &sign.name) {
                 (Kind::Definition, _) if is_unrelated => {}
                 (Kind::Registration | Kind::Definition, Some(_)) => self.add_tool(file, sign),
-                _ if self.read.contains(file.path) || self.is_copy(file) => {}
+                _ if self.read.contains(file.path) || self.is_covered(file) => {}
                 (Kind::Import, _) => {}
                 _ => unexplained = unexplained.or(Some((file, sign))),
             }
