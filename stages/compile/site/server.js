@@ -14,9 +14,11 @@
  *   hash: string | null, instructions: string | null, variables: string[], tools: {at: number, finding: Finding}[],
  *   prompts: string[][], resources: string[][], previous: string | null, changes: Change[], notCompared: string[],
  *   card: ReportCard | null, toolCount: number, mayHideTools: boolean, removals: {guard: string, tools: string[]}[],
+ *   caveats: string[], risks: {effects: string[][], findings: string[][], advisories: string[][] | null},
  * }} Release
- * @typedef {{
- *   name: string, purl: string, latest: string, definitions: Schema[], releases: Release[], configs: Record<string, string>,
+ * @typedef {{definitions: Schema[], releases: Release[]}} Stretch
+ * @typedef {Stretch & {
+ *   name: string, purl: string, latest: string, history: string[][], configs: Record<string, string>,
  *   info: Record<"description" | "license" | "repository_url" | "homepage_url", string | null>,
  * }} Server
  */
@@ -165,7 +167,7 @@ function toolCard(tool, finding) {
  */
 function releaseCard(server, release) {
   const { changes, notCompared, previous } = release;
-  const quiet = notCompared.length ? "no known changes" : "no changes";
+  const quiet = notCompared.length + release.caveats.length ? "no known changes" : "no changes";
   const outcome =
     (changes.length ? plural(changes.length, "change") : previous ? quiet : "") +
     (previous ? ` since ${previous}` : "");
@@ -199,6 +201,7 @@ function releaseCard(server, release) {
       );
     }),
     ...notCompared.map((note) => element("p", { className: "muted" }, `Not compared: ${note}`)),
+    ...release.caveats.map((note) => element("p", { className: "muted" }, `Note: ${note}`)),
   ]);
 }
 
@@ -212,6 +215,12 @@ function reportCard({ grade, score, tokens, poisoning }) {
     return element("div", { className: "nested" }, `${rule} ${message}`, badge(severity), quote);
   });
   return element("div", { className: "card" }, verdict, ...findings);
+}
+
+/** @param {string[]} item An advisory or a finding. */
+function ratedCard([severity, text, calls]) {
+  const path = calls && element("p", { className: "muted" }, calls);
+  return element("div", { className: "card" }, text, badge(severity), path);
 }
 
 /** @param {Record<string, string>} configs */
@@ -250,15 +259,56 @@ function configCard(configs) {
 }
 
 /**
+ * The package's own piece for 0, else that stretch of its releases.
+ * @param {string} purl
+ * @param {number} number
+ */
+function pieceOf(purl, number) {
+  const name = hashed(purl);
+  return `servers/${name.slice(-2)}/${name}${number ? `-${number}` : ""}`;
+}
+
+/**
+ * The list of releases, which grows a stretch at a time.
+ * @param {Server} server
+ */
+async function releaseList(server) {
+  const list = element("div", {});
+  const more = element("button", {}, "Show older releases");
+  /** @param {Stretch} stretch */
+  const show = ({ releases }) => list.append(...releases.map((it) => releaseCard(server, it)));
+  let shown = 0;
+  const showNext = async () => {
+    more.hidden = true;
+    try {
+      show(server.history.length ? await load(pieceOf(server.purl, shown + 1)) : server);
+      more.hidden = ++shown >= server.history.length;
+    } catch {
+      if (!shown) show(server);
+      const note = "The other releases are not on this site. The dataset has them all.";
+      list.append(element("p", { className: "muted" }, note));
+    }
+  };
+  more.onclick = showNext;
+  await showNext();
+  return [list, more];
+}
+
+/**
  * @param {string} purl
  * @param {string | null} version
  */
 async function serverView(purl, version) {
-  const name = hashed(purl);
   /** @type {Server} */
-  const server = await load(`servers/${name.slice(-2)}/${name}`);
-  const release = server.releases.find((release) => release.version === (version ?? server.latest));
+  const server = await load(pieceOf(purl, 0));
+  const wanted = version ?? server.latest;
+  const number =
+    wanted === server.latest ? 0 : 1 + server.history.findIndex((it) => it.includes(wanted));
+  /** @type {Stretch} */
+  const stretch = await load(pieceOf(purl, number));
+  const release = stretch.releases.find((release) => release.version === wanted);
   if (!release) throw new Error("The catalog has no such release.");
+  const definitions = [...server.definitions, ...stretch.definitions];
   /**
    * @param {string} heading
    * @param {Child[]} cards
@@ -294,6 +344,10 @@ async function serverView(purl, version) {
         : "Its toolset is not known in full, so it has no hash.",
     ),
     release.variables.length > 0 && element("p", {}, `Requires ${release.variables.join(", ")}`),
+    !release.risks.advisories &&
+      element("p", { className: "muted" }, "Advisories were not checked."),
+    ...section("Advisories", (release.risks.advisories ?? []).map(ratedCard)),
+    ...section("Findings: leads to read, not proofs", release.risks.findings.map(ratedCard)),
     ...section("Report card", release.card ? [reportCard(release.card)] : []),
     ...section(
       `Add ${server.latest} to a client`,
@@ -305,17 +359,15 @@ async function serverView(purl, version) {
     ),
     ...section(
       plural(release.toolCount, "tool"),
-      release.tools.map(({ at, finding }) => toolCard(server.definitions[at], finding)),
+      release.tools.map(({ at, finding }) => toolCard(definitions[at], finding)),
     ),
     ...release.removals.map(({ guard, tools }) =>
       element("p", {}, `Left out when ${guard}: ${tools.join(", ")}.`),
     ),
     release.mayHideTools && element("p", { className: "muted" }, "It may have more tools."),
+    ...section("Effects", release.risks.effects.map(plainCard)),
     ...section("Prompts", release.prompts.map(plainCard)),
     ...section("Resources", release.resources.map(plainCard)),
-    ...section(
-      "Releases",
-      server.releases.map((release) => releaseCard(server, release)),
-    ),
+    ...section("Releases", await releaseList(server)),
   ];
 }

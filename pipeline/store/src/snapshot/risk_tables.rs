@@ -10,6 +10,8 @@ table! {
         purl: String,
         /// The release.
         version: String,
+        /// Its server's command or file; null for the release's main server.
+        server: Option<String>,
         /// The tool's name; null for start-up and install hooks.
         tool: Option<String>,
         /// `network`, `process`, `file_read`, `file_write`, `environment`, `sql` or `code`.
@@ -41,6 +43,8 @@ table! {
         purl: String,
         /// The release.
         version: String,
+        /// Its server's command or file; null for the release's main server.
+        server: Option<String>,
         /// The tool's name; null for start-up and install hooks.
         tool: Option<String>,
         /// Such as `command_injection` or `hint_contradicted`.

@@ -44,8 +44,8 @@ impl Audit {
             self.servers_with_secrets,
             count(self.servers, "server")
         );
-        vec![
-            Block::Text(overview),
+        let of_definitions = [
+Block::Text(overview),
             Block::Heading("Servers"),
             self.ranked("By registry", Tally::Ecosystem, self.servers),
             self.ranked("By programming language", Tally::Language, self.servers),
@@ -70,11 +70,16 @@ impl Audit {
                 columns: &["Package", "Release", "Item", "Rule", "Evidence"],
                 rows: self.poisoned.clone(),
             },
+            ];
+        let rest = [
             Block::Heading("Secrets"),
             Block::Text(secrets),
             self.ranked("Servers by variable", Tally::Secret, self.servers),
             Block::Heading("Drift"),
-            Block::Text(format!("{} have an earlier release to compare with.", count(self.release_pairs, "release"))),
+            Block::Text(format!(
+                "{} have an earlier release to compare with.",
+                count(self.release_pairs, "release")
+            )),
             self.ranked("Releases by what they changed", Tally::Drift, self.release_pairs),
             self.ranked("Releases by flag for review", Tally::Flag, rows("releases")),
             self.severe_changes(),
@@ -83,10 +88,11 @@ impl Audit {
             Block::Heading("Sources"),
             self.ranked("Packages by source", Tally::Source, self.packages),
             Block::Text(self.sources_not_covered()),
-        ]
+        ];
+        of_definitions.into_iter().chain(self.risk_blocks()).chain(rest).collect()
     }
 
-    fn ranked(&self, title: &'static str, tally: Tally, total: u64) -> Block {
+    pub(super) fn ranked(&self, title: &'static str, tally: Tally, total: u64) -> Block {
         let mut bars: Vec<_> =
             self.tallies.get(&tally).cloned().unwrap_or_default().into_iter().collect();
         bars.sort_by_key(|(_, number)| Reverse(*number));

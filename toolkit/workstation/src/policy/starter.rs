@@ -6,7 +6,7 @@ use anyhow::Result;
 use mcp_passport_model::text::visible;
 use mcp_passport_model::{Effect, Json};
 
-use super::judge::network_host;
+use super::judge::{license_names, network_host};
 use super::{Day, FORMAT, Outcome, Policy, Subject, UNKNOWN};
 use crate::redact;
 
@@ -89,7 +89,7 @@ fn rules(subjects: &[Subject]) -> String {
     }
     let licenses = Vec::from_iter(subjects.iter().filter_map(|subject| subject.license));
     if !licenses.is_empty() && licenses.iter().all(|text| text.len() <= LONGEST_LICENSE) {
-        text += &list("licenses", licenses.into_iter().flat_map(license_names).collect());
+        text += &list("licenses", licenses.into_iter().flat_map(licenses_in).collect());
     }
     text += "\n[deny]\nseverity = \"high\"\n";
     let has_advisories = subjects.iter().any(|subject| subject.advisories.is_some());
@@ -97,10 +97,9 @@ fn rules(subjects: &[Subject]) -> String {
     text + "advisories = \"high\"\n# younger_than_days = 7\n"
 }
 
-fn license_names(text: &str) -> Vec<String> {
+fn licenses_in(text: &str) -> Vec<String> {
     let Ok(expression) = spdx::Expression::parse_mode(text, spdx::ParseMode::LAX) else {
         return vec![text.to_owned()];
     };
-    let ids = expression.requirements().map(|it| &it.req.license);
-    ids.map(|license| license.id().map_or(license.to_string(), |id| id.name.into())).collect()
+    expression.requirements().map(|it| license_names(&it.req).swap_remove(0)).collect()
 }

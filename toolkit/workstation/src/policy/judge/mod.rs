@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Exception, Policy, UNKNOWN};
 use crate::finding::Finding;
 use crate::runner::Package;
-pub(super) use rules::network_host;
+pub(super) use rules::{license_names, network_host};
 
 pub struct Day {
     /// YYYY-MM-DD.

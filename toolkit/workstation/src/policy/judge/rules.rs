@@ -88,6 +88,18 @@ pub(in crate::policy) fn network_host(effect: &Effect) -> Option<&str> {
     Some(target.rsplit_once(':').filter(is_port).map_or(target, |(name, _)| name))
 }
 
+/// The exact name first. A GNU licence also goes by its name without `-only` or `-or-later`.
+pub(in crate::policy) fn license_names(requirement: &spdx::LicenseReq) -> Vec<String> {
+    match requirement.license {
+        spdx::LicenseItem::Spdx { id, or_later } if id.is_gnu() => {
+            let ending = if or_later { "or-later" } else { "only" };
+            vec![format!("{}-{ending}", id.name), id.name.into()]
+        }
+        spdx::LicenseItem::Spdx { id, .. } => vec![id.name.into()],
+        ref other => vec![other.to_string()],
+    }
+}
+
 impl<'a> Subject<'a> {
     /// The variables that are named like credentials, which its config sets or its code reads.
     pub(in crate::policy) fn secrets(&self) -> BTreeSet<&'a str> {
@@ -295,16 +307,12 @@ impl<'a> Hearing<'a> {
         let broken_by = |name: &str| lists.broken_by(|pattern: &Wildcard| pattern.matches(name));
         let broken = match spdx::Expression::parse_mode(stated, spdx::ParseMode::LAX) {
             Ok(expression) => {
-                let fault = |it: &spdx::LicenseReq| {
-                    let id = it.license.id().map_or(it.license.to_string(), |id| id.name.into());
-                    // The parser drops the `-only` and `-or-later` of the GNU licences.
-                    let is_spelled_out = lists.allowed.1.is_some() && broken_by(stated).is_none();
-                    broken_by(&id).filter(|rule| !is_spelled_out || *rule == lists.denied.0)
+                let fault = |requirement: &spdx::LicenseReq| {
+                    let names = license_names(requirement);
+                    lists.broken_by(|pattern| names.iter().any(|name| pattern.matches(name)))
                 };
                 let is_met = expression.evaluate(|requirement| fault(requirement).is_none());
-                let first = expression.requirements().find_map(|it| fault(&it.req));
-                let is_named = lists.denied.1.iter().any(|pattern| pattern.is_exactly(stated));
-                first.filter(|_| !is_met).or(is_named.then_some(lists.denied.0))
+                expression.requirements().find_map(|it| fault(&it.req)).filter(|_| !is_met)
             }
             Err(_) if lists.allowed.1.is_none() && broken_by(stated).is_none() => {
                 return self.doubt(&lists.rules(), "its licence is no SPDX expression");
