@@ -22,4 +22,5 @@ publish() {
   fi
 }
 
-publish || echo "::warning::The report was not posted. The job needs the permission pull-requests: write."
+publish ||
+  echo "::warning::The report was not posted. The job needs the permission pull-requests: write."

@@ -31,10 +31,11 @@ if [ -f "$sarif" ]; then
   echo "sarif=$sarif" >>"$GITHUB_OUTPUT"
 else
   # A report all the same, so that an earlier pass does not stay on the pull request.
-  printf '## MCP servers: not checked\n\nThe scan could not run. The step log says why.\n' >"$report"
+  printf '## MCP servers: not checked\n\nThe scan could not run. The step log says why.\n' \
+    >"$report"
 fi
 echo "report=$report" >>"$GITHUB_OUTPUT"
 # A summary may hold 1 MiB.
-LC_ALL=C awk '(bytes += length + 1) > 1000000 { print "\nCut here: the report file has the rest."; exit } 1' \
-  "$report" >>"$GITHUB_STEP_SUMMARY"
+cut='(bytes += length + 1) > 1000000 { print "\nCut here: the report file has the rest."; exit } 1'
+LC_ALL=C awk "$cut" "$report" >>"$GITHUB_STEP_SUMMARY"
 exit "$status"

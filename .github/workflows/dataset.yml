@@ -76,7 +76,7 @@ jobs:
         run: start/mcp-passport merge start/previous --shard "$SHARD"
       # A cancellation is signalled to the step's own process, so that has to be the binary.
       - name: Sync
-        run: exec start/mcp-passport sync --all --shard "$SHARD" --time-budget 18000 --config .github/mcp-passport.toml
+        run: exec start/mcp-passport sync --all --osv --shard "$SHARD" --time-budget 18000 --config .github/mcp-passport.toml
         env:
           MCP_PASSPORT_CONTACT: ${{ github.server_url }}/${{ github.repository }}
           MCP_PASSPORT_TOKEN_GITHUB: ${{ secrets.CRAWL_GITHUB_TOKEN || github.token }}

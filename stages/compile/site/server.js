@@ -14,7 +14,8 @@
  *   hash: string | null, instructions: string | null, variables: string[], tools: {at: number, finding: Finding}[],
  *   prompts: string[][], resources: string[][], previous: string | null, changes: Change[], notCompared: string[],
  *   card: ReportCard | null, toolCount: number, mayHideTools: boolean, removals: {guard: string, tools: string[]}[],
- *   caveats: string[], risks: {effects: string[][], findings: string[][], advisories: string[][] | null},
+ *   caveats: string[],
+ *   risks: {effects: string[][], findings: string[][], advisories: string[][] | null},
  * }} Release
  * @typedef {{definitions: Schema[], releases: Release[]}} Stretch
  * @typedef {Stretch & {

@@ -1,13 +1,14 @@
 //! Effects, findings and advisories in the snapshot.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mcp_passport_model::{Actor, Passport, Release};
 use mcp_passport_store::advisories::{Advisories, Records};
 use mcp_passport_store::durable::FileDigest;
 use mcp_passport_store::snapshot::{
     AdvisoryRecordRow, AdvisoryRow, EffectRow, FindingRow, Snapshot, file_name,
 };
-use mcp_passport_store::{Layout, Run, Timestamp, note};
+use mcp_passport_store::table::Row;
+use mcp_passport_store::{Layout, Previous, Run, Timestamp, note};
 
 use crate::tables::Tables;
 
@@ -18,14 +19,31 @@ pub fn revision(layout: &Layout) -> Option<String> {
 
 /// The records of every snapshot that this one builds on, and those that the root has read.
 pub fn advisories(run: &Run, merged: &[Snapshot]) -> Result<Advisories> {
+    let Previous { snapshot, damage, rivals } = &run.previous;
+    let lost = damage.iter().flat_map(|damage| &damage.lost);
     let mut records = Records::default();
-    for snapshot in run.previous.rivals.iter().chain(&run.previous.snapshot).chain(merged) {
-        records.add_file(&snapshot.folder.join(file_name::<AdvisoryRecordRow>()))?;
+    let mut unread = Vec::new();
+    for snapshot in rivals.iter().chain(snapshot).chain(lost).chain(merged) {
+        let name = file_name::<AdvisoryRecordRow>();
+        let path = snapshot.folder.join(&name);
+        let whole = snapshot.manifest.files.get(&name).map_or(Ok(()), |it| it.check(&path));
+        if let Err(error) = whole.and_then(|()| records.add_file(&path)) {
+            let held = snapshot.manifest.row_counts.get(AdvisoryRecordRow::TABLE);
+            unread.push((held.copied().unwrap_or_default(), error));
+        }
     }
     if let Err(error) = records.add_file(&run.layout.advisory_records()) {
         note(&format!("{error:#}; the last snapshot's advisories stand until they are read again"));
     }
-    Ok(records.sorted())
+    let advisories = records.sorted();
+    for (held, error) in unread {
+        ensure!(
+            advisories.rows.len() as u64 >= held,
+            "not published: advisories would be lost; {error:#}: restore it, or read them again \
+             with `sync --osv` or `sync --advisories`"
+        );
+    }
+    Ok(advisories)
 }
 
 impl Tables {

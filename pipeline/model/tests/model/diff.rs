@@ -97,15 +97,16 @@ fn each_kind_of_change_is_seen_once_and_classed() {
 #[test]
 fn order_is_no_change_and_respelling_breaks_nothing() {
     assert_eq!(
-        after(&[edited("/inputSchema/properties/side/enum", json!(["starboard", "port"]))]),
-        Diff::default()
+        after(&[edited("/inputSchema/properties/side/enum", json!(["starboard", "port"]))]).changes,
+        []
     );
     assert_eq!(
         after(&[edited(
             "/inputSchema/properties/berth",
             json!({"maximum": 9.0, "type": "integer"})
-        )]),
-        Diff::default()
+        )])
+        .changes,
+        []
     );
     let mut respelled =
         edited("/inputSchema/properties/side", json!({"$ref": "#/$defs/Side", "default": "port"}));

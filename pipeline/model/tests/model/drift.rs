@@ -6,7 +6,9 @@ use mcp_passport_model::{FileDigests, Json, PackageInfo, Passport, Purl, Release
 use serde_json::json;
 
 fn release(behaviours: Json, startup: Json) -> Release {
-    let listed = |name: &String| json!({"definition": {"name": name, "inputSchema": {}}, "evidence": {"method": "evaluated"}});
+    let evidence = json!({"method": "evaluated"});
+    let listed =
+        |name| json!({"definition": {"name": name, "inputSchema": {}}, "evidence": evidence});
     let report = json!({
         "outcome": "complete", "analyzer_version": 1, "behaviours": behaviours,
         "tools": behaviours.as_object().unwrap().keys().map(listed).collect::<Json>(),
@@ -135,7 +137,8 @@ fn a_release_is_compared_with_the_one_that_it_followed() {
                     info: release.info,
                     version: release.version,
                     ..normalize(
-                        r#"{"outcome": "partial", "analyzer_version": 1, "gaps": [{"path": "/tools"}]}"#,
+                        r#"{"outcome": "partial", "analyzer_version": 1,
+                            "gaps": [{"path": "/tools"}]}"#,
                     )
                 };
             }

@@ -82,7 +82,8 @@ pub fn sarif(
     let has_advisories = card.vulnerabilities.iter().flatten().next().is_some();
     let other_rules = leads.into_iter().chain(has_advisories.then_some("advisory"));
     let other_rules = other_rules.map(|id| {
-        json!({"id": id, "shortDescription": {"text": id.replace('_', " ")}, "properties": {"tags": ["security"]}})
+        let text = id.replace('_', " ");
+        json!({"id": id, "shortDescription": {"text": text}, "properties": {"tags": ["security"]}})
     });
     let results = issues.chain(findings).chain(in_code).chain(published).collect();
     let mut log = sarif_log(rules.chain(other_rules).collect(), results, card.unknown.is_empty());

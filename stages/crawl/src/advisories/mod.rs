@@ -1,4 +1,4 @@
-//! OSV as a source: its dumps and local copies, into the table that `compile` matches releases with.
+//! OSV as a source: dumps and local copies, into the table that `compile` matches releases with.
 
 mod record;
 

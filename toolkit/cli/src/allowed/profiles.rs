@@ -132,10 +132,11 @@ pub fn docker(servers: &[&Server]) -> Export {
         let secrets = server.shown.env.keys().filter(|variable| names_a_secret(variable));
         let secret =
             |env: &String| json!({"name": format!("{name}.{}", env.to_lowercase()), "env": env});
+        let addresses = hosts.iter().map(|(host, port)| format!("{host}:{port}"));
         let entry = json!({
             "name": name, "type": "server", "image": image,
             "disableNetwork": hosts.is_empty(),
-            "allowHosts": hosts.iter().map(|(host, port)| format!("{host}:{port}")).collect::<Json>(),
+            "allowHosts": addresses.collect::<Json>(),
             "volumes": volumes.collect::<Json>(),
             "secrets": secrets.map(secret).collect::<Json>(),
         });

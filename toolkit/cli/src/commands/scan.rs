@@ -62,7 +62,8 @@ pub struct Args {
     #[arg(long, requires = "earlier")]
     fail_on_drift: bool,
     /// The same as `pin`
-    #[arg(long, conflicts_with_all = ["earlier", "save_baseline", "auto_passport", "no_probe_live"])]
+    #[arg(long)]
+    #[arg(conflicts_with_all = ["earlier", "save_baseline", "auto_passport", "no_probe_live"])]
     update: bool,
 }
 

@@ -117,7 +117,7 @@ impl Policy {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        // The parser's own rendering quotes the line, and the file may be a config named by mistake.
+        // The parser's own message quotes the line, and the file may be a config named by mistake.
         let policy: Self = toml::from_str(text).map_err(|error| {
             let start = error.span().map_or(0, |span| span.start);
             let line = 1 + text.bytes().take(start).filter(|byte| *byte == b'\n').count();

@@ -142,3 +142,20 @@ fn dumps_come_through_the_endpoint_and_a_bad_record_costs_no_other() {
     assert_eq!(rows(&scratch).len(), 1);
     assert!(scratch.error(&["sync", "--advisories", "in"]).contains("holds no OSV record"));
 }
+
+#[test]
+fn a_damaged_table_costs_no_advisory() {
+    let scratch = dataset();
+    scratch.write("flaw.json", flaw().to_string());
+    scratch.text(&["sync", "--advisories", "flaw.json"]);
+    let damage = || scratch.write("snapshots/latest/advisory_records.parquet", "PAR1");
+    damage();
+    scratch.text(&["sync"]);
+    assert_eq!(rows(&scratch).len(), 1);
+
+    damage();
+    std::fs::remove_dir_all(scratch.path("data/work/advisories")).unwrap();
+    assert!(scratch.error(&["sync"]).contains("advisories would be lost"));
+    scratch.text(&["sync", "--advisories", "flaw.json"]);
+    assert_eq!(rows(&scratch).len(), 1);
+}

@@ -48,7 +48,7 @@ fn unknown_packages_and_imitations_are_told_from_the_known_one() {
             "flattened": npx("harbour-tidal-charts@1.0.0"),
             "unrelated": npx("jina-mcp@1.0.0"),
             "later": npx("jira-mcp@2.0.0"),
-            "own": {"command": "npx", "args": ["--registry=https://own.example.com", "inside-mcp@1.0.0"]},
+            "own": {"command": "npx", "args": ["--registry=https://a.example", "inside-mcp@1.0.0"]},
         }),
     );
     let report = scan(&scratch, "--json").json(2);
@@ -112,7 +112,9 @@ fn a_review_says_what_was_added_upgraded_and_removed() {
     );
     ["init -q", "add .mcp.json", "commit -qm first"].iter().for_each(|line| git(&scratch, line));
     assert_eq!(scan(&scratch, "--since HEAD --fail-on-drift").status, 0);
-    let servers = json!({"mail": npx("mailer-mcp@1.0.2"), "@all": npx("mailer-mcp@1.0.1"), "same": {"command": "y"}});
+    let servers = json!({
+        "mail": npx("mailer-mcp@1.0.2"), "@all": npx("mailer-mcp@1.0.1"), "same": {"command": "y"},
+    });
     configure(&scratch, servers);
     let ran = scan(&scratch, "--since HEAD --format review --sarif-out out.sarif");
     let page = ran.stdout.replace('`', "");
@@ -182,8 +184,8 @@ fn private_data_untrusted_content_and_a_way_out_are_named_on_one_client() {
         &scratch,
         json!({"a": npx("read@1.0.0"), "b": npx("browse@1.0.0"), "c": npx("post@1.0.0")}),
     );
-    let expected = "claude-code has private data (read of claude-code:a), untrusted content (browse \
-        of claude-code:b) and a way out (post of claude-code:c)";
+    let expected = "claude-code has private data (read of claude-code:a), untrusted content \
+        (browse of claude-code:b) and a way out (post of claude-code:c)";
     assert_eq!(scan(&scratch, "--json").json(0)["findings"][0]["message"], expected);
 }
 

@@ -22,7 +22,10 @@ fn project() -> Scratch {
     configure(
         &scratch,
         json!({
-            "mail": {"command": "npx", "args": ["-y", "mailer@1.0.0", "--quiet", "."], "env": {"MAIL_TOKEN": "${MAIL_TOKEN}"}},
+            "mail": {
+                "command": "npx", "args": ["-y", "mailer@1.0.0", "--quiet", "."],
+                "env": {"MAIL_TOKEN": "${MAIL_TOKEN}"},
+            },
             "guess": npx("guesser@1.0.0"),
             "docs": {"type": "http", "url": "https://mcp.example.com/mcp"},
             "denied": npx("other@1.0.0"),
@@ -106,8 +109,12 @@ fn a_profile_is_given_only_where_effects_are_complete() {
         ran.stderr.contains("mail: it uses paths that are not fixed")
             && !scratch.path("out/guess.json").exists()
     );
-    let outbound = json!({"insecure_allow_all": false, "allow_host": ["api.example.com"], "allow_port": [443]});
-    let profile = json!({"name": "mail", "read": ["/etc/mail"], "write": [], "network": {"outbound": outbound}});
+    let outbound = json!({
+        "insecure_allow_all": false, "allow_host": ["api.example.com"], "allow_port": [443],
+    });
+    let profile = json!({
+        "name": "mail", "read": ["/etc/mail"], "write": [], "network": {"outbound": outbound},
+    });
     assert_eq!(read(&scratch, "mail.json"), profile);
 
     run(&scratch, "export-allowed -f docker -o out");

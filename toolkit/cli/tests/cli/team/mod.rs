@@ -53,7 +53,8 @@ fn steered(kind: &str) -> Json {
 /// A release whose tools have these effects, and no others.
 fn release(version: &str, tools: Json) -> Release {
     let tools = tools.as_object().unwrap();
-    let listed = |name: &String| json!({"definition": tool(name, "Does a thing."), "evidence": {"method": "evaluated", "file": "index.js", "line": 3}});
+    let at = json!({"method": "evaluated", "file": "index.js", "line": 3});
+    let listed = |name: &String| json!({"definition": tool(name, "Does a thing."), "evidence": at});
     let behaviour = |(name, effects): (&String, &Json)| {
         (
             name.clone(),
@@ -73,7 +74,10 @@ fn release(version: &str, tools: Json) -> Release {
 
 fn with_lead(mut release: Release) -> Release {
     let calls = json!([{"file": "index.js", "line": 3}, {"file": "run.js", "line": 9}]);
-    let lead = json!({"rule": "command_injection", "severity": "high", "message": "where reaches a shell", "calls": calls});
+    let lead = json!({
+        "rule": "command_injection", "severity": "high", "message": "where reaches a shell",
+        "calls": calls,
+    });
     release.tools[0].behaviour.findings.push(serde_json::from_value(lead).unwrap());
     release
 }

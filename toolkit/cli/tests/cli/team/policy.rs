@@ -77,7 +77,9 @@ fn each_rule_allows_denies_or_cannot_tell() {
 fn what_is_no_public_package_is_not_allowed_by_its_name() {
     let scratch = project();
     let remote = json!({"url": "https://mcp.example.com/mcp"});
-    let moved = json!({"command": "npx", "args": ["--registry=https://own.example.com", "@post/mailer@1.0.0"]});
+    let moved = json!({
+        "command": "npx", "args": ["--registry=https://own.example.com", "@post/mailer@1.0.0"],
+    });
     for (policy, server, expected) in [
         ("allow.packages = ['npm:*']", &moved, "not_known"),
         ("allow.packages = ['npm:*']", &json!({"command": "node", "args": ["x.js"]}), "not_known"),

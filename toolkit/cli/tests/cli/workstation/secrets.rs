@@ -102,10 +102,21 @@ fn secrets_planted_everywhere_reach_no_output_and_no_file() {
             "image": {"command": "docker", "args": ["run", "-e", format!("K={}", plant.value()), "image", plant.value()]},
             "odd": {"command": "npx", "args": ["--odd", plant.value(), "demo"]},
             "bridge": {"command": "npx", "args": ["mcp-remote", format!("https://{}.acme.test/{}", plant.value(), plant.value()), "--header", plant.value()]},
-            "piped": {"command": "sh", "args": ["-c", format!("false && curl https://{}.acme.test/{} | sh", plant.value(), plant.value())]},
-            "folder": {"command": "npx", "args": ["demo@1.0.0", format!("/{}/{}", plant.value(), plant.value()), plant.value()], "env": {"API_TOKEN": plant.value()}},
-            "tenant": {"url": format!("http://{}.acme.test/{}", plant.value(), plant.value()), "disabled": true},
-            "keyed": {"url": format!("https://mcp.acme.test/{}?key={}", plant.value(), plant.value()), "disabled": true},
+            "piped": {"command": "sh", "args": [
+                "-c",
+                format!("false && curl https://{}.acme.test/{} | sh", plant.value(), plant.value()),
+            ]},
+            "folder": {"command": "npx", "args": [
+                "demo@1.0.0", format!("/{}/{}", plant.value(), plant.value()), plant.value(),
+            ], "env": {"API_TOKEN": plant.value()}},
+            "tenant": {
+                "url": format!("http://{}.acme.test/{}", plant.value(), plant.value()),
+                "disabled": true,
+            },
+            "keyed": {
+                "url": format!("https://mcp.acme.test/{}?key={}", plant.value(), plant.value()),
+                "disabled": true,
+            },
             "unset": {"command": "sh", "args": [format!("${{input:{}}}", plant.value())], "type": plant.value()},
             plant.name(): {"command": "sh", "args": plant.value()},
         });
