@@ -75,11 +75,13 @@ fn is_in_words(words: &[&str]) -> bool {
 
 /// `name` is that of the variable, header, flag or field, and may be empty.
 fn is_in_value(name: &str, value: &str) -> bool {
-    let value = value.trim().trim_matches(['"', '\'']);
+    // Settings in JSON are often quoted once more, for a shell.
+    let unquoted = serde_json::from_str::<String>(value);
+    let value = unquoted.as_deref().unwrap_or(value).trim().trim_matches(['"', '\'']);
     if name.to_lowercase().split(['_', '-']).any(|word| PUBLIC_WORDS.contains(&word)) {
         return false;
     }
-    if secret::redact_tokens(value) != value {
+    if secret::redact_tokens(value) != value || has_the_form_of_a_token(value) {
         return true;
     }
     if let Ok(nested @ Json::Object(_)) = serde_json::from_str(value) {
@@ -94,6 +96,19 @@ fn is_in_value(name: &str, value: &str) -> bool {
         [header, credential] if header.ends_with(':') => is_in_word(header, credential),
         _ => is_in_words(&words),
     }
+}
+
+/// An issuer's short prefix, and more random letters and digits than an id or a digest has.
+fn has_the_form_of_a_token(value: &str) -> bool {
+    value.split_once(['_', '-']).is_some_and(|(prefix, rest)| {
+        (2..=6).contains(&prefix.len())
+            && prefix.bytes().all(|byte| byte.is_ascii_lowercase())
+            && rest.len() >= 40
+            && rest.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && rest.bytes().any(|byte| byte.is_ascii_digit())
+            && !rest.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && is_literal(value)
+    })
 }
 
 fn is_in_word(name: &str, word: &str) -> bool {

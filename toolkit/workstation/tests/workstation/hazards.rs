@@ -110,6 +110,8 @@ fn a_credential_as_a_literal() {
     let fires = [
         "--api-key f3k29sk01m",
         "--token=f3k29sk01m",
+        r#"--config '"{\"apiKey\":\"f3k29sk01m\"}"'"#,
+        "start acme_f3k29sk01mf3k29sk01mf3k29sk01mf3k29sk01m",
         "-e API_KEY=f3k29sk01m",
         "--header 'Authorization: Bearer f3k29sk01m'",
     ];
@@ -118,6 +120,7 @@ fn a_credential_as_a_literal() {
         "-e API_KEY",
         "--header Authorization:${AUTH}",
         "--token-file token.txt",
+        "start rev-0123456789abcdef0123456789abcdef01234567",
         "--no-token --port 808080",
     ];
     assert_fires("inline-secret", line, &fires, &quiet);
