@@ -31,7 +31,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [macos-14, windows-2022]
+        os: [macos-15, windows-2022]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -59,6 +59,7 @@ jobs:
           - quiet-scan
           - hub
           - dataset
+          - nights
           - web-catalog
           - bundles
           - real-registries

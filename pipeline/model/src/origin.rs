@@ -23,8 +23,13 @@ pub struct Code {
     pub repository: String,
     pub commit: Option<String>,
     pub folder: Option<String>,
-    /// `manifest`, `label` or `catalog`.
+    /// `manifest`, `label`, `catalog` or `catalog-dockerfile`.
     pub stated_by: String,
+}
+
+impl Code {
+    /// The catalog names only a Dockerfile, whose folder may or may not be the server's.
+    pub const BY_DOCKERFILE: &str = "catalog-dockerfile";
 }
 
 /// A hosted server's address. It may hold variables in braces.

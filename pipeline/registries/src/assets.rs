@@ -59,8 +59,10 @@ impl Registries {
         let mut last = None;
         for _ in 0..MOST_PAGES {
             let request = self.client.follow("github", &url).accept("application/vnd.github+json");
-            let (page, next): (Vec<Listed>, _) =
-                request.read(|reply| Ok((reply.json()?, reply.next_link()))).await?;
+            let (page, next): (Vec<Listed>, _) = request
+                .using_reserve()
+                .read(|reply| Ok((reply.json()?, reply.next_link())))
+                .await?;
             last = page
                 .into_iter()
                 .filter(|release| !release.draft && release.tag_name.starts_with(tag_prefix))

@@ -12,6 +12,9 @@ pub enum Error {
     /// The host asked for a long pause or keeps failing, so its other requests are not sent.
     #[error("{0}")]
     HostDown(String),
+    /// Its quota comes back later in this run, and nothing else is being worked on meanwhile.
+    #[error("{0}")]
+    Paused(String),
     /// Any other status. Sending it again now would not help, but a later run may do better.
     #[error("{url} answered {status}")]
     Rejected { url: String, status: u16 },

@@ -36,7 +36,7 @@ pub use sources::official::package_of_entries;
 pub use target::Target;
 pub use text::repository_url;
 
-use sources::github;
+use sources::{github, npm_counts};
 
 pub struct Registries {
     client: http::Client,
@@ -94,6 +94,17 @@ impl Registries {
         let lookup = id.source.registry().describe(self, &id.name, validator, hints).await;
         Ok(error::optional(lookup)?
             .unwrap_or_else(|| Lookup::Gone("the registry does not have it".into())))
+    }
+
+    /// These packages in groups that `counts` takes. There are none if the source has no service
+    /// for counts, or that has no address.
+    pub fn count_batches(&self, source: Source, ids: Vec<PackageId>) -> Vec<Vec<PackageId>> {
+        if source == Source::Npm { npm_counts::batches(self, ids) } else { Vec::new() }
+    }
+
+    /// Each package's downloads, where they are known.
+    pub async fn counts(&self, batch: &[PackageId]) -> Result<Vec<Option<Usage>>> {
+        npm_counts::ask(self, batch).await
     }
 
     /// The digests that the registry states now for a release, at the cost of a request where its

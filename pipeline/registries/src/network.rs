@@ -2,9 +2,9 @@
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use crate::{Error, Overrides, Queries, Registries, Result, Settings};
+use crate::{Error, Overrides, Queries, Registries, Result, Settings, Source};
 
 /// How many of a source's packages are worked on at once. Each host's own limits apply on top.
 const THREADS_PER_SOURCE: usize = 6;
@@ -43,6 +43,22 @@ impl Network {
                 }
             }
         })
+    }
+
+    /// How long a span of the services' time takes, which is less in a simulation.
+    pub fn real_time(&self, span: Duration) -> Duration {
+        self.client.real_time(span)
+    }
+
+    /// When the next quota that is spent comes back.
+    pub fn next_resumption(&self) -> Option<Instant> {
+        let ends = self.client.long_pauses().into_iter().map(|(_, end)| end);
+        ends.filter(|end| *end > Instant::now()).min()
+    }
+
+    /// Whether a source's quota has run out in this run.
+    pub fn is_short_of_quota(&self, source: Source) -> bool {
+        self.client.long_pauses().iter().any(|(service, _)| service == source.name())
     }
 
     /// Works through one source's items in order, several at a time, until they end or `work`

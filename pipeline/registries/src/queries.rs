@@ -64,6 +64,11 @@ impl Queries {
             || self.phrases.iter().any(|phrase| spaced.contains(&phrase.to_lowercase()))
     }
 
+    /// How many names a page of the backlog has. One of them may repeat the page before.
+    pub(crate) fn backlog_page(&self) -> usize {
+        self.backlog_per_run.clamp(2, 1000)
+    }
+
     /// A source's own searches, then the phrases.
     pub(crate) fn searches(&self, source: Source) -> Vec<Listing> {
         self.of(source).searches.iter().chain(&self.phrases).cloned().map(Listing::Search).collect()

@@ -94,7 +94,7 @@ pub struct Page {
     pub cut_short: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Candidate {
     pub id: PackageId,
     pub signal: Signal,
@@ -162,6 +162,11 @@ pub enum Measure {
 }
 
 impl Usage {
+    /// Whether it has moved by over a tenth. Less is not worth rewriting a passport for.
+    pub fn differs_from(self, earlier: Self) -> bool {
+        self.measure != earlier.measure || self.count.abs_diff(earlier.count) > earlier.count / 10
+    }
+
     /// A rough common scale, used only to decide what is fetched first.
     pub fn weight(self) -> u64 {
         match self.measure {

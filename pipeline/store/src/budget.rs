@@ -45,6 +45,19 @@ impl Budget {
         Self { deadline, ..self.clone() }
     }
 
+    /// The same, but new work stops after this long at the latest.
+    pub fn at_most(&self, span: Duration) -> Self {
+        let end = Instant::now() + span;
+        Self { deadline: Some(self.deadline.map_or(end, |own| own.min(end))), ..self.clone() }
+    }
+
+    /// Sleeps until then, or until it is spent.
+    pub fn sleep_until(&self, time: Instant) {
+        while Instant::now() < time && !self.is_spent() {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
     pub fn deadline(&self) -> Option<Instant> {
         self.deadline
     }

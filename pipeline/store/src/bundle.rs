@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use mcp_passport_model::hash::Hasher;
+use mcp_passport_model::hash::{self, Hasher};
 
 use crate::Layout;
 use crate::durable::TEMPORARY_EXTENSION;
@@ -80,7 +80,7 @@ fn read_text(source: &mut impl Read) -> io::Result<String> {
 }
 
 /// The bundles on disk. They are not synced one by one: a reader discards one that a power cut
-/// damaged, and `fetch` makes it again.
+/// damaged, and `fetch` makes it again. The same goes for one that was emptied to make room.
 pub struct Bundles(PathBuf);
 
 impl Bundles {
@@ -101,7 +101,7 @@ impl Bundles {
             file.persist(&path)?;
             Ok(())
         };
-        if !path.exists() {
+        if self.size(&digest).unwrap_or_default() == 0 {
             write().with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(digest)
@@ -116,8 +116,34 @@ impl Bundles {
         fs::read(self.path(digest)).ok()
     }
 
-    pub fn discard(&self, digest: &str) {
+    /// Tells whether that is news: it is not for one that was emptied.
+    pub fn discard(&self, digest: &str) -> bool {
+        let was_emptied = self.size(digest) == Some(0);
         _ = fs::remove_file(self.path(digest));
+        !was_emptied
+    }
+
+    /// Empties a bundle, which counts as there until something reads it. Tells how large it was.
+    pub fn release(&self, digest: &str) -> u64 {
+        let size = self.size(digest).filter(|size| *size > 0);
+        size.filter(|_| fs::write(self.path(digest), []).is_ok()).unwrap_or_default()
+    }
+
+    /// Removes every bundle but those to keep.
+    pub fn retain(&self, keeps: impl Fn(&str) -> bool) {
+        let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+        for file in list(self.0.clone()).flat_map(|folder| list(folder.path())) {
+            let name = file.file_name();
+            let digest = format!("sha256:{}", name.to_string_lossy().trim_end_matches(".zst"));
+            if hash::is_well_formed(&digest) && file.path() == self.path(&digest) && !keeps(&digest)
+            {
+                _ = fs::remove_file(file.path());
+            }
+        }
+    }
+
+    fn size(&self, digest: &str) -> Option<u64> {
+        self.path(digest).metadata().ok().map(|about| about.len())
     }
 
     /// Removes what a killed run was in the middle of writing.

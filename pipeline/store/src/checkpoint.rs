@@ -255,6 +255,10 @@ impl Stamps {
         self.0.get(&ShortDigest::of(key)) == Some(&ShortDigest::of(input))
     }
 
+    pub fn contains(&self, key: &str) -> bool {
+        self.0.contains_key(&ShortDigest::of(key))
+    }
+
     /// Whether it has a row whose key is not among these.
     pub fn has_other_than(&self, keys: &HashSet<ShortDigest>) -> bool {
         self.0.keys().any(|key| !keys.contains(key))

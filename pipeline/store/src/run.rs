@@ -55,6 +55,11 @@ impl Layout {
         self.0.join("data").join("work")
     }
 
+    /// Keeps other runs out of the root until it is dropped.
+    pub fn lock(&self) -> Result<File> {
+        lock(&self.work())
+    }
+
     /// Loose passports, which join the dataset as they are.
     pub fn imports(&self) -> PathBuf {
         self.0.join("data").join("fingerprints")
@@ -196,7 +201,7 @@ impl Run {
             Budget::default().until(limit.and_then(|limit| Instant::now().checked_add(limit)));
         budget.watch_signals()?;
         let layout = Layout(args.root.clone());
-        let lock = lock(&layout.work())?;
+        let lock = layout.lock()?;
         recovery::drop_damaged_stages(&layout)?;
         let previous = recovery::previous_snapshot(&layout)?.into();
         let has_lost_track = recovery::has_lost_track(&layout)?;

@@ -14,6 +14,8 @@ pub const EXTRACT: &str = "extract";
 pub const CANONICALIZE: &str = "canonicalize";
 pub const VALIDATE: &str = "validate";
 pub const COMPILE: &str = "compile";
+/// No stage, but kept like one: what `queue` hands to the shards.
+pub const QUEUES: &str = "queues";
 pub const STAGES: [&str; 6] = [CRAWL, FETCH, EXTRACT, CANONICALIZE, VALIDATE, COMPILE];
 
 /// The cursor in which `crawl` keeps a `snapshot::Search` for each source that it has searched.
@@ -199,6 +201,8 @@ table! {
         /// A `ReleaseInfo`.
         release: JsonText,
         code_sketch: Option<String>,
+        /// `Fetched::known_as`.
+        manifest_purl: Option<String>,
         quarantine_reason: Option<String>,
     }
 }

@@ -88,14 +88,21 @@ impl Blocks {
         self.write(&self.path(LEDGER), [subject, postcard::to_stdvec(ledger)?])?;
         let listed = ledger.blocks.iter().map(|(key, _)| self.path(key));
         let listed: HashSet<_> = listed.chain([self.path(LEDGER)]).collect();
+        self.remove_unless(|path| listed.contains(path));
+        Ok(())
+    }
+
+    /// Tells how many bytes that freed.
+    pub fn remove_unless(&self, is_kept: impl Fn(&Path) -> bool) -> u64 {
         let is_ours = |path: &PathBuf| {
             path.extension().is_some_and(|it| it == EXTENSION || it == TEMPORARY_EXTENSION)
         };
-        let files = fs::read_dir(&self.0)?.flatten().map(|entry| entry.path());
-        for path in files.filter(is_ours).filter(|path| !listed.contains(path)) {
-            _ = fs::remove_file(path);
-        }
-        Ok(())
+        let remove = |path: PathBuf| {
+            let bytes = path.metadata().map_or(0, |about| about.len());
+            fs::remove_file(path).map_or(0, |()| bytes)
+        };
+        let files = fs::read_dir(&self.0).into_iter().flatten().flatten().map(|it| it.path());
+        files.filter(is_ours).filter(|path| !is_kept(path)).map(remove).sum()
     }
 
     fn path(&self, name: impl fmt::Display) -> PathBuf {
@@ -106,9 +113,7 @@ impl Blocks {
         let path = self.path(key);
         read_section(&path, position).map_err(|_| {
             // What damaged one may have damaged many.
-            let files = fs::read_dir(&self.0).into_iter().flatten().flatten().map(|it| it.path());
-            let blocks = files.filter(|file| file.extension().is_some_and(|it| it == EXTENSION));
-            blocks.for_each(|file| _ = fs::remove_file(file));
+            self.remove_unless(|_| false);
             Damaged(path).into()
         })
     }

@@ -42,6 +42,7 @@ impl Unparsed {
                     ..contract.parse()?
                 },
                 code_sketch: row.code_sketch,
+                manifest_purl: row.manifest_purl,
             },
         };
         record.package.redact();

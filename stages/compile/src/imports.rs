@@ -82,7 +82,7 @@ fn records(passport: Passport) -> Imported {
             ..release
         };
         let (package_name, package) = (package_name.clone(), info.clone());
-        Ok(ReleaseRecord { package_name, package, release, code_sketch: None })
+        Ok(ReleaseRecord { package_name, package, release, ..ReleaseRecord::default() })
     };
     let records = versions.into_iter().map(record).collect::<Result<_>>()?;
     Ok((purl, records))

@@ -45,10 +45,10 @@ use mcp_passport_model::text::count;
 use mcp_passport_store::checkpoint::{Checkpoint, Inputs};
 use mcp_passport_store::snapshot::{Coverage, Manifest, Snapshot};
 use mcp_passport_store::work::VALIDATE;
-use mcp_passport_store::{Run, Timestamp, note, stamp};
+use mcp_passport_store::{Layout, Run, Timestamp, note, stamp};
 use serde::Serialize;
 
-use blocks::Damaged;
+use blocks::{Blocks, Damaged};
 use clock::{Clock, OutOfTime};
 use job::Job;
 pub use memory::last_duration;
@@ -127,6 +127,11 @@ impl fmt::Display for Summary {
         )?;
         write!(f, "Reports:   {}", self.reports.display())
     }
+}
+
+/// The next run renders them again. Tells how many bytes that freed.
+pub fn remove_blocks(layout: &Layout) -> u64 {
+    Blocks::open(layout).remove_unless(|_| false)
 }
 
 pub fn run(run: &Run, options: &Options) -> Result<Summary> {

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use mcp_passport_catalog::sbom;
 use mcp_passport_model::diff::{Change, History, Kind};
 use mcp_passport_model::origin::Provenance;
 use mcp_passport_model::text::names_a_secret;
 use mcp_passport_model::{
-    Evidence, Gap, Json, Launch, Library, Passport, Poisoning, Purl, Release, Tool, hash,
+    Evidence, Gap, Json, Launch, Library, Passport, Poisoning, Release, Tool, hash,
 };
 use mcp_passport_store::snapshot::{
     ChangeRow, DependencyRow, GapRow, LaunchValue, LibraryValue, PackageRow, ParameterRow,
@@ -206,16 +207,15 @@ impl Tables {
     }
 
     fn add_dependencies(&mut self, passport: &Passport, release: &Release) -> Result<()> {
-        let has_registry = !matches!(&*passport.ecosystem, "github" | "docker" | "generic");
-        release.info.dependencies.iter().try_for_each(|(name, requirement)| {
-            let is_by_name = has_registry && !requirement.contains([':', '/']);
+        let declared = sbom::library::declared(&passport.purl.parse()?, release);
+        declared.into_iter().try_for_each(|(library, requirement)| {
             self.push(DependencyRow {
                 purl: passport.purl.clone(),
                 version: release.version.clone(),
-                name: name.clone(),
-                requirement: requirement.clone(),
-                dependency_purl: is_by_name.then(|| Purl::new(&passport.ecosystem, name).package()),
-                is_sdk: is_sdk(release, name),
+                is_sdk: is_sdk(release, &library.name),
+                name: library.name,
+                requirement,
+                dependency_purl: library.purl,
             })
         })
     }
@@ -338,6 +338,7 @@ fn release_row(passport: &Passport, record: &ReleaseRecord) -> ReleaseRow {
         artifact_digest: info.artifact_digest.clone(),
         other_digests: info.other_digests.clone(),
         artifact_file: info.artifact_file.clone(),
+        manifest_purl: record.manifest_purl.clone(),
         registry_digests: info.registry_digests.clone(),
         unmet_needs: server.unmet_needs.clone(),
         imported: info.imported,

@@ -14,15 +14,15 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Result, ensure};
 use mcp_passport_model::Json;
 use mcp_passport_model::text::count;
-use mcp_passport_registries::{Network, PackageId, Source, Target};
+use mcp_passport_registries::{Network, Source, Target};
 use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs, Stamps};
-use mcp_passport_store::work::{CRAWL, ListedPackage, Listing};
-use mcp_passport_store::{Layout, Run, Tally, say, stamp};
+use mcp_passport_store::work::{CRAWL, ListedPackage, Listing, QUEUES};
+use mcp_passport_store::{Layout, Run, Tally, note, say, stamp};
 use serde::Serialize;
 
 use remote::Crawler;
-pub use remote::SourceReport;
 pub use remote::rows;
+pub use remote::{Session, SourceReport};
 
 const GENERATION: &str = "generation";
 /// Set once a registry has been read into this root.
@@ -57,12 +57,15 @@ pub struct Sources {
     /// Read every listing from its start, and ask for every known package afresh
     #[arg(long, alias = "clear-checkpoint")]
     pub ignore_checkpoint: bool,
+    /// Take the candidates that `queue` left in this root, and read no listing
+    #[arg(long, value_name = "DIR")]
+    pub queues: Option<PathBuf>,
 }
 
 impl Sources {
     /// The registries to crawl.
     pub fn chosen(&self) -> BTreeSet<Source> {
-        let implies_all = (self.update_existing || self.discover_new)
+        let implies_all = (self.update_existing || self.discover_new || self.queues.is_some())
             && self.named.is_empty()
             && self.packages.is_empty()
             && self.from.is_empty();
@@ -75,6 +78,11 @@ impl Sources {
 
     fn discovers(&self) -> bool {
         self.all || self.discover_new || !self.update_existing
+    }
+
+    /// The registries in which new packages are looked for.
+    fn discovered(&self) -> BTreeSet<Source> {
+        if self.discovers() { self.chosen() } else { BTreeSet::new() }
     }
 
     fn names_a_registry(&self) -> bool {
@@ -109,6 +117,15 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// Whether a spent share of the budget or of a quota left something for another turn.
+    pub fn was_stopped(&self, sources: &Sources, session: &Session) -> bool {
+        self.sources.iter().any(|report| report.was_stopped) && !session.is_at_limit(sources)
+    }
+
+    fn is_read(&self) -> bool {
+        self.sources.iter().all(|it| !it.is_covered || !(it.was_stopped || it.failures > 0))
+    }
+
     /// Adds the failures met while listing dependencies.
     pub fn add_reports(&mut self, reports: Vec<SourceReport>) {
         for report in reports
@@ -121,7 +138,7 @@ impl Summary {
                     known.failures += report.failures;
                     known.first_error = known.first_error.take().or(report.first_error);
                 }
-                None => self.sources.push(report),
+                None => self.sources.push(SourceReport { was_stopped: false, ..report }),
             }
         }
     }
@@ -157,7 +174,12 @@ impl fmt::Display for Summary {
 }
 
 /// `network` is needed only if `sources` names a registry.
-pub fn run(run: &Run, sources: &Sources, network: Option<&Network>) -> Result<Summary> {
+pub fn run(
+    run: &Run,
+    sources: &Sources,
+    network: Option<&Network>,
+    session: &Session,
+) -> Result<Summary> {
     let checkpoint = Checkpoint::open(&run.layout, CRAWL)?;
     let mut paths = sources.from.clone();
     if paths.is_empty()
@@ -178,36 +200,95 @@ pub fn run(run: &Run, sources: &Sources, network: Option<&Network>) -> Result<Su
     let mut reports = Vec::new();
     if let Some(network) = network.filter(|_| sources.names_a_registry()) {
         recorder.set_cursor(HAS_REGISTRIES, true.into())?;
-        let crawler = Crawler::new(run, network, sources, &recorder, &checkpoint)?;
+        let crawler = Crawler::new(run, network, sources, &recorder, &checkpoint, session)?;
         crawler.crawl()?;
         reports = crawler.close()?;
     }
     let tally = recorder.close(has_read_paths)?;
-    let is_read =
-        |report: &SourceReport| !report.is_covered || !(report.was_stopped || report.failures > 0);
-    let finished = has_read_paths && reports.iter().all(is_read);
-    Ok(Summary { tally, finished, sources: reports, empty_paths })
+    let mut summary = Summary { tally, finished: false, sources: reports, empty_paths };
+    summary.finished = has_read_paths && summary.is_read();
+    Ok(summary)
 }
 
-/// Lists the dependencies that `extract` has asked for, and tells how many listings are new or
-/// changed.
-/// `asked` holds the packages that this run has already looked up for this purpose.
-pub fn list_needs(
+/// Another turn at the registries, if the last left something that this one may get. Tells how many
+/// answers it had.
+pub fn resume(
     run: &Run,
+    sources: &Sources,
     network: &Network,
-    asked: &mut BTreeSet<PackageId>,
-) -> Result<(u64, Vec<SourceReport>)> {
+    session: &Session,
+    summary: &mut Summary,
+) -> Result<u64> {
+    let may_go_on = session.has_begun() && !run.budget.is_spent();
+    let has_news = || session.has_new_manifests(&run.layout, sources);
+    if !may_go_on || !summary.was_stopped(sources, session) && !has_news()? {
+        return Ok(0);
+    }
+    let checkpoint = Checkpoint::open(&run.layout, CRAWL)?;
+    let recorder = Recorder::new(checkpoint.clone())?;
+    let crawler = Crawler::new(run, network, sources, &recorder, &checkpoint, session)?;
+    crawler.crawl()?;
+    let reports = crawler.close()?;
+    let answers = reports.iter().map(|report| report.answers).sum();
+    for mut report in reports {
+        let earlier = summary.sources.extract_if(.., |earlier| earlier.source == report.source);
+        earlier.for_each(|earlier| report.follow(earlier));
+        summary.sources.push(report);
+    }
+    summary.sources.sort_by_key(|report| report.source);
+    summary.tally.done += recorder.close(true)?.done;
+    summary.finished = summary.is_read();
+    Ok(answers)
+}
+
+/// Reads the listings into queues for this many shards to take.
+pub fn fill_queues(
+    run: &Run,
+    sources: &Sources,
+    network: &Network,
+    shards: u32,
+) -> Result<Summary> {
+    if let Some(cause) = Checkpoint::damage(&run.layout, QUEUES)? {
+        note(&format!("{cause:#}; the listings are read from their start"));
+        Checkpoint::remove(&run.layout, QUEUES)?;
+    }
+    let checkpoint = Checkpoint::open(&run.layout, QUEUES)?;
+    let recorder = Recorder::new(checkpoint.clone())?;
+    let session = Session::default();
+    let crawler = Crawler::new(run, network, sources, &recorder, &checkpoint, &session)?;
+    let mut summary = Summary { sources: crawler.fill_queues(shards)?, ..Summary::default() };
+    recorder.close(true)?;
+    summary.finished = summary.is_read();
+    Ok(summary)
+}
+
+/// What came of listing the dependencies.
+#[derive(Default)]
+pub struct Listed {
+    /// Listings that are new or changed.
+    pub news: u64,
+    /// Some analysis still lacks one.
+    pub has_unmet: bool,
+    /// Some are left for another turn.
+    pub was_stopped: bool,
+    pub reports: Vec<SourceReport>,
+}
+
+/// Lists the dependencies that `extract` has asked for.
+pub fn list_needs(run: &Run, network: &Network, session: &Session) -> Result<Listed> {
     let needs = remote::Needs::read(&run.layout)?;
     if needs.is_empty() {
-        return Ok((0, Vec::new()));
+        return Ok(Listed::default());
     }
+    let has_unmet = needs.has_unmet();
     let checkpoint = Checkpoint::open(&run.layout, CRAWL)?;
     let options = Sources::default();
     let recorder = Recorder::new(checkpoint.clone())?;
-    let crawler = Crawler::new(run, network, &options, &recorder, &checkpoint)?;
-    crawler.list_needs(needs, asked)?;
+    let crawler = Crawler::new(run, network, &options, &recorder, &checkpoint, session)?;
+    crawler.list_needs(needs)?;
     let reports = crawler.close()?;
-    Ok((recorder.close(true)?.done, reports))
+    let was_stopped = reports.iter().any(|report| report.was_stopped);
+    Ok(Listed { news: recorder.close(true)?.done, has_unmet, was_stopped, reports })
 }
 
 /// Takes what the sources find, from any thread, and writes what is news.

@@ -1,4 +1,3 @@
-use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use anyhow::ensure;
@@ -24,9 +23,10 @@ fn main() -> ExitCode {
         let network = is_online
             .then(|| Network::open(&cli.run.root, &cli.network, run.shard.count()))
             .transpose()?;
-        let summary = mcp_passport_crawl::run(run, &cli.sources, network.as_ref())?;
+        let session = mcp_passport_crawl::Session::default();
+        let summary = mcp_passport_crawl::run(run, &cli.sources, network.as_ref(), &session)?;
         if let Some(network) = &network {
-            mcp_passport_crawl::list_needs(run, network, &mut BTreeSet::new())?;
+            mcp_passport_crawl::list_needs(run, network, &session)?;
         }
         summary.sources.iter().for_each(|report| say!("{report}"));
         let complaints = summary.complaints(&cli.sources);

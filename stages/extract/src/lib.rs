@@ -107,11 +107,12 @@ pub fn run(run: &Run) -> Result<Tally> {
             }
             Extraction::Stopped => return Ok(Step::Left),
             Extraction::Damaged(digest) => {
-                say!(
-                    "note: a bundle of {} is damaged or gone; the next fetch makes it again",
-                    subject.purl
-                );
-                bundles.discard(&digest);
+                if bundles.discard(&digest) {
+                    say!(
+                        "note: a bundle of {} is damaged or gone; the next fetch makes it again",
+                        subject.purl
+                    );
+                }
                 return Ok(Step::Left);
             }
         };

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use mcp_passport_model::{Purl, Status};
-use mcp_passport_registries::{Archive, Download, Error, PackageId, Release, Source};
+use mcp_passport_registries::{Archive, Code, Download, Error, PackageId, Release, Source};
 use mcp_passport_unpack::{self as unpack, Options, Problem, Stopped, Unpacked};
 
 /// One package of a download.
@@ -79,6 +79,7 @@ pub fn members(
 ) -> Result<Vec<Member>, Stopped> {
     let Download { archive, reason, digests, published, provenance, code, image } = download;
     let folder = code.as_ref().and_then(|code| code.folder.as_deref()).unwrap_or("");
+    let is_guess = code.as_ref().is_some_and(|code| code.stated_by == Code::BY_DOCKERFILE);
     let file = release.file.clone().or(archive.as_ref().map(|archive| archive.file_name.clone()));
     let mut members = match archive {
         None => vec![Member::without_source(name, Status::BinaryOnly, reason.unwrap_or_default())],
@@ -88,7 +89,11 @@ pub fn members(
                 Cursor::new(&*archive.body),
                 options,
             )?;
-            if image.is_some() { of_image(name, tree, folder) } else { of_repository(name, tree) }
+            if image.is_some() {
+                of_image(name, tree, folder, is_guess)
+            } else {
+                of_repository(name, tree)
+            }
         }
         Some(archive) => {
             vec![of_package(
@@ -189,15 +194,17 @@ fn of_repository(name: &str, tree: Vec<Unpacked>) -> Vec<Member> {
 }
 
 /// An image is one server. If its source holds several and nothing says which, no guess is made.
-fn of_image(name: &str, tree: Vec<Unpacked>, folder: &str) -> Vec<Member> {
+fn of_image(name: &str, tree: Vec<Unpacked>, folder: &str, is_guess: bool) -> Vec<Member> {
     let folder = folder.trim_start_matches("./").trim_matches(['/', '.']);
     let mut members = by_folder(&format!("{name}/+source"), tree);
-    let is_inside = |member: &Member| {
+    let is_in = |member: &Member, folder: &str| {
         folder.is_empty()
             || format!("{}/", member.unpacked.folder).starts_with(&format!("{folder}/"))
     };
+    let has_server = members.iter().any(|member| !member.is_helper && is_in(member, folder));
+    let folder = if is_guess && !has_server { "" } else { folder };
     let servers: Vec<_> = (0..members.len())
-        .filter(|&index| !members[index].is_helper && is_inside(&members[index]))
+        .filter(|&index| !members[index].is_helper && is_in(&members[index], folder))
         .collect();
     let named = servers
         .iter()

@@ -2,7 +2,9 @@
 //! each.
 
 pub mod archives;
+pub mod disk;
 
+mod asked;
 mod local;
 mod published;
 mod remote;
@@ -15,11 +17,12 @@ use anyhow::Result;
 use mcp_passport_model::Status;
 use mcp_passport_registries::{Release, contradict};
 use mcp_passport_store::bundle::{Bundle, Bundles};
-use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs};
+use mcp_passport_store::checkpoint::{Checkpoint, CheckpointWriter, Inputs, Stamps};
 use mcp_passport_store::work::{CRAWL, FETCH, Fetched, LOCAL_SOURCE, Listing, Visit};
 use mcp_passport_store::{JsonText, Run, Shard, Shelf, ShortDigest, Slot, Tally, stamp};
 use mcp_passport_unpack::{self as unpack, Unpacked};
 
+use asked::Asked;
 use published::Published;
 pub use remote::{Downloads, Setback};
 
@@ -27,6 +30,9 @@ pub use remote::{Downloads, Setback};
 const VERSION: u32 = 1;
 /// The same for what costs little to do again: local inputs, and downloads that gave no bundle.
 const RETRY_VERSION: u32 = 2;
+
+/// Puts a listing whose last download failed behind all others.
+const LAST: i64 = 1 << 40;
 
 /// Each source's listings on the shelf, with their priorities.
 type Queues = BTreeMap<String, Vec<(i64, Slot)>>;
@@ -37,7 +43,8 @@ pub fn run(run: &Run, downloads: Option<&Downloads>) -> Result<Tally> {
     let own = Checkpoint::open(&run.layout, FETCH)?;
     let writer = CheckpointWriter::new(own.clone(), Inputs::from([(CRAWL.into(), crawl.digest())]));
     let own_paths = run.layout.own_paths();
-    let fetcher = Fetcher { run, bundles: Bundles::open(&run.layout), writer, own_paths };
+    let visited = own.stamps::<Visit>()?;
+    let fetcher = Fetcher { run, bundles: Bundles::open(&run.layout), writer, own_paths, visited };
     fetcher.bundles.sweep();
 
     let mut shelf = Shelf::new(&run.layout.work())?;
@@ -48,7 +55,10 @@ pub fn run(run: &Run, downloads: Option<&Downloads>) -> Result<Tally> {
     if let Some(downloads) = downloads {
         tally = tally + downloads.fetch(&fetcher, queues, shelf)?;
     }
-    fetcher.writer.close(tally.left == 0)?;
+    let committed = fetcher.writer.close(tally.left == 0)?;
+    if tally.done > 0 {
+        disk::remove_unnamed(run, &committed)?;
+    }
     Ok(Tally { reused, ..tally })
 }
 
@@ -57,6 +67,8 @@ struct Fetcher<'a> {
     bundles: Bundles,
     writer: CheckpointWriter,
     own_paths: Vec<PathBuf>,
+    /// The listings that have had a visit.
+    visited: Stamps,
 }
 
 /// What is kept in memory of a visit.
@@ -91,8 +103,14 @@ impl Fetcher<'_> {
         let mut queues = Queues::new();
         let mut reused = 0;
         let mut published = Published::new(self.run.previous.snapshot.as_ref());
+        let asked = Asked::read(&self.run.layout)?;
         for listing in crawl.rows::<Listing>()?.1 {
             let mut listing = listing?;
+            // What was needed once is not downloaded again for a result that is published.
+            listing.is_needed = listing.is_needed && asked.includes(&listing);
+            if listing.dependency_only && !listing.is_needed {
+                continue;
+            }
             let release: Option<Release> =
                 listing.release.as_ref().map(JsonText::parse).transpose()?;
             let is_ours = listing.is_needed
@@ -107,6 +125,8 @@ impl Fetcher<'_> {
                 // What an input gave stays when the input is gone.
                 (Some(visit), None) if visit.input.is_some() && local::is_gone(&listing) => true,
                 (Some(visit), release) => {
+                    listing.priority +=
+                        if visit.input == Some(ShortDigest::of("")) { LAST } else { 0 };
                     // Whatever a registry serves now must outrank what it served before.
                     listing.generation = listing
                         .generation
@@ -174,6 +194,14 @@ impl Fetcher<'_> {
                 generation: listing.generation,
             })
         })
+    }
+
+    /// Notes that a first download got no answer, so that it does not keep its place in the queue.
+    fn store_failure(&self, listing: &Listing) -> Result<()> {
+        if self.visited.contains(&listing.key) {
+            return Ok(());
+        }
+        self.store(listing, Vec::new(), Vec::new(), false)
     }
 
     /// Stores a package's bundle, and adds what is known of it to `identity`: its purl, version,

@@ -15,7 +15,19 @@ use mcp_passport_store::{Progress, Shelf, ShortDigest, Tally};
 use serde::Serialize;
 
 use crate::archives::{self, Member};
-use crate::{Fetcher, Queues};
+use crate::{Fetcher, Queues, disk};
+
+/// After this many, it is the crawler that is refused, and the rest is left for a later run.
+const REFUSALS_IN_A_ROW: u64 = 50;
+
+/// What became of a download.
+enum Outcome {
+    Stored,
+    Left,
+    Refused,
+    /// The source's other downloads would fare no better in this turn.
+    Halted,
+}
 
 /// The downloads of one run, over all its turns of fetching.
 pub struct Downloads<'a> {
@@ -27,6 +39,8 @@ pub struct Downloads<'a> {
     failed: Mutex<HashSet<ShortDigest>>,
     unsettled: Mutex<HashSet<ShortDigest>>,
     setbacks: Mutex<BTreeMap<Source, Setback>>,
+    /// The sources that have packages still to be described.
+    undescribed: Mutex<BTreeSet<Source>>,
 }
 
 /// A source's downloads that are left for a later run.
@@ -52,8 +66,13 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl<'a> Downloads<'a> {
     /// Takes the releases of these sources, and dependencies from any.
     pub fn new(network: &'a Network, sources: BTreeSet<Source>) -> Self {
-        let (count, failed, unsettled, setbacks) = Default::default();
-        Self { network, sources, count, failed, unsettled, setbacks }
+        let (count, failed, unsettled, setbacks, undescribed) = Default::default();
+        Self { network, sources, count, failed, unsettled, setbacks, undescribed }
+    }
+
+    /// While one of these is short of quota, its packages' older releases wait.
+    pub fn set_undescribed(&self, sources: impl Iterator<Item = Source>) {
+        *lock(&self.undescribed) = sources.collect();
     }
 
     /// How many archives have been downloaded.
@@ -80,12 +99,28 @@ impl<'a> Downloads<'a> {
         Network::at_once(queues, |(source, queue)| {
             let source: Source = source.parse().map_err(anyhow::Error::msg)?;
             let has_begun = AtomicBool::new(false);
-            let may_start = |_: &_| {
-                !budget.is_overdrawn() && (!has_begun.swap(true, Relaxed) || !budget.is_spent())
+            let is_halted = AtomicBool::new(false);
+            let refusals = AtomicU64::new(0);
+            let is_undescribed = lock(&self.undescribed).contains(&source);
+            let may_start = |(priority, _): &(i64, _)| {
+                let is_history = *priority > 0;
+                let must_wait =
+                    is_history && is_undescribed && self.network.is_short_of_quota(source);
+                let has_room = || !budget.is_spent() && !disk::is_low(fetcher.run);
+                let is_over = budget.is_overdrawn() || is_halted.load(Relaxed) || must_wait;
+                !is_over && (!has_begun.swap(true, Relaxed) || has_room())
             };
             Network::each(queue.into_iter().take_while(may_start), |(_, slot)| -> Result<()> {
                 let listing: Listing = lock(&shelf).get(slot)?;
-                done.fetch_add(self.fetch_one(fetcher, source, &listing)?.into(), Relaxed);
+                match self.fetch_one(fetcher, source, &listing)? {
+                    Outcome::Stored => {
+                        done.fetch_add(1, Relaxed);
+                        refusals.store(0, Relaxed);
+                    }
+                    Outcome::Left => {}
+                    Outcome::Refused if refusals.fetch_add(1, Relaxed) < REFUSALS_IN_A_ROW => {}
+                    Outcome::Refused | Outcome::Halted => is_halted.store(true, Relaxed),
+                }
                 progress.advance();
                 Ok(())
             })
@@ -94,24 +129,23 @@ impl<'a> Downloads<'a> {
         Ok(Tally { done, reused: 0, left: total - done })
     }
 
-    /// Whether the listing now has its rows.
-    fn fetch_one(&self, fetcher: &Fetcher, source: Source, listing: &Listing) -> Result<bool> {
+    fn fetch_one(&self, fetcher: &Fetcher, source: Source, listing: &Listing) -> Result<Outcome> {
         let key = ShortDigest::of(&listing.key);
         let name = &listing.location;
         if lock(&self.failed).contains(&key) {
-            return Ok(false);
+            return Ok(Outcome::Left);
         }
         let id = PackageId::new(source, name)
             .with_context(|| format!("{} names no package", listing.key))?;
         let release: Release = listing.release.clone().unwrap_or_default().parse()?;
-        let store = |members: Vec<Member>, is_settled: bool| -> Result<bool> {
+        let store = |members: Vec<Member>, is_settled: bool| -> Result<Outcome> {
             let stated = members.first().map(|member| &member.unpacked.release.registry_digests);
             let digests =
                 stated.filter(|stated| !stated.is_empty()).unwrap_or(&release.digests).clone();
             let rows = members.into_iter().map(|member| row(fetcher, source, listing, member));
             fetcher.store(listing, rows.collect::<Result<_>>()?, digests, is_settled)?;
             lock(&self.unsettled).extend((!is_settled).then_some(key));
-            Ok(true)
+            Ok(Outcome::Stored)
         };
         if let Some(member) = archives::without_archive(name, &release) {
             // A listing without an archive may get one back.
@@ -122,7 +156,7 @@ impl<'a> Downloads<'a> {
             self.network.download(&id, &release).await
         };
         match self.network.wait(download, fetcher.run.budget.patience()) {
-            None => Ok(false),
+            None | Some(Err(Error::Paused(_))) => Ok(Outcome::Halted),
             Some(Ok(download)) => {
                 self.count.fetch_add(download.archive.is_some().into(), Relaxed);
                 let is_verified = !download.digests.is_empty();
@@ -131,7 +165,7 @@ impl<'a> Downloads<'a> {
                     let members = fetcher.unpacking(|options| {
                         archives::members(&id, name, &release, download, options)
                     });
-                    let Ok(members) = members else { return Ok(false) };
+                    let Ok(members) = members else { return Ok(Outcome::Left) };
                     // Bytes that no digest vouches for may be a mirror's page of apology.
                     let problem = members.first().and_then(|first| first.unpacked.problem.as_ref());
                     let is_corrupt =
@@ -146,7 +180,11 @@ impl<'a> Downloads<'a> {
                     lock(&self.failed).insert(key);
                     let first = || Setback { source, failures: 0, first_error: error.to_string() };
                     lock(&self.setbacks).entry(source).or_insert_with(first).failures += 1;
-                    Ok(false)
+                    if matches!(error, Error::Unavailable(_) | Error::Rejected { .. }) {
+                        fetcher.store_failure(listing)?;
+                    }
+                    let is_refused = matches!(error, Error::Rejected { status: 403, .. });
+                    Ok(if is_refused { Outcome::Refused } else { Outcome::Left })
                 }
             },
         }

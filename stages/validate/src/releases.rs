@@ -89,6 +89,7 @@ pub fn gather(
                 package: row.package,
                 release: row.release,
                 code_sketch: row.code_sketch,
+                manifest_purl: row.known_as,
                 ..CheckedRelease::default()
             })?);
         }

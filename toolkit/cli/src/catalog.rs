@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use mcp_passport_catalog::{Catalog, default_location, files};
+use mcp_passport_catalog::{Catalog, cache_folder, default_location, files};
 use mcp_passport_model::text::{count, visible};
 use mcp_passport_store::say;
 
-use crate::remote::{self, Offline};
+use crate::remote::{self, Extent, Offline, Publication};
 
 const HOW_TO_GET_ONE: &str = "there is no catalog here. Get one in any of these ways:
   mcp-passport update --url URL      download a published snapshot
@@ -27,7 +27,7 @@ pub struct CatalogArgs {
 
 impl CatalogArgs {
     pub fn open(&self) -> Result<Catalog> {
-        self.open_if_any()?.context(HOW_TO_GET_ONE)
+        self.open_if_any()?.map_or_else(download_default, Ok)
     }
 
     /// A catalog that was named must open. With none named and none to be found, there is none.
@@ -43,6 +43,16 @@ impl CatalogArgs {
     fn location(&self) -> Option<PathBuf> {
         self.dir.clone().or_else(|| self.catalog.clone()).or_else(default_location)
     }
+}
+
+/// A released program gets the dataset of the repository that built it, as `update` would.
+fn download_default() -> Result<Catalog> {
+    let (url, cache) = remote::default_url().zip(cache_folder()).context(HOW_TO_GET_ONE)?;
+    say!("note: there is no catalog here, so {url} is downloaded; `update` renews it");
+    let snapshots = cache.join("snapshots");
+    let updated = remote::update(&Publication::Folder(&url), &snapshots, Extent::Needed);
+    updated.context(HOW_TO_GET_ONE)?;
+    open(snapshots, Offline::Fail)
 }
 
 /// Opens a path or a URL, and says so if part of it cannot be read.

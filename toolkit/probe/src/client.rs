@@ -149,10 +149,15 @@ impl Client {
             params["_meta"] = handshake::envelope();
             headers.extend(mirror::standard_headers(method, &params));
         }
+        let is_over_http = self.server.transport == Transport::StreamableHttp;
         let exchange = async {
             match self.rpc.request(method, params.clone(), &headers).await {
                 Err(Error::SessionLost) => {
                     handshake::initialize(&mut self.rpc, self.server.protocol_version).await?;
+                    self.rpc.request(method, params, &headers).await
+                }
+                // A stream may end early. Asking for a list again, under a new id, does no harm.
+                Err(Error::Closed(_)) if is_over_http && method.ends_with("/list") => {
                     self.rpc.request(method, params, &headers).await
                 }
                 outcome => outcome,

@@ -26,7 +26,7 @@ def binary() -> Path:
     raise Error("the installed package lacks its program; install mcp-passport again")
 
 
-def run(arguments: Sequence[StrPath], variables: Mapping[str, str] | None = None) -> Json:
+def run(arguments: Sequence[StrPath], variables: Mapping[str, str] | None = None) -> Any:
     """The JSON that a command prints. A result that describes a failure is still a result."""
     done = subprocess.run(
         [binary(), *arguments],
@@ -36,5 +36,4 @@ def run(arguments: Sequence[StrPath], variables: Mapping[str, str] | None = None
     )
     if not done.stdout:
         raise Error(done.stderr.decode(errors="replace").strip().removeprefix("error: "))
-    result: Json = json.loads(done.stdout)
-    return result
+    return json.loads(done.stdout)

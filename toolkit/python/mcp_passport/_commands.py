@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 
 from ._binary import Error, Json, StrPath, run
 
@@ -79,9 +80,58 @@ def analyze(target: StrPath, dependencies: Sequence[StrPath] = ()) -> Json:
 
     Read the release's `status`, and each tool's `complete`, before relying on a list.
     """
-    return run(
-        ["analyze", "--json", *(f"--with={os.fspath(path)}" for path in dependencies), "--", target]
+    passport: Json = run(["analyze", "--json", *_with(dependencies), "--", target])
+    return passport
+
+
+def search(query: str, limit: int = 10, *, catalog: StrPath | None = None) -> list[Json]:
+    """The packages that best match some words, the best first."""
+    hits: list[Json] = run(
+        ["search", "--json", f"--limit={limit}", *_places(None, catalog), "--", query]
     )
+    return hits
+
+
+def diff(
+    old: StrPath,
+    new: StrPath,
+    dependencies: Sequence[StrPath] = (),
+    *,
+    catalog: StrPath | None = None,
+) -> Json:
+    """The changes between two of: NAME@VERSION or a purl in the catalog, a source, a saved list.
+
+    No changes means no difference only if `not_compared` is empty too.
+    """
+    changes: Json = run(
+        ["diff", "--json", *_with(dependencies), *_places(None, catalog), "--", old, new]
+    )
+    return changes
+
+
+def check(target: StrPath) -> Json:
+    """The report card of an archive, a script, a source tree, a package URL or a saved tool list.
+
+    Nothing is run. `score` and `grade` are None unless every default tool is known.
+    """
+    name = os.fspath(target)
+    if not name.startswith("pkg:"):
+        # The command would take any other text for a command line, and start it.
+        is_program = os.path.isfile(name) and os.access(name, os.X_OK) and not Path(name).suffix
+        if is_program or not os.path.exists(name):
+            raise Error(f"{name} is not a source or a saved tool list")
+        name = os.path.abspath(name)
+    card: Json = run(["check", "--json", name])
+    return card
+
+
+def _with(dependencies: Sequence[StrPath]) -> list[str]:
+    return [f"--with={os.fspath(path)}" for path in dependencies]
+
+
+def _places(folder: StrPath | None, catalog: StrPath | None) -> list[str]:
+    named = (("dir", folder), ("catalog", catalog))
+    return [f"--{flag}={os.fspath(path)}" for flag, path in named if path]
 
 
 def _probe(
@@ -91,11 +141,7 @@ def _probe(
     folder: StrPath | None,
     catalog: StrPath | None,
 ) -> ProbeReport:
-    places = [
-        f"--{flag}={os.fspath(path)}"
-        for flag, path in (("dir", folder), ("catalog", catalog))
-        if path
-    ]
+    places = _places(folder, catalog)
     raw = run(["probe", "--json", f"--timeout={timeout}", *places, *target], variables)
     values: Json = {known.name: raw.get(known.name) for known in fields(ProbeReport)}
     return ProbeReport(**{**values, "raw": raw})

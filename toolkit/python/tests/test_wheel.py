@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -56,6 +57,26 @@ class Wheel(unittest.TestCase):
         self.assertRegex(hashes[0], "^sha256:")
         self.assertEqual(*hashes)
         self.assertEqual(snapshot.table("tools").read_bytes()[:4], b"PAR1")
+
+    def test_search_diff_and_check_give_the_commands_results(self):
+        hits = mcp_passport.search("tide height", 1, catalog=self.root)
+        self.assertEqual([hit["package_name"] for hit in hits], ["@mcp-passport-samples/tide-tables"])
+        releases = [f"sample-field-notes@1.0.{patch}" for patch in (0, 1)]
+        self.assertTrue(mcp_passport.diff(*releases, catalog=self.root)["changes"])
+        self.assertIn(mcp_passport.check(SAMPLES / "tide-tables")["grade"], "ABCDF")
+        self.assertRaisesRegex(mcp_passport.Error, "not a source", mcp_passport.check, "echo hi")
+
+    def test_a_repeated_toolset_is_spelled_out(self):
+        for version in ("8.0.0", "9.0.0"):
+            tree = shutil.copytree(SAMPLES / "tide-tables", self.root / version)
+            manifest = json.loads((tree / "package.json").read_text())
+            (tree / "package.json").write_text(json.dumps({**manifest, "version": version}))
+            sync = [mcp_passport.binary(), "sync", "--root", self.root, "--from", tree]
+            subprocess.run(sync, check=True, capture_output=True)
+        passport = mcp_passport.load_snapshot(self.root).passports[manifest["name"]]
+        newer, older = (release["tool_signatures"] for release in passport["versions"][:2])
+        self.assertTrue(newer)
+        self.assertEqual(older, newer)
 
     def test_bad_input_is_an_error_that_names_it(self):
         snapshot = mcp_passport.load_snapshot(self.root)

@@ -3,7 +3,7 @@
 //! A manifest declares ranges, not versions, so a dependency is a component without a version, and
 //! its range is noted beside it.
 
-mod library;
+pub mod library;
 
 use std::collections::BTreeSet;
 
@@ -50,7 +50,7 @@ impl Sbom {
     pub fn add(&mut self, passport: &Passport, release: &Release) {
         let package =
             passport.purl.parse().unwrap_or_else(|_| Purl::new("generic", &passport.package_name));
-        let purl = package.at(&release.version).to_string();
+        let purl = standard_purl(&package, &release.version);
         if !self.servers.insert(purl.clone()) {
             return;
         }
@@ -203,6 +203,14 @@ impl Described<'_> {
         );
         facts
     }
+}
+
+/// In the standard, a repository's folder is a subpath. Other tools would take it for the name.
+fn standard_purl(package: &Purl, version: &str) -> String {
+    let text = package.package();
+    let repository = Purl::published_with(&text);
+    let id = Purl::release_id(repository, version);
+    text[repository.len()..].strip_prefix('/').map_or(id.clone(), |folder| format!("{id}#{folder}"))
 }
 
 fn spdx_id(purl: &str) -> String {

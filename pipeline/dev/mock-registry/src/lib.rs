@@ -2,9 +2,11 @@
 //! quirks.
 
 mod archives;
+mod quotas;
 mod routes;
 mod server;
 mod world;
 
+pub use quotas::Quotas;
 pub use server::{Fault, Mock, Request, Response};
 pub use world::{Package, Release, World};

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, RwLock, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, MutexGuard, RwLock, RwLockWriteGuard};
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
 
-use crate::{World, archives, routes};
+use crate::{Quotas, World, archives, routes};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -125,6 +125,7 @@ struct Shared {
     world: RwLock<World>,
     log: Mutex<Option<Vec<Request>>>,
     saboteur: Mutex<Option<Saboteur>>,
+    quotas: Mutex<Option<Quotas>>,
     is_closed: AtomicBool,
 }
 
@@ -174,6 +175,11 @@ impl Mock {
         self.shared.log.lock().unwrap().replace(Vec::new()).unwrap_or_default()
     }
 
+    /// There are none unless they are set.
+    pub fn quotas(&self) -> MutexGuard<'_, Option<Quotas>> {
+        self.shared.quotas.lock().unwrap()
+    }
+
     pub fn keep_no_log(&self) {
         *self.shared.log.lock().unwrap() = None;
     }
@@ -199,10 +205,15 @@ fn serve(shared: &Shared, origin: &str, mut stream: &TcpStream) -> Option<()> {
         let mut request = read_request(&mut reader)?;
         let mut fault =
             shared.saboteur.lock().unwrap().as_mut().and_then(|saboteur| saboteur(&request));
-        let mut response = match fault.take_if(|fault| matches!(fault, Fault::Answer(_))) {
-            Some(Fault::Answer(response)) => response,
-            _ => routes::answer(&shared.world.read().unwrap(), origin, &request)
-                .unwrap_or(Response::status(404)),
+        let admitted = shared.quotas.lock().unwrap().as_mut().map(|quotas| quotas.admit(&request));
+        let mut response = match (fault.take_if(|it| matches!(it, Fault::Answer(_))), admitted) {
+            (Some(Fault::Answer(response)), _) | (_, Some(Err(response))) => response,
+            (_, told) => {
+                let answer = routes::answer(&shared.world.read().unwrap(), origin, &request);
+                let mut answer = answer.unwrap_or(Response::status(404));
+                answer.headers.extend(told.into_iter().flatten().flat_map(|told| told.headers));
+                answer
+            }
         };
         if response.status == 200 && !response.is_archive {
             let tag = format!("\"{}\"", archives::sha1(&response.body));

@@ -1,6 +1,7 @@
 //! What the registries hold.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
@@ -31,6 +32,8 @@ pub struct Package {
     pub downloads: u64,
     /// `owner/name` on GitHub.
     pub repository: Option<String>,
+    /// What GitHub takes a repository to be written in.
+    pub language: Option<&'static str>,
     pub releases: Vec<Release>,
     /// Its last change.
     pub serial: u64,
@@ -46,6 +49,10 @@ pub struct World {
     pub maven_counts_pages: bool,
     /// PyPI answers in HTML only, as simple mirrors do.
     pub pypi_is_plain: bool,
+    /// Docker Hub refuses to page past this many results, if that is not 1,000.
+    pub hub_search_cap: Option<usize>,
+    /// Every repository's releases: a folder of files for each, named `NUMBER_TAG`.
+    pub published: Option<PathBuf>,
 }
 
 pub(crate) fn time(serial: u64) -> jiff::Timestamp {

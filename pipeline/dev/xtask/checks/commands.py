@@ -27,7 +27,7 @@ STAND_INS = {
 }
 # These need a terminal or a host. A unit test parses them.
 NOT_RUN = re.compile(
-    r"npx|example\.com|localhost:|\$i\b|merge shard-|--github "
+    r"npx|example\.com|localhost:|\$i\b|merge shard-|--github |--queues |--cache"
     r"|mcp-passport (hub|interactive|browse)\b"
 )
 

@@ -4,8 +4,10 @@ set -euo pipefail
 source pipeline/dev/xtask/tools.sh
 
 readers="$built/dataset-readers"
-python_environment "$readers" mcp-fingerprints==1.0.22 duckdb polars spdx-tools 'cyclonedx-python-lib[json-validation]'
+python_environment "$readers" mcp-fingerprints==1.0.22 duckdb polars pyarrow types-PyYAML spdx-tools \
+  'cyclonedx-python-lib[json-validation]'
 python_tools
+export PYTHONPATH=toolkit/python MYPYPATH=toolkit/python
 # These scripts import the readers, so their types are checked here.
 type_check_python --python-executable "$readers/bin/python" --follow-untyped-imports \
   pipeline/dev/xtask/{bench,checks}/*.py

@@ -1,4 +1,4 @@
-"""Check that mcp-fingerprints and DuckDB read what a run wrote.
+"""Check that mcp-fingerprints, DuckDB, Polars and PyArrow read what a run wrote.
 
 usage: readers.py ROOT
 """
@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 
 import duckdb
+import mcp_passport
+import polars
 from mcp_fingerprints.canonicalizer import compute_toolset_canonical_hash, extract_tool_signature
 from mcp_fingerprints.models import ServerPackageSpec
 from mcp_fingerprints.schema_validator import PassportSchemaValidator
@@ -58,10 +60,22 @@ def check_tables(root: Path, snapshot: Path) -> int:
     return len(files)
 
 
+def check_frames(snapshot: Path) -> None:
+    """Both read every table whole, JSON as text, and each file names its version."""
+    dataset = mcp_passport.load_snapshot(snapshot)
+    for name, count in dataset.manifest["row_counts"].items():
+        frame = polars.read_parquet(dataset.table(name))
+        assert polars.Binary not in frame.dtypes, name
+        assert frame.height == count and frame.equals(polars.DataFrame(dataset.arrow(name))), name
+        stated = polars.read_parquet_metadata(dataset.table(name))["dataset_version"]
+        assert stated == dataset.dataset_version, name
+
+
 def main() -> None:
     root = Path(sys.argv[1])
     snapshot = root / "snapshots" / "latest"
     print(f"mcp-fingerprints agrees on {check_passports(snapshot)} tools")
+    check_frames(snapshot)
     print(f"DuckDB reads {check_tables(root, snapshot)} Parquet files")
 
 

@@ -13,4 +13,4 @@ fi
 
 PATH=$tools/python/bin:$tools/actionlint/bin:$PATH
 actionlint
-shellcheck --external-sources .ci/run .github/action/*.sh toolkit/grader/*.sh pipeline/dev/xtask/{checks,release}/*.sh
+shellcheck --external-sources .ci/run .github/{action,dataset}/*.sh toolkit/grader/*.sh pipeline/dev/xtask/{checks,release}/*.sh

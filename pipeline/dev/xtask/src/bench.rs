@@ -12,6 +12,8 @@ pub enum Benchmark {
     Crawl(ScriptArgs),
     /// A cold compile of 100,000 releases, one of 100 more, and the sizes of what they write
     Compile(ScriptArgs),
+    /// The scheduled build, night after night; PYTHON must name a Python that has PyYAML
+    Nights(ScriptArgs),
     /// Look-ups in generated passports; PYTHON must name a Python that has mcp-fingerprints
     Catalog(ScriptArgs),
 }
@@ -21,6 +23,7 @@ pub fn run(benchmark: Benchmark) -> Result<()> {
         Benchmark::Sync(args) => ("sync", args),
         Benchmark::Crawl(args) => ("crawl", args),
         Benchmark::Compile(args) => ("compile", args),
+        Benchmark::Nights(args) => ("nights", args),
         Benchmark::Catalog(args) => ("catalog", args),
     };
     let mut script = python(&format!("bench/{name}.py"));
@@ -29,6 +32,7 @@ pub fn run(benchmark: Benchmark) -> Result<()> {
     if !names_a_build && !args.asks_for_help() {
         let targets: &[_] = match name {
             "crawl" => &["--bin=mcp-passport", "--example=serve"],
+            "nights" => &["--bin=mcp-passport", "--example=nights"],
             "compile" => &[
                 "--bin=mcp-passport-canonicalize",
                 "--bin=mcp-passport-validate",

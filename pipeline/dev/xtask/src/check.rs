@@ -25,6 +25,7 @@ const NAMED: &[(&str, &str)] = &[
     ("quiet-scan", "A default scan opens no socket and starts no program"),
     ("hub", "The hub, driven in tmux"),
     ("dataset", "The stage binaries one by one, and other programs reading the snapshot"),
+    ("nights", "The scheduled build's steps, for two nights against the mock registry"),
     ("web-catalog", "The web catalog, linted and driven in Chromium"),
     ("bundles", "Bundled and minified servers still match their recordings"),
     ("real-registries", "Syncing from real registry software on loopback"),

@@ -9,9 +9,16 @@ use crate::text::instant;
 /// A number above this is a point in time, not a wait.
 const EPOCH_THRESHOLD: f64 = 1e9;
 const LONGEST: f64 = 86_400.0;
+/// What a crawl leaves of a quota for whatever uses the same token next, such as publishing: this
+/// many requests, or this share of a smaller quota.
+const RESERVE: (f64, f64) = (150.0, 0.15);
 
 /// The pause that the headers ask for, on a refusal or on the last reply that a quota allows.
-pub(super) fn in_headers(headers: &HeaderMap, local_now: i64) -> Option<Duration> {
+pub(super) fn in_headers(
+    headers: &HeaderMap,
+    local_now: i64,
+    keeps_reserve: bool,
+) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
     // The server's own clock, so that a wrong one here does no harm.
     let now = header("date").and_then(instant).map_or(local_now, |date| date.as_second()) as f64;
@@ -21,8 +28,11 @@ pub(super) fn in_headers(headers: &HeaderMap, local_now: i64) -> Option<Duration
         let seconds = if number > EPOCH_THRESHOLD { number - now } else { number };
         Duration::try_from_secs_f64(seconds.clamp(0.0, LONGEST)).ok()
     };
-    let quota_reset =
-        || header("x-ratelimit-reset").filter(|_| header("x-ratelimit-remaining") == Some("0"));
+    let count = |name: &str| header(name)?.parse::<f64>().ok();
+    let quota = count("x-ratelimit-limit").filter(|_| keeps_reserve);
+    let reserve = quota.map_or(0.0, |quota| RESERVE.0.min(quota * RESERVE.1));
+    let is_spent = count("x-ratelimit-remaining").is_some_and(|left| left <= reserve);
+    let quota_reset = || header("x-ratelimit-reset").filter(|_| is_spent);
     let pull_window = || header("ratelimit-remaining")?.strip_prefix("0;w=");
     header("retry-after")
         .or_else(|| header("x-retry-after"))
@@ -52,7 +62,7 @@ mod tests {
             .iter()
             .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
             .collect();
-        in_headers(&headers, 1_700_000_000).map(|wait| wait.as_secs())
+        in_headers(&headers, 1_700_000_000, true).map(|wait| wait.as_secs())
     }
 
     #[test]
@@ -72,6 +82,11 @@ mod tests {
             wait(&[("x-ratelimit-remaining", "3"), ("x-ratelimit-reset", "1700000100")]),
             None
         );
+        let left = |count| {
+            let reset = ("x-ratelimit-reset", "1700000100");
+            wait(&[("x-ratelimit-limit", "5000"), ("x-ratelimit-remaining", count), reset])
+        };
+        assert_eq!((left("151"), left("150")), (None, Some(100)));
         assert_eq!(wait(&[("ratelimit-remaining", "0;w=21600")]), Some(21_600));
         assert_eq!(wait(&[("retry-after", "NaN")]), None);
         assert_eq!(

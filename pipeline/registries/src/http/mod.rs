@@ -10,7 +10,7 @@ mod request;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mcp_passport_http::{USER_AGENT, root_cause};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -21,7 +21,7 @@ pub(crate) use request::Request;
 
 use crate::settings::{Service, Settings};
 use crate::{Error, Result};
-use gate::Gate;
+use gate::{Clock, Gate};
 
 /// The pace of a host that is no endpoint, such as a registry's file store.
 const OTHER_HOSTS: (f64, usize) = (20.0, 8);
@@ -66,14 +66,19 @@ impl Traffic {
 }
 
 /// Part of a host that has a quota of its own, such as its search.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Lane {
     pub name: &'static str,
     /// Requests a second.
     pub rate: f64,
 }
 
+impl Lane {
+    pub const SEARCH: &str = "search";
+}
+
 pub(crate) struct Client {
+    clock: Arc<Clock>,
     pub settings: Settings,
     pub traffic: Traffic,
     for_endpoints: OnceLock<Result<reqwest::Client>>,
@@ -85,7 +90,9 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn new(settings: Settings) -> Self {
+        let longest_wait = Duration::from_secs_f64(settings.http.longest_wait);
         Self {
+            clock: Clock::new(settings.http.clock_speed.unwrap_or(1.0), longest_wait).into(),
             settings,
             traffic: Traffic::default(),
             for_endpoints: OnceLock::new(),
@@ -181,8 +188,9 @@ impl Client {
         let mut gates = self.gates.lock().expect("no holder panics");
         let gate = gates.entry(key).or_insert_with(|| {
             let usual = service.and_then(Service::named);
+            let is_unpaced = guard::is_loopback(url) && self.settings.http.clock_speed.is_none();
             let (rate, concurrency) = match (lane, usual) {
-                _ if guard::is_loopback(url) => (f64::INFINITY, LOOPBACK_CONCURRENCY),
+                _ if is_unpaced => (f64::INFINITY, LOOPBACK_CONCURRENCY),
                 (Some(lane), _) => (lane.rate, 1),
                 (None, Some(usual)) => (usual.rate, usual.concurrency),
                 (None, None) => OTHER_HOSTS,
@@ -191,16 +199,24 @@ impl Client {
             // A raised limit is for the service's main traffic; a lane's quota stays what it is.
             let rate =
                 set.rate.map_or(rate, |set| if lane.is_some() { set.min(rate) } else { set });
-            let interval = Duration::from_secs_f64(f64::from(self.settings.shards) / rate);
-            let longest_wait = Duration::from_secs_f64(self.settings.http.longest_wait);
-            Arc::new(Gate::new(
-                origin,
-                interval,
-                set.concurrency.unwrap_or(concurrency),
-                longest_wait,
-            ))
+            let is_shared = usual.is_none_or(|usual| !usual.is_paced_by_address);
+            let sharers = if is_shared { self.settings.shards } else { 1 };
+            let interval = Duration::from_secs_f64(f64::from(sharers) / rate);
+            let concurrency = set.concurrency.unwrap_or(concurrency);
+            Arc::new(Gate::new(origin, interval, concurrency, self.clock.clone()))
         });
         gate.clone()
+    }
+
+    /// When each long pause so far ends or ended, with the name of its service, if it has one.
+    pub(crate) fn long_pauses(&self) -> Vec<(String, Instant)> {
+        let gates = self.gates.lock().expect("no holder panics");
+        let service = |key: &str| key.split(' ').nth(1).unwrap_or_default().to_owned();
+        gates.iter().filter_map(|(key, gate)| Some((service(key), gate.resumes()?))).collect()
+    }
+
+    pub(crate) fn real_time(&self, span: Duration) -> Duration {
+        self.clock.real(span)
     }
 }
 

@@ -21,6 +21,11 @@ const DOCUMENT_LIMIT: usize = 128 << 20;
 const LARGE_BODY: usize = 8 << 20;
 const ERROR_BODY_LIMIT: usize = 64 << 10;
 const REDIRECT_LIMIT: usize = 10;
+/// A search's quota is for a minute, which is this many of the default first backoff.
+const BACKOFFS_PER_WINDOW: f64 = 240.0;
+
+/// Requests without a token have a quota of their own.
+const ANONYMOUS: Lane = Lane { name: "anonymous", rate: 1.0 };
 
 #[derive(Clone)]
 pub(crate) struct Request<'a> {
@@ -39,12 +44,15 @@ pub(crate) struct Request<'a> {
     takes_challenge: bool,
     /// Digests cover the stored bytes, so no content coding may be applied or undone.
     is_verbatim: bool,
+    keeps_reserve: bool,
 }
 
 /// How one attempt ended, short of an answer.
 enum Failure {
     Retry(Error),
     Final(Error),
+    /// An organisation refuses tokens from this address, though its public data needs none.
+    RetryWithoutToken(Error),
 }
 
 impl<'a> Request<'a> {
@@ -68,10 +76,11 @@ impl<'a> Request<'a> {
             is_service_itself: false,
             takes_challenge: false,
             is_verbatim: false,
+            keeps_reserve: true,
         }
     }
 
-    fn header(mut self, name: header::HeaderName, value: &str) -> Self {
+    pub fn header(mut self, name: header::HeaderName, value: &str) -> Self {
         self.headers.push((name, value.to_owned()));
         self
     }
@@ -108,7 +117,12 @@ impl<'a> Request<'a> {
     }
 
     pub fn lane(self, lane: Lane) -> Self {
-        Self { lane: Some(lane), ..self }
+        Self { lane: Some(lane), keeps_reserve: false, ..self }
+    }
+
+    /// For the work that a quota's reserve is kept for.
+    pub fn using_reserve(self) -> Self {
+        Self { keeps_reserve: false, ..self }
     }
 
     pub fn limit(self, limit: usize) -> Self {
@@ -157,7 +171,7 @@ impl<'a> Request<'a> {
 
     /// Sends the request until `read` accepts a reply. One that it rejects may have been damaged on
     /// the way.
-    pub async fn read<T>(self, read: impl Fn(Reply) -> Result<T>) -> Result<T> {
+    pub async fn read<T>(mut self, read: impl Fn(Reply) -> Result<T>) -> Result<T> {
         let url = Url::parse(&self.url)
             .map_err(|error| Error::Refused(format!("a listed URL is invalid: {error}")))?;
         let http = &self.client.settings.http;
@@ -184,14 +198,20 @@ impl<'a> Request<'a> {
                     outcome => return outcome,
                 },
                 Err(Failure::Retry(error)) => error,
-                Err(Failure::Final(error)) => return Err(error),
+                Err(Failure::RetryWithoutToken(_)) if self.lane != Some(ANONYMOUS) => {
+                    self.lane = Some(ANONYMOUS);
+                    continue;
+                }
+                Err(Failure::Final(error) | Failure::RetryWithoutToken(error)) => {
+                    return Err(error);
+                }
             };
             if attempt >= http.attempts {
                 gate.inspect(|gate| gate.failed(&error));
                 return Err(error);
             }
             self.client.traffic.retries.fetch_add(1, Relaxed);
-            tokio::time::sleep(backoff).await;
+            tokio::time::sleep(self.client.clock.real(backoff)).await;
         }
     }
 
@@ -218,12 +238,20 @@ impl<'a> Request<'a> {
                 Some(credential) => Some(credential).filter(|_| is_first_host),
                 None => own_endpoint.and_then(|endpoint| endpoint.credential.as_ref()),
             };
+            let is_anonymous = self.lane == Some(ANONYMOUS);
+            let credential = credential.filter(|_| !is_anonymous);
 
-            let _slot = gate.enter().await.map_err(Failure::Final)?;
+            let _slot = gate.enter().await.map_err(|error| match is_anonymous {
+                // That small quota must not hold up the requests that have a token.
+                true => Failure::Final(Error::Rejected { url: shown(&url), status: 403 }),
+                false => Failure::Final(error),
+            })?;
             let reply = self.exchange(transport, &url, credential).await?;
             let location =
                 reply.header("location").filter(|_| matches!(reply.status, 301..=303 | 307 | 308));
             let Some(location) = location else { return self.judge(reply, gate, backoff) };
+            // A download's quota is told with the redirect to its file.
+            self.pause_asked(&reply, "").inspect(|pause| gate.pause(*pause));
             let refuse = |why: &str| {
                 Failure::Final(Error::Forbidden(format!("{} redirects {why}", shown(&url))))
             };
@@ -382,16 +410,16 @@ impl<'a> Request<'a> {
         let status = reply.status;
         let url = shown(&reply.url);
         let refusal = if status >= 400 { reply.text() } else { String::new() };
-        let hint =
-            hints::in_headers(&reply.headers, text::now()).or_else(|| hints::in_body(&refusal));
+        let hint = self.pause_asked(&reply, &refusal);
         let is_throttled = status == 429 || (status == 403 && hint.is_some());
-        if is_throttled || hint.is_some() {
+        if is_throttled {
             // Some services ask for a pause of zero.
-            gate.pause(hint.unwrap_or_default().max(if is_throttled {
-                backoff
-            } else {
-                Duration::ZERO
-            }));
+            let window = BACKOFFS_PER_WINDOW * self.client.settings.http.backoff;
+            let is_search = self.lane.is_some_and(|lane| lane.name == Lane::SEARCH);
+            let least = if is_search { Duration::from_secs_f64(window) } else { backoff };
+            gate.pause(hint.filter(|hint| !hint.is_zero()).map_or(least, |hint| hint.max(backoff)));
+        } else if let Some(hint) = hint {
+            gate.pause(hint);
         }
         let is_conditional = self.headers.iter().any(|(name, _)| name == header::IF_NONE_MATCH);
         // A Go proxy reports its own time-outs as 404.
@@ -405,11 +433,17 @@ impl<'a> Request<'a> {
             404 | 410 | 451 => Err(Error::Missing(url)),
             _ => Err(Error::Rejected { url, status }),
         };
-        match &outcome {
-            Err(error @ Error::Rejected { status: 403, .. }) => gate.failed(error),
-            _ => gate.answered(),
-        }
-        outcome.map_err(Failure::Final)
+        // A refusal is about the one thing that was asked for, and says that the host works.
+        gate.answered();
+        outcome.map_err(match status == 403 && refusal.contains("IP allow list") {
+            true => Failure::RetryWithoutToken,
+            false => Failure::Final,
+        })
+    }
+
+    fn pause_asked(&self, reply: &Reply, refusal: &str) -> Option<Duration> {
+        let in_headers = hints::in_headers(&reply.headers, text::now(), self.keeps_reserve);
+        in_headers.or_else(|| hints::in_body(refusal))
     }
 }
 

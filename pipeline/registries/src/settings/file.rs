@@ -28,6 +28,8 @@ pub struct HttpSettings {
     /// A host that asks for a longer pause than this is left for a later run.
     pub longest_wait: f64,
     pub archive_limit_mib: usize,
+    /// For a simulation: rates, pauses and turns go this many times as fast, and hold on loopback.
+    pub clock_speed: Option<f64>,
 }
 
 impl Default for HttpSettings {
@@ -40,6 +42,7 @@ impl Default for HttpSettings {
             timeout: 600.0,
             longest_wait: 120.0,
             archive_limit_mib: 256,
+            clock_speed: None,
         }
     }
 }
@@ -85,6 +88,7 @@ pub(super) fn check_numbers(config: &ConfigFile) -> Result<()> {
         ("http.longest_wait", http.longest_wait),
         ("http.archive_limit_mib", http.archive_limit_mib as f64),
     ];
+    numbers.extend(http.clock_speed.map(|speed| ("http.clock_speed", speed)));
     for limit in config.limits.values() {
         numbers.extend(limit.rate.map(|rate| ("a rate", rate)));
         numbers.extend(limit.concurrency.map(|count| ("a concurrency", count as f64)));

@@ -12,6 +12,10 @@ pub struct Service {
     /// Requests a second.
     pub(crate) rate: f64,
     pub(crate) concurrency: usize,
+    /// Each machine has its rate to itself, so shards do not share it.
+    pub(crate) is_paced_by_address: bool,
+    /// It needs no address, as another service tells it one.
+    pub(crate) is_implied: bool,
 }
 
 pub(super) enum Fallback {
@@ -39,11 +43,21 @@ impl Service {
             fallback: Fallback::None,
             rate: 1.0,
             concurrency: 1,
+            is_paced_by_address: false,
+            is_implied: false,
         }
     }
 
     pub(crate) const fn paced(self, rate: f64, concurrency: usize) -> Self {
         Self { rate, concurrency, ..self }
+    }
+
+    pub(crate) const fn by_address(self) -> Self {
+        Self { is_paced_by_address: true, ..self }
+    }
+
+    pub(crate) const fn implied(self) -> Self {
+        Self { is_implied: true, ..self }
     }
 
     pub(crate) const fn built_in(self, url: &'static str) -> Self {

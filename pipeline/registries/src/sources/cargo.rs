@@ -54,9 +54,11 @@ pub(super) static PROFILE: Profile = Profile {
             Source::Cargo,
             "search and dependents, if not where the index says",
         )
-        .paced(1.0, 1),
+        .paced(1.0, 1)
+        .implied(),
         Service::new("cargo-static", Source::Cargo, "crate files, if not where the index says")
-            .paced(20.0, 8),
+            .paced(20.0, 8)
+            .implied(),
     ],
     package_name: flat_name,
     registry: &Cargo,

@@ -86,7 +86,7 @@ impl Registry for Github {
             search.pages_read + 1
         );
         let reply = api(registries, &path)?
-            .lane(Lane { name: "search", rate: per_minute / 60.0 })
+            .lane(Lane { name: Lane::SEARCH, rate: per_minute / 60.0 })
             .listing("/items")
             .await?;
 
@@ -102,8 +102,14 @@ impl Registry for Github {
                     .used(hit["stargazers_count"].as_u64(), Measure::Stars),
             )
         };
+        // A repository in Go is a module of the same name.
+        let module = |hit: &Json| {
+            let name = hit["full_name"].as_str().filter(|_| hit["language"] == "Go")?;
+            Candidate::new(Source::Go, &format!("github.com/{name}"), Signal::Inside)
+        };
+        let modules = hits.iter().filter_map(module);
         let mut page = Page {
-            candidates: hits.iter().filter_map(candidate).collect(),
+            candidates: hits.iter().filter_map(candidate).chain(modules).collect(),
             has_more: true,
             ..Page::default()
         };

@@ -1,6 +1,7 @@
 //! Go modules: the proxy, the checksum database, the module feed and reverse imports.
 
 use async_trait::async_trait;
+use reqwest::header::HeaderName;
 use semver::Version;
 use serde_json::{Value as Json, json};
 
@@ -15,6 +16,8 @@ use crate::{
 };
 
 const FEED_PAGE: usize = 2000;
+/// Without it the proxy tries to clone whatever it is asked for, which is slow.
+const ONLY_CACHED: HeaderName = HeaderName::from_static("disable-module-fetch");
 
 /// The proxy's spelling of a path or version: each capital as `!` and its lower case.
 fn escape(text: &str) -> String {
@@ -73,7 +76,7 @@ impl Registry for Go {
         _: Option<&str>,
         _: &Hints,
     ) -> Result<Lookup> {
-        let versions = versions(registries, module).await?;
+        let versions = versions(registries, module, false).await?;
         let stem = |version: &str| format!("/{}/@v/{}", escape(module), escape(version));
         // Retractions and deprecation are stated in the go.mod of the latest version.
         let is_stable = |(version, _): &&(String, bool)| {
@@ -229,10 +232,11 @@ async fn importers(registries: &Registries, sdk: &str, cursor: &Json) -> Result<
 
 /// The module that holds a package: the longest prefix of its path that the proxy knows.
 async fn module_of(registries: &Registries, path: &str) -> Result<Option<PackageId>> {
-    for prefix in
-        std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(parent, _)| parent))
-    {
-        if optional(versions(registries, prefix).await)?
+    let prefixes = std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0));
+    let is_above_repository =
+        |path: &str| path.starts_with("github.com") && path.split('/').count() < 3;
+    for prefix in prefixes.take_while(|prefix| !is_above_repository(prefix)) {
+        if optional(versions(registries, prefix, true).await)?
             .is_some_and(|versions| !versions.is_empty())
         {
             return Ok(PackageId::new(Source::Go, prefix));
@@ -246,7 +250,15 @@ fn parse(version: &str) -> Option<Version> {
 }
 
 /// A module's versions, oldest first, and whether the only one is a commit and not a tag.
-async fn versions(registries: &Registries, module: &str) -> Result<Vec<(String, bool)>> {
+async fn versions(
+    registries: &Registries,
+    module: &str,
+    is_guess: bool,
+) -> Result<Vec<(String, bool)>> {
+    let get = |file: &str| {
+        let request = registries.client.get("go", &format!("/{}/{file}", escape(module)))?;
+        Ok(if is_guess { request.header(ONLY_CACHED, "true") } else { request })
+    };
     let read = |reply: Reply| {
         let text = reply.text();
         let listed = text.lines().filter_map(|line| line.split_whitespace().next());
@@ -254,15 +266,13 @@ async fn versions(registries: &Registries, module: &str) -> Result<Vec<(String, 
             listed.map(|version| Some((parse(version)?, version.to_owned()))).collect();
         parsed.ok_or_else(|| reply.unreadable("not a list of versions"))
     };
-    let mut tagged =
-        registries.client.get("go", &format!("/{}/@v/list", escape(module)))?.read(read).await?;
+    let mut tagged = get("@v/list")?.read(read).await?;
     tagged.sort();
     tagged.dedup();
     if !tagged.is_empty() {
         return Ok(tagged.into_iter().map(|(_, version)| (version, false)).collect());
     }
-    let latest =
-        registries.client.get("go", &format!("/{}/@latest", escape(module)))?.json().await?;
+    let latest = get("@latest")?.json().await?;
     Ok(string(&latest["Version"])
         .filter(|version| parse(version).is_some())
         .map(|version| (version, true))

@@ -13,7 +13,7 @@ use crate::{
     Registries, Release, Result, Service, Signal, Source, digest,
 };
 
-const ROWS: u64 = 200;
+const ROWS: u64 = 100;
 
 pub(super) static PROFILE: Profile = Profile {
     name: "maven",

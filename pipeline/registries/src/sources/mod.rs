@@ -5,6 +5,7 @@ pub(crate) mod github;
 mod go;
 mod maven;
 mod npm;
+pub(crate) mod npm_counts;
 mod nuget;
 mod oci;
 pub(crate) mod official;
@@ -134,7 +135,10 @@ fn service_error(error: Error) -> Error {
 /// again.
 fn extra<T>(result: Result<T>, package: &mut Package) -> Option<T> {
     if let Err(
-        error @ (Error::Unavailable(_) | Error::HostDown(_) | Error::Rejected { status: 403, .. }),
+        error @ (Error::Unavailable(_)
+        | Error::HostDown(_)
+        | Error::Paused(_)
+        | Error::Rejected { status: 403, .. }),
     ) = &result
     {
         package.incomplete = Some(error.to_string());
@@ -171,7 +175,7 @@ async fn attestation(
 ) -> Result<Option<Provenance>> {
     match request.json().await {
         Ok(document) => Ok(read(&document)),
-        Err(error @ (Error::Unavailable(_) | Error::HostDown(_))) => Err(error),
+        Err(error @ (Error::Unavailable(_) | Error::HostDown(_) | Error::Paused(_))) => Err(error),
         Err(_) => Ok(None),
     }
 }

@@ -7,20 +7,22 @@ use base64::Engine;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{Profile, Registry, attestation, download_plain, extra, found, no_such};
+use super::{Profile, Registry, attestation, download_plain, found, no_such};
 use crate::error::optional;
+use crate::http::Lane;
 use crate::settings::clients;
 use crate::text::{date, encode, items, repository_url, string, words};
 use crate::{
     Candidate, Download, Error, Hints, Listing, Lookup, Measure, Package, Page, Provenance,
-    Queries, Registries, Release, Result, Service, Signal, Source, Usage, Withdrawal, digest,
+    Queries, Registries, Release, Result, Service, Signal, Source, Withdrawal, digest,
 };
 
 const SEARCH_PAGE: usize = 250;
 /// Deeper offsets repeat earlier results.
 const SEARCH_DEPTH: usize = 5000;
+/// It refuses after about ten in a minute.
+const SEARCH: Lane = Lane { name: Lane::SEARCH, rate: 1.0 / 7.0 };
 const FEED_PAGE: usize = 10_000;
-const BACKLOG_PAGE: usize = 1000;
 
 pub(super) static PROFILE: Profile = Profile {
     name: "npm",
@@ -31,7 +33,7 @@ pub(super) static PROFILE: Profile = Profile {
             .paced(20.0, 8)
             .found_by(clients::npm),
         Service::new("npm-replicate", Source::Npm, "all names, and the change feed").paced(2.0, 1),
-        Service::new("npm-downloads", Source::Npm, "download counts").paced(2.0, 2),
+        Service::new("npm-downloads", Source::Npm, "download counts").paced(0.5, 1),
     ],
     package_name: |name| {
         (name.matches('/').count() == usize::from(name.starts_with('@'))).then(|| name.to_owned())
@@ -44,12 +46,8 @@ struct Npm;
 #[async_trait]
 impl Registry for Npm {
     fn listings(&self, queries: &Queries) -> Vec<Listing> {
-        [
-            vec![Listing::Changes],
-            queries.searches(Source::Npm),
-            vec![Listing::Names, Listing::Backlog],
-        ]
-        .concat()
+        let searches = queries.searches(Source::Npm);
+        [vec![Listing::Changes, Listing::Names], searches, vec![Listing::Backlog]].concat()
     }
 
     async fn page(
@@ -62,7 +60,10 @@ impl Registry for Npm {
             Listing::Changes => changes(registries, cursor).await,
             Listing::Search(query) => search(registries, query, cursor).await,
             Listing::Names => names(registries, cursor, FEED_PAGE, Signal::IfKnown).await,
-            Listing::Backlog => names(registries, cursor, BACKLOG_PAGE, Signal::Unscreened).await,
+            Listing::Backlog => {
+                names(registries, cursor, registries.queries.backlog_page(), Signal::Unscreened)
+                    .await
+            }
             other => Err(no_such(other)),
         }
     }
@@ -143,18 +144,7 @@ impl Registry for Npm {
                 ..Package::default()
             })
         });
-        let mut lookup = lookup.await?;
-        if let Lookup::Found(package) = &mut lookup
-            && service == "npm"
-            && let Ok(request) = registries
-                .client
-                .get("npm-downloads", &format!("/downloads/point/last-month/{name}"))
-        {
-            let count =
-                extra(request.json().await, package).and_then(|reply| reply["downloads"].as_u64());
-            package.usage = count.map(|count| Usage { count, measure: Measure::MonthlyDownloads });
-        }
-        Ok(lookup)
+        lookup.await
     }
 
     async fn download(
@@ -183,7 +173,7 @@ impl Registry for Npm {
 async fn search(registries: &Registries, query: &str, cursor: &Json) -> Result<Page> {
     let from = cursor["from"].as_u64().unwrap_or(0) as usize;
     let path = format!("/-/v1/search?text={}&size={SEARCH_PAGE}&from={from}", encode(query));
-    let reply = registries.client.get("npm", &path)?.listing("/objects").await?;
+    let reply = registries.client.get("npm", &path)?.lane(SEARCH).listing("/objects").await?;
     let hits = items(&reply["objects"]);
     let candidate = |hit: &Json| {
         let text = words(&hit["package"], &["name", "description", "keywords"]);
@@ -282,7 +272,7 @@ async fn names(
 }
 
 /// The endpoint that serves a name: its scope's own registry, or else npm's.
-fn service_of(registries: &Registries, name: &str) -> Result<String> {
+pub(super) fn service_of(registries: &Registries, name: &str) -> Result<String> {
     let settings = registries.settings();
     // Asking for the main address is also what finds the scopes' addresses.
     let main = settings.endpoint("npm");

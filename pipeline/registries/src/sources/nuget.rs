@@ -3,11 +3,13 @@
 use std::io::{Cursor, Read};
 
 use async_trait::async_trait;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value as Json, json};
 use tokio::sync::OnceCell;
 
-use super::{Profile, Registry, download_plain, flat_name, found, no_such, service_error};
+use super::{
+    OVERLAP_SECONDS, Profile, Registry, download_plain, flat_name, found, no_such, service_error,
+};
 use crate::error::optional;
 use crate::http::{Reply, Request};
 use crate::text::{date, encode, instant, items, repository_url, string, words};
@@ -226,14 +228,14 @@ async fn changes(registries: &Registries, cursor: &Json) -> Result<Page> {
     );
     let time = |item: &Json| instant(item["commitTimeStamp"].as_str()?);
     let at = |time: Timestamp| json!({"commitTimeStamp": time.to_string()});
+    // Registrations are built from the catalog a little later, so the next run reads its end again.
+    let head = pages.iter().filter_map(time).max().unwrap_or_default();
+    let before_head = at(head - SignedDuration::from_secs(OVERLAP_SECONDS));
     let Some(since) = time(cursor) else {
-        return Ok(Page {
-            cursor: at(pages.iter().filter_map(time).max().unwrap_or_default()),
-            ..Page::default()
-        });
+        return Ok(Page { cursor: before_head, ..Page::default() });
     };
     let Some(next) = pages.iter().filter_map(time).filter(|time| *time > since).min() else {
-        return Ok(Page { cursor: at(since), covers_changes: true, ..Page::default() });
+        return Ok(Page { cursor: before_head, covers_changes: true, ..Page::default() });
     };
     let mut candidates = Vec::new();
     for page in pages.iter().filter(|page| time(page) == Some(next)) {

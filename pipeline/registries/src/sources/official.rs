@@ -18,7 +18,8 @@ pub(super) static PROFILE: Profile = Profile {
     ecosystem: "generic",
     aliases: &["mcp-registry", "registry"],
     services: &[Service::new("official", Source::Official, "the MCP registry")
-        .paced(0.25, 1)
+        .paced(2.0, 1)
+        .by_address()
         .built_in("https://registry.modelcontextprotocol.io")
         .also_named(&["mcp-registry", "registry"])],
     package_name: |name| Some(name.to_owned()),
@@ -122,7 +123,18 @@ fn candidates(entry: &OfficialEntry) -> Vec<Candidate> {
 
     let candidate =
         |id| Candidate { id, signal: Signal::Likely, changed: true, hints: Default::default() };
-    entry.packages.iter().cloned().chain(entry.code_package()).map(candidate).collect()
+    let named = entry.packages.iter().cloned().chain(entry.code_package()).map(candidate);
+    named.chain(go_module(entry)).collect()
+}
+
+/// A server that comes only as an image or a bundle is often written in Go, and its repository is
+/// then a module.
+fn go_module(entry: &OfficialEntry) -> Option<Candidate> {
+    let is_built = entry.bundle.is_some() || !entry.packages.is_empty();
+    let is_opaque = is_built && entry.packages.iter().all(|id| id.source == Source::Docker);
+    let repository = entry.repository.as_deref().filter(|_| is_opaque)?.strip_prefix("https://")?;
+    let path = format!("{repository}/{}", entry.folder.as_deref().unwrap_or_default());
+    Candidate::new(Source::Go, path.trim_end_matches('/'), Signal::Inside)
 }
 
 fn entry(row: &Json) -> Option<OfficialEntry> {

@@ -30,6 +30,11 @@ impl Source {
         self.profile().ecosystem
     }
 
+    /// The endpoints without which part of it is not covered.
+    pub fn needed_endpoints(self) -> impl Iterator<Item = &'static str> {
+        self.profile().services.iter().filter(|it| !it.is_implied).map(|service| service.name)
+    }
+
     pub(crate) fn registry(self) -> &'static dyn Registry {
         self.profile().registry
     }

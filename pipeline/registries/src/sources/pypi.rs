@@ -18,7 +18,6 @@ use crate::{
 };
 
 const SIMPLE: &str = "application/vnd.pypi.simple.v1+json, text/html;q=0.1";
-const BACKLOG_PAGE: usize = 1000;
 
 /// Every project, by normalised name.
 type Cache = OnceCell<Vec<Project>>;
@@ -130,7 +129,7 @@ impl Registry for Pypi {
                 let after = cursor["after"].as_str().unwrap_or("");
                 let rest =
                     &projects[projects.partition_point(|project| project.name.as_str() <= after)..];
-                let batch = &rest[..rest.len().min(BACKLOG_PAGE)];
+                let batch = &rest[..rest.len().min(registries.queries.backlog_page())];
                 let has_more = batch.len() < rest.len();
                 let cursor = match batch.last() {
                     Some(last) if has_more => json!({"after": last.name}),

@@ -27,6 +27,8 @@ pub struct SourceCoverage {
 pub struct Search {
     /// Candidates that were found, and not yet asked about.
     pub waiting: u64,
+    /// Candidates about which the registry refuses to answer.
+    pub refused: u64,
     /// The endpoints that have no address.
     pub no_address: BTreeSet<String>,
     /// The listings that have not yet been read to their end.
@@ -39,6 +41,7 @@ impl Search {
     /// Takes in another shard's part of the same search.
     pub fn join(&mut self, other: Self) {
         self.waiting += other.waiting;
+        self.refused += other.refused;
         self.no_address.extend(other.no_address);
         self.unread.extend(other.unread);
         self.cut_short.extend(other.cut_short);
@@ -48,11 +51,12 @@ impl Search {
 impl SourceCoverage {
     /// What is missing, in words.
     pub fn shortfalls(&self) -> Vec<String> {
-        let Search { waiting, no_address, unread, cut_short } =
+        let Search { waiting, refused, no_address, unread, cut_short } =
             self.search.clone().unwrap_or_default();
         let counted = [
             (self.pending, "release", "not analysed yet"),
             (waiting, "candidate", "not looked at yet"),
+            (refused, "candidate", "refused by the registry"),
             (unread.len() as u64, "listing", "not read to the end"),
             (cut_short.len() as u64, "listing", "cut short by a cap"),
         ];

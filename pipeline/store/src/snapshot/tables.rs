@@ -41,6 +41,9 @@ pub struct ReleaseRecord {
     /// A `Sketch` of its source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code_sketch: Option<String>,
+    /// For a package in a repository or an image's source: the purl that its manifest claims.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub manifest_purl: Option<String>,
 }
 
 table! {
@@ -186,6 +189,8 @@ table! {
         other_digests: Vec<String>,
         /// Which of the release's files was downloaded; null for a local input.
         artifact_file: Option<String>,
+        /// For a package in a repository or an image's source: the purl that its manifest claims.
+        manifest_purl: Option<String>,
         /// What the registry states for that file.
         registry_digests: Vec<String>,
         /// Dependencies whose source analysis asked for and did not get.
@@ -202,19 +207,18 @@ table! {
         record: JsonText,
     }
 
-    /// One row per dependency that each release's manifest declares, sorted by `purl`, version order
-    /// and `name`. A release whose source was not read has none.
+    /// One row per dependency that each release's manifest declares, sorted by `purl` and version
+    /// order. A release whose source was not read has none.
     pub struct DependencyRow in "dependencies" {
         /// The package.
         purl: String,
         /// The release.
         version: String,
-        /// As the manifest spells it.
+        /// For an alias, the package behind it.
         name: String,
         /// As the manifest states it; it may be empty.
         requirement: String,
-        /// The registry's package of that name. Null if the requirement is a path or an address, or
-        /// the release is not from a package registry.
+        /// Null unless the manifest takes it from its ecosystem's registry.
         dependency_purl: Option<String>,
         /// Whether it is the MCP SDK that the server is built on.
         is_sdk: bool,

@@ -1,7 +1,7 @@
 //! Working off the queue: asking a registry for each package's releases.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::Result;
 use mcp_passport_registries::{
@@ -17,19 +17,26 @@ use super::{Crawler, lock, rows};
 /// How many of a package's newest releases have their digests asked for again, where each costs a
 /// request.
 const DIGESTS_RECHECKED: usize = 20;
+/// After this many, it is the crawler that is refused, and the rest is left for a later run.
+const REFUSALS_IN_A_ROW: usize = 50;
 
 impl Crawler<'_> {
     /// Describes the waiting packages: likely ones before doubtful ones, news before routine, the
-    /// most used first.
+    /// most used first, and those that have failed last.
     pub(super) fn work_off(&self, source: Source) -> Result<()> {
         let mut tasks: Vec<Task> = {
             let state = self.state();
-            let put_off = lock(&self.put_off);
+            let put_off = lock(&self.session.put_off);
             state.tasks(source).filter(|task| !put_off.contains(&task.id)).cloned().collect()
         };
+        for task in tasks.extract_if(.., |task| task.rests > 0) {
+            lock(&self.session.put_off).insert(task.id.clone());
+            self.state().amend(&task.id, |task| task.rests -= 1)?;
+        }
         tasks.sort_by_cached_key(|task| {
             let weight = task.hints.usage.map_or(0, |usage| usage.weight());
             (
+                task.failures,
                 task.signal == Signal::Unscreened,
                 task.routine_since,
                 Reverse(weight),
@@ -41,8 +48,10 @@ impl Crawler<'_> {
         let has_begun = AtomicBool::new(false);
         let is_down = AtomicBool::new(false);
         let may_start = |_: &Task| {
-            let is_at_limit =
-                self.options.limit.is_some_and(|limit| self.started.fetch_add(1, Relaxed) >= limit);
+            let is_at_limit = self
+                .options
+                .limit
+                .is_some_and(|limit| self.session.started.fetch_add(1, Relaxed) >= limit);
             let is_stopped = is_at_limit
                 || budget.is_overdrawn()
                 || (has_begun.swap(true, Relaxed) && budget.is_spent());
@@ -50,14 +59,26 @@ impl Crawler<'_> {
             !is_stopped && !is_down.load(Relaxed)
         };
         let has_resolved = AtomicBool::new(false);
+        let refusals = AtomicUsize::new(0);
         Network::each(tasks.into_iter().take_while(may_start), |task| -> Result<()> {
-            lock(&self.put_off).insert(task.id.clone());
+            lock(&self.session.put_off).insert(task.id.clone());
             match self.perform(&task)? {
-                Some(Ok(())) => _ = has_resolved.fetch_or(task.signal == Signal::Inside, Relaxed),
-                Some(Err(error)) => {
-                    _ = is_down.fetch_or(matches!(error, Error::HostDown(_)), Relaxed)
+                Some(Ok(())) => {
+                    refusals.store(0, Relaxed);
+                    has_resolved.fetch_or(task.signal == Signal::Inside, Relaxed);
                 }
-                None => {}
+                // It has not had its try, so a later turn takes it up.
+                None | Some(Err(Error::Paused(_))) => {
+                    lock(&self.session.put_off).remove(&task.id);
+                    is_down.store(true, Relaxed);
+                }
+                Some(Err(Error::HostDown(_))) => is_down.store(true, Relaxed),
+                Some(Err(error)) => {
+                    let is_refused = matches!(error, Error::Rejected { status: 403, .. });
+                    let in_a_row = refusals.fetch_add(is_refused.into(), Relaxed);
+                    is_down.fetch_or(in_a_row >= REFUSALS_IN_A_ROW, Relaxed);
+                    self.state().amend(&task.id, |task| task.fail(is_refused))?;
+                }
             }
             progress.advance();
             Ok(())
@@ -93,8 +114,9 @@ impl Crawler<'_> {
                 Some(Ok(package)) => package,
                 other => return Ok(other.map(|failure| failure.map(drop))),
             };
-            is_wanted |= package.as_ref() == Some(id) && self.holds(id);
-            if let Some(id) = package.filter(|package| package != id) {
+            let is_itself = package.as_ref() == Some(id) && self.outbox.is_none();
+            is_wanted |= is_itself && self.holds(id);
+            if let Some(id) = package.filter(|_| !is_itself) {
                 self.take_candidate(Candidate {
                     id,
                     signal: Signal::Likely,
@@ -116,7 +138,7 @@ impl Crawler<'_> {
                 state.set_resolved(id)?;
             }
             state.finish(task)?;
-            lock(&self.put_off).remove(id);
+            lock(&self.session.put_off).remove(id);
         }
         Ok(outcome.map(|outcome| outcome.map(drop)))
     }
@@ -206,6 +228,9 @@ impl Crawler<'_> {
             known.hints = registries::Hints { serial: None, ..hints };
             known.is_from_snapshot = false;
             choose(known);
+            let is_stale = known.package.usage.is_none() || task.is_thorough;
+            let has_a_passport = known.is_wanted || !known.pinned.is_empty();
+            known.is_uncounted = has_a_passport && is_stale && known.hints.usage.is_none();
         })
     }
 

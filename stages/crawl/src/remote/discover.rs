@@ -1,6 +1,6 @@
 //! Reading a source's listings into the queue.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 use mcp_passport_registries::{
@@ -10,12 +10,13 @@ use mcp_passport_registries::{
 use mcp_passport_store::{Budget, ShortDigest, stamp, table};
 
 use super::state::{Known, Position, Task, with_news};
-use super::{Crawler, rows};
+use super::{Crawler, lock, rows};
 
 /// Feeds do not tell of deletions, counts or swapped files, so each package gets a thorough look
 /// this many rounds apart.
 const THOROUGH_EVERY: u64 = 30;
-/// After this many listings in a row have failed, the source's others are left for the next round.
+/// After this many listings of one kind have failed in a row without a page, the others of that kind
+/// are left for the next round. Each kind may be another service's.
 const FAILURES_IN_A_ROW: usize = 3;
 
 /// How the reading of a listing ended.
@@ -31,63 +32,86 @@ impl Crawler<'_> {
     /// queued too.
     pub(super) fn read_listings(&self, source: Source, budget: &Budget) -> Result<Position> {
         let mut position = self.starting_position(source)?;
-        let mut failures = 0;
+        if lock(&self.session.rounds_ended).contains(&source) {
+            return Ok(position);
+        }
+        let mut failures = HashMap::new();
         for listing in
             self.network.listings(source).iter().filter(|listing| **listing != Listing::Backlog)
         {
-            let is_skipped = !self.options.discovers() || failures >= FAILURES_IN_A_ROW;
-            if is_skipped || position.read.contains(&listing.to_string()) {
+            let failures = failures.entry(std::mem::discriminant(listing)).or_insert(0);
+            let is_skipped = !self.options.discovers() || *failures >= FAILURES_IN_A_ROW;
+            let name = listing.to_string();
+            if is_skipped || position.read.contains(&name) {
                 continue;
             }
+            let start = position.cursors.get(&name).cloned();
             match self.read_listing(source, listing, &mut position, budget, usize::MAX)? {
-                Ending::Read => failures = 0,
-                Ending::Failed => failures += 1,
+                Ending::Failed if position.cursors.get(&name) == start.as_ref() => *failures += 1,
+                Ending::Read | Ending::Failed => *failures = 0,
                 Ending::Stopped => return Ok(position),
             }
-            position.read.insert(listing.to_string());
+            position.read.insert(name);
         }
-        self.queue_routine_checks(source, &position)?;
+        self.end_round(source, &mut position)?;
+        self.save(source, &position).map(|()| position)
+    }
+
+    pub(super) fn end_round(&self, source: Source, position: &mut Position) -> Result<()> {
+        match &self.outbox {
+            Some(outbox) => {
+                lock(outbox).end_round(source, position.covers_changes, !position.distrusts_feeds)
+            }
+            None => self.queue_routine_checks(source, position),
+        }?;
+        lock(&self.session.rounds_ended).insert(source);
         position.covers_changes = false;
         position.distrusts_feeds = false;
         position.round += 1;
         position.read.clear();
-        self.save(source, &position).map(|()| position)
+        Ok(())
     }
 
-    pub(super) fn read_backlog(&self, source: Source, mut position: Position) -> Result<()> {
-        let room = self
-            .network
-            .queries()
-            .backlog_per_run
-            .saturating_sub(self.state().tasks(source).count());
+    /// Takes as many names to screen as there is room for, once in a run.
+    pub(super) fn read_backlog(&self, source: Source, position: &mut Position) -> Result<()> {
+        let per_shard = self.network.queries().backlog_per_run;
+        let room = match &self.outbox {
+            Some(outbox) => {
+                let last = self.run.previous.snapshot.as_ref();
+                let search =
+                    last.and_then(|it| it.manifest.coverage.get(source.name())?.search.as_ref());
+                let waiting = search.map_or(0, |search| search.waiting as usize);
+                (per_shard * lock(outbox).shards as usize).saturating_sub(waiting)
+            }
+            None => per_shard.saturating_sub(self.state().tasks(source).count()),
+        };
         if room == 0
             || !self.options.discovers()
             || !self.network.listings(source).contains(&Listing::Backlog)
+            || !lock(&self.session.backlogs_read).insert(source)
         {
             return Ok(());
         }
-
-        self.read_listing(source, &Listing::Backlog, &mut position, &self.run.budget, room)
-            .map(drop)
+        self.read_listing(source, &Listing::Backlog, position, &self.run.budget, room).map(drop)
     }
 
-    fn starting_position(&self, source: Source) -> Result<Position> {
+    pub(super) fn starting_position(&self, source: Source) -> Result<Position> {
         let settings = self.network.settings();
         let scope = stamp(&(settings.endpoint(source.name())?.base(), self.run.shard));
         let stored: Option<Position> =
             serde_json::from_value(self.checkpoint.cursor(source.name()).clone())?;
-        if stored.is_none() {
+        if stored.is_none() && self.outbox.is_none() {
             self.take_over_snapshot(source)?;
         }
-        let is_usable =
-            |stored: &Position| stored.scope == scope && !self.options.ignore_checkpoint;
+        let starts_over = self.options.ignore_checkpoint && !self.session.has_begun();
+        let is_usable = |stored: &Position| stored.scope == scope && !starts_over;
         let position = stored.filter(is_usable).unwrap_or(Position {
             scope,
             distrusts_feeds: true,
             ..Position::default()
         });
         self.report(source, |report| report.cut_short.clone_from(&position.cut_short));
-        // Listings report their own missing services; this one is used only while describing.
+        // Listings report their own missing services; this one is used only for counts.
         if source == Source::Npm
             && let Err(error) = settings.endpoint("npm-downloads")
         {
@@ -96,7 +120,8 @@ impl Crawler<'_> {
         self.save(source, &position).map(|()| position)
     }
 
-    fn save(&self, source: Source, position: &Position) -> Result<()> {
+    pub(super) fn save(&self, source: Source, position: &Position) -> Result<()> {
+        lock(&self.positions).insert(source, position.clone());
         self.recorder.set_cursor(source.name(), serde_json::to_value(position)?)
     }
 
@@ -179,7 +204,8 @@ impl Crawler<'_> {
                     return Ok(Ending::Stopped);
                 }
             };
-            room = room.saturating_sub(page.candidates.len());
+            let own = page.candidates.iter().filter(|candidate| self.holds(&candidate.id));
+            room = room.saturating_sub(own.count());
             self.take_page(&page)?;
             let is_first_page = !position.unfinished.contains(&name);
             match page.cut_short {
@@ -192,6 +218,7 @@ impl Crawler<'_> {
                 position.unfinished.insert(name.clone());
             } else {
                 position.unfinished.remove(&name);
+                position.ended.insert(name.clone());
                 position.read.extend((*listing != Listing::Backlog).then(|| name.clone()));
                 position.covers_changes |= page.covers_changes;
             }
@@ -224,6 +251,7 @@ impl Crawler<'_> {
         self.report(source, |report| report.note(error));
         match error {
             Error::Unavailable(_) | Error::HostDown(_) => return Ending::Failed,
+            Error::Paused(_) => return Ending::Stopped,
             // A paging token that has expired would be refused for ever.
             Error::Rejected { status: 400 | 422, .. } | Error::Missing(_)
                 if position.unfinished.remove(listing) =>
@@ -236,11 +264,13 @@ impl Crawler<'_> {
         Ending::Read
     }
 
-    fn take_page(&self, page: &Page) -> Result<()> {
+    pub(super) fn take_page(&self, page: &Page) -> Result<()> {
         let mut servers = BTreeSet::new();
         for entry in &page.entries {
             let id = PackageId { source: Source::Official, name: entry.name.clone() };
-            if self.holds(&id) {
+            if let Some(outbox) = &self.outbox {
+                lock(outbox).add_entry(entry)?;
+            } else if self.holds(&id) {
                 self.state().register(entry)?;
                 servers.insert(id);
             } else {
@@ -264,10 +294,12 @@ impl Crawler<'_> {
         page.candidates.iter().try_for_each(|candidate| self.take_candidate(candidate.clone()))
     }
 
-    pub(super) fn take_candidate(
-        &self,
-        Candidate { id, signal, changed, hints }: Candidate,
-    ) -> Result<()> {
+    pub(super) fn take_candidate(&self, candidate: Candidate) -> Result<()> {
+        if let Some(outbox) = self.outbox.as_ref().filter(|_| candidate.signal != Signal::Inside) {
+            self.report(candidate.id.source, |report| report.has_other_shards = true);
+            return lock(outbox).add_candidate(candidate);
+        }
+        let Candidate { id, signal, changed, hints } = candidate;
         // Which shard a path belongs to is not known until its package is.
         if signal == Signal::Inside {
             let mut state = self.state();
@@ -292,8 +324,8 @@ impl Crawler<'_> {
         };
         if is_due {
             self.state().enqueue(Task { hints, ..Task::new(id, signal) })
-        } else if known
-            .is_some_and(|known| hints.usage.is_some() && hints.usage != known.hints.usage)
+        } else if let Some((known, usage)) = known.zip(hints.usage)
+            && known.hints.usage.is_none_or(|earlier| usage.differs_from(earlier))
         {
             self.update(&id, |known| known.hints = with_news(&known.hints, hints))
         } else {

@@ -1,15 +1,16 @@
 //! Listing the dependencies that analysis has asked for.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
-use mcp_passport_registries::{Network, PackageId, Signal};
+use mcp_passport_registries::{Error, Network, PackageId, Signal, Source};
 use mcp_passport_store::checkpoint::Checkpoint;
 use mcp_passport_store::work::{EXTRACT, UnmetNeed};
 use mcp_passport_store::{JsonText, Layout, table};
 
-use super::Crawler;
 use super::state::{Known, Task};
+use super::{Crawler, lock};
 
 table! {
     struct Asked in "reports" {
@@ -54,34 +55,50 @@ impl Needs {
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
+
+    pub fn has_unmet(&self) -> bool {
+        !self.unmet.is_empty()
+    }
 }
 
 impl Crawler<'_> {
-    pub fn list_needs(
-        &self,
-        Needs { all: mut needs, unmet }: Needs,
-        asked: &mut BTreeSet<PackageId>,
-    ) -> Result<()> {
+    /// Each source has a queue of its own, so one whose quota is spent holds up no other.
+    pub fn list_needs(&self, Needs { all, unmet }: Needs) -> Result<()> {
+        let mut queues = BTreeMap::<Source, Requirements>::new();
         // A need that some fetched release happens to meet still gets the highest one in its range.
         // Otherwise the result would depend on the order of work, and on the shard.
-        needs.retain(|id, _| {
-            self.state().knows(id) || (unmet.contains(id) && asked.insert(id.clone()))
-        });
-        Network::each(
-            needs.into_iter().take_while(|_| !self.run.budget.is_overdrawn()),
-            |(id, requirements)| {
-                let choose = |known: &mut Known| {
-                    let releases = requirements
-                        .iter()
-                        .filter_map(|range| known.package.release_for(id.source, range));
-                    known.needed.extend(releases.map(|release| release.version));
-                };
-                if self.state().knows(&id) {
-                    self.update(&id, choose)
-                } else {
-                    self.refresh(&Task::new(id.clone(), Signal::IfKnown), choose).map(drop)
-                }
-            },
-        )
+        for (id, requirements) in all {
+            if self.state().knows(&id) {
+                self.update(&id, |known| choose(known, &requirements))?;
+            } else if unmet.contains(&id) && !lock(&self.session.asked).contains(&id) {
+                queues.entry(id.source).or_default().insert(id, requirements);
+            }
+        }
+        Network::at_once(queues, |(source, queue)| {
+            let is_paused = AtomicBool::new(false);
+            let may_start = |(position, _): &(usize, _)| {
+                let budget = &self.run.budget;
+                let is_late = budget.is_overdrawn() || *position > 0 && budget.is_spent();
+                self.report(source, |report| report.was_stopped |= is_late);
+                !is_late && !is_paused.load(Relaxed)
+            };
+            Network::each(
+                queue.into_iter().enumerate().take_while(may_start),
+                |(_, (id, ranges))| {
+                    let task = Task::new(id, Signal::IfKnown);
+                    match self.refresh(&task, |known| choose(known, &ranges))? {
+                        None | Some(Err(Error::Paused(_))) => is_paused.store(true, Relaxed),
+                        Some(_) => _ = lock(&self.session.asked).insert(task.id),
+                    }
+                    Ok(())
+                },
+            )
+        })
     }
+}
+
+fn choose(known: &mut Known, requirements: &BTreeSet<String>) {
+    let source = known.id.source;
+    let releases = requirements.iter().filter_map(|range| known.package.release_for(source, range));
+    known.needed.extend(releases.map(|release| release.version));
 }

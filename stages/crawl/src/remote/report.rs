@@ -27,10 +27,10 @@ pub struct SourceReport {
     pub cut_short: BTreeMap<String, String>,
     /// Packages that were asked for by name and not had, each with the reason.
     pub not_found: BTreeMap<String, String>,
-    /// The budget or `--limit` ended its work early.
+    /// The budget, a spent quota or `--limit` ended its work early.
     pub was_stopped: bool,
     #[serde(skip)]
-    pub(super) has_other_shards: bool,
+    pub(crate) has_other_shards: bool,
 }
 
 impl SourceReport {
@@ -56,10 +56,23 @@ impl SourceReport {
     pub(super) fn note(&mut self, error: &Error) {
         if let Error::NotCovered(why) = error {
             self.not_covered.insert(why.clone());
+        } else if let Error::Paused(_) = error {
+            self.was_stopped = true;
         } else {
             self.failures += 1;
             self.first_error.get_or_insert_with(|| error.to_string());
         }
+    }
+
+    /// Takes in what an earlier turn of the same run met.
+    pub(crate) fn follow(&mut self, earlier: Self) {
+        self.answers += earlier.answers;
+        self.failures += earlier.failures;
+        self.first_error = earlier.first_error.or(self.first_error.take());
+        self.not_covered.extend(earlier.not_covered);
+        self.not_found.extend(earlier.not_found);
+        self.cut_short.extend(earlier.cut_short);
+        self.has_other_shards |= earlier.has_other_shards;
     }
 
     /// Why it gave nothing, if it had the time and did not.

@@ -11,6 +11,9 @@ use mcp_passport_store::work::Registered;
 use mcp_passport_store::{JsonText, Layout, Shelf, ShortDigest, Slot, table};
 use serde::{Deserialize, Serialize};
 
+/// In runs.
+const LONGEST_REST: u32 = 32;
+
 table! {
     struct KnownRow in "known" {
         key: String,
@@ -47,6 +50,10 @@ pub struct Position {
     pub distrusts_feeds: bool,
     /// The cap that each listing ran into.
     pub cut_short: BTreeMap<String, String>,
+    /// The listings that have ever been read to their end.
+    pub ended: BTreeSet<String>,
+    /// The last run of the queues whose findings it has taken.
+    pub taken: i64,
 }
 
 /// A package as its registry last described it, and which of its releases are wanted.
@@ -70,13 +77,25 @@ pub struct Known {
     /// Releases that the analysis of another package reads.
     #[serde(default)]
     pub needed: BTreeSet<String>,
+    /// Its downloads are still to be asked for.
+    #[serde(default)]
+    pub is_uncounted: bool,
 }
 
 impl Known {
     pub fn new(id: PackageId) -> Self {
         let package = Package { name: id.name.clone(), ..Package::default() };
         let (hints, is_wanted, is_from_snapshot, pinned, needed) = Default::default();
-        Self { id, package, hints, is_wanted, is_from_snapshot, pinned, needed }
+        Self {
+            id,
+            package,
+            hints,
+            is_wanted,
+            is_from_snapshot,
+            pinned,
+            needed,
+            is_uncounted: false,
+        }
     }
 
     /// Whether its registry still had a release of it, when last asked.
@@ -100,11 +119,29 @@ pub struct Task {
     /// Ignore the validator, and ask for digests that cost a request each.
     #[serde(default)]
     pub is_thorough: bool,
+    /// The runs in which it failed. It goes behind those that have not.
+    #[serde(default)]
+    pub failures: u32,
+    /// Its last answer was a refusal that is likely to last.
+    #[serde(default)]
+    pub is_refused: bool,
+    /// How many more runs pass it over.
+    #[serde(default)]
+    pub rests: u32,
 }
 
 impl Task {
     pub fn new(id: PackageId, signal: Signal) -> Self {
-        Self { id, signal, hints: Hints::default(), routine_since: None, is_thorough: false }
+        let (hints, routine_since, is_thorough, failures, is_refused, rests) = Default::default();
+        Self { id, signal, hints, routine_since, is_thorough, failures, is_refused, rests }
+    }
+
+    /// After a refusal it is passed over by no run, then by 1, 3, 7 and so on.
+    pub fn fail(&mut self, is_refused: bool) {
+        let rests = (1 << self.failures.min(LONGEST_REST.ilog2())) - 1;
+        self.rests = if is_refused && self.is_refused { rests } else { 0 };
+        self.failures += 1;
+        self.is_refused = is_refused;
     }
 }
 
@@ -113,6 +150,7 @@ pub struct State<'a> {
     writer: &'a CheckpointWriter,
     shelf: Shelf,
     known: HashMap<PackageId, Slot>,
+    uncounted: BTreeSet<PackageId>,
     queue: HashMap<PackageId, Task>,
     queue_has_changed: bool,
     resolved: HashSet<ShortDigest>,
@@ -129,16 +167,18 @@ impl<'a> State<'a> {
         #[derive(Deserialize)]
         struct Identified {
             id: PackageId,
+            #[serde(default)]
+            is_uncounted: bool,
         }
         let shelf = Shelf::new(&layout.work())?;
-        let (known, queue, queue_has_changed, resolved, entries) = Default::default();
-        let mut state = Self { writer, shelf, known, queue, queue_has_changed, resolved, entries };
+        let (known, uncounted, queue, queue_has_changed, resolved, entries) = Default::default();
+        let mut state =
+            Self { writer, shelf, known, uncounted, queue, queue_has_changed, resolved, entries };
         for row in checkpoint.rows::<KnownRow>()?.1 {
             let record = row?.record;
-            state.known.insert(
-                record.parse::<Identified>()?.id,
-                state.shelf.put_bytes(record.0.as_bytes())?,
-            );
+            let Identified { id, is_uncounted } = record.parse()?;
+            state.uncounted.extend(is_uncounted.then(|| id.clone()));
+            state.known.insert(id, state.shelf.put_bytes(record.0.as_bytes())?);
         }
         for row in checkpoint.rows::<QueueRow>()?.1 {
             let task = row?.task.map(|task| task.parse::<Task>()).transpose()?;
@@ -165,7 +205,13 @@ impl<'a> State<'a> {
         self.known.keys().filter(move |id| id.source == source)
     }
 
+    pub fn uncounted(&self, source: Source) -> Vec<PackageId> {
+        self.uncounted.iter().filter(|id| id.source == source).cloned().collect()
+    }
+
     pub fn remember(&mut self, known: &Known) -> Result<()> {
+        self.uncounted.remove(&known.id);
+        self.uncounted.extend(known.is_uncounted.then(|| known.id.clone()));
         let record = JsonText::of(known);
         self.known.insert(known.id.clone(), self.shelf.put_bytes(record.0.as_bytes())?);
         self.writer.push(KnownRow { key: known.id.to_string(), record })
@@ -178,10 +224,23 @@ impl<'a> State<'a> {
             task.hints = with_news(&waiting.hints, task.hints);
             task.routine_since = task.routine_since.min(waiting.routine_since);
             task.is_thorough |= waiting.is_thorough;
+            (task.failures, task.is_refused, task.rests) =
+                (waiting.failures, waiting.is_refused, waiting.rests);
             if task == *waiting {
                 return Ok(());
             }
         }
+        self.store(task)
+    }
+
+    /// Changes the task that is waiting, if there is one.
+    pub fn amend(&mut self, id: &PackageId, change: impl FnOnce(&mut Task)) -> Result<()> {
+        let Some(mut task) = self.queue.get(id).cloned() else { return Ok(()) };
+        change(&mut task);
+        self.store(task)
+    }
+
+    fn store(&mut self, task: Task) -> Result<()> {
         self.queue_has_changed = true;
         self.writer.push(QueueRow { key: task.id.to_string(), task: Some(JsonText::of(&task)) })?;
         self.queue.insert(task.id.clone(), task);

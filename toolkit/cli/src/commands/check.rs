@@ -40,6 +40,9 @@ pub struct Args {
     /// Write the report to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// The file that SARIF names for a finding that has no place in source, as code scanning needs one
+    #[arg(long, value_name = "FILE", default_value = "README.md")]
+    sarif_location: String,
     /// Also write the JSON report to this file
     #[arg(long, value_name = "FILE")]
     json_out: Option<PathBuf>,
@@ -161,7 +164,8 @@ fn report(graded: &Graded, args: &Args) -> Result<()> {
     }
     let locate = |tool: Option<&str>| {
         let own = tool.and_then(|tool| graded.places.get(tool).cloned());
-        own.or_else(|| Some((graded.file.clone()?, 1))).map(|(file, line)| Place { file, line })
+        let whole = || (graded.file.clone().unwrap_or_else(|| args.sarif_location.clone()), 1);
+        Some(own.unwrap_or_else(whole)).map(|(file, line)| Place { file, line })
     };
     let text = match if args.json { Format::Json } else { args.format } {
         Format::Terminal if args.output.is_none() => return show::print(&render::terminal(card)),

@@ -20,6 +20,8 @@ mod matching;
 mod merge;
 mod pin;
 pub mod probe;
+mod prune;
+mod queue;
 mod rules;
 mod scan;
 mod search;
@@ -144,6 +146,12 @@ pub enum Command {
     /// Join snapshots, such as those of shards, into this root's
     #[command(after_help = examples!("merge shard-1 shard-2"))]
     Merge(merge::Args),
+    /// Read the registries' listings once, for the shards of a sync to take
+    #[command(after_help = examples!("queue --shards 4 --root found --time-budget 2700"))]
+    Queue(queue::Args),
+    /// Remove old snapshots
+    #[command(after_help = examples!("prune --keep 2"))]
+    Prune(prune::Args),
     /// Show each registry's address, and write the config file
     #[command(after_help = examples!("init --endpoint npm=http://localhost:4873"))]
     Init(init::Args),
@@ -188,6 +196,8 @@ impl Command {
             Self::Rules(args) => rules::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Queue(args) => queue::run(args),
+            Self::Prune(args) => prune::run(args),
             Self::Init(args) => init::run(args),
             Self::Completions(args) => completions::run(args),
         }

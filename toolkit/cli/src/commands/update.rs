@@ -9,7 +9,7 @@ use mcp_passport_store::snapshot::Manifest;
 use serde_json::json;
 
 use crate::output;
-use crate::remote::{self, Publication};
+use crate::remote::{self, Extent, Publication};
 
 /// How the scheduled build starts the tags of its releases.
 const TAG_PREFIX: &str = "dataset-";
@@ -25,9 +25,12 @@ pub struct Args {
     /// Succeed if the repository has no such release yet
     #[arg(long, requires = "github")]
     if_published: bool,
-    /// Install into DIR/snapshots/ [default: the cache, where every command finds it]
+    /// Install every file into DIR/snapshots/ [default: the cache, where every command finds it]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
+    /// Put every file in the cache, and not only those that the commands read
+    #[arg(long)]
+    all: bool,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -36,14 +39,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let extent = if args.all || args.root.is_some() { Extent::Whole } else { Extent::Needed };
     let root = args
         .root
         .or_else(mcp_passport_catalog::cache_folder)
         .context("there is no cache folder; give --root")?;
     let snapshots = root.join("snapshots");
     let updated = match &args.github {
-        Some(repository) => from_github(repository, &args.overrides, &root, &snapshots)?,
-        None => Some(from_url(args.url, &snapshots)?),
+        Some(repository) => from_github(repository, &args.overrides, &root, &snapshots, extent)?,
+        None => Some(from_url(args.url, &snapshots, extent)?),
     };
     let Some((manifest, is_new)) = updated else {
         let news =
@@ -73,12 +77,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn from_url(url: Option<String>, snapshots: &Path) -> Result<(Manifest, bool)> {
+fn from_url(url: Option<String>, snapshots: &Path, extent: Extent) -> Result<(Manifest, bool)> {
     let memory = snapshots.join(".source-url");
-    let url = url.or_else(|| std::fs::read_to_string(&memory).ok()).context(
-        "no snapshot address is configured; give --url or --github, or set MCP_PASSPORT_SNAPSHOT_URL",
-    )?;
-    let updated = remote::update(&Publication::Folder(&url), snapshots)?;
+    let url = url.or_else(|| std::fs::read_to_string(&memory).ok());
+    let Some(url) = url else {
+        let url = remote::default_url().context(
+            "no snapshot address is configured; give --url or --github, or set MCP_PASSPORT_SNAPSHOT_URL",
+        )?;
+        return remote::update(&Publication::Folder(&url), snapshots, extent);
+    };
+    let updated = remote::update(&Publication::Folder(&url), snapshots, extent)?;
     // One with a password or a query may be a secret, and is not written down.
     if url.contains(['@', '?']) {
         _ = std::fs::remove_file(&memory);
@@ -94,12 +102,14 @@ fn from_github(
     overrides: &Overrides,
     root: &Path,
     snapshots: &Path,
+    extent: Extent,
 ) -> Result<Option<(Manifest, bool)>> {
     let network = Network::open(root, overrides, 1)?;
     let listed = network.wait(network.last_assets(repository, TAG_PREFIX), || false);
     let listed = listed.context("the network is closed")?.context("cannot list the releases")?;
     let only_endpoints = network.settings().only_endpoints;
-    let update =
-        |assets| remote::update(&Publication::Release { assets, only_endpoints }, snapshots);
+    let update = |assets| {
+        remote::update(&Publication::Release { assets, only_endpoints }, snapshots, extent)
+    };
     listed.map(update).transpose()
 }

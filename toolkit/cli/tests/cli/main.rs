@@ -24,6 +24,7 @@ mod registries;
 #[cfg(unix)]
 mod safety;
 #[cfg(unix)]
+mod scheduling;
 mod sdks;
 mod stages;
 mod support;

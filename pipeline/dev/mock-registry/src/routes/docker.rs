@@ -73,7 +73,9 @@ pub(super) fn hub(Call { world, origin, request, path }: Call) -> Option<Respons
     let number = request.number("page", 1);
     let size = request.number("page_size", 10).min(100);
     let start = (number - 1) * size;
-    if start >= 1000 && request.header("authorization") != "Bearer signed-in" {
+    if start >= world.hub_search_cap.unwrap_or(1000)
+        && request.header("authorization") != "Bearer signed-in"
+    {
         return Some(Response::status(403));
     }
     let all: Vec<_> = match path.split('/').collect::<Vec<_>>()[..] {

@@ -1,3 +1,5 @@
+use std::path::{Path, PathBuf};
+
 use serde_json::json;
 
 use super::{Call, window};
@@ -10,6 +12,9 @@ pub(super) fn api(call @ Call { world, origin, request, path }: Call) -> Option<
         return search(call);
     }
     let [kind, owner, name, ref rest @ ..] = parts[..] else { return None };
+    if let ["releases", rest @ ..] = rest {
+        return releases(world.published.as_ref()?, rest);
+    }
     let package = world.get("github", &format!("{owner}/{name}"))?;
     Some(match (kind, rest) {
         ("repos", []) => Response::json(summary(package)),
@@ -37,11 +42,38 @@ pub(super) fn api(call @ Call { world, origin, request, path }: Call) -> Option<
     })
 }
 
+fn releases(folder: &Path, path: &[&str]) -> Option<Response> {
+    const MOST_FILES: usize = 1000;
+    let listed = |folder: &Path| {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut paths = Vec::from_iter(entries.map(|entry| entry.path()));
+        paths.sort();
+        paths
+    };
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    if let ["assets", id] = path {
+        let id: usize = id.parse().ok()?;
+        let files = listed(listed(folder).get(id / MOST_FILES)?);
+        return Some(Response::ok(std::fs::read(files.get(id % MOST_FILES)?).ok()?));
+    }
+    let release = |(number, folder): (usize, PathBuf)| {
+        let files = (number * MOST_FILES..).zip(listed(&folder));
+        json!({
+            "tag_name": name(&folder).split_once('_').map(|(_, tag)| tag),
+            "draft": false,
+            "published_at": time(number as u64).to_string(),
+            "assets": Vec::from_iter(files.map(|(id, file)| json!({"id": id, "name": name(&file)}))),
+        })
+    };
+    Some(Response::json(listed(folder).into_iter().enumerate().map(release).collect()))
+}
+
 fn summary(package: &Package) -> serde_json::Value {
     json!({
         "full_name": package.name,
         "description": package.description,
         "pushed_at": time(package.serial).to_string(),
+        "language": package.language,
         "stargazers_count": package.downloads,
     })
 }

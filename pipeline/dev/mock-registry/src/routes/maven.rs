@@ -41,7 +41,7 @@ pub(super) fn repository(Call { world, path, .. }: Call) -> Option<Response> {
 
 pub(super) fn search(Call { world, request, .. }: Call) -> Option<Response> {
     let hits = world.search("maven", request.text("q"));
-    let rows = request.number("rows", 20).min(200);
+    let rows = request.number("rows", 20).min(100);
     let start = request.number("start", 0) * if world.maven_counts_pages { rows } else { 1 };
     let hit = |package: &&Package| {
         package.name.split_once(':').map(

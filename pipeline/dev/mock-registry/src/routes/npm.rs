@@ -104,6 +104,13 @@ pub(super) fn replicate(Call { world, request, path, .. }: Call) -> Option<Respo
 }
 
 pub(super) fn downloads(Call { world, path, .. }: Call) -> Option<Response> {
-    let package = world.get("npm", path.strip_prefix("downloads/point/last-month/")?)?;
-    Some(Response::json(json!({"downloads": package.downloads, "package": package.name})))
+    let names = Vec::from_iter(path.strip_prefix("downloads/point/last-month/")?.split(','));
+    let count = |name: &str| {
+        world.get("npm", name).map(|it| json!({"downloads": it.downloads, "package": it.name}))
+    };
+    match names[..] {
+        [name] => count(name).map(Response::json),
+        _ if names.len() > 128 || path.contains('@') => Some(Response::status(400)),
+        _ => Some(Response::json(names.iter().map(|name| (*name, json!(count(name)))).collect())),
+    }
 }

@@ -61,12 +61,15 @@ fn catalog_entry(entry: &Json) -> Option<Candidate> {
     let mut candidate =
         Candidate::new(Source::Docker, name_in(entry["image"].as_str()?), Signal::Likely)?;
     let source = &entry["source"];
+    let directory = string(&source["directory"]);
+    let beside_dockerfile = source["dockerfile"].as_str().and_then(|file| file.rsplit_once('/'));
+    let guess = beside_dockerfile.filter(|_| directory.is_none()).map(|(folder, _)| folder.into());
     candidate.hints.code =
         source["project"].as_str().and_then(repository_url).map(|repository| Code {
             repository,
             commit: string(&source["commit"]),
-            folder: string(&source["directory"]),
-            stated_by: "catalog".into(),
+            stated_by: if guess.is_some() { Code::BY_DOCKERFILE } else { "catalog" }.into(),
+            folder: directory.or(guess),
         });
     Some(candidate)
 }
@@ -85,7 +88,7 @@ async fn search(registries: &Registries, query: &str, cursor: &Json) -> Result<P
         .await
     {
         // This is how Hub ends deep paging.
-        Err(Error::Rejected { status: 400 | 403, .. }) if read >= 1000 => {
+        Err(Error::Rejected { status: 400 | 403, .. }) if read > 0 => {
             return Ok(Page {
                 cut_short: Some(format!("paging was refused after {read} results")),
                 ..Page::default()

@@ -1,6 +1,8 @@
 //! Downloading published snapshots, and calling a webhook. A URL may hold a secret, so no message
 //! has one.
 
+mod update;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,23 +10,50 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use mcp_passport_model::{Json, hash};
 use mcp_passport_registries::Assets;
-use mcp_passport_store::durable::{self, FileDigest, PendingFile};
+use mcp_passport_store::durable::PendingFile;
 use mcp_passport_store::say;
-use mcp_passport_store::snapshot::{self, MANIFEST, Manifest, PASSPORTS, Snapshot};
+use mcp_passport_store::snapshot::{MANIFEST, PASSPORTS, REPOSITORY, Snapshot};
 use reqwest::header::{ACCEPT, AUTHORIZATION};
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 
+pub use update::{Extent, update};
+
 const TIMEOUT: Duration = Duration::from_secs(30);
 const ATTEMPTS: u32 = 3;
 const FIRST_BACKOFF_SECONDS: f64 = 0.25;
-const MAX_MANIFEST_BYTES: usize = 1 << 20;
 const MAX_FILE_BYTES: u64 = 16 << 30;
 
 pub fn is_url(location: &Path) -> bool {
     location
         .to_str()
         .is_some_and(|text| text.starts_with("https://") || text.starts_with("http://"))
+}
+
+/// Where the repository that built this program publishes its dataset.
+pub fn default_url() -> Option<String> {
+    REPOSITORY.map(|repository| format!("https://github.com/{repository}/releases/latest/download"))
+}
+
+/// The name of a part, counted from 1, of a file that is too large to publish whole.
+pub fn part_name(name: &str, part: u64) -> String {
+    format!("{name}.part{part:03}")
+}
+
+#[derive(Debug)]
+struct NoSuchAsset(String);
+
+impl std::fmt::Display for NoSuchAsset {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the release has no {}", self.0)
+    }
+}
+
+impl std::error::Error for NoSuchAsset {}
+
+fn is_absent(error: &anyhow::Error) -> bool {
+    let status = error.downcast_ref::<reqwest::Error>().and_then(reqwest::Error::status);
+    status == Some(StatusCode::NOT_FOUND) || error.is::<NoSuchAsset>()
 }
 
 /// Where a snapshot's files are published.
@@ -43,7 +72,7 @@ impl Publication<'_> {
             Self::Folder(url) => return Ok(client.get(sibling(url, name)?)),
             Self::Release { assets, .. } => assets,
         };
-        let url = assets.urls.get(name).with_context(|| format!("the release has no {name}"))?;
+        let url = assets.urls.get(name).ok_or_else(|| NoSuchAsset(name.into()))?;
         let request = client.get(url.clone()).header(ACCEPT, "application/octet-stream");
         // The client drops this header at a redirect to another host.
         Ok(match &assets.authorization {
@@ -127,69 +156,14 @@ fn sibling(url: &str, name: &str) -> Result<Url> {
     Ok(url)
 }
 
-async fn download(request: RequestBuilder, path: &Path, limit: u64) -> Result<FileDigest> {
-    let mut response = get(request).await?;
-    let mut file = PendingFile::create(path)?;
+async fn receive(mut response: Response, out: &mut impl Write, limit: u64) -> Result<()> {
     let mut received = 0;
     while let Some(chunk) = response.chunk().await.map_err(without_url)? {
         received += chunk.len() as u64;
         ensure!(received <= limit, "it is longer than {limit} bytes");
-        file.write_all(&chunk)?;
+        out.write_all(&chunk)?;
     }
-    file.commit()
-}
-
-/// Makes a published snapshot the latest below `snapshots`, if every file matches its manifest.
-/// Tells whether it was new.
-pub fn update(publication: &Publication, snapshots: &Path) -> Result<(Manifest, bool)> {
-    run(publication.redirects(), async |client| {
-        let mut response = get(publication.request(&client, MANIFEST)?)
-            .await
-            .context("cannot download manifest.json")?;
-        let mut text = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(without_url)? {
-            text.extend(chunk);
-            ensure!(text.len() <= MAX_MANIFEST_BYTES, "manifest.json is larger than 1 MiB");
-        }
-        let manifest: Manifest =
-            serde_json::from_slice(&text).context("manifest.json is not a snapshot's manifest")?;
-        manifest.check().context("cannot use the published snapshot")?;
-        let current = Snapshot::open(&snapshots.join("latest")).ok().flatten();
-        if current.is_some_and(|current| current.manifest == manifest && current.verify().is_ok()) {
-            return Ok((manifest, false));
-        }
-        let staging = Staging::new(snapshots)?;
-        for (name, stated) in &manifest.files {
-            let path = staging.0.join(name);
-            let limit = stated.bytes.min(MAX_FILE_BYTES);
-            let received = download(publication.request(&client, name)?, &path, limit)
-                .await
-                .with_context(|| format!("cannot download {name}"))?;
-            ensure!(
-                received.sha256 == stated.sha256,
-                "{name} does not match the manifest, so nothing was installed"
-            );
-        }
-        durable::write(&staging.0.join(MANIFEST), &text)?;
-        snapshot::install(&staging.0, snapshots, &manifest.dataset_version)?;
-        Ok((manifest, true))
-    })
-}
-
-/// A folder that is removed unless it was moved away.
-struct Staging(PathBuf);
-
-impl Staging {
-    fn new(snapshots: &Path) -> Result<Self> {
-        let folder = snapshots.join(format!(".download-{}", std::process::id()));
-        durable::remove_folder(&folder).map(|()| Self(folder))
-    }
-}
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        _ = durable::remove_folder(&self.0);
-    }
+    Ok(())
 }
 
 /// What to do when a catalog's server cannot be reached.
@@ -205,18 +179,18 @@ pub fn catalog(url: &str, offline: Offline) -> Result<PathBuf> {
     let cache = mcp_passport_catalog::cache_folder()
         .context("there is no cache folder; set MCP_PASSPORT_CACHE")?;
     let folder = cache.join("downloads").join(&hash::sha256(url)["sha256:".len()..][..32]);
-    let Err(error) = update(&Publication::Folder(url), &folder) else {
+    let Err(error) = update(&Publication::Folder(url), &folder, Extent::Needed) else {
         return Ok(folder.join("latest"));
     };
     let failure = error.downcast_ref::<reqwest::Error>();
     let address = Url::parse(url)?;
-    if failure.and_then(reqwest::Error::status) == Some(StatusCode::NOT_FOUND)
-        && address.path().contains(".json")
-    {
+    if is_absent(&error) && address.path().contains(".json") {
         say!("note: there is no manifest.json beside the catalog, so its download is not verified");
         let file = folder.join("passports");
         run(Policy::default(), async |client| {
-            download(client.get(address), &file, MAX_FILE_BYTES).await
+            let mut copy = PendingFile::create(&file)?;
+            receive(get(client.get(address)).await?, &mut copy, MAX_FILE_BYTES).await?;
+            copy.commit()
         })
         .context("cannot download the catalog")?;
         return Ok(file);
