@@ -29,6 +29,8 @@ impl Place {
 #[derive(Default)]
 pub struct Sources {
     files: RefCell<Vec<(String, Arc<[u8]>)>>,
+    /// For as many files as have been searched.
+    copied_variables: RefCell<Vec<Vec<String>>>,
 }
 
 impl Sources {
@@ -40,6 +42,15 @@ impl Sources {
 
     pub fn paths(&self) -> BTreeSet<String> {
         self.files.borrow().iter().map(|(path, _)| path.clone()).collect()
+    }
+
+    /// The variables that the files seem to look up in a copy of the environment.
+    pub(super) fn copied_variables(&self) -> BTreeSet<String> {
+        let mut found = self.copied_variables.borrow_mut();
+        for (_, source) in &self.files.borrow()[found.len()..] {
+            found.push(super::user_setup::copied_variables(source));
+        }
+        found.iter().flatten().cloned().collect()
     }
 
     /// The file and line of a place.
