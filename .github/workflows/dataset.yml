@@ -149,7 +149,7 @@ jobs:
       - name: Sync
         run: >-
           exec start/mcp-passport sync --all --queues found --shard "$SHARD" --time-budget "$SHARD_SECONDS"
-          --full-toolsets 1 --site-budget 0 --config .github/mcp-passport.toml
+          --always-publish --full-toolsets 1 --site-budget 0 --config .github/mcp-passport.toml
         env:
           MCP_PASSPORT_TOKEN_GITHUB: ${{ secrets.CRAWL_GITHUB_TOKEN || github.token }}
           MCP_PASSPORT_TOKEN_DOCKER_HUB: ${{ secrets.DOCKER_HUB_LOGIN }}

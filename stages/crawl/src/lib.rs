@@ -231,7 +231,8 @@ pub fn resume(
     let reports = crawler.close()?;
     let answers = reports.iter().map(|report| report.answers).sum();
     for mut report in reports {
-        let earlier = summary.sources.extract_if(.., |earlier| earlier.source == report.source);
+        let source = report.source;
+        let earlier = summary.sources.extract_if(.., |earlier| earlier.source == source);
         earlier.for_each(|earlier| report.follow(earlier));
         summary.sources.push(report);
     }

@@ -41,6 +41,8 @@ pub struct Downloads<'a> {
     setbacks: Mutex<BTreeMap<Source, Setback>>,
     /// The sources that have packages still to be described.
     undescribed: Mutex<BTreeSet<Source>>,
+    /// Those whose last turn did not get through their packages' latest releases.
+    behind: Mutex<BTreeSet<Source>>,
 }
 
 /// A source's downloads that are left for a later run.
@@ -59,6 +61,11 @@ impl fmt::Display for Setback {
     }
 }
 
+/// Whether a listing comes after every package's latest release.
+fn is_history(priority: i64) -> bool {
+    priority > 0
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -66,13 +73,19 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl<'a> Downloads<'a> {
     /// Takes the releases of these sources, and dependencies from any.
     pub fn new(network: &'a Network, sources: BTreeSet<Source>) -> Self {
-        let (count, failed, unsettled, setbacks, undescribed) = Default::default();
-        Self { network, sources, count, failed, unsettled, setbacks, undescribed }
+        let (count, failed, unsettled, setbacks, undescribed, behind) = Default::default();
+        Self { network, sources, count, failed, unsettled, setbacks, undescribed, behind }
     }
 
     /// While one of these is short of quota, its packages' older releases wait.
     pub fn set_undescribed(&self, sources: impl Iterator<Item = Source>) {
         *lock(&self.undescribed) = sources.collect();
+    }
+
+    /// The sources whose quota did not reach to their packages' latest releases.
+    pub fn awaiting_quota(&self) -> BTreeSet<Source> {
+        let behind = lock(&self.behind);
+        behind.iter().copied().filter(|source| self.network.is_short_of_quota(*source)).collect()
     }
 
     /// How many archives have been downloaded.
@@ -96,6 +109,7 @@ impl<'a> Downloads<'a> {
         let done = AtomicU64::new(0);
         let progress = Progress::new(FETCH, total);
         let budget = &fetcher.run.budget;
+        lock(&self.behind).clear();
         Network::at_once(queues, |(source, queue)| {
             let source: Source = source.parse().map_err(anyhow::Error::msg)?;
             let has_begun = AtomicBool::new(false);
@@ -103,27 +117,33 @@ impl<'a> Downloads<'a> {
             let refusals = AtomicU64::new(0);
             let is_undescribed = lock(&self.undescribed).contains(&source);
             let may_start = |(priority, _): &(i64, _)| {
-                let is_history = *priority > 0;
-                let must_wait =
-                    is_history && is_undescribed && self.network.is_short_of_quota(source);
+                let must_wait = is_history(*priority)
+                    && is_undescribed
+                    && self.network.is_short_of_quota(source);
                 let has_room = || !budget.is_spent() && !disk::is_low(fetcher.run);
                 let is_over = budget.is_overdrawn() || is_halted.load(Relaxed) || must_wait;
                 !is_over && (!has_begun.swap(true, Relaxed) || has_room())
             };
-            Network::each(queue.into_iter().take_while(may_start), |(_, slot)| -> Result<()> {
-                let listing: Listing = lock(&shelf).get(slot)?;
-                match self.fetch_one(fetcher, source, &listing)? {
-                    Outcome::Stored => {
-                        done.fetch_add(1, Relaxed);
-                        refusals.store(0, Relaxed);
+            Network::each(
+                queue.into_iter().take_while(may_start),
+                |(priority, slot)| -> Result<()> {
+                    let listing: Listing = lock(&shelf).get(slot)?;
+                    let outcome = self.fetch_one(fetcher, source, &listing)?;
+                    let is_behind = matches!(outcome, Outcome::Halted) && !is_history(priority);
+                    lock(&self.behind).extend(is_behind.then_some(source));
+                    match outcome {
+                        Outcome::Stored => {
+                            done.fetch_add(1, Relaxed);
+                            refusals.store(0, Relaxed);
+                        }
+                        Outcome::Left => {}
+                        Outcome::Refused if refusals.fetch_add(1, Relaxed) < REFUSALS_IN_A_ROW => {}
+                        Outcome::Refused | Outcome::Halted => is_halted.store(true, Relaxed),
                     }
-                    Outcome::Left => {}
-                    Outcome::Refused if refusals.fetch_add(1, Relaxed) < REFUSALS_IN_A_ROW => {}
-                    Outcome::Refused | Outcome::Halted => is_halted.store(true, Relaxed),
-                }
-                progress.advance();
-                Ok(())
-            })
+                    progress.advance();
+                    Ok(())
+                },
+            )
         })?;
         let done = done.into_inner();
         Ok(Tally { done, reused: 0, left: total - done })

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 
 from ._binary import Error, Json, StrPath, run
 
@@ -117,8 +116,7 @@ def check(target: StrPath) -> Json:
     name = os.fspath(target)
     if not name.startswith("pkg:"):
         # The command would take any other text for a command line, and start it.
-        is_program = os.path.isfile(name) and os.access(name, os.X_OK) and not Path(name).suffix
-        if is_program or not os.path.exists(name):
+        if not os.path.exists(name):
             raise Error(f"{name} is not a source or a saved tool list")
         name = os.path.abspath(name)
     card: Json = run(["check", "--json", name])

@@ -60,7 +60,9 @@ class Wheel(unittest.TestCase):
 
     def test_search_diff_and_check_give_the_commands_results(self):
         hits = mcp_passport.search("tide height", 1, catalog=self.root)
-        self.assertEqual([hit["package_name"] for hit in hits], ["@mcp-passport-samples/tide-tables"])
+        self.assertEqual(
+            [hit["package_name"] for hit in hits], ["@mcp-passport-samples/tide-tables"]
+        )
         releases = [f"sample-field-notes@1.0.{patch}" for patch in (0, 1)]
         self.assertTrue(mcp_passport.diff(*releases, catalog=self.root)["changes"])
         self.assertIn(mcp_passport.check(SAMPLES / "tide-tables")["grade"], "ABCDF")

@@ -16,9 +16,10 @@ def megabytes(path: Path) -> float:
     return sum(file.stat().st_size for file in files) / 1e6
 
 
-def benchmark(binaries: Path, root: Path, packages: int, depth: int) -> None:
+def benchmark(binaries: Path, root: Path, packages: int, depth: int, toolsets: int) -> None:
     def stage(name: str) -> Cost:
-        return once([binaries / f"mcp-passport-{name}", f"--root={root}"])
+        options = [f"--full-toolsets={toolsets}"] if name == "compile" else []
+        return once([binaries / f"mcp-passport-{name}", f"--root={root}", *options])
 
     def publish(label: str, step: int, first: int, end: int) -> Cost:
         numbers = [str(number) for number in (packages, step, first, end)]
@@ -54,11 +55,16 @@ def benchmark(binaries: Path, root: Path, packages: int, depth: int) -> None:
 def main() -> None:
     parser = option_parser(__doc__)
     parser.add_argument("--depth", type=int, default=7, help="releases of each package")
+    parser.add_argument(
+        "--full-toolsets", type=int, default=1, help="as the scheduled build has it"
+    )
     parser.add_argument("releases", type=int, nargs="?", default=100_000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
         packages = -(-arguments.releases // arguments.depth)
-        benchmark(arguments.binaries, Path(root), packages, arguments.depth)
+        benchmark(
+            arguments.binaries, Path(root), packages, arguments.depth, arguments.full_toolsets
+        )
 
 
 if __name__ == "__main__":

@@ -62,7 +62,8 @@ case "$1 $2" in
       ask "repos/$GH_REPO/releases" >/dev/null
       cp "$file" "$draft"
     done
-    mv "$draft" "$RELEASES/$(printf %04d "$(find "$RELEASES" -mindepth 1 -maxdepth 1 | wc -l)")_$3" ;;
+    earlier=$(find "$RELEASES" -mindepth 1 -maxdepth 1 | wc -l)
+    mv "$draft" "$RELEASES/$(printf %04d "$earlier")_$3" ;;
   *) exit 1 ;;
 esac""",
 }
@@ -155,7 +156,10 @@ class Simulation:
         return variables | {name: str(float(variables[name]) / self.speed) for name in budgets}
 
     def check_site(self, runner: Runner, inputs: dict[str, str]) -> None:
-        if "grade/index.html" not in (runner.folder / inputs["path"] / "catalog/index.html").read_text():
+        if (
+            "grade/index.html"
+            not in (runner.folder / inputs["path"] / "catalog/index.html").read_text()
+        ):
             raise SystemExit("the catalog does not link to the grading page")
 
     def night(self, repository: Repository, inputs: Json) -> None:
@@ -169,7 +173,9 @@ class Simulation:
         """Each night's coverage, from the manifest that is then the last one published."""
         self.releases.mkdir()
         serve = [str(self.binaries / "examples" / "nights"), json.dumps(self.plan())]
-        with subprocess.Popen(serve, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as mock:
+        with subprocess.Popen(
+            serve, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as mock:
             assert mock.stdin is not None and mock.stdout is not None
             endpoints = dict(pair.split("=") for pair in mock.stdout.readline().split())
             repository = self.repository(endpoints)
@@ -184,7 +190,9 @@ class Simulation:
                 published = sorted(self.releases.iterdir())
                 if not published:
                     raise SystemExit("the first night published nothing")
-                coverages.append(json.loads((published[-1] / "manifest.json").read_text())["coverage"])
+                coverages.append(
+                    json.loads((published[-1] / "manifest.json").read_text())["coverage"]
+                )
                 summary = (self.folder / "runners/publish-0/summary.md").read_text()
                 print(f"Night {night}, with {len(published)} published:\n\n{summary}", flush=True)
             return coverages
@@ -206,7 +214,7 @@ class Simulation:
 def main() -> None:
     parser = option_parser(__doc__)
     parser.add_argument("--nights", type=int, default=4)
-    parser.add_argument("--speed", type=int, default=300, help="simulated seconds in one")
+    parser.add_argument("--speed", type=int, default=200, help="simulated seconds in one")
     parser.add_argument("--settings", action="store_true", help="set every variable and a token")
     parser.add_argument("--shrink", type=int, default=1, help="for a quick check of the steps")
     parser.add_argument("--trial", action="store_true", help="start with a trial run")

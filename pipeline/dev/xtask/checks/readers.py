@@ -10,11 +10,12 @@ import sys
 from pathlib import Path
 
 import duckdb
-import mcp_passport
 import polars
 from mcp_fingerprints.canonicalizer import compute_toolset_canonical_hash, extract_tool_signature
 from mcp_fingerprints.models import ServerPackageSpec
 from mcp_fingerprints.schema_validator import PassportSchemaValidator
+
+import mcp_passport
 
 
 def check_passports(snapshot: Path) -> int:

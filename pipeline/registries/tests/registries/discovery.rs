@@ -93,12 +93,14 @@ async fn a_feed_reports_what_changed_since_its_cursor() {
         mock.world().publish(source.name(), old, version, "");
         let first = read_all(&connect(&mock), source, &Listing::Changes, Json::Null).await;
         let idle = read_all(&connect(&mock), source, &Listing::Changes, first.cursor).await;
-        assert!(idle.candidates.is_empty() && idle.covers_changes, "{source}");
+        // NuGet's registrations lag behind its catalog, whose last hour is therefore read again.
+        assert_eq!(names(&idle).contains(old), source == Source::Nuget, "{source}");
+        assert!(idle.covers_changes && (source == Source::Nuget || idle.candidates.is_empty()));
 
         mock.world().publish(source.name(), new, version, "");
         let next = read_all(&connect(&mock), source, &Listing::Changes, idle.cursor).await;
         assert!(
-            names(&next).iter().all(|name| [old, new].contains(name)),
+            source == Source::Nuget || names(&next).iter().all(|name| [old, new].contains(name)),
             "{source}: {:?}",
             names(&next)
         );

@@ -45,6 +45,7 @@ impl Crawler<'_> {
         });
         let progress = Progress::new(source.name(), tasks.len() as u64);
         let budget = &self.run.budget;
+        let is_held_back = lock(&self.session.held_back).contains(&source);
         let has_begun = AtomicBool::new(false);
         let is_down = AtomicBool::new(false);
         let may_start = |_: &Task| {
@@ -53,6 +54,7 @@ impl Crawler<'_> {
                 .limit
                 .is_some_and(|limit| self.session.started.fetch_add(1, Relaxed) >= limit);
             let is_stopped = is_at_limit
+                || is_held_back
                 || budget.is_overdrawn()
                 || (has_begun.swap(true, Relaxed) && budget.is_spent());
             self.report(source, |report| report.was_stopped |= is_stopped);

@@ -44,12 +44,18 @@ pub struct Session {
     asked: Mutex<HashSet<PackageId>>,
     rounds_ended: Mutex<BTreeSet<Source>>,
     backlogs_read: Mutex<BTreeSet<Source>>,
+    held_back: Mutex<BTreeSet<Source>>,
     /// How many purls in repositories' manifests it has taken.
     manifests: AtomicUsize,
     started: AtomicUsize,
 }
 
 impl Session {
+    /// The next turn describes nothing of these sources, whose quota goes to downloads first.
+    pub fn hold_back(&self, sources: BTreeSet<Source>) {
+        *lock(&self.held_back) = sources;
+    }
+
     pub(crate) fn has_begun(&self) -> bool {
         self.has_begun.load(Relaxed)
     }

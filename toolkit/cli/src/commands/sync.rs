@@ -28,6 +28,9 @@ pub struct Args {
     network: Overrides,
     #[command(flatten)]
     compile: mcp_passport_compile::Options,
+    /// Let the snapshot take as long as it needs past --time-budget
+    #[arg(long)]
+    always_publish: bool,
     #[command(flatten)]
     older: OlderFlags,
 }
@@ -71,8 +74,8 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         && summary.crawl.sources.iter().all(|source| source.packages == 0);
     ensure!(complaints.is_empty() || !has_nothing, complaints.join("; "));
 
-    let publishing =
-        run.within(run.budget.until(run.budget.deadline().map(|deadline| deadline + OVERTIME)));
+    let deadline = run.budget.deadline().filter(|_| !args.always_publish);
+    let publishing = run.within(run.budget.until(deadline.map(|deadline| deadline + OVERTIME)));
     summary.canonicalize = mcp_passport_canonicalize::run(&publishing)?;
     if !publishing.budget.is_interrupted() {
         summary.validate = mcp_passport_validate::run(&publishing)?;
@@ -131,7 +134,8 @@ fn gather(
         summary.extract = running_total(summary.extract, extracted);
         let mut needs = Listed::default();
         let mut answers = 0;
-        if let Some(network) = network {
+        if let Some((network, downloads)) = online {
+            session.hold_back(downloads.awaiting_quota());
             needs = mcp_passport_crawl::list_needs(&turn(0.1), network, &session)?;
             let crawl = &mut summary.crawl;
             answers =
