@@ -47,6 +47,17 @@ pub struct Registration {
     pub place: Place,
 }
 
+/// A command that runs when the package is installed.
+#[derive(Clone, Debug)]
+pub struct InstallHook {
+    pub name: String,
+    pub command: String,
+    /// The file that declares it.
+    pub file: String,
+    /// Set if the command does no more than run this.
+    pub entry: Option<Entry>,
+}
+
 /// One language's view of one package. Parsed and lowered code is kept between runs.
 pub trait FrontEnd {
     fn language(&self, entry: &Entry) -> &'static str;
@@ -89,6 +100,10 @@ pub trait FrontEnd {
 
     /// Whether the manifest depends on an MCP SDK.
     fn declares_sdk(&self) -> bool;
+
+    fn install_hooks(&self) -> Vec<InstallHook> {
+        Vec::new()
+    }
 
     /// Its language's [`STEP_COST`](crate::evaluator::Language::STEP_COST).
     fn step_cost(&self) -> u64 {

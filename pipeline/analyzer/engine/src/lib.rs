@@ -5,6 +5,7 @@
 
 pub mod front_end;
 
+mod behaviour;
 mod evaluator;
 mod models;
 mod observer;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 
 use front_end::Reader;
 
+pub use behaviour::{Behaviour, CallSite, Effect, EffectGap, EffectKind, Lead, Startup};
 pub use evaluator::*;
 pub use mcp_passport_analyzer_survey::Grammar;
 pub use models::Models;

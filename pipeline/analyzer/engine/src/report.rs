@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::{Behaviour, Startup};
+
 /// The path of the gap that an unfinished search for switches leaves.
 pub const CONDITIONAL_TOOLS: &str = "/conditionalTools";
 /// The same, where only prompts, resources or the instructions are in doubt.
@@ -29,6 +31,11 @@ pub struct Report {
     pub prompts: Vec<Item>,
     pub resources: Vec<Item>,
     pub resource_templates: Vec<Item>,
+    /// What each tool that could be called can do, by its name.
+    #[serde(default)]
+    pub behaviours: BTreeMap<String, Behaviour>,
+    #[serde(flatten)]
+    pub startup: Startup,
     /// What is unknown beyond single items. The path is `/tools`, `/prompts`, `/resources`,
     /// `/resourceTemplates` or `/instructions`; a gap on a list means that it may hold more. A
     /// gap on [`CONDITIONAL_TOOLS`] or [`CONDITIONAL_EXTRAS`] means that other settings may bring

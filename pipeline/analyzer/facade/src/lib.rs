@@ -11,8 +11,8 @@ use mcp_passport_analyzer_engine::Observer;
 use mcp_passport_analyzer_engine::front_end::Reader;
 
 pub use mcp_passport_analyzer_engine::{
-    EnvironmentVariable, Evidence, Gap, Item, Launch, Library, Need, Outcome, Package, Report,
-    needs_content,
+    Behaviour, Effect, EnvironmentVariable, Evidence, Gap, Item, Launch, Lead, Library, Need,
+    Outcome, Package, Report, needs_content,
 };
 
 const READERS: &[Reader] = &[

@@ -10,6 +10,8 @@ declare module "passport:host" {
     list(kind: "tools" | "prompts" | "resources" | "resourceTemplates"): Anything;
     /** `{ serverInfo, instructions }`. */
     info(): Anything;
+    /** Calls a tool through the server's own dispatch. */
+    call(name: string, given: object): Anything;
   }
 
   /** A value that is not known. `cause` is a short snake_case name that gaps are counted by. */
@@ -31,6 +33,17 @@ declare module "passport:host" {
   export function sketchOf(text: string): string;
   /** For a value that is one object or nothing, that object. */
   export function likely<T>(value: T): T;
+
+  /** Records what the sinks say of this path and arguments. Gives `result`, with their origins. */
+  export function noteCall<T>(path: string, result: T, ...given: unknown[]): T;
+  /** Gives the unknown, as one that is worked out from these values. */
+  export function derivedFrom<T>(result: T, ...values: unknown[]): T;
+  /** Gives the unknown, which an effect's target spells as this text. */
+  export function standingFor<T>(value: T, text: string): T;
+  /** Whether a tool is being called. */
+  export function isCalling(): boolean;
+  /** Whether files outside the package may be there. */
+  export function mayHaveFiles(): boolean;
 
   /** A server has been built. */
   export function registerServer(handle: ServerHandle): void;
@@ -60,6 +73,8 @@ declare module "passport:host" {
   // The rest serves the runtime's own models.
   export function readVariable(name: string): string | undefined;
   export function variableNames(): string[];
+  /** The text of a request to call a tool, if this run is for one. */
+  export function scriptedCall(): string | undefined;
   export function readArguments(): string[];
   export function entryPath(): string;
   export function exit(code: unknown): never;
@@ -92,6 +107,8 @@ declare module "passport:host" {
   export function synchronized<T>(shared: T): T;
   /** What follows comes after every task that waits for nothing. */
   export function idle(): void;
+  /** Runs a task that may come before or after the reactions of promises. */
+  export function outOfTurn(action: () => unknown): void;
   export function currentTask(): unknown;
   /** What follows comes after that task. */
   export function after(task: unknown): void;
@@ -102,5 +119,7 @@ declare module "passport:host" {
   /** Every object that has this own property, oldest first. */
   export function objectsWith(key: string): Anything[];
 
+  /** The values of the variables nearest around a function. */
+  export function captured(action: unknown): Anything[];
   export const iteratorPrototype: object;
 }

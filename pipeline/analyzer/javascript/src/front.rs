@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::engine::front_end::{Entry, FrontEnd, is_test_or_example, named_programs};
+use crate::engine::front_end::{Entry, FrontEnd, InstallHook, is_test_or_example, named_programs};
 use crate::engine::{
     Arguments, Flow, Library, Need, Package, Run, Scenario, Signal, Sources, Value,
 };
 use crate::project::Program;
-use crate::runtime::{call, modules, promise};
+use crate::runtime::{call, microtasks, modules, promise};
 use crate::{Machine, builtins, libraries};
 
 /// Where servers without a manifest entry usually start.
@@ -122,6 +122,11 @@ impl FrontEnd for NodePackage {
         SCRIPT_ENDINGS.iter().any(|ending| file.ends_with(ending)).then(|| Entry::guessed(file))
     }
 
+    fn install_hooks(&self) -> Vec<InstallHook> {
+        let main = self.0.main();
+        crate::project::install::hooks(&main.manifest, &main.package)
+    }
+
     fn declares_sdk(&self) -> bool {
         libraries::all().iter().any(|model| {
             model.role == "sdk" && self.0.main().declared_range(&model.package).is_some()
@@ -146,10 +151,15 @@ fn start(m: &mut Machine, path: &str) -> Flow {
     m.runtime.entry = path.into();
     modules::runtime_export(m, "language/boot.ts", "default")?;
     builtins::declare_missing(m)?;
-    let (exports, ending) = match m.pausable(&mut |m| modules::load(m, path, true)).0 {
+    m.runtime.is_loading = true;
+    let mut load = |m: &mut Machine| modules::load(m, path, true);
+    let (loaded, _) = m.pausable(&mut |m| microtasks::with_own_line(m, &mut load));
+    m.runtime.is_loading = false;
+    let (exports, ending) = match loaded {
         Err(Signal::Stuck) => (Value::Undefined, Err(Signal::Stuck)),
         result => (result?, Ok(Value::Undefined)),
     };
+    microtasks::run_deferred(m)?;
     promise::report_unhandled(m)?;
     let drive = modules::runtime_export(m, "drivers/drive.ts", "drive")?;
     call::call(m, &drive, Arguments::new(Value::Undefined, [exports]))?;

@@ -9,6 +9,8 @@ offered."""
 
     def info(self) -> dict[str, Any]:
         """The "serverInfo" and "instructions" of the answer to `initialize`."""
+    def call(self, name: str, arguments: Any) -> Any:
+        """Calls a tool through the server's own dispatch."""
 
 def unknown(cause: str, reason: str) -> Any:
     """A value that is not known. `cause` is a short snake_case name to count by."""
@@ -41,6 +43,22 @@ def declares(distribution: str) -> bool:
 def may_fail(unknown: Any) -> Any:
     """If the value is unknown, an unknown error may be raised here. Gives the value."""
 
+def note_call(path: str, result: Any, /, *args: Any, **options: Any) -> Any:
+    """Records what the sinks say of this path and arguments. Gives `result`, with their origins."""
+
+def derived_from(result: Any, *values: Any) -> Any:
+    """The unknown, as one that is worked out from these values."""
+
+def tamed(value: Any) -> Any:
+    """The unknown, as one that holds no text of the caller's choice."""
+
+def note_check(value: Any) -> None:
+    """The parameters in the value have been tested."""
+
+def may_have_files() -> bool:
+    """Whether files outside the package may be there."""
+
+def is_calling() -> bool: ...
 def call_any_time(function: Any, reason: str) -> None: ...
 def note_transport(name: str) -> None: ...
 def note_process() -> None: ...

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::engine::front_end::{Entry, FrontEnd};
+use crate::engine::front_end::{Entry, FrontEnd, InstallHook};
 use crate::engine::{
     Ending, Flow, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Type, Unknown,
     Value, cause,
@@ -102,6 +102,14 @@ impl FrontEnd for PythonFrontEnd {
 
     fn entry_at(&self, file: &str) -> Option<Entry> {
         file.ends_with(".py").then(|| Entry::guessed(file))
+    }
+
+    fn install_hooks(&self) -> Vec<InstallHook> {
+        let file = "setup.py".to_owned();
+        let entry = Entry { command: None, file: file.clone(), function: None, is_declared: false };
+        let command = "python setup.py".to_owned();
+        let hook = InstallHook { name: "build".to_owned(), command, file, entry: Some(entry) };
+        self.project.package().files.contains_key(&hook.file).then_some(hook).into_iter().collect()
     }
 
     fn declares_sdk(&self) -> bool {

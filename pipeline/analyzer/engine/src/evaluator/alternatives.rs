@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Cause, Flow, HOLE, Hint, Language, Machine, ObjectId, Type, Unknown, Value};
+use super::{Cause, Flow, HOLE, Hint, Language, Machine, ObjectId, Origins, Type, Unknown, Value};
 use super::{limits, walk::Visit};
 
 /// The objects that a value may be, and what else it may be.
@@ -132,7 +132,7 @@ impl<L: Language> Machine<L> {
         let mut values = objects.iter().map(|&id| id.into()).chain(rest);
         let is_true = values.all(|value| self.evident_truth(&value) == Some(true));
         let truthy = (is_true && !objects.is_empty()).then_some(true);
-        Unknown { cause: cause.clone(), ty, truthy, hint }.into()
+        Unknown { truthy, hint, ..Unknown::new(cause.clone(), ty) }.into()
     }
 
     /// An unknown that keeps what two values, of which neither is an object, have in common.
@@ -157,7 +157,8 @@ impl<L: Language> Machine<L> {
             (None, Some(path)) if is_false(a) => Hint::Member(path.clone()),
             _ => Hint::None,
         };
-        Unknown { cause: cause.clone(), ty, truthy, hint }.into()
+        Unknown { cause: cause.clone(), ty, truthy, hint, origins: Origins::of_either([a, b]) }
+            .into()
     }
 
     /// The truth that every language agrees on.

@@ -5,9 +5,17 @@ use std::rc::Rc;
 use super::alternatives::type_of;
 use super::branch::Side;
 use super::{
-    Cause, Flow, Frame, Function, Halt, Language, Machine, Node, RETURN, Signal, Type, Unknown,
-    Value, cause, limits,
+    Cause, Flow, Frame, Function, Halt, Language, Machine, Node, Place, RETURN, Signal, Type,
+    Unknown, Value, cause, limits,
 };
+
+pub(super) struct ActiveCall {
+    /// Of the function; 0 for a built-in.
+    address: usize,
+    /// How uncertain the path was on entry.
+    doubt: usize,
+    pub site: Place,
+}
 
 impl<L: Language> Machine<L> {
     /// Runs a function's body in a frame that the language has filled.
@@ -27,7 +35,12 @@ impl<L: Language> Machine<L> {
 
     #[inline]
     fn enter(&mut self, function: &Rc<Function<L>>, frame: &Rc<Frame>, doubt: usize) -> Flow {
-        self.calls.push((Rc::as_ptr(function) as usize, doubt));
+        self.calls.push(ActiveCall {
+            address: Rc::as_ptr(function) as usize,
+            doubt,
+            site: self.place,
+        });
+        self.reach(L::place_of(&function.signature));
         let base = self.waiting.len();
         let place = self.place;
         let result = self.eval(&function.code().body, frame);
@@ -90,7 +103,7 @@ impl<L: Language> Machine<L> {
         if self.calls.len() >= limits::CALL_DEPTH {
             return self.cut_call();
         }
-        self.calls.push((0, 0));
+        self.calls.push(ActiveCall { address: 0, doubt: 0, site: Place::NONE });
         let result = run(self);
         self.calls.pop();
         result
@@ -110,9 +123,9 @@ impl<L: Language> Machine<L> {
     /// Recursion that passes an unknown condition each time round might never end.
     fn recurses_in_doubt(&self, address: usize, mut doubt: usize) -> bool {
         let mut rounds = 0;
-        for &(_, earlier) in self.calls.iter().rev().filter(|(caller, _)| *caller == address) {
-            rounds += usize::from(earlier < doubt);
-            doubt = earlier;
+        for earlier in self.calls.iter().rev().filter(|call| call.address == address) {
+            rounds += usize::from(earlier.doubt < doubt);
+            doubt = earlier.doubt;
         }
         rounds >= 2
     }

@@ -35,6 +35,11 @@ impl<L: Language> Machine<L> {
         let position = self.requests_made().ok_or(Signal::Stuck)?;
         let Some(method) = METHODS.get(position) else { return Ok(None) };
         self.keep_in_conversation(ASKED, Value::Int(position as i64 + 1));
+        if position >= FIRST_LIST
+            && let Some(call) = self.scripted_call()
+        {
+            return Ok((position == FIRST_LIST).then_some(call));
+        }
         let mut request = json!({ "jsonrpc": "2.0" });
         if !method.starts_with("notifications/") {
             request["id"] = (position + 1).into();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Cause, Language, Machine, Type, Value, cause};
+use super::{ALL_VARIABLES, Cause, Language, Machine, Origin, ToolCall, Type, Value, cause};
 
 /// Set wherever a server runs.
 const SURELY_SET: &[&str] = &["HOME", "PATH"];
@@ -54,6 +54,10 @@ pub struct Scenario {
     /// Whether to list a server whose start-up fails. That is costly, and wanted only if no run
     /// does better.
     pub lists_after_failure: bool,
+    /// Whether files outside the package may be there. Otherwise the account is a fresh one.
+    pub has_files: bool,
+    /// The tool to call, in place of asking for the lists.
+    pub call: Option<ToolCall>,
     /// Fewer steps than a run has otherwise, the listing included.
     pub step_limit: Option<u64>,
 }
@@ -104,6 +108,39 @@ impl<L: Language> Machine<L> {
     /// An environment variable under this run's scenario: undefined when it is not set, and an
     /// unknown for which [`Value::may_be_unset`] holds when it may be.
     pub fn read_variable(&mut self, name: &str) -> Value {
+        let value = self.variable(name);
+        let origin =
+            if name == "HOME" { Origin::Text("~".into()) } else { Origin::Variable(name.into()) };
+        value.as_unknown().into_iter().for_each(|unknown| unknown.origins.add(origin.clone()));
+        if !is_machine_variable(name) {
+            self.note_environment(name);
+        }
+        value
+    }
+
+    /// The names for a listing of the environment. Where any may be, so is any entry.
+    pub fn variable_names(&mut self) -> Vec<Value> {
+        let mut names: Vec<Value> = self.likely_variables().into_iter().map(Value::from).collect();
+        self.seen.lists_variables = true;
+        let any = self.any_variable();
+        if self.is_calling() || self.scenario.other_variables == Some(Setting::Anything) {
+            names.extend(any.as_unknown().map(|it| it.derive(Type::Text).maybe(&it.cause)));
+        }
+        names
+    }
+
+    /// What a variable holds whose name is not known.
+    pub fn any_variable(&mut self) -> Value {
+        self.note_environment(ALL_VARIABLES);
+        let value = self.unknown(cause::SWITCH, "depends on the environment");
+        value
+            .as_unknown()
+            .into_iter()
+            .for_each(|it| it.origins.add(Origin::Variable(ALL_VARIABLES.into())));
+        value
+    }
+
+    fn variable(&mut self, name: &str) -> Value {
         let is_surely_set = SURELY_SET.contains(&name);
         if !is_surely_set {
             self.seen.note_variable(name, self.place, self.steps());
@@ -114,6 +151,7 @@ impl<L: Language> Machine<L> {
             None if is_machine_variable(name) => {
                 return self.unknown(cause::MACHINE_STATE, reason());
             }
+            None if self.is_calling() => Some(&Setting::Anything),
             named => named.or(self.scenario.other_variables.as_ref()),
         };
         match setting {

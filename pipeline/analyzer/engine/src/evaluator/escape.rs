@@ -62,6 +62,11 @@ impl Escapes {
     pub fn is_calling_back(&self) -> bool {
         !self.active.is_empty()
     }
+
+    /// Each call of a tool has its own steps, and leaves nothing for later.
+    pub fn begin_call(&mut self) {
+        *self = Escapes { is_last_round: true, ..Escapes::default() };
+    }
 }
 
 impl Unknown {
@@ -72,11 +77,20 @@ impl Unknown {
             false => path.clone(),
         };
         let hint = self.library_path().map(longer).map_or(Hint::None, Hint::Member);
-        Unknown { hint, ..Unknown::new(self.cause.clone(), Type::Any) }
+        Unknown {
+            hint,
+            origins: self.origins.clone(),
+            ..Unknown::new(self.cause.clone(), Type::Any)
+        }
     }
 }
 
 impl<L: Language> Machine<L> {
+    /// Whether the code now running was called by code without a model.
+    pub fn is_calling_back(&self) -> bool {
+        self.escapes.is_calling_back()
+    }
+
     pub fn summary_of(&self, callee: &Unknown) -> &'static Summary {
         let found = callee.library_path().and_then(|path| L::summaries()?.find(path));
         found.unwrap_or(Summary::anything())
@@ -100,6 +114,7 @@ impl<L: Language> Machine<L> {
             false => callee.cause.clone(),
         };
         let result = Unknown { cause: cause.clone(), ..callee.part("()") };
+        self.trace_call(callee, arguments, &result);
         let argument = Rc::new(result.clone());
         let last = arguments.positional.len().saturating_sub(1);
         let positional = arguments.positional.iter().enumerate().map(|(at, it)| (Some(at), it));
@@ -138,6 +153,7 @@ impl<L: Language> Machine<L> {
     /// does.
     pub fn escape(&mut self, value: &Value, owner: &Unknown) -> Flow<()> {
         let summary = self.summary_of(owner);
+        self.let_keep(owner, [value]);
         self.give(Given {
             value: value.clone(),
             argument: Rc::new(owner.part("()")),
@@ -211,6 +227,7 @@ impl<L: Language> Machine<L> {
         }
         match given.calls {
             Calls::Never => {}
+            Calls::OnRequest if self.is_calling() => self.call_back_all(&functions, given)?,
             Calls::OnRequest => self.seen.deferred.extend(functions.iter().cloned()),
             Calls::Now | Calls::AnyTime => self.call_back_all(&functions, given)?,
         }

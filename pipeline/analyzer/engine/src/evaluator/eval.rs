@@ -42,12 +42,16 @@ impl<L: Language> Machine<L> {
             Node::Binary(operation, operands) => {
                 let left = self.eval(&operands[0], frame)?;
                 let right = self.eval(&operands[1], frame)?;
+                if left.doubt().is_some() || right.doubt().is_some() || self.is_calling() {
+                    return self.operate_with_origins(*operation, [left, right]);
+                }
                 operation(self, left, right)
             }
             Node::Custom(run) => run(self, frame),
             Node::Call(call) => self.eval_call(call, frame),
             Node::At(place, inner) => {
                 self.place = *place;
+                self.reach(*place);
                 self.eval(inner, frame)
             }
             Node::Sequence(nodes) => {
@@ -142,11 +146,17 @@ impl<L: Language> Machine<L> {
         self.eval_arguments(&call.arguments, frame, &mut arguments)?;
         if call.place.is_some() {
             self.place = call.place;
+            self.reach(call.place);
         }
-        match &call.callee {
-            Callee::Method(_, name) => self.call_method(name, arguments),
-            _ => self.call(callee, arguments),
+        let method = if let Callee::Method(_, name) = &call.callee { Some(name) } else { None };
+        let make_call = |m: &mut Self, arguments| match method {
+            Some(name) => m.call_method(name, arguments),
+            None => m.call(callee, arguments),
+        };
+        if self.may_have_files() || arguments.doubt().is_some() {
+            return self.call_with_origins(method, call.place.is_some(), arguments, make_call);
         }
+        make_call(self, arguments)
     }
 
     /// Calls whichever function the value may be.
@@ -227,7 +237,7 @@ impl<L: Language> Machine<L> {
                     .collect(),
                 Hint::OneOf(_) => self.items_of_alternatives(iterable, &unknown.cause)?,
                 Hint::Member(_) => vec![Value::from(unknown.part("()")).maybe(&unknown.cause)],
-                _ => vec![Value::any_entries(&unknown.cause)],
+                _ => vec![unknown.derive(Type::Any).maybe(&unknown.cause)],
             },
             _ => L::items(self, iterable)?,
         };

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::branch::{BLOCKED, END, Path, Side};
 use super::history::Mark;
-use super::{Cause, Flow, Halt, Label, Language, Machine, Signal, Type, Unknown, Value};
+use super::{Cause, Flow, Halt, Label, Language, Machine, Signal, Type, Unknown, Value, cause};
 
 /// What runs once an error is caught.
 pub type Handler<'a, L> = &'a mut dyn FnMut(&mut Machine<L>, Value) -> Flow;
@@ -150,7 +150,12 @@ impl<L: Language> Machine<L> {
         }
         let end = self.mark();
         self.held.push(Held { paths, end });
-        (result, Some(Failures(self.held.len() as u32 - 1)))
+        (result, Some(Failures((self.forgotten_failures + self.held.len()) as u32 - 1)))
+    }
+
+    /// Lets go of the states that held failures lead back to.
+    pub(super) fn forget_failures(&mut self) {
+        self.forgotten_failures += self.held.drain(..).len();
     }
 
     /// Throws here, beside the current path, what was held.
@@ -158,7 +163,10 @@ impl<L: Language> Machine<L> {
         if !self.has_handler() {
             return;
         }
-        let Held { paths, end } = &self.held[failures.0 as usize];
+        let Some(position) = (failures.0 as usize).checked_sub(self.forgotten_failures) else {
+            return self.may_fail(&self.cause(cause::ERROR, "something earlier may have failed"));
+        };
+        let Held { paths, end } = &self.held[position];
         let guard = paths[0].guard.clone();
         let has_gone_on = end.log != self.heap.log.len();
         self.heap.copied += paths.len();

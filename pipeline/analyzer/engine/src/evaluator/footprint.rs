@@ -105,6 +105,10 @@ impl Footprint {
         self.writes.extend(other.writes);
     }
 
+    pub fn has_read_from(&self, writer: &Footprint) -> bool {
+        !self.reads.is_disjoint(&writer.writes)
+    }
+
     /// Whether it has written the location.
     pub fn has_written(&self, location: &Location) -> bool {
         self.writes.contains(location)

@@ -2,11 +2,13 @@
 
 use super::history::Serving;
 use super::world::Server;
-use super::{Arguments, Flow, Halt, Language, Machine, Native, Signal, Value, cause, limits};
+use super::{
+    Arguments, Flow, Halt, Language, Machine, Native, Origin, Signal, Value, cause, limits,
+};
 
 /// The host functions by their snake_case names. A front end adds those that concern its own
 /// modules.
-pub fn functions<L: Language>() -> [(&'static str, Native<L>); 11] {
+pub fn functions<L: Language>() -> [(&'static str, Native<L>); 19] {
     [
         ("unknown", |m, a| {
             Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))
@@ -27,6 +29,34 @@ pub fn functions<L: Language>() -> [(&'static str, Native<L>); 11] {
             Ok(a.get(0))
         }),
         ("call_any_time", |m, a| m.call_any_time(&a.get(0), &reason(&a)).map(|()| Value::Null)),
+        ("note_call", |m, a| {
+            let given = Arguments {
+                positional: a.positional.iter().skip(2).cloned().collect(),
+                ..a.clone()
+            };
+            let origins = m.note_call(&text(&a, 0).unwrap_or_default(), &given).to_vec();
+            Ok(with_origins(a.get(1), origins))
+        }),
+        ("derived_from", |m, a| {
+            let result = a.get(0).another();
+            m.derive_from(&result, a.positional.iter().skip(1));
+            Ok(result)
+        }),
+        ("standing_for", |_, a| {
+            Ok(with_origins(a.get(0), a.get(1).as_str().cloned().map(Origin::Text)))
+        }),
+        ("tamed", |_, a| {
+            let value = a.get(0).another();
+            value.as_unknown().into_iter().for_each(|it| it.origins.tame());
+            Ok(value)
+        }),
+        ("note_check", |m, a| {
+            m.note_check(&a.get(0));
+            Ok(Value::Null)
+        }),
+        ("is_calling", |m, _| Ok(m.is_calling().into())),
+        ("may_have_files", |m, _| Ok(m.may_have_files().into())),
+        ("any_variable", |m, _| Ok(m.any_variable())),
         ("note_transport", |m, a| {
             m.seen.transports.extend(text(&a, 0));
             Ok(Value::Null)
@@ -94,6 +124,14 @@ fn position_of_server<L: Language>(m: &mut Machine<L>, handle: Value) -> Flow<us
         }
     };
     Ok(at)
+}
+
+fn with_origins(value: Value, origins: impl IntoIterator<Item = Origin>) -> Value {
+    let value = value.another();
+    if let Value::Unknown(unknown) = &value {
+        origins.into_iter().for_each(|origin| unknown.origins.add(origin));
+    }
+    value
 }
 
 fn text(arguments: &Arguments, position: usize) -> Option<String> {

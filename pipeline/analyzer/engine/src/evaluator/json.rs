@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::{Map, Number, Value as Json};
 
 use super::conversation::CLIENT_NAME;
+use super::effects::ARGUMENTS;
 use super::{
     Cause, Flow, Hint, Language, Machine, ObjectId, Signal, Str, Value, View, cause, limits,
 };
@@ -42,6 +43,7 @@ impl<L: Language> Machine<L> {
                 Some(integer) if L::HAS_INTEGERS => Value::Int(integer),
                 _ => Value::Float(number.as_f64().unwrap_or(f64::NAN)),
             },
+            Json::String(text) if text == ARGUMENTS => self.begin_scripted_call(),
             Json::String(text) if text == CLIENT_NAME => {
                 self.unknown_text(cause::RUN_TIME_INPUT, "depends on the client's name")
             }

@@ -1,10 +1,14 @@
 //! What the evaluator needs to know about a language.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Cause, Exposure, Flow, Kind, Machine, ObjectId, Str, Summaries, Value};
+use super::{
+    Cause, Exposure, Flow, Kind, Machine, ObjectId, Origin, Outline, Place, Str, Summaries, Value,
+    cause,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Arguments {
@@ -66,6 +70,7 @@ pub trait Language: Sized + 'static {
     /// Divides the limits on steps. A step takes longer where names and overloads are resolved as
     /// it runs.
     const STEP_COST: u64 = 1;
+
     /// False where an object's `parent` is only a number that stands for its type.
     const PARENTS_ARE_OBJECTS: bool = true;
 
@@ -149,6 +154,47 @@ pub trait Language: Sized + 'static {
     /// channel or a lock.
     fn is_synchronized(_: &Machine<Self>, _: ObjectId) -> bool {
         false
+    }
+
+    /// Calls a tool of the server whose handle is `this`. The arguments are the tool's name and a
+    /// record of its own arguments.
+    fn call_tool(m: &mut Machine<Self>, _request: Arguments) -> Flow {
+        Ok(m.skip(
+            cause::UNMODELLED_FEATURE,
+            "calls of this server's tools are not modelled".into(),
+        ))
+    }
+
+    /// Where a function of the package starts.
+    fn place_of(_: &Self::Signature) -> Place {
+        Place::NONE
+    }
+
+    /// Walks a file of the package.
+    fn outline(_file: &str, text: &str, outline: &mut Outline) {
+        super::effects::outline_by_braces(text, outline);
+    }
+
+    /// Whether a path into a library is written as that of a class, or of the library itself.
+    fn is_constructor(path: &str) -> bool {
+        let name = path.rsplit('.').next().unwrap_or_default();
+        !name.contains('(') && (name.starts_with(char::is_uppercase) || name == path)
+    }
+
+    /// The text that a URL, a path or bytes stand for.
+    fn text_of(_: &mut Machine<Self>, _: ObjectId) -> Option<Value> {
+        None
+    }
+
+    /// The origin that an object is, whatever it holds.
+    fn origin_of(_: &Machine<Self>, _: ObjectId) -> Option<Origin> {
+        None
+    }
+
+    /// A path with `~` for the home folder and [`INSTALL_ROOT`](super::INSTALL_ROOT) for the
+    /// package's.
+    fn shown(text: &str) -> Cow<'_, str> {
+        text.into()
     }
 
     /// A thrown value in words.

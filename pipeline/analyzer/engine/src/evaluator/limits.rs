@@ -27,6 +27,9 @@ pub const ESCAPE_STEPS: u64 = 6_000_000;
 pub const TASK_STEPS: u64 = 600_000;
 /// Steps for the calls that a recursion on an unknown value stands for.
 pub const RECURSION_STEPS: u64 = 2_000_000;
+/// Steps for one call of a tool, and for all calls together.
+pub const CALL_STEPS: u64 = 400_000;
+pub const CALLS_STEPS: u64 = 5_000_000;
 /// Items of one generator.
 pub const YIELDS: usize = 10_000;
 /// Bytes of source parsed for one package, its dependencies included.

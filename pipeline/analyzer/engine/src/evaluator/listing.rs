@@ -100,6 +100,7 @@ impl<L: Language> Machine<L> {
                 is_serving && !listing.tools().is_empty() && self.seen.rivalry.is_none();
             if best.as_ref().is_none_or(|best| listing.tools().len() > best.tools().len()) {
                 best = Some(listing);
+                self.listed = handle;
             }
             if is_decisive {
                 break;

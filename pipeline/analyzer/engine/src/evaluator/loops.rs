@@ -8,8 +8,8 @@ use super::branch::{LEAVE, Side};
 use super::heap::Undo;
 use super::walk::Visit;
 use super::{
-    Cause, Flow, Frame, Hint, Kind, Language, Loop, Machine, Node, Object, ObjectId, Signal, Type,
-    Unknown, Value, cause, limits,
+    Cause, Flow, Frame, Hint, Kind, Language, Loop, Machine, Node, Object, ObjectId, Origins,
+    Signal, Type, Unknown, Value, cause, limits,
 };
 
 /// Turns that might each have been the last are followed one by one until they weigh this much.
@@ -95,10 +95,11 @@ impl<L: Language> Machine<L> {
             if self.serving.has_started() && !start.serving.has_started() {
                 return Ok(Value::Undefined);
             }
-            let is_repeating = round >= FIRST_REPEATING_ROUND;
+            let is_repeating = round + u32::from(self.is_calling()) >= FIRST_REPEATING_ROUND;
             let round = Round {
                 guard,
-                widens: round >= FIRST_WIDENING_ROUND,
+                // A call needs only to reach its effects.
+                widens: round >= FIRST_WIDENING_ROUND || self.is_calling(),
                 first_repeated: if is_repeating { first_own } else { u32::MAX },
             };
             let changes = self.changes_since(&start);
@@ -252,7 +253,8 @@ impl Round<'_> {
         let ty = rest.as_ref().filter(|_| objects.is_empty()).map_or(Type::Any, type_of);
         let path = rest.as_ref().and_then(|rest| rest.as_unknown()?.library_path());
         let hint = path.cloned().map_or(Hint::None, Hint::Member);
-        let rest = Unknown { hint, ..Unknown::new(cause.clone(), ty) };
+        let origins = Origins::of_either(&rest);
+        let rest = Unknown { hint, origins, ..Unknown::new(cause.clone(), ty) };
         m.combine(Parts { objects, rest: Some(rest.into()) }, cause)
     }
 }

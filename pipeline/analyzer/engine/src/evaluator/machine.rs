@@ -5,6 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::branch::{Path, Side};
+use super::calls::ActiveCall;
+use super::effects::Tracing;
 use super::escape::Escapes;
 use super::failure::Held;
 use super::generator::Stretches;
@@ -73,6 +75,8 @@ pub struct Machine<L: Language> {
     /// Where those of the innermost handler start. None without a handler.
     pub(super) handler_base: Option<usize>,
     pub(super) held: Vec<Held>,
+    /// How many have been held and forgotten before those.
+    pub(super) forgotten_failures: usize,
     pub(super) escapes: Escapes,
     pub(super) order: Order,
     pub(super) generators: Vec<Stretches>,
@@ -86,11 +90,13 @@ pub struct Machine<L: Language> {
     pub(super) summarized: Vec<usize>,
     /// The conditions of the branches now being explored.
     pub(super) guards: Vec<Rc<Cause>>,
-    /// Each active function's address, and how uncertain its path was on entry.
-    pub(super) calls: Vec<(usize, usize)>,
+    pub(super) calls: Vec<ActiveCall>,
     /// How many calls were not made, because they would have nested too deeply.
     pub(super) cut_calls: u32,
     pub(super) serving: Serving,
+    /// The handle of the server that has been listed.
+    pub(super) listed: Value,
+    pub(super) tracing: Tracing,
 }
 
 impl<L: Language> Machine<L> {
@@ -113,6 +119,7 @@ impl<L: Language> Machine<L> {
             failing: Vec::new(),
             handler_base: None,
             held: Vec::new(),
+            forgotten_failures: 0,
             escapes: Escapes::default(),
             order: Order::default(),
             generators: Vec::new(),
@@ -124,6 +131,8 @@ impl<L: Language> Machine<L> {
             calls: Vec::new(),
             cut_calls: 0,
             serving: Serving::No,
+            listed: Value::Undefined,
+            tracing: Tracing::default(),
         }
     }
 
@@ -273,10 +282,9 @@ impl<L: Language> Machine<L> {
             dependency: dependency.map(Str::from),
         };
         Unknown {
-            cause: Rc::new(cause),
-            ty: Type::Defined,
             truthy: Some(true),
             hint: Hint::Member(path.into()),
+            ..Unknown::new(Rc::new(cause), Type::Defined)
         }
         .into()
     }

@@ -8,6 +8,7 @@ mod branch;
 mod calls;
 mod contents;
 mod conversation;
+mod effects;
 mod environment;
 mod escape;
 mod eval;
@@ -42,6 +43,10 @@ mod world;
 
 pub use branch::Side;
 pub use conversation::Answers;
+pub use effects::{
+    ALL_VARIABLES, Digest, Occurrence, Origin, Origins, Outline, Resumable, Role, Sink, ToolCall,
+    Trace, addresses_in,
+};
 pub use environment::{Scenario, Setting, is_machine_variable};
 pub use escape::Exposure;
 pub use failure::{Failures, Handler};

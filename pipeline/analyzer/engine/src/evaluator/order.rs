@@ -40,6 +40,9 @@ struct Record {
     function: Option<ObjectId>,
     /// Whether it may not have run at all, so that what it writes is in doubt already.
     is_optional: bool,
+    /// While it has paused only once, and for nothing but its turn: the code that put it in line.
+    /// Whatever that code puts in line later comes after it.
+    queued_by: Option<Option<Task>>,
 }
 
 /// A call that may pause.
@@ -60,6 +63,8 @@ pub(super) struct Order {
     blockable: u32,
     /// The functions of tasks that may have read what was written after they ran.
     outdated: Vec<ObjectId>,
+    /// Effects are gathered in any order.
+    is_ignored: bool,
 }
 
 impl Order {
@@ -99,6 +104,7 @@ pub(super) struct Suspended {
     stretch: Option<Mark>,
     unordered: Unordered,
     reads: footprint::Reads,
+    watched: Moment,
 }
 
 impl<L: Language> Machine<L> {
@@ -125,8 +131,12 @@ impl<L: Language> Machine<L> {
     /// The rest of the innermost [`pausable`](Self::pausable) call really runs later. Gives the task
     /// that it is part of. Outside any such call nothing is overtaken.
     pub fn pause(&mut self, pause: Pause) -> Option<Task> {
-        let earlier =
-            self.order.activations.last().filter(|_| !self.escapes.is_calling_back())?.task;
+        let earlier = self
+            .order
+            .activations
+            .last()
+            .filter(|_| !self.escapes.is_calling_back() && !self.order.is_ignored)?
+            .task;
         self.end_stretch();
         let order = &mut self.order;
         let task = match earlier {
@@ -148,6 +158,7 @@ impl<L: Language> Machine<L> {
                     place: self.place,
                     function: None,
                     is_optional,
+                    queued_by: None,
                 });
                 task
             }
@@ -157,7 +168,29 @@ impl<L: Language> Machine<L> {
         activation.task = Some(task);
         activation.outside.get_or_insert((unordered, task.0));
         self.begin_stretch();
+        earlier.into_iter().for_each(|earlier| self.order.record(earlier).queued_by = None);
         Some(task)
+    }
+
+    /// A brief pause, after which tasks go on in the order in which they paused.
+    pub fn pause_in_line(&mut self) {
+        let queuer = self.order.current();
+        let Some(task) = self.pause(Pause::Brief) else { return };
+        let is_ahead = |it: &Task| self.order.tasks[it.0 as usize].queued_by == Some(queuer);
+        let ahead: Vec<Task> = self.order.unordered.iter().copied().filter(is_ahead).collect();
+        let record = self.order.record(task);
+        record.queued_by = Some(queuer).filter(|queuer| *queuer != Some(task));
+        record.after.extend(&ahead);
+        if !ahead.is_empty() {
+            self.order_after(ahead);
+        }
+    }
+
+    /// The current task waits for more than its turn.
+    pub fn lose_turn(&mut self) {
+        if let Some(task) = self.order.current() {
+            self.order.record(task).queued_by = None;
+        }
     }
 
     /// Runs a thread or a background task to its end. It may throw or wait for ever, and the
@@ -232,6 +265,7 @@ impl<L: Language> Machine<L> {
         if !self.order.unordered.contains(&task) {
             return;
         }
+        self.lose_turn();
         if self.order.record(task).pause == Pause::Long {
             self.pause(Pause::Long);
         }
@@ -384,6 +418,25 @@ impl<L: Language> Machine<L> {
         }
     }
 
+    /// From now on every task counts as run in its turn.
+    pub(super) fn ignore_order(&mut self) {
+        let tasks = std::mem::take(&mut self.order.tasks);
+        self.order = Order { tasks, is_ignored: true, ..Order::default() };
+    }
+
+    /// Also gives the locations from before the mark that the code reads.
+    pub(super) fn reading_from<T>(
+        &mut self,
+        start: &Mark,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, footprint::Reads) {
+        footprint::take_reads();
+        self.watch(start.moment);
+        let result = run(self);
+        self.watch(Moment::default());
+        (result, footprint::take_reads())
+    }
+
     /// Runs the evaluator's own bookkeeping, whose reads are not the program's.
     pub fn unwatched<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let watched = self.heap.watched;
@@ -399,8 +452,10 @@ impl<L: Language> Machine<L> {
     }
 
     pub(super) fn suspend_order(&mut self) -> Suspended {
+        let watched = self.heap.watched;
         self.watch(Moment::default());
         Suspended {
+            watched,
             activations: std::mem::take(&mut self.order.activations),
             stretch: self.order.stretch.take(),
             unordered: std::mem::take(&mut self.order.unordered),
@@ -413,7 +468,9 @@ impl<L: Language> Machine<L> {
         self.order.stretch = suspended.stretch;
         self.order.unordered = suspended.unordered;
         footprint::put_reads(suspended.reads);
-        self.watch(self.order.stretch.as_ref().map(|start| start.moment).unwrap_or_default());
+        let stretch = self.order.stretch.as_ref().map(|start| start.moment);
+        let own = Some(suspended.watched).filter(|_| self.order.is_ignored);
+        self.watch(own.or(stretch).unwrap_or_default());
     }
 }
 

@@ -40,6 +40,11 @@ impl Sources {
         files.len() as u32
     }
 
+    /// A file's path and contents.
+    pub fn file(&self, file: u32) -> Option<(String, Arc<[u8]>)> {
+        self.files.borrow().get((file as usize).checked_sub(1)?).cloned()
+    }
+
     pub fn paths(&self) -> BTreeSet<String> {
         self.files.borrow().iter().map(|(path, _)| path.clone()).collect()
     }

@@ -6,6 +6,8 @@
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use super::Sink;
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Summary {
@@ -16,6 +18,7 @@ pub struct Summary {
     pub fails: bool,
     pub gives: Gives,
     pub effect: Option<Effect>,
+    sink: Option<Sink>,
 }
 
 /// Which of its arguments a function may change.
@@ -81,6 +84,7 @@ impl Summary {
         fails: true,
         gives: Gives::Anything,
         effect: None,
+        sink: None,
     };
 
     /// The same, where more is known of whether it may throw.
@@ -97,6 +101,7 @@ impl Summary {
             fails: true,
             gives: Gives::Anything,
             effect: None,
+            sink: None,
         };
         &ANYTHING
     }
@@ -108,13 +113,29 @@ pub struct Summaries {
     groups: Vec<Summary>,
     #[serde(skip)]
     by_name: FxHashMap<String, usize>,
+    #[serde(default, rename = "sink")]
+    sinks: Vec<Sink>,
+    #[serde(skip)]
+    sinks_by_name: FxHashMap<String, usize>,
 }
 
 impl Summaries {
     /// Panics on a table that is not valid: it is ours, and the tests read it.
     pub fn parse(table: &str) -> Self {
         let mut summaries: Summaries = toml::from_str(table).expect("a table of summaries");
+        for (position, sink) in summaries.sinks.iter_mut().enumerate() {
+            for name in std::mem::take(&mut sink.names) {
+                let earlier = summaries.sinks_by_name.insert(name.clone(), position);
+                assert!(earlier.is_none(), "`{name}` has two sinks");
+            }
+        }
         for (position, group) in summaries.groups.iter_mut().enumerate() {
+            if let Some(sink) = group.sink.take() {
+                for name in &group.names {
+                    summaries.sinks_by_name.entry(name.clone()).or_insert(summaries.sinks.len());
+                }
+                summaries.sinks.push(sink);
+            }
             for name in std::mem::take(&mut group.names) {
                 let earlier = summaries.by_name.insert(name.clone(), position);
                 assert!(earlier.is_none(), "`{name}` has two summaries");
@@ -127,8 +148,7 @@ impl Summaries {
     /// name, and calls in the path do not count: `express().post` is `express.post`. A summary that
     /// says what a function gives does not hold for the methods of that result.
     pub fn find(&self, path: &str) -> Option<&Summary> {
-        let calls: Vec<usize> =
-            path.match_indices("()").enumerate().map(|(before, (at, _))| at - 2 * before).collect();
+        let calls = call_positions(path);
         let path = path.replace("()", "");
         let last = path.rsplit('.').next().unwrap_or_default();
         let ends = path.match_indices(['.', '/', ':']).map(|(at, _)| at).chain([path.len()]);
@@ -141,4 +161,30 @@ impl Summaries {
         })?;
         Some(&self.groups[*position])
     }
+
+    /// The same for sinks, and whether the row names this very function. A row for a maker, or for a
+    /// function with a subject, does not hold for the methods of its result.
+    pub(super) fn find_sink(&self, path: &str) -> Option<(&Sink, bool)> {
+        let is_result = path.ends_with("()");
+        let calls = call_positions(path);
+        let path = path.replace("()", "");
+        let last = path.rsplit(['.', ':']).next().unwrap_or_default();
+        let row = |name: &str| self.sinks_by_name.get(name).map(|at| &self.sinks[*at]);
+        let whole = row(&path).filter(|sink| !is_result || !sink.makes);
+        let starts = path.rmatch_indices(['.', '/', ':']).map(|(at, _)| &path[..at]);
+        let mut inherited = starts.filter_map(|start| {
+            let method = row(&format!("{start}.*.{last}")).filter(|sink| !is_result || !sink.makes);
+            let is_called_function = calls.contains(&start.len()) && start.contains('.');
+            let holds =
+                |sink: &&Sink| !sink.makes && !(is_called_function && sink.subject.is_some());
+            let of_start = || row(start).filter(holds).map(|sink| (sink, false));
+            method.map(|sink| (sink, true)).or_else(of_start)
+        });
+        whole.map(|sink| (sink, true)).or_else(|| inherited.next())
+    }
+}
+
+/// Where calls stood in a path, once they have been taken out.
+fn call_positions(path: &str) -> Vec<usize> {
+    path.match_indices("()").enumerate().map(|(before, (at, _))| at - 2 * before).collect()
 }

@@ -27,7 +27,7 @@ impl<L: Language> Machine<L> {
     }
 
     /// The variables to read for a listing or a copy of the environment. Some may not be set.
-    pub fn variable_names(&self) -> BTreeSet<String> {
+    pub(super) fn likely_variables(&self) -> BTreeSet<String> {
         let mut names = self.sources.copied_variables();
         names.extend(self.scenario.environment.keys().cloned());
         names

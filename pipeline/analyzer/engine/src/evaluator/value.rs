@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{ObjectId, Place, Str};
+use super::{ObjectId, Origins, Place, Str};
 
 /// Stands for each unknown piece of a partly known text.
 pub const HOLE: &str = "\u{fffd}";
@@ -76,6 +76,7 @@ pub struct Unknown {
     pub ty: Type,
     pub truthy: Option<bool>,
     pub hint: Hint,
+    pub origins: Origins,
 }
 
 /// What is known of an unknown's type. Every type but `Any` excludes null and undefined.
@@ -122,13 +123,14 @@ impl Maybe {
             },
             _ => Hint::None,
         };
-        Unknown { hint, ..Unknown::new(self.guard.clone(), Type::Any) }.into()
+        let origins = Origins::of_either([&self.value]);
+        Unknown { hint, origins, ..Unknown::new(self.guard.clone(), Type::Any) }.into()
     }
 }
 
 impl Unknown {
     pub fn new(cause: Rc<Cause>, ty: Type) -> Self {
-        Unknown { cause, ty, truthy: None, hint: Hint::None }
+        Unknown { cause, ty, truthy: None, hint: Hint::None, origins: Origins::default() }
     }
 
     /// Null, undefined or false.
@@ -143,7 +145,8 @@ impl Unknown {
 
     /// The result of an operation on this unknown.
     pub fn derive(&self, ty: Type) -> Value {
-        Unknown::new(self.cause.clone(), ty).into()
+        Unknown { origins: self.origins_of_result(ty), ..Unknown::new(self.cause.clone(), ty) }
+            .into()
     }
 
     /// The same value, on a path where its truth is settled.
@@ -172,13 +175,14 @@ impl Unknown {
             }
             hint => hint.clone(),
         };
-        Unknown { hint, ..Unknown::new(self.cause.clone(), Type::Defined) }.into()
+        Unknown { hint, ty: Type::Defined, truthy: None, ..self.clone() }.into()
     }
 
     /// A text known in part.
     pub fn sketched(cause: Rc<Cause>, sketch: &str) -> Value {
         let truthy = sketch.split(HOLE).any(|piece| !piece.is_empty()).then_some(true);
-        Unknown { cause, ty: Type::Text, truthy, hint: Hint::Sketch(sketch.into()) }.into()
+        Unknown { truthy, hint: Hint::Sketch(sketch.into()), ..Unknown::new(cause, Type::Text) }
+            .into()
     }
 
     /// Its text as far as known.

@@ -6,7 +6,10 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::branch::{BLOCKED, END};
-use super::{Cause, Flow, Halt, Label, Language, Listing, Machine, Place, Signal, Value, limits};
+use super::{
+    Cause, Flow, Halt, Label, Language, Listing, Machine, Place, Resumable, Signal, Trace, Value,
+    limits,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct VariableRead {
@@ -30,6 +33,9 @@ pub struct Observations {
     /// Command lines that an argument parser would accept.
     pub suggested_arguments: IndexSet<Vec<String>>,
     pub reads_arguments: bool,
+    pub reads_requests_in_loop: bool,
+    /// Whether it has asked which variables there are.
+    pub lists_variables: bool,
     /// The files that were looked for in vain, the latest last.
     pub missed_files: IndexSet<String>,
     pub connects_as_client: bool,
@@ -51,6 +57,7 @@ pub struct Observations {
     pub rivalry: Option<Rc<Cause>>,
     pub last_caught: Option<(Value, Place, u64)>,
     pub listing: Option<Listing>,
+    pub trace: Trace,
 }
 
 impl Observations {
@@ -85,6 +92,8 @@ pub struct Run {
     /// Names of tool definitions that were built but not listed.
     pub unlisted_tools: BTreeSet<String>,
     pub steps: u64,
+    /// Set if a server has been listed.
+    pub server: Option<Box<dyn Resumable>>,
 }
 
 /// An exit this soon after a handled error is put down to that error.
@@ -122,13 +131,16 @@ impl<L: Language> Machine<L> {
         let is_wanted = self.serving.has_started()
             || self.scenario.lists_after_failure
             || !matches!(ending, Ending::Failed(..));
-        if self.seen.listing.is_none() && is_wanted {
+        if self.seen.listing.is_none() && is_wanted && self.scenario.call.is_none() {
             self.capture_listing();
         }
         self.end_stretch();
         let unlisted_tools =
             if self.seen.listing.is_some() { self.unlisted_tools() } else { BTreeSet::new() };
-        Run { ending, unlisted_tools, steps: self.steps(), seen: self.seen }
+        let seen = std::mem::take(&mut self.seen);
+        let steps = self.steps();
+        let server = seen.listing.is_some().then(|| Box::new(self) as Box<dyn Resumable>);
+        Run { ending, seen, unlisted_tools, steps, server }
     }
 
     /// Merges the paths that were set aside while they served.

@@ -3,6 +3,7 @@
 mod assemble;
 mod assumptions;
 mod clues;
+mod effects;
 mod fallback;
 pub mod mentions;
 mod readme;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 
 use mcp_passport_analyzer_survey::Survey;
 
+use self::effects::Switched;
 use crate::evaluator::{Cause, Ending, Place, Run, Scenario, Sources, cause, is_machine_variable};
 use crate::front_end::{Entry, FrontEnd};
 use crate::{Event, Observer, Package, Report};
@@ -100,6 +102,8 @@ struct Search<'a> {
     fruitless: BTreeSet<(Entry, Scenario)>,
     /// Why a run may have missed a server.
     blind_spot: Option<Rc<Cause>>,
+    /// How each of the report's other servers was started.
+    other_servers: Vec<(Attempt, Switched)>,
     runs: usize,
     step_limit: u64,
     steps: u64,
@@ -171,12 +175,12 @@ impl Search<'_> {
     }
 
     /// The report of one server, with all that other settings bring.
-    fn describe(&mut self, package: &Package, started: &Started) -> Report {
-        let findings = switches::find(self, &started.attempt);
+    fn describe(&mut self, package: &Package, started: &Started) -> (Report, Switched) {
+        let (findings, switched) = switches::find(self, &started.attempt);
         let mut report = assemble::server(self, started, findings);
         setup::add(self, started, &mut report);
         transports::add(self, package, &started.attempt, &mut report);
-        report
+        (report, switched)
     }
 }
 
@@ -200,21 +204,21 @@ pub fn report(
         observer,
         fruitless: BTreeSet::new(),
         blind_spot: None,
+        other_servers: Vec::new(),
         runs: 0,
         step_limit,
         steps: 0,
     };
     let entries = mentions::ranked(package, entries);
     let (best, rest) = search.main_server(&entries);
-    let mut report = match &best {
+    let (mut report, switched) = match &best {
         Some(started) if started.attempt.run.seen.listing.is_some() => {
             search.describe(package, started)
         }
-        _ => fallback::without_server(
-            &search,
-            package,
-            best.as_ref().map(|started| &started.attempt),
-        ),
+        _ => {
+            let attempt = best.as_ref().map(|started| &started.attempt);
+            (fallback::without_server(&search, package, attempt), Switched::default())
+        }
     };
     let withdrawn =
         best.as_ref().map(|started| started.attempt.run.unlisted_tools.clone()).unwrap_or_default();
@@ -227,6 +231,14 @@ pub fn report(
     signs::account(&search, package, withdrawn, coverage, &mut report);
     let language = main.map(|attempt| front_end.language(&attempt.entry).to_owned());
     report.language = report.language.or(language);
+    // Last, so that neither their steps nor the files that they load change what is listed.
+    if let Some(mut started) = best.filter(|it| it.attempt.run.seen.listing.is_some()) {
+        effects::add(&mut search, package, &mut started.attempt, switched, &mut report);
+    }
+    let others = std::mem::take(&mut search.other_servers);
+    for ((mut attempt, switched), other) in others.into_iter().zip(&mut report.other_servers) {
+        effects::add(&mut search, package, &mut attempt, switched, other);
+    }
     report.steps = search.steps;
     report
 }

@@ -27,7 +27,7 @@ pub(super) fn add_others(
     rest: Rest,
     main: &mut Report,
 ) -> BTreeSet<String> {
-    for started in &rest.started {
+    for started in rest.started {
         add(search, package, started, main);
     }
     let mut accounted = BTreeSet::new();
@@ -40,8 +40,9 @@ pub(super) fn add_others(
             main.gaps.push(gap_at(search, OTHER_SERVERS, cause::LIMIT, reason, Place::NONE));
             break;
         };
-        add(search, package, &started, main);
-        if !started.attempt.tool_names().is_empty() {
+        let has_tools = !started.attempt.tool_names().is_empty();
+        add(search, package, started, main);
+        if has_tools {
             accounted.extend(search.sources.paths().difference(&before).cloned());
         }
         tried.insert(entry);
@@ -73,7 +74,7 @@ fn start(search: &mut Search, entry: &Entry) -> Option<Started> {
     })
 }
 
-fn add(search: &mut Search, package: &Package, started: &Started, main: &mut Report) {
+fn add(search: &mut Search, package: &Package, started: Started, main: &mut Report) {
     let attempt = &started.attempt;
     let Some(listing) = &attempt.run.seen.listing else { return };
     if covers(main, listing) {
@@ -82,7 +83,7 @@ fn add(search: &mut Search, package: &Package, started: &Started, main: &mut Rep
     if let Some(known) = main.other_servers.iter_mut().find(|known| covers(known, listing)) {
         return note_transport(known, attempt);
     }
-    let mut report = search.describe(package, started);
+    let (mut report, switched) = search.describe(package, &started);
     report.libraries = search.front_end.libraries();
     report.language = Some(search.front_end.language(&attempt.entry).to_owned());
     for need in std::mem::take(&mut report.needs) {
@@ -91,6 +92,7 @@ fn add(search: &mut Search, package: &Package, started: &Started, main: &mut Rep
         }
     }
     main.other_servers.push(report);
+    search.other_servers.push((started.attempt, switched));
 }
 
 /// Whether a listing shows a client nothing that the report does not have.

@@ -42,6 +42,7 @@ pub fn function(name: &str) -> Option<Native<Go>> {
                         ty: Type::Text,
                         truthy: Some(true),
                         hint: Hint::Serialized(tree),
+                        origins: Default::default(),
                     }
                     .into()
                 }

@@ -4,9 +4,11 @@ import {
   install,
   isUnknown,
   onUnhandledRejection,
+  outOfTurn,
   partOf,
   readArguments,
   readVariable,
+  standingFor,
   suggestArguments,
   unknownText,
   variableNames,
@@ -19,11 +21,14 @@ import { standardError, standardInput, standardOutput } from "./node/stdio.ts";
 export const assigned: Fields = Object.create(null);
 
 function variable(assigned: Fields, name: string | symbol): string | undefined {
-  if (typeof name !== "string") return undefined;
+  // The language asks any object for these two, and a text under either changes nothing.
+  if (typeof name !== "string" || (!isUnknown(name) && ["toJSON", "then"].includes(name)))
+    return undefined;
   return name in assigned ? assigned[name] : readVariable(name);
 }
 
-const env: Fields = new Proxy(assigned, {
+const environment: ProxyHandler<Fields> & { isEnvironment: true } = {
+  isEnvironment: true,
   get: variable,
   set(assigned, name, value: unknown): boolean {
     assigned[name] = isUnknown(value) ? value : `${value}`;
@@ -37,7 +42,8 @@ const env: Fields = new Proxy(assigned, {
       : { value, enumerable: true, writable: true, configurable: true };
   },
   ownKeys: (assigned) => [...new Set([...variableNames(), ...Object.keys(assigned)])],
-});
+};
+const env = new Proxy(assigned, environment);
 
 /** A flag that the program looks for is worth trying. */
 function watchFlags(words: string[]): string[] {
@@ -105,13 +111,13 @@ class Process extends EventEmitter {
     return this.on(name, listener);
   }
   cwd(): string {
-    return machine("the working folder");
+    return standingFor(machine("the working folder"), ".");
   }
   exit(code?: number): never {
     return end(code ?? process.exitCode);
   }
   nextTick(callback: Callback, ...values: unknown[]): void {
-    queueMicrotask(() => callback(...values));
+    outOfTurn(() => void callback(...values));
   }
   emitWarning(): void {}
   chdir(): void {}

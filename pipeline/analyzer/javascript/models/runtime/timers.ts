@@ -1,9 +1,19 @@
 // A timer fires when something waits for it. One that is left may fire at any time, or never.
-import { attempt, callAnyTime, idle, isUnknown, synchronized } from "passport:host";
+import {
+  attempt,
+  callAnyTime,
+  idle,
+  isCalling,
+  isUnknown,
+  synchronized,
+  unknown,
+} from "passport:host";
 import type { Callback, Dynamic } from "./types.ts";
 
 /** Longer timers are time-outs, which nothing waits for. */
 const LONGEST_WAIT = 1000;
+
+const FIRED = "depends on whether a timer has fired";
 
 const clock = synchronized({ now: 0, timers: synchronized([] as Timer[]) });
 
@@ -28,6 +38,7 @@ class Timer {
 
 /** Fires the next timer that is no longer than this. Gives whether there was one. */
 export function advance(longest = LONGEST_WAIT): boolean {
+  if (isCalling()) return false;
   let next: Timer | undefined;
   for (const timer of clock.timers)
     if (timer.action && timer.delay <= longest && (!next || timer.due < next.due)) next = timer;
@@ -43,12 +54,16 @@ export function advance(longest = LONGEST_WAIT): boolean {
 
 /** The lists are about to be read. */
 export function leaveTimers(): void {
-  for (const timer of clock.timers)
-    callAnyTime(() => timer.action?.(), "depends on whether a timer has fired");
+  for (const timer of clock.timers) callAnyTime(() => timer.action?.(), FIRED);
 }
 
 function schedule(callback: Callback, delay: number, values: unknown[]): Timer {
   const timer = synchronized(new Timer());
+  if (isCalling()) {
+    if (!isUnknown(delay) && delay === Infinity) callAnyTime(() => callback(...values), FIRED);
+    else if (unknown("order", FIRED)) attempt(() => callback(...values));
+    return timer;
+  }
   timer.action = () => callback(...values);
   timer.delay = isUnknown(delay) ? Infinity : delay;
   timer.due = (isUnknown(clock.now) ? 0 : clock.now) + timer.delay;

@@ -1,5 +1,5 @@
 // The web platform's globals that start-up code touches.
-import { isUnknown, partOf, unknownOf } from "passport:host";
+import { isUnknown, noteCall, partOf, unknownOf } from "passport:host";
 import { Buffer } from "./node/buffer.ts";
 import { standardOutput } from "./node/stdio.ts";
 import type { Dynamic } from "./types.ts";
@@ -51,8 +51,9 @@ export function structuredClone(value: unknown): Dynamic {
   return cloned(value, new Map());
 }
 
-export async function fetch(): Promise<Dynamic> {
-  return unknownOf("fetch()", "run_time_input", "comes from the network");
+export async function fetch(...given: unknown[]): Promise<Dynamic> {
+  const response = unknownOf("fetch()", "run_time_input", "comes from the network");
+  return noteCall("fetch", response, ...given);
 }
 
 export class AbortController {

@@ -85,7 +85,10 @@ fn compile(m: &mut Machine, a: Arguments) -> Flow {
     for part in &a.positional {
         match convert::to_text(m, part)? {
             Ok(text) => texts.push(text.to_string()),
-            Err(unknown) => return Ok(unknown.derive(crate::engine::Type::Defined)),
+            Err(unknown) => {
+                m.note_call("eval", &Arguments::new(Value::Undefined, [part.clone()]));
+                return Ok(unknown.derive(crate::engine::Type::Defined));
+            }
         }
     }
     let body = texts.pop().unwrap_or_default();

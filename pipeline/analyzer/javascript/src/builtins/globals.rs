@@ -158,7 +158,8 @@ pub fn find(m: &mut Machine, name: &Str) -> Flow<Option<Value>> {
             Unknown { hint: Hint::Member(name.clone()), ..Unknown::new(cause, Type::Any) }.into(),
         ));
     } else if name.as_str() == "eval" {
-        super::function(m, |m, _| {
+        super::function(m, |m, a| {
+            m.note_call("eval", &a);
             let result = m.skip(cause::UNMODELLED_FEATURE, "`eval` is not modelled".to_owned());
             result.doubt().into_iter().for_each(|cause| m.may_fail(cause));
             Ok(result)

@@ -8,6 +8,8 @@ use crate::{Machine, Native};
 
 const CACHE_KEY: &str = "passport:host";
 
+const MOST_CAPTURED: usize = 16;
+
 const FUNCTIONS: &[(&str, Native)] = &[
     ("serve", engine::host::serve),
     ("listen", engine::host::listen),
@@ -39,11 +41,18 @@ const FUNCTIONS: &[(&str, Native)] = &[
     ("sketchOf", |_, a| {
         Ok(a.get(0).as_unknown().map_or(a.get(0), |unknown| unknown.sketch().into()))
     }),
-    ("readVariable", |m, a| Ok(m.read_variable(&text(&a, 0)))),
+    ("readVariable", |m, a| {
+        Ok(if a.get(0).doubt().is_some() {
+            m.any_variable()
+        } else {
+            m.read_variable(&text(&a, 0))
+        })
+    }),
     ("variableNames", |m, _| {
-        let names = m.variable_names().iter().map(|name| name.as_str().into()).collect();
+        let names = m.variable_names();
         Ok(object::new_array(m, names).into())
     }),
+    ("scriptedCall", |m, _| Ok(m.scripted_call().map_or(Value::Undefined, Value::from))),
     ("readArguments", |m, _| {
         let arguments = m.read_arguments();
         Ok(object::new_array(m, arguments).into())
@@ -95,6 +104,12 @@ const FUNCTIONS: &[(&str, Native)] = &[
         m.wait_for_brief_tasks();
         Ok(Value::Undefined)
     }),
+    ("outOfTurn", |m, a| {
+        promise::run_async(m, &mut |m| {
+            m.pause(engine::Pause::Brief);
+            call::call(m, &a.get(0), Arguments::default())
+        })
+    }),
     ("currentTask", |m, _| {
         Ok(m.current_task().map_or(Value::Undefined, |it| Value::Int(it.0.into())))
     }),
@@ -122,6 +137,13 @@ const FUNCTIONS: &[(&str, Native)] = &[
             .map(|(id, _)| id.into())
             .collect();
         Ok(object::new_array(m, found).into())
+    }),
+    ("captured", |m, a| {
+        let values = match a.get(0).as_object().map(|id| m.heap.sort_of(id)) {
+            Some(engine::Kind::Closure(_, frame)) => frame.values().take(MOST_CAPTURED).collect(),
+            _ => Vec::new(),
+        };
+        Ok(object::new_array(m, values).into())
     }),
     ("likely", |_, a| {
         Ok(match a.get(0) {

@@ -189,6 +189,7 @@ fn stringify(m: &mut Machine, a: Arguments) -> Flow {
             ty: Type::Text,
             truthy: Some(true),
             hint: Hint::Serialized(value),
+            origins: Default::default(),
         }
         .into());
     }

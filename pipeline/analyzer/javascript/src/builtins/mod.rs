@@ -81,6 +81,8 @@ pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
         sinks: Vec::new(),
         executors: 0,
         long_pauses: 0,
+        is_loading: false,
+        has_deferred: false,
         unhandled: Vec::new(),
         unasked: Vec::new(),
         rejection_listener: None,

@@ -42,6 +42,7 @@ impl<'a> Lowerer<'a, '_> {
         let signature = Signature {
             is_async: function.r#async,
             is_generator: function.generator,
+            place: self.place(function.span),
             mode,
             ..signature
         };
@@ -52,6 +53,7 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn arrow(&mut self, arrow: &'a ArrowFunctionExpression<'a>, name: &str) -> Node {
         let signature = Signature {
             is_async: arrow.r#async,
+            place: self.place(arrow.span),
             ..self.signature(name, Role::Arrow, Some(&arrow.params))
         };
         self.closure(Deferred::Arrow(arrow), signature)
@@ -73,6 +75,7 @@ impl<'a> Lowerer<'a, '_> {
             has_rest: parameters.is_some_and(|parameters| parameters.rest.is_some()),
             is_async: false,
             is_generator: false,
+            place: engine::Place::NONE,
             uses_arguments: if role == Role::Arrow {
                 self.uses_arguments.clone()
             } else {

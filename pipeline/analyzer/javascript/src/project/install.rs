@@ -1,8 +1,9 @@
-//! What a package's install scripts may have done to its files. The scripts are not evaluated.
+//! What a package's install scripts may have done to its files.
 
 use serde_json::Value as Json;
 
 use crate::engine::Package;
+use crate::engine::front_end::{Entry, InstallHook};
 
 const HOOKS: &[&str] = &["preinstall", "install", "postinstall"];
 /// Code with none of these words writes no file itself.
@@ -21,6 +22,27 @@ const WRITING_CODE: &[&str] = &[
 ];
 const WRITING_COMMANDS: &[&str] =
     &["sed ", "cp ", "mv ", "rm ", "ln ", "tee ", "patch", " > ", ">>"];
+
+pub fn hooks(manifest: &Json, package: &Package) -> Vec<InstallHook> {
+    let hook = |name: &&str| {
+        let command = manifest["scripts"][name].as_str()?;
+        let script = command.strip_prefix("node ").map(|path| path.trim().trim_start_matches("./"));
+        let mut files = script.into_iter().flat_map(|path| [path.to_owned(), format!("{path}.js")]);
+        let file = files.find(|path| package.files.contains_key(path));
+        Some(InstallHook {
+            name: (*name).to_owned(),
+            command: command.to_owned(),
+            file: "package.json".to_owned(),
+            entry: file.map(|file| Entry {
+                command: None,
+                file,
+                function: None,
+                is_declared: false,
+            }),
+        })
+    };
+    HOOKS.iter().filter_map(hook).collect()
+}
 
 /// The commands of the hooks, and the text of the package's files that they name.
 pub struct InstallScripts(Vec<(String, String)>);

@@ -1,6 +1,6 @@
 //! The packages under analysis, with everything that stays the same from run to run.
 
-mod install;
+pub mod install;
 pub mod manifest;
 pub mod resolve;
 

@@ -239,6 +239,6 @@ pub fn concatenate(m: &mut Machine, values: &[Value]) -> Flow {
             Value::Unknown(only.clone())
         }
         [only] if only.ty == Type::Text && text == only.sketch() => Value::Unknown(only.clone()),
-        [first, ..] => Unknown::sketched(first.cause.clone(), &text),
+        [first, ..] => Unknown::of_pieces(first.cause.clone(), &text, &unknowns),
     })
 }

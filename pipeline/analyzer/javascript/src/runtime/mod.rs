@@ -12,6 +12,7 @@ pub mod errors;
 mod escape;
 pub mod generator;
 pub mod iterate;
+pub mod microtasks;
 pub mod modules;
 pub mod object;
 pub mod operators;
@@ -19,6 +20,7 @@ pub mod promise;
 pub mod random;
 pub mod unknowns;
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -26,8 +28,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Machine;
 use crate::engine::{
-    self, Arguments, Cause, Exposure, Flow, Frame, Interner, Kind, Language, ObjectId, Str,
-    Summaries, Value, View,
+    self, Arguments, Cause, Exposure, Flow, Frame, Interner, Kind, Language, ObjectId, Origin,
+    Outline, Place, Str, Summaries, Value, View,
 };
 use crate::project::Program;
 
@@ -63,6 +65,9 @@ pub struct JavaScript {
     /// How many executors of promises are running.
     pub executors: u32,
     pub long_pauses: u32,
+    /// Whether the entry point is being loaded, and whether a reaction has been deferred meanwhile.
+    pub is_loading: bool,
+    pub has_deferred: bool,
     /// Rejected promises that nothing has looked at, and those that may be rejected.
     pub unhandled: Vec<ObjectId>,
     pub unasked: Vec<ObjectId>,
@@ -206,6 +211,7 @@ pub struct Signature {
     pub has_rest: bool,
     pub is_async: bool,
     pub is_generator: bool,
+    pub place: Place,
     /// Known once the body has been lowered.
     pub uses_arguments: Rc<Cell<bool>>,
 }
@@ -304,6 +310,43 @@ impl Language for JavaScript {
     fn is_synchronized(m: &Machine, id: ObjectId) -> bool {
         matches!(m.heap[id].kind, Kind::Special(Special::Promise))
             || object::slot(m, id, &m.runtime.keys.synchronized).is_some()
+    }
+
+    fn call_tool(m: &mut Machine, request: Arguments) -> Flow {
+        m.runtime.mode = Mode::Library;
+        m.runtime.unhandled.clear();
+        m.runtime.unasked.clear();
+        m.call_method(&"call".into(), request)
+    }
+
+    fn place_of(signature: &Signature) -> Place {
+        signature.place
+    }
+
+    fn outline(file: &str, text: &str, outline: &mut Outline) {
+        crate::syntax::outline::outline(file, text, outline);
+    }
+
+    fn text_of(m: &mut Machine, id: ObjectId) -> Option<Value> {
+        let key = ["href", "_text"]
+            .map(Str::from)
+            .into_iter()
+            .find(|key| object::lookup(m, id, key).is_some())?;
+        object::get(m, &id.into(), &key).ok()
+    }
+
+    fn shown(text: &str) -> Cow<'_, str> {
+        let start = format!("{}/node_modules/", engine::INSTALL_ROOT);
+        let Some(inner) = text.strip_prefix(&start) else { return text.into() };
+        let name_parts = if inner.starts_with('@') { 2 } else { 1 };
+        let below = inner.splitn(name_parts + 1, '/').nth(name_parts).unwrap_or_default();
+        format!("{}/{below}", engine::INSTALL_ROOT).into()
+    }
+
+    fn origin_of(m: &Machine, id: ObjectId) -> Option<Origin> {
+        let Kind::Special(Special::Proxy { handler, .. }) = m.heap.sort_of(id) else { return None };
+        let is_environment = m.heap[*handler].properties.named("isEnvironment").is_some();
+        is_environment.then(|| Origin::Variable(engine::ALL_VARIABLES.into()))
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {

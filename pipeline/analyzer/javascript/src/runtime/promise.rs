@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::object::{set_slot, slot};
-use super::{JavaScript, Mode, Special, call, errors, modules, object};
+use super::{JavaScript, Mode, Special, call, errors, microtasks, modules, object};
 use crate::Machine;
 use crate::engine::{
     Arguments, Cause, Failures, Flow, Hint, Kind, ObjectId, Pause, Side, Signal, Str, Task, Type,
@@ -78,6 +78,7 @@ pub fn resolve(m: &mut Machine, promise: ObjectId, value: Value) -> Flow<()> {
         thrown => return reject_thrown(m, promise, thrown),
     };
     let [resolve, reject] = resolvers(m, promise);
+    microtasks::run_deferred(m)?;
     let (result, _) = m.pausable(&mut |m| {
         m.pause(Pause::Brief);
         let given = Arguments::new(value.clone(), [resolve.clone(), reject.clone()]);
@@ -142,7 +143,7 @@ fn run_for(m: &mut Machine, promise: ObjectId, body: Side<JavaScript>) -> Flow<(
     let long_pauses = m.runtime.long_pauses;
     let mut task = None;
     let (result, failures) = m.holding_failures(&mut |m| {
-        let (result, paused) = m.pausable(body);
+        let (result, paused) = m.pausable(&mut |m| microtasks::with_own_line(m, body));
         task = paused;
         result
     });
@@ -189,12 +190,18 @@ fn react(m: &mut Machine, a: Arguments) -> Flow {
         let reaction = call::bind(m, native, a);
         return add_reaction(m, pending, reaction);
     }
+    if microtasks::are_deferred(m) && is_settled_here(m, *promise) {
+        let native = crate::builtins::function(m, react);
+        let reaction = call::bind(m, native, a);
+        return microtasks::defer(m, reaction);
+    }
+    microtasks::run_deferred(m)?;
     let [on_value, on_error] = [0, 1].map(|at| a.get(at));
     let is_given = |m: &Machine, it: &Value| it.doubt().is_some() || call::is_callable(m, it);
     let handles_errors = is_given(m, &on_error);
     let with = |value| Arguments::new(Value::Undefined, [value]);
     run_for(m, result, &mut |m| {
-        m.pause(Pause::Brief);
+        m.pause_in_line();
         let mut fulfil = |m: &mut Machine| match outcome(m, *promise)? {
             value if !is_given(m, &on_value) => Ok(value),
             value if !handles_errors => call::call(m, &on_value, with(value)),
@@ -237,8 +244,9 @@ fn mark_handled(m: &mut Machine, promise: ObjectId) {
 
 /// The `await` operator. A library's model is not late for having one.
 pub fn await_value(m: &mut Machine, value: Value) -> Flow {
+    microtasks::run_deferred(m)?;
     if m.runtime.mode != Mode::Library {
-        m.pause(Pause::Brief);
+        m.pause_in_line();
     }
     wait(m, value)
 }
@@ -249,6 +257,7 @@ pub fn wait(m: &mut Machine, value: Value) -> Flow {
         Value::Object(id) if as_promise(m, &value).is_some() => outcome(m, *id),
         Value::Object(id) if may_have_then(m, *id) => {
             let promise = resolved(m, value)?;
+            m.lose_turn();
             wait(m, promise)
         }
         Value::Unknown(unknown) => match unknown.hint {
@@ -293,6 +302,7 @@ fn outcome(m: &mut Machine, promise: ObjectId) -> Flow {
         pause_for_long(m);
         return Err(Signal::Stuck);
     }
+    microtasks::run_deferred(m)?;
     run_timers(m, promise)?;
     if let Some(&Value::Int(task)) = slot(m, promise, &keys.task).as_ref().map(Value::inner) {
         m.wait_for(Task(task as u32));
@@ -320,6 +330,9 @@ fn outcome(m: &mut Machine, promise: ObjectId) -> Flow {
     if value.as_object().is_some() && as_promise(m, &value).is_none() {
         return Ok(value);
     }
+    if as_promise(m, &value).is_some() {
+        m.lose_turn();
+    }
     m.deeper(|m| wait(m, value))
 }
 
@@ -336,6 +349,16 @@ fn run_timers(m: &mut Machine, promise: ObjectId) -> Flow<()> {
         }
     }
     Ok(())
+}
+
+/// Whether the current line of code has itself given the promise its value.
+fn is_settled_here(m: &Machine, promise: ObjectId) -> bool {
+    let keys = &m.runtime.keys;
+    let own = m.current_task().map(|task| Value::Int(task.0.into()));
+    let is_own =
+        slot(m, promise, &keys.task).is_none_or(|task| own.is_some_and(|own| own.is(&task)));
+    let value = slot(m, promise, &keys.fulfilled);
+    is_own && value.is_some_and(|it| it.doubt().is_none() && as_promise(m, &it).is_none())
 }
 
 /// Whether it is known when the promise settles, compared with others.

@@ -1,6 +1,7 @@
 //! One parsed file. Its syntax tree is kept, so that functions can be lowered when they are
 //! reached.
 
+pub mod outline;
 mod repair;
 
 use std::cell::RefCell;

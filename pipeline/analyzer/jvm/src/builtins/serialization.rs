@@ -317,7 +317,14 @@ pub fn write(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
             |hole| hole.cause.clone(),
         ),
     };
-    Ok(Unknown { cause, ty: Sort::Text, truthy: Some(true), hint: Hint::Serialized(tree) }.into())
+    Ok(Unknown {
+        cause,
+        ty: Sort::Text,
+        truthy: Some(true),
+        hint: Hint::Serialized(tree),
+        origins: Default::default(),
+    }
+    .into())
 }
 
 pub fn read(m: &mut Machine, mapper: &Value, name: &str, a: &Args) -> Answer {

@@ -7,6 +7,7 @@ import _runtime
 
 
 def _below(folder: str, parts: Any) -> Any:
+    _host.note_call("io.open", None, folder)
     if _host.is_unknown(folder) or not parts:
         return _runtime.derived(folder, object) if parts else [folder]
     if not any([letter in parts[0] for letter in "*?["]):
@@ -34,6 +35,7 @@ def _below(folder: str, parts: Any) -> Any:
 
 def glob(pathname: Any, *, recursive: bool = False) -> Any:
     if _host.is_unknown(pathname):
+        _host.note_call("io.open", None, pathname)
         return _runtime.derived(pathname, object)
     return _below(
         "/" if pathname.startswith("/") else "",

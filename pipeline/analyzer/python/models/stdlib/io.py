@@ -79,6 +79,16 @@ class _Writer(StringIO):
             _runtime.modules["os"]._made[self.name] = self._contents
 
 
+class _OutsideFile(StringIO):
+    def __init__(self, text: Any, name: Any, mode: str) -> None:
+        super().__init__(text)
+        self.name, self.mode = name, mode
+
+    def write(self, text: Any) -> int:
+        _host.note_call("io.open", None, self.name, self.mode, text)
+        return len(text)
+
+
 def TextIOWrapper(buffer: Any, *args: Any, **options: Any) -> Any:
     if _host.is_unknown(buffer) or isinstance(buffer, StringIO):
         return _runtime.opaque("io.TextIOWrapper")()
@@ -91,7 +101,9 @@ def open(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
     path = os.path.abspath(file)
     doubt = _runtime.modules["os"]._of_the_system(path)
     if _host.is_unknown(doubt):
-        return StringIO(_runtime.derived(_host.may_fail(doubt), str))
+        text = _runtime.derived(_host.may_fail(doubt), str)
+        return _OutsideFile(_host.note_call("io.open", text, path, mode), path, mode)
+    _host.note_call("io.open", None, path, mode)
     contents = _runtime.modules["os"]._made.get(path)
     if contents is None:
         contents = _runtime.read_file(path, "b" in mode)

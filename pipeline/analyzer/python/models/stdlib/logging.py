@@ -30,7 +30,12 @@ class Filter:
     __init__ = setLevel = setFormatter = addFilter = removeFilter = flush = close = _ignore
 
 
-Formatter = Handler = StreamHandler = FileHandler = NullHandler = Filter
+class FileHandler(Filter):
+    def __init__(self, filename: Any, *args: Any, **options: Any) -> None:
+        _host.note_call("logging.FileHandler", None, filename)
+
+
+Formatter = Handler = StreamHandler = NullHandler = Filter
 
 
 class Logger(Filter):
@@ -41,7 +46,7 @@ class Logger(Filter):
 
     def addHandler(self, handler: Any) -> None:
         """One of the package's own runs whenever something is logged."""
-        if not _host.is_unknown(handler) and type(handler) is not Filter:
+        if not _host.is_unknown(handler) and type(handler) not in (Filter, FileHandler):
             _host.call_any_time(handler.emit, "depends on what is logged")
 
     def getChild(self, suffix: str) -> "Logger":
@@ -52,7 +57,9 @@ LoggerAdapter = Logger
 root = Logger()
 
 
-def basicConfig(*, handlers: Any = None, **options: Any) -> None:
+def basicConfig(*, filename: Any = None, handlers: Any = None, **options: Any) -> None:
+    if filename:
+        FileHandler(filename)
     for handler in handlers or ():
         root.addHandler(handler)
 

@@ -136,11 +136,15 @@ class Path(PurePath):
 
     write_bytes = write_text
 
-    def unlink(self, *paths: Any, **options: Any) -> Any:
+    def unlink(self, missing_ok: bool = False) -> Any:
+        return os.remove(self)
+
+    def rename(self, *paths: Any, **options: Any) -> Any:
         change: Any = os.rename
         return change(self, *paths)
 
-    rmdir = rename = replace = touch = symlink_to = unlink
+    rmdir = unlink
+    replace = touch = symlink_to = rename
 
     def iterdir(self) -> Any:
         return iter([self / name for name in os.listdir(self._text)])

@@ -6,4 +6,5 @@ import _runtime
 
 _os: Any = _runtime.import_module("os")
 copy = copy2 = copyfile = copytree = unpack_archive = _os._changing("shutil.copy", 1)
-move = rmtree = _os._changing("shutil.move", 0)
+move = _os._changing("shutil.move", 0)
+rmtree = _os._changing("os.remove", 0)

@@ -20,7 +20,13 @@ class TimeoutExpired(SubprocessError):
 
 def run(*args: Any, **options: Any) -> Any:
     _host.note_process()
-    return _host.may_fail(_runtime.result_of("subprocess.run()", "comes from another process"))
+    result = _runtime.result_of("subprocess.run()", "comes from another process")
+    return _host.may_fail(_host.note_call("subprocess.run", result, *args, **options))
 
 
-call = check_call = check_output = getoutput = Popen = run
+def getoutput(command: Any, **options: Any) -> Any:
+    return run(command, shell=True)
+
+
+call = check_call = check_output = Popen = run
+getstatusoutput = getoutput

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{dicts, lists, numbers};
 use crate::M;
-use crate::engine::{Cause, Flow, HOLE, Hint, Type, Unknown, Value, cause};
+use crate::engine::{Cause, Flow, HOLE, Hint, Origins, Type, Unknown, Value, cause};
 use crate::runtime::objects::*;
 use crate::runtime::{Table, calls, deeper, imports, objects, unknowns, unmodelled};
 
@@ -13,17 +13,15 @@ use crate::runtime::{Table, calls, deeper, imports, objects, unknowns, unmodelle
 #[derive(Default)]
 pub struct TextBuilder {
     text: String,
-    doubt: Option<Rc<Unknown>>,
+    unknowns: Vec<Rc<Unknown>>,
     is_filled: bool,
-    holes: usize,
 }
 
 impl TextBuilder {
     pub fn push(&mut self, m: &mut M, part: &Value) -> Flow<()> {
         if let Some(unknown) = part.clone().present().as_unknown() {
             self.is_filled |= unknown.truthy == Some(true) && unknown.ty == Type::Text;
-            self.holes += 1;
-            self.doubt.get_or_insert_with(|| unknown.clone());
+            self.unknowns.push(unknown.clone());
         }
         self.push_str(m, sketch(part))
     }
@@ -40,8 +38,8 @@ impl TextBuilder {
     }
 
     pub fn finish(self) -> Value {
-        let Some(doubt) = self.doubt else { return self.text.into() };
-        if self.holes == 1 && doubt.ty == Type::Text && self.text == doubt.sketch() {
+        let Some(doubt) = self.unknowns.first().cloned() else { return self.text.into() };
+        if self.unknowns.len() == 1 && doubt.ty == Type::Text && self.text == doubt.sketch() {
             return Value::Unknown(doubt);
         }
         let truthy = (self.is_filled || self.text.split(HOLE).any(|piece| !piece.is_empty()))
@@ -51,6 +49,7 @@ impl TextBuilder {
             ty: Type::Text,
             truthy,
             hint: Hint::Sketch(self.text.into()),
+            origins: Origins::of_pieces(&self.unknowns),
         }
         .into()
     }
@@ -115,7 +114,7 @@ pub fn repr(m: &mut M, value: Value) -> Flow {
 fn through_method(m: &mut M, value: &Value, name: &str) -> Flow {
     let result = calls::special(m, value, name, [])?.unwrap_or(Value::Null);
     Ok(match unboxed(m, result) {
-        Value::Unknown(unknown) if unknown.ty != Type::Text => some_text(&unknown.cause),
+        Value::Unknown(unknown) if unknown.ty != Type::Text => unknowns::text_from(&unknown),
         text => text,
     })
 }
@@ -136,6 +135,7 @@ fn stored_repr(m: &mut M, value: Value) -> Flow {
         }
         (_, Some(Special::Bytes(bytes))) => format!("b{}", quoted(bytes, true)).into(),
         (Value::Object(_), _) => return deeper(m, |m| container_repr(m, &value)),
+        (Value::Unknown(unknown), _) => unknowns::text_from(unknown),
         _ => value.doubt().map_or(Value::Null, some_text),
     })
 }

@@ -105,6 +105,9 @@ const HOST: Table = &[
 /// `evaluate(text, globals, locals, is_expression)`.
 fn evaluate(m: &mut M, arguments: Arguments) -> Flow {
     let is_expression = matches!(arguments.get(3), Value::Bool(true));
+    if unboxed(m, arguments.get(0)).doubt().is_some() {
+        m.note_call("eval", &Arguments::new(Value::Undefined, [arguments.get(0)]));
+    }
     let text = match unboxed(m, arguments.get(0)) {
         // Where `:=` is allowed is not checked.
         Value::Str(text) if arguments.doubt().is_none() && !text.contains(":=") => text,
@@ -219,11 +222,17 @@ const RUNTIME: Table = &[
     ("parse", documents::parse),
     ("exit", |_, a| Err(errors::exit(&a.get(0)))),
     ("read_variable", |m, a| {
+        if a.get(0).doubt().is_some() {
+            return Ok(m.any_variable());
+        }
         of_text(m, a, |m, name, _| {
             Ok(Some(m.read_variable(name)).filter(|it| !it.is_nullish()).unwrap_or(Value::Null))
         })
     }),
-    ("set_variables", |m, _| texts(m, Vec::from_iter(m.variable_names()))),
+    ("set_variables", |m, _| {
+        let names = m.variable_names();
+        Ok(new_sequence(m, LIST, names))
+    }),
     ("read_arguments", |m, _| {
         let arguments = m.read_arguments();
         Ok(new_sequence(m, LIST, arguments))

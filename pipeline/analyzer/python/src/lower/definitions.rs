@@ -64,6 +64,13 @@ impl Definition {
         self.unit.is_model()
     }
 
+    pub fn place(&self) -> Place {
+        match &self.source {
+            Source::Function(range) => self.unit.place(range.start().into()),
+            Source::Lambda(lambda) => self.unit.place(lambda.start().into()),
+        }
+    }
+
     pub fn qualified_name(&self) -> String {
         format!("{}{}", self.outer.qualifier, self.name)
     }

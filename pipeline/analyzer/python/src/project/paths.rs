@@ -2,7 +2,9 @@
 //! worked with like any text, and one that reaches a definition is still known to depend on the
 //! machine.
 
-use crate::engine::HOLE;
+use std::borrow::Cow;
+
+use crate::engine::{HOLE, INSTALL_ROOT};
 
 const FIRST_MARK: u32 = 0x10_f000;
 pub const HOME: &str = "/\u{10ff00}/\u{10ff01}";
@@ -36,6 +38,18 @@ pub fn hide_folders(text: &str) -> String {
         }
     }
     hidden
+}
+
+/// A path as an effect's target spells it.
+pub fn shown(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let package = root(0);
+    let names = [(&*package, INSTALL_ROOT), (HOME, "~"), (TEMPORARY, "<temp>"), (WORKING, ".")];
+    let named =
+        names.iter().fold(text.to_owned(), |text, (folder, name)| text.replace(folder, name));
+    hide_folders(&named).into()
 }
 
 /// An absolute path without `.`, `..` or repeated separators.

@@ -375,6 +375,10 @@ pub fn order(m: &mut M, wanted: Order, a: Value, b: Value) -> Flow {
 
 pub fn contains(m: &mut M, container: Value, item: Value) -> Flow {
     split!(m, container => contains(m, container, item.clone()));
+    if !m.runtime.is_in_model {
+        m.note_check(&item);
+        m.note_check(&container);
+    }
     let container = unknowns::used(m, container);
     let class = class_of(m, &container);
     if !is_core(class)

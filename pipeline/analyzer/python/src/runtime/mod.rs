@@ -38,8 +38,8 @@ use rustc_hash::FxHashMap;
 use crate::M;
 use crate::builtins::{dicts, numbers};
 use crate::engine::{
-    Arguments, Cause, Exposure, Flow, Kind, Language, Native, ObjectId, Str, Summaries, Type,
-    Unknown, Value, View, cause,
+    Arguments, Cause, Exposure, Flow, Kind, Language, Native, ObjectId, Origin, Outline, Place,
+    Str, Summaries, Type, Unknown, Value, View, cause,
 };
 use crate::lower::Definition;
 use crate::project::{Absence, Project, paths};
@@ -239,6 +239,38 @@ impl Language for Python {
 
     fn is_synchronized(m: &M, object: ObjectId) -> bool {
         escape::is_synchronized(m, object)
+    }
+
+    fn call_tool(m: &mut M, request: Arguments) -> Flow {
+        m.runtime.is_in_model = true;
+        m.runtime.spawned = 0;
+        m.runtime.naps = 0;
+        m.runtime.tasks = 0;
+        m.call_method(&"call".into(), request)
+    }
+
+    fn place_of(definition: &Rc<Definition>) -> Place {
+        definition.place()
+    }
+
+    fn outline(_: &str, text: &str, outline: &mut Outline) {
+        crate::syntax::outline::outline(text, outline);
+    }
+
+    fn text_of(m: &mut M, object: ObjectId) -> Option<Value> {
+        match &m.heap[object].kind {
+            Kind::Special(Special::Boxed(text)) => Some(text.clone()),
+            _ => m.heap[object].properties.named("_text").cloned().map(Value::present),
+        }
+    }
+
+    fn origin_of(m: &M, object: ObjectId) -> Option<Origin> {
+        let is_environment = m.heap[object].properties.named("_is_environment").is_some();
+        is_environment.then(|| Origin::Variable(crate::engine::ALL_VARIABLES.into()))
+    }
+
+    fn shown(text: &str) -> std::borrow::Cow<'_, str> {
+        paths::shown(text)
     }
 
     fn describe_error(m: &mut M, error: &Value) -> String {

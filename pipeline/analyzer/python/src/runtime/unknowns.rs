@@ -19,6 +19,11 @@ pub fn of(cause: &Rc<Cause>, ty: Type) -> Value {
     }
 }
 
+/// The text that an unknown is turned into.
+pub fn text_from(unknown: &Rc<Unknown>) -> Value {
+    Unknown::of_pieces(unknown.cause.clone(), HOLE, std::slice::from_ref(unknown))
+}
+
 /// An operation of the package's on this unknown may raise an error. The models test first.
 pub fn may_fail(m: &mut M, unknown: &Unknown) {
     may_fail_for(m, &unknown.cause);

@@ -1,5 +1,6 @@
 //! Parsed source files.
 
+pub mod outline;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use ruff_python_ast::token::TokenKind;

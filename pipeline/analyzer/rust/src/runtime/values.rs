@@ -228,7 +228,14 @@ impl Values for Machine {
 
     fn error(&self, error: Value) -> Value {
         let cause = self.cause(cause::ERROR, "is the result of a call that fails");
-        Unknown { cause, ty: Type::Any, truthy: Some(false), hint: Hint::Serialized(error) }.into()
+        Unknown {
+            cause,
+            ty: Type::Any,
+            truthy: Some(false),
+            hint: Hint::Serialized(error),
+            origins: Default::default(),
+        }
+        .into()
     }
 
     /// Any other value counts as present: `as_str` of a text not known to be JSON gives the bare

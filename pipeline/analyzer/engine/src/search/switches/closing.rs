@@ -7,6 +7,7 @@ use super::findings::Change;
 use super::flags::{self, Flag};
 use super::obstacles::{self, is_usable, starts_server};
 use crate::evaluator::{Ending, Run, Scenario, Setting, cause};
+use crate::search::effects::Callable;
 use crate::search::has_word;
 
 /// A start-up longer than this is not repeated.
@@ -39,7 +40,7 @@ impl Switches<'_, '_> {
             Scenario { other_variables: Some(Setting::Anything), ..self.opened(&unset) };
         let mut groups = VecDeque::from(flags::groups(self.default));
         let mut closings = Vec::new();
-        let mut are_variables_closed = unset.is_empty();
+        let mut are_variables_closed = unset.is_empty() && !self.default.run.seen.lists_variables;
         if self.default.run.steps > SHORT_START
             && let Some(group) = groups.front()
             && let Some(run) = self.run_closing(start, flags::with_any_values(&scenario, group))
@@ -66,7 +67,7 @@ impl Switches<'_, '_> {
 
     fn close_variables(&mut self, start: u64, open: Scenario) -> Option<Closing> {
         let default = self.default;
-        let Some(run) = self.run_closing(start, open) else {
+        let Some(mut run) = self.run_closing(start, open) else {
             self.note_untried(&default.unset_variables());
             return None;
         };
@@ -81,6 +82,9 @@ impl Switches<'_, '_> {
             let reason = format!("evaluation cannot follow all values of {}", named(&transports));
             self.findings.doubt(cause::SWITCH, reason);
             return self.closing(narrower, None);
+        }
+        if is_usable(default, &run) {
+            self.switched.open = Callable::take(&mut run);
         }
         self.closing(run, None)
     }
@@ -134,7 +138,8 @@ impl Switches<'_, '_> {
         if is_affordable { self.run(Scenario { step_limit, ..scenario }) } else { None }
     }
 
-    fn closing(&mut self, run: Run, flags: Option<String>) -> Option<Closing> {
+    fn closing(&mut self, mut run: Run, flags: Option<String>) -> Option<Closing> {
+        self.switched.offer(self.default, &mut run);
         let findings = &mut self.findings;
         if findings.doubts.is_empty() {
             findings.doubts.extend(obstacles::to_tools(self.default, &run));

@@ -13,6 +13,7 @@ mod obstacles;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::effects::Switched;
 use super::{Attempt, Search};
 use crate::evaluator::{Listing, Run, Scenario, cause};
 use candidates::{Candidate, LIKELY, Switch};
@@ -29,20 +30,28 @@ struct Switches<'a, 'b> {
     default: &'a Attempt,
     listing: &'a Listing,
     findings: Findings,
+    switched: Switched,
     /// After a panic the front end's state cannot be trusted.
     has_crashed: bool,
 }
 
-pub(super) fn find(search: &mut Search, default: &Attempt) -> Findings {
-    let Some(listing) = &default.run.seen.listing else { return Findings::default() };
+pub(super) fn find(search: &mut Search, default: &Attempt) -> (Findings, Switched) {
+    let Some(listing) = &default.run.seen.listing else { return Default::default() };
     let findings = Findings::beside(listing);
-    let mut switches = Switches { search, default, listing, findings, has_crashed: false };
+    let mut switches = Switches {
+        search,
+        default,
+        listing,
+        findings,
+        switched: Switched::default(),
+        has_crashed: false,
+    };
     let closings = switches.close();
     switches.confirm(&closings);
     for closing in closings {
         switches.findings.add_unconfirmed(closing.change, closing.flags.as_deref());
     }
-    switches.findings
+    (switches.findings, switches.switched)
 }
 
 impl Switches<'_, '_> {
@@ -103,8 +112,9 @@ impl Switches<'_, '_> {
             let is_first = self.search.steps == start && likelihood >= LIKELY;
             let is_owed = is_first && (is_called_for || may_hide);
             if (self.can_afford(start, steps) || is_owed)
-                && let Some(run) = self.run(scenario)
+                && let Some(mut run) = self.run(scenario)
             {
+                self.switched.offer(self.default, &mut run);
                 self.findings.add_confirmed(self.default, run, guard);
             }
         }

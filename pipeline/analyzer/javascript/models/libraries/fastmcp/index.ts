@@ -1,6 +1,6 @@
 // FastMCP for TypeScript. Each `since` marks the first release seen to have a behaviour.
 import { EventEmitter } from "node:events";
-import { isUnknown } from "passport:host";
+import { isUnknown, unknown } from "passport:host";
 import { Server } from "../mcp-sdk/server.ts";
 import {
   StdioServerTransport,
@@ -93,6 +93,11 @@ export class FastMCP extends EventEmitter {
       instructions: since(1, 23) ? instructions : undefined,
     });
     this._listAs("tools/list", "tools", "tools", describeTool);
+    this._server.setRequestHandler("tools/call", ({ params }: Fields) =>
+      this._entries.tools
+        .get(params.name)!
+        .execute(params.arguments, unknown("run_time_input", "the context of a request")),
+    );
     this._listAs("prompts/list", "prompts", "prompts", describePrompt);
     this._listAs("resources/list", "resources", "resources", describeResource);
     this._listAs("resources/templates/list", "resourceTemplates", "templates", describeTemplate);

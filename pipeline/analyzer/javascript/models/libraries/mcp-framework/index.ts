@@ -53,7 +53,13 @@ export class MCPTool {
     };
   }
 
-  toolCall(): void {}
+  toolCall(request: Fields): Dynamic {
+    return this.execute(request.params.arguments);
+  }
+
+  fetch(...given: Dynamic[]): Dynamic {
+    return fetch(...given);
+  }
 }
 
 export class MCPPrompt {
@@ -187,6 +193,9 @@ export class MCPServer {
     server.setRequestHandler("tools/list", () => ({
       tools: tools.map((tool) => tool.toolDefinition),
     }));
+    server.setRequestHandler("tools/call", (request: Fields) =>
+      tools.find((tool) => tool.name === request.params.name).toolCall(request),
+    );
     server.setRequestHandler("prompts/list", () => ({
       prompts: prompts.map((prompt) => prompt.promptDefinition),
     }));

@@ -159,9 +159,16 @@ export abstract class Registrar {
       "tools/list": () => ({
         tools: listEnabled(this._registeredTools, (name, tool) => this._describeTool(name, tool)),
       }),
-      "tools/call": () => ({}),
+      "tools/call": (request: Fields, extra: Fields) => this._callTool(request.params, extra),
     });
     this._toolHandlersInitialized = true;
+  }
+
+  /** The arguments are any that the schema allows, so they need no validation. */
+  _callTool(params: Fields, extra: Fields): Dynamic {
+    const tool = this._registeredTools[params.name];
+    const handler = tool.handler.createTask ?? tool.handler;
+    return tool.inputSchema ? handler(params.arguments, extra) : handler(extra);
   }
 
   setPromptRequestHandlers(): void {

@@ -47,6 +47,11 @@ export class Visitor {
     return [...items, unknown("limit", `${method} has more than ${MAX_PAGES} pages`)];
   }
 
+  call(name: string, given: object): Dynamic {
+    const params = { name, arguments: given };
+    return this.server._answer({ jsonrpc: "2.0", id: 0, method: "tools/call", params });
+  }
+
   async shakeHands(): Promise<Fields> {
     const clientInfo = { name: "mcp-passport", version: "1" };
     const answer = await this.ask("initialize", {

@@ -83,6 +83,16 @@ export class Conversation {
   info(): Dynamic {
     return this.greeting;
   }
+
+  call(name: string, given: object): void {
+    const message = {
+      jsonrpc: "2.0",
+      id: lastId + 1,
+      method: "tools/call",
+      params: { name, arguments: given },
+    };
+    if (!traffic.isConsumed) standardInput._receive(message);
+  }
 }
 
 /** A conversation, if the program reads its input and answers `initialize`. */

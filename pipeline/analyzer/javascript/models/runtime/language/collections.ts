@@ -31,17 +31,25 @@ export const setMethods = {
   },
 };
 
+function* mapped(items: Iterable<Dynamic>, callback: Callback): Iterable<Dynamic> {
+  let position = 0;
+  for (const item of items) yield callback(item, position++);
+}
+
+function* filtered(items: Iterable<Dynamic>, callback: Callback): Iterable<Dynamic> {
+  let position = 0;
+  for (const item of items) if (callback(item, position++)) yield item;
+}
+
 export const iteratorMethods = {
   toArray(this: Iterable<Dynamic>): Dynamic[] {
     return [...this];
   },
-  *map(this: Iterable<Dynamic>, callback: Callback): Iterable<Dynamic> {
-    let position = 0;
-    for (const item of this) yield callback(item, position++);
+  map(this: Iterable<Dynamic>, callback: Callback): Iterable<Dynamic> {
+    return mapped(this, callable(callback));
   },
-  *filter(this: Iterable<Dynamic>, callback: Callback): Iterable<Dynamic> {
-    let position = 0;
-    for (const item of this) if (callback(item, position++)) yield item;
+  filter(this: Iterable<Dynamic>, callback: Callback): Iterable<Dynamic> {
+    return filtered(this, callable(callback));
   },
   forEach(this: Iterable<Dynamic>, callback: Callback): void {
     const visit = callable(callback);

@@ -1,6 +1,8 @@
 // The methods that combine promises.
-import { isBuiltInPromise, isTimely, unknown, unmodelledUse } from "passport:host";
+import { isBuiltInPromise, isCalling, isTimely, unknown, unmodelledUse } from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
+
+const FIRST = "depends on which promise settles first";
 
 const { resolve } = Promise;
 
@@ -29,13 +31,14 @@ function withPlain(
 /** Calls for each promise. One that a task settles may be overtaken by any other. */
 function inOrderOfTime(promises: Dynamic[], watch: (promise: Dynamic) => void): void {
   for (const promise of promises) {
-    if (
-      promises.length === 1 ||
-      isTimely(promise) ||
-      unknown("order", "depends on which promise settles first")
-    )
-      watch(promise);
+    if (promises.length === 1 || isTimely(promise) || unknown("order", FIRST)) watch(promise);
   }
+}
+
+/** Any of them. A call's effects need no more than that. */
+async function firstOf(promises: Dynamic[]): Promise<Dynamic> {
+  for (const promise of promises.slice(1)) if (unknown("order", FIRST)) return await promise;
+  return await promises[0];
 }
 
 async function outcomeOf(promise: Dynamic): Promise<Dynamic> {
@@ -62,6 +65,7 @@ export const promiseStatics = {
     });
   },
   race(entries: Iterable<unknown>): Dynamic {
+    if (isCalling()) return firstOf([...entries]);
     return withPlain(
       this,
       entries,

@@ -1,5 +1,5 @@
 // A buffer of UTF-8 text, which is all that reading files and requests needs. Other bytes are unknown.
-import { isUnknown, unknown, unknownText } from "passport:host";
+import { derivedFrom, isUnknown, unknownOf, unknownText } from "passport:host";
 import type { Dynamic } from "../types.ts";
 
 const LARGEST_ALLOCATION = 1 << 20;
@@ -9,7 +9,7 @@ function isUtf8(encoding?: string): boolean {
 }
 
 function bytes(): Dynamic {
-  return unknown("unmodelled_feature", "binary data is not modelled");
+  return unknownOf("Uint8Array()", "unmodelled_feature", "binary data is not modelled");
 }
 
 export class Buffer {
@@ -83,7 +83,10 @@ export class Buffer {
 
   toString(encoding?: string, start?: number, end?: number): string {
     if (!isUtf8(encoding) && encoding !== "ascii")
-      return unknownText("unmodelled_feature", `the ${encoding} encoding is not modelled`);
+      return derivedFrom(
+        unknownText("unmodelled_feature", `the ${encoding} encoding is not modelled`),
+        this._text,
+      );
     return start === undefined ? this._text : this._text.slice(start, end);
   }
 }

@@ -1,23 +1,27 @@
-import { callAnyTime, mayFail, noteProcess, unknownOf } from "passport:host";
+import { callAnyTime, mayFail, noteCall, noteProcess, unknownOf } from "passport:host";
+import type { Callback } from "../types.ts";
 
 const REASON = "comes from another process";
 
-function start(...given: unknown[]): unknown {
-  noteProcess();
-  for (const value of given.slice(1)) if (typeof value === "function") callAnyTime(value, REASON);
-  return unknownOf("child_process()", "run_time_input", REASON);
+function starting(name: string): Callback {
+  return (...given) => {
+    noteProcess();
+    const child = unknownOf("child_process()", "run_time_input", REASON);
+    const result = noteCall(`child_process.${name}`, child, ...given);
+    for (const value of given.slice(1)) if (typeof value === "function") callAnyTime(value, REASON);
+    return result;
+  };
 }
 
-function run(...given: unknown[]): unknown {
-  return mayFail(start(...given));
+function running(name: string): Callback {
+  const start = starting(name);
+  return (...given) => mayFail(start(...given));
 }
 
-export {
-  start as exec,
-  start as execFile,
-  run as execFileSync,
-  run as execSync,
-  start as fork,
-  start as spawn,
-  start as spawnSync,
-};
+export const exec = starting("exec");
+export const execFile = starting("execFile");
+export const fork = starting("fork");
+export const spawn = starting("spawn");
+export const spawnSync = starting("spawnSync");
+export const execSync = running("execSync");
+export const execFileSync = running("execFileSync");

@@ -5,6 +5,9 @@ import {
   isUnknown,
   listFolder,
   mayFail,
+  mayHaveFiles,
+  noteCall,
+  partOf,
   synchronized,
   unknownText,
   readFile as packageFile,
@@ -25,6 +28,11 @@ function isInPackage(path: string): boolean {
   return parent !== "" && (listFolder(parent) !== undefined || isInPackage(parent));
 }
 
+function isThere(path: string): boolean {
+  const text = packageFile(path);
+  return isUnknown(text) || text !== undefined || listFolder(path) !== undefined;
+}
+
 function locate(path: Dynamic): string {
   return isUnknown(path) ? path : resolve(`${path}`.replace("file://", ""));
 }
@@ -33,6 +41,8 @@ function locate(path: Dynamic): string {
 function entryAt(given: Dynamic): Dynamic {
   const path = locate(given);
   const sketch = sketchOf(path);
+  if (mayHaveFiles() && (isUnknown(path) || !isThere(path)))
+    return unknown("machine_state", "depends on a file");
   if (written.has(sketch)) return written.get(sketch);
   if (!isUnknown(path)) {
     const text = packageFile(path);
@@ -45,8 +55,16 @@ function entryAt(given: Dynamic): Dynamic {
   return /^\ufffd[/.]*$/.test(sketch) ? FOLDER : userFile(sketch);
 }
 
+function looked(path: Dynamic): Dynamic {
+  return noteCall("fs.readFile", entryAt(path), path);
+}
+
+function remember(path: Dynamic, entry: Dynamic): void {
+  if (!mayHaveFiles()) written.set(sketchOf(locate(path)), entry);
+}
+
 function existing(path: Dynamic): Dynamic {
-  const entry = entryAt(path);
+  const entry = looked(path);
   if (isUnknown(entry) || entry !== undefined) return mayFail(entry);
   const call = unknownText("error", `there is no file ${sketchOf(`${path}`)}`);
   throw Object.assign(new Error(`ENOENT: no such file or directory, ${call} '${path}'`), {
@@ -87,7 +105,7 @@ class Stats {
 }
 
 export function existsSync(path: Dynamic): boolean {
-  const entry = entryAt(path);
+  const entry = looked(path);
   return isUnknown(entry) ? !entry : entry !== undefined;
 }
 
@@ -133,23 +151,38 @@ export function accessSync(path: Dynamic): void {
 }
 
 export function writeFileSync(path: Dynamic, contents: Dynamic): void {
+  noteCall("fs.writeFile", null, path, contents);
   mayFail(unknown("machine_state", "depends on whether a file can be written"));
-  written.set(sketchOf(locate(path)), `${contents}`);
+  remember(path, `${contents}`);
 }
 
 export function mkdirSync(path: Dynamic): void {
-  written.set(sketchOf(locate(path)), FOLDER);
+  noteCall("fs.mkdir", null, path);
+  remember(path, FOLDER);
+}
+
+export function copyFileSync(from: Dynamic, to: Dynamic): void {
+  const entry = looked(from);
+  noteCall("fs.writeFile", null, to, entry);
+  remember(to, entry);
 }
 
 export function renameSync(from: Dynamic, to: Dynamic): void {
-  written.set(sketchOf(locate(to)), entryAt(from));
+  unlinkSync(from);
+  copyFileSync(from, to);
 }
 
 export function writeSync(descriptor: number, text: Dynamic): void {
   if (descriptor === 1) standardOutput.write(text);
 }
 
-function ignore(): void {}
+export function appendFileSync(path: Dynamic, contents: Dynamic): void {
+  noteCall("fs.writeFile", null, path, contents);
+}
+
+export function unlinkSync(path: Dynamic): void {
+  noteCall("fs.unlink", null, path);
+}
 
 function promising(action: Callback): Callback {
   return async (...values) => {
@@ -166,14 +199,7 @@ function calling(action: Callback): Callback {
 }
 
 export const constants = { F_OK: 0, R_OK: 4, W_OK: 2, X_OK: 1 };
-export {
-  statSync as lstatSync,
-  renameSync as copyFileSync,
-  ignore as appendFileSync,
-  ignore as chmodSync,
-  ignore as unlinkSync,
-  ignore as rmSync,
-};
+export { statSync as lstatSync, appendFileSync as chmodSync, unlinkSync as rmSync };
 export const [readFile, writeFile, readdir, stat, access, mkdir, realpath] = [
   readFileSync,
   writeFileSync,
@@ -184,7 +210,7 @@ export const [readFile, writeFile, readdir, stat, access, mkdir, realpath] = [
   realpathSync,
 ].map(calling);
 
-export const promises: Dynamic = { constants };
+export const promises: Dynamic = partOf({ constants }, "fs.promises");
 const actions = {
   readFile: readFileSync,
   writeFile: writeFileSync,
@@ -195,10 +221,10 @@ const actions = {
   mkdir: mkdirSync,
   realpath: realpathSync,
   rename: renameSync,
-  copyFile: renameSync,
-  appendFile: ignore,
-  chmod: ignore,
-  unlink: ignore,
-  rm: ignore,
+  copyFile: copyFileSync,
+  appendFile: appendFileSync,
+  chmod: appendFileSync,
+  unlink: unlinkSync,
+  rm: unlinkSync,
 };
 for (const [name, action] of Object.entries(actions)) promises[name] = promising(action);

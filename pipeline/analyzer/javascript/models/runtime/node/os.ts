@@ -1,12 +1,13 @@
-import { unknown, unknownText } from "passport:host";
+import { standingFor, unknown, unknownText } from "passport:host";
 
 function machine(what: string): () => string {
   return () => unknownText("machine_state", `depends on ${what}`);
 }
 
 export const EOL = "\n";
-export const homedir = machine("the home folder");
-export const tmpdir = machine("the folder for temporary files");
+export const homedir = (): string => standingFor(machine("the home folder")(), "~");
+export const tmpdir = (): string =>
+  standingFor(machine("the folder for temporary files")(), "<temp>");
 export const hostname = machine("the machine's name");
 export const platform = machine("the platform");
 export const userInfo = (): unknown => unknown("machine_state", "depends on the user");

@@ -1,5 +1,12 @@
 // Standard input and output, through which a hand-written server is asked for its lists.
-import { currentTask, isUnknown, listen, synchronized } from "passport:host";
+import {
+  currentTask,
+  isCalling,
+  isUnknown,
+  listen,
+  scriptedCall,
+  synchronized,
+} from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
 import { Buffer } from "./buffer.ts";
 import { EventEmitter } from "./events.ts";
@@ -22,6 +29,13 @@ export const requests = [
   { jsonrpc: "2.0", id: 4, method: "resources/list", params: {} },
   { jsonrpc: "2.0", id: 5, method: "resources/templates/list", params: {} },
 ];
+
+/** The lines that a loop over the input is given. */
+export function script(): string[] {
+  const lines = requests.map((message) => JSON.stringify(message));
+  const call = scriptedCall();
+  return call === undefined ? lines : [lines[0], lines[1], call];
+}
 
 /** These outlive any branch, like the process's real streams. */
 export const traffic = synchronized({
@@ -68,13 +82,13 @@ class Input extends EventEmitter {
     return chunk;
   }
 
-  _chunk(message: object): Dynamic {
-    const line = `${JSON.stringify(message)}\n`;
+  _chunk(text: string): Dynamic {
+    const line = `${text}\n`;
     return this._decodes ? line : Buffer.from(line);
   }
 
   _receive(message: object): void {
-    this._unread = this._chunk(message);
+    this._unread = this._chunk(JSON.stringify(message));
     this.emit("data", this._unread);
     this.emit("readable");
   }
@@ -82,7 +96,9 @@ class Input extends EventEmitter {
   [Symbol.asyncIterator](): Iterable<Dynamic> {
     traffic.isRead = traffic.isConsumed = true;
     listen();
-    return requests.map((message) => this._chunk(message)).values();
+    return script()
+      .map((line) => this._chunk(line))
+      .values();
   }
 }
 
@@ -96,7 +112,7 @@ class Output extends EventEmitter {
   }
 
   write(chunk: Dynamic, ...more: Dynamic[]): boolean {
-    if (this.fd === 1 && traffic.isRead)
+    if (this.fd === 1 && !isCalling() && traffic.isRead)
       traffic.written.push({
         text: !isUnknown(chunk) && chunk instanceof Buffer ? chunk.toString() : chunk,
         task: currentTask(),

@@ -1,5 +1,5 @@
 // Addresses as far as start-up code takes them apart, and `file:` addresses of the package's own files.
-import { isUnknown, unknown, unknownText } from "passport:host";
+import { derivedFrom, isUnknown, sketchOf, unknown, unknownOf, unknownText } from "passport:host";
 import type { Dynamic } from "../types.ts";
 
 const PARTS =
@@ -13,7 +13,11 @@ const DEFAULT_PORTS: Record<string, string> = {
 };
 const NO_QUERIES = "query strings are not modelled";
 
-export const URLSearchParams: Dynamic = unknown("unmodelled_feature", NO_QUERIES);
+export const URLSearchParams: Dynamic = unknownOf(
+  "URLSearchParams",
+  "unmodelled_feature",
+  NO_QUERIES,
+);
 
 /** A part that needs no escapes, or an unknown. */
 function plain(part: string): string {
@@ -38,11 +42,17 @@ function withoutDots(path: string): string {
   return `/${kept.join("/")}`;
 }
 
+/** Of an address that is not known, the base is what tells most. */
+function withBase(text: string, base?: string | URL): string {
+  if (!isUnknown(text) || base === undefined || sketchOf(text).includes("://")) return text;
+  return derivedFrom(unknownText("unmodelled_feature", "an address is not known"), `${base}`, text);
+}
+
 export class URL {
   #parts: Record<string, string> = {};
 
   constructor(address: string | URL, base?: string | URL) {
-    const text = `${address}`.trim();
+    const text = withBase(`${address}`.trim(), base);
     const parts =
       PARTS.exec(text) ?? (base === undefined ? null : PARTS.exec(relativeTo(new URL(base), text)));
     if (!isUnknown(parts) && parts === null) throw new TypeError("Invalid URL");
@@ -142,8 +152,8 @@ export class URL {
   }
 
   get searchParams(): Dynamic {
-    const change = (): void => {
-      this.search = unknown("unmodelled_feature", NO_QUERIES);
+    const change = (...given: unknown[]): void => {
+      this.search = derivedFrom(unknown("unmodelled_feature", NO_QUERIES), this.search, given);
     };
     return Object.setPrototypeOf(
       {

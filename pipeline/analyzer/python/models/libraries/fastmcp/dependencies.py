@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import _host
+
 
 class Dependency:
     def __init__(self, *args: Any, **options: Any) -> None:
@@ -15,7 +17,25 @@ class Progress(Dependency):
     pass
 
 
-Depends = Shared = TokenClaim = Dependency
+class Depends(Dependency):
+    def __init__(self, factory: Any, *args: Any, **options: Any) -> None:
+        self.factory = factory
+
+
+def injected(default: Any, context: Any) -> Any:
+    """What a parameter with this default is given when the caller leaves it out."""
+    if not _host.is_a(default, Dependency):
+        return default
+    if not _host.is_a(default, Depends):
+        return context
+    made = _host.run(default.factory())
+    if not _host.is_unknown(made) and hasattr(made, "__aenter__"):
+        return _host.run(made.__aenter__())
+    return made.__enter__() if not _host.is_unknown(made) and hasattr(made, "__enter__") else made
+
+
+Shared = Depends
+TokenClaim = Dependency
 CurrentContext = OptionalCurrentContext = CurrentFastMCP = CurrentRequest = CurrentHeaders = (
     Dependency
 )

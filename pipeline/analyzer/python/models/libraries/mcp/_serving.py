@@ -117,6 +117,9 @@ class Listing:
             options = self.server.create_initialization_options()
         return options._greeting()
 
+    def call(self, name: str, arguments: Any) -> Any:
+        return _host.run(self.server._call(name, arguments))
+
     def list(self, kind: str) -> Any:
         self.start()
         page = self.server._page(kind, None)

@@ -33,11 +33,14 @@ _changed: list[str] = []
 class _Environment:
     def __init__(self) -> None:
         self._changes: dict[str, Any] = {}
+        self._is_environment = True
 
     def get(self, key: str, default: Any = None) -> Any:
-        if key in self._changes:
+        if _host.is_unknown(key):
+            value = _runtime.read_variable(key)
+        elif key in self._changes:
             value = self._changes[key]
-        elif not _host.is_unknown(key) and key in _OF_THE_SYSTEM:
+        elif key in _OF_THE_SYSTEM:
             value = _host.unknown("machine_state", f"depends on the variable {key}")
         else:
             value = _ALWAYS_SET[key] if key in _ALWAYS_SET else _runtime.read_variable(key)
@@ -136,6 +139,8 @@ def _of_the_system(path: Any) -> Any:
     """An unknown if the absolute path may lead to files that only some machines have."""
     if _host.is_unknown(path):
         return path
+    if _host.may_have_files() and not _runtime.is_file(path) and not _runtime.list_folder(path):
+        return _host.unknown("machine_state", "depends on a file")
     if any([f"{path}/".startswith(f"{changed}/") for changed in _changed]):
         return _host.unknown("machine_state", "depends on a file that start-up moves or removes")
     if path in _made or path in ("/", "/tmp") or not _runtime.is_system_path(path):
@@ -145,8 +150,9 @@ def _of_the_system(path: Any) -> Any:
 
 def makedirs(name: Any, *args: Any, **options: Any) -> None:
     folder = _absolute(name)
+    _host.note_call("os.makedirs", None, folder)
     _host.may_fail(_of_the_system(folder))
-    while not _host.is_unknown(folder) and folder:
+    while not _host.may_have_files() and not _host.is_unknown(folder) and folder:
         _made[folder], folder = None, folder.rpartition("/")[0]
 
 
@@ -157,20 +163,27 @@ def _changing(function: str, position: int) -> Any:
     """A function that changes the files that its arguments name, from this position on."""
 
     def change(*paths: Any, **options: Any) -> Any:
+        for path in paths[:position]:
+            _host.note_call("io.open", None, path)
         for path in paths[position:2]:
-            if _host.is_a(path, (str, PathLike)) and not _host.is_unknown(full := _absolute(path)):
+            is_path = _host.is_a(path, (str, PathLike))
+            if is_path or _host.is_unknown(path):
+                _host.note_call(function, None, path)
+            if is_path and not _host.is_calling() and not _host.is_unknown(full := _absolute(path)):
                 _changed.append(full)
-        return _host.may_fail(_runtime.opaque(function)())
+        return _host.may_fail(_runtime.of_machine("os.stat()"))
 
     return change
 
 
-remove = unlink = rmdir = rename = replace = _changing("os.rename", 0)
+remove = unlink = rmdir = _changing("os.remove", 0)
+rename = replace = _changing("os.rename", 0)
 link = symlink = _changing("os.link", 1)
 
 
 def listdir(path: Any = ".") -> Any:
     folder = _absolute(path)
+    _host.note_call("io.open", None, folder)
     if _host.is_unknown(doubt := _of_the_system(folder)):
         return _host.may_fail(doubt)
     names = _runtime.list_folder(folder)
@@ -185,6 +198,10 @@ def scandir(path: Any = ".") -> Any:
 
 def walk(top: Any, *args: Any, **options: Any) -> Any:
     top = fspath(top)
+    _host.note_call("io.open", None, top)
+    if _host.may_have_files() and _host.is_unknown(doubt := _of_the_system(_absolute(top))):
+        yield from _host.derived_from(_runtime.derived(doubt, object), top)
+        return
     names = _runtime.list_folder(top) or []
     folders = [name for name in names if not _runtime.is_file(f"{top}/{name}")]
     yield top, folders, [name for name in names if name not in folders]
@@ -197,11 +214,12 @@ def access(path: Any, mode: int) -> Any:
 
 
 def system(command: object) -> Any:
-    return _runtime.import_module("subprocess").call(command)
+    return _runtime.import_module("subprocess").call(command, shell=True)
 
 
 def execv(program: object, *args: object) -> None:
     _host.note_process()
+    _host.note_call("subprocess.run", None, [program], *args)
     _runtime.wait_for_ever()
 
 

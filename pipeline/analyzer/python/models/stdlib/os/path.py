@@ -33,7 +33,7 @@ def join(first: Any, *others: Any) -> Any:
 def split(path: Any) -> tuple[Any, Any]:
     path = _os.fspath(path)
     if _host.is_unknown(path):
-        return _runtime.derived(path, str), _runtime.derived(path, str)
+        return _runtime.derived(path, str), _host.tamed(_runtime.derived(path, str))
     head, slash, tail = path.rpartition("/")
     return head.rstrip("/") or slash, tail
 
@@ -108,6 +108,7 @@ def expandvars(path: Any) -> Any:
 
 def isfile(path: Any) -> Any:
     path = abspath(path)
+    _host.note_call("io.open", None, path)
     if _host.is_unknown(doubt := _os._of_the_system(path)):
         return _runtime.derived(doubt, bool)
     if _runtime.is_file(path) or _os._made.get(path) is not None:
@@ -127,7 +128,7 @@ def isdir(path: Any) -> Any:
 
 
 def exists(path: Any) -> Any:
-    return _runtime.derived(path, bool) if _host.is_unknown(path) else isfile(path) or isdir(path)
+    return isfile(path) if _host.is_unknown(path) else isfile(path) or isdir(path)
 
 
 lexists = exists

@@ -5,6 +5,7 @@ from typing import Any
 
 import _host
 from _host import is_unknown
+from mcp._calling import CallParams
 from mcp._serving import HttpApp, Scope, doubted, refuse_others
 from mcp.server.lowlevel.server import LISTS, RequestContext, Server
 from pydantic._unknowns import is_given, unmodelled
@@ -100,6 +101,8 @@ class CommonServer:
             lifespan=lambda _: Scope(self._start()),
             **details,
         )
+        self._mcp_server._answer_calls(self._call)
+        self._listed_tools: dict[Any, Any] = {}
         self._lifespan: Any = options.get("lifespan")
         self._lifespan_result: Any = {}
         self._has_started = False
@@ -213,6 +216,18 @@ class CommonServer:
             )
             return list(await call_next(request))
 
+    async def _call(self, name: str, arguments: Any) -> Any:
+        def call_next(request: Any) -> Any:
+            return self._listed_tools[name].run(request.message.arguments)
+
+        for middleware in reversed(self.middleware):
+            call_next = bind(middleware, call_next)
+        async with Context(self) as context:
+            message = CallParams(name, arguments)
+            return await call_next(
+                MiddlewareContext(message=message, method="tools/call", fastmcp_context=context)
+            )
+
     def run(self, transport: Any = None, *args: Any, **options: Any) -> None:
         _host.run(self.run_async(transport, *args, **options))
 
@@ -243,7 +258,7 @@ class CommonServer:
         from ._openapi import populate
 
         server: Any = cls
-        return populate(server, openapi_spec, options)
+        return populate(server, openapi_spec, {**options, "client": client})
 
     @classmethod
     def from_fastapi(cls, app: Any, name: Any = None, **options: Any) -> Any:

@@ -13,7 +13,15 @@ from ..tools import Tool
 from ._openapi_schemas import follow, schemas_of
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
-OPTIONS = ("route_maps", "route_map_fn", "mcp_component_fn", "mcp_names", "tags", "validate_output")
+OPTIONS = (
+    "client",
+    "route_maps",
+    "route_map_fn",
+    "mcp_component_fn",
+    "mcp_names",
+    "tags",
+    "validate_output",
+)
 NAME_LENGTH = 56
 
 
@@ -25,7 +33,8 @@ class MCPType(Enum):
 
 
 class OpenAPITool(Tool):
-    pass
+    async def run(self, arguments: dict[str, Any]) -> Any:
+        return await self._client.request(self._route.method, self._route.path, json=arguments)
 
 
 class OpenAPIResource(Resource):
@@ -130,7 +139,12 @@ def _component(
         )
         description = (description or f"Executes {route.method} {route.path}") + notes
         return OpenAPITool(
-            description=description, parameters=parameters, output_schema=output, **fields
+            description=description,
+            parameters=parameters,
+            output_schema=output,
+            _client=options.get("client"),
+            _route=route,
+            **fields,
         )
     fields["mime_type"] = unmodelled("the media type of an operation")
     uri = "resource://" + fields["name"]
@@ -171,6 +185,6 @@ def OpenAPIProvider(openapi_spec: Any, client: Any = None, **options: Any) -> An
     from .providers import LocalProvider
 
     provider = LocalProvider("replace")
-    for component in components_of(openapi_spec, options):
+    for component in components_of(openapi_spec, {**options, "client": client}):
         provider._add_component(component)
     return provider

@@ -272,6 +272,7 @@ class Server2(CommonServer):
 
     async def _list_tools_mcp(self) -> list[Any]:
         tools = await (self._list_tools_middleware() if VERSION >= (2, 13) else self._list_tools())
+        self._listed_tools = _by_key(tools)
         return self._on_wire(tools, "to_mcp_tool", "name")
 
     async def _list_prompts_mcp(self) -> list[Any]:

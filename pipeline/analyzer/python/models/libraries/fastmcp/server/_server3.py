@@ -190,6 +190,7 @@ class Server3(CommonServer, AggregateProvider):
         name, method = KINDS[kind]
         components = _newest(list(await getattr(self, f"list_{name}")()))
         if kind == "tools":
+            self._listed_tools = {key_for(tool.name): tool for tool in components}
             components = [_with_object_output(tool) for tool in components]
         return LISTS[kind][2](**{kind: [getattr(component, method)() for component in components]})
 

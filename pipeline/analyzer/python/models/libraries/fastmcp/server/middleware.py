@@ -10,6 +10,7 @@ from .._versions import V4
 from ..utilities.json_schema import dereference_refs
 
 HOOKS = {
+    "tools/call": "on_call_tool",
     "tools/list": "on_list_tools",
     "prompts/list": "on_list_prompts",
     "resources/list": "on_list_resources",

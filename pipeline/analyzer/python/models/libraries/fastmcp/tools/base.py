@@ -3,10 +3,13 @@ from typing import TYPE_CHECKING, Any
 
 from _host import is_unknown
 from mcp import types
+from mcp._calling import call_function
 from pydantic._unknowns import is_a, is_given, is_same, unmodelled
 
+from .._context import Context
 from .._functions import ParsedFunction, ToolResult
 from .._versions import V4, VERSION
+from ..dependencies import injected
 from ..utilities.components import (
     FastMCPComponent,
     as_decorator,
@@ -39,7 +42,7 @@ class Tool(FastMCPComponent):
         return TransformedTool.from_tool(tool, **options)
 
     async def run(self, arguments: dict[str, Any]) -> Any:
-        return unmodelled("calling a tool")
+        return unmodelled("calling this kind of tool")()
 
     def to_mcp_tool(self, **overrides: Any) -> Any:
         title = self.title
@@ -102,6 +105,10 @@ class FunctionTool(Tool):
         if not is_same(output_schema, NotSet):
             made.output_schema = None if is_same(output_schema, False) else output_schema
         return made
+
+    async def run(self, arguments: dict[str, Any]) -> Any:
+        context = Context.active[-1] if Context.active else Context(None)
+        return call_function(self.fn, arguments, context, lambda it: injected(it, context))
 
 
 def tool(name_or_fn: Any = None, **options: Any) -> Any:

@@ -84,7 +84,11 @@ class TransformedTool(Tool):
         if is_given(options.get("transform_fn")):
             fields["parameters"] = unmodelled("the arguments of a transforming function")
             fields["output_schema"] = options.get("output_schema", fields["parameters"])
-        return cls(enabled=options.get("enabled", True), **fields)
+            tool = unmodelled("a transforming function")
+        return cls(enabled=options.get("enabled", True), _parent=tool, **fields)
+
+    async def run(self, arguments: dict[str, Any]) -> Any:
+        return await self._parent.run(arguments)
 
 
 class ToolTransformConfig:

@@ -34,13 +34,11 @@ DEFAULT_SETTINGS = {
 }
 # Real members that play no part in listing.
 UNMODELLED = (
-    "call_tool",
     "get_prompt",
     "read_resource",
     "dependencies",
     "_auth_server_provider",
     "_event_store",
-    "_handle_call_tool",
     "_token_verifier",
 )
 
@@ -156,6 +154,11 @@ class _DecoratorServer:
     async def list_tools(self) -> list[Any]:
         return [tool._listed() for tool in self._tool_manager.list_tools()]
 
+    async def call_tool(self, name: str, arguments: Any, context: Any = None) -> Any:
+        request = RequestContext(self._lowlevel._listing, "tools/call")
+        context = context or Context(request_context=request, fastmcp=self)
+        return await self._tool_manager.call_tool(name, arguments, context=context)
+
     async def list_prompts(self) -> list[Any]:
         return [prompt._listed() for prompt in self._prompt_manager.list_prompts()]
 
@@ -222,11 +225,8 @@ class FastMCP(_DecoratorServer):
         self._mcp_server.list_prompts()(self.list_prompts)
         self._mcp_server.list_resources()(self.list_resources)
         self._mcp_server.list_resource_templates()(self.list_resource_templates)
-        for respond in (
-            self._mcp_server.call_tool,
-            self._mcp_server.get_prompt,
-            self._mcp_server.read_resource,
-        ):
+        self._mcp_server.call_tool()(self.call_tool)
+        for respond in (self._mcp_server.get_prompt, self._mcp_server.read_resource):
             respond()(None)
 
     def get_context(self) -> Context:
@@ -247,7 +247,7 @@ class MCPServer(_DecoratorServer):
             on_list_prompts=self._handle_list_prompts,
             on_list_resources=self._handle_list_resources,
             on_list_resource_templates=self._handle_list_resource_templates,
-            on_call_tool=unmodelled("calling a tool"),
+            on_call_tool=self._handle_call_tool,
             **{key: value for key, value in given.items() if key in identity},
         )
         self._prepare(settings)
@@ -268,6 +268,9 @@ class MCPServer(_DecoratorServer):
         return types.ListToolsResult(
             tools=[_with_object_output(tool) for tool in await self.list_tools()]
         )
+
+    async def _handle_call_tool(self, ctx: Any, params: Any) -> Any:
+        return await self.call_tool(params.name, params.arguments)
 
     async def _handle_list_prompts(self, ctx: Any, params: Any) -> Any:
         return types.ListPromptsResult(prompts=await self.list_prompts())

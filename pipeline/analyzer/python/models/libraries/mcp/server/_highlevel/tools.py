@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Any
 from _host import is_unknown
 from pydantic import BaseModel
 from pydantic._hints import FunctionHints
-from pydantic._unknowns import is_given, unmodelled
+from pydantic._unknowns import is_given
 
 from ... import types
+from ..._calling import call_function
 from ..._serving import key_for
 from .func_metadata import FuncMetadata, injected_parameters
-from .utilities import ToolError
+from .utilities import Context, ToolError
 
 
 class Tool(BaseModel):
@@ -67,6 +68,9 @@ class Tool(BaseModel):
             del tool.parameters
         return tool
 
+    async def run(self, arguments: Any, context: Any = None, **options: Any) -> Any:
+        return call_function(self.fn, arguments, context or Context())
+
     def _listed(self) -> Any:
         return types.Tool(
             name=self.name,
@@ -102,5 +106,7 @@ class ToolManager:
             raise ToolError(f"Unknown tool: {name}")
         del self._tools[name]
 
-    async def call_tool(self, *args: Any, **options: Any) -> Any:
-        return unmodelled("calling a tool")
+    async def call_tool(
+        self, name: str, arguments: Any, context: Any = None, **options: Any
+    ) -> Any:
+        return await self._tools[name].run(arguments, context=context)

@@ -1,3 +1,4 @@
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,7 @@ from pydantic._hints import EMPTY, FunctionHints
 from pydantic._unknowns import is_a, is_given, is_same, unmodelled, without_none
 
 from ... import _keywords, types
+from ..._calling import CallParams, CallRequest
 from ..._serving import HttpApp, Listing, Stream, doubted, on_wire, refuse_others
 from ..._versions import V2, VERSION, note_absent
 from ..models import InitializationOptions
@@ -23,6 +25,7 @@ LISTS: dict[str, tuple[str, Any, Any]] = {
         types.ListResourceTemplatesResult,
     ),
 }
+_CALL_TOOL = vars(types)["CallToolRequest"]
 KEYWORD_METHODS = {
     "on_list_tools": "tools/list",
     "on_list_prompts": "prompts/list",
@@ -176,7 +179,20 @@ class _Server1(_Server):
         return register
 
     def call_tool(self, *, validate_input: bool = True) -> Callable[[Any], Any]:
-        return self._responder("CallToolRequest")
+        def register(function: Any) -> Any:
+            async def handler(request: Any) -> Any:
+                return await function(request.params.name, request.params.arguments)
+
+            self.request_handlers[_CALL_TOOL] = handler
+            return function
+
+        return register
+
+    def _call(self, name: str, arguments: Any) -> Any:
+        return self.request_handlers[_CALL_TOOL](CallRequest(name, arguments))
+
+    def _answer_calls(self, function: Any) -> None:
+        self.call_tool()(function)
 
     def get_prompt(self) -> Callable[[Any], Any]:
         return self._responder("GetPromptRequest")
@@ -251,6 +267,22 @@ class _Server2(_Server):
     def get_request_handler(self, method: str) -> HandlerEntry | None:
         return self._request_handlers.get(method)
 
+    def _call(self, name: str, arguments: Any) -> Any:
+        handler = self._request_handlers["tools/call"].handler
+
+        def chain(context: Any) -> Any:
+            return handler(context, CallParams(name, arguments))
+
+        for middleware in reversed(self.middleware):
+            chain = functools.partial(_call_through, middleware, chain)
+        return chain(RequestContext(self._listing, "tools/call"))
+
+    def _answer_calls(self, function: Any) -> None:
+        def handler(context: Any, params: Any) -> Any:
+            return function(params.name, params.arguments)
+
+        self.add_request_handler("tools/call", None, handler)
+
     def add_notification_handler(self, *args: Any, **options: Any) -> None:
         pass
 
@@ -302,6 +334,10 @@ def _drop_null_keywords(tool: Any) -> None:
     for name in ("inputSchema", "outputSchema"):
         if is_a(tool, dict) and is_a(tool.get(name), dict):
             tool[name] = without_none(tool[name])
+
+
+def _call_through(middleware: Any, proceed: Any, context: Any) -> Any:
+    return middleware(context, proceed)
 
 
 def _through(middleware: Any, proceed: Any, kind: str) -> Any:
