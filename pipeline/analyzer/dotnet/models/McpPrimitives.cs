@@ -116,6 +116,13 @@ static class Primitives
         return Analyzer.SdkIsAtLeast("0.2.0.2") || isKnownPreview ? schema : Analyzer.DoubtWhole(schema, Analyzer.NotModelled("schema generation in so early a preview"));
     }
 
+    public static object ArgumentFor(object parameter, JsonObject arguments, ServiceProvider services)
+    {
+        if (!IsInjected(parameter, services)) return arguments[parameter.Name];
+        var isService = services != null && services.IsService(parameter.ParameterType);
+        return isService ? services.GetService(parameter.ParameterType) : Analyzer.Unknown("run_time_input", "comes with the request");
+    }
+
     static bool IsInjected(object parameter, ServiceProvider services)
     {
         var name = Analyzer.NameOf(parameter.ParameterType);
@@ -132,6 +139,8 @@ class McpServerTool : IMcpServerPrimitive
 {
     public virtual Tool ProtocolTool { get; set; }
     public MethodInfo Method;
+    public Delegate Function;
+    public object Target;
     public string Id => ProtocolTool.Name;
 
     public static McpServerTool Create(object method, McpServerToolCreateOptions options = null) => Create(method, null, options);
@@ -140,7 +149,15 @@ class McpServerTool : IMcpServerPrimitive
     {
         if (Analyzer.IsUnknown(method)) return new() { ProtocolTool = method };
         if (method is AIFunction) return method.AsTool(options);
-        return new() { Method = Primitives.MethodOf(method), ProtocolTool = Describe(Primitives.MethodOf(method), options) };
+        var described = Describe(Primitives.MethodOf(method), options);
+        return new() { Method = Primitives.MethodOf(method), Function = method as Delegate, Target = target, ProtocolTool = described };
+    }
+
+    public object Call(JsonObject arguments, ServiceProvider services)
+    {
+        object[] values = [.. Method.GetParameters().Select(parameter => Primitives.ArgumentFor(parameter, arguments, services))];
+        if (Function != null) return Analyzer.Apply(Function, values);
+        return Method.Invoke(Method.IsStatic ? null : Target ?? services.Make(Method.DeclaringType), values);
     }
 
     public static Tool Describe(MethodInfo method, PrimitiveSettings options)

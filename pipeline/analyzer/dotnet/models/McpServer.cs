@@ -21,7 +21,7 @@ class McpServerResourceCollection : McpServerPrimitiveCollection<McpServerResour
 // Early previews keep the collections and handlers in the capabilities.
 class McpServerHandlers
 {
-    public Delegate ListToolsHandler, ListPromptsHandler, ListResourcesHandler, ListResourceTemplatesHandler;
+    public Delegate CallToolHandler, ListToolsHandler, ListPromptsHandler, ListResourcesHandler, ListResourceTemplatesHandler;
     public McpServerPrimitiveCollection<McpServerTool> ToolCollection;
     public McpServerPrimitiveCollection<McpServerPrompt> PromptCollection;
     public McpServerResourceCollection ResourceCollection;
@@ -35,6 +35,7 @@ class ServerCapabilities { public ToolsCapability Tools; public PromptsCapabilit
 class McpServerFilters
 {
     public List<Delegate> ListToolsFilters = [], ListPromptsFilters = [], ListResourcesFilters = [], ListResourceTemplatesFilters = [];
+    public bool FiltersCalls;
     public McpServerFilters Request => this;
 }
 
@@ -53,6 +54,8 @@ class ListToolsResult : ListResult { public List<Tool> Tools = []; }
 class ListPromptsResult : ListResult { public List<Prompt> Prompts = []; }
 class ListResourcesResult : ListResult { public List<Resource> Resources = []; }
 class ListResourceTemplatesResult : ListResult { public List<ResourceTemplate> ResourceTemplates = []; }
+record CallToolRequestParams(string Name, JsonObject Arguments);
+record CallContext(McpServer Server, object Services, CallToolRequestParams Params);
 record ListRequestParams(string Cursor);
 record RequestContext(McpServer Server, object Services, ListRequestParams Params);
 
@@ -93,6 +96,17 @@ class McpServer(Delegate makeOptions, object services, string transport) : IMcpS
     }
 
     JsonObject info() => new() { ["serverInfo"] = ServerOptions.ServerInfo, ["instructions"] = ServerOptions.ServerInstructions };
+
+    object call(string name, JsonObject arguments)
+    {
+        var (options, tools) = (ServerOptions, ServerOptions.Capabilities?.Tools);
+        if (options.Filters.FiltersCalls) return Analyzer.NotModelled("a filter of calls").Invoke();
+        foreach (var tool in Visible(options.ToolCollection, tools?.ToolCollection))
+            if (tool.Id == name) return tool.Call(arguments, services);
+        var handler = options.Handlers.CallToolHandler ?? tools?.CallToolHandler;
+        var token = Analyzer.Unknown("run_time_input", "comes with the request");
+        return handler(new CallContext(this, services, new(name, arguments)), token);
+    }
 
     object[] list(string kind)
     {
@@ -247,6 +261,8 @@ class McpServerBuilder : IMcpServerBuilder, IMcpRequestFilterBuilder
         return this;
     }
 
+    public McpServerBuilder WithCallToolHandler(Delegate handler) => Configure(options => options.Handlers.CallToolHandler = handler);
+    public McpServerBuilder AddCallToolFilter(Delegate filter) => Configure(options => options.Filters.FiltersCalls = true);
     public McpServerBuilder WithListToolsHandler(Delegate handler) => Configure(options => options.Handlers.ListToolsHandler = handler);
     public McpServerBuilder WithListPromptsHandler(Delegate handler) => Configure(options => options.Handlers.ListPromptsHandler = handler);
     public McpServerBuilder WithListResourcesHandler(Delegate handler) => Configure(options => options.Handlers.ListResourcesHandler = handler);

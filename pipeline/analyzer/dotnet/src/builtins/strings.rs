@@ -70,7 +70,7 @@ pub fn concatenate(m: &mut Machine, parts: &[Value]) -> Flow {
         text.push_str(piece);
         doubt = doubt.or(part.doubt().cloned());
     }
-    Ok(doubt.map_or_else(|| text.as_str().into(), |cause| Unknown::sketched(cause, &text)))
+    Ok(doubt.map_or_else(|| text.as_str().into(), |cause| Unknown::of_parts(cause, &text, parts)))
 }
 
 /// Whether one of the arguments is a `StringComparison` or `StringComparer` that ignores case.

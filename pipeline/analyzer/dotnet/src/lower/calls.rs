@@ -33,7 +33,7 @@ impl ArgumentList {
         let mut arguments = Arguments::default();
         m.eval_arguments(&self.values, frame, &mut arguments)?;
         if place.is_some() {
-            m.place = place;
+            m.go_to(place);
         }
         let result = run(m, arguments)?;
         self.afterwards.iter().try_for_each(|step| m.eval(step, frame).map(drop))?;

@@ -162,6 +162,7 @@ fn delegates_in(m: &Machine, value: &Value) -> Vec<Value> {
 
 /// Hands a value to an unknown in some other way than a call, as `owner.Name = value` does.
 pub fn store(m: &mut Machine, owner: &Unknown, value: &Value) -> Flow<()> {
+    m.let_keep(owner, [value]);
     if m.summary_of(owner).changes != Changes::Nothing {
         return m.escape(value, owner);
     }
@@ -177,7 +178,7 @@ fn callee(m: &mut Machine, call: &Invocation, owner: &str) -> Unknown {
         Value::Unknown(unknown) => match unknown.ty {
             Type::Text | Type::Number | Type::Bool => {
                 let hint = Hint::Member(format!("String.{}", call.name).into());
-                Unknown { hint, ..Unknown::new(unknown.cause.clone(), Type::Any) }.into()
+                Unknown { hint, ..unknown.part("") }.into()
             }
             _ => unknown.part(&format!(".{}", call.name)).into(),
         },
@@ -227,7 +228,9 @@ fn call_library(m: &mut Machine, call: &Invocation, callee: &Unknown, values: &[
     let is_of_every_object = matches!(&*call.name, "ToString" | "GetHashCode" | "Equals");
     if m.summary_of(callee).changes == Changes::Nothing || is_of_every_object {
         let delegates = values.iter().flat_map(|value| delegates_in(m, value)).collect::<Vec<_>>();
-        return m.call_unmodelled(callee, &Arguments::new(Value::Null, delegates));
+        let sent = Arguments::new(Value::Null, values.to_vec());
+        let reached = Arguments::new(Value::Null, delegates);
+        return m.call_reaching(callee, m.summary_of(callee), &sent, &reached);
     }
     if values.iter().any(|value| host::is_server_part(m, value)) {
         m.seen.escapes.push(callee.cause.clone());

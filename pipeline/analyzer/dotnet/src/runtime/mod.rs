@@ -205,6 +205,14 @@ impl Language for Net {
         escape::call_back(m, function, argument)
     }
 
+    fn call_tool(m: &mut Machine, request: Arguments) -> Flow {
+        m.call_method(&"call".into(), request)
+    }
+
+    fn is_constructor(path: &str) -> bool {
+        path.ends_with(".ctor") || !path.contains('.')
+    }
+
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         if let Value::Str(printed) = error {
             return printed.to_string();

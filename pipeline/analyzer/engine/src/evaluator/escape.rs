@@ -108,13 +108,24 @@ impl<L: Language> Machine<L> {
         summary: &Summary,
         arguments: &Arguments,
     ) -> Flow {
+        self.call_reaching(callee, summary, arguments, arguments)
+    }
+
+    /// The same, where the callee is sent `all`, but can reach into no more than `arguments`.
+    pub fn call_reaching(
+        &mut self,
+        callee: &Unknown,
+        summary: &Summary,
+        all: &Arguments,
+        arguments: &Arguments,
+    ) -> Flow {
         self.seen.called_dependencies.extend(callee.cause.dependency.iter().map(Str::to_string));
         let cause = match callee.library_path().is_some() || !callee.cause.place.is_some() {
             true => Rc::new(Cause { place: self.place, ..Cause::clone(&callee.cause) }),
             false => callee.cause.clone(),
         };
         let result = Unknown { cause: cause.clone(), ..callee.part("()") };
-        self.trace_call(callee, arguments, &result);
+        self.trace_call(callee, all, &result);
         let argument = Rc::new(result.clone());
         let last = arguments.positional.len().saturating_sub(1);
         let positional = arguments.positional.iter().enumerate().map(|(at, it)| (Some(at), it));

@@ -144,10 +144,7 @@ impl<L: Language> Machine<L> {
             }
         };
         self.eval_arguments(&call.arguments, frame, &mut arguments)?;
-        if call.place.is_some() {
-            self.place = call.place;
-            self.reach(call.place);
-        }
+        self.go_to(call.place);
         let method = if let Callee::Method(_, name) = &call.callee { Some(name) } else { None };
         let make_call = |m: &mut Self, arguments| match method {
             Some(name) => m.call_method(name, arguments),

@@ -1,6 +1,7 @@
 //! What tools and start-up are found to do.
 
 mod code_hash;
+mod compiled;
 mod javascript;
 mod python;
 

@@ -43,6 +43,15 @@ func NoteTransport(transport string)     { panic(native) }
 func NoteClient()                        { panic(native) }
 func NoteProcess()                       { panic(native) }
 
+// NoteCall records what the sinks say of a path and its arguments. It gives result, with their origins.
+func NoteCall(path string, result any, arguments ...any) any { panic(native) }
+
+// StandingFor gives the unknown, which an effect's target spells as this text.
+func StandingFor(unknown, text string) string { panic(native) }
+
+// MayHaveFiles tells whether files outside the package may be there.
+func MayHaveFiles() bool { panic(native) }
+
 // Offer gives what an HTTP request would run, if no other transport is started.
 func Offer(request func()) { panic(native) }
 

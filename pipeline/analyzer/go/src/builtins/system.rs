@@ -27,6 +27,9 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "NoteTransport" => shared("note_transport")?,
         "NoteClient" => shared("note_client")?,
         "NoteProcess" => shared("note_process")?,
+        "NoteCall" => shared("note_call")?,
+        "MayHaveFiles" => shared("may_have_files")?,
+        "StandingFor" => shared("standing_for")?,
         "Offer" => |m, a| {
             m.runtime.goroutines.offers.push(a.get(0));
             Ok(Value::Null)

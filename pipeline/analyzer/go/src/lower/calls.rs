@@ -33,7 +33,7 @@ impl Site {
             call::mark_spread(&mut arguments);
         }
         if self.place.is_some() {
-            m.place = self.place;
+            m.go_to(self.place);
         }
         if self.parts_errors {
             call::mark_parting(m, &mut arguments);

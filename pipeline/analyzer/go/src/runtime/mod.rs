@@ -268,6 +268,20 @@ impl Language for Go {
         is_channel(m, object) || is_of_sync && program.own_method(ty, "Store").is_none()
     }
 
+    fn call_tool(m: &mut Machine, request: Arguments) -> Flow {
+        m.call_method(&"call".into(), request)
+    }
+
+    fn is_constructor(path: &str) -> bool {
+        path.rsplit('.')
+            .next()
+            .is_some_and(|name| name.starts_with("New") || name.starts_with("With"))
+    }
+
+    fn text_of(m: &mut Machine, object: ObjectId) -> Option<Value> {
+        Some(values::plain(m, &object.into())).filter(|it| it.as_object().is_none())
+    }
+
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         builtins::format::describe(m, error)
     }

@@ -166,7 +166,7 @@ pub fn concatenate(m: &mut Machine, pieces: &[Value]) -> Flow {
                 .doubt()
                 .cloned()
                 .unwrap_or_else(|| m.cause(cause::UNMODELLED_FEATURE, "it is not a text"));
-            Unknown::sketched(cause, &text)
+            Unknown::of_parts(cause, &text, pieces)
         }
     })
 }

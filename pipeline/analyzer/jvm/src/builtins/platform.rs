@@ -100,8 +100,13 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
             let cause = m.cause(cause::MACHINE_STATE, format!("comes from `{name}`"));
             let library =
                 if name.contains("Path") { "java.nio.file.Path" } else { "java.lang.Object" };
-            Unknown { hint: Hint::Member(library.into()), ..Unknown::new(cause, Sort::Defined) }
-                .into()
+            let made = Unknown {
+                hint: Hint::Member(library.into()),
+                ..Unknown::new(cause, Sort::Defined)
+            };
+            let made = Value::from(made);
+            m.derive_from(&made, a.all());
+            made
         }
         _ => return Err(Miss::Absent),
     })

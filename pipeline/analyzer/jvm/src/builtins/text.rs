@@ -93,10 +93,10 @@ pub fn join(m: &mut Machine, values: &[Value], separator: &str) -> Flow {
         .collect();
     m.reserve_text(texts.iter().map(|text| text.len() + separator.len()).sum())?;
     let text = texts.join(separator);
-    Ok(pieces
-        .iter()
-        .find_map(Value::doubt)
-        .map_or_else(|| text.as_str().into(), |cause| Unknown::sketched(cause.clone(), &text)))
+    Ok(pieces.iter().find_map(Value::doubt).map_or_else(
+        || text.as_str().into(),
+        |cause| Unknown::of_parts(cause.clone(), &text, &pieces),
+    ))
 }
 
 pub fn hash(text: &str) -> i32 {

@@ -1,5 +1,6 @@
 //! The SDKs' records of the protocol, and their builders.
 
+use super::handlers::{self, Handler};
 use crate::builtins::{Answer, Miss, maps};
 use crate::prelude::*;
 use crate::runtime::names::capitalized;
@@ -137,7 +138,13 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     let tag = m.tag(this);
     let product = m.get(this, "product");
     Ok(match (tag, name) {
-        ("Builder", "build") => copy(m, &product, &[]),
+        ("Builder", "build") => {
+            let handler = m.get(&product, "callHandler");
+            if !handler.is_nullish() {
+                handlers::keep(m, &m.get(&product, "definition"), Handler::OfRequest(handler));
+            }
+            copy(m, &product, &[])
+        }
         ("Builder", _) if a.len() > 0 || m.tag(&product) == "ServerCapabilities" => {
             let (name, value) = super::java_sdk::builder_field(m, m.tag(&product), name, a)?;
             m.set(&product, name, value);

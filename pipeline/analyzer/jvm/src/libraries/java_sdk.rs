@@ -1,5 +1,6 @@
 //! The official Java SDK, from 0.8 to 2.
 
+use super::handlers::{self, Handler};
 use super::{by_version, data, server, uses};
 use crate::builtins::{Answer, Miss, json};
 use crate::prelude::*;
@@ -180,6 +181,15 @@ pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
         return call_static(m, &format!("{class}.builder"), a);
     }
     if is_specification(class) {
+        handlers::keep(
+            m,
+            &a.get(0),
+            if a.len() > 2 && a.get(1).is_nullish() {
+                Handler::OfRequest(a.get(2))
+            } else {
+                Handler::OfArguments(a.get(1))
+            },
+        );
         return data::from_arguments(m, "Specification", &["definition"], &Args::of(&[a.get(0)]));
     }
     let Some(record) = class.strip_prefix("McpSchema.") else {
@@ -263,6 +273,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             return Ok(server::serve(m, &server, m.get(this, "transport")).map(|_| server)?);
         }
         ("tool" | "toolCall", _) => {
+            let handler = if name == "tool" { Handler::OfArguments } else { Handler::OfRequest };
+            handlers::keep(m, &a.get(0), handler(a.get(1)));
             server::add(m, &server, "tools", &a.get(0))?;
         }
         (_, Some(kind)) => {

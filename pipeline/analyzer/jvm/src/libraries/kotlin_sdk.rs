@@ -1,6 +1,7 @@
 //! The official Kotlin SDK, from 0.4 on. Version 0.8 moved the protocol's types and reordered their
 //! parameters.
 
+use super::handlers::{self, Handler};
 use super::{data, server, uses};
 use crate::builtins::{Answer, Miss, with_receiver};
 use crate::prelude::*;
@@ -197,6 +198,8 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         .collect();
     let definition = data::from_arguments(m, tag, fields, &Args { named, ..a.clone() })?;
     if tag == "Tool" {
+        let handler = a.find("handler", usize::MAX / 2).unwrap_or_else(|| a.last());
+        handlers::keep(m, &definition, Handler::Block(handler));
         m.set(&definition, "annotations", m.get(&definition, "toolAnnotations"));
         m.set(&definition, "toolAnnotations", Value::Null);
         if m.get(&definition, "inputSchema").is_nullish() {

@@ -4,6 +4,7 @@ mod configuration;
 pub mod container;
 pub mod data;
 pub mod descriptors;
+pub mod handlers;
 mod java_sdk;
 mod kenerator;
 mod koin;
@@ -187,6 +188,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args, is_property: bo
     match m.tag(this) {
         "Server" => server::call(m, this, name, a).or_ask(|| kotlin_sdk::call(m, this, name, a)),
         "ServerBuilder" | "TransportBuilder" => java_sdk::call(m, this, name, a),
+        "CallToolRequest" => handlers::call(m, this, name),
         "Koin" => koin::call(m, this, name, a, is_property),
         "KSerializer" | "SerialDescriptor" | "SerializersModule" => {
             descriptors::call(m, this, name, a)

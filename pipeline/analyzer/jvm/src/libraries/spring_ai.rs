@@ -1,5 +1,6 @@
 //! Spring AI's tool callbacks and their schemas.
 
+use super::handlers::{self, Handler};
 use super::victools::{self, Options, has_text};
 use super::{by_version, data, java_sdk, uses};
 use crate::builtins;
@@ -223,6 +224,7 @@ fn callbacks_of(m: &mut Machine, object: &Value) -> Flow<Vec<Value>> {
             let [name, description] = ["name", "description"]
                 .map(|element| text_or(m, tool, element, method.name.clone().into()));
             let callback = callback(m, name, description, schema);
+            handlers::keep(m, &m.get(&callback, "definition"), Handler::method(&object, method));
             let may_be_missed = !Rc::ptr_eq(marked, method)
                 && uses(m, NAME, "sdk", &["org.springframework.ai:"])
                     .is_none_or(|version| version < [1, 1, 0]);

@@ -1,5 +1,6 @@
 //! Spring AI's `@McpTool`, `@McpPrompt` and `@McpResource`.
 
+use super::handlers::{self, Handler};
 use super::server;
 use super::spring_ai::*;
 use super::victools::{self};
@@ -132,6 +133,7 @@ fn prompt(
 pub fn add_annotated(
     m: &mut Machine,
     server: &Value,
+    bean: &Value,
     class: &Class,
     is_async: bool,
     is_stateless: bool,
@@ -178,6 +180,9 @@ pub fn add_annotated(
             };
             if !m.get(annotation, "metaProvider").is_nullish() {
                 m.set(&definition, "meta", m.unmodelled("a provider of metadata"));
+            }
+            if kind == "tools" {
+                handlers::keep(m, &definition, Handler::method(bean, method));
             }
             server::add(m, server, kind, &definition)?;
         }

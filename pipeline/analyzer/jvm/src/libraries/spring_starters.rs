@@ -103,7 +103,7 @@ pub fn configure(m: &mut Machine, container: &Container) -> Flow<()> {
         let value = container.value(m, bean)?;
         let add = &mut |m: &mut Machine| {
             if let Some(class) = m.class_of(&value).or(bean.ty.class.clone()).filter(|_| scans) {
-                add_annotated(m, server, &class, is_async, is_stateless)?;
+                add_annotated(m, server, &value, &class, is_async, is_stateless)?;
             }
             add_offered(m, server, &value, &bean.ty, false, converts)
         };

@@ -84,7 +84,7 @@ impl Scope {
                     (None, false) => args.values.push(value),
                 }
             }
-            m.place = if place.is_some() { place } else { m.place };
+            m.go_to(place);
             let context = around.context(m, frame);
             let local = local
                 .map(|slot| m.heap.load(frame.outer(slot.depth), slot.index))

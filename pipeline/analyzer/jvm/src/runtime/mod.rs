@@ -47,6 +47,7 @@ pub struct Jvm {
     bound_methods: FxHashMap<ObjectId, Vec<Value>>,
     /// For each running loop whose order is not known, how many objects there were when it began.
     pub unordered_loops: Vec<usize>,
+    pub handlers: Vec<(Str, crate::libraries::handlers::Handler)>,
     pub container: Option<Rc<crate::libraries::container::Container>>,
     tags: FxHashMap<&'static str, ObjectId>,
 }
@@ -63,6 +64,7 @@ impl Jvm {
             exposed_classes: Default::default(),
             bound_methods: Default::default(),
             unordered_loops: Vec::new(),
+            handlers: Vec::new(),
             container: None,
             tags: Default::default(),
         }
@@ -231,6 +233,10 @@ impl Language for Jvm {
 
     fn call_back(m: &mut Machine, function: &Value, argument: &Value) -> Flow {
         escape::call_back(m, function, argument)
+    }
+
+    fn call_tool(m: &mut Machine, request: Arguments) -> Flow {
+        crate::libraries::handlers::call_tool(m, request)
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {

@@ -70,7 +70,7 @@ pub fn call_unknown(m: &mut Machine, receiver: &Unknown, name: &str, args: &Args
         _ => "",
     };
     let path = if owner.is_empty() { String::new() } else { format!("{owner}.{name}") };
-    let result = call_at(m, &path, receiver.cause.clone(), &Value::Null, args)?;
+    let result = call_from(m, &path, receiver.part(""), &Value::Null, args)?;
     if result.as_unknown().is_some_and(|result| m.summary_of(result).changes == Changes::All) {
         escape::call_escaped(m, name, args, &receiver.cause)?;
     }
@@ -79,14 +79,20 @@ pub fn call_unknown(m: &mut Machine, receiver: &Unknown, name: &str, args: &Args
 
 /// An empty path says nothing of the callee.
 pub fn call_at(m: &mut Machine, path: &str, cause: Rc<Cause>, this: &Value, args: &Args) -> Flow {
+    call_from(m, path, Unknown::new(cause, Sort::Any), this, args)
+}
+
+/// The result has the cause and the origins of `source`.
+fn call_from(m: &mut Machine, path: &str, source: Unknown, this: &Value, args: &Args) -> Flow {
     let hint = match path {
         "" => Hint::None,
         _ => Hint::Member(with_package(m, path, true).into()),
     };
-    let callee = Unknown { hint, ..Unknown::new(cause, Sort::Any) };
+    let callee = Unknown { hint, ..source };
 
     let summary = m.summary_of(&callee);
     let mut values: Vec<Value> = args.all().chain([this]).cloned().collect();
+    let sent = Arguments::new(Value::Null, values.clone());
     if summary.changes == Changes::Nothing {
         values = values.iter().flat_map(|value| escape::functions_in(m, value)).collect();
     } else {
@@ -98,7 +104,7 @@ pub fn call_at(m: &mut Machine, path: &str, cause: Rc<Cause>, this: &Value, args
             escape::expose_class(m, &class, &callee.cause);
         }
     }
-    m.call_summarized(&callee, summary, &Arguments::new(Value::Null, values))
+    m.call_reaching(&callee, summary, &sent, &Arguments::new(Value::Null, values))
 }
 
 /// An unknown of a declared type, whose summary then holds for its methods.

@@ -38,6 +38,13 @@ impl ToolRouter {
     fn add_definition(&self, attr: _) {
         self.add_route(ToolRoute::new(attr, None))
     }
+    fn add_tool(&self, attr: _, call: _) {
+        self.add_route(ToolRoute::new(attr, call))
+    }
+    fn call(&self, context: _) -> _ {
+        let call = self.map[context.name].call;
+        call(context).await
+    }
     fn add_unknown(&self) {
         self.add_route(host::unknown(
             "syntax",
@@ -141,5 +148,25 @@ pub trait ToolBase {
             icons: Self::icons(),
             meta: Self::meta(),
         }
+    }
+}
+
+pub struct CallToolRequestParam {
+    name: _,
+    arguments: _,
+}
+
+pub struct ToolCallContext {
+    service: _,
+    name: _,
+    arguments: _,
+}
+
+impl ToolCallContext {
+    fn new(service: _, request: _) -> Self {
+        Self { service, name: request.name, arguments: request.arguments }
+    }
+    fn parameters<T>(&self) -> _ {
+        serde_json::from_value::<T>(self.arguments.unwrap()).unwrap()
     }
 }

@@ -127,7 +127,7 @@ impl ServerHandler for Router {
 
 struct Handle(_);
 
-fn request() -> _ {
+pub fn request() -> _ {
     host::unknown("run_time_input", "comes with the client's request")
 }
 
@@ -147,6 +147,11 @@ impl Handle {
             .next_cursor
             .map(|_| host::unknown("unmodelled_feature", "the list has further pages"));
         page.entries().iter().chain(further)
+    }
+
+    fn call(&self, name: _, arguments: _) -> _ {
+        let params = CallToolRequestParam { name, arguments: Some(arguments) };
+        ServerHandler::call_tool(self.0, params, request()).await
     }
 
     fn info(&self) -> _ {

@@ -95,6 +95,17 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
                 .collect();
             m.list(words)
         }
+        "note_call" => {
+            let path = first.as_str().map_or("", |path| path.as_str());
+            let origins =
+                m.note_call(path, &Arguments::new(Value::Undefined, values[1..].to_vec()));
+            let cause = m.cause(cause::MACHINE_STATE, "is read from a file");
+            crate::engine::Unknown {
+                origins,
+                ..crate::engine::Unknown::new(cause, crate::engine::Type::Any)
+            }
+            .into()
+        }
         "is_missing" => is_missing(m, &first).into(),
         "writes_file" => {
             m.runtime.has_written_file = true;
@@ -144,5 +155,5 @@ fn is_missing(m: &mut Machine, path: &Value) -> bool {
     let name = known.rsplit('/').next().unwrap_or_default();
     let is_file = name.trim_end_matches('.').contains('.')
         && !SYSTEM_FOLDERS.iter().any(|top| known.starts_with(top));
-    is_file && !m.runtime.has_written_file && m.user_file(known).is_none()
+    is_file && !m.may_have_files() && !m.runtime.has_written_file && m.user_file(known).is_none()
 }

@@ -52,7 +52,10 @@ pub fn concatenate(m: &mut Machine, parts: &[Value]) -> Flow {
         }
     }
     Ok(match doubt {
-        Some(cause) => Unknown::sketched(cause, &text),
+        Some(cause) => {
+            let read: Vec<Value> = parts.iter().map(|part| m.read(part.clone())).collect();
+            Unknown::of_parts(cause, &text, &read)
+        }
         None => text.into(),
     })
 }

@@ -26,7 +26,11 @@ pub struct Expansion {
 
 /// The items that an item's attributes add next to it.
 pub fn items_beside(program: &Program, item: &Item) -> Vec<Snippet> {
-    let texts = [rmcp::definition_function(program, item), rust_mcp_sdk::tool_functions(item)];
+    let texts = [
+        rmcp::definition_function(program, item),
+        rmcp::calling_function(program, item),
+        rust_mcp_sdk::tool_functions(item),
+    ];
     texts.into_iter().flatten().map(|text| Snippet::generated(text, item.syntax.place())).collect()
 }
 

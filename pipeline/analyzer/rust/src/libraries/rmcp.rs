@@ -117,6 +117,21 @@ pub fn definition_function(program: &Program, function: &Item) -> Option<String>
     ))
 }
 
+/// `NAME_tool_call`, which gives a tool's function what its parameters ask for.
+pub fn calling_function(program: &Program, function: &Item) -> Option<String> {
+    let is_tool = function.attributes.has("tool") && function.kind() == "function_item";
+    program.version_of("rmcp").filter(|_| is_tool)?;
+    let types = function.parameters().filter_map(|parameter| parameter.field("type"));
+    let given = types.map(|ty| match argument_of(ty, "Parameters") {
+        Some(inner) => format!("::rmcp::Parameters(context.parameters::<{}>())", inner.text()),
+        None => "::rmcp::request()".to_owned(),
+    });
+    let receiver = function.takes_self().then(|| "context.service".to_owned());
+    let given = receiver.into_iter().chain(given).collect::<Vec<_>>().join(", ");
+    let name = function.syntax.field("name")?.text();
+    Some(format!("fn {}_tool_call(context: _) {{ Self::{name}({given}) }}", function.name))
+}
+
 /// In 0.1, parameters are marked one by one, or one of them stands for all.
 fn first_series_tool(program: &Program, function: &Item, name: &str, given: &Attributes) -> String {
     let module = program.module(function.module);
@@ -152,7 +167,10 @@ fn first_series_tool(program: &Program, function: &Item, name: &str, given: &Att
 fn router_function(name: &str, kind: &str, functions: &[&str], is_open: bool) -> String {
     let routes: String = functions
         .iter()
-        .map(|own| format!("router.add_definition(Self::{own}_{kind}_attr());"))
+        .map(|own| match kind {
+            "tool" => format!("router.add_tool(Self::{own}_tool_attr(), Self::{own}_tool_call);"),
+            _ => format!("router.add_definition(Self::{own}_{kind}_attr());"),
+        })
         .collect();
     let rest = if is_open { "router.add_unknown();" } else { "" };
     format!("fn {name}() {{ let mut router = ::rmcp::ToolRouter::new(); {routes} {rest} router }}")
@@ -221,8 +239,15 @@ pub fn expand_impl(program: &Program, block: &Item) -> Expansion {
             } else {
                 format!("self.{router}")
             };
+            let router = chosen(&attribute.list).unwrap_or(usual);
             if kind == "prompt" || block.member("list_tools").is_none() {
-                members += &list_function(kind, &chosen(&attribute.list).unwrap_or(usual));
+                members += &list_function(kind, &router);
+            }
+            if kind == "tool" && block.member("call_tool").is_none() {
+                members += &format!(
+                    "fn call_tool(&self, request: _) {{ \
+                     {router}.call(::rmcp::ToolCallContext::new(self, request)) }}"
+                );
             }
         }
     }

@@ -291,7 +291,7 @@ impl Lowering {
             let target = m.eval(&target, frame)?;
             let values = evaluate_all(m, &arguments, frame)?;
             if place.is_some() {
-                m.place = place;
+                m.go_to(place);
             }
             let Some(name) = &name else { return calls::call(m, &target, values) };
             let types: Vec<Ty> = types.iter().map(|ty| site.ty(m, frame, ty)).collect();
@@ -395,7 +395,7 @@ impl Lowering {
                 }
             }
             if place.is_some() {
-                m.place = place;
+                m.go_to(place);
             }
             calls::construct(m, &ty, position, fields)
         }))

@@ -392,7 +392,7 @@ impl Lowering {
             let values = evaluate_all(m, &nodes, frame)?;
             m.spend(values.len())?;
             if place.is_some() {
-                m.place = place;
+                m.go_to(place);
             }
             let pairs = values.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone()));
             Ok(if is_array {

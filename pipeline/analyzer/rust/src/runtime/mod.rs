@@ -222,6 +222,15 @@ impl Language for Rust {
         is_conversation || m.runtime.queues.contains(&object)
     }
 
+    fn call_tool(m: &mut Machine, request: Arguments) -> Flow {
+        m.call_method(&"call".into(), request)
+    }
+
+    fn is_constructor(path: &str) -> bool {
+        let name = path.rsplit(['.', ':']).next().unwrap_or_default();
+        ["new", "builder", "build", "default", "clone"].contains(&name) || name.starts_with("from")
+    }
+
     fn describe_error(m: &mut Machine, error: &Value) -> String {
         match text::display(m, error) {
             Ok(Value::Str(message)) => message.to_string(),

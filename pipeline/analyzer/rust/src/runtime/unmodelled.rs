@@ -28,7 +28,13 @@ pub fn call(m: &mut Machine, callee: &Value, values: &[Value]) -> Flow {
     let callee = callee.as_unknown().cloned().unwrap_or_else(unknown);
     let summary = m.summary_of(&callee);
     let held = values.iter().map(|value| m.read(value.clone()));
-    let result = m.call_summarized(&callee, summary, &Arguments::new(Value::Undefined, held))?;
+    let held = Arguments::new(Value::Undefined, held);
+    // What a receiver brings along is in the callee's origins.
+    let is_method = callee.library_path().is_some_and(|path| path.contains('.'));
+    let is_unknown = held.get(0).doubt().is_some();
+    let sent = held.positional.iter().skip(usize::from(is_method && is_unknown)).cloned();
+    let result =
+        m.call_reaching(&callee, summary, &Arguments::new(Value::Undefined, sent), &held)?;
     for value in values.iter().filter(|value| places::is_lent(m, value)).collect::<Vec<_>>() {
         places::forget_place(m, value, &callee.cause)?;
     }
@@ -53,7 +59,8 @@ pub fn call_method(m: &mut Machine, place: &Value, name: &str, values: &[Value])
             let library = library.as_ref().map_or("std", |owner| &owner.name);
             let cause = m.cause_from(&this, &format!("the method `{name}`"));
             let hint = Hint::Member(format!("{library}::self.{name}").into());
-            Unknown { hint, ..Unknown::new(cause, Type::Any) }
+            let origins = this.as_unknown().map(|it| it.origins.clone()).unwrap_or_default();
+            Unknown { hint, origins, ..Unknown::new(cause, Type::Any) }
         }
     };
     let only_reads = m.summary_of(&callee).changes == Changes::Nothing;

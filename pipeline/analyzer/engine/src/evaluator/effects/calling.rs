@@ -230,6 +230,15 @@ impl<L: Language> Machine<L> {
         }
     }
 
+    /// Goes on to a place, unless it is in a model.
+    #[inline]
+    pub fn go_to(&mut self, place: Place) {
+        if place.is_some() {
+            self.place = place;
+            self.reach(place);
+        }
+    }
+
     /// Whether a tool is being called.
     pub fn is_calling(&self) -> bool {
         self.tracing.tool.is_some()

@@ -213,11 +213,7 @@ impl<L: Language> Machine<L> {
     }
 
     /// An object of a library, such as a form or a message, may keep what it is given.
-    pub(in super::super) fn let_keep<'a>(
-        &self,
-        owner: &Unknown,
-        values: impl IntoIterator<Item = &'a Value>,
-    ) {
+    pub fn let_keep<'a>(&self, owner: &Unknown, values: impl IntoIterator<Item = &'a Value>) {
         if !owner.library_path().is_some_and(|path| self.is_container(path)) {
             return;
         }

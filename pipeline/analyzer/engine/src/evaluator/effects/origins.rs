@@ -135,6 +135,12 @@ impl Unknown {
         text
     }
 
+    /// The same, of pieces of which some are known.
+    pub fn of_parts(cause: Rc<Cause>, sketch: &str, parts: &[Value]) -> Value {
+        let pieces: Vec<_> = parts.iter().filter_map(Value::as_unknown).cloned().collect();
+        Unknown::of_pieces(cause, sketch, &pieces)
+    }
+
     /// With those that only its hint holds.
     pub fn all_origins(&self) -> Vec<Origin> {
         let mut origins = self.origins.to_vec();

@@ -2,6 +2,7 @@
 package mcp_golang
 
 import (
+	"context"
 	"reflect"
 	"strings"
 
@@ -19,6 +20,7 @@ type Server struct {
 	transport any
 	greeting  entry
 	identity  entry
+	handlers  entry
 	lists     map[string]map[string]entry
 }
 
@@ -34,7 +36,7 @@ func WithInstructions(text string) ServerOptions {
 func WithPaginationLimit(int) ServerOptions { return func(*Server) {} }
 
 func NewServer(transport any, options ...ServerOptions) *Server {
-	s := &Server{transport: transport, identity: entry{"name": "", "version": ""}}
+	s := &Server{transport: transport, handlers: entry{}, identity: entry{"name": "", "version": ""}}
 	s.greeting = entry{"serverInfo": s.identity}
 	s.lists = map[string]map[string]entry{"tools": {}, "prompts": {}, "resources": {}, "resourceTemplates": {}}
 	host.RegisterServer(s)
@@ -47,6 +49,19 @@ func NewServer(transport any, options ...ServerOptions) *Server {
 func (s *Server) info() any            { return host.Tree(s.greeting) }
 func (s *Server) list(kind string) any { return host.Tree(host.Ordered(s.lists[kind])) }
 
+func (s *Server) call(name string, arguments any) {
+	handler := s.handlers[name]
+	parts := host.Parts(host.TypeOf(handler))
+	count := host.Size(host.TypeOf(handler))
+	input := host.New(parts[count-1])
+	host.Decode(arguments, input)
+	if count == 1 {
+		host.As[func(any)](handler)(host.Load(input))
+	} else {
+		host.As[func(any, any)](handler)(context.Background(), host.Load(input))
+	}
+}
+
 func (s *Server) Serve() error {
 	if name, isStdio := s.transport.(string); !host.IsUnknown(s.transport) && isStdio {
 		host.Serve(s, name)
@@ -58,6 +73,7 @@ func (s *Server) Serve() error {
 
 func (s *Server) RegisterTool(name, description string, handler any) error {
 	signature := reflect.TypeOf(handler)
+	s.handlers[name] = handler
 	schema := reflector.ReflectFromType(signature.In(signature.NumIn() - 1))
 	s.lists["tools"][name] = entry{"name": name, "description": description, "inputSchema": schema}
 	return nil

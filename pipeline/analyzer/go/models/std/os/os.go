@@ -72,19 +72,28 @@ func folder(what string) (string, error) {
 	return host.UnknownText(host.MachineState, "depends on "+what), nil
 }
 
-func Getwd() (string, error)         { return folder("the working folder") }
-func UserHomeDir() (string, error)   { return folder("the home folder") }
+func Getwd() (string, error) { return folder("the working folder") }
+func UserHomeDir() (string, error) {
+	home, err := folder("the home folder")
+	return host.StandingFor(home, "~"), err
+}
 func UserConfigDir() (string, error) { return folder("the home folder") }
 func UserCacheDir() (string, error)  { return folder("the home folder") }
 func Executable() (string, error)    { return folder("the program's path") }
 func Hostname() (string, error)      { return folder("the machine's name") }
 func TempDir() string                { return host.UnknownText(host.MachineState, "depends on the temporary folder") }
-func MkdirAll(string, any) error     { return nil }
-func IsNotExist(err error) bool      { return errors.Is(err, ErrNotExist) }
+func MkdirAll(name string, _ any) error {
+	host.NoteCall("os.WriteFile", nil, name)
+	return nil
+}
+func IsNotExist(err error) bool { return errors.Is(err, ErrNotExist) }
 
 // open fails for a file that a fresh machine lacks. What the user names, and the system's own files, may be there.
 func open[T any](name string, isFile bool) (zero T, err error) {
 	const reason = "depends on a file outside the package"
+	if contents := host.NoteCall("os.ReadFile", host.Unknown[T](host.MachineState, reason), name); host.MayHaveFiles() {
+		return host.As[T](contents), host.Unknown[error](host.MachineState, reason)
+	}
 	if host.IsUserText(name) {
 		return host.Unknown[T](host.Configuration, reason), nil
 	}
@@ -118,6 +127,9 @@ var (
 )
 
 func WriteFile(name string, data []byte, _ any) error {
+	if host.NoteCall("os.WriteFile", nil, name, data); host.MayHaveFiles() {
+		return host.Unknown[error](host.MachineState, "depends on whether a file can be written")
+	}
 	written[host.Sketch(name)], contents[host.Sketch(name)] = true, data
 	return nil
 }
@@ -130,6 +142,9 @@ func Rename(_, name string) error {
 func OpenFile(name string, _ ...any) (any, error) { return Create(name) }
 
 func Create(name string) (any, error) {
+	if host.NoteCall("os.WriteFile", nil, name); host.MayHaveFiles() {
+		return open[any](name, true)
+	}
 	written[host.Sketch(name)] = true
 	delete(contents, host.Sketch(name))
 	return open[any](name, true)

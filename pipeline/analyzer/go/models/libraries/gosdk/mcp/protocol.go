@@ -109,9 +109,8 @@ type (
 	ListResourcesResult         struct{ Resources []*Resource }
 	ListResourceTemplatesResult struct{ ResourceTemplates []*ResourceTemplate }
 
-	CallToolResult    struct{}
-	CallToolParams    struct{}
-	CallToolParamsRaw struct{}
+	CallToolResult struct{}
+	CallToolParams struct{}
 
 	InitializedParams           page
 	ListToolsParams             page
@@ -128,6 +127,11 @@ type (
 	Result  any
 	Params  any
 )
+
+type CallToolParamsRaw struct {
+	Name      string
+	Arguments []byte
+}
 
 type ServerRequest[P any] struct {
 	Session *ServerSession

@@ -27,6 +27,7 @@ type Server struct {
 	identity   *Implementation
 	options    ServerOptions
 	tools      map[string]*Tool
+	handlers   map[string]any
 	prompts    map[string]*Prompt
 	resources  map[string]*Resource
 	templates  map[string]*ResourceTemplate
@@ -38,6 +39,7 @@ func NewServer(identity *Implementation, options *ServerOptions) *Server {
 	s := &Server{
 		identity:  identity,
 		tools:     map[string]*Tool{},
+		handlers:  map[string]any{},
 		prompts:   map[string]*Prompt{},
 		resources: map[string]*Resource{},
 		templates: map[string]*ResourceTemplate{},
@@ -49,7 +51,7 @@ func NewServer(identity *Implementation, options *ServerOptions) *Server {
 	return s
 }
 
-func AddTool[In, Out any](s *Server, given *Tool, _ ToolHandlerFor[In, Out]) {
+func AddTool[In, Out any](s *Server, given *Tool, handler ToolHandlerFor[In, Out]) {
 	tool, in, out, anything := *given, reflect.TypeFor[In](), reflect.TypeFor[Out](), reflect.TypeFor[any]()
 	if !takesRequests {
 		host.Doubt(&tool, host.Unknown[any](host.Unmodelled, "schemas are not inferred for releases of the SDK before 0.3"))
@@ -64,7 +66,13 @@ func AddTool[In, Out any](s *Server, given *Tool, _ ToolHandlerFor[In, Out]) {
 	if tool.OutputSchema == nil && out != anything {
 		tool.OutputSchema = infer(out)
 	}
-	s.AddTool(&tool, nil)
+	s.AddTool(&tool, func(ctx context.Context, request *CallToolRequest) (*CallToolResult, error) {
+		var input In
+		tree, _ := host.Parse(request.Params.Arguments)
+		host.Decode(tree, &input)
+		result, _, err := handler(ctx, request, input)
+		return result, err
+	})
 }
 
 func infer(t reflect.Type) *jsonschema.Schema {
@@ -78,11 +86,14 @@ func infer(t reflect.Type) *jsonschema.Schema {
 	return schema
 }
 
-func (s *Server) AddTool(tool *Tool, _ any) {
+func (s *Server) AddTool(tool *Tool, handler any) {
 	if takesRequests && tool.InputSchema == nil {
 		panic("the tool " + tool.Name + " has no input schema")
 	}
 	host.Register(s.tools, tool.Name, tool)
+	if !host.IsUnknown(tool.Name) {
+		s.handlers[tool.Name] = handler
+	}
 }
 
 func (s *Server) AddPrompt(prompt *Prompt, _ any)                { s.prompts[prompt.Name] = prompt }
@@ -114,6 +125,9 @@ func (s *Server) answer(ctx context.Context, method string, request Request) (Re
 			s.options.InitializedHandler(ctx, request)
 		}
 		return nil, nil
+	case "tools/call":
+		call := host.As[*CallToolRequest](request)
+		return host.As[ToolHandler](s.handlers[call.Params.Name])(ctx, call)
 	case "tools/list":
 		return &ListToolsResult{host.Ordered(s.tools)}, nil
 	case "prompts/list":
@@ -151,6 +165,11 @@ func (s *Server) greet() *InitializeResult {
 		ask[any](s, "notifications/initialized", &InitializedParams{})
 	}
 	return s.greeting
+}
+
+func (s *Server) call(name string, arguments any) {
+	params := &CallToolParamsRaw{Name: name, Arguments: host.Marshal(arguments, "")}
+	s.from(0)(context.Background(), "tools/call", &CallToolRequest{Session: &ServerSession{}, Params: params})
 }
 
 func (s *Server) info() any { return host.Tree(s.greet()) }

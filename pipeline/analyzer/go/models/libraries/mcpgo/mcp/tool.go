@@ -207,9 +207,3 @@ func (m *Meta) FromWire(tree any) error {
 }
 
 type ListToolsResult struct{ Tools []Tool }
-
-// The types of a handler's signature are declared so that a check of it by reflection has an answer.
-type (
-	CallToolRequest struct{}
-	CallToolResult  struct{}
-)

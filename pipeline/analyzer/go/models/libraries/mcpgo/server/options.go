@@ -26,13 +26,17 @@ func WithPromptFilter(filter func(context.Context, []mcp.Prompt) []mcp.Prompt) S
 	return func(s *MCPServer) { s.promptFilters = append(s.promptFilters, filter) }
 }
 
+func WithToolHandlerMiddleware(wrap any) ServerOption {
+	return func(s *MCPServer) { s.Use(wrap) }
+}
+
 func idle(...any) ServerOption { return func(*MCPServer) {} }
 
 // These have no bearing on the lists.
 var (
 	WithToolCapabilities, WithPromptCapabilities, WithResourceCapabilities, WithTaskCapabilities = idle, idle, idle, idle
 	WithLogging, WithLogger, WithRecovery, WithResourceRecovery, WithPaginationLimit             = idle, idle, idle, idle, idle
-	WithToolHandlerMiddleware, WithResourceHandlerMiddleware, WithPromptHandlerMiddleware        = idle, idle, idle
+	WithResourceHandlerMiddleware, WithPromptHandlerMiddleware                                   = idle, idle
 	WithElicitation, WithRoots, WithCompletions, WithExperimental, WithExtensions                = idle, idle, idle, idle, idle
 	WithPromptCompletionProvider, WithResourceCompletionProvider, WithTaskHooks                  = idle, idle, idle
 	WithInputSchemaValidation, WithOutputSchemaValidation, WithMaxConcurrentTasks                = idle, idle, idle

@@ -1,4 +1,4 @@
-// Package server models the server of mark3labs/mcp-go. Handlers are kept and never called.
+// Package server models the server of mark3labs/mcp-go.
 package server
 
 import (
@@ -40,8 +40,10 @@ type MCPServer struct {
 	templates     map[any]mcp.ResourceTemplate
 	toolFilters   []ToolFilterFunc
 	promptFilters []func(context.Context, []mcp.Prompt) []mcp.Prompt
-	hooks         *Hooks
-	isStrict      bool
+	// The innermost first.
+	middleware []any
+	hooks      *Hooks
+	isStrict   bool
 	// Why the server may have more than was registered.
 	doubt any
 }
@@ -74,7 +76,7 @@ func (s *MCPServer) DeleteTools(names ...string)            { remove(s.tools, na
 func (s *MCPServer) DeletePrompts(names ...string)          { remove(s.prompts, names) }
 func (s *MCPServer) DeleteResources(uris ...string)         { remove(s.resources, uris) }
 func (s *MCPServer) GetHooks() *Hooks                       { return s.hooks }
-func (s *MCPServer) Use(...any)                             {}
+func (s *MCPServer) Use(all ...any)                         { s.middleware = append(all, s.middleware...) }
 func (s *MCPServer) EnableSampling()                        {}
 func (s *MCPServer) AddNotificationHandler(string, any)     {}
 
@@ -182,6 +184,15 @@ func (s *MCPServer) list(kind string) any {
 		return host.Tree(host.Ordered(s.resources))
 	}
 	return host.Tree(host.Ordered(s.templates))
+}
+
+func (s *MCPServer) call(name string, arguments any) {
+	handler := s.tools[name].Handler
+	for _, wrap := range s.middleware {
+		handler = host.As[func(any) any](wrap)(handler)
+	}
+	request := mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: arguments}}
+	host.As[mcp.Handler](handler)(context.Background(), request)
 }
 
 func (s *MCPServer) listTools(ctx context.Context) []mcp.Tool {

@@ -7,9 +7,10 @@ func LookPath(name string) (string, error) {
 	return host.UnknownText(host.MachineState, reason), host.Unknown[error](host.MachineState, reason)
 }
 
-func Command(...any) any {
+func Command(name string, words ...string) any {
 	host.NoteProcess()
-	return host.Unknown[any](host.RunTimeInput, "comes from another process")
+	command := host.Unknown[any](host.RunTimeInput, "comes from another process")
+	return host.NoteCall("os/exec.Command", command, name, words)
 }
 
-func CommandContext(...any) any { return Command() }
+func CommandContext(_ any, name string, words ...string) any { return Command(name, words...) }
