@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::effects::SOME_VARIABLE;
 use super::{ALL_VARIABLES, Cause, Language, Machine, Origin, ToolCall, Type, Value, cause};
 
 /// Set wherever a server runs.
@@ -56,6 +57,8 @@ pub struct Scenario {
     pub lists_after_failure: bool,
     /// Whether files outside the package may be there. Otherwise the account is a fresh one.
     pub has_files: bool,
+    /// Whether the tools will be called, however much memory the run holds.
+    pub is_for_calls: bool,
     /// The tool to call, in place of asking for the lists.
     pub call: Option<ToolCall>,
     /// Fewer steps than a run has otherwise, the listing included.
@@ -136,7 +139,7 @@ impl<L: Language> Machine<L> {
         value
             .as_unknown()
             .into_iter()
-            .for_each(|it| it.origins.add(Origin::Variable(ALL_VARIABLES.into())));
+            .for_each(|it| it.origins.add(Origin::Variable(SOME_VARIABLE.into())));
         value
     }
 

@@ -30,6 +30,8 @@ pub const RECURSION_STEPS: u64 = 2_000_000;
 /// Steps for one call of a tool, and for all calls together.
 pub const CALL_STEPS: u64 = 400_000;
 pub const CALLS_STEPS: u64 = 5_000_000;
+/// A run with more objects than this is not kept in memory until its tools are called.
+pub const KEPT_OBJECTS: usize = 100_000;
 /// Items of one generator.
 pub const YIELDS: usize = 10_000;
 /// Bytes of source parsed for one package, its dependencies included.

@@ -92,7 +92,7 @@ pub struct Run {
     /// Names of tool definitions that were built but not listed.
     pub unlisted_tools: BTreeSet<String>,
     pub steps: u64,
-    /// Set if a server has been listed.
+    /// Set if a server has been listed, and the run is small enough to keep or is made for calls.
     pub server: Option<Box<dyn Resumable>>,
 }
 
@@ -139,7 +139,10 @@ impl<L: Language> Machine<L> {
             if self.seen.listing.is_some() { self.unlisted_tools() } else { BTreeSet::new() };
         let seen = std::mem::take(&mut self.seen);
         let steps = self.steps();
-        let server = seen.listing.is_some().then(|| Box::new(self) as Box<dyn Resumable>);
+        let size = self.heap.len() + self.heap.log.len() + self.heap.logged;
+        let is_kept = size < limits::KEPT_OBJECTS || self.scenario.is_for_calls;
+        let server =
+            (seen.listing.is_some() && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
         Run { ending, seen, unlisted_tools, steps, server }
     }
 

@@ -282,9 +282,15 @@ fn join(m: &mut Machine, a: Arguments) -> Flow {
 
 /// `indexOf` or `includes`.
 fn search(m: &mut Machine, a: &Arguments, wants_position: bool) -> Flow {
-    let items = known!(read(m, &a.this), Any);
+    let mut items = known!(read(m, &a.this), Any);
     let wanted = a.get(0);
     let start = if items.is_empty() { 0.0 } else { known!(integer_or(m, a.get(1), 0.0), Any) };
+    // Turning the start into a number may have changed the items, though not their count.
+    if a.get(1).as_object().is_some() {
+        let length = items.len();
+        items = known!(read(m, &a.this), Any);
+        items.truncate(length);
+    }
     let start = clamp(start, items.len());
     let mut doubt = None;
     let mut shifted = array::gap_in(&items[..start]);

@@ -1,9 +1,11 @@
 //! Classes.
 
+use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    CallExpression, Class, ClassElement, Decorator, FormalParameters, MethodDefinition,
+    CallExpression, Class, ClassElement, Decorator, Expression, FormalParameters, MethodDefinition,
     MethodDefinitionKind, PropertyKey,
 };
+use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::function::{NEW_TARGET, THIS};
@@ -71,6 +73,9 @@ impl<'a> Lowerer<'a, '_> {
                     Some(self.name(&private_key(&unique))),
                 );
             }
+        }
+        if reaches_other_privates(class) {
+            out.push(Node::at(self.place(class.span), Node::custom(class::note_evaluation)));
         }
         let parent = class.heritage.as_ref().map(|heritage| self.expression(&heritage.expression));
         let prototype = self.declare(HOME);
@@ -351,6 +356,31 @@ fn is_field(element: &ClassElement, is_static: bool) -> bool {
         ClassElement::StaticBlock(_) => is_static,
         _ => false,
     }
+}
+
+/// Whether it may use one of its private names on an object that another evaluation of it has made.
+fn reaches_other_privates(class: &Class) -> bool {
+    struct Search(bool);
+    impl<'a> Visit<'a> for Search {
+        fn enter_node(&mut self, kind: AstKind<'a>) {
+            self.0 |= match kind {
+                AstKind::PrivateFieldExpression(it) => {
+                    !matches!(it.object, Expression::ThisExpression(_))
+                }
+                AstKind::PrivateInExpression(_) => true,
+                _ => false,
+            };
+        }
+    }
+    let is_private =
+        |it: &&ClassElement| it.property_key().is_some_and(PropertyKey::is_private_identifier);
+    let mut privates = class.body.body.iter().filter(is_private).peekable();
+    if privates.peek().is_none() {
+        return false;
+    }
+    let mut search = Search(privates.any(ClassElement::r#static));
+    search.visit_class_body(&class.body);
+    search.0
 }
 
 fn has_fields(class: &Class, is_static: bool) -> bool {

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use oxc_ast::ast::{
-    ArrowFunctionBody, ArrowFunctionExpression, BindingPattern, FormalParameters, Function,
-    FunctionType, Statement,
+    ArrowFunctionBody, ArrowFunctionExpression, BindingPattern, FormalParameter, FormalParameters,
+    Function, FunctionType, Statement,
 };
 
 use oxc_span::GetSpan;
@@ -124,7 +124,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.bind_parameters(&arrow.params, &mut out);
                 match &arrow.body {
                     ArrowFunctionBody::FunctionBody(body) => {
-                        self.function_body(&body.statements, &mut out)
+                        self.body_after(&arrow.params, &body.statements, &mut out)
                     }
                     body => out.push(self.expression(body.to_expression())),
                 }
@@ -172,10 +172,10 @@ impl<'a> Lowerer<'a, '_> {
         }
         let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
         if !function.generator {
-            return self.function_body(statements, out);
+            return self.body_after(&function.params, statements, out);
         }
         let mut body = Vec::new();
-        self.function_body(statements, &mut body);
+        self.body_after(&function.params, statements, &mut body);
         let code = Rc::new(generator::Code {
             body: Node::sequence(body),
             mode: self.mode,
@@ -221,6 +221,38 @@ impl<'a> Lowerer<'a, '_> {
                 self.bind_pattern(pattern, value, out);
             }
         }
+    }
+
+    /// Where parameters have defaults or patterns, a `var` is another variable than the one that a
+    /// closure among them sees. One with a parameter's name starts with its value.
+    fn body_after(
+        &mut self,
+        parameters: &'a FormalParameters<'a>,
+        statements: &'a [Statement<'a>],
+        out: &mut Vec<Node>,
+    ) {
+        let is_plain = |item: &FormalParameter| {
+            item.initializer.is_none() && item.pattern.is_binding_identifier()
+        };
+        let has_plain_rest =
+            parameters.rest.iter().all(|it| it.rest.argument.is_binding_identifier());
+        if has_plain_rest && parameters.items.iter().all(is_plain) {
+            return self.function_body(statements, out);
+        }
+        let patterns = parameters.items.iter().map(|item| &item.pattern);
+        let patterns = patterns.chain(parameters.rest.iter().map(|rest| &rest.rest.argument));
+        let names = patterns.flat_map(BindingPattern::get_binding_identifiers);
+        let given: Vec<_> =
+            names.filter_map(|it| Some((it.name, self.scope.resolve(&it.name)?.0))).collect();
+        self.in_block(|this| {
+            this.declare_hoisted(statements);
+            for (name, parameter) in given {
+                let own =
+                    this.scope.resolve(&name).map(|(slot, _)| slot).filter(|it| *it != parameter);
+                out.extend(own.map(|own| Node::store(own, Node::Load(parameter))));
+            }
+            this.function_body(statements, out);
+        });
     }
 
     /// The last statement's `return` needs no jump: its value is the body's.

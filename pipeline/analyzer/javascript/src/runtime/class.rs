@@ -226,3 +226,14 @@ pub fn has_private(m: &mut Machine, key: Value, target: Value) -> Flow {
         _ => errors::type_error(m, "only an object has private names".to_owned()),
     }
 }
+
+/// Each evaluation of a class really has private names of its own, and ours has one set.
+pub fn note_evaluation(m: &mut Machine, _: &std::rc::Rc<crate::engine::Frame>) -> Flow {
+    let key = format!("{}:{}", m.place.file, m.place.offset).into();
+    if object::slot(m, m.runtime.loaded, &key).is_some_and(|it| it.doubt().is_none()) {
+        let reason = "a class with private names is evaluated twice".to_owned();
+        m.skip(crate::engine::cause::UNMODELLED_FEATURE, reason);
+    }
+    object::set_slot(m, m.runtime.loaded, &key, true.into());
+    Ok(Value::Undefined)
+}

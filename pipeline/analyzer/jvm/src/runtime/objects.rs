@@ -251,7 +251,10 @@ impl Objects for Machine {
         sort: Sort,
         reason: &str,
     ) -> Value {
-        Unknown::new(self.cause_from_any(inputs, reason), sort).into()
+        let inputs: Vec<&Value> = inputs.into_iter().collect();
+        let result = Unknown::new(self.cause_from_any(inputs.iter().copied(), reason), sort).into();
+        self.derive_from(&result, inputs.into_iter().filter(|input| input.doubt().is_some()));
+        result
     }
 
     fn cause_from_any<'a>(

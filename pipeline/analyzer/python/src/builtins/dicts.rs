@@ -10,7 +10,8 @@ use crate::M;
 use crate::engine::{Arguments, Cause, Flow, Key, Kind, ObjectId, Str, Type, Value, cause};
 use crate::runtime::objects::*;
 use crate::runtime::{
-    Table, attributes, calls, deeper, errors, iteration, subscripts, unchecked, unknowns,
+    Table, attributes, calls, compare, deeper, errors, iteration, subscripts, unchecked,
+    unfollowed, unknowns,
 };
 
 /// Sets `doubt` if the key is not wholly known.
@@ -43,6 +44,16 @@ fn key_of(m: &mut M, value: &Value, doubt: &mut Option<Rc<Cause>>) -> Flow<Key> 
             *doubt = doubt.take().or_else(|| hash.doubt().cloned());
             if attributes::overriding(m, class, "__eq__").is_none() {
                 return Ok(Key::Object(*id));
+            }
+            let first = m
+                .runtime
+                .hashed
+                .entry((class, Key::of(&hash)))
+                .or_insert_with(|| value.clone())
+                .clone();
+            let is_own = !m.runtime.is_in_model && !first.is(value);
+            if is_own && !compare::equal(m, first, value.clone())?.is(&true.into()) {
+                unfollowed(m, "a hash that unequal keys share");
             }
             Ok(Key::Tuple([Key::Undefined, Key::of(&hash)].into()))
         }

@@ -62,6 +62,8 @@ pub struct Python {
     pub is_in_model: bool,
     /// Whether a key's `__hash__` is running.
     pub is_hashing: bool,
+    /// The first object that has been used as a key under each hash of the program's own.
+    pub hashed: FxHashMap<(ObjectId, crate::engine::Key), Value>,
     /// The errors whose handlers are running.
     pub handled: Vec<Value>,
     generators: Vec<generators::Step>,
@@ -83,6 +85,7 @@ impl Python {
             depth: 0,
             is_in_model: true,
             is_hashing: false,
+            hashed: FxHashMap::default(),
             handled: Vec::new(),
             generators: Vec::new(),
             yield_places: FxHashMap::default(),

@@ -14,7 +14,7 @@ use crate::syntax::attributes::Attributes;
 use crate::syntax::{Snippet, Syntax, literal, macro_rules};
 
 const MOST_NESTED: u32 = 128;
-/// Macros that log, or check only in a debug build. Their arguments are not evaluated.
+/// Macros that log, or check only in a debug build. Their arguments may be evaluated.
 const SILENT: &[&str] = &[
     "trace",
     "debug",
@@ -28,8 +28,6 @@ const SILENT: &[&str] = &[
     "debug_assert",
     "debug_assert_eq",
     "debug_assert_ne",
-    "pin",
-    "pin_mut",
 ];
 /// Macros whose result is statements of any kind.
 const CODE_WRITING: [&str; 6] = ["paste", "cfg_if", "cfg_select", "seq", "include", "select"];
@@ -108,7 +106,8 @@ impl Lowering {
         let whole = Snippet::of(&tree.tokens());
         let line_end = Node::constant(if name.ends_with("ln") { "\n" } else { "" });
         Some(match name {
-            _ if SILENT.contains(&name) => Node::NOTHING,
+            "pin" | "pin_mut" => Node::NOTHING,
+            _ if SILENT.contains(&name) => self.logged(&arguments),
             "vec" => {
                 let place = Place { offset: whole.place.offset.saturating_sub(1), ..whole.place };
                 let items = Snippet { text: format!("[{}]", whole.text), place, ..whole }
@@ -294,6 +293,28 @@ impl Lowering {
         }
         steps.push(formatted(parts));
         Some(Node::sequence(steps))
+    }
+
+    /// Perhaps evaluates the arguments that call something. Only those can have an effect.
+    fn logged(&mut self, arguments: &[Vec<Syntax>]) -> Node {
+        let has_call =
+            |tokens: &&Vec<Syntax>| tokens.iter().any(|it| it.text().starts_with(['(', '{']));
+        let calls = arguments.iter().filter(has_call).filter_map(|argument| {
+            // A field may have a name, and a sign for how it is shown.
+            let start =
+                argument.iter().position(|token| token.text() == "=").map_or(0, |at| at + 1);
+            let has_sign = argument.get(start).is_some_and(|it| matches!(it.text(), "%" | "?"));
+            self.tokens(argument.get(start + usize::from(has_sign)..)?)
+        });
+        let calls: Vec<Node> = calls.collect();
+        if calls.is_empty() {
+            return Node::NOTHING;
+        }
+        let calls = Node::sequence(calls);
+        Node::custom(move |m, frame| {
+            let guard = m.cause(cause::CONFIGURATION, "depends on what is logged");
+            m.perhaps(&guard, &mut |m| m.eval(&calls, frame))
+        })
     }
 
     /// An error's message: a format string, or a value.

@@ -315,7 +315,8 @@ impl Values for Machine {
     }
 
     fn unknown_from(&self, value: &Value, ty: Type, what: &str) -> Value {
-        Unknown::new(self.cause_from(value, what), ty).into()
+        let origins = value.as_unknown().map(|it| it.origins_of_result(ty)).unwrap_or_default();
+        Unknown { origins, ..Unknown::new(self.cause_from(value, what), ty) }.into()
     }
 
     fn cause_from(&self, value: &Value, what: &str) -> Rc<Cause> {

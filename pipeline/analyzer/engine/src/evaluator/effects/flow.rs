@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::super::{Arguments, Flow, Hint, Kind, Language, Machine, Str, Type, Unknown, Value};
 use super::address::{addresses_in, authority};
-use super::{Origin, Role};
+use super::{ALL_VARIABLES, Origin, Role, SOME_VARIABLE};
 
 /// Origins are looked for this deep in objects, and in so many values.
 const DEPTH: u32 = 5;
@@ -57,18 +57,31 @@ pub(super) fn is_taming(name: &str) -> bool {
     name == "sub" || TAMING.iter().any(|word| name.contains(word))
 }
 
+/// How many of a method's first arguments are only looked for, and so are not in its result.
+pub(super) fn patterns_of(method: &str) -> usize {
+    usize::from(["replace", "replaceAll", "split"].contains(&method))
+}
+
 /// Collects the origins of values, read from left to right as the pieces of a text.
 pub(super) struct Collector {
     pub origins: Vec<Origin>,
     pub is_first: bool,
     /// Whether known texts are lost in the result, so that they must be kept as origins.
     pub keeps_texts: bool,
+    /// `process.cwd()` gives away nothing else that `process` holds.
+    is_receiver: bool,
     values: usize,
 }
 
 impl Collector {
     pub fn new(keeps_texts: bool) -> Self {
-        Collector { origins: Vec::new(), is_first: true, keeps_texts, values: 0 }
+        Collector {
+            origins: Vec::new(),
+            is_first: true,
+            keeps_texts,
+            is_receiver: false,
+            values: 0,
+        }
     }
 
     pub fn add<L: Language>(&mut self, m: &Machine<L>, value: &Value) {
@@ -93,14 +106,24 @@ impl Collector {
             _ => {}
         }
         for id in value.objects().filter(|_| depth > 0) {
-            self.origins.extend(L::origin_of(m, id));
+            self.origins.extend(L::origin_of(m, id).filter(|_| !self.is_receiver));
             if matches!(m.heap.sort_of(id), Kind::Closure(..) | Kind::Native(_)) {
                 continue;
             }
-            for inner in m.heap[id].values() {
+            let first = self.origins.len();
+            let object = &m.heap[id];
+            for inner in object.values() {
                 if self.values < MOST_VALUES {
                     self.add_within(m, inner, depth - 1);
                 }
+            }
+            // A collection with any number of variables is a copy of the environment.
+            let some = Origin::Variable(SOME_VARIABLE.into());
+            let is_entry =
+                |it: &Value| matches!(it, Value::Maybe(_)) && !matches!(object.kind, Kind::Plain);
+            let has_any = object.open.is_some() || object.values().any(is_entry);
+            if has_any && self.origins[first..].contains(&some) {
+                self.origins.push(Origin::Variable(ALL_VARIABLES.into()));
             }
         }
     }
@@ -196,8 +219,10 @@ impl<L: Language> Machine<L> {
             let is_source = |id| is_collection(id) || L::origin_of(self, id).is_some();
             let is_taken = !is_joined && arguments.this.objects().any(is_source);
             if !is_taken && !has_own {
+                collector.is_receiver = true;
                 collector.add(self, &arguments.this);
-                given().for_each(|value| collector.add(self, value));
+                collector.is_receiver = false;
+                given().skip(patterns_of(name)).for_each(|value| collector.add(self, value));
             }
             // What has come through by itself has the role that it was given on the way.
             let own = unknown.origins.to_vec();

@@ -29,6 +29,8 @@ use crate::EffectKind;
 
 /// Stands for the whole environment among the variables.
 pub const ALL_VARIABLES: &str = "*";
+/// Stands for one variable whose name is not known.
+pub(super) const SOME_VARIABLE: &str = "?";
 const MOST_GAPS: usize = 8;
 
 /// One effect, as it was met on one path of calls.

@@ -7,7 +7,7 @@ use super::super::{
     Value, cause,
 };
 use super::address::{authority, host_of, is_credential_file, starred};
-use super::flow::{Collector, is_taming, take_in};
+use super::flow::{Collector, is_taming, patterns_of, take_in};
 use super::sinks::{Found, Sink, last_name};
 use super::{Occurrence, Origin, Origins, Role};
 use crate::EffectKind;
@@ -158,7 +158,7 @@ impl<L: Language> Machine<L> {
         let mut given = Collector::new(true);
         given.is_first = matches!(found, Found::Harmless) && result.origins.to_vec().is_empty();
         let named = arguments.named.iter().map(|(_, value)| value);
-        let values = arguments.positional.iter().chain(named);
+        let values = arguments.positional.iter().chain(named).skip(patterns_of(last_name(path)));
         self.unwatched(|m| values.for_each(|value| given.add(m, value)));
         let mut passed = given.origins;
         match found {
@@ -305,6 +305,14 @@ impl<L: Language> Machine<L> {
         occurrence.unchecked = self.unchecked_in(&client.origins, &[Role::First]);
         if subject.leaves_host_open() && base.is_empty() {
             occurrence.unchecked.extend(self.unchecked_in(&subject.origins, &[Role::First]));
+        }
+        if subject.sketch.starts_with(HOLE) && subject.sketch != HOLE {
+            // The file has said where to go, as a client's settings do.
+            occurrence.origins.retain(|it| {
+                !matches!(it, Origin::File(_))
+                    || !subject.origins.contains(it)
+                    || subject.sketch.contains('?')
+            });
         }
         hosts.extend(base);
         if hosts.is_empty() {

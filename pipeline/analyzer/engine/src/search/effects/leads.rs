@@ -192,7 +192,8 @@ fn contradiction(occurrence: &Occurrence, annotations: &Json) -> Option<Verdict>
             Some((if is_chosen { HIGH } else { LOW }, format!("{verb} {what}")))
         }
         EffectKind::Network if CHANGING_METHODS.contains(&operation) => {
-            Some((HIGH, format!("sends a {operation} request")))
+            // Without a parameter it is more likely to end a session than to change data.
+            Some((if is_given { HIGH } else { MEDIUM }, format!("sends a {operation} request")))
         }
         EffectKind::Network if operation == "delete" => {
             Some((MEDIUM, "asks a service to delete something".to_owned()))

@@ -21,7 +21,10 @@ use crate::{EffectKind, EnvironmentVariable, Package, Report, Startup};
 
 /// Steps for a run with open settings, beyond those of two start-ups.
 const SPARE_STEPS: u64 = 600_000;
+/// A start-up longer than this is repeated only as it was, and one ten times as long not at all.
+const LONGEST_START: u64 = 2_000_000;
 const HOOK_STEPS: u64 = 1_000_000;
+const NOT_FOR_ALL: &str = "start-up cannot be followed for all settings";
 
 /// A server whose tools can be called.
 pub(super) struct Callable {
@@ -39,6 +42,10 @@ impl Callable {
         let tools = tools.collect();
         let server = run.server.take()?;
         Some(Callable { server, tools, startup: take_trace(run), narrowness: None })
+    }
+
+    fn narrowed(self, reason: &str) -> Callable {
+        Callable { narrowness: Some(cause_of(cause::SWITCH, reason)), ..self }
     }
 }
 
@@ -176,58 +183,74 @@ fn trace(
             traces.tools.insert(call.name, trace);
         }
         absorb(&mut traces.startup, callable.startup);
+        if outliner.is_none() {
+            callable.narrowness.into_iter().for_each(|cause| traces.startup.add_gap(cause, None));
+        }
         outliner.get_or_insert(callable.server);
     }
-    if let Some(outliner) = outliner {
-        traces.hashes = code_hash::of_each(&traces.tools, search.sources, outliner.as_ref());
+    match outliner {
+        Some(outliner) => {
+            traces.hashes = code_hash::of_each(&traces.tools, search.sources, outliner.as_ref())
+        }
+        None => {
+            traces.startup = take_trace(&mut default.run);
+            traces.startup.add_gap(cause_of(cause::SWITCH, NOT_FOR_ALL), None);
+        }
     }
     traces
 }
 
 /// The servers to call, the one that assumes least about the user's machine first.
 fn callables(search: &mut Search, default: &mut Attempt, switched: Switched) -> Vec<Callable> {
-    let unset = default.unset_variables();
-    let Some(mut own) = Callable::take(&mut default.run) else { return Vec::new() };
-    let reads_files = |it: &Callable| {
-        it.startup.occurrences.iter().any(|effect| effect.kind == EffectKind::FileRead)
-    };
-    let mut widest =
-        switched.open.filter(|open| !reads_files(open) && !default.run.seen.lists_variables);
-    let has_settings = !unset.is_empty() || default.run.seen.lists_variables || reads_files(&own);
-    if widest.is_none() && has_settings {
-        let wide =
-            Scenario { other_variables: Some(Setting::Anything), ..default.scenario.clone() };
-        widest = start(search, default, wide, &own);
-        own.narrowness =
-            Some(cause_of(cause::SWITCH, "start-up cannot be followed for all settings"));
+    let own = Callable::take(&mut default.run);
+    let startup = own.as_ref().map_or(&default.run.seen.trace, |own| &own.startup);
+    let lists_variables = default.run.seen.lists_variables;
+    let has_settings =
+        !default.unset_variables().is_empty() || lists_variables || reads_files(startup);
+    let open = switched.open.filter(|open| !reads_files(&open.startup) && !lists_variables);
+    let widest = open.or_else(|| has_settings.then(|| start_wider(search, default)).flatten());
+    let is_covered = widest
+        .as_ref()
+        .is_some_and(|widest| default.tool_names().iter().all(|name| widest.tools.contains(*name)));
+    let own = own.or_else(|| {
+        let is_due = !is_covered && default.run.steps < 10 * LONGEST_START;
+        is_due.then(|| start(search, default, default.scenario.clone())).flatten()
+    });
+    let own = own.map(|own| if has_settings { own.narrowed(NOT_FOR_ALL) } else { own });
+    let others = switched.others.into_iter();
+    let others = others.map(|other| other.narrowed("it was called for one setting only"));
+    widest.into_iter().chain(own).chain(others).collect()
+}
+
+fn reads_files(trace: &Trace) -> bool {
+    trace.occurrences.iter().any(|effect| effect.kind == EffectKind::FileRead)
+}
+
+/// With every variable open and any file there or, failing that, with the credentials set.
+fn start_wider(search: &mut Search, default: &Attempt) -> Option<Callable> {
+    if default.run.steps > LONGEST_START {
+        return None;
     }
-    if widest.is_none() && unset.iter().any(|name| is_credential(name)) {
+    let other_variables = Some(Setting::Anything);
+    let open = Scenario { other_variables, has_files: true, ..default.scenario.clone() };
+    start(search, default, open).or_else(|| {
         let mut scenario = default.scenario.clone();
-        let credentials = unset.into_iter().filter(|name| is_credential(name));
+        let credentials = default.unset_variables().into_iter().filter(|name| is_credential(name));
         scenario.environment.extend(credentials.map(|name| (name, Setting::UserValue)));
-        let narrowness = own.narrowness.clone();
-        widest = start(search, default, scenario, &own).map(|it| Callable { narrowness, ..it });
-    }
-    let mut others = switched.others;
-    for other in &mut others {
-        other.narrowness = Some(cause_of(cause::SWITCH, "it was called for one setting only"));
-    }
-    widest.into_iter().chain([own]).chain(others).collect()
+        let is_new = scenario != default.scenario;
+        is_new.then(|| start(search, default, scenario))?.map(|it| it.narrowed(NOT_FOR_ALL))
+    })
 }
 
 /// None unless it lists some of the same tools.
-fn start(
-    search: &mut Search,
-    default: &Attempt,
-    scenario: Scenario,
-    own: &Callable,
-) -> Option<Callable> {
+fn start(search: &mut Search, default: &Attempt, scenario: Scenario) -> Option<Callable> {
     let step_limit = Some(2 * default.run.steps + SPARE_STEPS);
-    let scenario = Scenario { step_limit, has_files: true, ..scenario };
+    let scenario = Scenario { step_limit, is_for_calls: true, ..scenario };
     let mut run = search.front_end.run(&default.entry, &scenario);
     search.steps += run.steps;
     let has_ended = !matches!(run.ending, Ending::Limit(_));
-    Callable::take(&mut run).filter(|it| has_ended && !it.tools.is_disjoint(&own.tools))
+    let is_alike = |it: &Callable| default.tool_names().iter().any(|name| it.tools.contains(*name));
+    Callable::take(&mut run).filter(|it| has_ended && is_alike(it))
 }
 
 fn call_in_own_run(search: &Search, default: &Attempt, call: &ToolCall, steps: &mut u64) -> Trace {

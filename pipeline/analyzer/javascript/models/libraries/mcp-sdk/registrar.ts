@@ -166,10 +166,18 @@ export abstract class Registrar {
 
   /** The arguments are any that the schema allows, so they need no validation. */
   _callTool(params: Fields, extra: Fields): Dynamic {
-    const tool = this._registeredTools[params.name];
-    const handler = tool.handler.createTask ?? tool.handler;
-    return tool.inputSchema ? handler(params.arguments, extra) : handler(extra);
+    return this.executeToolHandler(this._registeredTools[params.name], params.arguments, extra);
   }
+
+  // Servers that dispatch calls themselves use these three, though they are private.
+  executeToolHandler(tool: Fields, given: Fields, extra: Fields): Dynamic {
+    const handler = tool.handler.createTask ?? tool.handler;
+    return tool.inputSchema ? handler(given, extra) : handler(extra);
+  }
+  validateToolInput(_tool: Fields, given: Fields): Fields {
+    return given;
+  }
+  validateToolOutput(): void {}
 
   setPromptRequestHandlers(): void {
     if (isSet(this._promptHandlersInitialized)) return;

@@ -1,5 +1,13 @@
 // Addresses as far as start-up code takes them apart, and `file:` addresses of the package's own files.
-import { derivedFrom, isUnknown, sketchOf, unknown, unknownOf, unknownText } from "passport:host";
+import {
+  causeOf,
+  derivedFrom,
+  isUnknown,
+  sketchOf,
+  unknown,
+  unknownOf,
+  unknownText,
+} from "passport:host";
 import type { Dynamic } from "../types.ts";
 
 const PARTS =
@@ -45,7 +53,7 @@ function withoutDots(path: string): string {
 /** Of an address that is not known, the base is what tells most. */
 function withBase(text: string, base?: string | URL): string {
   if (!isUnknown(text) || base === undefined || sketchOf(text).includes("://")) return text;
-  return derivedFrom(unknownText("unmodelled_feature", "an address is not known"), `${base}`, text);
+  return derivedFrom(unknownText(causeOf(text)!, "an address is not known"), `${base}`, text);
 }
 
 export class URL {

@@ -69,6 +69,7 @@ def prefixed_uri(uri: Any, prefix: str) -> Any:
 
 
 class CommonServer:
+    get_tool: Any
     add_tool: Any
     add_prompt: Any
     add_resource: Any
@@ -217,9 +218,11 @@ class CommonServer:
             return list(await call_next(request))
 
     async def _call(self, name: str, arguments: Any) -> Any:
-        def call_next(request: Any) -> Any:
-            return self._listed_tools[name].run(request.message.arguments)
+        async def run(request: Any) -> Any:
+            tool = self._listed_tools.get(name) or await self.get_tool(name)
+            return await tool.run(request.message.arguments)
 
+        call_next: Any = run
         for middleware in reversed(self.middleware):
             call_next = bind(middleware, call_next)
         async with Context(self) as context:
