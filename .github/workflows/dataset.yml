@@ -151,7 +151,7 @@ jobs:
         run: >-
           exec start/mcp-passport sync --all --queues found --shard "$SHARD" --time-budget "$SHARD_SECONDS"
           --always-publish --full-toolsets 1 --site-budget 0 --config .github/mcp-passport.toml
-          ${{ strategy.job-index == 0 && '--osv' || '' }}
+          ${{ matrix.index == 1 && '--osv' || '' }}
         env:
           MCP_PASSPORT_TOKEN_GITHUB: ${{ secrets.CRAWL_GITHUB_TOKEN || github.token }}
           MCP_PASSPORT_TOKEN_DOCKER_HUB: ${{ secrets.DOCKER_HUB_LOGIN }}

@@ -32,7 +32,7 @@ fn main() -> ExitCode {
         }
         summary.sources.iter().for_each(|report| say!("{report}"));
         let mut complaints = summary.complaints(&cli.sources);
-        complaints.extend(cli.advisories.run(run, &cli.network)?);
+        complaints.extend(cli.advisories.run(run, &cli.sources, &cli.network)?);
         ensure!(complaints.is_empty(), complaints.join("; "));
         Ok(summary)
     })

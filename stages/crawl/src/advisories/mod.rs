@@ -15,7 +15,9 @@ use mcp_passport_registries::{Network, OSV, Overrides, Settings};
 use mcp_passport_store::advisories::Records;
 use mcp_passport_store::snapshot::AdvisoryRecordRow;
 use mcp_passport_store::table::{Row, TableWriter};
-use mcp_passport_store::{Run, durable, say};
+use mcp_passport_store::{Run, durable, note, say};
+
+use crate::Sources;
 
 const MOST_RECORD_BYTES: u64 = 32 << 20;
 
@@ -44,7 +46,7 @@ struct Reader {
 impl AdvisorySources {
     /// Adds to the records that the root has. Returns what could not be read, which costs no other
     /// record.
-    pub fn run(&self, run: &Run, overrides: &Overrides) -> Result<Vec<String>> {
+    pub fn run(&self, run: &Run, others: &Sources, overrides: &Overrides) -> Result<Vec<String>> {
         let root = &run.layout.0;
         let has_address = |it: Settings| it.is_given(OSV.name) && it.endpoint(OSV.name).is_ok();
         let downloads = self.osv || Settings::load(root, overrides).is_ok_and(has_address);
@@ -66,8 +68,11 @@ impl AdvisorySources {
         }
         if downloads {
             let network = Network::open(root, overrides, run.shard.count())?;
-            if let Err(error) = reader.download(run, &network, &mut validators) {
-                reader.faults.push(format!("OSV: {error:#}"));
+            match reader.download(run, &network, &mut validators) {
+                Ok(()) => {}
+                // As with any other source, an outage must not cost the whole crawl.
+                Err(error) if others.all => note(&format!("OSV: {error:#}; earlier records stand")),
+                Err(error) => reader.faults.push(format!("OSV: {error:#}")),
             }
         }
         say!("advisories: {} read", count(reader.read, "record"));

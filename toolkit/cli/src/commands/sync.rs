@@ -60,7 +60,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let run = Run::start(&args.run)?;
     let mut summary = Summary::default();
     let unread_advisories =
-        args.advisories.run(&run.within(run.budget.share(0.25)), &args.network)?;
+        args.advisories.run(&run.within(run.budget.share(0.25)), &args.sources, &args.network)?;
     let reach = args.sources.reach(&run.layout)?;
     let open = || Network::open(&args.run.root, &args.network, run.shard.count());
     let network = (!reach.is_empty()).then(open).transpose()?;

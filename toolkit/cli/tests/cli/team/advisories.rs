@@ -1,9 +1,11 @@
 use std::io::{Cursor, Write};
 
+use mcp_passport_mock_registry::World;
 use mcp_passport_store::snapshot::{AdvisoryRow, Snapshot};
 use serde_json::{Value as Json, json};
 
 use super::{configure, fired, npx, run, scan};
+use crate::registries::Setup;
 use crate::support::{Scratch, serve, tool};
 
 fn record(id: &str, package: &str, events: Json) -> Json {
@@ -158,4 +160,14 @@ fn a_damaged_table_costs_no_advisory() {
     assert!(scratch.error(&["sync"]).contains("advisories would be lost"));
     scratch.text(&["sync", "--advisories", "flaw.json"]);
     assert_eq!(rows(&scratch).len(), 1);
+}
+
+#[test]
+fn an_outage_of_osv_does_not_fail_a_crawl_of_everything() {
+    let Setup { scratch, mock: _registries } = Setup::new(World::default());
+    let (address, _) = serve(scratch.path("nothing"));
+    for (all, status) in [("--all", 0), ("--osv", 1)] {
+        let ran = run(&scratch, &format!("sync {all} --endpoint osv={address}"));
+        assert!(ran.status == status && ran.stderr.contains("OSV"), "{}", ran.stderr);
+    }
 }
