@@ -16,6 +16,8 @@ mod histories;
 #[cfg(unix)]
 mod identify;
 #[cfg(unix)]
+mod incidents;
+#[cfg(unix)]
 mod increments;
 mod live;
 mod operations;

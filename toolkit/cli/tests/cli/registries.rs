@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 
 use crate::support::Scratch;
 
-const CONFIG: &str = "home/.config/mcp-passport/mcp-passport.toml";
+pub const CONFIG: &str = "home/.config/mcp-passport/mcp-passport.toml";
 const NODE: &str = "@acme/node-0-mcp";
 
 pub struct Setup {
