@@ -12,10 +12,11 @@ fn main() -> io::Result<()> {
     let facade = digest("CARGO_MANIFEST_DIR")?;
     let engine = digest("DEP_MCP_PASSPORT_ENGINE_FOLDER")?;
     let survey = digest("DEP_MCP_PASSPORT_SURVEY_FOLDER")?;
-    let mut all = vec![facade, engine, survey];
+    let manifest = digest("DEP_MCP_PASSPORT_MANIFEST_FOLDER")?;
+    let mut all = vec![facade, engine, survey, manifest];
     for name in FRONT_ENDS {
         let own = digest(&format!("DEP_MCP_PASSPORT_{name}_FOLDER"))?;
-        let number = source_digest::number(&[facade, engine, survey, own]);
+        let number = source_digest::number(&[facade, engine, survey, manifest, own]);
         println!("cargo::rustc-env=DIGEST_{name}={number}");
         all.push(own);
     }

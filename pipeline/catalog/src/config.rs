@@ -4,8 +4,15 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use mcp_passport_model::launch::{self, Connection};
+use mcp_passport_model::text::names_a_secret;
 use mcp_passport_model::{Json, Object, Passport, Release, Status, Withdrawal};
 use serde_json::json;
+
+use crate::variables;
+pub use crate::variables::Variable;
+
+/// Lets a client that only starts programs reach a remote server.
+const BRIDGE: &str = "mcp-remote@0.18.3";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Client {
@@ -61,6 +68,8 @@ pub struct Setup {
     package_name: String,
     connection: Connection,
     headers: BTreeMap<String, String>,
+    /// Those of the entry's variables that the user fills in.
+    variables: BTreeMap<String, Variable>,
 }
 
 impl Setup {
@@ -104,15 +113,16 @@ impl Setup {
         ways.sort_by_key(
             |way| matches!(way, Connection::Command { transport, .. } if transport != "stdio"),
         );
+        let from_a_copy = || launch::from_a_copy(&passport.ecosystem, name, &release);
+        let mut connection = ways.into_iter().next().unwrap_or_else(from_a_copy);
+        let variables = add_placeholders(&mut connection, variables::wanted(&release));
         let header_names = release.info.headers_schema.keys().chain(passport.headers_schema.keys());
         Ok(Self {
             key: name.replace('@', "").replace(|c: char| !c.is_alphanumeric() && c != '.', "-"),
             package_name: name.clone(),
-            connection: ways
-                .into_iter()
-                .next()
-                .unwrap_or_else(|| launch::from_a_copy(&passport.ecosystem, name, &release)),
-            headers: header_names.map(|header| (header.clone(), format!("<{header}>"))).collect(),
+            connection,
+            variables,
+            headers: header_names.map(|header| (header.clone(), placeholder(header))).collect(),
         })
     }
 
@@ -124,13 +134,45 @@ impl Setup {
         }
     }
 
+    /// The variables that the user fills in.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, &Variable)> {
+        self.variables.iter().map(|(name, variable)| (name.as_str(), variable))
+    }
+
+    /// What a client asks its user for, and then keeps outside the file. Only VS Code can.
+    pub fn inputs(&self, client: Client) -> Vec<Json> {
+        let input = |(name, description): (&str, Option<&str>)| {
+            let description = description.map_or(name.into(), |text| format!("{name}: {text}"));
+            let id = self.input_id(name);
+            json!({ "type": "promptString", "id": id, "description": description, "password": true })
+        };
+        self.secrets().filter(|_| client == Client::Vscode).map(input).collect()
+    }
+
+    /// The variables and headers that hold secrets, each with its description.
+    fn secrets(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let variables = self.variables().filter(|(_, variable)| variable.is_secret);
+        let is_remote = matches!(self.connection, Connection::Remote { .. });
+        let headers = self.headers.keys().filter(move |name| is_remote && names_a_secret(name));
+        let variables = variables.map(|(name, variable)| (name, variable.description.as_deref()));
+        variables.chain(headers.map(|name| (name.as_str(), None)))
+    }
+
+    fn input_id(&self, name: &str) -> String {
+        format!("{}-{name}", self.key).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-")
+    }
+
     /// A whole configuration with this one server.
     pub fn document(&self, client: Client) -> Json {
         if client == Client::Docker {
-            self.docker()
-        } else {
-            json!({ client.section(): { &self.key: self.entry(client) } })
+            return self.docker();
         }
+        let mut document = json!({ client.section(): { &self.key: self.entry(client) } });
+        let inputs = self.inputs(client);
+        if !inputs.is_empty() {
+            document["inputs"] = inputs.into();
+        }
+        document
     }
 
     /// The same, as the client's file would hold it: TOML for Codex, else JSON.
@@ -151,6 +193,10 @@ impl Setup {
             Connection::Command { command, args, env, .. } => local(client, command, args, env),
             Connection::Remote { transport, url } => self.remote(client, url, transport == "sse"),
         };
+        for (name, _) in self.secrets().filter(|_| client == Client::Vscode) {
+            let map = if entry["url"].is_null() { "env" } else { "headers" };
+            entry[map][name] = format!("${{input:{}}}", self.input_id(name)).into();
+        }
         if client == Client::Cline {
             entry["disabled"] = false.into();
             entry["autoApprove"] = json!([]);
@@ -166,11 +212,8 @@ impl Setup {
                     .headers
                     .iter()
                     .flat_map(|(name, value)| ["--header".into(), format!("{name}:{value}")]);
-                let args: Vec<_> = ["-y", "mcp-remote", url]
-                    .map(String::from)
-                    .into_iter()
-                    .chain(headers)
-                    .collect();
+                let args: Vec<_> =
+                    ["-y", BRIDGE, url].map(String::from).into_iter().chain(headers).collect();
                 return local(client, "npx", &args, &BTreeMap::new());
             }
             (Client::ClaudeCode | Client::Vscode | Client::Cline, true) => {
@@ -224,6 +267,27 @@ impl Setup {
         };
         json!({ "dockerCommand": line, "container": { "image": image, "command": command, "args": args, "env": env } })
     }
+}
+
+fn placeholder(name: &str) -> String {
+    format!("<{name}>")
+}
+
+/// Gives a command each of these variables that has no fixed value there, and returns those.
+fn add_placeholders(
+    connection: &mut Connection,
+    mut variables: BTreeMap<String, Variable>,
+) -> BTreeMap<String, Variable> {
+    let Connection::Command { command, args, env, .. } = connection else { return BTreeMap::new() };
+    variables.retain(|name, _| env.get(name).is_none_or(|value| *value == placeholder(name)));
+    for name in variables.keys().rev() {
+        let is_new = env.insert(name.clone(), placeholder(name)).is_none();
+        // A container gets only the variables that are named after `run -i --rm`.
+        if is_new && command == "docker" {
+            args.splice(3..3, ["-e".to_owned(), name.clone()]);
+        }
+    }
+    variables
 }
 
 fn local(client: Client, command: &str, args: &[String], env: &BTreeMap<String, String>) -> Json {

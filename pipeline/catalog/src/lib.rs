@@ -16,6 +16,7 @@ mod find;
 mod matching;
 mod open;
 mod search;
+mod variables;
 
 pub use find::Found;
 pub use index::Catalog;

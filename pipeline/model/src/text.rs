@@ -85,12 +85,53 @@ pub fn names_a_secret(name: &str) -> bool {
         "apikey",
         "privatekey",
     ];
+    /// A name that ends so says something about a credential, such as where it is or how long it
+    /// lasts.
+    const ATTRIBUTES: &[&str] = &[
+        "algorithm",
+        "audience",
+        "count",
+        "days",
+        "dir",
+        "disable",
+        "disabled",
+        "enable",
+        "enabled",
+        "endpoint",
+        "expiration",
+        "expiry",
+        "file",
+        "host",
+        "hours",
+        "id",
+        "interval",
+        "issuer",
+        "length",
+        "lifetime",
+        "limit",
+        "method",
+        "minutes",
+        "mode",
+        "ms",
+        "path",
+        "port",
+        "provider",
+        "required",
+        "scope",
+        "scopes",
+        "seconds",
+        "size",
+        "timeout",
+        "ttl",
+        "type",
+        "uri",
+        "url",
+    ];
+    const SWITCHES: [&str; 4] = ["disable", "enable", "require", "skip"];
     let name = name.to_ascii_lowercase();
     let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-    let describes_one = matches!(
-        words.last(),
-        Some(&("url" | "uri" | "file" | "path" | "type" | "mode" | "method" | "id"))
-    );
+    let describes_one = words.last().is_some_and(|last| ATTRIBUTES.contains(last))
+        || words.iter().any(|word| SWITCHES.contains(word));
     !describes_one
         && words
             .iter()

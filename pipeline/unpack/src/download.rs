@@ -3,7 +3,7 @@
 use mcp_passport_model::Purl;
 
 use crate::local::{is_private, language_of};
-use crate::manifest::{self, Folder};
+use crate::manifest::{self, Tree};
 use crate::{Files, Problem, Unpacked, split};
 
 /// The files below `root`, with the extra ones among them.
@@ -27,8 +27,7 @@ pub fn release(purl: &Purl, file_name: &str, files: Files, problem: Option<Probl
     };
     let package = match kind {
         Some(kind) => {
-            let mut found =
-                manifest::all_in(Folder { files: &files, path: "", tree_name: &purl.name });
+            let mut found = manifest::all_in(Tree::new(&files, &purl.name).folder(""));
             found.retain(|package| {
                 purl.ecosystem == "generic" || package.ecosystem == purl.ecosystem
             });

@@ -10,14 +10,13 @@ mod collect;
 mod download;
 mod manifest;
 mod split;
+mod stated;
 mod withhold;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use mcp_passport_model::hash::Hasher;
 use mcp_passport_model::{PackageInfo, Purl, ReleaseInfo, Status};
@@ -25,8 +24,7 @@ use mcp_passport_model::{PackageInfo, Purl, ReleaseInfo, Status};
 use collect::{Collector, Halt};
 use local::Kind;
 
-/// Contents by `/`-separated path.
-pub type Files = BTreeMap<String, Arc<[u8]>>;
+pub use mcp_passport_manifest::Files;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -88,6 +86,8 @@ pub struct Unpacked {
     /// Relative to `folder`. Empty if there is a problem.
     pub files: Files,
     pub problem: Option<Problem>,
+    /// Its dependencies, as they were read with the rest of its tree.
+    pub resolved: Option<mcp_passport_manifest::Dependencies>,
 }
 
 impl Unpacked {

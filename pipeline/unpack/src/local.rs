@@ -1,7 +1,7 @@
 //! Paths on this machine: what each is, and which of a tree's files belong to its source.
 
 use std::fs::{self, File, Metadata};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use mcp_passport_model::hash::Hasher;
@@ -15,12 +15,18 @@ pub(crate) const ARCHIVE_SUFFIXES: [&str; 16] = [
 ];
 const FOREIGN_FOLDERS: [&str; 7] =
     [".git", ".hg", ".svn", "node_modules", "__pycache__", "site-packages", "__MACOSX"];
+/// Without their extensions or a leading dot.
+const REPOSITORY_FILES: [&str; 6] =
+    ["readme", "license", "licence", "gitignore", "github", "dockerfile"];
+/// How many scripts of a folder are searched for imports of each other, and how far.
+const MOST_SCRIPTS_READ: usize = 50;
+const IMPORT_BYTES: u64 = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Archive,
     Script,
-    /// A folder with a package manifest, `src/` or `.git`.
+    /// A folder that is one project.
     Tree,
     /// Any other folder. Its children are inputs.
     Folder,
@@ -31,18 +37,10 @@ impl Kind {
     pub fn of(path: &Path) -> Self {
         let name = file_name(path).to_ascii_lowercase();
         if path.is_dir() {
-            let mut children =
-                fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.file_name());
-            let marks_tree =
-                |name: &str| manifest::is_manifest(name) || name == "src" || name == ".git";
-            if children.any(|name| marks_tree(&name.to_string_lossy())) {
-                Self::Tree
-            } else {
-                Self::Folder
-            }
+            if is_one_project(path) { Self::Tree } else { Self::Folder }
         } else if !path.is_file() {
             Self::Other
-        } else if ARCHIVE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)) {
+        } else if is_archive(&name) {
             Self::Archive
         } else if language_of(&name).is_some() {
             Self::Script
@@ -50,6 +48,50 @@ impl Kind {
             Self::Other
         }
     }
+}
+
+fn is_archive(name: &str) -> bool {
+    ARCHIVE_SUFFIXES.iter().any(|suffix| name.to_ascii_lowercase().ends_with(suffix))
+}
+
+/// Whether a folder has a manifest, or else what only a repository or one program has.
+fn is_one_project(folder: &Path) -> bool {
+    let children = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> =
+        children.map(|it| it.file_name().to_string_lossy().into()).collect();
+    names.sort();
+    let is_usual = |name: &String| {
+        let stem = name.trim_start_matches('.').split('.').next().unwrap_or_default();
+        REPOSITORY_FILES.iter().any(|usual| usual.eq_ignore_ascii_case(stem))
+    };
+    let holds_archives = || {
+        let below = names.iter().flat_map(|name| fs::read_dir(folder.join(name))).flatten();
+        let below = below.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+        names.iter().cloned().chain(below).any(|name| is_archive(&name))
+    };
+    names.iter().any(|name| manifest::is_manifest(name) || name == "src" || name == ".git")
+        || (names.iter().any(is_usual) || has_linked_scripts(folder, &names)) && !holds_archives()
+}
+
+/// Whether one of a folder's scripts imports something that lies beside it.
+fn has_linked_scripts(folder: &Path, names: &[String]) -> bool {
+    let imports_a_neighbour = |script: &String| {
+        let mut head = Vec::new();
+        _ = File::open(folder.join(script)).map(|it| it.take(IMPORT_BYTES).read_to_end(&mut head));
+        let head = String::from_utf8_lossy(&head);
+        let is_beside = |module: &str| {
+            let mut others = names.iter().filter(|name| *name != script);
+            others.any(|name| name == module || name.strip_suffix(".py") == Some(module))
+        };
+        let modules =
+            head.lines().filter_map(|it| it.strip_prefix("from ").or(it.strip_prefix("import ")));
+        let mut modules = modules.filter_map(|rest| rest.split([' ', '.']).next());
+        let is_relative = ["from \"./", "from './", "require(\"./", "require('./"];
+        is_relative.iter().any(|start| head.contains(start)) || modules.any(is_beside)
+    };
+    let scripts =
+        names.iter().filter(|name| language_of(name).is_some() && folder.join(name).is_file());
+    scripts.take(MOST_SCRIPTS_READ).any(imports_a_neighbour)
 }
 
 /// The last part of a path, also for `.`.

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use mcp_passport_manifest::cargo::WORKSPACE_MANIFEST;
+use mcp_passport_manifest::npm::TREE_LOCKS;
+use mcp_passport_manifest::python::wheel_metadata;
+use mcp_passport_manifest::{Folder, RESOLVED, ancestors, parent};
 use mcp_passport_model::hash::Hasher;
 use mcp_passport_model::version::UNVERSIONED;
 
 use crate::local::{ARCHIVE_SUFFIXES, is_private, language_of};
-use crate::manifest::{self, Folder, python};
-use crate::{Files, Problem, Unpacked, withhold};
+use crate::manifest::{self, Tree, python};
+use crate::{Files, Problem, Unpacked, stated, withhold};
 
 const MAX_PACKAGES: usize = 5_000;
 /// A manifest below one of these is test data or a copy, not a package of the tree.
@@ -28,52 +32,50 @@ const NOT_PACKAGES: [&str; 12] = [
 /// One resolution serves a whole workspace, so its members get a copy.
 const SHARED_LOCK_FILES: [(&str, &str); 3] =
     [("pypi", "uv.lock"), ("pypi", "poetry.lock"), ("cargo", "Cargo.lock")];
-/// The name under which a Cargo workspace's member gets the root manifest, for what it inherits.
-const WORKSPACE_MANIFEST: &str = "Cargo.workspace.toml";
 
 /// A registry's artifact is one package, whatever it bundles. Any other archive is a source tree.
 pub fn archive(file_name: &str, files: Files, problem: Option<Problem>) -> Vec<Unpacked> {
-    let is_wheel = python::wheel_metadata(&files).is_some();
-    let (top, files) = if is_wheel { (String::new(), files) } else { without_common_folder(files) };
+    let is_wheel = wheel_metadata(&files).is_some();
+    let (top, mut files) =
+        if is_wheel { (String::new(), files) } else { without_common_folder(files) };
     let (stem, suffix) = stem_and_suffix(file_name);
-    let root = Folder { files: &files, path: "", tree_name: stem };
+    files.remove(RESOLVED);
     let (kind, read): (_, manifest::Reader) = if is_wheel {
         ("wheel", python::built)
     } else if files.contains_key("PKG-INFO") {
         ("sdist", python::built)
     } else if files.contains_key("package.json") && (top == "package/" || suffix == ".tgz") {
+        files.retain(|path, _| !TREE_LOCKS.contains(&path.as_str()));
         ("npm-tarball", manifest::npm::read)
     } else if files.contains_key("Cargo.toml.orig") || suffix == ".crate" {
         ("crate", manifest::cargo::read)
     } else {
         return match problem {
-            Some(problem) if manifest::all_in(root).is_empty() => {
+            Some(problem) if manifest::all_in(Tree::new(&files, stem).folder("")).is_empty() => {
                 vec![by_file_name(file_name, problem)]
             }
             _ => {
-                let mut files = files;
                 files.retain(|path, _| !is_private(path));
                 withhold::private_files(&mut files, &[]);
                 tree(stem, files, problem, "archive")
             }
         };
     };
-    vec![match read(root) {
+    let reading = read(Tree::new(&files, stem).folder(""));
+    vec![match reading {
         Ok(Some(package)) => finished(package, files, problem, kind),
         Ok(None) => by_file_name(
             file_name,
             problem.unwrap_or(Problem::failed("its manifest names no package")),
         ),
-        Err(reason) => by_file_name(file_name, problem.unwrap_or(Problem::failed(reason))),
+        Err(reason) => by_file_name(file_name, problem.unwrap_or(manifest::unreadable(&reason))),
     }]
 }
 
 pub fn script(file_name: &str, files: Files, problem: Option<Problem>) -> Unpacked {
     let mut package =
         manifest::named("generic", file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem));
-    if let Some(source) = (Folder { files: &files, path: "", tree_name: "" }).text(file_name) {
-        package.release.dependencies = python::script_dependencies(&source);
-    }
+    package.release.dependencies = python::declared(Tree::new(&files, "").folder(""));
     finished(package, files, problem, "script")
 }
 
@@ -109,10 +111,12 @@ pub fn by_file_name(file_name: &str, problem: Problem) -> Unpacked {
 /// kind.
 pub fn tree(
     tree_name: &str,
-    files: Files,
+    mut files: Files,
     mut problem: Option<Problem>,
     kind: &str,
 ) -> Vec<Unpacked> {
+    files.retain(|path, _| !path.ends_with(RESOLVED));
+    let tree = Tree::new(&files, tree_name);
     let mut folders: BTreeSet<&str> =
         files.keys().filter(|path| manifest::is_manifest(path)).map(|p| parent(p)).collect();
     folders.retain(|folder| !is_test_data(folder));
@@ -126,7 +130,7 @@ pub fn tree(
     }
     let mut found: BTreeMap<(&str, String), Unpacked> = BTreeMap::new();
     for path in folders {
-        let folder = Folder { files: &files, path, tree_name };
+        let folder = tree.folder(path);
         let mut packages = manifest::all_in(folder);
         let is_in_python_package =
             ancestors(path).any(|outer| found.contains_key(&(outer, "pypi".into())));
@@ -167,9 +171,28 @@ pub fn tree(
         }
         let mut own = files_of(&files, folder, ecosystem, &found);
         own.append(&mut package.files);
-        finished(package, own, problem.clone(), kind)
+        let mut package = finished(package, own, problem.clone(), kind);
+        add_undigested(&mut package, *tree.folder(folder));
+        package
     };
     found.iter().map(package_of).collect()
+}
+
+/// Adds what analysis reads beyond the files that a tree's digest is over. Stored digests must
+/// still fit.
+fn add_undigested(package: &mut Unpacked, folder: Folder) {
+    if package.problem.is_some() {
+        return;
+    }
+    if let Some(dependencies) = package.resolved.take() {
+        package.files.insert(RESOLVED.to_owned(), dependencies.to_file().into());
+    }
+    for path in folder.paths().filter(|path| !path.contains('/')) {
+        if manifest::ecosystem_of(path) == Some("generic") {
+            let contents = folder.files[&format!("{}{path}", folder.path)].clone();
+            package.files.insert(path.to_owned(), contents);
+        }
+    }
 }
 
 fn files_of(
@@ -237,6 +260,7 @@ pub fn finished(
         package.release.artifact_digest = Some(hasher.finish());
     }
     package.release.artifact_kind = Some(kind.into());
+    package.release.stated_variables = stated::variables(Folder::root(&files));
     package.problem = problem.or(package.problem);
     if package.problem.is_none() {
         package.files = files;
@@ -248,16 +272,6 @@ pub fn finished(
 
 fn is_test_data(folder: &str) -> bool {
     folder.split('/').any(|part| NOT_PACKAGES.contains(&part) || part.starts_with('.'))
-}
-
-/// A file's folder, with its closing slash.
-pub fn parent(path: &str) -> &str {
-    &path[..path.rfind('/').map_or(0, |at| at + 1)]
-}
-
-/// A folder, then each folder that holds it, up to the root.
-pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| folder.strip_suffix('/').map(parent))
 }
 
 pub fn without_common_folder(mut files: Files) -> (String, Files) {

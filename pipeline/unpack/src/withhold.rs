@@ -9,8 +9,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::collect::UNKNOWN;
 use crate::local::language_of;
-use crate::split::{ancestors, parent};
 use crate::{Files, manifest};
+use mcp_passport_manifest::{ancestors, parent};
 
 const GITIGNORE: &str = ".gitignore";
 const KEY_SUFFIXES: [&str; 6] = [".pem", ".key", ".p12", ".pfx", ".keystore", ".tfvars"];

@@ -24,7 +24,7 @@ use published::Published;
 pub use remote::{Downloads, Setback};
 
 /// Changes whenever the same download may give other bundles or facts.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The same for what costs little to do again: local inputs, and downloads that gave no bundle.
 const RETRY_VERSION: u32 = 2;
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
+use mcp_passport_manifest::versions::ChosenBy;
 
 use crate::engine::{Arguments, Flow, Language, Run, Scenario, Signal, Sources, Value};
 use crate::project::manifest::{SDK, Version, add_package};
@@ -93,12 +94,9 @@ pub fn open(
         &format!("{SCHEMA_LIBRARY}.OpenAI"),
     ];
     let schema_library = pinned(implied).max(declared(&names).unwrap_or(pinned(implied)));
-    let library = |name: &str, version: &str, role: &str| Library {
-        name: name.to_owned(),
-        version: Some(version.to_owned()),
-        role: role.to_owned(),
-        chosen_by: if declared_sdk.is_some() { "declared range" } else { "newest modelled" }
-            .to_owned(),
+    let chosen_by = ChosenBy::declared(declared_sdk.is_some());
+    let library = |name: &str, version: &str, role: &str| {
+        Library::modelled(name, role, Some(version.to_owned()), chosen_by)
     };
     let declares_sdk = packages.keys().any(|name| name.starts_with(SDK));
     let libraries =

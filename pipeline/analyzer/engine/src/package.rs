@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use mcp_passport_manifest::Folder;
+
 /// One release's files. Cloning shares the contents.
 #[derive(Clone, Debug, Default)]
 pub struct Package {
@@ -20,6 +22,10 @@ impl Package {
     pub fn text(&self, path: &str) -> Option<&str> {
         let text = std::str::from_utf8(self.files.get(path)?).ok()?;
         Some(text.strip_prefix('\u{feff}').unwrap_or(text))
+    }
+
+    pub fn root(&self) -> Folder<'_> {
+        Folder::root(&self.files)
     }
 
     /// Every path below a folder, in order. The empty folder is the root.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use mcp_passport_manifest::versions::ChosenBy;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -124,8 +125,20 @@ pub struct Library {
     pub version: Option<String>,
     /// `sdk`, `schema` or `support`.
     pub role: String,
-    /// How the version was chosen: `lock file`, `declared range`, `newest modelled` or `bundled`.
+    /// How the version was chosen: `lock file`, `declared range`, `newest modelled`, `bundled` or
+    /// `fork`.
     pub chosen_by: String,
+}
+
+impl Library {
+    pub fn modelled(name: &str, role: &str, version: Option<String>, chosen_by: ChosenBy) -> Self {
+        let chosen_by = chosen_by.as_str().to_owned();
+        Library { name: name.to_owned(), version, role: role.to_owned(), chosen_by }
+    }
+
+    pub fn is_chosen_by(&self, way: ChosenBy) -> bool {
+        self.chosen_by == way.as_str()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

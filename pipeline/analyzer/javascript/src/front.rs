@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::engine::front_end::{Entry, FrontEnd, is_test_or_example, named_programs};
 use crate::engine::{
-    Arguments, Flow, Library, Need, Package, Run, Scenario, Signal, Sources, Value,
+    Arguments, Flow, FreshInstall, Library, Need, Package, Run, Scenario, Signal, Sources, Value,
 };
 use crate::project::Program;
 use crate::runtime::{call, modules, promise};
@@ -105,17 +105,40 @@ impl FrontEnd for NodePackage {
             .collect()
     }
 
+    fn install_obstacle(&self, run: &Run) -> Option<FreshInstall> {
+        let packages = &self.0.installed;
+        let used = self.0.libraries.borrow();
+        let misfit = used.values().find_map(|library| {
+            let model = libraries::find(&library.name)?;
+            let user = packages.iter().find(|it| it.declared(&library.name).is_some())?;
+            let fresh = model
+                .choose_afresh(user)
+                .version
+                .filter(|it| Some(it) != library.version.as_ref())?;
+            Some(format!(
+                "{} {fresh} may be installed, which does not fit its other libraries",
+                library.name
+            ))
+        });
+        let undeclared = || {
+            let mut imported = run.seen.imported_dependencies.iter();
+            let name =
+                imported.find(|name| packages.iter().all(|it| it.declared(name).is_none()))?;
+            Some(format!("it may import {name}, which it does not declare"))
+        };
+        let cause = misfit.or_else(undeclared)?;
+        Some(FreshInstall { cause: Some(cause), ..FreshInstall::default() })
+    }
+
     fn need(&self, dependency: &str) -> Option<Need> {
-        let is_supplied =
-            self.0.installed.iter().any(|installed| installed.package.name == dependency);
-        let range = self
-            .0
-            .installed
-            .iter()
-            .find_map(|installed| installed.declared_range(dependency))
-            .filter(|_| !is_supplied)?;
-        let requirement = if range.starts_with("workspace:") { "" } else { range }.to_owned();
-        Some(Need { ecosystem: "npm".to_owned(), name: dependency.to_owned(), requirement })
+        let declared = self.0.installed.iter().find_map(|it| it.declared(dependency))?;
+        let name = declared.package().to_owned();
+        let is_supplied = self.0.installed.iter().any(|installed| installed.package.name == name);
+        let requirement = match &declared.place {
+            Some(place) if !place.starts_with("workspace:") => place.clone(),
+            _ => declared.range.clone(),
+        };
+        (!is_supplied).then(|| Need { ecosystem: "npm".to_owned(), name, requirement })
     }
 
     fn entry_at(&self, file: &str) -> Option<Entry> {
@@ -123,9 +146,9 @@ impl FrontEnd for NodePackage {
     }
 
     fn declares_sdk(&self) -> bool {
-        libraries::all().iter().any(|model| {
-            model.role == "sdk" && self.0.main().declared_range(&model.package).is_some()
-        })
+        libraries::all()
+            .iter()
+            .any(|model| model.role == "sdk" && self.0.main().declared(&model.package).is_some())
     }
 }
 

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use crate::engine::front_end::{Entry, FrontEnd};
 use crate::engine::{
-    Ending, Flow, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Type, Unknown,
-    Value, cause,
+    Ending, Flow, FreshInstall, Library, Machine, Need, Package, Run, Scenario, Signal, Sources,
+    Type, Unknown, Value, cause,
 };
 use crate::project::{Absence, Project, entries};
 use crate::runtime::objects::COROUTINE;
@@ -94,6 +94,10 @@ impl FrontEnd for PythonFrontEnd {
 
     fn libraries(&self) -> Vec<Library> {
         self.project.libraries()
+    }
+
+    fn install_obstacle(&self, run: &Run) -> Option<FreshInstall> {
+        self.project.install_obstacle(run)
     }
 
     fn need(&self, dependency: &str) -> Option<Need> {

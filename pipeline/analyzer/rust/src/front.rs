@@ -7,7 +7,7 @@ use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Flow, Language, Place, Run, Scenario, Signal, Sources, Value, cause};
 use crate::libraries::{catalog, json_rpc};
-use crate::project::manifest::{Binary, Dependency};
+use crate::project::manifest::{Binary, Dependency, is_sdk};
 use crate::project::program::Program;
 use crate::runtime::values::{Presence, Values};
 use crate::runtime::{self, Rust, calls};
@@ -133,7 +133,7 @@ impl FrontEnd for CargoPackage {
         };
         let mut dependencies = program.manifests[0].dependencies.iter();
         dependencies.any(|dependency| {
-            dependency.is_sdk() || program.is_related(dependency) && brings_sdk(dependency)
+            is_sdk(dependency) || program.is_related(dependency) && brings_sdk(dependency)
         })
     }
 }

@@ -1,25 +1,14 @@
 //! `Cargo.toml`, with what it inherits from its workspace.
 
-use mcp_passport_model::{Json, PackageInfo};
+use mcp_passport_manifest::cargo::Manifest;
+use mcp_passport_model::PackageInfo;
 
-use super::{Folder, Reading, entries, named, person, requirement, string, strings};
+use super::{Folder, Reading, named, person, string, strings};
 
 pub fn read(folder: Folder) -> Reading {
-    let Some(manifest) = folder.toml("Cargo.toml")? else { return Ok(None) };
-    let Some(name) = string(&manifest["package"]["name"]) else { return Ok(None) };
-    let root = folder
-        .outwards()
-        .filter_map(|outer| outer.toml("Cargo.toml").ok()?)
-        .find(|root| root["workspace"].is_object());
-    let root = root.unwrap_or_default();
-    let inherited = |table: &str, key: &str| -> &Json {
-        if manifest[table][key]["workspace"] == true {
-            &root["workspace"][table][key]
-        } else {
-            &manifest[table][key]
-        }
-    };
-    let field = |key| inherited("package", key);
+    let Some(manifest) = Manifest::read(*folder)? else { return Ok(None) };
+    let field = |key| manifest.field(key);
+    let Some(name) = string(field("name")) else { return Ok(None) };
     let mut unpacked = named("cargo", &name);
     unpacked.version = string(field("version")).unwrap_or_default();
     unpacked.package = PackageInfo {
@@ -33,13 +22,7 @@ pub fn read(folder: Folder) -> Reading {
     };
     let publish = field("publish");
     unpacked.release.private = *publish == false || publish.as_array().is_some_and(Vec::is_empty);
-    for (key, _) in entries(&manifest["dependencies"]) {
-        let dependency = inherited("dependencies", key);
-        let name = string(&dependency["package"]).unwrap_or_else(|| key.clone());
-        let patches = entries(&root["patch"]).chain(entries(&manifest["patch"]));
-        let patch = patches.filter_map(|(_, patched)| patched.get(&name)).next();
-        unpacked.release.dependencies.insert(name, requirement(patch.unwrap_or(dependency)));
-    }
+    unpacked.release.dependencies = manifest.declared();
     if let Some(script) =
         string(field("build")).or_else(|| folder.text("build.rs").map(|_| "build.rs".into()))
     {

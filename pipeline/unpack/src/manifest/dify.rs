@@ -25,7 +25,7 @@ pub fn read(folder: Folder) -> Option<Unpacked> {
     unpacked.package.description =
         field(&["description", "en_US"]).or_else(|| field(&["description", "zh_Hans"]));
     unpacked.package.repository_url = field(&["repo"]);
-    unpacked.release.dependencies = python::requirements_file(folder);
+    unpacked.release.dependencies = python::declared(folder);
     Some(unpacked)
 }
 

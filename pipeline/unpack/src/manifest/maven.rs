@@ -89,13 +89,13 @@ fn module(folder: Folder) -> Reading {
 
 /// A Gradle script is a program, so only what it states in literals is taken.
 fn gradle(folder: Folder) -> Option<Unpacked> {
-    let script = |folder: Folder, name: &str| {
+    let script = |folder: mcp_passport_manifest::Folder, name: &str| {
         folder
             .text(&format!("{name}.gradle.kts"))
             .or_else(|| folder.text(&format!("{name}.gradle")))
             .map(String::from)
     };
-    let build = script(folder, "build")?;
+    let build = script(*folder, "build")?;
     let setting = |key: &str| {
         folder.outwards().find_map(|outer| {
             let build = script(outer, "build").unwrap_or_default();
@@ -116,7 +116,7 @@ fn gradle(folder: Folder) -> Option<Unpacked> {
             })
         })
     };
-    let name = script(folder, "settings")
+    let name = script(*folder, "settings")
         .and_then(|settings| assigned_literal(&settings, "rootProject.name"));
     let name = name.unwrap_or_else(|| folder.name().into());
     let mut unpacked =

@@ -10,14 +10,14 @@ mod maven;
 pub mod nuget;
 mod xml;
 
-use std::borrow::Cow;
+use std::cell::RefCell;
+use std::ops::Deref;
 
-use mcp_passport_model::text::{decode, excerpt};
-use mcp_passport_model::{Json, Object};
+use mcp_passport_manifest::{self as manifest, entries};
+use mcp_passport_model::Json;
+use mcp_passport_model::text::excerpt;
 
 use crate::{Files, Problem, Unpacked};
-
-const MAX_MANIFEST_BYTES: usize = 4 << 20;
 
 /// The package that a folder's manifest describes, if it has one, or why the manifest cannot be
 /// read.
@@ -33,54 +33,48 @@ const READERS: [(&str, Reader); 6] = [
     ("nuget", nuget::read),
 ];
 
-/// A folder among the files of a tree.
+/// The files in which packages are looked for.
+pub struct Tree<'a> {
+    files: &'a Files,
+    name: &'a str,
+    npm: RefCell<manifest::npm::Reader>,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(files: &'a Files, name: &'a str) -> Self {
+        Self { files, name, npm: RefCell::default() }
+    }
+
+    /// `path` is empty, or has a closing slash.
+    pub fn folder(&'a self, path: &'a str) -> Folder<'a> {
+        Folder { plain: manifest::Folder { files: self.files, path }, tree: self }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Folder<'a> {
-    pub files: &'a Files,
-    /// Empty, or with a closing slash.
-    pub path: &'a str,
-    pub tree_name: &'a str,
+    plain: manifest::Folder<'a>,
+    tree: &'a Tree<'a>,
+}
+
+impl<'a> Deref for Folder<'a> {
+    type Target = manifest::Folder<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.plain
+    }
 }
 
 impl<'a> Folder<'a> {
     /// For a package whose manifest gives it no name.
     fn name(self) -> &'a str {
-        self.path.rsplit('/').nth(1).unwrap_or(self.tree_name)
+        self.path.rsplit('/').nth(1).unwrap_or(self.tree.name)
     }
+}
 
-    pub fn text(self, file: &str) -> Option<Cow<'a, str>> {
-        let bytes = self.files.get(&format!("{}{file}", self.path))?;
-        Some(decode(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes)))
-    }
-
-    /// Relative paths, at any depth.
-    fn paths(self) -> impl Iterator<Item = &'a str> {
-        self.files
-            .range(self.path.to_owned()..)
-            .map_while(move |(path, _)| path.strip_prefix(self.path))
-    }
-
-    fn outwards(self) -> impl Iterator<Item = Self> {
-        crate::split::ancestors(self.path).map(move |path| Self { path, ..self })
-    }
-
-    fn parsed<T, E: ToString>(
-        self,
-        file: &str,
-        parse: impl FnOnce(&str) -> Result<T, E>,
-    ) -> Result<Option<T>, String> {
-        let Some(text) = self.text(file) else { return Ok(None) };
-        if text.len() > MAX_MANIFEST_BYTES {
-            return Err(format!("{file} is larger than {} MiB", MAX_MANIFEST_BYTES >> 20));
-        }
-        parse(&text)
-            .map(Some)
-            .map_err(|error| format!("{file} cannot be read: {}", excerpt(&error.to_string(), 120)))
-    }
-
-    fn toml(self, file: &str) -> Result<Option<Json>, String> {
-        self.parsed(file, |text| toml::from_str(text).map_err(|error| error.message().to_owned()))
-    }
+/// The problem of a manifest that cannot be read. A parser's message may quote it.
+pub fn unreadable(reason: &str) -> Problem {
+    Problem::failed(excerpt(reason, 160))
 }
 
 pub fn ecosystem_of(path: &str) -> Option<&'static str> {
@@ -102,7 +96,7 @@ pub fn ecosystem_of(path: &str) -> Option<&'static str> {
 }
 
 pub fn is_manifest(path: &str) -> bool {
-    ecosystem_of(path).is_some()
+    ecosystem_of(path).is_some() || path.rsplit('/').next() == Some("Pipfile")
 }
 
 /// The packages whose manifests lie in a folder.
@@ -112,10 +106,7 @@ pub fn all_in(folder: Folder) -> Vec<Unpacked> {
     }
     let read = |(ecosystem, reader): (&str, Reader)| {
         reader(folder).unwrap_or_else(|reason| {
-            Some(Unpacked {
-                problem: Some(Problem::failed(reason)),
-                ..named(ecosystem, folder.name())
-            })
+            Some(Unpacked { problem: Some(unreadable(&reason)), ..named(ecosystem, folder.name()) })
         })
     };
     READERS.into_iter().filter_map(read).collect()
@@ -134,38 +125,12 @@ fn string_or(value: &Json, key: &str) -> Option<String> {
     string(value).or_else(|| string(&value[key]))
 }
 
-/// A dependency as Cargo, Poetry or uv declare it: its range or, if it is not from the public
-/// registry, where it is from.
-fn requirement(declared: &Json) -> String {
-    let declared = declared.get(0).unwrap_or(declared);
-    let places = [
-        ("path", "file:"),
-        ("git", "git:"),
-        ("url", "url:"),
-        ("registry", "registry:"),
-        ("registry-index", "registry:"),
-        ("index", "registry:"),
-        ("source", "registry:"),
-    ];
-    let place = |(key, scheme): (&str, &str)| {
-        let place = string(&declared[key]).filter(|it| !it.eq_ignore_ascii_case("pypi"))?;
-        Some(format!("{scheme}{place}"))
-    };
-    let in_workspace = || (declared["workspace"] == true).then(|| "workspace:".to_owned());
-    let elsewhere = places.into_iter().find_map(place).or_else(in_workspace);
-    elsewhere.or_else(|| string_or(declared, "version")).unwrap_or_default()
-}
-
 /// A list of strings, or one string of them with commas between.
 fn strings(value: &Json) -> Vec<String> {
     match value {
         Json::String(text) => text.split(',').filter_map(|word| string(&word.into())).collect(),
         value => value.as_array().into_iter().flatten().filter_map(string).collect(),
     }
-}
-
-fn entries(value: &Json) -> impl Iterator<Item = (&String, &Json)> {
-    value.as_object().map(Object::iter).into_iter().flatten()
 }
 
 /// The name in `Name <address> (site)`.

@@ -1,5 +1,6 @@
 //! `package.json`, or Deno's `deno.json`.
 
+use mcp_passport_manifest::npm;
 use mcp_passport_model::json::{is_truthy, without_lone_surrogates};
 use mcp_passport_model::{Json, PackageInfo};
 
@@ -34,11 +35,9 @@ pub fn read(folder: Folder) -> Reading {
     // npm refuses to publish on any true value.
     unpacked.release.private =
         is_truthy(&manifest["private"]) || manifest["publishConfig"]["access"] == "restricted";
-    for list in ["peerDependencies", "optionalDependencies", "dependencies"] {
-        let ranges = entries(&manifest[list])
-            .map(|(name, range)| (name.clone(), string(range).unwrap_or_default()));
-        unpacked.release.dependencies.extend(ranges);
-    }
+    let dependencies = folder.tree.npm.borrow_mut().dependencies(*folder, &manifest);
+    unpacked.release.dependencies = npm::declared(&dependencies);
+    unpacked.resolved = Some(dependencies);
     unpacked.release.commands = match &manifest["bin"] {
         Json::String(_) => name.rsplit('/').take(1).map(str::to_owned).collect(),
         commands => entries(commands).map(|(command, _)| command.clone()).collect(),

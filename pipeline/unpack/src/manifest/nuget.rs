@@ -5,7 +5,7 @@ use mcp_passport_model::PackageInfo;
 use super::xml::Document;
 use super::{Folder, Reading, named};
 use crate::Files;
-use crate::split::ancestors;
+use mcp_passport_manifest::ancestors;
 
 const SHARED_SETTINGS: [&str; 2] = ["Directory.Build.props", "Directory.Packages.props"];
 /// Far more projects than one program refers to.

@@ -3,10 +3,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use mcp_passport_catalog::config::{Client, Setup};
-use mcp_passport_model::Object;
-use mcp_passport_model::launch;
 use mcp_passport_model::precedence::Authority;
 use mcp_passport_model::text::{is_invisible, visible};
+use mcp_passport_model::{FreshInstall, Object, Passport, Release, launch};
 use mcp_passport_store::say;
 use mcp_passport_workstation::Machine;
 use mcp_passport_workstation::edit::{ConfigFile, Wanted};
@@ -32,6 +31,9 @@ pub struct Args {
     /// The entry's name; without PACKAGE, the package
     #[arg(long, value_name = "NAME")]
     server: Option<String>,
+    /// Of a package with several servers, the command or file of the one to start
+    #[arg(long, value_name = "NAME")]
+    entry_point: Option<String>,
     #[command(flatten)]
     catalog: CatalogArgs,
     /// Print JSON, also for Codex
@@ -44,24 +46,21 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .catalog
         .open()?
         .find(args.package.as_ref().or(args.server.as_ref()).context("name a package")?)?;
-    let mut setup = Setup::new(&found.passport, found.release())?;
-    setup.key = args.chosen_name().cloned().unwrap_or(setup.key);
-    if let Some(transport) = setup.awkward_transport() {
-        say!(
-            "note: by default this server speaks {}, not stdio; see its own manual for the switch",
-            visible(transport)
-        );
-    }
-    if let Some(withdrawal) = found.passport.withdrawal(found.release()) {
-        say!("note: this release is {}", visible(&withdrawal.to_string()));
-    }
     let release = found.release();
-    if release.info.authority() == Authority::LocalArchive && launch::may_be_published(release) {
-        say!(
-            "note: this release was read from a local archive; the entry fetches {} from the \
-             registry, so check that the archive came from there",
-            visible(&found.passport.package_name)
-        );
+    let labels = Vec::from_iter(release.servers().map(Release::server_label)).join(", ");
+    let server = match &args.entry_point {
+        Some(label) => &release.with_server(label).with_context(|| {
+            format!("it has no server {}; it has {}", visible(label), visible(&labels))
+        })?,
+        None => release,
+    };
+    let mut setup = Setup::new(&found.passport, server)?;
+    setup.key = args.chosen_name().cloned().unwrap_or(setup.key);
+    let others = (args.entry_point.is_none() && !release.other_servers.is_empty()).then(|| {
+        format!("the package has several servers ({labels}); --entry-point picks another")
+    });
+    for note in notes(&found.passport, server, &setup).into_iter().chain(others) {
+        say!("note: {}", visible(&note));
     }
     let client = args.client.unwrap_or(Client::Claude);
     if let Some(file) = &args.config {
@@ -76,6 +75,37 @@ pub fn run(args: Args) -> Result<ExitCode> {
         output::json(&setup.document(client))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// What the user should know before starting the entry.
+fn notes(passport: &Passport, release: &Release, setup: &Setup) -> Vec<String> {
+    let mut notes = Vec::new();
+    notes.extend(setup.awkward_transport().map(|transport| {
+        format!("by default this server speaks {transport}, not stdio; see its own manual for the switch")
+    }));
+    notes.extend(passport.withdrawal(release).map(|it| format!("this release is {it}")));
+    if release.info.authority() == Authority::LocalArchive && launch::may_be_published(release) {
+        notes.push(format!(
+            "this release was read from a local archive; the entry fetches {} from the registry, \
+             so check that the archive came from there",
+            passport.package_name
+        ));
+    }
+    notes.extend(release.server.fresh_install.as_ref().and_then(FreshInstall::warning));
+    let files = release.server.launch.iter().flat_map(|launch| &launch.files);
+    notes.extend(
+        files.map(|file| format!("the server needs the file {file}, which you must write")),
+    );
+    let optional = setup.variables().filter(|(_, variable)| !variable.is_required);
+    let optional = Vec::from_iter(optional.map(|(name, variable)| match &variable.stated_in {
+        Some(file) => format!("{name} (named only in {file})"),
+        None => name.to_owned(),
+    }));
+    if !optional.is_empty() {
+        let names = optional.join(", ");
+        notes.push(format!("it starts without {names}; delete those that you do not use"));
+    }
+    notes
 }
 
 impl Args {
@@ -97,10 +127,13 @@ fn edit(path: &Path, setup: &Setup, args: &Args) -> Result<()> {
         is_name_chosen: args.chosen_name().is_some(),
         section: client.section(),
         entry: setup.entry(client),
+        inputs: setup.inputs(client),
         toml: (client == Client::Codex).then(|| setup.text(client)).transpose()?,
     })?;
-    if !edited.missing_variables.is_empty() {
-        let names = edited.missing_variables.join(", ");
+    let mut missing = edited.missing_variables;
+    missing.retain(|name| !setup.variables().any(|(own, it)| own == name && !it.is_required));
+    if !missing.is_empty() {
+        let names = missing.join(", ");
         say!("note: the release needs {}, which the entry does not set", visible(&names));
     }
     if args.json {

@@ -1,5 +1,5 @@
 //! Adding an entry beside the file's own, in their shape. The result is read back, and counts only
-//! if that entry is all that is new.
+//! if that entry and its prompts are all that is new.
 
 use anyhow::{Context, Result, bail, ensure};
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
@@ -12,6 +12,7 @@ use crate::formats::Format;
 use crate::shapes;
 
 const BY_HAND: &str = "without --config, the entry is printed to add by hand";
+const INPUTS: &str = "inputs";
 /// These read no `mcpServers` map in their own files.
 const CLIENTS_OF_OTHER_SHAPES: [&str; 5] = ["amp", "kilo", "mistral-vibe", "opencode", "openhands"];
 
@@ -28,9 +29,14 @@ impl ConfigFile {
         };
         let keys = Vec::from_iter(pointer.split('/').skip(1));
         let entry = like_its_neighbours(wanted.entry.clone(), self.value.pointer(&pointer));
+        let beside = &keys[..keys.len().saturating_sub(1)];
+        let settings = beside.iter().fold(&self.value, |value, key| &value[key]);
+        let known = settings[INPUTS].as_array().cloned().unwrap_or_default();
+        let mut inputs = wanted.inputs.clone();
+        inputs.retain(|input| known.iter().all(|other| other["id"] != input["id"]));
         let text = match &wanted.toml {
             Some(table) => self.with_table(table),
-            None => self.with_member(&keys, wanted.name, &entry).unwrap_or_default(),
+            None => self.with_member(&keys, wanted.name, &entry, &inputs).unwrap_or_default(),
         };
         let mut expected = self.value.clone();
         let map = keys.iter().try_fold(&mut expected, |value, key| {
@@ -38,6 +44,10 @@ impl ConfigFile {
         });
         let map = map.and_then(as_map).context("it is not a map of settings")?;
         let is_free = map.insert(wanted.name.into(), entry).is_none();
+        if !inputs.is_empty() {
+            let settings = beside.iter().fold(&mut expected, |value, key| &mut value[key]);
+            settings[INPUTS] = [known, inputs].concat().into();
+        }
         ensure!(
             is_free && format.parse(&text).is_ok_and(|value| value == expected),
             "the entry cannot be added without changing something else; {BY_HAND}"
@@ -64,12 +74,23 @@ impl ConfigFile {
         self.text.clone() + &format!("{gap}{table}").replace('\n', line_end)
     }
 
-    fn with_member(&self, keys: &[&str], name: &str, entry: &Json) -> Option<String> {
+    fn with_member(
+        &self,
+        keys: &[&str],
+        name: &str,
+        entry: &Json,
+        inputs: &[Json],
+    ) -> Option<String> {
         let mended = without_lone_surrogates(&self.text);
         let root = CstRootNode::parse(&mended, &Default::default()).ok()?;
         let top = root.object_value_or_create()?;
-        let map = keys.iter().try_fold(top, |object, key| object.object_value_or_create(key))?;
-        map.append(name, input(entry));
+        let at = |keys: &[&str]| {
+            keys.iter().try_fold(top.clone(), |object, key| object.object_value_or_create(key))
+        };
+        at(keys)?.append(name, input(entry));
+        for prompt in inputs {
+            at(keys.split_last()?.1)?.array_value_or_create(INPUTS)?.append(input(prompt));
+        }
         // The parser needed those halves replaced. The file keeps them.
         let mut originals =
             mended.match_indices(r"\ufffd").map(|(at, it)| &self.text[at..][..it.len()]);

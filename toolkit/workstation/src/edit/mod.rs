@@ -37,6 +37,8 @@ pub struct Wanted<'a> {
     /// The client's key for its map of servers.
     pub section: &'a str,
     pub entry: Json,
+    /// The prompts that the entry refers to, for the list `inputs` beside the map of servers.
+    pub inputs: Vec<Json>,
     /// A whole config with this entry, if the client's is TOML.
     pub toml: Option<String>,
 }

@@ -1,5 +1,7 @@
 //! The conditions under which a report holds, in words.
 
+use mcp_passport_manifest::versions::ChosenBy;
+
 use super::assemble::launch;
 use super::setup::shown_path;
 use super::{Attempt, Search};
@@ -38,7 +40,7 @@ fn command(attempt: &Attempt) -> String {
 fn unlocked_versions(libraries: Vec<Library>) -> Option<String> {
     let versions: Vec<String> = libraries
         .into_iter()
-        .filter(|library| library.chosen_by != "lock file")
+        .filter(|library| !library.is_chosen_by(ChosenBy::Lock))
         .filter_map(|library| Some(format!("{} {}", library.name, library.version?)))
         .collect();
     (!versions.is_empty()).then(|| format!("it is installed with {}", versions.join(", ")))

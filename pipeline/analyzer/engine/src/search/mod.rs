@@ -175,6 +175,7 @@ impl Search<'_> {
         let findings = switches::find(self, &started.attempt);
         let mut report = assemble::server(self, started, findings);
         setup::add(self, started, &mut report);
+        setup::doubt_forks(self, &mut report);
         transports::add(self, package, &started.attempt, &mut report);
         report
     }

@@ -1,9 +1,12 @@
 //! What a user must know to install and start the server.
 
+use mcp_passport_manifest::versions::ChosenBy;
+
+use super::assemble::gap_at;
 use super::startup::Started;
 use super::{Search, early_end};
-use crate::evaluator::{HOLE, Setting};
-use crate::{FreshInstall, Report, Starts};
+use crate::evaluator::{HOLE, LIST_KINDS, Place, Setting, cause};
+use crate::{FreshInstall, Outcome, Report, Starts};
 
 pub(super) fn add(search: &Search, started: &Started, report: &mut Report) {
     report.fresh_install = Some(fresh_install(search, started));
@@ -11,6 +14,25 @@ pub(super) fn add(search: &Search, started: &Started, report: &mut Report) {
         launch.placeholders = placeholders(started);
         launch.files = started.attempt.scenario.files.iter().map(|it| shown_path(it)).collect();
     }
+}
+
+/// A fork may list anything, so what the model of its original gives is only the likeliest.
+pub(super) fn doubt_forks(search: &Search, report: &mut Report) {
+    let mut libraries = search.front_end.libraries().into_iter();
+    let fork = libraries.find(|it| it.is_chosen_by(ChosenBy::Fork) && it.role != "support");
+    let Some(fork) = fork else { return };
+    let reason = format!("it uses a fork of {}, which was read as the original", fork.name);
+    let gap =
+        |path: &str| gap_at(search, path, cause::UNMODELLED_LIBRARY, reason.clone(), Place::NONE);
+    let Report { tools, prompts, resources, resource_templates, .. } = report;
+    for item in [tools, prompts, resources, resource_templates].into_iter().flatten() {
+        item.gaps.push(gap(""));
+    }
+    report.gaps.extend(LIST_KINDS.map(|(list, _)| gap(&format!("/{list}"))));
+    report.needs.extend(search.front_end.need(&fork.name));
+    report.fresh_install = Some(FreshInstall { cause: Some(reason.clone()), ..Default::default() });
+    report.outcome = Outcome::Partial;
+    report.reason = Some(reason);
 }
 
 /// A path of which some folders may not be known.

@@ -31,7 +31,7 @@ impl Lowerer {
 
     fn has_variables_per_turn(&self) -> bool {
         self.scope.file.id == 0
-            || self.program.manifest().go.is_none_or(|version| version >= VARIABLES_PER_TURN)
+            || self.program.language_version().is_none_or(|version| version >= VARIABLES_PER_TURN)
     }
 
     pub(super) fn repeat(&mut self, node: &Syntax) -> Node {

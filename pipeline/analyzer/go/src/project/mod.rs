@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use mcp_passport_analyzer_engine::{Library, Package as Release};
+use mcp_passport_manifest::versions::ChosenBy;
 use rustc_hash::FxHashMap;
 
 use crate::engine::{Code, Models, Place, Sources, cause, limits};
@@ -136,7 +137,7 @@ impl Program {
                 modules.push((
                     index,
                     String::new(),
-                    Manifest { module: release.name.clone(), ..Manifest::default() },
+                    Manifest::parse(&format!("module {}", release.name)),
                 ));
             }
         }
@@ -184,18 +185,25 @@ impl Program {
     }
 
     /// The version of a modelled library that the build selects, and whether `go.mod` says so.
-    fn selected(&self, model: &libraries::Model) -> (String, bool) {
+    fn selected(&self, model: &libraries::Model) -> (String, ChosenBy) {
         let manifest = self.manifest();
         let required = manifest
             .required
             .iter()
             .rev()
             .find(|(module, _)| within(module, model.module).is_some());
-        let Some((module, version)) = required else { return (model.newest.to_owned(), false) };
+        let Some((module, version)) = required else {
+            return (model.newest.to_owned(), ChosenBy::Newest);
+        };
         match manifest.replaced.get(module) {
-            Some((target, Some(replacement))) if target == module => (replacement.clone(), true),
-            _ => (version.clone(), true),
+            Some((target, Some(other))) if target == module => (other.clone(), ChosenBy::Lock),
+            Some(_) => (version.clone(), ChosenBy::Fork),
+            None => (version.clone(), ChosenBy::Lock),
         }
+    }
+
+    pub fn language_version(&self) -> Option<Version> {
+        self.manifest().go.as_deref().map(manifest::version)
     }
 
     /// The version of the library whose model is in `libraries/<name>`.
@@ -211,16 +219,10 @@ impl Program {
         for model in
             libraries::LIBRARIES.iter().filter(|model| within(folder, model.folder).is_some())
         {
-            let (version, is_declared) = self.selected(model);
-            if is_declared || model.role != "support" {
-                let chosen_by =
-                    if is_declared { "lock file" } else { "newest modelled" }.to_owned();
-                let name = model.module.to_owned();
-                let role = model.role.to_owned();
-                self.libraries.borrow_mut().insert(
-                    model.module,
-                    Library { name, version: Some(version), role, chosen_by },
-                );
+            let (version, chosen_by) = self.selected(model);
+            if chosen_by != ChosenBy::Newest || model.role != "support" {
+                let library = Library::modelled(model.module, model.role, Some(version), chosen_by);
+                self.libraries.borrow_mut().insert(model.module, library);
             }
         }
     }

@@ -26,12 +26,7 @@ const FUNCTIONS: &[(&str, Native)] = &[
             .map_or(Value::Undefined, Value::from))
     }),
     ("declares", |m, a| {
-        Ok(m.runtime
-            .program
-            .installed
-            .iter()
-            .any(|p| p.declared_range(&text(&a, 0)).is_some())
-            .into())
+        Ok(m.runtime.program.installed.iter().any(|p| p.declared(&text(&a, 0)).is_some()).into())
     }),
     ("causeOf", |_, a| {
         Ok(a.get(0).doubt().map_or(Value::Undefined, |cause| cause.kind.clone().into()))

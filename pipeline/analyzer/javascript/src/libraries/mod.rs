@@ -4,7 +4,8 @@ pub mod lazy;
 
 use std::sync::OnceLock;
 
-use nodejs_semver::{Range, Version};
+use mcp_passport_manifest::versions::{self, ChosenBy, Version as _};
+use nodejs_semver::Version;
 use serde::Deserialize;
 
 use crate::engine::{Library, Models};
@@ -69,9 +70,9 @@ pub fn find(package: &str) -> Option<&'static Model> {
 
 impl Model {
     /// The ranges of this library that the package's other dependencies work with.
-    fn constraints(&self, user: &Installed) -> Vec<Range> {
+    fn constraints(&self, user: &Installed) -> Vec<&'static str> {
         let others = all().iter().filter(|other| {
-            other.package != self.package && user.declared_range(&other.package).is_some()
+            other.package != self.package && user.declared(&other.package).is_some()
         });
         let fits = others.flat_map(|other| {
             other.fits.iter().filter(|fit| fit.package == self.package).map(move |fit| (other, fit))
@@ -81,35 +82,25 @@ impl Model {
                 other.choose(user).version.is_some_and(|version| is_within(&version, when))
             })
         };
-        fits.filter(applies).filter_map(|(_, fit)| Range::parse(&fit.range).ok()).collect()
+        fits.filter(applies).map(|(_, fit)| fit.range.as_str()).collect()
     }
 
-    /// The locked version, else the newest checked one in the declared range that fits the
-    /// package's other dependencies, else the range's lowest.
     pub fn choose(&self, user: &Installed) -> Library {
-        let checked: Vec<Version> =
-            self.versions.iter().filter_map(|version| version.parse().ok()).collect();
-        let range = user.declared_range(&self.package).and_then(|range| Range::parse(range).ok());
-        let is_declared = range.is_some();
-        let narrowed =
-            self.constraints(user).iter().fold(range.unwrap_or_else(Range::any), |range, fit| {
-                range.intersect(fit).unwrap_or(range)
-            });
-        let in_range =
-            narrowed.max_satisfying(&checked).cloned().or_else(|| narrowed.min_version());
-        let (version, chosen_by) = match (user.locked_version(&self.package), in_range) {
-            (Some(version), _) => (Some(version.to_owned()), "lock file"),
-            (_, version) => (
-                version.map(|version| version.to_string()),
-                if is_declared { "declared range" } else { "newest modelled" },
-            ),
-        };
-        Library {
-            name: self.package.clone(),
-            version,
-            role: self.role.clone(),
-            chosen_by: chosen_by.to_owned(),
-        }
+        self.choose_among(user, &self.constraints(user))
+    }
+
+    /// The version that an installer would take, which knows nothing of what fits together.
+    pub fn choose_afresh(&self, user: &Installed) -> Library {
+        self.choose_among(user, &[])
+    }
+
+    fn choose_among(&self, user: &Installed, fits: &[&str]) -> Library {
+        let name = user.declared(&self.package).map_or(&self.package, |it| &it.name);
+        let wanted = user.dependencies.wanted(name, &self.package);
+        let choice = versions::choose::<Version>(&wanted, &self.versions, fits);
+        let chosen_by = choice.as_ref().map_or(ChosenBy::Newest, |choice| choice.chosen_by);
+        let version = choice.map(|choice| choice.version.to_string());
+        Library::modelled(&self.package, &self.role, version, chosen_by)
     }
 
     /// The path under `models/` of the file that stands for a subpath at a version.
@@ -135,8 +126,6 @@ impl Model {
     }
 }
 
-/// A pre-release has the API of the release that it leads to.
 fn is_within(version: &str, range: &str) -> bool {
-    let release = Version::parse(version.split('-').next().unwrap_or_default());
-    release.is_ok_and(|release| Range::parse(range).is_ok_and(|range| range.satisfies(&release)))
+    Version::parse(version).is_ok_and(|version| version.is_in(range) == Some(true))
 }

@@ -1,5 +1,6 @@
 //! What `package.json` and the files beside it say about a package.
 
+use mcp_passport_manifest::{Dependencies, Requirement, npm};
 use serde_json::Value as Json;
 
 use super::install::InstallScripts;
@@ -14,15 +15,12 @@ pub struct Installed {
     pub root: String,
     pub manifest: Json,
     pub install_scripts: InstallScripts,
-    lock: std::cell::OnceCell<Json>,
+    pub dependencies: Dependencies,
 }
 
 impl Installed {
     pub fn new(package: Package) -> Self {
-        let manifest = package
-            .text("package.json")
-            .and_then(|text| serde_json::from_str(text).ok())
-            .unwrap_or_default();
+        let manifest = package.root().json("package.json");
         let name = if package.name.is_empty() || package.name.contains("..") {
             "package"
         } else {
@@ -31,37 +29,22 @@ impl Installed {
         Installed {
             root: format!("{INSTALL_ROOT}/node_modules/{name}"),
             install_scripts: InstallScripts::of(&manifest, &package),
+            dependencies: npm::Reader::default().dependencies(package.root(), &manifest),
             manifest,
             package,
-            lock: Default::default(),
         }
     }
 
-    /// The range of a dependency that is installed along with the package.
-    pub fn installed_range(&self, name: &str) -> Option<&str> {
-        let is_optional_peer = self.manifest["peerDependenciesMeta"][name]["optional"] == true;
-        let sections = ["dependencies", "optionalDependencies", "peerDependencies"];
-        let sections = &sections[..if is_optional_peer { 2 } else { 3 }];
-        sections.iter().find_map(|section| self.manifest[section][name].as_str())
+    /// Whether a dependency is installed along with the package.
+    pub fn installs(&self, name: &str) -> bool {
+        self.dependencies.get(name).is_some_and(Requirement::is_installed)
     }
 
-    /// The range in any section: source trees import their development dependencies and then bundle
-    /// them.
-    pub fn declared_range(&self, name: &str) -> Option<&str> {
-        self.installed_range(name).or_else(|| self.manifest["devDependencies"][name].as_str())
-    }
-
-    pub fn locked_version(&self, name: &str) -> Option<&str> {
-        let lock = self.lock.get_or_init(|| {
-            // npm ignores a published `package-lock.json`; in a source tree, it decides.
-            let is_source_tree = self.package.text("tsconfig.json").is_some()
-                && self.package.paths_under("dist").next().is_none();
-            let text = self.package.text("npm-shrinkwrap.json");
-            let text =
-                text.or_else(|| self.package.text("package-lock.json").filter(|_| is_source_tree));
-            text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
-        });
-        lock["packages"][format!("node_modules/{name}")]["version"].as_str()
+    /// The requirement in any section: source trees import their development dependencies and then
+    /// bundle them. Failing that, one that installs this package under another name.
+    pub fn declared(&self, name: &str) -> Option<&Requirement> {
+        let all = &self.dependencies;
+        all.get(name).or_else(|| all.requirements.iter().find(|it| it.package() == name))
     }
 
     /// Each program's name and file, the likeliest server first.

@@ -104,9 +104,13 @@ impl Program {
                 } else {
                     format!("node_modules/{}/{inner}", installed.package.name)
                 };
-                let text = std::str::from_utf8(contents)
-                    .map_or_else(|_| String::from_utf8_lossy(contents), Into::into);
-                (text.into_owned(), self.sources.add(&shown, contents.clone()))
+                // A `#!` line counts only at the very start.
+                let contents = match contents.strip_prefix("\u{feff}".as_bytes()) {
+                    Some(rest) => rest.into(),
+                    None => contents.clone(),
+                };
+                let text = String::from_utf8_lossy(&contents).into_owned();
+                (text, self.sources.add(&shown, contents))
             }
         };
         let file = Rc::new(File {
@@ -137,7 +141,7 @@ impl Program {
         if let Some(library) = self.libraries.borrow().get(name) {
             return Some(library.clone());
         }
-        let user = self.installed.iter().find(|installed| installed.declared_range(name).is_some());
+        let user = self.installed.iter().find(|installed| installed.declared(name).is_some());
         Some(libraries::find(name)?.choose(user.unwrap_or(self.main())))
     }
 }

@@ -1,5 +1,8 @@
 //! Finds what an import names, as Node and TypeScript would.
 
+use mcp_passport_manifest::Requirement;
+use mcp_passport_manifest::versions::ChosenBy;
+
 use super::manifest::Installed;
 use super::{MODELS, Program};
 use crate::engine::Models;
@@ -140,29 +143,31 @@ impl Program {
     ) -> Resolved {
         let importer = self.owner(folder).map_or(self.main(), |(installed, _)| installed);
         let is_own_name = importer.package.name == name;
-        if let (Some(model), Some(library), false) =
-            (libraries::find(name), self.library(name), is_own_name)
-        {
+        let requirement = importer.dependencies.get(name);
+        let package = requirement.map_or(name, Requirement::package);
+        let supplied = self.installed.iter().find(|installed| installed.package.name == package);
+        // The models know one version of each library, so a second beside it has none.
+        let is_second = package != name && importer.dependencies.get(package).is_some();
+        let model = libraries::find(package).filter(|_| !is_second);
+        let model = model.or(libraries::find(name)).filter(|_| !is_own_name);
+        let library = model.and_then(|model| self.library(&model.package));
+        let library = library.filter(|it| supplied.is_none() || !it.is_chosen_by(ChosenBy::Fork));
+        if let (Some(model), Some(library)) = (model, library) {
             let file = model.file(subpath, library.version.as_deref().unwrap_or_default());
-            self.libraries.borrow_mut().insert(name.to_owned(), library);
+            self.libraries.borrow_mut().insert(model.package.clone(), library);
             return file
                 .map_or(Resolved::Unmodelled(None), |file| Resolved::File(join(MODELS, &file)));
         }
-        let supplied = self.installed.iter().find(|installed| installed.package.name == name);
         let found = match supplied {
             Some(installed) => self.first_file(installed, installed.targets(subpath)),
-            None if importer.declared_range(name).is_none() => {
-                self.first_file(importer, importer.aliased(specifier))
-            }
+            None if requirement.is_none() => self.first_file(importer, importer.aliased(specifier)),
             None => None,
         };
         let vendored = || self.find_file(&format!("{}/node_modules/{specifier}", importer.root));
         match found.or_else(vendored) {
             Some(file) => Resolved::File(file),
             None if supplied.is_some() => Resolved::Missing,
-            None if importer.installed_range(name).is_some() => {
-                Resolved::Unmodelled(Some(name.to_owned()))
-            }
+            None if importer.installs(name) => Resolved::Unmodelled(Some(name.to_owned())),
             None => Resolved::Undeclared(name.to_owned()),
         }
     }

@@ -17,6 +17,7 @@ mod spring_starters;
 mod victools;
 
 use mcp_passport_analyzer_engine::Library;
+use mcp_passport_manifest::versions::ChosenBy;
 
 use crate::builtins;
 use crate::builtins::{Answer, Miss, OrAsk};
@@ -121,11 +122,9 @@ pub fn is_distinct(tag: &str, ty: &Type) -> bool {
 pub fn uses(m: &Machine, name: &str, role: &str, artifacts: &[&str]) -> Option<Version> {
     let program = &m.runtime.program;
     let (version, numbers) = program.build.version(artifacts).unzip();
-    let chosen_by = if version.is_some() { "declared range" } else { "newest modelled" }.to_owned();
-    program.libraries.borrow_mut().insert(
-        name.to_owned(),
-        Library { name: name.to_owned(), version, role: role.to_owned(), chosen_by },
-    );
+    let chosen_by = ChosenBy::declared(version.is_some());
+    let library = Library::modelled(name, role, version, chosen_by);
+    program.libraries.borrow_mut().insert(name.to_owned(), library);
     numbers
 }
 

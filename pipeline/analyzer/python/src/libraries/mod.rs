@@ -2,15 +2,14 @@
 
 pub mod shortcuts;
 
-use std::str::FromStr;
-
+use mcp_passport_manifest::python::{Manifest, normalize};
+use mcp_passport_manifest::versions::{self, Version as _};
 use memchr::memmem;
-use pep440_rs::{Operator, Version, VersionSpecifiers};
+use pep440_rs::Version;
 use serde::Deserialize;
 
 use crate::engine::front_end::is_test_or_example;
 use crate::engine::{Models, Package};
-use crate::project::manifest::{Manifest, normalize};
 
 #[derive(rust_embed::Embed)]
 #[folder = "models"]
@@ -24,7 +23,7 @@ pub struct Model {
     pub modules: Vec<String>,
     versions: Vec<String>,
     #[serde(default)]
-    requires: Vec<Dependency>,
+    pub requires: Vec<Dependency>,
 }
 
 /// Something that a package used, that the chosen version of a library lacks and others have.
@@ -37,16 +36,25 @@ pub struct Absence {
 }
 
 #[derive(Deserialize)]
-struct Dependency {
-    when: String,
-    package: String,
-    specifier: String,
+pub struct Dependency {
+    pub when: String,
+    pub package: String,
+    pub specifier: String,
+    /// Set where the library's own metadata lacks the bound: what happens beyond it.
+    pub otherwise: Option<String>,
 }
 
-#[derive(Clone)]
-pub struct Choice {
-    pub version: Version,
-    pub chosen_by: &'static str,
+pub type Choice = versions::Choice<Version>;
+
+/// What the choice of each version goes by.
+#[derive(Clone, Copy)]
+pub struct Installation<'a> {
+    pub package: &'a Package,
+    pub manifest: &'a Manifest,
+    pub models: &'a [Model],
+    pub absences: &'a [Absence],
+    /// Whether only the bounds count that an installer knows.
+    pub is_fresh: bool,
 }
 
 pub fn index() -> Vec<Model> {
@@ -58,7 +66,7 @@ pub fn index() -> Vec<Model> {
 
 /// A specifier that cannot be read allows everything.
 pub fn allows(specifier: &str, version: &Version) -> bool {
-    VersionSpecifiers::from_str(specifier).map_or(true, |range| range.contains(version))
+    version.is_in(specifier) != Some(false)
 }
 
 fn mentions(package: &Package, text: &str) -> bool {
@@ -69,71 +77,38 @@ fn mentions(package: &Package, text: &str) -> bool {
     })
 }
 
-impl Model {
-    fn is_used(&self, package: &Package, manifest: &Manifest) -> bool {
-        manifest
-            .requirements
-            .iter()
-            .any(|it| it.name == normalize(&self.package) && !it.is_optional)
-            || self.modules.iter().any(|module| mentions(package, &format!("from {module} import")))
+impl Installation<'_> {
+    pub fn choose(&self, model: &Model) -> Option<Choice> {
+        self.choose_beside(model, &[])
     }
 
-    /// `others` holds the models whose own requirements count.
-    pub fn choose(
-        &self,
-        package: &Package,
-        manifest: &Manifest,
-        absences: &[Absence],
-        others: &[Model],
-    ) -> Option<Choice> {
-        let name = normalize(&self.package);
-        if let Some(version) =
-            manifest.locked.get(&name).and_then(|version| Version::from_str(version).ok())
-        {
-            return Some(Choice { version, chosen_by: "lock file" });
-        }
-        let mut wanted: Vec<_> =
-            manifest.requirements.iter().filter(|it| it.name == name).collect();
-        if wanted.iter().any(|it| !it.is_optional) {
-            wanted.retain(|it| !it.is_optional);
-        }
-        let declared: Vec<&str> =
-            wanted.iter().map(|it| it.specifier.as_str()).filter(|it| !it.is_empty()).collect();
-        let listed = self.versions.iter().filter_map(|version| Version::from_str(version).ok());
-        // A range may hold no listed version, but it holds its own bounds.
-        let bounds = declared
-            .iter()
-            .filter_map(|specifier| VersionSpecifiers::from_str(specifier).ok())
-            .flatten();
-        let bounds = bounds
-            .filter(|bound| *bound.operator() != Operator::NotEqual)
-            .map(|bound| bound.version().clone());
-        let mut candidates: Vec<Version> = listed.chain(bounds).collect();
-        let mut narrow = |specifier: &str| {
-            if candidates.iter().any(|version| allows(specifier, version)) {
-                candidates.retain(|version| allows(specifier, version));
-            }
-        };
-        declared.iter().for_each(|specifier| narrow(specifier));
-        absences
-            .iter()
-            .filter(|it| it.distribution == self.package)
-            .for_each(|it| narrow(&it.specifier));
-        for other in
-            others.iter().filter(|other| other.requires.iter().any(|it| it.package == self.package))
-        {
-            let is_used = absences.iter().any(|it| it.distribution == other.package)
-                || other.is_used(package, manifest);
-            if let Some(choice) =
-                is_used.then(|| other.choose(package, manifest, absences, &[])).flatten()
+    /// `waiting` holds the libraries whose choice waits for this one, and so cannot bear on it.
+    fn choose_beside(&self, model: &Model, waiting: &[&str]) -> Option<Choice> {
+        let absences = self.absences.iter().filter(|it| it.distribution == model.package);
+        let mut fits: Vec<&str> = absences.map(|it| it.specifier.as_str()).collect();
+        let waiting = [waiting, &[model.package.as_str()]].concat();
+        for other in self.models.iter().filter(|other| !waiting.contains(&other.package.as_str())) {
+            let bounds = other.requires.iter().filter(|it| it.package == model.package);
+            let mut bounds =
+                bounds.filter(|it| !self.is_fresh || it.otherwise.is_none()).peekable();
+            if bounds.peek().is_some()
+                && self.is_used(other)
+                && let Some(choice) = self.choose_beside(other, &waiting)
             {
-                let applies = |it: &&Dependency| {
-                    it.package == self.package && allows(&it.when, &choice.version)
-                };
-                other.requires.iter().filter(applies).for_each(|it| narrow(&it.specifier));
+                let binding = bounds.filter(|it| allows(&it.when, &choice.version));
+                fits.extend(binding.map(|it| it.specifier.as_str()));
             }
         }
-        let chosen_by = if declared.is_empty() { "newest modelled" } else { "declared range" };
-        candidates.into_iter().max().map(|version| Choice { version, chosen_by })
+        let name = normalize(&model.package);
+        versions::choose(&self.manifest.dependencies.wanted(&name, &name), &model.versions, &fits)
+    }
+
+    fn is_used(&self, model: &Model) -> bool {
+        let declared = self.manifest.dependencies.get(&normalize(&model.package));
+        let is_imported =
+            |module: &String| mentions(self.package, &format!("from {module} import"));
+        declared.is_some_and(|it| it.is_installed())
+            || self.absences.iter().any(|it| it.distribution == model.package)
+            || model.modules.iter().any(is_imported)
     }
 }

@@ -1,7 +1,7 @@
 //! Which distribution supplies a module that has neither source nor a model, and whether it is
 //! installed.
 
-use super::manifest::{Manifest, normalize};
+use mcp_passport_manifest::python::{Manifest, normalize};
 
 pub enum Presence {
     Standard,
@@ -332,23 +332,20 @@ pub fn presence(manifest: &Manifest, module: &str) -> Presence {
         .find(|(name, _)| *name == top)
         .map(|(_, distribution)| (*distribution).to_owned());
     let guess = known.unwrap_or_else(|| normalize(module));
-    let declared = manifest
-        .requirements
-        .iter()
-        .filter(|it| it.name == guess || is_named_after(&it.name, &guess));
+    let requirements = &manifest.dependencies.requirements;
+    let declared =
+        requirements.iter().filter(|it| it.name == guess || is_named_after(&it.name, &guess));
     let is_brought_along = WITH_THE_SDK.contains(&top)
-        || (WITH_MOST_LIBRARIES.contains(&top) && manifest.requirements.len() > 2);
-    match declared.min_by_key(|it| (it.is_optional, it.name != guess)) {
-        Some(requirement) if requirement.is_optional && !is_brought_along => {
+        || (WITH_MOST_LIBRARIES.contains(&top) && requirements.len() > 2);
+    match declared.min_by_key(|it| (!it.is_installed(), it.name != guess)) {
+        Some(requirement) if !requirement.is_installed() && !is_brought_along => {
             Presence::Optional(requirement.name.clone())
         }
         Some(requirement) => Presence::Installed(requirement.name.clone()),
-        None if WITH_THE_SDK.contains(&top) && !manifest.requirements.is_empty() => {
+        None if WITH_THE_SDK.contains(&top) && !requirements.is_empty() => {
             Presence::Installed(guess)
         }
-        None if is_brought_along || manifest.requirements.is_empty() => {
-            Presence::Uncertain(Some(guess))
-        }
+        None if is_brought_along || requirements.is_empty() => Presence::Uncertain(Some(guess)),
         None => Presence::Undeclared(guess),
     }
 }

@@ -26,16 +26,20 @@ pub fn find(project: &Project) -> Vec<Entry> {
             });
         }
     }
+    for file in &project.manifest.script_files {
+        let first_line =
+            package.files[file].split(|byte| *byte == b'\n').next().unwrap_or_default();
+        if file.ends_with(".py") || String::from_utf8_lossy(first_line).contains("python") {
+            let command = file.rsplit('/').next().map(str::to_owned);
+            entries.push(Entry { command, is_declared: true, ..Entry::guessed(file) });
+        }
+    }
     let mut guesses = Vec::new();
     for path in package.files.keys().filter(|path| path.ends_with(".py")) {
         let is_alone = package.files.len() == 1;
         if is_alone || !(is_test_or_example(path) || path.starts_with('.') || path == "setup.py") {
-            guesses.extend(
-                package
-                    .text(path)
-                    .and_then(|text| rank_file(path, text, is_alone))
-                    .map(|rank| (rank, path)),
-            );
+            let text = String::from_utf8_lossy(&package.files[path]);
+            guesses.extend(rank_file(path, &text, is_alone).map(|rank| (rank, path)));
         }
     }
     guesses.sort();

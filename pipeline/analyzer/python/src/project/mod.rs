@@ -3,7 +3,7 @@
 
 mod distributions;
 pub mod entries;
-pub mod manifest;
+mod install;
 mod modules;
 pub mod paths;
 
@@ -12,12 +12,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use mcp_passport_manifest::python::{Manifest, normalize};
 use pep440_rs::Version;
 
 pub use crate::libraries::Absence;
-use crate::libraries::{Choice, Model};
+use crate::libraries::{Choice, Installation, Model};
 pub use distributions::Presence;
-use manifest::{Manifest, normalize};
 pub use modules::{Found, Module};
 
 use crate::engine::{Interner, Library, Need, Package, Patterns, Sources};
@@ -44,7 +44,7 @@ impl Project {
     pub fn new(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Project {
         let packages = std::iter::once(package).chain(dependencies).cloned();
         Project {
-            manifest: Manifest::read(package),
+            manifest: Manifest::read(package.root()),
             sources,
             names: Rc::default(),
             patterns: Patterns::default(),
@@ -73,7 +73,7 @@ impl Project {
 
     /// A source tree is run from its own folder, and a published package from anywhere.
     pub fn working_folder(&self) -> &str {
-        if self.manifest.is_published { paths::WORKING } else { &self.installed[0].0 }
+        if self.manifest.is_published() { paths::WORKING } else { &self.installed[0].0 }
     }
 
     /// The package that a path leads into, and the path within it.
@@ -114,12 +114,17 @@ impl Project {
         distributions::presence(&self.manifest, module)
     }
 
+    fn fitted(&self) -> Installation<'_> {
+        let Project { manifest, models, .. } = self;
+        Installation { package: self.package(), manifest, models, absences: &[], is_fresh: false }
+    }
+
     fn choice(&self, distribution: &str) -> Option<Choice> {
         let name = normalize(distribution);
         let model = self.models.iter().find(|model| normalize(&model.package) == name)?;
         let mut choices = self.choices.borrow_mut();
-        let choose =
-            || model.choose(self.package(), &self.manifest, &self.absences.borrow(), &self.models);
+        let absences = self.absences.borrow();
+        let choose = || Installation { absences: &absences, ..self.fitted() }.choose(model);
         choices.entry(name).or_insert_with(choose).clone()
     }
 
@@ -146,7 +151,7 @@ impl Project {
                 Some(Some(package.version.clone()).filter(|version| !version.is_empty()))
             }
             None if matches!(self.presence(&name), Presence::Optional(_)) => None,
-            None => Some(self.manifest.locked.get(&name).cloned()),
+            None => Some(self.manifest.dependencies.locked.get(&name).cloned()),
         }
     }
 
@@ -154,39 +159,31 @@ impl Project {
         let imported = self.imported_models.borrow();
         let libraries = imported.iter().map(|at| &self.models[*at]).filter_map(|model| {
             let Choice { version, chosen_by } = self.choice(&model.package)?;
-            let name = model.package.clone();
-            let role = model.role.clone();
-            Some(Library {
-                name,
-                version: Some(version.to_string()),
-                role,
-                chosen_by: chosen_by.to_owned(),
-            })
+            Some(Library::modelled(
+                &model.package,
+                &model.role,
+                Some(version.to_string()),
+                chosen_by,
+            ))
         });
         libraries.collect()
     }
 
     pub fn declares(&self, distribution: &str) -> bool {
         let name = normalize(distribution);
-        self.manifest.requirements.iter().any(|it| it.name == name && !it.is_optional)
+        self.manifest.dependencies.get(&name).is_some_and(|it| it.is_installed())
     }
 
     pub fn declares_sdk(&self) -> bool {
-        let is_required = |model: &Model| {
-            self.manifest.requirements.iter().any(|it| it.name == normalize(&model.package))
-        };
+        let is_required =
+            |model: &Model| self.manifest.dependencies.get(&normalize(&model.package)).is_some();
         self.models.iter().any(|model| model.role == "sdk" && is_required(model))
     }
 
     pub fn need(&self, distribution: &str) -> Option<Need> {
         let name = normalize(distribution);
         let was_given = self.installed.iter().any(|(_, package)| normalize(&package.name) == name);
-        let requirement =
-            self.manifest.requirements.iter().find(|it| it.name == name && !was_given)?;
-        Some(Need {
-            ecosystem: "pypi".to_owned(),
-            name,
-            requirement: requirement.specifier.clone(),
-        })
+        let requirement = self.manifest.dependencies.get(&name).filter(|_| !was_given)?;
+        Some(Need { ecosystem: "pypi".to_owned(), name, requirement: requirement.range.clone() })
     }
 }

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use mcp_passport_manifest::python::source_text;
 use rustc_hash::FxHashMap;
 
 use super::{Project, distributions, paths};
 use crate::Code;
-use crate::engine::{Str, limits};
+use crate::engine::{Package, Str, limits};
 use crate::lower::{Author, Unit};
 use crate::syntax::{Syntax, docstring};
 
@@ -77,13 +78,16 @@ impl Project {
         let path = paths::join(root, &inner);
         let mut files = self.cache.files.borrow_mut();
         let module = files.entry(path.clone()).or_insert_with(|| {
-            let syntax = match package.text(&inner) {
-                Some(text) => self.cache.parse(text),
-                None => self.cache.parse(&String::from_utf8_lossy(contents)),
+            let syntax = match source_text(contents) {
+                Some(text) => self.cache.parse(&text),
+                None => {
+                    let error = Some((0, "it is not in the encoding that it declares".to_owned()));
+                    Arc::new(Syntax { error, ..Syntax::parse(&String::from_utf8_lossy(contents)) })
+                }
             };
             let shown = if at == 0 { inner } else { paths::join(&package.name, &inner) };
             // Places count bytes of the text as it was parsed.
-            let text = if syntax.text.len() == contents.len() {
+            let text = if syntax.text.as_bytes() == &contents[..] {
                 contents.clone()
             } else {
                 syntax.text.as_bytes().into()
@@ -150,7 +154,7 @@ impl Project {
     }
 
     pub fn find_top_module(&self, name: &str, search_path: &[String]) -> Option<Found> {
-        if let Some(model) = self.find_model(name) {
+        if let Some(model) = self.find_model(name).filter(|_| !self.has_own_copy(name)) {
             let at = self
                 .models
                 .iter()
@@ -161,6 +165,26 @@ impl Project {
         // A folder that happens to share a dependency's name does not hide it.
         let found = self.find_in(name, search_path).filter(|_| !distributions::is_standard(name));
         found.filter(|found| found.module.is_some() || self.need(name).is_none())
+    }
+
+    /// Whether the package installs code of its own under the name of a modelled library, or was
+    /// given the source of its fork.
+    fn has_own_copy(&self, module: &str) -> bool {
+        let mut models = self.models.iter();
+        let Some(model) = models.find(|it| it.modules.iter().any(|name| name == module)) else {
+            return false;
+        };
+        let is_shipped = |(_, package): &(String, Package)| {
+            ["", "src/"]
+                .iter()
+                .any(|root| package.root().has(&format!("{root}{module}/__init__.py")))
+        };
+        let wanted = self.manifest.dependencies.wanted(&model.package, &model.package);
+        let is_bundled = self.manifest.is_published()
+            && is_shipped(&self.installed[0])
+            && self.package().name != model.package
+            && !self.declares_sdk();
+        is_bundled || wanted.is_fork && self.installed[1..].iter().any(is_shipped)
     }
 
     pub fn find_in(&self, name: &str, folders: &[String]) -> Option<Found> {
@@ -203,7 +227,7 @@ impl Project {
             self.module_at(&format!("{folder}/__init__.py"))
                 .is_some_and(|it| it.unit.syntax.text.contains("extend_path"))
         };
-        (!self.manifest.is_published && name.contains("version"))
+        (!self.manifest.is_published() && name.contains("version"))
             || folders.iter().any(is_shared)
             || folders
                 .iter()

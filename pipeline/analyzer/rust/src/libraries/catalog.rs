@@ -1,7 +1,8 @@
 //! The index of library models, and the choice of a version for each.
 
+use mcp_passport_manifest::versions::{self, Choice, ChosenBy, Wanted};
 use rust_embed::RustEmbed;
-use semver::{Version, VersionReq};
+use semver::Version;
 
 use crate::engine::Models;
 
@@ -89,30 +90,15 @@ pub fn version(text: &str) -> Version {
 }
 
 impl Model {
-    /// The version to model and how it was chosen. None for a series that is not modelled.
-    pub fn choose(
-        &self,
-        locked: Option<Version>,
-        requirement: &str,
-    ) -> Option<(Version, &'static str)> {
-        let mut releases = self.releases.iter().copied().map(version).rev();
+    /// None for a series that is not modelled.
+    pub fn choose(&self, wanted: &Wanted) -> Option<Choice<Version>> {
         if self.releases.is_empty() {
-            return Some((locked.unwrap_or(Version::new(0, 0, 0)), "lock file"));
+            let version = version(wanted.locked.unwrap_or_default());
+            return Some(Choice { version, chosen_by: ChosenBy::Lock });
         }
-        let series =
-            |version: &Version| (version.major, if version.major == 0 { version.minor } else { 0 });
-        let mut is_modelled = {
-            let mut releases = releases.clone();
-            move |version: &Version| releases.any(|release| series(&release) == series(version))
-        };
-        if let Some(locked) = locked {
-            return is_modelled(&locked).then_some((locked, "lock file"));
-        }
-        let Ok(range) = VersionReq::parse(requirement) else {
-            return Some((releases.next()?, "newest modelled"));
-        };
-        let lowest = version(requirement.trim_start_matches(['=', '^', '~', '>', ' ']));
-        let newest = releases.find(|release| range.matches(release));
-        Some((newest.or_else(|| is_modelled(&lowest).then_some(lowest))?, "declared range"))
+        let series = |it: &Version| (it.major, if it.major == 0 { it.minor } else { 0 });
+        versions::choose(wanted, self.releases, &[]).filter(|choice| {
+            self.releases.iter().any(|release| series(&version(release)) == series(&choice.version))
+        })
     }
 }

@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use semver::Version;
 
 use super::item::Item;
-use super::manifest::{Binary, Dependency, Lock, Manifest};
+use mcp_passport_manifest::versions::Choice;
+
+use super::manifest::{Binary, Dependency, Lock, Manifest, is_sdk};
 use super::names::{Definition, Namespace};
 use crate::engine::{Place, Sources, limits};
 use crate::libraries::catalog;
@@ -79,7 +81,7 @@ impl Program {
     pub fn new(package: &Package, dependencies: &[Package], sources: Rc<Sources>) -> Self {
         let manifests: Vec<_> =
             std::iter::once(package).chain(dependencies).map(Manifest::read).map(Rc::new).collect();
-        let lock = Lock::read(package);
+        let lock = Lock::read(package.root());
         let mut features = manifests
             .iter()
             .flat_map(|manifest| &manifest.dependencies)
@@ -242,25 +244,22 @@ impl Program {
         }
         // A schema crate shares its SDK's model, whose version decides.
         if let Some(sdk) =
-            self.declared(model.folder).filter(|sdk| sdk.is_sdk() && sdk.package != model.package)
+            self.declared(model.folder).filter(|sdk| is_sdk(sdk) && sdk.package != model.package)
         {
             return self.model(&sdk.package);
         }
         let requirement = self
             .implied_requirement(model.package, &dependency.requirement)
             .unwrap_or(&dependency.requirement);
-        let (version, chosen_by) =
-            model.choose(self.lock.version(model.package, requirement), requirement)?;
+        let wanted = self.lock.wanted(model.package, requirement, dependency);
+        let Choice { version, chosen_by } = model.choose(&wanted)?;
         if model.role != "support" {
-            let name = model.package.to_owned();
-            let role = model.role.to_owned();
-            let chosen_by = chosen_by.to_owned();
-            let library =
-                Library { name: name.clone(), version: Some(version.to_string()), role, chosen_by };
-            self.libraries.borrow_mut().insert(name, library);
+            let shown = Some(version.to_string());
+            let library = Library::modelled(model.package, model.role, shown, chosen_by);
+            self.libraries.borrow_mut().insert(model.package.to_owned(), library);
         }
         let features =
-            dependency.is_from_git.then(|| "unreleased".to_owned()).into_iter().collect();
+            dependency.repository.is_some().then(|| "unreleased".to_owned()).into_iter().collect();
         Some(self.load(
             model.folder,
             None,
