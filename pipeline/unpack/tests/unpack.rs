@@ -1,8 +1,9 @@
 use std::io::{Cursor, Read, Write};
 
 use flate2::{Compression, write::GzEncoder};
+use mcp_passport_manifest::RESOLVED;
 use mcp_passport_model::Status;
-use mcp_passport_unpack::{Options, Stopped, Unpacked, archive, path};
+use mcp_passport_unpack::{Options, Stopped, Unpacked, archive, local, path};
 use tar::EntryType;
 
 const OPTIONS: Options =
@@ -187,7 +188,7 @@ fn every_manifest_of_a_tree_makes_a_package() {
             .iter()
             .any(|start| path.starts_with(start)))
     );
-    assert_eq!(paths(&packages[1]), ["esm/package.json", "package.json"]);
+    assert_eq!(paths(&packages[1]), [RESOLVED, "esm/package.json", "package.json"]);
     assert_eq!(packages[7].release.dependencies["fastmcp"], ">=2");
     assert_eq!(packages[8].release.dependencies["mcp"], ">=1");
 }
@@ -362,4 +363,58 @@ fn what_is_its_owners_is_withheld_and_what_is_built_is_read() {
         assert_eq!(*package.files[name], [0xff], "{name}");
     }
     read.iter().for_each(|name| assert_eq!(*package.files[*name], *b"text", "{name}"));
+}
+
+#[test]
+fn a_folder_is_one_tree_if_it_is_one_project() {
+    let kind = |files| local::Kind::of(&folder(files).path().join("repo"));
+    assert_eq!(kind(&[("README.md", ""), ("a.py", ""), ("b.py", "")]), local::Kind::Tree);
+    assert_eq!(kind(&[("a.py", "from b import tools"), ("b.py", "")]), local::Kind::Tree);
+    assert_eq!(kind(&[("a.py", "import json"), ("b.py", "")]), local::Kind::Folder);
+    assert_eq!(kind(&[("README.md", ""), ("npm/kit-1.0.0.tgz", "")]), local::Kind::Folder);
+}
+
+#[test]
+fn stated_variables_have_their_source_and_no_value() {
+    let registry =
+        r#"{"packages": [{"environmentVariables": [{"name": "A", "isRequired": true}]}]}"#;
+    let bundle = r#"{"server": {"mcp_config": {"env": {"B": "${user_config.b}"}}},
+        "user_config": {"b": {"sensitive": true}}}"#;
+    let packages = tree(&[
+        ("package.json", r#"{"name": "kit"}"#),
+        ("server.json", registry),
+        ("manifest.json", bundle),
+        (".env.example", "A=1\n# From the portal\nexport C_TOKEN=canary\n# TOKEN_TTL=5"),
+    ]);
+    let stated = &packages[0].release.stated_variables;
+    let facts = stated.iter().map(|it| (&*it.name, &*it.source, it.required, it.secret));
+    let expected = [
+        ("A", "server.json", true, false),
+        ("B", "manifest.json", false, true),
+        ("C_TOKEN", ".env.example", false, true),
+        ("TOKEN_TTL", ".env.example", false, false),
+    ];
+    assert_eq!(Vec::from_iter(facts), expected);
+    assert_eq!(stated[2].description.as_deref(), Some("From the portal"));
+    assert!(!format!("{stated:?}").contains("canary"));
+}
+
+#[test]
+fn a_trees_lock_does_not_count_in_a_tarball() {
+    let files = [("package/package.json", r#"{"name": "kit"}"#), ("package/yarn.lock", "")];
+    assert_eq!(paths(&only("kit.tgz", tgz(&files, &[]))), ["package.json"]);
+}
+
+#[test]
+fn a_build_takes_its_version_from_constants_and_shared_settings() {
+    let shared = r#"<Project><PropertyGroup><Base>3.1</Base><Version>$(Base).4</Version></PropertyGroup>
+        <ItemGroup><PackageVersion Include="Sdk" Version="$(Base)" /></ItemGroup></Project>"#;
+    let project = r#"<Project><ItemGroup><PackageReference Include="Sdk" /></ItemGroup></Project>"#;
+    let packages = tree(&[
+        ("Directory.Packages.props", shared),
+        ("cs/Kit.csproj", project),
+        ("kt/build.gradle.kts", "val own = \"5.1\"\nversion = own"),
+    ]);
+    assert_eq!(purls(&packages), ["pkg:nuget/Kit@3.1.4", "pkg:maven/kt@5.1"]);
+    assert_eq!(packages[0].release.dependencies["Sdk"], "3.1");
 }

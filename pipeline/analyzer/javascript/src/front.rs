@@ -122,9 +122,8 @@ impl FrontEnd for NodePackage {
         });
         let undeclared = || {
             let mut imported = run.seen.imported_dependencies.iter();
-            let name =
-                imported.find(|name| packages.iter().all(|it| it.declared(name).is_none()))?;
-            Some(format!("it may import {name}, which it does not declare"))
+            let name = imported.find(|name| packages.iter().all(|it| !it.has_at_hand(name)))?;
+            Some(format!("it may import {name}, which it does not require"))
         };
         let cause = misfit.or_else(undeclared)?;
         Some(FreshInstall { cause: Some(cause), ..FreshInstall::default() })

@@ -121,7 +121,16 @@ fn gradle(folder: Folder) -> Option<Unpacked> {
     let name = name.unwrap_or_else(|| folder.name().into());
     let mut unpacked =
         named("maven", &setting("group").map_or(name.clone(), |group| format!("{group}:{name}")));
-    unpacked.version = setting("version").unwrap_or_default();
+    // `version = appVersion`, or `version = "$appVersion"`.
+    let by_constant = || {
+        let line = build
+            .lines()
+            .find_map(|line| line.strip_prefix("version")?.trim().strip_prefix('='))?;
+        let name = line.trim().trim_matches(['"', '$', '{', '}']);
+        let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        is_name.then(|| assigned_literal(&build, name).or_else(|| setting(name)))?
+    };
+    unpacked.version = setting("version").or_else(by_constant).unwrap_or_default();
     for line in build
         .lines()
         .map(str::trim)

@@ -10,6 +10,7 @@ use mcp_passport_manifest::ancestors;
 const SHARED_SETTINGS: [&str; 2] = ["Directory.Build.props", "Directory.Packages.props"];
 /// Far more projects than one program refers to.
 const MOST_REFERENCES: usize = 500;
+const MOST_EXPANSIONS: usize = 8;
 
 /// What a project's build reads outside its folder: the nearest shared settings, and under
 /// `.referenced/` the project files that it refers to, directly or not. Those say what each is
@@ -74,6 +75,16 @@ fn resolve(file: &str, relative: &str) -> String {
     parts.join("/")
 }
 
+/// A value with each `$(NAME)` replaced. None if one is not known.
+fn expanded(mut value: String, setting: &impl Fn(&str) -> Option<String>) -> Option<String> {
+    for _ in 0..MOST_EXPANSIONS {
+        let Some((before, rest)) = value.split_once("$(") else { return Some(value) };
+        let (name, after) = rest.split_once(')')?;
+        value = format!("{before}{}{after}", setting(name)?);
+    }
+    None
+}
+
 pub fn read(folder: Folder) -> Reading {
     let file =
         |suffix: &str| folder.paths().find(|path| path.ends_with(suffix) && !path.contains('/'));
@@ -99,8 +110,12 @@ pub fn read(folder: Folder) -> Reading {
         _ => return Ok(None),
     };
     let Some(project) = folder.parsed(file, Document::parse)? else { return Ok(None) };
-    let [id, version, description, author, license, homepage_url, repository_url] = keys
-        .map(|key| project.get(&format!("/{group}/{key}")).filter(|value| !value.contains('$')));
+    let nearest = |name| folder.outwards().find_map(|it| it.parsed(name, Document::parse).ok()?);
+    let shared = SHARED_SETTINGS.map(nearest);
+    let documents = || std::iter::once(&project).chain(shared.iter().flatten());
+    let setting = |key: &str| documents().find_map(|it| it.get(&format!("/{group}/{key}")));
+    let [id, version, description, author, license, homepage_url, repository_url] =
+        keys.map(|key| expanded(setting(key)?, &setting));
     let stem = |path: &str| {
         path.rsplit(['/', '\\'])
             .next()
@@ -117,9 +132,14 @@ pub fn read(folder: Folder) -> Reading {
         repository_url,
         ..PackageInfo::default()
     };
-    let packages = project
-        .elements("/PackageReference")
-        .map(|found| (found.get("@Include"), found.get("@Version")));
+    let packages = project.elements("/PackageReference").map(|found| {
+        let name = found.get("@Include");
+        let mut central = documents().flat_map(|it| it.elements("/PackageVersion"));
+        let central = central.find(|it| it.get("@Include") == name);
+        let version = found.get("@VersionOverride").or_else(|| found.get("@Version"));
+        let version = version.or_else(|| central?.get("@Version"));
+        (name, version.and_then(|version| expanded(version, &setting)))
+    });
     let projects = project
         .elements("/ProjectReference")
         .filter_map(|found| found.get("@Include"))

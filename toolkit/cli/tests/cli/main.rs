@@ -25,6 +25,7 @@ mod registries;
 mod safety;
 #[cfg(unix)]
 mod sdks;
+mod servers;
 mod stages;
 mod support;
 mod sync;

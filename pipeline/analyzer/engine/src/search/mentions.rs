@@ -34,7 +34,10 @@ pub(super) fn ranked(package: &Package, entries: &[Entry]) -> Vec<Entry> {
     let mentions = if entries.len() > 1 { mentions(package) } else { Vec::new() };
     entries.sort_by_cached_key(|entry| {
         let own = mentions.iter().filter(|(_, word)| names(word, entry));
-        (!entry.is_declared, Reverse(own.map(|(strength, _)| *strength).max()))
+        // A README shows how to use each of a package's commands, servers or not.
+        let least = if entry.is_declared { Strength::Dockerfile } else { Strength::StartScript };
+        let strongest = own.map(|(strength, _)| *strength).filter(|it| *it >= least).max();
+        (!entry.is_declared, Reverse(strongest))
     });
     entries
 }

@@ -35,6 +35,7 @@ const MOST_ENTRIES: usize = 6;
 const SEARCH_STEPS: u64 = 60_000_000;
 /// The same for a package whose name and manifest do not speak of MCP, until a run builds a server.
 const UNLIKELY_SEARCH_STEPS: u64 = 1_500_000;
+/// For the start of one entry point, and again for the switches of its server.
 const MOST_RUNS: usize = 96;
 
 /// One run, with what it was run on.
@@ -172,6 +173,7 @@ impl Search<'_> {
 
     /// The report of one server, with all that other settings bring.
     fn describe(&mut self, package: &Package, started: &Started) -> Report {
+        self.runs = 0;
         let findings = switches::find(self, &started.attempt);
         let mut report = assemble::server(self, started, findings);
         setup::add(self, started, &mut report);

@@ -65,7 +65,6 @@ fn next_entry(search: &Search, untried: &[Entry], tried: &BTreeSet<Entry>) -> Op
 
 /// None if the steps ran out before it could be told whether there is a server.
 fn start(search: &mut Search, entry: &Entry) -> Option<Started> {
-    search.runs = 0;
     search.step_limit = search.most_steps().min(search.steps + UNLIKELY_SEARCH_STEPS);
     search.start(entry).filter(|started| {
         let run = &started.attempt.run;

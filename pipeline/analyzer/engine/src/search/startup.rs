@@ -92,6 +92,7 @@ pub fn is_credential(name: &str) -> bool {
 
 impl Search<'_> {
     pub(super) fn start(&mut self, entry: &Entry) -> Option<Started> {
+        self.runs = 0;
         let default = self.attempt(entry, Scenario::default())?;
         let serves_nothing = default.is_served();
         let mut course = Course { may_widen: true, last_run: usize::MAX, ..Course::default() };

@@ -13,6 +13,9 @@ pub(super) const STDIO: &str = "stdio";
 const HTTP: &str = "streamable-http";
 /// Tried where the source does not spell out the values of a switch.
 const USUAL_VALUES: [&str; 4] = [STDIO, HTTP, "http", "sse"];
+const TRANSPORT_FLAG: &str = "--transport";
+/// Larger files are bundles, and spell out their libraries' flags too.
+const LARGEST_OWN_FILE: usize = 256 << 10;
 /// Steps for all of these runs, beyond those of two start-ups, and for each beyond those of one.
 const SEARCH_STEPS: u64 = 1_000_000;
 const SPARE_STEPS: u64 = 400_000;
@@ -30,7 +33,7 @@ type Candidate = (&'static str, Scenario);
 pub(super) fn add(search: &mut Search, package: &Package, default: &Attempt, report: &mut Report) {
     let Some(own) = transport_of(default) else { return };
     let mut found = vec![own.to_owned()];
-    let mut candidates = of_arguments(package, default);
+    let mut candidates = of_arguments(search, package, default, own);
     candidates.extend(of_variables(search, default));
     candidates.sort_by_key(|(transport, _)| *transport != STDIO);
     let start_up = default.run.steps;
@@ -105,7 +108,12 @@ fn values_in(source: &str) -> IndexSet<&str> {
     literals(source).filter(|word| named(word).is_some()).collect()
 }
 
-fn of_arguments(package: &Package, default: &Attempt) -> Vec<Candidate> {
+fn of_arguments(
+    search: &Search,
+    package: &Package,
+    default: &Attempt,
+    own: &str,
+) -> Vec<Candidate> {
     let seen = &default.run.seen;
     let given: Vec<&str> = default.scenario.arguments.iter().map(Setting::as_str).collect();
     let placeholder = Setting::UserValue.as_str();
@@ -121,15 +129,25 @@ fn of_arguments(package: &Package, default: &Attempt) -> Vec<Candidate> {
             }
         }
     }
-    // A program that reads its arguments by hand suggests none.
+    // A parser may suggest only one value of a flag, and a program that reads by hand none.
     if seen.reads_arguments {
-        let source = package.text(&default.entry.file).unwrap_or_default();
-        let has_flag = literals(source).any(|word| word == "--transport");
+        let read = search.sources.paths();
+        let sources = read.iter().filter_map(|path| package.text(path));
+        let sources: Vec<&str> = sources.filter(|it| it.len() < LARGEST_OWN_FILE).collect();
+        let is_spelt = |flag: &str| sources.iter().any(|source| source.contains(flag));
         let is_parsed = seen.suggested_arguments.iter().flatten().any(|it| hinted(it).is_some());
-        for word in values_in(source).into_iter().filter(|_| !is_parsed) {
-            let takes_flag = has_flag && !word.starts_with('-');
-            additions.insert(if takes_flag { vec!["--transport", word] } else { vec![word] });
+        let in_entry = values_in(package.text(&default.entry.file).unwrap_or_default());
+        if is_spelt(TRANSPORT_FLAG)
+            || seen.suggested_arguments.iter().flatten().any(|it| it == TRANSPORT_FLAG)
+        {
+            let values = in_entry.iter().copied().chain(USUAL_VALUES);
+            additions.extend(values.map(|value| vec![TRANSPORT_FLAG, value]));
+        } else if !is_parsed {
+            additions.extend(in_entry.iter().map(|word| vec![*word]));
         }
+        let flags = ["--http", "--sse"].into_iter().filter(|flag| !is_parsed && is_spelt(flag));
+        additions.extend(flags.map(|flag| vec![flag]));
+        additions.extend([vec!["--stdio"], vec![STDIO]].into_iter().filter(|_| own != STDIO));
     }
     let candidate = |words: Vec<&str>| {
         let by_port = matches!(words[..], ["--port", _]).then_some(HTTP);

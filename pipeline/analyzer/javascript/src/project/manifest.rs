@@ -1,6 +1,6 @@
 //! What `package.json` and the files beside it say about a package.
 
-use mcp_passport_manifest::{Dependencies, Requirement, npm};
+use mcp_passport_manifest::{Dependencies, RESOLVED, Requirement, npm};
 use serde_json::Value as Json;
 
 use super::install::InstallScripts;
@@ -38,6 +38,11 @@ impl Installed {
     /// Whether a dependency is installed along with the package.
     pub fn installs(&self, name: &str) -> bool {
         self.dependencies.get(name).is_some_and(Requirement::is_installed)
+    }
+
+    /// The same, where a source tree also has its development dependencies.
+    pub fn has_at_hand(&self, name: &str) -> bool {
+        self.installs(name) || self.package.root().has(RESOLVED) && self.declared(name).is_some()
     }
 
     /// The requirement in any section: source trees import their development dependencies and then
