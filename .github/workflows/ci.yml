@@ -63,6 +63,7 @@ jobs:
           - bundles
           - real-registries
           - live
+          - configs
           - grader
           - release
     runs-on: ubuntu-24.04

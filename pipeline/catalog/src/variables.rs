@@ -5,9 +5,20 @@ use std::collections::BTreeMap;
 use mcp_passport_model::Release;
 use mcp_passport_model::text::names_a_secret;
 
-/// Libraries and platforms read these for their own ends.
-const PLUMBING_WORDS: [&str; 9] =
-    ["dotenv", "node", "npm", "otel", "proxy", "sentry", "ssl", "tls", "telemetry"];
+/// Libraries and platforms read these for their own ends, or they guard a web transport.
+const PLUMBING_WORDS: [&str; 11] = [
+    "dotenv",
+    "node",
+    "npm",
+    "otel",
+    "proxy",
+    "sentry",
+    "sse",
+    "ssl",
+    "streamable",
+    "tls",
+    "telemetry",
+];
 /// After the first words of a secret's name, these say where and as whom it is used.
 const COMPANIONS: [&str; 14] = [
     "ACCOUNT",

@@ -103,7 +103,8 @@ fn notes(passport: &Passport, release: &Release, setup: &Setup) -> Vec<String> {
     }));
     if !optional.is_empty() {
         let names = optional.join(", ");
-        notes.push(format!("it starts without {names}; delete those that you do not use"));
+        notes
+            .push(format!("start-up was not seen to need {names}; delete any that you do not use"));
     }
     notes
 }

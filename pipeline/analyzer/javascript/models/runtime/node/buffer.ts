@@ -22,6 +22,8 @@ export class Buffer {
   static from(source: Dynamic, encoding?: string): Buffer {
     if (isUnknown(source)) return new Buffer(source);
     if (source instanceof Buffer) return source;
+    if (source === undefined || source === null)
+      throw new TypeError(unknownText("error", "there is nothing to make a buffer of"));
     return typeof source === "string" && isUtf8(encoding) ? new Buffer(source) : bytes();
   }
 
