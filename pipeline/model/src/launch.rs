@@ -166,6 +166,13 @@ pub fn from_a_copy(ecosystem: &str, name: &str, release: &Release) -> Connection
     let is_script = release.info.artifact_kind.as_deref() == Some("script");
     let file = Some(&launch.file).filter(|file| !is_script && is_plain_word(file));
     let with = constraints(name, release);
+    // Without `--from`, uv would look for a package of this name in the index.
+    let extra_of = |it: &str| Some(it.split_once('[')?.1.trim_end_matches(']').to_owned());
+    let in_project = with.chunks(2).flat_map(|option| match extra_of(&option[1]) {
+        Some(extra) => vec!["--extra".to_owned(), extra],
+        None => option.to_vec(),
+    });
+    let in_project: Vec<String> = in_project.collect();
     let language = release.server.language.as_deref();
     let (command, args) = match (ecosystem, language, &launch.command, file) {
         ("npm", _, None, Some(file)) if file.ends_with("js") => {
@@ -179,9 +186,11 @@ pub fn from_a_copy(ecosystem: &str, name: &str, release: &Release) -> Connection
             let mut args = vec!["run".into(), "--directory".into(), place];
             let has_requirements = ecosystem == "generic" && !release.info.dependencies.is_empty();
             args.extend(requirements(release).filter(|_| has_requirements));
-            ("uv".into(), [args, with, vec![file.clone()]].concat())
+            ("uv".into(), [args, in_project, vec![file.clone()]].concat())
         }
-        (_, Some("python"), ..) => ("uv".into(), [vec!["run".into()], with, vec![place]].concat()),
+        (_, Some("python"), ..) => {
+            ("uv".into(), [vec!["run".into()], in_project, vec![place]].concat())
+        }
         (_, Some("javascript" | "typescript"), _, file) => {
             ("node".into(), vec![file.iter().fold(place, |place, file| format!("{place}/{file}"))])
         }

@@ -72,7 +72,7 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
 
 /// Whether the name of a variable, header or parameter suggests that it holds a credential.
 pub fn names_a_secret(name: &str) -> bool {
-    const WORDS: [&str; 7] = ["key", "pat", "pass", "pwd", "dsn", "auth", "authorization"];
+    const WORDS: [&str; 8] = ["creds", "key", "pat", "pass", "pwd", "dsn", "auth", "authorization"];
     const ENDINGS: [&str; 10] = [
         "token",
         "secret",

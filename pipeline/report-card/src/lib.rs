@@ -11,6 +11,7 @@
 //! ```
 
 mod card;
+mod conduct;
 mod extras;
 pub mod fuzz;
 mod lint;
@@ -25,6 +26,7 @@ mod tokens;
 mod words;
 
 pub use card::{Card, Counts, Issue, Subject, ToolCard, grade};
+pub use conduct::{CodeFinding, Effects, Vulnerability};
 pub use lists::Lists;
 pub use poisoning::{Finding, Risk, find_poisoning};
 pub use release::{grade_passport, grade_release};

@@ -3,13 +3,20 @@
 use mcp_passport_model::{Gap, Grades, Passport, Poisoning, Release};
 use serde_json::{Value, json};
 
-use crate::{Card, Finding, Lists, Subject, card, find_poisoning};
+use crate::{Card, Finding, Lists, Subject, card, conduct, find_poisoning};
 
 /// The card of a release's default configuration. Poisoning is also sought where the score cannot
 /// look: in tools behind a switch, in texts that are known only in part, and in further servers.
 pub fn grade_release(server: &str, release: &Release) -> Card {
     let poisoning = release.servers().flat_map(poisoning_of).collect();
-    Card { poisoning, ..card::score(&Lists::of_release(release).subject(server)) }
+    let findings = conduct::findings(release);
+    let effects = conduct::effects(release);
+    Card {
+        poisoning,
+        findings,
+        effects,
+        ..card::score(&Lists::of_release(release).subject(server))
+    }
 }
 
 fn poisoning_of(release: &Release) -> Vec<Finding> {

@@ -14,6 +14,8 @@
  *   hash: string | null, instructions: string | null, variables: string[], tools: {at: number, finding: Finding}[],
  *   prompts: string[][], resources: string[][], previous: string | null, changes: Change[], notCompared: string[],
  *   card: ReportCard | null, toolCount: number, mayHideTools: boolean, removals: {guard: string, tools: string[]}[],
+ *   caveats: string[],
+ *   risks: {effects: string[][], findings: string[][], advisories: string[][] | null},
  * }} Release
  * @typedef {{definitions: Schema[], releases: Release[]}} Stretch
  * @typedef {Stretch & {
@@ -166,7 +168,7 @@ function toolCard(tool, finding) {
  */
 function releaseCard(server, release) {
   const { changes, notCompared, previous } = release;
-  const quiet = notCompared.length ? "no known changes" : "no changes";
+  const quiet = notCompared.length + release.caveats.length ? "no known changes" : "no changes";
   const outcome =
     (changes.length ? plural(changes.length, "change") : previous ? quiet : "") +
     (previous ? ` since ${previous}` : "");
@@ -200,6 +202,7 @@ function releaseCard(server, release) {
       );
     }),
     ...notCompared.map((note) => element("p", { className: "muted" }, `Not compared: ${note}`)),
+    ...release.caveats.map((note) => element("p", { className: "muted" }, `Note: ${note}`)),
   ]);
 }
 
@@ -213,6 +216,12 @@ function reportCard({ grade, score, tokens, poisoning }) {
     return element("div", { className: "nested" }, `${rule} ${message}`, badge(severity), quote);
   });
   return element("div", { className: "card" }, verdict, ...findings);
+}
+
+/** @param {string[]} item An advisory or a finding. */
+function ratedCard([severity, text, calls]) {
+  const path = calls && element("p", { className: "muted" }, calls);
+  return element("div", { className: "card" }, text, badge(severity), path);
 }
 
 /** @param {Record<string, string>} configs */
@@ -336,6 +345,10 @@ async function serverView(purl, version) {
         : "Its toolset is not known in full, so it has no hash.",
     ),
     release.variables.length > 0 && element("p", {}, `Requires ${release.variables.join(", ")}`),
+    !release.risks.advisories &&
+      element("p", { className: "muted" }, "Advisories were not checked."),
+    ...section("Advisories", (release.risks.advisories ?? []).map(ratedCard)),
+    ...section("Findings: leads to read, not proofs", release.risks.findings.map(ratedCard)),
     ...section("Report card", release.card ? [reportCard(release.card)] : []),
     ...section(
       `Add ${server.latest} to a client`,
@@ -353,6 +366,7 @@ async function serverView(purl, version) {
       element("p", {}, `Left out when ${guard}: ${tools.join(", ")}.`),
     ),
     release.mayHideTools && element("p", { className: "muted" }, "It may have more tools."),
+    ...section("Effects", release.risks.effects.map(plainCard)),
     ...section("Prompts", release.prompts.map(plainCard)),
     ...section("Resources", release.resources.map(plainCard)),
     ...section("Releases", await releaseList(server)),

@@ -3,9 +3,12 @@
 //! A cut depends only on the package before it, so a change to one package leaves the other blocks
 //! as they were.
 
+use anyhow::Result;
+use mcp_passport_model::advisory::Advisory;
 use mcp_passport_model::hash::Hasher;
 use mcp_passport_model::purl::ECOSYSTEMS;
 use mcp_passport_store::ShortDigest;
+use mcp_passport_store::advisories::Advisories;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -22,6 +25,7 @@ pub struct Place {
     pub key: String,
     pub related: Vec<String>,
     pub official_names: Vec<String>,
+    pub advisories: Option<Vec<Advisory>>,
     /// Those of its tools that an earlier package has, and so has put in the tables.
     pub borrowed_tools: Vec<ShortDigest>,
 }
@@ -38,32 +42,39 @@ impl<'a> Block<'a> {
     }
 }
 
-pub fn blocks<'a>(mut outlines: Vec<&'a Outline>, links: &Links, recipe: &str) -> Vec<Block<'a>> {
+pub fn blocks<'a>(
+    mut outlines: Vec<&'a Outline>,
+    links: &Links,
+    advisories: &Advisories,
+    recipe: &str,
+) -> Result<Vec<Block<'a>>> {
     outlines.sort_by_key(|package| &package.purl);
     let mut connections = links.connect(&outlines);
     let name_owners = name_owners(&outlines);
     let tool_count = outlines.iter().map(|package| package.tools.len()).sum();
     let mut seen_tools = FxHashSet::with_capacity_and_hasher(tool_count, FxBuildHasher);
-    let mut place = |package: &Outline| {
+    let mut place = |package: &Outline| -> Result<Place> {
         let Outline { purl, name, tools, .. } = package;
         let owns_name = name_owners[&**name] == purl && !name.starts_with("pkg:");
-        Place {
+        Ok(Place {
+            advisories: advisories.of_package(&purl.parse()?)?,
             key: if owns_name { name } else { purl }.clone(),
             related: Vec::from_iter(connections.related.remove(&**purl).unwrap_or_default()),
             official_names: Vec::from_iter(connections.names.remove(&**purl).unwrap_or_default()),
             borrowed_tools: tools.iter().copied().filter(|id| !seen_tools.insert(*id)).collect(),
-        }
+        })
     };
     let ends_a_block =
         |package: &&Outline| ShortDigest::of(&package.purl).bucket(BLOCK_WEIGHT) < package.weight;
     let block = |outlines: &[&'a Outline]| {
-        let packages = Vec::from_iter(outlines.iter().map(|package| (*package, place(package))));
+        let packages = outlines.iter().map(|package| Ok((*package, place(package)?)));
+        let packages = packages.collect::<Result<Vec<_>>>()?;
         let mut key = Hasher::default();
         key.update(recipe);
         for (Outline { purl, digest, .. }, place) in &packages {
             key.update(postcard::to_stdvec(&(purl, digest, place)).expect("it is plain data"));
         }
-        Block { key: key.into(), packages }
+        Ok(Block { key: key.into(), packages })
     };
     outlines.split_inclusive(ends_a_block).map(block).collect()
 }

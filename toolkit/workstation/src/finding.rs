@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use mcp_passport_model::diff::Change;
+use mcp_passport_model::diff::{self, Change};
 use mcp_passport_model::{Json, hash};
 use mcp_passport_report_card::render::{Place, sarif_log, sarif_result};
 use mcp_passport_report_card::{Risk, Subject, find_poisoning};
@@ -13,7 +13,17 @@ use serde_json::json;
 use crate::compare::Drift;
 use crate::formats;
 
-const CHECKS: [(&str, &str); 6] = [
+const CHECKS: [(&str, &str); 16] = [
+    ("advisory", "A published advisory applies to the release"),
+    ("code-finding", "The source of a tool holds an unsafe path, which is a lead to read"),
+    ("inline-secret", "The config spells out a credential"),
+    ("look-alike", "The package imitates the name or the tools of a better-known one"),
+    ("plain-http", "The server is reached over a network without TLS"),
+    ("policy", "The policy denies the server, or cannot tell"),
+    ("risky-combination", "One client has private data, untrusted content and a way out"),
+    ("risky-upgrade", "The new version changes what the server serves or does"),
+    ("shell-download", "The command runs a script that it downloads"),
+    ("unknown-package", "The catalog does not know the package"),
     ("baseline-drift", "A server differs from the baseline"),
     ("rug-pull", "A definition differs from the pinned one"),
     ("config-change", "A server is started or reached in another way than was pinned"),
@@ -22,7 +32,7 @@ const CHECKS: [(&str, &str); 6] = [
     ("withdrawn-package", "The release is yanked, deprecated or gone from its registry"),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Info,
@@ -30,6 +40,12 @@ pub enum Severity {
     Medium,
     High,
     Critical,
+}
+
+impl From<diff::Severity> for Severity {
+    fn from(severity: diff::Severity) -> Self {
+        Self::ALL[severity as usize + 1]
+    }
 }
 
 impl Severity {
@@ -76,6 +92,17 @@ impl Finding {
             suppressed: None,
             change: None,
         }
+    }
+
+    pub fn to_sarif(&self, place: Option<Place>) -> Json {
+        let level = ["note", "note", "warning", "error", "error"][self.severity as usize];
+        let text = format!("{}: {}", self.server, self.message);
+        let mut result = sarif_result(self.check, level, &text, &self.server, place);
+        result["partialFingerprints"] = json!({"mcpPassport/v1": self.id});
+        if let Some(reason) = &self.suppressed {
+            result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
+        }
+        result
     }
 
     /// A change since a baseline, for a format that has only findings.
@@ -170,7 +197,7 @@ pub fn suppress_earlier(findings: &mut [Finding], report: &Path) -> Result<()> {
     Ok(())
 }
 
-fn is_date(text: &str) -> bool {
+pub(crate) fn is_date(text: &str) -> bool {
     let within = |part: &str, digits: usize, most: u16| {
         part.len() == digits && part.parse().is_ok_and(|number: u16| (1..=most).contains(&number))
     };
@@ -184,22 +211,8 @@ pub fn sarif(
     unchecked: &[String],
     file_of: impl Fn(&str) -> Option<String>,
 ) -> Json {
-    let result = |finding: &Finding| {
-        let level = ["note", "note", "warning", "error", "error"][finding.severity as usize];
-        let place = file_of(&finding.server).map(|file| Place { file, line: 1 });
-        let mut result = sarif_result(
-            finding.check,
-            level,
-            &format!("{}: {}", finding.server, finding.message),
-            &finding.server,
-            place,
-        );
-        result["partialFingerprints"] = json!({"mcpPassport/v1": finding.id});
-        if let Some(reason) = &finding.suppressed {
-            result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
-        }
-        result
-    };
+    let result =
+        |it: &Finding| it.to_sarif(file_of(&it.server).map(|file| Place { file, line: 1 }));
     let rules = CHECKS.map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
     let mut log =
         sarif_log(rules.into(), findings.iter().map(result).collect(), unchecked.is_empty());

@@ -8,9 +8,11 @@ pub mod baseline;
 pub mod compare;
 pub mod edit;
 pub mod finding;
+pub mod hazards;
 pub mod installed;
 pub mod keys;
 pub mod lock;
+pub mod policy;
 pub mod redact;
 pub mod rewrite;
 pub mod runner;
@@ -20,9 +22,11 @@ mod clients;
 mod coverage;
 mod discover;
 mod entry;
+mod folders;
 mod formats;
 mod launch;
 mod machine;
+mod plain;
 mod shapes;
 mod shown;
 mod toolprint;
@@ -30,7 +34,8 @@ mod toolprint;
 pub use clients::{CLIENTS, Client};
 pub use coverage::Coverage;
 pub use discover::{
-    Discovery, GIVEN_CLIENT, Problem, Search, TARGET_CLIENT, is_config, read_custom_clients,
+    Discovery, GIVEN_CLIENT, Problem, Search, TARGET_CLIENT, is_config, is_project_file,
+    read_custom_clients,
 };
 pub use entry::{Entry, Scope, Settings};
 pub use launch::Launch;

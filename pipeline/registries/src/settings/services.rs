@@ -5,13 +5,18 @@ use crate::Source;
 
 pub struct Service {
     pub name: &'static str,
-    pub source: Source,
+    /// `None` for one that lists no packages.
+    pub source: Option<Source>,
     pub purpose: &'static str,
     aliases: &'static [&'static str],
     pub(super) fallback: Fallback,
     /// Requests a second.
     pub(crate) rate: f64,
     pub(crate) concurrency: usize,
+    /// Each machine has its rate to itself, so shards do not share it.
+    pub(crate) is_paced_by_address: bool,
+    /// It needs no address, as another service tells it one.
+    pub(crate) is_implied: bool,
 }
 
 pub(super) enum Fallback {
@@ -23,7 +28,7 @@ pub(super) enum Fallback {
 impl Service {
     /// Every source's services.
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        Source::ALL.into_iter().flat_map(|source| source.profile().services)
+        Source::ALL.into_iter().flat_map(|source| source.profile().services).chain([&crate::OSV])
     }
 
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
@@ -31,19 +36,33 @@ impl Service {
     }
 
     pub(crate) const fn new(name: &'static str, source: Source, purpose: &'static str) -> Self {
+        Self { source: Some(source), ..Self::apart(name, purpose) }
+    }
+
+    pub(crate) const fn apart(name: &'static str, purpose: &'static str) -> Self {
         Self {
             name,
-            source,
+            source: None,
             purpose,
             aliases: &[],
             fallback: Fallback::None,
             rate: 1.0,
             concurrency: 1,
+            is_paced_by_address: false,
+            is_implied: false,
         }
     }
 
     pub(crate) const fn paced(self, rate: f64, concurrency: usize) -> Self {
         Self { rate, concurrency, ..self }
+    }
+
+    pub(crate) const fn by_address(self) -> Self {
+        Self { is_paced_by_address: true, ..self }
+    }
+
+    pub(crate) const fn implied(self) -> Self {
+        Self { is_implied: true, ..self }
     }
 
     pub(crate) const fn built_in(self, url: &'static str) -> Self {

@@ -34,9 +34,11 @@ fn json_keeps_the_compatible_keys() {
 #[test]
 fn sarif_points_at_the_source() {
     let card = card(&[tool(json!({"description": null}))]);
-    let log = render::sarif(&card, |tool| {
-        tool.map(|_| Place { file: "src/my server.py".into(), line: 12 })
-    });
+    let log = render::sarif(
+        &card,
+        |tool| tool.map(|_| Place { file: "src/my server.py".into(), line: 12 }),
+        str::to_owned,
+    );
     let result = &log["runs"][0]["results"][0];
     assert_eq!((&result["ruleId"], &result["level"]), (&json!("D001"), &json!("error")));
     let expected =

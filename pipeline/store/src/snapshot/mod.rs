@@ -16,6 +16,9 @@ pub use coverage::{Coverage, CoverageTable, Search, SourceCoverage};
 pub use folder::install;
 pub use tables::*;
 
+mod risk_tables;
+pub use risk_tables::*;
+
 use crate::durable::{self, FileDigest};
 use crate::table::Row;
 use crate::{Shard, table};

@@ -24,6 +24,10 @@ pub const TABLES: &[(&str, &str, &[Column])] = &[
     described::<ReportCardRow>(),
     described::<PoisoningRow>(),
     described::<ChangeRow>(),
+    described::<super::EffectRow>(),
+    described::<super::FindingRow>(),
+    described::<super::AdvisoryRow>(),
+    described::<super::AdvisoryRecordRow>(),
     described::<GapRow>(),
     described::<OfficialRow>(),
     described::<QuarantineRow>(),
@@ -41,6 +45,9 @@ pub struct ReleaseRecord {
     /// A `Sketch` of its source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code_sketch: Option<String>,
+    /// For a package in a repository or an image's source: the purl that its manifest claims.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub manifest_purl: Option<String>,
 }
 
 table! {
@@ -186,6 +193,8 @@ table! {
         other_digests: Vec<String>,
         /// Which of the release's files was downloaded; null for a local input.
         artifact_file: Option<String>,
+        /// For a package in a repository or an image's source: the purl that its manifest claims.
+        manifest_purl: Option<String>,
         /// What the registry states for that file.
         registry_digests: Vec<String>,
         /// Dependencies whose source analysis asked for and did not get.
@@ -202,19 +211,18 @@ table! {
         record: JsonText,
     }
 
-    /// One row per dependency that each release's manifest declares, sorted by `purl`, version order
-    /// and `name`. A release whose source was not read has none.
+    /// One row per dependency that each release's manifest declares, sorted by `purl` and version
+    /// order. A release whose source was not read has none.
     pub struct DependencyRow in "dependencies" {
         /// The package.
         purl: String,
         /// The release.
         version: String,
-        /// As the manifest spells it.
+        /// For an alias, the package behind it.
         name: String,
         /// As the manifest states it; it may be empty.
         requirement: String,
-        /// The registry's package of that name. Null if the requirement is a path or an address, or
-        /// the release is not from a package registry.
+        /// Null unless the manifest takes it from its ecosystem's registry.
         dependency_purl: Option<String>,
         /// Whether it is the MCP SDK that the server is built on.
         is_sdk: bool,
@@ -421,15 +429,15 @@ table! {
         previous_version: Option<String>,
         /// When `version` was released.
         released_at: Option<Timestamp>,
-        /// `tool`, `prompt`, `resource`, `instructions` or `package`.
+        /// `tool`, `prompt`, `resource`, `instructions`, `startup` or `package`.
         subject: String,
-        /// The item's name or URI, a variable's name or an install hook.
+        /// The item's name or URI, a variable's or dependency's name, or an install hook.
         name: String,
         /// A JSON pointer into the definition.
         path: String,
-        /// What changed, such as `added`, `description`, `hint`, `parameter_added` or `type`.
+        /// What changed, such as `added`, `description`, `hint`, `effect`, `code` or `files`.
         kind: String,
-        /// `breaking`, `additive` or `textual`.
+        /// `breaking`, `additive`, `textual` or `internal`.
         class: String,
         /// `low`, `medium`, `high` or `critical`.
         severity: String,

@@ -2,6 +2,7 @@
 //! HTML page.
 
 mod render;
+mod risks;
 mod sections;
 
 use std::cmp::Reverse;
@@ -40,6 +41,13 @@ enum Tally {
     Secret,
     Drift,
     Flag,
+    EffectKnowledge,
+    Effect,
+    StartupEffect,
+    Host,
+    Finding,
+    AdvisoryCheck,
+    Advisory,
 }
 
 /// Ordered from the most worth showing: the most severe, then the most recent.
@@ -157,6 +165,7 @@ impl Audit {
             }
         }
         self.add_grades(passport, latest);
+        self.add_risks(passport, latest);
         let Some(hash) = &latest.toolset_contract_hash else { return };
         let size = latest.default_tools().count();
         self.hashed_servers += 1;
@@ -205,7 +214,8 @@ impl Audit {
                     Some(Class::Breaking) => "a breaking change",
                     Some(Class::Additive) => "additive changes at most",
                     Some(Class::Textual) => "textual changes only",
-                    None if diff.not_compared.is_empty() => "no change",
+                    Some(Class::Internal) => "internal changes only",
+                    None if diff.is_empty() => "no change",
                     None => "no known change, but not fully compared",
                 };
                 self.note(Tally::Drift, outcome);

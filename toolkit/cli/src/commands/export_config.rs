@@ -62,6 +62,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     for note in notes(&found.passport, server, &setup).into_iter().chain(others) {
         say!("note: {}", visible(&note));
     }
+    for warning in mcp_passport_catalog::warnings(&found.passport, release) {
+        say!("warning: {}", visible(&warning));
+    }
     let client = args.client.unwrap_or(Client::Claude);
     if let Some(file) = &args.config {
         edit(file, &setup, &args)?;

@@ -9,17 +9,21 @@ mod detect;
 mod detect_drift;
 mod diff;
 mod dump;
+mod export_allowed;
 mod export_config;
 mod export_sbom;
 mod export_snapshot;
 mod hash;
 mod hub;
 mod init;
+mod init_policy;
 mod inspect;
 mod matching;
 mod merge;
 mod pin;
 pub mod probe;
+mod prune;
+mod queue;
 mod rules;
 mod scan;
 mod search;
@@ -124,6 +128,12 @@ pub enum Command {
     Scan(scan::Args),
     /// Start the project's servers, and record what they list in a lock file
     Pin(pin::Args),
+    /// Write a first policy, which allows the project's servers as they are today
+    #[command(after_help = examples!("init-policy --fetch"))]
+    InitPolicy(init_policy::Args),
+    /// Write the servers that the policy allows in a form that a client or gateway enforces
+    #[command(after_help = examples!("export-allowed --format claude-code --output managed"))]
+    ExportAllowed(export_allowed::Args),
     /// Open the hub: scans, baselines and passports in the terminal
     #[command(visible_alias = "hub")]
     Interactive(hub::Args),
@@ -144,6 +154,12 @@ pub enum Command {
     /// Join snapshots, such as those of shards, into this root's
     #[command(after_help = examples!("merge shard-1 shard-2"))]
     Merge(merge::Args),
+    /// Read the registries' listings once, for the shards of a sync to take
+    #[command(after_help = examples!("queue --shards 4 --root found --time-budget 2700"))]
+    Queue(queue::Args),
+    /// Remove old snapshots
+    #[command(after_help = examples!("prune --keep 2"))]
+    Prune(prune::Args),
     /// Show each registry's address, and write the config file
     #[command(after_help = examples!("init --endpoint npm=http://localhost:4873"))]
     Init(init::Args),
@@ -182,12 +198,16 @@ impl Command {
             Self::ValidateProtocol(args) => validate_protocol::run(args),
             Self::Scan(args) => scan::run(args),
             Self::Pin(args) => pin::run(args),
+            Self::InitPolicy(args) => init_policy::run(args),
+            Self::ExportAllowed(args) => export_allowed::run(args),
             Self::Interactive(args) => hub::run(args),
             Self::Browse(args) => hub::browse(args),
             Self::Check(args) => check::run(args),
             Self::Rules(args) => rules::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Queue(args) => queue::run(args),
+            Self::Prune(args) => prune::run(args),
             Self::Init(args) => init::run(args),
             Self::Completions(args) => completions::run(args),
         }

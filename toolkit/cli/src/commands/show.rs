@@ -31,7 +31,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 + &history(&found.passport)),
         )?;
     } else if found.is_pinned {
-        output::json(&Passport { versions: vec![found.release().clone()], ..found.passport })?;
+        let release = found.release().clone();
+        let own = found.passport.advisories_of(&release.version).cloned().collect();
+        let advisories = found.passport.advisories.is_some().then_some(own);
+        output::json(&Passport { versions: vec![release], advisories, ..found.passport })?;
     } else {
         output::json(&found.passport)?;
     }
@@ -39,11 +42,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn history(passport: &Passport) -> String {
-    let mut page = format!("\n{}\n", count(passport.versions.len(), "release"));
+    let checked = if passport.advisories.is_some() { "" } else { "; advisories were not checked" };
+    let mut page = format!("\n{}{checked}\n", count(passport.versions.len(), "release"));
     for (previous, release, diff) in passport.history().into_iter().take(SHOWN_RELEASES) {
         let changed = match diff.severity() {
             Some(severity) => format!("{} (at most {severity})", changes::tally(&diff)),
-            None if previous.is_some() && diff.not_compared.is_empty() => "no changes".into(),
+            None if previous.is_some() && diff.is_empty() => "no changes".into(),
             None if previous.is_some() => "no known changes".into(),
             None => String::new(),
         };

@@ -8,7 +8,7 @@ use mcp_passport_model::text::{count, excerpt};
 use mcp_passport_workstation::{CLIENTS, Discovery, lock};
 
 use super::screen::{Action, Item, Screen};
-use crate::scan::{Places, Plan, Scan, report};
+use crate::scan::{Lookup, Places, Plan, Scan, report};
 
 fn discover(client: Option<&str>) -> Result<Discovery> {
     let places = Places::of_client(client);
@@ -79,7 +79,7 @@ pub fn clients() -> Result<Screen> {
 pub fn scan(client: Option<&str>, catalog: Option<PathBuf>) -> Result<Screen> {
     let scan = Scan::run(
         &Places::of_client(client),
-        &Plan { user_files: true, catalog, ..Plan::default() },
+        &Plan { user_files: true, lookup: Lookup { catalog, fetch: false }, ..Plan::default() },
     )?;
     let summary =
         format!("{}, {} not checked", count(scan.findings.len(), "finding"), scan.holes().len());

@@ -1,15 +1,16 @@
 //! What is known of a configured server without starting it or using the network.
 
 use anyhow::Result;
+use mcp_passport_catalog::look_alike::LookAlike;
+use mcp_passport_model::advisory::Advisory;
 use mcp_passport_model::diff::{self, Severity as Gravity};
-use mcp_passport_model::{Json, Passport, Purl, Release, Status, Withdrawal, version};
-use mcp_passport_report_card::{Card, grade_release};
-use mcp_passport_workstation::finding::{self, Finding, Severity};
+use mcp_passport_model::{Passport, Purl, Release, Status, Withdrawal, version};
+use mcp_passport_report_card::{Card, Effects, grade_release};
+
 use mcp_passport_workstation::runner::Package;
-use mcp_passport_workstation::{Entry, Scope, Shown, installed};
+use mcp_passport_workstation::{Entry, Shown, installed};
 use serde::Serialize;
 
-use super::Server;
 use super::library::Library;
 
 #[derive(Default, Serialize)]
@@ -23,15 +24,25 @@ pub struct Known {
     pub withdrawal: Option<Withdrawal>,
     /// Why there is no passport.
     pub unidentified: Option<&'static str>,
+    /// Those that apply to its release; null if they were not checked.
+    pub advisories: Option<Vec<Advisory>>,
+    /// A catalog was asked, and has no release of the package.
+    #[serde(skip)]
+    pub is_unknown: bool,
+    /// For an unknown package, another ecosystem's of the same name.
+    #[serde(skip)]
+    pub namesake: Option<String>,
+    #[serde(skip)]
+    pub look_alike: Option<LookAlike>,
     #[serde(skip)]
     pub release: Option<Release>,
     #[serde(skip)]
-    card: Option<Card>,
+    pub card: Option<Card>,
 }
 
 #[derive(Serialize)]
 pub struct Summary {
-    /// `catalog` or `disk`.
+    /// `catalog`, `registry` or `disk`.
     pub origin: &'static str,
     pub purl: String,
     pub version: String,
@@ -42,6 +53,9 @@ pub struct Summary {
     pub tools: Vec<String>,
     /// False when there may be more tools than these.
     pub has_every_tool: bool,
+    pub effects: Vec<Effects>,
+    pub description: Option<String>,
+    pub license: Option<String>,
     pub grade: Option<char>,
     pub score: Option<u8>,
     pub latest_version: Option<String>,
@@ -70,41 +84,109 @@ pub fn server(library: &mut Library, entry: &Entry, shown: &Shown) -> Result<Kno
         return Ok(Known { unidentified: Some("a remote server's tools need a probe"), ..known });
     }
     let listed = purl.as_ref().map(|purl| listed(library, purl)).transpose()?.flatten();
-    let from_catalog = listed
-        .as_ref()
-        .zip(package)
-        .and_then(|(passport, package)| Some((passport, release_for(passport, package)?)));
-    // A Go command may be any program of its module.
-    let is_certain = package.is_some_and(|package| package.pinned && package.public)
-        && listed.as_ref().zip(purl).is_none_or(|(passport, purl)| {
-            passport.purl.parse().is_ok_and(|own: Purl| own.name.eq_ignore_ascii_case(&purl.name))
-        });
-    if let Some((passport, release)) = from_catalog {
-        known.describe("catalog", passport, release, is_certain);
-        known.withdrawal = passport.withdrawal(release);
-    } else if let Some(passport) = listed.as_ref().filter(|passport| passport.is_gone()) {
-        known.withdrawal = passport.latest().and_then(|latest| passport.withdrawal(latest));
-    }
-    if known.release.as_ref().is_some_and(|release| release.status.has_lists()) {
-        return Ok(known);
-    }
-    let copy = installed::started_by(entry, package, library.installed());
-    match copy.map(|copy| library.analyse(&copy)) {
-        Some(Some(passport)) => known.describe("disk", passport, &passport.versions[0], is_certain),
-        _ if known.passport.is_some() => {}
-        Some(None) => known.unidentified = Some("its installed copy could not be read"),
-        None => {
-            known.unidentified = Some(match package {
-                None => "its command names no package; `analyze` reads a local script",
-                Some(package) if !package.public => {
-                    "it comes from an index of its own, and is not installed"
-                }
-                Some(_) if listed.is_some() => "the catalog has the package, but not this release",
-                Some(_) => "it is neither in a catalog nor installed",
-            });
-        }
+    known.find_release(library, entry, package, listed.as_ref());
+    if let Some((purl, package)) = purl.zip(package) {
+        known.find_standing(library, &purl, package, listed.as_ref())?;
     }
     Ok(known)
+}
+
+impl Known {
+    /// The release that runs, or that most likely does.
+    pub fn version<'a>(&'a self, package: &'a Package) -> Option<&'a str> {
+        let pin = package.version.as_deref().filter(|_| package.pinned);
+        let pin = pin.map(|version| version.trim_start_matches('='));
+        self.release.as_ref().map(|release| release.version.as_str()).or(pin)
+    }
+
+    /// In the catalog, or else in the registry, or else on disk.
+    fn find_release(
+        &mut self,
+        library: &mut Library,
+        entry: &Entry,
+        package: Option<&Package>,
+        listed: Option<&Passport>,
+    ) {
+        // A Go command may be any program of its module.
+        let is_certain = package.is_some_and(|package| {
+            let is_it = |own: Purl| own.name.eq_ignore_ascii_case(&package.name);
+            package.pinned
+                && package.public
+                && listed.is_none_or(|it| it.purl.parse().is_ok_and(is_it))
+        });
+        let from_catalog = listed
+            .zip(package)
+            .and_then(|(passport, package)| Some((passport, release_for(passport, package)?)));
+        if let Some((passport, release)) = from_catalog {
+            self.describe("catalog", passport, release, is_certain);
+            self.withdrawal = passport.withdrawal(release);
+        } else if let Some(passport) = listed.filter(|passport| passport.is_gone()) {
+            self.withdrawal = passport.latest().and_then(|latest| passport.withdrawal(latest));
+        } else if let Some(passport) = package.and_then(fetchable).and_then(|it| library.fetch(&it))
+        {
+            self.describe("registry", passport, &passport.versions[0], is_certain);
+            self.withdrawal = passport.withdrawal(&passport.versions[0]);
+        }
+        if self.release.as_ref().is_some_and(|release| release.status.has_lists()) {
+            return;
+        }
+        let copy = installed::started_by(entry, package, library.installed());
+        match copy.map(|copy| library.analyse(&copy)) {
+            Some(Some(passport)) => {
+                self.describe("disk", passport, &passport.versions[0], is_certain)
+            }
+            _ if self.passport.is_some() => {}
+            Some(None) => self.unidentified = Some("its installed copy could not be read"),
+            None => {
+                self.unidentified = Some(match package {
+                    None => "its command names no package; `analyze` reads a local script",
+                    Some(package) if !package.public => {
+                        "it comes from an index of its own, and is not installed"
+                    }
+                    Some(_) if listed.is_some() => {
+                        "the catalog has the package, but not this release"
+                    }
+                    Some(_) => "it is neither in a catalog nor installed",
+                });
+            }
+        }
+    }
+
+    /// What the catalog knows for or against a public package.
+    fn find_standing(
+        &mut self,
+        library: &Library,
+        purl: &Purl,
+        package: &Package,
+        listed: Option<&Passport>,
+    ) -> Result<()> {
+        let mut advisories = library.advisories(purl, listed)?;
+        let version = self.version(package);
+        for found in advisories.iter_mut() {
+            found.retain(|advisory| match version {
+                Some(version) => advisory.affects(&purl.ecosystem, version),
+                None => advisory.malicious || advisory.affects_every_version(),
+            });
+        }
+        self.advisories = advisories;
+        let Some(catalog) = library.catalog.as_ref().filter(|it| !it.is_empty()) else {
+            return Ok(());
+        };
+        self.is_unknown = listed.is_none() && self.registry_entries.is_empty();
+        self.namesake = catalog.named(&purl.name)?.pop().map(|other| other.purl);
+        self.look_alike =
+            catalog.look_alike(library.names()?, purl, listed, self.release.as_ref())?;
+        Ok(())
+    }
+}
+
+/// The release to ask a registry for: the pinned one, or the latest.
+fn fetchable(package: &Package) -> Option<Purl> {
+    let purl = Some(Purl::new(&package.ecosystem, &package.name)).filter(|_| package.public)?;
+    match package.version.as_deref() {
+        None | Some("latest") => Some(purl),
+        Some(version) => package.pinned.then(|| purl.at(version.trim_start_matches('='))),
+    }
 }
 
 /// A Go command's path may lie below its module's.
@@ -176,6 +258,9 @@ impl Known {
                 .map(|(name, ..)| name.to_owned())
                 .collect(),
             has_every_tool: release.knows("/tools"),
+            effects: card.effects.clone(),
+            description: passport.info.description.clone(),
+            license: passport.info.license.clone(),
             grade: card.grade,
             score: card.score,
             latest_version: latest.map(|latest| latest.version.clone()),
@@ -186,30 +271,4 @@ impl Known {
         self.release = Some(release.clone());
         self.card = Some(card);
     }
-}
-
-/// What a server said live counts before what its source says.
-pub fn findings(server: &Server) -> Vec<Finding> {
-    let shown = &server.shown;
-    let id = &server.shown.id;
-    let mut findings = match (server.lists(), &server.known.card) {
-        (Some(lists), _) => finding::poisoning(id, &lists.subject(id)),
-        (None, Some(card)) => finding::from_poisoning(id, &card.poisoning),
-        (None, None) => Vec::new(),
-    };
-    let mut note = |check, severity, message| {
-        findings.push(Finding::new(check, severity, id, message, &Json::Null));
-    };
-    let configured = shown.package.as_ref().filter(|_| server.entry.scope != Scope::Installed);
-    if let Some(package) = configured.filter(|package| !package.pinned) {
-        note("unpinned-version", Severity::Low, format!("{package} is not pinned to one release"));
-    } else if server.entry.fetches_unpinned_code() {
-        let message = "it fetches code from an address that is not pinned to a commit or digest";
-        note("unpinned-version", Severity::Low, message.into());
-    }
-    if let Some((package, withdrawal)) = configured.zip(server.known.withdrawal.as_ref()) {
-        let severity = if withdrawal.is_gone() { Severity::Medium } else { Severity::Low };
-        note("withdrawn-package", severity, format!("{package} is {withdrawal}"));
-    }
-    findings
 }

@@ -1,15 +1,18 @@
-//! What servers are looked up in, all of it on disk: the catalog, its index of the official
-//! registry, and installed packages.
+//! What servers are looked up in: the catalog, its index of the official registry, installed
+//! packages and, only if asked, the registries.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use mcp_passport_catalog::look_alike::Names;
 use mcp_passport_catalog::{Catalog, default_location};
+use mcp_passport_model::advisory::Advisory;
 use mcp_passport_model::text::count;
-use mcp_passport_model::{Passport, Purl};
+use mcp_passport_model::{Passport, Purl, Release, Status};
 use mcp_passport_store::Timestamp;
+use mcp_passport_store::advisories::Advisories;
 use mcp_passport_store::snapshot::{OfficialRow, Snapshot, file_name};
 use mcp_passport_unpack::Unpacked;
 use mcp_passport_workstation::Machine;
@@ -17,10 +20,11 @@ use mcp_passport_workstation::installed::{self, Installed};
 use mcp_passport_workstation::redact::{self, Published};
 use serde::Serialize;
 
-use crate::{packages, remote};
+use super::verdicts::DAY_IN_MILLISECONDS;
+use crate::{packages, published, remote};
 
 const STALE_AFTER_DAYS: i64 = 60;
-const DAY_IN_MILLISECONDS: i64 = 24 * 3600 * 1000;
+
 const MOST_INSTALLED_BYTES: u64 = 256 << 20;
 
 /// Which catalog a scan used.
@@ -34,13 +38,30 @@ pub struct About {
     pub has_registry_index: bool,
 }
 
-pub struct Library<'a> {
+/// Where servers are looked up.
+#[derive(Clone, Default, clap::Args)]
+pub struct Lookup {
+    /// A snapshot folder, a passports.json.gz or a folder of passports; a scan works without one
+    #[arg(long, value_name = "PATH", env = "MCP_PASSPORT_CATALOG", hide_env_values = true)]
+    pub catalog: Option<PathBuf>,
+    /// Download and analyse the releases that the catalog lacks; nothing of them is run
+    #[arg(long)]
+    pub fetch: bool,
+}
+
+pub struct Library {
     pub catalog: Option<Catalog>,
     pub about: Option<About>,
     /// The names of the official registry's entries, by [`registry_key`]. Empty if it was not
     /// crawled.
     official: HashMap<String, BTreeSet<String>>,
-    machine: &'a Machine,
+    pub machine: Machine,
+    /// Why releases could not be downloaded.
+    pub failures: Vec<String>,
+    /// By purl. `None` if nothing is to be downloaded.
+    fetched: Option<HashMap<Purl, Option<Passport>>>,
+    names: OnceCell<Names>,
+    advisories: OnceCell<Advisories>,
     installed: OnceCell<Vec<Installed>>,
     analysed: HashMap<PathBuf, Option<Passport>>,
 }
@@ -51,22 +72,22 @@ fn registry_key(target: &str) -> String {
     if target.starts_with("pkg:") { target.to_lowercase() } else { address.to_owned() }
 }
 
-impl<'a> Library<'a> {
+impl Library {
     /// A catalog that was named must open. One that was only found is passed over, with a note.
-    pub fn open(
-        named: Option<PathBuf>,
-        machine: &'a Machine,
-        notes: &mut Vec<String>,
-    ) -> Result<Self> {
+    pub fn open(lookup: &Lookup, machine: &Machine, notes: &mut Vec<String>) -> Result<Self> {
         let mut library = Self {
             catalog: None,
             about: None,
             official: HashMap::new(),
-            machine,
+            machine: machine.clone(),
+            failures: Vec::new(),
+            fetched: lookup.fetch.then(HashMap::new),
+            names: OnceCell::new(),
+            advisories: OnceCell::new(),
             installed: OnceCell::new(),
             analysed: HashMap::new(),
         };
-        match (named, default_location()) {
+        match (lookup.catalog.clone(), default_location()) {
             (Some(location), _) => library.load(&location, notes)?,
             (None, Some(location)) if library.load(&location, notes).is_err() => {
                 notes.push(format!(
@@ -167,8 +188,48 @@ impl<'a> Library<'a> {
         }
     }
 
+    /// The release that a purl names, from the catalog or else from its registry.
+    pub fn release(&mut self, purl: &Purl) -> Result<Option<Release>> {
+        let version = purl.version.as_deref().unwrap_or_default();
+        let listed = self.passport(purl)?.and_then(|mut passport| {
+            let release = passport.versions.swap_remove(passport.position(version)?);
+            (release.status != Status::Pending).then_some(release)
+        });
+        Ok(listed.or_else(|| Some(self.fetch(purl)?.versions[0].clone())))
+    }
+
+    /// A passport with the one release, if downloads were asked for.
+    pub fn fetch(&mut self, purl: &Purl) -> Option<&Passport> {
+        let download = || {
+            let found = published::analyze(&purl.to_string(), &[], &Default::default());
+            let passport =
+                found.and_then(|found| packages::server_among(purl.name.as_ref(), found));
+            passport.map_err(|error| self.failures.push(format!("{purl}: {error:#}"))).ok()
+        };
+        self.fetched.as_mut()?.entry(purl.clone()).or_insert_with(download).as_ref()
+    }
+
+    /// A package's advisories; `None` if they were not checked. `listed` is its passport here.
+    pub fn advisories(
+        &self,
+        purl: &Purl,
+        listed: Option<&Passport>,
+    ) -> Result<Option<Vec<Advisory>>> {
+        match (listed, &self.catalog) {
+            (Some(passport), _) => Ok(passport.advisories.clone()),
+            (None, Some(catalog)) => {
+                once(&self.advisories, || catalog.advisories())?.of_package(purl)
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    pub fn names(&self) -> Result<&Names> {
+        once(&self.names, || self.catalog.as_ref().map_or(Ok(Names::default()), Catalog::names))
+    }
+
     pub fn installed(&self) -> &[Installed] {
-        self.installed.get_or_init(|| installed::find(self.machine))
+        self.installed.get_or_init(|| installed::find(&self.machine))
     }
 
     pub fn may_be_a_server(&self, copy: &Installed) -> bool {
@@ -184,6 +245,13 @@ impl<'a> Library<'a> {
     /// A copy that cannot be read costs its server the tools, not the scan.
     pub fn analyse(&mut self, copy: &Installed) -> Option<&Passport> {
         self.analysed.entry(copy.folder.clone()).or_insert_with(|| analyse(copy).ok()).as_ref()
+    }
+}
+
+fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(made) => Ok(made),
+        None => make().map(|made| cell.get_or_init(|| made)),
     }
 }
 

@@ -24,10 +24,13 @@ mod registries;
 #[cfg(unix)]
 mod safety;
 #[cfg(unix)]
+mod scheduling;
 mod sdks;
 mod servers;
 mod stages;
 mod support;
 mod sync;
+#[cfg(unix)]
+mod team;
 #[cfg(unix)]
 mod workstation;
