@@ -204,6 +204,7 @@ pub fn from_a_copy(ecosystem: &str, name: &str, release: &Release) -> Connection
 fn requirements(release: &Release) -> impl Iterator<Item = String> {
     let is_range = |range: &str| range.is_empty() || range.starts_with(['<', '>', '=', '!', '~']);
     let listed = release.info.dependencies.iter();
+    let listed = listed.map(|(name, range)| (name, range.trim_start_matches('*')));
     let listed = listed.filter(move |(name, range)| is_plain_word(name) && is_range(range));
     listed.flat_map(|(name, range)| ["--with".to_owned(), format!("{name}{range}")])
 }

@@ -14,6 +14,8 @@ const LARGEST_SCRIPT: usize = 128 << 10;
 const STACK_BYTES: usize = 256 << 20;
 /// Names that stand for each other can make a value of any size.
 const MOST_STEPS: usize = 20_000;
+/// What it costs to look a name up in another module.
+const IMPORT_STEPS: usize = 1_000;
 
 /// A table of those that are known.
 pub fn keywords(folder: Folder) -> Json {
@@ -145,9 +147,14 @@ impl<'a> Script<'a> {
     fn named(&mut self, name: &str) -> Option<Json> {
         match self.names.get(name)?.clone()[..] {
             [Binding::Value(value)] => self.value(value),
-            [Binding::Imported(ref path)] => attribute(self.folder, path).map(Json::from),
+            [Binding::Imported(ref path)] => self.imported(path),
             _ => None,
         }
+    }
+
+    fn imported(&mut self, path: &str) -> Option<Json> {
+        self.steps += IMPORT_STEPS;
+        attribute(self.folder, path).map(Json::from)
     }
 
     fn value(&mut self, expression: &'a Expr) -> Option<Json> {
@@ -179,9 +186,9 @@ impl<'a> Script<'a> {
                 self.value(&item.value)?.get(key.as_str()?).cloned()
             }
             Expr::Attribute(member) => {
-                match &self.names.get(&*member.value.as_name_expr()?.id)?[..] {
+                match &self.names.get(&*member.value.as_name_expr()?.id)?.clone()[..] {
                     [Binding::Imported(module)] => {
-                        attribute(self.folder, &format!("{module}.{}", member.attr)).map(Json::from)
+                        self.imported(&format!("{module}.{}", member.attr))
                     }
                     _ => None,
                 }

@@ -133,7 +133,9 @@ fn check(args: &Args) -> Result<ExitCode> {
     let outcome = verdict.map(|verdict| verdict.verdict);
     let is_poisoned = args.fail_on_poisoning
         && card.poisoning.iter().any(|finding| finding.severity == Risk::High);
-    match (card.score, args.fail_under) {
+    let others = graded.passport.iter().flat_map(|passport| &passport.versions[0].other_servers);
+    let lowest = others.filter_map(score_of_other).chain(card.score).min();
+    match (card.score.and(lowest), args.fail_under) {
         _ if is_poisoned => say!("failed: there is a poisoning finding of high risk"),
         _ if outcome == Some(Outcome::Deny) => say!("failed: the policy denies it"),
         _ if args.fail_on_findings && card.high_findings() > 0 => {
@@ -156,6 +158,17 @@ fn check(args: &Args) -> Result<ExitCode> {
         ),
     }
     Ok(ExitCode::FAILURE)
+}
+
+/// The card has a further server's poisoning and findings, and a note gives its score.
+fn score_of_other(server: &Release) -> Option<u8> {
+    let label = mcp_passport_model::text::visible(server.server_label());
+    let score = grade_release(&label, server).score;
+    match score {
+        Some(score) => say!("note: another server in this package, {label}, scores {score}"),
+        None => say!("note: another server in this package, {label}, is not graded"),
+    }
+    score
 }
 
 fn from_lists(source: &Source, args: &Args) -> Result<Graded> {

@@ -36,6 +36,7 @@ fn check_and_diff_look_at_the_second_server() {
     assert!(scratch.text(&["analyze", &old]).contains("Another server in this package: moon"));
     let status = |args: &[&str]| scratch.run(args).status.code();
     assert_eq!(status(&["check", &new, "--fail-on-poisoning"]), Some(1));
+    assert!(scratch.error(&["check", &new, "--fail-on-poisoning"]).contains("moon, scores"));
     let changes = scratch.json(&["diff", &old, &new])["changes"].take();
     assert_eq!((&changes[0]["server"], &changes[0]["name"]), (&json!("moon"), &json!("moon")));
     assert_eq!(status(&["diff", &old, &new, "--fail-on", "high"]), Some(2));

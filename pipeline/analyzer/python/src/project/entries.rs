@@ -65,7 +65,7 @@ fn rank_command(command: &str, package: &str) -> (bool, bool, bool, usize) {
     )
 }
 
-fn rank_file(path: &str, text: &str, is_alone: bool) -> Option<(u8, usize)> {
+fn rank_file(path: &str, text: &str, is_alone: bool) -> Option<(u8, usize, bool)> {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_program = name == "__main__.py"
         || ["\"__main__\"", "'__main__'", "# /// script"].iter().any(|it| text.contains(it));
@@ -85,5 +85,6 @@ fn rank_file(path: &str, text: &str, is_alone: bool) -> Option<(u8, usize)> {
         _ if is_alone => 6,
         _ => return None,
     };
-    Some((rank, path.matches('/').count()))
+    let is_usual = ["server.py", "mcp_server.py", "main.py"].contains(&name);
+    Some((rank, path.matches('/').count(), !is_usual))
 }
