@@ -17,6 +17,7 @@ mod find;
 mod matching;
 mod open;
 mod search;
+mod variables;
 mod warnings;
 
 pub use find::Found;

@@ -16,6 +16,8 @@ mod histories;
 #[cfg(unix)]
 mod identify;
 #[cfg(unix)]
+mod incidents;
+#[cfg(unix)]
 mod increments;
 mod live;
 mod operations;
@@ -26,6 +28,7 @@ mod safety;
 #[cfg(unix)]
 mod scheduling;
 mod sdks;
+mod servers;
 mod stages;
 mod support;
 mod sync;
