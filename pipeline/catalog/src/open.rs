@@ -5,8 +5,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use mcp_passport_model::{Passport, hash};
-use mcp_passport_store::advisories::Advisories;
+use mcp_passport_model::advisory::Advisory;
+use mcp_passport_model::{Passport, Purl, hash};
+use mcp_passport_store::advisories;
 use mcp_passport_store::snapshot::{AdvisoryRecordRow, MANIFEST, PASSPORTS, Snapshot, file_name};
 use rayon::prelude::*;
 
@@ -80,11 +81,10 @@ impl Catalog {
         Ok(catalog)
     }
 
-    /// The advisories of every package, in the catalog or not. Only a snapshot has any.
-    pub fn advisories(&self) -> Result<Advisories> {
-        let table =
-            self.snapshot_folder.as_ref().map(|it| it.join(file_name::<AdvisoryRecordRow>()));
-        table.map_or(Ok(Advisories::default()), |table| Advisories::read(&table))
+    /// Those of a package, in the catalog or not; `None` if they were not checked.
+    pub fn advisories(&self, purl: &Purl) -> Result<Option<Vec<Advisory>>> {
+        let Some(folder) = &self.snapshot_folder else { return Ok(None) };
+        advisories::look_up(&folder.join(file_name::<AdvisoryRecordRow>()), purl)
     }
 
     /// The index in a file, if it is one that this release reads.

@@ -8,6 +8,7 @@ use mcp_passport_model::Purl;
 use mcp_passport_model::advisory::{Advisory, package_key};
 
 use crate::snapshot::AdvisoryRecordRow;
+use crate::table::Purls;
 use crate::{Layout, table};
 
 impl Layout {
@@ -73,18 +74,28 @@ impl Advisories {
         Self { rows, ecosystems }
     }
 
-    /// Reads a snapshot's table, if it has one.
-    pub fn read(path: &Path) -> Result<Self> {
-        let rows = path.exists().then(|| table::read(path)).transpose()?;
-        Ok(Self::of(rows.into_iter().flatten().collect::<Result<_>>()?))
-    }
-
     /// `None` if the package's ecosystem was not checked.
     pub fn of_package(&self, purl: &Purl) -> Result<Option<Vec<Advisory>>> {
         let key = package_key(purl);
         let own = self.rows[self.rows.partition_point(|row| row.purl < key)..].iter();
-        let records = own.take_while(|row| row.purl == key).filter_map(|it| it.advisory.as_ref());
-        let records = records.map(|text| text.parse()).collect::<Result<_, _>>()?;
-        Ok(self.ecosystems.contains(&purl.ecosystem).then(|| Advisory::joined(records)))
+        let own = own.take_while(|row| row.purl == key);
+        self.ecosystems.contains(&purl.ecosystem).then(|| joined(own)).transpose()
     }
+}
+
+/// As [`Advisories::of_package`], from a snapshot's table, which need not be there.
+pub fn look_up(path: &Path, purl: &Purl) -> Result<Option<Vec<Advisory>>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let rows = |purls| table::look_up::<AdvisoryRecordRow>(path, purls);
+    let own = rows(Purls::Exactly(package_key(purl)))?;
+    let ecosystem = Purls::AnyStartingWith(format!("pkg:{}/", purl.ecosystem));
+    let was_checked = !own.is_empty() || !rows(ecosystem)?.is_empty();
+    was_checked.then(|| joined(own.iter())).transpose()
+}
+
+fn joined<'a>(rows: impl Iterator<Item = &'a AdvisoryRecordRow>) -> Result<Vec<Advisory>> {
+    let records = rows.filter_map(|row| row.advisory.as_ref()).map(|text| text.parse());
+    Ok(Advisory::joined(records.collect::<Result<_, _>>()?))
 }

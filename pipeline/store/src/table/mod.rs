@@ -1,6 +1,7 @@
 //! Typed rows in Parquet files, written and read through Arrow, a batch at a time.
 
 mod cell;
+mod lookup;
 mod piece;
 mod reader;
 mod schema;
@@ -10,6 +11,7 @@ mod writer;
 pub use arrow_array::{Array, builder::ArrayBuilder};
 
 pub use cell::{Cell, append_struct, field_values};
+pub use lookup::{Purls, look_up};
 pub use piece::{Piece, PieceWriter};
 pub use reader::read;
 pub use schema::{Column, ColumnType};

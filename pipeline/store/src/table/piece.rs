@@ -25,7 +25,7 @@ use super::{Column, Row, Rows};
 const ROW_GROUP_ROWS: u64 = 200_000;
 const ROW_GROUP_BYTES: usize = 6 << 20;
 /// The one column with statistics, by which a reader skips row groups.
-const SORTED_COLUMN: &str = "purl";
+pub(super) const SORTED_COLUMN: &str = "purl";
 
 /// Some rows of a table, encoded and compressed.
 #[derive(Default, Serialize, Deserialize)]

@@ -232,7 +232,7 @@ fn passport_of(target: &Path, args: &Args) -> Result<Passport> {
     let found = published::analyze_any(target, &[], &args.network)?;
     let mut passport = packages::server_among(target, found)?;
     if let Some(catalog) = catalog {
-        passport.set_advisories(catalog.advisories()?.of_package(&passport.purl.parse()?)?);
+        passport.set_advisories(catalog.advisories(&passport.purl.parse()?)?);
     }
     Ok(passport)
 }

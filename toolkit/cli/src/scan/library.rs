@@ -12,7 +12,6 @@ use mcp_passport_model::advisory::Advisory;
 use mcp_passport_model::text::count;
 use mcp_passport_model::{Passport, Purl, Release, Status};
 use mcp_passport_store::Timestamp;
-use mcp_passport_store::advisories::Advisories;
 use mcp_passport_store::snapshot::{OfficialRow, Snapshot, file_name};
 use mcp_passport_unpack::Unpacked;
 use mcp_passport_workstation::Machine;
@@ -61,7 +60,6 @@ pub struct Library {
     /// By purl. `None` if nothing is to be downloaded.
     fetched: Option<HashMap<Purl, Option<Passport>>>,
     names: OnceCell<Names>,
-    advisories: OnceCell<Advisories>,
     installed: OnceCell<Vec<Installed>>,
     analysed: HashMap<PathBuf, Option<Passport>>,
 }
@@ -83,7 +81,6 @@ impl Library {
             failures: Vec::new(),
             fetched: lookup.fetch.then(HashMap::new),
             names: OnceCell::new(),
-            advisories: OnceCell::new(),
             installed: OnceCell::new(),
             analysed: HashMap::new(),
         };
@@ -217,9 +214,7 @@ impl Library {
     ) -> Result<Option<Vec<Advisory>>> {
         match (listed, &self.catalog) {
             (Some(passport), _) => Ok(passport.advisories.clone()),
-            (None, Some(catalog)) => {
-                once(&self.advisories, || catalog.advisories())?.of_package(purl)
-            }
+            (None, Some(catalog)) => catalog.advisories(purl),
             (None, None) => Ok(None),
         }
     }
