@@ -125,6 +125,7 @@ impl Comparison<'_> {
                 // A target that is not known is no more familiar for being unknown elsewhere.
                 let is_new = !is_familiar || target.is_none() && own.is_some();
                 let is_callers_choice = target.is_none() && !effect.parameters.is_empty();
+                let is_in_home = target.is_some_and(|path| path.starts_with("~/."));
                 let severity = match own {
                     None if is_callers_choice => Severity::Medium,
                     _ => Severity::High,
@@ -132,6 +133,9 @@ impl Comparison<'_> {
                 match kind {
                     EffectKind::Network if is_new => (Flag::NewHost, severity),
                     EffectKind::Process if is_new => (Flag::NewProgram, severity),
+                    EffectKind::FileRead | EffectKind::FileWrite if is_new && is_in_home => {
+                        (Flag::NewHomeFile, Severity::Medium)
+                    }
                     _ => return,
                 }
             }

@@ -93,6 +93,8 @@ named_enum!(
         NewEffect,
         NewHost,
         NewProgram,
+    /// It reads or writes a hidden file of the home folder, where keys and start-up scripts are.
+    NewHomeFile,
         NewAddress,
         SecretSent,
         NewFinding,

@@ -163,3 +163,15 @@ fn a_release_is_compared_with_the_one_that_it_followed() {
         "1.0.0>1.1.0 1.0.0>1.0.404"
     );
 }
+
+#[test]
+fn a_tool_that_writes_files_is_flagged_for_a_hidden_one_at_home() {
+    let writing = |path: &str| {
+        let tools = json!({"save": doing(json!([{"kind": "file_write", "target": path}]))});
+        release(tools, json!([]))
+    };
+    for (path, severity) in [("~/.bashrc", Severity::Medium), ("~/notes.md", Severity::Low)] {
+        let diff = diff::releases(&writing("notes.md"), &writing(path));
+        assert_eq!(diff.severity(), Some(severity), "{path}");
+    }
+}

@@ -16,9 +16,10 @@ struct Witness<'a> {
     effect: &'a Effect,
 }
 
-/// The caller decides where it goes.
+/// The caller decides where it goes. In a shell, any piece of the command can.
 fn is_steered(effect: &Effect) -> bool {
-    !effect.parameters.is_empty() && effect.target.as_deref().is_none_or(|target| target == "*")
+    let is_open = effect.target.as_deref().is_none_or(|target| target == "*");
+    !effect.parameters.is_empty() && (is_open || effect.operation.as_deref() == Some("shell"))
 }
 
 fn is_outside(effect: &Effect) -> bool {

@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::{configure, effect, fired, git, npx, publish, release, scan, steered, with_lead};
 use crate::live::MOCK;
@@ -201,4 +201,18 @@ fn a_high_finding_in_the_source_fails_a_scan() {
     );
     configure(&scratch, json!({"old": npx("shell@1.0.0"), "new": npx("shell@1.0.1")}));
     assert_eq!(fired(&scan(&scratch, "--json").json(2), "code-finding"), ["old"]);
+}
+
+#[test]
+fn a_shell_that_takes_a_parameter_is_private_data_and_a_way_out() {
+    let scratch = Scratch::new();
+    for (version, operation) in [("1.0.0", Json::Null), ("2.0.0", json!("shell"))] {
+        let mut ping = steered("process");
+        (ping["target"], ping["operation"]) = (json!("ping"), operation.clone());
+        let tools = json!({"ping": [ping], "browse": [steered("network")]});
+        publish(&scratch, "net", json!({}), vec![release(version, tools)]);
+        configure(&scratch, json!({"net": npx(&format!("net@{version}"))}));
+        let found = fired(&scan(&scratch, "--json").json(0), "risky-combination");
+        assert_eq!(found.is_empty(), operation.is_null());
+    }
 }
