@@ -28,6 +28,7 @@ mod safety;
 #[cfg(unix)]
 mod scheduling;
 mod sdks;
+mod servers;
 mod stages;
 mod support;
 mod sync;
