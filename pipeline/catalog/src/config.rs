@@ -279,6 +279,9 @@ fn add_placeholders(
     mut variables: BTreeMap<String, Variable>,
 ) -> BTreeMap<String, Variable> {
     let Connection::Command { command, args, env, .. } = connection else { return BTreeMap::new() };
+    for (name, variable) in &mut variables {
+        variable.is_required |= env.contains_key(name);
+    }
     variables.retain(|name, _| env.get(name).is_none_or(|value| *value == placeholder(name)));
     for name in variables.keys().rev() {
         let is_new = env.insert(name.clone(), placeholder(name)).is_none();

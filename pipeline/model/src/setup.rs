@@ -43,7 +43,8 @@ pub struct TransportSwitch {
     pub transport: String,
     /// The `bin` or console script name, where another than the launch's is meant.
     pub command: Option<String>,
-    /// All of the arguments, and all of the variables that must hold a particular value.
+    /// All of the arguments, and the variables beyond the required ones. One that the user must
+    /// supply holds its own name in angle brackets.
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
 }

@@ -10,6 +10,7 @@ use crate::{Folder, Requirement, ancestors};
 
 /// Versions by name.
 type Versions = BTreeMap<String, String>;
+type Read = fn(&mut Lock, &str);
 
 #[derive(Default)]
 pub struct Lock {
@@ -34,7 +35,7 @@ struct NpmEntry {
 
 impl Lock {
     pub fn read(folder: Folder) -> Option<Self> {
-        let readers: [(&str, fn(&mut Lock, &str)); 5] = [
+        let readers: [(&str, Read); 5] = [
             ("npm-shrinkwrap.json", Self::read_npm),
             ("pnpm-lock.yaml", Self::read_pnpm),
             ("package-lock.json", Self::read_npm),

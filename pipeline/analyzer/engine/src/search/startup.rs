@@ -12,6 +12,7 @@ use crate::front_end::Entry;
 const MOST_OBSTACLES: usize = 8;
 /// Runs allowed for finding a start that widens no access, once one that does is known.
 const NARROWING_RUNS: usize = 24;
+const FURTHER_RUNS: usize = 4;
 /// Steps allowed for finding out which of the assumed variables are really needed.
 const PRUNING_STEPS: u64 = 1_500_000;
 
@@ -105,6 +106,15 @@ impl Search<'_> {
             attempt = self.run(entry, scenario).unwrap_or(attempt);
         }
         Some(Started { asked_for: course.asked_for, ..self.prune(attempt, serves_nothing) })
+    }
+
+    /// Passes what still stops an attempt, if one variable or argument can.
+    pub(super) fn start_from(&mut self, attempt: Attempt) -> Attempt {
+        if !matches!(attempt.run.ending, Ending::Failed(..)) {
+            return attempt;
+        }
+        let mut course = Course { last_run: self.runs + FURTHER_RUNS, ..Course::default() };
+        self.overcome(attempt, 1, &mut course)
     }
 
     /// A start that does without all that widens access.

@@ -48,15 +48,15 @@ pub(super) fn add(search: &mut Search, package: &Package, default: &Attempt, rep
         let Some(attempt) = search.run(&default.entry, Scenario { step_limit, ..scenario }) else {
             return;
         };
+        // Over stdio a server may need a credential that each request brings otherwise.
+        let attempt = if suggested == STDIO { search.start_from(attempt) } else { attempt };
         let Some(served) = transport_of(&attempt) else { continue };
-        // A web server may offer two at once.
-        let beside =
-            attempt.run.seen.transports.iter().filter(|it| served != STDIO && *it != STDIO);
-        for transport in std::iter::once(served).chain(beside.map(String::as_str)) {
-            if !found.iter().any(|known| known == transport) {
-                found.push(transport.to_owned());
-                note(report, transport, &attempt);
-            }
+        // A web server may set up two and mount only one, so then only the one asked for counts.
+        let set_up = &attempt.run.seen.transports;
+        let transport = if served != STDIO && set_up.len() > 1 { suggested } else { served };
+        if set_up.contains(transport) && !found.iter().any(|known| known == transport) {
+            found.push(transport.to_owned());
+            note(report, transport, &attempt);
         }
     }
 }
@@ -77,7 +77,12 @@ pub(super) fn note(report: &mut Report, transport: &str, attempt: &Attempt) {
     if !report.transports.iter().any(|known| known == transport) {
         report.transports.push(transport.to_owned());
     }
-    let started = launch(attempt);
+    let mut started = launch(attempt);
+    let is_required =
+        |name: &str| report.environment.iter().any(|it| it.required && it.name == name);
+    for name in attempt.scenario.environment.keys().filter(|name| !is_required(name)) {
+        started.env.entry(name.clone()).or_insert_with(|| format!("<{name}>"));
+    }
     let is_same_entry = report.launch.as_ref().is_some_and(|own| own.command == started.command);
     report.transport_switches.push(TransportSwitch {
         transport: transport.to_owned(),
