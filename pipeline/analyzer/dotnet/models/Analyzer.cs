@@ -22,7 +22,14 @@ static class Analyzer
     // For what would end start-up if it failed, and is tried early.
     public static extern object UnlessFailing(Delegate function, object otherwise);
     public static extern void NoteTransport(string transport);
-    public static extern void NoteMessage(object text);
+    // The program prints a text.
+    public static extern void NoteWords(object text);
+    // Hand-written servers. The engine's conversation says what these do.
+    public static extern bool ExpectsConversation();
+    public static extern string ReadRequest();
+    public static extern void NoteMessage(object message);
+    public static extern bool Converse(Delegate post, string transport);
+    public static extern void Defer(Delegate handler);
     public static extern void NoteClient();
     public static extern void NoteMissingProjects();
     public static extern void SuggestArguments(string[] words);

@@ -20,6 +20,8 @@ class DefaultValueAttribute
 record AIParameterNameAttribute(string Name);
 record JsonPropertyNameAttribute(string Name);
 record JsonStringEnumMemberNameAttribute(string Name);
+record JsonExtensionDataAttribute;
+record JsonDerivedTypeAttribute(Type DerivedType, object TypeDiscriminator = null);
 record JsonConverterAttribute(Type ConverterType = null);
 record JsonUnmappedMemberHandlingAttribute(int Handling);
 enum JsonUnmappedMemberHandling { Skip, Disallow }

@@ -67,6 +67,7 @@ class HostBuilder() : HostApplicationBuilder(null, false);
 class WebApplication(HostApplicationBuilder builder) : IHost, IApplicationBuilder, IEndpointRouteBuilder
 {
     public static HostApplicationBuilder CreateBuilder(object args = null) => new(args);
+    public static WebApplication Create(object args = null) => CreateBuilder(args).Build();
     public static HostApplicationBuilder CreateSlimBuilder(object args = null) => new(args);
     public static HostApplicationBuilder CreateEmptyBuilder(object options) => new HostBuilder();
 
@@ -79,6 +80,15 @@ class WebApplication(HostApplicationBuilder builder) : IHost, IApplicationBuilde
     public void Run(object urlOrToken = null)
     {
         if (Start()) Analyzer.Block();
+    }
+
+    readonly List<Delegate> routes = [];
+
+    public object MapPost(object pattern, Delegate handler)
+    {
+        routes.Add(handler);
+        Analyzer.Defer(handler);
+        return this;
     }
 
     public void RunAsync(object urlOrToken = null) => Run();
@@ -97,7 +107,7 @@ class WebApplication(HostApplicationBuilder builder) : IHost, IApplicationBuilde
             if (!isServing || TakesServer(service.Type)) StartService();
             else if (Analyzer.Mentions("ListTools")) Analyzer.CallAnyTime(StartService, "depends on when a hosted service runs");
         }
-        return isServing;
+        return isServing || (mcp == null && HttpExchange.Ask(routes, Services));
     }
 
     static bool TakesServer(Type type) => !Analyzer.IsUnknown(type) && Analyzer.IsOwn(type) && type.GetConstructors().Any(

@@ -21,6 +21,8 @@ class JsonSerializerOptions
 {
     public JsonNamingPolicy PropertyNamingPolicy { get; set; }
     public JsonIgnoreCondition DefaultIgnoreCondition { get; set; }
+    public JsonNamingPolicy DictionaryKeyPolicy { get; set; }
+    public bool PropertyNameCaseInsensitive { get; set; }
     public bool IncludeFields { get; set; }
     public List<object> Converters { get; } = [];
     public static JsonSerializerOptions Default => new();
@@ -29,13 +31,16 @@ class JsonSerializerOptions
 
     public JsonSerializerOptions(JsonSerializerDefaults defaults = JsonSerializerDefaults.General)
     {
-        if (defaults == JsonSerializerDefaults.Web) PropertyNamingPolicy = JsonNamingPolicy.CamelCase;
+        PropertyNameCaseInsensitive = defaults == JsonSerializerDefaults.Web;
+        if (PropertyNameCaseInsensitive) PropertyNamingPolicy = JsonNamingPolicy.CamelCase;
     }
 
     public JsonSerializerOptions(JsonSerializerOptions options)
     {
         (PropertyNamingPolicy, IncludeFields) = (options.PropertyNamingPolicy, options.IncludeFields);
         DefaultIgnoreCondition = options.DefaultIgnoreCondition;
+        DictionaryKeyPolicy = options.DictionaryKeyPolicy;
+        PropertyNameCaseInsensitive = options.PropertyNameCaseInsensitive;
         Converters.AddRange(options.Converters);
     }
 }
@@ -54,17 +59,26 @@ class SchemaSettings(JsonSerializerOptions options, object creation = null, stri
 
 static class JsonSerializer
 {
-    public static object SerializeToElement<T>(T value, JsonSerializerOptions options = null) =>
-        Analyzer.ToJson(value, options?.PropertyNamingPolicy?.Name ?? "", options?.DefaultIgnoreCondition == JsonIgnoreCondition.WhenWritingNull);
+    public static object SerializeToElement<T>(T value, JsonSerializerOptions options = null)
+    {
+        options ??= new();
+        var omitsNull = options.DefaultIgnoreCondition == JsonIgnoreCondition.WhenWritingNull;
+        var isPlain = (omitsNull || options.DefaultIgnoreCondition == JsonIgnoreCondition.Never)
+            && options.DictionaryKeyPolicy == null && !options.IncludeFields
+            && options.Converters.All(converter => converter is JsonStringEnumConverter);
+        var naming = options.PropertyNamingPolicy?.Name ?? "";
+        return Analyzer.ToJson(value, isPlain ? naming : Analyzer.NotModelled("an option"), omitsNull);
+    }
+
     public static object SerializeToNode<T>(T value, JsonSerializerOptions options = null) => SerializeToElement(value, options);
     public static object SerializeToDocument<T>(T value, JsonSerializerOptions options = null) => SerializeToElement(value, options);
     public static string Serialize<T>(T value, JsonSerializerOptions options = null) => Analyzer.AsJsonText(SerializeToElement(value, options));
 
-    public static object Deserialize<T>(object json, object options = null)
-    {
-        if (Analyzer.NameOf(typeof(T)) is not ("JsonElement" or "JsonNode" or "JsonObject" or "JsonDocument")) return Analyzer.NotModelled("deserializing to a class");
-        return json is string ? Analyzer.ParseJson(json) : json;
-    }
+    public static object Deserialize<T>(object json, JsonSerializerOptions options = null) =>
+        JsonObjects.Read(Analyzer.IsUnknown(json) || json is string or HttpExchange ? JsonDocument.Parse(json) : json, typeof(T), options ?? new());
+
+    public static object DeserializeAsync<T>(object json, JsonSerializerOptions options = null, object cancellationToken = null) =>
+        Deserialize<T>(json, options);
 
     public static string ToJsonString(this JsonObject node, object options = null) => Analyzer.AsJsonText(node.DeepClone());
     public static object GetProperty(this JsonObject element, string propertyName) => element[propertyName];
@@ -73,7 +87,9 @@ static class JsonSerializer
 
 static class JsonDocument
 {
-    public static object Parse(object json, object options = null, object documentOptions = null) => Analyzer.ParseJson(json);
+    public static object Parse(object json, object options = null, object documentOptions = null) =>
+        Analyzer.ParseJson(!Analyzer.IsUnknown(json) && json is HttpExchange ? json.Text : json);
+    public static object ParseAsync(object json, object options = null, object cancellationToken = null) => Parse(json);
 }
 
 class JsonElement : JsonDocument;

@@ -159,8 +159,15 @@ class EnvironmentVariables : IDictionary
 class Console
 {
     public static Console Error => new();
-    public static void WriteLine(object value = null) => Analyzer.NoteMessage(value);
-    public static void WriteLineAsync(object value = null) => Analyzer.NoteMessage(value);
+    public static Console Out => new();
+    public static Console OpenStandardOutput() => new();
+    public static StandardInput In => new();
+    public static StandardInput OpenStandardInput() => new();
+    public static string ReadLine() => In.ReadLine();
+    public static void Flush() { }
+    public static void FlushAsync(object cancellationToken = null) { }
+    public static void WriteLine(object value = null) => Analyzer.NoteWords(value);
+    public static void WriteLineAsync(object value = null) => Analyzer.NoteWords(value);
 }
 
 static class Task

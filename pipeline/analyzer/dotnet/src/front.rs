@@ -109,18 +109,21 @@ pub fn open(
         schema_library: schema_library.0,
         missing,
     };
+    if !declares_sdk && context.program.is_mentioned("tools/list") {
+        context.program.sources.note_tools_request();
+    }
     Box::new(Front { context: Rc::new(context), libraries, declares_sdk })
 }
 
 impl Front {
-    /// Only a program that can reach the SDK's server can start one that is modelled.
+    /// Only a program that can reach the SDK's server, or speaks the protocol, can serve.
     fn is_worth_running(&self) -> bool {
         let Context { program, missing, .. } = &*self.context;
         let uses_sdk = |file: usize| match program.files[file].unit {
             MODELS => false,
             MAIN if program.mentions(file, "McpServerTool") => true,
             unit if unit != MAIN && program.units[unit].project.is_program => false,
-            _ => ["AddMcpServer", "McpServer.Create", "McpServerFactory"]
+            _ => ["AddMcpServer", "McpServer.Create", "McpServerFactory", "\"tools/list\""]
                 .iter()
                 .any(|text| program.mentions(file, text)),
         };
@@ -130,7 +133,8 @@ impl Front {
                 || !missing.is_empty();
             let may_use_sdk =
                 is_unread && (self.declares_sdk || unit.project.id.to_lowercase().contains("mcp"));
-            unit.project.is_program && (may_use_sdk || (0..program.files.len()).any(uses_sdk))
+            let is_compiled_by_hand = unit.assembly.is_some() && program.sources.names_tools_request();
+            unit.project.is_program && (may_use_sdk || is_compiled_by_hand || (0..program.files.len()).any(uses_sdk))
         })
     }
 
@@ -193,10 +197,7 @@ impl FrontEnd for Front {
     fn entries(&self) -> Vec<Entry> {
         let program = &self.context.program;
         let Some(unit) = program.units.get(MAIN) else { return Vec::new() };
-        // A server without the SDK is not modelled, but must not be taken for something else.
-        let is_handwritten =
-            || (0..program.files.len()).any(|file| program.mentions(file, "\"tools/list\""));
-        let is_declared = self.is_worth_running() || (unit.project.is_program && is_handwritten());
+        let is_declared = self.is_worth_running();
         let entry = |file: String| Entry { command: None, file, function: None, is_declared };
         let mut files: Vec<usize> = program.files_of(MAIN).collect();
         if files.is_empty() || !self.is_worth_running() {

@@ -53,6 +53,13 @@ declare module "passport:host" {
   export function defer(callback: unknown): void;
   export function takeDeferred(): Anything[];
 
+  /** Whether the source that has been read could answer for tools by hand. */
+  export function expectsConversation(): boolean;
+  /** Hands `post` the body of each request of a client, and gives whether a server answered. */
+  export function converse(post: (body: string) => void, transport: TransportName): boolean;
+  /** JSON, or its text, that the program sends. */
+  export function noteMessage(message: unknown): void;
+
   /** The version chosen for a modelled package. */
   export function version(name: string): string;
   export function declares(name: string): boolean;

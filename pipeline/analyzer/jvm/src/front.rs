@@ -5,7 +5,6 @@ use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration};
 use mcp_passport_analyzer_engine::{Language, Run, Scenario, Sources};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
-use crate::builtins::stdio;
 use crate::libraries::quarkus;
 use crate::prelude::*;
 use crate::project::{Program, SourceFile};
@@ -223,10 +222,7 @@ fn start(m: &mut Machine, entry: &Entry) -> Flow {
     };
     if matches!(result, Ok(_) | Err(Signal::Stuck)) && !m.seen.is_serving() {
         run_deferred(m)?;
-        if let halt @ Signal::Halt(_) = stdio::finish(m)? {
-            return Err(halt);
         }
-    }
     result
 }
 

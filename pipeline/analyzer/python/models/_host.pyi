@@ -42,6 +42,18 @@ def may_fail(unknown: Any) -> Any:
     """If the value is unknown, an unknown error may be raised here. Gives the value."""
 
 def call_any_time(function: Any, reason: str) -> None: ...
+def expects_conversation() -> bool:
+    """Whether the source that has been read could answer for tools by hand."""
+
+def read_request() -> str:
+    """A client's next request. When all has been asked, the call does not return."""
+
+def converse(post: Any, transport: str) -> bool:
+    """Hands `post` the body of each request of a client, and gives whether a server answered."""
+
+def note_message(message: object) -> None:
+    """JSON, or its text, that the program may be about to send."""
+
 def note_transport(name: str) -> None: ...
 def note_process() -> None: ...
 def note_client() -> None:

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::engine::front_end::{Entry, FrontEnd};
 use crate::engine::{
-    Ending, Flow, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Type, Unknown,
+    Ending, Flow, Language, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Type, Unknown,
     Value, cause,
 };
 use crate::project::{Absence, Project, entries};
@@ -133,6 +133,12 @@ fn start(m: &mut M, entry: &Entry) -> Flow {
 
 /// A program that ended without serving may have left its start to code that has no model.
 fn run_deferred(m: &mut M) -> Flow {
+    if m.seen.servers.is_empty() && m.expects_conversation() {
+        let web = imports::import(m, &"_web".into(), false)?;
+        let ask = attributes::get(m, web, &"ask".into())?;
+        let handlers = Python::new_list(m, m.seen.deferred.clone());
+        calls::apply(m, ask, [handlers])?;
+    }
     let cause =
         m.cause(cause::UNMODELLED_LIBRARY, "a library calls the function that it was given");
     let argument = Value::from(Unknown::new(cause.clone(), Type::Any));

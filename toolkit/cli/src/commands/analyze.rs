@@ -49,7 +49,10 @@ impl<'a> From<&'a Analysed> for Shown<'a> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut found = published::analyze_any(&args.target, &args.with, &args.network)?;
-    found.sort_by_key(|analysed| std::cmp::Reverse(analysed.passport.versions[0].tools.len()));
+    found.sort_by_key(|analysed| {
+        let tools = &analysed.passport.versions[0].tools;
+        std::cmp::Reverse((tools.iter().filter(|tool| tool.contract_hash.is_some()).count(), tools.len()))
+    });
     if args.json {
         output::json(&Shown {
             other_packages: found[1..].iter().map(Into::into).collect(),

@@ -128,7 +128,8 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         ("Block", ..) => {
             return Err(Signal::Halt(Halt::Listed));
         }
-        ("NoteMessage", ..) => {
+        ("NoteWords", ..) => {
+            m.note_message(&first)?;
             text.into_iter().for_each(|_| m.note_caught(&first));
             Value::Null
         }
@@ -217,6 +218,7 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
             matches!(arguments.get(2), Value::Bool(true)),
         )?,
         ("AsJsonText", ..) => {
+            m.note_message(&first)?;
             let cause =
                 m.cause(cause::UNMODELLED_FEATURE, "the layout of JSON text is not modelled");
             Unknown {

@@ -2,7 +2,7 @@
 
 use crate::engine::{Extent, Flow, Hint, Kind, ObjectId, Str, Type, Value, View, cause};
 use crate::runtime::{
-    Machine, Special, concatenate, list, map, special, type_of, unknown_from_any, unmodelled,
+    Invocation, Machine, Special, call_static, concatenate, list, map, special, type_of, unknown_from_any, unmodelled,
 };
 
 /// One of System.Text.Json's naming policies, by the name of its property; empty for none.
@@ -100,7 +100,20 @@ pub fn deep_copy(m: &mut Machine, value: &Value) -> Flow {
     serialize(m, value, Some(""), false)
 }
 
-/// Anonymous objects and collections as JSON values. `naming` is None when it is not known.
+/// Calls a method of the models' class `JsonObjects`.
+pub fn call_model(m: &mut Machine, name: &str, arguments: impl IntoIterator<Item = Value>) -> Flow {
+    let owner = m.runtime.program().library_type("JsonObjects", Vec::new());
+    call_static(m, &owner, Invocation::new(name, Value::Null, arguments))
+}
+
+/// Of such an entry, only the declared type's properties would be written.
+fn holds_derived(m: &Machine, collection: ObjectId) -> bool {
+    let declared = super::collections::element_type(m, &collection.into());
+    let mut types = m.heap[collection].values().filter_map(|entry| type_of(m, entry.inner()));
+    declared.is_own() && types.any(|ty| ty.is_own() && ty.id() != declared.id())
+}
+
+/// Objects and collections as JSON values. `naming` is None when it is not known.
 pub fn serialize(m: &mut Machine, value: &Value, naming: Option<Naming>, omits_null: bool) -> Flow {
     let id = match value {
         Value::Maybe(maybe) => {
@@ -135,7 +148,12 @@ pub fn serialize(m: &mut Machine, value: &Value, naming: Option<Naming>, omits_n
                 let fields = fields.collect::<Flow<_>>()?;
                 Ok(map(m, fields))
             }
+            (false, Some(policy)) if type_of(m, value).is_some_and(|ty| ty.is_own()) => {
+                let arguments = [value.clone(), policy.into(), omits_null.into()];
+                call_model(m, "Members", arguments).and_then(|members| inner(m, &members))
+            }
             (false, _) => Ok(unmodelled(m, "the JSON form of this object")),
+            _ if holds_derived(m, id) => Ok(unmodelled(m, "the JSON form of a derived class")),
             _ => match view(m, id)? {
                 View::List(items) => items
                     .iter()

@@ -8,7 +8,7 @@ use super::{
     external, get_item, get_static, narrow, run, set_item, set_static, special, tasks, type_of,
     unknown_from_any,
 };
-use crate::builtins::{collections, ordering, reflection, strings};
+use crate::builtins::{collections, json, ordering, reflection, strings};
 use crate::engine::{self, Extent, Flow, Function, Kind, Place, Str, Type, Value};
 use crate::project::types::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, Ty};
 
@@ -90,6 +90,9 @@ pub fn get_member(m: &mut Machine, object: Value, name: &Str) -> Flow {
     Ok(match (name.as_str(), &object) {
         ("Length", Value::Str(text)) => Value::Int(strings::length(text)),
         ("HasValue", _) => return super::binary(m, "!=", object, Value::Null),
+        ("ValueKind", _) => return json::call_model(m, "KindOf", [object]),
+        // No signal comes before a hand-written server has been asked.
+        ("IsCancellationRequested", _) if m.expects_conversation() => false.into(),
         (_, Value::Unknown(unknown)) => unknown.part(&format!(".{name}")).into(),
         (_, Value::Null)
             if m.has_handler()

@@ -94,6 +94,7 @@ impl<L: Language> Machine<L> {
         summary: &Summary,
         arguments: &Arguments,
     ) -> Flow {
+        self.note_unmodelled_call(arguments)?;
         self.seen.called_dependencies.extend(callee.cause.dependency.iter().map(Str::to_string));
         let cause = match callee.library_path().is_some() || !callee.cause.place.is_some() {
             true => Rc::new(Cause { place: self.place, ..Cause::clone(&callee.cause) }),

@@ -30,7 +30,7 @@ impl Location {
     pub fn is_synchronized<L: Language>(&self, m: &Machine<L>) -> bool {
         match *self {
             Location::Field(id, _) | Location::AllFields(id) | Location::Entries(id) => {
-                L::is_synchronized(m, id)
+                m.conversation == Some(id) || L::is_synchronized(m, id)
             }
             Location::Variable(..) => false,
         }

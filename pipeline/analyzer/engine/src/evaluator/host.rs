@@ -6,7 +6,11 @@ use super::{Arguments, Flow, Halt, Language, Machine, Native, Signal, Value, cau
 
 /// The host functions by their snake_case names. A front end adds those that concern its own
 /// modules.
-pub fn functions<L: Language>() -> [(&'static str, Native<L>); 11] {
+pub fn functions<L: Language>() -> Vec<(&'static str, Native<L>)> {
+    [&own_functions()[..], &super::conversation::functions()].concat()
+}
+
+fn own_functions<L: Language>() -> [(&'static str, Native<L>); 11] {
     [
         ("unknown", |m, a| {
             Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))

@@ -130,6 +130,9 @@ impl<L: Language> Machine<L> {
     }
 
     fn ask(&mut self, handle: &Value, method: &str, argument: Option<Value>) -> Flow {
+        if handle.as_object().is_some_and(|id| self.conversation == Some(id)) {
+            return self.answered(argument);
+        }
         let answer = self.call_method(&method.into(), Arguments::new(handle.clone(), argument))?;
         L::await_value(self, answer)
     }

@@ -40,7 +40,6 @@ pub mod walk;
 mod world;
 
 pub use branch::Side;
-pub use conversation::Answers;
 pub use environment::{Scenario, Setting, is_machine_variable};
 pub use escape::Exposure;
 pub use failure::{Failures, Handler};

@@ -1,8 +1,10 @@
 //! Places in a package's files.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use memchr::memmem;
 
 /// The folder that evaluated code believes the package is installed in. A text that holds it
 /// depends on the machine.
@@ -29,6 +31,8 @@ impl Place {
 #[derive(Default)]
 pub struct Sources {
     files: RefCell<Vec<(String, Arc<[u8]>)>>,
+    /// How many files were searched for the request for tools, and whether one has it.
+    search_for_request: Cell<(usize, bool)>,
 }
 
 impl Sources {
@@ -40,6 +44,21 @@ impl Sources {
 
     pub fn paths(&self) -> BTreeSet<String> {
         self.files.borrow().iter().map(|(path, _)| path.clone()).collect()
+    }
+
+    /// A file that may be read later spells the request for tools.
+    pub fn note_tools_request(&self) {
+        self.search_for_request.set((0, true));
+    }
+
+    /// Whether such a file, or one that has been read, does.
+    pub fn names_tools_request(&self) -> bool {
+        let files = self.files.borrow();
+        let (searched, was_found) = self.search_for_request.get();
+        let has_request = |(_, bytes): &(_, Arc<[u8]>)| memmem::find(bytes, b"tools/list").is_some();
+        let is_found = was_found || files[searched..].iter().any(has_request);
+        self.search_for_request.set((files.len(), is_found));
+        is_found
     }
 
     /// The file and line of a place.

@@ -91,7 +91,12 @@ const BLAME_WINDOW: u64 = 5_000;
 impl<L: Language> Machine<L> {
     /// Lists the server, if that has not happened yet, and closes the run.
     pub fn finish(mut self, result: Flow) -> Run {
-        let ending = match self.join_serving_paths(result) {
+        let result = self.join_serving_paths(result);
+        if matches!(result, Ok(_) | Err(Signal::Stuck)) && !self.seen.is_serving() {
+            // A hand-written server may answer after all its input has been read.
+            _ = self.serve_answers("stdio");
+        }
+        let ending = match result {
             Err(Signal::Stuck | Signal::Dropped) if !self.serving.has_started() => {
                 Ending::Failed("it waits or loops for ever".to_owned(), self.place)
             }

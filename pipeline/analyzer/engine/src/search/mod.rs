@@ -146,6 +146,7 @@ pub fn report(
         UNLIKELY_SEARCH_STEPS
     };
     let survey = signs::survey(package);
+    signs::prepare_runs(&survey, sources);
     let mut search = Search {
         front_end,
         sources,

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::startup::Started;
 use super::{SEARCH_STEPS, Search, claims_mcp, readme};
-use crate::evaluator::{Listing, cause, limits};
+use crate::evaluator::{Listing, Sources, cause, limits};
 use crate::front_end::{Entry, is_test_or_example};
 use crate::{CONDITIONAL_TOOLS, Evidence, Gap, Item, Outcome, Package, Report};
 
@@ -21,6 +21,13 @@ const BUILD_FOLDERS: &[&str] = &["src", "source", "dist", "build", "lib", "out",
 pub fn survey(package: &Package) -> Survey<'_> {
     let files = package.files.iter().filter(|(path, _)| package.files.len() == 1 || ships(path));
     Survey::new(files.map(|(path, contents)| (path.as_str(), &contents[..])))
+}
+
+/// A run may read its input before it reads the file that answers.
+pub(super) fn prepare_runs(survey: &Survey, sources: &Sources) {
+    if survey.files.iter().any(|file| !file.is_bundle() && file.has_clue(Kind::Protocol)) {
+        sources.note_tools_request();
+    }
 }
 
 fn ships(path: &str) -> bool {

@@ -46,6 +46,16 @@ func NoteProcess()                       { panic(native) }
 // Offer gives what an HTTP request would run, if no other transport is started.
 func Offer(request func()) { panic(native) }
 
+// Hand-written servers. The engine's conversation says what these do.
+
+func ExpectsConversation() bool                              { panic(native) }
+func ReadRequest() string                                    { panic(native) }
+func NoteMessage(text string)                                { panic(native) }
+func Converse(post func(body string), transport string) bool { panic(native) }
+
+// Defer keeps a handler for requests.
+func Defer(handler any) { panic(native) }
+
 // The process.
 
 func Getenv(name string) (string, bool) { panic(native) }

@@ -24,6 +24,7 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "Tree" => |m, a| tree(m, &a.get(0), 0),
         "Marshal" => |m, a| {
             let tree = tree(m, &a.get(0), 0)?;
+            m.note_message(&tree)?;
             let text = match m.export_json(&tree)? {
                 (Some(json), holes) if holes.is_empty() && !has_exponent_of_its_own(&json) => {
                     text(&json, a.get(1).as_str().map_or("", Str::as_str)).into()

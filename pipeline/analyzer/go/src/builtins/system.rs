@@ -27,6 +27,11 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "NoteTransport" => shared("note_transport")?,
         "NoteClient" => shared("note_client")?,
         "NoteProcess" => shared("note_process")?,
+        "ExpectsConversation" => shared("expects_conversation")?,
+        "ReadRequest" => shared("read_request")?,
+        "NoteMessage" => shared("note_message")?,
+        "Converse" => shared("converse")?,
+        "Defer" => shared("defer")?,
         "Offer" => |m, a| {
             m.runtime.goroutines.offers.push(a.get(0));
             Ok(Value::Null)
@@ -99,6 +104,7 @@ pub fn function(name: &str) -> Option<Native<Go>> {
                 .into())
         },
         "Say" => |m, a| {
+            m.note_message(&a.get(0))?;
             note_words(m, &a.positional);
             Ok(Value::Null)
         },

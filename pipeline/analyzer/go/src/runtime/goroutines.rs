@@ -5,9 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::values::{self, marked, object_type, plain};
-use super::{CLOSED, SILENT, Special, call};
+use super::{CLOSED, SILENT, Special, call, packages};
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Kind, ObjectId, Pause, Signal, Task, Value, cause, host};
+use crate::project::Member;
+use crate::project::types::NO_ARGUMENTS;
 
 /// A loop that waits is rarely one that counts, so few of its turns are followed one by one.
 const CONTACTS_OF_WAIT: u64 = 101;
@@ -106,6 +108,9 @@ fn run_handlers(m: &mut Machine) -> Flow {
     let request = m.unknown(cause::RUN_TIME_INPUT, "depends on the HTTP request");
     let arguments = Arguments::new(Value::Undefined, [request]);
     let uses_sdk = m.runtime.program.libraries.borrow().values().any(|it| it.role == "sdk");
+    if !uses_sdk && m.expects_conversation() {
+        return ask_handlers(m);
+    }
     let mut offered = 0;
     while !m.has_started() {
         if let Some(offer) = m.runtime.goroutines.offers.get(offered).cloned() {
@@ -119,6 +124,21 @@ fn run_handlers(m: &mut Machine) -> Flow {
         }
     }
     if offered > 0 { host::listen(m, Arguments::default()) } else { Ok(Value::Undefined) }
+}
+
+/// Posts a client's requests to the handlers of a server that is written by hand.
+fn ask_handlers(m: &mut Machine) -> Flow {
+    let program = m.runtime.program.clone();
+    let web = program.load((None, "support/web".to_owned())).expect("the model is built in");
+    packages::start(m, &web)?;
+    let Some(Member::Function(ask)) = web.members.get("Ask") else { return Ok(Value::Undefined) };
+    for handler in std::mem::take(&mut m.seen.deferred) {
+        if !m.has_started() {
+            let arguments = Arguments::new(Value::Undefined, [handler]);
+            call::enter(m, ask.function(&program), NO_ARGUMENTS, arguments)?;
+        }
+    }
+    Ok(Value::Undefined)
 }
 
 /// Waits for ever.

@@ -182,6 +182,7 @@ fn stringify(m: &mut Machine, a: Arguments) -> Flow {
     let holder =
         if a.get(1).is_nullish() { Value::Undefined } else { object::record(m, [("", a.get(0))]) };
     let value = plain_copy(m, &holder, "".into(), a.get(0), &a.get(1), 0)?;
+    m.note_message(&value)?;
     let (json, holes) = m.export_json(&value)?;
     if let Some(cause) = holes.first().map(|hole| &hole.cause).or(a.get(2).doubt()) {
         return Ok(Unknown {

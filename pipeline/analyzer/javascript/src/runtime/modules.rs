@@ -94,6 +94,11 @@ fn run(m: &mut Machine, file: &File, slots: Vec<Value>) -> Flow {
     result
 }
 
+/// Files that only a bundler can import.
+const ASSET_EXTENSIONS: &[&str] = &[
+    "css", "scss", "sass", "less", "svg", "png", "jpg", "jpeg", "gif", "webp", "ico", "woff2",
+];
+
 fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) -> Flow {
     let program = m.runtime.program.clone();
     let exports_key = Str::from("exports");
@@ -115,6 +120,10 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
             _ => text.as_ref().into(),
         };
         return object::set(m, &module.into(), &exports_key, value);
+    }
+    if ASSET_EXTENSIONS.contains(&extension) {
+        let asset = m.unknown(cause::UNMODELLED_FEATURE, "a bundler says what this file stands for");
+        return object::set(m, &module.into(), &exports_key, asset);
     }
     let Some(file) = program.file(path) else {
         let skipped =

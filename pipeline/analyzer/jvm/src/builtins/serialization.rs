@@ -303,6 +303,7 @@ fn has_exponent(json: &Json) -> bool {
 /// JSON text. Where it is not known to the letter, it is an unknown that still holds the tree.
 pub fn write(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
     let tree = tree(m, value, mapper)?;
+    m.note_message(&tree)?;
     let (json, holes) = m.export_json(&tree)?;
     let is_pretty = matches!(m.get(mapper, "pretty"), Value::Bool(true));
     let cause = match (json, holes.first()) {

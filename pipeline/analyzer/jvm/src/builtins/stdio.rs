@@ -1,10 +1,9 @@
 //! Streams: resources on the class path, and the standard ones, over which a hand-written server is
 //! asked for its lists.
 
-use mcp_passport_analyzer_engine::{Arguments, Halt, LIST_KINDS, host};
+use mcp_passport_analyzer_engine::{Arguments, host};
 
-use super::{Answer, Miss, json, maps, text};
-use crate::libraries::server;
+use super::{Answer, Miss, text};
 use crate::prelude::*;
 
 pub fn standard_output(m: &mut Machine) -> Value {
@@ -31,57 +30,15 @@ pub fn resource(m: &mut Machine, path: &str) -> Value {
 
 fn read_line(m: &mut Machine) -> Answer {
     host::listen(m, Arguments::default())?;
-    match m.next_request()? {
-        Some(line) => Ok(line.into()),
-        None => Err(finish(m)?.into()),
-    }
+    Ok(m.read_request()?)
 }
 
-/// Lists what has been answered, and gives the signal that ends the run.
-pub fn finish(m: &mut Machine) -> Flow<Signal> {
-    let Some(answers) = m.answers() else { return Ok(Signal::Stuck) };
-    let field = |m: &mut Machine, result: &Value, name: &str| {
-        if result.is_nullish() {
-            Ok(Value::Null)
-        } else {
-            m.split(result, &mut |m, result| {
-                maps::get_or(m, &result, &name.into(), &mut |_| Ok(Value::Null))
-            })
-        }
-    };
-    let info = field(m, &answers.greeting, "serverInfo")?;
-    let instructions = field(m, &answers.greeting, "instructions")?;
-    let handle = server::new(m, info, instructions);
-    for ((kind, _), result) in LIST_KINDS.iter().zip(&answers.lists) {
-        let mut entries = field(m, result, kind)?;
-        if entries.is_nullish() && *kind == "tools" {
-            entries = m.unknown(cause::UNREACHED, "the answer to tools/list was not seen");
-        }
-        if !entries.is_nullish() {
-            m.items(&entries)?.into_iter().for_each(|entry| m.push(&m.get(&handle, kind), entry));
-        }
-        if let Value::Str(_) = field(m, result, "nextCursor")? {
-            m.push(
-                &m.get(&handle, kind),
-                Value::any_entries(
-                    &m.cause(cause::UNMODELLED_FEATURE, "further pages are not asked for"),
-                ),
-            );
-        }
-    }
-    server::serve(m, &handle, "stdio".into())?;
-    Ok(Signal::Halt(Halt::Listed))
-}
+
 
 fn write(m: &mut Machine, value: &Value) -> Flow {
-    if m.requests_made() == Some(0) {
-        return Ok(Value::Null);
-    }
-    let text = text::to_text(m, value)?;
-    let Ok(message) = json::parse(m, &text, false) else { return Ok(Value::Null) };
-    if let Some(result) = m.entry(&message, "result") {
-        let id = m.entry(&message, "id").unwrap_or_default();
-        m.note_answer(&id, result.inner().clone());
+    if m.requests_made() != Some(0) {
+        let text = text::to_text(m, value)?;
+        m.note_message(&text)?;
     }
     Ok(Value::Null)
 }

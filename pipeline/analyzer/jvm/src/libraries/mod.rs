@@ -14,6 +14,7 @@ mod spring;
 mod spring_ai;
 mod spring_annotations;
 mod spring_starters;
+mod spring_web;
 mod victools;
 
 use mcp_passport_analyzer_engine::Library;
@@ -164,6 +165,7 @@ pub fn construct(m: &mut Machine, path: &str, a: &Args) -> Answer {
     }
     java_sdk::construct(m, name, a)
         .or_ask(|| spring::construct(m, name, a))
+        .or_ask(|| spring_web::construct(m, name, a))
         .or_ask(|| kenerator::construct(m, name))
 }
 
@@ -179,6 +181,7 @@ pub fn call_static(m: &mut Machine, context: &Context, path: &str, a: &Args) -> 
             Err(Miss::Absent)
         }
     })
+    .or_ask(|| spring_web::call_static(m, name, a))
     .or_ask(|| kenerator::call_static(m, name, a))
     .or_ask(|| if name == "Quarkus.run" { Ok(quarkus::start(m)?) } else { Err(Miss::Absent) })
 }
@@ -187,6 +190,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args, is_property: bo
     match m.tag(this) {
         "Server" => server::call(m, this, name, a).or_ask(|| kotlin_sdk::call(m, this, name, a)),
         "ServerBuilder" | "TransportBuilder" => java_sdk::call(m, this, name, a),
+        "ResponseEntity" => spring_web::call(m, this, name, a),
         "Koin" => koin::call(m, this, name, a, is_property),
         "KSerializer" | "SerialDescriptor" | "SerializersModule" => {
             descriptors::call(m, this, name, a)

@@ -2,7 +2,7 @@
 
 use super::configuration::{Configuration, suggest_profile};
 use super::container::Container;
-use super::{server, spring_starters};
+use super::{server, spring_starters, spring_web};
 use crate::builtins::{Answer, Miss, maps};
 use crate::prelude::*;
 use crate::project::SourceFile;
@@ -69,6 +69,7 @@ fn run(m: &mut Machine, application: &Value, arguments: &[Value]) -> Answer {
     }
     spring_starters::configure(m, &container)?;
     run_hooks(m, &container)?;
+    spring_web::ask_controllers(m, &container)?;
     Ok(m.singleton("ApplicationContext"))
 }
 

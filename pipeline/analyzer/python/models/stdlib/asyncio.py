@@ -150,7 +150,7 @@ class StreamReader:
     __init__ = _ignore
 
     async def readline(self) -> Any:
-        return _runtime.import_module("_stdio").next_line().encode()
+        return (_host.read_request() + "\n").encode()
 
     def at_eof(self) -> bool:
         return False

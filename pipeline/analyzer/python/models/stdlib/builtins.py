@@ -533,7 +533,7 @@ def compile(source: "Any", filename: object, mode: str, *args: object, **options
 def input(prompt: object = "") -> "Any":
     if prompt:
         _runtime.wait_for_ever()
-    return _runtime.import_module("_stdio").next_line().rstrip("\n")
+    return _host.read_request()
 
 
 def exit(code: object = None) -> None:

@@ -110,8 +110,7 @@ class JSONEncoder:
 
 
 def dumps(obj: Any, *, cls: Any = None, **options: Any) -> Any:
-    if "_stdio" in _runtime.modules:
-        _runtime.modules["_stdio"].note_message(obj)
+    _host.note_message(obj)
     return (cls or JSONEncoder)(**options).encode(obj)
 
 

@@ -28,7 +28,7 @@ class _Stream:
         return stream
 
     def readline(self) -> Any:
-        line = _runtime.import_module("_stdio").next_line()
+        line = _host.read_request() + "\n"
         return line.encode() if self._is_binary else line
 
     def __iter__(self) -> Any:

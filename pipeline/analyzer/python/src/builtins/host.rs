@@ -190,15 +190,6 @@ const RUNTIME: Table = &[
     ("is_system_path", |m, a| {
         of_text(m, a, |_, path, _| Ok((!paths::mentions_folder(path)).into()))
     }),
-    ("next_request", |m, _| Ok(m.next_request()?.map_or(Value::Null, Value::from))),
-    ("note_answer", |m, a| {
-        m.note_answer(&a.get(0), a.get(1));
-        Ok(Value::Null)
-    }),
-    ("answers", |m, _| {
-        let Some(answers) = m.answers() else { return Ok(Value::Null) };
-        Ok(new_sequence(m, TUPLE, [answers.greeting].into_iter().chain(answers.lists).collect()))
-    }),
     ("parameters", functions::parameters),
     ("unfollowed", |m, a| Ok(unfollowed(m, super::format::sketch(&a.get(0))))),
     ("escape", |m, a| {

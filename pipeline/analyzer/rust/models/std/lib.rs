@@ -4,7 +4,6 @@
 //! Models are evaluated and never compiled. Like a script, they leave a type out (`_`) where
 //! evaluation needs none.
 
-mod answered;
 mod collections;
 mod env;
 mod fs;
@@ -112,12 +111,6 @@ pub trait ToString {}
 pub trait ToOwned {}
 pub trait Clone {}
 pub trait AsRef {}
-
-/// What a hand-written server answered, by the name of each list.
-pub struct AnsweredServer {
-    greeting: Value,
-    lists: Value,
-}
 
 pub fn drop<T>(_: T) {}
 

@@ -217,11 +217,8 @@ impl Language for Rust {
         tasks::finish(m, future)
     }
 
-    /// The only plain object without a parent is the conversation with a hand-written server.
     fn is_synchronized(m: &Machine, object: ObjectId) -> bool {
-        let is_conversation =
-            m.heap[object].parent.is_none() && matches!(m.heap[object].kind, Kind::Plain);
-        is_conversation || m.runtime.queues.contains(&object)
+        m.runtime.queues.contains(&object)
     }
 
     fn describe_error(m: &mut Machine, error: &Value) -> String {

@@ -1,6 +1,8 @@
 // After a package's top level has run: does whatever else it takes to get to a server.
 import {
   attempt,
+  defer,
+  expectsConversation,
   hasServer,
   idle,
   isServing,
@@ -13,6 +15,7 @@ import { leaveTimers } from "../timers.ts";
 import { traffic } from "../node/stdio.ts";
 import type { Callback, Dynamic } from "../types.ts";
 import { adoptBundledServers } from "./bundled.ts";
+import { askOverHttp, exportedHandlers } from "./http.ts";
 import { greetOverStdio, runTimers } from "./stdio.ts";
 
 const MOST_ROUNDS = 4;
@@ -65,8 +68,17 @@ function callExports(exports: Dynamic): void {
   }
 }
 
+/** A server that answers only once its other handlers have run does so on a stream. */
+function callHandlers(exports: Dynamic): boolean {
+  if (!expectsConversation() || hasServer()) return callDeferred();
+  const deferred = takeDeferred();
+  deferred.forEach((callback) => defer(callback));
+  const handlers = [...deferred.slice(-MOST_CALLBACKS), ...exportedHandlers(exports)];
+  return askOverHttp(handlers, "streamable-http") || callDeferred() || askOverHttp(handlers, "sse");
+}
+
 export function drive(exports: Dynamic): void {
-  if (!hasFoundServer() && !callDeferred() && !hasServer()) callExports(exports);
+  if (!hasFoundServer() && !callHandlers(exports) && !hasServer()) callExports(exports);
   idle();
   leaveTimers();
 }

@@ -36,6 +36,8 @@ class Route:
     def __init__(self, path: str, endpoint: Any, *args: Any, **options: Any) -> None:
         self.path = path
         self.endpoint = endpoint
+        if _host.expects_conversation():
+            _runtime.import_module("_web").routes.append(endpoint)
 
     def serve_mcp(self) -> None:
         endpoint = self.endpoint
@@ -85,6 +87,8 @@ class Router:
             _host.run(self.scope.__aenter__())
         for handler in self.on_startup:
             _host.run(handler())
+        if _host.expects_conversation():
+            _runtime.import_module("_web").ask_routes()
         for route in self.routes:
             _host.run(connect(route))
 

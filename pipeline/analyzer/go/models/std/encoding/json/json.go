@@ -75,8 +75,7 @@ func (d *Decoder) DisallowUnknownFields()  { d.isStrict = true }
 func (d *Decoder) UseNumber()              { d.keepsNumbers = true }
 
 func (d *Decoder) Decode(target any) error {
-	data, _ := io.ReadAll(d.source)
-	d.source = nil
+	data := d.read()
 	tree, isOneValue := host.Parse(data)
 	if !isOneValue && len(data) > 0 {
 		tree = host.Unknown[any](host.Unmodelled, "a stream of JSON values is not modelled")
@@ -91,6 +90,17 @@ func (d *Decoder) Decode(target any) error {
 		return host.Unknown[error](host.Unmodelled, "the check for unknown fields is not modelled")
 	}
 	return nil
+}
+
+// read gives a client's next request, or all of any other source.
+func (d *Decoder) read() []byte {
+	lines, hasLines := d.source.(interface{ NextLine() string })
+	if !host.IsUnknown(d.source) && hasLines && host.ExpectsConversation() {
+		return []byte(lines.NextLine())
+	}
+	data, _ := io.ReadAll(d.source)
+	d.source = nil
+	return data
 }
 
 // withoutNumbers makes a tree's numbers unknown, since it has lost their spelling.

@@ -2,6 +2,7 @@ package http
 
 import (
 	"errors"
+	"io"
 
 	"models/host"
 )
@@ -22,15 +23,22 @@ type Server struct {
 	Handler any
 }
 
-func ListenAndServe(...any) error    { return listen() }
-func ListenAndServeTLS(...any) error { return listen() }
-func Serve(...any) error             { return listen() }
+func ListenAndServe(_ string, handler any) error          { return listen(handler) }
+func ListenAndServeTLS(_, _, _ string, handler any) error { return listen(handler) }
+func Serve(_, handler any) error                          { return listen(handler) }
 
-func (*Server) ListenAndServe() error          { return listen() }
-func (*Server) ListenAndServeTLS(...any) error { return listen() }
-func (*Server) Serve(any) error                { return listen() }
+func (s *Server) ListenAndServe() error          { return listen(s.Handler) }
+func (s *Server) ListenAndServeTLS(...any) error { return listen(s.Handler) }
+func (s *Server) Serve(any) error                { return listen(s.Handler) }
 
-func listen() error {
+func MaxBytesReader(_ any, body io.Reader, limit int64) io.Reader {
+	return io.LimitReader(body, limit)
+}
+
+func listen(handler any) error {
+	if !host.IsUnknown(handler) && handler != nil && host.ExpectsConversation() {
+		host.Defer(host.As[interface{ ServeHTTP(any, any) }](handler).ServeHTTP)
+	}
 	host.Listen()
 	return nil
 }
