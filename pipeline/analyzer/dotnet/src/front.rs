@@ -133,8 +133,10 @@ impl Front {
                 || !missing.is_empty();
             let may_use_sdk =
                 is_unread && (self.declares_sdk || unit.project.id.to_lowercase().contains("mcp"));
-            let is_compiled_by_hand = unit.assembly.is_some() && program.sources.names_tools_request();
-            unit.project.is_program && (may_use_sdk || is_compiled_by_hand || (0..program.files.len()).any(uses_sdk))
+            let is_compiled_by_hand =
+                unit.assembly.is_some() && program.sources.names_tools_request();
+            unit.project.is_program
+                && (may_use_sdk || is_compiled_by_hand || (0..program.files.len()).any(uses_sdk))
         })
     }
 

@@ -222,7 +222,7 @@ fn start(m: &mut Machine, entry: &Entry) -> Flow {
     };
     if matches!(result, Ok(_) | Err(Signal::Stuck)) && !m.seen.is_serving() {
         run_deferred(m)?;
-        }
+    }
     result
 }
 

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use crate::engine::front_end::{Entry, FrontEnd};
 use crate::engine::{
-    Ending, Flow, Language, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Type, Unknown,
-    Value, cause,
+    Ending, Flow, Language, Library, Machine, Need, Package, Run, Scenario, Signal, Sources, Type,
+    Unknown, Value, cause,
 };
 use crate::project::{Absence, Project, entries};
 use crate::runtime::objects::COROUTINE;

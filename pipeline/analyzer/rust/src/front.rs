@@ -6,7 +6,7 @@ use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd};
 use mcp_passport_analyzer_engine::{Library, Need, Package};
 
 use crate::engine::{Flow, Language, Place, Run, Scenario, Signal, Sources, Value, cause};
-use crate::libraries::{catalog, json_rpc};
+use crate::libraries::{catalog, json_rpc, web};
 use crate::project::manifest::{Binary, Dependency};
 use crate::project::program::Program;
 use crate::runtime::values::{Presence, Values};
@@ -57,6 +57,9 @@ impl CargoPackage {
 
 /// Runs the functions that libraries were given and that set out to start a server.
 fn answer_request(m: &mut Machine) -> Flow<()> {
+    if !m.has_started() {
+        web::ask_handlers(m)?;
+    }
     let request = m.unknown(cause::RUN_TIME_INPUT, "depends on the request");
     while !m.seen.is_serving()
         && let Some(function) = m.seen.deferred.pop()

@@ -1,5 +1,6 @@
 //! NuGet's `.csproj` and `.nuspec`.
 
+use globset::GlobBuilder;
 use mcp_passport_model::PackageInfo;
 
 use super::xml::Document;
@@ -35,10 +36,12 @@ pub fn surroundings(files: &Files, folder: &str) -> Files {
         let references = project
             .elements("/ProjectReference")
             .filter(|found| found.get("@OutputItemType").is_none());
-        for target in references
-            .filter_map(|found| found.get("@Include"))
-            .map(|relative| resolve(&path, &relative))
-        {
+        let targets = references.flat_map(|found| {
+            let named = |key| referenced(files, &path, &found.get(key).unwrap_or_default());
+            let excluded = named("@Exclude");
+            named("@Include").into_iter().filter(move |target| !excluded.contains(target))
+        });
+        for target in targets.filter(|target| *target != path) {
             let name = format!(".referenced/{}", target.rsplit('/').next().unwrap_or_default());
             if files
                 .get(&target)
@@ -46,6 +49,27 @@ pub fn surroundings(files: &Files, folder: &str) -> Files {
             {
                 unread.push(target);
             }
+        }
+    }
+    found
+}
+
+/// The files that a project names in a list of paths. A path may have wildcards, and may start with
+/// a property for some folder.
+fn referenced(files: &Files, project: &str, paths: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for path in paths.split(';').map(str::trim).filter(|path| !path.is_empty()) {
+        let path = path.trim_start_matches("$(MSBuildThisFileDirectory)");
+        let pattern = match path.rsplit_once(')') {
+            Some((_, rest)) if path.starts_with("$(") => format!("**/{}", resolve("", rest)),
+            _ => resolve(project, path),
+        };
+        if !pattern.contains('*') {
+            found.push(pattern);
+        } else if let Ok(glob) = GlobBuilder::new(&pattern).literal_separator(true).build() {
+            let glob = glob.compile_matcher();
+            let is_named = |path: &&String| path.ends_with(".csproj") && glob.is_match(path);
+            found.extend(files.keys().filter(is_named).cloned());
         }
     }
     found

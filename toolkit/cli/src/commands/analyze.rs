@@ -51,7 +51,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut found = published::analyze_any(&args.target, &args.with, &args.network)?;
     found.sort_by_key(|analysed| {
         let tools = &analysed.passport.versions[0].tools;
-        std::cmp::Reverse((tools.iter().filter(|tool| tool.contract_hash.is_some()).count(), tools.len()))
+        std::cmp::Reverse((
+            tools.iter().filter(|tool| tool.contract_hash.is_some()).count(),
+            tools.len(),
+        ))
     });
     if args.json {
         output::json(&Shown {

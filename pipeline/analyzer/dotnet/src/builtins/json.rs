@@ -2,7 +2,8 @@
 
 use crate::engine::{Extent, Flow, Hint, Kind, ObjectId, Str, Type, Value, View, cause};
 use crate::runtime::{
-    Invocation, Machine, Special, call_static, concatenate, list, map, special, type_of, unknown_from_any, unmodelled,
+    Invocation, Machine, Special, call_static, concatenate, list, map, special, type_of,
+    unknown_from_any, unmodelled,
 };
 
 /// One of System.Text.Json's naming policies, by the name of its property; empty for none.

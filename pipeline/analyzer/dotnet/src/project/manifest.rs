@@ -215,10 +215,15 @@ fn from_source(package: &Package) -> Project {
             .any(|start| name.to_lowercase().starts_with(start))
     };
     project.is_program &= !project.packages.keys().any(is_test_library);
+    let is_found = |path: &str| {
+        // Unpacking has put the projects that a pattern stands for beside the others.
+        let has_matches = path.contains('*') && package.paths_under(REFERENCED).next().is_some();
+        has_matches || package.files.contains_key(&format!("{REFERENCED}/{}.csproj", stem(path)))
+    };
     for (path, values) in build.values("ProjectReference", "Include") {
         if values.get("OutputItemType").is_some_and(|kind| kind == "Analyzer") {
             project.unseen_code = Some(format!("the source generator {} may add code", stem(path)));
-        } else if !package.files.contains_key(&format!("{REFERENCED}/{}.csproj", stem(path))) {
+        } else if !is_found(path) {
             project.references.push(stem(path).to_owned());
         }
     }

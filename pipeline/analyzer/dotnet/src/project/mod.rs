@@ -56,6 +56,20 @@ pub struct Program {
     parsed_bytes: Cell<usize>,
 }
 
+/// Top-level statements make a class `Program`, which code may name though no file declares it.
+fn declare_implicit_program(project: &mut Project) {
+    let has = |text: &str| {
+        project
+            .sources
+            .iter()
+            .any(|(_, source)| memchr::memmem::find(source, text.as_bytes()).is_some())
+    };
+    if project.is_program && (has("(Program)") || has("<Program>")) && !has("class Program") {
+        let declaration = b"class Program;".as_slice();
+        project.sources.push(("(top-level statements)".to_owned(), declaration.into()));
+    }
+}
+
 impl Program {
     pub fn new(projects: Vec<Project>, sources: Rc<Sources>) -> Rc<Program> {
         let models = Files::paths("", ".cs").into_iter().filter_map(|path| {
@@ -67,6 +81,7 @@ impl Program {
         let mut files = Vec::new();
         let mut declaring: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (unit, mut project) in std::iter::once(models).chain(projects).enumerate() {
+            declare_implicit_program(&mut project);
             for (path, contents) in std::mem::take(&mut project.sources) {
                 for name in syntax::declared_names(&syntax::decode(&contents)) {
                     declaring.entry(name.to_owned()).or_default().push(files.len());

@@ -395,8 +395,9 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
             return Ok(arguments.get(0));
         }
         None if ty.is_any(&["StreamReader", "StreamWriter"])
-            && type_of(m, &arguments.get(0))
-                .is_some_and(|inner| inner.is_any(&["StandardInput", "Console", "HttpExchange"])) =>
+            && type_of(m, &arguments.get(0)).is_some_and(|inner| {
+                inner.is_any(&["StandardInput", "Console", "HttpExchange"])
+            }) =>
         {
             return Ok(arguments.get(0));
         }

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::walk::Visit;
 use super::{
-    Arguments, Flow, Halt, Hint, Key, Kind, LIST_KINDS, Language, Machine, Native, ObjectId, Signal,
-    Str, Value, View, cause, host, limits,
+    Arguments, Flow, Halt, Hint, Key, Kind, LIST_KINDS, Language, Machine, Native, ObjectId,
+    Signal, Str, Value, View, cause, host, limits,
 };
 
 /// Stands for the client's name in a request's text. Parsed as JSON, it is an unknown.
@@ -199,7 +199,8 @@ impl<L: Language> Machine<L> {
     /// What a server's handle gives for `list(kind)`, or without a kind for `info()`.
     pub(super) fn answered(&mut self, kind: Option<Value>) -> Flow {
         let greeting = self.result(1);
-        let is_kind = |(name, _): &(&str, &str)| kind.as_ref().is_some_and(|it| it.is(&(*name).into()));
+        let is_kind =
+            |(name, _): &(&str, &str)| kind.as_ref().is_some_and(|it| it.is(&(*name).into()));
         let Some(position) = LIST_KINDS.iter().position(is_kind) else {
             let info = ["serverInfo", "instructions"]
                 .map(|name| Ok((Str::from(name), self.field(&greeting, name)?)));

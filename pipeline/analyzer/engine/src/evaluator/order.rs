@@ -193,7 +193,7 @@ impl<L: Language> Machine<L> {
             is_serving = m.seen.servers.len() > servers || m.serving != serving;
             result
         };
-        if let Some(result) = self.try_within(std::env::var("TS").map_or(limits::TASK_STEPS, |it| it.parse().unwrap()), &mut watched) {
+        if let Some(result) = self.try_within(limits::TASK_STEPS, &mut watched) {
             return result;
         }
         self.seen.servers.truncate(servers);

@@ -55,7 +55,8 @@ impl Sources {
     pub fn names_tools_request(&self) -> bool {
         let files = self.files.borrow();
         let (searched, was_found) = self.search_for_request.get();
-        let has_request = |(_, bytes): &(_, Arc<[u8]>)| memmem::find(bytes, b"tools/list").is_some();
+        let has_request =
+            |(_, bytes): &(_, Arc<[u8]>)| memmem::find(bytes, b"tools/list").is_some();
         let is_found = was_found || files[searched..].iter().any(has_request);
         self.search_for_request.set((files.len(), is_found));
         is_found

@@ -95,9 +95,8 @@ fn run(m: &mut Machine, file: &File, slots: Vec<Value>) -> Flow {
 }
 
 /// Files that only a bundler can import.
-const ASSET_EXTENSIONS: &[&str] = &[
-    "css", "scss", "sass", "less", "svg", "png", "jpg", "jpeg", "gif", "webp", "ico", "woff2",
-];
+const ASSET_EXTENSIONS: &[&str] =
+    &["css", "scss", "sass", "less", "svg", "png", "jpg", "jpeg", "gif", "webp", "ico", "woff2"];
 
 fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) -> Flow {
     let program = m.runtime.program.clone();
@@ -122,7 +121,8 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
         return object::set(m, &module.into(), &exports_key, value);
     }
     if ASSET_EXTENSIONS.contains(&extension) {
-        let asset = m.unknown(cause::UNMODELLED_FEATURE, "a bundler says what this file stands for");
+        let asset =
+            m.unknown(cause::UNMODELLED_FEATURE, "a bundler says what this file stands for");
         return object::set(m, &module.into(), &exports_key, asset);
     }
     let Some(file) = program.file(path) else {

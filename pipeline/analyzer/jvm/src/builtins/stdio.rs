@@ -33,8 +33,6 @@ fn read_line(m: &mut Machine) -> Answer {
     Ok(m.read_request()?)
 }
 
-
-
 fn write(m: &mut Machine, value: &Value) -> Flow {
     if m.requests_made() != Some(0) {
         let text = text::to_text(m, value)?;

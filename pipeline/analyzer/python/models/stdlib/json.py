@@ -1,5 +1,6 @@
 from typing import Any
 
+import _host
 import _runtime
 from _host import is_unknown
 

@@ -8,6 +8,7 @@ mod rust_mcp_sdk;
 pub mod schemars;
 pub mod serde;
 pub mod strum;
+pub mod web;
 
 use crate::Machine;
 use crate::engine::{Flow, Value};

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Lowering, Site};
 use crate::builtins::maps;
 use crate::engine::{Flow, Frame, Slot, Type, Value};
+use crate::libraries::web;
 use crate::project::names::Path;
 use crate::runtime::places::{self, Location};
 use crate::runtime::values::{Class, Presence, Truth, Values, from_truth};
@@ -292,6 +293,9 @@ fn match_fields(
             let content =
                 if held == "String" { places::json_text(m, subject) } else { subject.clone() };
             return only.matches(m, frame, &content);
+        }
+        if let (true, [(_, only)]) = (web::is_extractor(&ty), fields) {
+            return only.matches(m, frame, subject);
         }
         if let (Some(_), [(_, only)]) = (maps::of_entry(m, &value), fields) {
             let test =

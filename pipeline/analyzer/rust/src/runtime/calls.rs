@@ -164,7 +164,7 @@ fn function_type(bound: &Syntax) -> Option<&Syntax> {
     }
 }
 
-fn parameter_types(m: &Machine, function: &Value) -> Vec<Ty> {
+pub fn parameter_types(m: &Machine, function: &Value) -> Vec<Ty> {
     let program = m.program();
     let of_member = |member: &Member| {
         let parameters = member.item.parameters().cloned().collect::<Vec<_>>();

@@ -60,6 +60,8 @@ pub struct Rust {
     /// Whether the user's files may exist. On a fresh machine they do not.
     pub may_have_files: bool,
     pub has_missed_file: bool,
+    /// What a web framework was given for its handlers.
+    pub web_state: Vec<Value>,
 }
 
 #[derive(Clone)]
@@ -109,6 +111,7 @@ pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenari
         outside_contacts: 0,
         may_have_files: false,
         has_missed_file: false,
+        web_state: Vec::new(),
     };
     let mut machine = Machine::new(runtime, sources, scenario);
     for _ in Class::ALL {

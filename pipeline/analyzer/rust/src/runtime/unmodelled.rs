@@ -13,7 +13,7 @@ use crate::engine::summary::{Changes, Effect};
 use crate::engine::{
     Arguments, Cause, Exposure, Flow, Hint, Kind, ObjectId, Summaries, Type, Unknown, Value,
 };
-use crate::libraries::catalog;
+use crate::libraries::{catalog, web};
 use crate::project::item::Item;
 use crate::project::names::{Definition, Namespace, Path};
 use crate::project::types::Member;
@@ -26,6 +26,7 @@ pub fn call(m: &mut Machine, callee: &Value, values: &[Value]) -> Flow {
     m.runtime.outside_contacts += 1;
     let unknown = || Rc::new(Unknown::new(m.cause_from(callee, "this call"), Type::Any));
     let callee = callee.as_unknown().cloned().unwrap_or_else(unknown);
+    web::note_call(m, &callee, values);
     let summary = m.summary_of(&callee);
     let held = values.iter().map(|value| m.read(value.clone()));
     let result = m.call_summarized(&callee, summary, &Arguments::new(Value::Undefined, held))?;

@@ -21,7 +21,7 @@ function newResponse(): Dynamic {
 }
 
 /** Stands for their request, for that of `fetch`, and for the context of Koa and Hono. */
-function newRequest(text: string, listeners: Map<string, Callback>): Dynamic {
+function newRequest(text: string): Dynamic {
   const body = JSON.parse(text);
   const request: Dynamic = {
     method: "POST",
@@ -32,7 +32,8 @@ function newRequest(text: string, listeners: Map<string, Callback>): Dynamic {
     clone: () => request,
     setEncoding: () => request,
     on: (name: string, listener: Callback) => {
-      listeners.set(name, listener);
+      if (name === "data") listener(Buffer.from(text));
+      if (name === "end") listener();
       return request;
     },
     [Symbol.asyncIterator]: () => [Buffer.from(text)].values(),
@@ -43,15 +44,11 @@ function newRequest(text: string, listeners: Map<string, Callback>): Dynamic {
 }
 
 function post(handler: Callback, text: string): void {
-  const listeners = new Map<string, Callback>();
-  const request = newRequest(text, listeners);
+  const request = newRequest(text);
   attempt(async () => {
     noteMessage(await handler(request, newResponse(), () => undefined));
     noteMessage(request.body);
   });
-  idle();
-  attempt(() => listeners.get("data")?.(Buffer.from(text)));
-  attempt(() => listeners.get("end")?.());
   idle();
 }
 
