@@ -29,7 +29,8 @@ const TOOLS: usize = 2;
 /// Past this, no further page of a list is asked for.
 const MOST_REQUESTS: usize = 200;
 const ASKED: &str = "asked";
-const IS_OVER_HTTP: &str = "is over HTTP";
+/// Kept only for a conversation over HTTP.
+const TRANSPORT: &str = "transport";
 
 /// The host functions for models, by their snake_case names.
 pub(super) fn functions<L: Language>() -> [(&'static str, Native<L>); 4] {
@@ -59,7 +60,7 @@ impl<L: Language> Machine<L> {
         if let Some(request) = self.next_request()? {
             return Ok(request.into());
         }
-        let is_ready = self.serve_answers("stdio")? && !self.order.is_in_task();
+        let is_ready = self.serve_answers()? && !self.order.is_in_task();
         Err(if is_ready { Signal::Halt(Halt::Listed) } else { Signal::Stuck })
     }
 
@@ -74,7 +75,7 @@ impl<L: Language> Machine<L> {
         let start = self.mark();
         let state = self.conversation_state();
         self.heap.edit(state).properties = Default::default();
-        self.keep(IS_OVER_HTTP, true.into());
+        self.keep(TRANSPORT, transport.into());
         let mut post = |m: &mut Self| {
             let Some(body) = m.next_request()? else { return Ok(false) };
             m.to_any_end(&mut |m| send(m, body.as_str().into())).map(|_| true)
@@ -95,8 +96,7 @@ impl<L: Language> Machine<L> {
             return Ok(false);
         }
         while post(self)? {}
-        self.keep(IS_OVER_HTTP, false.into());
-        self.serve_answers(transport)
+        self.serve_answers()
     }
 
     /// The next request's text. None once all has been asked.
@@ -147,7 +147,7 @@ impl<L: Language> Machine<L> {
 
     /// A web framework is handed the answer through some function of its own.
     pub(super) fn note_unmodelled_call(&mut self, arguments: &Arguments) -> Flow<()> {
-        if self.kept(IS_OVER_HTTP).is(&true.into()) {
+        if !self.kept(TRANSPORT).is_nullish() {
             let named = arguments.named.iter().map(|(_, value)| value);
             for value in arguments.positional.iter().chain(named) {
                 self.note_message(value)?;
@@ -189,9 +189,10 @@ impl<L: Language> Machine<L> {
     }
 
     /// Makes the answers this path's server, if `initialize` or `tools/list` has one.
-    pub fn serve_answers(&mut self, transport: &str) -> Flow<bool> {
+    pub fn serve_answers(&mut self) -> Flow<bool> {
         let has_answer = [GREETING, TOOLS].iter().any(|it| !self.pages(*it).is_empty());
         let Some(state) = self.conversation.filter(|_| has_answer) else { return Ok(false) };
+        let transport = self.kept(TRANSPORT).inner().as_str().cloned().unwrap_or("stdio".into());
         let arguments = Arguments::new(Value::Undefined, [state.into(), transport.into()]);
         host::serve(self, arguments).map(|_| true)
     }

@@ -94,7 +94,7 @@ impl<L: Language> Machine<L> {
         let result = self.join_serving_paths(result);
         if matches!(result, Ok(_) | Err(Signal::Stuck)) && !self.seen.is_serving() {
             // A hand-written server may answer after all its input has been read.
-            _ = self.serve_answers("stdio");
+            _ = self.serve_answers();
         }
         let ending = match result {
             Err(Signal::Stuck | Signal::Dropped) if !self.serving.has_started() => {

@@ -121,9 +121,9 @@ fn run_file(m: &mut Machine, path: &str, module: ObjectId, exports: ObjectId) ->
         return object::set(m, &module.into(), &exports_key, value);
     }
     if ASSET_EXTENSIONS.contains(&extension) {
-        let asset =
-            m.unknown(cause::UNMODELLED_FEATURE, "a bundler says what this file stands for");
-        return object::set(m, &module.into(), &exports_key, asset);
+        let reason = "a bundler says what this file stands for";
+        m.heap.edit(exports).open = Some(m.cause(cause::UNMODELLED_FEATURE, reason));
+        return Ok(Value::Undefined);
     }
     let Some(file) = program.file(path) else {
         let skipped =

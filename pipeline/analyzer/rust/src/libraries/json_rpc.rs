@@ -28,7 +28,7 @@ pub fn note_message(m: &mut Machine, message: &Value) -> Flow {
 
 /// If `tools/list` was answered, this path is ready to be listed.
 pub fn conclude(m: &mut Machine) -> Flow<()> {
-    if m.has_started() && m.serve_answers("stdio")? {
+    if m.has_started() && m.serve_answers()? {
         return Err(Signal::Halt(Halt::Listed));
     }
     Ok(())
