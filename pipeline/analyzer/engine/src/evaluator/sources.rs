@@ -33,6 +33,8 @@ pub struct Sources {
     files: RefCell<Vec<(String, Arc<[u8]>)>>,
     /// How many files were searched for the request for tools, and whether one has it.
     search_for_request: Cell<(usize, bool)>,
+    /// For as many files as have been searched.
+    copied_variables: RefCell<Vec<Vec<String>>>,
 }
 
 impl Sources {
@@ -60,6 +62,15 @@ impl Sources {
         let is_found = was_found || files[searched..].iter().any(has_request);
         self.search_for_request.set((files.len(), is_found));
         is_found
+    }
+
+    /// The variables that the files seem to look up in a copy of the environment.
+    pub(super) fn copied_variables(&self) -> BTreeSet<String> {
+        let mut found = self.copied_variables.borrow_mut();
+        for (_, source) in &self.files.borrow()[found.len()..] {
+            found.push(super::user_setup::copied_variables(source));
+        }
+        found.iter().flatten().cloned().collect()
     }
 
     /// The file and line of a place.

@@ -1,5 +1,6 @@
 //! The packages under analysis, with everything that stays the same from run to run.
 
+pub mod conventions;
 mod install;
 pub mod manifest;
 pub mod resolve;
