@@ -1,7 +1,9 @@
 // After a package's top level has run: does whatever else it takes to get to a server.
 import {
   attempt,
+  createRequire,
   defer,
+  entryPath,
   expectsConversation,
   hasServer,
   idle,
@@ -70,14 +72,21 @@ function callExports(exports: Dynamic): void {
 
 /** A server that answers only once its other handlers have run does so on a stream. */
 function callHandlers(exports: Dynamic): boolean {
-  if (!expectsConversation() || hasServer()) return callDeferred();
   const deferred = takeDeferred();
-  deferred.forEach((callback) => defer(callback));
-  const handlers = [...deferred.slice(-MOST_CALLBACKS), ...exportedHandlers(exports)];
+  const handlers = [...deferred, ...(hasServer() ? [] : exportedHandlers(exports))];
+  handlers.forEach((callback) => defer(callback));
+  if (!expectsConversation() || hasServer()) return callDeferred();
   return askOverHttp(handlers, "streamable-http") || callDeferred() || askOverHttp(handlers, "sse");
 }
 
+/** xmcp builds a server from the folders beside its settings. */
+function buildByConvention(exports: Dynamic): void {
+  const root = entryPath().replace(/\/xmcp\.config\.ts$/, "");
+  if (root !== entryPath()) void createRequire(entryPath())("xmcp/build").build(exports.default, root);
+}
+
 export function drive(exports: Dynamic): void {
+  buildByConvention(exports);
   if (!hasFoundServer() && !callHandlers(exports) && !hasServer()) callExports(exports);
   idle();
   leaveTimers();

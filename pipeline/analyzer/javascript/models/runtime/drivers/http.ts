@@ -1,5 +1,5 @@
 // A server that speaks the protocol by hand over HTTP is asked through its request handlers.
-import { attempt, converse, idle, isUnknown, noteMessage, partOf } from "passport:host";
+import { attempt, converse, idle, isUnknown, noteMessage, partOf, unknown } from "passport:host";
 import type { TransportName } from "passport:host";
 import { Buffer } from "../node/buffer.ts";
 import type { Callback, Dynamic } from "../types.ts";
@@ -58,10 +58,12 @@ export function exportedHandlers(exports: Dynamic): Callback[] {
   const main = exports.default ?? exports;
   if (isUnknown(main)) return [];
   const isFunction = (value: unknown): boolean => !isUnknown(value) && typeof value === "function";
-  const handlers = [exports.POST, exports.handler, main].filter(isFunction);
-  const asRequest = (handler: Callback) => handler.length > 0;
-  const fetch: Callback[] = isFunction(main.fetch) ? [(request) => main.fetch(request, {})] : [];
-  return [...handlers.filter(asRequest), ...fetch];
+  // A default export that takes less is a function that starts the server.
+  const takesResponse = isFunction(main) && main.length > 1;
+  const handlers = [exports.POST, exports.handler, takesResponse && main].filter(isFunction);
+  const variables = unknown("configuration", "depends on the worker's variables");
+  const fetch = (request: Dynamic): Dynamic => main.fetch(request, variables, variables);
+  return isFunction(main.fetch) ? [...handlers, fetch] : handlers;
 }
 
 /** Gives whether one of the handlers answers as a server. */

@@ -247,9 +247,8 @@ class CommonServer:
 
     @classmethod
     def from_fastapi(cls, app: Any, name: Any = None, **options: Any) -> Any:
-        return cls.from_openapi(
-            unmodelled("the OpenAPI description of a FastAPI application"), name=name or app.title
-        )
+        options.pop("httpx_client_kwargs", None)
+        return cls.from_openapi(app.openapi(), name=name or app.title, **options)
 
 
 def _doubting(middleware: Any) -> Any:

@@ -1,0 +1,2 @@
+export const metadata = { name: "level", title: "Level", mimeType: "text/plain" };
+export default () => "full";
