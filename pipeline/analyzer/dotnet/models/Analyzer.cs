@@ -40,7 +40,8 @@ static class Analyzer
     public static extern string[] Arguments();
     // Whether the package's source or assemblies hold this text.
     public static extern bool Mentions(string text);
-    public static extern JsonObject Settings();
+    // A JSON file beside the program, or null.
+    public static extern JsonObject Settings(string name);
     public static extern bool SdkIsAtLeast(string version);
     public static extern bool SchemaLibraryIsAtLeast(string version);
 

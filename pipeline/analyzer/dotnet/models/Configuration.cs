@@ -1,15 +1,17 @@
 // Microsoft.Extensions.Configuration. One class is the builder, the root and each section.
-class ConfigurationManager(List<Delegate> sources = null, string path = "") : IConfiguration, IConfigurationBuilder, IConfigurationRoot, IConfigurationSection
+class ConfigurationManager(List<Delegate> sources = null, string path = "", List<object> added = null) : IConfiguration, IConfigurationBuilder, IConfigurationRoot, IConfigurationSection
 {
     // Each gives a key's value or null. The latest comes first.
     readonly List<Delegate> readers = sources ?? [];
+    // The JSON of each settings file, the latest first.
+    readonly List<object> files = added ?? [];
     public string Path => path;
     public string Value => Read(path);
     public List<Delegate> Sources => readers;
     public string this[string key] { get => Read(Join(key)); set => AddInMemoryCollection(new Dictionary<string, string> { [Join(key)] = value }); }
 
     public ConfigurationManager Build() => this;
-    public ConfigurationManager GetSection(string key) => new(readers, Join(key));
+    public ConfigurationManager GetSection(string key) => new(readers, Join(key), files);
     public ConfigurationManager GetRequiredSection(string key) => GetSection(key);
     public string GetConnectionString(string name) => this[$"ConnectionStrings:{name}"];
     public T GetValue<T>(string key) => GetSection(key).Read(typeof(T), Analyzer.DefaultOf(typeof(T)));
@@ -21,9 +23,20 @@ class ConfigurationManager(List<Delegate> sources = null, string path = "") : IC
     public ConfigurationManager AddEnvironmentVariables(string prefix = "") =>
         Add(key => Environment.GetEnvironmentVariable(prefix + key.Replace(":", "__")));
     public ConfigurationManager AddCommandLine(string[] args, object switchMappings = null) => Add(key => FromArguments(args ?? [], key));
-    public ConfigurationManager AddConfiguration(ConfigurationManager config) => Add(key => config[key]);
-    public ConfigurationManager AddJsonFile(string path, bool optional = false, bool reloadOnChange = false) =>
-        Analyzer.IsUnknown(path) || path.EndsWith("appsettings.json") ? Add(FromSettings) : this;
+    public ConfigurationManager AddConfiguration(ConfigurationManager config)
+    {
+        foreach (var file in Enumerable.Reverse(config.files)) files.Insert(0, file);
+        return Add(key => config[key]);
+    }
+    // A path that is not known is taken to lead to the program's own folder.
+    public ConfigurationManager AddJsonFile(string path, bool optional = false, bool reloadOnChange = false)
+    {
+        var name = Analyzer.IsUnknown(path) ? "appsettings.json" : path.Split('/', '\\')[^1];
+        var file = Analyzer.Settings(name);
+        if (file == null) return this;
+        files.Insert(0, file);
+        return Add(key => Scalar(NodeIn(file, key)));
+    }
 
     public ConfigurationManager AddInMemoryCollection(object initialData)
     {
@@ -59,20 +72,22 @@ class ConfigurationManager(List<Delegate> sources = null, string path = "") : IC
         return null;
     }
 
-    static readonly object Settings = Analyzer.Settings();
+    object[] Nodes() => files.Select(file => NodeIn(file, path)).Where(node => node != null).ToList();
 
-    static object Node(string key)
+    static object NodeIn(object file, string key)
     {
-        var node = Settings;
+        var node = file;
         foreach (var part in key.Split(':', StringSplitOptions.RemoveEmptyEntries))
         {
             if (Analyzer.IsUnknown(node)) break;
-            node = node is JsonObject ? node.FirstOrDefault(entry => entry.Key.ToLower() == part.ToLower())?.Value : null;
+            if (node is JsonObject) node = node.FirstOrDefault(entry => entry.Key.ToLower() == part.ToLower())?.Value;
+            else if (node is not (null or string or bool or int or double) && int.TryParse(part, out var at) && at < node.Count) node = node[at];
+            else return null;
         }
         return node;
     }
 
-    static string FromSettings(string key) => Node(key) is var node && (node is null or string or bool or int or double) ? node?.ToString() : null;
+    static string Scalar(object node) => node is null or string or bool or int or double ? node?.ToString() : null;
 
     object Read(Type type, object otherwise, int depth = 0)
     {
@@ -80,15 +95,27 @@ class ConfigurationManager(List<Delegate> sources = null, string path = "") : IC
         if (Analyzer.IsOwn(type) && !type.IsEnum)
         {
             var target = otherwise ?? Analyzer.Create(type, []);
-            return Fill(target, depth) || Node(path) != null ? target : otherwise;
+            return Fill(target, depth) || Nodes().Count > 0 ? target : otherwise;
         }
         var (text, name) = (Value, Analyzer.NameOf(type));
-        if (text == null) return Node(path) == null ? otherwise : Analyzer.NotModelled("binding a collection from settings");
+        if (text == null) return Nodes().Count == 0 ? otherwise : ReadList(type, otherwise, depth);
         if (name == "String") return text;
         if (Analyzer.IsUnknown(text)) return Analyzer.Unknown("configuration", $"depends on the setting {path}");
         if (name == "Boolean") return text.ToLower() == "true";
         if (name is "Int32" or "Int64" or "Double") return Analyzer.ParseNumber(text);
         return (type.IsEnum == true ? Enum.Named(type, text, true) : null) ?? Analyzer.NotModelled("binding this kind of setting");
+    }
+
+    // The binder adds to what a list already holds.
+    object ReadList(Type type, object held, int depth)
+    {
+        var isList = Analyzer.NameOf(type) is "Array" or "List" or "IList" or "IReadOnlyList" or "IEnumerable" or "ICollection";
+        if (!isList || Nodes().Any(node => node is JsonObject)) return Analyzer.NotModelled("binding this collection from settings");
+        var count = 0;
+        foreach (var node in Nodes()) if (node.Count > count) count = node.Count;
+        List<object> items = [.. held ?? []];
+        for (var at = 0; at < count; at++) items.Add(GetSection($"{at}").Read(type.GetGenericArguments()[0], null, depth + 1));
+        return items;
     }
 
     // Whether any setting was found.

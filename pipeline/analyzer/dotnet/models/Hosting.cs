@@ -29,7 +29,8 @@ class HostApplicationBuilder : WebApplicationBuilder, IHostApplicationBuilder, I
     {
         Services.Register(typeof(IConfiguration), Configuration).Register(typeof(IHostEnvironment), Environment);
         if (!hasDefaults) return;
-        Configuration.AddJsonFile("appsettings.json").AddEnvironmentVariables();
+        Configuration.AddJsonFile("appsettings.json");
+        Configuration.AddJsonFile($"appsettings.{Environment.EnvironmentName}.json").AddEnvironmentVariables();
         if (!Analyzer.IsUnknown(args)) Configuration.AddCommandLine(args);
     }
 

@@ -145,10 +145,12 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         ("SchemaLibraryIsAtLeast", Some(version), ..) => {
             context.schema_library.is_at_least(version).into()
         }
-        ("Settings", ..) => match &context.program.units[MODELS + 1].project.settings {
-            Some(settings) => json::parse(m, &without_comments(settings).into())?,
-            None => Value::Null,
-        },
+        ("Settings", Some(name), ..) => {
+            match context.program.units[MODELS + 1].project.settings.get(name) {
+                Some(settings) => json::parse(m, &without_comments(settings).into())?,
+                None => Value::Null,
+            }
+        }
         ("CallingAssembly", ..) => reflection::assembly_info(m, context.program.unit_at(m.place)),
         ("CallersAssembly", ..) => {
             let caller = m

@@ -35,7 +35,8 @@ pub struct Project {
     pub references: Vec<String>,
     /// Why it may have code beyond `sources`.
     pub unseen_code: Option<String>,
-    pub settings: Option<String>,
+    /// The JSON files beside the program, by name.
+    pub settings: BTreeMap<String, String>,
     pub sources: Vec<(String, Arc<[u8]>)>,
     pub image: Option<(String, Image)>,
 }
@@ -205,7 +206,7 @@ fn from_source(package: &Package) -> Project {
             .filter(|name| !name.is_empty())
             .cloned(),
         packages: build.packages().collect(),
-        settings: package.text("appsettings.json").map(str::to_owned),
+        settings: settings_in(package, ""),
         sources: compiled_sources(package, &build),
         ..Project::default()
     };
@@ -353,7 +354,7 @@ fn compiled(package: &Package) -> Vec<Project> {
     }
     if let Some(first) = projects.first_mut() {
         first.packages = packages;
-        first.settings = package.text(&format!("{folder}appsettings.json")).map(str::to_owned);
+        first.settings = settings_in(package, folder.trim_end_matches('/'));
     }
     projects
 }
@@ -381,4 +382,13 @@ impl Version {
         let mut parts = threshold.split('.').map(|part| part.parse().unwrap_or(0));
         self.0 >= std::array::from_fn(|_| parts.next().unwrap_or(0))
     }
+}
+
+fn settings_in(package: &Package, folder: &str) -> BTreeMap<String, String> {
+    let files = package.paths_under(folder).filter_map(|path| {
+        let name = path[folder.len()..].trim_start_matches('/');
+        let is_wanted = name.ends_with(".json") && !name.contains('/');
+        Some((name.to_owned(), package.text(path).filter(|_| is_wanted)?.to_owned()))
+    });
+    files.collect()
 }

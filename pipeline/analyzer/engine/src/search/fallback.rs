@@ -26,7 +26,10 @@ pub(super) fn without_server(
     let mut report = Report::default();
     let sign = signs::strongest(search.survey);
     let is_program = attempt.is_some_and(|attempt| attempt.entry.is_declared);
-    let is_likely = sign.is_some() || (is_program && claims_mcp(package, search.front_end));
+    let mut imports = attempt.iter().flat_map(|attempt| &attempt.run.seen.imported_dependencies);
+    let is_likely = sign.is_some()
+        || (is_program && claims_mcp(package, search.front_end))
+        || imports.any(|name| name.contains("mcp"));
     if let Some(attempt) = attempt.filter(|_| is_likely && is_program) {
         report.environment = environment(attempt, &BTreeSet::new());
         report.launch = Some(launch(attempt));
@@ -93,10 +96,11 @@ fn verdict(
             Verdict::Sure(Outcome::NotAServer, "it is a library that has no tools of its own")
         }
         Some((file, sign)) => Verdict::Unknown(signs::gap_for("/tools", file, sign)),
-        None if is_program && (declares_sdk || (claims_mcp && !is_surveyed(search, attempt))) => {
+        // A framework that the survey does not know leaves no sign in the package itself.
+        None if (is_program && claims_mcp) || reads_framework(search, attempt) => {
             unknown(cause::UNREACHED, "no server was reached from its entry points")
         }
-        None if attempt.is_none() && (declares_sdk || (claims_mcp && !has_code(search))) => {
+        None if attempt.is_none() && claims_mcp => {
             unknown(cause::UNREACHED, "it has no entry point that the analyzer can read")
         }
         None => Verdict::Sure(Outcome::NotAServer, "none of its entry points builds a server"),
@@ -124,14 +128,10 @@ fn has_tools(search: &Search) -> bool {
         || !search.front_end.compiled_registrations().is_empty()
 }
 
-/// False for a program that is compiled, which the survey cannot read.
-fn is_surveyed(search: &Search, attempt: Option<&Attempt>) -> bool {
-    let files = &search.survey.files;
-    attempt.is_some_and(|attempt| files.iter().any(|file| file.path == attempt.entry.file))
-}
-
-fn has_code(search: &Search) -> bool {
-    search.survey.files.iter().any(|file| file.is_evaluated())
+/// Whether a program has read a dependency that speaks the protocol.
+fn reads_framework(search: &Search, attempt: Option<&Attempt>) -> bool {
+    let has_own_clue = search.survey.files.iter().any(|file| file.has_clue(Kind::Protocol));
+    attempt.is_some() && search.sources.names_tools_request() && !has_own_clue
 }
 
 /// The dependencies that may hold the server: the frameworks that the source imports, then those

@@ -245,6 +245,7 @@ impl Account<'_> {
             match (sign.kind, &sign.name) {
                 (Kind::Definition, _) if is_unrelated => {}
                 (Kind::Registration | Kind::Definition, Some(_)) => self.add_tool(file, sign),
+                (Kind::Registration, None) => unexplained = unexplained.or(Some((file, sign))),
                 _ if self.read.contains(file.path) || self.is_covered(file) => {}
                 (Kind::Import, _) => {}
                 _ => unexplained = unexplained.or(Some((file, sign))),

@@ -140,11 +140,41 @@ impl Configuration {
                     .find(|(name, _)| name == "spring.config.activate.on-profile")
                     .map(|(_, profile)| self.has_profile(profile));
                 if only_for.is_none_or(|is_active| is_active == Some(true)) {
+                    let imports = settings.iter().find(|(name, _)| name == "spring.config.import");
+                    let imports = imports.map(|(_, locations)| locations.clone());
                     self.settings
                         .extend(settings.into_iter().map(|(name, value)| (relaxed(&name), value)));
+                    for location in imports.iter().flat_map(|all| all.split(',')) {
+                        m.deeper(|m| self.import(m, location).map(|()| Value::Null))?;
+                    }
                 }
             }
         }
+        Ok(())
+    }
+
+    /// A file outside the package is absent. A configuration server may give anything.
+    fn import(&mut self, m: &mut Machine, location: &str) -> Flow<()> {
+        let location = location.trim().trim_start_matches("optional:");
+        match location.split_once(':').unwrap_or(("classpath", location)) {
+            ("file", _) => {}
+            ("classpath", path) if !path.contains('$') => {
+                let path = path.trim_start_matches('/');
+                self.load(m, path.rsplit_once('.').map_or(path, |(stem, _)| stem))?;
+            }
+            _ => {
+                let reason = format!("depends on the settings at `{location}`");
+                self.doubt = Some(m.cause(cause::CONFIGURATION, reason));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the file that a `@PropertySource` names. Every other setting goes before its own.
+    pub fn add_below(&mut self, m: &mut Machine, location: &str) -> Flow<()> {
+        let above = std::mem::take(&mut self.settings);
+        self.import(m, location)?;
+        self.settings.extend(above);
         Ok(())
     }
 

@@ -109,6 +109,15 @@ impl Container {
         let filter = annotations.value(m, "ComponentScan", "excludeFilters").map(|_| {
             m.cause(cause::UNMODELLED_FEATURE, "a filter on the component scan is not modelled")
         });
+        for source in program.files.iter().filter(|file| file.mentions("PropertySource")) {
+            for class in &program.read(source).classes {
+                let annotations = Annotations::of(m, class, &class.modifiers)?;
+                let given = annotations.value(m, "PropertySource", "value");
+                for location in elements(m, given)?.iter().rev().filter_map(Value::as_str) {
+                    container.configuration.add_below(m, location)?;
+                }
+            }
+        }
         container.add(m, application, None)?;
         let is_scanned = |package: &str| {
             packages.iter().any(|base| {

@@ -60,9 +60,7 @@ fn post(
             text => m.note_message(&text),
         })
     })?;
-    let is_configured = |contents: &[u8]| memchr::memmem::find(contents, b"jackson").is_some();
-    let mut files = program.packages[0].files.iter();
-    if files.any(|(path, contents)| path.contains("/application") && is_configured(contents)) {
+    if container.configuration.has_prefix("spring.jackson") {
         m.skip(cause::UNMODELLED_FEATURE, "Spring's settings for JSON are not modelled".to_owned());
     }
     Ok(Value::Null)

@@ -83,7 +83,7 @@ impl Parser {
         let mut fields = Vec::new();
         for field in order {
             let given = field.attributes.within(&ATTRIBUTES);
-            let own = m.program().ty(&field.ty, item.module, &Vec::new());
+            let own = m.program().ty(&field.ty, item.module, &ty.bindings());
             let is_optional = own.builtin() == "Option";
             let value = if variant.style == Style::Tuple
                 || given.has("flatten")

@@ -11,7 +11,7 @@ pub mod strum;
 pub mod web;
 
 use crate::Machine;
-use crate::engine::{Flow, Value};
+use crate::engine::{Flow, Signal, Value};
 use crate::project::item::Item;
 use crate::project::program::Program;
 use crate::project::types::Ty;
@@ -56,8 +56,11 @@ pub fn derived_function(
             schemars::generate(m, &m.read(generator.clone()), ty, "own_schema")?
         }
         ("parse" | "from_args" | "try_parse", []) if derives("Parser") || derives("StructOpt") => {
-            let parsed = clap::parse(m, ty)?;
-            if name == "try_parse" { m.some(parsed) } else { parsed }
+            match (name, clap::parse(m, ty)) {
+                ("try_parse", Ok(parsed)) => m.some(parsed),
+                ("try_parse", Err(Signal::Throw(message))) => m.error(message),
+                (_, parsed) => parsed?,
+            }
         }
         _ => return Ok(strum::function(m, ty, name, values)),
     }))

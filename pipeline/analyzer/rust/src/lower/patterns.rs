@@ -9,7 +9,7 @@ use crate::libraries::web;
 use crate::project::names::Path;
 use crate::runtime::places::{self, Location};
 use crate::runtime::values::{Class, Presence, Truth, Values, from_truth};
-use crate::runtime::{call_method, copies, operators, paths};
+use crate::runtime::{call_method, coerce, copies, operators, paths};
 use crate::syntax::{Syntax, literal};
 use crate::{Machine, Node};
 
@@ -276,7 +276,7 @@ fn match_fields(
 ) -> Flow<Truth> {
     let value = m.read(subject.clone());
     let mut truth = Ok(true);
-    if let Some((site, path)) = path {
+    if let Some(named @ (site, path)) = path {
         let (ty, position) = paths::variant(m, path, site.module, &site.bindings(m, frame));
         if let ("Value", None, [(_, only)]) = (ty.builtin(), value.doubt(), fields) {
             let held = match m.type_of(&value).builtin() {
@@ -293,6 +293,15 @@ fn match_fields(
             let content =
                 if held == "String" { places::json_text(m, subject) } else { subject.clone() };
             return only.matches(m, frame, &content);
+        }
+        // JSON that was read without a type takes that of the pattern.
+        if m.is_map(&value)
+            && ty.declared().is_some_and(|item| item.attributes.derives("Deserialize"))
+        {
+            let typed = coerce::coerce(m, value.clone(), &ty)?;
+            if !typed.is(&value) {
+                return match_fields(m, frame, Some(named), fields, &typed);
+            }
         }
         if let (true, [(_, only)]) = (web::is_extractor(&ty), fields) {
             return only.matches(m, frame, subject);
