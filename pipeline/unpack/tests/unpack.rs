@@ -193,6 +193,19 @@ fn every_manifest_of_a_tree_makes_a_package() {
 }
 
 #[test]
+fn a_project_reference_may_have_wildcards() {
+    let host = r#"<Project><ItemGroup><ProjectReference
+        Include="$(Root)\tools\**\*.csproj" Exclude="..\tools\*\*.Tests.csproj" />
+        </ItemGroup></Project>"#;
+    let packages = tree(&[
+        ("host/Host.csproj", host),
+        ("tools/boil/Boil.csproj", "<Project />"),
+        ("tools/checks/Boil.Tests.csproj", "<Project />"),
+    ]);
+    assert_eq!(paths(&packages[0]), [".referenced/Boil.csproj", "Host.csproj"]);
+}
+
+#[test]
 fn a_server_that_no_manifest_claims_is_a_package_too() {
     let packages = tree(&[
         ("package.json", r#"{"name": "site"}"#),

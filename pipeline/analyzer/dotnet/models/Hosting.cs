@@ -30,7 +30,9 @@ class HostApplicationBuilder : WebApplicationBuilder, IHostApplicationBuilder, I
         Services.Register(typeof(IConfiguration), Configuration).Register(typeof(IHostEnvironment), Environment);
         if (!hasDefaults) return;
         Configuration.AddJsonFile("appsettings.json");
-        Configuration.AddJsonFile($"appsettings.{Environment.EnvironmentName}.json").AddEnvironmentVariables();
+        if (Analyzer.Settings("appsettings.Production.json") != null && Environment.IsProduction())
+            Configuration.AddJsonFile("appsettings.Production.json");
+        Configuration.AddEnvironmentVariables();
         if (!Analyzer.IsUnknown(args)) Configuration.AddCommandLine(args);
     }
 

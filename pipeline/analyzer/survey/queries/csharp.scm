@@ -40,7 +40,7 @@
   name: (_) @function
   (#eq? @_attribute "KernelFunction")
   (#set! needs import)
-  (#set! otherwise definition)) @tool
+  (#set! otherwise chat)) @tool
 
 ; Azure Functions: [McpToolTrigger("name", "description")]
 (attribute

@@ -17,13 +17,13 @@
   arguments: (argument_list (string_literal) @request)
   (#match? @_callee "(?i)^(send|call|post|invoke|log|debug|setMethod)|(request|rpc)$"))
 
-; Spring's @Tool serves chat clients too, so without an import it is only a definition.
+; Spring's @Tool serves chat clients too.
 (method_declaration
   (modifiers [(annotation name: (_) @_name) (marker_annotation name: (_) @_name)] @tool)
   name: (_) @function
   (#any-of? @_name "Tool" "McpTool")
   (#set! needs import)
-  (#set! otherwise definition))
+  (#set! otherwise chat))
 (annotation arguments: (_ (element_value_pair key: (_) @key value: (_) @value))) @record
 
 ; new Tool("name", "description", schema) and Tool.builder().name("name").description("...")

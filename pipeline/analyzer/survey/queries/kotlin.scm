@@ -16,13 +16,13 @@
   (value_arguments (value_argument) @_key . (value_argument (string_literal) @request))]
  (#match? @_key "^.?method.?$"))
 
-; Spring's @Tool serves chat clients too, so without an import it is only a definition.
+; Spring's @Tool serves chat clients too.
 (function_declaration
   (modifiers (annotation [(user_type) @_name (constructor_invocation (user_type) @_name)] @tool))
   name: (_) @function
   (#any-of? @_name "Tool" "McpTool")
   (#set! needs import)
-  (#set! otherwise definition))
+  (#set! otherwise chat))
 
 ; addTool(name = "...", description = "...") and addTool("name", "description")
 (call_expression

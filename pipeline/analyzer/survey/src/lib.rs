@@ -29,6 +29,8 @@ const FILLERS: &[&str] = &["async", "def", "fn", "name", "Name", "pub", "s"];
 pub enum Kind {
     /// An import of the server's side of an SDK or framework.
     Import,
+    /// A tool of a framework for chat clients, which a server may list too.
+    ChatTool,
     /// Plain data with a name and an input schema. Clients of language models write such data too.
     Definition,
     /// The literal `tools/list`, other than in a request.

@@ -13,7 +13,7 @@
 //! | `@constant`, `@value` | A constant that an expression may name |
 //!
 //! With `#set! needs import`, a match counts only in a file that has an `@import`. With
-//! `#set! otherwise definition` as well, a `@tool` in any other file is a definition.
+//! `#set! otherwise chat` as well, a `@tool` in any other file is a chat client's.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,6 +32,7 @@ struct Fields<'t> {
     line: u32,
     is_tool: bool,
     needs_import: bool,
+    serves_chat: bool,
     has_schema: bool,
     name: Option<Node<'t>>,
     description: Option<Node<'t>>,
@@ -106,7 +107,7 @@ impl<'t> Findings<'t> {
         fields.line = line_of(owner);
         fields.is_tool |= tool.is_some();
         fields.needs_import |= needs_import;
-        fields.has_schema |= setting("otherwise").is_some();
+        fields.serves_chat |= setting("otherwise").is_some();
         match key.as_deref() {
             Some("name" | "toolname") => fields.name = capture("value"),
             Some("description") => fields.description = capture("value"),
@@ -145,6 +146,8 @@ impl Fields<'_> {
         let name = name.filter(|name| !name.is_empty() && !name.contains(char::is_whitespace));
         let kind = if self.is_tool && (has_import || !self.needs_import) {
             Kind::Registration
+        } else if self.serves_chat {
+            Kind::ChatTool
         } else if self.has_schema && name.is_some() {
             Kind::Definition
         } else {

@@ -11,7 +11,15 @@ from pathlib import Path
 from client import Installed, Json, record, run
 from conformance import Job, Recorder, parse_options
 
-LIBRARIES = {"rmcp", "rmcp-macros", "rust-mcp-sdk", "rust-mcp-macros", "pmcp", "schemars"}
+LIBRARIES = {
+    "pmcp",
+    "rmcp",
+    "rmcp-macros",
+    "rust-mcp-macros",
+    "rust-mcp-sdk",
+    "schemars",
+    "tower-mcp",
+}
 
 
 def record_case(job: Job) -> Json:

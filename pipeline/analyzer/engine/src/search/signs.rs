@@ -117,10 +117,11 @@ pub(super) fn unlisted_names(search: &Search, listing: &Listing) -> Vec<String> 
 pub(super) fn gap_for(path: &str, file: &File, sign: &Sign) -> Gap {
     let what = match (sign.kind, &sign.name) {
         (Kind::Import, Some(module)) => format!("imports `{module}`"),
-        (Kind::Registration | Kind::Definition, Some(name)) => format!("defines the tool `{name}`"),
-        (Kind::Registration | Kind::Definition, None) => "defines a tool".to_owned(),
+
         (Kind::Protocol, _) => "answers `tools/list`".to_owned(),
         (Kind::Constructor | Kind::Import, _) => "builds a server".to_owned(),
+        (_, Some(name)) => format!("defines the tool `{name}`"),
+        (_, None) => "defines a tool".to_owned(),
     };
     let reason = if file.is_evaluated() {
         format!("{} {what}, but no run served that", file.path)
@@ -244,6 +245,10 @@ impl Account<'_> {
         for (file, sign) in survey.signs() {
             match (sign.kind, &sign.name) {
                 (Kind::Definition, _) if is_unrelated => {}
+                (Kind::ChatTool, _) if self.search.front_end.declares_sdk() => {
+                    self.add_tool(file, sign)
+                }
+                (Kind::ChatTool, _) => {}
                 (Kind::Registration | Kind::Definition, Some(_)) => self.add_tool(file, sign),
                 (Kind::Registration, None) => unexplained = unexplained.or(Some((file, sign))),
                 _ if self.read.contains(file.path) || self.is_covered(file) => {}

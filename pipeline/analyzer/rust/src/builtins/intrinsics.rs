@@ -4,7 +4,7 @@ use crate::Machine;
 use crate::engine::{
     Arguments, Flow, Halt, INSTALL_ROOT, Kind, Setting, Signal, Value, cause, host,
 };
-use crate::libraries::{json_rpc, schemars, serde};
+use crate::libraries::{json_rpc, schemars, serde, web};
 use crate::project::types::Ty;
 use crate::runtime::iteration::{self, SHUFFLED};
 use crate::runtime::values::{Class, Presence, Values};
@@ -83,12 +83,10 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
             }
         },
         "arguments" => {
-            if !m.seen.reads_arguments {
-                let program = m.program();
-                let known =
-                    SERVING_ARGUMENTS.iter().filter(|word| program.mentions(&format!("{word:?}")));
-                m.seen.suggested_arguments.extend(known.map(|word| vec![(*word).to_owned()]));
-            }
+            let program = m.program();
+            let known =
+                SERVING_ARGUMENTS.iter().filter(|word| program.mentions(&format!("{word:?}")));
+            m.seen.suggested_arguments.extend(known.map(|word| vec![(*word).to_owned()]));
             let words = [format!("{INSTALL_ROOT}/program").into()]
                 .into_iter()
                 .chain(m.read_arguments())
@@ -121,6 +119,7 @@ pub fn call(m: &mut Machine, name: &str, raw: Vec<Value>, types: &[Ty]) -> Flow 
             json_rpc::note_message(m, &message)?
         }
         "next_request" => json_rpc::next_request(m)?,
+        "payload_schema" => web::payload_schema(m, &first, &second)?,
         "new_generator" => schemars::new_generator(m, &first)?,
         "root_schema" | "schema_name" | "subschema" | "own_schema" => {
             schemars::generate(m, &first, ty, name)?

@@ -43,6 +43,12 @@ const MODELS: &[Model] = &[
             "1.0.1", "2.0.0",
         ],
     },
+    Model {
+        package: "tower-mcp",
+        folder: "tower_mcp",
+        role: "sdk",
+        releases: &["0.20.0", "0.25.0"],
+    },
     Model { package: "pmcp", folder: "pmcp", role: "sdk", releases: &["1.20.0", "2.23.0"] },
     Model {
         package: "schemars",

@@ -2,7 +2,7 @@
 //!
 //! Their extractors, such as `Json<T>` and `State<T>`, stand for what they hold.
 
-use super::serde;
+use super::{schemars, serde};
 use crate::Machine;
 use crate::engine::{Flow, Unknown, Value, cause};
 use crate::project::types::Ty;
@@ -31,6 +31,19 @@ pub fn ask_handlers(m: &mut Machine) -> Flow<()> {
         }
     }
     Ok(())
+}
+
+/// The schema of what a handler takes as a modelled `Json<T>`, if it takes any.
+pub fn payload_schema(m: &mut Machine, generator: &Value, handler: &Value) -> Flow {
+    let types = calls::parameter_types(m, handler);
+    let is_modelled = |ty: &Ty| ty.declared().is_some_and(|item| item.is_model);
+    if types.is_empty() || !types.iter().all(is_modelled) {
+        return Ok(m.unmodelled("a parameter of this handler"));
+    }
+    let is_payload = |ty: &&Ty| ty.declared().is_some_and(|item| item.name == "Json");
+    let Some(payload) = types.iter().rfind(is_payload) else { return Ok(Value::Null) };
+    let schema = schemars::generate(m, generator, payload.argument(0), "root_schema")?;
+    Ok(m.some(schema))
 }
 
 fn extractor(ty: &Ty) -> Option<(&str, Option<&Ty>)> {
