@@ -29,6 +29,7 @@ mod plan;
 mod publish;
 mod render;
 mod reports;
+mod risks;
 mod shrinkage;
 mod similar;
 mod site;
@@ -45,10 +46,10 @@ use mcp_passport_model::text::count;
 use mcp_passport_store::checkpoint::{Checkpoint, Inputs};
 use mcp_passport_store::snapshot::{Coverage, Manifest, Snapshot};
 use mcp_passport_store::work::VALIDATE;
-use mcp_passport_store::{Run, Timestamp, note, stamp};
+use mcp_passport_store::{Layout, Run, Timestamp, note, stamp};
 use serde::Serialize;
 
-use blocks::Damaged;
+use blocks::{Blocks, Damaged};
 use clock::{Clock, OutOfTime};
 use job::Job;
 pub use memory::last_duration;
@@ -56,7 +57,7 @@ use memory::{Compiled, Memory};
 
 /// Changes whenever the same rows may give other files, also through an edit to grading, comparing
 /// or indexing. Blocks of another version are rendered again.
-const VERSION: u32 = 10;
+const VERSION: u32 = 20;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "compile")]
@@ -129,6 +130,11 @@ impl fmt::Display for Summary {
     }
 }
 
+/// The next run renders them again. Tells how many bytes that freed.
+pub fn remove_blocks(layout: &Layout) -> u64 {
+    Blocks::open(layout).remove_unless(|_| false)
+}
+
 pub fn run(run: &Run, options: &Options) -> Result<Summary> {
     let open = |folder: &PathBuf| {
         Snapshot::open(folder)?.with_context(|| format!("{} holds no snapshot", folder.display()))
@@ -163,6 +169,7 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
         run.shard,
         memory.crawl_digest(),
         imports::revision(layout)?,
+        risks::revision(layout),
         Timestamp::source_date()?,
     ));
     let inputs =

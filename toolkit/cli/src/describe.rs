@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_passport_model::text::{count, excerpt, visible};
-use mcp_passport_model::{Finding, Gap, Passport, Release, Removal};
+use mcp_passport_model::{Effect, Finding, Gap, Passport, Release, Removal};
 
 use crate::table::Columns;
 
@@ -67,13 +67,64 @@ pub fn release(passport: &Passport, release: &Release, explain: bool) -> String 
     page.line(format!("{} {} ({})", passport.package_name, release.version, passport.ecosystem));
     page.field("about", excerpt(passport.info.description.as_deref().unwrap_or_default(), 200));
     page.field("warning", String::from_iter(passport.withdrawal(release).map(|it| it.to_string())));
+    for warning in mcp_passport_catalog::warnings(passport, release) {
+        page.field("warning", warning);
+    }
     server(&mut page, release, explain);
     for other in &release.other_servers {
         page.line("");
         page.line(format!("Another server in this package: {}", other.server_label()));
         server(&mut page, other, explain);
     }
+    conduct(&mut page, release, explain);
     page.0
+}
+
+fn conduct(page: &mut Page, release: &Release, explain: bool) {
+    if !release.has_effects() {
+        return;
+    }
+    page.line("");
+    page.line("Effects");
+    for actor in release.actors() {
+        page.line(format!("  {}: {}", actor.label(), actor.summary()));
+        for effect in actor.effects.iter().filter(|_| explain) {
+            page.line(format!("      {}{}", effect_text(effect), place(&effect.file, effect.line)));
+        }
+        for gap in actor.gaps.iter().filter(|_| explain) {
+            page.line(format!("      not followed: {}{}", gap.reason, place(&gap.file, gap.line)));
+        }
+    }
+    let leads = release.leads();
+    if !leads.is_empty() {
+        page.line("");
+        page.line(format!(
+            "{} in the source: leads to read, not proofs",
+            count(leads.len(), "finding")
+        ));
+    }
+    for (actor, lead) in leads {
+        page.line(format!(
+            "  {:<7}{} in {}: {}",
+            lead.severity,
+            lead.rule,
+            actor.label(),
+            lead.message
+        ));
+        page.line(format!("         {}", lead.path()));
+    }
+}
+
+fn effect_text(effect: &Effect) -> String {
+    let operation = effect.operation.iter().map(|operation| format!(" [{operation}]"));
+    let inputs = [
+        ("parameters", &effect.parameters),
+        ("secrets", &effect.secrets),
+        ("addresses", &effect.addresses),
+    ];
+    let inputs = inputs.into_iter().filter(|(_, names)| !names.is_empty());
+    let inputs = inputs.map(|(label, names)| format!("; {label}: {}", names.join(", ")));
+    format!("{} {}{}", effect.kind, effect.place(), String::from_iter(operation.chain(inputs)))
 }
 
 fn server(page: &mut Page, release: &Release, explain: bool) {

@@ -1,5 +1,6 @@
 //! The `mcp-passport` command. Results go to stdout; progress and notes go to stderr.
 
+mod allowed;
 mod catalog;
 mod changes;
 mod commands;

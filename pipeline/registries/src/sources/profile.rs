@@ -30,6 +30,11 @@ impl Source {
         self.profile().ecosystem
     }
 
+    /// The endpoints without which part of it is not covered.
+    pub fn needed_endpoints(self) -> impl Iterator<Item = &'static str> {
+        self.profile().services.iter().filter(|it| !it.is_implied).map(|service| service.name)
+    }
+
     pub(crate) fn registry(self) -> &'static dyn Registry {
         self.profile().registry
     }
@@ -69,7 +74,10 @@ mod tests {
             let profile = source.profile();
             assert_eq!(serde_json::json!(source), profile.name);
             assert_eq!(profile.services[0].name, profile.name);
-            assert!(profile.services.iter().all(|service| service.source == source), "{source}");
+            assert!(
+                profile.services.iter().all(|service| service.source == Some(source)),
+                "{source}"
+            );
             for name in [profile.name, profile.ecosystem].iter().chain(profile.aliases) {
                 assert_eq!(name.parse(), Ok(source));
             }

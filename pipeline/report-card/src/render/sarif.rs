@@ -1,9 +1,13 @@
+use std::collections::BTreeSet;
+
+use mcp_passport_model::CallSite;
+use mcp_passport_model::diff::Severity;
 use mcp_passport_model::text::visible;
 use serde_json::{Value, json};
 
 use super::place;
-use crate::card::Card;
 use crate::rules::RULES;
+use crate::{Card, CodeFinding};
 
 /// From the mildest level to the gravest.
 const LEVELS: [&str; 3] = ["note", "warning", "error"];
@@ -15,8 +19,13 @@ pub struct Place {
     pub line: u32,
 }
 
-/// The card as a SARIF 2.1.0 log. `locate` gives the place of a tool, or of the server for `None`.
-pub fn sarif(card: &Card, locate: impl Fn(Option<&str>) -> Option<Place>) -> Value {
+/// The card as a SARIF 2.1.0 log. `locate` gives the place of a tool, or of the server for `None`,
+/// and `path_of` the path of one of the package's files.
+pub fn sarif(
+    card: &Card,
+    locate: impl Fn(Option<&str>) -> Option<Place>,
+    path_of: impl Fn(&str) -> String,
+) -> Value {
     let result = |rule: &str, level: usize, text: String, tool: Option<&str>| {
         sarif_result(rule, LEVELS[level], &text, tool.unwrap_or(&card.server), locate(tool))
     };
@@ -52,8 +61,32 @@ pub fn sarif(card: &Card, locate: impl Fn(Option<&str>) -> Option<Place>) -> Val
             "defaultConfiguration": {"level": LEVELS[rule.severity as usize]},
         })
     });
-    let mut log =
-        sarif_log(rules.collect(), issues.chain(findings).collect(), card.unknown.is_empty());
+    let level = |severity: Severity| (severity as usize).min(2);
+    let in_code = card.findings.iter().map(|CodeFinding { tool, label, lead }| {
+        let text = format!("{label}: {}", lead.message);
+        let mut result = result(&lead.rule, level(lead.gravity()), text, tool.as_deref());
+        let step = |call: &CallSite| physical(Place { file: path_of(&call.file), line: call.line });
+        if let Some(last) = lead.calls.last() {
+            let steps =
+                lead.calls.iter().map(|it| json!({"location": {"physicalLocation": step(it)}}));
+            result["locations"][0]["physicalLocation"] = step(last);
+            result["codeFlows"] =
+                json!([{"threadFlows": [{"locations": steps.collect::<Value>()}]}]);
+        }
+        result
+    });
+    let published = card.vulnerabilities.iter().flatten();
+    let published =
+        published.map(|it| result("advisory", level(it.severity), it.message.clone(), None));
+    let leads = BTreeSet::from_iter(card.findings.iter().map(|finding| finding.lead.rule.as_str()));
+    let has_advisories = card.vulnerabilities.iter().flatten().next().is_some();
+    let other_rules = leads.into_iter().chain(has_advisories.then_some("advisory"));
+    let other_rules = other_rules.map(|id| {
+        let text = id.replace('_', " ");
+        json!({"id": id, "shortDescription": {"text": text}, "properties": {"tags": ["security"]}})
+    });
+    let results = issues.chain(findings).chain(in_code).chain(published).collect();
+    let mut log = sarif_log(rules.chain(other_rules).collect(), results, card.unknown.is_empty());
     log["runs"][0]["properties"] =
         json!({"score": card.score, "grade": card.grade, "total_tokens": card.total_tokens});
     log
@@ -81,13 +114,17 @@ pub fn sarif_result(
     place: Option<Place>,
 ) -> Value {
     let mut location = json!({"logicalLocations": [{"name": subject}]});
-    if let Some(Place { file, line }) = place {
-        location["physicalLocation"] = json!({"artifactLocation": {"uri": uri_reference(&file)}, "region": {"startLine": line.max(1)}});
+    if let Some(place) = place {
+        location["physicalLocation"] = physical(place);
     }
     // In a SARIF message, brackets make links and braces make placeholders.
     let text = visible(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     let text = text.replace('{', "{{").replace('}', "}}");
     json!({"ruleId": rule, "level": level, "message": {"text": text}, "locations": [location]})
+}
+
+fn physical(Place { file, line }: Place) -> Value {
+    json!({"artifactLocation": {"uri": uri_reference(&file)}, "region": {"startLine": line.max(1)}})
 }
 
 fn uri_reference(path: &str) -> String {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use mcp_passport_catalog::config::{Client, Setup};
 use mcp_passport_catalog::words::each_term;
-use mcp_passport_model::diff::{Change, Diff, History, Kind, word_diff};
+use mcp_passport_model::diff::{Change, Diff, History, word_diff};
 use mcp_passport_model::text::excerpt;
 use mcp_passport_model::{Finding, Json, Object, Passport, Release, Status, Tool};
 use mcp_passport_store::ShortDigest;
@@ -115,7 +115,11 @@ struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    fn add(&mut self, (previous, release, diff): &(Option<&Release>, &'a Release, Diff)) {
+    fn add(
+        &mut self,
+        passport: &Passport,
+        (previous, release, diff): &(Option<&Release>, &'a Release, Diff),
+    ) {
         let tools: Json = release.tools.iter().map(|tool| self.tool(tool)).collect();
         let prompts = release.prompts.iter().map(|item| json!([item.name, item.description]));
         let resources = release.resources.iter().map(|it| json!([it.uri_template, it.description]));
@@ -138,6 +142,8 @@ impl<'a> Piece<'a> {
             "previous": previous.map(|previous| &previous.version),
             "changes": diff.changes.iter().map(change).collect::<Json>(),
             "notCompared": diff.not_compared,
+        "caveats": diff.caveats,
+        "risks": super::risks::of(passport, release),
         });
         let text = shown.to_string();
         self.bytes += text.len();
@@ -167,7 +173,10 @@ impl<'a> Piece<'a> {
 
 fn scripts(passport: &Passport, latest: &Release, history: &History) -> Vec<String> {
     let mut first = Piece::default();
-    history.iter().filter(|entry| std::ptr::eq(entry.1, latest)).for_each(|entry| first.add(entry));
+    history
+        .iter()
+        .filter(|entry| std::ptr::eq(entry.1, latest))
+        .for_each(|entry| first.add(passport, entry));
     let fresh = Piece { positions: first.positions.clone(), ..Piece::default() };
     let mut scripts = vec![String::new()];
     let mut versions = Vec::new();
@@ -175,7 +184,7 @@ fn scripts(passport: &Passport, latest: &Release, history: &History) -> Vec<Stri
     while entries.peek().is_some() {
         let mut piece = fresh.clone();
         while let Some(entry) = entries.next_if(|_| piece.bytes < HISTORY_BYTES) {
-            piece.add(entry);
+            piece.add(passport, entry);
         }
         let name = server_piece(&passport.purl, scripts.len());
         scripts.push(script(&name, &format!("{{{}}}", piece.members())));
@@ -199,14 +208,6 @@ fn scripts(passport: &Passport, latest: &Release, history: &History) -> Vec<Stri
 }
 
 fn change(change: &Change) -> Json {
-    let is_summary = matches!(change.kind, Kind::Added | Kind::Removed)
-        && !change.flags.iter().any(|flag| flag.is_about_text());
-    let [old, new] = [&change.old, &change.new].map(|value| {
-        match if is_summary { &value["description"] } else { value } {
-            Json::Null => String::new(),
-            Json::String(text) => text.clone(),
-            value => value.to_string(),
-        }
-    });
+    let [old, new] = change.texts();
     json!({ "headline": change.headline(), "severity": change.severity, "class": change.class, "flags": change.flags, "words": word_diff(&old, &new) })
 }

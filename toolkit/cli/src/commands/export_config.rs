@@ -56,6 +56,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         say!("note: this release is {}", visible(&withdrawal.to_string()));
     }
     let release = found.release();
+    for warning in mcp_passport_catalog::warnings(&found.passport, release) {
+        say!("warning: {}", visible(&warning));
+    }
     if release.info.authority() == Authority::LocalArchive && launch::may_be_published(release) {
         say!(
             "note: this release was read from a local archive; the entry fetches {} from the \

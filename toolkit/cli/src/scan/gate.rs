@@ -1,6 +1,6 @@
 //! What `scan` and `pin` share at their end: excuses, the report and the exit status.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -8,13 +8,14 @@ use mcp_passport_model::Json;
 use mcp_passport_store::Timestamp;
 use mcp_passport_workstation::compare::MAY_HIDE_TOOLS;
 use mcp_passport_workstation::finding::{self, Severity};
+use mcp_passport_workstation::policy::{Outcome, Policy};
 use serde_json::json;
 
-use super::{Places, Scan, report};
+use super::{Lookup, Places, Scan, report, review, verdicts};
 use crate::catalog::CatalogArgs;
 use crate::{output, overwrite};
 
-const IGNORE_FILES: [&str; 2] = ["mcp-passport.ignore.json", "toolprint.ignore.json"];
+pub const IGNORE_FILES: [&str; 2] = ["mcp-passport.ignore.json", "toolprint.ignore.json"];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -22,6 +23,8 @@ enum Format {
     Detailed,
     Summary,
     Markdown,
+    /// Markdown for a pull request: what was added or upgraded
+    Review,
     Json,
     Sarif,
 }
@@ -30,9 +33,8 @@ enum Format {
 pub struct Common {
     #[command(flatten)]
     pub places: Places,
-    /// A snapshot folder, a passports.json.gz or a folder of passports; a scan works without one
-    #[arg(long, value_name = "PATH", env = "MCP_PASSPORT_CATALOG", hide_env_values = true)]
-    pub catalog: Option<PathBuf>,
+    #[command(flatten)]
+    pub lookup: Lookup,
     /// The lock [default: scan reads the nearest mcp-passport.lock or toolprint.lock; pin writes
     /// the project's]
     #[arg(long, value_name = "FILE")]
@@ -56,6 +58,9 @@ pub struct Common {
     /// Write the report to this file
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Also write the report as SARIF to this file
+    #[arg(long, value_name = "FILE")]
+    sarif_out: Option<PathBuf>,
     /// With --fail-on-new: an earlier report of --json
     #[arg(long = "baseline", value_name = "REPORT", requires = "fail_on_new")]
     earlier_report: Option<PathBuf>,
@@ -73,12 +78,23 @@ fn severity() -> impl TypedValueParser<Value = Severity> {
     PossibleValuesParser::new(Severity::ALL.map(Severity::name)).map(named)
 }
 
+pub fn usual_ignore_file(project: &Path) -> Option<PathBuf> {
+    IGNORE_FILES.map(|name| project.join(name)).into_iter().find(|file| file.exists())
+}
+
+pub fn excuse(scan: &mut Scan, ignore_file: Option<PathBuf>) -> Result<()> {
+    if let Some(file) = ignore_file {
+        scan.notes.extend(finding::suppress(&mut scan.findings, &file, &Timestamp::now().date())?);
+    }
+    Ok(())
+}
+
 impl Common {
     /// Refuses outputs that would replace what the scan reads. `outputs` and `inputs` are the
     /// command's own.
     pub fn guard(&self, outputs: &[&PathBuf], inputs: &[&PathBuf]) -> Result<()> {
-        overwrite::guard(outputs.iter().copied().chain(&self.output), || {
-            let catalog = CatalogArgs { catalog: self.catalog.clone(), dir: None };
+        overwrite::guard(outputs.iter().copied().chain(&self.output).chain(&self.sarif_out), || {
+            let catalog = CatalogArgs { catalog: self.lookup.catalog.clone(), dir: None };
             let own = inputs.iter().copied().chain(&self.earlier_report).cloned();
             own.chain(self.ignore_file())
                 .chain(catalog.files())
@@ -88,12 +104,12 @@ impl Common {
     }
 
     fn ignore_file(&self) -> Option<PathBuf> {
-        let usual = IGNORE_FILES.map(|name| self.places.project().join(name));
-        self.ignore_file.clone().or_else(|| usual.into_iter().find(|file| file.exists()))
+        self.ignore_file.clone().or_else(|| usual_ignore_file(&self.places.project()))
     }
-    /// Writes the report, and gives the exit status: 2 for a finding, else 1 for anything that was
-    /// not checked.
-    pub fn finish(&self, mut scan: Scan) -> Result<u8> {
+
+    /// Writes the report, and gives the exit status: 2 for a finding or a denial, else 1 for
+    /// anything that was not checked.
+    pub fn finish(&self, mut scan: Scan, policy: Option<&Policy>) -> Result<u8> {
         if self.fail_on.is_some() {
             let open = scan.servers.iter().filter(|server| server.may_hide_tools());
             let mut holes =
@@ -101,37 +117,46 @@ impl Common {
             holes.retain(|hole| !scan.holes().contains(hole));
             scan.not_checked.extend(holes);
         }
-        if let Some(file) = self.ignore_file() {
-            scan.notes.extend(finding::suppress(
-                &mut scan.findings,
-                &file,
-                &Timestamp::now().date(),
-            )?);
-        }
+        excuse(&mut scan, self.ignore_file())?;
         if let Some(report) = &self.earlier_report {
             finding::suppress_earlier(&mut scan.findings, report)?;
         }
         scan.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        policy.into_iter().for_each(|policy| scan.judge(policy));
+        let status = self.status(&scan, policy);
+        let render = |format| render(&scan, format, status);
         let chosen = self
             .json
             .then_some(Format::Json)
             .or(self.sarif.then_some(Format::Sarif))
             .or(self.format);
         if let Some(file) = &self.output {
-            output::write(Some(file), &render(&scan, chosen.unwrap_or(Format::Json))?)?;
+            output::write(Some(file), &render(chosen.unwrap_or(Format::Json))?)?;
         }
         if self.output.is_none() || chosen.is_none() {
-            output::text(&render(&scan, chosen.unwrap_or(Format::Table))?)?;
+            output::text(&render(chosen.unwrap_or(Format::Table))?)?;
         }
+        if let Some(file) = &self.sarif_out {
+            output::write(Some(file), &render(Format::Sarif)?)?;
+        }
+        Ok(status)
+    }
+
+    fn status(&self, scan: &Scan, policy: Option<&Policy>) -> u8 {
+        let is_judged = |id: &str| scan.verdicts().any(|(server, _)| server.shown.id == id);
         let fails = scan.findings.iter().any(|finding| {
-            finding.suppressed.is_none()
-                && finding.severity >= self.fail_on.unwrap_or(Severity::High)
+            // Where the policy has a severity, its verdicts take the place of the default one.
+            let has_other_bar =
+                policy.and_then(Policy::severity).is_some() && is_judged(&finding.server);
+            let bar = self.fail_on.or((!has_other_bar).then_some(Severity::High));
+            finding.suppressed.is_none() && bar.is_some_and(|bar| finding.severity >= bar)
         });
-        Ok(if fails { 2 } else { u8::from(!scan.holes().is_empty()) })
+        let is_denied = scan.worst_verdict() == Some(Outcome::Deny);
+        if fails || is_denied { 2 } else { u8::from(!scan.holes().is_empty()) }
     }
 }
 
-fn render(scan: &Scan, format: Format) -> Result<String> {
+fn render(scan: &Scan, format: Format, status: u8) -> Result<String> {
     Ok(match format {
         Format::Table => report::table(scan) + &report::outcome(scan),
         Format::Detailed => {
@@ -140,6 +165,7 @@ fn render(scan: &Scan, format: Format) -> Result<String> {
         }
         Format::Summary => report::outcome(scan),
         Format::Markdown => report::markdown(scan),
+        Format::Review => review::markdown(scan, status),
         Format::Json => output::json_text(&to_json(scan))?,
         Format::Sarif => output::json_text(&to_sarif(scan))?,
     })
@@ -162,9 +188,13 @@ fn to_sarif(scan: &Scan) -> Json {
             .map(|server| server.shown.config_source.as_str());
         config.or(id.strip_prefix("skills:")).map(str::to_owned)
     };
-    let drift = scan.drift.iter().flat_map(|drift| &drift.changes).map(finding::Finding::of_drift);
+    // To differ from a revision is what a change is for.
+    let drift = scan.drift.iter().filter(|_| !scan.is_since_a_revision);
+    let drift = drift.flat_map(|drift| &drift.changes).map(finding::Finding::of_drift);
+    let verdicts =
+        scan.verdicts().flat_map(|(it, verdict)| verdicts::as_findings(&it.shown.id, verdict));
     finding::sarif(
-        &Vec::from_iter(scan.findings.iter().cloned().chain(drift)),
+        &Vec::from_iter(scan.findings.iter().cloned().chain(verdicts).chain(drift)),
         &scan.holes(),
         file_of,
     )

@@ -24,9 +24,12 @@ mod registries;
 #[cfg(unix)]
 mod safety;
 #[cfg(unix)]
+mod scheduling;
 mod sdks;
 mod stages;
 mod support;
 mod sync;
+#[cfg(unix)]
+mod team;
 #[cfg(unix)]
 mod workstation;
