@@ -51,9 +51,9 @@ class BlockingRequest(Request):
     def get_data(self, *args: Any, as_text: bool = False, **options: Any) -> Any:
         return of_request() if not body else body if as_text else body.encode()
 
-    json = property(get_json)  # type: ignore[assignment]
+    json = property(get_json)
     data = property(get_data)
-    method = property(lambda self: "POST" if body else of_request())  # type: ignore[assignment]
+    method = property(lambda self: "POST" if body else of_request())
 
 
 def _argument(parameter: inspect.Parameter) -> Any:

@@ -2,6 +2,7 @@
 
 import _runtime
 from _host import is_unknown as _is_unknown
+from _host import read_request as _read_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -533,7 +534,7 @@ def compile(source: "Any", filename: object, mode: str, *args: object, **options
 def input(prompt: object = "") -> "Any":
     if prompt:
         _runtime.wait_for_ever()
-    return _host.read_request()
+    return _read_request()
 
 
 def exit(code: object = None) -> None:

@@ -25,6 +25,10 @@ pub struct Model {
     versions: Vec<String>,
     #[serde(default)]
     requires: Vec<Dependency>,
+    /// Whether it stands only where the package declares it. Elsewhere its name may be another's,
+    /// or the import may be meant to fail.
+    #[serde(default)]
+    pub must_be_declared: bool,
 }
 
 /// Something that a package used, that the chosen version of a library lacks and others have.

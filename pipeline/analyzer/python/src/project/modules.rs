@@ -150,11 +150,11 @@ impl Project {
     }
 
     pub fn find_top_module(&self, name: &str, search_path: &[String]) -> Option<Found> {
-        if let Some(model) = self.find_model(name) {
-            let at = self
-                .models
-                .iter()
-                .position(|model| model.modules.iter().any(|module| module == name));
+        let at = self.models.iter().position(|model| model.modules.iter().any(|it| it == name));
+        let is_barred = |at: usize| {
+            self.models[at].must_be_declared && !self.declares(&self.models[at].package)
+        };
+        if let Some(model) = self.find_model(name).filter(|_| !at.is_some_and(is_barred)) {
             self.imported_models.borrow_mut().extend(at);
             return Some(model);
         }

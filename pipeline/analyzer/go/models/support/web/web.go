@@ -44,10 +44,10 @@ func (r *request) WithContext(context.Context) *request { return r }
 
 type writer struct{}
 
-func newWriter() *writer           { return &writer{} }
-func (w *writer) Header() any      { return ofRequest() }
-func (w *writer) WriteHeader(int)  {}
-func (w *writer) Flush()           {}
+func newWriter() *writer          { return &writer{} }
+func (w *writer) Header() any     { return ofRequest() }
+func (w *writer) WriteHeader(int) {}
+func (w *writer) Flush()          {}
 
 func (w *writer) Write(data []byte) (int, error) {
 	host.NoteMessage(string(data))

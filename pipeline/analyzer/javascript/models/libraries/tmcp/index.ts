@@ -5,7 +5,8 @@ import { isGiven, unmodelled, type Dynamic, type Fields } from "../shared/values
 
 async function enabled(all: Map<string, Fields>): Promise<Fields[]> {
   const kept = [];
-  for (const one of all.values()) if (!one.enabled || (await one.enabled()) !== false) kept.push(one);
+  for (const one of all.values())
+    if (!one.enabled || (await one.enabled()) !== false) kept.push(one);
   return kept;
 }
 
@@ -62,7 +63,9 @@ export class McpServer {
   }
 
   async _convert(schema: Dynamic): Promise<Dynamic> {
-    return isGiven(schema) && isGiven(this._adapter) ? this._adapter.toJsonSchema(schema) : undefined;
+    return isGiven(schema) && isGiven(this._adapter)
+      ? this._adapter.toJsonSchema(schema)
+      : undefined;
   }
 
   async _listTools(): Promise<Fields> {

@@ -82,7 +82,8 @@ function callHandlers(exports: Dynamic): boolean {
 /** xmcp builds a server from the folders beside its settings. */
 function buildByConvention(exports: Dynamic): void {
   const root = entryPath().replace(/\/xmcp\.config\.ts$/, "");
-  if (root !== entryPath()) void createRequire(entryPath())("xmcp/build").build(exports.default, root);
+  if (root !== entryPath())
+    void createRequire(entryPath())("xmcp/build").build(exports.default, root);
 }
 
 export function drive(exports: Dynamic): void {

@@ -11,7 +11,17 @@ from pydantic._unknowns import unmodelled
 from .params import Depends, Param
 
 REFERENCE = "#/components/schemas/{model}"
-FIELD_OPTIONS = {"description", "title", "gt", "ge", "lt", "le", "min_length", "max_length", "pattern"}
+FIELD_OPTIONS = {
+    "description",
+    "title",
+    "gt",
+    "ge",
+    "lt",
+    "le",
+    "min_length",
+    "max_length",
+    "pattern",
+}
 ROUTE_OPTIONS = {
     "operation_id", "summary", "description", "tags", "name", "response_model", "status_code",
     "include_in_schema", "methods", "response_description",
@@ -32,7 +42,8 @@ def _without_nulls(value: Any) -> Any:
 
 def _schema_of(name: str, kind: Any, field: Any, components: dict[str, Any]) -> Any:
     """The schema of one field, and whether it is required. Its models go into `components`."""
-    whole = create_model("Fields", **{name: (kind, field)}).model_json_schema(ref_template=REFERENCE)
+    fields: dict[str, Any] = {name: (kind, field)}
+    whole = create_model("Fields", **fields).model_json_schema(ref_template=REFERENCE)
     components.update(_without_nulls(whole.get("$defs", {})))
     return _without_nulls(whole["properties"][name]), "required" in whole
 
@@ -42,7 +53,8 @@ def _inputs(endpoint: Any) -> list[Any]:
     hints = get_type_hints(endpoint, include_extras=True)
     own, inherited = [], []
     for name, parameter in inspect.signature(endpoint).parameters.items():
-        kind, default, marker = hints.get(name, Any), parameter.default, Param()
+        kind, default = hints.get(name, Any), parameter.default
+        marker: Any = Param()
         if not is_unknown(kind) and get_origin(kind) is Annotated:
             kind, marker, *others = get_args(kind)
             marker = unmodelled("several markers of a parameter") if others else marker
@@ -53,7 +65,9 @@ def _inputs(endpoint: Any) -> list[Any]:
         elif default is inspect.Parameter.empty:
             default = ...
         if is_a(marker, Depends):
-            is_function = not is_unknown(marker.dependency) and inspect.isfunction(marker.dependency)
+            is_function = not is_unknown(marker.dependency) and inspect.isfunction(
+                marker.dependency
+            )
             inherited += _inputs(marker.dependency) if is_function else [unmodelled("a dependency")]
         elif is_unknown(kind) and name in FILLED_IN:
             continue
@@ -73,7 +87,8 @@ def _place_of(name: str, kind: Any, marker: Param, path: str) -> str:
 
 
 def _request(route: Any, components: dict[str, Any]) -> dict[str, Any]:
-    parameters, bodies = [], []
+    parameters: list[Any] = []
+    bodies: list[Any] = []
     for entry in _inputs(route.endpoint):
         if is_unknown(entry) or any([key not in FIELD_OPTIONS for key in entry[2].options]):
             unknown = entry if is_unknown(entry) else unmodelled("this option of a parameter")

@@ -3,9 +3,8 @@
 from typing import Any
 
 import _runtime
-import _web
 
-request = _web.BlockingRequest()
+request = _runtime.import_module("_web").BlockingRequest()
 
 
 def __getattr__(name: str) -> Any:

@@ -4,11 +4,12 @@ from typing import Any
 
 import _host
 import _runtime
-import _web
+
+_web = _runtime.import_module("_web")
 
 
 class _Stream:
-    def read(self, length: Any = None) -> bytes:
+    def read(self, length: Any = None) -> Any:
         return _web.body.encode()
 
     def write(self, data: Any) -> None:

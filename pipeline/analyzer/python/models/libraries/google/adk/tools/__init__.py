@@ -1,0 +1,3 @@
+from .function_tool import FunctionTool
+
+__all__ = ["FunctionTool"]
