@@ -115,6 +115,13 @@ impl<L: Language> Machine<L> {
         let number = asked + 1;
         self.keep(ASKED, Value::Int(number as i64));
         self.keep(&format!("method {number}"), Value::Int(method as i64));
+        // Over HTTP a call would miss what the middleware does.
+        if method >= TOOLS
+            && self.kept(TRANSPORT).is_nullish()
+            && let Some(call) = self.scripted_call()
+        {
+            return Ok((method == TOOLS).then_some(call));
+        }
         let mut request = json!({ "jsonrpc": "2.0" });
         if !name.starts_with("notifications/") {
             request["id"] = number.into();

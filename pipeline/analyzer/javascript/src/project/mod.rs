@@ -1,7 +1,7 @@
 //! The packages under analysis, with everything that stays the same from run to run.
 
 pub mod conventions;
-mod install;
+pub mod install;
 pub mod manifest;
 pub mod resolve;
 
