@@ -102,7 +102,7 @@ impl<L: Language> Machine<L> {
     /// The next request's text. None once all has been asked.
     pub fn next_request(&mut self) -> Flow<Option<String>> {
         let asked = self.requests_made().ok_or(Signal::Stuck)?;
-        let latest = self.method_of(asked);
+        let latest = self.method_asked(asked);
         let cursor = self.field(&self.result(asked), "nextCursor")?;
         let cursor = cursor.as_str().filter(|it| !it.is_empty() && asked < MOST_REQUESTS);
         let (method, parameters) = match (latest, cursor) {
@@ -192,7 +192,7 @@ impl<L: Language> Machine<L> {
         };
         let number = (1..=asked).find(is_its_id).unwrap_or(asked);
         self.keep(&format!("result {number}"), result);
-        Ok((self.method_of(number) == Some(TOOLS)).into())
+        Ok((self.method_asked(number) == Some(TOOLS)).into())
     }
 
     /// Makes the answers this path's server, if `initialize` or `tools/list` has one.
@@ -271,8 +271,8 @@ impl<L: Language> Machine<L> {
     }
 
     fn requests_for(&self, method: usize) -> impl Iterator<Item = usize> {
-        let numbers = (1..).take_while(|number| self.method_of(*number).is_some());
-        numbers.filter(move |number| self.method_of(*number) == Some(method))
+        let numbers = (1..).take_while(|number| self.method_asked(*number).is_some());
+        numbers.filter(move |number| self.method_asked(*number) == Some(method))
     }
 
     fn pages(&self, method: usize) -> Vec<Value> {
@@ -280,7 +280,7 @@ impl<L: Language> Machine<L> {
         results.filter(|result| !result.is_nullish()).collect()
     }
 
-    fn method_of(&self, number: usize) -> Option<usize> {
+    fn method_asked(&self, number: usize) -> Option<usize> {
         match self.kept(&format!("method {number}")).inner() {
             Value::Int(method) => Some(*method as usize),
             _ => None,
