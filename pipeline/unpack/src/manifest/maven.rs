@@ -89,13 +89,13 @@ fn module(folder: Folder) -> Reading {
 
 /// A Gradle script is a program, so only what it states in literals is taken.
 fn gradle(folder: Folder) -> Option<Unpacked> {
-    let script = |folder: Folder, name: &str| {
+    let script = |folder: mcp_passport_manifest::Folder, name: &str| {
         folder
             .text(&format!("{name}.gradle.kts"))
             .or_else(|| folder.text(&format!("{name}.gradle")))
             .map(String::from)
     };
-    let build = script(folder, "build")?;
+    let build = script(*folder, "build")?;
     let setting = |key: &str| {
         folder.outwards().find_map(|outer| {
             let build = script(outer, "build").unwrap_or_default();
@@ -116,12 +116,21 @@ fn gradle(folder: Folder) -> Option<Unpacked> {
             })
         })
     };
-    let name = script(folder, "settings")
+    let name = script(*folder, "settings")
         .and_then(|settings| assigned_literal(&settings, "rootProject.name"));
     let name = name.unwrap_or_else(|| folder.name().into());
     let mut unpacked =
         named("maven", &setting("group").map_or(name.clone(), |group| format!("{group}:{name}")));
-    unpacked.version = setting("version").unwrap_or_default();
+    // `version = appVersion`, or `version = "$appVersion"`.
+    let by_constant = || {
+        let line = build
+            .lines()
+            .find_map(|line| line.strip_prefix("version")?.trim().strip_prefix('='))?;
+        let name = line.trim().trim_matches(['"', '$', '{', '}']);
+        let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        is_name.then(|| assigned_literal(&build, name).or_else(|| setting(name)))?
+    };
+    unpacked.version = setting("version").or_else(by_constant).unwrap_or_default();
     for line in build
         .lines()
         .map(str::trim)

@@ -1,16 +1,60 @@
 //! What a user must know to install and start the server.
 
+use mcp_passport_manifest::versions::ChosenBy;
+
+use super::assemble::gap_at;
 use super::startup::Started;
-use super::{Search, early_end};
-use crate::evaluator::{HOLE, Setting};
-use crate::{FreshInstall, Report, Starts};
+use super::{Search, early_end, has_word};
+use crate::evaluator::{HOLE, LIST_KINDS, Place, Run, Setting, cause};
+use crate::{EnvironmentVariable, FreshInstall, Outcome, Report, Starts};
+
+/// Clients that take their credential from this variable when they are given none.
+const CLIENTS: &[(&str, &str)] = &[
+    ("@anthropic-ai/sdk", "ANTHROPIC_API_KEY"),
+    ("anthropic", "ANTHROPIC_API_KEY"),
+    ("cohere", "CO_API_KEY"),
+    ("groq", "GROQ_API_KEY"),
+    ("groq-sdk", "GROQ_API_KEY"),
+    ("openai", "OPENAI_API_KEY"),
+    ("replicate", "REPLICATE_API_TOKEN"),
+];
 
 pub(super) fn add(search: &Search, started: &Started, report: &mut Report) {
     report.fresh_install = Some(fresh_install(search, started));
+    add_clients_credentials(&started.attempt.run, report);
     if let Some(launch) = &mut report.launch {
         launch.placeholders = placeholders(started);
         launch.files = started.attempt.scenario.files.iter().map(|it| shown_path(it)).collect();
     }
+}
+
+/// A program that reads a key itself is taken to give it to its clients.
+fn add_clients_credentials(run: &Run, report: &mut Report) {
+    if run.seen.variables.keys().any(|name| has_word(name, &["key", "apikey", "token"])) {
+        return;
+    }
+    let built = CLIENTS.iter().filter(|(client, _)| run.seen.called_dependencies.contains(*client));
+    let variables = built.map(|(_, name)| (*name).to_owned());
+    report.environment.extend(variables.map(|name| EnvironmentVariable { name, required: false }));
+}
+
+/// A fork may list anything, so what the model of its original gives is only the likeliest.
+pub(super) fn doubt_forks(search: &Search, report: &mut Report) {
+    let mut libraries = search.front_end.libraries().into_iter();
+    let fork = libraries.find(|it| it.is_chosen_by(ChosenBy::Fork) && it.role != "support");
+    let Some(fork) = fork else { return };
+    let reason = format!("it uses a fork of {}, which was read as the original", fork.name);
+    let gap =
+        |path: &str| gap_at(search, path, cause::UNMODELLED_LIBRARY, reason.clone(), Place::NONE);
+    let Report { tools, prompts, resources, resource_templates, .. } = report;
+    for item in [tools, prompts, resources, resource_templates].into_iter().flatten() {
+        item.gaps.push(gap(""));
+    }
+    report.gaps.extend(LIST_KINDS.map(|(list, _)| gap(&format!("/{list}"))));
+    report.needs.extend(search.front_end.need(&fork.name));
+    report.fresh_install = Some(FreshInstall { cause: Some(reason.clone()), ..Default::default() });
+    report.outcome = Outcome::Partial;
+    report.reason = Some(reason);
 }
 
 /// A path of which some folders may not be known.

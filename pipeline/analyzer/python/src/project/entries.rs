@@ -26,16 +26,20 @@ pub fn find(project: &Project) -> Vec<Entry> {
             });
         }
     }
+    for file in &project.manifest.script_files {
+        let first_line =
+            package.files[file].split(|byte| *byte == b'\n').next().unwrap_or_default();
+        if file.ends_with(".py") || String::from_utf8_lossy(first_line).contains("python") {
+            let command = file.rsplit('/').next().map(str::to_owned);
+            entries.push(Entry { command, is_declared: true, ..Entry::guessed(file) });
+        }
+    }
     let mut guesses = Vec::new();
     for path in package.files.keys().filter(|path| path.ends_with(".py")) {
         let is_alone = package.files.len() == 1;
         if is_alone || !(is_test_or_example(path) || path.starts_with('.') || path == "setup.py") {
-            guesses.extend(
-                package
-                    .text(path)
-                    .and_then(|text| rank_file(path, text, is_alone))
-                    .map(|rank| (rank, path)),
-            );
+            let text = String::from_utf8_lossy(&package.files[path]);
+            guesses.extend(rank_file(path, &text, is_alone).map(|rank| (rank, path)));
         }
     }
     guesses.sort();
@@ -61,7 +65,7 @@ fn rank_command(command: &str, package: &str) -> (bool, bool, bool, usize) {
     )
 }
 
-fn rank_file(path: &str, text: &str, is_alone: bool) -> Option<(u8, usize)> {
+fn rank_file(path: &str, text: &str, is_alone: bool) -> Option<(u8, usize, bool)> {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_program = name == "__main__.py"
         || ["\"__main__\"", "'__main__'", "# /// script"].iter().any(|it| text.contains(it));
@@ -81,5 +85,6 @@ fn rank_file(path: &str, text: &str, is_alone: bool) -> Option<(u8, usize)> {
         _ if is_alone => 6,
         _ => return None,
     };
-    Some((rank, path.matches('/').count()))
+    let is_usual = ["server.py", "mcp_server.py", "main.py"].contains(&name);
+    Some((rank, path.matches('/').count(), !is_usual))
 }
