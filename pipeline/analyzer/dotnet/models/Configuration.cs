@@ -1,5 +1,7 @@
 // Microsoft.Extensions.Configuration. One class is the builder, the root and each section.
-class ConfigurationManager(List<Delegate> sources = null, string path = "", List<object> added = null) : IConfiguration, IConfigurationBuilder, IConfigurationRoot, IConfigurationSection
+class ConfigurationManager(
+    List<Delegate> sources = null, string path = "", List<object> added = null)
+    : IConfiguration, IConfigurationBuilder, IConfigurationRoot, IConfigurationSection
 {
     // Each gives a key's value or null. The latest comes first.
     readonly List<Delegate> readers = sources ?? [];
@@ -29,7 +31,8 @@ class ConfigurationManager(List<Delegate> sources = null, string path = "", List
         return Add(key => config[key]);
     }
     // A path that is not known is taken to lead to the program's own folder.
-    public ConfigurationManager AddJsonFile(string path, bool optional = false, bool reloadOnChange = false)
+    public ConfigurationManager AddJsonFile(string path, bool optional = false,
+        bool reloadOnChange = false)
     {
         var name = Analyzer.IsUnknown(path) ? "appsettings.json" : path.Split('/', '\\')[^1];
         var file = Analyzer.Settings(name);
@@ -72,7 +75,8 @@ class ConfigurationManager(List<Delegate> sources = null, string path = "", List
         return null;
     }
 
-    object[] Nodes() => files.Select(file => NodeIn(file, path)).Where(node => node != null).ToList();
+    object[] Nodes() =>
+        files.Select(file => NodeIn(file, path)).Where(node => node != null).ToList();
 
     static object NodeIn(object file, string key)
     {
@@ -80,14 +84,18 @@ class ConfigurationManager(List<Delegate> sources = null, string path = "", List
         foreach (var part in key.Split(':', StringSplitOptions.RemoveEmptyEntries))
         {
             if (Analyzer.IsUnknown(node)) break;
-            if (node is JsonObject) node = node.FirstOrDefault(entry => entry.Key.ToLower() == part.ToLower())?.Value;
-            else if (node is not (null or string or bool or int or double) && int.TryParse(part, out var at) && at < node.Count) node = node[at];
+            if (node is JsonObject)
+                node = node.FirstOrDefault(entry => entry.Key.ToLower() == part.ToLower())?.Value;
+            else if (node is not (null or string or bool or int or double)
+                && int.TryParse(part, out var at) && at < node.Count)
+                node = node[at];
             else return null;
         }
         return node;
     }
 
-    static string Scalar(object node) => node is null or string or bool or int or double ? node?.ToString() : null;
+    static string Scalar(object node) =>
+        node is null or string or bool or int or double ? node?.ToString() : null;
 
     object Read(Type type, object otherwise, int depth = 0)
     {
@@ -109,12 +117,16 @@ class ConfigurationManager(List<Delegate> sources = null, string path = "", List
     // The binder adds to what a list already holds.
     object ReadList(Type type, object held, int depth)
     {
-        var isList = Analyzer.NameOf(type) is "Array" or "List" or "IList" or "IReadOnlyList" or "IEnumerable" or "ICollection";
-        if (!isList || Nodes().Any(node => node is JsonObject)) return Analyzer.NotModelled("binding this collection from settings");
+        var isList =
+            Analyzer.NameOf(type) is "Array" or "List" or "IList" or "IReadOnlyList"
+                or "IEnumerable" or "ICollection";
+        if (!isList || Nodes().Any(node => node is JsonObject))
+            return Analyzer.NotModelled("binding this collection from settings");
         var count = 0;
         foreach (var node in Nodes()) if (node.Count > count) count = node.Count;
         List<object> items = [.. held ?? []];
-        for (var at = 0; at < count; at++) items.Add(GetSection($"{at}").Read(type.GetGenericArguments()[0], null, depth + 1));
+        for (var at = 0; at < count; at++)
+            items.Add(GetSection($"{at}").Read(type.GetGenericArguments()[0], null, depth + 1));
         return items;
     }
 

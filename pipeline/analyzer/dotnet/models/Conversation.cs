@@ -20,12 +20,14 @@ class HttpExchange(string body) : HttpContext, HttpRequest, HttpResponse, Stream
     public HttpExchange Response => this;
     public HttpExchange Body => this;
     public string ReadToEndAsync(object cancellationToken = null) => body;
-    public void WriteAsync(object text, object cancellationToken = null) => Analyzer.NoteMessage(text);
+    public void WriteAsync(object text, object cancellationToken = null) =>
+        Analyzer.NoteMessage(text);
 
     public T ReadFromJsonAsync<T>(object options = null, object cancellationToken = null) =>
         JsonSerializer.Deserialize<T>(body, options as JsonSerializerOptions ?? Reading);
 
-    public void WriteAsJsonAsync(object value, object options = null, object cancellationToken = null) =>
+    public void WriteAsJsonAsync(object value, object options = null,
+        object cancellationToken = null) =>
         JsonSerializer.Serialize(value, options as JsonSerializerOptions ?? Options);
 
     static JsonSerializerOptions Reading => JsonSerializerOptions.Web;
@@ -35,7 +37,8 @@ class HttpExchange(string body) : HttpContext, HttpRequest, HttpResponse, Stream
     {
         if (!Analyzer.ExpectsConversation()) return false;
         foreach (var route in routes)
-            if (Ask(route.Method, services, (exchange, values) => Analyzer.Apply(route, values))) return true;
+            if (Ask(route.Method, services, (exchange, values) => Analyzer.Apply(route, values)))
+                return true;
         if (!Analyzer.Mentions("HttpPost")) return false;
         foreach (var type in Analyzer.EntryAssembly().GetTypes())
             foreach (var action in Analyzer.IsUnknown(type) ? [] : type.GetMethods())
@@ -46,7 +49,8 @@ class HttpExchange(string body) : HttpContext, HttpRequest, HttpResponse, Stream
                     controller.HttpContext = exchange;
                     return action.Invoke(controller, values);
                 }
-                if (action.IsDefined(typeof(HttpPostAttribute)) && Ask(action, services, Call)) return true;
+                if (action.IsDefined(typeof(HttpPostAttribute)) && Ask(action, services, Call))
+                    return true;
             }
         return false;
     }
@@ -56,7 +60,8 @@ class HttpExchange(string body) : HttpContext, HttpRequest, HttpResponse, Stream
         void Post(string text)
         {
             var exchange = new HttpExchange(text);
-            var values = handler.GetParameters().Select(it => exchange.Bind(it.ParameterType, services));
+            var values =
+                handler.GetParameters().Select(it => exchange.Bind(it.ParameterType, services));
             var answer = Analyzer.Await(call(exchange, values));
             if (answer is string) Analyzer.NoteMessage(answer);
             else if (answer != null) exchange.WriteAsJsonAsync(answer);
@@ -72,7 +77,8 @@ class HttpExchange(string body) : HttpContext, HttpRequest, HttpResponse, Stream
             return Analyzer.Unknown("run_time_input", "depends on the HTTP request");
         var isBody = name.StartsWith("Json") || name is "Object" or "Dictionary"
             || (Analyzer.IsOwn(type) && !services.Collection.Latest.ContainsKey(type));
-        return isBody ? JsonObjects.Read(Analyzer.ParseJson(body), type, Reading) : services.GetService(type);
+        return isBody
+            ? JsonObjects.Read(Analyzer.ParseJson(body), type, Reading) : services.GetService(type);
     }
 }
 
@@ -82,10 +88,13 @@ record HttpPostAttribute(string Template = null);
 class Results
 {
     public static object Ok(object value = null) => value;
-    public static object Content(object content, object contentType = null, object encoding = null) => content;
-    public static object Text(object content, object contentType = null, object encoding = null) => content;
+    public static object Content(object content, object contentType = null,
+        object encoding = null) => content;
+    public static object Text(object content, object contentType = null, object encoding = null) =>
+        content;
 
-    public static object Json(object data, object options = null, object contentType = null, object statusCode = null) =>
+    public static object Json(object data, object options = null, object contentType = null,
+        object statusCode = null) =>
         JsonSerializer.Serialize(data, options as JsonSerializerOptions ?? HttpExchange.Options);
 }
 

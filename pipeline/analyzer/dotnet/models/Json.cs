@@ -67,7 +67,8 @@ static class JsonSerializer
             && options.DictionaryKeyPolicy == null && !options.IncludeFields
             && options.Converters.All(converter => converter is JsonStringEnumConverter);
         var naming = options.PropertyNamingPolicy?.Name ?? "";
-        return Analyzer.ToJson(value, isPlain ? naming : Analyzer.NotModelled("an option"), omitsNull);
+        return Analyzer.ToJson(
+            value, isPlain ? naming : Analyzer.NotModelled("an option"), omitsNull);
     }
 
     public static object SerializeToNode<T>(T value, JsonSerializerOptions options = null) => SerializeToElement(value, options);
@@ -75,9 +76,13 @@ static class JsonSerializer
     public static string Serialize<T>(T value, JsonSerializerOptions options = null) => Analyzer.AsJsonText(SerializeToElement(value, options));
 
     public static object Deserialize<T>(object json, JsonSerializerOptions options = null) =>
-        JsonObjects.Read(Analyzer.IsUnknown(json) || json is string or HttpExchange ? JsonDocument.Parse(json) : json, typeof(T), options ?? new());
+        JsonObjects.Read(
+            Analyzer.IsUnknown(json) || json is string or HttpExchange
+                ? JsonDocument.Parse(json) : json,
+            typeof(T), options ?? new());
 
-    public static object DeserializeAsync<T>(object json, JsonSerializerOptions options = null, object cancellationToken = null) =>
+    public static object DeserializeAsync<T>(object json, JsonSerializerOptions options = null,
+        object cancellationToken = null) =>
         Deserialize<T>(json, options);
 
     public static string ToJsonString(this JsonObject node, object options = null) => Analyzer.AsJsonText(node.DeepClone());
@@ -89,7 +94,8 @@ static class JsonDocument
 {
     public static object Parse(object json, object options = null, object documentOptions = null) =>
         Analyzer.ParseJson(!Analyzer.IsUnknown(json) && json is HttpExchange ? json.Text : json);
-    public static object ParseAsync(object json, object options = null, object cancellationToken = null) => Parse(json);
+    public static object ParseAsync(object json, object options = null,
+        object cancellationToken = null) => Parse(json);
 }
 
 class JsonElement : JsonDocument;

@@ -87,9 +87,11 @@ static class JsonObjects
         && held.GetType() != declared;
 
     // An element that was never set and JSON's null are both null here.
-    public static object KindOf(object element) => Analyzer.IsUnknown(element) ? element : element switch
+    public static object KindOf(object element) =>
+        Analyzer.IsUnknown(element) ? element : element switch
     {
-        null => Analyzer.NotModelled("an empty element's kind") ? JsonValueKind.Undefined : JsonValueKind.Null,
+        null => Analyzer.NotModelled("an empty element's kind")
+            ? JsonValueKind.Undefined : JsonValueKind.Null,
         string => JsonValueKind.String,
         bool => element ? JsonValueKind.True : JsonValueKind.False,
         JsonObject => JsonValueKind.Object,
@@ -106,7 +108,8 @@ static class JsonObjects
     public static T GetValue<T>(this string node) => Read(node, typeof(T), null);
     public static T GetValue<T>(this int node) => Read(node, typeof(T), null);
     public static bool TryGetInt32(this int element, out int value) => (value = element) == element;
-    public static bool TryGetInt64(this int element, out long value) => (value = element) == element;
+    public static bool TryGetInt64(this int element, out long value) =>
+        (value = element) == element;
     public static T Deserialize<T>(this JsonObject element, JsonSerializerOptions options = null) =>
         JsonSerializer.Deserialize<T>(element, options);
 }

@@ -57,7 +57,8 @@ func (w *writer) Write(data []byte) (int, error) {
 // exchange has what the frameworks' contexts share.
 type exchange struct{ text string }
 
-func (e *exchange) Bind(target any) error           { return json.Unmarshal([]byte(e.text), target) }
+func (e *exchange) Bind(target any) error { return json.Unmarshal([]byte(e.text), target) }
+
 func (e *exchange) BindJSON(target any) error       { return e.Bind(target) }
 func (e *exchange) ShouldBind(target any) error     { return e.Bind(target) }
 func (e *exchange) ShouldBindJSON(target any) error { return e.Bind(target) }
