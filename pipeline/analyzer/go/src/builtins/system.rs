@@ -32,6 +32,9 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "NoteMessage" => shared("note_message")?,
         "Converse" => shared("converse")?,
         "Defer" => shared("defer")?,
+        "NoteCall" => shared("note_call")?,
+        "MayHaveFiles" => shared("may_have_files")?,
+        "StandingFor" => shared("standing_for")?,
         "Offer" => |m, a| {
             m.runtime.goroutines.offers.push(a.get(0));
             Ok(Value::Null)
