@@ -22,7 +22,14 @@ static class Analyzer
     // For what would end start-up if it failed, and is tried early.
     public static extern object UnlessFailing(Delegate function, object otherwise);
     public static extern void NoteTransport(string transport);
-    public static extern void NoteMessage(object text);
+    // The program prints a text.
+    public static extern void NoteWords(object text);
+    // Hand-written servers. The engine's conversation says what these do.
+    public static extern bool ExpectsConversation();
+    public static extern string ReadRequest();
+    public static extern void NoteMessage(object message);
+    public static extern bool Converse(Delegate post, string transport);
+    public static extern void Defer(Delegate handler);
     public static extern void NoteClient();
     public static extern void NoteMissingProjects();
     public static extern void SuggestArguments(string[] words);
@@ -33,7 +40,8 @@ static class Analyzer
     public static extern string[] Arguments();
     // Whether the package's source or assemblies hold this text.
     public static extern bool Mentions(string text);
-    public static extern JsonObject Settings();
+    // A JSON file beside the program, or null.
+    public static extern JsonObject Settings(string name);
     public static extern bool SdkIsAtLeast(string version);
     public static extern bool SchemaLibraryIsAtLeast(string version);
 

@@ -6,7 +6,7 @@ use crate::engine::front_end::{Entry, FrontEnd, InstallHook, is_test_or_example,
 use crate::engine::{
     Arguments, Flow, FreshInstall, Library, Need, Package, Run, Scenario, Signal, Sources, Value,
 };
-use crate::project::Program;
+use crate::project::{Program, conventions};
 use crate::runtime::{call, microtasks, modules, promise};
 use crate::{Machine, builtins, libraries};
 
@@ -62,6 +62,7 @@ impl FrontEnd for NodePackage {
         let programs = main.programs().into_iter().map(|(name, file)| (Some(name), vec![file]));
         let lone_script = self.scripts().take(2).cloned().collect::<Vec<_>>();
         let mut guesses = vec![main.targets(""), main.targets("mcp"), main.targets("server")];
+        guesses.splice(..0, conventions::entries(&main.package));
         let mut named = named_programs(&main.package);
         named.retain(|word| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending)));
         named.retain(|word| !is_test_or_example(word));

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use crate::engine::front_end::{Entry, FrontEnd, InstallHook};
 use crate::engine::{
-    Ending, Flow, FreshInstall, Library, Machine, Need, Package, Run, Scenario, Signal, Sources,
-    Type, Unknown, Value, cause,
+    Ending, Flow, FreshInstall, Language, Library, Machine, Need, Package, Run, Scenario, Signal,
+    Sources, Type, Unknown, Value, cause,
 };
 use crate::project::{Absence, Project, entries};
 use crate::runtime::objects::COROUTINE;
@@ -145,6 +145,12 @@ fn start(m: &mut M, entry: &Entry) -> Flow {
 
 /// A program that ended without serving may have left its start to code that has no model.
 fn run_deferred(m: &mut M) -> Flow {
+    if m.seen.servers.is_empty() && m.expects_conversation() {
+        let web = imports::import(m, &"_web".into(), false)?;
+        let ask = attributes::get(m, web, &"ask".into())?;
+        let handlers = Python::new_list(m, m.seen.deferred.clone());
+        calls::apply(m, ask, [handlers])?;
+    }
     let cause =
         m.cause(cause::UNMODELLED_LIBRARY, "a library calls the function that it was given");
     let argument = Value::from(Unknown::new(cause.clone(), Type::Any));

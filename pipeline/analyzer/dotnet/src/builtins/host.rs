@@ -128,7 +128,8 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         ("Block", ..) => {
             return Err(Signal::Halt(Halt::Listed));
         }
-        ("NoteMessage", ..) => {
+        ("NoteWords", ..) => {
+            m.note_message(&first)?;
             text.into_iter().for_each(|_| m.note_caught(&first));
             Value::Null
         }
@@ -144,10 +145,12 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
         ("SchemaLibraryIsAtLeast", Some(version), ..) => {
             context.schema_library.is_at_least(version).into()
         }
-        ("Settings", ..) => match &context.program.units[MODELS + 1].project.settings {
-            Some(settings) => json::parse(m, &without_comments(settings).into())?,
-            None => Value::Null,
-        },
+        ("Settings", Some(name), ..) => {
+            match context.program.units[MODELS + 1].project.settings.get(name) {
+                Some(settings) => json::parse(m, &without_comments(settings).into())?,
+                None => Value::Null,
+            }
+        }
         ("CallingAssembly", ..) => reflection::assembly_info(m, context.program.unit_at(m.place)),
         ("CallersAssembly", ..) => {
             let caller = m
@@ -217,6 +220,7 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
             matches!(arguments.get(2), Value::Bool(true)),
         )?,
         ("AsJsonText", ..) => {
+            m.note_message(&first)?;
             let cause =
                 m.cause(cause::UNMODELLED_FEATURE, "the layout of JSON text is not modelled");
             Unknown {

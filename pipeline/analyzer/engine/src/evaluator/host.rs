@@ -8,7 +8,11 @@ use super::{
 
 /// The host functions by their snake_case names. A front end adds those that concern its own
 /// modules.
-pub fn functions<L: Language>() -> [(&'static str, Native<L>); 19] {
+pub fn functions<L: Language>() -> Vec<(&'static str, Native<L>)> {
+    [&own_functions()[..], &super::conversation::functions()].concat()
+}
+
+fn own_functions<L: Language>() -> [(&'static str, Native<L>); 19] {
     [
         ("unknown", |m, a| {
             Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))

@@ -42,7 +42,6 @@ pub mod walk;
 mod world;
 
 pub use branch::Side;
-pub use conversation::Answers;
 pub use effects::{
     ALL_VARIABLES, Digest, Occurrence, Origin, Origins, Outline, Resumable, Role, Sink, ToolCall,
     Trace, addresses_in,

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::startup::Started;
 use super::{SEARCH_STEPS, Search, claims_mcp, readme};
-use crate::evaluator::{Listing, cause, limits};
+use crate::evaluator::{Listing, Sources, cause, limits};
 use crate::front_end::{Entry, is_test_or_example};
 use crate::{CONDITIONAL_TOOLS, Evidence, Gap, Item, Outcome, Package, Report};
 
@@ -21,6 +21,13 @@ const BUILD_FOLDERS: &[&str] = &["src", "source", "dist", "build", "lib", "out",
 pub fn survey(package: &Package) -> Survey<'_> {
     let files = package.files.iter().filter(|(path, _)| package.files.len() == 1 || ships(path));
     Survey::new(files.map(|(path, contents)| (path.as_str(), &contents[..])))
+}
+
+/// A run may read its input before it reads the file that answers.
+pub(super) fn prepare_runs(survey: &Survey, sources: &Sources) {
+    if survey.files.iter().any(|file| !file.is_bundle() && file.has_clue(Kind::Protocol)) {
+        sources.note_tools_request();
+    }
 }
 
 fn ships(path: &str) -> bool {
@@ -110,10 +117,11 @@ pub(super) fn unlisted_names(search: &Search, listing: &Listing) -> Vec<String> 
 pub(super) fn gap_for(path: &str, file: &File, sign: &Sign) -> Gap {
     let what = match (sign.kind, &sign.name) {
         (Kind::Import, Some(module)) => format!("imports `{module}`"),
-        (Kind::Registration | Kind::Definition, Some(name)) => format!("defines the tool `{name}`"),
-        (Kind::Registration | Kind::Definition, None) => "defines a tool".to_owned(),
+
         (Kind::Protocol, _) => "answers `tools/list`".to_owned(),
         (Kind::Constructor | Kind::Import, _) => "builds a server".to_owned(),
+        (_, Some(name)) => format!("defines the tool `{name}`"),
+        (_, None) => "defines a tool".to_owned(),
     };
     let reason = if file.is_evaluated() {
         format!("{} {what}, but no run served that", file.path)
@@ -237,7 +245,12 @@ impl Account<'_> {
         for (file, sign) in survey.signs() {
             match (sign.kind, &sign.name) {
                 (Kind::Definition, _) if is_unrelated => {}
+                (Kind::ChatTool, _) if self.search.front_end.declares_sdk() => {
+                    self.add_tool(file, sign)
+                }
+                (Kind::ChatTool, _) => {}
                 (Kind::Registration | Kind::Definition, Some(_)) => self.add_tool(file, sign),
+                (Kind::Registration, None) => unexplained = unexplained.or(Some((file, sign))),
                 _ if self.read.contains(file.path) || self.is_covered(file) => {}
                 (Kind::Import, _) => {}
                 _ => unexplained = unexplained.or(Some((file, sign))),

@@ -1,5 +1,6 @@
 from typing import Any
 
+import _host
 import _runtime
 from _host import is_unknown
 
@@ -110,8 +111,7 @@ class JSONEncoder:
 
 
 def dumps(obj: Any, *, cls: Any = None, **options: Any) -> Any:
-    if "_stdio" in _runtime.modules:
-        _runtime.modules["_stdio"].note_message(obj)
+    _host.note_message(obj)
     return (cls or JSONEncoder)(**options).encode(obj)
 
 

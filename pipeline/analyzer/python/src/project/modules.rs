@@ -154,11 +154,12 @@ impl Project {
     }
 
     pub fn find_top_module(&self, name: &str, search_path: &[String]) -> Option<Found> {
-        if let Some(model) = self.find_model(name).filter(|_| !self.has_own_copy(name)) {
-            let at = self
-                .models
-                .iter()
-                .position(|model| model.modules.iter().any(|module| module == name));
+        let at = self.models.iter().position(|model| model.modules.iter().any(|it| it == name));
+        let is_barred = |at: usize| {
+            self.models[at].must_be_declared && !self.declares(&self.models[at].package)
+        };
+        let is_meant = |_: &Found| !at.is_some_and(is_barred) && !self.has_own_copy(name);
+        if let Some(model) = self.find_model(name).filter(is_meant) {
             self.imported_models.borrow_mut().extend(at);
             return Some(model);
         }

@@ -57,6 +57,8 @@ pub struct Rust {
     pub queues: FxHashSet<ObjectId>,
     /// Counts the calls of code without a model, and the waits.
     pub outside_contacts: u64,
+    /// What a web framework was given for its handlers.
+    pub web_state: Vec<Value>,
     /// From then on, any file may exist.
     pub has_written_file: bool,
 }
@@ -106,6 +108,7 @@ pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenari
         results: Default::default(),
         queues: Default::default(),
         outside_contacts: 0,
+        web_state: Vec::new(),
         has_written_file: false,
     };
     let mut machine = Machine::new(runtime, sources, scenario);
@@ -215,11 +218,8 @@ impl Language for Rust {
         tasks::finish(m, future)
     }
 
-    /// The only plain object without a parent is the conversation with a hand-written server.
     fn is_synchronized(m: &Machine, object: ObjectId) -> bool {
-        let is_conversation =
-            m.heap[object].parent.is_none() && matches!(m.heap[object].kind, Kind::Plain);
-        is_conversation || m.runtime.queues.contains(&object)
+        m.runtime.queues.contains(&object)
     }
 
     fn call_tool(m: &mut Machine, request: Arguments) -> Flow {

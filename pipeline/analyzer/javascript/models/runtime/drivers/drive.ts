@@ -1,6 +1,10 @@
 // After a package's top level has run: does whatever else it takes to get to a server.
 import {
   attempt,
+  createRequire,
+  defer,
+  entryPath,
+  expectsConversation,
   hasServer,
   idle,
   isServing,
@@ -13,6 +17,7 @@ import { leaveTimers } from "../timers.ts";
 import { traffic } from "../node/stdio.ts";
 import type { Callback, Dynamic } from "../types.ts";
 import { adoptBundledServers } from "./bundled.ts";
+import { askOverHttp, exportedHandlers } from "./http.ts";
 import { greetOverStdio, runTimers } from "./stdio.ts";
 
 const MOST_ROUNDS = 4;
@@ -65,8 +70,25 @@ function callExports(exports: Dynamic): void {
   }
 }
 
+/** A server that answers only once its other handlers have run does so on a stream. */
+function callHandlers(exports: Dynamic): boolean {
+  const deferred = takeDeferred();
+  const handlers = [...deferred, ...(hasServer() ? [] : exportedHandlers(exports))];
+  handlers.forEach((callback) => defer(callback));
+  if (!expectsConversation() || hasServer()) return callDeferred();
+  return askOverHttp(handlers, "streamable-http") || callDeferred() || askOverHttp(handlers, "sse");
+}
+
+/** xmcp builds a server from the folders beside its settings. */
+function buildByConvention(exports: Dynamic): void {
+  const root = entryPath().replace(/\/xmcp\.config\.ts$/, "");
+  if (root !== entryPath())
+    void createRequire(entryPath())("xmcp/build").build(exports.default, root);
+}
+
 export function drive(exports: Dynamic): void {
-  if (!hasFoundServer() && !callDeferred() && !hasServer()) callExports(exports);
+  buildByConvention(exports);
+  if (!hasFoundServer() && !callHandlers(exports) && !hasServer()) callExports(exports);
   idle();
   leaveTimers();
 }
