@@ -5,7 +5,7 @@ built=${CARGO_TARGET_DIR:-target}
 [[ $built == /* ]] || built=$PWD/$built
 
 # Builds every binary and the mock registry. The features are those of the tests, whose build is used again.
-build_programs() { cargo build --quiet --workspace --bins --example serve; }
+build_programs() { cargo build --quiet --workspace --bins --example serve --example publish; }
 
 # system_program NAME: installs the Debian package of that name, unless the program is there.
 system_program() {
@@ -62,7 +62,7 @@ type_check_python() {
 # Installs the linters, the type checker and the browser driver.
 node_tools() {
   node_environment "$built/node-tools" --ignore-scripts typescript@5.9.3 eslint@9.39.1 @eslint/js@9.39.1 \
-    typescript-eslint@8.77.0 prettier@3.10.3 playwright-core@1.64.1
+    typescript-eslint@8.77.0 prettier@3.10.3 playwright-core@1.64.1 axe-core@4.11.0
 }
 
 # Prints the path of Chromium, which it installs if need be.

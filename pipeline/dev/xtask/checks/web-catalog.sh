@@ -14,3 +14,5 @@ build_programs
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 CHROMIUM=$browser node "$site/browser.test.cjs" "$built/debug/mcp-passport" data/samples "$scratch"
+node "$site/tests/build.cjs" "$built/debug/mcp-passport" "$built/debug/examples/publish" "$scratch/world" >/dev/null
+CHROMIUM=$browser SITE_ROOT=$scratch/world node --test "$site"/tests/*.test.cjs
