@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -271,6 +272,25 @@ impl Stamps {
     }
 }
 
+static OVERLAPS: AtomicUsize = AtomicUsize::new(0);
+
+/// While one lives, stages may run side by side: parts that have been replaced stay, as another
+/// stage may be reading them. A later turn or run removes them.
+pub struct Overlap(());
+
+impl Overlap {
+    pub fn begin() -> Self {
+        OVERLAPS.fetch_add(1, SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for Overlap {
+    fn drop(&mut self) {
+        OVERLAPS.fetch_sub(1, SeqCst);
+    }
+}
+
 /// Adds rows to a stage's output from any thread, and commits them every few seconds.
 pub struct CheckpointWriter(Mutex<Batch>);
 
@@ -334,7 +354,9 @@ impl CheckpointWriter {
                 merge_parts(&mut batch)?;
             }
         }
-        batch.remove_unlisted_files();
+        if OVERLAPS.load(SeqCst) == 0 {
+            batch.remove_unlisted_files();
+        }
         Ok(batch.checkpoint.clone())
     }
 

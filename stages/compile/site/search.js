@@ -164,6 +164,10 @@ async function searchView(state) {
     list,
     more,
     meta.leftOut > 0 &&
-      element("p", { className: "muted" }, `The dataset has ${plural(meta.leftOut, "more package")}.`),
+      element(
+        "p",
+        { className: "muted" },
+        `The dataset has ${plural(meta.leftOut, "more package")}.`,
+      ),
   ];
 }

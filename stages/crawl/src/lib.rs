@@ -117,9 +117,12 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Whether a spent share of the budget or of a quota left something for another turn.
-    pub fn was_stopped(&self, sources: &Sources, session: &Session) -> bool {
-        self.sources.iter().any(|report| report.was_stopped) && !session.is_at_limit(sources)
+    /// Whether another turn has something to do: what a spent share of the budget or of a quota
+    /// left, or the packages that newly downloaded repositories name.
+    pub fn is_due(&self, layout: &Layout, sources: &Sources, session: &Session) -> Result<bool> {
+        let was_stopped = self.sources.iter().any(|report| report.was_stopped);
+        let may_go_on = session.has_begun() && !session.is_at_limit(sources);
+        Ok(may_go_on && (was_stopped || session.has_new_manifests(layout, sources)?))
     }
 
     fn is_read(&self) -> bool {
@@ -210,8 +213,7 @@ pub fn run(
     Ok(summary)
 }
 
-/// Another turn at the registries, if the last left something that this one may get. Tells how many
-/// answers it had.
+/// Another turn at the registries. Tells how many answers it had.
 pub fn resume(
     run: &Run,
     sources: &Sources,
@@ -219,11 +221,6 @@ pub fn resume(
     session: &Session,
     summary: &mut Summary,
 ) -> Result<u64> {
-    let may_go_on = session.has_begun() && !run.budget.is_spent();
-    let has_news = || session.has_new_manifests(&run.layout, sources);
-    if !may_go_on || !summary.was_stopped(sources, session) && !has_news()? {
-        return Ok(0);
-    }
     let checkpoint = Checkpoint::open(&run.layout, CRAWL)?;
     let recorder = Recorder::new(checkpoint.clone())?;
     let crawler = Crawler::new(run, network, sources, &recorder, &checkpoint, session)?;

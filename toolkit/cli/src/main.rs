@@ -17,6 +17,7 @@ mod published;
 mod remote;
 mod scan;
 mod table;
+mod turns;
 
 use std::process::ExitCode;
 

@@ -71,8 +71,9 @@ fn fill(world: &mut World, source: &str, plan: &Json) {
         }
         for minor in 0..number("releases") {
             let version = format!("{}1.{minor}.0", if source == "go" { "v" } else { "" });
-            let is_server =
-                matches!(source, "npm" | "pypi") && index < SERVERS_PER_SOURCE && minor == 0;
+            let is_server = matches!(source, "npm" | "pypi")
+                && index < SERVERS_PER_SOURCE
+                && minor + 1 == number("releases");
             let package = match is_server {
                 true => world.publish(source, &name, &version, "Greets."),
                 false => world.publish_files(
