@@ -9,7 +9,7 @@ use mcp_passport_store::work::{EXTRACT, FETCH, local_path};
 use mcp_passport_store::{Layout, Run, ShortDigest, table};
 
 /// Beside room for the snapshot.
-const LEAST_FREE_BYTES: u64 = 1 << 30;
+const LEAST_FREE_BYTES: u64 = 512 << 20;
 /// Publishing writes blocks, temporary files and a snapshot, each about as large as the last one.
 const SNAPSHOTS_OF_ROOM: u64 = 3;
 

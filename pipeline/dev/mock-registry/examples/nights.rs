@@ -4,9 +4,12 @@
 //! `speed`, `github_requests`, `docker_pulls`, the folder of `releases`, and for each of `sources`
 //! its `packages`, the `releases` of each, and `others`, which only screening can rule out.
 //!
-//! It prints the endpoints on one line. Each line of standard input then ends a day.
+//! It prints the endpoints on one line. Each line of standard input then ends a day, and is answered
+//! with how many of each source's `others` have been screened, as JSON.
 
 #![allow(clippy::print_stdout, reason = "a tool for developers")]
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use mcp_passport_mock_registry::{Mock, Quotas, World};
 use serde_json::{Value as Json, json};
@@ -110,13 +113,22 @@ fn main() {
     world.hub_search_cap = Some(200);
     world.maven_counts_pages = true;
     let mock = Mock::start(world);
-    mock.keep_no_log();
     let mut quotas = Quotas::new(plan["speed"].as_f64().unwrap_or(1.0));
     quotas.github_requests = plan["github_requests"].as_u64().unwrap_or(1000) as u32;
     quotas.docker_pulls = plan["docker_pulls"].as_u64().unwrap_or(100) as u32;
     *mock.quotas() = Some(quotas);
     println!("{}", mock.endpoints().join(" "));
+    let mut screened = BTreeMap::<_, BTreeSet<_>>::new();
     for _ in std::io::stdin().lines() {
+        for request in mock.take_log().into_iter().filter(|request| request.status == 200) {
+            let parts = Vec::from_iter(request.path.split('/').map(String::from));
+            let name = parts.iter().find(|part| part.starts_with("other-"));
+            screened.entry(parts[1].clone()).or_default().extend(name.cloned());
+        }
+        println!(
+            "{}",
+            Json::from_iter(screened.iter().map(|(source, names)| (source, names.len())))
+        );
         mock.quotas().iter_mut().for_each(|quotas| quotas.skip(18.0 * 3600.0));
     }
 }

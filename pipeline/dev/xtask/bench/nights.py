@@ -1,6 +1,7 @@
 """Run the scheduled build night after night against the mock registry, on a fast clock.
 
 Each source's size and quotas are divided by one number, which leaves its nights as they are.
+Slowed so much, one source's last requests hold up the end of a turn, so measure few at a time.
 It needs PyYAML, jq and curl.
 """
 
@@ -18,6 +19,7 @@ from workflow import Json, Repository, Runner, copy, write_program
 
 ROOT = Path(__file__).resolve().parents[4]
 REPOSITORY = "acme/dataset"
+FEW = 8
 # These have a default, or the runner's clients know them.
 UNSET = "npm pypi cargo maven nuget go go-sumdb github docker docker-hub docker-auth official"
 
@@ -49,7 +51,10 @@ def sources(github_quota: int) -> dict[str, Source]:
 
 STAND_INS = {
     "rustup": "",
-    "cargo": '[ "$1" != build ] || { mkdir -p target/release && cp "$BINARY" target/release; }',
+    "cargo": """[ "$1" = build ] || exit 0
+mkdir -p target/release
+printf '#!/bin/sh\\nexec "$BINARY" "$@"\\n' >target/release/mcp-passport
+chmod +x target/release/mcp-passport""",
     "sleep": 'exec /bin/sleep "$(jq -n "$1 / $SPEED")"',
     "date": 'curl -fsS "$GITHUB/rate_limit" | jq .now',
     "gh": """ask() { curl -fsS -H "Authorization: Bearer $GH_TOKEN" "$GITHUB/$1"; }
@@ -76,23 +81,25 @@ class Simulation:
     speed: int
     nights: int
     has_settings: bool
-    # Makes every source this many times smaller, and its quotas no smaller.
-    shrink: int
+    # The others have a few packages, and their real rates.
+    measured: list[str]
 
     def __post_init__(self) -> None:
         self.github_quota = 5000 if self.has_settings else 1000
         self.sources = sources(self.github_quota)
         self.releases = self.folder / "releases"
+        self.screened: dict[str, int] = {}
 
     def size(self, name: str) -> int:
-        return max(self.sources[name].packages // self.sources[name].scale // self.shrink, 4)
+        source = self.sources[name]
+        return source.packages // source.scale if name in self.measured else FEW
 
     def plan(self) -> Json:
         sizes = {
             name: {
                 "packages": self.size(name),
                 "releases": source.releases,
-                "others": min(source.names // source.scale, 300 * self.nights) // self.shrink,
+                "others": 300 * self.nights if source.names and name in self.measured else 0,
             }
             for name, source in self.sources.items()
         }
@@ -118,10 +125,9 @@ class Simulation:
         (runner.folder / "data/discovery.toml").write_text(queries)
         with (runner.folder / ".github/mcp-passport.toml").open("a") as config:
             print(f"clock_speed = {self.speed}", file=config)
-            for source in self.sources.values():
+            for source in (self.sources[name] for name in self.measured):
                 for endpoint, rate in source.rates.items():
-                    scaled = rate * self.shrink / source.scale
-                    print(f"[limits.{endpoint}]\nrate = {min(scaled, rate)}", file=config)
+                    print(f"[limits.{endpoint}]\nrate = {rate / source.scale}", file=config)
 
     def repository(self, endpoints: dict[str, str]) -> Repository:
         for name, script in STAND_INS.items():
@@ -185,8 +191,9 @@ class Simulation:
                     raise SystemExit("the trial run left something behind")
             coverages = []
             for night in range(1, self.nights + 1):
-                print(file=mock.stdin, flush=True)
                 self.night(repository, {})
+                print(file=mock.stdin, flush=True)
+                self.screened = json.loads(mock.stdout.readline())
                 published = sorted(self.releases.iterdir())
                 if not published:
                     raise SystemExit("the first night published nothing")
@@ -213,17 +220,22 @@ class Simulation:
 
 def main() -> None:
     parser = option_parser(__doc__)
-    parser.add_argument("--nights", type=int, default=4)
-    parser.add_argument("--speed", type=int, default=200, help="simulated seconds in one")
+    parser.add_argument("--nights", type=int, default=2)
+    parser.add_argument("--speed", type=int, default=100, help="simulated seconds in one")
     parser.add_argument("--settings", action="store_true", help="set every variable and a token")
-    parser.add_argument("--shrink", type=int, default=1, help="for a quick check of the steps")
+    parser.add_argument("measured", nargs="*", metavar="SOURCE", help="those at their full size")
     parser.add_argument("--trial", action="store_true", help="start with a trial run")
     parser.add_argument("--keep", type=Path, help="copy the last night's runners here")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         binaries = options.binaries.resolve()
         simulation = Simulation(
-            Path(folder), binaries, options.speed, options.nights, options.settings, options.shrink
+            Path(folder),
+            binaries,
+            options.speed,
+            options.nights,
+            options.settings,
+            options.measured,
         )
         try:
             coverages = simulation.run(options.trial)
@@ -234,9 +246,13 @@ def main() -> None:
     if empty:
         raise SystemExit(f"nothing was found in {', '.join(empty)}")
     print("| Source | Assumed size | Nights |\n|---|---|---|")
-    for name, source in simulation.sources.items():
+    for name in options.measured:
+        source = simulation.sources[name]
         size = f"{source.packages:,} × {source.releases}"
         print(f"| `{name}` | {size} | {simulation.nights_needed(name, coverages)} |")
+        if screened := simulation.screened.get(name, 0) * source.scale:
+            nights = math.ceil(source.names * options.nights / screened)
+            print(f"| `{name}`, screening | {source.names:,} names | about {nights} |")
 
 
 if __name__ == "__main__":

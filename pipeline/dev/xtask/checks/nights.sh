@@ -8,4 +8,4 @@ system_program jq
 system_program curl
 cargo build --quiet --workspace --bin mcp-passport --example nights
 "$built/nights/bin/python" -B pipeline/dev/xtask/bench/nights.py --binaries "$built/debug" \
-  --trial --nights 2 --speed 600 --shrink 200
+  --trial --nights 2 --speed 600
