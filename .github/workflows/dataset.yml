@@ -146,10 +146,12 @@ jobs:
           start/mcp-passport merge start/previous --shard "$SHARD" --full-toolsets 1 --site-budget 0
           rm -r start/previous
       # A cancellation is signalled to the step's own process, so that has to be the binary.
+      # One shard reads the advisories, and the merge applies them to all.
       - name: Sync
         run: >-
           exec start/mcp-passport sync --all --queues found --shard "$SHARD" --time-budget "$SHARD_SECONDS"
           --always-publish --full-toolsets 1 --site-budget 0 --config .github/mcp-passport.toml
+          ${{ strategy.job-index == 0 && '--osv' || '' }}
         env:
           MCP_PASSPORT_TOKEN_GITHUB: ${{ secrets.CRAWL_GITHUB_TOKEN || github.token }}
           MCP_PASSPORT_TOKEN_DOCKER_HUB: ${{ secrets.DOCKER_HUB_LOGIN }}

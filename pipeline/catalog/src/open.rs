@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use mcp_passport_model::{Passport, hash};
-use mcp_passport_store::snapshot::{MANIFEST, PASSPORTS, Snapshot};
+use mcp_passport_store::advisories::Advisories;
+use mcp_passport_store::snapshot::{AdvisoryRecordRow, MANIFEST, PASSPORTS, Snapshot, file_name};
 use rayon::prelude::*;
 
 use crate::index::{self, Entry, IndexWriter};
@@ -75,7 +76,15 @@ impl Catalog {
         let compiled = Self::stored(&folder.join(index::FILE_NAME));
         let mut catalog = compiled.map_or_else(|| Self::cached(&folder.join(PASSPORTS)), Ok)?;
         catalog.dataset_version = dataset_version;
+        catalog.snapshot_folder = Some(folder);
         Ok(catalog)
+    }
+
+    /// The advisories of every package, in the catalog or not. Only a snapshot has any.
+    pub fn advisories(&self) -> Result<Advisories> {
+        let table =
+            self.snapshot_folder.as_ref().map(|it| it.join(file_name::<AdvisoryRecordRow>()));
+        table.map_or(Ok(Advisories::default()), |table| Advisories::read(&table))
     }
 
     /// The index in a file, if it is one that this release reads.

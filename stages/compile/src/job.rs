@@ -24,7 +24,7 @@ use crate::render::Renderer;
 use crate::similar::{self, Likeness};
 use crate::site::Site;
 use crate::tables::{self, Tables};
-use crate::{Options, VERSION, gather, layers, reports, shrinkage};
+use crate::{Options, VERSION, gather, layers, reports, risks, shrinkage};
 
 pub struct Job<'a> {
     pub run: &'a Run,
@@ -66,7 +66,8 @@ impl Job<'_> {
         let mut dataset = gather::dataset(self, earlier, loss.as_ref())?;
         let touched = dataset.survey(run, loss.as_ref())?;
         let outlines = dataset.untouched().into_iter().chain(&touched).collect();
-        let blocks = plan::blocks(outlines, &dataset.links, &recipe);
+        let advisories = risks::advisories(run, self.merged)?;
+        let blocks = plan::blocks(outlines, &dataset.links, &advisories, &recipe)?;
         self.render(&blocks, &mut dataset, earlier)?;
         let (links, quarantine) = dataset.into_rest();
 
@@ -76,7 +77,9 @@ impl Job<'_> {
         let delta = run.previous.whole().map(|last| Delta::new(&run.layout, last, last_members));
         let mut delta = delta.transpose()?;
         let totals = self.join(&blocks, &store, &mut files, delta.as_mut())?;
-        files.add_rows(&whole_tables(links, quarantine, &totals.likenesses)?.finish()?)?;
+        let mut tables = whole_tables(links, quarantine, &totals.likenesses)?;
+        advisories.rows.into_iter().try_for_each(|row| tables.push(row))?;
+        files.add_rows(&tables.finish()?)?;
         let manifest = self.manifest(&files, totals.counts, loss)?;
         let newest_date = outlines().filter_map(|package| package.newest_date).max();
         let manifest = staging.seal(files, manifest, newest_date)?;

@@ -29,6 +29,7 @@ mod plan;
 mod publish;
 mod render;
 mod reports;
+mod risks;
 mod shrinkage;
 mod similar;
 mod site;
@@ -56,7 +57,7 @@ use memory::{Compiled, Memory};
 
 /// Changes whenever the same rows may give other files, also through an edit to grading, comparing
 /// or indexing. Blocks of another version are rendered again.
-const VERSION: u32 = 10;
+const VERSION: u32 = 20;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "compile")]
@@ -168,6 +169,7 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
         run.shard,
         memory.crawl_digest(),
         imports::revision(layout)?,
+        risks::revision(layout),
         Timestamp::source_date()?,
     ));
     let inputs =

@@ -101,6 +101,7 @@ impl Renderer<'_> {
         let mut passport =
             Passport::new(&outline.purl.parse()?, outline.name.clone(), info, releases);
         mcp_passport_report_card::grade_passport(&mut passport);
+        passport.set_advisories(place.advisories.clone());
         Ok((Package { key: place.key.clone(), passport, records }, loaded))
     }
 }

@@ -85,6 +85,7 @@ impl Tables {
             diff.changes.iter().try_for_each(|change| self.push(change_row(&row, change)))?;
             self.push(row)?;
             self.add_items(&passport.purl, &record.release)?;
+            self.add_risks(passport, &record.release)?;
             self.add_gaps(&passport.purl, &record.release)?;
             self.add_dependencies(passport, &record.release)?;
         }

@@ -29,7 +29,7 @@ pub use remote::{Downloads, Setback};
 /// Changes whenever the same download may give other bundles or facts.
 const VERSION: u32 = 1;
 /// The same for what costs little to do again: local inputs, and downloads that gave no bundle.
-const RETRY_VERSION: u32 = 2;
+const RETRY_VERSION: u32 = 3;
 
 /// Puts a listing whose last download failed behind all others.
 const LAST: i64 = 1 << 40;

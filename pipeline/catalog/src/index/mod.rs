@@ -95,6 +95,7 @@ pub struct Catalog {
     pub(crate) slots: Vec<Slot>,
     /// Known when the catalog is a snapshot.
     pub dataset_version: Option<String>,
+    pub(crate) snapshot_folder: Option<PathBuf>,
 }
 
 fn number(bytes: &[u8]) -> u64 {
@@ -154,6 +155,7 @@ impl Catalog {
             dataset_version: trailer.dataset_version.clone(),
             trailer,
             slots,
+            snapshot_folder: None,
         })
     }
 

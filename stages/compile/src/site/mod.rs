@@ -14,6 +14,7 @@
 mod budget;
 mod list;
 mod page;
+mod risks;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;

@@ -11,6 +11,7 @@ use mcp_passport_workstation::lock::{self, LocalDigests, Pins};
 
 use crate::output;
 use crate::scan::gate::Common;
+use crate::scan::verdicts::PolicyArgs;
 use crate::scan::{Plan, Scan, passports};
 
 const EXAMPLES: &str = "Examples:
@@ -18,14 +19,20 @@ const EXAMPLES: &str = "Examples:
   mcp-passport scan --client cursor --format detailed
   mcp-passport scan --probe-live --save-baseline base.json
   mcp-passport scan --probe-live --diff base.json --fail-on-drift
+  mcp-passport scan --no-auto --since origin/main --fetch --format review
 
-Exit status: 0 clean, 1 something could not be read or checked, 2 drift or a finding.";
+Exit status: 0 clean, 1 something could not be read or checked, 2 drift, a finding or a denial.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    policy: PolicyArgs,
+    /// Compare the project's configs with those at this Git revision
+    #[arg(long, value_name = "REVISION", group = "earlier")]
+    since: Option<String>,
     /// Start or reach each enabled server, and read its lists
     #[arg(long, overrides_with = "no_probe_live")]
     probe_live: bool,
@@ -46,16 +53,17 @@ pub struct Args {
     #[arg(long, value_name = "KEY", requires = "save_baseline")]
     sign_key: Option<PathBuf>,
     /// Compare with this baseline
-    #[arg(long, visible_alias = "compare-snapshot", value_name = "FILE")]
+    #[arg(long, visible_alias = "compare-snapshot", value_name = "FILE", group = "earlier")]
     diff: Option<PathBuf>,
     /// Refuse a baseline that this public key has not signed
     #[arg(long, value_name = "KEY.pub", requires = "diff")]
     verify_key: Option<PathBuf>,
-    /// Exit 2 if anything differs from the baseline
-    #[arg(long, requires = "diff")]
+    /// Exit 2 if anything differs from the baseline or the revision
+    #[arg(long, requires = "earlier")]
     fail_on_drift: bool,
     /// The same as `pin`
-    #[arg(long, conflicts_with_all = ["diff", "save_baseline", "auto_passport", "no_probe_live"])]
+    #[arg(long)]
+    #[arg(conflicts_with_all = ["earlier", "save_baseline", "auto_passport", "no_probe_live"])]
     update: bool,
 }
 
@@ -68,12 +76,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // Whatever can be refused is read before any server is started.
     let lock_file = common.lockfile.clone().or_else(|| lock::nearest(&common.places.project()));
     let public_key = args.sign_key.as_ref().map(|key| key.with_added_extension("pub"));
-    let inputs = [&args.diff, &args.sign_key, &public_key, &args.verify_key, &lock_file];
+    let policy_file = args.policy.file(&common.places.project());
+    let inputs =
+        [&policy_file, &args.diff, &args.sign_key, &public_key, &args.verify_key, &lock_file];
     common.guard(
         &Vec::from_iter(&args.save_baseline),
         &Vec::from_iter(inputs.into_iter().flatten()),
     )?;
     let baseline = args.diff.as_deref().map(|path| args.read_baseline(path, &own)).transpose()?;
+    let policy = args.policy.read(&common.places.project())?;
     let signer = args.sign_key.as_deref().map(SigningKey::open).transpose()?;
 
     let pins = lock_file.as_deref().map(|path| lock::read(path, &own)).transpose()?;
@@ -83,18 +94,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
         user_files: true,
         probes,
         lists_installed: args.scan_global,
-        catalog: common.catalog.clone(),
+        lookup: common.lookup.clone(),
     };
     let mut scan = Scan::run(&common.places, &plan)?;
     if let Some((path, pins)) = lock_file.zip(pins) {
         check_lock(&mut scan, &path, &pins, common.lockfile.is_some(), &own)?;
     }
     if let Some(baseline) = baseline {
-        scan.drift = Some(baseline.compare(&scan.records(baseline.key.as_ref()), &scan.coverage));
+        scan.set_drift(baseline.compare(&scan.records(baseline.key.as_ref()), &scan.coverage))?;
         if baseline.is_signed && args.verify_key.is_none() {
             scan.notes.push("the baseline is signed; --verify-key checks by whom".into());
         }
     }
+    if let Some(revision) = &args.since {
+        scan.compare_with_revision(&common.places, revision)?;
+    }
+    scan.notes.extend(policy_file.map(|file| format!("the policy is {}", own.shown(&file))));
     if let Some(path) = &args.save_baseline {
         save_baseline(&mut scan, path, signer.as_ref(), &own)?;
     }
@@ -114,7 +129,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         scan.notes.extend(passports::write_all(&scan.servers)?);
     }
     let has_drift = scan.drift.as_ref().is_some_and(|drift| !drift.changes.is_empty());
-    let status = common.finish(scan)?;
+    let status = common.finish(scan, policy.as_ref())?;
     Ok(if args.fail_on_drift && has_drift { 2 } else { status }.into())
 }
 
@@ -144,7 +159,7 @@ fn check_lock(
     scan.out_of_scope.extend(verdict.out_of_scope);
     scan.notes
         .extend([format!("the lock is {}", own.shown(path))].into_iter().chain(verdict.notes));
-    Ok(())
+    scan.review_upgrades(verdict.upgrades)
 }
 
 fn save_baseline(
