@@ -156,7 +156,9 @@ jobs:
           MCP_PASSPORT_TOKEN_GITHUB: ${{ secrets.CRAWL_GITHUB_TOKEN || github.token }}
           MCP_PASSPORT_TOKEN_DOCKER_HUB: ${{ secrets.DOCKER_HUB_LOGIN }}
           MCP_PASSPORT_TOKEN_DOCKER_AUTH: ${{ secrets.DOCKER_HUB_LOGIN }}
-      - uses: actions/upload-artifact@v4
+      # A sync that fails for one source, such as the advisories, has still published the others.
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
         with:
           name: shard-${{ matrix.index }}
           path: snapshots/latest/*

@@ -21,7 +21,7 @@ ROOT = Path(__file__).resolve().parents[4]
 REPOSITORY = "acme/dataset"
 FEW = 8
 # These have a default, or the runner's clients know them.
-UNSET = "npm pypi cargo maven nuget go go-sumdb github docker docker-hub docker-auth official"
+UNSET = "npm pypi cargo maven nuget go go-sumdb github docker docker-hub docker-auth official osv"
 
 
 @dataclass(frozen=True)
@@ -184,6 +184,7 @@ class Simulation:
         ) as mock:
             assert mock.stdin is not None and mock.stdout is not None
             endpoints = dict(pair.split("=") for pair in mock.stdout.readline().split())
+            endpoints["osv"] = endpoints["github"].replace("/github", "/osv")
             repository = self.repository(endpoints)
             if has_trial:
                 self.night(repository, {"trial": True})

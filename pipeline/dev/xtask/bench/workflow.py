@@ -112,7 +112,7 @@ class Repository:
             "github": {**self.settings["github"], **github},
             "runner": {"temp": folder, "environment": "simulated"},
             "matrix": {"index": index},
-            "strategy": {"job-total": total},
+            "strategy": {"job-total": total, "job-index": index - 1},
             "steps": {},
         }
         return Runner(folder, {**self.settings, **contexts})

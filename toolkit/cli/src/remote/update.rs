@@ -9,14 +9,19 @@ use mcp_passport_catalog::{Catalog, index};
 use mcp_passport_store::durable::{self, FileDigest, PendingFile};
 use mcp_passport_store::snapshot::deltas::{self, Kind, Step};
 use mcp_passport_store::snapshot::folder::{DELTAS, LATEST};
-use mcp_passport_store::snapshot::{self, MANIFEST, Manifest, PASSPORTS, Snapshot};
+use mcp_passport_store::snapshot::{
+    self, AdvisoryRecordRow, MANIFEST, Manifest, PASSPORTS, Snapshot, file_name,
+};
 use reqwest::Client;
 
 use super::{MAX_FILE_BYTES, Publication, get, is_absent, part_name, receive, run};
 
 const MAX_LIST_BYTES: u64 = 1 << 20;
+
 /// What the commands read, and the terms that it comes under.
-const NEEDED: [&str; 3] = [index::FILE_NAME, "advisories.parquet", "DATA-LICENSE.md"];
+fn is_needed(name: &str) -> bool {
+    [index::FILE_NAME, &file_name::<AdvisoryRecordRow>(), "DATA-LICENSE.md"].contains(&name)
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
@@ -45,7 +50,7 @@ pub fn update(
             same.is_some_and(|same| stated.check(&same.folder.join(name)).is_ok())
         };
         let staging = Staging::new(snapshots)?;
-        let is_wanted = |name: &str| extent == Extent::Whole || NEEDED.contains(&name);
+        let is_wanted = |name: &str| extent == Extent::Whole || is_needed(name);
         for (name, stated) in &manifest.files {
             if !is_wanted(name) || is_held(name, stated) {
                 continue;

@@ -195,6 +195,7 @@ fn update_takes_only_the_index_and_then_only_its_deltas() {
     scratch.text(&["update", "--url", &url]);
     let latest = scratch.path("home/.cache/mcp-passport/snapshots/latest");
     assert!(!latest.join("tools.parquet").exists() && !latest.join("passports.json.gz").exists());
+    assert!(latest.join("advisory_records.parquet").exists());
 
     publish(&scratch, "z", &[]);
     publish(&scratch, "a", &[]);

@@ -63,6 +63,8 @@ pub(crate) fn answer(world: &World, origin: &str, request: &Request) -> Option<R
         "docker-hub" => docker::hub,
         "docker-auth" => docker::token,
         "official" => official::servers,
+        // It has advisories for no ecosystem, and is not among the endpoints that tests set.
+        "osv" => |call: Call| (call.path == "ecosystems.txt").then(|| Response::ok("GIT\n")),
         _ => return None,
     };
     route(Call { world, origin, request, path })
