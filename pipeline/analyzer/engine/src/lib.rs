@@ -14,6 +14,7 @@ mod report;
 mod search;
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use front_end::Reader;
@@ -31,7 +32,8 @@ pub use report::{
 
 /// Analyses one package with the reader that suits it.
 ///
-/// Evaluation recurses deeply, so it runs on a thread of its own with a large stack.
+/// Evaluation recurses deeply, so it gets a large stack. It stays on the caller's thread, which keeps
+/// the library models for the next package.
 pub fn analyze(readers: &[Reader], package: &Package, dependencies: &[Package]) -> Report {
     analyze_observed(readers, package, dependencies, &|_| {})
 }
@@ -55,14 +57,8 @@ pub fn analyze_observed(
         observer(Event::Opened { reader, entries: &entries });
         search::report(package, front_end.as_ref(), &entries, &sources, observer)
     };
-    let result = std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().name("analyzer".to_owned()).stack_size(limits::STACK_BYTES);
-        let thread = thread.spawn_scoped(scope, evaluate);
-        let thread = thread.map_err(|error| format!("the analyzer cannot start: {error}"))?;
-        thread.join().map_err(describe_panic)
-    });
-    result.unwrap_or_else(|reason| {
+    let result = stacker::grow(limits::STACK_BYTES, || catch_unwind(AssertUnwindSafe(evaluate)));
+    result.map_err(describe_panic).unwrap_or_else(|reason| {
         let gap = Gap {
             path: "/tools".to_owned(),
             cause: cause::ANALYZER_ERROR.to_owned(),

@@ -1,5 +1,6 @@
 """What the interpreter offers to library models."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 class ServerHandle(Protocol):
@@ -91,6 +92,9 @@ def is_given(value: object) -> bool:
 def is_same(value: object, sentinel: object) -> bool: ...
 def is_a(value: object, classes: Any) -> bool: ...
 def surely(answer: object) -> bool: ...
+def remembered(owner: Any, name: str, work_out: Callable[[Any], Any]) -> Any:
+    """`work_out(owner)`, once for all paths: for what the real library does with a new owner."""
+
 def has_reference(annotation: object) -> bool:
     """Whether a string or `ForwardRef` stands for a type anywhere in it."""
 

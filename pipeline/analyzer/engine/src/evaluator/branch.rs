@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::history::{Mark, Moment, Serving};
-use super::{Cause, Flow, Halt, Label, Language, Machine, Signal, Type, Unknown, Value, limits};
+use super::{Cause, Flow, Halt, Label, Language, Machine, Signal, Type, Unknown, Value};
 
 /// Where the paths meet that serve until the program ends.
 pub(super) const END: Label = Label::MAX;
@@ -34,7 +34,8 @@ pub type Side<'a, L> = &'a mut dyn FnMut(&mut Machine<L>) -> Flow;
 impl<L: Language> Machine<L> {
     /// Explores both outcomes of an unknown condition.
     pub fn fork(&mut self, guard: &Rc<Cause>, first: Side<L>, second: Side<L>) -> Flow {
-        if self.guards.len() >= limits::FORK_DEPTH {
+        if self.guards.len() >= self.fork_depth {
+            self.cut_forks += 1;
             self.doubt_everything(guard);
             return Ok(Unknown::new(guard.clone(), Type::Any).into());
         }

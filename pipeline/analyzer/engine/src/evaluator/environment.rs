@@ -55,6 +55,8 @@ pub struct Scenario {
     /// Whether to list a server whose start-up fails. That is costly, and wanted only if no run
     /// does better.
     pub lists_after_failure: bool,
+    /// Whether only the transport is wanted, and none of the lists.
+    pub skips_lists: bool,
     /// Whether files outside the package may be there. Otherwise the account is a fresh one.
     pub has_files: bool,
     /// Whether the tools will be called, however much memory the run holds.

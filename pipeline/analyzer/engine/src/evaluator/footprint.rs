@@ -4,9 +4,10 @@
 //! machine, so they go to a table of the thread. Only what is older than the stretch is watched.
 
 use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::heap::Undo;
 use super::{Frame, Kind, Language, Machine, Object, ObjectId};
@@ -39,9 +40,16 @@ impl Location {
 
 pub(super) type Reads = FxHashSet<Location>;
 
+const RECENT_READS: usize = 1024;
+
 thread_local! {
     static WATCHED_OBJECTS: Cell<u32> = const { Cell::new(0) };
     static READS: RefCell<Reads> = RefCell::default();
+    /// Some of those, by a quick hash. Most reads are repeats, and this is cheaper to ask.
+    static RECENT: [Cell<(u64, Location)>; RECENT_READS] =
+        const { [const { Cell::new((0, Location::Entries(ObjectId(0)))) }; RECENT_READS] };
+    /// Rises when the table is exchanged, which outdates what is recent.
+    static GENERATION: Cell<u64> = const { Cell::new(1) };
 }
 
 pub(super) fn watch_objects_before(count: u32) {
@@ -55,14 +63,20 @@ pub(super) fn is_watched(id: ObjectId) -> bool {
 
 #[inline(never)]
 pub(super) fn note_read(location: Location) {
-    READS.with_borrow_mut(|reads| reads.insert(location));
+    let entry = (GENERATION.get(), location);
+    let at = FxBuildHasher.hash_one(location) as usize % RECENT_READS;
+    if RECENT.with(|recent| recent[at].replace(entry)) != entry {
+        READS.with_borrow_mut(|reads| reads.insert(location));
+    }
 }
 
 pub(super) fn take_reads() -> Reads {
+    GENERATION.set(GENERATION.get() + 1);
     READS.take()
 }
 
 pub(super) fn put_reads(reads: Reads) {
+    GENERATION.set(GENERATION.get() + 1);
     READS.set(reads);
 }
 

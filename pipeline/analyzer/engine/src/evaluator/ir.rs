@@ -109,7 +109,7 @@ impl<L: Language> Function<L> {
 
     #[inline]
     pub fn code(&self) -> &Code<L> {
-        self.code.get_or_init(&self.lower)
+        self.code.get_or_init(|| super::uncounted(&self.lower))
     }
 }
 

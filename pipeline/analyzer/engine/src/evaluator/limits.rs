@@ -5,7 +5,7 @@ pub const RUN_STEPS: u64 = 45_000_000;
 /// Steps kept back to ask a server for its lists.
 pub const LISTING_STEPS: u64 = 20_000_000;
 pub const HEAP_OBJECTS: usize = 1_500_000;
-pub const LIVE_TEXT_BYTES: usize = 192 << 20;
+pub const LIVE_TEXT_BYTES: isize = 192 << 20;
 pub const TEXT_BYTES: usize = 32 << 20;
 pub const LIST_ITEMS: usize = 1_000_000;
 pub const LOOP_TURNS: u32 = 500_000;
@@ -30,6 +30,12 @@ pub const RECURSION_STEPS: u64 = 2_000_000;
 /// Steps for one call of a tool, and for all calls together.
 pub const CALL_STEPS: u64 = 400_000;
 pub const CALLS_STEPS: u64 = 5_000_000;
+/// Steps for a call whose effects can no longer be complete, and for a stretch of it that reaches
+/// no new code.
+pub const INCOMPLETE_CALL_STEPS: u64 = 80_000;
+pub const IDLE_STEPS: u64 = 20_000;
+/// Once nothing can be certain, branches may nest one level less after each so many steps in them.
+pub const DOUBTED_BRANCH_STEPS: u64 = 300_000;
 /// A run with more objects than this is not kept in memory until its tools are called.
 pub const KEPT_OBJECTS: usize = 100_000;
 /// Items of one generator.

@@ -76,6 +76,9 @@ impl<L: Language> Machine<L> {
     /// Lists the served server, or failing that the one with most tools, as things now stand.
     pub(super) fn capture_listing(&mut self) {
         const MOST_SERVERS: usize = 8;
+        if self.scenario.skips_lists {
+            return self.capture_transport();
+        }
         self.refuel(limits::LISTING_STEPS / L::STEP_COST);
         self.wait_for_brief_tasks();
         if let Err(signal) = self.escape_again() {
@@ -110,6 +113,14 @@ impl<L: Language> Machine<L> {
             self.unwatched(|m| m.find_birthplaces(listing));
         }
         self.seen.listing = best;
+    }
+
+    fn capture_transport(&mut self) {
+        let served = self.seen.servers.iter().filter(|server| server.is_served);
+        let first = served.min_by_key(|server| server.transport.as_deref() != Some("stdio"));
+        let transport = first.map(|server| server.transport.clone());
+        self.seen.listing =
+            transport.map(|transport| Listing { is_served: true, transport, ..Listing::default() });
     }
 
     fn list_server(&mut self, handle: &Value) -> Listing {

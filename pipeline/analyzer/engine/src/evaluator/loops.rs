@@ -32,6 +32,7 @@ impl<L: Language> Machine<L> {
             self.spend(1)?;
             let waiting = self.waiting.len();
             let failing = self.failing.len();
+            let cut_forks = self.cut_forks;
             let condition = self.eval(&parts.test, frame)?;
             match self.decide(&condition)? {
                 Ok(false) => return Ok(Value::Undefined),
@@ -43,6 +44,10 @@ impl<L: Language> Machine<L> {
                     });
                 }
             };
+            // The way out may have been in such a branch, and everything is in doubt now.
+            if self.cut_forks > cut_forks {
+                return Ok(Value::Undefined);
+            }
             if self.waiting.len() > waiting {
                 doubt += if is_endless { DOUBT_OF_ENDLESS_TURN } else { 1 };
             } else if is_endless && self.failing.len() > failing {

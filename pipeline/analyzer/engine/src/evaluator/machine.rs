@@ -68,6 +68,14 @@ pub struct Machine<L: Language> {
     steps: u64,
     step_limit: u64,
     next_check: u64,
+    /// The count of the thread's text when the run began.
+    text_before: isize,
+    /// How deeply branches may nest.
+    pub(super) fork_depth: usize,
+    /// How many branches were left out, because they would have nested more deeply.
+    pub(super) cut_forks: u32,
+    /// Steps spent in branches since everything came into doubt, or the depth was last lowered.
+    doubted_steps: u64,
     /// Paths that have jumped and wait at their label.
     pub(super) waiting: Vec<(Label, Path)>,
     /// Paths that have thrown and wait at their handler.
@@ -115,6 +123,10 @@ impl<L: Language> Machine<L> {
             steps: 0,
             step_limit,
             next_check: 0,
+            text_before: text::live_bytes(),
+            fork_depth: limits::FORK_DEPTH,
+            cut_forks: 0,
+            doubted_steps: 0,
             waiting: Vec::new(),
             failing: Vec::new(),
             handler_base: None,
@@ -190,13 +202,29 @@ impl<L: Language> Machine<L> {
             > limits::HEAP_OBJECTS
         {
             "objects"
-        } else if text::live_bytes() > limits::LIVE_TEXT_BYTES {
+        } else if text::live_bytes() - self.text_before > limits::LIVE_TEXT_BYTES {
             "text in memory"
+        } else if self.is_call_exhausted() {
+            "steps for a call that cannot be followed in full"
         } else {
+            self.prune_doubted_branches();
             self.next_check = self.steps + CHECK_INTERVAL;
             return Ok(());
         };
         Err(Signal::Halt(Halt::Limit(exceeded)))
+    }
+
+    /// A run in which nothing can be certain is worth only the names that it finds, and those are
+    /// seldom deep in branches.
+    fn prune_doubted_branches(&mut self) {
+        if self.seen.skipped_code.is_none() || self.guards.len() < 2 || self.is_calling() {
+            return;
+        }
+        self.doubted_steps += CHECK_INTERVAL + (self.steps - self.next_check);
+        if self.doubted_steps > limits::DOUBTED_BRANCH_STEPS / L::STEP_COST {
+            self.doubted_steps = 0;
+            self.fork_depth = self.fork_depth.min(self.guards.len() - 1);
+        }
     }
 
     /// Pays for a text of this length before it is built.

@@ -63,7 +63,7 @@ pub use shuffled::LastWrites;
 pub use sort::Compare;
 pub use sources::{INSTALL_ROOT, Place, Sources};
 pub use summary::{Summaries, Summary};
-pub use text::{Interner, Str};
+pub use text::{Interner, Str, uncounted};
 pub use user_setup::is_variable_name;
 pub use value::{Cause, HOLE, Hint, Maybe, Type, Unknown, Value, cause};
 pub use world::{Ending, Observations, Run};

@@ -333,7 +333,7 @@ impl<L: Language> Machine<L> {
     }
 
     fn order_after(&mut self, mut pending: Vec<Task>) {
-        if self.escapes.is_calling_back() {
+        if pending.is_empty() || self.escapes.is_calling_back() {
             return;
         }
         let mut done = FxHashSet::default();

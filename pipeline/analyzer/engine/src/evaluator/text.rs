@@ -10,12 +10,21 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 thread_local! {
-    static LIVE_BYTES: Cell<usize> = const { Cell::new(0) };
+    static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
+    static NAMES: Rc<Interner> = Rc::default();
 }
 
-/// Bytes held by this thread's strings.
-pub fn live_bytes() -> usize {
+/// Rises and falls with the bytes that this thread's strings hold. Only differences mean anything.
+pub fn live_bytes() -> isize {
     LIVE_BYTES.get()
+}
+
+/// For work that is done once and kept. Whether it falls into a run must not show in that run.
+pub fn uncounted<T>(make: impl FnOnce() -> T) -> T {
+    let before = LIVE_BYTES.get();
+    let made = make();
+    LIVE_BYTES.set(before);
+    made
 }
 
 #[derive(Clone)]
@@ -29,7 +38,7 @@ struct Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        LIVE_BYTES.set(LIVE_BYTES.get() - self.text.len());
+        LIVE_BYTES.set(LIVE_BYTES.get() - self.text.len() as isize);
     }
 }
 
@@ -71,7 +80,7 @@ impl Str {
 
 impl From<String> for Str {
     fn from(text: String) -> Self {
-        LIVE_BYTES.set(LIVE_BYTES.get() + text.len());
+        LIVE_BYTES.set(LIVE_BYTES.get() + text.len() as isize);
         Str(Rc::new(Shared { hash: hash_of(&text), ascii: text.is_ascii(), text: text.into() }))
     }
 }
@@ -131,6 +140,12 @@ pub fn spread(hash: u32) -> u64 {
 pub struct Interner(RefCell<HashTable<Str>>);
 
 impl Interner {
+    /// The one that this thread's models use, without the names of earlier packages.
+    pub fn of_thread() -> Rc<Interner> {
+        let names = NAMES.with(Rc::clone);
+        names.0.borrow_mut().retain(|name| Rc::strong_count(&name.0) > 1);
+        names
+    }
     pub fn intern(&self, text: &str) -> Str {
         let mut table = self.0.borrow_mut();
         let entry = table.entry(
@@ -138,6 +153,6 @@ impl Interner {
             |known| known.as_str() == text,
             |known| spread(known.hash_code()),
         );
-        entry.or_insert_with(|| text.into()).get().clone()
+        entry.or_insert_with(|| uncounted(|| text.into())).get().clone()
     }
 }

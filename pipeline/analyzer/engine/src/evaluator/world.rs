@@ -140,14 +140,13 @@ impl<L: Language> Machine<L> {
             self.capture_listing();
         }
         self.end_stretch();
-        let unlisted_tools =
-            if self.seen.listing.is_some() { self.unlisted_tools() } else { BTreeSet::new() };
+        let is_listed = self.seen.listing.is_some() && !self.scenario.skips_lists;
+        let unlisted_tools = if is_listed { self.unlisted_tools() } else { BTreeSet::new() };
         let seen = std::mem::take(&mut self.seen);
         let steps = self.steps();
         let size = self.heap.len() + self.heap.log.len() + self.heap.logged;
         let is_kept = size < limits::KEPT_OBJECTS || self.scenario.is_for_calls;
-        let server =
-            (seen.listing.is_some() && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
+        let server = (is_listed && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
         Run { ending, seen, unlisted_tools, steps, server }
     }
 

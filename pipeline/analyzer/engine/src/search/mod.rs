@@ -37,6 +37,8 @@ const MOST_ENTRIES: usize = 6;
 const SEARCH_STEPS: u64 = 60_000_000;
 /// The same for a package whose name and manifest do not speak of MCP, until a run builds a server.
 const UNLIKELY_SEARCH_STEPS: u64 = 1_500_000;
+/// For each run after one that has used up its limits, since most would end as that one did.
+const STEPS_AFTER_LIMIT: u64 = 2_000_000;
 /// For the start of one entry point, and again for the switches of its server.
 const MOST_RUNS: usize = 96;
 
@@ -106,6 +108,7 @@ struct Search<'a> {
     /// How each of the report's other servers was started.
     other_servers: Vec<(Attempt, Switched)>,
     runs: usize,
+    has_met_limit: bool,
     step_limit: u64,
     steps: u64,
 }
@@ -130,7 +133,7 @@ impl Search<'_> {
             return None;
         }
         self.runs += 1;
-        let run = self.front_end.run(entry, &scenario);
+        let run = self.run_within_limits(entry, &scenario);
         (self.observer)(Event::Ran {
             entry,
             scenario: &scenario,
@@ -144,6 +147,14 @@ impl Search<'_> {
             self.step_limit = self.most_steps();
         }
         Some(Attempt { entry: entry.clone(), scenario, run })
+    }
+
+    fn run_within_limits(&mut self, entry: &Entry, scenario: &Scenario) -> Run {
+        let shorter = self.has_met_limit.then(|| STEPS_AFTER_LIMIT / self.front_end.step_cost());
+        let step_limit = scenario.step_limit.into_iter().chain(shorter).min();
+        let run = self.front_end.run(entry, &Scenario { step_limit, ..scenario.clone() });
+        self.has_met_limit |= step_limit.is_none() && matches!(run.ending, Ending::Limit(_));
+        run
     }
 
     fn most_steps(&self) -> u64 {
@@ -210,6 +221,7 @@ pub fn report(
         blind_spot: None,
         other_servers: Vec::new(),
         runs: 0,
+        has_met_limit: false,
         step_limit,
         steps: 0,
     };

@@ -12,6 +12,10 @@ use crate::{Item, OTHER_SERVERS, Package, Report};
 /// Entry points tried once the main server is known.
 const MOST_FURTHER_ENTRIES: usize = 32;
 
+/// Runs for one of them, if all files that may build a server have been read. It is then most
+/// likely a script that shares code with the server.
+const RUNS_WITHOUT_SIGN: usize = 12;
+
 /// What the search for the main server has left.
 #[derive(Default)]
 pub(super) struct Rest<'a> {
@@ -67,7 +71,9 @@ fn next_entry(search: &Search, untried: &[Entry], tried: &BTreeSet<Entry>) -> Op
 /// None if the steps ran out before it could be told whether there is a server.
 fn start(search: &mut Search, entry: &Entry) -> Option<Started> {
     search.step_limit = search.most_steps().min(search.steps + UNLIKELY_SEARCH_STEPS);
-    search.start(entry).filter(|started| {
+    let has_sign = !signs::further_entries(search).is_empty();
+    let last_run = if has_sign { usize::MAX } else { RUNS_WITHOUT_SIGN };
+    search.start_within(entry, last_run).filter(|started| {
         let run = &started.attempt.run;
         run.seen.listing.is_some() || !matches!(run.ending, Ending::Limit(_))
     })

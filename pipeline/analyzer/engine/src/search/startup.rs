@@ -93,10 +93,15 @@ pub fn is_credential(name: &str) -> bool {
 
 impl Search<'_> {
     pub(super) fn start(&mut self, entry: &Entry) -> Option<Started> {
+        self.start_within(entry, usize::MAX)
+    }
+
+    /// The same, giving up on obstacles after so many runs.
+    pub(super) fn start_within(&mut self, entry: &Entry, last_run: usize) -> Option<Started> {
         self.runs = 0;
         let default = self.attempt(entry, Scenario::default())?;
         let serves_nothing = default.is_served();
-        let mut course = Course { may_widen: true, last_run: usize::MAX, ..Course::default() };
+        let mut course = Course { may_widen: true, last_run, ..Course::default() };
         let mut attempt = self.overcome(default, MOST_OBSTACLES, &mut course);
         if attempt.is_good() && widens_access(&attempt.scenario) {
             attempt = self.narrower(entry, &mut course).unwrap_or(attempt);

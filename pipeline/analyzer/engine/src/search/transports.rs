@@ -24,7 +24,7 @@ const VALUE_BYTES: u32 = 2_000;
 /// A name with one of these sets up a transport, and does not choose it.
 const DETAIL_WORDS: &[&str] = &[
     "host", "hosts", "port", "path", "proxy", "timeout", "url", "header", "headers", "token",
-    "origins", "endpoint", "max", "log",
+    "origins", "endpoint", "max", "log", "no", "disable", "skip",
 ];
 
 /// A scenario, and the transport that its words suggest.
@@ -45,9 +45,8 @@ pub(super) fn add(search: &mut Search, package: &Package, default: &Attempt, rep
             continue;
         }
         let step_limit = Some(2 * start_up + SPARE_STEPS);
-        let Some(attempt) = search.run(&default.entry, Scenario { step_limit, ..scenario }) else {
-            return;
-        };
+        let scenario = Scenario { step_limit, skips_lists: true, ..scenario };
+        let Some(attempt) = search.run(&default.entry, scenario) else { return };
         // Over stdio a server may need a credential that each request brings otherwise.
         let attempt = if suggested == STDIO { search.start_from(attempt) } else { attempt };
         let Some(served) = transport_of(&attempt) else { continue };
@@ -141,8 +140,11 @@ fn of_arguments(
         let sources: Vec<&str> = sources.filter(|it| it.len() < LARGEST_OWN_FILE).collect();
         let is_spelt = |flag: &str| sources.iter().any(|source| source.contains(flag));
         let is_parsed = seen.suggested_arguments.iter().flatten().any(|it| hinted(it).is_some());
-        let in_entry = values_in(package.text(&default.entry.file).unwrap_or_default());
+        let entry = package.text(&default.entry.file).unwrap_or_default();
+        let is_bundle = entry.len() >= LARGEST_OWN_FILE;
+        let in_entry = if is_bundle { IndexSet::new() } else { values_in(entry) };
         if is_spelt(TRANSPORT_FLAG)
+            || entry.contains(TRANSPORT_FLAG)
             || seen.suggested_arguments.iter().flatten().any(|it| it == TRANSPORT_FLAG)
         {
             let values = in_entry.iter().copied().chain(USUAL_VALUES);

@@ -40,9 +40,11 @@ class Timer {
 export function advance(longest = LONGEST_WAIT): boolean {
   if (isCalling()) return false;
   let next: Timer | undefined;
-  for (const timer of clock.timers)
+  for (const timer of clock.timers) {
     if (timer.action && timer.delay <= longest && (!next || timer.due < next.due)) next = timer;
-  // Where it is not known which is next, each may fire at any time.
+    // Where it is not known which is next, each may fire at any time.
+    if (isUnknown(next)) return false;
+  }
   if (isUnknown(next) || !next) return false;
   const { action, due } = next;
   next.action = undefined;

@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::{Code, Interner, Library, Models, Package, Patterns, Sources, limits};
+use crate::engine::{
+    Code, Interner, Library, Models, Package, Patterns, Sources, limits, uncounted,
+};
 use crate::libraries::ModelFiles;
 use crate::runtime::JavaScript;
 use crate::syntax::Unit;
@@ -22,6 +24,11 @@ use resolve::Resolved;
 
 /// Models are files too, under this folder.
 pub const MODELS: &str = "/mcp-passport-models/";
+
+thread_local! {
+    /// Models are parsed and lowered once for all packages.
+    static MODEL_FILES: RefCell<FxHashMap<String, Rc<File>>> = RefCell::default();
+}
 
 pub struct Program {
     /// The package itself, then the dependencies that were supplied.
@@ -44,8 +51,14 @@ pub struct File {
 }
 
 impl File {
+    fn parse(path: &str, text: String, number: u32, names: &Rc<Interner>) -> Rc<File> {
+        Rc::new(File {
+            unit: Unit::parse(path, text, number, names.clone()),
+            code: OnceCell::new(),
+        })
+    }
     pub fn code(&self) -> &Code<JavaScript> {
-        self.code.get_or_init(|| lower::lower_module(&self.unit))
+        self.code.get_or_init(|| uncounted(|| lower::lower_module(&self.unit)))
     }
 }
 
@@ -59,7 +72,7 @@ impl Program {
                 .map(Installed::new)
                 .collect(),
             sources,
-            names: Rc::default(),
+            names: Interner::of_thread(),
             patterns: Patterns::default(),
             files: RefCell::default(),
             resolved: RefCell::default(),
@@ -92,34 +105,46 @@ impl Program {
         if let Some(file) = self.files.borrow().get(path) {
             return Some(file.clone());
         }
-        let (text, number) = match path.strip_prefix(MODELS) {
-            Some(model) => (ModelFiles::source(model)?.into_owned(), 0),
-            None => {
-                let (installed, inner) = self.owner(path)?;
-                let contents = self.contents(path)?;
-                let parsed = self.parsed_bytes.get() + contents.len();
-                self.parsed_bytes.set(Some(parsed).filter(|bytes| *bytes <= limits::PARSED_BYTES)?);
-                let is_main = std::ptr::eq(installed, self.main());
-                let shown = if is_main {
-                    inner.to_owned()
-                } else {
-                    format!("node_modules/{}/{inner}", installed.package.name)
-                };
-                // A `#!` line counts only at the very start.
-                let contents = match contents.strip_prefix("\u{feff}".as_bytes()) {
-                    Some(rest) => rest.into(),
-                    None => contents.clone(),
-                };
-                let text = String::from_utf8_lossy(&contents).into_owned();
-                (text, self.sources.add(&shown, contents))
-            }
+        let file = match path.strip_prefix(MODELS) {
+            Some(model) => self.model_file(path, model)?,
+            None => self.package_file(path)?,
         };
-        let file = Rc::new(File {
-            unit: Unit::parse(path, text, number, self.names.clone()),
-            code: OnceCell::new(),
-        });
         self.files.borrow_mut().insert(path.to_owned(), file.clone());
         Some(file)
+    }
+
+    fn model_file(&self, path: &str, model: &str) -> Option<Rc<File>> {
+        MODEL_FILES.with_borrow_mut(|files| {
+            if !files.contains_key(path) {
+                let text = ModelFiles::source(model)?.into_owned();
+                files.insert(path.to_owned(), File::parse(path, text, 0, &self.names));
+            }
+            files.get(path).cloned()
+        })
+    }
+
+    fn package_file(&self, path: &str) -> Option<Rc<File>> {
+        let (installed, inner) = self.owner(path)?;
+        let contents = self.contents(path)?;
+        self.count_parsed(contents.len())?;
+        let shown = if std::ptr::eq(installed, self.main()) {
+            inner.to_owned()
+        } else {
+            format!("node_modules/{}/{inner}", installed.package.name)
+        };
+        // A `#!` line counts only at the very start.
+        let contents = match contents.strip_prefix("\u{feff}".as_bytes()) {
+            Some(rest) => rest.into(),
+            None => contents.clone(),
+        };
+        let text = String::from_utf8_lossy(&contents).into_owned();
+        Some(File::parse(path, text, self.sources.add(&shown, contents), &self.names))
+    }
+
+    /// None if so many more bytes would pass the limit on parsed source.
+    fn count_parsed(&self, bytes: usize) -> Option<()> {
+        let parsed = self.parsed_bytes.get() + bytes;
+        (parsed <= limits::PARSED_BYTES).then(|| self.parsed_bytes.set(parsed))
     }
 
     /// Code that the program has made from text. None past the limit on parsed source.
@@ -127,11 +152,9 @@ impl Program {
         if let Some(file) = self.generated.borrow().get(&text) {
             return Some(file.clone());
         }
-        let parsed = self.parsed_bytes.get() + text.len();
-        self.parsed_bytes.set(Some(parsed).filter(|bytes| *bytes <= limits::PARSED_BYTES)?);
+        self.count_parsed(text.len())?;
         let number = self.sources.add("(made from text)", text.as_bytes().into());
-        let unit = Unit::parse("generated.js", text.clone(), number, self.names.clone());
-        let file = Rc::new(File { unit, code: OnceCell::new() });
+        let file = File::parse("generated.js", text.clone(), number, &self.names);
         self.generated.borrow_mut().insert(text, file.clone());
         Some(file)
     }

@@ -186,7 +186,7 @@ def signature(obj: Any, *, follow_wrapped: bool = True, **options: Any) -> Any:
         method = cls.__init__ if isinstance(obj, type) else getattr(type(obj), "__call__", None)  # noqa: B004
         if isinstance(obj, type) and method is object.__init__ and cls.__new__ is object.__new__:
             return Signature()
-        is_written = isfunction(method) and not hasattr(obj, "__pydantic_collected__")
+        is_written = isfunction(method) and not hasattr(obj, "__pydantic_model__")
         return (
             _without_receiver(signature(method, **options))
             if is_written

@@ -40,8 +40,10 @@ def islice(iterable: Any, *bounds: Any) -> Any:
     if wanted.stop is None or is_unknown(wanted.stop):
         return iter(list(iterable)[wanted])
     source, end = iter(iterable), object()
-    taken = [next(source, end) for _ in range(wanted.stop)]
-    return iter([item for item in taken if item is not end][wanted])
+    taken: list[Any] = []
+    while len(taken) < wanted.stop and (item := next(source, end)) is not end:
+        taken.append(item)
+    return iter(taken[wanted])
 
 
 def product(*iterables: Any, repeat: int = 1) -> Any:

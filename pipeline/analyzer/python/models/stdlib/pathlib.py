@@ -42,6 +42,8 @@ class PurePath:
 
     @property
     def parts(self) -> Any:
+        if _host.is_unknown(self._text):
+            return _host.derived_from(_runtime.derived(self._text, object), self._text)
         names = [part for part in self._text.split("/") if part not in ("", ".")]
         return tuple(["/", *names] if self.is_absolute() else names)
 
@@ -77,6 +79,9 @@ class PurePath:
         return self._text.startswith("/")
 
     def is_relative_to(self, other: Any) -> Any:
+        if _host.is_unknown(self._text):
+            _host.note_check(self._text)
+            return _runtime.derived(self._text, bool)
         base = PurePath(other).parts
         return self.parts[: len(base)] == base
 

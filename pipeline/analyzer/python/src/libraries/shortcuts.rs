@@ -99,6 +99,22 @@ fn surely(m: &mut M, answer: &Value) -> Flow {
     Ok((answer.doubt().is_none() && m.decide(answer)?.unwrap_or(false)).into())
 }
 
+fn remembered(m: &mut M, arguments: Arguments) -> Flow {
+    let owner = arguments.get(0);
+    let mut work_out =
+        |m: &mut M| m.call(arguments.get(2), Arguments::new(Value::Undefined, [owner.clone()]));
+    let (&Value::Object(id), Value::Str(name)) = (&owner, arguments.get(1)) else {
+        return work_out(m);
+    };
+    let key = (id, name);
+    if let Some(value) = m.runtime.remembered.get(&key) {
+        return Ok(value.clone());
+    }
+    let value = m.on_all_paths(&mut work_out)?;
+    m.runtime.remembered.insert(key, value.clone());
+    Ok(value)
+}
+
 pub const HOST: Table = &[
     ("is_given", |_, a| Ok((!a.get(0).is_nullish()).into())),
     ("is_same", |_, a| Ok((a.get(0).doubt().is_none() && a.get(0).is(&a.get(1))).into())),
@@ -109,6 +125,7 @@ pub const HOST: Table = &[
             membership::belongs(m, &value, &a.get(1), false).and_then(|answer| surely(m, &answer))
         }
     }),
+    ("remembered", remembered),
     ("has_reference", |m, a| has_reference(m, &a.get(0), 0).map(Value::Bool)),
     ("json_copy", |m, a| json_copy(m, &a.get(0), 0).map(|copy| copy.unwrap_or(Value::Null))),
 ];

@@ -46,7 +46,7 @@ impl Project {
         Project {
             manifest: Manifest::read(package.root()),
             sources,
-            names: Rc::default(),
+            names: Interner::of_thread(),
             patterns: Patterns::default(),
             installed: packages
                 .enumerate()

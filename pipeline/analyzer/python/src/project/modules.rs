@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use indexmap::IndexSet;
 use mcp_passport_manifest::python::source_text;
@@ -10,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Project, distributions, paths};
 use crate::Code;
-use crate::engine::{Package, Str, limits};
+use crate::engine::{Models, Package, Str, limits, uncounted};
+use crate::libraries::ModelFiles;
 use crate::lower::{Author, Unit};
 use crate::syntax::{Syntax, docstring};
 
@@ -23,7 +23,7 @@ pub struct Module {
 
 impl Module {
     pub fn code(&self) -> &Code {
-        self.code.get_or_init(|| self.unit.module_code())
+        self.code.get_or_init(|| uncounted(|| self.unit.module_code()))
     }
 
     pub fn docstring(&self) -> Option<&str> {
@@ -50,23 +50,28 @@ pub struct Launch {
 /// A text, and whether it is read as an expression.
 type Snippet = (Str, bool);
 
+thread_local! {
+    /// Models are parsed and lowered once for all packages.
+    static MODELS: RefCell<FxHashMap<String, Found>> = RefCell::default();
+}
+
 #[derive(Default)]
 pub struct Cache {
     files: RefCell<FxHashMap<String, Rc<Module>>>,
-    models: RefCell<FxHashMap<String, Option<Found>>>,
+
     snippets: RefCell<FxHashMap<Snippet, Option<Rc<Code>>>>,
     parsed_bytes: Cell<usize>,
 }
 
 impl Cache {
-    fn parse(&self, text: &str) -> Arc<Syntax> {
+    fn parse(&self, text: &str) -> Syntax {
         self.parsed_bytes.set(self.parsed_bytes.get() + text.len());
         let is_allowed = self.parsed_bytes.get() <= limits::PARSED_BYTES;
-        Arc::new(if is_allowed {
+        if is_allowed {
             Syntax::parse(text)
         } else {
             Syntax::refused("the package has too much source")
-        })
+        }
     }
 }
 
@@ -82,7 +87,7 @@ impl Project {
                 Some(text) => self.cache.parse(&text),
                 None => {
                     let error = Some((0, "it is not in the encoding that it declares".to_owned()));
-                    Arc::new(Syntax { error, ..Syntax::parse(&String::from_utf8_lossy(contents)) })
+                    Syntax { error, ..Syntax::parse(&String::from_utf8_lossy(contents)) }
                 }
             };
             let shown = if at == 0 { inner } else { paths::join(&package.name, &inner) };
@@ -124,8 +129,8 @@ impl Project {
     }
 
     pub fn find_model(&self, name: &str) -> Option<Found> {
-        if let Some(found) = self.cache.models.borrow().get(name) {
-            return found.clone();
+        if let Some(found) = MODELS.with_borrow(|models| models.get(name).cloned()) {
+            return Some(found);
         }
         let stem = name.replace('.', "/");
         let files = ["stdlib", "libraries"].into_iter().flat_map(|folder| {
@@ -143,14 +148,15 @@ impl Project {
             } else {
                 Author::LibraryModel
             };
-            let unit = Unit::new(Syntax::of_model(&path)?, 0, author, self.names.clone());
+            let syntax = Syntax::parse(&ModelFiles::source(&path)?);
+            let unit = Unit::new(syntax, 0, author, self.names.clone());
             Some(Found {
                 module: Some(Rc::new(Module { unit, path: None, code: OnceCell::new() })),
                 folders,
             })
-        });
-        self.cache.models.borrow_mut().insert(name.to_owned(), found.clone());
-        found
+        })?;
+        MODELS.with_borrow_mut(|models| models.insert(name.to_owned(), found.clone()));
+        Some(found)
     }
 
     pub fn find_top_module(&self, name: &str, search_path: &[String]) -> Option<Found> {

@@ -64,6 +64,8 @@ pub struct Python {
     pub is_hashing: bool,
     /// The first object that has been used as a key under each hash of the program's own.
     pub hashed: FxHashMap<(ObjectId, crate::engine::Key), Value>,
+    /// What models have worked out once for all paths, by its owner and name.
+    pub remembered: FxHashMap<(ObjectId, Str), Value>,
     /// The errors whose handlers are running.
     pub handled: Vec<Value>,
     generators: Vec<generators::Step>,
@@ -86,6 +88,7 @@ impl Python {
             is_in_model: true,
             is_hashing: false,
             hashed: FxHashMap::default(),
+            remembered: FxHashMap::default(),
             handled: Vec::new(),
             generators: Vec::new(),
             yield_places: FxHashMap::default(),

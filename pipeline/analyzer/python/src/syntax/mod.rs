@@ -1,16 +1,11 @@
 //! Parsed source files.
 
 pub mod outline;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{self as ast, PySourceType, Stmt};
 use ruff_python_parser::{Mode, lexer};
 use ruff_text_size::{Ranged, TextRange, TextSize};
-use rustc_hash::FxHashMap;
-
-use crate::engine::Models;
-use crate::libraries::ModelFiles;
 
 /// Up to this size, no text can nest deeply enough to exhaust the stack.
 const HARMLESS_BYTES: usize = 128 << 10;
@@ -48,17 +43,6 @@ impl Syntax {
             body: ast::Suite::default(),
             error: Some((0, reason.to_owned())),
         }
-    }
-
-    /// A model by its path under `models/`. Each is parsed once in a process.
-    pub fn of_model(path: &str) -> Option<Arc<Syntax>> {
-        static PARSED: LazyLock<Mutex<FxHashMap<String, Arc<Syntax>>>> =
-            LazyLock::new(Mutex::default);
-        let mut parsed = PARSED.lock().unwrap_or_else(PoisonError::into_inner);
-        if !parsed.contains_key(path) {
-            parsed.insert(path.to_owned(), Arc::new(Syntax::parse(&ModelFiles::source(path)?)));
-        }
-        parsed.get(path).cloned()
     }
 
     pub fn slice(&self, range: TextRange) -> &str {

@@ -106,6 +106,9 @@ impl<L: Language> Machine<L> {
 
     fn begin_call(&mut self, tool: u32) {
         self.tracing.tool = Some(tool);
+        self.tracing.began_at = self.steps();
+        self.tracing.advanced_at = self.steps();
+        self.fork_depth = limits::FORK_DEPTH;
         self.place = Place::NONE;
         self.waiting.clear();
         self.failing.clear();
@@ -224,8 +227,8 @@ impl<L: Language> Machine<L> {
     pub fn reach(&mut self, place: Place) {
         if place.is_some() {
             self.tracing.visits += 1;
-            if self.tracing.tool.is_some() {
-                self.seen.trace.reached.insert(place);
+            if self.tracing.tool.is_some() && self.seen.trace.reached.insert(place) {
+                self.tracing.advanced_at = self.steps();
             }
         }
     }
@@ -237,6 +240,16 @@ impl<L: Language> Machine<L> {
             self.place = place;
             self.reach(place);
         }
+    }
+
+    /// Whether a call that already has a gap has had its share of the steps.
+    pub(in super::super) fn is_call_exhausted(&self) -> bool {
+        let has_gap = !self.seen.trace.gaps.is_empty() || self.seen.skipped_code.is_some();
+        let since = |step: u64| (self.steps() - step) * L::STEP_COST;
+        self.is_calling()
+            && has_gap
+            && (since(self.tracing.began_at) > limits::INCOMPLETE_CALL_STEPS
+                || since(self.tracing.advanced_at) > limits::IDLE_STEPS)
     }
 
     /// Whether a tool is being called.

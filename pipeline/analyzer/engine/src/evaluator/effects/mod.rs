@@ -80,6 +80,9 @@ pub(super) struct Tracing {
     pub tool: Option<u32>,
     /// How many places in the package have been passed.
     pub visits: u64,
+    /// The step at which the call began, and the one at which it last reached new code.
+    began_at: u64,
+    advanced_at: u64,
     sinks: FxHashMap<Str, sinks::Found>,
     /// By the address of its cause: what a call into a library gave. Data that is taken out of that
     /// keeps the cause, but not always the path.

@@ -213,7 +213,8 @@ fn callables(search: &mut Search, default: &mut Attempt, switched: Switched) -> 
         .as_ref()
         .is_some_and(|widest| default.tool_names().iter().all(|name| widest.tools.contains(*name)));
     let own = own.or_else(|| {
-        let is_due = !is_covered && default.run.steps < 10 * LONGEST_START;
+        let is_listed = !default.tool_names().is_empty();
+        let is_due = is_listed && !is_covered && default.run.steps < 10 * LONGEST_START;
         is_due.then(|| start(search, default, default.scenario.clone())).flatten()
     });
     let own = own.map(|own| if has_settings { own.narrowed(NOT_FOR_ALL) } else { own });

@@ -19,12 +19,8 @@ def has_unknown_base(cls: type) -> bool:
 
 def model_fields(cls: Any) -> dict[str, FieldInfo]:
     """Worked out on first use, when forward references can be resolved."""
-    fields = cls.__pydantic_collected__
-    # Fields first collected under an unknown condition come back unknown.
-    if is_unknown(fields) or fields is None:
-        fields = cls.__pydantic_collected__ = _collect_model_fields(cls)
-    found: dict[str, FieldInfo] = fields
-    return found
+    fields: dict[str, FieldInfo] = _host.remembered(cls, "fields", _collect_model_fields)
+    return fields
 
 
 def _collect_model_fields(cls: Any) -> dict[str, FieldInfo]:
@@ -34,7 +30,7 @@ def _collect_model_fields(cls: Any) -> dict[str, FieldInfo]:
     }
     inherited: dict[str, FieldInfo] = {}
     for base in reversed(cls.__bases__):
-        if not is_unknown(base) and hasattr(base, "__pydantic_collected__"):
+        if not is_unknown(base) and hasattr(base, "__pydantic_model__"):
             inherited.update(model_fields(base))
     generic = vars(cls).get("__pydantic_generic__")
     arguments = dict(zip(generic[0].__parameters__, generic[1], strict=False)) if generic else {}
@@ -62,7 +58,7 @@ def _collect_model_fields(cls: Any) -> dict[str, FieldInfo]:
 def _assigned_value(name: str, owner: type, bases: list[type]) -> Any:
     """A model hides its fields' defaults from subclasses; a plain mixin does not."""
     for base in bases:
-        if name in vars(base) and (base is owner or not hasattr(base, "__pydantic_collected__")):
+        if name in vars(base) and (base is owner or not hasattr(base, "__pydantic_model__")):
             return vars(base)[name]
     return PydanticUndefined
 

@@ -94,7 +94,7 @@ def substitute(annotation: Any, replacements: dict[Any, Any]) -> Any:
         if not isinstance(annotation, type):
             return annotation
         parameters = getattr(annotation, "__parameters__", ())
-        if not parameters or not hasattr(annotation, "__pydantic_collected__"):
+        if not parameters or not hasattr(annotation, "__pydantic_model__"):
             return annotation
         model, arguments = vars(annotation).get("__pydantic_generic__", (annotation, parameters))
         return model[tuple([substitute(member, replacements) for member in arguments])]

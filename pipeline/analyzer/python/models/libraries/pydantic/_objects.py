@@ -60,7 +60,7 @@ def _root_takes_none(cls: type) -> bool:
 
 
 def class_schema(builder: "SchemaBuilder", cls: Any, arguments: tuple[Any, ...] = ()) -> Any:
-    is_model = hasattr(cls, "__pydantic_collected__")
+    is_model = hasattr(cls, "__pydantic_model__")
     own_config = cls.model_config if is_model else getattr(cls, "__pydantic_config__", None)
     outer = builder.config, builder.owner, builder.by_alias, builder.mode
     builder.owner = cls
@@ -83,9 +83,7 @@ def _fields_of(cls: Any, config: dict[str, Any]) -> tuple[dict[str, FieldInfo], 
     if is_typeddict(cls):
         return typed_dict_fields(cls, config)
     fields = (
-        model_fields(cls)
-        if hasattr(cls, "__pydantic_collected__")
-        else dataclass_fields(cls, config)
+        model_fields(cls) if hasattr(cls, "__pydantic_model__") else dataclass_fields(cls, config)
     )
     return fields, [name for name, field in fields.items() if field.is_required()]
 

@@ -179,11 +179,7 @@ generators."""
             return self.shape(
                 _host.unknown("unknown_base", f"a base class of {cls.__name__} is not known")
             )
-        if (
-            hasattr(cls, "__pydantic_collected__")
-            or dataclasses.is_dataclass(cls)
-            or is_typeddict(cls)
-        ):
+        if hasattr(cls, "__pydantic_model__") or dataclasses.is_dataclass(cls) or is_typeddict(cls):
             return _objects.object_shape(self, cls, members)
         if issubclass(cls, Enum):
             return self.named(

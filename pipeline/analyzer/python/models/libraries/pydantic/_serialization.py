@@ -49,7 +49,7 @@ class Serializer:
             return {self._key(key): self.dump(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.dump(item) for item in value]
-        if hasattr(kind, "__pydantic_collected__"):
+        if hasattr(kind, "__pydantic_model__"):
             return self._model(value)
         if dataclasses.is_dataclass(kind):
             return {

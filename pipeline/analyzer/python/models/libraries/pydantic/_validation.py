@@ -165,7 +165,7 @@ def _convert_union(members: tuple[Any, ...], value: Any, info: ValidationInfo) -
 
 
 def _convert_to_class(cls: Any, value: Any, info: ValidationInfo) -> Any:
-    if hasattr(cls, "__pydantic_collected__"):
+    if hasattr(cls, "__pydantic_model__"):
         return cls.model_validate(value)
     if hasattr(cls, "__get_pydantic_core_schema__"):
         return unmodelled(f"the validation of {cls.__name__}")

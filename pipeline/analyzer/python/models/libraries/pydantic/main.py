@@ -47,7 +47,7 @@ class BaseModel:
 
     model_config = {}
     model_fields = __pydantic_fields__ = __fields__ = _Fields()
-    __pydantic_collected__ = None
+    __pydantic_model__ = True
     __pydantic_root_model__ = False
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -56,7 +56,6 @@ class BaseModel:
             if not is_unknown(base):
                 config.update(getattr(base, "model_config", {}))
         cls.model_config = {**config, **_own_config(cls), **options}
-        cls.__pydantic_collected__ = None
         if is_same(cls.model_config.get("frozen"), True) and "__setattr__" not in vars(cls):
             frozen: Any = cls
             frozen.__setattr__ = _set_when_frozen

@@ -4,7 +4,7 @@ transforms."""
 import inspect
 from typing import Any
 
-from _host import is_unknown
+from _host import is_calling, is_unknown
 from mcp._serving import key_for
 from mcp._versions import V2 as SDK_2
 from mcp.server.lowlevel.server import LISTS
@@ -155,7 +155,12 @@ class Server3(CommonServer, AggregateProvider):
             return await self._through_middleware(
                 kind, lambda _: getattr(self, f"list_{name}")(run_middleware=False)
             )
-        return [component for component in await self._transformed(name) if is_enabled(component)]
+        visible = [
+            component for component in await self._transformed(name) if is_enabled(component)
+        ]
+        if kind == "tools" and not is_calling():
+            self._listed_tools = {key_for(tool.name): tool for tool in _newest(visible)}
+        return visible
 
     async def list_tools(self, *, run_middleware: bool = True) -> Any:
         return await self._visible("tools", run_middleware)
@@ -190,7 +195,6 @@ class Server3(CommonServer, AggregateProvider):
         name, method = KINDS[kind]
         components = _newest(list(await getattr(self, f"list_{name}")()))
         if kind == "tools":
-            self._listed_tools = {key_for(tool.name): tool for tool in components}
             components = [_with_object_output(tool) for tool in components]
         return LISTS[kind][2](**{kind: [getattr(component, method)() for component in components]})
 
