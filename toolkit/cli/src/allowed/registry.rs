@@ -19,7 +19,7 @@ const UNDATED: &str = "1970-01-01T00:00:00Z";
 
 pub fn export(servers: &[&Server], policy: &Policy) -> Export {
     let mut export = Export::default();
-    let mut by_name = BTreeMap::<String, BTreeMap<_, Json>>::new();
+    let mut by_name = BTreeMap::<String, BTreeMap<String, _>>::new();
     for (server, entry) in export.each(servers, |server| entry(server, policy)) {
         let [name, version] = ["name", "version"].map(|it| entry[it].as_str().unwrap_or_default());
         let ecosystem = server.shown.package.as_ref().map_or("", |package| &package.ecosystem);
@@ -28,15 +28,15 @@ pub fn export(servers: &[&Server], policy: &Policy) -> Export {
         let about =
             json!({"status": "active", "publishedAt": date, "updatedAt": date, "isLatest": false});
         let versions = by_name.entry(name.to_owned()).or_default();
-        versions.insert(
-            version::sort_key(ecosystem, version),
-            json!({"server": entry, "_meta": {META: about}}),
-        );
+        let item = json!({"server": entry, "_meta": {META: about}});
+        versions.insert(version.to_owned(), (version::sort_key(ecosystem, version), item));
     }
     let list = |items: &[Json]| json!({ "servers": items, "metadata": { "count": items.len() } });
     let mut latest = Vec::new();
     for (name, versions) in by_name {
-        let mut versions = Vec::from_iter(versions.into_values().rev());
+        let mut ranked = Vec::from_iter(versions.into_values());
+        ranked.sort_by(|(a, _), (b, _)| b.cmp(a));
+        let mut versions = Vec::from_iter(ranked.into_iter().map(|(_, item)| item));
         versions[0]["_meta"][META]["isLatest"] = true.into();
         let folder = format!("v0.1/servers/{name}/versions");
         for item in &versions {
