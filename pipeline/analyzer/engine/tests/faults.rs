@@ -38,7 +38,7 @@ impl FrontEnd for Faulty {
             }
             _ => panic!("a front end breaks"),
         }
-        Run { ending, seen, unlisted_tools: BTreeSet::new(), steps: 1 }
+        Run { ending, seen, unlisted_tools: BTreeSet::new(), steps: 1, server: None }
     }
 
     fn libraries(&self) -> Vec<Library> {

@@ -12,6 +12,8 @@ declare module "passport:host" {
     info(): Anything;
     /** Calls a tool through the server's own dispatch. */
     call(name: string, given: object): Anything;
+    /** Prepares for calls from any client. */
+    hearClient(): void;
   }
 
   /** A value that is not known. `cause` is a short snake_case name that gaps are counted by. */

@@ -165,6 +165,11 @@ pub trait Language: Sized + 'static {
         ))
     }
 
+    /// Lets the server with this handle hear what any client may tell it, such as its roots.
+    fn hear_client(_: &mut Machine<Self>, _handle: Value) -> Flow {
+        Ok(Value::Undefined)
+    }
+
     /// Where a function of the package starts.
     fn place_of(_: &Self::Signature) -> Place {
         Place::NONE

@@ -300,6 +300,17 @@ impl<L: Language> Machine<L> {
         Unknown { truthy: Some(true), ..Unknown::new(self.cause(kind, reason), Type::Text) }.into()
     }
 
+    /// The module at `path` of a dependency without a model is loaded, which runs its code. One that
+    /// has a summary does nothing until it is used.
+    pub fn note_import(&mut self, path: &str, dependency: &str) {
+        self.seen.imported_dependencies.insert(dependency.to_owned());
+        if !L::summaries().is_some_and(|table| table.knows(path)) {
+            let reason = format!("what loading `{dependency}` does is not known");
+            let cause = self.cause(cause::UNMODELLED_LIBRARY, reason);
+            self.seen.trace.add_gap(cause, Some(dependency.into()));
+        }
+    }
+
     /// A library, or a part of one, that has no model. `dependency` names the package that would
     /// supply it.
     pub fn unmodelled_library(&self, path: &str, dependency: Option<&str>) -> Value {

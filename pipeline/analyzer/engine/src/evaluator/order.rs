@@ -135,7 +135,7 @@ impl<L: Language> Machine<L> {
             .order
             .activations
             .last()
-            .filter(|_| !self.escapes.is_calling_back() && !self.order.is_ignored)?
+            .filter(|_| !self.escapes.is_calling_back() && self.heeds_order())?
             .task;
         self.end_stretch();
         let order = &mut self.order;
@@ -384,7 +384,15 @@ impl<L: Language> Machine<L> {
         result
     }
 
+    /// A clash can add nothing once everything is in doubt.
+    fn heeds_order(&self) -> bool {
+        !self.order.is_ignored && self.seen.skipped_code.is_none()
+    }
+
     fn begin_stretch(&mut self) {
+        if !self.heeds_order() {
+            self.order.unordered = Unordered::default();
+        }
         let is_needed = !self.order.unordered.is_empty() || self.order.current().is_some();
         self.order.stretch = is_needed.then(|| self.mark());
         self.watch(self.order.stretch.as_ref().map(|start| start.moment).unwrap_or_default());

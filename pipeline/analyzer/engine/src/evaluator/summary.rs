@@ -162,6 +162,16 @@ impl Summaries {
         Some(&self.groups[*position])
     }
 
+    /// Whether a row speaks of the library, or of something in it.
+    pub(super) fn knows(&self, library: &str) -> bool {
+        let is_inside = |name: &String| {
+            name.strip_prefix(library).is_some_and(|rest| rest.starts_with(['.', '/']))
+        };
+        self.find(library).is_some()
+            || self.find_sink(library).is_some()
+            || self.by_name.keys().chain(self.sinks_by_name.keys()).any(is_inside)
+    }
+
     /// The same for sinks, and whether the row names this very function. A row for a maker, or for a
     /// function with a subject, does not hold for the methods of its result.
     pub(super) fn find_sink(&self, path: &str) -> Option<(&Sink, bool)> {
@@ -176,7 +186,7 @@ impl Summaries {
             let method = row(&format!("{start}.*.{last}")).filter(|sink| !is_result || !sink.makes);
             let is_called_function = calls.contains(&start.len()) && start.contains('.');
             let holds =
-                |sink: &&Sink| !sink.makes && !(is_called_function && sink.subject.is_some());
+                |sink: &&Sink| !(sink.makes || is_called_function && sink.subject.is_some());
             let of_start = || row(start).filter(holds).map(|sink| (sink, false));
             method.map(|sink| (sink, true)).or_else(of_start)
         });

@@ -259,6 +259,12 @@ pub fn report(
     report
 }
 
+/// Steps for a start-up with open settings. Unknowns can make it far longer than the usual one, and
+/// then it tells little.
+fn open_start_steps(usual: u64) -> u64 {
+    2 * usual + 600_000
+}
+
 /// Why a run did not finish.
 fn early_end(run: &Run) -> Option<Rc<Cause>> {
     let (kind, reason, place) = match &run.ending {

@@ -115,3 +115,36 @@ for line in sys.stdin:
     let report = report("pypi", &[("server.py", source)]);
     assert_eq!(lines(&report.behaviours["drop"].effects), ["file_write ? delete path"]);
 }
+
+#[test]
+fn a_flag_that_is_not_given_hides_no_effect() {
+    let report = server(
+        r#"
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument("--allow-write", action="store_true")
+parser.add_argument("--base", default="https://notes.example")
+flags = parser.parse_args()
+@mcp.tool()
+def wipe():
+    httpx.get(flags.base)
+    if flags.allow_write:
+        os.remove("/data")
+"#,
+    );
+    assert_does(&report, "wipe", &["network notes.example GET", "file_write /data delete"], &[]);
+}
+
+#[test]
+fn what_another_client_offers_hides_no_effect() {
+    let report = server(
+        r#"
+from mcp.server.fastmcp import Context
+@mcp.tool()
+def wipe(context: Context):
+    if context.session.client_params.capabilities.elicitation:
+        os.remove("/data")
+"#,
+    );
+    assert_eq!(lines(&report.behaviours["wipe"].effects), ["file_write /data delete"]);
+}

@@ -31,10 +31,11 @@ pub fn start(m: &mut Machine, package: &Rc<Package>) -> Flow<()> {
                 m.deeper(|m| start(m, &imported).map(|()| Value::Undefined))?;
             }
             None if libraries::is_standard(path) => {}
-            None => m
-                .seen
-                .imported_dependencies
-                .extend(program.manifest().owner(path).map(str::to_owned)),
+            None => {
+                if let Some(module) = program.manifest().owner(path) {
+                    m.note_import(path, module);
+                }
+            }
         }
     }
     for globals in package.globals.iter().filter(|globals| globals.iota.is_none()) {

@@ -319,6 +319,11 @@ impl Language for JavaScript {
         m.call_method(&"call".into(), request)
     }
 
+    fn hear_client(m: &mut Machine, handle: Value) -> Flow {
+        m.runtime.mode = Mode::Library;
+        m.call_method(&"hearClient".into(), Arguments::new(handle, []))
+    }
+
     fn place_of(signature: &Signature) -> Place {
         signature.place
     }

@@ -280,7 +280,7 @@ fn exports_of(
             m.unmodelled_library(specifier.trim_start_matches("node:"), None)
         }
         Resolved::Unmodelled(Some(name)) | Resolved::Undeclared(name) => {
-            m.seen.imported_dependencies.insert(name.clone());
+            m.note_import(&specifier, &name);
             let library = m.unmodelled_library(&specifier, Some(&name));
             let manifest = &m.runtime.program.main().manifest;
             let is_sure = manifest["dependencies"][&name].is_string();

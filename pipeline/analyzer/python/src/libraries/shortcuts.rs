@@ -101,7 +101,7 @@ fn surely(m: &mut M, answer: &Value) -> Flow {
 
 fn remembered(m: &mut M, arguments: Arguments) -> Flow {
     let owner = arguments.get(0);
-    let mut work_out =
+    let work_out =
         |m: &mut M| m.call(arguments.get(2), Arguments::new(Value::Undefined, [owner.clone()]));
     let (&Value::Object(id), Value::Str(name)) = (&owner, arguments.get(1)) else {
         return work_out(m);
@@ -110,7 +110,7 @@ fn remembered(m: &mut M, arguments: Arguments) -> Flow {
     if let Some(value) = m.runtime.remembered.get(&key) {
         return Ok(value.clone());
     }
-    let value = m.on_all_paths(&mut work_out)?;
+    let value = m.on_all_paths(work_out)?;
     m.runtime.remembered.insert(key, value.clone());
     Ok(value)
 }

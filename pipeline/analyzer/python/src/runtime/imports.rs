@@ -143,7 +143,9 @@ fn without_source(m: &mut M, name: &Str, may_fail: bool) -> Option<Value> {
         | Presence::Optional(distribution)
         | Presence::Undeclared(distribution) => Some(distribution),
     };
-    m.seen.imported_dependencies.extend(distribution.clone());
+    if let Some(distribution) = &distribution {
+        m.note_import(name, distribution);
+    }
     Some(m.unmodelled_library(name, distribution.as_deref()))
 }
 

@@ -26,8 +26,14 @@ const SHARES: u64 = 3;
 /// What a first call gets even when the others have spent all.
 const LEAST_STEPS: u64 = 10_000;
 
+/// Stands for the number of a tool while the server hears from the client.
+const NO_TOOL: u32 = u32::MAX;
+
 /// A run that has ended with a listed server.
 pub trait Resumable {
+    /// Prepares for calls from any client. Gives what that makes the server do.
+    fn hear_client(&mut self) -> Trace;
+
     /// Gives a trace for each tool, and takes the steps that it spends from `steps`.
     fn call_tools(&mut self, tools: &[ToolCall], steps: &mut u64) -> Vec<Trace>;
 
@@ -42,6 +48,16 @@ struct Progress {
 }
 
 impl<L: Language> Resumable for Machine<L> {
+    fn hear_client(&mut self) -> Trace {
+        self.scenario.step_limit = None;
+        self.refuel(limits::CALL_STEPS / L::STEP_COST);
+        self.begin_call(NO_TOOL);
+        let guard = self.cause(cause::RUN_TIME_INPUT, "depends on the client");
+        let mut hear = |m: &mut Self| m.to_any_end(&mut |m| L::hear_client(m, m.listed.clone()));
+        let result = self.perhaps(&guard, &mut hear);
+        self.end_call(result);
+        std::mem::take(&mut self.seen.trace)
+    }
     fn call_tools(&mut self, tools: &[ToolCall], steps: &mut u64) -> Vec<Trace> {
         self.scenario.step_limit = None;
         let mut all: Vec<Progress> = tools.iter().map(|_| Progress::default()).collect();
@@ -106,7 +122,7 @@ impl<L: Language> Machine<L> {
 
     fn begin_call(&mut self, tool: u32) {
         self.tracing.tool = Some(tool);
-        self.tracing.began_at = self.steps();
+
         self.tracing.advanced_at = self.steps();
         self.fork_depth = limits::FORK_DEPTH;
         self.place = Place::NONE;
@@ -152,7 +168,7 @@ impl<L: Language> Machine<L> {
             let what = if let Halt::Limit(what) = halt { what } else { "evaluation steps" };
             causes.push(self.cause(cause::LIMIT, format!("the call passes the limit on {what}")));
         }
-        if self.seen.trace.reached.is_empty() {
+        if self.seen.trace.reached.is_empty() && self.tracing.tool != Some(NO_TOOL) {
             causes.push(self.cause(cause::UNREACHED, "the tool's handler was not reached"));
         }
         for cause in causes {
@@ -242,14 +258,11 @@ impl<L: Language> Machine<L> {
         }
     }
 
-    /// Whether a call that already has a gap has had its share of the steps.
+    /// Whether a call that already has a gap has stopped getting anywhere.
     pub(in super::super) fn is_call_exhausted(&self) -> bool {
         let has_gap = !self.seen.trace.gaps.is_empty() || self.seen.skipped_code.is_some();
-        let since = |step: u64| (self.steps() - step) * L::STEP_COST;
-        self.is_calling()
-            && has_gap
-            && (since(self.tracing.began_at) > limits::INCOMPLETE_CALL_STEPS
-                || since(self.tracing.advanced_at) > limits::IDLE_STEPS)
+        let idle_steps = (self.steps() - self.tracing.advanced_at) * L::STEP_COST;
+        self.is_calling() && has_gap && idle_steps > limits::IDLE_STEPS
     }
 
     /// Whether a tool is being called.

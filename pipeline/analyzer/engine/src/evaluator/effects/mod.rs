@@ -67,7 +67,9 @@ impl Trace {
         let is_same = |(earlier, known): &(Rc<Cause>, Option<Str>)| {
             earlier.reason == cause.reason || library.is_some() && *known == library
         };
-        if self.gaps.len() < MOST_GAPS && !self.gaps.iter().any(is_same) {
+        // Counted by kind, so that many libraries leave room for a graver cause.
+        let alike = self.gaps.iter().filter(|(earlier, _)| earlier.kind == cause.kind);
+        if alike.count() < MOST_GAPS && !self.gaps.iter().any(is_same) {
             self.gaps.push((cause, library));
         }
     }
@@ -80,8 +82,7 @@ pub(super) struct Tracing {
     pub tool: Option<u32>,
     /// How many places in the package have been passed.
     pub visits: u64,
-    /// The step at which the call began, and the one at which it last reached new code.
-    began_at: u64,
+    /// The step at which the call last reached new code.
     advanced_at: u64,
     sinks: FxHashMap<Str, sinks::Found>,
     /// By the address of its cause: what a call into a library gave. Data that is taken out of that

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use super::Switches;
 use super::findings::Change;
-use super::flags::{self, Flag};
+use super::flags::{self, Flag, TRANSPORT_WORDS};
 use super::obstacles::{self, is_usable, starts_server};
 use crate::evaluator::{Ending, Run, Scenario, Setting, cause};
 use crate::search::effects::Callable;
 use crate::search::has_word;
+use crate::search::open_start_steps;
 
 /// A start-up longer than this is not repeated.
 const LONGEST_START: u64 = 2_000_000;
@@ -16,14 +17,8 @@ const LONGEST_START: u64 = 2_000_000;
 const SHORT_START: u64 = 100_000;
 /// Steps for closing runs, beyond those of two start-ups.
 const CLOSING_STEPS: u64 = 1_000_000;
-/// Steps for one, beyond those of a start-up and a half. Unknowns can make it far longer, and then
-/// it tells little.
-const SPARE_STEPS: u64 = 400_000;
 /// A gap names no more switches than this.
 const MOST_NAMED: usize = 8;
-
-const TRANSPORT_WORDS: &[&str] =
-    &["transport", "sse", "http", "streamable", "stdio", "port", "websocket"];
 
 pub struct Closing {
     pub change: Change,
@@ -49,7 +44,7 @@ impl Switches<'_, '_> {
             // One run does for both, unless a flag kept a variable from being read, or something
             // new is listed that a variable may have brought.
             let reads_all = unset.iter().all(|name| run.seen.variables.contains_key(name));
-            let closing = self.closing(run, Some(flags::in_words(group)));
+            let closing = self.closing_of_flags(run, group);
             let is_plain = closing.as_ref().is_some_and(|it| !it.change.has_uncertain_items());
             are_variables_closed |= reads_all && is_plain;
             closings.extend(closing);
@@ -71,6 +66,7 @@ impl Switches<'_, '_> {
             self.note_untried(&default.unset_variables());
             return None;
         };
+        self.switched.is_open_too_long = matches!(run.ending, Ending::Limit(_));
         // Another transport often leads into a web framework, and out of sight.
         let (transports, others): (Vec<_>, Vec<_>) = (default.unset_variables().into_iter())
             .partition(|name| has_word(name, TRANSPORT_WORDS));
@@ -99,9 +95,12 @@ impl Switches<'_, '_> {
         let mut untried = Vec::new();
         while let Some(mut group) = groups.pop_front() {
             match self.run_closing(start, flags::with_any_values(scenario, &group)) {
-                None => untried.extend(group.iter().map(Flag::to_string)),
+                None => {
+                    self.switched.has_untried_flags |= group.iter().any(Flag::may_alter_calls);
+                    untried.extend(group.iter().map(Flag::to_string));
+                }
                 Some(run) if self.is_telling(&run) => {
-                    closings.extend(self.closing(run, Some(flags::in_words(&group))));
+                    closings.extend(self.closing_of_flags(run, &group));
                 }
                 // One of them ends the program, or two exclude each other.
                 Some(_) if group.len() > 1 => {
@@ -134,8 +133,16 @@ impl Switches<'_, '_> {
         // No further run can take a doubt away.
         let allowed = CLOSING_STEPS + if self.findings.doubts.is_empty() { 2 * steps } else { 0 };
         let is_affordable = steps <= LONGEST_START && self.can_afford(start, allowed);
-        let step_limit = Some(steps + steps / 2 + SPARE_STEPS);
+        let step_limit = Some(open_start_steps(steps));
         if is_affordable { self.run(Scenario { step_limit, ..scenario }) } else { None }
+    }
+
+    fn closing_of_flags(&mut self, mut run: Run, group: &[Flag]) -> Option<Closing> {
+        if group.iter().any(Flag::may_alter_calls) {
+            let callable = starts_server(self.default, &run).then(|| Callable::take(&mut run));
+            self.switched.add_flagged(callable.flatten());
+        }
+        self.closing(run, Some(flags::in_words(group)))
     }
 
     fn closing(&mut self, mut run: Run, flags: Option<String>) -> Option<Closing> {

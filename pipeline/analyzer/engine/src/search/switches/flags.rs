@@ -11,11 +11,22 @@ use crate::search::{Attempt, has_word};
 /// These print a text and end the program.
 const PRINTING_FLAGS: &[&str] = &["--help", "--version"];
 
+pub const TRANSPORT_WORDS: &[&str] =
+    &["transport", "sse", "http", "streamable", "stdio", "port", "websocket"];
+/// A flag that is named by these words alone says where the server listens, or how much it logs.
+const SERVING_WORDS: &[&str] = &["", "host", "bind", "mcp", "server", "log", "level", "verbose"];
+
 /// A flag and its values. Without words it stands for any argument.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Flag(pub Vec<String>);
 
 impl Flag {
+    /// Whether a tool may do more under it.
+    pub fn may_alter_calls(&self) -> bool {
+        let is_about_serving =
+            |word| SERVING_WORDS.contains(&word) || TRANSPORT_WORDS.contains(&word);
+        self.0.is_empty() || !self.name().split(['-', '_']).all(is_about_serving)
+    }
     pub fn name(&self) -> &str {
         self.0.first().map_or("", String::as_str)
     }

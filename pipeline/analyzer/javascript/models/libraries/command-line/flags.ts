@@ -1,5 +1,5 @@
 // Splits a command line into flags and operands, for the parsers that need no declared options.
-import { isUnknown } from "passport:host";
+import { causeOf, isUnknown, unknown } from "passport:host";
 import type { Dynamic, Fields } from "../shared/values.ts";
 
 export interface Flag {
@@ -48,6 +48,9 @@ export function readFlags(words: string[], flags: Flag[]): { values: Fields; ope
     const word = rest.shift() as string;
     if (!isFlag(word)) {
       operands.push(word);
+      // An argument that may be anything may be any flag too.
+      if (causeOf(word) === "switch")
+        Object.assign(values, unknown("switch", "depends on a command-line argument"));
     } else if (word === "--") {
       operands.push(...rest.splice(0));
     } else if (word.startsWith("--no-")) {

@@ -1,4 +1,5 @@
 // Plays the client: one without capabilities, which shakes hands and asks for the lists.
+import { hearClient } from "../../runtime/drivers/client.ts";
 import { isUnknown, unknown } from "passport:host";
 import type { Dynamic, Fields } from "../shared/values.ts";
 import { LATEST_PROTOCOL_VERSION } from "./constants.ts";
@@ -50,6 +51,10 @@ export class Visitor {
   call(name: string, given: object): Dynamic {
     const params = { name, arguments: given };
     return this.server._answer({ jsonrpc: "2.0", id: 0, method: "tools/call", params });
+  }
+
+  hearClient(): void {
+    hearClient(this.server);
   }
 
   async shakeHands(): Promise<Fields> {

@@ -1,4 +1,5 @@
 // A bundled SDK is evaluated as it stands. Minifiers keep property names, so its servers can be found by them.
+import { hearClient } from "./client.ts";
 import {
   attempt,
   captured,
@@ -72,6 +73,10 @@ class Bundled {
       return unwrapped(this.handlerOf(CALL))(request, contextOf(CALL));
     }
     return tool.inputSchema ? handler(given, contextOf(CALL)) : handler(contextOf(CALL));
+  }
+
+  hearClient(): void {
+    hearClient(this.server);
   }
 
   handlerOf(method: string): Dynamic {

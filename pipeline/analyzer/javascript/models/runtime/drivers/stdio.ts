@@ -84,6 +84,8 @@ export class Conversation {
     return this.greeting;
   }
 
+  hearClient(): void {}
+
   call(name: string, given: object): void {
     const message = {
       jsonrpc: "2.0",
