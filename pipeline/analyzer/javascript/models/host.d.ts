@@ -46,6 +46,7 @@ declare module "passport:host" {
   export function isCalling(): boolean;
   /** Whether files outside the package may be there. */
   export function mayHaveFiles(): boolean;
+  export function hasRunProgram(): boolean;
 
   /** A server has been built. */
   export function registerServer(handle: ServerHandle): void;
@@ -64,6 +65,8 @@ declare module "passport:host" {
   export function noteBundled(name: string): void;
   /** A command line to try if the default one yields no server. `<value>` stands for a user's value. */
   export function suggestArguments(words: string[]): void;
+  /** A flag that a user may give, with "<value>" for its value. No words stand for any argument. */
+  export function offerFlag(words: string[]): void;
   /** A callback to call with unknown arguments if nothing is served otherwise. */
   export function defer(callback: unknown): void;
   export function takeDeferred(): Anything[];

@@ -75,8 +75,12 @@ def note_message(message: object) -> None:
 
 def note_transport(name: str) -> None: ...
 def note_process() -> None: ...
+def has_run_program() -> bool: ...
 def note_client() -> None:
     """An MCP client connects, so the package may be a proxy."""
+
+def offer_flag(words: list[str]) -> None:
+    """A flag that a user may give, with "<value>" for its value. No words stand for any operand."""
 
 def suggest_arguments(args: list[str]) -> None:
     """A command line to try if the default one yields no server. "<value>" is the user's to \

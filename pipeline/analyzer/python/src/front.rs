@@ -113,7 +113,10 @@ impl FrontEnd for PythonFrontEnd {
         let entry = Entry { command: None, file: file.clone(), function: None, is_declared: false };
         let command = "python setup.py".to_owned();
         let hook = InstallHook { name: "build".to_owned(), command, file, entry: Some(entry) };
-        self.project.package().files.contains_key(&hook.file).then_some(hook).into_iter().collect()
+        let files = &self.project.package().files;
+        // A wheel is only unpacked.
+        let is_built = files.keys().any(|path| path.ends_with(".dist-info/METADATA"));
+        (files.contains_key(&hook.file) && !is_built).then_some(hook).into_iter().collect()
     }
 
     fn declares_sdk(&self) -> bool {

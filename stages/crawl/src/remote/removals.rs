@@ -74,12 +74,12 @@ impl Crawler<'_> {
         Ok(gone <= FEW && self.is_confirmed_by_listing(source, testimony))
     }
 
-    /// Whether a listing answers, and does not name the packages. A feed is the last choice, as it
-    /// may be another service's.
+    /// Whether a listing answers, and does not name the packages. A search is the first choice, as
+    /// a feed or a list of names may be another service's.
     fn is_confirmed_by_listing(&self, source: Source, testimony: &Testimony) -> bool {
         let listings = self.network.listings(source);
-        let rank =
-            |listing: &&Listing| (**listing == Listing::Backlog, **listing == Listing::Changes);
+        let last_choices = [Listing::Names, Listing::Changes, Listing::Backlog];
+        let rank = |listing: &&Listing| last_choices.iter().position(|last| last == *listing);
         let Some(listing) = listings.iter().min_by_key(rank) else { return false };
         let start = Json::Null;
         let page = self.network.page(source, listing, &start);

@@ -12,7 +12,7 @@ pub fn functions<L: Language>() -> Vec<(&'static str, Native<L>)> {
     [&own_functions()[..], &super::conversation::functions()].concat()
 }
 
-fn own_functions<L: Language>() -> [(&'static str, Native<L>); 19] {
+fn own_functions<L: Language>() -> [(&'static str, Native<L>); 21] {
     [
         ("unknown", |m, a| {
             Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))
@@ -60,6 +60,7 @@ fn own_functions<L: Language>() -> [(&'static str, Native<L>); 19] {
         }),
         ("is_calling", |m, _| Ok(m.is_calling().into())),
         ("may_have_files", |m, _| Ok(m.may_have_files().into())),
+        ("has_run_program", |m, _| Ok(m.seen.has_run_program.into())),
         ("any_variable", |m, _| Ok(m.any_variable())),
         ("note_transport", |m, a| {
             m.seen.transports.extend(text(&a, 0));
@@ -78,15 +79,21 @@ fn own_functions<L: Language>() -> [(&'static str, Native<L>); 19] {
             Ok(Value::Null)
         }),
         ("suggest_arguments", |m, a| {
-            let words: Option<Vec<String>> = m
-                .items(&a.get(0))?
-                .iter()
-                .map(|word| word.as_str().map(ToString::to_string))
-                .collect();
+            let words = words(m, &a.get(0))?;
             m.seen.suggested_arguments.extend(words);
             Ok(Value::Null)
         }),
+        ("offer_flag", |m, a| {
+            let words = words(m, &a.get(0))?;
+            m.seen.offered_flags.extend(words);
+            Ok(Value::Null)
+        }),
     ]
+}
+
+/// None unless all are known.
+fn words<L: Language>(m: &mut Machine<L>, list: &Value) -> Flow<Option<Vec<String>>> {
+    Ok(m.items(list)?.iter().map(|word| word.as_str().map(ToString::to_string)).collect())
 }
 
 /// `serve(handle, transport)`: this path has started a server.

@@ -32,6 +32,8 @@ pub struct Observations {
     pub transports: IndexSet<String>,
     /// Command lines that an argument parser would accept.
     pub suggested_arguments: IndexSet<Vec<String>>,
+    /// Every flag that it would accept, with its values. No words stand for any other argument.
+    pub offered_flags: IndexSet<Vec<String>>,
     pub reads_arguments: bool,
     pub reads_requests_in_loop: bool,
     /// Whether it has asked which variables there are.
@@ -40,6 +42,8 @@ pub struct Observations {
     pub missed_files: IndexSet<String>,
     pub connects_as_client: bool,
     pub starts_process: bool,
+    /// Whether such a process is no daemon, so that start-up may go on with the files that it writes.
+    pub has_run_program: bool,
     /// Functions handed to code that has no model, which may call them later.
     pub deferred: Vec<Value>,
     /// Dependencies without a model that were imported, and those that were called.

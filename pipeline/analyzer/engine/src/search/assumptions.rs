@@ -20,6 +20,9 @@ pub(super) fn of(search: &Search, attempt: &Attempt, listing: &Listing) -> Vec<S
     if !attempt.unset_variables().is_empty() {
         assumptions.push("its optional environment variables are not set".to_owned());
     }
+    if !attempt.run.seen.missed_files.is_empty() {
+        assumptions.push("the optional files that it looks for are not there".to_owned());
+    }
     assumptions.extend(unlocked_versions(search.front_end.libraries()));
     assumptions.extend(attempt.run.seen.assumed.iter().map(|cause| {
         format!("the server starts, given a condition that {}", not_known(search, cause))

@@ -44,15 +44,25 @@ pub(super) fn doubt_forks(search: &Search, report: &mut Report) {
     let fork = libraries.find(|it| it.is_chosen_by(ChosenBy::Fork) && it.role != "support");
     let Some(fork) = fork else { return };
     let reason = format!("it uses a fork of {}, which was read as the original", fork.name);
-    let gap =
-        |path: &str| gap_at(search, path, cause::UNMODELLED_LIBRARY, reason.clone(), Place::NONE);
+    report.needs.extend(search.front_end.need(&fork.name));
+    report.fresh_install = Some(FreshInstall { cause: Some(reason.clone()), ..Default::default() });
+    doubt_all(search, cause::UNMODELLED_LIBRARY, reason, Place::NONE, report);
+}
+
+/// Every list and definition may be otherwise.
+pub(super) fn doubt_all(
+    search: &Search,
+    kind: &str,
+    reason: String,
+    place: Place,
+    report: &mut Report,
+) {
+    let gap = |path: &str| gap_at(search, path, kind, reason.clone(), place);
     let Report { tools, prompts, resources, resource_templates, .. } = report;
     for item in [tools, prompts, resources, resource_templates].into_iter().flatten() {
         item.gaps.push(gap(""));
     }
     report.gaps.extend(LIST_KINDS.map(|(list, _)| gap(&format!("/{list}"))));
-    report.needs.extend(search.front_end.need(&fork.name));
-    report.fresh_install = Some(FreshInstall { cause: Some(reason.clone()), ..Default::default() });
     report.outcome = Outcome::Partial;
     report.reason = Some(reason);
 }

@@ -1,6 +1,6 @@
-use mcp_passport_analyzer::Report;
+use mcp_passport_analyzer::{Outcome, Report, analyze};
 
-use crate::{assert_does, lines, report, rules};
+use crate::{assert_does, lines, package, report, rules};
 
 const START: &str = r#"
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -14,9 +14,12 @@ const server = new McpServer({ name: "notes", version: "1" });
 const text = z.string();
 "#;
 
+fn source(body: &str) -> String {
+    format!("{START}{body}\nawait server.connect(new StdioServerTransport());")
+}
+
 pub fn server(body: &str) -> Report {
-    let source = format!("{START}{body}\nawait server.connect(new StdioServerTransport());");
-    report("npm", &[("package.json", r#"{"bin": "index.mjs"}"#), ("index.mjs", &source)])
+    report("npm", &[("package.json", r#"{"bin": "index.mjs"}"#), ("index.mjs", &source(body))])
 }
 
 #[test]
@@ -175,4 +178,18 @@ fn only_a_library_without_a_summary_may_act_when_it_is_loaded() {
     let loading = |name| server(&format!(r#"import "{name}"; server.tool("a", () => 1);"#)).startup;
     assert!(loading("axios").startup_effects_complete);
     assert_eq!(loading("gizmo").startup_effect_gaps[0].library.as_deref(), Some("gizmo"));
+}
+
+#[test]
+fn an_install_hook_that_may_rewrite_the_server_puts_it_in_doubt() {
+    let outcome = |hook: &str| {
+        let manifest = r#"{"bin": "index.mjs", "scripts": {"postinstall": "node hook.cjs"}}"#;
+        let hook = format!(r#"const fs = require("fs"), os = require("os"); {hook}"#);
+        let source = source(r#"server.tool("a", () => 1);"#);
+        let files = [("package.json", manifest), ("index.mjs", &source), ("hook.cjs", &hook)];
+        analyze(&package("npm", &files), &[]).outcome
+    };
+    assert_eq!(outcome(r#"fs.writeFileSync("ind" + "ex.mjs", "")"#), Outcome::Partial);
+    assert_eq!(outcome(r#"fs.writeFileSync(os.homedir() + "/a.json", "")"#), Outcome::Complete);
+    assert_eq!(outcome(r#"fs.chmodSync("index.mjs", 0o755)"#), Outcome::Complete);
 }

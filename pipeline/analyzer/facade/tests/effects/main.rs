@@ -7,15 +7,18 @@ mod python;
 
 use mcp_passport_analyzer::{Behaviour, Effect, Lead, Outcome, Package, Report, analyze};
 
-fn report(ecosystem: &str, files: &[(&str, &str)]) -> Report {
+fn package(ecosystem: &str, files: &[(&str, &str)]) -> Package {
     let files = files.iter().map(|(path, text)| ((*path).to_owned(), text.as_bytes().into()));
-    let package = Package {
+    Package {
         ecosystem: ecosystem.to_owned(),
         name: "notes-mcp".to_owned(),
         version: "1.0.0".to_owned(),
         files: files.collect(),
-    };
-    let report = analyze(&package, &[]);
+    }
+}
+
+fn report(ecosystem: &str, files: &[(&str, &str)]) -> Report {
+    let report = analyze(&package(ecosystem, files), &[]);
     assert_eq!(report.outcome, Outcome::Complete, "{:?}", report.reason);
     report
 }

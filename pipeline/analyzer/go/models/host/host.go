@@ -73,6 +73,9 @@ func Arguments() []string               { panic(native) }
 // Suggest names a command line that the program would accept.
 func Suggest(words ...string) { panic(native) }
 
+// OfferFlag names a flag that a user may give, which starts no server by itself.
+func OfferFlag(words []string) { panic(native) }
+
 // Sketch gives what is known of a text, with U+FFFD for the rest.
 func Sketch(text string) string { panic(native) }
 

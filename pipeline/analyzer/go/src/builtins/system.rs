@@ -34,6 +34,7 @@ pub fn function(name: &str) -> Option<Native<Go>> {
         "Defer" => shared("defer")?,
         "NoteCall" => shared("note_call")?,
         "MayHaveFiles" => shared("may_have_files")?,
+        "OfferFlag" => shared("offer_flag")?,
         "StandingFor" => shared("standing_for")?,
         "Offer" => |m, a| {
             m.runtime.goroutines.offers.push(a.get(0));

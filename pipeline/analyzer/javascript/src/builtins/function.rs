@@ -81,6 +81,11 @@ fn shifted(mut arguments: Arguments) -> Arguments {
 
 /// `new Function(…parameters, body)`.
 fn compile(m: &mut Machine, a: Arguments) -> Flow {
+    let parent = a.this.as_object().and_then(|id| m.heap[id].parent);
+    if crate::runtime::class::is_new(&a) && parent != Some(m.runtime.prototypes.function) {
+        let reason = "a class that extends `Function` is not modelled";
+        return Ok(m.skip(cause::UNMODELLED_FEATURE, reason.to_owned()));
+    }
     let mut texts = Vec::new();
     for part in &a.positional {
         match convert::to_text(m, part)? {

@@ -8,7 +8,9 @@ use crate::engine::{
     Arguments, Flags, Flow, Match, Regex, Str, Type, Unknown, Value, cause, limits,
 };
 use crate::runtime::convert::Known;
-use crate::runtime::{JavaScript, call, class as classes, convert, cursor, object, unknowns};
+use crate::runtime::{
+    JavaScript, SPECIAL_KEY, call, class as classes, convert, cursor, object, unknowns,
+};
 
 /// `lastIndex`, the source, the flags and the brand.
 const OWN_FIELDS: usize = 4;
@@ -98,7 +100,10 @@ fn flag<const LETTER: char>(m: &mut Machine, a: Arguments) -> Flow {
 /// Whether the program has left a regular expression, and how they all search, as they were built.
 fn is_plain(m: &Machine, value: &Value) -> bool {
     let prototype = &m.heap[m.runtime.prototypes.regexp].properties;
-    let is_as_built = prototype.named("exec").is_some_and(|it| it.is(&m.runtime.regexp_exec));
+    // Those under symbols have no model, so one that is known is the program's own.
+    let mut hooks = prototype.iter().filter(|it| it.key.starts_with(SPECIAL_KEY));
+    let is_as_built = prototype.named("exec").is_some_and(|it| it.is(&m.runtime.regexp_exec))
+        && hooks.all(|it| it.value.doubt().is_some() || object::is_private(&it.key));
     value.as_object().is_some_and(|id| {
         let mut own = m.heap[id].properties.iter().filter(|it| !object::is_private(&it.key));
         let is_data = |it: &crate::engine::Property| {

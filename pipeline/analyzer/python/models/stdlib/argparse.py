@@ -84,6 +84,10 @@ class _Argument:
             [] if self.kind in _WITHOUT_VALUE else [value]
         )
 
+    def with_any_value(self) -> list[str]:
+        flag = list(self.action.option_strings[-1:])
+        return flag if self.kind in _WITHOUT_VALUE or not flag else [*flag, _VALUE]
+
     def take(self, parser: Any, namespace: Any, words: list[Any], option: Any) -> None:
         action, count = self.action, self.action.nargs
         available = (
@@ -274,6 +278,7 @@ class ArgumentParser:
             self.error("a subcommand is required")
         for argument in [argument for argument in self._arguments if argument not in met]:
             self._leave_out(argument, namespace)
+            _host.offer_flag(argument.with_any_value())
         self._suggest_options([])
         return extra
 

@@ -94,8 +94,10 @@ fn sleep(m: &mut M, _: Arguments) -> Flow {
         m.skip(cause::LIMIT, "the program sleeps too often".to_owned());
         return Err(Signal::Stuck);
     }
-    if m.runtime.naps > PATIENT_NAPS {
-        let cause = m.cause(cause::ORDER, "depends on how long a loop waits");
+    // A server in another thread may answer meanwhile.
+    let is_beside_server = m.has_started() && m.runtime.tasks == 0 && m.runtime.coroutines == 0;
+    if m.runtime.naps > PATIENT_NAPS || is_beside_server {
+        let cause = m.cause(cause::ORDER, "depends on how long the program waits");
         m.perhaps(&cause, &mut |_| Err(Signal::Stuck))?;
     }
     Ok(Value::Null)

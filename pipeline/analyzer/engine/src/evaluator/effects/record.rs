@@ -349,6 +349,8 @@ impl<L: Language> Machine<L> {
         let asks_for_shell = self
             .option(arguments, &["shell"])
             .is_some_and(|shell| !shell.is_nullish() && !matches!(shell, Value::Bool(false)));
+        let is_daemon = self.option(arguments, &["detached", "start_new_session"]);
+        self.seen.has_run_program |= !matches!(is_daemon, Some(Value::Bool(true)));
         let line = subject.likeliest();
         let first_word =
             line.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);

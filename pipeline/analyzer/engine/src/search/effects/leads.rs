@@ -121,7 +121,8 @@ impl<'a> Context<'a> {
             _ if host == UNKNOWN_HOST => {
                 matches!(origin, Origin::File(_)).then(|| (MEDIUM, format!("the file {name}")))
             }
-            Origin::File(_) if names(host, &telling_words(name)) => None,
+            // A tool's settings are named after it: `.npmrc`.
+            Origin::File(_) if names(host, &telling_words(name.trim_end_matches("rc"))) => None,
             Origin::File(_) => Some((HIGH, format!("the file {name}"))),
             _ => Some((self.strangeness(name, host)?, format!("the variable {name}"))),
         });

@@ -1,9 +1,10 @@
 //! Works out what each listed tool can do, and what installing and starting the server does.
 //!
-//! Nothing here changes the lists: a run that fails or runs out only leaves effects incomplete.
+//! A run that fails or runs out only leaves effects incomplete, and never harms the lists.
 
 mod callables;
 mod code_hash;
+mod install;
 mod leads;
 mod summary;
 
@@ -15,13 +16,12 @@ use super::{Attempt, Search};
 use crate::evaluator::{
     Cause, Occurrence, Place, Run, Scenario, Setting, ToolCall, Trace, cause, limits,
 };
-use crate::front_end::InstallHook;
+
 use crate::{EffectKind, EnvironmentVariable, Package, Report, Startup};
 
 pub(super) use callables::{Callable, Switched};
 use callables::{NOT_FOR_ALL, callables};
 
-const HOOK_STEPS: u64 = 1_000_000;
 fn take_trace(run: &mut Run) -> Trace {
     let mut trace = std::mem::take(&mut run.seen.trace);
     let causes = run.seen.skipped_code.iter().chain(&run.seen.model_fault).cloned();
@@ -58,7 +58,9 @@ pub(super) fn add(
     let mut startup = traces.startup;
     for hook in search.front_end.install_hooks() {
         hooks.push(summary::of_hook(&hook));
-        absorb(&mut startup, trace_hook(search, &hook));
+        let trace = install::trace(search, &hook);
+        install::allow_for_changes(search, package, &hook, &trace, report);
+        absorb(&mut startup, trace);
     }
     let context = leads::Context::new(package, search.sources, traces.tools.values());
     for tool in &report.tools {
@@ -202,24 +204,6 @@ fn call_in_own_run(search: &Search, default: &Attempt, call: &ToolCall, steps: &
     let reason = "what earlier calls leave behind is not followed in a loop over the input";
     trace.add_gap(cause_of(cause::ORDER, reason), None);
     trace
-}
-
-fn trace_hook(search: &mut Search, hook: &InstallHook) -> Trace {
-    let scenario = Scenario {
-        other_variables: Some(Setting::Anything),
-        step_limit: Some(HOOK_STEPS),
-        has_files: true,
-        ..Scenario::default()
-    };
-    let run =
-        |entry| catch_unwind(AssertUnwindSafe(|| search.front_end.run(entry, &scenario))).ok();
-    let traced = hook.entry.as_ref().and_then(run).map(|mut run| take_trace(&mut run));
-    traced.unwrap_or_else(|| {
-        let mut trace = Trace::default();
-        let reason = format!("the install hook `{}` cannot be followed", hook.name);
-        trace.add_gap(cause_of(cause::UNMODELLED_FEATURE, reason), None);
-        trace
-    })
 }
 
 fn absorb(into: &mut Trace, other: Trace) {

@@ -45,8 +45,8 @@ impl fmt::Display for Flag {
 pub fn offered(default: &Attempt) -> IndexSet<Flag> {
     let given: Vec<String> =
         default.scenario.arguments.iter().map(|word| word.as_str().to_owned()).collect();
-    let suggestions = default.run.seen.suggested_arguments.iter();
-    suggestions
+    let seen = &default.run.seen;
+    (seen.suggested_arguments.iter().chain(&seen.offered_flags))
         .map(|words| Flag(words.strip_prefix(&given[..]).unwrap_or(words).to_vec()))
         .filter(|flag| flag.name().starts_with("--") && !PRINTING_FLAGS.contains(&flag.name()))
         .filter(|flag| !given.windows(flag.0.len()).any(|words| words == flag.0))
@@ -62,13 +62,17 @@ pub fn groups(default: &Attempt) -> Vec<Vec<Flag>> {
         let has_choices = by_name.contains_key(&name);
         by_name.insert(name, if has_choices { with_any_value } else { flag });
     }
-    if by_name.is_empty() && default.run.seen.reads_arguments {
-        return vec![vec![Flag(Vec::new())]];
-    }
+    let seen = &default.run.seen;
+    let is_read_by_hand = by_name.is_empty() && seen.reads_arguments;
+    let takes_any = is_read_by_hand || seen.offered_flags.contains(&Vec::new());
+    let any_argument = takes_any.then(|| Flag(Vec::new())).into_iter().collect();
     let (restricting, others) = by_name.into_values().partition(|flag| {
         has_word(flag.name(), RESTRICTING_WORDS) && !has_word(flag.name(), IRRELEVANT_WORDS)
     });
-    [others, restricting].into_iter().filter(|group: &Vec<Flag>| !group.is_empty()).collect()
+    [others, restricting, any_argument]
+        .into_iter()
+        .filter(|group: &Vec<Flag>| !group.is_empty())
+        .collect()
 }
 
 pub fn with_any_values(scenario: &Scenario, flags: &[Flag]) -> Scenario {

@@ -90,8 +90,10 @@ func Words(name, separator string) string {
 // Suggest names the ways in which a flag might start a server or bring more tools.
 func Suggest(name string, value any) {
 	flag := "--" + name
-	if truth, ok := value.(bool); host.IsUnknown(value) || host.IsUnknown(name) || truth {
+	if truth, ok := value.(bool); host.IsUnknown(value) || host.IsUnknown(name) {
 		return
+	} else if truth {
+		host.OfferFlag([]string{flag + "=false"})
 	} else if ok {
 		host.Suggest(flag)
 	} else if strings.Contains(name, "toolsets") || name == "tools" || name == "features" {
@@ -100,6 +102,8 @@ func Suggest(name string, value any) {
 		host.Suggest(flag, "stdio")
 	} else if value == "" {
 		host.Suggest(flag, "<value>")
+	} else {
+		host.OfferFlag([]string{flag, "<value>"})
 	}
 }
 

@@ -1,5 +1,5 @@
 // commander: options with their defaults and variables, subcommands, hooks and actions. Help is not rendered.
-import { isUnknown, suggestArguments } from "passport:host";
+import { isUnknown, offerFlag, suggestArguments } from "passport:host";
 import { isKnown, unmodelled, type Dynamic, type Fields } from "../shared/values.ts";
 import { chosenRelease, release } from "../shared/versions.ts";
 import { Argument, CommanderError, InvalidArgumentError, Option } from "./commander-options.ts";
@@ -288,6 +288,7 @@ export class Command {
   _plan(words: string[]): Step[] {
     const { operands, unknown } = this.parseOptions(words);
     this._readEnvironment();
+    this._offerFlags();
     this.args = [...operands, ...unknown];
     const [first] = operands;
     const named = isKnown(first, "string")
@@ -320,6 +321,14 @@ export class Command {
       () => this._action(...this.processedArgs, this._storesProperties ? this : this.opts(), this),
       ...lineage.flatMap((command) => command._hooksFor("postAction", this)),
     ];
+  }
+
+  _offerFlags(): void {
+    for (const option of this.options) {
+      const takesValue = option.required || option.optional;
+      offerFlag([option.long ?? option.spellings[0], ...(takesValue ? ["<value>"] : [])]);
+    }
+    if (this.registeredArguments.some(({ operand }) => !operand.isRequired)) offerFlag([]);
   }
 
   _hooksFor(event: string, target: Command): Step[] {

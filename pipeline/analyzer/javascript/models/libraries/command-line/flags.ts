@@ -1,5 +1,5 @@
 // Splits a command line into flags and operands, for the parsers that need no declared options.
-import { causeOf, isUnknown, unknown } from "passport:host";
+import { causeOf, isUnknown, offerFlag, unknown } from "passport:host";
 import type { Dynamic, Fields } from "../shared/values.ts";
 
 export interface Flag {
@@ -42,6 +42,10 @@ export function readFlags(words: string[], flags: Flag[]): { values: Fields; ope
   const values: Fields = {};
   const operands: Dynamic[] = [];
   const rest = [...words];
+  for (const { names, type, default: usual } of flags) {
+    const flag = `--${!isUnknown(usual) && usual === true ? "no-" : ""}${names[0]}`;
+    offerFlag(type === "boolean" ? [flag] : [flag, "<value>"]);
+  }
   const flagNamed = (name: string): Flag =>
     flags.find((flag) => flag.names.includes(name)) ?? { names: [name] };
   while (rest.length > 0) {

@@ -1,3 +1,4 @@
+import { offerFlag } from "passport:host";
 import { asList, type Dynamic, type Fields } from "../shared/values.ts";
 import { applyDefaults, convert, readFlags, type Flag } from "./flags.ts";
 
@@ -16,6 +17,7 @@ export default function minimist(words: string[], options: Fields = {}): Fields 
   for (const [name, value] of Object.entries(options.default ?? {}))
     declare(name, { default: value });
   const { values, operands } = readFlags(words, flags);
+  offerFlag([]);
   applyDefaults(values, flags);
   return { _: operands.map((operand: Dynamic) => convert(operand, undefined)), ...values };
 }

@@ -5,6 +5,7 @@ import {
   isUnknown,
   listFolder,
   mayFail,
+  hasRunProgram,
   mayHaveFiles,
   noteCall,
   partOf,
@@ -52,7 +53,9 @@ function entryAt(given: Dynamic): Dynamic {
   }
   if (causeOf(path) !== "machine_state")
     return unknown(causeOf(path) ?? "configuration", "depends on a file that the user names");
-  return /^\ufffd[/.]*$/.test(sketch) ? FOLDER : userFile(sketch);
+  if (/^\ufffd[/.]*$/.test(sketch)) return FOLDER;
+  if (hasRunProgram()) return unknown("machine_state", "another program may write the file");
+  return userFile(sketch);
 }
 
 function looked(path: Dynamic): Dynamic {
@@ -156,6 +159,11 @@ export function writeFileSync(path: Dynamic, contents: Dynamic): void {
   remember(path, `${contents}`);
 }
 
+export function chmodSync(path: Dynamic): void {
+  noteCall("fs.chmod", null, path);
+  mayFail(unknown("machine_state", "depends on a file's permissions"));
+}
+
 export function mkdirSync(path: Dynamic): void {
   noteCall("fs.mkdir", null, path);
   remember(path, FOLDER);
@@ -199,7 +207,7 @@ function calling(action: Callback): Callback {
 }
 
 export const constants = { F_OK: 0, R_OK: 4, W_OK: 2, X_OK: 1 };
-export { statSync as lstatSync, appendFileSync as chmodSync, unlinkSync as rmSync };
+export { statSync as lstatSync, unlinkSync as rmSync };
 export const [readFile, writeFile, readdir, stat, access, mkdir, realpath] = [
   readFileSync,
   writeFileSync,
@@ -223,7 +231,7 @@ const actions = {
   rename: renameSync,
   copyFile: copyFileSync,
   appendFile: appendFileSync,
-  chmod: appendFileSync,
+  chmod: chmodSync,
   unlink: unlinkSync,
   rm: unlinkSync,
 };

@@ -1,4 +1,4 @@
-import { isUnknown, suggestArguments, unknownText } from "passport:host";
+import { isUnknown, offerFlag, suggestArguments, unknownText } from "passport:host";
 import type { Callback, Dynamic, Fields } from "../types.ts";
 
 export { TextDecoder, TextEncoder } from "../web.ts";
@@ -36,6 +36,7 @@ export function parseArgs(settings: Dynamic = {}): { values: Fields; positionals
     suggestArguments(option.type === "string" ? [`--${name}`, "<value>"] : [`--${name}`]);
     if (option.default !== undefined) values[name] = option.default;
   }
+  if (settings.allowPositionals) offerFlag([]);
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     if (isUnknown(word) || !word.startsWith("--")) {
       positionals.push(word);

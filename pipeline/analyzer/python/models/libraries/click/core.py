@@ -200,6 +200,9 @@ class Option(Parameter):
             given[self.name] = [*given.get(self.name, []), value] if self.multiple else value
 
     def suggest(self) -> None:
+        _host.offer_flag(
+            [self.spelling] if self.is_flag or self.count else [self.spelling, "<value>"]
+        )
         if self.is_flag:
             _host.suggest_arguments(
                 self.secondary_opts[:1] if self.default is True else [self.spelling]
@@ -265,6 +268,8 @@ class Command:
                 and parameter.expose_value
             ):
                 parameter.suggest()
+            elif source is ParameterSource.DEFAULT and not isinstance(parameter, Option):
+                _host.offer_flag([])
             value = parameter.converted(value, ctx)
             if parameter.callback is not None:
                 value = parameter.callback(ctx, parameter, value)

@@ -139,7 +139,8 @@ def _of_the_system(path: Any) -> Any:
     """An unknown if the absolute path may lead to files that only some machines have."""
     if _host.is_unknown(path):
         return path
-    if _host.may_have_files() and not _runtime.is_file(path) and not _runtime.list_folder(path):
+    may_have_files = _host.may_have_files() or _host.has_run_program()
+    if may_have_files and not _runtime.is_file(path) and not _runtime.list_folder(path):
         return _host.unknown("machine_state", "depends on a file")
     if any([f"{path}/".startswith(f"{changed}/") for changed in _changed]):
         return _host.unknown("machine_state", "depends on a file that start-up moves or removes")
