@@ -7,6 +7,7 @@ pub mod front_end;
 
 mod behaviour;
 mod evaluator;
+mod kept;
 mod models;
 mod observer;
 mod package;
@@ -20,6 +21,7 @@ use front_end::Reader;
 
 pub use behaviour::{Behaviour, CallSite, Effect, EffectGap, EffectKind, Lead, Startup};
 pub use evaluator::*;
+pub use kept::Kept;
 pub use mcp_passport_analyzer_survey::Grammar;
 pub use models::Models;
 pub use observer::{Event, Observer};

@@ -1,8 +1,12 @@
 //! The library models: Go packages of our own, built into the binary.
 
+use std::rc::Rc;
+
 use rust_embed::Embed;
 
-use crate::project::manifest::within;
+use crate::engine::{Kept, Models};
+use crate::project::manifest::{folder_of, within};
+use crate::syntax::{self, Syntax};
 
 #[derive(Embed)]
 #[folder = "models"]
@@ -62,6 +66,18 @@ pub const LIBRARIES: &[Model] = &[
     model("k8s.io/client-go", "libraries/k8sclient", "support", "v0.34.0"),
     model("k8s.io/utils", "libraries/k8sutils", "support", "v0.0.0"),
 ];
+
+/// The parsed files of the model in a folder.
+pub fn parsed(folder: &str) -> Rc<[Syntax]> {
+    thread_local! {
+        static PARSED: Kept<Rc<[Syntax]>> = Kept::default();
+    }
+    let parse = || {
+        let paths = Files::paths(folder, ".go").into_iter().filter(|it| folder_of(it) == folder);
+        paths.filter_map(|path| syntax::parse(&Files::source(&path)?)).collect()
+    };
+    PARSED.with(|kept| kept.get_or_make(folder, parse))
+}
 
 pub fn is_standard(import: &str) -> bool {
     !import.split('/').next().unwrap_or_default().contains('.')

@@ -2,26 +2,22 @@
 //! is wanted.
 
 pub mod manifest;
+mod models;
 pub mod types;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use mcp_passport_analyzer_engine::Models;
-use rust_embed::Embed;
 use rustc_hash::FxHashMap;
 
 use crate::engine::{Place, Sources, Str, limits};
 use crate::syntax;
 use crate::syntax::assembly::Assembly;
-use crate::syntax::{Parsed, Using, assembly};
+use crate::syntax::tree::Syntax;
+use crate::syntax::{Parsed, Using, assembly, tree};
 use manifest::Project;
 use types::{Category, Form, Members, Method, Origin, Ty, TypeDef, TypeId};
-
-#[derive(Embed)]
-#[folder = "models"]
-struct Files;
 
 /// The unit that holds the models. The package's own comes next.
 pub const MODELS: usize = 0;
@@ -49,8 +45,8 @@ pub struct Program {
     pub this: Weak<Program>,
     types: RefCell<Vec<Rc<TypeDef>>>,
     by_name: RefCell<FxHashMap<String, Vec<TypeId>>>,
-    /// The files that seem to declare a type or an extension method of each name.
-    declaring: FxHashMap<String, Vec<usize>>,
+    /// Of all files but the models'.
+    index: models::Index,
     units_by_file: RefCell<FxHashMap<u32, usize>>,
     ancestors: RefCell<FxHashMap<TypeId, Vec<Ty>>>,
     parsed_bytes: Cell<usize>,
@@ -72,21 +68,17 @@ fn declare_implicit_program(project: &mut Project) {
 
 impl Program {
     pub fn new(projects: Vec<Project>, sources: Rc<Sources>) -> Rc<Program> {
-        let models = Files::paths("", ".cs").into_iter().filter_map(|path| {
-            let source = Files::source(&path)?;
-            Some((path, source.as_bytes().into()))
-        });
-        let models = Project { sources: models.collect(), ..Project::default() };
+        let new_file =
+            |unit, (path, contents)| File { unit, path, contents, parsed: OnceCell::new() };
+        let mut files: Vec<_> =
+            models::SOURCES.iter().map(|it| new_file(MODELS, it.clone())).collect();
         let mut units = Vec::new();
-        let mut files = Vec::new();
-        let mut declaring: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-        for (unit, mut project) in std::iter::once(models).chain(projects).enumerate() {
+        let mut index = models::Index::default();
+        for (unit, mut project) in std::iter::once(Project::default()).chain(projects).enumerate() {
             declare_implicit_program(&mut project);
-            for (path, contents) in std::mem::take(&mut project.sources) {
-                for name in syntax::declared_names(&syntax::decode(&contents)) {
-                    declaring.entry(name.to_owned()).or_default().push(files.len());
-                }
-                files.push(File { unit, path, contents, parsed: OnceCell::new() });
+            for source in std::mem::take(&mut project.sources) {
+                index.add(files.len(), &source.1);
+                files.push(new_file(unit, source));
             }
             let assembly = project.image.take().map(|(path, image)| {
                 let place = Place { file: sources.add(&path, Arc::from([])), offset: 0 };
@@ -101,7 +93,7 @@ impl Program {
             this: this.clone(),
             types: RefCell::default(),
             by_name: RefCell::default(),
-            declaring,
+            index,
             units_by_file: RefCell::default(),
             ancestors: RefCell::default(),
             parsed_bytes: Cell::new(0),
@@ -116,20 +108,25 @@ impl Program {
     /// None past the limit on parsed source.
     pub fn parse(&self, index: usize) -> Option<Rc<Parsed>> {
         let file = &self.files[index];
-        let parse = || {
-            let text = syntax::decode(&file.contents);
-            let mut number = 0;
-            if file.unit != MODELS {
-                self.parsed_bytes.set(self.parsed_bytes.get() + text.len());
-                if self.parsed_bytes.get() > limits::PARSED_BYTES {
-                    return None;
-                }
-                number = self.sources.add(&file.path, text.as_bytes().into());
-                self.units_by_file.borrow_mut().insert(number, file.unit);
-            }
-            syntax::declare_file(self, file.unit, &text, number)
+        let declare = || {
+            let root = match file.unit {
+                MODELS => models::parsed(&file.path),
+                _ => self.parse_own(file),
+            };
+            Some(syntax::declare_file(self, file.unit, &root?))
         };
-        file.parsed.get_or_init(parse).clone()
+        file.parsed.get_or_init(declare).clone()
+    }
+
+    fn parse_own(&self, file: &File) -> Option<Syntax> {
+        let text = syntax::decode(&file.contents);
+        self.parsed_bytes.update(|bytes| bytes + text.len());
+        if self.parsed_bytes.get() > limits::PARSED_BYTES {
+            return None;
+        }
+        let number = self.sources.add(&file.path, text.as_bytes().into());
+        self.units_by_file.borrow_mut().insert(number, file.unit);
+        tree::parse(&text, &self.units[file.unit].project.symbols, number)
     }
 
     pub fn files_of(&self, unit: usize) -> impl Iterator<Item = usize> {
@@ -182,12 +179,8 @@ impl Program {
     }
 
     fn declaring(&self, name: &str) -> Vec<Rc<Parsed>> {
-        self.declaring
-            .get(name)
-            .into_iter()
-            .flatten()
-            .filter_map(|&index| self.parse(index))
-            .collect()
+        let files = models::INDEX.files(name).iter().chain(self.index.files(name));
+        files.filter_map(|&index| self.parse(index)).collect()
     }
 
     pub fn named(&self, name: &str) -> Vec<TypeId> {

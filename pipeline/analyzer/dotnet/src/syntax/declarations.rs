@@ -6,7 +6,6 @@ use std::rc::Rc;
 use super::members::Reader;
 use super::names::{Path, Scope, Using};
 use super::tree::Syntax;
-use super::{text, tree};
 use crate::engine::{Place, Str};
 use crate::lower::defer;
 use crate::project::Program;
@@ -30,8 +29,7 @@ pub struct Part {
     scope: Scope,
 }
 
-pub fn declare_file(program: &Program, unit: usize, source: &str, file: u32) -> Option<Rc<Parsed>> {
-    let root = tree::parse(text::preprocess(source, &program.units[unit].project.symbols), file)?;
+pub fn declare_file(program: &Program, unit: usize, root: &Syntax) -> Rc<Parsed> {
     let damage = (root.kind() == "ERROR").then(|| root.place());
     let mut parsed =
         Parsed { usings: Vec::new(), types: Vec::new(), damage, root: root.clone(), unit };
@@ -42,8 +40,8 @@ pub fn declare_file(program: &Program, unit: usize, source: &str, file: u32) -> 
         owner: None,
         type_parameters: Vec::new(),
     };
-    declare_all(program, &root, scope, &mut parsed, 0);
-    Some(Rc::new(parsed))
+    declare_all(program, root, scope, &mut parsed, 0);
+    Rc::new(parsed)
 }
 
 fn declare_all(

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use super::text::Preprocessed;
+use super::text::{Preprocessed, preprocess};
 use crate::engine::{Grammar, Place};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_c_sharp::LANGUAGE));
@@ -33,7 +33,9 @@ pub struct Syntax {
     index: u32,
 }
 
-pub fn parse(source: Preprocessed, file: u32) -> Option<Syntax> {
+/// `symbols` are those that `#if` finds defined.
+pub fn parse(source: &str, symbols: &[String], file: u32) -> Option<Syntax> {
+    let source = preprocess(source, symbols);
     let parsed = GRAMMAR.parse(&source.text)?;
     let mut cursor = parsed.walk();
     let mut entries = Vec::<Entry>::new();

@@ -14,8 +14,7 @@ use mcp_passport_analyzer_engine::{Library, Package as Release};
 use mcp_passport_manifest::versions::ChosenBy;
 use rustc_hash::FxHashMap;
 
-use crate::engine::{Code, Models, Place, Sources, cause, limits};
-use crate::libraries::Files;
+use crate::engine::{Code, Place, Sources, cause, limits};
 use crate::runtime::Go;
 use crate::syntax::{self, Syntax};
 use crate::{Function, libraries, lower};
@@ -37,7 +36,6 @@ pub struct Program {
     by_import: RefCell<FxHashMap<String, Option<Rc<Package>>>>,
     /// The names of the functions and methods that call `recover`.
     pub recoverers: RefCell<BTreeSet<String>>,
-    model_paths: Vec<String>,
     parsed_bytes: Cell<usize>,
 }
 
@@ -151,7 +149,6 @@ impl Program {
             by_folder: RefCell::default(),
             by_import: RefCell::default(),
             recoverers: RefCell::default(),
-            model_paths: Files::paths("", ".go"),
             parsed_bytes: Cell::new(0),
         }
     }
@@ -268,8 +265,8 @@ impl Program {
         let is_here = |path: &&str| folder_of(path) == home.1 && path.ends_with(".go");
         match home.0.map(|release| &self.releases[release]) {
             None => {
-                for path in self.model_paths.iter().map(String::as_str).filter(is_here) {
-                    self.add_file(&mut package, 0, &Files::source(path).unwrap_or_default());
+                for root in libraries::parsed(&home.1).iter() {
+                    self.declare_file(&mut package, 0, root);
                 }
             }
             Some(release) => {
@@ -304,6 +301,10 @@ impl Program {
             package.fault = Some((cause::SYNTAX, "a file cannot be parsed".to_owned(), place));
             return;
         };
+        self.declare_file(package, id, &root);
+    }
+
+    fn declare_file(&self, package: &mut Package, id: u32, root: &Syntax) {
         let specs = root
             .children
             .iter()
@@ -314,7 +315,7 @@ impl Program {
         });
         let file = Rc::new(File { id, package: package.id, imports: imports.collect() });
         for node in if root.kind == syntax::BROKEN {
-            std::slice::from_ref(&root)
+            std::slice::from_ref(root)
         } else {
             &root.children[..]
         } {

@@ -19,6 +19,8 @@ use crate::syntax::{Dialect, Expr, NEAREST, TypeName, last_segment};
 type Node = engine::Node<Jvm>;
 
 const RETURN: &str = "<return>";
+/// More than one package can use, and below the engine's own. A worker's count starts again here.
+const MOST_LABELS: Label = Label::MAX / 2;
 
 thread_local! {
     /// A `return` in a Kotlin lambda passes through other functions, so no two labels may be equal.
@@ -226,7 +228,7 @@ impl Scope {
     }
 
     fn labeled(&mut self, names: &[&str], body: impl FnOnce(&mut Self) -> Node) -> Node {
-        let label = LABELS.get() + 1;
+        let label = LABELS.get() % MOST_LABELS + 1;
         let before = self.labels.len();
         LABELS.set(label);
         self.labels.extend(names.iter().map(|name| (Str::from(*name), label)));

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use tree_sitter::Tree;
 
-use crate::engine::{Grammar, Place, limits};
+use crate::engine::{Grammar, Kept, Place, limits};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE));
 
@@ -64,8 +64,19 @@ impl Snippet {
         Snippet { text, place: first.place(), is_verbatim: unit.wrapping.is_some() }
     }
 
+    /// The models, and the macros' arguments in them, are parsed once on each thread.
     fn parse(&self, before: &str, after: &str) -> Syntax {
-        let mut text = format!("{before}{}\n{after}", self.text);
+        thread_local! {
+            static PARSED: Kept<Syntax> = Kept::default();
+        }
+        let text = format!("{before}{}\n{after}", self.text);
+        if self.is_verbatim || self.place != Place::NONE {
+            return self.parse_wrapped(text, before.len());
+        }
+        PARSED.with(|kept| kept.get_or_make(&text, || self.parse_wrapped(text.clone(), 0)))
+    }
+
+    fn parse_wrapped(&self, mut text: String, wrapping: usize) -> Syntax {
         let mut tree = GRAMMAR.parse(&text);
         if let Some(broken) = tree.as_ref().filter(|tree| tree.root_node().has_error())
             && separate_parameter_attributes(broken, &mut text)
@@ -81,7 +92,7 @@ impl Snippet {
             text,
             tree,
             place: self.place,
-            wrapping: self.is_verbatim.then_some(before.len()),
+            wrapping: self.is_verbatim.then_some(wrapping),
         });
         convert(&unit, unit.tree.root_node(), "", 0)
     }
