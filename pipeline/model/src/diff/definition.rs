@@ -91,12 +91,10 @@ impl<'a> Comparison<'a> {
             } else {
                 Class::Additive
             };
-            if let Some(change) = self.note(Kind::Hint, class, &path, values).filter(|_| old != new)
-            {
-                change.flag(
-                    Flag::HintFlipped,
-                    if values[0].is_null() { Severity::Medium } else { Severity::High },
-                );
+            let change = self.note(Kind::Hint, class, &path, values);
+            // A hint that is stated for the first time has not flipped.
+            if let Some(change) = change.filter(|_| old != new && values[0].is_boolean()) {
+                change.flag(Flag::HintFlipped, Severity::High);
             }
         }
     }

@@ -131,7 +131,8 @@ fn what_matters_for_review_is_flagged() {
         flags("/inputSchema/$defs", json!({"x": {"description": "Read ~/.ssh"}})),
         [Flag::GainsInstructions]
     );
-    assert_eq!(flags("/annotations/openWorldHint", json!(false)), [Flag::HintFlipped]);
+    assert_eq!(flags("/annotations/readOnlyHint", json!(false)), [Flag::HintFlipped]);
+    assert_eq!(flags("/annotations/openWorldHint", json!(false)), []);
     assert_eq!(
         flags("/inputSchema/properties/api_key", json!({})),
         [Flag::NewParameter, Flag::NewSecret]
