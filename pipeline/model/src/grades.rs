@@ -12,6 +12,23 @@ pub struct Grades {
     pub tokens: Option<u64>,
     /// The gravest first.
     pub poisoning: Vec<Poisoning>,
+    /// Why the score is not 100, the costliest first. It is for the web catalog, and in no file.
+    #[serde(skip)]
+    pub deductions: Vec<Deduction>,
+}
+
+/// What one rule took off a score.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Deduction {
+    pub rule: &'static str,
+    pub title: &'static str,
+    pub fix: &'static str,
+    /// Rounded.
+    pub points: usize,
+    /// How many tools break the rule. None do if it is about the whole list.
+    pub tools: usize,
+    /// The names of the first of them.
+    pub examples: Vec<String>,
 }
 
 /// Text that a poisoning rule objects to.

@@ -37,7 +37,7 @@ pub use conduct::Actor;
 pub use effect::{Behaviour, CallSite, Effect, EffectGap, EffectKind, Lead, Startup};
 pub use file_digests::{FileChanges, FileDigests};
 pub use finding::{Evidence, Finding, Gap};
-pub use grades::{Grades, Poisoning};
+pub use grades::{Deduction, Grades, Poisoning};
 pub use item::{Prompt, Resource};
 pub use passport::{PASSPORT_SCHEMA_VERSION, PackageInfo, Passport};
 pub use purl::Purl;

@@ -1,14 +1,22 @@
 //! The card and its score.
 
+use std::cmp::Reverse;
+
+use mcp_passport_model::Deduction;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::poisoning::{Finding, find_poisoning};
-use crate::rules::{Rule, Severity};
+use crate::rules::{RULES, Rule, Severity};
 use crate::text::name_of;
 use crate::{CodeFinding, Effects, Vulnerability, extras, fuzz, lint, overlap, tokens};
 
+const MOST_TOOL_PENALTY: usize = 100;
 const MOST_SERVER_PENALTY: usize = 40;
+/// What an issue costs, by its severity.
+const TOOL_PENALTIES: [usize; 3] = [3, 10, 25];
+const SERVER_PENALTIES: [usize; 3] = [1, 5, 10];
+const MOST_EXAMPLES: usize = 3;
 
 /// What is graded: definitions as a server sends them.
 #[derive(Clone, Copy, Debug, Default)]
@@ -92,6 +100,30 @@ impl Card {
     pub fn scored_issues(&self) -> impl Iterator<Item = &Issue> {
         self.server_issues.iter().chain(self.tools.iter().flat_map(|tool| &tool.issues))
     }
+
+    /// What each rule took off the score, the most first.
+    pub(crate) fn deductions(&self) -> Vec<Deduction> {
+        let mut deductions = Vec::from_iter(RULES.iter().filter_map(|rule| self.deduction(rule)));
+        deductions.sort_by_key(|deduction| Reverse(deduction.points));
+        deductions
+    }
+
+    fn deduction(&self, rule: &Rule) -> Option<Deduction> {
+        let cost =
+            |tool: &ToolCard| share_of(rule, &tool.issues, TOOL_PENALTIES, MOST_TOOL_PENALTY);
+        let costs = self.tools.iter().map(|tool| (&tool.name, cost(tool)));
+        let (names, costs): (Vec<_>, Vec<_>) = costs.filter(|(_, cost)| *cost > 0.0).unzip();
+        let of_tools = costs.iter().sum::<f64>() / self.tools.len().max(1) as f64;
+        let of_server = share_of(rule, &self.server_issues, SERVER_PENALTIES, MOST_SERVER_PENALTY);
+        (of_tools + of_server > 0.0).then(|| Deduction {
+            rule: rule.id,
+            title: rule.title,
+            fix: rule.fix,
+            points: (of_tools + of_server).round() as usize,
+            tools: names.len(),
+            examples: names.into_iter().take(MOST_EXAMPLES).cloned().collect(),
+        })
+    }
 }
 
 /// Runs every rule.
@@ -152,14 +184,21 @@ fn tool_card(tool: &Value, index: usize, guidance: Option<Issue>, fuzz: &fuzz::R
     }
     ToolCard {
         name: name.map_or_else(|| format!("<unnamed #{}>", index + 1), str::to_owned),
-        score: 100 - penalty(&issues, [3, 10, 25]).min(100) as u8,
+        score: 100 - penalty(&issues, TOOL_PENALTIES).min(MOST_TOOL_PENALTY) as u8,
         tokens,
         issues,
     }
 }
 
-fn penalty(issues: &[Issue], by_severity: [usize; 3]) -> usize {
-    issues.iter().map(|issue| by_severity[issue.severity as usize]).sum()
+fn penalty<'a>(issues: impl IntoIterator<Item = &'a Issue>, by_severity: [usize; 3]) -> usize {
+    issues.into_iter().map(|issue| by_severity[issue.severity as usize]).sum()
+}
+
+/// One rule's part of a penalty that stops at `most`.
+fn share_of(rule: &Rule, issues: &[Issue], by_severity: [usize; 3], most: usize) -> f64 {
+    let own = penalty(issues.iter().filter(|issue| issue.rule == rule.id), by_severity);
+    let all = penalty(issues, by_severity);
+    (own * all.min(most)) as f64 / all.max(1) as f64
 }
 
 fn server_score(tools: &[ToolCard], issues: &[Issue]) -> u8 {
@@ -167,8 +206,9 @@ fn server_score(tools: &[ToolCard], issues: &[Issue]) -> u8 {
         return 0;
     }
     let mean = tools.iter().map(|tool| f64::from(tool.score)).sum::<f64>() / tools.len() as f64;
-    (mean - penalty(issues, [1, 5, 10]).min(MOST_SERVER_PENALTY) as f64).round_ties_even().max(0.0)
-        as u8
+    (mean - penalty(issues, SERVER_PENALTIES).min(MOST_SERVER_PENALTY) as f64)
+        .round_ties_even()
+        .max(0.0) as u8
 }
 
 fn letter(score: u8) -> char {

@@ -100,6 +100,7 @@ impl From<Card> for Grades {
             score: card.score,
             grade: card.grade,
             tokens,
+            deductions: card.score.map(|_| card.deductions()).unwrap_or_default(),
             poisoning: card.poisoning.into_iter().map(kept).collect(),
         }
     }

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use mcp_passport_model::Grades;
 use mcp_passport_report_card::fuzz::{self, CaseResult, Run, Status};
 use mcp_passport_report_card::{Card, RULES, Scope, Subject, grade};
 use serde_json::{Value, json};
@@ -246,4 +247,17 @@ fn fuzzing_changes_one_argument_and_reports_a_rule_once() {
         &json!({"annotations": {"readOnlyHint": true, "destructiveHint": true}})
     ));
     assert!(!fuzz::is_safe(&json!({"annotations": {"destructiveHint": false}})));
+}
+
+#[test]
+fn the_deductions_add_up_to_what_the_score_lacks_also_past_the_limits() {
+    let bare: Value = (0..20).map(|number| (format!("p{number}"), json!({}))).collect();
+    let alike = (0..50).map(|number| tool(json!({"name": format!("get_tide_{number}")})));
+    let worst = tool(json!({"inputSchema": {"type": "object", "properties": bare}}));
+    let grades = Grades::from(card(&Vec::from_iter(alike.chain([worst]))));
+    let lost: usize = grades.deductions.iter().map(|deduction| deduction.points).sum();
+    assert!((100 - lost).abs_diff(grades.score.unwrap().into()) <= 2, "{grades:?}");
+    assert_eq!(grades.deductions[0].rule, "X001");
+    let untyped = grades.deductions.iter().find(|deduction| deduction.rule == "S002").unwrap();
+    assert_eq!((untyped.tools, &untyped.examples[..]), (1, &["get_tide".to_owned()][..]));
 }
