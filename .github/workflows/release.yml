@@ -44,7 +44,7 @@ jobs:
         run: |
           curl --proto '=https' -fsS https://sh.rustup.rs | sh -s -- -y --default-toolchain none
           printf '%s\n' "$HOME/.cargo/bin" /opt/python/cp311-cp311/bin >>"$GITHUB_PATH"
-      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+      - run: rustup toolchain install 1.95.0 --profile minimal --target wasm32-unknown-unknown && rustup default 1.95.0
       - if: ${{ !matrix.container }}
         uses: actions/setup-python@v5
         with:

@@ -1,9 +1,7 @@
-const browser = ["document", "fetch", "TextDecoder", "TextEncoder", "WebAssembly"];
-const node = ["console", "module", "process", "require"];
-const globals = (names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+const js = require("@eslint/js");
 
 module.exports = [
-  require("@eslint/js").configs.recommended,
-  { files: ["page/*.js"], languageOptions: { globals: globals(browser) } },
-  { files: ["*.cjs"], languageOptions: { globals: globals(node) } },
+  js.configs.recommended,
+  // The type checker knows which names exist, in the browser and across these scripts.
+  { languageOptions: { sourceType: "script" }, rules: { "no-undef": "off" } },
 ];

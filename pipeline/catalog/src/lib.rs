@@ -11,13 +11,13 @@ pub mod look_alike;
 pub mod pinned;
 pub mod sbom;
 pub mod source;
+pub mod variables;
 pub mod words;
 
 mod find;
 mod matching;
 mod open;
 mod search;
-mod variables;
 mod warnings;
 
 pub use find::Found;

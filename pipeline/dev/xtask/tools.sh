@@ -69,3 +69,19 @@ node_tools() {
 chromium_path() {
   command -v "${CHROMIUM:-chromium}" || command -v google-chrome || { system_program chromium && command -v chromium; }
 }
+
+# Builds the grading page, and has the programs that are built from here on carry it.
+build_grader() {
+  local tools=$built/grader-tools rust=$PATH
+  # A target must match its compiler, so without rustup's both come from conda-forge.
+  if [ ! -d "$(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown" ]; then
+    if command -v micromamba >/dev/null; then
+      conda_environment "$tools/rust" rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
+      rust=$tools/rust/bin:$PATH
+    else
+      rustup target add wasm32-unknown-unknown
+    fi
+  fi
+  PATH=$rust toolkit/grader/build.sh "$tools"
+  export MCP_PASSPORT_GRADER=$tools/grade
+}

@@ -78,9 +78,9 @@ function codeOf(character) {
   );
 }
 
-/** @param {string} word */
-function badge(word) {
-  return element("span", { className: `badge ${word}` }, word.replaceAll("_", " "));
+/** @param {string} word It gives the colour, and the text unless there is another. */
+function badge(word, text = word.replaceAll("_", " ")) {
+  return element("span", { className: `badge ${word}` }, text);
 }
 
 /**

@@ -14,7 +14,7 @@ const TEMPLATES: [(&str, &str); 3] = [
     ("DATASHEET.md", include_str!("../documents/DATASHEET.md")),
 ];
 /// The tables of `docs/benchmarks.md`, which a test keeps equal.
-const ACCURACY: &str = include_str!("../documents/accuracy.md");
+pub const ACCURACY: &str = include_str!("../documents/accuracy.md");
 const CROISSANT_START: &str = include_str!("../documents/croissant.json");
 
 /// Changes whenever the same manifest may give other documents.

@@ -1,5 +1,7 @@
 //! One attempt at a snapshot: gather what changed, render its blocks, and join them with the rest.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use mcp_passport_store::checkpoint::Checkpoint;
 use mcp_passport_store::snapshot::{Manifest, QuarantineRow, Snapshot};
@@ -21,8 +23,8 @@ use crate::memory::Memory;
 use crate::plan::{self, Block};
 use crate::publish::Staging;
 use crate::render::Renderer;
-use crate::similar::{self, Likeness};
-use crate::site::Site;
+use crate::similar::{Likeness, Similar};
+use crate::site::{Site, grader};
 use crate::tables::{self, Tables};
 use crate::{Options, VERSION, gather, layers, reports, risks, shrinkage};
 
@@ -44,7 +46,8 @@ struct Totals {
     audit: Audit,
     site: Site,
     members: MemberDigests,
-    likenesses: Vec<Likeness>,
+    /// By the package's position in the dataset.
+    likenesses: BTreeMap<usize, Likeness>,
 }
 
 impl Job<'_> {
@@ -77,7 +80,8 @@ impl Job<'_> {
         let delta = run.previous.whole().map(|last| Delta::new(&run.layout, last, last_members));
         let mut delta = delta.transpose()?;
         let totals = self.join(&blocks, &store, &mut files, delta.as_mut())?;
-        let mut tables = whole_tables(links, quarantine, &totals.likenesses)?;
+        let similar = Similar::find(totals.likenesses);
+        let mut tables = whole_tables(links, quarantine, &similar)?;
         advisories.rows.into_iter().try_for_each(|row| tables.push(row))?;
         files.add_rows(&tables.finish()?)?;
         let manifest = self.manifest(&files, totals.counts, loss)?;
@@ -85,11 +89,14 @@ impl Job<'_> {
         let manifest = staging.seal(files, manifest, newest_date)?;
         let version = &manifest.dataset_version;
         let written = ledger.as_ref().filter(|it| it.reports == self.reports).map(|it| &it.site);
-        let site = totals.site.draft(&store, written, options.site_budget, version)?;
+        let audit = totals.audit.into_report(&manifest, &similar);
+        grader::write(&run.layout)?;
+        let budget = options.site_budget;
+        let site = totals.site.draft(&store, written, budget, version, &audit.figures, &similar)?;
         delta.map(|delta| delta.finish(version)).transpose()?;
         staging.publish(&manifest)?;
 
-        totals.audit.write(&run.layout, &manifest)?;
+        audit.write(&run.layout)?;
         let site = site.publish()?;
         let listed = blocks.iter().map(|block| (block.key, block.outlines().collect()));
         let reports = reports::revision(&run.layout);
@@ -141,6 +148,7 @@ impl Job<'_> {
         let (counts, audit, members, likenesses) = Default::default();
         let site = Site::new(&self.run.layout)?;
         let mut totals = Totals { counts, audit, site, members, likenesses };
+        let mut in_dataset = 0;
         for block in blocks {
             self.clock.check()?;
             let body = store.body(block.key)?;
@@ -151,7 +159,8 @@ impl Job<'_> {
             for (position, package) in body.packages.into_iter().enumerate() {
                 totals.site.add(package.listing, block.key, position)?;
                 totals.members.extend([package.member]);
-                totals.likenesses.extend(package.likeness);
+                totals.likenesses.extend(package.likeness.map(|likeness| (in_dataset, likeness)));
+                in_dataset += 1;
             }
         }
         Ok(totals)
@@ -182,11 +191,11 @@ impl Job<'_> {
 fn whole_tables(
     links: Links,
     mut quarantine: Vec<QuarantineRow>,
-    likenesses: &[Likeness],
+    similar: &Similar,
 ) -> Result<Tables> {
     let mut tables = Tables::default();
     links.into_index().try_for_each(|row| tables.push(row))?;
-    similar::add_rows(likenesses, &mut tables)?;
+    similar.add_rows(&mut tables)?;
     quarantine
         .sort_by(|a, b| (&a.subject, &a.key, &a.reason).cmp(&(&b.subject, &b.key, &b.reason)));
     quarantine.dedup();

@@ -57,7 +57,7 @@ use memory::{Compiled, Memory};
 
 /// Changes whenever the same rows may give other files, also through an edit to grading, comparing
 /// or indexing. Blocks of another version are rendered again.
-const VERSION: u32 = 20;
+const VERSION: u32 = 23;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "compile")]
@@ -164,6 +164,7 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
         VERSION,
         options.full_toolsets,
         options.site_budget,
+        site::grader::is_built_in(),
         &searches,
         merged_versions,
         run.shard,

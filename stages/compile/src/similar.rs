@@ -2,6 +2,7 @@
 //! few neighbours, so the work grows with the packages and not with their pairs.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use mcp_passport_catalog::words::each_term;
@@ -17,14 +18,29 @@ const THRESHOLD: f64 = 0.6;
 /// How many of the packages after it in a band's bucket each is compared with.
 const NEIGHBOURS: usize = 8;
 const MOST_ROWS_PER_PACKAGE: usize = 5;
-const BASES: [&str; 2] = ["code", "toolset"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    Code,
+    Toolset,
+}
+
+impl Basis {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Code => "code",
+            Self::Toolset => "toolset",
+        }
+    }
+}
 
 /// What a package is compared by.
 #[derive(Serialize, Deserialize)]
 pub struct Likeness {
-    purl: String,
+    pub name: String,
+    pub purl: String,
     version: String,
-    /// For each of `BASES`.
+    /// For each [`Basis`].
     sketches: [Option<Sketch>; 2],
 }
 
@@ -34,7 +50,8 @@ impl Likeness {
         let record = records.iter().find(|record| record.release.version == release.version)?;
         let code = record.code_sketch.as_deref().and_then(Sketch::from_text);
         let sketches = [code, toolset_sketch(&release.tools)];
-        Some(Self { purl: passport.purl.clone(), version: release.version.clone(), sketches })
+        let (name, purl) = (passport.package_name.clone(), passport.purl.clone());
+        Some(Self { name, purl, version: release.version.clone(), sketches })
     }
 }
 
@@ -62,27 +79,63 @@ fn toolset_sketch(tools: &[Tool]) -> Option<Sketch> {
     sketcher.finish()
 }
 
-/// `packages` are in purl order.
-pub fn add_rows(packages: &[Likeness], tables: &mut Tables) -> Result<()> {
-    for (position, basis) in BASES.into_iter().enumerate() {
-        let sketched = packages.iter().filter_map(|it| Some((it, it.sketches[position].as_ref()?)));
-        let (packages, sketches): (Vec<_>, Vec<_>) = sketched.unzip();
-        let mut clones = Clones::find(&sketches);
-        for (own, nearest) in std::mem::take(&mut clones.nearest).into_iter().enumerate() {
-            for (_, other) in nearest {
-                tables.push(SimilarRow {
-                    basis: basis.into(),
-                    purl: packages[own].purl.clone(),
-                    version: packages[own].version.clone(),
-                    other_purl: packages[other].purl.clone(),
-                    other_version: packages[other].version.clone(),
+/// The packages that have tools, by their position in the dataset, and those that are alike.
+pub struct Similar {
+    packages: BTreeMap<usize, Likeness>,
+    pub pairs: Vec<Pair>,
+}
+
+/// A package and one of its nearest clones.
+pub struct Pair {
+    pub basis: Basis,
+    pub own: usize,
+    pub other: usize,
+    /// The first of the packages that are joined by such pairs.
+    pub family: usize,
+    pub similarity: f64,
+}
+
+impl Similar {
+    pub fn find(packages: BTreeMap<usize, Likeness>) -> Self {
+        let mut pairs = Vec::new();
+        for basis in [Basis::Code, Basis::Toolset] {
+            let sketched = packages
+                .iter()
+                .filter_map(|(at, it)| Some((*at, it.sketches[basis as usize].as_ref()?)));
+            let (positions, sketches): (Vec<_>, Vec<_>) = sketched.unzip();
+            let mut clones = Clones::find(&sketches);
+            for (own, nearest) in std::mem::take(&mut clones.nearest).into_iter().enumerate() {
+                pairs.extend(nearest.into_iter().map(|(_, other)| Pair {
+                    basis,
+                    own: positions[own],
+                    other: positions[other],
+                    family: positions[clones.family(own)],
                     similarity: sketches[own].similarity(sketches[other]),
-                    family: packages[clones.family(own)].purl.clone(),
-                })?;
+                }));
             }
         }
+        Self { packages, pairs }
     }
-    Ok(())
+
+    pub fn package(&self, position: usize) -> &Likeness {
+        &self.packages[&position]
+    }
+
+    pub fn add_rows(&self, tables: &mut Tables) -> Result<()> {
+        self.pairs.iter().try_for_each(|pair| {
+            let [own, other, family] =
+                [pair.own, pair.other, pair.family].map(|it| self.package(it));
+            tables.push(SimilarRow {
+                basis: pair.basis.as_str().into(),
+                purl: own.purl.clone(),
+                version: own.version.clone(),
+                other_purl: other.purl.clone(),
+                other_version: other.version.clone(),
+                similarity: pair.similarity,
+                family: family.purl.clone(),
+            })
+        })
+    }
 }
 
 /// Packages are their positions among the sketches.

@@ -1,4 +1,5 @@
 // Hands the pasted list to the WebAssembly grader and shows its card. A server's text only ever becomes text nodes.
+/* global element, badge */
 
 /** @typedef {{rule: string, severity: string, message: string, fix: string}} Issue */
 /** @typedef {Issue & {kind: string, name: string, path: string, evidence: string}} Finding */
@@ -14,14 +15,18 @@
 
 const MOST_BYTES = 16 << 20;
 
+const pageLoaded = new Promise((resolve) => addEventListener("load", resolve));
 /** @type {Grader | undefined} */
 let grader;
 
-/** @returns {Promise<Grader>} */
-async function load() {
-  const response = await fetch("grader.wasm");
-  if (!response.ok) throw new Error(`the grader did not load (HTTP ${response.status})`);
-  const { instance } = await WebAssembly.instantiate(await response.arrayBuffer());
+/** module.js has the module, compressed and in Base64. @returns {Promise<Grader>} */
+async function startGrader() {
+  await pageLoaded;
+  const text = Reflect.get(globalThis, "graderModule");
+  if (!text) throw new Error("the grader did not load");
+  const packed = new Blob([Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))]);
+  const module = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
+  const { instance } = await WebAssembly.instantiate(await module.arrayBuffer());
   return /** @type {Grader} */ (instance.exports);
 }
 
@@ -29,7 +34,7 @@ async function load() {
 async function grade(list) {
   const input = new TextEncoder().encode(list);
   if (input.length > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES >> 20} MiB`);
-  grader ??= await load();
+  grader ??= await startGrader();
   // Each call may grow the memory, which replaces its buffer.
   const address = grader.reserve(input.length);
   new Uint8Array(grader.memory.buffer).set(input, address);
@@ -40,33 +45,19 @@ async function grade(list) {
   return answer;
 }
 
-/** @param {string} text @returns {string} */
-function visible(text) {
-  const hidden = /[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
-  return text.replace(hidden, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
-}
-
-/** @param {string} tag @param {...(string | Node)} children @returns {HTMLElement} */
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children.map((child) => (typeof child === "string" ? visible(child) : child)));
-  return made;
-}
-
 /** @param {string} heading @param {Issue[]} issues @returns {HTMLElement[]} */
 function section(heading, issues) {
-  const list = element("ul");
-  for (const { rule, severity, message, fix } of issues) {
-    const item = element(
-      "li",
-      element("b", `${rule} ${severity} `),
-      message,
-      element("small", `Fix: ${fix}`),
-    );
-    item.className = severity;
-    list.append(item);
-  }
-  return issues.length ? [element("h2", heading), list] : [];
+  const cards = issues.map(({ rule, severity, message, fix }) =>
+    element(
+      "div",
+      { className: "card" },
+      element("strong", {}, rule),
+      badge(severity),
+      element("p", {}, message),
+      element("p", { className: "muted" }, `Fix: ${fix}`),
+    ),
+  );
+  return cards.length ? [element("h2", {}, heading), ...cards] : [];
 }
 
 /** @param {Card} card @returns {HTMLElement[]} */
@@ -88,7 +79,7 @@ function sections(card) {
 
 /** @param {string} status @param {HTMLElement[]} [card] @returns {void} */
 function show(status, card = []) {
-  document.querySelector("#status")?.replaceChildren(visible(status));
+  document.querySelector("#status")?.replaceChildren(element("span", {}, status));
   document.querySelector("#card")?.replaceChildren(...card);
 }
 

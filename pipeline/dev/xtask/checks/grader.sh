@@ -1,29 +1,23 @@
 # shellcheck shell=bash
-# Builds the grading page, and checks in Chromium that it gives the command line's card.
+# Builds the grading page into the program, and checks in Chromium that the page which `sync` writes
+# gives the command line's card.
 set -euo pipefail
 source pipeline/dev/xtask/tools.sh
 
-tools=$built/grader-tools
 node_tools
 browser=$(chromium_path)
-
-# A target must match its compiler, so without rustup's both come from conda-forge.
-rust=$PATH
-if [ ! -d "$(rustc --print sysroot)/lib/rustlib/wasm32-unknown-unknown" ]; then
-  if command -v micromamba >/dev/null; then
-    conda_environment "$tools/rust" rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
-    rust=$tools/rust/bin:$PATH
-  else
-    rustup target add wasm32-unknown-unknown
-  fi
-fi
-PATH=$rust toolkit/grader/build.sh "$tools/reports"
 
 (
   cd toolkit/grader
   eslint --max-warnings 0 .
-  prettier --log-level warn --check ./*.cjs page/*.js
-  tsc --allowJs --checkJs --strict --noEmit --target es2022 --module es2022 --moduleDetection force page/grade.js
+  prettier --log-level warn --check ./*.cjs page
+  tsc --allowJs --checkJs --strict --noEmit --target es2023 ../../stages/compile/site/common.js page/grade.js
 )
-build_programs
-node toolkit/grader/page.test.cjs "$tools/reports/grade" "$built/debug/mcp-passport" "$browser"
+
+build_grader
+cargo build --quiet --workspace --bin mcp-passport
+program=$built/debug/mcp-passport
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+"$program" sync --from data/samples/tide-tables --root "$scratch" >/dev/null
+CHROMIUM=$browser SITE_ROOT=$scratch MCP_PASSPORT=$program node --test toolkit/grader/page.test.cjs

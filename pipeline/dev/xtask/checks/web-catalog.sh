@@ -13,6 +13,5 @@ tsc --allowJs --checkJs --noEmit --strict --target es2023 --skipLibCheck "$site"
 build_programs
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-CHROMIUM=$browser node "$site/browser.test.cjs" "$built/debug/mcp-passport" data/samples "$scratch"
-node "$site/tests/build.cjs" "$built/debug/mcp-passport" "$built/debug/examples/publish" "$scratch/world" >/dev/null
-CHROMIUM=$browser SITE_ROOT=$scratch/world node --test "$site"/tests/*.test.cjs
+node "$site/tests/build.cjs" "$built/debug/mcp-passport" "$built/debug/examples/publish" "$scratch" >/dev/null
+CHROMIUM=$browser SITE_ROOT=$scratch node --test "$site"/tests/*.test.cjs

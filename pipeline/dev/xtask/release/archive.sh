@@ -2,12 +2,16 @@
 # Packs the binaries, the licence, the manual and shell completions, tries the archive, and prints its path.
 # usage, from the root: archive.sh OUTPUT_FOLDER [BINARIES]
 set -euo pipefail
+source pipeline/dev/xtask/tools.sh
 output=$(mkdir -p "$1" && cd "$1" && pwd)
 stages=(crawl fetch extract canonicalize validate compile)
 programs=(mcp-passport "${stages[@]/#/mcp-passport-}")
 
-[ $# -gt 1 ] || cargo build --quiet --release --locked "${programs[@]/#/--package=}"
-binaries=$(cd "${2:-${CARGO_TARGET_DIR:-target}/release}" && pwd)
+if [ $# -eq 1 ]; then
+  build_grader
+  cargo build --quiet --release --locked "${programs[@]/#/--package=}"
+fi
+binaries=$(cd "${2:-$built/release}" && pwd)
 
 name="$("$binaries/mcp-passport" --version | tr ' ' -)-$(rustc --print host-tuple)"
 scratch=$(mktemp -d)
@@ -37,5 +41,6 @@ tar -xzf - <"$output/$name.tar.gz"
 } >"$scratch/log" 2>&1 || { cat "$scratch/log" >&2; exit 1; }
 cmp whole/snapshots/latest/manifest.json staged/snapshots/latest/manifest.json
 test -s whole/reports/catalog/index.html
+[ $# -gt 1 ] || test -s whole/reports/grade/module.js
 "$name/mcp-passport" search tides --catalog whole | grep tide-tables >/dev/null
 echo "$output/$name.tar.gz"

@@ -2,10 +2,12 @@
 # Builds the wheel with maturin, and tests it in a clean virtual environment.
 # usage, from the root: wheel.sh OUTPUT_FOLDER PROFILE
 set -euo pipefail
+source pipeline/dev/xtask/tools.sh
 output=$(mkdir -p "$1" && cd "$1" && pwd)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+build_grader
 maturin build --quiet --profile "$2" --locked --out "$scratch/wheel"
 
 "${PYTHON:-python3}" -m venv "$scratch/clean"

@@ -31,7 +31,7 @@ const NAMED: &[(&str, &str)] = &[
     ("real-registries", "Syncing from real registry software on loopback"),
     ("live", "Probing servers on the official SDKs, and the GitHub Action's scripts"),
     ("configs", "Exported configs are installed with uv, and start"),
-    ("grader", "The grading page gives the command line's card"),
+    ("grader", "The grading page that `sync` writes gives the command line's card"),
     ("release", "The archive, the wheel, the limits and the manual's commands"),
 ];
 

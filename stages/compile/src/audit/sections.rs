@@ -1,179 +1,219 @@
-//! What the audit says, in order.
+//! What the audit says, in order. All the shares of one section have one base.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use mcp_passport_model::text::count;
 use mcp_passport_store::snapshot::Manifest;
 
-use super::render::{Block, percent};
-use super::{Audit, Tally};
-
-const MAX_ROWS: usize = 15;
-const REGISTRIES: [&str; 8] =
-    ["npm", "pypi", "cargo", "golang", "maven", "nuget", "docker", "github"];
+use super::blocks::{Block, sentence};
+use super::risks::{ADVISORIES, KNOWLEDGE, WITH_CREDENTIAL};
+use super::servers::{DEFINITIONS, GRADES, SIZES, STARTS, TOKENS, hint_labels, ranges};
+use super::{Audit, Tally, changes, clones};
 
 impl Audit {
-    pub(super) fn blocks(&self, manifest: &Manifest) -> Vec<Block> {
-        let rows = |table: &str| manifest.row_counts.get(table).copied().unwrap_or_default();
-        let overview = format!(
-            "Dataset {}: {} in {}, with {}. A server is a package whose latest release lists tools, or is known to list none. \
-             Figures are over latest releases and default tools, except under Drift.",
-            manifest.dataset_version,
-            count(self.packages, "package"),
-            count(rows("releases"), "release"),
-            count(rows("tools"), "distinct tool definition"),
-        );
-        let coverage = format!(
-            "The whole toolset is known for {} of {} ({}). Of the {} found, {} ({}) are complete.",
-            self.hashed_servers,
-            count(self.servers, "server"),
-            percent(self.hashed_servers, self.servers),
-            count(self.tools, "tool"),
-            self.complete_tools,
-            percent(self.complete_tools, self.tools),
-        );
-        let sizes = format!(
-            "Among servers whose whole toolset is known, the median has {} and costs about {}. \
-             Tokens are the o200k_base count of each tool's name, description and input schema.",
-            count(median(&self.tool_counts), "tool"),
-            count(median(&self.token_counts), "token"),
-        );
-        let secrets = format!(
-            "{} of {} read a variable that is named like a credential while starting.",
-            self.servers_with_secrets,
-            count(self.servers, "server")
-        );
-        let of_definitions = [
-Block::Text(overview),
+    pub(super) fn blocks(&self, manifest: &Manifest, families: Block) -> Vec<Block> {
+        let sections = [
+            self.summary(manifest),
+            self.servers(),
+            self.effects(),
+            self.flaws(),
+            self.descriptions(),
+            self.clones(families),
+            self.tools(),
+            self.updates(),
+            self.coverage(),
+            self.method(),
+        ];
+        sections.into_iter().flatten().collect()
+    }
+
+    fn servers(&self) -> Vec<Block> {
+        let mut text =
+            "A server is a package whose latest release lists tools, or is known to list \
+                        none."
+                .to_owned();
+        if let Some((tools, tokens)) = median(&self.tool_counts).zip(median(&self.token_counts)) {
+            let (tools, tokens) = (count(tools, "tool"), count(tokens, "token"));
+            text += &format!(" Where all tools are known, the medians are {tools} and {tokens}.");
+        }
+        vec![
             Block::Heading("Servers"),
-            self.ranked("By registry", Tally::Ecosystem, self.servers),
-            self.ranked("By programming language", Tally::Language, self.servers),
-            self.ranked("By SDK", Tally::Sdk, self.servers),
-            self.ranked("By human language", Tally::Script, self.servers),
-            self.ranked("By transport offered", Tally::Transport, self.servers),
-            Block::Heading("Coverage"),
-            Block::Text(coverage),
-            self.ranked("Packages by outcome", Tally::Outcome, self.packages),
-            self.ranked("Packages by what blocks the rest", Tally::Blocker, self.packages),
-            Block::Heading("Tools"),
-            Block::Text(sizes),
-            histogram("Servers by number of tools", &self.tool_counts, &[0, 5, 10, 20, 40, 100]),
-            histogram("Servers by token cost", &self.token_counts, &[500, 2_000, 10_000, 50_000]),
-            self.ranked("Complete tools by hint stated", Tally::Hint, self.complete_tools),
-            Block::Heading("Report cards"),
-            self.ranked("Servers by grade", Tally::Grade, self.servers),
-            Block::Text("A poisoning finding is a pattern in a server's text: a lead to read, not a verdict.".into()),
-            self.ranked("Servers by poisoning finding", Tally::Poisoning, self.servers),
+            Block::text(text),
+            self.ordered(
+                Tally::Start,
+                STARTS,
+                "A fresh install takes the newest libraries that the package allows. The page of a \
+                 server that does not start names the older library that it needs.",
+            ),
+            self.ranked(
+                Tally::Transport,
+                "How a client talks to it: over standard input (stdio) or HTTP. A server may offer \
+                 several.",
+            ),
+            self.ordered(Tally::Size, ranges(&SIZES), "Those that it lists by default."),
+            self.ordered(
+                Tally::Tokens,
+                ranges(&TOKENS),
+                "What its tools' names, descriptions and parameters take of a model's context, in \
+                 o200k_base tokens.",
+            ),
+            self.ranked(Tally::Registry, ""),
+            self.ranked(Tally::Language, ""),
+            self.ranked(Tally::Sdk, "The library with which it speaks MCP."),
+            self.ranked(Tally::Script, "Judged by the writing system of its tools' descriptions."),
+        ]
+    }
+
+    fn effects(&self) -> Vec<Block> {
+        vec![
+            Block::Heading("Effects"),
+            Block::Text(sentence![
+                "An effect is something that a server's code can do to the world outside it, on \
+                 some path. Code that was not followed may do more. A credential is read by ",
+                self.share(Tally::Headline, WITH_CREDENTIAL),
+                ".",
+            ]),
+            self.ranked(Tally::Effect, "In any tool or at start-up. A server may have several."),
+            self.ranked(Tally::Startup, "On installing or starting it, before any tool is called."),
+            self.ranked(
+                Tally::Host,
+                "At the default settings. A star stands for an unknown piece.",
+            ),
+            self.ranked(
+                Tally::Secret,
+                "An environment variable that is named like a key or token.",
+            ),
+        ]
+    }
+
+    fn flaws(&self) -> Vec<Block> {
+        vec![
+            Block::Heading("Flaws"),
+            self.ranked(
+                Tally::Finding,
+                "A finding is a lead to read, not a proof. In an injection, a parameter reaches a \
+                 shell, SQL or code unchecked. In path traversal it is part of a file's path, and \
+                 in request forgery it decides a host. In secret exfiltration a credential goes \
+                 to another service's host.",
+            ),
+            self.ordered(
+                Tally::Advisory,
+                ADVISORIES,
+                "An advisory is a published report of a flaw in the package itself. Its \
+                 dependencies are not looked up.",
+            ),
             Block::Table {
-                title: "The first findings of high risk",
-                columns: &["Package", "Release", "Item", "Rule", "Evidence"],
+                title: "The first servers with a high finding in the source",
+                note: "",
+                columns: vec!["Package", "Where", "Rule", "Finding"],
+                rows: self.flawed.clone(),
+            },
+        ]
+    }
+
+    fn descriptions(&self) -> Vec<Block> {
+        vec![
+            Block::Heading("Descriptions"),
+            self.ordered(
+                Tally::Grade,
+                GRADES,
+                "A grade measures how well the tools are described to a model, not whether they \
+                 are safe or work. A server is graded only if all its default tools are known.",
+            ),
+            self.ranked(
+                Tally::Poisoning,
+                "Poisoning is text in a definition that tries to steer the model against its user. \
+                 A finding is a pattern in the text, with its risk: a lead to read, not a verdict.",
+            ),
+            Block::Table {
+                title: "The first servers with a poisoning finding of high risk",
+                note: "",
+                columns: vec!["Package", "Item", "Rule", "Evidence"],
                 rows: self.poisoned.clone(),
             },
-            ];
-        let rest = [
-            Block::Heading("Secrets"),
-            Block::Text(secrets),
-            self.ranked("Servers by variable", Tally::Secret, self.servers),
-            Block::Heading("Drift"),
-            Block::Text(format!(
-                "{} have an earlier release to compare with.",
-                count(self.release_pairs, "release")
-            )),
-            self.ranked("Releases by what they changed", Tally::Drift, self.release_pairs),
-            self.ranked("Releases by flag for review", Tally::Flag, rows("releases")),
-            self.severe_changes(),
-            Block::Heading("Identical toolsets"),
-            self.identical_toolsets(),
-            Block::Heading("Sources"),
-            self.ranked("Packages by source", Tally::Source, self.packages),
-            Block::Text(self.sources_not_covered()),
-        ];
-        of_definitions.into_iter().chain(self.risk_blocks()).chain(rest).collect()
+        ]
     }
 
-    pub(super) fn ranked(&self, title: &'static str, tally: Tally, total: u64) -> Block {
-        let mut bars: Vec<_> =
-            self.tallies.get(&tally).cloned().unwrap_or_default().into_iter().collect();
-        bars.sort_by_key(|(_, number)| Reverse(*number));
-        let omitted = bars.len().saturating_sub(MAX_ROWS);
-        bars.truncate(MAX_ROWS);
-        Block::Chart { title, bars, total, omitted }
+    fn clones(&self, families: Block) -> Vec<Block> {
+        let note = "Clones share about 60% or more of their code, or of their tools' words. A clone \
+                    may be a fork, a filled-in template, or one server in two registries. That \
+                    does not tell which came first.";
+        vec![Block::Heading("Clones"), self.ordered(Tally::Clone, clones::KINDS, note), families]
     }
 
-    fn severe_changes(&self) -> Block {
-        let row = |(Reverse((severity, date)), cells): &super::SevereChange| {
-            [severity.to_string(), date.map(|date| date.date()).unwrap_or_default()]
-                .into_iter()
-                .chain(cells.clone())
-                .collect()
-        };
-        let columns = &["Severity", "Date", "Package", "Release", "Change", "Flags"];
-        Block::Table {
-            title: "The most severe changes, newest first",
-            columns,
-            rows: self.severe_changes.iter().map(row).collect(),
-        }
+    fn tools(&self) -> Vec<Block> {
+        vec![
+            Block::Heading("Tools"),
+            Block::text("These figures count tools. A link lists the servers that have them."),
+            self.ordered(
+                Tally::Hint,
+                hint_labels(),
+                "A hint is a tool's own word on whether it only reads, may destroy data, can be \
+                 repeated safely (idempotent) or deals with the outside world. Without one, a \
+                 client must assume the worst.",
+            ),
+            self.ranked(Tally::ToolEffect, "A tool may have several."),
+            self.ordered(
+                Tally::Definition,
+                DEFINITIONS,
+                "A definition is a tool's name, description and parameters.",
+            ),
+            self.ordered(
+                Tally::Knowledge,
+                KNOWLEDGE,
+                "They are all known when all the code that a call can reach was followed.",
+            ),
+        ]
     }
 
-    fn identical_toolsets(&self) -> Block {
-        let mut shared: Vec<_> =
-            self.toolsets.values().filter(|(packages, ..)| *packages > 1).collect();
-        shared.sort_by_key(|(packages, size, names)| (Reverse((*packages, *size)), names));
-        let row = |(packages, size, names): &(u64, usize, Vec<String>)| {
-            let more = if *packages > names.len() as u64 { ", …" } else { "" };
-            vec![packages.to_string(), size.to_string(), names.join(", ") + more]
-        };
-        let rows = shared.into_iter().take(MAX_ROWS).map(row).collect();
-        Block::Table {
-            title: "One toolset under several names",
-            columns: &["Packages", "Tools", "Names"],
-            rows,
-        }
+    fn updates(&self) -> Vec<Block> {
+        vec![
+            Block::Heading("Updates"),
+            Block::text(
+                "An update is a release, compared with the one before it. A link lists the packages \
+                 that made such an update.",
+            ),
+            self.ordered(
+                Tally::Drift,
+                changes::OUTCOMES,
+                "A breaking change can fail a call that worked, as when a parameter goes. An \
+                 additive one offers more. A textual one only rewords. An internal one is in the \
+                 code, effects or dependencies.",
+            ),
+            self.ranked(
+                Tally::Flag,
+                "A flag marks a change that a reviewer should read, such as a description that \
+                 gains instructions, a stated hint that flips, or a new host. An update may have \
+                 several.",
+            ),
+            self.worst.table(),
+        ]
     }
 
-    fn sources_not_covered(&self) -> String {
-        let listed = self.tallies.get(&Tally::Source).cloned().unwrap_or_default();
-        // Sources are named after their ecosystem or, like `go` and `dockerhub`, share the start of
-        // its name.
-        let is_covered = |registry: &&str| {
-            listed.keys().any(|source| source.starts_with(registry) || registry.starts_with(source))
-        };
-        let missing: Vec<_> =
-            REGISTRIES.into_iter().filter(|registry| !is_covered(registry)).collect();
-        if missing.is_empty() {
-            return "Every supported registry listed packages for this dataset.".into();
-        }
-        format!(
-            "Not covered: no package here was listed by {}. The figures above say nothing of those registries as a whole.",
-            missing.join(", ")
-        )
+    fn coverage(&self) -> Vec<Block> {
+        vec![
+            Block::Heading("Coverage"),
+            Block::text("These figures count every package of the catalog, server or not."),
+            self.ranked(
+                Tally::Outcome,
+                "Complete: every default tool is known in full. Partial: some of it is not. Failed: \
+                 it may be a server, but the analysis did not reach its tools. Remote only and \
+                 binary only: it has no source to read.",
+            ),
+            self.ranked(
+                Tally::Blocker,
+                "Why a possible server's tools are not all known. There may be several reasons.",
+            ),
+            self.ranked(Tally::Source, "Where the package was found. It may be in several."),
+        ]
     }
 }
 
-fn median(counts: &BTreeMap<u64, u64>) -> u64 {
+fn median(counts: &BTreeMap<u64, u64>) -> Option<u64> {
     let middle = counts.values().sum::<u64>().saturating_sub(1) / 2;
     let mut seen = 0;
-    counts
-        .iter()
-        .find_map(|(value, number)| {
-            seen += number;
-            (seen > middle).then_some(*value)
-        })
-        .unwrap_or_default()
-}
-
-/// One bar up to each bound, and one beyond the last.
-fn histogram(title: &'static str, counts: &BTreeMap<u64, u64>, bounds: &[u64]) -> Block {
-    let starts = [0].into_iter().chain(bounds.iter().map(|bound| bound + 1));
-    let bar = |(start, end): (u64, u64)| {
-        let label = match end {
-            u64::MAX => format!("{start} or more"),
-            end if end == start => end.to_string(),
-            end => format!("{start} to {end}"),
-        };
-        (label, counts.range(start..=end).map(|(_, number)| number).sum())
-    };
-    let bars = starts.zip(bounds.iter().copied().chain([u64::MAX])).map(bar).collect();
-    Block::Chart { title, bars, total: counts.values().sum(), omitted: 0 }
+    counts.iter().find_map(|(value, number)| {
+        seen += number;
+        (seen > middle).then_some(*value)
+    })
 }

@@ -10,10 +10,17 @@
 //! | `terms/XX` | For each search term whose first two characters hash to XX, its packages and weights |
 //! | `servers/XX/HASH` | One package and its latest release, by the hash of its purl |
 //! | `servers/XX/HASH-N` | The N-th stretch of its releases, newest first |
+//! | `figures/HASH` | The rows behind the figures of one of the audit's charts |
+//! | `clones/N` | The clones of some packages |
 
+pub mod address;
 mod budget;
+mod changes;
+pub mod grader;
+mod groups;
 mod list;
 mod page;
+mod release;
 mod risks;
 
 use std::collections::{BTreeMap, HashSet};
@@ -27,24 +34,42 @@ use serde_json::json;
 
 use crate::blocks::Blocks;
 use crate::reports;
+use crate::similar::Similar;
 use budget::{Cost, Level};
+pub use groups::Figure;
 use list::List;
 pub use page::{Listing, Pages, render};
+
+macro_rules! site_files {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../site/", $name)))),*] };
+}
 
 const TITLE: &str = "<title>MCP passports</title>";
 const FOLDER: &str = "catalog";
 const META_START: &str = "receive(\"meta\", ";
 const FACETS: [&str; 4] = ["Registry", "Status", "Language", "Transport"];
-const FILES: [(&str, &str); 6] = [
-    ("index.html", include_str!("../../site/index.html")),
-    ("style.css", include_str!("../../site/style.css")),
-    ("common.js", include_str!("../../site/common.js")),
-    ("search.js", include_str!("../../site/search.js")),
-    ("server.js", include_str!("../../site/server.js")),
-    ("app.js", include_str!("../../site/app.js")),
+/// The page comes first.
+const FILES: &[(&str, &str)] = site_files![
+    "index.html",
+    "style.css",
+    "server.css",
+    "common.js",
+    "search.js",
+    "figure.js",
+    "parts.js",
+    "effects.js",
+    "schema.js",
+    "summary.js",
+    "tools.js",
+    "review.js",
+    "changes.js",
+    "releases.js",
+    "install.js",
+    "server.js",
+    "app.js",
 ];
-/// For the page that `toolkit/grader/build.sh` adds.
-const GRADER_LINK: &str = r#"<a href="../grade/index.html">Grade a tool list</a>"#;
+/// What a file takes beyond its content, in the archive that is uploaded.
+const BYTES_PER_FILE: usize = 1024;
 const FRONT_PAGE: &str = "<!doctype html><meta charset=\"utf-8\"><title>MCP passports</title>\
     <meta http-equiv=\"refresh\" content=\"0; url=catalog/index.html\"><a href=\"catalog/index.html\">The catalog</a>\n";
 
@@ -109,13 +134,23 @@ impl Site {
         on_disk: Option<&Written>,
         megabytes: u64,
         dataset_version: &str,
+        figures: &[Figure],
+        similar: &Similar,
     ) -> Result<Draft> {
         let folder = self.layout.reports().join(".catalog");
         durable::remove_folder(&folder)?;
         let mut draft = Draft { layout: self.layout.clone(), folder, written: Written::default() };
         let mut list = List::new(&self.layout)?;
-        let levels = budget::levels(&self.costs, megabytes.saturating_mul(1_000_000));
-        let left_out = levels.iter().filter(|level| **level == Level::Nothing).count();
+        let clones = groups::clone_pieces(similar);
+        let at_most = groups::figure_pieces(figures, Some);
+        let bytes = |(name, data): &(String, String)| script(name, data).len() + BYTES_PER_FILE;
+        let reserved = clones.iter().chain(&at_most).map(bytes).sum::<usize>() as u64;
+        let budget = megabytes.saturating_mul(1_000_000).saturating_sub(reserved);
+        let levels = budget::levels(&self.costs, budget);
+        let listed = Vec::from_iter((0..levels.len()).filter(|at| levels[*at] > Level::Nothing));
+        let figures = groups::figure_pieces(figures, |package| listed.binary_search(&package).ok());
+        clones.iter().chain(&figures).try_for_each(|(name, data)| draft.write_piece(name, data))?;
+        let left_out = levels.len() - listed.len();
         let mut in_hand = (None, Vec::new());
         for ((slot, block, position), level) in self.listings.into_iter().zip(levels) {
             if level == Level::Nothing {
@@ -142,16 +177,23 @@ impl Site {
             }
         }
         list.finish(&draft, dataset_version, left_out)?;
-        let grader = if self.layout.reports().join("grade").exists() { GRADER_LINK } else { "" };
-        for (name, text) in FILES {
-            let text = text.replace("DATASET_VERSION", dataset_version);
-            draft.write(name, &text.replace("<!-- grader -->", grader))?;
-        }
+        draft.write_page(dataset_version, clones.len())?;
         Ok(draft)
     }
 }
 
 impl Draft {
+    fn write_page(&self, dataset_version: &str, clone_pieces: usize) -> Result<()> {
+        let link = format!("<a href=\"../{}\">Grade a tool list</a>", address::GRADER);
+        let link = if grader::is_present(&self.layout) { &link } else { "" };
+        for (name, text) in FILES {
+            let text = text.replace("DATASET_VERSION", dataset_version);
+            let text = text.replace("CLONE_PIECES", &clone_pieces.to_string());
+            self.write(name, &text.replace("<!-- grader -->", link))?;
+        }
+        Ok(())
+    }
+
     fn write_piece(&self, name: &str, data: &str) -> Result<()> {
         self.write(&format!("data/{name}.js"), &script(name, data))
     }
@@ -195,7 +237,7 @@ fn in_the_way(folder: &Path) -> Option<PathBuf> {
     if folder.exists() && !folder.is_dir() {
         return Some(folder.into());
     }
-    let [(page, page_text), others @ ..] = FILES;
+    let (&(page, page_text), others) = FILES.split_first()?;
     let page = folder.join(page);
     let meta = folder.join("data/meta.js");
     let marked = [(page, page_text, TITLE), (meta, META_START, META_START)];
@@ -206,7 +248,7 @@ fn in_the_way(folder: &Path) -> Option<PathBuf> {
     }
     // The other files have no mark. They are ours beside one that has, or if they are unchanged.
     let is_our_site = marked.iter().any(|(path, ..)| path.exists());
-    let others = others.into_iter().map(|(name, text)| (folder.join(name), text));
+    let others = others.iter().map(|(name, text)| (folder.join(name), text));
     others
         .filter(|(path, text)| !is_our_site && !reports::is_ours(path, text, text))
         .map(|(path, _)| path)
@@ -223,7 +265,7 @@ fn remove_pieces(folder: &Path, prefix: &str, kept: &HashSet<String>) {
         let piece = name.strip_suffix(".js").filter(|piece| !kept.contains(*piece));
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             remove_pieces(&entry.path(), &format!("{name}/"), kept);
-        } else if let Some(("rows" | "terms" | "servers", numbers)) =
+        } else if let Some(("rows" | "terms" | "servers" | "figures" | "clones", numbers)) =
             piece.and_then(|piece| piece.split_once('/'))
             && numbers.split(['/', '-']).all(is_number)
         {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use mcp_passport_catalog::config::{Client, Setup};
 use mcp_passport_catalog::words::each_term;
-use mcp_passport_model::diff::{Change, Diff, History, word_diff};
+use mcp_passport_model::diff::{Diff, History};
 use mcp_passport_model::text::excerpt;
 use mcp_passport_model::{Finding, Json, Object, Passport, Release, Status, Tool};
 use mcp_passport_store::ShortDigest;
@@ -14,12 +14,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::budget::Cost;
-use super::{FACETS, script, server_piece};
+use super::{BYTES_PER_FILE, FACETS, release, script, server_piece};
 
 /// A history is cut into pieces of about this size.
 const HISTORY_BYTES: usize = 256 << 10;
-/// What a file takes beyond its content, in the archive that is uploaded.
-const BYTES_PER_FILE: usize = 1024;
 /// What a term and a row take beyond their text, at most.
 const BYTES_PER_TERM: usize = 20;
 const BYTES_PER_ROW: usize = 16;
@@ -115,37 +113,10 @@ struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    fn add(
-        &mut self,
-        passport: &Passport,
-        (previous, release, diff): &(Option<&Release>, &'a Release, Diff),
-    ) {
-        let tools: Json = release.tools.iter().map(|tool| self.tool(tool)).collect();
-        let prompts = release.prompts.iter().map(|item| json!([item.name, item.description]));
-        let resources = release.resources.iter().map(|it| json!([it.uri_template, it.description]));
-        let shown = json!({
-            "version": release.version,
-            "date": release.info.release_date,
-            "withdrawn": release.info.withdrawn,
-            "status": release.status,
-            "reason": release.status_reason,
-            "hash": release.toolset_contract_hash,
-            "instructions": release.server.instructions,
-            "variables": release.required_env_vars,
-            "card": release.report_card,
-            "tools": tools,
-            "toolCount": release.tool_count(),
-            "removals": release.server.removals,
-            "mayHideTools": release.status.has_lists() && release.may_hide_tools(),
-            "prompts": prompts.collect::<Json>(),
-            "resources": resources.collect::<Json>(),
-            "previous": previous.map(|previous| &previous.version),
-            "changes": diff.changes.iter().map(change).collect::<Json>(),
-            "notCompared": diff.not_compared,
-        "caveats": diff.caveats,
-        "risks": super::risks::of(passport, release),
-        });
-        let text = shown.to_string();
+    fn add(&mut self, passport: &Passport, entry: &(Option<&Release>, &'a Release, Diff)) {
+        let (_, release, _) = *entry;
+        let tools = release.tools.iter().map(|tool| self.tool(tool)).collect();
+        let text = release::shown(passport, entry, tools).to_string();
         self.bytes += text.len();
         self.releases.push(text);
         self.versions.push(&release.version);
@@ -159,9 +130,14 @@ impl<'a> Piece<'a> {
             self.bytes += text.len();
             self.definitions.push(text);
         }
-        let Finding { complete, conditional, gaps, .. } = &tool.finding;
-        let finding = json!({ "complete": complete, "conditional": conditional, "gaps": gaps });
-        json!({ "at": at, "finding": finding })
+        let Finding { complete, conditional, gaps, evidence } = &tool.finding;
+        json!({
+            "at": at,
+            "isComplete": complete,
+            "isConfirmed": evidence.is_strong(),
+            "guard": conditional,
+            "gaps": release::gaps(gaps),
+        })
     }
 
     /// The keys of a JSON object.
@@ -205,9 +181,4 @@ fn scripts(passport: &Passport, latest: &Release, history: &History) -> Vec<Stri
     let whole = format!("{{{},{}", first.members(), &about.to_string()[1..]);
     scripts[0] = script(&server_piece(&passport.purl, 0), &whole);
     scripts
-}
-
-fn change(change: &Change) -> Json {
-    let [old, new] = change.texts();
-    json!({ "headline": change.headline(), "severity": change.severity, "class": change.class, "flags": change.flags, "words": word_diff(&old, &new) })
 }

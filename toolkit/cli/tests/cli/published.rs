@@ -25,12 +25,13 @@ fn the_audit_counts_what_the_snapshot_holds() {
     let scratch = with_snapshot();
     let audit = fs::read_to_string(scratch.path("site/reports/ecosystem-audit.md")).unwrap();
     let lines = [
-        "3 packages in 4 releases",
-        "| complete | 2 | 66.7% |",
-        "| failed | 1 | 33.3% |",
-        "| a breaking change | 1 | 100.0% |",
-        r"| high |  | kit | 1.0.0 → 1.0.1 | tool \<b\>: removed | breaking in patch |",
-        "| 2 | 1 | copy, kit |",
+        "[3 packages](catalog/index.html#chart=total&figure=all) in 4 releases",
+        "=complete) | 2 | 66.7% |",
+        "=failed) | 1 | 33.3% |",
+        "=a%20breaking%20change) | 1 | 100.0% |",
+        r"| [tool \<b\>: removed](catalog/index.html#server=pkg:npm/kit&release=1.0.1&change=",
+        "| high | breaking | 1.0.0 → 1.0.1 |  | breaking in patch |",
+        "| 2 | [copy, kit](",
     ];
     lines.iter().for_each(|line| assert!(audit.contains(line), "{line}\n{audit}"));
     assert!(
@@ -38,6 +39,23 @@ fn the_audit_counts_what_the_snapshot_holds() {
             .unwrap()
             .contains("tool &lt;b&gt;: removed")
     );
+}
+
+#[test]
+fn many_flagged_changes_do_not_crowd_out_a_breaking_one() {
+    let scratch = Scratch::new();
+    for number in 0..20 {
+        let name = format!("kit-{number:02}");
+        let first = json!([tool("a", "Adds."), tool("b", "Adds."), tool("gone", "")]);
+        let mut second = vec![tool("a", "Adds secretly."), tool("b", "Adds secretly.")];
+        second.extend((number != 19).then(|| tool("gone", "")));
+        scratch.npm_server(&format!("in/{name}-1.tgz"), &name, "1.0.0", &first);
+        scratch.npm_server(&format!("in/{name}-2.tgz"), &name, "2.0.0", &json!(second));
+    }
+    scratch.text(&["sync", "--from", "in"]);
+    let audit = fs::read_to_string(scratch.path("reports/ecosystem-audit.md")).unwrap();
+    assert!(audit.contains("| high | textual |"), "{audit}");
+    assert!(audit.contains("| medium | breaking |"), "{audit}");
 }
 
 #[test]

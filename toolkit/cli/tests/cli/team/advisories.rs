@@ -99,7 +99,7 @@ fn an_advisory_reaches_every_output_of_the_release_that_it_applies_to() {
     assert!(
         std::fs::read_to_string(scratch.path("reports/ecosystem-audit.md"))
             .unwrap()
-            .contains("Advisories")
+            .contains("An advisory, which is")
     );
     configure(
         &scratch,
