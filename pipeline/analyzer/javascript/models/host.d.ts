@@ -115,6 +115,8 @@ declare module "passport:host" {
   export function brand(target: object, name: string): void;
   /** A use of a built-in that is not modelled, and may do anything with these values. */
   export function unmodelledUse(what: string, values: unknown[]): Anything;
+  /** Something happens that is not modelled, and may change anything. */
+  export function unfollowed(what: string): Anything;
   /** Lets tasks share an object that the runtime keeps in order itself. */
   export function synchronized<T>(shared: T): T;
   /** What follows comes after every task that waits for nothing. */

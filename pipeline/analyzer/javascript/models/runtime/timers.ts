@@ -15,7 +15,7 @@ const LONGEST_WAIT = 1000;
 
 const FIRED = "depends on whether a timer has fired";
 
-const clock = synchronized({ now: 0, timers: synchronized([] as Timer[]) });
+const clock = synchronized({ now: 0, isLeft: false, timers: synchronized([] as Timer[]) });
 
 class Timer {
   action: Callback | undefined;
@@ -56,17 +56,24 @@ export function advance(longest = LONGEST_WAIT): boolean {
 
 /** The lists are about to be read. */
 export function leaveTimers(): void {
+  clock.isLeft = true;
   for (const timer of clock.timers) callAnyTime(() => timer.action?.(), FIRED);
 }
 
 function schedule(callback: Callback, delay: number, values: unknown[]): Timer {
   const timer = synchronized(new Timer());
+  const action = values.length === 0 ? callback : () => callback(...values);
   if (isCalling()) {
-    if (!isUnknown(delay) && delay === Infinity) callAnyTime(() => callback(...values), FIRED);
-    else if (unknown("order", FIRED)) attempt(() => callback(...values));
+    if (!isUnknown(delay) && delay === Infinity) callAnyTime(action, FIRED);
+    else if (unknown("order", FIRED)) attempt(action);
     return timer;
   }
-  timer.action = () => callback(...values);
+  // Timers that set each other would make the list endless.
+  if (clock.isLeft && values.length === 0) {
+    callAnyTime(action, FIRED);
+    return timer;
+  }
+  timer.action = action;
   timer.delay = isUnknown(delay) ? Infinity : delay;
   timer.due = (isUnknown(clock.now) ? 0 : clock.now) + timer.delay;
   clock.timers.push(timer);

@@ -1,5 +1,5 @@
 // The web platform's globals that start-up code touches.
-import { isUnknown, noteCall, partOf, unknownOf } from "passport:host";
+import { isUnknown, noteCall, partOf, unknownOf, unfollowed } from "passport:host";
 import { Buffer } from "./node/buffer.ts";
 import { standardOutput } from "./node/stdio.ts";
 import type { Dynamic } from "./types.ts";
@@ -74,6 +74,10 @@ export class AbortController {
 
 export class ArrayBuffer {
   static isView = Buffer.isBuffer;
+
+  constructor(_length?: number, options?: unknown) {
+    if (options !== undefined) unfollowed("a buffer that can be resized");
+  }
 }
 partOf(ArrayBuffer.prototype, "ArrayBuffer()");
 

@@ -3,7 +3,7 @@
 use super::{class, member, methods, refuse};
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Kind, Value, cause};
-use crate::runtime::{call, convert, cursor, modules, object, operators};
+use crate::runtime::{call, convert, cursor, modules, object, operators, unknowns};
 
 pub fn install(m: &mut Machine) {
     let prototype = m.runtime.prototypes.function;
@@ -83,8 +83,7 @@ fn shifted(mut arguments: Arguments) -> Arguments {
 fn compile(m: &mut Machine, a: Arguments) -> Flow {
     let parent = a.this.as_object().and_then(|id| m.heap[id].parent);
     if crate::runtime::class::is_new(&a) && parent != Some(m.runtime.prototypes.function) {
-        let reason = "a class that extends `Function` is not modelled";
-        return Ok(m.skip(cause::UNMODELLED_FEATURE, reason.to_owned()));
+        return Ok(unknowns::unfollowed(m, "a class that extends `Function`"));
     }
     let mut texts = Vec::new();
     for part in &a.positional {

@@ -75,7 +75,8 @@ fn revive(m: &mut Machine, holder: &Value, key: Str, reviver: &Value) -> Flow {
             };
         }
     }
-    call::call(m, reviver, Arguments::new(holder.clone(), [key.into(), value]))
+    let context = m.unknown(cause::UNMODELLED_FEATURE, "a reviver's context is not modelled");
+    call::call(m, reviver, Arguments::new(holder.clone(), [key.into(), value, context]))
 }
 
 /// An object as JSON sees it, once its `toJSON` has had its say.

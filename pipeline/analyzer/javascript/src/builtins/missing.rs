@@ -51,7 +51,7 @@ const MISSING: &[(&str, &[&str])] = &[
             "escape",
         ],
     ),
-    ("RegExp.prototype", &["compile", "@match", "@matchAll", "@replace", "@search", "@split"]),
+    ("RegExp.prototype", &["compile"]),
     ("Promise", &["try"]),
     ("Map", &["groupBy"]),
     ("Set.prototype", &["symmetricDifference", "isSubsetOf", "isSupersetOf", "isDisjointFrom"]),

@@ -50,12 +50,23 @@ fn construct(m: &mut Machine, a: Arguments) -> Flow {
 pub fn is_built_in(m: &Machine, class: &Value) -> bool {
     let own = |class| object::slot(m, class, &m.runtime.keys.prototype)?.as_object();
     let is_native = |class: &_| matches!(m.heap[*class].kind, Kind::Native(_));
-    class.as_object().filter(is_native).and_then(own) == Some(m.runtime.prototypes.promise)
+    let Some(class) = class.as_object().filter(is_native) else { return false };
+    let member = |name| m.heap[class].properties.get(&key(m, name));
+    let resolves = member("resolve").and_then(|it| it.value.as_object()).filter(is_native);
+    own(class) == Some(m.runtime.prototypes.promise)
+        && resolves.is_some()
+        && member("@species").is_some_and(|it| it.flags.accessor)
 }
 
 fn resolve(m: &mut Machine, a: Arguments) -> Flow {
     if !is_built_in(m, &a.this) {
         return unknowns::unmodelled_use(m, "another class of promises", &a);
+    }
+    let constructor = m.runtime.keys.constructor.clone();
+    if promise::as_promise(m, &a.get(0))
+        .is_some_and(|id| object::slot(m, id, &constructor).is_some())
+    {
+        return Ok(unknowns::unfollowed(m, "a promise's own `constructor`"));
     }
     promise::resolved(m, a.get(0))
 }
@@ -74,7 +85,10 @@ fn then(m: &mut Machine, a: Arguments) -> Flow {
     };
     let class = object::get(m, &a.this, &m.runtime.keys.constructor.clone())?;
     if !is_built_in(m, &class) {
-        return unknowns::unmodelled_use(m, "another class of promises", &a);
+        // It is constructed once more.
+        let given = a.positional.iter().cloned().chain([class]);
+        let given = Arguments::new(a.this.clone(), given);
+        return unknowns::unmodelled_use(m, "another class of promises", &given);
     }
     promise::then(m, id, a.get(0), a.get(1))
 }

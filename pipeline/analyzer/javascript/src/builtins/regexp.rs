@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{class, getters, integer_or, known, member, methods, refuse, string};
 use crate::Machine;
 use crate::engine::{
-    Arguments, Flags, Flow, Match, Regex, Str, Type, Unknown, Value, cause, limits,
+    Arguments, Flags, Flow, Kind, Match, Regex, Str, Type, Unknown, Value, cause, limits,
 };
 use crate::runtime::convert::Known;
 use crate::runtime::{
@@ -20,6 +20,17 @@ pub fn install(m: &mut Machine) {
     let constructor = class(m, "RegExp", prototype, construct, &[]);
     getters(m, constructor, &[("@species", |_, a| Ok(a.this))]);
     methods(m, prototype, &[("exec", |m, a| execute(m, &a.this, &a.get(0))), ("test", test)]);
+    methods(
+        m,
+        prototype,
+        &[
+            ("@match", |m, a| as_method_of_text(m, a, "match")),
+            ("@matchAll", |m, a| as_method_of_text(m, a, "matchAll")),
+            ("@replace", |m, a| as_method_of_text(m, a, "replace")),
+            ("@search", |m, a| as_method_of_text(m, a, "search")),
+            ("@split", |m, a| as_method_of_text(m, a, "split")),
+        ],
+    );
     m.runtime.regexp_exec = object::slot(m, prototype, &super::key(m, "exec")).unwrap_or_default();
     getters(
         m,
@@ -100,10 +111,7 @@ fn flag<const LETTER: char>(m: &mut Machine, a: Arguments) -> Flow {
 /// Whether the program has left a regular expression, and how they all search, as they were built.
 fn is_plain(m: &Machine, value: &Value) -> bool {
     let prototype = &m.heap[m.runtime.prototypes.regexp].properties;
-    // Those under symbols have no model, so one that is known is the program's own.
-    let mut hooks = prototype.iter().filter(|it| it.key.starts_with(SPECIAL_KEY));
-    let is_as_built = prototype.named("exec").is_some_and(|it| it.is(&m.runtime.regexp_exec))
-        && hooks.all(|it| it.value.doubt().is_some() || object::is_private(&it.key));
+    let is_as_built = prototype.named("exec").is_some_and(|it| it.is(&m.runtime.regexp_exec));
     value.as_object().is_some_and(|id| {
         let mut own = m.heap[id].properties.iter().filter(|it| !object::is_private(&it.key));
         let is_data = |it: &crate::engine::Property| {
@@ -113,9 +121,35 @@ fn is_plain(m: &Machine, value: &Value) -> bool {
     })
 }
 
+/// `pattern[Symbol.split](text, limit)` is `text.split(pattern, limit)`, and so on.
+fn as_method_of_text(m: &mut Machine, mut a: Arguments, name: &str) -> Flow {
+    let is_global = parts(m, &a.this).and_then(|it| Some(it.1.as_str()?.contains('g')));
+    let is_alike = is_global.is_some_and(|is_global| is_global || name != "matchAll");
+    if !is_alike || !is_plain(m, &a.this) || a.get(0).as_object().is_some() {
+        return Ok(unknowns::unfollowed(m, "searching by this object"));
+    }
+    let text = convert::concatenate(m, &[a.get(0)])?;
+    a.positional.resize(a.positional.len().max(1), Value::Undefined);
+    a.positional[0] = std::mem::replace(&mut a.this, text);
+    m.call_method(&name.into(), a)
+}
+
+/// Whether the program has replaced a method by which texts search.
+fn is_patched(m: &Machine) -> bool {
+    let members = m.heap[m.runtime.prototypes.regexp].properties.iter();
+    let mut hooks =
+        members.filter(|it| it.key.starts_with(SPECIAL_KEY) && !object::is_private(&it.key));
+    hooks.any(|it| {
+        !it.value.as_object().is_some_and(|id| matches!(m.heap.sort_of(id), Kind::Native(_)))
+    })
+}
+
 /// A method of texts that takes a text or a regular expression. Another object may search in a way
 /// of its own.
 fn with_pattern(m: &mut Machine, a: Arguments, method: crate::Native) -> Flow {
+    if is_patched(m) {
+        return Ok(unknowns::unfollowed(m, "a changed `RegExp.prototype`"));
+    }
     let pattern = a.get(0);
     let is_usual =
         pattern.as_object().is_none() || parts(m, &pattern).is_some() && is_plain(m, &pattern);

@@ -211,7 +211,8 @@ impl<'a> Lowerer<'a, '_> {
         match target {
             AssignmentTarget::ArrayAssignmentTarget(array) => {
                 if calls_for_a_key(array) {
-                    let reason = "a call among the targets of a pattern is not modelled".to_owned();
+                    let reason = "a call or `yield` among the targets of a pattern is not modelled"
+                        .to_owned();
                     out.push(Node::skipped(
                         cause::UNMODELLED_FEATURE,
                         reason,
@@ -440,6 +441,6 @@ fn other_fields(source: Slot, taken: Vec<Node>) -> Node {
 fn calls_for_a_key(pattern: &oxc_ast::ast::ArrayAssignmentTarget) -> bool {
     let elements = pattern.elements.iter().flatten().filter_map(|it| it.as_assignment_target());
     elements.chain(pattern.rest.iter().map(|rest| &rest.target)).any(|target| {
-        matches!(target, AssignmentTarget::ComputedMemberExpression(it) if it.expression.is_call_expression())
+        matches!(target, AssignmentTarget::ComputedMemberExpression(it) if matches!(it.expression, Expression::CallExpression(_) | Expression::YieldExpression(_)))
     })
 }

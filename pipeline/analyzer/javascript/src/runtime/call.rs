@@ -128,8 +128,12 @@ pub fn enter(
         slots.push(object::new_array(m, given.collect()).into());
     }
     if !is_arrow {
-        let is_global = signature.mode == Mode::Sloppy && arguments.this.is_nullish();
-        let this = if is_global { m.runtime.global.into() } else { arguments.this };
+        let this = match arguments.this {
+            this if signature.mode != Mode::Sloppy => this,
+            Value::Undefined | Value::Null => m.runtime.global.into(),
+            this @ (Value::Object(_) | Value::Unknown(_)) => this,
+            primitive => super::convert::to_object(m, &primitive)?.map_or(primitive, Value::from),
+        };
         slots.extend([this, id.into(), new_target, all.unwrap_or_default()]);
     }
     let frame = m.heap.frame(Some(scope), slots, slot_count);

@@ -82,6 +82,11 @@ pub fn unmodelled_use(m: &mut Machine, what: &str, arguments: &Arguments) -> Flo
     m.call_unmodelled(&Unknown::new(cause, Type::Any), arguments)
 }
 
+/// The same where the built-in may run code that it was not given, such as a patched prototype's.
+pub fn unfollowed(m: &mut Machine, what: &str) -> Value {
+    m.skip(cause::UNMODELLED_FEATURE, format!("{what} is not modelled"))
+}
+
 /// Whether the call asks `navigator` for the name of another runtime, as many libraries do.
 fn asks_for_other_runtime(callee: &Unknown, arguments: &Arguments) -> bool {
     let is_search = callee.library_path().is_some_and(|it| it.as_str() == USER_AGENT_SEARCH);

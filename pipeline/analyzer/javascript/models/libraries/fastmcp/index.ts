@@ -12,6 +12,7 @@ import { chosenRelease, release } from "../shared/versions.ts";
 import { toJsonSchema as valibotToJsonSchema } from "../valibot/json-schema.ts";
 import { strictJsonSchema as closed } from "../xsschema/strict.ts";
 import { zodToJsonSchema } from "../zod-to-json-schema/index.ts";
+import { toJSONSchema } from "../zod/v4/json-schema.ts";
 
 export { fromJsonSchema as jsonSchemaAdapter } from "../mcp-sdk/v2/schemas.ts";
 
@@ -30,6 +31,9 @@ function toJsonSchema(schema: Dynamic): Dynamic {
   if (standard.jsonSchema && since(3, 34)) return standard.jsonSchema.input({ target: "draft-07" });
   if (standard.vendor === "valibot") return valibotToJsonSchema(schema);
   if (standard.vendor === "zod" && schema._zod === undefined) return zodToJsonSchema(schema);
+  // Its range of zod allows the package's own copy.
+  if (standard.vendor === "zod" && since(3, 26, 8) && chosenRelease("zod") >= release(4, 1, 13))
+    return toJSONSchema(schema, { target: "draft-7" });
   return unmodelled(
     `converting this ${standard.vendor} schema with FastMCP's own copy of the library`,
   );

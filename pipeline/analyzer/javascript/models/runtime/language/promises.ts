@@ -1,10 +1,15 @@
 // The methods that combine promises.
-import { isBuiltInPromise, isCalling, isTimely, unknown, unmodelledUse } from "passport:host";
+import {
+  isBuiltInPromise,
+  isCalling,
+  isTimely,
+  unfollowed,
+  unknown,
+  unmodelledUse,
+} from "passport:host";
 import type { Callback, Dynamic } from "../types.ts";
 
 const FIRST = "depends on which promise settles first";
-
-const { resolve } = Promise;
 
 /** Another class, or a `resolve` or `then` of the program's own, is not modelled. */
 function withPlain(
@@ -12,16 +17,12 @@ function withPlain(
   entries: Dynamic,
   combine: (promises: Dynamic[]) => Dynamic,
 ): Dynamic {
-  const unmodelled = (given: unknown): Dynamic =>
-    unmodelledUse("these promises", [constructor, given, constructor?.resolve]);
-  const getter = Object.getOwnPropertyDescriptor(Promise, "resolve")?.get;
-  if (getter) return unmodelledUse("these promises", [getter, entries]);
-  if (!isBuiltInPromise(constructor) || constructor.resolve !== resolve) return unmodelled(entries);
+  if (!isBuiltInPromise(constructor)) return unfollowed("combining promises of another class");
   return (async () => {
     const promises = [];
     for (const entry of entries) {
       const promise = Promise.resolve(entry);
-      if (Object.hasOwn(promise, "then") === true) return unmodelled([promise, entries]);
+      if (Object.hasOwn(promise, "then") === true) return unfollowed("a promise's own `then`");
       promises.push(promise);
     }
     return combine(promises);

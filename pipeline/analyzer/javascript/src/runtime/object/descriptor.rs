@@ -104,6 +104,9 @@ pub fn own(m: &mut Machine, id: ObjectId, key: &Str) -> Flow<Own> {
             Some(answer) => {
                 let holder = super::new_object(m);
                 let wanted = Descriptor::read(m, &answer)?;
+                if wanted.configurable != Some(true) {
+                    proxy::may_break_invariant(m);
+                }
                 define_own(m, holder, key, wanted)?;
                 own(m, holder, key)?
             }

@@ -27,7 +27,13 @@ fn target_of(m: &mut Machine, id: ObjectId) -> Flow<ObjectId> {
         function::add_lazy_fields(m, id)?;
         return Ok(id);
     };
-    for trap in ["preventExtensions", "isExtensible", "ownKeys", "defineProperty"] {
+    for trap in [
+        "preventExtensions",
+        "isExtensible",
+        "ownKeys",
+        "defineProperty",
+        "getOwnPropertyDescriptor",
+    ] {
         proxy::doubt_trap(m, handler, trap);
     }
     target_of(m, target)

@@ -32,9 +32,13 @@ pub fn trap<const N: usize>(
     let mut properties = m.heap[target].properties.iter();
     let is_fixed = properties.any(|it| it.flags.fixed && it.key != m.runtime.keys.prototype);
     if is_fixed || integrity::level(m, target).is_some() {
-        m.may_fail(&m.cause(cause::UNMODELLED_FEATURE, "a proxy's invariants are not modelled"));
+        may_break_invariant(m);
     }
     Ok(Some(answer))
+}
+
+pub fn may_break_invariant(m: &mut Machine) {
+    m.may_fail(&m.cause(cause::UNMODELLED_FEATURE, "a proxy's invariants are not modelled"));
 }
 
 /// What a trap that gives a truth value says. If that is not known, the change may be refused.

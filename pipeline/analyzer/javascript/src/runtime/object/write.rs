@@ -51,7 +51,12 @@ pub fn assign(
                 return match proxy::trap(m, target, handler, "set", arguments)? {
                     Some(answer) => proxy::agrees(m, &answer),
                     None if receiver.as_object() == Some(link) => {
-                        assign(m, target, key, value, &target.into())
+                        proxy::doubt_trap(m, handler, "getOwnPropertyDescriptor");
+                        proxy::doubt_trap(m, handler, "defineProperty");
+                        let has_setter =
+                            super::lookup(m, target, key).is_some_and(|it| it.flags.accessor);
+                        let receiver = if has_setter { link } else { target };
+                        assign(m, target, key, value, &receiver.into())
                     }
                     None => assign(m, target, key, value, receiver),
                 };
