@@ -44,6 +44,8 @@ declare module "passport:host" {
   export function standingFor<T>(value: T, text: string): T;
   /** Whether a tool is being called. */
   export function isCalling(): boolean;
+  /** Whether code without a model has called the code that is running. */
+  export function isCallingBack(): boolean;
   /** Whether files outside the package may be there. */
   export function mayHaveFiles(): boolean;
   export function hasRunProgram(): boolean;

@@ -4,6 +4,7 @@ import {
   callAnyTime,
   idle,
   isCalling,
+  isCallingBack,
   isUnknown,
   synchronized,
   unknown,
@@ -36,6 +37,9 @@ class Timer {
   }
 }
 
+/** Stands for every timer that is not followed one by one. Clearing it stops none of them. */
+const ANY_TIMER = synchronized(new Timer());
+
 /** Fires the next timer that is no longer than this. Gives whether there was one. */
 export function advance(longest = LONGEST_WAIT): boolean {
   if (isCalling()) return false;
@@ -61,23 +65,23 @@ export function leaveTimers(): void {
 }
 
 function schedule(callback: Callback, delay: number, values: unknown[]): Timer {
-  const timer = synchronized(new Timer());
   const action = values.length === 0 ? callback : () => callback(...values);
   if (isCalling()) {
     if (!isUnknown(delay) && delay === Infinity) callAnyTime(action, FIRED);
     else if (unknown("order", FIRED)) attempt(action);
-    return timer;
+    return ANY_TIMER;
   }
   // Timers that set each other would make the list endless.
   if (clock.isLeft && values.length === 0) {
     callAnyTime(action, FIRED);
-    return timer;
+    return ANY_TIMER;
   }
+  const timer = synchronized(new Timer());
   timer.action = action;
   timer.delay = isUnknown(delay) ? Infinity : delay;
   timer.due = (isUnknown(clock.now) ? 0 : clock.now) + timer.delay;
   clock.timers.push(timer);
-  return timer;
+  return isCallingBack() ? ANY_TIMER : timer;
 }
 
 export function setTimeout(callback: Callback, delay = 1, ...values: unknown[]): Timer {
@@ -93,7 +97,7 @@ export function setInterval(callback: Callback, _delay?: number, ...values: unkn
 }
 
 export function clearTimeout(timer: Dynamic): void {
-  if (timer instanceof Timer) timer.action = undefined;
+  if (timer instanceof Timer && timer.action) timer.action = undefined;
 }
 
 export function queueMicrotask(callback: Callback): void {

@@ -91,6 +91,7 @@ const FUNCTIONS: &[(&str, Native)] = &[
         let given = Arguments::new(Value::Undefined, m.items(&a.get(1))?);
         runtime::unknowns::unmodelled_use(m, &text(&a, 0), &given)
     }),
+    ("isCallingBack", |m, _| Ok(m.is_calling_back().into())),
     ("unfollowed", |m, a| Ok(runtime::unknowns::unfollowed(m, &text(&a, 0)))),
     ("synchronized", |m, a| {
         a.get(0).objects().for_each(|id| runtime::synchronize(m, id));
