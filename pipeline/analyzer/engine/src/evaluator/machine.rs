@@ -204,12 +204,10 @@ impl<L: Language> Machine<L> {
             "objects"
         } else if text::live_bytes() - self.text_before > limits::LIVE_TEXT_BYTES {
             "text in memory"
-        } else if self.is_call_exhausted() {
-            "steps for a call that cannot be followed in full"
         } else {
             self.prune_doubted_branches();
             self.next_check = self.steps + CHECK_INTERVAL;
-            return Ok(());
+            return self.leave_idle_path();
         };
         Err(Signal::Halt(Halt::Limit(exceeded)))
     }

@@ -148,8 +148,9 @@ impl<L: Language> Machine<L> {
         let unlisted_tools = if is_listed { self.unlisted_tools() } else { BTreeSet::new() };
         let seen = std::mem::take(&mut self.seen);
         let steps = self.steps();
-        let size = self.heap.len() + self.heap.log.len() + self.heap.logged;
-        let is_kept = size < limits::KEPT_OBJECTS || self.scenario.is_for_calls;
+        self.forget_other_paths();
+        self.heap.log.shrink_to_fit();
+        let is_kept = self.heap.len() < limits::KEPT_OBJECTS || self.scenario.is_for_calls;
         let server = (is_listed && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
         Run { ending, seen, unlisted_tools, steps, server }
     }

@@ -14,8 +14,8 @@ use super::super::alternatives::type_of;
 use super::super::footprint::{Footprint, Location};
 use super::super::heap::Undo;
 use super::super::{
-    Arguments, Flow, Halt, Key, Kind, Language, Machine, ObjectId, Place, Signal, Value, cause,
-    limits,
+    Arguments, Cause, Flow, Halt, Key, Kind, Language, Machine, ObjectId, Place, Signal, Value,
+    cause, limits,
 };
 use super::{Origin, Outline, ToolCall, Trace};
 
@@ -34,8 +34,14 @@ pub trait Resumable {
     /// Prepares for calls from any client. Gives what that makes the server do.
     fn hear_client(&mut self) -> Trace;
 
-    /// Gives a trace for each tool, and takes the steps that it spends from `steps`.
-    fn call_tools(&mut self, tools: &[ToolCall], steps: &mut u64) -> Vec<Trace>;
+    /// Gives a trace for each tool, and takes the steps that it spends from `steps`. A `doubt` is a
+    /// gap in them all.
+    fn call_tools(
+        &mut self,
+        tools: &[ToolCall],
+        doubt: Option<&Rc<Cause>>,
+        steps: &mut u64,
+    ) -> Vec<Trace>;
 
     fn outline(&self, file: &str, text: &str, outline: &mut Outline);
 }
@@ -58,9 +64,17 @@ impl<L: Language> Resumable for Machine<L> {
         self.end_call(result);
         std::mem::take(&mut self.seen.trace)
     }
-    fn call_tools(&mut self, tools: &[ToolCall], steps: &mut u64) -> Vec<Trace> {
+    fn call_tools(
+        &mut self,
+        tools: &[ToolCall],
+        doubt: Option<&Rc<Cause>>,
+        steps: &mut u64,
+    ) -> Vec<Trace> {
         self.scenario.step_limit = None;
         let mut all: Vec<Progress> = tools.iter().map(|_| Progress::default()).collect();
+        if let Some(cause) = doubt {
+            all.iter_mut().for_each(|progress| progress.trace.add_gap(cause.clone(), None));
+        }
         let mut queue: VecDeque<usize> = (0..tools.len()).collect();
         let mut shapes = FxHashSet::default();
         while let Some(tool) = queue.pop_front() {
@@ -120,21 +134,27 @@ impl<L: Language> Machine<L> {
         news
     }
 
+    /// Lets go of every other path, and so of the history that leads back to them.
+    pub(in super::super) fn forget_other_paths(&mut self) {
+        self.waiting.clear();
+        self.failing.clear();
+        self.forget_failures();
+        self.ignore_order();
+        self.heap.drop_unused_log();
+    }
+
     fn begin_call(&mut self, tool: u32) {
         self.tracing.tool = Some(tool);
 
         self.tracing.advanced_at = self.steps();
         self.fork_depth = limits::FORK_DEPTH;
         self.place = Place::NONE;
-        self.waiting.clear();
-        self.failing.clear();
+        self.forget_other_paths();
         self.guards.clear();
         self.calls.clear();
         self.summarized.clear();
         self.cut_calls = 0;
         self.handler_base = None;
-        self.forget_failures();
-        self.ignore_order();
         self.escapes.begin_call();
     }
 
@@ -258,11 +278,19 @@ impl<L: Language> Machine<L> {
         }
     }
 
-    /// Whether a call that already has a gap has stopped getting anywhere.
-    pub(in super::super) fn is_call_exhausted(&self) -> bool {
+    /// A call that already has a gap gives up a path that reaches no new code, and in the end gives
+    /// up altogether. What the other paths find is still real.
+    pub(in super::super) fn leave_idle_path(&mut self) -> Flow<()> {
         let has_gap = !self.seen.trace.gaps.is_empty() || self.seen.skipped_code.is_some();
         let idle_steps = (self.steps() - self.tracing.advanced_at) * L::STEP_COST;
-        self.is_calling() && has_gap && idle_steps > limits::IDLE_STEPS
+        if !self.is_calling() || !has_gap || idle_steps <= limits::IDLE_STEPS {
+            return Ok(());
+        }
+        if idle_steps > 2 * limits::IDLE_STEPS {
+            return Err(Signal::Halt(Halt::Limit("steps that reach no new code")));
+        }
+        // The call itself is one branch.
+        if self.open_paths() > 1 { Err(Signal::Dropped) } else { Ok(()) }
     }
 
     /// Whether a tool is being called.

@@ -160,18 +160,20 @@ fn call_all(
     steps: &mut u64,
 ) -> Vec<(String, Trace)> {
     let before = *steps;
-    let mut traces: Vec<Trace> = if default.run.seen.reads_requests_in_loop {
-        calls.iter().map(|call| call_in_own_run(search, default, call, steps)).collect()
-    } else {
+    let is_in_loop = default.run.seen.reads_requests_in_loop;
+    if !is_in_loop {
         absorb(&mut callable.startup, callable.server.hear_client());
-        callable.server.call_tools(&calls, steps)
-    };
-    search.steps += before - *steps;
+    }
     let mut doubts = callable.startup.gaps.iter().map(|(cause, _)| cause);
     let is_unsure = |cause: &&Rc<Cause>| *cause.kind != *cause::UNMODELLED_LIBRARY;
     let doubt = callable.narrowness.as_ref().or(doubts.find(is_unsure));
+    let mut traces: Vec<Trace> = if is_in_loop {
+        calls.iter().map(|call| call_in_own_run(search, default, call, steps)).collect()
+    } else {
+        callable.server.call_tools(&calls, doubt, steps)
+    };
+    search.steps += before - *steps;
     for trace in &mut traces {
-        doubt.into_iter().for_each(|cause| trace.add_gap(cause.clone(), None));
         // Any call may write to a file that start-up has left open.
         let is_open = |it: &&Occurrence| it.operation.as_deref() == Some("log");
         trace.occurrences.extend(callable.startup.occurrences.iter().filter(is_open).cloned());
