@@ -15,6 +15,10 @@ static class Analyzer
     public static extern void Block();
     public static extern void Exit(int status);
     public static extern object Spawn(Delegate function);
+    // Runs the body of an async method, and gives its task.
+    public static extern object RunAsync(Delegate body);
+    // In Unmodelled: the type that the source gives the call's first argument, or null.
+    public static extern Type FirstArgumentType();
     public static extern object Await(object task);
     public static extern object Sleep();
     public static extern void CallAnyTime(Delegate function, string reason);

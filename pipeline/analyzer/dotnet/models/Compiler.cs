@@ -2,9 +2,16 @@
 class AsyncTaskMethodBuilder
 {
     public object Task { get; set; }
+    object result;
     public static AsyncTaskMethodBuilder Create() => new();
-    public void Start<T>(ref T stateMachine) => stateMachine.MoveNext();
-    public void SetResult(object result = null) => Task = result;
+
+    public void Start<T>(ref T stateMachine)
+    {
+        var machine = stateMachine;
+        Task = Analyzer.RunAsync(() => { machine.MoveNext(); return result; });
+    }
+
+    public void SetResult(object value = null) => result = value;
     public void SetException(object exception) => throw exception;
 }
 
@@ -36,8 +43,22 @@ class SequenceCursor(object[] items)
 {
     public object[] Items = items;
     int next;
-    public object Current => Items[next - 1];
-    public bool MoveNext() => next++ < Items.Length;
+    bool isHeld;
+
+    public object Current
+    {
+        get
+        {
+            Analyzer.Escape(Analyzer.OrderDoubt(Items));
+            return Items[next - 1];
+        }
+    }
+
+    public bool MoveNext() => isHeld && next > 1 ? Analyzer.NotModelled("the next item in an unknown order") : next++ < Items.Length || isHeld;
+
+    // A loop in an unknown order is given its items one by one. After a loop that is left early, the rest is not known.
+    public void Hold(object item) => (Items, next, isHeld) = ([item], 1, true);
+    public void Release(bool isDone) => (Items, next, isHeld) = ([], isDone ? 0 : 2, !isDone);
 }
 
 static class RuntimeHelpers

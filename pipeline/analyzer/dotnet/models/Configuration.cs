@@ -95,7 +95,7 @@ class ConfigurationManager(
     }
 
     static string Scalar(object node) =>
-        node is null or string or bool or int or double ? node?.ToString() : null;
+        node is bool ? (node ? "True" : "False") : node is null or string or int or double ? node?.ToString() : null;
 
     object Read(Type type, object otherwise, int depth = 0)
     {

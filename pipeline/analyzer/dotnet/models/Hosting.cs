@@ -98,6 +98,10 @@ class WebApplication(HostApplicationBuilder builder) : IHost, IApplicationBuilde
     public void StartAsync(object cancellationToken = null) => Start();
     public void WaitForShutdownAsync(object cancellationToken = null) => Run();
 
+    // Code that changes what a running server lists, or what its handlers read, has to name one of these.
+    static readonly string[] WaysToLists = ["ListTools", "ListPrompts", "ListResource", "ToolCollection", "PromptCollection", "ResourceCollection",
+        "McpServerPrimitiveCollection", "ProtocolTool", "ProtocolPrompt", "ProtocolResource", "ServerInstructions", "McpServerOptions"];
+
     // Whether a server now runs. Hosted services are started only where they could start or change it, or what its handlers read.
     public bool Start()
     {
@@ -108,7 +112,7 @@ class WebApplication(HostApplicationBuilder builder) : IHost, IApplicationBuilde
             {
             void StartService() => service.Get(Services).StartAsync(Analyzer.NotModelled("a cancellation token"));
             if (!isServing || TakesServer(service.Type)) StartService();
-            else if (Analyzer.Mentions("ListTools")) Analyzer.CallAnyTime(StartService, "depends on when a hosted service runs");
+            else if (WaysToLists.Any(name => Analyzer.Mentions(name))) Analyzer.CallAnyTime(StartService, "depends on when a hosted service runs");
         }
         return isServing || (mcp == null && HttpExchange.Ask(routes, Services));
     }

@@ -20,6 +20,15 @@ class Service(Type type, object source)
 
 class ServiceCollection : IServiceCollection
 {
+    // These register none of the package's types but those that they are given. Any other method may look for more.
+    const string KnownNotToScan = " AddLogging AddSerilog AddHttpClient ConfigureHttpClientDefaults AddHttpContextAccessor AddHttpLogging AddMemoryCache "
+        + "AddDistributedMemoryCache AddHybridCache AddCors AddRouting AddControllers AddEndpointsApiExplorer AddOpenApi AddSwaggerGen "
+        + "AddProblemDetails AddHealthChecks AddAuthentication AddAuthorization AddAuthorizationBuilder AddRateLimiter AddDataProtection "
+        + "AddResponseCompression AddOpenTelemetry AddApplicationInsightsTelemetry AddServiceDiscovery AddDbContext AddDbContextPool "
+        + "AddDbContextFactory AddRefitClient AddOptions Configure ConfigureOptions ConfigureHttpJsonOptions AddKeyedSingleton AddKeyedScoped "
+        + "AddKeyedTransient AddJwtBearer AddCookie AddMcp AddHttpMessageHandler ConfigurePrimaryHttpMessageHandler AddStandardResilienceHandler "
+        + "SetHandlerLifetime WithTracing WithMetrics WithLogging ConfigureResource UseOtlpExporter AddCheck AddJsonOptions "
+        + "Any Where FirstOrDefault Contains ";
     public List<Service> Services = [];
     public Dictionary<Type, Service> Latest = [];
     // Those whose type shows only once they are made. They are taken not to replace another.
@@ -63,19 +72,37 @@ class ServiceCollection : IServiceCollection
         return this;
     }
 
+    // An instance is registered as the type that it is declared with, which may be any that it has.
+    ServiceCollection RegisterInstance(Type declared, object instance)
+    {
+        if (declared != null) return Register(declared, instance);
+        var own = instance.GetType();
+        List<Type> bases = [];
+        if (Analyzer.IsOwn(own))
+        {
+            bases.AddRange(own.GetInterfaces().Where(contract => Analyzer.IsOwn(contract)));
+            for (var type = own.BaseType; type != null && type != typeof(object); type = type.BaseType) bases.Add(type);
+        }
+        foreach (var type in bases)
+            if (Analyzer.NotModelled("the declared type of a service's instance")) return Register(type, instance);
+        return Register(own, instance);
+    }
+
     // Every lifetime registers alike. Other methods are libraries' own.
     object Unmodelled(string name, Type[] types, object[] arguments, object result)
     {
+        var written = Analyzer.FirstArgumentType();
         if (name.Replace("Try", "") is "AddScoped" or "AddTransient" or "AddSingleton")
         {
             if (types.Length > 0 && name.StartsWith("Try") && Latest.ContainsKey(types[0])) return this;
             if (types.Length > 0) return Register(types[0], arguments.Length > 0 ? arguments[0] : types[^1]);
             if (Analyzer.IsUnknown(arguments[0])) return Register(null, arguments[0]);
-            return arguments[0] is Type ? Register(arguments[0], arguments[^1]) : Register(arguments[0] is Delegate ? null : arguments[0].GetType(), arguments[0]);
+            if (arguments[0] is Type) return Register(arguments[0], arguments[^1]);
+            return arguments[0] is Delegate ? Register(null, arguments[0]) : RegisterInstance(written, arguments[0]);
         }
         LibraryCalls.Add(name);
         if (name is "AddHttpClient" or "AddDbContext" or "AddDbContextPool" or "AddDbContextFactory" or "AddRefitClient" && types.Length > 0) Register(types[0], result);
-        IsScanned |= name is "Scan" or "Add" or "TryAdd" or "TryAddEnumerable" or "Replace" or "Insert";
+        IsScanned |= !KnownNotToScan.Contains($" {name} ") && !name.StartsWith("Get");
         var configuresServer = name is "ConfigureOptions" && types.Any(ServiceProvider.ConfiguresServer);
         if (configuresServer || (name.Contains("Mcp") && name != "AddMcp")) Analyzer.Escape(result);
         return name.StartsWith("Get") || name is "Any" or "Where" or "FirstOrDefault" or "Contains" ? result : this;

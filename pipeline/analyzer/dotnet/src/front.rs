@@ -1,5 +1,6 @@
 //! The front end: entry points, runs and the choice of models.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -42,6 +43,14 @@ pub struct Context {
     pub schema_library: Version,
     /// Referenced projects that were not supplied.
     pub missing: Vec<String>,
+    names_json_nodes: OnceCell<bool>,
+}
+
+impl Context {
+    pub fn names_json_nodes(&self) -> bool {
+        let names = ["JsonNode", "JsonObject", "JsonArray", "JsonValue"];
+        *self.names_json_nodes.get_or_init(|| names.iter().any(|it| self.program.is_mentioned(it)))
+    }
 }
 
 struct Front {
@@ -106,6 +115,7 @@ pub fn open(
         sdk: sdk.0,
         schema_library: schema_library.0,
         missing,
+        names_json_nodes: OnceCell::new(),
     };
     if !declares_sdk && context.program.is_mentioned("tools/list") {
         context.program.sources.note_tools_request();

@@ -46,7 +46,8 @@ def output(folder: Path, *command: str | Path) -> str:
 def rust(folder: Path, source: str, names: list[str]) -> str:
     needs = 'serde = { version = "1", features = ["derive"] }\nserde_json = "1"'
     manifest = f'[package]\nname = "idioms"\nedition = "2024"\n[dependencies]\n{needs}\n[workspace]'
-    (folder / "Cargo.toml").write_text(manifest)
+    # Arithmetic wraps around, as in the release build that the analyzer evaluates.
+    (folder / "Cargo.toml").write_text(f"{manifest}\n[profile.dev]\noverflow-checks = false")
     (folder / "src").mkdir()
     calls = "".join(f'print!("{{}}{SEPARATOR}", {name}());' for name in names)
     (folder / "src/main.rs").write_text(f"#![allow(warnings)]\n{source}\nfn main() {{ {calls} }}")

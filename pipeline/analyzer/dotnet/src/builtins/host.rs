@@ -114,6 +114,14 @@ pub fn call(m: &mut Machine, name: &str, arguments: Arguments) -> Flow {
             Value::Null
         }
         ("Spawn", ..) => tasks::spawn(m, &first)?,
+        ("RunAsync", ..) => {
+            tasks::run_async(m, &mut |m| call_delegate(m, &first, Arguments::default()))?
+        }
+        ("FirstArgumentType", ..) => m
+            .runtime
+            .first_argument_type
+            .clone()
+            .map_or(Value::Null, |ty| crate::runtime::type_info(m, &ty)),
         ("Await", ..) => tasks::wait(m, first)?,
         ("Sleep", ..) => {
             const REASON: &str = "depends on whether the lists are asked for during a delay";

@@ -80,7 +80,7 @@ pub fn walk(
     let frames = (0..depth).map(|depth| frame.outer(depth).clone()).collect();
     let walk = Walk { doubt: Value::Unknown(doubt.clone()), objects: m.heap.len(), frames };
     let outer = m.runtime.walk.replace(walk);
-    let result = m.in_any_order(0..items.len(), &doubt.cause, &mut |m, at| {
+    let result = m.comparing_orders(items.len(), &doubt.cause, &mut |m, at| {
         m.visit_entry(items[at].clone(), visit)
     });
     m.runtime.walk = outer;

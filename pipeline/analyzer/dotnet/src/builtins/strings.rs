@@ -25,12 +25,18 @@ pub fn upper_case(text: &str) -> String {
     map_case(text, char::to_uppercase)
 }
 
+pub fn truth_text(flag: bool) -> &'static str {
+    if flag { "True" } else { "False" }
+}
+
 fn to_text(m: &mut Machine, value: &Value) -> Flow {
     let text = match (value, special(m, value)) {
         (Value::Str(_) | Value::Unknown(_), _) => return Ok(value.clone()),
         (Value::Maybe(_), _) => return Ok(value.clone().present()),
         (Value::Null | Value::Undefined, _) => Some(String::new()),
-        (Value::Bool(flag), _) => Some(if *flag { "True" } else { "False" }.to_owned()),
+        // A JSON node is held as its bare value, and prints in lower case.
+        (Value::Bool(_), _) if m.runtime.context.names_json_nodes() => None,
+        (Value::Bool(flag), _) => Some(truth_text(*flag).to_owned()),
         (Value::Int(number), _) => Some(number.to_string()),
         // Short numbers read the same whether they are floats or doubles.
         (Value::Float(number), _) => {

@@ -264,8 +264,10 @@ pub fn set_member(object: Slot, name: Str, view: Option<View>, value: Node) -> N
     Node::custom(move |m, frame| {
         let value = m.eval(&value, frame)?;
         let object = load(frame, object);
-        let name = view.as_ref().map_or_else(|| name.clone(), |view| view.name(m, &object, &name));
-        runtime::set_member(m, object, &name, value)
+        let Some(view) = &view else { return runtime::set_member(m, object, &name, value) };
+        view.access(m, &object, &name, &mut |m, name| {
+            runtime::set_member(m, object.clone(), name, value.clone())
+        })
     })
 }
 

@@ -46,6 +46,21 @@ impl Lowerer {
         self.arguments_giving(list, None)
     }
 
+    fn argument_types(&self, list: Option<Syntax>) -> Vec<Option<Ty>> {
+        let arguments = list.iter().flat_map(Syntax::children);
+        let positional = arguments.filter(|argument| argument.field("name").is_none());
+        positional.map(|argument| self.evident_type(&argument)).collect()
+    }
+
+    /// What the source says of a constructor's call.
+    pub fn written_construction(&self, list: Option<Syntax>) -> Rc<Written> {
+        Rc::new(Written {
+            receiver: None,
+            arguments: self.argument_types(list),
+            is_result_used: true,
+        })
+    }
+
     /// `given` is the type of what the method puts in an `out var`.
     fn arguments_giving(&mut self, list: Option<Syntax>, given: Option<&Ty>) -> ArgumentList {
         let mut lowered = ArgumentList::default();
@@ -145,12 +160,7 @@ impl Lowerer {
             "ToString" if is_access => literals::printed(receiver, receiver_type.as_ref()),
             _ => receiver,
         };
-        let positional = node
-            .field("arguments")
-            .into_iter()
-            .flat_map(|list| list.children())
-            .filter(|argument| argument.field("name").is_none());
-        let argument_types = positional.map(|argument| self.evident_type(&argument)).collect();
+        let argument_types = self.argument_types(node.field("arguments"));
         let entry = receiver_type
             .as_ref()
             .filter(|ty| ty.is_map() && *name == *"TryGetValue")
@@ -197,6 +207,7 @@ impl Lowerer {
     /// the base's.
     pub fn initialize(&mut self, arguments: Option<Syntax>, is_chained: bool) -> Node {
         let this = self.slot_of("this");
+        let written = self.written_construction(arguments.clone());
         let arguments = self.arguments(arguments);
         let ty =
             self.late(self.scope.owner.map_or_else(Ty::inferred, |id| self.program.open_type(id)));
@@ -205,9 +216,9 @@ impl Lowerer {
                 let ty = ty.get(m, frame);
                 let arguments = Arguments { this: load(frame, this), ..arguments };
                 if is_chained {
-                    runtime::run_constructor(m, &ty, arguments)
+                    runtime::run_constructor(m, &ty, arguments, Some(written.clone()))
                 } else {
-                    runtime::initialize(m, &ty, arguments)
+                    runtime::initialize(m, &ty, arguments, Some(written.clone()))
                 }
             })
         })

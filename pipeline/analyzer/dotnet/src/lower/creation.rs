@@ -38,12 +38,13 @@ impl Lowerer {
         Some(match node.kind() {
             "object_creation_expression" | "implicit_object_creation_expression" => {
                 let arguments = self.arguments(node.child("argument_list"));
+                let written = self.written_construction(node.child("argument_list"));
                 let object = self.temporary();
                 let place = node.place();
                 let fill = self.fill(initializer, object);
                 let create = Rc::new(move |m: &mut Machine, frame: &Rc<Frame>, ty: &Ty| {
                     let created = arguments.call(m, frame, place, |m, arguments| {
-                        runtime::construct(m, ty, arguments)
+                        runtime::construct_as_written(m, ty, arguments, Some(written.clone()))
                     })?;
                     m.store(frame, object, created.clone());
                     m.eval(&fill, frame).map(|_| created)

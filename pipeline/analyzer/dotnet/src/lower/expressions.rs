@@ -2,6 +2,7 @@
 
 use super::Lowerer;
 use crate::engine::{Place, Slot, Str, Value, cause};
+use crate::project::MODELS;
 use crate::project::types::{Form, Node, Ty};
 use crate::runtime::{self, Machine, Operand, View};
 use crate::syntax::literals;
@@ -139,22 +140,26 @@ impl Lowerer {
                 }
             }
             "cast_expression" => {
-                let value = self.operand(node.field("value"));
+                let mut value = self.operand(node.field("value"));
+                let source = node.field("value").and_then(|value| self.evident_type(&value));
+                if self.scope.unit != MODELS && source.is_none_or(|ty| ty.is("Object")) {
+                    value = Node::unary(runtime::unboxed, value);
+                }
                 self.typed(runtime::cast, value, self.ty(node.field("type")))
             }
             "as_expression" => {
                 let slot = self.temporary();
                 let value = self.operand(node.field("left"));
-                let test = self.typed(
-                    runtime::is_instance,
-                    Node::store(slot, value),
-                    self.ty(node.field("right")),
-                );
+                self.note_subject(slot, node.field("left"));
+                let test = self.type_test(slot, self.ty(node.field("right")));
+                let test = Node::sequence(vec![Node::store(slot, value), test]);
                 Node::branch(test, Node::Load(slot), Node::Constant(Value::Null))
             }
             "is_expression" | "is_pattern_expression" => {
                 let slot = self.temporary();
-                let value = self.operand(node.field("left").or(node.field("expression")));
+                let subject = node.field("left").or(node.field("expression"));
+                let value = self.operand(subject.clone());
+                self.note_subject(slot, subject);
                 let test = node
                     .children()
                     .last()
@@ -258,6 +263,7 @@ impl Lowerer {
         let subject = self.temporary();
         let end = self.label();
         let mut steps = vec![Node::store(subject, self.operand(node.first()))];
+        self.note_subject(subject, node.first());
         for arm in node.all("switch_expression_arm") {
             steps.push(self.in_block(|lowerer| {
                 let mut test =
@@ -419,8 +425,9 @@ impl Lowerer {
             (Holder::Value(object), None) => Node::member(object, name),
             (Holder::Value(object), Some(view)) => Node::custom(move |m, frame| {
                 let object = m.eval(&object, frame)?;
-                let name = view.name(m, &object, &name);
-                runtime::get_member(m, object, &name)
+                view.access(m, &object, &name, &mut |m, name| {
+                    runtime::get_member(m, object.clone(), name)
+                })
             }),
             (Holder::Type(ty), _) => {
                 let ty = self.late(ty);

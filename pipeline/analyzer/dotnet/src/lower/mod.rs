@@ -35,6 +35,8 @@ pub struct Variable {
 #[derive(Default)]
 struct Layout {
     visible: Vec<Variable>,
+    /// The slots of the patterns' subjects that are evidently numbers, and so not in a box.
+    numbers: Vec<u32>,
     slots: u32,
 }
 

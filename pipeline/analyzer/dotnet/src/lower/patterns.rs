@@ -3,6 +3,7 @@
 use super::Lowerer;
 use super::expressions::{is_null, operator};
 use crate::engine::{Slot, Value, cause};
+use crate::project::MODELS;
 use crate::project::types::{Form, Node, Ty};
 use crate::runtime;
 use crate::syntax::names::Path;
@@ -16,6 +17,23 @@ impl Lowerer {
     /// Tests the value in a slot, and binds the pattern's variables.
     pub fn pattern(&mut self, node: &Syntax, subject: Slot) -> Node {
         self.nested(node, |lowerer| lowerer.lower_pattern(node, subject))
+    }
+
+    /// Notes the expression whose value a slot holds for patterns.
+    pub fn note_subject(&mut self, slot: Slot, subject: Option<Syntax>) {
+        let ty = subject.and_then(|subject| self.evident_type(&subject));
+        if let Some(layout) =
+            self.frames.last_mut().filter(|_| ty.is_some_and(|ty| ty.is_primitive()))
+        {
+            layout.numbers.push(slot.index);
+        }
+    }
+
+    pub fn type_test(&mut self, subject: Slot, ty: Ty) -> Node {
+        let is_number = self.frames.last().is_some_and(|it| it.numbers.contains(&subject.index));
+        let is_boxed = self.scope.unit != MODELS && !is_number;
+        let test = if is_boxed { runtime::is_boxed_instance } else { runtime::is_instance };
+        self.typed(test, Node::Load(subject), ty)
     }
 
     fn inner_pattern(&mut self, node: Option<Syntax>, subject: Slot) -> Node {
@@ -57,7 +75,7 @@ impl Lowerer {
                 let ty = node.field("type").filter(|ty| ty.text() != "var");
                 let mut tests = match (ty, node.kind()) {
                     (Some(ty), _) => {
-                        vec![self.typed(runtime::is_instance, value(), self.ty(Some(ty)))]
+                        vec![self.type_test(subject, self.ty(Some(ty)))]
                     }
                     (None, "var_pattern" | "declaration_pattern") => Vec::new(),
                     (None, _) if node.child("positional_pattern_clause").is_some() => Vec::new(),
@@ -79,7 +97,7 @@ impl Lowerer {
                 all(parts.collect())
             }
             _ => match self.type_in_pattern(node) {
-                Some(ty) => self.typed(runtime::is_instance, value(), ty),
+                Some(ty) => self.type_test(subject, ty),
                 None => operator("==", value(), self.expression(node)),
             },
         }

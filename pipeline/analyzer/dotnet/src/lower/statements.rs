@@ -255,6 +255,7 @@ impl Lowerer {
     fn switch(&mut self, node: &Syntax) -> Node {
         let subject = self.temporary();
         let mut steps = vec![Node::store(subject, self.operand(node.field("value")))];
+        self.note_subject(subject, node.field("value"));
         let mut tests = Vec::new();
         let mut is_default = false;
         let mut default = None;

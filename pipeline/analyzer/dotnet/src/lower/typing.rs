@@ -71,12 +71,12 @@ impl Lowerer {
         if self.scope.unit == MODELS { None } else { self.search_type(Some(node.clone()), 0) }
     }
 
-    /// None for a class that no subclass can hide a member of.
+    /// None for a type through which every member is the one that its name finds.
     fn view_through(&self, class: Ty, is_base: bool) -> Option<View> {
         let is_open = class.is_own()
             && self.program.category(&class) == Some(Category::Class)
             && !self.program.members(class.id()?).is_sealed;
-        is_open.then_some(View { class, is_base })
+        (is_open || self.program.is_interface(&class)).then_some(View { class, is_base })
     }
 
     pub fn own_view(&self) -> Option<View> {
@@ -91,7 +91,11 @@ impl Lowerer {
                 self.program.base_class(&self.program.open_type(self.scope.owner?))?,
                 true,
             ),
-            before => self.view_through(self.evident_type(&before?)?, false),
+            _ if self.scope.unit == MODELS => None,
+            before => match before.and_then(|before| self.evident_type(&before)) {
+                Some(class) => self.view_through(class, false),
+                None => Some(View { class: Ty::inferred(), is_base: false }),
+            },
         }
     }
 
@@ -100,6 +104,17 @@ impl Lowerer {
         let inner = |node: Option<Syntax>| self.search_type(node, depth + 1);
         let ty = match node.kind() {
             "character_literal" => Ty::external("Char"),
+            "boolean_literal" | "is_expression" | "is_pattern_expression" => {
+                Ty::external("Boolean")
+            }
+            "prefix_unary_expression" if node.has("!") => Ty::external("Boolean"),
+            "postfix_unary_expression" => inner(node.first())?,
+            "as_expression" => self.ty(node.field("right")),
+            "await_expression" => {
+                let task =
+                    inner(node.children().last()).filter(|ty| ty.is_any(&["Task", "ValueTask"]))?;
+                task.arguments.first()?.clone()
+            }
             "string_literal" | "verbatim_string_literal" | "interpolated_string_expression" => {
                 Ty::external("String")
             }
@@ -142,6 +157,7 @@ impl Lowerer {
                 "+" | "-" | "*" | "/" | "%" => {
                     promoted(inner(node.field("left")), inner(node.field("right")))?
                 }
+                "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" => Ty::external("Boolean"),
                 "<<" | ">>" => promoted(inner(node.field("left")), Some(Ty::external("Int32")))?,
                 _ => return None,
             },

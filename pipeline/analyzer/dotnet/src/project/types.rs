@@ -16,6 +16,11 @@ pub const FIRST_PARAMETER: u32 = 2;
 pub const CONSTRUCTOR: &str = ".ctor";
 pub const STATIC_CONSTRUCTOR: &str = ".cctor";
 
+/// The name of an interface's property, in a class that has one of its own by that name too.
+pub fn explicit_name(property: &str) -> Str {
+    format!("<explicit>{property}").into()
+}
+
 pub fn constant(value: Value) -> Code {
     lazy(move || Node::Constant(value.clone()))
 }

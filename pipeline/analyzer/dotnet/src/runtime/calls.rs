@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::conversions::fit;
 use super::escape::call_unknown;
-use super::overloads::{Bound, Written, choose, infer, methods_seen_from};
+use super::overloads::{Bound, Written, choices, infer, methods_seen_from};
 use super::{
-    Bindings, Machine, Special, View, convert, default_of, get_member, get_static, list, make,
-    members, narrow, operators, record, set_field, special, statics, tasks, type_object, type_of,
+    Bindings, Machine, Special, View, convert, default_of, get_member, get_static, hiding, list,
+    make, members, narrow, operators, record, set_field, special, statics, tasks, type_object,
+    type_of,
 };
 use crate::builtins::{collection_methods, collections, host, reflection, strings};
 use crate::engine::{Arguments, Extent, Flow, Frame, Kind, Str, Value, cause};
@@ -112,18 +113,18 @@ pub fn run<const N: usize>(
 fn invoke_bound(
     m: &mut Machine,
     method: &Rc<Method>,
-    call: Invocation,
-    bound: Bound,
+    call: &Invocation,
+    bound: &Bound,
     outer: Bindings,
     frame: Option<Rc<Frame>>,
 ) -> Flow {
-    let types = if call.types.is_empty() { infer(m, method, &bound) } else { call.types };
+    let types = if call.types.is_empty() { infer(m, method, bound) } else { call.types.clone() };
     let bindings: Bindings =
         method.type_parameters.iter().cloned().zip(types).chain(outer).collect();
-    let mut slots = vec![call.arguments.this];
+    let mut slots = vec![call.arguments.this.clone()];
     for (parameter, value) in method.parameters.iter().zip(bound) {
         let value = match (value, &parameter.default) {
-            (Some(value), _) => value.present(),
+            (Some(value), _) => value.clone().present(),
             (None, Some(default)) => enter(m, default, vec![Value::Null], Vec::new(), None)?,
             (None, None) => list(m, Vec::new()),
         };
@@ -155,7 +156,7 @@ pub fn is_called_by_package(m: &Machine) -> bool {
 pub fn invoke(m: &mut Machine, method: &Rc<Method>, owner: &Ty, call: Invocation) -> Flow {
     let bound = call.arguments.positional.iter().cloned().map(Some).collect();
     let bindings = m.runtime.program().bindings(owner);
-    invoke_bound(m, method, call, bound, bindings, None)
+    invoke_bound(m, method, &call, &bound, bindings, None)
 }
 
 /// Gives the call back when the type has no such method.
@@ -165,14 +166,29 @@ pub fn call_declared(
     call: Invocation,
     is_meant: bool,
 ) -> Result<Flow, Box<Invocation>> {
-    let receiver = call.written.as_ref().and_then(|written| written.receiver.as_ref());
-    let (methods, owners): (Vec<_>, Vec<_>) =
-        methods_seen_from(m, ty, &call.name, receiver).into_iter().unzip();
-    let Some((at, bound)) = choose(m, &methods, &call, is_meant) else {
-        return Err(Box::new(call));
+    let views = match call.written.as_ref().map(|written| &written.receiver) {
+        Some(None) if *call.name != *CONSTRUCTOR && !call.arguments.this.is_nullish() => {
+            hiding::possible_views(m, ty)
+        }
+        written => written.cloned().flatten().into_iter().collect(),
     };
-    let bindings = m.runtime.program().bindings(&owners[at]);
-    Ok(invoke_bound(m, &methods[at], call, bound, bindings, None))
+    let mut meant: Vec<(Rc<Method>, Ty, Bound)> = Vec::new();
+    for view in [views.first()].into_iter().chain(views.iter().skip(1).map(Some)) {
+        let (methods, owners): (Vec<_>, Vec<_>) =
+            methods_seen_from(m, ty, &call.name, view).into_iter().unzip();
+        for (at, bound) in choices(m, &methods, &call, is_meant && meant.is_empty()) {
+            if !meant.iter().any(|(known, ..)| Rc::ptr_eq(known, &methods[at])) {
+                meant.push((methods[at].clone(), owners[at].clone(), bound));
+            }
+        }
+    }
+    if meant.is_empty() {
+        return Err(Box::new(call));
+    }
+    Ok(m.for_each_reading(&meant, &mut |m, (method, owner, bound)| {
+        let bindings = m.runtime.program().bindings(owner);
+        invoke_bound(m, method, &call, bound, bindings, None)
+    }))
 }
 
 fn has_field(m: &Machine, ty: &Ty, name: &str) -> bool {
@@ -286,8 +302,11 @@ fn call_now(m: &mut Machine, mut call: Invocation) -> Flow {
     let mut extended = call.on(Value::Null);
     extended.arguments.positional.insert(0, receiver);
 
-    if let Some((at, bound)) = choose(m, &extensions, &extended, false) {
-        return invoke_bound(m, &extensions[at], extended, bound, Vec::new(), None);
+    let meant = choices(m, &extensions, &extended, false);
+    if !meant.is_empty() {
+        return m.for_each_reading(&meant, &mut |m, (at, bound)| {
+            invoke_bound(m, &extensions[*at], &extended, bound, Vec::new(), None)
+        });
     }
     if let Some(ty) = declaring.filter(|ty| ty.is_own()) {
         call = match call_declared(m, ty, call, true) {
@@ -349,20 +368,15 @@ fn call_generic_delegate(
     {
         call.arguments.positional.truncate(most);
     }
-    match choose(m, &delegate.methods, &call, true) {
-        Some((at, bound)) => invoke_bound(
-            m,
-            &delegate.methods[at],
-            call,
-            bound,
-            delegate.bindings.clone(),
-            delegate.frame.clone(),
-        ),
-        None => Ok(m.skip(
-            cause::UNMODELLED_FEATURE,
-            "a delegate's parameters do not match its arguments".to_owned(),
-        )),
+    let meant = choices(m, &delegate.methods, &call, true);
+    if meant.is_empty() {
+        let reason = "a delegate's parameters do not match its arguments";
+        return Ok(m.skip(cause::UNMODELLED_FEATURE, reason.to_owned()));
     }
+    m.for_each_reading(&meant, &mut |m, (at, bound)| {
+        let bindings = delegate.bindings.clone();
+        invoke_bound(m, &delegate.methods[*at], &call, bound, bindings, delegate.frame.clone())
+    })
 }
 
 pub fn allocate(m: &mut Machine, ty: &Ty) -> Value {
@@ -372,7 +386,16 @@ pub fn allocate(m: &mut Machine, ty: &Ty) -> Value {
     m.allocate(Some(parent), kind).into()
 }
 
-pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
+pub fn construct(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
+    construct_as_written(m, ty, arguments, None)
+}
+
+pub fn construct_as_written(
+    m: &mut Machine,
+    ty: &Ty,
+    mut arguments: Arguments,
+    written: Option<Rc<Written>>,
+) -> Flow {
     let storage = collections::storage(m, ty);
     let category = m.runtime.program().category(ty);
     match category {
@@ -427,17 +450,22 @@ pub fn construct(m: &mut Machine, ty: &Ty, mut arguments: Arguments) -> Flow {
     statics::run_written_constructor(m, ty)?;
     let object = allocate(m, ty);
     arguments.this = object.clone();
-    m.deeper(|m| run_constructor(m, ty, arguments)).map(|_| object)
+    m.deeper(|m| run_constructor(m, ty, arguments, written)).map(|_| object)
 }
 
-pub fn run_constructor(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
-    let call = Invocation::of(CONSTRUCTOR.into(), Vec::new(), arguments);
+pub fn run_constructor(
+    m: &mut Machine,
+    ty: &Ty,
+    arguments: Arguments,
+    written: Option<Rc<Written>>,
+) -> Flow {
+    let call = Invocation { written, ..Invocation::of(CONSTRUCTOR.into(), Vec::new(), arguments) };
     let arguments = match call_declared(m, ty, call, true) {
         Ok(result) => return result,
         Err(call) => call.arguments,
     };
     if ty.id().is_some() {
-        return initialize(m, ty, arguments);
+        return initialize(m, ty, arguments, None);
     }
     if ty.name.ends_with("Exception") {
         return set_field(
@@ -451,7 +479,12 @@ pub fn run_constructor(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
 }
 
 /// Runs a type's field initializers, then its base class's constructor.
-pub fn initialize(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
+pub fn initialize(
+    m: &mut Machine,
+    ty: &Ty,
+    arguments: Arguments,
+    written: Option<Rc<Written>>,
+) -> Flow {
     let program = m.runtime.program();
     let fields = ty.id().map(|id| program.members(id).fields.clone()).unwrap_or_default();
     for field in fields.iter().filter(|field| !field.modifiers.is_static && field.initial.is_some())
@@ -462,5 +495,5 @@ pub fn initialize(m: &mut Machine, ty: &Ty, arguments: Arguments) -> Flow {
     }
     program
         .base_class(ty)
-        .map_or(Ok(Value::Null), |base| m.deeper(|m| run_constructor(m, &base, arguments)))
+        .map_or(Ok(Value::Null), |base| m.deeper(|m| run_constructor(m, &base, arguments, written)))
 }

@@ -220,6 +220,26 @@ pub fn cast(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         }
     }
 }
+
+/// The operand of a cast. A number in a box can be cast only to its own width.
+pub fn unboxed(m: &mut Machine, value: Value) -> Flow {
+    if m.has_handler() && matches!(value, Value::Int(_) | Value::Float(_)) {
+        m.may_fail(&m.cause(crate::engine::cause::UNMODELLED_FEATURE, "a cast may fail"));
+    }
+    Ok(value)
+}
+
+/// A type test of what may be a box. A number does not keep its width.
+pub fn is_boxed_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
+    let answer = is_instance(m, value, ty)?;
+    let hangs_on_width = answer.is(&true.into()) && (ty.is_integer() || ty.is_real());
+    Ok(if hangs_on_width {
+        unknown_from_any(m, &[], Type::Bool, "the width of a boxed number")
+    } else {
+        answer
+    })
+}
+
 pub fn is_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     if value.has_alternatives() {
         return m.split(&value, &mut |m, one| is_instance(m, one, ty));

@@ -214,6 +214,8 @@ pub fn call_unknown(m: &mut Machine, call: &Invocation, owner: &str) -> Flow {
     }
     if let Some(ty) = type_of(m, this).filter(|ty| matches!(ty.form, Form::Model(_))) {
         let types = call.types.iter().map(|ty| type_info(m, ty)).collect();
+        m.runtime.first_argument_type =
+            call.written.as_ref().and_then(|it| it.arguments.first()?.clone());
         let details = [call.name.clone().into(), list(m, types), list(m, values), result.clone()];
         let notice = Invocation::new("Unmodelled", this.clone(), details);
         if let Ok(answer) = call_declared(m, &ty, notice, true) {

@@ -23,7 +23,7 @@ pub use crate::builtins::json::apply_naming;
 pub use crate::builtins::reflection::{
     attribute, method_info, parameter_attributes, type_attributes,
 };
-pub use crate::builtins::strings::concatenate;
+pub use crate::builtins::strings::{concatenate, truth_text};
 use crate::builtins::{collections, json, ordering};
 use crate::engine::{
     self, Arguments, Cause, Exposure, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario,
@@ -33,10 +33,12 @@ use crate::front::Context;
 use crate::project::Program;
 use crate::project::types::{Field, Method, Ty, TypeId};
 pub use calls::{
-    Invocation, allocate, call_delegate, call_instance, call_static, construct, initialize, invoke,
-    is_called_by_package, run, run_constructor,
+    Invocation, allocate, call_delegate, call_instance, call_static, construct,
+    construct_as_written, initialize, invoke, is_called_by_package, run, run_constructor,
 };
-pub use conversions::{cast, convert, default_of, enum_members, enum_number, is_instance};
+pub use conversions::{
+    cast, convert, default_of, enum_members, enum_number, is_boxed_instance, is_instance, unboxed,
+};
 pub use hiding::View;
 pub use members::{
     component, copy, dereference, dispose, get_field, get_member, is_tuple, set_field, set_member,
@@ -69,6 +71,8 @@ pub struct Net {
     /// The methods that are running.
     pub active: Vec<Rc<Method>>,
     pub walk: Option<ordering::Walk>,
+    /// Of the call that a model's `Unmodelled` is being told of, where it is evident.
+    pub first_argument_type: Option<Ty>,
 }
 
 #[derive(Clone)]
@@ -120,6 +124,7 @@ impl Net {
             bound_methods: FxHashMap::default(),
             active: Vec::new(),
             walk: None,
+            first_argument_type: None,
         };
         let mut m = Machine::new(runtime, sources, scenario);
         m.runtime.statics = m.allocate(None, Kind::Plain);

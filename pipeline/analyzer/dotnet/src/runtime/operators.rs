@@ -262,15 +262,13 @@ pub fn boxes_are_equal(m: &mut Machine, a: Value, b: Value) -> Flow {
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     let this = call.arguments.this.clone();
     let first = call.arguments.get(0);
+    let receiver = call.written.as_ref().and_then(|written| written.receiver.as_ref());
+    let may_be_boxed = super::is_called_by_package(m) && receiver.is_none_or(|ty| ty.is("Object"));
     Ok(Some(match (call.name.as_str(), call.arguments.positional.len()) {
         (name, _) if WAITS.contains(&name) => this,
         ("Dispose" | "DisposeAsync", 0) => Value::Null,
         ("ToString", 0) => concatenate(m, &[this])?,
-        ("Equals", 1)
-            if call.written.as_ref().is_some_and(|written| {
-                written.receiver.as_ref().is_some_and(|ty| ty.is("Object"))
-            }) && number(m, &this).is_some() =>
-        {
+        ("Equals", 1) if may_be_boxed && number(m, &this).is_some() => {
             boxes_are_equal(m, this, first)?
         }
         ("Equals", 1) => binary(m, "==", this, first)?,
@@ -284,6 +282,15 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
                 _ if !first.is_nullish() => first,
                 (_, Some(ty)) => default_of(m, ty),
                 _ => unknown_from_any(m, &[], Type::Any, "the default of an inferred type"),
+            }
+        }
+        ("GetType", 0)
+            if super::is_called_by_package(m)
+                && matches!(this, Value::Int(_) | Value::Float(_)) =>
+        {
+            match receiver.filter(|ty| ty.is_primitive()) {
+                Some(ty) => type_info(m, &ty.with(crate::project::types::Nullability::NotNull)),
+                None => unknown_from_any(m, &[], Type::Defined, "the width of a boxed number"),
             }
         }
         ("GetType", 0) => match type_of(m, &this) {

@@ -122,12 +122,9 @@ fn bind(m: &mut Machine, method: &Method, arguments: &Arguments) -> Option<(Boun
 
 /// None when an argument's written type rules the method out, whatever its value is.
 fn written_points(m: &Machine, method: &Method, call: &Invocation) -> Option<i64> {
-    let Some(written) = &call.written else { return Some(0) };
-    let is_extended = call.arguments.positional.len() > written.arguments.len();
-    let types = is_extended.then_some(&written.receiver).into_iter().chain(&written.arguments);
     let mut points = 0;
     for (given, parameter) in
-        types.zip(&method.parameters).filter(|(_, parameter)| !parameter.is_params)
+        written_types(call).zip(&method.parameters).filter(|(_, parameter)| !parameter.is_params)
     {
         match given {
             Some(given) if given.shares_definition(&parameter.ty) => points += POINTS_PER_GRADE,
@@ -155,9 +152,65 @@ fn is_narrowing(m: &Machine, from: &Ty, to: &Ty) -> bool {
     }
 }
 
+/// The best candidate, and after it those that the compiler may have chosen instead, because an
+/// argument's type is not evident. Each has its position.
+pub fn choices(
+    m: &mut Machine,
+    candidates: &[Rc<Method>],
+    call: &Invocation,
+    is_meant: bool,
+) -> Vec<(usize, Bound)> {
+    let mut choices = Vec::from_iter(choose(m, candidates, call, is_meant));
+    let Some(&(best, _)) = choices.first().filter(|(at, _)| candidates[*at].place.is_some()) else {
+        return choices;
+    };
+    for (at, other) in candidates.iter().enumerate() {
+        // A method that wraps another of its name seldom calls itself.
+        let is_active = m.runtime.active.last().is_some_and(|active| Rc::ptr_eq(active, other));
+        if at != best
+            && !is_active
+            && other.place.is_some()
+            && may_be_meant(m, other, &candidates[best], call)
+        {
+            let rival = choose(m, std::slice::from_ref(other), call, false);
+            choices.extend(rival.map(|(_, bound)| (at, bound)));
+        }
+    }
+    choices
+}
+
+/// Whether `other` differs from the best method for an argument whose type is not evident, and
+/// could take each such argument.
+fn may_be_meant(m: &Machine, other: &Method, best: &Method, call: &Invocation) -> bool {
+    let values = &call.arguments.positional;
+    let written: Vec<_> = written_types(call).collect();
+    let pairs = other.parameters.iter().zip(&best.parameters).zip(values).enumerate();
+    let mut open = pairs
+        .filter(|(at, ((own, rival), _))| {
+            own.ty.key() != rival.ty.key() && written.get(*at).is_none_or(|ty| ty.is_none())
+        })
+        .peekable();
+    open.peek().is_some()
+        && written_points(m, other, call).is_some()
+        && open.all(|(_, ((own, _), value))| {
+            // A lambda has no type but the one that it is given.
+            let is_function = matches!(special(m, value), Some(Special::Delegate(_)));
+            let least = if m.runtime.program().is_interface(&own.ty) { 0 } else { 1 };
+            !is_function && (own.is_params || fit(m, value, &own.ty) >= Some(least))
+        })
+}
+
+/// For each positional argument, an extension method's receiver included.
+fn written_types(call: &Invocation) -> impl Iterator<Item = &Option<Ty>> {
+    call.written.iter().flat_map(|written| {
+        let is_extended = call.arguments.positional.len() > written.arguments.len();
+        is_extended.then_some(&written.receiver).into_iter().chain(&written.arguments)
+    })
+}
+
 /// The best candidate's position. Values that suit none still pick one where the program must mean
 /// it.
-pub fn choose(
+fn choose(
     m: &mut Machine,
     candidates: &[Rc<Method>],
     call: &Invocation,

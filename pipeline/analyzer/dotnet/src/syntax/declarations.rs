@@ -9,7 +9,9 @@ use super::tree::Syntax;
 use crate::engine::{Place, Str};
 use crate::lower::defer;
 use crate::project::Program;
-use crate::project::types::{Category, Members, Method, Origin, Parameter, Ty, TypeDef, TypeId};
+use crate::project::types::{
+    Category, Field, Members, Method, Origin, Parameter, Ty, TypeDef, TypeId, explicit_name,
+};
 
 const DEEPEST_NESTING: u32 = 64;
 
@@ -213,5 +215,16 @@ pub fn members(program: &Program, id: TypeId, parts: &[Part]) -> Members {
             reader.member(&member, category, &mut members);
         }
     }
+    rename_explicit_twins(&mut members.fields);
     members
+}
+
+fn rename_explicit_twins(fields: &mut [Rc<Field>]) {
+    let own = fields.iter().filter(|field| !field.modifiers.is_explicit);
+    let own: Vec<Str> = own.map(|field| field.name.clone()).collect();
+    for field in fields.iter_mut().filter_map(Rc::get_mut) {
+        if field.modifiers.is_explicit && own.contains(&field.name) {
+            field.name = explicit_name(&field.name);
+        }
+    }
 }

@@ -81,6 +81,16 @@ pub fn printed(value: types::Node, ty: Option<&types::Ty>) -> types::Node {
         Some(ty) if ty.is("Decimal") => {
             Node::unary(|m, _| Ok(runtime::unmodelled(m, "the text of a decimal")), value)
         }
+        Some(ty) if ty.is("Boolean") => Node::unary(
+            |_, value| {
+                Ok(if let Value::Bool(flag) = value {
+                    runtime::truth_text(flag).into()
+                } else {
+                    value
+                })
+            },
+            value,
+        ),
         // A node is held as its bare value, and prints as JSON does.
         Some(ty) if ty.is("JsonNode") => Node::unary(
             |_, node| Ok(if let Value::Bool(flag) = node { flag.to_string().into() } else { node }),

@@ -322,7 +322,7 @@ fn struct_tree(m: &mut Machine, id: crate::engine::ObjectId, depth: usize) -> Fl
             }
             value = match value.as_object().and_then(|id| m.heap[id].properties.get(name)) {
                 Some(held) => held.value.clone().present(),
-                None => access::member(m, value, name)?,
+                None => access::member(m, value, name, access::read)?,
             };
         }
         let has = |option: &str| field.options.iter().any(|known| known == option);

@@ -134,7 +134,8 @@ impl Lowerer {
                     let capacity = m.eval(&capacity, frame)?;
                     let made = make(m, ty.get(m, frame), &length)?;
                     match (slices::list_of(m, &made), values::plain(m, &capacity)) {
-                        (None, _) | (_, Value::Undefined) => {}
+                        (None, _) => {}
+                        (Some(id), Value::Undefined) => sharing::note_full(m, &id.into()),
                         (Some(id), Value::Int(capacity)) => {
                             sharing::note_made(m, id, usize::try_from(capacity).ok())
                         }

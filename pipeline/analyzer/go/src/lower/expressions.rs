@@ -8,8 +8,10 @@ use crate::engine::{Flow, Frame, Kind, Slot, Str, Unknown, Value};
 use crate::project::resolve::{Meaning, Nature, instantiation};
 use crate::project::types::{RUNE, Shape, TypeId, UNRESOLVED};
 use crate::project::{Declared, Globals, Member};
-use crate::runtime::access::{self, Location};
-use crate::runtime::{Special, collections, goroutines, maps, operators, packages, slices, values};
+use crate::runtime::access::{self, Location, Read};
+use crate::runtime::{
+    Special, collections, goroutines, maps, nils, operators, packages, slices, values,
+};
 use crate::syntax::{Syntax, unparenthesized};
 use crate::{Machine, Node, builtins, libraries};
 
@@ -50,10 +52,8 @@ impl Target {
         }
     }
 
-    fn load(self) -> Node {
-        Node::custom(move |m, frame| {
-            self.locate(m, frame).map(|location| access::read(m, &location))
-        })
+    fn load(self, read: Read) -> Node {
+        Node::custom(move |m, frame| self.locate(m, frame).map(|location| read(m, &location)))
     }
 }
 
@@ -77,16 +77,17 @@ impl Lowerer {
                 let ty = self.typed(ty);
                 Node::custom(move |m, frame| {
                     let pointer = m.eval(&lowered, frame)?;
-                    Ok(if pointer.is_nullish() {
-                        values::boxed(m, ty.get(m, frame), pointer)
-                    } else {
-                        pointer
-                    })
+                    Ok(nils::typed(m, pointer, Some(ty.get(m, frame))))
                 })
             }
             _ if is_shared => Node::unary(|m, value| Ok(values::copy(m, value)), lowered),
             _ => lowered,
         }
+    }
+
+    /// Models have no use for a nil's type.
+    fn reader(&self) -> Read {
+        if self.scope.file.id == 0 { access::read } else { nils::read }
     }
 
     pub(super) fn part(&mut self, node: &Syntax, role: &str) -> Node {
@@ -135,14 +136,16 @@ impl Lowerer {
                     }),
                     None => {
                         let owner = self.expression(owner);
+                        let read = self.reader();
                         Node::custom(move |m, frame| {
-                            m.eval(&owner, frame).and_then(|owner| access::member(m, owner, &name))
+                            m.eval(&owner, frame)
+                                .and_then(|owner| access::member(m, owner, &name, read))
                         })
                     }
                 }
             }
             ("index_expression" | "generic_type" | "type_instantiation_expression", _) => {
-                self.index(node).load()
+                self.index(node).load(self.reader())
             }
             ("slice_expression", _) => {
                 let [whole, low, high, limit] =
@@ -181,7 +184,9 @@ impl Lowerer {
     fn named(&mut self, node: &Syntax, meaning: Meaning) -> Node {
         match meaning {
             Meaning::Local { level, index, .. } => Node::Load(self.slot(level, index)),
-            Meaning::Member(Member::Global(globals, slot)) => Target::Global(globals, slot).load(),
+            Meaning::Member(Member::Global(globals, slot)) => {
+                Target::Global(globals, slot).load(access::read)
+            }
             Meaning::Member(Member::Function(function)) => {
                 function_value(function, self.typed(crate::project::types::NO_ARGUMENTS))
             }
@@ -234,7 +239,7 @@ impl Lowerer {
     }
 
     pub(super) fn indexed_value(&mut self, container: &Syntax, index: &Syntax) -> Node {
-        self.indexed(container, index).load()
+        self.indexed(container, index).load(self.reader())
     }
 
     pub(super) fn target(&mut self, node: &Syntax) -> Target {
@@ -304,11 +309,14 @@ impl Lowerer {
             }
             ("index_expression" | "generic_type" | "type_instantiation_expression", _) => {
                 let target = self.index(node);
+                let is_own = self.scope.file.id != 0;
                 Node::custom(move |m, frame| {
                     let location = target.locate(m, frame)?;
                     access::each(m, &location, &mut |m, location| match location {
                         Location::Entry(map, key) => {
                             let (value, is_found) = maps::lookup(m, *map, key.clone());
+                            let declared = access::declared_type(m, location).filter(|_| is_own);
+                            let value = nils::typed(m, value, declared);
                             let value = values::copy(m, value);
                             Ok(values::tuple(m, vec![value, is_found]))
                         }

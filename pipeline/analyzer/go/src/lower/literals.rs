@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Lowerer;
 use crate::engine::{Flow, Frame, Kind, Str, Value};
 use crate::project::types::{BYTES, Shape, TypeId, UNRESOLVED};
-use crate::runtime::{access, collections, maps, slices, values};
+use crate::runtime::{access, collections, maps, sharing, slices, values};
 use crate::syntax::{self, Syntax, unparenthesized};
 use crate::{Machine, Node};
 
@@ -153,7 +153,11 @@ fn build(m: &mut Machine, frame: &Rc<Frame>, ty: TypeId, entries: &[Entry]) -> F
                     let empty = values::boxed(m, BYTES, "".into());
                     slices::extend(m, empty, items)?
                 }
-                _ => values::list(m, underlying, items),
+                _ => {
+                    let list = values::list(m, underlying, items);
+                    sharing::note_full(m, &list);
+                    list
+                }
             }
         }
         other => {

@@ -238,6 +238,11 @@ impl Lowerer {
             Some(Meaning::Member(Member::Global(globals, _))) if globals.iota.is_some() => {
                 Nature::Constant
             }
+            Some(Meaning::Member(Member::Global(ref globals, _)))
+                if let Some(ty) = globals.source.child("type") =>
+            {
+                self.nature_for(self.program.resolve(&Scope::of(globals.file.clone()), Some(ty)))
+            }
             _ => Nature::Variable,
         }
     }

@@ -4,7 +4,7 @@ use super::Lowerer;
 use crate::Node;
 use crate::engine::Value;
 use crate::project::resolve::Nature;
-use crate::runtime::{access, constants, operators, values};
+use crate::runtime::{access, constants, nils, operators, values};
 use crate::syntax::{Syntax, unparenthesized};
 
 impl Lowerer {
@@ -43,11 +43,8 @@ impl Lowerer {
     fn nil_comparison(operator: &'static str, held: Node) -> Node {
         Node::custom(move |m, frame| {
             let held = m.eval(&held, frame)?;
-            let is_nil = if values::is_held_nil(m, &held) {
-                false.into()
-            } else {
-                operators::is_nil(m, &held)
-            };
+            let is_nil =
+                if nils::is_held(m, &held) { false.into() } else { operators::is_nil(m, &held) };
             if operator == "==" { Ok(is_nil) } else { m.negate(is_nil) }
         })
     }

@@ -8,7 +8,7 @@ use crate::project::resolve::{Meaning, Nature};
 use crate::project::types::{ANY, STRING, Shape};
 use crate::project::value_specs;
 use crate::runtime::{
-    SHUFFLED, access, call, constants, errors, goroutines, operators, ranges, values,
+    SHUFFLED, access, call, constants, errors, goroutines, nils, operators, ranges, values,
 };
 use crate::syntax::{self, Syntax, unparenthesized};
 use crate::{Machine, Node};
@@ -275,6 +275,7 @@ impl Lowerer {
         });
         let depth = self.level - self.function_level;
         let named = self.named_results;
+        let is_own = self.scope.file.id != 0;
         Node::custom(move |m, frame| {
             let own = frame.outer(depth);
             let mut results = match &given {
@@ -289,7 +290,9 @@ impl Lowerer {
                     .collect(),
             };
             for (at, (result, ty)) in results.iter_mut().zip(&types).enumerate() {
-                *result = values::coerce(m, std::mem::take(result), ty.get(m, frame));
+                let ty = ty.get(m, frame);
+                let value = values::coerce(m, std::mem::take(result), ty);
+                *result = nils::typed(m, value, is_own.then_some(ty));
                 named
                     .into_iter()
                     .for_each(|first| m.heap.store(own, first + at as u32, result.clone()));

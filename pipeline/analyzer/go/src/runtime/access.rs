@@ -28,6 +28,8 @@ pub enum Location {
     Nowhere(Value),
 }
 
+pub type Read = fn(&mut Machine, &Location) -> Value;
+
 pub enum Selected {
     Field(ObjectId),
     /// The method, its type arguments, and the receiver as found: a value or a pointer.
@@ -197,6 +199,9 @@ pub fn write(m: &mut Machine, location: &Location, value: Value) {
         }
         _ => value,
     };
+    if let Location::Field(owner, name) = location {
+        sharing::pass_on_field(m, *owner, name, &value);
+    }
     if let Value::Object(id) = old
         && (is_addressed(m, id) || matches!(location, Location::Whole(_)))
     {
@@ -246,7 +251,10 @@ fn overwrite(m: &mut Machine, id: ObjectId, value: &Value) {
                     Some(inner) if inner != id && is_addressed(m, inner) => {
                         overwrite(m, inner, &value)
                     }
-                    _ => m.heap.edit(id).properties.set(&name, value),
+                    _ => {
+                        sharing::pass_on_field(m, id, &name, &value);
+                        m.heap.edit(id).properties.set(&name, value);
+                    }
                 }
             }
             m.heap.edit(id).open = m.heap[*source].open.clone();
@@ -406,7 +414,8 @@ pub fn receiver(m: &mut Machine, method: &Declared, found: Value) -> Flow {
     }
 }
 
-pub fn member(m: &mut Machine, value: Value, name: &Str) -> Flow {
+/// `value.name`, where a field is read in the given way.
+pub fn member(m: &mut Machine, value: Value, name: &Str, read: Read) -> Flow {
     Ok(match select(m, &value, name) {
         Some(Selected::Field(id)) => read(m, &Location::Field(id, name.clone())),
         Some(Selected::Method(method, arguments, found)) => {
@@ -421,7 +430,7 @@ pub fn member(m: &mut Machine, value: Value, name: &Str) -> Flow {
                 all.iter().filter(|one| !plain(m, one).is_nullish()).collect();
             let parts = present
                 .into_iter()
-                .map(|one| member(m, one.clone(), name))
+                .map(|one| member(m, one.clone(), name, self::read))
                 .collect::<Flow<Vec<_>>>()?;
             m.any_of(parts, &owner.cause)
         }

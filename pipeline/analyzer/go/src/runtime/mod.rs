@@ -17,6 +17,7 @@ pub mod constants;
 pub mod errors;
 pub mod goroutines;
 pub mod maps;
+pub mod nils;
 pub mod operators;
 pub mod packages;
 pub mod ranges;
@@ -50,8 +51,6 @@ pub const CLOSED: &str = "\0closed";
 /// Marks a channel of signals, on which nothing comes before the lists are given.
 pub const SILENT: &str = "\0silent";
 const UNKNOWN_KEYS: &str = "\0unknown keys";
-/// Marks a nil pointer that is in an interface.
-const HELD: &str = "\0held";
 
 pub struct Go {
     pub program: Rc<Program>,
@@ -161,7 +160,7 @@ impl Language for Go {
     }
 
     fn member(m: &mut Machine, object: Value, key: &Str) -> Flow {
-        access::member(m, object, key)
+        access::member(m, object, key, access::read)
     }
 
     fn call(m: &mut Machine, callee: Value, arguments: Arguments) -> Flow {

@@ -1,7 +1,7 @@
 //! Which slices lie over the same array.
 //!
 //! Each slice is a list of its own, so that branches can be merged item by item. A write to one is
-//! passed on to the others. A list without a window fills its array, and has it to itself.
+//! passed on to the others. A list without a window has its array to itself.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::collections::first_maybe;
 use super::values;
 use crate::Machine;
-use crate::engine::{Cause, ObjectId, Value, cause};
+use crate::engine::{Cause, ObjectId, Str, Value, cause};
 
 #[derive(Default)]
 pub struct Sharing {
@@ -25,6 +25,10 @@ pub struct Sharing {
     merges: FxHashMap<ObjectId, Vec<ObjectId>>,
     /// Structs that stand for an item of one array, and for its copy in another.
     doubled: FxHashSet<ObjectId>,
+    /// For each struct, the copies that it may be one with, if `append` did not move their array.
+    namesakes: FxHashMap<ObjectId, Vec<ObjectId>>,
+    /// The slices that are known to have no spare capacity.
+    full: FxHashSet<ObjectId>,
 }
 
 /// Slices that may share cells. Those of one `array` certainly do.
@@ -60,6 +64,20 @@ fn enrol(m: &mut Machine, id: ObjectId, window: Window) {
     m.runtime.sharing.windows.insert(id, window);
 }
 
+/// Notes a slice that fills its array, as that of a literal does.
+pub fn note_full(m: &mut Machine, slice: &Value) {
+    m.runtime.sharing.full.extend(slice.as_object());
+}
+
+/// Gives a window to a slice that anything may hold a copy of.
+fn ensure_window(m: &mut Machine, id: ObjectId) {
+    if !is_shared(m, id) && !cells(m, id).is_empty() {
+        let is_full = m.runtime.sharing.full.contains(&id) || values::is_array(m, id);
+        note_made(m, id, is_full.then_some(0));
+        note_copy(m, &id.into());
+    }
+}
+
 /// Notes a slice over a new array, with its capacity if that is known.
 pub fn note_made(m: &mut Machine, id: ObjectId, capacity: Option<usize>) {
     let family = m.runtime.sharing.families.len();
@@ -81,10 +99,7 @@ pub fn note_cut(
     from: usize,
     limit: Option<usize>,
 ) {
-    if !is_shared(m, whole) && !cells(m, whole).is_empty() {
-        note_made(m, whole, Some(0));
-        note_copy(m, &whole.into());
-    }
+    ensure_window(m, whole);
     let Some(mut window) = m.runtime.sharing.windows.get(&whole).cloned() else { return };
     if let Some(limit) = limit {
         window.room = window.start.saturating_add(limit);
@@ -182,17 +197,17 @@ pub fn is_shared(m: &Machine, id: ObjectId) -> bool {
 /// was.
 pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_base: bool) {
     let added = cells(m, base).len()..cells(m, result).len();
+    ensure_window(m, base);
     let window = m.runtime.sharing.windows.get(&base).cloned();
+    let outlives = !replaces_base || window.as_ref().is_some_and(|it| it.is_copied.get());
     let may_fit = |window: &Window| {
         window.may_have_more
             || window.start + added.end <= window.room
             || first_maybe(cells(m, result)).is_some()
     };
     let Some(mut window) = window.filter(may_fit) else {
-        if !replaces_base && m.is_certain() {
-            own_structs(m, result, added.start);
-        } else if !replaces_base {
-            note_doubled(m, cells(m, base).to_vec());
+        if outlives {
+            part_structs(m, base, result, false);
         }
         return note_made(m, result, None);
     };
@@ -201,8 +216,8 @@ pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_b
         members.pop_if(|last| *last == base);
     }
     if window.start + added.end > window.room {
-        if !replaces_base {
-            note_doubled(m, cells(m, base).to_vec());
+        if outlives {
+            part_structs(m, base, result, true);
         }
         window.array = result;
         window.room = window.start + added.end;
@@ -211,11 +226,56 @@ pub fn note_append(m: &mut Machine, base: ObjectId, result: ObjectId, replaces_b
     enrol(m, result, window);
 }
 
-/// Gives a slice that has moved to a new array its own copies of its first items.
-fn own_structs(m: &mut Machine, id: ObjectId, count: usize) {
-    for at in 0..count {
-        let item = values::copy(m, cells(m, id)[at].clone());
-        m.heap.edit(id).list_mut().into_iter().for_each(|cells| cells[at] = item.clone());
+/// Gives a slice that has moved to a new array, or may have, its own copies of its base's structs.
+fn part_structs(m: &mut Machine, base: ObjectId, result: ObjectId, may_stay: bool) {
+    let items = cells(m, base).to_vec();
+    // Branches are merged by the items that they have in common.
+    if !m.is_certain() {
+        return note_doubled(m, items);
+    }
+    m.spend(items.len()).ok();
+    for (at, item) in items.into_iter().enumerate() {
+        let copy = values::copy(m, item.clone());
+        if may_stay {
+            note_namesakes(m, item.inner(), copy.inner());
+        }
+        m.heap.edit(result).list_mut().into_iter().for_each(|cells| cells[at] = copy.clone());
+    }
+}
+
+fn note_namesakes(m: &mut Machine, original: &Value, copy: &Value) {
+    let (&Value::Object(original), &Value::Object(copy)) = (original, copy) else { return };
+    if original == copy {
+        return;
+    }
+    let namesakes = &mut m.runtime.sharing.namesakes;
+    namesakes.entry(original).or_default().push(copy);
+    namesakes.entry(copy).or_default().push(original);
+    let parts = m.heap[original].values().cloned().zip(m.heap[copy].values().cloned());
+    for (original, copy) in parts.collect::<Vec<_>>() {
+        note_namesakes(m, &original, &copy);
+    }
+}
+
+/// A struct's field is about to be written, and so perhaps is that of its namesakes.
+pub fn pass_on_field(m: &mut Machine, id: ObjectId, name: &Str, value: &Value) {
+    let namesakes = &m.runtime.sharing.namesakes;
+    if !namesakes.contains_key(&id) {
+        return;
+    }
+    let mut found = vec![id];
+    let mut seen = FxHashSet::from_iter([id]);
+    let mut at = 0;
+    while let Some(next) = found.get(at) {
+        found.extend(namesakes[next].iter().filter(|it| seen.insert(**it)));
+        at += 1;
+    }
+    m.count_search(found.len() * 8);
+    let cause = overlap_cause(m);
+    for other in found.split_off(1) {
+        let old = m.heap[other].properties.named(name).cloned().unwrap_or_default();
+        let either = m.merge_values(&old, value, &cause);
+        m.heap.edit(other).properties.set(name, either);
     }
 }
 

@@ -137,7 +137,7 @@ pub fn methods(m: &mut Machine, id: ObjectId) -> Flow<Vec<Value>> {
             && !program.is_modelled(named)
             && program.has_method(ty, name) == Some(true)
     });
-    names.into_iter().map(|name| access::member(m, id.into(), &name.into())).collect()
+    names.into_iter().map(|name| access::member(m, id.into(), &name.into(), access::read)).collect()
 }
 
 /// Makes unknown what another package can change in one object.

@@ -1,21 +1,55 @@
 //! The methods that change a list or set, directly or through an iterator.
 
+use mcp_passport_analyzer_engine::Side;
+
 use super::lists::{self, certain_items, flagged, replace_items};
 use super::{Answer, Miss, UNORDERED, maps, order, sorting, streams, views};
 use crate::prelude::*;
-use crate::runtime::{calls, operators, types};
+use crate::runtime::{Jvm, calls, operators, types};
 use crate::syntax::last_segment;
 
-/// An iterator's collection, the position of its next item there, and whether `hasNext` was called.
+/// An iterator's collection, and the position of its next item there.
 const WALKED: &str = "<walked>";
 const POSITION: &str = "<position>";
-pub const IS_LOOPING: &str = "<looping>";
+/// Set on an iterator that holds only the item of a loop's current turn.
+const IS_LOOPING: &str = "<looping>";
 
 pub fn iterator(m: &mut Machine, collection: &Value) -> Flow {
     let iterator = lists::copy(m, "Stream", collection)?;
     m.set(&iterator, WALKED, collection.clone());
     m.set(&iterator, POSITION, Value::Int(0));
     Ok(iterator)
+}
+
+/// Runs a loop's turn for each item of an iterator whose order is not known, and leaves it empty.
+pub fn walk_in_any_order(m: &mut Machine, iterator: &Value, turn: Side<Jvm>) -> Flow<()> {
+    let collection = m.get(iterator, WALKED);
+    if collection.is_nullish() || !order::is_unordered(m, iterator) {
+        return Ok(());
+    }
+    let items = lists::copy(m, "List", iterator)?;
+    m.set(iterator, IS_LOOPING, true.into());
+    order::for_each(m, &items, &mut |m, item| {
+        let position = m.items(&collection)?.iter().position(|it| m.key(it) == m.key(&item));
+        m.set(iterator, POSITION, position.map_or(Value::Null, |at| Value::Int(at as i64)));
+        replace_items(m, iterator, vec![item])?;
+        turn(m)?;
+        Ok(if is_past_turn(m, iterator) { Value::Null } else { out_of_step(m) })
+    })?;
+    m.set(iterator, IS_LOOPING, Value::Null);
+    m.set(iterator, POSITION, Value::Null);
+    replace_items(m, iterator, Vec::new())
+}
+
+/// Whether the iterator has given the item of its loop's turn. What comes next is not known.
+pub fn is_past_turn(m: &Machine, iterator: &Value) -> bool {
+    let is_empty = |id: ObjectId| m.heap[id].list().is_some_and(Vec::is_empty);
+    !m.get(iterator, IS_LOOPING).is_nullish() && iterator.as_object().is_some_and(is_empty)
+}
+
+fn out_of_step(m: &mut Machine) -> Value {
+    let reason = "a loop that does not take one item in each turn, in an unknown order";
+    m.skip(cause::UNMODELLED_FEATURE, format!("{reason} is not modelled"))
 }
 
 /// Asks of each item, also of those that may be absent.
@@ -150,10 +184,10 @@ fn removes_by_position(m: &mut Machine, this: &Value, a: &Args) -> Answer<bool> 
 }
 
 fn next(m: &mut Machine, this: &Value) -> Answer {
-    // A loop gets to every item, whatever their order.
-    if views::source(m, this).is_some()
-        || (order::is_unordered(m, this) && m.get(this, IS_LOOPING).is_nullish())
-    {
+    if is_past_turn(m, this) {
+        return Ok(out_of_step(m));
+    }
+    if views::source(m, this).is_some() || order::is_unordered(m, this) {
         return Err(Miss::Unknown);
     }
     if let Value::Int(position) = m.get(this, POSITION) {

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 
 use super::{Answer, Miss, edits, lists, maps, serialization, views, with_receiver};
 use crate::prelude::*;
+use crate::runtime::lookalikes::{self, TextTag};
 
 /// Set on the nodes of org.json.
 const DROPS_NULL: &str = "<drops null>";
@@ -23,6 +24,7 @@ fn import(m: &mut Machine, json: &Json, as_tree: bool) -> Flow {
             .map(|(key, value)| Ok((key.as_str().into(), import(m, value, true)?)))
             .collect::<Flow<_>>()
             .map(|fields| m.map("JsonObject", fields))?,
+        Json::String(text) if as_tree => leaf(m, text.as_str().into()),
         _ => m.import_json(json)?,
     })
 }
@@ -35,7 +37,8 @@ pub fn parse(m: &mut Machine, source: &Value, as_tree: bool) -> Answer {
             Ok(import(m, &serde_json::from_str(&text).map_err(|_| Miss::Unknown)?, as_tree)?)
         }
         Value::Unknown(ref unknown) if let Hint::Serialized(tree) = &unknown.hint => {
-            Ok(serialization::tree(m, tree, &Value::Null)?)
+            let copy = serialization::tree(m, tree, &Value::Null)?;
+            Ok(if as_tree { lookalikes::as_nodes(m, copy) } else { copy })
         }
         _ => Err(Miss::Unknown),
     }
@@ -54,7 +57,11 @@ fn built(m: &mut Machine, is_array: bool, a: &Args) -> Flow {
 }
 
 fn leaf(m: &mut Machine, value: Value) -> Value {
-    if value.is_nullish() { m.singleton("JsonNull") } else { value }
+    if value.is_nullish() {
+        m.singleton("JsonNull")
+    } else {
+        lookalikes::tagged(m, value, TextTag::JsonLeaf)
+    }
 }
 
 pub fn construct(m: &mut Machine, class: &str, a: &Args) -> Answer {
@@ -98,7 +105,9 @@ pub fn call_static(m: &mut Machine, name: &str, a: &Args) -> Answer {
         | "McpJsonMapper.getDefault"
         | "McpJsonMapper.createDefault" => m.library_object("Mapper", &[]),
         "JsonParser.parseString" => parse(m, &a.get(0), true)?,
-        "TextNode.valueOf" | "IntNode.valueOf" | "BooleanNode.valueOf" => a.get(0),
+        "TextNode.valueOf" | "IntNode.valueOf" | "BooleanNode.valueOf" => {
+            lookalikes::tagged(m, a.get(0), TextTag::JsonLeaf)
+        }
         "NullNode.getInstance" => m.singleton("JsonNull"),
         _ => return Err(Miss::Absent),
     })
@@ -136,7 +145,8 @@ pub fn call_mapper(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
             return Ok(serialization::write(m, &a.last(), this)?);
         }
         "valueToTree" | "toJsonTree" | "encodeToJsonElement" => {
-            return Ok(serialization::tree(m, &a.last(), this)?);
+            let tree = serialization::tree(m, &a.last(), this)?;
+            return Ok(lookalikes::as_nodes(m, tree));
         }
         "readValue"
         | "fromJson"
@@ -241,7 +251,9 @@ pub fn call_leaf(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
             | "getAsJsonPrimitive",
             _,
         ) if a.len() == 0 => this.clone(),
-        ("deepCopy", _) => serialization::tree(m, this, &Value::Null)?,
+        ("deepCopy", _) => {
+            serialization::tree(m, this, &Value::Null).map(|copy| lookalikes::as_nodes(m, copy))?
+        }
         ("asText" | "asString", _) if is_void => {
             a.find("", 0).unwrap_or(if tag == "JsonNull" { "null" } else { "" }.into())
         }
@@ -252,7 +264,7 @@ pub fn call_leaf(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer 
         ("asText" | "asString" | "getAsString" | "content" | "contentOrNull" | "textValue", _)
             if tag.is_empty() =>
         {
-            super::text::to_text(m, this)?
+            super::text::to_text(m, &lookalikes::plain(m, this.clone()))?
         }
         (
             "asInt" | "asLong" | "getAsInt" | "getAsLong" | "int" | "long" | "intOrNull"
@@ -333,13 +345,14 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             ]
             .contains(&name) =>
         {
-            return Ok(maps::get_or(m, this, &key, &mut |_| {
+            let found = maps::get_or(m, this, &key, &mut |_| {
                 Ok(a.find("", 1).unwrap_or(if name == "optString" {
                     "".into()
                 } else {
                     Value::Null
                 }))
-            })?);
+            })?;
+            return Ok(lookalikes::plain(m, found));
         }
         ("JsonObject", "properties", 0) => return Ok(views::of_part(m, this, "entries")),
         ("JsonObject", "fields" | "fieldNames", 0) => {

@@ -1,7 +1,7 @@
 //! Lists, arrays and sets. Optionals, pairs, iterators and streams are lists too, under their own
 //! tags.
 
-use super::order::{arrange, is_filled_in_any_order, is_unordered};
+use super::order::{self, arrange, is_filled_in_any_order, is_unordered};
 use super::{Answer, Miss, READ_ONLY, UNORDERED, WRAPPED, edits, maps, optionals, views};
 use crate::prelude::*;
 use crate::runtime::{classes, operators};
@@ -341,12 +341,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("indices", 0) => certain_items(m, this)
             .and_then(|items| range(m, 0, &Value::Int(items.len() as i64), false))?,
         ("isEmpty" | "isNullOrEmpty" | "isNotEmpty" | "hasNext" | "hasMoreElements", 0) => {
-            flagged(
-                m,
-                this.clone(),
-                edits::IS_LOOPING,
-                name.starts_with("has") && is_unordered(m, this),
-            );
+            if edits::is_past_turn(m, this) {
+                return Ok(order::unordered(m));
+            }
             let items = m.items(this)?;
             let is_in_doubt = !items.is_empty() && items.iter().all(is_maybe);
             if is_in_doubt {

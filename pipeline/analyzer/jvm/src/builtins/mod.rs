@@ -2,7 +2,7 @@
 //!
 //! Each module answers the calls that it knows, and says [`Miss::Absent`] to the rest.
 
-mod edits;
+pub mod edits;
 mod formats;
 pub mod json;
 mod kotlin;

@@ -2,6 +2,7 @@
 
 use super::{Answer, Miss, OrAsk, lists};
 use crate::prelude::*;
+use crate::runtime::lookalikes::{self, TextTag};
 use crate::runtime::numbers::{self, Width};
 use crate::runtime::operators;
 use crate::syntax::literals::character;
@@ -62,7 +63,7 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
     Ok(match (name, this, letter) {
         ("isNullOrEmpty" | "isNullOrBlank", Value::Null, _) => true.into(),
         ("toBoolean", Value::Null, _) => false.into(),
-        ("orEmpty", Value::Null, _) => "".into(),
+        ("orEmpty", Value::Null, _) => lookalikes::tagged(m, "".into(), TextTag::AnyEmpty),
         (_, Value::Null, _) => return Err(Miss::Absent),
         ("booleanValue" | "charValue", ..) => this.clone(),
         ("intValue" | "toInt", ..) => numbers::convert(this, "int").ok_or(Miss::Unknown)?,

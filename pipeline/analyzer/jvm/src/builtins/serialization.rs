@@ -8,6 +8,7 @@ use super::scalars::decimal;
 use super::{Answer, Miss, json, maps, order, streams};
 use crate::libraries::data;
 use crate::prelude::*;
+use crate::runtime::lookalikes::{self, TextTag};
 use crate::runtime::types::basic;
 use crate::runtime::{Context, classes, names, operators};
 use crate::syntax::{CONSTRUCTOR, Dialect, Expr, Field, Modifiers, last_segment};
@@ -64,7 +65,10 @@ fn exported(value: &Value) -> Value {
 /// A copy of a value as a JSON tree.
 pub fn tree(m: &mut Machine, value: &Value, mapper: &Value) -> Flow {
     if value.as_object().is_none() {
-        return Ok(exported(value));
+        return Ok(match lookalikes::tag_of(m, value) {
+            Some(TextTag::AnyEmpty) => lookalikes::unknown(m, Sort::Defined),
+            _ => lookalikes::plain(m, exported(value)),
+        });
     }
     m.deeper(|m| match (m.tag(value), m.class_of(value)) {
         ("JsonNull", _) => Ok(value.clone()),
@@ -340,11 +344,15 @@ pub fn read(m: &mut Machine, mapper: &Value, name: &str, a: &Args) -> Answer {
     let ty = a.types.first().cloned().or(m.type_in(&target)).or(token).ok_or(Miss::Unknown)?;
     let json =
         if matches!(name, "readValue" | "fromJson" | "decodeFromString") && !m.is_map(&source) {
-            json::parse(m, &source, ty.short().starts_with("Json") || ty.short().ends_with("Node"))?
+            json::parse(m, &source, is_node(&ty))?
         } else {
             tree(m, &source, mapper)?
         };
     bind(m, &json, &ty)
+}
+
+fn is_node(ty: &Type) -> bool {
+    ty.short().starts_with("Json") || ty.short().ends_with("Node")
 }
 
 fn bind(m: &mut Machine, json: &Value, ty: &Type) -> Answer {
@@ -362,6 +370,7 @@ fn bind(m: &mut Machine, json: &Value, ty: &Type) -> Answer {
             ("Map", _) if ty.argument(1).class.is_some() => Err(Miss::Unknown),
             ("String", _) if matches!(json, Value::Int(_)) => Ok(super::text::to_text(m, json)?),
             _ if ty.short().starts_with("McpSchema.") => data::from_json(m, ty.short(), json),
+            _ if is_node(ty) => Ok(lookalikes::as_nodes(m, json.clone())),
             _ => Ok(json.clone()),
         };
     };

@@ -7,7 +7,7 @@ use super::patterns::{matches, replace, split};
 use super::scalars::{compare_to, decimal, is_space, parse};
 use super::{Answer, Miss, READ_ONLY, lists, maps, order, serialization};
 use crate::prelude::*;
-use crate::runtime::{classes, names, operators};
+use crate::runtime::{classes, lookalikes, names, operators};
 use crate::syntax::Dialect;
 use crate::syntax::literals::{self, character};
 
@@ -20,6 +20,9 @@ fn wrapped(m: &mut Machine, open: &str, items: &[Value], close: &str) -> Flow {
 pub fn to_text(m: &mut Machine, value: &Value) -> Flow {
     let tag = m.tag(value);
     let text = match value {
+        Value::Str(_) if lookalikes::tag_of(m, value).is_some() => {
+            lookalikes::unknown(m, Sort::Text)
+        }
         Value::Str(text) | Value::Symbol(text) => text.clone().into(),
         Value::Null | Value::Undefined => "null".into(),
         Value::Bool(flag) => flag.to_string().into(),
@@ -147,8 +150,9 @@ pub fn call(m: &mut Machine, string: &Str, name: &str, a: &Args) -> Answer {
     let is_kotlin = m.runtime.program.is_kotlin_at(m.place);
     let is_space = |letter| is_space(letter, is_kotlin);
     Ok(match (name, a.len()) {
+        ("toString", 0) => to_text(m, &this)?,
         (
-            "toString" | "intern" | "orEmpty" | "getBytes" | "toByteArray" | "encodeToByteArray"
+            "intern" | "orEmpty" | "getBytes" | "toByteArray" | "encodeToByteArray"
             | "decodeToString",
             _,
         ) => this,

@@ -1,6 +1,6 @@
 //! Lowers calls, method references and the capture of variables by local classes.
 
-use super::{Node, Scope};
+use super::{Node, Scope, stated};
 use crate::prelude::*;
 use crate::runtime::{calls, classes};
 use crate::syntax::{Call, Expr, Target};
@@ -58,6 +58,7 @@ impl Scope {
             .filter(|_| self.site.is_kotlin())
             .map(|variable| self.slot(&variable));
         let mixes_widths = self.mixes_widths(call);
+        let may_mix_widths = !self.agrees_in_width(call);
         let name = call.name.clone();
         let types = call.types.clone();
         let place = call.place;
@@ -85,6 +86,12 @@ impl Scope {
                 }
             }
             m.go_to(place);
+            if may_mix_widths
+                && !args.values.is_empty()
+                && compares_first(m, receiver.as_ref(), &name)
+            {
+                args.values[0] = stated::of_any_width(m, args.get(0))?;
+            }
             let context = around.context(m, frame);
             let local = local
                 .map(|slot| m.heap.load(frame.outer(slot.depth), slot.index))
@@ -113,4 +120,12 @@ impl Scope {
         });
         Node::sequence(capture.into_iter().chain([node]).collect())
     }
+}
+
+/// Whether a method of the platform compares its first argument with other boxed values.
+fn compares_first(m: &Machine, receiver: Option<&Value>, name: &str) -> bool {
+    let Some(receiver) = receiver.filter(|it| m.class_of(it).is_none()) else { return false };
+    matches!(name, "equals" | "contains" | "indexOf" | "lastIndexOf")
+        || m.is_map(receiver)
+        || m.tag(receiver).ends_with("Set")
 }

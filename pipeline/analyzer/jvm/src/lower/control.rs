@@ -3,9 +3,9 @@
 use mcp_passport_analyzer_engine::{self as engine, Extent, Slot};
 
 use super::{Node, Role, Scope};
-use crate::builtins::order;
+use crate::builtins::{edits, order};
 use crate::prelude::*;
-use crate::syntax::{Catch, Expr, Loop, NEAREST};
+use crate::syntax::{Catch, Expr, Loop, NEAREST, Target};
 
 impl Scope {
     pub(super) fn attempt(
@@ -24,6 +24,7 @@ impl Scope {
         let label = parts.label.as_deref().unwrap_or(NEAREST);
         self.labeled(&[NEAREST, label], |scope| {
             let head = scope.lower(&parts.head);
+            let iterator = asked_iterator(parts).map(|iterator| scope.lower(iterator));
             let item =
                 parts.variable.as_ref().map(|_| scope.declare(&"<item>".into(), Role::Local, None));
             // Each turn has its own frame, for the lambdas made in it.
@@ -52,6 +53,20 @@ impl Scope {
                         order::for_each(m, &items, turn)
                     })
                 }),
+                None if let Some(iterator) = iterator => {
+                    let body = Rc::new(body);
+                    let turn = body.clone();
+                    let unordered = Node::custom(move |m, frame| {
+                        let iterator = m.eval(&iterator, frame)?;
+                        edits::walk_in_any_order(m, &iterator, &mut |m| m.eval(&turn, frame))?;
+                        Ok(Value::Null)
+                    });
+                    let body = Node::custom(move |m, frame| m.eval(&body, frame));
+                    Node::sequence(vec![
+                        unordered,
+                        Node::Loop(Box::new(engine::Loop { test: head, body })),
+                    ])
+                }
                 None => Node::Loop(Box::new(engine::Loop { test: head, body })),
             }
         })
@@ -77,5 +92,31 @@ impl Scope {
             },
         );
         (slot, handler)
+    }
+}
+
+/// The variable of which a loop first asks whether it has more.
+fn asked_iterator(parts: &Loop) -> Option<&Expr> {
+    fn asked(test: &Expr) -> Option<&Expr> {
+        let Expr::Call(call) = test else { return None };
+        let Target::Value(receiver) = &call.target else { return None };
+        matches!(call.name.as_str(), "hasNext" | "hasMoreElements").then_some(receiver)
+    }
+    // In a class file, the body starts by putting the variable on the stack and asking that.
+    let in_body = || match first_steps(&parts.body)[..] {
+        [Expr::Assign(load), Expr::Assign(test)] if matches!(parts.head, Expr::Constant(_)) => {
+            asked(&test[1]).map(|_| &load[1])
+        }
+        _ => None,
+    };
+    asked(&parts.head).or_else(in_body).filter(|iterator| matches!(iterator, Expr::Name(_)))
+}
+
+/// The first two statements that code runs.
+fn first_steps(code: &Expr) -> Vec<&Expr> {
+    match code {
+        Expr::Run(steps) => steps.iter().flat_map(first_steps).take(2).collect(),
+        Expr::Labeled(_, body) | Expr::Try(body, ..) => first_steps(body),
+        step => vec![step],
     }
 }

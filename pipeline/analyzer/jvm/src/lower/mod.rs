@@ -289,21 +289,22 @@ impl Scope {
         let Some(ty) = ty.cloned() else {
             return Node::unary(|_, value| Ok(defined(value)), self.lower(value));
         };
-        let is_widened = ty.name.as_str() == "double" && self.width_of(value) == Width::Float;
-        self.with(&[value], move |m, around, _, mut values| {
-            let value = values.swap_remove(0);
-            types::coerce(
-                m,
-                if is_widened { numbers::widened(value) } else { value },
-                &ty,
-                &around.site,
-            )
+        let width = Some(self.width_of(value)).filter(|_| ty.name.as_str() == "double");
+        self.with(&[value], move |m, around, _, mut values| match (values.swap_remove(0), width) {
+            (number @ Value::Float(_), Some(Width::Double)) => Ok(number),
+            (number @ Value::Float(_), Some(Width::Float)) => Ok(numbers::widened(number)),
+            (value, _) => types::coerce(m, value, &ty, &around.site),
         })
     }
 
     fn operator(&mut self, operator: Str, operands: &[Expr]) -> Node {
         if matches!(operator.as_str(), "+=" | "-=") && self.is_read_only(&operands[0]) {
             return Node::constant(false);
+        }
+        if operator.as_str() == "equals" && self.may_mix_widths(operands) {
+            let [left, right] = [0, 1].map(|at| self.lower(&operands[at]));
+            let left = Node::unary(stated::of_any_width, left);
+            return Node::binary(|m, left, right| operators::equal(m, &left, &right), left, right);
         }
         let is_identity = matches!(operator.as_str(), "==" | "!=") && self.are_boxed(operands);
         let widths: Vec<Width> = operands
@@ -361,9 +362,14 @@ impl Scope {
                 let owner = self.field_owner(object);
                 self.with(&[object], move |m, around, frame, values| {
                     m.split_defined(&values[0], &mut |m, object| {
-                        let context =
-                            names::seen_as(m, around.context(m, frame), &object, owner.as_ref());
-                        names::member(m, &context, &object, &name)
+                        let context = around.context(m, frame);
+                        names::through_declared(
+                            m,
+                            &context,
+                            &object,
+                            (&name, owner.as_ref()),
+                            &|m, context| names::member(m, context, &object, &name),
+                        )
                     })
                 })
             }
@@ -391,7 +397,10 @@ impl Scope {
                     crate::builtins::reflection::annotation(m, &around.site, &annotation)
                 })
             }
-            Expr::Call(call) => self.call(call),
+            Expr::Call(call) => {
+                let node = self.call(call);
+                self.noting_width(expr, node)
+            }
             Expr::Reference(target, name) => self.reference(target.as_deref(), name.clone()),
             Expr::Function(method) => {
                 let function = function(method, self.clone());
@@ -416,7 +425,10 @@ impl Scope {
                     Ok(values.swap_remove(0))
                 })
             }
-            Expr::Typed(value, _) => self.lower(value),
+            Expr::Typed(value, _) => {
+                let node = self.lower(value);
+                self.noting_width(expr, node)
+            }
             Expr::Declare(name, ty, value) => {
                 // A class file uses one variable for values of several types.
                 let is_inferred = self.site.unit.dialect != Dialect::Compiled;

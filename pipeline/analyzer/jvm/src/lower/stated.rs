@@ -5,6 +5,7 @@ use super::{Node, Scope};
 use crate::builtins::serialization;
 use crate::prelude::*;
 use crate::runtime::declared::Declared;
+use crate::runtime::lookalikes::{self, TextTag};
 use crate::runtime::numbers::{self, Width};
 use crate::runtime::types::basic;
 use crate::syntax::{ARRAY, Call, Expr, Target, TypeName, last_segment};
@@ -138,8 +139,19 @@ impl Scope {
             (Target::Value(receiver), "get" | "getValue" | "path" | "first" | "last") => {
                 element(self.type_of(receiver)?)
             }
-            (Target::Value(_), "toLong" | "toFloat" | "toDouble") if self.site.is_kotlin() => {
+            (Target::Value(_), "toLong" | "toFloat" | "toDouble" | "toShort" | "toByte")
+                if self.site.is_kotlin() =>
+            {
                 Some(TypeName::plain(&call.name["to".len()..]))
+            }
+            (Target::Value(_), "longValue" | "parseLong" | "asLong" | "getAsLong") => {
+                primitive(Width::Long)
+            }
+            (Target::Value(_), "floatValue" | "parseFloat") => primitive(Width::Float),
+            (Target::Value(Expr::Name(class)), "getenv" | "getProperty")
+                if class.as_str() == "System" && !call.arguments.is_empty() =>
+            {
+                primitive(Width::Text)
             }
             (Target::Implicit, "mutableListOf" | "arrayListOf") => {
                 Some(TypeName::new("MutableList", call.types.clone()))
@@ -217,6 +229,35 @@ impl Scope {
         widths[0] != widths[1] && !widths.contains(&Width::Unstated)
     }
 
+    /// Whether two operands of Kotlin's `==` may be boxes of different widths.
+    pub(super) fn may_mix_widths(&self, operands: &[Expr]) -> bool {
+        let is_box = |ty: TypeName| matches!(basic(&ty.name), "Object" | "Number");
+        operands.len() == 2 && operands.iter().any(|it| self.type_of(it).is_some_and(is_box))
+    }
+
+    /// Whether the call's first argument is stated to be as wide as what it is compared with.
+    pub(super) fn agrees_in_width(&self, call: &Call) -> bool {
+        let (Target::Value(receiver), Some(first)) = (&call.target, call.arguments.first()) else {
+            return false;
+        };
+        let Some(own) = self.type_of(receiver) else { return false };
+        let compared = width(own.arguments.first().unwrap_or(&own));
+        compared != Width::Unstated && compared == self.width_of(&first.value)
+    }
+
+    /// Notes a result that is neither an `int` nor a `double`, since its value does not show that.
+    pub(super) fn noting_width(&self, expr: &Expr, node: Node) -> Node {
+        let is_other =
+            |ty: TypeName| matches!(basic(&ty.name), "long" | "short" | "byte" | "float");
+        let is_count = matches!(expr, Expr::Call(call) if call.name.as_str() == "count")
+            && !self.site.is_kotlin();
+        if is_count || self.type_of(expr).is_some_and(is_other) {
+            Node::unary(lookalikes::with_other_width, node)
+        } else {
+            node
+        }
+    }
+
     /// Whether Kotlin's `+=` must make a new collection, whatever object the variable holds.
     pub(super) fn is_read_only(&self, target: &Expr) -> bool {
         self.type_of(target).is_some_and(|ty| {
@@ -245,7 +286,11 @@ impl Scope {
     /// Lowers a value that may be a JSON node. A text leaf is held as a bare text, so `convert` is
     /// applied to it.
     fn json_leaf(&mut self, value: &Expr, convert: fn(&mut Machine, &Value) -> Flow) -> Node {
-        let Some(root) = self.type_of(value).and_then(json_root) else { return self.lower(value) };
+        let stated = self.type_of(value);
+        if stated.as_ref().is_some_and(|ty| width(ty) == Width::Text) {
+            return Node::unary(|m, text| Ok(lookalikes::plain(m, text)), self.lower(value));
+        }
+        let Some(root) = stated.and_then(json_root) else { return self.lower(value) };
         self.with(&[value], move |m, around, frame, values| {
             let is_leaf =
                 values[0].as_str().is_some() && !around.resolve(m, frame, &root).short().is_empty();
@@ -273,15 +318,56 @@ impl Scope {
                 ("orEmpty", "List" | "Collection") => {
                     |m, value| Ok(or_else(value, || m.list("List", Vec::new())))
                 }
+                ("orEmpty", "String") => |_, value| Ok(or_else(value, || "".into())),
+                ("orEmpty", "") => return self.or_empty(receiver),
                 ("orEmpty", "Set") => |m, value| Ok(or_else(value, || m.list("Set", Vec::new()))),
                 ("orEmpty", "Map") => |m, value| Ok(or_else(value, || m.map("Map", Vec::new()))),
                 ("toDouble" | "doubleValue", "float") => |_, value| Ok(numbers::widened(value)),
+                ("toDouble" | "doubleValue", "") => |m, value| {
+                    Ok(if numbers::may_be_widened(m, &value) {
+                        lookalikes::unknown(m, Sort::Number)
+                    } else {
+                        value
+                    })
+                },
                 _ => return self.lower(receiver),
             };
         Node::unary(convert, self.lower(receiver))
+    }
+
+    /// Lowers the receiver of `orEmpty`. A property's type shows in the object that has it.
+    fn or_empty(&mut self, receiver: &Expr) -> Node {
+        let (owner, name) = match receiver {
+            Expr::Member(owner, name) if owner.is_repeatable() => (Some(&**owner), name.clone()),
+            Expr::Name(name) if self.local(name).is_none() => (None, name.clone()),
+            _ => return self.lower(receiver),
+        };
+        let operands: Vec<&Expr> = [receiver].into_iter().chain(owner).collect();
+        self.with(&operands, move |m, around, frame, values| {
+            if !values[0].is_nullish() {
+                return Ok(values[0].clone());
+            }
+            let receivers = around.context(m, frame).receivers.into_iter().map(|(_, it)| it);
+            let owners: Vec<Value> =
+                values.get(1).map_or_else(|| receivers.collect(), |it| vec![it.clone()]);
+            let lineages =
+                owners.iter().filter_map(|it| Some(m.runtime.program.lineage(&m.class_of(it)?)));
+            let field = lineages
+                .into_iter()
+                .find_map(|it| it.0.iter().find_map(|class| class.field(&name).cloned()));
+            let declared = field.and_then(|field| Some(basic(&field.ty.as_ref()?.name)));
+            let empty = lookalikes::tagged(m, "".into(), TextTag::AnyEmpty);
+            Ok(lookalikes::declared_as(m, empty, declared.unwrap_or_default()))
+        })
     }
 }
 
 fn or_else(value: Value, empty: impl FnOnce() -> Value) -> Value {
     if value.is_nullish() { empty() } else { value }
+}
+
+/// A number that may be in a box of another width is not known to equal any.
+pub fn of_any_width(m: &mut Machine, value: Value) -> Flow {
+    let is_in_doubt = m.runtime.lookalikes.may_have_other_width(&value);
+    Ok(if is_in_doubt { lookalikes::unknown(m, Sort::Number) } else { value })
 }

@@ -72,9 +72,16 @@ impl Scope {
                 let owner = self.field_owner(&object);
                 self.with(&[&object, value], move |m, around, frame, values| {
                     m.split_defined(&values[0], &mut |m, object| {
-                        let context =
-                            names::seen_as(m, around.context(m, frame), &object, owner.as_ref());
-                        names::assign(m, &context, Some(&object), &name, values[1].clone())
+                        let context = around.context(m, frame);
+                        names::through_declared(
+                            m,
+                            &context,
+                            &object,
+                            (&name, owner.as_ref()),
+                            &|m, context| {
+                                names::assign(m, context, Some(&object), &name, values[1].clone())
+                            },
+                        )
                     })
                 })
             }

@@ -6,6 +6,7 @@ pub mod classes;
 pub mod declared;
 pub mod escape;
 mod exceptions;
+pub mod lookalikes;
 pub mod names;
 pub mod numbers;
 mod objects;
@@ -47,6 +48,7 @@ pub struct Jvm {
     bound_methods: FxHashMap<ObjectId, Vec<Value>>,
     /// For each running loop whose order is not known, how many objects there were when it began.
     pub unordered_loops: Vec<usize>,
+    pub lookalikes: lookalikes::Lookalikes,
     pub handlers: Vec<(Str, crate::libraries::handlers::Handler)>,
     pub container: Option<Rc<crate::libraries::container::Container>>,
     tags: FxHashMap<&'static str, ObjectId>,
@@ -64,6 +66,7 @@ impl Jvm {
             exposed_classes: Default::default(),
             bound_methods: Default::default(),
             unordered_loops: Vec::new(),
+            lookalikes: Default::default(),
             handlers: Vec::new(),
             container: None,
             tags: Default::default(),

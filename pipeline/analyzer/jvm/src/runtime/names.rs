@@ -38,22 +38,38 @@ pub fn type_as_value(m: &mut Machine, ty: &Type) -> Flow {
     }
 }
 
-/// The context in which an object's fields are those of its declared class, not those of a subclass
-/// that hide them.
-pub fn seen_as(
-    m: &Machine,
-    context: Context,
+/// Uses an object's field as its declared class has it, and not a subclass that hides it. Where no
+/// class is declared, each that has such a field may be meant.
+pub fn through_declared(
+    m: &mut Machine,
+    context: &Context,
     object: &Value,
-    declared: Option<&TypeName>,
-) -> Context {
-    let declared = declared.zip(m.class_of(object)).and_then(|(ty, class)| {
-        let declared = m.runtime.program.meaning(&context.site, &ty.name).class?;
-        m.runtime.program.inherits(&class, &declared).then(|| Site::of(&declared))
-    });
-    match declared.filter(|site| !site.is_kotlin()) {
-        Some(site) => Context { site, ..context },
-        None => context,
+    (name, declared): (&str, Option<&TypeName>),
+    access: &dyn Fn(&mut Machine, &Context) -> Flow,
+) -> Flow {
+    let Some(class) = m.class_of(object).filter(|_| !context.site.is_kotlin()) else {
+        return access(m, context);
+    };
+    let program = m.runtime.program.clone();
+    let declared = declared.and_then(|ty| program.meaning(&context.site, &ty.name).class);
+    let mut owners = match declared.filter(|declared| program.inherits(&class, declared)) {
+        Some(declared) => vec![declared],
+        None => program
+            .lineage(&class)
+            .0
+            .iter()
+            .filter(|it| it.field(name).is_some())
+            .cloned()
+            .collect(),
+    };
+    owners.retain(|owner| !Site::of(owner).is_kotlin());
+    if owners.is_empty() {
+        return access(m, context);
     }
+    m.for_each_reading(&owners, &mut |m, owner| {
+        let receivers = context.receivers.clone();
+        access(m, &Context { site: Site::of(owner), receivers, this: context.this.clone() })
+    })
 }
 
 /// Java's fields and private properties are not overridden, so the class that holds the code is

@@ -55,6 +55,11 @@ pub fn widened(value: Value) -> Value {
     if let Value::Float(number) = value { Value::Float((number as f32).into()) } else { value }
 }
 
+/// Whether the number may be a `float` that has other digits as a `double`.
+pub fn may_be_widened(m: &Machine, value: &Value) -> bool {
+    m.runtime.lookalikes.may_have_other_width(value) && !widened(value.clone()).is(value)
+}
+
 /// A number as a primitive type holds it. None for other values and types.
 pub fn convert(value: &Value, ty: &str) -> Option<Value> {
     let number = match *value {
@@ -130,8 +135,25 @@ pub fn arithmetic(
         Some((x, y)) => whole_result(operator, x, y, width).map(|number| {
             if matches!(a, Value::Bool(_)) { (number != 0).into() } else { Value::Int(number) }
         }),
-        None => real_result(operator, [a, b], widths),
+        None => {
+            let may_be_float = |at: usize| {
+                let operand = [a, b][at];
+                widths[at] == Width::Unstated
+                    && matches!(operand, Value::Float(_))
+                    && m.runtime.lookalikes.may_have_other_width(operand)
+            };
+            let narrow = [0, 1].map(|at| if may_be_float(at) { Width::Float } else { widths[at] });
+            let as_floats = real_result(operator, [a, b], narrow);
+            real_result(operator, [a, b], widths)
+                .filter(|it| as_floats.is_some_and(|other| other.is(it)))
+        }
     };
+    let lookalikes = &mut m.runtime.lookalikes;
+    let is_inherited =
+        width == Width::Unstated && [a, b].iter().any(|it| lookalikes.may_have_other_width(it));
+    if is_inherited || matches!(width, Width::Long | Width::Float) {
+        result.iter().for_each(|result| lookalikes.note_width(result));
+    }
     Ok(result.unwrap_or_else(|| {
         m.unknown_from_any(
             [a, b],

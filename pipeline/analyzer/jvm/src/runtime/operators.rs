@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use mcp_passport_analyzer_engine::arithmetic::holds;
 
+use super::lookalikes::{self, TextTag};
 use super::numbers::{Width, arithmetic, real, whole};
 use super::{Context, calls, classes, names, types};
 use crate::builtins;
@@ -124,13 +125,10 @@ pub fn apply(
                     {
                         m.unmodelled("arithmetic on characters")
                     }
-                    // `orEmpty()` gives a text where its receiver's type is not stated.
-                    None if context.site.is_kotlin()
-                        && so_far != Width::Text
-                        && total.as_str().is_some_and(|text| text.is_empty())
-                        && (m.is_list(value) || m.is_map(value)) =>
+                    None if so_far != Width::Text
+                        && lookalikes::tag_of(m, &total) == Some(TextTag::AnyEmpty) =>
                     {
-                        m.unmodelled("a sum of an empty value and a collection")
+                        lookalikes::unknown(m, Sort::Defined)
                     }
                     None => arithmetic(m, operator, [&total, value], [so_far, width(at + 1)])?,
                 };
@@ -205,6 +203,12 @@ pub fn equal(m: &mut Machine, a: &Value, b: &Value) -> Flow {
             m.deeper(|m| m.send(a, "equals", std::slice::from_ref(b)))
         }
         _ if m.tag(a) == "Array" => Ok(same(m, a, b)),
+        (Value::Str(_), other @ Value::Object(_)) | (other @ Value::Object(_), Value::Str(_))
+            if m.class_of(other).is_none()
+                && [a, b].iter().any(|it| lookalikes::tag_of(m, it).is_some()) =>
+        {
+            Ok(lookalikes::unknown(m, Sort::Bool))
+        }
         (Value::Object(x), Value::Object(y))
             if x != y && !m.tag(a).is_empty() && !m.tag(b).is_empty() =>
         {

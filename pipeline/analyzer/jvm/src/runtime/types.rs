@@ -1,8 +1,8 @@
 //! Which values belong to which types, and the conversions that a declared type brings about.
 
-use super::{exceptions, numbers, unmodelled};
+use super::{exceptions, lookalikes, numbers, unmodelled};
 use crate::prelude::*;
-use crate::syntax::{ARRAY, FUNCTION, TypeName};
+use crate::syntax::{ARRAY, FUNCTION, TypeName, last_segment};
 
 /// Set on an array of numbers: the type of its elements.
 const ELEMENT: &str = "<element>";
@@ -128,6 +128,9 @@ pub fn fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
         }
         _ if wanted == "Object" => Fit::Anything,
         _ if is_variable(ty) => Fit::Unknown,
+        Value::Str(_) if lookalikes::tag_of(m, value) == Some(lookalikes::TextTag::AnyEmpty) => {
+            among(&[], &["String", "List", "Set", "Collection", "Map"])
+        }
         Value::Str(_) => among(&["String"], &[]),
         Value::Bool(_) => among(&["boolean"], &[]),
         Value::Int(number) if !numbers::fits_int(*number) => {
@@ -227,8 +230,13 @@ fn library_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
 
 /// `instanceof` and `is`.
 pub fn test(m: &Machine, value: &Value, ty: &Type) -> Value {
-    let is_whole = matches!(value, Value::Int(_)) && basic(ty.short()) == "long";
+    let wanted = basic(ty.short());
+    let is_whole = matches!(value, Value::Int(_)) && wanted == "long";
+    let hangs_on_width = m.runtime.lookalikes.may_have_other_width(value)
+        && matches!(wanted, "int" | "short" | "byte" | "float" | "double");
+    let may_be_collection = lookalikes::tag_of(m, value) == Some(lookalikes::TextTag::AnyEmpty);
     match fit(m, value, ty) {
+        _ if hangs_on_width || may_be_collection => lookalikes::unknown(m, Sort::Bool),
         _ if value.is_nullish() => ty.is_nullable.into(),
         Fit::No => false.into(),
         Fit::Converts if !is_whole => false.into(),
@@ -246,16 +254,17 @@ pub fn test(m: &Machine, value: &Value, ty: &Type) -> Value {
 pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow {
     let program = m.runtime.program.clone();
     Ok(match (&value, ty.name.as_str()) {
-        (Value::Int(_) | Value::Float(_) | Value::Symbol(_), name)
-            if let Some(number) = numbers::convert(&value, name) =>
-        {
-            number
+        (Value::Str(_), name) => lookalikes::declared_as(m, value, basic(last_segment(name))),
+        (Value::Float(_), "double") if numbers::may_be_widened(m, &value) => {
+            lookalikes::unknown(m, Sort::Number)
         }
-        (Value::Int(number), "boolean") => (*number != 0).into(),
-        (Value::Int(number), "char") => char::from_u32((*number as u16).into()).map_or_else(
-            || m.unmodelled("a lone surrogate"),
-            |c| Value::Symbol(c.to_string().into()),
-        ),
+        (Value::Int(_) | Value::Float(_) | Value::Symbol(_), name) => {
+            let number = numbers::convert(&value, name);
+            if matches!(basic(name), "long" | "short" | "byte" | "float") {
+                m.runtime.lookalikes.note_width(number.as_ref().unwrap_or(&value));
+            }
+            number.unwrap_or_else(|| from_number(m, value, name))
+        }
         (Value::Object(_), ARRAY)
             if let [element] = &ty.arguments[..]
                 && ["double", "float", "long", "int", "short", "byte"]
@@ -307,6 +316,18 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
         }
         _ => value,
     })
+}
+
+/// Class files hold booleans and characters as numbers.
+fn from_number(m: &Machine, value: Value, ty: &str) -> Value {
+    match (&value, ty) {
+        (Value::Int(number), "boolean") => (*number != 0).into(),
+        (Value::Int(number), "char") => char::from_u32((*number as u16).into()).map_or_else(
+            || m.unmodelled("a lone surrogate"),
+            |c| Value::Symbol(c.to_string().into()),
+        ),
+        _ => value,
+    }
 }
 
 /// An unknown of which nothing else is known takes the library type that it is declared with.

@@ -9,7 +9,7 @@ use crate::project::types::Ty;
 use crate::runtime::methods::Call;
 use crate::runtime::text_types::TextType;
 use crate::runtime::values::Values;
-use crate::runtime::{calls, coerce, places, text_types};
+use crate::runtime::{Special, calls, coerce, places, text_types};
 
 pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     let this = call.this.clone();
@@ -256,7 +256,10 @@ pub fn parse(m: &mut Machine, value: &Value, ty: &Ty) -> Flow {
         ("i64", Some(text)) if text.parse::<i64>().is_err() && text.parse::<u128>().is_ok() => {
             return Ok(m.unmodelled("an integer past 63 bits"));
         }
-        ("i64", Some(text)) => text.parse().ok().filter(|number| ty.holds(*number)).map(Value::Int),
+        ("i64", Some(text)) => {
+            let number = text.parse().ok().filter(|number| ty.holds(*number));
+            number.map(|number| coerce::coerce(m, Value::Int(number), ty)).transpose()?
+        }
         ("f64", Some(text)) => text
             .parse()
             .ok()
@@ -264,11 +267,11 @@ pub fn parse(m: &mut Machine, value: &Value, ty: &Ty) -> Flow {
             .transpose()?,
         ("bool", Some(text)) => text.parse().ok().map(Value::Bool),
         (_, Some(text)) if matches!(ty, Ty::Unknown) && text.is_empty() => None,
-        (_, Some(text)) if matches!(ty, Ty::Unknown) => {
-            let plain = text.parse().map(Value::Int).ok().or(text.parse().map(Value::Bool).ok());
-            let Some(plain) = plain else { return Ok(m.unmodelled("`parse` to an inferred type")) };
-            Some(plain)
-        }
+        (_, Some(text)) if matches!(ty, Ty::Unknown) => match (text.parse(), text.parse::<i64>()) {
+            (Ok(flag), _) => Some(Value::Bool(flag)),
+            (_, Ok(_)) => Some(m.new_special(Special::Parsed(text.clone()))),
+            _ => return Ok(m.unmodelled("`parse` to an inferred type")),
+        },
         _ => return Ok(m.unknown_from(value, Type::Any, "`parse` to this type")),
     };
     Ok(match parsed {

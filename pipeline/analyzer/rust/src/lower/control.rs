@@ -4,7 +4,7 @@ use super::Lowering;
 use crate::Node;
 use crate::engine::{Label, Loop, RETURN, Signal, Slot, Type, Unknown, Value, cause};
 use crate::runtime::values::{Presence, Values};
-use crate::runtime::{iteration, places, tasks};
+use crate::runtime::{inference, iteration, places, tasks};
 use crate::syntax::Syntax;
 
 /// A loop that has called out in so many turns has any number of further ones.
@@ -22,6 +22,12 @@ pub(super) struct Target {
 fn is_item(syntax: &Syntax) -> bool {
     syntax.kind().ends_with("_item")
         || matches!(syntax.kind(), "use_declaration" | "macro_definition")
+}
+
+/// Whether a block names a variable more often than to declare it and to hand it on.
+fn is_read_again(variable: &Syntax, block: &Syntax) -> bool {
+    let words = block.text().split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| *word == variable.text()).count() > 2
 }
 
 impl Lowering {
@@ -96,7 +102,7 @@ impl Lowering {
         for (_, statement) in &statements {
             let lowered = match (statement.kind(), statement.named().next()) {
                 ("let_declaration", _) if statement.child("ERROR").is_none() => {
-                    self.let_declaration(statement)
+                    self.let_declaration(statement, syntax)
                 }
                 ("expression_statement", Some(inner)) => Some(self.expression(inner)),
                 _ => Some(self.expression(statement)),
@@ -116,7 +122,7 @@ impl Lowering {
         Node::sequence(steps)
     }
 
-    fn let_declaration(&mut self, syntax: &Syntax) -> Option<Node> {
+    fn let_declaration(&mut self, syntax: &Syntax, block: &Syntax) -> Option<Node> {
         let pattern = syntax.field("pattern")?;
         if syntax.child("mutable_specifier").is_some() {
             self.mutable.insert(pattern.name().to_owned());
@@ -131,6 +137,11 @@ impl Lowering {
         };
         if let Some(ty) = syntax.field("type") {
             value = self.typed(value, ty);
+        } else if source.text().ends_with(".into()")
+            && !self.is_in_model()
+            && is_read_again(pattern, block)
+        {
+            value = Node::unary(inference::converting, value);
         }
         Some(match syntax.field("alternative") {
             Some(otherwise) => {

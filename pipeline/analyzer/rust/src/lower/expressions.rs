@@ -9,8 +9,8 @@ use crate::runtime::places::{self, Location};
 use crate::runtime::text_types::{self, TextType};
 use crate::runtime::values::{Class, Values};
 use crate::runtime::{
-    Rust, Signature, Special, call_method, calls, coerce, copies, floats, iteration, operators,
-    paths, unmodelled,
+    Rust, Signature, Special, call_method, calls, coerce, copies, floats, integers, iteration,
+    operators, paths, unmodelled,
 };
 use crate::syntax::{ERROR, Syntax, TOO_DEEP, literal};
 
@@ -74,6 +74,11 @@ impl Lowering {
     fn by_kind(&mut self, syntax: &Syntax) -> Option<Node> {
         let operand = || syntax.named().next_back();
         let node = match syntax.kind() {
+            "integer_literal" if let Some(suffix) = integer_suffix(syntax) => {
+                let number = literal::value(syntax.text())?;
+                let ty = self.program.builtin(suffix);
+                Node::custom(move |m, _| coerce::coerce(m, number.clone(), &ty))
+            }
             kind if kind.ends_with("_literal") => literal_value(syntax)?,
             "unit_expression" => Node::NOTHING,
             "identifier" | "self" if self.variable(syntax.name()).is_some() => {
@@ -126,19 +131,18 @@ impl Lowering {
                     "&&" => Node::And(Box::new(operands)),
                     "||" => Node::Or(Box::new(operands)),
                     operator => {
-                        // A suffix is all that tells the width of a result, which wraps around.
-                        let left =
-                            syntax.field("left").filter(|left| left.kind() == "integer_literal");
-                        let suffix =
-                            left.and_then(|it| Some(&it.text()[it.text().find(['i', 'u'])?..]));
-                        let ty = suffix.map_or(Ty::Unknown, |name| self.program.builtin(name));
+                        let are_literal = ["left", "right"]
+                            .map(|side| syntax.field(side).is_some_and(is_literal));
                         Node::custom(move |m, frame| {
                             let left = m.eval(&operands[0], frame)?;
                             let right = m.eval(&operands[1], frame)?;
-                            match operators::binary(m, operator, left, right)? {
-                                number @ Value::Int(_) => coerce::coerce(m, number, &ty),
-                                other => Ok(other),
-                            }
+                            let result =
+                                operators::binary(m, operator, left.clone(), right.clone())?;
+                            Ok(integers::checked(
+                                m,
+                                result,
+                                [(&left, are_literal[0]), (&right, are_literal[1])],
+                            ))
                         })
                     }
                 }
@@ -255,15 +259,18 @@ impl Lowering {
             _ => {}
         }
         let target = self.place(left, true);
+        let is_literal = syntax.field("right").is_some_and(is_literal);
         Some(Node::custom(move |m, frame| {
             let value = m.eval(&value, frame)?;
             let target = m.eval(&target, frame)?;
-            let mut value = m.read(value);
+            let value = m.read(value);
+            let Some(operator) = operator else {
+                return places::assign(m, &target, value).map(|()| Value::Undefined);
+            };
             let old = m.read(target.clone());
-            if let Some(operator) = operator {
-                value = operators::binary(m, operator, old, value)?;
-            }
-            places::assign(m, &target, value).map(|()| Value::Undefined)
+            let result = operators::binary(m, operator, old.clone(), value.clone())?;
+            let result = integers::checked(m, result, [(&old, false), (&value, is_literal)]);
+            places::update(m, &target, result).map(|()| Value::Undefined)
         }))
     }
 
@@ -437,6 +444,21 @@ impl Lowering {
                 }
             })
         }))
+    }
+}
+
+fn integer_suffix(literal: &Syntax) -> Option<&str> {
+    Some(&literal.text()[literal.text().find(['i', 'u'])?..])
+}
+
+/// Whether it is made of integers without a suffix. The compiler refuses those that overflow.
+fn is_literal(syntax: &Syntax) -> bool {
+    match syntax.kind() {
+        "integer_literal" => integer_suffix(syntax).is_none(),
+        "binary_expression" | "unary_expression" | "parenthesized_expression" => {
+            syntax.named().rev().all(is_literal)
+        }
+        _ => false,
     }
 }
 

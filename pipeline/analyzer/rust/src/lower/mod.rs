@@ -15,7 +15,7 @@ use crate::project::item::Item;
 use crate::project::program::{ModuleId, Program};
 use crate::project::types::{Bindings, Ty, bound};
 use crate::runtime::values::Values;
-use crate::runtime::{Rust, Signature, Special, calls, coerce, copies};
+use crate::runtime::{Rust, Signature, Special, calls, coerce, copies, inference};
 use crate::syntax::attributes::Attributes;
 use crate::syntax::{Snippet, Syntax};
 use crate::{Machine, Node};
@@ -196,7 +196,7 @@ impl Lowering {
                     }
                     ("parameter", Some(pattern), Some(ty)) => {
                         let value = match parameter.child("mutable_specifier") {
-                            _ if is_lent_mutably(ty) => argument,
+                            _ if is_lent_mutably(ty) => self.lent(argument, ty),
                             Some(_) => self.copied(self.argument(argument, ty)),
                             None => self.argument(argument, ty),
                         };
@@ -235,6 +235,19 @@ impl Lowering {
             let may_be_lent = matches!(ty, Ty::Unknown | Ty::Unmodelled(..))
                 || bound(&site.bindings(m, frame), written.text()).is_some();
             coerce::coerce(m, if may_be_lent { value } else { m.read(value) }, &ty)
+        })
+    }
+
+    fn lent(&self, place: Node, ty: &Syntax) -> Node {
+        if self.is_in_model() {
+            return place;
+        }
+        let site = self.site();
+        let ty = ty.clone();
+        Node::custom(move |m, frame| {
+            let place = m.eval(&place, frame)?;
+            let ty = site.ty(m, frame, &ty);
+            inference::settle_lent(m, &place, &ty).map(|()| place)
         })
     }
 

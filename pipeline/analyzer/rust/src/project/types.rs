@@ -1,6 +1,7 @@
 //! Types, and the search for the `impl` that gives a type a member.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::item::Item;
@@ -92,16 +93,19 @@ impl Ty {
         }
     }
 
-    /// Whether the number is in the range of this integer type.
-    pub fn holds(&self, number: i64) -> bool {
+    /// The numbers of this integer type, as far as 64 bits with a sign reach.
+    pub fn span(&self) -> RangeInclusive<i64> {
         let name = self.builtin();
         let bits: u32 = name.get(1..).and_then(|bits| bits.parse().ok()).unwrap_or(64).min(64);
-        let range = if name.starts_with('u') {
-            0..1_i128 << bits
+        if name.starts_with('u') {
+            0..=i64::MAX >> 63_u32.saturating_sub(bits)
         } else {
-            -(1 << (bits - 1))..1 << (bits - 1)
-        };
-        range.contains(&number.into())
+            i64::MIN >> (64 - bits)..=i64::MAX >> (64 - bits)
+        }
+    }
+
+    pub fn holds(&self, number: i64) -> bool {
+        self.span().contains(&number)
     }
 
     /// `Self` and the declaration's type parameters.

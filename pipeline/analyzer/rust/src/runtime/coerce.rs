@@ -2,7 +2,7 @@
 
 use super::text_types::{self, TextType, is_same};
 use super::values::{Class, Presence, Values, beside, inner};
-use super::{Special, calls, copies, floats, iteration, places};
+use super::{Special, calls, copies, floats, inference, integers, iteration, places};
 use crate::Machine;
 use crate::builtins::{maps, text};
 use crate::engine::{Flow, Hint, ObjectId, Str, Unknown, Value};
@@ -19,6 +19,16 @@ pub fn to_field(m: &mut Machine, value: Value, owner: &Ty, position: usize, name
 }
 
 pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
+    let value = inference::settled(m, value);
+    if !inference::is_pending(m, &value) {
+        return fit(m, value, ty);
+    }
+    let typed = fit(m, value.clone(), ty)?;
+    inference::note_typed(m, &value, &typed, ty);
+    Ok(typed)
+}
+
+fn fit(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     if matches!(ty, Ty::Unknown)
         || matches!(
             m.special(&value),
@@ -37,6 +47,9 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     }
     if let Some(Special::Converting(source)) = m.special(&value) {
         return coerce(m, source.clone(), ty);
+    }
+    if let Some(Special::Parsed(text)) = m.special(&value) {
+        return inference::parsed_as(m, text.clone(), ty);
     }
     let is_collected = m.class(&value) == Some(Class::Collected);
     if ty.family() == "Option" {
@@ -93,9 +106,12 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         (Value::Float(number), "f64") if ty.builtin() == "f32" => Ok(floats::single(m, *number)),
         (Value::Int(number), "f64") => coerce(m, Value::Float(*number as f64), ty),
         (Value::Bool(flag), "i64" | "f64") => coerce(m, Value::Int((*flag).into()), ty),
-        // `parse` without a type has guessed wrongly.
         (Value::Int(number), "i64") if !ty.holds(*number) => {
             Ok(m.unmodelled("a number outside its type"))
+        }
+        (Value::Int(number), "i64") => {
+            integers::note(m, *number, ty);
+            Ok(value)
         }
         (Value::Int(_) | Value::Bool(_), "String") => Ok(m.unmodelled("this conversion to a text")),
         (Value::Str(_), "String") => Ok(text_types::typed(m, value, text_type(ty))),

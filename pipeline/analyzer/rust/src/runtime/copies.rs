@@ -1,5 +1,6 @@
 //! `Copy` and `Clone`.
 
+use super::Special;
 use super::unmodelled::is_cell;
 use super::values::{Class, Values, beside, inner};
 use crate::Machine;
@@ -45,6 +46,9 @@ pub fn clone(m: &mut Machine, value: &Value) -> Flow {
     let value = m.read(value.clone());
     if value.has_alternatives() {
         return m.split(&value, &mut |m, one| clone(m, &one));
+    }
+    if m.is_untyped_default(&value) {
+        return Ok(m.new_special(Special::Default));
     }
     let Some(id) = value.as_object() else { return Ok(value) };
     let is_shared = match m.instance(&value) {

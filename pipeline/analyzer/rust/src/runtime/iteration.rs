@@ -167,7 +167,7 @@ fn in_any_order(m: &mut Machine, items: &[Value], visit: Visit<super::Rust>) -> 
     let shuffling = Shuffling { first_object: m.heap.len(), writes: LastWrites::default() };
     let outer = m.runtime.shuffling.replace(shuffling);
     let cause = shuffled_cause(m);
-    let result = m.in_any_order(0..items.len(), &cause, &mut |m, at| {
+    let result = m.comparing_orders(items.len(), &cause, &mut |m, at| {
         m.runtime.shuffling.iter_mut().for_each(|it| it.writes.begin_turn());
         m.visit_entry(items[at].clone(), visit)
     });

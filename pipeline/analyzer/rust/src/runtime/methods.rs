@@ -3,7 +3,7 @@
 use super::calls::call_member;
 use super::text_types::{self, TextType};
 use super::values::{Class, Presence, Values};
-use super::{Rust, Special, coerce, copies, iteration, operators, places, unmodelled};
+use super::{Rust, Special, coerce, copies, inference, iteration, operators, places, unmodelled};
 use crate::Machine;
 use crate::builtins::{lists, maps, strings, text};
 use crate::engine::{Flow, Hint, Kind, Language, Type, Unknown, Value};
@@ -161,11 +161,21 @@ fn dispatch(
             _ => return Ok(None),
         };
     }
+    if let ("unwrap_or", [default]) = (name, values)
+        && let Some(parsed) = inference::parsed_or(m, &this, default)
+    {
+        return Ok(Some(parsed));
+    }
     let keeps_references = name == "push" && m.as_list(&this).is_some();
-    let read = values
+    let mut read: Vec<Value> = values
         .iter()
         .map(|value| if keeps_references { value.clone() } else { m.read(value.clone()) })
         .collect();
+    if let Some(key) = read.first_mut().filter(|_| m.is_map(&this))
+        && matches!(m.special(key), Some(Special::Converting(_) | Special::Parsed(_)))
+    {
+        *key = m.unmodelled("a key of an inferred type");
+    }
     let call = Call { name, this: this.clone(), place: place.clone(), values: read, types };
     let builtin = match this.as_object().map(|id| &m.heap[id].kind) {
         Some(Kind::List(_) | Kind::Special(Special::Range(..))) => lists::call(m, &call)?,

@@ -8,6 +8,8 @@ pub mod calls;
 pub mod coerce;
 pub mod copies;
 pub mod floats;
+pub mod inference;
+pub mod integers;
 pub mod iteration;
 pub mod methods;
 pub mod operators;
@@ -27,7 +29,7 @@ use crate::Machine;
 use crate::builtins::{lists, maps, text};
 use crate::engine::{
     Arguments, Cause, Exposure, Flow, Frame, Kind, Language, ObjectId, Scenario, Sources, Str,
-    Summaries, Task, Type, Value, View,
+    Summaries, Task, TextTags, Type, Value, View,
 };
 
 use crate::libraries::{schemars, serde};
@@ -42,7 +44,8 @@ pub struct Rust {
     pub program: Rc<Program>,
     shapes: FxHashMap<(String, usize), ObjectId>,
     statics: FxHashMap<*const Item, Value>,
-    typed_texts: text_types::TypedTexts,
+    text_types: TextTags<text_types::TextType>,
+    integer_types: integers::IntegerTypes,
     singles: floats::Singles,
     /// The bits of the floats that have been put in JSON, which writes them in its own way.
     pub json_floats: FxHashSet<u64>,
@@ -76,6 +79,8 @@ pub enum Special {
     Default,
     /// A value on its way through `into` to a type that is not known yet.
     Converting(Value),
+    /// A number that `parse` has read, as a type that is not known yet.
+    Parsed(Str),
     /// From, and up to but not including.
     Range(i64, Option<i64>),
     /// A function and its arguments.
@@ -99,7 +104,8 @@ pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenari
         program,
         shapes: Default::default(),
         statics: Default::default(),
-        typed_texts: Default::default(),
+        text_types: Default::default(),
+        integer_types: Default::default(),
         singles: Default::default(),
         json_floats: Default::default(),
         pending: Default::default(),

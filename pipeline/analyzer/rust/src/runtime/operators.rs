@@ -2,7 +2,7 @@
 
 use super::methods::Call;
 use super::values::{Class, Presence, Truth, Values, from_truth};
-use super::{call_method, calls, floats, places};
+use super::{call_method, calls, floats, integers, places};
 use crate::Machine;
 use crate::builtins::{order, text};
 use crate::engine::{Flow, Hint, Kind, Type, Value, arithmetic, cause};
@@ -138,7 +138,8 @@ pub fn unary(m: &mut Machine, operator: &str, value: Value) -> Flow {
 pub fn numeric_method(m: &mut Machine, call: &Call) -> Option<Value> {
     match (call.name, &call.this, call.get(0)) {
         ("pow", Value::Int(base), Value::Int(power)) => {
-            base.checked_pow(power.try_into().ok()?).map(Value::Int)
+            let result = Value::Int(base.checked_pow(power.try_into().ok()?)?);
+            Some(integers::checked(m, result, [(&call.this, false); 2]))
         }
         _ => order::call(m, call),
     }
@@ -169,5 +170,6 @@ pub fn cast(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
         _ => return super::coerce::coerce(m, value, ty),
     };
     let fitting = number.filter(|number| ty.holds(*number));
+    fitting.into_iter().for_each(|number| integers::note(m, number, ty));
     Ok(fitting.map_or_else(|| m.unknown_from(&value, Type::Any, "this cast"), Value::Int))
 }

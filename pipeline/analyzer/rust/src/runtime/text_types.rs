@@ -1,12 +1,7 @@
-//! Tells apart the types whose values are all held as text.
-//!
-//! A run keeps one copy of a text for each such type, so a text's address says which it is. Every
-//! operation that makes a new text gives a plain one.
-
-use rustc_hash::FxHashMap;
+//! The types whose values are all held as text.
 
 use crate::Machine;
-use crate::engine::{Str, Value};
+use crate::engine::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TextType {
@@ -20,35 +15,18 @@ pub enum TextType {
     Bytes,
 }
 
-const ALL: [TextType; 6] = {
-    use TextType::*;
-    [Json, Path, OsString, Character, Characters, Bytes]
-};
-
-/// By the plain text, its copy for each type.
-pub type TypedTexts = FxHashMap<Str, [Option<Str>; ALL.len()]>;
-
 /// None for a `String`, and for what is not a known text.
 pub fn of(m: &Machine, value: &Value) -> Option<TextType> {
-    let text = value.as_str()?;
-    let copies = m.runtime.typed_texts.get(text)?;
-    ALL.into_iter().find(|ty| copies[*ty as usize].as_ref().is_some_and(|copy| copy.is(text)))
+    m.runtime.text_types.of(value)
 }
 
 /// A known text as one of this type. Any other value is left as it is.
 pub fn typed(m: &mut Machine, value: Value, ty: impl Into<Option<TextType>>) -> Value {
-    match (value, ty.into()) {
-        (Value::Str(text), Some(ty)) => {
-            let entry = m.runtime.typed_texts.entry(text.clone()).or_default();
-            entry[ty as usize].get_or_insert_with(|| text.as_str().into()).clone().into()
-        }
-        (value, _) => plain(m, value),
-    }
+    m.runtime.text_types.tagged(value, ty.into())
 }
 
 pub fn plain(m: &Machine, value: Value) -> Value {
-    let known = value.as_str().and_then(|text| m.runtime.typed_texts.get_key_value(text));
-    known.map_or(value, |(plain, _)| plain.clone().into())
+    m.runtime.text_types.plain(value)
 }
 
 /// As [`Value::is`], where equal texts of different types differ.

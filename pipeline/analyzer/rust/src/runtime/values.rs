@@ -9,7 +9,7 @@
 
 use std::rc::Rc;
 
-use super::Special;
+use super::{Special, inference};
 use crate::Machine;
 use crate::engine::{Cause, Hint, Kind, ObjectId, Str, Type, Unknown, Value, cause};
 use crate::project::item::{Item, Variant};
@@ -173,7 +173,9 @@ impl Values for Machine {
     fn read(&self, mut value: Value) -> Value {
         const MOST_REFERENCES: usize = 32;
         for _ in 0..MOST_REFERENCES {
-            let Some(Special::Reference(location)) = self.special(&value) else { return value };
+            let Some(Special::Reference(location)) = self.special(&value) else {
+                return inference::settled(self, value);
+            };
             value = location.read(self);
         }
         self.unmodelled("a circular reference")

@@ -2,6 +2,7 @@
 
 mod handlers;
 pub mod operations;
+mod sequences;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -167,15 +168,13 @@ impl Body<'_> {
             let (unit, rest) = instructions.split_at(length);
             if inner.is_some() {
                 let exit = FIRST_EXIT + offset as u32;
+                let enumerator = self.enumerator(unit);
                 let turn = self.region(unit, Some(offset))?;
                 let body = Node::labeled(
                     labels(offset).1,
                     Node::sequence(vec![turn, Node::jump(exit, Node::NOTHING)]),
                 );
-                steps.push(Node::labeled(
-                    exit,
-                    Node::Loop(Box::new(Loop { test: Node::constant(true), body })),
-                ));
+                steps.push(Node::labeled(exit, self.repeated(body, enumerator)));
             } else if self.depth.is_some() {
                 let node = self.instruction(first)?;
                 steps.push(self.guard(first, node)?);
@@ -184,6 +183,18 @@ impl Body<'_> {
             instructions = rest;
         }
         Some(Node::sequence(steps))
+    }
+
+    fn repeated(&self, body: Node, enumerator: Option<Node>) -> Node {
+        let endless = |body| Node::Loop(Box::new(Loop { test: Node::constant(true), body }));
+        let Some(enumerator) = enumerator else { return endless(body) };
+        let entry = self.entry;
+        let body = Rc::new(body);
+        let turn = body.clone();
+        let unordered = Node::custom(move |m, frame| {
+            sequences::walk_in_any_order(m, frame, &enumerator, &turn, entry)
+        });
+        Node::sequence(vec![unordered, endless(Node::custom(move |m, frame| m.eval(&body, frame)))])
     }
 
     /// The start of a loop's turn, which passes a jump from outside on to its target.
@@ -297,6 +308,10 @@ impl Body<'_> {
             0x26 => self.pop(),
             0x2a if self.returns.is("Void") => {
                 Some(Node::jump(RETURN, Node::Constant(Value::Null)))
+            }
+            0x2a if self.returns.is("IEnumerable") => {
+                let sequence = operations::converted(self.pop()?, self.returns.clone());
+                Some(Node::jump(RETURN, Node::unary(sequences::as_query, sequence)))
             }
             0x2a => {
                 Some(Node::jump(RETURN, operations::converted(self.pop()?, self.returns.clone())))

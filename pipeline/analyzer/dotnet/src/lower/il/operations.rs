@@ -101,7 +101,7 @@ pub fn of(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
         }
         0x74 => typed(1, runtime::cast)?,
         0x79 | 0x8c | 0xa5 => typed(1, runtime::convert)?,
-        0x75 => typed(1, |m, value, ty| match runtime::is_instance(m, value.clone(), ty)? {
+        0x75 => typed(1, |m, value, ty| match runtime::is_boxed_instance(m, value.clone(), ty)? {
             Value::Unknown(test) => Ok(m.merge_values(&value, &Value::Null, &test.cause)),
             test => Ok(if matches!(test, Value::Bool(true)) { value } else { Value::Null }),
         })?,
@@ -237,7 +237,7 @@ fn call(decoder: &Decoder, code: u16, token: Token) -> Option<Operation> {
                 return runtime::write_through(m, address, created);
             }
             if method.is_none() {
-                return runtime::run_constructor(m, &owner, call.arguments);
+                return runtime::run_constructor(m, &owner, call.arguments, None);
             }
         }
         match &method {
@@ -377,7 +377,10 @@ fn call_library(
     let count = call.arguments.positional.len();
     match (call.name.split_once('_').map(|(kind, name)| (kind, Str::from(name))), count) {
         (Some(("get", name)), 0) if is_task && has_receiver => {
-            if name.starts_with("IsCompleted") {
+            if owner.library_name().ends_with("Awaiter") {
+                // Only `await` asks this of an awaiter.
+                runtime::tasks::wait(m, this).map(|_| true.into())
+            } else if name.starts_with("IsCompleted") {
                 Ok(true.into())
             } else {
                 runtime::tasks::finish(m, this)
@@ -397,6 +400,12 @@ fn call_library(
             runtime::binary(m, if *name == *"Equality" { "==" } else { "!=" }, first, second)
         }
         (Some(("op", name)), 1) if name.ends_with("plicit") => Ok(first),
+        (None, 0)
+            if let (Value::Bool(flag), "ToString") = (&this, &*call.name)
+                && owner.is("Boolean") =>
+        {
+            Ok(runtime::truth_text(*flag).into())
+        }
         (None, 2) if owner.is("Delegate") && *call.name == *"Combine" => {
             runtime::binary(m, "+", first, second)
         }

@@ -2,7 +2,7 @@ package cobra
 
 import (
 	"context"
-	"errors"
+	"models/support/fault"
 	"os"
 	"slices"
 	"strings"
@@ -26,7 +26,7 @@ type PositionalArgs func(*Command, []string) error
 func RangeArgs(least, most int) PositionalArgs {
 	return func(_ *Command, words []string) error {
 		if len(words) < least || len(words) > most {
-			return errors.New("the command has the wrong number of arguments")
+			return fault.New("the command has the wrong number of arguments")
 		}
 		return nil
 	}
@@ -157,7 +157,7 @@ func (c *Command) run(words []string) error {
 		initialize()
 	}
 	if c.Args == nil && c.parent == nil && len(c.children) > 0 && len(words) > 0 {
-		return errors.New("there is no such command")
+		return fault.New("there is no such command")
 	}
 	if err := c.step(nil, c.Args, words); err != nil {
 		return err
@@ -175,7 +175,7 @@ func (c *Command) run(words []string) error {
 	var missing error
 	c.own.VisitAll(func(flag *pflag.Flag) {
 		if flag.IsRequired && !flag.Changed && missing == nil {
-			missing = errors.New("the flag --" + flag.Name + " is required")
+			missing = fault.New("the flag --" + flag.Name + " is required")
 		}
 	})
 	if missing != nil {

@@ -2,7 +2,7 @@
 package env
 
 import (
-	"errors"
+	"models/support/fault"
 	"os"
 	"reflect"
 	"strings"
@@ -63,7 +63,7 @@ func ParseWithOptions(target any, options Options) error {
 		if text != "" {
 			return settings.Store(value, text)
 		} else if strings.Contains(rules, "notEmpty") || (!hasPreset && (options.RequiredIfNoDef || strings.Contains(rules, "required"))) {
-			return errors.New("the variable " + options.Prefix + name + " is required")
+			return fault.New("the variable " + options.Prefix + name + " is required")
 		}
 		return nil
 	})

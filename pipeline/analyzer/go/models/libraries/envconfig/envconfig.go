@@ -1,7 +1,7 @@
 package envconfig
 
 import (
-	"errors"
+	"models/support/fault"
 	"os"
 	"reflect"
 	"strings"
@@ -44,7 +44,7 @@ func Process(prefix string, target any) error {
 		if isSet {
 			return settings.Store(value, text)
 		} else if field.Tag.Get("required") == "true" {
-			return errors.New("the variable " + name + " is required")
+			return fault.New("the variable " + name + " is required")
 		}
 		return nil
 	})

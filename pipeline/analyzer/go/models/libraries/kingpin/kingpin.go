@@ -2,7 +2,7 @@
 package kingpin
 
 import (
-	"errors"
+	"models/support/fault"
 	"os"
 	"slices"
 	"time"
@@ -83,7 +83,7 @@ func (a *Application) Parse(words []string) (string, error) {
 	}
 	for _, flag := range flags {
 		if flag.isRequired && !set.Changed(flag.name) {
-			return "", errors.New("the flag --" + flag.name + " is required")
+			return "", fault.New("the flag --" + flag.name + " is required")
 		}
 	}
 	return chosen.name, nil

@@ -3,6 +3,7 @@ package kong
 
 import (
 	"errors"
+	"models/support/fault"
 	"os"
 	"reflect"
 	"strings"
@@ -42,7 +43,7 @@ func (c *Context) FatalIfErrorf(err error, _ ...any) {
 func (c *Context) Run(bindings ...any) error {
 	command, ok := c.chosen[len(c.chosen)-1].(interface{ Run(...any) error })
 	if !ok {
-		return errors.New("the command has no Run method")
+		return fault.New("the command has no Run method")
 	}
 	var given []any
 	signature := reflect.TypeOf(command.Run)
@@ -84,13 +85,13 @@ func (c *Context) read(command reflect.Value, words []string) error {
 		}
 		next, ok := commands[rest[0]]
 		if !ok {
-			return errors.New("a command is expected")
+			return fault.New("a command is expected")
 		}
 		c.path = append(c.path, rest[0])
 		return c.read(next, rest[1:])
 	}
 	if len(rest) < c.needed || len(rest) > len(c.places) {
-		return errors.New("the command has the wrong number of arguments")
+		return fault.New("the command has the wrong number of arguments")
 	}
 	var problem error
 	for at, word := range rest {
@@ -98,7 +99,7 @@ func (c *Context) read(command reflect.Value, words []string) error {
 	}
 	c.flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.IsRequired && !flag.Changed && problem == nil {
-			problem = errors.New("the flag --" + flag.Name + " is required")
+			problem = fault.New("the flag --" + flag.Name + " is required")
 		}
 	})
 	return problem

@@ -2,8 +2,8 @@
 package pflag
 
 import (
-	"errors"
 	"fmt"
+	"models/support/fault"
 	"os"
 	"strings"
 
@@ -19,7 +19,7 @@ const (
 
 var (
 	CommandLine = NewFlagSet("", ExitOnError)
-	ErrHelp     = errors.New("help requested")
+	ErrHelp     = fault.New("help requested")
 )
 
 func Parse()                   { _ = CommandLine.Parse(os.Args[1:]) }
@@ -148,7 +148,7 @@ func (s *FlagSet) Visit(visit func(*Flag)) {
 func (s *FlagSet) Set(name, text string) error {
 	flag := s.flags[name]
 	if flag == nil {
-		return errors.New("there is no such flag")
+		return fault.New("there is no such flag")
 	}
 	flag.Changed = true
 	return flag.Value.Set(text)

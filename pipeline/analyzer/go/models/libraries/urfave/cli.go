@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"models/support/fault"
 	"os"
 	"slices"
 	"strings"
@@ -136,7 +137,7 @@ func (c *Command) start(ctx context.Context, words []string) error {
 	var missing error
 	c.set.VisitAll(func(flag *pflag.Flag) {
 		if flag.IsRequired && !flag.Changed && missing == nil {
-			missing = errors.New("the flag --" + flag.Name + " is required")
+			missing = fault.New("the flag --" + flag.Name + " is required")
 		}
 	})
 	if missing != nil || c.Action == nil {

@@ -1,8 +1,8 @@
 package viper
 
 import (
-	"errors"
 	"fmt"
+	"models/support/fault"
 	"os"
 	"reflect"
 	"strings"
@@ -15,7 +15,7 @@ import (
 
 type ConfigFileNotFoundError struct{}
 
-func (ConfigFileNotFoundError) Error() string { return "the configuration file was not found" }
+func (ConfigFileNotFoundError) Error() string { return fault.Text() }
 
 type Viper struct {
 	overrides, defaults map[string]any
@@ -186,7 +186,7 @@ func (v *Viper) fill(structure reflect.Value, prefix string) error {
 		}
 		if v.overrides[key] != nil || v.defaults[key] != nil || v.flags[key] != nil || v.variables[key] != nil || host.IsUnknown(v.unread) {
 			if err := assign(value, v.Get(key)); err != nil {
-				return errors.New("the setting " + key + " cannot be decoded")
+				return fault.New("the setting " + key + " cannot be decoded")
 			}
 		}
 		for other := range v.defaults {

@@ -1,8 +1,8 @@
 package time
 
 import (
-	"errors"
 	"fmt"
+	"models/support/fault"
 	"strings"
 
 	"models/host"
@@ -76,7 +76,7 @@ func ParseDuration(text string) (total Duration, err error) {
 		number, unit := host.ParseFloat(strings.TrimSuffix(rest, afterNumber)), units[strings.TrimSuffix(afterNumber, afterUnit)]
 		if number == nil || unit == 0 {
 			host.Say("invalid duration", text)
-			return 0, errors.New(host.UnknownText(host.Unmodelled, "the text of this error is not modelled"))
+			return 0, fault.New("")
 		}
 		total, rest = total+Duration(number.(float64)*float64(unit)+roundingSlack), afterUnit
 	}

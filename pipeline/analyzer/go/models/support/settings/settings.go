@@ -2,7 +2,7 @@
 package settings
 
 import (
-	"errors"
+	"models/support/fault"
 	"os"
 	"reflect"
 	"regexp"
@@ -48,7 +48,7 @@ func Store(target reflect.Value, text string) error {
 		value = host.Unknown[any](host.Unmodelled, "a setting of this type is not modelled")
 	}
 	if err != nil {
-		return errors.New("a setting has an invalid value")
+		return fault.New("a setting has an invalid value")
 	}
 	host.Store(target.Addr().Interface(), value)
 	return nil
@@ -117,7 +117,7 @@ func FromVariables(target reflect.Value, variables []string, preset string, isRe
 	if preset != "" && target.IsZero() {
 		return Store(target, preset)
 	} else if isRequired && target.IsZero() {
-		return errors.New("the variable " + strings.Join(variables, " or ") + " is required")
+		return fault.New("the variable " + strings.Join(variables, " or ") + " is required")
 	}
 	return nil
 }

@@ -1,14 +1,14 @@
 //! From one type to another: assignment, conversion and assertion.
 
 use super::{
-    allocate, beyond_63_bits, boxed, copy, is_struct, list, mark, object_type, plain, refill,
-    type_of, unknown, unmodelled, unmodelled_member, zero,
+    allocate, beyond_63_bits, boxed, copy, is_struct, list, object_type, plain, type_of, unknown,
+    unmodelled, unmodelled_member, zero,
 };
 use crate::Machine;
 use crate::engine::{Flow, Hint, Kind, ObjectId, Type, Unknown, Value};
 use crate::project::types::*;
 use crate::runtime::unmodelled::library_path;
-use crate::runtime::{HELD, Special, access, collections};
+use crate::runtime::{Special, access, collections, nils};
 
 /// A number as a basic type holds it.
 fn fit(m: &Machine, value: Value, basic: TypeId) -> Value {
@@ -37,11 +37,6 @@ fn fit(m: &Machine, value: Value, basic: TypeId) -> Value {
     }
 }
 
-fn is_nil_pointer(m: &Machine, id: ObjectId) -> bool {
-    plain(m, &id.into()).is_nullish()
-        && matches!(*m.runtime.program.structure(object_type(m, id)), Shape::Pointer(_))
-}
-
 /// The value as it is once assigned to something of this type.
 pub fn coerce(m: &mut Machine, value: Value, ty: TypeId) -> Value {
     match (&value, ty) {
@@ -49,13 +44,19 @@ pub fn coerce(m: &mut Machine, value: Value, ty: TypeId) -> Value {
         | (Value::Bool(_), BOOL)
         | (Value::Int(_), INT)
         | (Value::Maybe(_), _) => return value,
-        (Value::Object(id), _) if object_type(m, *id) == ty => return value,
-        (Value::Object(id), _) if is_nil_pointer(m, *id) && m.runtime.program.is_interface(ty) => {
-            let held = allocate(m, object_type(m, *id), Kind::Special(Special::Boxed));
-            refill(m, held, Value::Null);
-            mark(m, &held.into(), HELD);
-            return held.into();
+        (Value::Object(id), _) if nils::is_typed(m, *id) => {
+            match (m.runtime.program.is_interface(ty), nils::is_held(m, &value)) {
+                (true, false) => return nils::hold(m, *id),
+                (false, true) => {
+                    let released = nils::release(m, *id);
+                    return coerce(m, released, ty);
+                }
+                (true, true) => return value,
+                (false, false) if object_type(m, *id) == ty => return value,
+                (false, false) => {}
+            }
         }
+        (Value::Object(id), _) if object_type(m, *id) == ty => return value,
         // A declared type tells which library's summaries hold for the value's methods.
         (Value::Unknown(unknown), _)
             if matches!(unknown.hint, Hint::None)

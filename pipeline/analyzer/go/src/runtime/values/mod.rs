@@ -4,7 +4,7 @@ mod conversion;
 
 use std::rc::Rc;
 
-use super::{Go, HELD, NIL, Special, sharing};
+use super::{Go, NIL, Special, nils, sharing};
 use crate::Machine;
 use crate::engine::walk::Visit;
 use crate::engine::{
@@ -99,7 +99,7 @@ pub fn each(m: &mut Machine, value: &Value, action: Visit<Go>) -> Flow {
 /// The value on a path where it is not nil.
 pub fn without_nil(m: &mut Machine, unknown: &Unknown) -> Value {
     let Hint::OneOf(all) = &unknown.hint else { return unknown.assuming(true) };
-    let is_set = |one: &&Value| is_held_nil(m, one) || !plain(m, one).is_nullish();
+    let is_set = |one: &&Value| nils::is_held(m, one) || !plain(m, one).is_nullish();
     let settle = |one: &Value| one.as_unknown().map_or_else(|| one.clone(), |it| it.assuming(true));
     let rest: Vec<Value> = all.iter().filter(is_set).map(settle).collect();
     m.any_of(rest, &unknown.cause)
@@ -112,15 +112,10 @@ pub fn nil_of(m: &Machine, unknown: &Rc<Unknown>) -> Value {
     objects.find(|one| !marked(m, one, NIL).is(&false.into())).unwrap_or(Value::Null)
 }
 
-/// Whether it is an interface that holds a nil pointer.
-pub fn is_held_nil(m: &Machine, value: &Value) -> bool {
-    marked(m, value, HELD).is(&true.into())
-}
-
 /// What an interface holds, as a value of its own type.
 pub fn out_of_interface(m: &mut Machine, value: Value) -> Value {
-    match box_type(m, &value) {
-        Some(ty) if is_held_nil(m, &value) => boxed(m, ty, Value::Null),
+    match value {
+        Value::Object(id) if nils::is_held(m, &value) => nils::release(m, id),
         _ => copy(m, value),
     }
 }

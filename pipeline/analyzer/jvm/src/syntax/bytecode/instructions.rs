@@ -25,6 +25,7 @@ fn operand_type(opcode: &Opcode) -> &'static str {
         Iadd | Isub | Imul | Idiv | Irem | Ineg | Ishl | Ishr | Iushr => "int",
         Ladd | Lsub | Lmul | Ldiv | Lrem | Lneg | Lshl | Lshr | Lushr => "long",
         Fadd | Fsub | Fmul | Fdiv | Frem | Fneg | F2d => "float",
+        Dadd | Dsub | Dmul | Ddiv | Drem | Dneg => "double",
         _ => "?",
     }
 }

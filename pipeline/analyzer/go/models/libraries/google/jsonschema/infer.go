@@ -1,7 +1,7 @@
 package jsonschema
 
 import (
-	"errors"
+	"models/support/fault"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,7 +17,7 @@ var (
 	takesMarshaledKeys = host.Since("google", "v0.4.3")
 
 	// ErrKeywordInTag is the model's own: mcp-go acts on this failure.
-	ErrKeywordInTag = errors.New("a jsonschema tag must not begin with 'WORD='")
+	ErrKeywordInTag = fault.New("a jsonschema tag must not begin with 'WORD='")
 
 	textTypes = []string{"time.Time", "log/slog.Level", "math/big.Int", "math/big.Rat", "math/big.Float"}
 	bounds    = map[reflect.Kind][2]float64{
@@ -94,7 +94,7 @@ func (in *inference) named(t reflect.Type, isNullable *bool) (*Schema, error) {
 	} else if host.IsUnknown(t.Kind()) {
 		return Unknown(t.Kind()), nil
 	} else if in.inside[t] {
-		return nil, errors.New("the type " + name + " contains itself")
+		return nil, fault.New("the type " + name + " contains itself")
 	}
 	in.inside[t] = isNamed
 	s, err := in.byKind(t)
@@ -143,7 +143,7 @@ func (in *inference) byKind(t reflect.Type) (*Schema, error) {
 	case in.IgnoreInvalidTypes:
 		return nil, nil
 	}
-	return nil, errors.New("a type has no JSON schema")
+	return nil, fault.New("a type has no JSON schema")
 }
 
 type textMarshaler interface{ MarshalText() ([]byte, error) }
@@ -189,7 +189,7 @@ func (in *inference) object(t reflect.Type) (*Schema, error) {
 			continue
 		}
 		if tag, ok := field.Tag.Lookup("jsonschema"); ok && tag == "" {
-			return nil, errors.New("a jsonschema tag is empty")
+			return nil, fault.New("a jsonschema tag is empty")
 		} else if ok {
 			if before, _, hasKeyword := strings.Cut(tag, "="); hasKeyword && len(strings.Fields("."+before+".")) == 1 {
 				return nil, ErrKeywordInTag

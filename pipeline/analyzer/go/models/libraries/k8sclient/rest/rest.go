@@ -2,13 +2,13 @@
 package rest
 
 import (
-	"errors"
+	"models/support/fault"
 	"os"
 
 	"models/host"
 )
 
-var ErrNotInCluster = errors.New("it does not run in a cluster")
+var ErrNotInCluster = fault.New("it does not run in a cluster")
 
 func InClusterConfig() (any, error) {
 	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" || os.Getenv("KUBERNETES_SERVICE_PORT") == "" {

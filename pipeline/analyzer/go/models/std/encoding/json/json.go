@@ -1,8 +1,8 @@
 package json
 
 import (
-	"errors"
 	"io"
+	"models/support/fault"
 	"strconv"
 	"strings"
 
@@ -62,7 +62,7 @@ func Unmarshal(data []byte, target any) error {
 
 func unsuited() error {
 	host.Say("a JSON text does not suit its type")
-	return errors.New(host.UnknownText(host.Unmodelled, "the text of this error is not modelled"))
+	return fault.New("")
 }
 
 type Decoder struct {
