@@ -63,6 +63,11 @@ impl Lowerer {
             _ if is_function => self.closure(node),
             "null_literal" => Node::Constant(Value::Null),
             "boolean_literal" => Node::constant(node.text() == "true"),
+            "integer_literal" | "real_literal"
+                if self.evident_type(node).is_some_and(|ty| ty.has_other_width()) =>
+            {
+                Node::unary(runtime::with_other_width, literal(literals::number(node.text())))
+            }
             "integer_literal" | "real_literal" => literal(literals::number(node.text())),
             "string_literal"
             | "verbatim_string_literal"
@@ -252,7 +257,7 @@ impl Lowerer {
         let value = self.operand(node.first());
         match sign {
             "!" if is_prefix => Node::unary(Machine::negate, value),
-            "-" => typed_operator("-", number(0), value, [Operand::Long; 2]),
+            "-" => Node::unary(runtime::operators::negative, value),
             "~" => operator("^", value, number(-1)),
             "^" => self.record("Index", vec![("FromEnd".into(), value)]),
             _ => value,

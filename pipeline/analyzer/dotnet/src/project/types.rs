@@ -151,6 +151,11 @@ impl Ty {
         self.is_any(&["Double", "Single", "Decimal"])
     }
 
+    /// Whether it is a number that is held as an `int` or a `double`, and is neither.
+    pub fn has_other_width(&self) -> bool {
+        (self.is_integer() || self.is_real()) && !self.is_any(&["Int32", "Double"])
+    }
+
     pub fn is_primitive(&self) -> bool {
         self.is_integer() || self.is_real() || self.is_any(&["String", "Boolean", "Char"])
     }

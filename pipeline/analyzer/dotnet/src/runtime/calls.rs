@@ -203,7 +203,11 @@ fn has_field(m: &Machine, ty: &Ty, name: &str) -> bool {
 /// Calls a static method or, with `this`, a base class's.
 pub fn call_static(m: &mut Machine, ty: &Ty, call: Invocation) -> Flow {
     statics::run_written_constructor(m, ty)?;
+    // The models declare their results loosely.
+    let may_give_other_width =
+        ty.has_other_width() || ty.is("Convert") && !call.name.ends_with("Int32");
     let call = match call_declared(m, ty, call, ty.is_own()) {
+        Ok(result) if may_give_other_width => return super::with_other_width(m, result?),
         Ok(result) => return result,
         Err(call) => *call,
     };

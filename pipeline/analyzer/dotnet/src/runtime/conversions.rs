@@ -59,6 +59,24 @@ pub fn default_of(m: &mut Machine, ty: &Ty) -> Value {
 /// What a value becomes in a variable, field or parameter of a type. Undefined is the literal
 /// `default`.
 pub fn convert(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
+    let converted = converted(m, value, ty)?;
+    Ok(noting_width(m, converted, ty))
+}
+
+fn noting_width(m: &mut Machine, value: Value, ty: &Ty) -> Value {
+    if matches!(value, Value::Int(_) | Value::Float(_)) && ty.has_other_width() {
+        m.runtime.widths.note(&value);
+    }
+    value
+}
+
+/// An operation that notes its operand's width.
+pub fn with_other_width(m: &mut Machine, value: Value) -> Flow {
+    m.runtime.widths.note(&value);
+    Ok(value)
+}
+
+fn converted(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     if ty.form == Form::Parameter {
         return if value.is_nullish() { Ok(Value::Null) } else { copy_struct(m, value) };
     }
@@ -188,6 +206,11 @@ fn wrapped(number: i64, ty: &Ty) -> Option<i64> {
 }
 
 pub fn cast(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
+    let result = cast_value(m, value, ty)?;
+    Ok(noting_width(m, result, ty))
+}
+
+fn cast_value(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
     match &value {
         Value::Float(number)
             if ty.is_integer() && wrapped(*number as i64, ty) == Some(*number as i64) =>
@@ -231,8 +254,10 @@ pub fn unboxed(m: &mut Machine, value: Value) -> Flow {
 
 /// A type test of what may be a box. A number does not keep its width.
 pub fn is_boxed_instance(m: &mut Machine, value: Value, ty: &Ty) -> Flow {
+    let may_be_other = m.runtime.widths.contains(&value);
     let answer = is_instance(m, value, ty)?;
-    let hangs_on_width = answer.is(&true.into()) && (ty.is_integer() || ty.is_real());
+    let hangs_on_width =
+        may_be_other && answer.is(&true.into()) && (ty.is_integer() || ty.is_real());
     Ok(if hangs_on_width {
         unknown_from_any(m, &[], Type::Bool, "the width of a boxed number")
     } else {

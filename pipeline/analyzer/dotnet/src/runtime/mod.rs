@@ -26,8 +26,8 @@ pub use crate::builtins::reflection::{
 pub use crate::builtins::strings::{concatenate, truth_text};
 use crate::builtins::{collections, json, ordering};
 use crate::engine::{
-    self, Arguments, Cause, Exposure, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario,
-    Signal, Str, Summaries, Type, Unknown, Value, cause,
+    self, Arguments, Cause, Exposure, Flow, Frame, Hint, Kind, Language, ObjectId, OtherWidths,
+    Scenario, Signal, Str, Summaries, Type, Unknown, Value, cause,
 };
 use crate::front::Context;
 use crate::project::Program;
@@ -38,6 +38,7 @@ pub use calls::{
 };
 pub use conversions::{
     cast, convert, default_of, enum_members, enum_number, is_boxed_instance, is_instance, unboxed,
+    with_other_width,
 };
 pub use hiding::View;
 pub use members::{
@@ -71,6 +72,7 @@ pub struct Net {
     /// The methods that are running.
     pub active: Vec<Rc<Method>>,
     pub walk: Option<ordering::Walk>,
+    pub widths: OtherWidths,
     /// Of the call that a model's `Unmodelled` is being told of, where it is evident.
     pub first_argument_type: Option<Ty>,
 }
@@ -124,6 +126,7 @@ impl Net {
             bound_methods: FxHashMap::default(),
             active: Vec::new(),
             walk: None,
+            widths: OtherWidths::default(),
             first_argument_type: None,
         };
         let mut m = Machine::new(runtime, sources, scenario);
@@ -188,6 +191,14 @@ impl Language for Net {
 
     fn references(special: &Special, found: &mut Vec<Value>) {
         escape::references(special, found);
+    }
+
+    fn captured(special: &Special) -> Option<&Rc<Frame>> {
+        match special {
+            Special::Delegate(delegate) => delegate.frame.as_ref(),
+            Special::AwaitingType(_, frame) => Some(frame),
+            _ => None,
+        }
     }
 
     fn summaries() -> Option<&'static Summaries> {

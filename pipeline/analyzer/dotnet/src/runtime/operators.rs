@@ -153,7 +153,20 @@ pub fn typed_binary(
         }
         _ => None,
     };
-    exact.map_or_else(|| binary(m, sign, a, b), |number| Ok(Value::Int(number)))
+    match exact.map(Value::Int) {
+        Some(number) if has(Operand::Int32) && sign == "<<" => Ok(number),
+        Some(number) => super::with_other_width(m, number),
+        None => binary(m, sign, a, b),
+    }
+}
+
+pub fn negative(m: &mut Machine, value: Value) -> Flow {
+    match value {
+        Value::Int(number) if !m.runtime.widths.contains(&value) && number != i64::MIN => {
+            Ok(Value::Int(-number))
+        }
+        _ => typed_binary(m, "-", Value::Int(0), value, [Operand::Long; 2]),
+    }
 }
 
 pub fn character_code(m: &mut Machine, value: Value) -> Flow {
@@ -183,7 +196,14 @@ fn combine(m: &mut Machine, sign: &str, first: Value, last: &Delegate) -> Flow {
     Ok(make(m, Special::Delegate(Rc::new(Delegate { earlier, ..last.clone() }))))
 }
 
+/// A result is as wide as an operand.
 pub fn binary(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
+    let has_other_width = [&a, &b].iter().any(|operand| m.runtime.widths.contains(operand));
+    let result = operate(m, sign, a, b)?;
+    if has_other_width { super::with_other_width(m, result) } else { Ok(result) }
+}
+
+fn operate(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
     if a.has_alternatives() && !b.is_nullish() {
         return m.split(&a, &mut |m, a| binary(m, sign, a, b.clone()));
     }

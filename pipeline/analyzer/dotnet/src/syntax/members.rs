@@ -197,12 +197,15 @@ impl Reader<'_> {
                 }
             }
             "property_declaration" if node.child("explicit_interface_specifier").is_some() => {
-                members.fields.push(Rc::new(self.property(node, Modifiers::default())));
+                let modifiers = Modifiers { is_explicit: true, ..Modifiers::default() };
+                members.fields.push(Rc::new(self.property(node, modifiers)));
             }
             "property_declaration" => {
                 let property = Rc::new(self.property(node, modifiers));
                 // A record's positional property gives way to a declared one.
-                members.fields.retain(|other| other.name != property.name);
+                members
+                    .fields
+                    .retain(|other| other.name != property.name || other.modifiers.is_explicit);
                 members.fields.push(property);
             }
             "enum_member_declaration" => {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::{
-    Cause, Exposure, Flow, Kind, Machine, ObjectId, Origin, Outline, Place, Str, Summaries, Value,
-    cause,
+    Cause, Exposure, Flow, Frame, Kind, Machine, ObjectId, Origin, Outline, Place, Str, Summaries,
+    Value, cause,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -116,6 +116,11 @@ pub trait Language: Sized + 'static {
 
     /// Adds the values that a special object leads to.
     fn references(_: &Self::Special, _: &mut Vec<Value>) {}
+
+    /// The variables that a special object closes over.
+    fn captured(_: &Self::Special) -> Option<&Rc<Frame>> {
+        None
+    }
 
     /// The table that says what libraries without a model may do.
     fn summaries() -> Option<&'static Summaries> {

@@ -42,6 +42,7 @@ mod text_tags;
 mod user_setup;
 mod value;
 pub mod walk;
+mod widths;
 mod world;
 
 pub use branch::Side;
@@ -70,4 +71,5 @@ pub use text::{Interner, Str, uncounted};
 pub use text_tags::TextTags;
 pub use user_setup::is_variable_name;
 pub use value::{Cause, HOLE, Hint, Maybe, Type, Unknown, Value, cause};
+pub use widths::OtherWidths;
 pub use world::{Ending, Observations, Run};

@@ -215,15 +215,16 @@ impl<L: Language> Digester<'_, L> {
         let heap = &self.m.heap;
         let object = &heap[id];
         let mut held = Vec::new();
-        let mut code = None;
-        match &object.kind {
-            Kind::Special(special) => L::references(special, &mut held),
-            Kind::Closure(function, frame) => {
-                code = Some(Rc::as_ptr(function));
-                let own = frame.chain().take_while(|it| !heap.frame_predates(it, self.start));
-                held.extend(own.flat_map(|frame| frame.slots.borrow().clone()));
-            }
-            _ => {}
+        let (code, captured) = match &object.kind {
+            Kind::Closure(function, frame) => (Some(Rc::as_ptr(function)), Some(frame)),
+            Kind::Special(special) => (None, L::captured(special)),
+            _ => (None, None),
+        };
+        if let Some(frame) = captured {
+            let own = frame.chain().take_while(|it| !heap.frame_predates(it, self.start));
+            held.extend(own.flat_map(|frame| frame.slots.borrow().clone()));
+        } else if let Kind::Special(special) = &object.kind {
+            L::references(special, &mut held);
         }
         let held: Vec<u64> = held.iter().map(|value| self.value(value, depth + 1)).collect();
         let fields = object.properties.iter();

@@ -24,7 +24,7 @@ fn import(m: &mut Machine, json: &Json, as_tree: bool) -> Flow {
             .map(|(key, value)| Ok((key.as_str().into(), import(m, value, true)?)))
             .collect::<Flow<_>>()
             .map(|fields| m.map("JsonObject", fields))?,
-        Json::String(text) if as_tree => leaf(m, text.as_str().into()),
+        Json::String(_) if as_tree => m.import_json(json).map(|text| leaf(m, text))?,
         _ => m.import_json(json)?,
     })
 }

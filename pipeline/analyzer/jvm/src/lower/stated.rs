@@ -368,6 +368,6 @@ fn or_else(value: Value, empty: impl FnOnce() -> Value) -> Value {
 
 /// A number that may be in a box of another width is not known to equal any.
 pub fn of_any_width(m: &mut Machine, value: Value) -> Flow {
-    let is_in_doubt = m.runtime.lookalikes.may_have_other_width(&value);
+    let is_in_doubt = m.runtime.lookalikes.widths.contains(&value);
     Ok(if is_in_doubt { lookalikes::unknown(m, Sort::Number) } else { value })
 }

@@ -1,8 +1,7 @@
 //! Values of different types that are held alike. Where the source does not state which type is
 //! meant, and that matters, the result is unknown.
 
-use mcp_passport_analyzer_engine::TextTags;
-use rustc_hash::FxHashSet;
+use mcp_passport_analyzer_engine::{OtherWidths, TextTags};
 
 use crate::prelude::*;
 
@@ -17,34 +16,12 @@ pub enum TextTag {
 #[derive(Default)]
 pub struct Lookalikes {
     pub texts: TextTags<TextTag>,
-    /// The whole numbers that have been of another type than `int` in this run.
-    longs: FxHashSet<i64>,
-    /// The bits of those that have been a `float`.
-    floats: FxHashSet<u64>,
-}
-
-impl Lookalikes {
-    /// Notes a number that is neither an `int` nor a `double`.
-    pub fn note_width(&mut self, value: &Value) {
-        match value {
-            Value::Int(number) => self.longs.extend([*number]),
-            Value::Float(number) => self.floats.extend([number.to_bits()]),
-            _ => {}
-        }
-    }
-
-    pub fn may_have_other_width(&self, value: &Value) -> bool {
-        match value {
-            Value::Int(number) => self.longs.contains(number),
-            Value::Float(number) => self.floats.contains(&number.to_bits()),
-            _ => false,
-        }
-    }
+    pub widths: OtherWidths,
 }
 
 /// An operation that notes its operand's width.
 pub fn with_other_width(m: &mut Machine, value: Value) -> Flow {
-    m.runtime.lookalikes.note_width(&value);
+    m.runtime.lookalikes.widths.note(&value);
     Ok(value)
 }
 

@@ -57,7 +57,7 @@ pub fn widened(value: Value) -> Value {
 
 /// Whether the number may be a `float` that has other digits as a `double`.
 pub fn may_be_widened(m: &Machine, value: &Value) -> bool {
-    m.runtime.lookalikes.may_have_other_width(value) && !widened(value.clone()).is(value)
+    m.runtime.lookalikes.widths.contains(value) && !widened(value.clone()).is(value)
 }
 
 /// A number as a primitive type holds it. None for other values and types.
@@ -140,7 +140,7 @@ pub fn arithmetic(
                 let operand = [a, b][at];
                 widths[at] == Width::Unstated
                     && matches!(operand, Value::Float(_))
-                    && m.runtime.lookalikes.may_have_other_width(operand)
+                    && m.runtime.lookalikes.widths.contains(operand)
             };
             let narrow = [0, 1].map(|at| if may_be_float(at) { Width::Float } else { widths[at] });
             let as_floats = real_result(operator, [a, b], narrow);
@@ -150,9 +150,9 @@ pub fn arithmetic(
     };
     let lookalikes = &mut m.runtime.lookalikes;
     let is_inherited =
-        width == Width::Unstated && [a, b].iter().any(|it| lookalikes.may_have_other_width(it));
+        width == Width::Unstated && [a, b].iter().any(|it| lookalikes.widths.contains(it));
     if is_inherited || matches!(width, Width::Long | Width::Float) {
-        result.iter().for_each(|result| lookalikes.note_width(result));
+        result.iter().for_each(|result| lookalikes.widths.note(result));
     }
     Ok(result.unwrap_or_else(|| {
         m.unknown_from_any(

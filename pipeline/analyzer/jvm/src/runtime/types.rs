@@ -232,7 +232,7 @@ fn library_fit(m: &Machine, value: &Value, ty: &Type) -> Fit {
 pub fn test(m: &Machine, value: &Value, ty: &Type) -> Value {
     let wanted = basic(ty.short());
     let is_whole = matches!(value, Value::Int(_)) && wanted == "long";
-    let hangs_on_width = m.runtime.lookalikes.may_have_other_width(value)
+    let hangs_on_width = m.runtime.lookalikes.widths.contains(value)
         && matches!(wanted, "int" | "short" | "byte" | "float" | "double");
     let may_be_collection = lookalikes::tag_of(m, value) == Some(lookalikes::TextTag::AnyEmpty);
     match fit(m, value, ty) {
@@ -261,7 +261,7 @@ pub fn coerce(m: &mut Machine, value: Value, ty: &TypeName, site: &Site) -> Flow
         (Value::Int(_) | Value::Float(_) | Value::Symbol(_), name) => {
             let number = numbers::convert(&value, name);
             if matches!(basic(name), "long" | "short" | "byte" | "float") {
-                m.runtime.lookalikes.note_width(number.as_ref().unwrap_or(&value));
+                m.runtime.lookalikes.widths.note(number.as_ref().unwrap_or(&value));
             }
             number.unwrap_or_else(|| from_number(m, value, name))
         }
