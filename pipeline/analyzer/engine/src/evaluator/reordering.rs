@@ -196,12 +196,23 @@ impl<L: Language> Digester<'_, L> {
         }
     }
 
+    /// Leaves out the entries that stand for any number of others, since their count means nothing.
     fn entries(&mut self, object: &Object<L>, depth: u32) -> u64 {
+        let is_vague =
+            |item: &Value| matches!(item, Value::Maybe(it) if it.value.doubt().is_some());
         match &object.kind {
-            Kind::List(items) => digest_of_bag(items.iter().map(|it| self.value(it, depth + 1))),
-            Kind::Map(map) => digest_of_bag(map.values().map(|(key, value)| {
-                digest((self.value(key, depth + 1), self.value(value, depth + 1)))
-            })),
+            Kind::List(items) => {
+                let definite = items.iter().filter(|item| !is_vague(item));
+                let definite = digest_of_bag(definite.map(|item| self.value(item, depth + 1)));
+                digest((definite, items.iter().any(is_vague)))
+            }
+            Kind::Map(map) => {
+                let definite = map.values().filter(|(key, _)| key.doubt().is_none());
+                let definite = digest_of_bag(definite.map(|(key, value)| {
+                    digest((self.value(key, depth + 1), self.value(value, depth + 1)))
+                }));
+                digest((definite, map.values().any(|(key, _)| key.doubt().is_some())))
+            }
             _ => 0,
         }
     }
