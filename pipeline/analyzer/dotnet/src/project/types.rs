@@ -16,6 +16,11 @@ pub const FIRST_PARAMETER: u32 = 2;
 pub const CONSTRUCTOR: &str = ".ctor";
 pub const STATIC_CONSTRUCTOR: &str = ".cctor";
 
+/// The name of an interface's property, in a class that has one of its own by that name too.
+pub fn explicit_name(property: &str) -> Str {
+    format!("<explicit>{property}").into()
+}
+
 pub fn constant(value: Value) -> Code {
     lazy(move || Node::Constant(value.clone()))
 }
@@ -144,6 +149,11 @@ impl Ty {
 
     pub fn is_real(&self) -> bool {
         self.is_any(&["Double", "Single", "Decimal"])
+    }
+
+    /// Whether it is a number that is held as an `int` or a `double`, and is neither.
+    pub fn has_other_width(&self) -> bool {
+        (self.is_integer() || self.is_real()) && !self.is_any(&["Int32", "Double"])
     }
 
     pub fn is_primitive(&self) -> bool {

@@ -23,20 +23,23 @@ pub use crate::builtins::json::apply_naming;
 pub use crate::builtins::reflection::{
     attribute, method_info, parameter_attributes, type_attributes,
 };
-pub use crate::builtins::strings::concatenate;
+pub use crate::builtins::strings::{concatenate, truth_text};
 use crate::builtins::{collections, json, ordering};
 use crate::engine::{
-    self, Arguments, Cause, Exposure, Flow, Frame, Hint, Kind, Language, ObjectId, Scenario,
-    Signal, Str, Summaries, Type, Unknown, Value, cause,
+    self, Arguments, Cause, Exposure, Flow, Frame, Hint, Kind, Language, ObjectId, OtherWidths,
+    Scenario, Signal, Str, Summaries, Type, Unknown, Value, cause,
 };
 use crate::front::Context;
 use crate::project::Program;
 use crate::project::types::{Field, Method, Ty, TypeId};
 pub use calls::{
-    Invocation, allocate, call_delegate, call_instance, call_static, construct, initialize, invoke,
-    is_called_by_package, run, run_constructor,
+    Invocation, allocate, call_delegate, call_instance, call_static, construct,
+    construct_as_written, initialize, invoke, is_called_by_package, run, run_constructor,
 };
-pub use conversions::{cast, convert, default_of, enum_members, enum_number, is_instance};
+pub use conversions::{
+    cast, convert, default_of, enum_members, enum_number, is_boxed_instance, is_instance, unboxed,
+    with_other_width,
+};
 pub use hiding::View;
 pub use members::{
     component, copy, dereference, dispose, get_field, get_member, is_tuple, set_field, set_member,
@@ -69,6 +72,9 @@ pub struct Net {
     /// The methods that are running.
     pub active: Vec<Rc<Method>>,
     pub walk: Option<ordering::Walk>,
+    pub widths: OtherWidths,
+    /// Of the call that a model's `Unmodelled` is being told of, where it is evident.
+    pub first_argument_type: Option<Ty>,
 }
 
 #[derive(Clone)]
@@ -120,6 +126,8 @@ impl Net {
             bound_methods: FxHashMap::default(),
             active: Vec::new(),
             walk: None,
+            widths: OtherWidths::default(),
+            first_argument_type: None,
         };
         let mut m = Machine::new(runtime, sources, scenario);
         m.runtime.statics = m.allocate(None, Kind::Plain);
@@ -183,6 +191,14 @@ impl Language for Net {
 
     fn references(special: &Special, found: &mut Vec<Value>) {
         escape::references(special, found);
+    }
+
+    fn captured(special: &Special) -> Option<&Rc<Frame>> {
+        match special {
+            Special::Delegate(delegate) => delegate.frame.as_ref(),
+            Special::AwaitingType(_, frame) => Some(frame),
+            _ => None,
+        }
     }
 
     fn summaries() -> Option<&'static Summaries> {

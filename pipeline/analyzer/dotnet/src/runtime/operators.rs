@@ -153,7 +153,20 @@ pub fn typed_binary(
         }
         _ => None,
     };
-    exact.map_or_else(|| binary(m, sign, a, b), |number| Ok(Value::Int(number)))
+    match exact.map(Value::Int) {
+        Some(number) if has(Operand::Int32) && sign == "<<" => Ok(number),
+        Some(number) => super::with_other_width(m, number),
+        None => binary(m, sign, a, b),
+    }
+}
+
+pub fn negative(m: &mut Machine, value: Value) -> Flow {
+    match value {
+        Value::Int(number) if !m.runtime.widths.contains(&value) && number != i64::MIN => {
+            Ok(Value::Int(-number))
+        }
+        _ => typed_binary(m, "-", Value::Int(0), value, [Operand::Long; 2]),
+    }
 }
 
 pub fn character_code(m: &mut Machine, value: Value) -> Flow {
@@ -183,7 +196,14 @@ fn combine(m: &mut Machine, sign: &str, first: Value, last: &Delegate) -> Flow {
     Ok(make(m, Special::Delegate(Rc::new(Delegate { earlier, ..last.clone() }))))
 }
 
+/// A result is as wide as an operand.
 pub fn binary(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
+    let has_other_width = [&a, &b].iter().any(|operand| m.runtime.widths.contains(operand));
+    let result = operate(m, sign, a, b)?;
+    if has_other_width { super::with_other_width(m, result) } else { Ok(result) }
+}
+
+fn operate(m: &mut Machine, sign: &str, a: Value, b: Value) -> Flow {
     if a.has_alternatives() && !b.is_nullish() {
         return m.split(&a, &mut |m, a| binary(m, sign, a, b.clone()));
     }
@@ -262,15 +282,13 @@ pub fn boxes_are_equal(m: &mut Machine, a: Value, b: Value) -> Flow {
 pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
     let this = call.arguments.this.clone();
     let first = call.arguments.get(0);
+    let receiver = call.written.as_ref().and_then(|written| written.receiver.as_ref());
+    let may_be_boxed = super::is_called_by_package(m) && receiver.is_none_or(|ty| ty.is("Object"));
     Ok(Some(match (call.name.as_str(), call.arguments.positional.len()) {
         (name, _) if WAITS.contains(&name) => this,
         ("Dispose" | "DisposeAsync", 0) => Value::Null,
         ("ToString", 0) => concatenate(m, &[this])?,
-        ("Equals", 1)
-            if call.written.as_ref().is_some_and(|written| {
-                written.receiver.as_ref().is_some_and(|ty| ty.is("Object"))
-            }) && number(m, &this).is_some() =>
-        {
+        ("Equals", 1) if may_be_boxed && number(m, &this).is_some() => {
             boxes_are_equal(m, this, first)?
         }
         ("Equals", 1) => binary(m, "==", this, first)?,
@@ -284,6 +302,15 @@ pub fn call(m: &mut Machine, call: &Invocation) -> Flow<Option<Value>> {
                 _ if !first.is_nullish() => first,
                 (_, Some(ty)) => default_of(m, ty),
                 _ => unknown_from_any(m, &[], Type::Any, "the default of an inferred type"),
+            }
+        }
+        ("GetType", 0)
+            if super::is_called_by_package(m)
+                && matches!(this, Value::Int(_) | Value::Float(_)) =>
+        {
+            match receiver.filter(|ty| ty.is_primitive()) {
+                Some(ty) => type_info(m, &ty.with(crate::project::types::Nullability::NotNull)),
+                None => unknown_from_any(m, &[], Type::Defined, "the width of a boxed number"),
             }
         }
         ("GetType", 0) => match type_of(m, &this) {
