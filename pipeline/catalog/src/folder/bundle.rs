@@ -4,6 +4,7 @@
 //! any thread, copied from the last snapshot if their file is unchanged, and joined into one
 //! ordinary gzip stream.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -11,7 +12,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use flate2::{Compression, write::DeflateEncoder};
+use flate2::{Compress, Compression, FlushCompress};
 use mcp_passport_model::Purl;
 use mcp_passport_model::purl::ECOSYSTEMS;
 use mcp_passport_store::durable::PendingFile;
@@ -60,7 +61,7 @@ pub fn snapshot(folder: &Path, output: &Path, options: Options) -> Result<Bundle
     let fresh =
         Mutex::new((tempfile::tempfile_in(beside).context("cannot make a temporary file")?, 0));
     let keep = |verdict: &mut Verdict, text: &str| {
-        let (bytes, segment) = deflate(&minified(text))?;
+        let (bytes, segment) = deflate(&on_one_line(text))?;
         let (file, end) = &mut *fresh.lock().unwrap_or_else(PoisonError::into_inner);
         file.write_all(&bytes).context("cannot write a temporary file")?;
         verdict.segment =
@@ -133,33 +134,34 @@ fn keys(verdicts: &[(Verdict, bool)]) -> (BTreeMap<String, usize>, Vec<String>) 
     (keys, duplicates)
 }
 
-/// Valid JSON without the white space between its tokens. Numbers and strings keep their spelling.
-fn minified(text: &str) -> Vec<u8> {
-    let mut rest = text.as_bytes();
-    let mut out = Vec::with_capacity(rest.len());
-    while let Some((&byte, after)) = rest.split_first() {
-        rest = after;
-        if byte > b' ' {
-            out.push(byte);
-        }
-        while let Some(at) = (byte == b'"').then(|| memchr::memchr2(b'"', b'\\', rest)).flatten() {
-            let is_escape = rest[at] == b'\\';
-            let (piece, after) = rest.split_at(at + 1 + usize::from(is_escape));
-            out.extend_from_slice(piece);
-            rest = after;
-            if !is_escape {
-                break;
-            }
-        }
+/// Valid JSON without its line breaks and indentation. No string can hold a bare line break.
+fn on_one_line(text: &str) -> Vec<u8> {
+    let text = text.as_bytes();
+    let mut joined = Vec::with_capacity(text.len());
+    let mut start = 0;
+    for end in memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]) {
+        joined.extend_from_slice(text[start..end].trim_ascii_start());
+        start = end;
     }
-    out
+    joined
 }
 
 fn deflate(text: &[u8]) -> io::Result<(Vec<u8>, Segment)> {
-    let mut encoder = DeflateEncoder::new(Vec::with_capacity(text.len() / 4), Compression::new(2));
-    encoder.write_all(text)?;
-    encoder.flush()?;
-    let bytes = std::mem::take(encoder.get_mut());
+    thread_local! {
+        // Setting one up costs a tenth of what deflating a passport does.
+        static DEFLATER: RefCell<Compress> = Compress::new(Compression::fast(), false).into();
+    }
+    let mut bytes = Vec::new();
+    DEFLATER.with_borrow_mut(|deflater| {
+        deflater.reset();
+        // It has more to write for as long as it fills the room that it is given.
+        while bytes.len() == bytes.capacity() {
+            bytes.reserve(text.len() / 2 + 64);
+            let rest = &text[deflater.total_in() as usize..];
+            deflater.compress_vec(rest, &mut bytes, FlushCompress::Sync)?;
+        }
+        io::Result::Ok(())
+    })?;
     let segment = Segment {
         offset: 0,
         length: bytes.len() as u64,

@@ -1,6 +1,6 @@
 //! Checking and bundling a folder of passports, on every core.
 //!
-//! A verdict is reused while its file's time and size are the same or, failing that, its SHA-256.
+//! A verdict is reused while its file's time and size are the same or, failing that, its checksum.
 
 mod bundle;
 mod check;
@@ -10,18 +10,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use mcp_passport_model::json::without_lone_surrogates;
-use mcp_passport_model::{hash, text};
+use mcp_passport_model::text;
 use mcp_passport_store::durable;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use twox_hash::XxHash64;
 
 use crate::open::cache_file;
 use crate::source;
 
 pub use bundle::{Bundled, snapshot};
 
-/// Changes whenever the same file may get another verdict.
-const RULES_VERSION: u32 = 1;
+/// Changes whenever the same file may get another verdict, or other bytes in a snapshot.
+const RULES_VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 #[group(id = "cache")]
@@ -43,7 +44,8 @@ struct Verdict {
     /// Relative to the folder.
     file: String,
     stat: (u64, u64),
-    sha256: String,
+    /// Absent if the file could not be read. SHA-256 would cost more than checking it again.
+    checksum: Option<u64>,
     /// Absent if the file is no passport at all.
     identity: Option<check::Identity>,
     errors: Vec<String>,
@@ -110,15 +112,15 @@ impl<'a> Scan<'a> {
                     ));
                 }
             };
-            let sha256 = if self.options.no_cache { String::new() } else { hash::sha256(&bytes) };
-            if let Some(earlier) = earlier.filter(|earlier| earlier.sha256 == sha256) {
+            let checksum = Some(XxHash64::oneshot(0, &bytes));
+            if let Some(earlier) = earlier.filter(|earlier| earlier.checksum == checksum) {
                 return Ok((Verdict { stat: *stat, ..earlier.clone() }, true));
             }
             let text = text::decode(&bytes);
             let text = text.as_deref().map(without_lone_surrogates);
             let (identity, errors) = check::passport(text.as_deref());
             let mut verdict =
-                Verdict { file, stat: *stat, sha256, identity, errors, segment: None };
+                Verdict { file, stat: *stat, checksum, identity, errors, segment: None };
             if let Some(text) = text.filter(|_| verdict.identity.is_some()) {
                 keep(&mut verdict, &text)?;
             }

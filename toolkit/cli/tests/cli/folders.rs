@@ -76,3 +76,19 @@ fn a_snapshot_holds_each_file_as_it_is_whatever_the_cache() {
     scratch.write("data/fingerprints/torn.json", "{");
     assert!(scratch.error(&["snapshot"]).contains("torn.json"));
 }
+
+#[test]
+fn a_snapshot_keeps_text_that_deflates_badly_and_gives_each_passport_one_line() {
+    let scratch = Scratch::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise = String::from_iter((0..100_000).map(|_| random.char('¡'..='\u{7ff}')));
+    let mut noisy = passport("noisy");
+    noisy["description"] = format!("  two\r\n  lines {noise}").into();
+    for ending in ["\n", "\r\n", "\r"] {
+        scratch.write("data/fingerprints/noisy.json", format!("{noisy:#}\n").replace('\n', ending));
+        scratch.text(&["snapshot", "--force", "--output-json", "all.json"]);
+        let text = fs::read_to_string(scratch.path("all.json")).unwrap();
+        assert_eq!(serde_json::from_str::<Json>(&text).unwrap()["passports"]["noisy"], noisy);
+        assert_eq!(text.matches(['\n', '\r']).count(), 3);
+    }
+}
