@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use mcp_passport_model::json::without_lone_surrogates;
 use mcp_passport_model::{Json, Object, Passport, text};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 use twox_hash::XxHash64;
 
 pub const MAX_PASSPORT_BYTES: u64 = 256 << 20;
@@ -80,10 +81,12 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 pub fn read_passport(path: &Path) -> Result<Passport> {
     let bytes = read_bytes(path)?;
     let text = text::decode(&bytes).context("it is neither UTF-8 nor UTF-16")?;
-    checked(serde_json::from_str(&without_lone_surrogates(&text))?)
+    parse(&text)
 }
 
-fn checked(mut passport: Passport) -> Result<Passport> {
+/// Every passport is read from text, because each other way would compile its reader again.
+fn parse(text: &str) -> Result<Passport> {
+    let mut passport: Passport = serde_json::from_str(&without_lone_surrogates(text))?;
     ensure!(!passport.package_name.is_empty(), "it has no package_name, so it is not a passport");
     ensure!(
         !passport.versions.is_empty(),
@@ -124,8 +127,11 @@ pub fn each_in_file(path: &Path, visit: &mut dyn FnMut(Passport) -> Result<()>) 
             _ => Box::new(file),
         };
         let mut failure = None;
-        let mut sink = |passport| {
-            checked(passport).and_then(&mut *visit).map_err(|error| failure = Some(error))
+        let mut number = 0;
+        let mut sink = |text: &str| {
+            number += 1;
+            let passport = parse(text).with_context(|| format!("in passport number {number}"));
+            passport.and_then(&mut *visit).map_err(|error| failure = Some(error))
         };
         let mut json =
             serde_json::Deserializer::from_reader(BufReader::with_capacity(1 << 16, source));
@@ -138,7 +144,7 @@ pub fn each_in_file(path: &Path, visit: &mut dyn FnMut(Passport) -> Result<()>) 
 }
 
 struct Passports<'a> {
-    sink: &'a mut dyn FnMut(Passport) -> Result<(), ()>,
+    sink: &'a mut dyn FnMut(&str) -> Result<(), ()>,
     is_outermost: bool,
 }
 
@@ -158,8 +164,8 @@ impl<'de> Visitor<'de> for Passports<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        while let Some(passport) = list.next_element()? {
-            (self.sink)(passport).map_err(|()| A::Error::custom("stopped"))?;
+        while let Some(passport) = list.next_element::<Box<RawValue>>()? {
+            (self.sink)(passport.get()).map_err(|()| A::Error::custom("stopped"))?;
         }
         Ok(())
     }
@@ -169,7 +175,8 @@ impl<'de> Visitor<'de> for Passports<'_> {
         let mut is_passport = self.is_outermost;
         while let Some(key) = map.next_key::<String>()? {
             if !self.is_outermost {
-                (self.sink)(map.next_value()?).map_err(|()| A::Error::custom("stopped"))?;
+                let passport: Box<RawValue> = map.next_value()?;
+                (self.sink)(passport.get()).map_err(|()| A::Error::custom("stopped"))?;
             } else if key == "passports" {
                 map.next_value_seed(Passports { sink: self.sink, is_outermost: false })?;
                 is_passport = false;
@@ -178,9 +185,8 @@ impl<'de> Visitor<'de> for Passports<'_> {
             }
         }
         if is_passport {
-            let passport =
-                serde_json::from_value(Json::Object(fields)).map_err(A::Error::custom)?;
-            (self.sink)(passport).map_err(|()| A::Error::custom("stopped"))?;
+            let passport = Json::Object(fields).to_string();
+            (self.sink)(&passport).map_err(|()| A::Error::custom("stopped"))?;
         }
         Ok(())
     }

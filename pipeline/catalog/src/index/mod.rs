@@ -191,13 +191,13 @@ impl Catalog {
         let slot = self.slots[package];
         let frame =
             self.read(slot.offset.saturating_add(slot.name_length.into()), slot.length.into())?;
-        let mut text = Vec::new();
+        let mut text = String::new();
         zstd::Decoder::with_buffer(&frame[..])?
             .take(1 << 30)
-            .read_to_end(&mut text)
+            .read_to_string(&mut text)
             .with_context(|| damaged(&self.path))?;
         let Document::<Passport, HashMap<String, Json>> { mut passport, definitions } =
-            serde_json::from_slice(&text).with_context(|| damaged(&self.path))?;
+            serde_json::from_str(&text).with_context(|| damaged(&self.path))?;
         let definitions: HashMap<_, _> =
             definitions.into_iter().map(|(id, tool)| (id, Arc::new(tool))).collect();
         // A source may itself have listed some releases by hash alone.
