@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::mem::take;
 use std::sync::Arc;
 
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::json::python_str;
+use crate::json::{or_default, python_str};
 use crate::{
     Behaviour, Effect, EffectGap, Evidence, Finding, Gap, Json, Lead, Object, contract, hash,
 };
@@ -35,7 +36,7 @@ pub struct Tool {
 
 /// A tool without its definition, which is stored once under `tool_id`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(from = "Signature")]
 pub struct ToolRef {
     pub name: String,
     /// The SHA-256 of the definition's compact JSON.
@@ -256,11 +257,14 @@ impl Serialize for Tool {
     }
 }
 
-/// The keys of a stored signature that cannot be derived from the others.
+/// The keys of a stored tool or reference that cannot be derived from the others. They are spelled
+/// out, because serde reads a flattened field into a copy first.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "snake_case")]
 struct Signature {
     name: String,
+    #[serde(deserialize_with = "or_default")]
+    tool_id: String,
     title: Option<String>,
     description: Option<String>,
     #[serde(rename = "inputSchema")]
@@ -283,30 +287,37 @@ struct Signature {
     code_hash: Option<String>,
 }
 
-impl From<Signature> for Tool {
+impl From<Signature> for ToolRef {
     fn from(signature: Signature) -> Self {
         let Signature { complete, gaps, conditional, evidence, .. } = signature;
         let Signature { effects, effects_complete, effect_gaps, findings, code_hash, .. } =
             signature;
-        let fields = [
-            ("name", signature.name.into()),
-            ("title", signature.title.into()),
-            ("description", signature.description.filter(|text| !text.is_empty()).into()),
-            ("inputSchema", signature.input_schema),
-            ("outputSchema", signature.output_schema),
-            ("annotations", signature.annotations.filter(|hints| !hints.is_empty()).into()),
-        ];
-        let mut definition: Object =
-            fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        definition.extend(signature.other_fields);
-        definition.retain(|_, value| !value.is_null());
         Self {
-            definition: Arc::new(definition.into()),
+            name: signature.name,
+            tool_id: signature.tool_id,
             canonical_hash: signature.canonical_hash,
             description_hash: signature.description_hash,
             contract_hash: signature.contract_hash,
             finding: Finding { complete, gaps, conditional, evidence },
             behaviour: Behaviour { effects, effects_complete, effect_gaps, findings, code_hash },
         }
+    }
+}
+
+impl From<Signature> for Tool {
+    fn from(mut signature: Signature) -> Self {
+        let fields = [
+            ("name", take(&mut signature.name).into()),
+            ("title", signature.title.take().into()),
+            ("description", signature.description.take().filter(|text| !text.is_empty()).into()),
+            ("inputSchema", signature.input_schema.take()),
+            ("outputSchema", signature.output_schema.take()),
+            ("annotations", signature.annotations.take().filter(|hints| !hints.is_empty()).into()),
+        ];
+        let mut definition: Object =
+            fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+        definition.append(&mut signature.other_fields);
+        definition.retain(|_, value| !value.is_null());
+        ToolRef::from(signature).with_definition(Arc::new(definition.into()))
     }
 }

@@ -1,6 +1,6 @@
 //! Grading a release from its passport, without starting it.
 
-use mcp_passport_model::{Gap, Grades, Passport, Poisoning, Release};
+use mcp_passport_model::{Gap, Grades, Passport, Poisoning, Release, Tool};
 use serde_json::{Value, json};
 
 use crate::{Card, Finding, Lists, Subject, card, conduct, find_poisoning};
@@ -79,9 +79,14 @@ pub fn grade_passport(passport: &mut Passport) {
 fn serve_the_same(a: &Release, b: &Release) -> bool {
     (a.status, a.info.imported, &a.server.instructions, &a.server.gaps)
         == (b.status, b.info.imported, &b.server.instructions, &b.server.gaps)
-        && (&a.tools, &a.tool_refs, &a.prompts, &a.resources)
-            == (&b.tools, &b.tool_refs, &b.prompts, &b.resources)
+        && a.tools.iter().map(graded_part).eq(b.tools.iter().map(graded_part))
+        && (&a.tool_refs, &a.prompts, &a.resources) == (&b.tool_refs, &b.prompts, &b.resources)
         && a.other_servers == b.other_servers
+}
+
+/// A tool's place in the source and its effects change with most releases, and its grade does not.
+fn graded_part(Tool { definition, finding, .. }: &Tool) -> impl PartialEq {
+    (definition, finding.complete, &finding.gaps, &finding.conditional, &finding.evidence.method)
 }
 
 impl From<Card> for Grades {

@@ -13,10 +13,11 @@ use mcp_passport_store::work::{
 };
 use mcp_passport_store::{JsonText, Shelf, ShortDigest, Slot};
 
-use crate::dataset::{Dataset, Unparsed};
+use crate::dataset::Dataset;
 use crate::job::Job;
 use crate::layers::Layer;
 use crate::memory::Published;
+use crate::records::Unparsed;
 
 /// What is kept in memory of a verdict.
 struct Judged {
@@ -122,11 +123,10 @@ fn add(
     if is_listed {
         return dataset.add_listed(purl, layer, &record);
     }
-    let record = record.parse()?;
-    if is_published && Standing::of(&record.release).was_read {
+    if is_published && Standing::of(&record.parse()?.release).was_read {
         return Ok(());
     }
-    dataset.add_release(purl, layer, record)
+    dataset.add_release(purl, layer, &record)
 }
 
 fn is_listed(row: &CheckedRelease) -> Result<bool> {

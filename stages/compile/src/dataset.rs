@@ -1,16 +1,13 @@
-//! The records of the packages that a run looks at. Only names and offsets are held in memory.
+//! The records of the packages that a run looks at.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Result;
 use mcp_passport_model::precedence::{Authority, Standing};
-use mcp_passport_model::{Release, ReleaseInfo};
 use mcp_passport_store::snapshot::{QuarantineRow, ReleaseRecord};
-use mcp_passport_store::work::CheckedRelease;
-use mcp_passport_store::{JsonText, Run, Shelf, ShortDigest, Slot};
+use mcp_passport_store::{Run, ShortDigest, Slot};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::claims::{self, Claim};
 use crate::clock::Clock;
@@ -20,44 +17,14 @@ use crate::layers::Layer;
 use crate::links::Links;
 use crate::loss::Loss;
 use crate::package::{self, Outline};
-
-/// A record as it came. It is parsed on a worker, unless its place depends on what it says.
-#[derive(Serialize, Deserialize)]
-pub enum Unparsed {
-    Record(JsonText),
-    /// With its contract, a folded `Release`.
-    Accepted(Box<CheckedRelease>, JsonText),
-}
-
-impl Unparsed {
-    pub fn parse(self) -> Result<ReleaseRecord> {
-        let mut record: ReleaseRecord = match self {
-            Self::Record(record) => record.parse()?,
-            Self::Accepted(row, contract) => ReleaseRecord {
-                package_name: row.name,
-                package: row.package.parse()?,
-                release: Release {
-                    version: row.version,
-                    info: row.release.parse::<ReleaseInfo>()?,
-                    ..contract.parse()?
-                },
-                code_sketch: row.code_sketch,
-                manifest_purl: row.manifest_purl,
-            },
-        };
-        record.package.redact();
-        record.release.redact();
-        Ok(record)
-    }
-}
+use crate::records::{Records, Unparsed};
 
 pub struct Dataset<'a> {
     clock: &'a Clock,
     earlier: Earlier<'a>,
     /// The blocks of `earlier` whose records have been added.
     recalled: HashSet<usize>,
-    shelf: Mutex<Shelf>,
-    compressor: Mutex<zstd::bulk::Compressor<'static>>,
+    records: Records,
     packages: BTreeMap<String, Vec<(Layer, Slot)>>,
     /// Records of local inputs whose place depends on all the others, by the purl that they claim.
     unsettled: BTreeMap<String, Vec<(Layer, Slot)>>,
@@ -75,8 +42,7 @@ impl<'a> Dataset<'a> {
             clock,
             earlier,
             recalled: HashSet::new(),
-            shelf: Shelf::new(&run.layout.work())?.into(),
-            compressor: zstd::bulk::Compressor::new(1)?.into(),
+            records: Records::new(&run.layout.work())?,
             packages: BTreeMap::new(),
             unsettled: BTreeMap::new(),
             last_read: HashMap::new(),
@@ -102,31 +68,30 @@ impl<'a> Dataset<'a> {
         let record = Unparsed::Record(row.record);
         match row.artifact_file {
             Some(_) => self.add_listed(row.purl, layer, &record),
-            None => self.add_release(row.purl, layer, record.parse()?),
+            None => self.add_release(row.purl, layer, &record),
         }
     }
 
     /// Adds a record that is no local input's.
     pub fn add_listed(&mut self, purl: String, layer: Layer, record: &Unparsed) -> Result<()> {
-        self.recall(&purl)?;
-        let slot = self.put(record)?;
+        let slot = self.put(&purl, record)?;
         self.packages.entry(purl).or_default().push((layer, slot));
         Ok(())
     }
 
-    pub fn add_release(&mut self, purl: String, layer: Layer, record: ReleaseRecord) -> Result<()> {
+    pub fn add_release(&mut self, purl: String, layer: Layer, record: &Unparsed) -> Result<()> {
+        let slot = self.put(&purl, record)?;
+        let record = self.records.get(slot)?;
         let Standing { was_read, authority, .. } = Standing::of(&record.release);
-        let text = Unparsed::Record(JsonText::of(&record));
         if authority != Authority::WorkingCopy && (authority != Authority::LocalArchive || was_read)
         {
-            return self.add_listed(purl, layer, &text);
+            self.packages.entry(purl).or_default().push((layer, slot));
+            return Ok(());
         }
         if let Some(input) = claims::input_of(&record).filter(|_| was_read) {
             let last = self.last_read.entry(ShortDigest::of(input)).or_insert(layer);
             *last = layer.max(*last);
         }
-        self.recall(&purl)?;
-        let slot = self.put(&text)?;
         self.unsettled.entry(purl).or_default().push((layer, slot));
         Ok(())
     }
@@ -160,7 +125,7 @@ impl<'a> Dataset<'a> {
             }
             for Claim { purl, layer, record, .. } in claims::settle(copies, &self.standings(&purl)?)
             {
-                self.add_listed(purl, layer, &Unparsed::Record(JsonText::of(&record)))?;
+                self.add_listed(purl, layer, &Unparsed::of(&record))?;
             }
         }
         Ok(())
@@ -169,8 +134,8 @@ impl<'a> Dataset<'a> {
     /// The version and standing of each record that a package has so far.
     fn standings(&self, purl: &str) -> Result<Vec<(String, Standing)>> {
         let standing = |(_, slot): &(Layer, Slot)| {
-            let ReleaseRecord { release, .. } = self.get(*slot)?;
-            Ok((release.version.clone(), Standing::of(&release)))
+            let release = &self.records.get(*slot)?.release;
+            Ok((release.version.clone(), Standing::of(release)))
         };
         self.packages.get(purl).into_iter().flatten().map(standing).collect()
     }
@@ -205,15 +170,14 @@ impl<'a> Dataset<'a> {
         (self.links, self.quarantine)
     }
 
-    fn put(&mut self, record: &Unparsed) -> Result<Slot> {
+    /// Sets a record aside, after what the last snapshot has of its package.
+    fn put(&mut self, purl: &str, record: &Unparsed) -> Result<Slot> {
+        self.recall(purl)?;
         self.clock.check()?;
-        let compressor = self.compressor.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let bytes = compressor.compress(&postcard::to_stdvec(record)?)?;
-        self.shelf.get_mut().unwrap_or_else(PoisonError::into_inner).put_bytes(&bytes)
+        self.records.put(record)
     }
 
     fn get(&self, slot: Slot) -> Result<ReleaseRecord> {
-        let bytes = self.shelf.lock().unwrap_or_else(PoisonError::into_inner).get_bytes(slot)?;
-        postcard::from_bytes::<Unparsed>(&zstd::decode_all(&*bytes)?)?.parse()
+        self.records.get(slot).map(Arc::unwrap_or_clone)
     }
 }

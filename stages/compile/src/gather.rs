@@ -10,11 +10,12 @@ use mcp_passport_store::snapshot::{QuarantineRow, Snapshot};
 use mcp_passport_store::work::{FETCH, local_path};
 use mcp_passport_store::{JsonText, Layout, Shard, ShortDigest, note, table};
 
-use crate::dataset::{Dataset, Unparsed};
+use crate::dataset::Dataset;
 use crate::earlier::Earlier;
 use crate::job::Job;
 use crate::layers::{Layer, is_sibling};
 use crate::loss::Loss;
+use crate::records::Unparsed;
 use crate::{accepted, imports};
 
 table! {
@@ -110,7 +111,7 @@ fn add_imports(dataset: &mut Dataset, layout: &Layout) -> Result<()> {
                     for (id, text) in record.release.fold() {
                         dataset.imported_tools.insert(ShortDigest::of(&id), text);
                     }
-                    dataset.add_release(purl.package(), Layer::Imported, record)?;
+                    dataset.add_release(purl.package(), Layer::Imported, &Unparsed::of(&record))?;
                 }
             }
             Err(error) => {

@@ -27,6 +27,7 @@ mod package;
 mod passports;
 mod plan;
 mod publish;
+mod records;
 mod render;
 mod reports;
 mod risks;
