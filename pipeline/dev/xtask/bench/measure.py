@@ -11,6 +11,9 @@ from pathlib import Path
 
 Command = Sequence[str | Path]
 
+MOST_RUNS = 5
+ENOUGH_SECONDS = 10
+
 
 @dataclass(frozen=True, order=True)
 class Cost:
@@ -29,11 +32,12 @@ def option_parser(description: str) -> argparse.ArgumentParser:
     return parser
 
 
-def once(command: Command, folder: Path | None = None) -> Cost:
+def once(command: Command, requests: Path = Path(os.devnull)) -> Cost:
     """CPU time includes every child. Memory is the largest process's, at least this script's."""
     started = time.perf_counter()
     quiet = subprocess.DEVNULL
-    process = subprocess.Popen(command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet)
+    with requests.open() as stdin:
+        process = subprocess.Popen(command, stdin=stdin, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
@@ -43,6 +47,9 @@ def once(command: Command, folder: Path | None = None) -> Cost:
     )
 
 
-def median(runs: int, measure: Callable[[int], Cost]) -> Cost:
-    """The run with the median CPU time."""
-    return sorted(measure(run) for run in range(runs))[runs // 2]
+def typical(measure: Callable[[], Cost]) -> Cost:
+    """The run with the median CPU time. A slow job gets fewer runs, but always an odd number."""
+    costs = [measure()]
+    while len(costs) < MOST_RUNS and sum(cost.cpu for cost in costs) < ENOUGH_SECONDS:
+        costs += [measure(), measure()]
+    return sorted(costs)[len(costs) // 2]

@@ -6,25 +6,22 @@ use crate::process::{Run, ScriptArgs, cargo, python, target_folder};
 
 #[derive(clap::Subcommand)]
 pub enum Benchmark {
-    /// A whole sync of local archives, beside a peer and plain decompression
-    Sync(ScriptArgs),
+    /// Every interface on a small and a large input; PYTHON must have mcp-fingerprints
+    Interfaces(ScriptArgs),
     /// A sync from a loopback registry of 10,000 and of 100,000 releases
     Crawl(ScriptArgs),
     /// A cold compile of 100,000 releases, one of 100 more, and the sizes of what they write
     Compile(ScriptArgs),
     /// The scheduled build, night after night; PYTHON must name a Python that has PyYAML
     Nights(ScriptArgs),
-    /// Look-ups in generated passports; PYTHON must name a Python that has mcp-fingerprints
-    Catalog(ScriptArgs),
 }
 
 pub fn run(benchmark: Benchmark) -> Result<()> {
     let (name, args) = match benchmark {
-        Benchmark::Sync(args) => ("sync", args),
+        Benchmark::Interfaces(args) => ("interfaces", args),
         Benchmark::Crawl(args) => ("crawl", args),
         Benchmark::Compile(args) => ("compile", args),
         Benchmark::Nights(args) => ("nights", args),
-        Benchmark::Catalog(args) => ("catalog", args),
     };
     let mut script = python(&format!("bench/{name}.py"));
     let names_a_build =
@@ -39,7 +36,7 @@ pub fn run(benchmark: Benchmark) -> Result<()> {
                 "--bin=mcp-passport-compile",
                 "--example=analysed",
             ],
-            _ => &["--bin=mcp-passport"],
+            _ => &["--bins"],
         };
         cargo(&["build", "--release", "--workspace"]).args(targets).run()?;
         script.arg("--binaries").arg(target_folder().join("release"));
