@@ -32,6 +32,8 @@ pub struct Observations {
     pub transports: IndexSet<String>,
     /// Command lines that an argument parser would accept.
     pub suggested_arguments: IndexSet<Vec<String>>,
+    /// Every flag that it would accept, with its values. No words stand for any other argument.
+    pub offered_flags: IndexSet<Vec<String>>,
     pub reads_arguments: bool,
     pub reads_requests_in_loop: bool,
     /// Whether it has asked which variables there are.
@@ -40,6 +42,8 @@ pub struct Observations {
     pub missed_files: IndexSet<String>,
     pub connects_as_client: bool,
     pub starts_process: bool,
+    /// Whether such a process is no daemon, so that start-up may go on with the files that it writes.
+    pub has_run_program: bool,
     /// Functions handed to code that has no model, which may call them later.
     pub deferred: Vec<Value>,
     /// Dependencies without a model that were imported, and those that were called.
@@ -140,14 +144,13 @@ impl<L: Language> Machine<L> {
             self.capture_listing();
         }
         self.end_stretch();
-        let unlisted_tools =
-            if self.seen.listing.is_some() { self.unlisted_tools() } else { BTreeSet::new() };
+        let is_listed = self.seen.listing.is_some() && !self.scenario.skips_lists;
+        let unlisted_tools = if is_listed { self.unlisted_tools() } else { BTreeSet::new() };
         let seen = std::mem::take(&mut self.seen);
         let steps = self.steps();
         let size = self.heap.len() + self.heap.log.len() + self.heap.logged;
         let is_kept = size < limits::KEPT_OBJECTS || self.scenario.is_for_calls;
-        let server =
-            (seen.listing.is_some() && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
+        let server = (is_listed && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
         Run { ending, seen, unlisted_tools, steps, server }
     }
 

@@ -1,5 +1,5 @@
 // Splits a command line into flags and operands, for the parsers that need no declared options.
-import { isUnknown } from "passport:host";
+import { causeOf, isUnknown, offerFlag, unknown } from "passport:host";
 import type { Dynamic, Fields } from "../shared/values.ts";
 
 export interface Flag {
@@ -42,12 +42,19 @@ export function readFlags(words: string[], flags: Flag[]): { values: Fields; ope
   const values: Fields = {};
   const operands: Dynamic[] = [];
   const rest = [...words];
+  for (const { names, type, default: usual } of flags) {
+    const flag = `--${!isUnknown(usual) && usual === true ? "no-" : ""}${names[0]}`;
+    offerFlag(type === "boolean" ? [flag] : [flag, "<value>"]);
+  }
   const flagNamed = (name: string): Flag =>
     flags.find((flag) => flag.names.includes(name)) ?? { names: [name] };
   while (rest.length > 0) {
     const word = rest.shift() as string;
     if (!isFlag(word)) {
       operands.push(word);
+      // An argument that may be anything may be any flag too.
+      if (causeOf(word) === "switch")
+        Object.assign(values, unknown("switch", "depends on a command-line argument"));
     } else if (word === "--") {
       operands.push(...rest.splice(0));
     } else if (word.startsWith("--no-")) {
