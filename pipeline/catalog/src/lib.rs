@@ -10,13 +10,13 @@ pub mod index;
 pub mod look_alike;
 pub mod pinned;
 pub mod sbom;
+pub mod search;
 pub mod source;
 pub mod words;
 
 mod find;
 mod matching;
 mod open;
-mod search;
 mod variables;
 mod warnings;
 

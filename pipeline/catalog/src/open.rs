@@ -75,7 +75,8 @@ impl Catalog {
         let dataset_version =
             Snapshot::open(&folder)?.map(|snapshot| snapshot.manifest.dataset_version);
         let compiled = Self::stored(&folder.join(index::FILE_NAME));
-        let mut catalog = compiled.map_or_else(|| Self::cached(&folder.join(PASSPORTS)), Ok)?;
+        let source = if folder.join(PASSPORTS).exists() { PASSPORTS } else { index::FILE_NAME };
+        let mut catalog = compiled.map_or_else(|| Self::cached(&folder.join(source)), Ok)?;
         catalog.dataset_version = dataset_version;
         catalog.snapshot_folder = Some(folder);
         Ok(catalog)
@@ -168,10 +169,14 @@ fn write_index(path: &Path, mut writer: IndexWriter<impl Write>) -> Result<()> {
                 .into_iter()
                 .try_for_each(|entry| writer.add(&entry?))
         };
-        source::each_in_file(path, &mut |passport| {
+        let mut take = |passport| {
             batch.push(passport);
             if batch.len() < BATCH { Ok(()) } else { flush(&mut batch) }
-        })?;
+        };
+        match Catalog::earlier_passports(path) {
+            Some(mut passports) => passports.try_for_each(|passport| take(passport?))?,
+            None => source::each_in_file(path, &mut take)?,
+        }
         flush(&mut batch)?;
     }
     writer.finish(revision, skipped).map(drop)

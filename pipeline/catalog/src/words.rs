@@ -55,18 +55,6 @@ pub fn query_terms(query: &str) -> Vec<String> {
     terms
 }
 
-/// A form that a word shares with its plural.
-pub fn stem(word: &str) -> &str {
-    let trimmed = if word.len() <= 3 || word.ends_with("ss") {
-        word
-    } else {
-        word.strip_suffix('s').unwrap_or(word)
-    };
-    let stem =
-        trimmed.strip_suffix("ie").or_else(|| trimmed.strip_suffix(['e', 'y'])).unwrap_or(trimmed);
-    if stem.len() < 4 { trimmed } else { stem }
-}
-
 /// Every run of `length` characters.
 pub fn windows(text: &str, length: usize) -> impl Iterator<Item = &str> {
     let starts = || text.char_indices().map(|(at, _)| at).chain([text.len()]);

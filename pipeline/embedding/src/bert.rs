@@ -184,8 +184,13 @@ impl Linear {
 
 impl Norm {
     fn read(weights: &Weights, config: &Config, owner: &str) -> Result<Self> {
-        let tensor = |name| weights.tensor(&format!("{owner}.LayerNorm.{name}"), config.hidden_size);
-        Ok(Self { weight: tensor("weight")?, bias: tensor("bias")?, epsilon: config.layer_norm_eps })
+        let tensor =
+            |name| weights.tensor(&format!("{owner}.LayerNorm.{name}"), config.hidden_size);
+        Ok(Self {
+            weight: tensor("weight")?,
+            bias: tensor("bias")?,
+            epsilon: config.layer_norm_eps,
+        })
     }
 
     fn apply(&self, mut states: Array2<f32>) -> Array2<f32> {

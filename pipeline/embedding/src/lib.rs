@@ -24,7 +24,7 @@ const MODULES: &str = "modules.json";
 const SETTINGS: &str = "sentence_bert_config.json";
 const POOLING: &str = "1_Pooling/config.json";
 
-/// The files of a model's folder, the largest last.
+/// The files of a model's folder.
 pub const NEEDED_FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 pub const OPTIONAL_FILES: [&str; 3] = [MODULES, SETTINGS, POOLING];
 
@@ -122,7 +122,9 @@ impl Pooling {
         match Vec::from_iter(modes)[..] {
             [] | ["mean" | "mean_tokens"] => Ok(Self::Mean),
             ["cls" | "cls_token"] => Ok(Self::FirstToken),
-            ref modes => bail!("it pools by {modes:?}; only the mean or the first token is supported"),
+            ref modes => {
+                bail!("it pools by {modes:?}; only the mean or the first token is supported")
+            }
         }
     }
 
@@ -140,7 +142,10 @@ impl Vector {
     /// Its direction, in one signed byte for each dimension.
     pub fn packed(&self) -> Vec<u8> {
         let largest = self.0.iter().fold(f32::MIN_POSITIVE, |largest, it| largest.max(it.abs()));
-        self.0.iter().map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned()).collect()
+        self.0
+            .iter()
+            .map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned())
+            .collect()
     }
 
     /// The cosine with a vector that was packed.

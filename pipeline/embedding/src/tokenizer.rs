@@ -47,7 +47,11 @@ impl Tokenizer {
         let Saved { normalizer, model: pieces } = folder.json(TOKENIZER)?;
         ensure!(normalizer.r#type == "BertNormalizer", "{TOKENIZER} is not that of a BERT model");
         let id = |token: &str| {
-            pieces.vocab.get(token).copied().with_context(|| format!("{TOKENIZER} has no {token:?}"))
+            pieces
+                .vocab
+                .get(token)
+                .copied()
+                .with_context(|| format!("{TOKENIZER} has no {token:?}"))
         };
         let (first, last, unknown) = (id("[CLS]")?, id("[SEP]")?, id(&pieces.unk_token)?);
         Ok(Self { normalizer, pieces, first, last, unknown })

@@ -23,11 +23,14 @@ impl<'a> Weights<'a> {
     pub fn new(file: &'a [u8]) -> Result<Self> {
         let parse = || {
             let (length, rest) = file.split_first_chunk()?;
-            let (header, data) = rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
+            let (header, data) =
+                rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
             Some(Self { header: serde_json::from_slice(header).ok()?, data })
         };
         parse().with_context(|| {
-            format!("{WEIGHTS} is not a safetensors file; a clone without Git LFS has only a pointer")
+            format!(
+                "{WEIGHTS} is not a safetensors file; a clone without Git LFS has only a pointer"
+            )
         })
     }
 
@@ -40,9 +43,14 @@ impl<'a> Weights<'a> {
         let shape = shape.into_dimension();
         let entry = self.header.get(name).or_else(|| self.header.get(&format!("bert.{name}")));
         let entry = entry.with_context(|| format!("{WEIGHTS} has no {name}"))?;
-        let Tensor { dtype, shape: stated, data_offsets: (start, end) } = Tensor::deserialize(entry)?;
+        let Tensor { dtype, shape: stated, data_offsets: (start, end) } =
+            Tensor::deserialize(entry)?;
         ensure!(dtype == "F32", "{name} holds {dtype:?}; only F32 is supported");
-        ensure!(stated == shape.slice(), "{name} has the shape {stated:?}, not {:?}", shape.slice());
+        ensure!(
+            stated == shape.slice(),
+            "{name} has the shape {stated:?}, not {:?}",
+            shape.slice()
+        );
         let bytes = self.data.get(start..end).with_context(|| format!("{WEIGHTS} is cut short"))?;
         let values = bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes));
         Array::from_shape_vec(shape, values.collect()).with_context(|| format!("{name} is damaged"))

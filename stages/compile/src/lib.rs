@@ -57,7 +57,7 @@ use memory::{Compiled, Memory};
 
 /// Changes whenever the same rows may give other files, also through an edit to grading, comparing
 /// or indexing. Blocks of another version are rendered again.
-const VERSION: u32 = 20;
+const VERSION: u32 = 25;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "compile")]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use mcp_passport_catalog::index::Entry;
+use mcp_passport_catalog::search;
 use mcp_passport_model::{Json, PackageInfo, Passport, Release};
 use mcp_passport_store::ShortDigest;
 use serde::{Deserialize, Serialize};
@@ -64,12 +65,13 @@ impl Renderer<'_> {
             add_own_tools(&mut tables, &package, place, &definitions)?;
             counts.add(&package.records);
             audit.add(&package.passport, &history);
-            let (listing, pages) = site::render(&package.passport, &history)?;
+            let terms = search::terms(&package.passport);
+            let (listing, pages) = site::render(&package.passport, &history, &terms)?;
             drop(history);
             let likeness = Likeness::of(&package);
             let (whole, folded) = package.into_passports();
             let texts = definitions.iter().map(|(id, (text, _))| (&**id, &**text));
-            let entry = Entry::of_folded(&whole, &folded, texts)?;
+            let entry = Entry::of_folded(&whole, &folded, &terms, texts)?;
             let member = passports::member(&place.key, whole, folded, self.full_toolsets)?;
             let named = (place.key.clone(), ShortDigest::of(&member));
             packages.push(Rendered { member: named, entry, listing, likeness });

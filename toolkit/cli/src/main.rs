@@ -5,11 +5,13 @@ mod catalog;
 mod changes;
 mod commands;
 mod describe;
+mod help;
 mod hub;
 mod input;
 mod live;
 #[cfg(test)]
 mod manual_tests;
+mod model;
 mod older_flags;
 mod output;
 mod overwrite;
@@ -22,7 +24,7 @@ mod turns;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 // Evaluation makes millions of small objects.
 #[global_allocator]
@@ -38,7 +40,12 @@ struct Cli {
 fn main() -> ExitCode {
     mcp_passport_extract::worker::serve_if_asked();
     let opens_hub = std::env::args_os().len() == 1 && hub::has_terminal();
-    let cli =
-        if opens_hub { Cli::parse_from(["mcp-passport", "interactive"]) } else { Cli::parse() };
+    let command = help::grouped(Cli::command());
+    let matches = if opens_hub {
+        command.get_matches_from(["mcp-passport", "interactive"])
+    } else {
+        command.get_matches()
+    };
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     cli.command.run().unwrap_or_else(|error| output::fail(&error))
 }

@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
-use mcp_passport_model::{Passport, Purl, Release, Status, hash};
+use mcp_passport_model::{Passport, Purl, Release, hash};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Document;
-use crate::words::{each_term, is_cjk, stem, windows};
+use crate::search::{self, Terms};
 
 /// What a key is the hash of.
 #[derive(Clone, Copy)]
 pub(crate) enum Space {
     /// A package's name, an alias or its purl.
     Name = 1,
-    /// The stem of a search term.
+    /// One of its [`Terms`].
     Term,
     /// A hash of a toolset, a tool or an archive.
     Hash,
@@ -26,16 +26,6 @@ impl Space {
     pub(super) fn key(self, text: &str) -> u64 {
         twox_hash::XxHash64::oneshot(self as u64, text.as_bytes())
     }
-}
-
-/// How much a term counts by where it stands. The places are bits, so a term's weight is their sum.
-pub(crate) mod weight {
-    pub const NAME: u8 = 64;
-    pub const PART_OF_NAME: u8 = 32;
-    pub const KEYWORD: u8 = 16;
-    pub const DESCRIPTION: u8 = 8;
-    pub const TOOL_NAME: u8 = 4;
-    pub const TOOL_TEXT: u8 = 1;
 }
 
 /// A passport made ready for an `IndexWriter`. Making one is most of the work, and can be done on
@@ -58,10 +48,6 @@ impl Keys {
         self.0.push((space.key(text), 1));
     }
 
-    fn terms(&mut self, text: &str, weight: u8) {
-        each_term(text, |term| self.0.push((Space::Term.key(stem(term)), weight)));
-    }
-
     fn names(&mut self, passport: &Passport) {
         let info = &passport.info;
         for name in [&passport.package_name].into_iter().chain(&info.aliases) {
@@ -71,21 +57,6 @@ impl Keys {
             Space::Name,
             &passport.purl.parse::<Purl>().map_or(passport.purl.clone(), |purl| purl.package()),
         );
-        self.terms(&passport.package_name, weight::NAME);
-        each_term(&passport.package_name, |word| {
-            for length in (3..word.chars().count().min(16)).filter(|_| !word.starts_with(is_cjk)) {
-                self.0.extend(
-                    windows(word, length)
-                        .map(|part| (Space::Term.key(stem(part)), weight::PART_OF_NAME)),
-                );
-            }
-        });
-        info.keywords
-            .iter()
-            .chain(&info.aliases)
-            .chain(&info.display_name)
-            .for_each(|text| self.terms(text, weight::KEYWORD));
-        self.terms(info.description.as_deref().unwrap_or_default(), weight::DESCRIPTION);
     }
 
     fn hashes(&mut self, passport: &Passport) {
@@ -125,30 +96,29 @@ impl Entry {
     pub fn new(passport: Passport) -> Result<Self> {
         let mut folded = passport.clone();
         let definitions = Vec::from_iter(folded.versions.iter_mut().flat_map(Release::fold));
-        Self::of_folded(&passport, &folded, definitions.iter().map(|(id, text)| (&**id, &**text)))
+        let texts = definitions.iter().map(|(id, text)| (&**id, &**text));
+        Self::of_folded(&passport, &folded, &search::terms(&passport), texts)
     }
 
-    /// For one who has the passport folded too, and each definition's id and text.
+    /// For one who has the passport folded too, its terms, and each definition's id and text.
     pub fn of_folded<'a>(
         passport: &Passport,
         folded: &Passport,
+        terms: &Terms,
         definitions: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Result<Self> {
         let mut keys = Keys::default();
         keys.names(passport);
         keys.hashes(passport);
-        let shown = passport.latest_with_tools();
-        for tool in shown.iter().flat_map(|release| &release.tools) {
-            keys.terms(tool.name(), weight::TOOL_NAME);
-            keys.terms(tool.description(), weight::TOOL_TEXT);
-        }
+        keys.0.extend(terms.iter().map(|(term, weight)| (Space::Term.key(term), *weight)));
         keys.0.sort_unstable();
-        keys.0.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1 |= later.1).is_some());
-        let tools = shown
+        keys.0.dedup_by_key(|(key, _)| *key);
+        let tools = passport
+            .latest_with_tools()
             .map_or(0, |release| release.default_tools().count())
             .try_into()
             .unwrap_or(u16::MAX);
-        let prominence = prominence(passport);
+        let prominence = search::prominence(passport);
 
         let definitions: BTreeMap<_, &RawValue> = definitions
             .map(|(id, text)| Ok((id, serde_json::from_str(text)?)))
@@ -164,14 +134,4 @@ impl Entry {
             prominence,
         })
     }
-}
-
-/// Use breaks ties, and what is known not to be a server goes last.
-fn prominence(passport: &Passport) -> u16 {
-    let standing = match passport.latest().map(|latest| latest.status) {
-        Some(Status::NotAServer) => 30,
-        Some(status) if status.has_lists() => 100,
-        _ => 80,
-    };
-    standing + passport.info.downloads.and_then(u64::checked_ilog2).unwrap_or(0) as u16
 }

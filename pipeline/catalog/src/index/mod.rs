@@ -25,7 +25,7 @@ use mcp_passport_model::{Json, Passport};
 use serde::{Deserialize, Serialize};
 
 pub use entry::Entry;
-pub(crate) use entry::{Space, weight};
+pub(crate) use entry::Space;
 pub use patch::PatchWriter;
 pub use writer::IndexWriter;
 
@@ -33,7 +33,9 @@ pub use writer::IndexWriter;
 pub const FILE_NAME: &str = "catalog.idx";
 /// Ends in the version of the layout and of the terms. An index with another is built again from
 /// its source.
-const MAGIC: &[u8; 8] = b"MCPPIDX1";
+const MAGIC: &[u8; 8] = b"MCPPIDX2";
+/// The same layout with other terms. Its passports are read, to be indexed again.
+const EARLIER_MAGIC: &[u8; 8] = b"MCPPIDX1";
 const KEY_BYTES: usize = 12;
 const SLOT_BYTES: usize = 20;
 
@@ -126,10 +128,20 @@ fn read_at(
 
 impl Catalog {
     pub fn from_index(file: File, path: &Path) -> Result<Self> {
+        Self::ending_in(MAGIC, file, path)
+    }
+
+    /// The passports in an index of an earlier release, if the file is one.
+    pub(crate) fn earlier_passports(path: &Path) -> Option<impl Iterator<Item = Result<Passport>>> {
+        let index = Self::ending_in(EARLIER_MAGIC, File::open(path).ok()?, path).ok()?;
+        Some((0..index.len()).map(move |package| index.passport(package)))
+    }
+
+    fn ending_in(magic: &[u8; 8], file: File, path: &Path) -> Result<Self> {
         let length = file.metadata()?.len();
         let read = |offset, count| read_at(&file, path, length, offset, count);
         let end = read(length.saturating_sub(12), 12)?;
-        ensure!(end[4..] == *MAGIC, "it is not an index that this release reads");
+        ensure!(end[4..] == *magic, "it is not an index that this release reads");
         let trailer_length = number(&end[..4]);
         let trailer: Trailer = serde_json::from_slice(&read(
             (length - 12).saturating_sub(trailer_length),
@@ -174,6 +186,18 @@ impl Catalog {
 
     pub(crate) fn revision(&self) -> u64 {
         self.trailer.revision
+    }
+
+    /// Differs between any two indexes of one place.
+    pub(crate) fn identity(&self) -> u64 {
+        let Trailer { revision, dataset_version, .. } = &self.trailer;
+        let version = dataset_version.as_deref().unwrap_or_default();
+        twox_hash::XxHash64::oneshot(revision ^ self.length, version.as_bytes())
+    }
+
+    /// Where it is. That stays the same from one snapshot to the next.
+    pub(crate) fn place(&self) -> &Path {
+        self.snapshot_folder.as_deref().and_then(Path::parent).unwrap_or(&self.path)
     }
 
     /// Every passport, one at a time.

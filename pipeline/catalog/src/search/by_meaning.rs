@@ -35,11 +35,6 @@ const GOOD_WORD_SCORE: f64 = 3.0;
 const CHANCE_SIMILARITY: f32 = 0.15;
 
 impl Catalog {
-    /// Computes every vector that is not kept yet, so that no search has to.
-    pub fn embed(&self, model: &Model) -> Result<()> {
-        self.similarities(model, "", &Vec::from_iter(0..self.len())).map(drop)
-    }
-
     /// For each package, its cosine with the query. Missing vectors are computed for those `wanted`.
     pub(super) fn similarities(
         &self,
@@ -95,7 +90,7 @@ impl Catalog {
     /// The key of each package's text. Finding them reads every passport, so they are cached.
     fn summary_keys(&self) -> Result<Vec<Key>> {
         let stamp = self.identity().wrapping_add(SUMMARY_VERSION);
-        let file = cache_file("summaries", self.folder_or_file());
+        let file = cache_file("summaries", self.place());
         let cached = file.as_ref().and_then(|file| fs::read(file).ok()).unwrap_or_default();
         let cached = Vec::from_iter(cached.as_chunks().0.iter().copied().map(Key::from_le_bytes));
         if cached.len() == self.len() + 1 && cached[0] == stamp {

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use mcp_passport_model::advisory::Advisory;
-use mcp_passport_model::setup::Starts;
-use mcp_passport_model::{Passport, Release};
+use mcp_passport_model::{Passport, Release, Starts};
 
 const UNKNOWN: &str = "unknown";
 const ANY: &str = "any";
@@ -160,8 +159,9 @@ impl clap::Args for Filters {
 
 impl clap::FromArgMatches for Filters {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let chosen =
-            |filter: &Filter| Some((filter.name, matches.get_many(filter.name)?.cloned().collect()));
+        let chosen = |filter: &Filter| {
+            Some((filter.name, matches.get_many(filter.name)?.cloned().collect()))
+        };
         Ok(Self(FILTERS.iter().filter_map(chosen).collect()))
     }
 

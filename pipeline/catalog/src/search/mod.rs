@@ -99,7 +99,8 @@ impl Catalog {
         let passport = self.passport(package)?;
         let release =
             passport.latest_with_tools().or(passport.latest()).cloned().unwrap_or_default();
-        let mentions = |text: &str| BTreeSet::from_iter(terms::stems(text)).intersection(stems).count();
+        let mentions =
+            |text: &str| BTreeSet::from_iter(terms::stems(text)).intersection(stems).count();
         let mut tools: Vec<_> = release
             .tools
             .iter()

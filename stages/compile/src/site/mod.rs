@@ -5,9 +5,10 @@
 //!
 //! | Piece | Content |
 //! |---|---|
-//! | `meta` | Each facet's labels, and one character per package for each facet |
+//! | `meta` | The rules of ranking, the filters, and each package's prominence |
 //! | `rows/N` | The result rows of 100 packages |
-//! | `terms/XX` | For each search term whose first two characters hash to XX, its packages and weights |
+//! | `terms/XX` | For each search term whose hash ends in XX, its packages and weights |
+//! | `words/N` | The whole words of N letters, which a typing error is corrected to |
 //! | `servers/XX/HASH` | One package and its latest release, by the hash of its purl |
 //! | `servers/XX/HASH-N` | The N-th stretch of its releases, newest first |
 
@@ -28,17 +29,18 @@ use serde_json::json;
 use crate::blocks::Blocks;
 use crate::reports;
 use budget::{Cost, Level};
-use list::List;
+use list::{List, Vocabulary};
 pub use page::{Listing, Pages, render};
 
 const TITLE: &str = "<title>MCP passports</title>";
 const FOLDER: &str = "catalog";
 const META_START: &str = "receive(\"meta\", ";
-const FACETS: [&str; 4] = ["Registry", "Status", "Language", "Transport"];
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
     ("index.html", include_str!("../../site/index.html")),
     ("style.css", include_str!("../../site/style.css")),
     ("common.js", include_str!("../../site/common.js")),
+    ("search.css", include_str!("../../site/search.css")),
+    ("ranking.js", include_str!("../../site/ranking.js")),
     ("search.js", include_str!("../../site/search.js")),
     ("server.js", include_str!("../../site/server.js")),
     ("app.js", include_str!("../../site/app.js")),
@@ -57,6 +59,7 @@ pub struct Site {
     layout: Layout,
     shelf: Shelf,
     costs: Vec<Cost>,
+    vocabulary: Vocabulary,
     /// Each listing, with the block that has its pages and its position there.
     listings: Vec<(Slot, ShortDigest, usize)>,
 }
@@ -92,11 +95,14 @@ fn script(name: &str, data: &str) -> String {
 impl Site {
     pub fn new(layout: &Layout) -> Result<Self> {
         let shelf = Shelf::new(&layout.work())?;
-        Ok(Self { layout: layout.clone(), shelf, costs: Vec::new(), listings: Vec::new() })
+        let (costs, vocabulary, listings) = Default::default();
+        Ok(Self { layout: layout.clone(), shelf, costs, vocabulary, listings })
     }
 
     pub fn add(&mut self, listing: Listing, block: ShortDigest, position: usize) -> Result<()> {
-        self.costs.push(listing.cost);
+        let mut cost = listing.cost;
+        cost.bytes[0] += self.vocabulary.add(&listing.item);
+        self.costs.push(cost);
         let slot = self.shelf.put_bytes(&postcard::to_stdvec(&listing)?)?;
         self.listings.push((slot, block, position));
         Ok(())
@@ -122,7 +128,7 @@ impl Site {
                 continue;
             }
             let listing: Listing = postcard::from_bytes(&self.shelf.get_bytes(slot)?)?;
-            list.add(&draft, &listing, level > Level::Listed)?;
+            list.add(&draft, &listing.item, level > Level::Listed)?;
             let pieces = match level {
                 Level::Nothing | Level::Listed => continue,
                 Level::LatestRelease => 1,
@@ -223,7 +229,7 @@ fn remove_pieces(folder: &Path, prefix: &str, kept: &HashSet<String>) {
         let piece = name.strip_suffix(".js").filter(|piece| !kept.contains(*piece));
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             remove_pieces(&entry.path(), &format!("{name}/"), kept);
-        } else if let Some(("rows" | "terms" | "servers", numbers)) =
+        } else if let Some(("rows" | "terms" | "words" | "servers", numbers)) =
             piece.and_then(|piece| piece.split_once('/'))
             && numbers.split(['/', '-']).all(is_number)
         {

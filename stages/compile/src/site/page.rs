@@ -1,37 +1,30 @@
 //! One package's share of the site: its pages, and its entry in the list.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 use mcp_passport_catalog::config::{Client, Setup};
-use mcp_passport_catalog::words::each_term;
+use mcp_passport_catalog::search::Terms;
 use mcp_passport_model::diff::{Change, Diff, History, word_diff};
-use mcp_passport_model::text::excerpt;
 use mcp_passport_model::{Finding, Json, Object, Passport, Release, Status, Tool};
 use mcp_passport_store::ShortDigest;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::budget::Cost;
-use super::{FACETS, script, server_piece};
+use super::list::Item;
+use super::{script, server_piece};
 
 /// A history is cut into pieces of about this size.
 const HISTORY_BYTES: usize = 256 << 10;
 /// What a file takes beyond its content, in the archive that is uploaded.
 const BYTES_PER_FILE: usize = 1024;
-/// What a term and a row take beyond their text, at most.
-const BYTES_PER_TERM: usize = 20;
-const BYTES_PER_ROW: usize = 16;
 
 #[derive(Serialize, Deserialize)]
 pub struct Listing {
     pub(super) purl: String,
-    /// The cells of its row among the results, as JSON without the brackets.
-    pub(super) row: String,
-    pub(super) facets: [String; FACETS.len()],
-    pub(super) prominence: usize,
-    pub(super) terms: Vec<(String, u8)>,
+    pub(super) item: Item,
     pub(super) cost: Cost,
     pub(super) history_pieces: usize,
     /// Of its pages.
@@ -48,60 +41,29 @@ impl Pages {
     }
 }
 
-pub fn render(passport: &Passport, history: &History) -> Result<(Listing, Pages)> {
+pub fn render(passport: &Passport, history: &History, terms: &Terms) -> Result<(Listing, Pages)> {
     let unknown = Release::default();
     let latest = passport.latest().unwrap_or(&unknown);
     let scripts = scripts(passport, latest, history);
     let text = scripts.concat();
-    let description = excerpt(passport.info.description.as_deref().unwrap_or_default(), 160);
-    let tools = latest.default_tools().count();
-    let Passport { package_name, purl, info, .. } = passport;
-    let row = json!([package_name, purl, latest.version, latest.status, tools, description]);
-    let row = row.to_string();
-    let terms = terms(passport, latest);
-    let term_bytes: usize = terms.iter().map(|(term, _)| term.len() + BYTES_PER_TERM).sum();
+    let Passport { purl, info, .. } = passport;
+    let item = Item::new(passport, latest, terms);
     let file_bytes = |scripts: &[String]| scripts.iter().map(|it| it.len() + BYTES_PER_FILE).sum();
     let cost = Cost {
         is_server: latest.status != Status::NotAServer,
         has_tools: !latest.tools.is_empty(),
         // A star stands for about twenty downloads a month.
         usage: info.downloads.max(info.stars.map(|stars| stars.saturating_mul(20))).unwrap_or(0),
-        bytes: [
-            json!(row).to_string().len() + BYTES_PER_ROW + term_bytes,
-            file_bytes(&scripts[..1]),
-            file_bytes(&scripts[1..]),
-        ],
+        bytes: [item.bytes(), file_bytes(&scripts[..1]), file_bytes(&scripts[1..])],
     };
-    let remote = latest.info.remote_endpoint.as_ref().map(|_| &latest.transport);
-    let facets = [
-        Some(&*passport.ecosystem),
-        Some(latest.status.as_str()),
-        latest.server.language.as_deref(),
-        latest.server.transports.first().or(remote).map(String::as_str),
-    ];
-    let use_rank = info.downloads.and_then(u64::checked_ilog2).unwrap_or(0) as usize;
     let listing = Listing {
         purl: purl.clone(),
-        row: row[1..row.len() - 1].into(),
-        facets: facets.map(|value| value.unwrap_or("not known").into()),
-        prominence: if latest.tools.is_empty() { 0 } else { 1 + use_rank },
-        terms,
+        item,
         cost,
         history_pieces: scripts.len() - 1,
         digest: ShortDigest::of(&text),
     };
     Ok((listing, Pages(zstd::bulk::compress(text.as_bytes(), 1)?)))
-}
-
-fn terms(passport: &Passport, latest: &Release) -> Vec<(String, u8)> {
-    let mut weights: BTreeMap<String, u8> = BTreeMap::new();
-    let mut add = |text: &str, weight: u8| {
-        each_term(text, |term| *weights.entry(term.into()).or_default() |= weight)
-    };
-    add(&passport.package_name, 8);
-    passport.info.keywords.iter().chain(&passport.info.description).for_each(|text| add(text, 2));
-    latest.tools.iter().for_each(|tool| add(tool.name(), 1));
-    weights.into_iter().collect()
 }
 
 /// Releases, and the definitions that they add to those of the package's first piece.

@@ -50,8 +50,8 @@ pub enum Command {
     /// Work out what one package would serve, without a dataset
     #[command(after_help = examples!("analyze server.tgz --explain"))]
     Analyze(analyze::Args),
-    /// Find servers by name, description or tool
-    #[command(after_help = examples!("search tide height --limit 5"))]
+    /// Find servers by what they do, or by name
+    #[command(after_help = examples!("search tide height --limit 5", "search --semantic when can I sail", "search --effect process --starts yes"))]
     Search(search::Args),
     /// Show a server's passport
     #[command(after_help = examples!("show sample-field-notes@1.0.0 --explain"))]

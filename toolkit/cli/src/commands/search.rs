@@ -1,11 +1,11 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use mcp_passport_catalog::Hit;
+use mcp_passport_catalog::search::{FILTERS, Filters, Hit, Query};
 use mcp_passport_model::text::{excerpt, markdown_cell};
-use mcp_passport_store::say;
 
 use crate::catalog::CatalogArgs;
+use crate::model::ModelArgs;
 use crate::output;
 use crate::table::Columns;
 
@@ -13,27 +13,28 @@ const SHOWN_TOOLS: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Words to look for in names, keywords, descriptions and tools
-    #[arg(required = true)]
+    /// What the server should do, or its name. With a filter, it may be left out
+    #[arg(required_unless_present_any = FILTERS.map(|filter| filter.name))]
     query: Vec<String>,
     /// How many packages to list
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
-    /// Accepted for compatibility: ranking is lexical
-    #[arg(long)]
-    semantic: bool,
+    #[command(flatten)]
+    model: ModelArgs,
     #[command(flatten)]
     catalog: CatalogArgs,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    filters: Filters,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    if args.semantic {
-        say!("note: ranking is lexical, so --semantic changes nothing");
-    }
-    let hits = args.catalog.open()?.search(&args.query.join(" "), args.limit)?;
+    let catalog = args.catalog.open()?;
+    let model = args.model.open_or_do_without()?;
+    let query = Query { text: &args.query.join(" "), filters: args.filters, model: model.as_ref() };
+    let hits = catalog.query(&query, args.limit)?;
     if args.json { output::json(&hits) } else { output::text(&table(&hits)) }?;
     Ok(ExitCode::SUCCESS)
 }
@@ -54,7 +55,7 @@ fn table(hits: &[Hit]) -> String {
         [
             &hit.package_name,
             &hit.ecosystem,
-            &format!("{:.1}", hit.score),
+            &format!("{:.2}", hit.score),
             &tools.collect::<Vec<_>>().join(", "),
             &description,
         ]

@@ -1,6 +1,7 @@
 //! Downloading published snapshots, and calling a webhook. A URL may hold a secret, so no message
 //! has one.
 
+mod model_hub;
 mod update;
 
 use std::io::Write;
@@ -17,6 +18,7 @@ use reqwest::header::{ACCEPT, AUTHORIZATION};
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 
+pub use model_hub::download_model;
 pub use update::{Extent, update};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
