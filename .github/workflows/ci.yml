@@ -61,6 +61,7 @@ jobs:
           - dataset
           - nights
           - web-catalog
+          - semantic
           - bundles
           - real-registries
           - live

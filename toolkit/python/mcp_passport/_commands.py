@@ -83,10 +83,27 @@ def analyze(target: StrPath, dependencies: Sequence[StrPath] = ()) -> Json:
     return passport
 
 
-def search(query: str, limit: int = 10, *, catalog: StrPath | None = None) -> list[Json]:
-    """The packages that best match some words, the best first."""
+def search(
+    query: str = "",
+    limit: int = 10,
+    *,
+    catalog: StrPath | None = None,
+    filters: Mapping[str, str] | None = None,
+    semantic: bool = False,
+    model: StrPath | None = None,
+) -> list[Json]:
+    """The packages that best match a query, the best first.
+
+    `filters` has the command's filters by name, such as {"effect": "network", "grade": "A,B"}.
+    `semantic` ranks by meaning too, with `model`: a folder, or a name on the Hugging Face hub.
+    """
+    options = [f"--{name}={value}" for name, value in (filters or {}).items()]
+    if semantic:
+        options.append("--semantic")
+    if model is not None:
+        options.append(f"--model={os.fspath(model)}")
     hits: list[Json] = run(
-        ["search", "--json", f"--limit={limit}", *_places(None, catalog), "--", query]
+        ["search", "--json", f"--limit={limit}", *options, *_places(None, catalog), "--", query]
     )
     return hits
 

@@ -63,6 +63,10 @@ class Wheel(unittest.TestCase):
         self.assertEqual(
             [hit["package_name"] for hit in hits], ["@mcp-passport-samples/tide-tables"]
         )
+        hits = mcp_passport.search(filters={"language": "go"}, catalog=self.root)
+        self.assertEqual([hit["ecosystem"] for hit in hits], ["golang"])
+        with self.assertRaisesRegex(mcp_passport.Error, "config.json"):
+            mcp_passport.search("tide", catalog=self.root, semantic=True, model=self.root)
         releases = [f"sample-field-notes@1.0.{patch}" for patch in (0, 1)]
         self.assertTrue(mcp_passport.diff(*releases, catalog=self.root)["changes"])
         self.assertIn(mcp_passport.check(SAMPLES / "tide-tables")["grade"], "ABCDF")

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use mcp_passport_model::advisory::Advisory;
+use mcp_passport_model::diff::Severity;
 use mcp_passport_model::{Passport, Release, Starts};
 
 const UNKNOWN: &str = "unknown";
@@ -124,7 +125,10 @@ fn advisories(passport: &Passport, release: &Release) -> Vec<&'static str> {
     }
     let rating = |advisory: &Advisory| match advisory.severity {
         _ if advisory.malicious => "malware",
-        Some(severity) => severity.as_str(),
+        Some(Severity::Critical) => "critical",
+        Some(Severity::High) => "high",
+        Some(Severity::Medium) => "medium",
+        Some(Severity::Low) => "low",
         None => "not_rated",
     };
     let advisories = passport.advisories_of(&release.version);

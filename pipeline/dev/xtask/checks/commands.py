@@ -25,9 +25,9 @@ STAND_INS = {
     "acme-server": "server-1-mcp",
     "https://example.org": "$SITE",
 }
-# These need a terminal or a host. A unit test parses them.
+# These need a terminal, a host or a model. A unit test parses them.
 NOT_RUN = re.compile(
-    r"npx|example\.com|localhost:|\$i\b|merge shard-|--github |--queues |--cache"
+    r"npx|example\.com|localhost:|\$i\b|merge shard-|--github |--queues |--cache|--semantic"
     r"|mcp-passport (hub|interactive|browse)\b"
 )
 

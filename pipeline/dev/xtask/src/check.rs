@@ -27,6 +27,7 @@ const NAMED: &[(&str, &str)] = &[
     ("dataset", "The stage binaries one by one, and other programs reading the snapshot"),
     ("nights", "The scheduled build's steps, for two nights against the mock registry"),
     ("web-catalog", "The web catalog, linted and driven in Chromium"),
+    ("semantic", "Search by meaning with a real model, beside the reference implementation"),
     ("bundles", "Bundled and minified servers still match their recordings"),
     ("real-registries", "Syncing from real registry software on loopback"),
     ("live", "Probing servers on the official SDKs, and the GitHub Action's scripts"),

@@ -54,10 +54,27 @@ fn search_ranks_names_first_and_forgives() {
     assert!(
         scratch.text(&["search", "forecasts"]).contains(r"Forecasts \| \<b\>now\</b\> \\u{1b}")
     );
-    assert!(
-        String::from_utf8_lossy(&scratch.run(&["search", "x", "--semantic"]).stderr)
-            .contains("lexical")
-    );
+}
+
+#[test]
+fn search_takes_a_question_in_everyday_words() {
+    let scratch = with_folder();
+    for question in ["how do I query the database?", "querying a db", "data base", "datab"] {
+        assert_eq!(found(&scratch, &[question]), ["@acme/postgresql-mcp"], "{question}");
+    }
+    assert_eq!(found(&scratch, &["keep a note of the weather"]), ["notes", "weather"]);
+}
+
+#[test]
+fn search_filters_by_what_is_known_of_the_latest_release() {
+    let scratch = Scratch::new();
+    scratch.text(&["sync"]);
+    let all = found(&scratch, &["--registry", "pypi"]);
+    assert!(all.contains(&"sample-field-notes".into()) && all.len() < 5, "{all:?}");
+    assert_eq!(found(&scratch, &["sighting", "--language", "go,Python"]), ["sample-field-notes"]);
+    assert!(found(&scratch, &["sighting", "--language", "python", "--registry", "npm"]).is_empty());
+    assert!(found(&scratch, &["--advisory", "none"]).is_empty(), "none were checked");
+    assert!(scratch.error(&["search", "--effect", "netwrok"]).contains("network"));
 }
 
 #[test]

@@ -97,6 +97,16 @@ fn every_stored_format_opens_whole() {
 }
 
 #[test]
+fn an_index_of_the_first_release_is_searched_without_its_source() {
+    let scratch = fixture(1);
+    fs::remove_file(scratch.path("snapshots/latest/passports.json.gz")).unwrap();
+    for catalog in ["snapshots/latest", "snapshots/latest/catalog.idx"] {
+        let hits = scratch.json(&["search", "looking", "--registry", "npm", "--catalog", catalog]);
+        assert_eq!(hits[0]["package_name"], "fixture-mcp");
+    }
+}
+
+#[test]
 fn nothing_is_removed_or_retyped_within_a_format_version() {
     let formats = [("data", checkpoint::FORMAT_VERSION), ("snapshots", snapshot::FORMAT_VERSION)];
     for (folder, version) in formats {

@@ -20,6 +20,7 @@ mod incidents;
 #[cfg(unix)]
 mod increments;
 mod live;
+mod meaning;
 mod operations;
 mod published;
 mod registries;

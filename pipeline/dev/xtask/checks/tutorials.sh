@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# Follows each tutorial from an empty folder, and compares what it shows with what is printed.
+set -euo pipefail
+source pipeline/dev/xtask/tools.sh
+
+tools=$built/tutorial-tools
+python_environment "$tools" duckdb 'mcp>=1.10,<2'
+build_programs
+PATH=$built/debug:$tools/bin:$PATH python3 pipeline/dev/xtask/checks/tutorials.py docs/tutorials/*.md
