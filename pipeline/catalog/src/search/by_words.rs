@@ -1,7 +1,7 @@
 //! Ranking by words. `site/ranking.js` of the compile stage takes the same steps in the same order,
 //! and a browser test holds the two to one result.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -19,8 +19,8 @@ pub(super) struct WordScores {
     pub scores: Vec<f64>,
     /// The packages whose name the query is.
     pub named: Vec<Posting>,
-    /// The terms that matched a word.
-    pub stems: BTreeSet<String>,
+    /// The terms that may stand for a word, each with its share.
+    pub stems: BTreeMap<String, f64>,
 }
 
 /// A term that may stand for a word of the query.
@@ -35,7 +35,7 @@ impl Catalog {
         let words = telling_words(query);
         let mut scores = vec![0.0; self.len()];
         let mut matched = vec![0u8; self.len()];
-        let mut stems = BTreeSet::new();
+        let mut stems = BTreeMap::new();
         for at in 0..words.len() {
             let readings = self.readings(&words, at)?;
             let best = self.best_matches(&readings);
@@ -43,7 +43,10 @@ impl Catalog {
                 scores[package] += score;
                 matched[package] += 1;
             }
-            stems.extend(readings.into_iter().map(|reading| reading.term));
+            for Reading { term, share, .. } in readings {
+                let known = stems.entry(term).or_insert(share);
+                *known = known.max(share);
+            }
         }
         for [one, other] in words.array_windows() {
             let postings = self.postings(Space::Term, &pair(&stem(one), &stem(other)))?;

@@ -7,8 +7,7 @@ mod rules;
 mod terms;
 mod vectors;
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use mcp_passport_embedding::Model;
@@ -94,20 +93,21 @@ impl Catalog {
         package: usize,
         score: f64,
         similarity: Option<f32>,
-        stems: &BTreeSet<String>,
+        stems: &BTreeMap<String, f64>,
     ) -> Result<Hit> {
         let passport = self.passport(package)?;
         let release =
             passport.latest_with_tools().or(passport.latest()).cloned().unwrap_or_default();
-        let mentions =
-            |text: &str| BTreeSet::from_iter(terms::stems(text)).intersection(stems).count();
+        let mentions = |text: &str| -> f64 {
+            BTreeSet::from_iter(terms::stems(text)).iter().filter_map(|it| stems.get(it)).sum()
+        };
         let mut tools: Vec<_> = release
             .tools
             .iter()
             .map(|tool| (mentions(tool.name()), mentions(tool.description()), tool))
             .collect();
-        tools.retain(|(in_name, in_text, _)| in_name + in_text > 0);
-        tools.sort_by_key(|(in_name, in_text, _)| Reverse((*in_name, *in_text)));
+        tools.retain(|(in_name, in_text, _)| in_name + in_text > 0.0);
+        tools.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)));
         let rounded = |number: f64| (number * 1000.0).round() / 1000.0;
         Ok(Hit {
             matched_tools: tools.into_iter().map(|(.., tool)| tool.name().to_owned()).collect(),

@@ -15,4 +15,4 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 CHROMIUM=$browser node "$site/browser.test.cjs" "$built/debug/mcp-passport" data/samples "$scratch"
 node "$site/tests/build.cjs" "$built/debug/mcp-passport" "$built/debug/examples/publish" "$scratch/world" >/dev/null
-CHROMIUM=$browser SITE_ROOT=$scratch/world node --test "$site"/tests/*.test.cjs
+MCP_PASSPORT=$built/debug/mcp-passport CHROMIUM=$browser SITE_ROOT=$scratch/world node --test "$site"/tests/*.test.cjs

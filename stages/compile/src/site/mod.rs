@@ -35,12 +35,14 @@ pub use page::{Listing, Pages, render};
 const TITLE: &str = "<title>MCP passports</title>";
 const FOLDER: &str = "catalog";
 const META_START: &str = "receive(\"meta\", ";
-const FILES: [(&str, &str); 8] = [
+const FILES: [(&str, &str); 10] = [
     ("index.html", include_str!("../../site/index.html")),
     ("style.css", include_str!("../../site/style.css")),
     ("common.js", include_str!("../../site/common.js")),
     ("search.css", include_str!("../../site/search.css")),
     ("ranking.js", include_str!("../../site/ranking.js")),
+    ("result.js", include_str!("../../site/result.js")),
+    ("filters.js", include_str!("../../site/filters.js")),
     ("search.js", include_str!("../../site/search.js")),
     ("server.js", include_str!("../../site/server.js")),
     ("app.js", include_str!("../../site/app.js")),
