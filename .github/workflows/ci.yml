@@ -60,6 +60,7 @@ jobs:
           - hub
           - dataset
           - nights
+          - tutorials
           - web-catalog
           - semantic
           - bundles

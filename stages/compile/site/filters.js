@@ -67,7 +67,11 @@ function filterPanel(filters, state, choose) {
  */
 function filterMenu({ choices }, chosen) {
   const options = choices.map(([value, packages]) =>
-    element("option", { value }, `${value.replaceAll("_", " ")} (${packages.toLocaleString("en")})`),
+    element(
+      "option",
+      { value },
+      `${value.replaceAll("_", " ")} (${packages.toLocaleString("en")})`,
+    ),
   );
   if (chosen && !choices.some(([value]) => value === chosen))
     options.push(element("option", { value: chosen }, chosen.replaceAll(",", " or ")));

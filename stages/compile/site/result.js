@@ -46,7 +46,7 @@ async function resultFor(id, rowsPerPiece) {
     badge(row.status),
     ...alarmsOf(row).map((alarm) => element("span", { className: "badge high" }, alarm)),
     element("p", {}, row.description),
-    element("p", { className: "muted" }, factsOf(row).join(" · ")),
+    element("p", { className: "muted" }, briefFacts(row).join(" · ")),
     element("p", { className: "muted" }, effectsSentence(row.effects)),
   );
 }
@@ -64,7 +64,7 @@ function alarmsOf({ advisories, findings, starts, withdrawn }) {
 }
 
 /** @param {Row} row */
-function factsOf({ purl, version, status, tools, switched, grade }) {
+function briefFacts({ purl, version, status, tools, switched, grade }) {
   const facts = [purl.slice("pkg:".length, purl.indexOf("/")), version];
   if (tools || switched) {
     const more = switched ? `, and ${switched} more with other settings` : "";

@@ -4,7 +4,7 @@ set -euo pipefail
 source pipeline/dev/xtask/tools.sh
 
 reference=$built/semantic-tools
-python_environment "$reference" onnxruntime==1.32.0 tokenizers==0.22.2 numpy==2.4.6 huggingface_hub
+python_environment "$reference" onnxruntime==1.32.0 tokenizers==0.22.2 numpy==2.4.6 huggingface_hub==1.33.0
 cargo build --quiet --workspace --bins --example embed
 
 scratch=$(mktemp -d)

@@ -4,6 +4,6 @@ set -euo pipefail
 source pipeline/dev/xtask/tools.sh
 
 tools=$built/tutorial-tools
-python_environment "$tools" duckdb 'mcp>=1.10,<2'
+python_environment "$tools" duckdb
 build_programs
 PATH=$built/debug:$tools/bin:$PATH python3 pipeline/dev/xtask/checks/tutorials.py docs/tutorials/*.md

@@ -26,6 +26,7 @@ const NAMED: &[(&str, &str)] = &[
     ("hub", "The hub, driven in tmux"),
     ("dataset", "The stage binaries one by one, and other programs reading the snapshot"),
     ("nights", "The scheduled build's steps, for two nights against the mock registry"),
+    ("tutorials", "The tutorials' commands print what the pages show"),
     ("web-catalog", "The web catalog, linted and driven in Chromium"),
     ("semantic", "Search by meaning with a real model, beside the reference implementation"),
     ("bundles", "Bundled and minified servers still match their recordings"),

@@ -74,7 +74,8 @@ fn search_filters_by_what_is_known_of_the_latest_release() {
     assert_eq!(found(&scratch, &["sighting", "--language", "go,Python"]), ["sample-field-notes"]);
     assert!(found(&scratch, &["sighting", "--language", "python", "--registry", "npm"]).is_empty());
     assert!(found(&scratch, &["--advisory", "none"]).is_empty(), "none were checked");
-    assert!(scratch.error(&["search", "--effect", "netwrok"]).contains("network"));
+    let misspelt = scratch.run(&["search", "--effect", "netwrok"]);
+    assert!(String::from_utf8_lossy(&misspelt.stderr).contains("possible values: network"));
 }
 
 #[test]
