@@ -12,12 +12,12 @@ pub mod pinned;
 pub mod sbom;
 pub mod search;
 pub mod source;
+pub mod variables;
 pub mod words;
 
 mod find;
 mod matching;
 mod open;
-mod variables;
 mod warnings;
 
 pub use find::Found;

@@ -7,6 +7,7 @@ pub mod front_end;
 
 mod behaviour;
 mod evaluator;
+mod kept;
 mod models;
 mod observer;
 mod package;
@@ -14,12 +15,14 @@ mod report;
 mod search;
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use front_end::Reader;
 
 pub use behaviour::{Behaviour, CallSite, Effect, EffectGap, EffectKind, Lead, Startup};
 pub use evaluator::*;
+pub use kept::Kept;
 pub use mcp_passport_analyzer_survey::Grammar;
 pub use models::Models;
 pub use observer::{Event, Observer};
@@ -31,7 +34,8 @@ pub use report::{
 
 /// Analyses one package with the reader that suits it.
 ///
-/// Evaluation recurses deeply, so it runs on a thread of its own with a large stack.
+/// Evaluation recurses deeply, so it gets a large stack. It stays on the caller's thread, which keeps
+/// the library models for the next package.
 pub fn analyze(readers: &[Reader], package: &Package, dependencies: &[Package]) -> Report {
     analyze_observed(readers, package, dependencies, &|_| {})
 }
@@ -55,14 +59,8 @@ pub fn analyze_observed(
         observer(Event::Opened { reader, entries: &entries });
         search::report(package, front_end.as_ref(), &entries, &sources, observer)
     };
-    let result = std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().name("analyzer".to_owned()).stack_size(limits::STACK_BYTES);
-        let thread = thread.spawn_scoped(scope, evaluate);
-        let thread = thread.map_err(|error| format!("the analyzer cannot start: {error}"))?;
-        thread.join().map_err(describe_panic)
-    });
-    result.unwrap_or_else(|reason| {
+    let result = stacker::grow(limits::STACK_BYTES, || catch_unwind(AssertUnwindSafe(evaluate)));
+    result.map_err(describe_panic).unwrap_or_else(|reason| {
         let gap = Gap {
             path: "/tools".to_owned(),
             cause: cause::ANALYZER_ERROR.to_owned(),

@@ -1,5 +1,6 @@
 """What the interpreter offers to library models."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 class ServerHandle(Protocol):
@@ -74,8 +75,12 @@ def note_message(message: object) -> None:
 
 def note_transport(name: str) -> None: ...
 def note_process() -> None: ...
+def has_run_program() -> bool: ...
 def note_client() -> None:
     """An MCP client connects, so the package may be a proxy."""
+
+def offer_flag(words: list[str]) -> None:
+    """A flag that a user may give, with "<value>" for its value. No words stand for any operand."""
 
 def suggest_arguments(args: list[str]) -> None:
     """A command line to try if the default one yields no server. "<value>" is the user's to \
@@ -91,6 +96,9 @@ def is_given(value: object) -> bool:
 def is_same(value: object, sentinel: object) -> bool: ...
 def is_a(value: object, classes: Any) -> bool: ...
 def surely(answer: object) -> bool: ...
+def remembered(owner: Any, name: str, work_out: Callable[[Any], Any]) -> Any:
+    """`work_out(owner)`, once for all paths: for what the real library does with a new owner."""
+
 def has_reference(annotation: object) -> bool:
     """Whether a string or `ForwardRef` stands for a type anywhere in it."""
 
