@@ -60,7 +60,9 @@ jobs:
           - hub
           - dataset
           - nights
+          - tutorials
           - web-catalog
+          - semantic
           - bundles
           - real-registries
           - live

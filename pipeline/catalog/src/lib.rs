@@ -10,6 +10,7 @@ pub mod index;
 pub mod look_alike;
 pub mod pinned;
 pub mod sbom;
+pub mod search;
 pub mod source;
 pub mod variables;
 pub mod words;
@@ -17,7 +18,6 @@ pub mod words;
 mod find;
 mod matching;
 mod open;
-mod search;
 mod warnings;
 
 pub use find::Found;

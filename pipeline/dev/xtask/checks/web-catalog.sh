@@ -14,4 +14,4 @@ build_programs
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 node "$site/tests/build.cjs" "$built/debug/mcp-passport" "$built/debug/examples/publish" "$scratch" >/dev/null
-CHROMIUM=$browser SITE_ROOT=$scratch node --test "$site"/tests/*.test.cjs
+MCP_PASSPORT=$built/debug/mcp-passport CHROMIUM=$browser SITE_ROOT=$scratch node --test "$site"/tests/*.test.cjs

@@ -5,9 +5,10 @@
 //!
 //! | Piece | Content |
 //! |---|---|
-//! | `meta` | Each facet's labels, and one character per package for each facet |
+//! | `meta` | The rules of ranking, the filters, and each package's prominence |
 //! | `rows/N` | The result rows of 100 packages |
-//! | `terms/XX` | For each search term whose first two characters hash to XX, its packages and weights |
+//! | `terms/XX` | For each search term whose hash ends in XX, its packages and weights |
+//! | `words/N` | The whole words of N letters, which a typing error is corrected to |
 //! | `servers/XX/HASH` | One package and its latest release, by the hash of its purl |
 //! | `servers/XX/HASH-N` | The N-th stretch of its releases, newest first |
 //! | `figures/HASH` | The rows behind the figures of one of the audit's charts |
@@ -37,7 +38,7 @@ use crate::reports;
 use crate::similar::Similar;
 use budget::{Cost, Level};
 pub use groups::Figure;
-use list::List;
+use list::{List, Vocabulary};
 pub use page::{Listing, Pages, render};
 
 macro_rules! site_files {
@@ -47,13 +48,16 @@ macro_rules! site_files {
 const TITLE: &str = "<title>MCP passports</title>";
 const FOLDER: &str = "catalog";
 const META_START: &str = "receive(\"meta\", ";
-const FACETS: [&str; 4] = ["Registry", "Status", "Language", "Transport"];
 /// The page comes first.
 const FILES: &[(&str, &str)] = site_files![
     "index.html",
     "style.css",
+    "search.css",
     "server.css",
     "common.js",
+    "ranking.js",
+    "result.js",
+    "filters.js",
     "search.js",
     "figure.js",
     "parts.js",
@@ -82,6 +86,7 @@ pub struct Site {
     layout: Layout,
     shelf: Shelf,
     costs: Vec<Cost>,
+    vocabulary: Vocabulary,
     /// Each listing, with the block that has its pages and its position there.
     listings: Vec<(Slot, ShortDigest, usize)>,
 }
@@ -117,11 +122,14 @@ fn script(name: &str, data: &str) -> String {
 impl Site {
     pub fn new(layout: &Layout) -> Result<Self> {
         let shelf = Shelf::new(&layout.work())?;
-        Ok(Self { layout: layout.clone(), shelf, costs: Vec::new(), listings: Vec::new() })
+        let (costs, vocabulary, listings) = Default::default();
+        Ok(Self { layout: layout.clone(), shelf, costs, vocabulary, listings })
     }
 
     pub fn add(&mut self, listing: Listing, block: ShortDigest, position: usize) -> Result<()> {
-        self.costs.push(listing.cost);
+        let mut cost = listing.cost;
+        cost.bytes[0] += self.vocabulary.add(&listing.item);
+        self.costs.push(cost);
         let slot = self.shelf.put_bytes(&postcard::to_stdvec(&listing)?)?;
         self.listings.push((slot, block, position));
         Ok(())
@@ -157,7 +165,7 @@ impl Site {
                 continue;
             }
             let listing: Listing = postcard::from_bytes(&self.shelf.get_bytes(slot)?)?;
-            list.add(&draft, &listing, level > Level::Listed)?;
+            list.add(&draft, &listing.item, level > Level::Listed)?;
             let pieces = match level {
                 Level::Nothing | Level::Listed => continue,
                 Level::LatestRelease => 1,
@@ -265,7 +273,7 @@ fn remove_pieces(folder: &Path, prefix: &str, kept: &HashSet<String>) {
         let piece = name.strip_suffix(".js").filter(|piece| !kept.contains(*piece));
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             remove_pieces(&entry.path(), &format!("{name}/"), kept);
-        } else if let Some(("rows" | "terms" | "servers" | "figures" | "clones", numbers)) =
+        } else if let Some(("rows" | "terms" | "words" | "servers" | "figures" | "clones", numbers)) =
             piece.and_then(|piece| piece.split_once('/'))
             && numbers.split(['/', '-']).all(is_number)
         {
