@@ -31,10 +31,10 @@ const EFFECT_PHRASES = {
 };
 
 /**
+ * @param {Meta} meta
  * @param {number} id
- * @param {number} rowsPerPiece
  */
-async function resultFor(id, rowsPerPiece) {
+async function resultFor({ rowsPerPiece }, id) {
   /** @type {[Row, boolean][]} */
   const rows = await load(`rows/${Math.floor(id / rowsPerPiece)}`);
   const [row, hasPage] = rows[id % rowsPerPiece];

@@ -83,7 +83,7 @@ class ServerList {
       this.leftOut.textContent = `The dataset has ${plural(meta.leftOut, "more package")}.`;
     const filters = chosenFilters(meta.filters, this.state);
     const { total, best } = await rank(meta, this.state.get("q") ?? "", filters, limit);
-    const items = await Promise.all(best.map((id) => resultFor(id, meta.rowsPerPiece)));
+    const items = await Promise.all(best.map((id) => resultFor(meta, id)));
     return { total, items, filters };
   }
 

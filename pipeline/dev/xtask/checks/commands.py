@@ -13,6 +13,7 @@ import sys
 import tarfile
 import tempfile
 import threading
+import zipfile
 from collections.abc import Iterator
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -24,12 +25,20 @@ STAND_INS = {
     "%40acme/server": "server-0-mcp",
     "acme-server": "server-1-mcp",
     "https://example.org": "$SITE",
+    "--osv": "--osv --endpoint osv=$SITE/osv-mirror",
 }
 # These need a terminal, a host or a model. A unit test parses them.
 NOT_RUN = re.compile(
     r"npx|example\.com|localhost:|\$i\b|merge shard-|--github |--queues |--cache|--semantic"
     r"|mcp-passport (hub|interactive|browse)\b"
 )
+KIT_SERVER = """
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+const server = new McpServer({ name: "NAME", version: "1.0.0" });
+server.tool("NAME-status", "Says whether it runs.", () => ({ content: [] }));
+await server.connect(new StdioServerTransport());
+"""
 
 
 def shown_commands(binary: Path) -> Iterator[tuple[str, list[str]]]:
@@ -53,6 +62,35 @@ def shown_commands(binary: Path) -> Iterator[tuple[str, list[str]]]:
             )
 
 
+def furnish_advisories() -> None:
+    record = {"id": "EXAMPLE-1", "modified": "2026-01-01T00:00:00Z", "affected": []}
+    for folder in ("osv", "osv-mirror/npm"):
+        os.makedirs(folder)
+    Path("osv/EXAMPLE-1.json").write_text(json.dumps(record))
+    with zipfile.ZipFile("all.zip", "w") as dump:
+        dump.write("osv/EXAMPLE-1.json", "EXAMPLE-1.json")
+    shutil.copy("all.zip", "osv-mirror/npm")
+    Path("osv-mirror/ecosystems.txt").write_text("npm\n")
+
+
+def furnish_kit() -> None:
+    """A package with two servers."""
+    os.mkdir("kit")
+    commands = {name: f"{name}.js" for name in ("kit", "kit-admin")}
+    needs = {"@modelcontextprotocol/sdk": "1.20.0"}
+    manifest = dict(name="kit", version="1.0.0", type="module", bin=commands, dependencies=needs)
+    Path("kit/package.json").write_text(json.dumps(manifest))
+    for name, file in commands.items():
+        Path("kit", file).write_text(KIT_SERVER.replace("NAME", name))
+
+
+def furnish_history() -> None:
+    git = ["git", "-c", "user.name=CI", "-c", "user.email=ci@example.org"]
+    subprocess.run([*git, "init", "--quiet"], check=True)
+    subprocess.run([*git, "commit", "--quiet", "--allow-empty", "--message=Start"], check=True)
+    subprocess.run([*git, "update-ref", "refs/remotes/origin/main", "HEAD"], check=True)
+
+
 def furnish(binary: Path) -> None:
     def run(*arguments: str) -> str:
         return subprocess.check_output([binary, *arguments], text=True, stderr=subprocess.DEVNULL)
@@ -61,14 +99,17 @@ def furnish(binary: Path) -> None:
     shutil.copy(SAMPLES / "sample_unit_converter.py", "server.py")
     for folder in ("archives", "data/fingerprints", ".cursor", ".claude/skills/tides"):
         os.makedirs(folder)
-    subprocess.run(["git", "init", "--quiet"], check=True)
+    furnish_advisories()
+    furnish_kit()
+    furnish_history()
     Path(".claude/skills/tides/SKILL.md").write_text(
         "---\nname: tides\ndescription: Reads tide tables\n---\n"
     )
     with tarfile.open("server.tgz", "w:gz") as archive:
         archive.add(SAMPLES / "tide-tables", "package")
-    shutil.copy("server.tgz", "archives")
-    run("sync", "--from", "data/samples")
+    for copy in ("archives", "mailer-1.0.15.tgz", "mailer-1.0.16.tgz"):
+        shutil.copy("server.tgz", copy)
+    run("sync", "--from", "data/samples", "kit")
     run("dump", "--output", "tools.json", "--", sys.executable, "server.py")
     Path("data/fingerprints/server.json").write_text(run("analyze", "server.py", "--json"))
     config = {

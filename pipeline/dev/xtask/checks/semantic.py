@@ -20,9 +20,9 @@ MOST_TOKENS = 256
 TOLERANCE = 1e-5
 # No question has a word of its answer.
 ANSWERS = {
-    "ocean sailing": "tide-tables",
+    "ocean waves": "tide-tables",
     "birdwatching diary": "field-notes",
-    "puncture": "BikeWorkshop",
+    "bicycle mechanic": "BikeWorkshop",
 }
 TEXTS = [
     "",

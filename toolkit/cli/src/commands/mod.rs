@@ -132,7 +132,7 @@ pub enum Command {
     #[command(after_help = examples!("init-policy --fetch"))]
     InitPolicy(init_policy::Args),
     /// Write the servers that the policy allows in a form that a client or gateway enforces
-    #[command(after_help = examples!("export-allowed --format claude-code --output managed"))]
+    #[command(after_help = examples!("init-policy --fetch", "export-allowed --format claude-code --output managed"))]
     ExportAllowed(export_allowed::Args),
     /// Open the hub: scans, baselines and passports in the terminal
     #[command(visible_alias = "hub")]

@@ -2,11 +2,7 @@
 
 fn contents(path: _) -> _ {
     let contents = host::note_call("std::read", path);
-    if host::is_missing(path) {
-        Err("a file is not found")
-    } else {
-        contents
-    }
+    if host::is_missing(path) { Err("a file is not found") } else { contents }
 }
 
 pub fn read_to_string(path: _) -> _ {

@@ -57,8 +57,8 @@ export class MCPTool {
     return this.execute(request.params.arguments);
   }
 
-  fetch(...given: Dynamic[]): Dynamic {
-    return fetch(...given);
+  fetch(url: Dynamic, options?: Dynamic): Dynamic {
+    return fetch(url, options);
   }
 }
 

@@ -33,6 +33,9 @@ class MCPType(Enum):
 
 
 class OpenAPITool(Tool):
+    _client: Any
+    _route: Any
+
     async def run(self, arguments: dict[str, Any]) -> Any:
         return await self._client.request(self._route.method, self._route.path, json=arguments)
 

@@ -59,6 +59,8 @@ def _changed_parameters(parent: Any, transforms: dict[str, Any]) -> Any:
 
 
 class TransformedTool(Tool):
+    _parent: Any
+
     @classmethod
     def from_tool(cls, tool: Any, **options: Any) -> Any:
         if not is_a(tool, Tool):
