@@ -26,6 +26,8 @@ declare module "passport:host" {
   export function mayFail<T>(value: T): T;
   /** Something calls the function any number of times, at times that are not known. */
   export function callAnyTime(callback: unknown, reason: string): void;
+  /** The function is called for a signal or the program's end. */
+  export function callAtEnd(callback: unknown): void;
   /** The object stands for a part of a library: what it lacks is unknown, not absent. */
   export function partOf<T>(model: T, path: string): T;
   /** Always answers for certain. */

@@ -61,6 +61,9 @@ def may_have_files() -> bool:
 
 def is_calling() -> bool: ...
 def call_any_time(function: Any, reason: str) -> None: ...
+def call_at_end(function: Any) -> None:
+    """The function is called for a signal or the program's end."""
+
 def expects_conversation() -> bool:
     """Whether the source that has been read could answer for tools by hand."""
 

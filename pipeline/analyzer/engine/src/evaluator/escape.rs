@@ -239,11 +239,19 @@ impl<L: Language> Machine<L> {
         }
         match given.calls {
             Calls::Never => {}
-            Calls::OnRequest if self.is_calling() => self.call_back_all(&functions, given)?,
-            Calls::OnRequest => self.seen.deferred.extend(functions.iter().cloned()),
-            Calls::Now | Calls::AnyTime => self.call_back_all(&functions, given)?,
+            Calls::OnRequest if !self.is_calling() => self.defer_all(&functions),
+            Calls::AtEnd if !self.is_calling() => self.seen.end_hooks.extend_from_slice(&functions),
+            Calls::Now | Calls::AnyTime | Calls::OnRequest | Calls::AtEnd => self.call_back_all(&functions, given)?,
         }
         Ok(!functions.is_empty())
+    }
+
+    fn defer_all(&mut self, functions: &[Value]) {
+        if !functions.is_empty() {
+            let reason = "functions that a library calls for later events are not followed";
+            self.note_unfollowed(&self.cause(cause::UNMODELLED_LIBRARY, reason), None);
+        }
+        self.seen.deferred.extend_from_slice(functions);
     }
 
     /// Whether the object is a server's handle, or leads to one in a few steps.
@@ -443,12 +451,16 @@ impl<L: Language> Machine<L> {
     /// A function that something other than the program calls at a time that is not known, such as
     /// a timer.
     pub fn call_any_time(&mut self, function: &Value, reason: &str) -> Flow<()> {
+        self.leave_for(Calls::AnyTime, function, reason)
+    }
+
+    /// The same for a handler of a signal or of the program's end.
+    pub fn call_at_end(&mut self, function: &Value) -> Flow<()> {
+        self.leave_for(Calls::AtEnd, function, "depends on how the program ends")
+    }
+
+    fn leave_for(&mut self, calls: Calls, function: &Value, reason: &str) -> Flow<()> {
         let argument = Rc::new(Unknown::new(self.cause(cause::ORDER, reason), Type::Any));
-        self.give(Given {
-            value: function.clone(),
-            argument,
-            may_change: false,
-            calls: Calls::AnyTime,
-        })
+        self.give(Given { value: function.clone(), argument, may_change: false, calls })
     }
 }

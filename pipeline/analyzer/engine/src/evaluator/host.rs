@@ -33,7 +33,8 @@ fn own_functions<L: Language>() -> [(&'static str, Native<L>); 21] {
             Ok(a.get(0))
         }),
         ("call_any_time", |m, a| m.call_any_time(&a.get(0), &reason(&a)).map(|()| Value::Null)),
-        ("note_call", |m, a| {
+        ("call_at_end", |m, a| m.call_at_end(&a.get(0)).map(|()| Value::Null)),
+("note_call", |m, a| {
             let given = Arguments {
                 positional: a.positional.iter().skip(2).cloned().collect(),
                 ..a.clone()

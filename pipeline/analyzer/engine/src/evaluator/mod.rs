@@ -26,6 +26,7 @@ mod listing;
 mod loops;
 mod machine;
 mod merge;
+mod names;
 mod order;
 mod properties;
 mod query;

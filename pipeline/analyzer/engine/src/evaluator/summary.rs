@@ -1,12 +1,14 @@
 //! What the functions of libraries without a model may do, as data.
 //!
 //! Each front end has a `models/summaries.toml` of `[[group]]` tables. A group's `names` are
-//! libraries, or dotted paths into them, and its other keys are the fields of [`Summary`].
+//! libraries, or dotted paths into them, and its other keys are the fields of [`Summary`]. In a name,
+//! `{a, b}` stands for each of `a` and `b`.
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::Sink;
+use super::names::expanded;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,8 +40,10 @@ pub enum Changes {
 #[serde(rename_all = "snake_case")]
 pub enum Calls {
     Never,
-    /// For a request, a signal or the program's end: not before the lists are given.
+    /// For a request or another event, which does not come before the lists are given.
     OnRequest,
+    /// For a signal or the program's end.
+    AtEnd,
     /// Any number of times, before it returns.
     Now,
     AnyTime,
@@ -124,19 +128,19 @@ impl Summaries {
     pub fn parse(table: &str) -> Self {
         let mut summaries: Summaries = toml::from_str(table).expect("a table of summaries");
         for (position, sink) in summaries.sinks.iter_mut().enumerate() {
-            for name in std::mem::take(&mut sink.names) {
+            for name in expanded(std::mem::take(&mut sink.names)) {
                 let earlier = summaries.sinks_by_name.insert(name.clone(), position);
                 assert!(earlier.is_none(), "`{name}` has two sinks");
             }
         }
         for (position, group) in summaries.groups.iter_mut().enumerate() {
-            if let Some(sink) = group.sink.take() {
-                for name in &group.names {
+            let names = expanded(std::mem::take(&mut group.names));
+if let Some(sink) = group.sink.take() { for name in &names {
                     summaries.sinks_by_name.entry(name.clone()).or_insert(summaries.sinks.len());
                 }
                 summaries.sinks.push(sink);
             }
-            for name in std::mem::take(&mut group.names) {
+            for name in names {
                 let earlier = summaries.by_name.insert(name.clone(), position);
                 assert!(earlier.is_none(), "`{name}` has two summaries");
             }

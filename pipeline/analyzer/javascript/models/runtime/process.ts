@@ -1,4 +1,5 @@
 import {
+  callAtEnd,
   entryPath,
   exit as end,
   install,
@@ -105,6 +106,7 @@ class Process extends EventEmitter {
   /** Its other events are signals and the ways in which it ends. */
   override on(name: unknown, listener: Callback): this {
     if (name === "unhandledRejection") onUnhandledRejection(listener);
+    callAtEnd(listener);
     return this;
   }
   override once(name: unknown, listener: Callback): this {

@@ -2,7 +2,7 @@
 import { isUnknown, noteCall, partOf, unknownOf, unfollowed } from "passport:host";
 import { Buffer } from "./node/buffer.ts";
 import { standardOutput } from "./node/stdio.ts";
-import type { Dynamic } from "./types.ts";
+import type { Callback, Dynamic } from "./types.ts";
 
 function ignore(): void {}
 
@@ -57,11 +57,16 @@ export async function fetch(...given: unknown[]): Promise<Dynamic> {
 }
 
 export class AbortController {
+  #listeners: Callback[] = [];
   signal = partOf(
     {
       aborted: false,
-      addEventListener: ignore,
-      removeEventListener: ignore,
+      addEventListener: (_: string, listener: Callback): void => {
+        if (!this.#listeners.includes(listener)) this.#listeners.push(listener);
+      },
+      removeEventListener: (_: string, listener: Callback): void => {
+        this.#listeners = this.#listeners.filter((other) => other !== listener);
+      },
       throwIfAborted: ignore,
     },
     "AbortSignal()",
@@ -69,6 +74,7 @@ export class AbortController {
 
   abort(): void {
     this.signal.aborted = true;
+    for (const listener of this.#listeners.splice(0)) listener({ type: "abort" });
   }
 }
 

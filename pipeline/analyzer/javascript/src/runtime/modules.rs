@@ -244,8 +244,8 @@ fn exports_of(
             (Ok(importer), Ok(specifier)) => (importer, specifier),
             (Err(unknown), _) | (_, Err(unknown)) => {
                 // It may be any of the package's own files, or of its dependencies'.
-                m.may_fail(&unknown.cause);
-                expose_globals(m, &unknown, true)?;
+                m.note_call("import", &Arguments::new(Value::Undefined, [specifier.clone()]));
+m.may_fail(&unknown.cause); expose_globals(m, &unknown, true)?;
                 return Ok((unknown.derive(Type::Defined), false));
             }
         };

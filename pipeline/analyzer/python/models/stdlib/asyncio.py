@@ -157,10 +157,11 @@ class StreamReader:
 
 
 class AbstractEventLoop:
-    close = stop = add_signal_handler = remove_signal_handler = set_exception_handler = (
-        set_debug
-    ) = _ignore
+    close = stop = remove_signal_handler = set_exception_handler = set_debug = _ignore
     shutdown_asyncgens = _ignore
+
+    def add_signal_handler(self, signal: Any, callback: Any, *args: Any) -> None:
+        _host.call_at_end(lambda: callback(*args))
     run_until_complete, create_task, create_future = (
         staticmethod(run),
         staticmethod(create_task),

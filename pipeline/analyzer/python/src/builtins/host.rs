@@ -58,6 +58,14 @@ fn of_text(m: &mut M, arguments: Arguments, run: fn(&mut M, &Str, &Arguments) ->
     }
 }
 
+/// Importing a module is a common way to register its tools, so one of unknown name may change all.
+fn allow_for_any_module(m: &mut M, name: &Value) {
+    if let Some(cause) = name.doubt() {
+        m.doubt_everything(cause);
+        m.note_call("import", &Arguments::new(Value::Undefined, [name.clone()]));
+    }
+}
+
 /// An unknown at a path into a library, with a cause of its own.
 fn in_library(m: &M, path: &Str, kind: &str, reason: String) -> Value {
     let hint = Hint::Member(path.clone());
@@ -280,8 +288,7 @@ const RUNTIME: Table = &[
         ))
     }),
     ("import_module", |m, a| {
-        // Importing a module is a common way to register its tools.
-        a.get(0).doubt().into_iter().for_each(|cause| m.doubt_everything(cause));
+        allow_for_any_module(m, &a.get(0));
         of_text(m, a, |m, name, _| imports::import(m, name, m.runtime.catches.import))
     }),
     ("has_module", |m, a| {
@@ -292,6 +299,7 @@ const RUNTIME: Table = &[
         })
     }),
     ("run_file", |m, a| {
+allow_for_any_module(m, &a.get(0));
         of_text(m, a, |m, path, a| match m.runtime.project.module_at(path) {
             Some(source) => imports::run(m, &a.get(1), &source),
             None => Err(errors::fail(m, "FileNotFoundError", path.as_str())),

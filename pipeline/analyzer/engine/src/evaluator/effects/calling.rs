@@ -11,6 +11,7 @@ use std::rc::Rc;
 use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
 
 use super::super::alternatives::type_of;
+use super::super::branch::Side;
 use super::super::footprint::{Footprint, Location};
 use super::super::heap::Undo;
 use super::super::{
@@ -26,13 +27,16 @@ const SHARES: u64 = 3;
 /// What a first call gets even when the others have spent all.
 const LEAST_STEPS: u64 = 10_000;
 
-/// Stands for the number of a tool while the server hears from the client.
+/// Stands for the number of a tool while the server hears from the client, or ends.
 const NO_TOOL: u32 = u32::MAX;
 
 /// A run that has ended with a listed server.
 pub trait Resumable {
     /// Prepares for calls from any client. Gives what that makes the server do.
     fn hear_client(&mut self) -> Trace;
+
+    /// What the handlers of signals and of the program's end do. It leaves the server as it was.
+    fn trace_end(&mut self) -> Trace;
 
     /// Gives a trace for each tool, and takes the steps that it spends from `steps`. A `doubt` is a
     /// gap in them all.
@@ -55,15 +59,19 @@ struct Progress {
 
 impl<L: Language> Resumable for Machine<L> {
     fn hear_client(&mut self) -> Trace {
-        self.scenario.step_limit = None;
-        self.refuel(limits::CALL_STEPS / L::STEP_COST);
-        self.begin_call(NO_TOOL);
-        let guard = self.cause(cause::RUN_TIME_INPUT, "depends on the client");
-        let mut hear = |m: &mut Self| m.to_any_end(&mut |m| L::hear_client(m, m.listed.clone()));
-        let result = self.perhaps(&guard, &mut hear);
-        self.end_call(result);
-        std::mem::take(&mut self.seen.trace)
+        self.trace_without_tool(&mut |m| L::hear_client(m, m.listed.clone()))
     }
+
+    fn trace_end(&mut self) -> Trace {
+        let hooks = std::mem::take(&mut self.seen.end_hooks);
+        self.trace_without_tool(&mut |m| {
+            let start = m.mark();
+            let result = hooks.iter().try_for_each(|hook| m.call_at_end(hook));
+            m.restore(&start);
+            result.map(|()| Value::Undefined)
+        })
+    }
+
     fn call_tools(
         &mut self,
         tools: &[ToolCall],
@@ -105,6 +113,16 @@ impl<L: Language> Resumable for Machine<L> {
 }
 
 impl<L: Language> Machine<L> {
+    fn trace_without_tool(&mut self, event: Side<L>) -> Trace {
+        self.scenario.step_limit = None;
+        self.refuel(limits::CALL_STEPS / L::STEP_COST);
+        self.begin_call(NO_TOOL);
+        let guard = self.cause(cause::RUN_TIME_INPUT, "depends on the client");
+        let result = self.perhaps(&guard, &mut |m| m.to_any_end(event));
+        self.end_call(result);
+        std::mem::take(&mut self.seen.trace)
+    }
+
     /// Gives the locations that now hold a kind of value that they have not held before.
     fn call_tool(
         &mut self,
@@ -145,7 +163,6 @@ impl<L: Language> Machine<L> {
 
     fn begin_call(&mut self, tool: u32) {
         self.tracing.tool = Some(tool);
-
         self.tracing.advanced_at = self.steps();
         self.fork_depth = limits::FORK_DEPTH;
         self.place = Place::NONE;

@@ -196,12 +196,12 @@ impl<L: Language> Machine<L> {
         let visits = self.tracing.visits;
         let first_new = self.heap.len() as u32;
         let name = method.map_or("", |name| name.as_str());
+        let result = call(self, arguments.clone())?;
+        // Only afterwards, since `exec` may also run what it is given.
         if is_own && TESTING.contains(&name) {
             std::iter::once(&arguments.this).chain(&arguments.positional).for_each(|it| {
                 self.note_check(it);
-            });
-        }
-        let result = call(self, arguments.clone())?;
+            }); }
         let given = || arguments.positional.iter().chain(arguments.named.iter().map(|it| &it.1));
         if let Value::Unknown(receiver) = &arguments.this {
             self.let_keep(receiver, given());

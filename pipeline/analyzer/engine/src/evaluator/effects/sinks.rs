@@ -73,7 +73,8 @@ fn judge<L: Language>(path: &str) -> Found {
     let is_constructor = L::is_constructor(path) && (!is_exact || sink.subject.is_none());
     match sink {
         _ if sink.makes || sink.keeps => Found::Maker,
-        _ if sink.does.is_empty() && !sink.partial => Found::Harmless,
+        _ if sink.does.is_empty() && sink.partial => Found::NotKnown,
+        _ if sink.does.is_empty() => Found::Harmless,
         _ if is_constructor && sink.operation.is_none() => Found::Maker,
         _ => Found::Sink(sink),
     }

@@ -73,4 +73,14 @@ def call_function(function: Any, arguments: Any, context: Any, inject: Any = Non
             given[name] = inject(default)
         elif is_same(default, EMPTY):
             given[name] = _runtime.opaque("a parameter that the server fills in")
-    return _host.run(function(**given))
+    return _serialized(_host.run(function(**given)))
+
+
+def _serialized(result: Any) -> Any:
+    """Turning a result into JSON runs a generator, and an object's own `__str__`."""
+    if is_unknown(result):
+        return result
+    if hasattr(result, "__next__"):
+        return list(result)
+    has_own_text = type(result).__module__ != "builtins" and "__str__" in vars(type(result))
+    return str(result) if has_own_text else result
