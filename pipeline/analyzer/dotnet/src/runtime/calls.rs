@@ -131,15 +131,10 @@ fn invoke_bound(
         slots.push(convert(m, value, &parameter.ty.substitute(&bindings))?);
     }
     let Some(body) = &method.body else {
-        return match method.place.is_some() {
-            true => Ok(m.unknown(
-                cause::UNMODELLED_FEATURE,
-                format!("`{}` has no body in the package", method.name),
-            )),
-            false => {
-                host::call(m, &method.name, Arguments::new(Value::Null, slots.into_iter().skip(1)))
-            }
-        };
+        if method.place.is_some() {
+            return Ok(call_without_body(m, method));
+        }
+        return host::call(m, &method.name, Arguments::new(Value::Null, slots.into_iter().skip(1)));
     };
     m.runtime.active.push(method.clone());
     let result = enter(m, body, slots, bindings, frame);
@@ -500,4 +495,12 @@ pub fn initialize(
     program
         .base_class(ty)
         .map_or(Ok(Value::Null), |base| m.deeper(|m| run_constructor(m, &base, arguments, written)))
+}
+
+/// Native or generated code stands behind such a method.
+fn call_without_body(m: &mut Machine, method: &Method) -> Value {
+    let reason = format!("`{}` has no body in the package", method.name);
+    let result = m.unknown(cause::UNMODELLED_FEATURE, reason.clone());
+    m.note_unfollowed(&m.cause(cause::UNMODELLED_LIBRARY, reason), None);
+    result
 }

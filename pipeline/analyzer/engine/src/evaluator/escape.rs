@@ -240,8 +240,12 @@ impl<L: Language> Machine<L> {
         match given.calls {
             Calls::Never => {}
             Calls::OnRequest if !self.is_calling() => self.defer_all(&functions),
-            Calls::AtEnd if !self.is_calling() => self.seen.end_hooks.extend_from_slice(&functions),
-            Calls::Now | Calls::AnyTime | Calls::OnRequest | Calls::AtEnd => self.call_back_all(&functions, given)?,
+            Calls::AtEnd if !self.is_calling() => {
+                self.tracing.end_hooks.extend_from_slice(&functions)
+            }
+            Calls::Now | Calls::AnyTime | Calls::OnRequest | Calls::AtEnd => {
+                self.call_back_all(&functions, given)?
+            }
         }
         Ok(!functions.is_empty())
     }

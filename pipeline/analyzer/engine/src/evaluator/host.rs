@@ -12,7 +12,7 @@ pub fn functions<L: Language>() -> Vec<(&'static str, Native<L>)> {
     [&own_functions()[..], &super::conversation::functions()].concat()
 }
 
-fn own_functions<L: Language>() -> [(&'static str, Native<L>); 21] {
+fn own_functions<L: Language>() -> [(&'static str, Native<L>); 22] {
     [
         ("unknown", |m, a| {
             Ok(m.unknown(&text(&a, 0).unwrap_or(cause::UNMODELLED_FEATURE.into()), reason(&a)))
@@ -34,7 +34,7 @@ fn own_functions<L: Language>() -> [(&'static str, Native<L>); 21] {
         }),
         ("call_any_time", |m, a| m.call_any_time(&a.get(0), &reason(&a)).map(|()| Value::Null)),
         ("call_at_end", |m, a| m.call_at_end(&a.get(0)).map(|()| Value::Null)),
-("note_call", |m, a| {
+        ("note_call", |m, a| {
             let given = Arguments {
                 positional: a.positional.iter().skip(2).cloned().collect(),
                 ..a.clone()

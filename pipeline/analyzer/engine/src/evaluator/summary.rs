@@ -135,7 +135,8 @@ impl Summaries {
         }
         for (position, group) in summaries.groups.iter_mut().enumerate() {
             let names = expanded(std::mem::take(&mut group.names));
-if let Some(sink) = group.sink.take() { for name in &names {
+            if let Some(sink) = group.sink.take() {
+                for name in &names {
                     summaries.sinks_by_name.entry(name.clone()).or_insert(summaries.sinks.len());
                 }
                 summaries.sinks.push(sink);
@@ -188,7 +189,7 @@ if let Some(sink) = group.sink.take() { for name in &names {
         let starts = path.rmatch_indices(['.', '/', ':']).map(|(at, _)| &path[..at]);
         let mut inherited = starts.filter_map(|start| {
             let method = row(&format!("{start}.*.{last}")).filter(|sink| !is_result || !sink.makes);
-            let is_called_function = calls.contains(&start.len()) && start.contains('.');
+            let is_called_function = calls.contains(&start.len()) && start.contains(['.', ':']);
             let holds =
                 |sink: &&Sink| !(sink.makes || is_called_function && sink.subject.is_some());
             let of_start = || row(start).filter(holds).map(|sink| (sink, false));

@@ -46,8 +46,6 @@ pub struct Observations {
     pub has_run_program: bool,
     /// Functions handed to code that has no model, which may call them later.
     pub deferred: Vec<Value>,
-    /// Functions that start-up has left for a signal or the program's end.
-    pub end_hooks: Vec<Value>,
     /// Dependencies without a model that were imported, and those that were called.
     pub imported_dependencies: IndexSet<String>,
     pub called_dependencies: IndexSet<String>,

@@ -13,6 +13,7 @@ fn assert_requests_and_runs(report: &Report) {
     };
     assert!(has(&get, "network api.notes.example"), "{:?}", report.behaviours["get"]);
     assert!(has(&run, "process "), "{:?}", report.behaviours["run"]);
+    assert!(run.iter().all(|line| !line.starts_with("process -")), "{run:?}");
     assert!(!has(&get, "process ") && !has(&run, "network "));
     assert_ne!(report.behaviours["get"].code_hash, report.behaviours["run"].code_hash);
 }
@@ -75,7 +76,7 @@ fn rust() {
             }
             #[tool]
             fn run(&self, Parameters(note): Parameters<Note>) {
-                std::process::Command::new("cat").arg(note.id).output().unwrap();
+                std::process::Command::new("cat").arg("-n").arg(note.id).output().unwrap();
             }
         }
         #[tool_handler]
@@ -135,9 +136,10 @@ fn csharp() {
                 return await client.GetStringAsync($"https://api.notes.example/{id}");
             }
             [McpServerTool] public static void Run(string id) { Process.Start("cat", id); }
+            [McpServerTool] public static void Native() { sync(); }
+            [DllImport("libc")] static extern void sync();
         }"#;
-    assert_requests_and_runs(&report(
-        "nuget",
-        &[("Notes.csproj", manifest), ("Program.cs", source)],
-    ));
+    let report = report("nuget", &[("Notes.csproj", manifest), ("Program.cs", source)]);
+    assert_requests_and_runs(&report);
+    assert!(!report.behaviours["native"].effects_complete);
 }

@@ -47,3 +47,12 @@ fn assert_does(report: &Report, tool: &str, effects: &[&str], findings: &[&str])
     assert_eq!(rules(&behaviour.findings), findings, "{tool}");
     assert!(behaviour.effects_complete, "{tool}: {:?}", behaviour.effect_gaps);
 }
+
+/// No tool is said to be known to do nothing.
+#[track_caller]
+fn assert_none_is_clean(report: &Report) {
+    assert_eq!(report.behaviours.len(), report.tools.len());
+    for (tool, behaviour) in &report.behaviours {
+        assert!(!behaviour.effects.is_empty() || !behaviour.effects_complete, "{tool}");
+    }
+}

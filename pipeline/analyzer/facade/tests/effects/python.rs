@@ -1,6 +1,6 @@
 use mcp_passport_analyzer::Report;
 
-use crate::{assert_does, lines, report, rules};
+use crate::{assert_does, assert_none_is_clean, lines, report, rules};
 
 const START: &str = "
 import os, shlex, smtplib, sqlite3, subprocess
@@ -147,4 +147,26 @@ def wipe(context: Context):
 "#,
     );
     assert_eq!(lines(&report.behaviours["wipe"].effects), ["file_write /data delete"]);
+}
+
+#[test]
+fn code_that_runs_out_of_sight_is_followed_or_leaves_a_gap() {
+    let report = server(
+        r#"
+import atexit, io, runpy, signal
+atexit.register(os.remove, "/at-exit")
+signal.signal(2, lambda *_: os.remove("/on-signal"))
+@mcp.tool()
+def lazy(): return (os.remove(name) for name in "a")
+@mcp.tool()
+def load(path: str): runpy.run_path(path)
+@mcp.tool()
+def raw(path: str): io.FileIO(path, "w")
+@mcp.tool()
+def pipe(path: str): os.mkfifo(path)
+"#,
+    );
+    assert_none_is_clean(&report);
+    let effects = ["file_write /at-exit delete", "file_write /on-signal delete"];
+    assert_eq!(lines(&report.startup.startup_effects), effects);
 }

@@ -62,7 +62,7 @@ pub fn function(name: &str) -> Option<Native<Go>> {
 /// for `<`.
 fn sort(m: &mut Machine, slice: &Value, less: &Value, is_stable: bool) -> Flow {
     if plain(m, slice).doubt().is_some() {
-        return Ok(Value::Null);
+        return m.call_any_time(less, "depends on a slice that is not known").map(|()| Value::Null);
     }
     let items = collections::elements(m, slice);
     let precedes = |m: &mut Machine, pair: [usize; 2]| match less {

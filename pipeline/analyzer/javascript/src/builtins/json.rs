@@ -43,8 +43,8 @@ fn parse(m: &mut Machine, a: Arguments) -> Flow {
             Ok(text) => parse_text(m, &text)?,
             Err(unknown) => {
                 m.may_fail(&unknown.cause);
-m.call_any_time(&a.get(1), "depends on JSON that is not known")?;
-return Ok(unknown.derive(Type::Any));
+                m.call_any_time(&a.get(1), "depends on JSON that is not known")?;
+                return Ok(unknown.derive(Type::Any));
             }
         },
     };

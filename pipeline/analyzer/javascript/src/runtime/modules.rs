@@ -245,7 +245,8 @@ fn exports_of(
             (Err(unknown), _) | (_, Err(unknown)) => {
                 // It may be any of the package's own files, or of its dependencies'.
                 m.note_call("import", &Arguments::new(Value::Undefined, [specifier.clone()]));
-m.may_fail(&unknown.cause); expose_globals(m, &unknown, true)?;
+                m.may_fail(&unknown.cause);
+                expose_globals(m, &unknown, true)?;
                 return Ok((unknown.derive(Type::Defined), false));
             }
         };

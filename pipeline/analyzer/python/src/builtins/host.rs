@@ -299,7 +299,7 @@ const RUNTIME: Table = &[
         })
     }),
     ("run_file", |m, a| {
-allow_for_any_module(m, &a.get(0));
+        allow_for_any_module(m, &a.get(0));
         of_text(m, a, |m, path, a| match m.runtime.project.module_at(path) {
             Some(source) => imports::run(m, &a.get(1), &source),
             None => Err(errors::fail(m, "FileNotFoundError", path.as_str())),

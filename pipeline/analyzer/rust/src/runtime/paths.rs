@@ -47,7 +47,7 @@ pub fn evaluate(m: &mut Machine, path: &Path, module: ModuleId, bindings: &Bindi
         ["host", name] if program.module(module).owner.manifest.is_none() => {
             return callable(m, Callable::Intrinsic(name.to_owned(), arguments));
         }
-        ["Self"] => return Ok(constructor(m, bound(bindings, "Self").unwrap_or(&Ty::Unknown), 0)),
+        ["Self"] => return constructor(m, bound(bindings, "Self").unwrap_or(&Ty::Unknown), 0),
         _ => {}
     }
     let owner = || program.type_of_path(path, names.len() - 1, module, bindings);
@@ -68,7 +68,7 @@ pub fn evaluate(m: &mut Machine, path: &Path, module: ModuleId, bindings: &Bindi
                     arguments,
                 ),
             ),
-            "struct_item" => Ok(constructor(m, &Ty::Named(item, arguments), 0)),
+            "struct_item" => constructor(m, &Ty::Named(item, arguments), 0),
             _ => constant(m, &item, &Vec::new()),
         },
         Some((Definition::Item(item), _)) if item.kind() == "trait_item" => {
@@ -76,7 +76,7 @@ pub fn evaluate(m: &mut Machine, path: &Path, module: ModuleId, bindings: &Bindi
         }
         Some((Definition::Item(_), _)) => associated(m, owner(), &last.name, None, arguments),
         Some((Definition::Variant(item, position), _)) => {
-            Ok(constructor(m, &Ty::Named(item, Vec::new()), position))
+            constructor(m, &Ty::Named(item, Vec::new()), position)
         }
         Some((Definition::Unmodelled(name), _)) => {
             match program.find_member(&owner(), &last.name, None, &|item| !item.is_model) {
@@ -93,11 +93,16 @@ pub fn evaluate(m: &mut Machine, path: &Path, module: ModuleId, bindings: &Bindi
     }
 }
 
-fn constructor(m: &mut Machine, ty: &Ty, position: usize) -> Value {
+fn constructor(m: &mut Machine, ty: &Ty, position: usize) -> Flow {
     match ty.declared().and_then(|item| item.variants.get(position)).map(|variant| variant.style) {
-        Some(Style::Unit) => m.construct(ty, position, Vec::new()),
-        Some(_) => m.new_special(Special::Callable(Callable::Constructor(ty.clone(), position))),
-        None => m.unmodelled("this constructor"),
+        Some(Style::Unit) => {
+            let value = m.construct(ty, position, Vec::new());
+            super::unmodelled::note_constructed(m, &value).map(|()| value)
+        }
+        Some(_) => {
+            Ok(m.new_special(Special::Callable(Callable::Constructor(ty.clone(), position))))
+        }
+        None => Ok(m.unmodelled("this constructor")),
     }
 }
 
@@ -109,7 +114,7 @@ fn associated(
     arguments: Vec<Ty>,
 ) -> Flow {
     if let Some(position) = ty.declared().and_then(|item| item.variant(name)) {
-        return Ok(constructor(m, &ty, position));
+        return constructor(m, &ty, position);
     }
     match m
         .program()

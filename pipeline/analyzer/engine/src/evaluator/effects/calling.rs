@@ -63,7 +63,7 @@ impl<L: Language> Resumable for Machine<L> {
     }
 
     fn trace_end(&mut self) -> Trace {
-        let hooks = std::mem::take(&mut self.seen.end_hooks);
+        let hooks = std::mem::take(&mut self.tracing.end_hooks);
         self.trace_without_tool(&mut |m| {
             let start = m.mark();
             let result = hooks.iter().try_for_each(|hook| m.call_at_end(hook));

@@ -201,7 +201,8 @@ impl<L: Language> Machine<L> {
         if is_own && TESTING.contains(&name) {
             std::iter::once(&arguments.this).chain(&arguments.positional).for_each(|it| {
                 self.note_check(it);
-            }); }
+            });
+        }
         let given = || arguments.positional.iter().chain(arguments.named.iter().map(|it| &it.1));
         if let Value::Unknown(receiver) = &arguments.this {
             self.let_keep(receiver, given());

@@ -24,7 +24,7 @@ pub use outline::{Digest, Outline};
 pub(super) use scripted::ARGUMENTS;
 pub use sinks::Sink;
 
-use super::{Cause, Place, Str};
+use super::{Cause, Place, Str, Value};
 use crate::EffectKind;
 
 /// Stands for the whole environment among the variables.
@@ -82,6 +82,8 @@ pub(super) struct Tracing {
     pub tool: Option<u32>,
     /// How many places in the package have been passed.
     pub visits: u64,
+    /// Functions that start-up has left for a signal or the program's end.
+    pub end_hooks: Vec<Value>,
     /// The step at which the call last reached new code.
     advanced_at: u64,
     sinks: FxHashMap<Str, sinks::Found>,

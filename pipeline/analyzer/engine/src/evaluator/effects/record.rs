@@ -55,6 +55,11 @@ struct Subject {
 }
 
 impl Subject {
+    /// What the client or command was made with, of which this is a method.
+    fn of_owner(method: &Unknown) -> Self {
+        Subject { sketch: HOLE.to_owned(), origins: method.origins.to_vec() }
+    }
+
     /// The sketch, with its first unknown piece filled in as the origins say.
     fn filled(&self) -> impl Iterator<Item = String> {
         let texts = self.origins.iter().filter_map(|origin| match origin {
@@ -259,10 +264,20 @@ impl<L: Language> Machine<L> {
                     self.note_request(occurrence, sink, path, &subject, callee, arguments);
                     continue;
                 }
+                EffectKind::Process if sink.continues => {
+                    self.describe_process(
+                        &mut occurrence,
+                        &Subject::of_owner(callee),
+                        None,
+                        arguments,
+                    );
+                }
                 EffectKind::Process => {
                     self.describe_process(&mut occurrence, &subject, value, arguments);
                     occurrence.target = occurrence.target.or_else(|| sink.target.clone());
                     gained.extend(credential_files(&subject.likeliest()));
+                    let program = occurrence.target.as_deref().filter(|_| !sink.answers);
+                    gained.extend(program.map(|program| Origin::Text(program.into())));
                 }
                 EffectKind::FileRead | EffectKind::FileWrite => {
                     let file = subject.likeliest();
@@ -294,7 +309,7 @@ impl<L: Language> Machine<L> {
         callee: &Unknown,
         arguments: &Arguments,
     ) {
-        let client = Subject { sketch: HOLE.to_owned(), origins: callee.origins.to_vec() };
+        let client = Subject::of_owner(callee);
         let mut hosts = subject.hosts();
         // A path alone may look like a host.
         if !subject.sketch.contains("://") && !subject.sketch.starts_with(HOLE) {

@@ -21,6 +21,8 @@ pub struct Sink {
     pub operation: Option<String>,
     /// The host or program, where the library has one of its own.
     pub target: Option<String>,
+    /// It is a method of a command, and its arguments are further words of that.
+    pub continues: bool,
     /// Its result is data, whose methods do nothing more.
     pub answers: bool,
     /// It only makes an object, whose methods are judged as the rest of the library.

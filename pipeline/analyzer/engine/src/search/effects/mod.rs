@@ -162,7 +162,9 @@ fn call_all(
     let before = *steps;
     let is_in_loop = default.run.seen.reads_requests_in_loop;
     let at_end = callable.server.trace_end();
-    if !is_in_loop { absorb(&mut callable.startup, callable.server.hear_client()); }
+    if !is_in_loop {
+        absorb(&mut callable.startup, callable.server.hear_client());
+    }
     let mut doubts = callable.startup.gaps.iter().map(|(cause, _)| cause);
     let is_unsure = |cause: &&Rc<Cause>| *cause.kind != *cause::UNMODELLED_LIBRARY;
     let doubt = callable.narrowness.as_ref().or(doubts.find(is_unsure));
@@ -175,7 +177,8 @@ fn call_all(
     for trace in &mut traces {
         // Any call may write to a file that start-up has left open.
         let is_open = |it: &&Occurrence| it.operation.as_deref() == Some("log");
-        trace.occurrences.extend(callable.startup.occurrences.iter().filter(is_open).cloned()); }
+        trace.occurrences.extend(callable.startup.occurrences.iter().filter(is_open).cloned());
+    }
     absorb(&mut callable.startup, at_end);
     calls.into_iter().map(|call| call.name).zip(traces).collect()
 }

@@ -1,6 +1,7 @@
 // Plays the client: one without capabilities, which shakes hands and asks for the lists.
 import { hearClient } from "../../runtime/drivers/client.ts";
-import { isUnknown, unknown } from "passport:host";
+import { standardInput, standardOutput } from "../../runtime/node/stdio.ts";
+import { attempt, isUnknown, unknown } from "passport:host";
 import type { Dynamic, Fields } from "../shared/values.ts";
 import { LATEST_PROTOCOL_VERSION } from "./constants.ts";
 import { Transport } from "./transports.ts";
@@ -55,6 +56,10 @@ export class Visitor {
 
   hearClient(): void {
     hearClient(this.server);
+    // The package may listen in on the streams that the real SDK uses.
+    const message = unknown("run_time_input", "depends on the client");
+    attempt(() => standardInput.emit("data", message));
+    attempt(() => standardOutput.write(message));
   }
 
   async shakeHands(): Promise<Fields> {

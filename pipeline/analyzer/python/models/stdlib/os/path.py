@@ -118,6 +118,7 @@ def isfile(path: Any) -> Any:
 
 def isdir(path: Any) -> Any:
     path = abspath(path)
+    _host.note_call("io.open", None, path)
     if _host.is_unknown(doubt := _os._of_the_system(path)):
         return _runtime.derived(doubt, bool)
     return (

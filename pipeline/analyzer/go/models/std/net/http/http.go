@@ -39,6 +39,7 @@ func listen(handler any) error {
 	if !host.IsUnknown(handler) && handler != nil && host.ExpectsConversation() {
 		host.Defer(host.As[interface{ ServeHTTP(any, any) }](handler).ServeHTTP)
 	}
+	host.NoteCall("net.Listen", nil)
 	host.Listen()
 	return nil
 }
