@@ -337,7 +337,9 @@ impl<L: Language> Machine<L> {
             return;
         }
         let mut done = FxHashSet::default();
-        while let Some(task) = pending.pop() {
+        while done.len() < self.order.unordered.len()
+            && let Some(task) = pending.pop()
+        {
             if self.order.unordered.binary_search(&task).is_ok() && done.insert(task) {
                 pending.extend(&self.order.record(task).after);
             }
