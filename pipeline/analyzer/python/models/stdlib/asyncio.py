@@ -162,6 +162,7 @@ class AbstractEventLoop:
 
     def add_signal_handler(self, signal: Any, callback: Any, *args: Any) -> None:
         _host.call_at_end(lambda: callback(*args))
+
     run_until_complete, create_task, create_future = (
         staticmethod(run),
         staticmethod(create_task),
