@@ -22,7 +22,7 @@ TOLERANCE = 1e-5
 ANSWERS = {
     "ocean waves": "tide-tables",
     "birdwatching diary": "field-notes",
-    "bicycle mechanic": "BikeWorkshop",
+    "cyclist": "BikeWorkshop",
 }
 TEXTS = [
     "",
