@@ -55,7 +55,7 @@ def shown_commands(binary: Path) -> Iterator[tuple[str, list[str]]]:
     for name in re.findall(
         r"^  ([a-z][a-z-]+) ", subprocess.check_output([binary, "--help"], text=True), re.MULTILINE
     ):
-        if name != "help":
+        if name not in ("help", binary.name):
             yield (
                 f"{name} --help",
                 commands(subprocess.check_output([binary, name, "--help"], text=True)),
