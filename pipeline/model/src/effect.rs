@@ -12,7 +12,6 @@ pub struct Behaviour {
     /// True only when nothing else can happen.
     pub effects_complete: bool,
     /// Why more may happen.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub effect_gaps: Vec<EffectGap>,
     pub findings: Vec<Lead>,
     /// Of the code that a call can reach, blind to comments, layout and file names.

@@ -185,7 +185,7 @@ pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
     };
     let mut mended = Cow::Borrowed(text);
     let mut next = 0;
-    for (at, _) in text.match_indices('\\') {
+    for at in memchr::memchr_iter(b'\\', text.as_bytes()) {
         if at < next {
             continue;
         }

@@ -140,10 +140,17 @@ fn on_one_line(text: &str) -> Vec<u8> {
     let mut joined = Vec::with_capacity(text.len());
     let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]) {
-        joined.extend_from_slice(text[start..end].trim_ascii_start());
-        start = end;
+        joined.extend_from_slice(unindented(&text[start..end])); start = end + 1;
     }
     joined
+}
+
+/// Indentation is most of a passport's file, so it is passed over in long strides.
+fn unindented(mut line: &[u8]) -> &[u8] {
+    while let Some(rest) = line.strip_prefix(b"    ") {
+        line = rest;
+    }
+    line.trim_ascii_start()
 }
 
 fn deflate(text: &[u8]) -> io::Result<(Vec<u8>, Segment)> {

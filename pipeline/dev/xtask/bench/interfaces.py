@@ -104,6 +104,8 @@ def reading_passports(program: Path) -> Iterator[Job]:
     folder = "--dir=../passports"
     yield Job("`validate`", "passports", *cold("validate", folder))
     yield Job("`snapshot`", "passports", *cold("snapshot", "--data-dir=../passports"))
+    # Later jobs would take it for their catalog.
+    Path("passports.json.gz").unlink()
     yield Job("`build-index`", "passports", afresh([program, "build-index", folder], "cache"))
     (index,) = Path("cache/indexes").iterdir()
     Path("index").hardlink_to(index)

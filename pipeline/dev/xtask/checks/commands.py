@@ -112,9 +112,7 @@ def furnish(binary: Path) -> None:
     run("sync", "--from", "data/samples", "kit")
     run("dump", "--output", "tools.json", "--", sys.executable, "server.py")
     Path("data/fingerprints/server.json").write_text(run("analyze", "server.py", "--json"))
-    config = {
-        "mcpServers": {"units": {"command": "python", "args": [os.path.abspath("server.py")]}}
-    }
+    config = {"mcpServers": {"units": {"command": "python", "args": ["server.py"]}}}
     Path(".cursor/mcp.json").write_text(json.dumps(config))
     shutil.copytree("snapshots/latest", "previous")
 

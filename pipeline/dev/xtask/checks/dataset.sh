@@ -8,9 +8,10 @@ python_environment "$readers" mcp-fingerprints==1.0.22 duckdb polars pyarrow typ
   'cyclonedx-python-lib[json-validation]'
 python_tools
 export PYTHONPATH=toolkit/python MYPYPATH=toolkit/python
-# These scripts import the readers, so their types are checked here.
+# These scripts import the readers, so their types are checked here. `semantic` checks its own.
+shopt -s extglob
 type_check_python --python-executable "$readers/bin/python" --follow-untyped-imports \
-  pipeline/dev/xtask/{bench,checks}/*.py
+  pipeline/dev/xtask/{bench,checks}/!(semantic).py
 
 build_programs
 bin="$built/debug"

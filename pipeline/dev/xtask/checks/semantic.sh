@@ -5,6 +5,9 @@ source pipeline/dev/xtask/tools.sh
 
 reference=$built/semantic-tools
 python_environment "$reference" onnxruntime==1.32.0 tokenizers==0.22.2 numpy==2.4.6 huggingface_hub==1.33.0
+python_tools
+type_check_python --python-executable "$reference/bin/python" \
+  --disable-error-code import-untyped pipeline/dev/xtask/checks/semantic.py
 cargo build --quiet --workspace --bins --example embed
 
 scratch=$(mktemp -d)
