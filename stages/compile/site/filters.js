@@ -85,7 +85,7 @@ function filterMenu({ choices }, chosen) {
 function filterBox({ name, choices }) {
   const options = choices.map(([value]) => element("option", { value }));
   const suggestions = element("datalist", { id: `${name}-choices` }, ...options);
-  const box = element("input", { placeholder: "Its whole name", spellcheck: false });
+  const box = element("input", { placeholder: "Full name", spellcheck: false });
   box.setAttribute("list", suggestions.id);
   return [box, suggestions];
 }

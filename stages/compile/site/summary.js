@@ -149,7 +149,9 @@ function knowledgeOf(page) {
   const sentences = [
     "This was worked out from its source, without running it.",
     tools.length > 0 && `The whole definition is known for ${share(complete)}.`,
-    tools.length > 0 && `Every effect is known for ${share(followed.length)}.`,
+    followed.length > 0
+      ? `Every effect is known for ${share(followed.length)}.`
+      : tools.length > 0 && "Its tools may have more effects than were found.",
     !release.knowsDefaultTools && "It may have more tools.",
     release.knowsDefaultTools && release.mayHideTools && "Other settings may bring more tools.",
   ];
