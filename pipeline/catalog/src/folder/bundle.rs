@@ -140,7 +140,8 @@ fn on_one_line(text: &str) -> Vec<u8> {
     let mut joined = Vec::with_capacity(text.len());
     let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]) {
-        joined.extend_from_slice(unindented(&text[start..end])); start = end + 1;
+        joined.extend_from_slice(unindented(&text[start..end]));
+        start = end + 1;
     }
     joined
 }
