@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::Outline;
 
@@ -11,7 +11,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r###"(?xs) //[^\n]* | /\*.*?\*/
         | """.*?""" | r\#\#".*?"\#\# | r\#".*?"\# | @"[^"]*" | `[^`]*`
         | "(?:\\.|[^"\\])*" | '(?:\\.[^'\n]{0,8}|[^'\\\n])'
-        | \w+ | \S"###;
+        | [[:word:]]+ | [[:^space:]]"###;
     Regex::new(pattern).expect("a valid pattern")
 });
 
