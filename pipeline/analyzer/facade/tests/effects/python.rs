@@ -153,7 +153,7 @@ def wipe(context: Context):
 fn code_that_runs_out_of_sight_is_followed_or_leaves_a_gap() {
     let report = server(
         r#"
-import atexit, io, runpy, signal
+import atexit, io, runpy, signal, yaml
 atexit.register(os.remove, "/at-exit")
 signal.signal(2, lambda *_: os.remove("/on-signal"))
 @mcp.tool()
@@ -164,6 +164,8 @@ def load(path: str): runpy.run_path(path)
 def raw(path: str): io.FileIO(path, "w")
 @mcp.tool()
 def pipe(path: str): os.mkfifo(path)
+@mcp.tool()
+def parse(text: str): yaml.load(text, Loader=yaml.Loader)
 "#,
     );
     assert_none_is_clean(&report);
