@@ -112,12 +112,17 @@ fn java() {
                     .toolCall(new Tool("run", "Runs", SCHEMA), (exchange, request) -> {
                         return new ProcessBuilder("cat", (String) request.arguments().get("id")).start();
                     })
+                    .tool(new Tool("save", "Saves", SCHEMA), (exchange, given) -> new java.io.PrintStream("a"))
+                    .tool(new Tool("say", "Says", SCHEMA), (exchange, given) -> { System.err.println("a"); return null; })
                     .build();
             }
         }"#;
     let manifest = "dependencies { implementation 'io.modelcontextprotocol.sdk:mcp:0.11.0' }";
     let files = [("build.gradle", manifest), ("src/main/java/Notes.java", source)];
-    assert_requests_and_runs(&report("maven", &files));
+    let report = report("maven", &files);
+    assert_requests_and_runs(&report);
+    assert!(!report.behaviours["save"].effects_complete);
+    assert!(report.behaviours["say"].effects_complete);
 }
 
 #[test]
