@@ -5,9 +5,12 @@
 
 pub mod cargo;
 pub mod go;
+pub mod maven;
+pub mod msbuild;
 pub mod npm;
 pub mod python;
 pub mod versions;
+pub mod xml;
 
 mod dependencies;
 mod folder;

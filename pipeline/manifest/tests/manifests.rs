@@ -1,5 +1,6 @@
 use mcp_passport_manifest::versions::{ChosenBy, choose};
-use mcp_passport_manifest::{Dependencies, Files, Folder, cargo, go, npm, python};
+use mcp_passport_manifest::xml::Document;
+use mcp_passport_manifest::{Dependencies, Files, Folder, cargo, go, maven, msbuild, npm, python};
 
 const ZOD: [&str; 2] = ["3.25.76", "4.1.0"];
 const MCP: [&str; 3] = ["1.9.4", "1.30.0", "2.4.1"];
@@ -192,4 +193,49 @@ fn a_go_replacement_counts_only_for_the_version_that_it_names() {
     let declared = Vec::from_iter(go::Manifest::parse(text).declared());
     let expected = [("a.org/x", "v1.0.0"), ("a.org/y", "file:../y")];
     assert_eq!(declared, expected.map(|(name, version)| (name.into(), version.into())));
+}
+
+#[test]
+fn a_build_file_need_not_be_strict_xml() {
+    let text = "\n<?xml version='1.0'?><!DOCTYPE p [<!ENTITY e 'x'>]><!-- a -- b -->\
+        <p xsi:at='a>b:c'><m:name>Bj&oslash;rn &amp;<![CDATA[ <&e;>]]></m:name><a b='1'/></p>.";
+    let document = Document::parse(text).unwrap();
+    assert_eq!(document.get("/name").unwrap(), "Bjrn & <&e;>");
+    assert_eq!(document.get("/a/@b").unwrap(), "1");
+}
+
+#[test]
+fn deep_xml_is_refused() {
+    let error = Document::parse(&"<a>".repeat(100_000)).err().unwrap();
+    assert_eq!(error.to_string(), "it is nested too deeply");
+}
+
+#[test]
+fn a_maven_version_may_come_from_a_parent() {
+    let dependency = |more| {
+        format!(
+            "<dependencies><dependency><groupId>g</groupId><artifactId>sdk</artifactId>{more}</dependency></dependencies>"
+        )
+    };
+    let own =
+        format!("<project><properties><sdk>1.2</sdk></properties>{}</project>", dependency(""));
+    let parent = format!(
+        "<project><properties><sdk>1.0</sdk></properties><dependencyManagement>{}</dependencyManagement></project>",
+        dependency("<version>${sdk}</version>")
+    );
+    let mut build = maven::Build::default();
+    [own, parent].iter().for_each(|pom| build.add_pom(&Document::parse(pom).unwrap()));
+    assert_eq!(build.version_of("g:sdk"), Some("1.2"));
+}
+
+#[test]
+fn msbuild_sets_all_properties_before_it_reads_items() {
+    let project = r#"<Project><ItemGroup>
+        <PackageReference Include="Sdk" Version="$(Pin)" Condition="'$(A)' == '' And '$(Pin)' != ''"/>
+        <PackageReference Include="Tracer" Condition="'$(Configuration)' == 'Debug'"/></ItemGroup>
+        <PropertyGroup><Pin>1.2</Pin><Version>1.0.$(Build)</Version></PropertyGroup></Project>"#;
+    let files = files(&[("kit.csproj", project)]);
+    let project = msbuild::Project::read(Folder::root(&files), "kit.csproj").unwrap();
+    assert_eq!(project.packages().collect::<Vec<_>>(), [("Sdk".to_owned(), "1.2".to_owned())]);
+    assert_eq!(project.stated("Version"), None);
 }

@@ -16,7 +16,6 @@ pub mod purl;
 pub mod secret;
 pub mod text;
 pub mod version;
-pub mod xml;
 pub mod yaml;
 
 mod conduct;

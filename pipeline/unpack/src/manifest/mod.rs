@@ -8,7 +8,6 @@ mod dify;
 mod go;
 mod maven;
 pub mod nuget;
-mod xml;
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -138,20 +137,4 @@ fn person(value: &Json) -> Option<String> {
     let name = string_or(value, "name")?;
     string(&name.split(['<', '(']).next()?.trim().trim_matches('"').into())
         .filter(|name| !name.contains('@'))
-}
-
-/// The first string literal that a script assigns to `key`.
-fn assigned_literal(source: &str, key: &str) -> Option<String> {
-    source.match_indices(key).find_map(|(at, _)| {
-        let continues_a_name =
-            source[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '.');
-        let rest = source[at + key.len()..].trim_start_matches(": str").trim_start_matches(' ');
-        let rest = rest.strip_prefix('=').unwrap_or(rest).trim_start_matches(' ');
-        let quote = rest.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
-        let (literal, _) = rest[1..].split_once(quote)?;
-        let is_plain = !continues_a_name
-            && rest.len() < source.len() - at - key.len()
-            && !literal.contains(['$', '\n']);
-        string(&literal.into()).filter(|_| is_plain)
-    })
 }

@@ -1,17 +1,16 @@
 //! NuGet's `.csproj` and `.nuspec`.
 
 use globset::GlobBuilder;
+use mcp_passport_manifest::msbuild::{Project, SHARED_SETTINGS, stem};
+use mcp_passport_manifest::xml::Document;
+use mcp_passport_manifest::{self as manifest, ancestors, parent};
 use mcp_passport_model::PackageInfo;
 
-use super::xml::Document;
 use super::{Folder, Reading, named};
-use crate::Files;
-use mcp_passport_manifest::ancestors;
+use crate::{Files, Unpacked};
 
-const SHARED_SETTINGS: [&str; 2] = ["Directory.Build.props", "Directory.Packages.props"];
 /// Far more projects than one program refers to.
 const MOST_REFERENCES: usize = 500;
-const MOST_EXPANSIONS: usize = 8;
 
 /// What a project's build reads outside its folder: the nearest shared settings, and under
 /// `.referenced/` the project files that it refers to, directly or not. Those say what each is
@@ -29,18 +28,14 @@ pub fn surroundings(files: &Files, folder: &str) -> Files {
         .map(|name| format!("{folder}{name}"))
         .collect();
     while let Some(path) = unread.pop().filter(|_| found.len() < MOST_REFERENCES) {
-        let Ok(project) =
-            Document::parse(String::from_utf8_lossy(&files[&path]).trim_start_matches('\u{feff}'))
-        else {
-            continue;
-        };
-        let references = project
-            .elements("/ProjectReference")
-            .filter(|found| found.get("@OutputItemType").is_none());
-        let targets = references.flat_map(|found| {
-            let named = |key| referenced(files, &path, &found.get(key).unwrap_or_default());
-            let excluded = named("@Exclude");
-            named("@Include").into_iter().filter(move |target| !excluded.contains(target))
+        let folder = manifest::Folder { files, path: parent(&path) };
+        let Ok(project) = Project::read(folder, &path[folder.path.len()..]) else { continue };
+        let references = project.items("ProjectReference", "Include").into_iter();
+        let references = references.filter(|(_, item)| item.written("OutputItemType").is_none());
+        let targets = references.flat_map(|(_, item)| {
+            let named = |key| referenced(files, &path, item.written(key).unwrap_or_default());
+            let excluded = named("Exclude");
+            named("Include").into_iter().filter(move |target| !excluded.contains(target))
         });
         for target in targets.filter(|target| *target != path) {
             let name = format!(".referenced/{}", target.rsplit('/').next().unwrap_or_default());
@@ -99,80 +94,50 @@ fn resolve(file: &str, relative: &str) -> String {
     parts.join("/")
 }
 
-/// A value with each `$(NAME)` replaced. None if one is not known.
-fn expanded(mut value: String, setting: &impl Fn(&str) -> Option<String>) -> Option<String> {
-    for _ in 0..MOST_EXPANSIONS {
-        let Some((before, rest)) = value.split_once("$(") else { return Some(value) };
-        let (name, after) = rest.split_once(')')?;
-        value = format!("{before}{}{after}", setting(name)?);
-    }
-    None
-}
-
 pub fn read(folder: Folder) -> Reading {
     let file =
         |suffix: &str| folder.paths().find(|path| path.ends_with(suffix) && !path.contains('/'));
-    let (file, group, keys) = match (file(".csproj"), file(".nuspec")) {
-        (Some(file), _) => (
-            file,
-            "PropertyGroup",
-            [
-                "PackageId",
-                "Version",
-                "Description",
-                "Authors",
-                "PackageLicenseExpression",
-                "PackageProjectUrl",
-                "RepositoryUrl",
-            ],
-        ),
-        (_, Some(file)) => (
-            file,
-            "metadata",
-            ["id", "version", "description", "authors", "license", "projectUrl", "repository/@url"],
-        ),
-        _ => return Ok(None),
-    };
-    let Some(project) = folder.parsed(file, Document::parse)? else { return Ok(None) };
-    let nearest = |name| folder.outwards().find_map(|it| it.parsed(name, Document::parse).ok()?);
-    let shared = SHARED_SETTINGS.map(nearest);
-    let documents = || std::iter::once(&project).chain(shared.iter().flatten());
-    let setting = |key: &str| documents().find_map(|it| it.get(&format!("/{group}/{key}")));
-    let [id, version, description, author, license, homepage_url, repository_url] =
-        keys.map(|key| expanded(setting(key)?, &setting));
-    let stem = |path: &str| {
-        path.rsplit(['/', '\\'])
-            .next()
-            .and_then(|name| name.rsplit_once('.'))
-            .map(|(stem, _)| stem.to_owned())
-    };
-    let mut unpacked = named("nuget", &id.or_else(|| stem(file)).unwrap_or_default());
-    unpacked.version = version.unwrap_or_default();
+    Ok(match (file(".csproj"), file(".nuspec")) {
+        (Some(file), _) => Some(of_project(&Project::read(*folder, file)?)),
+        (_, Some(file)) => folder.parsed(file, Document::parse)?.map(|it| of_nuspec(&it, file)),
+        _ => None,
+    })
+}
+
+fn of_project(project: &Project) -> Unpacked {
+    let stated = |name| project.stated(name).map(str::to_owned);
+    let mut unpacked = named("nuget", project.id());
+    unpacked.version = stated("Version").unwrap_or_default();
     unpacked.package = PackageInfo {
-        description,
-        author,
-        license,
-        homepage_url,
-        repository_url,
+        description: stated("Description"),
+        author: stated("Authors"),
+        license: stated("PackageLicenseExpression"),
+        homepage_url: stated("PackageProjectUrl"),
+        repository_url: stated("RepositoryUrl"),
         ..PackageInfo::default()
     };
-    let packages = project.elements("/PackageReference").map(|found| {
-        let name = found.get("@Include");
-        let mut central = documents().flat_map(|it| it.elements("/PackageVersion"));
-        let central = central.find(|it| it.get("@Include") == name);
-        let version = found.get("@VersionOverride").or_else(|| found.get("@Version"));
-        let version = version.or_else(|| central?.get("@Version"));
-        (name, version.and_then(|version| expanded(version, &setting)))
-    });
-    let projects = project
-        .elements("/ProjectReference")
-        .filter_map(|found| found.get("@Include"))
-        .map(|path| (stem(&path), Some(format!("file:{path}"))));
-    let packed =
-        project.elements("/dependency").map(|found| (found.get("@id"), found.get("@version")));
-    let dependencies = packages.chain(projects).chain(packed);
+    let references = project.items("ProjectReference", "Include").into_iter();
+    let paths = references.filter_map(|(_, item)| item.written("Include"));
+    let projects = paths.map(|path| (stem(path).to_owned(), format!("file:{path}")));
+    unpacked.release.dependencies = project.packages().chain(projects).collect();
+    unpacked
+}
+
+fn of_nuspec(nuspec: &Document, file: &str) -> Unpacked {
+    let stated = |name| nuspec.get(&format!("/metadata/{name}"));
+    let mut unpacked = named("nuget", stated("id").as_deref().unwrap_or(stem(file)));
+    unpacked.version = stated("version").unwrap_or_default();
+    unpacked.package = PackageInfo {
+        description: stated("description"),
+        author: stated("authors"),
+        license: stated("license"),
+        homepage_url: stated("projectUrl"),
+        repository_url: stated("repository/@url"),
+        ..PackageInfo::default()
+    };
+    let dependencies = nuspec.elements("/dependency");
     unpacked.release.dependencies = dependencies
-        .filter_map(|(name, version)| Some((name?, version.unwrap_or_default())))
+        .filter_map(|it| Some((it.get("@id")?, it.get("@version").unwrap_or_default())))
         .collect();
-    Ok(Some(unpacked))
+    unpacked
 }

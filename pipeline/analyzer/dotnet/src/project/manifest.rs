@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use mcp_passport_analyzer_engine::Package;
+use mcp_passport_manifest::Folder;
+use mcp_passport_manifest::msbuild::{Project as Build, stem};
 use serde_json::Value as Json;
 
 use crate::syntax::assembly::Image;
@@ -50,123 +52,14 @@ pub fn read(package: &Package) -> Vec<Project> {
     }
 }
 
-fn stem(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
-
-/// MSBuild's properties and items, read in order. Conditions are judged for a release build.
-#[derive(Default)]
-struct Build {
-    properties: BTreeMap<String, String>,
-    items: Vec<(String, BTreeMap<String, String>)>,
-}
-
-impl Build {
-    fn of(package: &Package, project_file: &str) -> Build {
-        let mut build = Build::default();
-        let defaults = [("Configuration", "Release"), ("MSBuildProjectName", stem(project_file))];
-        build.properties.extend(defaults.map(|(name, value)| (name.to_owned(), value.to_owned())));
-        for path in ["Directory.Build.props", "Directory.Packages.props", project_file] {
-            build.read(
-                &package.files.get(path).map(|contents| decode(contents)).unwrap_or_default(),
-            );
-        }
-        build
-    }
-
-    fn read(&mut self, text: &str) {
-        /// The XML parser recurses, and no real project file has this many elements.
-        const MOST_TAGS: usize = 20_000;
-        if text.matches('<').count() > MOST_TAGS {
-            return;
-        }
-        let Ok(document) = roxmltree::Document::parse(text.trim_start()) else { return };
-        let root = document.root_element();
-        self.properties.extend(root.attribute("Sdk").map(|sdk| ("Sdk".to_owned(), sdk.to_owned())));
-        for element in
-            root.children().flat_map(|group| group.children()).filter(roxmltree::Node::is_element)
-        {
-            if !element
-                .ancestors()
-                .filter_map(|node| node.attribute("Condition"))
-                .all(|test| self.holds(test))
-            {
-                continue;
-            }
-            let name = element.tag_name().name().to_owned();
-            if element.parent().is_some_and(|group| group.has_tag_name("PropertyGroup")) {
-                self.properties
-                    .insert(name, self.expand(element.text().unwrap_or_default().trim()));
-            } else {
-                let attributes =
-                    element.attributes().map(|attribute| (attribute.name(), attribute.value()));
-                let children = element
-                    .children()
-                    .map(|child| (child.tag_name().name(), child.text().unwrap_or("")));
-                let values = attributes
-                    .chain(children)
-                    .map(|(key, value)| (key.to_owned(), self.expand(value)));
-                self.items.push((name, values.collect()));
-            }
-        }
-    }
-
-    fn holds(&self, condition: &str) -> bool {
-        let condition =
-            self.expand(condition).to_lowercase().replace(['\'', ' '], "").replace("|anycpu", "|");
-        match (condition.split_once("=="), condition.split_once("!=")) {
-            (Some((left, right)), _) => left == right,
-            (_, Some((left, right))) => left != right,
-            _ => true,
-        }
-    }
-
-    fn expand(&self, text: &str) -> String {
-        const LONGEST: usize = 4096;
-        let mut pieces = text.split("$(");
-        let mut expanded = pieces.next().unwrap_or_default().to_owned();
-        for (name, rest) in pieces.filter_map(|piece| piece.split_once(')')) {
-            if expanded.len() < LONGEST {
-                expanded.extend([self.get(name), rest]);
-            }
-        }
-        expanded
-    }
-
-    fn get(&self, name: &str) -> &str {
-        self.properties.get(name).map_or("", String::as_str)
-    }
-
-    fn values<'a>(
-        &'a self,
-        item: &'a str,
-        key: &'a str,
-    ) -> impl Iterator<Item = (&'a str, &'a BTreeMap<String, String>)> {
-        let items = self.items.iter().filter(move |(name, _)| name == item);
-        items.filter_map(move |(_, values)| Some((values.get(key)?.as_str(), values)))
-    }
-
-    fn packages(&self) -> impl Iterator<Item = (String, String)> {
-        self.values("PackageReference", "Include").map(|(name, values)| {
-            let central = self
-                .values("PackageVersion", "Include")
-                .filter(|(other, _)| other.eq_ignore_ascii_case(name));
-            let version = values.get("VersionOverride").or(values.get("Version"));
-            let version = version.or(central.last().and_then(|(_, values)| values.get("Version")));
-            (name.to_owned(), version.cloned().unwrap_or_default())
-        })
-    }
-
-    fn id(&self) -> String {
-        let id = self.get("PackageId");
-        if id.is_empty() { self.get("MSBuildProjectName") } else { id }.to_owned()
-    }
+/// Unpacking has refused a project whose file cannot be read.
+fn build_of(package: &Package, file: &str) -> Build {
+    Build::read(Folder::root(&package.files), file).unwrap_or_default()
 }
 
 fn from_source(package: &Package) -> Project {
     let file = package.files.keys().find(|path| path.ends_with(".csproj") && !path.contains('/'));
-    let build = Build::of(package, file.map_or("", String::as_str));
+    let build = build_of(package, file.map_or("", String::as_str));
     let is_hosted = build.get("Sdk").ends_with(".Web") || build.get("Sdk").ends_with(".Worker");
     let output = build.get("OutputType").to_lowercase();
     let framework = [build.get("TargetFramework"), build.get("TargetFrameworks")].concat();
@@ -179,10 +72,10 @@ fn from_source(package: &Package) -> Project {
     let defined =
         format!("RELEASE;TRACE;NET;NETCOREAPP;NET{major}_0;{}", build.get("DefineConstants"));
     symbols.extend(defined.split(';').map(|symbol| symbol.trim().to_owned()));
-    let usings = build.values("Using", "Include").map(|(path, values)| Using {
-        path: path.to_owned(),
-        alias: values.get("Alias").cloned(),
-        is_static: values.contains_key("Static"),
+    let usings = build.items("Using", "Include").into_iter().map(|(path, item)| Using {
+        path,
+        alias: item.written("Alias").map(str::to_owned),
+        is_static: item.written("Static").is_some(),
         ..Using::default()
     });
     let assembly_name = [build.get("AssemblyName"), build.get("MSBuildProjectName"), &package.name];
@@ -200,11 +93,7 @@ fn from_source(package: &Package) -> Project {
             || !build.get("DocumentationFile").is_empty(),
         symbols,
         usings: usings.collect(),
-        startup_object: build
-            .properties
-            .get("StartupObject")
-            .filter(|name| !name.is_empty())
-            .cloned(),
+        startup_object: build.stated("StartupObject").map(str::to_owned),
         packages: build.packages().collect(),
         settings: settings_in(package, ""),
         sources: compiled_sources(package, &build),
@@ -221,21 +110,22 @@ fn from_source(package: &Package) -> Project {
         let has_matches = path.contains('*') && package.paths_under(REFERENCED).next().is_some();
         has_matches || package.files.contains_key(&format!("{REFERENCED}/{}.csproj", stem(path)))
     };
-    for (path, values) in build.values("ProjectReference", "Include") {
-        if values.get("OutputItemType").is_some_and(|kind| kind == "Analyzer") {
+    for (path, item) in &build.items("ProjectReference", "Include") {
+        if item.written("OutputItemType") == Some("Analyzer") {
             project.unseen_code = Some(format!("the source generator {} may add code", stem(path)));
         } else if !is_found(path) {
             project.references.push(stem(path).to_owned());
         }
     }
-    for other in package.paths_under(REFERENCED).map(|path| Build::of(package, path)) {
-        project.references.push(other.id());
+    for other in package.paths_under(REFERENCED).map(|path| build_of(package, path)) {
+        project.references.push(other.id().to_owned());
         other
             .packages()
             .for_each(|(name, version)| add_package(&mut project.packages, name, version));
     }
-    let is_outside = |(path, _): &(&str, _)| path.contains("..") && !path.contains("AssemblyInfo");
-    if let Some((path, _)) = build.values("Compile", "Include").find(is_outside) {
+    let is_outside =
+        |(path, _): &(String, _)| path.contains("..") && !path.contains("AssemblyInfo");
+    if let Some((path, _)) = build.items("Compile", "Include").into_iter().find(is_outside) {
         project.unseen_code = Some(format!("it compiles `{path}`, which is outside the project"));
     }
     for (_, contents) in project.sources.iter().filter(|_| file.is_none()) {
@@ -258,9 +148,9 @@ pub fn add_package(packages: &mut BTreeMap<String, String>, name: String, versio
 }
 
 fn compiled_sources(package: &Package, build: &Build) -> Vec<(String, Arc<[u8]>)> {
-    let is_listed = |key: &str, path: &str| {
-        let mut patterns =
-            build.values("Compile", key).flat_map(|(patterns, _)| patterns.split(';'));
+    let [included, removed] = ["Include", "Remove"].map(|key| build.items("Compile", key));
+    let is_listed = |items: &[(String, _)], path: &str| {
+        let mut patterns = items.iter().flat_map(|(patterns, _)| patterns.split(';'));
         patterns.any(|pattern| glob_matches(&pattern.trim().replace('\\', "/"), path))
     };
     let is_default = !build.get("EnableDefaultCompileItems").eq_ignore_ascii_case("false");
@@ -268,8 +158,8 @@ fn compiled_sources(package: &Package, build: &Build) -> Vec<(String, Arc<[u8]>)
         let is_output =
             path.starts_with("obj/") || path.starts_with("bin/") || path.starts_with('.');
         path.ends_with(".cs")
-            && (is_listed("Include", path)
-                || (is_default && !is_output && !is_listed("Remove", path)))
+            && (is_listed(&included, path)
+                || (is_default && !is_output && !is_listed(&removed, path)))
     };
     package
         .files

@@ -1,8 +1,27 @@
 //! An XML manifest as a flat list of paths and texts.
 
+mod mend;
+
 use roxmltree::Node;
 
+/// What lies deeper is left out, so that the paths take bounded memory.
 const MAX_PATH_BYTES: usize = 400;
+
+/// Reads the root element, if the text has one.
+pub(crate) fn with_root(
+    text: &str,
+    read: impl FnOnce(Node),
+) -> Result<(), Box<dyn std::error::Error>> {
+    let text = mend::mended(text)?;
+    if !text.is_empty() {
+        read(roxmltree::Document::parse(&text)?.root_element());
+    }
+    Ok(())
+}
+
+pub(crate) fn text_of<'a>(node: Node<'a, '_>) -> &'a str {
+    node.text().unwrap_or_default().trim()
+}
 
 /// Each element and attribute as its path below the root and its text, in document order:
 /// `parent/version`, `a/@b`.
@@ -10,17 +29,14 @@ pub struct Document(Vec<(String, String)>);
 
 impl Document {
     pub fn parse(text: &str) -> Result<Self, Box<dyn std::error::Error>> {
-        let text = mcp_passport_model::xml::mended(text)?;
         let mut document = Self(Vec::new());
-        if !text.is_empty() {
-            document.add(roxmltree::Document::parse(&text)?.root_element(), "")?;
-        }
+        with_root(text, |root| document.add(root, ""))?;
         Ok(document)
     }
 
-    fn add(&mut self, element: Node, path: &str) -> Result<(), &'static str> {
+    fn add(&mut self, element: Node, path: &str) {
         if path.len() > MAX_PATH_BYTES {
-            return Err("it is nested too deeply");
+            return;
         }
         let texts = element.children().filter(Node::is_text).filter_map(|node| node.text());
         self.0.push((path.to_owned(), texts.collect()));
@@ -28,9 +44,8 @@ impl Document {
             self.0.push((format!("{path}/@{}", attribute.name()), attribute.value().to_owned()));
         }
         for child in element.children().filter(Node::is_element) {
-            self.add(child, &format!("{path}/{}", child.tag_name().name()))?;
+            self.add(child, &format!("{path}/{}", child.tag_name().name()));
         }
-        Ok(())
     }
 
     pub fn get(&self, path: &str) -> Option<String> {
@@ -44,17 +59,27 @@ impl Document {
                 let inside = self.0[at + 1..]
                     .iter()
                     .take_while(|node| node.0.len() > path.len() && node.0.starts_with(path));
-                Element(path, &self.0[at + 1..][..inside.count()])
+                Element { path, inside: &self.0[at + 1..][..inside.count()] }
             },
         )
     }
 }
 
-pub struct Element<'a>(pub &'a str, &'a [(String, String)]);
+pub struct Element<'a> {
+    pub path: &'a str,
+    inside: &'a [(String, String)],
+}
 
-impl Element<'_> {
+impl<'a> Element<'a> {
     pub fn get(&self, child: &str) -> Option<String> {
-        find(self.1, &format!("{}/{child}", self.0))
+        find(self.inside, &format!("{}/{child}", self.path))
+    }
+
+    /// The name and the text of each element in it.
+    pub fn children(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let nodes =
+            self.inside.iter().map(move |(path, text)| (&path[self.path.len() + 1..], text.trim()));
+        nodes.filter(|(name, _)| !name.contains(['/', '@']))
     }
 }
 
@@ -63,24 +88,4 @@ fn find(nodes: &[(String, String)], path: &str) -> Option<String> {
         .iter()
         .find(|node| node.0 == path && !node.1.trim().is_empty())
         .map(|node| node.1.trim().to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_build_file_need_not_be_strict_xml() {
-        let text = "\n<?xml version='1.0'?><!DOCTYPE p [<!ENTITY e 'x'>]><!-- a -- b -->\
-            <p xsi:at='a>b:c'><m:name>Bj&oslash;rn &amp;<![CDATA[ <&e;>]]></m:name><a b='1'/></p>.";
-        let document = Document::parse(text).unwrap();
-        assert_eq!(document.get("/name").unwrap(), "Bjrn & <&e;>");
-        assert_eq!(document.get("/a/@b").unwrap(), "1");
-    }
-
-    #[test]
-    fn deep_nesting_is_refused() {
-        let error = Document::parse(&"<a>".repeat(100_000)).err().unwrap();
-        assert_eq!(error.to_string(), "it is nested too deeply");
-    }
 }
