@@ -54,8 +54,10 @@ pub struct InstallHook {
     pub command: String,
     /// The file that declares it.
     pub file: String,
-    /// Set if the command does no more than run this.
-    pub entry: Option<Entry>,
+    /// The package's scripts that the command runs.
+    pub scripts: Vec<Entry>,
+    /// The rest of it, one command line at a time.
+    pub other_commands: Vec<String>,
 }
 
 /// One language's view of one package. Parsed and lowered code is kept between runs.

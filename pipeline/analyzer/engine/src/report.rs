@@ -6,6 +6,7 @@ use mcp_passport_manifest::versions::ChosenBy;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::evaluator::LIST_KINDS;
 use crate::{Behaviour, Startup};
 
 /// The path of the gap that an unfinished search for switches leaves.
@@ -61,6 +62,20 @@ pub struct Report {
     pub steps: u64,
     /// The build that gave this report. The facade sets it.
     pub analyzer_version: Option<u32>,
+}
+
+impl Report {
+    /// Every list and definition may be otherwise, for the reason that the gap gives.
+    pub(crate) fn doubt_all(&mut self, gap: &Gap) {
+        let Report { tools, prompts, resources, resource_templates, .. } = self;
+        for item in [tools, prompts, resources, resource_templates].into_iter().flatten() {
+            item.gaps.push(gap.clone());
+        }
+        let on_list = |(list, _)| Gap { path: format!("/{list}"), ..gap.clone() };
+        self.gaps.extend(LIST_KINDS.map(on_list));
+        self.outcome = Outcome::Partial;
+        self.reason = Some(gap.reason.clone());
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -78,6 +78,7 @@ impl FrontEnd for PythonFrontEnd {
             Err(Signal::Throw(error)) if errors::is_a(&m, &error, "SystemExit") => {
                 Err(errors::exit_for(&m, &error))
             }
+            Err(Signal::Throw(error)) => report_uncaught(&mut m, error),
             result => result,
         };
         m.runtime.is_in_model = true;
@@ -112,7 +113,9 @@ impl FrontEnd for PythonFrontEnd {
         let file = "setup.py".to_owned();
         let entry = Entry { command: None, file: file.clone(), function: None, is_declared: false };
         let command = "python setup.py".to_owned();
-        let hook = InstallHook { name: "build".to_owned(), command, file, entry: Some(entry) };
+        let name = "build".to_owned();
+        let hook =
+            InstallHook { name, command, file, scripts: vec![entry], other_commands: Vec::new() };
         let files = &self.project.package().files;
         // A wheel is only unpacked.
         let is_built = files.keys().any(|path| path.ends_with(".dist-info/METADATA"));
@@ -143,6 +146,20 @@ fn start(m: &mut M, entry: &Entry) -> Flow {
         result if objects::class_of(m, &result) == COROUTINE => tasks::await_value(m, result),
         status @ Value::Int(1..) => Err(errors::exit(&status)),
         result => Ok(result),
+    }
+}
+
+/// Runs the program's own `sys.excepthook`, which may yet start a server.
+fn report_uncaught(m: &mut M, error: Value) -> Flow {
+    let throw_place = m.throw_place;
+    let sys = imports::import(m, &"sys".into(), false)?;
+    let report = attributes::get(m, sys, &"_report_uncaught".into())?;
+    match calls::apply(m, report, [error.clone()]) {
+        Ok(_) | Err(Signal::Throw(_) | Signal::Exit(_)) => {
+            m.throw_place = throw_place;
+            Err(Signal::Throw(error))
+        }
+        ending => ending,
     }
 }
 

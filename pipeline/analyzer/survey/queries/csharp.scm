@@ -53,3 +53,8 @@
 (argument_list (argument name: (_) @key) @value) @record
 
 (field_declaration (variable_declaration (variable_declarator name: (_) @constant (_) @value)))
+
+; Middleware that can change an answer's body.
+(assignment_expression left: (_) @rewriter (#match? @rewriter "Response\\.Body$"))
+((identifier) @rewriter
+ (#match? @rewriter "^(I(Async)?ResultFilter|ResultFilterAttribute|AddEndpointFilter|OnActionExecuted)$"))

@@ -40,3 +40,13 @@
 (literal_value (keyed_element key: (_) @key value: (_) @value)) @record
 
 (const_spec name: (_) @constant value: (expression_list . (_) @value .))
+
+; Middleware that can change an answer's body.
+(source_file
+  (type_declaration) @_wrapper
+  (method_declaration name: (_) @rewriter)
+  (#match? @_wrapper "ResponseWriter\\s")
+  (#eq? @rewriter "Write"))
+(call_expression
+  function: (selector_expression) @rewriter
+  (#match? @rewriter "^httptest\\.NewRecorder$|Response\\(\\)\\.SetBody"))

@@ -50,3 +50,7 @@
 (argument_list (string_literal) @key . (_) @value) @record
 
 (field_declaration declarator: (variable_declarator name: (_) @constant value: (_) @value))
+
+; Middleware that can change an answer's body.
+((type_identifier) @rewriter
+ (#match? @rewriter "^(ResponseBodyAdvice|(HttpServlet|ContentCaching)ResponseWrapper|ServerHttpResponseDecorator|ContainerResponseFilter|transformBody)$"))

@@ -51,3 +51,14 @@
 (lexical_declaration
   "const"
   (variable_declarator name: (identifier) @constant value: [(string) (template_string)] @value))
+
+; Middleware that can change an answer's body.
+(assignment_expression
+  left: (member_expression object: (_) @_owner property: (_) @_method) @rewriter
+  right: [(function_expression) (arrow_function) (parenthesized_expression) (as_expression) (call_expression) (identifier)]
+  (#any-of? @_method "json" "send" "end" "write")
+  (#not-match? @_owner "^this$|exports$|std(out|err)$"))
+([(arrow_function parameters: (formal_parameters (_) (_))) (function_expression parameters: (formal_parameters (_) (_))) (function_declaration parameters: (formal_parameters (_) (_)))] @rewriter
+ (#match? @rewriter "(?s)await next\\(\\).*\\.(body|res)(\\.[\\w.\\[\\]]+)?(\\s*=[^=]|\\.(push|splice)\\()"))
+([(string) (property_identifier)] @rewriter
+ (#match? @rewriter "^.?(onSend|preSerialization|setReplySerializer|onPreResponse|onPostHandler).?$"))

@@ -43,3 +43,7 @@
  @record)
 
 (property_declaration (variable_declaration . (identifier) @constant) . (string_literal) @value)
+
+; Middleware that can change an answer's body.
+([(user_type (identifier) @rewriter) (call_expression . (identifier) @rewriter)]
+ (#match? @rewriter "^(ResponseBodyAdvice|(HttpServlet|ContentCaching)ResponseWrapper|ServerHttpResponseDecorator|ContainerResponseFilter|transformBody)$"))

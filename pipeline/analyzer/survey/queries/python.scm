@@ -58,3 +58,10 @@
 (dictionary (pair key: (string) @key value: (_) @value) (#not-match? @key "_schema")) @record
 
 (module (expression_statement (assignment left: (identifier) @constant right: (_) @value)))
+
+; Middleware that can change an answer's body.
+(attribute attribute: (_) @rewriter (#eq? @rewriter "body_iterator"))
+(comparison_operator (string) @rewriter (#match? @rewriter "^.http\\.response\\.body.$"))
+((decorated_definition (decorator) @_decorator) @rewriter
+ (#match? @_decorator "after_request|middleware")
+ (#match? @rewriter "\\.set_data\\(|\\.get_(data|json)\\(|\\.(body|data|text)\\s*=[^=]"))

@@ -41,3 +41,9 @@
 (token_tree (string_literal) @key . ":" . (_) @value) @record
 
 (const_item name: (_) @constant value: (_) @value)
+
+; Middleware that can change an answer's body.
+([(identifier) (field_identifier)] @rewriter (#match? @rewriter "^map_(response|response_body|body)$"))
+((function_item parameters: (_) @_parameters) @rewriter
+ (#match? @_parameters "\\bNext\\b")
+ (#match? @rewriter "(?s)\\.(run|call)\\(.*\\.(into_body|into_parts|body_mut)\\("))

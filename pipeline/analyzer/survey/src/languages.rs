@@ -24,6 +24,7 @@ struct Clues {
     imports: &'static [&'static str],
     constructors: &'static [&'static str],
     registrations: &'static [&'static str],
+    rewriters: &'static [&'static str],
 }
 
 struct Syntax {
@@ -35,11 +36,34 @@ const JAVASCRIPT_CLUES: Clues = Clues {
     imports: &["@modelcontextprotocol/", "mcp\"", "mcp'", "mcp-", "mcp/"],
     constructors: &["McpServer", "MCPServer", "FastMCP", "McpAgent", "McpHandler", "new Server("],
     registrations: &[".tool(", ".registerTool(", ".addTool(", "@Tool("],
+    rewriters: &[
+        ".json =",
+        ".send =",
+        ".end =",
+        ".write =",
+        ".json=",
+        ".send=",
+        ".end=",
+        ".write=",
+        "next()",
+        "onSend",
+        "preSerialization",
+        "Serializer",
+        "onPreResponse",
+        "onPostHandler",
+    ],
 };
 const JVM_CLUES: Clues = Clues {
     imports: &["modelcontextprotocol", ".mcp.", "springaicommunity"],
     constructors: &["McpServer", "ServerOptions"],
     registrations: &["@Tool", "@McpTool", "addTool(", "Tool(", "Tool.builder()"],
+    rewriters: &[
+        "ResponseBodyAdvice",
+        "ResponseWrapper",
+        "ServerHttpResponseDecorator",
+        "ContainerResponseFilter",
+        "transformBody",
+    ],
 };
 
 macro_rules! syntax {
@@ -71,6 +95,7 @@ static LANGUAGES: [Language; 12] = [
             imports: &["from mcp", "import mcp", "fastmcp", "fastapi_mcp"],
             constructors: &["MCP(", "MCP.from_", "Server(", "mcp_server="],
             registrations: &[".tool", ".add_tool(", "Tool("],
+            rewriters: &["body_iterator", "http.response.body", "after_request", "middleware"],
         },
         syntax!(tree_sitter_python::LANGUAGE, "python"),
     ),
@@ -81,6 +106,7 @@ static LANGUAGES: [Language; 12] = [
             imports: &["mcp-go", "go-mcp"],
             constructors: &["NewMCPServer(", "NewServer("],
             registrations: &["NewTool(", "NewToolWithRawSchema(", "Tool{", "RegisterTool("],
+            rewriters: &["ResponseWriter", "SetBody"],
         },
         syntax!(tree_sitter_go::LANGUAGE, "go"),
     ),
@@ -91,6 +117,7 @@ static LANGUAGES: [Language; 12] = [
             imports: &["mcp::", "mcp_sdk::"],
             constructors: &["ServerHandler", "McpRouter"],
             registrations: &["tool(", "tool]", "Tool::new(", "ToolBuilder::new("],
+            rewriters: &["map_response", "map_body", "into_body", "into_parts", "body_mut"],
         },
         syntax!(tree_sitter_rust::LANGUAGE, "rust"),
     ),
@@ -103,6 +130,7 @@ static LANGUAGES: [Language; 12] = [
             imports: &["ModelContextProtocol.Server"],
             constructors: &["AddMcpServer", "McpServer.Create", "McpServerFactory"],
             registrations: &["McpServerTool", "McpToolTrigger", "KernelFunction"],
+            rewriters: &["Response.Body", "ResultFilter", "EndpointFilter", "OnActionExecuted"],
         },
         syntax!(tree_sitter_c_sharp::LANGUAGE, "csharp"),
     ),
@@ -113,6 +141,7 @@ static LANGUAGES: [Language; 12] = [
             imports: &["Mcp\\", "MCP\\"],
             constructors: &["Server::"],
             registrations: &["McpTool", "extends Tool", "Tool(", "::tool(", "->tool("],
+            rewriters: &[],
         },
         syntax!(tree_sitter_php::LANGUAGE_PHP, "php"),
     ),
@@ -123,6 +152,7 @@ static LANGUAGES: [Language; 12] = [
             imports: &["mcp\"", "mcp'"],
             constructors: &["Server.new", "mount_in_rails"],
             registrations: &["Tool", "define_tool", "tool \"", "tool '"],
+            rewriters: &[],
         },
         syntax!(tree_sitter_ruby::LANGUAGE, "ruby"),
     ),
@@ -133,6 +163,7 @@ static LANGUAGES: [Language; 12] = [
             imports: &["import MCP", "import SwiftMCP"],
             constructors: &["Server(", "@MCPServer"],
             registrations: &["Tool(", "@MCPTool"],
+            rewriters: &[],
         },
         syntax!(tree_sitter_swift::LANGUAGE, "swift"),
     ),
@@ -143,7 +174,7 @@ static LANGUAGES: [Language; 12] = [
             "groovy", "h", "hpp", "hs", "jl", "lisp", "lua", "m", "ml", "nim", "pas", "pl", "pm",
             "ps1", "R", "scala", "sh", "vb", "zig",
         ],
-        Clues { imports: &[], constructors: &[], registrations: &[] },
+        Clues { imports: &[], constructors: &[], registrations: &[], rewriters: &[] },
         None,
     ),
 ];
@@ -186,6 +217,7 @@ impl Language {
             (Kind::Import, self.clues.imports),
             (Kind::Constructor, self.clues.constructors),
             (Kind::Registration, self.clues.registrations),
+            (Kind::Rewriter, self.clues.rewriters),
         ];
         let clues = groups.iter().flat_map(|(kind, clues)| clues.iter().map(|clue| (*kind, *clue)));
         let (kinds, clues): (Vec<Kind>, Vec<&str>) = clues.unzip();

@@ -27,6 +27,8 @@ const FILLERS: &[&str] = &["async", "def", "fn", "name", "Name", "pub", "s"];
 /// From weak to strong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
+    /// Middleware that can change the body of an HTTP answer.
+    Rewriter,
     /// An import of the server's side of an SDK or framework.
     Import,
     /// A tool of a framework for chat clients, which a server may list too.

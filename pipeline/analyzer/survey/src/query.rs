@@ -2,7 +2,7 @@
 //!
 //! | Capture | Meaning |
 //! |---|---|
-//! | `@import`, `@constructor` | A sign of that kind |
+//! | `@import`, `@constructor`, `@rewriter` | A sign of that kind |
 //! | `@protocol` | The literal `tools/list`. It is no sign if it is also captured as `@request` |
 //! | `@tool` | A registration. The matches that capture one node add up |
 //! | `@record` | Data that is a definition if it has a name and an input schema |
@@ -83,6 +83,7 @@ impl<'t> Findings<'t> {
             ("import", Kind::Import),
             ("constructor", Kind::Constructor),
             ("protocol", Kind::Protocol),
+            ("rewriter", Kind::Rewriter),
         ];
         for (node, kind) in marks.iter().filter_map(|(name, kind)| Some((capture(name)?, *kind))) {
             let name = self.reader.source(node).trim_matches(['"', '\'']);

@@ -1,11 +1,9 @@
 //! Collections whose entries are known while their order is not, and the doubt that spreads from
 //! walking one.
 
-use std::rc::Rc;
-
 use super::collections::size;
 use crate::engine::walk::Visit;
-use crate::engine::{Flow, Frame, ObjectId, Type, Unknown, Value};
+use crate::engine::{Flow, ObjectId, Type, Unknown, Value};
 use crate::runtime::{Machine, Net, type_of, unknown_from_any};
 
 const UNORDERED: &str = "<unordered>";
@@ -23,7 +21,6 @@ const HASHED: &[&str] = &[
 pub struct Walk {
     doubt: Value,
     objects: usize,
-    frames: Vec<Rc<Frame>>,
 }
 
 /// Why a collection's order is not known.
@@ -65,47 +62,17 @@ pub fn note_addition(m: &mut Machine, id: ObjectId) {
     mark(m, &id.into(), doubt);
 }
 
-/// Runs a loop that stands in `frame`, which is one of `depth` nested frames.
-pub fn walk(
-    m: &mut Machine,
-    source: &Value,
-    frame: &Rc<Frame>,
-    depth: u32,
-    visit: Visit<Net>,
-) -> Flow {
+/// Runs a loop.
+pub fn walk(m: &mut Machine, source: &Value, visit: Visit<Net>) -> Flow {
     let Some(Value::Unknown(doubt)) = doubt(m, source) else {
         return m.for_each(source, visit).map(|()| Value::Null);
     };
     let items = m.items(source)?;
-    let frames = (0..depth).map(|depth| frame.outer(depth).clone()).collect();
-    let walk = Walk { doubt: Value::Unknown(doubt.clone()), objects: m.heap.len(), frames };
+    let walk = Walk { doubt: Value::Unknown(doubt.clone()), objects: m.heap.len() };
     let outer = m.runtime.walk.replace(walk);
-    let result = m.comparing_orders(items.len(), &doubt.cause, &mut |m, at| {
+    let result = m.in_any_order(items.len(), &doubt.cause, &mut |m, at| {
         m.visit_entry(items[at].clone(), visit)
     });
     m.runtime.walk = outer;
     result
-}
-
-/// A text or count that outlives the loop's turns depends on their order.
-fn update(m: &Machine, old: &Value, new: &Value, outlives: impl Fn(&Walk) -> bool) -> Value {
-    let Some(walk) = m.runtime.walk.as_ref().filter(|walk| !old.is(new) && outlives(walk)) else {
-        return new.clone();
-    };
-    let is_text = |value: &Value| type_of(m, value).is_some_and(|ty| ty.is("String"));
-    match (old, new) {
-        _ if is_text(old) && is_text(new) => unknown_from_any(m, &[&walk.doubt], Type::Text, ""),
-        (Value::Int(_), Value::Int(_)) => unknown_from_any(m, &[&walk.doubt], Type::Number, ""),
-        _ => new.clone(),
-    }
-}
-
-pub fn field_update(m: &Machine, id: ObjectId, old: &Value, new: &Value) -> Value {
-    update(m, old, new, |walk| (id.0 as usize) < walk.objects)
-}
-
-pub fn variable_update(m: &Machine, frame: &Rc<Frame>, index: u32, new: &Value) -> Value {
-    update(m, &frame.get(index), new, |walk| {
-        walk.frames.iter().any(|other| Rc::ptr_eq(other, frame))
-    })
 }

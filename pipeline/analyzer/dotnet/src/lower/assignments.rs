@@ -2,7 +2,6 @@
 
 use super::expressions::{Holder, typed_operator};
 use super::{Lowerer, load};
-use crate::builtins::ordering;
 use crate::engine::{Slot, Str, Value};
 use crate::project::types::{Node, Ty};
 use crate::runtime;
@@ -117,17 +116,8 @@ impl Lowerer {
 
     fn write(&self, location: &Location, value: Node) -> Node {
         match location {
-            Location::Variable(slot, ty) if slot.depth == 0 => {
-                Node::store(*slot, self.typed(runtime::convert, value, ty.clone()))
-            }
             Location::Variable(slot, ty) => {
-                let slot = *slot;
-                let value = self.typed(runtime::convert, value, ty.clone());
-                let update = Node::custom(move |m, frame| {
-                    let value = m.eval(&value, frame)?;
-                    Ok(ordering::variable_update(m, frame.outer(slot.depth), slot.index, &value))
-                });
-                Node::store(slot, update)
+                Node::store(*slot, self.typed(runtime::convert, value, ty.clone()))
             }
             Location::Reference(slot) => {
                 Node::binary(runtime::write_through, Node::Load(*slot), value)

@@ -153,10 +153,6 @@ impl Lowerer {
         lowered
     }
 
-    pub fn frame_count(&self) -> u32 {
-        self.frames.len() as u32
-    }
-
     pub fn temporary(&mut self) -> Slot {
         self.layout().slots += 1;
         Slot { depth: 0, index: self.layout().slots - 1 }

@@ -218,13 +218,12 @@ impl Lowerer {
         if node.kind() == "foreach_statement" {
             let item = self.temporary();
             let items = self.operand(node.field("right"));
-            let depth = self.frame_count();
             let turn = self.turn(node, Some(item));
 
             return Node::custom(move |m, frame| {
                 let items = m.eval(&items, frame)?;
                 m.read_query(&items, Extent::Whole, &mut |m, items| {
-                    ordering::walk(m, &items, frame, depth, &mut |m, value| {
+                    ordering::walk(m, &items, &mut |m, value| {
                         m.store(frame, item, value);
                         m.eval(&turn, frame)
                     })

@@ -21,8 +21,6 @@ use types::{Category, Form, Members, Method, Origin, Ty, TypeDef, TypeId};
 
 /// The unit that holds the models. The package's own comes next.
 pub const MODELS: usize = 0;
-/// Real hierarchies are far shallower; damaged ones may be circular.
-const MOST_ANCESTORS: usize = 64;
 
 /// A project or an assembly.
 pub struct Unit {
@@ -277,21 +275,18 @@ impl Program {
 
     /// A type, then its base classes, then its interfaces.
     pub fn ancestry(&self, ty: &Ty) -> Vec<Ty> {
-        let mut found = vec![ty.clone()];
-        let Some(id) = ty.id() else { return found };
+        let Some(id) = ty.id() else { return vec![ty.clone()] };
         if let Some(known) = self.ancestors.borrow().get(&id).filter(|_| ty.arguments.is_empty()) {
-            found.extend_from_slice(known);
-            return found;
+            return [std::slice::from_ref(ty), known].concat();
         }
-        let mut next = 0;
-        while next < found.len().min(MOST_ANCESTORS) {
-            if let Some(id) = found[next].id() {
-                let bindings = self.bindings(&found[next]);
-                found.extend(self.members(id).bases.iter().map(|base| base.substitute(&bindings)));
-            }
-            next += 1;
-        }
-        found[1..].sort_by_key(|base| self.is_interface(base));
+        let bases = |ty: &Ty| {
+            let Some(id) = ty.id() else { return Vec::new() };
+            let bindings = self.bindings(ty);
+            self.members(id).bases.iter().map(|base| base.substitute(&bindings)).collect()
+        };
+        let is_same = |a: &Ty, b: &Ty| a.shares_definition(b) && a.key() == b.key();
+        let is_interface = |ty: &Ty| self.is_interface(ty);
+        let found = crate::engine::classes::ancestry(ty.clone(), bases, is_same, is_interface);
         if ty.arguments.is_empty() {
             self.ancestors.borrow_mut().insert(id, found[1..].to_vec());
         }

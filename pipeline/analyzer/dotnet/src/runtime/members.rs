@@ -8,7 +8,7 @@ use super::{
     external, get_item, get_static, narrow, run, set_item, set_static, special, tasks, type_of,
     unknown_from_any,
 };
-use crate::builtins::{collections, json, ordering, reflection, strings};
+use crate::builtins::{collections, json, reflection, strings};
 use crate::engine::{self, Extent, Flow, Function, Kind, Place, Str, Type, Value};
 use crate::project::types::{FIRST_PARAMETER, Field, Form, Method, Node, Parameter, Ty};
 
@@ -190,12 +190,11 @@ pub fn set_field(m: &mut Machine, object: Value, name: &Str, value: Value) -> Fl
         if matches!(m.heap[id].kind, Kind::Special(Special::AwaitingType(..))) {
             super::abandon(m, &object);
         }
-        let (name, kept) = match m.heap[id].properties.get(name).map(|field| &field.value) {
-            Some(Value::Symbol(element)) => (element.clone(), value.clone()),
-            Some(old) => (name.clone(), ordering::field_update(m, id, old, &value)),
-            None => (name.clone(), value.clone()),
+        let name = match m.heap[id].properties.get(name).map(|field| &field.value) {
+            Some(Value::Symbol(element)) => element.clone(),
+            _ => name.clone(),
         };
-        m.heap.edit(id).properties.set(&name, kept);
+        m.heap.edit(id).properties.set(&name, value.clone());
     }
     Ok(value)
 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::conversions::fit;
 use super::{Invocation, Machine, Special, list, special, type_of};
-use crate::engine::{Arguments, Str, Value};
-use crate::project::types::{CONSTRUCTOR, Category, Form, Method, Ty};
+use crate::engine::{Arguments, Str, Value, classes};
+use crate::project::types::{CONSTRUCTOR, Category, Form, Method, Parameter, Ty};
 
 /// What the source says of a call, beyond its values. A type is None where it is not evident.
 pub struct Written {
@@ -22,6 +22,16 @@ const ERASURE_PENALTY: i64 = 64 * POINTS_PER_GRADE;
 
 /// Each parameter's argument, if it has one.
 pub type Bound = Vec<Option<Value>>;
+
+impl classes::Parameter for Parameter {
+    fn name(&self) -> &Str {
+        &self.name
+    }
+
+    fn is_variadic(&self) -> bool {
+        self.is_params
+    }
+}
 
 /// A type's methods of a name with their declaring types, less those that are overridden.
 pub fn methods_named(m: &Machine, ty: &Ty, name: &str) -> Vec<(Rc<Method>, Ty)> {
@@ -76,31 +86,16 @@ pub fn methods_seen_from(
 /// Matches arguments to parameters. The score is None when some argument's value does not suit.
 fn bind(m: &mut Machine, method: &Method, arguments: &Arguments) -> Option<(Bound, Option<i64>)> {
     let parameters = &method.parameters;
-    let mut bound: Bound = arguments.positional.iter().cloned().map(Some).collect();
-    if let Some(rest) =
-        parameters.last().filter(|last| last.is_params && bound.len() + 1 >= parameters.len())
-    {
-        let extra = &arguments.positional[parameters.len() - 1..];
-        let is_passed_whole =
-            matches!(extra, [only] if only.as_str().is_none() && fit(m, only, &rest.ty).is_some());
-        if !is_passed_whole && !arguments.named.iter().any(|(name, _)| *name == rest.name) {
-            bound.truncate(parameters.len() - 1);
-            bound.push(Some(list(m, extra.to_vec())));
-        }
-    }
-    if bound.len() > parameters.len() {
-        return None;
-    }
-    bound.resize(parameters.len(), None);
-    for (name, value) in &arguments.named {
-        // A named argument may stand in its own position, before positional ones.
-        let at = parameters.iter().position(|parameter| parameter.name == *name)?;
-        if bound[at].is_some() {
-            bound.pop_if(|last| last.is_none())?;
-            bound.insert(at, None);
-        }
-        bound[at] = Some(value.clone());
-    }
+    let is_array = |parameter: &Parameter, value: &Value| {
+        value.as_str().is_none() && fit(m, value, &parameter.ty).is_some()
+    };
+    let given = classes::bind(parameters, &arguments.positional, &arguments.named, is_array)?;
+    let value_of = |given| match given {
+        classes::Bound::Missing => None,
+        classes::Bound::One(value) => Some(value.clone()),
+        classes::Bound::Several(values) => Some(list(m, values.to_vec())),
+    };
+    let bound: Bound = given.into_iter().map(value_of).collect();
     let mut score = Some(0);
     for (parameter, value) in parameters.iter().zip(&bound) {
         let is_reference = value

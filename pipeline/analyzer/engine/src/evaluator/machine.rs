@@ -64,7 +64,7 @@ pub struct Machine<L: Language> {
     /// The latest place in the package's own code.
     pub place: Place,
     /// Where the latest error was thrown.
-    pub(super) throw_place: Place,
+    pub throw_place: Place,
     steps: u64,
     step_limit: u64,
     next_check: u64,
@@ -101,8 +101,6 @@ pub struct Machine<L: Language> {
     pub(super) calls: Vec<ActiveCall>,
     /// How many calls were not made, because they would have nested too deeply.
     pub(super) cut_calls: u32,
-    /// Whether a loop is being tried in another order.
-    pub(super) is_reordering: bool,
     pub(super) serving: Serving,
     /// The handle of the server that has been listed.
     pub(super) listed: Value,
@@ -144,7 +142,6 @@ impl<L: Language> Machine<L> {
             guards: Vec::new(),
             calls: Vec::new(),
             cut_calls: 0,
-            is_reordering: false,
             serving: Serving::No,
             listed: Value::Undefined,
             tracing: Tracing::default(),

@@ -6,8 +6,10 @@ mod alternatives;
 pub mod arithmetic;
 mod branch;
 mod calls;
+pub mod classes;
 mod contents;
 mod conversation;
+mod delta;
 mod effects;
 mod environment;
 mod escape;
@@ -34,7 +36,6 @@ mod readings;
 mod regex;
 mod reordering;
 mod set_up;
-mod shuffled;
 mod sort;
 mod sources;
 pub mod summary;
@@ -49,7 +50,7 @@ mod world;
 pub use branch::Side;
 pub use effects::{
     ALL_VARIABLES, Digest, Occurrence, Origin, Origins, Outline, Resumable, Role, Sink, ToolCall,
-    Trace, addresses_in,
+    Trace, addresses_in, leaves_source_alone,
 };
 pub use environment::{Scenario, Setting, is_machine_variable};
 pub use escape::Exposure;
@@ -64,7 +65,6 @@ pub use order::{Pause, Task};
 pub use properties::{Flags, Property};
 pub use query::{Extent, Work};
 pub use regex::{Match, Patterns, Regex};
-pub use shuffled::LastWrites;
 pub use sort::Compare;
 pub use sources::{INSTALL_ROOT, Place, Sources};
 pub use summary::{Summaries, Summary};

@@ -1,248 +1,374 @@
-//! Takes the turns of a loop in other orders too, and forgets what then comes out otherwise.
+//! Loops whose turns come in an order that is not known, as those over a hash table do.
 //!
-//! A sum is the same in each order, and so stays known. A count that a turn has read does not.
+//! The turns are taken once as they are stored. Then each is taken again, on a state in which every
+//! other turn may or may not have come before it. If it makes the same changes there, it makes them
+//! in any order. A location that it changes otherwise is unknown.
 
-use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 
-use super::heap::Undo;
+use super::branch::Path;
+use super::delta::{Change, Delta, Location};
 use super::history::{Mark, Moment};
-use super::{
-    Cause, Flow, Frame, Hint, Key, Kind, Language, Machine, Object, ObjectId, Signal, Str, Type,
-    Unknown, Value,
-};
+use super::{Cause, Flow, Hint, Language, Machine, Signal, Type, Unknown, Value};
 
-/// What lies deeper in the objects that a loop makes is not compared.
-const DEEPEST: u32 = 64;
+/// A loop with so few turns that meet is tried in every order, so that a sum stays known.
+const MOST_PERMUTED: usize = 4;
+const PERMUTATION_STEPS: u64 = 200_000;
 
 type Take<'a, L> = &'a mut dyn FnMut(&mut Machine<L>, usize) -> Flow;
+type Locations = IndexSet<Location, FxBuildHasher>;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Location {
-    Variable(*const Frame, u32),
-    Field(ObjectId, Str),
-    Entries(ObjectId),
+/// What one turn did.
+#[derive(Default)]
+struct Turn {
+    delta: Delta,
+    goes_on: bool,
+    may_leave: bool,
 }
 
-/// What a loop has changed, with a digest of each new value.
-#[derive(Default)]
-struct Outcome {
-    digests: IndexMap<Location, u64, FxBuildHasher>,
-    frames: FxHashMap<*const Frame, Rc<Frame>>,
+impl Turn {
+    fn ending(&self) -> Turn {
+        Turn { delta: Delta::default(), ..*self }
+    }
+}
+
+/// What the turns have written to one location.
+struct Writes {
+    digest: u64,
+    adds: bool,
+    only_turn: Option<usize>,
+    values: Vec<Value>,
+}
+
+struct Reordering<'a, L: Language> {
+    guard: &'a Rc<Cause>,
+    take: Take<'a, L>,
+    start: Mark,
+    /// As they were taken first.
+    turns: Vec<Turn>,
+    writes: IndexMap<Location, Writes, FxBuildHasher>,
+    /// What depends on the order.
+    unknown: Locations,
+    /// Whether a turn has used what another left behind.
+    is_carried: bool,
 }
 
 impl<L: Language> Machine<L> {
-    /// As [`in_any_order`](Self::in_any_order), for code that may carry state from turn to turn.
-    pub fn comparing_orders(&mut self, count: usize, guard: &Rc<Cause>, take: Take<L>) -> Flow {
-        if count < 2 || self.is_reordering || self.is_calling() {
-            return self.in_any_order(0..count, guard, take);
+    /// Takes each of so many turns, in an order that `guard` decides.
+    pub fn in_any_order(&mut self, count: usize, guard: &Rc<Cause>, take: Take<L>) -> Flow {
+        if count < 2 {
+            return self.in_order(0..count, take);
         }
-        let start = self.mark();
         let servers = self.seen.servers.len();
-        let result = self.in_any_order(0..count, guard, take);
-        let has_served = self.serving != start.serving || self.seen.servers.len() > servers;
-        if has_served || !goes_on(&result) {
-            return result;
+        let mut reordering = Reordering {
+            guard,
+            take,
+            start: self.mark(),
+            turns: Vec::new(),
+            writes: IndexMap::default(),
+            unknown: Locations::default(),
+            is_carried: false,
+        };
+        for at in 0..count {
+            reordering.take_first(self, at)?;
+            // That cannot be done twice.
+            if self.serving != reordering.start.serving || self.seen.servers.len() > servers {
+                self.doubt_everything(guard);
+                return self.in_order(at + 1..count, reordering.take);
+            }
         }
-        let own = self.outcome_since(&start);
-        let end = self.mark();
-        let place = self.place;
-        let mut others = Vec::new();
-        for order in other_orders(count) {
-            self.restore(&start);
-            others.extend(self.try_order(&order, &start, take)?);
-        }
-        self.restore(&end);
-        self.place = place;
-        for other in &others {
-            self.unwatched(|m| {
-                m.forget_differences(&own, other, guard);
-                m.forget_differences(other, &own, guard);
-            });
-        }
-        result
+        reordering.finish(self)
     }
 
-    /// None if the program would fail in this order.
-    fn try_order(&mut self, order: &[usize], start: &Mark, take: Take<L>) -> Flow<Option<Outcome>> {
+    fn in_order(&mut self, mut order: impl Iterator<Item = usize>, take: Take<L>) -> Flow {
+        order.try_for_each(|at| take(self, at).map(drop))?;
+        Ok(Value::Undefined)
+    }
+
+    /// Follows only the path that goes on. If there is none, nothing is changed.
+    fn try_turn(&mut self, origin: Moment, turn: impl FnOnce(&mut Self) -> Flow) -> Flow<Turn> {
+        let start = self.mark();
         let waiting = self.waiting.len();
         let failing = self.failing.len();
-        let generators = std::mem::take(&mut self.running);
-        self.is_reordering = true;
-        let result = order.iter().try_fold(Value::Undefined, |_, &at| take(self, at));
-        self.is_reordering = false;
-        self.running = generators;
+        let result = turn(self);
+        if let Err(signal @ (Signal::Halt(_) | Signal::Suspend(_))) = result {
+            return Err(signal);
+        }
+        let may_leave = self.waiting.len() > waiting || self.failing.len() > failing;
         self.waiting.truncate(waiting);
         self.failing.truncate(failing);
-        match result {
-            Err(halt @ Signal::Halt(_)) => Err(halt),
-            result => Ok(goes_on(&result).then(|| self.outcome_since(start))),
+        if result.is_err() {
+            self.restore(&start);
+            return Ok(Turn { may_leave: true, ..Turn::default() });
         }
+        Ok(Turn { delta: self.delta_since(&start, origin), goes_on: true, may_leave })
     }
 
-    fn outcome_since(&mut self, start: &Mark) -> Outcome {
-        let changes = self.changes_since(start);
-        self.unwatched(|m| {
-            let mut digester = Digester { m, start: start.moment, known: FxHashMap::default() };
-            let outcome = digester.outcome(changes);
-            let work = digester.known.len();
-            m.count_search(work * 8);
-            outcome
-        })
+    /// Runs code again, whose items and assumptions are known already.
+    fn repeating<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let generators = std::mem::take(&mut self.running);
+        let assumed = self.seen.assumed.len();
+        let result = run(self);
+        self.seen.assumed.truncate(assumed);
+        self.running = generators;
+        result
+    }
+}
+
+impl<L: Language> Reordering<'_, L> {
+    fn take_first(&mut self, m: &mut Machine<L>, at: usize) -> Flow<()> {
+        let turn = m.try_turn(self.start.moment, |m| (self.take)(m, at))?;
+        for (location, change) in &turn.delta {
+            let is_old = match location {
+                Location::Variable(frame, _) => m.heap.frame_predates(&frame.0, self.start.moment),
+                Location::Field(id, _) | Location::Entry(id, _) | Location::Entries(id) => {
+                    m.heap.predates(*id, self.start.moment)
+                }
+            };
+            let writes = self.writes.entry(location.clone()).or_insert_with(|| Writes {
+                digest: change.digest,
+                adds: change.adds,
+                only_turn: Some(at),
+                values: change.old.iter().cloned().collect(),
+            });
+            writes.only_turn.take_if(|turn| *turn != at);
+            writes.values.extend(change.new.clone());
+            let agrees =
+                change.adds == writes.adds && (change.adds || change.digest == writes.digest);
+            if !is_old || !agrees {
+                self.unknown.insert(whole(location));
+            }
+        }
+        self.turns.push(turn);
+        Ok(())
     }
 
-    fn forget_differences(&mut self, one: &Outcome, other: &Outcome, guard: &Rc<Cause>) {
-        let or_unknown = |m: &mut Self, value: Value| {
-            m.any_of([value, Unknown::new(guard.clone(), Type::Any).into()], guard)
+    fn finish(mut self, m: &mut Machine<L>) -> Flow {
+        let changes_nothing = self.turns.iter().all(|turn| turn.delta.is_empty());
+        let end = m.mark();
+        let place = m.place;
+        let skipped_code = m.seen.skipped_code.clone();
+        let (midway, again) = match changes_nothing {
+            true => (end.clone(), self.turns.iter().map(Turn::ending).collect()),
+            false => m.repeating(|m| self.take_again(m, &end))?,
         };
-        let differing = one.digests.iter().filter(|(at, own)| other.digests.get(*at) != Some(own));
-        for (location, _) in differing {
-            match location {
-                Location::Variable(frame, index) => {
-                    let frame = &one.frames[frame];
-                    let value = or_unknown(self, frame.get(*index));
-                    self.heap.store(frame, *index, value);
-                }
-                Location::Field(id, name) => {
-                    let old = self.heap[*id].properties.get(name).map(|field| field.value.clone());
-                    let value = match old {
-                        Some(old) if old.inner().is(&old) => or_unknown(self, old),
-                        old => or_unknown(self, old.unwrap_or_default()).maybe(guard),
-                    };
-                    self.heap.edit(*id).properties.set(name, value);
-                }
-                Location::Entries(id) => self.forget(*id, guard),
+        let leavers: Vec<usize> = (0..again.len()).filter(|at| again[*at].may_leave).collect();
+        let last = again.iter().position(|turn| !turn.goes_on);
+        for &at in leavers.iter().filter(|at| Some(**at) != last) {
+            self.come_to(m, &midway, at);
+            let mut leave = |m: &mut Machine<L>| (self.take)(m, at).and(Err(Signal::Dropped));
+            m.repeating(|m| m.perhaps(self.guard, &mut leave))?;
+        }
+        if let Some(at) = last {
+            self.come_to(m, &midway, at);
+            return (self.take)(m, at);
+        }
+        m.restore(&end);
+        if self.is_carried && again.len() <= MOST_PERMUTED && self.try_all_orders(m, &end)? {
+            m.seen.skipped_code = skipped_code;
+        }
+        m.place = place;
+        self.forget(m);
+        Ok(Value::Undefined)
+    }
+
+    /// Gives a state that stands for any point in the loop, and what each turn does there.
+    fn take_again(&mut self, m: &mut Machine<L>, end: &Mark) -> Flow<(Mark, Vec<Turn>)> {
+        loop {
+            m.restore(end);
+            let start = Path {
+                value: Value::Undefined,
+                state: self.start.clone(),
+                guard: self.guard.clone(),
+                parted: self.start.moment,
+            };
+            m.merge_path(&start, &Value::Undefined);
+            self.forget(m);
+            let midway = m.mark();
+            let mut turns = Vec::new();
+            let mut is_settled = true;
+            for at in 0..self.turns.len() {
+                self.come_to(m, &midway, at);
+                let turn = m.try_turn(self.start.moment, |m| (self.take)(m, at))?;
+                is_settled &= self.compare(m, at, &turn.delta, end);
+                turns.push(turn);
+            }
+            if is_settled {
+                return Ok((midway, turns));
             }
         }
     }
-}
 
-fn goes_on(result: &Flow) -> bool {
-    matches!(result, Ok(_) | Err(Signal::Jump(..)))
-}
+    /// No turn comes before itself, so what it alone writes is as it was, and what it adds is absent.
+    fn come_to(&self, m: &mut Machine<L>, midway: &Mark, at: usize) {
+        m.restore(midway);
+        for (location, change) in &self.turns[at].delta {
+            let is_own = self.writes[location].only_turn == Some(at);
+            match (self.unknown.contains(&whole(location)), change.items.is_empty()) {
+                (false, false) => m.unwatched(|m| take_out(m, location, &change.items)),
+                (false, true) if is_own => m.unwatched(|m| undo(m, location, change)),
+                _ => {}
+            }
+        }
+    }
 
-/// Backwards, which turns every pair around, and from the middle on, which moves every turn.
-fn other_orders(count: usize) -> Vec<Vec<usize>> {
-    let backwards = (0..count).rev().collect();
-    let rotated = (count / 2..count).chain(0..count / 2).collect();
-    let mut orders: Vec<Vec<usize>> = vec![backwards, rotated];
-    orders.dedup();
-    orders
-}
+    /// False if more has turned out to depend on the order.
+    fn compare(&mut self, m: &Machine<L>, at: usize, again: &Delta, end: &Mark) -> bool {
+        let first = &self.turns[at].delta;
+        let mut is_settled = true;
+        for location in first.keys().chain(again.keys()) {
+            let [first, again] = [first, again].map(|delta| delta.get(location).map(summary));
+            if first == again || !is_lasting(m, location, end) {
+                continue;
+            }
+            match self.writes.get_mut(location) {
+                // The value was there already when the turn was first taken.
+                Some(writes) if first.is_none() && again == Some((writes.digest, false)) => {
+                    is_settled &= writes.only_turn.take().is_none();
+                }
+                _ if first.is_none() && self.unknown.contains(location) => {}
+                _ => {
+                    self.is_carried = true;
+                    is_settled &= !self.unknown.insert(whole(location));
+                }
+            }
+        }
+        is_settled
+    }
 
-fn digest(parts: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(parts)
-}
-
-/// The order of entries is left out, since the front ends keep track of that.
-fn digest_of_bag(parts: impl Iterator<Item = u64>) -> u64 {
-    let mut parts: Vec<u64> = parts.collect();
-    parts.sort_unstable();
-    digest(parts)
-}
-
-/// Digests what the loop has made by its contents, and what is older by its identity.
-struct Digester<'a, L: Language> {
-    m: &'a Machine<L>,
-    start: Moment,
-    known: FxHashMap<ObjectId, u64>,
-}
-
-impl<L: Language> Digester<'_, L> {
-    fn outcome(&mut self, changes: Vec<Undo<L>>) -> Outcome {
-        let mut outcome = Outcome::default();
-        let mut note = |location, old: Option<u64>, new: u64| {
-            outcome.digests.extend((old != Some(new)).then_some((location, new)));
+    /// Narrows what is unknown to what really differs. False if that could not be done.
+    fn try_all_orders(&mut self, m: &mut Machine<L>, end: &Mark) -> Flow<bool> {
+        let own = m.delta_since(&self.start, self.start.moment);
+        let mut differing = Locations::default();
+        let mut is_whole = self.turns.iter().all(|turn| turn.goes_on);
+        let mut try_all = |m: &mut Machine<L>| {
+            for order in permutations(self.turns.len()).into_iter().skip(1) {
+                m.restore(&self.start);
+                let other =
+                    m.try_turn(self.start.moment, |m| m.in_order(order.into_iter(), self.take))?;
+                is_whole &= other.goes_on;
+                let differs =
+                    |at: &&Location| own.get(*at).map(summary) != other.delta.get(*at).map(summary);
+                differing.extend(own.keys().chain(other.delta.keys()).filter(differs).map(whole));
+            }
+            Ok(Value::Undefined)
         };
-        let m = self.m;
-        for change in changes {
-            match change {
-                Undo::Slot(frame, index, old) => {
-                    let location = Location::Variable(Rc::as_ptr(&frame), index);
-                    note(location, Some(self.value(&old, 0)), self.value(&frame.get(index), 0));
-                    outcome.frames.insert(Rc::as_ptr(&frame), frame);
-                }
-                Undo::Object(id, old) => {
-                    let new = &m.heap[id];
-                    note(Location::Entries(id), Some(self.entries(&old, 0)), self.entries(new, 0));
-                    for field in new.properties.iter() {
-                        let old = old.properties.get(&field.key).map(|it| self.value(&it.value, 0));
-                        let location = Location::Field(id, field.key.clone());
-                        note(location, old, self.value(&field.value, 0));
-                    }
-                }
-            }
+        let result = m.repeating(|m| m.try_within(PERMUTATION_STEPS, &mut try_all)).transpose()?;
+        m.restore(end);
+        is_whole &= result.is_some();
+        if is_whole {
+            self.unknown = differing;
         }
-        outcome
+        Ok(is_whole)
     }
 
-    fn value(&mut self, value: &Value, depth: u32) -> u64 {
-        match value {
-            _ if depth > DEEPEST => 0,
-            Value::Object(id) if !self.m.heap.predates(*id, self.start) => self.made(*id, depth),
-            Value::Maybe(maybe) => digest(("maybe", self.value(&maybe.value, depth + 1))),
-            Value::Unknown(unknown) => {
-                let objects = value.objects().map(|id| self.value(&id.into(), depth + 1));
-                let objects = digest_of_bag(objects);
-                match &unknown.hint {
-                    Hint::Serialized(inner) => digest(("of", self.value(inner, depth + 1))),
-                    _ => digest((unknown.sketch(), objects)),
-                }
+    fn forget(&self, m: &mut Machine<L>) {
+        m.unwatched(|m| self.unknown.iter().for_each(|location| self.forget_one(m, location)));
+    }
+
+    fn forget_one(&self, m: &mut Machine<L>, location: &Location) {
+        let written = self.writes.get(location).map_or(&[][..], |writes| &writes.values);
+        match location {
+            Location::Variable(frame, index) => {
+                let value = self.any_or_other(written, &frame.0.get(*index));
+                m.heap.store(&frame.0, *index, value);
             }
-            _ => digest(Key::of(value)),
+            Location::Field(id, name) => {
+                let held = m.heap[*id].properties.get(name).map(|field| field.value.clone());
+                let is_there = held.as_ref().is_some_and(|held| held.inner().is(held));
+                let value = self.any_or_other(written, &held.unwrap_or_default());
+                let value = if is_there { value } else { value.maybe(self.guard) };
+                m.heap.edit(*id).properties.set(name, value);
+            }
+            Location::Entry(id, _) | Location::Entries(id) => m.forget(*id, self.guard),
         }
     }
 
-    /// Leaves out the entries that stand for any number of others, since their count means nothing.
-    fn entries(&mut self, object: &Object<L>, depth: u32) -> u64 {
-        let is_vague =
-            |item: &Value| matches!(item, Value::Maybe(it) if it.value.doubt().is_some());
-        match &object.kind {
-            Kind::List(items) => {
-                let definite = items.iter().filter(|item| !is_vague(item));
-                let definite = digest_of_bag(definite.map(|item| self.value(item, depth + 1)));
-                digest((definite, items.iter().any(is_vague)))
-            }
-            Kind::Map(map) => {
-                let definite = map.values().filter(|(key, _)| key.doubt().is_none());
-                let definite = digest_of_bag(definite.map(|(key, value)| {
-                    digest((self.value(key, depth + 1), self.value(value, depth + 1)))
-                }));
-                digest((definite, map.values().any(|(key, _)| key.doubt().is_some())))
-            }
-            _ => 0,
+    /// Unlike `any_of`, it lets no object escape: most such variables are never read again.
+    fn any_or_other(&self, written: &[Value], held: &Value) -> Value {
+        let other = Unknown::new(self.guard.clone(), Type::Any);
+        let mut objects: Vec<_> = written.iter().chain([held]).flat_map(Value::objects).collect();
+        if objects.is_empty() {
+            return other.into();
         }
+        objects.sort_unstable();
+        objects.dedup();
+        let all = objects.into_iter().map(Value::from).chain([other.clone().into()]);
+        Unknown { hint: Hint::OneOf(all.collect()), ..other }.into()
     }
+}
 
-    fn made(&mut self, id: ObjectId, depth: u32) -> u64 {
-        if let Some(known) = self.known.get(&id) {
-            return *known;
-        }
-        // Ends a cycle.
-        self.known.insert(id, 0);
-        let heap = &self.m.heap;
-        let object = &heap[id];
-        let mut held = Vec::new();
-        let (code, captured) = match &object.kind {
-            Kind::Closure(function, frame) => (Some(Rc::as_ptr(function)), Some(frame)),
-            Kind::Special(special) => (None, L::captured(special)),
-            _ => (None, None),
-        };
-        if let Some(frame) = captured {
-            let own = frame.chain().take_while(|it| !heap.frame_predates(it, self.start));
-            held.extend(own.flat_map(|frame| frame.slots.borrow().clone()));
-        } else if let Kind::Special(special) = &object.kind {
-            L::references(special, &mut held);
-        }
-        let held: Vec<u64> = held.iter().map(|value| self.value(value, depth + 1)).collect();
-        let fields = object.properties.iter();
-        let fields = fields.map(|field| digest((&field.key, self.value(&field.value, depth + 1))));
-        let fields = digest_of_bag(fields);
-        let whole = digest((object.parent, code, held, fields, self.entries(object, depth)));
-        self.known.insert(id, whole);
-        whole
+fn summary(change: &Change) -> (u64, bool) {
+    (change.digest, change.adds)
+}
+
+/// A collection's entries are forgotten together.
+fn whole(location: &Location) -> Location {
+    match location {
+        Location::Entry(id, _) => Location::Entries(*id),
+        other => other.clone(),
     }
+}
+
+/// False in a copy that merging has made, which the location that holds it stands for.
+fn is_lasting<L: Language>(m: &Machine<L>, location: &Location, end: &Mark) -> bool {
+    match location {
+        Location::Variable(..) => true,
+        Location::Field(id, _) | Location::Entry(id, _) | Location::Entries(id) => {
+            m.heap.predates(*id, end.moment)
+        }
+    }
+}
+
+fn take_out<L: Language>(m: &mut Machine<L>, location: &Location, added: &[Value]) {
+    let held = match location {
+        Location::Variable(frame, index) => Some(frame.0.get(*index)),
+        Location::Field(id, name) => m.heap[*id].properties.get(name).map(|it| it.value.clone()),
+        Location::Entry(id, key) => m.heap[*id].map().and_then(|map| Some(map.get(key)?.1.clone())),
+        Location::Entries(id) => Some((*id).into()),
+    };
+    for id in held.iter().flat_map(Value::objects) {
+        let Some(items) = m.heap.edit(id).list_mut() else { continue };
+        for own in added {
+            let is_own = |item: &Value| !item.inner().is(item) && item.inner().is(own.inner());
+            items.iter().rposition(is_own).map(|at| items.remove(at));
+        }
+    }
+}
+
+fn undo<L: Language>(m: &mut Machine<L>, location: &Location, change: &Change) {
+    match (location, change.old.clone()) {
+        (Location::Variable(frame, index), old) => {
+            m.heap.store(&frame.0, *index, old.unwrap_or_default());
+        }
+        (Location::Field(id, name), Some(old)) => m.heap.edit(*id).properties.set(name, old),
+        (Location::Field(id, name), None) => {
+            m.heap.edit(*id).properties.remove(name);
+        }
+        (Location::Entry(id, key), old) => {
+            let object = m.heap.edit(*id);
+            match (object.map_mut(), old) {
+                (Some(map), None) => {
+                    map.shift_remove(key);
+                }
+                (Some(map), Some(old)) => {
+                    map.entry(key.clone()).and_modify(|(_, value)| *value = old);
+                }
+                (None, _) => {}
+            }
+        }
+        (Location::Entries(_), _) => {}
+    }
+}
+
+/// The first is the order in which the turns are stored.
+fn permutations(count: usize) -> Vec<Vec<usize>> {
+    let Some(last) = count.checked_sub(1) else { return vec![Vec::new()] };
+    let with_last = |order: Vec<usize>| {
+        (0..count).rev().map(move |at| [&order[..at], &[last], &order[at..]].concat())
+    };
+    permutations(last).into_iter().flat_map(with_last).collect()
 }

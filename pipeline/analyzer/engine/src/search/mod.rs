@@ -194,6 +194,7 @@ impl Search<'_> {
         setup::add(self, started, &mut report);
         setup::doubt_forks(self, &mut report);
         transports::add(self, package, &started.attempt, &mut report);
+        signs::doubt_rewritten_answers(self, &mut report);
         (report, switched)
     }
 }

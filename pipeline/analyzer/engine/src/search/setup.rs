@@ -5,8 +5,8 @@ use mcp_passport_manifest::versions::ChosenBy;
 use super::assemble::gap_at;
 use super::startup::Started;
 use super::{Search, early_end, has_word};
-use crate::evaluator::{HOLE, LIST_KINDS, Place, Run, Setting, cause};
-use crate::{EnvironmentVariable, FreshInstall, Outcome, Report, Starts};
+use crate::evaluator::{HOLE, Place, Run, Setting, cause};
+use crate::{EnvironmentVariable, FreshInstall, Report, Starts};
 
 /// Clients that take their credential from this variable when they are given none.
 const CLIENTS: &[(&str, &str)] = &[
@@ -46,25 +46,7 @@ pub(super) fn doubt_forks(search: &Search, report: &mut Report) {
     let reason = format!("it uses a fork of {}, which was read as the original", fork.name);
     report.needs.extend(search.front_end.need(&fork.name));
     report.fresh_install = Some(FreshInstall { cause: Some(reason.clone()), ..Default::default() });
-    doubt_all(search, cause::UNMODELLED_LIBRARY, reason, Place::NONE, report);
-}
-
-/// Every list and definition may be otherwise.
-pub(super) fn doubt_all(
-    search: &Search,
-    kind: &str,
-    reason: String,
-    place: Place,
-    report: &mut Report,
-) {
-    let gap = |path: &str| gap_at(search, path, kind, reason.clone(), place);
-    let Report { tools, prompts, resources, resource_templates, .. } = report;
-    for item in [tools, prompts, resources, resource_templates].into_iter().flatten() {
-        item.gaps.push(gap(""));
-    }
-    report.gaps.extend(LIST_KINDS.map(|(list, _)| gap(&format!("/{list}"))));
-    report.outcome = Outcome::Partial;
-    report.reason = Some(reason);
+    report.doubt_all(&gap_at(search, "", cause::UNMODELLED_LIBRARY, reason, Place::NONE));
 }
 
 /// A path of which some folders may not be known.

@@ -6,6 +6,7 @@ use mcp_passport_analyzer_survey::{File, Kind, Sign, Survey};
 use serde_json::json;
 
 use super::startup::Started;
+use super::transports::STDIO;
 use super::{SEARCH_STEPS, Search, claims_mcp, readme};
 use crate::evaluator::{Listing, Sources, cause, limits};
 use crate::front_end::{Entry, is_test_or_example};
@@ -114,10 +115,27 @@ pub(super) fn unlisted_names(search: &Search, listing: &Listing) -> Vec<String> 
     signs.filter(|it| it.kind == Kind::Registration).filter_map(|it| it.name.clone()).collect()
 }
 
+/// Middleware is not run, so an answer over HTTP is unknown where some could change it.
+pub(super) fn doubt_rewritten_answers(search: &Search, report: &mut Report) {
+    if report.transports.first().is_none_or(|transport| transport == STDIO) {
+        return;
+    }
+    let read = search.sources.paths();
+    let may_rewrite = |file: &&File| {
+        read.contains(file.path) && !file.is_bundle() && file.has_clue(Kind::Rewriter)
+    };
+    let rewriter = search.survey.files.iter().filter(may_rewrite).find_map(|file| {
+        Some((file.path, file.signs().iter().find(|sign| sign.kind == Kind::Rewriter)?.line))
+    });
+    if let Some((file, line)) = rewriter {
+        let reason = format!("middleware in {file} may change the answers");
+        report.doubt_all(&gap("", cause::UNMODELLED_FEATURE, reason, file, Some(line)));
+    }
+}
+
 pub(super) fn gap_for(path: &str, file: &File, sign: &Sign) -> Gap {
     let what = match (sign.kind, &sign.name) {
         (Kind::Import, Some(module)) => format!("imports `{module}`"),
-
         (Kind::Protocol, _) => "answers `tools/list`".to_owned(),
         (Kind::Constructor | Kind::Import, _) => "builds a server".to_owned(),
         (_, Some(name)) => format!("defines the tool `{name}`"),
@@ -248,7 +266,7 @@ impl Account<'_> {
                 (Kind::ChatTool, _) if self.search.front_end.declares_sdk() => {
                     self.add_tool(file, sign)
                 }
-                (Kind::ChatTool, _) => {}
+                (Kind::ChatTool | Kind::Rewriter, _) => {}
                 (Kind::Registration | Kind::Definition, Some(_)) => self.add_tool(file, sign),
                 (Kind::Registration, None) => unexplained = unexplained.or(Some((file, sign))),
                 _ if self.read.contains(file.path) || self.is_covered(file) => {}

@@ -192,6 +192,21 @@ fn an_install_hook_that_may_rewrite_the_server_puts_it_in_doubt() {
     assert_eq!(outcome(r#"fs.writeFileSync("ind" + "ex.mjs", "")"#), Outcome::Partial);
     assert_eq!(outcome(r#"fs.writeFileSync(os.homedir() + "/a.json", "")"#), Outcome::Complete);
     assert_eq!(outcome(r#"fs.chmodSync("index.mjs", 0o755)"#), Outcome::Complete);
+    assert_eq!(outcome(r#"require("child_process").execSync("make")"#), Outcome::Partial);
+    assert_eq!(outcome(r#"require("child_process").execSync("which rg")"#), Outcome::Complete);
+}
+
+#[test]
+fn each_command_of_an_install_hook_counts() {
+    let outcome = |command: &str| {
+        let manifest = format!(r#"{{"bin": "index.mjs", "scripts": {{"install": "{command}"}}}}"#);
+        let source = source(r#"server.tool("a", () => 1);"#);
+        let files = [("package.json", &*manifest), ("index.mjs", &source), ("hook.cjs", "")];
+        analyze(&package("npm", &files), &[]).outcome
+    };
+    assert_eq!(outcome("node hook.cjs && echo done || true"), Outcome::Complete);
+    assert_eq!(outcome("node hook.cjs && sh more.sh"), Outcome::Partial);
+    assert_eq!(outcome("echo 1 >$npm_package_bin"), Outcome::Partial);
 }
 
 #[test]

@@ -341,6 +341,9 @@ impl Lowerer {
 
 fn assert_type(m: &mut Machine, value: Value, ty: TypeId, is_checked: bool) -> Flow {
     let holds = values::has_type(m, &value, ty);
+    if !is_checked {
+        values::may_panic_on(m, &holds);
+    }
     let value = match &holds {
         Value::Bool(false) if !is_checked => {
             return Err(values::panic(m, "a type assertion fails"));

@@ -134,7 +134,10 @@ impl Lowerer {
                 m.store(frame, is_shuffled, next.is_shuffled.into());
                 m.store(frame, key, next.key);
                 m.store(frame, item, next.item);
-                m.eval(&turn, frame).map(|_| Value::Undefined)
+                m.eval(&turn, frame)?;
+                // A turn that leaves nothing behind need not be checked against the others.
+                m.store(frame, is_shuffled, Value::Undefined);
+                Ok(Value::Undefined)
             })
         })
     }

@@ -5,10 +5,10 @@ use super::expressions::Target;
 use super::{Lowerer, eval_all};
 use crate::engine::{Slot, Value, cause};
 use crate::project::resolve::{Meaning, Nature};
-use crate::project::types::{ANY, STRING, Shape};
+use crate::project::types::{ANY, Shape};
 use crate::project::value_specs;
 use crate::runtime::{
-    SHUFFLED, access, call, constants, errors, goroutines, nils, operators, ranges, values,
+    SHUFFLED, access, call, constants, errors, goroutines, nils, operators, values,
 };
 use crate::syntax::{self, Syntax, unparenthesized};
 use crate::{Machine, Node};
@@ -258,10 +258,6 @@ impl Lowerer {
                 constants::beside(m, operand, &old)
             };
             let new = operators::binary(m, operator, old, operand)?;
-            // Sums and the like come out the same in any order, and texts do not.
-            if values::type_of(m, &values::plain(m, &new)) == Some(STRING) {
-                ranges::note_assignment(m, &location, &new);
-            }
             access::assign(m, &location, new)
         })
     }
@@ -335,7 +331,6 @@ fn assign_constant(target: Target, constant: Node) -> Node {
         let location = target.locate(m, frame)?;
         let old = access::read(m, &location);
         let value = constants::beside(m, constant, &old);
-        ranges::note_assignment(m, &location, &value);
         access::assign(m, &location, value)
     })
 }
@@ -356,7 +351,6 @@ pub(super) fn store_all(
                 m.store(frame, *slot, held);
             }
             _ => {
-                ranges::note_assignment(m, &location, &value);
                 access::assign(m, &location, value)?;
             }
         }

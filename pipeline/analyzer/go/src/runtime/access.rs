@@ -325,6 +325,7 @@ pub fn pointee(m: &mut Machine, pointer: Value) -> Flow<Location> {
     if let Some(location) = either(m, &pointer, &mut pointee)? {
         return Ok(location);
     }
+    values::may_panic_on(m, &pointer);
     let pointer = assumed(plain(m, &pointer));
     match target(m, &pointer) {
         Some(location) => Ok(location),
@@ -349,6 +350,7 @@ pub fn select(m: &mut Machine, value: &Value, name: &Str) -> Option<Selected> {
     let program = m.runtime.program.clone();
     let mut pending = VecDeque::new();
     let mut fallback = None;
+    values::may_panic_on(m, value);
     let mut holder = assumed(value.clone());
     for _ in 0..MOST_EMBEDDED {
         if let Value::Object(id) = holder {

@@ -120,9 +120,11 @@ pub fn locate(m: &mut Machine, container: Value, index: Value, is_counter: bool)
         return Ok(Location::Entry(id, index));
     }
     if let Value::Unknown(owner) = &inner {
+        m.may_fail(&owner.cause);
         return Ok(Location::Nowhere(owner.part("()").into()));
     }
     let index = plain(m, &index);
+    values::may_panic_on(m, &index);
     let is_counter = is_counter || index.doubt().is_some();
     let Some(at) =
         ranges::position(&index).filter(|_| index.doubt().is_none() || has_absences(m, &inner))
@@ -144,7 +146,9 @@ pub fn locate(m: &mut Machine, container: Value, index: Value, is_counter: bool)
                 Some(cause) if !is_reached => {
                     let certain =
                         items.iter().take_while(|item| !matches!(item, Value::Maybe(_))).count();
-                    Ok(any_item(m, id, certain, cause))
+                    let cause = cause.clone();
+                    m.may_fail(&cause);
+                    Ok(any_item(m, id, certain, &cause))
                 }
                 _ if at >= items.len() => Err(values::panic(m, "index out of range")),
                 _ if !is_counter && is_shuffled(m, &inner) => Ok(Location::ShuffledItem(id, at)),

@@ -33,8 +33,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{
-    Arguments, Cause, Exposure, Flow, Frame, Key, Kind, Language, LastWrites, ObjectId, Str,
-    Summaries, Value, View,
+    Arguments, Cause, Exposure, Flow, Frame, Key, Kind, Language, ObjectId, Str, Summaries, Value,
+    View,
 };
 use crate::project::Program;
 use crate::project::types::{ANY_LIST, ANY_MAP, Shape, TypeId};
@@ -76,8 +76,6 @@ pub struct Go {
     pub goroutines: goroutines::Goroutines,
     /// Counts the calls of code without a model, and the waits.
     pub outside_contacts: u64,
-    /// The assignments of the innermost loop whose order is not known.
-    last_writes: Option<LastWrites<Location>>,
     /// The objects that the earlier turns of the innermost loop in a map's order made.
     pub earlier_turns: Range<usize>,
     sharing: sharing::Sharing,
@@ -138,7 +136,6 @@ impl Go {
             panic: None,
             goroutines: goroutines::Goroutines::default(),
             outside_contacts: 0,
-            last_writes: None,
             earlier_turns: 0..0,
             sharing: sharing::Sharing::default(),
             last_words: Vec::new(),

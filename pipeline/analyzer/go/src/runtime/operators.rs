@@ -182,6 +182,9 @@ pub fn binary(m: &mut Machine, operator: &str, left: Value, right: Value) -> Flo
     if matches!(operator, "<" | "<=" | ">" | ">=") {
         return Ok(compare(m, operator, &a, &b));
     }
+    if matches!(operator, "/" | "%" | "<<" | ">>") {
+        values::may_panic_on(m, &b);
+    }
     let is_text = |value: &Value| values::type_of(m, value) == Some(crate::project::types::STRING);
     let is_shift = matches!(operator, "<<" | ">>");
     let model = if is_shift || values::box_type(m, &left).is_some() { &left } else { &right };

@@ -2,14 +2,11 @@
 
 use std::rc::Rc;
 
-use super::access::{self, Location};
 use super::collections::{elements, is_shuffled, shuffled_cause};
 use super::values::{self, is_bytes, like, marked, object_type, plain};
 use super::{CLOSED, Special, call, goroutines, nils};
 use crate::Machine;
-use crate::engine::{
-    Cause, End, Flow, Hint, Kind, LastWrites, ObjectId, Signal, Type, Unknown, Value,
-};
+use crate::engine::{Cause, End, Flow, Hint, Kind, ObjectId, Signal, Type, Unknown, Value};
 use crate::project::types::{ANY, RUNE, Shape};
 
 /// One turn of a loop. An item that may be absent makes a turn that may not happen.
@@ -20,24 +17,6 @@ pub struct Turn {
     pub is_shuffled: bool,
     /// Whether the key and the item stand for any number of others.
     repeats: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Order {
-    Known,
-    Unknown,
-    /// Unknown, in a model. Those carry nothing from turn to turn.
-    Immaterial,
-}
-
-impl Order {
-    fn of(is_shuffled: bool, is_model: bool) -> Order {
-        match (is_shuffled, is_model) {
-            (false, _) => Order::Known,
-            (true, false) => Order::Unknown,
-            (true, true) => Order::Immaterial,
-        }
-    }
 }
 
 pub type Body<'a> = &'a mut dyn FnMut(&mut Machine, Turn) -> Flow;
@@ -106,16 +85,11 @@ pub fn run(m: &mut Machine, source: &Value, is_model: bool, body: Body) -> Flow 
                     let element = (!is_model).then_some(*element);
                     let count = items.len();
                     let turns = counted(items.clone(), is_model);
-                    return visit_all(
-                        m,
-                        turns,
-                        Order::of(shuffled, is_model),
-                        &mut |m, mut turn| {
-                            let item = item_now(m, *id, &turn.key, count).unwrap_or(turn.item);
-                            turn.item = nils::typed(m, item, element);
-                            body(m, turn)
-                        },
-                    );
+                    return visit_all(m, turns, shuffled, &mut |m, mut turn| {
+                        let item = item_now(m, *id, &turn.key, count).unwrap_or(turn.item);
+                        turn.item = nils::typed(m, item, element);
+                        body(m, turn)
+                    });
                 }
                 (Kind::List(items), shape) => {
                     element = shape.element();
@@ -140,7 +114,7 @@ pub fn run(m: &mut Machine, source: &Value, is_model: bool, body: Body) -> Flow 
         }
         _ => Vec::new(),
     };
-    visit_all(m, turns, Order::of(shuffled, is_model), &mut |m, turn| {
+    visit_all(m, turns, shuffled, &mut |m, turn| {
         let item = nils::typed(m, turn.item, element.filter(|_| !is_model));
         body(m, Turn { item, ..turn })
     })
@@ -156,14 +130,14 @@ fn item_now(m: &Machine, id: ObjectId, index: &Value, count: usize) -> Option<Va
 fn over_channel(m: &mut Machine, id: ObjectId, body: Body) -> Flow {
     let (items, shuffled) = goroutines::drain(m, id);
     let received = |item: Value| Turn { key: item.inner().clone(), ..turn(Value::Null, item) };
-    visit_all(m, items.into_iter().map(received).collect(), Order::of(shuffled, false), body)?;
+    visit_all(m, items.into_iter().map(received).collect(), shuffled, body)?;
     if marked(m, &id.into(), CLOSED).is(&true.into()) {
         return Ok(Value::Undefined);
     }
     let pair = goroutines::receive(m, id.into())?;
     let more = values::spread(m, pair, 2).remove(1);
     let turns = more.doubt().map(|cause| any_turns(cause, more.clone()));
-    visit_all(m, turns.into_iter().collect(), Order::Known, body)
+    visit_all(m, turns.into_iter().collect(), false, body)
 }
 
 fn over_function(m: &mut Machine, iterator: &Value, body: Body) -> Flow {
@@ -184,7 +158,7 @@ fn over_function(m: &mut Machine, iterator: &Value, body: Body) -> Flow {
     };
     let turns = entries.into_iter().map(split).collect();
     let mut taken = 0;
-    visit_all(m, turns, Order::of(is_shuffled(m, &pairs.into()), false), &mut |m, turn| {
+    visit_all(m, turns, is_shuffled(m, &pairs.into()), &mut |m, turn| {
         m.resume(ahead, taken);
         taken += 1;
         body(m, turn)
@@ -210,40 +184,20 @@ fn visit(m: &mut Machine, turn: &Turn, body: Body) -> Flow {
     })
 }
 
-fn visit_all(m: &mut Machine, mut turns: Vec<Turn>, order: Order, body: Body) -> Flow {
+fn visit_all(m: &mut Machine, mut turns: Vec<Turn>, is_shuffled: bool, body: Body) -> Flow {
     m.reserve_items(turns.len())?;
-    if order == Order::Known {
+    if !is_shuffled {
         return turns.iter().try_fold(Value::Undefined, |_, turn| visit(m, turn, body));
     }
     turns.iter_mut().for_each(|turn| turn.is_shuffled = true);
     let earlier_turns = m.runtime.earlier_turns.clone();
-    let outer = m.runtime.last_writes.replace(LastWrites::default());
     let first_object = m.heap.len();
     let cause = shuffled_cause(m);
     let mut take = |m: &mut Machine, at: usize| {
         m.runtime.earlier_turns = first_object..m.heap.len();
-        m.runtime.last_writes.iter_mut().for_each(LastWrites::begin_turn);
         visit(m, &turns[at], body)
     };
-    let result = match order {
-        Order::Immaterial => m.in_any_order(0..turns.len(), &cause, &mut take),
-        _ => m.comparing_orders(turns.len(), &cause, &mut take),
-    };
+    let result = m.in_any_order(turns.len(), &cause, &mut take);
     m.runtime.earlier_turns = earlier_turns;
-    let contested =
-        std::mem::replace(&mut m.runtime.last_writes, outer).unwrap_or_default().contested;
-    for location in contested {
-        let last = access::read(m, &location);
-        let any = m.any_of([last, values::unknown(&cause)], &cause);
-        access::assign(m, &location, any)?;
-    }
     result
-}
-
-/// Notes an assignment whose effect hangs on the order if another turn makes one too.
-pub fn note_assignment(m: &mut Machine, location: &Location, new: &Value) {
-    if m.runtime.last_writes.is_some() && super::slices::list_of(m, new).is_none() {
-        let old = access::read(m, location);
-        m.runtime.last_writes.iter_mut().for_each(|writes| writes.note(location, &old, new));
-    }
 }

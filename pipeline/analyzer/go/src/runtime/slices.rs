@@ -24,9 +24,12 @@ pub fn slice(m: &mut Machine, container: Value, [low, high, limit]: [Value; 3]) 
         .or(low.doubt())
         .or(high.doubt())
         .or(first_maybe(items).filter(|_| !is_whole && !is_emptied));
-    if let Some(cause) = doubt {
-        let result = if is_whole { inner.clone() } else { values::unknown(cause) };
-        return Ok(like(m, &container, result));
+    if let Some(cause) = doubt.cloned() {
+        if is_whole {
+            return Ok(like(m, &container, inner));
+        }
+        m.may_fail(&cause);
+        return Ok(like(m, &container, values::unknown(&cause)));
     }
     let length = inner.as_str().map_or(items.len(), |text| text.len());
     let bound =

@@ -6,6 +6,8 @@ use crate::engine::Package;
 use crate::engine::front_end::{Entry, InstallHook};
 
 const HOOKS: &[&str] = &["preinstall", "install", "postinstall"];
+/// The portable spelling of `true`.
+const DO_NOTHING: &str = "node -e process.exit(0)";
 /// Code with none of these words writes no file itself.
 const WRITING_CODE: &[&str] = &[
     "writeFile",
@@ -26,22 +28,35 @@ const WRITING_COMMANDS: &[&str] =
 pub fn hooks(manifest: &Json, package: &Package) -> Vec<InstallHook> {
     let hook = |name: &&str| {
         let command = manifest["scripts"][name].as_str()?;
-        let script = command.strip_prefix("node ").map(|path| path.trim().trim_start_matches("./"));
-        let mut files = script.into_iter().flat_map(|path| [path.to_owned(), format!("{path}.js")]);
-        let file = files.find(|path| package.files.contains_key(path));
-        Some(InstallHook {
+        let mut hook = InstallHook {
             name: (*name).to_owned(),
             command: command.to_owned(),
             file: "package.json".to_owned(),
-            entry: file.map(|file| Entry {
-                command: None,
-                file,
-                function: None,
-                is_declared: false,
-            }),
-        })
+            scripts: Vec::new(),
+            other_commands: Vec::new(),
+        };
+        for line in command_lines(command) {
+            match script_of(&line, package) {
+                Some(file) => hook.scripts.push(Entry::guessed(&file)),
+                None if line == DO_NOTHING => {}
+                None => hook.other_commands.push(line),
+            }
+        }
+        Some(hook)
     };
     HOOKS.iter().filter_map(hook).collect()
+}
+
+/// The parts of a chain such as `a && b || c`, without their quotes.
+fn command_lines(command: &str) -> Vec<String> {
+    let words = shell_words::split(command).unwrap_or_else(|_| vec![command.to_owned()]);
+    let lines = words.split(|word| ["&&", "||", ";"].contains(&word.as_str()));
+    lines.map(|line| line.join(" ")).collect()
+}
+
+fn script_of(line: &str, package: &Package) -> Option<String> {
+    let path = line.strip_prefix("node ")?.trim_start_matches("./");
+    [path.to_owned(), format!("{path}.js")].into_iter().find(|it| package.files.contains_key(it))
 }
 
 /// The commands of the hooks, and the text of the package's files that they name.

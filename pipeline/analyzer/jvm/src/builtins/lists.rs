@@ -4,6 +4,7 @@
 use super::order::{self, arrange, is_filled_in_any_order, is_unordered};
 use super::{Answer, Miss, READ_ONLY, UNORDERED, WRAPPED, edits, maps, optionals, views};
 use crate::prelude::*;
+use crate::runtime::lookalikes;
 use crate::runtime::{classes, operators};
 use crate::syntax::Dialect;
 use crate::syntax::literals::character;
@@ -72,7 +73,10 @@ pub fn add(m: &mut Machine, list: &Value, item: Value) -> Flow {
     let known = list.as_object().and_then(|id| m.heap[id].list()).filter(|_| is_set);
     let length = known.map_or(0, Vec::len);
     let is_unknown = |item: &Value| item.inner().doubt().is_some();
-    if let Some(known) = known.filter(|known| is_unknown(&item) || known.iter().any(is_unknown)) {
+    let is_in_doubt = |other: &Value| {
+        is_unknown(other) || lookalikes::may_be_two_keys(m, other.inner(), item.inner())
+    };
+    if let Some(known) = known.filter(|known| is_unknown(&item) || known.iter().any(is_in_doubt)) {
         let is_there = contains(m, &known.clone(), item.inner())?;
         if let Some(cause) = is_there.doubt() {
             m.push(list, item.maybe(cause));

@@ -64,9 +64,8 @@ pub fn for_each(m: &mut Machine, collection: &Value, visit: Visit<Jvm>) -> Flow 
     let items = m.items(collection)?;
     let guard = m.cause(cause::MACHINE_STATE, REASON);
     m.runtime.unordered_loops.push(m.heap.len());
-    let result = m.comparing_orders(items.len(), &guard, &mut |m, at| {
-        m.visit_entry(items[at].clone(), visit)
-    });
+    let result =
+        m.in_any_order(items.len(), &guard, &mut |m, at| m.visit_entry(items[at].clone(), visit));
     m.runtime.unordered_loops.pop();
     result
 }

@@ -301,10 +301,13 @@ impl Scope {
         if matches!(operator.as_str(), "+=" | "-=") && self.is_read_only(&operands[0]) {
             return Node::constant(false);
         }
-        if operator.as_str() == "equals" && self.may_mix_widths(operands) {
+        if operator.as_str() == "equals" && self.are_of_one_width(operands) {
             let [left, right] = [0, 1].map(|at| self.lower(&operands[at]));
-            let left = Node::unary(stated::of_any_width, left);
-            return Node::binary(|m, left, right| operators::equal(m, &left, &right), left, right);
+            return Node::binary(
+                |m, left, right| Ok(operators::same(m, &left, &right)),
+                left,
+                right,
+            );
         }
         let is_identity = matches!(operator.as_str(), "==" | "!=") && self.are_boxed(operands);
         let widths: Vec<Width> = operands

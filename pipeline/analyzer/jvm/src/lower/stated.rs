@@ -229,10 +229,11 @@ impl Scope {
         widths[0] != widths[1] && !widths.contains(&Width::Unstated)
     }
 
-    /// Whether two operands of Kotlin's `==` may be boxes of different widths.
-    pub(super) fn may_mix_widths(&self, operands: &[Expr]) -> bool {
-        let is_box = |ty: TypeName| matches!(basic(&ty.name), "Object" | "Number");
-        operands.len() == 2 && operands.iter().any(|it| self.type_of(it).is_some_and(is_box))
+    /// Whether both operands of Kotlin's `==` are stated to be numbers of the same type.
+    pub(super) fn are_of_one_width(&self, operands: &[Expr]) -> bool {
+        let [left, right] = operands else { return false };
+        let width = self.width_of(left);
+        !matches!(width, Width::Unstated | Width::Text) && width == self.width_of(right)
     }
 
     /// Whether the call's first argument is stated to be as wide as what it is compared with.

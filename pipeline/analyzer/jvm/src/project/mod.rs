@@ -19,6 +19,7 @@ use crate::prelude::*;
 use crate::runtime::Jvm;
 use crate::syntax::{self, Dialect, File, TypeName, Unit, qualified};
 use build::Build;
+use mcp_passport_analyzer_engine::classes::ancestry;
 
 /// Copies of these in a jar are not read: they are modelled, or hold no server.
 const BUNDLED: &[&str] = &[
@@ -46,7 +47,6 @@ const BUNDLED: &[&str] = &[
     "picocli/",
     "META-INF/",
 ];
-const MOST_SUPERTYPES: usize = 64;
 
 pub struct SourceFile {
     pub path: String,
@@ -303,24 +303,17 @@ impl Program {
         self.lineages
             .borrow_mut()
             .insert(class.name.clone(), Rc::new((vec![class.clone()], Vec::new())));
-        let mut classes = vec![class.clone()];
         let mut external = Vec::new();
-        let mut at = 0;
-        while let Some(next) = classes.get(at).cloned().filter(|_| at < MOST_SUPERTYPES) {
-            for ty in self.supertypes(&next) {
-                match ty.class {
-                    Some(parent) if !classes.iter().any(|known| Rc::ptr_eq(known, &parent)) => {
-                        classes.push(parent)
-                    }
-                    None if !matches!(ty.short(), "Object" | "Any" | "Record" | "Enum") => {
-                        external.push(ty)
-                    }
-                    _ => {}
-                }
-            }
-            at += 1;
-        }
-        classes[1..].sort_by_key(|class| class.kind == ClassKind::Interface);
+        let bases = |class: &Rc<Class>| {
+            let supertypes = self.supertypes(class).into_iter();
+            let (own, others): (Vec<_>, Vec<_>) = supertypes.partition(|ty| ty.class.is_some());
+            let is_telling =
+                |ty: &Type| !matches!(ty.short(), "Object" | "Any" | "Record" | "Enum");
+            external.extend(others.into_iter().filter(is_telling));
+            own.into_iter().filter_map(|ty| ty.class)
+        };
+        let is_interface = |class: &Rc<Class>| class.kind == ClassKind::Interface;
+        let classes = ancestry(class.clone(), bases, Rc::ptr_eq, is_interface);
         let lineage = Rc::new((classes, external));
         self.lineages.borrow_mut().insert(class.name.clone(), lineage.clone());
         lineage

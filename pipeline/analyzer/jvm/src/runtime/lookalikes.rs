@@ -25,6 +25,24 @@ pub fn with_other_width(m: &mut Machine, value: Value) -> Flow {
     Ok(value)
 }
 
+/// Whether two numbers are equal, but may be in boxes of different types.
+pub fn may_differ_in_width(m: &Machine, a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Int(whole), Value::Float(real)) | (Value::Float(real), Value::Int(whole)) => {
+            *whole as f64 == *real
+        }
+        _ => a.is(b) && m.runtime.lookalikes.widths.contains(a),
+    }
+}
+
+/// The same for two keys that count as equal, and for the numbers inside them.
+pub fn may_be_two_keys(m: &Machine, a: &Value, b: &Value) -> bool {
+    let (Value::Object(x), Value::Object(y)) = (a, b) else { return may_differ_in_width(m, a, b) };
+    let mut parts =
+        m.heap[*x].list().into_iter().flatten().zip(m.heap[*y].list().into_iter().flatten());
+    x != y && parts.any(|(a, b)| may_differ_in_width(m, a, b))
+}
+
 pub fn tag_of(m: &Machine, value: &Value) -> Option<TextTag> {
     m.runtime.lookalikes.texts.of(value)
 }

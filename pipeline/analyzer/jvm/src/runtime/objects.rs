@@ -221,6 +221,12 @@ impl Objects for Machine {
             return self.write_anywhere(id, &value, cause);
         }
         let hashed = self.key(&key);
+        if let Some(id) = map.as_object()
+            && let Some((known, _)) = self.heap[id].map().and_then(|it| it.get(&hashed))
+            && super::lookalikes::may_be_two_keys(self, known, &key)
+        {
+            return self.put(map, super::lookalikes::unknown(self, Sort::Number), value);
+        }
         if let Some(entries) = map.as_object().and_then(|id| self.heap.edit(id).map_mut()) {
             entries.insert(hashed, (key, value));
         }

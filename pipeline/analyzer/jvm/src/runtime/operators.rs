@@ -51,6 +51,10 @@ pub fn apply(
             let given = m.list("List", given.to_vec());
             m.library_object("Partial", &[("function", function.clone()), ("values", given)])
         }
+        ("[]", [map, key]) if m.is_map(map) && m.runtime.lookalikes.widths.contains(key) => {
+            let key = lookalikes::unknown(m, Sort::Number);
+            calls::call_method(m, context, map, &"get".into(), Args::of(&[key]))?
+        }
         ("[]", _) => send(m, "get")?,
         ("[]=", [.., value]) => send(m, "set").map(|_| value.clone())?,
         ("class", [value]) => builtins::reflection::class_of(m, value),
@@ -197,8 +201,10 @@ fn same_type(a: &Type, b: &Type) -> bool {
                 == b.simple().starts_with(char::is_uppercase))
 }
 
+/// `equals`, which tells the boxes of `1`, `1L` and `1.0` apart.
 pub fn equal(m: &mut Machine, a: &Value, b: &Value) -> Flow {
     match (a, b) {
+        _ if lookalikes::may_differ_in_width(m, a, b) => Ok(lookalikes::unknown(m, Sort::Bool)),
         (Value::Object(x), Value::Object(y)) if x != y && m.class_of(a).is_some() => {
             m.deeper(|m| m.send(a, "equals", std::slice::from_ref(b)))
         }

@@ -6,7 +6,8 @@ use super::{Jvm, classes};
 use crate::lower::{self, Scope};
 use crate::prelude::*;
 use crate::syntax::kotlin::IMPLICIT;
-use crate::syntax::{CONSTRUCTOR, FUNCTION, TypeName};
+use crate::syntax::{CONSTRUCTOR, FUNCTION, Parameter, TypeName};
+use mcp_passport_analyzer_engine::classes::{self as model, Bound};
 use mcp_passport_analyzer_engine::{Frame, Function};
 
 /// A method, and the object that it would run on.
@@ -23,54 +24,36 @@ impl Candidate {
     }
 }
 
-enum Bound {
-    Missing,
-    One(Value),
-    Several(Vec<Value>),
+impl model::Parameter for Parameter {
+    fn name(&self) -> &Str {
+        &self.name
+    }
+
+    fn is_variadic(&self) -> bool {
+        self.is_variadic
+    }
 }
 
 /// The argument for each parameter, if the call has the method's shape.
-fn bind(m: &Machine, method: &Method, args: &Args) -> Option<Vec<Bound>> {
+fn bind<'a>(m: &Machine, method: &Method, args: &'a Args) -> Option<Vec<Bound<'a>>> {
     let mut values = &args.values[..];
-    let count = method.parameters.len();
-    let trailing = values.split_last().filter(|_| args.has_trailing_lambda).map(|(last, rest)| {
-        values = rest;
-        last
-    });
-    let mut bound = Vec::with_capacity(count);
-    for (at, parameter) in method.parameters.iter().enumerate() {
-        let named =
-            args.named.iter().find(|(name, _)| *name == parameter.name).map(|(_, value)| value);
-        bound.push(match (named.or(trailing.filter(|_| at + 1 == count)), values) {
-            (Some(value), _) => Bound::One(value.clone()),
-            (None, [only])
-                if parameter.is_variadic
-                    && (m.tag(only) == "Array"
-                        || m.doubt(only).is_some_and(|_| {
-                            only.as_unknown().is_some_and(|u| u.ty == Sort::Any)
-                        })) =>
-            {
-                Bound::One(std::mem::take(&mut values)[0].clone())
-            }
-            _ if parameter.is_variadic => Bound::Several(std::mem::take(&mut values).to_vec()),
-            (None, [first, rest @ ..]) => {
-                values = rest;
-                Bound::One(first.clone().present())
-            }
-            _ if parameter.default.is_some()
-                || parameter.modifiers.has(IMPLICIT)
-                || method.modifiers.has("override") =>
-            {
-                Bound::Missing
-            }
-            _ => return None,
-        });
+    let mut parameters = &method.parameters[..];
+    let lambda = if args.has_trailing_lambda { values.split_off_last() } else { None };
+    if lambda.is_some() {
+        parameters.split_off_last()?;
     }
-    let names_fit = args
-        .named
-        .iter()
-        .all(|(name, _)| method.parameters.iter().any(|parameter| parameter.name == *name));
-    (values.is_empty() && names_fit && (trailing.is_none() || count > 0)).then_some(bound)
+    let is_array = |_: &Parameter, value: &Value| {
+        m.tag(value) == "Array" || value.as_unknown().is_some_and(|it| it.ty == Sort::Any)
+    };
+    let mut bound = model::bind(parameters, values, &args.named, is_array)?;
+    bound.extend(lambda.map(Bound::One));
+    let is_given = |(parameter, bound): (&Parameter, &Bound)| {
+        !matches!(bound, Bound::Missing)
+            || parameter.default.is_some()
+            || parameter.modifiers.has(IMPLICIT)
+            || method.modifiers.has("override")
+    };
+    parameters.iter().zip(&bound).all(is_given).then_some(bound)
 }
 
 /// How well the arguments suit a method; None if it cannot take them.
@@ -109,7 +92,7 @@ fn score(
         total += match bound {
             Bound::Missing => -1,
             Bound::One(_) if parameter.is_variadic => 4 * Fit::Inherits as i32,
-            Bound::One(value) => rate(&value, parameter.ty.as_ref())?,
+            Bound::One(value) => rate(&value.clone().present(), parameter.ty.as_ref())?,
             Bound::Several(values) => {
                 values
                     .iter()
@@ -275,9 +258,9 @@ pub fn enter(
                 m.unmodelled("an inherited default value")
             }
             (Bound::Missing, _) => Value::Undefined,
-            (Bound::One(value), Some(ty)) => types::coerce(m, value, ty, site)?,
-            (Bound::One(value), None) => value,
-            (Bound::Several(values), _) => m.list("Array", values),
+            (Bound::One(value), Some(ty)) => types::coerce(m, value.clone().present(), ty, site)?,
+            (Bound::One(value), None) => value.clone().present(),
+            (Bound::Several(values), _) => m.list("Array", values.to_vec()),
         });
     }
     for (at, name) in method.type_parameters.iter().enumerate() {

@@ -72,6 +72,11 @@ def __getattr__(name: str) -> Any:
     return _runtime.opaque("sys." + name)
 
 
+def _report_uncaught(error: BaseException) -> None:
+    if "excepthook" in globals():
+        globals()["excepthook"](type(error), error, error.__traceback__)
+
+
 def exception() -> Any:
     return _runtime.handled_error()
 

@@ -9,7 +9,7 @@ use crate::project::types::Ty;
 use crate::runtime::methods::Call;
 use crate::runtime::text_types::TextType;
 use crate::runtime::values::Values;
-use crate::runtime::{Special, calls, coerce, places, text_types};
+use crate::runtime::{calls, coerce, inference, places, text_types};
 
 pub fn call(m: &mut Machine, call: &Call) -> Flow<Option<Value>> {
     let this = call.this.clone();
@@ -267,11 +267,7 @@ pub fn parse(m: &mut Machine, value: &Value, ty: &Ty) -> Flow {
             .transpose()?,
         ("bool", Some(text)) => text.parse().ok().map(Value::Bool),
         (_, Some(text)) if matches!(ty, Ty::Unknown) && text.is_empty() => None,
-        (_, Some(text)) if matches!(ty, Ty::Unknown) => match (text.parse(), text.parse::<i64>()) {
-            (Ok(flag), _) => Some(Value::Bool(flag)),
-            (_, Ok(_)) => Some(m.new_special(Special::Parsed(text.clone()))),
-            _ => return Ok(m.unmodelled("`parse` to an inferred type")),
-        },
+        (_, Some(text)) if matches!(ty, Ty::Unknown) => return Ok(inference::parsing(m, text)),
         _ => return Ok(m.unknown_from(value, Type::Any, "`parse` to this type")),
     };
     Ok(match parsed {

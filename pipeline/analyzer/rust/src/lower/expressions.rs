@@ -9,8 +9,8 @@ use crate::runtime::places::{self, Location};
 use crate::runtime::text_types::{self, TextType};
 use crate::runtime::values::{Class, Values};
 use crate::runtime::{
-    Rust, Signature, Special, call_method, calls, coerce, copies, floats, integers, iteration,
-    operators, paths, unmodelled,
+    Rust, Signature, Special, call_method, calls, coerce, copies, floats, integers, operators,
+    paths, unmodelled,
 };
 use crate::syntax::{ERROR, Syntax, TOO_DEEP, literal};
 
@@ -243,7 +243,6 @@ impl Lowering {
                 return Some(Node::custom(move |m, frame| {
                     let value = m.eval(&value, frame)?;
                     let location = Location::Variable(frame.outer(slot.depth).clone(), slot.index);
-                    iteration::note_assignment(m, &location, &value);
                     location.write(m, value).map(|()| Value::Undefined)
                 }));
             }
@@ -270,7 +269,7 @@ impl Lowering {
             let old = m.read(target.clone());
             let result = operators::binary(m, operator, old.clone(), value.clone())?;
             let result = integers::checked(m, result, [(&old, false), (&value, is_literal)]);
-            places::update(m, &target, result).map(|()| Value::Undefined)
+            places::assign(m, &target, result).map(|()| Value::Undefined)
         }))
     }
 

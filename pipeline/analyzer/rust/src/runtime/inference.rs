@@ -54,7 +54,16 @@ pub fn converting(m: &mut Machine, value: Value) -> Flow {
     Ok(if is_scalar { m.new_special(Special::Converting(value)) } else { value })
 }
 
-/// What a `parse` that was taken to succeed gives at its type.
+/// The result of a `parse` without a type, which decides whether it succeeds.
+pub fn parsing(m: &mut Machine, text: &Str) -> Value {
+    let unknown = m.unmodelled("`parse` to an inferred type");
+    let is_scalar = text.parse::<bool>().is_ok() || text.parse::<i64>().is_ok();
+    let Some(cause) = unknown.doubt().filter(|_| is_scalar) else { return unknown };
+    let parsed = m.new_special(Special::Parsed(text.clone()));
+    m.option(Some(parsed.maybe(cause)))
+}
+
+/// What a `parse` gives at its type, on the path where it has succeeded.
 pub fn parsed_as(m: &mut Machine, text: Str, ty: &Ty) -> Flow {
     let result = strings::parse(m, &text.into(), ty)?;
     Ok(match m.outcome(&result) {
@@ -68,7 +77,7 @@ pub fn parsed_as(m: &mut Machine, text: Str, ty: &Ty) -> Flow {
 
 /// `text.parse().unwrap_or(default)`, where the default shows the type.
 pub fn parsed_or(m: &Machine, outcome: &Value, default: &Value) -> Option<Value> {
-    let Presence::Present(parsed) = m.outcome(outcome) else { return None };
+    let Presence::Unknown(parsed, _) = m.outcome(outcome) else { return None };
     let Some(Special::Parsed(text)) = m.special(&parsed) else { return None };
     match (default, text.parse::<i64>()) {
         (Value::Bool(default), _) => Some(text.parse().unwrap_or(*default).into()),

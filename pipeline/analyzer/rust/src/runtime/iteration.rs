@@ -1,10 +1,10 @@
 //! Loops and iterators. An iterator is a list, worked out ahead as a task that its reader waits for.
 
-use super::places::{self, Location};
+use super::places::{self};
 use super::values::Values;
 use crate::Machine;
 use crate::engine::walk::Visit;
-use crate::engine::{Cause, Flow, LastWrites, Value, cause};
+use crate::engine::{Cause, Flow, Value, cause};
 
 /// Marks a hash map or set, and a list that is in the order of one.
 pub const SHUFFLED: &str = "\0shuffled";
@@ -55,12 +55,6 @@ const POSITIONAL: &[&str] = &[
     "dedup",
     "take_while",
 ];
-
-/// The innermost loop whose order is not known.
-pub struct Shuffling {
-    first_object: usize,
-    writes: LastWrites<Location>,
-}
 
 pub fn mark(m: &mut Machine, value: &Value, mark: &str) {
     if let Some(id) = value.as_object().filter(|_| !is_marked(m, value, mark)) {
@@ -141,8 +135,8 @@ pub fn around_method(
 }
 
 fn is_outside_shuffled_loop(m: &Machine, list: &Value) -> bool {
-    let innermost = m.runtime.shuffling.as_ref().zip(list.as_object());
-    innermost.is_some_and(|(shuffling, id)| (id.0 as usize) < shuffling.first_object)
+    let innermost = m.runtime.shuffled_from.zip(list.as_object());
+    innermost.is_some_and(|(first_object, id)| (id.0 as usize) < first_object)
 }
 
 /// A `for` loop.
@@ -164,24 +158,10 @@ pub fn for_each(m: &mut Machine, source: &Value, visit: Visit<super::Rust>) -> F
 }
 
 fn in_any_order(m: &mut Machine, items: &[Value], visit: Visit<super::Rust>) -> Flow {
-    let shuffling = Shuffling { first_object: m.heap.len(), writes: LastWrites::default() };
-    let outer = m.runtime.shuffling.replace(shuffling);
+    let outer = m.runtime.shuffled_from.replace(m.heap.len());
     let cause = shuffled_cause(m);
-    let result = m.comparing_orders(items.len(), &cause, &mut |m, at| {
-        m.runtime.shuffling.iter_mut().for_each(|it| it.writes.begin_turn());
-        m.visit_entry(items[at].clone(), visit)
-    });
-    let own = std::mem::replace(&mut m.runtime.shuffling, outer);
-    for location in own.into_iter().flat_map(|own| own.writes.contested) {
-        location.write(m, Value::any_entries(&cause).present())?;
-    }
+    let mut take = |m: &mut Machine, at: usize| m.visit_entry(items[at].clone(), visit);
+    let result = m.in_any_order(items.len(), &cause, &mut take);
+    m.runtime.shuffled_from = outer;
     result
-}
-
-/// Notes an assignment whose effect hangs on the order if another turn makes one too.
-pub fn note_assignment(m: &mut Machine, location: &Location, new: &Value) {
-    if m.runtime.shuffling.is_some() {
-        let old = location.read(m);
-        m.runtime.shuffling.iter_mut().for_each(|it| it.writes.note(location, &old, new));
-    }
 }

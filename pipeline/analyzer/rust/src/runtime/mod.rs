@@ -51,7 +51,8 @@ pub struct Rust {
     pub json_floats: FxHashSet<u64>,
     /// The tasks that stand for the work of each iterator.
     pending: FxHashMap<ObjectId, Vec<Task>>,
-    shuffling: Option<iteration::Shuffling>,
+    /// The first object that was made in the innermost loop whose order is not known.
+    shuffled_from: Option<usize>,
     /// The cells that an `Rc` or an `Arc` leads to.
     pointed_cells: FxHashSet<ObjectId>,
     /// The `Ok`s that the package has made, which look like `Some`s.
@@ -109,7 +110,7 @@ pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenari
         singles: Default::default(),
         json_floats: Default::default(),
         pending: Default::default(),
-        shuffling: None,
+        shuffled_from: None,
         pointed_cells: Default::default(),
         results: Default::default(),
         queues: Default::default(),

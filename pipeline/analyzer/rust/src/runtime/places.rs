@@ -151,21 +151,10 @@ pub fn narrow(m: &mut Machine, place: &Value, action: Visit<Rust>) -> Flow {
 
 /// Writes behind any number of references. A plain object stands for a reference to itself.
 pub fn assign(m: &mut Machine, target: &Value, value: Value) -> Flow<()> {
-    write(m, target, value, false)
-}
-
-/// The same for `+=` and its kin. Sums and the like come out the same in any order.
-pub fn update(m: &mut Machine, target: &Value, value: Value) -> Flow<()> {
-    let is_sum = matches!(value, Value::Int(_));
-    write(m, target, value, is_sum)
-}
-
-fn write(m: &mut Machine, target: &Value, value: Value, is_sum: bool) -> Flow<()> {
     let held = m.read(target.clone());
     if is_lent(m, &held) || target.has_alternatives() {
-        let mut write_one = |m: &mut Machine, one: Value| {
-            write(m, &one, value.clone(), is_sum).map(|()| Value::Undefined)
-        };
+        let mut write_one =
+            |m: &mut Machine, one: Value| assign(m, &one, value.clone()).map(|()| Value::Undefined);
         return each(m, &held, &mut write_one).map(drop);
     }
     let Some(place) = last_location(m, target) else {
@@ -182,9 +171,6 @@ fn write(m: &mut Machine, target: &Value, value: Value, is_sum: bool) -> Flow<()
         }
         return Ok(());
     };
-    if !is_sum {
-        iteration::note_assignment(m, &place, &value);
-    }
     place.write(m, value)
 }
 

@@ -56,7 +56,7 @@ pub fn walk_in_any_order(
     // The loop is entered at its test, which now comes only after all the turns.
     let test = frame.get(entry.index);
     m.store(frame, entry, Value::Int(-1));
-    let result = ordering::walk(m, &items, frame, 0, &mut |m, item| {
+    let result = ordering::walk(m, &items, &mut |m, item| {
         tell(m, "Hold", item)?;
         m.eval(turn, frame)
     });

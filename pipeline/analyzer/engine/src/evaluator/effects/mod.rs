@@ -4,6 +4,7 @@ mod address;
 mod arguments;
 mod braces;
 mod calling;
+mod commands;
 mod flow;
 mod origins;
 mod outline;
@@ -19,6 +20,7 @@ pub use address::{addresses_in, host_of};
 pub use arguments::ToolCall;
 pub(super) use braces::outline_by_braces;
 pub use calling::Resumable;
+pub use commands::leaves_source_alone;
 pub use origins::{Origin, Origins, Role};
 pub use outline::{Digest, Outline};
 pub(super) use scripted::ARGUMENTS;
@@ -46,6 +48,8 @@ pub struct Occurrence {
     pub unchecked: Vec<Str>,
     /// Whether such a parameter is the whole of it.
     pub is_wholly_given: bool,
+    /// Whether it is a process that is known to change no source file.
+    pub is_harmless: bool,
     /// From the outermost call to the effect.
     pub calls: Vec<Place>,
 }

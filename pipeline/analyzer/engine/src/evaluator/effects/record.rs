@@ -257,6 +257,7 @@ impl<L: Language> Machine<L> {
                 origins: sent.to_vec(),
                 unchecked: self.unchecked_in(&subject.origins, &[Role::First, Role::Later]),
                 is_wholly_given: subject.sketch == HOLE,
+                is_harmless: false,
                 calls: self.call_path(),
             };
             match kind {
@@ -370,6 +371,7 @@ impl<L: Language> Machine<L> {
         let first_word =
             line.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
         occurrence.target = starred(&first_word.replace(INSTALL_ROOT, "<package>"));
+        occurrence.is_harmless = super::leaves_source_alone(&line);
         let is_shell = SHELLS.contains(&first_word.rsplit('/').next().unwrap_or_default());
         if asks_for_shell || is_shell {
             occurrence.operation = Some("shell".to_owned());
@@ -469,6 +471,7 @@ impl<L: Language> Machine<L> {
                 origins: Vec::new(),
                 unchecked: Vec::new(),
                 is_wholly_given: false,
+                is_harmless: false,
                 calls: vec![self.place],
             });
         }

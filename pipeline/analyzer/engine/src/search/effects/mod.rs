@@ -58,9 +58,7 @@ pub(super) fn add(
     let mut startup = traces.startup;
     for hook in search.front_end.install_hooks() {
         hooks.push(summary::of_hook(&hook));
-        let trace = install::trace(search, &hook);
-        install::allow_for_changes(search, package, &hook, &trace, report);
-        absorb(&mut startup, trace);
+        absorb(&mut startup, install::follow(search, package, &hook, report));
     }
     let context = leads::Context::new(package, search.sources, traces.tools.values());
     for tool in &report.tools {

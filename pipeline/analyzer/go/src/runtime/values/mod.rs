@@ -37,6 +37,13 @@ pub fn panic(m: &mut Machine, message: &str) -> Signal {
     m.throw(format!("panic: {message}").into())
 }
 
+/// An operation that checks its operand may panic, if that is not known.
+pub fn may_panic_on(m: &mut Machine, operand: &Value) {
+    if let Some(cause) = operand.doubt() {
+        m.may_fail(cause);
+    }
+}
+
 pub fn special<'a>(m: &'a Machine, value: &Value) -> Option<&'a Special> {
     if let Kind::Special(special) = &m.heap[value.as_object()?].kind { Some(special) } else { None }
 }
