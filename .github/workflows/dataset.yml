@@ -158,10 +158,12 @@ jobs:
           MCP_PASSPORT_TOKEN_DOCKER_AUTH: ${{ secrets.DOCKER_HUB_LOGIN }}
       # A sync that fails for one source, such as the advisories, has still published the others.
       - if: ${{ !cancelled() }}
+        run: start/mcp-passport export-snapshot part --for-merge
+      - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
           name: shard-${{ matrix.index }}
-          path: snapshots/latest/*
+          path: part
           if-no-files-found: error
           compression-level: 0
           retention-days: 2
@@ -207,11 +209,10 @@ jobs:
           if [ -d parts/start/previous ]; then mv parts/start/previous snapshots/latest; fi
           if [ -d parts/start/deltas ]; then mv parts/start/deltas snapshots/; fi
           mv parts/start/reports/grade reports/
-          parts/start/mcp-passport merge parts/shard-* --allow-missing-shards --max-shrink "$MAX_SHRINK" \
+          parts/start/mcp-passport merge parts/shard-* --use-up --allow-missing-shards --max-shrink "$MAX_SHRINK" \
             --full-toolsets "$FULL_TOOLSETS" --json >merged.json
-          rm -r parts/shard-*
           parts/start/mcp-passport prune --keep 1 --work
-          version=$(parts/start/mcp-passport export-snapshot assets --notes notes.md)
+          version=$(parts/start/mcp-passport export-snapshot assets --use-up --notes notes.md)
           cat notes.md >>"$GITHUB_STEP_SUMMARY"
           publishes=$(jq --argjson trial "$IS_TRIAL" '.is_new and ($trial | not)' merged.json)
           printf 'publishes=%s\nversion=%s\n' "$publishes" "$version" >>"$GITHUB_OUTPUT"

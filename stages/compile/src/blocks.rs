@@ -65,6 +65,12 @@ impl Blocks {
         self.section(key, 0)
     }
 
+    /// Frees most of a block's room. What is left serves for its pages alone.
+    pub fn remove_body(&self, key: ShortDigest) -> Result<()> {
+        let pages = postcard::to_stdvec(&self.pages(key)?)?;
+        self.write(&self.path(key), [Vec::new(), pages])
+    }
+
     /// For each of the block's packages.
     pub fn pages(&self, key: ShortDigest) -> Result<Vec<Pages>> {
         self.section(key, 1)

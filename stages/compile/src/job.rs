@@ -58,7 +58,7 @@ impl Job<'_> {
         let recipe = self.recipe();
         let last_version = run.previous.snapshot.as_ref().map(|it| &*it.manifest.dataset_version);
         let mut ledger = last_version.and_then(|version| store.ledger(version, &recipe));
-        let last_members = ledger.as_mut().map(|ledger| std::mem::take(&mut ledger.members));
+        let mut last_members = ledger.as_mut().map(|ledger| std::mem::take(&mut ledger.members));
         // Between snapshots, any record may outdate any other.
         let stands_alone = self.merged.is_empty() && run.previous.rivals.is_empty();
         let blocks = ledger.as_ref().filter(|_| stands_alone).map(|ledger| &*ledger.blocks);
@@ -71,14 +71,26 @@ impl Job<'_> {
         let outlines = dataset.untouched().into_iter().chain(&touched).collect();
         let advisories = risks::advisories(run, self.merged)?;
         let blocks = plan::blocks(outlines, &dataset.links, &advisories, &recipe)?;
-        self.render(&blocks, &mut dataset, earlier)?;
+        let wanted = Vec::from_iter(blocks.iter().filter(|block| !store.has(block.key)));
+        let definitions = self.prepare(&wanted, &mut dataset, earlier)?;
+        let mut open_delta = || {
+            let open = |last| Delta::new(&run.layout, last, last_members.take());
+            run.previous.whole().map(open).transpose()
+        };
+        // It needs the last snapshot. Otherwise it waits, since rendering may take several runs.
+        let mut delta = if options.uses_up_inputs { open_delta()? } else { None };
+        if options.uses_up_inputs {
+            self.merged.iter().chain(&run.previous.snapshot).for_each(Snapshot::remove_files);
+        }
+        self.render(wanted, &dataset, definitions, &store)?;
         let (links, quarantine) = dataset.into_rest();
 
         let staging = Staging::new(&run.layout)?;
         let outlines = || blocks.iter().flat_map(Block::outlines);
         let mut files = Files::create(&run.layout, staging.folder(), outlines().count())?;
-        let delta = run.previous.whole().map(|last| Delta::new(&run.layout, last, last_members));
-        let mut delta = delta.transpose()?;
+        if delta.is_none() {
+            delta = open_delta()?;
+        }
         let totals = self.join(&blocks, &store, &mut files, delta.as_mut())?;
         let similar = Similar::find(totals.likenesses);
         let mut tables = whole_tables(links, quarantine, &similar)?;
@@ -101,7 +113,11 @@ impl Job<'_> {
         let listed = blocks.iter().map(|block| (block.key, block.outlines().collect()));
         let reports = reports::revision(&run.layout);
         let ledger = Ledger { blocks: listed.collect(), members: totals.members, site, reports };
-        store.save(&ledger, version, &recipe)?;
+        if options.uses_up_inputs {
+            store.remove_unless(|_| false);
+        } else {
+            store.save(&ledger, version, &recipe)?;
+        }
         Ok((manifest, ledger.reports))
     }
 
@@ -111,18 +127,31 @@ impl Job<'_> {
         stamp(&(VERSION, release, tables::layout(), self.options.full_toolsets))
     }
 
-    /// Renders the blocks that are not stored yet.
-    fn render(&self, blocks: &[Block], dataset: &mut Dataset, earlier: Earlier) -> Result<()> {
+    /// Reads what is still needed to render these blocks.
+    fn prepare(
+        &self,
+        wanted: &[&Block],
+        dataset: &mut Dataset,
+        earlier: Earlier,
+    ) -> Result<Definitions> {
         let Self { run, clock, .. } = self;
-        let store = earlier.store;
-        let wanted = Vec::from_iter(blocks.iter().filter(|block| !store.has(block.key)));
         let mut packages = wanted.iter().flat_map(|block| block.outlines());
         packages.try_for_each(|package| dataset.recall(&package.purl))?;
         dataset.place_local_inputs(None, |_, _| false)?;
         let latest = run.previous.snapshot.iter().filter(|_| earlier.is_empty());
         let snapshots = self.merged.iter().chain(latest).chain(&run.previous.rivals).collect();
         let sources = Sources { imported: &dataset.imported_tools, earlier, snapshots };
-        let definitions = Definitions::gather(run, clock, &wanted, sources)?;
+        Definitions::gather(run, clock, wanted, sources)
+    }
+
+    fn render(
+        &self,
+        wanted: Vec<&Block>,
+        dataset: &Dataset,
+        definitions: Definitions,
+        store: &Blocks,
+    ) -> Result<()> {
+        let Self { run, clock, .. } = self;
         let full_toolsets = self.options.full_toolsets.get();
         let renderer = Renderer { dataset, definitions: &definitions, full_toolsets };
         let items = (wanted.len() as u64, wanted.into_iter().map(Ok));
@@ -152,6 +181,9 @@ impl Job<'_> {
         for block in blocks {
             self.clock.check()?;
             let body = store.body(block.key)?;
+            if self.options.uses_up_inputs {
+                store.remove_body(block.key)?;
+            }
             files.add_block(&body)?;
             delta.iter_mut().try_for_each(|delta| delta.add(&body))?;
             totals.counts.join(body.counts);

@@ -79,6 +79,9 @@ pub struct Options {
     /// percent
     #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..=100))]
     pub max_shrink: Option<u8>,
+    /// Set by `merge --use-up`.
+    #[arg(skip)]
+    pub uses_up_inputs: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -194,7 +197,7 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
     {
         return Ok(summary(last.manifest.clone()));
     }
-    merged.iter().try_for_each(Snapshot::verify)?;
+    merged.iter().try_for_each(Snapshot::verify_sources)?;
 
     let job = Job {
         run,
@@ -207,6 +210,9 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
         reports: &reports,
     };
     let outcome = job.publish().or_else(|error| {
+        if options.uses_up_inputs {
+            return Err(error);
+        }
         note(&format!("{}; every block is rendered again", error.downcast::<Damaged>()?));
         job.publish()
     });

@@ -27,6 +27,13 @@ use crate::{Shard, table};
 pub const FORMAT_VERSION: u32 = 1;
 pub const MANIFEST: &str = "manifest.json";
 pub const PASSPORTS: &str = "passports.json.gz";
+const SOURCE_TABLES: [&str; 5] = [
+    ReleaseRow::TABLE,
+    ToolRow::TABLE,
+    OfficialRow::TABLE,
+    QuarantineRow::TABLE,
+    AdvisoryRecordRow::TABLE,
+];
 /// `OWNER/NAME` of the GitHub repository whose workflow built this program, and publishes a dataset.
 pub const REPOSITORY: Option<&str> = option_env!("MCP_PASSPORT_REPOSITORY");
 
@@ -80,6 +87,19 @@ impl Snapshot {
             .try_for_each(|(name, digest)| digest.check(&self.folder.join(name)))
     }
 
+    /// Checks the files that a merge reads.
+    pub fn verify_sources(&self) -> Result<()> {
+        let mut sources = self.manifest.files.iter().filter(|(name, _)| is_source(name));
+        sources.try_for_each(|(name, digest)| digest.check(&self.folder.join(name)))
+    }
+
+    /// Deletes the files that the manifest lists.
+    pub fn remove_files(&self) {
+        for name in self.manifest.files.keys() {
+            _ = std::fs::remove_file(self.folder.join(name));
+        }
+    }
+
     pub fn rows<R: Row>(&self) -> Result<impl Iterator<Item = Result<R>> + Send + use<R>> {
         table::read(&self.folder.join(file_name::<R>()))
     }
@@ -108,4 +128,10 @@ impl Manifest {
 
 pub fn file_name<R: Row>() -> String {
     format!("{}.parquet", R::TABLE)
+}
+
+/// Whether the file is one of those from which all the others are made, and so one that a merge
+/// reads.
+pub fn is_source(name: &str) -> bool {
+    name.strip_suffix(".parquet").is_some_and(|table| SOURCE_TABLES.contains(&table))
 }

@@ -9,7 +9,7 @@ use mcp_passport_model::text::count;
 use mcp_passport_store::durable::{self, FileDigest, PendingFile};
 use mcp_passport_store::snapshot::deltas::{self, Kind, Step};
 use mcp_passport_store::snapshot::folder::DELTAS;
-use mcp_passport_store::snapshot::{CoverageTable, MANIFEST, Manifest, Snapshot};
+use mcp_passport_store::snapshot::{CoverageTable, MANIFEST, Manifest, Snapshot, is_source};
 use mcp_passport_store::{Layout, note};
 
 use crate::remote::part_name;
@@ -32,6 +32,12 @@ pub struct Args {
     /// A larger file is written in parts; the default is the most that a GitHub release takes
     #[arg(long, value_name = "BYTES", default_value = "2147483647")]
     max_file_size: NonZero<u64>,
+    /// Write only the files that `merge` reads, each in one piece
+    #[arg(long, conflicts_with_all = ["notes", "max_file_size"])]
+    for_merge: bool,
+    /// Save disk: delete each of the snapshot's files once it is copied
+    #[arg(long)]
+    use_up: bool,
 }
 
 struct Export {
@@ -42,7 +48,9 @@ struct Export {
     split: Vec<String>,
 }
 
-pub fn run(Args { folder, root, notes, max_file_size }: Args) -> Result<ExitCode> {
+pub fn run(
+    Args { folder, root, notes, max_file_size, for_merge, use_up }: Args,
+) -> Result<ExitCode> {
     let layout = Layout(root);
     let latest = layout.latest();
     let snapshot = Snapshot::open(&latest)?
@@ -54,11 +62,17 @@ pub fn run(Args { folder, root, notes, max_file_size }: Args) -> Result<ExitCode
     ensure!(!is_in_use, "{} is not empty", folder.display());
 
     let (sums, split) = Default::default();
-    let mut export = Export { folder, max_file_size: max_file_size.get(), sums, split };
+    let max_file_size = if for_merge { u64::MAX } else { max_file_size.get() };
+    let mut export = Export { folder, max_file_size, sums, split };
     let manifest = &snapshot.manifest;
-    manifest.files.keys().try_for_each(|name| export.copy(&latest, name))?;
+    for name in manifest.files.keys().filter(|name| !for_merge || is_source(name)) {
+        export.copy(&latest, name)?;
+        if use_up {
+            fs::remove_file(latest.join(name)).with_context(|| format!("cannot delete {name}"))?;
+        }
+    }
     export.write(MANIFEST, File::open(latest.join(MANIFEST))?)?;
-    let deltas = recent_deltas(&layout, manifest)?;
+    let deltas = if for_merge { deltas::List::new() } else { recent_deltas(&layout, manifest)? };
     deltas.keys().try_for_each(|name| export.copy(&layout.snapshots().join(DELTAS), name))?;
     if !deltas.is_empty() {
         export.write(deltas::LIST, &*serde_json::to_vec_pretty(&deltas)?)?;

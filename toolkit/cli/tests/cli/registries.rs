@@ -229,8 +229,20 @@ fn the_last_snapshot_is_enough_to_go_on_from() {
     }
     assert_eq!(setup.downloads(), 1);
     fs::remove_dir_all(setup.scratch.path("first/data")).unwrap();
-    setup.scratch.text(&["merge", "a", "b", "--root", "first"]);
+    for (root, part) in [("a", "part-a"), ("b", "part-b")] {
+        setup.scratch.text(&["export-snapshot", part, "--root", root, "--for-merge"]);
+    }
+    assert!(!setup.scratch.path("part-a/passports.json.gz").exists());
+    setup.scratch.text(&["merge", "part-a", "part-b", "--root", "first", "--use-up"]);
     assert_eq!(setup.scratch.snapshot("first"), setup.scratch.snapshot("expected"));
+    assert!(!setup.scratch.path("part-a/releases.parquet").exists());
+
+    // A night without news must still leave a whole snapshot.
+    setup.scratch.text(&["merge", "a", "b", "--root", "first", "--use-up"]);
+    assert_eq!(setup.scratch.snapshot("first"), setup.scratch.snapshot("expected"));
+    setup.scratch.text(&["export-snapshot", "assets", "--root", "first", "--use-up"]);
+    assert!(setup.scratch.path("assets/passports.json.gz").exists());
+    assert!(!setup.scratch.path("first/snapshots/latest/passports.json.gz").exists());
 }
 
 #[test]
