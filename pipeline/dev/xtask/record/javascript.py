@@ -1,6 +1,7 @@
 """Records what the JavaScript conformance servers list on the real libraries.
 
-A case holds a package.json with `bin`. Its `build` script, if any, is run first.
+A case holds a package.json with `bin`. Its `build` script, if any, is run first. A server that
+a platform hosts has no `bin`; `config.bridge` names a script that joins it to standard input.
 """
 
 import json
@@ -23,7 +24,7 @@ def describe_node_package(
     package: Path, root: Path, also: list[str], wanted: str | None
 ) -> Installed:
     manifest = json.loads((package / "package.json").read_text())
-    commands = manifest.get("bin", {})
+    commands = manifest.get("bin") or manifest.get("config", {}).get("bridge", {})
     if isinstance(commands, str):
         commands = {manifest["name"]: commands}
     entry = package / commands[choose_command(list(commands), manifest["name"], wanted)]
