@@ -29,7 +29,8 @@ pub use observer::{Event, Observer};
 pub use package::{Package, needs_content};
 pub use report::{
     CONDITIONAL_EXTRAS, CONDITIONAL_TOOLS, EnvironmentVariable, Evidence, FreshInstall, Gap, Item,
-    Launch, Library, Need, OTHER_SERVERS, Outcome, Removal, Report, Starts, TransportSwitch,
+    Launch, Library, Need, OTHER_SERVERS, OTHER_TRANSPORTS, Outcome, Removal, Report, Starts,
+    TransportSwitch,
 };
 
 /// Analyses one package with the reader that suits it.

@@ -15,6 +15,8 @@ pub const CONDITIONAL_TOOLS: &str = "/conditionalTools";
 pub const CONDITIONAL_EXTRAS: &str = "/conditionalExtras";
 /// The path of the gap that an entry point leaves which was not tried.
 pub const OTHER_SERVERS: &str = "/otherServers";
+/// The same for a transport that a switch seems to offer.
+pub const OTHER_TRANSPORTS: &str = "/otherTransports";
 
 /// What one release would serve.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

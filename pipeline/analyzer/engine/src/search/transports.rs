@@ -3,11 +3,11 @@
 
 use indexmap::IndexSet;
 
-use super::assemble::launch;
+use super::assemble::{gap_at, launch};
 use super::clues::{around, literals};
 use super::{Attempt, Search, has_word};
-use crate::evaluator::{Ending, Scenario, Setting};
-use crate::{Package, Report, TransportSwitch};
+use crate::evaluator::{Ending, Place, Scenario, Setting, cause};
+use crate::{OTHER_TRANSPORTS, Package, Report, TransportSwitch};
 
 pub(super) const STDIO: &str = "stdio";
 const HTTP: &str = "streamable-http";
@@ -16,7 +16,7 @@ const USUAL_VALUES: [&str; 4] = [STDIO, HTTP, "http", "sse"];
 const TRANSPORT_FLAG: &str = "--transport";
 /// Larger files are bundles, and spell out their libraries' flags too.
 const LARGEST_OWN_FILE: usize = 256 << 10;
-/// Steps for all of these runs, beyond those of two start-ups, and for each beyond those of one.
+/// Steps for all of these runs, beyond those of two start-ups, and for each beyond those of two.
 const SEARCH_STEPS: u64 = 1_000_000;
 const SPARE_STEPS: u64 = 400_000;
 /// How far from the reading of a variable its values are looked for.
@@ -38,17 +38,22 @@ pub(super) fn add(search: &mut Search, package: &Package, default: &Attempt, rep
     candidates.sort_by_key(|(transport, _)| *transport != STDIO);
     let start_up = default.run.steps;
     let limit = search.steps + SEARCH_STEPS + 2 * start_up;
+    let mut unfinished = Vec::new();
     for (suggested, scenario) in candidates {
-        // Without stdio no client can start the server, so that is tried at any cost.
-        let is_affordable = suggested == STDIO || search.steps + start_up <= limit;
-        if !is_affordable || found.iter().any(|known| known == suggested) {
+        if found.iter().any(|known| known == suggested) {
             continue;
         }
+        // Without stdio no client can start the server, so that is tried at any cost.
+        let is_affordable = suggested == STDIO || search.steps + start_up <= limit;
         let step_limit = Some(2 * start_up + SPARE_STEPS);
         let scenario = Scenario { step_limit, skips_lists: true, ..scenario };
-        let Some(attempt) = search.run(&default.entry, scenario) else { return };
+        let attempt = is_affordable.then(|| search.run(&default.entry, scenario)).flatten();
         // Over stdio a server may need a credential that each request brings otherwise.
-        let attempt = if suggested == STDIO { search.start_from(attempt) } else { attempt };
+        let attempt = attempt.map(|it| if suggested == STDIO { search.start_from(it) } else { it });
+        let Some(attempt) = attempt.filter(|it| !is_cut_short(it, default)) else {
+            unfinished.push(suggested);
+            continue;
+        };
         let Some(served) = transport_of(&attempt) else { continue };
         // A web server may set up two and mount only one, so then only the one asked for counts.
         let set_up = &attempt.run.seen.transports;
@@ -58,13 +63,38 @@ pub(super) fn add(search: &mut Search, package: &Package, default: &Attempt, rep
             note(report, transport, &attempt);
         }
     }
+    if let Some(open) =
+        unfinished.iter().find(|it| !report.transports.iter().any(|known| known == *it))
+    {
+        let reason =
+            format!("a switch may offer {open}, but its start-up was not followed to the end");
+        report.gaps.push(gap_at(search, OTHER_TRANSPORTS, cause::LIMIT, reason, Place::NONE));
+    }
+}
+
+/// Whether the run may have missed a server. An argument that fails may be a wrong guess, but a
+/// variable that fails has been read, and wants further settings.
+fn is_cut_short(attempt: &Attempt, default: &Attempt) -> bool {
+    match attempt.run.ending {
+        Ending::Limit(_) => !attempt.is_served(),
+        Ending::Failed(..) => {
+            let settings = attempt.scenario.environment.iter();
+            let mut added =
+                settings.filter(|(name, _)| !default.scenario.environment.contains_key(*name));
+            added.any(|(name, _)| hinted(name).is_some())
+        }
+        _ => false,
+    }
 }
 
 /// The transport of a run that served.
 pub(super) fn transport_of(attempt: &Attempt) -> Option<&str> {
     let listing = attempt.run.seen.listing.as_ref()?;
     let has_served = listing.is_served && !matches!(attempt.run.ending, Ending::Failed(..));
-    listing.transport.as_deref().filter(|_| has_served)
+    // A transport that the program has wrapped is known only from its having been made.
+    let made = &attempt.run.seen.transports;
+    let only = made.first().filter(|_| made.len() == 1);
+    listing.transport.as_ref().or(only).map(String::as_str).filter(|_| has_served)
 }
 
 /// Records that the server speaks a transport when it is started as in this attempt.
@@ -103,13 +133,18 @@ fn named(word: &str) -> Option<&'static str> {
     })
 }
 
+/// The same for a variable's value, which may say only where the server runs.
+fn chosen_by(value: &str) -> Option<&'static str> {
+    named(value).or((value == "remote").then_some(HTTP))
+}
+
 /// The transport that one of the words of a flag or variable names.
 fn hinted(name: &str) -> Option<&'static str> {
     name.split(['-', '_', '=']).find_map(named).filter(|_| !has_word(name, DETAIL_WORDS))
 }
 
 fn values_in(source: &str) -> IndexSet<&str> {
-    literals(source).filter(|word| named(word).is_some()).collect()
+    literals(source).filter(|word| chosen_by(word).is_some()).collect()
 }
 
 fn of_arguments(
@@ -190,7 +225,7 @@ fn of_variables(search: &Search, default: &Attempt) -> Vec<Candidate> {
             let mut values = values_in(&source);
             values.extend(USUAL_VALUES.into_iter().filter(|_| is_switch));
             for value in values.into_iter().filter(|value| !value.starts_with('-')) {
-                named(value).into_iter().for_each(|transport| suggest(transport, value));
+                chosen_by(value).into_iter().for_each(|transport| suggest(transport, value));
             }
         }
     }
