@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from measure import Cost, once, option_parser
@@ -14,6 +15,40 @@ FULL_RELEASES = 1_000_000
 def megabytes(path: Path) -> float:
     files = [path] if path.is_file() else [file for file in path.rglob("*") if file.is_file()]
     return sum(file.stat().st_size for file in files) / 1e6
+
+
+def peak_disk(command: list[str | Path]) -> float:
+    """In megabytes. It asks the file system, which also counts files that have no name."""
+    folder = tempfile.gettempdir()
+    before = peak = shutil.disk_usage(folder).used
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, shutil.disk_usage(folder).used)
+            time.sleep(0.1)
+    if process.returncode:
+        raise SystemExit(f"{command[1]} failed")
+    return (peak - before) / 1e6
+
+
+def publishing_disk(program: Path, root: Path, toolsets: int) -> float:
+    """The most that the `publish` job holds, with the last snapshot and the shards' tables."""
+    subprocess.run([program, "export-snapshot", root / "part", "--for-merge", f"--root={root}"], check=True)
+    for folder in (root / "data", root / "reports"):
+        shutil.rmtree(folder)
+    steps: list[list[str | Path]] = [
+        ["merge", root / "part", f"--full-toolsets={toolsets}"],
+        ["export-snapshot", root / "assets"],
+    ]
+    held = [
+        (disk_megabytes(root), peak_disk([program, *step, "--use-up", f"--root={root}"]))
+        for step in steps
+    ]
+    return max(before + added for before, added in held)
+
+
+def disk_megabytes(folder: Path) -> float:
+    """With the unused ends of small files' blocks."""
+    return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*")) / 1e6
 
 
 def benchmark(binaries: Path, root: Path, packages: int, depth: int, toolsets: int) -> None:
@@ -50,6 +85,8 @@ def benchmark(binaries: Path, root: Path, packages: int, depth: int, toolsets: i
     if (latest / "manifest.json").read_bytes() != manifest:
         raise SystemExit("a cold compile of the same rows gave other bytes")
     print(f"\nA cold compile of the same rows gives the same bytes: {again}")
+    disk = publishing_disk(binaries / "mcp-passport", root, toolsets)
+    print(f"Publishing takes {disk:,.0f} MB of disk at most.")
 
 
 def main() -> None:

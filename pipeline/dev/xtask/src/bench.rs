@@ -31,6 +31,7 @@ pub fn run(benchmark: Benchmark) -> Result<()> {
             "crawl" => &["--bin=mcp-passport", "--example=serve"],
             "nights" => &["--bin=mcp-passport", "--example=nights"],
             "compile" => &[
+                "--bin=mcp-passport",
                 "--bin=mcp-passport-canonicalize",
                 "--bin=mcp-passport-validate",
                 "--bin=mcp-passport-compile",
