@@ -1,6 +1,7 @@
 //! Finds damage in what earlier runs left, before any stage builds on it.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -21,6 +22,8 @@ pub struct Previous {
     pub damage: Option<Damage>,
     /// With the link lost, the other snapshots that may have been the latest, likelier ones last.
     pub rivals: Vec<Snapshot>,
+    /// Whether the files that runs do not go on from are sound. They are most of a snapshot.
+    is_rest_sound: OnceLock<bool>,
 }
 
 #[derive(Debug)]
@@ -34,7 +37,9 @@ pub struct Damage {
 impl Previous {
     /// The snapshot, if nothing is wrong with it.
     pub fn whole(&self) -> Option<&Snapshot> {
-        self.snapshot.as_ref().filter(|_| self.damage.is_none())
+        let snapshot = self.snapshot.as_ref().filter(|_| self.damage.is_none())?;
+        let check = || fault_in(snapshot, false).inspect(|cause| note_damage(cause)).is_none();
+        self.is_rest_sound.get_or_init(check).then_some(snapshot)
     }
 
     /// Whether the root has ever had a snapshot, as far as it shows.
@@ -88,10 +93,10 @@ pub fn previous_snapshot(layout: &Layout) -> Result<Previous> {
             None => Damage { cause: gone, lost: vanished },
         };
         let rivals = heads.into_iter().filter_map(|head| examine(head).ok()?.snapshot).collect();
-        Previous { snapshot, damage: Some(damage), rivals }
+        Previous { snapshot, damage: Some(damage), rivals, ..Previous::default() }
     };
     if let Some(damage) = &previous.damage {
-        note(&format!("{}; the snapshot is built again", damage.cause));
+        note_damage(&damage.cause);
     }
     Ok(previous)
 }
@@ -134,18 +139,27 @@ fn examine(folder: PathBuf) -> Result<Previous> {
 }
 
 fn by_digests(snapshot: Snapshot) -> Previous {
-    let sources = source_tables();
-    let faults = snapshot.manifest.files.iter().filter_map(|(name, digest)| {
-        let cause = digest.check(&snapshot.folder.join(name)).err()?;
-        Some((sources.iter().any(|(source, _)| source == name), format!("{cause:#}")))
-    });
-    match faults.max() {
-        Some((is_lost, cause)) => damaged(snapshot, cause, is_lost),
+    match fault_in(&snapshot, true) {
+        Some(cause) => damaged(snapshot, cause, true),
         None => Previous { snapshot: Some(snapshot), ..Previous::default() },
     }
 }
 
+/// Checks the tables that runs go on from, or else the other files.
+fn fault_in(snapshot: &Snapshot, of_sources: bool) -> Option<String> {
+    let sources = source_tables();
+    let is_source = |name: &String| sources.iter().any(|(source, _)| source == name);
+    let mut files =
+        snapshot.manifest.files.iter().filter(|(name, _)| is_source(name) == of_sources);
+    let fault = files.find_map(|(name, digest)| digest.check(&snapshot.folder.join(name)).err());
+    fault.map(|cause| format!("{cause:#}"))
+}
+
+fn note_damage(cause: &str) {
+    note(&format!("{cause}; the snapshot is built again"));
+}
+
 fn damaged(snapshot: Snapshot, cause: String, is_lost: bool) -> Previous {
     let (snapshot, lost) = if is_lost { (None, Some(snapshot)) } else { (Some(snapshot), None) };
-    Previous { snapshot, damage: Some(Damage { cause, lost }), rivals: Vec::new() }
+    Previous { snapshot, damage: Some(Damage { cause, lost }), ..Previous::default() }
 }

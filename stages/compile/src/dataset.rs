@@ -6,9 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use mcp_passport_model::precedence::{Authority, Standing};
 use mcp_passport_store::snapshot::{QuarantineRow, ReleaseRecord};
-use mcp_passport_store::{Run, ShortDigest, Slot};
+use mcp_passport_store::{Run, ShortDigest};
 use rayon::prelude::*;
 
+use crate::batches::Position;
 use crate::claims::{self, Claim};
 use crate::clock::Clock;
 use crate::earlier::Earlier;
@@ -25,9 +26,9 @@ pub struct Dataset<'a> {
     /// The blocks of `earlier` whose records have been added.
     recalled: HashSet<usize>,
     records: Records,
-    packages: BTreeMap<String, Vec<(Layer, Slot)>>,
+    packages: BTreeMap<String, Vec<(Layer, Position)>>,
     /// Records of local inputs whose place depends on all the others, by the purl that they claim.
-    unsettled: BTreeMap<String, Vec<(Layer, Slot)>>,
+    unsettled: BTreeMap<String, Vec<(Layer, Position)>>,
     /// The last layer in which each local input gave a result.
     last_read: HashMap<ShortDigest, Layer>,
     /// The definitions that no table has, by the digest of their id.
@@ -74,25 +75,25 @@ impl<'a> Dataset<'a> {
 
     /// Adds a record that is no local input's.
     pub fn add_listed(&mut self, purl: String, layer: Layer, record: &Unparsed) -> Result<()> {
-        let slot = self.put(&purl, record)?;
-        self.packages.entry(purl).or_default().push((layer, slot));
+        let position = self.put(&purl, record)?;
+        self.packages.entry(purl).or_default().push((layer, position));
         Ok(())
     }
 
     pub fn add_release(&mut self, purl: String, layer: Layer, record: &Unparsed) -> Result<()> {
-        let slot = self.put(&purl, record)?;
-        let record = self.records.get(slot)?;
+        let position = self.put(&purl, record)?;
+        let record = self.records.get(position)?;
         let Standing { was_read, authority, .. } = Standing::of(&record.release);
         if authority != Authority::WorkingCopy && (authority != Authority::LocalArchive || was_read)
         {
-            self.packages.entry(purl).or_default().push((layer, slot));
+            self.packages.entry(purl).or_default().push((layer, position));
             return Ok(());
         }
         if let Some(input) = claims::input_of(&record).filter(|_| was_read) {
             let last = self.last_read.entry(ShortDigest::of(input)).or_insert(layer);
             *last = layer.max(*last);
         }
-        self.unsettled.entry(purl).or_default().push((layer, slot));
+        self.unsettled.entry(purl).or_default().push((layer, position));
         Ok(())
     }
 
@@ -103,10 +104,10 @@ impl<'a> Dataset<'a> {
         loss: Option<&Loss>,
         was_visited: impl Fn(&str, &str) -> bool,
     ) -> Result<()> {
-        while let Some((purl, slots)) = self.unsettled.pop_first() {
+        while let Some((purl, positions)) = self.unsettled.pop_first() {
             let mut copies = Vec::new();
-            for (layer, slot) in slots {
-                let record = self.get(slot)?;
+            for (layer, position) in positions {
+                let record = self.get(position)?;
                 let standing = Standing::of(&record.release);
                 // That an input could not be read holds only until it is read again.
                 let is_outdated = claims::input_of(&record).is_some_and(|input| {
@@ -120,7 +121,7 @@ impl<'a> Dataset<'a> {
                     let had_name = loss.is_some_and(|loss| loss.had_name(&purl, &record.release));
                     copies.push(Claim { purl: purl.clone(), layer, record, had_name });
                 } else {
-                    self.packages.entry(purl.clone()).or_default().push((layer, slot));
+                    self.packages.entry(purl.clone()).or_default().push((layer, position));
                 }
             }
             for Claim { purl, layer, record, .. } in claims::settle(copies, &self.standings(&purl)?)
@@ -133,8 +134,8 @@ impl<'a> Dataset<'a> {
 
     /// The version and standing of each record that a package has so far.
     fn standings(&self, purl: &str) -> Result<Vec<(String, Standing)>> {
-        let standing = |(_, slot): &(Layer, Slot)| {
-            let release = &self.records.get(*slot)?.release;
+        let standing = |(_, position): &(Layer, Position)| {
+            let release = &self.records.get(*position)?.release;
             Ok((release.version.clone(), Standing::of(release)))
         };
         self.packages.get(purl).into_iter().flatten().map(standing).collect()
@@ -159,9 +160,10 @@ impl<'a> Dataset<'a> {
     /// A package's settled records, newest first.
     pub fn records(&self, purl: &str) -> Result<Vec<ReleaseRecord>> {
         self.clock.check()?;
-        let mut slots = self.packages.get(purl).cloned().unwrap_or_default();
-        slots.sort_unstable();
-        let layers = slots.into_iter().map(|(layer, slot)| Ok((layer, self.get(slot)?)));
+        let mut positions = self.packages.get(purl).cloned().unwrap_or_default();
+        positions.sort_unstable();
+        let layers =
+            positions.into_iter().map(|(layer, position)| Ok((layer, self.get(position)?)));
         package::settle(&purl.parse()?, layers)
     }
 
@@ -171,13 +173,13 @@ impl<'a> Dataset<'a> {
     }
 
     /// Sets a record aside, after what the last snapshot has of its package.
-    fn put(&mut self, purl: &str, record: &Unparsed) -> Result<Slot> {
+    fn put(&mut self, purl: &str, record: &Unparsed) -> Result<Position> {
         self.recall(purl)?;
         self.clock.check()?;
         self.records.put(record)
     }
 
-    fn get(&self, slot: Slot) -> Result<ReleaseRecord> {
-        self.records.get(slot).map(Arc::unwrap_or_clone)
+    fn get(&self, position: Position) -> Result<ReleaseRecord> {
+        self.records.get(position).map(Arc::unwrap_or_clone)
     }
 }

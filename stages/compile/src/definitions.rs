@@ -8,9 +8,10 @@ use mcp_passport_model::hash;
 use mcp_passport_store::checkpoint::Checkpoint;
 use mcp_passport_store::snapshot::Snapshot;
 use mcp_passport_store::work::CANONICALIZE;
-use mcp_passport_store::{JsonText, Run, Shelf, ShortDigest, Slot, table};
+use mcp_passport_store::{JsonText, Run, ShortDigest, table};
 use rustc_hash::FxHashMap;
 
+use crate::batches::{Batches, Position};
 use crate::clock::Clock;
 use crate::earlier::Earlier;
 use crate::plan::Block;
@@ -28,9 +29,9 @@ table! {
 }
 
 pub struct Definitions {
-    shelf: Mutex<Shelf>,
+    texts: Mutex<Batches>,
     /// By the digest of the id.
-    slots: FxHashMap<ShortDigest, Option<Slot>>,
+    slots: FxHashMap<ShortDigest, Option<Position>>,
     missing: usize,
 }
 
@@ -47,8 +48,8 @@ impl Definitions {
         let packages = blocks.iter().flat_map(|block| block.outlines());
         let wanted = packages.flat_map(|package| &package.tools);
         let slots: FxHashMap<_, _> = wanted.map(|id| (*id, None)).collect();
-        let shelf = Shelf::new(&run.layout.work())?.into();
-        let mut found = Self { shelf, missing: slots.len(), slots };
+        let texts = Batches::new(&run.layout.work())?.into();
+        let mut found = Self { texts, missing: slots.len(), slots };
         sources.imported.iter().try_for_each(|(id, text)| found.offer(*id, text))?;
         for block in found.first_users(sources.earlier) {
             let rows = sources.earlier.rows(block)?.into_iter();
@@ -70,7 +71,7 @@ impl Definitions {
     pub fn text(&self, id: &str) -> Result<String> {
         let slot = self.slots.get(&ShortDigest::of(id)).copied().flatten();
         let slot = slot.with_context(|| format!("the tool {id} is missing"))?;
-        let bytes = self.shelf.lock().unwrap_or_else(PoisonError::into_inner).get_bytes(slot)?;
+        let bytes = self.texts.lock().unwrap_or_else(PoisonError::into_inner).get(slot)?;
         Ok(String::from_utf8(bytes)?)
     }
 
@@ -101,8 +102,8 @@ impl Definitions {
 
     fn offer(&mut self, id: ShortDigest, text: &str) -> Result<()> {
         if let Some(slot @ None) = self.slots.get_mut(&id) {
-            let shelf = self.shelf.get_mut().unwrap_or_else(PoisonError::into_inner);
-            *slot = Some(shelf.put_bytes(text.as_bytes())?);
+            let texts = self.texts.get_mut().unwrap_or_else(PoisonError::into_inner);
+            *slot = Some(texts.put(text.as_bytes())?);
             self.missing -= 1;
         }
         Ok(())

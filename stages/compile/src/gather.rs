@@ -60,7 +60,7 @@ pub fn dataset<'a>(
     }
     add_imports(&mut dataset, &run.layout)?;
     let published = memory.published()?;
-    accepted::add_news(&mut dataset, job, &published)?;
+    accepted::add_news(&mut dataset, job, published)?;
     if !published.crawl {
         dataset.links.read_crawl(&run.layout)?;
     }

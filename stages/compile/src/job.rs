@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use mcp_passport_store::checkpoint::Checkpoint;
-use mcp_passport_store::snapshot::{Manifest, QuarantineRow, Snapshot};
+use mcp_passport_store::snapshot::{Manifest, QuarantineRow, Snapshot, is_read_by_merge};
 use mcp_passport_store::work::COMPILE;
 use mcp_passport_store::{Damage, Run, Step, stamp};
 
@@ -64,6 +64,20 @@ impl Job<'_> {
         let blocks = ledger.as_ref().filter(|_| stands_alone).map(|ledger| &*ledger.blocks);
         let earlier = Earlier { store: &store, blocks: blocks.unwrap_or_default() };
 
+        let mut open_delta = || {
+            // With the ledger, only the last index is read, and `update` checks what a delta gives.
+            let unchecked =
+                run.previous.snapshot.as_ref().filter(|_| run.previous.damage.is_none());
+            let quick = unchecked.zip(last_members.take());
+            let quick =
+                quick.and_then(|(last, members)| Delta::new(&run.layout, last, Some(members)).ok());
+            let checked = || run.previous.whole().map(|last| Delta::new(&run.layout, last, None));
+            quick.map(Ok).or_else(checked).transpose()
+        };
+        // It needs the last snapshot. Otherwise it waits, since rendering may take several runs.
+        let mut delta = if options.uses_up_inputs { open_delta()? } else { None };
+        self.use_up(|name| !is_read_by_merge(name));
+
         let damage = run.previous.damage.as_ref();
         let loss = damage.and_then(|Damage { cause, lost }| Some(Loss::new(lost.as_ref()?, cause)));
         let mut dataset = gather::dataset(self, earlier, loss.as_ref())?;
@@ -73,15 +87,7 @@ impl Job<'_> {
         let blocks = plan::blocks(outlines, &dataset.links, &advisories, &recipe)?;
         let wanted = Vec::from_iter(blocks.iter().filter(|block| !store.has(block.key)));
         let definitions = self.prepare(&wanted, &mut dataset, earlier)?;
-        let mut open_delta = || {
-            let open = |last| Delta::new(&run.layout, last, last_members.take());
-            run.previous.whole().map(open).transpose()
-        };
-        // It needs the last snapshot. Otherwise it waits, since rendering may take several runs.
-        let mut delta = if options.uses_up_inputs { open_delta()? } else { None };
-        if options.uses_up_inputs {
-            self.merged.iter().chain(&run.previous.snapshot).for_each(Snapshot::remove_files);
-        }
+        self.use_up(|_| true);
         self.render(wanted, &dataset, definitions, &store)?;
         let (links, quarantine) = dataset.into_rest();
 
@@ -119,6 +125,16 @@ impl Job<'_> {
             store.save(&ledger, version, &recipe)?;
         }
         Ok((manifest, ledger.reports))
+    }
+
+    /// With `--use-up`, deletes these files of the snapshots that the run builds on.
+    fn use_up(&self, is_done_with: impl Fn(&str) -> bool) {
+        let inputs = self.merged.iter().chain(&self.run.previous.snapshot);
+        for snapshot in inputs.filter(|_| self.options.uses_up_inputs) {
+            // Whether the last one was whole cannot be found out afterwards.
+            self.run.previous.whole();
+            snapshot.remove_files(&is_done_with);
+        }
     }
 
     /// What every block depends on.

@@ -7,6 +7,7 @@
 mod accepted;
 mod assemble;
 mod audit;
+mod batches;
 mod blocks;
 mod claims;
 mod clock;
@@ -58,7 +59,7 @@ use memory::{Compiled, Memory};
 
 /// Changes whenever the same rows may give other files, also through an edit to grading, comparing
 /// or indexing. Blocks of another version are rendered again.
-const VERSION: u32 = 26;
+const VERSION: u32 = 27;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "compile")]
@@ -179,11 +180,9 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
     ));
     let inputs =
         Inputs::from([(VALIDATE.into(), accepted.digest()), ("settings".into(), settings)]);
+    let last_version = run.previous.snapshot.as_ref().map(|it| &it.manifest.dataset_version);
     let summary = |manifest: Manifest| Summary {
-        is_new: run
-            .previous
-            .whole()
-            .is_none_or(|last| last.manifest.dataset_version != manifest.dataset_version),
+        is_new: last_version != Some(&manifest.dataset_version) || run.previous.whole().is_none(),
         dataset_version: Some(manifest.dataset_version),
         snapshot: layout.latest(),
         reports: layout.reports(),
@@ -192,12 +191,12 @@ fn compile(run: &Run, options: &Options, merged: &[Snapshot]) -> Result<Summary>
         coverage: manifest.coverage,
     };
     let reports = reports::revision(layout);
-    if let Some(last) = run.previous.whole()
-        && memory.is_current(&inputs, &last.manifest.dataset_version, &reports)
+    if last_version.is_some_and(|version| memory.is_current(&inputs, version, &reports))
+        && let Some(last) = run.previous.whole()
     {
         return Ok(summary(last.manifest.clone()));
     }
-    merged.iter().try_for_each(Snapshot::verify_sources)?;
+    merged.iter().try_for_each(Snapshot::verify_for_merge)?;
 
     let job = Job {
         run,

@@ -2,6 +2,7 @@
 //! must not be laid again over what a merge has brought since.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -46,6 +47,7 @@ pub struct Memory {
     is_in_latest: bool,
     /// The versions that each merge took in, oldest first.
     pub merges: Vec<Vec<String>>,
+    published: OnceLock<Published>,
 }
 
 /// The accepted rows that the root's snapshot has taken in.
@@ -70,6 +72,7 @@ impl Memory {
             crawl_digest: Checkpoint::open(&run.layout, CRAWL)?.digest(),
             merges: merges.filter(|_| is_in_latest).unwrap_or_default(),
             is_in_latest,
+            published: OnceLock::new(),
             own,
         })
     }
@@ -99,7 +102,15 @@ impl Memory {
             && *self.own.cursor(REPORTS) == reports
     }
 
-    pub fn published(&self) -> Result<Published> {
+    pub fn published(&self) -> Result<&Published> {
+        if let Some(published) = self.published.get() {
+            return Ok(published);
+        }
+        let published = self.read_published()?;
+        Ok(self.published.get_or_init(|| published))
+    }
+
+    fn read_published(&self) -> Result<Published> {
         if !self.is_in_latest {
             return Ok(Published::default());
         }
@@ -122,7 +133,7 @@ impl Memory {
     }
 
     pub fn save(mut self, inputs: Inputs, done: &Compiled) -> Result<()> {
-        let published = self.published()?;
+        let published = self.published.take().map_or_else(|| self.read_published(), Ok)?;
         let merged = done.merged.iter().map(|it| it.manifest.dataset_version.clone());
         self.merges.extend((!done.merged.is_empty()).then(|| merged.collect()));
         let merges = self.merges.split_off(self.merges.len().saturating_sub(MERGES_KEPT));

@@ -3,7 +3,7 @@
 //! All go to a temporary file. Those that are read first also stay in memory, so a run of ordinary
 //! size parses each record once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -11,8 +11,10 @@ use anyhow::Result;
 use mcp_passport_model::{Release, ReleaseInfo};
 use mcp_passport_store::snapshot::ReleaseRecord;
 use mcp_passport_store::work::CheckedRelease;
-use mcp_passport_store::{JsonText, Shelf, Slot};
+use mcp_passport_store::{JsonText, ShortDigest};
 use serde::{Deserialize, Serialize};
+
+use crate::batches::{Batches, Position};
 
 /// The most that stays in memory, counted as text.
 const MOST_PARSED_BYTES: usize = 16 << 20;
@@ -54,39 +56,47 @@ impl Unparsed {
 pub struct Records(Mutex<Kept>);
 
 struct Kept {
-    shelf: Shelf,
-    compressor: zstd::bulk::Compressor<'static>,
-    parsed: BTreeMap<Slot, Arc<ReleaseRecord>>,
+    batches: Batches,
+    /// Shards repeat nearly every record of the last snapshot, and one copy is enough.
+    published: HashMap<ShortDigest, Position>,
+    parsed: BTreeMap<Position, Arc<ReleaseRecord>>,
     parsed_bytes: usize,
 }
 
 impl Records {
     pub fn new(folder: &Path) -> Result<Self> {
         Ok(Self(Mutex::new(Kept {
-            shelf: Shelf::new(folder)?,
-            compressor: zstd::bulk::Compressor::new(1)?,
+            batches: Batches::new(folder)?,
+            published: HashMap::new(),
             parsed: BTreeMap::new(),
             parsed_bytes: 0,
         })))
     }
 
-    pub fn put(&self, record: &Unparsed) -> Result<Slot> {
+    pub fn put(&self, record: &Unparsed) -> Result<Position> {
         let mut kept = self.lock();
-        let bytes = kept.compressor.compress(&postcard::to_stdvec(record)?)?;
-        kept.shelf.put_bytes(&bytes)
+        let digest = match record {
+            Unparsed::Record(text) => Some(ShortDigest::of(&text.0)),
+            Unparsed::Accepted(..) => None,
+        };
+        if let Some(position) = digest.and_then(|digest| kept.published.get(&digest)) {
+            return Ok(*position);
+        }
+        let position = kept.batches.put(&postcard::to_stdvec(record)?)?;
+        kept.published.extend(digest.map(|digest| (digest, position)));
+        Ok(position)
     }
 
-    pub fn get(&self, slot: Slot) -> Result<Arc<ReleaseRecord>> {
-        if let Some(record) = self.lock().parsed.get(&slot) {
+    pub fn get(&self, position: Position) -> Result<Arc<ReleaseRecord>> {
+        if let Some(record) = self.lock().parsed.get(&position) {
             return Ok(record.clone());
         }
-        let compressed = self.lock().shelf.get_bytes(slot)?;
-        let bytes = zstd::decode_all(&*compressed)?;
+        let bytes = self.lock().batches.get(position)?;
         let record = Arc::new(postcard::from_bytes::<Unparsed>(&bytes)?.parse()?);
         let mut kept = self.lock();
         if kept.parsed_bytes + bytes.len() <= MOST_PARSED_BYTES {
             kept.parsed_bytes += bytes.len();
-            kept.parsed.insert(slot, record.clone());
+            kept.parsed.insert(position, record.clone());
         }
         Ok(record)
     }

@@ -19,7 +19,7 @@ pub fn revision(layout: &Layout) -> Option<String> {
 
 /// The records of every snapshot that this one builds on, and those that the root has read.
 pub fn advisories(run: &Run, merged: &[Snapshot]) -> Result<Advisories> {
-    let Previous { snapshot, damage, rivals } = &*run.previous;
+    let Previous { snapshot, damage, rivals, .. } = &*run.previous;
     let lost = damage.iter().flat_map(|damage| &damage.lost);
     let mut records = Records::default();
     let mut unread = Vec::new();

@@ -35,7 +35,9 @@ pub struct Entry {
     pub(super) name: String,
     #[serde(with = "serde_bytes")]
     pub(super) document: Vec<u8>,
-    pub(super) keys: Vec<(u64, u8)>,
+    /// Nine bytes each: the key, and its weight.
+    #[serde(with = "serde_bytes")]
+    pub(super) keys: Vec<u8>,
     pub(super) tools: u16,
     pub(super) prominence: u16,
 }
@@ -129,7 +131,11 @@ impl Entry {
         Ok(Self {
             name: passport.package_name.clone(),
             document: compressor.compress(&text)?,
-            keys: keys.0,
+            keys: keys
+                .0
+                .iter()
+                .flat_map(|(key, weight)| key.to_le_bytes().into_iter().chain([*weight]))
+                .collect(),
             tools,
             prominence,
         })

@@ -45,7 +45,10 @@ impl<W: Write> IndexWriter<W> {
 
     pub fn add(&mut self, entry: &Entry) -> Result<()> {
         let package = self.add_document(entry)?;
-        entry.keys.iter().try_for_each(|(key, weight)| self.add_posting(*key, package, *weight))
+        for &[key @ .., weight] in entry.keys.as_chunks::<9>().0 {
+            self.add_posting(u64::from_le_bytes(key), package, weight)?;
+        }
+        Ok(())
     }
 
     /// Returns the package's number.

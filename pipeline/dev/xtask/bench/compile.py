@@ -10,6 +10,7 @@ from measure import Cost, once, option_parser
 
 ADDED = 100
 FULL_RELEASES = 1_000_000
+SITE_MEGABYTES = 900
 
 
 def megabytes(path: Path) -> float:
@@ -30,13 +31,13 @@ def peak_disk(command: list[str | Path]) -> float:
     return (peak - before) / 1e6
 
 
-def publishing_disk(program: Path, root: Path, toolsets: int) -> float:
+def publishing_disk(program: Path, root: Path, toolsets: int, site: int) -> float:
     """The most that the `publish` job holds, with the last snapshot and the shards' tables."""
     subprocess.run([program, "export-snapshot", root / "part", "--for-merge", f"--root={root}"], check=True)
     for folder in (root / "data", root / "reports"):
         shutil.rmtree(folder)
     steps: list[list[str | Path]] = [
-        ["merge", root / "part", f"--full-toolsets={toolsets}"],
+        ["merge", root / "part", f"--full-toolsets={toolsets}", f"--site-budget={site}"],
         ["export-snapshot", root / "assets"],
     ]
     held = [
@@ -85,8 +86,9 @@ def benchmark(binaries: Path, root: Path, packages: int, depth: int, toolsets: i
     if (latest / "manifest.json").read_bytes() != manifest:
         raise SystemExit("a cold compile of the same rows gave other bytes")
     print(f"\nA cold compile of the same rows gives the same bytes: {again}")
-    disk = publishing_disk(binaries / "mcp-passport", root, toolsets)
-    print(f"Publishing takes {disk:,.0f} MB of disk at most.")
+    site = SITE_MEGABYTES * packages * depth // FULL_RELEASES
+    disk = publishing_disk(binaries / "mcp-passport", root, toolsets, site)
+    print(f"Publishing takes {disk:,.0f} MB of disk at most, with a site of {site} MB.")
 
 
 def main() -> None:

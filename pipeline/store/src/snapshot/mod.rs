@@ -27,7 +27,7 @@ use crate::{Shard, table};
 pub const FORMAT_VERSION: u32 = 1;
 pub const MANIFEST: &str = "manifest.json";
 pub const PASSPORTS: &str = "passports.json.gz";
-const SOURCE_TABLES: [&str; 5] = [
+const MERGED_TABLES: [&str; 5] = [
     ReleaseRow::TABLE,
     ToolRow::TABLE,
     OfficialRow::TABLE,
@@ -87,15 +87,14 @@ impl Snapshot {
             .try_for_each(|(name, digest)| digest.check(&self.folder.join(name)))
     }
 
-    /// Checks the files that a merge reads.
-    pub fn verify_sources(&self) -> Result<()> {
-        let mut sources = self.manifest.files.iter().filter(|(name, _)| is_source(name));
+    pub fn verify_for_merge(&self) -> Result<()> {
+        let mut sources = self.manifest.files.iter().filter(|(name, _)| is_read_by_merge(name));
         sources.try_for_each(|(name, digest)| digest.check(&self.folder.join(name)))
     }
 
-    /// Deletes the files that the manifest lists.
-    pub fn remove_files(&self) {
-        for name in self.manifest.files.keys() {
+    /// Deletes some of the files that the manifest lists.
+    pub fn remove_files(&self, is_done_with: impl Fn(&str) -> bool) {
+        for name in self.manifest.files.keys().filter(|name| is_done_with(name)) {
             _ = std::fs::remove_file(self.folder.join(name));
         }
     }
@@ -130,8 +129,7 @@ pub fn file_name<R: Row>() -> String {
     format!("{}.parquet", R::TABLE)
 }
 
-/// Whether the file is one of those from which all the others are made, and so one that a merge
-/// reads.
-pub fn is_source(name: &str) -> bool {
-    name.strip_suffix(".parquet").is_some_and(|table| SOURCE_TABLES.contains(&table))
+/// All of a snapshot's other files are made from these.
+pub fn is_read_by_merge(name: &str) -> bool {
+    name.strip_suffix(".parquet").is_some_and(|table| MERGED_TABLES.contains(&table))
 }

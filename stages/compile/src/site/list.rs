@@ -8,7 +8,9 @@ use mcp_passport_catalog::search::{self, FILTERS, Filter, RANKING, Terms, is_who
 use mcp_passport_model::text::excerpt;
 use mcp_passport_model::{Json, Passport, Release};
 use mcp_passport_store::{Layout, Shelf, Slot};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
 use serde_json::json;
 
 use super::{Draft, fnv};
@@ -32,9 +34,14 @@ pub struct Item {
     /// What its result shows, as JSON.
     row: String,
     prominence: u16,
-    terms: Terms,
+    /// Each as a [`Term`]. Every run walks them all, and so makes no text of each.
+    #[serde(with = "serde_bytes")]
+    terms: Vec<u8>,
     facets: Vec<(String, String)>,
 }
+
+/// A term's text and its weight.
+type Term<'a> = (&'a [u8], u8);
 
 impl Item {
     pub fn new(passport: &Passport, latest: &Release, terms: &Terms) -> Self {
@@ -62,14 +69,26 @@ impl Item {
         Self {
             row: row.to_string(),
             prominence: search::prominence(passport),
-            terms: terms.clone(),
+            terms: terms
+                .iter()
+                .flat_map(|term| postcard::to_stdvec(term).unwrap_or_default())
+                .collect(),
             facets: facets.into_iter().map(|(filter, value)| (filter.into(), value)).collect(),
         }
     }
 
+    fn terms(&self) -> impl Iterator<Item = Term<'_>> {
+        let mut rest = &self.terms[..];
+        std::iter::from_fn(move || {
+            let term;
+            (term, rest) = postcard::take_from_bytes(rest).ok()?;
+            Some(term)
+        })
+    }
+
     /// What it adds to the site, but for the text of its terms.
     pub fn bytes(&self) -> usize {
-        json!(self.row).to_string().len() + BYTES_PER_ROW + self.terms.len() * BYTES_PER_POSTING
+        json!(self.row).to_string().len() + BYTES_PER_ROW + self.terms().count() * BYTES_PER_POSTING
     }
 }
 
@@ -85,12 +104,12 @@ impl Default for Vocabulary {
 impl Vocabulary {
     /// Tells how many bytes the item's new terms take, in `terms/` and in `words/`.
     pub fn add(&mut self, item: &Item) -> usize {
-        let is_new = |(term, _): &&(String, u8)| {
+        let is_new = |(term, _): &Term| {
             let hash = fnv(term);
             let word = &mut self.0[(hash / 64) as usize % VOCABULARY_WORDS];
             std::mem::replace(word, *word | 1 << (hash % 64)) != *word
         };
-        item.terms.iter().filter(is_new).map(|(term, _)| 2 * term.len() + BYTES_PER_TERM).sum()
+        item.terms().filter(is_new).map(|(term, _)| 2 * term.len() + BYTES_PER_TERM).sum()
     }
 }
 
@@ -123,9 +142,9 @@ impl List {
     pub fn add(&mut self, draft: &Draft, item: &Item, has_page: bool) -> Result<()> {
         item.facets.iter().for_each(|facet| *self.counts.entry(facet.clone()).or_default() += 1);
         self.prominence.extend(char::from_u32(FIRST_CODE + u32::from(item.prominence)));
-        for (term, weight) in &item.terms {
+        for (term, weight) in item.terms() {
             let (shelved, in_hand) = &mut self.postings[fnv(term) as usize % TERM_PIECES];
-            postcard::to_io(&(term, self.packages, weight), &mut *in_hand)?;
+            postcard::to_io(&(Bytes::new(term), self.packages, weight), &mut *in_hand)?;
             if in_hand.len() >= TERM_BUFFER_BYTES {
                 shelved.push(self.shelf.put_bytes(&std::mem::take(in_hand))?);
             }
@@ -205,9 +224,9 @@ struct Postings {
 }
 
 fn by_term(mut bytes: &[u8]) -> Result<BTreeMap<&str, Postings>> {
-    let mut terms: BTreeMap<&str, Postings> = BTreeMap::new();
+    let mut terms: FxHashMap<&[u8], Postings> = FxHashMap::default();
     while !bytes.is_empty() {
-        let ((term, package, weight), rest): ((&str, usize, u8), _) =
+        let ((term, package, weight), rest): ((&[u8], usize, u8), _) =
             postcard::take_from_bytes(bytes)?;
         let postings = terms.entry(term).or_default();
         postings.numbers.push((package - postings.last_package) * 256 + usize::from(weight));
@@ -215,5 +234,5 @@ fn by_term(mut bytes: &[u8]) -> Result<BTreeMap<&str, Postings>> {
         postings.is_whole_word |= is_whole_word(weight);
         bytes = rest;
     }
-    Ok(terms)
+    terms.into_iter().map(|(term, postings)| Ok((str::from_utf8(term)?, postings))).collect()
 }

@@ -99,9 +99,9 @@ pub struct Draft {
 }
 
 /// FNV-1a, which the page computes too.
-fn fnv(text: &str) -> u64 {
-    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+fn fnv(text: impl AsRef<[u8]>) -> u64 {
+    let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+    text.as_ref().iter().fold(0xcbf2_9ce4_8422_2325, mix)
 }
 
 fn server_piece(purl: &str, number: usize) -> String {

@@ -9,7 +9,7 @@ use mcp_passport_model::text::count;
 use mcp_passport_store::durable::{self, FileDigest, PendingFile};
 use mcp_passport_store::snapshot::deltas::{self, Kind, Step};
 use mcp_passport_store::snapshot::folder::DELTAS;
-use mcp_passport_store::snapshot::{CoverageTable, MANIFEST, Manifest, Snapshot, is_source};
+use mcp_passport_store::snapshot::{CoverageTable, MANIFEST, Manifest, Snapshot, is_read_by_merge};
 use mcp_passport_store::{Layout, note};
 
 use crate::remote::part_name;
@@ -65,7 +65,7 @@ pub fn run(
     let max_file_size = if for_merge { u64::MAX } else { max_file_size.get() };
     let mut export = Export { folder, max_file_size, sums, split };
     let manifest = &snapshot.manifest;
-    for name in manifest.files.keys().filter(|name| !for_merge || is_source(name)) {
+    for name in manifest.files.keys().filter(|name| !for_merge || is_read_by_merge(name)) {
         export.copy(&latest, name)?;
         if use_up {
             fs::remove_file(latest.join(name)).with_context(|| format!("cannot delete {name}"))?;
