@@ -63,17 +63,21 @@ pub fn element_type(m: &Machine, collection: &Value) -> Ty {
     ty.and_then(|ty| ty.arguments.last().cloned()).unwrap_or_else(Ty::inferred)
 }
 
-/// A `new()` that is a key, or is searched for, takes the collection's type for it.
+/// A `new()` that is a key, or is searched for, takes the collection's type for it. Among objects,
+/// a number that may be in a box of another width is not known to equal any.
 pub fn typed_key(m: &mut Machine, id: ObjectId, key: &Value) -> Flow {
-    if !matches!(crate::runtime::special(m, key), Some(crate::runtime::Special::AwaitingType(..))) {
+    let awaits_type =
+        matches!(crate::runtime::special(m, key), Some(crate::runtime::Special::AwaitingType(..)));
+    if !awaits_type && !m.runtime.widths.contains(key) {
         return Ok(key.clone());
     }
-    match type_of(m, &id.into())
-        .and_then(|ty| collection_type(m, &ty)?.arguments.first().cloned())
-        .filter(|ty| !ty.is("Object") && !ty.is_open())
-    {
-        Some(ty) => convert(m, key.clone(), &ty),
-        None => Ok(crate::runtime::abandon(m, key)),
+    let ty =
+        type_of(m, &id.into()).and_then(|ty| collection_type(m, &ty)?.arguments.first().cloned());
+    match ty.filter(|ty| !ty.is("Object") && !ty.is_open()) {
+        Some(ty) if awaits_type => convert(m, key.clone(), &ty),
+        Some(_) => Ok(key.clone()),
+        None if awaits_type => Ok(crate::runtime::abandon(m, key)),
+        None => Ok(unknown_from_any(m, &[], Type::Number, "the width of a boxed number")),
     }
 }
 

@@ -1,9 +1,11 @@
 //! Collections whose entries are known while their order is not, and the doubt that spreads from
 //! walking one.
 
+use std::rc::Rc;
+
 use super::collections::size;
 use crate::engine::walk::Visit;
-use crate::engine::{Flow, ObjectId, Type, Unknown, Value};
+use crate::engine::{Cause, Flow, ObjectId, Type, Unknown, Value};
 use crate::runtime::{Machine, Net, type_of, unknown_from_any};
 
 const UNORDERED: &str = "<unordered>";
@@ -40,6 +42,10 @@ pub fn mark(m: &mut Machine, collection: &Value, doubt: Option<Value>) {
     }
 }
 
+pub fn note_unordered(m: &mut Machine, list: ObjectId, cause: &Rc<Cause>) {
+    mark(m, &list.into(), Some(Unknown::new(cause.clone(), Type::Defined).into()));
+}
+
 pub fn inherit(m: &mut Machine, collection: &Value, source: &Value) {
     mark(m, collection, doubt(m, source));
 }
@@ -70,9 +76,20 @@ pub fn walk(m: &mut Machine, source: &Value, visit: Visit<Net>) -> Flow {
     let items = m.items(source)?;
     let walk = Walk { doubt: Value::Unknown(doubt.clone()), objects: m.heap.len() };
     let outer = m.runtime.walk.replace(walk);
+    let before = values_of_map(m, source);
     let result = m.in_any_order(items.len(), &doubt.cause, &mut |m, at| {
         m.visit_entry(items[at].clone(), visit)
     });
     m.runtime.walk = outer;
+    // A concurrent dictionary may be changed meanwhile, and a later turn may or may not see that.
+    let after = values_of_map(m, source);
+    if before.len() != after.len() || before.iter().zip(&after).any(|(old, new)| !old.is(new)) {
+        m.doubt_everything(&doubt.cause);
+    }
     result
+}
+
+fn values_of_map(m: &Machine, source: &Value) -> Vec<Value> {
+    let entries = source.as_object().and_then(|id| m.heap[id].map()).into_iter().flatten();
+    entries.map(|(_, (_, value))| value.clone()).collect()
 }

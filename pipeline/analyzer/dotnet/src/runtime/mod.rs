@@ -181,6 +181,10 @@ impl Language for Net {
         map(m, fields)
     }
 
+    fn note_unordered(m: &mut Machine, list: ObjectId, cause: &Rc<Cause>) {
+        ordering::note_unordered(m, list, cause);
+    }
+
     fn is_data(m: &Machine, object: ObjectId) -> bool {
         matches!(m.heap[object].kind, Kind::List(_) | Kind::Map(_))
     }

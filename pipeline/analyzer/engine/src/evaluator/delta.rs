@@ -43,7 +43,7 @@ pub(super) enum Location {
 pub(super) struct Change {
     /// Of the new value, or of the added items alone.
     pub digest: u64,
-    /// Whether it only adds items. Their order is left out, since the front ends keep track of that.
+    /// Whether it only adds items. Their order is left out.
     pub adds: bool,
     /// Those that it adds to a list.
     pub items: Vec<Value>,

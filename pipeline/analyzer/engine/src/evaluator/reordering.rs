@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use super::branch::Path;
 use super::delta::{Change, Delta, Location};
 use super::history::{Mark, Moment};
-use super::{Cause, Flow, Hint, Language, Machine, Signal, Type, Unknown, Value};
+use super::{Cause, Flow, Hint, Language, Machine, ObjectId, Signal, Type, Unknown, Value};
 
 /// A loop with so few turns that meet is tried in every order, so that a sum stays known.
 const MOST_PERMUTED: usize = 4;
@@ -266,7 +266,15 @@ impl<L: Language> Reordering<'_, L> {
     }
 
     fn forget(&self, m: &mut Machine<L>) {
-        m.unwatched(|m| self.unknown.iter().for_each(|location| self.forget_one(m, location)));
+        let shared = self.writes.iter().filter(|(_, it)| it.adds && it.only_turn.is_none());
+        m.unwatched(|m| {
+            for (location, _) in shared {
+                lists_at(m, location)
+                    .into_iter()
+                    .for_each(|id| L::note_unordered(m, id, self.guard));
+            }
+            self.unknown.iter().for_each(|location| self.forget_one(m, location));
+        });
     }
 
     fn forget_one(&self, m: &mut Machine<L>, location: &Location) {
@@ -323,14 +331,18 @@ fn is_lasting<L: Language>(m: &Machine<L>, location: &Location, end: &Mark) -> b
     }
 }
 
-fn take_out<L: Language>(m: &mut Machine<L>, location: &Location, added: &[Value]) {
+fn lists_at<L: Language>(m: &Machine<L>, location: &Location) -> Vec<ObjectId> {
     let held = match location {
         Location::Variable(frame, index) => Some(frame.0.get(*index)),
         Location::Field(id, name) => m.heap[*id].properties.get(name).map(|it| it.value.clone()),
         Location::Entry(id, key) => m.heap[*id].map().and_then(|map| Some(map.get(key)?.1.clone())),
         Location::Entries(id) => Some((*id).into()),
     };
-    for id in held.iter().flat_map(Value::objects) {
+    held.iter().flat_map(Value::objects).filter(|id| m.heap[*id].list().is_some()).collect()
+}
+
+fn take_out<L: Language>(m: &mut Machine<L>, location: &Location, added: &[Value]) {
+    for id in lists_at(m, location) {
         let Some(items) = m.heap.edit(id).list_mut() else { continue };
         for own in added {
             let is_own = |item: &Value| !item.inner().is(item) && item.inner().is(own.inner());

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::collections::is_shuffled;
 use super::values::{self, marked, object_type, plain};
-use super::{CLOSED, SILENT, Special, call, packages};
+use super::{CLOSED, SHUFFLED, SILENT, Special, call, packages};
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Kind, ObjectId, Pause, Signal, Task, Value, cause, host};
 use crate::project::Member;
@@ -86,7 +87,7 @@ pub fn acquire(m: &mut Machine, id: ObjectId, count: usize) {
 /// Whether the order of a channel's items hangs on which goroutine was first.
 fn has_rival_senders(m: &Machine, id: ObjectId) -> bool {
     let signals = m.runtime.goroutines.signals.get(&id).map_or(&[][..], Vec::as_slice);
-    signals.iter().any(|(sender, _)| *sender != signals[0].0)
+    signals.iter().any(|(sender, _)| *sender != signals[0].0) || is_shuffled(m, &id.into())
 }
 
 /// Serves HTTP until the program ends. Without another transport, a request comes to the handlers.
@@ -164,6 +165,10 @@ pub fn send(m: &mut Machine, channel: Value, value: Value) -> Flow {
         match values::assumed(channel) {
             Value::Object(id) => {
                 m.heap.edit(id).list_mut().into_iter().for_each(|items| items.push(value.clone()));
+                // The turns of a loop over a map are rivals too.
+                if (id.0 as usize) < m.runtime.earlier_turns.start {
+                    values::mark(m, &id.into(), SHUFFLED);
+                }
                 release(m, id);
             }
             Value::Unknown(channel) => m.escape(&value, &channel)?,

@@ -201,6 +201,10 @@ impl Language for Go {
         values::allocate(m, ANY_MAP, Kind::Map(Box::new(map.collect()))).into()
     }
 
+    fn note_unordered(m: &mut Machine, list: ObjectId, _: &Rc<Cause>) {
+        values::mark(m, &list.into(), SHUFFLED);
+    }
+
     fn is_data(m: &Machine, object: ObjectId) -> bool {
         let kind = &m.heap[object].kind;
         !is_channel(m, object)

@@ -6,7 +6,7 @@ use super::collections::{elements, is_shuffled, shuffled_cause};
 use super::values::{self, is_bytes, like, marked, object_type, plain};
 use super::{CLOSED, Special, call, goroutines, nils};
 use crate::Machine;
-use crate::engine::{Cause, End, Flow, Hint, Kind, ObjectId, Signal, Type, Unknown, Value};
+use crate::engine::{Cause, End, Flow, Hint, Key, Kind, ObjectId, Signal, Type, Unknown, Value};
 use crate::project::types::{ANY, RUNE, Shape};
 
 /// One turn of a loop. An item that may be absent makes a turn that may not happen.
@@ -17,13 +17,15 @@ pub struct Turn {
     pub is_shuffled: bool,
     /// Whether the key and the item stand for any number of others.
     repeats: bool,
+    /// Where a map keeps the item, which an earlier turn may change or delete.
+    entry: Option<(ObjectId, Key)>,
 }
 
 pub type Body<'a> = &'a mut dyn FnMut(&mut Machine, Turn) -> Flow;
 
 fn turn(key: Value, item: Value) -> Turn {
     let repeats = matches!(&item, Value::Maybe(maybe) if maybe.value.doubt().is_some());
-    Turn { key, item, is_shuffled: false, repeats }
+    Turn { key, item, is_shuffled: false, repeats, entry: None }
 }
 
 fn any_turns(cause: &Rc<Cause>, item: Value) -> Turn {
@@ -61,7 +63,7 @@ pub fn run(m: &mut Machine, source: &Value, is_model: bool, body: Body) -> Flow 
     if inner.has_alternatives() {
         return m.split(&inner, &mut |m, source| run(m, &source, is_model, body));
     }
-    let mut shuffled = is_shuffled(m, &inner);
+    let shuffled = is_shuffled(m, &inner);
     let mut element = None;
     let turns = match &inner {
         Value::Int(count) => {
@@ -95,19 +97,12 @@ pub fn run(m: &mut Machine, source: &Value, is_model: bool, body: Body) -> Flow 
                     element = shape.element();
                     counted(items.clone(), is_model)
                 }
-                (Kind::Map(map), shape) => {
-                    element = shape.element();
-                    shuffled = map.len() > 1;
-                    let entry = |(key, item): &(Value, Value)| {
-                        let entry = turn(key.clone(), item.clone());
-                        Turn { repeats: entry.repeats && key.doubt().is_some(), ..entry }
-                    };
-                    let object = &m.heap[*id];
-                    let more = object.open.as_ref().zip(object.unlisted());
-                    map.values()
-                        .map(entry)
-                        .chain(more.map(|(cause, it)| any_turns(cause, it)))
-                        .collect()
+                (Kind::Map(_), shape) => {
+                    let element = shape.element().filter(|_| !is_model);
+                    return over_map(m, *id, &mut |m, turn| {
+                        let item = nils::typed(m, turn.item, element);
+                        body(m, Turn { item, ..turn })
+                    });
                 }
                 _ => return over_function(m, &inner, body),
             }
@@ -118,6 +113,27 @@ pub fn run(m: &mut Machine, source: &Value, is_model: bool, body: Body) -> Flow 
         let item = nils::typed(m, turn.item, element.filter(|_| !is_model));
         body(m, Turn { item, ..turn })
     })
+}
+
+fn over_map(m: &mut Machine, id: ObjectId, body: Body) -> Flow {
+    let object = &m.heap[id];
+    let entries = object.map().cloned().unwrap_or_default();
+    let turn_for = |(hashed, (key, item)): (&Key, &(Value, Value))| {
+        let turn = turn(key.clone(), item.clone());
+        let repeats = turn.repeats && key.doubt().is_some();
+        Turn { repeats, entry: Some((id, hashed.clone())), ..turn }
+    };
+    let more = object.open.as_ref().zip(object.unlisted()).map(|(cause, it)| any_turns(cause, it));
+    visit_all(m, entries.iter().map(turn_for).chain(more).collect(), entries.len() > 1, body)?;
+
+    // An entry that the loop adds may get a turn too.
+    let mut now = m.heap[id].map().into_iter().flatten();
+    if now.any(|(hashed, _)| !entries.contains_key(hashed)) {
+        let cause = shuffled_cause(m);
+        let item = m.read_anywhere(id, None, &cause);
+        visit(m, &any_turns(&cause, item), body)?;
+    }
+    Ok(Value::Undefined)
 }
 
 /// What a slice holds by the time that a loop over its `count` items reaches one.
@@ -168,7 +184,14 @@ fn over_function(m: &mut Machine, iterator: &Value, body: Body) -> Flow {
 }
 
 fn visit(m: &mut Machine, turn: &Turn, body: Body) -> Flow {
-    let Value::Maybe(maybe) = &turn.item else { return body(m, turn.clone()) };
+    let mut turn = turn.clone();
+    if let Some((id, key)) = turn.entry.take() {
+        let Some((_, item)) = m.heap[id].map().and_then(|map| map.get(&key)) else {
+            return Ok(Value::Undefined);
+        };
+        turn.item = item.clone();
+    }
+    let Value::Maybe(maybe) = &turn.item else { return body(m, turn) };
     if !turn.repeats {
         return m.perhaps(&maybe.guard, &mut |m| {
             body(m, Turn { item: maybe.value.clone(), ..turn.clone() })

@@ -204,6 +204,11 @@ impl Language for Jvm {
         m.map("Map", fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 
+    fn note_unordered(m: &mut Machine, list: ObjectId, _: &Rc<Cause>) {
+        let is_sorted = m.tag(&list.into()).starts_with("Tree");
+        builtins::lists::flagged(m, list.into(), builtins::UNORDERED, !is_sorted);
+    }
+
     fn is_data(m: &Machine, object: ObjectId) -> bool {
         matches!(m.heap[object].kind, Kind::List(_) | Kind::Map(_))
             && builtins::views::source(m, &object.into()).is_none()

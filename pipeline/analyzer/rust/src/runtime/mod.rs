@@ -178,6 +178,10 @@ impl Language for Rust {
         maps::new(m, class, fields.into_iter().map(|(key, value)| (key.into(), value)))
     }
 
+    fn note_unordered(m: &mut Machine, list: ObjectId, _: &Rc<Cause>) {
+        iteration::mark(m, &list.into(), iteration::SHUFFLED);
+    }
+
     fn is_data(m: &Machine, object: ObjectId) -> bool {
         matches!(m.heap[object].kind, Kind::Plain | Kind::List(_) | Kind::Map(_))
     }
