@@ -19,12 +19,6 @@ const HASHED: &[&str] = &[
     "FrozenSet",
 ];
 
-/// A running loop over an unordered collection, and what existed when it began.
-pub struct Walk {
-    doubt: Value,
-    objects: usize,
-}
-
 /// Why a collection's order is not known.
 pub fn doubt(m: &Machine, collection: &Value) -> Option<Value> {
     let id = collection.as_object().filter(|_| size(m, collection) > Some(1))?;
@@ -42,8 +36,8 @@ pub fn mark(m: &mut Machine, collection: &Value, doubt: Option<Value>) {
     }
 }
 
-pub fn note_unordered(m: &mut Machine, list: ObjectId, cause: &Rc<Cause>) {
-    mark(m, &list.into(), Some(Unknown::new(cause.clone(), Type::Defined).into()));
+pub fn note_unordered(m: &mut Machine, collection: ObjectId, cause: &Rc<Cause>) {
+    mark(m, &collection.into(), Some(Unknown::new(cause.clone(), Type::Defined).into()));
 }
 
 pub fn inherit(m: &mut Machine, collection: &Value, source: &Value) {
@@ -56,16 +50,11 @@ pub fn note_removal(m: &mut Machine, id: ObjectId) {
 }
 
 pub fn note_addition(m: &mut Machine, id: ObjectId) {
-    let walk = m.runtime.walk.as_ref().filter(|walk| (id.0 as usize) < walk.objects);
     let properties = &m.heap[id].properties;
-    let has_hole = !properties.is_empty() && properties.named(HAS_HOLE).is_some();
-    let hole = || {
-        has_hole.then(|| {
-            unknown_from_any(m, &[], Type::Defined, "the order of entries after a removal")
-        })
-    };
-    let doubt = walk.map(|walk| walk.doubt.clone()).or_else(hole);
-    mark(m, &id.into(), doubt);
+    if !properties.is_empty() && properties.named(HAS_HOLE).is_some() {
+        let doubt = unknown_from_any(m, &[], Type::Defined, "the order of entries after a removal");
+        mark(m, &id.into(), Some(doubt));
+    }
 }
 
 /// Runs a loop.
@@ -74,13 +63,10 @@ pub fn walk(m: &mut Machine, source: &Value, visit: Visit<Net>) -> Flow {
         return m.for_each(source, visit).map(|()| Value::Null);
     };
     let items = m.items(source)?;
-    let walk = Walk { doubt: Value::Unknown(doubt.clone()), objects: m.heap.len() };
-    let outer = m.runtime.walk.replace(walk);
     let before = values_of_map(m, source);
     let result = m.in_any_order(items.len(), &doubt.cause, &mut |m, at| {
         m.visit_entry(items[at].clone(), visit)
     });
-    m.runtime.walk = outer;
     // A concurrent dictionary may be changed meanwhile, and a later turn may or may not see that.
     let after = values_of_map(m, source);
     if before.len() != after.len() || before.iter().zip(&after).any(|(old, new)| !old.is(new)) {

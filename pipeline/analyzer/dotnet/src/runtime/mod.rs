@@ -71,7 +71,6 @@ pub struct Net {
     bound_methods: FxHashMap<ObjectId, Vec<Value>>,
     /// The methods that are running.
     pub active: Vec<Rc<Method>>,
-    pub walk: Option<ordering::Walk>,
     pub widths: OtherWidths,
     /// Of the call that a model's `Unmodelled` is being told of, where it is evident.
     pub first_argument_type: Option<Ty>,
@@ -125,7 +124,6 @@ impl Net {
             escaped: BTreeSet::new(),
             bound_methods: FxHashMap::default(),
             active: Vec::new(),
-            walk: None,
             widths: OtherWidths::default(),
             first_argument_type: None,
         };
@@ -181,8 +179,8 @@ impl Language for Net {
         map(m, fields)
     }
 
-    fn note_unordered(m: &mut Machine, list: ObjectId, cause: &Rc<Cause>) {
-        ordering::note_unordered(m, list, cause);
+    fn note_unordered(m: &mut Machine, collection: ObjectId, cause: &Rc<Cause>) {
+        ordering::note_unordered(m, collection, cause);
     }
 
     fn is_data(m: &Machine, object: ObjectId) -> bool {

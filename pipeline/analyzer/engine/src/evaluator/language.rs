@@ -114,9 +114,9 @@ pub trait Language: Sized + 'static {
     /// Tells that a new object now stands for one of two others.
     fn note_merged(_: &mut Machine<Self>, _merged: ObjectId, _sources: [ObjectId; 2]) {}
 
-    /// Tells that a list has been filled in an order that is not known.
-    fn note_unordered(m: &mut Machine<Self>, list: ObjectId, cause: &Rc<Cause>) {
-        m.forget(list, cause);
+    /// Tells that a list or map has been filled in an order that is not known.
+    fn note_unordered(m: &mut Machine<Self>, collection: ObjectId, cause: &Rc<Cause>) {
+        m.forget(collection, cause);
     }
 
     /// Adds the values that a special object leads to.

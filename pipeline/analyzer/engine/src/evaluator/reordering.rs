@@ -266,15 +266,32 @@ impl<L: Language> Reordering<'_, L> {
     }
 
     fn forget(&self, m: &mut Machine<L>) {
-        let shared = self.writes.iter().filter(|(_, it)| it.adds && it.only_turn.is_none());
         m.unwatched(|m| {
-            for (location, _) in shared {
-                lists_at(m, location)
-                    .into_iter()
-                    .for_each(|id| L::note_unordered(m, id, self.guard));
-            }
+            self.shared_collections(m)
+                .into_iter()
+                .for_each(|id| L::note_unordered(m, id, self.guard));
             self.unknown.iter().for_each(|location| self.forget_one(m, location));
         });
+    }
+
+    /// The lists and maps that more than one turn adds to.
+    fn shared_collections(&self, m: &Machine<L>) -> Vec<ObjectId> {
+        let mut adders: IndexMap<ObjectId, usize, FxBuildHasher> = IndexMap::default();
+        for turn in &self.turns {
+            let grown = turn.delta.iter().flat_map(|(location, change)| {
+                let map = match location {
+                    Location::Entry(id, _) if change.old.is_none() => Some(*id),
+                    Location::Entries(id) if change.adds => Some(*id),
+                    _ => None,
+                };
+                let lists = change.adds.then(|| lists_at(m, location));
+                lists.into_iter().flatten().chain(map)
+            });
+            for id in grown.collect::<IndexSet<_, FxBuildHasher>>() {
+                *adders.entry(id).or_default() += 1;
+            }
+        }
+        adders.into_iter().filter(|(_, turns)| *turns > 1).map(|(id, _)| id).collect()
     }
 
     fn forget_one(&self, m: &mut Machine<L>, location: &Location) {

@@ -97,7 +97,7 @@ impl Lowerer {
 
     fn range(&mut self, clause: &Syntax, body: &Syntax) -> Node {
         let source = self.part(clause, "right");
-        let [key, item, is_shuffled] = [(); 3].map(|()| self.declare(None));
+        let [key, item] = [(); 2].map(|()| self.declare(None));
         let level = self.level;
         let count = clause.list("left").len();
         let bind = move |this: &mut Self| {
@@ -115,7 +115,7 @@ impl Lowerer {
                 store_all(m, frame, &targets, pair)
             })
         };
-        self.ranges.push((clause.start, level, is_shuffled.index));
+        self.ranges.push(clause.start);
         let shared = (!self.has_variables_per_turn()).then(|| bind(self));
         let is_shared = shared.is_some();
         let turn = self.turn(|this| {
@@ -131,13 +131,9 @@ impl Lowerer {
             let source = m.eval(&source, frame)?;
             sharing::note_copy(m, &values::plain(m, &source));
             ranges::run(m, &source, is_model, &mut |m, next| {
-                m.store(frame, is_shuffled, next.is_shuffled.into());
                 m.store(frame, key, next.key);
                 m.store(frame, item, next.item);
-                m.eval(&turn, frame)?;
-                // A turn that leaves nothing behind need not be checked against the others.
-                m.store(frame, is_shuffled, Value::Undefined);
-                Ok(Value::Undefined)
+                m.eval(&turn, frame).map(|_| Value::Undefined)
             })
         })
     }
@@ -149,7 +145,7 @@ impl Lowerer {
         else {
             return false;
         };
-        self.ranges.iter().any(|(start, ..)| *start == declared_at)
+        self.ranges.contains(&declared_at)
             || (level == self.function_level && declared_at < self.body_start)
     }
 }

@@ -45,9 +45,8 @@ struct Lowerer {
     iota: Option<i64>,
     /// The calls that have been made ahead of their statements, and where the results are.
     made_calls: Vec<(Syntax, Slot)>,
-    /// Each enclosing `range` loop: where it starts, and the level and slot that say whether its
-    /// order is random.
-    ranges: Vec<(u32, u32, u32)>,
+    /// Where the clause of each `range` loop starts that the code is in.
+    ranges: Vec<u32>,
     /// Where the second `s` of the latest `s = append(s, …)` starts.
     replaced_base: Option<u32>,
 }

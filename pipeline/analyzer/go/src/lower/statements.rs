@@ -3,13 +3,11 @@
 use super::expressions::Target;
 
 use super::{Lowerer, eval_all};
-use crate::engine::{Slot, Value, cause};
+use crate::engine::{Value, cause};
 use crate::project::resolve::{Meaning, Nature};
 use crate::project::types::{ANY, Shape};
 use crate::project::value_specs;
-use crate::runtime::{
-    SHUFFLED, access, call, constants, errors, goroutines, nils, operators, values,
-};
+use crate::runtime::{access, call, constants, errors, goroutines, nils, operators, values};
 use crate::syntax::{self, Syntax, unparenthesized};
 use crate::{Machine, Node};
 
@@ -187,11 +185,7 @@ impl Lowerer {
             .map(|base| base.start);
         let values = self.several(right, left.len());
 
-        let accumulated = left.first().filter(|_| {
-            node.token == "="
-                && right.first().is_some_and(|value| value.text().starts_with("append("))
-        });
-        let assignment = match (node.token, left) {
+        match (node.token, left) {
             ("=", [target])
                 if target.kind == "identifier"
                     && right.iter().all(|value| self.is_constant(value)) =>
@@ -201,49 +195,7 @@ impl Lowerer {
             (":=" | "=", _) => assign(self.targets(node), values),
             (operator, [target]) => self.update(target, operator.trim_end_matches('='), values),
             _ => self.skipped(node),
-        };
-        let taint = match (accumulated, left) {
-            (Some(target), _) => self.taint_order(target, None),
-            (None, [item]) if item.kind == "index_expression" => self.taint_filled(item),
-            _ => None,
-        };
-        Node::sequence([assignment].into_iter().chain(taint).collect())
-    }
-
-    /// Marks the slice of `keys[next] = key`, where `next` is counted up from outside the loop.
-    fn taint_filled(&mut self, item: &Syntax) -> Option<Node> {
-        let (_, declared_at) =
-            self.local(item.child("index").filter(|index| !self.is_counter(index))?)?;
-        self.taint_order(item.child("operand")?, Some(declared_at))
-    }
-
-    /// Marks a slice that outlives the loop it grows in, if that loop's order is random.
-    fn taint_order(&mut self, target: &Syntax, index_declared_at: Option<u32>) -> Option<Node> {
-        let root = std::iter::successors(Some(target), |node| node.child("operand")).last()?;
-        let declared_at = self
-            .local(root)
-            .map_or(0, |(_, declared_at)| declared_at)
-            .max(index_declared_at.unwrap_or(0));
-        let loops = self.ranges.iter().filter(|(start, ..)| declared_at < *start);
-        let flags: Vec<Slot> = loops.map(|(_, level, index)| self.slot(*level, *index)).collect();
-        let target = (!flags.is_empty()
-            && !target.contains(&|node| node.kind == "call_expression"))
-        .then(|| self.target(target))?;
-        Some(Node::custom(move |m, frame| {
-            if flags
-                .iter()
-                .any(|flag| matches!(frame.outer(flag.depth).get(flag.index), Value::Bool(true)))
-            {
-                let location = target.locate(m, frame)?;
-                let held = access::read(m, &location);
-                for id in values::plain(m, &held).objects() {
-                    if m.heap[id].list().is_some() {
-                        values::mark(m, &id.into(), SHUFFLED);
-                    }
-                }
-            }
-            Ok(Value::Undefined)
-        }))
+        }
     }
 
     fn update(&mut self, target: &Syntax, operator: &'static str, operand: Node) -> Node {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::collections::is_shuffled;
 use super::values::{self, marked, object_type, plain};
-use super::{CLOSED, SHUFFLED, SILENT, Special, call, packages};
+use super::{CLOSED, SILENT, Special, call, packages};
 use crate::Machine;
 use crate::engine::{Arguments, Flow, Kind, ObjectId, Pause, Signal, Task, Value, cause, host};
 use crate::project::Member;
@@ -165,10 +165,6 @@ pub fn send(m: &mut Machine, channel: Value, value: Value) -> Flow {
         match values::assumed(channel) {
             Value::Object(id) => {
                 m.heap.edit(id).list_mut().into_iter().for_each(|items| items.push(value.clone()));
-                // The turns of a loop over a map are rivals too.
-                if (id.0 as usize) < m.runtime.earlier_turns.start {
-                    values::mark(m, &id.into(), SHUFFLED);
-                }
                 release(m, id);
             }
             Value::Unknown(channel) => m.escape(&value, &channel)?,

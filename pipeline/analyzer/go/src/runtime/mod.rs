@@ -27,7 +27,6 @@ pub mod unmodelled;
 pub mod values;
 
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -76,8 +75,6 @@ pub struct Go {
     pub goroutines: goroutines::Goroutines,
     /// Counts the calls of code without a model, and the waits.
     pub outside_contacts: u64,
-    /// The objects that the earlier turns of the innermost loop in a map's order made.
-    pub earlier_turns: Range<usize>,
     sharing: sharing::Sharing,
     /// The latest errors and log lines, with their steps. They explain a failing exit.
     pub last_words: Vec<(u64, String)>,
@@ -136,7 +133,6 @@ impl Go {
             panic: None,
             goroutines: goroutines::Goroutines::default(),
             outside_contacts: 0,
-            earlier_turns: 0..0,
             sharing: sharing::Sharing::default(),
             last_words: Vec::new(),
         }
@@ -201,8 +197,10 @@ impl Language for Go {
         values::allocate(m, ANY_MAP, Kind::Map(Box::new(map.collect()))).into()
     }
 
-    fn note_unordered(m: &mut Machine, list: ObjectId, _: &Rc<Cause>) {
-        values::mark(m, &list.into(), SHUFFLED);
+    fn note_unordered(m: &mut Machine, collection: ObjectId, _: &Rc<Cause>) {
+        if m.heap[collection].list().is_some() {
+            values::mark(m, &collection.into(), SHUFFLED);
+        }
     }
 
     fn is_data(m: &Machine, object: ObjectId) -> bool {

@@ -14,7 +14,6 @@ use crate::project::types::{ANY, RUNE, Shape};
 pub struct Turn {
     pub key: Value,
     pub item: Value,
-    pub is_shuffled: bool,
     /// Whether the key and the item stand for any number of others.
     repeats: bool,
     /// Where a map keeps the item, which an earlier turn may change or delete.
@@ -25,7 +24,7 @@ pub type Body<'a> = &'a mut dyn FnMut(&mut Machine, Turn) -> Flow;
 
 fn turn(key: Value, item: Value) -> Turn {
     let repeats = matches!(&item, Value::Maybe(maybe) if maybe.value.doubt().is_some());
-    Turn { key, item, is_shuffled: false, repeats, entry: None }
+    Turn { key, item, repeats, entry: None }
 }
 
 fn any_turns(cause: &Rc<Cause>, item: Value) -> Turn {
@@ -207,20 +206,11 @@ fn visit(m: &mut Machine, turn: &Turn, body: Body) -> Flow {
     })
 }
 
-fn visit_all(m: &mut Machine, mut turns: Vec<Turn>, is_shuffled: bool, body: Body) -> Flow {
+fn visit_all(m: &mut Machine, turns: Vec<Turn>, is_shuffled: bool, body: Body) -> Flow {
     m.reserve_items(turns.len())?;
     if !is_shuffled {
         return turns.iter().try_fold(Value::Undefined, |_, turn| visit(m, turn, body));
     }
-    turns.iter_mut().for_each(|turn| turn.is_shuffled = true);
-    let earlier_turns = m.runtime.earlier_turns.clone();
-    let first_object = m.heap.len();
     let cause = shuffled_cause(m);
-    let mut take = |m: &mut Machine, at: usize| {
-        m.runtime.earlier_turns = first_object..m.heap.len();
-        visit(m, &turns[at], body)
-    };
-    let result = m.in_any_order(turns.len(), &cause, &mut take);
-    m.runtime.earlier_turns = earlier_turns;
-    result
+    m.in_any_order(turns.len(), &cause, &mut |m, at| visit(m, &turns[at], body))
 }

@@ -186,14 +186,6 @@ pub fn share_appended(m: &mut Machine, base: &Value, result: &Value, replaces_ba
     else {
         return;
     };
-    // An earlier turn of a loop over a map made the base, perhaps in a function that the loop
-    // calls.
-    if replaces_base
-        && m.runtime.earlier_turns.contains(&(base.0 as usize))
-        && m.heap[base].list().is_some_and(|items| !items.is_empty())
-    {
-        values::mark(m, &result.into(), SHUFFLED);
-    }
     sharing::note_append(m, base, result, replaces_base);
 }
 

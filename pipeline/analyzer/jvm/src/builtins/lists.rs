@@ -1,7 +1,7 @@
 //! Lists, arrays and sets. Optionals, pairs, iterators and streams are lists too, under their own
 //! tags.
 
-use super::order::{self, arrange, is_filled_in_any_order, is_unordered};
+use super::order::{self, arrange, is_unordered};
 use super::{Answer, Miss, READ_ONLY, UNORDERED, WRAPPED, edits, maps, optionals, views};
 use crate::prelude::*;
 use crate::runtime::lookalikes;
@@ -97,12 +97,6 @@ pub fn add(m: &mut Machine, list: &Value, item: Value) -> Flow {
     m.spend(length / 8 + 1)?;
     if is_new {
         m.push(list, item);
-        flagged(
-            m,
-            list.clone(),
-            UNORDERED,
-            is_filled_in_any_order(m, list) && !m.tag(list).starts_with("Tree"),
-        );
     }
     Ok(is_new.into())
 }

@@ -265,12 +265,6 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
         ("put" | "set" | "setProperty", 2) => {
             let old = get_or(m, this, &key, &mut |_| Ok(Value::Null))?;
             m.put(this, key, a.get(1));
-            flagged(
-                m,
-                this.clone(),
-                UNORDERED,
-                order::is_filled_in_any_order(m, this) && m.tag(this) == "Map",
-            );
             old
         }
         ("putIfAbsent" | "computeIfAbsent" | "getOrPut", 2) => {

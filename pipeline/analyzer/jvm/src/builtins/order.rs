@@ -56,25 +56,11 @@ pub fn ordered_items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
     if is_unordered(m, iterable) { m.items(&unordered(m)) } else { m.items(iterable) }
 }
 
-/// Visits each item. Where their order is not known, so is a text that the loop leaves behind.
 pub fn for_each(m: &mut Machine, collection: &Value, visit: Visit<Jvm>) -> Flow {
     if !is_unordered(m, collection) {
         return m.for_each(collection, visit).map(|()| Value::Null);
     }
     let items = m.items(collection)?;
     let guard = m.cause(cause::MACHINE_STATE, REASON);
-    m.runtime.unordered_loops.push(m.heap.len());
-    let result =
-        m.in_any_order(items.len(), &guard, &mut |m, at| m.visit_entry(items[at].clone(), visit));
-    m.runtime.unordered_loops.pop();
-    result
-}
-
-/// Whether the object is older than a running loop whose order is not known.
-pub fn is_filled_in_any_order(m: &Machine, object: &Value) -> bool {
-    m.runtime
-        .unordered_loops
-        .last()
-        .zip(object.as_object())
-        .is_some_and(|(start, id)| (id.0 as usize) < *start)
+    m.in_any_order(items.len(), &guard, &mut |m, at| m.visit_entry(items[at].clone(), visit))
 }

@@ -323,9 +323,6 @@ pub fn call_object(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answe
         };
     }
     let changed = match (name, a.len()) {
-        ("append" | "appendLine", _) if order::is_filled_in_any_order(m, this) => {
-            join(m, &[text, order::unordered(m)], "")?
-        }
         ("append", 1) => join(m, &[text, a.get(0)], "")?,
         // In Java, further arguments give a range.
         ("append", 2..) if a.values.iter().all(|value| value.as_str().is_some()) => {

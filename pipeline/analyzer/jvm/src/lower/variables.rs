@@ -3,7 +3,6 @@
 use mcp_passport_analyzer_engine::Slot;
 
 use super::{Node, Role, Scope, Variable, load};
-use crate::builtins::order;
 use crate::prelude::*;
 use crate::runtime::names;
 use crate::syntax::Expr;
@@ -41,20 +40,6 @@ impl Scope {
     pub(super) fn assign(&mut self, target: &Expr, value: &Expr) -> Node {
         match target.clone() {
             Expr::Name(name) => match (self.local(&name), self.backing.clone()) {
-                // A text that outlives a loop shows the loop's order.
-                (Some(variable), _) if self.slot(&variable).depth > 0 => {
-                    let ordered = |m: &mut Machine, value: Value| {
-                        Ok(if value.as_str().is_some() && !m.runtime.unordered_loops.is_empty() {
-                            order::unordered(m)
-                        } else {
-                            value
-                        })
-                    };
-                    Node::store(
-                        self.slot(&variable),
-                        Node::unary(ordered, self.typed(value, variable.ty.as_ref())),
-                    )
-                }
                 (Some(variable), _) => {
                     Node::store(self.slot(&variable), self.typed(value, variable.ty.as_ref()))
                 }

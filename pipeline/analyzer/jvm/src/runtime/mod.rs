@@ -46,8 +46,6 @@ pub struct Jvm {
     exposed_classes: FxHashSet<Str>,
     /// Made once for each object, so that the engine sees when one is already running.
     bound_methods: FxHashMap<ObjectId, Vec<Value>>,
-    /// For each running loop whose order is not known, how many objects there were when it began.
-    pub unordered_loops: Vec<usize>,
     pub lookalikes: lookalikes::Lookalikes,
     pub handlers: Vec<(Str, crate::libraries::handlers::Handler)>,
     pub container: Option<Rc<crate::libraries::container::Container>>,
@@ -65,7 +63,6 @@ impl Jvm {
             escaped: BTreeSet::new(),
             exposed_classes: Default::default(),
             bound_methods: Default::default(),
-            unordered_loops: Vec::new(),
             lookalikes: Default::default(),
             handlers: Vec::new(),
             container: None,
@@ -204,9 +201,10 @@ impl Language for Jvm {
         m.map("Map", fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 
-    fn note_unordered(m: &mut Machine, list: ObjectId, _: &Rc<Cause>) {
-        let is_sorted = m.tag(&list.into()).starts_with("Tree");
-        builtins::lists::flagged(m, list.into(), builtins::UNORDERED, !is_sorted);
+    fn note_unordered(m: &mut Machine, collection: ObjectId, _: &Rc<Cause>) {
+        let has_own_order =
+            ["Tree", "Hash"].iter().any(|it| m.tag(&collection.into()).starts_with(it));
+        builtins::lists::flagged(m, collection.into(), builtins::UNORDERED, !has_own_order);
     }
 
     fn is_data(m: &Machine, object: ObjectId) -> bool {

@@ -127,16 +127,10 @@ pub fn around_method(
         "extend" | "append" | "extend_from_slice" if is_mixed && m.as_list(this).is_some() => {
             mark(m, this, SHUFFLED)
         }
-        "push" | "push_back" if is_outside_shuffled_loop(m, this) => mark(m, this, SHUFFLED),
         _ if is_mixed && is_new_list && !name.starts_with("sorted") => mark(m, &result, SHUFFLED),
         _ => {}
     }
     Ok(result)
-}
-
-fn is_outside_shuffled_loop(m: &Machine, list: &Value) -> bool {
-    let innermost = m.runtime.shuffled_from.zip(list.as_object());
-    innermost.is_some_and(|(first_object, id)| (id.0 as usize) < first_object)
 }
 
 /// A `for` loop.
@@ -148,20 +142,12 @@ pub fn for_each(m: &mut Machine, source: &Value, visit: Visit<super::Rust>) -> F
         places::forget(m, &held, &m.cause_from(&Value::Null, "what is left of this iterator"));
     }
     if is_shuffled(m, &held) {
-        in_any_order(m, &items, visit)?;
+        let cause = shuffled_cause(m);
+        m.in_any_order(items.len(), &cause, &mut |m, at| m.visit_entry(items[at].clone(), visit))?;
     } else {
         items.into_iter().try_for_each(|item| m.visit_entry(item, visit).map(drop))?;
     }
     let tasks = held.as_object().and_then(|id| m.runtime.pending.get(&id)).cloned();
     tasks.into_iter().flatten().for_each(|task| m.take_turn(task));
     Ok(Value::Undefined)
-}
-
-fn in_any_order(m: &mut Machine, items: &[Value], visit: Visit<super::Rust>) -> Flow {
-    let outer = m.runtime.shuffled_from.replace(m.heap.len());
-    let cause = shuffled_cause(m);
-    let mut take = |m: &mut Machine, at: usize| m.visit_entry(items[at].clone(), visit);
-    let result = m.in_any_order(items.len(), &cause, &mut take);
-    m.runtime.shuffled_from = outer;
-    result
 }

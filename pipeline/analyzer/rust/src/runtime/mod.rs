@@ -51,8 +51,6 @@ pub struct Rust {
     pub json_floats: FxHashSet<u64>,
     /// The tasks that stand for the work of each iterator.
     pending: FxHashMap<ObjectId, Vec<Task>>,
-    /// The first object that was made in the innermost loop whose order is not known.
-    shuffled_from: Option<usize>,
     /// The cells that an `Rc` or an `Arc` leads to.
     pointed_cells: FxHashSet<ObjectId>,
     /// The `Ok`s that the package has made, which look like `Some`s.
@@ -110,7 +108,6 @@ pub fn new_machine(program: Rc<Program>, sources: Rc<Sources>, scenario: Scenari
         singles: Default::default(),
         json_floats: Default::default(),
         pending: Default::default(),
-        shuffled_from: None,
         pointed_cells: Default::default(),
         results: Default::default(),
         queues: Default::default(),
@@ -178,8 +175,12 @@ impl Language for Rust {
         maps::new(m, class, fields.into_iter().map(|(key, value)| (key.into(), value)))
     }
 
-    fn note_unordered(m: &mut Machine, list: ObjectId, _: &Rc<Cause>) {
-        iteration::mark(m, &list.into(), iteration::SHUFFLED);
+    fn note_unordered(m: &mut Machine, collection: ObjectId, _: &Rc<Cause>) {
+        use values::Class::{SortedJsonObject, SortedMap, SortedSet};
+        let collection = collection.into();
+        if !matches!(m.class(&collection), Some(SortedMap | SortedJsonObject | SortedSet)) {
+            iteration::mark(m, &collection, iteration::SHUFFLED);
+        }
     }
 
     fn is_data(m: &Machine, object: ObjectId) -> bool {
