@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::collections::size;
-use crate::engine::walk::Visit;
+use crate::engine::walk::{self, Visit};
 use crate::engine::{Cause, Flow, ObjectId, Type, Unknown, Value};
 use crate::runtime::{Machine, Net, type_of, unknown_from_any};
 
@@ -59,23 +59,6 @@ pub fn note_addition(m: &mut Machine, id: ObjectId) {
 
 /// Runs a loop.
 pub fn walk(m: &mut Machine, source: &Value, visit: Visit<Net>) -> Flow {
-    let Some(Value::Unknown(doubt)) = doubt(m, source) else {
-        return m.for_each(source, visit).map(|()| Value::Null);
-    };
-    let items = m.items(source)?;
-    let before = values_of_map(m, source);
-    let result = m.in_any_order(items.len(), &doubt.cause, &mut |m, at| {
-        m.visit_entry(items[at].clone(), visit)
-    });
-    // A concurrent dictionary may be changed meanwhile, and a later turn may or may not see that.
-    let after = values_of_map(m, source);
-    if before.len() != after.len() || before.iter().zip(&after).any(|(old, new)| !old.is(new)) {
-        m.doubt_everything(&doubt.cause);
-    }
-    result
-}
-
-fn values_of_map(m: &Machine, source: &Value) -> Vec<Value> {
-    let entries = source.as_object().and_then(|id| m.heap[id].map()).into_iter().flatten();
-    entries.map(|(_, (_, value))| value.clone()).collect()
+    let disorder = doubt(m, source);
+    walk::current_items(m, source, source, disorder.as_ref().and_then(Value::doubt), visit)
 }

@@ -79,6 +79,8 @@ pub struct Object<L: Language> {
     pub place: Place,
     /// The epoch in which it was made or last logged.
     saved: u32,
+    /// Rises with each change, and with each undoing of one.
+    pub(super) edits: u32,
 }
 
 impl<L: Language> Clone for Object<L> {
@@ -305,6 +307,7 @@ impl<L: Language> Heap<L> {
             strays: None,
             place,
             saved: self.epoch,
+            edits: 0,
         });
         ObjectId(self.objects.len() as u32 - 1)
     }
@@ -328,6 +331,7 @@ impl<L: Language> Heap<L> {
             self.log.push(Undo::Object(id, Rc::new(object.clone())));
             object.saved = self.epoch;
         }
+        object.edits = object.edits.wrapping_add(1);
         object
     }
 
@@ -346,7 +350,8 @@ impl<L: Language> Heap<L> {
 
     pub(super) fn replace(&mut self, id: ObjectId, mut object: Object<L>) {
         object.saved = self.epoch;
-        *self.edit(id) = object;
+        let old = self.edit(id);
+        *old = Object { edits: old.edits, ..object };
     }
 
     /// A frame whose first slots are `values`; the rest are undefined.

@@ -1,6 +1,8 @@
-//! Loops over a list that their body may change. JavaScript and Python both go by position.
+//! Loops over a collection that their body may change.
 
-use crate::evaluator::{Flow, Language, Machine, ObjectId, Value};
+use std::rc::Rc;
+
+use crate::evaluator::{Cause, Flow, Language, Machine, ObjectId, Value, cause};
 
 pub type Visit<'v, L> = &'v mut dyn FnMut(&mut Machine<L>, Value) -> Flow;
 
@@ -11,6 +13,7 @@ pub fn entry<L: Language>(m: &mut Machine<L>, entry: Value, visit: Visit<L>) -> 
     m.visit_entry(entry, visit).map(drop)
 }
 
+/// JavaScript and Python both go by position.
 pub fn list<L: Language>(m: &mut Machine<L>, list: ObjectId, visit: Visit<L>) -> Flow<()> {
     let mut position = 0;
     while let Some(item) = m.heap[list].list().and_then(|items| items.get(position)).cloned() {
@@ -18,4 +21,35 @@ pub fn list<L: Language>(m: &mut Machine<L>, list: ObjectId, visit: Visit<L>) ->
         position += 1;
     }
     Ok(())
+}
+
+/// Visits as many items as there are at the start, each as it is by its turn. `holder` is the object
+/// that has them, and `disorder` says why their order is not known, if it is not.
+pub fn current_items<L: Language>(
+    m: &mut Machine<L>,
+    source: &Value,
+    holder: &Value,
+    disorder: Option<&Rc<Cause>>,
+    visit: Visit<L>,
+) -> Flow {
+    let items = m.items(source)?;
+    let edits = |m: &Machine<L>| holder.as_object().map(|id| m.heap[id].edits);
+    let at_start = edits(m);
+    let mut take = |m: &mut Machine<L>, at: usize| {
+        if edits(m) == at_start {
+            return m.visit_entry(items[at].clone(), visit);
+        }
+        let now = m.items(source)?;
+        m.spend(now.len() / 8)?;
+        let moved =
+            m.cause(cause::UNMODELLED_FEATURE, "a loop adds to or takes from what it walks");
+        let item =
+            if now.len() == items.len() { now[at].clone() } else { Value::any_entries(&moved) };
+        m.visit_entry(item, visit)
+    };
+    match disorder {
+        Some(guard) => m.in_any_order(items.len(), guard, &mut take),
+        None => (0..items.len()).try_fold(Value::Null, |_, at| take(m, at)),
+    }
+    .map(|_| Value::Null)
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::collections::{elements, is_shuffled, shuffled_cause};
 use super::values::{self, is_bytes, like, marked, object_type, plain};
-use super::{CLOSED, Special, call, goroutines, nils};
+use super::{CLOSED, Special, access, call, goroutines, nils};
 use crate::Machine;
 use crate::engine::{Cause, End, Flow, Hint, Key, Kind, ObjectId, Signal, Type, Unknown, Value};
 use crate::project::types::{ANY, RUNE, Shape};
@@ -61,6 +61,15 @@ pub fn run(m: &mut Machine, source: &Value, is_model: bool, body: Body) -> Flow 
     let inner = plain(m, source);
     if inner.has_alternatives() {
         return m.split(&inner, &mut |m, source| run(m, &source, is_model, body));
+    }
+    if let Some(pointee) = access::target(m, &inner) {
+        let array = access::read(m, &pointee);
+        let Some(id) = array.as_object() else { return run(m, &array, is_model, body) };
+        let count = elements(m, &array).len();
+        return run(m, &array, is_model, &mut |m, turn| {
+            let item = item_now(m, id, &turn.key, count).unwrap_or(turn.item);
+            body(m, Turn { item, ..turn })
+        });
     }
     let shuffled = is_shuffled(m, &inner);
     let mut element = None;

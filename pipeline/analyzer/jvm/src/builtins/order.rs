@@ -1,6 +1,6 @@
 //! The order in which sets and maps are walked, and what follows where it is not known.
 
-use mcp_passport_analyzer_engine::walk::Visit;
+use mcp_passport_analyzer_engine::walk::{self, Visit};
 
 use super::{UNORDERED, text, views};
 use crate::prelude::*;
@@ -57,10 +57,7 @@ pub fn ordered_items(m: &mut Machine, iterable: &Value) -> Flow<Vec<Value>> {
 }
 
 pub fn for_each(m: &mut Machine, collection: &Value, visit: Visit<Jvm>) -> Flow {
-    if !is_unordered(m, collection) {
-        return m.for_each(collection, visit).map(|()| Value::Null);
-    }
-    let items = m.items(collection)?;
-    let guard = m.cause(cause::MACHINE_STATE, REASON);
-    m.in_any_order(items.len(), &guard, &mut |m, at| m.visit_entry(items[at].clone(), visit))
+    let disorder = is_unordered(m, collection).then(|| m.cause(cause::MACHINE_STATE, REASON));
+    let holder = views::source(m, collection).unwrap_or_else(|| collection.clone());
+    walk::current_items(m, collection, &holder, disorder.as_ref(), visit)
 }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::prelude::*;
 use crate::runtime::{calls, types};
+use mcp_passport_analyzer_engine::walk;
 
 /// The methods that give a stream, and do no work until that is read.
 const STAGES: &[&str] = &[
@@ -100,7 +101,7 @@ pub fn gather(
     mut give: impl FnMut(&mut Machine, Value) -> Flow<Vec<Value>>,
 ) -> Flow<Vec<Value>> {
     let found = m.list("List", Vec::new());
-    m.for_each(source, &mut |m, item| {
+    walk::current_items(m, source, source, None, &mut |m, item| {
         give(m, item)?.into_iter().for_each(|item| m.push(&found, item));
         Ok(Value::Null)
     })?;
@@ -169,7 +170,7 @@ fn to_map(
     map: Value,
     mut entry: impl FnMut(&mut Machine, &Value, Value) -> Flow<[Value; 2]>,
 ) -> Flow {
-    m.for_each(this, &mut |m, item| {
+    walk::current_items(m, this, this, None, &mut |m, item| {
         let [key, value] = entry(m, &map, item)?;
         m.put(&map, key, value);
         Ok(Value::Null)

@@ -46,7 +46,7 @@ pub fn each(m: &mut M, iterable: &Value, visit: Visit<Python>) -> Flow {
         }
         _ if let Some(map) = dicts::walked(m, iterable).filter(|_| is_core(class)) => {
             let size = dicts::size(m, map);
-            m.for_each(iterable, &mut |m, item| {
+            walk::current_items(m, iterable, &map.into(), None, &mut |m, item| {
                 visit(m, item).and_then(|_| check_size(m, map, size))
             })?;
         }
