@@ -258,7 +258,8 @@ impl<L: Language> Reordering<'_, L> {
         };
         let result = m.repeating(|m| m.try_within(PERMUTATION_STEPS, &mut try_all)).transpose()?;
         m.restore(end);
-        is_whole &= result.is_some();
+        // Digests of whole outcomes may differ by chance, and then the turns' own are finer.
+        is_whole &= result.is_some() && differing.is_subset(&self.unknown);
         if is_whole {
             self.unknown = differing;
         }

@@ -40,10 +40,15 @@ pub fn order_doubt(m: &M, iterable: &Value) -> Option<Rc<Cause>> {
 
 /// Notes that a sequence or dictionary is in no known order if `source` is in none.
 pub fn inherit_order(m: &mut M, target: &Value, source: &Value) {
-    let (Some(doubt), Some(id)) = (order_doubt(m, source), target.as_object()) else { return };
+    if let Some((id, doubt)) = target.as_object().zip(order_doubt(m, source)) {
+        note_unordered(m, id, doubt);
+    }
+}
+
+pub fn note_unordered(m: &mut M, id: ObjectId, doubt: Rc<Cause>) {
     if m.heap[id].list().is_some() {
         m.heap.edit(id).open = Some(doubt);
-    } else if m.heap[id].map().is_none() || is_instance(m, target, DICT) {
+    } else if m.heap[id].map().is_none() || is_instance(m, &id.into(), DICT) {
         hide(m, id, ORDER, unknowns::of(&doubt, Type::Any));
     }
 }
@@ -55,29 +60,12 @@ pub fn ordered_like(m: &mut M, class: ObjectId, items: Vec<Value>, source: &Valu
     list
 }
 
-/// A list or text that was built up by a loop over `source`.
-pub fn gathered_from(m: &mut M, gathered: Value, source: Value) -> Flow {
-    match (order_doubt(m, &source), &gathered) {
-        (Some(doubt), Value::Str(_)) => return Ok(unknowns::of(&doubt, Type::Text)),
-        (Some(doubt), Value::Object(id)) if class_of(m, &gathered) == LIST => {
-            m.heap.edit(*id).open = Some(doubt)
-        }
-        _ => {}
-    }
-    Ok(gathered)
-}
-
-/// A value that the last turn of a loop over `source` has left.
-pub fn left_by(m: &mut M, value: Value, source: Value) -> Flow {
-    let Some(doubt) = order_doubt(m, &source) else { return Ok(value) };
-    Ok(m.any_of([value, unknowns::of(&doubt, Type::Any)], &doubt))
-}
-
-/// For a loop that may stop early: in an unknown order, any item may come too late.
-pub fn perhaps_reached(m: &mut M, source: Value) -> Flow {
+/// In an unknown order, any item may come at any turn.
+pub fn blurred_if_unordered(m: &mut M, source: Value) -> Flow {
     let Some(doubt) = order_doubt(m, &source) else { return Ok(source) };
-    let items = m.items(&source)?.into_iter().map(|item| item.maybe(&doubt)).collect();
-    Ok(ordered_like(m, TUPLE, items, &source))
+    let items = m.items(&source)?.into_iter().chain([unknowns::of(&doubt, Type::Any)]);
+    let any = m.any_of(items.collect::<Vec<_>>(), &doubt);
+    Ok(new_sequence(m, TUPLE, vec![any.maybe(&doubt)]))
 }
 
 /// How many entries there are, some of which may be absent.

@@ -20,8 +20,10 @@ impl Lowerer<'_> {
         let item = self.scope.temporary();
         let each: iteration::Each = if self.unit.author == super::Author::LibraryModel {
             iteration::each_once
-        } else {
+        } else if self.unit.is_model() {
             iteration::each
+        } else {
+            iteration::each_as_ordered
         };
         let (Some(_), Expr::Tuple(pair)) = (self.dictionary_walked(target, source), target) else {
             let assignment = self.assign(target, Node::Load(item));

@@ -25,6 +25,19 @@ pub fn items(m: &mut M, iterable: &Value) -> Flow<Vec<Value>> {
     Ok(sequence(m, &list).cloned().unwrap_or_default())
 }
 
+/// A `for` loop of the package's. The order of a set changes from run to run.
+pub fn each_as_ordered(m: &mut M, iterable: &Value, visit: Visit<Python>) -> Flow {
+    let Some(doubt) = lists::order_doubt(m, iterable) else { return each(m, iterable, visit) };
+    // Unknown items can stand for each other, so their order tells nothing.
+    let is_known = |item: &Value| item.inner().doubt().is_none();
+    if sequence(m, iterable).is_some_and(|items| !items.iter().any(is_known)) {
+        return each(m, iterable, visit);
+    }
+    let items = m.items(iterable)?;
+    m.in_any_order(items.len(), &doubt, &mut |m, at| m.visit_entry(items[at].clone(), visit))?;
+    Ok(Value::Null)
+}
+
 /// A `for` loop.
 pub fn each(m: &mut M, iterable: &Value, visit: Visit<Python>) -> Flow {
     let class = class_of(m, iterable);
@@ -203,7 +216,10 @@ pub fn each_entry(
     visit: &mut dyn FnMut(&mut M, [Value; 2]) -> Flow,
 ) -> Flow {
     let is_plain = |id: &ObjectId| {
-        class_of(m, &mapping) == DICT && m.heap[*id].map().is_some() && m.heap[*id].open.is_none()
+        class_of(m, &mapping) == DICT
+            && m.heap[*id].map().is_some()
+            && m.heap[*id].open.is_none()
+            && lists::order_doubt(m, &mapping).is_none()
     };
     let Some(dict) = mapping.as_object().filter(is_plain) else {
         let pairs =

@@ -201,6 +201,10 @@ impl Language for Python {
         objects::new_record(m, fields)
     }
 
+    fn note_unordered(m: &mut M, collection: ObjectId, cause: &Rc<Cause>) {
+        crate::builtins::lists::note_unordered(m, collection, cause.clone());
+    }
+
     fn is_data(m: &M, object: ObjectId) -> bool {
         let object = &m.heap[object];
         matches!(object.kind, Kind::List(_) | Kind::Map(_))
