@@ -38,13 +38,6 @@ pub fn order_doubt(m: &M, iterable: &Value) -> Option<Rc<Cause>> {
     }
 }
 
-/// The same for a loop. Where every item is in doubt, so is all that its turns do.
-pub fn loop_order_doubt(m: &M, iterable: &Value) -> Option<Rc<Cause>> {
-    let doubt = order_doubt(m, iterable)?;
-    let is_in_doubt = |item: &Value| matches!(item, Value::Maybe(_)) || item.doubt().is_some();
-    sequence(m, iterable).is_none_or(|items| !items.iter().all(is_in_doubt)).then_some(doubt)
-}
-
 /// Notes that a sequence or dictionary is in no known order if `source` is in none.
 pub fn inherit_order(m: &mut M, target: &Value, source: &Value) {
     if let Some((id, doubt)) = target.as_object().zip(order_doubt(m, source)) {
@@ -69,7 +62,7 @@ pub fn ordered_like(m: &mut M, class: ObjectId, items: Vec<Value>, source: &Valu
 
 /// In an unknown order, any item may come at any turn.
 pub fn blurred_if_unordered(m: &mut M, source: Value) -> Flow {
-    let Some(doubt) = loop_order_doubt(m, &source) else { return Ok(source) };
+    let Some(doubt) = order_doubt(m, &source) else { return Ok(source) };
     let items = m.items(&source)?.into_iter().chain([unknowns::of(&doubt, Type::Any)]);
     let any = m.any_of(items.collect::<Vec<_>>(), &doubt);
     Ok(new_sequence(m, TUPLE, vec![any.maybe(&doubt)]))

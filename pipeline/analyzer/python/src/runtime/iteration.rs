@@ -27,7 +27,7 @@ pub fn items(m: &mut M, iterable: &Value) -> Flow<Vec<Value>> {
 
 /// A `for` loop of the package's. The order of a set changes from run to run.
 pub fn each_as_ordered(m: &mut M, iterable: &Value, visit: Visit<Python>) -> Flow {
-    let Some(doubt) = lists::loop_order_doubt(m, iterable) else { return each(m, iterable, visit) };
+    let Some(doubt) = lists::order_doubt(m, iterable) else { return each(m, iterable, visit) };
     let items = m.items(iterable)?;
     m.in_any_order(items.len(), &doubt, &mut |m, at| m.visit_entry(items[at].clone(), visit))?;
     Ok(Value::Null)
