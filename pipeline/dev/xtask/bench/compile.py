@@ -33,7 +33,9 @@ def peak_disk(command: list[str | Path]) -> float:
 
 def publishing_disk(program: Path, root: Path, toolsets: int, site: int) -> float:
     """The most that the `publish` job holds, with the last snapshot and the shards' tables."""
-    subprocess.run([program, "export-snapshot", root / "part", "--for-merge", f"--root={root}"], check=True)
+    subprocess.run(
+        [program, "export-snapshot", root / "part", "--for-merge", f"--root={root}"], check=True
+    )
     for folder in (root / "data", root / "reports"):
         shutil.rmtree(folder)
     steps: list[list[str | Path]] = [
