@@ -486,6 +486,9 @@ pub fn member(m: &mut Machine, object: &Value, name: &str) -> Flow<Option<Value>
                 let items = if shows_keys { entries(m, id, |_, key, _| key) } else { values(m) };
                 let view = list(m, items);
                 ordering::inherit(m, &view, &id.into());
+                if !shows_keys {
+                    crate::engine::walk::note_view(m, &view, id.into());
+                }
                 Ok(view)
             };
             if is_called_by_package(m) { m.query(Rc::new(work))? } else { work(m)? }

@@ -23,6 +23,15 @@ pub fn list<L: Language>(m: &mut Machine<L>, list: ObjectId, visit: Visit<L>) ->
     Ok(())
 }
 
+const ORIGINAL: &str = "<original>";
+
+/// Notes that a list stands for a view, which would show what is done to the original.
+pub fn note_view<L: Language>(m: &mut Machine<L>, list: &Value, original: Value) {
+    if let Some(id) = list.as_object() {
+        m.heap.edit(id).properties.set(&ORIGINAL.into(), original);
+    }
+}
+
 /// Visits as many items as there are at the start, each as it is by its turn. `holder` is the object
 /// that has them, and `disorder` says why their order is not known, if it is not.
 pub fn current_items<L: Language>(
@@ -33,6 +42,8 @@ pub fn current_items<L: Language>(
     visit: Visit<L>,
 ) -> Flow {
     let items = m.items(source)?;
+    let original = source.as_object().and_then(|id| m.heap[id].properties.named(ORIGINAL).cloned());
+    let holder = original.as_ref().unwrap_or(holder);
     let edits = |m: &Machine<L>| holder.as_object().map(|id| m.heap[id].edits);
     let at_start = edits(m);
     let mut take = |m: &mut Machine<L>, at: usize| {
@@ -41,10 +52,12 @@ pub fn current_items<L: Language>(
         }
         let now = m.items(source)?;
         m.spend(now.len() / 8)?;
-        let moved =
-            m.cause(cause::UNMODELLED_FEATURE, "a loop adds to or takes from what it walks");
-        let item =
-            if now.len() == items.len() { now[at].clone() } else { Value::any_entries(&moved) };
+        let moved = m.cause(cause::UNMODELLED_FEATURE, "a loop changes what it walks");
+        let item = if now.len() == items.len() && original.is_none() {
+            now[at].clone()
+        } else {
+            Value::any_entries(&moved)
+        };
         m.visit_entry(item, visit)
     };
     match disorder {

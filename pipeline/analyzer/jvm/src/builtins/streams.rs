@@ -294,6 +294,9 @@ pub fn call(m: &mut Machine, this: &Value, name: &str, a: &Args) -> Answer {
             _ => "List",
         };
         let list = lists::collect(m, tag, items)?;
+        if name == "withIndex" {
+            walk::note_view(m, &list, this.clone());
+        }
         let list = flagged(m, list, UNORDERED, is_unordered);
         Ok(flagged(m, list, READ_ONLY, true))
     };
