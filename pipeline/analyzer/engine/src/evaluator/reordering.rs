@@ -9,10 +9,10 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use super::branch::Path;
+use super::branch::{Path, Side};
 use super::delta::{Change, Delta, Location};
 use super::history::{Mark, Moment};
-use super::{Cause, Flow, Hint, Language, Machine, ObjectId, Signal, Type, Unknown, Value};
+use super::{Cause, Flow, Frame, Hint, Language, Machine, ObjectId, Signal, Type, Unknown, Value};
 
 /// A loop with so few turns that meet is tried in every order, so that a sum stays known.
 const MOST_PERMUTED: usize = 4;
@@ -81,6 +81,24 @@ impl<L: Language> Machine<L> {
             }
         }
         reordering.finish(self)
+    }
+
+    /// Runs a part of a turn that cannot be taken again. If it leaves anything behind outside its
+    /// own frame, another turn may see that, and then nothing is certain.
+    pub fn in_unrepeatable_turn(
+        &mut self,
+        own: &Rc<Frame>,
+        guard: &Rc<Cause>,
+        part: Side<L>,
+    ) -> Flow {
+        let start = self.mark();
+        let result = part(self);
+        let is_own =
+            |at: &Location| matches!(at, Location::Variable(frame, _) if Rc::ptr_eq(&frame.0, own));
+        if !self.delta_since(&start, start.moment).keys().all(is_own) {
+            self.doubt_everything(guard);
+        }
+        result
     }
 
     fn in_order(&mut self, mut order: impl Iterator<Item = usize>, take: Take<L>) -> Flow {

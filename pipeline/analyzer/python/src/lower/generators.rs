@@ -28,7 +28,7 @@ impl Lowerer<'_> {
         let Some(slot) = self.sought else { return normal };
         Node::custom(move |m, frame| match sought(frame, slot) {
             Some(offset) => Ok(range.contains(offset.into()).into()),
-            None => m.eval(&normal, frame),
+            None => generators::eval_in_turn(m, &normal, frame),
         })
     }
 
@@ -90,7 +90,7 @@ pub(super) fn give(site: Site, item: Node) -> Node {
         if sought(frame, site.sought).is_some() {
             return generators::come_back(m, frame, site);
         }
-        let item = m.eval(&item, frame)?;
+        let item = generators::eval_in_turn(m, &item, frame)?;
         generators::give(m, frame, site, item)
     })
 }

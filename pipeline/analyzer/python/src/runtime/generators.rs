@@ -9,10 +9,12 @@ use std::rc::Rc;
 use super::functions::{self, Closure};
 use super::objects::*;
 use super::{Python, Table, errors, iteration};
-use crate::M;
 use crate::builtins::lists;
 use crate::engine::walk::{self, Visit};
-use crate::engine::{Arguments, End, Flow, Frame, Label, ObjectId, Pause, Signal, Slot, Value};
+use crate::engine::{
+    Arguments, End, Flow, Frame, Label, ObjectId, Pause, Signal, Slot, Value, cause,
+};
+use crate::{M, Node};
 
 /// Where the paths meet that leave a generator's body.
 pub const LEAVE: Label = Label::MAX / 2;
@@ -219,6 +221,17 @@ pub fn give_all(m: &mut M, frame: &Rc<Frame>, site: Site, iterator: &Value) -> F
 pub fn inherit_order(m: &mut M, iterator: &Value) {
     if let Some(generator) = m.runtime.generators.last().map(|step| step.generator) {
         lists::inherit_order(m, &generator.into(), iterator);
+    }
+}
+
+/// Evaluates a test or an item of the running generator, whose turns over a set cannot be taken
+/// again in another order.
+pub fn eval_in_turn(m: &mut M, node: &Node, frame: &Rc<Frame>) -> Flow {
+    let running = m.runtime.generators.last().map(|step| step.generator.into());
+    let doubt = running.and_then(|generator| lists::order_doubt(m, &generator));
+    match doubt.filter(|it| *it.kind == *cause::MACHINE_STATE) {
+        Some(doubt) => m.in_unrepeatable_turn(frame, &doubt, &mut |m| m.eval(node, frame)),
+        None => m.eval(node, frame),
     }
 }
 
