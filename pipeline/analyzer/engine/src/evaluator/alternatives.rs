@@ -16,6 +16,7 @@ pub(super) struct Parts {
 }
 
 impl Parts {
+    #[inline]
     pub fn of(value: &Value) -> Parts {
         let objects = value.objects().collect();
         let rest = match value {
@@ -39,6 +40,7 @@ impl Value {
     }
 
     /// The objects that it is or may be.
+    #[inline]
     pub fn objects(&self) -> impl Iterator<Item = ObjectId> {
         let value = if let Value::Maybe(maybe) = self { &maybe.value } else { self };
         let (one, several) = match value.as_unknown().map(|unknown| &unknown.hint) {
@@ -176,6 +178,7 @@ impl<L: Language> Machine<L> {
     }
 }
 
+#[inline]
 pub(super) fn type_of(value: &Value) -> Type {
     match value {
         Value::Undefined | Value::Null | Value::Maybe(_) => Type::Any,

@@ -4,54 +4,95 @@
 //! machine, so they go to a table of the thread. Only what is older than the stretch is watched.
 
 use std::cell::{Cell, RefCell};
-use std::hash::BuildHasher;
-use std::rc::Rc;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::heap::Undo;
+use super::heap::{Heap, Undo};
+use super::history::Moment;
+use super::text::spread;
 use super::{Frame, Kind, Language, Machine, Object, ObjectId};
 
+/// A field, the entries of a collection, or a variable. It is one word, since a watched stretch
+/// makes one for nearly every step: the sort, the object or frame, and the part of that.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Location {
-    /// By the hash of its name, whether or not the object has it.
-    Field(ObjectId, u32),
-    AllFields(ObjectId),
-    /// The items of a list, or the entries of a map.
-    Entries(ObjectId),
-    /// A frame's address and birth, which no other frame has together, and a slot in it.
-    Variable(usize, u32, u32),
+pub(super) struct Location(u64);
+
+#[derive(Clone, Copy)]
+enum Sort {
+    Field,
+    AllFields,
+    Entries,
+    Variable,
 }
 
+/// The limit on steps keeps the counts of objects and frames far below what these hold.
+const OWNER_BITS: u32 = 30;
+
 impl Location {
-    pub fn variable(frame: &Frame, index: u32) -> Location {
-        Location::Variable(std::ptr::from_ref(frame) as usize, frame.born, index)
+    #[inline(always)]
+    fn new(sort: Sort, owner: u32, part: u32) -> Location {
+        let owner = (sort as u32) << OWNER_BITS | owner;
+        Location(u64::from(owner) << u32::BITS | u64::from(part))
     }
 
-    pub fn is_synchronized<L: Language>(&self, m: &Machine<L>) -> bool {
-        match *self {
-            Location::Field(id, _) | Location::AllFields(id) | Location::Entries(id) => {
-                m.conversation == Some(id) || L::is_synchronized(m, id)
-            }
-            Location::Variable(..) => false,
-        }
+    /// By the hash of its name, whether or not the object has it.
+    #[inline(always)]
+    pub fn field(id: ObjectId, hash: u32) -> Location {
+        Location::new(Sort::Field, id.0, hash)
+    }
+
+    #[inline(always)]
+    pub fn all_fields(id: ObjectId) -> Location {
+        Location::new(Sort::AllFields, id.0, 0)
+    }
+
+    /// The items of a list, or the entries of a map.
+    #[inline(always)]
+    pub fn entries(id: ObjectId) -> Location {
+        Location::new(Sort::Entries, id.0, 0)
+    }
+
+    #[inline(always)]
+    pub fn variable(frame: &Frame, index: u32) -> Location {
+        Location::new(Sort::Variable, frame.number, index)
+    }
+
+    fn is(self, sort: Sort) -> bool {
+        self.0 >> (u32::BITS + OWNER_BITS) == sort as u64
+    }
+
+    fn owner(self) -> u32 {
+        (self.0 >> u32::BITS) as u32 % (1 << OWNER_BITS)
+    }
+
+    fn object(self) -> Option<ObjectId> {
+        (!self.is(Sort::Variable)).then(|| ObjectId(self.owner()))
+    }
+
+    pub fn predates<L: Language>(self, heap: &Heap<L>, moment: Moment) -> bool {
+        self.object().map_or(self.owner() < moment.frames, |id| heap.predates(id, moment))
+    }
+
+    pub fn is_synchronized<L: Language>(self, m: &Machine<L>) -> bool {
+        self.object().is_some_and(|id| m.conversation == Some(id) || L::is_synchronized(m, id))
     }
 }
 
 pub(super) type Reads = FxHashSet<Location>;
 
-const RECENT_READS: usize = 1024;
+const RECENT_BITS: u32 = 12;
 
 thread_local! {
     static WATCHED_OBJECTS: Cell<u32> = const { Cell::new(0) };
     static READS: RefCell<Reads> = RefCell::default();
     /// Some of those, by a quick hash. Most reads are repeats, and this is cheaper to ask.
-    static RECENT: [Cell<(u64, Location)>; RECENT_READS] =
-        const { [const { Cell::new((0, Location::Entries(ObjectId(0)))) }; RECENT_READS] };
+    static RECENT: [Cell<(u64, Location)>; 1 << RECENT_BITS] =
+        const { [const { Cell::new((0, Location(0))) }; 1 << RECENT_BITS] };
     /// Rises when the table is exchanged, which outdates what is recent.
     static GENERATION: Cell<u64> = const { Cell::new(1) };
 }
 
+#[inline]
 pub(super) fn watch_objects_before(count: u32) {
     WATCHED_OBJECTS.set(count);
 }
@@ -61,13 +102,19 @@ pub(super) fn is_watched(id: ObjectId) -> bool {
     id.0 < WATCHED_OBJECTS.get()
 }
 
-#[inline(never)]
+#[inline(always)]
 pub(super) fn note_read(location: Location) {
     let entry = (GENERATION.get(), location);
-    let at = FxBuildHasher.hash_one(location) as usize % RECENT_READS;
-    if RECENT.with(|recent| recent[at].replace(entry)) != entry {
-        READS.with_borrow_mut(|reads| reads.insert(location));
+    let at = spread(location.0) >> (u64::BITS - RECENT_BITS);
+    if RECENT.with(|recent| recent[at as usize].get()) != entry {
+        note_new_read(location, at as usize);
     }
+}
+
+#[cold]
+fn note_new_read(location: Location, at: usize) {
+    RECENT.with(|recent| recent[at].set((GENERATION.get(), location)));
+    READS.with_borrow_mut(|reads| reads.insert(location));
 }
 
 pub(super) fn take_reads() -> Reads {
@@ -92,7 +139,7 @@ impl Footprint {
         for change in changes {
             match change {
                 Undo::Slot(frame, index, old) if !old.is(&frame.get(*index)) => {
-                    writes.insert(Location::variable(Rc::as_ref(frame), *index));
+                    writes.insert(Location::variable(frame, *index));
                 }
                 Undo::Slot(..) => {}
                 Undo::Object(id, old) => add_writes(*id, old, &m.heap[*id], &mut writes),
@@ -131,7 +178,7 @@ impl Footprint {
     /// The locations that one writes and the other touches.
     pub fn clashes<'a>(&'a self, other: &'a Footprint) -> impl Iterator<Item = &'a Location> {
         // Two writes to different fields of an object get along.
-        let is_single = |location: &&Location| !matches!(location, Location::AllFields(_));
+        let is_single = |location: &&Location| !location.is(Sort::AllFields);
         let both_write = self.writes.intersection(&other.writes).filter(is_single);
         both_write
             .chain(self.writes.intersection(&other.reads))
@@ -148,8 +195,8 @@ fn add_writes<L: Language>(
     for (one, other) in [(old, new), (new, old)] {
         for field in one.properties.iter() {
             if !other.properties.get(&field.key).is_some_and(|it| it.value.is(&field.value)) {
-                writes.insert(Location::Field(id, field.key.hash_code()));
-                writes.insert(Location::AllFields(id));
+                writes.insert(Location::field(id, field.key.hash_code()));
+                writes.insert(Location::all_fields(id));
             }
         }
     }
@@ -164,6 +211,6 @@ fn add_writes<L: Language>(
         _ => true,
     };
     if !is_same {
-        writes.insert(Location::Entries(id));
+        writes.insert(Location::entries(id));
     }
 }

@@ -79,6 +79,8 @@ pub struct Object<L: Language> {
     pub place: Place,
     /// The epoch in which it was made or last logged.
     saved: u32,
+    /// Whether the log may hold a copy of it.
+    is_logged: bool,
     /// Rises with each change, and with each undoing of one.
     pub(super) edits: u32,
 }
@@ -146,6 +148,8 @@ pub struct Frame {
     pub(super) slots: RefCell<Vec<Value>>,
     pub(super) parent: Option<Rc<Frame>>,
     pub(super) born: u32,
+    /// How many frames the run made before it.
+    pub(super) number: u32,
     /// An epoch, and a bit for each of the first slots that has been logged in it.
     logged: Cell<(u32, u32)>,
 }
@@ -209,6 +213,7 @@ impl<L: Language> Undo<L> {
 
 pub struct Heap<L: Language> {
     objects: Vec<Object<L>>,
+    frames: Cell<u32>,
     pub(super) log: Vec<Undo<L>>,
     /// Rises at each point that evaluation may have to come back to.
     pub(super) epoch: u32,
@@ -234,6 +239,7 @@ impl<L: Language> Heap<L> {
         // Room that is never touched costs nothing, and growing would copy every object.
         Heap {
             objects: Vec::with_capacity(1 << 18),
+            frames: Cell::new(0),
             log: Vec::new(),
             epoch: 0,
             marks: Rc::new(()),
@@ -252,7 +258,7 @@ impl<L: Language> Heap<L> {
     }
 
     pub(super) fn now(&self) -> Moment {
-        Moment { objects: self.len() as u32, epoch: self.epoch }
+        Moment { objects: self.len() as u32, frames: self.frames.get(), epoch: self.epoch }
     }
 
     /// Whether the object exists on every path that passed the moment.
@@ -307,6 +313,7 @@ impl<L: Language> Heap<L> {
             strays: None,
             place,
             saved: self.epoch,
+            is_logged: false,
             edits: 0,
         });
         ObjectId(self.objects.len() as u32 - 1)
@@ -330,6 +337,7 @@ impl<L: Language> Heap<L> {
             self.logged += object.size();
             self.log.push(Undo::Object(id, Rc::new(object.clone())));
             object.saved = self.epoch;
+            object.is_logged = true;
         }
         object.edits = object.edits.wrapping_add(1);
         object
@@ -337,7 +345,11 @@ impl<L: Language> Heap<L> {
 
     /// The object, for a change that holds on every path: filling in something made on first use.
     pub fn edit_on_all_paths(&mut self, id: ObjectId, change: impl Fn(&mut Object<L>)) {
-        change(&mut self.objects[id.0 as usize]);
+        let object = &mut self.objects[id.0 as usize];
+        change(object);
+        if !object.is_logged {
+            return;
+        }
         for entry in &mut self.log {
             if let Undo::Object(logged, object) = entry
                 && *logged == id
@@ -351,7 +363,7 @@ impl<L: Language> Heap<L> {
     pub(super) fn replace(&mut self, id: ObjectId, mut object: Object<L>) {
         object.saved = self.epoch;
         let old = self.edit(id);
-        *old = Object { edits: old.edits, ..object };
+        *old = Object { edits: old.edits, is_logged: old.is_logged, ..object };
     }
 
     /// A frame whose first slots are `values`; the rest are undefined.
@@ -367,6 +379,7 @@ impl<L: Language> Heap<L> {
             slots: RefCell::new(values),
             parent,
             born: self.epoch,
+            number: self.frames.replace(self.frames.get() + 1),
             logged: Cell::default(),
         })
     }
@@ -392,13 +405,13 @@ impl<L: Language> Heap<L> {
 impl<L: Language> Index<ObjectId> for Heap<L> {
     type Output = Object<L>;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: ObjectId) -> &Object<L> {
         let object = &self.objects[id.0 as usize];
         if id.0 < self.watched.objects {
             object.properties.owner.set(Some(id));
             if matches!(object.kind, Kind::List(_) | Kind::Map(_)) {
-                footprint::note_read(Location::Entries(id));
+                footprint::note_read(Location::entries(id));
             }
         }
         object

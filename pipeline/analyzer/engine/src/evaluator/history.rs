@@ -29,6 +29,7 @@ pub(super) struct KeepsLog {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Moment {
     pub objects: u32,
+    pub frames: u32,
     pub epoch: u32,
 }
 

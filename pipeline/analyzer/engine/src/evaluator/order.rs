@@ -284,12 +284,7 @@ impl<L: Language> Machine<L> {
     /// holds for the tasks within it too.
     pub(super) fn disregard_own(&mut self, first: Task, start: Moment) {
         for record in &mut self.order.tasks[first.0 as usize..] {
-            record.footprint.retain(|location| match *location {
-                Location::Field(id, _) | Location::AllFields(id) | Location::Entries(id) => {
-                    self.heap.predates(id, start)
-                }
-                Location::Variable(_, born, _) => born < start.epoch,
-            });
+            record.footprint.retain(|location| location.predates(&self.heap, start));
         }
     }
 

@@ -64,7 +64,7 @@ impl Properties {
 
     #[inline(always)]
     fn position(&self, hash: u32, matches: impl Fn(&Str) -> bool) -> Option<usize> {
-        self.note_read(|owner| Location::Field(owner, hash));
+        self.note_read(|owner| Location::field(owner, hash));
         let is_wanted = |entry: &Property| entry.hash == hash && matches(&entry.key);
         match &self.index {
             None => self.entries.iter().position(is_wanted),
@@ -84,7 +84,7 @@ impl Properties {
     #[inline(always)]
     pub fn get_near(&self, key: &Str, guess: &Cell<usize>) -> Option<&Property> {
         if let Some(entry) = self.entries.get(guess.get()).filter(|entry| entry.key.is(key)) {
-            self.note_read(|owner| Location::Field(owner, entry.hash));
+            self.note_read(|owner| Location::field(owner, entry.hash));
             return Some(entry);
         }
         guess.set(self.position(key.hash_code(), |other| other == key)?);
@@ -92,7 +92,7 @@ impl Properties {
     }
 
     /// The value under a key that the caller holds as plain text.
-    #[inline]
+    #[inline(always)]
     pub fn named(&self, key: &str) -> Option<&Value> {
         self.position(hash_of(key), |other| other.as_str() == key).map(|at| &self.entries[at].value)
     }
@@ -106,6 +106,7 @@ impl Properties {
         }
     }
 
+    #[inline]
     pub fn define(&mut self, key: &Str, value: Value, flags: Flags) {
         match self.position(key.hash_code(), |other| other == key) {
             Some(at) => (self.entries[at].value, self.entries[at].flags) = (value, flags),
@@ -149,8 +150,9 @@ impl Properties {
         });
     }
 
+    #[inline]
     pub fn iter(&self) -> std::slice::Iter<'_, Property> {
-        self.note_read(Location::AllFields);
+        self.note_read(Location::all_fields);
         self.entries.iter()
     }
 

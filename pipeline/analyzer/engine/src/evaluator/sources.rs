@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use memchr::memmem;
+use rustc_hash::FxHashMap;
 
 /// The folder that evaluated code believes the package is installed in. A text that holds it
 /// depends on the machine.
@@ -35,6 +36,8 @@ pub struct Sources {
     search_for_request: Cell<(usize, bool)>,
     /// For as many files as have been searched.
     copied_variables: RefCell<Vec<Vec<String>>>,
+    /// Where the lines end, in each file in which a place has been located.
+    line_ends: RefCell<FxHashMap<u32, Vec<usize>>>,
 }
 
 impl Sources {
@@ -81,7 +84,10 @@ impl Sources {
     /// The file and line of a place.
     pub fn locate(&self, place: Place) -> (Option<String>, Option<u32>) {
         self.with_file(place, |path, bytes, offset| {
-            (path.to_owned(), memchr::memchr_iter(b'\n', &bytes[..offset]).count() as u32 + 1)
+            let mut all = self.line_ends.borrow_mut();
+            let find = || memchr::memchr_iter(b'\n', bytes).collect();
+            let ends = all.entry(place.file).or_insert_with(find);
+            (path.to_owned(), ends.partition_point(|end| *end < offset) as u32 + 1)
         })
         .unzip()
     }

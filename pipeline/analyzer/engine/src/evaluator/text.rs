@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::rc::Rc;
 
+use compact_str::CompactString;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
@@ -33,7 +34,8 @@ pub struct Str(Rc<Shared>);
 struct Shared {
     hash: u32,
     ascii: bool,
-    text: Box<str>,
+    /// A short one needs no allocation of its own.
+    text: CompactString,
 }
 
 impl Drop for Shared {
@@ -43,7 +45,7 @@ impl Drop for Shared {
 }
 
 /// Long strings are rarely keys, so their ends stand for them.
-#[inline]
+#[inline(always)]
 pub fn hash_of(text: &str) -> u32 {
     const END: usize = 64;
     let bytes = text.as_bytes();
@@ -78,16 +80,24 @@ impl Str {
     }
 }
 
+impl From<CompactString> for Str {
+    fn from(text: CompactString) -> Self {
+        LIVE_BYTES.set(LIVE_BYTES.get() + text.len() as isize);
+        Str(Rc::new(Shared { hash: hash_of(&text), ascii: text.is_ascii(), text }))
+    }
+}
+
 impl From<String> for Str {
     fn from(text: String) -> Self {
-        LIVE_BYTES.set(LIVE_BYTES.get() + text.len() as isize);
-        Str(Rc::new(Shared { hash: hash_of(&text), ascii: text.is_ascii(), text: text.into() }))
+        let mut text = CompactString::from(text);
+        text.shrink_to_fit();
+        text.into()
     }
 }
 
 impl From<&str> for Str {
     fn from(text: &str) -> Self {
-        text.to_owned().into()
+        CompactString::from(text).into()
     }
 }
 
@@ -131,8 +141,8 @@ impl fmt::Display for Str {
 
 /// A hash with all 64 bits in use, as a table wants it.
 #[inline]
-pub fn spread(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+pub fn spread(hash: impl Into<u64>) -> u64 {
+    hash.into().wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 /// Hands out one copy of each name, so that most comparisons are of addresses.

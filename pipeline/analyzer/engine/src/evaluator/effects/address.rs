@@ -66,9 +66,16 @@ pub fn host_of(text: &str) -> Option<String> {
 /// The hosts of the URLs in a text, and its e-mail addresses.
 pub fn addresses_in(text: &str) -> impl Iterator<Item = Str> {
     let text = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
-    let text = if text.contains('@') || text.contains("://") { text } else { "" };
     let is_break = |letter: char| letter.is_whitespace() || "\"'`<>(),;=\\[]{}".contains(letter);
-    text.split(is_break).filter_map(|word| {
+    let is_mark = move |at: &usize| text[*at..].starts_with('@') || text[*at..].starts_with("://");
+    let mut end = 0;
+    let marks = memchr::memchr2_iter(b'@', b':', text.as_bytes()).filter(is_mark);
+    let words = marks.filter_map(move |at| {
+        let start = (at >= end).then(|| text[..at].trim_end_matches(|it| !is_break(it)).len())?;
+        end = text[at..].find(is_break).map_or(text.len(), |length| at + length);
+        Some(&text[start..end])
+    });
+    words.filter_map(|word| {
         if word.contains("://") {
             return host_of(word).map(Str::from);
         }

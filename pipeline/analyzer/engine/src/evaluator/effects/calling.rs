@@ -223,7 +223,7 @@ impl<L: Language> Machine<L> {
         };
         match change {
             Undo::Slot(frame, index, old) => {
-                let location = Location::variable(Rc::as_ref(frame), *index);
+                let location = Location::variable(frame, *index);
                 let value = frame.get(*index);
                 !old.is(&value) && is_new(&|hasher| location.hash(hasher), &value)
             }

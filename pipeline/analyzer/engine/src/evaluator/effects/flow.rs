@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::super::{Arguments, Flow, Hint, Kind, Language, Machine, Str, Type, Unknown, Value};
+use super::super::{Arguments, Flow, Hint, Kind, Language, Machine, ObjectId, Str, Type, Unknown, Value};
 use super::address::{addresses_in, authority};
 use super::{ALL_VARIABLES, Origin, Role, SOME_VARIABLE};
 
@@ -98,34 +98,36 @@ impl Collector {
                     Hint::Sketch(text) if self.keeps_texts => self.add_sketch(text),
                     _ => {}
                 }
-                let origins = unknown.all_origins().into_iter();
                 let is_first = std::mem::take(&mut self.is_first);
-                self.origins
-                    .extend(origins.filter_map(|it| if is_first { Some(it) } else { it.later() }));
+                unknown.visit_origins(|it| {
+                    self.origins.extend(if is_first { Some(it) } else { it.later() });
+                });
             }
             _ => {}
         }
-        for id in value.objects().filter(|_| depth > 0) {
+        if depth > 0 {
+            value.objects().for_each(|id| self.add_object(m, id, depth));
+        }
+    }
+
+    fn add_object<L: Language>(&mut self, m: &Machine<L>, id: ObjectId, depth: u32) {
             self.origins.extend(L::origin_of(m, id).filter(|_| !self.is_receiver));
             if matches!(m.heap.sort_of(id), Kind::Closure(..) | Kind::Native(_)) {
-                continue;
+                return;
             }
             let first = self.origins.len();
             let object = &m.heap[id];
-            for inner in object.values() {
-                if self.values < MOST_VALUES {
-                    self.add_within(m, inner, depth - 1);
-                }
-            }
+            _ = object.values().try_for_each(|inner| {
+                (self.values < MOST_VALUES).then(|| self.add_within(m, inner, depth - 1))
+            });
             // A collection with any number of variables is a copy of the environment.
-            let some = Origin::Variable(SOME_VARIABLE.into());
+            let is_some = |it: &Origin| matches!(it, Origin::Variable(name) if **name == *SOME_VARIABLE);
             let is_entry =
                 |it: &Value| matches!(it, Value::Maybe(_)) && !matches!(object.kind, Kind::Plain);
-            let has_any = object.open.is_some() || object.values().any(is_entry);
-            if has_any && self.origins[first..].contains(&some) {
+            let has_any = || object.open.is_some() || object.values().any(is_entry);
+            if self.origins[first..].iter().any(is_some) && has_any() {
                 self.origins.push(Origin::Variable(ALL_VARIABLES.into()));
             }
-        }
     }
 
     fn add_text(&mut self, text: &Str) {

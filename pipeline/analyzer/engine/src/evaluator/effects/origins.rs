@@ -73,6 +73,19 @@ impl Origins {
         }
     }
 
+    /// Mostly one of the two is empty or both are the same, and then nothing is copied.
+    fn add_all(&self, other: &Origins) {
+        let Some(added) = other.0.borrow().clone() else { return };
+        let is_same = Rc::ptr_eq(self.0.borrow_mut().get_or_insert_with(|| added.clone()), &added);
+        if !is_same {
+            added.iter().for_each(|origin| self.add(origin.clone()));
+        }
+    }
+
+    fn visit(&self, visit: impl FnMut(Origin)) {
+        self.0.borrow().iter().flat_map(|all| all.iter()).cloned().for_each(visit);
+    }
+
     pub fn to_vec(&self) -> Vec<Origin> {
         self.0.borrow().as_deref().cloned().unwrap_or_default()
     }
@@ -93,7 +106,8 @@ impl Origins {
         for value in values {
             match value.inner() {
                 Value::Unknown(unknown) => {
-                    unknown.all_origins().into_iter().for_each(|origin| origins.add(origin));
+                    origins.add_all(&unknown.origins);
+                    unknown.visit_hinted_origins(&mut |origin| origins.add(origin));
                     if let Hint::Sketch(text) = &unknown.hint {
                         origins.add_text(text);
                     }
@@ -143,13 +157,22 @@ impl Unknown {
 
     /// With those that only its hint holds.
     pub fn all_origins(&self) -> Vec<Origin> {
-        let mut origins = self.origins.to_vec();
+        let mut origins = Vec::new();
+        self.visit_origins(|origin| origins.push(origin));
+        origins
+    }
+
+    pub(super) fn visit_origins(&self, mut visit: impl FnMut(Origin)) {
+        self.origins.visit(&mut visit);
+        self.visit_hinted_origins(&mut visit);
+    }
+
+    fn visit_hinted_origins(&self, visit: &mut dyn FnMut(Origin)) {
         match &self.hint {
-            Hint::Member(path) => origins.push(Origin::Library(path.clone())),
-            Hint::OneOf(values) => origins.extend(Origins::of_either(values.last()).to_vec()),
+            Hint::Member(path) => visit(Origin::Library(path.clone())),
+            Hint::OneOf(values) => Origins::of_either(values.last()).visit(visit),
             _ => {}
         }
-        origins
     }
 
     /// The origins of what is worked out from this, and has no hint of its own.
