@@ -3,6 +3,7 @@
 //! A file is first searched for clues, which are plain literals. It is parsed only when it has one
 //! and its signs are asked for. `queries/` holds one tree-sitter query file for each language.
 
+mod excerpt;
 mod grammar;
 mod languages;
 mod literal;
@@ -127,9 +128,23 @@ impl File<'_> {
                 return Vec::new();
             }
             let is_parsed = self.contents.len() <= PARSED_BYTES;
-            let found = is_parsed.then(|| query::signs(self.language, self.contents)).flatten();
+            let found = is_parsed.then(|| self.query()).flatten();
             found.unwrap_or_else(|| self.clues_as_signs())
         })
+    }
+
+    fn query(&self) -> Option<Vec<Sign>> {
+        if !self.is_bundle() || self.language.name != "javascript" {
+            return query::signs(self.language, self.contents);
+        }
+        // Its middleware is its libraries'.
+        let clues = self.clues().iter().filter(|(kind, _)| *kind != Kind::Rewriter);
+        let ends: Vec<usize> = clues.map(|(_, end)| *end).collect();
+        if ends.is_empty() {
+            return Some(Vec::new());
+        }
+        let excerpt = excerpt::around(self.contents, &ends);
+        query::signs(self.language, excerpt.as_ref().map_or(self.contents, String::as_bytes))
     }
 
     fn clues(&self) -> &[(Kind, usize)] {

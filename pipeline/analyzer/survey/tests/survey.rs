@@ -18,7 +18,12 @@ fn each_query_finds_the_signs_of_its_language() {
     for case in include_str!("signs.txt").split("=== ").skip(1) {
         let (path, rest) = case.split_once('\n').unwrap();
         let (source, expected) = rest.split_once("--- signs\n").unwrap();
-        for source in [source.to_owned(), source.replace('\n', "\r\n")] {
+        let mut sources = vec![source.to_owned(), source.replace('\n', "\r\n")];
+        if path.ends_with(".js") && !expected.contains("Rewriter") {
+            let bundle = format!("{source}{}", "function unused(a) { return [a] }".repeat(9000));
+            sources.push(bundle);
+        }
+        for source in sources {
             let found: String = survey(path, &source).signs().map(|it| in_words(it.1)).collect();
             if found != expected {
                 faults.push(format!("{path} gives\n{found}"));

@@ -10,25 +10,27 @@ use super::{limits, walk::Visit};
 /// The objects that a value may be, and what else it may be.
 #[derive(Default)]
 pub(super) struct Parts {
-    pub objects: SmallVec<[ObjectId; 2]>,
+    pub objects: SmallVec<[ObjectId; 8]>,
     /// A scalar, or an unknown that is none of the program's objects.
     pub rest: Option<Value>,
 }
 
 impl Parts {
-    #[inline]
     pub fn of(value: &Value) -> Parts {
-        let objects = value.objects().collect();
-        let rest = match value {
-            Value::Object(_) => None,
-            Value::Unknown(unknown) => match &unknown.hint {
-                Hint::Candidate(_) => Some(Unknown::nothing(&unknown.cause)),
-                Hint::OneOf(values) => values.last().filter(|it| it.as_object().is_none()).cloned(),
-                _ => Some(value.clone()),
-            },
+        Parts { objects: value.objects().collect(), rest: rest_of(value) }
+    }
+}
+
+#[inline]
+fn rest_of(value: &Value) -> Option<Value> {
+    match value {
+        Value::Object(_) => None,
+        Value::Unknown(unknown) => match &unknown.hint {
+            Hint::Candidate(_) => Some(Unknown::nothing(&unknown.cause)),
+            Hint::OneOf(values) => values.last().filter(|it| it.as_object().is_none()).cloned(),
             _ => Some(value.clone()),
-        };
-        Parts { objects, rest }
+        },
+        _ => Some(value.clone()),
     }
 }
 
@@ -95,14 +97,13 @@ impl<L: Language> Machine<L> {
         let mut cause = guard.clone();
         for value in values {
             self.heap.copied += 1;
-            let value = value.inner().clone();
+            let value = value.inner();
             // A missing library explains more than the condition does.
             if let Some(needing) = value.doubt().filter(|cause| cause.dependency.is_some()) {
                 cause = needing.clone();
             }
-            let parts = Parts::of(&value);
-            all.objects.extend(parts.objects);
-            all.rest = match (all.rest, parts.rest) {
+            value.objects().for_each(|id| all.objects.push(id));
+            all.rest = match (all.rest, rest_of(value)) {
                 (Some(one), Some(another)) => Some(self.either_scalar(&one, &another, &cause)),
                 (one, another) => one.or(another),
             };
@@ -112,7 +113,8 @@ impl<L: Language> Machine<L> {
 
     pub(super) fn combine(&mut self, parts: Parts, cause: &Rc<Cause>) -> Value {
         let Parts { mut objects, rest } = parts;
-        objects.sort_unstable();
+        // This sort merges the runs that are in order already.
+        objects.sort();
         objects.dedup();
         let is_nothing = |value: &Value| match value {
             Value::Unknown(unknown) => unknown.truthy == Some(false) && unknown.ty == Type::Any,
@@ -131,7 +133,7 @@ impl<L: Language> Machine<L> {
         };
         let may_be_nullish = rest.as_ref().is_some_and(|rest| type_of(rest) == Type::Any);
         let ty = if may_be_nullish || objects.is_empty() { Type::Any } else { Type::Defined };
-        let mut values = objects.iter().map(|&id| id.into()).chain(rest);
+        let mut values = rest.into_iter().chain(objects.iter().map(|&id| id.into()));
         let is_true = values.all(|value| self.evident_truth(&value) == Some(true));
         let truthy = (is_true && !objects.is_empty()).then_some(true);
         Unknown { truthy, hint, ..Unknown::new(cause.clone(), ty) }.into()

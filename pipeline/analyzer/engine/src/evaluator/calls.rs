@@ -27,6 +27,11 @@ impl<L: Language> Machine<L> {
         if self.calls.len() >= limits::CALL_DEPTH {
             return self.cut_call();
         }
+        if self.tracing.is_idle
+            && self.seen.trace.reached.contains(&L::place_of(&function.signature))
+        {
+            return Ok(self.pass_over());
+        }
         if doubt > 1 && self.recurses_in_doubt(address, doubt) {
             return self.summarize_recursion(function, frame);
         }

@@ -92,8 +92,7 @@ impl<L: Language> Machine<L> {
     }
 
     pub fn summary_of(&self, callee: &Unknown) -> &'static Summary {
-        let found = callee.library_path().and_then(|path| L::summaries()?.find(path));
-        found.unwrap_or(Summary::anything())
+        callee.library_path().map_or(Summary::anything(), |path| self.rows_of(path).summary)
     }
 
     /// Calls code that has no model. A receiver counts as an argument only if it is given as `this`.

@@ -150,7 +150,7 @@ pub struct Frame {
     pub(super) born: u32,
     /// How many frames the run made before it.
     pub(super) number: u32,
-    /// An epoch, and a bit for each of the first slots that has been logged in it.
+    /// An epoch, and a bit for each of the first slots that has been logged from then on.
     logged: Cell<(u32, u32)>,
 }
 
@@ -170,12 +170,13 @@ impl Frame {
         std::iter::successors(Some(self), |frame| frame.parent.as_ref())
     }
 
-    /// Whether this is the slot's first write in the epoch, as far as that is kept track of.
-    fn is_first_write(&self, index: u32, epoch: u32) -> bool {
+    /// Whether this is the slot's first write since the epoch `marked`, as far as that is kept
+    /// track of.
+    fn is_first_write(&self, index: u32, marked: u32, epoch: u32) -> bool {
         let bit = 1_u32.checked_shl(index).unwrap_or(0);
-        let (then, bits) = self.logged.get();
-        let bits = if then == epoch { bits } else { 0 };
-        self.logged.set((epoch, bits | bit));
+        let (then, bits) =
+            Some(self.logged.get()).filter(|it| it.0 >= marked).unwrap_or((epoch, 0));
+        self.logged.set((then, bits | bit));
         bits & bit == 0
     }
 
@@ -196,25 +197,17 @@ pub(super) enum Undo<L: Language> {
     Slot(Rc<Frame>, u32, Value),
 }
 
-impl<L: Language> Clone for Undo<L> {
-    fn clone(&self) -> Self {
-        match self {
-            Undo::Object(id, old) => Undo::Object(*id, old.clone()),
-            Undo::Slot(frame, index, old) => Undo::Slot(frame.clone(), *index, old.clone()),
-        }
-    }
-}
-
-impl<L: Language> Undo<L> {
-    pub fn size(&self) -> usize {
-        if let Undo::Object(_, old) = self { old.size() } else { 0 }
-    }
+/// The same as the log keeps it. A frame that nothing else holds can never be read again, so its
+/// writes need be neither undone nor merged.
+pub(super) enum Logged<L: Language> {
+    Object(ObjectId, Rc<Object<L>>),
+    Slot(Weak<Frame>, u32, Value),
 }
 
 pub struct Heap<L: Language> {
     objects: Vec<Object<L>>,
     frames: Cell<u32>,
-    pub(super) log: Vec<Undo<L>>,
+    pub(super) log: Vec<Logged<L>>,
     /// Rises at each point that evaluation may have to come back to.
     pub(super) epoch: u32,
     /// Each such point holds a reference to this. With none, nothing is logged.
@@ -329,18 +322,28 @@ impl<L: Language> Heap<L> {
     /// The object, to be changed.
     #[inline]
     pub fn edit(&mut self, id: ObjectId) -> &mut Object<L> {
-        let saved = self.objects[id.0 as usize].saved;
-        let needs_copy = self.is_logging() && saved != self.epoch && saved < self.last_mark();
-        let object = &mut self.objects[id.0 as usize];
-        if needs_copy {
-            self.copied += object.size();
-            self.logged += object.size();
-            self.log.push(Undo::Object(id, Rc::new(object.clone())));
-            object.saved = self.epoch;
-            object.is_logged = true;
+        if self.needs_logging(id) {
+            self.log_object(id, self.objects[id.0 as usize].clone());
         }
+        let object = &mut self.objects[id.0 as usize];
         object.edits = object.edits.wrapping_add(1);
         object
+    }
+
+    #[inline]
+    fn needs_logging(&mut self, id: ObjectId) -> bool {
+        let saved = self.objects[id.0 as usize].saved;
+        saved != self.epoch && self.is_logging() && saved < self.last_mark()
+    }
+
+    #[cold]
+    fn log_object(&mut self, id: ObjectId, old: Object<L>) {
+        self.copied += old.size();
+        self.logged += old.size();
+        self.log.push(Logged::Object(id, Rc::new(old)));
+        let object = &mut self.objects[id.0 as usize];
+        object.saved = self.epoch;
+        object.is_logged = true;
     }
 
     /// The object, for a change that holds on every path: filling in something made on first use.
@@ -351,7 +354,7 @@ impl<L: Language> Heap<L> {
             return;
         }
         for entry in &mut self.log {
-            if let Undo::Object(logged, object) = entry
+            if let Logged::Object(logged, object) = entry
                 && *logged == id
             {
                 change(Rc::make_mut(object));
@@ -360,10 +363,15 @@ impl<L: Language> Heap<L> {
         self.copied += self.log.len() / 16;
     }
 
-    pub(super) fn replace(&mut self, id: ObjectId, mut object: Object<L>) {
-        object.saved = self.epoch;
-        let old = self.edit(id);
-        *old = Object { edits: old.edits, is_logged: old.is_logged, ..object };
+    pub(super) fn replace(&mut self, id: ObjectId, object: Object<L>) {
+        let needs_logging = self.needs_logging(id);
+        let own = &mut self.objects[id.0 as usize];
+        let edits = own.edits.wrapping_add(1);
+        let new = Object { saved: self.epoch, is_logged: own.is_logged, edits, ..object };
+        let old = std::mem::replace(own, new);
+        if needs_logging {
+            self.log_object(id, old);
+        }
     }
 
     /// A frame whose first slots are `values`; the rest are undefined.
@@ -395,9 +403,15 @@ impl<L: Language> Heap<L> {
     #[inline(always)]
     pub fn store(&mut self, frame: &Rc<Frame>, index: u32, value: Value) {
         let old = std::mem::replace(&mut frame.slots.borrow_mut()[index as usize], value);
-        if frame.born != self.epoch && self.is_logging() && frame.is_first_write(index, self.epoch)
-        {
-            self.log.push(Undo::Slot(frame.clone(), index, old));
+        if frame.born != self.epoch && self.is_logging() {
+            self.log_write(frame, index, old);
+        }
+    }
+
+    fn log_write(&mut self, frame: &Rc<Frame>, index: u32, old: Value) {
+        let marked = self.last_mark();
+        if frame.born < marked && frame.is_first_write(index, marked, self.epoch) {
+            self.log.push(Logged::Slot(Rc::downgrade(frame), index, old));
         }
     }
 }

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::branch::Side;
-use super::heap::Undo;
+use super::footprint::Location;
+use super::heap::{Logged, Undo};
 use super::order::Unordered;
 use super::{Flow, Halt, Kind, Language, Machine, ObjectId, Signal};
 
@@ -126,18 +127,21 @@ impl<L: Language> Machine<L> {
         let mut work = end - mark.log;
         let mut changes = Vec::new();
         for entry in &self.heap.log[mark.log..end] {
-            let is_first = match entry {
-                Undo::Object(id, _) => {
-                    self.heap.predates(*id, mark.moment) && seen.insert((0, id.0))
+            match entry {
+                Logged::Object(id, old) => {
+                    if self.heap.predates(*id, mark.moment) && seen.insert(Location::entries(*id)) {
+                        work += old.size() / 4;
+                        changes.push(Undo::Object(*id, old.clone()));
+                    }
                 }
-                Undo::Slot(frame, index, _) => {
-                    self.heap.frame_predates(frame, mark.moment)
-                        && seen.insert((Rc::as_ptr(frame) as usize, *index))
+                Logged::Slot(frame, index, old) => {
+                    if let Some(frame) = frame.upgrade()
+                        && self.heap.frame_predates(&frame, mark.moment)
+                        && seen.insert(Location::variable(&frame, *index))
+                    {
+                        changes.push(Undo::Slot(frame, *index, old.clone()));
+                    }
                 }
-            };
-            if is_first {
-                work += entry.size() / 4;
-                changes.push(entry.clone());
             }
         }
         self.heap.copied += work;

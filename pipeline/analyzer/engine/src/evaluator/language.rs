@@ -186,7 +186,7 @@ pub trait Language: Sized + 'static {
     }
 
     /// Walks a file of the package.
-    fn outline(_file: &str, text: &str, outline: &mut Outline) {
+    fn outline(_: &Machine<Self>, _file: u32, text: &str, outline: &mut Outline) {
         super::effects::outline_by_braces(text, outline);
     }
 

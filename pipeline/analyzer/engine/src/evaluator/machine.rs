@@ -49,7 +49,7 @@ pub enum Halt {
 
 pub type Flow<T = Value> = Result<T, Signal>;
 
-const STEPS: &str = "evaluation steps";
+pub(super) const STEPS: &str = "evaluation steps";
 /// Memory is looked at once in so many steps.
 const CHECK_INTERVAL: u64 = 2048;
 /// So many entries take about as much memory as an object.
@@ -207,7 +207,7 @@ impl<L: Language> Machine<L> {
         } else {
             self.prune_doubted_branches();
             self.next_check = self.steps + CHECK_INTERVAL;
-            return self.leave_idle_path();
+            return self.set_pace();
         };
         Err(Signal::Halt(Halt::Limit(exceeded)))
     }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::branch::Path;
 use super::heap::Undo;
 use super::history::Moment;
+use super::properties::{Properties, Property};
 use super::{Cause, Kind, Language, Machine, Map, Object, ObjectId, Type, Unknown, Value, limits};
 
 /// Data is compared this deep before it counts as different.
@@ -212,25 +213,7 @@ impl<L: Language> Machine<L> {
         depth: u32,
     ) -> Object<L> {
         let guard = meeting.guard;
-        let b_fields = std::mem::take(&mut b.properties);
-        for field in a.properties.iter() {
-            let value = match b_fields.get(&field.key) {
-                Some(other) if other.flags.accessor == field.flags.accessor => {
-                    self.merge_at(&field.value, &other.value, meeting, depth)
-                }
-                // A lazy field that one path has filled in.
-                Some(other) => {
-                    let filled = if field.flags.accessor { other } else { field };
-                    b.properties.define(&field.key, filled.value.clone(), filled.flags);
-                    continue;
-                }
-                None => field.value.clone().maybe(guard),
-            };
-            b.properties.define(&field.key, value, field.flags);
-        }
-        for field in b_fields.iter().filter(|field| a.properties.get(&field.key).is_none()) {
-            b.properties.define(&field.key, field.value.clone().maybe(guard), field.flags);
-        }
+        self.merge_fields(&a.properties, &mut b.properties, meeting, depth);
         b.open = b.open.or_else(|| a.open.clone());
         if let Some(strays) = &a.strays {
             self.add_strays(&mut b, strays, guard);
@@ -241,6 +224,42 @@ impl<L: Language> Machine<L> {
             _ => {}
         }
         b
+    }
+
+    fn merge_fields(
+        &mut self,
+        a: &Properties,
+        b: &mut Properties,
+        meeting: &mut Meeting<L>,
+        depth: u32,
+    ) {
+        let is_alike = |(x, y): (&Property, &Property)| x.key == y.key && x.flags == y.flags;
+        if a.len() == b.len() && a.iter().zip(b.iter()).all(is_alike) {
+            for (x, y) in a.iter().zip(b.iter_mut()).filter(|(x, y)| !x.value.is(&y.value)) {
+                y.value = self.merge_at(&x.value, &y.value, meeting, depth);
+            }
+            return;
+        }
+        let guard = meeting.guard;
+        let b_fields = std::mem::replace(b, Properties::with_capacity(a.len().max(b.len())));
+        for field in a.iter() {
+            let value = match b_fields.get(&field.key) {
+                Some(other) if other.flags.accessor == field.flags.accessor => {
+                    self.merge_at(&field.value, &other.value, meeting, depth)
+                }
+                // A lazy field that one path has filled in.
+                Some(other) => {
+                    let filled = if field.flags.accessor { other } else { field };
+                    b.define(&field.key, filled.value.clone(), filled.flags);
+                    continue;
+                }
+                None => field.value.clone().maybe(guard),
+            };
+            b.define(&field.key, value, field.flags);
+        }
+        for field in b_fields.iter().filter(|field| a.get(&field.key).is_none()) {
+            b.define(&field.key, field.value.clone().maybe(guard), field.flags);
+        }
     }
 
     /// The items of one list or of another.
@@ -288,7 +307,7 @@ impl<L: Language> Machine<L> {
 
     fn merge_maps(&mut self, a: &Map, b: &Map, meeting: &mut Meeting<L>, depth: u32) -> Map {
         let guard = meeting.guard;
-        let mut merged = Map::default();
+        let mut merged = Map::with_capacity_and_hasher(a.len().max(b.len()), Default::default());
         for (key, (original, value)) in a {
             let value = match b.get(key) {
                 Some((_, other)) => self.merge_at(value, other, meeting, depth),

@@ -1,5 +1,6 @@
 //! What a run was seen to do.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -38,6 +39,8 @@ pub struct Observations {
     pub reads_requests_in_loop: bool,
     /// Whether it has asked which variables there are.
     pub lists_variables: bool,
+    /// Whether it would have gone another way if files outside the package might be there.
+    pub asks_for_files: Cell<bool>,
     /// The files that were looked for in vain, the latest last.
     pub missed_files: IndexSet<String>,
     pub connects_as_client: bool,

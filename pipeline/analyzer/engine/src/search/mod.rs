@@ -242,8 +242,9 @@ pub fn report(
     let main = best.as_ref().map(|started| &started.attempt);
     report.libraries = front_end.libraries();
     let mut coverage = Coverage { read: sources.paths(), elsewhere: BTreeSet::new() };
-    if main.is_some_and(|attempt| attempt.run.seen.listing.is_some()) {
-        coverage.elsewhere = servers::add_others(&mut search, package, rest, &mut report);
+    if let Some(main) = main.filter(|attempt| attempt.run.seen.listing.is_some()) {
+        coverage.elsewhere =
+            servers::add_others(&mut search, package, rest, main.run.steps, &mut report);
     }
     signs::account(&search, package, withdrawn, coverage, &mut report);
     let language = main.map(|attempt| front_end.language(&attempt.entry).to_owned());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::assemble::gap_at;
 use super::startup::Started;
-use super::{Attempt, Search, UNLIKELY_SEARCH_STEPS, signs, transports};
+use super::{Attempt, Search, UNLIKELY_SEARCH_STEPS, open_start_steps, signs, transports};
 use crate::evaluator::{Ending, Listing, Place, cause};
 use crate::front_end::Entry;
 use crate::{Item, OTHER_SERVERS, Package, Report};
@@ -29,6 +29,7 @@ pub(super) fn add_others(
     search: &mut Search,
     package: &Package,
     rest: Rest,
+    main_steps: u64,
     main: &mut Report,
 ) -> BTreeSet<String> {
     for started in rest.started {
@@ -39,7 +40,7 @@ pub(super) fn add_others(
     while let Some(entry) = next_entry(search, rest.untried, &tried) {
         let before = search.sources.paths();
         let is_allowed = tried.len() < MOST_FURTHER_ENTRIES;
-        let Some(started) = is_allowed.then(|| start(search, &entry)).flatten() else {
+        let Some(started) = is_allowed.then(|| start(search, &entry, main_steps)).flatten() else {
             let reason = format!("no steps were left to try {}", entry.file);
             main.gaps.push(gap_at(search, OTHER_SERVERS, cause::LIMIT, reason, Place::NONE));
             break;
@@ -69,11 +70,16 @@ fn next_entry(search: &Search, untried: &[Entry], tried: &BTreeSet<Entry>) -> Op
 }
 
 /// None if the steps ran out before it could be told whether there is a server.
-fn start(search: &mut Search, entry: &Entry) -> Option<Started> {
+fn start(search: &mut Search, entry: &Entry, main_steps: u64) -> Option<Started> {
     search.step_limit = search.most_steps().min(search.steps + UNLIKELY_SEARCH_STEPS);
     let has_sign = !signs::further_entries(search).is_empty();
-    let last_run = if has_sign { usize::MAX } else { RUNS_WITHOUT_SIGN };
-    search.start_within(entry, last_run).filter(|started| {
+    let started = if has_sign {
+        search.start(entry)
+    } else {
+        let steps = open_start_steps(main_steps).max(UNLIKELY_SEARCH_STEPS);
+        search.start_within(entry, RUNS_WITHOUT_SIGN, Some(steps))
+    };
+    started.filter(|started| {
         let run = &started.attempt.run;
         run.seen.listing.is_some() || !matches!(run.ending, Ending::Limit(_))
     })

@@ -93,13 +93,18 @@ pub fn is_credential(name: &str) -> bool {
 
 impl Search<'_> {
     pub(super) fn start(&mut self, entry: &Entry) -> Option<Started> {
-        self.start_within(entry, usize::MAX)
+        self.start_within(entry, usize::MAX, None)
     }
 
-    /// The same, giving up on obstacles after so many runs.
-    pub(super) fn start_within(&mut self, entry: &Entry, last_run: usize) -> Option<Started> {
+    /// The same, giving up on obstacles after so many runs of so many steps.
+    pub(super) fn start_within(
+        &mut self,
+        entry: &Entry,
+        last_run: usize,
+        step_limit: Option<u64>,
+    ) -> Option<Started> {
         self.runs = 0;
-        let default = self.attempt(entry, Scenario::default())?;
+        let default = self.attempt(entry, Scenario { step_limit, ..Scenario::default() })?;
         let serves_nothing = default.is_served();
         let mut course = Course { may_widen: true, last_run, ..Course::default() };
         let mut attempt = self.overcome(default, MOST_OBSTACLES, &mut course);

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use super::assemble::{gap_at, launch};
 use super::clues::{around, literals};
-use super::{Attempt, Search, has_word};
+use super::{Attempt, Search, has_word, open_start_steps};
 use crate::evaluator::{Ending, Place, Scenario, Setting, cause};
 use crate::{OTHER_TRANSPORTS, Package, Report, TransportSwitch};
 
@@ -16,9 +16,8 @@ const USUAL_VALUES: [&str; 4] = [STDIO, HTTP, "http", "sse"];
 const TRANSPORT_FLAG: &str = "--transport";
 /// Larger files are bundles, and spell out their libraries' flags too.
 const LARGEST_OWN_FILE: usize = 256 << 10;
-/// Steps for all of these runs, beyond those of two start-ups, and for each beyond those of two.
+/// Steps for all of these runs, beyond those of two start-ups.
 const SEARCH_STEPS: u64 = 1_000_000;
-const SPARE_STEPS: u64 = 400_000;
 /// How far from the reading of a variable its values are looked for.
 const VALUE_BYTES: u32 = 2_000;
 /// A name with one of these sets up a transport, and does not choose it.
@@ -45,7 +44,7 @@ pub(super) fn add(search: &mut Search, package: &Package, default: &Attempt, rep
         }
         // Without stdio no client can start the server, so that is tried at any cost.
         let is_affordable = suggested == STDIO || search.steps + start_up <= limit;
-        let step_limit = Some(2 * start_up + SPARE_STEPS);
+        let step_limit = Some(open_start_steps(start_up));
         let scenario = Scenario { step_limit, skips_lists: true, ..scenario };
         let attempt = is_affordable.then(|| search.run(&default.entry, scenario)).flatten();
         // Over stdio a server may need a credential that each request brings otherwise.

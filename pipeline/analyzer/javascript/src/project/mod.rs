@@ -113,6 +113,14 @@ impl Program {
         Some(file)
     }
 
+    /// The parsed file with this number among the sources.
+    pub fn unit(&self, number: u32) -> Option<Rc<Unit>> {
+        let files = self.files.borrow();
+        let generated = self.generated.borrow();
+        let mut units = files.values().chain(generated.values()).map(|file| &file.unit);
+        units.find(|unit| unit.file == number).cloned()
+    }
+
     fn model_file(&self, path: &str, model: &str) -> Option<Rc<File>> {
         MODEL_FILES.with_borrow_mut(|files| {
             if !files.contains_key(path) {

@@ -328,8 +328,10 @@ impl Language for JavaScript {
         signature.place
     }
 
-    fn outline(file: &str, text: &str, outline: &mut Outline) {
-        crate::syntax::outline::outline(file, text, outline);
+    fn outline(m: &Machine, file: u32, _: &str, outline: &mut Outline) {
+        if let Some(unit) = m.runtime.program.unit(file) {
+            crate::syntax::outline::outline(&unit, outline);
+        }
     }
 
     fn text_of(m: &mut Machine, id: ObjectId) -> Option<Value> {

@@ -1,36 +1,38 @@
 //! The outline of a file, from its syntax tree. Quotes, brackets and semicolons are not in that.
 
-use oxc_allocator::Allocator;
-use oxc_ast::AstKind;
-use oxc_ast::ast::{IfStatement, Statement};
-use oxc_ast_visit::Visit;
-use oxc_parser::{ParseOptions, Parser};
-use oxc_span::{GetSpan, SourceType};
+use std::fmt::{self, Write};
 
+use oxc_ast::AstKind;
+use oxc_ast::ast::{ArrowFunctionExpression, Function, IfStatement, Statement};
+use oxc_ast_visit::{Visit, walk};
+use oxc_span::{GetSpan, Span};
+use oxc_syntax::scope::ScopeFlags;
+
+use super::Unit;
 use crate::engine::Outline;
 
-pub fn outline(path: &str, text: &str, outline: &mut Outline) {
-    let is_typescript = path.trim_end_matches('x').ends_with("ts");
-    let source_type =
-        SourceType::unambiguous().with_typescript(is_typescript).with_jsx(path.ends_with('x'));
-    let options = ParseOptions {
-        allow_return_outside_function: true,
-        preserve_parens: false,
-        ..ParseOptions::default()
-    };
-    // Places count from after a byte order mark.
-    let text = text.trim_start_matches('\u{feff}');
-    let allocator = Allocator::default();
-    let parsed = Parser::new(&allocator, text, source_type).with_options(options).parse();
-    outline.open_function(0..text.len() as u32);
-    Walker { outline, skipped: 0 }.visit_program(&parsed.program);
+pub fn outline(unit: &Unit, outline: &mut Outline) {
+    outline.open_function(0..unit.length as u32);
+    unit.with_tree(|program, _| Walker { outline, token: String::new() }.visit_program(program));
     outline.close();
 }
 
 struct Walker<'a> {
     outline: &'a mut Outline,
-    /// How deep the walk is in a function that no call has reached.
-    skipped: u32,
+    /// Room for writing one.
+    token: String,
+}
+
+impl Walker<'_> {
+    fn add(&mut self, token: fmt::Arguments) {
+        self.token.clear();
+        _ = self.token.write_fmt(token);
+        self.outline.token(&self.token);
+    }
+
+    fn is_reached(&self, function: Span) -> bool {
+        self.outline.wants(function.start..function.end)
+    }
 }
 
 fn is_function(kind: AstKind) -> bool {
@@ -61,29 +63,24 @@ fn detail(kind: AstKind) -> Option<String> {
 impl<'a> Visit<'a> for Walker<'_> {
     fn enter_node(&mut self, kind: AstKind<'a>) {
         let span = kind.span().start..kind.span().end;
-        if self.skipped > 0 || is_function(kind) && !self.outline.wants(span.clone()) {
-            self.skipped += 1;
-            return;
-        }
         match kind {
             _ if is_function(kind) => self.outline.open_function(span),
             AstKind::SwitchCase(_) => self.outline.open_arm(span),
             AstKind::BlockStatement(_) | AstKind::EmptyStatement(_) => {}
             // A key may be written with quotes or without.
-            AstKind::IdentifierName(it) => self.outline.token(format!("'{}", it.name)),
-            AstKind::StringLiteral(it) => self.outline.token(format!("'{}", it.value)),
+            AstKind::IdentifierName(it) => self.add(format_args!("'{}", it.name)),
+            AstKind::StringLiteral(it) => self.add(format_args!("'{}", it.value)),
             _ => {
                 if matches!(kind, AstKind::CallExpression(_) | AstKind::NewExpression(_)) {
                     self.outline.note_call();
                 }
-                self.outline.token(format!("{:?} {}", kind.ty(), detail(kind).unwrap_or_default()));
+                self.add(format_args!("{:?} {}", kind.ty(), detail(kind).unwrap_or_default()));
             }
         }
     }
 
     fn leave_node(&mut self, kind: AstKind<'a>) {
         match kind {
-            _ if self.skipped > 0 => self.skipped -= 1,
             _ if is_function(kind) => self.outline.close(),
             AstKind::SwitchCase(_) => self.outline.close(),
             AstKind::BlockStatement(_) | AstKind::EmptyStatement(_) => {}
@@ -91,10 +88,19 @@ impl<'a> Visit<'a> for Walker<'_> {
         }
     }
 
-    fn visit_if_statement(&mut self, branch: &IfStatement<'a>) {
-        if self.skipped > 0 {
-            return;
+    fn visit_function(&mut self, function: &Function<'a>, flags: ScopeFlags) {
+        if self.is_reached(function.span) {
+            walk::walk_function(self, function, flags);
         }
+    }
+
+    fn visit_arrow_function_expression(&mut self, function: &ArrowFunctionExpression<'a>) {
+        if self.is_reached(function.span) {
+            walk::walk_arrow_function_expression(self, function);
+        }
+    }
+
+    fn visit_if_statement(&mut self, branch: &IfStatement<'a>) {
         self.outline.open_arm(branch.span.start..branch.consequent.span().end);
         self.visit_expression(&branch.test);
         self.visit_statement(&branch.consequent);

@@ -263,7 +263,7 @@ impl Language for Python {
         definition.place()
     }
 
-    fn outline(_: &str, text: &str, outline: &mut Outline) {
+    fn outline(_: &M, _: u32, text: &str, outline: &mut Outline) {
         crate::syntax::outline::outline(text, outline);
     }
 

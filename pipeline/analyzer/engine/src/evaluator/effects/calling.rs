@@ -14,11 +14,13 @@ use super::super::alternatives::type_of;
 use super::super::branch::Side;
 use super::super::footprint::{Footprint, Location};
 use super::super::heap::Undo;
+use super::super::machine::STEPS;
 use super::super::{
-    Arguments, Cause, Flow, Halt, Key, Kind, Language, Machine, ObjectId, Place, Signal, Value,
-    cause, limits,
+    Arguments, Cause, Flow, Halt, Key, Kind, Language, Machine, ObjectId, Place, Signal, Type,
+    Unknown, Value, cause, limits,
 };
 use super::{Origin, Outline, ToolCall, Trace};
+use crate::EffectKind;
 
 /// A tool is called no more often than this.
 const MOST_CALLS: u32 = 3;
@@ -26,6 +28,8 @@ const MOST_CALLS: u32 = 3;
 const SHARES: u64 = 3;
 /// What a first call gets even when the others have spent all.
 const LEAST_STEPS: u64 = 10_000;
+
+const LEFT_BEHIND: &str = "it depends on what other calls have left behind";
 
 /// Stands for the number of a tool while the server hears from the client, or ends.
 const NO_TOOL: u32 = u32::MAX;
@@ -47,14 +51,22 @@ pub trait Resumable {
         steps: &mut u64,
     ) -> Vec<Trace>;
 
-    fn outline(&self, file: &str, text: &str, outline: &mut Outline);
+    fn outline(&self, file: u32, text: &str, outline: &mut Outline);
 }
 
 #[derive(Default)]
 struct Progress {
     trace: Trace,
     footprint: Footprint,
+    /// What a call had changed when it was halted, and undone.
+    undone: Footprint,
     calls: u32,
+}
+
+impl Progress {
+    fn was_cut(&self) -> bool {
+        self.trace.gaps.iter().any(|(gap, _)| *gap.kind == *cause::LIMIT)
+    }
 }
 
 impl<L: Language> Resumable for Machine<L> {
@@ -93,22 +105,24 @@ impl<L: Language> Resumable for Machine<L> {
             let news = self.call_tool(tool as u32, &tools[tool], &mut all[tool], &mut shapes);
             *steps = steps.saturating_sub((self.steps() - before) * L::STEP_COST);
             for (reader, progress) in all.iter_mut().enumerate() {
-                if !progress.footprint.has_read_from(&news) || queue.contains(&reader) {
+                // One that was cut short would only be cut short again.
+                let is_due = !progress.was_cut() && !queue.contains(&reader);
+                if !is_due || !progress.footprint.has_read_from(&news) {
                     continue;
                 }
                 if progress.calls < MOST_CALLS {
                     queue.push_back(reader);
                 } else {
-                    let reason = "it depends on what other calls have left behind";
-                    progress.trace.add_gap(self.cause(cause::ORDER, reason), None);
+                    progress.trace.add_gap(self.cause(cause::ORDER, LEFT_BEHIND), None);
                 }
             }
         }
+        self.doubt_the_unprepared(&mut all);
         all.into_iter().map(|progress| progress.trace).collect()
     }
 
-    fn outline(&self, file: &str, text: &str, outline: &mut Outline) {
-        L::outline(file, text, outline);
+    fn outline(&self, file: u32, text: &str, outline: &mut Outline) {
+        L::outline(self, file, text, outline);
     }
 }
 
@@ -141,7 +155,11 @@ impl<L: Language> Machine<L> {
             m.perhaps(&guard, &mut |m| m.to_any_end(&mut |m| m.dispatch(tool, call)))
         });
         progress.footprint = Footprint::of(self, reads, &[]);
-        let mut changes = if result.is_ok() { self.changes_since(&start) } else { Vec::new() };
+        let mut changes = self.changes_since(&start);
+        if result.is_err() {
+            progress.undone =
+                Footprint::of(self, Default::default(), &std::mem::take(&mut changes));
+        }
         changes.retain(|change| self.is_news(change, shapes));
         let news = Footprint::of(self, Default::default(), &changes);
         if changes.is_empty() {
@@ -150,6 +168,19 @@ impl<L: Language> Machine<L> {
         self.end_call(result);
         progress.trace = std::mem::take(&mut self.seen.trace);
         news
+    }
+
+    /// A tool may seem to do nothing only because the call that prepares it was halted.
+    fn doubt_the_unprepared(&self, all: &mut [Progress]) {
+        let mut undone = Footprint::default();
+        all.iter_mut().for_each(|it| undone.add(std::mem::take(&mut it.undone)));
+        for Progress { trace, footprint, .. } in all {
+            let does_nothing =
+                trace.occurrences.iter().all(|it| it.kind == EffectKind::Environment);
+            if does_nothing && trace.gaps.is_empty() && footprint.has_read_from(&undone) {
+                trace.add_gap(self.cause(cause::ORDER, LEFT_BEHIND), None);
+            }
+        }
     }
 
     /// Lets go of every other path, and so of the history that leads back to them.
@@ -163,7 +194,8 @@ impl<L: Language> Machine<L> {
 
     fn begin_call(&mut self, tool: u32) {
         self.tracing.tool = Some(tool);
-        self.tracing.advanced_at = self.steps();
+        self.tracing.began_at = self.steps();
+        self.note_advance();
         self.fork_depth = limits::FORK_DEPTH;
         self.place = Place::NONE;
         self.forget_other_paths();
@@ -202,7 +234,7 @@ impl<L: Language> Machine<L> {
         let mut causes: Vec<_> = self.seen.skipped_code.take().into_iter().collect();
         causes.extend(self.seen.model_fault.take());
         if let Err(Signal::Halt(halt)) = result {
-            let what = if let Halt::Limit(what) = halt { what } else { "evaluation steps" };
+            let what = if let Halt::Limit(what) = halt { what } else { STEPS };
             causes.push(self.cause(cause::LIMIT, format!("the call passes the limit on {what}")));
         }
         if self.seen.trace.reached.is_empty() && self.tracing.tool != Some(NO_TOOL) {
@@ -281,9 +313,23 @@ impl<L: Language> Machine<L> {
         if place.is_some() {
             self.tracing.visits += 1;
             if self.tracing.tool.is_some() && self.seen.trace.reached.insert(place) {
-                self.tracing.advanced_at = self.steps();
+                self.note_advance();
             }
         }
+    }
+
+    pub(super) fn note_advance(&mut self) {
+        self.tracing.advanced_at = self.steps();
+        self.tracing.is_idle = false;
+    }
+
+    /// Stands for the result of a function that an idle call has been through already.
+    #[cold]
+    pub(in super::super) fn pass_over(&mut self) -> Value {
+        let cause =
+            self.cause(cause::LIMIT, "the call passes the limit on steps that reach no new code");
+        self.note_unfollowed(&cause, None);
+        Unknown::new(cause, Type::Any).into()
     }
 
     /// Goes on to a place, unless it is in a model.
@@ -295,19 +341,18 @@ impl<L: Language> Machine<L> {
         }
     }
 
-    /// A call that already has a gap gives up a path that reaches no new code, and in the end gives
-    /// up altogether. What the other paths find is still real.
-    pub(in super::super) fn leave_idle_path(&mut self) -> Flow<()> {
+    /// A call that already has a gap is worth only the effects that it finds, so it hurries on.
+    pub(in super::super) fn set_pace(&mut self) -> Flow<()> {
         let has_gap = !self.seen.trace.gaps.is_empty() || self.seen.skipped_code.is_some();
-        let idle_steps = (self.steps() - self.tracing.advanced_at) * L::STEP_COST;
-        if !self.is_calling() || !has_gap || idle_steps <= limits::IDLE_STEPS {
+        if !self.is_calling() || !has_gap {
             return Ok(());
         }
-        if idle_steps > 2 * limits::IDLE_STEPS {
-            return Err(Signal::Halt(Halt::Limit("steps that reach no new code")));
+        let steps = self.steps() - self.tracing.began_at;
+        if steps > limits::INCOMPLETE_CALL_STEPS {
+            return Err(Signal::Halt(Halt::Limit(STEPS)));
         }
-        // The call itself is one branch.
-        if self.open_paths() > 1 { Err(Signal::Dropped) } else { Ok(()) }
+        self.tracing.is_idle = self.steps() - self.tracing.advanced_at > limits::IDLE_STEPS;
+        Ok(())
     }
 
     /// Whether a tool is being called.
@@ -317,6 +362,13 @@ impl<L: Language> Machine<L> {
 
     /// Whether files outside the package may be there.
     pub fn may_have_files(&self) -> bool {
+        self.seen.asks_for_files.set(true);
+        self.is_traced()
+    }
+
+    /// Whether the run is made for its effects.
+    #[inline]
+    pub(in super::super) fn is_traced(&self) -> bool {
         self.is_calling() || self.scenario.has_files
     }
 }

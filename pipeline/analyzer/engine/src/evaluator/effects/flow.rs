@@ -2,7 +2,11 @@
 
 use std::rc::Rc;
 
-use super::super::{Arguments, Flow, Hint, Kind, Language, Machine, ObjectId, Str, Type, Unknown, Value};
+use smallvec::SmallVec;
+
+use super::super::{
+    Arguments, Flow, Hint, Kind, Language, Machine, ObjectId, Str, Type, Unknown, Value,
+};
 use super::address::{addresses_in, authority};
 use super::{ALL_VARIABLES, Origin, Role, SOME_VARIABLE};
 
@@ -53,8 +57,10 @@ const TESTING: &[&str] = &[
 ];
 
 pub(super) fn is_taming(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    name == "sub" || TAMING.iter().any(|word| name.contains(word))
+    let has = |word: &&str| {
+        name.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    name.eq_ignore_ascii_case("sub") || TAMING.iter().any(has)
 }
 
 /// How many of a method's first arguments are only looked for, and so are not in its result.
@@ -111,23 +117,24 @@ impl Collector {
     }
 
     fn add_object<L: Language>(&mut self, m: &Machine<L>, id: ObjectId, depth: u32) {
-            self.origins.extend(L::origin_of(m, id).filter(|_| !self.is_receiver));
-            if matches!(m.heap.sort_of(id), Kind::Closure(..) | Kind::Native(_)) {
-                return;
-            }
-            let first = self.origins.len();
-            let object = &m.heap[id];
-            _ = object.values().try_for_each(|inner| {
-                (self.values < MOST_VALUES).then(|| self.add_within(m, inner, depth - 1))
-            });
-            // A collection with any number of variables is a copy of the environment.
-            let is_some = |it: &Origin| matches!(it, Origin::Variable(name) if **name == *SOME_VARIABLE);
-            let is_entry =
-                |it: &Value| matches!(it, Value::Maybe(_)) && !matches!(object.kind, Kind::Plain);
-            let has_any = || object.open.is_some() || object.values().any(is_entry);
-            if self.origins[first..].iter().any(is_some) && has_any() {
-                self.origins.push(Origin::Variable(ALL_VARIABLES.into()));
-            }
+        self.origins.extend(L::origin_of(m, id).filter(|_| !self.is_receiver));
+        if matches!(m.heap.sort_of(id), Kind::Closure(..) | Kind::Native(_)) {
+            return;
+        }
+        let first = self.origins.len();
+        let object = &m.heap[id];
+        _ = object.values().try_for_each(|inner| {
+            (self.values < MOST_VALUES).then(|| self.add_within(m, inner, depth - 1))
+        });
+        // A collection with any number of variables is a copy of the environment.
+        let is_some =
+            |it: &Origin| matches!(it, Origin::Variable(name) if **name == *SOME_VARIABLE);
+        let is_entry =
+            |it: &Value| matches!(it, Value::Maybe(_)) && !matches!(object.kind, Kind::Plain);
+        let has_any = || object.open.is_some() || object.values().any(is_entry);
+        if self.origins[first..].iter().any(is_some) && has_any() {
+            self.origins.push(Origin::Variable(ALL_VARIABLES.into()));
+        }
     }
 
     fn add_text(&mut self, text: &Str) {
@@ -159,7 +166,7 @@ impl<L: Language> Machine<L> {
 
     /// The unknowns that only this result holds: itself, or the items of a list that is no older
     /// than `first_new`.
-    fn new_unknowns<'a>(&'a self, result: &'a Value, first_new: u32) -> Vec<&'a Unknown> {
+    fn new_unknowns<'a>(&'a self, result: &'a Value, first_new: u32) -> SmallVec<[&'a Unknown; 1]> {
         let candidates = match result {
             Value::Object(id) if id.0 >= first_new => {
                 self.heap[*id].list().map_or(&[][..], |it| it)
@@ -242,7 +249,7 @@ impl<L: Language> Machine<L> {
 
     /// An object of a library, such as a form or a message, may keep what it is given.
     pub fn let_keep<'a>(&self, owner: &Unknown, values: impl IntoIterator<Item = &'a Value>) {
-        if !owner.library_path().is_some_and(|path| self.is_container(path)) {
+        if !owner.library_path().is_some_and(|path| self.rows_of(path).is_container) {
             return;
         }
         let mut collector = Collector::new(true);

@@ -12,6 +12,7 @@ mod record;
 mod scripted;
 mod sinks;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -90,7 +91,11 @@ pub(super) struct Tracing {
     pub end_hooks: Vec<Value>,
     /// The step at which the call last reached new code.
     advanced_at: u64,
-    sinks: FxHashMap<Str, sinks::Found>,
+    /// The step at which it began.
+    began_at: u64,
+    /// Whether it now passes over the functions that it has been through.
+    pub is_idle: bool,
+    rows: RefCell<FxHashMap<Str, sinks::Rows>>,
     /// By the address of its cause: what a call into a library gave. Data that is taken out of that
     /// keeps the cause, but not always the path.
     results: FxHashMap<*const Cause, (Rc<Cause>, Str)>,

@@ -159,7 +159,7 @@ impl<L: Language> Machine<L> {
         arguments: &Arguments,
         result: &Unknown,
     ) {
-        let found = self.sink_of(path);
+        let found = self.rows_of(path).sink;
         let mut given = Collector::new(true);
         given.is_first = matches!(found, Found::Harmless) && result.origins.to_vec().is_empty();
         let named = arguments.named.iter().map(|(_, value)| value);
@@ -499,6 +499,7 @@ impl<L: Language> Machine<L> {
         }
         if all.len() < MOST_OCCURRENCES {
             self.seen.trace.occurrences.push(occurrence);
+            self.note_advance();
         } else {
             self.note_unfollowed(&self.cause(cause::LIMIT, "it has too many effects"), None);
         }

@@ -5,7 +5,7 @@
 
 use serde::Deserialize;
 
-use super::super::{Language, Machine, Str};
+use super::super::{Language, Machine, Str, Summary};
 use crate::EffectKind;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -48,13 +48,22 @@ pub(super) fn last_name(path: &str) -> &str {
     path.rsplit(['.', '/', ':']).next().unwrap_or_default()
 }
 
-impl<L: Language> Machine<L> {
-    pub(super) fn sink_of(&mut self, path: &Str) -> Found {
-        *self.tracing.sinks.entry(path.clone()).or_insert_with(|| find::<L>(path))
-    }
+/// What the tables say of a path. Looking it up takes a search, so a run keeps the answer.
+#[derive(Clone, Copy)]
+pub(in super::super) struct Rows {
+    pub summary: &'static Summary,
+    pub(super) sink: Found,
+    /// Whether it gives an object that keeps what it is given.
+    pub(super) is_container: bool,
+}
 
-    pub(super) fn is_container(&self, path: &str) -> bool {
-        path.ends_with("()") && row::<L>(path).is_some_and(|(sink, _)| sink.keeps)
+impl<L: Language> Machine<L> {
+    pub(in super::super) fn rows_of(&self, path: &Str) -> Rows {
+        *self.tracing.rows.borrow_mut().entry(path.clone()).or_insert_with(|| Rows {
+            summary: L::summaries().and_then(|it| it.find(path)).unwrap_or(Summary::anything()),
+            sink: find::<L>(path),
+            is_container: path.ends_with("()") && row::<L>(path).is_some_and(|(it, _)| it.keeps),
+        })
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::{cause_of, take_trace};
-use crate::EffectKind;
 use crate::evaluator::{Cause, Ending, Resumable, Run, Scenario, Setting, Trace, cause};
 use crate::search::startup::is_credential;
 use crate::search::{Attempt, Search, open_start_steps};
@@ -18,6 +17,8 @@ pub(in crate::search) struct Callable {
     pub(super) server: Box<dyn Resumable>,
     pub(super) tools: BTreeSet<String>,
     pub(super) startup: Trace,
+    /// Whether it may do more once files outside the package are there.
+    asks_for_files: bool,
     /// Why its tools may do more when it is started another way.
     pub(super) narrowness: Option<Rc<Cause>>,
 }
@@ -28,7 +29,13 @@ impl Callable {
         let tools = run.seen.listing.as_ref()?.tools().iter().map(|it| it.identity.clone());
         let tools = tools.collect();
         let server = run.server.take()?;
-        Some(Callable { server, tools, startup: take_trace(run), narrowness: None })
+        let asks_for_files = run.seen.asks_for_files.get();
+        Some(Callable { server, tools, startup: take_trace(run), asks_for_files, narrowness: None })
+    }
+
+    /// None unless the run has ended, and lists some of the default's tools.
+    fn like(default: &Attempt, run: &mut Run) -> Option<Callable> {
+        is_like(default, run).then(|| Callable::take(run))?
     }
 
     fn narrowed(self, reason: &str) -> Callable {
@@ -36,15 +43,21 @@ impl Callable {
     }
 }
 
+fn is_like(default: &Attempt, run: &Run) -> bool {
+    let known = default.tool_names();
+    let mut tools = run.seen.listing.iter().flat_map(|listing| listing.tools());
+    !matches!(run.ending, Ending::Limit(_)) && tools.any(|it| known.contains(it.identity.as_str()))
+}
+
 /// The servers that the search for switches has started.
 #[derive(Default)]
 pub(in crate::search) struct Switched {
     /// With every variable open.
-    pub open: Option<Callable>,
+    open: Option<Callable>,
     /// Those that list tools that no other does.
     others: Vec<Callable>,
-    /// Whether a start-up with every variable open was found to take too long.
-    pub is_open_too_long: bool,
+    /// Whether a start-up with every variable open was found to take too long, or to lose the tools.
+    is_open_in_vain: bool,
     /// Started with arguments under which a tool may do more.
     pub(super) flagged: Vec<Callable>,
     /// Whether there are more such arguments.
@@ -53,6 +66,17 @@ pub(in crate::search) struct Switched {
 
 impl Switched {
     const MOST_OTHERS: usize = 3;
+
+    /// Takes note of a run with every variable open, so that it is not made again.
+    pub fn add_open(&mut self, default: &Attempt, run: &mut Run, alters_calls: bool) {
+        if !alters_calls {
+            self.is_open_in_vain = !is_like(default, run);
+            self.open = Callable::like(default, run).or(self.open.take());
+        } else if self.open.is_none() {
+            // Its flags leave a gap in every tool, so another try could close none.
+            self.is_open_in_vain |= matches!(run.ending, Ending::Limit(_));
+        }
+    }
 
     /// None stands for a start that could not be followed.
     pub fn add_flagged(&mut self, callable: Option<Callable>) {
@@ -82,12 +106,11 @@ pub(super) fn callables(
     switched: Switched,
 ) -> Vec<Callable> {
     let own = Callable::take(&mut default.run);
-    let startup = own.as_ref().map_or(&default.run.seen.trace, |own| &own.startup);
-    let lists_variables = default.run.seen.lists_variables;
+    let seen = &default.run.seen;
     let has_settings =
-        !default.unset_variables().is_empty() || lists_variables || reads_files(startup);
-    let open = switched.open.filter(|open| !reads_files(&open.startup) && !lists_variables);
-    let wider = || start_wider(search, default, switched.is_open_too_long);
+        !default.unset_variables().is_empty() || seen.lists_variables || seen.asks_for_files.get();
+    let open = switched.open.filter(|open| !open.asks_for_files);
+    let wider = || start_wider(search, default, switched.is_open_in_vain);
     let widest = open.or_else(|| has_settings.then(wider).flatten());
     let is_covered = widest
         .as_ref()
@@ -103,18 +126,14 @@ pub(super) fn callables(
     widest.into_iter().chain(own).chain(others).collect()
 }
 
-fn reads_files(trace: &Trace) -> bool {
-    trace.occurrences.iter().any(|effect| effect.kind == EffectKind::FileRead)
-}
-
 /// With every variable open and any file there or, failing that, with the credentials set.
-fn start_wider(search: &mut Search, default: &Attempt, is_open_too_long: bool) -> Option<Callable> {
+fn start_wider(search: &mut Search, default: &Attempt, is_open_in_vain: bool) -> Option<Callable> {
     if default.run.steps > LONGEST_START {
         return None;
     }
     let other_variables = Some(Setting::Anything);
     let open = Scenario { other_variables, has_files: true, ..default.scenario.clone() };
-    let widest = if is_open_too_long { None } else { start(search, default, open) };
+    let widest = if is_open_in_vain { None } else { start(search, default, open) };
     widest.or_else(|| {
         let mut scenario = default.scenario.clone();
         let credentials = default.unset_variables().into_iter().filter(|name| is_credential(name));
@@ -124,13 +143,10 @@ fn start_wider(search: &mut Search, default: &Attempt, is_open_too_long: bool) -
     })
 }
 
-/// None unless it lists some of the same tools.
 fn start(search: &mut Search, default: &Attempt, scenario: Scenario) -> Option<Callable> {
     let step_limit = Some(open_start_steps(default.run.steps));
     let scenario = Scenario { step_limit, is_for_calls: true, ..scenario };
     let mut run = search.front_end.run(&default.entry, &scenario);
     search.steps += run.steps;
-    let has_ended = !matches!(run.ending, Ending::Limit(_));
-    let is_alike = |it: &Callable| default.tool_names().iter().any(|name| it.tools.contains(*name));
-    Callable::take(&mut run).filter(|it| has_ended && is_alike(it))
+    Callable::like(default, &mut run)
 }

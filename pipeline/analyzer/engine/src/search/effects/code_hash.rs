@@ -18,11 +18,11 @@ pub(super) fn of_each(
     }
     let mut outlines = BTreeMap::new();
     for (file, offsets) in reached {
-        if let Some((path, contents)) = sources.file(file)
+        if let Some((_, contents)) = sources.file(file)
             && let Ok(text) = std::str::from_utf8(&contents)
         {
             let mut outline = Outline::new(offsets);
-            outliner.outline(&path, text, &mut outline);
+            outliner.outline(file, text, &mut outline);
             outlines.insert(file, outline);
         }
     }

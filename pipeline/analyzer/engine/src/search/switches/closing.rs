@@ -38,12 +38,16 @@ impl Switches<'_, '_> {
         let mut are_variables_closed = unset.is_empty() && !self.default.run.seen.lists_variables;
         if self.default.run.steps > SHORT_START
             && let Some(group) = groups.front()
-            && let Some(run) = self.run_closing(start, flags::with_any_values(&scenario, group))
+            && let Some(mut run) = self.run_closing(start, flags::with_any_values(&scenario, group))
             && self.is_telling(&run)
         {
             // One run does for both, unless a flag kept a variable from being read, or something
             // new is listed that a variable may have brought.
             let reads_all = unset.iter().all(|name| run.seen.variables.contains_key(name));
+            let alters_calls = group.iter().any(Flag::may_alter_calls);
+            if reads_all || alters_calls {
+                self.switched.add_open(self.default, &mut run, alters_calls);
+            }
             let closing = self.closing_of_flags(run, group);
             let is_plain = closing.as_ref().is_some_and(|it| !it.change.has_uncertain_items());
             are_variables_closed |= reads_all && is_plain;
@@ -66,7 +70,7 @@ impl Switches<'_, '_> {
             self.note_untried(&default.unset_variables());
             return None;
         };
-        self.switched.is_open_too_long = matches!(run.ending, Ending::Limit(_));
+        self.switched.add_open(default, &mut run, false);
         // Another transport often leads into a web framework, and out of sight.
         let (transports, others): (Vec<_>, Vec<_>) = (default.unset_variables().into_iter())
             .partition(|name| has_word(name, TRANSPORT_WORDS));
@@ -78,9 +82,6 @@ impl Switches<'_, '_> {
             let reason = format!("evaluation cannot follow all values of {}", named(&transports));
             self.findings.doubt(cause::SWITCH, reason);
             return self.closing(narrower, None);
-        }
-        if is_usable(default, &run) {
-            self.switched.open = Callable::take(&mut run);
         }
         self.closing(run, None)
     }

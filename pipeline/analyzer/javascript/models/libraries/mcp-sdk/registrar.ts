@@ -113,6 +113,21 @@ export abstract class Registrar {
 
   constructor(server: Server) {
     this.server = server;
+    server._ownHandlers = {
+      "tools/list": async () => ({
+        tools: listEnabled(this._registeredTools, (name, tool) => this._describeTool(name, tool)),
+      }),
+      "tools/call": async (request: Fields, extra: Fields) => this._callTool(request.params, extra),
+      "prompts/list": async () => ({
+        prompts: listEnabled(this._registeredPrompts, (name, prompt) =>
+          this._describePrompt(name, prompt),
+        ),
+      }),
+      "prompts/get": async () => ({}),
+      "resources/list": (_request: Fields, extra: Fields) => this._listResources(extra),
+      "resources/templates/list": async () => this._listResourceTemplates(),
+      "resources/read": async () => ({}),
+    };
   }
 
   abstract _describeTool(name: string, tool: Fields): Fields;
@@ -140,11 +155,14 @@ export abstract class Registrar {
   }
 
   /** The handlers for calls are set too, because servers look them up in order to wrap them. */
-  _offer(capability: string, handlers: Fields): void {
-    for (const method of Object.keys(handlers)) this.server.assertCanSetRequestHandler(method);
-    this.server.registerCapabilities({ [capability]: { listChanged: true } });
-    for (const method of Object.keys(handlers))
-      this.server.setRequestHandler(this._methodKey(method), handlers[method]);
+  _offer(capability: string, wasOffered: boolean, methods: string[]): void {
+    const server = this.server;
+    // After a conditional registration the handlers are only maybe set. They are then set anew.
+    if (isUnknown(wasOffered)) for (const method of methods) server.removeRequestHandler(method);
+    for (const method of methods) server.assertCanSetRequestHandler(method);
+    server.registerCapabilities({ [capability]: { listChanged: true } });
+    for (const method of methods)
+      server.setRequestHandler(this._methodKey(method), server._ownHandlers[method]);
   }
 
   /** How `setRequestHandler` is told the method. A server may have wrapped it. */
@@ -154,13 +172,7 @@ export abstract class Registrar {
 
   setToolRequestHandlers(): void {
     if (isSet(this._toolHandlersInitialized)) return;
-    if (isUnknown(this._toolHandlersInitialized)) this._withdraw("tools/list", "tools/call");
-    this._offer("tools", {
-      "tools/list": () => ({
-        tools: listEnabled(this._registeredTools, (name, tool) => this._describeTool(name, tool)),
-      }),
-      "tools/call": (request: Fields, extra: Fields) => this._callTool(request.params, extra),
-    });
+    this._offer("tools", this._toolHandlersInitialized, ["tools/list", "tools/call"]);
     this._toolHandlersInitialized = true;
   }
 
@@ -181,33 +193,18 @@ export abstract class Registrar {
 
   setPromptRequestHandlers(): void {
     if (isSet(this._promptHandlersInitialized)) return;
-    if (isUnknown(this._promptHandlersInitialized)) this._withdraw("prompts/list", "prompts/get");
-    this._offer("prompts", {
-      "prompts/list": () => ({
-        prompts: listEnabled(this._registeredPrompts, (name, prompt) =>
-          this._describePrompt(name, prompt),
-        ),
-      }),
-      "prompts/get": () => ({}),
-    });
+    this._offer("prompts", this._promptHandlersInitialized, ["prompts/list", "prompts/get"]);
     this._promptHandlersInitialized = true;
   }
 
   setResourceRequestHandlers(): void {
     if (isSet(this._resourceHandlersInitialized)) return;
-    if (isUnknown(this._resourceHandlersInitialized))
-      this._withdraw("resources/list", "resources/templates/list", "resources/read");
-    this._offer("resources", {
-      "resources/list": (_request: Fields, extra: Fields) => this._listResources(extra),
-      "resources/templates/list": () => this._listResourceTemplates(),
-      "resources/read": () => ({}),
-    });
+    this._offer("resources", this._resourceHandlersInitialized, [
+      "resources/list",
+      "resources/templates/list",
+      "resources/read",
+    ]);
     this._resourceHandlersInitialized = true;
-  }
-
-  /** After a conditional registration the handlers are only maybe set. They are then set anew. */
-  _withdraw(...methods: string[]): void {
-    for (const method of methods) this.server.removeRequestHandler(method);
   }
 
   async _listResources(extra: Fields): Promise<Fields> {

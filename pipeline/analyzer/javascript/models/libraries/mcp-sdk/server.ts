@@ -32,6 +32,8 @@ export class Protocol {
   declare _unknownMethod?: Dynamic;
   declare fallbackRequestHandler?: Dynamic;
   _requestHandlers = new Map<string, Dynamic>();
+  /** Those of an `McpServer`. Each conditional registration sets them anew, and adds no alternative. */
+  _ownHandlers: Fields = {};
   _notificationHandlers = new Map<string, Dynamic>();
 
   get transport(): Dynamic {
@@ -43,10 +45,12 @@ export class Protocol {
       this._unknownMethod = schema;
       return;
     }
+    const method = methodOf(schema);
     const takesParams = paramsHandler !== undefined;
-    this._requestHandlers.set(methodOf(schema), async (request: Fields, extra: Dynamic) =>
-      takesParams ? paramsHandler(request.params, extra) : handler(request, extra),
-    );
+    const isOwn = isKnown(handler, "function") && isKnown(method, "string") && handler === this._ownHandlers[method];
+    const wrapped = async (request: Fields, extra: Dynamic): Promise<Dynamic> =>
+      takesParams ? paramsHandler(request.params, extra) : handler(request, extra);
+    this._requestHandlers.set(method, isOwn ? handler : wrapped);
   }
 
   setNotificationHandler(schema: Dynamic, handler: Dynamic): void {

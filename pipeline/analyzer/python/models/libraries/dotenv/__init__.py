@@ -6,6 +6,8 @@ from typing import Any
 import _host
 import _runtime
 
+_paths = _runtime.import_module("os.path")
+
 
 def find_dotenv(filename: str = ".env", *args: Any, **options: Any) -> str:
     path = os.path.abspath(filename)
@@ -13,9 +15,10 @@ def find_dotenv(filename: str = ".env", *args: Any, **options: Any) -> str:
 
 
 def dotenv_values(dotenv_path: Any = None, *args: Any, **options: Any) -> dict[str, Any]:
-    path = dotenv_path or find_dotenv()
+    path = os.path.abspath(dotenv_path or ".env")
+    _host.note_call("io.open", None, path)
     # A file that the user may have is configuration, as the variables in it would be.
-    if not _host.surely(os.path.isfile(path)):
+    if _host.is_unknown(path) or not _host.surely(_paths._is_own_file(path)):
         return {}
     with open(path) as file:
         lines = [line.strip().removeprefix("export ") for line in file]

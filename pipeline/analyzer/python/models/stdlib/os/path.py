@@ -111,9 +111,12 @@ def isfile(path: Any) -> Any:
     _host.note_call("io.open", None, path)
     if _host.is_unknown(doubt := _os._of_the_system(path)):
         return _runtime.derived(doubt, bool)
-    if _runtime.is_file(path) or _os._made.get(path) is not None:
-        return True
-    return not isdir(path) and _runtime.is_user_file(path)
+    return _is_own_file(path) or not isdir(path) and _runtime.is_user_file(path)
+
+
+def _is_own_file(path: Any) -> Any:
+    """Whether the package ships it, or start-up has written it."""
+    return _runtime.is_file(path) or _os._made.get(path) is not None
 
 
 def isdir(path: Any) -> Any:
