@@ -70,12 +70,12 @@ pub fn revision(path: &Path) -> Result<u64> {
 
 /// The bytes of a file that holds one passport.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    ensure!(
-        path.metadata()?.len() <= MAX_PASSPORT_BYTES,
-        "it is larger than {} MiB",
-        MAX_PASSPORT_BYTES >> 20
-    );
-    Ok(fs::read(path)?)
+    let mut file = File::open(path)?;
+    let length = file.metadata()?.len();
+    ensure!(length <= MAX_PASSPORT_BYTES, "it is larger than {} MiB", MAX_PASSPORT_BYTES >> 20);
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub fn read_passport(path: &Path) -> Result<Passport> {

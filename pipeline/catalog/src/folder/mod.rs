@@ -14,7 +14,7 @@ use mcp_passport_model::text;
 use mcp_passport_store::durable;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use twox_hash::XxHash64;
+use twox_hash::XxHash3_64;
 
 use crate::open::cache_file;
 use crate::source;
@@ -22,7 +22,7 @@ use crate::source;
 pub use bundle::{Bundled, snapshot};
 
 /// Changes whenever the same file may get another verdict, or other bytes in a snapshot.
-const RULES_VERSION: u32 = 2;
+const RULES_VERSION: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 #[group(id = "cache")]
@@ -112,7 +112,7 @@ impl<'a> Scan<'a> {
                     ));
                 }
             };
-            let checksum = Some(XxHash64::oneshot(0, &bytes));
+            let checksum = Some(XxHash3_64::oneshot(&bytes));
             if let Some(earlier) = earlier.filter(|earlier| earlier.checksum == checksum) {
                 return Ok((Verdict { stat: *stat, ..earlier.clone() }, true));
             }

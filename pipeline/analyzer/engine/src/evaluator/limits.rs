@@ -30,14 +30,16 @@ pub const RECURSION_STEPS: u64 = 2_000_000;
 /// Steps for one call of a tool, and for all calls together.
 pub const CALL_STEPS: u64 = 400_000;
 pub const CALLS_STEPS: u64 = 5_000_000;
-/// Steps for a call that has a gap.
-pub const INCOMPLETE_CALL_STEPS: u64 = 60_000;
+/// Steps after its latest new effect, for a call that has a gap.
+pub const FRUITLESS_STEPS: u64 = 100_000;
 /// Steps without new code or effects, after which such a call enters no function a second time.
 pub const IDLE_STEPS: u64 = 4_000;
 /// Once nothing can be certain, branches may nest one level less after each so many steps in them.
 pub const DOUBTED_BRANCH_STEPS: u64 = 300_000;
 /// A run with more objects than this is not kept in memory until its tools are called.
-pub const KEPT_OBJECTS: usize = 300_000;
+pub const KEPT_OBJECTS: usize = 150_000;
+/// The same for a run without any setting, which is the likeliest to be called.
+pub const KEPT_DEFAULT_OBJECTS: usize = 300_000;
 /// Items of one generator.
 pub const YIELDS: usize = 10_000;
 /// Bytes of source parsed for one package, its dependencies included.

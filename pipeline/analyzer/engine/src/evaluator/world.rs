@@ -8,8 +8,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::branch::{BLOCKED, END};
 use super::{
-    Cause, Flow, Halt, Label, Language, Listing, Machine, Place, Resumable, Signal, Trace, Value,
-    limits,
+    Cause, Flow, Halt, Label, Language, Listing, Machine, Place, Resumable, Scenario, Signal,
+    Trace, Value, limits,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -153,7 +153,9 @@ impl<L: Language> Machine<L> {
         let steps = self.steps();
         self.forget_other_paths();
         self.heap.log.shrink_to_fit();
-        let is_kept = self.heap.len() < limits::KEPT_OBJECTS || self.scenario.is_for_calls;
+        let is_default = self.scenario == Scenario::default();
+        let most = if is_default { limits::KEPT_DEFAULT_OBJECTS } else { limits::KEPT_OBJECTS };
+        let is_kept = self.heap.len() < most || self.scenario.is_for_calls;
         let server = (is_listed && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
         Run { ending, seen, unlisted_tools, steps, server }
     }

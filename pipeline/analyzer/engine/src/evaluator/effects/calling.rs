@@ -194,7 +194,7 @@ impl<L: Language> Machine<L> {
 
     fn begin_call(&mut self, tool: u32) {
         self.tracing.tool = Some(tool);
-        self.tracing.began_at = self.steps();
+        self.tracing.found_at = self.steps();
         self.note_advance();
         self.fork_depth = limits::FORK_DEPTH;
         self.place = Place::NONE;
@@ -347,8 +347,7 @@ impl<L: Language> Machine<L> {
         if !self.is_calling() || !has_gap {
             return Ok(());
         }
-        let steps = self.steps() - self.tracing.began_at;
-        if steps > limits::INCOMPLETE_CALL_STEPS {
+        if self.steps() - self.tracing.found_at > limits::FRUITLESS_STEPS {
             return Err(Signal::Halt(Halt::Limit(STEPS)));
         }
         self.tracing.is_idle = self.steps() - self.tracing.advanced_at > limits::IDLE_STEPS;

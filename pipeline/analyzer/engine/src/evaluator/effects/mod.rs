@@ -91,8 +91,8 @@ pub(super) struct Tracing {
     pub end_hooks: Vec<Value>,
     /// The step at which the call last reached new code.
     advanced_at: u64,
-    /// The step at which it began.
-    began_at: u64,
+    /// The step at which it began, or last met a new effect.
+    found_at: u64,
     /// Whether it now passes over the functions that it has been through.
     pub is_idle: bool,
     rows: RefCell<FxHashMap<Str, sinks::Rows>>,

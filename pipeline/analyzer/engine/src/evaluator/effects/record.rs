@@ -498,6 +498,9 @@ impl<L: Language> Machine<L> {
             return;
         }
         if all.len() < MOST_OCCURRENCES {
+            if occurrence.kind != EffectKind::Environment {
+                self.tracing.found_at = self.steps();
+            }
             self.seen.trace.occurrences.push(occurrence);
             self.note_advance();
         } else {
