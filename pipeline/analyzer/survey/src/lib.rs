@@ -22,6 +22,8 @@ const BUNDLE_BYTES: usize = 256 << 10;
 const PARSED_BYTES: usize = 4 << 20;
 /// How far behind a registration's clue its name is looked for.
 const NAME_DISTANCE: usize = 120;
+/// The same for the function that it marks.
+const FUNCTION_DISTANCE: usize = 2_000;
 /// Words that may stand between a registration's clue and its name.
 const FILLERS: &[&str] = &["async", "def", "fn", "name", "Name", "pub", "s"];
 
@@ -111,14 +113,33 @@ impl File<'_> {
     /// The line of a registration's clue that none of these names follows. This parses nothing.
     pub fn unexplained_clue(&self, names: &BTreeSet<String>) -> Option<u32> {
         let is_explained = |end: usize| {
-            let rest = &self.contents[end..self.contents.len().min(end + NAME_DISTANCE)];
-            let words = rest.split(|byte| !byte.is_ascii_alphanumeric() && !b"_-.".contains(byte));
-            let mut words = words.filter_map(|word| str::from_utf8(word).ok());
-            let name = words.find(|word| !word.is_empty() && !FILLERS.contains(word));
-            name.is_some_and(|name| names.contains(name))
+            let mut candidates = [self.word_after(end), self.marked_function(end)].into_iter();
+            candidates.any(|name| name.is_some_and(|name| names.contains(name)))
         };
         let mut clues = self.clues().iter().filter(|(kind, _)| *kind == Kind::Registration);
         clues.find(|(_, end)| !is_explained(*end)).map(|(_, end)| self.line_at(*end))
+    }
+
+    fn words(&self, start: usize, distance: usize) -> impl Iterator<Item = &str> {
+        let rest = &self.contents[start..self.contents.len().min(start + distance)];
+        let words = rest.split(|byte| !byte.is_ascii_alphanumeric() && !b"_-.".contains(byte));
+        words.filter_map(|word| str::from_utf8(word).ok()).filter(|word| !word.is_empty())
+    }
+
+    fn word_after(&self, clue: usize) -> Option<&str> {
+        self.words(clue, NAME_DISTANCE).find(|word| !FILLERS.contains(word))
+    }
+
+    /// The function that a decorator or attribute stands on, unless that gives another name.
+    fn marked_function(&self, clue: usize) -> Option<&str> {
+        let before = &self.contents[clue.saturating_sub(NAME_DISTANCE)..clue];
+        let line = before.rsplit(|byte| *byte == b'\n').next()?.trim_ascii_start();
+        if !line.starts_with(b"@") && !line.starts_with(b"#[") {
+            return None;
+        }
+        let mut words = self.words(clue, FUNCTION_DISTANCE);
+        let keyword = words.find(|word| ["def", "fn", "name"].contains(word))?;
+        words.next().filter(|_| keyword != "name")
     }
 
     /// In the order of the source.

@@ -46,6 +46,16 @@ fn a_clue_is_explained_by_the_name_that_follows_it() {
 }
 
 #[test]
+fn a_mark_is_explained_by_its_function_unless_it_gives_another_name() {
+    let names = BTreeSet::from(["boil".to_owned()]);
+    let unexplained = |path, text| survey(path, text).files[0].unexplained_clue(&names);
+    assert_eq!(unexplained("a.py", "@app.tool(title='Boil')\ndef boil(): pass"), None);
+    assert_eq!(unexplained("a.rs", "#[tool(description = \"Boils\")]\nfn boil() {}"), None);
+    assert_eq!(unexplained("a.py", "@app.tool(title='A', name='b')\ndef boil(): pass"), Some(1));
+    assert_eq!(unexplained("a.py", "app.add_tool(steep)\ndef boil(): pass"), Some(1));
+}
+
+#[test]
 fn obfuscated_code_is_told_from_code_that_looks_for_it() {
     let is_obfuscated = |path, text: &str| survey(path, text).obfuscated().is_some();
     assert!(is_obfuscated("a.js", &"var _0x3fa2=1;".repeat(60)));

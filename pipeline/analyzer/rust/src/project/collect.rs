@@ -65,6 +65,7 @@ impl Program {
             is_model: owner.manifest.is_none(),
             members: Vec::new(),
             function: OnceCell::new(),
+            target: OnceCell::new(),
             syntax,
             attributes,
             module,

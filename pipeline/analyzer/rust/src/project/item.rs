@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::program::ModuleId;
+use super::types::Ty;
 use crate::engine::Function;
 use crate::runtime::Rust;
 use crate::syntax::Syntax;
@@ -23,6 +24,8 @@ pub struct Item {
     /// An enum's variants. A struct has one.
     pub variants: Vec<Variant>,
     pub function: OnceCell<Rc<Function<Rust>>>,
+    /// The type that an `impl` is for, once that is known to be a declared one.
+    pub target: OnceCell<Ty>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -124,10 +124,20 @@ impl Ty {
         1 + self.arguments().iter().map(Ty::parts).sum::<usize>()
     }
 
+    /// Whether the two are alike, apart from their arguments.
+    fn has_head_of(&self, other: &Ty, is_exact: bool) -> bool {
+        match (other, self) {
+            (Ty::Named(a, _), Ty::Named(b, _)) if Rc::ptr_eq(a, b) => true,
+            (Ty::Tuple(a), Ty::Tuple(b)) => a.len() == b.len(),
+            (Ty::Unmodelled(a, _), Ty::Unmodelled(b, _)) => a == b,
+            _ => !is_exact && !self.family().is_empty() && self.family() == other.family(),
+        }
+    }
+
     /// Whether a value of this type could be of the other. Type parameters among `open` are filled
     /// in.
     pub fn fits(&self, pattern: &Ty, is_exact: bool, open: &mut Bindings) -> bool {
-        let has_same_head = match (pattern, self) {
+        match (pattern, self) {
             (Ty::Unmodelled(name, _), _) if bound(open, name).is_some() => {
                 let unset =
                     open.iter_mut().find(|(known, ty)| known == name && matches!(ty, Ty::Unknown));
@@ -135,13 +145,10 @@ impl Ty {
                 return true;
             }
             (_, Ty::Unknown) => return true,
-            (Ty::Named(a, _), Ty::Named(b, _)) if Rc::ptr_eq(a, b) => true,
-            (Ty::Tuple(a), Ty::Tuple(b)) => a.len() == b.len(),
-            (Ty::Unmodelled(a, _), Ty::Unmodelled(b, _)) => a == b,
-            _ => !is_exact && !self.family().is_empty() && self.family() == pattern.family(),
-        };
+            _ => {}
+        }
         let mut pairs = self.arguments().iter().zip(pattern.arguments());
-        has_same_head
+        self.has_head_of(pattern, is_exact)
             && pairs
                 .all(|(own, other)| matches!(other, Ty::Unknown) || own.fits(other, is_exact, open))
     }
@@ -287,6 +294,10 @@ impl Program {
 
     /// The bindings under which an `impl` is for this type, if it is.
     pub fn applies(&self, block: &Item, ty: &Ty, is_exact: bool, depth: u32) -> Option<Bindings> {
+        // Most blocks that are asked are for another type.
+        if block.target.get().is_some_and(|it| !ty.has_head_of(it, is_exact)) {
+            return None;
+        }
         let (parameters, mut open) = parameters_of(block);
         let target =
             block.syntax.field("type").filter(|_| !matches!(ty, Ty::Unknown) && depth < 4)?;
@@ -294,6 +305,9 @@ impl Program {
             return self.implementation(ty, object.last_name(), depth + 1).map(|_| ty.bindings());
         }
         let pattern = self.ty(target, block.module, &parameters);
+        if let Ty::Named(item, _) = &pattern {
+            block.target.get_or_init(|| Ty::Named(item.clone(), Vec::new()));
+        }
         // `impl<T: Tool> Tool for Arc<T>` only forwards, and pointers are looked through.
         let is_forwarding = block.generics().next().is_some()
             && target.kind() != "type_identifier"
