@@ -109,7 +109,7 @@ impl<L: Language> Machine<L> {
                 break;
             }
         }
-        if let Some(listing) = &mut best {
+        if let Some(listing) = best.as_mut().filter(|_| !self.scenario.is_for_calls) {
             self.unwatched(|m| m.find_birthplaces(listing));
         }
         self.seen.listing = best;

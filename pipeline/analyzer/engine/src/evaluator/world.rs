@@ -148,7 +148,8 @@ impl<L: Language> Machine<L> {
         }
         self.end_stretch();
         let is_listed = self.seen.listing.is_some() && !self.scenario.skips_lists;
-        let unlisted_tools = if is_listed { self.unlisted_tools() } else { BTreeSet::new() };
+        let is_searching = is_listed && !self.scenario.is_for_calls;
+        let unlisted_tools = if is_searching { self.unlisted_tools() } else { BTreeSet::new() };
         let seen = std::mem::take(&mut self.seen);
         let steps = self.steps();
         self.forget_other_paths();

@@ -275,7 +275,8 @@ impl Language for Python {
     }
 
     fn origin_of(m: &M, object: ObjectId) -> Option<Origin> {
-        let is_environment = m.heap[object].properties.named("_is_environment").is_some();
+        let is_environment = matches!(m.heap.sort_of(object), Kind::Plain)
+            && m.heap[object].properties.named("_is_environment").is_some();
         is_environment.then(|| Origin::Variable(crate::engine::ALL_VARIABLES.into()))
     }
 

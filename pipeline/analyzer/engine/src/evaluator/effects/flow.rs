@@ -117,7 +117,9 @@ impl Collector {
     }
 
     fn add_object<L: Language>(&mut self, m: &Machine<L>, id: ObjectId, depth: u32) {
-        self.origins.extend(L::origin_of(m, id).filter(|_| !self.is_receiver));
+        if !self.is_receiver {
+            self.origins.extend(L::origin_of(m, id));
+        }
         if matches!(m.heap.sort_of(id), Kind::Closure(..) | Kind::Native(_)) {
             return;
         }
