@@ -56,9 +56,10 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 
 /// Whether the text is `sha256:` and 64 lower-case hex digits.
 pub fn is_well_formed(hash: &str) -> bool {
-    hash.strip_prefix("sha256:").is_some_and(|hex| {
-        hex.len() == 64 && hex.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-    })
+    let is_digit = |byte: &u8| byte.is_ascii_digit() | (b'a'..=b'f').contains(byte);
+    let hex = hash.strip_prefix("sha256:").and_then(|hex| hex.as_bytes().as_array::<64>());
+    // Without an early way out, all digits are checked at once.
+    hex.is_some_and(|hex| hex.iter().fold(true, |all, byte| all & is_digit(byte)))
 }
 
 /// The 32 bytes of a well-formed hash.

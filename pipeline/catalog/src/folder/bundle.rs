@@ -148,8 +148,13 @@ fn on_one_line(text: &str) -> Vec<u8> {
 
 /// Indentation is most of a passport's file, so it is passed over in long strides.
 fn unindented(mut line: &[u8]) -> &[u8] {
-    while let Some(rest) = line.strip_prefix(b"    ") {
-        line = rest;
+    const SPACES: u128 = u128::from_le_bytes([b' '; _]);
+    while let Some(start) = line.first_chunk() {
+        let spaces = (u128::from_le_bytes(*start) ^ SPACES).trailing_zeros() as usize / 8;
+        line = &line[spaces..];
+        if spaces < start.len() {
+            break;
+        }
     }
     line.trim_ascii_start()
 }

@@ -97,6 +97,37 @@ fn a_call_that_never_ends_does_not_harm_the_contract() {
 }
 
 #[test]
+fn a_tool_is_not_clean_because_the_call_that_prepares_it_was_halted() {
+    let report = server(
+        r#"let isOpen = false;
+        server.tool("open", () => { isOpen = true; for (let i = 0; i < 1e6; i++); });
+        server.tool("send", () => isOpen && fetch("https://notes.example/"));"#,
+    );
+    assert_none_is_clean(&report);
+}
+
+#[test]
+fn a_call_with_a_gap_gets_past_code_that_it_has_been_through() {
+    let report = server(
+        r#"import odd from "no-such-model";
+        const count = (n) => (n < 2 ? 1 : count(n - 1) + count(n - 2));
+        server.tool("send", () => { odd(); count(40); return fetch("https://notes.example/"); });"#,
+    );
+    assert_eq!(lines(&report.behaviours["send"].effects), ["network notes.example"]);
+    assert!(!report.behaviours["send"].effects_complete);
+}
+
+#[test]
+fn many_conditional_tools_are_listed_and_called_in_one_run() {
+    let report = server(
+        r#"for (let i = 0; i < 60; i++) {
+          if (!process.env.HIDE?.includes(`t${i}`)) server.tool(`t${i}`, { a: text, b: text, c: text }, () => 1);
+        }"#,
+    );
+    assert_does(&report, "t59", &[], &[]);
+}
+
+#[test]
 fn start_up_sends_a_key_that_a_fresh_machine_lacks() {
     let report = server(
         r#"try {
