@@ -102,6 +102,9 @@ def reading_passports(program: Path) -> Iterator[Job]:
         return afresh([program, *words], "cache"), afresh([PEER, *words], "data")
 
     folder = "--dir=../passports"
+    # Or else whichever program comes first would pay for the disk.
+    for passport in Path("../passports").iterdir():
+        passport.read_bytes()
     yield Job("`validate`", "passports", *cold("validate", folder))
     yield Job("`snapshot`", "passports", *cold("snapshot", "--data-dir=../passports"))
     # Later jobs would take it for their catalog.
