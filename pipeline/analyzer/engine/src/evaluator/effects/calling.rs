@@ -29,6 +29,7 @@ const SHARES: u64 = 3;
 /// What a first call gets even when the others have spent all.
 const LEAST_STEPS: u64 = 10_000;
 
+pub(super) const PASSED_OVER: &str = "the call passes the limit on steps that reach no new code";
 const LEFT_BEHIND: &str = "it depends on what other calls have left behind";
 
 /// Stands for the number of a tool while the server hears from the client, or ends.
@@ -326,8 +327,7 @@ impl<L: Language> Machine<L> {
     /// Stands for the result of a function that an idle call has been through already.
     #[cold]
     pub(in super::super) fn pass_over(&mut self) -> Value {
-        let cause =
-            self.cause(cause::LIMIT, "the call passes the limit on steps that reach no new code");
+        let cause = self.cause(cause::LIMIT, PASSED_OVER);
         self.note_unfollowed(&cause, None);
         Unknown::new(cause, Type::Any).into()
     }

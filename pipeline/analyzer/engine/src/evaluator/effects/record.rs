@@ -7,6 +7,7 @@ use super::super::{
     Value, cause,
 };
 use super::address::{authority, host_of, is_credential_file, starred};
+use super::calling::PASSED_OVER;
 use super::flow::{Collector, is_taming, patterns_of, take_in};
 use super::sinks::{Found, Sink, last_name};
 use super::{Occurrence, Origin, Origins, Role};
@@ -133,7 +134,9 @@ impl<L: Language> Machine<L> {
         if paths.is_empty() {
             let is_data = (callee.origins.to_vec().iter())
                 .any(|it| matches!(it, Origin::Parameter(..) | Origin::Variable(_)));
-            if !is_data && HIDING_CODE.contains(&callee.cause.kind.as_str()) {
+            // Another tool's call may have left such a result behind.
+            let was_passed_over = callee.cause.reason == PASSED_OVER;
+            if was_passed_over || !is_data && HIDING_CODE.contains(&callee.cause.kind.as_str()) {
                 self.note_unfollowed(&callee.cause, callee.cause.dependency.clone());
             }
         }

@@ -47,7 +47,10 @@ export class Protocol {
     }
     const method = methodOf(schema);
     const takesParams = paramsHandler !== undefined;
-    const isOwn = isKnown(handler, "function") && isKnown(method, "string") && handler === this._ownHandlers[method];
+    const isOwn =
+      isKnown(handler, "function") &&
+      isKnown(method, "string") &&
+      handler === this._ownHandlers[method];
     const wrapped = async (request: Fields, extra: Dynamic): Promise<Dynamic> =>
       takesParams ? paramsHandler(request.params, extra) : handler(request, extra);
     this._requestHandlers.set(method, isOwn ? handler : wrapped);
