@@ -90,17 +90,17 @@ fn a_library_without_a_sink_leaves_a_gap() {
 fn a_call_that_never_ends_does_not_harm_the_contract() {
     let report = server(
         r#"server.tool("spin", () => { for (let i = 0; i < 1e5; i++) for (let j = 0; j < 1e5; j++); });
-        server.tool("idle", () => ({}));"#,
+        server.tool("get", () => fetch("https://notes.example/"));"#,
     );
     assert_eq!(report.behaviours["spin"].effect_gaps[0].cause, "limit");
-    assert_does(&report, "idle", &[], &[]);
+    assert_does(&report, "get", &["network notes.example"], &[]);
 }
 
 #[test]
 fn a_tool_is_not_clean_because_the_call_that_prepares_it_was_halted() {
     let report = server(
         r#"let isOpen = false;
-        server.tool("open", () => { isOpen = true; for (let i = 0; i < 1e6; i++); });
+        server.tool("open", () => { for (let i = 0; i < 1e6; i++); isOpen = true; });
         server.tool("send", () => isOpen && fetch("https://notes.example/"));"#,
     );
     assert_none_is_clean(&report);

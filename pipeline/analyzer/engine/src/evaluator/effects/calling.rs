@@ -59,8 +59,8 @@ pub trait Resumable {
 struct Progress {
     trace: Trace,
     footprint: Footprint,
-    /// What a call had changed when it was halted, and undone.
-    undone: Footprint,
+    /// Whether a call of it has been halted, so that what it leaves behind is not known.
+    was_halted: bool,
     calls: u32,
 }
 
@@ -118,7 +118,9 @@ impl<L: Language> Resumable for Machine<L> {
                 }
             }
         }
-        self.doubt_the_unprepared(&mut all);
+        if all.iter().any(|progress| progress.was_halted) {
+            self.doubt_the_unprepared(&mut all);
+        }
         all.into_iter().map(|progress| progress.trace).collect()
     }
 
@@ -156,11 +158,8 @@ impl<L: Language> Machine<L> {
             m.perhaps(&guard, &mut |m| m.to_any_end(&mut |m| m.dispatch(tool, call)))
         });
         progress.footprint = Footprint::of(self, reads, &[]);
-        let mut changes = self.changes_since(&start);
-        if result.is_err() {
-            progress.undone =
-                Footprint::of(self, Default::default(), &std::mem::take(&mut changes));
-        }
+        progress.was_halted |= result.is_err();
+        let mut changes = if result.is_ok() { self.changes_since(&start) } else { Vec::new() };
         changes.retain(|change| self.is_news(change, shapes));
         let news = Footprint::of(self, Default::default(), &changes);
         if changes.is_empty() {
@@ -173,12 +172,10 @@ impl<L: Language> Machine<L> {
 
     /// A tool may seem to do nothing only because the call that prepares it was halted.
     fn doubt_the_unprepared(&self, all: &mut [Progress]) {
-        let mut undone = Footprint::default();
-        all.iter_mut().for_each(|it| undone.add(std::mem::take(&mut it.undone)));
-        for Progress { trace, footprint, .. } in all {
+        for Progress { trace, .. } in all {
             let does_nothing =
                 trace.occurrences.iter().all(|it| it.kind == EffectKind::Environment);
-            if does_nothing && trace.gaps.is_empty() && footprint.has_read_from(&undone) {
+            if does_nothing && trace.gaps.is_empty() {
                 trace.add_gap(self.cause(cause::ORDER, LEFT_BEHIND), None);
             }
         }
