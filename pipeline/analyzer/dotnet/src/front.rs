@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration};
-use mcp_passport_analyzer_engine::{Library, Need, Package};
+use mcp_passport_analyzer_engine::{Library, Need, Package, Waypoints};
 use mcp_passport_manifest::versions::ChosenBy;
 
 use crate::engine::{Arguments, Flow, Language, Run, Scenario, Signal, Sources, Value};
@@ -57,6 +57,7 @@ struct Front {
     context: Rc<Context>,
     libraries: Vec<Library>,
     declares_sdk: bool,
+    waypoints: Rc<Waypoints<Net>>,
 }
 
 pub fn open(
@@ -120,7 +121,7 @@ pub fn open(
     if !declares_sdk && context.program.is_mentioned("tools/list") {
         context.program.sources.note_tools_request();
     }
-    Box::new(Front { context: Rc::new(context), libraries, declares_sdk })
+    Box::new(Front { waypoints: Rc::default(), context: Rc::new(context), libraries, declares_sdk })
 }
 
 impl Front {
@@ -222,6 +223,7 @@ impl FrontEnd for Front {
 
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
         let mut m = self.machine(scenario);
+        m.follow(&self.waypoints, entry);
         let result =
             if self.is_worth_running() { self.start(&mut m, entry) } else { Ok(Value::Null) };
         m.seen.imported_dependencies.extend(self.context.missing.iter().cloned());

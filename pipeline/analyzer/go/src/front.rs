@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, is_test_or_example};
-use mcp_passport_analyzer_engine::{Library, Need, Package};
+use mcp_passport_analyzer_engine::{Library, Need, Package, Waypoints};
 
 use crate::engine::{Arguments, Flow, Run, Scenario, Sources, Value};
 use crate::project::manifest::{folder_of, within};
@@ -37,15 +37,19 @@ pub fn front_end(
     dependencies: &[Package],
     sources: Rc<Sources>,
 ) -> Box<dyn FrontEnd> {
-    Box::new(Module(Rc::new(Program::new(package, dependencies, sources))))
+    let program = Rc::new(Program::new(package, dependencies, sources));
+    Box::new(Module { program, waypoints: Rc::default() })
 }
 
-struct Module(Rc<Program>);
+struct Module {
+    program: Rc<Program>,
+    waypoints: Rc<Waypoints<Go>>,
+}
 
 impl Module {
     /// The path and text of each source file that ships.
     fn shipped(&self) -> impl Iterator<Item = (&str, &str)> {
-        let release = &self.0.releases[0];
+        let release = &self.program.releases[0];
         let is_borrowed = |path: &str| {
             path.split('/')
                 .any(|part| BORROWED_FOLDERS.contains(&part) || part.starts_with(['.', '_']))
@@ -66,7 +70,7 @@ impl FrontEnd for Module {
 
     fn entries(&self) -> Vec<Entry> {
         let name = self
-            .0
+            .program
             .manifest()
             .module
             .rsplit('/')
@@ -84,7 +88,7 @@ impl FrontEnd for Module {
                     folder.split(['/', '-', '_']).any(|word| words.contains(&word))
                 };
                 let doubts = [
-                    !self.0.is_in_main_module(folder),
+                    !self.program.is_in_main_module(folder),
                     has(HELPER_WORDS) && command != name,
                     !command.contains("mcp"),
                     command != name,
@@ -103,8 +107,12 @@ impl FrontEnd for Module {
     }
 
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
-        let mut machine =
-            Machine::new(Go::new(self.0.clone()), self.0.sources.clone(), scenario.clone());
+        let mut machine = Machine::new(
+            Go::new(self.program.clone()),
+            self.program.sources.clone(),
+            scenario.clone(),
+        );
+        machine.follow(&self.waypoints, entry);
         let result = start(&mut machine, entry);
         let mut built = built_tools(&machine);
         let mut run = machine.finish(result);
@@ -116,21 +124,25 @@ impl FrontEnd for Module {
     }
 
     fn libraries(&self) -> Vec<Library> {
-        self.0.libraries.borrow().values().cloned().collect()
+        self.program.libraries.borrow().values().cloned().collect()
     }
 
     fn need(&self, dependency: &str) -> Option<Need> {
-        let is_at_hand = self.0.releases.iter().any(|release| release.name == dependency)
+        let is_at_hand = self.program.releases.iter().any(|release| release.name == dependency)
             || libraries::folder(dependency).is_some();
         let requirement =
-            self.0.manifest().required.get(dependency).filter(|_| !is_at_hand)?.clone();
+            self.program.manifest().required.get(dependency).filter(|_| !is_at_hand)?.clone();
         Some(Need { ecosystem: "golang".to_owned(), name: dependency.to_owned(), requirement })
     }
 
     fn declares_sdk(&self) -> bool {
         let mut sdks = libraries::LIBRARIES.iter().filter(|model| model.role == "sdk");
         sdks.any(|model| {
-            self.0.manifest().required.keys().any(|module| within(module, model.module).is_some())
+            self.program
+                .manifest()
+                .required
+                .keys()
+                .any(|module| within(module, model.module).is_some())
         })
     }
 }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use crate::engine::front_end::{Entry, FrontEnd, InstallHook, is_test_or_example, named_programs};
 use crate::engine::{
     Arguments, Flow, FreshInstall, Library, Need, Package, Run, Scenario, Signal, Sources, Value,
+    Waypoints,
 };
 use crate::project::{Program, conventions};
-use crate::runtime::{call, microtasks, modules, promise};
+use crate::runtime::{JavaScript, call, microtasks, modules, promise};
 use crate::{Machine, builtins, libraries};
 
 /// Where servers without a manifest entry usually start.
@@ -28,17 +29,21 @@ pub fn front_end(
     dependencies: &[Package],
     sources: Rc<Sources>,
 ) -> Box<dyn FrontEnd> {
-    Box::new(NodePackage(Rc::new(Program::new(package, dependencies, sources))))
+    let program = Rc::new(Program::new(package, dependencies, sources));
+    Box::new(NodePackage { program, waypoints: Rc::default() })
 }
 
-struct NodePackage(Rc<Program>);
+struct NodePackage {
+    program: Rc<Program>,
+    waypoints: Rc<Waypoints<JavaScript>>,
+}
 
 impl NodePackage {
     fn scripts(&self) -> impl Iterator<Item = &String> {
         let is_script = |path: &&String| {
             SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending)) && !path.contains(".d.")
         };
-        self.0
+        self.program
             .main()
             .package
             .files
@@ -58,7 +63,7 @@ impl FrontEnd for NodePackage {
     }
 
     fn entries(&self) -> Vec<Entry> {
-        let main = self.0.main();
+        let main = self.program.main();
         let programs = main.programs().into_iter().map(|(name, file)| (Some(name), vec![file]));
         let lone_script = self.scripts().take(2).cloned().collect::<Vec<_>>();
         let mut guesses = vec![main.targets(""), main.targets("mcp"), main.targets("server")];
@@ -73,10 +78,10 @@ impl FrontEnd for NodePackage {
         let mut entries: Vec<Entry> = Vec::new();
         for (command, targets) in programs.chain(guesses.into_iter().map(|targets| (None, targets)))
         {
-            let Some(path) = self.0.first_file(main, targets) else { continue };
+            let Some(path) = self.program.first_file(main, targets) else { continue };
             let file = path[main.root.len() + 1..].to_owned();
             let is_code = !file.ends_with(".json")
-                && self.0.contents(&path).is_some_and(|code| is_node_script(code));
+                && self.program.contents(&path).is_some_and(|code| is_node_script(code));
             if is_code && !entries.iter().any(|entry| entry.file == file) {
                 entries.push(Entry {
                     is_declared: command.is_some(),
@@ -90,25 +95,26 @@ impl FrontEnd for NodePackage {
     }
 
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
-        let path = format!("{}/{}", self.0.main().root, entry.file);
-        let mut machine = builtins::new_machine(self.0.clone(), scenario.clone());
+        let path = format!("{}/{}", self.program.main().root, entry.file);
+        let mut machine = builtins::new_machine(self.program.clone(), scenario.clone());
+        machine.follow(&self.waypoints, entry);
         let result = start(&mut machine, &path);
         machine.finish(result)
     }
 
     fn libraries(&self) -> Vec<Library> {
-        self.0
+        self.program
             .libraries
             .borrow()
             .values()
-            .chain(self.0.bundled.borrow().values())
+            .chain(self.program.bundled.borrow().values())
             .cloned()
             .collect()
     }
 
     fn install_obstacle(&self, run: &Run) -> Option<FreshInstall> {
-        let packages = &self.0.installed;
-        let used = self.0.libraries.borrow();
+        let packages = &self.program.installed;
+        let used = self.program.libraries.borrow();
         let misfit = used.values().find_map(|library| {
             let model = libraries::find(&library.name)?;
             let user = packages.iter().find(|it| it.declared(&library.name).is_some())?;
@@ -131,9 +137,10 @@ impl FrontEnd for NodePackage {
     }
 
     fn need(&self, dependency: &str) -> Option<Need> {
-        let declared = self.0.installed.iter().find_map(|it| it.declared(dependency))?;
+        let declared = self.program.installed.iter().find_map(|it| it.declared(dependency))?;
         let name = declared.package().to_owned();
-        let is_supplied = self.0.installed.iter().any(|installed| installed.package.name == name);
+        let is_supplied =
+            self.program.installed.iter().any(|installed| installed.package.name == name);
         let requirement = match &declared.place {
             Some(place) if !place.starts_with("workspace:") => place.clone(),
             _ => declared.range.clone(),
@@ -146,14 +153,14 @@ impl FrontEnd for NodePackage {
     }
 
     fn install_hooks(&self) -> Vec<InstallHook> {
-        let main = self.0.main();
+        let main = self.program.main();
         crate::project::install::hooks(&main.manifest, &main.package)
     }
 
     fn declares_sdk(&self) -> bool {
-        libraries::all()
-            .iter()
-            .any(|model| model.role == "sdk" && self.0.main().declared(&model.package).is_some())
+        libraries::all().iter().any(|model| {
+            model.role == "sdk" && self.program.main().declared(&model.package).is_some()
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::engine::front_end::{Entry, FrontEnd, InstallHook};
 use crate::engine::{
     Ending, Flow, FreshInstall, Language, Library, Machine, Need, Package, Run, Scenario, Signal,
-    Sources, Type, Unknown, Value, cause,
+    Sources, Type, Unknown, Value, Waypoints, cause,
 };
 use crate::project::{Absence, Project, entries};
 use crate::runtime::objects::COROUTINE;
@@ -23,17 +23,24 @@ pub fn front_end(
 ) -> Box<dyn FrontEnd> {
     Box::new(PythonFrontEnd {
         project: Rc::new(Project::new(package, dependencies, sources)),
+        waypoints: Rc::default(),
         has_served: Cell::new(false),
     })
 }
 
 struct PythonFrontEnd {
     project: Rc<Project>,
+    waypoints: Rc<Waypoints<Python>>,
     /// From then on, the libraries' versions stay as they are.
     has_served: Cell<bool>,
 }
 
 impl PythonFrontEnd {
+    fn choose_with(&self, absences: Vec<Absence>) {
+        self.project.choose_with(absences);
+        self.waypoints.forget();
+    }
+
     /// Many packages set no upper bound on a library, yet only start with an older version of it.
     fn with_fitting_version(
         &self,
@@ -44,7 +51,7 @@ impl PythonFrontEnd {
     ) -> Run {
         let earlier = self.project.absences();
         let version = self.project.model_version(&absence.distribution);
-        self.project.choose_with([&earlier[..], std::slice::from_ref(&absence)].concat());
+        self.choose_with([&earlier[..], std::slice::from_ref(&absence)].concat());
         let mut steps = failed.steps;
         if self.project.model_version(&absence.distribution) != version {
             let again = self.run(entry, scenario);
@@ -54,7 +61,7 @@ impl PythonFrontEnd {
                 return Run { steps, ..again };
             }
         }
-        self.project.choose_with(earlier);
+        self.choose_with(earlier);
         Run { steps, ..failed }
     }
 }
@@ -74,6 +81,7 @@ impl FrontEnd for PythonFrontEnd {
             self.project.sources.clone(),
             scenario.clone(),
         );
+        m.follow(&self.waypoints, entry);
         let result = match start(&mut m, entry).and_then(|_| run_deferred(&mut m)) {
             Err(Signal::Throw(error)) if errors::is_a(&m, &error, "SystemExit") => {
                 Err(errors::exit_for(&m, &error))

@@ -53,6 +53,7 @@ pub type Machine = engine::Machine<Net>;
 pub type Bindings = Vec<(Str, Ty)>;
 type Creation = Rc<dyn Fn(&mut Machine, &Rc<Frame>, &Ty) -> Flow>;
 
+#[derive(Clone)]
 pub struct Net {
     pub context: Rc<Context>,
     /// Types and enum values, each made once so that they compare by identity.

@@ -9,6 +9,7 @@ use super::{
     Unknown, Value, cause, limits,
 };
 
+#[derive(Clone)]
 pub(super) struct ActiveCall {
     /// Of the function; 0 for a built-in.
     address: usize,

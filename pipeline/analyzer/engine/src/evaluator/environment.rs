@@ -67,6 +67,13 @@ pub struct Scenario {
     pub step_limit: Option<u64>,
 }
 
+impl Scenario {
+    fn setting(&self, name: &str) -> Option<&Setting> {
+        let otherwise = || self.other_variables.as_ref().filter(|_| !is_machine_variable(name));
+        self.environment.get(name).or_else(otherwise)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Setting {
     Literal(String),
@@ -121,6 +128,37 @@ impl<L: Language> Machine<L> {
             self.note_environment(name);
         }
         value
+    }
+
+    /// Whether a run with another scenario would have come to just this state.
+    pub(super) fn is_passed_under(&self, other: &Scenario) -> bool {
+        // The others matter only once start-up is over.
+        let Scenario {
+            environment,
+            other_variables,
+            arguments,
+            files,
+            has_files,
+            call,
+            step_limit,
+            lists_after_failure: _,
+            skips_lists: _,
+            is_for_calls: _,
+        } = other;
+        let own = &self.scenario;
+        let seen = &self.seen;
+        let mut read = seen.variables.keys().map(String::as_str).chain(SURELY_SET.iter().copied());
+        let has_same_names = || {
+            own.environment.keys().eq(environment.keys()) && own.other_variables == *other_variables
+        };
+        step_limit.is_none_or(|limit| self.steps() < limit)
+            && (!seen.reads_arguments || own.arguments == *arguments)
+            && (!seen.asks_for_files.get() || own.has_files == *has_files)
+            && (!seen.reads_requests_in_loop || own.call == *call)
+            && (!seen.lists_variables || has_same_names())
+            && own.files.is_subset(files)
+            && !files.iter().any(|path| seen.missed_files.contains(path))
+            && read.all(|name| own.setting(name) == other.setting(name))
     }
 
     /// The names for a listing of the environment. Where any may be, so is any entry.

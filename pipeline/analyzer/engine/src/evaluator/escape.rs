@@ -43,7 +43,7 @@ struct Given {
     calls: Calls,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Escapes {
     kept: Vec<Given>,
     /// The code of the functions that are being called back.
@@ -126,6 +126,10 @@ impl<L: Language> Machine<L> {
         };
         let result = Unknown { cause: cause.clone(), ..callee.part("()") };
         self.trace_call(callee, all, &result);
+        // A container's origins grow in place.
+        if self.heap.births.is_some() && self.is_container(&result) {
+            self.leave_route();
+        }
         let argument = Rc::new(result.clone());
         let last = arguments.positional.len().saturating_sub(1);
         let positional = arguments.positional.iter().enumerate().map(|(at, it)| (Some(at), it));

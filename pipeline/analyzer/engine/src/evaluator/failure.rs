@@ -13,6 +13,7 @@ pub type Handler<'a, L> = &'a mut dyn FnMut(&mut Machine<L>, Value) -> Flow;
 #[derive(Clone, Copy, Debug)]
 pub struct Failures(pub u32);
 
+#[derive(Clone)]
 pub(super) struct Held {
     paths: Vec<Path>,
     /// The state when the code that may have failed was done.

@@ -127,7 +127,7 @@ pub(super) fn put_reads(reads: Reads) {
     READS.set(reads);
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Footprint {
     reads: Reads,
     writes: FxHashSet<Location>,

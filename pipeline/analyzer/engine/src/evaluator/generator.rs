@@ -10,6 +10,7 @@ use super::{Failures, Flow, Language, Machine, Pause, Signal, Task, Value, cause
 #[derive(Clone, Copy, Debug)]
 pub struct Ahead(pub u32);
 
+#[derive(Clone)]
 pub(super) struct Stretches {
     /// The task after each item.
     tasks: Vec<Option<Task>>,

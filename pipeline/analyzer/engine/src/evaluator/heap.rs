@@ -10,6 +10,7 @@ use rustc_hash::FxBuildHasher;
 use super::footprint::{self, Location};
 use super::history::{KeepsLog, Moment};
 use super::properties::Properties;
+use super::resume::{Births, Pages, SharedFrames};
 use super::{
     Arguments, Cause, Flow, Function, Language, Machine, Place, Str, Type, Unknown, Value,
 };
@@ -57,6 +58,7 @@ impl Key {
     }
 }
 
+#[derive(Clone)]
 pub enum Kind<L: Language> {
     Plain,
     List(Vec<Value>),
@@ -66,6 +68,7 @@ pub enum Kind<L: Language> {
     Special(L::Special),
 }
 
+#[derive(Clone)]
 pub struct Object<L: Language> {
     /// The prototype or class.
     pub parent: Option<ObjectId>,
@@ -85,22 +88,18 @@ pub struct Object<L: Language> {
     pub(super) edits: u32,
 }
 
-impl<L: Language> Clone for Object<L> {
-    fn clone(&self) -> Self {
-        let kind = match &self.kind {
-            Kind::Plain => Kind::Plain,
-            Kind::List(items) => Kind::List(items.clone()),
-            Kind::Map(map) => Kind::Map(map.clone()),
-            Kind::Closure(function, frame) => Kind::Closure(function.clone(), frame.clone()),
-            Kind::Native(native) => Kind::Native(*native),
-            Kind::Special(special) => Kind::Special(special.clone()),
-        };
+impl<L: Language> Default for Object<L> {
+    fn default() -> Self {
         Object {
-            properties: self.properties.clone(),
-            kind,
-            open: self.open.clone(),
-            strays: self.strays.clone(),
-            ..*self
+            parent: None,
+            properties: Properties::default(),
+            kind: Kind::Plain,
+            open: None,
+            strays: None,
+            place: Place::NONE,
+            saved: 0,
+            is_logged: false,
+            edits: 0,
         }
     }
 }
@@ -161,6 +160,22 @@ impl Frame {
         self.slots.borrow()[index as usize].clone()
     }
 
+    /// Exchanges a value for another machine's, whose log is another too.
+    pub(super) fn swap(&self, index: u32, value: &mut Value) {
+        std::mem::swap(&mut self.slots.borrow_mut()[index as usize], value);
+        self.logged.take();
+    }
+
+    /// Whether another run has made this at the same point.
+    #[inline]
+    pub(super) fn is_made_like(&self, other: &Frame) -> bool {
+        let parent = |frame: &Frame| frame.parent.as_ref().map(Rc::as_ptr);
+        self.number == other.number
+            && self.born == other.born
+            && parent(self) == parent(other)
+            && self.slots.borrow().len() == other.slots.borrow().len()
+    }
+
     /// Every value in this frame and in those around it.
     pub fn values(self: &Rc<Frame>) -> impl Iterator<Item = Value> {
         self.chain().flat_map(|frame| frame.slots.borrow().clone())
@@ -205,8 +220,11 @@ pub(super) enum Logged<L: Language> {
 }
 
 pub struct Heap<L: Language> {
-    objects: Vec<Object<L>>,
-    frames: Cell<u32>,
+    objects: Pages<Object<L>>,
+    frames: u32,
+    pub(super) shared: SharedFrames,
+    /// Set while waypoints may be left.
+    pub(super) births: Option<Births>,
     pub(super) log: Vec<Logged<L>>,
     /// Rises at each point that evaluation may have to come back to.
     pub(super) epoch: u32,
@@ -225,14 +243,29 @@ pub struct Heap<L: Language> {
     pub(super) undone: u32,
 }
 
+/// A copy has no history.
+impl<L: Language> Clone for Heap<L> {
+    fn clone(&self) -> Self {
+        Heap {
+            objects: self.objects.clone(),
+            frames: self.frames,
+            shared: self.shared.clone(),
+            epoch: self.epoch,
+            set_up: self.set_up.clone(),
+            copied: self.copied,
+            undone: self.undone,
+            ..Heap::new()
+        }
+    }
+}
+
 impl<L: Language> Heap<L> {
     pub(super) fn new() -> Self {
-        footprint::watch_objects_before(0);
-        footprint::take_reads();
-        // Room that is never touched costs nothing, and growing would copy every object.
         Heap {
-            objects: Vec::with_capacity(1 << 18),
-            frames: Cell::new(0),
+            objects: Pages::default(),
+            frames: 0,
+            shared: SharedFrames::default(),
+            births: None,
             log: Vec::new(),
             epoch: 0,
             marks: Rc::new(()),
@@ -251,7 +284,7 @@ impl<L: Language> Heap<L> {
     }
 
     pub(super) fn now(&self) -> Moment {
-        Moment { objects: self.len() as u32, frames: self.frames.get(), epoch: self.epoch }
+        Moment { objects: self.len() as u32, frames: self.frames, epoch: self.epoch }
     }
 
     /// Whether the object exists on every path that passed the moment.
@@ -297,19 +330,13 @@ impl<L: Language> Heap<L> {
         fields: usize,
         place: Place,
     ) -> ObjectId {
+        let id = ObjectId(self.objects.len() as u32);
         let properties = Properties::with_capacity(fields);
-        self.objects.push(Object {
-            parent,
-            properties,
-            kind,
-            open: None,
-            strays: None,
-            place,
-            saved: self.epoch,
-            is_logged: false,
-            edits: 0,
-        });
-        ObjectId(self.objects.len() as u32 - 1)
+        // Not left to the first read, which may be that of another machine with this page.
+        properties.owner.set(Some(id));
+        let saved = self.epoch;
+        self.objects.push(Object { parent, properties, kind, place, saved, ..Object::default() });
+        id
     }
 
     /// The latest epoch that evaluation can still come back to. One copy since then is enough.
@@ -368,6 +395,7 @@ impl<L: Language> Heap<L> {
         let own = &mut self.objects[id.0 as usize];
         let edits = own.edits.wrapping_add(1);
         let new = Object { saved: self.epoch, is_logged: own.is_logged, edits, ..object };
+        new.properties.owner.set(Some(id));
         let old = std::mem::replace(own, new);
         if needs_logging {
             self.log_object(id, old);
@@ -377,19 +405,24 @@ impl<L: Language> Heap<L> {
     /// A frame whose first slots are `values`; the rest are undefined.
     #[inline]
     pub fn frame(
-        &self,
+        &mut self,
         parent: Option<Rc<Frame>>,
         mut values: Vec<Value>,
         slots: u32,
     ) -> Rc<Frame> {
         values.resize_with(slots as usize, Value::default);
-        Rc::new(Frame {
+        let frame = Frame {
             slots: RefCell::new(values),
             parent,
             born: self.epoch,
-            number: self.frames.replace(self.frames.get() + 1),
+            number: self.frames,
             logged: Cell::default(),
-        })
+        };
+        self.frames += 1;
+        match &mut self.births {
+            Some(births) => births.admit(frame, &mut self.shared),
+            None => Rc::new(frame),
+        }
     }
 
     #[inline(always)]
@@ -403,6 +436,9 @@ impl<L: Language> Heap<L> {
     #[inline(always)]
     pub fn store(&mut self, frame: &Rc<Frame>, index: u32, value: Value) {
         let old = std::mem::replace(&mut frame.slots.borrow_mut()[index as usize], value);
+        if frame.number < self.shared.count {
+            self.shared.note_write(frame, index, &old);
+        }
         if frame.born != self.epoch && self.is_logging() {
             self.log_write(frame, index, old);
         }

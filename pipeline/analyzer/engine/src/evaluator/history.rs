@@ -89,6 +89,7 @@ impl<L: Language> Machine<L> {
     /// Runs set-up that is done on first use, so that no branch undoes it.
     pub fn on_all_paths(&mut self, run: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let order = self.suspend_order();
+        let route = std::mem::take(&mut self.route);
         let log = std::mem::take(&mut self.heap.log);
         let marks = std::mem::take(&mut self.heap.marks);
         let handler_base = self.handler_base.take();
@@ -98,6 +99,7 @@ impl<L: Language> Machine<L> {
         let inner = self.heap.set_up.len();
         let result = run(self);
         self.resume_order(order);
+        self.route = route;
         self.waiting = waiting;
         self.handler_base = handler_base;
         self.heap.log = log;

@@ -60,7 +60,7 @@ pub enum View {
 /// A language's semantics. The implementing type holds that language's state for one run.
 ///
 /// No method is handed a [`Value::Maybe`], and none may return one except inside a container.
-pub trait Language: Sized + 'static {
+pub trait Language: Clone + 'static {
     /// Objects of kinds that only this language has.
     type Special: Clone;
     /// What is known of a function before its body is lowered.

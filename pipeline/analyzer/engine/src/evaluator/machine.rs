@@ -14,9 +14,11 @@ use super::heap::Heap;
 use super::history::Serving;
 use super::order::Order;
 use super::query::Query;
+use super::resume::Route;
+use super::text::LiveText;
 use super::{
     Ahead, Cause, Hint, Kind, Label, Language, ObjectId, Observations, Place, Scenario, Sources,
-    Str, Type, Unknown, Value, cause, limits, text,
+    Str, Type, Unknown, Value, cause, footprint, limits,
 };
 
 /// Why evaluation left a node without a value.
@@ -55,10 +57,12 @@ const CHECK_INTERVAL: u64 = 2048;
 /// So many entries take about as much memory as an object.
 const ENTRIES_PER_OBJECT: usize = 8;
 
+#[derive(Clone)]
 pub struct Machine<L: Language> {
     pub runtime: L,
     pub heap: Heap<L>,
     pub scenario: Scenario,
+    pub(super) route: Route<L>,
     pub seen: Observations,
     pub sources: Rc<Sources>,
     /// The latest place in the package's own code.
@@ -68,8 +72,7 @@ pub struct Machine<L: Language> {
     steps: u64,
     step_limit: u64,
     next_check: u64,
-    /// The count of the thread's text when the run began.
-    text_before: isize,
+    text: LiveText,
     /// How deeply branches may nest.
     pub(super) fork_depth: usize,
     /// How many branches were left out, because they would have nested more deeply.
@@ -111,19 +114,19 @@ impl<L: Language> Machine<L> {
     pub const RUN_STEPS: u64 = limits::RUN_STEPS / L::STEP_COST;
 
     pub fn new(runtime: L, sources: Rc<Sources>, scenario: Scenario) -> Self {
-        let step_limit = scenario.step_limit.unwrap_or(u64::MAX).min(Self::RUN_STEPS);
-        Machine {
+        let mut machine = Machine {
             runtime,
             heap: Heap::new(),
-            scenario,
+            scenario: Scenario::default(),
+            route: Route::default(),
             seen: Observations::default(),
             sources,
             place: Place::NONE,
             throw_place: Place::NONE,
             steps: 0,
-            step_limit,
+            step_limit: 0,
             next_check: 0,
-            text_before: text::live_bytes(),
+            text: LiveText::default(),
             fork_depth: limits::FORK_DEPTH,
             cut_forks: 0,
             doubted_steps: 0,
@@ -145,7 +148,19 @@ impl<L: Language> Machine<L> {
             serving: Serving::No,
             listed: Value::Undefined,
             tracing: Tracing::default(),
-        }
+        };
+        machine.begin(scenario);
+        machine
+    }
+
+    /// Makes a new machine, or a parked copy, the one that runs.
+    pub(super) fn begin(&mut self, scenario: Scenario) {
+        footprint::watch_objects_before(0);
+        footprint::take_reads();
+        self.step_limit = scenario.step_limit.unwrap_or(u64::MAX).min(Self::RUN_STEPS);
+        self.scenario = scenario;
+        self.text.resume();
+        self.heap.shared.set_parked(false);
     }
 
     pub fn steps(&self) -> u64 {
@@ -154,6 +169,7 @@ impl<L: Language> Machine<L> {
 
     /// Allows so many more steps from now on.
     pub fn refuel(&mut self, steps: u64) {
+        self.leave_route();
         self.step_limit = (self.steps + steps).min(self.scenario.step_limit.unwrap_or(u64::MAX));
         self.next_check = self.steps;
     }
@@ -202,7 +218,7 @@ impl<L: Language> Machine<L> {
             > limits::HEAP_OBJECTS
         {
             "objects"
-        } else if text::live_bytes() - self.text_before > limits::LIVE_TEXT_BYTES {
+        } else if self.text.measure() > limits::LIVE_TEXT_BYTES {
             "text in memory"
         } else {
             self.prune_doubted_branches();

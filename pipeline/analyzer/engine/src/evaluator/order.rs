@@ -30,6 +30,7 @@ pub enum Pause {
     Long,
 }
 
+#[derive(Clone)]
 struct Record {
     footprint: Footprint,
     /// The tasks that it waited for.
@@ -46,13 +47,14 @@ struct Record {
 }
 
 /// A call that may pause.
+#[derive(Clone)]
 struct Activation {
     task: Option<Task>,
     /// What was unordered when it first paused, and the number of its first task.
     outside: Option<(Unordered, u32)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Order {
     pub unordered: Unordered,
     tasks: Vec<Record>,

@@ -11,6 +11,7 @@ use super::{Flow, Language, Machine, Pause, Side, Task, Value};
 /// Works a query out, and gives a new list of its items.
 pub type Work<L> = Rc<dyn Fn(&mut Machine<L>) -> Flow>;
 
+#[derive(Clone)]
 pub(super) struct Query<L: Language> {
     task: Task,
     work: Work<L>,

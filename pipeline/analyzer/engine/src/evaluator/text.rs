@@ -15,9 +15,24 @@ thread_local! {
     static NAMES: Rc<Interner> = Rc::default();
 }
 
-/// Rises and falls with the bytes that this thread's strings hold. Only differences mean anything.
-pub fn live_bytes() -> isize {
-    LIVE_BYTES.get()
+/// The bytes of text that one run holds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LiveText {
+    /// The thread's count, less the run's.
+    others: isize,
+    measured: isize,
+}
+
+impl LiveText {
+    /// Goes on from the latest measure, whatever the thread has made since.
+    pub fn resume(&mut self) {
+        self.others = LIVE_BYTES.get() - self.measured;
+    }
+
+    pub fn measure(&mut self) -> isize {
+        self.measured = LIVE_BYTES.get() - self.others;
+        self.measured
+    }
 }
 
 /// For work that is done once and kept. Whether it falls into a run must not show in that run.

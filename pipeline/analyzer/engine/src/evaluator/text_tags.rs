@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Str, Value};
 
 /// By the plain text, its copy for each tag.
+#[derive(Clone)]
 pub struct TextTags<Tag>(FxHashMap<Str, Vec<(Tag, Str)>>);
 
 impl<Tag> Default for TextTags<Tag> {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Value;
 
 /// The numbers that have been neither a 32-bit integer nor a 64-bit float in this run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct OtherWidths {
     integers: FxHashSet<i64>,
     float_bits: FxHashSet<u64>,

@@ -18,6 +18,7 @@ pub struct VariableRead {
     pub last_step: u64,
 }
 
+#[derive(Clone)]
 pub struct Server {
     /// A model's object with `list` and `info` methods.
     pub handle: Value,
@@ -26,7 +27,7 @@ pub struct Server {
 }
 
 /// Facts gathered along every path. They are never undone.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Observations {
     pub variables: IndexMap<String, VariableRead>,
     pub servers: Vec<Server>,
@@ -77,6 +78,17 @@ impl Observations {
         }
     }
 
+    /// Rises when the run asks something new of its scenario.
+    pub(super) fn count_settings(&self) -> usize {
+        let asked = [
+            self.reads_arguments,
+            self.lists_variables,
+            self.asks_for_files.get(),
+            self.reads_requests_in_loop,
+        ];
+        self.variables.len() + self.missed_files.len() + asked.into_iter().filter(|it| *it).count()
+    }
+
     pub fn is_serving(&self) -> bool {
         self.servers.iter().any(|server| server.is_served)
     }
@@ -109,6 +121,7 @@ const BLAME_WINDOW: u64 = 5_000;
 impl<L: Language> Machine<L> {
     /// Lists the server, if that has not happened yet, and closes the run.
     pub fn finish(mut self, result: Flow) -> Run {
+        self.leave_route();
         let result = self.join_serving_paths(result);
         if matches!(result, Ok(_) | Err(Signal::Stuck)) && !self.seen.is_serving() {
             // A hand-written server may answer after all its input has been read.
@@ -154,11 +167,16 @@ impl<L: Language> Machine<L> {
         let steps = self.steps();
         self.forget_other_paths();
         self.heap.log.shrink_to_fit();
-        let is_default = self.scenario == Scenario::default();
-        let most = if is_default { limits::KEPT_DEFAULT_OBJECTS } else { limits::KEPT_OBJECTS };
-        let is_kept = self.heap.len() < most || self.scenario.is_for_calls;
+        self.heap.shared.set_parked(true);
+        let is_kept = self.is_small_enough_to_keep() || self.scenario.is_for_calls;
         let server = (is_listed && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
         Run { ending, seen, unlisted_tools, steps, server }
+    }
+
+    pub(super) fn is_small_enough_to_keep(&self) -> bool {
+        let is_default = self.scenario == Scenario::default();
+        let most = if is_default { limits::KEPT_DEFAULT_OBJECTS } else { limits::KEPT_OBJECTS };
+        self.heap.len() < most
     }
 
     /// Merges the paths that were set aside while they served.

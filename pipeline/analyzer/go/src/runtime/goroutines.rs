@@ -15,7 +15,7 @@ use crate::project::types::NO_ARGUMENTS;
 /// A loop that waits is rarely one that counts, so few of its turns are followed one by one.
 const CONTACTS_OF_WAIT: u64 = 101;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Goroutines {
     /// The number of the one that runs; that of `main` is 0.
     current: u32,

@@ -51,6 +51,7 @@ pub const CLOSED: &str = "\0closed";
 pub const SILENT: &str = "\0silent";
 const UNKNOWN_KEYS: &str = "\0unknown keys";
 
+#[derive(Clone)]
 pub struct Go {
     pub program: Rc<Program>,
     /// Each started package's variables.

@@ -14,7 +14,7 @@ use super::values;
 use crate::Machine;
 use crate::engine::{Cause, ObjectId, Str, Value, cause};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sharing {
     windows: FxHashMap<ObjectId, Window>,
     families: Vec<Family>,
@@ -32,7 +32,7 @@ pub struct Sharing {
 }
 
 /// Slices that may share cells. Those of one `array` certainly do.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Family {
     members: Vec<ObjectId>,
     /// No member has a cell from here on.

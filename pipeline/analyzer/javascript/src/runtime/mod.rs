@@ -44,6 +44,7 @@ pub fn well_known_symbol(name: &str) -> Str {
     format!("{SPECIAL_KEY}Symbol.{name}").into()
 }
 
+#[derive(Clone)]
 pub struct JavaScript {
     pub program: Rc<Program>,
     pub prototypes: Prototypes,

@@ -13,7 +13,7 @@ pub enum TextTag {
     AnyEmpty,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lookalikes {
     pub texts: TextTags<TextTag>,
     pub widths: OtherWidths,

@@ -31,6 +31,7 @@ use crate::project::Program;
 pub type Machine = engine::Machine<Jvm>;
 
 /// The state of one run.
+#[derive(Clone)]
 pub struct Jvm {
     pub program: Rc<Program>,
     /// The object that holds each class's static fields.

@@ -8,7 +8,7 @@ use crate::M;
 use crate::engine::{Cause, Flags, Flow, Hint, Kind, Object, ObjectId, Str, Type, Value};
 
 /// What spares most attribute accesses a walk through the class's ancestors.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Descriptors {
     /// A bit for the hash of each name that some class gives a data descriptor.
     names: [u64; 32],

@@ -50,6 +50,7 @@ const NATIVE_DEPTH: u32 = 500;
 /// Native functions or methods by name.
 pub type Table = &'static [(&'static str, Native<Python>)];
 
+#[derive(Clone)]
 pub struct Python {
     pub project: Rc<Project>,
     /// The last thing that a model said its version lacks.

@@ -40,6 +40,7 @@ use crate::syntax::Syntax;
 pub use methods::call_method;
 use values::{Class, Values};
 
+#[derive(Clone)]
 pub struct Rust {
     pub program: Rc<Program>,
     shapes: FxHashMap<(String, usize), ObjectId>,

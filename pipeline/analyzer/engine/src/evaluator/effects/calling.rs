@@ -72,20 +72,36 @@ impl Progress {
 
 impl<L: Language> Resumable for Machine<L> {
     fn hear_client(&mut self) -> Trace {
-        self.trace_without_tool(&mut |m| L::hear_client(m, m.listed.clone()))
+        self.unparked(|m| m.trace_without_tool(&mut |m| L::hear_client(m, m.listed.clone())))
     }
 
     fn trace_end(&mut self) -> Trace {
         let hooks = std::mem::take(&mut self.tracing.end_hooks);
-        self.trace_without_tool(&mut |m| {
+        let mut call_hooks = |m: &mut Self| {
             let start = m.mark();
             let result = hooks.iter().try_for_each(|hook| m.call_at_end(hook));
             m.restore(&start);
             result.map(|()| Value::Undefined)
-        })
+        };
+        self.unparked(|m| m.trace_without_tool(&mut call_hooks))
     }
 
     fn call_tools(
+        &mut self,
+        tools: &[ToolCall],
+        doubt: Option<&Rc<Cause>>,
+        steps: &mut u64,
+    ) -> Vec<Trace> {
+        self.unparked(|m| m.call_in_turns(tools, doubt, steps))
+    }
+
+    fn outline(&self, file: u32, text: &str, outline: &mut Outline) {
+        L::outline(self, file, text, outline);
+    }
+}
+
+impl<L: Language> Machine<L> {
+    fn call_in_turns(
         &mut self,
         tools: &[ToolCall],
         doubt: Option<&Rc<Cause>>,
@@ -124,12 +140,6 @@ impl<L: Language> Resumable for Machine<L> {
         all.into_iter().map(|progress| progress.trace).collect()
     }
 
-    fn outline(&self, file: u32, text: &str, outline: &mut Outline) {
-        L::outline(self, file, text, outline);
-    }
-}
-
-impl<L: Language> Machine<L> {
     fn trace_without_tool(&mut self, event: Side<L>) -> Trace {
         self.scenario.step_limit = None;
         self.refuel(limits::CALL_STEPS / L::STEP_COST);
@@ -359,12 +369,6 @@ impl<L: Language> Machine<L> {
     /// Whether files outside the package may be there.
     pub fn may_have_files(&self) -> bool {
         self.seen.asks_for_files.set(true);
-        self.is_traced()
-    }
-
-    /// Whether the run is made for its effects.
-    #[inline]
-    pub(in super::super) fn is_traced(&self) -> bool {
         self.is_calling() || self.scenario.has_files
     }
 }

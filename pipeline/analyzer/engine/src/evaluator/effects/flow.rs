@@ -249,9 +249,13 @@ impl<L: Language> Machine<L> {
         Ok(result)
     }
 
+    pub(in super::super) fn is_container(&self, unknown: &Unknown) -> bool {
+        unknown.library_path().is_some_and(|path| self.rows_of(path).is_container)
+    }
+
     /// An object of a library, such as a form or a message, may keep what it is given.
     pub fn let_keep<'a>(&self, owner: &Unknown, values: impl IntoIterator<Item = &'a Value>) {
-        if !owner.library_path().is_some_and(|path| self.rows_of(path).is_container) {
+        if !self.is_container(owner) {
             return;
         }
         let mut collector = Collector::new(true);

@@ -56,7 +56,7 @@ pub struct Occurrence {
 }
 
 /// What a start-up, or the calls of one tool, have been seen to do. It is never undone.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Trace {
     pub occurrences: Vec<Occurrence>,
     /// Why more may happen, each with the library that it is put down to.
@@ -81,7 +81,7 @@ impl Trace {
 }
 
 /// What a machine keeps in order to fill its traces.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tracing {
     /// The number of the tool that is being called.
     pub tool: Option<u32>,
