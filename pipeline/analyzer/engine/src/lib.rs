@@ -13,6 +13,7 @@ mod observer;
 mod package;
 mod report;
 mod search;
+mod trees;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -32,11 +33,12 @@ pub use report::{
     Launch, Library, Need, OTHER_SERVERS, OTHER_TRANSPORTS, Outcome, Removal, Report, Starts,
     TransportSwitch,
 };
+pub use trees::{SharedTree, shared_tree};
 
 /// Analyses one package with the reader that suits it.
 ///
 /// Evaluation recurses deeply, so it gets a large stack. It stays on the caller's thread, which keeps
-/// the library models for the next package.
+/// the library models and some syntax trees for the next package.
 pub fn analyze(readers: &[Reader], package: &Package, dependencies: &[Package]) -> Report {
     analyze_observed(readers, package, dependencies, &|_| {})
 }
@@ -54,6 +56,7 @@ pub fn analyze_observed(
             let reason = format!("no front end reads the language of this {ecosystem} package");
             return search::surveyed(package).unwrap_or_else(|| failure(reason));
         };
+        trees::make_room(package, dependencies);
         let sources = Rc::new(Sources::default());
         let front_end = (reader.front_end)(package, dependencies, sources.clone());
         let entries = front_end.entries();

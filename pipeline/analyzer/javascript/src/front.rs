@@ -179,8 +179,6 @@ fn is_node_script(code: &[u8]) -> bool {
 
 fn start(m: &mut Machine, path: &str) -> Flow {
     m.runtime.entry = path.into();
-    modules::runtime_export(m, "language/boot.ts", "default")?;
-    builtins::declare_missing(m)?;
     m.runtime.is_loading = true;
     let mut load = |m: &mut Machine| modules::load(m, path, true);
     let (loaded, _) = m.pausable(&mut |m| microtasks::with_own_line(m, &mut load));

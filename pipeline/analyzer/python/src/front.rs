@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use crate::engine::front_end::{Entry, FrontEnd, InstallHook};
 use crate::engine::{
-    Ending, Flow, FreshInstall, Language, Library, Machine, Need, Package, Run, Scenario, Signal,
+    Ending, Flow, FreshInstall, Kind, Language, Library, Need, Package, Run, Scenario, Signal,
     Sources, Type, Unknown, Value, Waypoints, cause,
 };
 use crate::project::{Absence, Project, entries};
-use crate::runtime::objects::COROUTINE;
+use crate::runtime::objects::{COROUTINE, SEARCH_PATH};
 use crate::runtime::{Python, attributes, calls, errors, imports, objects, tasks};
-use crate::{M, runtime};
+use crate::{M, builtins, runtime};
 
 /// Functions handed to unknown code that are tried as the program's real start.
 const MOST_DEFERRED: usize = 8;
@@ -76,11 +76,7 @@ impl FrontEnd for PythonFrontEnd {
     }
 
     fn run(&self, entry: &Entry, scenario: &Scenario) -> Run {
-        let mut m = Machine::new(
-            Python::new(self.project.clone()),
-            self.project.sources.clone(),
-            scenario.clone(),
-        );
+        let mut m = builtins::new_machine(self.project.clone(), scenario.clone());
         m.follow(&self.waypoints, entry);
         let result = match start(&mut m, entry).and_then(|_| run_deferred(&mut m)) {
             Err(Signal::Throw(error)) if errors::is_a(&m, &error, "SystemExit") => {
@@ -139,7 +135,8 @@ impl FrontEnd for PythonFrontEnd {
 fn start(m: &mut M, entry: &Entry) -> Flow {
     let project = m.runtime.project.clone();
     let launch = project.launch(&entry.file);
-    runtime::boot(m, launch.search_path)?;
+    let folders = launch.search_path.into_iter().map(Value::from).collect();
+    m.heap.edit(SEARCH_PATH).kind = Kind::List(folders);
     let Some(function) = &entry.function else {
         if !launch.package.is_empty() {
             imports::import(m, &launch.package.as_str().into(), false)?;

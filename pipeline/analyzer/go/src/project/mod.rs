@@ -9,6 +9,7 @@ pub mod types;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mcp_passport_analyzer_engine::{Library, Package as Release};
 use mcp_passport_manifest::versions::ChosenBy;
@@ -271,13 +272,9 @@ impl Program {
             }
             Some(release) => {
                 for path in release.paths_under(&home.1).filter(is_here) {
-                    let text = String::from_utf8_lossy(&release.files[path]);
-                    if constraints::is_built(path, &text) {
-                        self.add_file(
-                            &mut package,
-                            self.sources.add(path, release.files[path].clone()),
-                            &text,
-                        );
+                    let contents = &release.files[path];
+                    if constraints::is_built(path, &String::from_utf8_lossy(contents)) {
+                        self.add_file(&mut package, path, contents);
                     }
                 }
             }
@@ -289,15 +286,16 @@ impl Program {
         package
     }
 
-    fn add_file(&self, package: &mut Package, id: u32, text: &str) {
-        self.parsed_bytes.set(self.parsed_bytes.get() + text.len());
+    fn add_file(&self, package: &mut Package, path: &str, contents: &Arc<[u8]>) {
+        let id = self.sources.add(path, contents.clone());
+        self.parsed_bytes.set(self.parsed_bytes.get() + contents.len());
         let place = Place { file: id, offset: 0 };
         if self.parsed_bytes.get() > limits::PARSED_BYTES {
             let reason = format!("the source is longer than {} bytes", limits::PARSED_BYTES);
             package.fault = Some((cause::LIMIT, reason, place));
             return;
         }
-        let Some(root) = syntax::parse(text) else {
+        let Some(root) = syntax::parse_file(path, contents) else {
             package.fault = Some((cause::SYNTAX, "a file cannot be parsed".to_owned(), place));
             return;
         };

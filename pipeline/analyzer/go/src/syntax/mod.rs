@@ -1,11 +1,11 @@
 //! Go source as an owned tree, so that a function can be lowered long after its file was parsed.
 
 use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use tree_sitter::TreeCursor;
 
-use crate::engine::{Grammar, limits};
+use crate::engine::{Grammar, SharedTree, limits, shared_tree};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));
 
@@ -133,6 +133,15 @@ pub fn parse(text: &str) -> Option<Syntax> {
         tree = GRAMMAR.parse(disguise_new(text))?;
     }
     Some(convert(&mut tree.walk(), &text.into(), 0))
+}
+
+/// The same for a package's file, which other releases may share.
+pub fn parse_file(path: &str, contents: &Arc<[u8]>) -> Option<Syntax> {
+    struct File(Option<Syntax>);
+    impl SharedTree for File {
+        const WEIGHT: usize = 30;
+    }
+    shared_tree(path, contents, || File(parse(&String::from_utf8_lossy(contents)))).0.clone()
 }
 
 /// The grammar wants a type after `new(`, and Go 1.26 allows an expression. Under another name of

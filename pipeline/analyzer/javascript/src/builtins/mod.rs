@@ -19,13 +19,16 @@ mod symbol;
 
 use std::rc::Rc;
 
-use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Scenario, Str, Value};
+use crate::engine::{
+    Arguments, Flags, Flow, Kind, ObjectId, Package, Scenario, Str, Value, uncounted,
+};
 use crate::project::Program;
 use crate::runtime::convert::{self, Known};
 use crate::runtime::object::function::READ_ONLY;
 use crate::runtime::object::{define, define_accessor, new_object};
 use crate::runtime::{
-    JavaScript, Keys, Mode, Prototypes, Special, class, errors, synchronize, well_known_symbol,
+    JavaScript, Keys, Mode, Prototypes, Special, class, errors, modules, synchronize,
+    well_known_symbol,
 };
 use crate::{Machine, Native};
 
@@ -42,7 +45,25 @@ macro_rules! known {
 }
 use known;
 
+/// A machine with the whole standard library. That is set up once on each thread.
 pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
+    thread_local! {
+        static BOOTED: Machine = uncounted(boot);
+    }
+    let mut m = BOOTED.with(|booted| booted.start_copy(program.sources.clone(), scenario));
+    m.runtime.program = program;
+    m
+}
+
+fn boot() -> Machine {
+    let mut m = with_natives(Rc::new(Program::new(&Package::default(), &[], Rc::default())));
+    modules::runtime_export(&mut m, "language/boot.ts", "default")
+        .and_then(|_| missing::declare(&mut m))
+        .expect("the models of the standard library load");
+    m.parked_copy()
+}
+
+fn with_natives(program: Rc<Program>) -> Machine {
     let mut ids = (0..).map(ObjectId);
     let mut next = || ids.next().unwrap_or(ObjectId(0));
     let prototypes = Prototypes {
@@ -90,7 +111,7 @@ pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
         schema_makers: Default::default(),
         forced: Default::default(),
     };
-    let mut m = Machine::new(runtime, sources, scenario);
+    let mut m = Machine::new(runtime, sources, Scenario::default());
     for at in 0..=loaded.0 {
         m.allocate((at > 0).then_some(prototypes.object), Kind::Plain);
     }
@@ -114,8 +135,6 @@ pub fn new_machine(program: Rc<Program>, scenario: Scenario) -> Machine {
     }
     m
 }
-
-pub use missing::declare as declare_missing;
 
 pub fn function(m: &mut Machine, native: Native) -> Value {
     m.allocate(Some(m.runtime.prototypes.function), Kind::Native(native)).into()

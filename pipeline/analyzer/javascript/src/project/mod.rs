@@ -13,11 +13,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::engine::{
-    Code, Interner, Library, Models, Package, Patterns, Sources, limits, uncounted,
+    Code, Interner, Library, Models, Package, Patterns, Sources, limits, shared_tree, uncounted,
 };
 use crate::libraries::ModelFiles;
 use crate::runtime::JavaScript;
-use crate::syntax::Unit;
+use crate::syntax::{Tree, Unit};
 use crate::{libraries, lower};
 use manifest::Installed;
 use resolve::Resolved;
@@ -51,12 +51,10 @@ pub struct File {
 }
 
 impl File {
-    fn parse(path: &str, text: String, number: u32, names: &Rc<Interner>) -> Rc<File> {
-        Rc::new(File {
-            unit: Unit::parse(path, text, number, names.clone()),
-            code: OnceCell::new(),
-        })
+    fn new(path: &str, tree: Rc<Tree>, number: u32, names: &Rc<Interner>) -> Rc<File> {
+        Rc::new(File { unit: Unit::new(path, tree, number, names.clone()), code: OnceCell::new() })
     }
+
     pub fn code(&self) -> &Code<JavaScript> {
         self.code.get_or_init(|| uncounted(|| lower::lower_module(&self.unit)))
     }
@@ -125,7 +123,10 @@ impl Program {
         MODEL_FILES.with_borrow_mut(|files| {
             if !files.contains_key(path) {
                 let text = ModelFiles::source(model)?.into_owned();
-                files.insert(path.to_owned(), File::parse(path, text, 0, &self.names));
+                files.insert(
+                    path.to_owned(),
+                    File::new(path, Tree::parse(path, text).into(), 0, &self.names),
+                );
             }
             files.get(path).cloned()
         })
@@ -141,12 +142,13 @@ impl Program {
             format!("node_modules/{}/{inner}", installed.package.name)
         };
         // A `#!` line counts only at the very start.
-        let contents = match contents.strip_prefix("\u{feff}".as_bytes()) {
+        let source = match contents.strip_prefix("\u{feff}".as_bytes()) {
             Some(rest) => rest.into(),
             None => contents.clone(),
         };
-        let text = String::from_utf8_lossy(&contents).into_owned();
-        Some(File::parse(path, text, self.sources.add(&shown, contents), &self.names))
+        let parse = || Tree::parse(inner, String::from_utf8_lossy(&source).into_owned());
+        let tree = shared_tree(inner, contents, parse);
+        Some(File::new(path, tree, self.sources.add(&shown, source), &self.names))
     }
 
     /// None if so many more bytes would pass the limit on parsed source.
@@ -162,7 +164,8 @@ impl Program {
         }
         self.count_parsed(text.len())?;
         let number = self.sources.add("(made from text)", text.as_bytes().into());
-        let file = File::parse("generated.js", text.clone(), number, &self.names);
+        let path = "generated.js";
+        let file = File::new(path, Tree::parse(path, text.clone()).into(), number, &self.names);
         self.generated.borrow_mut().insert(text, file.clone());
         Some(file)
     }

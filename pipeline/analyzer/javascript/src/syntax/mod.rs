@@ -13,7 +13,7 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 use self_cell::self_cell;
 
-use crate::engine::Interner;
+use crate::engine::{Interner, SharedTree};
 use crate::lower::Deferred;
 use crate::project::MODELS;
 use crate::runtime::Mode;
@@ -26,21 +26,39 @@ struct Source {
     text: String,
 }
 
-struct Tree<'a> {
-    program: &'a Program<'a>,
-    deferred: RefCell<Vec<Deferred<'a>>>,
-}
+type Root<'a> = &'a Program<'a>;
 
 self_cell!(
     struct Parsed {
         owner: Source,
+        #[covariant]
+        dependent: Root,
+    }
+);
+
+/// All that follows from a file's name and text.
+pub struct Tree {
+    parsed: Parsed,
+    is_typescript: bool,
+    fault: Option<(String, u32)>,
+}
+
+impl SharedTree for Tree {
+    const WEIGHT: usize = 12;
+}
+
+type Waiting<'a> = RefCell<Vec<Deferred<'a>>>;
+
+self_cell!(
+    struct Lowering {
+        owner: Rc<Tree>,
         #[not_covariant]
-        dependent: Tree,
+        dependent: Waiting,
     }
 );
 
 pub struct Unit {
-    parsed: Parsed,
+    lowering: Lowering,
     /// The file's number in `Sources`; 0 for a model.
     pub file: u32,
     pub names: Rc<Interner>,
@@ -54,13 +72,12 @@ pub struct Unit {
     pub fault: Option<(String, u32)>,
 }
 
-impl Unit {
-    pub fn parse(path: &str, mut text: String, file: u32, names: Rc<Interner>) -> Rc<Unit> {
+impl Tree {
+    pub fn parse(path: &str, mut text: String) -> Tree {
         let is_typescript =
             [".ts", ".mts", ".cts", ".tsx"].iter().any(|ending| path.ends_with(ending));
         let source_type =
             SourceType::unambiguous().with_typescript(is_typescript).with_jsx(path.ends_with('x'));
-        let length = text.len();
         let mut fault = None;
         let mut repairs = 0;
         let mut repairer = None;
@@ -76,27 +93,36 @@ impl Unit {
             let repairer = repairer.get_or_insert_with(|| repair::Repairer::new(&broken));
             text = repairer.repair(broken, offset as usize);
         };
-        let is_module = parsed.with_dependent(|_, tree| {
-            tree.program.body.iter().any(|statement| {
-                statement.is_module_declaration()
-                    && !matches!(statement, oxc_ast::ast::Statement::TSExportAssignment(_))
-            })
+        Tree { parsed, is_typescript, fault }
+    }
+}
+
+impl Unit {
+    pub fn new(path: &str, tree: Rc<Tree>, file: u32, names: Rc<Interner>) -> Rc<Unit> {
+        let program = tree.parsed.borrow_dependent();
+        let is_module = program.body.iter().any(|statement| {
+            statement.is_module_declaration()
+                && !matches!(statement, oxc_ast::ast::Statement::TSExportAssignment(_))
         });
-        let is_strict = parsed.with_dependent(|_, tree| tree.program.has_use_strict_directive());
+        let is_strict = program.has_use_strict_directive();
+        let is_typescript = tree.is_typescript;
+        let length = tree.parsed.borrow_owner().text.len();
+        let fault = tree.fault.clone();
         let mode = match path.strip_prefix(MODELS) {
             Some(model) if model.starts_with("runtime/language/") => Mode::BuiltIn,
             Some(_) => Mode::Library,
             None if is_strict || is_module || is_typescript => Mode::Strict,
             None => Mode::Sloppy,
         };
-        Rc::new(Unit { mode, parsed, file, names, length, is_typescript, is_module, fault })
+        let lowering = Lowering::new(tree, |_| RefCell::default());
+        Rc::new(Unit { mode, lowering, file, names, length, is_typescript, is_module, fault })
     }
 
     pub fn with_tree<T>(
         &self,
         read: impl for<'a> FnOnce(&'a Program<'a>, &RefCell<Vec<Deferred<'a>>>) -> T,
     ) -> T {
-        self.parsed.with_dependent(|_, tree| read(tree.program, &tree.deferred))
+        self.lowering.with_dependent(|tree, waiting| read(tree.parsed.borrow_dependent(), waiting))
     }
 }
 
@@ -115,7 +141,7 @@ fn parse_once(text: String, source_type: SourceType) -> (Parsed, Option<(String,
             let offset = diagnostic.labels.iter().next().map_or(0, |label| label.offset());
             (diagnostic.message.to_string(), offset)
         });
-        Tree { program: source.allocator.alloc(result.program), deferred: RefCell::default() }
+        &*source.allocator.alloc(result.program)
     });
     (parsed, error)
 }

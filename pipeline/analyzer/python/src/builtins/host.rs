@@ -35,18 +35,24 @@ pub fn native_module(m: &mut M, name: &str) -> Option<Value> {
         CLASSES.iter().zip(0..).map(|((name, ..), at)| ((*name).into(), ObjectId(at).into())),
     );
     let modules = new_special(m, DICT, Special::Namespace(MODULES));
-    let minor = Value::Int(m.runtime.project.python_minor());
     let values = [
         ("classes", classes),
         ("modules", modules),
         ("search_path", SEARCH_PATH.into()),
-        ("python_minor", minor),
         ("home_folder", paths::HOME.into()),
         ("temporary_folder", paths::TEMPORARY.into()),
-        ("working_folder", m.runtime.project.working_folder().into()),
     ];
     values.into_iter().for_each(|(name, value)| put(m, id, name, value));
     Some(module)
+}
+
+/// Gives `_runtime` what differs between packages.
+pub fn describe_project(m: &mut M) {
+    let project = m.runtime.project.clone();
+    if let Some(Value::Object(module)) = field(m, &MODULES.into(), "_runtime") {
+        put(m, module, "python_minor", Value::Int(project.python_minor()));
+        put(m, module, "working_folder", project.working_folder().into());
+    }
 }
 
 /// Runs a function of a text; of anything else the result is unknown.

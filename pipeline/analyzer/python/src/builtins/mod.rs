@@ -15,7 +15,11 @@ use std::rc::Rc;
 pub use coverage::{accepts, accepts_receiver, unmodelled_member};
 
 use crate::M;
-use crate::engine::{Arguments, Flags, Flow, Kind, ObjectId, Type, Value};
+use crate::engine::{
+    Arguments, Flags, Flow, Kind, ObjectId, Package, Scenario, Type, Value, uncounted,
+};
+use crate::project::Project;
+use crate::runtime::Python;
 use crate::runtime::membership;
 use crate::runtime::objects::*;
 use crate::runtime::{
@@ -158,7 +162,25 @@ const NAMED_CLASSES: &[ObjectId] = &[
     EXCEPTION,
 ];
 
-pub fn boot(m: &mut M, search_path: Vec<String>) -> Flow {
+pub fn new_machine(project: Rc<Project>, scenario: Scenario) -> M {
+    thread_local! {
+        static BOOTED: M = uncounted(boot);
+    }
+    let mut m = BOOTED.with(|booted| booted.start_copy(project.sources.clone(), scenario));
+    m.runtime.project = project;
+    host::describe_project(&mut m);
+    m
+}
+
+fn boot() -> M {
+    let project = Rc::new(Project::new(&Package::default(), &[], Rc::default()));
+    let mut m = M::new(Python::new(project), Rc::default(), Scenario::default());
+    load_builtins(&mut m).expect("the model of `builtins` loads");
+    m.parked_copy()
+}
+
+/// The first objects of a heap have fixed numbers.
+fn load_builtins(m: &mut M) -> Flow {
     for (at, (name, base, layout)) in CLASSES.iter().enumerate() {
         let name = m.runtime.project.names.intern(name);
         let is_root = at == 0;
@@ -180,7 +202,7 @@ pub fn boot(m: &mut M, search_path: Vec<String>) -> Flow {
     m.allocate(Some(NOT_IMPLEMENTED_TYPE), Kind::Plain);
     new_special(m, MODULE, Special::Module(Origin::Model));
     m.allocate(Some(OBJECT), Kind::Plain);
-    new_sequence(m, LIST, search_path.into_iter().map(Value::from).collect());
+    new_sequence(m, LIST, Vec::new());
     m.allocate(Some(OBJECT), Kind::Plain);
     for (table, classes) in METHODS {
         install(m, table, classes);
@@ -217,7 +239,7 @@ pub fn put(m: &mut M, holder: ObjectId, name: &str, value: Value) {
 /// Adds functions to modules, or methods to classes.
 pub fn install(
     m: &mut M,
-    table: &[(&'static str, crate::engine::Native<crate::runtime::Python>)],
+    table: &[(&'static str, crate::engine::Native<Python>)],
     holders: &[ObjectId],
 ) {
     let name_key = m.runtime.project.names.intern("__name__");

@@ -35,7 +35,7 @@ pub enum Author {
 
 /// A source file, or a text handed to `eval`.
 pub struct Unit {
-    pub syntax: Syntax,
+    pub syntax: Rc<Syntax>,
     /// Its number among the package's sources; 0 for a model.
     file: u32,
     author: Author,
@@ -45,7 +45,7 @@ pub struct Unit {
 }
 
 impl Unit {
-    pub fn new(syntax: Syntax, file: u32, author: Author, names: Rc<Interner>) -> Rc<Unit> {
+    pub fn new(syntax: Rc<Syntax>, file: u32, author: Author, names: Rc<Interner>) -> Rc<Unit> {
         let quotes_annotations =
             syntax.body.iter().take(8).filter_map(Stmt::as_import_from_stmt).any(|import| {
                 import.module.as_deref() == Some("__future__")

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Project, distributions, paths};
 use crate::Code;
-use crate::engine::{Models, Package, Str, limits, uncounted};
+use crate::engine::{Models, Package, Str, limits, shared_tree, uncounted};
 use crate::libraries::ModelFiles;
 use crate::lower::{Author, Unit};
 use crate::syntax::{Syntax, docstring};
@@ -64,13 +64,23 @@ pub struct Cache {
 }
 
 impl Cache {
-    fn parse(&self, text: &str) -> Syntax {
-        self.parsed_bytes.set(self.parsed_bytes.get() + text.len());
-        let is_allowed = self.parsed_bytes.get() <= limits::PARSED_BYTES;
-        if is_allowed {
-            Syntax::parse(text)
+    /// `parse` is called unless so many more bytes would pass the limit on parsed source.
+    fn within_limit(&self, bytes: usize, parse: impl FnOnce() -> Rc<Syntax>) -> Rc<Syntax> {
+        self.parsed_bytes.update(|parsed| parsed + bytes);
+        if self.parsed_bytes.get() <= limits::PARSED_BYTES {
+            parse()
         } else {
-            Syntax::refused("the package has too much source")
+            Syntax::refused("the package has too much source").into()
+        }
+    }
+}
+
+fn parse_file(contents: &[u8]) -> Syntax {
+    match source_text(contents) {
+        Some(text) => Syntax::parse(&text),
+        None => {
+            let error = Some((0, "it is not in the encoding that it declares".to_owned()));
+            Syntax { error, ..Syntax::parse(&String::from_utf8_lossy(contents)) }
         }
     }
 }
@@ -83,13 +93,8 @@ impl Project {
         let path = paths::join(root, &inner);
         let mut files = self.cache.files.borrow_mut();
         let module = files.entry(path.clone()).or_insert_with(|| {
-            let syntax = match source_text(contents) {
-                Some(text) => self.cache.parse(&text),
-                None => {
-                    let error = Some((0, "it is not in the encoding that it declares".to_owned()));
-                    Syntax { error, ..Syntax::parse(&String::from_utf8_lossy(contents)) }
-                }
-            };
+            let parse = || shared_tree(&inner, contents, || parse_file(contents));
+            let syntax = self.cache.within_limit(contents.len(), parse);
             let shown = if at == 0 { inner } else { paths::join(&package.name, &inner) };
             // Places count bytes of the text as it was parsed.
             let text = if syntax.text.as_bytes() == &contents[..] {
@@ -116,11 +121,8 @@ impl Project {
     pub fn dynamic_code(&self, text: &Str, is_expression: bool) -> Option<Rc<Code>> {
         let mut snippets = self.cache.snippets.borrow_mut();
         let code = snippets.entry((text.clone(), is_expression)).or_insert_with(|| {
-            let syntax = if is_expression {
-                self.cache.parse(&format!("({}\n)", text.trim()))
-            } else {
-                self.cache.parse(text)
-            };
+            let source = if is_expression { &format!("({}\n)", text.trim()) } else { &**text };
+            let syntax = self.cache.within_limit(source.len(), || Syntax::parse(source).into());
             syntax.error.is_none().then(|| {
                 Rc::new(Unit::new(syntax, 0, Author::Package, self.names.clone()).dynamic_code())
             })
@@ -149,7 +151,7 @@ impl Project {
                 Author::LibraryModel
             };
             let syntax = Syntax::parse(&ModelFiles::source(&path)?);
-            let unit = Unit::new(syntax, 0, author, self.names.clone());
+            let unit = Unit::new(syntax.into(), 0, author, self.names.clone());
             Some(Found {
                 module: Some(Rc::new(Module { unit, path: None, code: OnceCell::new() })),
                 folders,

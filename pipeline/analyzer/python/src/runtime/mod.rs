@@ -31,7 +31,6 @@ pub mod variables;
 
 use std::rc::Rc;
 
-pub use crate::builtins::boot;
 use objects::{DICT, LIST, Special, TUPLE};
 use rustc_hash::FxHashMap;
 

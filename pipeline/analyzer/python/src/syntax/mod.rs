@@ -7,6 +7,8 @@ use ruff_python_ast::{self as ast, PySourceType, Stmt};
 use ruff_python_parser::{Mode, lexer};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
+use crate::engine::SharedTree;
+
 /// Up to this size, no text can nest deeply enough to exhaust the stack.
 const HARMLESS_BYTES: usize = 128 << 10;
 /// Tokens on the way to one point of an expression, not counting finished items of lists.
@@ -17,6 +19,10 @@ pub struct Syntax {
     pub body: ast::Suite,
     /// Where the first error is, and what it is.
     pub error: Option<(u32, String)>,
+}
+
+impl SharedTree for Syntax {
+    const WEIGHT: usize = 10;
 }
 
 impl Syntax {

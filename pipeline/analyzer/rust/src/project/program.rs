@@ -151,11 +151,9 @@ impl Program {
         } else {
             format!("{}/{path}", manifest.name())
         };
-        let file = self.sources.add(&label, manifest.package.files[path].clone());
-        Some(
-            Snippet { text: text.to_owned(), place: Place { file, offset: 0 }, is_verbatim: true }
-                .as_file(),
-        )
+        let contents = &manifest.package.files[path];
+        let file = self.sources.add(&label, contents.clone());
+        Some(crate::syntax::parse_file(path, contents, text, file))
     }
 
     fn loaded(&self, key: &str) -> Option<Rc<Crate>> {

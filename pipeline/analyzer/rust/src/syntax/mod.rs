@@ -6,11 +6,11 @@ pub mod macro_rules;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use tree_sitter::Tree;
 
-use crate::engine::{Grammar, Kept, Place, limits};
+use crate::engine::{Grammar, Kept, Place, SharedTree, limits, shared_tree};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE));
 
@@ -28,9 +28,45 @@ pub struct Snippet {
     pub is_verbatim: bool,
 }
 
-struct Unit {
+struct Parsed {
     text: String,
     tree: Tree,
+}
+
+impl SharedTree for Parsed {
+    const WEIGHT: usize = 30;
+}
+
+impl Parsed {
+    fn new(mut text: String) -> Self {
+        let mut tree = GRAMMAR.parse(&text);
+        if let Some(broken) = tree.as_ref().filter(|tree| tree.root_node().has_error())
+            && separate_parameter_attributes(broken, &mut text)
+        {
+            tree = GRAMMAR.parse(&text);
+        }
+        // A text that the parser gives up on is read as a single error.
+        let tree = tree.unwrap_or_else(|| {
+            text = ")".to_owned();
+            GRAMMAR.parse(&text).expect("one character is within the bound")
+        });
+        Parsed { text, tree }
+    }
+}
+
+/// A package's file, with its number among the sources.
+pub fn parse_file(path: &str, contents: &Arc<[u8]>, text: &str, file: u32) -> Syntax {
+    let parsed = shared_tree(path, contents, || Parsed::new(format!("{text}\n")));
+    root(Unit { parsed, place: Place { file, offset: 0 }, wrapping: Some(0) })
+}
+
+fn root(unit: Unit) -> Syntax {
+    let unit = Rc::new(unit);
+    convert(&unit, unit.parsed.tree.root_node(), "", 0)
+}
+
+struct Unit {
+    parsed: Rc<Parsed>,
     place: Place,
     /// How many bytes of wrapping precede verbatim source.
     wrapping: Option<usize>,
@@ -60,7 +96,7 @@ impl Snippet {
             return Snippet::default();
         };
         let unit = &first.0.unit;
-        let text = unit.text[first.0.range.0..last.0.range.1].to_owned();
+        let text = unit.parsed.text[first.0.range.0..last.0.range.1].to_owned();
         Snippet { text, place: first.place(), is_verbatim: unit.wrapping.is_some() }
     }
 
@@ -76,25 +112,9 @@ impl Snippet {
         PARSED.with(|kept| kept.get_or_make(&text, || self.parse_wrapped(text.clone(), 0)))
     }
 
-    fn parse_wrapped(&self, mut text: String, wrapping: usize) -> Syntax {
-        let mut tree = GRAMMAR.parse(&text);
-        if let Some(broken) = tree.as_ref().filter(|tree| tree.root_node().has_error())
-            && separate_parameter_attributes(broken, &mut text)
-        {
-            tree = GRAMMAR.parse(&text);
-        }
-        // A text that the parser gives up on is read as a single error.
-        let tree = tree.unwrap_or_else(|| {
-            text = ")".to_owned();
-            GRAMMAR.parse(&text).expect("one character is within the bound")
-        });
-        let unit = Rc::new(Unit {
-            text,
-            tree,
-            place: self.place,
-            wrapping: self.is_verbatim.then_some(wrapping),
-        });
-        convert(&unit, unit.tree.root_node(), "", 0)
+    fn parse_wrapped(&self, text: String, wrapping: usize) -> Syntax {
+        let wrapping = self.is_verbatim.then_some(wrapping);
+        root(Unit { parsed: Parsed::new(text).into(), place: self.place, wrapping })
     }
 
     pub fn as_file(&self) -> Syntax {
@@ -202,7 +222,7 @@ impl Syntax {
     }
 
     pub fn text(&self) -> &str {
-        &self.0.unit.text[self.0.range.0..self.0.range.1]
+        &self.0.unit.parsed.text[self.0.range.0..self.0.range.1]
     }
 
     /// An identifier without its `r#`.
@@ -235,7 +255,7 @@ impl Syntax {
 
     /// The source between the end of this node and the start of a later one.
     pub fn text_until(&self, later: &Syntax) -> &str {
-        &self.0.unit.text[self.0.range.1..later.0.range.0]
+        &self.0.unit.parsed.text[self.0.range.1..later.0.range.0]
     }
 
     /// Every child, punctuation and comments included.
@@ -243,7 +263,7 @@ impl Syntax {
         self.0.children.get_or_init(|| {
             let unit = &self.0.unit;
             let (start, end) = self.0.range;
-            let node = unit.tree.root_node().descendant_for_byte_range(start, end);
+            let node = unit.parsed.tree.root_node().descendant_for_byte_range(start, end);
             node.map(|node| children_of(unit, node, 8)).unwrap_or_default()
         })
     }
