@@ -45,15 +45,13 @@ impl FileDigest {
 }
 
 /// A file being written beside its final name. Dropped without `commit`, it leaves nothing behind.
-pub struct PendingFile {
+pub struct Replacement {
     path: PathBuf,
     temporary: PathBuf,
     file: BufWriter<File>,
-    hasher: Hasher,
-    bytes: u64,
 }
 
-impl PendingFile {
+impl Replacement {
     pub fn create(path: &Path) -> Result<Self> {
         let temporary = path.with_added_extension(TEMPORARY_EXTENSION);
         let file = fs::create_dir_all(parent(path)).and_then(|()| File::create(&temporary));
@@ -61,7 +59,43 @@ impl PendingFile {
             1 << 16,
             file.with_context(|| format!("cannot write {}", path.display()))?,
         );
-        Ok(Self { path: path.into(), temporary, file, hasher: Hasher::default(), bytes: 0 })
+        Ok(Self { path: path.into(), temporary, file })
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        (self.file.flush())
+            .and_then(|()| self.file.get_ref().sync_data())
+            .and_then(|()| fs::rename(&self.temporary, &self.path))
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+impl Write for Replacement {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.temporary);
+    }
+}
+
+/// A [`Replacement`] whose digest is wanted.
+pub struct PendingFile {
+    file: Replacement,
+    hasher: Hasher,
+    bytes: u64,
+}
+
+impl PendingFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        Ok(Self { file: Replacement::create(path)?, hasher: Hasher::default(), bytes: 0 })
     }
 
     /// Of what has been written so far.
@@ -69,12 +103,9 @@ impl PendingFile {
         FileDigest::new(self.hasher.clone(), self.bytes)
     }
 
-    pub fn commit(mut self) -> Result<FileDigest> {
-        (self.file.flush())
-            .and_then(|()| self.file.get_ref().sync_data())
-            .and_then(|()| fs::rename(&self.temporary, &self.path))
-            .with_context(|| format!("cannot write {}", self.path.display()))?;
-        Ok(self.digest())
+    pub fn commit(self) -> Result<FileDigest> {
+        let digest = self.digest();
+        self.file.commit().map(|()| digest)
     }
 }
 
@@ -88,12 +119,6 @@ impl Write for PendingFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
-    }
-}
-
-impl Drop for PendingFile {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.temporary);
     }
 }
 

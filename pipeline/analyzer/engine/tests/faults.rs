@@ -38,7 +38,14 @@ impl FrontEnd for Faulty {
             }
             _ => panic!("a front end breaks"),
         }
-        Run { ending, seen, unlisted_tools: BTreeSet::new(), steps: 1, server: None }
+        Run {
+            ending,
+            seen,
+            unlisted_tools: BTreeSet::new(),
+            steps: 1,
+            skipped_steps: 0,
+            server: None,
+        }
     }
 
     fn libraries(&self) -> Vec<Library> {

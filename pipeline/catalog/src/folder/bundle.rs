@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use flate2::{Compress, Compression, FlushCompress};
 use mcp_passport_model::Purl;
 use mcp_passport_model::purl::ECOSYSTEMS;
-use mcp_passport_store::durable::PendingFile;
+use mcp_passport_store::durable::Replacement;
 use serde::{Deserialize, Serialize};
 
 use super::{Options, Problem, Scan, Verdict};
@@ -55,7 +55,7 @@ pub fn snapshot(folder: &Path, output: &Path, options: Options) -> Result<Bundle
         .snapshot
         .as_ref()
         .and_then(|(path, stat)| File::open(path).ok().filter(|file| is_intact(file, *stat)));
-    let mut out = Gzip::new(PendingFile::create(output)?)?;
+    let mut out = Gzip::new(Replacement::create(output)?)?;
     let beside =
         output.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let fresh =
@@ -134,29 +134,44 @@ fn keys(verdicts: &[(Verdict, bool)]) -> (BTreeMap<String, usize>, Vec<String>) 
     (keys, duplicates)
 }
 
-/// Valid JSON without its line breaks and indentation. No string can hold a bare line break.
+/// Lines are short and most of a passport's file is indentation, so it is read in strides.
+type Stride = u128;
+const STRIDE: usize = size_of::<Stride>();
+const SPACES: Stride = Stride::from_le_bytes([b' '; STRIDE]);
+const HIGH_BITS: Stride = Stride::from_le_bytes([0x80; STRIDE]);
+
+/// Valid JSON without its line breaks, tabs and indentation. No string can hold a bare control
+/// character.
 fn on_one_line(text: &str) -> Vec<u8> {
-    let text = text.as_bytes();
-    let mut joined = Vec::with_capacity(text.len());
-    let mut start = 0;
-    for end in memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]) {
-        joined.extend_from_slice(unindented(&text[start..end]));
-        start = end + 1;
+    let mut rest = text.as_bytes();
+    let mut joined = Vec::with_capacity(rest.len());
+    while let Some(bytes) = rest.first_chunk() {
+        let stride = Stride::from_le_bytes(*bytes);
+        let controls = stride.wrapping_sub(SPACES) & !stride & HIGH_BITS;
+        let plain = bytes_before(controls);
+        // A copy of a fixed length needs no call.
+        joined.extend_from_slice(bytes);
+        joined.truncate(joined.len() - STRIDE + plain);
+        rest = if plain < STRIDE { unindented(&rest[plain + 1..]) } else { &rest[STRIDE..] };
     }
+    joined.extend(rest.iter().filter(|byte| **byte >= b' '));
     joined
 }
 
-/// Indentation is most of a passport's file, so it is passed over in long strides.
 fn unindented(mut line: &[u8]) -> &[u8] {
-    const SPACES: u128 = u128::from_le_bytes([b' '; _]);
-    while let Some(start) = line.first_chunk() {
-        let spaces = (u128::from_le_bytes(*start) ^ SPACES).trailing_zeros() as usize / 8;
+    while let Some(bytes) = line.first_chunk() {
+        let spaces = bytes_before(Stride::from_le_bytes(*bytes) ^ SPACES);
         line = &line[spaces..];
-        if spaces < start.len() {
-            break;
+        if spaces < STRIDE {
+            return line;
         }
     }
     line.trim_ascii_start()
+}
+
+/// How many bytes come before the first that is not zero.
+fn bytes_before(marks: Stride) -> usize {
+    marks.trailing_zeros() as usize / 8
 }
 
 fn deflate(text: &[u8]) -> io::Result<(Vec<u8>, Segment)> {
@@ -185,14 +200,14 @@ fn deflate(text: &[u8]) -> io::Result<(Vec<u8>, Segment)> {
 }
 
 struct Gzip {
-    file: PendingFile,
+    file: Replacement,
     written: u64,
     text_length: u64,
     crc: crc32fast::Hasher,
 }
 
 impl Gzip {
-    fn new(file: PendingFile) -> io::Result<Self> {
+    fn new(file: Replacement) -> io::Result<Self> {
         let mut gzip = Self { file, written: 0, text_length: 0, crc: crc32fast::Hasher::new() };
         gzip.write(&GZIP_HEADER).map(|()| gzip)
     }
@@ -227,6 +242,7 @@ impl Gzip {
     fn finish(mut self) -> Result<u64> {
         let trailer = [self.crc.clone().finalize(), self.text_length as u32].map(u32::to_le_bytes);
         self.write(&[&FINAL_BLOCK[..], &trailer[0], &trailer[1]].concat())?;
-        Ok(self.file.commit()?.bytes)
+        self.file.commit()?;
+        Ok(self.written)
     }
 }

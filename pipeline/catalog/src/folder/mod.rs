@@ -22,7 +22,7 @@ use crate::source;
 pub use bundle::{Bundled, snapshot};
 
 /// Changes whenever the same file may get another verdict, or other bytes in a snapshot.
-const RULES_VERSION: u32 = 3;
+const RULES_VERSION: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 #[group(id = "cache")]

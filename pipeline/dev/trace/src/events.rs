@@ -54,7 +54,7 @@ fn outcome(run: &Run, sources: &Sources) -> Vec<String> {
         Ending::Limit(limit) => format!("reached a limit: {limit}"),
     };
     let seen = &run.seen;
-    let mut lines = vec![format!("{ending} ({} steps)", run.steps)];
+    let mut lines = vec![format!("{ending} ({} steps)", run.cost())];
     lines.extend(names("read the variables", seen.variables.keys()));
     lines.extend(names("called without a model:", &seen.called_dependencies));
     lines.extend(seen.assumed.iter().map(|cause| explain("assumed", cause, sources)));

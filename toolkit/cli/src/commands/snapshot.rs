@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use mcp_passport_catalog::{IMPORT_FOLDER, folder, source};
 use mcp_passport_model::text::{count, visible};
-use mcp_passport_store::durable::PendingFile;
+use mcp_passport_store::durable::Replacement;
 use mcp_passport_store::say;
 
 use crate::{output, overwrite};
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let result = folder::snapshot(&args.data_dir, &args.output_gz, args.options)?;
     if let Some(path) = &args.output_json {
         let mut text = flate2::read::GzDecoder::new(File::open(&args.output_gz)?);
-        let mut file = PendingFile::create(path)?;
+        let mut file = Replacement::create(path)?;
         std::io::copy(&mut text, &mut file)
             .with_context(|| format!("cannot write {}", path.display()))?;
         file.commit()?;

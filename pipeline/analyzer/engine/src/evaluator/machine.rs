@@ -70,6 +70,8 @@ pub struct Machine<L: Language> {
     /// Where the latest error was thrown.
     pub throw_place: Place,
     steps: u64,
+    /// Of those, the ones that waypoints have spared it.
+    pub(super) skipped_steps: u64,
     step_limit: u64,
     next_check: u64,
     text: LiveText,
@@ -124,6 +126,7 @@ impl<L: Language> Machine<L> {
             place: Place::NONE,
             throw_place: Place::NONE,
             steps: 0,
+            skipped_steps: 0,
             step_limit: 0,
             next_check: 0,
             text: LiveText::default(),

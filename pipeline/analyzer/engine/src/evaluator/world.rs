@@ -111,8 +111,17 @@ pub struct Run {
     /// Names of tool definitions that were built but not listed.
     pub unlisted_tools: BTreeSet<String>,
     pub steps: u64,
+    /// Of those, the ones that an earlier run had taken for it.
+    pub skipped_steps: u64,
     /// Set if a server has been listed, and the run is small enough to keep or is made for calls.
     pub server: Option<Box<dyn Resumable>>,
+}
+
+impl Run {
+    /// What it counts for in the budgets of a search.
+    pub fn cost(&self) -> u64 {
+        self.steps - self.skipped_steps
+    }
 }
 
 /// An exit this soon after a handled error is put down to that error.
@@ -165,12 +174,13 @@ impl<L: Language> Machine<L> {
         let unlisted_tools = if is_searching { self.unlisted_tools() } else { BTreeSet::new() };
         let seen = std::mem::take(&mut self.seen);
         let steps = self.steps();
+        let skipped_steps = self.skipped_steps;
         self.forget_other_paths();
         self.heap.log.shrink_to_fit();
         self.heap.shared.set_parked(true);
         let is_kept = self.is_small_enough_to_keep() || self.scenario.is_for_calls;
         let server = (is_listed && is_kept).then(|| Box::new(self) as Box<dyn Resumable>);
-        Run { ending, seen, unlisted_tools, steps, server }
+        Run { ending, seen, unlisted_tools, steps, skipped_steps, server }
     }
 
     pub(super) fn is_small_enough_to_keep(&self) -> bool {

@@ -140,7 +140,7 @@ impl Search<'_> {
             run: &run,
             sources: self.sources,
         });
-        self.steps += run.steps;
+        self.steps += run.cost();
         let blind_spot = run.seen.skipped_code.as_ref().or(run.seen.escapes.first());
         self.blind_spot = self.blind_spot.take().or(blind_spot.cloned());
         if !run.seen.servers.is_empty() {

@@ -18,8 +18,8 @@ use super::{Flow, Frame, Language, Machine, Node, Scenario, Sources, Value};
 use crate::front_end::Entry;
 
 /// A waypoint is left once it saves so many steps, and this share of all that were taken.
-const LEAST_SAVING: u64 = 5_000;
-const LEAST_SHARE: u64 = 16;
+const LEAST_SAVING: u64 = 10_000;
+const LEAST_SHARE: u64 = 8;
 
 /// One arrival at a block. No two have the same count of steps.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -165,8 +165,10 @@ impl<L: Language> Machine<L> {
         let next = progress.ahead.pop().filter(|next| is_on_course && next.arrival == arrival);
         // What the search has learnt since, such as a file's text, may lead a run another way.
         let Some(next) = next else { return 0 };
+        let skipped_steps = self.skipped_steps + next.machine.steps() - self.steps();
         self.heap.shared.set_parked(true);
         *self = next.machine.start_copy(self.sources.clone(), self.scenario.clone());
+        self.skipped_steps = skipped_steps;
         let statement = next.statement;
         progress.latest = Some(next);
         self.route = Route(Some(progress));

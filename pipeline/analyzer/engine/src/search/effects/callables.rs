@@ -49,6 +49,14 @@ fn is_like(default: &Attempt, run: &Run) -> bool {
     !matches!(run.ending, Ending::Limit(_)) && tools.any(|it| known.contains(it.identity.as_str()))
 }
 
+/// Whether it may serve some of the default's tools without listing them.
+pub(in crate::search) fn may_hide_tools(default: &Attempt, run: &Run) -> bool {
+    run.seen.listing.as_ref().is_some_and(|listing| {
+        let is_listed = |name: &&str| listing.tools().iter().any(|tool| tool.identity == *name);
+        !listing.doubts[0].is_empty() && !default.tool_names().iter().all(is_listed)
+    })
+}
+
 /// The servers that the search for switches has started.
 #[derive(Default)]
 pub(in crate::search) struct Switched {
@@ -74,7 +82,8 @@ impl Switched {
             self.open = Callable::like(default, run).or(self.open.take());
         } else if self.open.is_none() {
             // Its flags leave a gap in every tool, so another try could close none.
-            self.is_open_in_vain |= matches!(run.ending, Ending::Limit(_));
+            self.is_open_in_vain |=
+                matches!(run.ending, Ending::Limit(_)) || may_hide_tools(default, run);
         }
     }
 
@@ -147,6 +156,6 @@ fn start(search: &mut Search, default: &Attempt, scenario: Scenario) -> Option<C
     let step_limit = Some(open_start_steps(default.run.steps));
     let scenario = Scenario { step_limit, is_for_calls: true, ..scenario };
     let mut run = search.front_end.run(&default.entry, &scenario);
-    search.steps += run.steps;
+    search.steps += run.cost();
     Callable::like(default, &mut run)
 }

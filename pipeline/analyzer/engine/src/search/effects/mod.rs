@@ -19,7 +19,7 @@ use crate::evaluator::{
 
 use crate::{EffectKind, EnvironmentVariable, Package, Report, Startup};
 
-pub(super) use callables::{Callable, Switched};
+pub(super) use callables::{Callable, Switched, may_hide_tools};
 use callables::{NOT_FOR_ALL, callables};
 
 fn take_trace(run: &mut Run) -> Trace {
@@ -200,7 +200,7 @@ fn call_in_own_run(search: &Search, default: &Attempt, call: &ToolCall, steps: &
             ..default.scenario.clone()
         };
         let run = search.front_end.run(&default.entry, &scenario);
-        *steps = steps.saturating_sub(run.steps * search.front_end.step_cost());
+        *steps = steps.saturating_sub(run.cost() * search.front_end.step_cost());
         trace = Some(run.seen.trace).filter(|it| !it.reached.is_empty()).unwrap_or_default();
     }
     let reason = "what earlier calls leave behind is not followed in a loop over the input";

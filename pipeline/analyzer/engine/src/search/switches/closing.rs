@@ -7,7 +7,7 @@ use super::findings::Change;
 use super::flags::{self, Flag, TRANSPORT_WORDS};
 use super::obstacles::{self, is_usable, starts_server};
 use crate::evaluator::{Ending, Run, Scenario, Setting, cause};
-use crate::search::effects::Callable;
+use crate::search::effects::{Callable, may_hide_tools};
 use crate::search::has_word;
 use crate::search::open_start_steps;
 
@@ -140,6 +140,7 @@ impl Switches<'_, '_> {
 
     fn closing_of_flags(&mut self, mut run: Run, group: &[Flag]) -> Option<Closing> {
         if group.iter().any(Flag::may_alter_calls) {
+            self.switched.has_untried_flags |= may_hide_tools(self.default, &run);
             let callable = starts_server(self.default, &run).then(|| Callable::take(&mut run));
             self.switched.add_flagged(callable.flatten());
         }
