@@ -20,7 +20,7 @@ use mcp_passport_store::{Budget, JsonText, Run, ShortDigest, Step, Tally, say, s
 use serde::Serialize;
 
 use resolve::{Candidate, Candidates};
-use worker::{Answer, Workers};
+use worker::{Answer, ReportText, Workers};
 
 /// A dependency's own source may ask for more.
 const MAX_ROUNDS: usize = 5;
@@ -178,17 +178,16 @@ pub enum Extraction {
     Damaged(String),
 }
 
+/// What a raw contract has beside the report's fields.
 #[derive(Serialize)]
-struct RawContract<'a> {
-    #[serde(flatten)]
-    report: &'a Report,
+struct Dependencies {
     analyzed_with: Vec<String>,
     unmet_needs: Vec<String>,
 }
 
 /// One package's report, and what went into it.
 struct Evaluated<'a> {
-    report: Report,
+    report: ReportText,
     asked: BTreeSet<Need>,
     read: Vec<&'a Candidate>,
 }
@@ -221,21 +220,28 @@ pub fn analyze(
             asked.extend(
                 evaluated.asked.into_iter().filter(|need| !candidates.is_sibling(member, need)),
             );
-            reports.push(evaluated.report);
+            reports.push(evaluated.report.parse()?);
             read.push(member);
         }
         if !reports.is_empty() {
-            report = wrapper::followed(report, tree, reports);
-            report.analyzer_version = Some(version::OF_ALL);
+            let followed = wrapper::followed(report.parse()?, tree, reports);
+            report = with_version(followed, version::OF_ALL);
         }
     }
-    // A worker that was ended leaves no version.
     let by_ecosystem = version::of_ecosystem(&subject.purl.ecosystem);
-    let analyzer_version = *report.analyzer_version.get_or_insert(by_ecosystem);
+    let analyzer_version = report.analyzer_version.unwrap_or(by_ecosystem);
+    // A worker that was ended leaves no version.
+    if report.analyzer_version.is_none() {
+        report = with_version(report.parse()?, analyzer_version);
+    }
     let analyzed_with = read.iter().map(|dependency| dependency.purl.to_string()).collect();
     let unmet_needs = candidates.unmet(subject, &asked).into_iter().map(|need| need.name).collect();
-    let contract = RawContract { unmet_needs, report: &report, analyzed_with };
-    Ok(Extraction::Finished { asked, report: JsonText::of(&contract), analyzer_version })
+    let report = report.with_fields(&Dependencies { analyzed_with, unmet_needs });
+    Ok(Extraction::Finished { asked, report, analyzer_version })
+}
+
+fn with_version(report: Report, version: u32) -> ReportText {
+    ReportText::of(&Report { analyzer_version: Some(version), ..report })
 }
 
 /// Analyses a package again and again, while it asks for dependencies that are among the
@@ -253,7 +259,7 @@ fn evaluate<'a>(
     loop {
         let bundles = packages.iter().map(|package| load(&package.bundle).unwrap_or_default());
         let report = match workers.analyze(bundles, budget)? {
-            Answer::Report(report) => *report,
+            Answer::Report(report) => report,
             Answer::Damaged(index) => {
                 return Ok(ControlFlow::Break(Extraction::Damaged(packages[index].bundle.clone())));
             }

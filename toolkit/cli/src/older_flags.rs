@@ -56,10 +56,10 @@ impl OlderFlags {
         };
         let folder = output.parent().filter(|_| *output != Path::new("data/fingerprints"));
         let target = folder.map_or(PASSPORTS.into(), |folder| folder.join(PASSPORTS));
-        let mut copy = durable::PendingFile::create(&target)?;
+        let mut copy = durable::Replacement::create(&target)?;
         let copied = std::fs::File::open(&passports)
             .and_then(|mut file| std::io::copy(&mut file, &mut copy));
         copied.with_context(|| format!("cannot write {}", target.display()))?;
-        copy.commit().map(drop)
+        copy.commit()
     }
 }

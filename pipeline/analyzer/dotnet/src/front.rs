@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use mcp_passport_analyzer_engine::front_end::{Entry, FrontEnd, Registration};
-use mcp_passport_analyzer_engine::{Library, Need, Package, Waypoints};
+use mcp_passport_analyzer_engine::{Kept, Library, Need, Package, Waypoints};
 use mcp_passport_manifest::versions::ChosenBy;
 
 use crate::engine::{Arguments, Flow, Language, Run, Scenario, Signal, Sources, Value};
@@ -57,6 +57,8 @@ struct Front {
     context: Rc<Context>,
     libraries: Vec<Library>,
     declares_sdk: bool,
+    /// By their files. Each is lowered once, so that its waypoints fit every run.
+    mains: Kept<Option<Rc<Method>>>,
     waypoints: Rc<Waypoints<Net>>,
 }
 
@@ -121,7 +123,13 @@ pub fn open(
     if !declares_sdk && context.program.is_mentioned("tools/list") {
         context.program.sources.note_tools_request();
     }
-    Box::new(Front { waypoints: Rc::default(), context: Rc::new(context), libraries, declares_sdk })
+    Box::new(Front {
+        mains: Kept::default(),
+        waypoints: Rc::default(),
+        context: Rc::new(context),
+        libraries,
+        declares_sdk,
+    })
 }
 
 impl Front {
@@ -163,17 +171,20 @@ impl Front {
         })
     }
 
-    fn start(&self, m: &mut Machine, entry: &Entry) -> Flow {
+    fn find_main(&self, entry: &Entry) -> Option<Rc<Method>> {
         let program = &self.context.program;
-        let unit = &program.units[MAIN];
-        let main = match &unit.assembly {
+        match &program.units[MAIN].assembly {
             Some(assembly) => assembly::entry_point(program, assembly),
             None => program
                 .files_of(MAIN)
                 .find(|&file| program.files[file].path == entry.file)
                 .and_then(|file| self.main_in(file)),
-        };
-        let Some(main) = main else {
+        }
+    }
+
+    fn start(&self, m: &mut Machine, entry: &Entry) -> Flow {
+        let unit = &self.context.program.units[MAIN];
+        let Some(main) = self.mains.get_or_make(&entry.file, || self.find_main(entry)) else {
             let reason =
                 unit.project.unseen_code.as_deref().unwrap_or("its entry point cannot be read");
             return Err(runtime::throw(m, "BadImageFormatException", reason));

@@ -34,6 +34,7 @@ struct Trees {
     /// By the path within their packages.
     entries: FxHashMap<Box<str>, Vec<Entry>>,
     uses: u64,
+    bytes: usize,
 }
 
 /// The tree of a package's file, parsed unless an earlier package had the same file.
@@ -54,6 +55,7 @@ pub fn shared_tree<T: SharedTree>(
         }
         let tree = Rc::new(parse());
         let bytes = (contents.len() + path.len()) * T::WEIGHT;
+        trees.bytes += bytes;
         namesakes.push(Entry { contents: contents.clone(), tree: tree.clone(), bytes, last_use });
         tree
     })
@@ -66,16 +68,22 @@ pub(crate) fn make_room(package: &Package, dependencies: &[Package]) {
         all.any(|package| package.files.get(path) == Some(&entry.contents))
     };
     TREES.with_borrow_mut(|trees| {
+        if trees.bytes <= MOST_BYTES {
+            return;
+        }
+        trees.bytes = 0;
         let all = trees.entries.drain().flat_map(|(path, namesakes)| {
             namesakes.into_iter().map(move |entry| (path.clone(), entry))
         });
         let mut all: Vec<_> = all.collect();
         all.sort_unstable_by_key(|(_, entry)| std::cmp::Reverse(entry.last_use));
-        let mut room = MOST_BYTES;
+        // Half, so that the next small packages need not do this again.
+        let mut room = MOST_BYTES / 2;
         for (path, entry) in all {
             let cost = if is_needed(&path, &entry) { 0 } else { entry.bytes };
             if let Some(left) = room.checked_sub(cost) {
                 room = left;
+                trees.bytes += entry.bytes;
                 trees.entries.entry(path).or_default().push(entry);
             }
         }

@@ -32,18 +32,37 @@ fn report(package: &Package) -> Value {
     serde_json::to_value(analyze(package, &[])).unwrap()
 }
 
+fn afresh(package: &Package) -> Value {
+    thread::scope(|scope| scope.spawn(|| report(package)).join().unwrap())
+}
+
 #[test]
 fn any_order_on_one_thread_gives_the_reports_of_fresh_threads() {
     let packages = packages();
     let ecosystems: BTreeSet<_> = packages.iter().map(|package| &*package.ecosystem).collect();
     assert!(ecosystems.is_superset(&["npm", "pypi", "golang", "cargo", "maven", "nuget"].into()));
 
-    let afresh = |package| thread::scope(|scope| scope.spawn(|| report(package)).join().unwrap());
     let mut cases: Vec<_> = packages.iter().map(|package| (package, afresh(package))).collect();
     for seed in SEEDS {
         Rng::with_seed(seed).shuffle(&mut cases);
         for (package, expected) in &cases {
             assert_eq!(report(package), *expected, "{}, seed {seed}", package.name);
         }
+    }
+}
+
+#[test]
+fn releases_that_share_files_give_the_reports_of_fresh_threads() {
+    for package in packages() {
+        let mut next = package.clone();
+        let is_source =
+            |path: &str| [".js", ".py", ".go", ".rs"].iter().any(|it| path.ends_with(it));
+        let Some((_, contents)) = next.files.iter_mut().rfind(|(path, _)| is_source(path)) else {
+            continue;
+        };
+        // Every place in that file moves, and the other files keep their trees.
+        *contents = [b"\n", &contents[..]].concat().into();
+        report(&package);
+        assert_eq!(report(&next), afresh(&next), "{}", package.name);
     }
 }

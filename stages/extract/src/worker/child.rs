@@ -10,8 +10,8 @@ use mcp_passport_analyzer::Package;
 use mcp_passport_store::bundle::Bundle;
 
 use super::{
-    Answer, EXIT_OUT_OF_MEMORY, EXIT_OUT_OF_TIME, Limits, MAX_REPORT_BYTES, Reply, WORKER_ARGUMENT,
-    failure, read_frame, write_frame,
+    Answer, EXIT_OUT_OF_MEMORY, EXIT_OUT_OF_TIME, Limits, MAX_REPORT_BYTES, Reply, ReportText,
+    WORKER_ARGUMENT, failure, read_frame, write_frame,
 };
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
@@ -33,14 +33,8 @@ fn serve_one(limits: Limits) -> io::Result<()> {
         .take_while(|frame| !frame.as_ref().is_ok_and(Vec::is_empty))
         .collect::<io::Result<_>>()?;
     let answer = watched(limits, || analyze(bundles));
-    let mut reply = Reply { answer, is_worn_out: resident_mib() > limits.resident_mib / 3 };
-    let mut bytes = serde_json::to_vec(&reply)?;
-    if bytes.len() > MAX_REPORT_BYTES {
-        reply.answer =
-            failure(format!("its definitions take more than {} MiB", MAX_REPORT_BYTES >> 20));
-        bytes = serde_json::to_vec(&reply)?;
-    }
-    write_frame(&mut io::stdout().lock(), &bytes)
+    let reply = Reply { answer, is_worn_out: resident_mib() > limits.resident_mib / 3 };
+    write_frame(&mut io::stdout().lock(), &postcard::to_stdvec(&reply).map_err(io::Error::other)?)
 }
 
 fn analyze(bundles: Vec<Vec<u8>>) -> Answer {
@@ -51,12 +45,12 @@ fn analyze(bundles: Vec<Vec<u8>>) -> Answer {
         };
         packages.push(Package { ecosystem, name, version, files });
     }
-    match packages.split_first() {
-        Some((package, dependencies)) => {
-            Answer::Report(mcp_passport_analyzer::analyze(package, dependencies).into())
-        }
-        None => Answer::Damaged(0),
+    let Some((package, dependencies)) = packages.split_first() else { return Answer::Damaged(0) };
+    let report = ReportText::of(&mcp_passport_analyzer::analyze(package, dependencies));
+    if report.bytes() > MAX_REPORT_BYTES {
+        return failure(format!("its definitions take more than {} MiB", MAX_REPORT_BYTES >> 20));
     }
+    Answer::Report(report)
 }
 
 /// Runs a job, and ends the process if it passes a limit. Watching resident memory, where capping

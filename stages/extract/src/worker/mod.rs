@@ -3,9 +3,10 @@
 //!
 //! A worker is this same executable. Both directions speak in frames: a little-endian `u32` length,
 //! then the bytes.
-//! A request is a frame for each bundle and an empty one; the reply is one frame of JSON.
+//! A request is a frame for each bundle and an empty one; the reply is one frame.
 
 mod child;
+mod report_text;
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
@@ -20,6 +21,7 @@ use mcp_passport_store::Budget;
 use serde::{Deserialize, Serialize};
 
 pub use child::serve_if_asked;
+pub use report_text::ReportText;
 
 const WORKER_ARGUMENT: &str = "--analysis-worker";
 const MAX_REPORT_BYTES: usize = 32 << 20;
@@ -44,7 +46,7 @@ impl Default for Limits {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Answer {
-    Report(Box<Report>),
+    Report(ReportText),
     /// The bundle at this position cannot be read.
     Damaged(usize),
     /// The budget ran out, or something outside ended the worker.
@@ -107,16 +109,12 @@ impl Workers {
                 }
             }
         };
-        match serde_json::from_slice::<Reply>(&reply) {
-            Ok(reply) => {
-                self.idle
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .extend((!reply.is_worn_out).then_some(worker));
-                Ok(reply.answer)
-            }
-            Err(_) => Ok(failure("a definition is nested too deeply to store".into())),
+        let Reply { answer, is_worn_out } =
+            postcard::from_bytes(&reply).context("cannot read a worker's reply")?;
+        if !is_worn_out {
+            self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
         }
+        Ok(answer)
     }
 
     fn start(&self) -> io::Result<Worker> {
@@ -159,7 +157,7 @@ impl Workers {
 }
 
 fn failure(reason: String) -> Answer {
-    Answer::Report(Box::new(Report { reason: Some(reason), ..Report::default() }))
+    Answer::Report(ReportText::of(&Report { reason: Some(reason), ..Report::default() }))
 }
 
 struct Worker {

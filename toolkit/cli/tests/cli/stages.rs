@@ -118,7 +118,7 @@ fn a_worker_that_passes_a_limit_fails_one_release_and_is_replaced() {
         .analyze(std::iter::repeat_n(bundle.clone(), copies), &Budget::default())
         .unwrap()
     {
-        Answer::Report(report) => report.reason.unwrap_or_default(),
+        Answer::Report(report) => report.parse().unwrap().reason.unwrap_or_default(),
         other => panic!("{other:?}"),
     };
     let large = bundle(8 << 20);

@@ -153,7 +153,7 @@ impl<L: Language> Machine<L> {
         };
         step_limit.is_none_or(|limit| self.steps() < limit)
             && (!seen.reads_arguments || own.arguments == *arguments)
-            && (!seen.asks_for_files.get() || own.has_files == *has_files)
+            && own.has_files == *has_files
             && (!seen.reads_requests_in_loop || own.call == *call)
             && (!seen.lists_variables || has_same_names())
             && own.files.is_subset(files)

@@ -151,7 +151,7 @@ impl<L: Language> Machine<L> {
             Some(name) => m.call_method(name, arguments),
             None => m.call(callee, arguments),
         };
-        if self.is_calling() || arguments.doubt().is_some() {
+        if self.is_traced() || arguments.doubt().is_some() {
             return self.call_with_origins(method, call.place.is_some(), arguments, make_call);
         }
         make_call(self, arguments)

@@ -80,12 +80,7 @@ impl Observations {
 
     /// Rises when the run asks something new of its scenario.
     pub(super) fn count_settings(&self) -> usize {
-        let asked = [
-            self.reads_arguments,
-            self.lists_variables,
-            self.asks_for_files.get(),
-            self.reads_requests_in_loop,
-        ];
+        let asked = [self.reads_arguments, self.lists_variables, self.reads_requests_in_loop];
         self.variables.len() + self.missed_files.len() + asked.into_iter().filter(|it| *it).count()
     }
 

@@ -369,6 +369,12 @@ impl<L: Language> Machine<L> {
     /// Whether files outside the package may be there.
     pub fn may_have_files(&self) -> bool {
         self.seen.asks_for_files.set(true);
+        self.is_traced()
+    }
+
+    /// Whether the run is made for its effects.
+    #[inline]
+    pub(in super::super) fn is_traced(&self) -> bool {
         self.is_calling() || self.scenario.has_files
     }
 }
