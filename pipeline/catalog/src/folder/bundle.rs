@@ -18,6 +18,7 @@ use mcp_passport_model::purl::ECOSYSTEMS;
 use mcp_passport_store::durable::Replacement;
 use serde::{Deserialize, Serialize};
 
+use super::one_line::on_one_line;
 use super::{Options, Problem, Scan, Verdict};
 use crate::source;
 
@@ -132,46 +133,6 @@ fn keys(verdicts: &[(Verdict, bool)]) -> (BTreeMap<String, usize>, Vec<String>) 
         }
     }
     (keys, duplicates)
-}
-
-/// Lines are short and most of a passport's file is indentation, so it is read in strides.
-type Stride = u128;
-const STRIDE: usize = size_of::<Stride>();
-const SPACES: Stride = Stride::from_le_bytes([b' '; STRIDE]);
-const HIGH_BITS: Stride = Stride::from_le_bytes([0x80; STRIDE]);
-
-/// Valid JSON without its line breaks, tabs and indentation. No string can hold a bare control
-/// character.
-fn on_one_line(text: &str) -> Vec<u8> {
-    let mut rest = text.as_bytes();
-    let mut joined = Vec::with_capacity(rest.len());
-    while let Some(bytes) = rest.first_chunk() {
-        let stride = Stride::from_le_bytes(*bytes);
-        let controls = stride.wrapping_sub(SPACES) & !stride & HIGH_BITS;
-        let plain = bytes_before(controls);
-        // A copy of a fixed length needs no call.
-        joined.extend_from_slice(bytes);
-        joined.truncate(joined.len() - STRIDE + plain);
-        rest = if plain < STRIDE { unindented(&rest[plain + 1..]) } else { &rest[STRIDE..] };
-    }
-    joined.extend(rest.iter().filter(|byte| **byte >= b' '));
-    joined
-}
-
-fn unindented(mut line: &[u8]) -> &[u8] {
-    while let Some(bytes) = line.first_chunk() {
-        let spaces = bytes_before(Stride::from_le_bytes(*bytes) ^ SPACES);
-        line = &line[spaces..];
-        if spaces < STRIDE {
-            return line;
-        }
-    }
-    line.trim_ascii_start()
-}
-
-/// How many bytes come before the first that is not zero.
-fn bytes_before(marks: Stride) -> usize {
-    marks.trailing_zeros() as usize / 8
 }
 
 fn deflate(text: &[u8]) -> io::Result<(Vec<u8>, Segment)> {

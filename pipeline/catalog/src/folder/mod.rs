@@ -4,6 +4,7 @@
 
 mod bundle;
 mod check;
+mod one_line;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ use crate::source;
 pub use bundle::{Bundled, snapshot};
 
 /// Changes whenever the same file may get another verdict, or other bytes in a snapshot.
-const RULES_VERSION: u32 = 4;
+const RULES_VERSION: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 #[group(id = "cache")]

@@ -78,6 +78,25 @@ fn a_snapshot_holds_each_file_as_it_is_whatever_the_cache() {
 }
 
 #[test]
+fn a_snapshot_drops_any_indentation_and_no_other_space() {
+    let scratch = Scratch::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut spaced = passport("spaced");
+    spaced["keywords"] = (0..300).map(|count| format!("{}.", " ".repeat(count % 90))).collect();
+    let pretty = format!("{spaced:#}");
+    let lines = Vec::from_iter(pretty.lines().map(str::trim_start));
+    let mut blank = || {
+        let count = random.usize(..100);
+        String::from_iter((0..count).map(|_| char::from(*random.choice(b"      \t\r\n").unwrap())))
+    };
+    let text = String::from_iter(lines.iter().map(|line| format!("{}{line}\n", blank())));
+    scratch.write("data/fingerprints/spaced.json", text);
+    scratch.text(&["snapshot", "--output-json", "all.json"]);
+    let joined = fs::read_to_string(scratch.path("all.json")).unwrap();
+    assert_eq!(joined.lines().nth(1).unwrap(), format!(r#""spaced":{}"#, lines.concat()));
+}
+
+#[test]
 fn a_snapshot_keeps_text_that_deflates_badly_and_gives_each_passport_one_line() {
     let scratch = Scratch::new();
     let mut random = fastrand::Rng::with_seed(1);
