@@ -132,7 +132,7 @@ impl<L: Language> Machine<L> {
 
     /// Whether a run with another scenario would have come to just this state.
     pub(super) fn is_passed_under(&self, other: &Scenario) -> bool {
-        // The others matter only once start-up is over.
+        // The last three matter only once start-up is over.
         let Scenario {
             environment,
             other_variables,

@@ -1,6 +1,6 @@
-//! Objects and variable frames. Every write can be logged, so that a branch can be undone.
+//! Objects, and the writes to them and to variables. Every write can be logged, so that a branch
+//! can be undone.
 
-use std::cell::{Cell, RefCell};
 use std::ops::{Index, Range};
 use std::rc::{Rc, Weak};
 
@@ -12,7 +12,7 @@ use super::history::{KeepsLog, Moment};
 use super::properties::Properties;
 use super::resume::{Births, Pages, SharedFrames};
 use super::{
-    Arguments, Cause, Flow, Function, Language, Machine, Place, Str, Type, Unknown, Value,
+    Arguments, Cause, Flow, Frame, Function, Language, Machine, Place, Str, Type, Unknown, Value,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -139,70 +139,6 @@ impl<L: Language> Object<L> {
 
     pub(super) fn size(&self) -> usize {
         self.properties.len() + self.list().map_or(0, Vec::len) + self.map().map_or(0, Map::len)
-    }
-}
-
-/// The variables of one call or loop turn.
-pub struct Frame {
-    pub(super) slots: RefCell<Vec<Value>>,
-    pub(super) parent: Option<Rc<Frame>>,
-    pub(super) born: u32,
-    /// How many frames the run made before it.
-    pub(super) number: u32,
-    /// An epoch, and a bit for each of the first slots that has been logged from then on.
-    logged: Cell<(u32, u32)>,
-}
-
-impl Frame {
-    /// A read that no task is checked against. [`Heap::load`] is for a program's variables.
-    #[inline(always)]
-    pub fn get(&self, index: u32) -> Value {
-        self.slots.borrow()[index as usize].clone()
-    }
-
-    /// Exchanges a value for another machine's, whose log is another too.
-    pub(super) fn swap(&self, index: u32, value: &mut Value) {
-        std::mem::swap(&mut self.slots.borrow_mut()[index as usize], value);
-        self.logged.take();
-    }
-
-    /// Whether another run has made this at the same point.
-    #[inline]
-    pub(super) fn is_made_like(&self, other: &Frame) -> bool {
-        let parent = |frame: &Frame| frame.parent.as_ref().map(Rc::as_ptr);
-        self.number == other.number
-            && self.born == other.born
-            && parent(self) == parent(other)
-            && self.slots.borrow().len() == other.slots.borrow().len()
-    }
-
-    /// Every value in this frame and in those around it.
-    pub fn values(self: &Rc<Frame>) -> impl Iterator<Item = Value> {
-        self.chain().flat_map(|frame| frame.slots.borrow().clone())
-    }
-
-    pub(super) fn chain(self: &Rc<Frame>) -> impl Iterator<Item = &Rc<Frame>> {
-        std::iter::successors(Some(self), |frame| frame.parent.as_ref())
-    }
-
-    /// Whether this is the slot's first write since the epoch `marked`, as far as that is kept
-    /// track of.
-    fn is_first_write(&self, index: u32, marked: u32, epoch: u32) -> bool {
-        let bit = 1_u32.checked_shl(index).unwrap_or(0);
-        let (then, bits) =
-            Some(self.logged.get()).filter(|it| it.0 >= marked).unwrap_or((epoch, 0));
-        self.logged.set((then, bits | bit));
-        bits & bit == 0
-    }
-
-    /// The frame `depth` scopes out.
-    #[inline]
-    pub fn outer(self: &Rc<Frame>, depth: u32) -> &Rc<Frame> {
-        let mut frame = self;
-        for _ in 0..depth {
-            frame = frame.parent.as_ref().expect("lowering counted the scopes");
-        }
-        frame
     }
 }
 
@@ -411,13 +347,7 @@ impl<L: Language> Heap<L> {
         slots: u32,
     ) -> Rc<Frame> {
         values.resize_with(slots as usize, Value::default);
-        let frame = Frame {
-            slots: RefCell::new(values),
-            parent,
-            born: self.epoch,
-            number: self.frames,
-            logged: Cell::default(),
-        };
+        let frame = Frame::new(values, parent, self.epoch, self.frames);
         self.frames += 1;
         match &mut self.births {
             Some(births) => births.admit(frame, &mut self.shared),

@@ -16,6 +16,7 @@ mod escape;
 mod eval;
 mod failure;
 mod footprint;
+mod frame;
 mod generator;
 mod heap;
 mod history;
@@ -56,8 +57,9 @@ pub use effects::{
 pub use environment::{Scenario, Setting, is_machine_variable};
 pub use escape::Exposure;
 pub use failure::{Failures, Handler};
+pub use frame::Frame;
 pub use generator::{Ahead, End};
-pub use heap::{Frame, Key, Kind, Map, Native, Object, ObjectId};
+pub use heap::{Key, Kind, Map, Native, Object, ObjectId};
 pub use ir::{Argument, Call, Callee, Code, Function, Label, Loop, Node, RETURN, Slot, Try};
 pub use language::{Arguments, Language, View};
 pub use listing::{LIST_KINDS, Listed, Listing};

@@ -45,7 +45,7 @@ pub struct Property {
 pub struct Properties {
     entries: Vec<Property>,
     index: Option<Box<HashTable<u32>>>,
-    /// The object that they belong to. Fields that are moved to another get theirs when it is read.
+    /// The object that they belong to. After a move to another, that is set when it is read.
     pub(super) owner: Cell<Option<ObjectId>>,
 }
 
