@@ -76,7 +76,6 @@ impl<L: Language> Machine<L> {
     /// Lists the served server, or failing that the one with most tools, as things now stand.
     pub(super) fn capture_listing(&mut self) {
         const MOST_SERVERS: usize = 8;
-        self.leave_route();
         if self.scenario.skips_lists {
             return self.capture_transport();
         }

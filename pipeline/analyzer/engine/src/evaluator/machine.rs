@@ -182,7 +182,9 @@ impl<L: Language> Machine<L> {
         let limit = self.step_limit;
         self.step_limit = limit.min(self.steps + steps);
         self.next_check = self.steps;
+        let route = std::mem::take(&mut self.route);
         let result = body(self);
+        self.route = route;
         self.step_limit = limit;
         match result {
             Err(Signal::Halt(Halt::Limit(STEPS))) if self.steps <= limit => {
