@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 /// Far above the length of any front end's models.
 const MOST_KEY_BYTES: usize = 1 << 20;
 
-/// Values that are worked out once on each thread, for a `thread_local!`.
+/// Values that are worked out once. In a `thread_local!`, they serve every package.
 ///
 /// A value must follow from its key alone, so that no report depends on what the thread read
 /// before. Past a bound on the keys' length, everything is forgotten.

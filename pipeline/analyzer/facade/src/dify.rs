@@ -4,7 +4,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use crate::{Evidence, Gap, Item, Outcome, Package, Report};
-use mcp_passport_analyzer_engine::{cause, limits};
+use mcp_passport_analyzer_engine::cause;
 
 const MANIFEST: &str = "manifest.yaml";
 const DOCUMENT_BYTES: usize = 1 << 20;
@@ -63,18 +63,7 @@ fn read(package: &Package, path: &str) -> Result<Json, String> {
     let document = serde_yaml_ng::from_str::<serde_yaml_ng::Value>(text)
         .and_then(|mut it| it.apply_merge().map(|()| it));
     let document = document.map_err(|error| format!("{path} is not valid YAML: {error}"))?;
-    let document = serde_json::to_value(document)
-        .map_err(|error| format!("{path} has no JSON form: {error}"))?;
-    if depth(&document) > limits::JSON_DEPTH {
-        return Err(format!("{path} nests deeper than {} levels", limits::JSON_DEPTH));
-    }
-    Ok(document)
-}
-
-fn depth(value: &Json) -> usize {
-    let items = value.as_array().into_iter().flatten();
-    let fields = value.as_object().into_iter().flat_map(Map::values);
-    items.chain(fields).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
+    serde_json::to_value(document).map_err(|error| format!("{path} has no JSON form: {error}"))
 }
 
 fn paths(list: &Json) -> impl Iterator<Item = String> {
